@@ -1,0 +1,173 @@
+package policy
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/netip"
+	"strings"
+	"testing"
+)
+
+func origins(t *testing.T, entries ...string) Origins {
+	t.Helper()
+	s, err := ParseOrigins(entries)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func decode(t *testing.T, text string) (p Policy) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(text), &p); err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func TestZeroPolicyAllowsNothing(t *testing.T) {
+	for _, p := range []Policy{{}, decode(t, `{"allowed":null}`), decode(t, `{"allowed":[]}`)} {
+		if !p.Restricted() || p.MayOpen("https://a.example/").Allow || p.MayLoad(origin(t, "http://localhost")).Allow {
+			t.Errorf("%+v allows something", p)
+		}
+	}
+}
+
+func TestMayOpen(t *testing.T) {
+	listed := decode(t, `{"allowed":["https://a.example"],"resources":["https://cdn.example","*"]}`)
+	open := Policy{Allowed: Any()}
+	for url, want := range map[string][2]bool{
+		"https://a.example/x":          {true, true},
+		"blob:https://a.example/1":     {true, true},
+		"about:blank":                  {true, true},
+		"about:blank#blocked":          {true, true},
+		"http://a.example/":            {false, true},
+		"https://a.example:8443/":      {false, true},
+		"https://a.example./":          {false, true},
+		"https://sub.a.example/":       {false, true},
+		"https://a.example@b.example/": {false, true},
+		"https://cdn.example/":         {false, true},
+		"http://localhost/":            {false, true},
+		"wss://a.example/":             {false, false},
+		"about:blankx":                 {false, false},
+		"file:///tmp/x":                {false, false},
+		"data:text/html,x":             {false, false},
+		"":                             {false, false},
+	} {
+		for i, p := range []Policy{listed, open} {
+			if d := p.MayOpen(url); d.Allow != want[i] || d.Reason == "" {
+				t.Errorf("%q under %v: %+v", url, p.Allowed.Strings(), d)
+			}
+		}
+	}
+}
+
+func TestMayLoad(t *testing.T) {
+	const no, yes, public = "no", "yes", "public only"
+	named := decode(t, `{"allowed":["https://a.example"],"resources":["https://*.cdn.example","https://in.cdn.example","http://10.0.0.1"]}`)
+	star := decode(t, `{"allowed":["https://a.example"],"resources":["*","http://localhost:1"]}`)
+	for entry, want := range map[string][3]string{
+		"https://a.example":              {yes, yes, yes},
+		"https://in.cdn.example":         {yes, public, yes},
+		"https://x.y.cdn.example":        {public, public, yes},
+		"https://cdn.example":            {no, public, yes},
+		"https://xcdn.example":           {no, public, yes},
+		"https://x.cdn.example.b.test":   {no, public, yes},
+		"http://x.cdn.example:443":       {no, public, yes},
+		"https://x.cdn.example:8443":     {no, public, yes},
+		"http://203.0.113.1":             {no, public, yes},
+		"http://10.0.0.1":                {yes, no, yes},
+		"http://localhost:1":             {no, yes, yes},
+		"http://app.localhost.":          {no, no, yes},
+		"http://0x7f.1":                  {no, no, yes},
+		"http://[::ffff:192.168.0.1]:81": {no, no, yes},
+	} {
+		for i, p := range []Policy{named, star, {Allowed: Any()}} {
+			d := p.MayLoad(origin(t, entry))
+			if d.Allow != (want[i] != no) || d.PublicOnly != (want[i] == public) || d.Reason == "" {
+				t.Errorf("%s under policy %d: got %+v, want %s", entry, i, d, want[i])
+			}
+		}
+	}
+	if star.MayLoad(Origin{}).Allow || Any().Has(Origin{}) {
+		t.Error("an opaque origin is allowed")
+	}
+}
+
+func TestListsOnlyNarrow(t *testing.T) {
+	a, ab := origins(t, "https://a.example"), origins(t, "https://a.example", "https://b.example")
+	ladder := []Origins{{}, a, ab, Any()}
+	for i, from := range ladder {
+		for j, to := range ladder {
+			got, err := from.Narrow(to)
+			if j <= i && (err != nil || !got.Equal(to)) || j > i && (err == nil || !got.Equal(Origins{})) {
+				t.Errorf("%v to %v: got %v, %v", from.Strings(), to.Strings(), got.Strings(), err)
+			}
+			if from.Equal(to) != (i == j) {
+				t.Errorf("%v equals %v: %v", from.Strings(), to.Strings(), from.Equal(to))
+			}
+		}
+	}
+	_, err := a.Narrow(ab)
+	wantError(t, "a to ab", err, "https://b.example is outside")
+	if !ab.Equal(origins(t, "https://B.example/", "https://a.example:443", "https://a.example")) {
+		t.Error("order, spelling or a repeat changed the set")
+	}
+}
+
+func TestListLimit(t *testing.T) {
+	var entries []string
+	for i := range MaxOrigins + 1 {
+		entries = append(entries, fmt.Sprintf("https://h%d.example", i))
+	}
+	origins(t, entries[:MaxOrigins]...)
+	_, allowed := ParseOrigins(entries)
+	_, resources := ParseResources(entries)
+	if !errors.Is(allowed, ErrTooMany) || !errors.Is(resources, ErrTooMany) {
+		t.Errorf("got %v and %v", allowed, resources)
+	}
+}
+
+func TestJSON(t *testing.T) {
+	for in, want := range map[string]string{
+		`{}`:              `{"allowed":[],"resources":[]}`,
+		`{"allowed":"*"}`: `{"allowed":["*"],"resources":[]}`,
+		`{"allowed":["HTTP://A:80/"],"resources":["*","https://*.Ü.example:8/","*"]}`: `{"allowed":["http://a"],"resources":["*","https://*.xn--tda.example:8"]}`,
+	} {
+		if got, err := json.Marshal(decode(t, in)); string(got) != want {
+			t.Errorf("%s: got %s, %v", in, got, err)
+		}
+	}
+	for in, want := range map[string]string{
+		`{"allowed":7}`:                           "array of strings",
+		`{"allowed":[null]}`:                      "empty",
+		`{"allowed":["*","https://a.example"]}`:   "would limit nothing",
+		`{"resources":["*.cdn.example"]}`:         "first label",
+		`{"resources":["https://a*.example"]}`:    "first label",
+		`{"resources":["https://*.*.example"]}`:   "first label",
+		`{"resources":["https://*.a.example/x"]}`: "write https://*.a.example",
+		`{"resources":["https://*.localhost"]}`:   "never covers",
+		`{"resources":["https://*.0.0.1"]}`:       "never covers",
+	} {
+		wantError(t, in, json.Unmarshal([]byte(in), new(Policy)), want)
+	}
+}
+
+func TestIsPublic(t *testing.T) {
+	for want, list := range map[bool]string{
+		true: "203.0.113.1 100.63.255.255 100.128.0.0 172.32.0.0 2001:db8::1 ::ffff:203.0.113.1 64:ff9b::203.0.113.1 2002:cb00:7101::1",
+		false: `127.0.0.2 10.0.0.1 172.31.0.1 192.168.0.1 169.254.0.1 100.64.0.0 100.127.255.255 0.0.0.0 0.1.2.3 224.0.0.1 240.0.0.1
+			255.255.255.255 192.0.0.1 198.19.0.1 :: ::1 fe80::1 fec0::1 fd00::1 ff02::1 2001:db8::1%lo ::ffff:10.0.0.1 ::10.0.0.1
+			::ffff:0:10.0.0.1 64:ff9b::127.0.0.1 64:ff9b::100.64.0.1 64:ff9b:1::1 2002:a00:1::1 2001::1`,
+	} {
+		for _, s := range strings.Fields(list) {
+			if IsPublic(netip.MustParseAddr(s)) != want {
+				t.Errorf("%s: want %v", s, want)
+			}
+		}
+	}
+	if IsPublic(netip.Addr{}) {
+		t.Error("the zero address is public")
+	}
+}
