@@ -1,0 +1,91 @@
+package browser
+
+import (
+	"runtime"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// disabledFeatures go in one flag, since Chromium heeds only the last of its kind.
+func disabledFeatures() string {
+	return strings.Join([]string{
+		// Requests that no page made.
+		"Prerender2", "Translate", "AutofillServerCommunication", "OptimizationHints", "MediaRouter",
+		"DialMediaRouteProvider", "NetworkTimeServiceQuerying", "PreconnectToSearch",
+		// An http address must stay the origin that the policy checked.
+		"HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable",
+		// A page must take input from its first frame.
+		"PaintHolding",
+		// Each would cost the full browser a renderer for every window.
+		"WebUIOmniboxPopup", "WebUIOmniboxAimPopup",
+	}, ",")
+}
+
+// flags suit both the headless shell and the full browser, since a wrapper script may start
+// either; each ignores what it does not know.
+func flags(o Options, sandboxed bool, profileDir string) []string {
+	args := []string{
+		"--remote-debugging-pipe",
+		"--user-data-dir=" + profileDir,
+		"--no-startup-window", "--no-first-run", "--no-default-browser-check", "--disable-search-engine-choice-screen",
+		"--disable-features=" + disabledFeatures(),
+
+		// The shell does not isolate sites unless told to.
+		"--site-per-process",
+		// UDP would bypass a session's proxy. The shell reads the first flag, the full browser the second.
+		"--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+		"--webrtc-ip-handling-policy=disable_non_proxied_udp",
+		"--disable-quic",
+		// A page restored from this cache makes no request, so it would pass no check.
+		"--disable-back-forward-cache",
+
+		"--disable-background-networking", "--disable-component-update", "--disable-sync",
+		"--disable-domain-reliability", "--disable-client-side-phishing-detection", "--disable-field-trial-config",
+		"--disable-extensions", "--disable-default-apps", "--disable-component-extensions-with-background-pages",
+		"--disable-breakpad", "--metrics-recording-only",
+		// Keep away from the user's keyring, which may prompt.
+		"--password-store=basic", "--use-mock-keychain",
+
+		// Every tab is being driven, whether or not it is in front.
+		"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows",
+		"--disable-renderer-backgrounding", "--disable-ipc-flooding-protection",
+		"--disable-hang-monitor", "--disable-popup-blocking", "--disable-prompt-on-repost", "--allow-pre-commit-input",
+		"--force-color-profile=srgb",
+		// Without a mouse attached, pages would serve their touch layout. 2 is hover; 4 is a fine pointer.
+		"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4,dnsPrefetchingEnabled=false",
+	}
+	if o.Headless {
+		args = append(args, "--headless", "--hide-scrollbars", "--mute-audio")
+	}
+	if runtime.GOOS == "linux" && sharedMemoryIsSmall() {
+		args = append(args, "--disable-dev-shm-usage")
+	}
+	if !sandboxed {
+		args = append(args, "--no-sandbox")
+	}
+	if o.IgnoreHTTPSErrors {
+		args = append(args, "--ignore-certificate-errors")
+	}
+	return args
+}
+
+// minSharedMemory is the room in /dev/shm below which large pages crash. Containers get 64 MiB.
+const minSharedMemory = 1 << 30
+
+func sharedMemoryIsSmall() bool {
+	var fs unix.Statfs_t
+	return unix.Statfs("/dev/shm", &fs) != nil || fs.Bavail*uint64(fs.Bsize) < minSharedMemory
+}
+
+// preferences turn off what the full browser has no flag for. 2 means "never predict".
+const preferences = `{
+	"credentials_enable_service": false,
+	"profile": {"password_manager_leak_detection": false},
+	"autofill": {"profile_enabled": false, "credit_card_enabled": false},
+	"translate": {"enabled": false},
+	"net": {"network_prediction_options": 2},
+	"safebrowsing": {"enabled": false},
+	"search": {"suggest_enabled": false},
+	"alternate_error_pages": {"enabled": false}
+}`
