@@ -1,0 +1,11 @@
+package confine
+
+// mechanisms are in the order they must be applied: each needs calls that a later one forbids.
+func mechanisms() []mechanism {
+	return []mechanism{
+		{name: "memory limit", apply: limitMemory},
+		{name: "Landlock", apply: applyLandlock, isolates: true},
+		{name: "core dump ban", apply: banCoreDumps},
+		{name: "seccomp", apply: applySeccomp, isolates: true},
+	}
+}
