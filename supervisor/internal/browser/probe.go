@@ -1,0 +1,71 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	cdpbrowser "github.com/chromedp/cdproto/browser"
+	cdproto "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/tabrein/tabrein/internal/cdp"
+)
+
+// probeTimeout allows for a first start from a cold disk.
+const probeTimeout = 45 * time.Second
+
+// Probe proves that the browser can run a page, closes it again, and returns its name and version.
+func Probe(ctx context.Context, o Options) (version string, err error) {
+	scratch, err := NewScratch()
+	if err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, scratch.Close()) }()
+	p, err := Launch(ctx, o, scratch.Dir())
+	if err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, p.Close()) }()
+	conn := cdp.NewConn(p.Transport, nil)
+	defer conn.Close()
+
+	bounded, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	version, err = runPage(bounded, cdp.Session{Conn: conn})
+	if ctx.Err() != nil {
+		return "", context.Cause(ctx)
+	}
+	if err != nil {
+		return "", p.Diagnose()
+	}
+	return version, nil
+}
+
+func runPage(ctx context.Context, root cdp.Session) (version string, err error) {
+	page, err := openPage(ctx, root)
+	if err != nil {
+		return "", err
+	}
+	// Only a renderer can answer this.
+	if _, err := cdp.Call(ctx, page, runtime.Evaluate, runtime.EvaluateParams{Expression: "0"}); err != nil {
+		return "", err
+	}
+	about, err := cdp.Call(ctx, root, cdpbrowser.GetVersion, cdproto.Empty{})
+	return about.Product, err
+}
+
+// openPage opens a blank page in a context of its own.
+func openPage(ctx context.Context, root cdp.Session) (cdp.Session, error) {
+	own, err := cdp.Call(ctx, root, target.CreateBrowserContext, target.CreateBrowserContextParams{})
+	if err != nil {
+		return cdp.Session{}, err
+	}
+	page, err := cdp.Call(ctx, root, target.CreateTarget, target.CreateTargetParams{URL: "about:blank", BrowserContextID: own.BrowserContextID})
+	if err != nil {
+		return cdp.Session{}, err
+	}
+	attached, err := cdp.Call(ctx, root, target.AttachToTarget, target.AttachToTargetParams{TargetID: page.TargetID, Flatten: new(true)})
+	return cdp.Session{Conn: root.Conn, ID: string(attached.SessionID)}, err
+}

@@ -1,0 +1,155 @@
+package install
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/joho/godotenv"
+)
+
+const (
+	// maxAnswer bounds the line read as the answer to a question.
+	maxAnswer = 256
+	// interruptGrace is how long an interrupted package manager has to leave its database in order.
+	interruptGrace = 10 * time.Second
+)
+
+// recipe is how one package manager installs a browser.
+type recipe struct {
+	needsRoot bool
+	// refresh may fail: one broken source does not spoil the others.
+	refresh []string
+	// choices are tried in order until one succeeds.
+	choices [][]string
+}
+
+func (in *installer) recipe() (recipe, error) {
+	switch {
+	case in.goos == "darwin" && onPath("brew"):
+		return recipe{choices: [][]string{{"brew", "install", "--cask", "chromium"}}}, nil
+	case in.goos == "linux" && in.isUbuntu():
+		return recipe{}, errors.New("on Ubuntu, Chromium is packaged only as a snap")
+	case in.goos == "linux" && onPath("apt-get"):
+		// Without chromium-sandbox, only root could start it where user namespaces are closed.
+		get := func(name string) []string {
+			return []string{"apt-get", "install", "-y", "--no-install-recommends", name, "chromium-sandbox", "fonts-liberation"}
+		}
+		return recipe{true, []string{"apt-get", "update"}, [][]string{get("chromium-headless-shell"), get("chromium")}}, nil
+	case in.goos == "linux" && onPath("dnf"):
+		return recipe{true, nil, [][]string{{"dnf", "install", "-y", "chromium-headless"}, {"dnf", "install", "-y", "chromium"}}}, nil
+	}
+	return recipe{}, errors.New("this system has none of apt-get, dnf and brew")
+}
+
+func onPath(program string) bool {
+	_, err := exec.LookPath(program)
+	return err == nil
+}
+
+func (in *installer) isUbuntu() bool {
+	release, _ := godotenv.Read(in.osRelease)
+	return release["ID"] == "ubuntu" || slices.Contains(strings.Fields(release["ID_LIKE"]), "ubuntu")
+}
+
+// systemPackage installs the system's own browser, which gets security updates, and returns its path.
+func (in *installer) systemPackage(ctx context.Context) (string, error) {
+	r, err := in.recipe()
+	if err != nil {
+		return "", err
+	}
+	var prefix []string
+	if r.needsRoot && !in.root {
+		if prefix, err = in.sudo(ctx, r); err != nil {
+			return "", err
+		}
+	}
+	if r.refresh != nil {
+		if err := in.execute(ctx, slices.Concat(prefix, r.refresh)); err != nil {
+			in.say("Going on, although %v.", err)
+		}
+	}
+	for _, choice := range r.choices {
+		if err = in.execute(ctx, slices.Concat(prefix, choice)); err != nil {
+			continue
+		}
+		if path, err := in.find(in.Browser); err == nil {
+			return path, nil
+		}
+		err = fmt.Errorf("%s succeeded but left no usable browser", choice[0])
+	}
+	return "", err
+}
+
+// sudo shows every command that may run as root, and returns their prefix if the user consents.
+func (in *installer) sudo(ctx context.Context, r recipe) ([]string, error) {
+	prefix := []string{"sudo"}
+	if in.Yes && !in.interactive {
+		prefix = append(prefix, "-n") // Nobody is there to type a password.
+	}
+	show := func(command []string) { in.say("  %s", strings.Join(slices.Concat(prefix, command), " ")) }
+	in.say("Installing the system's package needs root:")
+	if r.refresh != nil {
+		show(r.refresh)
+	}
+	for i, choice := range r.choices {
+		if i > 0 {
+			in.say("and if that fails:")
+		}
+		show(choice)
+	}
+	switch {
+	case !onPath("sudo"):
+		return nil, errors.New("sudo is not installed")
+	case in.Yes:
+	case !in.interactive:
+		return nil, errors.New("there is no terminal to ask on, and --yes was not given")
+	case !in.confirm(ctx, "Run these with sudo?"):
+		return nil, errors.New("sudo was declined")
+	}
+	return prefix, nil
+}
+
+func (in *installer) confirm(ctx context.Context, question string) bool {
+	fmt.Fprintf(in.Out, "%s [y/N] ", question)
+	answers := make(chan string, 1)
+	// A read from a terminal cannot be interrupted, so after Ctrl-C it is left to end with the process.
+	go func() {
+		line, _ := bufio.NewReader(io.LimitReader(in.In, maxAnswer)).ReadString('\n')
+		answers <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case answer := <-answers:
+		return answer == "y" || answer == "yes"
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func (in *installer) execute(ctx context.Context, command []string) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	line := strings.Join(command, " ")
+	in.say("$ %s", line)
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd.Stdout, cmd.Stderr = in.Out, in.Out
+	if terminal, ok := in.In.(*os.File); ok && in.interactive {
+		cmd.Stdin = terminal
+	} else {
+		cmd.Env = append(os.Environ(), "DEBIAN_FRONTEND=noninteractive")
+	}
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	cmd.WaitDelay = interruptGrace
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("`%s` failed (%w)", line, err)
+	}
+	return nil
+}
