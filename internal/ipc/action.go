@@ -134,7 +134,6 @@ type ActArgs struct {
 	AllowedOrigins []string
 	// SecretSteps are the steps whose credential is a secret, so that its field is never read.
 	SecretSteps []int
-	Mask        bool // as in CaptureArgs
 	Progress    bool // call HostProgress after each step
 }
 

@@ -6,8 +6,6 @@ type CaptureArgs struct {
 	Ref      string `json:"ref"`
 	Annotate bool   `json:"annotate" doc:"Draw refs"`
 	FrameID  string `json:"frame_id" schema:"hidden"`
-	// Mask is set by the supervisor once it holds a secret: the worker then asks it where they show.
-	Mask bool `json:"mask" schema:"-"`
 }
 
 // Picture is a screenshot as PNG.

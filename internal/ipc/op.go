@@ -33,6 +33,7 @@ var (
 	HostFillCredential = Op[CredentialField, None]{"fill_credential"}
 	HostLocateSecrets  = Op[[]string, [][][2]int]{"locate_secrets"} // byte ranges, per text
 	HostProgress       = Op[Progress, None]{"progress"}
+	HostHoldsSecrets   = Op[None, bool]{"holds_secrets"} // if not, pictures need no masking
 )
 
 // Request is one call. Args is the JSON of the operation's arguments.
