@@ -64,6 +64,8 @@ func toASCII(raw string) (string, bool) {
 	if utf8.RuneCountInString(host) == len(host) {
 		return strings.ToLower(host), true
 	}
+	// Tables from before Unicode 15.1 map a capital sharp s to "ss"; browsers no longer do.
+	host = strings.ReplaceAll(host, "ẞ", "ß")
 	host, err = idna.New(idna.MapForLookup(), idna.BidiRule(), idna.Transitional(false),
 		idna.StrictDomainName(false), idna.CheckHyphens(false)).ToASCII(host)
 	return host, err == nil

@@ -33,6 +33,7 @@ func TestOriginsAreNormalisedAsABrowserDoes(t *testing.T) {
 		"http://%41.example":             "http://a.example",
 		"https://BÜCHER.example":         "https://xn--bcher-kva.example",
 		"https://faß.example":            "https://xn--fa-hia.example",
+		"https://FAẞ.example":            "https://xn--fa-hia.example",
 		"https://r3--a_b.ü.example":      "https://r3--a_b.xn--tda.example",
 		"http://１２７。０。０。１":               "http://127.0.0.1",
 		"http://127.1":                   "http://127.0.0.1",
