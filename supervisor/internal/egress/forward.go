@@ -23,8 +23,10 @@ type server struct {
 func (s *server) listen() {
 	s.spoke = make(chan struct{})
 	go func() {
-		defer close(s.spoke)
-		if _, s.silence = s.in.Peek(1); s.silence != nil {
+		_, err := s.in.Peek(1)
+		s.silence = err
+		close(s.spoke) // first, so that a closed connection never looks idle
+		if err != nil {
 			s.conn.Close()
 		}
 	}()
