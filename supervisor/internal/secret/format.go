@@ -1,0 +1,121 @@
+package secret
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tailscale/hujson"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// fault says what is wrong with a credential file, in words that follow its path. It never quotes
+// the file, which is why no parser's error is passed on.
+type fault struct{ what, hint string }
+
+// valueIn returns a file's whole text, or with a key one value of a JSON object or dotenv file.
+func valueIn(data []byte, key string) (string, *fault) {
+	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(data))
+	if err != nil || strings.ContainsAny(text, "\x00\ufffd") {
+		return "", &fault{"is not UTF-8 text", "Save it as UTF-8."}
+	}
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	if key == "" {
+		return strings.TrimSuffix(text, "\n"), nil
+	}
+	if start := strings.TrimSpace(text); strings.HasPrefix(start, "{") || strings.HasPrefix(start, "/") {
+		return jsonValue(text, key)
+	}
+	return dotenvValue(text, key)
+}
+
+func missingKey(key string) *fault {
+	return &fault{fmt.Sprintf("has no key %q", key), "Add it, as a top-level JSON key or a KEY=value line. Letter case counts."}
+}
+
+func jsonValue(text, key string) (string, *fault) {
+	root, err := hujson.Parse([]byte(text + "\n"))
+	object, ok := root.Value.(*hujson.Object)
+	if err != nil || !ok {
+		return "", &fault{"is not a valid JSON object", "Check its quotes, commas and backslashes."}
+	}
+	var found hujson.ValueTrimmed
+	for _, member := range object.Members {
+		if member.Name.Value.(hujson.Literal).String() != key {
+			continue
+		}
+		if found != nil {
+			return "", &fault{fmt.Sprintf("has the key %q twice", key), "Keep one."}
+		}
+		found = member.Value.Value
+	}
+	switch {
+	case found == nil:
+		return "", missingKey(key)
+	case found.Kind() == '"':
+		return found.(hujson.Literal).String(), nil
+	case found.Kind() == '0':
+		return string(found.(hujson.Literal)), nil
+	}
+	return "", &fault{fmt.Sprintf("has no string under %q", key), "Put the value in double quotes."}
+}
+
+// dotenvValue reads KEY=value lines, of which the last wins. Dotenv libraries expand $NAME and drop
+// backslashes, which silently changes passwords.
+func dotenvValue(text, key string) (string, *fault) {
+	value, problem := "", missingKey(key)
+	for rest := text; rest != ""; {
+		start := len(text) - len(rest)
+		var line string
+		line, rest, _ = strings.Cut(rest, "\n")
+		name, after, assigns := strings.Cut(line, "=")
+		words := strings.Fields(name)
+		if len(words) == 2 && words[0] == "export" {
+			words = words[1:]
+		}
+		if !assigns || len(words) != 1 || words[0][0] == '#' {
+			continue
+		}
+		quoted := strings.TrimLeft(after, " \t")
+		if !strings.HasPrefix(quoted, `"`) && !strings.HasPrefix(quoted, "'") {
+			if words[0] == key {
+				value, problem = withoutComment(after), nil
+			}
+			continue
+		}
+		inner, tail, closed := unquote(text[start+len(line)-len(quoted):])
+		tail, rest, _ = strings.Cut(tail, "\n")
+		if tail = strings.TrimSpace(tail); !closed || tail != "" && tail[0] != '#' {
+			return "", &fault{
+				fmt.Sprintf("has unmatched quotes on line %d", 1+strings.Count(text[:start], "\n")),
+				`Close the quote at the value's end; inside double quotes write \" and \\.`,
+			}
+		}
+		if words[0] == key {
+			value, problem = inner, nil
+		}
+	}
+	return value, problem
+}
+
+func withoutComment(value string) string {
+	value, _, _ = strings.Cut(value, " #")
+	value, _, _ = strings.Cut(value, "\t#")
+	return strings.Trim(value, " \t")
+}
+
+// unquote reads the quoted value that text starts with. As in a shell, single quotes keep
+// everything, and in double quotes a backslash is special only before " \ $ and `.
+func unquote(text string) (value, rest string, closed bool) {
+	var out strings.Builder
+	for i := 1; i < len(text); i++ {
+		switch {
+		case text[i] == text[0]:
+			return out.String(), text[i+1:], true
+		case text[0] == '"' && text[i] == '\\' && i+1 < len(text) && strings.IndexByte("\"\\$`", text[i+1]) >= 0:
+			i++
+		}
+		out.WriteByte(text[i])
+	}
+	return "", "", false
+}

@@ -1,0 +1,64 @@
+package secret
+
+import (
+	"encoding/base64"
+	"encoding/hex"
+	"encoding/json"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// form is one spelling of a secret. Escapes, letter case and white space need no forms of their
+// own, because the scanner reads through them.
+type form struct {
+	text string
+	// In base64 the character before and the one after may hold some of the secret's bits.
+	sharesBefore, sharesAfter bool
+}
+
+func formsOf(value string) []form {
+	forms := []form{
+		{text: value},
+		{text: strings.ReplaceAll(value, "ß", "ss")}, // its capital is two letters
+		{text: strings.ReplaceAll(value, "+", " ")},  // put in a query unescaped, then decoded
+	}
+	for _, data := range encodedAs(value) {
+		forms = append(forms, form{text: hex.EncodeToString([]byte(data))})
+		for offset := range 3 {
+			firstBit, endBit := 8*offset, 8*(offset+len(data))
+			shifted := append(make([]byte, offset), data...)
+			for _, alphabet := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
+				forms = append(forms, form{
+					text:         alphabet.EncodeToString(shifted)[(firstBit+5)/6 : endBit/6],
+					sharesBefore: firstBit%6 != 0,
+					sharesAfter:  endBit%6 != 0,
+				})
+			}
+		}
+	}
+	return forms
+}
+
+// encodedAs returns the bytes that a page may hand to a base64 or hex encoder: UTF-8, the value
+// inside JSON or a query, and Latin-1, which btoa uses.
+func encodedAs(value string) []string {
+	// The only error is invalid UTF-8, which reaches a page as U+FFFD too.
+	quoted, _ := jsontext.AppendQuote(nil, value)
+	// Some servers' JSON also escapes & < and >.
+	forHTML, _ := json.Marshal(value)
+	query := url.QueryEscape(value)
+	component := strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*").Replace(query)
+	all := []string{value, string(quoted[1 : len(quoted)-1]), string(forHTML[1 : len(forHTML)-1]), query, component}
+	if !strings.ContainsFunc(value, func(r rune) bool { return r > 0xff }) {
+		var latin1 []byte
+		for _, r := range value {
+			latin1 = append(latin1, byte(r))
+		}
+		all = append(all, string(latin1))
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}

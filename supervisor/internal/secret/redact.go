@@ -1,0 +1,92 @@
+package secret
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// hiddenName stands in the marker for a value that has no name.
+const hiddenName = "hidden"
+
+// Active reports whether any secret is being redacted.
+func (v *Vault) Active() bool { return v.active.Load() }
+
+// Redact replaces every resolved secret with «name», however it is escaped, encoded or cut at a "…".
+func (v *Vault) Redact(text string) string {
+	return replace(text, v.spans(text))
+}
+
+// Locate returns the byte ranges that Redact would replace, in order.
+func (v *Vault) Locate(text string) [][2]int {
+	var ranges [][2]int
+	for _, s := range v.spans(text) {
+		ranges = append(ranges, [2]int{s.start, s.end})
+	}
+	return ranges
+}
+
+func (v *Vault) spans(text string) []span {
+	if !v.Active() {
+		return nil
+	}
+	v.mu.RLock()
+	defer v.mu.RUnlock()
+	return newScanner(v.known).scan(text)
+}
+
+// RedactJSON redacts the keys, strings and numbers of a JSON value; a redacted number becomes a
+// string. What is not JSON is redacted as text.
+func (v *Vault) RedactJSON(raw []byte) []byte {
+	if !v.Active() {
+		return raw
+	}
+	v.mu.RLock()
+	defer v.mu.RUnlock()
+	s := newScanner(v.known)
+	redact := func(text string) string { return replace(text, s.scan(text)) }
+	out, ok := rewriteJSON(raw, func(text string, _ jsonPlace) string { return redact(text) })
+	if !ok {
+		return []byte(redact(string(raw)))
+	}
+	return out
+}
+
+// span is a range of bytes to replace with «name».
+type span struct {
+	start, end int
+	name       string
+}
+
+// merge orders spans and joins those that overlap, under the name of the first and longest.
+func merge(spans []span) []span {
+	slices.SortStableFunc(spans, func(a, b span) int {
+		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.end, a.end))
+	})
+	merged := spans[:0]
+	for _, s := range spans {
+		if n := len(merged) - 1; n >= 0 && s.start < merged[n].end {
+			merged[n].end = max(merged[n].end, s.end)
+		} else {
+			merged = append(merged, s)
+		}
+	}
+	return merged
+}
+
+func replace(text string, merged []span) string {
+	if len(merged) == 0 {
+		return text
+	}
+	var out strings.Builder
+	done := 0
+	for _, s := range merged {
+		out.WriteString(text[done:s.start])
+		out.WriteString(marker(s.name))
+		done = s.end
+	}
+	out.WriteString(text[done:])
+	return out.String()
+}
+
+func marker(name string) string { return "«" + name + "»" }

@@ -1,0 +1,134 @@
+// Package secret decides which credentials a call may use and where, reads them at the moment of
+// use, and removes them from text that leaves the supervisor. It must never put a credential's
+// value, or any content of its file, into an error.
+package secret
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unicode/utf8"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/policy"
+)
+
+const (
+	// minSecretCharacters keeps redaction from eating ordinary words and numbers.
+	minSecretCharacters = 8
+	maxValueBytes       = 8 << 10
+)
+
+// Credential is a source and its rules, as the operator configured them.
+type Credential struct {
+	Env, File, Key string // File is absolute
+	Secret         bool
+	TOTP, AnyField bool
+	Origins        *policy.Origins // nil when none were given
+}
+
+// Grants is what the operator lets calls use.
+type Grants struct {
+	Credentials map[string]Credential
+	Env         []string       // patterns of the variables that a call may bind
+	Dirs        []string       // absolute folders whose files a call may bind
+	WorkDir     string         // where a call's relative file starts
+	Allowed     policy.Origins // the operator's allowlist
+}
+
+// Vault holds the grants and every secret resolved so far. It is safe for concurrent use.
+type Vault struct {
+	grants Grants
+	getenv func(string) (string, bool)
+	now    func() time.Time
+
+	active atomic.Bool
+	mu     sync.RWMutex
+	known  *dictionary
+}
+
+// NewVault returns a vault that reads variables with getenv, such as os.LookupEnv.
+func NewVault(g Grants, getenv func(string) (string, bool)) *Vault {
+	return &Vault{grants: g, getenv: getenv, now: time.Now, known: newDictionary()}
+}
+
+// Names lists the configured credentials in order.
+func (v *Vault) Names() []string {
+	return slices.Sorted(maps.Keys(v.grants.Credentials))
+}
+
+// Resolve reads the value to type. From then on a secret is redacted, unless the warning says why not.
+func (v *Vault) Resolve(ref Reference) (value, warning string, err error) {
+	if value, err = v.read(ref); err != nil {
+		return "", "", err
+	}
+	if value == "" {
+		return "", "", unavailable(ref.Name, "its value is empty").WithHint("Put the value in its source.")
+	}
+	if len(value) > maxValueBytes {
+		return "", "", unavailable(ref.Name, "its value is longer than %d KiB", maxValueBytes>>10).
+			WithHint(`Keep only the value in its source, or pick one with "key".`)
+	}
+	if ref.source.TOTP {
+		code, seed, ok := totpCode(value, v.now())
+		if !ok {
+			return "", "", unavailable(ref.Name, "its value is not a TOTP seed").
+				WithHint("Store the base32 setup key or the otpauth://totp/ address, not a code.")
+		}
+		if err := v.remember(ref.Name, seed); err != nil {
+			return "", "", err
+		}
+		value = code
+	}
+	var warnings []string
+	if ref.literal == nil && value != strings.TrimSpace(value) {
+		warnings = append(warnings, marker(ref.Name)+" starts or ends with white space, which was kept.")
+	}
+	if ref.IsSecret() && tooShort(value) {
+		warnings = append(warnings, fmt.Sprintf("%s has under %d characters, so it is hidden only in its field.", marker(ref.Name), minSecretCharacters))
+	} else if ref.IsSecret() {
+		if err := v.remember(ref.Name, value); err != nil {
+			return "", "", err
+		}
+	}
+	return value, strings.Join(warnings, " "), nil
+}
+
+func (v *Vault) read(ref Reference) (string, error) {
+	switch {
+	case ref.literal != nil:
+		return *ref.literal, nil
+	case ref.source.File != "":
+		return v.readFile(ref)
+	}
+	value, ok := v.getenv(ref.source.Env)
+	if !ok {
+		return "", unavailable(ref.Name, "the variable %s is not set", ref.source.Env).
+			WithHint("MCP clients withhold most variables from a server: add it to the server's env in the client's settings, or use a file.")
+	}
+	return value, nil
+}
+
+// tooShort counts characters as a page shows them, with white space collapsed.
+func tooShort(value string) bool {
+	return utf8.RuneCountInString(strings.Join(strings.FieldsFunc(value, isBlank), " ")) < minSecretCharacters
+}
+
+func (v *Vault) remember(name, value string) error {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if !v.known.add(name, value) {
+		return ipc.Errorf(ipc.LimitExceeded, "Credential %q was not used: too many different secrets are being hidden.", name).
+			WithHint("Restart Tabrein.")
+	}
+	v.active.Store(true)
+	return nil
+}
+
+func unavailable(name, format string, args ...any) *ipc.Error {
+	return ipc.Errorf(ipc.CredentialUnavailable, "Credential %q is unavailable: %s.", name, fmt.Sprintf(format, args...))
+}
