@@ -1,0 +1,88 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/supervisor/internal/secret"
+)
+
+func defaults(workDir string) Settings {
+	s := Settings{
+		Policy: policy.Policy{Allowed: policy.Any()},
+		Grants: secret.Grants{
+			Credentials: map[string]secret.Credential{},
+			Env:         []string{"TABREIN_SECRET_*"},
+			Dirs:        defaultCredentialDirs(workDir),
+			WorkDir:     workDir,
+		},
+		Browser:          defaultBrowser(),
+		Script:           "without-credentials",
+		UploadDirs:       defaultUploadDirs(workDir),
+		Timeout:          10 * time.Second,
+		PopupPolicy:      "report",
+		StateDir:         defaultStateDir(),
+		IdleTimeout:      30 * time.Minute,
+		MaxSessions:      64,
+		MaxDownloadBytes: 512 << 20,
+		WorkDir:          workDir,
+	}
+	s.Viewport.Width, s.Viewport.Height = 1280, 720
+	return s
+}
+
+func defaultBrowser() Browser { return Browser{Headless: true} }
+
+// defaultCredentialDirs grants nothing through a link: a clone could point one at ~/.ssh.
+func defaultCredentialDirs(workDir string) []string {
+	dir := filepath.Join(workDir, ".tabrein", "secrets")
+	for _, part := range []string{filepath.Dir(dir), dir} {
+		if _, err := os.Readlink(part); err == nil {
+			return nil
+		}
+	}
+	return []string{dir}
+}
+
+// defaultUploadDirs grants nothing where the working folder holds the home folder, as it does
+// when a desktop client starts the server in / or ~.
+func defaultUploadDirs(workDir string) []string {
+	work, err := os.Stat(workDir)
+	if err != nil {
+		return nil
+	}
+	dir := "/"
+	if home, err := os.UserHomeDir(); err == nil {
+		dir = home
+		if resolved, err := filepath.EvalSymlinks(home); err == nil {
+			dir = resolved
+		}
+	}
+	for dir = filepath.Join("/", dir); ; dir = filepath.Dir(dir) {
+		if info, err := os.Stat(dir); err == nil && os.SameFile(info, work) {
+			return nil
+		}
+		if dir == "/" {
+			return []string{workDir}
+		}
+	}
+}
+
+// defaultStateDir returns "" if there is no home folder.
+func defaultStateDir() string {
+	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "tabrein")
+	}
+	base, err := os.UserCacheDir()
+	if runtime.GOOS != "darwin" {
+		base, err = os.UserHomeDir()
+		base = filepath.Join(base, ".local", "state")
+	}
+	if err != nil || !filepath.IsAbs(base) {
+		return ""
+	}
+	return filepath.Join(base, "tabrein")
+}
