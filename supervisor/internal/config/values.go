@@ -65,7 +65,7 @@ func (e entry) proxy() (*url.URL, error) {
 		address = "http://" + address
 	}
 	u, err := url.Parse(address)
-	if err != nil || !slices.Contains([]string{"http", "https", "socks5"}, u.Scheme) || u.Hostname() == "" ||
+	if err != nil || !slices.Contains([]string{"http", "https", "socks5", "socks5h"}, u.Scheme) || u.Hostname() == "" ||
 		strings.Trim(u.Path, "/") != "" || u.RawQuery != "" || u.Fragment != "" {
 		return nil, invalid("This is not a proxy's address.").
 			WithHint("Give http://HOST:PORT, https://HOST:PORT or socks5://HOST:PORT, with any password URL-escaped.")

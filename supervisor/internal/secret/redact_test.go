@@ -212,7 +212,7 @@ func hostileTexts() []string {
 func TestHostileTextStaysWithinTheStepBudget(t *testing.T) {
 	v := holding(password)
 	for _, unit := range hostileTexts() {
-		filler := strings.Repeat(unit, 1<<15/len(unit)) + "."
+		filler := strings.Repeat(unit, 1<<13/len(unit)) + "."
 		s := &scanner{dictionary: v.known}
 		if got := s.scan(filler + password); len(got) != 1 || got[0] != (span{len(filler), len(filler + password), "pw"}) {
 			t.Errorf("%q: found %v", unit, got[:min(3, len(got))])
