@@ -21,8 +21,8 @@ func environment(headless bool, dir string) []string {
 		"CHROME_CONFIG_HOME=" + dir,
 	}
 	if headless {
-		// Unset, this makes libdbus start a bus of its own.
-		env = append(env, "DBUS_SESSION_BUS_ADDRESS=disabled:")
+		// Otherwise libdbus may start a bus of its own, and dconf writes under the home folder.
+		env = append(env, "DBUS_SESSION_BUS_ADDRESS=disabled:", "GSETTINGS_BACKEND=memory")
 	} else {
 		names = append(names, "DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR",
 			"XDG_SESSION_TYPE", "DBUS_SESSION_BUS_ADDRESS")

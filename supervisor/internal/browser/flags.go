@@ -17,6 +17,8 @@ func disabledFeatures() string {
 		"HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable",
 		// A page must take input from its first frame.
 		"PaintHolding",
+		// A spare belongs to one context, so with a context for each session it is mostly thrown away.
+		"SpareRendererForSitePerProcess",
 		// Each would cost the full browser a renderer for every window.
 		"WebUIOmniboxPopup", "WebUIOmniboxAimPopup",
 	}, ",")
@@ -44,6 +46,9 @@ func flags(o Options, sandboxed bool, profileDir string) []string {
 		"--disable-domain-reliability", "--disable-client-side-phishing-detection", "--disable-field-trial-config",
 		"--disable-extensions", "--disable-default-apps", "--disable-component-extensions-with-background-pages",
 		"--disable-breakpad", "--metrics-recording-only",
+		// The full browser calls these two services despite the flags above, so give them no address.
+		"--component-updater=url-source=about:blank",
+		`--gaia-config-contents={"urls":{"list_accounts_url":{"url":"about:blank"}}}`,
 		// Keep away from the user's keyring, which may prompt.
 		"--password-store=basic", "--use-mock-keychain",
 

@@ -21,7 +21,7 @@ const (
 	scratchMark = ".scratch"
 	// maxTempRoot leaves room in a socket address (104 bytes on macOS) for our folders and for
 	// Chromium's org.chromium.Chromium.XXXXXX/SingletonSocket below them.
-	maxTempRoot = 24
+	maxTempRoot = 20
 )
 
 // Scratch is this process's private temporary folder. A lock on it, which the system drops however

@@ -1,0 +1,65 @@
+package browser
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestFind(t *testing.T) {
+	const shell, chromium, chrome, download = "chromium-headless-shell", "chromium", "google-chrome", "download"
+	for name, c := range map[string]struct {
+		installed   []string
+		options     Options
+		want, error string
+	}{
+		"headless prefers a shell":   {[]string{chromium, shell, download}, Options{Headless: true}, shell, ""},
+		"then the download":          {[]string{chromium, download}, Options{Headless: true}, DownloadedName, ""},
+		"then any full browser":      {[]string{chrome}, Options{Headless: true}, chrome, ""},
+		"a window needs a full one":  {[]string{shell, chromium}, Options{}, chromium, ""},
+		"a shell has no window":      {[]string{shell}, Options{}, "", "--headed"},
+		"product in any case":        {[]string{shell, chrome}, Options{Product: "Chrome", Headless: true}, chrome, ""},
+		"no substitute for Chrome":   {[]string{shell, download, chromium}, Options{Product: Chrome, Headless: true}, "", "Google Chrome"},
+		"no substitute for Chromium": {[]string{chrome}, Options{Product: Chromium, Headless: true}, "", "tabrein setup"},
+		"no substitute for a path":   {[]string{shell}, Options{ExecutablePath: "./gone", Headless: true}, "", "does not exist"},
+		"a folder":                   {nil, Options{ExecutablePath: "./"}, "", "not an executable file"},
+		"a relative path":            {[]string{shell, "own"}, Options{ExecutablePath: "./own"}, "own", ""},
+		"unknown product":            {[]string{shell}, Options{Product: "firefox"}, "", "--product chromium"},
+		"a snap stub is passed over": {[]string{"chromium-browser", chrome}, Options{}, chrome, ""},
+		"nothing":                    {nil, Options{Headless: true}, "", "--executable-path"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			home := t.TempDir()
+			t.Chdir(home)
+			t.Setenv("PATH", home)
+			t.Setenv("HOME", home)
+			t.Setenv("XDG_CACHE_HOME", "")
+			cache, err := DownloadDir()
+			check(t, err)
+			check(t, os.MkdirAll(cache, 0o700))
+			for _, file := range c.installed {
+				content := "#!/bin/sh\n"
+				switch file {
+				case download:
+					file = filepath.Join(cache, DownloadedName)
+				case "chromium-browser":
+					content += "exec /snap/bin/chromium\n"
+				}
+				check(t, os.WriteFile(file, []byte(content), 0o700))
+			}
+			local := slices.DeleteFunc(candidates("linux"), func(c candidate) bool {
+				return filepath.IsAbs(c.place) && !strings.HasPrefix(c.place, home)
+			})
+
+			path, err := findAmong(c.options, local)
+
+			if c.error != "" {
+				wantUnavailable(t, err, c.error)
+			} else if filepath.Base(path) != c.want || !filepath.IsAbs(path) {
+				t.Errorf("got %q, %v", path, err)
+			}
+		})
+	}
+}
