@@ -1,0 +1,220 @@
+package gate
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/chromedp/cdproto/browser"
+	cdproto "github.com/chromedp/cdproto/cdp"
+
+	"github.com/tabrein/tabrein/internal/artifacts"
+	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/internal/ipc"
+)
+
+const (
+	// MaxDownloads bounds the number of a session's downloads. Later ones are cancelled.
+	MaxDownloads = 200
+	// maxFullDownloads bounds their bytes together, as a multiple of the limit for one.
+	maxFullDownloads = 4
+	// maxDownloadName bounds the name that a site suggests, in bytes.
+	maxDownloadName = 1024
+)
+
+// The states of a Download.
+const (
+	InProgress = "in_progress"
+	Completed  = "completed"
+	Cancelled  = "cancelled"
+	TooLarge   = "too_large"
+)
+
+// Download is a file that one of the session's pages began to save.
+type Download struct {
+	ID    string `json:"download_id"`
+	Name  string `json:"name"`
+	State string `json:"state"`
+	Bytes int64  `json:"bytes"`
+	Path  string `json:"path,omitempty"` // once completed
+}
+
+type download struct {
+	Download
+	guid, frame string
+	saving      bool
+}
+
+// downloads is a port's list.
+type downloads struct {
+	folder   *artifacts.Folder
+	incoming string // where the browser writes, under names of its own
+	redact   func(string) string
+	limit    int64
+	list     []*download
+	refused  int
+	changed  chan struct{}
+}
+
+// SaveDownloads lets the context download files of up to maxBytes; redact is applied to the names
+// that sites suggest. If the folder cannot be made, downloads are denied and the error says why.
+func (p *Port) SaveDownloads(folder *artifacts.Folder, maxBytes int64, redact func(string) string) error {
+	params := browser.SetDownloadBehaviorParams{
+		Behavior:         browser.SetDownloadBehaviorBehaviorAllowAndName,
+		BrowserContextID: cdproto.BrowserContextID(p.context),
+		EventsEnabled:    new(true),
+	}
+	var err error
+	if params.DownloadPath, err = folder.Dir("incoming"); err != nil {
+		params.Behavior = browser.SetDownloadBehaviorBehaviorDeny
+	}
+	p.gate.mu.Lock()
+	defer p.gate.mu.Unlock()
+	p.downloads = downloads{folder: folder, incoming: params.DownloadPath, redact: redact, limit: maxBytes, changed: make(chan struct{})}
+	cdp.Post(p.gate.session(""), browser.SetDownloadBehavior, params)
+	return err
+}
+
+// Downloads lists the downloads, counts those refused for their number, and returns a channel that
+// is closed when one next begins or ends.
+func (p *Port) Downloads() (list []Download, refused int, changed <-chan struct{}) {
+	p.gate.mu.Lock()
+	defer p.gate.mu.Unlock()
+	for _, d := range p.downloads.list {
+		list = append(list, d.Download)
+	}
+	return list, p.downloads.refused, p.downloads.changed
+}
+
+func (g *Gate) downloadEvent(e cdp.Event) {
+	switch e.Method {
+	case "Browser.downloadWillBegin":
+		if ev, err := cdp.Decode[browser.EventDownloadWillBegin](e); err == nil {
+			g.downloadBegan(ev)
+		}
+	case "Browser.downloadProgress":
+		if ev, err := cdp.Decode[browser.EventDownloadProgress](e); err == nil {
+			g.downloadProgressed(ev)
+		}
+	}
+}
+
+func (g *Gate) downloadBegan(ev browser.EventDownloadWillBegin) {
+	for _, p := range g.ports {
+		if p.frames.byID[string(ev.FrameID)] != nil {
+			p.addDownload(ev)
+			return
+		}
+	}
+	// The event does not name its context, and a download that nobody watches has no size limit.
+	for _, p := range g.ports {
+		p.cancelDownload(ev.GUID)
+	}
+}
+
+func (p *Port) addDownload(ev browser.EventDownloadWillBegin) {
+	all := &p.downloads
+	if all.folder == nil || len(all.list) >= MaxDownloads || p.life.Err() != nil {
+		all.refused++
+		p.cancelDownload(ev.GUID)
+		return
+	}
+	name := ev.SuggestedFilename
+	if len(name) > maxDownloadName {
+		name = "download"
+	}
+	d := &download{Download: Download{ID: "d" + strconv.Itoa(len(all.list)+1), Name: name}, guid: ev.GUID, frame: string(ev.FrameID)}
+	all.list = append(all.list, d)
+	p.setState(d, InProgress)
+}
+
+func (g *Gate) downloadProgressed(ev browser.EventDownloadProgress) {
+	for _, p := range g.ports {
+		if i := slices.IndexFunc(p.downloads.list, func(d *download) bool { return d.guid == ev.GUID }); i >= 0 {
+			p.updateDownload(p.downloads.list[i], ev)
+			return
+		}
+	}
+	if ev.State == browser.DownloadProgressStateCompleted {
+		// It was refused, but had ended before the browser heard.
+		for _, p := range g.ports {
+			p.discard(ev.GUID)
+		}
+	}
+}
+
+func (p *Port) updateDownload(d *download, ev browser.EventDownloadProgress) {
+	completed := ev.State == browser.DownloadProgressStateCompleted
+	if d.State == InProgress && !d.saving {
+		d.Bytes = int64(ev.ReceivedBytes)
+		switch {
+		case int64(max(ev.TotalBytes, ev.ReceivedBytes)) > p.downloads.limit || p.downloads.bytes() > maxFullDownloads*p.downloads.limit:
+			p.cancelDownload(d.guid)
+			p.setState(d, TooLarge)
+		case completed:
+			d.saving = true
+			p.running.Go(func() { p.save(d) })
+		case ev.State == browser.DownloadProgressStateCanceled:
+			p.setState(d, Cancelled)
+		}
+	}
+	if completed && !d.saving {
+		p.discard(d.guid)
+	}
+}
+
+func (all *downloads) bytes() (total int64) {
+	for _, d := range all.list {
+		if d.State == InProgress || d.State == Completed {
+			total += d.Bytes
+		}
+	}
+	return total
+}
+
+// save names a finished file, before anyone hears that it is complete.
+func (p *Port) save(d *download) {
+	all := &p.downloads
+	path, err := all.folder.Adopt(filepath.Join(all.incoming, d.guid), "downloads", all.redact(d.Name))
+	p.gate.mu.Lock()
+	defer p.gate.mu.Unlock()
+	if d.Path = path; err != nil {
+		p.setState(d, Cancelled)
+	} else {
+		p.setState(d, Completed)
+	}
+}
+
+func (p *Port) discard(guid string) {
+	if dir := p.downloads.incoming; dir != "" {
+		p.running.Go(func() { _ = os.Remove(filepath.Join(dir, filepath.Base(guid))) })
+	}
+}
+
+func (p *Port) setState(d *download, state string) {
+	d.State = state
+	close(p.downloads.changed)
+	p.downloads.changed = make(chan struct{})
+	p.out.notify(ipc.GateDownload, ipc.DownloadChange{ID: d.ID, FrameID: d.frame, State: state})
+}
+
+func (p *Port) cancelDownload(guid string) {
+	cdp.Post(p.gate.session(""), browser.CancelDownload,
+		browser.CancelDownloadParams{GUID: guid, BrowserContextID: cdproto.BrowserContextID(p.context)})
+}
+
+func (p *Port) cancelDownloads() {
+	for _, d := range p.downloads.list {
+		if d.State == InProgress && !d.saving {
+			p.cancelDownload(d.guid)
+			p.setState(d, Cancelled)
+		}
+	}
+}
+
+func (p *Port) removePartialDownloads() {
+	if p.downloads.incoming != "" {
+		_ = os.RemoveAll(p.downloads.incoming)
+	}
+}

@@ -1,0 +1,108 @@
+// Package gate stands between one browser and the workers of its sessions. Each worker gets a Port:
+// its own browser context, and one closed table of CDP methods. The gate must never let a worker see
+// or reach another context, never take a worker's word for where a frame is, and never let one slow
+// worker hold up the browser.
+package gate
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/tabrein/tabrein/internal/cdp"
+)
+
+var (
+	errCrashed  = errors.New("the page crashed")
+	errDetached = errors.New("the target has closed")
+)
+
+// Gate owns the connection to one browser. It is safe for concurrent use.
+type Gate struct {
+	conn *cdp.Conn
+	// ownClipboard is set if the browser's clipboard is its own, and not the desktop's.
+	ownClipboard bool
+	watching     sync.WaitGroup
+
+	// mu guards these tables and those of every port. Nothing blocks while it is held.
+	mu          sync.Mutex
+	ports       map[string]*Port       // by browser context
+	attachments map[string]*attachment // by CDP session
+	assigned    int                    // how many ports have ever been given to a session
+}
+
+// New takes over the transport of a browser, and returns without waiting for it to answer.
+func New(t cdp.Transport, headless bool) *Gate {
+	g := &Gate{ownClipboard: headless, ports: map[string]*Port{}, attachments: map[string]*attachment{}}
+	g.mu.Lock()
+	g.conn = cdp.NewConn(t, g.route)
+	g.mu.Unlock()
+	cdp.Post(g.session(""), target.SetAutoAttach,
+		target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true)})
+	g.watching.Go(func() {
+		<-g.conn.Done()
+		g.mu.Lock()
+		ports := slices.Collect(maps.Values(g.ports))
+		g.mu.Unlock()
+		for _, p := range ports {
+			p.end(g.conn.Err())
+		}
+	})
+	return g
+}
+
+// Done is closed when the connection to the browser has ended.
+func (g *Gate) Done() <-chan struct{} { return g.conn.Done() }
+
+// Err is nil while the connection to the browser lasts.
+func (g *Gate) Err() error { return g.conn.Err() }
+
+// Close ends the connection, and with it every port. Each port must still be closed.
+func (g *Gate) Close() {
+	_ = g.conn.Close()
+	g.watching.Wait()
+}
+
+func (g *Gate) session(id string) cdp.Session { return cdp.Session{Conn: g.conn, ID: id} }
+
+// route runs on the connection's reader, so the tables are current before any later reply is seen.
+func (g *Gate) route(e cdp.Event) {
+	if strings.HasPrefix(e.Method, "Network.") && (e.Method == "Network.dataReceived" || strings.HasSuffix(e.Method, "ExtraInfo")) {
+		return // They are many, and carry the cookies.
+	}
+	g.mu.Lock()
+	dead, why := g.dispatch(e)
+	g.mu.Unlock()
+	// Their callbacks take the lock.
+	for _, id := range dead {
+		g.conn.FailSession(id, why)
+	}
+}
+
+// dispatch returns the CDP sessions whose pending calls will never be answered.
+func (g *Gate) dispatch(e cdp.Event) (dead []string, why error) {
+	from := g.attachments[e.SessionID]
+	switch {
+	case e.Method == "Target.attachedToTarget":
+		g.attached(from, e)
+	case e.Method == "Target.detachedFromTarget":
+		return g.detached(e), errDetached
+	case e.SessionID == "":
+		g.downloadEvent(e)
+	case from == nil:
+	case e.Method == "Fetch.requestPaused":
+		from.judgeDocument(e)
+	case strings.HasPrefix(e.Method, "Fetch."):
+	case e.Method == "Inspector.targetCrashed":
+		from.port.out.event(e)
+		return []string{from.id}, errCrashed
+	default:
+		from.trackFrames(e)
+		from.port.out.event(e)
+	}
+	return nil, nil
+}

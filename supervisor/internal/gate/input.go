@@ -1,0 +1,76 @@
+package gate
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/chromedp/cdproto/input"
+)
+
+// editingCommands are those that a key event may carry. None of them touches the clipboard.
+func editingCommands() []string {
+	return []string{
+		"selectAll", "undo", "redo", "insertNewline", "insertLineBreak", "insertTab",
+		"deleteBackward", "deleteForward", "deleteWordBackward", "deleteWordForward",
+		"deleteToBeginningOfLine", "deleteToEndOfLine",
+		"moveLeft", "moveRight", "moveUp", "moveDown", "moveWordLeft", "moveWordRight",
+		"moveToBeginningOfLine", "moveToEndOfLine", "moveToLeftEndOfLine", "moveToRightEndOfLine",
+		"moveToBeginningOfDocument", "moveToEndOfDocument",
+	}
+}
+
+// noForeignClipboard stops a paste of what others may have copied: all contexts of a browser share
+// one clipboard, and a headed browser shares the desktop's.
+func noForeignClipboard(p *Port, key input.DispatchKeyEventParams) error {
+	for _, command := range key.Commands {
+		if !slices.Contains(editingCommands(), strings.TrimSuffix(command, "AndModifySelection")) {
+			return errors.New("it carries an editing command that is not allowed")
+		}
+	}
+	if pastes(key) && (!p.gate.ownClipboard || p.gate.assigned > 1) {
+		return errors.New("the clipboard is shared with other sessions or the desktop, so nothing is pasted from it; use fill or type")
+	}
+	return nil
+}
+
+func pastes(key input.DispatchKeyEventParams) bool {
+	const (
+		control, meta, shift = 2, 4, 8
+		insertKey, vKey      = 45, 'V'
+	)
+	switch {
+	case key.Type == "keyUp":
+		return false
+	case key.Key == "Paste":
+		return true
+	case uint8(key.WindowsVirtualKeyCode) == vKey:
+		return key.Modifiers&(control|meta) != 0
+	}
+	return uint8(key.WindowsVirtualKeyCode) == insertKey && key.Modifiers&shift != 0
+}
+
+func noDraggedFiles(_ *Port, drag input.DispatchDragEventParams) error {
+	if drag.Data == nil {
+		return errParams
+	}
+	if len(drag.Data.Files) > 0 || slices.ContainsFunc(drag.Data.Items, namesFile) {
+		return errors.New("a drag carries no files and no file: addresses")
+	}
+	return nil
+}
+
+func namesFile(item *input.DragDataItem) bool {
+	if item == nil {
+		return false
+	}
+	// A URL parser skips blanks and controls, wherever they are in a scheme.
+	squeeze := func(text string) string {
+		return strings.ToLower(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r <= ' ' }), ""))
+	}
+	candidates := append(strings.Split(item.Data, "\n"), item.Data, item.BaseURL)
+	if strings.EqualFold(item.MimeType, "DownloadURL") && strings.Contains(squeeze(item.Data), ":file:") {
+		return true
+	}
+	return slices.ContainsFunc(candidates, func(text string) bool { return strings.HasPrefix(squeeze(text), "file:") })
+}
