@@ -1,0 +1,126 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/supervisor/internal/gate"
+	"github.com/tabrein/tabrein/supervisor/internal/secret"
+)
+
+// Batch is a call of tab_act whose actions are each well formed.
+type Batch struct {
+	Args           ipc.ActArgs
+	AllowedOrigins *policy.Origins
+	Credentials    map[string]secret.Binding
+	// Progress, unless nil, hears how many steps are done.
+	Progress func(done int)
+}
+
+// running is what the worker's callbacks may use while a batch runs.
+type running struct {
+	ctx         context.Context
+	credentials map[int]secret.Reference // by step; each is removed as it is used
+	progress    func(int)
+	done, steps int
+}
+
+// Act checks the whole batch and then runs it. With an error, the result has the steps if they ran.
+func (s *Session) Act(ctx context.Context, b Batch) (ipc.Batch, error) {
+	reach, err := narrow(s.options.policy, b.AllowedOrigins)
+	if err != nil {
+		return ipc.Batch{}, err
+	}
+	args := b.Args
+	args.Progress = b.Progress != nil
+	var grant gate.Grant
+	if !reach.Allowed.Equal(s.options.policy.Allowed) {
+		grant.Allowed, args.AllowedOrigins = &reach.Allowed, reach.Allowed.Strings()
+	}
+	run := &running{ctx: ctx, credentials: map[int]secret.Reference{}, progress: b.Progress, steps: len(args.Actions)}
+	staged := s.staging.mark()
+	for i := range args.Actions {
+		if err := s.prepare(ctx, i, &args, reach, b.Credentials, run); err != nil {
+			s.staging.undo(staged)
+			refusal := ipc.AsError(err, ipc.InvalidArgument)
+			refusal = &ipc.Error{Code: refusal.Code, Message: fmt.Sprintf("actions[%d]: %s", i, refusal.Message), Hint: refusal.Hint}
+			return ipc.Batch{}, refusal.WithHint("%s No step was run.", refusal.Hint)
+		}
+		grant.Files = append(grant.Files, args.Actions[i].Files...)
+	}
+
+	s.setBatch(run, grant)
+	defer s.setBatch(nil, gate.Grant{})
+	result, withheld, err := ask(ctx, s, ipc.OpAct, args, time.Duration(args.TimeoutMS)*time.Millisecond)
+	switch {
+	case err != nil && withheld != nil:
+		return ipc.Batch{}, withheld
+	case err != nil:
+		return ipc.Batch{}, err
+	case !s.adoptSteps(result.Steps, args.Actions):
+		return ipc.Batch{}, ipc.Errorf(ipc.ActionFailed, "The worker's answer does not match the batch.").WithHint("Look at the page before you repeat it.")
+	case withheld != nil:
+		return outcomesOnly(result, withheld), withheld
+	}
+	return result, nil
+}
+
+// prepare checks one step's address, credential or files, and puts in what the worker may see.
+func (s *Session) prepare(ctx context.Context, i int, args *ipc.ActArgs, reach policy.Policy, bindings map[string]secret.Binding, run *running) (err error) {
+	action := &args.Actions[i]
+	switch {
+	case action.URL != "":
+		action.URL, err = address(reach, action.URL)
+	case len(action.Files) > 0:
+		action.Files, err = s.stage(ctx, action.Files)
+	case action.Credential != "":
+		var ref secret.Reference
+		if ref, err = s.pool.vault.Bind(action.Credential, bindings); err == nil && ref.IsSecret() {
+			args.SecretSteps = append(args.SecretSteps, i)
+			err = s.mayTakeSecret()
+		}
+		run.credentials[i] = ref
+	}
+	return err
+}
+
+func (s *Session) setBatch(run *running, grant gate.Grant) {
+	s.port.SetGrant(grant)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.batch = run
+}
+
+// adoptSteps reports whether the worker told one known outcome for each action, and notes them.
+func (s *Session) adoptSteps(steps []ipc.Step, actions []ipc.Action) bool {
+	if len(steps) != len(actions) {
+		return false
+	}
+	for i := range steps {
+		step := &steps[i]
+		step.Index, step.Type = i, actions[i].Type
+		known := step.Status == ipc.StatusDone || step.Status == ipc.StatusSkipped || step.Status == ipc.StatusFailed && step.Error != nil
+		if !known {
+			return false
+		}
+		if step.Mutation != ipc.MutationNone && step.Mutation != ipc.MutationDone {
+			step.Mutation = ipc.MutationUnknown
+		}
+		s.note(step.Type, step.Status, "")
+	}
+	return true
+}
+
+// outcomesOnly keeps what was done, and nothing that was read.
+func outcomesOnly(result ipc.Batch, withheld *ipc.Error) ipc.Batch {
+	for i, step := range result.Steps {
+		result.Steps[i] = ipc.Step{Index: i, Type: step.Type, Status: step.Status, Mutation: step.Mutation}
+		if step.Error != nil {
+			result.Steps[i].Error = withheld
+		}
+	}
+	return ipc.Batch{Steps: result.Steps, Replan: result.Replan}
+}

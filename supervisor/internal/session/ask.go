@@ -1,0 +1,128 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/supervisor/internal/gate"
+)
+
+// overrun is how long a worker gets beyond a call's own wait and one more timeout to observe the
+// page. Then it is cancelled, and killed if that does not help.
+const overrun = 5 * time.Second
+
+// Ask runs one operation on the session's worker, and releases the result only if the policy lets
+// all of it be read. Its error is an *ipc.Error. Events go to the Turn.
+func Ask[A, R any](ctx context.Context, s *Session, op ipc.Op[A, R], args A) (R, error) {
+	return AskWithin(ctx, s, op, args, s.Timeout())
+}
+
+// AskWithin is Ask for an operation that may itself wait so long.
+func AskWithin[A, R any](ctx context.Context, s *Session, op ipc.Op[A, R], args A, wait time.Duration) (R, error) {
+	result, withheld, err := ask(ctx, s, op, args, wait)
+	if withheld != nil {
+		err = withheld
+	}
+	if err != nil {
+		var none R
+		return none, err
+	}
+	return result, nil
+}
+
+// ask returns, beside the worker's answer, the reason if that must not be released.
+func ask[A, R any](ctx context.Context, s *Session, op ipc.Op[A, R], args A, wait time.Duration) (result R, withheld *ipc.Error, err error) {
+	budget := wait + s.Timeout() + overrun
+	limited, cancel := context.WithTimeout(ctx, budget)
+	defer cancel()
+	result, resp, err := ipc.Call(limited, s.worker.Call, op, args)
+	if s.broken() {
+		return result, nil, s.lose()
+	}
+	reach := s.port.Policy()
+	s.addEvents(ctx, resp.Events, reach)
+
+	decision := s.port.MayRead(resp.Read)
+	if decision.Allow && err == nil {
+		decision = s.screen(&result, reach)
+	}
+	if !decision.Allow {
+		s.note("read", "withheld", decision.Reason)
+		withheld = ipc.Errorf(ipc.OriginBlocked, "The page's content is withheld: %s.", decision.Reason).
+			WithHint("Navigate or switch to a page within %s.", listed(reach.Allowed))
+	}
+	return result, withheld, s.explain(ctx, limited, err, budget)
+}
+
+func (s *Session) explain(ctx, limited context.Context, err error, budget time.Duration) error {
+	known, isOurs := errors.AsType[*ipc.Error](err)
+	switch {
+	case err == nil:
+		return nil
+	case isOurs && known.Code == ipc.SessionClosed:
+		// The worker found its last tab gone.
+		s.end(func() *ipc.Error { return known })
+		return known
+	case isOurs && (known.Code != ipc.Cancelled || ctx.Err() != nil || limited.Err() == nil):
+		return known
+	case ctx.Err() != nil:
+		return errCancelled()
+	case limited.Err() != nil:
+		return ipc.Errorf(ipc.PageUnresponsive, "The call did not finish within %s.", budget).
+			WithHint("Look at the page before you repeat it; tab_navigate recovers a page that hangs.")
+	}
+	return ipc.Errorf(ipc.ActionFailed, "The worker's answer cannot be read.").WithHint("Look at the page before you repeat the call.")
+}
+
+// screen names the session in a result's snapshot, and hides the tabs and frames that are out of reach.
+func (s *Session) screen(result any, reach policy.Policy) policy.Decision {
+	var snapshot *ipc.Snapshot
+	switch r := result.(type) {
+	case *ipc.Snapshot:
+		snapshot = r
+	case *ipc.Batch:
+		snapshot = r.Snapshot
+	case *ipc.DialogAnswer:
+		snapshot = r.Snapshot
+	case *ipc.Tabs:
+		snapshot = r.Snapshot
+		screenTabs(r.Tabs, reach)
+	}
+	if snapshot == nil {
+		return policy.Decision{Allow: true}
+	}
+	snapshot.SessionID = s.Name()
+	screenTabs(snapshot.Tabs, reach)
+	for i, frame := range snapshot.Frames {
+		if _, hasOrigin := policy.OriginOf(frame.URL); hasOrigin {
+			snapshot.Frames[i].URL = screenURL(frame.URL, reach)
+		}
+	}
+	decision := gate.MayShow(reach, snapshot.URL)
+	if decision.Allow {
+		s.mu.Lock()
+		s.lastURL = snapshot.URL
+		s.mu.Unlock()
+	}
+	return decision
+}
+
+func screenTabs(tabs []ipc.Tab, reach policy.Policy) {
+	for i, tab := range tabs {
+		if tab.URL != "" && !gate.MayShow(reach, tab.URL).Allow {
+			tabs[i].URL, tabs[i].Title = screenURL(tab.URL, reach), ""
+		}
+	}
+}
+
+// screenURL reduces a URL that is out of reach to its origin.
+func screenURL(url string, reach policy.Policy) string {
+	if url == "" || gate.MayShow(reach, url).Allow {
+		return url
+	}
+	origin, _ := policy.OriginOf(url)
+	return origin.String()
+}

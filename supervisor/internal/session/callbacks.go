@@ -1,0 +1,72 @@
+package session
+
+import (
+	"context"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/secret"
+)
+
+// callbackTable is all that a worker may ask of the supervisor.
+func (s *Session) callbackTable() ipc.Table {
+	table := ipc.Table{}
+	ipc.Handle(table, ipc.HostFillCredential, s.fillCredential)
+	ipc.Handle(table, ipc.HostProgress, s.reportProgress)
+	ipc.Handle(table, ipc.HostHoldsSecrets, func(context.Context, ipc.None) (bool, error) {
+		return s.pool.vault.Active(), nil
+	})
+	ipc.Handle(table, ipc.HostLocateSecrets, func(_ context.Context, texts []string) ([][][2]int, error) {
+		ranges := make([][][2]int, len(texts))
+		for i, text := range texts {
+			ranges[i] = s.pool.vault.Locate(text)
+		}
+		return ranges, nil
+	})
+	return table
+}
+
+func (s *Session) reportProgress(_ context.Context, p ipc.Progress) (ipc.None, error) {
+	s.mu.Lock()
+	run := s.batch
+	advanced := run != nil && run.progress != nil && p.Done > run.done && p.Done <= run.steps
+	if advanced {
+		run.done = p.Done
+	}
+	s.mu.Unlock()
+	if advanced {
+		run.progress(p.Done)
+	}
+	return ipc.None{}, nil
+}
+
+// claimCredential hands out a step's credential, once.
+func (s *Session) claimCredential(step int) (*running, secret.Reference, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.batch == nil {
+		return nil, secret.Reference{}, false
+	}
+	ref, ok := s.batch.credentials[step]
+	delete(s.batch.credentials, step)
+	return s.batch, ref, ok
+}
+
+func (s *Session) fillCredential(_ context.Context, field ipc.CredentialField) (ipc.None, error) {
+	run, ref, ok := s.claimCredential(field.Step)
+	if !ok {
+		s.note("credential", string(ipc.PolicyDenied), "no such step")
+		return ipc.None{}, ipc.Errorf(ipc.PolicyDenied, "No running step has a credential left to fill.").WithHint("Call tab_act again.")
+	}
+	origin, err := s.port.Fill(run.ctx, field, ref, func() (string, error) {
+		value, warning, err := s.pool.vault.Resolve(ref)
+		if err == nil && ref.IsSecret() {
+			err = s.takeSecret()
+		}
+		if warning != "" {
+			s.warn(warning)
+		}
+		return value, err
+	})
+	s.note("credential", outcome(err), ref.Name+" at "+origin)
+	return ipc.None{}, err
+}

@@ -1,0 +1,144 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"net"
+	"os"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/gate"
+)
+
+// cellTimeout bounds the making of a cell, the browser's launch included.
+const cellTimeout = 30 * time.Second
+
+// cell is a browser context with its worker and a blank tab: a session that has no name yet.
+type cell struct {
+	browser     *shared
+	port        *gate.Port
+	worker      *ipc.Worker
+	confinement ipc.Confinement
+	// callbacks serves the worker once a session owns the cell.
+	callbacks atomic.Pointer[ipc.Table]
+}
+
+func (p *Pool) newCell(b *shared, restricted bool) (*cell, error) {
+	ctx, cancel := context.WithTimeout(b.life, cellTimeout)
+	defer cancel()
+	ours, theirs, err := socketPair()
+	if err != nil {
+		return nil, workerUnavailable(err)
+	}
+	c := &cell{browser: b}
+	var starting sync.WaitGroup
+	var workerErr error
+	starting.Go(func() {
+		defer theirs.Close()
+		c.worker, workerErr = ipc.Start(p.worker, theirs, b.scratch, c.serve)
+	})
+	c.port, err = b.gate.Open(ctx, gate.Options{Restricted: restricted, Upstream: p.settings.Proxy})
+	if err == nil {
+		c.port.Serve(ours)
+	} else {
+		_ = ours.Close()
+	}
+	starting.Wait()
+	if err == nil && workerErr == nil {
+		c.confinement, _, err = ipc.Call(ctx, c.worker.Call, ipc.OpStart, ipc.StartArgs{Viewport: ipc.Viewport(p.settings.Viewport)})
+	}
+	if err = p.explainStart(ctx, c, err, workerErr); err != nil {
+		_ = c.close()
+		return nil, err
+	}
+	return c, nil
+}
+
+// explainStart names the first cause of a failed start, or refuses too little confinement.
+func (p *Pool) explainStart(ctx context.Context, c *cell, err, workerErr error) error {
+	b := c.browser
+	switch {
+	case p.life.Err() != nil:
+		return errShutDown()
+	case err != nil && (b.gate.Err() != nil || b.life.Err() != nil || c.port == nil && ctx.Err() != nil):
+		// A browser that makes no context serves nobody, so the next call gets a new one.
+		defer b.retire()
+		return b.process.Diagnose()
+	case workerErr != nil:
+		return workerUnavailable(workerErr)
+	case err != nil:
+		return ipc.Errorf(ipc.BrowserUnavailable, "The session could not start: %s", ipc.AsError(err, ipc.BrowserUnavailable).Message).
+			WithHint("Try again. If it keeps failing, `tabrein setup` checks the browser.")
+	}
+	p.mu.Lock()
+	p.confinement = &c.confinement
+	p.mu.Unlock()
+	if p.settings.RequireConfinement && c.confinement.Level != "full" {
+		return ipc.Errorf(ipc.PolicyDenied, "The worker's confinement is %s, not full: %s.", c.confinement.Level, c.confinement.Detail).
+			WithHint("Run on a Linux kernel with Landlock and seccomp, or leave out --require-confinement.")
+	}
+	return nil
+}
+
+func workerUnavailable(err error) error {
+	return ipc.Errorf(ipc.BrowserUnavailable, "The session's worker could not start: %v.", err).
+		WithHint("Check the limits on processes and open files, and that the worker's executable is tabrein.")
+}
+
+func socketPair() (ours net.Conn, theirs *os.File, err error) {
+	// macOS cannot make the pair close-on-exec at once, so no child may start meanwhile.
+	syscall.ForkLock.RLock()
+	fds, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err == nil {
+		syscall.CloseOnExec(fds[0])
+		syscall.CloseOnExec(fds[1])
+	}
+	syscall.ForkLock.RUnlock()
+	if err != nil {
+		return nil, nil, err
+	}
+	file, theirs := os.NewFile(uintptr(fds[0]), "gate"), os.NewFile(uintptr(fds[1]), "gate")
+	defer file.Close()
+	if ours, err = net.FileConn(file); err != nil {
+		return nil, nil, errors.Join(err, theirs.Close())
+	}
+	return ours, theirs, nil
+}
+
+func (c *cell) serve(ctx context.Context, req ipc.Request) (resp ipc.Response) {
+	defer func() {
+		// net/rpc would let a panic end the supervisor. Its value might hold a secret.
+		if recover() != nil {
+			resp = ipc.Response{Error: ipc.Errorf(ipc.ActionFailed, "Tabrein failed while serving %.40q.", req.Op).WithHint("Please report this.")}
+		}
+	}()
+	var table ipc.Table
+	if t := c.callbacks.Load(); t != nil {
+		table = *t
+	}
+	return table.Serve(ctx, req)
+}
+
+func (c *cell) broken() bool {
+	select {
+	case <-c.worker.Exited():
+		return true
+	default:
+		return c.port.Err() != nil || c.browser.gate.Err() != nil
+	}
+}
+
+// close ends the port first, which fails any fill that the worker's callback is waiting for.
+func (c *cell) close() (err error) {
+	if c.port != nil {
+		err = c.port.Close()
+	}
+	if c.worker != nil {
+		c.worker.Close()
+	}
+	return err
+}

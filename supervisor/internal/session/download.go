@@ -1,0 +1,40 @@
+package session
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/gate"
+)
+
+// Download is a file that a page began to save.
+type Download = gate.Download
+
+// Downloads waits up to wait for the download id to end, and returns it alone. Without an id it
+// waits until there is one and none is in progress, and returns all, with the count of those refused.
+func (s *Session) Downloads(ctx context.Context, id string, wait time.Duration) (list []Download, refused int, err error) {
+	timeout := time.After(wait)
+	for expired := wait <= 0; ; {
+		var changed <-chan struct{}
+		list, refused, changed = s.port.Downloads()
+		if id != "" {
+			if list = slices.DeleteFunc(list, func(d Download) bool { return d.ID != id }); len(list) == 0 {
+				return nil, 0, ipc.Errorf(ipc.NotFound, "The session has no download %.40q.", id).WithHint("Leave out download_id to list them.")
+			}
+		}
+		if expired || len(list) > 0 && !slices.ContainsFunc(list, func(d Download) bool { return d.State == gate.InProgress }) {
+			return list, refused, nil
+		}
+		select {
+		case <-changed:
+		case <-timeout:
+			expired = true
+		case <-ctx.Done():
+			return nil, 0, errCancelled()
+		case <-s.port.Done():
+			return nil, 0, s.lose()
+		}
+	}
+}

@@ -1,0 +1,94 @@
+package session
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/supervisor/internal/gate"
+	"github.com/tabrein/tabrein/supervisor/internal/secret"
+)
+
+// maxEvents bounds the events of one call.
+const maxEvents = 500
+
+// addEvents keeps a worker's events for the reply, less what must not leave.
+func (s *Session) addEvents(ctx context.Context, events []ipc.Event, reach policy.Policy) {
+	if len(events) == 0 {
+		return
+	}
+	cookies := sync.OnceValues(func() ([]secret.Cookie, error) { return s.Cookies(ctx) })
+	scrub := func(text string) string {
+		if text == "" {
+			return ""
+		}
+		jar, err := cookies()
+		if err != nil {
+			return "«hidden»"
+		}
+		return secret.Scrub(s.pool.vault.Redact(text), jar)
+	}
+	events = events[:min(len(events), maxEvents)]
+	for i := range events {
+		e := &events[i]
+		e.Path = ""
+		switch e.Kind {
+		case ipc.EventConsoleError, ipc.EventRequestFailed:
+			e.Text, e.URL = scrub(e.Text), scrub(e.URL)
+		case ipc.EventNavigation, ipc.EventPopup:
+			e.URL = screenURL(e.URL, reach)
+		case ipc.EventDownload:
+			s.describeDownload(e)
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, e := range events {
+		// A download that began and ended in one call is told once.
+		if e.Kind != ipc.EventDownload || !slices.Contains(s.events, e) {
+			s.events = append(s.events, e)
+		}
+	}
+}
+
+func (s *Session) describeDownload(e *ipc.Event) {
+	list, _, _ := s.port.Downloads()
+	if i := slices.IndexFunc(list, func(d gate.Download) bool { return d.ID == e.DownloadID }); i >= 0 {
+		e.State, e.Text, e.Path, e.Count = list[i].State, list[i].Name, list[i].Path, 0
+		if e.Path != "" {
+			e.Text = filepath.Base(e.Path)
+		}
+	}
+}
+
+func (s *Session) warn(text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if e := (ipc.Event{Kind: ipc.EventWarning, Text: text}); !slices.Contains(s.events, e) {
+		s.events = append(s.events, e)
+	}
+}
+
+func (s *Session) takeEvents() []ipc.Event {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	events := s.events
+	s.events = nil
+	return events
+}
+
+// Origin is that of the page which the turn's session last showed, or "".
+func (t *Turn) Origin() string {
+	if t.used == nil {
+		return ""
+	}
+	t.used.mu.Lock()
+	defer t.used.mu.Unlock()
+	if origin, ok := policy.OriginOf(t.used.lastURL); ok {
+		return origin.String()
+	}
+	return ""
+}

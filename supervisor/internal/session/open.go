@@ -1,0 +1,167 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/policy"
+)
+
+// Setup is what a call asks of a session. A zero field was not given.
+type Setup struct {
+	AllowedOrigins       *policy.Origins
+	Viewport             *ipc.Viewport
+	Device               *ipc.Emulation
+	ColorScheme, Dialogs string
+}
+
+// options are a Setup with the operator's settings filled in.
+type options struct {
+	policy    policy.Policy
+	emulation ipc.Emulation
+	dialogs   string
+}
+
+func (p *Pool) resolve(setup Setup) (o options, err error) {
+	o = options{policy: p.settings.Policy, dialogs: cmp.Or(setup.Dialogs, "ask")}
+	o.emulation.Viewport = ipc.Viewport(p.settings.Viewport)
+	if setup.Device != nil {
+		o.emulation = *setup.Device
+	}
+	if setup.Viewport != nil {
+		o.emulation.Viewport = *setup.Viewport
+	}
+	o.emulation.ColorScheme = setup.ColorScheme
+	o.policy, err = narrow(o.policy, setup.AllowedOrigins)
+	return o, err
+}
+
+// differs names the first given option that the open session does not have.
+func (s *Session) differs(setup Setup, asked options) string {
+	has, wants := s.options.emulation, asked.emulation
+	switch {
+	case setup.AllowedOrigins != nil && !asked.policy.Allowed.Equal(s.options.policy.Allowed):
+		return "allowed_origins"
+	case setup.Viewport != nil && wants.Viewport != has.Viewport:
+		return "viewport"
+	case setup.ColorScheme != "" && wants.ColorScheme != has.ColorScheme:
+		return "color_scheme"
+	case setup.Dialogs != "" && asked.dialogs != s.options.dialogs:
+		return "dialogs"
+	}
+	if wants.ColorScheme = has.ColorScheme; setup.Device != nil && wants != has {
+		return "device"
+	}
+	return ""
+}
+
+// Open starts the turn's session and loads url, if given. An open session is reused.
+func (t *Turn) Open(ctx context.Context, setup Setup, url string) (ipc.Snapshot, error) {
+	p := t.pool
+	o, err := p.resolve(setup)
+	if err != nil {
+		return ipc.Snapshot{}, err
+	}
+	if s, err := t.Session(); err == nil {
+		snapshot, err := s.reuse(ctx, setup, o, url)
+		return snapshot, cmp.Or(t.reportLoss(), err)
+	}
+	if url != "" {
+		if url, err = address(o.policy, url); err != nil {
+			return ipc.Snapshot{}, err
+		}
+	}
+	if err := t.reportLoss(); err != nil {
+		return ipc.Snapshot{}, err
+	}
+	s, err := t.start(ctx, o)
+	if err != nil {
+		return ipc.Snapshot{}, err
+	}
+	defer p.scheduleSpare(s.browser, o.policy.Restricted())
+	snapshot, err := Ask(ctx, s, ipc.OpOpen, ipc.OpenArgs{
+		URL: url, AllowedOrigins: o.policy.Allowed.Strings(), Emulation: o.emulation, Dialogs: o.dialogs,
+		FollowPopups: p.settings.PopupPolicy == "follow-single", CaptureNetwork: p.settings.CaptureNetwork,
+		DefaultTimeoutMS: int(p.settings.Timeout.Milliseconds()),
+	})
+	if err == nil {
+		return snapshot, nil
+	}
+	failure := ipc.AsError(err, ipc.NavigationFailed)
+	// These two mean that the page did load, and their hints need the session.
+	if failure.Code == ipc.DialogOpen || failure.Code == ipc.PageUnresponsive {
+		return snapshot, failure.WithHint("%s Session %s is open.", failure.Hint, t.Name())
+	}
+	_ = t.Close()
+	return snapshot, failure.WithHint("%s", strings.TrimSpace(failure.Hint+" No session was opened."))
+}
+
+// reportLoss frees the name of a lost session, and says once why that ended.
+func (t *Turn) reportLoss() error {
+	t.pool.mu.Lock()
+	defer t.pool.mu.Unlock()
+	if why := t.pool.forgetLoss(t.slot); why != nil {
+		return why.WithHint("Its pages and cookies are gone. Call tab_open again for a new session of that name.")
+	}
+	return nil
+}
+
+func (s *Session) reuse(ctx context.Context, setup Setup, asked options, url string) (ipc.Snapshot, error) {
+	if option := s.differs(setup, asked); option != "" {
+		return ipc.Snapshot{}, ipc.Errorf(ipc.InvalidArgument, "Session %s is open, and its %s differs.", s.Name(), option).
+			WithHint("Leave %s out, give another session_id, or close the session first.", option)
+	}
+	if url == "" {
+		return Ask(ctx, s, ipc.OpSnapshot, ipc.SnapshotArgs{})
+	}
+	url, err := s.Address(url)
+	if err != nil {
+		return ipc.Snapshot{}, err
+	}
+	return Ask(ctx, s, ipc.OpNavigate, ipc.NavigateArgs{Action: "goto", URL: url})
+}
+
+func (t *Turn) start(ctx context.Context, o options) (*Session, error) {
+	p := t.pool
+	if err := p.countIn(); err != nil {
+		return nil, err
+	}
+	defer p.work.Done()
+	c, err := p.takeCell(ctx, o.policy.Restricted())
+	if err == nil {
+		if err = c.port.Assign(o.policy); err != nil {
+			_ = c.close()
+		}
+	}
+	if err != nil {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.countOut()
+		return nil, err
+	}
+	s := newSession(p, t.slot, c, o)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	t.slot.session = s
+	t.use(s)
+	p.work.Go(s.watch)
+	return s, nil
+}
+
+// countIn reserves room for a session, and joins the pool's work.
+func (p *Pool) countIn() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case p.life.Err() != nil:
+		return errShutDown()
+	case p.open >= p.settings.MaxSessions:
+		return ipc.Errorf(ipc.LimitExceeded, "%d sessions are open, which is the limit.", p.open).
+			WithHint("Close one with tab_close, or raise --max-sessions.")
+	}
+	p.open++
+	p.work.Add(1)
+	return nil
+}

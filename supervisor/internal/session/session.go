@@ -1,0 +1,230 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/artifacts"
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/gate"
+	"github.com/tabrein/tabrein/supervisor/internal/secret"
+)
+
+const (
+	// exitWait is how long a worker that has hung up gets to exit, so that its status can be told.
+	exitWait = time.Second
+	// cookieTimeout bounds the wait for a context's cookies.
+	cookieTimeout = 2 * time.Second
+)
+
+// Session is one browser context and its worker. Its methods are for the holder of its Turn.
+type Session struct {
+	*cell
+	pool    *Pool
+	slot    *slot
+	options options
+	folder  *artifacts.Folder
+	staging staging
+	// holders counts the session's own life and the turn that uses it. The last closes the folder.
+	holders atomic.Int32
+
+	ending   sync.Once
+	loss     *ipc.Error
+	closeErr error
+
+	mu                    sync.Mutex
+	events                []ipc.Event
+	batch                 *running
+	ranScript, tookSecret bool
+	notes                 []decision
+	auditFailed           bool
+	lastURL               string
+}
+
+func newSession(p *Pool, in *slot, c *cell, o options) *Session {
+	s := &Session{cell: c, pool: p, slot: in, options: o, folder: p.store.Folder(p.vault.Redact(in.name))}
+	s.holders.Store(1)
+	s.staging.parent = c.browser.scratch
+	c.callbacks.Store(new(s.callbackTable()))
+	if err := c.port.SaveDownloads(s.folder, p.settings.MaxDownloadBytes, p.vault.Redact); err != nil {
+		s.auditFailed = true
+		s.warn(fmt.Sprintf("Downloads, evidence and the audit log cannot be saved: %v. Give a writable --state-dir.", err))
+	}
+	return s
+}
+
+// Name is what calls give as session_id.
+func (s *Session) Name() string { return s.slot.name }
+
+// Timeout is the operator's limit for one action, navigation or check.
+func (s *Session) Timeout() time.Duration { return s.pool.settings.Timeout }
+
+// Vault redacts. A tool needs it only before it scrubs or saves something itself.
+func (s *Session) Vault() *secret.Vault { return s.pool.vault }
+
+// Address checks what a caller asks to open, and returns the URL to give the worker.
+func (s *Session) Address(input string) (string, error) { return address(s.options.policy, input) }
+
+// Cookies returns the context's cookies, for secret.Scrub.
+func (s *Session) Cookies(ctx context.Context) ([]secret.Cookie, error) {
+	// A cancelled call still has events to scrub.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cookieTimeout)
+	defer cancel()
+	cookies, err := s.port.Cookies(ctx)
+	if err != nil {
+		return nil, ipc.Errorf(ipc.BrowserUnavailable, "The session's cookies could not be read, so nothing can be cleared of them: %v.", err).
+			WithHint("Try again.")
+	}
+	return cookies, nil
+}
+
+// Save writes a private file in the session's folder, and returns its path.
+func (s *Session) Save(name string, data []byte) (string, error) {
+	path, err := s.folder.Write(s.pool.vault.Redact(name), data)
+	if err != nil {
+		code := ipc.ActionFailed
+		if errors.Is(err, artifacts.ErrFull) {
+			code = ipc.LimitExceeded
+		}
+		return "", ipc.Errorf(code, "The file was not saved: %v.", err).WithHint("Free some space, or give another --state-dir.")
+	}
+	return path, nil
+}
+
+// Close ends the session at the caller's wish, which frees its name.
+func (s *Session) Close() error {
+	s.end(func() *ipc.Error { return nil })
+	if s.closeErr != nil {
+		return ipc.Errorf(ipc.CleanupIncomplete, "Session %s is closed, but its pages may still run: %v.", s.Name(), s.closeErr).
+			WithHint("They end with the browser, when Tabrein stops.")
+	}
+	return nil
+}
+
+// watch ends the session when it breaks or has been idle for too long.
+func (s *Session) watch() {
+	limit := s.pool.settings.IdleTimeout
+	idle := time.NewTimer(limit)
+	defer idle.Stop()
+	for {
+		select {
+		case <-idle.C:
+			if left := s.expireIfIdle(); left > 0 {
+				idle.Reset(left)
+				continue
+			}
+		case <-s.worker.Exited():
+		case <-s.port.Done():
+		case <-s.pool.life.Done():
+		}
+		_ = s.lose()
+		return
+	}
+}
+
+// expireIfIdle ends the session, or returns how long it has left.
+func (s *Session) expireIfIdle() time.Duration {
+	p, limit := s.pool, s.pool.settings.IdleTimeout
+	p.mu.Lock()
+	left := limit - time.Since(s.slot.lastUsed)
+	if len(s.slot.queue) > 0 {
+		left = limit
+	}
+	why := s.endedBecause("it was idle for %s (--idle-timeout-ms)", limit)
+	if left <= 0 {
+		// Here, so that no call can start between the check and the end.
+		s.leaveSlot(why)
+	}
+	p.mu.Unlock()
+	if left <= 0 {
+		s.end(func() *ipc.Error { return why })
+	}
+	return left
+}
+
+// lose ends a session that has broken, and says why.
+func (s *Session) lose() *ipc.Error {
+	s.end(s.cause)
+	if s.loss == nil {
+		return s.endedBecause("it was closed")
+	}
+	return s.loss
+}
+
+func (s *Session) cause() *ipc.Error {
+	switch portErr := s.port.Err(); {
+	case s.pool.life.Err() != nil:
+		return errShutDown()
+	case s.browser.gate.Err() != nil:
+		why := s.endedBecause("its browser was lost")
+		why.Message += " " + s.browser.process.Diagnose().Message
+		return why
+	case portErr != nil && !errors.Is(portErr, gate.ErrHungUp):
+		return s.endedBecause("its worker %v", portErr)
+	}
+	select {
+	case <-s.worker.Exited():
+	case <-time.After(exitWait):
+		return s.endedBecause("its worker %v", gate.ErrHungUp)
+	}
+	why := s.endedBecause("its worker %v", s.worker.Err())
+	if words := s.worker.LastWords(); words != "" {
+		// The mark lets a secret that was cut off be recognised.
+		if path, err := s.Save("worker-crash.txt", []byte(s.pool.vault.Redact(words+"…"))); err == nil {
+			why.Message += " Its last words are in " + path + "."
+		}
+	}
+	return why
+}
+
+func (s *Session) endedBecause(format string, args ...any) *ipc.Error {
+	return ipc.Errorf(ipc.SessionClosed, "Session %s ended: %s.", s.Name(), fmt.Sprintf(format, args...)).
+		WithHint("Its pages and cookies are gone, and a running action may have landed. Start a new session with tab_open.")
+}
+
+// end runs once. A nil cause means that the end was asked for.
+func (s *Session) end(cause func() *ipc.Error) {
+	s.ending.Do(func() {
+		s.loss = cause()
+		s.pool.mu.Lock()
+		s.leaveSlot(s.loss)
+		s.pool.mu.Unlock()
+		s.closeErr = s.close()
+		s.staging.remove()
+		s.auditEnd()
+		s.letGo()
+	})
+}
+
+// leaveSlot needs the pool's lock.
+func (s *Session) leaveSlot(loss *ipc.Error) {
+	if s.slot.session != s {
+		return
+	}
+	s.slot.session = nil
+	s.pool.countOut()
+	if loss != nil {
+		s.pool.rememberLoss(s.slot, loss)
+	}
+}
+
+func (s *Session) letGo() {
+	if s.holders.Add(-1) == 0 {
+		_ = s.folder.Close()
+	}
+}
+
+// Err says why a call cannot go on, if its context or its session has ended.
+func (s *Session) Err(ctx context.Context) error {
+	switch {
+	case s.broken():
+		return s.lose()
+	case ctx.Err() != nil:
+		return errCancelled()
+	}
+	return nil
+}

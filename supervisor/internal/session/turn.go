@@ -1,0 +1,262 @@
+package session
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/schema"
+)
+
+const (
+	// maxQueued bounds the calls that wait for one session.
+	maxQueued = 128
+	// maxLost is how many lost sessions are remembered.
+	maxLost = 256
+	// maxNameBytes bounds a session's name.
+	maxNameBytes = 64
+)
+
+// slot is a session's name and its queue, which outlast any one session of that name.
+type slot struct {
+	name     string
+	queue    []*Turn
+	session  *Session
+	lost     *ipc.Error // why the session ended, unless it was asked to
+	lastUsed time.Time
+}
+
+// expected reports whether the slot has a session, or will once its queue has run.
+func (s *slot) expected() bool {
+	expected := s.session != nil
+	for _, t := range s.queue {
+		if t.intent != Use {
+			expected = t.intent == Open
+		}
+	}
+	return expected
+}
+
+// Intent is what a call will do with its session.
+type Intent int
+
+// The intents.
+const (
+	Use Intent = iota
+	Open
+	Close
+)
+
+// Turn is one call's place in a session's queue. One goroutine uses it, and must call Done.
+type Turn struct {
+	pool   *Pool
+	slot   *slot
+	intent Intent
+	first  chan struct{} // closed when it is at the head
+	used   *Session
+}
+
+// Queue takes the next turn of the named session, and never blocks. Without a name, Open gets a new
+// one and the other intents get the only session.
+func (p *Pool) Queue(name string, intent Intent) (*Turn, error) {
+	if err := checkName(name); err != nil {
+		return nil, err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if name == "" {
+		var err error
+		if name, err = p.defaultName(intent); err != nil {
+			return nil, err
+		}
+	}
+	s := p.slots[name]
+	switch {
+	case s == nil && intent != Open:
+		return nil, p.notFound(name)
+	case s == nil:
+		s = &slot{name: name}
+		p.slots[name] = s
+	case len(s.queue) >= maxQueued:
+		return nil, ipc.Errorf(ipc.LimitExceeded, "%d calls are waiting for session %s.", maxQueued, name).WithHint("Wait for their replies.")
+	}
+	return p.enqueue(s, intent), nil
+}
+
+// QueueCloseAll takes a turn to close each session.
+func (p *Pool) QueueCloseAll() []*Turn {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var turns []*Turn
+	for _, name := range slices.Sorted(maps.Keys(p.slots)) {
+		if s := p.slots[name]; s.expected() || s.lost != nil {
+			turns = append(turns, p.enqueue(s, Close))
+		}
+	}
+	return turns
+}
+
+func (p *Pool) enqueue(s *slot, intent Intent) *Turn {
+	t := &Turn{pool: p, slot: s, intent: intent, first: make(chan struct{})}
+	if s.queue = append(s.queue, t); len(s.queue) == 1 {
+		close(t.first)
+	}
+	return t
+}
+
+func checkName(name string) error {
+	if len(name) > maxNameBytes || strings.ContainsFunc(name, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) && !strings.ContainsRune("_-.", r)
+	}) {
+		return ipc.Errorf(ipc.InvalidArgument, "session_id is not a valid name.").
+			WithHint("Use up to %d letters, digits, dots, dashes or underscores.", maxNameBytes)
+	}
+	return nil
+}
+
+func (p *Pool) defaultName(intent Intent) (string, error) {
+	if intent == Open {
+		name := "main"
+		for n := 2; p.slots[name] != nil && (p.slots[name].expected() || p.slots[name].lost != nil); n++ {
+			name = "s" + strconv.Itoa(n)
+		}
+		return name, nil
+	}
+	switch names := p.names(); {
+	case len(names) == 1:
+		return names[0], nil
+	case len(names) > 1:
+		return "", ipc.Errorf(ipc.InvalidArgument, "%d sessions are open: %s.", len(names), strings.Join(names, ", ")).
+			WithHint("Say which with session_id.")
+	case len(p.lost) > 0:
+		return p.lost[len(p.lost)-1].name, nil
+	}
+	return "", ipc.Errorf(ipc.SessionNotFound, "No session is open.").WithHint("Start one with tab_open.")
+}
+
+func (p *Pool) names() []string {
+	var names []string
+	for name, s := range p.slots {
+		if s.expected() {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func (p *Pool) notFound(name string) error {
+	hint := "Start one with tab_open."
+	if names := slices.DeleteFunc(p.names(), func(other string) bool { return other == name }); len(names) > 0 {
+		hint = schema.Suggest(name, names)
+	}
+	return ipc.Errorf(ipc.SessionNotFound, "No session is named %s.", name).WithHint("%s", hint)
+}
+
+// Name is the session's name.
+func (t *Turn) Name() string { return t.slot.name }
+
+// Wait returns when the calls before this one are done. The methods below need that.
+func (t *Turn) Wait(ctx context.Context) error {
+	select {
+	case <-t.first:
+	case <-ctx.Done():
+	case <-t.pool.life.Done():
+	}
+	switch {
+	case t.pool.life.Err() != nil:
+		return errShutDown()
+	case ctx.Err() != nil:
+		return errCancelled()
+	}
+	return nil
+}
+
+// Session returns the open session, or says why there is none.
+func (t *Turn) Session() (*Session, error) {
+	t.pool.mu.Lock()
+	defer t.pool.mu.Unlock()
+	switch s := t.slot; {
+	case s.session != nil:
+		t.use(s.session)
+		return s.session, nil
+	case s.lost != nil:
+		return nil, s.lost
+	}
+	return nil, t.pool.notFound(t.slot.name)
+}
+
+// use keeps the session's folder open until Done, so that a call which ends it is still logged.
+func (t *Turn) use(s *Session) {
+	if t.used == nil {
+		t.used = s
+		s.holders.Add(1)
+	}
+}
+
+// Close ends the session, or forgets a lost one.
+func (t *Turn) Close() error {
+	s, err := t.Session()
+	if err == nil {
+		err = s.Close()
+	}
+	t.pool.mu.Lock()
+	defer t.pool.mu.Unlock()
+	if t.pool.forgetLoss(t.slot) != nil {
+		return nil
+	}
+	return err
+}
+
+// Events returns what happened during the turn, as far as the worker has reported it.
+func (t *Turn) Events() []ipc.Event {
+	if t.used == nil {
+		return nil
+	}
+	return t.used.takeEvents()
+}
+
+// Done gives the session to the next call.
+func (t *Turn) Done() {
+	p, s := t.pool, t.slot
+	p.mu.Lock()
+	if i := slices.Index(s.queue, t); i >= 0 {
+		if s.queue = slices.Delete(s.queue, i, i+1); i == 0 && len(s.queue) > 0 {
+			close(s.queue[0].first)
+		}
+	}
+	s.lastUsed = time.Now()
+	p.dropIfEmpty(s)
+	p.mu.Unlock()
+	if t.used != nil {
+		t.used.letGo()
+		t.used = nil
+	}
+}
+
+func (p *Pool) dropIfEmpty(s *slot) {
+	if len(s.queue) == 0 && s.session == nil && s.lost == nil && p.slots[s.name] == s {
+		delete(p.slots, s.name)
+	}
+}
+
+func (p *Pool) rememberLoss(s *slot, why *ipc.Error) {
+	s.lost = why
+	if p.lost = append(p.lost, s); len(p.lost) > maxLost {
+		p.forgetLoss(p.lost[0])
+	}
+}
+
+// forgetLoss frees a lost session's name, and returns why it had ended.
+func (p *Pool) forgetLoss(s *slot) *ipc.Error {
+	why := s.lost
+	s.lost = nil
+	p.lost = slices.DeleteFunc(p.lost, func(other *slot) bool { return other == s })
+	p.dropIfEmpty(s)
+	return why
+}

@@ -1,0 +1,249 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+)
+
+const (
+	maxUploadBytes = 50 << 20
+	// maxStagedBytes bounds a session's uploads together. Each copy stays until the session ends,
+	// because the browser reads a file only when the page sends it.
+	maxStagedBytes = 1 << 30
+)
+
+// staging holds private copies of uploads, so that the file checked is the file sent.
+type staging struct {
+	parent string
+
+	mu      sync.Mutex
+	copies  []stagedCopy
+	removed bool
+}
+
+type stagedCopy struct {
+	dir   string
+	bytes int64
+}
+
+// stage checks the files that a caller names, and returns the paths of their copies.
+func (s *Session) stage(ctx context.Context, names []string) ([]string, error) {
+	paths := make([]string, len(names))
+	for i, name := range names {
+		if ctx.Err() != nil {
+			return nil, errCancelled()
+		}
+		file, err := s.pool.openUpload(name)
+		if err == nil {
+			paths[i], err = s.staging.add(file)
+			_ = file.Close()
+		}
+		s.note("upload_file", outcome(err), "")
+		if err != nil {
+			return nil, err
+		}
+	}
+	return paths, nil
+}
+
+func (p *Pool) openUpload(name string) (*os.File, error) {
+	if name == "" || strings.ContainsRune(name, 0) {
+		return nil, ipc.Errorf(ipc.InvalidArgument, "files holds something that is no path.").WithHint("Give each file's path.")
+	}
+	path := filepath.Clean(name)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(p.settings.WorkDir, path)
+	}
+	root, parts := p.uploadRoot(path)
+	if root == "" {
+		dirs := strings.Join(p.settings.UploadDirs, ", ")
+		if dirs == "" {
+			return nil, denyUpload(path, "is outside upload_dirs, which is empty").WithHint("The operator can add a folder with --upload-dir.")
+		}
+		return nil, denyUpload(path, "is outside upload_dirs").WithHint("Use a file under %s; the operator can add a folder with --upload-dir.", dirs)
+	}
+	for _, part := range parts {
+		if strings.HasPrefix(part, ".") {
+			return nil, denyUpload(path, "is hidden, or in a hidden folder")
+		}
+	}
+	file, err := openBeneath(root, parts, path)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.judgeUpload(file, filepath.Join(root, filepath.Join(parts...))); err != nil {
+		_ = file.Close()
+		return nil, err
+	}
+	return file, nil
+}
+
+// uploadRoot returns the deepest upload folder that holds path, resolved, and the names below it.
+// The operator's folder may itself be reached through links, in either spelling.
+func (p *Pool) uploadRoot(path string) (root string, parts []string) {
+	for _, dir := range p.settings.UploadDirs {
+		resolved, err := filepath.EvalSymlinks(dir)
+		if err != nil {
+			continue
+		}
+		for _, spelling := range []string{dir, resolved} {
+			rel, err := filepath.Rel(spelling, path)
+			if err != nil || rel == "." || !filepath.IsLocal(rel) {
+				continue
+			}
+			if below := strings.Split(rel, string(filepath.Separator)); root == "" || len(below) < len(parts) {
+				root, parts = resolved, below
+			}
+		}
+	}
+	return root, parts
+}
+
+// openBeneath opens one name at a time and follows no link, so no swap can lead it elsewhere.
+func openBeneath(root string, parts []string, path string) (*os.File, error) {
+	fd, err := unix.Open(root, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	for _, part := range parts {
+		if err != nil {
+			break
+		}
+		dir := fd
+		// Opening a FIFO must not wait for a writer.
+		fd, err = unix.Openat(dir, part, unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_NOCTTY|unix.O_CLOEXEC, 0)
+		_ = unix.Close(dir)
+	}
+	switch {
+	case errors.Is(err, unix.ELOOP):
+		return nil, denyUpload(path, "is reached through a symlink")
+	case err != nil:
+		return nil, ipc.Errorf(ipc.InvalidArgument, "%.500q cannot be read: %v.", path, err).WithHint("Check the path.")
+	}
+	return os.NewFile(uintptr(fd), path), nil
+}
+
+func (p *Pool) judgeUpload(file *os.File, resolved string) error {
+	path := file.Name()
+	info, err := file.Stat()
+	p.mu.Lock()
+	scratch := p.scratch.Dir()
+	p.mu.Unlock()
+	switch {
+	case err != nil || !info.Mode().IsRegular():
+		return ipc.Errorf(ipc.InvalidArgument, "%.500q is not a regular file.", path).WithHint("Name each file to upload.")
+	case within(resolved, p.settings.StateDir) || within(resolved, scratch):
+		return denyUpload(path, "is in Tabrein's own state")
+	case p.vault.IsSource(resolved):
+		return denyUpload(path, "holds credentials")
+	case !isFile(resolved, info):
+		// The two checks above went by name.
+		return denyUpload(path, "changed while it was checked")
+	case info.Size() > maxUploadBytes:
+		return tooLargeToUpload(path)
+	}
+	return nil
+}
+
+// within compares folders by identity, since a name may have other spellings.
+func within(path, dir string) bool {
+	info, err := os.Stat(dir)
+	for ; err == nil && path != filepath.Dir(path); path = filepath.Dir(path) {
+		if isFile(path, info) {
+			return true
+		}
+	}
+	return false
+}
+
+func isFile(path string, info fs.FileInfo) bool {
+	other, err := os.Lstat(path)
+	return err == nil && os.SameFile(other, info)
+}
+
+func denyUpload(path, why string) *ipc.Error {
+	return ipc.Errorf(ipc.PolicyDenied, "%.500q %s.", path, why).WithHint("Such a file is never uploaded.")
+}
+
+func tooLargeToUpload(path string) error {
+	return ipc.Errorf(ipc.LimitExceeded, "%.500q is over %d MiB.", path, maxUploadBytes>>20).WithHint("Upload a smaller file.")
+}
+
+// add copies the file under its own name, into a folder to itself.
+func (s *staging) add(file *os.File) (string, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var total int64
+	for _, c := range s.copies {
+		total += c.bytes
+	}
+	if total >= maxStagedBytes || s.removed {
+		return "", ipc.Errorf(ipc.LimitExceeded, "The session takes no more uploads; its limit is %d MiB.", maxStagedBytes>>20).WithHint("Open a new session.")
+	}
+	dir, err := os.MkdirTemp(s.parent, "upload")
+	if err != nil {
+		return "", notStaged(err)
+	}
+	path := filepath.Join(dir, filepath.Base(file.Name()))
+	size, err := copyTo(path, file)
+	s.copies = append(s.copies, stagedCopy{dir, size})
+	switch {
+	case err != nil:
+		return "", notStaged(err)
+	case size > maxUploadBytes:
+		return "", tooLargeToUpload(file.Name())
+	}
+	return path, nil
+}
+
+func copyTo(path string, file *os.File) (int64, error) {
+	out, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return 0, err
+	}
+	size, err := io.Copy(out, io.LimitReader(file, maxUploadBytes+1))
+	if err = errors.Join(err, out.Close()); err != nil {
+		return size, err
+	}
+	// A page sees the file's lastModified.
+	info, err := file.Stat()
+	if err != nil {
+		return size, err
+	}
+	return size, os.Chtimes(path, info.ModTime(), info.ModTime())
+}
+
+func notStaged(err error) error {
+	return ipc.Errorf(ipc.ActionFailed, "The file could not be copied for the browser: %v.", err).WithHint("Free some space in the temporary folder.")
+}
+
+// mark and undo remove the copies of a batch that was refused.
+func (s *staging) mark() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.copies)
+}
+
+func (s *staging) undo(mark int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	mark = min(mark, len(s.copies))
+	for _, c := range s.copies[mark:] {
+		_ = os.RemoveAll(c.dir)
+	}
+	s.copies = s.copies[:mark]
+}
+
+func (s *staging) remove() {
+	s.mu.Lock()
+	s.removed = true
+	s.mu.Unlock()
+	s.undo(0)
+}
