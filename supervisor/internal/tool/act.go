@@ -1,0 +1,144 @@
+package tool
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/supervisor/internal/session"
+)
+
+const (
+	defaultBatchTimeoutMS = 30_000
+	// maxNoteBytes bounds what a step says about itself.
+	maxNoteBytes = 400
+)
+
+type actArgs struct {
+	inSession
+	Actions         []ipc.Action              `json:"actions" required:"true" min:"1" max:"50" alias:"steps"`
+	SnapshotID      string                    `json:"snapshot_id" schema:"hidden"`
+	IncludeSnapshot *bool                     `json:"include_snapshot"`
+	TimeoutMS       *int                      `json:"timeout_ms" min:"1" max:"60000"`
+	AllowedOrigins  []string                  `json:"allowed_origins"`
+	Credentials     map[string]secret.Binding `json:"credentials" max:"50" doc:"name: {env} or {file,key}"`
+}
+
+var act = define(spec{
+	Name: "tab_act",
+	Summary: "Run actions in order, stopping at a failure; returns what changed. Batch a whole task, even across pages: " +
+		"steps wait for their element. Name it by ref (from a snapshot), " +
+		`target (its words: "Password", "button Save", "Refund in ORD-27") or selector (CSS). ` +
+		"For secrets, fill a credential by name (see tab_list).",
+	Effect:   mutates,
+	Core:     true,
+	Evidence: true,
+}, func(ctx context.Context, s *session.Session, in actArgs) (_ actResult, err error) {
+	batch := session.Batch{
+		Args:        ipc.ActArgs{Actions: in.Actions, SnapshotID: in.SnapshotID, IncludeSnapshot: in.IncludeSnapshot, TimeoutMS: defaultBatchTimeoutMS},
+		Credentials: in.Credentials,
+	}
+	if in.TimeoutMS != nil {
+		batch.Args.TimeoutMS = *in.TimeoutMS
+	}
+	if batch.AllowedOrigins, err = session.ParseOrigins(in.AllowedOrigins); err != nil {
+		return actResult{}, err
+	}
+	if progress, ok := ctx.Value(progressKey{}).(func(done, total int)); ok {
+		batch.Progress = func(done int) { progress(done, len(in.Actions)) }
+	}
+	ran, err := s.Act(ctx, batch)
+	if ran.Steps == nil {
+		return actResult{}, err
+	}
+	r := summarise(ran, ipc.AsError(err, ipc.ActionFailed))
+	r.SessionID, r.tracksSnapshots = s.Name(), in.SnapshotID != ""
+	return r, nil
+})
+
+type actResult struct {
+	SessionID      string        `json:"session_id"`
+	Completed      int           `json:"completed"`
+	BatchComplete  bool          `json:"batch_complete"`
+	Partial        bool          `json:"partial"`
+	ReplanRequired bool          `json:"replan_required,omitempty"`
+	Results        []ipc.Step    `json:"results"`
+	Snapshot       *ipc.Snapshot `json:"snapshot,omitempty"`
+
+	skipped         int
+	failed          *ipc.Error // the first step's that failed
+	withheld        *ipc.Error
+	pictures        []ipc.Picture
+	tracksSnapshots bool
+}
+
+func summarise(ran ipc.Batch, withheld *ipc.Error) actResult {
+	r := actResult{Results: ran.Steps, Snapshot: ran.Snapshot, ReplanRequired: ran.Replan, pictures: ran.Pictures, withheld: withheld}
+	began := false
+	for _, step := range ran.Steps {
+		began = began || step.Status == ipc.StatusDone || step.Mutation != ipc.MutationNone
+		switch {
+		case step.Status == ipc.StatusDone:
+			r.Completed++
+		case step.Status == ipc.StatusSkipped:
+			r.skipped++
+		case r.failed == nil:
+			r.failed = step.Error
+		}
+	}
+	r.BatchComplete = r.Completed == len(ran.Steps)
+	r.Partial = began && !r.BatchComplete
+	return r
+}
+
+func (r actResult) failure() *ipc.Error {
+	if r.failed != nil {
+		return r.failed
+	}
+	return r.withheld
+}
+
+func (r actResult) images() []Image {
+	images := make([]Image, len(r.pictures))
+	for i, p := range r.pictures {
+		images[i] = imageOf(p)
+	}
+	return images
+}
+
+func (r actResult) write(w *writer) {
+	tally := fmt.Sprintf("%d of %d done", r.Completed, len(r.Results))
+	if r.skipped > 0 {
+		tally += fmt.Sprintf(", %d skipped", r.skipped)
+	}
+	if r.tracksSnapshots && r.Snapshot != nil {
+		tally += ", snapshot " + r.Snapshot.ID
+	}
+	w.line("%s", tally)
+	for i, step := range r.Results {
+		if step.Status == ipc.StatusFailed {
+			w.line("step %d %s failed (mutation %s): %s", i+1, step.Type, step.Mutation, step.Error)
+		}
+	}
+	if r.failed == nil && r.withheld != nil {
+		w.line("%s", r.withheld)
+	}
+	if r.ReplanRequired {
+		w.line("replan_required: a popup is now the active tab")
+	}
+	for i, step := range r.Results {
+		if step.Note != "" {
+			w.line("step %d %s: %s", i+1, step.Type, w.clip(step.Note, maxNoteBytes))
+		}
+		switch {
+		case step.Text != "":
+			w.line("step %d %s:", i+1, step.Type)
+			w.indented(step.Text)
+		case step.Type == "read" && step.Status == ipc.StatusDone && r.withheld == nil:
+			w.line("step %d read: no text", i+1)
+		}
+	}
+	w.events()
+	w.snapshot(r.Snapshot)
+}

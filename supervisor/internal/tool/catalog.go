@@ -1,0 +1,138 @@
+// Package tool is the catalog: each tool's name, arguments, effect and handler, in a file of its own.
+// Every front end reaches a browser through it. Nothing may leave it except through release, which
+// redacts, cleans and bounds a reply.
+package tool
+
+import (
+	"context"
+	"encoding/json"
+	"reflect"
+	"slices"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/schema"
+	"github.com/tabrein/tabrein/supervisor/internal/session"
+)
+
+// definitions is every tool, in the order that clients list them.
+func definitions() []definition {
+	return []definition{
+		open, snapshot, find, act, verify,
+		navigate, tabs, dialog, downloads,
+		evidence, list, closeSession,
+	}
+}
+
+// effect is the most that a tool may do. Clients use it to decide when to ask their user.
+type effect int
+
+const (
+	reads          effect = iota
+	writesArtifact        // adds a file to the session's folder
+	browses               // changes what the session shows
+	mutates               // may change or destroy anything that a page can
+)
+
+// spec describes a tool.
+type spec struct {
+	Name, Summary string
+	Effect        effect
+	Core          bool // offered by --tools core
+	Evidence      bool // a failure saves evidence
+}
+
+// definition is a spec with the code behind it.
+type definition struct {
+	spec
+	args reflect.Type
+	// admit decodes the arguments and takes the call's turns. It must not block.
+	admit func(pool *session.Pool, raw []byte) ([]*session.Turn, handler, error)
+}
+
+// handler runs when all of its turns have come.
+type handler func(context.Context) (result, error)
+
+// inSession is embedded in the arguments of every tool that works on one session.
+type inSession struct {
+	SessionID string `json:"session_id" alias:"session"`
+}
+
+func (a inSession) sessionName() string { return a.SessionID }
+
+// define makes a tool that works on an open session. Its arguments embed inSession. R is its reply:
+// its JSON fields, and its text.
+func define[A interface{ sessionName() string }, R result](s spec, run func(context.Context, *session.Session, A) (R, error)) definition {
+	return defineQueued(s, func(pool *session.Pool, in A) ([]*session.Turn, handler, error) {
+		turn, err := pool.Queue(in.sessionName(), session.Use)
+		if err != nil {
+			return nil, nil, err
+		}
+		return []*session.Turn{turn}, func(ctx context.Context) (result, error) {
+			s, err := turn.Session()
+			if err != nil {
+				return nil, err
+			}
+			return run(ctx, s, in)
+		}, nil
+	})
+}
+
+// defineQueued makes a tool that takes its own turns, or none.
+func defineQueued[A any](s spec, queue func(*session.Pool, A) ([]*session.Turn, handler, error)) definition {
+	return definition{spec: s, args: reflect.TypeFor[A](), admit: func(pool *session.Pool, raw []byte) ([]*session.Turn, handler, error) {
+		var in A
+		if err := schema.Decode(raw, &in); err != nil {
+			return nil, nil, err
+		}
+		return queue(pool, in)
+	}}
+}
+
+// Tool is what a client is told of a tool.
+type Tool struct {
+	Name, Description           string
+	Schema                      json.RawMessage
+	ReadOnly, Destructive, Core bool
+}
+
+// List describes every tool.
+func List() []Tool {
+	var tools []Tool
+	for _, d := range definitions() {
+		tools = append(tools, Tool{
+			Name: d.Name, Description: d.Summary, Schema: schema.Of(d.args),
+			ReadOnly: d.Effect == reads, Destructive: d.Effect == mutates, Core: d.Core,
+		})
+	}
+	return tools
+}
+
+// Catalog runs tools for one client. It is safe for concurrent use.
+type Catalog struct {
+	pool  *session.Pool
+	tools []definition
+}
+
+// New starts no process until a session opens. An empty workerExecutable means this program.
+func New(settings config.Settings, workerExecutable string) (*Catalog, error) {
+	pool, err := session.NewPool(settings, workerExecutable)
+	if err != nil {
+		return nil, err
+	}
+	return &Catalog{pool: pool, tools: definitions()}, nil
+}
+
+// Close ends every session, and so every running call. It may be called again.
+func (c *Catalog) Close() error { return c.pool.Close() }
+
+func (c *Catalog) lookUp(name string) (definition, error) {
+	if i := slices.IndexFunc(c.tools, func(d definition) bool { return d.Name == name }); i >= 0 {
+		return c.tools[i], nil
+	}
+	var names []string
+	for _, d := range c.tools {
+		names = append(names, d.Name)
+	}
+	return definition{}, ipc.Errorf(ipc.InvalidArgument, "There is no tool %.40q.", name).WithHint("%s", schema.Suggest(name, names))
+}

@@ -1,0 +1,48 @@
+package tool
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/tabrein/tabrein/supervisor/internal/session"
+)
+
+type downloadsArgs struct {
+	inSession
+	DownloadID string `json:"download_id"`
+	TimeoutMS  *int   `json:"timeout_ms" min:"0" max:"60000"`
+}
+
+var downloads = define(spec{
+	Name:    "tab_downloads",
+	Summary: "List downloads with their paths, or await one.",
+	Effect:  reads,
+}, func(ctx context.Context, s *session.Session, in downloadsArgs) (downloadsResult, error) {
+	var wait time.Duration
+	switch {
+	case in.TimeoutMS != nil:
+		wait = time.Duration(*in.TimeoutMS) * time.Millisecond
+	case in.DownloadID != "":
+		wait = s.Timeout()
+	}
+	all, refused, err := s.Downloads(ctx, in.DownloadID, wait)
+	return downloadsResult{Downloads: all, Refused: refused}, err
+})
+
+type downloadsResult struct {
+	Downloads []session.Download `json:"downloads"`
+	Refused   int                `json:"refused,omitempty"`
+}
+
+func (r downloadsResult) write(w *writer) {
+	if len(r.Downloads) == 0 {
+		w.line("no downloads")
+	}
+	for _, d := range r.Downloads {
+		w.line("%s %s, %d bytes: %s", d.ID, d.State, d.Bytes, cmp.Or(d.Path, w.clip(d.Name, maxTitleBytes)))
+	}
+	if r.Refused > 0 {
+		w.line("%d more were cancelled: the session has reached its limit of downloads", r.Refused)
+	}
+}

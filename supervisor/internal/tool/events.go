@@ -1,0 +1,101 @@
+package tool
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+)
+
+const (
+	// maxEventBytes bounds the text of a reply's events. The rest are counted.
+	maxEventBytes = 1200
+	// maxEventTextBytes and maxEventURLBytes bound a page's words in one event.
+	maxEventTextBytes = 240
+	maxEventURLBytes  = 160
+	// maxWordBytes bounds a field that should be one word.
+	maxWordBytes = 32
+)
+
+// events writes the call's events and evidence, once. They go last unless a result asks for them sooner.
+func (w *writer) events() {
+	if w.toldEvents {
+		return
+	}
+	w.toldEvents = true
+	all := w.outcome.events
+	lines := make([]string, len(all))
+	budget, left := maxEventBytes, len(all)
+	// A noisy console must not crowd out a dialog or a download.
+	for _, noisy := range []bool{false, true} {
+		for i, e := range all {
+			if (e.Kind == ipc.EventConsoleError || e.Kind == ipc.EventRequestFailed) == noisy && budget > 0 {
+				lines[i] = w.event(e)
+				budget -= len(lines[i]) + 1
+				left--
+			}
+		}
+	}
+	for _, line := range lines {
+		w.block(line)
+	}
+	if left > 0 {
+		w.line("… %d more events", left)
+	}
+	if e := w.outcome.evidence; e != nil {
+		evidenceResult{*e}.write(w)
+	}
+}
+
+func (w *writer) event(e ipc.Event) string {
+	text, url, status := w.clip(e.Text, maxEventTextBytes), w.address(e.URL), ""
+	if e.Status != 0 {
+		status = strconv.Itoa(e.Status)
+	}
+	word := func(s string) string { return w.clip(s, maxWordBytes) }
+	var label string
+	var parts []string
+	switch e.Kind {
+	case ipc.EventNavigation:
+		label, parts = "navigated", []string{url, status}
+	case ipc.EventDialog:
+		label, parts = "dialog", []string{word(e.Type), `"` + strings.ReplaceAll(text, `"`, `\"`) + `"`, word(e.State)}
+	case ipc.EventPopup:
+		label, parts = "popup", []string{word(e.TabID), url, word(e.State)}
+	case ipc.EventTabClosed:
+		label, parts = "tab closed", []string{word(e.TabID), text}
+	case ipc.EventDownload:
+		label, parts = "download", []string{word(e.DownloadID), word(e.State), cmp.Or(e.Path, text)}
+	case ipc.EventFileChooser:
+		label, parts = "file chooser", []string{"opened, and nothing was chosen; use the action upload"}
+	case ipc.EventRequestFailed:
+		label, parts = "request failed", []string{word(e.Method), url, status, text}
+	case ipc.EventBlocked:
+		label, parts = "blocked origin", []string{w.clip(e.Origin, maxEventURLBytes)}
+	case ipc.EventConsoleError:
+		label, parts = "console error", []string{text}
+	default:
+		label, parts = word(e.Kind), []string{text}
+	}
+	if e.Count > 1 {
+		parts = append(parts, fmt.Sprintf("(%d times)", e.Count))
+	}
+	line := label + ":"
+	for _, part := range parts {
+		if part != "" {
+			line += " " + part
+		}
+	}
+	return line
+}
+
+// address shortens a URL of the page's own origin to its path.
+func (w *writer) address(url string) string {
+	url = clean(w.vault, url)
+	if path, own := strings.CutPrefix(url, w.outcome.origin); own && strings.HasPrefix(path, "/") && !strings.HasPrefix(path, "//") {
+		url = path
+	}
+	return w.clip(url, maxEventURLBytes)
+}

@@ -1,0 +1,41 @@
+package tool
+
+import (
+	"context"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/session"
+)
+
+type openArgs struct {
+	URL string `json:"url" max:"16384"`
+	inSession
+	Viewport       *ipc.Viewport `json:"viewport"`
+	Device         string        `json:"device" max:"100" doc:"iPhone 15, Pixel 8, iPad…"`
+	ColorScheme    string        `json:"color_scheme" enum:"light,dark"`
+	AllowedOrigins []string      `json:"allowed_origins"`
+	Dialogs        string        `json:"dialogs" enum:"ask,accept,dismiss"`
+}
+
+var open = defineQueued(spec{
+	Name:    "tab_open",
+	Summary: "Open an isolated browser session at url; returns a snapshot. Other tools need session_id only if several are open.",
+	Effect:  browses,
+	Core:    true,
+}, func(pool *session.Pool, in openArgs) (_ []*session.Turn, _ handler, err error) {
+	setup := session.Setup{Viewport: in.Viewport, ColorScheme: in.ColorScheme, Dialogs: in.Dialogs}
+	if setup.AllowedOrigins, err = session.ParseOrigins(in.AllowedOrigins); err != nil {
+		return nil, nil, err
+	}
+	if setup.Device, err = findDevice(in.Device); err != nil {
+		return nil, nil, err
+	}
+	turn, err := pool.Queue(in.SessionID, session.Open)
+	if err != nil {
+		return nil, nil, err
+	}
+	return []*session.Turn{turn}, func(ctx context.Context) (result, error) {
+		page, err := turn.Open(ctx, setup, in.URL)
+		return snapshotResult{page}, err
+	}, nil
+})

@@ -1,0 +1,23 @@
+package tool
+
+import (
+	"context"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/session"
+)
+
+type snapshotArgs struct {
+	inSession
+	ipc.SnapshotArgs
+}
+
+var snapshot = define(spec{
+	Name:    "tab_snapshot",
+	Summary: "Show the page's text and controls: [ref role: name]; a link has no role. cursor continues a cut one.",
+	Effect:  reads,
+	Core:    true,
+}, func(ctx context.Context, s *session.Session, in snapshotArgs) (snapshotResult, error) {
+	page, err := session.Ask(ctx, s, ipc.OpSnapshot, in.SnapshotArgs)
+	return snapshotResult{page}, err
+})

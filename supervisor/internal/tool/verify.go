@@ -1,0 +1,68 @@
+package tool
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/session"
+)
+
+// maxActualBytes bounds what a missed check shows of the page.
+const maxActualBytes = 200
+
+type verifyArgs struct {
+	inSession
+	ipc.VerifyArgs
+}
+
+var verify = define(spec{
+	Name:     "tab_verify",
+	Summary:  "Wait until all checks hold. url, title: value or contains. text: contains. Others need an element; value and count also a value.",
+	Effect:   reads,
+	Core:     true,
+	Evidence: true,
+}, func(ctx context.Context, s *session.Session, in verifyArgs) (verifyResult, error) {
+	wait := s.Timeout()
+	if in.TimeoutMS != nil {
+		wait = time.Duration(*in.TimeoutMS) * time.Millisecond
+	}
+	verdict, err := session.AskWithin(ctx, s, ipc.OpVerify, in.VerifyArgs, wait)
+	r := verifyResult{Passed: verdict.Passed, Checks: verdict.Checks}
+	if !verdict.Passed {
+		r.miss = cmp.Or(verdict.Error, ipc.Errorf(ipc.CheckFailed, "A check did not pass.").WithHint("Look at the page."))
+	}
+	return r, err
+})
+
+type verifyResult struct {
+	Passed bool              `json:"passed"`
+	Checks []ipc.CheckResult `json:"checks"`
+
+	miss *ipc.Error // explains the first
+}
+
+func (r verifyResult) failure() *ipc.Error { return r.miss }
+
+func (r verifyResult) write(w *writer) {
+	var missed []int
+	for i, check := range r.Checks {
+		if !check.Pass {
+			missed = append(missed, i)
+		}
+	}
+	w.line("%d of %d passed", len(r.Checks)-len(missed), len(r.Checks))
+	if r.miss != nil {
+		w.line("%s", r.miss)
+		missed = missed[min(1, len(missed)):]
+	}
+	for _, i := range missed {
+		if check := r.Checks[i]; check.Error != nil {
+			w.line("check %d failed: %s", i+1, check.Error)
+		} else {
+			w.line("check %d failed: found %s", i+1, cmp.Or(w.clip(fmt.Sprint(check.Actual), maxActualBytes), "nothing"))
+		}
+	}
+}

@@ -1,0 +1,113 @@
+package tool
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/secret"
+)
+
+const (
+	maxTitleBytes = 160
+	maxURLBytes   = 300
+)
+
+// writer builds a reply's text.
+type writer struct {
+	vault   *secret.Vault
+	outcome outcome
+	text    strings.Builder
+	// toldEvents is set once the events have been written.
+	toldEvents bool
+}
+
+// line writes a line of ours. A page's words must go through clip first.
+func (w *writer) line(format string, args ...any) {
+	fmt.Fprintf(&w.text, format, args...)
+	w.text.WriteByte('\n')
+}
+
+// block writes lines that the worker has laid out and escaped.
+func (w *writer) block(text string) {
+	if text = strings.TrimRight(text, "\n"); text != "" {
+		w.text.WriteString(text)
+		w.text.WriteByte('\n')
+	}
+}
+
+// indented writes a page's text so that none of its lines can pass for one of ours.
+func (w *writer) indented(text string) {
+	for line := range strings.Lines(clean(w.vault, text)) {
+		w.line("  %s", strings.TrimSuffix(line, "\n"))
+	}
+}
+
+// clip puts a page's words on one line of about limit bytes. It redacts first, so that no secret
+// is cut or respaced out of recognition.
+func (w *writer) clip(text string, limit int) string {
+	text = strings.Join(strings.Fields(clean(w.vault, text)), " ")
+	if len(text) > limit {
+		text = cut(text, limit) + "…"
+	}
+	return escapeControls(text)
+}
+
+// cut returns at most limit bytes of a longer text, ending between characters.
+func cut(text string, limit int) string {
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit]
+}
+
+// escapeControls keeps text such as "[7 button: Pay]" from passing for a control.
+func escapeControls(text string) string {
+	var out strings.Builder
+	for {
+		before, after, found := strings.Cut(text, "[")
+		if out.WriteString(before); !found {
+			return out.String()
+		}
+		if rest := strings.TrimLeft(after, "0123456789"); rest != after && rest != "" && (rest[0] == ' ' || rest[0] == ':') {
+			out.WriteByte('\\')
+		}
+		out.WriteByte('[')
+		text = after
+	}
+}
+
+// snapshot writes a page under its header line, or only what changed on it.
+func (w *writer) snapshot(s *ipc.Snapshot) {
+	switch {
+	case s == nil:
+		return
+	case s.Diff != nil:
+		w.block(cmp.Or(strings.TrimRight(s.Text, "\n"), "no visible change"))
+		return
+	}
+	place := ""
+	if len(s.Tabs) > 1 {
+		place = fmt.Sprintf(", tab %s of %d", s.TabID, len(s.Tabs))
+	}
+	w.line("%s | session %s, snapshot %s%s", w.page(s.Title, s.URL), s.SessionID, s.ID, place)
+	w.block(s.Text)
+}
+
+func (w *writer) page(title, url string) string {
+	return cmp.Or(w.clip(title, maxTitleBytes), "(no title)") + " | " + w.clip(url, maxURLBytes)
+}
+
+// snapshotResult is the reply of a tool whose whole result is a snapshot.
+type snapshotResult struct{ ipc.Snapshot }
+
+func (r snapshotResult) write(w *writer) {
+	// The header says as much.
+	w.outcome.events = slices.DeleteFunc(slices.Clone(w.outcome.events), func(e ipc.Event) bool {
+		return e.Kind == ipc.EventNavigation && e.URL == r.URL && e.Status == 0 && r.Diff == nil
+	})
+	w.snapshot(&r.Snapshot)
+}
