@@ -1,0 +1,76 @@
+// Package cli is the tabrein command line, one file per command. It must never exit the process
+// itself, or print anything but protocol on the standard output of `tabrein mcp`.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+)
+
+// The exit codes.
+const (
+	exitFailed = 1 // the work failed
+	exitUsage  = 2 // bad usage, input or set-up
+)
+
+// Main runs the command that args name, which exclude the program's own name, and returns its exit code.
+func Main(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+	// With this, a write to a closed stdout is an error to clean up after, and does not kill us.
+	brokenPipe := make(chan os.Signal, 1)
+	signal.Notify(brokenPipe, syscall.SIGPIPE)
+	defer signal.Stop(brokenPipe)
+	return run(ctx, args, os.Stdin, os.Stdout, os.Stderr)
+}
+
+func run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer) int {
+	root := &cobra.Command{
+		Use:               "tabrein",
+		Short:             "A browser for agents, with guards that hold",
+		Version:           version(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
+	}
+	root.AddCommand(mcpCommand(), demoCommand(), setupCommand(), fixturesCommand())
+	// Cobra has accepted the command line by the time this runs.
+	accepted := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { accepted = true }
+	root.SetArgs(append([]string{}, args...))
+	root.SetIn(in)
+	root.SetOut(out)
+	root.SetErr(errOut)
+
+	cmd, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case !accepted:
+		fmt.Fprintf(errOut, "tabrein: %v\nSee `%s --help`.\n", err, cmd.CommandPath())
+		return exitUsage
+	}
+	fmt.Fprintf(errOut, "tabrein: %v\n", err)
+	if ipc.HasCode(err, ipc.InvalidArgument, ipc.LimitExceeded, ipc.PolicyDenied, ipc.BrowserUnavailable, ipc.CredentialUnavailable) {
+		return exitUsage
+	}
+	return exitFailed
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "devel"
+}

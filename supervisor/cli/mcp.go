@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/mattn/go-isatty"
+	"github.com/spf13/cobra"
+
+	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/mcp"
+	"github.com/tabrein/tabrein/supervisor/internal/tool"
+)
+
+func mcpCommand() *cobra.Command {
+	var flags config.Flags
+	output, tools := newChoice("text", "json"), newChoice("all", "core")
+	cmd := &cobra.Command{
+		Use:   "mcp",
+		Short: "Serve the tools to an MCP client on stdio",
+		Example: `  tabrein mcp --allow-origin https://app.example.com \
+    --credential password=env:APP_PASSWORD@https://app.example.com`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			settings, err := config.Load(flags)
+			if err != nil {
+				return err
+			}
+			catalog, err := tool.New(settings, "")
+			if err != nil {
+				return err
+			}
+			defer catalog.Close()
+			if in, ok := cmd.InOrStdin().(*os.File); ok && isatty.IsTerminal(in.Fd()) {
+				fmt.Fprintln(cmd.ErrOrStderr(), "Waiting for an MCP client on stdin. Ctrl-C stops; `tabrein demo` shows the tools at work.")
+			}
+			return mcp.Serve(cmd.Context(), catalog, cmd.InOrStdin(), cmd.OutOrStdout(),
+				mcp.Options{Version: version(), JSON: output.value == "json", CoreOnly: tools.value == "core"})
+		},
+	}
+	flags.Register(cmd.Flags())
+	cmd.Flags().Var(output, "output", "the form of replies")
+	cmd.Flags().Var(tools, "tools", "which tools to offer")
+	return cmd
+}
+
+// choice is a flag that takes one of a few words. The first is its default.
+type choice struct {
+	value string
+	valid []string
+}
+
+func newChoice(valid ...string) *choice { return &choice{valid[0], valid} }
+
+func (c *choice) String() string { return c.value }
+func (c *choice) Type() string   { return strings.Join(c.valid, "|") }
+
+func (c *choice) Set(word string) error {
+	if word = strings.ToLower(word); !slices.Contains(c.valid, word) {
+		return fmt.Errorf("use %s", strings.Join(c.valid, " or "))
+	}
+	c.value = word
+	return nil
+}

@@ -1,0 +1,106 @@
+// Package supervisor is Tabrein's Go API: the same tools, guards and replies that its MCP server
+// gives. It must never expose an internal type, or a way around the catalog.
+//
+// Each session runs in a worker process. By default that is the calling program, run again, whose
+// main must then hand over to package worker; Options.WorkerExecutable names a tabrein binary instead.
+package supervisor
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/tool"
+)
+
+// Options are the operator's settings. They mean what the flags of the same names mean.
+type Options struct {
+	// ConfigFile is a JSON file of settings, which the other fields override or narrow.
+	ConfigFile string
+	// ExecutablePath is the browser. Empty finds one.
+	ExecutablePath string
+	// AllowedOrigins are the only origins that pages may reach. Nil sets no list; empty allows nothing.
+	AllowedOrigins []string
+	// Credentials are each NAME=env:VAR@ORIGIN or NAME=file:PATH#KEY@ORIGIN.
+	Credentials []string
+	// StateDir holds evidence, downloads and audit logs.
+	StateDir string
+	// WorkerExecutable is the program that runs workers. Empty means this one.
+	WorkerExecutable string
+}
+
+// Supervisor runs browser sessions. It is safe for concurrent use.
+type Supervisor struct{ catalog *tool.Catalog }
+
+// Reply is a tool's answer, with every secret redacted.
+type Reply struct {
+	// Text is the compact form, meant for a model.
+	Text string
+	// JSON is the same reply as an object.
+	JSON   json.RawMessage
+	Images []Image
+}
+
+// Image is a picture in a reply.
+type Image struct {
+	MIME string
+	Data []byte
+}
+
+// Error is a failure. Code is one of the documented error codes.
+type Error struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+	Hint    string `json:"hint"`
+}
+
+func (e *Error) Error() string { return e.Code + ": " + e.Message + " " + e.Hint }
+
+func public(err error) *Error {
+	e := ipc.AsError(err, ipc.InvalidArgument)
+	return &Error{Code: string(e.Code), Message: e.Message, Hint: e.Hint}
+}
+
+// New checks the settings; its error is an *Error. It starts no process until a session opens.
+func New(o Options) (*Supervisor, error) {
+	settings, err := config.Load(config.Flags{
+		ConfigFile: o.ConfigFile, ExecutablePath: o.ExecutablePath, StateDir: o.StateDir,
+		AllowOrigins: o.AllowedOrigins, Credentials: o.Credentials,
+	})
+	if err != nil {
+		return nil, public(err)
+	}
+	catalog, err := tool.New(settings, o.WorkerExecutable)
+	if err != nil {
+		return nil, public(err)
+	}
+	return &Supervisor{catalog}, nil
+}
+
+// Call runs a tool, such as "tab_open". Its arguments are any value that encodes as a JSON object,
+// a json.RawMessage included, or nil. If the tool fails the error is an *Error, and the reply still
+// says what was done.
+func (s *Supervisor) Call(ctx context.Context, name string, args any) (Reply, error) {
+	raw, err := json.Marshal(args)
+	if err != nil {
+		return Reply{}, fmt.Errorf("encoding the arguments of %s: %w", name, err)
+	}
+	got := s.catalog.Admit(name, raw).Run(ctx, tool.Options{Text: true, JSON: true})
+	reply := Reply{Text: got.Text, JSON: got.JSON}
+	for _, image := range got.Images {
+		reply.Images = append(reply.Images, Image(image))
+	}
+	if !got.IsError {
+		return reply, nil
+	}
+	var failed struct{ Error Error }
+	if err := json.Unmarshal(got.JSON, &failed); err != nil {
+		return reply, fmt.Errorf("decoding the failure of %s: %w", name, err)
+	}
+	return reply, &failed.Error
+}
+
+// Close ends every session, worker and browser, and so every running call. It may be called again.
+func (s *Supervisor) Close() error { return s.catalog.Close() }
