@@ -1,0 +1,178 @@
+package gate
+
+import (
+	"html"
+	"net/http"
+	"testing"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/secret"
+)
+
+const password = `c0rrect horse @&"/`
+
+func credential(rules secret.Credential, origins ...string) secret.Reference {
+	rules.Env, rules.Secret, rules.Origins = "PASSWORD", true, new(only(origins...).Allowed)
+	vault := secret.NewVault(secret.Grants{Credentials: map[string]secret.Credential{"pw": rules}, Allowed: everywhere().Allowed}, nil)
+	return must(vault.Bind("pw", nil))
+}
+
+// field names the element that an expression gives.
+func (c *client) field(in tab, expression string) ipc.CredentialField {
+	c.t.Helper()
+	node := c.call(in.session, "DOM.describeNode", object{"objectId": c.evaluate(in.session, expression, false)["objectId"]})["node"].(object)
+	return ipc.CredentialField{Session: in.session, FrameID: in.id, BackendNodeID: int64(node["backendNodeId"].(float64))}
+}
+
+func (c *client) fill(field ipc.CredentialField, ref secret.Reference) (read bool, err error) {
+	_, err = c.port.Fill(deadline(c.t), field, ref, func() (string, error) {
+		read = true
+		return password, nil
+	})
+	return read, err
+}
+
+func wantCode(t *testing.T, err error, code ipc.Code) {
+	t.Helper()
+	if code == "" && err != nil || code != "" && !ipc.HasCode(err, code) {
+		t.Errorf("got %v, want %q", err, code)
+	}
+}
+
+func TestFillChecksTheField(t *testing.T) {
+	g, _ := launch(t)
+	site := serve(t)
+	c := connect(t, g, everywhere())
+	page := c.open("")
+	for _, test := range []struct {
+		name, html string
+		rules      secret.Credential
+		code       ipc.Code
+		holds      string
+	}{
+		{name: "password input", html: `<input id=f type=password value=old>`, holds: password},
+		{name: "closed shadow root", holds: password,
+			html: `<div id=h></div><script>f = h.attachShadow({mode: 'closed'}).appendChild(Object.assign(document.createElement('input'), {type: 'password'}))</script>`},
+		{name: "page that replaces the DOM's methods", holds: password,
+			html: `<input id=f type=password><img name=execCommand><script>Document.prototype.execCommand = HTMLElement.prototype.focus = null</script>`},
+		{name: "comment box", html: `<textarea id=f></textarea>`, code: ipc.PolicyDenied},
+		{name: "comment box, any_field", html: `<textarea id=f>old</textarea>`, rules: secret.Credential{AnyField: true}, holds: password},
+		{name: "editor, any_field", html: `<div id=f contenteditable>old</div>`, rules: secret.Credential{AnyField: true}, holds: password},
+		{name: "text input", html: `<input id=f>`, code: ipc.PolicyDenied},
+		{name: "text input, code", html: `<input id=f>`, rules: secret.Credential{TOTP: true}, holds: password},
+		{name: "comment box, code", html: `<textarea id=f></textarea>`, rules: secret.Credential{TOTP: true}, code: ipc.PolicyDenied},
+		{name: "turns to text on focus", html: `<input id=f type=password onfocus="this.type='text'">`, code: ipc.PolicyDenied},
+		{name: "hands the focus on", html: `<input id=f type=password onfocus="o.focus()">`, code: ipc.ActionFailed},
+		{name: "read-only", html: `<input id=f type=password readonly>`, code: ipc.Disabled},
+		{name: "too short", html: `<input id=f type=password maxlength=3>`, code: ipc.ActionFailed, holds: password[:3]},
+	} {
+		c.navigate(page, site.page("<input id=o>"+test.html))
+		_, err := c.fill(c.field(page, "f"), credential(test.rules, site.URL))
+		if got := c.eval(page.session, "(f.value ?? f.innerText) + '|' + o.value"); got != test.holds+"|" || (err == nil) != (test.code == "") {
+			t.Errorf("%s: the fields hold %q; %v", test.name, got, err)
+		}
+		wantCode(t, err, test.code)
+	}
+}
+
+func TestFillChecksTheFrameAndThePage(t *testing.T) {
+	g, _ := launch(t)
+	site, other := serve(t), crossSite(t)
+	const input = `<input id=f type=password>`
+	c := connect(t, g, everywhere())
+	page := c.open(other.page(input))
+	forSite, forOther, forBoth := credential(secret.Credential{}, site.URL), credential(secret.Credential{}, other.URL),
+		credential(secret.Credential{}, site.URL, other.URL)
+	refused := func(field ipc.CredentialField, ref secret.Reference) {
+		t.Helper()
+		read, err := c.fill(field, ref)
+		if wantCode(t, err, ipc.CredentialOrigin); read {
+			t.Error("the credential was read")
+		}
+	}
+	refused(c.field(page, "f"), forSite)
+
+	c.navigate(page, site.page(`<iframe src="`+other.page(input)+`"></iframe>`))
+	frame := c.attached(`"type":"iframe"`)
+	refused(c.field(frame, "f"), forSite)
+	refused(c.field(frame, "f"), forOther)
+	// A worker that names the allowed top frame gets no further.
+	lie := c.field(frame, "f")
+	lie.FrameID = page.id
+	if _, err := c.fill(lie, forSite); err == nil || c.eval(frame.session, "f.value") != "" {
+		t.Errorf("a field was filled under another frame's name: %v", err)
+	}
+	if _, err := c.fill(c.field(frame, "f"), forBoth); err != nil || c.eval(frame.session, "f.value") != password {
+		t.Errorf("with both origins: %v", err)
+	}
+
+	stranger := connect(t, g, everywhere())
+	theirs := stranger.open(site.page(input))
+	if read, err := c.fill(stranger.field(theirs, "f"), forSite); err == nil || read {
+		t.Errorf("another session's field: %v", err)
+	}
+}
+
+func TestFillGoesByTheDocumentsOwnOrigin(t *testing.T) {
+	g, _ := launch(t)
+	site, neighbour := serve(t), serve(t)
+	const input = `<input id=f type=password>`
+	site.mux.HandleFunc("/sandboxed", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Security-Policy", "sandbox allow-scripts")
+		_, _ = w.Write([]byte("<!doctype html>" + input))
+	})
+	ref := credential(secret.Credential{}, site.URL)
+	c := connect(t, g, everywhere())
+	page := c.open(site.URL + "/sandboxed")
+	_, err := c.fill(c.field(page, "f"), ref)
+	if wantCode(t, err, ipc.CredentialOrigin); c.eval(page.session, "f.value") != "" {
+		t.Error("a sandboxed page was filled")
+	}
+
+	inChild := func() (ipc.CredentialField, func() any) {
+		tree := c.call(page.session, "Page.getFrameTree", nil)["frameTree"].(object)
+		id := tree["childFrames"].([]any)[0].(object)["frame"].(object)["id"].(string)
+		world := c.call(page.session, "Page.createIsolatedWorld", object{"frameId": id})["executionContextId"]
+		get := func(expression string) object {
+			return c.call(page.session, "Runtime.evaluate", object{"expression": expression, "contextId": world})["result"].(object)
+		}
+		node := c.call(page.session, "DOM.describeNode", object{"objectId": get("f")["objectId"]})["node"].(object)
+		return ipc.CredentialField{Session: page.session, FrameID: id, BackendNodeID: int64(node["backendNodeId"].(float64))},
+			func() any { return get("f.value")["value"] }
+	}
+	c.navigate(page, site.page(`<iframe srcdoc="`+html.EscapeString(input)+`"></iframe>`))
+	field, value := inChild()
+	if _, err := c.fill(field, ref); err != nil || value() != password {
+		t.Errorf("a srcdoc frame: %v", err)
+	}
+
+	// Another port of one host shares the process, so its node can be named under the top frame.
+	c.navigate(page, site.page(`<iframe src="`+neighbour.page(input)+`"></iframe>`))
+	field, value = inChild()
+	field.FrameID = page.id
+	if _, err := c.fill(field, ref); err == nil || value() != "" {
+		t.Errorf("a neighbour's field was filled: %v", err)
+	}
+}
+
+func TestWorkerRunsNoScriptDuringAFill(t *testing.T) {
+	g, _ := launch(t)
+	site := serve(t)
+	c := connect(t, g, everywhere())
+	page := c.open(site.page(`<input id=f type=password oninput="alert(1)">`))
+	field := c.field(page, "f")
+	done := make(chan error, 1)
+	go func() {
+		_, err := c.fill(field, credential(secret.Credential{}, site.URL))
+		done <- err
+	}()
+	c.await("Page.javascriptDialogOpening")
+	for _, method := range []string{"Runtime.evaluate", "Runtime.callFunctionOn", "Runtime.getProperties", "DOM.resolveNode"} {
+		c.wantRefused(page.session, method, nil)
+	}
+	c.wantRefused(page.session, "Page.addScriptToEvaluateOnNewDocument", object{"source": "", "worldName": fillWorldPrefix + "X", "runImmediately": true})
+	c.call(page.session, "Page.handleJavaScriptDialog", object{"accept": true})
+	if err := receive(t, done); err != nil || c.eval(page.session, "f.value") != password {
+		t.Errorf("after the dialog: %v", err)
+	}
+}
