@@ -1,0 +1,142 @@
+package journal
+
+import (
+	"cmp"
+	"encoding/base64"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/chromedp/cdproto/network"
+
+	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/internal/ipc"
+)
+
+const (
+	// maxBody bounds one body, and maxBodyBytes and maxBodies all of them.
+	maxBody      = 128 << 10
+	maxBodyBytes = 16 << 20
+	maxBodies    = 4 * maxRequests
+	// maxFetching bounds the bodies that are asked for at once.
+	maxFetching = 256
+	// bodyWait is how long a failed request's event waits for its body. One that the page does not
+	// read may never finish.
+	bodyWait = 500 * time.Millisecond
+)
+
+// Why a body is missing or partial.
+const (
+	notKept  = "not kept: the request succeeded, and --capture-network is off"
+	madeRoom = "dropped to make room"
+	notText  = "not text"
+	cut      = "cut at 128 KiB"
+	gone     = "the browser did not keep it"
+)
+
+type body = ipc.Body
+
+func (j *Journal) keep(b *body, text string) {
+	if strings.ContainsRune(text[:min(len(text), maxBody)], 0) || !utf8.ValidString(text) {
+		b.Note = notText
+		return
+	}
+	*b = body{Text: clip(text, maxBody)}
+	if len(text) > maxBody {
+		b.Note = cut
+	}
+	j.bodies.push(b, len(b.Text))
+	for j.bodies.bytes > maxBodyBytes || len(j.bodies.items) > maxBodies {
+		j.discard(j.bodies.pop(), madeRoom)
+	}
+}
+
+func (j *Journal) discard(b *body, why string) {
+	if b.Text != "" {
+		j.bodies.bytes -= len(b.Text)
+		*b = body{Note: why}
+	}
+}
+
+func (j *Journal) keepRequestBody(r *request, text string) {
+	if text == "" {
+		r.requestBody.Note = "not kept: a file, a stream or over 128 KiB"
+		return
+	}
+	j.keep(&r.requestBody, text)
+}
+
+func mayBeText(mime string) bool {
+	kind, _, _ := strings.Cut(mime, "/")
+	return strings.HasSuffix(mime, "+xml") || kind != "image" && kind != "audio" && kind != "video" && kind != "font"
+}
+
+// fetchBody asks at once, because the browser forgets bodies when the page navigates.
+func (j *Journal) fetchBody(r *request) {
+	params, err := cdp.Marshal(network.GetResponseBodyParams{RequestID: network.RequestID(r.browserID)})
+	switch {
+	case !mayBeText(r.mime):
+		r.responseBody.Note = notText
+	case err != nil || j.fetching >= maxFetching || r.held == nil:
+		r.responseBody.Note = madeRoom
+	default:
+		j.fetching++
+		r.responseBody.Note = "still being read"
+		r.session.Conn.Send(r.session.ID, network.GetResponseBody.Method, params, func(reply cdp.Reply) {
+			text, ok := decodeBody(reply)
+			j.update(func() {
+				j.fetching--
+				r.responseBody.Note = gone
+				if ok && r.held != nil {
+					j.keep(&r.responseBody, text)
+				}
+				j.tellNow(r)
+			})
+		})
+		return
+	}
+	j.tellNow(r)
+}
+
+func decodeBody(reply cdp.Reply) (string, bool) {
+	var result struct {
+		Body   string `json:"body"`
+		Base64 bool   `json:"base64Encoded"`
+	}
+	if reply.Err != nil || cdp.Unmarshal(reply.Result, &result) != nil {
+		return "", false
+	}
+	if !result.Base64 {
+		return result.Body, true
+	}
+	raw, err := base64.StdEncoding.DecodeString(result.Body)
+	return string(raw), err == nil
+}
+
+// tellWithBody holds a failure's event back until its body is there, or bodyWait has passed.
+func (j *Journal) tellWithBody(r *request) {
+	r.untold, j.awaited[r] = true, true
+	r.deadline = time.AfterFunc(bodyWait, func() { j.update(func() { j.tellNow(r) }) })
+}
+
+// tellNow reports a failure that was held back. It stays pending until the report has been made.
+func (j *Journal) tellNow(r *request) {
+	if !r.untold || r.deadline == nil {
+		return
+	}
+	r.deadline.Stop()
+	r.deadline = nil
+	j.tell(r, strings.TrimSpace(r.responseBody.Text))
+	j.told = append(j.told, r)
+}
+
+func (r *request) detail(captureAll bool) ipc.ExchangeDetail {
+	d := ipc.ExchangeDetail{
+		Exchange: r.Exchange, RequestHeaders: r.requestHeaders, ResponseHeaders: r.responseHeaders,
+		RequestBody: r.requestBody, ResponseBody: r.responseBody,
+	}
+	if r.Outcome == ipc.OutcomeOK && !captureAll && r.Bytes > 0 {
+		d.ResponseBody.Note = cmp.Or(d.ResponseBody.Note, notKept)
+	}
+	return d
+}

@@ -1,0 +1,199 @@
+// Package journal records a session's console messages and requests from the browser's events, in
+// bounded buffers. It must never block the goroutine that delivers them. It hides nothing: each
+// entry names the origin that made it, and the supervisor decides what is shown.
+package journal
+
+import (
+	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	cdproto "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/network"
+
+	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/internal/ipc"
+)
+
+const (
+	// browserBufferBytes and browserBodyBytes bound what each renderer keeps for us to ask for.
+	browserBufferBytes = 16 << 20
+	browserBodyBytes   = 2 << 20
+	// maxEventText bounds the text of a reported event, in bytes.
+	maxEventText = 2000
+)
+
+// Journal is safe for concurrent use.
+type Journal struct {
+	report  func(ipc.Event)
+	changed func()
+	now     func() time.Time
+
+	mu         sync.Mutex
+	captureAll bool
+	sources    sources
+	causes     causes
+	messages   ledger[*message]
+	requests   ledger[*request]
+	bodies     queue[*body]
+	open       map[string]*request // by the browser's id
+	awaited    map[*request]bool   // those that Pending looks at
+	fetching   int                 // bodies asked for
+	outbox     []ipc.Event
+	told       []*request // whose events are in the outbox
+	wake       bool
+}
+
+// New returns an empty journal. It calls report with what belongs in the next reply, and changed
+// when Pending may have turned false. It holds no lock while it calls either.
+func New(report func(ipc.Event), changed func()) *Journal {
+	j := &Journal{
+		report: report, changed: changed, now: time.Now,
+		sources: newSources(), causes: newCauses(),
+		messages: newLedger[*message](maxMessages, maxMessageBytes),
+		requests: newLedger[*request](maxRequests, maxRequestBytes),
+		open:     map[string]*request{}, awaited: map[*request]bool{},
+	}
+	j.requests.lost = j.release
+	return j
+}
+
+// Configure says whether to keep the bodies of all requests, or only of those that failed.
+func (j *Journal) Configure(captureAll bool) {
+	j.update(func() { j.captureAll = captureAll })
+}
+
+// Enable makes a paused target send the events that Record needs, beside those of Runtime and Page.
+func Enable(s cdp.Session) {
+	cdp.Post(s, network.Enable, network.EnableParams{
+		MaxTotalBufferSize:    new(int64(browserBufferBytes)),
+		MaxResourceBufferSize: new(int64(browserBodyBytes)),
+		MaxPostDataSize:       new(int64(maxBody)),
+	})
+	cdp.Post(s, log.Enable, cdproto.Empty{})
+}
+
+// Record takes the browser's and the gate's events in order, and ignores those it has no use for.
+func (j *Journal) Record(s cdp.Session, tabID string, e cdp.Event) {
+	at := place{s, tabID}
+	switch e.Method {
+	case "Target.attachedToTarget":
+		on(j, at, e, j.sources.attached)
+	case "Target.detachedFromTarget":
+		on(j, at, e, j.sources.detached)
+	case "Runtime.executionContextCreated":
+		on(j, at, e, j.sources.contextCreated)
+	case "Runtime.executionContextDestroyed", "Runtime.executionContextsCleared":
+		on(j, at, e, j.sources.contextDestroyed)
+	case "Page.frameNavigated":
+		on(j, at, e, j.navigated)
+
+	case "Runtime.consoleAPICalled":
+		on(j, at, e, j.consoleCalled)
+	case "Runtime.exceptionThrown":
+		on(j, at, e, j.exceptionThrown)
+	case "Log.entryAdded":
+		on(j, at, e, j.browserLogged)
+
+	case "Network.requestWillBeSent":
+		on(j, at, e, j.requested)
+	case "Network.responseReceived", "Network.webSocketHandshakeResponseReceived":
+		onRequest(j, at, e, j.responded)
+	case "Network.responseReceivedExtraInfo":
+		onRequest(j, at, e, j.answeredOnWire)
+	case "Network.dataReceived":
+		onRequest(j, at, e, j.received)
+	case "Network.loadingFinished":
+		onRequest(j, at, e, j.finished)
+	case "Network.loadingFailed":
+		onRequest(j, at, e, j.failed)
+	case "Network.webSocketCreated":
+		on(j, at, e, j.socketCreated)
+	case "Network.webSocketFrameError":
+		onRequest(j, at, e, j.socketFailed)
+	case "Network.webSocketClosed":
+		onRequest(j, at, e, j.socketClosed)
+
+	case ipc.GateProxyFailure:
+		on(j, at, e, func(_ place, p ipc.ProxyFailure) { j.causes.add(p, j.now()) })
+	case ipc.GateBlocked:
+		on(j, at, e, j.documentBlocked)
+	case ipc.GateDropped:
+		on(j, at, e, j.gateDropped)
+	}
+}
+
+// place is where an event came from.
+type place struct {
+	session cdp.Session
+	tabID   string
+}
+
+// on applies an event's parameters under the lock. A malformed event is dropped.
+func on[E any](j *Journal, at place, e cdp.Event, apply func(place, E)) {
+	if params, err := cdp.Decode[E](e); err == nil {
+		j.update(func() { apply(at, params) })
+	}
+}
+
+// onRequest is on for an event about a request that is still open.
+func onRequest(j *Journal, at place, e cdp.Event, apply func(*request, progress)) {
+	on(j, at, e, func(at place, p progress) {
+		if r := j.open[p.RequestID]; r != nil {
+			r.session = at.session
+			apply(r, p)
+		}
+	})
+}
+
+// update changes the state, then tells what the change left to tell.
+func (j *Journal) update(change func()) {
+	j.mu.Lock()
+	change()
+	events, told, wake := j.outbox, j.told, j.wake
+	j.outbox, j.told, j.wake = nil, nil, false
+	j.mu.Unlock()
+	for _, e := range events {
+		j.report(e)
+	}
+	for _, r := range told {
+		j.update(func() {
+			r.untold = false
+			j.stopAwaiting(r)
+		})
+	}
+	if wake {
+		j.changed()
+	}
+}
+
+func (j *Journal) gateDropped(_ place, p ipc.Dropped) {
+	j.messages.drop(p.Console)
+	j.requests.drop(p.Network)
+	if p.Network > 0 {
+		// The events that would have ended them may be among the lost.
+		for r := range j.awaited {
+			if !r.untold {
+				j.stopAwaiting(r)
+			}
+		}
+	}
+}
+
+// clip cuts text to limit bytes, between characters. The mark lets redaction find a cut secret.
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit] + "…"
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return line
+}

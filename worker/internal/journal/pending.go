@@ -1,0 +1,66 @@
+package journal
+
+import (
+	"time"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+)
+
+// bodyPatience is how long a fetch is waited for after its headers. Past that it is a stream.
+const bodyPatience = 250 * time.Millisecond
+
+// Pending reports whether something that the tab began at or after since is still worth waiting
+// for. It can turn false by the mere passing of time, without a call of changed.
+func (j *Journal) Pending(tabID string, since time.Time) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for r := range j.awaited {
+		if r.isCall() && !r.untold && j.now().Sub(r.headersAt) >= bodyPatience {
+			delete(j.awaited, r)
+		} else if r.TabID == tabID && !r.began.Before(since) {
+			return true
+		}
+	}
+	return false
+}
+
+func (j *Journal) stopAwaiting(r *request) {
+	if j.awaited[r] {
+		delete(j.awaited, r)
+		j.wake = true
+	}
+}
+
+// Forget ends the unfinished requests of a target that has detached or crashed.
+func (j *Journal) Forget(sessionID string) {
+	j.update(func() {
+		j.abandon(func(r *request) bool { return r.session.ID == sessionID })
+	})
+}
+
+type navigation struct {
+	Frame struct {
+		ID       string `json:"id"`
+		LoaderID string `json:"loaderId"`
+	} `json:"frame"`
+}
+
+// navigated ends the requests of the document that was replaced. The browser often does not.
+func (j *Journal) navigated(at place, p navigation) {
+	top := j.sources.isTop(at, p.Frame.ID)
+	j.abandon(func(r *request) bool {
+		if r.frame == p.Frame.ID {
+			return r.loader != p.Frame.LoaderID && r.Type != "document"
+		}
+		return top && r.session.ID == at.session.ID
+	})
+}
+
+func (j *Journal) abandon(which func(*request) bool) {
+	for _, r := range j.open {
+		if which(r) {
+			j.end(r, 0, ipc.OutcomeCancelled, "its page went away")
+			j.tellNow(r)
+		}
+	}
+}

@@ -1,0 +1,268 @@
+package journal
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/internal/ipc"
+)
+
+const (
+	// maxRequests and maxRequestBytes bound the recent requests, without their bodies.
+	maxRequests     = 2000
+	maxRequestBytes = 4 << 20
+	// maxURL, maxWord, maxHeaders and maxHeader bound the parts of one.
+	maxURL     = 2000
+	maxWord    = 100
+	maxHeaders = 100
+	maxHeader  = 1000
+)
+
+// request is one hop of a request.
+type request struct {
+	stamp
+	ipc.Exchange
+	requestHeaders, responseHeaders []ipc.Header
+	requestBody, responseBody       body
+
+	browserID, frame, loader, mime string
+	session                        cdp.Session // the last that spoke of it
+	began, headersAt               time.Time
+	clock                          float64 // the browser's, at the start
+	wireStatus                     int     // of a response that the page may not get to see
+	preflightOf                    string
+	preflightError                 string
+	top                            bool // a tab's own document
+	refused                        bool // by the gate
+	untold                         bool // its event waits for its body
+	deadline                       *time.Timer
+}
+
+func (r *request) answered() bool { return r.Status != 0 || r.wireStatus != 0 }
+
+func (r *request) isCall() bool { return r.Type == "fetch" || r.Type == "xhr" }
+
+func (r *request) wentWrong() bool {
+	return r.Status >= http.StatusBadRequest ||
+		r.Outcome == ipc.OutcomeBlocked || r.Outcome == ipc.OutcomeNotSent || r.Outcome == ipc.OutcomeFailed
+}
+
+func (r *request) notable() bool { return r.wentWrong() || r.Outcome == ipc.OutcomePending }
+
+type response struct {
+	Status  int               `json:"status"`
+	Headers map[string]string `json:"headers"`
+	MIME    string            `json:"mimeType"`
+}
+
+type requestStart struct {
+	RequestID   string    `json:"requestId"`
+	LoaderID    string    `json:"loaderId"`
+	FrameID     string    `json:"frameId"`
+	DocumentURL string    `json:"documentURL"`
+	Type        string    `json:"type"`
+	Timestamp   float64   `json:"timestamp"`
+	Redirect    *response `json:"redirectResponse"`
+	Initiator   struct {
+		Type      string `json:"type"`
+		RequestID string `json:"requestId"`
+	} `json:"initiator"`
+	Request struct {
+		URL     string            `json:"url"`
+		Method  string            `json:"method"`
+		Headers map[string]string `json:"headers"`
+		Body    string            `json:"postData"`
+		HasBody bool              `json:"hasPostData"`
+	} `json:"request"`
+}
+
+// progress has the fields of all the events that follow a request's start.
+type progress struct {
+	RequestID     string   `json:"requestId"`
+	Timestamp     float64  `json:"timestamp"`
+	Response      response `json:"response"`
+	StatusCode    int      `json:"statusCode"`
+	DataLength    int      `json:"dataLength"`
+	ErrorText     string   `json:"errorText"`
+	ErrorMessage  string   `json:"errorMessage"`
+	Canceled      bool     `json:"canceled"`
+	BlockedReason string   `json:"blockedReason"`
+	CORS          struct {
+		Error string `json:"corsError"`
+	} `json:"corsErrorStatus"`
+}
+
+func (j *Journal) requested(at place, p requestStart) {
+	earlier := j.open[p.RequestID]
+	if earlier != nil && (p.Redirect == nil || earlier.clock == p.Timestamp) {
+		return // Another session has told of it.
+	}
+	if strings.HasPrefix(p.Request.URL, "data:") || strings.HasPrefix(p.Request.URL, "blob:") {
+		return
+	}
+	r := &request{browserID: p.RequestID, frame: p.FrameID, loader: p.LoaderID, clock: p.Timestamp}
+	r.ID, r.Method, r.URL = j.requests.nextID(), clip(p.Request.Method, maxWord), clip(p.Request.URL, maxURL)
+	r.Type = strings.ToLower(cmp.Or(p.Type, "other"))
+	r.top = r.Type == "document" && j.sources.isTop(at, p.FrameID)
+	r.Provenance = ipc.Provenance{TabID: at.tabID, From: originOf(p.DocumentURL)}
+	if r.From == opaque {
+		r.Provenance = j.sources.ofFrame(at, p.FrameID)
+	}
+	if p.Initiator.Type == "preflight" {
+		r.Type, r.preflightOf = "preflight", p.Initiator.RequestID
+	}
+	if earlier != nil {
+		j.takeResponse(earlier, *p.Redirect)
+		earlier.RedirectedTo = r.ID
+		j.end(earlier, p.Timestamp, ipc.OutcomeRedirected, "")
+	}
+	var size int
+	r.requestHeaders, size = headers(p.Request.Headers)
+	if p.Request.HasBody {
+		j.keepRequestBody(r, p.Request.Body)
+	}
+	j.begin(at, r, size)
+}
+
+func (j *Journal) begin(at place, r *request, size int) {
+	r.session, r.began, r.Outcome = at.session, j.now(), ipc.OutcomePending
+	j.open[r.browserID] = r
+	if r.Type == "script" || r.Type == "stylesheet" || r.Type == "document" && !r.top {
+		j.awaited[r] = true
+	}
+	j.requests.add(r, size+len(r.URL))
+}
+
+func headers(all map[string]string) (list []ipc.Header, size int) {
+	names := slices.Sorted(maps.Keys(all))
+	for _, name := range names[:min(len(names), maxHeaders)] {
+		h := ipc.Header{Name: strings.ToLower(clip(name, maxWord)), Value: clip(all[name], maxHeader)}
+		list, size = append(list, h), size+len(h.Name)+len(h.Value)
+	}
+	if len(names) > maxHeaders {
+		list = append(list, ipc.Header{Name: "…", Value: "more headers were dropped"})
+	}
+	return list, size
+}
+
+func (j *Journal) takeResponse(r *request, p response) {
+	var size int
+	r.Status, r.mime, r.headersAt = p.Status, clip(p.MIME, maxWord), j.now()
+	r.responseHeaders, size = headers(p.Headers)
+	j.requests.touch(r, size)
+}
+
+func (j *Journal) responded(r *request, p progress) {
+	if r.Status != 0 {
+		return
+	}
+	if r.isCall() && p.Response.MIME != "text/event-stream" {
+		j.awaited[r] = true
+	}
+	if p.Response.Status >= http.StatusBadRequest {
+		r.Outcome = ipc.OutcomeHTTPError
+	}
+	j.takeResponse(r, p.Response)
+	switch {
+	case r.Type == "websocket" && r.Status == http.StatusSwitchingProtocols:
+		j.end(r, 0, ipc.OutcomeOK, "")
+	case r.Outcome == ipc.OutcomeHTTPError && r.isCall():
+		j.tellWithBody(r)
+	case r.Outcome == ipc.OutcomeHTTPError:
+		j.tell(r, "")
+	}
+}
+
+func (*Journal) answeredOnWire(r *request, p progress) {
+	// That of a redirect can arrive after the next hop has begun.
+	if p.StatusCode/100 != 3 {
+		r.wireStatus = p.StatusCode
+	}
+}
+
+func (*Journal) received(r *request, p progress) { r.Bytes += p.DataLength }
+
+func (j *Journal) finished(r *request, p progress) {
+	j.end(r, p.Timestamp, ipc.OutcomeOK, "")
+	if r.wentWrong() || j.captureAll {
+		j.fetchBody(r)
+	}
+}
+
+func (j *Journal) failed(r *request, p progress) {
+	outcome, reason := j.explain(r, p)
+	if outcome == ipc.OutcomeCancelled && (r.Status == http.StatusNoContent || r.Status != 0 && r.Method == http.MethodHead) {
+		outcome = ipc.OutcomeOK // The browser aborts what has no body to read.
+	}
+	if main := j.open[r.preflightOf]; main != nil {
+		main.preflightError = reason
+	}
+	alreadyTold := r.Outcome == ipc.OutcomeHTTPError
+	if outcome == ipc.OutcomeFailed {
+		r.Status = cmp.Or(r.Status, r.wireStatus)
+	}
+	j.end(r, p.Timestamp, outcome, reason)
+	switch {
+	case alreadyTold:
+		j.tellNow(r)
+	case outcome == ipc.OutcomeBlocked:
+		if origin := originOf(r.URL); !r.refused && !r.top && j.causes.firstMention(origin) {
+			j.outbox = append(j.outbox, ipc.Event{Kind: ipc.EventBlocked, Origin: origin})
+		}
+	case r.wentWrong():
+		j.tell(r, reason)
+	}
+}
+
+// end closes a request. A server's error stays one, whatever became of its body.
+func (j *Journal) end(r *request, clock float64, outcome, reason string) {
+	if r.Outcome == ipc.OutcomePending {
+		r.Outcome, r.Reason = outcome, clip(reason, maxHeader)
+	}
+	r.MS = int(j.now().Sub(r.began).Milliseconds())
+	if r.clock > 0 && clock >= r.clock {
+		r.MS = int((clock - r.clock) * 1000)
+	}
+	delete(j.open, r.browserID)
+	if !r.untold {
+		j.stopAwaiting(r)
+	}
+	if !r.wentWrong() && !j.captureAll && r.requestBody.Text != "" {
+		j.discard(&r.requestBody, notKept)
+	}
+	j.requests.touch(r, len(r.Reason))
+}
+
+// release lets go of a request that the ledger has dropped.
+func (j *Journal) release(r *request) {
+	if j.open[r.browserID] == r {
+		delete(j.open, r.browserID)
+	}
+	j.tellNow(r)
+	j.stopAwaiting(r)
+	j.discard(&r.requestBody, madeRoom)
+	j.discard(&r.responseBody, madeRoom)
+}
+
+// tell reports a failure, unless it is noise or is reported as a navigation's or another request's.
+func (j *Journal) tell(r *request, text string) {
+	if r.top || r.Type == "preflight" || r.Type == "other" && strings.Contains(r.URL, "/favicon") {
+		return
+	}
+	j.outbox = append(j.outbox, ipc.Event{
+		Kind: ipc.EventRequestFailed, Origin: r.From, Method: r.Method, URL: r.URL, Status: r.Status, Text: clip(text, maxEventText),
+	})
+}
+
+func (j *Journal) documentBlocked(_ place, p ipc.BlockedDocument) {
+	for _, r := range j.open {
+		if r.Type == "document" && r.frame == p.FrameID && originOf(r.URL) == p.Origin {
+			r.refused = true
+		}
+	}
+}
