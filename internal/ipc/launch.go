@@ -35,15 +35,16 @@ var (
 
 // Worker is a running worker, as the supervisor sees it.
 type Worker struct {
-	process  *process
-	plugin   *plugin.Client
-	client   *rpc.Client
-	hangUp   func() error
-	lastID   atomic.Uint64
-	received atomic.Int64
-	killed   atomic.Pointer[error]
-	serving  sync.WaitGroup
-	closing  sync.Once
+	process   *process
+	plugin    *plugin.Client
+	client    *rpc.Client
+	hangUp    func() error
+	socketDir string
+	lastID    atomic.Uint64
+	received  atomic.Int64
+	killed    atomic.Pointer[error]
+	serving   sync.WaitGroup
+	closing   sync.Once
 }
 
 // Start runs executable as a worker, or this very program if that is empty. The worker inherits a
@@ -60,8 +61,8 @@ func Start(executable string, gateSocket *os.File, tempDir string, host Handler)
 		Logger:           hclog.NewNullLogger(),
 		UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: tempDir},
 		// go-plugin's own runner would hand over our stdin, which is the client's stream.
-		RunnerFunc: func(_ hclog.Logger, spec *exec.Cmd, _ string) (runner.Runner, error) {
-			w.process.cmd.Env = spec.Env
+		RunnerFunc: func(_ hclog.Logger, spec *exec.Cmd, socketDir string) (runner.Runner, error) {
+			w.process.cmd.Env, w.socketDir = spec.Env, socketDir
 			return w.process, nil
 		},
 	})
@@ -192,6 +193,7 @@ func (w *Worker) Close() {
 		}
 		w.plugin.Kill()
 		w.process.closeStdout()
+		_ = os.RemoveAll(w.socketDir) // go-plugin leaves it if the process never started.
 		w.serving.Wait()
 	})
 }

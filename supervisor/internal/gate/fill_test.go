@@ -17,10 +17,10 @@ func credential(rules secret.Credential, origins ...string) secret.Reference {
 	return must(vault.Bind("pw", nil))
 }
 
-// field names the element that an expression gives.
-func (c *client) field(in tab, expression string) ipc.CredentialField {
+// field names the element that the page calls f.
+func (c *client) field(in tab) ipc.CredentialField {
 	c.t.Helper()
-	node := c.call(in.session, "DOM.describeNode", object{"objectId": c.evaluate(in.session, expression, false)["objectId"]})["node"].(object)
+	node := c.call(in.session, "DOM.describeNode", object{"objectId": c.evaluate(in.session, "f", false)["objectId"]})["node"].(object)
 	return ipc.CredentialField{Session: in.session, FrameID: in.id, BackendNodeID: int64(node["backendNodeId"].(float64))}
 }
 
@@ -67,7 +67,7 @@ func TestFillChecksTheField(t *testing.T) {
 		{name: "too short", html: `<input id=f type=password maxlength=3>`, code: ipc.ActionFailed, holds: password[:3]},
 	} {
 		c.navigate(page, site.page("<input id=o>"+test.html))
-		_, err := c.fill(c.field(page, "f"), credential(test.rules, site.URL))
+		_, err := c.fill(c.field(page), credential(test.rules, site.URL))
 		if got := c.eval(page.session, "(f.value ?? f.innerText) + '|' + o.value"); got != test.holds+"|" || (err == nil) != (test.code == "") {
 			t.Errorf("%s: the fields hold %q; %v", test.name, got, err)
 		}
@@ -90,25 +90,25 @@ func TestFillChecksTheFrameAndThePage(t *testing.T) {
 			t.Error("the credential was read")
 		}
 	}
-	refused(c.field(page, "f"), forSite)
+	refused(c.field(page), forSite)
 
 	c.navigate(page, site.page(`<iframe src="`+other.page(input)+`"></iframe>`))
 	frame := c.attached(`"type":"iframe"`)
-	refused(c.field(frame, "f"), forSite)
-	refused(c.field(frame, "f"), forOther)
+	refused(c.field(frame), forSite)
+	refused(c.field(frame), forOther)
 	// A worker that names the allowed top frame gets no further.
-	lie := c.field(frame, "f")
+	lie := c.field(frame)
 	lie.FrameID = page.id
 	if _, err := c.fill(lie, forSite); err == nil || c.eval(frame.session, "f.value") != "" {
 		t.Errorf("a field was filled under another frame's name: %v", err)
 	}
-	if _, err := c.fill(c.field(frame, "f"), forBoth); err != nil || c.eval(frame.session, "f.value") != password {
+	if _, err := c.fill(c.field(frame), forBoth); err != nil || c.eval(frame.session, "f.value") != password {
 		t.Errorf("with both origins: %v", err)
 	}
 
 	stranger := connect(t, g, everywhere())
 	theirs := stranger.open(site.page(input))
-	if read, err := c.fill(stranger.field(theirs, "f"), forSite); err == nil || read {
+	if read, err := c.fill(stranger.field(theirs), forSite); err == nil || read {
 		t.Errorf("another session's field: %v", err)
 	}
 }
@@ -124,7 +124,7 @@ func TestFillGoesByTheDocumentsOwnOrigin(t *testing.T) {
 	ref := credential(secret.Credential{}, site.URL)
 	c := connect(t, g, everywhere())
 	page := c.open(site.URL + "/sandboxed")
-	_, err := c.fill(c.field(page, "f"), ref)
+	_, err := c.fill(c.field(page), ref)
 	if wantCode(t, err, ipc.CredentialOrigin); c.eval(page.session, "f.value") != "" {
 		t.Error("a sandboxed page was filled")
 	}
@@ -160,7 +160,7 @@ func TestWorkerRunsNoScriptDuringAFill(t *testing.T) {
 	site := serve(t)
 	c := connect(t, g, everywhere())
 	page := c.open(site.page(`<input id=f type=password oninput="alert(1)">`))
-	field := c.field(page, "f")
+	field := c.field(page)
 	done := make(chan error, 1)
 	go func() {
 		_, err := c.fill(field, credential(secret.Credential{}, site.URL))

@@ -43,8 +43,6 @@ func ask[A, R any](ctx context.Context, s *Session, op ipc.Op[A, R], args A, wai
 		return result, nil, s.lose()
 	}
 	reach := s.port.Policy()
-	s.addEvents(ctx, resp.Events, reach)
-
 	decision := s.port.MayRead(resp.Read)
 	if decision.Allow && err == nil {
 		decision = s.screen(&result, reach)
@@ -53,7 +51,9 @@ func ask[A, R any](ctx context.Context, s *Session, op ipc.Op[A, R], args A, wai
 		s.note("read", "withheld", decision.Reason)
 		withheld = ipc.Errorf(ipc.OriginBlocked, "The page's content is withheld: %s.", decision.Reason).
 			WithHint("Navigate or switch to a page within %s.", listed(reach.Allowed))
+		resp.Events = withoutPageText(resp.Events)
 	}
+	s.addEvents(ctx, resp.Events, reach)
 	return result, withheld, s.explain(ctx, limited, err, budget)
 }
 

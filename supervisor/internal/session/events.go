@@ -54,6 +54,16 @@ func (s *Session) addEvents(ctx context.Context, events []ipc.Event, reach polic
 	}
 }
 
+// withoutPageText keeps what happened, and nothing that a page said.
+func withoutPageText(events []ipc.Event) []ipc.Event {
+	for i := range events {
+		events[i].Text = ""
+	}
+	return slices.DeleteFunc(events, func(e ipc.Event) bool {
+		return e.Kind == ipc.EventConsoleError || e.Kind == ipc.EventRequestFailed || e.Kind == ipc.EventPending || e.Kind == ipc.EventWarning
+	})
+}
+
 func (s *Session) describeDownload(e *ipc.Event) {
 	list, _, _ := s.port.Downloads()
 	if i := slices.IndexFunc(list, func(d gate.Download) bool { return d.ID == e.DownloadID }); i >= 0 {

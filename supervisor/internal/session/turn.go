@@ -248,7 +248,7 @@ func (p *Pool) dropIfEmpty(s *slot) {
 func (p *Pool) rememberLoss(s *slot, why *ipc.Error) {
 	s.lost = why
 	if p.lost = append(p.lost, s); len(p.lost) > maxLost {
-		p.forgetLoss(p.lost[0])
+		_ = p.forgetLoss(p.lost[0])
 	}
 }
 

@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestExitCodes(t *testing.T) {
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
+	for _, test := range []struct {
+		args  string
+		code  int
+		words string
+	}{
+		{"--version", 0, "tabrein version"},
+		{"", 0, "demo"},
+		{"mcp", 0, ""},
+		{"mpc", exitUsage, "mcp"},
+		{"mcp extra", exitUsage, "tabrein mcp --help"},
+		{"mcp --output yaml", exitUsage, "text or json"},
+		{"mcp --allow-origin https://a.test/path", exitUsage, "--allow-origin"},
+		{"mcp --config /no/such/file", exitUsage, "/no/such/file"},
+		{"fixtures --port 70000", exitUsage, "--port"},
+		{"demo --executable-path /no/such/browser", exitUsage, "/no/such/browser"},
+	} {
+		var out, errOut strings.Builder
+		code := run(t.Context(), strings.Fields(test.args), strings.NewReader(""), &out, &errOut)
+		said, silent := &out, &errOut
+		if test.code != 0 {
+			said, silent = silent, said
+		}
+		if code != test.code || !strings.Contains(said.String(), test.words) || silent.Len() > 0 {
+			t.Errorf("tabrein %s: exit %d\nstdout: %s\nstderr: %s", test.args, code, &out, &errOut)
+		}
+	}
+}

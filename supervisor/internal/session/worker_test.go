@@ -1,0 +1,151 @@
+package session
+
+import (
+	"context"
+	"net"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
+	"go.uber.org/goleak"
+
+	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/internal/ipc"
+)
+
+func TestMain(m *testing.M) {
+	if len(os.Args) == 2 && os.Args[1] == ipc.WorkerArgument {
+		ipc.Serve(newPuppet)
+		return
+	}
+	goleak.VerifyTestMain(m)
+}
+
+// These make the puppet say what a broken worker might.
+var (
+	opParrot  = ipc.Op[ipc.Response, ipc.Snapshot]{Name: "parrot"}
+	opAskFill = ipc.Op[int, ipc.None]{Name: "ask_fill"}
+)
+
+// puppet is a worker on the real gate and browser that applies no policy of its own, so that tests
+// show what the supervisor alone enforces.
+type puppet struct {
+	host   ipc.Peer
+	tab    cdp.Session
+	frame  string
+	loaded chan struct{}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func newPuppet(host ipc.Peer) ipc.Handler {
+	p := &puppet{host: host, loaded: make(chan struct{}, 64)}
+	table := ipc.Table{}
+	ipc.Handle(table, ipc.OpStart, p.start)
+	ipc.Handle(table, ipc.OpOpen, func(ctx context.Context, in ipc.OpenArgs) (ipc.Snapshot, error) { return p.load(ctx, in.URL) })
+	ipc.Handle(table, ipc.OpNavigate, func(ctx context.Context, in ipc.NavigateArgs) (ipc.Snapshot, error) { return p.load(ctx, in.URL) })
+	ipc.Handle(table, ipc.OpSnapshot, func(ctx context.Context, _ ipc.SnapshotArgs) (ipc.Snapshot, error) { return p.load(ctx, "") })
+	ipc.Handle(table, ipc.OpAct, p.act)
+	ipc.Handle(table, opAskFill, func(ctx context.Context, step int) (ipc.None, error) { return ipc.None{}, p.fill(ctx, step) })
+	ipc.Handle(table, ipc.OpScreenshot, func(ctx context.Context, _ ipc.CaptureArgs) (ipc.Picture, error) {
+		<-ctx.Done()
+		return ipc.Picture{}, ipc.Errorf(ipc.Cancelled, "Cancelled.")
+	})
+	ipc.Handle(table, ipc.OpDiagnose, func(context.Context, ipc.None) (ipc.Diagnostics, error) {
+		return ipc.Diagnostics{
+			Requests: []ipc.RequestTrace{{Method: "GET leak", Origin: "https://api.test/leak?leak", Status: 500, Outcome: "a leak"}},
+			Errors:   []ipc.ErrorTrace{{Class: "TypeError", Origin: "leak"}},
+		}, nil
+	})
+	return func(ctx context.Context, req ipc.Request) (resp ipc.Response) {
+		if req.Op == opParrot.Name {
+			_ = cdp.Unmarshal(req.Args, &resp)
+			return resp
+		}
+		resp = table.Serve(ctx, req)
+		resp.Read = []string{p.frame}
+		return resp
+	}
+}
+
+func (p *puppet) start(ctx context.Context, _ ipc.StartArgs) (ipc.Confinement, error) {
+	attached := make(chan target.EventAttachedToTarget, 1)
+	socket := must(cdp.ClientSocket(ctx, must(net.FileConn(os.NewFile(ipc.GateDescriptor, "gate"))), "ws://gate/"))
+	conn := cdp.NewConn(socket, func(e cdp.Event) {
+		switch e.Method {
+		case "Target.attachedToTarget":
+			attached <- must(cdp.Decode[target.EventAttachedToTarget](e))
+		case "Page.loadEventFired":
+			p.loaded <- struct{}{}
+		}
+	})
+	go func() {
+		<-conn.Done()
+		os.Exit(0)
+	}()
+	must(cdp.Call(ctx, cdp.Session{Conn: conn}, target.CreateTarget, target.CreateTargetParams{URL: "about:blank"}))
+	tab := <-attached
+	p.tab, p.frame = cdp.Session{Conn: conn, ID: string(tab.SessionID)}, string(tab.TargetInfo.TargetID)
+	_, err := cdp.Call(ctx, p.tab, runtime.RunIfWaitingForDebugger, struct{}{})
+	return ipc.Confinement{Level: "none", Detail: "a puppet"}, err
+}
+
+func (p *puppet) eval(ctx context.Context, expression string) *runtime.RemoteObject {
+	return must(cdp.Call(context.WithoutCancel(ctx), p.tab, runtime.Evaluate, runtime.EvaluateParams{Expression: expression, AwaitPromise: new(true)})).Result
+}
+
+func (p *puppet) text(ctx context.Context, expression string) (text string) {
+	_ = cdp.Unmarshal(p.eval(ctx, expression).Value, &text)
+	return text
+}
+
+// load always claims to be at about:blank.
+func (p *puppet) load(ctx context.Context, url string) (ipc.Snapshot, error) {
+	if url != "" {
+		if got, err := cdp.Call(ctx, p.tab, page.Navigate, page.NavigateParams{URL: url}); err != nil || got.ErrorText != "" {
+			return ipc.Snapshot{}, ipc.Errorf(ipc.NavigationFailed, "It did not load.")
+		}
+		for <-p.loaded; !strings.HasPrefix(p.text(ctx, "document.readyState + location"), "completehttp"); {
+			<-p.loaded
+		}
+	}
+	return ipc.Snapshot{URL: "about:blank", Text: p.text(ctx, "document.body.innerText")}, nil
+}
+
+func (p *puppet) fill(ctx context.Context, step int) error {
+	node := must(cdp.Call(ctx, p.tab, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: p.eval(ctx, "password").ObjectID})).Node
+	_, _, err := ipc.Call(ctx, p.host, ipc.HostFillCredential,
+		ipc.CredentialField{Step: step, Session: p.tab.ID, FrameID: p.frame, BackendNodeID: int64(node.BackendNodeID)})
+	return err
+}
+
+func (p *puppet) act(ctx context.Context, in ipc.ActArgs) (batch ipc.Batch, _ error) {
+	for i, action := range in.Actions {
+		step := ipc.Step{Status: ipc.StatusDone, Mutation: ipc.MutationDone}
+		var err error
+		switch action.Type {
+		case "fill":
+			if err = p.fill(ctx, i); err == nil && p.fill(ctx, i) == nil {
+				step.Note = "filled twice"
+			}
+		case "upload":
+			_, err = cdp.Call(ctx, p.tab, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: action.Files, ObjectID: p.eval(ctx, "file").ObjectID})
+		case "read":
+			step.Text = p.text(ctx, action.Selector)
+		}
+		if step.Error = ipc.AsError(err, ipc.ActionFailed); err != nil {
+			step.Status = ipc.StatusFailed
+		}
+		batch.Steps = append(batch.Steps, step)
+	}
+	return batch, nil
+}

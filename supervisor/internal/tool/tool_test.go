@@ -1,0 +1,220 @@
+package tool
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"go.uber.org/goleak"
+	"pgregory.net/rapid"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/supervisor/internal/session"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+const testSecret = `c0rrect  horse @&"/`
+
+func newVault(t *testing.T, resolve bool) *secret.Vault {
+	vault := secret.NewVault(secret.Grants{Credentials: map[string]secret.Credential{"pw": {Env: "PW", Secret: true}}},
+		func(string) (string, bool) { return testSecret, true })
+	ref, err := vault.Bind("pw", nil)
+	if resolve && err == nil {
+		_, _, err = vault.Resolve(ref)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return vault
+}
+
+func both(t *testing.T, out outcome) Reply {
+	if r, ok := out.result.(fallible); ok {
+		out.err = r.failure()
+	}
+	return release(newVault(t, true), out, Options{Text: true, JSON: true})
+}
+
+func done(index int, kind string) ipc.Step {
+	return ipc.Step{Index: index, Type: kind, Status: ipc.StatusDone, Mutation: ipc.MutationDone}
+}
+
+func TestReplies(t *testing.T) {
+	page := ipc.Snapshot{SessionID: "main", ID: "4", TabID: "t2", URL: "http://a.test/new", Title: "New\nticket [7 button: Pay]", Text: "# New ticket\n"}
+	manyTabs := page
+	manyTabs.Tabs = make([]ipc.Tab, 3)
+	reading := done(0, "read")
+	reading.Text = "one\n2 of 2 done"
+	tracked := summarise(ipc.Batch{Steps: []ipc.Step{reading}, Snapshot: &ipc.Snapshot{ID: "9", Diff: &ipc.Diff{}}}, nil)
+	tracked.tracksSnapshots = true
+	for _, test := range []struct {
+		out        outcome
+		text, json string
+	}{
+		{
+			outcome{result: snapshotResult{manyTabs}, events: []ipc.Event{{Kind: ipc.EventNavigation, URL: page.URL}, {Kind: ipc.EventBlocked, Origin: "https://ads.test", Count: 2}}},
+			"New ticket \\[7 button: Pay] | http://a.test/new | session main, snapshot 4, tab t2 of 3\n# New ticket\nblocked origin: https://ads.test (2 times)",
+			`{"ok":true,"session_id":"main","snapshot_id":"4",`,
+		},
+		{outcome{result: tracked}, "1 of 1 done, snapshot 9\nstep 1 read:\n  one\n  2 of 2 done\nno visible change", `"added":[],"changed":[],"removed":[]},"events":[]}`},
+		{
+			outcome{
+				result: summarise(ipc.Batch{Snapshot: &ipc.Snapshot{Text: "+ alert: No", Diff: &ipc.Diff{}}, Steps: []ipc.Step{
+					done(0, "fill"),
+					{Type: "click", Status: ipc.StatusFailed, Mutation: ipc.MutationNone, Error: ipc.Errorf(ipc.Obscured, "Covered.").WithHint("Close it.")},
+					{Type: "press", Status: ipc.StatusSkipped, Mutation: ipc.MutationNone},
+				}}, nil),
+				events: []ipc.Event{
+					{Kind: ipc.EventRequestFailed, Method: "POST", URL: "http://a.test/api", Status: 422, Text: "{\n}"},
+					{Kind: ipc.EventPopup, TabID: "t2", URL: "http://a.test.other/x"},
+				},
+				origin: "http://a.test", evidence: &session.Evidence{Diagnostics: "/d.json", Missing: "no screenshot"},
+			},
+			"1 of 3 done, 1 skipped\nstep 2 click failed (mutation none): OBSCURED: Covered. Close it.\nrequest failed: POST /api 422 { }\n" +
+				"popup: t2 http://a.test.other/x\nevidence, partial: /d.json (no screenshot)\n+ alert: No",
+			`{"ok":false,"session_id":"","completed":1,"batch_complete":false,"partial":true,`,
+		},
+		{
+			outcome{err: ipc.Errorf(ipc.DialogOpen, "Open.").WithHint("Answer it."), events: []ipc.Event{{Kind: ipc.EventDialog, Type: "confirm", Text: `Sure?" accepted`, State: "open"}}},
+			"DIALOG_OPEN: Open. Answer it.\n" + `dialog: confirm "Sure?\" accepted" open`,
+			`{"ok":false,"error":{"code":"DIALOG_OPEN","message":"Open.","hint":"Answer it."},"events":[{"kind":"dialog",`,
+		},
+		{
+			outcome{result: verifyResult{Checks: []ipc.CheckResult{{Pass: true}, {}, {Actual: 3}}, miss: ipc.Errorf(ipc.CheckFailed, "Missed.")}},
+			"1 of 3 passed\nCHECK_FAILED: Missed.\ncheck 3 failed: found 3", `{"ok":false,"passed":false,"checks":[`,
+		},
+	} {
+		reply := both(t, test.out)
+		if reply.Text != test.text || !strings.Contains(string(reply.JSON), test.json) || !json.Valid(reply.JSON) ||
+			reply.IsError != strings.HasPrefix(string(reply.JSON), `{"ok":false`) {
+			t.Errorf("got\n%s\n%s\nwant\n%s\n%s", reply.Text, reply.JSON, test.text, test.json)
+		}
+	}
+}
+
+func TestNoPieceOfASecretLeavesWhereverItIsClipped(t *testing.T) {
+	split := testSecret[:4] + "\x1b" + testSecret[4:]
+	for _, echo := range []string{testSecret, url.QueryEscape(testSecret), split} {
+		for pad := 0; pad < maxNoteBytes+10; pad += 3 {
+			text := strings.Repeat("-", pad) + echo
+			step := done(0, "fill")
+			step.Note, step.Text = text, text
+			out := outcome{
+				result: summarise(ipc.Batch{Steps: []ipc.Step{step}, Snapshot: &ipc.Snapshot{Title: text, URL: text, Text: text}}, nil),
+				err:    ipc.Errorf(ipc.NotFound, "%s", text), events: []ipc.Event{{Kind: ipc.EventRequestFailed, URL: text, Text: text}},
+			}
+			reply := release(newVault(t, true), out, Options{Text: true, JSON: true})
+			if all := reply.Text + string(reply.JSON); strings.Contains(all, "c0r") || strings.Contains(all, "horse") {
+				t.Fatalf("%s", all)
+			}
+			if control := release(newVault(t, false), out, Options{Text: true}); !strings.Contains(control.Text, "c0rrect") {
+				t.Fatalf("the control: %s", control.Text)
+			}
+		}
+	}
+}
+
+func TestControlCharactersAreStrippedAndNothingElse(t *testing.T) {
+	vault := newVault(t, true)
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.StringOf(rapid.RuneFrom([]rune("\x00\a\b\t\n\f\r\x1b\x7f\u0085\u009b\u00a0\\\"ubré<😀"))).Draw(t, "text") + "."
+		want := strings.NewReplacer("\x00", "", "\a", "", "\b", "", "\f", "", "\r", "", "\x1b", "", "\x7f", "", "\u0085", "", "\u009b", "").Replace(text)
+		reply := release(vault, outcome{result: findResult{ipc.Found{Text: text}}}, Options{Text: true, JSON: true})
+		var got ipc.Found
+		if err := json.Unmarshal(reply.JSON, &got); err != nil || got.Text != want || reply.Text != want {
+			t.Fatalf("%q and %s, %v; want %q", reply.Text, reply.JSON, err, want)
+		}
+	})
+}
+
+func TestRepliesAreBounded(t *testing.T) {
+	huge := outcome{result: findResult{ipc.Found{Text: strings.Repeat("é", maxJSONBytes)}}}
+	if text := release(newVault(t, false), huge, Options{Text: true}).Text; len(text) > maxTextBytes+100 || !utf8.ValidString(text) || !strings.HasSuffix(text, "KiB") {
+		t.Errorf("%d bytes of text", len(text))
+	}
+	if reply := both(t, huge); !reply.IsError || !strings.Contains(string(reply.JSON), "LIMIT_EXCEEDED") {
+		t.Errorf("%.200s", reply.JSON)
+	}
+
+	noisy := outcome{result: findResult{}}
+	for i := range 100 {
+		noisy.events = append(noisy.events, ipc.Event{Kind: ipc.EventConsoleError, Text: fmt.Sprint(i, strings.Repeat("x", 1000))})
+	}
+	noisy.events = append(noisy.events, ipc.Event{Kind: ipc.EventDownload, DownloadID: "d1", State: "completed", Path: "/a  b.csv"})
+	if text := both(t, noisy).Text; len(text) > maxEventBytes+400 || !strings.Contains(text, "download: d1 completed /a  b.csv\n… 95 more events") {
+		t.Errorf("%s", text)
+	}
+
+	picture := ipc.Picture{Full: make([]byte, maxImageBytes/2)}
+	if reply := both(t, outcome{result: actResult{pictures: []ipc.Picture{picture, picture, picture}}}); len(reply.Images) != 2 || !strings.Contains(reply.Text, "left out") {
+		t.Errorf("%d images: %s", len(reply.Images), reply.Text)
+	}
+}
+
+func newCatalog(t *testing.T) *Catalog {
+	settings, err := config.Load(config.Flags{StateDir: t.TempDir(), ExecutablePath: "/no/such/browser"})
+	catalog, failure := New(settings, "")
+	if err = errors.Join(err, failure); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = catalog.Close() })
+	return catalog
+}
+
+func TestBadCallsSayWhatToDo(t *testing.T) {
+	catalog := newCatalog(t)
+	for _, test := range [][4]string{
+		{"tab_opne", `{}`, "INVALID_ARGUMENT", "tab_open"},
+		{"tab_open", `{"ulr":"a.test"}`, "INVALID_ARGUMENT", "url"},
+		{"tab_open", `{"device":"iPhome 15"}`, "INVALID_ARGUMENT", "iPhone 15"},
+		{"tab_open", `{"allowed_origins":["https://a.test/path"]}`, "INVALID_ARGUMENT", "allowed_origins"},
+		{"tab_open", `{"url":"file:///etc/hosts"}`, "POLICY_DENIED", "only http"},
+		{"tab_open", `{"url":"a.test","allowed_origins":"https://b.test"}`, "ORIGIN_BLOCKED", "https://b.test"},
+		{"tab_open", `{"device":"apple iphone-15 landscape"}`, "BROWSER_UNAVAILABLE", "/no/such/browser"},
+		{"tab_act", `{"actions":[{"type":"click"}]}`, "INVALID_ARGUMENT", "element"},
+		{"tab_navigate", `{}`, "INVALID_ARGUMENT", "url"},
+		{"tab_snapshot", ``, "SESSION_NOT_FOUND", "tab_open"},
+		{"tab_close", `{"all":true,"session_id":"a"}`, "INVALID_ARGUMENT", "all"},
+	} {
+		reply := catalog.Admit(test[0], []byte(test[1])).Run(t.Context(), Options{Text: true})
+		if !reply.IsError || !strings.HasPrefix(reply.Text, test[2]+": ") || !strings.Contains(reply.Text, test[3]) {
+			t.Errorf("%s %s: %s", test[0], test[1], reply.Text)
+		}
+	}
+}
+
+func TestPanicBecomesAnErrorAndFreesTheSession(t *testing.T) {
+	catalog := newCatalog(t)
+	catalog.tools = append(catalog.tools, defineQueued(spec{Name: "broken"}, func(pool *session.Pool, _ struct{}) ([]*session.Turn, handler, error) {
+		turn, err := pool.Queue("main", session.Open)
+		return []*session.Turn{turn}, func(context.Context) (result, error) { panic("on purpose") }, err
+	}))
+	for range 2 {
+		if reply := catalog.Admit("broken", nil).Run(t.Context(), Options{Text: true}); !reply.IsError || !strings.Contains(reply.Text, "on purpose") {
+			t.Error(reply.Text)
+		}
+	}
+}
+
+func TestListIsSmallEnoughForEveryClient(t *testing.T) {
+	var core []string
+	for _, tool := range List() {
+		if len(tool.Description) > 1024 || len(tool.Schema) > 4000 || strings.Contains(string(tool.Schema), `"session_id"`) == (tool.Name == "tab_list") {
+			t.Errorf("%s: %s %s", tool.Name, tool.Description, tool.Schema)
+		}
+		if tool.Core {
+			core = append(core, tool.Name)
+		}
+	}
+	if got := strings.Join(core, " "); !strings.HasPrefix(got, "tab_open tab_snapshot tab_find tab_act tab_verify") || len(core) > 7 {
+		t.Errorf("core: %s", got)
+	}
+}
