@@ -31,7 +31,7 @@ func (s *Session) addEvents(ctx context.Context, events []ipc.Event, reach polic
 		}
 		return secret.Scrub(s.pool.vault.Redact(text), jar)
 	}
-	events = events[:min(len(events), maxEvents)]
+	events = screenJournal(events[:min(len(events), maxEvents)], reach)
 	for i := range events {
 		e := &events[i]
 		e.Path = ""

@@ -20,6 +20,7 @@ func definitions() []definition {
 	return []definition{
 		open, snapshot, find, act, verify,
 		navigate, tabs, dialog, downloads,
+		console, network, evaluate,
 		evidence, list, closeSession,
 	}
 }

@@ -136,8 +136,10 @@ func (out outcome) encode() ([]byte, error) {
 	}
 	raw := strconv.AppendBool([]byte(`{"ok":`), out.err == nil)
 	for _, part := range []any{out.result, rest} {
-		// Unlike encoding/json, this writes a nil list as [] and leaves <, > and & alone.
-		object, err := json.Marshal(part, jsonv1.OmitEmptyWithLegacySemantics(true), json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+		// Unlike encoding/json, this writes a nil list as [] and leaves <, > and & alone. Two keys of a
+		// script's value can both have become «hidden».
+		object, err := json.Marshal(part, jsonv1.OmitEmptyWithLegacySemantics(true), json.Deterministic(true),
+			jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 		if err != nil {
 			return nil, err
 		}

@@ -1,0 +1,91 @@
+package tool
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/session"
+)
+
+// maxMessageBytes bounds one console message in a reply.
+const maxMessageBytes = 1000
+
+type consoleArgs struct {
+	inSession
+	Level  string `json:"level" enum:"debug,info,warning,error" doc:"And above"`
+	Cursor string `json:"cursor"`
+}
+
+var console = define(spec{
+	Name:    "tab_console",
+	Summary: "List console messages and uncaught errors.",
+	Effect:  reads,
+}, func(ctx context.Context, s *session.Session, in consoleArgs) (out consoleResult, err error) {
+	all, window, scrub, err := readJournal(ctx, s, ipc.OpConsole, in.Cursor)
+	if err != nil {
+		return out, err
+	}
+	for _, m := range all.Entries {
+		switch {
+		case !window.holds(m.ID) || severity(m.Level) < severity(in.Level):
+		case !s.MayShow(m.Provenance):
+			out.Withheld++
+		default:
+			out.Messages = append(out.Messages, consoleMessage{
+				id: m.ID, Level: m.Level, Text: shorten(scrub.text(m.Text), maxMessageBytes),
+				URL: shorten(scrub.text(m.URL), maxURLBytes), Line: m.Line, Column: m.Column, Count: m.Count, TabID: m.TabID,
+			})
+		}
+	}
+	out.Messages, out.gaps = newest(out.Messages, func(m consoleMessage) int { return m.id }, window, all.Version, all.Dropped)
+	return out, nil
+})
+
+func severity(level string) int {
+	return slices.Index([]string{ipc.LevelDebug, ipc.LevelInfo, ipc.LevelWarning, ipc.LevelError}, level)
+}
+
+type consoleMessage struct {
+	id     int
+	Level  string `json:"level"`
+	Text   string `json:"text"`
+	URL    string `json:"url,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	Column int    `json:"column,omitempty"`
+	Count  int    `json:"count"`
+	TabID  string `json:"tab_id,omitempty"`
+}
+
+type consoleResult struct {
+	Messages []consoleMessage `json:"messages"`
+	Withheld int              `json:"withheld,omitempty"`
+	gaps
+}
+
+func (r consoleResult) write(w *writer) {
+	r.around(w, "messages", len(r.Messages), func() {
+		for _, m := range r.Messages {
+			w.line("%s: %s%s%s", w.clip(m.Level, maxWordBytes), w.clip(m.Text, 2*maxMessageBytes), m.suffix(w), tabLabel(w, m.TabID))
+		}
+		if r.Withheld > 0 {
+			w.line("… %d withheld: their frames or workers may not be read", r.Withheld)
+		}
+	})
+}
+
+func (m consoleMessage) suffix(w *writer) (suffix string) {
+	if m.URL != "" {
+		suffix = " @ " + w.address(m.URL)
+		for _, n := range []int{m.Line, m.Column} {
+			if n > 0 {
+				suffix += fmt.Sprintf(":%d", n)
+			}
+		}
+	}
+	if m.Count > 1 {
+		suffix += fmt.Sprintf(" (%d times)", m.Count)
+	}
+	return suffix
+}

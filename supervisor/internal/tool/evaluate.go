@@ -1,0 +1,63 @@
+package tool
+
+import (
+	"context"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/session"
+)
+
+type evaluateArgs struct {
+	inSession
+	ipc.EvaluateArgs
+}
+
+var evaluate = define(spec{
+	Name:    "tab_evaluate",
+	Summary: "Run JavaScript in the page; awaits promises. With ref, give a function: el => el.value.",
+	Effect:  mutates,
+}, func(ctx context.Context, s *session.Session, in evaluateArgs) (evaluateResult, error) {
+	if err := s.BeginScript(); err != nil {
+		return evaluateResult{}, err
+	}
+	wait := s.Timeout()
+	if in.TimeoutMS != nil {
+		wait = time.Duration(*in.TimeoutMS) * time.Millisecond
+	}
+	got, failure := session.AskWithin(ctx, s, ipc.OpEvaluate, in.EvaluateArgs, wait)
+	if failure != nil && !ipc.HasCode(failure, ipc.ScriptFailed) {
+		return evaluateResult{}, failure
+	}
+	scrub, err := scrubberFor(ctx, s)
+	if err != nil {
+		return evaluateResult{}, ipc.AsError(err, ipc.ActionFailed).WithHint("The script has run. Look at the page before you repeat it.")
+	}
+	if thrown := ipc.AsError(failure, ipc.ScriptFailed); thrown != nil {
+		message := (&writer{vault: s.Vault()}).clip(scrub.text(thrown.Message), maxMessageBytes)
+		return evaluateResult{}, &ipc.Error{Code: thrown.Code, Message: message, Hint: thrown.Hint}
+	}
+	if len(got.Value) == 0 {
+		return evaluateResult{Value: jsontext.Value("null"), Undefined: true}, nil
+	}
+	return evaluateResult{Value: scrub.json(got.Value), Truncated: got.Truncated}, nil
+})
+
+type evaluateResult struct {
+	Value     jsontext.Value `json:"value"`
+	Undefined bool           `json:"undefined,omitempty"`
+	Truncated bool           `json:"truncated"`
+}
+
+func (r evaluateResult) write(w *writer) {
+	if r.Undefined {
+		w.line("undefined")
+		return
+	}
+	w.line("%s", shorten(escapeControls(clean(w.vault, string(r.Value))), maxDebugBytes))
+	if r.Truncated {
+		w.line("… the value was cut; return less of it")
+	}
+}
