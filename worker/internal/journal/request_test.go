@@ -1,0 +1,248 @@
+package journal
+
+import (
+	"encoding/json"
+	"maps"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+)
+
+func TestFailuresAreToldApart(t *testing.T) {
+	const api = "http://api.test"
+	cors := func(name string) object { return object{"corsErrorStatus": object{"corsError": name}} }
+	for name, c := range map[string]struct {
+		proxy                  *ipc.ProxyFailure
+		failure                object
+		outcome, reason, event string
+	}{
+		"refused":       {nil, object{"errorText": "net::ERR_CONNECTION_REFUSED"}, ipc.OutcomeNotSent, "REFUSED", ipc.EventRequestFailed},
+		"no such name":  {nil, object{"errorText": "net::ERR_NAME_NOT_RESOLVED"}, ipc.OutcomeNotSent, "RESOLVED", ipc.EventRequestFailed},
+		"reset":         {nil, object{"errorText": "net::ERR_CONNECTION_RESET"}, ipc.OutcomeFailed, "RESET", ipc.EventRequestFailed},
+		"CSP":           {nil, object{"blockedReason": "csp"}, ipc.OutcomeNotSent, "Content Security", ipc.EventRequestFailed},
+		"mixed content": {nil, object{"blockedReason": "mixed-content"}, ipc.OutcomeNotSent, "mixed", ipc.EventRequestFailed},
+		"preflight":     {nil, cors("HeaderDisallowedByPreflightResponse"), ipc.OutcomeNotSent, "preflight", ipc.EventRequestFailed},
+		"CORS":          {nil, cors("MissingAllowOriginHeader"), ipc.OutcomeFailed, "CORS", ipc.EventRequestFailed},
+		"cancelled":     {nil, object{"canceled": true}, ipc.OutcomeCancelled, "", ""},
+		"blocked":       {&ipc.ProxyFailure{Origin: api, Blocked: true}, nil, ipc.OutcomeBlocked, "not allowed", ipc.EventBlocked},
+		"proxy refused": {&ipc.ProxyFailure{Origin: api, Reason: "refused"}, nil, ipc.OutcomeNotSent, "refused", ipc.EventRequestFailed},
+		"proxy reset":   {&ipc.ProxyFailure{Origin: api, Reason: "reset", Sent: true}, nil, ipc.OutcomeFailed, "reset", ipc.EventRequestFailed},
+		"other origin":  {&ipc.ProxyFailure{Origin: site, Blocked: true}, nil, ipc.OutcomeFailed, "ERR_FAILED", ipc.EventRequestFailed},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			r.request("a", "Fetch", api+"/x")
+			if c.proxy != nil {
+				r.sendOn("", ipc.GateProxyFailure, c.proxy)
+			}
+			failure := object{"requestId": "a", "errorText": "net::ERR_FAILED"}
+			maps.Copy(failure, c.failure)
+			r.send("Network.loadingFailed", failure)
+
+			got, kinds := r.detail(1), ""
+			for _, e := range r.told() {
+				kinds += e.Kind
+			}
+			if got.Outcome != c.outcome || !strings.Contains(got.Reason, c.reason) || kinds != c.event {
+				t.Errorf("got %s (%s) and the events %q, want %s (%s) and %q", got.Outcome, got.Reason, kinds, c.outcome, c.reason, c.event)
+			}
+		})
+	}
+}
+
+func TestBlockedOriginIsNamedOnceAndOnlyForARealRequest(t *testing.T) {
+	r := newRig(t)
+	r.sendOn("", ipc.GateProxyFailure, ipc.ProxyFailure{Origin: "http://ads.test", Blocked: true})
+	want(t, r.told(), nil)
+
+	r.send("Network.webSocketCreated", object{"requestId": "a", "url": "ws://ads.test/live"})
+	r.send("Network.webSocketFrameError", object{"requestId": "a", "errorMessage": "Establishing a tunnel via proxy server failed."})
+	r.request("b", "Image", "http://ads.test/pixel")
+	r.send("Network.loadingFailed", object{"requestId": "b"})
+	want(t, r.told(), []ipc.Event{{Kind: ipc.EventBlocked, Origin: "http://ads.test"}})
+}
+
+func TestNetworkCauseExpires(t *testing.T) {
+	r := newRig(t)
+	r.sendOn("", ipc.GateProxyFailure, ipc.ProxyFailure{Origin: site, Reason: "refused"})
+	cause, _ := r.Cause(site + "/page")
+	want(t, cause.Reason, "refused")
+	r.advance(causeLife + 1)
+	_, known := r.Cause(site + "/page")
+	want(t, known, false)
+}
+
+func TestFailedCallIsPendingUntilItsEventHasItsBody(t *testing.T) {
+	r := newRig(t)
+	r.request("a", "XHR", site+"/api")
+	want(t, r.pending(), false)
+	r.respond("a", 422, "application/json")
+	r.finish("a")
+	r.advance(time.Hour)
+	want(t, r.pending(), true)
+
+	r.answer("Network.getResponseBody", object{"body": "bm8gZ29vZA==", "base64Encoded": true})
+	want(t, r.told(), []ipc.Event{{Kind: ipc.EventRequestFailed, Origin: site, Method: "GET", URL: site + "/api", Status: 422, Text: "no good"}})
+	want(t, r.pending(), false)
+}
+
+func TestFailedCallWhoseBodyNeverEndsIsStillReported(t *testing.T) {
+	r := newRig(t)
+	r.request("a", "Fetch", site+"/api")
+	r.respond("a", 500, "text/plain")
+	<-r.woken
+	want(t, len(r.told()), 1)
+	want(t, r.pending(), false)
+}
+
+func TestTopDocumentAndFaviconRaiseNoEvent(t *testing.T) {
+	r := newRig(t)
+	for _, c := range [][2]string{{"Document", "/"}, {"Other", "/favicon.ico"}, {"Image", "/logo.png"}} {
+		r.request(c[0], c[0], site+c[1])
+		r.respond(c[0], 404, "text/html")
+	}
+	want(t, r.told(), []ipc.Event{{Kind: ipc.EventRequestFailed, Origin: site, Method: "GET", URL: site + "/logo.png", Status: 404}})
+}
+
+func TestPendingCoversOnlyWhatIsWorthWaitingFor(t *testing.T) {
+	r := newRig(t)
+	r.request("image", "Image", site+"/a.png")
+	r.request("top", "Document", site+"/")
+	r.request("stream", "Fetch", site+"/events")
+	r.respond("stream", 200, "text/event-stream")
+	want(t, r.pending(), false)
+
+	r.request("call", "Fetch", site+"/api")
+	r.respond("call", 200, "application/json")
+	want(t, r.pending(), true)
+	r.advance(bodyPatience)
+	want(t, r.pending(), false)
+
+	r.request("script", "Script", site+"/a.js")
+	want(t, r.Pending("t1", r.advance(0)), true)
+	want(t, r.Pending("t1", r.advance(1)), false)
+	want(t, r.Pending("t2", time.Time{}), false)
+	r.finish("script")
+	<-r.woken
+	want(t, r.pending(), false)
+}
+
+func TestRequestMovesBetweenSessionsAndEndsWithItsPage(t *testing.T) {
+	r := newRig(t)
+	frame := start("frame", "Document", "http://other.test/")
+	frame["frameId"] = "child"
+	r.send("Network.requestWillBeSent", frame)
+	r.sendOn("oopif", "Network.dataReceived", object{"requestId": "frame", "dataLength": 5})
+	r.Forget("page")
+	want(t, r.pending(), true)
+	r.Forget("oopif")
+	want(t, r.pending(), false)
+	want(t, r.detail(1).Outcome, ipc.OutcomeCancelled)
+
+	r.request("script", "Script", site+"/a.js")
+	r.send("Page.frameNavigated", object{"frame": object{"id": "top", "loaderId": "first"}})
+	want(t, r.pending(), true)
+	r.send("Page.frameNavigated", object{"frame": object{"id": "top", "loaderId": "second"}})
+	want(t, r.pending(), false)
+}
+
+func TestRedirectHasAnEntryForEachHop(t *testing.T) {
+	r := newRig(t)
+	r.request("a", "Fetch", site+"/old")
+	r.request("a", "Fetch", site+"/old")
+	hop := start("a", "Fetch", site+"/new")
+	hop["redirectResponse"], hop["timestamp"] = object{"status": 302}, 2
+	r.send("Network.requestWillBeSent", hop)
+	seen := r.Exchanges(0)
+	want(t, len(seen.Entries), 2)
+	want(t, []int{seen.Entries[0].Status, seen.Entries[0].RedirectedTo}, []int{302, 2})
+
+	want(t, r.Exchanges(seen.Version).Entries, nil)
+	r.respond("a", 200, "text/plain")
+	r.finish("a")
+	news := r.Exchanges(seen.Version).Entries
+	want(t, len(news), 1)
+	want(t, news[0].Outcome, ipc.OutcomeOK)
+}
+
+func TestBodiesOfSuccessesAreKeptOnlyOnRequest(t *testing.T) {
+	r := newRig(t)
+	post := func(id string) {
+		p := start(id, "Fetch", site+"/api")
+		p["request"] = object{"method": "POST", "url": site + "/api", "hasPostData": true, "postData": "asked"}
+		r.send("Network.requestWillBeSent", p)
+		r.respond(id, 200, "text/plain")
+		r.finish(id)
+	}
+	post("a")
+	want(t, r.detail(1).RequestBody, ipc.Body{Note: notKept})
+
+	r.Configure(true)
+	post("b")
+	r.answer("Network.getResponseBody", object{"body": strings.Repeat("€", maxBody)})
+	want(t, r.detail(2).RequestBody.Text, "asked")
+	want(t, r.detail(2).ResponseBody == ipc.Body{Text: strings.Repeat("€", maxBody/3) + "…", Note: cut}, true)
+
+	post("c")
+	r.answer("Network.getResponseBody", object{"body": "AP8=", "base64Encoded": true})
+	want(t, r.detail(3).ResponseBody, ipc.Body{Note: notText})
+}
+
+func TestOldBodiesMakeRoomForNew(t *testing.T) {
+	r := newRig(t)
+	const fitting = maxBodyBytes / maxBody
+	for i := range fitting + 1 {
+		p := start(strconv.Itoa(i), "Fetch", site)
+		p["request"] = object{"url": site, "hasPostData": true, "postData": strings.Repeat("x", maxBody)}
+		r.send("Network.requestWillBeSent", p)
+	}
+	want(t, r.detail(1).RequestBody, ipc.Body{Note: madeRoom})
+	want(t, len(r.detail(2).RequestBody.Text), maxBody)
+}
+
+func TestTenThousandRequestsStayBoundedAndSpareAnOldFailure(t *testing.T) {
+	r := newRig(t)
+	r.request("bad", "Image", site+"/missing")
+	r.respond("bad", 404, "image/png")
+	r.finish("bad")
+	for i := range 10_000 {
+		r.request(strconv.Itoa(i), "Image", site+"/poll")
+		r.finish(strconv.Itoa(i))
+	}
+	all := r.Exchanges(0)
+	want(t, []int{len(all.Entries), all.Dropped, all.Entries[0].Status}, []int{maxRequests + 1, 10_000 - maxRequests, 404})
+	want(t, r.Exchanges(all.Version).Dropped, 0)
+	if _, err := r.Exchange(2); err == nil || !strings.Contains(err.Error(), "dropped") {
+		t.Errorf("got %v, want to hear that it was dropped", err)
+	}
+
+	for i := range 2 * maxRequests {
+		r.request(strconv.Itoa(i), "Script", site+"/hangs")
+	}
+	want(t, []int{len(r.open), len(r.awaited)}, []int{maxRequests + maxRequests/spareShare, maxRequests + maxRequests/spareShare})
+}
+
+func TestEventsLostAtTheGateAreCountedAndNotWaitedFor(t *testing.T) {
+	r := newRig(t)
+	r.request("a", "Script", site+"/a.js")
+	r.sendOn("", ipc.GateDropped, ipc.Dropped{Console: 3, Network: 4})
+	want(t, []int{r.Messages(0).Dropped, r.Exchanges(0).Dropped}, []int{3, 4})
+	want(t, r.pending(), false)
+}
+
+func TestDiagnosticsHoldNoPathOrMessage(t *testing.T) {
+	r := newRig(t)
+	r.request("a", "Image", site+"/private?private")
+	r.respond("a", 500, "text/plain")
+	for _, class := range []string{"TypeError", "private"} {
+		r.send("Runtime.exceptionThrown", object{"exceptionDetails": object{
+			"url": site + "/private.js", "lineNumber": 2, "columnNumber": 4, "exception": object{"className": class, "description": class + ": private"},
+		}})
+	}
+	raw, _ := json.Marshal(r.Diagnostics())
+	want(t, string(raw), `{"requests":[{"method":"GET","origin":"http://app.test","status":500,"outcome":"http_error"}],"errors":[`+
+		`{"class":"TypeError","origin":"http://app.test","line":3,"column":5},{"class":"Error","origin":"http://app.test","line":3,"column":5}],"dropped":0}`)
+}
