@@ -93,5 +93,5 @@ func AsError(err error, fallback Code) *Error {
 // HasCode reports whether err is an Error with one of the codes.
 func HasCode(err error, codes ...Code) bool {
 	known, ok := errors.AsType[*Error](err)
-	return ok && slices.Contains(codes, known.Code)
+	return ok && known != nil && slices.Contains(codes, known.Code)
 }

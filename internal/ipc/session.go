@@ -3,7 +3,7 @@ package ipc
 // GateDescriptor is the file descriptor on which a worker inherits its socket to the gate.
 const GateDescriptor = 3
 
-// WorkerArgument, as a program's only argument, asks it to become a worker.
+// WorkerArgument asks a program to become a worker, when it is its only argument.
 const WorkerArgument = "__worker"
 
 // StartArgs tells a worker to connect to the gate and open its first, blank tab. A spare worker

@@ -1,0 +1,151 @@
+// Package action runs batches of actions and checks. It sends an input only to the element that
+// was named, and never sends one twice.
+package action
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+// Scripts are this package's page modules.
+//
+//go:embed js/*.js
+var Scripts embed.FS
+
+const (
+	// lastRequestsWait bounds the wait for the requests of a batch's last step. An earlier step's
+	// get its whole timeout, because the next must not choose its element before they land.
+	lastRequestsWait = 5 * time.Second
+	// lookTime bounds the closing snapshot of a batch that has run out of time.
+	lookTime = 3 * time.Second
+)
+
+// Actor acts in one session.
+type Actor struct {
+	browser  *page.Browser
+	observer *observe.Observer
+	host     ipc.Peer
+	// filled are the documents in which the latest batch filled a form.
+	filled map[*page.Document]bool
+}
+
+// New returns an actor for the session. It asks host to fill credentials.
+func New(browser *page.Browser, observer *observe.Observer, host ipc.Peer) *Actor {
+	return &Actor{browser: browser, observer: observer, host: host, filled: map[*page.Document]bool{}}
+}
+
+// Act runs a batch. Its error means that nothing was done; a step's failure is in the result.
+func (a *Actor) Act(ctx context.Context, args ipc.ActArgs) (ipc.Batch, error) {
+	if err := a.validate(ctx, args); err != nil {
+		return ipc.Batch{}, err
+	}
+	for doc := range a.filled {
+		page.Start[ipc.None](doc, "beginBatch")
+	}
+	clear(a.filled)
+
+	budget := time.Duration(args.TimeoutMS) * time.Millisecond
+	running, cancel := context.WithTimeoutCause(ctx, budget, ipc.Errorf(ipc.BatchTimeout, "The batch used up its %s.", budget).
+		WithHint("Look at the page, then send the remaining steps; timeout_ms goes to 60000."))
+	defer cancel()
+
+	var batch ipc.Batch
+	var looking observe.Looking
+	var failure *ipc.Error
+	for i, action := range args.Actions {
+		s := &step{Actor: a, Action: action, result: ipc.Step{Index: i, Type: action.Type, Status: ipc.StatusSkipped, Mutation: ipc.MutationNone}}
+		if failure == nil && !batch.Replan {
+			s.isLast, s.isSecret, s.looking, s.batch = i == len(args.Actions)-1, slices.Contains(args.SecretSteps, i), &looking, &batch
+			s.result.Status = ipc.StatusDone
+			if failure = Explain(s.run(running)); failure != nil {
+				s.result.Status, s.result.Error = ipc.StatusFailed, failure
+				looking.Reserved += len(failure.Error()) + evidenceBytes
+			} else if args.Progress {
+				_, _, _ = ipc.Call(ctx, a.host, ipc.HostProgress, ipc.Progress{Done: i + 1})
+			}
+			looking.Reserved += len(s.result.Note) + len(s.result.Text)
+		}
+		batch.Steps = append(batch.Steps, s.result)
+	}
+
+	wanted := args.IncludeSnapshot == nil || *args.IncludeSnapshot
+	if wanted && !ipc.HasCode(failure, ipc.Cancelled, ipc.DialogOpen, ipc.PageUnresponsive, ipc.PageCrashed) {
+		looking.Whole = looking.Whole || args.IncludeSnapshot != nil
+		batch.Snapshot = a.look(ctx, looking, running.Err() != nil)
+	}
+	return batch, nil
+}
+
+// evidenceBytes is about what the paths of a failure's evidence take in the reply.
+const evidenceBytes = 300
+
+// look shows the page; if it cannot, an event says why, for the steps' outcomes must still be told.
+func (a *Actor) look(ctx context.Context, how observe.Looking, hurry bool) *ipc.Snapshot {
+	if hurry {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, lookTime, page.Unresponsive(lookTime))
+		defer cancel()
+	}
+	snapshot, err := a.observer.Look(ctx, how)
+	if err != nil {
+		a.browser.Report(ipc.Event{Kind: ipc.EventWarning, Text: "The page cannot be shown. " + Explain(err).Error()})
+		return nil
+	}
+	return &snapshot
+}
+
+// validate finds what the supervisor could not: unknown keys and malformed selectors.
+func (a *Actor) validate(ctx context.Context, args ipc.ActArgs) error {
+	var selectors []string
+	for i, action := range args.Actions {
+		if action.Key != "" {
+			if _, err := parseChord(action.Key); err != nil {
+				return ipc.Errorf(err.Code, "actions[%d].key: %s", i, err.Message).WithHint("%s", err.Hint)
+			}
+		}
+		selectors = append(selectors, action.Selector)
+		if action.Expect != nil {
+			selectors = append(selectors, action.Expect.Selector)
+		}
+	}
+	if err := a.observer.RequireLatest(args.SnapshotID); err != nil {
+		return err
+	}
+	return a.checkSelectors(ctx, selectors)
+}
+
+func (a *Actor) checkSelectors(ctx context.Context, selectors []string) error {
+	if selectors = slices.DeleteFunc(selectors, func(s string) bool { return s == "" }); len(selectors) == 0 {
+		return nil
+	}
+	_, err := observe.Read(ctx, a.browser, func(ctx context.Context, tab *page.Tab) (ipc.None, error) {
+		doc, err := tab.Main().Document(ctx)
+		if err == nil {
+			err = page.Do(ctx, doc, "checkSelectors", selectors)
+		}
+		return ipc.None{}, err
+	})
+	// Any other trouble is the first step's to report; it may even be a navigation that cures it.
+	if ipc.HasCode(err, ipc.InvalidArgument) {
+		return err
+	}
+	return nil
+}
+
+// Explain gives any failure inside the worker its code. Nil stays nil.
+func Explain(err error) *ipc.Error {
+	switch {
+	case errors.Is(err, context.Canceled):
+		return ipc.Errorf(ipc.Cancelled, "The call was cancelled.").WithHint("The session can still be used.")
+	case errors.Is(err, page.ErrDocumentGone):
+		return ipc.Errorf(ipc.ActionFailed, "The page was replaced meanwhile.").WithHint("Take a snapshot, then try again.")
+	}
+	return ipc.AsError(err, ipc.ActionFailed)
+}

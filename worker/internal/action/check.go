@@ -1,0 +1,176 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+const (
+	// maxInspected bounds the matches that one inverted check looks at; with more, it fails.
+	maxInspected = 200
+	quotedChars  = 300
+)
+
+// finding is what a page shows about one check.
+type finding struct {
+	holds  bool
+	actual any
+	says   string // the state of things, as a sentence without its full stop
+}
+
+// evaluate looks once. With anyMatch, an element check may have several matches, as an inverted one always may.
+func evaluate(ctx context.Context, root *page.Frame, c ipc.Check, anyMatch bool) (ipc.CheckResult, error) {
+	if err := root.Unreadable(); err != nil {
+		return ipc.CheckResult{}, err
+	}
+	var f finding
+	var err error
+	switch {
+	case c.Kind == "url":
+		f, err = checkURL(root.URL(), c)
+	case c.Kind == "title":
+		f, err = checkTitle(ctx, root, c)
+	case c.Kind == "text" && !c.Named():
+		f, err = checkPageText(ctx, root, *c.Contains)
+	default:
+		f, err = checkElements(ctx, root, c, anyMatch || c.Not)
+	}
+	result := ipc.CheckResult{Pass: f.holds != c.Not, Actual: f.actual}
+	if err == nil && !result.Pass {
+		result.Error = ipc.Errorf(ipc.CheckFailed, "%s.", f.says).WithHint("Look at the page, or wait longer with timeout_ms.")
+	}
+	return result, err
+}
+
+// compare judges texts, any of which may fit, by the check's value or contains.
+func compare(c ipc.Check, what string, texts ...string) finding {
+	shown := page.Clip(texts[len(texts)-1], quotedChars)
+	f := finding{actual: shown, says: fmt.Sprintf("%s is %q", what, shown)}
+	f.holds = slices.ContainsFunc(texts, func(text string) bool {
+		return c.Value != nil && text == *c.Value || c.Contains != nil && strings.Contains(text, *c.Contains)
+	})
+	return f
+}
+
+func checkURL(address string, c ipc.Check) (finding, error) {
+	// The same address as people write it: decoded, without a bare slash, or as a path.
+	forms := []string{strings.TrimSuffix(address, "/"), address}
+	origin, hasOrigin := policy.OriginOf(address)
+	if decoded, err := url.PathUnescape(address); err == nil {
+		forms = append([]string{decoded, strings.TrimPrefix(address, origin.String())}, forms...)
+	}
+	f := compare(c, "The address", forms...)
+	if c.Origin != "" {
+		wanted, err := policy.ParseOrigin(c.Origin)
+		if err != nil {
+			return f, ipc.Errorf(ipc.InvalidArgument, "origin: %v.", err).WithHint("Give it as https://host.")
+		}
+		f.holds = hasOrigin && origin == wanted
+	}
+	return f, nil
+}
+
+func checkTitle(ctx context.Context, root *page.Frame, c ipc.Check) (finding, error) {
+	doc, err := root.Document(ctx)
+	if err != nil {
+		return finding{}, err
+	}
+	title, err := page.Call[string](ctx, doc, "documentTitle")
+	return compare(c, "The title", title), err
+}
+
+type passage struct {
+	Holds bool   `json:"holds"`
+	Quote string `json:"quote"`
+}
+
+func (p passage) finding(where, text string) finding {
+	if p.Holds {
+		return finding{true, p.Quote, fmt.Sprintf("%s shows %q", where, page.Clip(text, 100))}
+	}
+	return finding{false, p.Quote, fmt.Sprintf("%s does not show %q", where, page.Clip(text, 100))}
+}
+
+func checkPageText(ctx context.Context, root *page.Frame, text string) (finding, error) {
+	var best passage
+	err := observe.EachDocument(ctx, root, func(ctx context.Context, doc *page.Document) error {
+		if best.Holds {
+			return nil
+		}
+		found, err := page.Call[passage](ctx, doc, "searchVisibleText", map[string]any{"text": text})
+		if found.Holds || doc.Frame == root {
+			best = found
+		}
+		return err
+	})
+	return best.finding("The page", text), err
+}
+
+func checkElements(ctx context.Context, root *page.Frame, c ipc.Check, anyMatch bool) (finding, error) {
+	use := cmp.Or(map[string]observe.Use{"checked": observe.UseCheck, "value": observe.UseValue}[c.Kind], observe.UseText)
+	most := maxInspected
+	if c.Kind == "count" {
+		most = 1
+	}
+	matches, err := observe.Match(ctx, root, c.Element, use, most)
+	if err == nil && c.Ref != "" && (c.Kind == "count" || c.Kind == "visible") {
+		err = page.Do(ctx, matches.Subjects[0].Doc, "requireSubject", matches.Subjects[0])
+	}
+	// To ask whether what a ref stood for has gone is no mistake.
+	if ipc.HasCode(err, ipc.StaleReference) && (c.Kind == "count" || c.Kind == "visible" && c.Not) {
+		matches, err = observe.Matches{}, nil
+	}
+	if err != nil {
+		return finding{}, err
+	}
+	if c.Kind == "count" {
+		want, _ := strconv.Atoi(*c.Value)
+		return finding{matches.Total == want, matches.Total, fmt.Sprintf("%s matches %d elements", c.Element, matches.Total)}, nil
+	}
+	if matches.Count != 1 && !c.Not && (!anyMatch || matches.Count == 0) {
+		_, err := matches.One(ctx, c.Element, use)
+		return finding{}, err
+	}
+	f := finding{actual: false}
+	for _, subject := range matches.Subjects {
+		if f, err = checkElement(ctx, subject, c); f.holds || err != nil {
+			return f, err
+		}
+	}
+	if matches.Count > len(matches.Subjects) && c.Kind != "visible" {
+		return f, ipc.Errorf(ipc.LimitExceeded, "%s matches %d elements, and a check looks at %d.", c.Element, matches.Count, maxInspected).WithHint("Name fewer.")
+	}
+	return f, nil
+}
+
+func checkElement(ctx context.Context, subject observe.Subject, c ipc.Check) (finding, error) {
+	if c.Kind == "text" {
+		found, err := page.Call[passage](ctx, subject.Doc, "searchVisibleText", map[string]any{"subject": subject, "text": *c.Contains})
+		return found.finding(c.Element.String(), *c.Contains), err
+	}
+	state, err := page.Call[struct {
+		Holds  bool     `json:"holds"`
+		Values []string `json:"values"`
+	}](ctx, subject.Doc, "stateOf", map[string]any{"subject": subject, "kind": c.Kind})
+	if err != nil {
+		return finding{}, err
+	}
+	if c.Kind == "value" {
+		return compare(c, "The value of "+c.Element.String(), state.Values...), nil
+	}
+	holds := state.Holds && (c.Kind != "visible" || observe.IsShown(ctx, subject.Doc.Frame))
+	if holds {
+		return finding{true, true, fmt.Sprintf("%s is %s", c.Element, c.Kind)}, nil
+	}
+	return finding{false, false, fmt.Sprintf("%s is not %s", c.Element, c.Kind)}, nil
+}

@@ -1,0 +1,142 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+// maxUnwanted bounds how many options of an ARIA list one select clicks off.
+const maxUnwanted = 100
+
+// choice is how a list takes its options.
+type choice struct {
+	Native   bool    `json:"native"`
+	Text     *string `json:"text"` // a datalist's option is typed
+	Editable bool    `json:"editable"`
+}
+
+type option struct {
+	Handle int `json:"handle"`
+}
+
+func (s *step) choose(ctx context.Context) error {
+	var how choice
+	acted, err := s.input(ctx, observe.UseSelect, func(ctx context.Context, subject observe.Subject) (err error) {
+		if err := s.requireFrameUncovered(ctx, subject); err != nil {
+			return err
+		}
+		how, err = mutating[choice](ctx, s, subject.Doc, "beginChoice", map[string]any{"subject": subject, "values": s.Values})
+		switch {
+		case err != nil:
+		case how.Native:
+			s.sent()
+		case how.Text != nil:
+			err = s.fillWith(ctx, subject, *how.Text)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if how.Text != nil {
+		_, err = readBack[string](ctx, s, acted.Doc, "readBack", *how.Text)
+		return err
+	}
+	if !how.Native {
+		if err := s.chooseByPointer(ctx, acted, how); err != nil {
+			return err
+		}
+	}
+	_, err = readBack[ipc.None](ctx, s, acted.Doc, "readChoice")
+	return err
+}
+
+// chooseByPointer works an ARIA list as a person would: open it, then click each option.
+func (s *step) chooseByPointer(ctx context.Context, acted observe.Subject, how choice) error {
+	doc := acted.Doc
+	for _, value := range s.Values {
+		if err := s.part(ctx, doc, func(ctx context.Context) error {
+			list, err := page.Call[option](ctx, doc, "listToOpen")
+			return s.clickIf(ctx, doc, list, "open", err)
+		}); err != nil {
+			return err
+		}
+		if has, err := readBack[bool](ctx, s, doc, "hasOption", value); err != nil {
+			return err
+		} else if !has && how.Editable {
+			// A list that filters or loads as one types shows its options only then.
+			if err := s.part(ctx, doc, func(ctx context.Context) error {
+				field, err := page.Call[option](ctx, doc, "listField")
+				if err != nil {
+					return err
+				}
+				return s.keysInto(ctx, observe.Subject{Doc: doc, Handle: field.Handle}, false, func(ctx context.Context) error {
+					return cmp.Or(s.strikeNamed(ctx, shortcutModifier()+"+a"), s.typeKeys(ctx, value))
+				})
+			}); err != nil {
+				return err
+			}
+		}
+		if err := s.part(ctx, doc, func(ctx context.Context) error {
+			found, err := page.Call[option](ctx, doc, "findOption", value)
+			return s.clickIf(ctx, doc, found, "click", err)
+		}); err != nil || !doc.IsCurrent() {
+			return err
+		}
+	}
+	for range maxUnwanted {
+		unwanted, err := readBack[option](ctx, s, doc, "findUnwantedOption")
+		if err != nil || unwanted.Handle == 0 {
+			return cmp.Or(err, s.closeList(ctx, doc))
+		}
+		if err := s.part(ctx, doc, func(ctx context.Context) error { return s.clickIf(ctx, doc, unwanted, "click", nil) }); err != nil {
+			return err
+		}
+	}
+	return ipc.Errorf(ipc.ActionFailed, "The list keeps options chosen that were not asked for.").WithHint("Look at the page, and click them off.")
+}
+
+func (s *step) clickIf(ctx context.Context, doc *page.Document, found option, gesture string, err error) error {
+	if err != nil || found.Handle == 0 {
+		return err
+	}
+	return s.clickOn(ctx, observe.Subject{Doc: doc, Handle: found.Handle}, gesture)
+}
+
+// closeList shuts a list that would cover the next step's element. Tab does so in every list,
+// where Escape may also undo the choice or close the dialog around it.
+func (s *step) closeList(ctx context.Context, doc *page.Document) error {
+	for _, name := range []string{"Tab", "Escape"} {
+		open, err := readBack[bool](ctx, s, doc, "listStaysOpen")
+		if !open || err != nil {
+			return err
+		}
+		if err := s.blind(ctx, nil, 0, func(ctx context.Context) error { return s.strikeNamed(ctx, name) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// part runs one of the several inputs of a step, and waits for what it started.
+func (s *step) part(ctx context.Context, doc *page.Document, attempt func(context.Context) error) error {
+	// The retry loop must see whether this input, not an earlier one, was sent.
+	earlier := s.result.Mutation
+	s.result.Mutation = ipc.MutationNone
+	s.isPart = earlier != ipc.MutationNone
+	since := time.Now()
+	err := s.retry(ctx, attempt)
+	if s.result.Mutation == ipc.MutationNone {
+		s.result.Mutation = earlier
+		return err
+	}
+	if err != nil {
+		return err
+	}
+	return s.settle(ctx, doc.Frame, since, 0)
+}

@@ -1,0 +1,107 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+const (
+	// verdictGrace is how long a guard may still report once its page has begun to leave.
+	verdictGrace = 250 * time.Millisecond
+	// bystanderWait is how long a frame that is not acted in may hold up an input.
+	bystanderWait = 500 * time.Millisecond
+)
+
+// verdict is what a document's guard saw of an input.
+type verdict struct {
+	Landed  bool          `json:"landed"`
+	Stopped *page.Problem `json:"stopped"`
+}
+
+// guard is a guard that a page function has set in doc, with those against its input in the other frames.
+type guard struct {
+	doc        *page.Document
+	verdict    page.Running[verdict]
+	bystanders map[*page.Document]page.Running[verdict]
+}
+
+// guardOthers makes every other frame swallow input of the kind: pointer or keys.
+func (s *step) guardOthers(ctx context.Context, doc *page.Document, input string) *guard {
+	g := &guard{doc: doc, verdict: page.Start[verdict](doc, "verdict"), bystanders: map[*page.Document]page.Running[verdict]{}}
+	ctx, cancel := context.WithTimeout(ctx, bystanderWait)
+	defer cancel()
+	for _, other := range s.tab.Documents() {
+		if other != doc && page.Do(ctx, other, "guardAgainst", input) == nil {
+			g.bystanders[other] = page.Start[verdict](other, "verdict")
+		} else if other != doc {
+			page.Start[ipc.None](other, "disarm")
+		}
+	}
+	return g
+}
+
+// release takes the guards down. It may be called again.
+func (g *guard) release() {
+	page.Start[ipc.None](g.doc, "disarm")
+	for other := range g.bystanders {
+		page.Start[ipc.None](other, "disarm")
+	}
+}
+
+// send runs input under the guard, and judges where it went. An input that was swallowed whole has
+// changed nothing, so its reason may be Passing.
+func (s *step) send(ctx context.Context, g *guard, input func(context.Context) error) error {
+	before := s.result.Mutation
+	if s.tab.IsLeaving(g.doc.Frame) || ctx.Err() != nil {
+		g.release()
+		return cmp.Or(context.Cause(ctx), page.ErrDocumentGone)
+	}
+	s.sending()
+	err := input(ctx)
+	g.release()
+	if err != nil {
+		return err
+	}
+	ctx, stop := s.tab.UntilLeaving(ctx, g.doc.Frame, verdictGrace)
+	defer stop()
+	v, err := g.verdict.Wait(ctx)
+	if errors.Is(err, page.ErrDocumentGone) && s.Type == "type" {
+		v, err = verdict{Landed: true}, nil // Its last key sent the form.
+	}
+	if errors.Is(err, page.ErrDocumentGone) {
+		return ipc.Errorf(ipc.ActionFailed, "The page was replaced just as the input was sent.").WithHint("Look at the page before you repeat this.")
+	}
+	if err != nil {
+		return err
+	}
+	if v.Stopped == nil && (!v.Landed || s.Type == "type") {
+		v.Stopped = g.swallowedElsewhere(ctx)
+	}
+	switch {
+	case v.Stopped == nil && v.Landed:
+		s.sent()
+		return nil
+	case v.Stopped == nil:
+		return ipc.Errorf(ipc.ActionFailed, "The element saw no input; something that may not be read lies over it, or has the focus.").WithHint("Look at the page before you repeat this.")
+	case v.Landed:
+		return &v.Stopped.Error
+	}
+	s.result.Mutation = before
+	return v.Stopped.Err()
+}
+
+func (g *guard) swallowedElsewhere(ctx context.Context) *page.Problem {
+	ctx, cancel := context.WithTimeout(ctx, bystanderWait)
+	defer cancel()
+	for _, running := range g.bystanders {
+		if v, err := running.Wait(ctx); err == nil && v.Stopped != nil {
+			return v.Stopped
+		}
+	}
+	return nil
+}

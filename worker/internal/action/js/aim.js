@@ -1,0 +1,142 @@
+// Finds the point at which a pointer reaches a control, and nothing else.
+import { frameOwner } from '../../page/js/frames.js';
+import { areaOf, boxesOf, boxOf, elementAt, intersect, isVisible, viewportBox } from '../../page/js/layout.js';
+import { Problem } from '../../page/js/problem.js';
+import { clip, fold, squeeze, visibleText } from '../../page/js/text.js';
+import { attr, isWithin, nearest, parentOf, tagOf } from '../../page/js/tree.js';
+import { controlAt, controlName, facesOf, ownsContent } from '../../observe/js/control.js';
+import { describe, quote } from '../../observe/js/format.js';
+import { DIALOG_ROLES, isControlByRole, isDisabled, roleOf } from '../../observe/js/role.js';
+import { noteViewport } from '../../observe/js/snapshot.js';
+
+/** @import { Control } from '../../observe/js/control.js' */
+
+/** @typedef {{x: number, y: number}} Point */
+
+const SPOTS = [[0.5, 0.5], [0.25, 0.5], [0.75, 0.5], [0.5, 0.2], [0.5, 0.8], [0.04, 0.5], [0.96, 0.5], [0.04, 0.15], [0.96, 0.85]];
+/** Other alignments get an element out from under a sticky header or footer. */
+const ALIGNMENTS = /** @type {const} */ (['center', 'end', 'start']);
+
+/** Whether a pointer on `hit` operates the control, and no other that lies inside it. @param {Control} control @param {Element | null} hit */
+export function reaches(control, hit) {
+  const faces = facesOf(control.el);
+  const face = nearest(hit, el => faces.includes(el));
+  if (!face) return false;
+  // What a selector named as a whole, such as a web component, is pressed through its parts.
+  if (control.kind === 'text' || face !== control.el && !(face instanceof HTMLLabelElement)) return true;
+  for (let el = hit; el && el !== face; el = parentOf(el)) {
+    const inner = controlAt(el, getComputedStyle(el), roleOf(el), ownsContent(control));
+    if (inner && inner.el !== control.el && control.role !== 'combobox' && fold(controlName(inner)) !== fold(controlName(control))) return false;
+  }
+  return true;
+}
+
+/** Fields are often drawn over by their own placeholder or chosen value. @param {Control} control @param {Element | null} hit */
+export function isSkin({ el }, hit) {
+  if (!hit || isControlByRole(hit, roleOf(hit))) return false;
+  let levels = 0;
+  const wrapper = nearest(el, up => levels++ < 5 && isWithin(hit, up));
+  return wrapper !== null && wrapper !== document.body && boxOf(wrapper).height <= 1.5 * boxOf(el).height + 40 &&
+    nearest(hit, up => getComputedStyle(up).position === 'fixed' && !isWithin(el, up)) === null;
+}
+
+/** Names what lies over an element: the dialog or overlay rather than its innermost part. @param {Element} hit @param {Element} el */
+function coverName(hit, el) {
+  const outside = (/** @type {(up: Element) => boolean} */ test) => nearest(hit, up => !isWithin(el, up) && test(up));
+  const dialog = outside(up => DIALOG_ROLES.has(roleOf(up))) ?? [...document.querySelectorAll('dialog:modal,[aria-modal=true]')].findLast(up => isVisible(up) && !isWithin(el, up));
+  if (dialog) return describe(dialog);
+  const layer = outside(up => ['fixed', 'sticky'].includes(getComputedStyle(up).position)) ?? hit;
+  if (isControlByRole(layer, roleOf(layer))) return describe(layer);
+  const words = squeeze(visibleText(layer, { limit: 100 })) || attr(layer, 'aria-label') || attr(layer, 'title');
+  const id = attr(layer, 'id') ? `#${attr(layer, 'id')}` : attr(layer, 'class')?.trim() ? `.${attr(layer, 'class')?.trim().split(/\s+/)[0]}` : '';
+  return `${clip(squeeze(tagOf(layer) + id), 40)}${words && !isWithin(el, layer) ? ` ${quote(clip(words, 60))}` : ''}`;
+}
+
+/** @param {Element} el @param {Element} hit */
+export function obscured(el, hit) {
+  if (nearest(el, up => attr(up, 'inert') !== null) || getComputedStyle(el).pointerEvents === 'none' && isWithin(el, hit)) {
+    return new Problem('DISABLED', `${describe(el)} takes no pointer input.`, 'Close what is open over it, or do what enables it.', true);
+  }
+  return new Problem('OBSCURED', `${describe(el)} is covered by ${coverName(hit, el)}.`, 'Close or move what covers it, then try again.', true);
+}
+
+/** @param {Control} control @param {Element[]} faces @param {(hit: Element | null) => boolean} accepts @returns {Point | Element | undefined} a point, or what is in the way */
+function search(control, faces, accepts) {
+  let cover;
+  for (const box of faces.flatMap(face => boxesOf(face))) {
+    const { left, top, right, bottom } = intersect(box, viewportBox());
+    if (areaOf({ left, top, right, bottom }) < 1) continue;
+    for (const [across, down] of SPOTS) {
+      const point = { x: left + across * (right - left), y: top + down * (bottom - top) };
+      const hit = elementAt(point.x, point.y);
+      if (accepts(hit)) return point;
+      if (!cover || isWithin(control.el, cover)) cover = hit ?? cover;
+    }
+  }
+  return cover;
+}
+
+/** @param {Element} el */
+export function requireEnabled(el) {
+  if (isDisabled(el)) throw new Problem('DISABLED', `${describe(el)} is disabled.`, 'Do first what enables it, such as filling required fields.', true);
+}
+
+/** An image map's area has no box; its image has. @param {HTMLAreaElement} area */
+function areaPoint(area) {
+  const image = [...document.images].find(({ useMap }) => useMap === `#${area.closest('map')?.name}`);
+  image?.scrollIntoView({ block: 'nearest', behavior: 'instant' });
+  const { left = 0, top = 0 } = image ? boxOf(image) : {};
+  const coords = area.coords.split(/[\s,]+/).map(Number).slice(0, /^circ/i.test(area.shape) ? 2 : undefined);
+  const mean = (/** @type {number} */ axis) => coords.filter((_, i) => i % 2 === axis).reduce((sum, value, _, all) => sum + value / all.length, 0);
+  const point = { x: left + mean(0), y: top + mean(1) };
+  return elementAt(point.x, point.y) === area ? point : undefined;
+}
+
+/**
+ * Scrolls the control into view if need be.
+ * @param {Control} control @param {{throughSkin?: boolean, scroll?: boolean}} [options] scroll: even if it is in this frame's view
+ * @returns {Point}
+ */
+export function pointOn(control, { throughSkin = false, scroll = false } = {}) {
+  const { el } = control;
+  const inArea = el instanceof HTMLAreaElement && areaPoint(el);
+  if (inArea) return inArea;
+  const faces = facesOf(el).filter(isVisible);
+  const accepts = (/** @type {Element | null} */ hit) => reaches(control, hit) || throughSkin && isSkin(control, hit);
+  let found = scroll ? undefined : search(control, faces, accepts);
+  // A checkbox is often parked off the screen, beside its label.
+  for (const face of faces) {
+    for (const block of ALIGNMENTS) {
+      if (found && !(found instanceof Element)) break;
+      (getComputedStyle(face).display === 'contents' ? parentOf(face) : face)?.scrollIntoView({ block, inline: 'nearest', behavior: 'instant' });
+      const next = search(control, faces, accepts);
+      if (!(next instanceof Element) || !found) found = next ?? found;
+    }
+  }
+  if (found instanceof Element) throw obscured(el, found);
+  if (!found) throw new Problem('NOT_VISIBLE', `${describe(el)} is not visible.`, 'Open the menu, tab or section that holds it.', true);
+  noteViewport();
+  return found;
+}
+
+/** Maps a point in a child frame into this document, where the frame must be uncovered. @param {{frame: string, x: number, y: number}} at @returns {Point} */
+export function pointInParent({ frame, x, y }) {
+  const owner = frameOwner(frame);
+  if (!(owner instanceof HTMLElement) || !isVisible(owner)) {
+    throw new Problem('NOT_VISIBLE', `Frame ${frame}, which holds the element, is not visible.`, 'Open the section that holds the frame.', true);
+  }
+  const style = getComputedStyle(owner);
+  const map = () => {
+    const box = boxOf(owner);
+    const scale = box.width / owner.offsetWidth;
+    return {
+      x: box.left + scale * (owner.clientLeft + parseFloat(style.paddingLeft) + x),
+      y: box.top + scale * (owner.clientTop + parseFloat(style.paddingTop) + y),
+    };
+  };
+  const point = map();
+  const hit = elementAt(point.x, point.y);
+  if (hit === owner) return point;
+  if (hit && !isWithin(owner, hit)) throw obscured(owner, hit);
+  throw new Problem('NOT_VISIBLE', `The element lies outside the visible part of frame ${frame}.`, 'Scroll to the frame, then try again.', true);
+}

@@ -1,0 +1,175 @@
+// Checks each trusted input as it lands, before any listener of the page, and swallows what would
+// reach the wrong element.
+import { hooked, orderHook, shadowOf } from '../../page/js/bridge.js';
+import { elementAt } from '../../page/js/layout.js';
+import { Problem } from '../../page/js/problem.js';
+import { focusedElement, isWithin, own } from '../../page/js/tree.js';
+import { describe } from '../../observe/js/format.js';
+import { changeOf } from '../../observe/js/refs.js';
+import { staleProblem } from '../../observe/js/subject.js';
+import { isSkin, obscured, reaches } from './aim.js';
+
+/** @import { Meaning } from '../../observe/js/refs.js' */
+/** @import { Subject } from '../../observe/js/subject.js' */
+
+/**
+ * @typedef {object} Verdict
+ * @property {boolean} landed some of the input reached the element
+ * @property {Problem['problem']} [stopped] why the rest was swallowed
+ */
+
+/**
+ * @typedef {object} Watch
+ * @property {'pointer' | 'keys'} input
+ * @property {(event: Event) => Problem | undefined} check
+ * @property {(event: Event) => boolean} isLast
+ * @property {Verdict} verdict
+ * @property {(verdict: Verdict) => void} decide
+ * @property {boolean} [ours] the input is meant for this document
+ */
+
+const POINTER_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
+const KEY_EVENTS = ['keydown', 'keypress', 'beforeinput', 'textInput'];
+
+/** @type {Watch | undefined} */
+let watch;
+/** @type {Promise<Verdict>} */
+let decided = Promise.resolve({ landed: false });
+
+/** A frame that appeared after the guards were set asks the document around it. @param {Event} event */
+function isMeantForParent(event) {
+  try {
+    return parent !== window && Boolean(/** @type {any} */ (parent).tabrein?.guardsOwnInput(POINTER_EVENTS.includes(event.type) ? 'pointer' : 'keys'));
+  } catch {
+    return false; // Another origin's document.
+  }
+}
+
+/** @param {Watch['input']} input */
+export function guardsOwnInput(input) {
+  return watch?.input === input && watch.ours;
+}
+
+/** @param {Event} event */
+function inspect(event) {
+  if (!event.isTrusted) return;
+  if (watch) {
+    if (watch.input !== (POINTER_EVENTS.includes(event.type) ? 'pointer' : 'keys')) return;
+    const { verdict } = watch;
+    verdict.stopped ??= watch.check(event)?.problem;
+    if (!verdict.stopped) {
+      verdict.landed = true;
+      if (watch.isLast(event)) disarm();
+      return;
+    }
+    watch.decide(verdict);
+  } else if (!isMeantForParent(event)) {
+    return;
+  }
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+function listen() {
+  for (const type of [...POINTER_EVENTS, ...KEY_EVENTS]) addEventListener(type, inspect, true);
+}
+listen();
+
+/** @param {Omit<Watch, 'verdict' | 'decide'>} rules */
+function arm(rules) {
+  disarm();
+  listen(); // document.open drops every listener.
+  decided = new Promise(decide => { watch = { ...rules, decide, verdict: { landed: !hooked && Boolean(rules.ours) } }; });
+}
+
+export function disarm() {
+  watch?.decide(watch.verdict);
+  watch = undefined;
+}
+
+/** Resolves as the last event lands, before the page can navigate away with the answer. */
+export function verdict() {
+  return decided;
+}
+
+/** @param {Event} event */
+function targetOf(event) {
+  const target = event.composedPath()[0];
+  if (!(target instanceof Element)) return document.documentElement;
+  return shadowOf(target) && event instanceof MouseEvent ? elementAt(event.clientX, event.clientY) ?? target : target;
+}
+
+/** @param {Subject} subject @param {Meaning} meaning @param {boolean} mayRelabel */
+function staleness(subject, meaning, mayRelabel) {
+  const change = changeOf(meaning, mayRelabel);
+  return change ? staleProblem(subject, change) : undefined;
+}
+
+/** @param {Subject} subject @param {Meaning} meaning @param {{clicks: number, throughSkin?: boolean}} gesture no clicks: a press that starts a drag */
+export function guardPointer(subject, meaning, { clicks, throughSkin }) {
+  const { control } = meaning;
+  let presses = 0;
+  /** Whether the page answered the press itself, as a menu does that opens on mousedown. */
+  let answered = false;
+  /** @type {Element} */
+  let pressed = control.el;
+  const isOn = (/** @type {Element | null} */ hit) => reaches(control, hit) || Boolean(throughSkin) && isSkin(control, hit);
+  const afterPress = () => { answered = !own(control.el, 'isConnected') || changeOf(meaning) !== '' && changeOf(meaning, true) === ''; };
+
+  arm({
+    input: 'pointer',
+    ours: true,
+    check(event) {
+      if (event instanceof PointerEvent && event.type === 'pointerdown') {
+        pressed = targetOf(event);
+        const problem = staleness(subject, meaning, presses++ > 0) ?? (isOn(pressed) ? undefined : obscured(control.el, pressed));
+        if (problem || !clicks) return problem;
+        // Should the layout shift before the release, the click still goes where the press went.
+        if (!shadowOf(/** @type {Element} */ (event.composedPath()[0]))) pressed.setPointerCapture(event.pointerId);
+        // If the page stops the press from bubbling, it has answered it.
+        answered = true;
+        for (const type of ['pointerdown', 'mousedown']) addEventListener(type, afterPress, { once: true });
+        return undefined;
+      }
+      if (event.type !== 'pointerup' && event.type !== 'click') return undefined;
+      return answered && !own(control.el, 'isConnected') ? undefined : staleness(subject, meaning, answered);
+    },
+    isLast: event => (clicks ? presses === clicks && ['click', 'auxclick'].includes(event.type) : true),
+  });
+}
+
+/** @param {Subject} subject @param {Meaning} meaning @param {Element} el what has the focus @param {boolean} onePress only the first key is checked */
+export function guardKeys(subject, meaning, el, onePress) {
+  let first = true;
+  arm({
+    input: 'keys',
+    ours: true,
+    check(event) {
+      const focus = focusedElement();
+      const problem = first ? staleness(subject, meaning, true) : undefined;
+      first = false;
+      // Text goes where the selection is, which may differ from the focus.
+      const target = event.composedPath()[0];
+      const aimedRight = target instanceof Node && (isWithin(target, el) || target instanceof Element && isWithin(el, target));
+      return problem ?? (isWithin(focus, el) && aimedRight ? undefined : focusMoved(el));
+    },
+    isLast: event => onePress && event instanceof KeyboardEvent && !['Alt', 'Control', 'Meta', 'Shift'].includes(event.key),
+  });
+}
+
+/** @param {Element} el */
+export function focusMoved(el) {
+  const focus = focusedElement();
+  const elsewhere = focus && focus !== el && focus !== document.body ? `to ${describe(focus)}` : 'away';
+  return new Problem('ACTION_FAILED', `The page moved the focus from ${describe(el)} ${elsewhere}; nothing was typed there.`,
+    'If that is where the text belongs, act on that field.');
+}
+
+/** Swallows input that is meant for another frame. @param {Watch['input']} input */
+export function guardAgainst(input) {
+  const problem = input === 'pointer'
+    ? new Problem('OBSCURED', 'Another frame came over the element.', 'Look at the page, then try again.', true)
+    : new Problem('ACTION_FAILED', 'Another frame took the focus; nothing was typed there.', 'Look at the page, then try again.');
+  orderHook('begin');
+  arm({ input, check: () => problem, isLast: () => false });
+}

@@ -1,0 +1,55 @@
+// Reads what checks and read steps ask about.
+import { isVisible } from '../../page/js/layout.js';
+import { Problem } from '../../page/js/problem.js';
+import { clip, squeeze, visibleText } from '../../page/js/text.js';
+import { pageRoot } from '../../page/js/tree.js';
+import { facesOf } from '../../observe/js/control.js';
+import { fitted } from '../../observe/js/fit.js';
+import { describe } from '../../observe/js/format.js';
+import { checkedState, isEditingHost } from '../../observe/js/role.js';
+import { subjectOf } from '../../observe/js/subject.js';
+import { isSensitive, rawValue } from '../../observe/js/value.js';
+
+/** @import { Subject } from '../../observe/js/subject.js' */
+
+const SEARCHED_CHARS = 5_000_000;
+const QUOTED_CHARS = 160;
+
+/** @param {Element} el */
+function readable(el) {
+  if (isSensitive(el)) throw new Problem('SENSITIVE_VALUE', `${describe(el)} holds a password or a hidden value, which is never read.`, 'Check what the page does with it instead.');
+  return rawValue(el) ?? (el instanceof HTMLInputElement ? el.value : undefined);
+}
+
+/** @param {{subject: Subject, kind: 'visible' | 'checked' | 'value'}} query */
+export function stateOf({ subject, kind }) {
+  const { control } = subjectOf(subject);
+  if (kind === 'visible') return { holds: facesOf(control.el).some(isVisible) };
+  const { el } = fitted(control, kind === 'value' ? 'value' : 'check');
+  const state = kind === 'value' ? readable(el) : checkedState(el);
+  if (state === undefined) throw new Problem('CHECK_FAILED', `${describe(el)} has no ${kind === 'value' ? 'value' : 'checked state'}.`, 'Name a field, or use a text check.');
+  if (kind === 'checked') return { holds: state === true };
+  // A list answers to its option's value, and to its label.
+  return { values: el instanceof HTMLSelectElement ? [[...el.selectedOptions].map(option => option.value).join(', '), state] : [state] };
+}
+
+/** Whether the visible text holds the words, with the passage that does, or else its beginning. @param {{subject?: Subject, text: string}} query */
+export function searchVisibleText({ subject, text }) {
+  const root = subject ? subjectOf(subject).control.el : pageRoot();
+  if (!root) return { holds: false, quote: '' };
+  const wanted = squeeze(text);
+  const skip = (/** @type {Element} */ el) => isSensitive(el) || el !== root && isEditingHost(el);
+  const read = (/** @type {boolean} */ asWritten) => squeeze(visibleText(root, { limit: SEARCHED_CHARS, asWritten, skip }));
+  let shown = read(false);
+  // CSS may have changed the letter case.
+  if (!shown.includes(wanted) && shown.toLowerCase().includes(wanted.toLowerCase())) shown = read(true);
+  const at = shown.indexOf(wanted);
+  const from = Math.max(0, (at < 0 ? shown.toLowerCase().indexOf(wanted.toLowerCase()) : at) - 40);
+  return { holds: at >= 0, quote: `${from ? '…' : ''}${clip(shown.slice(from, from + 2 * QUOTED_CHARS), QUOTED_CHARS)}` };
+}
+
+/** @param {{subject?: Subject, limit: number}} query */
+export function readText({ subject, limit }) {
+  const root = subject ? subjectOf(subject).control.el : pageRoot();
+  return root ? clip(readable(root) ?? visibleText(root, { limit, skip: isSensitive }), limit) : '';
+}

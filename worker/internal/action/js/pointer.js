@@ -1,0 +1,107 @@
+// Readies a control for the pointer.
+import { orderHook } from '../../page/js/bridge.js';
+import { frameIdOf } from '../../page/js/frames.js';
+import { boxOf, elementAt } from '../../page/js/layout.js';
+import { Problem } from '../../page/js/problem.js';
+import { focusedElement } from '../../page/js/tree.js';
+import { noteChange } from '../../observe/js/changes.js';
+import { fitted } from '../../observe/js/fit.js';
+import { describe } from '../../observe/js/format.js';
+import { meaningOf } from '../../observe/js/refs.js';
+import { checkedState } from '../../observe/js/role.js';
+import { noteViewport } from '../../observe/js/snapshot.js';
+import { hold, subjectOf } from '../../observe/js/subject.js';
+import { pointOn, requireEnabled } from './aim.js';
+import { guardPointer } from './guard.js';
+
+/** @import { Use } from '../../observe/js/fit.js' */
+/** @import { Subject } from '../../observe/js/subject.js' */
+
+/** @type {Element | undefined} The control last acted on, to read back even after it has changed. */
+let actedOn;
+
+/** The meaning of the control in the subject that fits the use. @param {Subject} subject @param {Use} use */
+export function takeUp(subject, use) {
+  const meaning = subjectOf(subject);
+  const control = fitted(meaning.control, use);
+  actedOn = control.el;
+  noteChange(control.el);
+  return control === meaning.control ? meaning : meaningOf(control);
+}
+
+export function lastActedOn() {
+  return actedOn;
+}
+
+/** @typedef {{subject: Subject, gesture: 'click' | 'double_click' | 'hover' | 'grab' | 'drop' | 'open' | 'look', scroll?: boolean}} Aim */
+
+/** The point to send the gesture to, with the guard set for it. @param {Aim} aim */
+export function aim({ subject, gesture, scroll }) {
+  const meaning = subjectOf(subject);
+  const { control } = meaning;
+  const presses = gesture !== 'hover' && gesture !== 'drop' && gesture !== 'look';
+  if (presses) requireEnabled(control.el);
+  if (control.el instanceof HTMLOptionElement && control.el.closest('select')) {
+    throw new Problem('ACTION_FAILED', `${describe(control.el)} is an option of a native list.`, 'Use select on the list.');
+  }
+  const throughSkin = gesture === 'open' || gesture === 'look' || control.role === 'combobox';
+  // Anything inside a drop zone is part of it.
+  const point = pointOn(gesture === 'drop' ? { ...control, kind: 'text' } : control, { throughSkin, scroll });
+  if (presses || gesture === 'hover') orderHook(gesture === 'hover' ? 'hover' : 'begin');
+  if (presses) guardPointer(subject, meaning, { clicks: { grab: 0, double_click: 2, click: 1, open: 1 }[gesture], throughSkin });
+  return point;
+}
+
+/** @param {Subject} subject */
+export function prepareCheck(subject) {
+  const { control } = takeUp(subject, 'check');
+  const checked = checkedState(control.el);
+  if (checked === undefined) throw new Problem('ACTION_FAILED', `${describe(control.el)} cannot be checked.`, 'Use click, or name a checkbox, radio or switch.');
+  return { handle: hold(control), state: String(checked), isRadio: control.role.endsWith('radio') };
+}
+
+/** The checked state after the click, or '' if the page has removed the control. */
+export function readChecked() {
+  return actedOn?.isConnected ? { state: String(checkedState(actedOn)), name: describe(actedOn) } : { state: '' };
+}
+
+/** The file input, if the subject is one or its label. @param {{subject: Subject, count: number}} upload */
+export function fileInput({ subject, count }) {
+  const { el } = subjectOf(subject).control;
+  const input = el instanceof HTMLLabelElement ? el.control : el;
+  if (!(input instanceof HTMLInputElement) || input.type !== 'file') return undefined;
+  requireEnabled(input);
+  if (count > 1 && !input.multiple) throw new Problem('ACTION_FAILED', `${describe(input)} takes one file, not ${count}.`, 'Upload one file.');
+  noteChange(input);
+  orderHook('begin');
+  return input;
+}
+
+/** The browser ignores an empty list of files. @param {HTMLInputElement} input */
+export function clearFiles(input) {
+  input.value = '';
+  announce(input);
+}
+
+/** The events that follow a change which no key or click can make. @param {Element} el */
+export function announce(el) {
+  el.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+  el.dispatchEvent(new Event('change', { bubbles: true }));
+}
+
+/**
+ * Marks the start of an input that goes to a point, or to the focus, and names the frame that it goes on into.
+ * @param {{x: number, y: number} | null} point
+ */
+export function beginBlindInput(point) {
+  const el = point ? elementAt(point.x, point.y) : focusedElement();
+  if (point && !el) {
+    throw new Problem('INVALID_ARGUMENT', `${point.x},${point.y} lies outside the viewport of ${innerWidth}×${innerHeight}.`, "Give CSS pixels: a picture's pixels divided by its scale.");
+  }
+  orderHook('begin');
+  noteViewport();
+  const frame = el && frameIdOf(el);
+  if (!el || !frame) return {};
+  const { left, top } = boxOf(el);
+  return { frame, at: point && { x: Math.max(0, point.x - left - el.clientLeft), y: Math.max(0, point.y - top - el.clientTop) } };
+}

@@ -1,0 +1,113 @@
+package action
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	cdproto "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/input"
+
+	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+// strike presses and releases a chord.
+func (s *step) strike(ctx context.Context, c chord) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	var events []*cdp.Pending[cdproto.Empty]
+	var held int64
+	send := func(kind input.DispatchKeyEventType, k key) {
+		event := input.DispatchKeyEventParams{Type: kind, Key: k.name, Code: k.code, WindowsVirtualKeyCode: k.number, Modifiers: held}
+		if k.shifted {
+			event.Modifiers |= modifierBit("Shift")
+		}
+		if kind == "rawKeyDown" && k.text != "" && held&^modifierBit("Shift") == 0 {
+			event.Type, event.Text, event.UnmodifiedText = "keyDown", k.text, k.text
+		}
+		// On macOS the browser leaves editing shortcuts to the system's menus.
+		if kind == "rawKeyDown" && k.name == "a" && held == modifierBit(shortcutModifier()) {
+			event.Commands = []string{"selectAll"}
+		}
+		events = append(events, cdp.Start(s.tab.Session(), input.DispatchKeyEvent, event))
+	}
+	for _, modifier := range c.modifiers {
+		held |= modifierBit(modifier.name)
+		send("rawKeyDown", modifier)
+	}
+	send("rawKeyDown", c.key)
+	send("keyUp", c.key)
+	for _, modifier := range slices.Backward(c.modifiers) {
+		held &^= modifierBit(modifier.name)
+		send("keyUp", modifier)
+	}
+	return waitAll(ctx, events)
+}
+
+// strikeNamed strikes a chord that the code, not the caller, has named.
+func (s *step) strikeNamed(ctx context.Context, name string) error {
+	c, err := parseChord(name)
+	if err != nil {
+		return err
+	}
+	return s.strike(ctx, c)
+}
+
+func (s *step) typeKeys(ctx context.Context, text string) error {
+	for _, char := range strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text) {
+		if err := s.strike(ctx, chord{key: keyFor(char)}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// keysInto is one attempt at sending keys to the subject, and to it alone.
+func (s *step) keysInto(ctx context.Context, subject observe.Subject, onePress bool, keys func(context.Context) error) error {
+	if err := s.requireFrameUncovered(ctx, subject); err != nil {
+		return err
+	}
+	s.filled[subject.Doc] = true
+	if err := page.Do(ctx, subject.Doc, "prepareKeys", map[string]any{"subject": subject, "onePress": onePress}); err != nil {
+		return err
+	}
+	return s.send(ctx, s.guardOthers(ctx, subject.Doc, "keys"), keys)
+}
+
+// requireFrameUncovered fails if the frame that holds the subject is hidden or covered there.
+func (s *step) requireFrameUncovered(ctx context.Context, subject observe.Subject) error {
+	if subject.Doc.Frame.Parent() == nil {
+		return nil
+	}
+	_, err := s.aim(ctx, subject, "look")
+	return err
+}
+
+func (s *step) typeText(ctx context.Context) error {
+	keys := func(ctx context.Context) error { return s.typeKeys(ctx, *s.Value) }
+	if *s.Value == "" {
+		return nil
+	}
+	if !s.Named() {
+		return s.blind(ctx, nil, 0, keys)
+	}
+	_, err := s.input(ctx, observe.UseFill, func(ctx context.Context, subject observe.Subject) error {
+		return s.keysInto(ctx, subject, false, keys)
+	})
+	return err
+}
+
+func (s *step) press(ctx context.Context) error {
+	s.looking.Focus, s.looking.Scrolled = true, true
+	keys := func(ctx context.Context) error { return s.strikeNamed(ctx, s.Key) }
+	if !s.Named() {
+		return s.blind(ctx, nil, 0, keys)
+	}
+	_, err := s.input(ctx, observe.UseAny, func(ctx context.Context, subject observe.Subject) error {
+		return s.keysInto(ctx, subject, true, keys)
+	})
+	return err
+}

@@ -1,0 +1,89 @@
+package action
+
+import (
+	"context"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+// Go navigates the active tab, and waits as until says.
+func Go(ctx context.Context, browser *page.Browser, args ipc.NavigateArgs, limit time.Duration) error {
+	since := time.Now()
+	tab, err := browser.Navigate(ctx, args.Action, args.URL, limit)
+	if err != nil {
+		return err
+	}
+	return settleNew(ctx, tab, page.Settling{Since: since, Limit: max(limit-time.Since(since), limit/2), Until: args.WaitUntil})
+}
+
+// Arrive waits for a tab that opened by itself to have its page.
+func Arrive(ctx context.Context, tab *page.Tab, limit time.Duration) error {
+	return settleNew(ctx, tab, page.Settling{Since: time.Now().Add(-limit), Limit: limit})
+}
+
+// AfterDialog waits for what the page does with a dialog's answer, given at the time since.
+func AfterDialog(ctx context.Context, tab *page.Tab, since time.Time) error {
+	limit := tab.Browser().Settings().Timeout
+	return settleNew(ctx, tab, page.Settling{Since: since, Limit: limit, Requests: lastRequestsWait})
+}
+
+func settleNew(ctx context.Context, tab *page.Tab, s page.Settling) error {
+	s.Requests = max(s.Requests, answerGrace)
+	ctx, cancel := tab.Use(ctx, s.Limit+2*answerGrace)
+	defer cancel()
+	err := tab.Settle(ctx, s)
+	// The page that was asked for is there. That it could not send the tab on is an event, not a failure.
+	if failure := tab.TakeFailure(); failure != nil && failure.Code != ipc.OriginBlocked {
+		return failure
+	}
+	return err
+}
+
+func (s *step) navigate(ctx context.Context) error {
+	args := ipc.NavigateArgs{Action: s.Type, URL: s.URL}
+	if s.Type == "navigate" {
+		args.Action = "goto"
+	}
+	s.looking.Whole = true
+	err := s.unguarded(func() error { return Go(ctx, s.browser, args, s.limit) })
+	if ipc.HasCode(err, ipc.OriginBlocked) {
+		s.result.Mutation = ipc.MutationNone
+	}
+	return err
+}
+
+func (s *step) scroll(ctx context.Context) error {
+	s.looking.Scrolled = true
+	var doc *page.Document
+	var moved bool
+	since := time.Now()
+	err := s.retry(ctx, func(ctx context.Context) (err error) {
+		move := map[string]any{"direction": s.Direction, "pixels": s.Pixels}
+		if doc, err = s.scope(ctx, move); err == nil {
+			moved, err = page.Call[bool](ctx, doc, "scrollRegion", move)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if !moved {
+		s.result.Note = "nothing moved: it is at its end"
+		return nil
+	}
+	s.sent()
+	return s.settle(ctx, doc.Frame, since, 2)
+}
+
+// scope adds the step's element, if it names one, to a page function's argument, and returns the document to call.
+func (s *step) scope(ctx context.Context, argument map[string]any) (*page.Document, error) {
+	if !s.Named() {
+		return s.tab.Main().Document(ctx)
+	}
+	subject, err := s.locate(ctx, observe.UseText)
+	argument["subject"] = subject
+	return subject.Doc, err
+}

@@ -1,0 +1,154 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	cdproto "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/input"
+
+	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+// point is a place in a viewport, in CSS pixels.
+type point struct {
+	X float64 `json:"x"`
+	Y float64 `json:"y"`
+}
+
+// aim returns the point in the tab at which the gesture reaches the subject, whose guard is then set.
+func (s *step) aim(ctx context.Context, subject observe.Subject, gesture string) (point, error) {
+	at, err := aimOnce(ctx, subject, gesture, false)
+	if subject.Doc.Frame.Parent() != nil {
+		// Scrolling reaches a frame's parents late, and the browser routes input by the last frame drawn.
+		if ipc.HasCode(err, ipc.NotVisible, ipc.Obscured) {
+			_, _ = aimOnce(ctx, subject, gesture, true)
+		}
+		if doc, err := s.tab.Main().Document(ctx); err == nil {
+			_ = page.Do(ctx, doc, "waitFrames", 2)
+		}
+		at, err = aimOnce(ctx, subject, gesture, false)
+	}
+	if err != nil {
+		page.Start[ipc.None](subject.Doc, "disarm")
+	}
+	return at, err
+}
+
+func aimOnce(ctx context.Context, subject observe.Subject, gesture string, scroll bool) (point, error) {
+	at, err := page.Call[point](ctx, subject.Doc, "aim", map[string]any{"subject": subject, "gesture": gesture, "scroll": scroll})
+	if err != nil {
+		return at, err
+	}
+	return inTab(ctx, subject.Doc.Frame, at)
+}
+
+// inTab maps a frame's point into its tab. Each frame on the way must be uncovered there.
+func inTab(ctx context.Context, frame *page.Frame, at point) (point, error) {
+	for ; frame.Parent() != nil; frame = frame.Parent() {
+		parent, err := frame.Parent().Document(ctx)
+		if err == nil {
+			err = parent.Reveal(ctx)
+		}
+		if err == nil {
+			at, err = page.Call[point](ctx, parent, "pointInParent", map[string]any{"frame": frame.Name(), "x": at.X, "y": at.Y})
+		}
+		if err != nil {
+			return at, err
+		}
+	}
+	return at, nil
+}
+
+func (s *step) mouse(kind input.DispatchMouseEventType, at point, held bool, clicks int) *cdp.Pending[cdproto.Empty] {
+	event := input.DispatchMouseEventParams{Type: kind, X: at.X, Y: at.Y, Button: "none", ClickCount: int64(clicks)}
+	if held || clicks > 0 {
+		event.Button = input.MouseButton(cmp.Or(s.Button, "left"))
+	}
+	if held {
+		event.Buttons, event.Force = map[input.MouseButton]int64{"left": 1, "right": 2, "middle": 4}[event.Button], 0.5
+	}
+	for _, name := range s.Modifiers {
+		event.Modifiers |= modifierBit(name)
+	}
+	return cdp.Start(s.tab.Session(), input.DispatchMouseEvent, event)
+}
+
+// clicks sends its events without waiting between them, which leaves the page no frame to change in.
+func (s *step) clicks(ctx context.Context, at point, count int) error {
+	events := []*cdp.Pending[cdproto.Empty]{s.mouse("mouseMoved", at, false, 0)}
+	for n := 1; n <= count; n++ {
+		events = append(events, s.mouse("mousePressed", at, true, n), s.mouse("mouseReleased", at, false, n))
+	}
+	return waitAll(ctx, events)
+}
+
+func waitAll(ctx context.Context, events []*cdp.Pending[cdproto.Empty]) error {
+	var first error
+	for _, event := range events {
+		_, err := event.Wait(ctx)
+		first = cmp.Or(first, err)
+	}
+	return first
+}
+
+// clickOn is one attempt at a guarded click.
+func (s *step) clickOn(ctx context.Context, subject observe.Subject, gesture string) error {
+	at, err := s.aim(ctx, subject, gesture)
+	if err != nil {
+		return err
+	}
+	count := 1
+	if gesture == "double_click" {
+		count = 2
+	}
+	return s.send(ctx, s.guardOthers(ctx, subject.Doc, "pointer"), func(ctx context.Context) error { return s.clicks(ctx, at, count) })
+}
+
+// input runs attempt on the step's element, and waits for what its input started.
+func (s *step) input(ctx context.Context, use observe.Use, attempt func(context.Context, observe.Subject) error) (observe.Subject, error) {
+	var acted observe.Subject
+	var since time.Time
+	err := s.on(ctx, use, func(ctx context.Context, subject observe.Subject) error {
+		acted, since = subject, time.Now()
+		return attempt(ctx, subject)
+	})
+	if err != nil {
+		return acted, err
+	}
+	return acted, s.settle(ctx, acted.Doc.Frame, since, 0)
+}
+
+func (s *step) click(ctx context.Context) error {
+	use := observe.UseAny
+	if s.Type == "double_click" || s.Button == "right" {
+		use = observe.UseText // Cells and labels answer these without being controls.
+	}
+	_, err := s.input(ctx, use, func(ctx context.Context, subject observe.Subject) error { return s.clickOn(ctx, subject, s.Type) })
+	return err
+}
+
+func (s *step) hover(ctx context.Context) error {
+	_, err := s.input(ctx, observe.UseText, func(ctx context.Context, subject observe.Subject) error {
+		at, err := s.aim(ctx, subject, "hover")
+		if err != nil {
+			return err
+		}
+		return s.unguarded(func() error { return s.clicks(ctx, at, 0) })
+	})
+	return err
+}
+
+// unguarded sends an input that has no element to be checked against.
+func (s *step) unguarded(input func() error) error {
+	s.sending()
+	if err := input(); err != nil {
+		return err
+	}
+	s.sent()
+	return nil
+}

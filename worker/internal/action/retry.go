@@ -1,0 +1,89 @@
+package action
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+const (
+	// searchAfterQuiet is how long a target is still looked for once the page is no longer busy.
+	searchAfterQuiet = 2 * time.Second
+	firstPause       = 10 * time.Millisecond
+	longestPause     = 100 * time.Millisecond
+)
+
+// retry is the one loop in which every action waits. An attempt that fails with a page.Passing
+// error has changed nothing and is made again; the last such reason becomes the step's error.
+func (s *step) retry(ctx context.Context, attempt func(context.Context) error) error {
+	start := time.Now()
+	lastBusy := start
+	ctx, cancel := s.tab.Use(ctx, s.limit+answerGrace)
+	defer cancel()
+	var reason *ipc.Error
+	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+		before := s.result.Mutation
+		err := page.ErrDocumentGone
+		if !s.tab.IsLeaving(nil) {
+			err = attempt(ctx)
+		}
+		passing, isPassing := errors.AsType[page.Passing](err)
+		switch {
+		case err == nil || s.result.Mutation != before:
+			return err
+		case isPassing:
+			reason = passing.Reason
+		case errors.Is(err, page.ErrDocumentGone):
+			reason = ipc.Errorf(ipc.NavigationFailed, "The page is still on its way to another.").WithHint("Wait, or navigate elsewhere.")
+		default:
+			return s.withReason(err, reason)
+		}
+
+		if ipc.HasCode(reason, ipc.NotFound, ipc.AmbiguousTarget, ipc.SelectorCount) {
+			quietFor := time.Duration(0)
+			if reason.Code == ipc.NotFound {
+				quietFor = searchAfterQuiet
+			}
+			if s.isBusy(ctx) {
+				lastBusy = time.Now()
+			} else if time.Since(lastBusy) >= quietFor && s.TimeoutMS == nil && (s.Type != "wait" || reason.Code != ipc.NotFound) {
+				return s.gaveUp(reason)
+			}
+		} else {
+			lastBusy = time.Now()
+		}
+		if time.Since(start) >= s.limit {
+			return s.gaveUp(reason)
+		}
+		if err := page.Pause(ctx, min(pause, s.limit-time.Since(start))); err != nil {
+			return s.withReason(err, reason)
+		}
+	}
+}
+
+func (s *step) isBusy(ctx context.Context) bool {
+	doc, err := s.tab.Main().Document(ctx)
+	if err != nil || s.tab.IsLeaving(nil) {
+		return true
+	}
+	busy, err := page.Call[bool](ctx, doc, "isBusy")
+	return busy || err != nil
+}
+
+func (s *step) gaveUp(reason *ipc.Error) error {
+	if s.result.Mutation != ipc.MutationNone || s.isPart || s.Type == "wait" || s.Type == "read" {
+		return reason
+	}
+	return ipc.Errorf(reason.Code, "%s Nothing was done.", reason.Message).WithHint("%s", reason.Hint)
+}
+
+// withReason adds to a batch's timeout what the step was waiting for.
+func (s *step) withReason(err error, reason *ipc.Error) error {
+	if timeout, ok := errors.AsType[*ipc.Error](err); ok && timeout.Code == ipc.BatchTimeout && reason != nil {
+		return ipc.Errorf(timeout.Code, "%s The %s was waiting: %s", timeout.Message, s.Type, reason.Message).WithHint("%s", reason.Hint)
+	}
+	return err
+}

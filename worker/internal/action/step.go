@@ -1,0 +1,141 @@
+package action
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+// answerGrace is how long past a step's timeout the page may take to answer at all.
+const answerGrace = 2 * time.Second
+
+// step is one action while it runs.
+type step struct {
+	*Actor
+	ipc.Action
+	isLast, isSecret bool
+	isPart           bool // an earlier input of this step has landed
+	looking          *observe.Looking
+	batch            *ipc.Batch
+
+	tab    *page.Tab
+	limit  time.Duration
+	result ipc.Step
+}
+
+func (s *step) run(ctx context.Context) error {
+	s.limit = s.browser.Settings().Timeout
+	if s.TimeoutMS != nil {
+		s.limit = time.Duration(*s.TimeoutMS) * time.Millisecond
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	popups := s.browser.NewPopups()
+	if err := s.perform(ctx); err != nil {
+		// A button that closes its own popup has done its job.
+		if !ipc.HasCode(err, ipc.TabNotFound) || s.result.Mutation == ipc.MutationNone {
+			return err
+		}
+		s.result.Mutation = ipc.MutationDone
+	}
+	opened := slices.DeleteFunc(s.browser.NewPopups(), func(t *page.Tab) bool { return slices.Contains(popups, t) })
+	if len(opened) == 1 && s.browser.Settings().FollowPopups {
+		opened[0].Follow()
+		s.batch.Replan = true
+		if err := Arrive(ctx, opened[0], s.limit); err != nil {
+			return err
+		}
+	}
+	if s.Expect == nil {
+		return nil
+	}
+	verdict, err := s.await(ctx, []ipc.Check{*s.Expect}, "", s.limit)
+	if err == nil && !verdict.Passed {
+		return ipc.Errorf(ipc.PostconditionFailed, "The %s was done, but its expect did not hold: %s", s.Type, verdict.Checks[0].Error.Message).
+			WithHint("Look at the page before you repeat it.")
+	}
+	return err
+}
+
+func (s *step) perform(ctx context.Context) error {
+	switch s.Type {
+	case "navigate", "back", "forward", "reload":
+		return s.navigate(ctx)
+	}
+	var err error
+	if s.tab, err = s.browser.Active(); err != nil {
+		return err
+	}
+	s.tab.TakeFailure()
+	ctx, stop := s.tab.Watch(ctx)
+	defer stop()
+	err = map[string]func(context.Context) error{
+		"click": s.click, "double_click": s.click, "hover": s.hover, "click_xy": s.clickAt, "drag": s.drag,
+		"fill": s.fill, "type": s.typeText, "press": s.press, "select": s.choose, "check": s.check,
+		"upload": s.upload, "upload_chooser": s.upload, "scroll": s.scroll, "wait": s.wait, "read": s.read,
+	}[s.Type](ctx)
+	// Only an input that landed can have opened a dialog.
+	if ipc.HasCode(err, ipc.DialogOpen) && s.result.Mutation == ipc.MutationUnknown && s.Type != "type" {
+		s.result.Mutation = ipc.MutationDone
+	}
+	return err
+}
+
+// locate finds the step's element, once.
+func (s *step) locate(ctx context.Context, use observe.Use) (observe.Subject, error) {
+	return observe.Locate(ctx, s.tab.Main(), s.Element, use)
+}
+
+// on runs attempt on the step's element until it succeeds, or fails for good.
+func (s *step) on(ctx context.Context, use observe.Use, attempt func(context.Context, observe.Subject) error) error {
+	return s.retry(ctx, func(ctx context.Context) error {
+		subject, err := s.locate(ctx, use)
+		if err != nil {
+			return err
+		}
+		return attempt(ctx, subject)
+	})
+}
+
+// sending and sent bracket an input: a failure between them leaves its outcome unknown.
+func (s *step) sending() {
+	if s.result.Mutation == ipc.MutationNone {
+		s.result.Mutation = ipc.MutationUnknown
+	}
+}
+
+func (s *step) sent() { s.result.Mutation = ipc.MutationDone }
+
+// settle waits for the effects of an input that went to frame at the time since.
+func (s *step) settle(ctx context.Context, frame *page.Frame, since time.Time, frames int) error {
+	limit := max(s.limit, s.browser.Settings().Timeout)
+	requests := limit
+	if s.isLast {
+		requests = min(requests, lastRequestsWait)
+	}
+	ctx, cancel := s.tab.Use(ctx, limit+2*answerGrace)
+	defer cancel()
+	err := s.tab.Settle(ctx, page.Settling{Since: since, Frame: frame, Requests: requests, Limit: limit, Frames: frames})
+	if failure := s.tab.TakeFailure(); failure != nil {
+		return failure
+	}
+	return err
+}
+
+// readBack runs a page function that fails if the control did not take its value. A page that has
+// gone on to the next has taken it.
+func readBack[R any](ctx context.Context, s *step, doc *page.Document, function string, args ...any) (R, error) {
+	ctx, cancel := s.tab.Use(ctx, s.limit+answerGrace)
+	defer cancel()
+	result, err := page.Call[R](ctx, doc, function, args...)
+	if errors.Is(err, page.ErrDocumentGone) {
+		return result, nil
+	}
+	return result, err
+}

@@ -1,0 +1,57 @@
+package action
+
+import (
+	"context"
+	"time"
+
+	"github.com/chromedp/cdproto/dom"
+
+	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+// chooserWait is how long a button may take to open its file chooser.
+const chooserWait = 2 * time.Second
+
+func (s *step) upload(ctx context.Context) error {
+	_, err := s.input(ctx, observe.UseUpload, func(ctx context.Context, subject observe.Subject) error {
+		doc := subject.Doc
+		field, err := page.Call[page.Object](ctx, doc, "fileInput", map[string]any{"subject": subject, "count": len(s.Files)})
+		if err == nil && field.ID == "" {
+			doc, field, err = s.openChooser(ctx, subject)
+		}
+		if err != nil {
+			return err
+		}
+		defer doc.Release(field)
+		return s.unguarded(func() error {
+			if len(s.Files) == 0 {
+				return page.Do(ctx, doc, "clearFiles", field)
+			}
+			_, err := cdp.Call(ctx, doc.Session, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: s.Files, ObjectID: field.ID})
+			return err
+		})
+	})
+	return err
+}
+
+// openChooser clicks the subject, and returns the file input whose chooser that opens.
+func (s *step) openChooser(ctx context.Context, subject observe.Subject) (*page.Document, page.Object, error) {
+	chooser, err := s.tab.CatchChooser(ctx, chooserWait, func() error { return s.clickOn(ctx, subject, "click") })
+	switch {
+	case err != nil:
+		return nil, page.Object{}, err
+	case chooser == nil || chooser.Frame == nil || chooser.Node == 0:
+		return nil, page.Object{}, ipc.Errorf(ipc.ActionFailed, "%s was clicked, but opened no file chooser.", s.Element).WithHint(`Name the file input itself, as with the selector "input[type=file]".`)
+	case len(s.Files) > 1 && !chooser.Multiple:
+		return nil, page.Object{}, ipc.Errorf(ipc.ActionFailed, "The chooser takes one file, not %d.", len(s.Files)).WithHint("Upload one file at a time.")
+	}
+	doc, err := chooser.Frame.Document(ctx)
+	if err != nil {
+		return nil, page.Object{}, err
+	}
+	field, err := doc.Resolve(ctx, chooser.Node)
+	return doc, field, err
+}

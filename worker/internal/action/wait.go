@@ -1,0 +1,47 @@
+package action
+
+import (
+	"context"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+// readLimit bounds the characters of one read step.
+const readLimit = 4000
+
+func (s *step) wait(ctx context.Context) error {
+	if s.MS != nil {
+		return page.Pause(ctx, time.Duration(*s.MS)*time.Millisecond)
+	}
+	check := ipc.Check{Kind: "visible", Element: s.Element}
+	if s.Text != "" {
+		check = ipc.Check{Kind: "text", Contains: &s.Text}
+	}
+	return s.retry(ctx, func(ctx context.Context) error {
+		result, err := evaluate(ctx, s.tab.Main(), check, true)
+		if err != nil || result.Pass {
+			return err
+		}
+		if result.Error.Code != ipc.CheckFailed {
+			return page.Passing{Reason: result.Error}
+		}
+		code := ipc.NotFound
+		if s.Named() {
+			code = ipc.NotVisible
+		}
+		return page.Passing{Reason: ipc.Errorf(code, "%s", result.Error.Message).WithHint("Look at the page, or wait longer with timeout_ms.")}
+	})
+}
+
+func (s *step) read(ctx context.Context) error {
+	return s.retry(ctx, func(ctx context.Context) error {
+		query := map[string]any{"limit": readLimit}
+		doc, err := s.scope(ctx, query)
+		if err == nil {
+			s.result.Text, err = page.Call[string](ctx, doc, "readText", query)
+		}
+		return err
+	})
+}

@@ -1,0 +1,56 @@
+package observe
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+// cursorsKept is how many of a session's latest snapshot cursors still work.
+const cursorsKept = 50
+
+// cursor leads to what a snapshot left out: the rest of each document, one after another.
+type cursor struct {
+	rest []left
+	view view
+}
+
+func (o *Observer) keep(c cursor) string {
+	o.lastCursor++
+	delete(o.cursors, "c"+strconv.Itoa(o.lastCursor-cursorsKept))
+	name := "c" + strconv.Itoa(o.lastCursor)
+	o.cursors[name] = c
+	return name
+}
+
+func (o *Observer) resume(ctx context.Context, tab *page.Tab, args ipc.SnapshotArgs, v view) (ipc.Snapshot, error) {
+	c, ok := o.cursors[args.Cursor]
+	if !ok {
+		return ipc.Snapshot{}, ipc.Errorf(ipc.InvalidArgument, "cursor %.20q is not from a recent snapshot of this session.", args.Cursor).WithHint("Take a new snapshot.")
+	}
+	first := c.rest[0]
+	if !first.doc.IsCurrent() || first.doc.Frame.Tab() != tab {
+		return ipc.Snapshot{}, ipc.Errorf(ipc.StaleSnapshot, "The cursor belongs to a page that is no longer shown.").WithHint("Take a new snapshot.")
+	}
+	if args.MaxElements == nil && args.TextLimit == nil {
+		v.Budget = c.view.Budget
+	}
+	// Reading in order leaves no holes.
+	v.Cursor, v.URLs, v.ControlsGoOn, v.ViewportOnly = first.Cursor, c.view.URLs, false, false
+	if _, err := prepared(ctx, first.doc.Frame); err != nil {
+		return ipc.Snapshot{}, err
+	}
+	var s sheet
+	indent := 0
+	if first.doc.Frame != tab.Main() {
+		s.write("", 0, "frame "+first.doc.Frame.Name()+":")
+		indent = 1
+	}
+	if err := s.add(ctx, first.doc, v, indent); err != nil {
+		return ipc.Snapshot{}, err
+	}
+	s.rest = append(s.rest, c.rest[1:]...)
+	return o.finish(tab.Main(), &s, v), nil
+}

@@ -1,0 +1,177 @@
+package observe
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+const (
+	findBytes      = 1000
+	defaultScrolls = 40
+	// Scrolling stops after this long, and reports that it reached its limit.
+	scrollingTime = 25 * time.Second
+)
+
+// search is one run of tab_find.
+type search struct {
+	args      ipc.FindArgs
+	root      *page.Frame
+	container *Subject
+	scrolls   int
+	deadline  time.Time
+
+	found ipc.Found
+	lines []string
+	shown int
+}
+
+// Find serves tab_find.
+func (o *Observer) Find(ctx context.Context, args ipc.FindArgs) (ipc.Found, error) {
+	if err := o.RequireLatest(args.SnapshotID); err != nil {
+		return ipc.Found{}, err
+	}
+	s, err := Read(ctx, o.browser, func(ctx context.Context, tab *page.Tab) (*search, error) {
+		root, err := tab.Frame(args.FrameID)
+		if err != nil {
+			return nil, err
+		}
+		s := &search{args: args, root: root, scrolls: defaultScrolls, deadline: time.Now().Add(scrollingTime), found: ipc.Found{Elements: []ipc.Control{}}}
+		if args.MaxScrolls != nil {
+			s.scrolls = *args.MaxScrolls
+		}
+		if args.ContainerRef != "" {
+			container, err := Locate(ctx, root, ipc.Element{Ref: args.ContainerRef}, UseText)
+			if err != nil {
+				return nil, err
+			}
+			s.container, s.root = &container, container.Doc.Frame
+		}
+		return s, s.eachDocument(ctx, s.look)
+	})
+	if err == nil && s.found.Matches == 0 {
+		err = s.scrollAll(ctx)
+	}
+	if err != nil {
+		return ipc.Found{}, err
+	}
+	return s.result(), nil
+}
+
+func (s *search) eachDocument(ctx context.Context, visit func(context.Context, *page.Document) error) error {
+	if s.container != nil {
+		return visit(ctx, s.container.Doc)
+	}
+	return EachDocument(ctx, s.root, visit)
+}
+
+func (s *search) look(ctx context.Context, doc *page.Document) error {
+	room := findBytes - len(strings.Join(s.lines, "\n"))
+	hits, err := page.Call[struct {
+		Matches  int           `json:"matches"`
+		Shown    int           `json:"shown"`
+		Lines    []string      `json:"lines"`
+		Controls []ipc.Control `json:"controls"`
+	}](ctx, doc, "findLines", map[string]any{"text": s.args.Text, "container": s.container, "bytes": room})
+	s.found.Matches += hits.Matches
+	if err != nil || hits.Matches == 0 || room < 0 {
+		return err
+	}
+	if doc.Frame.Parent() != nil {
+		s.lines = append(s.lines, "frame "+doc.Frame.Name()+":")
+	}
+	s.lines, s.shown = append(s.lines, hits.Lines...), s.shown+hits.Shown
+	s.found.Elements = append(s.found.Elements, hits.Controls...)
+	return nil
+}
+
+type scroller struct {
+	Handle int      `json:"handle"`
+	Top    *float64 `json:"top,omitzero"`
+}
+
+func (s *search) scrollAll(ctx context.Context) error {
+	ctx, cancel := s.root.Tab().Use(ctx, scrollingTime+10*time.Second)
+	defer cancel()
+	type list struct {
+		doc *page.Document
+		scroller
+	}
+	var lists []list
+	err := s.eachDocument(ctx, func(ctx context.Context, doc *page.Document) error {
+		scrollers, err := page.Call[[]scroller](ctx, doc, "listScrollers", map[string]any{"container": s.container})
+		for _, found := range scrollers {
+			lists = append(lists, list{doc, found})
+		}
+		return err
+	})
+	for _, l := range lists {
+		if err != nil || s.found.Matches > 0 || s.found.LimitReached {
+			break
+		}
+		err = s.scrollThrough(ctx, l.doc, l.scroller)
+	}
+	return err
+}
+
+// scrollThrough searches from where the list stands to its end, then from its top. If the list
+// does not hold the words, it is put back; if the limit ends the search, a new one goes on from there.
+func (s *search) scrollThrough(ctx context.Context, doc *page.Document, start scroller) error {
+	move, wrapped := scroller{Handle: start.Handle}, *start.Top == 0
+	for {
+		if s.found.Scrolls >= s.scrolls || time.Now().After(s.deadline) {
+			s.found.LimitReached = true
+			return nil
+		}
+		began := time.Now()
+		at, err := page.Call[struct {
+			Moved bool    `json:"moved"`
+			Top   float64 `json:"top"`
+		}](ctx, doc, "scrollList", move)
+		if err != nil {
+			return err
+		}
+		move.Top = nil
+		if at.Moved {
+			s.found.Scrolls++
+			if err := doc.Frame.Tab().Settle(ctx, page.Settling{Since: began, Frame: doc.Frame, Requests: frameWait, Limit: frameWait}); err != nil {
+				return err
+			}
+			if err := s.look(ctx, doc); err != nil || s.found.Matches > 0 {
+				return err
+			}
+		}
+		if wrapped && (!at.Moved || *start.Top > 0 && at.Top >= *start.Top) {
+			return page.Do(ctx, doc, "scrollList", start)
+		}
+		if !at.Moved {
+			wrapped, move.Top = true, new(0.0)
+		}
+	}
+}
+
+func (s *search) result() ipc.Found {
+	f := s.found
+	f.Found = f.Matches > 0
+	head := fmt.Sprintf("%d matches", f.Matches)
+	switch {
+	case f.Matches == 0:
+		head = "not found"
+	case f.Matches == 1:
+		head = "1 match"
+	case s.shown < f.Matches:
+		head += fmt.Sprintf(", the best %d shown", s.shown)
+	}
+	if f.Scrolls > 0 {
+		head += fmt.Sprintf(" after %d scrolls", f.Scrolls)
+	}
+	if f.LimitReached {
+		head += "; limit reached: call again to search on from here, or use the list's own filter"
+	}
+	f.Text = strings.Join(append([]string{head}, s.lines...), "\n")
+	return f
+}

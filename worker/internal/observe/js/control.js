@@ -1,0 +1,152 @@
+// Decides what is a control: anything that a person can operate.
+import { listens } from '../../page/js/bridge.js';
+import { boxOf, isRendered } from '../../page/js/layout.js';
+import { attr, nearest, parentOf, tagOf, traverse } from '../../page/js/tree.js';
+import { labelsOf, NAME_LIMIT, nameOf } from './name.js';
+import { isControlByRole, isEditingHost, roleOf } from './role.js';
+import { editorAround, editorInput } from './value.js';
+
+/**
+ * @typedef {object} Control
+ * @property {Element} el what takes the input
+ * @property {string} role its ARIA role; 'generic' if it has none
+ * @property {string} kind the word that a snapshot shows for it
+ * @property {boolean} [holds] its content is shown after it, not as its name
+ * @property {boolean} [nests] it has other controls inside
+ */
+
+const LOOKAHEAD_ELEMENTS = 80;
+const LISTENER_HEIGHT = 160;
+/** A listener on one of these serves what is inside it. */
+const DELEGATES = new Set(['html', 'body', 'main', 'form', 'nav', 'table', 'thead', 'tbody', 'ul', 'ol', 'dialog', 'slot']);
+
+/** @param {Element} el @param {CSSStyleDeclaration} style @returns {'pointer' | 'listener' | 'draggable' | undefined} */
+function signOfUse(el, style) {
+  const tag = tagOf(el);
+  if (DELEGATES.has(tag)) return undefined;
+  if (attr(el, 'draggable') === 'true') return 'draggable';
+  const { cursor } = style;
+  const parent = parentOf(el);
+  if (cursor === 'pointer' || cursor === 'grab' || cursor === 'move') {
+    // A cursor is inherited, so only where it starts does it mark a control.
+    const starts = !parent || (tag === 'li' || tag === 'tr') || getComputedStyle(parent).cursor !== cursor;
+    if (starts) return cursor === 'pointer' ? 'pointer' : 'draggable';
+  }
+  if (attr(el, 'onclick') !== null || attr(el, 'ondblclick') !== null || attr(el, 'onmousedown') !== null) return 'pointer';
+  if (listens(el)) return cursor === 'pointer' ? 'pointer' : 'listener';
+  return tag === 'li' && parent && listens(parent) ? 'listener' : undefined;
+}
+
+/** A bounded look at what is inside an element. @param {Element} el @param {boolean} byRoleOnly */
+function lookInside(el, byRoleOnly) {
+  const inside = { controls: false, text: 0, big: false };
+  let elements = 0;
+  traverse(el, node => {
+    if (node instanceof Text) inside.text += node.length > NAME_LIMIT * 4 ? node.length : node.data.trim().length;
+    if (!(node instanceof Element) || node === el) return true;
+    if (++elements > LOOKAHEAD_ELEMENTS) {
+      inside.big = true;
+      return 'stop';
+    }
+    const style = getComputedStyle(node);
+    if (style.display === 'none' || tagOf(node) === 'style') return false;
+    const isControl = isControlByRole(node, roleOf(node)) || node instanceof HTMLLabelElement && node.control !== null ||
+      !byRoleOnly && signOfUse(node, style) !== undefined;
+    inside.controls ||= isControl && style.visibility === 'visible';
+    return !isControl && !(node instanceof SVGSVGElement && byRoleOnly);
+  });
+  inside.big ||= inside.text > NAME_LIMIT;
+  return inside;
+}
+
+/** A field that a component keeps out of everyone's sight, to carry its value. @param {Element} el @param {CSSStyleDeclaration} style */
+function isCarrier(el, style) {
+  if (!(el instanceof HTMLInputElement || el instanceof HTMLSelectElement) || ['file', 'checkbox', 'radio'].includes(el.type)) return false;
+  return attr(el, 'aria-hidden') === 'true' && el.tabIndex < 0 && (style.opacity === '0' || boxOf(el).width <= 1);
+}
+
+/** @param {Element} el @param {string} role @returns {Control} */
+function byRole(el, role) {
+  const control = { el, role, kind: role };
+  if (el instanceof HTMLInputElement || el instanceof HTMLSelectElement || el instanceof HTMLTextAreaElement || isEditingHost(el)) return control;
+  if (role === 'listbox') return { ...control, holds: true, nests: true };
+  if (!el.firstElementChild && !el.shadowRoot && (el.textContent ?? '').length <= NAME_LIMIT) return control;
+  const { controls, big } = lookInside(el, true);
+  return { ...control, nests: controls || big, holds: big && role !== 'combobox' && role !== 'treeitem' };
+}
+
+/**
+ * The control that a rendered element is, or stands for.
+ * @param {Element} el @param {CSSStyleDeclaration} style @param {string} role
+ * @param {boolean} inControl inside another control, a pointer or a listener is that control's own
+ * @returns {Control | undefined}
+ */
+export function controlAt(el, style, role, inControl) {
+  if (isControlByRole(el, role)) return isCarrier(el, style) ? undefined : byRole(el, role);
+  if (el instanceof HTMLLabelElement && el.control) {
+    // A label stands for a checkbox, radio or file input that the page has hidden.
+    const input = el.control;
+    const replaced = input instanceof HTMLInputElement && ['checkbox', 'radio', 'file'].includes(input.type) && !isRendered(input);
+    return replaced && labelsOf(input).find(isRendered) === el ? { ...byRole(input, roleOf(input)), nests: true } : undefined;
+  }
+  const input = editorInput(el);
+  if (input) return { el: input, role: 'textbox', kind: 'textbox' };
+  if (el instanceof HTMLMediaElement && el.controls) return { el, role: 'generic', kind: tagOf(el) };
+  const sign = inControl ? undefined : signOfUse(el, style);
+  if (!sign) return undefined;
+  const inside = lookInside(el, false);
+  const holds = inside.controls || inside.big || role === 'row' || role === 'heading';
+  if (inside.controls && !inside.text && sign !== 'draggable') return undefined;
+  if (sign === 'listener' && (inside.controls && role !== 'row' || inside.big || inside.text > 0 && boxOf(el).height > LISTENER_HEIGHT)) return undefined;
+  if (sign !== 'draggable' && nearest(el, up => up instanceof HTMLLabelElement && up.control)) return undefined;
+  return { el, role: role || 'generic', kind: sign === 'draggable' ? sign : 'clickable', holds, nests: holds };
+}
+
+/** Whether what is under the control belongs to it alone. @param {Control} control */
+export function ownsContent(control) {
+  return !control.holds || control.kind === control.role && control.role !== 'listbox';
+}
+
+/** Any element as a control, for those that have a ref without being one. @param {Element} el @returns {Control} */
+export function asControl(el) {
+  const role = roleOf(el);
+  return controlAt(el, getComputedStyle(el), role, false) ?? { el, role: role || 'generic', kind: role || 'text' };
+}
+
+/** @param {Control} control @param {boolean} [withValues] */
+export function controlName({ el, role, kind, holds }, withValues = true) {
+  if (kind === 'scrollable') return nameOf(el, role, { byContent: false });
+  return nameOf(el, role, { withValues, byContent: kind === role ? undefined : !holds });
+}
+
+/** What a person sees and points at in place of the control: itself, its editor or its labels. @param {Element} el */
+export function facesOf(el) {
+  const editor = editorAround(el);
+  return editor ? [editor] : [el, ...labelsOf(el)];
+}
+
+/**
+ * Every rendered control under `root`, in reading order.
+ * @param {Element} root @param {(el: Element) => void} [other] gets each rendered element that is none
+ */
+export function controlsIn(root, other) {
+  /** @type {Control[]} */
+  const controls = [];
+  /** @type {Node[]} */
+  const owners = [];
+  traverse(root, node => {
+    if (!(node instanceof Element)) return false;
+    const style = getComputedStyle(node);
+    if (style.display === 'none') return false;
+    if (style.visibility !== 'visible') return true;
+    const control = controlAt(node, style, roleOf(node), owners.length > 0);
+    if (!control) {
+      other?.(node);
+      return true;
+    }
+    if (isRendered(node)) controls.push(control);
+    if (control.nests && ownsContent(control)) owners.push(node);
+    return Boolean(control.nests);
+  }, node => { if (owners.at(-1) === node) owners.pop(); });
+  return controls;
+}

@@ -1,0 +1,134 @@
+// How controls and page text are written in a snapshot.
+import { clip, fold, printable, squeeze } from '../../page/js/text.js';
+import { attr, focusedElement, traverse } from '../../page/js/tree.js';
+import { asControl, controlName } from './control.js';
+import { placeholderOf } from './name.js';
+import { recordOf } from './record.js';
+import { refFor } from './refs.js';
+import { checkedState, isDisabled } from './role.js';
+import { isSensitive, rawValue, valueOf } from './value.js';
+
+/** @import { Control } from './control.js' */
+
+/** @typedef {{control: Control, name: string, head: string, tail: string}} Shown a control, but for its ref and focus */
+
+const VALUE_LIMIT = 1000;
+const OPTIONS_SHOWN = 12;
+const OPTIONS_IN_SCOPE = 2000;
+const TYPED_INPUTS = new Set(['password', 'file', 'date', 'time', 'datetime-local', 'month', 'week', 'color']);
+const ICON_CLASS = /(?:^|[\s#])(?:[a-z]+-)?(?:icons?|octicon|fa|bi|mdi|glyphicon|codicon|lucide|ion|ri|ti|ql)[-_]+(?!solid|regular|fw|lg|sm|button|only|wrapper)([a-z][\w-]*)/i;
+
+/** Page text must not pass for a control. @param {string} text */
+export function escapeText(text) {
+  return text.replace(/[[［](?=[\s\p{M}\p{Cf}]*\p{Nd}+(?:[\s\p{Cf}]+\p{L}|[\s\p{Cf}]*[:：]\s))|(?<![\w\])])[[［](?=\s*\p{Nd}+\s*:)/gu, '\\$&');
+}
+
+/** Nor for one of our own lines. @param {string} text */
+export function escapeLineStart(text) {
+  const ours = /^(#+ |…|\.\.\. |[+~-] |\||\d+ of \d+ (done|passed)|(step|check) \d|no visible change|[A-Z_]{6,}: |(nav|alert|status|dialog|alertdialog|overlay|menu|table|grid|treegrid|code|frame|group|request failed|console error|blocked origin|navigated|popup|tab closed|download|file chooser|pending|warning|replan_required|evidence)\b( "[^"]*"| \([^)]*\)| f\d+[^:]*)?:)/;
+  return ours.test(text) ? `\\${text}` : text;
+}
+
+/** @param {string} name */
+function escapeName(name) {
+  return name.replace(/[[\]]|=(?=")/g, '\\$&');
+}
+
+/** @param {string} text */
+export function quote(text) {
+  return escapeText(JSON.stringify(printable(text)).replace(/[\x85\u2028\u2029]/g, '\\n'));
+}
+
+/** A word from the markup of a control that has no name. @param {Element} el */
+export function hintOf(el) {
+  let hint = '';
+  let looked = 0;
+  traverse(el, node => {
+    if (!(node instanceof Element)) return false;
+    const file = node instanceof HTMLImageElement ? attr(node, 'src') : node instanceof SVGUseElement ? node.href.baseVal : null;
+    hint = attr(node, 'data-icon') ?? attr(node, 'data-tooltip-content') ?? attr(node, 'data-tooltip') ??
+      attr(node, 'class')?.match(ICON_CLASS)?.[1] ?? attr(node, 'class')?.match(/([a-z][\w-]*?)[- ]icon\b/i)?.[1] ??
+      (file && !file.startsWith('data:') ? file.match(/([\w-]+)(\.\w+)?(\?.*)?$/)?.[1] : null) ?? '';
+    return hint || ++looked > 8 ? 'stop' : true;
+  });
+  const href = attr(el, 'href')?.split(/[/?#]/).findLast(Boolean);
+  hint ||= attr(el, 'name') || attr(el, 'data-testid') || attr(el, 'id')?.match(/^[a-z][a-z_-]+$/i)?.[0] || href || attr(el, 'class')?.trim().split(/\s+/).at(-1) || '';
+  const value = el instanceof HTMLButtonElement ? el.value : '';
+  return clip(squeeze(`${hint} ${value}`), 30);
+}
+
+/** @param {Control} control */
+function statesOf({ el, role, kind }) {
+  const states = [];
+  const is = (/** @type {string} */ name) => attr(el, `aria-${name}`) === 'true';
+  if (kind === 'scrollable') return [`${Math.round(100 * el.scrollTop / Math.max(1, el.scrollHeight - el.clientHeight))}%`];
+  if (el instanceof HTMLInputElement && TYPED_INPUTS.has(el.type)) states.push(el.type);
+  if (isSensitive(el) && rawValue(el)) states.push('filled');
+  const checked = checkedState(el);
+  if (checked) states.push(checked === 'mixed' ? checked : role === 'button' ? 'pressed' : 'on');
+  if (is('selected')) states.push('selected');
+  const expanded = el.parentElement instanceof HTMLDetailsElement && el.localName === 'summary' ? String(el.parentElement.open) : attr(el, 'aria-expanded');
+  if (expanded === 'true') states.push('expanded');
+  if (expanded === 'false' && role !== 'combobox') states.push('collapsed');
+  if (!['false', '', null].includes(attr(el, 'aria-current'))) states.push('current');
+  if (isDisabled(el)) states.push('disabled');
+  if ('form' in el && el.matches(':required') || is('required')) states.push('required');
+  if (role !== 'combobox' && ('readOnly' in el && el.readOnly === true || is('readonly'))) states.push('readonly');
+  if (is('invalid') || 'form' in el && el.matches(':user-invalid')) states.push('invalid');
+  if (el instanceof HTMLSelectElement && el.multiple || is('multiselectable')) states.push('multiple');
+  return states;
+}
+
+/** @param {HTMLSelectElement} select @param {number} most */
+function optionsOf(select, most) {
+  const labels = Array.prototype.slice.call(select.options, 0, most).filter(option => !option.hidden && option.label.trim())
+    .map(option => escapeText(clip(squeeze(option.label), 60)).replace(/[,{}]/g, '\\$&'));
+  if (select.length > most) labels.push(`… ${select.length - most} more`);
+  return labels.length ? `{${labels.join(', ')}}` : '';
+}
+
+/** @param {Element} el */
+function addressOf(el) {
+  if (!(el instanceof HTMLAnchorElement || el instanceof HTMLAreaElement) || !el.href) return '';
+  const address = el.origin === location.origin ? el.pathname + el.search + el.hash : el.href;
+  return `(${escapeText(clip(squeeze(address), 300)).replaceAll(')', '%29')})`;
+}
+
+/**
+ * @param {Control} control @param {{urls?: boolean, whole?: boolean}} [options] whole: the control is the snapshot's scope
+ * @returns {Shown}
+ */
+export function show(control, { urls = false, whole = false } = {}) {
+  const { el, kind } = control;
+  const name = controlName(control);
+  const limit = whole ? 40 * VALUE_LIMIT : VALUE_LIMIT;
+  const value = kind === 'scrollable' || kind === 'listbox' && control.holds ? '' : valueOf(el, limit) ?? '';
+  const hint = name || control.holds || kind === 'scrollable' ? '' : hintOf(el);
+  let label = control.holds ? escapeName(clip(name, 60)) : name ? escapeName(name) : hint && `~${escapeName(hint)}`;
+  if (value && (value !== name || 'value' in el)) label += `=${quote(clip(value, limit))}`;
+  const placeholder = value ? '' : squeeze(placeholderOf(el));
+  if (placeholder && !fold(name).includes(fold(placeholder))) label += ` (${escapeName(clip(placeholder, 80))})`;
+  const after = el instanceof HTMLSelectElement ? optionsOf(el, whole ? OPTIONS_IN_SCOPE : OPTIONS_SHOWN) : urls ? addressOf(el) : '';
+  const words = [...kind === 'link' ? [] : [kind], ...statesOf(control)];
+  return { control, name, head: words.map(word => ` ${word}`).join(''), tail: `${label && `: ${label}`}]${after}` };
+}
+
+/** @param {Shown} shown @param {number} ref @param {boolean} withFocus */
+export function written({ control, head, tail }, ref, withFocus) {
+  return `[${ref}${head}${withFocus && control.el === focusedElement() ? ' focused' : ''}${tail}`;
+}
+
+/** Names an element in an error: button "Save" [8]. @param {Element} el */
+export function describe(el) {
+  const control = asControl(el);
+  const name = controlName(control);
+  return `${control.kind}${name && ` ${quote(clip(name, 80))}`} [${refFor(control)}]`;
+}
+
+/** A control as a candidate in an error, with the record that tells it from its like. @param {Control} control */
+export function offered(control) {
+  const shown = show(control);
+  const record = recordOf(control.el, shown.name, false);
+  const label = shown.name ? `: ${escapeName(clip(shown.name, 80))}]` : `${clip(shown.tail.slice(0, shown.tail.lastIndexOf(']')), 80)}]`;
+  return `[${refFor(control)}${shown.head}${label}${record ? ` in ${quote(clip(record.words.join(' '), 50))}` : ''}`;
+}

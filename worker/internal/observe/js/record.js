@@ -1,0 +1,167 @@
+// The record that a control belongs to: the row, card or section that says what it acts on.
+import { squeeze } from '../../page/js/text.js';
+import { attr, own, parentOf, tagOf, traverse } from '../../page/js/tree.js';
+import { DIALOG_ROLES, isEditingHost, roleOf } from './role.js';
+
+/**
+ * @typedef {object} Belonging
+ * @property {Element} el the record
+ * @property {boolean} isRow false for a section, of which only the title counts
+ * @property {string[]} words its pieces of text, in order
+ * @property {string} key the id that the page gave it
+ * @property {number} siblings
+ */
+
+const ROW_ROLES = new Set(['row', 'listitem', 'article']);
+const SECTION_TAGS = new Set(['section', 'form', 'fieldset', 'aside', 'details', 'main', 'body']);
+const HEADINGS = 'h1,h2,h3,h4,h5,h6,[role=heading],legend,summary';
+const RECORD_DEPTH = 12;
+const RECORD_WORDS = 40;
+const RECORD_NODES = 400;
+const SIBLINGS_COMPARED = 200;
+
+const CLOCK = new RegExp([
+  String.raw`\b\d{1,2}:\d\d:\d\d(\.\d+)?( ?[ap]m)?`,
+  String.raw`\b(\d+|an?|a few) ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?) ago\b`,
+  String.raw`(?<=\bin |\()(\d+ ?(s|secs?|seconds?)\b|\d{1,2}:\d\d)`,
+  String.raw`\bjust now\b|^now$`,
+].join('|'), 'gi');
+const IDENTIFIER = /\d{4,}|[\p{L}#][-_/#]?\d/u;
+const COUNT = /\(\d[\d,.]*\)|^\d[\d,.]* (?=\p{L})|(?<=(: |\bis ))\d{1,3}$/gu;
+
+/** @param {string} text */
+export function withoutClocks(text) {
+  return text.replace(CLOCK, '⏱');
+}
+
+/** @param {string} word */
+function titleWord(word) {
+  return withoutClocks(word.replace(COUNT, ''));
+}
+
+/** The record's text, but for `control`'s own, field values and the labels of its buttons. @param {Element} record @param {Element} [control] */
+function wordsOf(record, control) {
+  /** @type {string[]} */
+  const words = [];
+  let nodes = 0;
+  traverse(record, node => {
+    if (words.length >= RECORD_WORDS || ++nodes > RECORD_NODES) return 'stop';
+    if (node instanceof Text) {
+      // A template splits one phrase over adjacent nodes.
+      if (node.previousSibling instanceof Text) return false;
+      const text = squeeze((node.length > 400 ? node.substringData(0, 400) : node.wholeText).slice(0, 400));
+      if (text) words.push(text);
+    }
+    if (!(node instanceof Element) || node === record) return true;
+    const tag = tagOf(node);
+    if (tag === 'img' && attr(node, 'alt')) words.push(squeeze(attr(node, 'alt') ?? '').slice(0, 400));
+    if (node === control || ['select', 'textarea', 'style', 'script', 'svg', 'output'].includes(tag) || isEditingHost(node)) return false;
+    const role = roleOf(node);
+    if (['timer', 'combobox', 'listbox', 'menu', 'tooltip', 'progressbar'].includes(role)) return false;
+    // A button's label is a state, such as Follow, unless the record has no other words yet.
+    return role !== 'button' || !words.some(word => /\p{L}/u.test(word));
+  });
+  return words;
+}
+
+/** @param {Element} el */
+function lookOf(el) {
+  return `${tagOf(el)} ${attr(el, 'class')?.trim().split(/\s+/)[0] ?? ''}`;
+}
+
+/** Whether `el` is one of several alike, each with a control like this one. @param {Element} el @param {Element} control */
+function isRepeated(el, control) {
+  const label = (/** @type {Element} */ part) => squeeze(attr(part, 'aria-label') ?? (part.textContent ?? '').slice(0, 200)) + (attr(part, 'type') ?? '');
+  for (const key of /** @type {const} */ (['previousElementSibling', 'nextElementSibling'])) {
+    let sibling = own(el, key);
+    for (let tried = 0; sibling && tried < 2; sibling = own(sibling, key), tried++) {
+      if (tagOf(sibling) !== tagOf(el)) continue;
+      const twins = Array.prototype.slice.call(Element.prototype.getElementsByTagName.call(sibling, tagOf(control)), 0, 20);
+      const alike = lookOf(sibling) === lookOf(el) && attr(el, 'class') !== null && twins.some(twin => lookOf(twin) === lookOf(control));
+      if (alike || twins.some(twin => label(twin) === label(control))) return true;
+    }
+  }
+  return false;
+}
+
+/** The words that head a section, if `el` is one. @param {Element} el @param {Element} control @param {string} role */
+function titleOf(el, control, role) {
+  // A dialog is often reused, with the record's name in its first sentences.
+  if (DIALOG_ROLES.has(role)) return wordsOf(el, control).slice(0, 4);
+  const first = own(el, 'firstElementChild');
+  const heading = first && (Element.prototype.matches.call(first, HEADINGS) ? first : first.firstElementChild?.matches(HEADINGS) && first.firstElementChild);
+  if (heading && !heading.contains(control)) return wordsOf(heading);
+  const label = role === 'group' || role === 'radiogroup' || role === 'region' ? attr(el, 'aria-label') : null;
+  return label ? [squeeze(label)] : [];
+}
+
+/** @param {Element} el @param {boolean} isRow @param {string[]} words @returns {Belonging} */
+function belonging(el, isRow, words) {
+  const key = attr(el, 'row-id') ?? attr(el, 'data-id') ?? attr(el, 'data-key') ?? attr(el, 'data-row-key') ?? '';
+  return { el, isRow, words, key, siblings: own(own(el, 'parentNode') ?? el, 'childNodes').length };
+}
+
+/**
+ * @param {Element} control @param {string} name @param {boolean} isRecord the control is a whole row or card
+ * @returns {Belonging | undefined}
+ */
+export function recordOf(control, name, isRecord) {
+  if (isRecord) return belonging(control, true, wordsOf(control));
+  // A control inside a component is compared with its like by the component's tag.
+  let outer = control;
+  for (let el = /** @type {Element | null} */ (control), depth = 0; el && depth < RECORD_DEPTH; el = parentOf(el), depth++) {
+    const role = roleOf(el);
+    const root = Node.prototype.getRootNode.call(outer);
+    if (root instanceof ShadowRoot && root.host === el) outer = el;
+    if (el === control) continue;
+    if (ROW_ROLES.has(role) || isRepeated(el, outer)) {
+      const words = wordsOf(el, control);
+      // A field beside its own label is named by that label: the rest is help and error text.
+      const isLabel = words.length > 0 && name.toLowerCase().startsWith(words[0].toLowerCase()) && 'labels' in control && tagOf(control) !== 'button';
+      if (words.length && !isLabel) return belonging(el, true, words);
+    }
+    const title = titleOf(el, control, role);
+    if (title.length) return belonging(el, false, title);
+    if (SECTION_TAGS.has(tagOf(el)) && tagOf(el) !== 'form') break;
+  }
+  return undefined;
+}
+
+/** The record as it reads now, even if it no longer looks like one. @param {Belonging} was @param {Element} control */
+export function recordNow(was, control) {
+  return belonging(was.el, was.isRow, was.isRow ? wordsOf(was.el, control) : titleOf(was.el, control, roleOf(was.el)));
+}
+
+/** Whether one of the words tells the record from every sibling. @param {Element} record @param {string[]} words */
+function isToldApart(record, words) {
+  const unique = new Set(words.filter(word => /\p{L}|\d{4}/u.test(word)));
+  for (const key of /** @type {const} */ (['previousElementSibling', 'nextElementSibling'])) {
+    let sibling = own(record, key);
+    for (let n = 0; sibling && unique.size && n < SIBLINGS_COMPARED; sibling = own(sibling, key), n++) {
+      for (const word of wordsOf(sibling)) unique.delete(withoutClocks(word));
+    }
+  }
+  return unique.size > 0;
+}
+
+/**
+ * Whether two readings are of one record. Text may come and go, and clocks and small numbers may
+ * tick, as long as the record starts as before and unchanged words still tell it from its siblings.
+ * @param {Belonging} was @param {Belonging} now
+ */
+export function isSameRecord(was, now) {
+  if (was.key !== now.key) return false;
+  if (was.words.join('\n') === now.words.join('\n')) return true;
+  const [before, after] = [was, now].map(({ words, isRow }) => words.map(word => (isRow ? withoutClocks(word) : titleWord(word))));
+  const lost = before.filter(word => !after.includes(word));
+  const gained = after.filter(word => !before.includes(word));
+  if (lost.includes(before[0])) return false;
+  // A new line in a dialog may push its last compared words out of reach.
+  if (!was.isRow) return !gained.length || lost.every(word => wordsOf(now.el).map(titleWord).includes(word));
+  if (lost.length && gained.length) {
+    const shape = (/** @type {string} */ word) => word.replace(/\d[\d,.]*/g, '0').replace(/s\b/g, '');
+    const ticked = (/** @type {string} */ word) => !IDENTIFIER.test(word) && gained.some(next => shape(next) === shape(word));
+    if (was.siblings !== now.siblings || !lost.every(ticked)) return false;
+  }
+  return isToldApart(now.el, before.filter(word => after.includes(word)));
+}

@@ -1,0 +1,114 @@
+// A ref stands for what was shown: one element, with its role, name, destination and record.
+import { clip } from '../../page/js/text.js';
+import { attr, isWithin, own } from '../../page/js/tree.js';
+import { controlName } from './control.js';
+import { isSameRecord, recordNow, recordOf, withoutClocks } from './record.js';
+import { roleOf } from './role.js';
+
+/** @import { Control } from './control.js' */
+/** @import { Belonging } from './record.js' */
+
+/**
+ * @typedef {object} Meaning
+ * @property {Control} control
+ * @property {string} role as the element has it, which may be none
+ * @property {string} name without the values of fields
+ * @property {string} destination
+ * @property {Belonging} [record]
+ */
+
+const REFS_KEPT = 50_000;
+
+/** @type {Map<number, Meaning>} */
+const refMeanings = new Map();
+/** @type {WeakMap<Element, number>} */
+const elementRefs = new WeakMap();
+let nextRef = 1;
+let lastRef = 0;
+let sweepAt = 1000;
+
+/**
+ * Numbers come from the worker, which keeps them unique across documents. Refs above `known` were
+ * given in a call whose answer it never got, so it may have given those numbers out again.
+ * @param {number} next @param {number} known
+ */
+export function resumeRefs(next, known) {
+  for (; lastRef > known; lastRef--) refMeanings.delete(lastRef);
+  nextRef = next;
+}
+
+export function nextFreeRef() {
+  return nextRef;
+}
+
+/** @param {Element} el */
+function destinationOf(el) {
+  const href = el instanceof HTMLAnchorElement || el instanceof HTMLAreaElement ? el.href : attr(el, 'href');
+  return href ?? attr(el, 'formaction') ?? '';
+}
+
+/** @param {Control} control @returns {Meaning} */
+export function meaningOf(control) {
+  const name = controlName(control, false);
+  // A control that holds a record is known by what it holds.
+  const record = control.kind === 'scrollable' || control.role === 'listbox' ? undefined : recordOf(control.el, name, Boolean(control.holds) && !name);
+  return { control, role: roleOf(control.el), name, destination: destinationOf(control.el), record };
+}
+
+/**
+ * How the element has stopped meaning what it did, or '' if it has not.
+ * @param {Meaning} was @param {boolean} [mayRelabel] the element has been pressed, and may show that
+ */
+export function changeOf(was, mayRelabel = false) {
+  const { el } = was.control;
+  if (!own(el, 'isConnected')) return 'is no longer on the page';
+  if (!mayRelabel) {
+    const name = controlName(was.control, false);
+    if (roleOf(el) !== was.role) return `is now a ${roleOf(el) || 'plain element'}`;
+    if (name !== was.name && withoutClocks(name) !== withoutClocks(was.name) && !showsValue(was, name)) return `now reads ${JSON.stringify(clip(name, 80))}`;
+    if (destinationOf(el) !== was.destination) return 'now leads elsewhere';
+  }
+  if (!was.record) return '';
+  if (!isWithin(el, was.record.el)) return 'has moved to another record';
+  const now = recordNow(was.record, el);
+  return isSameRecord(was.record, now) ? '' : `now belongs to ${JSON.stringify(clip(now.words.join(' '), 80))}`;
+}
+
+/** A placeholder, or a picker's current choice, is no part of a field's meaning. @param {Meaning} was @param {string} name */
+function showsValue({ control, name: before }, name) {
+  const isField = ['textbox', 'searchbox', 'combobox'].includes(control.role);
+  return isField && (name === '' || before === '');
+}
+
+function forgetOldRefs() {
+  if (refMeanings.size < sweepAt) return;
+  for (const [ref, { control }] of refMeanings) {
+    if (!own(control.el, 'isConnected') || refMeanings.size > REFS_KEPT) refMeanings.delete(ref);
+  }
+  sweepAt = refMeanings.size + 1000;
+}
+
+/** The control's ref: the one it has while its meaning holds, else a new one. @param {Control} control */
+export function refFor(control) {
+  const ref = elementRefs.get(control.el) ?? 0;
+  const was = refMeanings.get(ref);
+  if (was?.control.el === control.el) {
+    if (!changeOf(was)) return ref;
+    refMeanings.delete(ref);
+  }
+  forgetOldRefs();
+  lastRef = nextRef++;
+  refMeanings.set(lastRef, meaningOf(control));
+  elementRefs.set(control.el, lastRef);
+  return lastRef;
+}
+
+/** What a ref stands for, or how it went stale. Once stale, it stays so. @param {number} ref @returns {Meaning | string} */
+export function resolveRef(ref) {
+  const was = refMeanings.get(ref);
+  if (!was) return 'is no longer what was shown';
+  const change = changeOf(was);
+  if (!change) return was;
+  refMeanings.delete(ref);
+  return `was ${was.control.kind} ${JSON.stringify(clip(was.name, 80))}, which ${change}`;
+}

@@ -1,0 +1,183 @@
+// Resolves a target: the words that a person would use for a control.
+import { boxOf, elementAt, isVisible } from '../../page/js/layout.js';
+import { fold, squeeze, visibleText } from '../../page/js/text.js';
+import { attr, isWithin, nearest, pageRoot } from '../../page/js/tree.js';
+import { asControl, controlName, controlsIn, facesOf } from './control.js';
+import { fitsUse, lastFilledForm } from './fit.js';
+import { hintOf, offered } from './format.js';
+import { labelsOf, placeholderOf } from './name.js';
+import { CONTROL_ROLES, DIALOG_ROLES, popupAround, roleOf } from './role.js';
+import { elementsWithText } from './selector.js';
+import { hold, subjectOf } from './subject.js';
+import { rawValue } from './value.js';
+import { placedIn } from './within.js';
+
+/** @import { Control } from './control.js' */
+/** @import { Use } from './fit.js' */
+
+/** @typedef {{control: Control, labels: string[], folded: string[]}} Candidate */
+/** @typedef {{rank: number, controls: Control[]}} Match a lower rank is a closer match */
+
+export const CANDIDATES_LISTED = 6;
+const ROLE_WORDS = new Map([['field', 'textbox'], ['input', 'textbox'], ['select', 'combobox'], ['dropdown', 'combobox']]);
+/** Ranks add up, so that each way of matching is tried only when those before it fail. */
+const RANK = { exact: 0, loose: 1, prefix: 2, role: 3, within: 10, text: 100 };
+
+/** @param {Control} control @returns {Candidate} */
+function candidateOf(control) {
+  const { el } = control;
+  const name = controlName(control);
+  const isField = rawValue(el, 1) !== undefined && (control.role !== 'combobox' || 'value' in el);
+  const shown = isField || control.holds || !el.firstElementChild && el.textContent?.trim() === name ? '' : visibleText(el, { limit: 300 });
+  const labelTexts = labelsOf(el).map(label => visibleText(label, { limit: 300 }));
+  const labels = [...new Set([name, ...labelTexts, placeholderOf(el), shown].map(squeeze))].filter(Boolean);
+  if (!name && !control.holds) labels.push(`~${hintOf(el)}`);
+  return { control, labels, folded: labels.map(fold) };
+}
+
+/** @param {Candidate[]} candidates @param {string} words @returns {Match | undefined} */
+function byWords(candidates, words) {
+  const exact = squeeze(words);
+  const loose = fold(words);
+  const start = exact.slice(0, -1).toLowerCase();
+  /** @type {[number, (candidate: Candidate) => boolean][]} */
+  const tests = [
+    [RANK.exact, ({ labels }) => labels.includes(exact)],
+    [RANK.loose, ({ folded }) => folded.includes(loose)],
+  ];
+  // With a final *, a name that is just the beginning is no closer than a longer one.
+  if (exact.endsWith('*')) {
+    tests[1] = [RANK.prefix, ({ labels, folded }) => [...labels, ...folded].some(label => label.toLowerCase().startsWith(start))];
+  }
+  for (const [rank, test] of tests) {
+    const controls = candidates.filter(test).map(({ control }) => control).filter(isReachable);
+    if (controls.length) return { rank, controls };
+  }
+  return undefined;
+}
+
+/** @param {Control} control */
+function isReachable({ el }) {
+  return el instanceof HTMLInputElement && el.type === 'file' || facesOf(el).some(isVisible);
+}
+
+/** @param {Candidate[]} candidates @param {string} words @returns {Match | undefined} */
+function byWordsOrRole(candidates, words) {
+  const plain = byWords(candidates, words);
+  if (plain) return plain;
+  const [first, ...rest] = squeeze(words).split(' ');
+  const role = ROLE_WORDS.get(first.toLowerCase()) ?? first.toLowerCase();
+  if (!CONTROL_ROLES.has(role) && role !== 'clickable' && role !== 'draggable') return undefined;
+  const ofRole = candidates.filter(({ control }) => control.kind === role || role === 'textbox' && control.kind === 'searchbox');
+  const match = rest.length ? byWords(ofRole, rest.join(' ').replace(/^"(.*)"$/, '$1')) : { rank: RANK.prefix, controls: ofRole.map(({ control }) => control).filter(isReachable) };
+  return match?.controls.length ? { ...match, rank: match.rank + RANK.role } : undefined;
+}
+
+/** @param {(words: string) => Match | undefined} find @param {string} target @returns {Match | undefined} */
+function byWordsOrPlace(find, target) {
+  const plain = find(target);
+  if (plain) return plain;
+  for (const { index } of [...target.matchAll(/(?= in )/g)].reverse()) {
+    const match = find(target.slice(0, index));
+    const controls = match ? placedIn(match.controls, target.slice(index + 4)) : [];
+    if (match && controls.length) return { rank: match.rank + RANK.within, controls };
+  }
+  return undefined;
+}
+
+/** How strongly the surroundings speak for a control among equals. @param {Control} control */
+function preferenceOf({ el }) {
+  const form = lastFilledForm();
+  const inForm = form && (isWithin(el, form) || 'form' in el && el.form === form) ? 1 : 0;
+  const popup = popupAround(el);
+  // A menu that is part of the layout is not open in any sense.
+  if (!popup || !DIALOG_ROLES.has(roleOf(popup)) && !floats(popup)) return inForm;
+  const box = boxOf(popup);
+  const onTop = isWithin(elementAt((box.left + box.right) / 2, (box.top + box.bottom) / 2), popup);
+  return inForm + (onTop ? 4 : 2);
+}
+
+/** @param {Element} el */
+function floats(el) {
+  let levels = 0;
+  return nearest(el, up => levels++ < 4 && ['absolute', 'fixed'].includes(getComputedStyle(up).position)) !== null;
+}
+
+/** Counts a control nested in another once, and so links to one real address. @param {Control[]} controls */
+function distinct(controls) {
+  const els = new Set(controls.map(({ el }) => el));
+  const outer = new Set(controls.flatMap(({ el }) => nearest(el, up => up !== el && els.has(up)) ?? []));
+  const addresses = new Set();
+  return controls.filter(({ el }) => {
+    const real = el instanceof HTMLAnchorElement && /^https?:/.test(el.href) && !/^(#!?)?$/.test(attr(el, 'href')?.trim() ?? '');
+    if (outer.has(el) || real && addresses.has(el.href)) return false;
+    if (real) addresses.add(el.href);
+    return true;
+  });
+}
+
+/** Dice's coefficient over letter pairs, raised where one text holds the other. @param {string} a @param {string} b */
+function likeness(a, b) {
+  const pairs = (/** @type {string} */ text) => new Set(Array.from({ length: Math.min(text.length, 80) - 1 }, (_, i) => text.slice(i, i + 2)));
+  const [x, y] = [pairs(a), pairs(b)];
+  const shared = [...x].filter(pair => y.has(pair)).length;
+  return 2 * shared / (x.size + y.size || 1) + (b.length > 2 && (a.includes(b) || b.includes(a)) ? 0.5 : 0);
+}
+
+/** The controls whose words come closest. @param {Candidate[]} candidates @param {string} words @param {Use} use */
+function closest(candidates, words, use) {
+  const wanted = fold(words);
+  const scored = candidates.map(({ control, folded }) => ({
+    control, score: Math.max(0, ...folded.map(label => likeness(wanted, label))) + (use !== 'any' && use !== 'text' && fitsUse(control, use) ? 0.31 : 0),
+  }));
+  return scored.filter(({ score }) => score > 0.3).sort((a, b) => b.score - a.score).slice(0, 4 * CANDIDATES_LISTED)
+    .filter(({ control }) => isReachable(control)).slice(0, CANDIDATES_LISTED).map(({ control, score }) => ({ score, text: offered(control) }));
+}
+
+/** @param {string} words */
+export function nearestControls(words) {
+  return closest(controlsIn(pageRoot()).map(candidateOf), words, 'any');
+}
+
+/** Plain text stands in for a control where nothing is pressed, or inside a clickable row or card. @param {string} words @param {Use} use @param {Control[]} all */
+function byText(words, use, all) {
+  const holders = new Set(all.filter(control => control.holds).map(({ el }) => el));
+  const els = use === 'text' || use === 'any' && holders.size ? elementsWithText(words.replace(/\*$/, ''), words.endsWith('*') ? 'start' : 'whole') : [];
+  const controls = els.filter(el => use === 'text' || nearest(el, up => holders.has(up))).map(asControl);
+  return controls.length ? { rank: RANK.text, controls } : undefined;
+}
+
+/** @param {{target: string, use: Use, most: number}} query */
+export function matchTarget({ target, use, most }) {
+  if (!pageRoot()) return { count: 0 };
+  /** @type {Candidate[]} Regions and groups, for actions that take more than controls. */
+  const named = [];
+  const all = controlsIn(pageRoot(), use === 'text' ? el => {
+    if (attr(el, 'aria-label') !== null || attr(el, 'aria-labelledby') !== null || attr(el, 'alt')) named.push(candidateOf({ ...asControl(el), holds: true }));
+  } : undefined);
+  if (use === 'upload') all.push(...[...document.querySelectorAll('input[type=file]')].filter(el => !all.some(control => control.el === el)).map(asControl));
+  const candidates = all.map(candidateOf);
+  const fitting = candidates.filter(({ control }) => fitsUse(control, use));
+  const match = byWordsOrPlace(words => byWordsOrRole(fitting, words), target) ??
+    byWordsOrPlace(words => {
+      const region = byWords(named, words);
+      return region ? { ...region, rank: RANK.text - 1 } : byText(words, use, all);
+    }, target);
+  if (!match) return { count: 0, nearest: closest(candidates, target, use) };
+
+  const controls = distinct(match.controls);
+  const preferences = controls.map(control => (controls.length > 200 ? 0 : preferenceOf(control)));
+  const preference = Math.max(...new Set(preferences));
+  const best = controls.filter((_, i) => preferences[i] === preference);
+  return { rank: match.rank, preference, total: controls.length, ...matchesOf(best, most) };
+}
+
+/** @param {Control[]} controls @param {number} most how many the caller may use */
+export function matchesOf(controls, most) {
+  return { count: controls.length, handles: controls.slice(0, most).map(hold) };
+}
+
+/** A found element as an error lists it. @param {import('./subject.js').Subject} subject */
+export function offer(subject) {
+  return offered(subjectOf(subject).control);
+}

@@ -1,0 +1,137 @@
+// Package observe reads pages: snapshots, searches, extracts and pictures, and finds the elements
+// that callers name. It never sends input.
+package observe
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"strconv"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+// Scripts are this package's page modules.
+//
+//go:embed js/*.js
+var Scripts embed.FS
+
+// Observer remembers what a session has been shown.
+type Observer struct {
+	browser *page.Browser
+	host    ipc.Peer
+
+	lastSnapshot int
+	latest       map[*page.Tab]look
+	lastCursor   int
+	cursors      map[string]cursor
+}
+
+// look is a tab's latest snapshot.
+type look struct {
+	id  string
+	url string
+}
+
+// New returns an observer of the session. It asks host where secrets show.
+func New(browser *page.Browser, host ipc.Peer) *Observer {
+	return &Observer{browser: browser, host: host, latest: map[*page.Tab]look{}, cursors: map[string]cursor{}}
+}
+
+// RequireLatest refuses a snapshot id that a later snapshot has superseded. No id is fine.
+func (o *Observer) RequireLatest(id string) error {
+	if latest := strconv.Itoa(o.lastSnapshot); id != "" && id != latest {
+		return ipc.Errorf(ipc.StaleSnapshot, "Snapshot %.20q is not the latest, which is %s.", id, latest).
+			WithHint("Take a new snapshot, or leave snapshot_id out: refs are checked either way.")
+	}
+	return nil
+}
+
+// maxRereads bounds how often a read starts again because the page was replaced under it.
+const maxRereads = 8
+
+// Read runs read on the active tab, within the session's time limit. If the page is replaced
+// meanwhile, it waits for the new one and reads again.
+func Read[R any](ctx context.Context, browser *page.Browser, read func(context.Context, *page.Tab) (R, error)) (R, error) {
+	var result R
+	tab, err := browser.Active()
+	if err != nil {
+		return result, err
+	}
+	limit := browser.Settings().Timeout
+	ctx, cancel := tab.Use(ctx, max(limit, minReadTime))
+	defer cancel()
+	for attempt := range maxRereads {
+		if attempt > 0 || tab.IsLeaving(nil) {
+			// A navigation that its server leaves hanging is given up, and the old page is read.
+			if err := tab.Settle(ctx, page.Settling{Since: time.Now().Add(-time.Second), Limit: limit / 2, Until: "domcontentloaded"}); ctx.Err() != nil {
+				return result, context.Cause(ctx)
+			} else if err != nil {
+				browser.Report(ipc.Event{Kind: ipc.EventWarning, Text: "A navigation was given up, because its server did not answer."})
+			}
+		}
+		if result, err = read(ctx, tab); !errors.Is(err, page.ErrDocumentGone) {
+			return result, err
+		}
+	}
+	return result, ipc.Errorf(ipc.NavigationFailed, "The page keeps replacing itself.").WithHint("Wait, or navigate elsewhere.")
+}
+
+// minReadTime keeps a short timeout_ms from cutting off the reading of a big page.
+const minReadTime = 5 * time.Second
+
+// prepared returns the frame's document, ready to be walked.
+func prepared(ctx context.Context, frame *page.Frame) (*page.Document, error) {
+	doc, err := frame.Document(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return doc, doc.Reveal(ctx)
+}
+
+// frameWait is how long one inner frame may hold up the reading of its page.
+const frameWait = 2 * time.Second
+
+// EachDocument calls visit with the document of the frame, and of each readable frame inside it.
+// An inner frame that is hidden, has gone or does not answer is passed over.
+func EachDocument(ctx context.Context, root *page.Frame, visit func(context.Context, *page.Document) error) error {
+	for _, frame := range root.Frames() {
+		if frame != root && !IsShown(ctx, frame) {
+			continue
+		}
+		err := withDocument(ctx, frame, frame != root, visit)
+		if err != nil && (frame == root || ctx.Err() != nil || ipc.HasCode(err, ipc.InvalidArgument)) {
+			return err
+		}
+	}
+	return nil
+}
+
+func withDocument(ctx context.Context, frame *page.Frame, inner bool, visit func(context.Context, *page.Document) error) error {
+	if inner {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, frameWait, page.Unresponsive(frameWait))
+		defer cancel()
+	}
+	doc, err := prepared(ctx, frame)
+	if err != nil {
+		return err
+	}
+	return visit(ctx, doc)
+}
+
+// IsShown reports whether the frame, and each around it, is visible in its parent.
+func IsShown(ctx context.Context, frame *page.Frame) bool {
+	for ; frame.Parent() != nil; frame = frame.Parent() {
+		parent, err := prepared(ctx, frame.Parent())
+		if err != nil {
+			return false
+		}
+		if shown, _ := page.Call[bool](ctx, parent, "showsFrame", frame.Name()); !shown {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,166 @@
+package observe
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+// removedShown is how many removed lines a diff quotes.
+const removedShown = 6
+
+// drawn is what a page's snapshot function returns.
+type drawn struct {
+	Title string `json:"title"`
+	Chars int    `json:"chars"`
+	Lines []struct {
+		Text     string        `json:"text"`
+		Indent   int           `json:"indent"`
+		Mark     string        `json:"mark"`
+		Frame    string        `json:"frame"`
+		Controls []ipc.Control `json:"controls"`
+	} `json:"lines"`
+	Removed []string `json:"removed"`
+	Left    *left    `json:"left"`
+}
+
+// left is what a document's snapshot left out.
+type left struct {
+	Cursor   int  `json:"cursor"`
+	Lines    int  `json:"lines"`
+	Controls int  `json:"controls"`
+	Exact    bool `json:"exact"`
+
+	doc *page.Document
+}
+
+// sheet joins the lines of a page and of its frames.
+type sheet struct {
+	title    string
+	lines    []string
+	controls []ipc.Control
+	removed  []string
+	rest     []left
+	used     budget
+}
+
+// add writes the document's lines, and in their places those of its frames, which share what the
+// document leaves of the budget.
+func (s *sheet) add(ctx context.Context, doc *page.Document, v view, indent int) error {
+	d, err := page.Call[drawn](ctx, doc, "snapshot", v)
+	if err != nil {
+		return err
+	}
+	doc.Shown = doc.Shown || v.Scope == nil && v.Cursor == 0
+	if indent == 0 {
+		s.title = d.Title
+	}
+	own, frames := budget{Chars: d.Chars}, 0
+	for _, line := range d.Lines {
+		own.Bytes += len(line.Text) + indent + line.Indent + 1
+		own.Controls += len(line.Controls)
+		if line.Frame != "" {
+			frames++
+		}
+	}
+	before := s.used
+	s.used = budget{before.Bytes + own.Bytes, before.Chars + own.Chars, before.Controls + own.Controls}
+	s.removed = append(s.removed, d.Removed...)
+
+	for _, line := range d.Lines {
+		if !v.Diff || line.Mark != "" {
+			s.write(line.Mark, indent+line.Indent, line.Text)
+			s.controls = append(s.controls, line.Controls...)
+		}
+		if line.Frame == "" {
+			continue
+		}
+		inner := v
+		inner.Scope, inner.Cursor = nil, 0
+		inner.Budget = budget{
+			Bytes:    max((v.Budget.Bytes-(s.used.Bytes-before.Bytes))/frames, leastFrameBytes),
+			Chars:    max((v.Budget.Chars-(s.used.Chars-before.Chars))/frames, min(v.Budget.Chars, leastFrameBytes)),
+			Controls: max((v.Budget.Controls-(s.used.Controls-before.Controls))/frames, 1),
+		}
+		frames--
+		if err := s.addFrame(ctx, doc.Frame.Tab(), line.Frame, inner, indent+line.Indent+1); err != nil {
+			return err
+		}
+	}
+	if d.Left != nil {
+		d.Left.doc = doc
+		s.rest = append(s.rest, *d.Left)
+		if indent > 0 {
+			s.write("", indent, "…")
+		}
+	}
+	return nil
+}
+
+func (s *sheet) addFrame(ctx context.Context, tab *page.Tab, name string, v view, indent int) error {
+	frame, err := tab.Frame(name)
+	if err == nil {
+		err = withDocument(ctx, frame, true, func(ctx context.Context, doc *page.Document) error { return s.add(ctx, doc, v, indent) })
+	}
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case err == nil || v.Diff:
+	case frame != nil && frame.Unreadable() != nil:
+		s.write("", indent, "("+frame.Summary()+")")
+	default:
+		s.write("", indent, "(not shown: it is loading or does not answer)")
+	}
+	return nil
+}
+
+func (s *sheet) write(mark string, indent int, text string) {
+	if mark != "" {
+		mark += " "
+	}
+	s.lines = append(s.lines, mark+strings.Repeat(" ", indent)+text)
+}
+
+func (s *sheet) leftOut() string {
+	total := left{Exact: true}
+	for _, part := range s.rest {
+		total.Lines += part.Lines
+		total.Controls += part.Controls
+		total.Exact = total.Exact && part.Exact
+	}
+	switch {
+	case total.Exact:
+		return fmt.Sprintf("%d more lines, %d controls", total.Lines, total.Controls)
+	case total.Controls > 0:
+		return fmt.Sprintf("more lines, about %d controls", total.Controls)
+	}
+	return "more lines"
+}
+
+// finishDiff sorts the marked lines into a Diff, adds the removed ones, and tells whether it cut any.
+func (s *sheet) finishDiff(baseline string, bytes int) (*ipc.Diff, bool) {
+	diff := &ipc.Diff{BaselineID: baseline, Added: []string{}, Changed: []string{}, Removed: append([]string{}, s.removed...)}
+	cut := false
+	for i, line := range s.lines {
+		if bytes -= len(line) + 1; bytes < 0 && i > 0 {
+			s.lines, cut = append(s.lines[:i], fmt.Sprintf("… %d more changed lines; take a snapshot", len(s.lines)-i)), true
+			break
+		}
+		if text, isNew := strings.CutPrefix(line, "+ "); isNew {
+			diff.Added = append(diff.Added, text)
+		} else {
+			diff.Changed = append(diff.Changed, strings.TrimPrefix(line, "~ "))
+		}
+	}
+	for i, line := range s.removed {
+		if bytes -= len(line) + 3; bytes < 0 || i >= removedShown-1 && len(s.removed) > removedShown {
+			s.write("-", 0, fmt.Sprintf("… %d more lines", len(s.removed)-i))
+			break
+		}
+		s.write("-", 0, line)
+	}
+	return diff, cut
+}

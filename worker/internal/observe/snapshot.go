@@ -1,0 +1,163 @@
+package observe
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+// The default budget. Its bytes leave room in an 8 KiB reply for the header, and for events.
+const (
+	defaultControls = 200
+	defaultChars    = 6000
+	defaultBytes    = 7400
+	eventBytes      = 1500
+	// A caller who raises a limit has chosen a bigger reply.
+	maxBytes = 512 << 10
+)
+
+// A frame gets at least this much, so that it is never shown as empty.
+const leastFrameBytes = 200
+
+type budget struct {
+	Bytes    int `json:"bytes"`
+	Chars    int `json:"chars"`
+	Controls int `json:"controls"`
+}
+
+// view is what a page's snapshot function takes.
+type view struct {
+	Budget       budget   `json:"budget"`
+	Scope        *Subject `json:"scope,omitzero"`
+	Cursor       int      `json:"cursor,omitzero"`
+	ViewportOnly bool     `json:"viewportOnly,omitzero"`
+	URLs         bool     `json:"urls,omitzero"`
+	ControlsGoOn bool     `json:"controlsGoOn,omitzero"`
+	Diff         bool     `json:"diff,omitzero"`
+	Reveal       bool     `json:"reveal,omitzero"`
+	Focus        bool     `json:"focus,omitzero"`
+}
+
+func viewOf(args ipc.SnapshotArgs) view {
+	v := view{Budget: budget{defaultBytes, defaultChars, defaultControls}, ViewportOnly: args.ViewportOnly, URLs: args.URLs}
+	if args.MaxElements != nil {
+		v.Budget.Controls = *args.MaxElements
+	}
+	if args.TextLimit != nil {
+		v.Budget.Chars = *args.TextLimit
+	}
+	if v.Budget.Controls > defaultControls || v.Budget.Chars > defaultChars {
+		v.Budget.Bytes = maxBytes
+	}
+	v.ControlsGoOn = v.Budget.Chars < defaultChars || v.Budget.Controls > defaultControls && args.TextLimit == nil
+	return v
+}
+
+// Snapshot serves tab_snapshot.
+func (o *Observer) Snapshot(ctx context.Context, args ipc.SnapshotArgs) (ipc.Snapshot, error) {
+	return Read(ctx, o.browser, func(ctx context.Context, tab *page.Tab) (ipc.Snapshot, error) {
+		v := viewOf(args)
+		if args.Cursor != "" {
+			return o.resume(ctx, tab, args, v)
+		}
+		frame, err := tab.Frame(args.FrameID)
+		if err != nil {
+			return ipc.Snapshot{}, err
+		}
+		if scope := (ipc.Element{Ref: args.Ref, Selector: args.Selector}); scope.Named() {
+			subject, err := Locate(ctx, frame, scope, UseText)
+			if err != nil {
+				return ipc.Snapshot{}, err
+			}
+			frame, v.Scope = subject.Doc.Frame, &subject
+		}
+		v.Diff, v.Reveal = args.Mode == "diff", true
+		return o.take(ctx, frame, v)
+	})
+}
+
+// Looking says how to show the page after an action.
+type Looking struct {
+	Whole    bool // a snapshot, not what changed
+	Scrolled bool // what came into view is news
+	Focus    bool // where the focus went is news
+	Reserved int  // bytes that the reply needs for other things
+}
+
+// Look shows the active tab after an action: what changed, or all of it if it is a new page.
+func (o *Observer) Look(ctx context.Context, how Looking) (ipc.Snapshot, error) {
+	return Read(ctx, o.browser, func(ctx context.Context, tab *page.Tab) (ipc.Snapshot, error) {
+		v := viewOf(ipc.SnapshotArgs{})
+		if o.browser.HasEvents() {
+			v.Budget.Bytes -= eventBytes
+		}
+		v.Budget.Bytes = max(v.Budget.Bytes-how.Reserved, defaultBytes/4)
+		last, now := o.latest[tab].url, tab.Main().URL()
+		v.Diff = !how.Whole && routeOf(last) == routeOf(now) && o.latest[tab].id == strconv.Itoa(o.lastSnapshot)
+		v.Reveal, v.Focus = how.Scrolled || last != now, how.Focus
+		if doc, err := tab.Main().Document(ctx); err == nil && doc.Shown && last != now {
+			o.browser.Report(ipc.Event{Kind: ipc.EventNavigation, URL: now})
+		}
+		return o.take(ctx, tab.Main(), v)
+	})
+}
+
+// routeOf is the part of an address whose change makes a page a new one, even within one document.
+func routeOf(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return address
+	}
+	route, _, _ := strings.Cut(u.Fragment, "?")
+	if !strings.Contains(route, "/") {
+		route = ""
+	}
+	return u.Host + u.Path + "#" + route
+}
+
+func (o *Observer) take(ctx context.Context, frame *page.Frame, v view) (ipc.Snapshot, error) {
+	doc, err := prepared(ctx, frame)
+	if err != nil {
+		return ipc.Snapshot{}, err
+	}
+	v.Diff = v.Diff && doc.Shown
+	var s sheet
+	if err := s.add(ctx, doc, v, 0); err != nil {
+		return ipc.Snapshot{}, err
+	}
+	return o.finish(frame, &s, v), nil
+}
+
+func (o *Observer) finish(frame *page.Frame, s *sheet, v view) ipc.Snapshot {
+	tab := frame.Tab()
+	if frame == tab.Main() && v.Cursor == 0 {
+		tab.NoteTitle(s.title)
+	}
+	o.lastSnapshot++
+	snapshot := ipc.Snapshot{
+		ID: strconv.Itoa(o.lastSnapshot), TabID: tab.ID(), URL: frame.URL(), Title: s.title,
+		Elements: append([]ipc.Control{}, s.controls...), Frames: tab.ListFrames(), Tabs: o.browser.ListTabs(),
+	}
+	switch {
+	case v.Diff:
+		snapshot.Diff, snapshot.Truncated = s.finishDiff(o.latest[tab].id, v.Budget.Bytes)
+	case len(s.rest) > 0:
+		snapshot.Truncated, snapshot.Cursor = true, o.keep(cursor{s.rest, v})
+		s.lines = append(s.lines, fmt.Sprintf("… %s (cursor %q)", s.leftOut(), snapshot.Cursor))
+	case len(s.lines) == 0:
+		s.lines = []string{"(nothing visible)"}
+	}
+	snapshot.Text = strings.Join(s.lines, "\n")
+
+	open := o.browser.Tabs()
+	maps.DeleteFunc(o.latest, func(t *page.Tab, _ look) bool { return !slices.Contains(open, t) })
+	o.latest[tab] = look{snapshot.ID, tab.Main().URL()}
+	return snapshot
+}

@@ -1,0 +1,233 @@
+package page
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/chromedp/cdproto/runtime"
+
+	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/policy"
+)
+
+// maxFrames bounds the frames of a tab that are read or searched.
+const maxFrames = 64
+
+// Frame is a tab's top frame, or one inside it.
+type Frame struct {
+	id       string // the browser's
+	name     string // ours, short
+	tab      *Tab
+	parent   *Frame
+	children []*Frame
+	url      string
+	failed   string // why it shows no page
+	gone     bool
+
+	doc       *Document
+	mainWorld string // the unique id of the page's own context
+	load      loading
+}
+
+// ID is the browser's id of the frame.
+func (f *Frame) ID() string { return f.id }
+
+// Name is the frame's id as users see it.
+func (f *Frame) Name() string { return f.name }
+
+// Parent is nil for a top frame.
+func (f *Frame) Parent() *Frame { return f.parent }
+
+// Tab is the tab that the frame is in.
+func (f *Frame) Tab() *Tab { return f.tab }
+
+// URL is where the frame is.
+func (f *Frame) URL() string { return locked(f.tab.browser, func() string { return f.url }) }
+
+func (b *Browser) nextFrameName() string {
+	b.lastFrame++
+	return "f" + strconv.Itoa(b.lastFrame)
+}
+
+func (b *Browser) addFrame(id, parentID string, fallback *Frame) *Frame {
+	if known := b.frames[id]; known != nil {
+		return known
+	}
+	parent := b.frames[parentID]
+	if parent == nil {
+		parent = fallback
+	}
+	frame := &Frame{id: id, name: b.nextFrameName(), tab: parent.tab, parent: parent, url: "about:blank"}
+	parent.children = append(parent.children, frame)
+	b.frames[id] = frame
+	return frame
+}
+
+func (b *Browser) removeFrame(frame *Frame) {
+	frame.each(func(f *Frame) {
+		f.gone, f.doc = true, nil
+		delete(b.frames, f.id)
+	})
+	if frame.parent != nil {
+		frame.parent.children = slices.DeleteFunc(slices.Clone(frame.parent.children), func(f *Frame) bool { return f == frame })
+	}
+}
+
+// each visits the frame and those inside it, parents first.
+func (f *Frame) each(visit func(*Frame)) {
+	visit(f)
+	for _, child := range f.children {
+		child.each(visit)
+	}
+}
+
+func (b *Browser) contextCreated(t *target, context *runtime.ExecutionContextDescription) {
+	var about struct {
+		FrameID   string `json:"frameId"`
+		IsDefault bool   `json:"isDefault"`
+	}
+	if context == nil || cdp.Unmarshal(context.AuxData, &about) != nil {
+		return
+	}
+	switch frame := b.frames[about.FrameID]; {
+	case frame == nil:
+	case about.IsDefault:
+		frame.mainWorld = context.UniqueID
+	case context.Name == world:
+		frame.doc = &Document{Frame: frame, Session: t.session, context: context.ID, unique: context.UniqueID}
+	}
+}
+
+func (f *Frame) dropContext(unique string) {
+	if f.doc != nil && f.doc.unique == unique {
+		f.doc = nil
+	}
+}
+
+func (f *Frame) dropDocumentsOf(sessionID string) {
+	if f.doc != nil && f.doc.Session.ID == sessionID {
+		f.doc = nil
+	}
+}
+
+// session is that of the process which the frame runs in.
+func (f *Frame) session() cdp.Session {
+	for _, t := range f.tab.browser.targets {
+		if t.frame == f {
+			return t.session
+		}
+	}
+	if f.parent == nil {
+		return f.tab.session
+	}
+	return f.parent.session()
+}
+
+// unreadable tells why the frame's content may not or cannot be read, or returns nil.
+func (f *Frame) unreadable() *ipc.Error {
+	if f.parent != nil {
+		if err := f.parent.unreadable(); err != nil {
+			return err
+		}
+		if f.failed != "" {
+			return ipc.Errorf(ipc.FrameNotFound, "Frame %s %s.", f.name, f.failed).WithHint("Reload the page.")
+		}
+	}
+	origin, hasOwn := policy.OriginOf(f.url)
+	// Blank, srcdoc and data frames hold what their parent wrote. An error page holds nothing.
+	if !hasOwn && f.parent != nil || f.failed != "" || f.tab.browser.mayOpen(f.url) {
+		return nil
+	}
+	place := origin.String()
+	if !hasOwn {
+		place, _, _ = strings.Cut(f.url, ":")
+	}
+	return ipc.Errorf(ipc.OriginBlocked, "The page is at %s, which is not among the allowed origins.", place).WithHint("Navigate to an allowed origin.")
+}
+
+// Unreadable tells why the frame's content may not or cannot be read, or returns nil.
+func (f *Frame) Unreadable() *ipc.Error { return locked(f.tab.browser, f.unreadable) }
+
+// Frames returns the frame and the readable frames inside it, parents first.
+func (f *Frame) Frames() []*Frame {
+	return locked(f.tab.browser, func() []*Frame {
+		var frames []*Frame
+		f.each(func(frame *Frame) {
+			if frame == f || len(frames) < maxFrames && frame.unreadable() == nil {
+				frames = append(frames, frame)
+			}
+		})
+		return frames
+	})
+}
+
+// Documents returns what the tab's readable frames show now, without waiting for any.
+func (t *Tab) Documents() []*Document {
+	frames := t.main.Frames()
+	return locked(t.browser, func() []*Document {
+		var docs []*Document
+		for _, frame := range frames {
+			if frame.doc != nil {
+				docs = append(docs, frame.doc)
+			}
+		}
+		return docs
+	})
+}
+
+// Frame returns the tab's frame of that name; the top one for "".
+func (t *Tab) Frame(name string) (*Frame, error) {
+	found := locked(t.browser, func() *Frame {
+		var found *Frame
+		t.main.each(func(f *Frame) {
+			if f.name == name || name == "" && f == t.main {
+				found = f
+			}
+		})
+		return found
+	})
+	if found == nil {
+		return nil, ipc.Errorf(ipc.FrameNotFound, "Tab %s has no frame %.20q.", t.id, name).WithHint("A snapshot names each frame, such as f2.")
+	}
+	return found, nil
+}
+
+// ListFrames describes the tab's frames. Of one that may not be read it gives only the origin.
+func (t *Tab) ListFrames() []ipc.Frame {
+	return locked(t.browser, func() []ipc.Frame {
+		var frames []ipc.Frame
+		t.main.each(func(f *Frame) {
+			if len(frames) >= maxFrames {
+				return
+			}
+			listed := ipc.Frame{ID: f.name, URL: f.shownURL()}
+			if f.parent != nil {
+				listed.ParentID = f.parent.name
+			}
+			frames = append(frames, listed)
+		})
+		return frames
+	})
+}
+
+func (f *Frame) shownURL() string {
+	if origin, ok := policy.OriginOf(f.url); ok && !f.tab.browser.mayOpen(f.url) {
+		return origin.String()
+	}
+	if strings.HasPrefix(f.url, "data:") {
+		return "data:"
+	}
+	return f.url
+}
+
+// Summary says in a few words why a frame's content is not shown.
+func (f *Frame) Summary() string {
+	return locked(f.tab.browser, func() string {
+		if f.failed != "" {
+			return f.failed
+		}
+		return f.shownURL() + " may not be read"
+	})
+}

@@ -1,0 +1,67 @@
+// Our end of the line to hook.js, which runs in the page's own world.
+
+const hookLine = document.createElementNS('http://www.w3.org/1999/xhtml', 'template');
+
+/** @type {WeakMap<Element, ShadowRoot>} */
+const closedRoots = new WeakMap();
+let hasListeners = false;
+let hasClosedRoots = false;
+let mayHaveNewRoots = true;
+/** @type {string[]} */
+let hookStatus = [];
+
+hookLine.addEventListener('root', () => adoptRoot(/** @type {ShadowRoot} */ (hookLine.getRootNode())));
+hookLine.addEventListener('listeners', () => { hasListeners = true; });
+hookLine.addEventListener('parsed-root', () => { mayHaveNewRoots = true; });
+hookLine.addEventListener('status', event => { hookStatus = JSON.parse(/** @type {CustomEvent<string>} */ (event).detail); });
+
+/** False where the page may run no script, as in a sandboxed frame: timers do not fire there. */
+export const hooked = !dispatchEvent(new FocusEvent('tabrein-line', { relatedTarget: hookLine, cancelable: true }));
+
+/** @param {ShadowRoot} root */
+export function adoptRoot(root) {
+  closedRoots.set(root.host, root);
+  hasClosedRoots = true;
+}
+
+/** The document, if markup was parsed since it was searched for closed shadow roots. @param {boolean} searched */
+export function documentToSearch(searched) {
+  const due = mayHaveNewRoots || !searched;
+  mayHaveNewRoots = document.readyState === 'loading';
+  return due ? document : undefined;
+}
+
+/** @param {Element} el */
+export function shadowOf(el) {
+  const root = el.shadowRoot ?? (hasClosedRoots ? closedRoots.get(el) : undefined);
+  return root instanceof ShadowRoot ? root : undefined;
+}
+
+/** Whether the page gave the element a listener for clicks. @param {Element} el */
+export function listens(el) {
+  return hasListeners && !EventTarget.prototype.dispatchEvent.call(el, new Event('tabrein-listens', { cancelable: true }));
+}
+
+/** @param {'begin' | 'hover' | 'end' | 'status'} order */
+export function orderHook(order) {
+  hookLine.dispatchEvent(new CustomEvent('order', { detail: order }));
+}
+
+/** What the current action has left running: a request's label, or '' for a timer. */
+export function pendingWork() {
+  orderHook('status');
+  return hookStatus;
+}
+
+/** Resolves when some pending work ends, or after `ms`. @param {number} ms @returns {Promise<void>} */
+export function workChanged(ms) {
+  return new Promise(resolve => {
+    const done = () => {
+      clearTimeout(timer);
+      hookLine.removeEventListener('change', done);
+      resolve();
+    };
+    const timer = setTimeout(done, ms);
+    hookLine.addEventListener('change', done);
+  });
+}

@@ -1,0 +1,34 @@
+// Ties the elements that hold frames to the ids by which the worker knows those frames.
+import { isVisible } from './layout.js';
+
+/** @type {WeakMap<Element, string>} */
+const frameIds = new WeakMap();
+/** @type {Map<string, WeakRef<Element>>} */
+const frameOwners = new Map();
+
+/** @param {Element} owner @param {string} id */
+export function adoptFrame(owner, id) {
+  frameIds.set(owner, id);
+  frameOwners.set(id, new WeakRef(owner));
+}
+
+/** @param {Element} el */
+export function frameIdOf(el) {
+  return frameIds.get(el);
+}
+
+/** @param {string} id */
+export function frameOwner(id) {
+  const owner = frameOwners.get(id)?.deref();
+  return owner?.isConnected ? owner : undefined;
+}
+
+/** @param {string} id */
+export function showsFrame(id) {
+  const owner = frameOwner(id);
+  return owner !== undefined && isVisible(owner);
+}
+
+export function documentTitle() {
+  return document.title.slice(0, 2000);
+}

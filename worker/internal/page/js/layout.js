@@ -1,0 +1,122 @@
+// What is rendered, and where.
+import { shadowOf } from './bridge.js';
+import { childrenOf, nearest, own, parentOf, tagOf } from './tree.js';
+
+/** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
+
+const UNRENDERED_CONTENT = new Set(['noscript', 'iframe', 'frame', 'object', 'embed', 'video', 'audio', 'select', 'textarea',
+  'input', 'progress', 'meter', 'script', 'style', 'title', 'desc', 'defs', 'symbol', 'metadata', 'annotation', 'annotation-xml']);
+
+/** @param {Element} el */
+export function boxOf(el) {
+  return Element.prototype.getBoundingClientRect.call(el);
+}
+
+/** @returns {Box} */
+export function viewportBox() {
+  return { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+}
+
+/** @param {Box} a @param {Box} b @returns {Box} */
+export function intersect(a, b) {
+  return { left: Math.max(a.left, b.left), top: Math.max(a.top, b.top), right: Math.min(a.right, b.right), bottom: Math.min(a.bottom, b.bottom) };
+}
+
+/** @param {Box} box */
+export function areaOf(box) {
+  return Math.max(0, box.right - box.left) * Math.max(0, box.bottom - box.top);
+}
+
+/** @param {string} display */
+export function isInline(display) {
+  return display.startsWith('inline') || display === 'contents' || display.startsWith('ruby') || display === 'math';
+}
+
+/** The children that the browser draws. @param {Element} el @param {CSSStyleDeclaration} style @returns {ArrayLike<Node>} */
+export function renderedChildren(el, style) {
+  const tag = tagOf(el);
+  if (UNRENDERED_CONTENT.has(tag) || style.contentVisibility === 'hidden') return [];
+  if (el instanceof HTMLDetailsElement && !el.open) return [...el.children].filter(child => tagOf(child) === 'summary').slice(0, 1);
+  return childrenOf(el);
+}
+
+/** Whether a box of no size cuts off its content, as a closed accordion does. @param {Element} el @param {CSSStyleDeclaration} style @param {DOMRect} box */
+export function isCollapsed(el, style, box) {
+  if (box.height > 0 && box.width > 0) return false;
+  if (el === document.body || el === document.documentElement || isInline(style.display) && !style.display.includes('-')) return false;
+  return box.height === 0 && style.overflowY !== 'visible' || box.width === 0 && style.overflowX !== 'visible';
+}
+
+/** Whether the element is laid out and not hidden. Opacity does not count: it still takes clicks. @param {Element} el @returns {boolean} */
+export function isRendered(el) {
+  if (Element.prototype.checkVisibility.call(el, { visibilityProperty: true })) return true;
+  if (getComputedStyle(el).display !== 'contents') return false;
+  const parent = nearest(parentOf(el), up => getComputedStyle(up).display !== 'contents');
+  return parent !== null && isRendered(parent);
+}
+
+/** Whether an ancestor of no size clips the element away. @param {Element} el */
+export function isClippedAway(el) {
+  let position = getComputedStyle(el).position;
+  for (let up = parentOf(el); up && position !== 'fixed'; up = parentOf(up)) {
+    const style = getComputedStyle(up);
+    if (position === 'absolute' && style.position === 'static') continue;
+    if (style.overflow !== 'visible' && isCollapsed(up, style, boxOf(up))) return true;
+    position = style.position;
+  }
+  return false;
+}
+
+/** The boxes that the element covers; its children's, if it has none of its own. @param {Node} node @returns {DOMRect[]} */
+export function boxesOf(node, depth = 0) {
+  let rects;
+  if (node instanceof Element) {
+    rects = Element.prototype.getClientRects.call(node);
+  } else {
+    const range = new Range();
+    range.selectNodeContents(node);
+    rects = range.getClientRects();
+  }
+  const boxes = Array.prototype.slice.call(rects, 0, 20).filter(box => box.width > 0 && box.height > 0);
+  if (boxes.length || depth > 5 || !(node instanceof Element) || isCollapsed(node, getComputedStyle(node), boxOf(node))) return boxes;
+  return Array.prototype.slice.call(childrenOf(node), 0, 20).flatMap(child => boxesOf(child, depth + 1));
+}
+
+/** Whether a person could see the element by scrolling to it. @param {Element} el */
+export function isVisible(el) {
+  return isRendered(el) && boxesOf(el).length > 0 && !isClippedAway(el);
+}
+
+/** @param {Element} el @param {CSSStyleDeclaration} style @param {'x' | 'y'} axis */
+export function scrolls(el, style, axis = 'y') {
+  const overflow = axis === 'y' ? style.overflowY : style.overflowX;
+  if (overflow !== 'auto' && overflow !== 'scroll' || el === document.documentElement) return false;
+  if (el === document.body && getComputedStyle(document.documentElement).overflow === 'visible') return false;
+  return axis === 'y' ? el.scrollHeight > el.clientHeight + 8 : el.scrollWidth > el.clientWidth + 8;
+}
+
+/** The element that a click at the point goes to, through shadow roots and slots. @param {number} x @param {number} y */
+export function elementAt(x, y) {
+  let el = document.elementFromPoint(x, y);
+  for (let root; el && (root = shadowOf(el));) {
+    const inner = root.elementFromPoint(x, y);
+    if (inner && inner !== el) {
+      el = inner;
+      continue;
+    }
+    // Slotted text reports its host, but its events pass through the slot.
+    const text = [...own(el, 'childNodes')].find(node => node instanceof Text &&
+      boxesOf(node).some(box => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom));
+    return text ? parentOf(text) : el;
+  }
+  return el;
+}
+
+/** Resolves after `count` frames, or soon where frames have stopped. @param {number} count @returns {Promise<void>} */
+export function afterFrames(count) {
+  return new Promise(resolve => {
+    const tick = () => (count-- > 0 ? requestAnimationFrame(tick) : resolve());
+    setTimeout(resolve, 50 * count);
+    tick();
+  });
+}

@@ -1,0 +1,11 @@
+/** A failure for the caller to see. The worker turns it into an error of the same code. */
+export class Problem extends Error {
+  /**
+   * @param {string} code @param {string} message @param {string} hint
+   * @param {boolean} [passing] waiting may cure it
+   */
+  constructor(code, message, hint, passing = false) {
+    super(message);
+    this.problem = { code, message, hint, passing };
+  }
+}

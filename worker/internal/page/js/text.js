@@ -1,0 +1,99 @@
+// Text as a person sees it.
+import { boxOf, isCollapsed, isInline, renderedChildren } from './layout.js';
+import { parentOf, tagOf } from './tree.js';
+
+/** Control characters, and those that reorder or hide text. Joiners stay: scripts and emoji need them. */
+const UNPRINTABLE = /[\0-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e007f}]/gu;
+
+/** @param {string} text */
+export function printable(text) {
+  return text.replace(UNPRINTABLE, '');
+}
+
+/** One line, with single spaces. @param {string} text */
+export function squeeze(text) {
+  return printable(text).replace(/[\s\x85]+/g, ' ').trim();
+}
+
+/** Every cut is marked, so that redaction can tell a secret's beginning. @param {string} text @param {number} max */
+export function clip(text, max) {
+  return text.length <= max ? text : `${text.slice(0, max - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+}
+
+/** For comparing words: without case, spacing and marks at either end. @param {string} text */
+export function fold(text) {
+  const plain = squeeze(text).normalize('NFKC').toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
+  // A last + or # is part of a name such as C++.
+  return plain.replace(/^[^\p{L}\p{N}]+/u, '').replace(/(?<=[\p{L}\p{N}\p{M}][+#]{0,2})[^\p{L}\p{N}\p{M}+#][^\p{L}\p{N}]*$/u, '') || plain;
+}
+
+/** @param {string} text @param {string} transform a CSS text-transform */
+export function transformed(text, transform) {
+  if (transform === 'uppercase') return text.toUpperCase();
+  if (transform === 'lowercase') return text.toLowerCase();
+  return transform === 'capitalize' ? text.replace(/(?<![\p{L}\p{N}'’])\p{L}/gu, letter => letter.toUpperCase()) : text;
+}
+
+/** @param {Element} el */
+export function isEditable(el) {
+  return el instanceof HTMLElement && (el.isContentEditable === true || Boolean(/** @type {any} */ (el).editContext));
+}
+
+/** @param {Element} el */
+export function isButtonInput(el) {
+  return el instanceof HTMLInputElement && ['button', 'submit', 'reset'].includes(el.type);
+}
+
+/**
+ * The visible text under `root`, a line per block and a tab between cells, without field values.
+ * @param {Element} root
+ * @param {{limit?: number, asWritten?: boolean, skip?: (el: Element) => boolean}} [options]
+ *   limit: stop once there are more characters than this; asWritten: ignore text-transform.
+ */
+export function visibleText(root, { limit = Infinity, asWritten = false, skip } = {}) {
+  let out = '';
+  let separator = '';
+  /** @param {string} next */
+  const separate = next => { if (next === '\n' || !separator || separator === ' ') separator = next; };
+  /** @param {string} text @param {boolean} preformatted */
+  const write = (text, preformatted) => {
+    const spaced = preformatted ? printable(text) : printable(text).replace(/\s+/g, ' ');
+    const body = preformatted ? spaced : spaced.trim();
+    if (!preformatted && spaced.startsWith(' ')) separate(' ');
+    if (!body) return;
+    out += out ? separator + body : body;
+    separator = !preformatted && spaced.endsWith(' ') ? ' ' : '';
+  };
+  const outer = getComputedStyle(parentOf(root) ?? root);
+  /** @type {{nodes: ArrayLike<Node>, next: number, style: CSSStyleDeclaration, clipped: boolean, after: string}[]} */
+  const stack = [{ nodes: [root], next: 0, style: outer, clipped: false, after: '' }];
+  while (stack.length && out.length <= limit) {
+    const level = stack[stack.length - 1];
+    const node = level.nodes[level.next++];
+    if (!node) {
+      if (level.after) separate(level.after);
+      stack.pop();
+    } else if (node instanceof Text) {
+      if (level.clipped || level.style.visibility !== 'visible') continue;
+      const text = node.length > limit ? node.substringData(0, 2 * limit + 1000) : node.data;
+      const security = level.style.getPropertyValue('-webkit-text-security');
+      if (security && security !== 'none') continue;
+      write(asWritten ? text : transformed(text, level.style.textTransform), level.style.getPropertyValue('white-space-collapse') !== 'collapse');
+    } else if (node instanceof Element) {
+      const style = getComputedStyle(node);
+      if (style.display === 'none' || skip?.(node)) continue;
+      if (tagOf(node) === 'br') {
+        out += out && separator === '\n' ? '\n' : '';
+        separate('\n');
+        continue;
+      }
+      const after = style.display === 'table-cell' ? '\t' : isInline(style.display) ? '' : '\n';
+      if (after) separate(after);
+      const escapes = style.position === 'fixed' || style.position === 'absolute' && level.style.position === 'static';
+      const clipped = level.clipped && !escapes || style.overflow !== 'visible' && isCollapsed(node, style, boxOf(node));
+      if (isButtonInput(node) && !clipped && style.visibility === 'visible') write(` ${/** @type {HTMLInputElement} */ (node).value} `, false);
+      stack.push({ nodes: renderedChildren(node, style), next: 0, style, clipped, after });
+    }
+  }
+  return out;
+}

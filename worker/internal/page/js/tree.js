@@ -1,0 +1,95 @@
+// The flat tree: the DOM as it is rendered, through shadow roots and slots.
+import { shadowOf } from './bridge.js';
+
+/**
+ * A form's fields shadow its properties by name, so a form is read through its prototype.
+ * @template {keyof Element} K @param {Node} node @param {K} key @returns {Element[K]}
+ */
+export function own(node, key) {
+  return node instanceof HTMLFormElement ? Reflect.get(Element.prototype, key, node) : /** @type {Element} */ (node)[key];
+}
+
+/** @param {Element} el @param {string} name */
+export function attr(el, name) {
+  return Element.prototype.getAttribute.call(el, name);
+}
+
+/** @param {Element} el */
+export function tagOf(el) {
+  return own(el, 'localName');
+}
+
+/** @param {Node} node @returns {ArrayLike<Node>} */
+export function childrenOf(node) {
+  if (!(node instanceof Element)) return node.childNodes;
+  if (node instanceof HTMLSlotElement) {
+    const assigned = node.assignedNodes();
+    if (assigned.length) return assigned;
+  }
+  return own(shadowOf(node) ?? node, 'childNodes');
+}
+
+/** @param {Node} node @returns {Element | null} */
+export function parentOf(node) {
+  const parent = own(node, 'parentNode');
+  if (parent instanceof ShadowRoot) return parent.host;
+  if (!(parent instanceof Element)) return null;
+  const root = shadowOf(parent);
+  if (!root) return parent;
+  // assignedSlot keeps a closed root's slots to itself.
+  return own(node, 'assignedSlot') ?? [...root.querySelectorAll('slot')].find(slot => slot.assignedNodes().includes(node)) ?? parent;
+}
+
+/** The nearest of `node` and its ancestors that passes. @param {Node | null} node @param {(el: Element) => unknown} test */
+export function nearest(node, test) {
+  for (let el = node instanceof Element ? node : node && parentOf(node); el; el = parentOf(el)) {
+    if (test(el)) return el;
+  }
+  return null;
+}
+
+/** @param {Node | null} node @param {Element} ancestor */
+export function isWithin(node, ancestor) {
+  return nearest(node, el => el === ancestor) !== null;
+}
+
+/**
+ * Visits `root` and what is under it in reading order. A visitor returns false to skip a node's
+ * children, or 'stop'. The stack is our own, because pages nest deeper than calls may.
+ * @param {Node} root @param {(node: Node) => boolean | 'stop' | void} enter @param {(node: Node) => void} [leave]
+ */
+export function traverse(root, enter, leave) {
+  /** @type {{parent?: Node, nodes: ArrayLike<Node>, next: number}[]} */
+  const stack = [{ nodes: [root], next: 0 }];
+  while (stack.length) {
+    const level = stack[stack.length - 1];
+    if (level.next >= level.nodes.length) {
+      stack.pop();
+      if (level.parent) leave?.(level.parent);
+      continue;
+    }
+    const node = level.nodes[level.next++];
+    const outcome = enter(node);
+    if (outcome === 'stop') return;
+    if (outcome !== false && node instanceof Element) stack.push({ parent: node, nodes: childrenOf(node), next: 0 });
+  }
+}
+
+/** The elements that an id list attribute points to. @param {Element} el @param {string} name */
+export function referenced(el, name) {
+  const ids = attr(el, name);
+  const root = ids && Node.prototype.getRootNode.call(el);
+  if (!ids || !(root instanceof Document || root instanceof ShadowRoot)) return [];
+  return ids.trim().split(/\s+/).flatMap(id => root.getElementById(id) ?? []);
+}
+
+/** The focused element, through shadow roots. */
+export function focusedElement() {
+  let el = document.activeElement;
+  for (let inner; el && (inner = shadowOf(el)?.activeElement);) el = inner;
+  return el;
+}
+
+export function pageRoot() {
+  return document.body ?? document.documentElement;
+}

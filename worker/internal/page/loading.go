@@ -1,0 +1,208 @@
+package page
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	cdppage "github.com/chromedp/cdproto/page"
+
+	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/internal/ipc"
+)
+
+// loading is how far a frame has come with a navigation.
+type loading struct {
+	asked    time.Time // the page wants to leave; the browser has not begun
+	askedFor string
+	began    time.Time // of the latest navigation
+	loader   string    // of the navigation that has begun and not committed
+	target   string
+	sent     bool // its request exists, so the request's end will tell how it went
+	status   int
+	netError string
+
+	committed   string // the loader of the current document
+	committedAt time.Time
+	parsed      time.Time
+	parsing     bool
+	fetching    bool
+}
+
+func (f *Frame) requested(e frameEvent) {
+	if e.Disposition == "currentTab" {
+		f.load.asked, f.load.askedFor = time.Now(), e.URL
+	} else if e.Disposition != "download" {
+		f.tab.popupAsked = time.Now()
+	}
+}
+
+func (f *Frame) started(e frameEvent) {
+	f.load.asked = time.Time{}
+	if e.NavigationType == "sameDocument" || e.NavigationType == "historySameDocument" {
+		return
+	}
+	f.load.began, f.load.loader, f.load.target = time.Now(), e.LoaderID, e.URL
+	f.load.sent, f.load.status, f.load.netError = false, 0, ""
+}
+
+func (f *Frame) committed(e cdppage.EventFrameNavigated) {
+	loader := string(e.Frame.LoaderID)
+	if f.load.loader == loader || !f.load.sent {
+		f.load.loader = ""
+	}
+	f.load.asked, f.load.committed, f.load.parsing, f.load.fetching = time.Time{}, loader, true, true
+	f.load.committedAt = time.Now()
+	f.url, f.failed = e.Frame.URL+e.Frame.URLFragment, ""
+	// The old document's frames are not always announced as detached.
+	for _, child := range f.children {
+		f.tab.browser.removeFrame(child)
+	}
+	if e.Frame.UnreachableURL != "" {
+		f.url, f.failed = e.Frame.UnreachableURL, "failed to load"
+	}
+	if f.parent != nil {
+		return
+	}
+	f.tab.title = ""
+	// A server's error with no body shows as the browser's error page, yet it is an answer.
+	if f.failed != "" && f.load.status == 0 {
+		f.tab.failure = f.tab.browser.navigationError(f.url, f.load.netError)
+	} else if f.tab == f.tab.browser.active && f.url != "about:blank" {
+		event := ipc.Event{Kind: ipc.EventNavigation, URL: f.shownURL()}
+		if f.load.status >= 400 {
+			event.Status = f.load.status
+		}
+		f.tab.browser.report(event)
+	}
+}
+
+func (f *Frame) movedWithin(e frameEvent) {
+	f.load.asked, f.url = time.Time{}, e.URL
+}
+
+func (f *Frame) reached(e frameEvent) {
+	if e.LoaderID != f.load.committed {
+		return
+	}
+	switch e.Name {
+	case "DOMContentLoaded":
+		f.load.parsing, f.load.parsed = false, time.Now()
+	case "load":
+		f.load.parsing, f.load.fetching = false, false
+	}
+}
+
+func (f *Frame) stopped(frameEvent) {
+	f.load.parsing, f.load.fetching = false, false
+	if !f.load.sent {
+		f.load.loader = ""
+	}
+}
+
+func (f *Frame) blocked(e ipc.BlockedDocument) {
+	b := f.tab.browser
+	f.load.asked, f.load.loader = time.Time{}, ""
+	b.report(ipc.Event{Kind: ipc.EventBlocked, Origin: e.Origin})
+	if f.parent != nil {
+		if f.url == "about:blank" {
+			f.failed = "is blocked (" + e.Origin + ")"
+		}
+		return
+	}
+	f.tab.failure = ipc.Errorf(ipc.OriginBlocked, "The page tried to go to %s, which is not among the allowed origins. It stays where it was.", e.Origin).
+		WithHint("Only the operator can add an origin, with --allow-origin.")
+}
+
+// A navigation's request has its loader's id.
+func (b *Browser) onDocumentRequest(t *target, e cdp.Event) {
+	if !bytes.Contains(e.Params, []byte(`"type":"Document"`)) {
+		return
+	}
+	type request struct {
+		RequestID string `json:"requestId"`
+		ErrorText string `json:"errorText"`
+		Canceled  bool   `json:"canceled"`
+		Request   struct {
+			URL string `json:"url"`
+		} `json:"request"`
+		Response struct {
+			Status int `json:"status"`
+		} `json:"response"`
+	}
+	on(b, e, func(p request) {
+		t.tab.main.each(func(f *Frame) {
+			if f.load.loader != p.RequestID {
+				return
+			}
+			f.load.sent, f.load.netError = true, p.ErrorText
+			f.load.status = max(f.load.status, p.Response.Status)
+			f.load.target = cmp.Or(p.Request.URL, f.load.target)
+			// Any other failure commits an error page.
+			if p.Canceled || p.ErrorText == "net::ERR_ABORTED" {
+				f.load.loader = ""
+				f.abandoned(f.load.target)
+			}
+		})
+	})
+}
+
+// abandoned explains a navigation that ended with no new page, where the reason is not plain.
+func (f *Frame) abandoned(url string) {
+	scheme, _, _ := strings.Cut(url, ":")
+	switch {
+	case !IsWebScheme(scheme):
+		f.tab.browser.report(ipc.Event{Kind: ipc.EventWarning, Text: "The page asked for a " + scheme + ": address, which only another program could open."})
+	case f.load.status == 200:
+		f.tab.downloadExpected = time.Now()
+	}
+}
+
+// IsWebScheme reports whether the browser itself shows addresses of the scheme.
+func IsWebScheme(scheme string) bool {
+	return scheme == "http" || scheme == "https" || scheme == "about" || scheme == "blob" || scheme == "data" || scheme == "javascript"
+}
+
+func (b *Browser) navigationError(url, netError string) *ipc.Error {
+	if cause, ok := b.Journal.Cause(url); ok {
+		if cause.Blocked {
+			return ipc.Errorf(ipc.OriginBlocked, "%s is blocked: %s.", cause.Origin, strings.TrimSuffix(cause.Reason, ".")).WithHint("Only the operator can add an origin, with --allow-origin.")
+		}
+		netError = cause.Reason
+	}
+	hint := "Check the address, and that its server is running."
+	switch {
+	case strings.Contains(netError, "ERR_CERT_"):
+		hint = "For a test server with its own certificate, the operator can pass --ignore-https-errors."
+	case strings.Contains(netError, "ERR_SSL_PROTOCOL"):
+		hint = "If the server speaks plain HTTP, start the address with http://."
+	case strings.Contains(netError, "ERR_UNSAFE_PORT"):
+		hint = "Browsers refuse this port; serve the page on another."
+	}
+	address, _, _ := strings.Cut(url, "?")
+	return ipc.Errorf(ipc.NavigationFailed, "%s did not load: %s.", Clip(address, 200), cmp.Or(netError, "the browser shows an error page")).WithHint("%s", hint)
+}
+
+func (b *Browser) downloadChanged(e ipc.DownloadChange) {
+	if !slices.ContainsFunc(b.events, func(event ipc.Event) bool { return event.DownloadID == e.ID }) {
+		b.report(ipc.Event{Kind: ipc.EventDownload, DownloadID: e.ID})
+	}
+	if e.State == "in_progress" {
+		b.downloads[e.ID] = time.Now()
+	} else {
+		delete(b.downloads, e.ID)
+	}
+	for _, tab := range b.tabs {
+		tab.downloadExpected = time.Time{}
+	}
+}
+
+// Clip cuts text to at most limit characters, and marks the cut.
+func Clip(text string, limit int) string {
+	if runes := []rune(text); len(runes) > limit {
+		return string(runes[:limit-1]) + "…"
+	}
+	return text
+}

@@ -1,0 +1,75 @@
+package page
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+)
+
+// maxEventsOfKind bounds what waits for the next reply, so that noise of one kind hides no other.
+const maxEventsOfKind = 20
+
+// Report keeps an event for the next reply. A repeat only counts.
+func (b *Browser) Report(event ipc.Event) {
+	b.update(func() { b.report(event) })
+}
+
+func (b *Browser) report(event ipc.Event) {
+	ofKind, oldest := 0, -1
+	for i, earlier := range b.events {
+		count := earlier.Count
+		earlier.Count = 0
+		if earlier == event {
+			b.events[i].Count = max(count, 1) + 1
+			return
+		}
+		if earlier.Kind == event.Kind {
+			if ofKind++; oldest < 0 {
+				oldest = i
+			}
+		}
+	}
+	if ofKind >= maxEventsOfKind {
+		b.events = slices.Delete(b.events, oldest, oldest+1)
+	}
+	b.events = append(b.events, event)
+}
+
+// TakeEvents returns what has happened since it was last called.
+func (b *Browser) TakeEvents() []ipc.Event {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	events := b.events
+	b.events = nil
+	for i, event := range events {
+		// A popup is blank when it opens.
+		if tab := b.tabByID(event.TabID); tab != nil && event.Kind == ipc.EventPopup {
+			events[i].URL = tab.shownURL()
+		}
+	}
+	return events
+}
+
+func isPlainNavigation(e ipc.Event) bool { return e.Kind == ipc.EventNavigation && e.Status == 0 }
+
+// DropPlainNavigations is for a reply whose snapshot already says where the tab is.
+func (b *Browser) DropPlainNavigations() {
+	b.update(func() { b.events = slices.DeleteFunc(b.events, isPlainNavigation) })
+}
+
+// HasEvents reports whether the next reply has events to make room for.
+func (b *Browser) HasEvents() bool {
+	return locked(b, func() bool {
+		return slices.ContainsFunc(b.events, func(e ipc.Event) bool { return !isPlainNavigation(e) })
+	})
+}
+
+// TakeRead returns the frames that were read since it was last called, for the supervisor to check.
+func (b *Browser) TakeRead() []string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	read := slices.Collect(maps.Keys(b.read))
+	clear(b.read)
+	return read
+}

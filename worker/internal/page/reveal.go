@@ -1,0 +1,122 @@
+package page
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	cdproto "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/cdp/jsonv2"
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/runtime"
+
+	"github.com/tabrein/tabrein/internal/cdp"
+)
+
+// Reveal tells the document's scripts what only the browser knows: which element holds which
+// frame, and the closed shadow roots that came with the markup.
+func (d *Document) Reveal(ctx context.Context) error {
+	if err := d.revealClosedRoots(ctx); err != nil {
+		return err
+	}
+	children := locked(d.Frame.tab.browser, func() []*Frame { return slices.Clone(d.Frame.children) })
+	adopted := make(map[*Frame]bool, len(children))
+	for _, child := range children[:min(len(children), maxFrames)] {
+		// A frame that has gone meanwhile is simply not shown.
+		adopted[child] = d.adopted[child] || d.adopt(ctx, child) == nil
+	}
+	d.adopted = adopted
+	return context.Cause(ctx)
+}
+
+func (d *Document) adopt(ctx context.Context, child *Frame) error {
+	owner, err := cdp.Call(ctx, d.Session, dom.GetFrameOwner, dom.GetFrameOwnerParams{FrameID: cdproto.FrameID(child.id)})
+	if err != nil {
+		return err
+	}
+	element, err := d.Resolve(ctx, owner.BackendNodeID)
+	if err != nil {
+		return err
+	}
+	defer d.Release(element)
+	return Do(ctx, d, "adoptFrame", element, child.name)
+}
+
+// Resolve returns a node of the document as an argument for Call.
+func (d *Document) Resolve(ctx context.Context, node cdproto.BackendNodeID) (Object, error) {
+	resolved, err := cdp.Call(ctx, d.Session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: node, ExecutionContextID: d.context, ObjectGroup: world})
+	if err != nil {
+		return Object{}, asGone(err)
+	}
+	return Object{resolved.Object.ObjectID}, nil
+}
+
+// NodeID returns the id by which every world knows the node.
+func (d *Document) NodeID(ctx context.Context, object Object) (cdproto.BackendNodeID, error) {
+	described, err := cdp.Call(ctx, d.Session, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: object.ID})
+	if err != nil {
+		return 0, asGone(err)
+	}
+	return described.Node.BackendNodeID, nil
+}
+
+// Release lets the page free a node that Call or Resolve returned.
+func (d *Document) Release(object Object) {
+	if object.ID != "" {
+		cdp.Post(d.Session, runtime.ReleaseObject, runtime.ReleaseObjectParams{ObjectID: object.ID})
+	}
+}
+
+// maxClosedRoots bounds the closed shadow roots of a document's markup that are opened.
+const maxClosedRoots = 2000
+
+// markup is DOM.getOuterHTML, undecoded: it is only searched.
+var markup = cdproto.Command[dom.GetOuterHTMLParams, jsonv2.Value]{Method: dom.CommandGetOuterHTML}
+
+// The hook sees every root that a script attaches. Those that the parser makes are looked for
+// once per parse, by a cheap search before the costly listing.
+func (d *Document) revealClosedRoots(ctx context.Context) error {
+	root, err := Call[Object](ctx, d, "documentToSearch", d.searched)
+	if err != nil || root.ID == "" {
+		return err
+	}
+	defer d.Release(root)
+	html, err := cdp.Call(ctx, d.Session, markup, dom.GetOuterHTMLParams{ObjectID: root.ID, IncludeShadowDOM: new(true)})
+	d.searched = true
+	if err != nil || !bytes.Contains(html, []byte(`shadowrootmode=\"closed\"`)) {
+		return context.Cause(ctx)
+	}
+	tree, err := cdp.Call(ctx, d.Session, describeTree, dom.DescribeNodeParams{ObjectID: root.ID, Depth: new(int64(-1)), Pierce: new(true)})
+	if err != nil {
+		return context.Cause(ctx)
+	}
+	roots := tree.Node.closedRoots(nil)
+	for _, id := range roots[:min(len(roots), maxClosedRoots)] {
+		if shadow, err := d.Resolve(ctx, id); err == nil {
+			_ = Do(ctx, d, "adoptRoot", shadow)
+			d.Release(shadow)
+		}
+	}
+	return context.Cause(ctx)
+}
+
+type treeNode struct {
+	BackendNodeID  cdproto.BackendNodeID `json:"backendNodeId"`
+	ShadowRootType string                `json:"shadowRootType"`
+	Children       []treeNode            `json:"children"`
+	ShadowRoots    []treeNode            `json:"shadowRoots"`
+}
+
+var describeTree = cdproto.Command[dom.DescribeNodeParams, struct {
+	Node treeNode `json:"node"`
+}]{Method: dom.CommandDescribeNode}
+
+func (n treeNode) closedRoots(found []cdproto.BackendNodeID) []cdproto.BackendNodeID {
+	if n.ShadowRootType == "closed" {
+		found = append(found, n.BackendNodeID)
+	}
+	for _, child := range slices.Concat(n.ShadowRoots, n.Children) {
+		found = child.closedRoots(found)
+	}
+	return found
+}

@@ -1,0 +1,106 @@
+package page
+
+import (
+	"context"
+	"time"
+
+	"github.com/chromedp/cdproto/input"
+
+	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/internal/ipc"
+)
+
+// Tab is one page of the session.
+type Tab struct {
+	browser *Browser
+	id      string
+	session cdp.Session
+	main    *Frame
+	opener  *Tab
+	title   string
+
+	ended   *ipc.Error // it crashed or closed
+	dialog  *dialog
+	waiting map[*context.CancelCauseFunc]bool
+	leaving bool       // the caller asked to leave the page
+	failure *ipc.Error // of a navigation, until a call takes it
+
+	unclaimedPopup   bool
+	popupAsked       time.Time
+	downloadExpected time.Time
+	chooser          *FileChooser
+	awaitsChooser    bool
+	drag             *input.DragData
+}
+
+// ID is the tab's id as users see it.
+func (t *Tab) ID() string { return t.id }
+
+// Session takes the tab's input, and its pictures.
+func (t *Tab) Session() cdp.Session { return t.session }
+
+// Main is the top frame.
+func (t *Tab) Main() *Frame { return t.main }
+
+// Browser is the session that the tab belongs to.
+func (t *Tab) Browser() *Browser { return t.browser }
+
+// NoteTitle keeps the title that a snapshot saw, for listings.
+func (t *Tab) NoteTitle(title string) { t.browser.update(func() { t.title = title }) }
+
+func (t *Tab) shownURL() string {
+	if t.main.url == "about:blank" && t.main.load.target != "" && t.browser.mayOpen(t.main.load.target) {
+		return t.main.load.target
+	}
+	return t.main.shownURL()
+}
+
+// Watch returns a context that ends, with the reason as its cause, when the tab can no longer
+// answer: it has crashed or closed, or a dialog waits for the caller.
+func (t *Tab) Watch(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	b := t.browser
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	switch {
+	case t.ended != nil:
+		cancel(t.ended)
+	case t.dialog != nil:
+		cancel(t.dialog.asError())
+	}
+	if t.waiting == nil {
+		t.waiting = map[*context.CancelCauseFunc]bool{}
+	}
+	t.waiting[&cancel] = true
+	return ctx, func() {
+		cancel(nil)
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		delete(t.waiting, &cancel)
+	}
+}
+
+// Use is Watch with a time limit, after which the page counts as unresponsive.
+func (t *Tab) Use(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	ctx, stopTimer := context.WithTimeoutCause(ctx, limit, Unresponsive(limit))
+	ctx, stopWatch := t.Watch(ctx)
+	return ctx, func() {
+		stopWatch()
+		stopTimer()
+	}
+}
+
+// Unresponsive is the error for a page that gave no answer within limit.
+func Unresponsive(limit time.Duration) *ipc.Error {
+	return ipc.Errorf(ipc.PageUnresponsive, "The page did not answer within %s; a script may be stuck, or its server silent.", limit).
+		WithHint("tab_navigate loads it, or another page, afresh.")
+}
+
+func (t *Tab) interrupt(cause *ipc.Error) {
+	if cause.Code != ipc.DialogOpen {
+		t.ended = cause
+	}
+	for cancel := range t.waiting {
+		(*cancel)(cause)
+	}
+}

@@ -1,0 +1,193 @@
+package page
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	cdproto "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/inspector"
+	cdppage "github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+	cdptarget "github.com/chromedp/cdproto/target"
+
+	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/journal"
+)
+
+// world is the name of the isolated world in which the bundle runs.
+const world = "tabrein"
+
+// target is one CDP session: a tab, a frame in a process of its own, or a worker.
+type target struct {
+	session cdp.Session
+	tab     *Tab   // nil for a service or shared worker
+	frame   *Frame // its outermost; nil for any worker
+}
+
+var compactHook = sync.OnceValue(func() string {
+	var out strings.Builder
+	for line := range strings.Lines(hookScript) {
+		out.WriteString(code(line))
+	}
+	return out.String()
+})
+
+// attached prepares a paused target, then lets it run.
+func (b *Browser) attached(parent *target, e cdptarget.EventAttachedToTarget) {
+	t := &target{session: cdp.Session{Conn: b.conn, ID: string(e.SessionID)}}
+	if parent != nil {
+		t.tab = parent.tab
+	}
+	id := string(e.TargetInfo.TargetID)
+	switch e.TargetInfo.Type {
+	case "page":
+		t.tab = b.addTab(t.session, e.TargetInfo)
+		t.frame = t.tab.main
+	case "iframe":
+		if parent != nil && parent.frame != nil {
+			t.frame = b.addFrame(id, string(e.TargetInfo.ParentFrameID), parent.frame)
+		}
+	}
+	b.targets[t.session.ID] = t
+
+	s := t.session
+	if t.frame != nil {
+		b.conn.Send(s.ID, cdppage.CommandGetFrameTree, nil, func(reply cdp.Reply) {
+			var result cdppage.GetFrameTreeResult
+			if reply.Err == nil && cdp.Unmarshal(reply.Result, &result) == nil && result.FrameTree != nil {
+				b.update(func() { b.catchUp(result.FrameTree, t.frame) })
+			}
+		})
+		// The hook comes first: the bundle hands it their shared line.
+		cdp.Post(s, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: compactHook(), RunImmediately: new(true)})
+		cdp.Post(s, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: b.bundle, WorldName: world, RunImmediately: new(true)})
+		cdp.Post(s, cdppage.SetLifecycleEventsEnabled, cdppage.SetLifecycleEventsEnabledParams{Enabled: true})
+		cdp.Post(s, cdppage.SetInterceptFileChooserDialog, cdppage.SetInterceptFileChooserDialogParams{Enabled: true})
+		cdp.Post(s, inspector.Enable, cdproto.Empty{})
+		// Else animation frames stall in a tab behind a popup.
+		cdp.Post(s, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+		emulate(s, b.settings.Emulation, t.frame == t.tab.main)
+	}
+	cdp.Post(s, runtime.Enable, cdproto.Empty{})
+	journal.Enable(s)
+	cdp.Post(s, cdptarget.SetAutoAttach, cdptarget.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true)})
+	cdp.Post(s, runtime.RunIfWaitingForDebugger, cdproto.Empty{})
+}
+
+// catchUp learns what a new process loaded before it heard from us, of which it sent no events.
+func (b *Browser) catchUp(tree *cdppage.FrameTree, parent *Frame) {
+	if parent.gone {
+		return
+	}
+	frame := b.addFrame(string(tree.Frame.ID), string(tree.Frame.ParentID), parent)
+	if url := tree.Frame.URL; url != "" && url != ":" && url != "about:blank" && frame.load.committed != string(tree.Frame.LoaderID) {
+		frame.committed(cdppage.EventFrameNavigated{Frame: tree.Frame})
+	}
+	for _, child := range tree.ChildFrames {
+		b.catchUp(child, frame)
+	}
+}
+
+func emulate(s cdp.Session, e ipc.Emulation, isTab bool) {
+	if isTab {
+		width, height := int64(e.Viewport.Width), int64(e.Viewport.Height)
+		cdp.Post(s, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
+			Width: width, Height: height, ScreenWidth: width, ScreenHeight: height, DeviceScaleFactor: max(e.Scale, 1), Mobile: e.Mobile,
+		})
+	}
+	if e.Mobile {
+		cdp.Post(s, emulation.SetTouchEmulationEnabled, emulation.SetTouchEmulationEnabledParams{Enabled: true, MaxTouchPoints: 5})
+	}
+	if e.UserAgent != "" {
+		cdp.Post(s, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: e.UserAgent})
+	}
+	if e.ColorScheme != "" {
+		cdp.Post(s, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: e.ColorScheme}}})
+	}
+}
+
+func (b *Browser) addTab(s cdp.Session, info *cdptarget.Info) *Tab {
+	id := string(info.TargetID)
+	tab := &Tab{browser: b, session: s}
+	tab.main = &Frame{id: id, tab: tab, url: "about:blank"}
+	b.frames[id] = tab.main
+	// A tab that we asked for has no opener; it is listed once it is claimed.
+	if info.OpenerID == "" && b.creating > 0 {
+		b.arrivals[id] = tab
+		return tab
+	}
+	if opener := b.frames[string(info.OpenerID)]; opener != nil {
+		tab.opener = opener.tab
+	}
+	if len(b.tabs) >= ipc.MaxTabs {
+		b.report(ipc.Event{Kind: ipc.EventWarning, Text: "A popup was closed: a session may have " + strconv.Itoa(ipc.MaxTabs) + " tabs."})
+		return tab
+	}
+	b.listPopup(tab)
+	return tab
+}
+
+func (b *Browser) listPopup(tab *Tab) {
+	b.list(tab)
+	tab.unclaimedPopup, b.lastPopup = true, time.Now()
+	b.report(ipc.Event{Kind: ipc.EventPopup, TabID: tab.id})
+}
+
+func (b *Browser) list(tab *Tab) {
+	b.lastTab++
+	tab.id = "t" + strconv.Itoa(b.lastTab)
+	tab.main.name = b.nextFrameName()
+	b.tabs = append(b.tabs, tab)
+}
+
+func (b *Browser) detached(sessionID string) {
+	t := b.targets[sessionID]
+	if t == nil {
+		return
+	}
+	delete(b.targets, sessionID)
+	for _, frame := range b.frames {
+		frame.dropDocumentsOf(sessionID)
+	}
+	if t.frame == nil || t.frame != t.tab.main {
+		return
+	}
+	tab := t.tab
+	b.removeFrame(tab.main)
+	tab.interrupt(ipc.Errorf(ipc.TabNotFound, "Tab %s has closed.", tab.id).WithHint("tab_tabs lists the open ones."))
+	at := slices.Index(b.tabs, tab)
+	if at < 0 {
+		return
+	}
+	b.tabs = slices.Delete(b.tabs, at, at+1)
+	if !tab.leaving {
+		b.report(ipc.Event{Kind: ipc.EventTabClosed, TabID: tab.id})
+	}
+	if b.active == tab {
+		b.active = nil
+		if slices.Contains(b.tabs, tab.opener) {
+			b.active = tab.opener
+		} else if len(b.tabs) > 0 {
+			b.active = b.tabs[len(b.tabs)-1]
+		}
+	}
+}
+
+func (b *Browser) crashed(t *target) {
+	if t.frame == nil {
+		return
+	}
+	for _, frame := range b.frames {
+		frame.dropDocumentsOf(t.session.ID)
+	}
+	t.frame.failed = "crashed"
+	if t.frame == t.tab.main {
+		t.tab.dialog = nil
+		t.tab.interrupt(ipc.Errorf(ipc.PageCrashed, "The page in tab %s has crashed.", t.tab.id).WithHint("tab_navigate loads it, or another page, afresh."))
+	}
+}

@@ -1,0 +1,112 @@
+// Package worker is the confined process that drives one session's pages. It handles all that
+// comes from pages, and holds nothing: no files, sockets, environment or children.
+package worker
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"sync"
+
+	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/action"
+	"github.com/tabrein/tabrein/worker/internal/confine"
+	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+// Serve makes this process a worker if a supervisor started it as one, and then never returns.
+// Otherwise it does nothing. A program that uses package supervisor calls it first in main.
+func Serve() {
+	if len(os.Args) != 2 || os.Args[1] != ipc.WorkerArgument {
+		return
+	}
+	inherited := os.NewFile(ipc.GateDescriptor, "gate")
+	gate, err := net.FileConn(inherited)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "This is Tabrein's worker, which only its supervisor can start.")
+		os.Exit(2)
+	}
+	_ = inherited.Close()
+	ipc.Serve(func(host ipc.Peer) ipc.Handler {
+		report := confine.Apply()
+		w := &worker{gate: gate, host: host, confinement: ipc.Confinement{Level: report.Level, Detail: report.Detail}, table: ipc.Table{}}
+		ipc.Handle(w.table, ipc.OpStart, w.start)
+		return w.serve
+	})
+	os.Exit(0)
+}
+
+type worker struct {
+	gate        net.Conn
+	host        ipc.Peer
+	confinement ipc.Confinement
+
+	mu       sync.Mutex // one call at a time
+	table    ipc.Table
+	browser  *page.Browser
+	observer *observe.Observer
+	actor    *action.Actor
+}
+
+func (w *worker) start(ctx context.Context, args ipc.StartArgs) (ipc.Confinement, error) {
+	bundle, err := page.Bundle(page.Scripts, observe.Scripts, action.Scripts)
+	if err != nil {
+		return w.confinement, err
+	}
+	transport, err := cdp.ClientSocket(ctx, w.gate, "ws://gate/")
+	if err != nil {
+		return w.confinement, err
+	}
+	w.browser = page.Connect(transport, bundle, args.Viewport)
+	// The gate closes when the supervisor ends, however it ends.
+	go func() {
+		<-w.browser.Done()
+		os.Exit(0)
+	}()
+	w.observer = observe.New(w.browser, w.host)
+	w.actor = action.New(w.browser, w.observer, w.host)
+
+	delete(w.table, ipc.OpStart.Name)
+	handle(w, ipc.OpOpen, w.open)
+	handle(w, ipc.OpNavigate, w.navigate)
+	handle(w, ipc.OpSnapshot, w.observer.Snapshot)
+	handle(w, ipc.OpFind, w.observer.Find)
+	handle(w, ipc.OpAct, w.act)
+	handle(w, ipc.OpVerify, w.actor.Verify)
+	handle(w, ipc.OpTabs, w.tabs)
+	handle(w, ipc.OpDialog, w.dialog)
+	handle(w, ipc.OpDiagnose, func(context.Context, ipc.None) (ipc.Diagnostics, error) { return w.browser.Journal.Diagnostics(), nil })
+	w.handleDebugging()
+
+	_, err = w.browser.NewTab(ctx)
+	return w.confinement, err
+}
+
+// handle adds an operation whose failures all get a code.
+func handle[A, R any](w *worker, op ipc.Op[A, R], serve func(context.Context, A) (R, error)) {
+	ipc.Handle(w.table, op, func(ctx context.Context, args A) (R, error) {
+		result, err := serve(ctx, args)
+		if err != nil {
+			return result, action.Explain(err)
+		}
+		return result, nil
+	})
+}
+
+func (w *worker) serve(ctx context.Context, req ipc.Request) (resp ipc.Response) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	resp = w.table.Serve(ctx, req)
+	if w.browser == nil {
+		return resp
+	}
+	resp.Read = w.browser.TakeRead()
+	switch req.Op {
+	case ipc.OpOpen.Name, ipc.OpNavigate.Name, ipc.OpAct.Name, ipc.OpTabs.Name, ipc.OpDialog.Name, ipc.OpEvaluate.Name:
+		resp.Events = w.browser.TakeEvents()
+	}
+	return resp
+}

@@ -1,0 +1,61 @@
+package worker
+
+import (
+	"context"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/worker/internal/action"
+	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+func (w *worker) open(ctx context.Context, args ipc.OpenArgs) (ipc.Snapshot, error) {
+	allowed, err := policy.ParseOrigins(args.AllowedOrigins)
+	if err != nil {
+		return ipc.Snapshot{}, err
+	}
+	w.browser.Journal.Configure(args.CaptureNetwork)
+	w.browser.Configure(page.Settings{
+		Allowed: allowed, Emulation: args.Emulation, Dialogs: args.Dialogs, FollowPopups: args.FollowPopups,
+		Timeout: time.Duration(args.DefaultTimeoutMS) * time.Millisecond,
+	})
+	if args.URL == "" {
+		return w.observer.Look(ctx, observe.Looking{Whole: true})
+	}
+	return w.navigate(ctx, ipc.NavigateArgs{Action: "goto", URL: args.URL})
+}
+
+func (w *worker) navigate(ctx context.Context, args ipc.NavigateArgs) (ipc.Snapshot, error) {
+	if err := action.Go(ctx, w.browser, args, w.browser.Settings().Timeout); err != nil {
+		return ipc.Snapshot{}, err
+	}
+	snapshot, err := w.observer.Look(ctx, observe.Looking{Whole: true})
+	w.browser.DropPlainNavigations()
+	return snapshot, err
+}
+
+func (w *worker) act(ctx context.Context, args ipc.ActArgs) (ipc.Batch, error) {
+	if args.AllowedOrigins != nil {
+		allowed, err := policy.ParseOrigins(args.AllowedOrigins)
+		if err != nil {
+			return ipc.Batch{}, err
+		}
+		defer w.browser.Narrow(allowed)()
+	}
+	return w.actor.Act(ctx, args)
+}
+
+func (w *worker) dialog(ctx context.Context, args ipc.DialogArgs) (ipc.DialogAnswer, error) {
+	since := time.Now()
+	tab := w.browser.AnswerDialog(args.Action == "accept", args.PromptText)
+	if tab == nil {
+		return ipc.DialogAnswer{Armed: true}, nil
+	}
+	if err := action.AfterDialog(ctx, tab, since); err != nil && !ipc.HasCode(err, ipc.TabNotFound) {
+		return ipc.DialogAnswer{}, err
+	}
+	snapshot, err := w.observer.Look(ctx, observe.Looking{})
+	return ipc.DialogAnswer{Snapshot: &snapshot}, err
+}

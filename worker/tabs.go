@@ -1,0 +1,82 @@
+package worker
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/action"
+	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+func (w *worker) tabs(ctx context.Context, args ipc.TabsArgs) (ipc.Tabs, error) {
+	before, _ := w.browser.Active()
+	tab, err := w.changeTabs(ctx, args)
+	if err != nil {
+		return ipc.Tabs{}, err
+	}
+	var result ipc.Tabs
+	if tab != nil {
+		result.TabID = tab.ID()
+	}
+	active, _ := w.browser.Active()
+	result.Ended = active == nil && args.Action == "close"
+	if active != nil && (active != before || args.Action == "switch") {
+		snapshot, err := w.observer.Look(ctx, observe.Looking{Whole: true})
+		if err != nil {
+			return result, err
+		}
+		result.Snapshot = &snapshot
+	}
+	w.browser.DropPlainNavigations()
+	w.browser.RefreshTitles(ctx)
+	query := strings.ToLower(args.Query)
+	result.Tabs = slices.DeleteFunc(w.browser.ListTabs(), func(t ipc.Tab) bool {
+		return !strings.Contains(strings.ToLower(t.Title+" "+t.URL), query)
+	})
+	return result, nil
+}
+
+// changeTabs does the action, and returns the tab that it opened, switched to or awaited.
+func (w *worker) changeTabs(ctx context.Context, args ipc.TabsArgs) (*page.Tab, error) {
+	limit := w.browser.Settings().Timeout
+	switch args.Action {
+	case "new":
+		return w.newTab(ctx, args.URL)
+	case "wait_popup":
+		waiting, cancel := context.WithTimeoutCause(ctx, limit, ipc.Errorf(ipc.TabNotFound, "No popup opened within %s.", limit).WithHint("The action list shows the tabs."))
+		defer cancel()
+		popup, err := w.browser.AwaitPopup(waiting)
+		if err != nil {
+			return nil, err
+		}
+		return popup, action.Arrive(ctx, popup, limit)
+	case "switch", "close":
+		tab, err := w.browser.Tab(args.TabID)
+		if err != nil {
+			return nil, err
+		}
+		if args.Action == "close" {
+			return nil, tab.Close(ctx)
+		}
+		tab.Activate()
+		return tab, action.Arrive(ctx, tab, limit)
+	}
+	return nil, nil
+}
+
+// newTab leaves no tab behind if its address does not load.
+func (w *worker) newTab(ctx context.Context, url string) (*page.Tab, error) {
+	before, _ := w.browser.Active()
+	tab, err := w.browser.NewTab(ctx)
+	if err != nil || url == "" {
+		return tab, err
+	}
+	err = action.Go(ctx, w.browser, ipc.NavigateArgs{Action: "goto", URL: url}, w.browser.Settings().Timeout)
+	if before != nil && ipc.HasCode(err, ipc.NavigationFailed, ipc.OriginBlocked, ipc.UnsupportedFlow) && tab.Close(ctx) == nil {
+		before.Activate()
+	}
+	return tab, err
+}
