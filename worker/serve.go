@@ -12,6 +12,7 @@ import (
 	"github.com/tabrein/tabrein/internal/cdp"
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/worker/internal/action"
+	"github.com/tabrein/tabrein/worker/internal/capture"
 	"github.com/tabrein/tabrein/worker/internal/confine"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
@@ -52,7 +53,7 @@ type worker struct {
 }
 
 func (w *worker) start(ctx context.Context, args ipc.StartArgs) (ipc.Confinement, error) {
-	bundle, err := page.Bundle(page.Scripts, observe.Scripts, action.Scripts)
+	bundle, err := page.Bundle(page.Scripts, observe.Scripts, action.Scripts, capture.Scripts)
 	if err != nil {
 		return w.confinement, err
 	}
@@ -80,6 +81,7 @@ func (w *worker) start(ctx context.Context, args ipc.StartArgs) (ipc.Confinement
 	handle(w, ipc.OpDialog, w.dialog)
 	handle(w, ipc.OpDiagnose, func(context.Context, ipc.None) (ipc.Diagnostics, error) { return w.browser.Journal.Diagnostics(), nil })
 	w.handleDebugging()
+	w.handleContent()
 
 	_, err = w.browser.NewTab(ctx)
 	return w.confinement, err

@@ -1,11 +1,29 @@
 package ipc
 
+// OpPDF prints the active tab.
+var OpPDF = Op[PDFArgs, []byte]{"pdf"}
+
+const (
+	// CaptureTimeouts is how many of a session's timeouts a picture or PDF may take.
+	CaptureTimeouts = 3
+	// MaxPDFBytes bounds a PDF.
+	MaxPDFBytes = 50 << 20
+)
+
 // CaptureArgs are the arguments of tab_capture.
 type CaptureArgs struct {
 	FullPage bool   `json:"full_page"`
 	Ref      string `json:"ref"`
 	Annotate bool   `json:"annotate" doc:"Draw refs"`
 	FrameID  string `json:"frame_id" schema:"hidden"`
+}
+
+// Validate refuses a malformed ref, and a picture of both the whole page and a part.
+func (a *CaptureArgs) Validate() error {
+	if a.FullPage && a.Ref != "" {
+		return Errorf(InvalidArgument, "full_page and ref do not go together.").WithHint("Give one of them.")
+	}
+	return normaliseRef("ref", &a.Ref)
 }
 
 // Picture is a screenshot as PNG.
@@ -15,4 +33,10 @@ type Picture struct {
 	Small         []byte
 	Width, Height int     // of what the model gets
 	Scale         float64 // its pixels per CSS pixel
+}
+
+// PDFArgs are the arguments of tab_pdf.
+type PDFArgs struct {
+	Format    string `json:"format" enum:"A4,Letter"`
+	Landscape bool   `json:"landscape"`
 }

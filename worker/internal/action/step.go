@@ -78,7 +78,7 @@ func (s *step) perform(ctx context.Context) error {
 	err = map[string]func(context.Context) error{
 		"click": s.click, "double_click": s.click, "hover": s.hover, "click_xy": s.clickAt, "drag": s.drag,
 		"fill": s.fill, "type": s.typeText, "press": s.press, "select": s.choose, "check": s.check,
-		"upload": s.upload, "upload_chooser": s.upload, "scroll": s.scroll, "wait": s.wait, "read": s.read,
+		"upload": s.upload, "upload_chooser": s.upload, "scroll": s.scroll, "wait": s.wait, "read": s.read, "capture": s.capture,
 	}[s.Type](ctx)
 	// Only an input that landed can have opened a dialog.
 	if ipc.HasCode(err, ipc.DialogOpen) && s.result.Mutation == ipc.MutationUnknown && s.Type != "type" {

@@ -1,0 +1,48 @@
+package tool
+
+import (
+	"context"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/session"
+)
+
+type captureArgs struct {
+	inSession
+	ipc.CaptureArgs
+}
+
+var capture = define(spec{
+	Name:    "tab_capture",
+	Summary: "Screenshot the viewport, full page or one element.",
+	Effect:  writesArtifact,
+	Core:    true,
+}, func(ctx context.Context, s *session.Session, in captureArgs) (captureResult, error) {
+	picture, err := session.AskWithin(ctx, s, ipc.OpScreenshot, in.CaptureArgs, ipc.CaptureTimeouts*s.Timeout())
+	if err != nil {
+		return captureResult{}, err
+	}
+	path, err := s.Save(stamped("capture", ".png"), picture.Full)
+	return captureResult{Path: path, Width: picture.Width, Height: picture.Height, Scale: picture.Scale, image: imageOf(picture)}, err
+})
+
+// stamped names a file by the time of day.
+func stamped(stem, extension string) string {
+	return stem + "-" + time.Now().UTC().Format("150405.000") + extension
+}
+
+type captureResult struct {
+	Path   string  `json:"path"`
+	Width  int     `json:"width"`
+	Height int     `json:"height"`
+	Scale  float64 `json:"scale"`
+
+	image Image
+}
+
+func (r captureResult) images() []Image { return []Image{r.image} }
+
+func (r captureResult) write(w *writer) {
+	w.line("%d×%d, scale %g; full size: %s", r.Width, r.Height, r.Scale, r.Path)
+}

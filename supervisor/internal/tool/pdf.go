@@ -1,0 +1,40 @@
+package tool
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"fmt"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/session"
+)
+
+type pdfArgs struct {
+	inSession
+	ipc.PDFArgs
+}
+
+var pdf = define(spec{
+	Name:    "tab_pdf",
+	Summary: "Save the page as a PDF.",
+	Effect:  writesArtifact,
+}, func(ctx context.Context, s *session.Session, in pdfArgs) (pdfResult, error) {
+	data, err := session.AskWithin(ctx, s, ipc.OpPDF, in.PDFArgs, ipc.CaptureTimeouts*s.Timeout())
+	if err != nil {
+		return pdfResult{}, err
+	}
+	if len(data) > ipc.MaxPDFBytes || !bytes.HasPrefix(data, []byte("%PDF-")) {
+		return pdfResult{}, ipc.Errorf(ipc.ActionFailed, "The browser gave no PDF of at most %d MiB.", ipc.MaxPDFBytes>>20).WithHint("Use tab_capture.")
+	}
+	path, err := s.Save(stamped("page", ".pdf"), data)
+	return pdfResult{Path: path, Bytes: len(data), SHA256: fmt.Sprintf("%x", sha256.Sum256(data))}, err
+})
+
+type pdfResult struct {
+	Path   string `json:"path"`
+	Bytes  int    `json:"bytes"`
+	SHA256 string `json:"sha256"`
+}
+
+func (r pdfResult) write(w *writer) { w.line("%s (%d bytes, sha256 %s)", r.Path, r.Bytes, r.SHA256) }

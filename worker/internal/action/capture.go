@@ -1,0 +1,25 @@
+package action
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/capture"
+)
+
+func (s *step) capture(ctx context.Context) error {
+	return s.retry(ctx, func(ctx context.Context) error {
+		picture, err := capture.Camera{Browser: s.browser, Host: s.host}.Picture(ctx, ipc.CaptureArgs{}, s.Element)
+		if err != nil {
+			return err
+		}
+		// A batch saves no file, so it carries only what the model gets.
+		if len(picture.Small) > 0 {
+			picture.Full = nil
+		}
+		s.batch.Pictures = append(s.batch.Pictures, picture)
+		s.result.Note = fmt.Sprintf("%d×%d, scale %g", picture.Width, picture.Height, picture.Scale)
+		return nil
+	})
+}

@@ -1,0 +1,138 @@
+// Package capture makes pictures and PDFs of a tab. It never releases one that may show a secret,
+// or a frame that may not be read, and it leaves the page as it found it.
+package capture
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"math"
+	"time"
+
+	cdproto "github.com/chromedp/cdproto/cdp"
+	cdppage "github.com/chromedp/cdproto/page"
+
+	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+// Scripts are this package's page modules.
+//
+//go:embed js/*.js
+var Scripts embed.FS
+
+const (
+	maxPixels = 32_000_000
+	// leastDrawTime keeps a short timeout_ms from cutting off a big picture.
+	leastDrawTime = 5 * time.Second
+)
+
+// Camera captures a session's active tab. It asks Host where secrets show.
+type Camera struct {
+	Browser *page.Browser
+	Host    ipc.Peer
+}
+
+// shot is a picture that is yet to be taken.
+type shot struct {
+	tab    *page.Tab
+	area   box // in the top document's viewport, which it may exceed
+	params cdppage.CaptureScreenshotParams
+	labels []label
+}
+
+// Screenshot serves tab_capture.
+func (c Camera) Screenshot(ctx context.Context, args ipc.CaptureArgs) (ipc.Picture, error) {
+	return c.Picture(ctx, args, ipc.Element{Ref: args.Ref})
+}
+
+// Picture is Screenshot of an element that is named in any way, or not at all.
+func (c Camera) Picture(ctx context.Context, args ipc.CaptureArgs, el ipc.Element) (ipc.Picture, error) {
+	return again(func(restless frameSet) (ipc.Picture, error) {
+		s, err := observe.Read(ctx, c.Browser, func(ctx context.Context, tab *page.Tab) (*shot, error) { return compose(ctx, tab, args, el) })
+		if err != nil {
+			return ipc.Picture{}, err
+		}
+		ctx, cancel := s.tab.Use(ctx, max(ipc.CaptureTimeouts*c.Browser.Settings().Timeout, leastDrawTime))
+		defer cancel()
+		v := veil{host: c.Host, tab: s.tab, restless: restless}
+		png, err := v.during(ctx, func() ([]byte, error) {
+			taken, err := cdp.Call(ctx, s.tab.Session(), cdppage.CaptureScreenshot, s.params)
+			return taken.Data, refused(err, "picture")
+		})
+		if err != nil {
+			return ipc.Picture{}, err
+		}
+		return develop(png, s.area, s.labels)
+	})
+}
+
+// refused explains the browser's refusal to draw.
+func refused(err error, what string) error {
+	if refusal, ok := errors.AsType[*cdp.Error](err); ok {
+		return ipc.Errorf(ipc.ActionFailed, "The browser made no %s: %.200s.", what, refusal.Message).WithHint("Let the page finish loading, then try again.")
+	}
+	return err
+}
+
+// compose settles what the picture covers. It runs before the veil, under which refs would go stale.
+func compose(ctx context.Context, tab *page.Tab, args ipc.CaptureArgs, el ipc.Element) (*shot, error) {
+	frame, err := tab.Frame(args.FrameID)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := prepared(ctx, frame); err != nil {
+		return nil, err
+	}
+	s := &shot{tab: tab, params: cdppage.CaptureScreenshotParams{Format: "png", OptimizeForSpeed: new(true)}}
+	isPart := el.Named() || frame != tab.Main()
+	if isPart {
+		if s.area, err = partBox(ctx, frame, el); err != nil {
+			return nil, err
+		}
+	}
+	metrics, err := cdp.Call(ctx, tab.Session(), cdppage.GetLayoutMetrics, cdproto.Empty{})
+	if err != nil {
+		return nil, refused(err, "picture")
+	}
+	emulation, visual, content := tab.Browser().Settings().Emulation, metrics.CSSVisualViewport, metrics.CSSContentSize
+	view := sized(visual.OffsetX, visual.OffsetY, float64(emulation.Viewport.Width)/visual.Scale, float64(emulation.Viewport.Height)/visual.Scale)
+	scrollX, scrollY := visual.PageX-visual.OffsetX, visual.PageY-visual.OffsetY
+	whole := sized(content.X-scrollX, content.Y-scrollY, content.Width, content.Height)
+	density := max(emulation.Scale, 1)
+	switch {
+	case isPart:
+		s.area = s.area.intersect(whole)
+	case args.FullPage:
+		s.area = whole
+	default:
+		s.area, density = view, density*visual.Scale
+	}
+	if s.area.isEmpty() {
+		return nil, page.Passing{Reason: ipc.Errorf(ipc.NotVisible, "What was to be captured lies outside the page.").WithHint("Open what holds it, or capture the page.")}
+	}
+	if width, height := s.area.width()*density, s.area.height()*density; width*height > maxPixels {
+		return nil, ipc.Errorf(ipc.CaptureTooLarge, "The picture would be %.0f×%.0f pixels, over the limit of %d million.", width, height, maxPixels/1_000_000).
+			WithHint("Capture the viewport or one element, or use tab_pdf.")
+	}
+	if isPart || args.FullPage {
+		x, y := math.Floor(s.area.Left+scrollX), math.Floor(s.area.Top+scrollY)
+		clip := cdppage.Viewport{X: x, Y: y, Width: math.Ceil(s.area.Right+scrollX) - x, Height: math.Ceil(s.area.Bottom+scrollY) - y, Scale: 1}
+		s.params.Clip, s.params.CaptureBeyondViewport = &clip, new(s.area.intersect(view) != s.area)
+		s.area = sized(x-scrollX, y-scrollY, clip.Width, clip.Height)
+	}
+	if args.Annotate {
+		s.labels, err = labelsIn(ctx, tab, s.area)
+	}
+	return s, err
+}
+
+func prepared(ctx context.Context, frame *page.Frame) (*page.Document, error) {
+	doc, err := frame.Document(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return doc, doc.Reveal(ctx)
+}

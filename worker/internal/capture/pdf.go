@@ -1,0 +1,67 @@
+package capture
+
+import (
+	"context"
+
+	cdpio "github.com/chromedp/cdproto/io"
+	cdppage "github.com/chromedp/cdproto/page"
+
+	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+const pdfChunkBytes = 1 << 20
+
+// PDF serves tab_pdf.
+func (c Camera) PDF(ctx context.Context, args ipc.PDFArgs) ([]byte, error) {
+	params := cdppage.PrintToPDFParams{
+		PaperWidth: 210 / 25.4, PaperHeight: 297 / 25.4, Landscape: &args.Landscape, PrintBackground: new(true),
+		// Tags would carry names and descriptions that are not drawn, and so not searched for secrets.
+		GenerateTaggedPDF: new(false), TransferMode: "ReturnAsStream",
+	}
+	if args.Format == "Letter" {
+		params.PaperWidth, params.PaperHeight = 8.5, 11
+	}
+	return again(func(restless frameSet) ([]byte, error) {
+		tab, err := observe.Read(ctx, c.Browser, func(ctx context.Context, tab *page.Tab) (*page.Tab, error) {
+			_, err := prepared(ctx, tab.Main())
+			return tab, err
+		})
+		if err != nil {
+			return nil, err
+		}
+		limit := ipc.CaptureTimeouts * c.Browser.Settings().Timeout
+		ctx, cancel := context.WithTimeoutCause(ctx, limit, ipc.Errorf(ipc.PDFTimeout, "The PDF was not ready within %s.", limit).
+			WithHint("Print a shorter page, or raise --timeout-ms; tab_navigate recovers a page that hangs."))
+		defer cancel()
+		ctx, stop := tab.Watch(ctx)
+		defer stop()
+		v := veil{host: c.Host, tab: tab, print: true, restless: restless}
+		return v.during(ctx, func() ([]byte, error) {
+			printed, err := cdp.Call(ctx, tab.Session(), cdppage.PrintToPDF, params)
+			if err != nil {
+				return nil, refused(err, "PDF")
+			}
+			return readStream(ctx, tab.Session(), printed.Stream)
+		})
+	})
+}
+
+func readStream(ctx context.Context, session cdp.Session, stream cdpio.StreamHandle) ([]byte, error) {
+	defer cdp.Post(session, cdpio.Close, cdpio.CloseParams{Handle: stream})
+	var pdf []byte
+	for {
+		chunk, err := cdp.Call(ctx, session, cdpio.Read, cdpio.ReadParams{Handle: stream, Size: pdfChunkBytes})
+		if err != nil {
+			return nil, refused(err, "PDF")
+		}
+		if pdf = append(pdf, chunk.Data...); len(pdf) > ipc.MaxPDFBytes {
+			return nil, ipc.Errorf(ipc.CaptureTooLarge, "The PDF is over %d MiB.", ipc.MaxPDFBytes>>20).WithHint("Print a shorter page, or use tab_extract.")
+		}
+		if chunk.EOF {
+			return pdf, nil
+		}
+	}
+}
