@@ -160,10 +160,10 @@ func TestNetworkTellsFailuresApart(t *testing.T) {
 			if restricted {
 				api = `/api blocked \(its origin is not allowed\)`
 			}
-			c.listing("tab_network", nil, api, `POST /invalid 422 fetch 34B`, `GET /old 302 → r\d+ fetch`, `GET /new 200 fetch 4B`, `/empty 204 fetch`,
+			c.listing("tab_network", nil, api, `POST /invalid 422 fetch \d+B`, `GET /old 302 → r\d+ fetch`, `GET /new 200 fetch \d+B`, `/empty 204 fetch`,
 				`/refused not sent \(net::ERR_CONNECTION_REFUSED\)`, `/drops failed \(net::ERR_EMPTY_RESPONSE\)`,
 				`/forbidden.png not sent \(refused by the page's Content Security Policy\)`,
-				`PUT \S+/no-preflight not sent \(CORS preflight failed`, `/no-cors 200 failed \(CORS: MissingAllowOriginHeader\)`,
+				`PUT \S+/no-preflight not sent \(CORS preflight failed`, `/no-cors failed \(CORS: MissingAllowOriginHeader\)`,
 				`/hangs\?aborted cancelled`, `/hangs\?on pending`, `/socket 101 websocket`, `/no-socket 404 websocket`)
 			c.must("tab_network", obj{"filter": "failed"}).has("/invalid", "/refused", "/no-cors").lacks("/old", "/new", "/hangs", "/empty")
 			if blocked := strings.Count(c.transcript.String(), "blocked origin: "+outside.URL); (blocked == 1) != restricted {
@@ -321,6 +321,8 @@ func TestEvaluateSaysWhatWasThrownAndWhere(t *testing.T) {
 		"let b = 1;\nlet = = 2":           "SyntaxError: Unexpected token '=' (line 2, column 7)",
 		`async () => { await 0; nope() }`: "nope is not defined (line 1, column 24)",
 		`Promise.reject('plain')`:         `threw "plain"`,
+		`throw {code: 5}`:                 `threw {"code":5}`,
+		`app(`:                            "Unexpected end of input. ",
 		`app()`:                           "RangeError: deep, in app (http",
 	} {
 		c.evaluate(expression).fails("SCRIPT_FAILED").has(want)
@@ -352,6 +354,9 @@ func TestEvaluateThatOpensADialogOrLeavesThePage(t *testing.T) {
 	next := s.page(`<title>Next</title>`)
 	c.evaluate(`location.href = '` + next + `'; await new Promise(r => { window.keep = r; })`).fails("SCRIPT_FAILED").has("navigated")
 	c.evaluate(`document.title`).ok().has("Next")
+	c.evaluate(`location.href = '` + s.page(`<title>Last</title>`) + `'; 7`).ok().has("7\nnavigated: /p3")
+	c.evaluate(`document.title`).ok().has("Last")
+	c.evaluate(`(await fetch('/missing')).status`).ok().has("request failed: GET /missing 404 404 page not found")
 }
 
 func TestEvaluateObeysTheScriptRule(t *testing.T) {

@@ -1,7 +1,5 @@
 package ipc
 
-import "encoding/json"
-
 // What the debugging tools ask of a worker. It answers with all it has: the supervisor withholds,
 // scrubs and only then filters, so that a filter cannot probe for what is hidden.
 var (
@@ -68,7 +66,7 @@ type Exchange struct {
 	Status            int
 	Outcome, Reason   string
 	RedirectedTo      int // the next hop's ID
-	Bytes             int // of the decoded response body
+	Bytes             int // as transferred, with the headers
 	MS                int
 }
 
@@ -99,8 +97,8 @@ type EvaluateArgs struct {
 // Validate refuses a malformed ref.
 func (a *EvaluateArgs) Validate() error { return normaliseRef("ref", &a.Ref) }
 
-// Evaluation is what an expression gave. Value is empty for undefined.
+// Evaluation is what an expression gave. Value is JSON, or empty for undefined.
 type Evaluation struct {
-	Value     json.RawMessage `json:",omitempty"`
+	Value     string
 	Truncated bool
 }

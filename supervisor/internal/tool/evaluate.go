@@ -39,10 +39,10 @@ var evaluate = define(spec{
 		message := (&writer{vault: s.Vault()}).clip(scrub.text(thrown.Message), maxMessageBytes)
 		return evaluateResult{}, &ipc.Error{Code: thrown.Code, Message: message, Hint: thrown.Hint}
 	}
-	if len(got.Value) == 0 {
+	if got.Value == "" {
 		return evaluateResult{Value: jsontext.Value("null"), Undefined: true}, nil
 	}
-	return evaluateResult{Value: scrub.json(got.Value), Truncated: got.Truncated}, nil
+	return evaluateResult{Value: scrub.json([]byte(got.Value)), Truncated: got.Truncated}, nil
 })
 
 type evaluateResult struct {

@@ -127,10 +127,10 @@ func newest[R any](rows []R, id func(R) int, w window, version, dropped int) ([]
 // around writes a listing of n things between the lines that say what it lacks.
 func (g gaps) around(w *writer, things string, n int, rows func()) {
 	if g.Dropped > 0 {
-		w.line("… %d %s were dropped: the buffer was full", g.Dropped, things)
+		w.line("… %d dropped: the buffer was full", g.Dropped)
 	}
 	if g.Earlier > 0 {
-		w.line("… %d earlier %s (cursor %q)", g.Earlier, things, g.EarlierCursor)
+		w.line("… %d earlier (cursor %q)", g.Earlier, g.EarlierCursor)
 	}
 	if n == 0 && g.onlyNew {
 		w.line("no new %s", things)

@@ -1,7 +1,6 @@
 package journal
 
 import (
-	"cmp"
 	"encoding/base64"
 	"strings"
 	"time"
@@ -135,8 +134,12 @@ func (r *request) detail(captureAll bool) ipc.ExchangeDetail {
 		Exchange: r.Exchange, RequestHeaders: r.requestHeaders, ResponseHeaders: r.responseHeaders,
 		RequestBody: r.requestBody, ResponseBody: r.responseBody,
 	}
-	if r.Outcome == ipc.OutcomeOK && !captureAll && r.Bytes > 0 {
-		d.ResponseBody.Note = cmp.Or(d.ResponseBody.Note, notKept)
+	switch {
+	case d.ResponseBody != body{} || r.Type == "websocket":
+	case r.Outcome == ipc.OutcomeOK && !captureAll:
+		d.ResponseBody.Note = notKept
+	case r.Status != 0 && r.Outcome != ipc.OutcomeRedirected && !r.whole:
+		d.ResponseBody.Note = "the page has not read it to its end"
 	}
 	return d
 }

@@ -101,10 +101,6 @@ func (j *Journal) Record(s cdp.Session, tabID string, e cdp.Event) {
 		on(j, at, e, j.requested)
 	case "Network.responseReceived", "Network.webSocketHandshakeResponseReceived":
 		onRequest(j, at, e, j.responded)
-	case "Network.responseReceivedExtraInfo":
-		onRequest(j, at, e, j.answeredOnWire)
-	case "Network.dataReceived":
-		onRequest(j, at, e, j.received)
 	case "Network.loadingFinished":
 		onRequest(j, at, e, j.finished)
 	case "Network.loadingFailed":

@@ -34,16 +34,16 @@ type request struct {
 	session                        cdp.Session // the last that spoke of it
 	began, headersAt               time.Time
 	clock                          float64 // the browser's, at the start
-	wireStatus                     int     // of a response that the page may not get to see
 	preflightOf                    string
 	preflightError                 string
 	top                            bool // a tab's own document
 	refused                        bool // by the gate
+	whole                          bool // its response arrived to the end
 	untold                         bool // its event waits for its body
 	deadline                       *time.Timer
 }
 
-func (r *request) answered() bool { return r.Status != 0 || r.wireStatus != 0 }
+func (r *request) answered() bool { return r.Status != 0 }
 
 func (r *request) isCall() bool { return r.Type == "fetch" || r.Type == "xhr" }
 
@@ -86,8 +86,7 @@ type progress struct {
 	RequestID     string   `json:"requestId"`
 	Timestamp     float64  `json:"timestamp"`
 	Response      response `json:"response"`
-	StatusCode    int      `json:"statusCode"`
-	DataLength    int      `json:"dataLength"`
+	Transferred   float64  `json:"encodedDataLength"`
 	ErrorText     string   `json:"errorText"`
 	ErrorMessage  string   `json:"errorMessage"`
 	Canceled      bool     `json:"canceled"`
@@ -178,16 +177,8 @@ func (j *Journal) responded(r *request, p progress) {
 	}
 }
 
-func (*Journal) answeredOnWire(r *request, p progress) {
-	// That of a redirect can arrive after the next hop has begun.
-	if p.StatusCode/100 != 3 {
-		r.wireStatus = p.StatusCode
-	}
-}
-
-func (*Journal) received(r *request, p progress) { r.Bytes += p.DataLength }
-
 func (j *Journal) finished(r *request, p progress) {
+	r.Bytes, r.whole = int(p.Transferred), true
 	j.end(r, p.Timestamp, ipc.OutcomeOK, "")
 	if r.wentWrong() || j.captureAll {
 		j.fetchBody(r)
@@ -203,9 +194,6 @@ func (j *Journal) failed(r *request, p progress) {
 		main.preflightError = reason
 	}
 	alreadyTold := r.Outcome == ipc.OutcomeHTTPError
-	if outcome == ipc.OutcomeFailed {
-		r.Status = cmp.Or(r.Status, r.wireStatus)
-	}
 	j.end(r, p.Timestamp, outcome, reason)
 	switch {
 	case alreadyTold:

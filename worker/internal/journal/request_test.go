@@ -95,6 +95,7 @@ func TestFailedCallWhoseBodyNeverEndsIsStillReported(t *testing.T) {
 	r.respond("a", 500, "text/plain")
 	<-r.woken
 	want(t, len(r.told()), 1)
+	want(t, r.detail(1).ResponseBody.Note, "the page has not read it to its end")
 	want(t, r.pending(), false)
 }
 
@@ -135,7 +136,7 @@ func TestRequestMovesBetweenSessionsAndEndsWithItsPage(t *testing.T) {
 	frame := start("frame", "Document", "http://other.test/")
 	frame["frameId"] = "child"
 	r.send("Network.requestWillBeSent", frame)
-	r.sendOn("oopif", "Network.dataReceived", object{"requestId": "frame", "dataLength": 5})
+	r.sendOn("oopif", "Network.responseReceived", object{"requestId": "frame", "response": object{"status": 200}})
 	r.Forget("page")
 	want(t, r.pending(), true)
 	r.Forget("oopif")

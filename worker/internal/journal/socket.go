@@ -31,11 +31,10 @@ func (j *Journal) socketFailed(r *request, p progress) {
 	if at := strings.Index(p.ErrorMessage, "net::ERR_"); at >= 0 {
 		p.ErrorText = p.ErrorMessage[at:]
 	}
-	if _, code, ok := strings.Cut(p.ErrorMessage, "Unexpected response code: "); ok {
-		r.wireStatus, _ = strconv.Atoi(code)
-	}
-	if _, atProxy := j.causes.find(r.URL, j.now()); r.wireStatus >= http.StatusBadRequest && !atProxy {
-		j.responded(r, progress{Response: response{Status: r.wireStatus}})
+	_, code, _ := strings.Cut(p.ErrorMessage, "Unexpected response code: ")
+	status, _ := strconv.Atoi(code)
+	if _, atProxy := j.causes.find(r.URL, j.now()); status >= http.StatusBadRequest && !atProxy {
+		j.responded(r, progress{Response: response{Status: status}})
 	}
 	j.failed(r, p)
 }
