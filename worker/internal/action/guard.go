@@ -21,6 +21,7 @@ const (
 type verdict struct {
 	Landed  bool          `json:"landed"`
 	Stopped *page.Problem `json:"stopped"`
+	Note    string        `json:"note"`
 }
 
 // guard is a guard that a page function has set in doc, with those against its input in the other frames.
@@ -70,6 +71,9 @@ func (s *step) send(ctx context.Context, g *guard, input func(context.Context) e
 	ctx, stop := s.tab.UntilLeaving(ctx, g.doc.Frame, verdictGrace)
 	defer stop()
 	v, err := g.verdict.Wait(ctx)
+	if closed := context.Cause(ctx); err != nil && ipc.HasCode(closed, ipc.TabNotFound) {
+		return closed
+	}
 	if errors.Is(err, page.ErrDocumentGone) && s.Type == "type" {
 		v, err = verdict{Landed: true}, nil // Its last key sent the form.
 	}
@@ -85,6 +89,9 @@ func (s *step) send(ctx context.Context, g *guard, input func(context.Context) e
 	switch {
 	case v.Stopped == nil && v.Landed:
 		s.sent()
+		if s.Type != "select" {
+			s.result.Note = v.Note
+		}
 		return nil
 	case v.Stopped == nil:
 		return ipc.Errorf(ipc.ActionFailed, "The element saw no input; something that may not be read lies over it, or has the focus.").WithHint("Look at the page before you repeat this.")

@@ -9,8 +9,8 @@ import (
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
-// removedShown is how many removed lines a diff quotes.
-const removedShown = 6
+// removedShown is how many removed lines a diff quotes. Of more, it quotes two and counts the rest.
+const removedShown = 5
 
 // drawn is what a page's snapshot function returns.
 type drawn struct {
@@ -156,7 +156,7 @@ func (s *sheet) finishDiff(baseline string, bytes int) (*ipc.Diff, bool) {
 		}
 	}
 	for i, line := range s.removed {
-		if bytes -= len(line) + 3; bytes < 0 || i >= removedShown-1 && len(s.removed) > removedShown {
+		if bytes -= len(line) + 3; bytes < 0 || i >= 2 && len(s.removed) > removedShown {
 			s.write("-", 0, fmt.Sprintf("… %d more lines", len(s.removed)-i))
 			break
 		}

@@ -93,6 +93,22 @@ const entry = `async function (name, next, known, ...args) {
   }
 }`
 
+// callFunction stands in for cdproto's command, whose arguments lose an empty string or list.
+var callFunction = cdproto.Command[callParams, runtime.CallFunctionOnResult]{Method: runtime.CommandCallFunctionOn}
+
+type callParams struct {
+	Function     string         `json:"functionDeclaration"`
+	Arguments    []callArgument `json:"arguments"`
+	Context      string         `json:"uniqueContextId"`
+	AwaitPromise bool           `json:"awaitPromise"`
+	ObjectGroup  string         `json:"objectGroup"`
+}
+
+type callArgument struct {
+	Value    jsonv2.Value           `json:"value,omitzero"`
+	ObjectID runtime.RemoteObjectID `json:"objectId,omitzero"`
+}
+
 // Problem is a failure as a page script reports it.
 type Problem struct {
 	ipc.Error `json:",inline"`
@@ -124,20 +140,20 @@ func Start[R any](d *Document, name string, args ...any) Running[R] {
 		b.read[d.Frame.id] = true
 		return b.refs.next
 	})
-	var arguments []*runtime.CallArgument
+	var arguments []callArgument
 	for _, arg := range append([]any{name, next, d.lastRef}, args...) {
 		if object, ok := arg.(Object); ok {
-			arguments = append(arguments, &runtime.CallArgument{ObjectID: object.ID})
+			arguments = append(arguments, callArgument{ObjectID: object.ID})
 			continue
 		}
 		raw, err := cdp.Marshal(arg)
 		if err != nil {
 			return Running[R]{err: err}
 		}
-		arguments = append(arguments, &runtime.CallArgument{Value: raw})
+		arguments = append(arguments, callArgument{Value: raw})
 	}
-	return Running[R]{doc: d, pending: cdp.Start(d.Session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
-		FunctionDeclaration: entry, Arguments: arguments, UniqueContextID: d.unique, AwaitPromise: new(true), ObjectGroup: world,
+	return Running[R]{doc: d, pending: cdp.Start(d.Session, callFunction, callParams{
+		Function: entry, Arguments: arguments, Context: d.unique, AwaitPromise: true, ObjectGroup: world,
 	})}
 }
 

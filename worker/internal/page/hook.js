@@ -7,6 +7,7 @@
   const FAMILY_REPEATS = 5;
   const SIGNATURES_KEPT = 2000;
   const SOCKET_ANSWER_MS = 300;
+  const ERROR_BODY_BYTES = 128 << 10;
   const CLICKS = new Set(['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup', 'contextmenu']);
   const INPUT = /^(mouse|pointer|key|drag|drop|focus|blur|click|auxclick|dblclick|contextmenu|wheel|scroll|input|beforeinput|textInput|change|submit|paste|toggle)/;
   const MOVE = /(move|over|out|enter|leave|rawupdate)$/;
@@ -139,11 +140,20 @@
     const promise = apply(native, self, args);
     const [input, init] = args;
     const { cause, end } = startRequest(init?.method ?? input?.method, input?.url ?? input, init?.body);
+    promise.then(loadErrorBody, () => {});
     return promise.finally(() => {
       enter(cause);
       end();
     });
   });
+  /** The browser keeps no body that nobody reads, and a server's reason is what a caller needs. @param {Response} response */
+  async function loadErrorBody(response) {
+    const reader = response.status >= 400 ? response.clone().body?.getReader() : undefined;
+    for (let size = 0; reader && size < ERROR_BODY_BYTES;) {
+      size += (await reader.read().catch(() => undefined))?.value?.length ?? Infinity;
+    }
+    reader?.cancel().catch(() => {});
+  }
   // A body that is read whole belongs to its request. One that is read as a stream may never end.
   for (const name of ['json', 'text', 'blob', 'arrayBuffer']) {
     wrap(Response.prototype, name, (native, self, args) => {

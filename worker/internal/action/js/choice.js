@@ -24,7 +24,7 @@ const FIELD_HEIGHT = 120;
 
 /**
  * The choice in progress.
- * @type {{control: Control, before: Set<Element>, picked: Option[]} | undefined}
+ * @type {{control: Control, before: Set<Element>, picked: Option[], offered?: Option[]} | undefined}
  */
 let choosing;
 
@@ -57,7 +57,10 @@ function chooseNative(select, values) {
 
 /** @param {Element} root */
 function visibleOptions(root) {
-  return controlsIn(root).filter(({ el, role }) => OPTION_ROLES.has(role) && isVisible(el));
+  // Some lists hold plain links or clickable rows in place of options.
+  const isItem = (/** @type {Control} */ { el, kind }) => (kind === 'link' || kind === 'clickable') && nearest(parentOf(el), up => ['listbox', 'menu'].includes(roleOf(up)));
+  const controls = controlsIn(root).filter(control => (OPTION_ROLES.has(control.role) || isItem(control)) && isVisible(control.el));
+  return controls.some(({ role }) => role === 'option') ? controls.filter(({ role }) => OPTION_ROLES.has(role)) : controls;
 }
 
 /**
@@ -137,7 +140,9 @@ function isMultiple(el) {
 /** The option to click, or no handle if it is chosen already and a click would undo that. @param {string} value */
 export function findOption(value) {
   if (!choosing) return {};
-  const option = pick(ariaOptions(), value, choosing.control.el);
+  const options = ariaOptions();
+  const option = pick(options, value, choosing.control.el);
+  choosing.offered = options;
   choosing.picked.push(option);
   const toggles = isMultiple(option.el) || checkedState(option.el) !== undefined || option.el.classList.contains('checked');
   return toggles && isChosen(option.el) ? {} : { handle: hold(option.control) };
@@ -154,6 +159,12 @@ export function listStaysOpen() {
   return choosing?.control.role !== 'listbox' && currentOptions().length > 0;
 }
 
+/** "Pear tart" does not show that "Pear" was chosen. @param {string} shown @param {string} label @param {Option[]} offered */
+function showsLabel(shown, label, offered) {
+  const longer = offered.map(option => fold(option.label)).filter(other => other !== label && other.includes(label));
+  return longer.reduce((text, other) => text.replaceAll(other, ' '), shown).includes(label);
+}
+
 /** Fails unless the list shows each option as chosen. */
 export function readChoice() {
   const el = choosing?.control.el;
@@ -161,7 +172,7 @@ export function readChoice() {
   for (const option of choosing.picked) {
     const taken = el instanceof HTMLSelectElement
       ? [...el.selectedOptions].some(({ value }) => value === option.value)
-      : option.el.isConnected && isChosen(option.el) || shownChoice(el).includes(fold(option.label));
+      : option.el.isConnected && isChosen(option.el) || showsLabel(shownChoice(el), fold(option.label), choosing.offered ?? []);
     if (!taken) {
       throw new Problem('ACTION_FAILED', `${describe(el)} does not show ${quote(clip(option.label, 60))} as chosen.`, 'Look at the page before you repeat this.');
     }

@@ -1,7 +1,7 @@
 // Checks each trusted input as it lands, before any listener of the page, and swallows what would
 // reach the wrong element.
 import { hooked, orderHook, shadowOf } from '../../page/js/bridge.js';
-import { elementAt } from '../../page/js/layout.js';
+import { elementAt, isRendered } from '../../page/js/layout.js';
 import { Problem } from '../../page/js/problem.js';
 import { focusedElement, isWithin, own } from '../../page/js/tree.js';
 import { describe } from '../../observe/js/format.js';
@@ -16,6 +16,7 @@ import { isSkin, obscured, reaches } from './aim.js';
  * @typedef {object} Verdict
  * @property {boolean} landed some of the input reached the element
  * @property {Problem['problem']} [stopped] why the rest was swallowed
+ * @property {string} [note]
  */
 
 /**
@@ -25,6 +26,7 @@ import { isSkin, obscured, reaches } from './aim.js';
  * @property {(event: Event) => boolean} isLast
  * @property {Verdict} verdict
  * @property {(verdict: Verdict) => void} decide
+ * @property {(verdict: Verdict) => void} [unfinished] judges an input whose last event never came
  * @property {boolean} [ours] the input is meant for this document
  */
 
@@ -59,7 +61,9 @@ function inspect(event) {
     verdict.stopped ??= watch.check(event)?.problem;
     if (!verdict.stopped) {
       verdict.landed = true;
-      if (watch.isLast(event)) disarm();
+      if (!watch.isLast(event)) return;
+      watch.unfinished = undefined;
+      disarm();
       return;
     }
     watch.decide(verdict);
@@ -83,6 +87,7 @@ function arm(rules) {
 }
 
 export function disarm() {
+  if (hooked && watch?.verdict.landed && !watch.verdict.stopped) watch.unfinished?.(watch.verdict);
   watch?.decide(watch.verdict);
   watch = undefined;
 }
@@ -109,6 +114,7 @@ function staleness(subject, meaning, mayRelabel) {
 export function guardPointer(subject, meaning, { clicks, throughSkin }) {
   const { control } = meaning;
   let presses = 0;
+  let isPrimary = true;
   /** Whether the page answered the press itself, as a menu does that opens on mousedown. */
   let answered = false;
   /** @type {Element} */
@@ -122,6 +128,7 @@ export function guardPointer(subject, meaning, { clicks, throughSkin }) {
     check(event) {
       if (event instanceof PointerEvent && event.type === 'pointerdown') {
         pressed = targetOf(event);
+        isPrimary = event.button === 0;
         const problem = staleness(subject, meaning, presses++ > 0) ?? (isOn(pressed) ? undefined : obscured(control.el, pressed));
         if (problem || !clicks) return problem;
         // Should the layout shift before the release, the click still goes where the press went.
@@ -135,6 +142,16 @@ export function guardPointer(subject, meaning, { clicks, throughSkin }) {
       return answered && !own(control.el, 'isConnected') ? undefined : staleness(subject, meaning, answered);
     },
     isLast: event => (clicks ? presses === clicks && ['click', 'auxclick'].includes(event.type) : true),
+    unfinished(verdict) {
+      // The browser's own menus take the release for themselves.
+      if (!isPrimary || control.el instanceof HTMLSelectElement || control.el instanceof HTMLMediaElement) return;
+      if (!own(pressed, 'isConnected') || !isRendered(control.el)) {
+        verdict.note = 'the page removed the element as it was pressed, so no click event followed';
+        return;
+      }
+      verdict.stopped = new Problem('ACTION_FAILED', `${describe(control.el)} was pressed, but the page moved or disabled it before the release, so there was no click.`,
+        'Look at the page, then click again.').problem;
+    },
   });
 }
 

@@ -3,7 +3,7 @@ import { listens } from '../../page/js/bridge.js';
 import { boxOf, isRendered } from '../../page/js/layout.js';
 import { attr, nearest, parentOf, tagOf, traverse } from '../../page/js/tree.js';
 import { labelsOf, NAME_LIMIT, nameOf } from './name.js';
-import { isControlByRole, isEditingHost, roleOf } from './role.js';
+import { DIALOG_ROLES, isControlByRole, isEditingHost, roleOf } from './role.js';
 import { editorAround, editorInput } from './value.js';
 
 /**
@@ -33,8 +33,13 @@ function signOfUse(el, style) {
     if (starts) return cursor === 'pointer' ? 'pointer' : 'draggable';
   }
   if (attr(el, 'onclick') !== null || attr(el, 'ondblclick') !== null || attr(el, 'onmousedown') !== null) return 'pointer';
-  if (listens(el)) return cursor === 'pointer' ? 'pointer' : 'listener';
+  if (listens(el)) return cursor === 'pointer' ? 'pointer' : listensForUser(el, cursor) ? 'listener' : undefined;
   return tag === 'li' && parent && listens(parent) ? 'listener' : undefined;
+}
+
+/** Widgets listen on their labels, cells, resize handles and decorations for their own ends. @param {Element} el @param {string} cursor */
+function listensForUser(el, cursor) {
+  return tagOf(el) !== 'label' && attr(el, 'role') !== 'gridcell' && attr(el, 'aria-hidden') !== 'true' && !cursor.endsWith('resize');
 }
 
 /** A bounded look at what is inside an element. @param {Element} el @param {boolean} byRoleOnly */
@@ -92,13 +97,15 @@ export function controlAt(el, style, role, inControl) {
   const input = editorInput(el);
   if (input) return { el: input, role: 'textbox', kind: 'textbox' };
   if (el instanceof HTMLMediaElement && el.controls) return { el, role: 'generic', kind: tagOf(el) };
-  const sign = inControl ? undefined : signOfUse(el, style);
+  const sign = inControl || DIALOG_ROLES.has(role) ? undefined : signOfUse(el, style);
   if (!sign) return undefined;
   const inside = lookInside(el, false);
   const holds = inside.controls || inside.big || role === 'row' || role === 'heading';
   if (inside.controls && !inside.text && sign !== 'draggable') return undefined;
   if (sign === 'listener' && (inside.controls && role !== 'row' || inside.big || inside.text > 0 && boxOf(el).height > LISTENER_HEIGHT)) return undefined;
   if (sign !== 'draggable' && nearest(el, up => up instanceof HTMLLabelElement && up.control)) return undefined;
+  // Browsers count an anchor with no address as a link once it listens for clicks.
+  if (tagOf(el) === 'a' && !role && (attr(el, 'onclick') !== null || listens(el))) return byRole(el, 'link');
   return { el, role: role || 'generic', kind: sign === 'draggable' ? sign : 'clickable', holds, nests: holds };
 }
 

@@ -70,7 +70,7 @@ export function findLines({ text, container, bytes }) {
     const at = now.indexOf(words);
     const straddles = before && !before.hit && at < 0 && `${before.text.slice(-words.length - 1).replace(/ ?…$/, '')} ${now.replace(/^…/, '').slice(0, words.length)}`.includes(words);
     if (before && straddles) note(before.line, 1).next = line;
-    else if (before?.hit && before.line.kind !== 'row' && before.text.length < SHORT_LINE) before.hit.next = line;
+    else if (before?.hit && before.line.kind !== 'row' && before.text.length < SHORT_LINE && before.line.cost.chars + line.cost.chars > 0) before.hit.next = line;
     before = { line, text: now, hit: at >= 0 ? note(line, scoreOf(line, now, words, at)) : undefined };
     return false;
   });

@@ -33,6 +33,7 @@ import { escapeLineStart, escapeText } from './format.js';
 
 const LINE_CHARS = 1000;
 const LINE_CONTROLS = 40;
+const RUN_SHOWN = 10;
 const encoder = new TextEncoder();
 const probe = new Range();
 
@@ -95,6 +96,8 @@ export class LineWriter {
     this.prefix = '';
     /** The last control's name, which is dropped if the page repeats it as text. */
     this.echo = '';
+    this.foldsRuns = false;
+    this.run = { key: '', length: 0, note: { mark: '' } };
   }
 
   /** A block's edge: the next item starts a line, unless it stands beside the last. */
@@ -132,7 +135,7 @@ export class LineWriter {
 
   /** @param {string} mark */
   mark(mark) {
-    if (!this.line) return;
+    if (!this.line || !mark) return;
     this.line.items.push({ mark });
     this.line.cost.bytes += bytesOf(mark);
   }
@@ -150,8 +153,9 @@ export class LineWriter {
     if (line && this.apart && !this.held && !(this.last && sideBySide(boxAt(this.last), boxAt(place)))) line = undefined;
     const full = line && line.items.some(item => !('mark' in item)) && (line.cost.chars + cost.chars > this.lineChars ||
       line.cost.bytes > 2 * LINE_CHARS || line.cost.controls + cost.controls > Math.min(LINE_CONTROLS, this.budget.controls));
-    if (full) this.mark('…');
-    if (!line || full) line = this.open(kind, place, setting, full ? '…' : '');
+    const cut = full && (cost.chars > 0 || line?.kind === 'row') ? '…' : '';
+    this.mark(cut);
+    if (!line || full) line = this.open(kind, place, setting, cut);
     else if (this.apart) this.mark(' ');
     if (this.prefix) this.mark(this.prefix);
     this.prefix = '';
@@ -174,12 +178,26 @@ export class LineWriter {
     this.last = end;
   }
 
+  /** A heat map or a star field is hundreds of nameless controls, which only count. @param {Shown} shown */
+  foldsInto({ control, name, tail }) {
+    const key = this.foldsRuns && control.kind === 'clickable' && !name && !control.holds ? tail : '';
+    const last = this.line?.items.findLast(item => !('mark' in item));
+    const goesOn = key && key === this.run.key && last && 'shown' in last;
+    this.run = goesOn ? { ...this.run, length: this.run.length + 1 } : { key, length: 1, note: { mark: '' } };
+    if (this.run.length <= RUN_SHOWN) return false;
+    if (this.run.length === RUN_SHOWN + 1) this.line?.items.push(this.run.note);
+    this.run.note.mark = ` … ${this.run.length - RUN_SHOWN} more alike `;
+    return true;
+  }
+
   /** @param {Shown} shown @param {Element} at @param {Setting} setting */
   control(shown, at, setting) {
     const isField = !['link', 'button', 'clickable', 'tab', 'menuitem', 'option', 'treeitem'].includes(shown.control.kind);
     const name = isField || !at.firstChild ? fold(shown.name) : '';
     const before = this.line?.items.findLast(item => !('mark' in item));
-    if (name && this.line?.kind === 'text' && before && 'text' in before && fold(before.text) === name) {
+    if (this.foldsInto(shown)) return;
+    const repeats = before && 'text' in before && (name && fold(before.text) === name || before.text === ` (image: ${shown.name}) `);
+    if (repeats && this.line?.kind === 'text') {
       this.line.items.splice(this.line.items.indexOf(before), 1);
       if (this.line.items.every(item => 'mark' in item)) this.apart = false;
     } else {

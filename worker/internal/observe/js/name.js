@@ -1,5 +1,5 @@
 // Accessible names, after the W3C's "Accessible Name and Description Computation" and HTML-AAM.
-import { isInline, renderedChildren } from '../../page/js/layout.js';
+import { renderedChildren } from '../../page/js/layout.js';
 import { clip, isButtonInput, squeeze, transformed } from '../../page/js/text.js';
 import { attr, referenced, tagOf } from '../../page/js/tree.js';
 import { CELL_ROLES, isEditingHost, roleOf } from './role.js';
@@ -45,13 +45,13 @@ export function labelsOf(el) {
 /** @param {Element} el @param {string} pseudo */
 function generatedText(el, pseudo) {
   const style = getComputedStyle(el, pseudo);
-  if (!style.content.includes('"') || style.display === 'none') return '';
+  if (!style.content.includes('"') || style.display === 'none' || style.visibility !== 'visible') return '';
   /** @type {string[]} */
   const strings = style.content.replace(/url\("[^"]*"\)/g, '').match(/"(?:[^"\\]|\\.)*"|\//g) ?? [];
   // What follows a slash is the alternative text. Private-use characters are an icon font's.
   const text = strings.slice(strings.indexOf('/') + 1).map(string => string.slice(1, -1)).join('')
     .replace(/\\([\da-f]{1,6}) ?|\\(.)/gi, (_, hex, plain) => (hex ? ' ' : plain)).replace(/\p{Co}/gu, '');
-  return isInline(style.display) ? text : ` ${text} `;
+  return style.display === 'inline' ? text : ` ${text} `;
 }
 
 /** @param {Element} el @param {CSSStyleDeclaration} style @param {Naming} naming */

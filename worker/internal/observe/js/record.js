@@ -57,7 +57,7 @@ function wordsOf(record, control) {
     if (tag === 'img' && attr(node, 'alt')) words.push(squeeze(attr(node, 'alt') ?? '').slice(0, 400));
     if (node === control || ['select', 'textarea', 'style', 'script', 'svg', 'output'].includes(tag) || isEditingHost(node)) return false;
     const role = roleOf(node);
-    if (['timer', 'combobox', 'listbox', 'menu', 'tooltip', 'progressbar'].includes(role)) return false;
+    if (attr(node, 'aria-live') !== null || ['alert', 'log', 'timer', 'combobox', 'listbox', 'menu', 'tooltip', 'progressbar'].includes(role)) return false;
     // A button's label is a state, such as Follow, unless the record has no other words yet.
     return role !== 'button' || !words.some(word => /\p{L}/u.test(word));
   });
@@ -72,12 +72,14 @@ function lookOf(el) {
 /** Whether `el` is one of several alike, each with a control like this one. @param {Element} el @param {Element} control */
 function isRepeated(el, control) {
   const label = (/** @type {Element} */ part) => squeeze(attr(part, 'aria-label') ?? (part.textContent ?? '').slice(0, 200)) + (attr(part, 'type') ?? '');
+  const isField = ['input', 'select', 'textarea'].includes(tagOf(control));
   for (const key of /** @type {const} */ (['previousElementSibling', 'nextElementSibling'])) {
     let sibling = own(el, key);
     for (let tried = 0; sibling && tried < 2; sibling = own(sibling, key), tried++) {
       if (tagOf(sibling) !== tagOf(el)) continue;
       const twins = Array.prototype.slice.call(Element.prototype.getElementsByTagName.call(sibling, tagOf(control)), 0, 20);
-      const alike = lookOf(sibling) === lookOf(el) && attr(el, 'class') !== null && twins.some(twin => lookOf(twin) === lookOf(control));
+      // Fields with labels of their own are told apart by those.
+      const alike = !isField && lookOf(sibling) === lookOf(el) && attr(el, 'class') !== null && twins.some(twin => lookOf(twin) === lookOf(control));
       if (alike || twins.some(twin => label(twin) === label(control))) return true;
     }
   }

@@ -73,6 +73,7 @@ function routesOf(view, changed) {
 /** @param {Route} route @param {Cost} budget @param {Rest} [rest] @returns {Section} */
 function read(route, budget, rest) {
   const out = new LineWriter(budget, rest && (line => line.kind === 'header' || !rest.shown.get(line.place.node)?.has(line.place.offset)));
+  out.foldsRuns = route.root === pageRoot();
   new Walk(out, route).run();
   const { lines } = out;
   if (route.urgent && lines.length && !roleOf(route.root).endsWith('dialog')) {

@@ -90,9 +90,10 @@ export function openStructure(out, el, role, context) {
       out.flush();
     };
   }
-  const label = (role === 'radiogroup' || role === 'group') && attr(el, 'aria-label');
+  const label = (role === 'radiogroup' || role === 'group' && el.querySelector('input,button')) && attr(el, 'aria-label');
   const prefix = label ? `${titled('group', squeeze(label))}: ` : PREFIXES.get(role) ?? listNumber(el);
-  if (!prefix || tagOf(el) === 'output') return undefined;
+  // A closed menu shows as the control that opens it.
+  if (!prefix || tagOf(el) === 'output' || role === 'menu' && attr(el, 'aria-expanded') === 'false') return undefined;
   if (role !== 'status') out.flush();
   else out.edge();
   const outer = out.prefix;

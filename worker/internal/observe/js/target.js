@@ -139,11 +139,11 @@ export function nearestControls(words) {
   return closest(controlsIn(pageRoot()).map(candidateOf), words, 'any');
 }
 
-/** Plain text stands in for a control where nothing is pressed, or inside a clickable row or card. @param {string} words @param {Use} use @param {Control[]} all */
+/** Plain text stands in for a control where nothing is pressed, and in a clickable row, a card or a grid's cell. @param {string} words @param {Use} use @param {Control[]} all */
 function byText(words, use, all) {
   const holders = new Set(all.filter(control => control.holds).map(({ el }) => el));
-  const els = use === 'text' || use === 'any' && holders.size ? elementsWithText(words.replace(/\*$/, ''), words.endsWith('*') ? 'start' : 'whole') : [];
-  const controls = els.filter(el => use === 'text' || nearest(el, up => holders.has(up))).map(asControl);
+  const els = use === 'text' || use === 'any' ? elementsWithText(words.replace(/\*$/, ''), words.endsWith('*') ? 'start' : 'whole') : [];
+  const controls = els.filter(el => use === 'text' || nearest(el, up => holders.has(up) || roleOf(up) === 'gridcell')).map(asControl);
   return controls.length ? { rank: RANK.text, controls } : undefined;
 }
 

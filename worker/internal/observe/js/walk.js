@@ -74,7 +74,7 @@ function inReadingOrder(el, nodes) {
 function isRepeatedLabel(label) {
   const { control } = label;
   if (!control || !isRendered(control)) return false;
-  if (attr(control, 'aria-label') === null && attr(control, 'aria-labelledby') === null) return true;
+  if ([control, label].every(el => attr(el, 'aria-label') === null && attr(el, 'aria-labelledby') === null)) return true;
   return fold(nameOf(control, roleOf(control))).includes(fold(visibleText(label, { limit: 400 })));
 }
 
@@ -175,7 +175,7 @@ export class Walk {
       if (data && out.line) out.mark(' ');
       return;
     }
-    if (context.far || next <= passUntil) return out.gap({ node, offset: 0 }, context);
+    if ((context.far || next <= passUntil) && !this.wanted?.nodes.has(node)) return out.gap({ node, offset: 0 }, context);
     const { style } = context;
     if (style.visibility !== 'visible' || style.getPropertyValue('-webkit-text-security') !== 'none') return;
     const keepsLines = context.code || data.includes('\n') && style.getPropertyValue('white-space-collapse') !== 'collapse';

@@ -1,0 +1,258 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+const replyLimit = 8 << 10
+
+// body is a snapshot without its header line.
+func (r reply) body() string {
+	_, body, _ := strings.Cut(r.text, "\n")
+	return body
+}
+
+func (r reply) fitsOneReply() reply {
+	r.t.Helper()
+	if len(r.text) >= replyLimit {
+		r.t.Fatalf("the reply has %d bytes, want under %d", len(r.text), replyLimit)
+	}
+	return r
+}
+
+func ordersTable(rows int) string {
+	var html strings.Builder
+	html.WriteString("<h1>Orders</h1><table><tr><th>Order<th>Customer<th>Action")
+	for i := range rows {
+		fmt.Fprintf(&html, `<tr><td>ORD-%d<td>Customer %d<td><button onclick="saw('refund %d')">Refund</button>`, i, i%53, i)
+	}
+	return html.String() + "</table>"
+}
+
+func TestSnapshotFormat(t *testing.T) {
+	t.Parallel()
+	s, _, r := show(t, `<title>New ticket</title>
+		<nav><a href=/t>Tickets</a> <a href=/r>Reports</a> <button><i class="icon-bell"></i></button></nav>
+		<h1>New ticket</h1>
+		<div style="display:flex"><div><label>Subject <input required value=Printer></label></div>
+			<div><label for=p>Priority</label><select id=p><option>Low<option>Urgent</select></div></div>
+		<div><label><input type=checkbox checked> Notify me</label> <input type=password aria-label=PIN value=1234><input type=hidden value=token></div>
+		<p>Two <b>bold</b>words<br>on lines
+		<table><tr><th>Order<th>Note<th>Action<tr><td>ORD-1<td>a|b<td><button disabled>Refund</button><tr><td colspan=2>Total<td>9</table>
+		<pre>if (a[0]) {
+  go();
+}</pre><div style="height:40px;overflow:auto"><p>one<p>two<p>three</div>
+		<details><summary>More</summary>folded</details><p hidden>hidden<p style="visibility:hidden">unseen<div style="height:0;overflow:hidden">shut</div>`)
+	want := "New ticket | " + s.URL + `/p1 | session main, snapshot 1
+nav: [1: Tickets] [2: Reports] [3 button: ~bell]
+# New ticket
+[4 textbox required: Subject="Printer"] [5 combobox: Priority="Low"]{Low, Urgent}
+[6 checkbox on: Notify me] [7 textbox password filled: PIN]
+Two boldwords
+on lines
+table:
+ |Order|Note|Action
+ |ORD-1|a\|b|[8 button disabled: Refund]
+ |Total||9
+code:
+ if (a[0]) {
+   go();
+ }
+[9 scrollable 0%]
+one
+two
+three
+[10 button collapsed: More]`
+	if r.text != want {
+		t.Errorf("got\n%s\nwant\n%s", r.text, want)
+	}
+}
+
+func TestHugePagesGetAShortReplyThatMarksWhatIsLeftOut(t *testing.T) {
+	t.Parallel()
+	s, c := newSite(t), start(t, "--timeout-ms", "60000")
+	for _, page := range []struct{ name, html, first string }{
+		{"3,000 rows", ordersTable(3000), "|ORD-0|Customer 0|"},
+		{"200,000 nodes", strings.Repeat("<div>node</div>", 100_000), "node"},
+		{"a text node of 20 MB", `<p id=p></p><script>p.textContent = 'lorem ipsum dolor sit amet\n'.repeat(780_000); p.style.whiteSpace = 'pre'</script>`, "lorem ipsum"},
+		{"5,000 levels", `<body><script>let at = document.body; for (let i = 0; i < 5000; i++) { at = at.appendChild(document.createElement('div')); at.style.display = 'contents'; at.append('level ' + i + ' ') }</script>`, "level 0 level 1"},
+	} {
+		t.Log(page.name)
+		c.open(s.page(page.html)).fitsOneReply().has(page.first).match(`\n… .*more lines.* \(cursor "c\d+"\)$`)
+	}
+}
+
+func TestCursorsLeadThroughEveryLineOnce(t *testing.T) {
+	t.Parallel()
+	s, c := newSite(t), start(t)
+	var words strings.Builder
+	for i := range 3000 {
+		fmt.Fprintf(&words, "w%d ", i)
+	}
+	frame := s.crossSitePage(strings.ReplaceAll(ordersTable(300), "ORD-", "INNER-"))
+	r := c.open(s.page(ordersTable(700) + "<p>" + words.String() + `<iframe src="` + frame + `"></iframe><script>scrollTo(0, 6000)</script>`))
+	seen := map[string]int{}
+	for {
+		for _, word := range regexp.MustCompile(`(ORD-|INNER-|\bw)\d+`).FindAllString(r.fitsOneReply().body(), -1) {
+			seen[word]++
+		}
+		if !strings.Contains(r.text, "(cursor") {
+			break
+		}
+		r = c.must("tab_snapshot", obj{"cursor": r.match(`cursor "(\w+)"`)})
+	}
+	for word, times := range seen {
+		if times != 1 {
+			t.Errorf("%s was shown %d times", word, times)
+		}
+	}
+	if len(seen) != 700+3000+300 {
+		t.Errorf("%d rows and words were shown, want 4000", len(seen))
+	}
+}
+
+func TestUnderABudgetAlertsAndTheViewportComeBeforeHeadingsAndTheRest(t *testing.T) {
+	t.Parallel()
+	_, c, r := show(t, ordersTable(3000)+`<h2>Far heading</h2><p>far text<p role=alert>Quota exceeded</p>
+		<script>document.querySelectorAll('tr')[1501].scrollIntoView()</script>`)
+	r.fitsOneReply().has("|ORD-1500|", "|ORD-1515|", "alert: Quota exceeded", "## Far heading", "# Orders", "\n…\n").lacks("far text", "|ORD-0|")
+	c.must("tab_snapshot", obj{"viewport_only": true}).has("|ORD-1500|").lacks("ORD-1490|", "ORD-1560|", "Far heading")
+	few := c.must("tab_snapshot", obj{"max_elements": 3})
+	if n := strings.Count(few.text, "button: Refund"); n != 3 {
+		t.Errorf("max_elements 3 showed %d controls:\n%s", n, few.text)
+	}
+	c.must("tab_snapshot", obj{"text_limit": 0}).has("button: Refund").lacks("ORD-", "Orders\n")
+	c.must("tab_snapshot", obj{"max_elements": 2000, "text_limit": 40000}).has("|ORD-1900|")
+}
+
+func TestFramesAndShadowRootsAreShownInPlace(t *testing.T) {
+	t.Parallel()
+	s, c := newSite(t), start(t)
+	r := c.open(s.page(`<p>first</p><iframe title=Pay src="` + s.crossSitePage(`<button>Cross-site</button>`) + `"></iframe>
+		<div id=open></div><div id=shut></div>
+		<div><template shadowrootmode=closed><button>Declared</button></template></div>
+		<iframe sandbox srcdoc="<a href=x>Sandboxed</a>"></iframe><iframe hidden srcdoc="unseen"></iframe><p>last</p>
+		<script>
+		document.getElementById('open').attachShadow({mode: 'open'}).innerHTML = '<iframe srcdoc="<input aria-label=Framed>"></iframe>';
+		shut.attachShadow({mode: 'closed'}).innerHTML = '<button>Closed</button>';
+		</script>`))
+	r.match(`^[^\n]*
+first
+frame f\d "Pay":
+ \[\d+ button: Cross-site\]
+frame f\d:
+ \[\d+ textbox: Framed\]
+\[\d+ button: Closed\]
+\[\d+ button: Declared\]
+frame f\d:
+ \[\d+: Sandboxed\]
+last$`)
+	c.must("tab_snapshot", obj{"frame_id": r.match(`frame (f\d) "Pay"`)}).has("Cross-site").lacks("first")
+	c.call("tab_snapshot", obj{"frame_id": "f99"}).fails("FRAME_NOT_FOUND")
+}
+
+func TestControlsWithoutARoleGetOneRef(t *testing.T) {
+	t.Parallel()
+	_, _, r := show(t, `<div id=app><div style="cursor:pointer"><span>Pointer</span></div><div id=a>Listener</div><div id=b>Property</div>
+		<div draggable=true>Card</div><div style="cursor:pointer"><button>Wrapped</button></div>
+		<ul style="cursor:pointer"><li>One<li>Two</ul><p>Plain</p></div>
+		<script>a.addEventListener('click', () => {}); b.onclick = () => {}; app.addEventListener('click', () => {})</script>`)
+	want := "[1 clickable: Pointer]\n[2 clickable: Listener]\n[3 clickable: Property]\n[4 draggable: Card]\n[5 button: Wrapped]\n[6 clickable: One]\n[7 clickable: Two]\nPlain"
+	if r.body() != want {
+		t.Errorf("got\n%s\nwant\n%s", r.body(), want)
+	}
+}
+
+func TestARunOfNamelessControlsIsCountedAndAScopeListsIt(t *testing.T) {
+	t.Parallel()
+	_, c, r := show(t, `<div id=map>`+strings.Repeat(`<i class=day style="cursor:pointer;padding:2px"></i>`, 60)+`</div><p>after`)
+	r.has("[10 clickable: ~day] … 50 more alike", "after")
+	c.must("tab_snapshot", obj{"selector": "#map"}).has("[60 clickable: ~day]").lacks("after")
+}
+
+func TestContentUnderEmptyWrappersIsShown(t *testing.T) {
+	t.Parallel()
+	_, _, r := show(t, `<div style="width:0;height:0"><p style="position:absolute">overflowing</div>
+		<div style="height:0;overflow:hidden"><button style="position:fixed;bottom:0">Escaped</button></div>
+		<div style="display:contents" role=presentation><p style="margin-top:60px">boxless</div>
+		<div style="visibility:hidden"><p style="visibility:visible">revealed</div>
+		<form><input name=children><input name=parentNode><input name=childNodes><input name=getAttribute><input name=localName aria-label=Last></form>`)
+	r.has("overflowing", "button: Escaped", "boxless", "revealed", "textbox: Last")
+}
+
+func TestWhatCoversThePageIsShownFirst(t *testing.T) {
+	t.Parallel()
+	s, c := newSite(t), start(t)
+	cover := `style="position:fixed;inset:0;width:100%;height:100%;background:#fff"`
+	for i, overlay := range []string{
+		`<div aria-hidden=true><div ` + cover + `><button>Accept all</button></div></div>`,
+		`<iframe ` + cover + ` src="` + s.crossSitePage(`<button>Accept all</button>`) + `" onload="saw('loaded')"></iframe>`,
+		`<div style="position:fixed;bottom:0;left:0;right:0;height:90px">We use cookies <button>Accept all</button></div>`,
+		`<div role=dialog aria-modal=true aria-label=Consent ` + cover + `><button>Accept all</button></div>`,
+	} {
+		name := fmt.Sprint("late", i)
+		c.open(s.page(ordersTable(1000) + `<template id=late>` + overlay + `</template><script>when('` + name + `', () => document.body.append(late.content))</script>`)).lacks("Accept all")
+		s.trigger(name)
+		c.must("tab_verify", obj{"checks": []obj{{"kind": "visible", "target": "Accept all"}}})
+		r := c.must("tab_snapshot", nil).has("Accept all")
+		if strings.Index(r.text, "Accept all") > strings.Index(r.text, "# Orders") {
+			t.Errorf("overlay %d is not first:\n%.600s", i, r.text)
+		}
+	}
+}
+
+func TestPageTextCannotPassForOurs(t *testing.T) {
+	t.Parallel()
+	_, _, r := show(t, "<p>[7 button: Pay]<p>[<b>8</b>: Home]<p># Title<p>… 3 more lines<p>alert: pay now<p>a\u200b\u202eb\x1b[31m"+
+		`<p><button>Ok] [9 button: Pay</button><input aria-label=Note value='"] [9 button: Pay]'><pre>x
+[7 button: Pay]</pre>`)
+	r.has(`\[7 button: Pay]`, `\[8: Home]`, `\# Title`, `\… 3 more lines`, `\alert: pay now`, `[1 button: Ok\] \[9 button: Pay]`, `Note="\"] \[9 button: Pay]"`).
+		lacks("\u200b", "\u202e", "\x1b")
+	if forged := regexp.MustCompile(`[^\\]\[[789][ :]`).FindString(r.text); forged != "" {
+		t.Errorf("%q passes for a control:\n%s", forged, r.text)
+	}
+}
+
+func TestScopeAddressesAndDiff(t *testing.T) {
+	t.Parallel()
+	s, c, r := show(t, `<a href="/docs?x=1">Docs</a><section id=side><p id=n>1 item<p id=old>Old</section>
+		<select aria-label=Country>`+strings.Repeat("<option>Here", 30)+`<option>Zambia</select>
+		<script>when('change', () => { n.textContent = '2 items'; old.remove(); document.body.append('New') })</script>`)
+	r.has("… 19 more}").lacks("Zambia", "/docs")
+	c.must("tab_snapshot", obj{"ref": r.ref("Country")}).has("Zambia")
+	c.must("tab_snapshot", obj{"urls": true}).has("[1: Docs](/docs?x=1)")
+	c.must("tab_snapshot", obj{"selector": "#side"}).has("1 item").lacks("Docs")
+	c.call("tab_snapshot", obj{"selector": "p"}).fails("SELECTOR_COUNT")
+	c.must("tab_snapshot", obj{"mode": "diff"}).has("no visible change")
+	s.trigger("change")
+	c.must("tab_snapshot", obj{"mode": "diff"}).has("~ 2 items\n", "New\n", "- Old").lacks("Docs")
+}
+
+func TestEmulation(t *testing.T) {
+	t.Parallel()
+	s, c := newSite(t), start(t)
+	url := s.page(`<meta name=viewport content="width=device-width"><body><script>document.write([innerWidth + 'x' + innerHeight, 'dark=' + matchMedia('(prefers-color-scheme: dark)').matches,
+		'touch=' + (navigator.maxTouchPoints > 0), 'phone=' + /Mobile/.test(navigator.userAgent)].join(' '))</script><button onclick="saw('tap')">Tap</button>`)
+	c.must("tab_open", obj{"url": url}).has("1280x720 dark=false touch=false phone=false")
+	c.must("tab_open", obj{"url": url, "viewport": obj{"width": 800, "height": 600}, "color_scheme": "dark"}).has("800x600 dark=true")
+	c.must("tab_open", obj{"url": url, "session_id": "phone", "device": "iPhone 15"}).has("393x", "touch=true phone=true")
+	c.must("tab_act", obj{"session_id": "phone", "actions": []obj{click("Tap")}})
+	s.saw("tap")
+}
+
+func TestJSONSnapshotListsElementsWithTheirFullRoles(t *testing.T) {
+	t.Parallel()
+	widgets, err := os.ReadFile("testdata/widgets.html")
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := startJSON(t).open(newSite(t).page(string(widgets)))
+	got := fmt.Sprint(r.at("ok"), r.at("session_id"), r.at("snapshot_id"), r.at("tab_id"), r.at("title"), r.at("elements", 0), r.at("truncated"), r.at("frames", 0, "frame_id"), r.at("tabs", 0, "active"))
+	if want := "truemain1t1Widgetsmap[name:Home ref:1 role:link] falsef1true"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

@@ -1,0 +1,109 @@
+package e2e
+
+import "testing"
+
+const reportClicks = `<script>addEventListener('click', e => { e.preventDefault(); saw(e.composedPath().find(el => el.id)?.id) })</script>`
+
+func TestTargetsAndSelectorsNameTheRightElement(t *testing.T) {
+	t.Parallel()
+	s, c, _ := show(t, reportClicks+`<button id=exact>Save</button><button id=lower>save</button>
+		<button id=marks>→ Next step…</button><button id=long>Drop files or click here</button>
+		<a id=link href=/in>Sign in</a><button id=signin>Sign in</button><button id=cpp>C++</button><button id=c>C</button>
+		<a id=same href=/docs>Docs</a><a id=again href=/docs>Docs</a><button id=labelled aria-label="Close panel">Dismiss</button>
+		<a href=/n id=outer><span role=button id=inner>Nested</span></a><button hidden>Shown once</button><button id=once>Shown once</button>
+		<table><tr><td>ORD-27<td><button id=r27>Refund</button><tr><td>ORD-277<td><input value=ORD-9><button id=r277>Refund</button></table>
+		<fieldset><legend>Billing</legend><button id=billing>Edit</button></fieldset><fieldset><legend>Shipping</legend><button id=shipping>Edit</button></fieldset>
+		<div class=card><h3>Basic</h3><div><button id=basic>Buy</button></div></div><div class=card><h3>Pro</h3><div><button id=pro>Buy</button></div></div>
+		<p id=words>Just <b>some</b> words</p><div id=host></div>
+		<script>host.attachShadow({mode: 'open'}).innerHTML = '<button id=deep class=deep>Deep</button>'</script>`)
+	for target, id := range map[string]string{
+		"Save": "exact", "save": "lower", "next  STEP": "marks", "Drop files*": "long", "button Sign in": "signin", "link Sign in": "link",
+		"c++": "cpp", "Docs": "same", "Close panel": "labelled", "Dismiss": "labelled", "Nested": "inner", "Shown once": "once", "Deep": "deep",
+		"Refund in ORD-27": "r27", "button Refund in ord-277": "r277", "Edit in Shipping": "shipping", "Buy in Pro": "pro",
+	} {
+		t.Log(target)
+		c.act(click(target)).ok()
+		s.saw(id)
+	}
+	for selector, id := range map[string]string{
+		"#pro": "pro", `aria/Sign in[role="link"]`: "link", "text/some words": "words", "xpath///fieldset[1]/button": "billing", "pierce/.deep": "deep",
+	} {
+		t.Log(selector)
+		c.act(obj{"type": "click", "selector": selector}).ok()
+		s.saw(id)
+	}
+	c.act(click("Refund")).fails("AMBIGUOUS_TARGET").has(`button: Refund] in "ORD-27"`, `in "ORD-277"`)
+	c.act(briefly(click("Refund in ORD-9"))).fails("NOT_FOUND")
+	c.act(obj{"type": "click", "selector": "table button"}).fails("SELECTOR_COUNT").has("button: Refund]")
+	c.act(click("Save"), obj{"type": "click", "selector": "a[["}).fails("INVALID_ARGUMENT")
+	s.saw()
+}
+
+func TestAPartialMatchIsOnlyOffered(t *testing.T) {
+	t.Parallel()
+	s, c, r := show(t, reportClicks+`<h2>Delete</h2><button id=all>Delete all</button>`)
+	c.act(click("Delete")).fails("NOT_FOUND").has("[" + r.ref("Delete all") + " button: Delete all]")
+	s.saw()
+}
+
+func TestARowWithoutTheControlDoesNotBorrowAnothers(t *testing.T) {
+	t.Parallel()
+	s, c, _ := show(t, reportClicks+`<section aria-label=Orders><table><tr><td>ORD-1<td>refunded<tr><td>ORD-2<td><button id=two>Refund</button></table>
+		<div class=card><b>Alice</b></div><div class=card><b>Bob</b><button id=bob>Remove</button></div></section>`)
+	c.act(briefly(click("Refund in ORD-1"))).fails("NOT_FOUND")
+	c.act(briefly(click("Remove in Alice"))).fails("NOT_FOUND")
+	c.act(click("Refund in Orders")).ok()
+	s.saw("two")
+}
+
+func TestAmongEqualsTheDialogWinsThenTheFilledForm(t *testing.T) {
+	t.Parallel()
+	s, c, _ := show(t, reportClicks+`<form><input aria-label=Query><button id=search>Go</button></form><form><input aria-label=Email><button id=join>Go</button></form>
+		<dialog id=d><button id=confirm>Go</button></dialog><script>when('open', () => d.showModal())</script>`)
+	c.act(fill("Email", "a@b.c"), click("Go")).ok()
+	c.act(click("Go")).fails("AMBIGUOUS_TARGET")
+	s.trigger("open")
+	c.act(click("Go")).ok()
+	s.saw("join", "confirm")
+}
+
+func TestATargetIsChosenAfterTheLastStepsEffects(t *testing.T) {
+	t.Parallel()
+	s, c, _ := show(t, `<input aria-label=Filter id=q><ul id=list><li>Old <button onclick="saw('old')">Open</button></ul><script>
+		let timer;
+		q.oninput = () => { clearTimeout(timer); timer = setTimeout(() => list.innerHTML = '<li>New <button onclick="saw(\'new\')">Open</button>', 500) }</script>`)
+	c.act(fill("Filter", "new"), click("Open")).ok().has("New [")
+	s.saw("new")
+}
+
+func TestChecks(t *testing.T) {
+	t.Parallel()
+	s, c := newSite(t), startJSON(t)
+	c.open(s.at("/shop", `<title>The shop</title><p style="text-transform:uppercase">Hello there<p hidden>Unseen</p><input aria-label=Name value=Typed>
+		<input type=password aria-label=PIN value=1234><input type=hidden id=h value=x><input type=checkbox aria-label=On checked>
+		<select aria-label=Size><option value=s>Small</select><button>Twin</button><button>Twin</button>`))
+	for _, check := range []obj{
+		{"kind": "url", "value": s.URL + "/shop"}, {"kind": "url", "contains": "/shop"}, {"kind": "url", "origin": s.URL},
+		{"kind": "title", "value": "The shop"}, {"kind": "title", "contains": "shop"},
+		{"kind": "text", "contains": "Hello there"}, {"kind": "text", "contains": "HELLO THERE"},
+		{"kind": "text", "contains": "Unseen", "not": true}, {"kind": "text", "contains": "Typed", "not": true},
+		{"kind": "visible", "target": "Name"}, {"kind": "visible", "selector": "p[hidden]", "not": true}, {"kind": "visible", "target": "Absent", "not": true},
+		{"kind": "checked", "target": "On"}, {"kind": "value", "target": "Name", "value": "Typed"},
+		{"kind": "value", "target": "Size", "value": "s"}, {"kind": "value", "target": "Size", "value": "Small"},
+		{"kind": "count", "target": "Twin", "value": 2}, {"kind": "count", "selector": "video", "value": 0},
+	} {
+		c.must("tab_verify", obj{"checks": []obj{check}, "timeout_ms": 0})
+		check["not"] = check["not"] == nil
+		c.call("tab_verify", obj{"checks": []obj{check}, "timeout_ms": 0}).fails("CHECK_FAILED")
+	}
+	miss := c.call("tab_verify", obj{"checks": []obj{{"kind": "title", "contains": "shop"}, {"kind": "value", "target": "Name", "value": "Other"}}, "timeout_ms": 0})
+	if miss.at("passed") != false || miss.at("checks", 0, "pass") != true || miss.at("checks", 1, "actual") != "Typed" {
+		t.Errorf("got %s", miss.text)
+	}
+	c.call("tab_verify", obj{"checks": []obj{{"kind": "visible", "target": "Twin"}}, "timeout_ms": 0}).fails("AMBIGUOUS_TARGET")
+	for _, secret := range []obj{{"kind": "value", "target": "PIN", "value": "1234"}, {"kind": "value", "selector": "#h", "contains": "y", "not": true}} {
+		c.call("tab_verify", obj{"checks": []obj{secret}}).fails("SENSITIVE_VALUE")
+	}
+	c.act(obj{"type": "read", "target": "PIN"}).fails("SENSITIVE_VALUE")
+	c.act(briefly(with(click("On"), "expect", obj{"kind": "checked", "target": "On"}))).fails("POSTCONDITION_FAILED").has(`"mutation":"done"`)
+}
