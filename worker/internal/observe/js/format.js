@@ -13,6 +13,7 @@ import { isSensitive, rawValue, valueOf } from './value.js';
 /** @typedef {{control: Control, name: string, head: string, tail: string}} Shown a control, but for its ref and focus */
 
 const VALUE_LIMIT = 1000;
+const HINT_ELEMENTS = 8;
 const OPTIONS_SHOWN = 12;
 const OPTIONS_IN_SCOPE = 2000;
 const TYPED_INPUTS = new Set(['password', 'file', 'date', 'time', 'datetime-local', 'month', 'week', 'color']);
@@ -41,16 +42,17 @@ export function quote(text) {
 
 /** A word from the markup of a control that has no name. @param {Element} el */
 export function hintOf(el) {
-  let hint = '';
-  let looked = 0;
-  traverse(el, node => {
-    if (!(node instanceof Element)) return false;
-    const file = node instanceof HTMLImageElement ? attr(node, 'src') : node instanceof SVGUseElement ? node.href.baseVal : null;
-    hint = attr(node, 'data-icon') ?? attr(node, 'data-tooltip-content') ?? attr(node, 'data-tooltip') ??
-      attr(node, 'class')?.match(ICON_CLASS)?.[1] ?? attr(node, 'class')?.match(/([a-z][\w-]*?)[- ]icon\b/i)?.[1] ??
-      (file && !file.startsWith('data:') ? file.match(/([\w-]+)(\.\w+)?(\?.*)?$/)?.[1] : null) ?? '';
-    return hint || ++looked > 8 ? 'stop' : true;
-  });
+  /** @type {Element[]} */
+  const parts = [];
+  traverse(el, node => (node instanceof Element && parts.push(node) > HINT_ELEMENTS ? 'stop' : true));
+  /** @type {((part: Element) => string | null | undefined)[]} The surest come first. */
+  const sources = [
+    part => attr(part, 'data-icon') ?? attr(part, 'data-tooltip-content') ?? attr(part, 'data-tooltip'),
+    part => attr(part, 'class')?.match(ICON_CLASS)?.[1],
+    part => (part instanceof SVGUseElement ? part.href.baseVal : attr(part, 'src'))?.slice(0, 500).match(/^(?!data:)[^?]*?([\w-]+)(\.\w+)?(\?.*)?$/)?.[1],
+    part => attr(part, 'class')?.match(/([a-z][\w-]{2,}?)[- ]icon\b/i)?.[1],
+  ];
+  let hint = sources.flatMap(source => parts.map(source)).find(Boolean) ?? '';
   const href = attr(el, 'href')?.split(/[/?#]/).findLast(Boolean);
   hint ||= attr(el, 'name') || attr(el, 'data-testid') || attr(el, 'id')?.match(/^[a-z][a-z_-]+$/i)?.[0] || href || attr(el, 'class')?.trim().split(/\s+/).at(-1) || '';
   const value = el instanceof HTMLButtonElement ? el.value : '';
