@@ -14,6 +14,7 @@ import (
 	"github.com/tabrein/tabrein/worker/internal/action"
 	"github.com/tabrein/tabrein/worker/internal/capture"
 	"github.com/tabrein/tabrein/worker/internal/confine"
+	"github.com/tabrein/tabrein/worker/internal/extract"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -53,7 +54,7 @@ type worker struct {
 }
 
 func (w *worker) start(ctx context.Context, args ipc.StartArgs) (ipc.Confinement, error) {
-	bundle, err := page.Bundle(page.Scripts, observe.Scripts, action.Scripts, capture.Scripts)
+	bundle, err := page.Bundle(page.Scripts, observe.Scripts, action.Scripts, capture.Scripts, extract.Scripts)
 	if err != nil {
 		return w.confinement, err
 	}

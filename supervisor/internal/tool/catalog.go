@@ -19,7 +19,7 @@ import (
 func definitions() []definition {
 	return []definition{
 		open, snapshot, find, act, verify,
-		capture, pdf,
+		extract, extractStructured, capture, pdf,
 		navigate, tabs, dialog, downloads,
 		console, network, evaluate,
 		evidence, list, closeSession,

@@ -1,0 +1,133 @@
+package structured
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+)
+
+const (
+	maxSchemaBytes = 64 << 10
+	// faultsListed is how many faults an error names, each in at most maxFaultChars.
+	faultsListed  = 5
+	maxFaultChars = 200
+	// schemaURL is hierarchical, so that a relative reference resolves to somewhere else, and is refused.
+	schemaURL = "tabrein:///schema"
+)
+
+// Schema is a caller's JSON Schema, ready for one Check.
+type Schema struct {
+	compiled *jsonschema.Schema
+	meter    meter
+}
+
+type noLoader struct{}
+
+func (noLoader) Load(string) (any, error) { return nil, errors.ErrUnsupported }
+
+// Compile reads a schema of draft-07, or of 2020-12 if it names no draft.
+func Compile(raw []byte) (*Schema, error) {
+	if len(raw) > maxSchemaBytes {
+		return nil, ipc.Errorf(ipc.LimitExceeded, "schema is over %d KiB.", maxSchemaBytes>>10).WithHint("Shorten it.")
+	}
+	s := &Schema{}
+	compiler := jsonschema.NewCompiler()
+	compiler.DefaultDraft(jsonschema.Draft2020)
+	compiler.UseLoader(noLoader{})
+	compiler.UseRegexpEngine(s.meter.pattern)
+	compiler.AssertFormat()
+	doc, err := jsonschema.UnmarshalJSON(bytes.NewReader(raw))
+	if err == nil {
+		err = checkNumbers(doc)
+	}
+	if err == nil {
+		err = compiler.AddResource(schemaURL, doc)
+	}
+	if err == nil {
+		s.compiled, err = compiler.Compile(schemaURL)
+	}
+	if err == nil {
+		err = s.meter.attach(s.compiled)
+	}
+	if err != nil {
+		return nil, invalid(err)
+	}
+	return s, nil
+}
+
+func checkNumbers(doc any) (err error) {
+	switch doc := doc.(type) {
+	case json.Number:
+		if !isNumber(string(doc)) {
+			return errors.New("one of its numbers has too many digits")
+		}
+	case []any:
+		for _, item := range doc {
+			err = cmp.Or(err, checkNumbers(item))
+		}
+	case map[string]any:
+		for _, member := range doc {
+			err = cmp.Or(err, checkNumbers(member))
+		}
+	}
+	return err
+}
+
+func invalid(err error) error {
+	if outside, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
+		return ipc.Errorf(ipc.InvalidArgument, "schema refers to %q, and nothing outside it is loaded.", clip(outside.URL, maxFaultChars)).
+			WithHint("Put what it needs under $defs; $schema may name draft-07 or 2020-12.")
+	}
+	reason := clip(strings.ReplaceAll(err.Error(), schemaURL, ""), maxFaultChars)
+	if against, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
+		if fault, ok := errors.AsType[*jsonschema.ValidationError](against.Err); ok {
+			reason = describe(fault)
+		}
+	}
+	return ipc.Errorf(ipc.InvalidArgument, "schema is not valid: %s.", reason).WithHint("Give a JSON Schema of draft-07 or 2020-12. The page was not read.")
+}
+
+// Check fails unless the data fits the schema.
+func (s *Schema) Check(data []byte) error {
+	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(data))
+	if err != nil {
+		return err
+	}
+	err = s.meter.run(func() error { return s.compiled.Validate(value) })
+	if fault, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
+		return ipc.Errorf(ipc.SchemaMismatch, "The data does not fit the schema: %s.", describe(fault)).WithHint("Correct the fields or the schema; without one you get the data as it is.")
+	}
+	return err
+}
+
+// describe names the innermost faults, each by its pointer.
+func describe(fault *jsonschema.ValidationError) string {
+	printer := message.NewPrinter(language.English)
+	var faults []string
+	for waiting := []*jsonschema.ValidationError{fault}; len(waiting) > 0 && len(faults) <= faultsListed; {
+		next := waiting[0]
+		if waiting = append(waiting[1:], next.Causes...); len(next.Causes) > 0 {
+			continue
+		}
+		path := next.InstanceLocation
+		if lacks, ok := next.ErrorKind.(*kind.Required); ok {
+			path = append(slices.Clone(path), lacks.Missing[0])
+		}
+		words := strings.ReplaceAll(next.ErrorKind.LocalizedString(printer), schemaURL, "")
+		faults = append(faults, cmp.Or(pointer(path...), "the whole")+": "+clip(strings.Join(strings.Fields(words), " "), maxFaultChars))
+	}
+	if slices.Sort(faults); len(faults) > faultsListed {
+		faults[faultsListed] = "…"
+	}
+	return strings.Join(slices.Compact(faults), "; ")
+}

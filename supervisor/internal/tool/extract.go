@@ -1,0 +1,125 @@
+package tool
+
+import (
+	"context"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/session"
+)
+
+// maxUnreadListed bounds the frames that a reply names as unread.
+const maxUnreadListed = 20
+
+type extractArgs struct {
+	inSession
+	ipc.ExtractArgs
+}
+
+var extract = define(spec{
+	Name:    "tab_extract",
+	Summary: "Read visible content as text, Markdown, links or table rows.",
+	Effect:  reads,
+}, func(ctx context.Context, s *session.Session, in extractArgs) (extractResult, error) {
+	got, err := session.Ask(ctx, s, ipc.OpExtract, in.ExtractArgs)
+	r := extractResult{
+		Kind: got.Kind, RowsLoaded: got.RowsLoaded, RowsTotal: got.RowsTotal, Unread: got.Unread[:min(len(got.Unread), maxUnreadListed)],
+		Truncated: got.Truncated, Cursor: got.Cursor, LimitReached: got.LimitReached, left: got.Left,
+	}
+	switch got.Kind {
+	case "links":
+		r.Links = append([]ipc.Link{}, got.Links...)
+	case "table":
+		r.Rows = append([][]string{}, got.Rows...)
+	default:
+		r.Text = &got.Text
+	}
+	return r, err
+})
+
+type extractResult struct {
+	Kind         string     `json:"kind"`
+	Text         *string    `json:"text,omitzero"`
+	Links        []ipc.Link `json:"links,omitzero"`
+	Rows         [][]string `json:"rows,omitzero"`
+	RowsLoaded   int        `json:"rows_loaded,omitzero"`
+	RowsTotal    int        `json:"rows_total,omitzero"`
+	Unread       []string   `json:"unread_frames,omitempty"`
+	Truncated    bool       `json:"truncated"`
+	Cursor       string     `json:"cursor,omitempty"`
+	LimitReached bool       `json:"limit_reached,omitzero"`
+
+	left int
+}
+
+func (r extractResult) write(w *writer) {
+	unit := "characters"
+	switch {
+	case r.Text != nil:
+		text := *r.Text
+		if r.left > 0 && strings.HasSuffix(text, "\n…") {
+			text = strings.TrimSuffix(text, "…") // our own line follows
+		}
+		for line := range strings.Lines(clean(w.vault, text)) {
+			w.pageLine(strings.TrimSuffix(line, "\n"))
+		}
+	case r.Links != nil:
+		unit = "links"
+		for _, link := range r.Links {
+			w.pageLine(strings.TrimSpace(clean(w.vault, link.Text+" <"+link.URL+">")))
+		}
+	default:
+		unit = "rows"
+		r.writeRows(w)
+	}
+	if w.text.Len() == 0 {
+		w.line("(nothing visible)")
+	}
+	if len(r.Unread) > 0 {
+		w.line("frames not read: %s", w.clip(strings.Join(r.Unread, ", "), maxNoteBytes))
+	}
+	switch {
+	case r.Cursor != "":
+		w.line("… %d more %s (cursor %q)", r.left, unit, r.Cursor)
+	case r.LimitReached:
+		w.line("… the rest is more than one extraction holds; give a selector")
+	}
+}
+
+func (r extractResult) writeRows(w *writer) {
+	if r.RowsTotal > 0 {
+		w.line("%d of %d rows loaded; scroll for others", r.RowsLoaded, r.RowsTotal)
+	} else if r.RowsTotal < 0 {
+		w.line("%d rows loaded; scroll for others", r.RowsLoaded)
+	}
+	for _, row := range r.Rows {
+		var line strings.Builder
+		for _, cell := range row {
+			line.WriteString("|" + strings.ReplaceAll(clean(w.vault, cell), "|", `\|`))
+		}
+		w.pageLine(line.String())
+	}
+}
+
+// controlLike matches what escapeText in the worker's format.js escapes. That cannot be used here,
+// because redaction must come first.
+var controlLike = sync.OnceValues(func() (anywhere, afterNoWord *regexp.Regexp) {
+	return regexp.MustCompile(`[\[［][\s\pZ\pM\p{Cf}]*\p{Nd}+(?:[\s\pZ\p{Cf}]+\pL|[\s\pZ\p{Cf}]*[:：][\s\pZ])`),
+		regexp.MustCompile(`(^|[^\w\])\\])([\[［][\s\pZ]*\p{Nd}+[\s\pZ]*:)`)
+})
+
+// pageLine writes one clean line of a page, which can pass neither for a control nor for a line of ours.
+func (w *writer) pageLine(text string) {
+	if text == "" {
+		w.line("")
+		return
+	}
+	anywhere, afterNoWord := controlLike()
+	text = afterNoWord.ReplaceAllString(anywhere.ReplaceAllString(text, `\$0`), `$1\$2`)
+	if strings.HasPrefix(text, "…") {
+		text = `\` + text
+	}
+	w.line("  %s", strings.NewReplacer("\n", " ", "\u2028", " ", "\u2029", " ").Replace(text))
+}

@@ -1,0 +1,69 @@
+package tool
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/session"
+	"github.com/tabrein/tabrein/supervisor/internal/structured"
+)
+
+// maxCitedBytes bounds a quote in a text reply, which has the whole value already.
+const maxCitedBytes = 40
+
+type structuredArgs struct {
+	inSession
+	ipc.FieldsArgs
+	Schema json.RawMessage `json:"schema" doc:"JSON Schema"`
+}
+
+var extractStructured = define(spec{
+	Name:    "tab_extract_structured",
+	Summary: "Read fields as strictly typed JSON, with citations.",
+	Effect:  reads,
+}, func(ctx context.Context, s *session.Session, in structuredArgs) (r structuredResult, err error) {
+	if err := structured.CheckFields(in.Fields); err != nil {
+		return r, err
+	}
+	var schema *structured.Schema
+	if in.Schema != nil {
+		if schema, err = structured.Compile(in.Schema); err != nil {
+			return r, err
+		}
+	}
+	found, err := session.Ask(ctx, s, ipc.OpFields, in.FieldsArgs)
+	if err != nil {
+		return r, err
+	}
+	// Before anything is quoted, cut or respaced.
+	for _, field := range found {
+		for _, match := range field.Matches {
+			if match.Text != nil {
+				*match.Text = s.Vault().Redact(*match.Text)
+			}
+		}
+	}
+	if r.Result, err = structured.Build(in.Fields, found); err == nil && schema != nil {
+		err = schema.Check(r.Data)
+	}
+	if failure := ipc.AsError(err, ipc.ActionFailed); failure != nil {
+		return r, &ipc.Error{Code: failure.Code, Message: escapeControls(failure.Message), Hint: failure.Hint}
+	}
+	return r, nil
+})
+
+type structuredResult struct{ structured.Result }
+
+func (r structuredResult) write(w *writer) {
+	w.pageLine(clean(w.vault, string(r.Data)))
+	url := ""
+	for _, c := range r.Citations {
+		if c.URL != url {
+			url = c.URL
+			w.line("from %s:", w.clip(url, maxURLBytes))
+		}
+		w.line("  %s", w.clip(fmt.Sprintf("%s: %s, match %d:", c.Pointer, c.Selector, c.MatchIndex), maxNoteBytes)+" "+w.clip(c.Quote, maxCitedBytes))
+	}
+}

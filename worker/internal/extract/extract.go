@@ -1,0 +1,137 @@
+// Package extract takes the visible content out of a page: text, Markdown, links, tables and
+// fields. It never reads a password or a hidden value, and never changes the page.
+package extract
+
+import (
+	"context"
+	"embed"
+	"slices"
+	"strings"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+// Scripts are this package's page modules.
+//
+//go:embed js/*.js
+var Scripts embed.FS
+
+const (
+	// maxChars bounds what one extraction reads, over all its frames and replies.
+	maxChars = 1_000_000
+	// tablesListed is how many tables an error offers.
+	tablesListed = 12
+)
+
+// Extractor serves one session, and keeps what its cursors lead to.
+type Extractor struct {
+	browser *page.Browser
+	host    ipc.Peer
+	cursors []cursor // oldest first
+}
+
+// New returns an extractor for the session. It asks host where secrets show.
+func New(browser *page.Browser, host ipc.Peer) *Extractor {
+	return &Extractor{browser: browser, host: host}
+}
+
+// content is what is left to tell of one extraction.
+type content struct {
+	ipc.Extract
+	doc *page.Document
+	cut bool // the page has more than maxChars
+}
+
+// Extract serves tab_extract.
+func (e *Extractor) Extract(ctx context.Context, args ipc.ExtractArgs) (ipc.Extract, error) {
+	c, err := observe.Read(ctx, e.browser, func(ctx context.Context, tab *page.Tab) (content, error) {
+		if args.Cursor != "" {
+			return e.resume(tab, args.Cursor)
+		}
+		return e.read(ctx, tab, args)
+	})
+	if err != nil {
+		return ipc.Extract{}, err
+	}
+	return e.next(ctx, c, args.MaxItems)
+}
+
+func (e *Extractor) read(ctx context.Context, tab *page.Tab, args ipc.ExtractArgs) (c content, err error) {
+	frame, err := tab.Frame(args.FrameID)
+	if err != nil {
+		return c, err
+	}
+	var scope *observe.Subject
+	if named := (ipc.Element{Ref: args.Ref, Selector: args.Selector}); named.Named() {
+		subject, err := observe.Locate(ctx, frame, named, observe.UseText)
+		if err != nil {
+			return c, err
+		}
+		frame, scope = subject.Doc.Frame, &subject
+	}
+	if c.doc, err = frame.Document(ctx); err != nil {
+		return c, err
+	}
+	c.Kind = args.Kind
+	g := gathering{room: maxChars}
+	var parts []string
+	collect := func(_ *page.Document, part string) { parts = append(parts, part) }
+	switch args.Kind {
+	case "links":
+		err = gather(ctx, &g, frame, scope, "contentLinks", func(_ *page.Document, links []ipc.Link) { c.Links = append(c.Links, links...) })
+	case "table":
+		err = c.readTable(ctx, &g, frame, scope)
+	case "markdown":
+		if err = gather(ctx, &g, frame, scope, "contentMarkup", collect); err == nil {
+			c.Text, err = e.markdown(ctx, strings.Join(parts, "<div></div>"))
+		}
+	default:
+		err = gather(ctx, &g, frame, scope, "contentText", collect)
+		c.Text = strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
+	}
+	c.cut, c.Unread = c.cut || g.room < 0, g.unread
+	return c, err
+}
+
+func (c *content) readTable(ctx context.Context, g *gathering, frame *page.Frame, scope *observe.Subject) error {
+	var tables []observe.Subject
+	err := gather(ctx, g, frame, scope, "contentTables", func(doc *page.Document, handles []int) {
+		for _, handle := range handles {
+			tables = append(tables, observe.Subject{Doc: doc, Handle: handle})
+		}
+	})
+	switch {
+	case err != nil:
+		return err
+	case len(tables) == 0:
+		return ipc.Errorf(ipc.NotFound, "There is no visible table or grid here.").WithHint("Use the kind text, or tab_extract_structured.")
+	case len(tables) > 1:
+		return severalTables(ctx, tables)
+	}
+	table, err := page.Call[struct {
+		Rows      [][]string `json:"rows"`
+		Cut       bool       `json:"cut"`
+		Shortened bool       `json:"shortened"`
+		Loaded    int        `json:"loaded"`
+		Total     int        `json:"total"`
+	}](ctx, tables[0].Doc, "contentTable", reading{&tables[0], maxChars})
+	c.Rows, c.cut, c.Truncated, c.RowsLoaded, c.RowsTotal = table.Rows, table.Cut, table.Shortened, table.Loaded, table.Total
+	return err
+}
+
+func severalTables(ctx context.Context, tables []observe.Subject) error {
+	var listed []string
+	for _, table := range tables[:min(len(tables), tablesListed)] {
+		offer, err := page.Call[string](ctx, table.Doc, "offerTable", table)
+		if err != nil {
+			return err
+		}
+		listed = append(listed, offer)
+	}
+	if len(tables) > len(listed) {
+		listed = append(listed, "…")
+	}
+	return ipc.Errorf(ipc.AmbiguousTarget, "There are %d tables: %s.", len(tables), strings.Join(listed, ", ")).WithHint("Give the ref of the one you mean, or a selector.")
+}

@@ -1,0 +1,54 @@
+package extract
+
+import (
+	"context"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+// Fields reads the fields of tab_extract_structured. One that matches nothing in the frame is looked
+// for in all the frames inside it.
+func (e *Extractor) Fields(ctx context.Context, args ipc.FieldsArgs) ([]ipc.FieldMatches, error) {
+	return observe.Read(ctx, e.browser, func(ctx context.Context, tab *page.Tab) ([]ipc.FieldMatches, error) {
+		root, err := tab.Frame(args.FrameID)
+		if err != nil {
+			return nil, err
+		}
+		all := make([]ipc.FieldMatches, len(args.Fields))
+		settled := make([]bool, len(args.Fields))
+		most := ipc.MaxFieldMatches
+		var refusal error // EachDocument passes over an inner frame's
+		err = observe.EachDocument(ctx, root, func(ctx context.Context, doc *page.Document) error {
+			var open []int
+			var fields []ipc.Field
+			for i, field := range args.Fields {
+				if !settled[i] {
+					open, fields = append(open, i), append(fields, field)
+				}
+			}
+			if len(open) == 0 {
+				return nil
+			}
+			found, err := page.Call[[]ipc.FieldMatches](ctx, doc, "readFields", map[string]any{"fields": fields, "most": most, "limit": ipc.MaxFieldChars})
+			if ipc.HasCode(err, ipc.SensitiveValue) {
+				refusal = err
+			}
+			for n, got := range found {
+				sum := &all[open[n]]
+				for _, match := range got.Matches {
+					match.URL = doc.Frame.URL()
+					sum.Matches = append(sum.Matches, match)
+				}
+				sum.Count, sum.Hidden, most = sum.Count+got.Count, sum.Hidden+got.Hidden, most-got.Count
+				settled[open[n]] = doc.Frame == root && got.Count > 0
+			}
+			return err
+		})
+		if err == nil {
+			err = refusal
+		}
+		return all, err
+	})
+}
