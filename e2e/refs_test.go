@@ -124,6 +124,16 @@ func TestACoveredButtonIsObscuredAndTheCoverGetsNoClick(t *testing.T) {
 	s.saw()
 }
 
+func TestAFrameThatAppearsOnHoverGetsNoClick(t *testing.T) {
+	t.Parallel()
+	s, c, _ := show(t, `<button id=b onclick="saw('button')">Save</button><script>b.onmouseover = () => {
+		const f = document.body.appendChild(Object.assign(document.createElement('iframe'), {style: 'position:fixed;inset:0;border:0'}));
+		f.contentWindow.onclick = () => saw('frame');
+	}</script>`)
+	c.act(briefly(click("Save"))).fails("step 1 click failed")
+	s.saw()
+}
+
 func TestASupersededSnapshotIDIsStale(t *testing.T) {
 	t.Parallel()
 	s, c, r := show(t, people)

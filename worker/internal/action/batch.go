@@ -47,7 +47,7 @@ func (a *Actor) Act(ctx context.Context, args ipc.ActArgs) (ipc.Batch, error) {
 		return ipc.Batch{}, err
 	}
 	for doc := range a.filled {
-		page.Start[ipc.None](doc, "beginBatch")
+		page.Tell(doc, "beginBatch")
 	}
 	clear(a.filled)
 

@@ -3,6 +3,7 @@ package action
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/worker/internal/capture"
@@ -20,6 +21,9 @@ func (s *step) capture(ctx context.Context) error {
 		}
 		s.batch.Pictures = append(s.batch.Pictures, picture)
 		s.result.Note = fmt.Sprintf("%d×%d, scale %g", picture.Width, picture.Height, picture.Scale)
+		if len(picture.BlankFrames) > 0 {
+			s.result.Note += "; frames left blank: " + strings.Join(picture.BlankFrames, ", ")
+		}
 		return nil
 	})
 }

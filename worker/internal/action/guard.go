@@ -40,7 +40,7 @@ func (s *step) guardOthers(ctx context.Context, doc *page.Document, input string
 		if other != doc && page.Do(ctx, other, "guardAgainst", input) == nil {
 			g.bystanders[other] = page.Start[verdict](other, "verdict")
 		} else if other != doc {
-			page.Start[ipc.None](other, "disarm")
+			page.Tell(other, "disarm")
 		}
 	}
 	return g
@@ -48,9 +48,9 @@ func (s *step) guardOthers(ctx context.Context, doc *page.Document, input string
 
 // release takes the guards down. It may be called again.
 func (g *guard) release() {
-	page.Start[ipc.None](g.doc, "disarm")
+	page.Tell(g.doc, "disarm")
 	for other := range g.bystanders {
-		page.Start[ipc.None](other, "disarm")
+		page.Tell(other, "disarm")
 	}
 }
 

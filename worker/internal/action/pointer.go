@@ -34,7 +34,7 @@ func (s *step) aim(ctx context.Context, subject observe.Subject, gesture string)
 		at, err = aimOnce(ctx, subject, gesture, false)
 	}
 	if err != nil {
-		page.Start[ipc.None](subject.Doc, "disarm")
+		page.Tell(subject.Doc, "disarm")
 	}
 	return at, err
 }

@@ -157,6 +157,12 @@ func Start[R any](d *Document, name string, args ...any) Running[R] {
 	})}
 }
 
+// Tell calls a function that has no answer, and leaves the refs of a call in flight alone.
+func Tell(d *Document, name string) {
+	argument, _ := cdp.Marshal(name)
+	cdp.Post(d.Session, callFunction, callParams{Function: "name => { globalThis.tabrein?.[name]() }", Arguments: []callArgument{{Value: argument}}, Context: d.unique})
+}
+
 var errNoBundle = errors.New("the page scripts are not loaded")
 
 // Wait returns the function's result. R is Object for a function that returns a node.

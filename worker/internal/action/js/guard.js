@@ -5,7 +5,7 @@ import { elementAt, isRendered } from '../../page/js/layout.js';
 import { Problem } from '../../page/js/problem.js';
 import { focusedElement, isWithin, own } from '../../page/js/tree.js';
 import { describe } from '../../observe/js/format.js';
-import { changeOf } from '../../observe/js/refs.js';
+import { changeOf, hasBeenCalled } from '../../observe/js/refs.js';
 import { staleProblem } from '../../observe/js/subject.js';
 import { isSkin, obscured, reaches } from './aim.js';
 
@@ -32,24 +32,22 @@ import { isSkin, obscured, reaches } from './aim.js';
 
 const POINTER_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
 const KEY_EVENTS = ['keydown', 'keypress', 'beforeinput', 'textInput'];
+/** Short, so that a person at a visible browser does not notice. */
+const NEWBORN_MS = 500;
 
 /** @type {Watch | undefined} */
 let watch;
 /** @type {Promise<Verdict>} */
 let decided = Promise.resolve({ landed: false });
 
-/** A frame that appeared after the guards were set asks the document around it. @param {Event} event */
-function isMeantForParent(event) {
-  try {
-    return parent !== window && Boolean(/** @type {any} */ (parent).tabrein?.guardsOwnInput(POINTER_EVENTS.includes(event.type) ? 'pointer' : 'keys'));
-  } catch {
-    return false; // Another origin's document.
-  }
-}
+const bornAt = performance.now();
 
-/** @param {Watch['input']} input */
-export function guardsOwnInput(input) {
-  return watch?.input === input && watch.ours;
+/**
+ * The worker calls a document before it sends input there. Input for a new one that it has never
+ * called was aimed at what this document replaced or covers.
+ */
+function isStray() {
+  return !hasBeenCalled() && performance.now() - bornAt < NEWBORN_MS;
 }
 
 /** @param {Event} event */
@@ -67,7 +65,7 @@ function inspect(event) {
       return;
     }
     watch.decide(verdict);
-  } else if (!isMeantForParent(event)) {
+  } else if (!isStray()) {
     return;
   }
   event.preventDefault();

@@ -7,13 +7,15 @@ import { distance, exceeds, spend } from './lines.js';
 
 const HEADINGS_SHARE = 0.15;
 const GAP_BYTES = 4;
+/** The worker gives every frame that is shown about this much. */
+const FRAME_BYTES = 260;
 /** What a frame may claim of the budget that is left, by its share of the viewport. */
 const FRAME_SHARE = { least: 0.08, most: 0.8 };
 
 /** @param {Line} line @param {Cost} budget @returns {Cost} */
 function frameReserve(line, budget) {
   const share = Math.min(FRAME_SHARE.most, Math.max(FRAME_SHARE.least, areaOf(intersect(line.box, viewportBox())) / (innerWidth * innerHeight || 1)));
-  return { bytes: Math.floor(budget.bytes * share), chars: Math.floor(budget.chars * share), controls: Math.floor(budget.controls * share) };
+  return { bytes: Math.max(FRAME_BYTES, Math.floor(budget.bytes * share)), chars: Math.floor(budget.chars * share), controls: Math.floor(budget.controls * share) };
 }
 
 /** @param {Line} line */

@@ -37,9 +37,9 @@ const RUN_SHOWN = 10;
 const encoder = new TextEncoder();
 const probe = new Range();
 
-/** @param {string} text */
+/** With room for the escapes that it may need. @param {string} text */
 function bytesOf(text) {
-  return /^[\0-\x7f]*$/.test(text) ? text.length : encoder.encode(text).length;
+  return /^[\0-Z\\-{}~]*$/.test(text) ? text.length : encoder.encode(text).length + (text.match(/[[|]/g)?.length ?? 0);
 }
 
 /** @param {Cost} total @param {Cost} cost */
@@ -137,7 +137,7 @@ export class LineWriter {
   mark(mark) {
     if (!this.line || !mark) return;
     this.line.items.push({ mark });
-    this.line.cost.bytes += bytesOf(mark);
+    this.line.cost.bytes += mark === '|' ? 1 : bytesOf(mark);
   }
 
   /** Notes that `place` and what follows was passed over. @param {Place} place @param {Setting} setting */

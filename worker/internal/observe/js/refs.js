@@ -23,7 +23,7 @@ const REFS_KEPT = 50_000;
 const refMeanings = new Map();
 /** @type {WeakMap<Element, number>} */
 const elementRefs = new WeakMap();
-let nextRef = 1;
+let nextRef = 0;
 let lastRef = 0;
 let sweepAt = 1000;
 
@@ -35,6 +35,11 @@ let sweepAt = 1000;
 export function resumeRefs(next, known) {
   for (; lastRef > known; lastRef--) refMeanings.delete(lastRef);
   nextRef = next;
+}
+
+/** Every call of the worker's begins by resuming the refs. */
+export function hasBeenCalled() {
+  return nextRef > 0;
 }
 
 export function nextFreeRef() {

@@ -1,0 +1,24 @@
+package action
+
+import (
+	"fmt"
+	"testing"
+)
+
+func TestChordsReadAsPeopleWriteThem(t *testing.T) {
+	for text, want := range map[string]string{
+		"Enter": `0 "Enter" Enter 13`, "esc": `0 "Escape" Escape 27`, "f5": `0 "F5" F5 116`, "Space": `0 " " Space 32`, " ": `0 " " Space 32`,
+		"A": `0 "A" KeyA 65`, "ctrl+A": `2 "a" KeyA 65`, "Control + Shift + z": `10 "Z" KeyZ 90`, "KeyQ": `0 "q" KeyQ 81`,
+		"+": `0 "+" Equal 187`, "Control++": `2 "+" Equal 187`, "?": `0 "?" Slash 191`, "!": `0 "!" Digit1 49`, "é": `0 "é"  0`,
+	} {
+		c, err := parseChord(text)
+		if got := fmt.Sprintf("%d %q %s %d", c.bits(), c.key.name, c.key.code, c.key.number); err != nil || got != want {
+			t.Errorf("%q is %s, %v; want %s", text, got, err, want)
+		}
+	}
+	for _, text := range []string{"Entr", "a+b", "Control+", "F13", "hello"} {
+		if _, err := parseChord(text); err == nil {
+			t.Errorf("%q was accepted", text)
+		}
+	}
+}
