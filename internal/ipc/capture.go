@@ -1,7 +1,7 @@
 package ipc
 
 // OpPDF prints the active tab.
-var OpPDF = Op[PDFArgs, []byte]{"pdf"}
+var OpPDF = Op[PDFArgs, PDF]{"pdf"}
 
 const (
 	// CaptureTimeouts is how many of a session's timeouts a picture or PDF may take.
@@ -33,6 +33,15 @@ type Picture struct {
 	Small         []byte
 	Width, Height int     // of what the model gets
 	Scale         float64 // its pixels per CSS pixel
+	// BlankFrames may not be read, or did not answer.
+	BlankFrames []string
+}
+
+// PDF is a printed page.
+type PDF struct {
+	Data        []byte
+	BlankFrames []string // as in a Picture
+	Unprinted   []string // frames that this browser leaves blank
 }
 
 // PDFArgs are the arguments of tab_pdf.

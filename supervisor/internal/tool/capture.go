@@ -2,6 +2,7 @@ package tool
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/tabrein/tabrein/internal/ipc"
@@ -24,8 +25,17 @@ var capture = define(spec{
 		return captureResult{}, err
 	}
 	path, err := s.Save(stamped("capture", ".png"), picture.Full)
-	return captureResult{Path: path, Width: picture.Width, Height: picture.Height, Scale: picture.Scale, image: imageOf(picture)}, err
+	return captureResult{Path: path, Width: picture.Width, Height: picture.Height, Scale: picture.Scale, BlankFrames: picture.BlankFrames, image: imageOf(picture)}, err
 })
+
+const leftBlank = "frames left blank, as unreadable or not answering"
+
+// frames names some frames, if there are any.
+func (w *writer) frames(what string, names []string) {
+	if len(names) > 0 {
+		w.line("%s: %s", what, w.clip(strings.Join(names, ", "), maxNoteBytes))
+	}
+}
 
 // stamped names a file by the time of day.
 func stamped(stem, extension string) string {
@@ -33,10 +43,11 @@ func stamped(stem, extension string) string {
 }
 
 type captureResult struct {
-	Path   string  `json:"path"`
-	Width  int     `json:"width"`
-	Height int     `json:"height"`
-	Scale  float64 `json:"scale"`
+	Path        string   `json:"path"`
+	Width       int      `json:"width"`
+	Height      int      `json:"height"`
+	Scale       float64  `json:"scale"`
+	BlankFrames []string `json:"blank_frames,omitempty"`
 
 	image Image
 }
@@ -45,4 +56,5 @@ func (r captureResult) images() []Image { return []Image{r.image} }
 
 func (r captureResult) write(w *writer) {
 	w.line("%d×%d, scale %g; full size: %s", r.Width, r.Height, r.Scale, r.Path)
+	w.frames(leftBlank, r.BlankFrames)
 }

@@ -10,9 +10,6 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
-// maxUnreadListed bounds the frames that a reply names as unread.
-const maxUnreadListed = 20
-
 type extractArgs struct {
 	inSession
 	ipc.ExtractArgs
@@ -25,7 +22,7 @@ var extract = define(spec{
 }, func(ctx context.Context, s *session.Session, in extractArgs) (extractResult, error) {
 	got, err := session.Ask(ctx, s, ipc.OpExtract, in.ExtractArgs)
 	r := extractResult{
-		Kind: got.Kind, RowsLoaded: got.RowsLoaded, RowsTotal: got.RowsTotal, Unread: got.Unread[:min(len(got.Unread), maxUnreadListed)],
+		Kind: got.Kind, RowsLoaded: got.RowsLoaded, RowsTotal: got.RowsTotal, Unread: got.Unread,
 		Truncated: got.Truncated, Cursor: got.Cursor, LimitReached: got.LimitReached, left: got.Left,
 	}
 	switch got.Kind {
@@ -77,9 +74,7 @@ func (r extractResult) write(w *writer) {
 	if w.text.Len() == 0 {
 		w.line("(nothing visible)")
 	}
-	if len(r.Unread) > 0 {
-		w.line("frames not read: %s", w.clip(strings.Join(r.Unread, ", "), maxNoteBytes))
-	}
+	w.frames("frames not read", r.Unread)
 	switch {
 	case r.Cursor != "":
 		w.line("… %d more %s (cursor %q)", r.left, unit, r.Cursor)

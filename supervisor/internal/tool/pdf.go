@@ -20,21 +20,28 @@ var pdf = define(spec{
 	Summary: "Save the page as a PDF.",
 	Effect:  writesArtifact,
 }, func(ctx context.Context, s *session.Session, in pdfArgs) (pdfResult, error) {
-	data, err := session.AskWithin(ctx, s, ipc.OpPDF, in.PDFArgs, ipc.CaptureTimeouts*s.Timeout())
+	printed, err := session.AskWithin(ctx, s, ipc.OpPDF, in.PDFArgs, ipc.CaptureTimeouts*s.Timeout())
 	if err != nil {
 		return pdfResult{}, err
 	}
+	data := printed.Data
 	if len(data) > ipc.MaxPDFBytes || !bytes.HasPrefix(data, []byte("%PDF-")) {
 		return pdfResult{}, ipc.Errorf(ipc.ActionFailed, "The browser gave no PDF of at most %d MiB.", ipc.MaxPDFBytes>>20).WithHint("Use tab_capture.")
 	}
 	path, err := s.Save(stamped("page", ".pdf"), data)
-	return pdfResult{Path: path, Bytes: len(data), SHA256: fmt.Sprintf("%x", sha256.Sum256(data))}, err
+	return pdfResult{Path: path, Bytes: len(data), SHA256: fmt.Sprintf("%x", sha256.Sum256(data)), BlankFrames: printed.BlankFrames, Unprinted: printed.Unprinted}, err
 })
 
 type pdfResult struct {
-	Path   string `json:"path"`
-	Bytes  int    `json:"bytes"`
-	SHA256 string `json:"sha256"`
+	Path        string   `json:"path"`
+	Bytes       int      `json:"bytes"`
+	SHA256      string   `json:"sha256"`
+	BlankFrames []string `json:"blank_frames,omitempty"`
+	Unprinted   []string `json:"unprinted_frames,omitempty"`
 }
 
-func (r pdfResult) write(w *writer) { w.line("%s (%d bytes, sha256 %s)", r.Path, r.Bytes, r.SHA256) }
+func (r pdfResult) write(w *writer) {
+	w.line("%s (%d bytes, sha256 %s)", r.Path, r.Bytes, r.SHA256)
+	w.frames(leftBlank, r.BlankFrames)
+	w.frames("cross-site frames left blank, which only a full browser prints (--executable-path)", r.Unprinted)
+}

@@ -65,7 +65,9 @@ func (c Camera) Picture(ctx context.Context, args ipc.CaptureArgs, el ipc.Elemen
 		if err != nil {
 			return ipc.Picture{}, err
 		}
-		return develop(png, s.area, s.labels)
+		picture, err := develop(png, s.area, s.labels)
+		picture.BlankFrames = v.blanked
+		return picture, err
 	})
 }
 

@@ -2,6 +2,7 @@ package capture
 
 import (
 	"context"
+	"slices"
 
 	cdpio "github.com/chromedp/cdproto/io"
 	cdppage "github.com/chromedp/cdproto/page"
@@ -15,7 +16,7 @@ import (
 const pdfChunkBytes = 1 << 20
 
 // PDF serves tab_pdf.
-func (c Camera) PDF(ctx context.Context, args ipc.PDFArgs) ([]byte, error) {
+func (c Camera) PDF(ctx context.Context, args ipc.PDFArgs) (ipc.PDF, error) {
 	params := cdppage.PrintToPDFParams{
 		PaperWidth: 210 / 25.4, PaperHeight: 297 / 25.4, Landscape: &args.Landscape, PrintBackground: new(true),
 		// Tags would carry names and descriptions that are not drawn, and so not searched for secrets.
@@ -24,13 +25,13 @@ func (c Camera) PDF(ctx context.Context, args ipc.PDFArgs) ([]byte, error) {
 	if args.Format == "Letter" {
 		params.PaperWidth, params.PaperHeight = 8.5, 11
 	}
-	return again(func(restless frameSet) ([]byte, error) {
+	return again(func(restless frameSet) (ipc.PDF, error) {
 		tab, err := observe.Read(ctx, c.Browser, func(ctx context.Context, tab *page.Tab) (*page.Tab, error) {
 			_, err := prepared(ctx, tab.Main())
 			return tab, err
 		})
 		if err != nil {
-			return nil, err
+			return ipc.PDF{}, err
 		}
 		limit := ipc.CaptureTimeouts * c.Browser.Settings().Timeout
 		ctx, cancel := context.WithTimeoutCause(ctx, limit, ipc.Errorf(ipc.PDFTimeout, "The PDF was not ready within %s.", limit).
@@ -39,14 +40,31 @@ func (c Camera) PDF(ctx context.Context, args ipc.PDFArgs) ([]byte, error) {
 		ctx, stop := tab.Watch(ctx)
 		defer stop()
 		v := veil{host: c.Host, tab: tab, print: true, restless: restless}
-		return v.during(ctx, func() ([]byte, error) {
+		data, err := v.during(ctx, func() ([]byte, error) {
 			printed, err := cdp.Call(ctx, tab.Session(), cdppage.PrintToPDF, params)
 			if err != nil {
 				return nil, refused(err, "PDF")
 			}
 			return readStream(ctx, tab.Session(), printed.Stream)
 		})
+		if err != nil {
+			return ipc.PDF{}, err
+		}
+		return ipc.PDF{Data: data, BlankFrames: v.blanked, Unprinted: v.unprinted(ctx)}, nil
 	})
+}
+
+// unprinted lists the frames that were cleared, but that this browser cannot print.
+func (v *veil) unprinted(ctx context.Context) (names []string) {
+	if prints, err := page.Call[bool](ctx, v.lowered[v.tab.Main()], "printsOtherProcesses"); prints || err != nil {
+		return nil
+	}
+	for _, frame := range v.tab.Main().Frames() {
+		if frame.Parent() != nil && !v.sharesProcess(frame) && v.sharesProcess(frame.Parent()) && !slices.Contains(v.blanked, frame.Name()) && observe.IsShown(ctx, frame) {
+			names = append(names, frame.Name())
+		}
+	}
+	return names
 }
 
 func readStream(ctx context.Context, session cdp.Session, stream cdpio.StreamHandle) ([]byte, error) {

@@ -51,6 +51,7 @@ type veil struct {
 	secrets bool
 	mu      sync.Mutex
 	lowered map[*page.Frame]*page.Document
+	blanked []string // the visible frames that were left blank
 }
 
 // during returns what take made, if nothing that the veil hides can be in it.
@@ -159,10 +160,6 @@ func (v *veil) lower(ctx context.Context, frame *page.Frame) error {
 		if found, err = v.locate(ctx, texts); err == nil {
 			texts, err = page.Call[[]string](ctx, doc, "hideSecrets", found)
 		}
-		// What is left is text that keeps changing, which inspect judges.
-		if err == nil && !hasAny(found) {
-			return nil
-		}
 	}
 	return errExposed
 }
@@ -173,8 +170,14 @@ func (v *veil) guard(ctx context.Context, frame *page.Frame, cleared []*page.Fra
 		names = append(names, inner.Name())
 	}
 	doc := v.lowered[frame]
-	changed, err := page.Call[bool](ctx, doc, "guardVeil", names)
-	if err != nil || !changed || v.print || v.sharesProcess(frame) {
+	guarded, err := page.Call[struct {
+		Changed bool     `json:"changed"`
+		Blanked []string `json:"blanked"`
+	}](ctx, doc, "guardVeil", names)
+	v.mu.Lock()
+	v.blanked = append(v.blanked, guarded.Blanked...)
+	v.mu.Unlock()
+	if err != nil || !guarded.Changed || v.print || v.sharesProcess(frame) {
 		return err
 	}
 	// A picture takes what another process drew last.

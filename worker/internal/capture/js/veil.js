@@ -1,6 +1,7 @@
 // Hides secrets and frames while a picture or PDF is made, and notes what the page shows meanwhile.
 import { shadowOf } from '../../page/js/bridge.js';
 import { frameIdOf } from '../../page/js/frames.js';
+import { isVisible } from '../../page/js/layout.js';
 import { Problem } from '../../page/js/problem.js';
 import { isEditable } from '../../page/js/text.js';
 import { attr, parentOf, tagOf, traverse } from '../../page/js/tree.js';
@@ -26,6 +27,8 @@ class Veil {
     this.fields = new Set();
     /** @type {Set<Element>} */
     this.frames = new Set();
+    /** @type {string[]} The frames that are missed where they were blanked. */
+    this.blanked = [];
     /** @type {Set<Element>} */
     this.dotted = new Set();
     /** @type {Map<string, Piece[][]>} The texts that the worker has yet to judge. */
@@ -36,6 +39,7 @@ class Veil {
     this.intact = true;
     this.observer = new MutationObserver(records => this.notice(records));
     this.watching = new AbortController();
+    this.watch(document);
   }
 
   /** @param {Element} el @param {string} name @param {string} value */
@@ -46,6 +50,7 @@ class Veil {
       return;
     }
     const [written, parsed] = [attr(el, 'style'), style.cssText];
+    const [oldValue, oldTransition] = [name, 'transition'].map(key => [style.getPropertyValue(key), style.getPropertyPriority(key)]);
     // A transition would delay the change.
     style.setProperty('transition', 'none', 'important');
     style.setProperty(name, value, 'important');
@@ -53,9 +58,9 @@ class Veil {
     this.pins.push(() => style.getPropertyValue(name) === value && style.getPropertyPriority(name) !== '');
     this.undo.push(() => {
       const untouched = style.cssText === ours;
-      style.removeProperty(name);
+      style.setProperty(name, oldValue[0], oldValue[1]);
       getComputedStyle(el).getPropertyValue(name);
-      style.removeProperty('transition');
+      style.setProperty('transition', oldTransition[0], oldTransition[1]);
       if (!untouched) return;
       // A content security policy may refuse the attribute, but not this.
       style.cssText = parsed;
@@ -75,9 +80,11 @@ class Veil {
     for (const el of this.cleared ? this.frames : []) {
       const id = frameIdOf(el);
       const holdsFrame = id || tagOf(el) !== 'embed' && /** @type {HTMLIFrameElement} */ (el).contentWindow;
-      // Opacity leaves the focus in the frame, but would leave its text in a PDF.
-      if (holdsFrame && !this.cleared?.has(id ?? '')) this.pin(el, this.print ? 'visibility' : 'opacity', this.print ? 'hidden' : '0');
       this.frames.delete(el);
+      if (!holdsFrame || this.cleared?.has(id ?? '')) continue;
+      if (id && isVisible(el)) this.blanked.push(id);
+      // Opacity leaves the focus in the frame, but would leave its text in a PDF.
+      this.pin(el, this.print ? 'visibility' : 'opacity', this.print ? 'hidden' : '0');
     }
   }
 
@@ -116,7 +123,10 @@ class Veil {
       const node = (isLink || DRAWN_ATTRIBUTE.test(name) || this.print && name.startsWith('data-')) && Element.prototype.getAttributeNode.call(el, name);
       if (node) this.ask([this.replaceable(node, isLink && URL.parse(node.value, el.baseURI)?.href || node.value)]);
     }
-    for (const pseudo of rendered ? ['::before', '::after'] : []) this.askDotted(el, getComputedStyle(el, pseudo).content);
+    for (const pseudo of rendered ? ['::before', '::after'] : []) {
+      const { content } = getComputedStyle(el, pseudo);
+      if (content !== 'none') this.askDotted(el, content);
+    }
   }
 
   askFields() {
@@ -127,11 +137,11 @@ class Veil {
   survey(root) {
     /** @type {Piece[][]} */
     const [written, seen] = [[], []];
-    /** @type {{rendered: boolean, collapses: boolean}[]} */
+    /** @type {{rendered: boolean, collapses: boolean, dotted: boolean}[]} */
     const levels = [];
     traverse(root, node => {
-      const outer = levels.at(-1) ?? { rendered: true, collapses: true };
-      if (node instanceof Text && this.secrets) {
+      const outer = levels.at(-1) ?? { rendered: true, collapses: true, dotted: false };
+      if (node instanceof Text && this.secrets && !outer.dotted) {
         written.push(this.replaceable(node, node.data));
         let text = outer.collapses ? node.data.replace(/[ \t\r\n]+/g, ' ') : node.data;
         if (outer.collapses && text === ' ' && seen.at(-1)?.text.endsWith(' ')) text = '';
@@ -150,8 +160,8 @@ class Veil {
       const style = outer.rendered ? getComputedStyle(node) : undefined;
       const rendered = style !== undefined && style.display !== 'none';
       this.askElement(node, rendered);
-      if (isField || this.dotted.has(node) || !rendered && (tag === 'script' || tag === 'style')) return false;
-      levels.push({ rendered, collapses: rendered && style.getPropertyValue('white-space-collapse') === 'collapse' });
+      if (isField || !rendered && (tag === 'script' || tag === 'style')) return false;
+      levels.push({ rendered, collapses: rendered && style.getPropertyValue('white-space-collapse') === 'collapse', dotted: outer.dotted || this.dotted.has(node) });
       return true;
     }, () => levels.pop());
     this.ask(written);
@@ -174,7 +184,7 @@ class Veil {
       for (const node of addedNodes) if (node instanceof Element) this.survey(node);
       if (!this.secrets) continue;
       if (type === 'attributes') this.askElement(/** @type {Element} */ (target), true);
-      else if (!this.dotted.has(/** @type {Element} */ (target))) around.add((type === 'childList' ? target : target.parentNode) ?? target);
+      else around.add((type === 'childList' ? target : target.parentNode) ?? target);
     }
     for (const node of around) this.survey(node instanceof ShadowRoot ? node.host : node);
   }
@@ -198,16 +208,16 @@ class Veil {
     } }]);
   }
 
-  /** @param {[number, number][][]} found the ranges to hide in each of the last texts */
+  /** @param {[number, number][][]} found the ranges to hide in each of the texts that were last given out */
   hide(found) {
     const asked = [...this.asked];
     const done = new Set();
-    this.asked.clear();
     found.forEach((ranges, i) => {
       const [text, uses] = asked[i];
+      this.asked.delete(text);
       if (!ranges?.length) return this.clean.add(text);
-      let masked = text;
-      for (const [from, to] of ranges) masked = masked.slice(0, from) + '•'.repeat(to - from) + masked.slice(to);
+      this.chars -= text.length;
+      const masked = ranges.map(([from, to], n) => '•'.repeat(to - from) + text.slice(to, ranges[n + 1]?.[0])).reduce((all, part) => all + part, text.slice(0, ranges[0][0]));
       for (const pieces of uses) {
         let at = 0;
         for (const { owner, text, hide } of pieces) {
@@ -221,11 +231,10 @@ class Veil {
     });
   }
 
-  /** From here on, whatever the page shows is kept to be judged. @param {string[]} cleared */
+  /** Blanks the frames that are not cleared, and starts to sample fields. @param {string[]} cleared */
   guard(cleared) {
     this.cleared = new Set(cleared);
-    this.watch(document);
-    this.texts();
+    this.blank();
     if (!this.secrets) return;
     // A field's value changes without a mutation.
     const { signal } = this.watching;
@@ -252,19 +261,24 @@ let veil;
 export function lowerVeil({ secrets, print }) {
   liftVeil();
   veil = new Veil(secrets, print);
-  return secrets ? veil.texts() : [];
+  return veil.texts();
 }
 
-/** @param {[number, number][][]} found */
+/** Gives the texts that hiding has changed. @param {[number, number][][]} found */
 export function hideSecrets(found) {
   veil?.hide(found);
-  return veil?.texts();
+  return found.some(ranges => ranges?.length) ? veil?.texts() : [];
 }
 
-/** Tells whether anything is hidden. @param {string[]} cleared the frames that are veiled themselves */
+/** @param {string[]} cleared the frames that are veiled themselves */
 export function guardVeil(cleared) {
   veil?.guard(cleared);
-  return Boolean(veil?.undo.length);
+  return { changed: Boolean(veil?.undo.length), blanked: veil?.blanked };
+}
+
+/** The headless shell, known by its lack of a PDF viewer, prints no frame of another process. */
+export function printsOtherProcesses() {
+  return navigator.pdfViewerEnabled;
 }
 
 /** Resolves once the browser has drawn the document as it is now; never, if it is out of sight. */
@@ -272,7 +286,7 @@ export async function veilDrawn() {
   for (let i = 0; i < 3; i++) await new Promise(requestAnimationFrame);
 }
 
-/** Whether our styles held, and the texts that appeared since guardVeil. */
+/** Whether our styles held, and the texts that appeared since they were judged. */
 export function inspectVeil() {
   veil?.notice(veil.observer.takeRecords());
   return { texts: veil?.secrets ? veil.texts() : [], intact: Boolean(veil?.intact) };
