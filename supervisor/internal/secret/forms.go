@@ -24,6 +24,8 @@ func formsOf(value string) []form {
 		{text: value},
 		{text: strings.ReplaceAll(value, "ß", "ss")}, // its capital is two letters
 		{text: strings.ReplaceAll(value, "+", " ")},  // put in a query unescaped, then decoded
+		{text: asFileName(value, "")},
+		{text: asFileName(value, "~")},
 	}
 	for _, data := range encodedAs(value) {
 		forms = append(forms, form{text: hex.EncodeToString([]byte(data))})
@@ -40,6 +42,17 @@ func formsOf(value string) []form {
 		}
 	}
 	return forms
+}
+
+// asFileName is what Chromium makes of the value in a download's name. What it does with a tilde
+// depends on the place.
+func asFileName(value, alsoReplaced string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune(`"*/:<>?\|`+alsoReplaced, r) {
+			return '_'
+		}
+		return r
+	}, value)
 }
 
 // encodedAs returns the bytes that a page may hand to a base64 or hex encoder: UTF-8, the value

@@ -49,6 +49,7 @@ func spellingsOfPassword() map[string]string {
 		"snapshot":        strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, `"`, `\"`, "|", `\|`).Replace(password),
 		"capitals":        strings.ToUpper(password),
 		"wrapped":         strings.ReplaceAll(password, " ", "\n  "),
+		"file name":       strings.NewReplacer(`"`, "_", "/", "_", "|", "_", `\`, "_").Replace(password),
 		"hex":             hex.EncodeToString([]byte(password)),
 		"base64":          b64(password),
 		"base64url":       base64.RawURLEncoding.EncodeToString([]byte(password)),
