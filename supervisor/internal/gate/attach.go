@@ -73,6 +73,8 @@ func (g *Gate) attached(from *attachment, e cdp.Event) {
 	}
 	p.out.event(e)
 	if a.kind == "page" && p.tabs() > ipc.MaxTabs {
+		// A popup that is closed while paused would leave its opener's process paused for good.
+		cdp.Post(a.session(), runtime.RunIfWaitingForDebugger, struct{}{})
 		cdp.Post(g.session(""), target.CloseTarget, target.CloseTargetParams{TargetID: target.ID(a.target)})
 	}
 }
@@ -85,11 +87,16 @@ func (a *attachment) watch(ev attachEvent) {
 	if ev.Info.URL != "" && (a.kind == "iframe" || !ev.Waiting) {
 		f.url = ev.Info.URL
 	}
-	cdp.Post(a.session(), page.Enable, page.EnableParams{})
+	a.insist(page.CommandEnable, page.EnableParams{}, a.catchUp)
 	if p.guardsDocuments() {
 		a.interceptDocuments(true)
 	}
-	// Page.enable does not repeat what happened before it.
+	a.catchUp()
+}
+
+// catchUp learns what happened before Page.enable, which does not repeat it.
+func (a *attachment) catchUp() {
+	p := a.port
 	p.gate.conn.Send(a.id, page.CommandGetFrameTree, nil, func(r cdp.Reply) {
 		var result struct {
 			Tree frameTree `json:"frameTree"`

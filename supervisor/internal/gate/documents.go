@@ -21,9 +21,9 @@ func (a *attachment) interceptDocuments(on bool) {
 		cdp.Post(a.session(), fetch.Disable, struct{}{})
 		return
 	}
-	cdp.Post(a.session(), fetch.Enable, fetch.EnableParams{Patterns: []*fetch.RequestPattern{
+	a.insist(fetch.CommandEnable, fetch.EnableParams{Patterns: []*fetch.RequestPattern{
 		{ResourceType: network.ResourceTypeDocument, RequestStage: fetch.RequestStageRequest},
-	}})
+	}}, func() {})
 }
 
 func (a *attachment) judgeDocument(e cdp.Event) {

@@ -72,7 +72,13 @@ func (p *Port) SaveDownloads(folder *artifacts.Folder, maxBytes int64, redact fu
 	p.gate.mu.Lock()
 	defer p.gate.mu.Unlock()
 	p.downloads = downloads{folder: folder, incoming: params.DownloadPath, redact: redact, limit: maxBytes, changed: make(chan struct{})}
-	cdp.Post(p.gate.session(""), browser.SetDownloadBehavior, params)
+	raw, _ := cdp.Marshal(params)
+	p.gate.conn.Send("", browser.CommandSetDownloadBehavior, raw, func(r cdp.Reply) {
+		// Left to itself, the browser might save files of any size in the user's own folder.
+		if r.Err != nil {
+			p.end(unguarded(browser.CommandSetDownloadBehavior))
+		}
+	})
 	return err
 }
 

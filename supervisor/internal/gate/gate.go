@@ -41,8 +41,13 @@ func New(t cdp.Transport, headless bool) *Gate {
 	g.mu.Lock()
 	g.conn = cdp.NewConn(t, g.route)
 	g.mu.Unlock()
-	cdp.Post(g.session(""), target.SetAutoAttach,
-		target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true)})
+	params, _ := cdp.Marshal(target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true)})
+	g.conn.Send("", target.CommandSetAutoAttach, params, func(r cdp.Reply) {
+		// A browser that announces no targets can serve nobody.
+		if r.Err != nil {
+			_ = t.Close()
+		}
+	})
 	g.watching.Go(func() {
 		<-g.conn.Done()
 		g.mu.Lock()

@@ -267,6 +267,11 @@ func (p *Port) dispose() error {
 	delete(g.ports, p.context)
 	var dead []string
 	for _, a := range p.attachments {
+		if err != nil && a.kind == "page" {
+			cdp.Post(g.session(""), target.CloseTarget, target.CloseTargetParams{TargetID: target.ID(a.target)})
+		}
+	}
+	for _, a := range p.attachments {
 		dead = a.forget(dead)
 	}
 	g.mu.Unlock()
