@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"os"
 	"sync"
@@ -70,6 +71,10 @@ func (p *Pool) explainStart(ctx context.Context, c *cell, err, workerErr error) 
 		return b.process.Diagnose()
 	case workerErr != nil:
 		return workerUnavailable(workerErr)
+	case err != nil && c.port != nil && c.port.Err() != nil && !errors.Is(c.port.Err(), gate.ErrHungUp):
+		return workerUnavailable(fmt.Errorf("it %w", c.port.Err()))
+	case err != nil && c.port != nil && c.workerExited():
+		return workerUnavailable(fmt.Errorf("it %w", c.worker.Err()))
 	case err != nil:
 		return ipc.Errorf(ipc.BrowserUnavailable, "The session could not start: %s", ipc.AsError(err, ipc.BrowserUnavailable).Message).
 			WithHint("Try again. If it keeps failing, `tabrein setup` checks the browser.")
@@ -124,11 +129,15 @@ func (c *cell) serve(ctx context.Context, req ipc.Request) (resp ipc.Response) {
 }
 
 func (c *cell) broken() bool {
+	return c.workerExited() || c.port.Err() != nil || c.browser.gate.Err() != nil
+}
+
+func (c *cell) workerExited() bool {
 	select {
 	case <-c.worker.Exited():
 		return true
 	default:
-		return c.port.Err() != nil || c.browser.gate.Err() != nil
+		return false
 	}
 }
 

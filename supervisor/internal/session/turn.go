@@ -110,7 +110,10 @@ func (p *Pool) enqueue(s *slot, intent Intent) *Turn {
 }
 
 func checkName(name string) error {
-	if len(name) > maxNameBytes || strings.ContainsFunc(name, func(r rune) bool {
+	if len(name) > maxNameBytes {
+		return ipc.Errorf(ipc.LimitExceeded, "session_id is over %d bytes.", maxNameBytes).WithHint("Use a shorter name.")
+	}
+	if strings.ContainsFunc(name, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) && !strings.ContainsRune("_-.", r)
 	}) {
 		return ipc.Errorf(ipc.InvalidArgument, "session_id is not a valid name.").

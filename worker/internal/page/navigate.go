@@ -61,7 +61,7 @@ func (b *Browser) Navigate(ctx context.Context, action, url string, limit time.D
 	if failure := tab.TakeFailure(); failure != nil {
 		return tab, failure
 	}
-	return tab, err
+	return tab, tab.blame(err)
 }
 
 func (t *Tab) isStuck(ctx context.Context) bool {

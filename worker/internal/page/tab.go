@@ -96,6 +96,14 @@ func Unresponsive(limit time.Duration) *ipc.Error {
 		WithHint("tab_navigate loads it, or another page, afresh.")
 }
 
+// blame gives the tab's crash or closing as the reason why a call failed, if there was one.
+func (t *Tab) blame(err error) error {
+	if ended := locked(t.browser, func() *ipc.Error { return t.ended }); err != nil && ended != nil {
+		return ended
+	}
+	return err
+}
+
 func (t *Tab) interrupt(cause *ipc.Error) {
 	if cause.Code != ipc.DialogOpen {
 		t.ended = cause

@@ -109,7 +109,9 @@ func (b *Browser) createTab(ctx context.Context, place func(*Tab)) (*Tab, error)
 		return nil, err
 	}
 	// A navigation would overtake the tab's set-up, and its page would load without our scripts.
-	return tab, tab.ping(ctx)
+	watched, stop := tab.Watch(ctx)
+	defer stop()
+	return tab, tab.blame(tab.ping(watched))
 }
 
 // replace puts a fresh tab, with the same id, in the place of one that is stuck or has crashed.
