@@ -51,6 +51,22 @@ func TestFillRefusesWhatTheFieldWillNotTake(t *testing.T) {
 	s.saw("a|b|c|4|2030-01-02|f")
 }
 
+func TestAValueThatThePageDiscardsOrChangesIsAFailure(t *testing.T) {
+	t.Parallel()
+	_, c, _ := show(t, `<div onchange="innerHTML = innerHTML"><input type=checkbox aria-label=Gift><select aria-label=Size><option>s<option>l</select></div>
+		<div oninput="innerHTML = innerHTML"><input aria-label=Quantity value=1></div><input aria-label=Strict oninput="value = value.replace(/\W/g, '')">`)
+	for _, action := range []obj{{"type": "check", "target": "Gift"}, choose("Size", "l"), fill("Quantity", "5"), fill("Strict", "12,50"), fill("Strict", "a.b@c.com")} {
+		c.act(action).fails("ACTION_FAILED")
+	}
+	c.act(fill("Strict", "4111 1111")).ok()
+}
+
+func TestTypingGoesOnAtTheEndOfWhatWasFilled(t *testing.T) {
+	t.Parallel()
+	_, c, _ := show(t, `<div contenteditable aria-label=Story><p>Old</p></div>`)
+	c.act(fill("Story", "one\ntwo"), typeInto("Story", "!")).ok().has(`two!"`)
+}
+
 func TestFillSetsEveryKindOfField(t *testing.T) {
 	t.Parallel()
 	s, c, _ := show(t, `<input aria-label=Day type=date onchange="saw(value)"><input aria-label=Time type=time oninput="saw(value)"><input aria-label=Volume type=range onchange="saw(value)">

@@ -62,6 +62,18 @@ func TestClicksFindAFreePoint(t *testing.T) {
 	s.saw()
 }
 
+func TestAClickAvoidsPartsAndCoversThatAnswerItThemselves(t *testing.T) {
+	t.Parallel()
+	s, c, r := show(t, `<div role=button style="width:fit-content" onclick="saw('open')">a.pdf <span id=x>Remove the attachment</span></div>
+		<div style="position:relative"><input role=combobox aria-label=Fruit><div style="position:absolute;inset:0" onclick="saw('upgrade')">Upgrade</div></div>
+		<div id=words><span>Alpha</span> <span>Beta</span> <span>Gamma</span></div>
+		<svg width=300 height=99><path d="M0 80 L300 80" stroke=red stroke-width=6 onclick="saw('line')"/></svg>
+		<script>x.onclick = e => { e.stopPropagation(); saw('remove') }; words.onclick = e => saw(e.target.textContent)</script>`)
+	c.act(clickRef(r.ref("a.pdf")), click("Remove the attachment"), click("Beta"), clickRef(r.ref("~path"))).ok()
+	c.act(briefly(click("Fruit"))).fails("OBSCURED")
+	s.saw("open", "remove", "Beta", "line")
+}
+
 func TestAnActionWaitsForItsElementAndElseSaysWhy(t *testing.T) {
 	t.Parallel()
 	s, c, _ := show(t, `<button id=b disabled onclick="saw('go')">Go</button><button hidden id=h>Hidden</button><div aria-disabled=true><a href=#>Off</a></div>

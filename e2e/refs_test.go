@@ -5,8 +5,8 @@ import (
 	"testing"
 )
 
-const people = `<table><tr id=row><td id=who>Alice<td id=note>seen 5 minutes ago<td id=likes>3 likes<td><button id=b>Delete</button>
-	<tr><td>Bob<td><td><td><button>Delete</button></table><p id=clock>12:00:00<p id=count>Count is 1
+const people = `<table><tr id=row><td id=who>Alice<td id=note>seen 5 minutes ago<td id=likes>3 likes<td id=state>Pending<td><button id=b>Delete</button>
+	<tr><td>Bob<td><td><td><td><button>Delete</button></table><p id=clock>12:00:00<p id=count>Count is 1
 	<script>addEventListener('click', e => saw(e.target.closest('tr')?.cells[0].textContent ?? e.target.tagName));
 	addEventListener('mousedown', e => e.target.tagName === 'BUTTON' || saw('pressed ' + e.target.tagName))</script>`
 
@@ -18,7 +18,7 @@ func TestARefGoesStaleWhenItsMeaningChanges(t *testing.T) {
 		`b.textContent = 'Delete all'`,
 		`who.textContent = 'Carol'`,
 		`row.dataset.id = 'other'`,
-		`row.nextSibling.cells[3].append(b)`,
+		`row.nextSibling.cells[4].append(b)`,
 		`b.setAttribute('role', 'link')`,
 	} {
 		t.Log(change)
@@ -63,6 +63,8 @@ func TestRecordsThatAreNoTableRowsAreGuardedToo(t *testing.T) {
 		`<div><span id=who>Alice</span>` + button + `</div><div><span>Bob</span>` + button + `</div>`,
 		`<section><h2 id=who>Alice</h2><p>Details</p><div>` + button + `</div></section>`,
 		`<div role=dialog><h2>Are you sure?</h2><p>This removes <b id=who>Alice</b></p>` + button + `</div>`,
+		`<div><h2>Customer</h2><p id=who>Alice</p>` + button + `</div>`,
+		`<div role=dialog><p><b id=who>3</b> files will be deleted</p>` + button + `</div>`,
 		`<table><tr><td>Invoice<td id=who>1001<td>` + button + `</table>`,
 	} {
 		t.Log(html)
@@ -81,6 +83,7 @@ func TestARefSurvivesWhatIsNotMeaning(t *testing.T) {
 		`{ clock.textContent = '12:00:01'; count.textContent = 'Count is 2' }`,
 		`note.textContent = 'seen 6 minutes ago'`,
 		`likes.textContent = '4 likes'`,
+		`state.textContent = 'Running'`,
 		`note.append(Object.assign(document.createElement('b'), {textContent: 'new'}))`,
 		`row.parentNode.append(row)`,
 		`{ who.textContent = 'Alice'; b.className = 'hot'; document.body.prepend('A banner') }`,

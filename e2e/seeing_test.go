@@ -184,6 +184,25 @@ func TestContentUnderEmptyWrappersIsShown(t *testing.T) {
 	r.has("overflowing", "button: Escaped", "boxless", "revealed", "textbox: Last")
 }
 
+func TestWhatOnlyStylesSayIsShown(t *testing.T) {
+	t.Parallel()
+	_, c, r := show(t, `<style>.error::before { content: "Error: " }</style><p class=error>declined<p><s>$20</s> $10<sup>99</sup>
+		<p><span style="margin-right:20px">12</span><span>34</span><div style="display:flex;flex-direction:column-reverse"><p>below<p>above</div>
+		<textarea aria-label=Key style="-webkit-text-security:disc">hunter2</textarea>
+		<input type=password id=p aria-label=Password value=hunter3><button onclick="p.type = 'text'">Show</button><p style="opacity:0">Saved`)
+	r.has("Error: declined", "~~$20~~ $10^99", "12 34", "above\nbelow").lacks("hunter")
+	c.act(click("Show")).ok().lacks("hunter")
+	c.must("tab_verify", obj{"checks": []obj{{"kind": "text", "contains": "Saved", "not": true}}, "timeout_ms": 0})
+}
+
+func TestReadStepsShareOneReplysRoom(t *testing.T) {
+	t.Parallel()
+	_, c, r := show(t, strings.Repeat("<p>東京都の天気は晴れです", 2000))
+	r.fitsOneReply()
+	read := obj{"type": "read"}
+	c.act(read, read, read).ok().has("東京都", "…").fitsOneReply()
+}
+
 func TestWhatCoversThePageIsShownFirst(t *testing.T) {
 	t.Parallel()
 	s, c := newSite(t), start(t)

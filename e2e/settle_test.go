@@ -21,6 +21,7 @@ func TestTheReplyShowsThePageOnceItHasSettled(t *testing.T) {
 		`setTimeout(async () => { await (await fetch('/api')).text(); setTimeout(() => ` + write + `, 200) }, 200)`,
 		`{ const x = new XMLHttpRequest(); x.open('GET', '/api'); x.onload = () => setTimeout(() => ` + write + `, 200); x.send() }`,
 		`requestAnimationFrame(() => requestAnimationFrame(() => ` + write + `))`,
+		`{ const due = Date.now() + 300; (function step() { Date.now() < due ? requestAnimationFrame(step) : ` + write + ` })() }`,
 		`out.animate({opacity: [0, 1]}, 300).onfinish = () => ` + write,
 		`{ out.ontransitionend = () => ` + write + `; out.style.opacity = 0.5 }`,
 		`{ history.pushState(0, '', '/route'); setTimeout(() => ` + write + `, 100) }`,
@@ -51,13 +52,15 @@ func TestEndlessWorkDoesNotHoldAReply(t *testing.T) {
 		`fetch('/stream').then(r => r.body.getReader().read())`,
 	} {
 		t.Log(endless)
-		// Timers hold a reply for two seconds at most, which this one would outlast if they did.
-		const page = `<p id=clock></p><p id=late></p><button id=b>Go</button><script>b.addEventListener('click', () => setTimeout(() => late.textContent = 'too late', 1900));`
+		const page = `<p id=clock></p><button id=b>Go</button><script>`
 		c.open(s.page(page + endless + `</script>`)).lacks("pending")
-		c.act(click("Go")).ok().lacks("pending", "too late")
+		c.act(click("Go")).ok().lacks("pending")
 		c.open(s.page(page + `b.onclick = () => ` + endless + `</script>`))
-		c.act(click("Go")).ok().lacks("pending", "too late")
+		c.act(click("Go")).ok().lacks("pending")
 	}
+	// The controls: timers that never repeat themselves, and a request that never ends.
+	c.open(s.page(`<button onclick="(function next(n) { setTimeout(() => next(n + 1), 100 + n) })(0)">Go</button>`))
+	c.act(click("Go")).ok().has("pending: the page's timers")
 	c.open(s.page(`<button onclick="fetch('/silent')">Go</button>`))
 	c.act(click("Go")).ok().has("pending: no answer yet to GET /silent")
 }

@@ -49,11 +49,28 @@ func TestAPartialMatchIsOnlyOffered(t *testing.T) {
 func TestARowWithoutTheControlDoesNotBorrowAnothers(t *testing.T) {
 	t.Parallel()
 	s, c, _ := show(t, reportClicks+`<section aria-label=Orders><table><tr><td>ORD-1<td>refunded<tr><td>ORD-2<td><button id=two>Refund</button></table>
-		<div class=card><b>Alice</b></div><div class=card><b>Bob</b><button id=bob>Remove</button></div></section>`)
-	c.act(briefly(click("Refund in ORD-1"))).fails("NOT_FOUND")
-	c.act(briefly(click("Remove in Alice"))).fails("NOT_FOUND")
-	c.act(click("Refund in Orders")).ok()
-	s.saw("two")
+		<div class=card><b>Alice</b></div><div class=card><b>Bob</b><button id=bob>Remove</button></div></section>
+		<ul><li>Part INV-1-A <button id=a>Void</button><li>Ann Lee <button id=lee>Ban</button><li>Ann</ul>
+		<div><div>Carol, no actions</div><section>Dan <button id=dan>Delete</button></section></div><div>footer</div>
+		<div><h3>Billing</h3><button id=billing>Edit</button><h3>Shipping</h3></div><div>more</div>`)
+	for _, target := range []string{"Refund in ORD-1", "Remove in Alice", "Void in INV-1", "Ban in Ann", "Delete in Carol", "Edit in Shipping"} {
+		c.act(with(click(target), "timeout_ms", 0)).fails("NOT_FOUND")
+	}
+	c.act(click("Refund in Orders"), click("Void in INV-1-A"), click("Ban in Lee"), click("Delete in Dan"), click("Edit in Billing")).ok()
+	s.saw("two", "a", "lee", "dan", "billing")
+}
+
+func TestWhatOnlyLooksAlikeIsNoMatch(t *testing.T) {
+	t.Parallel()
+	s, c, _ := show(t, reportClicks+`<button>+1</button><button>-5</button><button>10%</button><select aria-label=Age><option>any<option>&gt; 50</select>
+		<a href=#0 id=first>Kill</a><a href=#0 id=second>Kill</a>
+		<div role=dialog aria-modal=true style="position:fixed;opacity:0;pointer-events:none"><button id=faded>Open</button></div><button id=open>Open</button>`)
+	for _, action := range []obj{click("-1"), click("5"), click("10"), choose("Age", "< 50")} {
+		c.act(with(action, "timeout_ms", 0)).fails("NOT_FOUND")
+	}
+	c.act(click("Kill")).fails("AMBIGUOUS_TARGET")
+	c.act(click("Open")).ok()
+	s.saw("open")
 }
 
 func TestAmongEqualsTheDialogWinsThenTheFilledForm(t *testing.T) {

@@ -56,11 +56,12 @@ func (a *Actor) Act(ctx context.Context, args ipc.ActArgs) (ipc.Batch, error) {
 		WithHint("Look at the page, then send the remaining steps; timeout_ms goes to 60000."))
 	defer cancel()
 
+	reads := len(slices.DeleteFunc(slices.Clone(args.Actions), func(a ipc.Action) bool { return a.Type != "read" }))
 	var batch ipc.Batch
 	var looking observe.Looking
 	var failure *ipc.Error
 	for i, action := range args.Actions {
-		s := &step{Actor: a, Action: action, result: ipc.Step{Index: i, Type: action.Type, Status: ipc.StatusSkipped, Mutation: ipc.MutationNone}}
+		s := &step{Actor: a, Action: action, readShare: readBytes / max(reads, 1), result: ipc.Step{Index: i, Type: action.Type, Status: ipc.StatusSkipped, Mutation: ipc.MutationNone}}
 		if failure == nil && !batch.Replan {
 			s.isLast, s.isSecret, s.looking, s.batch = i == len(args.Actions)-1, slices.Contains(args.SecretSteps, i), &looking, &batch
 			s.result.Status = ipc.StatusDone

@@ -8,7 +8,7 @@ import (
 )
 
 // blind sends an input that names no element: to a point, or with none to the focus.
-func (s *step) blind(ctx context.Context, at *point, frames int, input func(context.Context) error) error {
+func (s *step) blind(ctx context.Context, at *point, input func(context.Context) error) error {
 	var since time.Time
 	var frame *page.Frame
 	err := s.retry(ctx, func(ctx context.Context) (err error) {
@@ -21,7 +21,7 @@ func (s *step) blind(ctx context.Context, at *point, frames int, input func(cont
 	if err != nil {
 		return err
 	}
-	return s.settle(ctx, frame, since, frames)
+	return s.settle(ctx, frame, since, 0)
 }
 
 // receiver finds the frame that such an input goes to, which must be one that may be acted in.
@@ -50,5 +50,5 @@ func (s *step) receiver(ctx context.Context, at *point) (*page.Frame, error) {
 
 func (s *step) clickAt(ctx context.Context) error {
 	at := point{*s.X, *s.Y}
-	return s.blind(ctx, &at, 0, func(ctx context.Context) error { return s.clicks(ctx, at, 1) })
+	return s.blind(ctx, &at, func(ctx context.Context) error { return s.clicks(ctx, at, 1) })
 }

@@ -156,7 +156,7 @@ func checkElements(ctx context.Context, root *page.Frame, c ipc.Check, anyMatch 
 func checkElement(ctx context.Context, subject observe.Subject, c ipc.Check) (finding, error) {
 	if c.Kind == "text" {
 		found, err := page.Call[passage](ctx, subject.Doc, "searchVisibleText", map[string]any{"subject": subject, "text": *c.Contains})
-		return found.finding(c.Element.String(), *c.Contains), err
+		return found.finding(c.String(), *c.Contains), err
 	}
 	state, err := page.Call[struct {
 		Holds  bool     `json:"holds"`
@@ -166,7 +166,7 @@ func checkElement(ctx context.Context, subject observe.Subject, c ipc.Check) (fi
 		return finding{}, err
 	}
 	if c.Kind == "value" {
-		return compare(c, "The value of "+c.Element.String(), state.Values...), nil
+		return compare(c, "The value of "+c.String(), state.Values...), nil
 	}
 	holds := state.Holds && (c.Kind != "visible" || observe.IsShown(ctx, subject.Doc.Frame))
 	if holds {

@@ -17,6 +17,7 @@ const maxUnwanted = 100
 type choice struct {
 	Native   bool    `json:"native"`
 	Text     *string `json:"text"` // a datalist's option is typed
+	Note     string  `json:"note"`
 	Editable bool    `json:"editable"`
 }
 
@@ -34,6 +35,7 @@ func (s *step) choose(ctx context.Context) error {
 		switch {
 		case err != nil:
 		case how.Native:
+			s.result.Note = how.Note
 			s.sent()
 		case how.Text != nil:
 			err = s.fillWith(ctx, subject, *how.Text)
@@ -116,7 +118,7 @@ func (s *step) closeList(ctx context.Context, doc *page.Document) error {
 		if !open || err != nil {
 			return err
 		}
-		if err := s.blind(ctx, nil, 0, func(ctx context.Context) error { return s.strikeNamed(ctx, name) }); err != nil {
+		if err := s.blind(ctx, nil, func(ctx context.Context) error { return s.strikeNamed(ctx, name) }); err != nil {
 			return err
 		}
 	}

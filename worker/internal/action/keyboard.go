@@ -92,7 +92,7 @@ func (s *step) typeText(ctx context.Context) error {
 		return nil
 	}
 	if !s.Named() {
-		return s.blind(ctx, nil, 0, keys)
+		return s.blind(ctx, nil, keys)
 	}
 	_, err := s.input(ctx, observe.UseFill, func(ctx context.Context, subject observe.Subject) error {
 		return s.keysInto(ctx, subject, false, keys)
@@ -104,7 +104,7 @@ func (s *step) press(ctx context.Context) error {
 	s.looking.Focus, s.looking.Scrolled = true, true
 	keys := func(ctx context.Context) error { return s.strikeNamed(ctx, s.Key) }
 	if !s.Named() {
-		return s.blind(ctx, nil, 0, keys)
+		return s.blind(ctx, nil, keys)
 	}
 	_, err := s.input(ctx, observe.UseAny, func(ctx context.Context, subject observe.Subject) error {
 		return s.keysInto(ctx, subject, true, keys)

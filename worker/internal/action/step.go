@@ -20,6 +20,7 @@ type step struct {
 	ipc.Action
 	isLast, isSecret bool
 	isPart           bool // an earlier input of this step has landed
+	readShare        int
 	looking          *observe.Looking
 	batch            *ipc.Batch
 
@@ -72,7 +73,7 @@ func (s *step) perform(ctx context.Context) error {
 	if s.tab, err = s.browser.Active(); err != nil {
 		return err
 	}
-	s.tab.TakeFailure()
+	_ = s.tab.TakeFailure() // An earlier one is not this step's.
 	ctx, stop := s.tab.Watch(ctx)
 	defer stop()
 	err = map[string]func(context.Context) error{

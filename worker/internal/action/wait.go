@@ -3,13 +3,14 @@ package action
 import (
 	"context"
 	"time"
+	"unicode/utf8"
 
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
-// readLimit bounds the characters of one read step.
-const readLimit = 4000
+// readBytes is what the read steps of a batch share, so that its reply stays under 8 KiB.
+const readBytes = 4400
 
 func (s *step) wait(ctx context.Context) error {
 	if s.MS != nil {
@@ -37,11 +38,25 @@ func (s *step) wait(ctx context.Context) error {
 
 func (s *step) read(ctx context.Context) error {
 	return s.retry(ctx, func(ctx context.Context) error {
-		query := map[string]any{"limit": readLimit}
+		query := map[string]any{"limit": s.readShare}
 		doc, err := s.scope(ctx, query)
 		if err == nil {
 			s.result.Text, err = page.Call[string](ctx, doc, "readText", query)
 		}
+		s.result.Text = clipBytes(s.result.Text, s.readShare)
 		return err
 	})
+}
+
+// clipBytes counts a line's end as three bytes, for the reply indents each line.
+func clipBytes(text string, limit int) string {
+	for at, char := range text {
+		if limit -= utf8.RuneLen(char); char == '\n' {
+			limit -= 2
+		}
+		if limit < 0 {
+			return text[:at] + "…"
+		}
+	}
+	return text
 }

@@ -6,6 +6,7 @@
   const REPEATS = { load: 1, action: 2, idle: 0 };
   const FAMILY_REPEATS = 5;
   const SIGNATURES_KEPT = 2000;
+  const SCRIPT_ANIMATION_MS = 700;
   const SOCKET_ANSWER_MS = 300;
   const ERROR_BODY_BYTES = 128 << 10;
   const CLICKS = new Set(['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup', 'contextmenu']);
@@ -34,6 +35,7 @@
   let phase = 'load';
   // A cause is the number of the action that led to some work, or 0 for the page's own business.
   let action = 1;
+  let began = 0;
   let hovering = false;
   /** @type {number | undefined} The cause of the code that is running, where known. */
   let running;
@@ -83,6 +85,8 @@
     }
     const known = knownCause();
     if (known === undefined ? (seenIdle.get(family) ?? 0) > 1 : known !== action) return 0;
+    // A script's animation is a chain of frames, which is followed as long as a short one lasts.
+    if (phase === 'action' && known === action && signature.startsWith('requestAnimationFrame')) return performance.now() - began < SCRIPT_ANIMATION_MS ? action : 0;
     const repeats = (finished.get(signature) ?? 0) >= REPEATS[phase] || (finished.get(family) ?? 0) >= FAMILY_REPEATS;
     return repeats ? 0 : action;
   }
@@ -106,8 +110,11 @@
       /** @this {unknown} @param {...unknown} values */
       args[0] = function (...values) {
         enter(cause);
-        cause = 0;
-        finish(space + id, signature);
+        // An interval of a frame or less is an older library's animation.
+        if (!(start === 'setInterval' && delay <= 20 && performance.now() - began < SCRIPT_ANIMATION_MS)) {
+          cause = 0;
+          finish(space + id, signature);
+        }
         return apply(callback, this, values);
       };
       /** @type {number} */
@@ -127,7 +134,7 @@
 
   /** @param {unknown} method @param {unknown} url @param {unknown} body */
   function startRequest(method, url, body) {
-    const address = String(url).slice(0, 500);
+    const address = (typeof url === 'string' ? url : url instanceof URL ? url.href : '').slice(0, 500);
     const family = `${String(method ?? 'GET').toUpperCase()} ${address.split(/[?#]/)[0]}`;
     const signature = `${family} ${address} ${typeof body === 'string' ? body.slice(0, 500) : ''}`.replace(/[\d.]{8,}/g, '');
     const cause = causeOf(signature, family);
@@ -257,6 +264,7 @@
     phase = order === 'end' ? 'idle' : 'action';
     if (phase === 'idle') return;
     hovering = order === 'hover';
+    began = performance.now();
     action++;
     pending.clear();
     finished.clear();

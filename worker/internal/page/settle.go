@@ -146,6 +146,9 @@ func (t *Tab) settleScripts(ctx context.Context, s Settling) (again bool, err er
 			return false, context.Cause(ctx)
 		case errors.Is(err, ErrDocumentGone):
 			return frame == t.main || !locked(b, func() bool { return frame.gone }), nil
+		case len(unfinished) > 0 && unfinished[0] == "":
+			b.Report(ipc.Event{Kind: ipc.EventPending, Text: "the page's timers or animations are still running"})
+			return false, nil
 		case len(unfinished) > 0:
 			b.Report(ipc.Event{Kind: ipc.EventPending, Text: "no answer yet to " + Clip(strings.Join(slices.Compact(unfinished), ", "), 200)})
 			return false, nil

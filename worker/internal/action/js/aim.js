@@ -1,4 +1,5 @@
 // Finds the point at which a pointer reaches a control, and nothing else.
+import { listens } from '../../page/js/bridge.js';
 import { frameOwner } from '../../page/js/frames.js';
 import { areaOf, boxesOf, boxOf, elementAt, intersect, isVisible, viewportBox } from '../../page/js/layout.js';
 import { Problem } from '../../page/js/problem.js';
@@ -36,8 +37,13 @@ export function isSkin({ el }, hit) {
   if (!hit || isControlByRole(hit, roleOf(hit))) return false;
   let levels = 0;
   const wrapper = nearest(el, up => levels++ < 5 && isWithin(hit, up));
-  return wrapper !== null && wrapper !== document.body && boxOf(wrapper).height <= 1.5 * boxOf(el).height + 40 &&
-    nearest(hit, up => getComputedStyle(up).position === 'fixed' && !isWithin(el, up)) === null;
+  if (!wrapper || wrapper === document.body || boxOf(wrapper).height > 1.5 * boxOf(el).height + 40) return false;
+  // What answers clicks itself, or is laid opaquely over the field, is a cover.
+  return !nearest(hit, up => {
+    const { position, backgroundColor } = getComputedStyle(up);
+    const hides = position === 'fixed' || position === 'absolute' && backgroundColor !== 'rgba(0, 0, 0, 0)' && getComputedStyle(el).opacity !== '0';
+    return !isWithin(el, up) && (hides || listens(up) || attr(up, 'onclick') !== null);
+  });
 }
 
 /** Names what lies over an element: the dialog or overlay rather than its innermost part. @param {Element} hit @param {Element} el */
@@ -63,6 +69,7 @@ export function obscured(el, hit) {
 /** @param {Control} control @param {Element[]} faces @param {(hit: Element | null) => boolean} accepts @returns {Point | Element | undefined} a point, or what is in the way */
 function search(control, faces, accepts) {
   let cover;
+  const outline = control.el instanceof SVGGeometryElement ? control.el : undefined;
   for (const box of faces.flatMap(face => boxesOf(face))) {
     const { left, top, right, bottom } = intersect(box, viewportBox());
     if (areaOf({ left, top, right, bottom }) < 1) continue;
@@ -73,7 +80,10 @@ function search(control, faces, accepts) {
       if (!cover || isWithin(control.el, cover)) cover = hit ?? cover;
     }
   }
-  return cover;
+  // A shape that is only drawn as a line takes clicks only on that line.
+  const along = (/** @type {number} */ share) => outline?.getPointAtLength(share * outline.getTotalLength()).matrixTransform(outline.getScreenCTM() ?? undefined);
+  const onLine = [0.5, 0.25, 0.75].map(along).find(point => point && accepts(elementAt(point.x, point.y)));
+  return onLine ? { x: onLine.x, y: onLine.y } : cover;
 }
 
 /** @param {Element} el */

@@ -11,7 +11,7 @@ import { checkedState, roleOf } from '../../observe/js/role.js';
 import { hold } from '../../observe/js/subject.js';
 import { rawValue } from '../../observe/js/value.js';
 import { pointOn, requireEnabled } from './aim.js';
-import { announce, takeUp } from './pointer.js';
+import { announce, lastActedOn, takeUp } from './pointer.js';
 
 /** @import { Control } from '../../observe/js/control.js' */
 /** @import { Subject } from '../../observe/js/subject.js' */
@@ -75,7 +75,9 @@ export function beginChoice({ subject, values }) {
     pointOn(control, { throughSkin: true });
     orderHook('begin');
     choosing = { control, before: new Set(), picked: chooseNative(el, values) };
-    return { native: true };
+    // A snapshot shows labels, and the value that was given may be another option's label.
+    const twisted = choosing.picked.find(({ label }, i) => label !== values[i] && [...el.options].some(option => squeeze(option.label) === values[i]));
+    return { native: true, note: twisted && `it chose ${quote(clip(twisted.label, 60))} by its value; another option has that value as its label` };
   }
   if (!fitsUse(control, 'select') || !values.length) {
     throw new Problem('ACTION_FAILED', `${describe(el)} ${values.length ? 'is no list of options' : 'cannot be emptied by select'}.`, 'Click it, then click the option.');
@@ -167,8 +169,8 @@ function showsLabel(shown, label, offered) {
 
 /** Fails unless the list shows each option as chosen. */
 export function readChoice() {
-  const el = choosing?.control.el;
-  if (!choosing || !el?.isConnected) return;
+  const el = choosing?.control.el.isConnected ? choosing.control.el : lastActedOn();
+  if (!choosing || !el) return;
   for (const option of choosing.picked) {
     const taken = el instanceof HTMLSelectElement
       ? [...el.selectedOptions].some(({ value }) => value === option.value)

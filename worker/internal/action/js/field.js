@@ -144,12 +144,14 @@ function essence(text) {
 
 /** @param {string} text */
 function amount(text) {
-  return /^[^\d-]{0,4}-?\d[\d, ]*(\.\d*)?\D{0,4}$/.test(text) ? Number(text.replace(/[^\d.-]/g, '')) : NaN;
+  return /^[^\d-]{0,4}-?\d+([, ]\d{3})*(\.\d*)?\D{0,4}$/.test(text) ? Number(text.replace(/[^\d.-]/g, '')) : NaN;
 }
 
 /** Whether a mask only dressed the value, as with a phone number or an amount. @param {string} actual @param {string} value */
 function isReformatted(actual, value) {
-  if (Number.isFinite(amount(actual)) && Number.isFinite(amount(value)) && /[.-]/.test(actual + value)) return amount(actual) === amount(value);
+  if (Number.isFinite(amount(actual)) && Number.isFinite(amount(value)) && /[.,-]/.test(actual + value)) return amount(actual) === amount(value);
+  // Marks that only group digits may go; a decimal comma or an @ may not.
+  if ([...value.matchAll(/[^\p{L}\p{N}\s()/+-]/gu)].some(([mark]) => !actual.includes(mark)) && !/^\d+(\.\d+){2,}$/.test(value)) return false;
   const [got, wanted] = [essence(actual), essence(value)];
   return got === wanted && (wanted !== '' || value.trim() === '') || wanted.length >= 6 && got.endsWith(wanted) && got.length - wanted.length <= 3 && /^\W*\+/.test(actual);
 }
@@ -157,7 +159,9 @@ function isReformatted(actual, value) {
 /** Fails if the field did not take the value; else gives a note, or ''. @param {string} value */
 export function readBack(value) {
   const el = lastActedOn();
-  if (!el?.isConnected) return '';
+  if (!el) return '';
+  // The browser leaves the caret short of the end after inserting several lines.
+  if (isEditingHost(el) && focusedElement() === el) moveCaretToEnd(el);
   const actual = rawValue(el) ?? '';
   if (actual === value) return '';
   if (!(el instanceof HTMLInputElement)) {

@@ -1,5 +1,5 @@
 // Reads what checks and read steps ask about.
-import { isVisible } from '../../page/js/layout.js';
+import { areaOf, boxOf, intersect, isVisible, viewportBox } from '../../page/js/layout.js';
 import { Problem } from '../../page/js/problem.js';
 import { clip, squeeze, visibleText } from '../../page/js/text.js';
 import { pageRoot } from '../../page/js/tree.js';
@@ -33,12 +33,17 @@ export function stateOf({ subject, kind }) {
   return { values: el instanceof HTMLSelectElement ? [[...el.selectedOptions].map(option => option.value).join(', '), state] : [state] };
 }
 
+/** What is transparent further down the page is mostly waiting to be scrolled to. @param {Element} el */
+function isFadedOut(el) {
+  return getComputedStyle(el).opacity === '0' && areaOf(intersect(boxOf(el), viewportBox())) > 0;
+}
+
 /** Whether the visible text holds the words, with the passage that does, or else its beginning. @param {{subject?: Subject, text: string}} query */
 export function searchVisibleText({ subject, text }) {
   const root = subject ? subjectOf(subject).control.el : pageRoot();
   if (!root) return { holds: false, quote: '' };
   const wanted = squeeze(text);
-  const skip = (/** @type {Element} */ el) => isSensitive(el) || el !== root && isEditingHost(el);
+  const skip = (/** @type {Element} */ el) => isSensitive(el) || el !== root && isEditingHost(el) || isFadedOut(el);
   const read = (/** @type {boolean} */ asWritten) => squeeze(visibleText(root, { limit: SEARCHED_CHARS, asWritten, skip }));
   let shown = read(false);
   // CSS may have changed the letter case.

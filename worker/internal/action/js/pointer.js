@@ -3,8 +3,9 @@ import { orderHook } from '../../page/js/bridge.js';
 import { frameIdOf } from '../../page/js/frames.js';
 import { boxOf, elementAt } from '../../page/js/layout.js';
 import { Problem } from '../../page/js/problem.js';
-import { focusedElement } from '../../page/js/tree.js';
+import { focusedElement, pageRoot } from '../../page/js/tree.js';
 import { noteChange } from '../../observe/js/changes.js';
+import { controlName, controlsIn } from '../../observe/js/control.js';
 import { fitted } from '../../observe/js/fit.js';
 import { describe } from '../../observe/js/format.js';
 import { meaningOf } from '../../observe/js/refs.js';
@@ -15,22 +16,28 @@ import { pointOn, requireEnabled } from './aim.js';
 import { guardPointer } from './guard.js';
 
 /** @import { Use } from '../../observe/js/fit.js' */
+/** @import { Meaning } from '../../observe/js/refs.js' */
 /** @import { Subject } from '../../observe/js/subject.js' */
 
-/** @type {Element | undefined} The control last acted on, to read back even after it has changed. */
+/** @type {Meaning | undefined} The control last acted on, to read back even after it has changed. */
 let actedOn;
 
 /** The meaning of the control in the subject that fits the use. @param {Subject} subject @param {Use} use */
 export function takeUp(subject, use) {
   const meaning = subjectOf(subject);
   const control = fitted(meaning.control, use);
-  actedOn = control.el;
   noteChange(control.el);
-  return control === meaning.control ? meaning : meaningOf(control);
+  actedOn = control === meaning.control ? meaning : meaningOf(control);
+  return actedOn;
 }
 
+/** That control, or the one that a new rendering has put in its place. */
 export function lastActedOn() {
-  return actedOn;
+  if (!actedOn || actedOn.control.el.isConnected) return actedOn?.control.el;
+  const { control: { role }, name, record } = actedOn;
+  const twins = controlsIn(pageRoot()).filter(control => control.role === role && controlName(control, false) === name)
+    .filter(control => meaningOf(control).record?.words[0] === record?.words[0]);
+  return twins.length === 1 ? twins[0].el : undefined;
 }
 
 /** @typedef {{subject: Subject, gesture: 'click' | 'double_click' | 'hover' | 'grab' | 'drop' | 'open' | 'look', scroll?: boolean}} Aim */
@@ -62,7 +69,8 @@ export function prepareCheck(subject) {
 
 /** The checked state after the click, or '' if the page has removed the control. */
 export function readChecked() {
-  return actedOn?.isConnected ? { state: String(checkedState(actedOn)), name: describe(actedOn) } : { state: '' };
+  const el = lastActedOn();
+  return el ? { state: String(checkedState(el)), name: describe(el) } : { state: '' };
 }
 
 /** The file input, if the subject is one or its label. @param {{subject: Subject, count: number}} upload */

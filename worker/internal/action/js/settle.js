@@ -28,7 +28,7 @@ function isAnimating(since) {
 
 /**
  * @param {{requestsMs: number, sinceMs: number, frames: number, animations: boolean}} limits sinceMs: how long ago the action began
- * @returns {Promise<string[]>} the requests that had not ended
+ * @returns {Promise<string[]>} the requests that had not ended, or '' for timers and animations
  */
 export async function settle({ requestsMs, sinceMs, frames, animations }) {
   disarm();
@@ -45,7 +45,7 @@ export async function settle({ requestsMs, sinceMs, frames, animations }) {
     const awaitsRequest = requests.length > 0 && now - start < requestsMs;
     if (awaitsRequest) lastRequest = now;
     const busy = work.length > requests.length || animations && isAnimating(start - sinceMs - POLL_MS);
-    if (!awaitsRequest && !(busy && now - lastRequest < TIMERS_MS)) return requests;
+    if (!awaitsRequest && !(busy && now - lastRequest < TIMERS_MS)) return busy && !requests.length ? [''] : requests;
     await workChanged(POLL_MS);
   }
 }

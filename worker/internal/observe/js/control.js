@@ -1,7 +1,8 @@
 // Decides what is a control: anything that a person can operate.
 import { listens } from '../../page/js/bridge.js';
-import { boxOf, isRendered } from '../../page/js/layout.js';
-import { attr, nearest, parentOf, tagOf, traverse } from '../../page/js/tree.js';
+import { areaOf, boxOf, isDismissed, isRendered } from '../../page/js/layout.js';
+import { squeeze } from '../../page/js/text.js';
+import { attr, nearest, own, parentOf, tagOf, traverse } from '../../page/js/tree.js';
 import { labelsOf, NAME_LIMIT, nameOf } from './name.js';
 import { DIALOG_ROLES, isControlByRole, isEditingHost, roleOf } from './role.js';
 import { editorAround, editorInput } from './value.js';
@@ -34,7 +35,27 @@ function signOfUse(el, style) {
   }
   if (attr(el, 'onclick') !== null || attr(el, 'ondblclick') !== null || attr(el, 'onmousedown') !== null) return 'pointer';
   if (listens(el)) return cursor === 'pointer' ? 'pointer' : listensForUser(el, cursor) ? 'listener' : undefined;
-  return tag === 'li' && parent && listens(parent) ? 'listener' : undefined;
+  if (attr(el, 'tabindex') === '0' && ['', 'cell', 'separator'].includes(roleOf(el)) && style.overflow === 'visible') return 'listener';
+  const isServed = parent && (tag === 'li' ? listens(parent) : tag !== 'tr' && tag !== 'td' && isOneOfAKind(el) && listens(parent) && servesItems(parent));
+  return isServed ? 'listener' : undefined;
+}
+
+/** @param {Element} el */
+function isOneOfAKind(el) {
+  const other = own(el, 'nextElementSibling') ?? own(el, 'previousElementSibling');
+  return other !== null && tagOf(other) === tagOf(el) && attr(other, 'class') === attr(el, 'class');
+}
+
+/** Whether the element holds nothing but three or more like items, for which it listens. @param {Element} el */
+function servesItems(el) {
+  const nodes = Array.prototype.slice.call(own(el, 'childNodes'), 0, 12).filter(node => !(node instanceof Text) || node.data.trim());
+  return nodes.length > 2 && nodes.every(node => node instanceof Element && isOneOfAKind(node));
+}
+
+/** A part of a control that does something else, such as a tab's close mark. @param {Element} el */
+function isOwnPart(el) {
+  const owner = (attr(el, 'onclick') !== null || listens(el)) && nearest(parentOf(el), up => isControlByRole(up, roleOf(up)));
+  return owner ? roleOf(owner) !== 'combobox' && squeeze(owner.textContent ?? '') !== squeeze(el.textContent ?? '') && areaOf(boxOf(el)) < 0.9 * areaOf(boxOf(owner)) : false;
 }
 
 /** Widgets listen on their labels, cells, resize handles and decorations for their own ends. @param {Element} el @param {string} cursor */
@@ -56,7 +77,7 @@ function lookInside(el, byRoleOnly) {
     const style = getComputedStyle(node);
     if (style.display === 'none' || tagOf(node) === 'style') return false;
     const isControl = isControlByRole(node, roleOf(node)) || node instanceof HTMLLabelElement && node.control !== null ||
-      !byRoleOnly && signOfUse(node, style) !== undefined;
+      (byRoleOnly ? isOwnPart(node) : signOfUse(node, style) !== undefined);
     inside.controls ||= isControl && style.visibility === 'visible';
     return !isControl && !(node instanceof SVGSVGElement && byRoleOnly);
   });
@@ -65,7 +86,7 @@ function lookInside(el, byRoleOnly) {
 }
 
 /** A field that a component keeps out of everyone's sight, to carry its value. @param {Element} el @param {CSSStyleDeclaration} style */
-function isCarrier(el, style) {
+export function isCarrier(el, style) {
   if (!(el instanceof HTMLInputElement || el instanceof HTMLSelectElement) || ['file', 'checkbox', 'radio'].includes(el.type)) return false;
   return attr(el, 'aria-hidden') === 'true' && el.tabIndex < 0 && (style.opacity === '0' || boxOf(el).width <= 1);
 }
@@ -97,7 +118,7 @@ export function controlAt(el, style, role, inControl) {
   const input = editorInput(el);
   if (input) return { el: input, role: 'textbox', kind: 'textbox' };
   if (el instanceof HTMLMediaElement && el.controls) return { el, role: 'generic', kind: tagOf(el) };
-  const sign = inControl || DIALOG_ROLES.has(role) ? undefined : signOfUse(el, style);
+  const sign = inControl && !isOwnPart(el) || DIALOG_ROLES.has(role) ? undefined : signOfUse(el, style);
   if (!sign) return undefined;
   const inside = lookInside(el, false);
   const holds = inside.controls || inside.big || role === 'row' || role === 'heading';
@@ -144,7 +165,7 @@ export function controlsIn(root, other) {
   traverse(root, node => {
     if (!(node instanceof Element)) return false;
     const style = getComputedStyle(node);
-    if (style.display === 'none') return false;
+    if (style.display === 'none' || isDismissed(node, style)) return false;
     if (style.visibility !== 'visible') return true;
     const control = controlAt(node, style, roleOf(node), owners.length > 0);
     if (!control) {

@@ -53,6 +53,7 @@ export function hintOf(el) {
     part => attr(part, 'class')?.match(/([a-z][\w-]{2,}?)[- ]icon\b/i)?.[1],
   ];
   let hint = sources.flatMap(source => parts.map(source)).find(Boolean) ?? '';
+  if (el instanceof SVGGeometryElement) hint ||= `${el.localName} ${attr(el, 'fill') ?? ''}`;
   const href = attr(el, 'href')?.split(/[/?#]/).findLast(Boolean);
   hint ||= attr(el, 'name') || attr(el, 'data-testid') || attr(el, 'id')?.match(/^[a-z][a-z_-]+$/i)?.[0] || href || attr(el, 'class')?.trim().split(/\s+/).at(-1) || '';
   const value = el instanceof HTMLButtonElement ? el.value : '';

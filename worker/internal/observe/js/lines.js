@@ -96,6 +96,8 @@ export class LineWriter {
     this.prefix = '';
     /** The last control's name, which is dropped if the page repeats it as text. */
     this.echo = '';
+    /** Goes before the next text if that would run into a number, or a number into it. */
+    this.between = '';
     this.foldsRuns = false;
     this.run = { key: '', length: 0, note: { mark: '' } };
   }
@@ -174,6 +176,9 @@ export class LineWriter {
     }
     this.echo = '';
     const { items } = this.lineFor(start, setting, { bytes: bytesOf(text), chars: text.length, controls: 0 }, kind);
+    const last = items.at(-1);
+    if (this.between && last && 'text' in last && /^(\d[\p{L}\d]|\p{L}\d)$/u.test(last.text.slice(-1) + text[0])) items.push({ text: this.between });
+    this.between = '';
     items.push({ text });
     this.last = end;
   }

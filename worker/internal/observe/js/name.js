@@ -1,6 +1,6 @@
 // Accessible names, after the W3C's "Accessible Name and Description Computation" and HTML-AAM.
 import { renderedChildren } from '../../page/js/layout.js';
-import { clip, isButtonInput, squeeze, transformed } from '../../page/js/text.js';
+import { clip, isButtonInput, isMasked, squeeze, transformed } from '../../page/js/text.js';
 import { attr, referenced, tagOf } from '../../page/js/tree.js';
 import { CELL_ROLES, isEditingHost, roleOf } from './role.js';
 import { valueOf } from './value.js';
@@ -43,7 +43,7 @@ export function labelsOf(el) {
 }
 
 /** @param {Element} el @param {string} pseudo */
-function generatedText(el, pseudo) {
+export function generatedText(el, pseudo) {
   const style = getComputedStyle(el, pseudo);
   if (!style.content.includes('"') || style.display === 'none' || style.visibility !== 'visible') return '';
   /** @type {string[]} */
@@ -61,7 +61,7 @@ function contentName(el, style, naming) {
   for (let i = 0; i < children.length && naming.nodes-- > 0; i++) {
     const child = children[i];
     if (child instanceof Text) {
-      if (naming.hiddenToo || style.visibility === 'visible') text += transformed(child.substringData(0, 4 * NAME_LIMIT), style.textTransform);
+      if ((naming.hiddenToo || style.visibility === 'visible') && !isMasked(style)) text += transformed(child.substringData(0, 4 * NAME_LIMIT), style.textTransform);
     } else if (child instanceof Element && child !== naming.root) {
       text += descendantName(child, naming);
     }

@@ -16,6 +16,7 @@ const ROW_ROLES = new Set(['row', 'listitem', 'article']);
 const SECTION_TAGS = new Set(['section', 'form', 'fieldset', 'aside', 'details', 'main', 'body']);
 const HEADINGS = 'h1,h2,h3,h4,h5,h6,[role=heading],legend,summary';
 const RECORD_DEPTH = 12;
+const PANE_WORDS = 4;
 const RECORD_WORDS = 40;
 const RECORD_NODES = 400;
 const SIBLINGS_COMPARED = 200;
@@ -26,26 +27,27 @@ const CLOCK = new RegExp([
   String.raw`(?<=\bin |\()(\d+ ?(s|secs?|seconds?)\b|\d{1,2}:\d\d)`,
   String.raw`\bjust now\b|^now$`,
 ].join('|'), 'gi');
-const IDENTIFIER = /\d{4,}|[\p{L}#][-_/#]?\d/u;
-const COUNT = /\(\d[\d,.]*\)|^\d[\d,.]* (?=\p{L})|(?<=(: |\bis ))\d{1,3}$/gu;
+const IDENTIFIER = /\d{4,}|[\p{L}#][-_/#]?\d|\p{L}(?<!\bis) \d+$/u;
+const COUNT = /\(\d[\d,.]*\)|^[\d\s,.:/%]+$|(?<=^|\s)\d[\d,.]*%? \p{Ll}+|\p{Sc} ?\d[\d,.]*|(?<=(: |\bis ))[\d,.:]+$/gu;
 
 /** @param {string} text */
 export function withoutClocks(text) {
   return text.replace(CLOCK, '⏱');
 }
 
-/** @param {string} word */
-function titleWord(word) {
-  return withoutClocks(word.replace(COUNT, ''));
+/** A dialog with no fields asks a question, and its numbers are what it asks about. @param {Element} section @param {string} word */
+function titleWord(section, word) {
+  const asks = DIALOG_ROLES.has(roleOf(section)) && !section.querySelector('input,textarea,select,[contenteditable]');
+  return asks ? withoutClocks(word) : withoutClocks(word).replace(COUNT, '#');
 }
 
-/** The record's text, but for `control`'s own, field values and the labels of its buttons. @param {Element} record @param {Element} [control] */
-function wordsOf(record, control) {
+/** The record's text, but for `control`'s own, field values and the labels of its buttons. @param {Element} record @param {Element} [control] @param {boolean} [onlyBefore] it */
+function wordsOf(record, control, onlyBefore = false) {
   /** @type {string[]} */
   const words = [];
   let nodes = 0;
   traverse(record, node => {
-    if (words.length >= RECORD_WORDS || ++nodes > RECORD_NODES) return 'stop';
+    if (words.length >= RECORD_WORDS || ++nodes > RECORD_NODES || onlyBefore && node === control) return 'stop';
     if (node instanceof Text) {
       // A template splits one phrase over adjacent nodes.
       if (node.previousSibling instanceof Text) return false;
@@ -57,7 +59,7 @@ function wordsOf(record, control) {
     if (tag === 'img' && attr(node, 'alt')) words.push(squeeze(attr(node, 'alt') ?? '').slice(0, 400));
     if (node === control || ['select', 'textarea', 'style', 'script', 'svg', 'output'].includes(tag) || isEditingHost(node)) return false;
     const role = roleOf(node);
-    if (attr(node, 'aria-live') !== null || ['alert', 'log', 'timer', 'combobox', 'listbox', 'menu', 'tooltip', 'progressbar'].includes(role)) return false;
+    if (attr(node, 'aria-live') !== null || ['alert', 'status', 'log', 'timer', 'combobox', 'listbox', 'menu', 'tooltip', 'progressbar'].includes(role)) return false;
     // A button's label is a state, such as Follow, unless the record has no other words yet.
     return role !== 'button' || !words.some(word => /\p{L}/u.test(word));
   });
@@ -89,10 +91,14 @@ function isRepeated(el, control) {
 /** The words that head a section, if `el` is one. @param {Element} el @param {Element} control @param {string} role */
 function titleOf(el, control, role) {
   // A dialog is often reused, with the record's name in its first sentences.
-  if (DIALOG_ROLES.has(role)) return wordsOf(el, control).slice(0, 4);
+  if (DIALOG_ROLES.has(role)) return wordsOf(el, control).slice(0, PANE_WORDS);
   const first = own(el, 'firstElementChild');
   const heading = first && (Element.prototype.matches.call(first, HEADINGS) ? first : first.firstElementChild?.matches(HEADINGS) && first.firstElementChild);
-  if (heading && !heading.contains(control)) return wordsOf(heading);
+  if (heading && !heading.contains(control)) {
+    // A short pane shows one record under a general heading.
+    const isPane = !['body', 'main'].includes(tagOf(el)) && !Element.prototype.querySelector.call(el, 'input,textarea,select,table,ul,ol');
+    return isPane ? wordsOf(el, control, true).slice(0, PANE_WORDS) : wordsOf(heading);
+  }
   const label = role === 'group' || role === 'radiogroup' || role === 'region' ? attr(el, 'aria-label') : null;
   return label ? [squeeze(label)] : [];
 }
@@ -147,23 +153,26 @@ function isToldApart(record, words) {
 }
 
 /**
- * Whether two readings are of one record. Text may come and go, and clocks and small numbers may
- * tick, as long as the record starts as before and unchanged words still tell it from its siblings.
+ * Whether two readings are of one record. Text may come and go, clocks and small numbers may
+ * tick and a status may change, as long as the record starts as before and unchanged words still
+ * tell it from its siblings.
  * @param {Belonging} was @param {Belonging} now
  */
 export function isSameRecord(was, now) {
   if (was.key !== now.key) return false;
   if (was.words.join('\n') === now.words.join('\n')) return true;
-  const [before, after] = [was, now].map(({ words, isRow }) => words.map(word => (isRow ? withoutClocks(word) : titleWord(word))));
+  const [before, after] = [was, now].map(({ words, isRow }) => words.map(word => (isRow ? withoutClocks(word) : titleWord(was.el, word))));
   const lost = before.filter(word => !after.includes(word));
   const gained = after.filter(word => !before.includes(word));
   if (lost.includes(before[0])) return false;
   // A new line in a dialog may push its last compared words out of reach.
-  if (!was.isRow) return !gained.length || lost.every(word => wordsOf(now.el).map(titleWord).includes(word));
+  if (!was.isRow) return !gained.length || lost.every(word => wordsOf(now.el).some(other => titleWord(now.el, other) === word));
   if (lost.length && gained.length) {
     const shape = (/** @type {string} */ word) => word.replace(/\d[\d,.]*/g, '0').replace(/s\b/g, '');
     const ticked = (/** @type {string} */ word) => !IDENTIFIER.test(word) && gained.some(next => shape(next) === shape(word));
-    if (was.siblings !== now.siblings || !lost.every(ticked)) return false;
+    const isNewState = lost.length === 1 && gained.length === 1 && !/\d/.test(lost[0] + gained[0]) &&
+      (now.el.previousElementSibling ?? now.el.nextElementSibling) !== null && isToldApart(now.el, before.slice(0, 1));
+    if (was.siblings !== now.siblings || !lost.every(ticked) && !isNewState) return false;
   }
   return isToldApart(now.el, before.filter(word => after.includes(word)));
 }

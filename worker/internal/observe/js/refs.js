@@ -79,8 +79,10 @@ export function changeOf(was, mayRelabel = false) {
   return isSameRecord(was.record, now) ? '' : `now belongs to ${JSON.stringify(clip(now.words.join(' '), 80))}`;
 }
 
-/** A placeholder, or a picker's current choice, is no part of a field's meaning. @param {Meaning} was @param {string} name */
+/** A field's placeholder is no part of its meaning, nor is the badge of a link to a page. @param {Meaning} was @param {string} name */
 function showsValue({ control, name: before }, name) {
+  const badge = /(?<=\p{L}) \(?\d{1,3}\+?\)?$/u;
+  if (/^[^#]|^#\//.test(attr(control.el, 'href') ?? '') && before.replace(badge, '') === name.replace(badge, '')) return /^https?:/.test(destinationOf(control.el));
   const isField = ['textbox', 'searchbox', 'combobox'].includes(control.role);
   return isField && (name === '' || before === '');
 }

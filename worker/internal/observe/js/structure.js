@@ -1,9 +1,9 @@
 // How the parts of a page that are no controls show: headings, tables, dialogs, landmarks, images.
 import { boxOf } from '../../page/js/layout.js';
 import { clip, squeeze } from '../../page/js/text.js';
-import { attr, tagOf } from '../../page/js/tree.js';
+import { attr, own, tagOf } from '../../page/js/tree.js';
 import { quote } from './format.js';
-import { nameOf } from './name.js';
+import { generatedText, nameOf } from './name.js';
 import { CELL_ROLES, DIALOG_ROLES, headingLevel, TABLE_ROLES } from './role.js';
 
 /** @import { LineWriter } from './lines.js' */
@@ -103,6 +103,31 @@ export function openStructure(out, el, role, context) {
     if (out.prefix) out.prefix = outer;
     else out.flush();
   };
+}
+
+/**
+ * Writes what only styles say about an element's text: generated words, that it is raised or
+ * struck out, and that it stands apart from its neighbours.
+ * @param {LineWriter} out @param {Element} el @param {Context} context @param {boolean} isBlock
+ * @returns {(() => void) | undefined} what follows its content
+ */
+export function decorate(out, el, context, isBlock) {
+  const tag = tagOf(el);
+  const isStyled = own(el, 'attributes').length > 0;
+  if (!isStyled && !['sup', 's', 'del', 'strike'].includes(tag)) return undefined;
+  const { style } = context;
+  const place = { node: el, offset: 0 };
+  const write = (/** @type {string} */ text) => text && out.text(text, place, place, context);
+  const generated = (/** @type {string} */ pseudo) => [isStyled ? generatedText(el, pseudo) : ''].find(text => /[\p{L}\p{N}]/u.test(text)) ?? '';
+  const strike = style.textDecorationLine.includes('line-through') && /\S/.test(el.textContent ?? '') ? '~~' : '';
+  const isSpaced = (/** @type {'Left' | 'Right'} */ side) => !isBlock && parseFloat(style[`margin${side}`]) + parseFloat(style[`padding${side}`]) >= 4;
+  if (tag === 'sup' || isSpaced('Left')) out.between = tag === 'sup' ? '^' : ' ';
+  write(strike + generated('::before'));
+  const after = generated('::after') + strike;
+  return after || isSpaced('Right') ? () => {
+    write(after);
+    out.between = ' ';
+  } : undefined;
 }
 
 /** @param {Element} el */

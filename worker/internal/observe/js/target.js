@@ -2,11 +2,11 @@
 import { boxOf, elementAt, isVisible } from '../../page/js/layout.js';
 import { fold, squeeze, visibleText } from '../../page/js/text.js';
 import { attr, isWithin, nearest, pageRoot } from '../../page/js/tree.js';
-import { asControl, controlName, controlsIn, facesOf } from './control.js';
+import { asControl, controlName, controlsIn, facesOf, isCarrier } from './control.js';
 import { fitsUse, lastFilledForm } from './fit.js';
 import { hintOf, offered } from './format.js';
 import { labelsOf, placeholderOf } from './name.js';
-import { CONTROL_ROLES, DIALOG_ROLES, popupAround, roleOf } from './role.js';
+import { CONTROL_ROLES, DIALOG_ROLES, isControlByRole, popupAround, roleOf } from './role.js';
 import { elementsWithText } from './selector.js';
 import { hold, subjectOf } from './subject.js';
 import { rawValue } from './value.js';
@@ -23,13 +23,21 @@ const ROLE_WORDS = new Map([['field', 'textbox'], ['input', 'textbox'], ['select
 /** Ranks add up, so that each way of matching is tried only when those before it fail. */
 const RANK = { exact: 0, loose: 1, prefix: 2, role: 3, within: 10, text: 100 };
 
+/** A widget that replaces a native list stands right after it, and answers to its label. @param {Control} control */
+function inheritedLabels({ el, role }) {
+  let levels = 0;
+  const widget = role === 'combobox' && nearest(el, up => levels++ < 4 && up.previousElementSibling instanceof HTMLSelectElement);
+  const list = widget && widget.previousElementSibling;
+  return list && (!isVisible(list) || isCarrier(list, getComputedStyle(list))) ? labelsOf(list) : [];
+}
+
 /** @param {Control} control @returns {Candidate} */
 function candidateOf(control) {
   const { el } = control;
   const name = controlName(control);
   const isField = rawValue(el, 1) !== undefined && (control.role !== 'combobox' || 'value' in el);
   const shown = isField || control.holds || !el.firstElementChild && el.textContent?.trim() === name ? '' : visibleText(el, { limit: 300 });
-  const labelTexts = labelsOf(el).map(label => visibleText(label, { limit: 300 }));
+  const labelTexts = [...labelsOf(el), ...inheritedLabels(control)].map(label => visibleText(label, { limit: 300 }));
   const labels = [...new Set([name, ...labelTexts, placeholderOf(el), shown].map(squeeze))].filter(Boolean);
   if (!name && !control.holds) labels.push(`~${hintOf(el)}`);
   return { control, labels, folded: labels.map(fold) };
@@ -103,13 +111,20 @@ function floats(el) {
   return nearest(el, up => levels++ < 4 && ['absolute', 'fixed'].includes(getComputedStyle(up).position)) !== null;
 }
 
+/** A link to "#" or "#0" is a button in disguise. @param {HTMLAnchorElement} link */
+function isRealAddress(link) {
+  const href = attr(link, 'href')?.trim() ?? '';
+  if (!href || !/^https?:/.test(link.href) || attr(link, 'onclick') !== null) return false;
+  return !href.startsWith('#') || /^#!?\/./.test(href) || href.length > 1 && document.getElementById(href.slice(1)) !== null;
+}
+
 /** Counts a control nested in another once, and so links to one real address. @param {Control[]} controls */
 function distinct(controls) {
   const els = new Set(controls.map(({ el }) => el));
   const outer = new Set(controls.flatMap(({ el }) => nearest(el, up => up !== el && els.has(up)) ?? []));
   const addresses = new Set();
   return controls.filter(({ el }) => {
-    const real = el instanceof HTMLAnchorElement && /^https?:/.test(el.href) && !/^(#!?)?$/.test(attr(el, 'href')?.trim() ?? '');
+    const real = el instanceof HTMLAnchorElement && isRealAddress(el);
     if (outer.has(el) || real && addresses.has(el.href)) return false;
     if (real) addresses.add(el.href);
     return true;
@@ -141,7 +156,7 @@ export function nearestControls(words) {
 
 /** Plain text stands in for a control where nothing is pressed, and in a clickable row, a card or a grid's cell. @param {string} words @param {Use} use @param {Control[]} all */
 function byText(words, use, all) {
-  const holders = new Set(all.filter(control => control.holds).map(({ el }) => el));
+  const holders = new Set(all.filter(control => control.holds || control.kind === 'clickable').map(({ el }) => el));
   const els = use === 'text' || use === 'any' ? elementsWithText(words.replace(/\*$/, ''), words.endsWith('*') ? 'start' : 'whole') : [];
   const controls = els.filter(el => use === 'text' || nearest(el, up => holders.has(up) || roleOf(up) === 'gridcell')).map(asControl);
   return controls.length ? { rank: RANK.text, controls } : undefined;
@@ -163,7 +178,11 @@ export function matchTarget({ target, use, most }) {
       const region = byWords(named, words);
       return region ? { ...region, rank: RANK.text - 1 } : byText(words, use, all);
     }, target);
-  if (!match) return { count: 0, nearest: closest(candidates, target, use) };
+  if (!match) {
+    // The page may listen for clicks on plain text without showing it.
+    const words = use === 'any' ? elementsWithText(target, 'whole').slice(0, 2).filter(el => !nearest(el, up => isControlByRole(up, roleOf(up)))) : [];
+    return { count: 0, nearest: [...closest(candidates, target, use), ...words.map(el => ({ score: 1, text: offered(asControl(el)) }))] };
+  }
 
   const controls = distinct(match.controls);
   const preferences = controls.map(control => (controls.length > 200 ? 0 : preferenceOf(control)));

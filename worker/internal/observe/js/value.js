@@ -1,6 +1,6 @@
 // What a field holds. Passwords and credentials never leave this module.
 import { boxOf } from '../../page/js/layout.js';
-import { squeeze, visibleText } from '../../page/js/text.js';
+import { isMasked, squeeze, visibleText } from '../../page/js/text.js';
 import { attr, nearest, parentOf, tagOf } from '../../page/js/tree.js';
 import { isEditingHost, roleOf } from './role.js';
 
@@ -13,6 +13,8 @@ const EDITOR_INPUT = 'textarea:not([aria-hidden=true]), [role=textbox], [content
 
 /** @type {WeakMap<Element, number>} How many secrets a field took. It stays hidden if the page reveals it. */
 const secretFields = new WeakMap();
+/** @type {WeakSet<Element>} A password stays hidden after "Show password", too. */
+const passwordFields = new WeakSet();
 
 /** @param {Element} el */
 export function markSecret(el) {
@@ -27,8 +29,9 @@ export function unmarkSecret(el) {
 /** @param {Element} el */
 export function isSensitive(el) {
   if (secretFields.get(el)) return true;
-  if (!(el instanceof HTMLInputElement)) return false;
-  return el.type === 'password' || el.type === 'hidden' || getComputedStyle(el).getPropertyValue('-webkit-text-security') !== 'none' && el.isConnected;
+  if (el instanceof HTMLInputElement && el.type === 'password') passwordFields.add(el);
+  if (passwordFields.has(el) || el instanceof HTMLInputElement && el.type === 'hidden') return true;
+  return (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) && isMasked(getComputedStyle(el));
 }
 
 /** The selector of the lines, if the element is a whole code editor. @param {Element} el */

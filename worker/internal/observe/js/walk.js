@@ -2,15 +2,15 @@
 // only where the viewport is and where it was told to, so its cost follows what is shown.
 import { shadowOf } from '../../page/js/bridge.js';
 import { frameIdOf } from '../../page/js/frames.js';
-import { boxOf, intersect, isCollapsed, isInline, isRendered, renderedChildren, scrolls, viewportBox } from '../../page/js/layout.js';
-import { clip, fold, printable, squeeze, transformed, visibleText } from '../../page/js/text.js';
+import { boxOf, intersect, isCollapsed, isDismissed, isInline, isRendered, renderedChildren, scrolls, viewportBox } from '../../page/js/layout.js';
+import { clip, fold, isMasked, printable, squeeze, transformed, visibleText } from '../../page/js/text.js';
 import { attr, parentOf, tagOf } from '../../page/js/tree.js';
-import { controlAt, ownsContent } from './control.js';
+import { controlAt, isCarrier, ownsContent } from './control.js';
 import { quote, show } from './format.js';
 import { distance, exceeds } from './lines.js';
 import { nameOf } from './name.js';
 import { roleOf } from './role.js';
-import { figureText, openStructure } from './structure.js';
+import { decorate, figureText, openStructure } from './structure.js';
 
 /** @import { Control } from './control.js' */
 /** @import { LineWriter, Place, Setting } from './lines.js' */
@@ -73,7 +73,7 @@ function inReadingOrder(el, nodes) {
 /** Whether the label's text is its control's name. @param {HTMLLabelElement} label */
 function isRepeatedLabel(label) {
   const { control } = label;
-  if (!control || !isRendered(control)) return false;
+  if (!control || !isRendered(control) || isCarrier(control, getComputedStyle(control))) return false;
   if ([control, label].every(el => attr(el, 'aria-label') === null && attr(el, 'aria-labelledby') === null)) return true;
   return fold(nameOf(control, roleOf(control))).includes(fold(visibleText(label, { limit: 400 })));
 }
@@ -177,7 +177,7 @@ export class Walk {
     }
     if ((context.far || next <= passUntil) && !this.wanted?.nodes.has(node)) return out.gap({ node, offset: 0 }, context);
     const { style } = context;
-    if (style.visibility !== 'visible' || style.getPropertyValue('-webkit-text-security') !== 'none') return;
+    if (style.visibility !== 'visible' || isMasked(style)) return;
     const keepsLines = context.code || data.includes('\n') && style.getPropertyValue('white-space-collapse') !== 'collapse';
     const setting = this.route.changed?.has(node) ? { ...context, changed: true } : context;
     let offset = this.route.from?.node === node ? this.route.from.offset : 0;
@@ -219,12 +219,13 @@ export class Walk {
     }
     const style = getComputedStyle(el);
     const { display } = style;
-    if (display === 'none') return;
+    if (display === 'none' || isDismissed(el, style)) return;
     if (tagOf(el) === 'br') return out.newline();
     const context = { ...outer, style };
     if (this.passes(el, level, context)) return out.gap({ node: el, offset: 0 }, outer);
     if (route.changed?.has(el)) context.changed = true;
-    const isBlock = !isInline(display);
+    // XML that no style sheet lays out is a list of values.
+    const isBlock = !isInline(display) || el.namespaceURI === null;
     if (isBlock) {
       context.block = el;
       out.edge();
@@ -234,7 +235,9 @@ export class Walk {
     const role = visible ? roleOf(el) : '';
     const close = role || tagOf(el) === 'pre' ? openStructure(out, el, role, context) : undefined;
     const descend = !visible || this.content(el, role, context, scrollable);
-    const leave = close || isBlock ? () => {
+    const end = visible && descend && !context.muted ? decorate(out, el, context, isBlock) : undefined;
+    const leave = close || end || isBlock ? () => {
+      end?.();
       close?.();
       if (isBlock) out.edge();
     } : undefined;

@@ -4,7 +4,7 @@ import { childrenOf, nearest, own, parentOf, tagOf } from './tree.js';
 
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
 
-const UNRENDERED_CONTENT = new Set(['noscript', 'iframe', 'frame', 'object', 'embed', 'video', 'audio', 'select', 'textarea',
+const UNRENDERED_CONTENT = new Set(['noscript', 'iframe', 'frame', 'embed', 'video', 'audio', 'select', 'textarea',
   'input', 'progress', 'meter', 'script', 'style', 'title', 'desc', 'defs', 'symbol', 'metadata', 'annotation', 'annotation-xml']);
 
 /** @param {Element} el */
@@ -37,7 +37,23 @@ export function renderedChildren(el, style) {
   const tag = tagOf(el);
   if (UNRENDERED_CONTENT.has(tag) || style.contentVisibility === 'hidden') return [];
   if (el instanceof HTMLDetailsElement && !el.open) return [...el.children].filter(child => tagOf(child) === 'summary').slice(0, 1);
-  return childrenOf(el);
+  // An object's content shows only if the object itself does not.
+  if (tag === 'object' && !boxesOfContent(el).length) return [];
+  const children = childrenOf(el);
+  return style.display.endsWith('flex') && style.flexDirection.endsWith('reverse') ? Array.from(children).reverse() : children;
+}
+
+/** @param {Node} node */
+function boxesOfContent(node) {
+  const range = new Range();
+  range.selectNodeContents(node);
+  return range.getClientRects();
+}
+
+/** A dialog, menu or toast that has faded out and stays in the page. @param {Element} el @param {CSSStyleDeclaration} style */
+export function isDismissed(el, style) {
+  if (style.opacity !== '0' || !own(el, 'firstChild')) return false;
+  return (style.position === 'fixed' || style.position === 'absolute' && style.pointerEvents === 'none') && !el.getAnimations().length;
 }
 
 /** Whether a box of no size cuts off its content, as a closed accordion does. @param {Element} el @param {CSSStyleDeclaration} style @param {DOMRect} box */
@@ -69,14 +85,12 @@ export function isClippedAway(el) {
 
 /** The boxes that the element covers; its children's, if it has none of its own. @param {Node} node @returns {DOMRect[]} */
 export function boxesOf(node, depth = 0) {
-  let rects;
-  if (node instanceof Element) {
-    rects = Element.prototype.getClientRects.call(node);
-  } else {
-    const range = new Range();
-    range.selectNodeContents(node);
-    rects = range.getClientRects();
+  if (node instanceof SVGGeometryElement) {
+    // The box of a straight line has no thickness.
+    const { x, y, width, height } = boxOf(node);
+    return width || height ? [new DOMRect(x - 0.5, y - 0.5, width + 1, height + 1)] : [];
   }
+  const rects = node instanceof Element ? Element.prototype.getClientRects.call(node) : boxesOfContent(node);
   const boxes = Array.prototype.slice.call(rects, 0, 20).filter(box => box.width > 0 && box.height > 0);
   if (boxes.length || depth > 5 || !(node instanceof Element) || isCollapsed(node, getComputedStyle(node), boxOf(node))) return boxes;
   return Array.prototype.slice.call(childrenOf(node), 0, 20).flatMap(child => boxesOf(child, depth + 1));
@@ -84,7 +98,8 @@ export function boxesOf(node, depth = 0) {
 
 /** Whether a person could see the element by scrolling to it. @param {Element} el */
 export function isVisible(el) {
-  return isRendered(el) && boxesOf(el).length > 0 && !isClippedAway(el);
+  if (!isRendered(el) || !boxesOf(el).length || isClippedAway(el)) return false;
+  return Element.prototype.checkVisibility.call(el, { opacityProperty: true }) || !nearest(el, up => isDismissed(up, getComputedStyle(up)));
 }
 
 /** @param {Element} el @param {CSSStyleDeclaration} style @param {'x' | 'y'} axis */

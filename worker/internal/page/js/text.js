@@ -1,5 +1,5 @@
 // Text as a person sees it.
-import { boxOf, isCollapsed, isInline, renderedChildren } from './layout.js';
+import { boxOf, isCollapsed, isDismissed, isInline, renderedChildren } from './layout.js';
 import { parentOf, tagOf } from './tree.js';
 
 /** Control characters, and those that reorder or hide text. Joiners stay: scripts and emoji need them. */
@@ -23,8 +23,10 @@ export function clip(text, max) {
 /** For comparing words: without case, spacing and marks at either end. @param {string} text */
 export function fold(text) {
   const plain = squeeze(text).normalize('NFKC').toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
-  // A last + or # is part of a name such as C++.
-  return plain.replace(/^[^\p{L}\p{N}]+/u, '').replace(/(?<=[\p{L}\p{N}\p{M}][+#]{0,2})[^\p{L}\p{N}\p{M}+#][^\p{L}\p{N}]*$/u, '') || plain;
+  // A number keeps its sign, and a name such as C++ its last marks.
+  const start = plain.search(/[-+−±<>≤≥=~.\p{Sc}]+ ?\p{N}|[\p{L}\p{N}]/u);
+  const last = plain.search(/[\p{L}\p{N}\p{M}][^\p{L}\p{N}\p{M}]*$/u);
+  return start < 0 ? plain : plain.slice(start, last) + plain.slice(last).match(/^\p{N} ?[%\p{Sc}]|^.[+#]{0,2}/u)?.[0];
 }
 
 /** @param {string} text @param {string} transform a CSS text-transform */
@@ -32,6 +34,11 @@ export function transformed(text, transform) {
   if (transform === 'uppercase') return text.toUpperCase();
   if (transform === 'lowercase') return text.toLowerCase();
   return transform === 'capitalize' ? text.replace(/(?<![\p{L}\p{N}'’])\p{L}/gu, letter => letter.toUpperCase()) : text;
+}
+
+/** Whether text is drawn as dots. @param {CSSStyleDeclaration} style */
+export function isMasked(style) {
+  return !['', 'none'].includes(style.getPropertyValue('-webkit-text-security'));
 }
 
 /** @param {Element} el */
@@ -76,12 +83,11 @@ export function visibleText(root, { limit = Infinity, asWritten = false, skip } 
     } else if (node instanceof Text) {
       if (level.clipped || level.style.visibility !== 'visible') continue;
       const text = node.length > limit ? node.substringData(0, 2 * limit + 1000) : node.data;
-      const security = level.style.getPropertyValue('-webkit-text-security');
-      if (security && security !== 'none') continue;
+      if (isMasked(level.style)) continue;
       write(asWritten ? text : transformed(text, level.style.textTransform), level.style.getPropertyValue('white-space-collapse') !== 'collapse');
     } else if (node instanceof Element) {
       const style = getComputedStyle(node);
-      if (style.display === 'none' || skip?.(node)) continue;
+      if (style.display === 'none' || isDismissed(node, style) || skip?.(node)) continue;
       if (tagOf(node) === 'br') {
         out += out && separator === '\n' ? '\n' : '';
         separate('\n');
