@@ -9,10 +9,11 @@ import (
 	"image/png"
 	"net/url"
 	"os"
-	"os/exec"
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/ledongthuc/pdf"
 )
 
 var (
@@ -52,21 +53,35 @@ func (r reply) savedFile() (string, []byte) {
 	return path, data
 }
 
-// poppler runs pdftotext or pdfinfo.
-func poppler(t *testing.T, program string, args ...string) reply {
+// readPDF gives a PDF's title, and each page's size, text and link addresses.
+func readPDF(t *testing.T, data []byte) reply {
 	t.Helper()
-	out, err := exec.Command(program, args...).Output()
+	doc, err := pdf.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
-		t.Fatalf("%s, from poppler-utils: %v", program, err)
+		t.Fatal(err)
 	}
-	return reply{t: t, text: string(out)}
+	var out strings.Builder
+	fmt.Fprintln(&out, "Title:", doc.Trailer().Key("Info").Key("Title").Text())
+	for n := 1; n <= doc.NumPage(); n++ {
+		page := doc.Page(n)
+		size, links := page.V.Key("MediaBox"), page.V.Key("Annots")
+		text, err := page.GetPlainText(nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		fmt.Fprintf(&out, "%.0f x %.0f\n%s\n", size.Index(2).Float64(), size.Index(3).Float64(), strings.ReplaceAll(text, "\n", ""))
+		for i := range links.Len() {
+			fmt.Fprintln(&out, links.Index(i).Key("A").Key("URI").Text())
+		}
+	}
+	return reply{t: t, text: out.String()}
 }
 
-// printed is the text, metadata and link addresses of the page's PDF.
+// printed reads the page's PDF.
 func (c *client) printed() reply {
 	c.t.Helper()
-	path, _ := c.must("tab_pdf", nil).savedFile()
-	return reply{t: c.t, text: poppler(c.t, "pdftotext", path, "-").text + poppler(c.t, "pdfinfo", path).text + poppler(c.t, "pdfinfo", "-url", path).text}
+	_, data := c.must("tab_pdf", nil).savedFile()
+	return readPDF(c.t, data)
 }
 
 // pixelsWhere returns the smallest rectangle around the pixels that pass.
@@ -210,12 +225,12 @@ func TestPDFHasThePagesTextOnTheChosenPaper(t *testing.T) {
 	s, c := newSite(t), start(t)
 	c.open(s.page(`<title>Invoice 7</title><h1>Amount due</h1><iframe src="` + s.page(`Framed words`) + `"></iframe>`))
 
-	c.printed().has("Amount due", "Framed words", "Invoice 7", "(A4)")
+	c.printed().has("Amount due", "Framed words", "Invoice 7", "596 x 842")
 
 	r := c.must("tab_pdf", obj{"format": "letter", "landscape": true})
-	path, data := r.savedFile()
+	_, data := r.savedFile()
 	r.has(strconv.Itoa(len(data))+" bytes", fmt.Sprintf("%x", sha256.Sum256(data)))
-	poppler(t, "pdfinfo", path).has("792 x 612")
+	readPDF(t, data).has("792 x 612")
 }
 
 func TestPDFHasACrossSiteFrameOrSaysThatItLacksIt(t *testing.T) {
@@ -325,10 +340,11 @@ func TestUntitledPDFIsNotNamedByAnAddressWithASecret(t *testing.T) {
 func TestShortSecretStaysHiddenInItsRevealedField(t *testing.T) {
 	const form = `<input id=word type=password aria-label=Word><button onclick="word.type='text'">Show</button>`
 	_, c, _ := show(t, form, "env:TABREIN_SECRET_W=Zq81")
-	c.act(fill("Word", "Zq81"), click("Show")).ok()
+	// The control: a field that is not hidden prints its value.
+	c.act(obj{"type": "navigate", "url": newSite(t).page(`<input aria-label=Word value=Zq81>`)}).ok()
 	c.printed().has("Zq81")
 
-	c.act(obj{"type": "reload"}).ok()
+	c.act(obj{"type": "back"}).ok()
 	c.fillWord()
 	c.act(click("Show")).ok()
 	c.printed().has("Show").lacks("Zq81")

@@ -42,7 +42,7 @@ func TestSnapshotsAgreeWithTheAccessibilityTreeAndTheVisibleText(t *testing.T) {
 	for _, url := range urls {
 		c.open(url)
 		shownControls, shownText := wholePage(c)
-		wantControls, wantText := askChromium(t, fmt.Sprint(c.must("tab_list", nil).at("browser", "path")), url)
+		wantControls, wantText := askChromium(t, c.browserPath(), url)
 		controls.add(t, url, "control", wantControls, shownControls)
 		words.add(t, url, "word", slices.Compact(slices.Sorted(slices.Values(wordsOf(wantText)))), wordsOf(shownText))
 	}
