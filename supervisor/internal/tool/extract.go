@@ -2,9 +2,7 @@ package tool
 
 import (
 	"context"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
@@ -98,21 +96,13 @@ func (r extractResult) writeRows(w *writer) {
 	}
 }
 
-// controlLike matches what escapeText in the worker's format.js escapes. That cannot be used here,
-// because redaction must come first.
-var controlLike = sync.OnceValues(func() (anywhere, afterNoWord *regexp.Regexp) {
-	return regexp.MustCompile(`[\[［][\s\pZ\pM\p{Cf}]*\p{Nd}+(?:[\s\pZ\p{Cf}]+\pL|[\s\pZ\p{Cf}]*[:：][\s\pZ])`),
-		regexp.MustCompile(`(^|[^\w\])\\])([\[［][\s\pZ]*\p{Nd}+[\s\pZ]*:)`)
-})
-
 // pageLine writes one clean line of a page, which can pass neither for a control nor for a line of ours.
 func (w *writer) pageLine(text string) {
 	if text == "" {
 		w.line("")
 		return
 	}
-	anywhere, afterNoWord := controlLike()
-	text = afterNoWord.ReplaceAllString(anywhere.ReplaceAllString(text, `\$0`), `$1\$2`)
+	text = escapeControls(text)
 	if strings.HasPrefix(text, "…") {
 		text = `\` + text
 	}

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/tabrein/tabrein/internal/ipc"
@@ -42,7 +44,7 @@ func (w *writer) block(text string) {
 // indented writes a page's text so that none of its lines can pass for one of ours.
 func (w *writer) indented(text string) {
 	for line := range strings.Lines(clean(w.vault, text)) {
-		w.line("  %s", strings.TrimSuffix(line, "\n"))
+		w.pageLine(strings.TrimSuffix(line, "\n"))
 	}
 }
 
@@ -64,20 +66,17 @@ func cut(text string, limit int) string {
 	return text[:limit]
 }
 
+// controlLike matches what escapeText in the worker's format.js escapes. That cannot be used here,
+// because redaction must come first.
+var controlLike = sync.OnceValues(func() (anywhere, afterNoWord *regexp.Regexp) {
+	return regexp.MustCompile(`[\[［][\s\pZ\pM\p{Cf}]*\p{Nd}+(?:[\s\pZ\p{Cf}]+\pL|[\s\pZ\p{Cf}]*[:：][\s\pZ])`),
+		regexp.MustCompile(`(^|[^\w\])\\])([\[［][\s\pZ]*\p{Nd}+[\s\pZ]*:)`)
+})
+
 // escapeControls keeps text such as "[7 button: Pay]" from passing for a control.
 func escapeControls(text string) string {
-	var out strings.Builder
-	for {
-		before, after, found := strings.Cut(text, "[")
-		if out.WriteString(before); !found {
-			return out.String()
-		}
-		if rest := strings.TrimLeft(after, "0123456789"); rest != after && rest != "" && (rest[0] == ' ' || rest[0] == ':') {
-			out.WriteByte('\\')
-		}
-		out.WriteByte('[')
-		text = after
-	}
+	anywhere, afterNoWord := controlLike()
+	return afterNoWord.ReplaceAllString(anywhere.ReplaceAllString(text, `\$0`), `$1\$2`)
 }
 
 // snapshot writes a page under its header line, or only what changed on it.
