@@ -56,6 +56,8 @@ type relay struct {
 	nth, count    int
 	failed        string
 	sessionIsMade bool
+	// always is a method that fails every time.
+	always string
 }
 
 func newRelay(t *testing.T, browser string, nth int) *relay {
@@ -126,8 +128,8 @@ func eachMessage(from io.Reader, take func([]byte)) {
 func (r *relay) fails(method string) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if !r.armed {
-		return false
+	if !r.armed || method == r.always {
+		return r.armed
 	}
 	if method == "Target.createBrowserContext" {
 		if r.sessionIsMade {
@@ -218,4 +220,19 @@ func failOneCall(t *testing.T, browser string, nth int) bool {
 	c.wantNowhere(traces()...)
 	other.wantReached(false)
 	return failed != ""
+}
+
+func TestSessionWhoseGuardIsRefusedDoesNotRun(t *testing.T) {
+	t.Parallel()
+	browser := installedBrowser(t)
+	for _, method := range []string{"Page.enable", "Fetch.enable", "Browser.setDownloadBehavior"} {
+		s, r := newSite(t), newRelay(t, browser, 0)
+		r.mu.Lock()
+		r.always = method
+		r.mu.Unlock()
+		c := start(t, "--executable-path", r.executable, "--allow-origin", s.URL)
+		c.call("tab_open", obj{"url": s.page("Here")}).fails("refused " + method)
+		r.disarm()
+		c.open(s.page("Here")).has("Here")
+	}
 }

@@ -130,6 +130,18 @@ func TestKilledRendererIsNamedAndOneNavigationRecovers(t *testing.T) {
 	c.must("tab_open", obj{"url": s.page("New page")}).has("New page")
 }
 
+func TestSpareThatCrashedGoesUnnoticed(t *testing.T) {
+	t.Parallel()
+	c := start(t)
+	c.must("tab_open", nil)
+	c.must("tab_close", nil)
+	c.atRest()
+	spare := c.renderers()
+	spare[0].signal(syscall.SIGKILL)
+	wantEnded(t, spare)
+	c.must("tab_open", nil).has("about:blank")
+}
+
 func TestFrozenWorkerIsKilledAndAFrozenBrowserCannotHoldUpTheEnd(t *testing.T) {
 	t.Parallel()
 	temp := shortTempDir(t)

@@ -86,6 +86,9 @@ func TestSoak(t *testing.T) {
 	if k.tally["SESSION_CLOSED"] == 0 || k.tally["PAGE_CRASHED"] == 0 || k.tally["ok"] < k.calls/2 {
 		t.Error("the kills were not felt, or most calls failed")
 	}
+	if k.tally["SESSION_CLOSED"] > k.tally["workers killed"] || k.tally["PAGE_CRASHED"] > k.tally["renderers killed"] {
+		t.Error("more was lost than was killed")
+	}
 	k.c.wantCleanExit(temp)
 }
 

@@ -22,7 +22,12 @@ func (w *worker) open(ctx context.Context, args ipc.OpenArgs) (ipc.Snapshot, err
 		Timeout: time.Duration(args.DefaultTimeoutMS) * time.Millisecond,
 	})
 	if args.URL == "" {
-		return w.observer.Look(ctx, observe.Looking{Whole: true})
+		snapshot, err := w.observer.Look(ctx, observe.Looking{Whole: true})
+		if !ipc.HasCode(err, ipc.PageCrashed) {
+			return snapshot, err
+		}
+		// The tab crashed while it was a spare. A navigation replaces it.
+		args.URL = "about:blank"
 	}
 	return w.navigate(ctx, ipc.NavigateArgs{Action: "goto", URL: args.URL})
 }

@@ -147,6 +147,10 @@ func (t *Tab) sendTo(ctx context.Context, url string) error {
 	case result.IsDownload:
 		b.update(func() { t.main.load.loader = "" })
 	case result.ErrorText == "net::ERR_ABORTED":
+		// A crash aborts a navigation too, and is announced only afterwards.
+		probe, cancel := t.Use(ctx, stuckAfter)
+		_ = t.ping(probe)
+		cancel()
 		return locked(b, func() error {
 			t.main.load.loader = ""
 			if status := t.main.load.status; status == 204 || status == 205 {
