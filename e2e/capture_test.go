@@ -39,8 +39,8 @@ func (r reply) picture() image.Image {
 	return decodePNG(r.t, r.images[0])
 }
 
-// savedFile returns the path and content of the private file that a reply names.
-func (r reply) savedFile() (string, []byte) {
+// savedFile returns the content of the private file that a reply names.
+func (r reply) savedFile() []byte {
 	r.t.Helper()
 	path := r.ok().match(`(/[^\s"]+\.(?:png|pdf))`)
 	data, err := os.ReadFile(path)
@@ -50,7 +50,7 @@ func (r reply) savedFile() (string, []byte) {
 	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 {
 		r.t.Fatalf("%s is not private: %v, %v", path, info, err)
 	}
-	return path, data
+	return data
 }
 
 // readPDF gives a PDF's title, and each page's size, text and link addresses.
@@ -80,7 +80,7 @@ func readPDF(t *testing.T, data []byte) reply {
 // printed reads the page's PDF.
 func (c *client) printed() reply {
 	c.t.Helper()
-	_, data := c.must("tab_pdf", nil).savedFile()
+	data := c.must("tab_pdf", nil).savedFile()
 	return readPDF(c.t, data)
 }
 
@@ -121,7 +121,7 @@ func TestPictureShowsTheViewportWhereItIsScrolled(t *testing.T) {
 	if got := extentOf(r.picture(), pureRed); got != image.Rect(100, 50, 140, 80) {
 		t.Errorf("the red box is at %v", got)
 	}
-	if _, saved := r.savedFile(); !bytes.Equal(saved, r.images[0]) {
+	if saved := r.savedFile(); !bytes.Equal(saved, r.images[0]) {
 		t.Error("the file is not the picture")
 	}
 }
@@ -136,7 +136,7 @@ func TestModelsPictureOfATallPageIsShrunkAndTheFileIsNot(t *testing.T) {
 	if got := extentOf(r.picture(), pureRed); got.Min.Y != 1490 || got.Max.Y != 1568 || r.at("scale") != 0.0784 {
 		t.Errorf("the page's end is at %v, at scale %v", got, r.at("scale"))
 	}
-	_, saved := r.savedFile()
+	saved := r.savedFile()
 	full := decodePNG(t, saved)
 	wantSize(t, full, 1280, 20000)
 	if color.RGBAModel.Convert(full.At(5, 19999)) != pureRed {
@@ -228,7 +228,7 @@ func TestPDFHasThePagesTextOnTheChosenPaper(t *testing.T) {
 	c.printed().has("Amount due", "Framed words", "Invoice 7", "596 x 842")
 
 	r := c.must("tab_pdf", obj{"format": "letter", "landscape": true})
-	_, data := r.savedFile()
+	data := r.savedFile()
 	r.has(strconv.Itoa(len(data))+" bytes", fmt.Sprintf("%x", sha256.Sum256(data)))
 	readPDF(t, data).has("792 x 612")
 }

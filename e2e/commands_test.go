@@ -37,7 +37,7 @@ func TestSetupKeepsTheBrowserThatIsThere(t *testing.T) {
 func TestBadUsageAndAMissingBrowserExitWith2(t *testing.T) {
 	t.Parallel()
 	for want, args := range map[string][]string{
-		"--allow-orgin":     {"mcp", "--allow-orgin", "https://a.example"},
+		"--allow-site":      {"mcp", "--allow-site", "https://a.example"},
 		"wildcard":          {"mcp", "--allow-origin", "https://*.example"},
 		"absent.json":       {"mcp", "--config", "absent.json"},
 		"tabrein setup":     {"demo", "--executable-path", "/absent/chromium"},

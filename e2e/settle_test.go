@@ -124,7 +124,9 @@ func TestACancelledClickNeverLandsAndProgressIsReported(t *testing.T) {
 		t.Errorf("progress is %v of %v, want 1 of 2", p.Progress, p.Total)
 	}
 	cancel()
-	<-ended
+	if err := <-ended; err == nil {
+		t.Fatal("the cancelled call returned a result")
+	}
 	// Calls run in order, so once this one answers, the batch is over.
 	c.must("tab_snapshot", nil)
 	s.trigger("enable")

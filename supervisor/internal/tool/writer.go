@@ -3,8 +3,8 @@ package tool
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"

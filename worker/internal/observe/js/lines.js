@@ -33,6 +33,8 @@ import { escapeLineStart, escapeText } from './format.js';
 
 const LINE_CHARS = 1000;
 const LINE_CONTROLS = 40;
+/** Measuring a character costs as much as its whole text node, so in a longer one its place is estimated. */
+const MEASURED_CHARS = 50_000;
 const RUN_SHOWN = 10;
 const encoder = new TextEncoder();
 const probe = new Range();
@@ -62,6 +64,11 @@ export function distance(box, view) {
 /** @param {Place} place @returns {Box} */
 function boxAt({ node, offset }) {
   if (!(node instanceof Text)) return boxOf(/** @type {Element} */ (node));
+  if (node.length > MEASURED_CHARS && node.parentElement) {
+    const { left, right, top, height } = boxOf(node.parentElement);
+    const at = top + height * offset / node.length;
+    return { left, right, top: at, bottom: at + 1 };
+  }
   probe.setStart(node, offset);
   probe.setEnd(node, Math.min(node.length, offset + 1));
   return probe.getBoundingClientRect();

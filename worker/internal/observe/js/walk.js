@@ -1,6 +1,6 @@
 // The one walk over the flat tree that turns a page into lines. Once its budget is spent, it goes
 // only where the viewport is and where it was told to, so its cost follows what is shown.
-import { shadowOf } from '../../page/js/bridge.js';
+import { listens, shadowOf } from '../../page/js/bridge.js';
 import { frameIdOf } from '../../page/js/frames.js';
 import { boxOf, intersect, isCollapsed, isDismissed, isInline, isRendered, renderedChildren, scrolls, viewportBox } from '../../page/js/layout.js';
 import { clip, fold, isMasked, printable, squeeze, transformed, visibleText } from '../../page/js/text.js';
@@ -217,6 +217,7 @@ export class Walk {
       if (out.lines.at(-1)?.kind === 'gap' && !out.line || !isRendered(el)) return;
       return out.gap({ node: el, offset: 0 }, outer);
     }
+    if (el instanceof HTMLDivElement && !el.firstChild && !el.hasAttributes() && !shadowOf(el) && !listens(el)) return out.edge();
     const style = getComputedStyle(el);
     const { display } = style;
     if (display === 'none' || isDismissed(el, style)) return;
