@@ -10,7 +10,7 @@ import { isSensitive, rawValue, valueOf } from './value.js';
 
 /** @import { Control } from './control.js' */
 
-/** @typedef {{control: Control, name: string, head: string, tail: string}} Shown a control, but for its ref and focus */
+/** @typedef {{control: Control, name: string, head: string, tail: string, ref?: number}} Shown a control, which gets its ref once its line is chosen */
 
 const VALUE_LIMIT = 1000;
 const HINT_ELEMENTS = 8;

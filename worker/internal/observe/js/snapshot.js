@@ -51,7 +51,7 @@ let baseline;
 /** @param {Line} line @param {boolean} withFocus @param {Listed[]} [listed] */
 export function writeLine(line, withFocus, listed) {
   return lineText(line, shown => {
-    const ref = refFor(shown.control);
+    const ref = shown.ref ??= refFor(shown.control);
     listed?.push({ ref: String(ref), role: shown.control.role, name: shown.name });
     return written(shown, ref, withFocus);
   });
