@@ -97,6 +97,15 @@ func TestARefSurvivesWhatIsNotMeaning(t *testing.T) {
 	}
 }
 
+func TestARefSurvivesAClockAndACountInItsSection(t *testing.T) {
+	t.Parallel()
+	s, c, r := show(t, `<div><h1>Board</h1><p>Time <b id=time>--</b><p id=tick>Tick 0</p><button onclick="saw('go')">Go</button></div>
+		<script>when('tick', () => { time.textContent = '2:38:32 PM'; tick.textContent = 'Tick 12345' })</script>`)
+	s.trigger("tick")
+	c.act(clickRef(r.ref("Go"))).ok()
+	s.saw("go")
+}
+
 func TestARowThatIsRecycledAsThePointerArrivesGetsNoClick(t *testing.T) {
 	t.Parallel()
 	s, c := newSite(t), start(t)

@@ -73,6 +73,15 @@ func TestWhatOnlyLooksAlikeIsNoMatch(t *testing.T) {
 	s.saw("open")
 }
 
+func TestANamelessFieldGoesByTheWordsBesideIt(t *testing.T) {
+	t.Parallel()
+	s, c, _ := show(t, `<div><span>First name</span><br><input></div><table><tr><td>Email<td><input><tr><td>Phone:<td><input></table>
+		<div><input> City <input> Street</div>`+reportValues)
+	c.act(fill("First name", "Ann"), fill("Phone", "1"), click("Report")).ok()
+	s.saw("Ann||1||")
+	c.act(briefly(fill("City", "Porto"))).fails("NOT_FOUND")
+}
+
 func TestAmongEqualsTheDialogWinsThenTheFilledForm(t *testing.T) {
 	t.Parallel()
 	s, c, _ := show(t, reportClicks+`<form><input aria-label=Query><button id=search>Go</button></form><form><input aria-label=Email><button id=join>Go</button></form>

@@ -230,6 +230,7 @@ export function lineText(line, write, plain = false) {
     const spaced = line.kind === 'code' ? text : text.replace(/ {2,}/g, ' ');
     const body = line.kind !== 'code' && (out === '' || /[ |]$/.test(out)) ? spaced.trimStart() : spaced;
     const escaped = plain ? body : escapeText(line.kind === 'row' ? body.replaceAll('|', '\\|') : body);
+    if (/^[\p{L}\p{N}]/u.test(body) && out.endsWith(']') && line.kind !== 'code') out += ' ';
     out += out === '' && !plain && line.kind !== 'code' ? escapeLineStart(escaped) : escaped;
     text = '';
   };

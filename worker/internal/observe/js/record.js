@@ -35,6 +35,12 @@ export function withoutClocks(text) {
   return text.replace(CLOCK, '⏱');
 }
 
+/** Under a heading, numbers are taken for clocks and counts, unless they are part of an id. @param {string} word */
+function paneWord(word) {
+  const steady = withoutClocks(word).replace(/(?<![\p{L}#][-_/#]?\d*)\d[\d,.:]*|⏱/gu, '#');
+  return /\p{L}|\d/u.test(steady) ? [steady] : [];
+}
+
 /** A dialog with no fields asks a question, and its numbers are what it asks about. @param {Element} section @param {string} word */
 function titleWord(section, word) {
   const asks = DIALOG_ROLES.has(roleOf(section)) && !section.querySelector('input,textarea,select,[contenteditable]');
@@ -97,7 +103,8 @@ function titleOf(el, control, role) {
   if (heading && !heading.contains(control)) {
     // A short pane shows one record under a general heading.
     const isPane = !['body', 'main'].includes(tagOf(el)) && !Element.prototype.querySelector.call(el, 'input,textarea,select,table,ul,ol');
-    return isPane ? wordsOf(el, control, true).slice(0, PANE_WORDS) : wordsOf(heading);
+    const title = wordsOf(heading);
+    return isPane ? [...title, ...wordsOf(el, control, true).slice(title.length).flatMap(paneWord).slice(0, PANE_WORDS - 1)] : title;
   }
   const label = role === 'group' || role === 'radiogroup' || role === 'region' ? attr(el, 'aria-label') : null;
   return label ? [squeeze(label)] : [];

@@ -1,7 +1,7 @@
 // Resolves a target: the words that a person would use for a control.
 import { boxOf, elementAt, isVisible } from '../../page/js/layout.js';
 import { fold, squeeze, visibleText } from '../../page/js/text.js';
-import { attr, isWithin, nearest, pageRoot } from '../../page/js/tree.js';
+import { attr, isWithin, nearest, pageRoot, parentOf } from '../../page/js/tree.js';
 import { asControl, controlName, controlsIn, facesOf, isCarrier } from './control.js';
 import { fitsUse, lastFilledForm } from './fit.js';
 import { hintOf, offered } from './format.js';
@@ -19,6 +19,8 @@ import { placedIn } from './within.js';
 /** @typedef {{rank: number, controls: Control[]}} Match a lower rank is a closer match */
 
 export const CANDIDATES_LISTED = 6;
+const FIELDS = 'input:not([type=hidden],[type=submit],[type=button]),select,textarea';
+const CAPTION_CHARS = 100;
 const ROLE_WORDS = new Map([['field', 'textbox'], ['input', 'textbox'], ['select', 'combobox'], ['dropdown', 'combobox']]);
 /** Ranks add up, so that each way of matching is tried only when those before it fail. */
 const RANK = { exact: 0, loose: 1, prefix: 2, role: 3, within: 10, text: 100 };
@@ -31,6 +33,16 @@ function inheritedLabels({ el, role }) {
   return list && (!isVisible(list) || isCarrier(list, getComputedStyle(list))) ? labelsOf(list) : [];
 }
 
+/** A nameless field goes by the few words that share a wrapper with it and with no other field. @param {Element} el */
+function captionOf(el) {
+  if (!el.matches(FIELDS)) return [];
+  for (let up = parentOf(el), levels = 0; up && up !== document.body && levels < 3 && up.querySelectorAll(FIELDS).length === 1; up = parentOf(up), levels++) {
+    const words = squeeze(visibleText(up, { limit: CAPTION_CHARS, skip: part => roleOf(part) === 'button' }));
+    if (words) return words.length <= CAPTION_CHARS ? [words] : [];
+  }
+  return [];
+}
+
 /** @param {Control} control @returns {Candidate} */
 function candidateOf(control) {
   const { el } = control;
@@ -39,7 +51,7 @@ function candidateOf(control) {
   const shown = isField || control.holds || !el.firstElementChild && el.textContent?.trim() === name ? '' : visibleText(el, { limit: 300 });
   const labelTexts = [...labelsOf(el), ...inheritedLabels(control)].map(label => visibleText(label, { limit: 300 }));
   const labels = [...new Set([name, ...labelTexts, placeholderOf(el), shown].map(squeeze))].filter(Boolean);
-  if (!name && !control.holds) labels.push(`~${hintOf(el)}`);
+  if (!name && !control.holds) labels.push(`~${hintOf(el)}`, ...captionOf(el));
   return { control, labels, folded: labels.map(fold) };
 }
 
