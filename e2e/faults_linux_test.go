@@ -37,7 +37,6 @@ func TestServerLeavesNothingHoweverItEnds(t *testing.T) {
 			wantEnded(t, started)
 			if signal == syscall.SIGKILL {
 				next := start(t, "env:TMPDIR="+temp)
-				next.must("tab_open", nil)
 				next.wantCleanExit(temp)
 			}
 			if left := entriesOf(temp); len(left) > 0 {

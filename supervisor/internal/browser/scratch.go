@@ -31,22 +31,25 @@ type Scratch struct {
 	close func() error
 }
 
-// NewScratch makes the folder, and in the background removes those that this user's dead
-// processes left behind.
-func NewScratch() (*Scratch, error) {
+func tempRoot() string {
 	root, err := filepath.Abs(os.TempDir())
 	if err != nil || len(root) > maxTempRoot {
-		root = "/tmp"
+		return "/tmp"
 	}
-	held, err := makeScratch(root)
+	return root
+}
+
+// Sweep removes the scratch folders that this user's dead processes left behind.
+func Sweep() { sweep(tempRoot()) }
+
+// NewScratch makes the folder.
+func NewScratch() (*Scratch, error) {
+	held, err := makeScratch(tempRoot())
 	if err != nil {
 		return nil, ipc.Errorf(ipc.BrowserUnavailable, "A temporary folder could not be made: %v.", err).
 			WithHint("Set TMPDIR to a writable folder whose path has at most %d bytes.", maxTempRoot)
 	}
-	var sweeping sync.WaitGroup
-	sweeping.Go(func() { sweep(root) })
 	return &Scratch{dir: held.Name(), close: sync.OnceValue(func() error {
-		sweeping.Wait()
 		return errors.Join(removeScratch(held.Name()), held.Close())
 	})}, nil
 }
@@ -54,7 +57,7 @@ func NewScratch() (*Scratch, error) {
 // Dir is the folder's path, short enough for unix sockets below it.
 func (s *Scratch) Dir() string { return s.dir }
 
-// Close finishes the sweep and removes the folder. It may be called again.
+// Close removes the folder. It may be called again.
 func (s *Scratch) Close() error { return s.close() }
 
 // makeScratch locks the folder before it marks it, and a sweep locks only marked folders, so a

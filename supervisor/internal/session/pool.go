@@ -52,6 +52,7 @@ func NewPool(settings config.Settings, workerExecutable string) (*Pool, error) {
 	}
 	p.life, p.stop = context.WithCancel(context.Background())
 	p.close = sync.OnceValue(p.shutDown)
+	p.work.Go(browser.Sweep)
 	return p, nil
 }
 
