@@ -15,17 +15,19 @@ browser: build
 demo: browser
 	bin/tabrein demo
 
+# The end-to-end tests build the binary themselves, so Go's test cache cannot see it change.
 test: browser
-	CGO_ENABLED=0 go test -timeout 20m ./...
+	CGO_ENABLED=0 go test -count=1 -timeout 20m ./...
 
-# The race detector needs a C compiler. RACE_RUN picks tests by name.
-RACE_RUN ?= .
+# The race detector needs a C compiler. E2E picks end-to-end tests by name.
+E2E ?= .
 test-race: browser
-	go test -race -timeout 40m -run '$(RACE_RUN)' ./...
+	go test -race $$(go list ./... | grep -v /e2e)
+	go test -race -count=1 -timeout 40m -run '$(E2E)' ./e2e
 
 test-components: browser
 	cd e2e/testdata/components && $(NPM_INSTALL)
-	CGO_ENABLED=0 go test -tags components -run Component ./e2e
+	CGO_ENABLED=0 go test -count=1 -tags components -run Component ./e2e
 
 lint:
 	go run $(GOLANGCI_LINT) run --build-tags components,soak ./...
