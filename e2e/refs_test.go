@@ -120,6 +120,15 @@ func TestARowThatIsRecycledAsThePointerArrivesGetsNoClick(t *testing.T) {
 	}
 }
 
+func TestOnlyAToggleMayRelabelItselfAsItIsPressed(t *testing.T) {
+	t.Parallel()
+	s, c, _ := show(t, `<button onmousedown="textContent = 'Delete'" onclick="saw(textContent)">Refund</button>
+		<button aria-expanded=false onmousedown="ariaExpanded = true; textContent = 'Close'" onclick="saw('toggle')">Open</button>`)
+	c.act(click("Refund")).fails("STALE_REFERENCE").has("mutation unknown")
+	c.act(click("Open")).ok()
+	s.saw("toggle")
+}
+
 func TestACoveredButtonIsObscuredAndTheCoverGetsNoClick(t *testing.T) {
 	t.Parallel()
 	s, c := newSite(t), start(t)

@@ -3,7 +3,7 @@
 import { hooked, orderHook, shadowOf } from '../../page/js/bridge.js';
 import { elementAt, isRendered } from '../../page/js/layout.js';
 import { Problem } from '../../page/js/problem.js';
-import { focusedElement, isWithin, own } from '../../page/js/tree.js';
+import { attr, focusedElement, isWithin, own } from '../../page/js/tree.js';
 import { describe } from '../../observe/js/format.js';
 import { changeOf, hasBeenCalled } from '../../observe/js/refs.js';
 import { staleProblem } from '../../observe/js/subject.js';
@@ -113,12 +113,14 @@ export function guardPointer(subject, meaning, { clicks, throughSkin }) {
   const { control } = meaning;
   let presses = 0;
   let isPrimary = true;
-  /** Whether the page answered the press itself, as a menu does that opens on mousedown. */
+  /** Whether the page removed the element in answer to the press, as a list does that chooses on mousedown. */
   let answered = false;
   /** @type {Element} */
   let pressed = control.el;
   const isOn = (/** @type {Element | null} */ hit) => reaches(control, hit) || Boolean(throughSkin) && isSkin(control, hit);
-  const afterPress = () => { answered = !own(control.el, 'isConnected') || changeOf(meaning) !== '' && changeOf(meaning, true) === ''; };
+  const afterPress = () => { answered = !own(control.el, 'isConnected'); };
+  const state = () => ['expanded', 'pressed', 'checked', 'selected'].map(name => attr(control.el, `aria-${name}`)).join();
+  const stateBefore = state();
 
   arm({
     input: 'pointer',
@@ -137,7 +139,9 @@ export function guardPointer(subject, meaning, { clicks, throughSkin }) {
         return undefined;
       }
       if (event.type !== 'pointerup' && event.type !== 'click') return undefined;
-      return answered && !own(control.el, 'isConnected') ? undefined : staleness(subject, meaning, answered);
+      if (answered && !own(control.el, 'isConnected')) return undefined;
+      // A toggle that acts on the press may show its new state in its name.
+      return staleness(subject, meaning, presses > 1 || state() !== stateBefore);
     },
     isLast: event => (clicks ? presses === clicks && ['click', 'auxclick'].includes(event.type) : true),
     unfinished(verdict) {
