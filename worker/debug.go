@@ -35,7 +35,7 @@ func (w *worker) evaluate(ctx context.Context, args ipc.EvaluateArgs) (ipc.Evalu
 		return value, err
 	}
 	// The outcome stands whatever follows, but the next call should not meet a page half gone.
-	if err := action.AfterDialog(ctx, tab, since); ipc.HasCode(err, ipc.NavigationFailed, ipc.PageUnresponsive, ipc.PageCrashed) {
+	if err := action.AwaitEffects(ctx, tab, since); ipc.HasCode(err, ipc.NavigationFailed, ipc.PageUnresponsive, ipc.PageCrashed) {
 		w.browser.Report(ipc.Event{Kind: ipc.EventWarning, Text: ipc.AsError(err, ipc.ActionFailed).Message})
 	}
 	return value, err

@@ -58,7 +58,7 @@ func (w *worker) dialog(ctx context.Context, args ipc.DialogArgs) (ipc.DialogAns
 	if tab == nil {
 		return ipc.DialogAnswer{Armed: true}, nil
 	}
-	if err := action.AfterDialog(ctx, tab, since); err != nil && !ipc.HasCode(err, ipc.TabNotFound) {
+	if err := action.AwaitEffects(ctx, tab, since); err != nil && !ipc.HasCode(err, ipc.TabNotFound) {
 		return ipc.DialogAnswer{}, err
 	}
 	snapshot, err := w.observer.Look(ctx, observe.Looking{})

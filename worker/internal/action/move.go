@@ -24,8 +24,9 @@ func Arrive(ctx context.Context, tab *page.Tab, limit time.Duration) error {
 	return settleNew(ctx, tab, page.Settling{Since: time.Now().Add(-limit), Limit: limit})
 }
 
-// AfterDialog waits for what the page does with a dialog's answer, given at the time since.
-func AfterDialog(ctx context.Context, tab *page.Tab, since time.Time) error {
+// AwaitEffects waits for what the page makes of something that was no step, such as a dialog's
+// answer or a script, begun at the time since.
+func AwaitEffects(ctx context.Context, tab *page.Tab, since time.Time) error {
 	limit := tab.Browser().Settings().Timeout
 	return settleNew(ctx, tab, page.Settling{Since: since, Limit: limit, Requests: lastRequestsWait})
 }

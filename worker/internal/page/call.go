@@ -1,0 +1,185 @@
+package page
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	cdproto "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/cdp/jsonv2"
+	"github.com/chromedp/cdproto/runtime"
+
+	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/internal/ipc"
+)
+
+// Passing marks a failure that waiting may cure.
+type Passing struct{ Reason *ipc.Error }
+
+func (p Passing) Error() string { return p.Reason.Error() }
+func (p Passing) Unwrap() error { return p.Reason }
+
+// entry runs one function of the bundle. Its name and argument travel as data.
+const entry = `async function (name, next, known, ...args) {
+  if (!globalThis.tabrein) return {missing: true};
+  tabrein.resumeRefs(next, known);
+  try {
+    let value = tabrein[name](...args);
+    if (value instanceof Promise) value = await value;
+    return value instanceof Node ? value : JSON.stringify({value, next: tabrein.nextFreeRef()});
+  } catch (error) {
+    if (!error?.problem) throw error;
+    return JSON.stringify({problem: error.problem, next: tabrein.nextFreeRef()});
+  }
+}`
+
+// callFunction stands in for cdproto's command, whose arguments lose an empty string or list.
+var callFunction = cdproto.Command[callParams, runtime.CallFunctionOnResult]{Method: runtime.CommandCallFunctionOn}
+
+type callParams struct {
+	Function     string         `json:"functionDeclaration"`
+	Arguments    []callArgument `json:"arguments"`
+	Context      string         `json:"uniqueContextId"`
+	AwaitPromise bool           `json:"awaitPromise"`
+	ObjectGroup  string         `json:"objectGroup"`
+}
+
+type callArgument struct {
+	Value    jsonv2.Value           `json:"value,omitzero"`
+	ObjectID runtime.RemoteObjectID `json:"objectId,omitzero"`
+}
+
+// Problem is a failure as a page script reports it.
+type Problem struct {
+	ipc.Error `json:",inline"`
+	Passing   bool `json:"passing"`
+}
+
+// Err returns the problem as an error.
+func (p *Problem) Err() error {
+	if p.Passing {
+		return Passing{&p.Error}
+	}
+	return &p.Error
+}
+
+// Object is a reference to a DOM node, which can be an argument or a result of Call.
+type Object struct{ ID runtime.RemoteObjectID }
+
+// Running is a call whose answer has not been read.
+type Running[R any] struct {
+	doc     *Document
+	pending *cdp.Pending[runtime.CallFunctionOnResult]
+	err     error
+}
+
+// Start sends a call of the bundle's function name. Calls that may give out refs must not overlap.
+func Start[R any](d *Document, name string, args ...any) Running[R] {
+	b := d.Frame.tab.browser
+	next := locked(b, func() int {
+		b.read[d.Frame.id] = true
+		return b.refs.next
+	})
+	var arguments []callArgument
+	for _, arg := range append([]any{name, next, d.lastRef}, args...) {
+		if object, ok := arg.(Object); ok {
+			arguments = append(arguments, callArgument{ObjectID: object.ID})
+			continue
+		}
+		raw, err := cdp.Marshal(arg)
+		if err != nil {
+			return Running[R]{err: err}
+		}
+		arguments = append(arguments, callArgument{Value: raw})
+	}
+	return Running[R]{doc: d, pending: cdp.Start(d.Session, callFunction, callParams{
+		Function: entry, Arguments: arguments, Context: d.unique, AwaitPromise: true, ObjectGroup: world,
+	})}
+}
+
+// Tell calls a function that has no answer, and leaves the refs of a call in flight alone.
+func Tell(d *Document, name string) {
+	argument, _ := cdp.Marshal(name)
+	cdp.Post(d.Session, callFunction, callParams{Function: "name => { globalThis.tabrein?.[name]() }", Arguments: []callArgument{{Value: argument}}, Context: d.unique})
+}
+
+var errNoBundle = errors.New("the page scripts are not loaded")
+
+// Wait returns the function's result. R is Object for a function that returns a node.
+func (r Running[R]) Wait(ctx context.Context) (R, error) {
+	var answer struct {
+		Value   R        `json:"value"`
+		Problem *Problem `json:"problem"`
+		Next    int      `json:"next"`
+	}
+	if r.err != nil {
+		return answer.Value, r.err
+	}
+	reply, err := r.pending.Wait(ctx)
+	switch {
+	case err != nil:
+		return answer.Value, asGone(err)
+	case reply.ExceptionDetails != nil:
+		return answer.Value, scriptFault(reply.ExceptionDetails)
+	case reply.Result.Subtype == "node":
+		if object, ok := any(&answer.Value).(*Object); ok {
+			object.ID = reply.Result.ObjectID
+		}
+		return answer.Value, nil
+	case reply.Result.Type != "string":
+		return answer.Value, errNoBundle
+	}
+	var text string
+	if err := cdp.Unmarshal(reply.Result.Value, &text); err != nil {
+		return answer.Value, err
+	}
+	if err := cdp.Unmarshal(jsonv2.Value(text), &answer); err != nil {
+		return answer.Value, err
+	}
+	r.doc.gaveRefsUpTo(answer.Next)
+	if answer.Problem != nil {
+		return answer.Value, answer.Problem.Err()
+	}
+	return answer.Value, nil
+}
+
+// Call runs the bundle's function name in the document, and returns its result.
+func Call[R any](ctx context.Context, d *Document, name string, args ...any) (R, error) {
+	if ctx.Err() != nil {
+		return *new(R), context.Cause(ctx)
+	}
+	result, err := Start[R](d, name, args...).Wait(ctx)
+	if !errors.Is(err, errNoBundle) {
+		return result, err
+	}
+	if _, err := cdp.Call(ctx, d.Session, runtime.Evaluate, runtime.EvaluateParams{Expression: d.Frame.tab.browser.bundle, UniqueContextID: d.unique}); err != nil {
+		return result, asGone(err)
+	}
+	return Start[R](d, name, args...).Wait(ctx)
+}
+
+// Do is Call for a function whose result is not needed.
+func Do(ctx context.Context, d *Document, name string, args ...any) error {
+	_, err := Call[jsonv2.Value](ctx, d, name, args...)
+	return err
+}
+
+// asGone recognises the browser's many ways to say that a document has gone.
+func asGone(err error) error {
+	if refused, ok := errors.AsType[*cdp.Error](err); ok {
+		for _, sign := range []string{"ontext", "navigated or closed", "Promise was collected", "ession with given id", "not find object", "Not attached", "detached", "crashed", "closed"} {
+			if strings.Contains(refused.Message, sign) {
+				return ErrDocumentGone
+			}
+		}
+	}
+	return err
+}
+
+func scriptFault(details *runtime.ExceptionDetails) error {
+	text := details.Text
+	if details.Exception != nil {
+		text = strings.Join(strings.Fields(details.Exception.Description), " ")
+	}
+	return ipc.Errorf(ipc.ActionFailed, "Tabrein's script failed on this page: %.200q.", text).WithHint("Try a narrower scope or another way to name the element.")
+}
