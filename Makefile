@@ -1,10 +1,10 @@
-# Go and make are enough for build, demo and test. The other targets also need Node.js.
+# Go and make are enough for build, demo and test. docs/architecture.md says what the others need.
 
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 TYPESCRIPT := typescript@5.9.3
 NPM_INSTALL := npm ci --ignore-scripts --no-audit --no-fund
 
-.PHONY: build browser demo test test-race test-components lint typecheck
+.PHONY: build browser demo test test-race test-components test-full-browser lint typecheck
 
 build:
 	CGO_ENABLED=0 go build -o bin/tabrein ./cmd/tabrein
@@ -29,10 +29,15 @@ test-components: browser
 	cd e2e/testdata/components && $(NPM_INSTALL)
 	CGO_ENABLED=0 go test -count=1 -tags components -run Component ./e2e
 
+# Needs the full Chromium on PATH, beside the headless shell.
+test-full-browser: browser
+	CGO_ENABLED=0 go test -count=1 -tags fullbrowser ./supervisor/internal/browser
+	CGO_ENABLED=0 go test -count=1 -run NoChannel ./e2e
+
 lint:
-	go run $(GOLANGCI_LINT) run --build-tags components,soak ./...
+	go run $(GOLANGCI_LINT) run --build-tags components,fullbrowser,soak ./...
 
 typecheck:
-	CGO_ENABLED=0 go vet -tags components,soak ./...
+	CGO_ENABLED=0 go vet -tags components,fullbrowser,soak ./...
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build ./...
 	npx --yes --package $(TYPESCRIPT) tsc -p .

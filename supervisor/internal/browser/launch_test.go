@@ -87,9 +87,12 @@ exec '%s' "$@" '--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXC
 
 const keepAll = `""`
 
-// eachBrowser runs test with the headless choice and with the full browser.
+// headlessOf has the browsers under test. The fullbrowser tag adds one that tabrein setup does not install.
+var headlessOf = map[string]bool{"shell": true}
+
+// eachBrowser runs test with each of them.
 func eachBrowser(t *testing.T, test func(t *testing.T, executable string)) {
-	for name, headless := range map[string]bool{"shell": true, "full": false} {
+	for name, headless := range headlessOf {
 		t.Run(name, func(t *testing.T) {
 			path, err := Find(Options{Headless: headless})
 			check(t, err)

@@ -34,6 +34,9 @@ type guard struct {
 // guardOthers makes every other frame swallow input of the kind: pointer or keys.
 func (s *step) guardOthers(ctx context.Context, doc *page.Document, input string) *guard {
 	g := &guard{doc: doc, verdict: page.Start[verdict](doc, "verdict"), bystanders: map[*page.Document]page.Running[verdict]{}}
+	// Input overtakes calls. Once a later call is answered, the verdict's is waiting in the page,
+	// and cannot be lost to a navigation that the input starts. Any failure shows again in send.
+	_ = page.Do(ctx, doc, "nextFreeRef")
 	ctx, cancel := context.WithTimeout(ctx, bystanderWait)
 	defer cancel()
 	for _, other := range s.tab.Documents() {
@@ -58,7 +61,7 @@ func (g *guard) release() {
 // changed nothing, so its reason may be Passing.
 func (s *step) send(ctx context.Context, g *guard, input func(context.Context) error) error {
 	before := s.result.Mutation
-	if s.tab.IsLeaving(g.doc.Frame) || ctx.Err() != nil {
+	if s.tab.IsLeaving(g.doc.Frame) || !g.doc.IsCurrent() || ctx.Err() != nil {
 		g.release()
 		return cmp.Or(context.Cause(ctx), page.ErrDocumentGone)
 	}
