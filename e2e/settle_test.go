@@ -151,6 +151,19 @@ func TestNavigation(t *testing.T) {
 	c.must("tab_navigate", obj{"url": second, "wait_until": "commit"}).has(second)
 }
 
+// The answer of an input's guard races with the navigation that the input starts.
+func TestAnInputThatLeavesThePageIsAlwaysKnownToHaveLanded(t *testing.T) {
+	t.Parallel()
+	s, c := newSite(t), start(t)
+	c.open(s.at("/again", `<form><a href=/again>Next</a><input name=q aria-label=Query>
+		<input type=checkbox aria-label=Box onchange="form.submit()"><select aria-label=List onchange="form.submit()"><option>a<option>b</select></form><script>saw('loaded')</script>`))
+	s.saw("loaded")
+	for range 8 {
+		c.act(click("Next"), obj{"type": "press", "target": "Query", "key": "Enter"}, typeInto("Query", "x\n"), obj{"type": "check", "target": "Box"}, choose("List", "b")).ok()
+		s.saw("loaded", "loaded", "loaded", "loaded", "loaded")
+	}
+}
+
 func TestOddNavigationsGetAPromptTrueAnswer(t *testing.T) {
 	t.Parallel()
 	s, c := newSite(t), start(t, "--timeout-ms", "60000")
