@@ -34,7 +34,7 @@ func (s *step) drag(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		err = s.send(ctx, s.guardOthers(ctx, subject.Doc, "pointer"), func(ctx context.Context) error {
+		err = s.send(ctx, subject.Doc, "pointer", func(ctx context.Context) error {
 			return waitAll(ctx, []*cdp.Pending[cdproto.Empty]{s.mouse("mouseMoved", from, false, 0), s.mouse("mousePressed", from, true, 1)})
 		})
 		if err == nil {

@@ -40,7 +40,7 @@ func (s *step) fillWith(ctx context.Context, subject observe.Subject, value stri
 		s.sent()
 		return nil
 	}
-	return s.send(ctx, s.guardOthers(ctx, subject.Doc, "keys"), func(ctx context.Context) error {
+	return s.send(ctx, subject.Doc, "keys", func(ctx context.Context) error {
 		if state == "editor" {
 			// An editor keeps its own selection, which only its own shortcut reaches.
 			if err := s.strikeNamed(ctx, shortcutModifier()+"+a"); err != nil {

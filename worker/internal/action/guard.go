@@ -40,16 +40,19 @@ func (s *step) guardOthers(ctx context.Context, doc *page.Document, input string
 	ctx, cancel := context.WithTimeout(ctx, bystanderWait)
 	defer cancel()
 	for _, other := range s.tab.Documents() {
-		if other != doc && page.Do(ctx, other, "guardAgainst", input) == nil {
+		if other == doc {
+			continue
+		}
+		if page.Do(ctx, other, "guardAgainst", input) == nil {
 			g.bystanders[other] = page.Start[verdict](other, "verdict")
-		} else if other != doc {
+		} else {
 			page.Tell(other, "disarm")
 		}
 	}
 	return g
 }
 
-// release takes the guards down. It may be called again.
+// release takes the guards down.
 func (g *guard) release() {
 	page.Tell(g.doc, "disarm")
 	for other := range g.bystanders {
@@ -57,9 +60,10 @@ func (g *guard) release() {
 	}
 }
 
-// send runs input under the guard, and judges where it went. An input that was swallowed whole has
-// changed nothing, so its reason may be Passing.
-func (s *step) send(ctx context.Context, g *guard, input func(context.Context) error) error {
+// send runs input of the kind, pointer or keys, under the guard that is set in doc, and judges where
+// it went. An input that was swallowed whole has changed nothing, so its reason may be Passing.
+func (s *step) send(ctx context.Context, doc *page.Document, kind string, input func(context.Context) error) error {
+	g := s.guardOthers(ctx, doc, kind)
 	before := s.result.Mutation
 	if s.tab.IsLeaving(g.doc.Frame) || !g.doc.IsCurrent() || ctx.Err() != nil {
 		g.release()

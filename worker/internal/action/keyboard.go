@@ -74,7 +74,7 @@ func (s *step) keysInto(ctx context.Context, subject observe.Subject, onePress b
 	if err := page.Do(ctx, subject.Doc, "prepareKeys", map[string]any{"subject": subject, "onePress": onePress}); err != nil {
 		return err
 	}
-	return s.send(ctx, s.guardOthers(ctx, subject.Doc, "keys"), keys)
+	return s.send(ctx, subject.Doc, "keys", keys)
 }
 
 // requireFrameUncovered fails if the frame that holds the subject is hidden or covered there.

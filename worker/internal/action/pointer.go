@@ -106,14 +106,19 @@ func (s *step) clickOn(ctx context.Context, subject observe.Subject, gesture str
 	if gesture == "double_click" {
 		count = 2
 	}
-	return s.send(ctx, s.guardOthers(ctx, subject.Doc, "pointer"), func(ctx context.Context) error { return s.clicks(ctx, at, count) })
+	return s.send(ctx, subject.Doc, "pointer", func(ctx context.Context) error { return s.clicks(ctx, at, count) })
 }
 
-// input runs attempt on the step's element, and waits for what its input started.
+// input runs attempt on the step's element until it succeeds or fails for good, and waits for what
+// its input started.
 func (s *step) input(ctx context.Context, use observe.Use, attempt func(context.Context, observe.Subject) error) (observe.Subject, error) {
 	var acted observe.Subject
 	var since time.Time
-	err := s.on(ctx, use, func(ctx context.Context, subject observe.Subject) error {
+	err := s.retry(ctx, func(ctx context.Context) error {
+		subject, err := s.locate(ctx, use)
+		if err != nil {
+			return err
+		}
 		acted, since = subject, time.Now()
 		return attempt(ctx, subject)
 	})

@@ -93,17 +93,6 @@ func (s *step) locate(ctx context.Context, use observe.Use) (observe.Subject, er
 	return observe.Locate(ctx, s.tab.Main(), s.Element, use)
 }
 
-// on runs attempt on the step's element until it succeeds, or fails for good.
-func (s *step) on(ctx context.Context, use observe.Use, attempt func(context.Context, observe.Subject) error) error {
-	return s.retry(ctx, func(ctx context.Context) error {
-		subject, err := s.locate(ctx, use)
-		if err != nil {
-			return err
-		}
-		return attempt(ctx, subject)
-	})
-}
-
 // sending and sent bracket an input: a failure between them leaves its outcome unknown.
 func (s *step) sending() {
 	if s.result.Mutation == ipc.MutationNone {

@@ -8,7 +8,7 @@ export const CONTROL_ROLES = new Set(['button', 'checkbox', 'combobox', 'link', 
 export const CELL_ROLES = new Set(['cell', 'gridcell', 'columnheader', 'rowheader']);
 export const TABLE_ROLES = new Set(['table', 'grid', 'treegrid']);
 export const DIALOG_ROLES = new Set(['dialog', 'alertdialog']);
-export const CHECKABLE_ROLES = new Set(['checkbox', 'radio', 'switch', 'menuitemcheckbox', 'menuitemradio']);
+const CHECKABLE_ROLES = new Set(['checkbox', 'radio', 'switch', 'menuitemcheckbox', 'menuitemradio']);
 
 const KNOWN_ROLES = new Set([...CONTROL_ROLES, ...CELL_ROLES, ...TABLE_ROLES, ...DIALOG_ROLES,
   ...('alert application article banner complementary contentinfo document feed figure form generic group heading image img list ' +

@@ -18,7 +18,7 @@ import { placedIn } from './within.js';
 /** @typedef {{control: Control, labels: string[], folded: string[]}} Candidate */
 /** @typedef {{rank: number, controls: Control[]}} Match a lower rank is a closer match */
 
-export const CANDIDATES_LISTED = 6;
+const CANDIDATES_LISTED = 6;
 const FIELDS = 'input:not([type=hidden],[type=submit],[type=button]),select,textarea';
 const CAPTION_CHARS = 100;
 const ROLE_WORDS = new Map([['field', 'textbox'], ['input', 'textbox'], ['select', 'combobox'], ['dropdown', 'combobox']]);
