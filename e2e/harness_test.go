@@ -32,6 +32,10 @@ func TestMain(m *testing.M) {
 		binary = filepath.Join(dir, "tabrein")
 		err = build()
 	}
+	if err == nil {
+		// The settings of whoever runs the tests must not reach them.
+		err = os.Setenv("XDG_CONFIG_HOME", filepath.Join(dir, "config"))
+	}
 	code := 1
 	if err == nil {
 		code = m.Run()

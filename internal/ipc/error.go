@@ -24,6 +24,7 @@ const (
 	TabNotFound        Code = "TAB_NOT_FOUND"
 	FrameNotFound      Code = "FRAME_NOT_FOUND"
 	BrowserUnavailable Code = "BROWSER_UNAVAILABLE"
+	ProfileInUse       Code = "PROFILE_IN_USE"
 	PageCrashed        Code = "PAGE_CRASHED"
 	PageUnresponsive   Code = "PAGE_UNRESPONSIVE"
 	NavigationFailed   Code = "NAVIGATION_FAILED"
@@ -53,6 +54,7 @@ const (
 	TruncatedField  Code = "TRUNCATED_FIELD"
 	ExtractionLimit Code = "EXTRACTION_LIMIT"
 	ScriptFailed    Code = "SCRIPT_FAILED"
+	ProviderFailed  Code = "PROVIDER_FAILED"
 )
 
 // Error is a failure as users see it: what happened, and what to do next.

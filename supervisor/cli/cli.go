@@ -4,11 +4,13 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -20,7 +22,13 @@ import (
 const (
 	exitFailed = 1 // the work failed
 	exitUsage  = 2 // bad usage, input or set-up
+	exitInput  = 3 // a run needs a person's input
 )
+
+// exitCode ends a command that has already said why.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
 // Main runs the command that args name, which exclude the program's own name, and returns its exit code.
 func Main(args []string) int {
@@ -45,6 +53,7 @@ func run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
 	}
 	root.AddCommand(mcpCommand(), demoCommand(), setupCommand(), fixturesCommand())
+	root.AddCommand(slices.Concat(configCommands(), profileCommands(), testCommands(), runCommands())...)
 	// Cobra has accepted the command line by the time this runs.
 	accepted := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { accepted = true }
@@ -54,15 +63,16 @@ func run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 	root.SetErr(errOut)
 
 	cmd, err := root.ExecuteContextC(ctx)
+	code, explained := errors.AsType[exitCode](err)
 	switch {
-	case err == nil:
-		return 0
+	case err == nil, explained:
+		return int(code)
 	case !accepted:
 		fmt.Fprintf(errOut, "tabrein: %v\nSee `%s --help`.\n", err, cmd.CommandPath())
 		return exitUsage
 	}
 	fmt.Fprintf(errOut, "tabrein: %v\n", err)
-	if ipc.HasCode(err, ipc.InvalidArgument, ipc.LimitExceeded, ipc.PolicyDenied, ipc.BrowserUnavailable, ipc.CredentialUnavailable) {
+	if ipc.HasCode(err, ipc.InvalidArgument, ipc.LimitExceeded, ipc.PolicyDenied, ipc.BrowserUnavailable, ipc.ProfileInUse, ipc.CredentialUnavailable) {
 		return exitUsage
 	}
 	return exitFailed

@@ -48,7 +48,7 @@ type demo struct {
 }
 
 func runDemo(ctx context.Context, out io.Writer, wanted config.Browser) (err error) {
-	if _, err := browser.Find(browser.Options(wanted)); err != nil {
+	if _, err := browser.Find(wanted); err != nil {
 		return err
 	}
 	d := &demo{out: out}

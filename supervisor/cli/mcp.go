@@ -24,7 +24,7 @@ func mcpCommand() *cobra.Command {
     --credential password=env:APP_PASSWORD@https://app.example.com`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			settings, err := config.Load(flags)
+			settings, err := loadSettings(cmd, flags)
 			if err != nil {
 				return err
 			}

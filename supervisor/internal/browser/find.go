@@ -16,23 +16,8 @@ import (
 	"github.com/tabrein/tabrein/internal/ipc"
 )
 
-// The values of Options.Product.
-const (
-	Chromium = "chromium"
-	Chrome   = "chrome"
-)
-
 // DownloadedName is the executable in DownloadDir.
 const DownloadedName = "chrome-headless-shell"
-
-// Options are what a browser process is started with. Sessions with equal options can share one.
-type Options struct {
-	// ExecutablePath is a path, or a name on PATH. It takes precedence over Product.
-	ExecutablePath string
-	// Product is Chromium, Chrome, or empty for either.
-	Product                                string
-	Headless, NoSandbox, IgnoreHTTPSErrors bool
-}
 
 // DownloadDir is the folder where `tabrein setup` keeps the headless shell that it downloads.
 func DownloadDir() (string, error) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/supervisor/internal/browser"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
 )
 
@@ -17,13 +18,23 @@ type Settings struct {
 	Policy      policy.Policy
 	Grants      secret.Grants
 	Browser     Browser
-	Script      string // off, without-credentials or always
+	Browsers    map[string]Browser // what a call may pick by name
+	Provider    *Provider          // nil for none
+	Chooser     *Chooser           // nil for none
+	Script      string             // off, without-credentials or always
 	UploadDirs  []string
 	Timeout     time.Duration
 	PopupPolicy string // report or follow-single
 	StateDir    string
 	Proxy       *url.URL // nil for none; may hold a password
 	Viewport    struct{ Width, Height int }
+
+	// UploadDirsGiven tells the operator's folders from the default, which a client's roots replace.
+	UploadDirsGiven bool
+	// HTTPToken is the bearer token of `tabrein mcp --http`.
+	HTTPToken *secret.Credential
+	// Warnings are for the operator: settings that were ignored, and why.
+	Warnings []string
 
 	CaptureNetwork, RequireConfinement bool
 
@@ -33,12 +44,26 @@ type Settings struct {
 	WorkDir          string
 }
 
-// Browser says which browser to launch, and how.
-type Browser struct {
-	ExecutablePath string // absolute, or a bare name to look up in PATH
-	Product        string // "", chromium or chrome
+// Browser says which browser to launch or attach to. Its ExecutablePath is absolute, or a bare name.
+type Browser = browser.Options
 
-	Headless, NoSandbox, IgnoreHTTPSErrors bool
+// Provider is a model service. Its zero fields take the service's defaults.
+type Provider struct {
+	Kind            string // openai-compatible, anthropic, ollama or codex
+	Model, Endpoint string
+	APIKey          *secret.Credential
+	MaxOutputTokens int
+	CodexCommand    string
+	ReasoningEffort string
+	TextModel       string // writes composed values, in place of Model
+	TextReasoning   string
+}
+
+// Chooser settles a target that plain matching cannot.
+type Chooser struct {
+	Kind            string // provider or jev
+	Model, Endpoint string
+	APIKey          *secret.Credential
 }
 
 // layer is what one source says, in order.

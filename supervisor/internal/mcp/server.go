@@ -34,7 +34,7 @@ func Serve(ctx context.Context, catalog *tool.Catalog, in io.Reader, out io.Writ
 		Instructions: instructions,
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
-	for _, t := range tool.List() {
+	for _, t := range catalog.List() {
 		if t.Core || !o.CoreOnly {
 			server.AddTool(describe(t), func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 				call := catalog.Admit(t.Name, req.Params.Arguments)

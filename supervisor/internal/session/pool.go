@@ -56,6 +56,15 @@ func NewPool(settings config.Settings, workerExecutable string) (*Pool, error) {
 	return p, nil
 }
 
+// Fork returns a pool for another client.
+func (p *Pool) Fork(settings config.Settings) (*Pool, error) { return NewPool(settings, p.worker) }
+
+// Settings are what the operator decided. They must not be changed.
+func (p *Pool) Settings() config.Settings { return p.settings }
+
+// WorkerExecutable is the program that runs workers; empty means this one.
+func (p *Pool) WorkerExecutable() string { return p.worker }
+
 // Vault knows every secret that any session has resolved.
 func (p *Pool) Vault() *secret.Vault { return p.vault }
 

@@ -30,7 +30,7 @@ type shared struct {
 	idleTimer  *time.Timer
 }
 
-func (p *Pool) browserOptions() browser.Options { return browser.Options(p.settings.Browser) }
+func (p *Pool) browserOptions() browser.Options { return p.settings.Browser }
 
 // browser returns the running browser, and launches one if need be. The pool's lock is held.
 func (p *Pool) browser() (b *shared, err error) {

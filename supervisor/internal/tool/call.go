@@ -16,6 +16,8 @@ type Options struct {
 	Text, JSON bool
 	// Progress, unless nil, hears of a batch's steps as they finish.
 	Progress func(done, total int)
+	// BeforeMutation, unless nil, must agree before a step of a batch sends input. Its error fails the step.
+	BeforeMutation func(context.Context, ipc.Mutation) error
 }
 
 type progressKey struct{}
@@ -36,7 +38,7 @@ func (c *Catalog) Admit(name string, args []byte) *Call {
 		d, err := c.lookUp(name)
 		if err == nil {
 			call.spec = d.spec
-			call.turns, call.handle, err = d.admit(c.pool, args)
+			call.turns, call.handle, err = d.admit(c, args)
 		}
 		return err
 	})

@@ -17,13 +17,12 @@ import (
 
 // definitions is every tool, in the order that clients list them.
 func definitions() []definition {
-	return []definition{
+	return slices.Concat([]definition{
 		open, snapshot, find, act, verify,
 		extract, extractStructured, capture, pdf,
 		navigate, tabs, dialog, downloads,
 		console, network, evaluate,
-		evidence, list, closeSession,
-	}
+	}, stateTools(), scriptTools(), exportTools(), []definition{evidence, list, closeSession})
 }
 
 // effect is the most that a tool may do. Clients use it to decide when to ask their user.
@@ -49,7 +48,7 @@ type definition struct {
 	spec
 	args reflect.Type
 	// admit decodes the arguments and takes the call's turns. It must not block.
-	admit func(pool *session.Pool, raw []byte) ([]*session.Turn, handler, error)
+	admit func(c *Catalog, raw []byte) ([]*session.Turn, handler, error)
 }
 
 // handler runs when all of its turns have come.
@@ -82,12 +81,17 @@ func define[A interface{ sessionName() string }, R result](s spec, run func(cont
 
 // defineQueued makes a tool that takes its own turns, or none.
 func defineQueued[A any](s spec, queue func(*session.Pool, A) ([]*session.Turn, handler, error)) definition {
-	return definition{spec: s, args: reflect.TypeFor[A](), admit: func(pool *session.Pool, raw []byte) ([]*session.Turn, handler, error) {
+	return defineOnCatalog(s, func(c *Catalog, in A) ([]*session.Turn, handler, error) { return queue(c.pool, in) })
+}
+
+// defineOnCatalog makes a tool that calls other tools.
+func defineOnCatalog[A any](s spec, queue func(*Catalog, A) ([]*session.Turn, handler, error)) definition {
+	return definition{spec: s, args: reflect.TypeFor[A](), admit: func(c *Catalog, raw []byte) ([]*session.Turn, handler, error) {
 		var in A
 		if err := schema.Decode(raw, &in); err != nil {
 			return nil, nil, err
 		}
-		return queue(pool, in)
+		return queue(c, in)
 	}}
 }
 
@@ -99,9 +103,14 @@ type Tool struct {
 }
 
 // List describes every tool.
-func List() []Tool {
+func List() []Tool { return describe(definitions()) }
+
+// List describes the tools that this catalog offers.
+func (c *Catalog) List() []Tool { return describe(c.tools) }
+
+func describe(definitions []definition) []Tool {
 	var tools []Tool
-	for _, d := range definitions() {
+	for _, d := range definitions {
 		tools = append(tools, Tool{
 			Name: d.Name, Description: d.Summary, Schema: schema.Of(d.args),
 			ReadOnly: d.Effect == reads, Destructive: d.Effect == mutates, Core: d.Core,
@@ -124,6 +133,20 @@ func New(settings config.Settings, workerExecutable string) (*Catalog, error) {
 	}
 	return &Catalog{pool: pool, tools: definitions()}, nil
 }
+
+// Fork returns a catalog for another client, with its own settings, sessions and secrets. It shares
+// browser processes with c, and ends when c does, if not before.
+func (c *Catalog) Fork(settings config.Settings) (*Catalog, error) {
+	pool, err := c.pool.Fork(settings)
+	if err != nil {
+		return nil, err
+	}
+	return &Catalog{pool: pool, tools: definitions()}, nil
+}
+
+// Redact hides the secrets that this catalog has resolved, and strips control characters. A front end
+// passes its own text through it; a reply has been.
+func (c *Catalog) Redact(text string) string { return clean(c.pool.Vault(), text) }
 
 // Close ends every session, and so every running call. It may be called again.
 func (c *Catalog) Close() error { return c.pool.Close() }

@@ -1,0 +1,42 @@
+package browser
+
+// The values of Options.Mode, beside the empty one, which launches.
+const (
+	// ModeAttach connects to a browser that is running: at CDPURL, or else the user's own.
+	ModeAttach = "attach"
+	// ModeApp starts a Chromium-based program with debugging, unless it answers at CDPURL already.
+	ModeApp = "app"
+)
+
+// The values of Options.Product.
+const (
+	Chromium = "chromium"
+	Chrome   = "chrome"
+	Edge     = "edge"
+	Brave    = "brave"
+	Vivaldi  = "vivaldi"
+)
+
+// Options say which browser sessions run in. Sessions with equal options can share one.
+type Options struct {
+	Mode string
+	// ExecutablePath is a path, or a name on PATH. It takes precedence over Product.
+	ExecutablePath string
+	// Product is empty for any.
+	Product string
+	// Args are an app's own arguments.
+	Args []string
+
+	Headless, NoSandbox, IgnoreHTTPSErrors, Stealth bool
+	// StartURL is what a session opens when its call names no address.
+	StartURL string
+
+	// Profile names a managed profile. UserDataDir is the operator's own folder in its place, or, when
+	// attaching, where DevToolsActivePort is. ProfileDirectory is a profile within UserDataDir.
+	Profile, UserDataDir, ProfileDirectory string
+
+	// CDPURL is a debugging endpoint on loopback.
+	CDPURL string
+	// Isolated gives each session a fresh context in an attached browser.
+	Isolated bool
+}

@@ -1,0 +1,3 @@
+package tool
+
+func exportTools() []definition { return nil }

@@ -1,0 +1,3 @@
+package tool
+
+func scriptTools() []definition { return nil }
