@@ -11,6 +11,7 @@ type Action struct {
 	Element
 	Value      *string  `json:"value,omitempty" max:"100000"`
 	Credential string   `json:"credential,omitempty" doc:"fill: a credential's name, in place of value"`
+	Compose    string   `json:"compose,omitempty" max:"4000" doc:"fill: what a model is to write"`
 	Key        string   `json:"key,omitempty" doc:"press: Enter, Control+a"`
 	Values     []string `json:"values,omitzero" doc:"select"`
 	Checked    *bool    `json:"checked,omitempty"`
@@ -50,7 +51,7 @@ func shapeOf(actionType string) shape {
 	case "click", "double_click", "hover":
 		return shape{[][]string{on}, []string{"button", "modifiers"}}
 	case "fill":
-		return shape{needs: [][]string{on, {"value", "credential"}}}
+		return shape{needs: [][]string{on, {"value", "credential", "compose"}}}
 	case "type":
 		return shape{[][]string{{"value"}}, on}
 	case "press":
@@ -84,6 +85,7 @@ func (a *Action) fields() []field {
 		{"modifiers", len(a.Modifiers) > 0}, {"direction", a.Direction != ""}, {"pixels", a.Pixels != nil},
 		{"target_ref", a.TargetRef != ""}, {"to", a.To != ""}, {"x", a.X != nil}, {"y", a.Y != nil},
 		{"files", a.Files != nil}, {"text", a.Text != ""}, {"ms", a.MS != nil}, {"url", a.URL != ""},
+		{"compose", a.Compose != ""},
 	}
 }
 

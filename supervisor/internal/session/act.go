@@ -76,6 +76,8 @@ func (s *Session) prepare(ctx context.Context, i int, args *ipc.ActArgs, reach p
 		action.URL, err = address(reach, action.URL)
 	case len(action.Files) > 0:
 		action.Files, err = s.stage(ctx, action.Files)
+	case action.Compose != "":
+		err = ipc.Errorf(ipc.InvalidArgument, "compose needs a model, and no provider is configured.").WithHint("Give a value, or set provider in the settings.")
 	case action.Credential != "":
 		var ref secret.Reference
 		if ref, err = s.pool.vault.Bind(action.Credential, bindings); err == nil && ref.IsSecret() {
