@@ -1,6 +1,7 @@
 // Package artifacts keeps what sessions produce: 0600 files in 0700 folders,
-// in a store with a size and an age limit. It must never write through a
-// symlink, overwrite a file, or remove a folder that is in use or not its own.
+// in a store with a size and an age limit or at a path that the user names. It
+// must never write through a symlink, overwrite a file that the user did not
+// name, or remove a folder that is in use or not its own.
 package artifacts
 
 import (
