@@ -7,6 +7,7 @@ import (
 
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/supervisor/internal/browser"
 )
 
 // Setup is what a call asks of a session. A zero field was not given.
@@ -15,6 +16,12 @@ type Setup struct {
 	Viewport             *ipc.Viewport
 	Device               *ipc.Emulation
 	ColorScheme, Dialogs string
+	// DeviceName is the call's word for Device.
+	DeviceName string
+	// Browser is a configured name. StorageState is a path.
+	Browser, Profile, StorageState string
+	// CurrentTab starts the session in the tab that the user of an attached browser has in front.
+	CurrentTab bool
 }
 
 // options are a Setup with the operator's settings filled in.
@@ -22,10 +29,14 @@ type options struct {
 	policy    policy.Policy
 	emulation ipc.Emulation
 	dialogs   string
+	device    string
+	browser   browser.Options
+	// url is where the session began, and storageState the file that it began with.
+	url, storageState string
 }
 
 func (p *Pool) resolve(setup Setup) (o options, err error) {
-	o = options{policy: p.settings.Policy, dialogs: cmp.Or(setup.Dialogs, "ask")}
+	o = options{policy: p.settings.Policy, dialogs: cmp.Or(setup.Dialogs, "ask"), device: setup.DeviceName, browser: p.settings.Browser, storageState: setup.StorageState}
 	o.emulation.Viewport = ipc.Viewport(p.settings.Viewport)
 	if setup.Device != nil {
 		o.emulation = *setup.Device
@@ -76,6 +87,7 @@ func (t *Turn) Open(ctx context.Context, setup Setup, url string) (ipc.Snapshot,
 	if err := t.reportLoss(); err != nil {
 		return ipc.Snapshot{}, err
 	}
+	o.url = url
 	s, err := t.start(ctx, o)
 	if err != nil {
 		return ipc.Snapshot{}, err
@@ -120,7 +132,11 @@ func (s *Session) reuse(ctx context.Context, setup Setup, asked options, url str
 	if err != nil {
 		return ipc.Snapshot{}, err
 	}
-	return Ask(ctx, s, ipc.OpNavigate, ipc.NavigateArgs{Action: "goto", URL: url})
+	snapshot, err := Ask(ctx, s, ipc.OpNavigate, ipc.NavigateArgs{Action: "goto", URL: url})
+	if err == nil {
+		s.recordNavigation(url)
+	}
+	return snapshot, err
 }
 
 func (t *Turn) start(ctx context.Context, o options) (*Session, error) {

@@ -29,6 +29,7 @@ type Session struct {
 	options options
 	folder  *artifacts.Folder
 	staging staging
+	record  recording
 	// holders counts the session's own life and the turn that uses it. The last closes the folder.
 	holders atomic.Int32
 

@@ -23,7 +23,7 @@ var open = defineQueued(spec{
 	Effect:  browses,
 	Core:    true,
 }, func(pool *session.Pool, in openArgs) (_ []*session.Turn, _ handler, err error) {
-	setup := session.Setup{Viewport: in.Viewport, ColorScheme: in.ColorScheme, Dialogs: in.Dialogs}
+	setup := session.Setup{Viewport: in.Viewport, ColorScheme: in.ColorScheme, Dialogs: in.Dialogs, DeviceName: in.Device}
 	if setup.AllowedOrigins, err = session.ParseOrigins(in.AllowedOrigins); err != nil {
 		return nil, nil, err
 	}

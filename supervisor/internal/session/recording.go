@@ -1,0 +1,5 @@
+package session
+
+type recording struct{}
+
+func (s *Session) recordNavigation(string) {}
