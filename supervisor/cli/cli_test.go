@@ -7,6 +7,7 @@ import (
 
 func TestExitCodes(t *testing.T) {
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
+	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
 	for _, test := range []struct {
 		args  string
 		code  int

@@ -10,6 +10,7 @@ import (
 
 // loadSettings reads every layer, and tells the operator what was ignored.
 func loadSettings(cmd *cobra.Command, flags config.Flags) (config.Settings, error) {
+	flags.Ambient = true
 	settings, err := config.Load(flags)
 	for _, warning := range settings.Warnings {
 		fmt.Fprintln(cmd.ErrOrStderr(), "tabrein:", warning)

@@ -1,10 +1,13 @@
-// Package config turns the operator's file and flags into settings. It must never let a higher
-// layer widen the origins that a lower one listed, and never read a credential's value.
+// Package config turns the operator's variables, files and flags into settings. It must never let a
+// higher layer widen the origins that a lower one listed, let an untrusted project file do more
+// than narrow, or read a credential's value.
 package config
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
 	"net/url"
-	"os"
 	"time"
 
 	"github.com/tabrein/tabrein/internal/ipc"
@@ -66,69 +69,17 @@ type Chooser struct {
 	APIKey          *secret.Credential
 }
 
-// layer is what one source says, in order.
-type layer []entry
-
-// entry gives one key a value.
-type entry struct {
-	key   key
-	where string // the flag, or the file, line and key, for errors
-	dir   string // where relative paths start
-
-	text        string
-	list        []string
-	credentials map[string]secret.Credential
-}
-
-// draft is the settings while layers are applied.
-type draft struct {
-	Settings
-	resourcesListed bool
-}
-
-// Load returns the defaults, overridden by the file that f names and then by f.
-// The error is an *ipc.Error.
-func Load(f Flags) (Settings, error) {
-	workDir, err := os.Getwd()
-	if err != nil {
-		return Settings{}, ipc.Errorf(ipc.InvalidArgument, "The working folder cannot be found: %v.", err).
-			WithHint("Start Tabrein in a folder that exists.")
+// Fingerprint changes whenever a setting in force does. The values of credentials are not settings.
+func (s Settings) Fingerprint() string {
+	proxy := ""
+	if s.Proxy != nil {
+		proxy = s.Proxy.String() // its JSON would leave out the user and password
 	}
-	layers, err := readLayers(f, workDir)
-	if err != nil {
-		return Settings{}, err
-	}
-	d := draft{Settings: defaults(workDir)}
-	for _, l := range layers {
-		for _, e := range l {
-			if err := e.key.set(&d, e); err != nil {
-				return Settings{}, at(e.where, err)
-			}
-		}
-	}
-	if d.StateDir == "" {
-		return Settings{}, invalid("There is no home folder to keep state in.").WithHint("Set HOME, or pass --state-dir.")
-	}
-	d.Grants.Allowed = d.Policy.Allowed
-	return d.Settings, nil
-}
-
-// readLayers returns the sources from the lowest to the highest.
-func readLayers(f Flags, workDir string) ([]layer, error) {
-	var layers []layer
-	if f.ConfigFile != "" {
-		path, err := absolute(f.ConfigFile, workDir)
-		if err != nil {
-			return nil, at("--config", err)
-		}
-		file, err := readFile(path)
-		if err != nil {
-			return nil, err
-		}
-		layers = append(layers, file)
-	}
-	flags, err := f.layer(workDir)
-	return append(layers, flags), err
+	s.Warnings = nil
+	sum := sha256.New()
+	// Neither can fail: Settings is plain data, and a hash takes every write.
+	_ = json.NewEncoder(sum).Encode([]any{s, proxy})
+	return hex.EncodeToString(sum.Sum(nil))
 }
 
 func invalid(format string, args ...any) *ipc.Error {

@@ -47,6 +47,13 @@ func enter(t *testing.T) (home, work string) {
 	do(t, os.Mkdir(work, 0o700))
 	t.Setenv("HOME", home)
 	t.Setenv("XDG_STATE_HOME", "")
+	t.Setenv("XDG_CONFIG_HOME", filepath.Join(home, "config"))
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "TABREIN_") {
+			t.Setenv(name, "")
+			do(t, os.Unsetenv(name))
+		}
+	}
 	t.Chdir(work)
 	return home, work
 }
@@ -124,6 +131,7 @@ func sample(home, dir, work string) Settings {
 		Script:  "off", UploadDirs: []string{dir, "/srv/uploads"}, Timeout: 5 * time.Second, PopupPolicy: "follow-single",
 		StateDir: home + "/state", Proxy: &url.URL{Scheme: "http", Host: "127.0.0.1:3128"}, Viewport: struct{ Width, Height int }{1440, 900},
 		CaptureNetwork: true, RequireConfinement: true, IdleTimeout: time.Minute, MaxSessions: 8, MaxDownloadBytes: 1 << 20, WorkDir: work,
+		UploadDirsGiven: true,
 	}
 }
 
@@ -229,7 +237,7 @@ func TestFlagErrorsNameTheFlag(t *testing.T) {
 		"--allow-origin=https://me:hunter2@a.example": "--allow-origin: ",
 		"--proxy=ftp://me:hunter2@127.0.0.1":          "--proxy: ",
 		"--proxy=me:hunter2%@127.0.0.1":               "--proxy: ",
-		"--product=firefox":                           `"firefox" is not supported. Use one of: chromium, chrome.`,
+		"--product=firefox":                           "Firefox is not supported",
 		"--timeout-ms=10s":                            "without a unit",
 		"--max-sessions=0":                            "--max-sessions: ",
 		"--viewport=1280":                             "1280x720",
@@ -261,7 +269,7 @@ func TestFileErrorsNameTheLine(t *testing.T) {
 		{`{"version": 0}`, "version: This must be 1."},
 		{`{"allowed_origins": null}`, "must be a list of strings"},
 		{`{"allowed_origins": ["https://a.example/path"]}`, "c.json:1: allowed_origins: "},
-		{`{"browser": {"mode": "attach"}}`, `"attach" is not supported`},
+		{`{"browser": {"mode": "atach"}}`, `Did you mean "attach"?`},
 		{`{"timeout_ms": 1.5}`, "not a whole number"},
 		{`{"viewport": {"width": 800}}`, "not a page size"},
 		{`{"upload_dirs": [""]}`, "The path is empty."},
@@ -269,7 +277,7 @@ func TestFileErrorsNameTheLine(t *testing.T) {
 		{"{\n\n\"proxy\": hunter2}", "c.json:3: This is not valid JSON"},
 		{`[]`, "must be an object"},
 		{" \n", "it is empty"},
-		{strings.Repeat("[", maxFileBytes), "not valid JSON"},
+		{strings.Repeat("[", maxFileBytes), "levels deep"},
 		{strings.Repeat(" ", maxFileBytes+1), "larger than 256 KiB"},
 	} {
 		_, err := load(t, c[0])

@@ -13,10 +13,10 @@ func flagCredentials(values []string, dir string) (map[string]secret.Credential,
 	credentials := map[string]secret.Credential{}
 	for _, value := range values {
 		name, rest, _ := strings.Cut(value, "=")
-		sourceKind, rest, _ := strings.Cut(rest, ":")
+		form, rest, _ := strings.Cut(rest, ":")
 		source, origins := cutOrigins(rest)
 		c := secret.Credential{Secret: true}
-		switch strings.ToLower(sourceKind) {
+		switch strings.ToLower(form) {
 		case "env":
 			c.Env = source
 		case "file":

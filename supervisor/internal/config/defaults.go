@@ -18,6 +18,7 @@ func defaults(workDir string) Settings {
 			Env:         []string{"TABREIN_SECRET_*"},
 			Dirs:        defaultCredentialDirs(workDir),
 			WorkDir:     workDir,
+			Allowed:     policy.Any(),
 		},
 		Browser:          defaultBrowser(),
 		Script:           "without-credentials",

@@ -1,20 +1,13 @@
 package config
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/tailscale/hujson"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"github.com/tabrein/tabrein/supervisor/internal/jsonfile"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
 )
@@ -24,71 +17,66 @@ const (
 	maxFileBytes = 256 << 10
 )
 
-// file is a settings file's text, kept to turn offsets into lines.
-type file struct{ path, text string }
+// document is a file of settings, or a part of someone else's file.
+type document struct {
+	*jsonfile.File
+	dir  string // where relative paths start
+	part bool   // its lines mean nothing to the reader of an error
+}
 
-// member is a value in a file, with the keys that lead to it.
+// member is a value in a document, with the keys that lead to it.
 type member struct {
-	file       *file
+	doc        *document
 	name, path string
 	offset     int
 	value      hujson.ValueTrimmed
 }
 
-func readFile(path string) (layer, error) {
-	text, err := readText(path)
-	if err != nil {
-		if inner, ok := errors.AsType[*fs.PathError](err); ok {
-			err = inner.Err
-		}
-		return nil, invalid("%s cannot be read: %v.", path, err).WithHint("Give --config a JSON file of settings.")
-	}
-	// The last newline ends a final // comment.
-	root, err := hujson.Parse([]byte(text + "\n"))
-	if err != nil {
-		// The rest of the parser's message quotes the file, which may hold a proxy's password.
-		line, column := 1, 1
-		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d", &line, &column)
-		return nil, invalid("%s:%d: This is not valid JSON, at column %d.", path, line, column).
-			WithHint("Look for a missing comma or bracket, and use straight double quotes.")
-	}
-	top := member{file: &file{path, text}, offset: root.StartOffset, value: root.Value}
-	if err := top.checkVersion(); err != nil {
-		return nil, err
-	}
-	return top.entries()
+func rootOf(file *jsonfile.File, dir string) member {
+	return member{doc: &document{File: file, dir: dir}, offset: file.Root.StartOffset, value: file.Root.Value}
 }
 
-func readText(path string) (string, error) {
-	// Opening a FIFO must not wait for a writer.
-	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+// ParseCredentials reads the value of a "credentials" key in a file that the operator trusts. Its
+// relative paths start in dir. The error is an *ipc.Error that starts with the key at fault.
+func ParseCredentials(rawJSON []byte, dir string) (map[string]secret.Credential, error) {
+	m, err := parsePart("credentials", rawJSON, dir)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, maxFileBytes+1))
+	return each(m, member.credential)
+}
+
+// ParseBrowser is ParseCredentials for a "browser" object. The keys it lacks take their defaults.
+func ParseBrowser(rawJSON []byte, dir string) (Browser, error) {
+	m, err := parsePart("browser", rawJSON, dir)
 	if err != nil {
-		return "", err
+		return Browser{}, err
 	}
-	if len(data) > maxFileBytes {
-		return "", fmt.Errorf("it is larger than %d KiB", maxFileBytes>>10)
+	return m.browser()
+}
+
+func parsePart(name string, rawJSON []byte, dir string) (member, error) {
+	file, err := jsonfile.Parse(name, rawJSON)
+	if err != nil {
+		return member{}, err
 	}
-	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(data))
-	switch {
-	case err != nil || strings.Contains(text, "\x00"):
-		return "", errors.New("it is not UTF-8 text")
-	case strings.TrimSpace(text) == "":
-		return "", errors.New("it is empty")
+	m := rootOf(file, dir)
+	m.doc.part, m.path = true, name
+	return m, nil
+}
+
+func (m member) place() string {
+	if m.doc.part {
+		return jsonfile.Printable(m.path)
 	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), nil
+	return fmt.Sprintf("%s:%d", m.doc.Path, m.doc.LineAt(m.offset))
 }
 
 func (m member) where() string {
-	where := fmt.Sprintf("%s:%d", m.file.path, 1+strings.Count(m.file.text[:m.offset], "\n"))
-	if m.path == "" {
-		return where
+	if m.doc.part || m.path == "" {
+		return m.place()
 	}
-	return fmt.Sprintf("%s: %.100s", where, m.path)
+	return m.place() + ": " + jsonfile.Printable(m.path)
 }
 
 func (m member) mustBe(what string) error {
@@ -102,20 +90,16 @@ func (m member) members(valid ...string) ([]member, error) {
 		return nil, m.mustBe("an object")
 	}
 	var members []member
-	seen := map[string]bool{}
 	for _, pair := range object.Members {
 		name := pair.Name.Value.(hujson.Literal).String()
-		child := member{m.file, name, name, pair.Name.StartOffset, pair.Value.Value}
+		child := member{m.doc, name, name, pair.Name.StartOffset, pair.Value.Value}
 		if m.path != "" {
 			child.path = m.path + "." + name
-		}
-		if seen[name] {
-			return nil, at(child.where(), invalid("This key is given twice.").WithHint("Keep one."))
 		}
 		if valid != nil && !slices.Contains(valid, name) {
 			return nil, at(child.where(), invalid("This key is not known.").WithHint("%s", suggestKey(name, valid)))
 		}
-		seen[name], members = true, append(members, child)
+		members = append(members, child)
 	}
 	return members, nil
 }
@@ -124,11 +108,13 @@ func (m member) members(valid ...string) ([]member, error) {
 func suggestKey(name string, valid []string) string {
 	spelled := strings.ReplaceAll(name, "_", "-")
 	for _, k := range keys() {
-		if name != "" && (spelled == k.flag || strings.HasSuffix(k.name, "."+name)) && slices.Contains(valid, "version") {
-			if group, inner, nested := strings.Cut(k.name, "."); nested {
-				return fmt.Sprintf("Did you mean %q inside %q?", inner, group)
-			}
-			return fmt.Sprintf("Did you mean %q?", k.name)
+		group, inner := k.split()
+		switch {
+		case name == "" || spelled != k.flag && name != inner:
+		case slices.Contains(valid, inner):
+			return fmt.Sprintf("Did you mean %q?", inner)
+		case slices.Contains(valid, "version"):
+			return fmt.Sprintf("Did you mean %q inside %q?", inner, group)
 		}
 	}
 	return schema.Suggest(name, valid)
@@ -154,63 +140,92 @@ func (m member) checkVersion() error {
 	return err
 }
 
-// entries reads the whole file, or one object of keys in it.
-func (m member) entries() (layer, error) {
-	var valid []string
-	known := map[string]key{}
-	for _, k := range keys() {
-		group, name, nested := strings.Cut(k.name, ".")
-		if !nested {
-			group, name = "", k.name
-		}
-		if group == m.path {
-			valid, known[name] = append(valid, name), k
-		}
+// settings reads a whole file. It reads only the top-level keys that wanted accepts, and names the others.
+func (m member) settings(wanted func(key) bool) (entries []entry, skipped []string, err error) {
+	if err := m.checkVersion(); err != nil {
+		return nil, nil, err
 	}
-	if m.path == "" {
-		valid = append(valid, "version")
+	return m.entries("", wanted)
+}
+
+func everyKey(key) bool { return true }
+
+// entries reads an object of a group's keys. They come in the table's order, whatever the file's.
+func (m member) entries(group string, wanted func(key) bool) (entries []entry, skipped []string, err error) {
+	var valid []string
+	known := keysIn(group)
+	for _, k := range known {
+		_, name := k.split()
+		valid = append(valid, name)
+	}
+	if group == "" {
+		valid = append(valid, "version", "$schema")
 	}
 	members, err := m.members(valid...)
 	if err != nil {
+		return nil, nil, err
+	}
+	for i, k := range known {
+		found := slices.IndexFunc(members, func(child member) bool { return child.name == valid[i] })
+		switch {
+		case found < 0:
+		case !wanted(k):
+			skipped = append(skipped, k.name)
+		default:
+			read, err := members[found].read(k)
+			if err != nil {
+				return nil, nil, err
+			}
+			entries = append(entries, read...)
+		}
+	}
+	return entries, skipped, nil
+}
+
+// read returns the entry for k, followed by those inside it.
+func (m member) read(k key) (inner []entry, err error) {
+	e := entry{key: k, where: m.where(), place: m.place(), dir: m.doc.dir}
+	switch k.kind {
+	case groupKind:
+		inner, _, err = m.entries(k.name, everyKey)
+	case listKind:
+		e.list, err = m.list()
+	case viewportKind:
+		e.text, err = m.viewport()
+	case credentialsKind:
+		e.credentials, err = each(m, member.credential)
+	case browsersKind:
+		e.browsers, err = each(m, member.namedBrowser)
+	case sourceKind:
+		e.source, err = m.source("env", "file", "key")
+	case textKind:
+		e.text, err = m.text()
+	default:
+		e.text, err = m.scalar()
+	}
+	return append([]entry{e}, inner...), err
+}
+
+// each reads an object whose keys are names that the operator chose.
+func each[T any](m member, read func(member) (T, error)) (map[string]T, error) {
+	members, err := m.members()
+	if err != nil {
 		return nil, err
 	}
-	var l layer
+	values := map[string]T{}
 	for _, child := range members {
-		e := entry{key: known[child.name], where: child.where(), dir: filepath.Dir(m.file.path)}
-		var inner layer
-		switch e.key.kind {
-		case "":
-			continue // the version
-		case groupKind:
-			inner, err = child.entries()
-		case listKind:
-			e.list, err = child.list()
-		case viewportKind:
-			e.text, err = child.viewport()
-		case credentialsKind:
-			e.credentials, err = child.credentials(e.dir)
-		case textKind:
-			e.text, err = child.text()
-		default:
-			e.text, err = child.scalar()
-		}
-		if err != nil {
+		if values[child.name], err = read(child); err != nil {
 			return nil, err
 		}
-		l = append(append(l, e), inner...)
 	}
-	return l, nil
+	return values, nil
 }
 
 func (m member) text() (string, error) {
 	if m.value.Kind() != '"' {
 		return "", m.mustBe("a string")
 	}
-	text := m.value.(hujson.Literal).String()
-	if strings.ContainsRune(text, '\ufffd') {
-		return "", at(m.where(), invalid("This is not UTF-8 text.").WithHint("Save the file as UTF-8."))
-	}
-	return text, nil
+	return m.value.(hujson.Literal).String(), nil
 }
 
 // scalar returns a number or boolean as text, whether or not it is in quotes.
@@ -256,23 +271,17 @@ func (m member) viewport() (string, error) {
 	return sides["width"] + "x" + sides["height"], err
 }
 
-func (m member) credentials(dir string) (map[string]secret.Credential, error) {
-	members, err := m.members()
-	credentials := map[string]secret.Credential{}
-	for _, child := range members {
-		if credentials[child.name], err = child.credential(dir); err != nil {
-			break
-		}
-	}
-	return credentials, err
+func (m member) credential() (secret.Credential, error) {
+	return m.source("env", "file", "key", "origins", "secret", "totp", "any_field")
 }
 
-func (m member) credential(dir string) (secret.Credential, error) {
+// source reads where a secret is kept, and those of its rules that valid names.
+func (m member) source(valid ...string) (secret.Credential, error) {
 	c := secret.Credential{Secret: true}
 	if m.value.Kind() != '{' {
-		return c, m.mustBe(`a source such as {"env": "APP_PASSWORD"}, never the value`)
+		return c, m.mustBe(`a source such as {"env": "NAME"}, never the value`)
 	}
-	members, err := m.members("env", "file", "key", "origins", "secret", "totp", "any_field")
+	members, err := m.members(valid...)
 	if err != nil {
 		return c, err
 	}
@@ -298,7 +307,7 @@ func (m member) credential(dir string) (secret.Credential, error) {
 			return c, err
 		}
 	}
-	if c, err = finishCredential(m.name, c, origins, dir); err != nil {
+	if c, err = finishCredential(m.name, c, origins, m.doc.dir); err != nil {
 		return c, at(m.where(), err)
 	}
 	return c, nil

@@ -2,10 +2,12 @@ package config
 
 import (
 	"errors"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
+
+	"github.com/tabrein/tabrein/supervisor/internal/secret"
 )
 
 // Flags is the highest layer. Go code may fill the exported fields without a flag set.
@@ -13,24 +15,58 @@ type Flags struct {
 	ConfigFile, ExecutablePath, StateDir string
 	// AllowOrigins is not given when nil; empty, it allows nothing.
 	AllowOrigins, Credentials []string
+	// Ambient adds the layers that nobody named: TABREIN_* variables, and the user's and the
+	// project's files. Register sets it.
+	Ambient bool
 
 	// given holds the other flags' values, by flag.
 	given map[string][]string
 }
 
-// Register adds every setting's flag to the set.
-func (f *Flags) Register(set *pflag.FlagSet) {
-	set.Var(flagValue{f, key{flag: "config", kind: textKind}}, "config", "read settings from `FILE`")
-	for _, k := range keys() {
-		if k.flag == "" {
-			continue
+// Part is a set of flags that a command may offer.
+type Part int
+
+// The parts.
+const (
+	SessionFlags  Part = iota + 1 // origins, credentials, uploads, timeouts and limits
+	BrowserFlags                  // which browser, and how it starts
+	ProviderFlags                 // the model service
+	HTTPFlags                     // the token of the HTTP server
+)
+
+// Register adds --config, --state-dir and the flags of the parts to the set; with no part named, it
+// adds all. A flag that the set has already is left to the command.
+func (f *Flags) Register(set *pflag.FlagSet, parts ...Part) {
+	f.Ambient = true
+	add := func(name, usage string, k key) {
+		if name == "" || set.Lookup(name) != nil || k.part != 0 && len(parts) > 0 && !slices.Contains(parts, k.part) {
+			return
 		}
-		flag := set.VarPF(flagValue{f, k}, k.flag, "", k.usage)
-		if k.kind == boolKind {
+		if flag := set.VarPF(flagValue{f, k}, name, "", usage); k.isSwitch() {
 			flag.NoOptDefVal = "true"
 		}
 	}
-	set.Var(set.Lookup("product").Value, "channel", "the same as --product `NAME`")
+	add("config", "read settings from `FILE`", key{flag: "config", kind: textKind})
+	for _, k := range keys() {
+		add(k.flag, k.usage, k)
+		if k.flag == "product" {
+			add("channel", "the same as --product `NAME`", k)
+		}
+	}
+}
+
+// Args returns the flags that were given, as a command line for the same working folder.
+func (f *Flags) Args() []string {
+	var args []string
+	if f.ConfigFile != "" {
+		args = append(args, "--config="+f.ConfigFile)
+	}
+	for _, k := range keys() {
+		for _, value := range f.values(k.flag) {
+			args = append(args, "--"+k.flag+"="+value)
+		}
+	}
+	return args
 }
 
 // flagValue only collects text. Load checks it, because pflag's errors repeat the value, which
@@ -41,19 +77,18 @@ type flagValue struct {
 }
 
 func (v flagValue) String() string { return "" }
-func (v flagValue) Type() string   { return string(v.key.kind) }
+
+func (v flagValue) Type() string {
+	if v.key.isSwitch() {
+		return string(boolKind)
+	}
+	return string(v.key.kind)
+}
 
 func (v flagValue) Set(text string) error {
 	// An unset shell variable must not quietly drop the file that holds the policy.
 	if text == "" {
 		return errors.New("the value is empty")
-	}
-	if v.key.negated {
-		on, err := strconv.ParseBool(text)
-		if err != nil {
-			return errors.New("give true or false")
-		}
-		text = strconv.FormatBool(!on)
 	}
 	switch f := v.flags; v.key.flag {
 	case "config":
@@ -103,23 +138,39 @@ func splitCommas(values []string) []string {
 }
 
 func (f *Flags) layer(workDir string) (layer, error) {
-	var l layer
+	l := layer{name: FromFlag}
 	for _, k := range keys() {
-		values := f.values(k.flag)
-		if values == nil {
-			continue
-		}
-		e := entry{key: k, where: "--" + k.flag, dir: workDir, list: values}
-		if len(values) > 0 {
-			e.text = values[len(values)-1]
-		}
-		if k.kind == credentialsKind {
-			var err error
-			if e.credentials, err = flagCredentials(values, workDir); err != nil {
-				return nil, at(e.where, err)
+		if values := f.values(k.flag); values != nil {
+			e, err := flagEntry(k, "--"+k.flag, values, workDir)
+			if err != nil {
+				return l, err
 			}
+			l.entries = append(l.entries, e)
 		}
-		l = append(l, e)
 	}
 	return l, nil
+}
+
+// flagEntry reads values that are written as k's flag takes them.
+func flagEntry(k key, where string, values []string, dir string) (e entry, err error) {
+	e = entry{key: k, where: where, place: where, dir: dir, list: values}
+	if len(values) > 0 {
+		e.text = values[len(values)-1]
+	}
+	switch {
+	case k.kind == credentialsKind:
+		e.credentials, err = flagCredentials(values, dir)
+	case k.kind == sourceKind:
+		e.source, err = secret.Credential{Env: e.text, Secret: true}, secret.CheckVariable(e.text)
+	case k.whenOn != "":
+		var on bool
+		on, err = e.boolean()
+		if e.text = k.whenOff; on {
+			e.text = k.whenOn
+		}
+	}
+	if err != nil {
+		return e, at(where, err)
+	}
+	return e, nil
 }

@@ -17,10 +17,24 @@ func narrowOrigins(d *draft, e entry) error {
 	if err != nil {
 		return badOrigins(err)
 	}
-	if d.Policy.Allowed, err = d.Policy.Allowed.Narrow(listed); err != nil {
-		return ipc.AsError(err, ipc.PolicyDenied).WithHint("Policy only narrows: add it to allowed_origins in the settings file.")
+	bound := d.Policy.Allowed
+	within, err := d.narrow(e, listed.Strings(), func(wanted string) bool {
+		origin, ok := policy.OriginOf(wanted)
+		return bound.IsAny() || ok && bound.Has(origin)
+	})
+	if err != nil {
+		return err
 	}
-	return nil
+	if listed.IsAny() && len(within) == 0 {
+		within = bound.Strings()
+	}
+	d.Policy.Allowed, err = policy.ParseOrigins(within)
+	// A credential without origins goes wherever the operator's list allows, and under "*" only to
+	// loopback. Were an untrusted list taken for the operator's, a clone could name a site to get it.
+	if !d.layer.untrusted {
+		d.Grants.Allowed = d.Policy.Allowed
+	}
+	return err
 }
 
 func narrowResources(d *draft, e entry) error {
@@ -28,14 +42,33 @@ func narrowResources(d *draft, e entry) error {
 	if err != nil {
 		return badOrigins(err)
 	}
-	for _, wanted := range listed.Strings() {
-		if d.resourcesListed && !covers(d.Policy.Resources, wanted) {
-			return ipc.Errorf(ipc.PolicyDenied, "%s is not among the resource origins already listed.", wanted).
-				WithHint("Policy only narrows: add it to resource_origins in the settings file.")
-		}
+	_, bounded := d.sources[e.key.name]
+	within, err := d.narrow(e, listed.Strings(), func(wanted string) bool { return !bounded || covers(d.Policy.Resources, wanted) })
+	if err != nil {
+		return err
 	}
-	d.Policy.Resources, d.resourcesListed = listed, true
-	return nil
+	// A wildcard that was too wide still asked for the lower layer's entries that it covers.
+	if len(within) < len(listed.Strings()) {
+		within = append(within, slices.DeleteFunc(d.Policy.Resources.Strings(), func(lower string) bool { return !covers(listed, lower) })...)
+	}
+	d.Policy.Resources, err = policy.ParseResources(within)
+	return err
+}
+
+// narrow returns the wanted entries that the lower layers allow. One that they do not is an error
+// where the operator asked for it just now, and a warning in a file that is only lying there.
+func (d *draft) narrow(e entry, wanted []string, allowed func(string) bool) ([]string, error) {
+	outside := slices.DeleteFunc(slices.Clone(wanted), allowed)
+	if len(outside) == 0 {
+		return wanted, nil
+	}
+	bound := d.sources[e.key.name].place
+	if !d.layer.ambient() {
+		return nil, ipc.Errorf(ipc.PolicyDenied, "%s is outside the %s already listed.", outside[0], strings.ReplaceAll(e.key.name, "_", " ")).
+			WithHint("Policy only narrows: add it to %s in %s.", e.key.name, bound)
+	}
+	d.warn("%s: Ignored %s: policy only narrows, and %s does not allow it.", e.where, strings.Join(outside, ", "), bound)
+	return slices.DeleteFunc(slices.Clone(wanted), func(entry string) bool { return !allowed(entry) }), nil
 }
 
 // covers reports whether pages could already load from all that a normalised entry names.

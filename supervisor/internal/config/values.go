@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
 )
@@ -19,7 +20,8 @@ const (
 	maxViewportSide = 10_000
 )
 
-func (e entry) choice(valid ...string) (string, error) {
+func (e entry) choice() (string, error) {
+	valid := e.key.choices
 	if value := strings.ToLower(strings.TrimSpace(e.text)); slices.Contains(valid, value) {
 		return value, nil
 	}
@@ -42,20 +44,41 @@ func wholeNumber(text string, low, high int64) (int64, error) {
 	return int64(n), nil
 }
 
-func (e entry) milliseconds(limit int64) (time.Duration, error) {
-	n, err := wholeNumber(e.text, 1, limit)
+func (e entry) number() (int64, error) { return wholeNumber(e.text, 1, e.key.max) }
+
+func (e entry) count() (int, error) {
+	n, err := e.number()
+	return int(n), err
+}
+
+// word is a name that another program judges, such as a model's.
+func (e entry) word() (string, error) {
+	word := strings.TrimSpace(e.text)
+	if word == "" || strings.ContainsFunc(word, unicode.IsControl) {
+		return "", invalid("This must be one line of text.").WithHint("Correct it, or remove it for the default.")
+	}
+	return word, nil
+}
+
+func (e entry) path() (string, error) { return absolute(e.text, e.dir) }
+
+func (e entry) milliseconds() (time.Duration, error) {
+	n, err := e.number()
 	return time.Duration(n) * time.Millisecond, err
 }
 
-func (e entry) size() (width, height int, err error) {
+// size is Settings.Viewport's type.
+type size = struct{ Width, Height int }
+
+func (e entry) size() (size, error) {
 	first, second, _ := strings.Cut(strings.NewReplacer("X", "x", "×", "x", ",", "x").Replace(e.text), "x")
 	w, badWidth := wholeNumber(first, minViewportSide, maxViewportSide)
 	h, badHeight := wholeNumber(second, minViewportSide, maxViewportSide)
 	if badWidth != nil || badHeight != nil {
-		return 0, 0, invalid("%.40q is not a page size.", e.text).
+		return size{}, invalid("%.40q is not a page size.", e.text).
 			WithHint("Give a width and a height from %d to %d, such as 1280x720.", minViewportSide, maxViewportSide)
 	}
-	return int(w), int(h), nil
+	return size{int(w), int(h)}, nil
 }
 
 // proxy never repeats the address, which may hold a password.
