@@ -137,6 +137,7 @@ type ActArgs struct {
 	// SecretSteps are the steps whose credential is a secret, so that its field is never read.
 	SecretSteps []int
 	Progress    bool // call HostProgress after each step
+	Announce    bool // call HostAnnounce before an input that may change something
 }
 
 // A step's Status, and what it may have changed.

@@ -1,10 +1,25 @@
 package ipc
 
+// The Types of a Mutation that is no step of a batch.
+const (
+	MutationOfDialog   = "dialog" // Name is the dialog's message, if one is known to be open
+	MutationOfEvaluate = "evaluate"
+)
+
+// Announcement is a worker's word on the input that it is about to send.
+type Announcement struct {
+	Step            int
+	Frame           string // the browser's id of the one that holds the control
+	URL, Role, Name string
+	Form            *Form
+	Enter           bool
+}
+
 // Mutation is a step that is about to send input which may change something. Its words come from the page.
 type Mutation struct {
 	Step int    // index in the running batch
 	Type string // the action's
-	Key  string // of a press
+	Key  string // of a press; Enter for a type that has a newline
 	URL  string // of the top page
 	// Role and Name are those of the control that gets the input, or that it would trigger.
 	Role, Name string

@@ -32,6 +32,7 @@ var (
 var (
 	HostFillCredential = Op[CredentialField, None]{"fill_credential"}
 	HostLocateSecrets  = Op[[]string, [][][2]int]{"locate_secrets"} // byte ranges, per text
+	HostAnnounce       = Op[Announcement, None]{"announce"}
 	HostProgress       = Op[Progress, None]{"progress"}
 	HostHoldsSecrets   = Op[None, bool]{"holds_secrets"} // if not, pictures need no masking
 )

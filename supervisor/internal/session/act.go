@@ -3,10 +3,12 @@ package session
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/internal/stopwatch"
 	"github.com/tabrein/tabrein/supervisor/internal/gate"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
 )
@@ -18,14 +20,21 @@ type Batch struct {
 	Credentials    map[string]secret.Binding
 	// Progress, unless nil, hears how many steps are done.
 	Progress func(done int)
+	// BeforeMutation, unless nil, must agree before a step sends input that may change something.
+	BeforeMutation func(context.Context, ipc.Mutation) error
 }
 
 // running is what the worker's callbacks may use while a batch runs.
 type running struct {
-	ctx         context.Context
-	credentials map[int]secret.Reference // by step; each is removed as it is used
-	progress    func(int)
-	done, steps int
+	ctx            context.Context
+	credentials    map[int]secret.Reference // by step; each is removed as it is used
+	progress       func(int)
+	done           int
+	actions        []ipc.Action // as the caller gave them
+	watch          *stopwatch.Watch
+	beforeMutation func(context.Context, ipc.Mutation) error
+	step           int            // the latest that has called back
+	asked          map[string]int // its calls, by operation
 }
 
 // Act checks the whole batch and then runs it. With an error, the result has the steps if they ran.
@@ -35,12 +44,19 @@ func (s *Session) Act(ctx context.Context, b Batch) (ipc.Batch, error) {
 		return ipc.Batch{}, err
 	}
 	args := b.Args
-	args.Progress = b.Progress != nil
+	args.Actions = slices.Clone(args.Actions)
+	args.Progress, args.Announce = b.Progress != nil, b.BeforeMutation != nil
 	var grant gate.Grant
 	if !reach.Allowed.Equal(s.options.policy.Allowed) {
 		grant.Allowed, args.AllowedOrigins = &reach.Allowed, reach.Allowed.Strings()
 	}
-	run := &running{ctx: ctx, credentials: map[int]secret.Reference{}, progress: b.Progress, steps: len(args.Actions)}
+	ctx, watch := stopwatch.Attach(ctx)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel() // ends a callback that has outlived its worker
+	run := &running{
+		ctx: ctx, credentials: map[int]secret.Reference{}, progress: b.Progress, actions: b.Args.Actions,
+		watch: watch, beforeMutation: b.BeforeMutation, asked: map[string]int{},
+	}
 	staged := s.staging.mark()
 	for i := range args.Actions {
 		if err := s.prepare(ctx, i, &args, reach, b.Credentials, run); err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/internal/stopwatch"
 	"github.com/tabrein/tabrein/supervisor/internal/gate"
 )
 
@@ -36,7 +37,7 @@ func AskWithin[A, R any](ctx context.Context, s *Session, op ipc.Op[A, R], args 
 // ask returns, beside the worker's answer, the reason if that must not be released.
 func ask[A, R any](ctx context.Context, s *Session, op ipc.Op[A, R], args A, wait time.Duration) (result R, withheld *ipc.Error, err error) {
 	budget := wait + s.Timeout() + overrun
-	limited, cancel := context.WithTimeout(ctx, budget)
+	limited, cancel := stopwatch.WithTimeout(ctx, budget, context.DeadlineExceeded)
 	defer cancel()
 	result, resp, err := ipc.Call(limited, s.worker.Call, op, args)
 	if s.broken() {

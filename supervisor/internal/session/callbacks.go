@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/gate"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
 )
 
@@ -11,6 +12,7 @@ import (
 func (s *Session) callbackTable() ipc.Table {
 	table := ipc.Table{}
 	ipc.Handle(table, ipc.HostFillCredential, s.fillCredential)
+	ipc.Handle(table, ipc.HostAnnounce, s.announce)
 	ipc.Handle(table, ipc.HostProgress, s.reportProgress)
 	ipc.Handle(table, ipc.HostHoldsSecrets, func(context.Context, ipc.None) (bool, error) {
 		return s.pool.vault.Active(), nil
@@ -28,7 +30,7 @@ func (s *Session) callbackTable() ipc.Table {
 func (s *Session) reportProgress(_ context.Context, p ipc.Progress) (ipc.None, error) {
 	s.mu.Lock()
 	run := s.batch
-	advanced := run != nil && run.progress != nil && p.Done > run.done && p.Done <= run.steps
+	advanced := run != nil && run.progress != nil && p.Done > run.done && p.Done <= len(run.actions)
 	if advanced {
 		run.done = p.Done
 	}
@@ -37,6 +39,43 @@ func (s *Session) reportProgress(_ context.Context, p ipc.Progress) (ipc.None, e
 		run.progress(p.Done)
 	}
 	return ipc.None{}, nil
+}
+
+// enterStep admits a callback for a step of the running batch, unless a later step has begun. It
+// returns the step as the caller gave it, and how often it has made this callback before.
+func (s *Session) enterStep(step int, op string) (run *running, action ipc.Action, asked int, err error) {
+	s.mu.Lock()
+	run = s.batch
+	if run == nil || step < max(run.step, run.done) || step >= len(run.actions) {
+		s.mu.Unlock()
+		return nil, action, 0, s.refuseCallback(op)
+	}
+	defer s.mu.Unlock()
+	if step > run.step {
+		run.step = step
+		clear(run.asked)
+	}
+	run.asked[op]++
+	return run, run.actions[step], run.asked[op] - 1, nil
+}
+
+func (s *Session) refuseCallback(op string) error {
+	s.note(op, string(ipc.PolicyDenied), "no such step")
+	return ipc.Errorf(ipc.PolicyDenied, "No running step may ask to %s.", op).WithHint("Call tab_act again.")
+}
+
+// mayTell holds what a callback carries from a page to the rule for replies.
+func (s *Session) mayTell(url string, frames ...string) error {
+	reach := s.port.Policy()
+	decision := s.port.MayRead(frames)
+	if decision.Allow {
+		decision = gate.MayShow(reach, url)
+	}
+	if decision.Allow {
+		return nil
+	}
+	s.note("read", "withheld", decision.Reason)
+	return ipc.Errorf(ipc.OriginBlocked, "The page's content is withheld: %s.", decision.Reason).WithHint("Navigate or switch to a page within %s.", listed(reach.Allowed))
 }
 
 // claimCredential hands out a step's credential, once.

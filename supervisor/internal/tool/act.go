@@ -37,7 +37,7 @@ var act = define(spec{
 }, func(ctx context.Context, s *session.Session, in actArgs) (_ actResult, err error) {
 	batch := session.Batch{
 		Args:        ipc.ActArgs{Actions: in.Actions, SnapshotID: in.SnapshotID, IncludeSnapshot: in.IncludeSnapshot, TimeoutMS: defaultBatchTimeoutMS},
-		Credentials: in.Credentials,
+		Credentials: in.Credentials, BeforeMutation: beforeMutation(ctx),
 	}
 	if in.TimeoutMS != nil {
 		batch.Args.TimeoutMS = *in.TimeoutMS

@@ -16,11 +16,31 @@ type Options struct {
 	Text, JSON bool
 	// Progress, unless nil, hears of a batch's steps as they finish.
 	Progress func(done, total int)
-	// BeforeMutation, unless nil, must agree before a step of a batch sends input. Its error fails the step.
+	// BeforeMutation, unless nil, must agree before a step of a batch sends input that may change
+	// something, a dialog is accepted or a script runs in the page. Its error fails the step or call.
+	// It may take its time, which no limit counts, but must not wait for a call of the same session.
+	// A step calls it again if its input would now reach another control.
 	BeforeMutation func(context.Context, ipc.Mutation) error
 }
 
-type progressKey struct{}
+type (
+	progressKey struct{}
+	mutationKey struct{}
+)
+
+// beforeMutation returns the call's Options.BeforeMutation, or that of the call which made it.
+func beforeMutation(ctx context.Context) func(context.Context, ipc.Mutation) error {
+	hook, _ := ctx.Value(mutationKey{}).(func(context.Context, ipc.Mutation) error)
+	return hook
+}
+
+// announce asks before a change that is no step of a batch.
+func announce(ctx context.Context, s *session.Session, kind string) error {
+	if hook := beforeMutation(ctx); hook != nil {
+		return hook(ctx, s.Mutation(kind))
+	}
+	return nil
+}
 
 // Call is a call that has its place in its session's queue. It must be run, once.
 type Call struct {
@@ -49,6 +69,12 @@ func (c *Catalog) Admit(name string, args []byte) *Call {
 func (c *Call) Run(ctx context.Context, o Options) (reply Reply) {
 	if o.Progress != nil {
 		ctx = context.WithValue(ctx, progressKey{}, o.Progress)
+	}
+	if hook := o.BeforeMutation; hook != nil {
+		// A batch calls it from another goroutine.
+		ctx = context.WithValue(ctx, mutationKey{}, func(ctx context.Context, m ipc.Mutation) error {
+			return guarded(func() error { return hook(ctx, m) })
+		})
 	}
 	vault := c.catalog.pool.Vault()
 	if err := guarded(func() error {

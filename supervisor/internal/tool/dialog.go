@@ -17,6 +17,11 @@ var dialog = define(spec{
 	Summary: "Answer the open confirm or prompt, or else the next.",
 	Effect:  mutates,
 }, func(ctx context.Context, s *session.Session, in dialogArgs) (dialogResult, error) {
+	if in.Action == "accept" {
+		if err := announce(ctx, s, ipc.MutationOfDialog); err != nil {
+			return dialogResult{}, err
+		}
+	}
 	answer, err := session.Ask(ctx, s, ipc.OpDialog, in.DialogArgs)
 	return dialogResult{Action: in.Action, DialogAnswer: answer}, err
 })

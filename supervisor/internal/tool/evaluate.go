@@ -23,6 +23,9 @@ var evaluate = define(spec{
 	if err := s.BeginScript(); err != nil {
 		return evaluateResult{}, err
 	}
+	if err := announce(ctx, s, ipc.MutationOfEvaluate); err != nil {
+		return evaluateResult{}, err
+	}
 	wait := s.Timeout()
 	if in.TimeoutMS != nil {
 		wait = time.Duration(*in.TimeoutMS) * time.Millisecond

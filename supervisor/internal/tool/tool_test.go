@@ -17,9 +17,13 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
+	"github.com/tabrein/tabrein/worker"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	worker.Serve()
+	goleak.VerifyTestMain(m)
+}
 
 const testSecret = `c0rrect  horse @&"/`
 

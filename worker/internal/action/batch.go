@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/stopwatch"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -52,7 +53,8 @@ func (a *Actor) Act(ctx context.Context, args ipc.ActArgs) (ipc.Batch, error) {
 	clear(a.filled)
 
 	budget := time.Duration(args.TimeoutMS) * time.Millisecond
-	running, cancel := context.WithTimeoutCause(ctx, budget, ipc.Errorf(ipc.BatchTimeout, "The batch used up its %s.", budget).
+	running, watch := stopwatch.Attach(ctx)
+	running, cancel := stopwatch.WithTimeout(running, budget, ipc.Errorf(ipc.BatchTimeout, "The batch used up its %s.", budget).
 		WithHint("Look at the page, then send the remaining steps; timeout_ms goes to 60000."))
 	defer cancel()
 
@@ -61,7 +63,7 @@ func (a *Actor) Act(ctx context.Context, args ipc.ActArgs) (ipc.Batch, error) {
 	var looking observe.Looking
 	var failure *ipc.Error
 	for i, action := range args.Actions {
-		s := &step{Actor: a, Action: action, readShare: readBytes / max(reads, 1), result: ipc.Step{Index: i, Type: action.Type, Status: ipc.StatusSkipped, Mutation: ipc.MutationNone}}
+		s := &step{Actor: a, Action: action, watch: watch, announces: args.Announce, readShare: readBytes / max(reads, 1), result: ipc.Step{Index: i, Type: action.Type, Status: ipc.StatusSkipped, Mutation: ipc.MutationNone}}
 		if failure == nil && !batch.Replan {
 			s.isLast, s.isSecret, s.looking, s.batch = i == len(args.Actions)-1, slices.Contains(args.SecretSteps, i), &looking, &batch
 			s.result.Status = ipc.StatusDone

@@ -7,42 +7,64 @@ import (
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
-// blind sends an input that names no element: to a point, or with none to the focus.
-func (s *step) blind(ctx context.Context, at *point, input func(context.Context) error) error {
+// blind sends an input that names no element: to a point, or with none to the focus. One that is
+// announced gets a guard, for the control that was announced.
+func (s *step) blind(ctx context.Context, at *point, what effect, input func(context.Context) error) error {
 	var since time.Time
-	var frame *page.Frame
+	var to landing
 	err := s.retry(ctx, func(ctx context.Context) (err error) {
 		since = time.Now()
-		if frame, err = s.receiver(ctx, at); err != nil {
+		if to, err = s.receiver(ctx, at); err != nil {
 			return err
 		}
-		return s.unguarded(func() error { return input(ctx) })
+		if !s.announces || what == harmless {
+			return s.unguarded(func() error { return input(ctx) })
+		}
+		subject, err := s.announce(ctx, to.doc, what, "blindRecipient", map[string]any{"at": to.at})
+		if err != nil {
+			return err
+		}
+		kind := "keys"
+		if at != nil {
+			kind = "pointer"
+		}
+		since = time.Now()
+		if err := page.Do(ctx, to.doc, "guardRecipient", map[string]any{"subject": subject, "input": kind}); err != nil {
+			return err
+		}
+		return s.send(ctx, to.doc, kind, input)
 	})
 	if err != nil {
 		return err
 	}
-	return s.settle(ctx, frame, since, 0)
+	return s.settle(ctx, to.doc.Frame, since, 0)
 }
 
-// receiver finds the frame that such an input goes to, which must be one that may be acted in.
-func (s *step) receiver(ctx context.Context, at *point) (*page.Frame, error) {
+// landing is where such an input arrives.
+type landing struct {
+	doc *page.Document
+	at  *point
+}
+
+// receiver finds the document that such an input goes to, which must be one that may be acted in.
+func (s *step) receiver(ctx context.Context, at *point) (landing, error) {
 	for frame := s.tab.Main(); ; {
 		doc, err := frame.Document(ctx)
 		if err == nil {
 			err = doc.Reveal(ctx)
 		}
 		if err != nil {
-			return nil, err
+			return landing{}, err
 		}
 		inner, err := page.Call[struct {
 			Frame string `json:"frame"`
 			At    *point `json:"at"`
 		}](ctx, doc, "beginBlindInput", at)
 		if err != nil || inner.Frame == "" {
-			return frame, err
+			return landing{doc: doc, at: at}, err
 		}
 		if frame, err = s.tab.Frame(inner.Frame); err != nil {
-			return nil, page.ErrDocumentGone
+			return landing{}, page.ErrDocumentGone
 		}
 		at = inner.At
 	}
@@ -50,5 +72,5 @@ func (s *step) receiver(ctx context.Context, at *point) (*page.Frame, error) {
 
 func (s *step) clickAt(ctx context.Context) error {
 	at := point{*s.X, *s.Y}
-	return s.blind(ctx, &at, func(ctx context.Context) error { return s.clicks(ctx, at, 1) })
+	return s.blind(ctx, &at, clicking, func(ctx context.Context) error { return s.clicks(ctx, at, 1) })
 }

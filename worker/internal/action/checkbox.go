@@ -22,7 +22,7 @@ func (s *step) check(ctx context.Context) error {
 	// A box that is half checked may need two clicks.
 	for first := true; ; first = false {
 		var box checkbox
-		acted, err := s.input(ctx, observe.UseCheck, func(ctx context.Context, subject observe.Subject) (err error) {
+		acted, err := s.input(ctx, observe.UseCheck, editing, func(ctx context.Context, subject observe.Subject) (err error) {
 			if box, err = page.Call[checkbox](ctx, subject.Doc, "prepareCheck", subject); err != nil || box.State == want {
 				return err
 			}

@@ -27,7 +27,7 @@ type option struct {
 
 func (s *step) choose(ctx context.Context) error {
 	var how choice
-	acted, err := s.input(ctx, observe.UseSelect, func(ctx context.Context, subject observe.Subject) (err error) {
+	acted, err := s.input(ctx, observe.UseSelect, editing, func(ctx context.Context, subject observe.Subject) (err error) {
 		if err := s.requireFrameUncovered(ctx, subject); err != nil {
 			return err
 		}
@@ -118,7 +118,7 @@ func (s *step) closeList(ctx context.Context, doc *page.Document) error {
 		if !open || err != nil {
 			return err
 		}
-		if err := s.blind(ctx, nil, func(ctx context.Context) error { return s.strikeNamed(ctx, name) }); err != nil {
+		if err := s.blind(ctx, nil, harmless, func(ctx context.Context) error { return s.strikeNamed(ctx, name) }); err != nil {
 			return err
 		}
 	}
@@ -127,18 +127,10 @@ func (s *step) closeList(ctx context.Context, doc *page.Document) error {
 
 // part runs one of the several inputs of a step, and waits for what it started.
 func (s *step) part(ctx context.Context, doc *page.Document, attempt func(context.Context) error) error {
-	// The retry loop must see whether this input, not an earlier one, was sent.
-	earlier := s.result.Mutation
-	s.result.Mutation = ipc.MutationNone
-	s.isPart = earlier != ipc.MutationNone
 	since := time.Now()
-	err := s.retry(ctx, attempt)
-	if s.result.Mutation == ipc.MutationNone {
-		s.result.Mutation = earlier
+	if wasSent, err := s.piece(func() error { return s.retry(ctx, attempt) }); err != nil || !wasSent {
 		return err
 	}
-	if err != nil {
-		return err
-	}
+	s.result.Note = "" // A list may well remove an option as it is pressed.
 	return s.settle(ctx, doc.Frame, since, 0)
 }

@@ -24,7 +24,7 @@ const (
 func (s *step) drag(ctx context.Context) error {
 	cdp.Post(s.tab.Session(), input.SetInterceptDrags, input.SetInterceptDragsParams{Enabled: true})
 	defer cdp.Post(s.tab.Session(), input.SetInterceptDrags, input.SetInterceptDragsParams{})
-	_, err := s.input(ctx, observe.UseText, func(ctx context.Context, subject observe.Subject) error {
+	_, err := s.input(ctx, observe.UseText, editing, func(ctx context.Context, subject observe.Subject) error {
 		// The destination is looked at first, so that a missing one fails before anything is picked up.
 		destination, to, err := s.destination(ctx)
 		if err != nil {

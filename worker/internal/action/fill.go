@@ -14,11 +14,11 @@ import (
 
 func (s *step) fill(ctx context.Context) error {
 	if s.Credential != "" {
-		_, err := s.input(ctx, observe.UseFill, s.fillCredential)
+		_, err := s.input(ctx, observe.UseFill, editing, s.fillCredential)
 		return err
 	}
 	value := strings.ReplaceAll(*s.Value, "\r\n", "\n")
-	acted, err := s.input(ctx, observe.UseFill, func(ctx context.Context, subject observe.Subject) error { return s.fillWith(ctx, subject, value) })
+	acted, err := s.input(ctx, observe.UseFill, editing, func(ctx context.Context, subject observe.Subject) error { return s.fillWith(ctx, subject, value) })
 	if err != nil {
 		return err
 	}

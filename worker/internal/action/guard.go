@@ -81,7 +81,7 @@ func (s *step) send(ctx context.Context, doc *page.Document, kind string, input 
 	if closed := context.Cause(ctx); err != nil && ipc.HasCode(closed, ipc.TabNotFound) {
 		return closed
 	}
-	if errors.Is(err, page.ErrDocumentGone) && s.Type == "type" {
+	if errors.Is(err, page.ErrDocumentGone) && s.isTyping {
 		v, err = verdict{Landed: true}, nil // Its last key sent the form.
 	}
 	if errors.Is(err, page.ErrDocumentGone) {
@@ -90,15 +90,13 @@ func (s *step) send(ctx context.Context, doc *page.Document, kind string, input 
 	if err != nil {
 		return err
 	}
-	if v.Stopped == nil && (!v.Landed || s.Type == "type") {
+	if v.Stopped == nil && (!v.Landed || s.isTyping) {
 		v.Stopped = g.swallowedElsewhere(ctx)
 	}
 	switch {
 	case v.Stopped == nil && v.Landed:
 		s.sent()
-		if s.Type != "select" {
-			s.result.Note = v.Note
-		}
+		s.result.Note = v.Note
 		return nil
 	case v.Stopped == nil:
 		return ipc.Errorf(ipc.ActionFailed, "The element saw no input; something that may not be read lies over it, or has the focus.").WithHint("Look at the page before you repeat this.")

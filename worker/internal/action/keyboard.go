@@ -91,22 +91,49 @@ func (s *step) typeText(ctx context.Context) error {
 	if *s.Value == "" {
 		return nil
 	}
-	if !s.Named() {
-		return s.blind(ctx, nil, keys)
+	s.isTyping = true
+	switch {
+	case !s.Named() && s.announces:
+		return s.typeInPieces(ctx, strings.ReplaceAll(*s.Value, "\r\n", "\n"))
+	case !s.Named():
+		return s.blind(ctx, nil, editing, keys)
 	}
-	_, err := s.input(ctx, observe.UseFill, func(ctx context.Context, subject observe.Subject) error {
+	_, err := s.input(ctx, observe.UseFill, effectOfTyping(*s.Value), func(ctx context.Context, subject observe.Subject) error {
 		return s.keysInto(ctx, subject, false, keys)
 	})
 	return err
 }
 
+// typeInPieces types into the focus. Tabs and newlines move it or operate what has it, so each is
+// a piece of its own, and what follows is announced anew.
+func (s *step) typeInPieces(ctx context.Context, text string) error {
+	for text != "" {
+		end := strings.IndexAny(text, "\t\r\n")
+		if end < 0 {
+			end = len(text)
+		}
+		keys := text[:max(end, 1)]
+		if _, err := s.piece(func() error {
+			return s.blind(ctx, nil, effectOfTyping(text), func(ctx context.Context) error { return s.typeKeys(ctx, keys) })
+		}); err != nil {
+			return err
+		}
+		text = text[len(keys):]
+	}
+	return nil
+}
+
 func (s *step) press(ctx context.Context) error {
 	s.looking.Focus, s.looking.Scrolled = true, true
-	keys := func(ctx context.Context) error { return s.strikeNamed(ctx, s.Key) }
-	if !s.Named() {
-		return s.blind(ctx, nil, keys)
+	pressed, invalid := parseChord(s.Key)
+	if invalid != nil {
+		return invalid
 	}
-	_, err := s.input(ctx, observe.UseAny, func(ctx context.Context, subject observe.Subject) error {
+	keys := func(ctx context.Context) error { return s.strike(ctx, pressed) }
+	if !s.Named() {
+		return s.blind(ctx, nil, pressed.effect(), keys)
+	}
+	_, err := s.input(ctx, observe.UseAny, pressed.effect(), func(ctx context.Context, subject observe.Subject) error {
 		return s.keysInto(ctx, subject, true, keys)
 	})
 	return err

@@ -111,11 +111,14 @@ func (s *step) clickOn(ctx context.Context, subject observe.Subject, gesture str
 
 // input runs attempt on the step's element until it succeeds or fails for good, and waits for what
 // its input started.
-func (s *step) input(ctx context.Context, use observe.Use, attempt func(context.Context, observe.Subject) error) (observe.Subject, error) {
+func (s *step) input(ctx context.Context, use observe.Use, what effect, attempt func(context.Context, observe.Subject) error) (observe.Subject, error) {
 	var acted observe.Subject
 	var since time.Time
 	err := s.retry(ctx, func(ctx context.Context) error {
 		subject, err := s.locate(ctx, use)
+		if err == nil && s.announces && what != harmless {
+			_, err = s.announce(ctx, subject.Doc, what, "recipientOf", map[string]any{"subject": subject, "use": use})
+		}
 		if err != nil {
 			return err
 		}
@@ -133,12 +136,12 @@ func (s *step) click(ctx context.Context) error {
 	if s.Type == "double_click" || s.Button == "right" {
 		use = observe.UseText // Cells and labels answer these without being controls.
 	}
-	_, err := s.input(ctx, use, func(ctx context.Context, subject observe.Subject) error { return s.clickOn(ctx, subject, s.Type) })
+	_, err := s.input(ctx, use, clicking, func(ctx context.Context, subject observe.Subject) error { return s.clickOn(ctx, subject, s.Type) })
 	return err
 }
 
 func (s *step) hover(ctx context.Context) error {
-	_, err := s.input(ctx, observe.UseText, func(ctx context.Context, subject observe.Subject) error {
+	_, err := s.input(ctx, observe.UseText, harmless, func(ctx context.Context, subject observe.Subject) error {
 		at, err := s.aim(ctx, subject, "hover")
 		if err != nil {
 			return err

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/stopwatch"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -16,12 +17,23 @@ const (
 	longestPause     = 100 * time.Millisecond
 )
 
-// retry is the one loop in which every action waits. An attempt that fails with a page.Passing
-// error has changed nothing and is made again; the last such reason becomes the step's error.
+// manner says how a step waits.
+type manner struct {
+	insists   bool // an element that is absent is looked for until the step's limit
+	onlyLooks bool // its failure need not say that nothing was done
+}
+
+// retry waits as a step does that sends input.
 func (s *step) retry(ctx context.Context, attempt func(context.Context) error) error {
-	start := time.Now()
+	return s.retryAs(ctx, manner{}, attempt)
+}
+
+// retryAs is the one loop in which every action waits. An attempt that fails with a page.Passing
+// error has changed nothing and is made again; the last such reason becomes the step's error.
+func (s *step) retryAs(ctx context.Context, how manner, attempt func(context.Context) error) error {
+	start := s.watch.Now()
 	lastBusy := start
-	ctx, cancel := s.tab.Use(ctx, s.limit+answerGrace)
+	ctx, cancel := stopwatch.WithTimeout(ctx, s.limit+answerGrace, page.Unresponsive(s.limit+answerGrace))
 	defer cancel()
 	var reason *ipc.Error
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
@@ -48,17 +60,17 @@ func (s *step) retry(ctx context.Context, attempt func(context.Context) error) e
 				quietFor = searchAfterQuiet
 			}
 			if s.isBusy(ctx) {
-				lastBusy = time.Now()
-			} else if time.Since(lastBusy) >= quietFor && s.TimeoutMS == nil && (s.Type != "wait" || reason.Code != ipc.NotFound) {
-				return s.gaveUp(reason)
+				lastBusy = s.watch.Now()
+			} else if s.watch.Since(lastBusy) >= quietFor && s.TimeoutMS == nil && (!how.insists || reason.Code != ipc.NotFound) {
+				return s.gaveUp(how, reason)
 			}
 		} else {
-			lastBusy = time.Now()
+			lastBusy = s.watch.Now()
 		}
-		if time.Since(start) >= s.limit {
-			return s.gaveUp(reason)
+		if s.watch.Since(start) >= s.limit {
+			return s.gaveUp(how, reason)
 		}
-		if err := page.Pause(ctx, min(pause, s.limit-time.Since(start))); err != nil {
+		if err := page.Pause(ctx, min(pause, s.limit-s.watch.Since(start))); err != nil {
 			return s.withReason(err, reason)
 		}
 	}
@@ -73,8 +85,8 @@ func (s *step) isBusy(ctx context.Context) bool {
 	return busy || err != nil
 }
 
-func (s *step) gaveUp(reason *ipc.Error) error {
-	if s.result.Mutation != ipc.MutationNone || s.isPart || s.Type == "wait" || s.Type == "read" {
+func (s *step) gaveUp(how manner, reason *ipc.Error) error {
+	if s.result.Mutation != ipc.MutationNone || s.isPart || how.onlyLooks {
 		return reason
 	}
 	return ipc.Errorf(reason.Code, "%s Nothing was done.", reason.Message).WithHint("%s", reason.Hint)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/stopwatch"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -20,6 +21,9 @@ type step struct {
 	ipc.Action
 	isLast, isSecret bool
 	isPart           bool // an earlier input of this step has landed
+	isTyping         bool // its input is many keys, any of which may be the last that the page takes
+	announces        bool
+	watch            *stopwatch.Watch
 	readShare        int
 	looking          *observe.Looking
 	batch            *ipc.Batch
@@ -27,6 +31,9 @@ type step struct {
 	tab    *page.Tab
 	limit  time.Duration
 	result ipc.Step
+	// agreed identifies the recipient that the supervisor last agreed to.
+	agreed   string
+	agreedIn *page.Document
 }
 
 func (s *step) run(ctx context.Context) error {
@@ -65,9 +72,13 @@ func (s *step) run(ctx context.Context) error {
 }
 
 func (s *step) perform(ctx context.Context) error {
-	switch s.Type {
-	case "navigate", "back", "forward", "reload":
-		return s.navigate(ctx)
+	act, ok := map[string]func(context.Context) error{
+		"click": s.click, "double_click": s.click, "hover": s.hover, "click_xy": s.clickAt, "drag": s.drag,
+		"fill": s.fill, "type": s.typeText, "press": s.press, "select": s.choose, "check": s.check,
+		"upload": s.upload, "upload_chooser": s.upload, "scroll": s.scroll, "wait": s.wait, "read": s.read, "capture": s.capture,
+	}[s.Type]
+	if !ok {
+		return s.navigate(ctx) // It needs no working tab.
 	}
 	var err error
 	if s.tab, err = s.browser.Active(); err != nil {
@@ -76,13 +87,9 @@ func (s *step) perform(ctx context.Context) error {
 	_ = s.tab.TakeFailure() // An earlier one is not this step's.
 	ctx, stop := s.tab.Watch(ctx)
 	defer stop()
-	err = map[string]func(context.Context) error{
-		"click": s.click, "double_click": s.click, "hover": s.hover, "click_xy": s.clickAt, "drag": s.drag,
-		"fill": s.fill, "type": s.typeText, "press": s.press, "select": s.choose, "check": s.check,
-		"upload": s.upload, "upload_chooser": s.upload, "scroll": s.scroll, "wait": s.wait, "read": s.read, "capture": s.capture,
-	}[s.Type](ctx)
+	err = act(ctx)
 	// Only an input that landed can have opened a dialog.
-	if ipc.HasCode(err, ipc.DialogOpen) && s.result.Mutation == ipc.MutationUnknown && s.Type != "type" {
+	if ipc.HasCode(err, ipc.DialogOpen) && s.result.Mutation == ipc.MutationUnknown && !s.isTyping {
 		s.result.Mutation = ipc.MutationDone
 	}
 	return err
@@ -101,6 +108,18 @@ func (s *step) sending() {
 }
 
 func (s *step) sent() { s.result.Mutation = ipc.MutationDone }
+
+// piece runs one of the several inputs of a step, and reports whether that one was sent.
+func (s *step) piece(run func() error) (wasSent bool, err error) {
+	// The retry loop must see whether this input, not an earlier one, was sent.
+	earlier := s.result.Mutation
+	s.result.Mutation, s.isPart = ipc.MutationNone, earlier != ipc.MutationNone
+	err = run()
+	if wasSent = s.result.Mutation != ipc.MutationNone; !wasSent {
+		s.result.Mutation = earlier
+	}
+	return wasSent, err
+}
 
 // settle waits for the effects of an input that went to frame at the time since.
 func (s *step) settle(ctx context.Context, frame *page.Frame, since time.Time, frames int) error {

@@ -16,7 +16,7 @@ import (
 const chooserWait = 2 * time.Second
 
 func (s *step) upload(ctx context.Context) error {
-	_, err := s.input(ctx, observe.UseUpload, func(ctx context.Context, subject observe.Subject) error {
+	_, err := s.input(ctx, observe.UseUpload, clicking, func(ctx context.Context, subject observe.Subject) error {
 		doc := subject.Doc
 		field, err := page.Call[page.Object](ctx, doc, "fileInput", map[string]any{"subject": subject, "count": len(s.Files)})
 		if err == nil && field.ID == "" {

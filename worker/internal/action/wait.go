@@ -20,7 +20,7 @@ func (s *step) wait(ctx context.Context) error {
 	if s.Text != "" {
 		check = ipc.Check{Kind: "text", Contains: &s.Text}
 	}
-	return s.retry(ctx, func(ctx context.Context) error {
+	return s.retryAs(ctx, manner{insists: true, onlyLooks: true}, func(ctx context.Context) error {
 		result, err := evaluate(ctx, s.tab.Main(), check, true)
 		if err != nil || result.Pass {
 			return err
@@ -37,7 +37,7 @@ func (s *step) wait(ctx context.Context) error {
 }
 
 func (s *step) read(ctx context.Context) error {
-	return s.retry(ctx, func(ctx context.Context) error {
+	return s.retryAs(ctx, manner{onlyLooks: true}, func(ctx context.Context) error {
 		query := map[string]any{"limit": s.readShare}
 		doc, err := s.scope(ctx, query)
 		if err == nil {

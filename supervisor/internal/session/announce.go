@@ -1,0 +1,65 @@
+package session
+
+import (
+	"context"
+	"strings"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+)
+
+const (
+	// maxAnnouncements bounds how often one step may ask, as its control is replaced or its keys move on.
+	maxAnnouncements = 100
+	// maxToldBytes bounds each of a page's words in a callback, and maxToldFields a form's fields.
+	maxToldBytes  = 500
+	maxToldFields = 50
+)
+
+// announce lets the batch's caller agree to an input before the worker sends it.
+func (s *Session) announce(_ context.Context, told ipc.Announcement) (ipc.None, error) {
+	run, action, asked, err := s.enterStep(told.Step, ipc.HostAnnounce.Name)
+	switch {
+	case err != nil:
+		return ipc.None{}, err
+	case run.beforeMutation == nil:
+		return ipc.None{}, s.refuseCallback(ipc.HostAnnounce.Name)
+	case asked >= maxAnnouncements:
+		return ipc.None{}, ipc.Errorf(ipc.ActionFailed, "The control that would get the input has changed %d times.", asked).WithHint("Wait until the page is still, then try again.")
+	}
+	if err := s.mayTell(told.URL, told.Frame); err != nil {
+		return ipc.None{}, err
+	}
+	m := ipc.Mutation{Step: told.Step, Type: action.Type, Key: action.Key, URL: s.told(told.URL), Role: s.told(told.Role), Name: s.told(told.Name)}
+	if told.Enter && m.Key == "" {
+		m.Key = "Enter"
+	}
+	if f := told.Form; f != nil {
+		m.Form = &ipc.Form{Role: s.told(f.Role), Name: s.told(f.Name), Method: s.told(f.Method), Action: s.told(f.Action), Submit: s.told(f.Submit)}
+		for _, field := range f.Fields[:min(len(f.Fields), maxToldFields)] {
+			m.Form.Fields = append(m.Form.Fields, ipc.FormField{Type: s.told(field.Type), Name: s.told(field.Name), Autocomplete: s.told(field.Autocomplete)})
+		}
+	}
+	defer run.watch.Stop()()
+	return ipc.None{}, run.beforeMutation(run.ctx, m)
+}
+
+// told makes a page's words fit to leave the session.
+func (s *Session) told(text string) string { return s.toldWithin(text, maxToldBytes) }
+
+func (s *Session) toldWithin(text string, limit int) string {
+	if text = s.pool.vault.Redact(text); len(text) > limit {
+		return strings.ToValidUTF8(text[:limit], "") + "…"
+	}
+	return text
+}
+
+// Mutation describes a change that is no step of a batch: a script, or a dialog's acceptance.
+func (s *Session) Mutation(kind string) ipc.Mutation {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	m := ipc.Mutation{Type: kind, URL: s.told(s.lastURL)}
+	if kind == ipc.MutationOfDialog {
+		m.Name = s.told(s.record.openDialog())
+	}
+	return m
+}

@@ -1,0 +1,79 @@
+package action
+
+import (
+	"context"
+	"strings"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+// effect is what an input does to the control that gets it.
+type effect string
+
+const (
+	harmless  effect = "" // it is not announced
+	clicking  effect = "click"
+	editing   effect = "edit"
+	entering  effect = "enter"
+	spacing   effect = "space"
+	commanded effect = "shortcut" // Enter with Control or Meta, which also sends a text area's form
+)
+
+func (c chord) effect() effect {
+	switch {
+	case c.key.name == "Enter" && c.bits()&(modifierBit("Control")|modifierBit("Meta")) != 0:
+		return commanded
+	case c.key.name == "Enter":
+		return entering
+	case c.key.name == " ":
+		return spacing
+	}
+	return editing
+}
+
+// effectOfTyping is that of the text up to its first tab, which leaves the field.
+func effectOfTyping(text string) effect {
+	text, _, _ = strings.Cut(text, "\t")
+	if strings.ContainsAny(text, "\r\n") {
+		return entering
+	}
+	return spacing
+}
+
+// recipient is the control that an input would operate.
+type recipient struct {
+	Identity string    `json:"identity"` // changes when the rest does, clocks aside
+	Role     string    `json:"role"`
+	Name     string    `json:"name"`
+	Form     *ipc.Form `json:"form"`
+	Handle   int       `json:"handle"`
+}
+
+// announce returns once the supervisor has agreed to the recipient that the page function names.
+// The page goes on meanwhile, so it is asked again until it names the one that was agreed to.
+func (s *step) announce(ctx context.Context, doc *page.Document, what effect, function string, query map[string]any) (observe.Subject, error) {
+	query["effect"] = what
+	for {
+		now, err := page.Call[recipient](ctx, doc, function, query)
+		subject := observe.Subject{Doc: doc, Handle: now.Handle}
+		if err != nil || s.agreedIn == doc && s.agreed == now.Identity {
+			return subject, err
+		}
+		_, err = callHost(ctx, s, ipc.HostAnnounce, ipc.Announcement{
+			Step: s.result.Index, Frame: doc.Frame.ID(), URL: s.tab.Main().URL(), Role: now.Role, Name: now.Name, Form: now.Form, Enter: what == entering,
+		})
+		if err != nil {
+			return subject, err
+		}
+		s.agreed, s.agreedIn = now.Identity, doc
+	}
+}
+
+// callHost asks the supervisor for what may take a person's or a model's time, which no limit counts.
+func callHost[A, R any](ctx context.Context, s *step, op ipc.Op[A, R], args A) (R, error) {
+	defer s.watch.Stop()()
+	result, _, err := ipc.Call(ctx, s.host, op, args)
+	return result, err
+}
