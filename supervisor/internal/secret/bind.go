@@ -59,6 +59,9 @@ func (v *Vault) bindVariable(name, variable string) (Reference, error) {
 		return Reference{}, ipc.Errorf(ipc.PolicyDenied, "Credential %q names a variable that calls may not read.", name).
 			WithHint("Calls reach variables that match credential_env (%s); the operator can change that with --credential-env.", listOrNone(v.grants.Env))
 	}
+	if slices.ContainsFunc(v.reservedSources(), func(c Credential) bool { return c.Env == variable }) {
+		return Reference{}, isReserved(name)
+	}
 	twins := slices.DeleteFunc(v.Names(), func(other string) bool { return v.grants.Credentials[other].Env != variable })
 	return v.inherit(name, Credential{Env: variable}, twins), nil
 }
@@ -89,6 +92,11 @@ func (v *Vault) outsideDirs(name string) error {
 // fileTwins names the configured credentials with the same file and key. A whole file and one of
 // its keys overlap without being the same value, so neither may stand in for the other.
 func (v *Vault) fileTwins(name, realFile string, info os.FileInfo, key string) ([]string, error) {
+	for _, c := range v.reservedSources() {
+		if c.File != "" && isSameFile(c.File, realFile, info) && (c.Key == "" || key == "" || strings.EqualFold(c.Key, key)) {
+			return nil, isReserved(name)
+		}
+	}
 	var twins []string
 	for _, other := range v.Names() {
 		c := v.grants.Credentials[other]

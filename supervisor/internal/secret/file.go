@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -61,7 +62,7 @@ func isSameFile(configured, realFile string, info os.FileInfo) bool {
 	return err == nil && os.SameFile(info, other)
 }
 
-// IsSource reports whether the path leads, by any link, to a configured credential file or to
+// IsSource reports whether the path leads, by any link, to a configured or reserved file or to
 // anything under the credential folders. When it cannot tell, it says yes.
 func (v *Vault) IsSource(absPath string) bool {
 	resolved, ok := realPath(absPath)
@@ -69,7 +70,7 @@ func (v *Vault) IsSource(absPath string) bool {
 		return true
 	}
 	info, err := os.Stat(absPath)
-	for _, c := range v.grants.Credentials {
+	for _, c := range slices.AppendSeq(v.reservedSources(), maps.Values(v.grants.Credentials)) {
 		if c.File != "" && isSameFile(c.File, resolved, info) {
 			return true
 		}

@@ -9,15 +9,37 @@ import (
 // hiddenName stands in the marker for a value that has no name.
 const hiddenName = "hidden"
 
-// Active reports whether any secret is being redacted.
+// Active reports whether any secret that a page may hold is being redacted. Keys do not count.
 func (v *Vault) Active() bool { return v.active.Load() }
 
 // Redact replaces every resolved secret with «name», however it is escaped, encoded or cut at a "…".
 func (v *Vault) Redact(text string) string {
-	return replace(text, v.spans(text))
+	if !v.Active() && !v.keyed.Load() {
+		return text
+	}
+	v.mu.RLock()
+	defer v.mu.RUnlock()
+	return v.redactor()(text)
 }
 
-// Locate returns the byte ranges that Redact would replace, in order.
+// redactor returns a function whose texts share one budget of steps. The caller holds the lock.
+func (v *Vault) redactor() func(string) string {
+	secrets, keys := newScanner(v.known), newScanner(v.keys)
+	keys.wholeOnly = true
+	return func(text string) string {
+		var found []span
+		if v.Active() {
+			found = secrets.scan(text)
+		}
+		if v.keyed.Load() {
+			found = merge(append(found, keys.scan(text)...))
+		}
+		return replace(text, found)
+	}
+}
+
+// Locate returns the byte ranges of the secrets that Redact would replace, in order. It ignores
+// keys, because it answers a worker.
 func (v *Vault) Locate(text string) [][2]int {
 	var ranges [][2]int
 	for _, s := range v.spans(text) {
@@ -38,13 +60,12 @@ func (v *Vault) spans(text string) []span {
 // RedactJSON redacts the keys, strings and numbers of a JSON value; a redacted number becomes a
 // string. What is not JSON is redacted as text.
 func (v *Vault) RedactJSON(raw []byte) []byte {
-	if !v.Active() {
+	if !v.Active() && !v.keyed.Load() {
 		return raw
 	}
 	v.mu.RLock()
 	defer v.mu.RUnlock()
-	s := newScanner(v.known)
-	redact := func(text string) string { return replace(text, s.scan(text)) }
+	redact := v.redactor()
 	out, ok := rewriteJSON(raw, func(text string, _ jsonPlace) string { return redact(text) })
 	if !ok {
 		return []byte(redact(string(raw)))

@@ -30,6 +30,9 @@ type attempt struct {
 type scanner struct {
 	*dictionary
 	steps int
+	// wholeOnly leaves fragments alone. Hiding them tells a page's reader which guess at a
+	// fragment was right, which must not be possible for a value that no page was given.
+	wholeOnly bool
 
 	text             string
 	waiting, current []attempt
@@ -52,7 +55,7 @@ func (s *scanner) scan(text string) []span {
 			s.giveUp(i)
 			break
 		}
-		if opensEscape(rs.list[0].char) {
+		if opensEscape(rs.list[0].char) && !s.wholeOnly {
 			s.beforeBrokenEscape(i)
 		}
 		for _, r := range rs.all() {
@@ -86,6 +89,7 @@ func (s *scanner) gather(i int) {
 func (s *scanner) step(i int, r reading) {
 	symbol := fold(r.char)
 	filler := isBlank(r.char) || r.char == '+' || r.char == cutMark
+	cut := r.char == cutMark && !s.wholeOnly
 	for _, a := range s.current {
 		if a.node == afterCut {
 			a.start = i
@@ -97,7 +101,7 @@ func (s *scanner) step(i int, r reading) {
 		} else if next := s.next(a.node, symbol); next != 0 {
 			s.advance(a, next, r.end)
 		}
-		if r.char == cutMark {
+		if cut {
 			// A space just before the cut counts as one of the fragment's characters.
 			s.fragment(a, a.end, i-a.end == 1 && s.text[a.end] != '\n')
 		}
@@ -106,7 +110,7 @@ func (s *scanner) step(i int, r reading) {
 			s.waiting = append(s.waiting, a)
 		}
 	}
-	if r.char == cutMark {
+	if cut {
 		s.afterCutMark(r.end)
 	}
 }

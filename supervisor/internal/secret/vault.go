@@ -46,14 +46,15 @@ type Vault struct {
 	getenv func(string) (string, bool)
 	now    func() time.Time
 
-	active atomic.Bool
-	mu     sync.RWMutex
-	known  *dictionary
+	active, keyed atomic.Bool // whether known and keys hold anything
+	mu            sync.RWMutex
+	known, keys   *dictionary
+	reserved      []Credential
 }
 
 // NewVault returns a vault that reads variables with getenv, such as os.LookupEnv.
 func NewVault(g Grants, getenv func(string) (string, bool)) *Vault {
-	return &Vault{grants: g, getenv: getenv, now: time.Now, known: newDictionary()}
+	return &Vault{grants: g, getenv: getenv, now: time.Now, known: newDictionary(), keys: newDictionary()}
 }
 
 // Names lists the configured credentials in order.
@@ -122,11 +123,15 @@ func (v *Vault) remember(name, value string) error {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if !v.known.add(name, value) {
-		return ipc.Errorf(ipc.LimitExceeded, "Credential %q was not used: too many different secrets are being hidden.", name).
-			WithHint("Restart Tabrein.")
+		return tooManySecrets(name)
 	}
 	v.active.Store(true)
 	return nil
+}
+
+func tooManySecrets(name string) error {
+	return ipc.Errorf(ipc.LimitExceeded, "Credential %q was not used: too many different secrets are being hidden.", name).
+		WithHint("Restart Tabrein.")
 }
 
 func unavailable(name, format string, args ...any) *ipc.Error {
