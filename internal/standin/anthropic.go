@@ -1,0 +1,182 @@
+package standin
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// anthropic is the Messages API with a model that takes no prefill, and whose thinking is bound
+// to all that came before it.
+type anthropic struct{}
+
+type cacheControl struct {
+	Type string `json:"type"`
+}
+
+type anthropicBlock struct {
+	Type      string           `json:"type"`
+	Text      string           `json:"text"`
+	Thinking  string           `json:"thinking"`
+	Signature string           `json:"signature"`
+	ID        string           `json:"id"`
+	Name      string           `json:"name"`
+	Input     object           `json:"input"`
+	CallID    string           `json:"tool_use_id"`
+	IsError   bool             `json:"is_error"`
+	Content   []anthropicBlock `json:"content"`
+	Cache     *cacheControl    `json:"cache_control"`
+	Source    struct {
+		Type      string `json:"type"`
+		MediaType string `json:"media_type"`
+		Data      []byte `json:"data"`
+	} `json:"source"`
+}
+
+type anthropicRequest struct {
+	Model     string           `json:"model"`
+	MaxTokens int              `json:"max_tokens"`
+	System    []anthropicBlock `json:"system"`
+	Messages  []struct {
+		Role    string           `json:"role"`
+		Content []anthropicBlock `json:"content"`
+	} `json:"messages"`
+	Tools []struct {
+		Name        string         `json:"name"`
+		Description string         `json:"description"`
+		Schema      jsontext.Value `json:"input_schema"`
+	} `json:"tools"`
+	Output struct {
+		Effort string `json:"effort"`
+	} `json:"output_config"`
+	Cache  *cacheControl `json:"cache_control"`
+	Stream bool          `json:"stream"`
+}
+
+// signature signs thinking that follows the first n messages.
+func (in anthropicRequest) signature(n int, thinking string) string {
+	return fmt.Sprintf("%x", sha256.Sum256(encode([]any{in.System, in.Tools, in.Messages[:n], thinking})))
+}
+
+func (anthropic) read(r *http.Request, body []byte, key string) (Request, func(Reply, int) any, error) {
+	var in anthropicRequest
+	err := errors.Join(checkPost(r, "/v1/messages", "X-Api-Key", key), strict(body, &in))
+	request := Request{Model: in.Model, Effort: in.Output.Effort, MaxTokens: in.MaxTokens}
+	for _, block := range in.System {
+		request.System += block.Text
+		err = errors.Join(err, block.check("text"))
+	}
+	for _, tool := range in.Tools {
+		request.Tools = append(request.Tools, Tool{tool.Name, tool.Description, json.RawMessage(tool.Schema)})
+	}
+	for i, wire := range in.Messages {
+		err = errors.Join(err, oneOf("role", wire.Role, "user", "assistant"), rule(len(wire.Content) > 0, "messages.%d is empty", i),
+			rule(wire.Role == "user" || i > 0 && i < len(in.Messages)-1, "the first or last message is not the user's"))
+		allowed, m := []string{"text", "image", "tool_result"}, Message{Role: wire.Role}
+		if wire.Role == "assistant" {
+			allowed = []string{"text", "thinking", "tool_use"}
+		}
+		for _, block := range wire.Content {
+			err = errors.Join(err, block.check(allowed...),
+				rule(block.Type != "thinking" || block.Signature == in.signature(i, block.Thinking), "messages.%d: the thinking is bound to a different conversation", i))
+			// Turns of one role are merged on the wire; a text or a result starts the next.
+			if wire.Role == "user" && block.Type != "image" && (m.Text != "" || m.Images != nil) {
+				request.Messages, m = append(request.Messages, m), Message{Role: wire.Role}
+			}
+			if block.addTo(&m); block.Type == "tool_result" {
+				request.Messages, m = append(request.Messages, m), Message{Role: wire.Role}
+			}
+		}
+		if m.Text != "" || m.Images != nil || m.Calls != nil {
+			request.Messages = append(request.Messages, m)
+		}
+	}
+	return request, in.write, errors.Join(err, checkTools(request.Tools), checkPairs(request.Messages),
+		oneOf("anthropic-version", r.Header.Get("Anthropic-Version"), "2023-06-01"),
+		rule(in.Model != "", "model is missing"),
+		rule(in.MaxTokens > 0, "max_tokens is missing"),
+		rule(!in.Stream, "the request is streamed"),
+		in.Cache.check(),
+		rule(bytes.Count(body, []byte(`"cache_control":`)) <= 4, "there are more than 4 cache breakpoints"),
+		oneOf("output_config.effort", in.Output.Effort, "", "low", "medium", "high", "xhigh", "max"),
+	)
+}
+
+func (c *cacheControl) check() error {
+	return rule(c == nil || c.Type == "ephemeral", "cache_control is not ephemeral")
+}
+
+func (b anthropicBlock) check(allowed ...string) error {
+	err := errors.Join(oneOf("a block's type", b.Type, allowed...), b.Cache.check())
+	switch b.Type {
+	case "text":
+		return errors.Join(err, rule(strings.TrimSpace(b.Text) != "", "a text block is blank"))
+	case "image":
+		return errors.Join(err, oneOf("an image's source", b.Source.Type, "base64"),
+			rule(b.Source.MediaType != "", "media_type is missing"), checkImage(b.Source.MediaType, b.Source.Data))
+	case "tool_use":
+		return errors.Join(err, plain("a call's id", b.ID), plain("a call's name", b.Name), rule(b.Input != nil, "a call's input is not an object"))
+	case "tool_result":
+		for _, inner := range b.Content {
+			err = errors.Join(err, inner.check("text", "image"), rule(!b.IsError || inner.Type == "text", "an error's content is not all text"))
+		}
+		return errors.Join(err, rule(!b.IsError || len(b.Content) > 0, "an error's content is empty"))
+	}
+	return err
+}
+
+func (b anthropicBlock) addTo(m *Message) {
+	switch b.Type {
+	case "text":
+		m.Text += b.Text
+	case "image":
+		m.Images = append(m.Images, b.Source.Data)
+	case "thinking":
+		m.Thinks = true
+	case "tool_use":
+		m.Calls = append(m.Calls, Call{b.ID, b.Name, string(encode(b.Input))})
+	case "tool_result":
+		m.Role, m.CallID, m.IsError = "tool", b.CallID, b.IsError
+		for _, inner := range b.Content {
+			inner.addTo(m)
+		}
+	}
+}
+
+func (in anthropicRequest) write(reply Reply, serial int) any {
+	content, reason := []object{}, "end_turn"
+	if reply.Text != "" {
+		content = append(content, object{"type": "text", "text": reply.Text})
+	}
+	if reply.Thinking != "" {
+		content = slices.Insert(content, 0, object{"type": "thinking", "thinking": reply.Thinking, "signature": in.signature(len(in.Messages), reply.Thinking)})
+	}
+	for i, call := range reply.Calls {
+		id := fmt.Sprintf("toolu_%d_%d", serial, i)
+		content, reason = append(content, object{"type": "tool_use", "id": id, "name": call.Name, "input": argumentsObject(call.Arguments)}), "tool_use"
+	}
+	if reply.CutOff {
+		reason = "max_tokens"
+	} else if reply.Refusal {
+		reason = "refusal"
+	}
+	const written = 10
+	return object{
+		"id": fmt.Sprint("msg_", serial), "type": "message", "role": "assistant", "model": in.Model, "content": content, "stop_reason": reason,
+		"usage": object{
+			"input_tokens": InputTokens - CachedTokens - written, "cache_creation_input_tokens": written,
+			"cache_read_input_tokens": CachedTokens, "output_tokens": OutputTokens,
+		},
+	}
+}
+
+func (anthropic) complaint(message string) any {
+	return object{"type": "error", "error": object{"type": "invalid_request_error", "message": message}}
+}

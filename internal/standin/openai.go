@@ -1,0 +1,159 @@
+package standin
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// openAI is OpenAI's Chat Completions API with a reasoning model, which refuses max_tokens.
+// Thinking travels as reasoning_content, as it does in compatible services.
+type openAI struct{}
+
+type functionTool struct {
+	Type     string `json:"type"`
+	Function struct {
+		Name        string         `json:"name"`
+		Description string         `json:"description"`
+		Parameters  jsontext.Value `json:"parameters"`
+	} `json:"function"`
+}
+
+func readFunctionTools(in []functionTool) ([]Tool, error) {
+	var tools []Tool
+	var err error
+	for _, tool := range in {
+		err = errors.Join(err, oneOf("a tool's type", tool.Type, "function"))
+		tools = append(tools, Tool{tool.Function.Name, tool.Function.Description, json.RawMessage(tool.Function.Parameters)})
+	}
+	return tools, errors.Join(err, checkTools(tools))
+}
+
+type openAIMessage struct {
+	Role      string         `json:"role"`
+	Content   jsontext.Value `json:"content"`
+	Reasoning string         `json:"reasoning_content"`
+	CallID    string         `json:"tool_call_id"`
+	Calls     []struct {
+		ID       string `json:"id"`
+		Type     string `json:"type"`
+		Function struct {
+			Name      string `json:"name"`
+			Arguments string `json:"arguments"`
+		} `json:"function"`
+	} `json:"tool_calls"`
+}
+
+func (o openAI) read(r *http.Request, body []byte, key string) (Request, func(Reply, int) any, error) {
+	var in struct {
+		Model     string          `json:"model"`
+		Messages  []openAIMessage `json:"messages"`
+		Tools     []functionTool  `json:"tools"`
+		MaxTokens *int            `json:"max_completion_tokens"`
+		Effort    string          `json:"reasoning_effort"`
+		Stream    bool            `json:"stream"`
+	}
+	err := errors.Join(checkPost(r, "/v1/chat/completions", "Authorization", "Bearer "+key), strict(body, &in))
+	tools, toolsErr := readFunctionTools(in.Tools)
+	request := Request{Model: in.Model, Effort: in.Effort, Tools: tools}
+	if in.MaxTokens != nil {
+		request.MaxTokens = *in.MaxTokens
+	}
+	for _, wire := range in.Messages {
+		m, problem := wire.read()
+		if err = errors.Join(err, problem); m.Role == "system" || m.Role == "developer" {
+			request.System += m.Text
+		} else {
+			request.Messages = append(request.Messages, m)
+		}
+	}
+	return request, o.write, errors.Join(err, toolsErr, checkPairs(request.Messages),
+		rule(in.Model != "", "model is missing"),
+		rule(!in.Stream, "the request is streamed"),
+		rule(in.MaxTokens == nil || *in.MaxTokens > 0, "max_completion_tokens is not positive"),
+		rule(in.Tools == nil || len(in.Tools) > 0 && len(in.Tools) <= 128, "tools does not hold 1 to 128"),
+		oneOf("reasoning_effort", in.Effort, "", "none", "minimal", "low", "medium", "high", "xhigh", "max"),
+	)
+}
+
+func (in openAIMessage) read() (Message, error) {
+	m := Message{Role: in.Role, CallID: in.CallID, Thinks: in.Reasoning != ""}
+	err := errors.Join(
+		oneOf("role", in.Role, "system", "developer", "user", "assistant", "tool"),
+		rule((in.Role == "tool") == (in.CallID != ""), "tool_call_id is for, and required of, a tool's message"),
+		rule(in.Calls == nil || len(in.Calls) > 0 && in.Role == "assistant", "tool_calls is empty, or not the assistant's"),
+	)
+	for _, call := range in.Calls {
+		err = errors.Join(err, oneOf("a call's type", call.Type, "function"), plain("a call's name", call.Function.Name),
+			rule(call.ID != "" && len(call.ID) <= 40, "a call's id does not have 1 to 40 characters"))
+		m.Calls = append(m.Calls, Call{call.ID, call.Function.Name, call.Function.Arguments})
+	}
+	switch in.Content.Kind() {
+	case '"':
+		problem := strict(in.Content, &m.Text)
+		return m, errors.Join(err, problem)
+	case '[':
+		problem := readOpenAIParts(in.Content, &m)
+		return m, errors.Join(err, problem)
+	}
+	return m, errors.Join(err, rule(len(m.Calls) > 0, "a message has no content"))
+}
+
+func readOpenAIParts(content []byte, m *Message) error {
+	var parts []struct {
+		Type  string `json:"type"`
+		Text  string `json:"text"`
+		Image struct {
+			URL string `json:"url"`
+		} `json:"image_url"`
+	}
+	err := strict(content, &parts)
+	for _, part := range parts {
+		m.Text += part.Text
+		if err = errors.Join(err, oneOf("a part's type", part.Type, "text", "image_url")); part.Type == "image_url" {
+			mediaType, encoded, _ := strings.Cut(strings.TrimPrefix(part.Image.URL, "data:"), ";base64,")
+			data, problem := base64.StdEncoding.DecodeString(encoded)
+			err = errors.Join(err, problem, checkImage(mediaType, data), rule(m.Role == "user", "only a user's message may hold an image"))
+			m.Images = append(m.Images, data)
+		}
+	}
+	return errors.Join(err, rule(len(parts) > 0, "content is an empty list"))
+}
+
+func (openAI) write(reply Reply, serial int) any {
+	message, reason := object{"role": "assistant", "content": nil, "refusal": nil}, "stop"
+	if reply.Refusal {
+		message["refusal"] = reply.Text
+	} else if reply.Text != "" {
+		message["content"] = reply.Text
+	}
+	if reply.Thinking != "" {
+		message["reasoning_content"] = reply.Thinking
+	}
+	var calls []object
+	for i, call := range reply.Calls {
+		id := fmt.Sprintf("call_%d_%d", serial, i)
+		calls = append(calls, object{"id": id, "type": "function", "function": object{"name": call.Name, "arguments": call.Arguments}})
+		message["tool_calls"], reason = calls, "tool_calls"
+	}
+	if reply.CutOff {
+		reason = "length"
+	}
+	return object{
+		"id": fmt.Sprint("chatcmpl-", serial), "object": "chat.completion", "model": Model,
+		"choices": []object{{"index": 0, "message": message, "finish_reason": reason}},
+		"usage": object{
+			"prompt_tokens": InputTokens, "completion_tokens": OutputTokens, "total_tokens": InputTokens + OutputTokens,
+			"prompt_tokens_details": object{"cached_tokens": CachedTokens},
+		},
+	}
+}
+
+func (openAI) complaint(message string) any {
+	return object{"error": object{"message": message, "type": "invalid_request_error", "param": nil, "code": nil}}
+}

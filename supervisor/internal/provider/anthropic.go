@@ -1,0 +1,166 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"net/http"
+	"strings"
+)
+
+const (
+	anthropicVersion = "2023-06-01"
+	// anthropicMaxTokens is the default of a field that the API requires. Thinking counts towards it.
+	anthropicMaxTokens = 16_000
+)
+
+// anthropic speaks the Messages API.
+type anthropic struct{ *service }
+
+func newAnthropic(s *service) anthropic {
+	s.sign = func(h http.Header, key string) {
+		h.Set("Anthropic-Version", anthropicVersion)
+		if key != "" {
+			h.Set("X-Api-Key", key)
+		}
+	}
+	return anthropic{s}
+}
+
+type anthropicMessage struct {
+	Role    string `json:"role"`
+	Content []any  `json:"content"`
+}
+
+type anthropicResponse struct {
+	Content    []json.RawMessage
+	StopReason string `json:"stop_reason"`
+	Usage      struct {
+		Input         *int64 `json:"input_tokens"`
+		CacheWritten  *int64 `json:"cache_creation_input_tokens"`
+		CacheRead     *int64 `json:"cache_read_input_tokens"`
+		Output        *int64 `json:"output_tokens"`
+		OutputDetails struct {
+			Thinking *int64 `json:"thinking_tokens"`
+		} `json:"output_tokens_details"`
+	}
+}
+
+func (a anthropic) complete(ctx context.Context, t turn) (Response, error) {
+	messages, prefix := a.messages(t)
+	request := object{"model": t.model, "max_tokens": cmp.Or(t.maxTokens, anthropicMaxTokens), "messages": messages}
+	system := object{"type": "text", "text": t.System}
+	if strings.TrimSpace(t.System) != "" {
+		request["system"] = []object{system}
+	}
+	if t.effort != "" {
+		request["output_config"] = object{"effort": t.effort}
+	}
+	if len(t.Tools) > 0 {
+		var tools []object
+		for _, tool := range t.Tools {
+			tools = append(tools, object{"name": tool.Name, "description": tool.Description, "input_schema": tool.Schema})
+		}
+		// Only a conversation with tools is sent again. Its tools and system prompt stay cached
+		// when old snapshots are dropped from the rest.
+		cache := object{"type": "ephemeral"}
+		request["tools"], request["cache_control"], system["cache_control"] = tools, cache, cache
+	}
+	var out anthropicResponse
+	if err := a.post(ctx, request, &out); err != nil {
+		return Response{}, err
+	}
+	return a.response(out, prefix)
+}
+
+// messages returns the conversation and a digest of all that is sent. The API refuses a thinking
+// block if anything before it has changed since, as it does when old snapshots are dropped. So a
+// turn's thinking is sealed with that digest, and left out once the seal no longer fits.
+func (a anthropic) messages(t turn) (messages []anthropicMessage, prefix string) {
+	prefix = digest(a.url, t.model, t.System, t.Tools)
+	for _, m := range t.Messages {
+		blocks, thinks := unseal[[]json.RawMessage](m.Opaque, digest(prefix, m.Text, m.Calls))
+		content := anthropicContent(m)
+		if thinks {
+			content = nil
+			for _, block := range blocks {
+				content = append(content, block)
+			}
+		}
+		m.Opaque = nil
+		prefix = digest(prefix, m, thinks)
+		role := RoleUser
+		if m.Role == RoleAssistant {
+			role = RoleAssistant
+		}
+		if last := len(messages) - 1; last >= 0 && messages[last].Role == role {
+			messages[last].Content = append(messages[last].Content, content...)
+		} else {
+			messages = append(messages, anthropicMessage{role, content})
+		}
+	}
+	return messages, prefix
+}
+
+func anthropicContent(m Message) []any {
+	var blocks []any
+	if m.Text != "" {
+		blocks = append(blocks, object{"type": "text", "text": m.Text})
+	}
+	for _, image := range m.Images {
+		blocks = append(blocks, object{"type": "image", "source": object{"type": "base64", "media_type": image.MIME, "data": image.Data}})
+	}
+	for _, call := range m.Calls {
+		blocks = append(blocks, object{"type": "tool_use", "id": call.ID, "name": call.Name, "input": json.RawMessage(call.Arguments)})
+	}
+	if m.Role != RoleTool {
+		return blocks
+	}
+	if m.IsError && len(m.Images) > 0 {
+		// A result that is flagged as an error may hold only text.
+		blocks[0], m.IsError = object{"type": "text", "text": resultText(m)}, false
+	}
+	return []any{object{"type": "tool_result", "tool_use_id": m.CallID, "is_error": m.IsError, "content": blocks}}
+}
+
+func (a anthropic) response(out anthropicResponse, prefix string) (Response, error) {
+	r := Response{Stop: StopCutOff, Usage: Usage{
+		InputTokens: sum(out.Usage.Input, sum(out.Usage.CacheWritten, out.Usage.CacheRead)), CachedTokens: out.Usage.CacheRead,
+		OutputTokens: out.Usage.Output, ReasoningTokens: out.Usage.OutputDetails.Thinking,
+	}}
+	switch out.StopReason {
+	case "":
+		return r, a.malformed()
+	case "end_turn", "tool_use", "stop_sequence":
+		r.Stop = StopDone
+	case "refusal":
+		r.Stop = StopRefused
+	}
+	var kept []json.RawMessage
+	thinks := false
+	for _, raw := range out.Content {
+		var block struct {
+			Type, Text, ID, Name string
+			Input                json.RawMessage
+		}
+		if json.Unmarshal(raw, &block) != nil {
+			return r, a.malformed()
+		}
+		switch block.Type {
+		case "text":
+			if strings.TrimSpace(block.Text) == "" {
+				continue // the API writes these, and refuses them
+			}
+			r.Message.Text += block.Text
+		case "tool_use":
+			r.Message.Calls = append(r.Message.Calls, Call{block.ID, block.Name, string(block.Input)})
+		case "thinking", "redacted_thinking":
+			thinks = true
+		}
+		kept = append(kept, raw)
+	}
+	if thinks {
+		r.Message.Opaque = seal(digest(prefix, r.Message.Text, r.Message.Calls), kept)
+	}
+	return r, nil
+}

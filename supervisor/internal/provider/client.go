@@ -1,0 +1,125 @@
+// Package provider talks to model services: it continues a conversation, composes a field's value
+// and chooses among controls. It must never send what the vault has not redacted, put a key into
+// an error, or let a model do anything but answer.
+package provider
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"unicode"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/secret"
+)
+
+// maxQuoteCharacters bounds a service's own words in an error.
+const maxQuoteCharacters = 400
+
+// Client is one provider. It is safe for concurrent use.
+type Client struct {
+	settings config.Provider
+	vault    *secret.Vault
+	backend  backend
+}
+
+// backend is one kind of provider.
+type backend interface {
+	// ready finds what a request needs, and gives the vault its key to redact.
+	ready() error
+	complete(context.Context, turn) (Response, error)
+}
+
+// turn is a request that prepare has made valid and redacted, with the model that is to answer.
+type turn struct {
+	Request
+	model, effort string
+	maxTokens     int
+}
+
+// New checks the settings and reserves the key's source. It starts nothing and reads no key.
+func New(p config.Provider, vault *secret.Vault) (*Client, error) {
+	if err := Check(p); err != nil {
+		return nil, err
+	}
+	p.Kind = cmp.Or(p.Kind, OpenAICompatible)
+	c := &Client{settings: p, vault: vault}
+	if p.Kind == Codex {
+		return nil, invalid("The provider codex is not available.").WithHint("Use another provider.")
+	}
+	at, err := locate(p.Kind, "--endpoint", p.Endpoint, p.APIKey)
+	if err != nil {
+		return nil, err
+	}
+	s := newService(at, "provider key", "--api-key-env", vault)
+	switch p.Kind {
+	case Anthropic:
+		c.backend = newAnthropic(s)
+	case Ollama:
+		c.backend = ollama{s}
+	default:
+		c.backend = &openAI{service: s}
+	}
+	return c, nil
+}
+
+// Ready reports why a request could not be made: a missing key, or no Codex. It uses no network.
+func (c *Client) Ready() error { return c.backend.ready() }
+
+// Complete returns the assistant's next turn. The error is PROVIDER_FAILED or CANCELLED, and
+// beside it the response still has its Usage.
+func (c *Client) Complete(ctx context.Context, r Request) (Response, error) {
+	return c.complete(ctx, r, c.settings.Model, c.settings.ReasoningEffort)
+}
+
+func (c *Client) complete(ctx context.Context, r Request, model, effort string) (Response, error) {
+	if err := c.backend.ready(); err != nil {
+		return Response{}, failure(ctx, err)
+	}
+	t := turn{prepare(r, c.settings.Kind, c.vault), model, effort, c.settings.MaxOutputTokens}
+	response, err := c.backend.complete(ctx, t)
+	if err != nil {
+		return Response{Usage: response.Usage}, failure(ctx, err)
+	}
+	response.Message.Role = RoleAssistant
+	if response.Stop != StopDone {
+		response.Message.Calls, response.Message.Opaque = nil, nil
+	}
+	identify(response.Message.Calls, r.Messages)
+	return response, nil
+}
+
+// failure gives err one of the two codes that callers expect.
+func failure(ctx context.Context, err error) error {
+	switch {
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return ipc.Errorf(ipc.Cancelled, "Time ran out before the model answered.").WithHint("Allow more time, or use a faster model.")
+	case ctx.Err() != nil:
+		return ipc.Errorf(ipc.Cancelled, "The request to the model was cancelled.").WithHint("Ask again if it is still needed.")
+	}
+	cause := ipc.AsError(err, ipc.ProviderFailed)
+	return &ipc.Error{Code: ipc.ProviderFailed, Message: cause.Message, Hint: cause.Hint}
+}
+
+func failed(format string, args ...any) *ipc.Error {
+	return ipc.Errorf(ipc.ProviderFailed, format, args...)
+}
+
+// quote makes a service's words fit for an error: redacted, on one line, and short.
+func quote(vault *secret.Vault, text string) string {
+	words := strings.FieldsFunc(vault.Redact(text), func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) })
+	// Taking characters out may have joined the parts of a secret.
+	return shorten(vault.Redact(strings.TrimSuffix(strings.Join(words, " "), ".")), maxQuoteCharacters)
+}
+
+// shorten cuts text to at most limit characters and a mark.
+func shorten(text string, limit int) string {
+	for i := range text {
+		if limit--; limit < 0 {
+			return text[:i] + "…"
+		}
+	}
+	return text
+}

@@ -1,0 +1,70 @@
+package provider
+
+import (
+	"cmp"
+	"net/url"
+	"strings"
+
+	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/supervisor/internal/secret"
+)
+
+// DefaultKeyVariable holds the key when the settings name no source.
+const DefaultKeyVariable = "TABREIN_API_KEY"
+
+// endpoint is where requests go, and with which key.
+type endpoint struct {
+	url     string
+	origin  string // for errors: a path or query may hold a token
+	setting string // what changes it
+
+	key         *secret.Credential // nil when no key may be sent
+	keyOptional bool
+}
+
+// locate completes an address, which may be a bare origin, a base or the whole address.
+func locate(kind, setting, address string, key *secret.Credential) (endpoint, error) {
+	var base, prefix, path string
+	switch kind {
+	case OpenAICompatible:
+		base, prefix, path = "https://api.openai.com", "/v1", "/chat/completions"
+	case Anthropic:
+		base, prefix, path = "https://api.anthropic.com", "/v1", "/messages"
+	case Ollama:
+		base, prefix, path = "http://127.0.0.1:11434", "/api", "/chat"
+	case Jev:
+		base, prefix, path = "https://api.typesafe.ai", "/v1", "/systemone"
+	}
+	u, err := url.Parse(cmp.Or(strings.TrimSpace(address), base))
+	if err == nil && u.User != nil {
+		return endpoint{}, invalid("%s holds a user name or password.", setting).WithHint("Leave it out, and give the key by reference.")
+	}
+	var origin policy.Origin
+	ok := err == nil && (u.Scheme == "http" || u.Scheme == "https")
+	if ok {
+		origin, ok = policy.OriginOf(u.Scheme + "://" + u.Host)
+	}
+	if !ok {
+		return endpoint{}, invalid("%s is not an HTTP or HTTPS address.", setting).WithHint("Write it like %s.", base+prefix)
+	}
+	u.Path, u.RawPath, u.Fragment = strings.TrimRight(u.Path, "/"), "", ""
+	switch {
+	case strings.HasSuffix(u.Path, path):
+	case kind == Ollama && strings.HasSuffix(u.Path, "/v1"):
+		return endpoint{}, invalid("%s is Ollama's OpenAI-compatible address.", setting).WithHint("Leave out /v1.")
+	case strings.HasSuffix(u.Path, prefix), kind == OpenAICompatible && u.Path != "":
+		u.Path += path
+	default:
+		u.Path += prefix + path
+	}
+	e := endpoint{url: u.String(), origin: u.Scheme + "://" + u.Host, setting: setting, key: key}
+	exposed := u.Scheme == "http" && !origin.IsLoopback()
+	switch {
+	case exposed && key != nil:
+		return endpoint{}, invalid("%s would send the key to %s without encryption.", setting, e.origin).
+			WithHint("Use an https address, or one on loopback.")
+	case !exposed && key == nil:
+		e.key, e.keyOptional = &secret.Credential{Env: DefaultKeyVariable}, kind == Ollama || origin.IsLoopback()
+	}
+	return e, nil
+}

@@ -1,0 +1,38 @@
+package provider
+
+// Usage is what a provider counted. A nil count was not reported, which is not zero.
+type Usage struct {
+	InputTokens     *int64 `json:"input_tokens,omitempty"` // the cached ones too
+	CachedTokens    *int64 `json:"cached_input_tokens,omitempty"`
+	OutputTokens    *int64 `json:"output_tokens,omitempty"`
+	ReasoningTokens *int64 `json:"reasoning_tokens,omitempty"` // a part of the output
+	// Process is how the latest Codex process ended.
+	Process *Process `json:"process,omitempty"`
+}
+
+// Process is how a process ended: by itself with a code, or by a signal.
+type Process struct {
+	ExitCode *int   `json:"exit_code,omitempty"`
+	Signal   string `json:"signal,omitempty"`
+}
+
+// Add counts later into u. Earlier copies of u stay as they were.
+func (u *Usage) Add(later Usage) {
+	u.InputTokens = sum(u.InputTokens, later.InputTokens)
+	u.CachedTokens = sum(u.CachedTokens, later.CachedTokens)
+	u.OutputTokens = sum(u.OutputTokens, later.OutputTokens)
+	u.ReasoningTokens = sum(u.ReasoningTokens, later.ReasoningTokens)
+	if later.Process != nil {
+		u.Process = later.Process
+	}
+}
+
+func sum(a, b *int64) *int64 {
+	switch {
+	case a == nil:
+		return b
+	case b == nil:
+		return a
+	}
+	return new(*a + *b)
+}
