@@ -43,11 +43,19 @@ func (t *tail) String() string {
 
 // Diagnose explains why the browser exited or does not answer. It never returns nil.
 func (p *Process) Diagnose() *ipc.Error {
-	what := "is running but does not answer"
+	if !p.Ours {
+		return ipc.Errorf(ipc.BrowserUnavailable, "The browser at %s closed the connection or does not answer.", p.Path).
+			WithHint("Check that it is still running with debugging on, then open the session again.")
+	}
+	const notAnswering = "is running but does not answer"
+	what := notAnswering
 	if p.exitsWithin(diagnoseWait) {
 		what = "ended (" + p.cmd.ProcessState.String() + ")"
 	}
 	line, hint := diagnose(p.stderr.String())
+	if p.app && what != notAnswering && p.cmd.ProcessState.Success() {
+		hint = "If the app was running already, quit it first. --executable-path must be the program itself, not a launcher that returns at once."
+	}
 	if line == "" {
 		return ipc.Errorf(ipc.BrowserUnavailable, "The browser %s %s.", p.Path, what).WithHint("%s", hint)
 	}

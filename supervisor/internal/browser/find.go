@@ -1,6 +1,7 @@
-// Package browser finds Chromium and runs it as a child that ends with this process. It never
-// opens a debugging port, hands the browser our environment, or substitutes one browser for
-// another that was asked for.
+// Package browser finds a Chromium-based browser and runs it as a child that ends with this process,
+// keeps its profiles, or connects to one that is running. It never opens a debugging port that the
+// operator did not name, connects beyond loopback, hands a browser our environment, ends one that it
+// did not start, or substitutes one browser for another that was asked for.
 package browser
 
 import (
@@ -30,7 +31,8 @@ func DownloadDir() (string, error) {
 
 // Find returns the absolute path of the browser that o asks for. It starts no process.
 func Find(o Options) (path string, err error) {
-	return findAmong(o, candidates(runtime.GOOS))
+	found, err := findAmong(o, candidates(runtime.GOOS))
+	return found.place, err
 }
 
 // candidate is a place where a browser may be: an absolute path, or a name on PATH.
@@ -57,20 +59,17 @@ func candidates(goos string) []candidate {
 	if dir, err := DownloadDir(); err == nil {
 		add(Chromium, true, filepath.Join(dir, DownloadedName))
 	}
-	add(Chromium, false, "chromium", "chromium-browser")
-	add(Chrome, false, "google-chrome-stable", "google-chrome")
-	if goos == "linux" {
-		add(Chromium, false, "/usr/bin/chromium", "/usr/bin/chromium-browser")
-		add(Chrome, false, "/opt/google/chrome/chrome")
-		return all
-	}
-	roots := []string{"/"}
-	if home, err := os.UserHomeDir(); err == nil {
-		roots = append(roots, home)
-	}
-	for _, root := range roots {
-		add(Chromium, false, filepath.Join(root, "Applications/Chromium.app/Contents/MacOS/Chromium"))
-		add(Chrome, false, filepath.Join(root, "Applications/Google Chrome.app/Contents/MacOS/Google Chrome"))
+	for _, p := range products() {
+		add(p.name, false, p.commands...)
+		if goos == "linux" {
+			add(p.name, false, p.paths...)
+			continue
+		}
+		inApp := filepath.Join("Applications", p.app+".app", "Contents/MacOS", p.app)
+		add(p.name, false, filepath.Join("/", inApp))
+		if home, err := os.UserHomeDir(); err == nil {
+			add(p.name, false, filepath.Join(home, inApp))
+		}
 	}
 	return all
 }
@@ -79,31 +78,43 @@ func (c candidate) serves(product string, headless bool) bool {
 	return (headless || !c.shell) && (product == "" || product == c.product)
 }
 
-func findAmong(o Options, all []candidate) (string, error) {
-	product := strings.ToLower(strings.TrimSpace(o.Product))
-	if !slices.Contains([]string{"", Chromium, Chrome}, product) {
-		return "", ipc.Errorf(ipc.BrowserUnavailable, "The browser product %q is not known.", o.Product).
-			WithHint("Pass --product chromium or --product chrome, or name another Chromium-based browser with --executable-path.")
-	}
-	if o.ExecutablePath != "" {
-		return named(o.ExecutablePath)
-	}
-	for _, c := range all {
-		if !c.serves(product, o.Headless) {
-			continue
-		}
-		if path, err := exec.LookPath(c.place); err == nil && !isSnap(path) {
-			return path, nil
-		}
-	}
-	return "", notFound(product, o.Headless)
+// fullFirst leaves the shells for when there is nothing else.
+func fullFirst(all []candidate) []candidate {
+	first := slices.IndexFunc(all, func(c candidate) bool { return !c.shell })
+	return slices.Concat(all[max(first, 0):], all[:max(first, 0)])
 }
 
-func notFound(product string, headless bool) error {
+// findAmong returns the candidate with its absolute path. One that o names has no product.
+func findAmong(o Options, all []candidate) (candidate, error) {
+	wanted, err := productNamed(o.Product)
+	if err != nil {
+		return candidate{}, err
+	}
+	if o.ExecutablePath != "" {
+		path, err := named(o.ExecutablePath)
+		name := strings.ReplaceAll(filepath.Base(path), "_", "-")
+		return candidate{place: path, shell: strings.HasSuffix(name, "headless-shell")}, err
+	}
+	if o.Stealth {
+		// No flag keeps a shell from naming itself in client hints.
+		all = fullFirst(all)
+	}
+	for _, c := range all {
+		if !c.serves(wanted.name, o.Headless) {
+			continue
+		}
+		if c.place, err = exec.LookPath(c.place); err == nil && !isSnap(c.place) {
+			return c, nil
+		}
+	}
+	return candidate{}, notFound(wanted, o.Headless)
+}
+
+func notFound(wanted product, headless bool) error {
 	switch {
-	case product == Chrome:
-		return ipc.Errorf(ipc.BrowserUnavailable, "Google Chrome was asked for, and it is not installed.").
-			WithHint("Install it, give its place with --executable-path, or drop --product and run `tabrein setup`.")
+	case wanted.name != "" && wanted.name != Chromium:
+		return ipc.Errorf(ipc.BrowserUnavailable, "%s was asked for, and it is not installed.", wanted.title).
+			WithHint("Install it (not as a snap), give its place with --executable-path, or drop --product and run `tabrein setup`.")
 	case !headless:
 		return ipc.Errorf(ipc.BrowserUnavailable, "No browser that can show a window was found.").
 			WithHint("Install Chromium (not as a snap) or Chrome, give its place with --executable-path, or drop --headed and run `tabrein setup`.")

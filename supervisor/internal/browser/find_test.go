@@ -53,7 +53,8 @@ func TestFind(t *testing.T) {
 				return filepath.IsAbs(c.place) && !strings.HasPrefix(c.place, home)
 			})
 
-			path, err := findAmong(c.options, local)
+			found, err := findAmong(c.options, local)
+			path := found.place
 
 			if c.error != "" {
 				wantUnavailable(t, err, c.error)

@@ -1,7 +1,9 @@
 package browser
 
 import (
+	"os"
 	"runtime"
+	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -26,19 +28,14 @@ func disabledFeatures() string {
 
 // flags suit both the headless shell and the full browser, since a wrapper script may start
 // either; each ignores what it does not know.
-func flags(o Options, sandboxed bool, profileDir string) []string {
+func flags(o Options, at Places) []string {
 	args := []string{
 		"--remote-debugging-pipe",
-		"--user-data-dir=" + profileDir,
 		"--no-startup-window", "--no-first-run", "--no-default-browser-check", "--disable-search-engine-choice-screen",
 		"--disable-features=" + disabledFeatures(),
 
 		// The shell does not isolate sites unless told to.
 		"--site-per-process",
-		// UDP would bypass a session's proxy. The shell reads the first flag, the full browser the second.
-		"--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-		"--webrtc-ip-handling-policy=disable_non_proxied_udp",
-		"--disable-quic",
 		// A page restored from this cache makes no request, so it would pass no check.
 		"--disable-back-forward-cache",
 
@@ -49,8 +46,6 @@ func flags(o Options, sandboxed bool, profileDir string) []string {
 		// The full browser calls these two services despite the flags above, so give them no address.
 		"--component-updater=url-source=about:blank",
 		`--gaia-config-contents={"urls":{"list_accounts_url":{"url":"about:blank"}}}`,
-		// Keep away from the user's keyring, which may prompt.
-		"--password-store=basic", "--use-mock-keychain",
 
 		// Every tab is being driven, whether or not it is in front.
 		"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows",
@@ -66,14 +61,41 @@ func flags(o Options, sandboxed bool, profileDir string) []string {
 	if runtime.GOOS == "linux" && sharedMemoryIsSmall() {
 		args = append(args, "--disable-dev-shm-usage")
 	}
-	if !sandboxed {
+	return slices.Concat(args, noUDPFlags(), operatorFlags(o, at))
+}
+
+// noUDPFlags stop what would bypass a proxy. The shell reads the first, the full browser the second.
+func noUDPFlags() []string {
+	return []string{
+		"--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+		"--webrtc-ip-handling-policy=disable_non_proxied_udp",
+		"--disable-quic",
+	}
+}
+
+// noKeyringFlags keep away from the user's keyring, which may prompt. They also give every run of
+// a profile, in the shell or the full browser, the same key for its cookies.
+func noKeyringFlags() []string { return []string{"--password-store=basic", "--use-mock-keychain"} }
+
+// operatorFlags carry the settings that hold for whatever is started.
+func operatorFlags(o Options, at Places) (args []string) {
+	if !sandboxed(o) {
 		args = append(args, "--no-sandbox")
 	}
 	if o.IgnoreHTTPSErrors {
 		args = append(args, "--ignore-certificate-errors")
 	}
+	if at.Proxy != "" {
+		args = append(args, "--proxy-server="+at.Proxy)
+	}
+	if at.Proxy != "" && at.ProxyLoopback {
+		args = append(args, "--proxy-bypass-list=<-loopback>")
+	}
 	return args
 }
+
+// sandboxed allows for Chromium refusing to run its sandbox as root.
+func sandboxed(o Options) bool { return !o.NoSandbox && os.Geteuid() != 0 }
 
 // minSharedMemory is the room in /dev/shm below which large pages crash. Containers get 64 MiB.
 const minSharedMemory = 1 << 30
@@ -84,7 +106,9 @@ func sharedMemoryIsSmall() bool {
 }
 
 // preferences turn off what the full browser has no flag for. 2 means "never predict".
+// Without restore_on_startup it drops session cookies with its last window; see withholdTabs.
 const preferences = `{
+	"session": {"restore_on_startup": 1},
 	"credentials_enable_service": false,
 	"profile": {"password_manager_leak_detection": false},
 	"autofill": {"profile_enabled": false, "credit_card_enabled": false},

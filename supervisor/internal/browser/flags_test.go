@@ -28,7 +28,7 @@ type tab struct {
 func openTab(t *testing.T, executable string) tab {
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>") }))
 	t.Cleanup(site.Close)
-	conn := cdp.NewConn(launch(t, Options{ExecutablePath: executable, Headless: true}).Transport, nil)
+	conn := cdp.NewConn(started(t, Options{ExecutablePath: executable, Headless: true}).Transport, nil)
 	t.Cleanup(func() { check(t, conn.Close()) })
 	ctx, cancel := context.WithTimeout(t.Context(), probeTimeout)
 	t.Cleanup(cancel)

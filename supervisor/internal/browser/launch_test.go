@@ -35,7 +35,7 @@ func actAsParent(executable string) error {
 	if err != nil {
 		return err
 	}
-	p, err := Launch(context.Background(), Options{ExecutablePath: executable, Headless: true}, scratch.Dir())
+	p, err := Start(context.Background(), Options{ExecutablePath: executable, Headless: true}, Places{Scratch: scratch.Dir()})
 	if err != nil {
 		return err
 	}
@@ -101,11 +101,11 @@ func eachBrowser(t *testing.T, test func(t *testing.T, executable string)) {
 	}
 }
 
-func launch(t *testing.T, o Options) *Process {
+func started(t *testing.T, o Options) *Process {
 	scratch, err := NewScratch()
 	check(t, err)
 	t.Cleanup(func() { check(t, scratch.Close()) })
-	p, err := Launch(t.Context(), o, scratch.Dir())
+	p, err := Start(t.Context(), o, Places{Scratch: scratch.Dir()})
 	check(t, err)
 	t.Cleanup(func() { check(t, p.Close()) })
 	return p
@@ -119,7 +119,7 @@ func TestEarlyExitNamesItsCure(t *testing.T) {
 		"last words\n[1:INFO:CONSOLE:1] No usable sandbox":                                `saying "last words"`,
 		strings.Repeat("x", 3*maxTail):                                                    `"` + strings.Repeat("x", maxQuote) + `…"`,
 	} {
-		p := launch(t, Options{ExecutablePath: script(t, "echo '"+stderr+"' >&2; exit 3")})
+		p := started(t, Options{ExecutablePath: script(t, "echo '"+stderr+"' >&2; exit 3")})
 		<-p.Exited()
 		wantUnavailable(t, p.Diagnose(), want)
 		if kept := len(p.stderr.String()); kept > maxTail {
@@ -131,7 +131,7 @@ func TestEarlyExitNamesItsCure(t *testing.T) {
 func TestFileThatCannotRunIsReported(t *testing.T) {
 	path, scratch := filepath.Join(t.TempDir(), "browser"), t.TempDir()
 	check(t, os.WriteFile(path, []byte("not a program"), 0o700))
-	_, err := Launch(t.Context(), Options{ExecutablePath: path}, scratch)
+	_, err := Start(t.Context(), Options{ExecutablePath: path}, Places{Scratch: scratch})
 	wantUnavailable(t, err, "--executable-path")
 	if left, _ := os.ReadDir(scratch); len(left) > 0 {
 		t.Errorf("left %v", left)
@@ -142,21 +142,21 @@ func TestBrowserInheritsNoSecretOrProxy(t *testing.T) {
 	t.Setenv("TABREIN_SECRET_PW", "hidden")
 	t.Setenv("https_proxy", "hidden")
 	t.Setenv("TZ", "Asia/Tokyo")
-	p := launch(t, Options{ExecutablePath: script(t, "env >&2")})
+	p := started(t, Options{ExecutablePath: script(t, "env >&2")})
 	<-p.Exited()
 	env := p.stderr.String()
-	if strings.Contains(env, "hidden") || !strings.Contains(env, "TZ=Asia/Tokyo") || !strings.Contains("\n"+env, "\nTMPDIR="+p.dir) {
+	if strings.Contains(env, "hidden") || !strings.Contains(env, "TZ=Asia/Tokyo") || !strings.Contains("\n"+env, "\nTMPDIR="+p.cmd.Dir) {
 		t.Errorf("the environment was:\n%s", env)
 	}
 }
 
 func TestSandboxAndCertificateChecksAreOnUnlessTurnedOff(t *testing.T) {
 	for _, off := range []bool{false, true} {
-		args := flags(Options{IgnoreHTTPSErrors: off}, !off, "dir")
-		if slices.Contains(args, "--no-sandbox") != off || slices.Contains(args, "--ignore-certificate-errors") != off {
+		args := flags(Options{IgnoreHTTPSErrors: off, NoSandbox: off}, Places{})
+		if slices.Contains(args, "--no-sandbox") != (off || os.Geteuid() == 0) || slices.Contains(args, "--ignore-certificate-errors") != off {
 			t.Errorf("off is %v, and the flags are %v", off, args)
 		}
-		p := launch(t, Options{ExecutablePath: script(t, ""), NoSandbox: off})
+		p := started(t, Options{ExecutablePath: script(t, ""), NoSandbox: off})
 		if p.Sandboxed != (!off && os.Geteuid() != 0) {
 			t.Errorf("NoSandbox is %v, and Sandboxed is %v", off, p.Sandboxed)
 		}
@@ -164,7 +164,7 @@ func TestSandboxAndCertificateChecksAreOnUnlessTurnedOff(t *testing.T) {
 }
 
 func TestCloseEndsABrowserThatIgnoresItsPipe(t *testing.T) {
-	p := launch(t, Options{ExecutablePath: script(t, `sleep 600 & printf 'started\0' >&4; wait`)})
+	p := started(t, Options{ExecutablePath: script(t, `sleep 600 & printf 'started\0' >&4; wait`)})
 	_, err := p.Transport.Read()
 	check(t, err)
 
@@ -172,7 +172,7 @@ func TestCloseEndsABrowserThatIgnoresItsPipe(t *testing.T) {
 
 	<-p.Exited()
 	eventually(t, "the group is gone", func() bool { return errors.Is(syscall.Kill(-p.Pid(), 0), syscall.ESRCH) })
-	if exists(p.dir) {
+	if exists(p.cmd.Dir) {
 		t.Error("the data folder is still there")
 	}
 }

@@ -40,3 +40,13 @@ type Options struct {
 	// Isolated gives each session a fresh context in an attached browser.
 	Isolated bool
 }
+
+// Places are what Start takes from its caller's surroundings.
+type Places struct {
+	// Scratch takes temporary files. StateDir holds the managed profiles.
+	Scratch, StateDir string
+	// Proxy is a proxy server's URL for the whole of a browser or app that we start, or empty.
+	Proxy string
+	// ProxyLoopback sends it requests for loopback too, which otherwise go direct.
+	ProxyLoopback bool
+}

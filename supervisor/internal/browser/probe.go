@@ -17,13 +17,20 @@ import (
 const probeTimeout = 45 * time.Second
 
 // Probe proves that the browser can run a page, closes it again, and returns its name and version.
+// It touches no profile, and ignores o.Mode.
 func Probe(ctx context.Context, o Options) (version string, err error) {
 	scratch, err := NewScratch()
 	if err != nil {
 		return "", err
 	}
 	defer func() { err = errors.Join(err, scratch.Close()) }()
-	p, err := Launch(ctx, o, scratch.Dir())
+	return ask(ctx, o, scratch.Dir(), runPage)
+}
+
+// ask launches a browser for one question.
+func ask(ctx context.Context, o Options, scratchDir string, question func(context.Context, cdp.Session) (string, error)) (answer string, err error) {
+	p, err := Start(ctx, Options{ExecutablePath: o.ExecutablePath, Product: o.Product, Headless: o.Headless, NoSandbox: o.NoSandbox},
+		Places{Scratch: scratchDir})
 	if err != nil {
 		return "", err
 	}
@@ -33,14 +40,14 @@ func Probe(ctx context.Context, o Options) (version string, err error) {
 
 	bounded, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	version, err = runPage(bounded, cdp.Session{Conn: conn})
+	answer, err = question(bounded, cdp.Session{Conn: conn})
 	if ctx.Err() != nil {
 		return "", context.Cause(ctx)
 	}
 	if err != nil {
 		return "", p.Diagnose()
 	}
-	return version, nil
+	return answer, nil
 }
 
 func runPage(ctx context.Context, root cdp.Session) (version string, err error) {

@@ -1,9 +1,28 @@
 package browser
 
 import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
+	"time"
+	"unicode"
 
+	"github.com/tabrein/tabrein/internal/artifacts"
 	"github.com/tabrein/tabrein/internal/ipc"
+)
+
+const (
+	profilesDir = "profiles"
+	// markerName is the file that makes a folder a managed profile.
+	markerName    = "tabrein-profile.json"
+	markerVersion = 1
+	// removedPrefix names a profile that is being deleted.
+	removedPrefix = ".removed-"
 )
 
 // maxProfileName is the length of the longest name of a managed profile.
@@ -17,6 +36,135 @@ func CheckProfileName(name string) error {
 	if name == "" || len(name) > maxProfileName || strings.ContainsFunc(name, foreign) || strings.ContainsAny(name[:1], "._-") {
 		return ipc.Errorf(ipc.InvalidArgument, "%.80q cannot name a profile.", name).
 			WithHint("Use a name such as \"work\", not a path: up to %d ASCII letters, digits, dots, dashes and underscores, starting with a letter or digit.", maxProfileName)
+	}
+	return nil
+}
+
+// profileDir writes a capital as "+" and the small letter, since macOS would take Work for work.
+func profileDir(stateDir, name string) (string, error) {
+	if err := CheckProfileName(name); err != nil {
+		return "", err
+	}
+	if !filepath.IsAbs(stateDir) {
+		return "", ipc.Errorf(ipc.InvalidArgument, "There is no state folder to keep profile %q in.", name).WithHint("Give one with --state-dir.")
+	}
+	var folder strings.Builder
+	for _, r := range name {
+		if unicode.IsUpper(r) {
+			folder.WriteByte('+')
+		}
+		folder.WriteRune(unicode.ToLower(r))
+	}
+	return filepath.Join(stateDir, profilesDir, folder.String()), nil
+}
+
+func nameOfFolder(folder string) string {
+	parts := strings.Split(folder, "+")
+	for i, part := range parts {
+		if i > 0 && part != "" {
+			parts[i] = strings.ToUpper(part[:1]) + part[1:]
+		}
+	}
+	return strings.Join(parts, "")
+}
+
+// marker is the content of markerName.
+type marker struct {
+	Version int `json:"version"`
+	// Product is the first full browser that opened the profile. Another might damage it.
+	Product string `json:"product,omitempty"`
+}
+
+// readMarker takes a missing one for that of a new profile.
+func readMarker(dir string) (marker, error) {
+	path := filepath.Join(dir, markerName)
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return marker{Version: markerVersion}, nil
+	}
+	var m marker
+	if err == nil {
+		err = json.Unmarshal(data, &m)
+	}
+	switch {
+	case m.Version > markerVersion:
+		return m, ipc.Errorf(ipc.InvalidArgument, "The profile in %s has version %d, and this Tabrein reads up to %d.", dir, m.Version, markerVersion).
+			WithHint("Upgrade Tabrein, or use another profile.")
+	case err != nil || m.Version < 1:
+		return m, ipc.Errorf(ipc.InvalidArgument, "%s cannot be read.", path).WithHint("Delete that file alone; the profile's sign-ins are kept.")
+	}
+	return m, nil
+}
+
+func (m marker) write(dir string) error {
+	data, err := json.Marshal(m)
+	if err != nil {
+		return err
+	}
+	return artifacts.WritePrivate(filepath.Join(dir, markerName), append(data, '\n'))
+}
+
+// Profile describes a managed profile.
+type Profile struct {
+	Name     string    `json:"name"`
+	Path     string    `json:"path"`
+	Product  string    `json:"product,omitempty"`
+	LastUsed time.Time `json:"last_used,omitzero"`
+	InUse    bool      `json:"in_use"`
+	// Holder says who is using it.
+	Holder string `json:"holder,omitempty"`
+}
+
+// Profiles lists the managed profiles by name. It changes nothing.
+func Profiles(stateDir string) ([]Profile, error) {
+	entries, err := os.ReadDir(filepath.Join(stateDir, profilesDir))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, errStateDir(err)
+	}
+	found := []Profile{}
+	for _, entry := range entries {
+		p := Profile{Name: nameOfFolder(entry.Name())}
+		if p.Path, err = profileDir(stateDir, p.Name); err != nil || !entry.IsDir() || filepath.Base(p.Path) != entry.Name() {
+			continue
+		}
+		m, _ := readMarker(p.Path) // Opening it says what is wrong.
+		p.Product = m.Product
+		if info, err := os.Stat(filepath.Join(p.Path, ownerLockName)); err == nil {
+			p.LastUsed = info.ModTime().Truncate(time.Second)
+		}
+		p.Holder = holderOf(p.Path)
+		p.InUse = p.Holder != ""
+		found = append(found, p)
+	}
+	slices.SortFunc(found, func(a, b Profile) int { return strings.Compare(a.Name, b.Name) })
+	return found, nil
+}
+
+func errStateDir(err error) error {
+	return ipc.Errorf(ipc.InvalidArgument, "The state folder cannot be used: %v.", err).WithHint("Give another with --state-dir.")
+}
+
+// RemoveProfile deletes a managed profile that nobody holds.
+func RemoveProfile(ctx context.Context, stateDir, name string) error {
+	dir, err := profileDir(stateDir, name)
+	if err != nil {
+		return err
+	}
+	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
+		return ipc.Errorf(ipc.InvalidArgument, "There is no profile %q.", name).WithHint("See `tabrein profile list`.")
+	}
+	held, err := hold(ctx, dir, `Profile "`+name+`"`, "tabrein profile remove")
+	if err != nil {
+		return err
+	}
+	defer held.release()
+	// It leaves its name first, so that nobody opens half a profile.
+	bin, err := os.MkdirTemp(filepath.Dir(dir), removedPrefix)
+	if err == nil {
+		err = errors.Join(os.Rename(dir, filepath.Join(bin, "profile")), os.RemoveAll(bin))
+	}
+	if err != nil {
+		return ipc.Errorf(ipc.CleanupIncomplete, "Profile %q was not removed whole: %v.", name, err).WithHint("Delete that path by hand.")
 	}
 	return nil
 }
