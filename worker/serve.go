@@ -19,9 +19,13 @@ import (
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
-// Serve makes this process a worker if a supervisor started it as one, and then never returns.
-// Otherwise it does nothing. A program that uses package supervisor calls it first in main.
+// Serve makes this process a worker, or the runner of one tab_script call, if a supervisor started it
+// as one, and then never returns. Otherwise it does nothing. A program that uses package supervisor
+// calls it first in main.
 func Serve() {
+	if len(os.Args) == 2 && os.Args[1] == ipc.ScriptArgument {
+		serveScript()
+	}
 	if len(os.Args) != 2 || os.Args[1] != ipc.WorkerArgument {
 		return
 	}

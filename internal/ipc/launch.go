@@ -51,7 +51,7 @@ type Worker struct {
 // copy of gateSocket and nothing else. Its RPC socket lies under tempDir, which must be private and
 // have a short path. host serves its callbacks.
 func Start(executable string, gateSocket *os.File, tempDir string, host Handler) (*Worker, error) {
-	w := &Worker{process: newProcess(executable, gateSocket), hangUp: func() error { return nil }}
+	w := &Worker{process: newProcess(executable, WorkerArgument, gateSocket), hangUp: func() error { return nil }}
 	plugins := plugin.PluginSet{pluginName: &wiring{}}
 	w.plugin = plugin.NewClient(&plugin.ClientConfig{
 		HandshakeConfig:  handshake(),

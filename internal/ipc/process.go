@@ -19,7 +19,7 @@ const (
 	stderrDelay = time.Second
 )
 
-// process is a worker's process, as go-plugin's Runner.
+// process is a worker's or a script's process. For a worker it is go-plugin's Runner.
 type process struct {
 	cmd      *exec.Cmd
 	startErr error
@@ -36,7 +36,7 @@ func (h *head) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func newProcess(executable string, gateSocket *os.File) *process {
+func newProcess(executable, argument string, inherited ...*os.File) *process {
 	name := executable
 	if executable == "" {
 		name, _ = os.Executable()
@@ -49,9 +49,9 @@ func newProcess(executable string, gateSocket *os.File) *process {
 	p := &process{exited: make(chan struct{})}
 	p.cmd = &exec.Cmd{
 		Path:       executable,
-		Args:       []string{name, WorkerArgument},
+		Args:       []string{name, argument},
 		Stderr:     &p.stderr,
-		ExtraFiles: []*os.File{gateSocket}, // GateDescriptor
+		ExtraFiles: inherited, // from GateDescriptor on
 		WaitDelay:  stderrDelay,
 		// A terminal's Ctrl-C goes to the supervisor alone, which then ends its workers in order.
 		SysProcAttr: &syscall.SysProcAttr{Setpgid: true},

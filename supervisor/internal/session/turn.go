@@ -29,6 +29,8 @@ type slot struct {
 	session  *Session
 	lost     *ipc.Error // why the session ended, unless it was asked to
 	lastUsed time.Time
+	// holder is set in the pool that Within makes: the turn whose time this slot's calls use.
+	holder *Turn
 }
 
 // expected reports whether the slot has a session, or will once its queue has run.
@@ -82,6 +84,8 @@ func (p *Pool) Queue(name string, intent Intent) (*Turn, error) {
 	case s == nil:
 		s = &slot{name: name}
 		p.slots[name] = s
+	case s.holder != nil:
+		return s.holder.inner(), nil
 	case len(s.queue) >= maxQueued:
 		return nil, ipc.Errorf(ipc.LimitExceeded, "%d calls are waiting for session %s.", maxQueued, name).WithHint("Wait for their replies.")
 	}

@@ -1,3 +1,121 @@
 package tool
 
-func scriptTools() []definition { return nil }
+import (
+	"cmp"
+	"context"
+	"sync"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/session"
+)
+
+const defaultScriptTimeoutMS = 30_000
+
+type scriptArgs struct {
+	inSession
+	Code      string `json:"code" required:"true" min:"1" max:"100000" alias:"script"`
+	TimeoutMS int    `json:"timeout_ms" min:"1" max:"300000"`
+}
+
+func scriptTools() []definition {
+	return []definition{defineOnCatalog(spec{
+		Name: "tab_script",
+		Summary: "Loop or branch in one call: code is an async JS function body, run outside the page. " +
+			`await tab.ACTION(words, ref or {selector}, value): tab.click("Next"), tab.fill(12,"x"). ` +
+			`Also tab.goto, observe, find, verify, evaluate, screenshot; {rows}=await tab.extract({kind:"table"}). ` +
+			"Failures throw .code. Has display(x), assert, wait(ms), return.",
+		Effect: mutates,
+	}, func(c *Catalog, in scriptArgs) ([]*session.Turn, handler, error) {
+		turn, err := c.pool.Queue(in.SessionID, session.Use)
+		if err != nil {
+			return nil, nil, err
+		}
+		return []*session.Turn{turn}, func(ctx context.Context) (result, error) { return c.script(ctx, turn, in) }, nil
+	})}
+}
+
+// scriptable is the closed table of what a script may call. Each works on one open session.
+func scriptable() []definition {
+	tools := []definition{
+		snapshot, find, act, verify, extract, extractStructured, capture, pdf,
+		navigate, tabs, dialog, downloads, console, network, evaluate,
+	}
+	for i := range tools {
+		tools[i].Evidence = false // A script may expect a failure, and catch it.
+	}
+	return tools
+}
+
+// script holds the turn throughout. It does not ask the session's BeginScript: the code runs in no
+// page, and learns only what its caller could have asked for.
+func (c *Catalog) script(ctx context.Context, turn *session.Turn, in scriptArgs) (result, error) {
+	s, err := turn.Session()
+	if err != nil {
+		return nil, err
+	}
+	within, err := turn.Within()
+	if err != nil {
+		return nil, err
+	}
+	limit := time.Duration(cmp.Or(in.TimeoutMS, defaultScriptTimeoutMS)) * time.Millisecond
+	timed, cancel := withScriptClock(ctx, limit)
+	defer cancel()
+	go func() {
+		select {
+		case <-s.Gone():
+			cancel()
+		case <-timed.Done():
+		}
+	}()
+
+	run := &scriptRun{session: s, tools: &Catalog{pool: within, tools: scriptable()}}
+	end, err := run.run(timed, c.pool, in.Code)
+	if err != nil {
+		return nil, err
+	}
+	r := scriptResult{SessionID: s.Name(), Completed: run.completed, pictures: run.pictures}
+	if run.cutShort {
+		if lost := s.Err(ctx); lost != nil {
+			r.failed = ipc.AsError(lost, ipc.Cancelled)
+		}
+		end.Failure = ipc.Errorf(ipc.BatchTimeout, "The script was stopped after %s.", limit).
+			WithHint("The session goes on. Look for an endless loop, or raise timeout_ms, to 300000.")
+	}
+	if end.Failure != nil {
+		r.fail(s.Vault(), end, run.unsure)
+		if run.calls > 0 && r.Cause != "" && deservesEvidence(end.Failure) && s.Err(ctx) == nil {
+			r.Evidence = new(s.SaveEvidence(ctx, "tab_script failed", session.FailureEvidenceTimeout))
+		}
+	}
+	r.show(s, run.output.String(), end.Value)
+	s.Retell(run.told())
+	return r, nil
+}
+
+// withScriptClock ends a context after limit, not counting the time that BeforeMutation takes: that
+// may be a person's, and the script stands still meanwhile.
+func withScriptClock(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	deadline, timer := time.Now().Add(limit), time.AfterFunc(limit, cancel)
+	if hook := beforeMutation(ctx); hook != nil {
+		var asking sync.Mutex
+		ctx = context.WithValue(ctx, mutationKey{}, func(ctx context.Context, m ipc.Mutation) error {
+			asking.Lock()
+			defer asking.Unlock()
+			if !timer.Stop() {
+				return ipc.Errorf(ipc.Cancelled, "The script has ended.")
+			}
+			left := time.Until(deadline)
+			defer func() {
+				deadline = time.Now().Add(left)
+				timer.Reset(left)
+			}()
+			return hook(ctx, m)
+		})
+	}
+	return ctx, func() {
+		timer.Stop()
+		cancel()
+	}
+}

@@ -34,9 +34,12 @@ type mechanism struct {
 // Descriptors that are already open stay usable, so the process must hold none that it should not.
 //
 // The environment is emptied, but its first values stay in memory: start the process without secrets.
-func Apply() Report {
+func Apply() Report { return ApplyWithin(memoryLimit) }
+
+// ApplyWithin is Apply for a process that may grow by only so many bytes.
+func ApplyWithin(memory uint64) Report {
 	os.Clearenv()
-	return apply(mechanisms())
+	return apply(mechanisms(memory))
 }
 
 func apply(all []mechanism) Report {

@@ -7,10 +7,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func mechanisms() []mechanism {
+func mechanisms(memory uint64) []mechanism {
 	return []mechanism{
 		{name: "hard memory limit", apply: func() (string, error) {
-			debug.SetMemoryLimit(softMemoryLimit)
+			debug.SetMemoryLimit(softLimit(memory))
 			return "", errors.New("macOS does not enforce one")
 		}},
 		{name: "core dump ban", apply: func() (string, error) {

@@ -16,13 +16,13 @@ const spareThreads = 8
 // limitMemory bounds growth from the present size, since the runtime starts by reserving more
 // address space than the limit. RLIMIT_DATA alone is not enough: it misses shared mappings, and
 // lets one allocation of any size through when it replaces a reservation, as Go's do.
-func limitMemory() (string, error) {
-	debug.SetMemoryLimit(softMemoryLimit)
+func limitMemory(memory uint64) (string, error) {
+	debug.SetMemoryLimit(softLimit(memory))
 	mapped, data, err := memoryInUse()
 	if err != nil {
 		return "", err
 	}
-	const growth = memoryLimit * shadowFactor
+	growth := memory * shadowFactor
 	threads := uint64(runtime.GOMAXPROCS(0) + spareThreads)
 	return fmt.Sprintf("memory limit of %d MiB", growth>>20), errors.Join(
 		lower(unix.RLIMIT_AS, mapped+growth+threads*(threadStack+threadArena)),

@@ -2,12 +2,11 @@ package confine
 
 import "golang.org/x/sys/unix"
 
-const (
-	// memoryLimit is how much the process may grow after Apply before it is ended.
-	memoryLimit = 1 << 30
-	// softMemoryLimit makes the collector work harder well before that.
-	softMemoryLimit = 640 << 20
-)
+// memoryLimit is how much the process may grow after Apply before it is ended.
+const memoryLimit = 1 << 30
+
+// softLimit makes the collector work harder well before a limit is reached.
+func softLimit(memory uint64) int64 { return int64(memory / 8 * 5) }
 
 // lower sets both the soft and the hard limit, and never raises one that is already tighter.
 func lower(resource int, value uint64) error {

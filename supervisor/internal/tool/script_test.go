@@ -1,0 +1,65 @@
+package tool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+)
+
+func TestAScriptsProcessCannotAskForOtherTools(t *testing.T) {
+	catalog := newCatalog(t)
+	run := &scriptRun{tools: &Catalog{pool: catalog.pool, tools: scriptable()}}
+	for _, name := range []string{"tab_open", "tab_close", "tab_script", "tab_list", "tab_state", "tab_export", "task_start"} {
+		if reply := string(run.call(t.Context(), ipc.ScriptCall{Tool: name})); !strings.Contains(reply, "There is no tool") {
+			t.Errorf("%s: %s", name, reply)
+		}
+	}
+	if reply := string(run.call(t.Context(), ipc.ScriptCall{Tool: "tab_snapshot"})); !strings.Contains(reply, "SESSION_NOT_FOUND") {
+		t.Errorf("the control: %s", reply)
+	}
+}
+
+func TestAScriptsNoiseCrowdsOutNoEvent(t *testing.T) {
+	var run scriptRun
+	lasting := []ipc.Event{{Kind: ipc.EventDownload, DownloadID: "d1", State: "completed"}, {Kind: ipc.EventNavigation, URL: "/gone", Status: 404}}
+	for _, e := range slices.Concat([]ipc.Event{{Kind: ipc.EventDownload, DownloadID: "d1", State: "in_progress"}}, lasting) {
+		run.keep(e)
+	}
+	for i := range 100 {
+		run.keep(ipc.Event{Kind: ipc.EventNavigation, URL: fmt.Sprint("/", i)})
+		run.keep(ipc.Event{Kind: ipc.EventConsoleError, Text: fmt.Sprint(i)})
+	}
+	told := run.told()
+	if len(told) != 4+maxScriptEvents || !strings.HasPrefix(told[0].Text, "90 earlier") || !slices.Equal(told[1:3], lasting) || told[len(told)-2].URL != "/99" {
+		t.Errorf("%+v", told)
+	}
+}
+
+func TestAScriptsClockStopsWhileAMutationIsApproved(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		refusal := errors.New("no")
+		ctx, cancel := withScriptClock(context.WithValue(t.Context(), mutationKey{}, func(context.Context, ipc.Mutation) error {
+			time.Sleep(time.Hour)
+			return refusal
+		}), time.Minute)
+		defer cancel()
+		began := time.Now()
+		for range 2 {
+			time.Sleep(time.Second)
+			if err := beforeMutation(ctx)(ctx, ipc.Mutation{}); !errors.Is(err, refusal) {
+				t.Fatal(err)
+			}
+		}
+		<-ctx.Done()
+		if took, late := time.Since(began), beforeMutation(ctx)(ctx, ipc.Mutation{}); took != 2*time.Hour+time.Minute || !ipc.HasCode(late, ipc.Cancelled) {
+			t.Errorf("it ended after %s, and then: %v", took, late)
+		}
+	})
+}
