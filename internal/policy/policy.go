@@ -9,6 +9,8 @@ import "strings"
 type Policy struct {
 	Allowed   Origins   `json:"allowed"`
 	Resources Resources `json:"resources"`
+	// App says that the browser is a program with pages of its own.
+	App bool `json:"app,omitempty"`
 }
 
 // Decision is an answer with its reason.
@@ -41,6 +43,25 @@ func (p Policy) MayOpen(url string) Decision {
 		return Decision{Reason: o.String() + " is not in allowed_origins; resource_origins only lets pages load from it"}
 	}
 	return Decision{Reason: o.String() + " is not in allowed_origins"}
+}
+
+// MayRead decides whether the agent may read and act in a document that is at url already. That is
+// MayOpen, but for an app's own pages, which it may use and never name.
+func (p Policy) MayRead(url string) Decision {
+	if p.App && IsAppPage(url) {
+		return Decision{Allow: true, Reason: "a page of the app itself"}
+	}
+	return p.MayOpen(url)
+}
+
+// IsAppPage reports whether url is a file, or has a scheme that neither the web nor Chromium defines.
+func IsAppPage(url string) bool {
+	switch scheme, _ := cutScheme(url); scheme {
+	case "", "http", "https", "ws", "wss", "about", "blob", "data", "filesystem", "javascript", "view-source", "devtools":
+		return false
+	default:
+		return !strings.HasPrefix(scheme, "chrome")
+	}
 }
 
 // MayLoad decides whether a page may connect to o.

@@ -11,12 +11,13 @@ import (
 
 // attachment is one CDP session that belongs to a port.
 type attachment struct {
-	port   *Port
-	id     string
-	parent string // the CDP session that announced it; empty for the browser's
-	target string
-	kind   string
-	tab    string // the page's target, whose id is also that of its top frame
+	port     *Port
+	id       string
+	parent   string // the CDP session that announced it; empty for the browser's
+	target   string
+	kind     string
+	tab      string // the page's target, whose id is also that of its top frame
+	borrowed bool   // it is a tab of the user's
 }
 
 func (a *attachment) hasFrames() bool { return a.kind == "page" || a.kind == "iframe" }
@@ -24,32 +25,41 @@ func (a *attachment) hasFrames() bool { return a.kind == "page" || a.kind == "if
 func (a *attachment) session() cdp.Session { return a.port.gate.session(a.id) }
 
 type attachEvent struct {
-	SessionID string `json:"sessionId"`
-	Waiting   bool   `json:"waitingForDebugger"`
-	Info      struct {
-		TargetID      string `json:"targetId"`
-		Type          string `json:"type"`
-		URL           string `json:"url"`
-		ParentFrameID string `json:"parentFrameId"`
-		Context       string `json:"browserContextId"`
-	} `json:"targetInfo"`
+	SessionID string     `json:"sessionId"`
+	Waiting   bool       `json:"waitingForDebugger"`
+	Info      targetInfo `json:"targetInfo"`
 }
 
 // owner returns the port that a new target belongs to, if any.
-func (g *Gate) owner(from *attachment, e cdp.Event, ev attachEvent) *Port {
-	p := g.ports[ev.Info.Context]
-	switch ev.Info.Type {
+func (g *Gate) owner(from *attachment, e cdp.Event, info targetInfo) *Port {
+	p := g.ports[info.Context]
+	switch info.Type {
 	case "page", "service_worker", "shared_worker":
 		if e.SessionID == "" {
-			return p
+			return g.outermostOwner(info)
 		}
 	case "browser_ui", "browser", "tab":
 		return nil
 	}
-	if from == nil || ev.Info.Context != "" && p != from.port {
+	// The default context's id is not known, but it is none of the ports'.
+	if from == nil || info.Context != "" && p != from.port && (p != nil || from.port.context != "") {
 		return nil
 	}
 	return from.port
+}
+
+func (g *Gate) outermostOwner(info targetInfo) *Port {
+	if g.guest {
+		return g.claims[info.TargetID].port
+	}
+	for p := range g.residents {
+		return p // It has the browser to itself.
+	}
+	return g.ports[info.Context]
+}
+
+func (g *Gate) isBackstage(info targetInfo) bool {
+	return g.backstage[info.URL] || g.backstage[info.TargetID]
 }
 
 func (g *Gate) attached(from *attachment, e cdp.Event) {
@@ -57,13 +67,18 @@ func (g *Gate) attached(from *attachment, e cdp.Event) {
 	if err != nil || ev.SessionID == "" || g.attachments[ev.SessionID] != nil {
 		return
 	}
-	p := g.owner(from, e, ev)
+	if g.isBackstage(ev.Info) {
+		cdp.Post(g.session(ev.SessionID), runtime.RunIfWaitingForDebugger, struct{}{})
+		return
+	}
+	p := g.owner(from, e, ev.Info)
 	if p == nil {
 		cdp.Post(g.session(ev.SessionID), runtime.RunIfWaitingForDebugger, struct{}{})
 		cdp.Post(g.session(e.SessionID), target.DetachFromTarget, target.DetachFromTargetParams{SessionID: target.SessionID(ev.SessionID)})
 		return
 	}
 	a := &attachment{port: p, id: ev.SessionID, parent: e.SessionID, target: ev.Info.TargetID, kind: ev.Info.Type, tab: ev.Info.TargetID}
+	a.borrowed = g.claims[a.target].borrowed
 	if from != nil {
 		a.tab = from.tab
 	}
@@ -71,8 +86,15 @@ func (g *Gate) attached(from *attachment, e cdp.Event) {
 	if a.hasFrames() {
 		a.watch(ev)
 	}
+	if a.kind == "page" && g.kind == Guest {
+		a.showBadge()
+	}
 	p.out.event(e)
-	if a.kind == "page" && p.tabs() > ipc.MaxTabs {
+	switch {
+	case a.kind != "page" || p.tabs() <= ipc.MaxTabs:
+	case a.borrowed:
+		p.running.Go(a.giveBack)
+	default:
 		// A popup that is closed while paused would leave its opener's process paused for good.
 		cdp.Post(a.session(), runtime.RunIfWaitingForDebugger, struct{}{})
 		cdp.Post(g.session(""), target.CloseTarget, target.CloseTargetParams{TargetID: target.ID(a.target)})
@@ -114,12 +136,16 @@ func (g *Gate) detached(e cdp.Event) (dead []string) {
 		SessionID string `json:"sessionId"`
 	}](e)
 	a := g.attachments[ev.SessionID]
+	if err == nil && g.backstage[ev.SessionID] {
+		return []string{ev.SessionID}
+	}
 	if err != nil || a == nil || a.parent != e.SessionID {
 		return nil
 	}
 	a.port.out.event(e)
 	if a.kind == "page" {
 		a.port.frames.retireTab(a.tab)
+		delete(g.claims, a.target)
 	}
 	return a.forget(nil)
 }
@@ -134,6 +160,15 @@ func (a *attachment) forget(dead []string) []string {
 		}
 	}
 	return append(dead, a.id)
+}
+
+func (p *Port) attachmentOf(targetID string) *attachment {
+	for _, a := range p.attachments {
+		if a.target == targetID {
+			return a
+		}
+	}
+	return nil
 }
 
 func (p *Port) tabs() (n int) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -35,7 +36,9 @@ type call struct {
 	SessionID string         `json:"sessionId"`
 
 	// answered, if a check sets it, runs under the gate's lock when the call ends.
-	answered func()
+	answered func(cdp.Reply)
+	// settled, if a check sets it, has the gate answer with success in the browser's place.
+	settled bool
 }
 
 // strictly decodes JSON that Chromium could not read differently: no key twice, none in another
@@ -56,7 +59,7 @@ func (p *Port) handle(message []byte) error {
 	g.mu.Lock()
 	err := p.admit(&c)
 	size := len(c.Params)
-	if err == nil {
+	if err == nil && !c.settled {
 		p.inFlight.calls++
 		p.inFlight.bytes += size
 	}
@@ -65,13 +68,17 @@ func (p *Port) handle(message []byte) error {
 		p.answer(c.ID, c.SessionID, cdp.Reply{Err: err})
 		return nil
 	}
+	if c.settled {
+		p.answer(c.ID, c.SessionID, cdp.Reply{Tail: []byte(`,"result":{}}`)})
+		return nil
+	}
 	id, sessionID, answered := c.ID, c.SessionID, c.answered
 	g.conn.Send(sessionID, c.Method, c.Params, func(r cdp.Reply) {
 		g.mu.Lock()
 		p.inFlight.calls--
 		p.inFlight.bytes -= size
 		if answered != nil {
-			answered()
+			answered(r)
 		}
 		g.mu.Unlock()
 		p.answer(id, sessionID, r)
@@ -93,7 +100,11 @@ func (p *Port) admit(c *call) error {
 		return refusal(c, "it goes to a target, not to the browser")
 	case p.inFlight.calls >= maxCallsInFlight || p.inFlight.bytes+len(c.Params) > maxBytesInFlight:
 		return refusal(c, "too many calls are unanswered")
-	case check == nil:
+	}
+	if strings.HasPrefix(c.Method, "Input.") {
+		p.noteFront()
+	}
+	if check == nil {
 		return nil
 	}
 	if err := check(p, c); err != nil {

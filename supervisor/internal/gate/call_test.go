@@ -44,7 +44,7 @@ func relay(messages ...string) (sent [][]byte, err error) {
 	b.close = sync.OnceFunc(func() { close(b.closed) })
 	g := &Gate{conn: cdp.NewConn(b, nil), ports: map[string]*Port{}, attachments: map[string]*attachment{}}
 	for _, name := range []string{"mine", "theirs"} {
-		p := g.newPort()
+		p := g.newPort(&Route{})
 		p.context, p.policy, p.grant.Files = name, only("https://allowed.test"), []string{"/granted"}
 		a := &attachment{port: p, id: name + "-session", target: name + "-tab", tab: name + "-tab", kind: "page"}
 		g.ports[name], g.attachments[a.id], p.attachments[a.id] = p, a, a

@@ -14,7 +14,9 @@ import (
 // The proxy alone would let a refused navigation replace the page with an error, and cannot tell a
 // top document from a resource. So documents are judged here, before they are requested.
 
-func (p *Port) guardsDocuments() bool { return p.proxy != nil || p.grant.Allowed != nil }
+func (p *Port) guardsDocuments() bool {
+	return p.route.proxy != nil || p.exposed || p.grant.Allowed != nil
+}
 
 func (a *attachment) interceptDocuments(on bool) {
 	if !on {
@@ -40,8 +42,8 @@ func (a *attachment) judgeDocument(e cdp.Event) {
 	p := a.port
 	origin, hasOrigin := policy.OriginOf(ev.Request.URL)
 	decision := p.callPolicy().MayLoad(origin)
-	if ev.FrameID == a.tab {
-		decision = p.callPolicy().MayOpen(ev.Request.URL)
+	if ev.FrameID == a.tab || p.policy.App && !hasOrigin {
+		decision = p.callPolicy().MayRead(ev.Request.URL)
 	}
 	if decision.Allow {
 		cdp.Post(a.session(), fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: ev.ID})

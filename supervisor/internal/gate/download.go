@@ -66,7 +66,9 @@ func (p *Port) SaveDownloads(folder *artifacts.Folder, maxBytes int64, redact fu
 		EventsEnabled:    new(true),
 	}
 	var err error
-	if params.DownloadPath, err = folder.Dir("incoming"); err != nil {
+	if p.sharesDownloads() {
+		params.Behavior = browser.SetDownloadBehaviorBehaviorDefault
+	} else if params.DownloadPath, err = folder.Dir("incoming"); err != nil {
 		params.Behavior = browser.SetDownloadBehaviorBehaviorDeny
 	}
 	p.gate.mu.Lock()
@@ -75,12 +77,16 @@ func (p *Port) SaveDownloads(folder *artifacts.Folder, maxBytes int64, redact fu
 	raw, _ := cdp.Marshal(params)
 	p.gate.conn.Send("", browser.CommandSetDownloadBehavior, raw, func(r cdp.Reply) {
 		// Left to itself, the browser might save files of any size in the user's own folder.
-		if r.Err != nil {
+		if r.Err != nil && !p.sharesDownloads() {
 			p.end(unguarded(browser.CommandSetDownloadBehavior))
 		}
 	})
 	return err
 }
+
+// sharesDownloads reports whether the user downloads in the port's context too. The browser has one
+// folder for a context, so files then stay where the user's go.
+func (p *Port) sharesDownloads() bool { return p.gate.guest && p.context == "" }
 
 // Downloads lists the downloads, counts those refused for their number, and returns a channel that
 // is closed when one next begins or ends.
@@ -107,15 +113,18 @@ func (g *Gate) downloadEvent(e cdp.Event) {
 }
 
 func (g *Gate) downloadBegan(ev browser.EventDownloadWillBegin) {
-	for _, p := range g.ports {
-		if p.frames.byID[string(ev.FrameID)] != nil {
+	for _, p := range g.allPorts() {
+		// A tab that was given back is the user's again.
+		if f := p.frames.byID[string(ev.FrameID)]; f != nil && (!p.sharesDownloads() || g.claims[f.tab].port == p) {
 			p.addDownload(ev)
 			return
 		}
 	}
 	// The event does not name its context, and a download that nobody watches has no size limit.
-	for _, p := range g.ports {
-		p.cancelDownload(ev.GUID)
+	for _, p := range g.allPorts() {
+		if !p.sharesDownloads() {
+			p.cancelDownload(ev.GUID)
+		}
 	}
 }
 
@@ -136,7 +145,7 @@ func (p *Port) addDownload(ev browser.EventDownloadWillBegin) {
 }
 
 func (g *Gate) downloadProgressed(ev browser.EventDownloadProgress) {
-	for _, p := range g.ports {
+	for _, p := range g.allPorts() {
 		if i := slices.IndexFunc(p.downloads.list, func(d *download) bool { return d.guid == ev.GUID }); i >= 0 {
 			p.updateDownload(p.downloads.list[i], ev)
 			return
@@ -144,7 +153,7 @@ func (g *Gate) downloadProgressed(ev browser.EventDownloadProgress) {
 	}
 	if ev.State == browser.DownloadProgressStateCompleted {
 		// It was refused, but had ended before the browser heard.
-		for _, p := range g.ports {
+		for _, p := range g.allPorts() {
 			p.discard(ev.GUID)
 		}
 	}
@@ -158,6 +167,9 @@ func (p *Port) updateDownload(d *download, ev browser.EventDownloadProgress) {
 		case int64(max(ev.TotalBytes, ev.ReceivedBytes)) > p.downloads.limit || p.downloads.bytes() > maxFullDownloads*p.downloads.limit:
 			p.cancelDownload(d.guid)
 			p.setState(d, TooLarge)
+		case completed && p.sharesDownloads():
+			d.Path = ev.FilePath
+			p.setState(d, Completed)
 		case completed:
 			d.saving = true
 			p.running.Go(func() { p.save(d) })
@@ -212,7 +224,7 @@ func (p *Port) cancelDownload(guid string) {
 
 func (p *Port) cancelDownloads() {
 	for _, d := range p.downloads.list {
-		if d.State == InProgress && !d.saving {
+		if d.State == InProgress && !d.saving && !p.sharesDownloads() {
 			p.cancelDownload(d.guid)
 			p.setState(d, Cancelled)
 		}

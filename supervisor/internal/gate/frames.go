@@ -26,8 +26,11 @@ type frame struct {
 
 // frames is a port's frame table.
 type frames struct {
-	byID map[string]*frame
-	gone []string // oldest first
+	byID    map[string]*frame
+	gone    []string        // oldest first
+	visited map[string]bool // origins
+	// showedOwnPage says that a frame has shown a page which is part of an app, not of the web.
+	showedOwnPage bool
 }
 
 type frameInfo struct {
@@ -59,6 +62,8 @@ func (t *frames) record(info frameInfo, tab string) *frame {
 	// A frame that has loaded nothing yet has no URL, or a bare colon.
 	if len(info.URL) > 1 {
 		f.url = strings.Clone(info.URL[:min(len(info.URL), maxFrameURL)])
+		t.visit(f.url)
+		t.showedOwnPage = t.showedOwnPage || policy.IsAppPage(f.url)
 	}
 	return f
 }
@@ -150,7 +155,14 @@ func MayShow(p policy.Policy, url string) policy.Decision {
 	if url == "chrome-error://chromewebdata/" {
 		return policy.Decision{Allow: true, Reason: "the browser's error page holds nothing of the site"}
 	}
-	return p.MayOpen(url)
+	return p.MayRead(url)
+}
+
+// ShowedAppPage reports whether the port has held a page that is part of an app.
+func (p *Port) ShowedAppPage() bool {
+	p.gate.mu.Lock()
+	defer p.gate.mu.Unlock()
+	return p.policy.App && p.frames.showedOwnPage
 }
 
 // MayRead decides, by the browser's own events, whether content from all these frames may be released.

@@ -21,28 +21,49 @@ var (
 	errDetached = errors.New("the target has closed")
 )
 
+// Kind says whose browser a gate stands before.
+type Kind int
+
+// The kinds.
+const (
+	Headless Kind = iota // ours, with a clipboard of its own
+	Headed               // ours, on the user's desktop
+	Guest                // the user's, whose other tabs must not be touched
+	App                  // as Guest, but nobody needs a badge to tell that it is driven
+)
+
 // Gate owns the connection to one browser. It is safe for concurrent use.
 type Gate struct {
-	conn *cdp.Conn
-	// ownClipboard is set if the browser's clipboard is its own, and not the desktop's.
-	ownClipboard bool
-	watching     sync.WaitGroup
+	conn     *cdp.Conn
+	kind     Kind
+	guest    bool // of kind Guest or App
+	watching sync.WaitGroup
 
 	// mu guards these tables and those of every port. Nothing blocks while it is held.
 	mu          sync.Mutex
-	ports       map[string]*Port       // by browser context
+	ports       map[string]*Port // by browser context
+	residents   map[*Port]bool   // those in the default context
+	claims      map[string]claim // by tab, in a guest's browser
+	backstage   map[string]bool
 	attachments map[string]*attachment // by CDP session
 	assigned    int                    // how many ports have ever been given to a session
 }
 
 // New takes over the transport of a browser, and returns without waiting for it to answer.
-func New(t cdp.Transport, headless bool) *Gate {
-	g := &Gate{ownClipboard: headless, ports: map[string]*Port{}, attachments: map[string]*attachment{}}
+func New(t cdp.Transport, kind Kind) *Gate {
+	g := &Gate{
+		kind: kind, guest: kind == Guest || kind == App, ports: map[string]*Port{}, residents: map[*Port]bool{},
+		claims: map[string]claim{}, backstage: map[string]bool{}, attachments: map[string]*attachment{},
+	}
 	g.mu.Lock()
 	g.conn = cdp.NewConn(t, g.route)
 	g.mu.Unlock()
-	params, _ := cdp.Marshal(target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true)})
-	g.conn.Send("", target.CommandSetAutoAttach, params, func(r cdp.Reply) {
+	method, follow := target.CommandSetAutoAttach, any(target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true)})
+	if g.guest {
+		method, follow = target.CommandSetDiscoverTargets, target.SetDiscoverTargetsParams{Discover: true, Filter: target.Filter{{Type: "page"}}}
+	}
+	params, _ := cdp.Marshal(follow)
+	g.conn.Send("", method, params, func(r cdp.Reply) {
 		// A browser that announces no targets can serve nobody.
 		if r.Err != nil {
 			_ = t.Close()
@@ -51,7 +72,7 @@ func New(t cdp.Transport, headless bool) *Gate {
 	g.watching.Go(func() {
 		<-g.conn.Done()
 		g.mu.Lock()
-		ports := slices.Collect(maps.Values(g.ports))
+		ports := g.allPorts()
 		g.mu.Unlock()
 		for _, p := range ports {
 			p.end(g.conn.Err())
@@ -70,6 +91,10 @@ func (g *Gate) Err() error { return g.conn.Err() }
 func (g *Gate) Close() {
 	_ = g.conn.Close()
 	g.watching.Wait()
+}
+
+func (g *Gate) allPorts() []*Port {
+	return slices.AppendSeq(slices.Collect(maps.Values(g.ports)), maps.Keys(g.residents))
 }
 
 func (g *Gate) session(id string) cdp.Session { return cdp.Session{Conn: g.conn, ID: id} }
@@ -96,8 +121,12 @@ func (g *Gate) dispatch(e cdp.Event) (dead []string, why error) {
 		g.attached(from, e)
 	case e.Method == "Target.detachedFromTarget":
 		return g.detached(e), errDetached
+	case e.SessionID == "" && e.Method == "Target.targetCreated":
+		g.discovered(e)
 	case e.SessionID == "":
 		g.downloadEvent(e)
+	case g.backstage[e.SessionID]:
+		g.answerBackstage(e)
 	case from == nil:
 	case e.Method == "Fetch.requestPaused":
 		from.judgeDocument(e)

@@ -28,7 +28,7 @@ func noForeignClipboard(p *Port, key input.DispatchKeyEventParams) error {
 			return errors.New("it carries an editing command that is not allowed")
 		}
 	}
-	if pastes(key) && (!p.gate.ownClipboard || p.gate.assigned > 1) {
+	if pastes(key) && (p.gate.kind != Headless || p.gate.assigned > 1) {
 		return errors.New("the clipboard is shared with other sessions or the desktop, so nothing is pasted from it; use fill or type")
 	}
 	return nil

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
-	"net/url"
 	"sync"
 	"time"
 
@@ -14,9 +14,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/tabrein/tabrein/internal/cdp"
-	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/internal/policy"
-	"github.com/tabrein/tabrein/supervisor/internal/egress"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
 )
 
@@ -30,20 +28,12 @@ const (
 // ErrHungUp is a port's Err when its worker closed the connection.
 var ErrHungUp = errors.New("closed its connection to the browser")
 
-// Options say how a port's context reaches the network, which cannot change later.
-type Options struct {
-	// Restricted sends all traffic through an egress proxy that obeys the port's policy.
-	Restricted bool
-	// Upstream is the user's proxy, if any.
-	Upstream *url.URL
-}
-
 // Port is one session's browser context and its worker's connection. Until Assign, it can open only
 // about:blank. It is safe for concurrent use.
 type Port struct {
 	gate    *Gate
-	context string
-	proxy   *egress.Proxy // nil if the context needs none
+	context string // empty for the browser's default one
+	route   *Route
 	out     *outbox
 	life    context.Context
 	end     context.CancelCauseFunc
@@ -55,7 +45,9 @@ type Port struct {
 
 	// The rest is guarded by gate.mu.
 	policy      policy.Policy
+	exposed     bool // it has a list, and no proxy to impose it
 	grant       Grant
+	front       front
 	attachments map[string]*attachment
 	frames      frames
 	downloads   downloads
@@ -65,80 +57,62 @@ type Port struct {
 	fills       int
 }
 
-func (g *Gate) newPort() *Port {
-	p := &Port{gate: g, attachments: map[string]*attachment{}, frames: frames{byID: map[string]*frame{}}}
+func (g *Gate) newPort(route *Route) *Port {
+	p := &Port{gate: g, route: route, attachments: map[string]*attachment{}, frames: frames{byID: map[string]*frame{}, visited: map[string]bool{}}}
 	p.life, p.end = context.WithCancelCause(context.Background())
 	p.out = newOutbox(p.end)
 	p.close = sync.OnceValue(p.dispose)
 	return p
 }
 
-// Open makes a browser context. If ctx ends first, the context may stay until the browser exits.
-func (g *Gate) Open(ctx context.Context, o Options) (*Port, error) {
-	p := g.newPort()
+// Open makes a browser context, and takes over the route. If ctx ends first, the context may stay
+// until the connection ends.
+func (g *Gate) Open(ctx context.Context, route *Route) (*Port, error) {
 	params := target.CreateBrowserContextParams{DisposeOnDetach: new(true)}
-	switch {
-	// Chromium takes no password in a proxy's address, so ours signs in for it.
-	case o.Restricted, o.Upstream != nil && o.Upstream.User != nil:
-		if err := p.startProxy(o.Upstream); err != nil {
-			return nil, err
-		}
-		// Without this rule, loopback would skip the proxy.
-		params.ProxyServer, params.ProxyBypassList = p.proxy.URL(), "<-loopback>"
-	case o.Upstream != nil:
-		params.ProxyServer = o.Upstream.Scheme + "://" + o.Upstream.Host
+	var loopback bool
+	if params.ProxyServer, loopback = route.Server(); loopback {
+		params.ProxyBypassList = "<-loopback>"
 	}
 	made, err := cdp.Call(ctx, g.session(""), target.CreateBrowserContext, params)
 	if err != nil {
-		p.closeProxy()
+		route.Close()
 		return nil, fmt.Errorf("making a browser context: %w", err)
 	}
+	p := g.newPort(route)
 	p.context = string(made.BrowserContextID)
+	return g.enter(p), nil
+}
+
+// OpenDefault returns a port to the default context, which has the browser's sign-ins. A browser of
+// ours must have been launched with the route, and takes one such port.
+func (g *Gate) OpenDefault(route *Route) *Port { return g.enter(g.newPort(route)) }
+
+func (g *Gate) enter(p *Port) *Port {
 	g.mu.Lock()
-	g.ports[p.context] = p
+	if p.context == "" {
+		g.residents[p] = true
+	} else {
+		g.ports[p.context] = p
+	}
 	g.mu.Unlock()
+	p.route.port.Store(p)
 	if err := g.Err(); err != nil {
 		p.end(err)
 	}
-	return p, nil
+	return p
 }
 
-func (p *Port) startProxy(upstream *url.URL) (err error) {
-	p.proxy, err = egress.Start(egress.Options{
-		Upstream: upstream,
-		Policy: func() policy.Policy {
-			p.gate.mu.Lock()
-			defer p.gate.mu.Unlock()
-			return p.policy
-		},
-		OnBlocked: func(origin policy.Origin, reason string) {
-			p.gate.mu.Lock()
-			p.noteBlocked(origin.String())
-			p.gate.mu.Unlock()
-			p.out.notify(ipc.GateProxyFailure, ipc.ProxyFailure{Origin: origin.String(), Blocked: true, Reason: reason})
-		},
-		OnFailure: func(origin policy.Origin, netError string, sent bool) {
-			p.out.notify(ipc.GateProxyFailure, ipc.ProxyFailure{Origin: origin.String(), Reason: netError, Sent: sent})
-		},
-	})
-	return err
-}
-
-func (p *Port) closeProxy() {
-	if p.proxy != nil {
-		_ = p.proxy.Close()
-	}
-}
-
-// Assign gives the port to a session. A policy with a list needs a port that was opened Restricted.
+// Assign gives the port to a session. A policy with a list needs a restricted route, except in a
+// guest's default context, which can be given none: there only documents are guarded.
 func (p *Port) Assign(reach policy.Policy) error {
-	if reach.Restricted() && p.proxy == nil {
+	exposed := reach.Restricted() && p.route.proxy == nil
+	if exposed && (!p.gate.guest || p.context != "") {
 		return errors.New("an allowlist needs a restricted port")
 	}
-	p.gate.mu.Lock()
-	defer p.gate.mu.Unlock()
-	p.policy = reach
-	p.gate.assigned++
+	p.reguard(func() {
+		p.policy, p.exposed = reach, exposed
+		p.gate.assigned++
+	})
 	return nil
 }
 
@@ -148,14 +122,19 @@ type Grant struct {
 	Allowed *policy.Origins
 	// Files are the paths that may be put into a file input.
 	Files []string
+	// Tab is the target of a user's tab that may be borrowed.
+	Tab string
 }
 
 // SetGrant replaces the grant. The zero Grant ends it.
-func (p *Port) SetGrant(grant Grant) {
+func (p *Port) SetGrant(grant Grant) { p.reguard(func() { p.grant = grant }) }
+
+// reguard makes a change, and starts or stops the guarding of documents if that calls for it.
+func (p *Port) reguard(change func()) {
 	p.gate.mu.Lock()
 	defer p.gate.mu.Unlock()
 	before := p.guardsDocuments()
-	p.grant = grant
+	change()
 	if p.guardsDocuments() == before {
 		return
 	}
@@ -174,10 +153,11 @@ func (p *Port) Policy() policy.Policy {
 }
 
 func (p *Port) callPolicy() policy.Policy {
-	if p.grant.Allowed == nil {
-		return p.policy
+	narrowed := p.policy
+	if p.grant.Allowed != nil {
+		narrowed.Allowed = *p.grant.Allowed
 	}
-	return policy.Policy{Allowed: *p.grant.Allowed, Resources: p.policy.Resources}
+	return narrowed
 }
 
 func (p *Port) noteBlocked(origin string) {
@@ -247,7 +227,8 @@ func (p *Port) Done() <-chan struct{} { return p.life.Done() }
 // Err is nil until Done is closed. Unless the browser has gone, it reads well after "the worker".
 func (p *Port) Err() error { return context.Cause(p.life) }
 
-// Close drops the context with its pages and pending downloads. It may be called again.
+// Close ends the pages and pending downloads that the port began, and drops a context of its own.
+// It may be called again.
 func (p *Port) Close() error { return p.close() }
 
 func (p *Port) dispose() error {
@@ -260,14 +241,21 @@ func (p *Port) dispose() error {
 	ctx, cancel := context.WithTimeout(context.Background(), disposeTimeout)
 	defer cancel()
 	// The port stays in the tables meanwhile, so that its pages are guarded to their end.
-	_, err := cdp.Call(ctx, g.session(""), target.DisposeBrowserContext,
-		target.DisposeBrowserContextParams{BrowserContextID: cdproto.BrowserContextID(p.context)})
+	var err error
+	if p.context == "" {
+		err = p.leaveDefaultContext(ctx)
+	} else {
+		_, err = cdp.Call(ctx, g.session(""), target.DisposeBrowserContext,
+			target.DisposeBrowserContextParams{BrowserContextID: cdproto.BrowserContextID(p.context)})
+	}
 
 	g.mu.Lock()
 	delete(g.ports, p.context)
+	delete(g.residents, p)
+	maps.DeleteFunc(g.claims, func(_ string, c claim) bool { return c.port == p })
 	var dead []string
 	for _, a := range p.attachments {
-		if err != nil && a.kind == "page" {
+		if err != nil && a.kind == "page" && !a.borrowed {
 			cdp.Post(g.session(""), target.CloseTarget, target.CloseTargetParams{TargetID: target.ID(a.target)})
 		}
 	}
@@ -278,7 +266,7 @@ func (p *Port) dispose() error {
 	for _, id := range dead {
 		g.conn.FailSession(id, errDetached)
 	}
-	p.closeProxy()
+	p.route.Close()
 	p.running.Wait()
 	p.removePartialDownloads()
 	if err != nil && g.Err() == nil {

@@ -49,7 +49,7 @@ func launch(t *testing.T) (*Gate, *browser.Process) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	g := New(process.Transport, true)
+	g := New(process.Transport, Headless)
 	t.Cleanup(func() {
 		g.Close()
 		_ = process.Close()
@@ -145,7 +145,7 @@ type tab struct{ session, id string }
 
 func connect(t *testing.T, g *Gate, reach policy.Policy) *client {
 	t.Helper()
-	port := must(g.Open(deadline(t), Options{Restricted: reach.Restricted()}))
+	port := must(g.Open(deadline(t), must(NewRoute(reach.Restricted(), nil))))
 	t.Cleanup(func() {
 		if err := port.Close(); err != nil {
 			t.Error(err)

@@ -33,7 +33,13 @@ func rule(method string) (place, check) {
 	switch method {
 	case "Target.createTarget":
 		return onBrowser, blankTabInOwnContext
-	case "Target.closeTarget", "Target.activateTarget", "Target.getTargetInfo":
+	case "Target.attachToTarget":
+		return onBrowser, with(lentTab)
+	case "Target.closeTarget":
+		return onBrowser, closeOwnTab
+	case "Target.activateTarget":
+		return onBrowser, activateOwnTab
+	case "Target.getTargetInfo":
 		return onBrowser, with(ownTarget)
 	case "Target.setAutoAttach":
 		return onTarget, with(flatAndPaused)
@@ -56,7 +62,7 @@ func rule(method string) (place, check) {
 	case "Page.reload", "Page.stopLoading", "Page.getNavigationHistory", "Page.navigateToHistoryEntry",
 		"Page.getFrameTree", "Page.handleJavaScriptDialog", "Page.setInterceptFileChooserDialog",
 		"Page.setLifecycleEventsEnabled", "Page.captureScreenshot", "Page.printToPDF",
-		"Page.getLayoutMetrics", "Page.close",
+		"Page.getLayoutMetrics",
 		"IO.read", "IO.close",
 		"Runtime.enable", "Runtime.runIfWaitingForDebugger", "Runtime.releaseObject",
 		"Runtime.releaseObjectGroup", "Runtime.terminateExecution", "Runtime.discardConsoleEntries",
@@ -95,20 +101,28 @@ func blankTabInOwnContext(p *Port, c *call) (err error) {
 		return fmt.Errorf("the session has %d tabs, which is the limit", ipc.MaxTabs)
 	}
 	params.BrowserContextID = cdproto.BrowserContextID(p.context)
-	if c.Params, err = cdp.Marshal(params); err == nil {
-		p.creating++
-		c.answered = func() { p.creating-- }
+	if p.gate.guest {
+		params = target.CreateTargetParams{URL: params.URL, BrowserContextID: params.BrowserContextID, Background: new(true)}
 	}
-	return err
+	if c.Params, err = cdp.Marshal(params); err != nil {
+		return err
+	}
+	p.creating++
+	c.answered = func(r cdp.Reply) {
+		p.creating--
+		var made target.CreateTargetResult
+		if p.gate.guest && r.Err == nil && cdp.Unmarshal(r.Result, &made) == nil {
+			p.gate.take(string(made.TargetID), claim{port: p})
+		}
+	}
+	return nil
 }
 
 func ownTarget(p *Port, params target.CloseTargetParams) error {
-	for _, a := range p.attachments {
-		if a.target == string(params.TargetID) {
-			return nil
-		}
+	if p.attachmentOf(string(params.TargetID)) == nil {
+		return errors.New("the session has no such target")
 	}
-	return errors.New("the session has no such target")
+	return nil
 }
 
 // flatAndPaused keeps every new target visible to the gate, and still until it is guarded.
@@ -154,7 +168,7 @@ func scriptForOrdinaryWorld(_ *Port, params page.AddScriptToEvaluateOnNewDocumen
 }
 
 func notFillWorld(name string) error {
-	if strings.HasPrefix(name, fillWorldPrefix) {
+	if strings.HasPrefix(name, fillWorldPrefix) || name == badgeWorld {
 		return errors.New("that world is the supervisor's")
 	}
 	return nil

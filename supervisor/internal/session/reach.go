@@ -36,7 +36,8 @@ func narrow(wide policy.Policy, to *policy.Origins) (policy.Policy, error) {
 	if err != nil {
 		return policy.Policy{}, fromPolicy(ipc.PolicyDenied, "allowed_origins: ", err)
 	}
-	return policy.Policy{Allowed: allowed, Resources: wide.Resources}, nil
+	wide.Allowed = allowed
+	return wide, nil
 }
 
 // address returns the URL to give the browser for what a caller asked to open.

@@ -1,0 +1,133 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/chromedp/cdproto/browser"
+	cdproto "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/tabrein/tabrein/internal/cdp"
+)
+
+// frontInterval is how long what was learnt of the front tabs counts as current.
+const frontInterval = 200 * time.Millisecond
+
+// UserTab is a tab that no session holds.
+type UserTab struct{ Target, URL, Title string }
+
+type targetList struct {
+	Infos []targetInfo `json:"targetInfos"`
+}
+
+func (g *Gate) listTargets(kind string) *cdp.Pending[targetList] {
+	list := cdproto.Command[target.GetTargetsParams, targetList]{Method: target.CommandGetTargets}
+	return cdp.Start(g.session(""), list, target.GetTargetsParams{Filter: target.Filter{{Type: kind}}})
+}
+
+// UserTabs lists the tabs that the port may borrow, by address, and touches none. Private windows and
+// other profiles are left out.
+func (p *Port) UserTabs(ctx context.Context) ([]UserTab, error) {
+	g := p.gate
+	if !g.guest || p.context != "" {
+		return nil, nil
+	}
+	// An app may not answer this; then it has no other contexts.
+	contexts, _ := cdp.Call(ctx, g.session(""), target.GetBrowserContexts, cdproto.Empty{})
+	pages, err := g.listTargets("page").Wait(ctx)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	var tabs []UserTab
+	for _, info := range pages.Infos {
+		in := cdproto.BrowserContextID(info.Context)
+		foreign := in != cmp.Or(contexts.DefaultBrowserContextID, in) || slices.Contains(contexts.BrowserContextIDs, in)
+		if _, taken := g.claims[info.TargetID]; !taken && !foreign && info.Subtype == "" && !g.isBackstage(info) && p.callPolicy().MayRead(info.URL).Allow {
+			tabs = append(tabs, UserTab{info.TargetID, info.URL, info.Title})
+		}
+	}
+	slices.SortFunc(tabs, func(a, b UserTab) int { return cmp.Or(cmp.Compare(a.URL, b.URL), cmp.Compare(a.Target, b.Target)) })
+	return tabs, err
+}
+
+// FrontTabs returns those of UserTabs that may be the one in front of the window that was used last.
+// The browser names that only by its address, so tabs of one window that show the same all qualify.
+func (p *Port) FrontTabs(ctx context.Context) ([]UserTab, error) {
+	g := p.gate
+	tabs, err := p.UserTabs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	strip, err := g.listTargets("tab").Wait(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// The port's own tab was put in that window.
+	window := g.windowOf(ctx, p.anyTab())
+	at := slices.IndexFunc(strip.Infos, func(info targetInfo) bool { return info.Strip.Active && g.windowOf(ctx, info.TargetID) == window })
+	return slices.DeleteFunc(tabs, func(tab UserTab) bool {
+		return at < 0 || tab.URL != strip.Infos[at].URL || g.windowOf(ctx, tab.Target) != window
+	}), nil
+}
+
+func (p *Port) anyTab() string {
+	p.gate.mu.Lock()
+	defer p.gate.mu.Unlock()
+	for _, a := range p.attachments {
+		return a.tab
+	}
+	return ""
+}
+
+// windowOf returns 0 if the browser does not say.
+func (g *Gate) windowOf(ctx context.Context, targetID string) browser.WindowID {
+	got, _ := cdp.Call(ctx, g.session(""), browser.GetWindowForTarget, browser.GetWindowForTargetParams{TargetID: target.ID(targetID)})
+	return got.WindowID
+}
+
+// The browser brings a page's popup to the front, even from a background tab, and the user's keys
+// would go into it. So the front tabs are noted before input, and the one that a popup hid is put back.
+
+// front is what a port knows of the tabs that the user has in front.
+type front struct {
+	tabs  []string
+	noted time.Time
+}
+
+// withFrontTabs calls use, under the gate's lock, with the tab in front of each window.
+func (g *Gate) withFrontTabs(use func(tabs []string)) {
+	params, _ := cdp.Marshal(target.GetTargetsParams{Filter: target.Filter{{Type: "tab"}}})
+	g.conn.Send("", target.CommandGetTargets, params, func(r cdp.Reply) {
+		var strip targetList
+		if r.Err != nil || cdp.Unmarshal(r.Result, &strip) != nil {
+			return
+		}
+		var tabs []string
+		for _, info := range strip.Infos {
+			if info.Strip.Active {
+				tabs = append(tabs, info.TargetID)
+			}
+		}
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		use(tabs)
+	})
+}
+
+func (p *Port) noteFront() {
+	if p.gate.guest && p.context == "" && time.Since(p.front.noted) > frontInterval {
+		p.front.noted = time.Now()
+		p.gate.withFrontTabs(func(tabs []string) { p.front.tabs = tabs })
+	}
+}
+
+func (p *Port) giveFrontBack() {
+	g, before := p.gate, p.front.tabs
+	g.withFrontTabs(func(now []string) {
+		if hidden := slices.DeleteFunc(slices.Clone(before), func(id string) bool { return slices.Contains(now, id) }); len(hidden) == 1 {
+			cdp.Post(g.session(""), target.ActivateTarget, target.ActivateTargetParams{TargetID: target.ID(hidden[0])})
+		}
+	})
+}
