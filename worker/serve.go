@@ -83,12 +83,15 @@ func (w *worker) start(ctx context.Context, args ipc.StartArgs) (ipc.Confinement
 	handle(w, ipc.OpAct, w.act)
 	handle(w, ipc.OpVerify, w.actor.Verify)
 	handle(w, ipc.OpTabs, w.tabs)
+	handle(w, ipc.OpBorrow, w.borrow)
 	handle(w, ipc.OpDialog, w.dialog)
 	handle(w, ipc.OpDiagnose, func(context.Context, ipc.None) (ipc.Diagnostics, error) { return w.browser.Journal.Diagnostics(), nil })
 	w.handleDebugging()
 	w.handleContent()
 
-	_, err = w.browser.NewTab(ctx)
+	if !args.NoTab {
+		_, err = w.browser.NewTab(ctx)
+	}
 	return w.confinement, err
 }
 

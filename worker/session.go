@@ -18,7 +18,7 @@ func (w *worker) open(ctx context.Context, args ipc.OpenArgs) (ipc.Snapshot, err
 	}
 	w.browser.Journal.Configure(args.CaptureNetwork)
 	w.browser.Configure(page.Settings{
-		Allowed: allowed, Emulation: args.Emulation, Dialogs: args.Dialogs, FollowPopups: args.FollowPopups,
+		Allowed: allowed, App: args.App, Emulation: args.Emulation, Dialogs: args.Dialogs, FollowPopups: args.FollowPopups,
 		Timeout: time.Duration(args.DefaultTimeoutMS) * time.Millisecond,
 	})
 	if args.URL == "" {

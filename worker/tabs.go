@@ -3,7 +3,6 @@ package worker
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/worker/internal/action"
@@ -32,11 +31,21 @@ func (w *worker) tabs(ctx context.Context, args ipc.TabsArgs) (ipc.Tabs, error) 
 	}
 	w.browser.DropPlainNavigations()
 	w.browser.RefreshTitles(ctx)
-	query := strings.ToLower(args.Query)
-	result.Tabs = slices.DeleteFunc(w.browser.ListTabs(), func(t ipc.Tab) bool {
-		return !strings.Contains(strings.ToLower(t.Title+" "+t.URL), query)
-	})
+	result.Tabs = slices.DeleteFunc(w.browser.ListTabs(), func(t ipc.Tab) bool { return !t.Matches(args.Query) })
 	return result, nil
+}
+
+func (w *worker) borrow(ctx context.Context, args ipc.BorrowArgs) (ipc.None, error) {
+	others := w.browser.Tabs()
+	if err := w.browser.Borrow(ctx, args.Target, args.TabID); err != nil || !args.Alone {
+		return ipc.None{}, err
+	}
+	for _, tab := range others {
+		if err := tab.Close(ctx); err != nil {
+			return ipc.None{}, err
+		}
+	}
+	return ipc.None{}, nil
 }
 
 // changeTabs does the action, and returns the tab that it opened, switched to or awaited.

@@ -1,5 +1,7 @@
 package ipc
 
+import "strings"
+
 // GateDescriptor is the file descriptor on which a worker inherits its socket to the gate.
 const GateDescriptor = 3
 
@@ -10,6 +12,18 @@ const WorkerArgument = "__worker"
 // gets this far before anyone has asked for a session.
 type StartArgs struct {
 	Viewport Viewport
+	// NoTab leaves the first tab to OpBorrow.
+	NoTab bool
+}
+
+// OpBorrow adds one of the user's tabs to the session, as the active one.
+var OpBorrow = Op[BorrowArgs, None]{"borrow"}
+
+// BorrowArgs name a tab that the gate will let the worker attach to.
+type BorrowArgs struct {
+	Target, TabID string
+	// Alone closes the session's other tabs.
+	Alone bool
 }
 
 // Confinement is the level that the operating system enforces on a worker: full, partial or none.
@@ -37,6 +51,7 @@ type Emulation struct {
 type OpenArgs struct {
 	URL              string
 	AllowedOrigins   []string // ["*"] for all
+	App              bool     // the browser's own pages may be read
 	Emulation        Emulation
 	Dialogs          string // ask, accept or dismiss
 	FollowPopups     bool
@@ -96,6 +111,13 @@ type Tab struct {
 	URL    string `json:"url"`
 	Title  string `json:"title"`
 	Active bool   `json:"active"`
+	// User marks a tab of an attached browser's user, which is never closed.
+	User bool `json:"user,omitempty"`
+}
+
+// Matches reports whether the title or address holds query, in any letter case.
+func (t Tab) Matches(query string) bool {
+	return strings.Contains(strings.ToLower(t.Title+" "+t.URL), strings.ToLower(query))
 }
 
 // Tabs is the result of tab_tabs. Snapshot shows the active tab when the call changed which that is.

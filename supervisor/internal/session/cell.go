@@ -26,11 +26,11 @@ type cell struct {
 	confinement ipc.Confinement
 	// callbacks serves the worker once a session owns the cell.
 	callbacks atomic.Pointer[ipc.Table]
+	// leave tells the browser that the cell's session has ended.
+	leave func()
 }
 
-func (p *Pool) newCell(b *shared, restricted bool) (*cell, error) {
-	ctx, cancel := context.WithTimeout(b.life, cellTimeout)
-	defer cancel()
+func newCell(b *shared, spec cellSpec) (*cell, error) {
 	ours, theirs, err := socketPair()
 	if err != nil {
 		return nil, workerUnavailable(err)
@@ -40,9 +40,14 @@ func (p *Pool) newCell(b *shared, restricted bool) (*cell, error) {
 	var workerErr error
 	starting.Go(func() {
 		defer theirs.Close()
-		c.worker, workerErr = ipc.Start(p.worker, theirs, b.scratch, c.serve)
+		c.worker, workerErr = ipc.Start(b.host.worker, theirs, b.scratch, c.serve)
 	})
-	c.port, err = b.gate.Open(ctx, gate.Options{Restricted: restricted, Upstream: p.settings.Proxy})
+	<-b.started
+	ctx, cancel := context.WithTimeout(b.life, cellTimeout)
+	defer cancel()
+	if err = b.err; err == nil {
+		c.port, err = b.openPort(ctx, spec)
+	}
 	if err == nil {
 		c.port.Serve(ours)
 	} else {
@@ -50,21 +55,27 @@ func (p *Pool) newCell(b *shared, restricted bool) (*cell, error) {
 	}
 	starting.Wait()
 	if err == nil && workerErr == nil {
-		c.confinement, _, err = ipc.Call(ctx, c.worker.Call, ipc.OpStart, ipc.StartArgs{Viewport: ipc.Viewport(p.settings.Viewport)})
+		args := ipc.StartArgs{Viewport: spec.viewport, NoTab: b.entersWindow()}
+		c.confinement, _, err = ipc.Call(ctx, c.worker.Call, ipc.OpStart, args)
 	}
-	if err = p.explainStart(ctx, c, err, workerErr); err != nil {
+	if err = c.explainStart(ctx, err, workerErr); err != nil {
 		_ = c.close()
 		return nil, err
 	}
+	b.host.mu.Lock()
+	defer b.host.mu.Unlock()
+	b.host.confinement = &c.confinement
 	return c, nil
 }
 
-// explainStart names the first cause of a failed start, or refuses too little confinement.
-func (p *Pool) explainStart(ctx context.Context, c *cell, err, workerErr error) error {
+// explainStart names the first cause of a failed start.
+func (c *cell) explainStart(ctx context.Context, err, workerErr error) error {
 	b := c.browser
 	switch {
-	case p.life.Err() != nil:
+	case b.host.life.Err() != nil:
 		return errShutDown()
+	case b.err != nil:
+		return b.err
 	case err != nil && (b.gate.Err() != nil || b.life.Err() != nil || c.port == nil && ctx.Err() != nil):
 		// A browser that makes no context serves nobody, so the next call gets a new one.
 		defer b.retire()
@@ -79,9 +90,11 @@ func (p *Pool) explainStart(ctx context.Context, c *cell, err, workerErr error) 
 		return ipc.Errorf(ipc.BrowserUnavailable, "The session could not start: %s", ipc.AsError(err, ipc.BrowserUnavailable).Message).
 			WithHint("Try again. If it keeps failing, `tabrein setup` checks the browser.")
 	}
-	p.mu.Lock()
-	p.confinement = &c.confinement
-	p.mu.Unlock()
+	return nil
+}
+
+// checkConfinement refuses less than the operator requires.
+func (p *Pool) checkConfinement(c *cell) error {
 	if p.settings.RequireConfinement && c.confinement.Level != "full" {
 		return ipc.Errorf(ipc.PolicyDenied, "The worker's confinement is %s, not full: %s.", c.confinement.Level, c.confinement.Detail).
 			WithHint("Run on a Linux kernel with Landlock and seccomp, or leave out --require-confinement.")
@@ -148,6 +161,9 @@ func (c *cell) close() (err error) {
 	}
 	if c.worker != nil {
 		c.worker.Close()
+	}
+	if c.leave != nil {
+		c.leave()
 	}
 	return err
 }

@@ -36,7 +36,7 @@ type options struct {
 }
 
 func (p *Pool) resolve(setup Setup) (o options, err error) {
-	o = options{policy: p.settings.Policy, dialogs: cmp.Or(setup.Dialogs, "ask"), device: setup.DeviceName, browser: p.settings.Browser, storageState: setup.StorageState}
+	o = options{policy: p.settings.Policy, dialogs: cmp.Or(setup.Dialogs, "ask"), device: setup.DeviceName, storageState: setup.StorageState}
 	o.emulation.Viewport = ipc.Viewport(p.settings.Viewport)
 	if setup.Device != nil {
 		o.emulation = *setup.Device
@@ -45,6 +45,10 @@ func (p *Pool) resolve(setup Setup) (o options, err error) {
 		o.emulation.Viewport = *setup.Viewport
 	}
 	o.emulation.ColorScheme = setup.ColorScheme
+	if o.browser, err = p.chooseBrowser(setup); err != nil {
+		return o, err
+	}
+	o.policy.App = o.browser.Mode == browser.ModeApp
 	o.policy, err = narrow(o.policy, setup.AllowedOrigins)
 	return o, err
 }
@@ -61,6 +65,12 @@ func (s *Session) differs(setup Setup, asked options) string {
 		return "color_scheme"
 	case setup.Dialogs != "" && asked.dialogs != s.options.dialogs:
 		return "dialogs"
+	case setup.Profile != "" && !strings.EqualFold(asked.browser.Profile, s.options.browser.Profile):
+		return "profile"
+	case setup.Browser != "" && !sameBrowser(asked.browser, s.options.browser):
+		return "browser"
+	case setup.StorageState != "" && asked.storageState != s.options.storageState:
+		return "storage_state"
 	}
 	if wants.ColorScheme = has.ColorScheme; setup.Device != nil && wants != has {
 		return "device"
@@ -79,12 +89,15 @@ func (t *Turn) Open(ctx context.Context, setup Setup, url string) (ipc.Snapshot,
 		snapshot, err := s.reuse(ctx, setup, o, url)
 		return snapshot, cmp.Or(t.reportLoss(), err)
 	}
+	if !setup.CurrentTab {
+		url = cmp.Or(url, o.browser.StartURL)
+	}
 	if url != "" {
 		if url, err = address(o.policy, url); err != nil {
 			return ipc.Snapshot{}, err
 		}
 	}
-	if err := t.reportLoss(); err != nil {
+	if err := cmp.Or(t.reportLoss(), p.profileHolder(o.browser)); err != nil {
 		return ipc.Snapshot{}, err
 	}
 	o.url = url
@@ -92,12 +105,8 @@ func (t *Turn) Open(ctx context.Context, setup Setup, url string) (ipc.Snapshot,
 	if err != nil {
 		return ipc.Snapshot{}, err
 	}
-	defer p.scheduleSpare(s.browser, o.policy.Restricted())
-	snapshot, err := Ask(ctx, s, ipc.OpOpen, ipc.OpenArgs{
-		URL: url, AllowedOrigins: o.policy.Allowed.Strings(), Emulation: o.emulation, Dialogs: o.dialogs,
-		FollowPopups: p.settings.PopupPolicy == "follow-single", CaptureNetwork: p.settings.CaptureNetwork,
-		DefaultTimeoutMS: int(p.settings.Timeout.Milliseconds()),
-	})
+	defer s.browser.scheduleSpare(p.specOf(o))
+	snapshot, err := s.begin(ctx, setup)
 	if err == nil {
 		return snapshot, nil
 	}
@@ -108,6 +117,30 @@ func (t *Turn) Open(ctx context.Context, setup Setup, url string) (ipc.Snapshot,
 	}
 	_ = t.Close()
 	return snapshot, failure.WithHint("%s", strings.TrimSpace(failure.Hint+" No session was opened."))
+}
+
+// begin puts a new session in its first tab, and shows that.
+func (s *Session) begin(ctx context.Context, setup Setup) (_ ipc.Snapshot, err error) {
+	o, settings := s.options, s.pool.settings
+	switch {
+	case s.browser.entersWindow():
+		err = s.enterAppWindow(ctx)
+	case setup.CurrentTab:
+		err = s.enterFrontTab(ctx)
+	}
+	if err != nil {
+		return ipc.Snapshot{}, err
+	}
+	s.warnOfGuest()
+	return Ask(ctx, s, ipc.OpOpen, ipc.OpenArgs{
+		URL: o.url, AllowedOrigins: o.policy.Allowed.Strings(), App: o.policy.App, Emulation: o.emulation, Dialogs: o.dialogs,
+		FollowPopups: settings.PopupPolicy == "follow-single", CaptureNetwork: settings.CaptureNetwork,
+		DefaultTimeoutMS: int(settings.Timeout.Milliseconds()),
+	})
+}
+
+func (p *Pool) specOf(o options) cellSpec {
+	return cellSpec{restricted: o.policy.Restricted(), upstream: p.settings.Proxy, viewport: ipc.Viewport(p.settings.Viewport)}
 }
 
 // reportLoss frees the name of a lost session, and says once why that ended.
@@ -145,16 +178,16 @@ func (t *Turn) start(ctx context.Context, o options) (*Session, error) {
 		return nil, err
 	}
 	defer p.work.Done()
-	c, err := p.takeCell(ctx, o.policy.Restricted())
+	c, err := p.takeCell(ctx, o.browser, p.specOf(o))
 	if err == nil {
-		if err = c.port.Assign(o.policy); err != nil {
+		if err = cmp.Or(p.checkConfinement(c), c.port.Assign(o.policy)); err != nil {
 			_ = c.close()
 		}
 	}
 	if err != nil {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		p.countOut()
+		p.open--
 		return nil, err
 	}
 	s := newSession(p, t.slot, c, o)

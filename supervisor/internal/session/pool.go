@@ -1,4 +1,4 @@
-// Package session runs named browser sessions: it orders their calls, shares a browser among them,
+// Package session runs named browser sessions: it orders their calls, shares browsers among them,
 // and checks what a worker asks for and what it answers. It must never replace a lost session
 // silently, give a worker a secret or an unchecked path, or release content of a forbidden origin.
 package session
@@ -8,12 +8,12 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-	"time"
 
 	"github.com/tabrein/tabrein/internal/artifacts"
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/provider"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
 )
 
@@ -22,66 +22,103 @@ type Pool struct {
 	settings config.Settings
 	vault    *secret.Vault
 	store    *artifacts.Store
-	worker   string
-	// browserIdle is idleBrowserTimeout, but for tests.
-	browserIdle time.Duration
+	host     *host
 
 	life  context.Context
 	stop  context.CancelFunc
 	work  sync.WaitGroup
 	close func() error
 
-	mu          sync.Mutex
-	slots       map[string]*slot
-	lost        []*slot // oldest first
-	open        int     // sessions, counting those being opened
-	scratch     *browser.Scratch
-	shared      *shared
-	confinement *ipc.Confinement // of the last worker
+	mu    sync.Mutex
+	slots map[string]*slot
+	lost  []*slot // oldest first
+	open  int     // sessions, counting those being opened
 }
 
 // NewPool starts nothing until the first session opens. An empty workerExecutable means this program.
 func NewPool(settings config.Settings, workerExecutable string) (*Pool, error) {
+	store, err := openStore(settings)
+	if err != nil {
+		return nil, err
+	}
+	h := &host{worker: workerExecutable, stateDir: settings.StateDir, browserIdle: idleBrowserTimeout}
+	p := poolOn(context.Background(), h, settings, store, h.close)
+	h.life = p.life
+	h.work.Go(browser.Sweep)
+	return p, nil
+}
+
+// Fork returns a pool for another client, whose sessions run in the same browsers. It ends with the
+// first pool, if not before.
+func (p *Pool) Fork(settings config.Settings) (_ *Pool, err error) {
+	h, store := p.host, p.store
+	if settings.StateDir != p.settings.StateDir {
+		if store, err = openStore(settings); err != nil {
+			return nil, err
+		}
+	}
+	if !h.join() {
+		return nil, errShutDown()
+	}
+	fork := poolOn(h.life, h, settings, store, func() error { h.work.Done(); return nil })
+	context.AfterFunc(fork.life, func() { _ = fork.Close() })
+	return fork, nil
+}
+
+func openStore(settings config.Settings) (*artifacts.Store, error) {
 	store, err := artifacts.Open(filepath.Join(settings.StateDir, "sessions"), artifacts.Limits{})
 	if err != nil {
 		return nil, ipc.Errorf(ipc.InvalidArgument, "The state folder cannot be used: %v.", err).WithHint("Give another with --state-dir.")
 	}
-	p := &Pool{
-		settings: settings, vault: secret.NewVault(settings.Grants, os.LookupEnv), store: store,
-		worker: workerExecutable, browserIdle: idleBrowserTimeout, slots: map[string]*slot{},
-	}
-	p.life, p.stop = context.WithCancel(context.Background())
-	p.close = sync.OnceValue(p.shutDown)
-	p.work.Go(browser.Sweep)
-	return p, nil
+	return store, nil
 }
 
-// Fork returns a pool for another client.
-func (p *Pool) Fork(settings config.Settings) (*Pool, error) { return NewPool(settings, p.worker) }
+// poolOn's last runs when the pool has closed.
+func poolOn(within context.Context, h *host, settings config.Settings, store *artifacts.Store, last func() error) *Pool {
+	p := &Pool{settings: settings, vault: secret.NewVault(settings.Grants, os.LookupEnv), store: store, host: h, slots: map[string]*slot{}}
+	p.vault.Reserve(operatorKeys(settings)...)
+	p.life, p.stop = context.WithCancel(within)
+	p.close = sync.OnceValue(func() error {
+		// Under the lock, so that whoever finds the pool alive has joined work before it is awaited.
+		p.mu.Lock()
+		p.stop()
+		p.mu.Unlock()
+		p.work.Wait()
+		return last()
+	})
+	return p
+}
+
+// operatorKeys are the sources that no call may bind, whether or not they have been read yet.
+func operatorKeys(settings config.Settings) []secret.Credential {
+	sources := []*secret.Credential{{Env: provider.DefaultKeyVariable}, settings.HTTPToken}
+	if settings.Provider != nil {
+		sources = append(sources, settings.Provider.APIKey)
+	}
+	if settings.Chooser != nil {
+		sources = append(sources, settings.Chooser.APIKey)
+	}
+	var keys []secret.Credential
+	for _, source := range sources {
+		if source != nil {
+			keys = append(keys, *source)
+		}
+	}
+	return keys
+}
 
 // Settings are what the operator decided. They must not be changed.
 func (p *Pool) Settings() config.Settings { return p.settings }
 
 // WorkerExecutable is the program that runs workers; empty means this one.
-func (p *Pool) WorkerExecutable() string { return p.worker }
+func (p *Pool) WorkerExecutable() string { return p.host.worker }
 
 // Vault knows every secret that any session has resolved.
 func (p *Pool) Vault() *secret.Vault { return p.vault }
 
-// Close ends every session, worker and browser, with calls running or not. It may be called again.
+// Close ends every session and worker, with calls running or not, and the browsers too unless the
+// pool is a fork. It may be called again.
 func (p *Pool) Close() error { return p.close() }
-
-func (p *Pool) shutDown() error {
-	// Under the lock, so that whoever finds the pool alive has joined work before it is awaited.
-	p.mu.Lock()
-	p.stop()
-	p.mu.Unlock()
-	p.work.Wait()
-	if p.scratch == nil {
-		return nil
-	}
-	return p.scratch.Close()
-}
 
 func errShutDown() *ipc.Error {
 	return ipc.Errorf(ipc.SessionClosed, "Tabrein is shutting down.").WithHint("Start it again, and open a new session.")

@@ -24,12 +24,15 @@ const (
 // Session is one browser context and its worker. Its methods are for the holder of its Turn.
 type Session struct {
 	*cell
-	pool    *Pool
-	slot    *slot
-	options options
-	folder  *artifacts.Folder
-	staging staging
-	record  recording
+	pool     *Pool
+	slot     *slot
+	options  options
+	folder   *artifacts.Folder
+	staging  staging
+	record   recording
+	exposure *exposure
+	// userTabIDs names the user's tabs, by target.
+	userTabIDs map[string]string
 	// holders counts the session's own life and the turn that uses it. The last closes the folder.
 	holders atomic.Int32
 
@@ -37,17 +40,20 @@ type Session struct {
 	loss     *ipc.Error
 	closeErr error
 
-	mu                    sync.Mutex
-	events                []ipc.Event
-	batch                 *running
-	ranScript, tookSecret bool
-	notes                 []decision
-	auditFailed           bool
-	lastURL               string
+	mu          sync.Mutex
+	events      []ipc.Event
+	batch       *running
+	notes       []decision
+	auditFailed bool
+	lastURL     string
 }
 
 func newSession(p *Pool, in *slot, c *cell, o options) *Session {
 	s := &Session{cell: c, pool: p, slot: in, options: o, folder: p.store.Folder(p.vault.Redact(in.name))}
+	s.exposure, s.userTabIDs = &exposure{}, map[string]string{}
+	if c.browser.lendsDefaultContext() {
+		s.exposure = &c.browser.exposure
+	}
 	s.holders.Store(1)
 	s.staging.parent = c.browser.scratch
 	c.callbacks.Store(new(s.callbackTable()))
@@ -207,7 +213,7 @@ func (s *Session) leaveSlot(loss *ipc.Error) {
 		return
 	}
 	s.slot.session = nil
-	s.pool.countOut()
+	s.pool.open--
 	if loss != nil {
 		s.pool.rememberLoss(s.slot, loss)
 	}

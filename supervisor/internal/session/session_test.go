@@ -248,7 +248,7 @@ func TestWedgedWorkerIsKilled(t *testing.T) {
 
 func TestIdleSessionAndThenItsBrowserEnd(t *testing.T) {
 	p := newPool(t, func(s *config.Settings) { s.IdleTimeout = 50 * time.Millisecond })
-	p.browserIdle = 50 * time.Millisecond
+	p.host.browserIdle = 50 * time.Millisecond
 	s := open(t, p, "", "")
 	<-s.browser.process.Exited()
 	wantError(t, look(t, p, ""), ipc.SessionClosed, "idle")
@@ -262,10 +262,10 @@ func TestSpareServesOnlyASessionOfItsKindAndEndsWithThePool(t *testing.T) {
 	b := open(t, p, "", url).browser
 	spare := func() (o *order) {
 		eventually(t, "a spare was ordered", func() bool {
-			p.mu.Lock()
-			defer p.mu.Unlock()
+			p.host.mu.Lock()
+			defer p.host.mu.Unlock()
 			o = b.spare
-			return o != nil && o.restricted == b.wantSpare
+			return o != nil && o.spec.fits(b.wantSpare)
 		})
 		<-o.ready
 		return o

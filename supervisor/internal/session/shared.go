@@ -2,56 +2,51 @@ package session
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 	"github.com/tabrein/tabrein/supervisor/internal/gate"
 )
 
-const (
-	// idleBrowserTimeout is how long a browser stays after its last session.
-	idleBrowserTimeout = 5 * time.Minute
-	// spareDelay keeps the making of a spare from competing with the reply, and the call after it.
-	spareDelay = 150 * time.Millisecond
-)
+// idleBrowserTimeout is how long a browser that we launched stays after its last session.
+const idleBrowserTimeout = 5 * time.Minute
 
-// shared is the browser that a pool's sessions run in.
+// shared is a browser that sessions run in.
 type shared struct {
-	process *browser.Process
-	gate    *gate.Gate
+	host    *host
+	options browser.Options
 	scratch string
 	life    context.Context
 	retire  context.CancelFunc
+	ended   chan struct{}
+	// taken counts the cells that sessions hold or wait for.
+	taken sync.WaitGroup
+	// exposure is that of the default context.
+	exposure exposure
 
-	// These are guarded by the pool's lock.
+	// started is closed when these are set.
+	started chan struct{}
+	process *browser.Process
+	gate    *gate.Gate
+	route   *gate.Route // of an exclusive browser, and so of its one session
+	err     error
+
+	// These are guarded by the host's lock.
+	users      int // as taken
 	spare      *order
-	wantSpare  bool // restricted or not
+	wantSpare  cellSpec
 	spareTimer *time.Timer
 	idleTimer  *time.Timer
 }
 
-func (p *Pool) browserOptions() browser.Options { return p.settings.Browser }
-
-// browser returns the running browser, and launches one if need be. The pool's lock is held.
-func (p *Pool) browser() (b *shared, err error) {
-	if b := p.shared; b != nil && b.life.Err() == nil && b.gate.Err() == nil {
-		return b, nil
+func newShared(h *host, o browser.Options) *shared {
+	b := &shared{
+		host: h, options: o, scratch: h.scratch.Dir(), started: make(chan struct{}), ended: make(chan struct{}),
+		spareTimer: stoppedTimer(), idleTimer: stoppedTimer(),
 	}
-	if p.scratch == nil {
-		if p.scratch, err = browser.NewScratch(); err != nil {
-			return nil, err
-		}
-	}
-	process, err := browser.Launch(p.life, p.browserOptions(), p.scratch.Dir())
-	if err != nil {
-		return nil, err
-	}
-	b = &shared{process: process, gate: gate.New(process.Transport, p.settings.Browser.Headless), scratch: p.scratch.Dir()}
-	b.life, b.retire = context.WithCancel(p.life)
-	b.spareTimer, b.idleTimer = stoppedTimer(), stoppedTimer()
-	p.shared = b
-	p.work.Go(func() { p.tend(b) })
-	return b, nil
+	b.life, b.retire = context.WithCancel(h.life)
+	return b
 }
 
 func stoppedTimer() *time.Timer {
@@ -60,8 +55,86 @@ func stoppedTimer() *time.Timer {
 	return t
 }
 
-// tend keeps a spare ready, and cleans up when the browser is idle, dead or no longer wanted.
-func (p *Pool) tend(b *shared) {
+// isGuest reports whether the browser's tabs and flags are not ours to decide.
+func (b *shared) isGuest() bool { return b.options.Mode != "" }
+
+// isExclusive reports whether the browser keeps a profile, and so serves one session and ends with it.
+func (b *shared) isExclusive() bool { return keepsProfile(b.options) }
+
+func keepsProfile(o browser.Options) bool {
+	return o.Mode == "" && (o.Profile != "" || o.UserDataDir != "")
+}
+
+// lendsDefaultContext reports whether sessions run with the browser's own sign-ins.
+func (b *shared) lendsDefaultContext() bool {
+	return b.isExclusive() || b.isGuest() && !b.options.Isolated
+}
+
+// entersWindow reports whether a session starts in a window that is there already: an app can make no tab.
+func (b *shared) entersWindow() bool { return b.options.Mode == browser.ModeApp && !b.options.Isolated }
+
+func (b *shared) isUp() bool {
+	select {
+	case <-b.started:
+		return b.err == nil
+	default:
+		return false
+	}
+}
+
+func (b *shared) kind() gate.Kind {
+	switch {
+	case b.options.Mode == browser.ModeApp:
+		return gate.App
+	case b.isGuest():
+		return gate.Guest
+	case b.options.Headless:
+		return gate.Headless
+	}
+	return gate.Headed
+}
+
+// start runs on the browser's own time, so that a call which gives up does not withdraw a request
+// that the user is still being asked to approve.
+func (b *shared) start(first cellSpec) (err error) {
+	at := browser.Places{Scratch: b.scratch, StateDir: b.host.stateDir}
+	if b.isExclusive() {
+		if b.route, err = gate.NewRoute(first.restricted, first.upstream); err != nil {
+			return err
+		}
+		at.Proxy, at.ProxyLoopback = b.route.Server()
+	}
+	if b.process, err = browser.Start(b.life, b.options, at); err == nil {
+		b.gate = gate.New(b.process.Transport, b.kind())
+	}
+	return err
+}
+
+// run is the browser's whole life.
+func (b *shared) run(first cellSpec) {
+	defer close(b.ended)
+	if b.err = b.start(first); b.err != nil {
+		b.retire()
+	}
+	close(b.started)
+	if b.route != nil {
+		defer b.route.Close()
+	}
+	if b.err == nil {
+		b.tend()
+	}
+	b.host.mu.Lock()
+	spare := b.spare
+	b.spare = nil
+	b.host.mu.Unlock()
+	if b.err == nil {
+		b.stop()
+	}
+	spare.discard()
+}
+
+// tend keeps a spare ready, until the browser is idle, dead or no longer wanted.
+func (b *shared) tend() {
 	for b.life.Err() == nil {
 		select {
 		case <-b.life.Done():
@@ -70,107 +143,53 @@ func (p *Pool) tend(b *shared) {
 		case <-b.process.Exited():
 			b.retire()
 		case <-b.spareTimer.C:
-			p.renewSpare(b)
+			b.renewSpare()
 		case <-b.idleTimer.C:
-			p.mu.Lock()
-			if p.open == 0 {
+			b.host.mu.Lock()
+			if b.users == 0 {
 				b.retire()
 			}
-			p.mu.Unlock()
+			b.host.mu.Unlock()
 		}
 	}
-	b.gate.Close()
+}
+
+func (b *shared) stop() {
+	if b.lendsDefaultContext() && b.host.life.Err() != nil {
+		// Every session is ending, and its tabs would outlast the connection.
+		b.taken.Wait()
+	}
+	// First, since it asks a profile's browser to save its cookies.
 	_ = b.process.Close() // What it cannot remove goes with the scratch folder.
-	p.mu.Lock()
-	spare := b.spare
-	b.spare = nil
-	p.mu.Unlock()
-	spare.discard()
+	b.gate.Close()
 }
 
-func (p *Pool) renewSpare(b *shared) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if old := b.spare; old == nil || old.restricted != b.wantSpare {
-		p.work.Go(old.discard)
-		b.spare = p.order(b, b.wantSpare)
+// leave takes one user off the count. A profile is free when it returns.
+func (b *shared) leave() {
+	b.host.mu.Lock()
+	// A guest stays connected, since the user may be asked about each new connection.
+	if b.users--; b.users == 0 && !b.isGuest() {
+		b.idleTimer.Reset(b.host.browserIdle)
+	}
+	b.host.mu.Unlock()
+	b.taken.Done()
+	if b.isExclusive() {
+		b.retire()
+		<-b.ended
 	}
 }
 
-// order is a cell that is being made.
-type order struct {
-	restricted bool
-	ready      chan struct{}
-	cell       *cell
-	err        error
-}
-
-// order makes a cell on the browser's time, so that a cancelled call leaves nothing half made.
-func (p *Pool) order(b *shared, restricted bool) *order {
-	o := &order{restricted: restricted, ready: make(chan struct{})}
-	p.work.Go(func() {
-		defer close(o.ready)
-		o.cell, o.err = p.newCell(b, restricted)
-	})
-	return o
-}
-
-func (o *order) discard() {
-	if o == nil {
-		return
+// openPort makes a session's context, or enters the default one.
+func (b *shared) openPort(ctx context.Context, spec cellSpec) (*gate.Port, error) {
+	switch {
+	case b.isExclusive():
+		return b.gate.OpenDefault(b.route), nil
+	case b.lendsDefaultContext():
+		return b.gate.OpenDefault(&gate.Route{}), nil
 	}
-	if <-o.ready; o.cell != nil {
-		_ = o.cell.close()
-	}
-}
-
-// takeCell returns the spare if it fits and is sound, and else a new cell.
-func (p *Pool) takeCell(ctx context.Context, restricted bool) (*cell, error) {
-	for {
-		o, wasSpare, err := p.nextOrder(restricted)
-		if err != nil {
-			return nil, err
-		}
-		select {
-		case <-ctx.Done():
-			p.work.Go(o.discard)
-			return nil, errCancelled()
-		case <-o.ready:
-		}
-		if !wasSpare || o.err == nil && !o.cell.broken() {
-			return o.cell, o.err
-		}
-		o.discard()
-	}
-}
-
-func (p *Pool) nextOrder(restricted bool) (o *order, wasSpare bool, err error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.life.Err() != nil {
-		return nil, false, errShutDown()
-	}
-	b, err := p.browser()
+	route, err := gate.NewRoute(spec.restricted, spec.upstream)
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
-	if o = b.spare; o != nil && o.restricted == restricted {
-		b.spare = nil
-		return o, true, nil
-	}
-	return p.order(b, restricted), false, nil
-}
-
-func (p *Pool) scheduleSpare(b *shared, restricted bool) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	b.wantSpare = restricted
-	b.spareTimer.Reset(spareDelay)
-}
-
-// countOut takes one session off the count. The pool's lock is held.
-func (p *Pool) countOut() {
-	if p.open--; p.open == 0 && p.shared != nil {
-		p.shared.idleTimer.Reset(p.browserIdle)
-	}
+	return b.gate.Open(ctx, route)
 }

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -12,7 +13,9 @@ import (
 type Status struct {
 	Sessions []Summary     `json:"sessions"`
 	Browser  BrowserStatus `json:"browser"`
-	Policy   PolicyStatus  `json:"policy"`
+	// Browsers are the names that tab_open may give.
+	Browsers []string     `json:"browsers,omitempty"`
+	Policy   PolicyStatus `json:"policy"`
 	// Confinement has the level "unknown" until a worker has started.
 	Confinement ipc.Confinement `json:"confinement"`
 	Credentials []string        `json:"credentials"`
@@ -24,15 +27,18 @@ type Summary struct {
 	State          string   `json:"state"`         // opening, open or lost
 	URL            string   `json:"url,omitempty"` // of the last snapshot
 	AllowedOrigins []string `json:"allowed_origins,omitempty"`
+	Profile        string   `json:"profile,omitempty"`
 	WorkerPID      int      `json:"worker_pid,omitempty"`
 	Reason         string   `json:"reason,omitempty"` // why it was lost
 }
 
-// BrowserStatus describes the shared browser.
+// BrowserStatus describes the browser that a session gets unless it names another.
 type BrowserStatus struct {
+	Mode    string `json:"mode"`
+	Profile string `json:"profile,omitempty"`
 	Path    string `json:"path,omitempty"`
 	Running bool   `json:"running"`
-	// PID and Sandbox are set while it runs.
+	// PID and Sandbox are set while it runs, if they are known.
 	PID     int        `json:"pid,omitempty"`
 	Sandbox *bool      `json:"sandbox,omitempty"`
 	Error   *ipc.Error `json:"error,omitempty"`
@@ -54,7 +60,7 @@ func (p *Pool) Status() Status {
 			Script: p.settings.Script, UploadDirs: p.settings.UploadDirs,
 		},
 		Confinement: ipc.Confinement{Level: "unknown", Detail: "no worker has started yet"},
-		Credentials: p.vault.Names(),
+		Credentials: p.vault.Names(), Browsers: p.browserNames(),
 	}
 	p.mu.Lock()
 	for _, name := range slices.Sorted(maps.Keys(p.slots)) {
@@ -62,17 +68,30 @@ func (p *Pool) Status() Status {
 			status.Sessions = append(status.Sessions, s.summary())
 		}
 	}
-	if p.confinement != nil {
-		status.Confinement = *p.confinement
-	}
-	b := p.shared
 	p.mu.Unlock()
 
-	if b != nil && b.life.Err() == nil {
-		status.Browser = BrowserStatus{Path: b.process.Path, Running: true, PID: b.process.Pid(), Sandbox: &b.process.Sandboxed}
-	} else {
-		path, err := browser.Find(p.browserOptions())
-		status.Browser = BrowserStatus{Path: path, Error: ipc.AsError(err, ipc.BrowserUnavailable)}
+	p.host.mu.Lock()
+	if p.host.confinement != nil {
+		status.Confinement = *p.host.confinement
+	}
+	b := p.host.running(p.settings.Browser)
+	p.host.mu.Unlock()
+	status.Browser = describeBrowser(p.settings.Browser, b)
+	return status
+}
+
+func describeBrowser(o browser.Options, b *shared) BrowserStatus {
+	status := BrowserStatus{Mode: cmp.Or(o.Mode, "launch"), Profile: o.Profile, Running: b != nil && b.isUp()}
+	switch {
+	case status.Running:
+		status.Path, status.PID = b.process.Path, b.process.Pid()
+		if !b.isGuest() {
+			status.Sandbox = &b.process.Sandboxed
+		}
+	case o.Mode != browser.ModeAttach:
+		var err error
+		status.Path, err = browser.Find(o)
+		status.Error = ipc.AsError(err, ipc.BrowserUnavailable)
 	}
 	return status
 }
@@ -82,7 +101,7 @@ func (s *slot) summary() Summary {
 	case open != nil:
 		open.mu.Lock()
 		defer open.mu.Unlock()
-		return Summary{ID: s.name, State: "open", URL: open.lastURL, AllowedOrigins: open.options.policy.Allowed.Strings(), WorkerPID: open.worker.Pid()}
+		return Summary{ID: s.name, State: "open", URL: open.lastURL, AllowedOrigins: open.options.policy.Allowed.Strings(), Profile: open.options.browser.Profile, WorkerPID: open.worker.Pid()}
 	case s.lost != nil:
 		return Summary{ID: s.name, State: "lost", Reason: s.lost.Message}
 	}

@@ -15,6 +15,10 @@ type openArgs struct {
 	ColorScheme    string        `json:"color_scheme" enum:"light,dark"`
 	AllowedOrigins []string      `json:"allowed_origins"`
 	Dialogs        string        `json:"dialogs" enum:"ask,accept,dismiss"`
+	StorageState   string        `json:"storage_state" max:"4096" doc:"a path from tab_state"`
+	Profile        string        `json:"profile" doc:"a name; keeps sign-ins"`
+	Browser        string        `json:"browser" max:"100" doc:"a name from tab_list"`
+	CurrentTab     bool          `json:"current_tab" schema:"hidden"`
 }
 
 var open = defineQueued(spec{
@@ -23,7 +27,10 @@ var open = defineQueued(spec{
 	Effect:  browses,
 	Core:    true,
 }, func(pool *session.Pool, in openArgs) (_ []*session.Turn, _ handler, err error) {
-	setup := session.Setup{Viewport: in.Viewport, ColorScheme: in.ColorScheme, Dialogs: in.Dialogs, DeviceName: in.Device}
+	setup := session.Setup{
+		Viewport: in.Viewport, ColorScheme: in.ColorScheme, Dialogs: in.Dialogs, DeviceName: in.Device,
+		StorageState: in.StorageState, Profile: in.Profile, Browser: in.Browser, CurrentTab: in.CurrentTab,
+	}
 	if setup.AllowedOrigins, err = session.ParseOrigins(in.AllowedOrigins); err != nil {
 		return nil, nil, err
 	}

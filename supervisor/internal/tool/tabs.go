@@ -22,7 +22,7 @@ var tabs = define(spec{
 			return tabsResult{}, err
 		}
 	}
-	listing, err := session.Ask(ctx, s, ipc.OpTabs, in.TabsArgs)
+	listing, err := s.Tabs(ctx, in.TabsArgs)
 	if listing.Ended {
 		err = s.Close()
 	}
@@ -43,9 +43,14 @@ func (r tabsResult) write(w *writer) {
 	}
 	for _, tab := range r.Tabs.Tabs {
 		mark := ""
-		if tab.Active {
+		switch {
+		case tab.Active && tab.User:
+			mark = " (user's, active)"
+		case tab.User:
+			mark = " (user's)"
+		case tab.Active:
 			mark = " (active)"
-		} else if tab.ID == r.TabID {
+		case tab.ID == r.TabID:
 			mark = " (new)"
 		}
 		w.line("%s%s: %s", w.clip(tab.ID, maxWordBytes), mark, w.page(tab.Title, tab.URL))

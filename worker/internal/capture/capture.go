@@ -99,7 +99,11 @@ func compose(ctx context.Context, tab *page.Tab, args ipc.CaptureArgs, el ipc.El
 	if err != nil {
 		return nil, refused(err, "picture")
 	}
-	emulation, visual, content := tab.Browser().Settings().Emulation, metrics.CSSVisualViewport, metrics.CSSContentSize
+	emulation, err := tab.Screen(ctx)
+	if err != nil {
+		return nil, err
+	}
+	visual, content := metrics.CSSVisualViewport, metrics.CSSContentSize
 	view := sized(visual.OffsetX, visual.OffsetY, float64(emulation.Viewport.Width)/visual.Scale, float64(emulation.Viewport.Height)/visual.Scale)
 	scrollX, scrollY := visual.PageX-visual.OffsetX, visual.PageY-visual.OffsetY
 	whole := sized(content.X-scrollX, content.Y-scrollY, content.Width, content.Height)

@@ -16,6 +16,7 @@ import (
 // Settings are a session's choices.
 type Settings struct {
 	Allowed      policy.Origins
+	App          bool
 	Emulation    ipc.Emulation
 	Dialogs      string
 	FollowPopups bool
@@ -41,6 +42,7 @@ type Browser struct {
 	active    *Tab
 	arrivals  map[string]*Tab // tabs by target id, until whoever created them claims them
 	creating  int
+	loan      loan
 	lastTab   int
 	lastPopup time.Time
 	lastFrame int
@@ -81,7 +83,7 @@ func (b *Browser) Configure(settings Settings) {
 		differs := settings.Emulation != b.settings.Emulation
 		b.settings = settings
 		for _, tab := range b.tabs {
-			if differs {
+			if differs && !tab.borrowed {
 				emulate(tab.session, settings.Emulation, true)
 			}
 		}
@@ -104,7 +106,7 @@ func (b *Browser) mayOpen(url string) bool {
 	if b.narrowed != nil {
 		allowed = *b.narrowed
 	}
-	return policy.Policy{Allowed: allowed}.MayOpen(url).Allow
+	return policy.Policy{Allowed: allowed, App: b.settings.App}.MayRead(url).Allow
 }
 
 func locked[T any](b *Browser, read func() T) T {

@@ -18,6 +18,8 @@ type Tab struct {
 	main    *Frame
 	opener  *Tab
 	title   string
+	// borrowed marks a tab of the user's. It does not change.
+	borrowed bool
 
 	ended   *ipc.Error // it crashed or closed
 	dialog  *dialog

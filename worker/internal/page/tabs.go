@@ -48,7 +48,7 @@ func (b *Browser) ListTabs() []ipc.Tab {
 	return locked(b, func() []ipc.Tab {
 		listed := make([]ipc.Tab, len(b.tabs))
 		for i, tab := range b.tabs {
-			listed[i] = ipc.Tab{ID: tab.id, URL: tab.shownURL(), Title: tab.title, Active: tab == b.active}
+			listed[i] = ipc.Tab{ID: tab.id, URL: tab.shownURL(), Title: tab.title, Active: tab == b.active, User: tab.borrowed}
 		}
 		return listed
 	})
@@ -75,9 +75,13 @@ func (t *Tab) Activate() {
 // NewTab opens a blank tab and makes it the active one.
 func (b *Browser) NewTab(ctx context.Context) (*Tab, error) {
 	if len(b.Tabs()) >= ipc.MaxTabs {
-		return nil, ipc.Errorf(ipc.LimitExceeded, "A session may have %d tabs.", ipc.MaxTabs).WithHint("Close one with tab_tabs.")
+		return nil, errTooManyTabs()
 	}
 	return b.createTab(ctx, b.list)
+}
+
+func errTooManyTabs() error {
+	return ipc.Errorf(ipc.LimitExceeded, "A session may have %d tabs.", ipc.MaxTabs).WithHint("Close one with tab_tabs.")
 }
 
 func (b *Browser) createTab(ctx context.Context, place func(*Tab)) (*Tab, error) {
@@ -123,6 +127,10 @@ func (t *Tab) replace(ctx context.Context) (*Tab, error) {
 		return nil, err
 	}
 	return b.createTab(ctx, func(fresh *Tab) {
+		if t.borrowed {
+			b.list(fresh) // The id stays with the user's tab.
+			return
+		}
 		fresh.id, fresh.main.name, fresh.opener = t.id, t.main.name, t.opener
 		b.tabs = slices.Insert(b.tabs, min(max(at, 0), len(b.tabs)), fresh)
 	})

@@ -71,7 +71,9 @@ func (b *Browser) attached(parent *target, e cdptarget.EventAttachedToTarget) {
 		cdp.Post(s, inspector.Enable, cdproto.Empty{})
 		// Else animation frames stall in a tab behind a popup.
 		cdp.Post(s, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
-		emulate(s, b.settings.Emulation, t.frame == t.tab.main)
+		if !t.tab.borrowed {
+			emulate(s, b.settings.Emulation, t.frame == t.tab.main)
+		}
 	}
 	cdp.Post(s, runtime.Enable, cdproto.Empty{})
 	journal.Enable(s)
@@ -116,13 +118,18 @@ func (b *Browser) addTab(s cdp.Session, info *cdptarget.Info) *Tab {
 	tab := &Tab{browser: b, session: s}
 	tab.main = &Frame{id: id, tab: tab, url: "about:blank"}
 	b.frames[id] = tab.main
+	if id == b.loan.target {
+		tab.id, tab.main.name, tab.borrowed = b.loan.id, b.nextFrameName(), true
+		b.tabs = append(b.tabs, tab)
+		return tab
+	}
 	// A tab that we asked for has no opener; it is listed once it is claimed.
 	if info.OpenerID == "" && b.creating > 0 {
 		b.arrivals[id] = tab
 		return tab
 	}
 	if opener := b.frames[string(info.OpenerID)]; opener != nil {
-		tab.opener = opener.tab
+		tab.opener, tab.borrowed = opener.tab, opener.tab.borrowed
 	}
 	if len(b.tabs) >= ipc.MaxTabs {
 		b.report(ipc.Event{Kind: ipc.EventWarning, Text: "A popup was closed: a session may have " + strconv.Itoa(ipc.MaxTabs) + " tabs."})

@@ -135,3 +135,8 @@ export function afterFrames(count) {
     tick();
   });
 }
+
+/** The size and density of a tab that is not emulated. */
+export function realScreen() {
+  return { Viewport: { width: innerWidth, height: innerHeight }, Scale: devicePixelRatio };
+}

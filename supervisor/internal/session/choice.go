@@ -1,0 +1,73 @@
+package session
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/browser"
+	"github.com/tabrein/tabrein/supervisor/internal/schema"
+)
+
+// chooseBrowser returns the configured browser that a call picked, with the profile that it named.
+func (p *Pool) chooseBrowser(setup Setup) (browser.Options, error) {
+	o := p.settings.Browser
+	if setup.Browser != "" {
+		names := p.browserNames()
+		at := slices.Index(names, setup.Browser)
+		if at < 0 {
+			at = slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, setup.Browser) })
+		}
+		switch {
+		case len(names) == 0:
+			return o, ipc.Errorf(ipc.InvalidArgument, "browser must be a name from the operator's settings, which have none.").WithHint("Leave browser out.")
+		case at < 0:
+			return o, ipc.Errorf(ipc.InvalidArgument, "No browser is configured as %.40q.", setup.Browser).WithHint("%s", schema.Suggest(setup.Browser, names))
+		}
+		o = p.settings.Browsers[names[at]]
+	}
+	if setup.Profile != "" {
+		if o.Mode != "" {
+			return o, ipc.Errorf(ipc.InvalidArgument, "An attached browser or app has its own profile.").WithHint("Leave profile out.")
+		}
+		if err := browser.CheckProfileName(setup.Profile); err != nil {
+			return o, err
+		}
+		o.Profile, o.UserDataDir, o.ProfileDirectory = setup.Profile, "", ""
+	}
+	switch usersOwn := o.Mode != "" && !o.Isolated; {
+	case usersOwn && setup.StorageState != "":
+		return o, ipc.Errorf(ipc.PolicyDenied, "storage_state would overwrite the sign-ins of an attached browser.").
+			WithHint("Leave it out; the operator can set browser.isolated.")
+	case !usersOwn && setup.CurrentTab:
+		return o, ipc.Errorf(ipc.InvalidArgument, "Only a browser that is attached, and not isolated, has a current tab.").WithHint("Leave that out.")
+	}
+	return o, nil
+}
+
+// sameBrowser leaves the profile aside, which a call names by itself.
+func sameBrowser(a, b browser.Options) bool {
+	a.Profile, a.UserDataDir, a.ProfileDirectory = b.Profile, b.UserDataDir, b.ProfileDirectory
+	return reflect.DeepEqual(a, b)
+}
+
+func (p *Pool) browserNames() []string { return slices.Sorted(maps.Keys(p.settings.Browsers)) }
+
+// profileHolder names the client's own session that has the profile, which the lock cannot.
+func (p *Pool) profileHolder(o browser.Options) error {
+	if !keepsProfile(o) {
+		return nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for name, slot := range p.slots {
+		if s := slot.session; s != nil && keepsProfile(s.options.browser) &&
+			strings.EqualFold(s.options.browser.Profile, o.Profile) && s.options.browser.UserDataDir == o.UserDataDir {
+			return ipc.Errorf(ipc.ProfileInUse, "The profile is held by session %s.", name).
+				WithHint("Give that session_id, close that session, or name another profile.")
+		}
+	}
+	return nil
+}
