@@ -51,6 +51,14 @@ func (h *host) close() error {
 	return scratch.Close()
 }
 
+// owns reports whether path is among the profiles and temporary files.
+func (h *host) owns(path string) bool {
+	h.mu.Lock()
+	scratch := h.scratch
+	h.mu.Unlock()
+	return within(path, h.stateDir) || scratch != nil && within(path, scratch.Dir())
+}
+
 // running returns the browser of those options that is starting or running, if any. The lock is held.
 func (h *host) running(o browser.Options) *shared {
 	for _, b := range h.browsers {

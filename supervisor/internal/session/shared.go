@@ -159,9 +159,8 @@ func (b *shared) stop() {
 		// Every session is ending, and its tabs would outlast the connection.
 		b.taken.Wait()
 	}
-	// First, since it asks a profile's browser to save its cookies.
-	_ = b.process.Close() // What it cannot remove goes with the scratch folder.
 	b.gate.Close()
+	_ = b.process.Close() // What it cannot remove goes with the scratch folder.
 }
 
 // leave takes one user off the count. A profile is free when it returns.

@@ -133,13 +133,10 @@ func openBeneath(root string, parts []string, path string) (*os.File, error) {
 func (p *Pool) judgeUpload(file *os.File, resolved string) error {
 	path := file.Name()
 	info, err := file.Stat()
-	p.mu.Lock()
-	scratch := p.scratch.Dir()
-	p.mu.Unlock()
 	switch {
 	case err != nil || !info.Mode().IsRegular():
 		return ipc.Errorf(ipc.InvalidArgument, "%.500q is not a regular file.", path).WithHint("Name each file to upload.")
-	case within(resolved, p.settings.StateDir) || within(resolved, scratch):
+	case within(resolved, p.settings.StateDir) || p.host.owns(resolved):
 		return denyUpload(path, "is in Tabrein's own state")
 	case p.vault.IsSource(resolved):
 		return denyUpload(path, "holds credentials")
