@@ -86,6 +86,9 @@ func (g *Gate) attached(from *attachment, e cdp.Event) {
 	if a.hasFrames() {
 		a.watch(ev)
 	}
+	if a.kind == "page" && g.kind != Headless {
+		a.keepDrawing()
+	}
 	if a.kind == "page" && g.kind == Guest {
 		a.showBadge()
 	}
@@ -114,6 +117,12 @@ func (a *attachment) watch(ev attachEvent) {
 		a.interceptDocuments(true)
 	}
 	a.catchUp()
+}
+
+// keepDrawing makes a tab in the background as quick as one in front. A desktop browser would draw it
+// once a second, which every click and picture would wait for, unless it is being filmed.
+func (a *attachment) keepDrawing() {
+	cdp.Post(a.session(), page.StartScreencast, page.StartScreencastParams{MaxWidth: 16, MaxHeight: 16, EveryNthFrame: 1 << 30})
 }
 
 // catchUp learns what happened before Page.enable, which does not repeat it.

@@ -130,7 +130,7 @@ func (g *Gate) dispatch(e cdp.Event) (dead []string, why error) {
 	case from == nil:
 	case e.Method == "Fetch.requestPaused":
 		from.judgeDocument(e)
-	case strings.HasPrefix(e.Method, "Fetch."):
+	case strings.HasPrefix(e.Method, "Fetch."), strings.HasPrefix(e.Method, "Page.screencast"):
 	case e.Method == "Inspector.targetCrashed":
 		from.port.out.event(e)
 		return []string{from.id}, errCrashed
