@@ -17,7 +17,6 @@ type ollamaMessage struct {
 	ToolName string   `json:"tool_name"`
 	Calls    []struct {
 		Function struct {
-			Index     int    `json:"index"`
 			Name      string `json:"name"`
 			Arguments object `json:"arguments"`
 		} `json:"function"`

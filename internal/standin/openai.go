@@ -1,12 +1,10 @@
 package standin
 
 import (
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -116,9 +114,8 @@ func readOpenAIParts(content []byte, m *Message) error {
 	for _, part := range parts {
 		m.Text += part.Text
 		if err = errors.Join(err, oneOf("a part's type", part.Type, "text", "image_url")); part.Type == "image_url" {
-			mediaType, encoded, _ := strings.Cut(strings.TrimPrefix(part.Image.URL, "data:"), ";base64,")
-			data, problem := base64.StdEncoding.DecodeString(encoded)
-			err = errors.Join(err, problem, checkImage(mediaType, data), rule(m.Role == "user", "only a user's message may hold an image"))
+			data, problem := readDataURL(part.Image.URL)
+			err = errors.Join(err, problem, rule(m.Role == "user", "only a user's message may hold an image"))
 			m.Images = append(m.Images, data)
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -24,7 +26,7 @@ const (
 	OutputTokens = 20
 )
 
-// Kinds lists the providers. Start also takes "jev".
+// Kinds lists the providers. Start also takes "jev", and "openai-responses" for OpenAI's other API.
 func Kinds() []string { return []string{"openai-compatible", "anthropic", "ollama", "codex"} }
 
 // Request is what a model is asked, in no vendor's form.
@@ -64,7 +66,7 @@ type Reply struct {
 	Calls    []Call
 	Choice   *Choice // answers a chooser
 	Thinking string
-	CutOff   bool // the output limit was reached; under Codex the turn fails
+	CutOff   bool // the output limit was reached
 	Refusal  bool // Text is a refusal; Ollama and Codex cannot mark one, and send only the text
 
 	Status     int // fail with this HTTP status, and Text as the message
@@ -142,6 +144,11 @@ func Start(t testing.TB, kind string, brain func(Request) Reply) *Server {
 		s.dialect = anthropic{}
 	case "ollama":
 		s.dialect, s.Key, s.KeyVariable = ollama{}, "", ""
+	case "openai-responses":
+		s.dialect, s.Kind, s.Endpoint = responses{}, "openai-compatible", address+"/v1/responses"
+	case "codex":
+		s.dialect, s.Endpoint, s.Key, s.KeyVariable = codex{}, "", "", ""
+		s.Command = writeCodex(t, address)
 	case "jev":
 		s.dialect, s.Key, s.KeyVariable = jev{}, "ts-standin-3Hd6nBv1Yc5Fg0Js", "TYPESAFE_API_KEY"
 	default:
@@ -155,7 +162,13 @@ func Start(t testing.TB, kind string, brain func(Request) Reply) *Server {
 func (s *Server) Flags() []string {
 	switch s.Kind {
 	case "jev":
-		return []string{"--chooser", "jev", "--chooser-endpoint", s.Endpoint, "--chooser-api-key-env", s.KeyVariable}
+		// The chooser has no flags of its own.
+		path := filepath.Join(s.t.TempDir(), "chooser.json")
+		chooser := object{"kind": s.Kind, "endpoint": s.Endpoint, "api_key": object{"env": s.KeyVariable}}
+		if err := os.WriteFile(path, encode(object{"version": 1, "chooser": chooser}), 0o600); err != nil {
+			s.t.Fatal(err)
+		}
+		return []string{"--config", path}
 	case "codex":
 		return []string{"--provider", s.Kind, "--model", Model, "--codex-command", s.Command}
 	}

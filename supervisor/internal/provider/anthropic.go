@@ -77,7 +77,7 @@ func (a anthropic) complete(ctx context.Context, t turn) (Response, error) {
 // block if anything before it has changed since, as it does when old snapshots are dropped. So a
 // turn's thinking is sealed with that digest, and left out once the seal no longer fits.
 func (a anthropic) messages(t turn) (messages []anthropicMessage, prefix string) {
-	prefix = digest(a.url, t.model, t.System, t.Tools)
+	prefix = digest(a.url.String(), t.model, t.System, t.Tools)
 	for _, m := range t.Messages {
 		blocks, thinks := unseal[[]json.RawMessage](m.Opaque, digest(prefix, m.Text, m.Calls))
 		content := anthropicContent(m)

@@ -47,7 +47,8 @@ func New(p config.Provider, vault *secret.Vault) (*Client, error) {
 	p.Kind = cmp.Or(p.Kind, OpenAICompatible)
 	c := &Client{settings: p, vault: vault}
 	if p.Kind == Codex {
-		return nil, invalid("The provider codex is not available.").WithHint("Use another provider.")
+		c.backend = &codex{command: cmp.Or(p.CodexCommand, "codex"), vault: vault, sleep: sleep}
+		return c, nil
 	}
 	at, err := locate(p.Kind, "--endpoint", p.Endpoint, p.APIKey)
 	if err != nil {

@@ -14,7 +14,7 @@ const DefaultKeyVariable = "TABREIN_API_KEY"
 
 // endpoint is where requests go, and with which key.
 type endpoint struct {
-	url     string
+	url     url.URL
 	origin  string // for errors: a path or query may hold a token
 	setting string // what changes it
 
@@ -27,7 +27,7 @@ func locate(kind, setting, address string, key *secret.Credential) (endpoint, er
 	var base, prefix, path string
 	switch kind {
 	case OpenAICompatible:
-		base, prefix, path = "https://api.openai.com", "/v1", "/chat/completions"
+		base, prefix, path = "https://api.openai.com", "/v1", chatPath
 	case Anthropic:
 		base, prefix, path = "https://api.anthropic.com", "/v1", "/messages"
 	case Ollama:
@@ -49,7 +49,7 @@ func locate(kind, setting, address string, key *secret.Credential) (endpoint, er
 	}
 	u.Path, u.RawPath, u.Fragment = strings.TrimRight(u.Path, "/"), "", ""
 	switch {
-	case strings.HasSuffix(u.Path, path):
+	case strings.HasSuffix(u.Path, path), kind == OpenAICompatible && strings.HasSuffix(u.Path, responsesPath):
 	case kind == Ollama && strings.HasSuffix(u.Path, "/v1"):
 		return endpoint{}, invalid("%s is Ollama's OpenAI-compatible address.", setting).WithHint("Leave out /v1.")
 	case strings.HasSuffix(u.Path, prefix), kind == OpenAICompatible && u.Path != "":
@@ -57,7 +57,7 @@ func locate(kind, setting, address string, key *secret.Credential) (endpoint, er
 	default:
 		u.Path += prefix + path
 	}
-	e := endpoint{url: u.String(), origin: u.Scheme + "://" + u.Host, setting: setting, key: key}
+	e := endpoint{url: *u, origin: u.Scheme + "://" + u.Host, setting: setting, key: key}
 	exposed := u.Scheme == "http" && !origin.IsLoopback()
 	switch {
 	case exposed && key != nil:

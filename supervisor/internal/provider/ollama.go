@@ -61,7 +61,7 @@ func (o ollama) complete(ctx context.Context, t turn) (Response, error) {
 		r.Message.Calls = append(r.Message.Calls, call.Function.call(call.ID))
 	}
 	if out.Message.Thinking != "" {
-		r.Message.Opaque = seal(digest(o.url, t.model), out.Message.Thinking)
+		r.Message.Opaque = seal(digest(o.url.String(), t.model), out.Message.Thinking)
 	}
 	return r, nil
 }
@@ -75,9 +75,9 @@ func (o ollama) messages(t turn) []object {
 	for _, m := range picturesApart(t.Messages) {
 		out := object{"role": m.Role, "content": resultText(m)}
 		var calls []object
-		for i, call := range m.Calls {
+		for _, call := range m.Calls {
 			names[call.ID] = call.Name
-			calls = append(calls, object{"function": object{"index": i, "name": call.Name, "arguments": json.RawMessage(call.Arguments)}})
+			calls = append(calls, object{"function": object{"name": call.Name, "arguments": json.RawMessage(call.Arguments)}})
 			out["tool_calls"] = calls
 		}
 		var images [][]byte
@@ -88,7 +88,7 @@ func (o ollama) messages(t turn) []object {
 		if m.Role == RoleTool {
 			out["tool_name"] = names[m.CallID]
 		}
-		if thinking, ok := unseal[string](m.Opaque, digest(o.url, t.model)); ok {
+		if thinking, ok := unseal[string](m.Opaque, digest(o.url.String(), t.model)); ok {
 			out["thinking"] = thinking
 		}
 		messages = append(messages, out)

@@ -7,12 +7,17 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"maps"
+	"strings"
 	"sync/atomic"
 )
+
+const chatPath = "/chat/completions"
 
 // openAI speaks the Chat Completions API, as OpenAI and the services that follow it do.
 type openAI struct {
 	*service
+	// moved is set once the service has said that the model needs the Responses API.
+	moved atomic.Bool
 	// oldLimit is set once the service has refused max_completion_tokens, which replaced max_tokens.
 	oldLimit atomic.Bool
 }
@@ -65,9 +70,18 @@ type openAIExtras struct {
 }
 
 func (o *openAI) complete(ctx context.Context, t turn) (Response, error) {
+	if o.moved.Load() || strings.HasSuffix(o.url.Path, responsesPath) {
+		return newResponses(*o.service).complete(ctx, t)
+	}
 	old := o.oldLimit.Load()
 	a, err := o.exchange(ctx, o.request(t, old))
-	if err == nil && !old && t.maxTokens > 0 && a.status/100 == 4 && bytes.Contains(a.body, []byte("max_completion_tokens")) {
+	refusedOver := func(word string) bool { return a.status/100 == 4 && bytes.Contains(a.body, []byte(word)) }
+	switch {
+	case refusedOver("v1" + responsesPath):
+		r, err := newResponses(*o.service).complete(ctx, t)
+		o.moved.CompareAndSwap(false, err == nil)
+		return r, err
+	case refusedOver("max_completion_tokens") && !old:
 		if again, err := o.exchange(ctx, o.request(t, true)); err == nil && again.status/100 == 2 {
 			o.oldLimit.Store(true)
 			a = again
@@ -89,7 +103,7 @@ func (o *openAI) request(t turn, oldLimit bool) object {
 		messages = append(messages, object{"role": "system", "content": t.System})
 	}
 	for _, m := range picturesApart(t.Messages) {
-		extras, _ := unseal[openAIExtras](m.Opaque, digest(o.url, t.model))
+		extras, _ := unseal[openAIExtras](m.Opaque, digest(o.url.String(), t.model))
 		messages = append(messages, openAIMessage(m, extras))
 	}
 	request := object{"model": t.model, "messages": messages}
@@ -128,8 +142,7 @@ func openAIMessage(m Message, extras openAIExtras) object {
 			parts = append(parts, object{"type": "text", "text": m.Text})
 		}
 		for _, image := range m.Images {
-			address := "data:" + image.MIME + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
-			parts = append(parts, object{"type": "image_url", "image_url": object{"url": address}})
+			parts = append(parts, object{"type": "image_url", "image_url": object{"url": image.dataURL()}})
 		}
 		out["content"] = parts
 	}
@@ -147,6 +160,10 @@ func openAIMessage(m Message, extras openAIExtras) object {
 		}
 	}
 	return out
+}
+
+func (i Image) dataURL() string {
+	return "data:" + i.MIME + ";base64," + base64.StdEncoding.EncodeToString(i.Data)
 }
 
 func (o *openAI) response(t turn, out openAIResponse) (Response, error) {
@@ -176,7 +193,7 @@ func (o *openAI) response(t turn, out openAIResponse) (Response, error) {
 		}
 	}
 	if len(extras.Message)+len(extras.Calls) > 0 {
-		r.Message.Opaque = seal(digest(o.url, t.model), extras)
+		r.Message.Opaque = seal(digest(o.url.String(), t.model), extras)
 	}
 	return r, nil
 }

@@ -31,11 +31,9 @@ func (s *service) exchange(ctx context.Context, request any) (answer, error) {
 		a, err := s.send(ctx, key, body)
 		wait, told := retryAfter(a.header, time.Now())
 		if !told {
-			wait = firstBackoff << (attempt - 1)
-			wait -= rand.N(wait / 4)
+			wait = backoff(attempt)
 		}
-		deadline, bounded := ctx.Deadline()
-		if attempt == maxAttempts || !passing(a, err) || wait > maxRetryWait || bounded && time.Until(deadline) < wait {
+		if !passing(a, err) || !mayRetry(ctx, attempt, wait) {
 			if err != nil {
 				return answer{}, s.unreachable(err)
 			}
@@ -45,6 +43,17 @@ func (s *service) exchange(ctx context.Context, request any) (answer, error) {
 			return answer{}, err
 		}
 	}
+}
+
+func backoff(attempt int) time.Duration {
+	wait := firstBackoff << (attempt - 1)
+	return wait - rand.N(wait/4)
+}
+
+// mayRetry refuses a wait that would outlast ctx, so that the caller learns the real cause.
+func mayRetry(ctx context.Context, attempt int, wait time.Duration) bool {
+	deadline, bounded := ctx.Deadline()
+	return attempt < maxAttempts && wait <= maxRetryWait && (!bounded || time.Until(deadline) > wait)
 }
 
 // passing reports whether another attempt may go better.

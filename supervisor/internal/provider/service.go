@@ -90,7 +90,7 @@ func (s *service) post(ctx context.Context, request, out any) error {
 
 // send makes one attempt.
 func (s *service) send(ctx context.Context, key string, body []byte) (answer, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.url, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.url.String(), bytes.NewReader(body))
 	if err != nil {
 		return answer{}, err
 	}
