@@ -24,6 +24,7 @@ const (
 // Session is one browser context and its worker. Its methods are for the holder of its Turn.
 type Session struct {
 	*cell
+	stored   stored
 	pool     *Pool
 	slot     *slot
 	options  options

@@ -1,3 +1,61 @@
 package tool
 
-func stateTools() []definition { return nil }
+import (
+	"context"
+	"strings"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/session"
+)
+
+func stateTools() []definition {
+	return []definition{define(spec{
+		Name:    "tab_state",
+		Summary: "Save cookies, localStorage and IndexedDB; returns a path for tab_open's storage_state.",
+		Effect:  writesArtifact,
+	}, func(ctx context.Context, s *session.Session, _ inSession) (stateResult, error) {
+		path, state, err := s.SaveState(ctx)
+		return stateResult{Path: path, Cookies: state.Cookies, Origins: state.Origins, LeftOut: state.LeftOut}, err
+	})}
+}
+
+type stateResult struct {
+	Path    string   `json:"storage_state"`
+	Cookies int      `json:"cookies"`
+	Origins int      `json:"origins"`
+	LeftOut []string `json:"left_out,omitempty"`
+}
+
+func (r stateResult) write(w *writer) {
+	w.line("storage_state: %s (cookies: %d, origins: %d)", r.Path, r.Cookies, r.Origins)
+	if len(r.LeftOut) > 0 {
+		w.line("left out: %s", strings.Join(r.LeftOut, "; "))
+	}
+}
+
+// State returns what tab_state would save, and writes no file. It waits for the session's earlier
+// calls, so Options.BeforeMutation must not call it. The bytes are sign-ins, and are not redacted.
+func (c *Catalog) State(ctx context.Context, sessionID string) (data []byte, err error) {
+	turn, err := c.pool.Queue(sessionID, session.Use)
+	if err != nil {
+		return nil, err
+	}
+	defer turn.Done()
+	if err := turn.Wait(ctx); err != nil {
+		return nil, err
+	}
+	s, err := turn.Session()
+	if err != nil {
+		return nil, err
+	}
+	state, err := s.State(ctx)
+	if err != nil {
+		failure := ipc.AsError(err, ipc.ActionFailed)
+		return nil, &ipc.Error{Code: failure.Code, Message: c.Redact(failure.Message), Hint: c.Redact(failure.Hint)}
+	}
+	return state.Data, nil
+}
+
+// AdoptState checks what State returned, and gives it a path for tab_open's storage_state. The file
+// is removed when the catalog closes.
+func (c *Catalog) AdoptState(data []byte) (path string, err error) { return c.pool.AdoptState(data) }

@@ -1,0 +1,130 @@
+package session
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/storage"
+)
+
+const (
+	// maxStateFiles is how many different states a session keeps. The oldest goes first.
+	maxStateFiles = 20
+	statePrefix   = "state-"
+	// stateNameChars of chance keep one client of a server from guessing another's file.
+	stateNameChars = 16
+)
+
+type stateFile struct {
+	path string
+	sum  [sha256.Size]byte
+}
+
+func newStateName() string {
+	return statePrefix + strings.ToLower(rand.Text()[:stateNameChars]) + ".json"
+}
+
+// SaveState writes State to a private file, or names the file that has that very state already.
+func (s *Session) SaveState(ctx context.Context) (path string, state State, err error) {
+	if state, err = s.State(ctx); err != nil {
+		return "", State{}, err
+	}
+	file, files := stateFile{sum: sha256.Sum256(state.Data)}, s.stored.files
+	if i := slices.IndexFunc(files, func(f stateFile) bool { return f.sum == file.sum }); i >= 0 {
+		file, files = files[i], slices.Concat(files[:i], files[i+1:])
+	}
+	if _, err := os.Lstat(file.path); err != nil {
+		if file.path, err = s.Save(newStateName(), state.Data); err != nil {
+			return "", State{}, err
+		}
+	}
+	if files = append(files, file); len(files) > maxStateFiles {
+		_ = os.Remove(files[0].path)
+		files = files[1:]
+	}
+	s.stored.files = files
+	return file.path, state, nil
+}
+
+// AdoptState checks a state, and keeps it at a path that tab_open accepts until the pool closes.
+func (p *Pool) AdoptState(data []byte) (path string, err error) {
+	if _, err := storage.Read("the saved state", bytes.NewReader(data)); err != nil {
+		return "", err
+	}
+	folder := p.store.Folder("state")
+	path, err = folder.Write(newStateName(), data)
+	discard := func() {
+		_ = os.Remove(path)
+		_ = folder.Close()
+	}
+	if err != nil {
+		discard()
+		return "", ipc.Errorf(ipc.ActionFailed, "The state was not saved: %v.", err).WithHint("Free some space, or give another --state-dir.")
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.life.Err() != nil {
+		discard()
+		return "", errShutDown()
+	}
+	p.work.Go(func() {
+		<-p.life.Done()
+		discard()
+	})
+	return path, nil
+}
+
+// readState reads a file that tab_state wrote, or one under upload_dirs. It follows no symlink.
+func (p *Pool) readState(name string) (*storage.State, error) {
+	if strings.TrimSpace(name) == "" || strings.ContainsRune(name, 0) {
+		return nil, ipc.Errorf(ipc.InvalidArgument, "storage_state is no path.").WithHint("Give the path that tab_state returned.")
+	}
+	path := filepath.Clean(name)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(p.settings.WorkDir, path)
+	}
+	root, parts, err := p.placeOfState(path)
+	if err != nil {
+		return nil, err
+	}
+	file, err := openBeneath(root, parts, path)
+	if ipc.HasCode(err, ipc.PolicyDenied) {
+		return nil, ipc.AsError(err, ipc.PolicyDenied).WithHint("Give the real file's path.")
+	}
+	if err != nil {
+		return nil, ipc.AsError(err, ipc.InvalidArgument).WithHint("Check the path. Old files of tab_state are removed; sign in and save again.")
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return nil, ipc.Errorf(ipc.InvalidArgument, "%.500q is not a regular file.", path).WithHint("Give the path of a state file.")
+	}
+	return storage.Read(path, file)
+}
+
+// placeOfState returns the folder that vouches for path, and the names below it.
+func (p *Pool) placeOfState(path string) (root string, parts []string, err error) {
+	deny := func(why, hint string) (string, []string, error) {
+		return "", nil, ipc.Errorf(ipc.PolicyDenied, "storage_state %.500q %s.", path, why).WithHint("%s", hint)
+	}
+	// Downloads are in a folder further down, so no page can name a file here.
+	if session, name := filepath.Split(path); filepath.Dir(filepath.Clean(session)) == p.store.Dir() && strings.HasPrefix(name, statePrefix) {
+		return p.store.Dir(), []string{filepath.Base(session), name}, nil
+	}
+	root, parts = p.uploadRoot(path)
+	switch resolved := filepath.Join(root, filepath.Join(parts...)); {
+	case root == "":
+		return deny("is neither from tab_state nor under upload_dirs", "The operator can add its folder with --upload-dir.")
+	case slices.ContainsFunc(parts, func(part string) bool { return strings.HasPrefix(part, ".") }):
+		return deny("is hidden, or in a hidden folder", "The operator can name that folder itself with --upload-dir.")
+	case within(resolved, p.settings.StateDir), p.vault.IsSource(resolved):
+		return deny("is Tabrein's own, or holds credentials", "Give a file that tab_state or Playwright wrote.")
+	}
+	return root, parts, nil
+}
