@@ -30,11 +30,6 @@ func Start(ctx context.Context, o Options, at Places) (*Process, error) {
 	return nil, ipc.Errorf(ipc.InvalidArgument, "The browser mode %q is not known.", o.Mode).WithHint("Use launch, attach or app.")
 }
 
-// Launch is Start for a browser that needs only a scratch folder.
-func Launch(ctx context.Context, o Options, scratchDir string) (*Process, error) {
-	return Start(ctx, o, Places{Scratch: scratchDir})
-}
-
 func launch(ctx context.Context, o Options, at Places) (*Process, error) {
 	p, cmd, err := prepare(ctx, o, at, filepath.Base(os.Args[0]))
 	if err != nil {

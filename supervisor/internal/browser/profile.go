@@ -7,10 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/tabrein/tabrein/internal/artifacts"
 	"github.com/tabrein/tabrein/internal/ipc"
@@ -40,7 +38,7 @@ func CheckProfileName(name string) error {
 	return nil
 }
 
-// profileDir writes a capital as "+" and the small letter, since macOS would take Work for work.
+// profileDir ignores letter case on every system, as the file system of macOS would.
 func profileDir(stateDir, name string) (string, error) {
 	if err := CheckProfileName(name); err != nil {
 		return "", err
@@ -48,24 +46,7 @@ func profileDir(stateDir, name string) (string, error) {
 	if !filepath.IsAbs(stateDir) {
 		return "", ipc.Errorf(ipc.InvalidArgument, "There is no state folder to keep profile %q in.", name).WithHint("Give one with --state-dir.")
 	}
-	var folder strings.Builder
-	for _, r := range name {
-		if unicode.IsUpper(r) {
-			folder.WriteByte('+')
-		}
-		folder.WriteRune(unicode.ToLower(r))
-	}
-	return filepath.Join(stateDir, profilesDir, folder.String()), nil
-}
-
-func nameOfFolder(folder string) string {
-	parts := strings.Split(folder, "+")
-	for i, part := range parts {
-		if i > 0 && part != "" {
-			parts[i] = strings.ToUpper(part[:1]) + part[1:]
-		}
-	}
-	return strings.Join(parts, "")
+	return filepath.Join(stateDir, profilesDir, strings.ToLower(name)), nil
 }
 
 // marker is the content of markerName.
@@ -123,7 +104,7 @@ func Profiles(stateDir string) ([]Profile, error) {
 	}
 	found := []Profile{}
 	for _, entry := range entries {
-		p := Profile{Name: nameOfFolder(entry.Name())}
+		p := Profile{Name: entry.Name()}
 		if p.Path, err = profileDir(stateDir, p.Name); err != nil || !entry.IsDir() || filepath.Base(p.Path) != entry.Name() {
 			continue
 		}
@@ -136,7 +117,6 @@ func Profiles(stateDir string) ([]Profile, error) {
 		p.InUse = p.Holder != ""
 		found = append(found, p)
 	}
-	slices.SortFunc(found, func(a, b Profile) int { return strings.Compare(a.Name, b.Name) })
 	return found, nil
 }
 

@@ -22,7 +22,7 @@ import (
 type object = map[string]any
 
 func launch(t testing.TB) *cdp.Conn {
-	process, err := browser.Launch(t.Context(), browser.Options{Headless: true, IgnoreHTTPSErrors: true}, t.TempDir())
+	process, err := browser.Start(t.Context(), browser.Options{Headless: true, IgnoreHTTPSErrors: true}, browser.Places{Scratch: t.TempDir()})
 	check(t, err)
 	conn := cdp.NewConn(process.Transport, nil)
 	t.Cleanup(func() {

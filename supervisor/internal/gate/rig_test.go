@@ -45,7 +45,7 @@ func launch(t *testing.T) (*Gate, *browser.Process) {
 	t.Helper()
 	scratch := must(browser.NewScratch())
 	t.Cleanup(func() { _ = scratch.Close() })
-	process, err := browser.Launch(t.Context(), browser.Options{Headless: true}, scratch.Dir())
+	process, err := browser.Start(t.Context(), browser.Options{Headless: true}, browser.Places{Scratch: scratch.Dir()})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/tabrein/tabrein/internal/cdp"
@@ -18,12 +19,15 @@ import (
 // stateMargin is the part of a state file that databases leave free for later origins' localStorage.
 const stateMargin = 1 << 20
 
-// stored is what a session has loaded and saved. It is for the holder of its Turn.
+// stored is what a session has loaded and saved.
 type stored struct {
-	// origins and hosts were loaded, and so are saved again whether or not they are visited.
-	origins, hosts []string
-	files          []stateFile // oldest first
+	loaded atomic.Pointer[loaded]
+	// files are for the holder of the session's Turn. The oldest is first.
+	files []stateFile
 }
+
+// loaded names what is saved again whether or not it is visited.
+type loaded struct{ origins, cookieHosts []string }
 
 // State is a session's cookies and storage.
 type State struct {
@@ -80,10 +84,6 @@ func (s *Session) mayOpenOrigin(origin string) bool {
 // loadState gives the session's context what its policy can reach of state, and warns of the rest.
 func (s *Session) loadState(ctx context.Context, state *storage.State) error {
 	browser, contextID := s.port.Browser()
-	if contextID == "" && s.options.browser.Mode != "" {
-		return ipc.Errorf(ipc.PolicyDenied, "storage_state would overwrite the sign-ins of a browser that is not ours.").
-			WithHint("Leave it out; the operator can set browser.isolated to give sessions a context of their own.")
-	}
 	var left omissions
 	cookies, foreign := keepOnly(state.Cookies, cookieReach(s.options.policy))
 	left.add(foreign, "cookie", outsidePolicy)
@@ -100,14 +100,16 @@ func (s *Session) loadState(ctx context.Context, state *storage.State) error {
 	defer cancel()
 	refused, err := storage.SetCookies(bounded, browser, contextID, cookies)
 	left.add(refused, "cookie", "that the browser refused")
+	var given loaded
 	for _, c := range cookies {
-		s.stored.hosts = append(s.stored.hosts, c.Host())
+		given.cookieHosts = append(given.cookieHosts, c.Host())
 	}
 	for _, o := range origins {
-		s.stored.origins = append(s.stored.origins, o.Origin)
+		given.origins = append(given.origins, o.Origin)
 	}
+	s.stored.loaded.Store(&given)
 	if err == nil {
-		err = s.inEachOrigin(ctx, s.stored.origins, func(ctx context.Context, tab cdp.Session, i int) error {
+		err = s.inEachOrigin(ctx, given.origins, func(ctx context.Context, tab cdp.Session, i int) error {
 			return storage.Restore(ctx, tab, origins[i])
 		})
 	}
@@ -130,12 +132,40 @@ func (s *Session) inheritSecrets(state *storage.State) error {
 	return s.takeSecret()
 }
 
-// State reads the session's cookies and storage through a hidden tab, so its pages notice nothing.
-func (s *Session) State(ctx context.Context) (State, error) {
+// State reads the state of the named session, or the only one. It takes no turn, so a call of that
+// session may be running, or waiting for it.
+func (p *Pool) State(ctx context.Context, name string) (State, error) {
+	s, err := p.openSession(name)
+	if err != nil {
+		return State{}, err
+	}
+	return s.state(ctx)
+}
+
+func (p *Pool) openSession(name string) (_ *Session, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if name == "" {
+		if name, err = p.defaultName(Use); err != nil {
+			return nil, err
+		}
+	}
+	switch slot := p.slots[name]; {
+	case slot != nil && slot.session != nil:
+		return slot.session, nil
+	case slot != nil && slot.lost != nil:
+		return nil, slot.lost
+	}
+	return nil, p.notFound(name)
+}
+
+// state reads through a hidden tab, so the session's pages notice nothing.
+func (s *Session) state(ctx context.Context) (State, error) {
 	var left omissions
-	origins, foreign := keepOnly(slices.Compact(slices.Sorted(slices.Values(append(s.port.Origins(), s.stored.origins...)))), s.mayOpenOrigin)
+	given := cmp.Or(s.stored.loaded.Load(), &loaded{})
+	origins, foreign := keepOnly(slices.Compact(slices.Sorted(slices.Values(append(s.port.Origins(), given.origins...)))), s.mayOpenOrigin)
 	left.add(foreign, "origin", outsidePolicy)
-	cookies, err := s.cookiesToSave(ctx, origins, &left)
+	cookies, err := s.cookiesToSave(ctx, append(hostsOf(origins), given.cookieHosts...), &left)
 	state := storage.State{Cookies: cookies}
 	withCookies, sizeErr := state.Marshal()
 	room, oversized, unwritable := storage.MaxBytes-stateMargin-len(withCookies), 0, 0
@@ -158,7 +188,7 @@ func (s *Session) State(ctx context.Context) (State, error) {
 	return State{Data: data, Cookies: len(state.Cookies), Origins: len(state.Origins), LeftOut: left}, cmp.Or(sizeErr, err)
 }
 
-func (s *Session) cookiesToSave(ctx context.Context, origins []string, left *omissions) ([]storage.Cookie, error) {
+func (s *Session) cookiesToSave(ctx context.Context, opened []string, left *omissions) ([]storage.Cookie, error) {
 	ctx, cancel := context.WithTimeout(ctx, s.Timeout())
 	defer cancel()
 	browser, contextID := s.port.Browser()
@@ -167,7 +197,7 @@ func (s *Session) cookiesToSave(ctx context.Context, origins []string, left *omi
 	left.add(dropped, "cookie", outsidePolicy)
 	if contextID == "" {
 		// The jar is a person's or a profile's, and most of it is no business of this session.
-		hosts := slices.Concat(hostsOf(origins), hostsOf(s.options.policy.Allowed.Strings()), s.stored.hosts)
+		hosts := slices.Concat(opened, hostsOf(s.options.policy.Allowed.Strings()))
 		cookies, dropped = keepOnly(cookies, func(c storage.Cookie) bool { return slices.ContainsFunc(hosts, c.GoesTo) })
 		left.add(dropped, "cookie", "of sites that this session did not open")
 	}

@@ -33,7 +33,7 @@ func newStateName() string {
 
 // SaveState writes State to a private file, or names the file that has that very state already.
 func (s *Session) SaveState(ctx context.Context) (path string, state State, err error) {
-	if state, err = s.State(ctx); err != nil {
+	if state, err = s.state(ctx); err != nil {
 		return "", State{}, err
 	}
 	file, files := stateFile{sum: sha256.Sum256(state.Data)}, s.stored.files

@@ -33,22 +33,10 @@ func (r stateResult) write(w *writer) {
 	}
 }
 
-// State returns what tab_state would save, and writes no file. It waits for the session's earlier
-// calls, so Options.BeforeMutation must not call it. The bytes are sign-ins, and are not redacted.
+// State returns what tab_state would save, and writes no file. It waits for no other call, so
+// Options.BeforeMutation may use it. The bytes are sign-ins, and are not redacted.
 func (c *Catalog) State(ctx context.Context, sessionID string) (data []byte, err error) {
-	turn, err := c.pool.Queue(sessionID, session.Use)
-	if err != nil {
-		return nil, err
-	}
-	defer turn.Done()
-	if err := turn.Wait(ctx); err != nil {
-		return nil, err
-	}
-	s, err := turn.Session()
-	if err != nil {
-		return nil, err
-	}
-	state, err := s.State(ctx)
+	state, err := c.pool.State(ctx, sessionID)
 	if err != nil {
 		failure := ipc.AsError(err, ipc.ActionFailed)
 		return nil, &ipc.Error{Code: failure.Code, Message: c.Redact(failure.Message), Hint: c.Redact(failure.Hint)}
