@@ -8,6 +8,7 @@ import (
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/internal/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
+	"github.com/tabrein/tabrein/supervisor/internal/storage"
 )
 
 // Setup is what a call asks of a session. A zero field was not given.
@@ -100,13 +101,19 @@ func (t *Turn) Open(ctx context.Context, setup Setup, url string) (ipc.Snapshot,
 	if err := cmp.Or(t.reportLoss(), p.profileHolder(o.browser)); err != nil {
 		return ipc.Snapshot{}, err
 	}
+	var state *storage.State
+	if o.storageState != "" {
+		if state, err = p.readState(o.storageState); err != nil {
+			return ipc.Snapshot{}, err
+		}
+	}
 	o.url = url
 	s, err := t.start(ctx, o)
 	if err != nil {
 		return ipc.Snapshot{}, err
 	}
 	defer s.browser.scheduleSpare(p.specOf(o))
-	snapshot, err := s.begin(ctx, setup)
+	snapshot, err := s.begin(ctx, setup, state)
 	if err == nil {
 		return snapshot, nil
 	}
@@ -120,13 +127,15 @@ func (t *Turn) Open(ctx context.Context, setup Setup, url string) (ipc.Snapshot,
 }
 
 // begin puts a new session in its first tab, and shows that.
-func (s *Session) begin(ctx context.Context, setup Setup) (_ ipc.Snapshot, err error) {
+func (s *Session) begin(ctx context.Context, setup Setup, state *storage.State) (_ ipc.Snapshot, err error) {
 	o, settings := s.options, s.pool.settings
 	switch {
 	case s.browser.entersWindow():
 		err = s.enterAppWindow(ctx)
 	case setup.CurrentTab:
 		err = s.enterFrontTab(ctx)
+	case state != nil:
+		err = s.loadState(ctx, state)
 	}
 	if err != nil {
 		return ipc.Snapshot{}, err
