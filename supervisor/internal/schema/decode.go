@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -24,6 +25,18 @@ const (
 // Each struct that was given and has a method Validate() error is then validated, innermost first.
 // An embedded struct's method may be called twice: on its own, and as a promoted method.
 func Decode(raw []byte, into any) error {
+	return decodeRoot(raw, into, place{})
+}
+
+// DecodeFile is Decode for a file that a person wrote. With an error, it returns the JSON Pointer of
+// the value at fault.
+func DecodeFile(raw []byte, into any) (jsontext.Pointer, error) {
+	var fault jsontext.Pointer
+	err := decodeRoot(raw, into, place{fault: &fault})
+	return fault, err
+}
+
+func decodeRoot(raw []byte, into any, at place) error {
 	if len(raw) > maxBytes {
 		return ipc.Errorf(ipc.LimitExceeded, "The arguments are larger than %d MiB.", maxBytes>>20).
 			WithHint("Split the work into several calls.")
@@ -32,10 +45,10 @@ func Decode(raw []byte, into any) error {
 	if len(raw) == 0 || string(raw) == "null" {
 		raw = []byte("{}")
 	}
-	if err := checkSyntax(raw, place{}); err != nil {
+	if err := checkSyntax(raw, at); err != nil {
 		return err
 	}
-	if err := decode(raw, reflect.ValueOf(into).Elem(), field{}, place{}); err != nil {
+	if err := decode(raw, reflect.ValueOf(into).Elem(), field{}, at); err != nil {
 		return err
 	}
 	return nil
@@ -45,17 +58,43 @@ func Decode(raw []byte, into any) error {
 type place struct {
 	path  string
 	depth int
+	// These are set only in a file. fault receives the pointer of the innermost value at fault.
+	pointer jsontext.Pointer
+	fault   *jsontext.Pointer
 }
 
 func (p place) key(name string) place {
 	if p.path == "" {
-		return place{clip(name), p.depth + 1}
+		return p.child(clip(name), name)
 	}
-	return place{p.path + "." + clip(name), p.depth + 1}
+	return p.child(p.path+"."+clip(name), name)
 }
 
 func (p place) index(i int) place {
-	return place{fmt.Sprintf("%s[%d]", p.path, i), p.depth + 1}
+	return p.child(fmt.Sprintf("%s[%d]", p.path, i), strconv.Itoa(i))
+}
+
+func (p place) child(path, token string) place {
+	if p.path, p.depth = path, p.depth+1; p.fault != nil {
+		p.pointer = p.pointer.AppendToken(token)
+	}
+	return p
+}
+
+// blame notes that err, unless nil, arose here.
+func (p place) blame(err *ipc.Error) *ipc.Error {
+	if err != nil && p.fault != nil && *p.fault == "" {
+		*p.fault = p.pointer
+	}
+	return err
+}
+
+// wording picks the words for a call or for a file.
+func (p place) wording(call, file string) string {
+	if p.fault != nil {
+		return file
+	}
+	return call
 }
 
 func (p place) String() string {
@@ -91,10 +130,14 @@ func wrongType(t reflect.Type, at place) *ipc.Error {
 		"object": "an object", "array": "an array", "string": "a string",
 		"boolean": "true or false", "integer": "a whole number", "number": "a number",
 	}[typeName(t)]
-	return invalid("%s must be %s.", at, want).WithHint("Correct it and call again.")
+	return invalid("%s must be %s.", at, want).WithHint("%s", at.wording("Correct it and call again.", "Correct it."))
 }
 
 func decode(raw jsontext.Value, v reflect.Value, f field, at place) *ipc.Error {
+	return at.blame(decodeValue(raw, v, f, at))
+}
+
+func decodeValue(raw jsontext.Value, v reflect.Value, f field, at place) *ipc.Error {
 	t := v.Type()
 	switch {
 	case raw.Kind() == 'n':
@@ -210,7 +253,7 @@ func decodeStruct(raw jsontext.Value, v reflect.Value, at place) *ipc.Error {
 			i = slices.IndexFunc(fields, func(f field) bool { return slices.Contains(f.aliases, key) })
 		}
 		if i < 0 {
-			return unknownField(key, fields, at)
+			return at.key(key).blame(unknownField(key, fields, at))
 		}
 		f := fields[i]
 		// Models that must send every property send "" for a choice that they are not making.
@@ -232,7 +275,7 @@ func decodeStruct(raw jsontext.Value, v reflect.Value, at place) *ipc.Error {
 			if len(f.enum) > 0 {
 				return missing.WithHint("%s", Suggest("", f.enum))
 			}
-			return missing.WithHint("Add it and call again.")
+			return missing.WithHint("%s", at.wording("Add it and call again.", "Add it."))
 		}
 	}
 	for _, s := range structs {
@@ -263,7 +306,7 @@ func withEmbedded(v reflect.Value) []any {
 }
 
 func unknownField(key string, fields []field, at place) *ipc.Error {
-	err := invalid("%s is not a known argument.", at.key(key))
+	err := invalid("%s is not a known %s.", at.key(key), at.wording("argument", "key"))
 	var advertised, accepted []string
 	for _, f := range fields {
 		if !f.hidden {

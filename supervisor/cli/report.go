@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/tabrein/tabrein/internal/artifacts"
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/report"
+)
+
+func reportCommand() *cobra.Command {
+	var outputs reportOutputs
+	merge := &cobra.Command{
+		Use:   "merge FILE...",
+		Short: "Join the JSON reports of a suite's shards",
+		Long: "Join the JSON reports of a suite's shards.\n\n" +
+			"Exits as tabrein test would have, and with 2 if a shard is missing, repeated or from another suite.",
+		Example: "  tabrein report merge shard-*.json --report junit.xml",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			isInput := func(path string) bool {
+				return slices.ContainsFunc(paths, func(input string) bool { return namesSameFile(input, path) })
+			}
+			if err := outputs.check(cmd, isInput); err != nil {
+				return err
+			}
+			merged, err := report.Merge(paths)
+			if err == nil {
+				err = outputs.write(cmd, merged, nil)
+			}
+			if err == nil && outputs.format.value == "human" {
+				err = merged.WriteHuman(cmd.OutOrStdout())
+			}
+			if err != nil {
+				return err
+			}
+			return verdictOf(merged)
+		},
+	}
+	outputs.register(merge.Flags())
+	cmd := &cobra.Command{Use: "report", Short: "Work with the reports of tabrein test", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
+		return ipc.Errorf(ipc.InvalidArgument, "report needs a command.").WithHint("See `tabrein report merge --help`.")
+	}}
+	cmd.AddCommand(merge)
+	return cmd
+}
+
+// reportOutputs are the flags that say where a report goes.
+type reportOutputs struct {
+	format     *choice
+	path, html string
+}
+
+func (o *reportOutputs) register(set *pflag.FlagSet) {
+	o.format = newChoice("human", "json", "junit")
+	set.Var(o.format, "format", "the form of standard output and of --report")
+	set.StringVar(&o.path, "report", "", "write the report to `PATH` too; with --format human, as JUnit if it ends in .xml, else as JSON")
+	set.StringVar(&o.html, "html", "", "write one self-contained page to `PATH`")
+}
+
+// check refuses, before any work, a file that could not be written or that isInput says is read.
+func (o *reportOutputs) check(cmd *cobra.Command, isInput func(path string) bool) error {
+	for _, output := range [][2]string{{"report", o.path}, {"html", o.html}} {
+		flag, path := output[0], output[1]
+		if !cmd.Flags().Changed(flag) {
+			continue
+		}
+		if err := artifacts.CheckPrivate(path); err != nil {
+			return ipc.Errorf(ipc.InvalidArgument, "--%s: %v.", flag, err)
+		}
+		if isInput(path) || flag == "html" && o.path != "" && namesSameFile(path, o.path) {
+			return ipc.Errorf(ipc.InvalidArgument, "--%s would replace %s, which this command also uses.", flag, path).WithHint("Give another path.")
+		}
+	}
+	return nil
+}
+
+func namesSameFile(a, b string) bool {
+	absA, _ := filepath.Abs(a)
+	absB, _ := filepath.Abs(b)
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return absA == absB || errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// write tries every output but the human lines, so that one failure loses no other.
+func (o *reportOutputs) write(cmd *cobra.Command, r *report.Report, pictures *report.Pictures) error {
+	form, isHuman := r.WriteJSON, o.format.value == "human"
+	if o.format.value == "junit" || isHuman && strings.EqualFold(filepath.Ext(o.path), ".xml") {
+		form = r.WriteJUnit
+	}
+	var errs []error
+	if o.path != "" {
+		errs = append(errs, artifacts.StreamPrivate(o.path, form))
+	}
+	if o.html != "" {
+		errs = append(errs, artifacts.StreamPrivate(o.html, func(w io.Writer) error { return r.WriteHTML(w, pictures) }))
+	}
+	if !isHuman {
+		errs = append(errs, form(cmd.OutOrStdout()))
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,76 @@
+package scenario
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/report"
+	"github.com/tabrein/tabrein/supervisor/internal/secret"
+)
+
+const (
+	// maxOutputBytes bounds the end of a process's output in a report.
+	maxOutputBytes = 4 << 10
+	// maxTextCharacters bounds what a step read, and any other text of a page.
+	maxTextCharacters = 8000
+)
+
+// colours matches a terminal's control sequences, whose digits would stay when the escape is stripped.
+var colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]") })
+
+// redact is the one way into a report: it hides secrets in every text of an outcome, and then bounds it.
+// If unhidden says that some secret is not known, the output of processes is left out.
+func (r *runner) redact(s *report.Scenario, unhidden error) {
+	within := func(limit int, texts ...*string) {
+		for _, text := range texts {
+			whole := r.secrets.Redact(*text)
+			if *text = fmt.Sprintf("%.*s", limit, whole); len(*text) < len(whole) {
+				*text += "…"
+			}
+		}
+	}
+	text := func(texts ...*string) { within(maxTextCharacters, texts...) }
+	failure := func(err **ipc.Error) {
+		if *err != nil {
+			*err = new(**err)
+			text(&(*err).Message, &(*err).Hint)
+		}
+	}
+	output := func(out *string) {
+		if *out != "" && unhidden != nil {
+			*out = "(withheld: too many secrets to hide)"
+		}
+		// Colours go first, since they may split a secret.
+		whole := r.secrets.Redact(colours().ReplaceAllString(*out, ""))
+		if whole = strings.TrimSpace(whole); len(whole) > maxOutputBytes {
+			whole = "…" + strings.ToValidUTF8(whole[len(whole)-maxOutputBytes:], "")
+		}
+		// Programs also print tokens that no scenario declares.
+		*out = strings.Clone(secret.Scrub(whole, nil))
+	}
+
+	text(&s.Name, &s.File, &s.Evidence.Missing)
+	failure(&s.Error)
+	failure(&s.Cleanup.Error)
+	output(&s.Cleanup.Output)
+	output(&s.ServerOutput)
+	for i := range s.Prepare {
+		within(maxSummaryCharacters, &s.Prepare[i].Summary)
+		failure(&s.Prepare[i].Error)
+		output(&s.Prepare[i].Output)
+	}
+	for i := range s.Steps {
+		within(maxSummaryCharacters, &s.Steps[i].Summary)
+		failure(&s.Steps[i].Error)
+		text(&s.Steps[i].Output, &s.Steps[i].Evidence.Missing)
+	}
+	for i := range s.Events {
+		text(&s.Events[i].Text, &s.Events[i].URL, &s.Events[i].Origin, &s.Events[i].Path)
+	}
+	if s.Page != nil {
+		text(&s.Page.Title, &s.Page.URL)
+	}
+}
