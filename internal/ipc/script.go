@@ -102,7 +102,8 @@ func (s *Script) Receive() (ScriptMessage, *Error) {
 		return m, Errorf(LimitExceeded, "The script sent over %d MiB at once.", maxScriptMessage>>20).WithHint("Display, return or pass less.")
 	case strings.Contains(words, "stack overflow"):
 		return m, ScriptTooDeep()
-	case strings.Contains(words, "out of memory"), strings.Contains(words, "allocate"):
+	case strings.Contains(words, "out of memory"), strings.Contains(words, "allocate"),
+		strings.Contains(words, "address space"): // as a build with the race detector puts it
 		return m, ScriptOutOfMemory()
 	}
 	return m, &Error{Message: fmt.Sprintf("The script's process %s.", ending), Hint: "Look at the page before you run it again."}

@@ -111,9 +111,10 @@ func (r *scriptRun) call(ctx context.Context, call ipc.ScriptCall) []byte {
 	_ = json.Unmarshal(reply.JSON, &told) // It is our own; a number that was redacted stays 0.
 	r.unsure = ""
 	for _, step := range told.Results {
-		if step.Status == ipc.StatusDone {
+		switch step.Status {
+		case ipc.StatusDone:
 			r.completed++
-		} else if step.Status == ipc.StatusFailed {
+		case ipc.StatusFailed:
 			r.unsure = step.Mutation
 		}
 	}
