@@ -16,12 +16,15 @@ import (
 
 func mcpCommand() *cobra.Command {
 	var flags config.Flags
+	var address string
+	var hosts []string
 	output, tools := newChoice("text", "json"), newChoice("all", "core")
 	cmd := &cobra.Command{
 		Use:   "mcp",
-		Short: "Serve the tools to an MCP client on stdio",
+		Short: "Serve the tools to an MCP client on stdio, or over HTTP",
 		Example: `  tabrein mcp --allow-origin https://app.example.com \
-    --credential password=env:APP_PASSWORD@https://app.example.com`,
+    --credential password=env:APP_PASSWORD@https://app.example.com
+  TABREIN_HTTP_TOKEN=$(openssl rand -hex 32) tabrein mcp --http 8931`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			settings, err := loadSettings(cmd, flags)
@@ -33,16 +36,21 @@ func mcpCommand() *cobra.Command {
 				return err
 			}
 			defer catalog.Close()
+			options := mcp.Options{Version: version(), JSON: output.value == "json", CoreOnly: tools.value == "core"}
+			if cmd.Flags().Changed("http") {
+				return serveHTTP(cmd, address, settings, catalog, mcp.HTTPOptions{Options: options, Hosts: hosts})
+			}
 			if in, ok := cmd.InOrStdin().(*os.File); ok && isatty.IsTerminal(in.Fd()) {
 				fmt.Fprintln(cmd.ErrOrStderr(), "Waiting for an MCP client on stdin. Ctrl-C stops; `tabrein demo` shows the tools at work.")
 			}
-			return mcp.Serve(cmd.Context(), catalog, cmd.InOrStdin(), cmd.OutOrStdout(),
-				mcp.Options{Version: version(), JSON: output.value == "json", CoreOnly: tools.value == "core"})
+			return mcp.Serve(cmd.Context(), catalog, cmd.InOrStdin(), cmd.OutOrStdout(), options)
 		},
 	}
 	flags.Register(cmd.Flags())
 	cmd.Flags().Var(output, "output", "the form of replies")
 	cmd.Flags().Var(tools, "tools", "which tools to offer")
+	cmd.Flags().StringVar(&address, "http", "", "serve streamable HTTP at `ADDR`: a port on loopback, or HOST:PORT")
+	cmd.Flags().StringArrayVar(&hosts, "http-host", nil, "also answer to the host `NAME`, as behind a proxy (repeatable)")
 	return cmd
 }
 

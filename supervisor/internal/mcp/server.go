@@ -30,19 +30,7 @@ type Options struct {
 func Serve(ctx context.Context, catalog *tool.Catalog, in io.Reader, out io.Writer, o Options) error {
 	conn := newConnection(ctx, in, out)
 	defer conn.Close()
-	server := sdk.NewServer(&sdk.Implementation{Name: "tabrein", Version: o.Version}, &sdk.ServerOptions{
-		Instructions: instructions,
-		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
-	})
-	for _, t := range catalog.List() {
-		if t.Core || !o.CoreOnly {
-			server.AddTool(describe(t), func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-				call := catalog.Admit(t.Name, req.Params.Arguments)
-				conn.admitted()
-				return toResult(call.Run(ctx, tool.Options{Text: !o.JSON, JSON: o.JSON, Progress: progress(ctx, req)})), nil
-			})
-		}
-	}
+	server := newServer(catalog, o, transport{local: true, admitted: conn.admitted})
 	session, err := server.Connect(context.WithoutCancel(ctx), conn, nil)
 	if err != nil {
 		return err
@@ -52,6 +40,50 @@ func Serve(ctx context.Context, catalog *tool.Catalog, in io.Reader, out io.Writ
 	err = catalog.Close()
 	_ = session.Wait() // It only repeats why the input ended.
 	return errors.Join(conn.failure(), err)
+}
+
+// transport is what a server must know of the way that its client comes.
+type transport struct {
+	// local says that the client's roots are folders of this machine.
+	local bool
+	// admitted, unless nil, hears that a call has its place in its session's queue.
+	admitted func()
+	// newSession, unless nil, names an MCP session.
+	newSession func() string
+}
+
+// newServer serves one client.
+func newServer(catalog *tool.Catalog, o Options, via transport) *sdk.Server {
+	folders := &roots{set: catalog.SetRoots}
+	server := sdk.NewServer(&sdk.Implementation{Name: "tabrein", Version: o.Version}, &sdk.ServerOptions{
+		Instructions:            instructions,
+		Capabilities:            &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
+		GetSessionID:            via.newSession,
+		RootsListChangedHandler: func(context.Context, *sdk.RootsListChangedRequest) { folders.current.Store(false) },
+	})
+	run := func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		name, args := req.Params.Name, req.Params.Arguments
+		needsRoots, stateless := via.local && catalog.WantsRoots(name, args) && offersRoots(req), req.ProtocolVersion() >= firstStateless
+		if needsRoots && stateless {
+			if again := folders.exchange(req); again != nil {
+				return again, nil
+			}
+		}
+		call := catalog.Admit(name, args)
+		if via.admitted != nil {
+			via.admitted()
+		}
+		if needsRoots && !stateless {
+			folders.refresh(ctx, req.Session)
+		}
+		return toResult(call.Run(ctx, tool.Options{Text: !o.JSON, JSON: o.JSON, Progress: progress(ctx, req)})), nil
+	}
+	for _, t := range catalog.List() {
+		if t.Core || !o.CoreOnly {
+			server.AddTool(describe(t), run)
+		}
+	}
+	return server
 }
 
 func describe(t tool.Tool) *sdk.Tool {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tabrein/tabrein/internal/artifacts"
 	"github.com/tabrein/tabrein/internal/ipc"
@@ -23,6 +24,7 @@ type Pool struct {
 	vault    *secret.Vault
 	store    *artifacts.Store
 	host     *host
+	roots    atomic.Pointer[[]string] // the upload folders, once the client has named its own
 
 	life  context.Context
 	stop  context.CancelFunc
@@ -91,7 +93,7 @@ func poolOn(within context.Context, h *host, settings config.Settings, store *ar
 
 // operatorKeys are the sources that no call may bind, whether or not they have been read yet.
 func operatorKeys(settings config.Settings) []secret.Credential {
-	sources := []*secret.Credential{{Env: provider.DefaultKeyVariable}, settings.HTTPToken}
+	sources := []*secret.Credential{{Env: provider.DefaultKeyVariable}, new(settings.HTTPTokenSource())}
 	if settings.Provider != nil {
 		sources = append(sources, settings.Provider.APIKey)
 	}

@@ -86,10 +86,7 @@ func (p *Pool) readState(name string) (*storage.State, error) {
 	if strings.TrimSpace(name) == "" || strings.ContainsRune(name, 0) {
 		return nil, ipc.Errorf(ipc.InvalidArgument, "storage_state is no path.").WithHint("Give the path that tab_state returned.")
 	}
-	path := filepath.Clean(name)
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(p.settings.WorkDir, path)
-	}
+	path := p.locate(name)
 	root, parts, err := p.placeOfState(path)
 	if err != nil {
 		return nil, err

@@ -57,7 +57,7 @@ func (p *Pool) Status() Status {
 	status := Status{
 		Policy: PolicyStatus{
 			AllowedOrigins: p.settings.Policy.Allowed.Strings(), ResourceOrigins: p.settings.Policy.Resources.Strings(),
-			Script: p.settings.Script, UploadDirs: p.settings.UploadDirs,
+			Script: p.settings.Script, UploadDirs: p.uploadDirs(),
 		},
 		Confinement: ipc.Confinement{Level: "unknown", Detail: "no worker has started yet"},
 		Credentials: p.vault.Names(), Browsers: p.browserNames(),

@@ -60,13 +60,10 @@ func (p *Pool) openUpload(name string) (*os.File, error) {
 	if name == "" || strings.ContainsRune(name, 0) {
 		return nil, ipc.Errorf(ipc.InvalidArgument, "files holds something that is no path.").WithHint("Give each file's path.")
 	}
-	path := filepath.Clean(name)
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(p.settings.WorkDir, path)
-	}
+	path := p.locate(name)
 	root, parts := p.uploadRoot(path)
 	if root == "" {
-		dirs := strings.Join(p.settings.UploadDirs, ", ")
+		dirs := strings.Join(p.uploadDirs(), ", ")
 		if dirs == "" {
 			return nil, denyUpload(path, "is outside upload_dirs, which is empty").WithHint("The operator can add a folder with --upload-dir.")
 		}
@@ -91,7 +88,7 @@ func (p *Pool) openUpload(name string) (*os.File, error) {
 // uploadRoot returns the deepest upload folder that holds path, resolved, and the names below it.
 // The operator's folder may itself be reached through links, in either spelling.
 func (p *Pool) uploadRoot(path string) (root string, parts []string) {
-	for _, dir := range p.settings.UploadDirs {
+	for _, dir := range p.uploadDirs() {
 		resolved, err := filepath.EvalSymlinks(dir)
 		if err != nil {
 			continue

@@ -1,0 +1,204 @@
+package e2e
+
+import (
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+const (
+	httpToken         = "t0ken-for-the-http-tests"
+	sessionsProtocol  = "2025-11-25"
+	statelessProtocol = "2026-07-28"
+)
+
+// httpServer is a `tabrein mcp --http`.
+type httpServer struct {
+	t      *testing.T
+	url    string
+	stderr lockedBuffer
+}
+
+func startHTTP(t *testing.T, env []string, flags ...string) *httpServer {
+	t.Helper()
+	h := &httpServer{t: t}
+	cmd := exec.Command(binary, append([]string{"mcp", "--http", "0", "--state-dir", filepath.Join(t.TempDir(), "state")}, flags...)...)
+	cmd.Dir, cmd.Stderr, cmd.Env = t.TempDir(), &h.stderr, append(append(os.Environ(), env...), "TABREIN_HTTP_TOKEN="+httpToken)
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		_ = cmd.Process.Signal(syscall.SIGTERM)
+		if err := cmd.Wait(); err != nil || strings.Contains(h.stderr.String(), httpToken) {
+			t.Errorf("the server ended with %v:\n%s", err, &h.stderr)
+		}
+	})
+	eventually(t, "the server listens", func() bool {
+		h.url = regexp.MustCompile(`http://127\.0\.0\.1:\d+/mcp`).FindString(h.stderr.String())
+		return h.url != ""
+	})
+	return h
+}
+
+type withToken struct{}
+
+func (withToken) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	r.Header.Set("Authorization", "Bearer "+httpToken)
+	return http.DefaultTransport.RoundTrip(r)
+}
+
+func connectAs(t *testing.T, who *mcp.Client, via mcp.Transport, protocol string) *client {
+	t.Helper()
+	session, err := who.Connect(t.Context(), via, &mcp.ClientSessionOptions{ProtocolVersion: protocol})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = session.Close() })
+	return &client{t: t, session: session}
+}
+
+func plainClient() *mcp.Client {
+	return mcp.NewClient(&mcp.Implementation{Name: "e2e", Version: "1"}, nil)
+}
+
+func (h *httpServer) transport(path string) mcp.Transport {
+	return &mcp.StreamableClientTransport{Endpoint: h.url + path, HTTPClient: &http.Client{Transport: withToken{}}}
+}
+
+func (h *httpServer) connect(path, protocol string) *client {
+	h.t.Helper()
+	return connectAs(h.t, plainClient(), h.transport(path), protocol)
+}
+
+func TestHTTPClientSeesNothingOfAnother(t *testing.T) {
+	t.Parallel()
+	s, h := newSite(t), startHTTP(t, nil, "--credential-env", "*")
+	page := s.page(`Ada's page <input type=password aria-label=Password>`)
+	for _, kind := range []struct{ first, second, asked, gets string }{
+		{"", "", sessionsProtocol, sessionsProtocol},
+		{"", "", statelessProtocol, sessionsProtocol},
+		{"/ada", "/bob", statelessProtocol, statelessProtocol},
+	} {
+		first, second := h.connect(kind.first, kind.asked), h.connect(kind.second, kind.asked)
+		if got := first.session.InitializeResult().ProtocolVersion; got != kind.gets {
+			t.Errorf("%+v: the protocol is %s", kind, got)
+		}
+		first.open(page)
+		saved := first.must("tab_state", obj{}).match(`(/\S+\.json)`)
+
+		second.must("tab_list", obj{}).has("no sessions")
+		second.call("tab_snapshot", obj{}).fails("SESSION_NOT_FOUND")
+		second.call("tab_snapshot", obj{"session_id": "main"}).fails("SESSION_NOT_FOUND")
+		second.call("tab_open", obj{"storage_state": saved}).fails("POLICY_DENIED")
+		second.must("tab_close", obj{"all": true})
+
+		first.must("tab_snapshot", obj{}).has("Ada's page")
+		first.call("tab_act", obj{
+			"actions": []obj{{"type": "fill", "target": "Password", "credential": "t"}}, "credentials": obj{"t": obj{"env": "TABREIN_HTTP_TOKEN"}},
+		}).fails("POLICY_DENIED")
+		first.must("tab_open", obj{"storage_state": saved, "session_id": "again"})
+		first.must("tab_close", obj{"session_id": "again"})
+		_ = first.session.Close()
+	}
+	// A name outlasts a connection, whatever the protocol.
+	h.connect("/ada", sessionsProtocol).must("tab_snapshot", obj{}).has("Ada's page")
+}
+
+func TestHTTPClientsSessionsEndWithIt(t *testing.T) {
+	t.Parallel()
+	s, h := newSite(t), startHTTP(t, nil)
+	s.mux.HandleFunc("/held", func(_ http.ResponseWriter, r *http.Request) {
+		<-r.Context().Done()
+		s.note("page ended")
+	})
+	c := h.connect("", sessionsProtocol)
+	c.open(s.page(`<script>new EventSource('/held')</script>`))
+	s.saw()
+	_ = c.session.Close()
+	eventually(t, "the page has ended", func() bool { return len(s.take()) > 0 })
+}
+
+func TestHTTPNeedsTheTokenAndAKnownHostAndOrigin(t *testing.T) {
+	t.Parallel()
+	h := startHTTP(t, nil, "--http-host", "tabrein.internal")
+	own := strings.TrimSuffix(h.url, "/mcp")
+	for _, try := range []struct {
+		header, value string
+		want          int
+	}{
+		{"Origin", own, 200}, {"Host", "localhost:1", 200}, {"Host", "Tabrein.internal", 200}, {"Authorization", "bearer " + httpToken, 200},
+		{"Authorization", "", 401}, {"Authorization", "Bearer ", 401}, {"Authorization", "Bearer " + httpToken + "x", 401}, {"Authorization", "Basic " + httpToken, 401},
+		{"Host", "rebound.example", 403}, {"Host", "localhost.example", 403},
+		{"Origin", "https://evil.example", 403}, {"Origin", "null", 403}, {"Origin", "http://127.0.0.1:1", 403},
+		{"Mcp-Session-Id", "guessed", 404},
+	} {
+		body := `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"x","version":"1"}}}`
+		req, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, h.url, strings.NewReader(body))
+		req.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}, "Authorization": {"Bearer " + httpToken}}
+		if req.Header.Set(try.header, try.value); try.header == "Host" {
+			req.Host = try.value
+		}
+		resp, err := http.DefaultClient.Do(req)
+		if err != nil {
+			t.Fatal(err)
+		}
+		text, _ := io.ReadAll(resp.Body)
+		if _ = resp.Body.Close(); resp.StatusCode != try.want {
+			t.Errorf("%s: %s gave %d, want %d: %s", try.header, try.value, resp.StatusCode, try.want, text)
+		}
+	}
+
+	for _, token := range []string{"", "short"} {
+		cmd := exec.Command(binary, "mcp", "--http", "0", "--state-dir", t.TempDir())
+		cmd.Env = append(os.Environ(), "TABREIN_HTTP_TOKEN="+token)
+		if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != 2 || !strings.Contains(string(out), "TABREIN_HTTP_TOKEN") {
+			t.Errorf("with the token %q: %v\n%s", token, cmd.ProcessState, out)
+		}
+	}
+}
+
+//nolint:staticcheck // Roots are deprecated, and clients still have nothing else.
+func TestClientsRootsAreTheDefaultUploadFolders(t *testing.T) {
+	t.Parallel()
+	s, project, other := newSite(t), t.TempDir(), t.TempDir()
+	page := s.page(`<input type=file aria-label=File onchange="saw(files[0].name)">`)
+	for _, file := range []string{filepath.Join(project, "mine.txt"), filepath.Join(other, "theirs.txt")} {
+		if err := os.WriteFile(file, []byte("x"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	upload := func(c *client, file string) reply {
+		return c.act(obj{"type": "upload", "target": "File", "files": []string{file}})
+	}
+	stdio := func(flags ...string) mcp.Transport {
+		cmd := exec.Command(binary, append([]string{"mcp", "--state-dir", t.TempDir()}, flags...)...)
+		cmd.Dir = other
+		return &mcp.CommandTransport{Command: cmd}
+	}
+	rooted := func() *mcp.Client {
+		who := plainClient()
+		who.AddRoots(&mcp.Root{URI: "file:///"}, &mcp.Root{URI: "file://" + project})
+		return who
+	}
+	for _, protocol := range []string{sessionsProtocol, statelessProtocol} {
+		who := rooted()
+		c := connectAs(t, who, stdio(), protocol)
+		c.open(page)
+		upload(c, "mine.txt").ok()
+		s.saw("mine.txt")
+		upload(c, filepath.Join(other, "theirs.txt")).fails("POLICY_DENIED")
+		who.RemoveRoots("file://" + project)
+		eventually(t, "the root is gone", func() bool { return strings.Contains(c.must("tab_list", obj{}).text, "upload folders: none") })
+	}
+	connectAs(t, rooted(), stdio("--upload-dir", other), sessionsProtocol).must("tab_list", obj{}).has(other).lacks(project)
+	connectAs(t, rooted(), startHTTP(t, nil).transport(""), sessionsProtocol).must("tab_list", obj{}).has(project)
+}

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/mcp"
+	"github.com/tabrein/tabrein/supervisor/internal/tool"
+)
+
+// minTokenLength keeps a token from being guessed.
+const minTokenLength = 16
+
+func serveHTTP(cmd *cobra.Command, address string, settings config.Settings, catalog *tool.Catalog, o mcp.HTTPOptions) error {
+	o.Idle = settings.IdleTimeout
+	o.Token = func() (string, error) {
+		token, err := catalog.HTTPToken()
+		if err == nil && len(token) < minTokenLength {
+			err = ipc.Errorf(ipc.InvalidArgument, "It has fewer than %d characters.", minTokenLength)
+		}
+		return token, err
+	}
+	if _, err := o.Token(); err != nil {
+		return ipc.Errorf(ipc.CredentialUnavailable, "--http needs a bearer token. %s", ipc.AsError(err, ipc.InvalidArgument).Message).
+			WithHint("Set TABREIN_HTTP_TOKEN to one, such as from `openssl rand -hex 32`, or name its source with --http-token-env or http_token.")
+	}
+	o.NewClient = func(name string) (*tool.Catalog, error) { return catalog.ForClient(name) }
+
+	host, port, err := net.SplitHostPort(address)
+	if _, isPort := strconv.Atoi(address); isPort == nil {
+		host, port, err = "", address, nil
+	}
+	var listener net.Listener
+	if err == nil {
+		listener, err = new(net.ListenConfig).Listen(cmd.Context(), "tcp", net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port))
+	}
+	if err != nil {
+		return ipc.Errorf(ipc.InvalidArgument, "--http cannot listen at %.100q: %v.", address, err).WithHint("Give a free PORT, or HOST:PORT.")
+	}
+	if host != "" && net.ParseIP(host) == nil {
+		o.Hosts = append(o.Hosts, host)
+	}
+	fmt.Fprintf(cmd.ErrOrStderr(), "Serving MCP at http://%s/mcp\n", listener.Addr())
+	if bound, ok := listener.Addr().(*net.TCPAddr); ok && !bound.IP.IsLoopback() {
+		fmt.Fprintln(cmd.ErrOrStderr(), "tabrein: this is not loopback, and the token travels unencrypted. Put a TLS proxy in front.")
+	}
+	return mcp.ServeHTTP(cmd.Context(), listener, o)
+}

@@ -1,0 +1,28 @@
+package session
+
+import (
+	"path/filepath"
+	"slices"
+)
+
+// SetRoots says which folders the client works in.
+func (p *Pool) SetRoots(roots []string) { p.roots.Store(new(p.settings.UploadDirsFor(roots))) }
+
+func (p *Pool) uploadDirs() []string {
+	if dirs := p.roots.Load(); dirs != nil {
+		return *dirs
+	}
+	return p.settings.UploadDirs
+}
+
+// locate makes a call's path absolute. A client that started us elsewhere means its own first root.
+func (p *Pool) locate(name string) string {
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	base := p.settings.WorkDir
+	if dirs := p.uploadDirs(); !p.settings.UploadDirsGiven && len(dirs) > 0 && !slices.ContainsFunc(dirs, func(dir string) bool { return within(base, dir) }) {
+		base = dirs[0]
+	}
+	return filepath.Join(base, name)
+}

@@ -1,0 +1,11 @@
+package tool
+
+// HTTPToken reads the bearer token of the HTTP server.
+func (c *Catalog) HTTPToken() (string, error) {
+	return c.pool.Vault().Key("http_token", c.pool.Settings().HTTPTokenSource())
+}
+
+// ForClient is Fork for a client of the HTTP server. Only the same name finds its files again.
+func (c *Catalog) ForClient(name string) (*Catalog, error) {
+	return c.Fork(c.pool.Settings())
+}
