@@ -30,7 +30,7 @@ func serveHTTP(cmd *cobra.Command, address string, settings config.Settings, cat
 		return ipc.Errorf(ipc.CredentialUnavailable, "--http needs a bearer token. %s", ipc.AsError(err, ipc.InvalidArgument).Message).
 			WithHint("Set TABREIN_HTTP_TOKEN to one, such as from `openssl rand -hex 32`, or name its source with --http-token-env or http_token.")
 	}
-	o.NewClient = func(name string) (*tool.Catalog, error) { return catalog.ForClient(name) }
+	o.NewClient = catalog.ForClient
 
 	host, port, err := net.SplitHostPort(address)
 	if _, isPort := strconv.Atoi(address); isPort == nil {

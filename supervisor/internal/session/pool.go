@@ -24,6 +24,7 @@ type Pool struct {
 	vault    *secret.Vault
 	store    *artifacts.Store
 	host     *host
+	ownerTag string                   // starts the names of its state files
 	roots    atomic.Pointer[[]string] // the upload folders, once the client has named its own
 
 	life  context.Context

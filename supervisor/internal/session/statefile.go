@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/hex"
 	"os"
 	"path/filepath"
 	"slices"
@@ -27,8 +28,15 @@ type stateFile struct {
 	sum  [sha256.Size]byte
 }
 
-func newStateName() string {
-	return statePrefix + strings.ToLower(rand.Text()[:stateNameChars]) + ".json"
+// SetOwner keeps the pool's state files from the pools of other owners, and theirs from it. It must
+// come before the first call.
+func (p *Pool) SetOwner(owner string) {
+	sum := sha256.Sum256([]byte(owner))
+	p.ownerTag = hex.EncodeToString(sum[:8]) + "-"
+}
+
+func (p *Pool) newStateName() string {
+	return statePrefix + p.ownerTag + strings.ToLower(rand.Text()[:stateNameChars]) + ".json"
 }
 
 // SaveState writes State to a private file, or names the file that has that very state already.
@@ -41,7 +49,7 @@ func (s *Session) SaveState(ctx context.Context) (path string, state State, err 
 		file, files = files[i], slices.Concat(files[:i], files[i+1:])
 	}
 	if _, err := os.Lstat(file.path); err != nil {
-		if file.path, err = s.Save(newStateName(), state.Data); err != nil {
+		if file.path, err = s.Save(s.pool.newStateName(), state.Data); err != nil {
 			return "", State{}, err
 		}
 	}
@@ -59,7 +67,7 @@ func (p *Pool) AdoptState(data []byte) (path string, err error) {
 		return "", err
 	}
 	folder := p.store.Folder("state")
-	path, err = folder.Write(newStateName(), data)
+	path, err = folder.Write(p.newStateName(), data)
 	discard := func() {
 		_ = os.Remove(path)
 		_ = folder.Close()
@@ -111,7 +119,7 @@ func (p *Pool) placeOfState(path string) (root string, parts []string, err error
 		return "", nil, ipc.Errorf(ipc.PolicyDenied, "storage_state %.500q %s.", path, why).WithHint("%s", hint)
 	}
 	// Downloads are in a folder further down, so no page can name a file here.
-	if session, name := filepath.Split(path); filepath.Dir(filepath.Clean(session)) == p.store.Dir() && strings.HasPrefix(name, statePrefix) {
+	if session, name := filepath.Split(path); filepath.Dir(filepath.Clean(session)) == p.store.Dir() && strings.HasPrefix(name, statePrefix+p.ownerTag) {
 		return p.store.Dir(), []string{filepath.Base(session), name}, nil
 	}
 	root, parts = p.uploadRoot(path)

@@ -1,5 +1,10 @@
 package tool
 
+import (
+	"cmp"
+	"crypto/rand"
+)
+
 // HTTPToken reads the bearer token of the HTTP server.
 func (c *Catalog) HTTPToken() (string, error) {
 	return c.pool.Vault().Key("http_token", c.pool.Settings().HTTPTokenSource())
@@ -7,5 +12,9 @@ func (c *Catalog) HTTPToken() (string, error) {
 
 // ForClient is Fork for a client of the HTTP server. Only the same name finds its files again.
 func (c *Catalog) ForClient(name string) (*Catalog, error) {
-	return c.Fork(c.pool.Settings())
+	fork, err := c.Fork(c.pool.Settings())
+	if err == nil {
+		fork.pool.SetOwner(cmp.Or(name, rand.Text()))
+	}
+	return fork, err
 }
