@@ -36,9 +36,9 @@ func Check(p config.Provider) error {
 	}
 	return cmp.Or(
 		checkModel("--model", p.Model),
-		checkModel("provider.text_model", p.TextModel),
+		checkModel("--text-model", p.TextModel),
 		checkEffort("--reasoning-effort", p.Kind, p.ReasoningEffort),
-		checkEffort("provider.text_reasoning", p.Kind, p.TextReasoning),
+		checkEffort("--text-reasoning", p.Kind, p.TextReasoning),
 		checkFit(p),
 	)
 }

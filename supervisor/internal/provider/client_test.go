@@ -2,10 +2,15 @@ package provider
 
 import (
 	"bytes"
+	"context"
+	"encoding/base64"
+	"net/url"
 	"strings"
 	"testing"
 
+	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/internal/standin"
+	"github.com/tabrein/tabrein/supervisor/internal/config"
 )
 
 func TestAConversationWithToolsAndPicturesArrivesWhole(t *testing.T) {
@@ -49,4 +54,102 @@ func TestAConversationWithToolsAndPicturesArrivesWhole(t *testing.T) {
 		}
 		wantJSON(t, first.Usage, want)
 	})
+}
+
+func TestUnfinishedRepliesAreMarkedAndHaveNoCalls(t *testing.T) {
+	eachKind(t, func(t *testing.T, kind string) {
+		calls := []standin.Call{{Name: "tab_act", Arguments: "{}"}}
+		r := start(t, kind, standin.Reply{Calls: calls, CutOff: true}, standin.Reply{Text: "No.", Refusal: true})
+		if got, _ := r.say(user("Go")); got.Stop != StopCutOff || got.Message.Calls != nil {
+			t.Errorf("cut off: got %+v", got)
+		}
+		got, _ := r.say(user("Go"))
+		if marks := kind != Ollama && kind != Codex; (got.Stop == StopRefused) != marks || got.Message.Text != "No." {
+			t.Errorf("refused: got %+v", got)
+		}
+	})
+}
+
+func TestMalformedArgumentsReachTheCallerAndCanBeSentBack(t *testing.T) {
+	eachKind(t, func(t *testing.T, kind string) {
+		r := start(t, kind, standin.Reply{Calls: []standin.Call{{Name: "tab.act now", Arguments: `{"a": oops`}}, Thinking: "Hm."})
+		got, _ := r.say(user("Go"))
+		call := got.Message.Calls[0]
+		if call.Name != "tab.act now" || !strings.Contains(call.Arguments, "oops") {
+			t.Fatalf("got %+v", call)
+		}
+		_, seen := r.say(user("Go"), got.Message, result(call, "No such tool."))
+		if back := seen.Messages[1].Calls[0]; back.Name != "tab_act_now" || !strings.Contains(back.Arguments, "oops") {
+			t.Errorf("it came back as %+v", back)
+		}
+	})
+}
+
+func TestNoRequestOrErrorHoldsASecret(t *testing.T) {
+	eachKind(t, func(t *testing.T, kind string) {
+		use := standin.Use("tab_act", object{"a": password})
+		use.Text, use.Thinking = password, password
+		r := start(t, kind, use, standin.Reply{Text: "ok"}, standin.Reply{Status: 400, Text: "bad\x1b[2J\n" + password})
+		forms := password + " " + url.QueryEscape(password) + " " + base64.StdEncoding.EncodeToString([]byte(password)) + " " + r.server.Key
+
+		first, _ := r.say(user(forms))
+		if control := r.server.Bodies()[0]; !strings.Contains(control, "c0rrect") {
+			t.Fatalf("a password that the vault does not know is missing from %s", control)
+		}
+		typePassword(t, r.vault)
+		_, err := r.Complete(t.Context(), Request{
+			System: forms, Tools: []Tool{{"tab_act", forms, encode(object{"type": "object", "description": forms})}},
+			Messages: []Message{user(forms), first.Message, result(first.Message.Calls[0], forms)},
+		})
+		body := r.server.Bodies()[1]
+		if err != nil || !strings.Contains(body, "«password»") || strings.Contains(body, "c0rrect") || strings.Contains(body, "YzBycmVjd") || strings.Contains(body, "sk-standin") {
+			t.Errorf("got %v after sending %s", err, body)
+		}
+		_, err = r.try()
+		wantError(t, err, ipc.ProviderFailed, "400", "bad [2J «password».")
+	})
+}
+
+func TestOptionsReachTheService(t *testing.T) {
+	eachKind(t, func(t *testing.T, kind string) {
+		limit := 500
+		if kind == Codex {
+			limit = 0
+		}
+		r := start(t, kind, standin.Reply{Text: "ok"}).with(func(p *config.Provider) { p.ReasoningEffort, p.MaxOutputTokens = "high", limit })
+		if _, seen := r.say(user("Go")); seen.Effort != "high" || seen.MaxTokens != limit {
+			t.Errorf("the model saw %+v", seen)
+		}
+	})
+}
+
+func TestCancellingEndsARequestThatHangs(t *testing.T) {
+	eachKind(t, func(t *testing.T, kind string) {
+		r := start(t, kind, standin.Reply{Hang: true})
+		ctx, cancel := context.WithCancel(t.Context())
+		go func() {
+			<-r.seen
+			cancel()
+		}()
+		_, err := r.Complete(ctx, Request{Messages: []Message{user("Go")}})
+		wantError(t, err, ipc.Cancelled)
+	})
+}
+
+func TestAnAnswerInAnotherFormatIsAnError(t *testing.T) {
+	eachKind(t, func(t *testing.T, kind string) {
+		for _, raw := range []string{"<html>Sign in to the Wi-Fi</html>", "{}", `{"error":{"message":"upstream died"}}`} {
+			_, err := start(t, kind, standin.Reply{Raw: raw}).try()
+			wantError(t, err, ipc.ProviderFailed)
+		}
+	})
+}
+
+func TestUsageKeepsAbsentApartFromZero(t *testing.T) {
+	total := Usage{InputTokens: new(int64(1))}
+	before := total
+	total.Add(Usage{InputTokens: new(int64(2)), CachedTokens: new(int64(0))})
+	total.Add(Usage{})
+	wantJSON(t, total, `{"input_tokens":3,"cached_input_tokens":0}`)
+	wantJSON(t, before, `{"input_tokens":1}`)
 }

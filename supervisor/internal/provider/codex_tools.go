@@ -31,6 +31,7 @@ func codexFeatures() []string {
 		"apps", "plugins", "remote_plugin", "hooks", "browser_use", "browser_use_external", "computer_use",
 		"multi_agent", "multi_agent_v2", "goals", "memories", "sleep_tool", "tool_suggest",
 		"skill_mcp_dependency_install", "workspace_dependencies", "daemon_auto_start", "unbounded_connection_retries",
+		"incremental_tools", // without tools, it sends the instructions twice
 	}
 }
 

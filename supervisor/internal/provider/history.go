@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
 )
 
@@ -137,11 +139,12 @@ func plainName(name string) string {
 }
 
 // asObject returns arguments as a JSON object, which services demand even of past mistakes.
+// A repeated name or a broken character counts as one.
 func asObject(arguments string) string {
 	switch trimmed := strings.TrimSpace(arguments); {
 	case trimmed == "":
 		return "{}"
-	case trimmed[0] == '{' && json.Valid([]byte(arguments)):
+	case trimmed[0] == '{' && jsontext.Value(arguments).IsValid():
 		return arguments
 	}
 	return string(encode(object{"malformed_arguments": arguments}))

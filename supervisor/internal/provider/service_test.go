@@ -1,0 +1,196 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/standin"
+	"github.com/tabrein/tabrein/supervisor/internal/config"
+)
+
+// waits records the client's waits in place of sleeping.
+func (r *rig) waits() *[]time.Duration {
+	var waits []time.Duration
+	record := func(_ context.Context, d time.Duration) error {
+		waits = append(waits, d)
+		return nil
+	}
+	switch b := r.backend.(type) {
+	case *openAI:
+		b.sleep = record
+	case anthropic:
+		b.sleep = record
+	case ollama:
+		b.sleep = record
+	case *codex:
+		b.sleep = record
+	}
+	return &waits
+}
+
+// behind puts a handler in front of the stand-in, to which next leads.
+func (r *rig) behind(handle func(w http.ResponseWriter, request *http.Request, next http.Handler)) *rig {
+	next := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: must(url.Parse(r.server.Endpoint)).Host})
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) { handle(w, request, next) }))
+	r.t.Cleanup(front.Close)
+	return r.with(func(p *config.Provider) { p.Endpoint, p.MaxOutputTokens = front.URL, 100 })
+}
+
+func TestPassingFailuresAreRetriedAFewTimes(t *testing.T) {
+	eachKind(t, func(t *testing.T, kind string) {
+		r := start(t, kind, standin.Reply{Status: 429, RetryAfter: "7"}, standin.Reply{Status: 529}, standin.Reply{Text: "ok"}, standin.Reply{Status: 503, Text: "busy"})
+		waits := r.waits()
+		if got, err := r.try(); err != nil || got.Message.Text != "ok" {
+			t.Fatalf("got %+v, %v", got, err)
+		}
+		if w := *waits; kind != Codex && (len(w) != 2 || w[0] != 7*time.Second || w[1] < time.Second || w[1] > 2*time.Second) {
+			t.Errorf("waited %v", w)
+		}
+		_, err := r.try()
+		wantError(t, err, ipc.ProviderFailed, "503", "busy")
+		if len(r.seen) != 3+maxAttempts {
+			t.Errorf("%d requests", len(r.seen))
+		}
+	})
+}
+
+func TestLastingFailuresAreNotRetried(t *testing.T) {
+	t.Parallel()
+	for want, reply := range map[string]standin.Reply{
+		"no such model":    {Status: 404, Text: "no such model"},
+		"key is missing":   {Status: 401, Text: "Incorrect key: sk-sta***r8Tv"},
+		"wait of 1h0m0s":   {Status: 429, RetryAfter: "3600"},
+		"wait of 59s":      {Status: 503, RetryAfter: "59"}, // longer than the time left
+		"credit":           {Status: 429, Raw: `{"error":{"code":"insufficient_quota"}}`},
+		"400: Bad Request": {Status: 400, Raw: "<html>r8Tv</html>"},
+		"400: in a list":   {Status: 400, Raw: `[{"error":{"message":"in a list"}}]`},
+		"xxx…":             {Status: 400, Text: strings.Repeat("x", 5000)},
+		"larger than 8":    {Raw: strings.Repeat(" ", maxResponseBytes+1)},
+	} {
+		r := start(t, OpenAICompatible, reply)
+		ctx, cancel := context.WithTimeout(t.Context(), 58*time.Second)
+		_, err := r.Complete(ctx, Request{})
+		cancel()
+		wantError(t, err, ipc.ProviderFailed, want)
+		if len(r.seen) != 1 || strings.Contains(err.Error(), "r8Tv") || len(err.Error()) > 600 {
+			t.Errorf("%d requests, and %v", len(r.seen), err)
+		}
+	}
+}
+
+func TestRetryAfterIsSecondsOrADate(t *testing.T) {
+	now := time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)
+	at := func(d time.Duration) string { return now.Add(d).Format(http.TimeFormat) }
+	for _, c := range []struct{ value, date, want string }{
+		{"0", "", "0s true"}, {"1.5", "", "1.5s true"}, {"1e30", "", "277777h46m40s true"},
+		{at(9 * time.Second), "", "9s true"}, {at(-time.Hour), "", "0s true"}, {at(time.Hour + time.Second), at(time.Hour), "1s true"},
+		{"", "", "0s false"}, {"-1", "", "0s false"}, {"NaN", "", "0s false"}, {"soon", "", "0s false"},
+	} {
+		if got := fmt.Sprint(retryAfter(http.Header{"Retry-After": {c.value}, "Date": {c.date}}, now)); got != c.want {
+			t.Errorf("%q: got %s, want %s", c.value, got, c.want)
+		}
+	}
+}
+
+func TestARedirectIsNotFollowed(t *testing.T) {
+	t.Parallel()
+	r := start(t, Anthropic, standin.Reply{Text: "ok"})
+	r.behind(func(w http.ResponseWriter, request *http.Request, _ http.Handler) {
+		http.Redirect(w, request, r.server.Endpoint+request.URL.Path, http.StatusTemporaryRedirect)
+	})
+	_, err := r.try()
+	wantError(t, err, ipc.ProviderFailed, "redirects are not followed")
+	if len(r.seen) != 0 {
+		t.Error("the key went along")
+	}
+	r.backend.(anthropic).client.CheckRedirect = nil
+	if _, err := r.try(); err != nil {
+		t.Errorf("the control failed: %v", err)
+	}
+}
+
+func TestADroppedConnectionIsRetriedAndAnErrorNamesOnlyTheOrigin(t *testing.T) {
+	t.Parallel()
+	var requests atomic.Int32
+	r := start(t, Ollama, standin.Reply{Text: "ok"}).behind(func(w http.ResponseWriter, request *http.Request, next http.Handler) {
+		if requests.Add(1) != 2 {
+			_, _ = io.Copy(io.Discard, request.Body)
+			panic(http.ErrAbortHandler)
+		}
+		next.ServeHTTP(w, request)
+	})
+	r.waits()
+	if _, err := r.try(); err != nil {
+		t.Fatal(err)
+	}
+	_, err := r.try()
+	wantError(t, err, ipc.ProviderFailed, "No answer came from "+r.settings.Endpoint+":")
+	if strings.Contains(err.Error(), "/api") {
+		t.Error(err)
+	}
+}
+
+func TestAServiceThatKnowsOnlyMaxTokensGetsThat(t *testing.T) {
+	t.Parallel()
+	var requests atomic.Int32
+	r := start(t, OpenAICompatible).behind(func(w http.ResponseWriter, request *http.Request, _ http.Handler) {
+		requests.Add(1)
+		if !strings.Contains(string(must(io.ReadAll(request.Body))), `"max_tokens":100`) {
+			http.Error(w, `{"message":"extra_forbidden: max_completion_tokens"}`, http.StatusUnprocessableEntity)
+			return
+		}
+		fmt.Fprint(w, `{"choices":[{"message":{"content":[{"type":"text","text":"ok"}],"tool_calls":[{"function":{"name":"f","arguments":{"a":1}}}]}}]}`)
+	})
+	for range 2 {
+		got, err := r.try()
+		if err != nil || got.Message.Text != "ok" || got.Message.Calls[0].Arguments != `{"a":1}` || got.Message.Calls[0].ID == "" || got.Usage != (Usage{}) {
+			t.Fatalf("got %+v, %v", got, err)
+		}
+	}
+	if requests.Load() != 3 {
+		t.Errorf("%d requests", requests.Load())
+	}
+}
+
+func TestACallsSignatureGoesBackToItsService(t *testing.T) {
+	t.Parallel()
+	const extra = `"extra_content":{"google":{"thought_signature":"c2ln"}}`
+	bodies := make(chan string, 2)
+	r := start(t, OpenAICompatible).behind(func(w http.ResponseWriter, request *http.Request, _ http.Handler) {
+		bodies <- string(must(io.ReadAll(request.Body)))
+		fmt.Fprint(w, `{"choices":[{"message":{"tool_calls":[{"id":"same",`+extra+`,"function":{"name":"f","arguments":"{}"}}]}}]}`)
+	})
+	first := must(r.try()).Message
+	second := must(r.Complete(t.Context(), Request{Messages: []Message{user("Go"), first}})).Message
+	if <-bodies; !strings.Contains(<-bodies, extra) || second.Calls[0].ID == first.Calls[0].ID {
+		t.Errorf("got %+v, then %+v", first, second)
+	}
+}
+
+func TestAModelThatNeedsTheResponsesAPIGetsIt(t *testing.T) {
+	t.Parallel()
+	var refusals atomic.Int32
+	r := start(t, "openai-responses", standin.Reply{Text: "ok"}).behind(func(w http.ResponseWriter, request *http.Request, next http.Handler) {
+		if request.URL.Path != "/v1/chat/completions" {
+			next.ServeHTTP(w, request)
+			return
+		}
+		refusals.Add(1)
+		http.Error(w, `{"error":{"message":"To use function tools, use /v1/responses."}}`, http.StatusBadRequest)
+	})
+	r.say(user("Go"))
+	r.say(user("Go"))
+	if refusals.Load() != 1 || !strings.Contains(r.server.Bodies()[0], `"store":false`) {
+		t.Errorf("%d refusals, then %s", refusals.Load(), r.server.Bodies())
+	}
+}

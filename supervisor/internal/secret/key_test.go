@@ -1,0 +1,72 @@
+package secret
+
+import (
+	"encoding/base64"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+)
+
+const apiKey = "sk-test-Zq81LmVx04Tc"
+
+func TestAKeyIsRedactedWholeAndCannotBeProbedFor(t *testing.T) {
+	v := NewVault(project(t, nil), environment(map[string]string{"KEY": " " + apiKey + "\n", "TABREIN_SECRET_PW": "hunter2hunter2"}))
+	if v.Redact(apiKey) != apiKey || must(v.Key("key", Credential{Env: "KEY"})) != apiKey {
+		t.Fatal("the key was hidden before it was read, or not trimmed")
+	}
+	if got := v.Redact("a " + apiKey + " " + base64.StdEncoding.EncodeToString([]byte(apiKey))); got != "a «key» «key»" {
+		t.Errorf("got %q", got)
+	}
+	if got := string(v.RedactJSON([]byte(`["` + apiKey + `"]`))); got != `["«key»"]` || v.Active() {
+		t.Errorf("got %s; pictures are masked: %v", got, v.Active())
+	}
+
+	if _, _, err := v.Resolve(must(bind(v, `{"env":"TABREIN_SECRET_PW"}`))); err != nil {
+		t.Fatal(err)
+	}
+	guesses := "sk-test-Z… …LmVx04Tc sk-test-%5…"
+	if got := v.Redact(guesses + " hunter2h… " + apiKey); got != guesses+" «pw»… «key»" {
+		t.Errorf("got %q", got)
+	}
+	if got := v.Locate(apiKey + " hunter2hunter2"); len(got) != 1 || got[0][0] != len(apiKey)+1 {
+		t.Errorf("a worker is told %v", got)
+	}
+}
+
+func TestAKeyThatCannotBeAHeaderIsRefused(t *testing.T) {
+	for value, want := range map[string]string{" \n": "empty", "hunter2\nX-Other: 1": "one line", "“hunter2”": "ASCII", strings.Repeat("hunter2", 2000): "8 KiB"} {
+		_, err := NewVault(Grants{}, environment(map[string]string{"KEY": value})).Key("key", Credential{Env: "KEY"})
+		wantError(t, err, ipc.CredentialUnavailable, want)
+	}
+}
+
+func TestAReservedSourceCannotBeBoundOrUploaded(t *testing.T) {
+	g := project(t, map[string]string{"secrets/app.env": "API=a\nPW=b\n", "token": "c"})
+	token := filepath.Join(g.WorkDir, "token")
+	do(t, os.Link(token, filepath.Join(g.Dirs[0], "linked")), os.WriteFile(token+"2", nil, 0o600))
+	v := NewVault(g, nil)
+	bindings := []string{`{"env":"TABREIN_SECRET_KEY"}`, `{"file":"secrets/app.env","key":"API"}`, `{"file":"secrets/app.env"}`, `{"file":"secrets/linked","key":"x"}`}
+	for _, binding := range bindings {
+		must(bind(v, binding))
+	}
+	early := must(bind(v, bindings[1]))
+	if v.IsSource(token + "2") {
+		t.Fatal("the control is refused")
+	}
+
+	v.Reserve(Credential{Env: "TABREIN_SECRET_KEY"}, Credential{File: filepath.Join(g.Dirs[0], "app.env"), Key: "API"}, Credential{File: token}, Credential{File: token + "2"})
+
+	for _, binding := range bindings {
+		_, err := bind(v, binding)
+		wantError(t, err, ipc.PolicyDenied, "own keys")
+	}
+	_, _, err := v.Resolve(early)
+	wantError(t, err, ipc.PolicyDenied, "own keys")
+	must(bind(v, `{"file":"secrets/app.env","key":"PW"}`))
+	if !v.IsSource(token + "2") {
+		t.Error("a key's file can be uploaded")
+	}
+}
