@@ -32,7 +32,7 @@ func browserKeys() []key {
 			flag:   "product", usage: "use the browser `NAME`: chromium, chrome, edge, brave or vivaldi",
 		},
 		{
-			name: "browser.executable_path", about: "The program: a path, or a name to look up in PATH.", kind: textKind,
+			name: "browser.executable_path", about: "The program: a path, or a name to look up in PATH.", kind: textKind, locate: entry.executable,
 			access: field(entry.executable, func(d *draft) *string { return &d.Browser.ExecutablePath }),
 			flag:   "executable-path", usage: "launch the browser at `PATH`",
 		},
@@ -71,7 +71,7 @@ func browserKeys() []key {
 			flag:   "profile", usage: "keep sign-ins in the profile `NAME`",
 		},
 		{
-			name: "browser.user_data_dir", about: "A data folder of your own, in place of a named profile.", kind: textKind,
+			name: "browser.user_data_dir", about: "A data folder of your own, in place of a named profile.", kind: textKind, locate: entry.path,
 			access: field(entry.path, func(d *draft) *string { return &d.Browser.UserDataDir }),
 			flag:   "user-data-dir", usage: "use `DIR` as the browser's data folder",
 		},

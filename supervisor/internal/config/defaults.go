@@ -87,3 +87,11 @@ func defaultStateDir() string {
 	}
 	return filepath.Join(base, "tabrein")
 }
+
+// configFolder is the system's place for a user's settings, within their home.
+func configFolder() string {
+	if runtime.GOOS == "darwin" {
+		return "Library/Application Support"
+	}
+	return ".config"
+}

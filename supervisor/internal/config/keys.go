@@ -38,6 +38,8 @@ type key struct {
 	kind    kind
 	choices []string
 	max     int64
+	// locate is set for a key that holds paths. It makes one absolute, unless it is a name for PATH.
+	locate func(entry) (string, error)
 	// harmless keys are read from a project file before it is trusted.
 	harmless bool
 	access
@@ -136,12 +138,12 @@ func sessionKeys() []key {
 			flag:   "credential-env", usage: "let calls bind variables that match `PATTERN` (repeatable; default TABREIN_SECRET_*)",
 		},
 		{
-			name: "credential_dirs", about: "Folders whose files a call may bind.", kind: listKind,
+			name: "credential_dirs", about: "Folders whose files a call may bind.", kind: listKind, locate: entry.path,
 			access: field(entry.paths, func(d *draft) *[]string { return &d.Grants.Dirs }),
 			flag:   "credential-dir", usage: "let calls bind files under `DIR` (repeatable; default .tabrein/secrets)",
 		},
 		{
-			name: "upload_dirs", about: "Folders whose files may be uploaded.", kind: listKind,
+			name: "upload_dirs", about: "Folders whose files may be uploaded.", kind: listKind, locate: entry.path,
 			access: field(entry.paths, func(d *draft) *[]string { return &d.UploadDirs }),
 			flag:   "upload-dir", usage: "allow uploads from `DIR` (repeatable; default the working folder)",
 		},
@@ -201,7 +203,7 @@ func sessionKeys() []key {
 func serverKeys() []key {
 	return []key{
 		{
-			name: "state_dir", about: "Where profiles, downloads, pictures and evidence go.", kind: textKind,
+			name: "state_dir", about: "Where profiles, downloads, pictures and evidence go.", kind: textKind, locate: entry.path,
 			access: field(entry.path, func(d *draft) *string { return &d.StateDir }),
 			flag:   "state-dir", usage: "keep profiles, downloads, pictures and evidence in `DIR`",
 		},

@@ -28,6 +28,7 @@ const (
 // layer is what one source says, in the order of the table of keys.
 type layer struct {
 	name      Layer
+	file      string // its path, if it is one
 	entries   []entry
 	warnings  []string
 	untrusted bool
@@ -67,6 +68,7 @@ type draft struct {
 	chooser  Chooser
 	layer    layer             // the one being applied
 	sources  map[string]source // by key; a default has none
+	files    []FileStatus
 }
 
 func newDraft(s Settings) *draft { return &draft{Settings: s, sources: map[string]source{}} }
@@ -111,6 +113,11 @@ func readLayers(f Flags, workDir string) (layers []layer, err error) {
 			return nil, at("--config", err)
 		}
 	}
+	if f.Ambient {
+		if layers, err = ambientLayers(workDir, f.ConfigFile); err != nil {
+			return nil, err
+		}
+	}
 	if f.ConfigFile != "" {
 		file, err := jsonfile.Read(f.ConfigFile, maxFileBytes)
 		if err != nil {
@@ -129,7 +136,7 @@ func readLayers(f Flags, workDir string) (layers []layer, err error) {
 // fileLayer reads a file that the operator trusts.
 func fileLayer(name Layer, file *jsonfile.File, dir string) (layer, error) {
 	entries, _, err := rootOf(file, dir).settings(everyKey)
-	return layer{name: name, entries: entries}, err
+	return layer{name: name, file: file.Path, entries: entries}, err
 }
 
 func merge(workDir string, layers ...layer) (*draft, error) {
@@ -148,7 +155,13 @@ func merge(workDir string, layers ...layer) (*draft, error) {
 }
 
 func (d *draft) apply(l layer) error {
-	d.layer, d.Warnings = l, append(d.Warnings, l.warnings...)
+	d.layer = l
+	for _, warning := range l.warnings {
+		d.warn("%s", warning)
+	}
+	if l.file != "" {
+		d.files = append(d.files, FileStatus{l.name, l.file, !l.untrusted})
+	}
 	for _, e := range l.entries {
 		if err := e.key.set(d, e); err != nil {
 			return at(e.where, err)
@@ -166,5 +179,5 @@ func (d *draft) forget(group string) {
 }
 
 func (d *draft) warn(format string, args ...any) {
-	d.Warnings = append(d.Warnings, fmt.Sprintf(format, args...))
+	d.Warnings = append(d.Warnings, Printable(fmt.Sprintf(format, args...)))
 }

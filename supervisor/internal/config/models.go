@@ -43,7 +43,7 @@ func modelKeys() []key {
 			flag:   "max-output-tokens", usage: "limit each answer of the model to `N` tokens",
 		},
 		{
-			name: "provider.codex_command", about: "The Codex program: a path, or a name to look up in PATH.", kind: textKind,
+			name: "provider.codex_command", about: "The Codex program: a path, or a name to look up in PATH.", kind: textKind, locate: entry.executable,
 			access: field(entry.executable, func(d *draft) *string { return &d.provider.CodexCommand }),
 			flag:   "codex-command", usage: "run Codex from `PATH`",
 		},

@@ -2,6 +2,7 @@ package jsonfile
 
 import (
 	"bytes"
+	"iter"
 	"strconv"
 	"strings"
 
@@ -11,36 +12,52 @@ import (
 // maxDepth is checked before parsing, because the parser recurses without a bound.
 const maxDepth = 1000
 
-// tooDeep finds the first bracket beyond maxDepth, outside strings and comments.
+// tooDeep finds the first bracket beyond maxDepth.
 func tooDeep(text string) (offset int, deep bool) {
-	skipTo := func(from int, end string) int {
-		if n := strings.Index(text[from:], end); n >= 0 {
-			return from + n + len(end) - 1
-		}
-		return len(text)
-	}
 	depth := 0
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '[' || c == '{':
+	for offset, token := range tokens(text) {
+		switch token {
+		case "[", "{":
 			if depth++; depth > maxDepth {
-				return i, true
+				return offset, true
 			}
-		case c == ']' || c == '}':
+		case "]", "}":
 			depth--
-		case c == '"':
-			for i++; i < len(text) && text[i] != '"'; i++ {
-				if text[i] == '\\' {
-					i++
-				}
-			}
-		case strings.HasPrefix(text[i:], "//"):
-			i = skipTo(i+2, "\n")
-		case strings.HasPrefix(text[i:], "/*"):
-			i = skipTo(i+2, "*/")
 		}
 	}
 	return 0, false
+}
+
+// tokens yields the brackets and comments that lie outside strings, with their offsets.
+func tokens(text string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for i := 0; i < len(text); {
+			n, wanted := nextToken(text[i:])
+			if wanted && !yield(i, text[i:i+n]) {
+				return
+			}
+			i += n
+		}
+	}
+}
+
+func nextToken(text string) (length int, wanted bool) {
+	switch {
+	case text[0] == '"':
+		for length = 1; length < len(text) && text[length] != '"'; length++ {
+			if text[length] == '\\' {
+				length++
+			}
+		}
+		return length + 1, false
+	case strings.HasPrefix(text, "//"):
+		comment, _, _ := strings.Cut(text, "\n")
+		return len(comment), true
+	case strings.HasPrefix(text, "/*"):
+		_, rest, _ := strings.Cut(text[2:], "*/")
+		return len(text) - len(rest), true
+	}
+	return 1, strings.IndexByte("[]{}", text[0]) >= 0
 }
 
 // check refuses what a decoder would quietly misread: a repeated key, and text in another encoding.

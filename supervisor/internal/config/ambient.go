@@ -1,0 +1,142 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/tabrein/tabrein/supervisor/internal/jsonfile"
+)
+
+const (
+	projectFolder = ".tabrein"
+	fileName      = "config.json"
+)
+
+// ambientLayers reads the layers that nobody named, from the lowest to the highest.
+func ambientLayers(workDir, configFile string) ([]layer, error) {
+	variables, err := variableLayer(os.Environ(), workDir)
+	if err != nil {
+		return nil, err
+	}
+	user, err := userLayer()
+	if err != nil {
+		return nil, err
+	}
+	root, found := findProject(workDir)
+	// A file given by --config is trusted, even if it is the project's own.
+	if !found || sameFile(projectFile(root), configFile) {
+		return []layer{variables, user}, nil
+	}
+	project, err := projectLayer(root)
+	return []layer{variables, user, project}, err
+}
+
+// userDir holds the user's file and what they trust. No setting can move it.
+func userDir() (string, error) {
+	// Go ignores this variable on macOS, where people who set it expect it to hold too.
+	base := os.Getenv("XDG_CONFIG_HOME")
+	if !filepath.IsAbs(base) {
+		// A relative folder would lie in the project, which could then trust itself.
+		home := os.Getenv("HOME")
+		if !filepath.IsAbs(home) {
+			return "", invalid("There is no home folder to keep settings in.").WithHint("Set HOME or XDG_CONFIG_HOME.")
+		}
+		base = filepath.Join(home, configFolder())
+	}
+	return filepath.Join(base, "tabrein"), nil
+}
+
+func userLayer() (layer, error) {
+	none := layer{name: FromUser}
+	dir, err := userDir()
+	if err != nil {
+		return none, nil //nolint:nilerr // without a home there is no such file
+	}
+	path := filepath.Join(dir, fileName)
+	switch _, err := os.Lstat(path); {
+	case isAbsent(err):
+		return none, nil
+	case errors.Is(err, fs.ErrPermission):
+		// After su or sudo -u, HOME may still be someone else's.
+		none.warnings = []string{fmt.Sprintf("%s was not looked for: its folder is closed to this user.", path)}
+		return none, nil
+	}
+	file, err := readRegular(path)
+	if err != nil {
+		return none, err
+	}
+	return fileLayer(FromUser, file, dir)
+}
+
+// findProject returns the nearest folder with a project file: workDir, or one above it within its
+// repository. The home folder, and a folder that everyone can write, are nobody's project. Without a
+// file it returns where one belongs: the repository's top, or else workDir.
+func findProject(workDir string) (root string, found bool) {
+	if resolved, err := filepath.EvalSymlinks(workDir); err == nil {
+		workDir = resolved
+	}
+	for dir := workDir; ; {
+		if _, err := os.Lstat(projectFile(dir)); err == nil {
+			return dir, true
+		}
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir, false
+		}
+		above := filepath.Dir(dir)
+		info, err := os.Stat(above)
+		if home := os.Getenv("HOME"); above == dir || err != nil || info.Mode().Perm()&0o002 != 0 || sameFile(above, home) || sameFile(dir, home) {
+			return workDir, false
+		}
+		dir = above
+	}
+}
+
+func projectFile(root string) string { return filepath.Join(root, projectFolder, fileName) }
+
+func projectLayer(root string) (layer, error) {
+	file, err := readRegular(projectFile(root))
+	if err != nil {
+		return layer{}, err
+	}
+	state, err := trustIn(file)
+	if err != nil {
+		return layer{}, err
+	}
+	if state == trusted {
+		return fileLayer(FromProject, file, root)
+	}
+	l := layer{name: FromProject, file: file.Path, untrusted: true}
+	var ignored []string
+	if l.entries, ignored, err = rootOf(file, root).settings(func(k key) bool { return k.harmless }); len(ignored) > 0 {
+		why := "is not trusted"
+		if state == changed {
+			why = "has changed since it was trusted"
+		}
+		l.warnings = []string{fmt.Sprintf("%s %s, so these keys are ignored: %s. Read it, then run `tabrein config trust`.",
+			file.Path, why, strings.Join(ignored, ", "))}
+	}
+	return l, err
+}
+
+// readRegular refuses a device or a pipe: a cloned link to /dev/stdin would eat the client's messages.
+func readRegular(path string) (*jsonfile.File, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, at(path, invalid("This is not a regular file.").WithHint("Remove it, or put a JSON file of settings there."))
+	}
+	return jsonfile.Read(path, maxFileBytes)
+}
+
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+func sameFile(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
+}
