@@ -12,8 +12,12 @@ import (
 func loadSettings(cmd *cobra.Command, flags config.Flags) (config.Settings, error) {
 	flags.Ambient = true
 	settings, err := config.Load(flags)
-	for _, warning := range settings.Warnings {
+	warnOfSettings(cmd, settings.Warnings)
+	return settings, err
+}
+
+func warnOfSettings(cmd *cobra.Command, warnings []string) {
+	for _, warning := range warnings {
 		fmt.Fprintln(cmd.ErrOrStderr(), "tabrein:", warning)
 	}
-	return settings, err
 }

@@ -1,32 +1,130 @@
 package cli
 
 import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
 	"github.com/spf13/cobra"
 
+	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
+	"github.com/tabrein/tabrein/supervisor/internal/client"
+	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/install"
 )
 
+type setupOptions struct {
+	flags          config.Flags
+	clients        []string
+	yes, noSandbox bool
+}
+
 func setupCommand() *cobra.Command {
-	options := install.Options{Browser: browser.Options{Headless: true}}
+	var o setupOptions
 	cmd := &cobra.Command{
 		Use:   "setup",
-		Short: "Find a browser or install one",
+		Short: "Find a browser or install one, and register with a client",
 		Long: `Find a browser or install one, then start it to prove that it works.
 
 A browser that is already there is kept. Otherwise the system's package is installed with
 apt-get, dnf or brew; each command is shown first, and sudo is used only if you agree. Failing
-that, Chrome for Testing's headless shell is downloaded to your cache folder.`,
+that, Chrome for Testing's headless shell is downloaded to your cache folder.
+
+With --client, this program is then added to that client's MCP servers, for all your projects.
+The rest of the client's settings stay as they are.`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			options.In, options.Out = cmd.InOrStdin(), cmd.OutOrStdout()
-			_, err := install.Browser(cmd.Context(), options)
-			return err
-		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
 	}
 	flags := cmd.Flags()
-	flags.BoolVarP(&options.Yes, "yes", "y", false, "use sudo for the system's package without asking")
-	flags.StringVar(&options.Browser.ExecutablePath, "executable-path", "", "check the browser at this `path`, and install nothing")
-	flags.BoolVar(&options.Browser.NoSandbox, "no-browser-sandbox", false, "start the browser without Chromium's sandbox")
+	flags.BoolVarP(&o.yes, "yes", "y", false, "use sudo for the system's package without asking")
+	flags.StringVar(&o.flags.ExecutablePath, "executable-path", "", "check the browser at this `path`, and install nothing")
+	flags.BoolVar(&o.noSandbox, "no-browser-sandbox", false, "start the browser without Chromium's sandbox")
+	flags.StringSliceVar(&o.clients, "client", nil, "register with the client `NAME`: "+strings.Join(client.Names(), ", ")+" (repeatable)")
 	return cmd
+}
+
+func (o setupOptions) run(cmd *cobra.Command) error {
+	var clients []client.Client
+	for _, name := range o.clients {
+		found, err := client.Find(name)
+		if err != nil {
+			return err
+		}
+		clients = append(clients, found)
+	}
+	settings, err := loadSettings(cmd, o.flags)
+	if err != nil {
+		return err
+	}
+	// An app, or a browser that is attached to, is the user's to install and to start.
+	wanted := browser.Options{Headless: true, NoSandbox: o.noSandbox || settings.Browser.NoSandbox}
+	if settings.Browser.Mode == "" || o.flags.ExecutablePath != "" {
+		wanted.ExecutablePath, wanted.Product = settings.Browser.ExecutablePath, settings.Browser.Product
+	}
+	path, err := install.Browser(cmd.Context(), install.Options{Browser: wanted, Yes: o.yes, In: cmd.InOrStdin(), Out: cmd.OutOrStdout()})
+	if err != nil || clients == nil {
+		return err
+	}
+	// The server needs the flags that the browser needed.
+	server := client.Server{Args: []string{"mcp"}}
+	if o.flags.ExecutablePath != "" {
+		server.Args = append(server.Args, "--executable-path", path)
+	}
+	if o.noSandbox {
+		server.Args = append(server.Args, "--no-browser-sandbox")
+	}
+	if server.Command, err = lastingPath(); err != nil {
+		return err
+	}
+	for _, c := range clients {
+		if err := registerWith(cmd.OutOrStdout(), c, server); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func registerWith(out io.Writer, c client.Client, server client.Server) error {
+	outcome, err := c.Register(server)
+	switch {
+	case err != nil:
+		return err
+	case outcome == client.Added:
+		fmt.Fprintf(out, "Registered %s in %s. Restart %s to use it.\n", server.Command, c.Path, c.Title)
+	case outcome == client.Moved:
+		fmt.Fprintf(out, "%s now names %s, with the arguments that it had. Restart %s to use it.\n", c.Path, server.Command, c.Title)
+	default:
+		fmt.Fprintf(out, "%s has Tabrein already, in %s.\n", c.Title, c.Path)
+	}
+	if outcome != client.Added && len(server.Args) > 1 {
+		fmt.Fprintf(out, "Add %s to its arguments if they lack that.\n", strings.Join(server.Args[1:], " "))
+	}
+	return nil
+}
+
+// lastingPath is this program's absolute path. It prefers the link that it was started by, which
+// outlives an update that moves the program itself.
+func lastingPath() (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	if strings.HasPrefix(self, filepath.Join(os.TempDir(), "go-build")) || strings.Contains(self, "/go-build/") {
+		return "", ipc.Errorf(ipc.InvalidArgument, "This program was built by `go run`, and will not stay at %s.", self).
+			WithHint("Install it with `go install ./cmd/tabrein`, then run `tabrein setup` again.")
+	}
+	named, err := exec.LookPath(os.Args[0])
+	if err == nil {
+		named, err = filepath.Abs(named)
+	}
+	link, errLink := os.Stat(named)
+	program, errProgram := os.Stat(self)
+	if err == nil && errLink == nil && errProgram == nil && os.SameFile(link, program) {
+		return named, nil
+	}
+	return self, nil
 }

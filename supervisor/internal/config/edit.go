@@ -150,3 +150,25 @@ func remove(file *jsonfile.File, path []string) (*jsonfile.File, error) {
 	}
 	return file, err
 }
+
+// Caveats says why what the file gives, for the key if one is named, is not all in force here.
+func (t Target) Caveats(name string) []string {
+	flags := Flags{Ambient: true}
+	if t.Layer == FromConfig {
+		flags.ConfigFile = t.Path
+	}
+	d, err := loadDraft(flags)
+	if err != nil {
+		return []string{err.Error()}
+	}
+	group, _, _ := strings.Cut(name, ".")
+	for _, candidate := range []string{name, group} {
+		// Only the project's file lies above one that can be changed, and it replaces a group whole.
+		from := d.sources[candidate]
+		if t.Layer == FromUser && from.layer == FromProject && (candidate == name || len(keysIn(group)) > 0) {
+			d.warn("In this folder, %s has the last word on %s.", from.place, candidate)
+			break
+		}
+	}
+	return d.Warnings
+}

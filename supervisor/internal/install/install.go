@@ -59,7 +59,7 @@ func (in *installer) run(ctx context.Context) (string, error) {
 	switch {
 	case err == nil:
 		in.say("Found %s.", path)
-	case in.Browser.ExecutablePath != "" || in.Browser.Product == browser.Chrome:
+	case in.Browser.ExecutablePath != "" || in.Browser.Product != "" && in.Browser.Product != browser.Chromium:
 		return "", err
 	default:
 		in.say("No browser was found.")

@@ -1,0 +1,127 @@
+// Package form is the terminal form of `tabrein config edit`. It must never show a secret, or write
+// a file except through config.Target.
+package form
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"charm.land/huh/v2"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/config"
+)
+
+const (
+	listHeight = 16
+	notSet     = "(not set)"
+	done       = -1
+)
+
+// editor is one run of the form.
+type editor struct {
+	target config.Target
+	in     io.Reader
+	out    io.Writer
+}
+
+// Edit offers the file's keys until the user is done, and saves each valid change at once.
+func Edit(ctx context.Context, target config.Target, in io.Reader, out io.Writer) error {
+	e := editor{target, in, out}
+	for {
+		// The file is read afresh, so that a change made elsewhere meanwhile is kept.
+		fields, err := target.Fields()
+		if err != nil {
+			return err
+		}
+		picked, err := e.pick(ctx, fields)
+		if errors.Is(err, huh.ErrUserAborted) || err == nil && picked == done {
+			return nil
+		}
+		if err == nil {
+			err = e.change(ctx, fields[picked])
+		}
+		if ctx.Err() != nil {
+			return ipc.Errorf(ipc.Cancelled, "The form was interrupted.").WithHint("The changes that it reported are saved.")
+		}
+		if err != nil && !errors.Is(err, huh.ErrUserAborted) {
+			return err
+		}
+	}
+}
+
+func (e editor) pick(ctx context.Context, fields []config.Field) (int, error) {
+	options := []huh.Option[int]{huh.NewOption("Done", done)}
+	for i, f := range fields {
+		label := fmt.Sprintf("%-30s %.44s", f.Key, f.Text)
+		if f.Named {
+			label = f.Key + ": add one"
+		}
+		options = append(options, huh.NewOption(config.Printable(strings.TrimSpace(label)), i))
+	}
+	picked := done
+	err := e.ask(ctx, huh.NewSelect[int]().Title(config.Printable(e.target.Path)).Options(options...).Height(listHeight).Value(&picked))
+	return picked, err
+}
+
+func (e editor) change(ctx context.Context, f config.Field) error {
+	if f.Named {
+		var name string
+		if err := e.ask(ctx, huh.NewInput().Title("Its name").Value(&name)); err != nil || strings.TrimSpace(name) == "" {
+			return err
+		}
+		f.Key += "." + strings.TrimSpace(name)
+	}
+	// A field would drop control characters, and so change a value that the user left alone.
+	f.Text = config.Printable(f.Text)
+	text := f.Text
+	if err := e.ask(ctx, e.field(f, &text)); err != nil || text == f.Text {
+		return err
+	}
+	if _, err := e.target.Save(f.Change(text)); err != nil {
+		fmt.Fprintln(e.out, sentence(err))
+	} else {
+		fmt.Fprintf(e.out, "Saved %s.\n", config.Printable(f.Key))
+	}
+	return nil
+}
+
+func (e editor) field(f config.Field, text *string) huh.Field {
+	title := config.Printable(f.Key)
+	check := func(text string) error {
+		if text == f.Text {
+			return nil
+		}
+		if err := e.target.Check(f.Change(text)); err != nil {
+			// The form has one line for it, and the title has the file.
+			return errors.New(strings.ReplaceAll(sentence(err), e.target.Path+":", "line "))
+		}
+		return nil
+	}
+	if f.Choices == nil {
+		return huh.NewInput().Title(title).Description(f.About + "\nLeave it empty to remove it; Ctrl-C goes back.").Value(text).Validate(check)
+	}
+	choices := append([]string{""}, f.Choices...)
+	if !slices.Contains(choices, f.Text) {
+		choices = append(choices, f.Text)
+	}
+	var options []huh.Option[string]
+	for _, choice := range choices {
+		options = append(options, huh.NewOption(cmp.Or(choice, notSet), choice))
+	}
+	return huh.NewSelect[string]().Title(title).Description(f.About).Options(options...).Value(text).Validate(check)
+}
+
+func (e editor) ask(ctx context.Context, field huh.Field) error {
+	return huh.NewForm(huh.NewGroup(field)).WithInput(e.in).WithOutput(e.out).RunWithContext(ctx)
+}
+
+func sentence(err error) string {
+	cause := ipc.AsError(err, ipc.InvalidArgument)
+	return strings.TrimSpace(cause.Message + " " + cause.Hint)
+}
