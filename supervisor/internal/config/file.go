@@ -199,7 +199,9 @@ func (m member) read(k key) (inner []entry, err error) {
 	case sourceKind:
 		e.source, err = m.source("env", "file", "key")
 	case textKind:
-		e.text, err = m.text()
+		if e.text, err = m.text(); k.name == "browser.cdp_url" && m.value.Kind() == '0' {
+			e.text, err = m.scalar() // a port
+		}
 	default:
 		e.text, err = m.scalar()
 	}

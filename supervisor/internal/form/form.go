@@ -25,29 +25,33 @@ const (
 
 // editor is one run of the form.
 type editor struct {
+	screen
 	target config.Target
-	in     io.Reader
-	out    io.Writer
 }
 
 // Edit offers the file's keys until the user is done, and saves each valid change at once.
 func Edit(ctx context.Context, target config.Target, in io.Reader, out io.Writer) error {
-	e := editor{target, in, out}
+	e := editor{openScreen(ctx, in, out), target}
+	err := cmp.Or(e.run(), e.close())
+	if ctx.Err() != nil {
+		return ipc.Errorf(ipc.Cancelled, "The form was interrupted.").WithHint("The changes that it reported are saved.")
+	}
+	return err
+}
+
+func (e editor) run() error {
 	for {
 		// The file is read afresh, so that a change made elsewhere meanwhile is kept.
-		fields, err := target.Fields()
+		fields, err := e.target.Fields()
 		if err != nil {
 			return err
 		}
-		picked, err := e.pick(ctx, fields)
+		picked, err := e.pick(fields)
 		if errors.Is(err, huh.ErrUserAborted) || err == nil && picked == done {
 			return nil
 		}
 		if err == nil {
-			err = e.change(ctx, fields[picked])
-		}
-		if ctx.Err() != nil {
-			return ipc.Errorf(ipc.Cancelled, "The form was interrupted.").WithHint("The changes that it reported are saved.")
+			err = e.change(fields[picked])
 		}
 		if err != nil && !errors.Is(err, huh.ErrUserAborted) {
 			return err
@@ -55,7 +59,7 @@ func Edit(ctx context.Context, target config.Target, in io.Reader, out io.Writer
 	}
 }
 
-func (e editor) pick(ctx context.Context, fields []config.Field) (int, error) {
+func (e editor) pick(fields []config.Field) (int, error) {
 	options := []huh.Option[int]{huh.NewOption("Done", done)}
 	for i, f := range fields {
 		label := fmt.Sprintf("%-30s %.44s", f.Key, f.Text)
@@ -65,14 +69,14 @@ func (e editor) pick(ctx context.Context, fields []config.Field) (int, error) {
 		options = append(options, huh.NewOption(config.Printable(strings.TrimSpace(label)), i))
 	}
 	picked := done
-	err := e.ask(ctx, huh.NewSelect[int]().Title(config.Printable(e.target.Path)).Options(options...).Height(listHeight).Value(&picked))
+	err := e.ask(huh.NewSelect[int]().Title(config.Printable(e.target.Path)).Options(options...).Height(listHeight).Value(&picked))
 	return picked, err
 }
 
-func (e editor) change(ctx context.Context, f config.Field) error {
+func (e editor) change(f config.Field) error {
 	if f.Named {
 		var name string
-		if err := e.ask(ctx, huh.NewInput().Title("Its name").Value(&name)); err != nil || strings.TrimSpace(name) == "" {
+		if err := e.ask(huh.NewInput().Title("Its name").Value(&name)); err != nil || strings.TrimSpace(name) == "" {
 			return err
 		}
 		f.Key += "." + strings.TrimSpace(name)
@@ -80,13 +84,13 @@ func (e editor) change(ctx context.Context, f config.Field) error {
 	// A field would drop control characters, and so change a value that the user left alone.
 	f.Text = config.Printable(f.Text)
 	text := f.Text
-	if err := e.ask(ctx, e.field(f, &text)); err != nil || text == f.Text {
+	if err := e.ask(e.field(f, &text)); err != nil || text == f.Text {
 		return err
 	}
 	if _, err := e.target.Save(f.Change(text)); err != nil {
-		fmt.Fprintln(e.out, sentence(err))
+		e.say(sentence(err))
 	} else {
-		fmt.Fprintf(e.out, "Saved %s.\n", config.Printable(f.Key))
+		e.say("Saved " + config.Printable(f.Key) + ".")
 	}
 	return nil
 }
@@ -115,10 +119,6 @@ func (e editor) field(f config.Field, text *string) huh.Field {
 		options = append(options, huh.NewOption(cmp.Or(choice, notSet), choice))
 	}
 	return huh.NewSelect[string]().Title(title).Description(f.About).Options(options...).Value(text).Validate(check)
-}
-
-func (e editor) ask(ctx context.Context, field huh.Field) error {
-	return huh.NewForm(huh.NewGroup(field)).WithInput(e.in).WithOutput(e.out).RunWithContext(ctx)
 }
 
 func sentence(err error) string {
