@@ -80,13 +80,14 @@ func problem(err *ipc.Error, text string) *junitProblem {
 	return &junitProblem{err.Code, err.Message, text}
 }
 
-// log lists the steps. It has no page text, since CI servers act on [[ATTACHMENT|path]] in a test's output.
+// log lists the steps and the evidence. It has no page text, since CI servers look for directives in it.
 func (s *Scenario) log() string {
 	var b strings.Builder
 	for _, step := range s.Steps {
 		tell(&b, fmt.Sprintf("%d. %s (%s): ", step.Index+1, step.Status, duration(step.DurationMS)), step.Summary)
 	}
-	return b.String() + s.keptEvidence()
+	tell(&b, "evidence: ", strings.TrimSpace(s.Evidence.Screenshot+" "+s.Evidence.Diagnostics))
+	return b.String()
 }
 
 func seconds(ms int64) string { return fmt.Sprintf("%.3f", float64(ms)/1000) }

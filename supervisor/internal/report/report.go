@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/tabrein/tabrein/internal/ipc"
 )
@@ -127,7 +128,7 @@ func (r *Report) OK() bool { return r.Failed == 0 && r.CleanupFailed == 0 }
 
 // WriteJSON writes the form that Read reads.
 func (r *Report) WriteJSON(w io.Writer) error {
-	if err := json.MarshalWrite(w, r, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true)); err != nil {
+	if err := json.MarshalWrite(w, r, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), jsonv1.OmitEmptyWithLegacySemantics(true)); err != nil {
 		return err
 	}
 	_, err := io.WriteString(w, "\n")
