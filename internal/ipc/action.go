@@ -167,6 +167,7 @@ type Batch struct {
 	Steps    []Step
 	Snapshot *Snapshot
 	Pictures []Picture // of the capture steps that were done, in order
+	Traces   []Trace   // of the steps that were begun
 	// Replan says that a popup became the active tab, so the remaining steps were skipped.
 	Replan bool
 }

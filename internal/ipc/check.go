@@ -65,6 +65,8 @@ type VerifyArgs struct {
 type Verdict struct {
 	Passed bool          `json:"passed"`
 	Checks []CheckResult `json:"checks"`
+	// Names stand for the refs of the checks, by index, if all have passed.
+	Names []Naming `json:"names,omitempty"`
 	// Error explains the first miss.
 	Error *Error `json:"error,omitempty"`
 }

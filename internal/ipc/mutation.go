@@ -13,6 +13,7 @@ type Announcement struct {
 	URL, Role, Name string
 	Form            *Form
 	Enter           bool
+	Earlier         []Trace // of the steps before it, which are done
 }
 
 // Mutation is a step that is about to send input which may change something. Its words come from the page.

@@ -10,6 +10,7 @@ import (
 	"github.com/tabrein/tabrein/internal/policy"
 	"github.com/tabrein/tabrein/internal/stopwatch"
 	"github.com/tabrein/tabrein/supervisor/internal/gate"
+	"github.com/tabrein/tabrein/supervisor/internal/recorder"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
 )
 
@@ -35,6 +36,10 @@ type running struct {
 	beforeMutation func(context.Context, ipc.Mutation) error
 	step           int            // the latest that has called back
 	asked          map[string]int // its calls, by operation
+
+	replays  []ipc.Action // as a scenario has them, but for their refs
+	sources  map[int]recorder.Source
+	recorded int
 }
 
 // Act checks the whole batch and then runs it. With an error, the result has the steps if they ran.
@@ -55,7 +60,7 @@ func (s *Session) Act(ctx context.Context, b Batch) (ipc.Batch, error) {
 	defer cancel() // ends a callback that has outlived its worker
 	run := &running{
 		ctx: ctx, credentials: map[int]secret.Reference{}, progress: b.Progress, actions: b.Args.Actions,
-		watch: watch, beforeMutation: b.BeforeMutation, asked: map[string]int{},
+		watch: watch, beforeMutation: b.BeforeMutation, asked: map[string]int{}, sources: map[int]recorder.Source{},
 	}
 	staged := s.staging.mark()
 	for i := range args.Actions {
@@ -66,22 +71,28 @@ func (s *Session) Act(ctx context.Context, b Batch) (ipc.Batch, error) {
 			return ipc.Batch{}, refusal.WithHint("%s No step was run.", refusal.Hint)
 		}
 		grant.Files = append(grant.Files, args.Actions[i].Files...)
+		run.replays = append(run.replays, s.forReplay(run.actions[i], args.Actions[i]))
 	}
 
 	s.setBatch(run, grant)
 	defer s.setBatch(nil, gate.Grant{})
 	result, withheld, err := ask(ctx, s, ipc.OpAct, args, time.Duration(args.TimeoutMS)*time.Millisecond)
+	if err == nil && !s.adoptSteps(result.Steps, args.Actions) {
+		err = ipc.Errorf(ipc.ActionFailed, "The worker's answer does not match the batch.").WithHint("Look at the page before you repeat it.")
+	}
+	if err != nil && !ipc.HasCode(err, ipc.InvalidArgument, ipc.StaleSnapshot) {
+		s.record.LeaveOut("a batch whose outcome is not known")
+	}
 	switch {
 	case err != nil && withheld != nil:
 		return ipc.Batch{}, withheld
 	case err != nil:
 		return ipc.Batch{}, err
-	case !s.adoptSteps(result.Steps, args.Actions):
-		return ipc.Batch{}, ipc.Errorf(ipc.ActionFailed, "The worker's answer does not match the batch.").WithHint("Look at the page before you repeat it.")
 	case withheld != nil:
-		return outcomesOnly(result, withheld), withheld
+		result, err = outcomesOnly(result, withheld), withheld
 	}
-	return result, nil
+	s.recordSteps(run, result.Steps, result.Traces, true)
+	return result, err
 }
 
 // prepare checks one step's address, credential or files, and puts in what the worker may see.
@@ -100,7 +111,11 @@ func (s *Session) prepare(ctx context.Context, i int, args *ipc.ActArgs, reach p
 			args.SecretSteps = append(args.SecretSteps, i)
 			err = s.mayTakeSecret()
 		}
-		run.credentials[i] = ref
+		declared, isBound := ref.Declaration()
+		run.credentials[i], run.sources[i] = ref, recorder.Source{Declaration: declared}
+		if !isBound {
+			run.sources[i] = recorder.Source{Configured: ref.Literal() == nil, Literal: ref.Literal() != nil, Value: ref.Literal()}
+		}
 	}
 	return err
 }
@@ -140,5 +155,8 @@ func outcomesOnly(result ipc.Batch, withheld *ipc.Error) ipc.Batch {
 			result.Steps[i].Error = withheld
 		}
 	}
-	return ipc.Batch{Steps: result.Steps, Replan: result.Replan}
+	for i, trace := range result.Traces {
+		result.Traces[i] = ipc.Trace{Acted: trace.Acted, Chosen: trace.Chosen, Password: trace.Password}
+	}
+	return ipc.Batch{Steps: result.Steps, Traces: result.Traces, Replan: result.Replan}
 }

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/tabrein/tabrein/internal/ipc"
@@ -39,6 +40,9 @@ func (s *Session) announce(_ context.Context, told ipc.Announcement) (ipc.None, 
 			m.Form.Fields = append(m.Form.Fields, ipc.FormField{Type: s.told(field.Type), Name: s.told(field.Name), Autocomplete: s.told(field.Autocomplete)})
 		}
 	}
+	// The caller may save the recording now, and this may be the last that is heard of the batch.
+	s.recordSteps(run, slices.Repeat([]ipc.Step{{Status: ipc.StatusDone}}, told.Step), told.Earlier, false)
+	s.record.Begin(action.Type)
 	defer run.watch.Stop()()
 	return ipc.None{}, run.beforeMutation(run.ctx, m)
 }
@@ -59,7 +63,7 @@ func (s *Session) Mutation(kind string) ipc.Mutation {
 	defer s.mu.Unlock()
 	m := ipc.Mutation{Type: kind, URL: s.told(s.lastURL)}
 	if kind == ipc.MutationOfDialog {
-		m.Name = s.told(s.record.openDialog())
+		m.Name = s.told(s.record.OpenDialog())
 	}
 	return m
 }

@@ -44,7 +44,7 @@ func (s *Session) addEvents(ctx context.Context, events []ipc.Event, reach polic
 			s.describeDownload(e)
 		}
 	}
-	s.record.notice(events)
+	s.record.Notice(events)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, e := range events {

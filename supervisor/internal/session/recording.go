@@ -1,33 +1,123 @@
 package session
 
 import (
-	"sync"
+	"encoding/json"
+	"path/filepath"
+	"slices"
 
 	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/supervisor/internal/recorder"
 )
 
-// recording is what a session has done.
-type recording struct {
-	mu     sync.Mutex
-	dialog string // the message of the one that is open
+type recording = recorder.Recorder
+
+// Recorder is for a tool to record what it has done. Act records its own steps.
+func (s *Session) Recorder() *recorder.Recorder { return &s.record }
+
+func (s *Session) recordNavigation(url string) {
+	s.record.Navigation(ipc.NavigateArgs{Action: "goto", URL: url})
 }
 
-func (r *recording) notice(events []ipc.Event) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, e := range events {
-		if e.Kind == ipc.EventDialog && e.State == "open" {
-			r.dialog = e.Text
-		} else if e.Kind == ipc.EventDialog {
-			r.dialog = ""
+// Export writes what the session has done as a scenario.
+func (s *Session) Export(name string) (recorder.Scenario, error) {
+	return s.record.Export(name, s.beginning(), s.pool.vault)
+}
+
+func (s *Session) beginning() recorder.Start {
+	o := s.options
+	start := recorder.Start{URL: o.url, Viewport: o.emulation.Viewport, Device: o.device, ColorScheme: o.emulation.ColorScheme}
+	if o.dialogs != "ask" {
+		start.Dialogs = o.dialogs
+	}
+	if !o.policy.Allowed.IsAny() {
+		start.AllowedOrigins = append([]string{}, o.policy.Allowed.Strings()...)
+	}
+	switch {
+	case o.storageState != "":
+		start.Inherited = "a storage state"
+	case o.browser.Profile != "" || o.browser.Mode == "" && o.browser.UserDataDir != "":
+		start.Inherited = "a profile"
+	case o.browser.Mode != "" && !o.browser.Isolated:
+		start.Inherited = "an attached browser's state"
+	}
+	return start
+}
+
+// Recording returns what the session has done so far, or nil if there is no such session. It
+// takes no turn, so it may be called while one of the session's calls is running.
+func (p *Pool) Recording(name string) json.RawMessage {
+	s, err := p.peek(name)
+	if err != nil {
+		return nil
+	}
+	return s.record.Save(s.beginning(), p.vault)
+}
+
+// RestoreRecording replaces the session's recording with one that Recording returned.
+func (p *Pool) RestoreRecording(name string, raw json.RawMessage) error {
+	s, err := p.peek(name)
+	if err != nil {
+		return err
+	}
+	return s.record.Restore(raw)
+}
+
+func (p *Pool) peek(name string) (_ *Session, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if name == "" {
+		if name, err = p.defaultName(Use); err != nil {
+			return nil, err
 		}
+	}
+	if in := p.slots[name]; in != nil && in.session != nil {
+		return in.session, nil
+	}
+	return nil, p.notFound(name)
+}
+
+// recordSteps records those of a batch's first steps that have not been. A trace that is missing
+// names no element.
+func (s *Session) recordSteps(run *running, results []ipc.Step, traces []ipc.Trace, isEnd bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for ; run.recorded < len(results); run.recorded++ {
+		i := run.recorded
+		o := recorder.Outcome{Action: run.replays[i], Result: results[i], Source: run.sources[i]}
+		if i < len(traces) {
+			o.Trace = traces[i]
+		}
+		o.Trace.Acted = o.Trace.Acted || o.Result.Status == ipc.StatusDone
+		o.IsLast = isEnd && o.Result.Status != ipc.StatusSkipped && (i+1 == len(results) || results[i+1].Status == ipc.StatusSkipped)
+		o.Origins = s.originsToDeclare(o.Trace.URLs)
+		s.record.Action(o)
 	}
 }
 
-func (r *recording) openDialog() string {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.dialog
+// originsToDeclare returns nil where a credential without origins may go anyway.
+func (s *Session) originsToDeclare(urls []string) (origins []string) {
+	isDefault := s.options.policy.Allowed.IsAny()
+	for _, url := range urls[:min(len(urls), 2)] {
+		if origin, ok := policy.OriginOf(url); ok && s.options.policy.MayOpen(url).Allow {
+			origins, isDefault = append(origins, origin.String()), isDefault && origin.IsLoopback()
+		}
+	}
+	if isDefault {
+		return nil
+	}
+	return origins
 }
 
-func (s *Session) recordNavigation(string) {}
+// forReplay returns a prepared step as a scenario has it: with the checked address, and the
+// caller's files in place of their staged copies.
+func (s *Session) forReplay(given, prepared ipc.Action) ipc.Action {
+	given.URL, given.Files = prepared.URL, slices.Clone(given.Files)
+	for i, file := range given.Files {
+		if !filepath.IsAbs(file) {
+			file = filepath.Join(s.pool.settings.WorkDir, file)
+		}
+		given.Files[i] = filepath.Clean(file)
+	}
+	return given
+}

@@ -23,6 +23,10 @@ var dialog = define(spec{
 		}
 	}
 	answer, err := session.Ask(ctx, s, ipc.OpDialog, in.DialogArgs)
+	// The answer has been given even if the page then asks again.
+	if err == nil || ipc.HasCode(err, ipc.DialogOpen) {
+		s.Recorder().Dialog(in.DialogArgs, !answer.Armed)
+	}
 	return dialogResult{Action: in.Action, DialogAnswer: answer}, err
 })
 

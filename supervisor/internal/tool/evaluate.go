@@ -26,6 +26,7 @@ var evaluate = define(spec{
 	if err := announce(ctx, s, ipc.MutationOfEvaluate); err != nil {
 		return evaluateResult{}, err
 	}
+	s.Recorder().LeaveOut("tab_evaluate, which is no step of a scenario")
 	wait := s.Timeout()
 	if in.TimeoutMS != nil {
 		wait = time.Duration(*in.TimeoutMS) * time.Millisecond

@@ -23,5 +23,9 @@ var navigate = define(spec{
 		}
 	}
 	page, err := session.Ask(ctx, s, ipc.OpNavigate, in.NavigateArgs)
+	// A page that opens a dialog has loaded.
+	if err == nil || ipc.HasCode(err, ipc.DialogOpen) {
+		s.Recorder().Navigation(in.NavigateArgs)
+	}
 	return snapshotResult{page}, err
 })

@@ -1,7 +1,9 @@
 package tool
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
@@ -22,7 +24,17 @@ var tabs = define(spec{
 			return tabsResult{}, err
 		}
 	}
+	if in.Action == "close" && in.TabID == "" {
+		// The recording must know which tab that is.
+		before, err := session.Ask(ctx, s, ipc.OpTabs, ipc.TabsArgs{Action: "list"})
+		if at := slices.IndexFunc(before.Tabs, func(tab ipc.Tab) bool { return tab.Active }); err == nil && at >= 0 {
+			in.TabID = before.Tabs[at].ID
+		}
+	}
 	listing, err := s.Tabs(ctx, in.TabsArgs)
+	if err == nil {
+		s.Recorder().Tab(in.TabsArgs, cmp.Or(listing.TabID, in.TabID))
+	}
 	if listing.Ended {
 		err = s.Close()
 	}

@@ -31,7 +31,9 @@ var verify = define(spec{
 	}
 	verdict, err := session.AskWithin(ctx, s, ipc.OpVerify, in.VerifyArgs, wait)
 	r := verifyResult{Passed: verdict.Passed, Checks: verdict.Checks}
-	if !verdict.Passed {
+	if verdict.Passed {
+		s.Recorder().Checks(in.VerifyArgs, verdict.Names)
+	} else {
 		r.miss = cmp.Or(verdict.Error, ipc.Errorf(ipc.CheckFailed, "A check did not pass.").WithHint("Look at the page."))
 	}
 	return r, err

@@ -63,6 +63,7 @@ func (s *step) announce(ctx context.Context, doc *page.Document, what effect, fu
 		}
 		_, err = callHost(ctx, s, ipc.HostAnnounce, ipc.Announcement{
 			Step: s.result.Index, Frame: doc.Frame.ID(), URL: s.tab.Main().URL(), Role: now.Role, Name: now.Name, Form: now.Form, Enter: what == entering,
+			Earlier: s.batch.Traces,
 		})
 		if err != nil {
 			return subject, err

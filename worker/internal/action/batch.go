@@ -35,11 +35,13 @@ type Actor struct {
 	host     ipc.Peer
 	// filled are the documents in which the latest batch filled a form.
 	filled map[*page.Document]bool
+	// names are those that refs had when they were last used.
+	names map[string]ipc.Naming
 }
 
 // New returns an actor for the session. It asks host to fill credentials.
 func New(browser *page.Browser, observer *observe.Observer, host ipc.Peer) *Actor {
-	return &Actor{browser: browser, observer: observer, host: host, filled: map[*page.Document]bool{}}
+	return &Actor{browser: browser, observer: observer, host: host, filled: map[*page.Document]bool{}, names: map[string]ipc.Naming{}}
 }
 
 // Act runs a batch. Its error means that nothing was done; a step's failure is in the result.
@@ -74,6 +76,7 @@ func (a *Actor) Act(ctx context.Context, args ipc.ActArgs) (ipc.Batch, error) {
 				_, _, _ = ipc.Call(ctx, a.host, ipc.HostProgress, ipc.Progress{Done: i + 1})
 			}
 			looking.Reserved += len(s.result.Note) + len(s.result.Text)
+			batch.Traces = append(batch.Traces, s.trace)
 		}
 		batch.Steps = append(batch.Steps, s.result)
 	}

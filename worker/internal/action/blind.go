@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -16,6 +18,9 @@ func (s *step) blind(ctx context.Context, at *point, what effect, input func(con
 		since = time.Now()
 		if to, err = s.receiver(ctx, at); err != nil {
 			return err
+		}
+		if at == nil && what != harmless {
+			s.noteFocus(ctx, to)
 		}
 		if !s.announces || what == harmless {
 			return s.unguarded(func() error { return input(ctx) })
@@ -44,6 +49,24 @@ func (s *step) blind(ctx context.Context, at *point, what effect, input func(con
 type landing struct {
 	doc *page.Document
 	at  *point
+	// password says how keys would change a password there, and handle is then its field.
+	password string
+	handle   int
+}
+
+// noteFocus names a password field that has the focus, which a replay has to fill.
+func (s *step) noteFocus(ctx context.Context, to landing) {
+	if s.isPart {
+		// The keys may have moved on to such a field.
+		if s.trace.Password == "" && to.handle != 0 {
+			s.noteField(to.doc, ipc.PasswordPossibly)
+		}
+		return
+	}
+	s.noteField(to.doc, to.password)
+	if to.handle != 0 && s.isTyping {
+		s.naming.element = observe.StartNaming(ctx, observe.Subject{Doc: to.doc, Handle: to.handle}, observe.UseFill, false)
+	}
 }
 
 // receiver finds the document that such an input goes to, which must be one that may be acted in.
@@ -57,11 +80,13 @@ func (s *step) receiver(ctx context.Context, at *point) (landing, error) {
 			return landing{}, err
 		}
 		inner, err := page.Call[struct {
-			Frame string `json:"frame"`
-			At    *point `json:"at"`
+			Frame    string `json:"frame"`
+			At       *point `json:"at"`
+			Password string `json:"password"`
+			Handle   int    `json:"handle"`
 		}](ctx, doc, "beginBlindInput", at)
 		if err != nil || inner.Frame == "" {
-			return landing{doc: doc, at: at}, err
+			return landing{doc: doc, at: at, password: inner.Password, handle: inner.Handle}, err
 		}
 		if frame, err = s.tab.Frame(inner.Frame); err != nil {
 			return landing{}, page.ErrDocumentGone

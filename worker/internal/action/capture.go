@@ -7,10 +7,12 @@ import (
 
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/worker/internal/capture"
+	"github.com/tabrein/tabrein/worker/internal/observe"
 )
 
 func (s *step) capture(ctx context.Context) error {
 	return s.retry(ctx, func(ctx context.Context) error {
+		s.naming.element = s.nameRef(ctx, s.Ref, observe.UseText, false)
 		picture, err := capture.Camera{Browser: s.browser, Host: s.host}.Picture(ctx, ipc.CaptureArgs{}, s.Element)
 		if err != nil {
 			return err

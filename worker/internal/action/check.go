@@ -116,8 +116,12 @@ func checkPageText(ctx context.Context, root *page.Frame, text string) (finding,
 	return best.finding("The page", text), err
 }
 
+func useOfCheck(c ipc.Check) observe.Use {
+	return cmp.Or(map[string]observe.Use{"checked": observe.UseCheck, "value": observe.UseValue}[c.Kind], observe.UseText)
+}
+
 func checkElements(ctx context.Context, root *page.Frame, c ipc.Check, anyMatch bool) (finding, error) {
-	use := cmp.Or(map[string]observe.Use{"checked": observe.UseCheck, "value": observe.UseValue}[c.Kind], observe.UseText)
+	use := useOfCheck(c)
 	most := maxInspected
 	if c.Kind == "count" {
 		most = 1

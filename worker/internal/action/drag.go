@@ -63,6 +63,9 @@ func (s *step) destination(ctx context.Context) (*observe.Subject, point, error)
 	if err != nil {
 		return nil, point{}, err
 	}
+	if s.TargetRef != "" {
+		s.naming.onto = observe.StartNaming(ctx, subject, observe.UseText, false)
+	}
 	to, err := s.aim(ctx, subject, "drop")
 	return &subject, to, err
 }

@@ -32,16 +32,20 @@ func (s *step) fillWith(ctx context.Context, subject observe.Subject, value stri
 		return err
 	}
 	s.filled[subject.Doc] = true
-	state, err := mutating[string](ctx, s, subject.Doc, "prepareFill", map[string]any{"subject": subject, "value": value})
+	ready, err := mutating[struct {
+		State    string `json:"state"`
+		Password string `json:"password"`
+	}](ctx, s, subject.Doc, "prepareFill", map[string]any{"subject": subject, "value": value})
 	if err != nil {
 		return err
 	}
-	if state == "assigned" {
+	s.noteField(subject.Doc, ready.Password)
+	if ready.State == "assigned" {
 		s.sent()
 		return nil
 	}
 	return s.send(ctx, subject.Doc, "keys", func(ctx context.Context) error {
-		if state == "editor" {
+		if ready.State == "editor" {
 			// An editor keeps its own selection, which only its own shortcut reaches.
 			if err := s.strikeNamed(ctx, shortcutModifier()+"+a"); err != nil {
 				return err
@@ -50,7 +54,7 @@ func (s *step) fillWith(ctx context.Context, subject observe.Subject, value stri
 		if value == "" {
 			return s.strikeNamed(ctx, "Backspace")
 		}
-		if state == "editor" {
+		if ready.State == "editor" {
 			if pasted, err := page.Call[bool](ctx, subject.Doc, "pasteIntoEditor", value); pasted || err != nil {
 				return err
 			}
@@ -89,9 +93,11 @@ func (s *step) fillCredential(ctx context.Context, subject observe.Subject) erro
 	}
 	if s.isSecret {
 		// Marked beforehand, so that no failure can leave a secret in a field that is read.
-		if err := page.Do(ctx, doc, "markSecret", field); err != nil {
+		isPassword, err := page.Call[bool](ctx, doc, "markSecret", field)
+		if err != nil {
 			return err
 		}
+		s.noteField(doc, map[bool]string{true: ipc.PasswordReplaced}[isPassword])
 	}
 	s.sending()
 	_, _, err = ipc.Call(ctx, s.host, ipc.HostFillCredential, ipc.CredentialField{Step: s.result.Index, Session: doc.Session.ID, FrameID: doc.Frame.ID(), BackendNodeID: int64(node)})

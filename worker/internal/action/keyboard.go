@@ -71,9 +71,11 @@ func (s *step) keysInto(ctx context.Context, subject observe.Subject, onePress b
 		return err
 	}
 	s.filled[subject.Doc] = true
-	if err := page.Do(ctx, subject.Doc, "prepareKeys", map[string]any{"subject": subject, "onePress": onePress}); err != nil {
+	password, err := page.Call[string](ctx, subject.Doc, "prepareKeys", map[string]any{"subject": subject, "onePress": onePress})
+	if err != nil {
 		return err
 	}
+	s.noteField(subject.Doc, password)
 	return s.send(ctx, subject.Doc, "keys", keys)
 }
 

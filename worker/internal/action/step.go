@@ -31,6 +31,8 @@ type step struct {
 	tab    *page.Tab
 	limit  time.Duration
 	result ipc.Step
+	trace  ipc.Trace
+	naming namings
 	// agreed identifies the recipient that the supervisor last agreed to.
 	agreed   string
 	agreedIn *page.Document
@@ -45,13 +47,20 @@ func (s *step) run(ctx context.Context) error {
 		return context.Cause(ctx)
 	}
 	popups := s.browser.NewPopups()
-	if err := s.perform(ctx); err != nil {
-		// A button that closes its own popup has done its job.
-		if !ipc.HasCode(err, ipc.TabNotFound) || s.result.Mutation == ipc.MutationNone {
-			return err
-		}
-		s.result.Mutation = ipc.MutationDone
+	if s.Expect != nil && saysGone(*s.Expect) {
+		s.naming.expect = s.nameRef(ctx, s.Expect.Ref, observe.UseText, true)
 	}
+	switch err := s.perform(ctx); {
+	case err == nil:
+	case s.result.Mutation == ipc.MutationNone || !ipc.HasCode(err, ipc.TabNotFound, ipc.DialogOpen):
+		return err
+	case ipc.HasCode(err, ipc.DialogOpen):
+		s.finishTrace(ctx)
+		return err
+	default:
+		s.result.Mutation = ipc.MutationDone // A button that closes its own popup has done its job.
+	}
+	s.finishTrace(ctx)
 	opened := slices.DeleteFunc(s.browser.NewPopups(), func(t *page.Tab) bool { return slices.Contains(popups, t) })
 	if len(opened) == 1 && s.browser.Settings().FollowPopups {
 		opened[0].Follow()
@@ -67,6 +76,9 @@ func (s *step) run(ctx context.Context) error {
 	if err == nil && !verdict.Passed {
 		return ipc.Errorf(ipc.PostconditionFailed, "The %s was done, but its expect did not hold: %s", s.Type, verdict.Checks[0].Error.Message).
 			WithHint("Look at the page before you repeat it.")
+	}
+	if err == nil && s.Expect.Ref != "" {
+		s.trace.Expect = s.nameCheck(ctx, *s.Expect)
 	}
 	return err
 }
@@ -97,7 +109,11 @@ func (s *step) perform(ctx context.Context) error {
 
 // locate finds the step's element, once.
 func (s *step) locate(ctx context.Context, use observe.Use) (observe.Subject, error) {
-	return observe.Locate(ctx, s.tab.Main(), s.Element, use)
+	subject, err := observe.Locate(ctx, s.tab.Main(), s.Element, use)
+	if err == nil && s.Ref != "" {
+		s.naming.element = observe.StartNaming(ctx, subject, use, false)
+	}
+	return subject, err
 }
 
 // sending and sent bracket an input: a failure between them leaves its outcome unknown.

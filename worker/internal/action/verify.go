@@ -19,7 +19,16 @@ func (a *Actor) Verify(ctx context.Context, args ipc.VerifyArgs) (ipc.Verdict, e
 	if args.TimeoutMS != nil {
 		limit = time.Duration(*args.TimeoutMS) * time.Millisecond
 	}
-	return a.await(ctx, args.Checks, args.FrameID, limit)
+	verdict, err := a.await(ctx, args.Checks, args.FrameID, limit)
+	if err == nil && verdict.Passed {
+		verdict.Names = make([]ipc.Naming, len(args.Checks))
+		for i, check := range args.Checks {
+			if check.Ref != "" {
+				verdict.Names[i] = a.nameCheck(ctx, check)
+			}
+		}
+	}
+	return verdict, err
 }
 
 // await looks until all the checks hold in one look, or limit has passed.

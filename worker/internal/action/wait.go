@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -22,6 +23,9 @@ func (s *step) wait(ctx context.Context) error {
 	}
 	return s.retryAs(ctx, manner{insists: true, onlyLooks: true}, func(ctx context.Context) error {
 		result, err := evaluate(ctx, s.tab.Main(), check, true)
+		if result.Pass && err == nil {
+			s.naming.element = s.nameRef(ctx, s.Ref, observe.UseText, false)
+		}
 		if err != nil || result.Pass {
 			return err
 		}

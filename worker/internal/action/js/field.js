@@ -8,7 +8,7 @@ import { asControl } from '../../observe/js/control.js';
 import { fitsUse, noteFilled } from '../../observe/js/fit.js';
 import { describe, quote } from '../../observe/js/format.js';
 import { isEditingHost } from '../../observe/js/role.js';
-import { editorAround, isSensitive, rawValue } from '../../observe/js/value.js';
+import { editorAround, isSensitive, passwordChange, rawValue } from '../../observe/js/value.js';
 import { pointOn, requireEnabled } from './aim.js';
 import { focusMoved, guardKeys } from './guard.js';
 import { announce, lastActedOn, takeUp } from './pointer.js';
@@ -73,14 +73,14 @@ function requireRoom(el, value) {
 /**
  * Focuses the field and sets the guard.
  * @param {{subject: Subject, value: string}} fill
- * @returns {'assigned' | 'selected' | 'editor'} what is left to do: nothing, insert the text, or select all by key and then insert
+ * @returns {{state: 'assigned' | 'selected' | 'editor', password?: string}} what is left to do: nothing, insert the text, or select all by key and then insert
  */
 export function prepareFill({ subject, value }) {
   const meaning = writable(subject);
   const { el } = meaning.control;
   if (el instanceof HTMLInputElement && ASSIGNED.has(el.type)) {
     assign(el, value);
-    return 'assigned';
+    return { state: 'assigned' };
   }
   const plain = (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) && !editorAround(el);
   if (plain) {
@@ -91,7 +91,7 @@ export function prepareFill({ subject, value }) {
   const part = isEditable(el) && !isEditingHost(el);
   if (part) getSelection()?.selectAllChildren(el);
   guardKeys(subject, meaning, takeFocus(el), false);
-  return plain || part ? 'selected' : 'editor';
+  return { state: plain || part ? 'selected' : 'editor', password: isSensitive(el) ? 'replaced' : '' };
 }
 
 /**
@@ -129,6 +129,7 @@ export function prepareKeys({ subject, onePress }) {
   const host = takeFocus(el);
   if (!hadFocus) moveCaretToEnd(el);
   guardKeys(subject, meaning, host, onePress);
+  return passwordChange(el);
 }
 
 /** @param {Element} el */

@@ -5,13 +5,14 @@ import { boxOf, elementAt } from '../../page/js/layout.js';
 import { Problem } from '../../page/js/problem.js';
 import { focusedElement, pageRoot } from '../../page/js/tree.js';
 import { noteChange } from '../../observe/js/changes.js';
-import { controlName, controlsIn } from '../../observe/js/control.js';
+import { asControl, controlName, controlsIn } from '../../observe/js/control.js';
 import { fitted } from '../../observe/js/fit.js';
 import { describe } from '../../observe/js/format.js';
 import { meaningOf } from '../../observe/js/refs.js';
 import { checkedState } from '../../observe/js/role.js';
 import { noteViewport } from '../../observe/js/snapshot.js';
 import { hold, subjectOf } from '../../observe/js/subject.js';
+import { passwordChange } from '../../observe/js/value.js';
 import { pointOn, requireEnabled } from './aim.js';
 import { guardPointer } from './guard.js';
 
@@ -109,6 +110,10 @@ export function beginBlindInput(point) {
   orderHook('begin');
   noteViewport();
   const frame = el && frameIdOf(el);
+  if (el && !frame && !point) {
+    const password = passwordChange(el);
+    return password ? { password, handle: hold(asControl(el)) } : { password: document.querySelector('input[type=password]') ? 'possibly' : '' };
+  }
   if (!el || !frame) return {};
   const { left, top } = boxOf(el);
   return { frame, at: point && { x: Math.max(0, point.x - left - el.clientLeft), y: Math.max(0, point.y - top - el.clientTop) } };

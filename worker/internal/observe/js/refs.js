@@ -110,6 +110,12 @@ export function refFor(control) {
   return lastRef;
 }
 
+/** What a ref stands for, leaving it to the call that uses it to say how it went stale. @param {number} ref */
+export function peekRef(ref) {
+  const was = refMeanings.get(ref);
+  return was && !changeOf(was) ? was : undefined;
+}
+
 /** What a ref stands for, or how it went stale. Once stale, it stays so. @param {number} ref @returns {Meaning | string} */
 export function resolveRef(ref) {
   const was = refMeanings.get(ref);

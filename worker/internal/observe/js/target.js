@@ -19,6 +19,7 @@ import { placedIn } from './within.js';
 /** @typedef {{rank: number, controls: Control[]}} Match a lower rank is a closer match */
 
 const CANDIDATES_LISTED = 6;
+const EQUALS_RANKED = 200;
 const FIELDS = 'input:not([type=hidden],[type=submit],[type=button]),select,textarea';
 const CAPTION_CHARS = 100;
 const ROLE_WORDS = new Map([['field', 'textbox'], ['input', 'textbox'], ['select', 'combobox'], ['dropdown', 'combobox']]);
@@ -174,9 +175,8 @@ function byText(words, use, all) {
   return controls.length ? { rank: RANK.text, controls } : undefined;
 }
 
-/** @param {{target: string, use: Use, most: number}} query */
-export function matchTarget({ target, use, most }) {
-  if (!pageRoot()) return { count: 0 };
+/** Walks the page once, to match any number of targets while it stays as it is. @param {Use} use */
+export function targetMatcher(use) {
   /** @type {Candidate[]} Regions and groups, for actions that take more than controls. */
   const named = [];
   const all = controlsIn(pageRoot(), use === 'text' ? el => {
@@ -185,19 +185,39 @@ export function matchTarget({ target, use, most }) {
   if (use === 'upload') all.push(...[...document.querySelectorAll('input[type=file]')].filter(el => !all.some(control => control.el === el)).map(asControl));
   const candidates = all.map(candidateOf);
   const fitting = candidates.filter(({ control }) => fitsUse(control, use));
-  const match = byWordsOrPlace(words => byWordsOrRole(fitting, words), target) ??
-    byWordsOrPlace(words => {
-      const region = byWords(named, words);
-      return region ? { ...region, rank: RANK.text - 1 } : byText(words, use, all);
-    }, target);
+  return {
+    candidates,
+    labelsOf: (/** @type {Element} */ el) => (fitting.find(({ control }) => control.el === el) ?? named.find(({ control }) => control.el === el))?.labels,
+    /** @param {string} target */
+    find(target) {
+      const match = byWordsOrPlace(words => byWordsOrRole(fitting, words), target) ??
+        byWordsOrPlace(words => {
+          const region = byWords(named, words);
+          return region ? { ...region, rank: RANK.text - 1 } : byText(words, use, all);
+        }, target);
+      return match && { rank: match.rank, all: match.controls, controls: distinct(match.controls) };
+    },
+  };
+}
+
+/** A control's preference among so many equals, less what depends on where a batch begins. @param {Control} control @param {number} equals */
+export function standingOf(control, equals) {
+  return equals > EQUALS_RANKED ? 0 : preferenceOf(control) & ~1;
+}
+
+/** @param {{target: string, use: Use, most: number}} query */
+export function matchTarget({ target, use, most }) {
+  if (!pageRoot()) return { count: 0 };
+  const { candidates, find } = targetMatcher(use);
+  const match = find(target);
   if (!match) {
     // The page may listen for clicks on plain text without showing it.
     const words = use === 'any' ? elementsWithText(target, 'whole').slice(0, 2).filter(el => !nearest(el, up => isControlByRole(up, roleOf(up)))) : [];
     return { count: 0, nearest: [...closest(candidates, target, use), ...words.map(el => ({ score: 1, text: offered(asControl(el)) }))] };
   }
 
-  const controls = distinct(match.controls);
-  const preferences = controls.map(control => (controls.length > 200 ? 0 : preferenceOf(control)));
+  const { controls } = match;
+  const preferences = controls.map(control => (controls.length > EQUALS_RANKED ? 0 : preferenceOf(control)));
   const preference = Math.max(...new Set(preferences));
   const best = controls.filter((_, i) => preferences[i] === preference);
   return { rank: match.rank, preference, total: controls.length, ...matchesOf(best, most) };

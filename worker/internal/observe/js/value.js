@@ -16,9 +16,10 @@ const secretFields = new WeakMap();
 /** @type {WeakSet<Element>} A password stays hidden after "Show password", too. */
 const passwordFields = new WeakSet();
 
-/** @param {Element} el */
+/** @param {Element} el @returns {boolean} whether it is a password input */
 export function markSecret(el) {
   secretFields.set(el, (secretFields.get(el) ?? 0) + 1);
+  return el instanceof HTMLInputElement && el.type === 'password';
 }
 
 /** The secret was refused after all. @param {Element} el */
@@ -32,6 +33,13 @@ export function isSensitive(el) {
   if (el instanceof HTMLInputElement && el.type === 'password') passwordFields.add(el);
   if (passwordFields.has(el) || el instanceof HTMLInputElement && el.type === 'hidden') return true;
   return (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) && isMasked(getComputedStyle(el));
+}
+
+/** How keys would change a password in the element, if it is a field for one. @param {Element} el */
+export function passwordChange(el) {
+  if (!isSensitive(el)) return '';
+  const isAllSelected = el instanceof HTMLInputElement && el.selectionStart === 0 && el.selectionEnd === el.value.length;
+  return rawValue(el, 1) && !isAllSelected ? 'appended' : 'replaced';
 }
 
 /** The selector of the lines, if the element is a whole code editor. @param {Element} el */

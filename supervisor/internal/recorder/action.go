@@ -1,0 +1,153 @@
+package recorder
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+)
+
+// Outcome is a step of a batch that was begun.
+type Outcome struct {
+	// Action has absolute files, and the value that was composed in place of its compose.
+	Action ipc.Action
+	Result ipc.Step
+	Trace  ipc.Trace
+	// Source is that of the action's credential.
+	Source Source
+	// Origins are those of the field that it filled, unless a credential may go there by default.
+	Origins []string
+	// IsLast says that no step of the batch came after it.
+	IsLast bool
+}
+
+const unnamed = "no target or selector reached its element alone"
+
+// Begin notes that a step's input may be sent from now on.
+func (r *Recorder) Begin(kind string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.pending = kind
+}
+
+// Action records a step if it was done, even if its expect then failed or a dialog cut it short.
+func (r *Recorder) Action(o Outcome) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.pending = ""
+	if !o.Trace.Acted {
+		if o.Result.Mutation != ipc.MutationNone {
+			r.leaveOut("a " + o.Action.Type + " that failed, but may have changed the page")
+		}
+		return
+	}
+	entries := r.entriesOf(o)
+	var expect *ipc.Check
+	last := &entries[len(entries)-1]
+	if o.Action.Expect != nil && o.Result.Status == ipc.StatusDone {
+		if check := *o.Action.Expect; check.Ref == "" || rename(&check.Element, o.Trace.Expect) {
+			expect, last.Fragile = &check, last.Fragile || o.Trace.Expect.Fragile
+		} else {
+			defer r.leaveOut("that step's expect, because " + unnamed)
+		}
+	}
+	isLook := o.Action.Type == "read" || o.Action.Type == "capture"
+	follows := o.IsLast && r.followed != ""
+	switch {
+	case last.Problem != "" && isLook:
+		r.leaveOut("a " + o.Action.Type + ", because " + unnamed)
+		entries = nil
+	case last.Problem == "" && !follows:
+		last.Step.Expect, expect = expect, nil
+	}
+	for _, e := range entries {
+		r.add(e)
+	}
+	if follows {
+		r.tabStep("switch", r.followed)
+		r.followed = ""
+	}
+	if expect != nil {
+		r.add(entry{Step: step{Action: ipc.Action{Type: "verify", TimeoutMS: o.Action.TimeoutMS}, Checks: []ipc.Check{*expect}}})
+	}
+}
+
+func rename(el *ipc.Element, to ipc.Naming) bool {
+	*el = ipc.Element{Target: to.Target, Selector: to.Selector}
+	return el.Named() && el.Normalise() == nil
+}
+
+// entriesOf returns the action without refs, secrets or its expect: one step, or for keys typed into
+// a password field a fill and what was pressed after it.
+func (r *Recorder) entriesOf(o Outcome) []entry {
+	a, t := o.Action, o.Trace
+	a.Expect = nil
+	fail := func(problem string) []entry { return []entry{broken(a.Type, problem)} }
+	secret, after := "", ""
+	if a.Value != nil && t.Password != "" {
+		secret = *a.Value
+		if a.Type == "type" {
+			secret = strings.TrimRight(secret, "\t\r\n")
+			after = strings.ReplaceAll((*a.Value)[len(secret):], "\r\n", "\n")
+		}
+	}
+	movesOn := a.Type == "type" && strings.ContainsAny(secret, "\t\r\n")
+	if t.Password == ipc.PasswordPossibly && !movesOn {
+		secret, after, t.Password = "", "", ""
+	}
+	switch {
+	case movesOn, secret != "" && t.Password == ipc.PasswordAppended, a.Type == "press" && t.Password != "" && isCharacter(a.Key):
+		return fail("its keys may be part of a password, which a scenario can give only whole, by fill")
+	case (a.Ref != "" || t.Chosen || secret != "" && !a.Named()) && !rename(&a.Element, t.Element):
+		return fail(unnamed)
+	case a.TargetRef != "" && t.Onto.Target == "":
+		return fail("no words reached its destination alone, and a drag takes no selector for that")
+	case a.TargetRef != "":
+		a.TargetRef, a.To = "", t.Onto.Target
+	}
+	if secret != "" {
+		a.Type, a.Value, a.Credential = "fill", nil, r.password(secret, o.Origins)
+	} else if a.Credential != "" {
+		a.Credential = r.credential(a.Credential, o.Source, o.Origins, t.Password != "")
+	}
+	entries := []entry{{Step: step{Action: a}, Fragile: t.Element.Fragile || t.Onto.Fragile}}
+	for _, char := range after {
+		key := cmp.Or(map[rune]string{'\t': "Tab"}[char], "Enter")
+		entries = append(entries, entry{Step: step{Action: ipc.Action{Type: "press", Key: key, TimeoutMS: a.TimeoutMS}}})
+	}
+	return entries
+}
+
+// isCharacter reports whether a key types something.
+func isCharacter(key string) bool {
+	key = strings.TrimPrefix(strings.ToLower(strings.TrimSpace(key)), "shift+")
+	return utf8.RuneCountInString(key) <= 1 || strings.HasPrefix(key, "key") || strings.HasPrefix(key, "digit")
+}
+
+// Checks records checks that held, with the names of their refs.
+func (r *Recorder) Checks(args ipc.VerifyArgs, names []ipc.Naming) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	e := entry{Step: step{Action: ipc.Action{Type: "verify"}}}
+	// To look only once is to depend on the page's speed.
+	if args.TimeoutMS != nil && *args.TimeoutMS > 0 {
+		e.Step.TimeoutMS = args.TimeoutMS
+	}
+	names = slices.Concat(names, make([]ipc.Naming, len(args.Checks)))
+	for i, check := range args.Checks {
+		holdsOfPage := check.Ref != "" || check.Kind == "text" && !check.Named() && !check.Not
+		switch {
+		case args.FrameID != "" && !holdsOfPage:
+			r.leaveOut("a " + check.Kind + " check, because its frame_id would differ in a replay")
+		case check.Ref != "" && !rename(&check.Element, names[i]):
+			r.leaveOut("a " + check.Kind + " check, because " + unnamed)
+		default:
+			e.Step.Checks, e.Fragile = append(e.Step.Checks, check), e.Fragile || names[i].Fragile
+		}
+	}
+	if len(e.Step.Checks) > 0 {
+		r.add(e)
+	}
+}

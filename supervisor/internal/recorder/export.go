@@ -1,0 +1,170 @@
+package recorder
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/secret"
+)
+
+const (
+	scenarioVersion = 1
+	// minSoughtCharacters keeps a short password from being found in ordinary words.
+	minSoughtCharacters = 8
+)
+
+// Scenario is a recording as a file for `tabrein test`.
+type Scenario struct {
+	JSON  []byte
+	Steps int
+	// Variables are those that must be set for a replay, to values that the session was given as text.
+	Variables []string
+	// Notes say how a replay will differ from the session.
+	Notes []string
+}
+
+// Export writes the recording. start counts only if it was not restored. Its error is an *ipc.Error.
+func (r *Recorder) Export(name string, start Start, vault *secret.Vault) (Scenario, error) {
+	s := r.cleared(start, vault)
+	if len(s.Entries) > 0 && s.Start.URL == "" && s.Entries[0].Step.Type == "navigate" && s.Entries[0].Step.Expect == nil && len(s.Entries) > 1 && len(s.Notes) == 0 {
+		s.Start.URL, s.Entries = s.Entries[0].Step.URL, s.Entries[1:]
+	}
+	if len(s.Entries) == 0 {
+		return Scenario{}, ipc.Errorf(ipc.InvalidArgument, "The session has done nothing that a scenario could replay.").WithHint("Act or verify first.")
+	}
+	out := Scenario{Steps: len(s.Entries)}
+	used := map[string]Source{}
+	var steps, fragile []string
+	for i, e := range s.Entries {
+		if e.Problem != "" {
+			return Scenario{}, ipc.Errorf(ipc.UnsupportedFlow, "Step %d (%s) cannot be exported: %s.", i+1, e.Step.Type, e.Problem).
+				WithHint("No file was written. Repeat the task in a new session, with that step done another way.")
+		}
+		if e.Step.Type == "navigate" && e.Step.URL == "" {
+			e.Step.URL, s.Start.URL = cmp.Or(s.Start.URL, "about:blank"), ""
+		}
+		if e.Step.Credential != "" {
+			used[e.Step.Credential] = s.Credentials[e.Step.Credential]
+		}
+		if e.Fragile {
+			fragile = append(fragile, strconv.Itoa(i+1))
+		}
+		steps = append(steps, "    "+encode(e.Step, ""))
+	}
+	declared := out.declare(used)
+	if s.Start.Inherited != "" {
+		out.Notes = append(out.Notes, "The session began with "+s.Start.Inherited+", which a replay will not have.")
+	}
+	if s.Full {
+		out.Notes = append(out.Notes, fmt.Sprintf("The recording reached its limit (%d steps or %d KiB), so what came after step %d is missing.", maxSteps, maxBytes>>10, out.Steps))
+	}
+	if len(fragile) > 0 {
+		out.Notes = append(out.Notes, "These steps find their element by a position, class or count, which may differ with other data: "+strings.Join(fragile, ", ")+".")
+	}
+	out.Notes = append(out.Notes, s.Notes...)
+
+	s.Start.URL, s.Start.Inherited = cmp.Or(s.Start.URL, "about:blank"), ""
+	head := encode(struct {
+		Version int    `json:"version"`
+		Name    string `json:"name"`
+		Start
+		Credentials map[string]secret.Declaration `json:"credentials,omitempty"`
+	}{scenarioVersion, vault.Redact(name), *s.Start, declared}, "  ")
+	// One line a step, for people to read and edit.
+	text := strings.TrimSuffix(head, "\n}") + ",\n  \"steps\": [\n" + strings.Join(steps, ",\n") + "\n  ]\n}\n"
+	out.JSON = []byte(strings.ReplaceAll(text, "${", "$${"))
+	return out, nil
+}
+
+// declare returns the credentials that the file must give, and says what the others need.
+func (out *Scenario) declare(used map[string]Source) map[string]secret.Declaration {
+	declared := map[string]secret.Declaration{}
+	var configured []string
+	for _, name := range slices.Sorted(maps.Keys(used)) {
+		switch source := used[name]; {
+		case source.Configured:
+			configured = append(configured, name)
+		case source.Literal:
+			out.Variables = append(out.Variables, source.Env)
+			fallthrough
+		default:
+			declared[name] = source.Declaration
+		}
+	}
+	if len(configured) > 0 {
+		out.Notes = append(out.Notes, "A replay needs these credentials in its settings: "+strings.Join(configured, ", ")+".")
+	}
+	return declared
+}
+
+func encode(value any, indent string) string {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
+	_ = encoder.Encode(value) // Its types hold nothing that JSON cannot.
+	return strings.TrimSuffix(out.String(), "\n")
+}
+
+// cleared returns a copy of the recording without the steps that hold a secret. That is judged now,
+// because a value may be known for a secret only after a step has used it.
+func (r *Recorder) cleared(start Start, vault *secret.Vault) state {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	s := r.state
+	s.Start = new(*cmp.Or(s.Start, &start))
+	s.Credentials, s.Tabs, s.Notes, s.Entries = maps.Clone(s.Credentials), slices.Clone(s.Tabs), slices.Clone(s.Notes), nil
+	const holdsSecret = "it holds a secret as plain text"
+	if r.holdsSecret(step{Action: ipc.Action{URL: s.Start.URL}}, vault) {
+		s.Start.URL, s.Entries = "", []entry{broken("navigate", holdsSecret)}
+	}
+	for _, e := range r.Entries {
+		switch {
+		case !r.holdsSecret(e.Step, vault):
+			s.Entries = append(s.Entries, e)
+		case e.Step.Type == "verify":
+			s.leaveOut("a verify, because " + holdsSecret)
+		default:
+			s.Entries = append(s.Entries, broken(e.Step.Type, holdsSecret))
+		}
+	}
+	if r.pending != "" {
+		s.leaveOut("a " + r.pending + " that was under way when the run stopped")
+	}
+	return s
+}
+
+func (r *Recorder) holdsSecret(s step, vault *secret.Vault) bool {
+	s.Credential = "" // Its name may well be its value: "password".
+	if len(vault.Locate(encode(s, ""))) > 0 {
+		return true
+	}
+	_, query, _ := strings.Cut(s.URL, "?")
+	decoded, _ := url.QueryUnescape(query)
+	texts := append([]*string{s.Value, s.PromptText, &s.Text, &query, &decoded}, pointers(s.Values)...)
+	for _, check := range append(slices.Clone(s.Checks), *cmp.Or(s.Expect, &ipc.Check{})) {
+		texts = append(texts, check.Value, check.Contains)
+	}
+	for password := range r.passwords {
+		if utf8.RuneCountInString(password) >= minSoughtCharacters && slices.ContainsFunc(texts, func(text *string) bool { return text != nil && strings.Contains(*text, password) }) {
+			return true
+		}
+	}
+	return false
+}
+
+func pointers(texts []string) (all []*string) {
+	for i := range texts {
+		all = append(all, &texts[i])
+	}
+	return all
+}

@@ -1,0 +1,172 @@
+// Package recorder keeps what a session has done, and writes it as a scenario. It must never write
+// a secret, a ref, or a name for an element that was not checked.
+package recorder
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+)
+
+const (
+	// maxSteps and maxBytes bound a recording. What comes after either is not recorded.
+	maxSteps = 1000
+	maxBytes = 512 << 10
+	// maxNotes bounds what an export says of itself.
+	maxNotes = 20
+)
+
+// Start is how a session began.
+type Start struct {
+	URL            string       `json:"url"`
+	Viewport       ipc.Viewport `json:"viewport"`
+	Device         string       `json:"device,omitempty"`
+	ColorScheme    string       `json:"color_scheme,omitempty"`
+	Dialogs        string       `json:"dialogs,omitempty"`
+	AllowedOrigins []string     `json:"allowed_origins,omitzero"`
+	// Inherited says what the session began with that a replay will not have.
+	Inherited string `json:"inherited,omitempty"`
+}
+
+// step is a step of a scenario.
+type step struct {
+	ipc.Action
+	Checks     []ipc.Check `json:"checks,omitempty"`
+	Does       string      `json:"action,omitempty"`
+	PromptText *string     `json:"prompt_text,omitempty"`
+	As         string      `json:"as,omitempty"`
+	Tab        string      `json:"tab,omitempty"`
+}
+
+// entry is a recorded step. With a Problem, it cannot be replayed, and has only its type.
+type entry struct {
+	Step    step   `json:"step"`
+	Problem string `json:"problem,omitempty"`
+	Fragile bool   `json:"fragile,omitempty"`
+}
+
+// state is all of a recording that outlasts its session.
+type state struct {
+	Start       *Start            `json:"start"`
+	Entries     []entry           `json:"entries"`
+	Credentials map[string]Source `json:"credentials,omitempty"`
+	Tabs        []tab             `json:"tabs,omitempty"`
+	Named       int               `json:"named_tabs,omitempty"`
+	Notes       []string          `json:"notes,omitempty"`
+	Full        bool              `json:"full,omitempty"`
+}
+
+// Recorder records one session. The zero value is ready, and it is safe for concurrent use.
+type Recorder struct {
+	mu sync.Mutex
+	state
+	bytes int
+	// dialog is the message of the one that is open.
+	dialog string
+	// passwords are the plain values that went into password fields, with their credentials' names.
+	passwords map[string]string
+	// followed is a popup that has become the active tab, until the step that opened it is recorded.
+	followed string
+	// pending is the type of a step whose input may have been sent, until it is recorded.
+	pending string
+}
+
+// OpenDialog returns the message of the dialog that is known to be open, or "".
+func (r *Recorder) OpenDialog() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.dialog
+}
+
+// Notice follows dialogs and tabs. A call's events come before its steps.
+func (r *Recorder) Notice(events []ipc.Event) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, e := range events {
+		switch {
+		case e.Kind == ipc.EventDialog && e.State == "open":
+			r.dialog = e.Text
+		case e.Kind == ipc.EventDialog:
+			r.dialog = ""
+		case e.Kind == ipc.EventPopup:
+			r.addTab(tab{ID: e.TabID})
+			if e.State == "followed" {
+				r.followed = e.TabID
+			}
+		case e.Kind == ipc.EventTabClosed:
+			r.dropTab(e.TabID)
+		}
+	}
+}
+
+// LeaveOut notes something that the session did and a scenario cannot.
+func (r *Recorder) LeaveOut(what string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.leaveOut(what)
+}
+
+func (r *state) leaveOut(what string) {
+	note := fmt.Sprintf("Left out after step %d: %s.", len(r.Entries), what)
+	switch {
+	case r.Full || slices.Contains(r.Notes, note):
+	case len(r.Notes) < maxNotes:
+		r.Notes = append(r.Notes, note)
+	case len(r.Notes) == maxNotes:
+		r.Notes = append(r.Notes, "More was left out.")
+	}
+}
+
+func (r *Recorder) add(e entry) { r.insert(len(r.Entries), e) }
+
+func (r *Recorder) insert(at int, e entry) {
+	raw, _ := json.Marshal(e)
+	if r.Full = r.Full || len(r.Entries) >= maxSteps || r.bytes+len(raw) > maxBytes; !r.Full {
+		r.bytes += len(raw)
+		r.Entries = slices.Insert(r.Entries, at, e)
+	}
+}
+
+func broken(kind, problem string) entry {
+	return entry{Step: step{Action: ipc.Action{Type: kind}}, Problem: problem}
+}
+
+// Navigation records a move that was no step of a batch.
+func (r *Recorder) Navigation(args ipc.NavigateArgs) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	action := ipc.Action{Type: args.Action, URL: args.URL}
+	if args.Action == "goto" {
+		action.Type = "navigate"
+	}
+	r.add(entry{Step: step{Action: action}})
+}
+
+// Dialog records an answer. A replay has to give it beforehand, so the answer to a dialog that was
+// open goes before the step that opened it.
+func (r *Recorder) Dialog(args ipc.DialogArgs, wasOpen bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	answer := entry{Step: step{Action: ipc.Action{Type: "dialog"}, Does: args.Action, PromptText: args.PromptText}}
+	if !wasOpen {
+		r.add(answer)
+		return
+	}
+	opener := len(r.Entries) - 1
+	for opener >= 0 && slices.Contains([]string{"verify", "read", "capture", "wait"}, r.Entries[opener].Step.Type) {
+		opener--
+	}
+	switch {
+	case opener < 0:
+		// The first page opened it, so the export loads that page after this.
+		r.insert(0, entry{Step: step{Action: ipc.Action{Type: "navigate"}}})
+		r.insert(0, answer)
+	case opener > 0 && r.Entries[opener-1].Step.Type == "dialog":
+		r.add(broken("dialog", "it answers the second dialog of one action, and a scenario can answer only one"))
+	default:
+		r.insert(opener, answer)
+	}
+}

@@ -1,0 +1,125 @@
+package recorder
+
+import (
+	"encoding/json"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/secret"
+)
+
+func start() Start {
+	return Start{URL: "https://app.test/", Viewport: ipc.Viewport{Width: 1280, Height: 720}}
+}
+
+func noSecrets() *secret.Vault { return secret.NewVault(secret.Grants{}, os.LookupEnv) }
+
+func done(a ipc.Action, t ipc.Trace) Outcome {
+	t.Acted = true
+	return Outcome{Action: a, Trace: t, Result: ipc.Step{Status: ipc.StatusDone}, IsLast: true, Origins: []string{"https://app.test"}}
+}
+
+func click(target string) Outcome {
+	return done(ipc.Action{Type: "click", Element: ipc.Element{Target: target}}, ipc.Trace{})
+}
+
+func fill(value, password string) Outcome {
+	return done(ipc.Action{Type: "fill", Element: ipc.Element{Target: "Field"}, Value: &value}, ipc.Trace{Password: password})
+}
+
+// exported returns the file without quotes or layout, and then its notes; or else the error.
+func exported(r *Recorder) string {
+	scenario, err := r.Export("test", start(), noSecrets())
+	if err != nil {
+		return err.Error()
+	}
+	return strings.NewReplacer(`"`, "", " ", "", "\n", "").Replace(string(scenario.JSON)) + strings.Join(scenario.Notes, " ")
+}
+
+func TestExports(t *testing.T) {
+	accept := ipc.DialogArgs{Action: "accept"}
+	for want, record := range map[string]func(*Recorder){
+		"url:about:blank,viewport:{width:1280,height:720},steps:[{type:dialog,action:accept},{type:navigate,url:https://app.test/}]": func(r *Recorder) { r.Dialog(accept, true) },
+		"Step 3 (dialog) cannot be exported": func(r *Recorder) {
+			r.Action(click("Delete"))
+			r.Dialog(accept, true)
+			r.Dialog(accept, true)
+		},
+		"[{type:click,target:Pay},{type:tabs,action:wait_popup,as:popup2},{type:tabs,action:switch,tab:popup2},{type:verify,checks:[{kind:title,value:Bank}]}]": func(r *Recorder) {
+			r.Notice([]ipc.Event{{Kind: ipc.EventPopup, TabID: "t2", State: "followed"}})
+			pay := click("Pay")
+			pay.Action.Expect = &ipc.Check{Kind: "title", Value: new("Bank")}
+			r.Action(pay)
+		},
+		"[{type:tabs,action:wait_popup,as:popup2},{type:tabs,action:wait_popup,as:popup3},{type:tabs,action:close,tab:popup3}]": func(r *Recorder) {
+			r.Notice([]ipc.Event{{Kind: ipc.EventPopup, TabID: "t2"}, {Kind: ipc.EventPopup, TabID: "t3"}, {Kind: ipc.EventPopup, TabID: "t4"}, {Kind: ipc.EventTabClosed, TabID: "t2"}})
+			r.Tab(ipc.TabsArgs{Action: "close"}, "t4")
+		},
+		"password_2:{env:TABREIN_SECRET_PASSWORD,origins:[https://app.test]}},steps:[{type:fill,target:Field,credential:password_2},{type:fill,credential:password}]": func(r *Recorder) {
+			r.Action(fill("typed-by-hand", ipc.PasswordReplaced))
+			configured := done(ipc.Action{Type: "fill", Credential: "password"}, ipc.Trace{})
+			configured.Source.Configured = true
+			r.Action(configured)
+		},
+		"Step 1 (fill) cannot be exported: it holds a secret": func(r *Recorder) {
+			r.Action(fill("I chose typed-by-hand", ""))
+			r.Action(fill("typed-by-hand", ipc.PasswordReplaced))
+		},
+		"Left out after step 1: a visible check": func(r *Recorder) {
+			r.Action(click("Close"))
+			r.Checks(ipc.VerifyArgs{Checks: []ipc.Check{{Kind: "visible", Not: true, Element: ipc.Element{Ref: "7"}}}}, nil)
+		},
+		"what came after step 1000 is missing": func(r *Recorder) {
+			for range maxSteps + 1 {
+				r.Action(click("Next"))
+			}
+		},
+		"what came after step 5 is missing": func(r *Recorder) {
+			for range 6 {
+				r.Action(fill(strings.Repeat("x", 100_000), ""))
+			}
+			r.Action(click("Save"))
+		},
+	} {
+		var r Recorder
+		if record(&r); !strings.Contains(exported(&r), want) {
+			t.Errorf("the export lacks %s:\n%.1000s", want, exported(&r))
+		}
+	}
+}
+
+func TestAStoredRecordingGoesOn(t *testing.T) {
+	sample, err := os.ReadFile("testdata/recording-v1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var first Recorder
+	first.Action(fill("typed-by-hand", ipc.PasswordReplaced))
+	first.Tab(ipc.TabsArgs{Action: "new"}, "t7")
+	first.Begin("click")
+	saved := first.Save(start(), noSecrets())
+	if strings.Contains(string(saved), "typed-by-hand") {
+		t.Errorf("the password is in %s", saved)
+	}
+
+	for _, raw := range []json.RawMessage{sample, saved} {
+		var r Recorder
+		r.Tab(ipc.TabsArgs{Action: "new"}, "t2")
+		if err := r.Restore(raw); err != nil {
+			t.Fatal(err)
+		}
+		r.Tab(ipc.TabsArgs{Action: "close"}, "t2")
+		const want = "steps:[{type:fill,target:Field,credential:password},{type:tabs,action:new,as:tab2},{type:tabs,action:close,tab:tab2}]}Left out after step 2: a click that was under way"
+		if got := exported(&r); !strings.Contains(got, want) || !strings.Contains(got, "env:TABREIN_SECRET_PASSWORD") {
+			t.Errorf("the export is %s", got)
+		}
+	}
+
+	for raw, want := range map[string]string{`{"version":2,"entries":7}`: "newer Tabrein", `{"version":1}`: "damaged", string(sample[:100]): "damaged"} {
+		if err := new(Recorder).Restore(json.RawMessage(raw)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %v", raw, err)
+		}
+	}
+}

@@ -1,0 +1,77 @@
+package action
+
+import (
+	"context"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+// maxRemembered bounds the refs whose names are kept for a later check that they have gone.
+const maxRemembered = 1000
+
+// namings are the searches that a step has begun.
+type namings struct{ element, onto, expect observe.Naming }
+
+// nameRef begins to name the element of a ref that is about to be used.
+func (a *Actor) nameRef(ctx context.Context, ref string, use observe.Use, sole bool) observe.Naming {
+	tab, err := a.browser.Active()
+	if err != nil || ref == "" {
+		return observe.Naming{}
+	}
+	ctx, cancel := tab.Use(ctx, a.browser.Settings().Timeout+answerGrace)
+	defer cancel()
+	subject, err := observe.Locate(ctx, tab.Main(), ipc.Element{Ref: ref}, use)
+	if err != nil {
+		return observe.Naming{}
+	}
+	return observe.StartNaming(ctx, subject, use, sole)
+}
+
+// collect waits for a name, even if the step has been cut short.
+func (a *Actor) collect(ctx context.Context, naming observe.Naming, ref string) ipc.Naming {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerGrace)
+	defer cancel()
+	found := naming.Wait(ctx)
+	if ref != "" && found != (ipc.Naming{}) {
+		if len(a.names) >= maxRemembered {
+			clear(a.names)
+		}
+		a.names[ref] = found
+	}
+	return found
+}
+
+// finishTrace notes that the step's action was done.
+func (s *step) finishTrace(ctx context.Context) {
+	s.trace.Acted = true
+	s.trace.Element = s.collect(ctx, s.naming.element, s.Ref)
+	s.trace.Onto = s.collect(ctx, s.naming.onto, s.TargetRef)
+	if s.Expect != nil {
+		s.collect(ctx, s.naming.expect, s.Expect.Ref)
+	}
+}
+
+// saysGone reports whether the check holds of an element that is no longer there to be named.
+func saysGone(c ipc.Check) bool {
+	return c.Kind == "visible" && c.Not || c.Kind == "count" && (*c.Value == "0") != c.Not
+}
+
+// nameCheck names the ref of a check that has just held. What has gone goes by the name that it
+// had, if the check holds by that name too.
+func (a *Actor) nameCheck(ctx context.Context, c ipc.Check) ipc.Naming {
+	if had, ok := a.names[c.Ref]; ok && saysGone(c) {
+		renamed := c
+		renamed.Element = ipc.Element{Target: had.Target, Selector: had.Selector}
+		if verdict, err := a.await(ctx, []ipc.Check{renamed}, "", 0); err == nil && verdict.Passed {
+			return had
+		}
+	}
+	return a.collect(ctx, a.nameRef(ctx, c.Ref, useOfCheck(c), c.Kind == "count"), c.Ref)
+}
+
+// noteField notes the field that the step's text goes into. password is empty for a plain one.
+func (s *step) noteField(doc *page.Document, password string) {
+	s.trace.Password, s.trace.URLs = password, []string{s.tab.Main().URL(), doc.Frame.URL()}
+}

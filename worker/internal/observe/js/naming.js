@@ -1,0 +1,155 @@
+// Finds a target or selector by which a replay will reach an element, and checks it with the
+// matcher that the replay will use. It gives out no ref, so its call may overlap another.
+import { squeeze, visibleText } from '../../page/js/text.js';
+import { attr, parentOf } from '../../page/js/tree.js';
+import { markedSelectors, positionalSelectors, textSelectors } from './address.js';
+import { controlName } from './control.js';
+import { fitted } from './fit.js';
+import { nameOf } from './name.js';
+import { recordOf } from './record.js';
+import { peekRef } from './refs.js';
+import { selectAll } from './selector.js';
+import { GRADE, gradeOf, steadyStart } from './steady.js';
+import { subjectOf } from './subject.js';
+import { standingOf, targetMatcher } from './target.js';
+import { rawValue } from './value.js';
+
+/** @import { Control } from './control.js' */
+/** @import { Use } from './fit.js' */
+/** @import { Subject } from './subject.js' */
+
+/** @typedef {{target?: string, selector?: string, fragile?: boolean, rank?: number, standing?: number}} Name */
+/** @typedef {ReturnType<typeof targetMatcher>} Matcher */
+
+/** Matching words walks the whole page. Above the first size selectors are tried first; above the second, alone. */
+const WORDS_FIRST_ELEMENTS = 5000;
+const WORDS_AT_ALL_ELEMENTS = 30_000;
+/** Bounds on the targets tried, and on the like controls whose places are judged over all of them. */
+const TARGETS_TRIED = 24;
+const PLACES_JUDGED = 3000;
+const PLACES_TRIED = 6;
+const PLACE_LEVELS = 30;
+const WORDS_CHARS = 80;
+
+function pageSize() {
+  return document.getElementsByTagName('*').length;
+}
+
+/** What the control may be called, each with its grade. @param {Control} control @param {Matcher} matcher */
+function wordsFor(control, matcher) {
+  const withValues = controlName(control);
+  const labels = matcher.labelsOf(control.el) ?? (rawValue(control.el, 1) === undefined ? [squeeze(visibleText(control.el, { limit: 300 }))] : []);
+  const usable = labels.filter(label => label && label !== '~' && (label !== withValues || label === controlName(control, false)))
+    .sort((a, b) => Number(a.startsWith('~')) - Number(b.startsWith('~')));
+  const whole = usable.filter(label => label.length <= WORDS_CHARS).map(words => ({ words, grade: gradeOf(words) }));
+  const starts = usable.filter(label => label.length > WORDS_CHARS || gradeOf(label) > GRADE.numbered).map(label => steadyStart(label, WORDS_CHARS));
+  return [...whole, ...[...new Set(starts)].filter(Boolean).map(start => ({ words: `${start}*`, grade: GRADE.steady }))];
+}
+
+/** The words of the control's row, then the titles of what is around it. @param {Control} control */
+function placesOf({ el }) {
+  const record = recordOf(el, '', false);
+  const places = [...record?.words.slice(0, 4) ?? []];
+  for (let up = parentOf(el), levels = 0; up && levels < PLACE_LEVELS; up = parentOf(up), levels++) {
+    if (attr(up, 'aria-label') !== null || attr(up, 'aria-labelledby') !== null) places.push(nameOf(up, '', { withValues: false }));
+    const heading = Element.prototype.querySelector.call(up, 'h1,h2,h3,h4,h5,h6,[role=heading],legend');
+    if (heading && heading.compareDocumentPosition(el) === Node.DOCUMENT_POSITION_FOLLOWING) places.push(squeeze(visibleText(heading, { limit: 300 })));
+  }
+  return [...new Set(places)].filter(words => /[\p{L}\p{N}]/u.test(words) && words.length <= WORDS_CHARS).slice(0, PLACES_TRIED).map(words => ({ words, grade: gradeOf(words) }));
+}
+
+/** Proposes and checks the names of one control. */
+class Namer {
+  /** @param {Control} control @param {Use} use @param {boolean} sole not even a lesser match may exist */
+  constructor(control, use, sole) {
+    this.control = control;
+    this.use = use;
+    this.sole = sole;
+    this.triesLeft = TARGETS_TRIED;
+    this.placesLeft = PLACES_JUDGED;
+    /** @type {Map<string, number>} Words that fit this control among others, and how many they fit. */
+    this.shared = new Map();
+    /** @type {Matcher | undefined} */
+    this.matcher = undefined;
+  }
+
+  /** @param {string} target @returns {Name[]} it, if it is this control's alone */
+  checked(target) {
+    const match = this.triesLeft-- > 0 ? this.matcher?.find(target) : undefined;
+    const at = match?.controls.findIndex(({ el }) => el === this.control.el) ?? -1;
+    if (!match) return [];
+    // A link that is counted with another to its address can still be told by its place.
+    if (match.all.some(({ el }) => el === this.control.el)) this.shared.set(target, match.all.length);
+    if (at < 0 || this.sole && match.controls.length > 1) return [];
+    const standings = match.controls.map(control => standingOf(control, match.controls.length));
+    return standings.every((other, i) => i === at || other < standings[at]) ? [{ target, rank: match.rank, standing: standings[at] }] : [];
+  }
+
+  /** Name, then role and name, then either in a place. @param {number} grade */
+  *targets(grade) {
+    this.matcher ??= targetMatcher(this.use);
+    const { control } = this;
+    const labels = wordsFor(control, this.matcher).filter(label => label.grade <= grade);
+    const withRole = (/** @type {string} */ words) => `${control.kind} ${words}`;
+    for (const { words } of labels.filter(label => label.grade === grade)) yield* this.checked(words);
+    for (const { words } of labels.filter(label => label.grade === grade && this.shared.has(label.words))) yield* this.checked(withRole(words));
+    const places = placesOf(control).filter(place => place.grade <= grade);
+    // A checkbox in a row often has no words at all.
+    if (!controlName(control) && places.length) {
+      if (grade === GRADE.steady || !this.shared.has(control.kind)) this.checked(control.kind);
+      labels.unshift({ words: control.kind, grade: GRADE.steady });
+    }
+    for (const label of labels.filter(({ words }) => this.shared.has(words))) {
+      const words = (this.shared.get(withRole(label.words)) ?? Infinity) < (this.shared.get(label.words) ?? 0) ? withRole(label.words) : label.words;
+      for (const place of places.filter(each => Math.max(each.grade, label.grade) === grade)) {
+        if ((this.placesLeft -= this.shared.get(words) ?? 0) < 0) return;
+        yield* this.checked(`${words} in ${place.words}`);
+      }
+    }
+  }
+
+  /** @param {string[]} selectors */
+  *selectors(selectors) {
+    for (const selector of selectors) {
+      const els = selectAll(selector);
+      if (els.length === 1 && els[0] === this.control.el) yield { selector };
+    }
+  }
+
+  /** @returns {Generator<Name>} the best first */
+  *names() {
+    const { el } = this.control;
+    const size = pageSize();
+    const byText = () => this.selectors(textSelectors(el, recordOf(el, '', false)));
+    if (size > WORDS_FIRST_ELEMENTS) {
+      yield* this.selectors(markedSelectors(el));
+      yield* byText();
+    }
+    if (size <= WORDS_AT_ALL_ELEMENTS) {
+      yield* this.targets(GRADE.steady);
+      yield* this.targets(GRADE.numbered);
+      if (size <= WORDS_FIRST_ELEMENTS) yield* this.selectors(markedSelectors(el));
+      for (const name of this.targets(GRADE.counted)) yield { ...name, fragile: true };
+      if (size <= WORDS_FIRST_ELEMENTS) yield* byText();
+    }
+    for (const name of this.selectors(positionalSelectors(el))) yield { ...name, fragile: true };
+  }
+}
+
+/** @param {{subject: Subject, use: Use, sole: boolean, most: number}} query @returns {Name[]} */
+export function namesOf({ subject, use, sole, most }) {
+  const control = (subject.ref ? peekRef(subject.ref) : subjectOf(subject))?.control;
+  if (!control) return [];
+  return new Namer(use === 'upload' ? control : fitted(control, use), use, sole).names().take(most).toArray();
+}
+
+/** For each name of an element in another frame, whether this document would dispute it. @param {{names: Name[], use: Use, sole: boolean}} query */
+export function disputedNames({ names, use, sole }) {
+  const matcher = names.some(({ target }) => target) && pageSize() <= WORDS_AT_ALL_ELEMENTS ? targetMatcher(use) : undefined;
+  return names.map(({ target, selector, rank = 0, standing = 0 }) => {
+    if (!target) return selectAll(selector ?? '').length > 0;
+    const match = matcher?.find(target);
+    if (!match) return !matcher;
+    return match.rank < rank || match.rank === rank && (sole || match.controls.some(control => standingOf(control, match.controls.length) >= standing));
+  });
+}

@@ -1,0 +1,69 @@
+package observe
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+// namesOffered is how many names are found for an element where other frames may dispute some.
+const namesOffered = 4
+
+type name struct {
+	Target   string `json:"target"`
+	Selector string `json:"selector"`
+	Fragile  bool   `json:"fragile"`
+	Rank     int    `json:"rank"`
+	Standing int    `json:"standing"`
+}
+
+// Naming is the search for the words by which a replay will find an element. The zero value finds none.
+type Naming struct {
+	running *page.Running[[]name]
+	names   []name
+}
+
+// StartNaming looks at the page as it is now. With sole, the name must fit no other element even
+// less well. In a page without frames it does not wait for the answer.
+func StartNaming(ctx context.Context, subject Subject, use Use, sole bool) Naming {
+	root := subject.Doc.Frame.Tab().Main()
+	query := map[string]any{"subject": subject, "use": use, "sole": sole, "most": 1}
+	if len(root.Frames()) == 1 {
+		return Naming{running: new(page.Start[[]name](subject.Doc, "namesOf", query))}
+	}
+	if !IsShown(ctx, subject.Doc.Frame) {
+		return Naming{}
+	}
+	query["most"] = namesOffered
+	names, _ := page.Call[[]name](ctx, subject.Doc, "namesOf", query)
+	// A frame that does not answer is passed over, as it is when a name is matched.
+	err := EachDocument(ctx, root, func(ctx context.Context, doc *page.Document) error {
+		if doc == subject.Doc || len(names) == 0 {
+			return nil
+		}
+		disputed, err := page.Call[[]bool](ctx, doc, "disputedNames", map[string]any{"names": names, "use": use, "sole": sole})
+		for i, isDisputed := range slices.Backward(disputed) {
+			if isDisputed {
+				names = slices.Delete(names, i, i+1)
+			}
+		}
+		return err
+	})
+	if err != nil {
+		return Naming{}
+	}
+	return Naming{names: names}
+}
+
+// Wait returns the best name, once. The answer has long come if the element was acted on.
+func (n Naming) Wait(ctx context.Context) ipc.Naming {
+	if n.running != nil {
+		n.names, _ = n.running.Wait(ctx)
+	}
+	if len(n.names) == 0 {
+		return ipc.Naming{}
+	}
+	return ipc.Naming{Target: n.names[0].Target, Selector: n.names[0].Selector, Fragile: n.names[0].Fragile}
+}
