@@ -26,7 +26,11 @@ func TestFind(t *testing.T) {
 		"no substitute for a path":   {[]string{shell}, Options{ExecutablePath: "./gone", Headless: true}, "", "does not exist"},
 		"a folder":                   {nil, Options{ExecutablePath: "./"}, "", "not an executable file"},
 		"a relative path":            {[]string{shell, "own"}, Options{ExecutablePath: "./own"}, "own", ""},
-		"unknown product":            {[]string{shell}, Options{Product: "firefox"}, "", "--product chromium"},
+		"stealth prefers a full one": {[]string{shell, chromium}, Options{Headless: true, Stealth: true}, chromium, ""},
+		"Edge":                       {[]string{shell, chrome, "microsoft-edge"}, Options{Product: Edge, Headless: true}, "microsoft-edge", ""},
+		"no substitute for Brave":    {[]string{shell, chrome, "vivaldi"}, Options{Product: Brave}, "", "Brave was asked for"},
+		"Firefox":                    {[]string{shell}, Options{Product: "firefox"}, "", "Firefox is not supported"},
+		"unknown product":            {[]string{shell}, Options{Product: "lynx"}, "", "--product chromium"},
 		"a snap stub is passed over": {[]string{"chromium-browser", chrome}, Options{}, chrome, ""},
 		"nothing":                    {nil, Options{Headless: true}, "", "--executable-path"},
 	} {

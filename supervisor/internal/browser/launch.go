@@ -84,7 +84,13 @@ func prepare(ctx context.Context, o Options, at Places, holder string) (_ *Proce
 		}
 		return nil
 	})
+	running, err := lockWithin(ctx, filepath.Join(temp, browserLockName), 0)
+	if err != nil {
+		return nil, nil, errTemporary(err)
+	}
+	p.cleanups = append(p.cleanups, running.Close)
 	cmd := exec.Command(p.Path)
+	cmd.ExtraFiles = []*os.File{running} // See awaitBrowsers.
 	if data.dir == "" {
 		data.dir = filepath.Join(temp, "profile")
 		if err := data.seed(); err != nil {
@@ -98,7 +104,7 @@ func prepare(ctx context.Context, o Options, at Places, holder string) (_ *Proce
 		p.grace, p.cleanups = saveGrace, append(p.cleanups, func() error { return data.close(held) })
 		// The flag loads the session cookies of the last run. It finds no tabs; see withholdTabs.
 		cmd.Args = append(cmd.Args, "--restore-last-session", "--hide-crash-restore-bubble", "--profile-directory="+data.profile)
-		cmd.ExtraFiles = []*os.File{held.browser}
+		cmd.ExtraFiles = append(cmd.ExtraFiles, held.browser)
 	}
 	// An operator's folder keeps the keyring: a browser deletes the cookies that it cannot decrypt.
 	keyring := o.UserDataDir != ""

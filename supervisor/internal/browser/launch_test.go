@@ -101,15 +101,7 @@ func eachBrowser(t *testing.T, test func(t *testing.T, executable string)) {
 	}
 }
 
-func started(t *testing.T, o Options) *Process {
-	scratch, err := NewScratch()
-	check(t, err)
-	t.Cleanup(func() { check(t, scratch.Close()) })
-	p, err := Start(t.Context(), o, Places{Scratch: scratch.Dir()})
-	check(t, err)
-	t.Cleanup(func() { check(t, p.Close()) })
-	return p
-}
+func started(t *testing.T, o Options) *Process { return startAt(t, o, newPlaces(t)) }
 
 func TestEarlyExitNamesItsCure(t *testing.T) {
 	for stderr, want := range map[string]string{

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -98,10 +99,29 @@ func sweep(root string) {
 			continue
 		}
 		if held, err := lockDir(dir); err == nil {
-			_ = removeScratch(dir)
+			if awaitBrowsers(dir) {
+				_ = removeScratch(dir)
+			}
 			_ = held.Close()
 		}
 	}
+}
+
+// awaitBrowsers reports whether a dead process's browsers have exited too, waiting briefly. One that
+// is still exiting would make its folders again, without the mark.
+func awaitBrowsers(dir string) bool {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name(), browserLockName)
+		if _, err := os.Lstat(path); err != nil {
+			continue
+		}
+		file, err := lockWithin(context.Background(), path, drainTimeout)
+		if unlock(file); errors.Is(err, errHeld) {
+			return false
+		}
+	}
+	return true
 }
 
 func isOurScratch(dir string) bool {

@@ -63,6 +63,23 @@ func TestSweepRemovesOnlyOurDeadScratchFolders(t *testing.T) {
 	}
 }
 
+func TestSweepLeavesAFolderUntilItsBrowserHasExited(t *testing.T) {
+	t.Parallel()
+	root := t.TempDir()
+	dead, err := makeScratch(root)
+	check(t, err)
+	p := startAt(t, Options{ExecutablePath: script(t, "exec cat <&3 >/dev/null")}, Places{Scratch: dead.Name()})
+	check(t, dead.Close())
+
+	if sweep(root); !exists(p.cmd.Dir) {
+		t.Error("the folder was swept under its browser")
+	}
+	check(t, p.Close())
+	if sweep(root); exists(dead.Name()) {
+		t.Error("the folder is still there")
+	}
+}
+
 func TestSweepNeverTakesAFolderThatIsBeingMade(t *testing.T) {
 	root := t.TempDir()
 	var starts sync.WaitGroup
