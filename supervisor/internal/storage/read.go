@@ -91,6 +91,10 @@ func (s *State) addCookie(raw []byte) error {
 	if err := decode(raw, &given); err != nil {
 		return errors.New(strings.Replace(err.Error(), `"cookie.`, `"`, 1))
 	}
+	var present struct{ Name, Value *string }
+	if decode(raw, &present) != nil || present.Name == nil || present.Value == nil {
+		return errors.New(`needs a "name" and a "value"`)
+	}
 	c := given.Cookie
 	if address, err := url.Parse(given.URL); err == nil && c.Domain == "" {
 		c.Domain, c.Secure = address.Host[:len(address.Host)-len(address.Port())], address.Scheme == "https"
@@ -98,10 +102,8 @@ func (s *State) addCookie(raw []byte) error {
 	}
 	c.Domain, c.Path = strings.ToLower(strings.TrimSpace(c.Domain)), cmp.Or(c.Path, "/")
 	sameSites := []string{"", "Strict", "Lax", "None"}
-	sameSite := slices.IndexFunc(sameSites, func(known string) bool { return strings.EqualFold(known, c.SameSite) })
+	sameSite := slices.IndexFunc(sameSites, func(known string) bool { return strings.EqualFold(known, strings.TrimSpace(c.SameSite)) })
 	switch {
-	case c.Name == "" && c.Value == "":
-		return errors.New(`needs a "name" and a "value"`)
 	case c.Host() == "" || strings.ContainsAny(c.Domain, "/ @"):
 		return errors.New(`needs a "domain" such as example.com, or a "url"`)
 	case sameSite < 0:
@@ -137,7 +139,7 @@ func (s *State) addOrigin(raw []byte) error {
 		}
 	}
 	for i, db := range o.IndexedDB {
-		if db.Version == 0 {
+		if db.Version < 1 {
 			return fmt.Errorf(`needs a "version" of 1 or more in indexedDB.%d`, i)
 		}
 	}

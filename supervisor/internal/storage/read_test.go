@@ -8,18 +8,21 @@ import (
 )
 
 func TestBadFileIsRefusedByPlaceWithoutItsContent(t *testing.T) {
-	cookie := func(rest string) string { return "{\"cookies\": [\n{\"name\": \"hidden\", " + rest + "}]}" }
+	cookie := func(rest string) string {
+		return "{\"cookies\": [\n{\"name\": \"hidden\", \"value\": \"\", " + rest + "}]}"
+	}
 	origin := func(rest string) string { return `{"origins": [{"origin": "https://hidden.test", ` + rest + "}]}" }
 	for text, want := range map[string]string{
-		"":                                  "is empty",
-		"hidden":                            "f:1: This is not valid JSON",
-		`["hidden"]`:                        "the file is not a JSON object",
-		`{"hidden": 1}`:                     `neither "cookies" nor "origins"`,
-		`{"version": 2, "cookies": "?"}`:    "newer version",
-		`{"cookies": {"hidden": 1}}`:        `wrong type of value for "cookies"`,
-		cookie(`"value": "1"`):              `f:2: cookies.0 needs a "domain"`,
-		cookie(`"expires": "hidden"`):       `wrong type of value for "expires"`,
-		cookie(`"domain": "http://a.test"`): `needs a "domain"`,
+		"":                                   "is empty",
+		"hidden":                             "f:1: This is not valid JSON",
+		`["hidden"]`:                         "the file is not a JSON object",
+		`{"hidden": 1}`:                      `neither "cookies" nor "origins"`,
+		`{"version": 2, "cookies": "?"}`:     "newer version",
+		`{"cookies": {"hidden": 1}}`:         `wrong type of value for "cookies"`,
+		`{"cookies": [{"value": "hidden"}]}`: `needs a "name"`,
+		cookie(`"path": "/"`):                `f:2: cookies.0 needs a "domain"`,
+		cookie(`"expires": "hidden"`):        `wrong type of value for "expires"`,
+		cookie(`"domain": "http://a.test"`):  `needs a "domain"`,
 		cookie(`"domain": "a.test", "sameSite": "hidden"`):              "not Strict, Lax or None",
 		cookie(`"domain": "a.test", "expires": 1700000000000`):          "not in seconds",
 		`{"origins": [{"origin": "file:///hidden"}]}`:                   `origins.0 needs an "origin"`,

@@ -55,7 +55,7 @@ type item struct {
 
 type database struct {
 	Name    string  `json:"name"`
-	Version uint64  `json:"version"`
+	Version float64 `json:"version"`
 	Stores  []store `json:"stores"`
 }
 
