@@ -56,6 +56,7 @@ func (o setupOptions) run(cmd *cobra.Command) error {
 		}
 		clients = append(clients, found)
 	}
+	o.flags.StateDir = os.TempDir() // nothing is kept there, so setup needs no home folder
 	settings, err := loadSettings(cmd, o.flags)
 	if err != nil {
 		return err

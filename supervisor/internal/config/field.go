@@ -69,23 +69,36 @@ func fieldText(k key, given []byte) string {
 	if given == nil || json.Unmarshal(given, &value) != nil {
 		return ""
 	}
-	var list []string
-	switch value := value.(type) {
+	switch shown := hideIn(k, value).(type) {
 	case string:
 		if k.kind == sourceKind || k.kind == credentialsKind {
 			return hidden // the secret itself, put there by mistake
 		}
+		return shown
+	case []string:
+		if len(shown) > 0 && !strings.Contains(strings.Join(shown, ""), ",") {
+			return strings.Join(shown, ", ")
+		}
+		return string(encode(shown))
+	default:
+		return string(encode(shown))
+	}
+}
+
+// hideIn hides in a file's own value what show hides in a setting. Only a browser nests such keys.
+func hideIn(k key, value any) any {
+	switch value := value.(type) {
+	case string:
 		return hideSecrets(k, value)
 	case []any:
-		if json.Unmarshal(given, &list) == nil && len(list) > 0 && !strings.Contains(strings.Join(list, ""), ",") {
-			return strings.Join(showList(k, list, scrub), ", ")
+		var list []string
+		if json.Unmarshal(encode(value), &list) == nil {
+			return showList(k, list, scrub)
 		}
 	case map[string]any:
 		for name, inner := range value {
-			if text, ok := inner.(string); ok {
-				value[name] = hideSecrets(key{name: name}, text)
-			}
+			value[name] = hideIn(key{name: "browser." + name}, inner)
 		}
 	}
-	return string(encode(value))
+	return value
 }

@@ -101,7 +101,7 @@ func origins(s config.Settings) Check {
 }
 
 func stateFolder(dir string) Check {
-	if err := artifacts.CheckPrivate(filepath.Join(dir, "artifacts.probe")); err != nil {
+	if err := artifacts.CheckPrivate(filepath.Join(dir, "sessions", "probe")); err != nil {
 		return Check{"state", Failed, fmt.Sprintf("%s cannot be used: %v.", dir, err), "Give another folder with --state-dir."}
 	}
 	return fine("state", "%s", dir)
