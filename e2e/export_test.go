@@ -148,6 +148,12 @@ func TestExportKeepsWhatWasDone(t *testing.T) {
 			`{verify,checks:[{kind:value,contains:x,target:Title}]}`, `{click,target:Bin}`, `{reload}`).has("after step 6: tab_evaluate")
 	})
 
+	inTurn(t, c, s, "compose without a provider runs no step", func(*testing.T) {
+		c.open(s.page(`<input aria-label=Reply><button onclick="saw('sent')">Send</button>`))
+		c.act(click("Send"), obj{"type": "fill", "target": "Reply", "compose": "Say hello"}).fails("INVALID_ARGUMENT").has("no provider")
+		s.saw()
+	})
+
 	inTurn(t, c, s, "secrets", func(t *testing.T) {
 		c.open(s.page(`<input type=password aria-label=A><input type=password aria-label=B><input aria-label=C>
 			<input aria-label=D onfocus="type='password'"><input type=password aria-label=E>`))

@@ -136,8 +136,10 @@ type ActArgs struct {
 	AllowedOrigins []string
 	// SecretSteps are the steps whose credential is a secret, so that its field is never read.
 	SecretSteps []int
-	Progress    bool // call HostProgress after each step
-	Announce    bool // call HostAnnounce before an input that may change something
+	// ChooserSteps are the steps that may call HostChoose.
+	ChooserSteps []int
+	Progress     bool // call HostProgress after each step
+	Announce     bool // call HostAnnounce before an input that may change something
 }
 
 // A step's Status, and what it may have changed.
@@ -153,13 +155,15 @@ const (
 
 // Step is the outcome of one action.
 type Step struct {
-	Index    int    `json:"index"`
-	Type     string `json:"type"`
-	Status   string `json:"status"`
-	Mutation string `json:"mutation"`
-	Note     string `json:"note,omitempty"` // such as how a field reformatted its value
-	Text     string `json:"text,omitempty"` // what a read step read
-	Error    *Error `json:"error,omitempty"`
+	Index    int     `json:"index"`
+	Type     string  `json:"type"`
+	Status   string  `json:"status"`
+	Mutation string  `json:"mutation"`
+	Note     string  `json:"note,omitempty"`     // such as how a field reformatted its value
+	Text     string  `json:"text,omitempty"`     // what a read step read
+	Composed string  `json:"composed,omitempty"` // what a model wrote
+	Chosen   *Choice `json:"chosen,omitempty"`
+	Error    *Error  `json:"error,omitempty"`
 }
 
 // Batch is the outcome of a batch that passed validation. A failed step is data, not an error.

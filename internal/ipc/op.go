@@ -33,6 +33,8 @@ var (
 	HostFillCredential = Op[CredentialField, None]{"fill_credential"}
 	HostLocateSecrets  = Op[[]string, [][][2]int]{"locate_secrets"} // byte ranges, per text
 	HostAnnounce       = Op[Announcement, None]{"announce"}
+	HostCompose        = Op[ComposeField, string]{"compose"}
+	HostChoose         = Op[Candidates, Answer]{"choose"}
 	HostProgress       = Op[Progress, None]{"progress"}
 	HostHoldsSecrets   = Op[None, bool]{"holds_secrets"} // if not, pictures need no masking
 )

@@ -10,6 +10,7 @@ import (
 	"github.com/tabrein/tabrein/internal/policy"
 	"github.com/tabrein/tabrein/internal/stopwatch"
 	"github.com/tabrein/tabrein/supervisor/internal/gate"
+	"github.com/tabrein/tabrein/supervisor/internal/provider"
 	"github.com/tabrein/tabrein/supervisor/internal/recorder"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
 )
@@ -19,6 +20,8 @@ type Batch struct {
 	Args           ipc.ActArgs
 	AllowedOrigins *policy.Origins
 	Credentials    map[string]secret.Binding
+	// MinConfidence is the least at which a chooser's pick is used.
+	MinConfidence float64
 	// Progress, unless nil, hears how many steps are done.
 	Progress func(done int)
 	// BeforeMutation, unless nil, must agree before a step sends input that may change something.
@@ -36,6 +39,10 @@ type running struct {
 	beforeMutation func(context.Context, ipc.Mutation) error
 	step           int            // the latest that has called back
 	asked          map[string]int // its calls, by operation
+
+	composer      *provider.Client
+	minConfidence float64
+	choices       map[int]*ipc.Choice
 
 	replays  []ipc.Action // as a scenario has them, but for their refs
 	sources  map[int]recorder.Source
@@ -61,6 +68,7 @@ func (s *Session) Act(ctx context.Context, b Batch) (ipc.Batch, error) {
 	run := &running{
 		ctx: ctx, credentials: map[int]secret.Reference{}, progress: b.Progress, actions: b.Args.Actions,
 		watch: watch, beforeMutation: b.BeforeMutation, asked: map[string]int{}, sources: map[int]recorder.Source{},
+		minConfidence: b.MinConfidence, choices: map[int]*ipc.Choice{},
 	}
 	staged := s.staging.mark()
 	for i := range args.Actions {
@@ -90,6 +98,8 @@ func (s *Session) Act(ctx context.Context, b Batch) (ipc.Batch, error) {
 		return ipc.Batch{}, err
 	case withheld != nil:
 		result, err = outcomesOnly(result, withheld), withheld
+	default:
+		s.tellModelsPart(run, result.Steps)
 	}
 	s.recordSteps(run, result.Steps, result.Traces, true)
 	return result, err
@@ -98,13 +108,18 @@ func (s *Session) Act(ctx context.Context, b Batch) (ipc.Batch, error) {
 // prepare checks one step's address, credential or files, and puts in what the worker may see.
 func (s *Session) prepare(ctx context.Context, i int, args *ipc.ActArgs, reach policy.Policy, bindings map[string]secret.Binding, run *running) (err error) {
 	action := &args.Actions[i]
+	if s.mayChoose(*action) {
+		args.ChooserSteps = append(args.ChooserSteps, i)
+	}
 	switch {
 	case action.URL != "":
 		action.URL, err = address(reach, action.URL)
 	case len(action.Files) > 0:
 		action.Files, err = s.stage(ctx, action.Files)
 	case action.Compose != "":
-		err = ipc.Errorf(ipc.InvalidArgument, "compose needs a model, and no provider is configured.").WithHint("Give a value, or set provider in the settings.")
+		if run.composer == nil {
+			run.composer, err = s.composer()
+		}
 	case action.Credential != "":
 		var ref secret.Reference
 		if ref, err = s.pool.vault.Bind(action.Credential, bindings); err == nil && ref.IsSecret() {

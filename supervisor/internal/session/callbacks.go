@@ -13,6 +13,8 @@ func (s *Session) callbackTable() ipc.Table {
 	table := ipc.Table{}
 	ipc.Handle(table, ipc.HostFillCredential, s.fillCredential)
 	ipc.Handle(table, ipc.HostAnnounce, s.announce)
+	ipc.Handle(table, ipc.HostCompose, s.compose)
+	ipc.Handle(table, ipc.HostChoose, s.choose)
 	ipc.Handle(table, ipc.HostProgress, s.reportProgress)
 	ipc.Handle(table, ipc.HostHoldsSecrets, func(context.Context, ipc.None) (bool, error) {
 		return s.pool.vault.Active(), nil

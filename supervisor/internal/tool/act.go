@@ -1,8 +1,10 @@
 package tool
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"strconv"
 
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
@@ -11,6 +13,7 @@ import (
 
 const (
 	defaultBatchTimeoutMS = 30_000
+	defaultMinConfidence  = 0.8
 	// maxNoteBytes bounds what a step says about itself.
 	maxNoteBytes = 400
 )
@@ -23,6 +26,7 @@ type actArgs struct {
 	TimeoutMS       *int                      `json:"timeout_ms" min:"1" max:"60000"`
 	AllowedOrigins  []string                  `json:"allowed_origins"`
 	Credentials     map[string]secret.Binding `json:"credentials" max:"50" doc:"name: {env} or {file,key}"`
+	MinConfidence   *float64                  `json:"min_confidence" min:"0" max:"1"`
 }
 
 var act = define(spec{
@@ -39,6 +43,7 @@ var act = define(spec{
 		Args:        ipc.ActArgs{Actions: in.Actions, SnapshotID: in.SnapshotID, IncludeSnapshot: in.IncludeSnapshot, TimeoutMS: defaultBatchTimeoutMS},
 		Credentials: in.Credentials, BeforeMutation: beforeMutation(ctx),
 	}
+	batch.MinConfidence = *cmp.Or(in.MinConfidence, new(defaultMinConfidence))
 	if in.TimeoutMS != nil {
 		batch.Args.TimeoutMS = *in.TimeoutMS
 	}
@@ -128,6 +133,12 @@ func (r actResult) write(w *writer) {
 		w.line("replan_required: a popup is now the active tab")
 	}
 	for i, step := range r.Results {
+		if step.Chosen != nil {
+			w.line("step %d %s: chose %s", i+1, step.Type, w.clip(step.Chosen.String(), maxNoteBytes))
+		}
+		if step.Composed != "" {
+			w.line("step %d %s: wrote %s", i+1, step.Type, w.clip(strconv.Quote(step.Composed), maxNoteBytes))
+		}
 		if step.Note != "" {
 			w.line("step %d %s: %s", i+1, step.Type, w.clip(step.Note, maxNoteBytes))
 		}

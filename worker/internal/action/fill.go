@@ -17,6 +17,13 @@ func (s *step) fill(ctx context.Context) error {
 		_, err := s.input(ctx, observe.UseFill, editing, s.fillCredential)
 		return err
 	}
+	if s.Compose != "" {
+		composed, err := s.compose(ctx)
+		if err != nil {
+			return err
+		}
+		s.Value = &composed
+	}
 	value := strings.ReplaceAll(*s.Value, "\r\n", "\n")
 	acted, err := s.input(ctx, observe.UseFill, editing, func(ctx context.Context, subject observe.Subject) error { return s.fillWith(ctx, subject, value) })
 	if err != nil {
@@ -35,7 +42,7 @@ func (s *step) fillWith(ctx context.Context, subject observe.Subject, value stri
 	ready, err := mutating[struct {
 		State    string `json:"state"`
 		Password string `json:"password"`
-	}](ctx, s, subject.Doc, "prepareFill", map[string]any{"subject": subject, "value": value})
+	}](ctx, s, subject.Doc, "prepareFill", map[string]any{"subject": subject, "value": value, "isComposed": s.Compose != ""})
 	if err != nil {
 		return err
 	}

@@ -28,9 +28,21 @@ func (s *step) retry(ctx context.Context, attempt func(context.Context) error) e
 	return s.retryAs(ctx, manner{}, attempt)
 }
 
-// retryAs is the one loop in which every action waits. An attempt that fails with a page.Passing
-// error has changed nothing and is made again; the last such reason becomes the step's error.
+// retryAs makes attempts, and makes them again if a chooser settles a target that they could not.
 func (s *step) retryAs(ctx context.Context, how manner, attempt func(context.Context) error) error {
+	err := s.attempts(ctx, how, attempt)
+	if !s.mayChoose || s.unsettled == "" || !ipc.HasCode(err, ipc.NotFound, ipc.AmbiguousTarget) {
+		return err
+	}
+	if err := s.askChooser(ctx, s.unsettled, Explain(err)); err != nil {
+		return err
+	}
+	return s.attempts(ctx, how, attempt)
+}
+
+// attempts is the one loop in which every action waits. An attempt that fails with a page.Passing
+// error has changed nothing and is made again; the last such reason becomes the step's error.
+func (s *step) attempts(ctx context.Context, how manner, attempt func(context.Context) error) error {
 	start := s.watch.Now()
 	lastBusy := start
 	ctx, cancel := stopwatch.WithTimeout(ctx, s.limit+answerGrace, page.Unresponsive(s.limit+answerGrace))
@@ -38,6 +50,7 @@ func (s *step) retryAs(ctx context.Context, how manner, attempt func(context.Con
 	var reason *ipc.Error
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		before := s.result.Mutation
+		s.unsettled = ""
 		err := page.ErrDocumentGone
 		if !s.tab.IsLeaving(nil) {
 			err = attempt(ctx)

@@ -22,6 +22,7 @@ type step struct {
 	isLast, isSecret bool
 	isPart           bool // an earlier input of this step has landed
 	isTyping         bool // its input is many keys, any of which may be the last that the page takes
+	mayChoose        bool
 	announces        bool
 	watch            *stopwatch.Watch
 	readShare        int
@@ -33,6 +34,8 @@ type step struct {
 	result ipc.Step
 	trace  ipc.Trace
 	naming namings
+	// unsettled is the use for which the latest attempt could not find its element, if it could not.
+	unsettled observe.Use
 	// agreed identifies the recipient that the supervisor last agreed to.
 	agreed   string
 	agreedIn *page.Document
@@ -110,7 +113,9 @@ func (s *step) perform(ctx context.Context) error {
 // locate finds the step's element, once.
 func (s *step) locate(ctx context.Context, use observe.Use) (observe.Subject, error) {
 	subject, err := observe.Locate(ctx, s.tab.Main(), s.Element, use)
-	if err == nil && s.Ref != "" {
+	if err != nil {
+		s.unsettled = use
+	} else if s.Ref != "" {
 		s.naming.element = observe.StartNaming(ctx, subject, use, false)
 	}
 	return subject, err

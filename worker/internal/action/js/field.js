@@ -2,18 +2,21 @@
 import { orderHook } from '../../page/js/bridge.js';
 import { isVisible } from '../../page/js/layout.js';
 import { Problem } from '../../page/js/problem.js';
-import { clip, isEditable } from '../../page/js/text.js';
+import { clip, isEditable, visibleText } from '../../page/js/text.js';
 import { attr, focusedElement, isWithin, nearest } from '../../page/js/tree.js';
+import { valueFreeWords } from '../../observe/js/candidates.js';
 import { asControl } from '../../observe/js/control.js';
 import { fitsUse, noteFilled } from '../../observe/js/fit.js';
 import { describe, quote } from '../../observe/js/format.js';
-import { isEditingHost } from '../../observe/js/role.js';
+import { DIALOG_ROLES, isEditingHost, roleOf } from '../../observe/js/role.js';
 import { editorAround, isSensitive, passwordChange, rawValue } from '../../observe/js/value.js';
 import { pointOn, requireEnabled } from './aim.js';
 import { focusMoved, guardKeys } from './guard.js';
 import { announce, lastActedOn, takeUp } from './pointer.js';
 
 /** @import { Subject } from '../../observe/js/subject.js' */
+
+const SURROUNDING_CHARS = 2000;
 
 /** Inputs that take no typed text, with the form of their value. */
 const ASSIGNED = new Map(Object.entries({
@@ -38,6 +41,27 @@ function writable(subject) {
   if (readOnly()) throw new Problem('DISABLED', `${describe(el)} is read-only.`, 'Click it if it opens a picker, or do first what unlocks it.', true);
   noteFilled(el);
   return meaning;
+}
+
+/** @param {Element} el */
+function requireComposable(el) {
+  if (isSensitive(el) || /-password\b/.test(attr(el, 'autocomplete') ?? '')) {
+    throw new Problem('POLICY_DENIED', `${describe(el)} takes a password, which no model may write.`, 'Fill it with a credential.');
+  }
+}
+
+/** What a model must know of a field to write its value. @param {Subject} subject */
+export function fieldToCompose(subject) {
+  const { control } = writable(subject);
+  const { el } = control;
+  requireComposable(el);
+  const form = el instanceof HTMLInputElement && el.type !== 'text' ? `, which takes ${ASSIGNED.get(el.type) ?? `a value of type ${el.type}`}` : '';
+  // On a long page, what surrounds the field would be cut off.
+  const around = nearest(el, up => up.localName === 'form' || DIALOG_ROLES.has(roleOf(up)));
+  return {
+    Field: valueFreeWords(control) + form, MaxLength: Math.max(0, 'maxLength' in el ? Number(el.maxLength) : 0), Multiline: !(el instanceof HTMLInputElement),
+    PageText: around ? clip(visibleText(around, { limit: SURROUNDING_CHARS, skip: isSensitive }), SURROUNDING_CHARS) : '',
+  };
 }
 
 /** @param {Element} el */
@@ -72,12 +96,13 @@ function requireRoom(el, value) {
 
 /**
  * Focuses the field and sets the guard.
- * @param {{subject: Subject, value: string}} fill
+ * @param {{subject: Subject, value: string, isComposed: boolean}} fill
  * @returns {{state: 'assigned' | 'selected' | 'editor', password?: string}} what is left to do: nothing, insert the text, or select all by key and then insert
  */
-export function prepareFill({ subject, value }) {
+export function prepareFill({ subject, value, isComposed }) {
   const meaning = writable(subject);
   const { el } = meaning.control;
+  if (isComposed) requireComposable(el);
   if (el instanceof HTMLInputElement && ASSIGNED.has(el.type)) {
     assign(el, value);
     return { state: 'assigned' };

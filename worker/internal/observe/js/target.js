@@ -1,6 +1,6 @@
 // Resolves a target: the words that a person would use for a control.
 import { boxOf, elementAt, isVisible } from '../../page/js/layout.js';
-import { fold, squeeze, visibleText } from '../../page/js/text.js';
+import { fold, isEditable, squeeze, visibleText } from '../../page/js/text.js';
 import { attr, isWithin, nearest, pageRoot, parentOf } from '../../page/js/tree.js';
 import { asControl, controlName, controlsIn, facesOf, isCarrier } from './control.js';
 import { fitsUse, lastFilledForm } from './fit.js';
@@ -35,10 +35,10 @@ function inheritedLabels({ el, role }) {
 }
 
 /** A nameless field goes by the few words that share a wrapper with it and with no other field. @param {Element} el */
-function captionOf(el) {
+export function captionOf(el) {
   if (!el.matches(FIELDS)) return [];
   for (let up = parentOf(el), levels = 0; up && up !== document.body && levels < 3 && up.querySelectorAll(FIELDS).length === 1; up = parentOf(up), levels++) {
-    const words = squeeze(visibleText(up, { limit: CAPTION_CHARS, skip: part => roleOf(part) === 'button' }));
+    const words = squeeze(visibleText(up, { limit: CAPTION_CHARS, skip: part => roleOf(part) === 'button' || isEditable(part) }));
     if (words) return words.length <= CAPTION_CHARS ? [words] : [];
   }
   return [];
@@ -78,7 +78,7 @@ function byWords(candidates, words) {
 }
 
 /** @param {Control} control */
-function isReachable({ el }) {
+export function isReachable({ el }) {
   return el instanceof HTMLInputElement && el.type === 'file' || facesOf(el).some(isVisible);
 }
 
@@ -145,7 +145,7 @@ function distinct(controls) {
 }
 
 /** Dice's coefficient over letter pairs, raised where one text holds the other. @param {string} a @param {string} b */
-function likeness(a, b) {
+export function likeness(a, b) {
   const pairs = (/** @type {string} */ text) => new Set(Array.from({ length: Math.min(text.length, 80) - 1 }, (_, i) => text.slice(i, i + 2)));
   const [x, y] = [pairs(a), pairs(b)];
   const shared = [...x].filter(pair => y.has(pair)).length;

@@ -1,0 +1,137 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/provider"
+)
+
+const (
+	// modelTimeout bounds one request to compose or choose, with its retries.
+	modelTimeout = time.Minute
+	// maxComposedBytes is at most the characters that a fill may be given, and maxEchoedBytes what
+	// its result repeats of them.
+	maxComposedBytes = 100_000
+	maxEchoedBytes   = 4000
+)
+
+// composer returns the client that writes values, if it could be asked now.
+func (s *Session) composer() (*provider.Client, error) {
+	settings := s.pool.settings.Provider
+	if settings == nil {
+		return nil, ipc.Errorf(ipc.InvalidArgument, "compose needs a model, and no provider is configured.").WithHint("Give a value; the operator can pass --provider and --model.")
+	}
+	client, err := provider.New(*settings, s.pool.vault)
+	if err != nil {
+		return nil, err
+	}
+	return client, client.Ready()
+}
+
+// mayChoose leaves out a credential's fill: only the caller's own words say where that goes.
+func (s *Session) mayChoose(action ipc.Action) bool {
+	return s.pool.settings.Chooser != nil && action.Target != "" && action.Credential == "" && action.Type != "wait"
+}
+
+// enterModel admits a step's one callback of the kind, if the step may make it and its page may be read.
+func (s *Session) enterModel(from ipc.Showing, op string, may func(ipc.Action) bool) (*running, ipc.Action, error) {
+	run, action, asked, err := s.enterStep(from.Step, op)
+	switch {
+	case err != nil:
+	case asked > 0 || !may(action) || len(from.Frames) == 0:
+		err = s.refuseCallback(op)
+	default:
+		err = s.mayTell(from.URL, from.Frames...)
+	}
+	return run, action, err
+}
+
+// consult makes a request of a model, whose time no other limit counts.
+func (s *Session) consult(run *running, op string, request func(context.Context) error) error {
+	defer run.watch.Stop()()
+	ctx, cancel := context.WithTimeout(run.ctx, modelTimeout)
+	defer cancel()
+	err := request(ctx)
+	if err != nil && ctx.Err() != nil && run.ctx.Err() == nil {
+		err = ipc.Errorf(ipc.ProviderFailed, "The model did not answer within %s.", modelTimeout).WithHint("Try again, or do this step without a model.")
+	}
+	s.note(op, outcome(err), "")
+	return err
+}
+
+func (s *Session) compose(_ context.Context, field ipc.ComposeField) (value string, _ error) {
+	run, action, err := s.enterModel(field.Showing, ipc.HostCompose.Name, func(a ipc.Action) bool { return a.Compose != "" })
+	if err != nil {
+		return "", err
+	}
+	err = s.consult(run, ipc.HostCompose.Name, func(ctx context.Context) (err error) {
+		value, _, err = run.composer.Compose(ctx, provider.ComposeRequest{
+			Instruction: s.pool.vault.Redact(action.Compose), Field: s.told(field.Field), PageText: s.toldWithin(field.PageText, 3*ipc.MaxPageText),
+			MaxLength: field.MaxLength, Multiline: field.Multiline,
+		})
+		return err
+	})
+	if err == nil && len(value) > maxComposedBytes {
+		err = ipc.Errorf(ipc.ProviderFailed, "The model wrote more than %d bytes.", maxComposedBytes).WithHint("Ask for something shorter.")
+	}
+	if err != nil {
+		return "", err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	run.replays[field.Step].Compose, run.replays[field.Step].Value = "", &value
+	return value, nil
+}
+
+func (s *Session) choose(_ context.Context, among ipc.Candidates) (ipc.Answer, error) {
+	run, action, err := s.enterModel(among.Showing, ipc.HostChoose.Name, s.mayChoose)
+	if err != nil {
+		return ipc.Answer{}, err
+	}
+	// What follows an address's path may hold the values of a form.
+	address := among.URL[:strings.IndexAny(among.URL+"?", "?#")]
+	request := provider.ChooseRequest{Action: action.Type, Target: s.pool.vault.Redact(action.Target), Page: s.told(among.Title) + " | " + s.told(address)}
+	for _, candidate := range among.Controls[:min(len(among.Controls), ipc.MaxCandidates)] {
+		request.Candidates = append(request.Candidates, s.told(candidate.Control))
+	}
+	var picked provider.Choice
+	err = s.consult(run, ipc.HostChoose.Name, func(ctx context.Context) error {
+		chooser, err := provider.NewChooser(*s.pool.settings.Chooser, s.pool.settings.Provider, s.pool.vault)
+		if err == nil {
+			picked, err = chooser.Choose(ctx, request)
+		}
+		return err
+	})
+	switch {
+	case ipc.HasCode(err, ipc.Cancelled):
+		return ipc.Answer{}, err
+	case err != nil:
+		return ipc.Answer{Doubt: "The chooser failed: " + ipc.AsError(err, ipc.ProviderFailed).Message}, nil
+	case picked.Index < 0:
+		return ipc.Answer{Doubt: "The chooser saw no control that fits."}, nil
+	}
+	choice := ipc.Choice{Candidate: ipc.Candidate{Ref: s.told(among.Controls[picked.Index].Ref), Control: request.Candidates[picked.Index]}, Confidence: picked.Confidence}
+	if choice.Confidence < run.minConfidence {
+		return ipc.Answer{Doubt: fmt.Sprintf("The chooser's best guess is %s, below min_confidence %g.", choice, run.minConfidence)}, nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	run.choices[among.Step] = &choice
+	return ipc.Answer{Ref: choice.Ref}, nil
+}
+
+// tellModelsPart says in each step's result what a model wrote or chose for it, by our own account.
+func (s *Session) tellModelsPart(run *running, steps []ipc.Step) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for i := range steps {
+		steps[i].Chosen, steps[i].Composed = run.choices[i], ""
+		if value := run.replays[i].Value; run.actions[i].Compose != "" && value != nil && steps[i].Mutation != ipc.MutationNone {
+			steps[i].Composed = s.toldWithin(*value, maxEchoedBytes)
+		}
+	}
+}

@@ -1,0 +1,60 @@
+package action
+
+import (
+	"context"
+	"strings"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+// askChooser has a model settle the target that plain matching could not, for the reason given. The
+// step then goes on as if it had been given that control's ref.
+func (s *step) askChooser(ctx context.Context, use observe.Use, reason *ipc.Error) error {
+	s.mayChoose = false
+	reading, cancel := s.tab.Use(ctx, s.browser.Settings().Timeout+answerGrace)
+	candidates, err := observe.Candidates(reading, s.tab.Main(), s.Target, use)
+	cancel()
+	if err != nil || len(candidates.Controls) == 0 {
+		return reason
+	}
+	candidates.Step = s.result.Index
+	answer, err := callHost(ctx, s, ipc.HostChoose, candidates)
+	if err != nil {
+		return err
+	}
+	if answer.Ref == "" {
+		return ipc.Errorf(reason.Code, "%s %s", reason.Message, answer.Doubt).WithHint("%s", reason.Hint)
+	}
+	s.Element, s.trace.Chosen = ipc.Element{Ref: answer.Ref}, true
+	return nil
+}
+
+// compose has a model write the step's value, once its field could take one.
+func (s *step) compose(ctx context.Context) (string, error) {
+	var field ipc.ComposeField
+	err := s.retry(ctx, func(ctx context.Context) error {
+		subject, err := s.locate(ctx, observe.UseFill)
+		if err != nil {
+			return err
+		}
+		if field, err = page.Call[ipc.ComposeField](ctx, subject.Doc, "fieldToCompose", subject); err != nil {
+			return err
+		}
+		field.Showing = ipc.Showing{Step: s.result.Index, URL: s.tab.Main().URL(), Frames: []string{subject.Doc.Frame.ID()}}
+		return observe.EachDocument(ctx, s.tab.Main(), func(ctx context.Context, doc *page.Document) error {
+			room := ipc.MaxPageText - len(field.PageText)
+			if room <= 1 {
+				return nil
+			}
+			text, err := page.Call[string](ctx, doc, "readText", map[string]any{"limit": room})
+			field.PageText, field.Frames = strings.TrimSpace(field.PageText+"\n\n"+text), append(field.Frames, doc.Frame.ID())
+			return err
+		})
+	})
+	if err != nil {
+		return "", err
+	}
+	return callHost(ctx, s, ipc.HostCompose, field)
+}

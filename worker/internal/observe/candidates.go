@@ -1,0 +1,55 @@
+package observe
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+type candidate struct {
+	Ref     int     `json:"ref"`
+	Control string  `json:"control"`
+	Score   float64 `json:"score"`
+}
+
+// Candidates lists what a target may mean, for a model: its several matches, or with none the
+// controls that fit the use. It lists nothing if there are more matches than a model may be shown.
+func Candidates(ctx context.Context, root *page.Frame, target string, use Use) (ipc.Candidates, error) {
+	list := ipc.Candidates{Showing: ipc.Showing{URL: root.URL()}}
+	matches, err := Match(ctx, root, ipc.Element{Target: target}, use, ipc.MaxCandidates)
+	if err != nil || matches.Count > ipc.MaxCandidates {
+		return list, err
+	}
+	handles := map[*page.Document][]int{}
+	for _, subject := range matches.Subjects {
+		handles[subject.Doc] = append(handles[subject.Doc], subject.Handle)
+	}
+	var all []candidate
+	err = EachDocument(ctx, root, func(ctx context.Context, doc *page.Document) (err error) {
+		list.Frames = append(list.Frames, doc.Frame.ID())
+		if doc.Frame == root {
+			list.Title, err = page.Call[string](ctx, doc, "documentTitle")
+		}
+		query := map[string]any{"target": target, "use": use, "most": ipc.MaxCandidates}
+		if matches.Count > 0 {
+			query["handles"] = handles[doc]
+		}
+		if err != nil || matches.Count > 0 && handles[doc] == nil {
+			return err
+		}
+		found, err := page.Call[[]candidate](ctx, doc, "candidatesToChoose", query)
+		all = append(all, found...)
+		return err
+	})
+	if len(all) > ipc.MaxCandidates {
+		slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Compare(b.Score, a.Score) })
+	}
+	for _, c := range all[:min(len(all), ipc.MaxCandidates)] {
+		list.Controls = append(list.Controls, ipc.Candidate{Ref: strconv.Itoa(c.Ref), Control: c.Control})
+	}
+	return list, err
+}
