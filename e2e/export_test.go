@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -193,4 +194,40 @@ func TestExportKeepsWhatWasDone(t *testing.T) {
 			`{tabs,action:wait_popup,as:popup2}`, `{tabs,action:switch,tab:popup2}`, `{tabs,action:close,tab:popup2}`,
 			`{tabs,url:`+other+`,action:new,as:tab3}`, `{tabs,action:switch,tab:first}`)
 	})
+}
+
+func TestAnExportedSessionReplays(t *testing.T) {
+	t.Parallel()
+	const password = "typed-s3cret"
+	s := newSite(t)
+	receipt := s.page(`<button onclick="saw('printed')">Print</button>`)
+	s.at("/desk", `<title>Desk</title><input aria-label=Note onchange="saw(value)"><label>Level <select onchange="saw(value)"><option>Low<option>High</select></label>
+		<input type=file aria-label=Proof onchange="saw(files[0].name)"><a href="`+receipt+`" target=_blank>Receipt</a>
+		<table><tr><td>Ann<td><button>Refund</button><tr><td>Bob<td><button onclick="if (confirm('Sure?')) { saw('Bob'); this.remove() }">Refund</button></table>`)
+	c := start(t, "--allow-origin", s.URL)
+	if err := os.WriteFile(filepath.Join(c.dir, "proof.txt"), []byte("paid"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	byRef := func(kind, ref, key string, value any) obj { return obj{"type": kind, "ref": ref, key: value} }
+
+	login := c.open(s.page(`<form action=/desk onsubmit="saw(pw.value)"><input id=pw type=password aria-label=Password><button>Sign in</button></form>`))
+	desk := c.act(byRef("fill", login.ref("Password"), "value", password), clickRef(login.ref("Sign in"))).ok()
+	refund := desk.match(`Bob\|\[(\d+)`)
+	c.act(byRef("fill", desk.ref("Note"), "value", "${cost} $${cost}"), byRef("select", desk.ref("Level"), "values", []string{"High"}),
+		byRef("upload", desk.ref("Proof"), "files", []string{"proof.txt"}), clickRef(refund)).fails("DIALOG_OPEN")
+	c.must("tab_dialog", obj{"action": "accept"})
+	c.must("tab_verify", obj{"checks": []obj{{"kind": "visible", "ref": refund, "not": true}, {"kind": "title", "value": "Desk"}}})
+	c.act(clickRef(desk.ref("Receipt"))).ok()
+	c.act(clickRef(c.must("tab_tabs", obj{"action": "switch", "tab_id": "t2"}).ref("Print"))).ok()
+	done := []string{password, "${cost} $${cost}", "High", "proof.txt", "Bob", "printed"}
+	s.saw(done...)
+	f := exportSession(c)
+	f.lacks("Left out")
+
+	replay := exec.CommandContext(t.Context(), binary, "test", "--state-dir", c.state, f.path)
+	replay.Dir, replay.Env = c.dir, append(os.Environ(), "TABREIN_SECRET_PASSWORD="+password)
+	if out, err := replay.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s\n%s", err, out, f.text)
+	}
+	s.saw(done...)
 }
