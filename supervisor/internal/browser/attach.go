@@ -11,7 +11,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"syscall"
@@ -66,7 +65,7 @@ func attachToUsers(ctx context.Context, o Options) (*Process, error) {
 		dirs, where = nil, ""
 		for _, p := range products() {
 			if wanted.name == "" || wanted.name == p.name {
-				dirs = append(dirs, p.dataDirs(runtime.GOOS)...)
+				dirs = append(dirs, p.dataDirs()...)
 			}
 		}
 	}

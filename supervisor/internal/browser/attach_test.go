@@ -9,7 +9,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -22,10 +21,10 @@ import (
 
 func TestCheckEndpoint(t *testing.T) {
 	for text, want := range map[string]string{
-		"9222": "http://127.0.0.1:9222", " :9222\n": "http://127.0.0.1:9222", "LocalHost:09222": "http://localhost:9222",
+		"9222": "http://127.0.0.1:9222", ":9222": "http://127.0.0.1:9222", "LocalHost:09222": "http://localhost:9222",
 		"HTTP://[::1]:9222/json/version": "http://[::1]:9222", "ws://127.0.0.1:1/devtools/browser/Ab?k=1": "ws://127.0.0.1:1/devtools/browser/Ab?k=1",
 	} {
-		if got, err := CheckEndpoint(text); got != want {
+		if got, err := CheckEndpoint(text + "\n"); got != want {
 			t.Errorf("%q gave %q, %v", text, got, err)
 		}
 	}
@@ -114,7 +113,7 @@ func TestAttachFindsTheUsersBrowserPastADeadOnesFile(t *testing.T) {
 	_, port, _ := net.SplitHostPort(address)
 	for name, port := range map[string]string{Chromium: freePort(t), Brave: port} {
 		p, _ := productNamed(name)
-		putFile(t, filepath.Join(p.dataDirs(runtime.GOOS)[0], portFileName), port+"\r\n/devtools/browser/id\r\n")
+		putFile(t, filepath.Join(p.dataDirs()[0], portFileName), port+"\r\n/devtools/browser/id\r\n")
 	}
 	_, err := Start(t.Context(), Options{Mode: ModeAttach, Product: Edge}, Places{})
 	wantUnavailable(t, err, "edge://inspect/#remote-debugging")

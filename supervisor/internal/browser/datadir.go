@@ -58,7 +58,7 @@ func locate(o Options, stateDir string) (d dataDir, err error) {
 func (d dataDir) refuseDefault() error {
 	used := realPath(filepath.Join(d.dir, d.profile))
 	for _, p := range products() {
-		for _, own := range p.dataDirs(runtime.GOOS) {
+		for _, own := range p.dataDirs() {
 			if own = realPath(own); within(used, own) || within(realPath(d.dir), own) {
 				return ipc.Errorf(ipc.PolicyDenied, "%s is, or leads into, %s's default data folder.", d.label, p.title).
 					WithHint("Use --attach to work in that browser, or sign in to a profile of its own with `tabrein profile login NAME`.")

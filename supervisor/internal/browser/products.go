@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -69,10 +70,10 @@ func productNamed(text string) (product, error) {
 }
 
 // dataDirs are the folders that the product uses when it is given none, whether or not they exist.
-func (p product) dataDirs(goos string) []string {
+func (p product) dataDirs() []string {
 	home, _ := os.UserHomeDir()
 	roots, names := []string{filepath.Join(home, "Library/Application Support")}, p.macData
-	if goos == "linux" {
+	if runtime.GOOS == "linux" {
 		config := filepath.Join(home, ".config")
 		names = p.linuxData
 		roots = []string{

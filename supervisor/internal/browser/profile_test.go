@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -127,7 +126,7 @@ func TestDefaultDataFoldersAreRefusedHoweverReached(t *testing.T) {
 		return err
 	}
 	for _, p := range products() {
-		own, link, linked := p.dataDirs(runtime.GOOS)[0], filepath.Join(home, p.name), t.TempDir()
+		own, link, linked := p.dataDirs()[0], filepath.Join(home, p.name), t.TempDir()
 		wantError(t, try(own, ""), ipc.PolicyDenied, p.title)
 		check(t, os.MkdirAll(filepath.Join(own, "Default"), 0o700))
 		check(t, os.Symlink(own, link))
