@@ -41,3 +41,12 @@ typecheck:
 	CGO_ENABLED=0 go vet -tags components,fullbrowser,soak ./...
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build ./...
 	npx --yes --package $(TYPESCRIPT) tsc -p .
+
+.PHONY: bench
+
+# Needs Linux and Node.js. BENCH takes options, such as '--rounds 1 --parts alone'; '--help' lists them.
+bench: browser bench/node_modules/.package-lock.json
+	node bench/run.mjs $(BENCH)
+
+bench/node_modules/.package-lock.json: bench/package-lock.json
+	cd bench && $(NPM_INSTALL)

@@ -1,0 +1,48 @@
+// Samples by row and column, and their medians.
+import { createRequire } from 'node:module';
+
+/** Counts o200k tokens. */
+export const tokens = text => createRequire(import.meta.url)('gpt-tokenizer/encoding/o200k_base').encode(text).length;
+
+export function expectText(reply, wanted) {
+  if (!reply.includes(wanted)) throw new Error(`the reply lacks "${wanted}": ${reply.slice(0, 500)}`);
+}
+
+function median(values) {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+/** @typedef {{ title: string, of: (medians: Record<string, number>) => number }} Ratio a last column, made from the others */
+
+export class Table {
+  /** @type {Record<string, Record<string, number[]>>} */
+  #samples = {};
+
+  /**
+   * @param {string} title
+   * @param {string[]} columns
+   * @param {Ratio} [ratio]
+   */
+  constructor(title, columns, ratio) { Object.assign(this, { title, columns, ratio }); }
+
+  add(row, column, value) { ((this.#samples[row] ??= {})[column] ??= []).push(value); }
+
+  /** Times work, which counts only if its reply has the wanted text. */
+  async time(row, column, wanted, work) {
+    const begin = performance.now(), reply = await work(), took = performance.now() - begin;
+    expectText(reply, wanted);
+    this.add(row, column, took);
+    return reply;
+  }
+
+  /** @typedef {ReturnType<Table['summary']>} Summary */
+  summary() {
+    const rows = Object.entries(this.#samples).map(([measure, samples]) => {
+      const medians = Object.fromEntries(Object.entries(samples).map(([column, values]) => [column, median(values)]));
+      const ratio = this.ratio?.of(medians);
+      return { measure, medians, ratio: Number.isFinite(ratio) ? ratio : undefined, samples };
+    });
+    return { title: this.title, columns: this.columns, ratio: rows.some(row => row.ratio !== undefined) ? this.ratio.title : undefined, rows };
+  }
+}
