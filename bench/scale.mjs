@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { usage } from './processes.mjs';
-import { startTabrein } from './servers.mjs';
+import { PATIENT, startTabrein } from './servers.mjs';
 import { NODES_PER_ROW } from './site.mjs';
 import { Table, expectText } from './table.mjs';
 
@@ -41,7 +41,7 @@ const WORKS = {
 };
 
 async function measure(table, column, work, { programs, site }) {
-  const size = work.size * FACTORS[column], client = await startTabrein(programs, '--timeout-ms', '240000');
+  const size = work.size * FACTORS[column], client = await startTabrein(programs, ...PATIENT);
   const call = (tool, args) => client.call(tool, { session_id: 'main', ...args });
   await call('tab_open', { url: site.origin + work.first(size) });
   await sleep(REST_MS);

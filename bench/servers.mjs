@@ -33,6 +33,9 @@ const installed = (...parts) => path.join(fileURLToPath(new URL('node_modules', 
 const refBy = pattern => (page, { role, name, row = '' }) => page.slice(page.indexOf(row)).split(/\n|\\n/)
   .find(line => line.replaceAll('\\"', '"').includes(`${role} "${name}`))?.match(pattern)?.[1];
 
+/** Flags for work that may outlast the default wait, on a busy machine. */
+export const PATIENT = ['--timeout-ms', '240000'];
+
 /** @param {Programs} programs */
 export const startTabrein = (programs, ...flags) => Client.start([programs.tabrein, 'mcp', '--executable-path', programs.browser, ...flags]);
 
