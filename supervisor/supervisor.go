@@ -29,6 +29,8 @@ type Options struct {
 	StateDir string
 	// WorkerExecutable is the program that runs workers. Empty means this one.
 	WorkerExecutable string
+	// Provider is the model behind Run. Unless it is zero, it replaces that of ConfigFile.
+	Provider Provider
 }
 
 // Supervisor runs browser sessions. It is safe for concurrent use.
@@ -71,6 +73,11 @@ func New(o Options) (*Supervisor, error) {
 	})
 	if err != nil {
 		return nil, public(err)
+	}
+	if o.Provider != (Provider{}) {
+		if settings.Provider, err = o.Provider.settings(); err != nil {
+			return nil, public(err)
+		}
 	}
 	catalog, err := tool.New(settings, o.WorkerExecutable)
 	if err != nil {

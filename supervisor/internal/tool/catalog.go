@@ -11,11 +11,13 @@ import (
 
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/provider"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
+	"github.com/tabrein/tabrein/supervisor/internal/task"
 )
 
-// definitions is every tool, in the order that clients list them.
+// definitions is every tool that needs no provider, in the order that clients list them.
 func definitions() []definition {
 	return slices.Concat([]definition{
 		open, snapshot, find, act, verify,
@@ -103,7 +105,7 @@ type Tool struct {
 }
 
 // List describes every tool.
-func List() []Tool { return describe(definitions()) }
+func List() []Tool { return describe(slices.Concat(definitions(), taskTools())) }
 
 // List describes the tools that this catalog offers.
 func (c *Catalog) List() []Tool { return describe(c.tools) }
@@ -123,6 +125,12 @@ func describe(definitions []definition) []Tool {
 type Catalog struct {
 	pool  *session.Pool
 	tools []definition
+
+	life context.Context
+	stop context.CancelFunc
+	// model and tasks are nil without a provider.
+	model *provider.Client
+	tasks *task.Queue
 }
 
 // New starts no process until a session opens. An empty workerExecutable means this program.
@@ -131,7 +139,21 @@ func New(settings config.Settings, workerExecutable string) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Catalog{pool: pool, tools: definitions()}, nil
+	c, err := newCatalog(context.Background(), pool)
+	if err == nil {
+		c.SetClient("folder " + settings.WorkDir)
+	}
+	return c, err
+}
+
+func newCatalog(within context.Context, pool *session.Pool) (*Catalog, error) {
+	c := &Catalog{pool: pool, tools: definitions()}
+	c.life, c.stop = context.WithCancel(within)
+	if err := c.offerTasks(); err != nil {
+		_ = c.Close()
+		return nil, err
+	}
+	return c, nil
 }
 
 // Fork returns a catalog for another client, with its own settings, sessions and secrets. It shares
@@ -141,15 +163,33 @@ func (c *Catalog) Fork(settings config.Settings) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Catalog{pool: pool, tools: definitions()}, nil
+	return newCatalog(c.life, pool)
+}
+
+// SetClient says whose stored chat the catalog's tasks continue, and must come before the first. Only
+// catalogs of equal identities ever see the same chat, and never at once. From New, the identity is the
+// working folder; a fork has none, and its chat ends with it.
+func (c *Catalog) SetClient(identity string) {
+	if c.tasks != nil {
+		c.tasks.SetClient(identity)
+	}
 }
 
 // Redact hides the secrets that this catalog has resolved, and strips control characters. A front end
 // passes its own text through it; a reply has been.
 func (c *Catalog) Redact(text string) string { return clean(c.pool.Vault(), text) }
 
-// Close ends every session, and so every running call. It may be called again.
-func (c *Catalog) Close() error { return c.pool.Close() }
+// Life ends when the catalog closes.
+func (c *Catalog) Life() context.Context { return c.life }
+
+// Close ends every task and session, and so every running call. It may be called again.
+func (c *Catalog) Close() error {
+	c.stop()
+	if c.tasks != nil {
+		defer c.tasks.Close()
+	}
+	return c.pool.Close()
+}
 
 func (c *Catalog) lookUp(name string) (definition, error) {
 	if i := slices.IndexFunc(c.tools, func(d definition) bool { return d.Name == name }); i >= 0 {

@@ -1,0 +1,155 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+)
+
+// watch stands before each input of one call: it holds what needs approval, and marks the rest as
+// pending in the checkpoint before it is sent.
+type watch struct {
+	run     *run
+	request request
+
+	// mu makes the worker's callbacks take turns with the loop, which otherwise owns the run.
+	mu      sync.Mutex
+	over    bool
+	sent    []input
+	held    *input
+	failure error // of the checkpoint
+}
+
+// input is a mutation as approvals see it.
+type input struct {
+	ipc.Mutation
+	hard, approved bool
+	// what describes it to a person. key is equal only for the same input on the same page, and kind
+	// also when the model names its control in another way.
+	what, key, kind string
+	// target is the words by which the model named the control of a click.
+	target string
+}
+
+func (w *watch) before(_ context.Context, m ipc.Mutation) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.over || w.held != nil || w.failure != nil {
+		return ipc.Errorf(ipc.Cancelled, "The call has been stopped.").WithHint("Nothing was sent.")
+	}
+	r, in := w.run, w.describe(m)
+	// One step may announce itself again, after an input that the page never got.
+	if slices.ContainsFunc(w.sent, func(old input) bool { return old.Step == in.Step && old.key == in.key }) {
+		return nil
+	}
+	confirms := m.Type == ipc.MutationOfDialog && r.confirms
+	if r.confirms = false; !confirms && !r.Consent.admit(&in, r.ApproveAll) {
+		w.held = &in
+		return ipc.Errorf(ipc.PolicyDenied, "This is hard to undo, so it is held for the person's approval.").
+			WithHint("Nothing was sent, and the person is being asked.")
+	}
+	wasChecked := r.Checked
+	r.Pending, r.Checked = append(r.Pending, in.what), false
+	if w.failure = r.save(); w.failure != nil {
+		r.Pending, r.Checked = r.Pending[:len(r.Pending)-1], wasChecked
+		return w.failure
+	}
+	w.sent = append(w.sent, in)
+	return nil
+}
+
+func (w *watch) end() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.over = true
+}
+
+func (w *watch) describe(m ipc.Mutation) input {
+	r := w.run
+	m.URL, m.Name = r.Browser.Redact(m.URL), r.Browser.Redact(m.Name)
+	in := input{Mutation: m, hard: isHardToUndo(m)}
+	var action ipc.Action
+	if m.Step >= 0 && m.Step < len(w.request.actions) {
+		action = w.request.actions[m.Step]
+	}
+	destination := ""
+	if m.Form != nil {
+		destination = m.Form.Action
+	}
+	// Controls of one name differ by their record, which only the model's way of naming them tells.
+	named := cmp.Or(action.Target, action.Selector)
+	if action.Ref != "" {
+		named = cmp.Or(r.History.lineOf(action.Ref), "ref "+action.Ref)
+	}
+	switch m.Type {
+	case ipc.MutationOfEvaluate:
+		in.what = fmt.Sprintf("run the script %q", Line(r.Browser.Redact(w.request.word("expression")), maxQuestionBytes))
+	case ipc.MutationOfDialog:
+		in.what = fmt.Sprintf("accept the dialog %q", r.line(m.Name))
+	default:
+		how := m.Type
+		if m.Key != "" {
+			how += " " + m.Key + " for"
+		}
+		in.what = fmt.Sprintf("%s %q", r.line(how+" "+m.Role), r.line(m.Name))
+		if named != "" && !slices.Equal(wordsOf(named), wordsOf(m.Name)) && !slices.Equal(wordsOf(named), wordsOf(m.Role+" "+m.Name)) {
+			in.what += fmt.Sprintf(" (%q)", r.line(named))
+		}
+	}
+	in.what += " on " + r.line(m.URL)
+	if m.Type == "click" {
+		in.target = r.Browser.Redact(action.Target)
+	}
+	action.Element, action.TimeoutMS, action.Expect = ipc.Element{}, nil, nil
+	in.key = digest(m.Type, m.URL, m.Role, m.Name, destination, named, action, w.request.words("expression", "prompt_text"))
+	in.kind = digest(wordsOf(m.Name), withoutQuery(m.URL), destination)
+	return in
+}
+
+// settle takes in how the call ended: which marks stay, and what the person must be asked.
+func (w *watch) settle(got reply) {
+	r := w.run
+	r.Pending = nil
+	for _, in := range w.sent {
+		switch outcomeOf(in, got) {
+		case ipc.MutationUnknown:
+			r.Pending = append(r.Pending, in.what)
+			r.Consent.doubt(in)
+		case ipc.MutationNone:
+			r.Consent.unsend(in)
+		}
+	}
+	if got.leftDialog() {
+		r.dialog = true
+		if last := len(w.sent) - 1; last >= 0 {
+			r.confirms = w.sent[last].approved && w.sent[last].Type != ipc.MutationOfDialog
+		}
+	} else if got.view() != nil || w.request.Name == "tab_dialog" && w.held == nil {
+		r.dialog, r.confirms = false, false
+	}
+	switch {
+	case len(r.Pending) > 0:
+		r.doubt()
+	case w.held != nil:
+		text := "Approve this action, which may be hard to undo? "
+		if slices.Contains(r.Consent.Doubted, w.held.kind) {
+			text = "This action, or one like it, was already sent in this run. Approve sending it again? "
+		}
+		r.Question = &question{Text: text + w.held.what + ". Answer yes, or say what to do instead.", Grants: &approval{Key: w.held.key, Name: w.held.Name}}
+	}
+}
+
+// outcomeOf says what became of an input that was let through.
+func outcomeOf(in input, got reply) string {
+	switch {
+	case in.Step >= 0 && in.Step < len(got.Results):
+		return got.Results[in.Step].Mutation
+	case got.Error == nil, got.failedWith(ipc.ScriptFailed, ipc.DialogOpen):
+		return ipc.MutationDone
+	}
+	return ipc.MutationUnknown
+}

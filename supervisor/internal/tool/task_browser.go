@@ -1,0 +1,200 @@
+package tool
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/agent"
+	"github.com/tabrein/tabrein/supervisor/internal/provider"
+	"github.com/tabrein/tabrein/supervisor/internal/schema"
+	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/supervisor/internal/session"
+)
+
+// plannable are the tools that a run's model may call, beside a tab_open of its own. The others reach
+// beyond its session, export its cookies, or make calls that its checkpoints would not see.
+func plannable() []definition {
+	return []definition{
+		snapshot, find, act, verify, extract, extractStructured, capture, pdf,
+		navigate, tabs, dialog, downloads, console, network, evaluate, evidence,
+	}
+}
+
+type reopenArgs struct {
+	URL string `json:"url" max:"16384"`
+}
+
+// Model returns the configured provider if it is ready. From then on its key and the configured
+// secrets are hidden, even from a task's own words and from a page that shows one before it is filled.
+func (c *Catalog) Model() (agent.Model, error) {
+	if c.model == nil {
+		return nil, ipc.Errorf(ipc.InvalidArgument, "No model is named.").WithHint("Pass --model NAME, or set provider.model; Tabrein never picks one.")
+	}
+	for _, name := range c.pool.Vault().Names() {
+		c.learn(name, nil)
+	}
+	return c.model, c.model.Ready()
+}
+
+// learn reports whether a credential is a secret. One that cannot be read fails when it is filled.
+func (c *Catalog) learn(name string, bindings map[string]secret.Binding) bool {
+	ref, err := c.pool.Vault().Bind(name, bindings)
+	if err != nil || !ref.IsSecret() {
+		return false
+	}
+	_, _, _ = c.pool.Vault().Resolve(ref)
+	return true
+}
+
+// Browser pins the catalog to one session, for a run.
+func (c *Catalog) Browser(sessionID string) agent.Browser { return pinned{c, sessionID} }
+
+type pinned struct {
+	catalog *Catalog
+	session string
+}
+
+func (p pinned) Tools(afterSecret bool) []provider.Tool {
+	tools := []provider.Tool{{Name: open.Name, Description: "Go to url, in a new session if this one has ended.", Schema: schema.Of(reflect.TypeFor[reopenArgs]())}}
+	script := p.catalog.pool.Settings().Script
+	for _, t := range describe(plannable()) {
+		if t.Name != evaluate.Name || script == "always" || script != "off" && !afterSecret {
+			tools = append(tools, provider.Tool{Name: t.Name, Description: strings.Replace(t.Description, " (see tab_list)", "", 1), Schema: withoutSession(t.Schema)})
+		}
+	}
+	return tools
+}
+
+// withoutSession takes inSession, which comes first, out of a schema.
+func withoutSession(full json.RawMessage) json.RawMessage {
+	const property = `"session_id":{"type":"string"}`
+	return json.RawMessage(strings.NewReplacer(property+",", "", property, "").Replace(string(full)))
+}
+
+// pin puts the run's session in place of any that the arguments name.
+func (p pinned) pin(args []byte) ([]byte, error) {
+	var fields map[string]json.RawMessage
+	if len(strings.TrimSpace(string(args))) > 0 && (!jsontext.Value(args).IsValid(jsontext.AllowInvalidUTF8(true)) || json.Unmarshal(args, &fields) != nil) {
+		return nil, ipc.Errorf(ipc.InvalidArgument, "The arguments are not a JSON object with each name once.").WithHint("Send the call again.")
+	}
+	all := map[string]any{}
+	for name, value := range fields {
+		all[name] = value
+	}
+	delete(all, "session")
+	all["session_id"] = p.session
+	return json.Marshal(all)
+}
+
+func (p pinned) Call(ctx context.Context, name string, args []byte, before func(context.Context, ipc.Mutation) error) agent.Reply {
+	if name == open.Name {
+		var in struct {
+			reopenArgs
+			inSession
+		}
+		if err := schema.Decode(args, &in); err != nil {
+			return p.refusal(err)
+		}
+		return p.Open(ctx, agent.Opening{URL: in.URL})
+	}
+	args, err := p.pin(args)
+	if err != nil {
+		return p.refusal(err)
+	}
+	limited := &Catalog{pool: p.catalog.pool, tools: plannable()}
+	return forAgent(limited.Admit(name, args).Run(ctx, Options{Text: true, JSON: true, BeforeMutation: before}))
+}
+
+func (p pinned) refusal(err error) agent.Reply {
+	return forAgent(release(p.catalog.pool.Vault(), outcome{err: ipc.AsError(err, ipc.InvalidArgument)}, Options{Text: true, JSON: true}))
+}
+
+func forAgent(r Reply) agent.Reply {
+	reply := agent.Reply{Text: r.Text, JSON: r.JSON}
+	for _, image := range r.Images {
+		reply.Images = append(reply.Images, provider.Image(image))
+	}
+	return reply
+}
+
+func (p pinned) Open(ctx context.Context, o agent.Opening) agent.Reply {
+	args := map[string]any{"session_id": p.session, "url": o.URL, "current_tab": o.CurrentTab}
+	if o.Storage != nil && !p.catalog.isUsersOwn() {
+		path, err := p.catalog.AdoptState(o.Storage)
+		if err != nil {
+			return p.refusal(err)
+		}
+		args["storage_state"] = path
+	}
+	// The name of a session that was lost is free once that has been told.
+	if slices.ContainsFunc(p.catalog.pool.Status().Sessions, func(s session.Summary) bool { return s.ID == p.session && s.State == "lost" }) {
+		p.Close()
+	}
+	raw, _ := json.Marshal(args)
+	return forAgent(p.catalog.Admit(open.Name, raw).Run(ctx, Options{Text: true, JSON: true}))
+}
+
+func (p pinned) Close() {
+	args, _ := p.pin(nil)
+	p.catalog.Admit(closeSession.Name, args).Run(context.Background(), Options{})
+}
+
+// isUsersOwn reports whether sessions run among the user's own tabs and sign-ins.
+func (c *Catalog) isUsersOwn() bool {
+	b := c.pool.Settings().Browser
+	return b.Mode != "" && !b.Isolated
+}
+
+func (p pinned) actArgs(args []byte) (in actArgs) {
+	if args, err := p.pin(args); err != nil || schema.Decode(args, &in) != nil {
+		return actArgs{}
+	}
+	return in
+}
+
+func (p pinned) Actions(args []byte) []ipc.Action { return p.actArgs(args).Actions }
+
+func (p pinned) Learn(args []byte) (found bool) {
+	in := p.actArgs(args)
+	for _, action := range in.Actions {
+		found = action.Credential != "" && p.catalog.learn(action.Credential, in.Credentials) || found
+	}
+	return found
+}
+
+// Storage is nil for the user's own browser, which keeps its sign-ins, and whose others are not the run's.
+func (p pinned) Storage(ctx context.Context) (json.RawMessage, error) {
+	if p.catalog.isUsersOwn() || p.catalog.pool.Settings().Browser.UserDataDir != "" {
+		return nil, nil
+	}
+	return p.catalog.State(ctx, p.session)
+}
+
+func (p pinned) Recording() json.RawMessage { return p.catalog.Recording(p.session) }
+
+func (p pinned) RestoreRecording(recording json.RawMessage) error {
+	return p.catalog.RestoreRecording(p.session, recording)
+}
+
+func (p pinned) Reach() string {
+	settings := p.catalog.pool.Settings()
+	reach := "You may open any site."
+	if settings.Policy.Restricted() {
+		reach = fmt.Sprintf("You may open only: %s.", cmp.Or(strings.Join(settings.Policy.Allowed.Strings(), ", "), "about:blank"))
+	}
+	return fmt.Sprintf("%s Credentials by name: %s.", reach, cmp.Or(strings.Join(p.catalog.pool.Vault().Names(), ", "), "none"))
+}
+
+func (p pinned) Redact(text string) string { return p.catalog.Redact(text) }
+
+func (p pinned) RedactJSON(raw []byte) []byte { return p.HideSecrets(stripJSON(p.HideSecrets(raw))) }
+
+func (p pinned) HideSecrets(raw []byte) []byte { return p.catalog.pool.Vault().RedactJSON(raw) }
