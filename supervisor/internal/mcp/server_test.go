@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -100,7 +101,8 @@ func TestSDKClientGetsTextOrJSON(t *testing.T) {
 		if err := errors.Join(listErr, err, client.Close(), <-w.served); err != nil {
 			t.Fatal(err)
 		}
-		if all := len(listed.Tools) == len(tool.List()); all == o.CoreOnly {
+		offered := slices.DeleteFunc(tool.List(), func(t tool.Tool) bool { return strings.HasPrefix(t.Name, "task_") })
+		if all := len(listed.Tools) == len(offered); all == o.CoreOnly {
 			t.Errorf("%+v: %d tools", o, len(listed.Tools))
 		}
 		text := result.Content[0].(*sdk.TextContent).Text

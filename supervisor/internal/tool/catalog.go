@@ -139,14 +139,14 @@ func New(settings config.Settings, workerExecutable string) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := newCatalog(context.Background(), pool)
+	c, err := catalogOn(context.Background(), pool)
 	if err == nil {
 		c.SetClient("folder " + settings.WorkDir)
 	}
 	return c, err
 }
 
-func newCatalog(within context.Context, pool *session.Pool) (*Catalog, error) {
+func catalogOn(within context.Context, pool *session.Pool) (*Catalog, error) {
 	c := &Catalog{pool: pool, tools: definitions()}
 	c.life, c.stop = context.WithCancel(within)
 	if err := c.offerTasks(); err != nil {
@@ -163,7 +163,7 @@ func (c *Catalog) Fork(settings config.Settings) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newCatalog(c.life, pool)
+	return catalogOn(c.life, pool)
 }
 
 // SetClient says whose stored chat the catalog's tasks continue, and must come before the first. Only

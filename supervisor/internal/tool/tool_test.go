@@ -211,7 +211,7 @@ func TestPanicBecomesAnErrorAndFreesTheSession(t *testing.T) {
 func TestListIsSmallEnoughForEveryClient(t *testing.T) {
 	var core []string
 	for _, tool := range List() {
-		if len(tool.Description) > 1024 || len(tool.Schema) > 4000 || strings.Contains(string(tool.Schema), `"session_id"`) == (tool.Name == "tab_list") {
+		if len(tool.Description) > 1024 || len(tool.Schema) > 4000 || strings.Contains(string(tool.Schema), `"session_id"`) == (tool.Name == "tab_list" || strings.HasPrefix(tool.Name, "task_")) {
 			t.Errorf("%s: %s %s", tool.Name, tool.Description, tool.Schema)
 		}
 		if tool.Core {
