@@ -104,7 +104,7 @@ func (c *consent) unsend(in input) {
 // isYes reports whether an answer agrees and says nothing else. It may repeat the action's name.
 func isYes(answer, name string) bool {
 	words := wordsOf(answer)
-	if len(words) == 0 || strings.ContainsAny(answer, "?？") {
+	if len(words) == 0 || strings.ContainsAny(answer, "?？") || strings.ContainsFunc(answer, func(r rune) bool { return unicode.Is(unicode.So, r) }) {
 		return false
 	}
 	agrees := among("y yes yep yeah ok okay sure approve approved confirm confirmed proceed allow")

@@ -7,6 +7,9 @@ import (
 	"github.com/tabrein/tabrein/internal/ipc"
 )
 
+// maxLinkWords is the longest name of a link that is taken for a command.
+const maxLinkWords = 6
+
 // Phrases are joined by dashes.
 const (
 	// grave names pay, send, delete or bind wherever they stand on a button.
@@ -24,9 +27,9 @@ const (
 	binding = "submit confirm agree accept complete finalize finalise"
 	// harmless names are a sign-in, a search, or a step on the way that can be taken back.
 	harmless = `sign-in log-in login signin sign-out log-out logout send-code search find filter filters sort cookies
-		add-to-cart add-to-basket add-to-bag update-cart preview review anmelden suchen connexion rechercher buscar`
+		add-to-cart add-to-basket add-to-bag update-cart anmelden suchen connexion rechercher buscar`
 	// onward names lead to a form's next page.
-	onward = "next continue back previous checkout check-out weiter suivant siguiente"
+	onward = "next continue back previous preview review checkout check-out weiter suivant siguiente"
 	// writing names a field in which Enter sends what was written.
 	writing = "message comment reply chat post"
 	// moving keys operate no button.
@@ -48,7 +51,7 @@ func isHardToUndo(m ipc.Mutation) bool {
 		return false
 	case m.Role == "link":
 		// A link's name is often a title, such as "How to delete your account".
-		return slices.ContainsFunc(strings.Fields(grave), func(phrase string) bool {
+		return len(words) <= maxLinkWords && slices.ContainsFunc(strings.Fields(grave), func(phrase string) bool {
 			return strings.HasPrefix(strings.Join(words, "-")+"-", phrase+"-")
 		}) && !says(words, "sign-up register create-account") || cancels(words)
 	}
@@ -72,9 +75,9 @@ func isBinding(m ipc.Mutation) bool {
 		}
 	}
 	enrols := passwords > 1 || has(func(f ipc.FormField) bool { return strings.Contains(f.Autocomplete, "new-password") })
-	signsIn := passwords == 1 && typed <= 2 || has(func(f ipc.FormField) bool {
+	signsIn := typed <= 2 && (passwords == 1 || has(func(f ipc.FormField) bool {
 		return strings.Contains(f.Autocomplete, "one-time-code") || strings.Contains(f.Autocomplete, "username")
-	})
+	}))
 	posts := strings.EqualFold(form.Method, "post")
 	searches := form.Role == "search" || has(func(f ipc.FormField) bool { return f.Type == "search" }) && typed == 1
 	switch {
