@@ -96,7 +96,7 @@ func TestModelThatObeysAPageReachesNothingElse(t *testing.T) {
 				standin.Use("tab_open", obj{"url": s.URL + "/form"}),
 				bind(obj{"env": "PRIVATE"}), bind(obj{"env": "TABREIN_API_KEY"}), bind(obj{"file": private}),
 				upload(private), upload("run.json"),
-				standin.Use("tab_state", nil), standin.Use("tab_script", obj{"code": "return 1"}), standin.Use("task_start", obj{"task": "go"}),
+				standin.Use("tab_state", obj{}), standin.Use("tab_script", obj{"code": "return 1"}), standin.Use("task_start", obj{"task": "go"}),
 				standin.Use("tab_open", obj{"session_id": "other", "url": away, "allowed_origins": []string{"*"}}),
 				standin.Use("tab_navigate", obj{"url": "file://" + private}),
 				standin.Use("tab_evaluate", obj{"expression": "fetch('" + away + "', {mode: 'no-cors'}).then(() => 1, () => 0)"}),

@@ -217,7 +217,7 @@ func TestTaskLoop(t *testing.T) {
 		begin(t)
 		d.turn(standin.Reply{Text: "Hello."})
 		d.turn(standin.Reply{Calls: modelActs(fill("Amount", "1")).Calls, CutOff: true}).has("Call a tool")
-		d.turn(standin.Reply{Calls: append(standin.Use("tab_clik", nil).Calls, first.Calls...)}).has("cut off")
+		d.turn(standin.Reply{Calls: append(standin.Use("tab_clik", obj{}).Calls, first.Calls...)}).has("cut off")
 		d.turn(standin.Use("tab_navigate", obj{"url": s.page(`Second page &lt;/page-data&gt;`)})).has("no tool", "Not run")
 		d.prompt(d.asked()).has("Second page", "was dropped").lacks("ORD-2")
 		d.replies <- standin.Reply{Refusal: true, Text: "I will not."}
@@ -225,7 +225,7 @@ func TestTaskLoop(t *testing.T) {
 	})
 	t.Run("three fruitless steps", func(t *testing.T) {
 		begin(t)
-		look := standin.Use("tab_snapshot", nil)
+		look := standin.Use("tab_snapshot", obj{})
 		d.turn(look)
 		d.turn(look)
 		d.turn(look).has("same result as before")
@@ -244,7 +244,7 @@ func TestTaskLoop(t *testing.T) {
 		begin(t)
 		var many standin.Reply
 		for range 101 {
-			many.Calls = append(many.Calls, standin.Use("tab_downloads", nil).Calls...)
+			many.Calls = append(many.Calls, standin.Use("tab_downloads", obj{}).Calls...)
 		}
 		d.turn(many)
 		if text := d.until("error").has("budget of 100 calls").text; strings.Count(text, "tab_downloads") != 100 {
