@@ -91,8 +91,8 @@ func (end errandEnd) exits(code int) errandEnd {
 	return end
 }
 
-// inTurn is a model that gives these replies in order, and then the last for ever.
-func inTurn(replies ...standin.Reply) func(standin.Request) standin.Reply {
+// modelScript is a model that gives these replies in order, and then the last for ever.
+func modelScript(replies ...standin.Reply) func(standin.Request) standin.Reply {
 	return func(standin.Request) standin.Reply {
 		next := replies[0]
 		replies = replies[min(1, len(replies)-1):]

@@ -51,7 +51,7 @@ func TestEachProviderSignsInWithoutTheSecret(t *testing.T) {
 			defer site.Close()
 			signIn := modelActs(fill("Username", fixtures.User), obj{"type": "fill", "target": "Password", "credential": "password"}, click("button Sign in"))
 			signIn.Text, signIn.Thinking = "Plan: sign in, then check.", "The form is there."
-			e := newErrand(t, kind, inTurn(signIn, modelChecks("Signed in as"), modelFinishes("in")), "APP_PASSWORD="+fixtures.Password)
+			e := newErrand(t, kind, modelScript(signIn, modelChecks("Signed in as"), modelFinishes("in")), "APP_PASSWORD="+fixtures.Password)
 
 			// Even a task that gives the secret away does not pass it on.
 			end := e.begin("--task", "Sign in with "+fixtures.Password, "--start-url", site.URL+"/login", "--allow-origin", site.URL,
@@ -152,7 +152,7 @@ func TestRunPausesForApprovalAndResumesNoWider(t *testing.T) {
 		<script>document.write(document.cookie && document.cookie + ' ` + secret + `')</script>`)
 	buy := standin.Use("tab_act", obj{"credentials": obj{"pin": obj{"env": "TABREIN_SECRET_PIN"}},
 		"actions": []obj{{"type": "fill", "target": "Pin", "credential": "pin"}, click("Buy now")}})
-	e := newErrand(t, "ollama", inTurn(
+	e := newErrand(t, "ollama", modelScript(
 		standin.Use("tab_tabs", obj{"action": "new", "url": shop}), buy,
 		buy, standin.Use("tab_navigate", obj{"action": "reload"}),
 		modelChecks("kept"), modelFinishes(`{"items": "one"}`), modelFinishes(`{"items": 1}`),
@@ -190,7 +190,7 @@ func TestRunOnATerminalShowsStepsAndAsksInPlace(t *testing.T) {
 	s := newSite(t)
 	remove := modelActs(with(click("Delete*"), "expect", obj{"kind": "text", "contains": "gone"}))
 	remove.Text = "Plan: \x1b]0;title\x07delete it"
-	e := newErrand(t, "openai-compatible", inTurn(remove, remove, modelFinishes("\x1b[2Jdeleted")))
+	e := newErrand(t, "openai-compatible", modelScript(remove, remove, modelFinishes("\x1b[2Jdeleted")))
 	page := s.page("<button onclick=\"saw('deleted'); this.after('gone')\">Delete \x1b[31mfile</button>")
 	cmd := e.command(append(e.model.Flags(), "--task", "Tidy up.", "--start-url", page, "--checkpoint", "run.json")...)
 	terminal, err := pty.Start(cmd)
@@ -222,7 +222,7 @@ func TestRunOnATerminalShowsStepsAndAsksInPlace(t *testing.T) {
 
 func TestRunRefusesBadInputBeforeItStarts(t *testing.T) {
 	t.Parallel()
-	e := newErrand(t, "anthropic", inTurn(modelFinishes("never")))
+	e := newErrand(t, "anthropic", modelScript(modelFinishes("never")))
 	notes := e.write("notes.txt", "mine")
 	for want, args := range map[string][]string{
 		"--task is blank":        {"--task", " "},
@@ -251,7 +251,7 @@ func TestRunRefusesBadInputBeforeItStarts(t *testing.T) {
 func TestGoCallerRunsATaskWithItsOwnCheck(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	model := standin.Start(t, "ollama", inTurn(
+	model := standin.Start(t, "ollama", modelScript(
 		modelChecks("Draft"), modelFinishes("early"), modelActs(click("Publish")), modelActs(click("Publish")),
 		modelFinishes("unchecked"), modelChecks("Live"), modelFinishes("late"), standin.Reply{Hang: true},
 	))

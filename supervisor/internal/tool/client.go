@@ -15,6 +15,9 @@ func (c *Catalog) ForClient(name string) (*Catalog, error) {
 	fork, err := c.Fork(c.pool.Settings())
 	if err == nil {
 		fork.pool.SetOwner(cmp.Or(name, rand.Text()))
+		if name != "" {
+			fork.SetClient("http " + name)
+		}
 	}
 	return fork, err
 }
