@@ -66,7 +66,7 @@ func TestEachProviderSignsInWithoutTheSecret(t *testing.T) {
 			if e.model.Key != "" {
 				saved.lacks(e.model.Key)
 			}
-			privateFile(t, filepath.Join(e.dir, "sign-in.json")).has(`"credential": "password"`, "Signed in as").lacks(fixtures.Password)
+			privateFile(t, filepath.Join(e.dir, "sign-in.json")).has(`"credential":"password"`, "Signed in as").lacks(fixtures.Password)
 		})
 	}
 }

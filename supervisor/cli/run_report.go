@@ -64,7 +64,7 @@ func (r *runner) askInPlace(ctx context.Context, question string) (string, error
 	}()
 	select {
 	case line := <-typed:
-		return line, agent.CheckText("The answer", line)
+		return line, nil
 	case <-ctx.Done():
 		return "", ctx.Err()
 	}

@@ -138,7 +138,7 @@ func (h History) find(ref string) (line, rest string) {
 		for line := range strings.Lines(e.Snapshot + "\n" + e.Data) {
 			for _, at := range refPattern().FindAllStringSubmatchIndex(line, -1) {
 				if line[at[4]:at[5]] == ref {
-					return line, line[at[1]:]
+					return line, line[at[5]:]
 				}
 			}
 		}
@@ -146,10 +146,10 @@ func (h History) find(ref string) (line, rest string) {
 	return "", ""
 }
 
-// lineOf returns the line of a ref, without the numbers, which differ in another session.
+// lineOf returns the line of a ref as any session would show it.
 func (h History) lineOf(ref string) string {
 	line, _ := h.find(ref)
-	return strings.Trim(refPattern().ReplaceAllString(line, "$1["), "+~| \n")
+	return strings.Trim(withoutRefs(line), "+~| \n")
 }
 
 // nameOf returns the name that a ref was shown with.

@@ -96,7 +96,7 @@ func (r *run) ask(ctx context.Context) bool {
 	text, err := r.Ask(ctx, r.Question.Text)
 	r.since = time.Now()
 	switch {
-	case err != nil:
+	case err != nil, CheckText("The answer", text) != nil:
 		return false
 	case len(r.Pending) > 0:
 		r.Reconcile(text)
@@ -161,6 +161,7 @@ func (r *run) step(ctx context.Context) error {
 		// Even a call that looks whole may have lost the calls that belonged with it.
 		r.History.tell("(Tabrein: your reply was cut off at the output limit, and nothing in it was run. Reply with less.)")
 		if r.repeat("cut off"); r.Repeats >= maxRepeats {
+			r.Repeats = 0 // A resume with a higher limit must get its turn.
 			return ipc.Errorf(ipc.ProviderFailed, "The model's reply was cut off %d times in a row.", maxRepeats).WithHint("Raise --max-output-tokens.")
 		}
 		return nil

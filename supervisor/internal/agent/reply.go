@@ -10,7 +10,10 @@ import (
 )
 
 // refPattern matches the start of a control in a snapshot. A page's imitation has a backslash first.
-var refPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[^\\])\[(\d+) ?`) })
+var refPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[^\\])\[(\d+)(?: (\pL)|(:))`) })
+
+// withoutRefs takes out the numbers, which differ in another session.
+func withoutRefs(text string) string { return refPattern().ReplaceAllString(text, "$1[$3$4") }
 
 // reply is a Reply with the fields of its JSON that the loop goes by.
 type reply struct {
@@ -60,7 +63,7 @@ func (r reply) gist() string {
 	case r.Error != nil:
 		return digest(string(r.Error.Code), len(slices.DeleteFunc(slices.Clone(r.Results), func(s ipc.Step) bool { return s.Status != ipc.StatusDone })))
 	case view != nil:
-		return digest(view.URL, refPattern().ReplaceAllString(view.Text, "$1["), r.Results)
+		return digest(view.URL, withoutRefs(view.Text), r.Results)
 	case len(r.Images) > 0:
 		return digest(r.Images)
 	}
