@@ -90,10 +90,11 @@ func Load(paths []string, o Options) (*Suite, error) {
 		found := err != nil
 		problems.add(err)
 		for _, file := range files {
-			if real := realPath(file); !taken[real] {
-				taken[real] = suite.addFile(file, inFolder, &problems)
+			resolved := realPath(file)
+			if !taken[resolved] {
+				taken[resolved] = suite.addFile(file, inFolder, &problems)
 			}
-			found = found || taken[realPath(file)]
+			found = found || taken[resolved]
 		}
 		if !found {
 			problems.add(invalid("%s holds no scenario.", path).WithHint(`A scenario is a .json file with "version" and "steps".`))

@@ -248,7 +248,7 @@ func (p *player) await(ctx context.Context, call *tool.Call, progress func(done,
 		r.Error = ipc.Errorf(ipc.ActionFailed, "The tool's reply cannot be read.").WithHint("This is a bug; please report it.")
 	}
 	r.images = released.Images
-	events := append(p.outcome.Events, slices.DeleteFunc(r.Events, func(e ipc.Event) bool { return e.Kind == ipc.EventNavigation })...)
+	events := slices.Concat(p.outcome.Events, slices.DeleteFunc(r.Events, func(e ipc.Event) bool { return e.Kind == ipc.EventNavigation }))
 	p.outcome.Events = events[max(0, len(events)-maxEvents):]
 	r.Error = explain(ctx, r.Error)
 	return r

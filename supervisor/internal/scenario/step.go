@@ -25,6 +25,7 @@ const (
 	aTab       = "tab"
 	aListing   = "listing"
 	aClosedTab = "closed tab"
+	inDoubt    = "in doubt" // its step is invalid, which later steps should not be blamed for
 )
 
 // step is a valid step: an action, or else the call of another tool.
@@ -56,6 +57,8 @@ func (p *parser) readSteps() {
 		within, err := p.readStep(raw, &s)
 		if p.check(at+within, err) {
 			p.steps = append(p.steps, s)
+		} else if s.as != "" {
+			p.tabs[s.as] = inDoubt
 		}
 	}
 }
@@ -66,6 +69,7 @@ func (p *parser) readStep(raw json.RawMessage, s *step) (string, error) {
 	if json.Unmarshal(raw, &members) != nil {
 		return "", invalid("A step must be an object.").WithHint(`Write one like {"type": "click", "target": "Save"}.`)
 	}
+	s.as, _ = members["as"].(string)
 	if within, found := findLiveKey(members); found {
 		return within, invalid("%s has a meaning only in the session that gave it.", filepath.Base(within)).
 			WithHint(`Name an element with target or selector, and a tab with "as" and "tab".`)
@@ -182,16 +186,6 @@ func (p *parser) readCheck(c *ipc.Check) (err error) {
 
 func (p *parser) readTabs(d *tabsStep, s *step) (_ string, err error) {
 	args := ipc.TabsArgs{Action: cmp.Or(d.Action, "list"), URL: d.URL, Query: d.Query}
-	named := p.tabs[d.As]
-	// Whatever else is wrong, later steps that use the name should not be blamed.
-	defer func() {
-		if args.Action == "close" && p.tabs[d.Tab] == aTab {
-			p.tabs[d.Tab] = aClosedTab
-		}
-		if d.As != "" {
-			p.tabs[d.As] = map[bool]string{true: aListing, false: aTab}[args.Action == "list"]
-		}
-	}()
 	switch {
 	case args.Action == "switch" && d.Tab == "":
 		return "", invalid("switch needs tab.").WithHint(`Give "first", or a name that an earlier step gave with "as".`)
@@ -199,7 +193,7 @@ func (p *parser) readTabs(d *tabsStep, s *step) (_ string, err error) {
 		return "/tab", invalid("%s takes no tab.", args.Action).WithHint(`To name its result, use "as".`)
 	case args.Action == "close" && d.As != "":
 		return "/as", invalid("close leaves no tab to name.").WithHint(`To say which tab to close, use "tab".`)
-	case named == aTab:
+	case p.tabs[d.As] == aTab:
 		return "/as", invalid("%.40q already names an open tab.", d.As).WithHint("Choose another name.")
 	case args.URL != "" && args.Action != "new":
 		return "/url", invalid("%s takes no url.", args.Action).WithHint("Use the action new to open url in a tab.")
@@ -212,11 +206,21 @@ func (p *parser) readTabs(d *tabsStep, s *step) (_ string, err error) {
 	if s.summary = tidy(strings.Join([]string{"tabs", args.Action, args.URL, d.Tab}, " ")); d.As != "" {
 		s.summary += " as " + tidy(d.As)
 	}
-	return "/tab", p.checkTab(d.onTab)
+	err = p.checkTab(d.onTab)
+	switch {
+	case args.Action == "close" && p.tabs[d.Tab] == aTab:
+		p.tabs[d.Tab] = aClosedTab
+	case d.As != "" && args.Action == "list":
+		p.tabs[d.As] = aListing
+	case d.As != "":
+		p.tabs[d.As] = aTab
+	}
+	return "/tab", err
 }
 
 func (p *parser) checkTab(on onTab) error {
 	switch what := p.tabs[on.Tab]; {
+	case what == inDoubt:
 	case on.Index != nil && what != aListing && (what != "" || on.Tab == ""):
 		return invalid("index needs a tab that names a listing.").WithHint(`Name one with {"type": "tabs", "action": "list", "as": …}.`)
 	case on.Tab == "":
@@ -234,7 +238,7 @@ func (p *parser) checkTab(on onTab) error {
 func summariseAction(a *ipc.Action) string {
 	words := []string{a.Type, a.Key, a.URL, a.Direction}
 	if a.Named() {
-		words = append(words, a.Element.String())
+		words = append(words, a.String())
 	}
 	for _, part := range [][2]string{{"with credential", a.Credential}, {"to", a.To}, {"for", a.Text}, {"to", strings.Join(a.Values, ", ")}} {
 		if part[1] != "" {
@@ -256,7 +260,7 @@ func summariseCheck(c ipc.Check) string {
 		words = []string{"not", c.Kind}
 	}
 	if c.Named() {
-		words = append(words, c.Element.String())
+		words = append(words, c.String())
 	}
 	switch {
 	case c.Kind == "value":
