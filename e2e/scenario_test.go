@@ -16,6 +16,8 @@ import (
 	"testing"
 
 	"github.com/creack/pty"
+
+	"github.com/tabrein/tabrein/internal/standin"
 )
 
 // scenarioDir is a folder of scenarios, in which `tabrein test` runs.
@@ -206,6 +208,26 @@ func TestScenariosReplayAndReport(t *testing.T) {
 		document.querySelector('.scenario').querySelectorAll('img').length, getComputedStyle(document.querySelector('li')).display].join(' ')`}).at("value")
 	if got != "0 "+title+" 3 flex" {
 		t.Errorf("the HTML report's scripts, title, pictures and style: %q", got)
+	}
+}
+
+func TestScenarioComposesButNeverAsksTheChooser(t *testing.T) {
+	t.Parallel()
+	model := standin.Start(t, "openai-compatible", func(r standin.Request) standin.Reply {
+		if len(r.Candidates) > 0 {
+			return standin.Reply{Choice: &standin.Choice{Index: 0, Confidence: 1}}
+		}
+		return standin.Reply{Text: "Sorry."}
+	})
+	s, d := newSite(t), newScenarioDir(t, model.Env()...)
+	d.write("settings.json", `{"version": 1, "chooser": {"kind": "provider"}}`)
+	d.add("a", obj{"url": s.page(`<button onclick="saw('guessed')">Log off</button> <label>Reply <input oninput="saw(value)"></label>`)},
+		obj{"type": "fill", "target": "Reply", "compose": "Apologise"}, briefly(click("Sign out")))
+	report := d.exits(1, append([]string{"test", "a.json", "--config", "settings.json", "--format", "json"}, model.Flags()...)...)
+	scenarioIn(t, report, "a").has(`"output":"Sorry."`, "NOT_FOUND")
+	s.saw("Sorry.")
+	if asked := len(model.Bodies()); asked != 1 {
+		t.Errorf("the model was asked %d times", asked)
 	}
 }
 

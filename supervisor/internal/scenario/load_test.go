@@ -77,7 +77,7 @@ func TestAProblemHasItsFileLineAndStep(t *testing.T) {
 		`:1: url: http://localhost:1 is`:                           file(`"allowed_origins": ["https://a.example"],`),
 		`:2: allowed_origins: `:                                    file(`"allowed_origins": ["https://*.example"],`),
 		`:2: device is not known`:                                  file(`"device": "toaster",`),
-		`:2: browser "workk" is neither`:                            file(`"browser": "workk",`),
+		`:2: browser "workk" is neither`:                           file(`"browser": "workk",`),
 		`:2: credentials.pw`:                                       file(`"credentials": {"pw": {"evn": "X"}},`),
 		`Did you mean "NOT_FOUND"?`:                                file(`"expect_failure": "NOTFOUND",`),
 		`:2: The program of the cleanup hook, "rm", is missing`:    file(`"hooks": {"cleanup": {"argv": ["rm -r x"]}},`),

@@ -99,6 +99,8 @@ func parse(src *source, raw []byte, suffix string, o Options) (*scenario, []erro
 		timeout:  milliseconds(doc.TimeoutMS, defaultTimeoutMS),
 		evidence: cmp.Or(o.Evidence, string(doc.Evidence), EvidenceOnFailure),
 	}
+	// A scenario that passed by a model's guess would hide the change that it is there to find.
+	p.settings.Chooser = nil
 	if p.expect != "" && !slices.Contains(expectable(), string(p.expect)) {
 		p.check("/expect_failure", invalid("expect_failure is not a code that a step can fail with.").WithHint("%s", schema.Suggest(doc.ExpectFailure, expectable())))
 	}

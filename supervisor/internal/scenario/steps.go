@@ -160,7 +160,7 @@ func (p *player) playActions(ctx context.Context, from int, began time.Time) (ne
 		if !b.own[k] {
 			continue
 		}
-		outcome.Mutation, outcome.Output, outcome.Evidence.Screenshot = result.Mutation, cmp.Or(result.Text, result.Note), r.Kept[k]
+		outcome.Mutation, outcome.Output, outcome.Evidence.Screenshot = result.Mutation, cmp.Or(result.Text, result.Composed, result.Note), r.Kept[k]
 		if p.awaitsAnswer(i, result) {
 			return p.answer(ctx, i, b.took(k))
 		}

@@ -40,8 +40,10 @@ func (c *Catalog) AdmitReplay(r Replay) *Call {
 }
 
 func replay(ctx context.Context, s *session.Session, r Replay) (result, error) {
-	// Act puts checked addresses and staged files into the actions that it is given.
-	batch := session.Batch{Args: ipc.ActArgs{Actions: slices.Clone(r.Actions), IncludeSnapshot: new(false), TimeoutMS: int(r.Limit.Milliseconds())}}
+	batch := session.Batch{
+		Args:          ipc.ActArgs{Actions: r.Actions, IncludeSnapshot: new(false), TimeoutMS: int(r.Limit.Milliseconds())},
+		MinConfidence: defaultMinConfidence, BeforeMutation: beforeMutation(ctx),
+	}
 	if progress, ok := ctx.Value(progressKey{}).(func(done, total int)); ok {
 		batch.Progress = func(done int) { progress(done, len(r.Actions)) }
 	}
