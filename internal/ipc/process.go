@@ -3,6 +3,7 @@ package ipc
 import (
 	"context"
 	"io"
+	"errors"
 	"os"
 	"os/exec"
 	"runtime"
@@ -18,6 +19,10 @@ const (
 	// stderrDelay bounds the wait for stderr, which only a stray child could hold open.
 	stderrDelay = time.Second
 )
+
+// errNested stops a program that was run again as a worker, and went through its own main instead,
+// from doing the same without end.
+var errNested = errors.New("this program was itself started as a worker; its main must call worker.Serve first")
 
 // process is a worker's or a script's process. For a worker it is go-plugin's Runner.
 type process struct {
@@ -60,6 +65,10 @@ func newProcess(executable, argument string, inherited ...*os.File) *process {
 }
 
 func (p *process) Start(context.Context) error {
+	if len(os.Args) == 2 && (os.Args[1] == WorkerArgument || os.Args[1] == ScriptArgument) {
+		p.startErr = errNested
+		return p.startErr
+	}
 	var theirs *os.File
 	if p.stdout, theirs, p.startErr = os.Pipe(); p.startErr != nil {
 		return p.startErr

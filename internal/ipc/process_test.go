@@ -1,0 +1,21 @@
+package ipc
+
+import (
+	"errors"
+	"os"
+	"testing"
+)
+
+func TestAProgramStartedAsAWorkerStartsNoOther(t *testing.T) {
+	defer func(args []string) { os.Args = args }(os.Args)
+	for argument, want := range map[string]error{WorkerArgument: errNested, ScriptArgument: errNested, "mcp": nil} {
+		os.Args = []string{"program", argument}
+		p := newProcess("/usr/bin/true", WorkerArgument)
+		if err := p.Start(t.Context()); !errors.Is(err, want) {
+			t.Errorf("run with %s: %v, want %v", argument, err, want)
+		} else if err == nil {
+			p.ending()
+			p.closeStdout()
+		}
+	}
+}
