@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -44,16 +45,7 @@ func Main(args []string) int {
 }
 
 func run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer) int {
-	root := &cobra.Command{
-		Use:               "tabrein",
-		Short:             "A browser for agents, with guards that hold",
-		Version:           version(),
-		SilenceErrors:     true,
-		SilenceUsage:      true,
-		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
-	}
-	root.AddCommand(mcpCommand(), demoCommand(), setupCommand(), fixturesCommand())
-	root.AddCommand(slices.Concat(configCommands(), profileCommands(), testCommands(), runCommands())...)
+	root := rootCommand(args)
 	// Cobra has accepted the command line by the time this runs.
 	accepted := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { accepted = true }
@@ -67,15 +59,48 @@ func run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 	switch {
 	case err == nil, explained:
 		return int(code)
+	case asksForJSON(cmd, args):
+		if !accepted {
+			err = ipc.Errorf(ipc.InvalidArgument, "%s", strings.Join(strings.Fields(err.Error()), " ")).WithHint("See `%s --help`.", cmd.CommandPath())
+		}
+		printFailure(out, ipc.AsError(err, ipc.ActionFailed))
 	case !accepted:
-		fmt.Fprintf(errOut, "tabrein: %v\nSee `%s --help`.\n", err, cmd.CommandPath())
+		fmt.Fprintf(errOut, "tabrein: %s\nSee `%s --help`.\n", withoutControls(strings.TrimSpace(err.Error())), cmd.CommandPath())
 		return exitUsage
+	default:
+		fmt.Fprintf(errOut, "tabrein: %s\n", withoutControls(err.Error()))
 	}
-	fmt.Fprintf(errOut, "tabrein: %v\n", err)
+	return exitCodeOf(err)
+}
+
+func exitCodeOf(err error) int {
 	if ipc.HasCode(err, ipc.InvalidArgument, ipc.LimitExceeded, ipc.PolicyDenied, ipc.BrowserUnavailable, ipc.ProfileInUse, ipc.CredentialUnavailable) {
 		return exitUsage
 	}
 	return exitFailed
+}
+
+// rootCommand leaves out the verbs when args name another command, because they take time to build.
+func rootCommand(args []string) *cobra.Command {
+	root := &cobra.Command{
+		Use:           "tabrein",
+		Short:         "A browser for agents, with guards that hold",
+		Long:          rootHelp,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	// Known as a switch here, it may come before the verb.
+	root.Flags().Bool("json", false, "")
+	_ = root.Flags().MarkHidden("json")
+	addGroups(root)
+	root.AddCommand(inGroup(groupRun, slices.Concat([]*cobra.Command{mcpCommand()}, testCommands(), runCommands()))...)
+	root.AddCommand(inGroup(groupSetUp, slices.Concat([]*cobra.Command{demoCommand(), setupCommand(), fixturesCommand()}, configCommands(), profileCommands()))...)
+	root.AddCommand(stopCommand(), backgroundCommand())
+	if len(args) == 0 || !slices.ContainsFunc(root.Commands(), func(cmd *cobra.Command) bool { return cmd.Name() == args[0] }) {
+		root.AddCommand(verbCommands()...)
+	}
+	return root
 }
 
 func version() string {

@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/background"
+	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/verb"
+)
+
+// isShell annotates the commands that talk to the background supervisor.
+const isShell = "shell"
+
+// verbCommands returns a command for each tool and action, and call.
+func verbCommands() []*cobra.Command {
+	verbs := verb.All()
+	var commands []*cobra.Command
+	for _, v := range verbs {
+		commands = append(commands, verbCommand(verbs, v))
+	}
+	return append(commands, callCommand(verbs))
+}
+
+func verbCommand(verbs []*verb.Verb, v *verb.Verb) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: strings.TrimSpace(v.Name + " " + v.Usage), Aliases: v.Aliases, Short: v.Short, Long: longHelp(v), GroupID: groupOf(v),
+		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+			switch {
+			case len(args) == 0:
+				return v.FirstWords, cobra.ShellCompDirectiveNoFileComp
+			case v.TakesFiles:
+				return nil, cobra.ShellCompDirectiveDefault
+			}
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		},
+	}
+	if len(v.Examples) > 0 {
+		cmd.Example = "  tabrein " + strings.Join(v.Examples, "\n  tabrein ")
+	}
+	v.Register(cmd.Flags())
+	for flag, choices := range v.Choices() {
+		_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+	}
+	return callsTool(cmd, verbs, v.PathField, func(words []string, shell verb.Shell) (background.Call, error) {
+		call, err := v.Call(cmd.Flags(), words, shell)
+		return background.Call{Tool: call.Tool, Args: call.Args, ReuseSession: v.Tool == "tab_open" && !cmd.Flags().Changed("session")}, err
+	})
+}
+
+func callCommand(verbs []*verb.Verb) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "call TOOL [JSON|-]",
+		Short:   "Call any tool with JSON arguments, as an MCP client would",
+		GroupID: groupSessions,
+		Example: `  tabrein call tab_list
+  tabrein call tab_find '{"text":"ORD-2777"}' --json
+  tabrein call tab_act - < batch.json`,
+		Args: cobra.MinimumNArgs(1),
+		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) (tools []string, _ cobra.ShellCompDirective) {
+			for _, v := range verbs {
+				if v.Tool != "" && len(args) == 0 {
+					tools = append(tools, cobra.CompletionWithDesc(v.Tool, v.Short))
+				}
+			}
+			return tools, cobra.ShellCompDirectiveNoFileComp
+		},
+	}
+	session := cmd.Flags().String("session", "", "the session's `NAME`, if several are open")
+	return callsTool(cmd, verbs, "", func(words []string, shell verb.Shell) (background.Call, error) {
+		if *session == "" && cmd.Flags().Changed("session") {
+			return background.Call{}, ipc.Errorf(ipc.InvalidArgument, "--session is empty.").WithHint("Give a name, or leave it out.")
+		}
+		call, err := verb.Raw(verbs, words[0], words[1:], *session, shell)
+		return background.Call{Tool: call.Tool, Args: call.Args}, err
+	})
+}
+
+// callsTool makes cmd send the call that read returns, and gives it --json and the settings flags.
+func callsTool(cmd *cobra.Command, verbs []*verb.Verb, pathField string, read func([]string, verb.Shell) (background.Call, error)) *cobra.Command {
+	var flags config.Flags
+	asJSON := cmd.Flags().Bool("json", false, "print the reply, or the failure, as JSON")
+	var own []string
+	cmd.Flags().VisitAll(func(f *pflag.Flag) { own = append(own, f.Name) })
+	flags.Register(cmd.Flags(), config.SessionFlags, config.BrowserFlags, config.ProviderFlags)
+	cmd.Annotations = map[string]string{isShell: "true"}
+	cmd.SetFlagErrorFunc(explainFlagError)
+	cmd.SetHelpFunc(func(cmd *cobra.Command, args []string) {
+		// The settings flags would bury the verb's own. They are hidden only now, so that they complete.
+		cmd.Flags().VisitAll(func(f *pflag.Flag) {
+			common := cmd.Name() == "open" && slices.Contains([]string{"allow-origin", "credential", "config", "headed"}, f.Name)
+			f.Hidden = !common && !slices.Contains(own, f.Name)
+		})
+		cmd.Root().HelpFunc()(cmd, args)
+		cmd.Println("\nThe settings flags of `tabrein mcp --help` work here too, and stay in force until `tabrein stop`.")
+	})
+	cmd.RunE = func(cmd *cobra.Command, words []string) error {
+		project, err := config.FindProject()
+		if err != nil {
+			return err
+		}
+		call, err := read(words, verb.Shell{Dir: project.WorkDir, Stdin: interruptible{cmd.Context(), cmd.InOrStdin()}})
+		if err != nil {
+			return err
+		}
+		client := &background.Client{Project: project, Version: version(), Flags: flags.Args()}
+		reply, err := client.Call(cmd.Context(), call)
+		out := shellOutput{cmd: cmd, verbs: verbs, client: client, asJSON: *asJSON, pathField: pathField}
+		return out.print(reply, err)
+	}
+	return cmd
+}
+
+// interruptible lets Ctrl-C end a read of standard input, which no system call would.
+type interruptible struct {
+	ctx context.Context
+	in  io.Reader
+}
+
+func (r interruptible) Read(p []byte) (int, error) {
+	var n int
+	buffer, done := make([]byte, len(p)), make(chan error, 1)
+	// After Ctrl-C this is left to end with the process.
+	go func() {
+		var err error
+		n, err = r.in.Read(buffer)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return copy(p, buffer[:n]), err
+	case <-r.ctx.Done():
+		return 0, ipc.Errorf(ipc.Cancelled, "The call was cancelled while it read standard input.")
+	}
+}

@@ -1,0 +1,251 @@
+package background
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/config"
+)
+
+const (
+	// answerTimeout bounds the wait for a supervisor to start, to greet, or to make way for another.
+	answerTimeout = 30 * time.Second
+	// stopGrace is how long a supervisor may take to stop before it is killed.
+	stopGrace = 15 * time.Second
+	// maxStarts bounds how often one call starts a supervisor.
+	maxStarts = 3
+	// retryPause is the mean wait between two looks at a supervisor that is starting or ending.
+	retryPause = 10 * time.Millisecond
+)
+
+// Client makes one call to a project's supervisor.
+type Client struct {
+	Project config.Project
+	Version string
+	// Flags are the settings flags of this call, as config.Flags.Args writes them.
+	Flags []string
+
+	// Notices are for the user: what the settings ignore, and what became of the supervisor.
+	Notices []string
+	// Inherited names the flags that are in force from earlier calls.
+	Inherited []string
+
+	place   place
+	retired *greeting // of the supervisor that made way
+	starts  int
+}
+
+// Call starts a supervisor if none runs, or if the one that does has other settings and no session.
+// Ending ctx cancels the tool, whose reply then says how far it got.
+func (c *Client) Call(ctx context.Context, call Call) (Reply, error) {
+	c.place = placeOf(c.Project.Root)
+	if err := c.place.prepare(); err != nil {
+		return Reply{}, err
+	}
+	for deadline := time.Now().Add(answerTimeout); time.Now().Before(deadline) && c.starts <= maxStarts; {
+		l, err := c.place.dial(ctx)
+		var reply *Reply
+		started := false
+		if l != nil {
+			reply, err = c.use(ctx, l, call, deadline)
+			l.Close()
+		} else if err == nil {
+			started, err = c.start(ctx)
+		}
+		if err == nil && reply == nil && !started {
+			err = pause(ctx)
+		}
+		switch {
+		case err != nil:
+			return Reply{}, err
+		case reply != nil:
+			return *reply, nil
+		}
+	}
+	return Reply{}, ipc.Errorf(ipc.ActionFailed, "The background supervisor does not answer, or is busy under other settings.").
+		WithHint("Nothing was done. `tabrein stop` ends it.")
+}
+
+// pause is of a random length, so that two callers who keep each other waiting fall out of step.
+func pause(ctx context.Context) error {
+	select {
+	case <-time.After(rand.N(2 * retryPause)):
+		return nil
+	case <-ctx.Done():
+		return errCancelled()
+	}
+}
+
+// settings returns what this call must run with, given the flags of earlier ones.
+func (c *Client) settings(earlier flags) (flags, config.Settings, error) {
+	given := config.Typed{Dir: c.Project.WorkDir, Args: c.Flags}
+	inForce, own := earlier.with(given), flags{given}.names()
+	if lost := inForce.withheld(); len(lost) > 0 {
+		return nil, config.Settings{}, ipc.Errorf(ipc.InvalidArgument, "The last background supervisor had %s, which was not kept because it may hold a secret.", strings.Join(lost, ", ")).
+			WithHint("Give it again, or run `tabrein stop` to drop all earlier flags.")
+	}
+	c.Inherited = slices.DeleteFunc(inForce.names(), func(name string) bool { return slices.Contains(own, name) })
+	settings, err := config.LoadProject(c.Project.Root, inForce)
+	return inForce, settings, err
+}
+
+// start does nothing while another process has the lock.
+func (c *Client) start(ctx context.Context) (started bool, err error) {
+	lock, err := c.place.lock()
+	if lock == nil {
+		return false, err
+	}
+	defer lock.Close()
+	var earlier flags
+	if c.retired != nil {
+		earlier = c.retired.Flags
+	} else if earlier, err = c.place.kept(); err != nil {
+		return false, err
+	}
+	inForce, _, err := c.settings(earlier)
+	if err != nil {
+		return false, err
+	}
+	c.starts++
+	c.retired = nil
+	return true, c.place.launch(ctx, lock, brief{c.Project.Root, inForce})
+}
+
+// use returns neither a reply nor an error if the call was not sent, and another try is due.
+func (c *Client) use(ctx context.Context, l *link, call Call, deadline time.Time) (*Reply, error) {
+	var g greeting
+	_ = l.SetDeadline(deadline)
+	interrupt := context.AfterFunc(ctx, func() { l.Close() })
+	err := l.receive(&g)
+	if !interrupt() {
+		return nil, errCancelled()
+	} else if err != nil {
+		return nil, nil //nolint:nilerr // it is ending
+	}
+	sameBuild := g.Build == buildOf(c.Version)
+	// No setting bears on closing, and it is the way out of a refusal.
+	if call.Tool == "tab_close" && sameBuild && len(c.Flags) == 0 {
+		return c.exchange(ctx, l, request{Op: opCall, Call: call})
+	}
+	inForce, settings, err := c.settings(g.Flags)
+	switch {
+	case err != nil:
+		return nil, err
+	case !sameBuild:
+		return nil, c.retire(l, g, "This is another build of Tabrein than the background supervisor's",
+			"Run `tabrein stop`, which ends every session, then call again.")
+	case settings.Fingerprint() != g.Fingerprint:
+		why := "The settings have changed since the background supervisor started"
+		if own := (flags{{Args: c.Flags}}).names(); len(own) > 0 {
+			why += " (this call gives " + strings.Join(own, ", ") + ")"
+		}
+		return nil, c.retire(l, g, why,
+			"Run `tabrein close --all` and call again, or undo the change to the flags, files or TABREIN_* variables.")
+	}
+	c.Notices = append(c.Notices, settings.Warnings...)
+	if c.starts > 0 && len(c.Inherited) > 0 {
+		c.Notices, c.Inherited = append(c.Notices, c.InheritedNote()), nil
+	}
+	r := request{Op: opCall, Call: call, Variables: secretVariables(settings, os.Environ())}
+	if len(c.Flags) > 0 && c.starts == 0 {
+		r.Flags = inForce
+	}
+	return c.exchange(ctx, l, r)
+}
+
+// InheritedNote words Inherited for the user.
+func (c *Client) InheritedNote() string {
+	return "In force from earlier calls, until `tabrein stop`: " + strings.Join(c.Inherited, ", ") + "."
+}
+
+// retire asks a supervisor to make way, and fails if it has sessions.
+func (c *Client) retire(l *link, g greeting, why, hint string) error {
+	var r response
+	if l.send(request{Op: opRetire}) != nil || l.receive(&r) != nil || r.Busy {
+		return nil //nolint:nilerr // it is ending, or may retire on the next try
+	}
+	if len(r.Sessions) > 0 {
+		return ipc.Errorf(ipc.InvalidArgument, "%s, and it has open sessions: %s. Nothing was done.", why, strings.Join(r.Sessions, ", ")).WithHint("%s", hint)
+	}
+	c.retired, c.Notices = &g, append(c.Notices, why+", so it is restarted.")
+	return nil
+}
+
+func (c *Client) exchange(ctx context.Context, l *link, call request) (*Reply, error) {
+	var r response
+	_ = l.SetDeadline(time.Time{})
+	err := l.send(call)
+	if err == nil {
+		// The supervisor takes the end of our writing, by choice or by death, as a cancellation.
+		defer context.AfterFunc(ctx, func() {
+			_ = l.CloseWrite()
+			_ = l.SetDeadline(time.Now().Add(answerTimeout))
+		})()
+		err = l.receive(&r)
+	}
+	switch {
+	case err != nil:
+		return nil, ipc.Errorf(ipc.SessionClosed, "The background supervisor gave no reply, and the call may have taken effect.").
+			WithHint("If it crashed, %s says why. Open a new session, and look before you repeat the call.", c.place.logFile())
+	case r.Error != nil:
+		return nil, r.Error
+	}
+	return &r.Reply, nil
+}
+
+// Stop ends a project's supervisor, forgets its flags, and returns when it has gone.
+func Stop(ctx context.Context, root string) (wasRunning bool, err error) {
+	return placeOf(root).stop(ctx, stopGrace)
+}
+
+func (p place) stop(ctx context.Context, grace time.Duration) (wasRunning bool, err error) {
+	if _, err := os.Lstat(p.folder()); errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	if err := p.prepare(); err != nil {
+		return false, err
+	}
+	var asked *link
+	for began := time.Now(); time.Since(began) < grace+answerTimeout; wasRunning = true {
+		lock, err := p.lock()
+		if lock != nil {
+			defer lock.Close()
+			return wasRunning, p.clear()
+		}
+		if err == nil && asked == nil {
+			if asked, err = p.dial(ctx); asked != nil {
+				defer asked.Close()
+				_ = asked.send(request{Op: opStop}) // if this fails, it is ending already
+			}
+		} else if asked != nil && asked.pid > 0 && time.Since(began) > grace {
+			// Its browsers and workers end with it.
+			_ = syscall.Kill(asked.pid, syscall.SIGKILL)
+			asked.pid = 0
+		}
+		if err == nil {
+			err = pause(ctx)
+		}
+		if err != nil {
+			return true, err
+		}
+	}
+	return true, ipc.Errorf(ipc.CleanupIncomplete, "A background supervisor is still running.").WithHint("Call again, or end the process that holds %s.", p.lockFile())
+}
+
+// clear needs the lock, whose file it removes last.
+func (p place) clear() error {
+	for _, path := range []string{p.socket(), p.flagsFile(), p.logFile(), p.lockFile()} {
+		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return p.unusable(err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,68 @@
+package config
+
+import (
+	"io"
+	"path/filepath"
+
+	"github.com/spf13/pflag"
+)
+
+// Project is the working folder, and the top of the project that it lies in. Neither has a symlink.
+type Project struct{ WorkDir, Root string }
+
+// FindProject reads no settings, so it works whatever state they are in.
+func FindProject() (Project, error) {
+	workDir, err := workingFolder()
+	if err != nil {
+		return Project{}, err
+	}
+	if resolved, err := filepath.EvalSymlinks(workDir); err == nil {
+		workDir = resolved
+	}
+	root, _ := findProject(workDir)
+	return Project{workDir, root}, nil
+}
+
+// Typed is flags as Flags.Args writes them, with the folder that their relative paths start from.
+type Typed struct {
+	Dir  string   `json:"dir"`
+	Args []string `json:"args"`
+}
+
+// LoadProject is Load as if run in root, so that every folder of a project has the same settings.
+// The flags may have been typed in other folders; no two of typed may hold the same flag.
+func LoadProject(root string, typed []Typed) (Settings, error) {
+	named := Flags{Ambient: true}
+	var flagLayers []layer
+	for _, t := range typed {
+		var f Flags
+		set := pflag.NewFlagSet("", pflag.ContinueOnError)
+		set.SetOutput(io.Discard)
+		f.Register(set)
+		if err := set.Parse(t.Args); err != nil {
+			return Settings{}, invalid("%v.", err)
+		}
+		l, err := f.layer(t.Dir)
+		if err != nil {
+			return Settings{}, err
+		}
+		flagLayers = append(flagLayers, l)
+		if f.ConfigFile != "" {
+			if named.ConfigFile, err = absolute(f.ConfigFile, t.Dir); err != nil {
+				return Settings{}, at("--config", err)
+			}
+		}
+	}
+	layers, err := readLayers(named, root)
+	if err != nil {
+		return Settings{}, err
+	}
+	d, err := merge(root, append(layers, flagLayers...)...)
+	switch {
+	case err != nil:
+		return Settings{}, err
+	case d.StateDir == "":
+		return Settings{}, invalid("There is no home folder to keep state in.").WithHint("Set HOME, or pass --state-dir.")
+	}
+	return d.Settings, nil
+}
