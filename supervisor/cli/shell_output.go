@@ -51,7 +51,7 @@ func (o shellOutput) print(reply background.Reply, err error) error {
 		_, err = fmt.Fprintf(out, "%s\n", reply.JSON)
 	case result.Error != nil:
 		err = printReply(errOut, reply.Text)
-		for _, note := range []string{verb.Gloss(o.verbs, result.Error), o.inherited(result.Error)} {
+		for _, note := range []string{verb.Gloss(o.verbs, o.cmd.Flags(), result.Error), o.inherited(result.Error)} {
 			if note != "" {
 				fmt.Fprintln(errOut, note)
 			}

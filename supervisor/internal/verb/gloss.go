@@ -5,12 +5,15 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/spf13/pflag"
+
 	"github.com/tabrein/tabrein/internal/ipc"
 )
 
 // Gloss says how to type the tools and fields that an error names, or returns "". It is a line of its
 // own and made only of our names, because an error may quote a page, whose words must stay as they are.
-func Gloss(verbs []*Verb, e *ipc.Error) string {
+// Of the fields, it gives those that the failed command has in own.
+func Gloss(verbs []*Verb, own *pflag.FlagSet, e *ipc.Error) string {
 	var said []string
 	notName := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) }
 	for _, name := range strings.FieldsFunc(e.Hint, notName) {
@@ -20,7 +23,7 @@ func Gloss(verbs []*Verb, e *ipc.Error) string {
 			case !strings.Contains(name, "_"):
 			case v.Tool == name:
 				gloss = name + " is `" + strings.TrimSpace("tabrein "+v.Name+" "+v.Usage) + "`"
-			case has(v.fields, name):
+			case has(v.fields, name) && own.Lookup(flagName(name)) != nil:
 				gloss = name + " is --" + flagName(name)
 			}
 			if gloss != "" && !slices.Contains(said, gloss) {

@@ -206,8 +206,10 @@ func TestCallTakesTheSessionFlag(t *testing.T) {
 }
 
 func TestGlossHoldsOnlyOurNames(t *testing.T) {
-	e := ipc.Errorf(ipc.StaleReference, "The page says tab_close.").WithHint("Say rm_rf with session_id, or use tab_find or tab_find.")
-	if got, want := Gloss(All(), e), "In a shell, session_id is --session; tab_find is `tabrein find TEXT`."; got != want {
+	e := ipc.Errorf(ipc.StaleReference, "The page says tab_close.").WithHint("Say rm_rf with session_id and target_ref, or use tab_find or tab_find.")
+	own := pflag.NewFlagSet("", pflag.ContinueOnError)
+	own.String("session", "", "")
+	if got, want := Gloss(All(), own, e), "In a shell, session_id is --session; tab_find is `tabrein find TEXT`."; got != want {
 		t.Errorf("got %q", got)
 	}
 }
