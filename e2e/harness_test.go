@@ -35,6 +35,11 @@ func TestMain(m *testing.M) {
 	if err == nil {
 		// The settings of whoever runs the tests must not reach them.
 		err = os.Setenv("XDG_CONFIG_HOME", filepath.Join(dir, "config"))
+		for _, variable := range os.Environ() {
+			if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "TABREIN_") {
+				_ = os.Unsetenv(name)
+			}
+		}
 	}
 	code := 1
 	if err == nil {

@@ -13,6 +13,13 @@ func under(pkg string, roots ...string) bool {
 	return slices.ContainsFunc(roots, func(root string) bool { return pkg == root || strings.HasPrefix(pkg, root+"/") })
 }
 
+func frontEnds() (packages []string) {
+	for _, name := range []string{"mcp", "scenario", "agent", "task", "verb", "background"} {
+		packages = append(packages, "supervisor/internal/"+name)
+	}
+	return packages
+}
+
 // brokenRule returns the rule of docs/architecture.md that an import breaks, or "".
 func brokenRule(pkg, imported string) string {
 	ours, isOurs := strings.CutPrefix(imported, module)
@@ -21,12 +28,18 @@ func brokenRule(pkg, imported string) string {
 		return "cdp, policy, ipc and artifacts import nothing else of ours"
 	case isOurs && (under(pkg, "worker") && under(ours, "supervisor") || under(pkg, "supervisor") && under(ours, "worker")):
 		return "worker and supervisor never import each other"
-	case isOurs && under(pkg, "supervisor/internal/mcp") && under(ours, "supervisor/internal/gate", "supervisor/internal/browser", "internal/cdp"):
+	case isOurs && under(pkg, frontEnds()...) && under(ours, "supervisor/internal/gate", "supervisor/internal/egress", "internal/cdp"):
 		return "a front end reaches a browser only through the catalog"
+	case isOurs && under(pkg, frontEnds()...) && ours == "supervisor/internal/session" || pkg == "supervisor/internal/mcp" && ours == "supervisor/internal/browser":
+		return "a front end reaches a session only through the catalog"
 	case under(imported, "github.com/modelcontextprotocol") && pkg != "supervisor/internal/mcp":
 		return "only mcp imports the MCP SDK"
 	case under(imported, "github.com/hashicorp/go-plugin") && pkg != "internal/ipc":
 		return "only ipc imports go-plugin"
+	case under(imported, "github.com/dop251/goja") && pkg != "worker/internal/script":
+		return "only the confined script process imports goja"
+	case isOurs && pkg == "supervisor/internal/provider" && under(ours, "supervisor/internal/tool", "supervisor/internal/session", "supervisor/internal/agent"):
+		return "a provider knows nothing of browsers"
 	case pkg == "internal/policy" && under(imported, "os", "net/http", "syscall"):
 		return "policy does no I/O"
 	}
@@ -50,13 +63,15 @@ func TestPackagesKeepToTheImportRules(t *testing.T) {
 
 func TestEachImportRuleCanBeBroken(t *testing.T) {
 	for pkg, imported := range map[string]string{
-		"internal/cdp":             module + "internal/ipc",
-		"worker/internal/page":     module + "supervisor",
-		"supervisor/cli":           module + "worker",
-		"supervisor/internal/mcp":  module + "supervisor/internal/gate",
-		"supervisor/internal/tool": "github.com/modelcontextprotocol/go-sdk/mcp",
-		"worker":                   "github.com/hashicorp/go-plugin",
-		"internal/policy":          "os",
+		"internal/cdp":                 module + "internal/ipc",
+		"worker/internal/page":         module + "supervisor",
+		"supervisor/cli":               module + "worker",
+		"supervisor/internal/mcp":      module + "supervisor/internal/gate",
+		"supervisor/internal/tool":     "github.com/modelcontextprotocol/go-sdk/mcp",
+		"worker":                       "github.com/hashicorp/go-plugin",
+		"supervisor/internal/agent":    "github.com/dop251/goja",
+		"supervisor/internal/provider": module + "supervisor/internal/session",
+		"internal/policy":              "os",
 	} {
 		if brokenRule(pkg, imported) == "" {
 			t.Errorf("%s may import %s", pkg, imported)

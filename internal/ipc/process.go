@@ -2,8 +2,8 @@ package ipc
 
 import (
 	"context"
-	"io"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"runtime"

@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
-	"os"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/tabrein/tabrein/internal/cdp"
@@ -46,7 +43,7 @@ func askWorker(ctx context.Context) (got ipc.Confinement, err error) {
 		return got, err
 	}
 	defer func() { err = errors.Join(err, scratch.Close()) }()
-	ours, theirs, err := socketPair()
+	ours, theirs, err := ipc.GatePair()
 	if err != nil {
 		return got, err
 	}
@@ -63,19 +60,4 @@ func askWorker(ctx context.Context) (got ipc.Confinement, err error) {
 	gate.Go(func() { _, _ = cdp.ServerSocket(ctx, ours, maxGateMessage) })
 	got, _, err = ipc.Call(ctx, worker.Call, ipc.OpStart, ipc.StartArgs{NoTab: true})
 	return got, err
-}
-
-func socketPair() (ours net.Conn, theirs *os.File, err error) {
-	fds, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
-	if err != nil {
-		return nil, nil, err
-	}
-	syscall.CloseOnExec(fds[0])
-	syscall.CloseOnExec(fds[1])
-	file, theirs := os.NewFile(uintptr(fds[0]), "gate"), os.NewFile(uintptr(fds[1]), "gate")
-	defer file.Close()
-	if ours, err = net.FileConn(file); err != nil {
-		return nil, nil, errors.Join(err, theirs.Close())
-	}
-	return ours, theirs, nil
 }

@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
-	"os"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/tabrein/tabrein/internal/ipc"
@@ -31,7 +28,7 @@ type cell struct {
 }
 
 func newCell(b *shared, spec cellSpec) (*cell, error) {
-	ours, theirs, err := socketPair()
+	ours, theirs, err := ipc.GatePair()
 	if err != nil {
 		return nil, workerUnavailable(err)
 	}
@@ -105,26 +102,6 @@ func (p *Pool) checkConfinement(c *cell) error {
 func workerUnavailable(err error) error {
 	return ipc.Errorf(ipc.BrowserUnavailable, "The session's worker could not start: %v.", err).
 		WithHint("Check the limits on processes and open files, and that the worker's executable is tabrein.")
-}
-
-func socketPair() (ours net.Conn, theirs *os.File, err error) {
-	// macOS cannot make the pair close-on-exec at once, so no child may start meanwhile.
-	syscall.ForkLock.RLock()
-	fds, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
-	if err == nil {
-		syscall.CloseOnExec(fds[0])
-		syscall.CloseOnExec(fds[1])
-	}
-	syscall.ForkLock.RUnlock()
-	if err != nil {
-		return nil, nil, err
-	}
-	file, theirs := os.NewFile(uintptr(fds[0]), "gate"), os.NewFile(uintptr(fds[1]), "gate")
-	defer file.Close()
-	if ours, err = net.FileConn(file); err != nil {
-		return nil, nil, errors.Join(err, theirs.Close())
-	}
-	return ours, theirs, nil
 }
 
 func (c *cell) serve(ctx context.Context, req ipc.Request) (resp ipc.Response) {

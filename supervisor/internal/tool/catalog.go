@@ -19,12 +19,13 @@ import (
 
 // definitions is every tool that needs no provider, in the order that clients list them.
 func definitions() []definition {
-	return slices.Concat([]definition{
+	return []definition{
 		open, snapshot, find, act, verify,
 		extract, extractStructured, capture, pdf,
-		navigate, tabs, dialog, downloads,
-		console, network, evaluate,
-	}, stateTools(), scriptTools(), exportTools(), []definition{evidence, list, closeSession})
+		navigate, tabs, dialog, downloads, saveState,
+		console, network, evaluate, script,
+		evidence, export, list, closeSession,
+	}
 }
 
 // effect is the most that a tool may do. Clients use it to decide when to ask their user.

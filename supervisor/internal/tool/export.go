@@ -10,8 +10,6 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
-func exportTools() []definition { return []definition{export} }
-
 type exportArgs struct {
 	inSession
 	Name string `json:"name" max:"200"`

@@ -18,22 +18,20 @@ type scriptArgs struct {
 	TimeoutMS int    `json:"timeout_ms" min:"1" max:"300000"`
 }
 
-func scriptTools() []definition {
-	return []definition{defineOnCatalog(spec{
-		Name: "tab_script",
-		Summary: "Loop or branch in one call: code is an async JS function body, run outside the page. " +
-			`await tab.ACTION(words, ref or {selector}, value): tab.click("Next"), tab.fill(12,"x"). ` +
-			`Also tab.goto, observe, find, verify, evaluate, screenshot; {rows}=await tab.extract({kind:"table"}). ` +
-			"Failures throw .code. Has display(x), assert, wait(ms), return.",
-		Effect: mutates,
-	}, func(c *Catalog, in scriptArgs) ([]*session.Turn, handler, error) {
-		turn, err := c.pool.Queue(in.SessionID, session.Use)
-		if err != nil {
-			return nil, nil, err
-		}
-		return []*session.Turn{turn}, func(ctx context.Context) (result, error) { return c.script(ctx, turn, in) }, nil
-	})}
-}
+var script = defineOnCatalog(spec{
+	Name: "tab_script",
+	Summary: "Loop or branch in one call: code is an async JS function body, run outside the page. " +
+		`await tab.ACTION(words, ref or {selector}, value): tab.click("Next"), tab.fill(12,"x"). ` +
+		`Also tab.goto, observe, find, verify, evaluate, screenshot; {rows}=await tab.extract({kind:"table"}). ` +
+		"Failures throw .code. Has display(x), assert, wait(ms), return.",
+	Effect: mutates,
+}, func(c *Catalog, in scriptArgs) ([]*session.Turn, handler, error) {
+	turn, err := c.pool.Queue(in.SessionID, session.Use)
+	if err != nil {
+		return nil, nil, err
+	}
+	return []*session.Turn{turn}, func(ctx context.Context) (result, error) { return c.script(ctx, turn, in) }, nil
+})
 
 // scriptable is the closed table of what a script may call. Each works on one open session.
 func scriptable() []definition {

@@ -8,16 +8,14 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
-func stateTools() []definition {
-	return []definition{define(spec{
-		Name:    "tab_state",
-		Summary: "Save cookies, localStorage and IndexedDB; returns a path for tab_open's storage_state.",
-		Effect:  writesArtifact,
-	}, func(ctx context.Context, s *session.Session, _ inSession) (stateResult, error) {
-		path, state, err := s.SaveState(ctx)
-		return stateResult{Path: path, Cookies: state.Cookies, Origins: state.Origins, LeftOut: state.LeftOut}, err
-	})}
-}
+var saveState = define(spec{
+	Name:    "tab_state",
+	Summary: "Save cookies, localStorage and IndexedDB; returns a path for tab_open's storage_state.",
+	Effect:  writesArtifact,
+}, func(ctx context.Context, s *session.Session, _ inSession) (stateResult, error) {
+	path, state, err := s.SaveState(ctx)
+	return stateResult{Path: path, Cookies: state.Cookies, Origins: state.Origins, LeftOut: state.LeftOut}, err
+})
 
 type stateResult struct {
 	Path    string   `json:"storage_state"`
