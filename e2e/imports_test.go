@@ -28,10 +28,8 @@ func brokenRule(pkg, imported string) string {
 		return "cdp, policy, ipc and artifacts import nothing else of ours"
 	case isOurs && (under(pkg, "worker") && under(ours, "supervisor") || under(pkg, "supervisor") && under(ours, "worker")):
 		return "worker and supervisor never import each other"
-	case isOurs && under(pkg, frontEnds()...) && under(ours, "supervisor/internal/gate", "supervisor/internal/egress", "internal/cdp"):
+	case isOurs && under(pkg, frontEnds()...) && under(ours, "supervisor/internal/gate", "supervisor/internal/browser", "internal/cdp"):
 		return "a front end reaches a browser only through the catalog"
-	case isOurs && under(pkg, frontEnds()...) && ours == "supervisor/internal/session" || pkg == "supervisor/internal/mcp" && ours == "supervisor/internal/browser":
-		return "a front end reaches a session only through the catalog"
 	case under(imported, "github.com/modelcontextprotocol") && pkg != "supervisor/internal/mcp":
 		return "only mcp imports the MCP SDK"
 	case under(imported, "github.com/hashicorp/go-plugin") && pkg != "internal/ipc":

@@ -91,13 +91,16 @@ func TestManualsJSONExamplesAreAccepted(t *testing.T) {
 	t.Parallel()
 	c, checked := start(t), 0
 	run := func(path, content string, args ...string) {
-		file := filepath.Join(t.TempDir(), "example.json")
-		err := os.WriteFile(file, []byte(content), 0o600)
-		var out []byte
-		if err == nil {
-			out, err = exec.Command(binary, append(args, file)...).CombinedOutput()
+		dir := t.TempDir()
+		// The programs that a scenario names must exist, and are not run.
+		for _, name := range []string{"example.json", "seed.sh", "drop.sh", "npm"} {
+			if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o700); err != nil {
+				t.Fatal(err)
+			}
 		}
-		if err != nil {
+		cmd := exec.Command(binary, append(args, filepath.Join(dir, "example.json"))...)
+		cmd.Env = append(os.Environ(), "PATH="+dir)
+		if out, err := cmd.CombinedOutput(); err != nil {
 			t.Errorf("%s: %v\n%s\n%s", path, err, out, content)
 		}
 	}
@@ -118,6 +121,8 @@ func TestManualsJSONExamplesAreAccepted(t *testing.T) {
 				c.call("tab_extract_structured", args).fails("SESSION_NOT_FOUND")
 			case strings.HasPrefix(block, `{"type"`):
 				run(path, head+`"steps": [`+block+`]}`, check...)
+			case strings.HasPrefix(block, `"matrix"`):
+				run(path, head+`"steps": [{"type": "wait", "text": "${user.sees}"}], `+block+`}`, check...)
 			case strings.HasPrefix(block, `"`):
 				run(path, head+`"steps": [{"type": "reload"}], `+block+`}`, check...)
 			default:
