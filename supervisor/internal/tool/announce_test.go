@@ -168,6 +168,26 @@ func TestMutationsAreAnnounced(t *testing.T) {
 		}
 	})
 
+	t.Run("a recording that is saved within a batch has its earlier steps", func(t *testing.T) {
+		r.call(t, "tab_close", `{}`, nil)
+		r.show(t, shop)
+		var saved json.RawMessage
+		r.call(t, "tab_act", `{"actions":[{"type":"click","ref":1},{"type":"click","target":"Pay"}]}`, func(context.Context, ipc.Mutation) error {
+			saved = r.Recording("main")
+			return nil
+		})
+		r.call(t, "tab_close", `{}`, nil)
+		r.show(t, shop)
+		if err := r.RestoreRecording("main", saved); err != nil {
+			t.Fatal(err)
+		}
+		r.call(t, "tab_navigate", `{"action":"reload"}`, nil)
+		file, err := r.Export(t.Context(), "main", "resumed")
+		if err != nil || !strings.Contains(string(file), "[\n    "+`{"type":"click","target":"Wipe"},`+"\n    "+`{"type":"reload"}`) {
+			t.Errorf("%v\n%s", err, file)
+		}
+	})
+
 	t.Run("dialogs and scripts", func(t *testing.T) {
 		r.show(t, `<button onclick="saw(confirm('Delete it?'))">Go</button>`)
 		var told []string

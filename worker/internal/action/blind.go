@@ -65,7 +65,7 @@ func (s *step) noteFocus(ctx context.Context, to landing) {
 	}
 	s.noteField(to.doc, to.password)
 	if to.handle != 0 && s.isTyping {
-		s.naming.element = observe.StartNaming(ctx, observe.Subject{Doc: to.doc, Handle: to.handle}, observe.UseFill, false)
+		s.naming.element = observe.StartNaming(ctx, observe.Subject{Doc: to.doc, Handle: to.handle}, observe.UseFill, observe.AnyName)
 	}
 }
 

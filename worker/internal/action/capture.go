@@ -12,7 +12,7 @@ import (
 
 func (s *step) capture(ctx context.Context) error {
 	return s.retry(ctx, func(ctx context.Context) error {
-		s.naming.element = s.nameRef(ctx, s.Ref, observe.UseText, false)
+		s.naming.element = s.nameRef(ctx, s.Ref, observe.UseText, observe.AnyName)
 		picture, err := capture.Camera{Browser: s.browser, Host: s.host}.Picture(ctx, ipc.CaptureArgs{}, s.Element)
 		if err != nil {
 			return err

@@ -64,7 +64,7 @@ func (s *step) destination(ctx context.Context) (*observe.Subject, point, error)
 		return nil, point{}, err
 	}
 	if s.TargetRef != "" {
-		s.naming.onto = observe.StartNaming(ctx, subject, observe.UseText, false)
+		s.naming.onto = observe.StartNaming(ctx, subject, observe.UseText, observe.InWords)
 	}
 	to, err := s.aim(ctx, subject, "drop")
 	return &subject, to, err

@@ -51,7 +51,7 @@ func (s *step) run(ctx context.Context) error {
 	}
 	popups := s.browser.NewPopups()
 	if s.Expect != nil && saysGone(*s.Expect) {
-		s.naming.expect = s.nameRef(ctx, s.Expect.Ref, observe.UseText, true)
+		s.naming.expect = s.nameRef(ctx, s.Expect.Ref, observe.UseText, observe.SoleName)
 	}
 	switch err := s.perform(ctx); {
 	case err == nil:
@@ -116,7 +116,7 @@ func (s *step) locate(ctx context.Context, use observe.Use) (observe.Subject, er
 	if err != nil {
 		s.unsettled = use
 	} else if s.Ref != "" {
-		s.naming.element = observe.StartNaming(ctx, subject, use, false)
+		s.naming.element = observe.StartNaming(ctx, subject, use, observe.AnyName)
 	}
 	return subject, err
 }

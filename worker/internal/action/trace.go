@@ -15,7 +15,7 @@ const maxRemembered = 1000
 type namings struct{ element, onto, expect observe.Naming }
 
 // nameRef begins to name the element of a ref that is about to be used.
-func (a *Actor) nameRef(ctx context.Context, ref string, use observe.Use, sole bool) observe.Naming {
+func (a *Actor) nameRef(ctx context.Context, ref string, use observe.Use, need observe.Need) observe.Naming {
 	tab, err := a.browser.Active()
 	if err != nil || ref == "" {
 		return observe.Naming{}
@@ -26,7 +26,7 @@ func (a *Actor) nameRef(ctx context.Context, ref string, use observe.Use, sole b
 	if err != nil {
 		return observe.Naming{}
 	}
-	return observe.StartNaming(ctx, subject, use, sole)
+	return observe.StartNaming(ctx, subject, use, need)
 }
 
 // collect waits for a name, even if the step has been cut short.
@@ -68,7 +68,11 @@ func (a *Actor) nameCheck(ctx context.Context, c ipc.Check) ipc.Naming {
 			return had
 		}
 	}
-	return a.collect(ctx, a.nameRef(ctx, c.Ref, useOfCheck(c), c.Kind == "count"), c.Ref)
+	need := observe.AnyName
+	if c.Kind == "count" {
+		need = observe.SoleName
+	}
+	return a.collect(ctx, a.nameRef(ctx, c.Ref, useOfCheck(c), need), c.Ref)
 }
 
 // noteField notes the field that the step's text goes into. password is empty for a plain one.

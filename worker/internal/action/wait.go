@@ -24,7 +24,7 @@ func (s *step) wait(ctx context.Context) error {
 	return s.retryAs(ctx, manner{insists: true, onlyLooks: true}, func(ctx context.Context) error {
 		result, err := evaluate(ctx, s.tab.Main(), check, true)
 		if result.Pass && err == nil {
-			s.naming.element = s.nameRef(ctx, s.Ref, observe.UseText, false)
+			s.naming.element = s.nameRef(ctx, s.Ref, observe.UseText, observe.AnyName)
 		}
 		if err != nil || result.Pass {
 			return err

@@ -11,6 +11,16 @@ import (
 // namesOffered is how many names are found for an element where other frames may dispute some.
 const namesOffered = 4
 
+// Need is what a name must be, beside its element's alone.
+type Need string
+
+// The needs.
+const (
+	AnyName  Need = "any"
+	SoleName Need = "sole"  // it fits no other element even less well, as a count requires
+	InWords  Need = "words" // no selector
+)
+
 type name struct {
 	Target   string `json:"target"`
 	Selector string `json:"selector"`
@@ -25,11 +35,10 @@ type Naming struct {
 	names   []name
 }
 
-// StartNaming looks at the page as it is now. With sole, the name must fit no other element even
-// less well. In a page without frames it does not wait for the answer.
-func StartNaming(ctx context.Context, subject Subject, use Use, sole bool) Naming {
+// StartNaming looks at the page as it is now. In a page without frames it does not wait for the answer.
+func StartNaming(ctx context.Context, subject Subject, use Use, need Need) Naming {
 	root := subject.Doc.Frame.Tab().Main()
-	query := map[string]any{"subject": subject, "use": use, "sole": sole, "most": 1}
+	query := map[string]any{"subject": subject, "use": use, "need": need, "most": 1}
 	if len(root.Frames()) == 1 {
 		return Naming{running: new(page.Start[[]name](subject.Doc, "namesOf", query))}
 	}
@@ -43,7 +52,7 @@ func StartNaming(ctx context.Context, subject Subject, use Use, sole bool) Namin
 		if doc == subject.Doc || len(names) == 0 {
 			return nil
 		}
-		disputed, err := page.Call[[]bool](ctx, doc, "disputedNames", map[string]any{"names": names, "use": use, "sole": sole})
+		disputed, err := page.Call[[]bool](ctx, doc, "disputedNames", map[string]any{"names": names, "use": use, "need": need})
 		for i, isDisputed := range slices.Backward(disputed) {
 			if isDisputed {
 				names = slices.Delete(names, i, i+1)

@@ -19,6 +19,7 @@ import { rawValue } from './value.js';
 /** @import { Subject } from './subject.js' */
 
 /** @typedef {{target?: string, selector?: string, fragile?: boolean, rank?: number, standing?: number}} Name */
+/** @typedef {'any' | 'sole' | 'words'} Need sole: not even a lesser match may exist */
 /** @typedef {ReturnType<typeof targetMatcher>} Matcher */
 
 /** Matching words walks the whole page. Above the first size selectors are tried first; above the second, alone. */
@@ -60,11 +61,11 @@ function placesOf({ el }) {
 
 /** Proposes and checks the names of one control. */
 class Namer {
-  /** @param {Control} control @param {Use} use @param {boolean} sole not even a lesser match may exist */
-  constructor(control, use, sole) {
+  /** @param {Control} control @param {Use} use @param {Need} need */
+  constructor(control, use, need) {
     this.control = control;
     this.use = use;
-    this.sole = sole;
+    this.need = need;
     this.triesLeft = TARGETS_TRIED;
     this.placesLeft = PLACES_JUDGED;
     /** @type {Map<string, number>} Words that fit this control among others, and how many they fit. */
@@ -80,7 +81,7 @@ class Namer {
     if (!match) return [];
     // A link that is counted with another to its address can still be told by its place.
     if (match.all.some(({ el }) => el === this.control.el)) this.shared.set(target, match.all.length);
-    if (at < 0 || this.sole && match.controls.length > 1) return [];
+    if (at < 0 || this.need === 'sole' && match.controls.length > 1) return [];
     const standings = match.controls.map(control => standingOf(control, match.controls.length));
     return standings.every((other, i) => i === at || other < standings[at]) ? [{ target, rank: match.rank, standing: standings[at] }] : [];
   }
@@ -110,7 +111,7 @@ class Namer {
 
   /** @param {string[]} selectors */
   *selectors(selectors) {
-    for (const selector of selectors) {
+    for (const selector of this.need === 'words' ? [] : selectors) {
       const els = selectAll(selector);
       if (els.length === 1 && els[0] === this.control.el) yield { selector };
     }
@@ -136,20 +137,20 @@ class Namer {
   }
 }
 
-/** @param {{subject: Subject, use: Use, sole: boolean, most: number}} query @returns {Name[]} */
-export function namesOf({ subject, use, sole, most }) {
+/** @param {{subject: Subject, use: Use, need: Need, most: number}} query @returns {Name[]} */
+export function namesOf({ subject, use, need, most }) {
   const control = (subject.ref ? peekRef(subject.ref) : subjectOf(subject))?.control;
   if (!control) return [];
-  return new Namer(use === 'upload' ? control : fitted(control, use), use, sole).names().take(most).toArray();
+  return new Namer(use === 'upload' ? control : fitted(control, use), use, need).names().take(most).toArray();
 }
 
-/** For each name of an element in another frame, whether this document would dispute it. @param {{names: Name[], use: Use, sole: boolean}} query */
-export function disputedNames({ names, use, sole }) {
+/** For each name of an element in another frame, whether this document would dispute it. @param {{names: Name[], use: Use, need: Need}} query */
+export function disputedNames({ names, use, need }) {
   const matcher = names.some(({ target }) => target) && pageSize() <= WORDS_AT_ALL_ELEMENTS ? targetMatcher(use) : undefined;
   return names.map(({ target, selector, rank = 0, standing = 0 }) => {
     if (!target) return selectAll(selector ?? '').length > 0;
     const match = matcher?.find(target);
     if (!match) return !matcher;
-    return match.rank < rank || match.rank === rank && (sole || match.controls.some(control => standingOf(control, match.controls.length) >= standing));
+    return match.rank < rank || match.rank === rank && (need === 'sole' || match.controls.some(control => standingOf(control, match.controls.length) >= standing));
   });
 }
