@@ -32,7 +32,7 @@ func exportSession(c *client) exportedFile {
 	}
 	f.text = string(raw)
 	for _, step := range scenario.Steps {
-		f.steps = append(f.steps, strings.NewReplacer(`\"`, `'`, `"`, ``).Replace(strings.Replace(string(step), `{"type":`, `{`, 1)))
+		f.steps = append(f.steps, strings.NewReplacer(`\"`, `'`, `,"timeout_ms":10000`, ``, `"`, ``).Replace(strings.Replace(string(step), `{"type":`, `{`, 1)))
 	}
 	return f
 }
@@ -110,6 +110,13 @@ func TestExportNamesARefByWordsThatReachItAlone(t *testing.T) {
 		page := c.open(s.page(`<form aria-label=Login><input aria-label=User><button type=button>Go</button></form><form><button type=button>Go</button></form>`))
 		c.act(fill("User", "ann"), clickRef(page.ref("Go"))).ok()
 		exportSession(c).hasSteps(`{fill,target:User,value:ann}`, `{click,target:Go in Login}`)
+	})
+
+	inTurn(t, c, s, "a replay waits for what the caller had seen", func(t *testing.T) {
+		c.act(clickRef(c.open(s.page(`<button>Go</button>`)).ref("Go"))).ok()
+		if f := exportSession(c); !strings.Contains(f.text, `"target":"Go","timeout_ms":10000`) {
+			t.Error(f.text)
+		}
 	})
 
 	inTurn(t, c, s, "nothing tells it from its twin", func(*testing.T) {

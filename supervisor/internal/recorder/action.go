@@ -19,9 +19,14 @@ type Outcome struct {
 	Source Source
 	// Origins are those of the field that it filled, unless a credential may go there by default.
 	Origins []string
+	// TimeoutMS is the session's limit for an action.
+	TimeoutMS int
 	// IsLast says that no step of the batch came after it.
 	IsLast bool
 }
+
+// maxTimeoutMS is the most that an action's timeout_ms may be.
+const maxTimeoutMS = 60_000
 
 const unnamed = "no target or selector reached its element alone"
 
@@ -85,6 +90,10 @@ func (r *Recorder) entriesOf(o Outcome) []entry {
 	a, t := o.Action, o.Trace
 	a.Expect = nil
 	fail := func(problem string) []entry { return []entry{broken(a.Type, problem)} }
+	if a.Ref != "" && a.TimeoutMS == nil {
+		// The caller had seen the element come. A replay has to wait for it, even while the page seems idle.
+		a.TimeoutMS = new(min(o.TimeoutMS, maxTimeoutMS))
+	}
 	secret, after := "", ""
 	if a.Value != nil && t.Password != "" {
 		secret = *a.Value

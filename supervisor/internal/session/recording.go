@@ -84,7 +84,7 @@ func (s *Session) recordSteps(run *running, results []ipc.Step, traces []ipc.Tra
 	defer s.mu.Unlock()
 	for ; run.recorded < len(results); run.recorded++ {
 		i := run.recorded
-		o := recorder.Outcome{Action: run.replays[i], Result: results[i], Source: run.sources[i]}
+		o := recorder.Outcome{Action: run.replays[i], Result: results[i], Source: run.sources[i], TimeoutMS: int(s.Timeout().Milliseconds())}
 		if i < len(traces) {
 			o.Trace = traces[i]
 		}

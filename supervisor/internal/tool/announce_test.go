@@ -183,7 +183,7 @@ func TestMutationsAreAnnounced(t *testing.T) {
 		}
 		r.call(t, "tab_navigate", `{"action":"reload"}`, nil)
 		file, err := r.Export(t.Context(), "main", "resumed")
-		if err != nil || !strings.Contains(string(file), "[\n    "+`{"type":"click","target":"Wipe"},`+"\n    "+`{"type":"reload"}`) {
+		if err != nil || !strings.Contains(string(file), "[\n    "+`{"type":"click","target":"Wipe","timeout_ms":10000},`+"\n    "+`{"type":"reload"}`) {
 			t.Errorf("%v\n%s", err, file)
 		}
 	})
