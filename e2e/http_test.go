@@ -113,6 +113,18 @@ func TestHTTPClientSeesNothingOfAnother(t *testing.T) {
 	h.connect("/ada", sessionsProtocol).must("tab_snapshot", obj{}).has("Ada's page")
 }
 
+func TestHTTPClientIsNotShownASecretThatAnotherTyped(t *testing.T) {
+	t.Parallel()
+	const password = "c0rrect-horse"
+	s, h := newSite(t), startHTTP(t, []string{"APP_PASSWORD=" + password}, "--profile", "work", "--credential", "pw=env:APP_PASSWORD")
+	page := s.page(`<input type=password aria-label=Password oninput="localStorage.kept = value"><script>document.write('kept: ', localStorage.kept)</script>`)
+	first, second := h.connect("", sessionsProtocol), h.connect("", sessionsProtocol)
+	first.open(page)
+	first.act(obj{"type": "fill", "target": "Password", "credential": "pw"}).ok()
+	first.must("tab_close", obj{})
+	second.must("tab_open", obj{"url": page}).has("kept: «pw»").lacks(password)
+}
+
 func TestHTTPClientsSessionsEndWithIt(t *testing.T) {
 	t.Parallel()
 	s, h := newSite(t), startHTTP(t, nil)
@@ -200,5 +212,10 @@ func TestClientsRootsAreTheDefaultUploadFolders(t *testing.T) {
 		eventually(t, "the root is gone", func() bool { return strings.Contains(c.must("tab_list", obj{}).text, "upload folders: none") })
 	}
 	connectAs(t, rooted(), stdio("--upload-dir", other), sessionsProtocol).must("tab_list", obj{}).has(other).lacks(project)
-	connectAs(t, rooted(), startHTTP(t, nil).transport(""), sessionsProtocol).must("tab_list", obj{}).has(project)
+	h, moved := startHTTP(t, nil), plainClient()
+	connectAs(t, rooted(), h.transport(""), sessionsProtocol).must("tab_list", obj{}).has(project)
+	// A name that comes back from another project leaves the first one's folders behind.
+	moved.AddRoots(&mcp.Root{URI: "file://" + other})
+	connectAs(t, rooted(), h.transport("/ada"), sessionsProtocol).must("tab_list", obj{}).has(project)
+	connectAs(t, moved, h.transport("/ada"), sessionsProtocol).must("tab_list", obj{}).has(other).lacks(project)
 }

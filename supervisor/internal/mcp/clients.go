@@ -29,6 +29,7 @@ type client struct {
 	requests int
 	ids      []string // of its MCP sessions
 	expiry   *time.Timer
+	lastUsed time.Time
 }
 
 type clients struct {
@@ -110,6 +111,7 @@ func (all *clients) leave(c *client) {
 	if c.name == "" && len(c.ids) == 0 {
 		all.end(c)
 	} else {
+		c.lastUsed = time.Now()
 		c.expiry.Reset(all.options.Idle)
 	}
 }
@@ -117,7 +119,8 @@ func (all *clients) leave(c *client) {
 func (all *clients) expire(c *client) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	if c.requests == 0 {
+	// A whole request may have come and gone since the timer fired.
+	if c.requests == 0 && time.Since(c.lastUsed) >= all.options.Idle {
 		all.end(c)
 	}
 }

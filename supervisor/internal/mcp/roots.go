@@ -21,8 +21,10 @@ const (
 // roots keeps a catalog told of its client's folders.
 type roots struct {
 	set     func([]string)
-	asking  sync.Mutex
 	current atomic.Bool
+
+	asking sync.Mutex
+	asked  *sdk.ServerSession // a named client may come back from another project
 }
 
 func offersRoots(req *sdk.CallToolRequest) bool {
@@ -46,9 +48,10 @@ func (r *roots) exchange(req *sdk.CallToolRequest) *sdk.CallToolResult {
 func (r *roots) refresh(ctx context.Context, session *sdk.ServerSession) {
 	r.asking.Lock()
 	defer r.asking.Unlock()
-	if r.current.Swap(true) {
+	if r.current.Swap(true) && r.asked == session {
 		return
 	}
+	r.asked = session
 	limited, cancel := context.WithTimeout(ctx, rootsTimeout)
 	defer cancel()
 	if listed, err := session.ListRoots(limited, nil); err == nil { //nolint:staticcheck // as above

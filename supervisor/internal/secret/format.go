@@ -23,10 +23,15 @@ func valueIn(data []byte, key string) (string, *fault) {
 	if key == "" {
 		return strings.TrimSuffix(text, "\n"), nil
 	}
-	if start := strings.TrimSpace(text); strings.HasPrefix(start, "{") || strings.HasPrefix(start, "/") {
+	start := strings.TrimSpace(text)
+	if strings.HasPrefix(start, "{") || strings.HasPrefix(start, "/") {
 		return jsonValue(text, key)
 	}
-	return dotenvValue(text, key)
+	value, problem := dotenvValue(text, key)
+	if problem != nil && strings.HasPrefix(start, "```") && strings.Contains(start, `"`+key+`"`) {
+		return "", &fault{"starts with a Markdown code fence", "Remove the ``` lines."}
+	}
+	return value, problem
 }
 
 func missingKey(key string) *fault {

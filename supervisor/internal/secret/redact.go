@@ -10,32 +10,18 @@ import (
 const hiddenName = "hidden"
 
 // Active reports whether any secret that a page may hold is being redacted. Keys do not count.
-func (v *Vault) Active() bool { return v.active.Load() }
+func (v *Vault) Active() bool { return v.active.Load() || v.common != nil && v.common.Active() }
+
+func (v *Vault) hasKeys() bool { return v.keyed.Load() || v.common != nil && v.common.hasKeys() }
 
 // Redact replaces every resolved secret with «name», however it is escaped, encoded or cut at a "…".
 func (v *Vault) Redact(text string) string {
-	if !v.Active() && !v.keyed.Load() {
+	if !v.Active() && !v.hasKeys() {
 		return text
 	}
-	v.mu.RLock()
-	defer v.mu.RUnlock()
-	return v.redactor()(text)
-}
-
-// redactor returns a function whose texts share one budget of steps. The caller holds the lock.
-func (v *Vault) redactor() func(string) string {
-	secrets, keys := newScanner(v.known), newScanner(v.keys)
-	keys.wholeOnly = true
-	return func(text string) string {
-		var found []span
-		if v.Active() {
-			found = secrets.scan(text)
-		}
-		if v.keyed.Load() {
-			found = merge(append(found, keys.scan(text)...))
-		}
-		return replace(text, found)
-	}
+	s := v.search(true)
+	defer s.end()
+	return replace(text, s.find(text))
 }
 
 // Locate returns the byte ranges of the secrets that Redact would replace, in order. It ignores
@@ -52,25 +38,59 @@ func (v *Vault) spans(text string) []span {
 	if !v.Active() {
 		return nil
 	}
-	v.mu.RLock()
-	defer v.mu.RUnlock()
-	return newScanner(v.known).scan(text)
+	s := v.search(false)
+	defer s.end()
+	return s.find(text)
 }
 
 // RedactJSON redacts the keys, strings and numbers of a JSON value; a redacted number becomes a
 // string. What is not JSON is redacted as text.
 func (v *Vault) RedactJSON(raw []byte) []byte {
-	if !v.Active() && !v.keyed.Load() {
+	if !v.Active() && !v.hasKeys() {
 		return raw
 	}
-	v.mu.RLock()
-	defer v.mu.RUnlock()
-	redact := v.redactor()
-	out, ok := rewriteJSON(raw, func(text string, _ jsonPlace) string { return redact(text) })
+	s := v.search(true)
+	defer s.end()
+	out, ok := rewriteJSON(raw, func(text string, _ jsonPlace) string { return replace(text, s.find(text)) })
 	if !ok {
-		return []byte(redact(string(raw)))
+		return []byte(replace(string(raw), s.find(string(raw))))
 	}
 	return out
+}
+
+// search holds its vaults still until end. Its texts share one budget of steps.
+type search struct {
+	vaults   []*Vault
+	scanners []*scanner
+}
+
+func (v *Vault) search(withKeys bool) (s search) {
+	for ; v != nil; v = v.common {
+		v.mu.RLock()
+		s.vaults = append(s.vaults, v)
+		if v.active.Load() {
+			s.scanners = append(s.scanners, newScanner(v.known))
+		}
+		if withKeys && v.keyed.Load() {
+			keys := newScanner(v.keys)
+			keys.wholeOnly = true
+			s.scanners = append(s.scanners, keys)
+		}
+	}
+	return s
+}
+
+func (s search) find(text string) (found []span) {
+	for _, scanner := range s.scanners {
+		found = append(found, scanner.scan(text)...)
+	}
+	return merge(found)
+}
+
+func (s search) end() {
+	for _, v := range s.vaults {
+		v.mu.RUnlock()
+	}
 }
 
 // span is a range of bytes to replace with «name».

@@ -45,6 +45,7 @@ type Vault struct {
 	grants Grants
 	getenv func(string) (string, bool)
 	now    func() time.Time
+	common *Vault // see Join
 
 	active, keyed atomic.Bool // whether known and keys hold anything
 	mu            sync.RWMutex
@@ -56,6 +57,12 @@ type Vault struct {
 func NewVault(g Grants, getenv func(string) (string, bool)) *Vault {
 	return &Vault{grants: g, getenv: getenv, now: time.Now, known: newDictionary(), keys: newDictionary()}
 }
+
+// Join makes v one of several clients of common's operator, and must come before any other use. A
+// page in a profile or an attached browser can echo to one client what another typed, so each hides
+// what any has read from the operator's sources. A literal stays with its caller: by what is hidden,
+// another could guess it.
+func (v *Vault) Join(common *Vault) { v.common = common }
 
 // Names lists the configured credentials in order.
 func (v *Vault) Names() []string {
@@ -80,7 +87,7 @@ func (v *Vault) Resolve(ref Reference) (value, warning string, err error) {
 			return "", "", unavailable(ref.Name, "its value is not a TOTP seed").
 				WithHint("Store the base32 setup key or the otpauth://totp/ address, not a code.")
 		}
-		if err := v.remember(ref.Name, seed); err != nil {
+		if err := v.remember(ref, seed); err != nil {
 			return "", "", err
 		}
 		value = code
@@ -92,7 +99,7 @@ func (v *Vault) Resolve(ref Reference) (value, warning string, err error) {
 	if ref.IsSecret() && tooShort(value) {
 		warnings = append(warnings, fmt.Sprintf("%s has under %d characters, so it is hidden only in its field.", marker(ref.Name), minSecretCharacters))
 	} else if ref.IsSecret() {
-		if err := v.remember(ref.Name, value); err != nil {
+		if err := v.remember(ref, value); err != nil {
 			return "", "", err
 		}
 	}
@@ -119,11 +126,14 @@ func tooShort(value string) bool {
 	return utf8.RuneCountInString(strings.Join(strings.FieldsFunc(value, isBlank), " ")) < minSecretCharacters
 }
 
-func (v *Vault) remember(name, value string) error {
+func (v *Vault) remember(ref Reference, value string) error {
+	if v.common != nil && ref.literal == nil {
+		return v.common.remember(ref, value)
+	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if !v.known.add(name, value) {
-		return tooManySecrets(name)
+	if !v.known.add(ref.Name, value) {
+		return tooManySecrets(ref.Name)
 	}
 	v.active.Store(true)
 	return nil

@@ -266,6 +266,7 @@ func TestStrayWhiteSpaceIsKeptWithAWarning(t *testing.T) {
 func TestFileErrorsNeverQuoteTheFile(t *testing.T) {
 	for _, c := range [][3]string{
 		{`{"K": hunter2}`, "K", "not a valid JSON"}, {`{"hunter2":"x"}`, "K", `no key "K"`}, {"hunter2", "K", `no key "K"`},
+		{"```json\n{\"K\": \"hunter2\"}\n```\n", "K", "code fence"}, {"```\nA=hunter2\n```", "K", `no key "K"`},
 		{`{"K":"hunter2","K":"b"}`, "K", "twice"}, {`{"K":["hunter2"]}`, "K", "no string"},
 		{"A=1\nK=\"hunter2", "K", "line 2"}, {"K='it''s hunter2'", "K", "line 1"}, {"hunter2\xe9", "", "UTF-8"},
 		{"\n", "", "empty"}, {strings.Repeat("a", maxValueBytes+1), "", "longer than"}, {strings.Repeat("a", maxFileBytes+1), "K", "larger than"},
@@ -360,5 +361,26 @@ func TestIsSource(t *testing.T) {
 	}
 	if v.IsSource(dir+"report.txt") || v.IsSource(dir+"missing") {
 		t.Error("an unrelated path counts as a source")
+	}
+}
+
+func TestClientsHideEachOthersConfiguredSecretsButNotLiterals(t *testing.T) {
+	g, env := project(t, nil), environment(map[string]string{"TABREIN_SECRET_X": "hunter2hunter2", "TOKEN": "the-bearer-token"})
+	server, first, second, stranger := NewVault(g, env), NewVault(g, env), NewVault(g, env), NewVault(g, env)
+	first.Join(server)
+	second.Join(server)
+	must(server.Key("token", Credential{Env: "TOKEN"}))
+	for _, binding := range []string{`{"env":"TABREIN_SECRET_X"}`, `"only-mine-42"`} {
+		_, _, err := first.Resolve(must(bind(first, binding)))
+		do(t, err)
+	}
+	const text = `"hunter2hunter2 only-mine-42 the-bearer-token"`
+	for v, want := range map[*Vault]string{first: `"«pw» «pw» «token»"`, second: `"«pw» only-mine-42 «token»"`, stranger: text} {
+		if got, inJSON := v.Redact(text), string(v.RedactJSON([]byte(text))); got != want || inJSON != want {
+			t.Errorf("got %s and %s, want %s", got, inJSON, want)
+		}
+		if got := v.Locate(text); len(got) != strings.Count(want, "«pw»") || v.Active() != (len(got) > 0) {
+			t.Errorf("for %s: located %v, active %t", want, got, v.Active())
+		}
 	}
 }
