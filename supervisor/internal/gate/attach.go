@@ -71,14 +71,14 @@ func (g *Gate) attached(from *attachment, e cdp.Event) {
 		cdp.Post(g.session(ev.SessionID), runtime.RunIfWaitingForDebugger, struct{}{})
 		return
 	}
-	p := g.owner(from, e, ev.Info)
-	if p == nil {
+	p, borrowed := g.owner(from, e, ev.Info), g.claims[ev.Info.TargetID].borrowed
+	// A port that has ended may have given its tabs back already, and would leave this one's requests paused.
+	if p == nil || borrowed && p.life.Err() != nil {
 		cdp.Post(g.session(ev.SessionID), runtime.RunIfWaitingForDebugger, struct{}{})
 		cdp.Post(g.session(e.SessionID), target.DetachFromTarget, target.DetachFromTargetParams{SessionID: target.SessionID(ev.SessionID)})
 		return
 	}
-	a := &attachment{port: p, id: ev.SessionID, parent: e.SessionID, target: ev.Info.TargetID, kind: ev.Info.Type, tab: ev.Info.TargetID}
-	a.borrowed = g.claims[a.target].borrowed
+	a := &attachment{port: p, id: ev.SessionID, parent: e.SessionID, target: ev.Info.TargetID, kind: ev.Info.Type, tab: ev.Info.TargetID, borrowed: borrowed}
 	if from != nil {
 		a.tab = from.tab
 	}

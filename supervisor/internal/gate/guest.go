@@ -84,13 +84,22 @@ func (g *Gate) take(targetID string, c claim) {
 }
 
 // lentTab lets a worker attach to the one tab that the caller asked for.
-func lentTab(p *Port, params target.AttachToTargetParams) error {
+func lentTab(p *Port, c *call) error {
+	var params target.AttachToTargetParams
+	if strictly(c.Params, &params) != nil {
+		return errParams
+	}
 	id := string(params.TargetID)
 	_, taken := p.gate.claims[id]
 	if id == "" || id != p.grant.Tab || taken || params.Flatten == nil || !*params.Flatten {
 		return errors.New("the session was not given that tab")
 	}
 	p.gate.claims[id] = claim{port: p, borrowed: true}
+	c.answered = func(r cdp.Reply) {
+		if r.Err != nil && p.gate.claims[id].port == p {
+			delete(p.gate.claims, id) // It is still the user's, to be listed and lent.
+		}
+	}
 	return nil
 }
 

@@ -43,13 +43,18 @@ func deadline(t *testing.T) context.Context {
 
 func launch(t *testing.T) (*Gate, *browser.Process) {
 	t.Helper()
+	return launchAs(t, Headless)
+}
+
+func launchAs(t *testing.T, kind Kind) (*Gate, *browser.Process) {
+	t.Helper()
 	scratch := must(browser.NewScratch())
 	t.Cleanup(func() { _ = scratch.Close() })
 	process, err := browser.Start(t.Context(), browser.Options{Headless: true}, browser.Places{Scratch: scratch.Dir()})
 	if err != nil {
 		t.Fatal(err)
 	}
-	g := New(process.Transport, Headless)
+	g := New(process.Transport, kind)
 	t.Cleanup(func() {
 		g.Close()
 		_ = process.Close()
@@ -145,7 +150,11 @@ type tab struct{ session, id string }
 
 func connect(t *testing.T, g *Gate, reach policy.Policy) *client {
 	t.Helper()
-	port := must(g.Open(deadline(t), must(NewRoute(reach.Restricted(), nil))))
+	return connectTo(t, must(g.Open(deadline(t), must(NewRoute(reach.Restricted(), nil)))), reach)
+}
+
+func connectTo(t *testing.T, port *Port, reach policy.Policy) *client {
+	t.Helper()
 	t.Cleanup(func() {
 		if err := port.Close(); err != nil {
 			t.Error(err)

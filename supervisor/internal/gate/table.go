@@ -34,7 +34,7 @@ func rule(method string) (place, check) {
 	case "Target.createTarget":
 		return onBrowser, blankTabInOwnContext
 	case "Target.attachToTarget":
-		return onBrowser, with(lentTab)
+		return onBrowser, lentTab
 	case "Target.closeTarget":
 		return onBrowser, closeOwnTab
 	case "Target.activateTarget":
