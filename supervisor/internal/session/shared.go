@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"reflect"
 	"sync"
 	"time"
 
@@ -53,6 +54,17 @@ func stoppedTimer() *time.Timer {
 	t := time.NewTimer(time.Hour)
 	t.Stop()
 	return t
+}
+
+// serves reports whether a session with those options belongs in this browser. A second connection
+// to a guest would ask its user again, and know nothing of the first one's tabs, scripts and secrets.
+func (b *shared) serves(o browser.Options) bool {
+	own := b.options
+	o.StartURL = own.StartURL
+	if o.Mode == browser.ModeAttach {
+		o.ExecutablePath, o.Headless, o.NoSandbox, o.IgnoreHTTPSErrors = own.ExecutablePath, own.Headless, own.NoSandbox, own.IgnoreHTTPSErrors
+	}
+	return reflect.DeepEqual(o, own)
 }
 
 // isGuest reports whether the browser's tabs and flags are not ours to decide.
@@ -161,6 +173,12 @@ func (b *shared) stop() {
 	}
 	b.gate.Close()
 	_ = b.process.Close() // What it cannot remove goes with the scratch folder.
+}
+
+func (b *shared) userCount() int {
+	b.host.mu.Lock()
+	defer b.host.mu.Unlock()
+	return b.users
 }
 
 // leave takes one user off the count. A profile is free when it returns.

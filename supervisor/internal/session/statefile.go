@@ -128,7 +128,7 @@ func (p *Pool) placeOfState(path string) (root string, parts []string, err error
 		return deny("is neither from tab_state nor under upload_dirs", "The operator can add its folder with --upload-dir.")
 	case slices.ContainsFunc(parts, func(part string) bool { return strings.HasPrefix(part, ".") }):
 		return deny("is hidden, or in a hidden folder", "The operator can name that folder itself with --upload-dir.")
-	case within(resolved, p.settings.StateDir), p.vault.IsSource(resolved):
+	case p.owns(resolved), p.vault.IsSource(resolved):
 		return deny("is Tabrein's own, or holds credentials", "Give a file that tab_state or Playwright wrote.")
 	}
 	return root, parts, nil

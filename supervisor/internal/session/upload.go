@@ -133,7 +133,7 @@ func (p *Pool) judgeUpload(file *os.File, resolved string) error {
 	switch {
 	case err != nil || !info.Mode().IsRegular():
 		return ipc.Errorf(ipc.InvalidArgument, "%.500q is not a regular file.", path).WithHint("Name each file to upload.")
-	case within(resolved, p.settings.StateDir) || p.host.owns(resolved):
+	case p.owns(resolved):
 		return denyUpload(path, "is in Tabrein's own state")
 	case p.vault.IsSource(resolved):
 		return denyUpload(path, "holds credentials")
@@ -145,6 +145,9 @@ func (p *Pool) judgeUpload(file *os.File, resolved string) error {
 	}
 	return nil
 }
+
+// owns reports whether path is among the state and temporary files, which hold other clients' too.
+func (p *Pool) owns(path string) bool { return within(path, p.settings.StateDir) || p.host.owns(path) }
 
 // within compares folders by identity, since a name may have other spellings.
 func within(path, dir string) bool {

@@ -120,12 +120,6 @@ func (s *Session) enterAppWindow(ctx context.Context) error {
 		WithHint("Use the session that has it, or check that the app opens one.")
 }
 
-func (b *shared) userCount() int {
-	b.host.mu.Lock()
-	defer b.host.mu.Unlock()
-	return b.users
-}
-
 // inUsersContext reports whether the session shares its context with the browser's user.
 func (s *Session) inUsersContext() bool { return s.browser.isGuest() && !s.browser.options.Isolated }
 

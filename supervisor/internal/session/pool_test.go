@@ -1,0 +1,54 @@
+package session
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/browser"
+)
+
+func TestForksShareABrowserAndNothingElseAndEndWithTheFirstPool(t *testing.T) {
+	p, url := newPool(t, nil), serve(t)
+	settings := p.Settings()
+	settings.Browser.StartURL, settings.UploadDirs = url, []string{os.TempDir()}
+	first, second := must(p.Fork(p.Settings())), must(p.Fork(settings))
+	mine, theirs := open(t, first, "mine", url), open(t, second, "theirs", "")
+	if mine.browser != theirs.browser || theirs.options.url != url+"/" {
+		t.Errorf("a start_url took a browser of its own, or was lost: %q", theirs.options.url)
+	}
+	wantError(t, look(t, second, "mine"), ipc.SessionNotFound, "")
+	wantError(t, look(t, p, "mine"), ipc.SessionNotFound, "")
+
+	// The temporary folder holds every client's uploads.
+	staged := filepath.Join(mine.staging.parent, "state.json")
+	wantNoError(t, os.WriteFile(staged, []byte(`{"cookies":[],"origins":[]}`), 0o600))
+	_, err := second.readState(staged)
+	wantError(t, err, ipc.PolicyDenied, "Tabrein's own")
+
+	wantNoError(t, first.Close())
+	if wantNoError(t, look(t, second, "theirs")); !gone(mine.worker.Pid()) {
+		t.Error("a worker outlived its fork")
+	}
+	if wantNoError(t, p.Close()); !gone(theirs.worker.Pid()) {
+		t.Error("a fork's worker outlived the first pool")
+	}
+	_, err = p.Fork(settings)
+	wantError(t, err, ipc.SessionClosed, "shutting down")
+}
+
+func TestOneConnectionServesEveryNameOfAnAttachedBrowser(t *testing.T) {
+	const endpoint = "http://127.0.0.1:9222"
+	b := &shared{options: browser.Options{Mode: browser.ModeAttach, CDPURL: endpoint, Headless: true}}
+	for o, want := range map[*browser.Options]bool{
+		{Mode: browser.ModeAttach, CDPURL: endpoint, StartURL: "https://a.example/", NoSandbox: true}: true,
+		{Mode: browser.ModeAttach, CDPURL: endpoint, Isolated: true}:                                  false,
+		{Mode: browser.ModeAttach, CDPURL: "http://127.0.0.1:9223"}:                                   false,
+		{Mode: browser.ModeApp, CDPURL: endpoint, Headless: true}:                                     false,
+	} {
+		if b.serves(*o) != want {
+			t.Errorf("%+v: want %t", *o, want)
+		}
+	}
+}
