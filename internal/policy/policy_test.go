@@ -63,6 +63,26 @@ func TestMayOpen(t *testing.T) {
 	}
 }
 
+func TestAnAppsOwnPagesMayBeReadAndNeverOpened(t *testing.T) {
+	web, app := decode(t, `{"allowed":["https://a.example"]}`), decode(t, `{"allowed":["https://a.example"],"app":true}`)
+	for _, url := range []string{"file:///opt/notes/index.html", "FILE:///x", "notes://main/", "vscode-file://app/x"} {
+		if !IsAppPage(url) || !app.MayRead(url).Allow || app.MayOpen(url).Allow || web.MayRead(url).Allow {
+			t.Errorf("%q is not just a page of the app", url)
+		}
+	}
+	for _, url := range []string{
+		"", "index.html", "https://b.example/", "HTTP://b.example/", "blob:https://b.example/1", "data:text/html,x", "about:srcdoc",
+		"javascript:1", "view-source:file:///x", "filesystem:https://b.example/x", "chrome://settings/", "chrome-extension://a/", "devtools://devtools/",
+	} {
+		if IsAppPage(url) || app.MayRead(url).Allow {
+			t.Errorf("%q passes for a page of the app", url)
+		}
+	}
+	if !app.MayRead("https://a.example/").Allow || !web.MayRead("https://a.example/").Allow {
+		t.Error("a listed origin may not be read")
+	}
+}
+
 func TestMayLoad(t *testing.T) {
 	const no, yes, public = "no", "yes", "public only"
 	named := decode(t, `{"allowed":["https://a.example"],"resources":["https://*.cdn.example","https://in.cdn.example","http://10.0.0.1"]}`)

@@ -19,7 +19,7 @@ const (
 )
 
 // startApp attaches to the app if it answers at o.CDPURL, and else starts it.
-func startApp(ctx context.Context, o Options, at Places) (*Process, error) {
+func startApp(ctx context.Context, o Options) (*Process, error) {
 	var address *url.URL
 	if o.CDPURL != "" {
 		var err error
@@ -44,12 +44,9 @@ func startApp(ctx context.Context, o Options, at Places) (*Process, error) {
 	if address != nil {
 		ours, p.quit = []string{"--remote-debugging-port=" + address.Port()}, syscall.SIGTERM
 	}
-	if at.ProxyLoopback {
-		ours = append(ours, noUDPFlags()...)
-	}
 	// Ours go last, where a launcher passes them on, but before a "--", which ends the flags.
 	end := slices.Index(slices.Concat(o.Args, []string{"--"}), "--")
-	cmd := exec.Command(path, slices.Concat(o.Args[:end], ours, operatorFlags(o, at), o.Args[end:])...)
+	cmd := exec.Command(path, slices.Concat(o.Args[:end], ours, operatorFlags(o, Places{}), o.Args[end:])...)
 	cmd.Env = inherited(true, "TMPDIR", "SHELL", "XDG_STATE_HOME", "XDG_CONFIG_DIRS")
 	if err := p.start(cmd); err != nil {
 		return nil, err

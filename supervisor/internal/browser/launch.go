@@ -25,7 +25,7 @@ func Start(ctx context.Context, o Options, at Places) (*Process, error) {
 	case ModeAttach:
 		return attach(ctx, o)
 	case ModeApp:
-		return startApp(ctx, o, at)
+		return startApp(ctx, o)
 	}
 	return nil, ipc.Errorf(ipc.InvalidArgument, "The browser mode %q is not known.", o.Mode).WithHint("Use launch, attach or app.")
 }

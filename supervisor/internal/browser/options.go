@@ -45,7 +45,7 @@ type Options struct {
 type Places struct {
 	// Scratch takes temporary files. StateDir holds the managed profiles.
 	Scratch, StateDir string
-	// Proxy is a proxy server's URL for the whole of a browser or app that we start, or empty.
+	// Proxy is a proxy server's URL for the whole of a browser that we launch, or empty.
 	Proxy string
 	// ProxyLoopback sends it requests for loopback too, which otherwise go direct.
 	ProxyLoopback bool

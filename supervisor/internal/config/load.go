@@ -91,6 +91,11 @@ func loadDraft(f Flags) (*draft, error) {
 	if err != nil {
 		return nil, err
 	}
+	return mergeAll(workDir, layers)
+}
+
+// mergeAll is merge for all the layers there are, after which nothing may be missing.
+func mergeAll(workDir string, layers []layer) (*draft, error) {
 	d, err := merge(workDir, layers...)
 	if err == nil && d.StateDir == "" {
 		err = invalid("There is no home folder to keep state in.").WithHint("Set HOME, or pass --state-dir.")

@@ -57,12 +57,9 @@ func LoadProject(root string, typed []Typed) (Settings, error) {
 	if err != nil {
 		return Settings{}, err
 	}
-	d, err := merge(root, append(layers, flagLayers...)...)
-	switch {
-	case err != nil:
+	d, err := mergeAll(root, append(layers, flagLayers...))
+	if err != nil {
 		return Settings{}, err
-	case d.StateDir == "":
-		return Settings{}, invalid("There is no home folder to keep state in.").WithHint("Set HOME, or pass --state-dir.")
 	}
 	return d.Settings, nil
 }
