@@ -14,18 +14,8 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/tool"
 )
 
-// minTokenLength keeps a token from being guessed.
-const minTokenLength = 16
-
 func serveHTTP(cmd *cobra.Command, address string, settings config.Settings, catalog *tool.Catalog, o mcp.HTTPOptions) error {
-	o.Idle = settings.IdleTimeout
-	o.Token = func() (string, error) {
-		token, err := catalog.HTTPToken()
-		if err == nil && len(token) < minTokenLength {
-			err = ipc.Errorf(ipc.InvalidArgument, "It has fewer than %d characters.", minTokenLength)
-		}
-		return token, err
-	}
+	o.Idle, o.Token = settings.IdleTimeout, catalog.HTTPToken
 	if _, err := o.Token(); err != nil {
 		return ipc.Errorf(ipc.CredentialUnavailable, "--http needs a bearer token. %s", ipc.AsError(err, ipc.InvalidArgument).Message).
 			WithHint("Set TABREIN_HTTP_TOKEN to one, such as from `openssl rand -hex 32`, or name its source with --http-token-env or http_token.")

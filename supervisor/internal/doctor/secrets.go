@@ -14,7 +14,7 @@ func credentials(s config.Settings, vault *secret.Vault) []Check {
 	}
 	if s.HTTPToken != nil {
 		check := fine("http token", "Available.")
-		if _, err := vault.Key("http_token", *s.HTTPToken); err != nil {
+		if _, err := s.ReadHTTPToken(vault); err != nil {
 			check = failure(check.Name, err)
 		}
 		checks = append(checks, check)

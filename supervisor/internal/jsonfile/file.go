@@ -80,6 +80,9 @@ func Parse(name string, data []byte) (*File, error) {
 	if !strings.HasSuffix(f.Text, "\n") {
 		f.Text += "\n" // which ends a final // comment
 	}
+	if strings.HasPrefix(strings.TrimSpace(f.Text), "```") {
+		return nil, f.errorAt(strings.Index(f.Text, "```"), "", "This is not valid JSON: it starts with a Markdown code fence.").WithHint("Remove the ``` lines.")
+	}
 	if offset, deep := tooDeep(f.Text); deep {
 		return nil, f.errorAt(offset, "", "This is nested more than %d levels deep.", maxDepth).WithHint("Look for brackets that are not closed.")
 	}

@@ -124,3 +124,9 @@ func wantEdited(t *testing.T, file *File, keys []string, value string) {
 		t.Errorf("%v = %q turned\n%s\ninto\n%s", keys, value, file.Text, edited.Text)
 	}
 }
+
+func TestMarkdownFenceIsNamed(t *testing.T) {
+	if _, err := Parse("f", []byte("\n```json\n{}\n```\n")); err == nil || !strings.Contains(err.Error(), "f:2:") || !strings.Contains(err.Error(), "code fence") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -7,7 +7,7 @@ import (
 
 // HTTPToken reads the bearer token of the HTTP server.
 func (c *Catalog) HTTPToken() (string, error) {
-	return c.pool.Vault().Key("http_token", c.pool.Settings().HTTPTokenSource())
+	return c.pool.Settings().ReadHTTPToken(c.pool.Vault())
 }
 
 // ForClient is Fork for a client of the HTTP server. Only the same name finds its files again.

@@ -1,0 +1,17 @@
+package config
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/tabrein/tabrein/supervisor/internal/secret"
+)
+
+func TestShortHTTPTokenIsRefused(t *testing.T) {
+	for length, fit := range map[int]bool{minTokenLength - 1: false, minTokenLength: true} {
+		vault := secret.NewVault(secret.Grants{}, func(string) (string, bool) { return strings.Repeat("x", length), true })
+		if token, err := (Settings{}).ReadHTTPToken(vault); (err == nil) != fit || (token != "") != fit {
+			t.Errorf("%d characters: got %q, %v", length, token, err)
+		}
+	}
+}
