@@ -42,7 +42,15 @@ typecheck:
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build ./...
 	npx --yes --package $(TYPESCRIPT) tsc -p .
 
-.PHONY: bench
+.PHONY: dist docs bench
+
+# Archives, Debian packages and checksums, in dist/. TARGETS picks platforms, such as linux/amd64.
+dist:
+	CGO_ENABLED=0 go run ./packaging $(if $(MAINTAINER),-maintainer "$(MAINTAINER)") $(TARGETS)
+
+# Rewrites the part of docs/tools.md that comes from the tools' definitions.
+docs:
+	CGO_ENABLED=0 go test -count=1 ./supervisor/internal/tool -run TestManualIsUpToDate -rewrite-manual
 
 # Needs Linux and Node.js. BENCH takes options, such as '--rounds 1 --parts alone'; '--help' lists them.
 bench: browser bench/node_modules/.package-lock.json
