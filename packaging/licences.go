@@ -45,7 +45,7 @@ func termsIn(dir string) (paths []string) {
 	entries, _ := os.ReadDir(dir) // A module that is left without terms is refused later.
 	for _, entry := range entries {
 		name := strings.ToUpper(entry.Name())
-		isTerms := slices.ContainsFunc([]string{"LICENSE", "LICENCE", "COPYING", "NOTICE", "PATENTS"},
+		isTerms := slices.ContainsFunc([]string{"LICENSE", "LICENCE", "UNLICENSE", "COPYING", "NOTICE", "PATENTS"},
 			func(start string) bool { return strings.HasPrefix(name, start) })
 		if isTerms && !entry.IsDir() && !strings.HasSuffix(name, ".GO") {
 			paths = append(paths, filepath.Join(dir, entry.Name()))
