@@ -30,8 +30,10 @@ import { Client } from './client.mjs';
 const installed = (...parts) => path.join(fileURLToPath(new URL('node_modules', import.meta.url)), ...parts);
 
 // The peers write a control as `role "name"`, on a line with its ref.
-const refBy = pattern => (page, { role, name, row = '' }) => page.slice(page.indexOf(row)).split(/\n|\\n/)
-  .find(line => line.replaceAll('\\"', '"').includes(`${role} "${name}`))?.match(pattern)?.[1];
+const refBy = pattern => (page, { role, name, row = '' }) => {
+  const lines = page.replaceAll('\\"', '"').split(/\n|\\n/).filter(line => pattern.test(line));
+  return lines.slice(lines.findIndex(line => line.includes(row))).find(line => line.includes(`${role} "${name}`))?.match(pattern)[1];
+};
 
 /** Flags for work that may outlast the default wait, on a busy machine. */
 export const PATIENT = ['--timeout-ms', '240000'];
@@ -117,7 +119,8 @@ async function agentBrowser({ browser }) {
     [{ textbox: 'fill', combobox: 'select', checkbox: 'check' }[role] ?? 'click', `@${ref}`, ...value ? [value] : []];
   return {
     client, goto, open: goto,
-    openToAct: url => batch([['open', url], ['snapshot', '-i']]),
+    // A batch's reply repeats each control as JSON. This is one call more, and a fraction of the tokens.
+    openToAct: async url => await client.call('agent_browser_open', { url }) + await client.call('agent_browser_snapshot'),
     another: (url, n) => batch([['open', url], ['snapshot']], `more${n}`),
     snapshot: () => client.call('agent_browser_snapshot', { interactive: false }),
     act: steps => batch([...steps.map(command), ['snapshot']]),
