@@ -61,6 +61,7 @@ func newServer(catalog *tool.Catalog, o Options, via transport) *sdk.Server {
 		GetSessionID:            via.newSession,
 		RootsListChangedHandler: func(context.Context, *sdk.RootsListChangedRequest) { folders.current.Store(false) },
 	})
+	server.AddReceivingMiddleware(onlyDeclared)
 	run := func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		name, args := req.Params.Name, req.Params.Arguments
 		needsRoots, stateless := via.local && catalog.WantsRoots(name, args) && offersRoots(req), req.ProtocolVersion() >= firstStateless
