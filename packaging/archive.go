@@ -34,7 +34,7 @@ func readManual(checkout fs.FS) (files []file, err error) {
 			files = append(files, file{name: name, data: data})
 			return err
 		})
-		if walkErr != nil && (top != "SKILL.md" || !errors.Is(walkErr, fs.ErrNotExist)) {
+		if walkErr != nil {
 			return nil, walkErr
 		}
 	}

@@ -63,7 +63,7 @@ func TestArchiveHoldsTheProgramAndItsManualInAFixedOrder(t *testing.T) {
 	const top = "tabrein_1.2.0-rc.1_linux_arm64/"
 	wantEntries(t, unpack(t, packed), map[string]string{
 		top: "drwxr-xr-x", top + "tabrein": "-rwxr-xr-x program", top + "LICENSE": "-rw-r--r-- MIT",
-		top + "docs/tools.md": "# Tools", top + "THIRD-PARTY-LICENSES": "their terms",
+		top + "docs/tools.md": "# Tools", top + "SKILL.md": "tabrein", top + "THIRD-PARTY-LICENSES": "their terms",
 	})
 	if slices.Reverse(r.manual); !bytes.Equal(packed, must(r.archive())) {
 		t.Error("the order of the files changed the archive")

@@ -23,7 +23,6 @@ type args = map[string]any
 
 func main() {
 	// Each session runs in a confined copy of this program. In any other, Serve returns at once.
-	// It must come first: a copy that went on would open a session too, and so on without end.
 	worker.Serve()
 	if err := run(context.Background()); err != nil {
 		log.Fatal(err)
