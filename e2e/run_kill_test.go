@@ -97,7 +97,10 @@ func (f *orderFlow) think(r standin.Request) standin.Reply {
 
 // attend plays a person who looks at the shop's orders, until the run ends or is killed.
 func (f *orderFlow) attend(end errandEnd) errandEnd {
-	for asked := 0; end.code == 3 && asked < 5; asked++ {
+	for asked := 0; ; asked++ {
+		if end.lacks("older than its last step"); end.code != 3 || asked == 5 {
+			return end
+		}
 		switch {
 		case end.data["reconcile"] == true:
 			end = f.resume(f.checkpoint, "--reconciled", fmt.Sprintf("The shop lists %d orders.", f.orders.Load()))
@@ -107,7 +110,6 @@ func (f *orderFlow) attend(end errandEnd) errandEnd {
 			end = f.resume(f.checkpoint, "--answer", "No, leave it.")
 		}
 	}
-	return end
 }
 
 func (f *orderFlow) runUntilKilled(approve string) {

@@ -1,3 +1,5 @@
+//go:build fullbrowser
+
 package e2e
 
 import (
@@ -9,7 +11,7 @@ import (
 func TestTaskTakesTheUsersTabOnlyIfAsked(t *testing.T) {
 	t.Parallel()
 	inbox, me := whoAmI(newSite(t))
-	b := startTheirs(t, shellPath(t), inbox)
+	b := startTheirs(t, "chromium", inbox, newDesktop(t), "HOME="+t.TempDir())
 	theirInbox := b.tab(inbox)
 	d := newDelegate(t, "--cdp-url", "http://"+b.address)
 	look := func(args obj) reply {

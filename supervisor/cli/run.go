@@ -104,6 +104,9 @@ func (r *runner) run(ctx context.Context) (err error) {
 		o.Save, o.Checkpoint = save, r.file.Path
 	}
 	r.connectTerminal(&o)
+	if r.state.Stale != "" && r.state.Ending == nil {
+		r.say("tabrein: The checkpoint's cookies and storage are older than its last step. %s", r.state.Stale)
+	}
 
 	out := runResult{Result: agent.Run(ctx, o, r.state)}
 	if out.Status == agent.NeedsInput && r.file == nil {

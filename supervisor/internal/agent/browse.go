@@ -46,12 +46,12 @@ func (r *run) browse(ctx context.Context, call provider.Call) (outcome, error) {
 	r.History.show(provider.Message{Role: provider.RoleTool, CallID: call.ID, IsError: got.Error != nil}, got, showsWholePage(q, got))
 	r.record(call.Name, summarise(q, r.History), got.Error)
 	w.settle(got)
-	if changes := !isLook(call.Name); changes || got.view() != nil {
+	if !isLook(call.Name) || got.view() != nil {
 		r.followTabs(ctx, got, w.sent)
-		// An open dialog stalls the page that holds the storage.
-		if changes && r.Checkpoint != "" && !r.dialog {
-			r.Keep(ctx, r.Browser)
-		}
+	}
+	// An open dialog stalls the page that holds the storage.
+	if r.Checkpoint != "" && !r.dialog && (!isLook(call.Name) || r.Stale != "") {
+		r.Keep(ctx, r.Browser)
 	}
 	out := outcome{gist: got.gist(), failed: got.Error != nil}
 	if out.gist != "" {

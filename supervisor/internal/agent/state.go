@@ -83,8 +83,10 @@ type State struct {
 	Pending []string `json:"pending,omitempty"`
 	Consent consent  `json:"consent"`
 
-	Tabs      []tab           `json:"tabs,omitempty"`
-	Storage   json.RawMessage `json:"storage_state,omitempty"`
+	Tabs    []tab           `json:"tabs,omitempty"`
+	Storage json.RawMessage `json:"storage_state,omitempty"`
+	// Stale says why Storage is older than the last call, if it is.
+	Stale     string          `json:"storage_error,omitempty"`
 	Recording json.RawMessage `json:"recording,omitempty"`
 	Ending    *ending         `json:"ending,omitempty"`
 

@@ -14,7 +14,8 @@ import (
 
 const (
 	// keepTimeout bounds the reading of a session's storage and tabs, which a stopped run needs too.
-	keepTimeout = 10 * time.Second
+	keepTimeout = 30 * time.Second
+	keepTries   = 2
 	// acting are the words of an address that does something when it is loaded.
 	acting = "delete remove destroy unsubscribe logout signout log-out sign-out buy purchase place add"
 )
@@ -37,15 +38,20 @@ func (s *State) activeTab() tab {
 	return tab{}
 }
 
-// Keep takes in the session's recording and storage. If the storage cannot be read now, the last that could be stays: a
-// resumed run may then have to sign in again, but its history still says what was done.
+// Keep takes in the session's recording and storage. If the storage cannot be read now, the last that
+// could be stays, and is marked as stale: that is no reason to stop a run that may never be resumed.
 func (s *State) Keep(ctx context.Context, b Browser) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), keepTimeout)
 	defer cancel()
-	if storage, err := b.Storage(ctx); err == nil {
-		s.Storage = storage
-	}
 	s.keepRecording(b)
+	for range keepTries {
+		storage, err := b.Storage(ctx)
+		if err == nil {
+			s.Storage, s.Stale = storage, ""
+			return
+		}
+		s.Stale = Line(b.Redact(err.Error()), maxLineBytes)
+	}
 }
 
 func (s *State) keepRecording(b Browser) {
@@ -153,6 +159,9 @@ func (r *run) open(ctx context.Context) error {
 // restoreTabs returns what to tell the model, and the active tab's page.
 func (r *run) restoreTabs(ctx context.Context, left []tab) (note string, page reply) {
 	note = "(Tabrein: the run was resumed in a new session with the same cookies. Refs and tab ids are new, and what was typed into forms is gone."
+	if r.Stale != "" {
+		note += " The latest cookies and storage could not be saved, so a sign-in or a cart may be missing."
+	}
 	call := func(name string, args map[string]string) reply {
 		raw, _ := json.Marshal(args)
 		return read(r.Browser.Call(ctx, name, raw, nil))
