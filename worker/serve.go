@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"runtime"
 	"sync"
 
 	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/internal/heaptrim"
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/worker/internal/action"
 	"github.com/tabrein/tabrein/worker/internal/capture"
@@ -29,6 +31,8 @@ func Serve() {
 	if len(os.Args) != 2 || os.Args[1] != ipc.WorkerArgument {
 		return
 	}
+	// It serves one call at a time, and each processor costs threads and caches.
+	runtime.GOMAXPROCS(1)
 	inherited := os.NewFile(ipc.GateDescriptor, "gate")
 	gate, err := net.FileConn(inherited)
 	if err != nil {
@@ -49,6 +53,7 @@ type worker struct {
 	gate        net.Conn
 	host        ipc.Peer
 	confinement ipc.Confinement
+	memory      heaptrim.Trimmer
 
 	mu       sync.Mutex // one call at a time
 	table    ipc.Table
@@ -90,7 +95,12 @@ func (w *worker) start(ctx context.Context, args ipc.StartArgs) (ipc.Confinement
 	w.handleContent()
 
 	if !args.NoTab {
-		_, err = w.browser.NewTab(ctx)
+		var tab *page.Tab
+		if tab, err = w.browser.NewTab(ctx); err == nil && args.Spare {
+			for _, doc := range tab.Documents() {
+				page.Tell(doc, "warmUp")
+			}
+		}
 	}
 	return w.confinement, err
 }
@@ -107,6 +117,7 @@ func handle[A, R any](w *worker, op ipc.Op[A, R], serve func(context.Context, A)
 }
 
 func (w *worker) serve(ctx context.Context, req ipc.Request) (resp ipc.Response) {
+	defer w.memory.Busy()()
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	resp = w.table.Serve(ctx, req)

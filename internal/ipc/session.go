@@ -14,6 +14,8 @@ type StartArgs struct {
 	Viewport Viewport
 	// NoTab leaves the first tab to OpBorrow.
 	NoTab bool
+	// Spare says that nobody is waiting, so there is time to warm the tab up.
+	Spare bool
 }
 
 // OpBorrow adds one of the user's tabs to the session, as the active one.

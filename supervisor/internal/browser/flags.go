@@ -21,6 +21,8 @@ func disabledFeatures() string {
 		"PaintHolding",
 		// A spare belongs to one context, so with a context for each session it is mostly thrown away.
 		"SpareRendererForSitePerProcess",
+		// It builds a new frame and compositor for each page of one site, which isolates nothing more.
+		"RenderDocument",
 		// Each would cost the full browser a renderer for every window.
 		"WebUIOmniboxPopup", "WebUIOmniboxAimPopup",
 	}, ",")
@@ -57,6 +59,10 @@ func flags(o Options, at Places) []string {
 	}
 	if o.Headless {
 		args = append(args, "--headless", "--hide-scrollbars", "--mute-audio")
+	}
+	if runtime.GOOS == "linux" {
+		// There its own process has no sandbox, so it would cost 10 MB and guard nothing.
+		args = append(args, "--enable-features=NetworkServiceInProcess2")
 	}
 	if runtime.GOOS == "linux" && sharedMemoryIsSmall() {
 		args = append(args, "--disable-dev-shm-usage")

@@ -17,6 +17,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/tabrein/tabrein/internal/heaptrim"
 	"github.com/tabrein/tabrein/supervisor/internal/tool"
 )
 
@@ -47,6 +48,7 @@ type HTTPOptions struct {
 // ServeHTTP serves streamable HTTP until ctx ends. At /mcp a client is an MCP session. At /mcp/NAME it is
 // whoever gives that name, over any number of connections: a stateless request tells nothing else of its sender.
 func ServeHTTP(ctx context.Context, listener net.Listener, o HTTPOptions) error {
+	o.memory = &heaptrim.Trimmer{}
 	all := &clients{options: o, byKey: map[string]*client{}, bySession: map[string]*client{}}
 	defer all.close()
 	mux := http.NewServeMux()

@@ -10,6 +10,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/tabrein/tabrein/internal/heaptrim"
 	"github.com/tabrein/tabrein/supervisor/internal/tool"
 )
 
@@ -23,14 +24,19 @@ type Options struct {
 	JSON bool
 	// CoreOnly offers only the core tools.
 	CoreOnly bool
+
+	memory *heaptrim.Trimmer
 }
 
 // Serve answers one client, a message a line, until its input ends or ctx does. Running calls are
 // then cancelled. A read or write that is blocked at that moment is left to end with its stream.
 func Serve(ctx context.Context, catalog *tool.Catalog, in io.Reader, out io.Writer, o Options) error {
+	o.memory = &heaptrim.Trimmer{}
+	o.memory.Busy()() // Starting leaves garbage too.
 	conn := newConnection(ctx, in, out)
 	defer conn.Close()
 	server := newServer(catalog, o, transport{local: true, admitted: conn.admitted})
+	heaptrim.UnmapStartUpCode()
 	session, err := server.Connect(context.WithoutCancel(ctx), conn, nil)
 	if err != nil {
 		return err
@@ -63,8 +69,15 @@ func newServer(catalog *tool.Catalog, o Options, via transport) *sdk.Server {
 	})
 	server.AddReceivingMiddleware(onlyDeclared)
 	run := func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		defer o.memory.Busy()()
 		name, args := req.Params.Name, req.Params.Arguments
-		needsRoots, stateless := via.local && catalog.WantsRoots(name, args) && offersRoots(req), req.ProtocolVersion() >= firstStateless
+		needsRoots, stateless := via.local && catalog.WantsRoots(name, args), req.ProtocolVersion() >= firstStateless
+		if needsRoots && !offersRoots(req) {
+			// An earlier connection of the same name may have had some.
+			needsRoots = false
+			catalog.SetRoots(nil)
+			folders.current.Store(false)
+		}
 		if needsRoots && stateless {
 			if again := folders.exchange(req); again != nil {
 				return again, nil

@@ -52,7 +52,7 @@ func newCell(b *shared, spec cellSpec) (*cell, error) {
 	}
 	starting.Wait()
 	if err == nil && workerErr == nil {
-		args := ipc.StartArgs{Viewport: spec.viewport, NoTab: b.entersWindow()}
+		args := ipc.StartArgs{Viewport: spec.viewport, NoTab: b.entersWindow(), Spare: spec.spare}
 		c.confinement, _, err = ipc.Call(ctx, c.worker.Call, ipc.OpStart, args)
 	}
 	if err = c.explainStart(ctx, err, workerErr); err != nil {

@@ -18,6 +18,7 @@ type cellSpec struct {
 	restricted bool
 	upstream   *url.URL
 	viewport   ipc.Viewport // only a first guess
+	spare      bool
 }
 
 func (s cellSpec) fits(other cellSpec) bool {
@@ -109,6 +110,7 @@ func (b *shared) scheduleSpare(spec cellSpec) {
 	}
 	b.host.mu.Lock()
 	defer b.host.mu.Unlock()
+	spec.spare = true
 	b.wantSpare = spec
 	b.spareTimer.Reset(spareDelay)
 }

@@ -25,6 +25,8 @@ type drawn struct {
 	} `json:"lines"`
 	Removed []string `json:"removed"`
 	Left    *left    `json:"left"`
+	// SearchDue stands alone: the document must be revealed first.
+	SearchDue bool `json:"searchDue"`
 }
 
 // left is what a document's snapshot left out.
@@ -51,6 +53,11 @@ type sheet struct {
 // document leaves of the budget.
 func (s *sheet) add(ctx context.Context, doc *page.Document, v view, indent int) error {
 	d, err := page.Call[drawn](ctx, doc, "snapshot", v)
+	if v.Unsearched = false; err == nil && d.SearchDue {
+		if err = doc.Reveal(ctx); err == nil {
+			d, err = page.Call[drawn](ctx, doc, "snapshot", v)
+		}
+	}
 	if err != nil {
 		return err
 	}

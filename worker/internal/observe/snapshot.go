@@ -43,6 +43,7 @@ type view struct {
 	Diff         bool     `json:"diff,omitzero"`
 	Reveal       bool     `json:"reveal,omitzero"`
 	Focus        bool     `json:"focus,omitzero"`
+	Unsearched   bool     `json:"unsearched,omitzero"`
 }
 
 func viewOf(args ipc.SnapshotArgs) view {
@@ -123,7 +124,10 @@ func routeOf(address string) string {
 }
 
 func (o *Observer) take(ctx context.Context, frame *page.Frame, v view) (ipc.Snapshot, error) {
-	doc, err := prepared(ctx, frame)
+	doc, err := frame.Document(ctx)
+	if err == nil {
+		v.Unsearched, err = doc.RevealFrames(ctx)
+	}
 	if err != nil {
 		return ipc.Snapshot{}, err
 	}
@@ -132,6 +136,7 @@ func (o *Observer) take(ctx context.Context, frame *page.Frame, v view) (ipc.Sna
 	if err := s.add(ctx, doc, v, 0); err != nil {
 		return ipc.Snapshot{}, err
 	}
+	v.Unsearched = false // A cursor keeps the view.
 	return o.finish(frame, &s, v), nil
 }
 

@@ -19,6 +19,19 @@ func (d *Document) Reveal(ctx context.Context) error {
 	if err := d.revealClosedRoots(ctx); err != nil {
 		return err
 	}
+	return d.adoptFrames(ctx)
+}
+
+// RevealFrames is Reveal, but saves a round trip by not asking a document that has been searched
+// whether it must be again. If it reports that, the caller's own call must ask.
+func (d *Document) RevealFrames(ctx context.Context) (unasked bool, err error) {
+	if !d.searched {
+		return false, d.Reveal(ctx)
+	}
+	return true, d.adoptFrames(ctx)
+}
+
+func (d *Document) adoptFrames(ctx context.Context) error {
 	children := locked(d.Frame.tab.browser, func() []*Frame { return slices.Clone(d.Frame.children) })
 	adopted := make(map[*Frame]bool, len(children))
 	for _, child := range children[:min(len(children), maxFrames)] {

@@ -1,5 +1,6 @@
 // Accessible names, after the W3C's "Accessible Name and Description Computation" and HTML-AAM.
 import { renderedChildren } from '../../page/js/layout.js';
+import { oncePerNode } from '../../page/js/still.js';
 import { clip, isButtonInput, isMasked, squeeze, transformed } from '../../page/js/text.js';
 import { attr, referenced, tagOf } from '../../page/js/tree.js';
 import { CELL_ROLES, isEditingHost, roleOf } from './role.js';
@@ -18,6 +19,10 @@ const OPAQUE_ROLES = new Set(['menu', 'tree', 'grid', 'dialog', 'tablist', 'tool
 
 /** @type {Map<Node, Map<Element, HTMLLabelElement[]>> | undefined} */
 let labelIndex;
+/** Counts the fields met inside names. Where none was, a name is the same with values and without. */
+let valuesMet = 0;
+/** @type {(el: Element) => {plain?: string, byContent?: string}} */
+const valuelessNames = oncePerNode(() => ({}));
 
 /**
  * The element's labels. Its own `labels` searches the whole page each time, so one index serves
@@ -45,7 +50,7 @@ export function labelsOf(el) {
 /** @param {Element} el @param {string} pseudo */
 export function generatedText(el, pseudo) {
   const style = getComputedStyle(el, pseudo);
-  if (!style.content.includes('"') || style.display === 'none' || style.visibility !== 'visible') return '';
+  if (!style.getPropertyValue('content').includes('"') || style.display === 'none' || style.visibility !== 'visible') return '';
   /** @type {string[]} */
   const strings = style.content.replace(/url\("[^"]*"\)/g, '').match(/"(?:[^"\\]|\\.)*"|\//g) ?? [];
   // What follows a slash is the alternative text. Private-use characters are an icon font's.
@@ -76,7 +81,10 @@ function descendantName(el, naming) {
   const role = roleOf(el);
   if (tagOf(el) === 'br') return ' ';
   if (OPAQUE_ROLES.has(role) || role === 'group' && roleOf(naming.root) === 'treeitem') return '';
-  if (VALUE_ROLES.has(role)) return naming.withValues ? ` ${valueOf(el) ?? ''} ` : ' ';
+  if (VALUE_ROLES.has(role)) {
+    valuesMet++;
+    return naming.withValues ? ` ${valueOf(el) ?? ''} ` : ' ';
+  }
   const given = givenName(el, naming);
   if (given.trim()) return ` ${given} `;
   const text = contentName(el, style, naming);
@@ -124,6 +132,16 @@ export function placeholderOf(el) {
  * @param {{byContent?: boolean, withValues?: boolean}} [options] withValues: count the values of fields inside a label
  */
 export function nameOf(el, role, { byContent = NAMED_BY_CONTENT.has(role), withValues = true } = {}) {
+  const known = valuelessNames(el);
+  const way = byContent ? 'byContent' : 'plain';
+  const metBefore = valuesMet;
+  const name = known[way] ?? readName(el, byContent, withValues);
+  if (valuesMet === metBefore) known[way] = name;
+  return name;
+}
+
+/** @param {Element} el @param {boolean} byContent @param {boolean} withValues */
+function readName(el, byContent, withValues) {
   /** @type {Naming} */
   const naming = { root: el, nodes: NAME_NODES, referenced: false, hiddenToo: false, withValues };
   const name = squeeze(givenName(el, naming)) || byContent && squeeze(contentName(el, getComputedStyle(el), naming)) ||

@@ -1,5 +1,6 @@
 // Finds a target or selector by which a replay will reach an element, and checks it with the
 // matcher that the replay will use. It gives out no ref, so its call may overlap another.
+import { whileStill } from '../../page/js/still.js';
 import { squeeze, visibleText } from '../../page/js/text.js';
 import { attr, parentOf } from '../../page/js/tree.js';
 import { markedSelectors, positionalSelectors, textSelectors } from './address.js';
@@ -139,9 +140,11 @@ class Namer {
 
 /** @param {{subject: Subject, use: Use, need: Need, most: number}} query @returns {Name[]} */
 export function namesOf({ subject, use, need, most }) {
-  const control = (subject.ref ? peekRef(subject.ref) : subjectOf(subject))?.control;
-  if (!control) return [];
-  return new Namer(use === 'upload' ? control : fitted(control, use), use, need).names().take(most).toArray();
+  return whileStill(() => {
+    const control = (subject.ref ? peekRef(subject.ref) : subjectOf(subject))?.control;
+    if (!control) return [];
+    return new Namer(use === 'upload' ? control : fitted(control, use), use, need).names().take(most).toArray();
+  });
 }
 
 /** For each name of an element in another frame, whether this document would dispute it. @param {{names: Name[], use: Use, need: Need}} query */

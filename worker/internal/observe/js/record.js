@@ -1,4 +1,5 @@
 // The record that a control belongs to: the row, card or section that says what it acts on.
+import { oncePerNode } from '../../page/js/still.js';
 import { squeeze } from '../../page/js/text.js';
 import { attr, own, parentOf, tagOf, traverse } from '../../page/js/tree.js';
 import { DIALOG_ROLES, isEditingHost, roleOf } from './role.js';
@@ -47,6 +48,27 @@ function titleWord(section, word) {
   return asks ? withoutClocks(word) : withoutClocks(word).replace(COUNT, '#');
 }
 
+const WORDLESS_TAGS = new Set(['select', 'textarea', 'style', 'script', 'svg', 'output']);
+const WORDLESS_ROLES = new Set(['alert', 'status', 'log', 'timer', 'combobox', 'listbox', 'menu', 'tooltip', 'progressbar']);
+
+/**
+ * What a node adds to a record's words, and whether what is inside it is left out.
+ * @type {(node: Node) => {word?: string, closed: boolean, isButton: boolean}}
+ */
+const partOfRecord = oncePerNode(node => {
+  if (!(node instanceof Element)) {
+    // A template splits one phrase over adjacent nodes.
+    const starts = node instanceof Text && !(node.previousSibling instanceof Text);
+    const word = starts && squeeze((node.length > 400 ? node.substringData(0, 400) : node.wholeText).slice(0, 400));
+    return { word: word || undefined, closed: true, isButton: false };
+  }
+  const tag = tagOf(node);
+  const role = roleOf(node);
+  const alt = tag === 'img' && attr(node, 'alt');
+  const closed = WORDLESS_TAGS.has(tag) || WORDLESS_ROLES.has(role) || attr(node, 'aria-live') !== null || isEditingHost(node);
+  return { word: alt ? squeeze(alt).slice(0, 400) : undefined, closed, isButton: role === 'button' };
+});
+
 /** The record's text, but for `control`'s own, field values and the labels of its buttons. @param {Element} record @param {Element} [control] @param {boolean} [onlyBefore] it */
 function wordsOf(record, control, onlyBefore = false) {
   /** @type {string[]} */
@@ -54,20 +76,11 @@ function wordsOf(record, control, onlyBefore = false) {
   let nodes = 0;
   traverse(record, node => {
     if (words.length >= RECORD_WORDS || ++nodes > RECORD_NODES || onlyBefore && node === control) return 'stop';
-    if (node instanceof Text) {
-      // A template splits one phrase over adjacent nodes.
-      if (node.previousSibling instanceof Text) return false;
-      const text = squeeze((node.length > 400 ? node.substringData(0, 400) : node.wholeText).slice(0, 400));
-      if (text) words.push(text);
-    }
-    if (!(node instanceof Element) || node === record) return true;
-    const tag = tagOf(node);
-    if (tag === 'img' && attr(node, 'alt')) words.push(squeeze(attr(node, 'alt') ?? '').slice(0, 400));
-    if (node === control || ['select', 'textarea', 'style', 'script', 'svg', 'output'].includes(tag) || isEditingHost(node)) return false;
-    const role = roleOf(node);
-    if (attr(node, 'aria-live') !== null || ['alert', 'status', 'log', 'timer', 'combobox', 'listbox', 'menu', 'tooltip', 'progressbar'].includes(role)) return false;
+    if (node === record) return true;
+    const { word, closed, isButton } = partOfRecord(node);
+    if (word !== undefined) words.push(word);
     // A button's label is a state, such as Follow, unless the record has no other words yet.
-    return role !== 'button' || !words.some(word => /\p{L}/u.test(word));
+    return node !== control && !closed && (!isButton || !words.some(each => /\p{L}/u.test(each)));
   });
   return words;
 }

@@ -1,4 +1,5 @@
 // ARIA roles, explicit and implicit.
+import { oncePerNode } from '../../page/js/still.js';
 import { attr, nearest, parentOf, tagOf } from '../../page/js/tree.js';
 
 /** Roles that a person operates. */
@@ -32,25 +33,38 @@ const INPUT_ROLES = new Map(Object.entries({
 function implicitRole(el) {
   const tag = tagOf(el);
   if (tag === 'a' || tag === 'area') return attr(el, 'href') !== null || attr(el, 'xlink:href') !== null ? 'link' : '';
-  if (el instanceof HTMLInputElement) {
+  if (tag === 'input' && el instanceof HTMLInputElement) {
     const role = INPUT_ROLES.get(el.type) ?? 'textbox';
     return el.list && role !== 'slider' && role !== 'button' ? 'combobox' : role;
   }
-  if (el instanceof HTMLSelectElement) return el.multiple || el.size > 1 ? 'listbox' : 'combobox';
+  if (tag === 'select' && el instanceof HTMLSelectElement) return el.multiple || el.size > 1 ? 'listbox' : 'combobox';
   if (tag === 'summary') return el.parentElement instanceof HTMLDetailsElement ? 'button' : '';
   return TAG_ROLES.get(tag) ?? (isEditingHost(el) ? 'textbox' : '');
 }
 
 /** The outermost element of an editable area. @param {Element} el */
 export function isEditingHost(el) {
-  if (!(el instanceof HTMLElement) || el instanceof HTMLFormElement) return false;
-  if (/** @type {any} */ (el).editContext) return true;
-  if (attr(el, 'contenteditable') === null && el !== document.body) return false;
-  return el.isContentEditable && (el === document.body || !el.parentElement?.isContentEditable);
+  return hostsEditing(el);
 }
+
+const hostsEditing = oncePerNode((/** @type {Element} */ el) => {
+  const tag = tagOf(el);
+  if (tag === 'form' || !(el instanceof HTMLElement)) return false;
+  if (/** @type {any} */ (el).editContext) return true;
+  const isBody = tag === 'body' && el === document.body;
+  if (attr(el, 'contenteditable') === null && !isBody) return false;
+  return el.isContentEditable && (isBody || !el.parentElement?.isContentEditable);
+});
 
 /** The element's role; '' for one that has none. @param {Element} el */
 export function roleOf(el) {
+  return knownRole(el);
+}
+
+const knownRole = oncePerNode(readRole);
+
+/** @param {Element} el */
+function readRole(el) {
   const explicit = attr(el, 'role')?.toLowerCase().split(/\s+/).find(role => KNOWN_ROLES.has(role) || role.startsWith('doc-'));
   if (!explicit) return implicitRole(el);
   if (explicit === 'none' || explicit === 'presentation' || explicit === 'generic') {
@@ -75,9 +89,11 @@ export function headingLevel(el) {
 /** @param {Element} el */
 export function isDisabled(el) {
   if (Element.prototype.matches.call(el, ':disabled')) return true;
-  const owner = nearest(el, up => attr(up, 'aria-disabled') !== null);
+  const owner = nearest(el, saysIfDisabled);
   return owner !== null && attr(owner, 'aria-disabled') === 'true';
 }
+
+const saysIfDisabled = oncePerNode((/** @type {Element} */ el) => attr(el, 'aria-disabled') !== null);
 
 /** @param {Element} el @returns {boolean | 'mixed' | undefined} undefined for what cannot be checked */
 export function checkedState(el) {

@@ -1,6 +1,7 @@
 // A snapshot of this document: whole, in part, from a cursor, or as what changed.
-import { orderHook } from '../../page/js/bridge.js';
+import { isSearchDue, orderHook } from '../../page/js/bridge.js';
 import { Problem } from '../../page/js/problem.js';
+import { whileStill } from '../../page/js/still.js';
 import { clip } from '../../page/js/text.js';
 import { focusedElement, own, pageRoot } from '../../page/js/tree.js';
 import { choose, inViewport } from './budget.js';
@@ -30,6 +31,7 @@ import { Walk } from './walk.js';
  * @property {boolean} [diff]
  * @property {boolean} [reveal] in a diff, lines that scrolled into view count as new
  * @property {boolean} [focus] in a diff, the focused line counts as changed
+ * @property {boolean} [unsearched] the worker has not asked whether there may be new closed shadow roots
  */
 
 /** @typedef {{route: Route, lines: Line[]}} Section */
@@ -160,7 +162,13 @@ function restAt(cursor) {
 
 /** @param {View} view */
 export function snapshot(view) {
+  if (view.unsearched && isSearchDue()) return { searchDue: true };
   orderHook('end');
+  return whileStill(() => draw(view));
+}
+
+/** @param {View} view */
+function draw(view) {
   const earlier = view.cursor ? restAt(view.cursor) : undefined;
   const isPage = !earlier && !view.scope;
   const changed = changedSinceLastLook(isPage);
@@ -180,7 +188,7 @@ export function snapshot(view) {
     baseline = { seen: [...seen, ...kept], whole, focus: focusedElement() };
     watchChanges(document);
   } else if (isPage && !baseline) {
-    snapshot({ budget: DEFAULT_BUDGET });
+    draw({ budget: DEFAULT_BUDGET });
   }
   if (diff) return { ...page, lines: diff.out, removed: diff.removed };
   return { ...page, lines: withGaps(lines, chosen), left: remainder(sections, chosen, view, earlier) };

@@ -1,4 +1,5 @@
 // Resolves a target: the words that a person would use for a control.
+import { whileStill } from '../../page/js/still.js';
 import { boxOf, elementAt, isVisible } from '../../page/js/layout.js';
 import { fold, isEditable, squeeze, visibleText } from '../../page/js/text.js';
 import { attr, isWithin, nearest, pageRoot, parentOf } from '../../page/js/tree.js';
@@ -206,7 +207,12 @@ export function standingOf(control, equals) {
 }
 
 /** @param {{target: string, use: Use, most: number}} query */
-export function matchTarget({ target, use, most }) {
+export function matchTarget(query) {
+  return whileStill(() => matchNow(query));
+}
+
+/** @param {Parameters<typeof matchTarget>[0]} query */
+function matchNow({ target, use, most }) {
   if (!pageRoot()) return { count: 0 };
   const { candidates, find } = targetMatcher(use);
   const match = find(target);

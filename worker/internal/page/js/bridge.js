@@ -4,6 +4,7 @@ const hookLine = document.createElementNS('http://www.w3.org/1999/xhtml', 'templ
 
 /** @type {WeakMap<Element, ShadowRoot>} */
 const closedRoots = new WeakMap();
+const getShadow = /** @type {(this: Element) => ShadowRoot | null} */ (Object.getOwnPropertyDescriptor(Element.prototype, 'shadowRoot')?.get);
 let hasListeners = false;
 let hasClosedRoots = false;
 let mayHaveNewRoots = true;
@@ -31,10 +32,13 @@ export function documentToSearch(searched) {
   return due ? document : undefined;
 }
 
+export function isSearchDue() {
+  return mayHaveNewRoots;
+}
+
 /** @param {Element} el */
 export function shadowOf(el) {
-  const root = el.shadowRoot ?? (hasClosedRoots ? closedRoots.get(el) : undefined);
-  return root instanceof ShadowRoot ? root : undefined;
+  return getShadow.call(el) ?? (hasClosedRoots ? closedRoots.get(el) : undefined);
 }
 
 /** Whether the page gave the element a listener for clicks. @param {Element} el */

@@ -36,11 +36,11 @@ export function isInline(display) {
 export function renderedChildren(el, style) {
   const tag = tagOf(el);
   if (UNRENDERED_CONTENT.has(tag) || style.contentVisibility === 'hidden') return [];
-  if (el instanceof HTMLDetailsElement && !el.open) return [...el.children].filter(child => tagOf(child) === 'summary').slice(0, 1);
+  if (tag === 'details' && el instanceof HTMLDetailsElement && !el.open) return [...el.children].filter(child => tagOf(child) === 'summary').slice(0, 1);
   // An object's content shows only if the object itself does not.
   if (tag === 'object' && !boxesOfContent(el).length) return [];
   const children = childrenOf(el);
-  return style.display.endsWith('flex') && style.flexDirection.endsWith('reverse') ? Array.from(children).reverse() : children;
+  return children.length > 1 && style.display.endsWith('flex') && style.flexDirection.endsWith('reverse') ? Array.from(children).reverse() : children;
 }
 
 /** @param {Node} node */

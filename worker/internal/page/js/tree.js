@@ -9,31 +9,51 @@ export function own(node, key) {
   return node instanceof HTMLFormElement ? Reflect.get(Element.prototype, key, node) : /** @type {Element} */ (node)[key];
 }
 
+/**
+ * The same, for what every walk reads of every node: a getter that is called directly is several
+ * times quicker than one looked up on elements of many classes.
+ * @template {Node} N @template {keyof N} K @param {N} prototype @param {K} key @returns {(this: N) => N[K]}
+ */
+function getterOf(prototype, key) {
+  return /** @type {any} */ (Object.getOwnPropertyDescriptor(prototype, key)).get;
+}
+const getTag = getterOf(Element.prototype, 'localName');
+const getParent = getterOf(Node.prototype, 'parentNode');
+const getFirst = getterOf(Node.prototype, 'firstChild');
+const getNext = getterOf(Node.prototype, 'nextSibling');
+const { getAttribute } = Element.prototype;
+/** Up to this many children are copied, which costs less than making and indexing a NodeList. */
+const CHILDREN_COPIED = 32;
+
 /** @param {Element} el @param {string} name */
 export function attr(el, name) {
-  return Element.prototype.getAttribute.call(el, name);
+  return getAttribute.call(el, name);
 }
 
 /** @param {Element} el */
 export function tagOf(el) {
-  return own(el, 'localName');
+  return getTag.call(el);
 }
 
 /** @param {Node} node @returns {ArrayLike<Node>} */
 export function childrenOf(node) {
   if (!(node instanceof Element)) return node.childNodes;
-  if (node instanceof HTMLSlotElement) {
+  if (tagOf(node) === 'slot' && node instanceof HTMLSlotElement) {
     const assigned = node.assignedNodes();
     if (assigned.length) return assigned;
   }
-  return own(shadowOf(node) ?? node, 'childNodes');
+  const parent = shadowOf(node) ?? node;
+  const children = [];
+  for (let child = getFirst.call(parent); child; child = getNext.call(child)) {
+    if (children.push(child) > CHILDREN_COPIED) return own(parent, 'childNodes');
+  }
+  return children;
 }
 
 /** @param {Node} node @returns {Element | null} */
 export function parentOf(node) {
-  const parent = own(node, 'parentNode');
-  if (parent instanceof ShadowRoot) return parent.host;
-  if (!(parent instanceof Element)) return null;
+  const parent = getParent.call(node);
+  if (!(parent instanceof Element)) return parent instanceof ShadowRoot ? parent.host : null;
   const root = shadowOf(parent);
   if (!root) return parent;
   // assignedSlot keeps a closed root's slots to itself.

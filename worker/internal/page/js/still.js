@@ -1,0 +1,30 @@
+// While one call only reads, the page cannot change, so what was worked out about a node holds.
+
+/** @type {Map<Node, any>[] | undefined} */
+let kept;
+let kinds = 0;
+
+/** Runs `read`, which must not wait or change the page. @template T @param {() => T} read */
+export function whileStill(read) {
+  if (kept) return read();
+  kept = Array.from({ length: kinds }, () => new Map());
+  try {
+    return read();
+  } finally {
+    kept = undefined;
+  }
+}
+
+/**
+ * `work`, done once for each node during `whileStill`, and else each time.
+ * @template {Node} N @template T @param {(node: N) => T} work @returns {(node: N) => T}
+ */
+export function oncePerNode(work) {
+  const kind = kinds++;
+  return node => {
+    if (!kept) return work(node);
+    let answer = kept[kind].get(node);
+    if (answer === undefined) kept[kind].set(node, answer = work(node));
+    return answer;
+  };
+}
