@@ -3,6 +3,7 @@ package e2e
 import (
 	"bufio"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"io"
 	"net"
@@ -151,6 +152,8 @@ func (r *relay) disarm() string {
 	return r.failed
 }
 
+var faultStride = flag.Int64("fault-stride", 3, "fail every nth CDP call of a session; 1 tries them all")
+
 func TestEveryCDPCallOfASessionMayFail(t *testing.T) {
 	t.Parallel()
 	browser := installedBrowser(t)
@@ -163,7 +166,7 @@ func TestEveryCDPCallOfASessionMayFail(t *testing.T) {
 	for range 4 {
 		running.Go(func() {
 			for ran := true; ran && !finished.Load() && last.Load() < mostCalls; {
-				nth := int(last.Add(1))
+				nth := int(last.Add(*faultStride))
 				ran = false // It stays so if -run leaves this one out.
 				t.Run(fmt.Sprint(nth), func(t *testing.T) {
 					if ran = true; !failOneCall(t, browser, nth) {

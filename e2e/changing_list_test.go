@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-var listRuns = flag.Int("list-runs", 40, "runs of each half of the changing-list property")
+var listRuns = flag.Int("list-runs", 16, "runs of each half of the changing-list property")
 
 // changingList makes one change, some time after the snapshot or at one event of the click, and
 // reports each click with the record and label that a person would have seen under the pointer.

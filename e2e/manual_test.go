@@ -99,7 +99,7 @@ func TestManualsJSONExamplesAreAccepted(t *testing.T) {
 			}
 		}
 		cmd := exec.Command(binary, append(args, filepath.Join(dir, "example.json"))...)
-		cmd.Env = append(os.Environ(), "PATH="+dir)
+		cmd.Env = append(os.Environ(), "PATH="+dir, "TABREIN_MODEL=any")
 		if out, err := cmd.CombinedOutput(); err != nil {
 			t.Errorf("%s: %v\n%s\n%s", path, err, out, content)
 		}

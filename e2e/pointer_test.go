@@ -37,7 +37,9 @@ func TestEveryActionWorksInFramesAndShadowRoots(t *testing.T) {
 		"shadow root two frames deep": framed(s.crossSitePage(`<iframe style="width:650px;height:250px" src="` + s.page(inShadow("closed")) + `"></iframe>`)),
 	} {
 		t.Log(name)
-		c.open(s.page(html))
+		// A session of its own, or the pointer would still lie where the next page's bin is.
+		c.must("tab_close", obj{"all": true})
+		c.must("tab_open", obj{"url": s.page(html), "session_id": "main"})
 		c.act(click("Press"), obj{"type": "double_click", "target": "Press"}, fill("Text", "x"), typeInto("Text", "y"), obj{"type": "press", "target": "Text", "key": "End"},
 			choose("List", "b"), obj{"type": "check", "target": "Box", "checked": true}, obj{"type": "upload", "target": "File", "files": []string{"a.txt"}},
 			obj{"type": "scroll", "target": "Pane", "direction": "down"}, obj{"type": "hover", "target": "Bin"}, obj{"type": "read", "target": "Bin"}).ok()
