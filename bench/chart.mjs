@@ -3,7 +3,7 @@ import { figure } from './markdown.mjs';
 
 // There is no background, and a page's theme need not be the system's. So these have a contrast of over 4 to both white and near black.
 const INK = '#777777', OURS = '#2a78e4', THEIRS = '#8b949e';
-const PANELS_ACROSS = 2, PANEL_WIDTH = 420, LABEL_WIDTH = 140, BAR_WIDTH = 210, LINE = 18, TOP = 36;
+const PANELS_ACROSS = 2, PANEL_WIDTH = 420, LABEL_WIDTH = 150, BAR_WIDTH = 200, LINE = 18, TOP = 36;
 
 const text = (x, y, words, attributes = '') => `<text x="${x}" y="${y}" ${attributes}>${words.replaceAll('&', '&amp;').replaceAll('<', '&lt;')}</text>`;
 

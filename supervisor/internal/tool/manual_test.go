@@ -45,6 +45,7 @@ func furtherReading(tool string) []string {
 		"tab_evaluate":           {"#debugging"},
 		"tab_state":              {"profiles.md#state-files"},
 		"tab_script":             {"scripts.md"},
+		"tab_export":             {"export.md"},
 	}[tool]
 }
 
