@@ -2,12 +2,12 @@
 // matcher that the replay will use. It gives out no ref, so its call may overlap another.
 import { whileStill } from '../../page/js/still.js';
 import { squeeze, visibleText } from '../../page/js/text.js';
-import { attr, parentOf } from '../../page/js/tree.js';
+import { attr, own, parentOf } from '../../page/js/tree.js';
 import { markedSelectors, positionalSelectors, textSelectors } from './address.js';
 import { controlName } from './control.js';
 import { fitted } from './fit.js';
 import { nameOf } from './name.js';
-import { recordOf } from './record.js';
+import { recordNow, recordOf } from './record.js';
 import { peekRef } from './refs.js';
 import { selectAll } from './selector.js';
 import { GRADE, gradeOf, steadyStart } from './steady.js';
@@ -26,6 +26,8 @@ import { rawValue } from './value.js';
 /** Matching words walks the whole page. Above the first size selectors are tried first; above the second, alone. */
 const WORDS_FIRST_ELEMENTS = 5000;
 const WORDS_AT_ALL_ELEMENTS = 30_000;
+/** So they are in a longer list, where matching a place judges every row. */
+const WORDS_FIRST_ROWS = 250;
 /** Bounds on the targets tried, and on the like controls whose places are judged over all of them. */
 const TARGETS_TRIED = 24;
 const PLACES_JUDGED = 3000;
@@ -51,7 +53,10 @@ function wordsFor(control, matcher) {
 /** The words of the control's row, then the titles of what is around it. @param {Control} control */
 function placesOf({ el }) {
   const record = recordOf(el, '', false);
-  const places = [...record?.words.slice(0, 4) ?? []];
+  // Judging a place is costly, so words that the next row has too are not tried.
+  const neighbours = record?.isRow ? [own(record.el, 'previousElementSibling'), own(record.el, 'nextElementSibling')] : [];
+  const common = neighbours.flatMap(row => (row && record ? recordNow({ ...record, el: row }, el).words : []));
+  const places = record?.words.filter(words => !common.includes(words)).slice(0, 4) ?? [];
   for (let up = parentOf(el), levels = 0; up && levels < PLACE_LEVELS; up = parentOf(up), levels++) {
     if (attr(up, 'aria-label') !== null || attr(up, 'aria-labelledby') !== null) places.push(nameOf(up, '', { withValues: false }));
     const heading = Element.prototype.querySelector.call(up, 'h1,h2,h3,h4,h5,h6,[role=heading],legend');
@@ -122,17 +127,19 @@ class Namer {
   *names() {
     const { el } = this.control;
     const size = pageSize();
-    const byText = () => this.selectors(textSelectors(el, recordOf(el, '', false)));
-    if (size > WORDS_FIRST_ELEMENTS) {
+    const record = recordOf(el, '', false);
+    const isCostly = size > WORDS_FIRST_ELEMENTS || Boolean(record?.isRow) && (record?.el.parentElement?.childElementCount ?? 0) > WORDS_FIRST_ROWS;
+    const byText = () => this.selectors(textSelectors(el, record));
+    if (isCostly) {
       yield* this.selectors(markedSelectors(el));
       yield* byText();
     }
     if (size <= WORDS_AT_ALL_ELEMENTS) {
       yield* this.targets(GRADE.steady);
       yield* this.targets(GRADE.numbered);
-      if (size <= WORDS_FIRST_ELEMENTS) yield* this.selectors(markedSelectors(el));
+      if (!isCostly) yield* this.selectors(markedSelectors(el));
       for (const name of this.targets(GRADE.counted)) yield { ...name, fragile: true };
-      if (size <= WORDS_FIRST_ELEMENTS) yield* byText();
+      if (!isCostly) yield* byText();
     }
     for (const name of this.selectors(positionalSelectors(el))) yield { ...name, fragile: true };
   }
