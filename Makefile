@@ -15,24 +15,26 @@ browser: build
 demo: browser
 	bin/tabrein demo
 
-# The end-to-end tests build the binary themselves, so Go's test cache cannot see it change.
+# The end-to-end tests build the binary themselves, so Go's test cache cannot see it change. Many
+# of them wait, so more run at once than a small machine has cores.
 test: browser
-	CGO_ENABLED=0 go test -count=1 -timeout 20m ./...
+	CGO_ENABLED=0 go test -count=1 -parallel 4 -timeout 20m ./...
 
-# The race detector needs a C compiler. E2E picks end-to-end tests by name.
+# The race detector needs a C compiler. PACKAGES picks unit tests, and E2E end-to-end tests by name.
+PACKAGES ?= $$(go list ./... | grep -v /e2e)
 E2E ?= .
 test-race: browser
-	go test -race $$(go list ./... | grep -v /e2e)
+	go test -race $(PACKAGES)
 	go test -race -count=1 -timeout 40m -run '$(E2E)' ./e2e
 
 test-components: browser
 	cd e2e/testdata/components && $(NPM_INSTALL)
-	CGO_ENABLED=0 go test -count=1 -tags components -run Component ./e2e
+	CGO_ENABLED=0 go test -count=1 -parallel 4 -tags components -run Component ./e2e
 
-# Needs the full Chromium on PATH, beside the headless shell.
+# Needs the full Chromium on PATH, beside the headless shell, and Xvfb and xwininfo.
 test-full-browser: browser
 	CGO_ENABLED=0 go test -count=1 -tags fullbrowser ./supervisor/internal/browser
-	CGO_ENABLED=0 go test -count=1 -run NoChannel ./e2e
+	CGO_ENABLED=0 go test -count=1 -tags fullbrowser -run 'NoChannel|Desktop|UsersTab' ./e2e
 
 lint:
 	go run $(GOLANGCI_LINT) run --build-tags components,fullbrowser,soak ./...

@@ -43,6 +43,8 @@ func Serve() {
 	ipc.Serve(func(host ipc.Peer) ipc.Handler {
 		report := confine.Apply()
 		w := &worker{gate: gate, host: host, confinement: ipc.Confinement{Level: report.Level, Detail: report.Detail}, table: ipc.Table{}}
+		// Now, while the browser is still starting.
+		w.bundle, w.bundleErr = page.Bundle(page.Scripts, observe.Scripts, action.Scripts, capture.Scripts, extract.Scripts)
 		ipc.Handle(w.table, ipc.OpStart, w.start)
 		return w.serve
 	})
@@ -53,6 +55,8 @@ type worker struct {
 	gate        net.Conn
 	host        ipc.Peer
 	confinement ipc.Confinement
+	bundle      string
+	bundleErr   error
 	memory      heaptrim.Trimmer
 
 	mu       sync.Mutex // one call at a time
@@ -63,15 +67,14 @@ type worker struct {
 }
 
 func (w *worker) start(ctx context.Context, args ipc.StartArgs) (ipc.Confinement, error) {
-	bundle, err := page.Bundle(page.Scripts, observe.Scripts, action.Scripts, capture.Scripts, extract.Scripts)
-	if err != nil {
-		return w.confinement, err
+	if w.bundleErr != nil {
+		return w.confinement, w.bundleErr
 	}
 	transport, err := cdp.ClientSocket(ctx, w.gate, "ws://gate/")
 	if err != nil {
 		return w.confinement, err
 	}
-	w.browser = page.Connect(transport, bundle, args.Viewport)
+	w.browser = page.Connect(transport, w.bundle, args.Viewport)
 	// The gate closes when the supervisor ends, however it ends.
 	go func() {
 		<-w.browser.Done()

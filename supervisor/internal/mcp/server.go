@@ -65,7 +65,7 @@ func newServer(catalog *tool.Catalog, o Options, via transport) *sdk.Server {
 		Instructions:            instructions,
 		Capabilities:            &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 		GetSessionID:            via.newSession,
-		RootsListChangedHandler: func(context.Context, *sdk.RootsListChangedRequest) { folders.current.Store(false) },
+		RootsListChangedHandler: func(context.Context, *sdk.RootsListChangedRequest) { folders.current.Store(false) }, //nolint:staticcheck // Clients still have nothing else.
 	})
 	server.AddReceivingMiddleware(onlyDeclared)
 	run := func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // custom is a type that decodes itself. Its errors reach the caller only if they are *ipc.Error.
@@ -30,7 +31,19 @@ func (f field) item() field {
 }
 
 // fieldsOf lists t's arguments in order, with those of embedded structs in place.
+// The list must not be changed.
 func fieldsOf(t reflect.Type) []field {
+	known, ok := fieldLists.Load(t)
+	if !ok {
+		known, _ = fieldLists.LoadOrStore(t, readFields(t))
+	}
+	return known.([]field)
+}
+
+// fieldLists remembers what never changes, since reading tags was a tenth of a short call's work.
+var fieldLists sync.Map
+
+func readFields(t reflect.Type) []field {
 	all := collectFields(t, nil)
 	return slices.DeleteFunc(slices.Clone(all), func(f field) bool {
 		return slices.ContainsFunc(all, func(outer field) bool {

@@ -34,7 +34,7 @@ type effect int
 const (
 	reads          effect = iota
 	writesArtifact        // adds a file to the session's folder
-	browses               // changes what the session shows
+	browses               // leaves or closes a page, and so what was typed into it
 	mutates               // may change or destroy anything that a page can
 )
 
@@ -116,7 +116,7 @@ func describe(definitions []definition) []Tool {
 	for _, d := range definitions {
 		tools = append(tools, Tool{
 			Name: d.Name, Description: d.Summary, Schema: schema.Of(d.args),
-			ReadOnly: d.Effect == reads, Destructive: d.Effect == mutates, Core: d.Core,
+			ReadOnly: d.Effect == reads, Destructive: d.Effect >= browses, Core: d.Core,
 		})
 	}
 	return tools

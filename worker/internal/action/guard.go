@@ -71,6 +71,13 @@ func (s *step) send(ctx context.Context, doc *page.Document, kind string, input 
 	}
 	s.sending()
 	err := input(ctx)
+	// A guard that saw its last event has taken itself down.
+	if g.verdict.Answered() && len(g.bystanders) == 0 {
+		if v, lost := g.verdict.Wait(ctx); err == nil && lost == nil && v.Landed && v.Stopped == nil {
+			s.landed(v)
+			return nil
+		}
+	}
 	g.release()
 	if err != nil {
 		return err
@@ -95,8 +102,7 @@ func (s *step) send(ctx context.Context, doc *page.Document, kind string, input 
 	}
 	switch {
 	case v.Stopped == nil && v.Landed:
-		s.sent()
-		s.result.Note = v.Note
+		s.landed(v)
 		return nil
 	case v.Stopped == nil:
 		return ipc.Errorf(ipc.ActionFailed, "The element saw no input; something that may not be read lies over it, or has the focus.").WithHint("Look at the page before you repeat this.")
@@ -105,6 +111,11 @@ func (s *step) send(ctx context.Context, doc *page.Document, kind string, input 
 	}
 	s.result.Mutation = before
 	return v.Stopped.Err()
+}
+
+func (s *step) landed(v verdict) {
+	s.sent()
+	s.result.Note = v.Note
 }
 
 func (g *guard) swallowedElsewhere(ctx context.Context) *page.Problem {

@@ -103,6 +103,9 @@ func Tell(d *Document, name string) {
 	cdp.Post(d.Session, callFunction, callParams{Function: "name => { globalThis.tabrein?.[name]() }", Arguments: []callArgument{{Value: argument}}, Context: d.unique})
 }
 
+// Answered reports whether the function has returned.
+func (r Running[R]) Answered() bool { return r.pending != nil && r.pending.Answered() }
+
 var errNoBundle = errors.New("the page scripts are not loaded")
 
 // Wait returns the function's result. R is Object for a function that returns a node.

@@ -1,7 +1,7 @@
 // How the parts of a page that are no controls show: headings, tables, dialogs, landmarks, images.
 import { boxOf } from '../../page/js/layout.js';
 import { clip, squeeze } from '../../page/js/text.js';
-import { attr, own, tagOf } from '../../page/js/tree.js';
+import { attr, tagOf } from '../../page/js/tree.js';
 import { quote } from './format.js';
 import { generatedText, nameOf } from './name.js';
 import { CELL_ROLES, DIALOG_ROLES, headingLevel, TABLE_ROLES } from './role.js';
@@ -113,7 +113,7 @@ export function openStructure(out, el, role, context) {
  */
 export function decorate(out, el, context, isBlock) {
   const tag = tagOf(el);
-  const isStyled = own(el, 'attributes').length > 0;
+  const isStyled = Element.prototype.hasAttributes.call(el);
   if (!isStyled && !['sup', 's', 'del', 'strike'].includes(tag)) return undefined;
   const { style } = context;
   const place = { node: el, offset: 0 };

@@ -54,18 +54,21 @@ function candidateOf(control) {
   const labelTexts = [...labelsOf(el), ...inheritedLabels(control)].map(label => visibleText(label, { limit: 300 }));
   const labels = [...new Set([name, ...labelTexts, placeholderOf(el), shown].map(squeeze))].filter(Boolean);
   if (!name && !control.holds) labels.push(`~${hintOf(el)}`, ...captionOf(el));
-  return { control, labels, folded: labels.map(fold) };
+  /** @type {string[] | undefined} Most targets match exactly, and need none. */
+  let folded;
+  return { control, labels, get folded() { return folded ??= labels.map(fold); } };
 }
 
 /** @param {Candidate[]} candidates @param {string} words @returns {Match | undefined} */
 function byWords(candidates, words) {
   const exact = squeeze(words);
-  const loose = fold(words);
+  /** @type {string | undefined} */
+  let loose;
   const start = exact.slice(0, -1).toLowerCase();
   /** @type {[number, (candidate: Candidate) => boolean][]} */
   const tests = [
     [RANK.exact, ({ labels }) => labels.includes(exact)],
-    [RANK.loose, ({ folded }) => folded.includes(loose)],
+    [RANK.loose, ({ folded }) => folded.includes(loose ??= fold(words))],
   ];
   // With a final *, a name that is just the beginning is no closer than a longer one.
   if (exact.endsWith('*')) {

@@ -260,7 +260,8 @@ export class Walk {
       if (position === 'fixed') context.view = viewportBox();
       if (position === 'fixed' || position === 'absolute' && outer.style.position === 'static') context.clipped = false;
     }
-    if (style.overflow === 'visible') return false;
+    // The shorthand takes several times as long to read.
+    if (style.getPropertyValue('overflow-x') === 'visible' && style.getPropertyValue('overflow-y') === 'visible') return false;
     const box = boxOf(el);
     context.clipped ||= isCollapsed(el, style, box);
     if (!scrolls(el, style)) return false;
