@@ -13,6 +13,7 @@ import (
 
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/provider"
 	"github.com/tabrein/tabrein/supervisor/internal/report"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
 	"github.com/tabrein/tabrein/supervisor/internal/tool"
@@ -112,8 +113,8 @@ func (r *runner) tell(call func()) {
 	call()
 }
 
-// withAllCredentials returns settings with each source that any scenario has. A name that stands for
-// several gets a number.
+// withAllCredentials returns settings with each source that any scenario has, and the operator's own
+// keys, named or not. A name that stands for several gets a number.
 func (s *Suite) withAllCredentials() config.Settings {
 	settings := s.options.Settings
 	all, seen := map[string]secret.Credential{}, map[secret.Credential]bool{}
@@ -139,13 +140,19 @@ func (s *Suite) withAllCredentials() config.Settings {
 		addAll(r.settings.Grants.Credentials)
 	}
 	addAll(settings.Grants.Credentials)
-	add("http_token", settings.HTTPToken)
+	addKey := func(name string, c *secret.Credential) {
+		if c != nil {
+			add(name, &secret.Credential{Env: c.Env, File: c.File, Key: c.Key, Secret: true})
+		}
+	}
+	addKey("http_token", new(settings.HTTPTokenSource()))
 	if settings.Provider != nil {
-		add("api_key", settings.Provider.APIKey)
+		addKey("api_key", settings.Provider.APIKey)
 	}
 	if settings.Chooser != nil {
-		add("api_key", settings.Chooser.APIKey)
+		addKey("api_key", settings.Chooser.APIKey)
 	}
+	addKey("api_key", &secret.Credential{Env: provider.DefaultKeyVariable})
 	settings.Grants.Credentials = all
 	return settings
 }
