@@ -60,8 +60,8 @@ func (p place) spawn(lock *os.File) (*exec.Cmd, *link, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	// Only a crash writes here.
-	log, err := os.OpenFile(p.logFile(), os.O_WRONLY|os.O_CREATE|os.O_TRUNC|syscall.O_NOFOLLOW, 0o600)
+	// Only a crash writes here. The next call starts a supervisor, which must not wipe the cause.
+	log, err := os.OpenFile(p.logFile(), os.O_WRONLY|os.O_CREATE|os.O_APPEND|syscall.O_NOFOLLOW, 0o600)
 	if err != nil {
 		return nil, nil, err
 	}
