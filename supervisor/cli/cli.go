@@ -94,8 +94,8 @@ func rootCommand(args []string) *cobra.Command {
 	root.Flags().Bool("json", false, "")
 	_ = root.Flags().MarkHidden("json")
 	addGroups(root)
-	root.AddCommand(inGroup(groupRun, slices.Concat([]*cobra.Command{mcpCommand()}, testCommands(), runCommands()))...)
-	root.AddCommand(inGroup(groupSetUp, slices.Concat([]*cobra.Command{demoCommand(), setupCommand(), fixturesCommand()}, configCommands(), profileCommands()))...)
+	addToGroup(root, groupRun, mcpCommand(), testCommand(), reportCommand(), runCommand())
+	addToGroup(root, groupSetUp, demoCommand(), setupCommand(), fixturesCommand(), configCommand(), doctorCommand(), profileCommand())
 	root.AddCommand(stopCommand(), backgroundCommand())
 	if len(args) == 0 || !slices.ContainsFunc(root.Commands(), func(cmd *cobra.Command) bool { return cmd.Name() == args[0] }) {
 		root.AddCommand(verbCommands()...)

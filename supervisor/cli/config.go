@@ -1,15 +1,11 @@
 package cli
 
 import (
-	"bufio"
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
-	"strings"
 	"text/tabwriter"
 
-	"github.com/mattn/go-isatty"
 	"github.com/spf13/cobra"
 
 	"github.com/tabrein/tabrein/internal/ipc"
@@ -17,7 +13,7 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/form"
 )
 
-func configCommands() []*cobra.Command {
+func configCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "config",
 		Short: "Show, change and trust settings",
@@ -29,7 +25,7 @@ and TABREIN_* variables. A list of origins can only narrow the lists below it.`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(configShowCommand(), configSetCommand(), configEditCommand(), configTrustCommand())
-	return []*cobra.Command{cmd, doctorCommand()}
+	return cmd
 }
 
 func configShowCommand() *cobra.Command {
@@ -186,29 +182,6 @@ func revokeTrust(out io.Writer) error {
 	}
 	fmt.Fprintf(out, "%s %s.\n", config.Printable(path), said)
 	return nil
-}
-
-func talksToPerson(cmd *cobra.Command) bool {
-	in, isIn := cmd.InOrStdin().(*os.File)
-	out, isOut := cmd.OutOrStdout().(*os.File)
-	return isIn && isOut && isatty.IsTerminal(in.Fd()) && isatty.IsTerminal(out.Fd())
-}
-
-// agrees asks a question, to which Ctrl-C is a no.
-func agrees(cmd *cobra.Command, question string) bool {
-	fmt.Fprintf(cmd.OutOrStdout(), "%s [y/N] ", question)
-	answers := make(chan string, 1)
-	// A read of the terminal cannot be cancelled, so it ends with the process.
-	go func() {
-		line, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
-		answers <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case answer := <-answers:
-		return answer == "y" || answer == "yes"
-	case <-cmd.Context().Done():
-		return false
-	}
 }
 
 // printSettings lines up only the keys, since a value has no bound on its length.

@@ -17,7 +17,8 @@ const rootHelp = `Tabrein gives agents a real Chromium, over MCP or from a shell
 
   tabrein open localhost:3000      shows the page; [12 button: Save] is a control
   tabrein fill Email ada@example.com
-  tabrein click Sign in            or by its ref: tabrein click @12
+  tabrein fill Password --use env:TABREIN_SECRET_PASSWORD
+  tabrein click button Sign in     or by its ref: tabrein click @12
   tabrein verify --text Welcome
   tabrein stop
 
@@ -48,11 +49,11 @@ func addGroups(root *cobra.Command) {
 	root.SetCompletionCommandGroupID(groupSetUp)
 }
 
-func inGroup(group string, commands []*cobra.Command) []*cobra.Command {
+func addToGroup(root *cobra.Command, group string, commands ...*cobra.Command) {
 	for _, cmd := range commands {
 		cmd.GroupID = group
 	}
-	return commands
+	root.AddCommand(commands...)
 }
 
 func groupOf(v *verb.Verb) string {

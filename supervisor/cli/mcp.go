@@ -2,11 +2,9 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
-	"github.com/mattn/go-isatty"
 	"github.com/spf13/cobra"
 
 	"github.com/tabrein/tabrein/supervisor/internal/config"
@@ -40,7 +38,7 @@ func mcpCommand() *cobra.Command {
 			if cmd.Flags().Changed("http") {
 				return serveHTTP(cmd, address, settings, catalog, mcp.HTTPOptions{Options: options, Hosts: hosts})
 			}
-			if in, ok := cmd.InOrStdin().(*os.File); ok && isatty.IsTerminal(in.Fd()) {
+			if isTerminal(cmd.InOrStdin()) {
 				fmt.Fprintln(cmd.ErrOrStderr(), "Waiting for an MCP client on stdin. Ctrl-C stops; `tabrein demo` shows the tools at work.")
 			}
 			return mcp.Serve(cmd.Context(), catalog, cmd.InOrStdin(), cmd.OutOrStdout(), options)

@@ -17,7 +17,7 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 )
 
-func profileCommands() []*cobra.Command {
+func profileCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "profile",
 		Short: "Manage named profiles, which keep their sign-ins",
@@ -25,7 +25,7 @@ func profileCommands() []*cobra.Command {
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(profileListCommand(), profileLoginCommand(), profileRemoveCommand())
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
 func profileListCommand() *cobra.Command {

@@ -25,7 +25,7 @@ const (
 	maxScenarioName    = 80
 )
 
-func runCommands() []*cobra.Command {
+func runCommand() *cobra.Command {
 	r := &runner{approve: newChoice("ask", "all"), format: newChoice("human", "json")}
 	cmd := &cobra.Command{
 		Use:   "run",
@@ -54,7 +54,7 @@ func runCommands() []*cobra.Command {
 	set.StringVar(&r.export, "export", "", "write the finished run as a scenario to `FILE`")
 	set.Var(r.format, "format", "the form of the result")
 	r.flags.Register(set, config.SessionFlags, config.BrowserFlags, config.ProviderFlags)
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
 // runner is one `tabrein run`.

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"context"
-	"io"
 	"slices"
 	"strings"
 
@@ -115,27 +113,4 @@ func callsTool(cmd *cobra.Command, verbs []*verb.Verb, pathField string, read fu
 		return out.print(reply, err)
 	}
 	return cmd
-}
-
-// interruptible lets Ctrl-C end a read of standard input, which no system call would.
-type interruptible struct {
-	ctx context.Context
-	in  io.Reader
-}
-
-func (r interruptible) Read(p []byte) (int, error) {
-	var n int
-	buffer, done := make([]byte, len(p)), make(chan error, 1)
-	// After Ctrl-C this is left to end with the process.
-	go func() {
-		var err error
-		n, err = r.in.Read(buffer)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return copy(p, buffer[:n]), err
-	case <-r.ctx.Done():
-		return 0, ipc.Errorf(ipc.Cancelled, "The call was cancelled while it read standard input.")
-	}
 }

@@ -10,9 +10,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-	"unicode"
 
-	"github.com/mattn/go-isatty"
 	"github.com/spf13/cobra"
 
 	"github.com/tabrein/tabrein/internal/ipc"
@@ -56,7 +54,7 @@ func (o shellOutput) print(reply background.Reply, err error) error {
 				fmt.Fprintln(errOut, note)
 			}
 		}
-	case path != "" && !writesToTerminal(out):
+	case path != "" && !isTerminal(out):
 		// "$(tabrein capture)" is the path, and no warning or event is lost.
 		_ = printReply(errOut, reply.Text)
 		_, err = fmt.Fprintln(out, path)
@@ -96,26 +94,11 @@ func (o shellOutput) path(reply background.Reply, pictures []string) (path strin
 
 func printReply(w io.Writer, text string) error {
 	text = withoutControls(text)
-	if writesToTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" {
+	if isTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" {
 		text = coloured(text)
 	}
 	_, err := fmt.Fprintln(w, text)
 	return err
-}
-
-func writesToTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	return ok && isatty.IsTerminal(file.Fd())
-}
-
-// withoutControls drops what a terminal would obey, and what would reorder the rest of a line.
-func withoutControls(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' || '\u202a' <= r && r <= '\u202e' || '\u2066' <= r && r <= '\u2069' {
-			return -1
-		}
-		return r
-	}, text)
 }
 
 // coloured marks refs, the signs of a diff and error codes. Page text that looks like a control is

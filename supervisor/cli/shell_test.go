@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/tabrein/tabrein/internal/ipc"
 )
@@ -64,5 +65,15 @@ func TestOnlyRealControlsAreColoured(t *testing.T) {
 	}
 	if got := coloured("[7 button: Pay] [8: Home]"); got != "[\x1b[36m7\x1b[0m button: Pay] [\x1b[36m8\x1b[0m: Home]" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestEveryFlagOfAVerbIsExplained(t *testing.T) {
+	for _, cmd := range verbCommands() {
+		cmd.Flags().VisitAll(func(f *pflag.Flag) {
+			if strings.TrimSuffix(f.Usage, "(repeatable)") == "" {
+				t.Errorf("tabrein %s --%s has no help", cmd.Name(), f.Name)
+			}
+		})
 	}
 }

@@ -14,8 +14,6 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/scenario"
 )
 
-func testCommands() []*cobra.Command { return []*cobra.Command{testCommand(), reportCommand()} }
-
 // testFlags are the flags of `tabrein test`.
 type testFlags struct {
 	settings config.Flags

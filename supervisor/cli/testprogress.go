@@ -10,7 +10,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/mattn/go-isatty"
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
 
@@ -32,8 +31,8 @@ type testProgress struct {
 
 func newTestProgress(ctx context.Context, lines, notices io.Writer, total int) *testProgress {
 	p := &testProgress{lines: lines, running: map[int]string{}, done: make(chan struct{})}
-	if file, ok := lines.(*os.File); ok && isatty.IsTerminal(file.Fd()) && os.Getenv("TERM") != "dumb" {
-		p.display = mpb.New(mpb.WithOutput(file))
+	if isTerminal(lines) && os.Getenv("TERM") != "dumb" {
+		p.display = mpb.New(mpb.WithOutput(lines))
 		// With no total of its own the bar never completes, so the display takes lines until it is closed.
 		p.bar = p.display.New(0, mpb.NopStyle(), mpb.PrependDecorators(
 			decor.Spinner(nil), decor.Elapsed(decor.ET_STYLE_MMSS, decor.WC{W: 6}),
