@@ -150,21 +150,21 @@ func TestRunPausesForApprovalAndResumesNoWider(t *testing.T) {
 	})
 	shop := s.page(`<label>Pin <input type=password oninput="document.cookie='pin=kept'"></label><a href=/got>Buy now</a>
 		<script>document.write(document.cookie && document.cookie + ' ` + secret + `')</script>`)
-	buy := standin.Use("tab_act", obj{"credentials": obj{"pin": obj{"env": "TABREIN_SECRET_PIN"}},
+	buy := standin.Use("tab_act", obj{"credentials": obj{"pin": obj{"env": "SHOP_PIN"}},
 		"actions": []obj{{"type": "fill", "target": "Pin", "credential": "pin"}, click("Buy now")}})
 	e := newErrand(t, "ollama", modelScript(
 		standin.Use("tab_tabs", obj{"action": "new", "url": shop}), buy,
 		buy, standin.Use("tab_navigate", obj{"action": "reload"}),
 		modelChecks("kept"), modelFinishes(`{"items": "one"}`), modelFinishes(`{"items": 1}`),
-	), "TABREIN_SECRET_PIN="+secret)
+	), "SHOP_PIN="+secret)
 	schema := e.write("schema.json", "\ufeff{\"type\": \"object\",\r\n\"properties\": {\"items\": {\"type\": \"integer\"}}}\r\n")
 
-	asked := e.begin("--start-url", s.page("first tab"), "--allow-origin", s.URL, "--output-schema", schema, "--max-steps", "4").exits(3)
+	asked := e.begin("--start-url", s.page("first tab"), "--allow-origin", s.URL, "--output-schema", schema, "--max-steps", "4", "--credential-env", "SHOP_*").exits(3)
 	checkpoint := asked.has(`link \"Buy now\"`).at("checkpoint").(string)
 	privateFile(t, checkpoint).has("kept").lacks(secret)
 	s.saw()
 
-	for _, wider := range [][]string{{"--approve", "all"}, {"--allow-origin", s.CrossSite}, {"--script", "always"}, {"--upload-dir", e.state}} {
+	for _, wider := range [][]string{{"--approve", "all"}, {"--allow-origin", s.CrossSite}, {"--script", "always"}, {"--upload-dir", e.state}, {"--credential-env", "HOME"}} {
 		e.resume(checkpoint, append(wider, "--answer", "yes")...).exits(2).has("POLICY_DENIED", wider[0])
 	}
 	e.resume(checkpoint).exits(3).has("Buy now")

@@ -88,6 +88,7 @@ func TestSettingsThatNoFlagGaveAreNarrowedToTheTerms(t *testing.T) {
 	resources, _ := policy.ParseResources([]string{"*"})
 	for _, allowed := range []policy.Origins{policy.Any(), wide} {
 		now := config.Settings{Script: "always", UploadDirs: []string{"/home/ada", "/home/ada/shop/out", "/home/ada/shopping"}, UploadDirsGiven: true}
+		now.ScriptGiven, now.CredentialEnvGiven, now.CredentialDirsGiven = true, true, true
 		now.Policy = policy.Policy{Allowed: allowed, Resources: resources}
 		now.Grants.Allowed, now.Grants.Env, now.Grants.Dirs = allowed, []string{"*"}, []string{"/"}
 
@@ -97,6 +98,19 @@ func TestSettingsThatNoFlagGaveAreNarrowedToTheTerms(t *testing.T) {
 			len(got.Policy.Resources.Strings())+len(got.Grants.Env)+len(got.Grants.Dirs) > 0 || !slices.Equal(got.UploadDirs, []string{"/home/ada/shop/out"}) {
 			t.Errorf("%v: %+v", err, got)
 		}
+	}
+}
+
+func TestDefaultsDoNotNarrowTheTerms(t *testing.T) {
+	_, terms, _ := sample(t).Load()
+	terms.Script, terms.CredentialEnv, terms.CredentialDirs = "always", []string{"APP_*"}, []string{"/srv/keys"}
+	now := config.Settings{Script: "without-credentials"}
+	now.Grants.Env, now.Grants.Dirs = []string{"TABREIN_SECRET_*"}, []string{"/home/ada/.tabrein/secrets"}
+
+	got, err := terms.Bind(now, func(string) bool { return false })
+
+	if err != nil || got.Script != "always" || !slices.Equal(got.Grants.Env, terms.CredentialEnv) || !slices.Equal(got.Grants.Dirs, terms.CredentialDirs) {
+		t.Errorf("%v: %+v", err, got)
 	}
 }
 

@@ -101,9 +101,15 @@ func (t Terms) Bind(s config.Settings, given func(flag string) bool) (config.Set
 	} else if len(s.UploadDirs) > 0 {
 		s.UploadDirs = within("upload-dir", s.UploadDirs, nil, inside(t.UploadDirs))
 	}
+	if !s.CredentialDirsGiven {
+		s.Grants.Dirs = t.CredentialDirs
+	}
+	if !s.CredentialEnvGiven {
+		s.Grants.Env = t.CredentialEnv
+	}
 	s.Grants.Dirs = within("credential-dir", s.Grants.Dirs, nil, inside(t.CredentialDirs))
 	s.Grants.Env = within("credential-env", s.Grants.Env, nil, func(pattern string) bool { return slices.Contains(t.CredentialEnv, pattern) })
-	if levels := []string{"off", "without-credentials", "always"}; slices.Index(levels, s.Script) > slices.Index(levels, t.Script) {
+	if levels := []string{"off", "without-credentials", "always"}; !s.ScriptGiven || slices.Index(levels, s.Script) > slices.Index(levels, t.Script) {
 		if given("script") {
 			refusal = cmp.Or(refusal, Widens("--script "+s.Script))
 		}

@@ -37,6 +37,8 @@ type Settings struct {
 
 	// UploadDirsGiven tells the operator's folders from the default, which a client's roots replace.
 	UploadDirsGiven bool
+	// These do the same for defaults that a resumed run replaces with its own.
+	ScriptGiven, CredentialEnvGiven, CredentialDirsGiven bool
 	// HTTPToken is the bearer token of `tabrein mcp --http`.
 	HTTPToken *secret.Credential
 	// Warnings are for the operator: settings that were ignored, and why.

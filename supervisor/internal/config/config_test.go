@@ -131,7 +131,7 @@ func sample(home, dir, work string) Settings {
 		Script:  "off", UploadDirs: []string{dir, "/srv/uploads"}, Timeout: 5 * time.Second, PopupPolicy: "follow-single",
 		StateDir: home + "/state", Proxy: &url.URL{Scheme: "http", Host: "127.0.0.1:3128"}, Viewport: struct{ Width, Height int }{1440, 900},
 		CaptureNetwork: true, RequireConfinement: true, IdleTimeout: time.Minute, MaxSessions: 8, MaxDownloadBytes: 1 << 20, WorkDir: work,
-		UploadDirsGiven: true,
+		UploadDirsGiven: true, ScriptGiven: true, CredentialEnvGiven: true, CredentialDirsGiven: true,
 	}
 }
 

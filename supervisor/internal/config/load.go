@@ -155,6 +155,9 @@ func merge(workDir string, layers ...layer) (*draft, error) {
 		return nil, err
 	}
 	_, d.UploadDirsGiven = d.sources["upload_dirs"]
+	_, d.ScriptGiven = d.sources["script"]
+	_, d.CredentialEnvGiven = d.sources["credential_env"]
+	_, d.CredentialDirsGiven = d.sources["credential_dirs"]
 	d.finishModels()
 	return d, nil
 }
