@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tabrein/tabrein/internal/ipc"
@@ -25,6 +26,14 @@ type request struct {
 func (q request) word(name string) string {
 	text, _ := q.args[name].(string)
 	return text
+}
+
+// ref returns the argument "ref", which may be a string or a number.
+func (q request) ref() string {
+	if number, ok := q.args["ref"].(float64); ok {
+		return strconv.FormatFloat(number, 'f', -1, 64)
+	}
+	return q.word("ref")
 }
 
 // does reports whether the argument "action" is this one, as the decoder would read it.

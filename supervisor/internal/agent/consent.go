@@ -21,6 +21,8 @@ type consent struct {
 	// that the model may not have seen the end of, which are held even when all is approved.
 	Sent    []string `json:"sent,omitempty"`
 	Doubted []string `json:"doubted,omitempty"`
+	// confirms says that an approved action opened the dialog that is open, so that the yes covers it too.
+	confirms bool
 }
 
 // approval lets one input through, once.

@@ -29,8 +29,8 @@ type run struct {
 	// since is when time was last added to Used.
 	since  time.Time
 	opened bool
-	// dialog says that one is open, and confirms that an approved action opened it.
-	dialog, confirms bool
+	// dialog says that one is open.
+	dialog bool
 	// unverified says that a success was claimed without a check.
 	unverified bool
 }

@@ -176,5 +176,5 @@ func (s *State) Reconcile(text string) {
 // steer adds a person's words. They may change their mind, so an approval not yet used lapses.
 func (s *State) steer(text string) {
 	s.History.tell(text)
-	s.Consent.Approval, s.Last, s.Repeats = nil, "", 0
+	s.Consent.Approval, s.Consent.confirms, s.Last, s.Repeats = nil, false, "", 0
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/tabrein/tabrein/internal/ipc"
@@ -46,8 +47,8 @@ func (w *watch) before(_ context.Context, m ipc.Mutation) error {
 	if slices.ContainsFunc(w.sent, func(old input) bool { return old.Step == in.Step && old.key == in.key }) {
 		return nil
 	}
-	confirms := m.Type == ipc.MutationOfDialog && r.confirms
-	if r.confirms = false; !confirms && !r.Consent.admit(&in, r.ApproveAll) {
+	confirms := m.Type == ipc.MutationOfDialog && r.Consent.confirms
+	if r.Consent.confirms = false; !confirms && !r.Consent.admit(&in, r.ApproveAll) {
 		w.held = &in
 		return ipc.Errorf(ipc.PolicyDenied, "This is hard to undo, so it is held for the person's approval.").
 			WithHint("Nothing was sent, and the person is being asked.")
@@ -82,18 +83,24 @@ func (w *watch) describe(m ipc.Mutation) input {
 	}
 	// Controls of one name differ by their record, which only the model's way of naming them tells.
 	named := cmp.Or(action.Target, action.Selector)
-	if action.Ref != "" {
-		named = cmp.Or(r.History.lineOf(action.Ref), "ref "+action.Ref)
+	if ref := cmp.Or(action.Ref, w.request.ref()); ref != "" {
+		named = cmp.Or(r.History.lineOf(ref), "ref "+ref)
 	}
 	switch m.Type {
 	case ipc.MutationOfEvaluate:
 		in.what = fmt.Sprintf("run the script %q", Line(r.Browser.Redact(w.request.word("expression")), maxQuestionBytes))
+		if named != "" {
+			in.what += fmt.Sprintf(" with %q", r.line(named))
+		}
+		if frame := w.request.word("frame_id"); frame != "" {
+			in.what += fmt.Sprintf(" in the frame %q", r.line(frame))
+		}
 	case ipc.MutationOfDialog:
 		in.what = fmt.Sprintf("accept the dialog %q", r.line(m.Name))
 	default:
 		how := m.Type
 		if m.Key != "" {
-			how += " " + m.Key + " for"
+			how += " " + m.Key + timesEntered(action) + " for"
 		}
 		in.what = fmt.Sprintf("%s %q", r.line(how+" "+m.Role), r.line(m.Name))
 		if named != "" && !slices.Equal(wordsOf(named), wordsOf(m.Name)) && !slices.Equal(wordsOf(named), wordsOf(m.Role+" "+m.Name)) {
@@ -105,9 +112,18 @@ func (w *watch) describe(m ipc.Mutation) input {
 		in.target = r.Browser.Redact(action.Target)
 	}
 	action.Element, action.TimeoutMS, action.Expect = ipc.Element{}, nil, nil
-	in.key = digest(m.Type, m.URL, m.Role, m.Name, destination, named, action, w.request.words("expression", "prompt_text"))
+	in.key = digest(m.Type, m.URL, m.Role, m.Name, destination, named, action, w.request.words("expression", "prompt_text", "frame_id"))
 	in.kind = digest(wordsOf(m.Name), withoutQuery(m.URL), destination)
 	return in
+}
+
+// timesEntered says how often typed text presses Enter, if more than once: each may send a message.
+func timesEntered(action ipc.Action) string {
+	text := *cmp.Or(action.Value, new(""))
+	if n := strings.Count(text, "\n") + strings.Count(text, "\r") - strings.Count(text, "\r\n"); n > 1 {
+		return fmt.Sprintf(" %d times", n)
+	}
+	return ""
 }
 
 // settle takes in how the call ended: which marks stay, and what the person must be asked.
@@ -123,13 +139,14 @@ func (w *watch) settle(got reply) {
 			r.Consent.unsend(in)
 		}
 	}
+	if got.view() != nil || w.request.Name == "tab_dialog" && w.held == nil && !got.failedWith(ipc.InvalidArgument) {
+		r.dialog, r.Consent.confirms = false, false
+	}
 	if got.leftDialog() {
 		r.dialog = true
 		if last := len(w.sent) - 1; last >= 0 {
-			r.confirms = w.sent[last].approved && w.sent[last].Type != ipc.MutationOfDialog
+			r.Consent.confirms = w.sent[last].approved && w.sent[last].Type != ipc.MutationOfDialog
 		}
-	} else if got.view() != nil || w.request.Name == "tab_dialog" && w.held == nil {
-		r.dialog, r.confirms = false, false
 	}
 	switch {
 	case len(r.Pending) > 0:
