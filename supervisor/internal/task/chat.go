@@ -216,7 +216,7 @@ func (c *chat) clear() (ChatStatus, error) {
 	if err := c.hold(); err != nil {
 		return ChatStatus{}, err
 	}
-	c.loaded, c.turns = true, nil
+	c.loaded, c.running, c.turns = true, false, nil
 	return c.describe(), c.save()
 }
 
