@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -105,6 +106,19 @@ func TestScriptWorksAPageInOneCall(t *testing.T) {
 	}
 
 	c.runScript(`await tab.tabs("close"); for (;;);`).fails("SESSION_CLOSED")
+}
+
+func TestScriptWaitsForAServerSlowerThanABatchsLastStepWould(t *testing.T) {
+	t.Parallel()
+	s, c, _ := show(t, `<button onclick="fetch('/slow').then(r => r.text()).then(text => out.textContent = text)">Load</button><p id=out>old</p>`)
+	s.mux.HandleFunc("/slow", func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case <-time.After(6 * time.Second):
+			fmt.Fprint(w, "arrived")
+		case <-r.Context().Done():
+		}
+	})
+	c.runScript(`await tab.click("Load", {timeoutMs: 25000}); return tab.read({selector: "#out"})`).ok().has("arrived")
 }
 
 func TestScriptIsStoppedAndItsSessionGoesOn(t *testing.T) {

@@ -140,6 +140,8 @@ type ActArgs struct {
 	ChooserSteps []int
 	Progress     bool // call HostProgress after each step
 	Announce     bool // call HostAnnounce before an input that may change something
+	// Continued says that the caller acts again without a look, so the last step settles as the others do.
+	Continued bool
 }
 
 // A step's Status, and what it may have changed.

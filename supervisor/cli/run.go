@@ -242,7 +242,7 @@ func (r *runner) writeScenario(ctx context.Context, b agent.Browser) (string, er
 			return "", err
 		}
 	}
-	scenario, err := r.catalog.ExportScenario(ctx, runSession, agent.Line(b.Redact(r.state.Task), maxScenarioName))
+	scenario, err := r.catalog.Export(ctx, runSession, agent.Line(b.Redact(r.state.Task), maxScenarioName))
 	if err != nil {
 		return "", err
 	}

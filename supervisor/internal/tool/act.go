@@ -38,14 +38,15 @@ var act = define(spec{
 	Effect:   mutates,
 	Core:     true,
 	Evidence: true,
-}, func(ctx context.Context, s *session.Session, in actArgs) (_ actResult, err error) {
+}, runBatch)
+
+func runBatch(ctx context.Context, s *session.Session, in actArgs) (_ actResult, err error) {
 	batch := session.Batch{
-		Args:        ipc.ActArgs{Actions: in.Actions, SnapshotID: in.SnapshotID, IncludeSnapshot: in.IncludeSnapshot, TimeoutMS: defaultBatchTimeoutMS},
-		Credentials: in.Credentials, BeforeMutation: beforeMutation(ctx),
-	}
-	batch.MinConfidence = *cmp.Or(in.MinConfidence, new(defaultMinConfidence))
-	if in.TimeoutMS != nil {
-		batch.Args.TimeoutMS = *in.TimeoutMS
+		Args: ipc.ActArgs{
+			Actions: in.Actions, SnapshotID: in.SnapshotID, IncludeSnapshot: in.IncludeSnapshot,
+			TimeoutMS: *cmp.Or(in.TimeoutMS, new(defaultBatchTimeoutMS)), Continued: ctx.Value(inScriptKey{}) != nil,
+		},
+		Credentials: in.Credentials, MinConfidence: *cmp.Or(in.MinConfidence, new(defaultMinConfidence)), BeforeMutation: beforeMutation(ctx),
 	}
 	if batch.AllowedOrigins, err = session.ParseOrigins(in.AllowedOrigins); err != nil {
 		return actResult{}, err
@@ -60,7 +61,7 @@ var act = define(spec{
 	r := summarise(ran, ipc.AsError(err, ipc.ActionFailed))
 	r.SessionID, r.tracksSnapshots = s.Name(), in.SnapshotID != ""
 	return r, nil
-})
+}
 
 type actResult struct {
 	SessionID      string        `json:"session_id"`

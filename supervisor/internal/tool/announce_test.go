@@ -182,9 +182,9 @@ func TestMutationsAreAnnounced(t *testing.T) {
 			t.Fatal(err)
 		}
 		r.call(t, "tab_navigate", `{"action":"reload"}`, nil)
-		file, err := r.Export(t.Context(), "main", "resumed")
-		if err != nil || !strings.Contains(string(file), "[\n    "+`{"type":"click","target":"Wipe","timeout_ms":10000},`+"\n    "+`{"type":"reload"}`) {
-			t.Errorf("%v\n%s", err, file)
+		scenario, err := r.Export(t.Context(), "main", "resumed")
+		if err != nil || !strings.Contains(string(scenario.JSON), "[\n    "+`{"type":"click","target":"Wipe","timeout_ms":10000},`+"\n    "+`{"type":"reload"}`) {
+			t.Errorf("%v\n%s", err, scenario.JSON)
 		}
 	})
 

@@ -26,6 +26,7 @@ type Options struct {
 type (
 	progressKey struct{}
 	mutationKey struct{}
+	inScriptKey struct{}
 )
 
 // beforeMutation returns the call's Options.BeforeMutation, or that of the call which made it.

@@ -47,14 +47,8 @@ func (r exportResult) write(w *writer) {
 	}
 }
 
-// Export returns what a session has done, as a scenario file. Its error is an *ipc.Error.
-func (c *Catalog) Export(ctx context.Context, sessionID, name string) ([]byte, error) {
-	scenario, err := c.ExportScenario(ctx, sessionID, name)
-	return scenario.JSON, err
-}
-
-// ExportScenario is Export with what the user should be told: the variables to set, and what was left out.
-func (c *Catalog) ExportScenario(ctx context.Context, sessionID, name string) (recorder.Scenario, error) {
+// Export returns what a session has done, as a scenario. Its error is an *ipc.Error.
+func (c *Catalog) Export(ctx context.Context, sessionID, name string) (recorder.Scenario, error) {
 	turn, err := c.pool.Queue(sessionID, session.Use)
 	if err != nil {
 		return recorder.Scenario{}, err

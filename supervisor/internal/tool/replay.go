@@ -40,20 +40,13 @@ func (c *Catalog) AdmitReplay(r Replay) *Call {
 }
 
 func replay(ctx context.Context, s *session.Session, r Replay) (result, error) {
-	batch := session.Batch{
-		Args:          ipc.ActArgs{Actions: r.Actions, IncludeSnapshot: new(false), TimeoutMS: int(r.Limit.Milliseconds())},
-		MinConfidence: defaultMinConfidence, BeforeMutation: beforeMutation(ctx),
-	}
-	if progress, ok := ctx.Value(progressKey{}).(func(done, total int)); ok {
-		batch.Progress = func(done int) { progress(done, len(r.Actions)) }
-	}
-	ran, err := s.Act(ctx, batch)
-	if ran.Steps == nil {
+	ran, err := runBatch(ctx, s, actArgs{Actions: r.Actions, IncludeSnapshot: new(false), TimeoutMS: new(int(r.Limit.Milliseconds()))})
+	if err != nil {
 		return nil, err
 	}
-	out := replayResult{summarise(ran, ipc.AsError(err, ipc.ActionFailed)), map[int]string{}}
+	out := replayResult{ran, map[int]string{}}
 	pictures := out.images()
-	for i, step := range ran.Steps {
+	for i, step := range ran.Results {
 		if step.Type != "capture" || step.Status != ipc.StatusDone || len(pictures) == 0 {
 			continue
 		}

@@ -58,7 +58,8 @@ func (r *scriptRun) run(ctx context.Context, pool *session.Pool, code string) (i
 	}
 	process.Send(code)
 	// An inner batch's "1 of 1" is not this call's progress.
-	return r.serve(context.WithValue(ctx, progressKey{}, nil), process), nil
+	ctx = context.WithValue(ctx, progressKey{}, nil)
+	return r.serve(context.WithValue(ctx, inScriptKey{}, true), process), nil
 }
 
 func (r *scriptRun) serve(ctx context.Context, process *ipc.Script) ipc.ScriptEnd {

@@ -38,9 +38,7 @@ func (c *Catalog) Model() (agent.Model, error) {
 	if c.model == nil {
 		return nil, ipc.Errorf(ipc.InvalidArgument, "No model is named.").WithHint("Pass --model NAME, or set provider.model; Tabrein never picks one.")
 	}
-	for _, name := range c.pool.Vault().Names() {
-		c.learn(name, nil)
-	}
+	_ = c.HideCredentials() // One that cannot be hidden fails when it is filled.
 	return c.model, c.model.Ready()
 }
 
