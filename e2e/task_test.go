@@ -60,7 +60,7 @@ func (d *delegate) until(state string) reply {
 	}
 }
 
-func (d *delegate) reply(text string) reply { return d.must("task_reply", obj{"text": text}) }
+func (d *delegate) reply(text string) { d.must("task_reply", obj{"text": text}) }
 
 func (d *delegate) prompt(r standin.Request) reply {
 	return reply{t: d.t, text: fmt.Sprint(r.Messages)}
