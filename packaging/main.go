@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -32,6 +33,10 @@ func run(out, maintainer string, names []string) error {
 	targets, err := parseTargets(names)
 	if err != nil {
 		return err
+	}
+	// Outside a Git checkout this lists nothing.
+	if strays, _ := exec.Command("git", "ls-files", "--others", "--", "docs", "examples").Output(); len(strays) > 0 {
+		return fmt.Errorf("these untracked files would be shipped; commit or move them:\n%s", strays)
 	}
 	manual, err := readManual(os.DirFS("."))
 	if err != nil {

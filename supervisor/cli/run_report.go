@@ -12,8 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mattn/go-isatty"
-
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/agent"
 )
@@ -34,16 +32,12 @@ func (r *runner) complain(err error) { r.say("tabrein: %v", err) }
 
 // connectTerminal shows steps as they end, and asks in place if a person is there to answer.
 func (r *runner) connectTerminal(o *agent.Options) {
-	onTerminal := func(stream any) bool {
-		file, ok := stream.(*os.File)
-		return ok && isatty.IsTerminal(file.Fd())
-	}
-	watched := onTerminal(r.cmd.ErrOrStderr())
+	watched := isTerminal(r.cmd.ErrOrStderr())
 	if watched || r.format.value == "human" {
 		o.OnPlan = func(plan string) { r.say("plan: %s", strings.ReplaceAll(plan, "\n", "\n      ")) }
 		o.OnStep = func(step agent.Step) { r.say("%3d %s", step.Step, step) }
 	}
-	if watched && onTerminal(r.cmd.InOrStdin()) && r.format.value == "human" {
+	if watched && isTerminal(r.cmd.InOrStdin()) && r.format.value == "human" {
 		o.Ask = r.askInPlace
 	}
 }

@@ -9,21 +9,17 @@ import (
 	"sync"
 
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/provider"
 )
 
 // secretVariables picks from environ what the settings let a credential or a key be read from.
 // Each call brings them, so that one exported after the supervisor started works.
 func secretVariables(s config.Settings, environ []string) map[string][]byte {
-	names := []string{provider.DefaultKeyVariable}
+	var names []string
 	for _, c := range s.Grants.Credentials {
 		names = append(names, c.Env)
 	}
-	if s.Provider != nil && s.Provider.APIKey != nil {
-		names = append(names, s.Provider.APIKey.Env)
-	}
-	if s.Chooser != nil && s.Chooser.APIKey != nil {
-		names = append(names, s.Chooser.APIKey.Env)
+	for _, key := range s.Keys() {
+		names = append(names, key.Source.Env)
 	}
 	picked := map[string][]byte{}
 	for _, variable := range environ {

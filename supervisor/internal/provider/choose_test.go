@@ -82,5 +82,5 @@ func TestChooserSettingsThatDoNotFitAreRefused(t *testing.T) {
 	}
 	_, err := NewChooser(config.Chooser{Kind: ByProvider}, nil, vaultWith())
 	wantError(t, err, ipc.InvalidArgument, "no provider")
-	wantError(t, must(NewChooser(config.Chooser{Kind: Jev}, nil, vaultWith())).Ready(), ipc.CredentialUnavailable, DefaultKeyVariable)
+	wantError(t, must(NewChooser(config.Chooser{Kind: Jev}, nil, vaultWith())).Ready(), ipc.CredentialUnavailable, config.DefaultKeyVariable)
 }

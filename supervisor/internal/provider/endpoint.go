@@ -6,11 +6,9 @@ import (
 	"strings"
 
 	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
 )
-
-// DefaultKeyVariable holds the key when the settings name no source.
-const DefaultKeyVariable = "TABREIN_API_KEY"
 
 // endpoint is where requests go, and with which key.
 type endpoint struct {
@@ -64,7 +62,7 @@ func locate(kind, setting, address string, key *secret.Credential) (endpoint, er
 		return endpoint{}, invalid("%s would send the key to %s without encryption.", setting, e.origin).
 			WithHint("Use an https address, or one on loopback.")
 	case !exposed && key == nil:
-		e.key, e.keyOptional = &secret.Credential{Env: DefaultKeyVariable}, kind == Ollama || origin.IsLoopback()
+		e.key, e.keyOptional = &secret.Credential{Env: config.DefaultKeyVariable}, kind == Ollama || origin.IsLoopback()
 	}
 	return e, nil
 }

@@ -27,9 +27,9 @@ func newJev(c config.Chooser, p *config.Provider, vault *secret.Vault) (Chooser,
 		return nil, err
 	}
 	// One vendor's key must not go to another just because neither source was named.
-	if c.APIKey == nil && p != nil && p.Kind != Codex && (p.APIKey == nil || p.APIKey.Env == DefaultKeyVariable) {
+	if c.APIKey == nil && p != nil && p.Kind != Codex && (p.APIKey == nil || p.APIKey.Env == config.DefaultKeyVariable) {
 		if at.key != nil && !at.keyOptional {
-			return nil, invalid("The chooser needs a key of its own: %s is the provider's.", DefaultKeyVariable).
+			return nil, invalid("The chooser needs a key of its own: %s is the provider's.", config.DefaultKeyVariable).
 				WithHint(`Set chooser.api_key, for example to {"env": "TYPESAFE_API_KEY"}.`)
 		}
 		at.key = nil

@@ -13,7 +13,6 @@ import (
 
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/provider"
 	"github.com/tabrein/tabrein/supervisor/internal/report"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
 	"github.com/tabrein/tabrein/supervisor/internal/tool"
@@ -140,19 +139,9 @@ func (s *Suite) withAllCredentials() config.Settings {
 		addAll(r.settings.Grants.Credentials)
 	}
 	addAll(settings.Grants.Credentials)
-	addKey := func(name string, c *secret.Credential) {
-		if c != nil {
-			add(name, &secret.Credential{Env: c.Env, File: c.File, Key: c.Key, Secret: true})
-		}
+	for _, key := range settings.Keys() {
+		add(key.Name, &secret.Credential{Env: key.Source.Env, File: key.Source.File, Key: key.Source.Key, Secret: true})
 	}
-	addKey("http_token", new(settings.HTTPTokenSource()))
-	if settings.Provider != nil {
-		addKey("api_key", settings.Provider.APIKey)
-	}
-	if settings.Chooser != nil {
-		addKey("api_key", settings.Chooser.APIKey)
-	}
-	addKey("api_key", &secret.Credential{Env: provider.DefaultKeyVariable})
 	settings.Grants.Credentials = all
 	return settings
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/provider"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
 )
 
@@ -79,7 +78,9 @@ func openStore(settings config.Settings) (*artifacts.Store, error) {
 // poolOn's last runs when the pool has closed.
 func poolOn(within context.Context, h *host, settings config.Settings, store *artifacts.Store, last func() error) *Pool {
 	p := &Pool{settings: settings, vault: secret.NewVault(settings.Grants, os.LookupEnv), store: store, host: h, slots: map[string]*slot{}}
-	p.vault.Reserve(operatorKeys(settings)...)
+	for _, key := range settings.Keys() {
+		p.vault.Reserve(key.Source)
+	}
 	p.life, p.stop = context.WithCancel(within)
 	p.close = sync.OnceValue(func() error {
 		// Under the lock, so that whoever finds the pool alive has joined work before it is awaited.
@@ -90,24 +91,6 @@ func poolOn(within context.Context, h *host, settings config.Settings, store *ar
 		return last()
 	})
 	return p
-}
-
-// operatorKeys are the sources that no call may bind, whether or not they have been read yet.
-func operatorKeys(settings config.Settings) []secret.Credential {
-	sources := []*secret.Credential{{Env: provider.DefaultKeyVariable}, new(settings.HTTPTokenSource())}
-	if settings.Provider != nil {
-		sources = append(sources, settings.Provider.APIKey)
-	}
-	if settings.Chooser != nil {
-		sources = append(sources, settings.Chooser.APIKey)
-	}
-	var keys []secret.Credential
-	for _, source := range sources {
-		if source != nil {
-			keys = append(keys, *source)
-		}
-	}
-	return keys
 }
 
 // Settings are what the operator decided. They must not be changed.

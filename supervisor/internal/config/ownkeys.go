@@ -21,3 +21,24 @@ func (s Settings) ReadHTTPToken(vault *secret.Vault) (string, error) {
 	}
 	return token, err
 }
+
+// DefaultKeyVariable holds a service's key when the settings name no source.
+const DefaultKeyVariable = "TABREIN_API_KEY"
+
+// Key is the source of a secret that is Tabrein's own, and never a page's or a program's.
+type Key struct {
+	Name   string
+	Source secret.Credential
+}
+
+// Keys lists every such source, whether or not it is set.
+func (s Settings) Keys() []Key {
+	keys := []Key{{"http_token", s.HTTPTokenSource()}}
+	if s.Provider != nil && s.Provider.APIKey != nil {
+		keys = append(keys, Key{"api_key", *s.Provider.APIKey})
+	}
+	if s.Chooser != nil && s.Chooser.APIKey != nil {
+		keys = append(keys, Key{"api_key", *s.Chooser.APIKey})
+	}
+	return append(keys, Key{"api_key", secret.Credential{Env: DefaultKeyVariable}})
+}
