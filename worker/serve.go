@@ -33,6 +33,7 @@ func Serve() {
 	}
 	// It serves one call at a time, and each processor costs threads and caches.
 	runtime.GOMAXPROCS(1)
+	heaptrim.UnmapStartUpCode()
 	inherited := os.NewFile(ipc.GateDescriptor, "gate")
 	gate, err := net.FileConn(inherited)
 	if err != nil {
