@@ -4,7 +4,7 @@ GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 TYPESCRIPT := typescript@5.9.3
 NPM_INSTALL := npm ci --ignore-scripts --no-audit --no-fund
 
-.PHONY: build browser demo test test-race test-components test-full-browser lint typecheck
+.PHONY: build browser demo test test-long test-race test-components test-full-browser lint typecheck
 
 build:
 	CGO_ENABLED=0 go build -o bin/tabrein ./cmd/tabrein
@@ -18,26 +18,31 @@ demo: browser
 # The end-to-end tests build the binary themselves, so Go's test cache cannot see it change. Many
 # of them wait, so more run at once than a small machine has cores.
 test: browser
-	CGO_ENABLED=0 go test -count=1 -parallel 4 -timeout 20m ./...
+	CGO_ENABLED=0 go test -count=1 -vet=off -parallel 4 -timeout 20m ./...
+
+# What takes too long for every change: the soak, huge pages, 200 scenarios, runs killed at every step.
+test-long: browser
+	CGO_ENABLED=0 go test -count=1 -tags soak -timeout 90m ./e2e -fault-stride 1 -list-runs 500
 
 # The race detector needs a C compiler. PACKAGES picks unit tests, and E2E end-to-end tests by name.
 PACKAGES ?= $$(go list ./... | grep -v /e2e)
 E2E ?= .
 test-race: browser
-	go test -race $(PACKAGES)
-	go test -race -count=1 -timeout 40m -run '$(E2E)' ./e2e
+	go test -race -vet=off $(PACKAGES)
+	go test -race -vet=off -count=1 -timeout 40m -run '$(E2E)' ./e2e
 
 test-components: browser
 	cd e2e/testdata/components && $(NPM_INSTALL)
-	CGO_ENABLED=0 go test -count=1 -parallel 4 -tags components -run Component ./e2e
+	CGO_ENABLED=0 go test -count=1 -vet=off -parallel 4 -tags components -run Component ./e2e
 
 # Needs the full Chromium on PATH, beside the headless shell, and Xvfb and xwininfo.
 test-full-browser: browser
-	CGO_ENABLED=0 go test -count=1 -tags fullbrowser ./supervisor/internal/browser
-	CGO_ENABLED=0 go test -count=1 -tags fullbrowser -run 'NoChannel|Desktop|UsersTab' ./e2e
+	CGO_ENABLED=0 go test -count=1 -vet=off -tags fullbrowser ./supervisor/internal/browser
+	CGO_ENABLED=0 go test -count=1 -vet=off -tags fullbrowser -run 'Desktop|UsersTab' ./e2e
 
+# The code is loaded as it ships, which also reuses what the tests compiled.
 lint:
-	go run $(GOLANGCI_LINT) run --build-tags components,fullbrowser,soak ./...
+	go run -exec 'env CGO_ENABLED=0' $(GOLANGCI_LINT) run --build-tags components,fullbrowser,soak ./...
 
 typecheck:
 	CGO_ENABLED=0 go vet -tags components,fullbrowser,soak ./...

@@ -152,7 +152,7 @@ func (r *relay) disarm() string {
 	return r.failed
 }
 
-var faultStride = flag.Int64("fault-stride", 3, "fail every nth CDP call of a session; 1 tries them all")
+var faultStride = flag.Int64("fault-stride", 7, "fail every nth CDP call of a session; 1 tries them all")
 
 func TestEveryCDPCallOfASessionMayFail(t *testing.T) {
 	t.Parallel()

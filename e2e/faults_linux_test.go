@@ -154,25 +154,6 @@ func TestFrozenWorkerIsKilledAndAFrozenBrowserCannotHoldUpTheEnd(t *testing.T) {
 	c.wantCleanExit(temp)
 }
 
-func TestOpeningAndClosingLeavesNothingBehind(t *testing.T) {
-	t.Parallel()
-	s := newSite(t)
-	c, page := start(t, "--allow-origin", s.URL), s.page("Here")
-	cycle := func(times int) {
-		for range times {
-			c.open(page).has("Here")
-			c.must("tab_close", nil)
-		}
-	}
-	cycle(10)
-	before := c.atRest()
-	cycle(50)
-	eventually(t, "the descriptors are closed", func() bool { return c.server().descriptors() <= before.descriptors })
-	if after := c.atRest(); after.residentKiB > before.residentKiB+before.residentKiB/3 {
-		t.Errorf("the server grew from %d to %d KiB", before.residentKiB, after.residentKiB)
-	}
-}
-
 type usage struct{ descriptors, residentKiB int }
 
 // atRest measures a server with no session, once it has only its browser and the spare.

@@ -59,6 +59,16 @@ func (o *order) discard() {
 	}
 }
 
+// abandon does not wait for the order, unless it holds a profile that the next call may want.
+func (o *order) abandon() {
+	if b := o.browser; b.isExclusive() {
+		b.retire()
+		o.discard()
+	} else {
+		b.host.work.Go(o.discard)
+	}
+}
+
 // takeCell returns the spare if it fits and is sound, and else a new cell.
 func (p *Pool) takeCell(ctx context.Context, in browser.Options, spec cellSpec) (*cell, error) {
 	for {
@@ -69,10 +79,10 @@ func (p *Pool) takeCell(ctx context.Context, in browser.Options, spec cellSpec) 
 		select {
 		case <-o.ready:
 		case <-ctx.Done():
-			p.host.work.Go(o.discard)
+			o.abandon()
 			return nil, errCancelled()
 		case <-p.life.Done():
-			p.host.work.Go(o.discard)
+			o.abandon()
 			return nil, errShutDown()
 		}
 		if o.err == nil && (!wasSpare || !o.cell.broken()) {
