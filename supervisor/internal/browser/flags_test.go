@@ -41,6 +41,10 @@ func openTab(t *testing.T, executable string) tab {
 
 func (b tab) evaluate(expression string) string {
 	b.t.Helper()
+	// A navigation is answered before its document has been parsed.
+	const parsed = `new Promise(done => document.readyState === 'loading' ? addEventListener('DOMContentLoaded', () => done()) : done())`
+	_, err := cdp.Call(b.ctx, b.session, runtime.Evaluate, runtime.EvaluateParams{Expression: parsed, AwaitPromise: new(true)})
+	check(b.t, err)
 	got, err := cdp.Call(b.ctx, b.session, runtime.Evaluate, runtime.EvaluateParams{Expression: expression, AwaitPromise: new(true)})
 	check(b.t, err)
 	if got.ExceptionDetails != nil {
