@@ -2,9 +2,9 @@
 
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 TYPESCRIPT := typescript@5.9.3
-NPM_INSTALL := npm ci --ignore-scripts --no-audit --no-fund
+INSTALLED := node_modules/.package-lock.json
 
-.PHONY: build browser demo test test-long test-race test-components test-full-browser lint typecheck
+.PHONY: build browser demo test test-long test-race test-components test-full-browser lint typecheck dist docs bench
 
 build:
 	CGO_ENABLED=0 go build -o bin/tabrein ./cmd/tabrein
@@ -31,8 +31,7 @@ test-race: browser
 	go test -race -vet=off $(PACKAGES)
 	go test -race -vet=off -count=1 -timeout 40m -run '$(E2E)' ./e2e
 
-test-components: browser
-	cd e2e/testdata/components && $(NPM_INSTALL)
+test-components: browser e2e/testdata/components/$(INSTALLED) e2e/testdata/conformance/$(INSTALLED)
 	CGO_ENABLED=0 go test -count=1 -vet=off -parallel 4 -tags components -run Component ./e2e
 
 # Needs the full Chromium on PATH, beside the headless shell, and Xvfb and xwininfo.
@@ -49,8 +48,6 @@ typecheck:
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build ./...
 	npx --yes --package $(TYPESCRIPT) tsc -p .
 
-.PHONY: dist docs bench
-
 # Archives, Debian packages and checksums, in dist/. TARGETS picks platforms, such as linux/amd64.
 dist:
 	CGO_ENABLED=0 go run ./packaging $(if $(MAINTAINER),-maintainer "$(MAINTAINER)") $(TARGETS)
@@ -60,8 +57,8 @@ docs:
 	CGO_ENABLED=0 go test -count=1 ./supervisor/internal/tool -run TestManualIsUpToDate -rewrite-manual
 
 # Needs Linux and Node.js. BENCH takes options, such as '--rounds 1 --parts alone'; '--help' lists them.
-bench: browser bench/node_modules/.package-lock.json
+bench: browser bench/$(INSTALLED)
 	node bench/run.mjs $(BENCH)
 
-bench/node_modules/.package-lock.json: bench/package-lock.json
-	cd bench && $(NPM_INSTALL)
+%/$(INSTALLED): %/package-lock.json
+	cd $* && npm ci --ignore-scripts --no-audit --no-fund

@@ -37,8 +37,10 @@ func TestAttachedSessionHasTheSignInsAndOnlyItsOwnTabs(t *testing.T) {
 	t.Parallel()
 	s, outside := newSite(t), newSite(t)
 	inbox, me := whoAmI(s)
-	b := startTheirs(t, shellPath(t), inbox)
+	b := startTheirs(t, installedBrowser(t), inbox)
 	private := b.open(outside.page(`<title>Private</title>`))
+	b.loaded("Inbox")
+	b.loaded("Private")
 	theirInbox := b.tab(inbox)
 	size := b.evaluate(theirInbox.TargetID, `innerWidth + 'x' + innerHeight`)
 	c := start(t, "--cdp-url", "http://"+b.address, "--allow-origin", s.URL, "--viewport", "500x400")
@@ -47,12 +49,12 @@ func TestAttachedSessionHasTheSignInsAndOnlyItsOwnTabs(t *testing.T) {
 	if !b.hasBadge(b.tab(me).TargetID) {
 		t.Error("the session's tab has no badge")
 	}
-	before := outside.connections.Load()
+	before := outside.requests.Load()
 	popup := s.page(`<title>Popup</title>`)
 	c.must("tab_navigate", obj{"url": s.page(`<a href="` + outside.URL + `/x">Away</a> <a target=_blank href="` + popup + `">More</a>`)})
 	c.act(click("Away")).fails("ORIGIN_BLOCKED")
-	if outside.connections.Load() != before {
-		t.Error("a blocked navigation connected")
+	if outside.requests.Load() != before {
+		t.Error("a blocked navigation was requested")
 	}
 	c.act(click("More")).ok()
 	c.must("tab_tabs", obj{"action": "wait_popup"}).has("Popup")
@@ -89,7 +91,8 @@ func TestIsolatedSessionInAnAttachedBrowserHasNoSignInsAndTheProxy(t *testing.T)
 	t.Parallel()
 	s, outside := newSite(t), newSite(t)
 	inbox, me := whoAmI(s)
-	b := startTheirs(t, shellPath(t), inbox)
+	b := startTheirs(t, installedBrowser(t), inbox)
+	b.loaded("Inbox")
 	leaky := s.page(`<img src="` + outside.URL + `/pixel">`)
 
 	c := start(t, "--cdp-url", b.address, "--isolated", "--allow-origin", s.URL)
@@ -111,7 +114,7 @@ func TestSessionsInOneAttachedBrowserShareTheRuleOnScriptsAndSecrets(t *testing.
 	t.Parallel()
 	s := newSite(t)
 	login := s.page(`<input type=password aria-label=Password>`)
-	b := startTheirs(t, shellPath(t), login)
+	b := startTheirs(t, installedBrowser(t), login)
 	c := start(t, "--cdp-url", b.address, "env:PW=c0rrect-horse", "--credential", "pw=env:PW@"+s.URL)
 	c.open(login)
 	c.must("tab_evaluate", obj{"expression": "1"})
@@ -181,7 +184,7 @@ func (a *approver) serve(conn net.Conn, b *theirs) {
 func TestAttachingAsksOnceAndTouchesNoneOfFiftyTabs(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	b := startTheirs(t, shellPath(t), s.page(`<title>First</title>`))
+	b := startTheirs(t, installedBrowser(t), s.page(`<title>First</title>`))
 	// Popups of one page share its process, which keeps fifty of them cheap.
 	many := s.page(`<title>One of many</title>`)
 	b.inTab(b.open(many).TargetID, func(session string) {
@@ -200,6 +203,7 @@ func TestAttachingAsksOnceAndTouchesNoneOfFiftyTabs(t *testing.T) {
 
 	a.approve <- false
 	c.call("tab_open", obj{}).fails("BROWSER_UNAVAILABLE")
+	eventually(t, "the user has been asked", func() bool { return len(a.asked) > 0 })
 	<-a.asked
 
 	// A call that gives up leaves the question standing, for the next call.
@@ -242,17 +246,12 @@ func TestAppIsDrivenInItsOwnWindowAndEndedOnlyIfWeStartedIt(t *testing.T) {
 	t.Parallel()
 	window := filepath.Join(t.TempDir(), "index.html")
 	settings := filepath.Join(t.TempDir(), "config.json")
-	write := func(path string, content []byte) {
-		if err := os.WriteFile(path, content, 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
 	configure := func(app obj) {
 		raw, _ := json.Marshal(obj{"version": 1, "browsers": obj{"notes": app}})
-		write(settings, raw)
+		plantFile(t, settings, string(raw), 0o600)
 	}
-	s, shell := newSite(t), shellPath(t)
-	write(window, []byte(`<title>Notes</title><button onclick="new Image().src = '`+s.URL+`/saved'">Save</button>`))
+	s, shell := newSite(t), installedBrowser(t)
+	plantFile(t, window, `<title>Notes</title><button onclick="new Image().src = '`+s.URL+`/saved'">Save</button>`, 0o600)
 	s.mux.HandleFunc("/saved", func(http.ResponseWriter, *http.Request) { s.note("saved") })
 	drive := func() *client {
 		c := start(t, "--config", settings)

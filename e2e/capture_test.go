@@ -8,7 +8,6 @@ import (
 	"image/color"
 	"image/png"
 	"net/url"
-	"os"
 	"strconv"
 	"strings"
 	"testing"
@@ -42,15 +41,7 @@ func (r reply) picture() image.Image {
 // savedFile returns the content of the private file that a reply names.
 func (r reply) savedFile() []byte {
 	r.t.Helper()
-	path := r.ok().match(`(/[^\s"]+\.(?:png|pdf))`)
-	data, err := os.ReadFile(path)
-	if err != nil {
-		r.t.Fatal(err)
-	}
-	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 {
-		r.t.Fatalf("%s is not private: %v, %v", path, info, err)
-	}
-	return data
+	return []byte(privateFile(r.t, r.ok().match(`(/[^\s"]+\.(?:png|pdf))`)).text)
 }
 
 // readPDF gives a PDF's title, and each page's size, text and link addresses.

@@ -13,7 +13,7 @@ import (
 // run runs a tabrein command to its end.
 func run(t *testing.T, args ...string) (out reply, exitCode int) {
 	t.Helper()
-	text, err := exec.Command(binary, args...).CombinedOutput()
+	text, err := boundedCommand(t, binary, args...).CombinedOutput()
 	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
 		exitCode = failed.ExitCode()
 	} else if err != nil {
@@ -30,8 +30,10 @@ func TestDemoSignsInWithoutShowingThePassword(t *testing.T) {
 
 func TestSetupKeepsTheBrowserThatIsThere(t *testing.T) {
 	t.Parallel()
+	// First, because without one the command would fetch it.
+	browser := installedBrowser(t)
 	out, _ := run(t, "setup")
-	out.ok().has(startJSON(t).browserPath()).lacks("apt-get", "Download")
+	out.ok().has(browser).lacks("apt-get", "Download")
 }
 
 func TestBadUsageAndAMissingBrowserExitWith2(t *testing.T) {
@@ -71,11 +73,4 @@ func TestFixturesServesASiteToSignInTo(t *testing.T) {
 	if strings.Contains(c.transcript.String()+c.stderr.String(), "demo-password") {
 		t.Error("the password is in a reply or the log")
 	}
-}
-
-// browserPath is the browser that this tabrein has started.
-func (c *client) browserPath() string {
-	c.t.Helper()
-	c.must("tab_open", obj{"session_id": "main"})
-	return c.must("tab_list", nil).at("browser", "path").(string)
 }

@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -24,10 +22,7 @@ func TestComposeAndChooseInABatch(t *testing.T) {
 			return standin.Reply{Choice: &standin.Choice{Index: index, Confidence: confidence}}
 		}
 	}
-	settings := filepath.Join(t.TempDir(), "settings.json")
-	if err := os.WriteFile(settings, []byte(`{"version": 1, "chooser": {"kind": "provider"}}`), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	settings := configFile(t, `{"version": 1, "chooser": {"kind": "provider"}}`, nil)
 	c := start(t, append(model.Flags(), "env:"+model.Env()[0], "env:PW="+secret, "--credential", "pw=env:PW@"+s.URL,
 		"--config", settings, "--allow-origin", s.URL, "--resource-origin", outside.URL)...)
 	seen := 0

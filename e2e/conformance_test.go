@@ -62,23 +62,14 @@ func TestComponentConformance(t *testing.T) {
 
 // runConformance returns the checks of every server scenario, by its name.
 func runConformance(t *testing.T, address string) map[string][]conformanceCheck {
-	const suite = "node_modules/.bin/conformance"
-	run := func(program string, args ...string) ([]byte, error) {
-		cmd := exec.CommandContext(t.Context(), program, args...)
-		cmd.Dir = conformanceDir
-		return cmd.CombinedOutput()
-	}
-	if _, err := os.Stat(filepath.Join(conformanceDir, suite)); err != nil {
-		if log, err := run("npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund"); err != nil {
-			t.Fatalf("installing the suite: %v\n%s", err, log)
-		}
-	}
 	out := t.TempDir()
+	suite := exec.CommandContext(t.Context(), "node_modules/.bin/conformance", "server", "--url", address, "--suite", "all", "--output-dir", out)
+	suite.Dir = conformanceDir
 	// Its exit code also counts the scenarios that do not apply.
-	log, exit := run(suite, "server", "--url", address, "--suite", "all", "--output-dir", out)
+	log, exit := suite.CombinedOutput()
 	files, _ := filepath.Glob(filepath.Join(out, "*", "checks.json"))
 	if len(files) == 0 {
-		t.Fatalf("the suite gave no results: %v\n%s", exit, log)
+		t.Fatalf("the suite gave no results (`make test-components` installs it): %v\n%s", exit, log)
 	}
 	results := map[string][]conformanceCheck{}
 	for _, file := range files {

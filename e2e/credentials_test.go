@@ -27,16 +27,6 @@ func startWithSecret(t *testing.T, origins string, flags ...string) *client {
 	return start(t, append(flags, "env:APP_WORD="+secretWord, "--credential", "word=env:APP_WORD@"+origins)...)
 }
 
-// configFile writes the files and a config.json beside them, and returns the latter's path.
-func configFile(t *testing.T, config string, files map[string]string) string {
-	t.Helper()
-	writer := &client{t: t, dir: t.TempDir()}
-	for name, content := range files {
-		writer.putFile(name, content)
-	}
-	return writer.putFile("config.json", config)
-}
-
 func (c *client) fillBound(binding any) reply {
 	c.t.Helper()
 	return c.call("tab_act", obj{"credentials": obj{"pw": binding}, "actions": []obj{fillSecret("Password", "pw")}})

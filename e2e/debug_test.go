@@ -52,14 +52,6 @@ func (c *client) requestTo(path string) string {
 	return c.listing("tab_network", obj{"filter": path}, pattern).match(pattern)
 }
 
-func (r reply) underBudget() reply {
-	r.t.Helper()
-	if len(r.text) >= 8<<10 {
-		r.t.Fatalf("the reply has %d bytes", len(r.text))
-	}
-	return r
-}
-
 func TestConsoleRecordsFromTheFirstLineInFramesAndWorkers(t *testing.T) {
 	s, c := newSite(t), start(t)
 	s.answers("/worker.js", 200, `console.warn('in a worker'); fetch('/from-worker')`, "Content-Type", "text/javascript")
@@ -102,12 +94,12 @@ func TestFloodsAreBoundedAndSayWhatIsMissing(t *testing.T) {
 		c.evaluate(`console.error('the cause'); for (let i = 0; i < 3000; i++) console.log('line ' + i + ' "\n[1 '.repeat(9));
 			for (let i = 0; i < 120; i++) await (await fetch('/item/' + i)).text()`).ok()
 
-		c.must("tab_console", nil).underBudget().has("line 2999 ", "2000", "dropped", "earlier").lacks("the cause")
+		c.must("tab_console", nil).fitsOneReply().has("line 2999 ", "2000", "dropped", "earlier").lacks("the cause")
 		c.must("tab_console", obj{"level": "error"}).has("the cause")
 
 		items := map[string]int{}
 		for args := (obj{"filter": "/ITEM/"}); ; {
-			page := c.must("tab_network", args).underBudget()
+			page := c.must("tab_network", args).fitsOneReply()
 			for _, item := range regexp.MustCompile(`/item/\d+`).FindAllString(page.text, -1) {
 				items[item]++
 			}
@@ -197,7 +189,7 @@ func TestCapturedBodyIsPagedWhole(t *testing.T) {
 
 	var got string
 	for {
-		page := c.must("tab_network", args).underBudget()
+		page := c.must("tab_network", args).fitsOneReply()
 		part, _ := page.at("response").(obj)["body"].(string)
 		if got += part; page.data["truncated"] == false {
 			page.has("cut at 128 KiB")
@@ -293,7 +285,7 @@ func TestEvaluateTakesEveryFormAndDescribesEveryValue(t *testing.T) {
 		`'€"'.repeat(1e6)`, `['\n'.repeat(1e6)]`, `Array(1e8)`, `window`, `(function* () { for (;;) yield {} })()`,
 		`let deep = []; for (let i = 0; i < 5000; i++) deep = [deep]; deep`, `Object.fromEntries(Array.from({length: 1e4}, (_, i) => [i, 'é']))`,
 	} {
-		c.evaluate(large).ok().underBudget().has("the value was cut")
+		c.evaluate(large).ok().fitsOneReply().has("the value was cut")
 	}
 }
 

@@ -40,6 +40,8 @@ func TestDesktopUserKeepsTheFrontTabAndTheirDownloads(t *testing.T) {
 	inbox, me := whoAmI(s)
 	b := startTheirs(t, "chromium", inbox, newDesktop(t), "HOME="+home)
 	other := b.open(s.page(`<title>Other</title>`))
+	b.loaded("Inbox")
+	b.loaded("Other")
 	inFront := func() bool {
 		return slices.ContainsFunc(b.targets("tab"), func(tab theirTab) bool { return tab.URL == inbox && tab.EmbedderData.TabActive })
 	}

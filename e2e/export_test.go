@@ -134,9 +134,7 @@ func TestExportKeepsWhatWasDone(t *testing.T) {
 	c := start(t, "env:PW="+configured, "env:TABREIN_SECRET_B="+bound, "--credential", "pw=env:PW@"+s.URL)
 
 	inTurn(t, c, s, "a batch that partly failed, with checks", func(t *testing.T) {
-		if err := os.WriteFile(filepath.Join(c.dir, "a.txt"), nil, 0o600); err != nil {
-			t.Fatal(err)
-		}
+		c.putFile("a.txt", "")
 		page := c.open(s.page(`<input aria-label=Title><input type=file aria-label=File><button onclick="this.remove()">Dismiss</button>
 			<p draggable=true>Card</p><button>Bin</button>`))
 		c.call("tab_export", obj{}).fails("INVALID_ARGUMENT")
@@ -212,9 +210,7 @@ func TestAnExportedSessionReplays(t *testing.T) {
 		<input type=file aria-label=Proof onchange="saw(files[0].name)"><a href="`+receipt+`" target=_blank>Receipt</a>
 		<table><tr><td>Ann<td><button>Refund</button><tr><td>Bob<td><button onclick="if (confirm('Sure?')) { saw('Bob'); this.remove() }">Refund</button></table>`)
 	c := start(t, "--allow-origin", s.URL)
-	if err := os.WriteFile(filepath.Join(c.dir, "proof.txt"), []byte("paid"), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	c.putFile("proof.txt", "paid")
 	byRef := func(kind, ref, key string, value any) obj { return obj{"type": kind, "ref": ref, key: value} }
 
 	login := c.open(s.page(`<form action=/desk onsubmit="saw(pw.value)"><input id=pw type=password aria-label=Password><button>Sign in</button></form>`))

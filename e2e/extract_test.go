@@ -30,7 +30,7 @@ func (c *client) extractAll(kind string) (replies []reply) {
 	for args := (obj{"kind": kind}); ; {
 		r := c.must("tab_extract", args)
 		replies = append(replies, r)
-		if len(r.text) >= 8<<10 || r.at("truncated") != (r.data["cursor"] != nil) {
+		if len(r.text) >= replyLimit || r.at("truncated") != (r.data["cursor"] != nil) {
 			c.t.Fatalf("a reply of %d bytes, truncated: %v, cursor: %v", len(r.text), r.at("truncated"), r.data["cursor"])
 		}
 		if args = (obj{"cursor": r.data["cursor"]}); r.data["cursor"] == nil {
@@ -119,7 +119,7 @@ func TestExtractOfAHugePageIsSmallAndMarked(t *testing.T) {
 	} {
 		c.open(s.page(html))
 		for kind := range strings.FieldsSeq(kinds) {
-			if r := c.must("tab_extract", obj{"kind": kind}).has("\n… "); len(r.text) >= 8<<10 {
+			if r := c.must("tab_extract", obj{"kind": kind}).has("\n… "); len(r.text) >= replyLimit {
 				t.Errorf("the %s of %.30s has %d bytes", kind, html, len(r.text))
 			}
 		}

@@ -43,9 +43,10 @@ func TestPageCannotLeadToAnAddressThatCannotBeOpened(t *testing.T) {
 	s := newSite(t)
 	c := start(t, "--allow-origin", s.URL)
 	file := c.putFile("page.html", "On disk")
-	c.open(s.page(`<a href="file://` + file + `">File</a> <a href="` + s.redirects("/file", "file://"+file) + `">Redirect</a>`))
+	c.open(s.page(`<body onclick="saw(event.target.text)"><a href="file://` + file + `">File</a> <a href="` + s.redirects("/file", "file://"+file) + `">Redirect</a>`))
 	c.act(click("File")).lacks("On disk")
 	c.act(click("Redirect")).lacks("On disk")
+	s.saw("File", "Redirect")
 	c.call("tab_snapshot", nil).lacks("On disk")
 }
 

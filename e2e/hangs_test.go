@@ -26,7 +26,7 @@ func TestPageThatHangsIsNamedAndOneNavigationRecovers(t *testing.T) {
 					r = c.call("tab_navigate", obj{"url": s.page("<script>" + script + "</script>")})
 				}
 				r.match("PAGE_UNRESPONSIVE|DIALOG_OPEN")
-				r.underBudget()
+				r.fitsOneReply()
 				c.must("tab_navigate", obj{"url": s.page("Recovered")}).has("Recovered")
 			})
 		}
@@ -50,7 +50,7 @@ func TestResponseThatNeverEndsGivesThePartialPageOrAnError(t *testing.T) {
 	c.must("tab_navigate", obj{"url": s.page("Recovered")}).has("Recovered")
 }
 
-func TestCancelledClickNeverLands(t *testing.T) {
+func TestACancelledClickNeverLandsAndProgressIsReported(t *testing.T) {
 	t.Parallel()
 	for _, cancelled := range []bool{true, false} {
 		s, c, _ := show(t, `<button disabled onclick="saw('clicked')">Pay</button>
@@ -58,19 +58,24 @@ func TestCancelledClickNeverLands(t *testing.T) {
 		params := &mcp.CallToolParams{Name: "tab_act", Arguments: obj{"actions": []obj{{"type": "wait", "ms": 0}, with(click("Pay"), "timeout_ms", 30000)}}}
 		params.SetProgressToken("click")
 		ctx, cancel := context.WithCancel(t.Context())
-		returned := make(chan struct{})
+		returned := make(chan error, 1)
 		go func() {
-			defer close(returned)
-			_, _ = c.try(ctx, params)
+			_, err := c.try(ctx, params)
+			returned <- err
 		}()
 		eventually(t, "the click waits", func() bool { return len(c.progress) > 0 })
+		if p := <-c.progress; p.Progress != 1 || p.Total != 2 {
+			t.Errorf("progress is %v of %v, want 1 of 2", p.Progress, p.Total)
+		}
 		if cancelled {
 			cancel()
 			// Calls run in order, so this one is answered once the server has heard.
 			c.must("tab_snapshot", nil).has("disabled")
 		}
 		s.trigger("enable")
-		<-returned
+		if err := <-returned; (err != nil) != cancelled {
+			t.Errorf("cancelled: %v; the call ended with %v", cancelled, err)
+		}
 		cancel()
 		c.must("tab_snapshot", obj{"mode": "full"}).lacks("disabled")
 		if cancelled {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -23,7 +24,7 @@ import (
 // binary is the tabrein that TestMain built.
 var binary string
 
-// patience bounds every wait in these tests. It detects a hang; it measures nothing.
+// patience bounds a wait in these tests. It detects a hang; it measures nothing.
 const patience = 90 * time.Second
 
 func TestMain(m *testing.M) {
@@ -33,13 +34,7 @@ func TestMain(m *testing.M) {
 		err = build()
 	}
 	if err == nil {
-		// The settings of whoever runs the tests must not reach them.
-		err = os.Setenv("XDG_CONFIG_HOME", filepath.Join(dir, "config"))
-		for _, variable := range os.Environ() {
-			if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "TABREIN_") {
-				_ = os.Unsetenv(name)
-			}
-		}
+		err = isolate(dir)
 	}
 	code := 1
 	if err == nil {
@@ -51,6 +46,20 @@ func TestMain(m *testing.M) {
 	os.Exit(code)
 }
 
+// isolate keeps the tests from the settings, state and proxy of whoever runs them. Through a proxy,
+// a browser would get past the rules that hold it on loopback.
+func isolate(dir string) error {
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "TABREIN_") || strings.HasSuffix(strings.ToUpper(name), "_PROXY") {
+			_ = os.Unsetenv(name)
+		}
+	}
+	// Tests also run go, whose own settings are in the folder that is about to be hidden.
+	goSettings, err := exec.Command("go", "env", "GOENV").Output()
+	return errors.Join(err, os.Setenv("GOENV", strings.TrimSpace(string(goSettings))), os.Setenv("GOPROXY", "off"),
+		os.Setenv("XDG_CONFIG_HOME", filepath.Join(dir, "config")), os.Setenv("XDG_STATE_HOME", filepath.Join(dir, "state")))
+}
+
 // build makes the binary as it ships, or with the race detector if the tests have it.
 func build() error {
 	cmd := exec.Command("go", "build", "-o", binary, "../cmd/tabrein")
@@ -60,6 +69,13 @@ func build() error {
 	}
 	cmd.Stderr = os.Stderr
 	return cmd.Run()
+}
+
+// boundedCommand is killed when patience runs out. It also works in a test's cleanup.
+func boundedCommand(t *testing.T, program string, args ...string) *exec.Cmd {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	t.Cleanup(cancel)
+	return exec.CommandContext(ctx, program, args...)
 }
 
 // obj is a JSON object.
@@ -99,9 +115,9 @@ func (l *lockedBuffer) String() string {
 // variable; the others are flags.
 func start(t *testing.T, args ...string) *client {
 	t.Helper()
-	c := &client{t: t, dir: t.TempDir(), state: filepath.Join(t.TempDir(), "state"), progress: make(chan *mcp.ProgressNotificationParams, 100)}
+	c := &client{t: t, dir: t.TempDir(), state: filepath.Join(t.TempDir(), "state")}
 	c.cmd = exec.Command(binary, "mcp", "--state-dir", c.state)
-	c.cmd.Dir, c.cmd.Stderr, c.cmd.Env = c.dir, &c.stderr, os.Environ()
+	c.cmd.Dir, c.cmd.Env = c.dir, os.Environ()
 	for _, arg := range args {
 		if variable, ok := strings.CutPrefix(arg, "env:"); ok {
 			c.cmd.Env = append(c.cmd.Env, variable)
@@ -109,6 +125,14 @@ func start(t *testing.T, args ...string) *client {
 			c.cmd.Args = append(c.cmd.Args, arg)
 		}
 	}
+	return c.launch()
+}
+
+// launch starts c.cmd and connects to it.
+func (c *client) launch() *client {
+	t := c.t
+	t.Helper()
+	c.cmd.Stderr, c.progress = &c.stderr, make(chan *mcp.ProgressNotificationParams, 100)
 	options := &mcp.ClientOptions{ProgressNotificationHandler: func(_ context.Context, req *mcp.ProgressNotificationClientRequest) { c.progress <- req.Params }}
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "e2e", Version: "1"}, options).Connect(t.Context(), &mcp.CommandTransport{Command: c.cmd, TerminateDuration: patience}, nil)
 	if err != nil {
@@ -238,6 +262,16 @@ func (r reply) lacks(parts ...string) reply {
 		if strings.Contains(r.text, part) {
 			r.t.Fatalf("the reply has %q:\n%s", part, r.text)
 		}
+	}
+	return r
+}
+
+const replyLimit = 8 << 10
+
+func (r reply) fitsOneReply() reply {
+	r.t.Helper()
+	if len(r.text) >= replyLimit {
+		r.t.Fatalf("the reply has %d bytes, want under %d", len(r.text), replyLimit)
 	}
 	return r
 }

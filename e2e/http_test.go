@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -129,12 +130,13 @@ func TestHTTPClientsSessionsEndWithIt(t *testing.T) {
 	t.Parallel()
 	s, h := newSite(t), startHTTP(t, nil)
 	s.mux.HandleFunc("/held", func(_ http.ResponseWriter, r *http.Request) {
+		s.note("page holds")
 		<-r.Context().Done()
 		s.note("page ended")
 	})
 	c := h.connect("", sessionsProtocol)
 	c.open(s.page(`<script>new EventSource('/held')</script>`))
-	s.saw()
+	eventually(t, "the page holds its request", func() bool { return slices.Equal(s.take(), []string{"page holds"}) })
 	_ = c.session.Close()
 	eventually(t, "the page has ended", func() bool { return len(s.take()) > 0 })
 }
@@ -170,7 +172,7 @@ func TestHTTPNeedsTheTokenAndAKnownHostAndOrigin(t *testing.T) {
 	}
 
 	for _, token := range []string{"", "short"} {
-		cmd := exec.Command(binary, "mcp", "--http", "0", "--state-dir", t.TempDir())
+		cmd := boundedCommand(t, binary, "mcp", "--http", "0", "--state-dir", t.TempDir())
 		cmd.Env = append(os.Environ(), "TABREIN_HTTP_TOKEN="+token)
 		if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != 2 || !strings.Contains(string(out), "TABREIN_HTTP_TOKEN") {
 			t.Errorf("with the token %q: %v\n%s", token, cmd.ProcessState, out)
@@ -184,9 +186,7 @@ func TestClientsRootsAreTheDefaultUploadFolders(t *testing.T) {
 	s, project, other := newSite(t), t.TempDir(), t.TempDir()
 	page := s.page(`<input type=file aria-label=File onchange="saw(files[0].name)">`)
 	for _, file := range []string{filepath.Join(project, "mine.txt"), filepath.Join(other, "theirs.txt")} {
-		if err := os.WriteFile(file, []byte("x"), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		plantFile(t, file, "x", 0o600)
 	}
 	upload := func(c *client, file string) reply {
 		return c.act(obj{"type": "upload", "target": "File", "files": []string{file}})

@@ -75,7 +75,8 @@ func TestManualsCommandsAndFlagsExist(t *testing.T) {
 				t.Errorf("%s: there is no command %q", path, command)
 			}
 			for _, flag := range regexp.MustCompile(` --[a-z][\w-]*`).FindAllString(found[2], -1) {
-				if !strings.Contains(help[command]+help["mcp"], flag) && exec.Command(binary, append(strings.Fields(command+flag+"=1"), "--help")...).Run() != nil {
+				// A flag that the help leaves out is tried.
+				if !strings.Contains(help[command], flag+" ") && exec.Command(binary, append(strings.Fields(command+flag+"=1"), "--help")...).Run() != nil {
 					t.Errorf("%s: tabrein %s has no%s", path, command, flag)
 				}
 			}
@@ -94,9 +95,7 @@ func TestManualsJSONExamplesAreAccepted(t *testing.T) {
 		dir := t.TempDir()
 		// The programs that a scenario names must exist, and are not run.
 		for _, name := range []string{"example.json", "seed.sh", "drop.sh", "npm"} {
-			if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o700); err != nil {
-				t.Fatal(err)
-			}
+			plantFile(t, filepath.Join(dir, name), content, 0o700)
 		}
 		cmd := exec.Command(binary, append(args, filepath.Join(dir, "example.json"))...)
 		cmd.Env = append(os.Environ(), "PATH="+dir, "TABREIN_MODEL=any")
@@ -154,5 +153,23 @@ func TestManualsLinksLeadSomewhere(t *testing.T) {
 				t.Errorf("%s: %s leads nowhere", path, link[0])
 			}
 		}
+	}
+}
+
+func TestManualExplainsExactlyTheErrorCodesThatExist(t *testing.T) {
+	t.Parallel()
+	all := func(pattern, text string) (found []string) {
+		for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
+			found = append(found, match[1])
+		}
+		return found
+	}
+	codes := all(`Code = "(\w+)"`, string(readSample(t, "../internal/ipc/error.go")))
+	firstColumn := all(`(?m)^\|([^|]*)`, manual(t)["../docs/errors.md"])
+	explained := all("`(\\w+)`", strings.Join(firstColumn, ""))
+	slices.Sort(codes)
+	slices.Sort(explained)
+	if len(codes) == 0 || !slices.Equal(codes, explained) {
+		t.Errorf("the codes are\n%s\nand the manual explains\n%s", codes, explained)
 	}
 }

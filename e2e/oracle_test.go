@@ -26,10 +26,7 @@ var otherPages = flag.String("pages", "", "addresses, separated by spaces, to co
 func TestSnapshotsAgreeWithTheAccessibilityTreeAndTheVisibleText(t *testing.T) {
 	urls, least := strings.Fields(*otherPages), 0.99
 	if len(urls) == 0 {
-		widgets, err := os.ReadFile("testdata/widgets.html")
-		if err != nil {
-			t.Fatal(err)
-		}
+		widgets := readSample(t, "testdata/widgets.html")
 		demo, err := fixtures.Start(0)
 		if err != nil {
 			t.Fatal(err)
@@ -151,11 +148,7 @@ func plainChromium(t *testing.T, executable string) (tab cdp.Session, idle *lock
 	t.Helper()
 	commands, toBrowser, _ := os.Pipe()
 	fromBrowser, replies, _ := os.Pipe()
-	cmd := exec.Command(executable, "--headless", "--remote-debugging-pipe", "--hide-scrollbars", "--user-data-dir="+t.TempDir(),
-		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1")
-	if os.Geteuid() == 0 {
-		cmd.Args = append(cmd.Args, "--no-sandbox")
-	}
+	cmd := exec.Command(executable, append(plainBrowserFlags(t.TempDir()), "--headless", "--remote-debugging-pipe", "--hide-scrollbars")...)
 	cmd.ExtraFiles, cmd.Stderr = []*os.File{commands, replies}, &lockedBuffer{}
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)

@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"os"
-	"path/filepath"
 	"strconv"
 	"testing"
 )
@@ -21,9 +19,7 @@ $('to').ondragover = e => e.preventDefault(); on('to', 'drop', () => 'drop');`
 func TestEveryActionWorksInFramesAndShadowRoots(t *testing.T) {
 	t.Parallel()
 	s, c := newSite(t), start(t)
-	if err := os.WriteFile(filepath.Join(c.dir, "a.txt"), []byte("a"), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	c.putFile("a.txt", "a")
 	inShadow := func(mode string) string {
 		return `<div id=host></div><script>const root = host.attachShadow({mode: '` + mode + `'}); root.innerHTML = ` + strconv.Quote(everyControl) + `;` + wireEveryControl + `</script>`
 	}

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -105,22 +104,6 @@ func wantEnded(t *testing.T, processes []process) {
 	for _, p := range processes {
 		eventually(t, "this has ended: "+p.command(), func() bool { return !p.runs() })
 	}
-}
-
-// shortTempDir is short enough for a server to take as its TMPDIR.
-func shortTempDir(t *testing.T) string {
-	t.Helper()
-	dir, err := os.MkdirTemp("/tmp", "t")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	return dir
-}
-
-func entriesOf(dir string) []string {
-	entries, _ := filepath.Glob(filepath.Join(dir, "*"))
-	return entries
 }
 
 // wantCleanExit closes the server's input, and requires that it leaves nothing running or in temp.

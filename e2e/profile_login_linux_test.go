@@ -16,9 +16,7 @@ func TestDesktopLoginByHandSignsAProfileIn(t *testing.T) {
 	desktop, wrapper := newDesktop(t), filepath.Join(t.TempDir(), "browser")
 	const onLoopback = `#!/bin/sh
 exec chromium '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1' "$@"`
-	if err := os.WriteFile(wrapper, []byte(onLoopback), 0o700); err != nil {
-		t.Fatal(err)
-	}
+	plantFile(t, wrapper, onLoopback, 0o700)
 	for _, ending := range []string{"window closed", "interrupted"} {
 		t.Run(ending, func(t *testing.T) {
 			s, c := newAccountSite(t), start(t, "--executable-path", wrapper)

@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"os/exec"
-	"strings"
 	"testing"
 
 	"github.com/tabrein/tabrein/internal/standin"
@@ -19,12 +17,4 @@ func TestNoCallCanTypeTheProvidersKey(t *testing.T) {
 
 	s.saw("another value")
 	c.wantNowhere(model.Key)
-}
-
-func TestTheStandInsAreNotInTheBinary(t *testing.T) {
-	t.Parallel()
-	listing, err := exec.Command("go", "list", "-deps", module+"cmd/tabrein").Output()
-	if linked := string(listing); err != nil || !strings.Contains(linked, module+"supervisor/internal/provider\n") || strings.Contains(linked, module+"internal/standin") {
-		t.Errorf("go list: %v\n%s", err, linked)
-	}
 }

@@ -33,9 +33,7 @@ func newScenarioDir(t *testing.T, env ...string) *scenarioDir {
 
 func (d *scenarioDir) write(name, content string) {
 	d.t.Helper()
-	if err := os.WriteFile(filepath.Join(d.dir, name), []byte(content), 0o600); err != nil {
-		d.t.Fatal(err)
-	}
+	plantFile(d.t, filepath.Join(d.dir, name), content, 0o600)
 }
 
 func (d *scenarioDir) read(name string) string {

@@ -2,9 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
 	"testing"
 )
 
@@ -15,28 +12,15 @@ func TestScriptProcessIsConfinedAndEndsWithTheSupervisor(t *testing.T) {
 
 	finish := c.scriptInBackground(t.Context(), `await tab.click("A"); for (;;);`)
 	s.awaitScriptClick("a")
-	var status string
-	commands, _ := filepath.Glob("/proc/[0-9]*/cmdline")
-	for _, path := range commands {
-		if command, _ := os.ReadFile(path); string(command) != binary+"\x00__script\x00" {
-			continue
-		}
-		path = filepath.Join(filepath.Dir(path), "status")
-		if text, _ := os.ReadFile(path); strings.Contains(string(text), fmt.Sprintf("PPid:\t%d\n", c.cmd.Process.Pid)) {
-			status = path
-			reply{t: t, text: string(text)}.has("Seccomp:\t2", "NoNewPrivs:\t1")
-		}
+	scripts := c.processes(func(p process) bool { return p.command() == binary+" __script " })
+	if len(scripts) != 1 {
+		t.Fatalf("the script has %d processes of its own", len(scripts))
 	}
-	if status == "" {
-		t.Fatal("the script has no process of its own")
-	}
+	reply{t: t, text: string(readSample(t, fmt.Sprintf("/proc/%d/status", scripts[0].pid)))}.has("Seccomp:\t2", "NoNewPrivs:\t1")
 
 	if err := c.cmd.Process.Kill(); err != nil {
 		t.Fatal(err)
 	}
 	_, _ = finish()
-	eventually(t, "the busy script has ended", func() bool {
-		text, err := os.ReadFile(status)
-		return err != nil || strings.Contains(string(text), "State:\tZ")
-	})
+	wantEnded(t, scripts)
 }

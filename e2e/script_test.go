@@ -92,7 +92,7 @@ func TestScriptWorksAPageInOneCall(t *testing.T) {
 	// A long reply is cut, and nothing is lost.
 	r = c.runScript(`for (let i = 0; i < 3000; i++) display("[7 button: Pay]", i); return "é".repeat(9000) + "end"`).ok().has(`\[7 button: Pay] 0`)
 	whole, err := os.ReadFile(r.match(`all of it is in (\S+)`))
-	if len(r.text) > 8<<10 || err != nil || !strings.Contains(string(whole), "Pay] 2999\né") || !strings.HasSuffix(string(whole), "end") {
+	if len(r.text) > replyLimit || err != nil || !strings.Contains(string(whole), "Pay] 2999\né") || !strings.HasSuffix(string(whole), "end") {
 		t.Errorf("a reply of %d bytes, and a file of %d: %v", len(r.text), len(whole), err)
 	}
 
@@ -148,7 +148,7 @@ func TestScriptIsStoppedAndItsSessionGoesOn(t *testing.T) {
 		if test.timeoutMS > 0 {
 			args["timeout_ms"] = test.timeoutMS
 		}
-		if r := c.call("tab_script", args).fails("SCRIPT_FAILED").has(test.says); len(r.text) > 8<<10 {
+		if r := c.call("tab_script", args).fails("SCRIPT_FAILED").has(test.says); len(r.text) > replyLimit {
 			t.Errorf("%s: a reply of %d bytes", test.code, len(r.text))
 		}
 	}

@@ -2,26 +2,15 @@ package e2e
 
 import (
 	"fmt"
-	"os"
 	"regexp"
 	"strings"
 	"testing"
 )
 
-const replyLimit = 8 << 10
-
 // body is a snapshot without its header line.
 func (r reply) body() string {
 	_, body, _ := strings.Cut(r.text, "\n")
 	return body
-}
-
-func (r reply) fitsOneReply() reply {
-	r.t.Helper()
-	if len(r.text) >= replyLimit {
-		r.t.Fatalf("the reply has %d bytes, want under %d", len(r.text), replyLimit)
-	}
-	return r
 }
 
 func ordersTable(rows int) string {
@@ -251,10 +240,7 @@ func TestEmulation(t *testing.T) {
 
 func TestJSONSnapshotListsElementsWithTheirFullRoles(t *testing.T) {
 	t.Parallel()
-	widgets, err := os.ReadFile("testdata/widgets.html")
-	if err != nil {
-		t.Fatal(err)
-	}
+	widgets := readSample(t, "testdata/widgets.html")
 	r := startJSON(t).open(newSite(t).page(string(widgets)))
 	got := fmt.Sprint(r.at("ok"), r.at("session_id"), r.at("snapshot_id"), r.at("tab_id"), r.at("title"), r.at("elements", 0), r.at("truncated"), r.at("frames", 0, "frame_id"), r.at("tabs", 0, "active"))
 	if want := "truemain1t1Widgetsmap[name:Home ref:1 role:link] falsef1true"; got != want {

@@ -11,16 +11,16 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/creack/pty"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
 // TestSettingsManual runs the scripts in testdata/settings, each with a home folder of its own.
 func TestSettingsManual(t *testing.T) {
 	t.Parallel()
+	// From another home, one that `tabrein setup` downloaded is not found, and would be fetched again.
+	browser := installedBrowser(t)
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/settings",
 		Setup: func(env *testscript.Env) error {
@@ -29,6 +29,7 @@ func TestSettingsManual(t *testing.T) {
 			env.Setenv("XDG_CONFIG_HOME", filepath.Join(env.WorkDir, "home", ".config"))
 			env.Setenv("TMPDIR", os.TempDir())
 			env.Setenv("TABREIN", binary)
+			env.Setenv("BROWSER", browser)
 			return os.MkdirAll(env.Getenv("HOME"), 0o700)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
@@ -62,31 +63,18 @@ func (h settingsHome) write(path string, content any) {
 		data, _ := json.Marshal(content)
 		text = string(data)
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		h.t.Fatal(err)
-	}
-	if err := os.WriteFile(path, []byte(text), 0o700); err != nil {
-		h.t.Fatal(err)
-	}
+	plantFile(h.t, path, text, 0o700)
 }
 
 // serve starts `tabrein mcp` in the project.
 func (h settingsHome) serve() *client {
 	h.t.Helper()
 	c := &client{t: h.t, cmd: h.command("mcp", "--state-dir", filepath.Join(h.configs, "state"))}
-	c.cmd.Stderr = &c.stderr
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "e2e", Version: "1"}, nil).
-		Connect(h.t.Context(), &mcp.CommandTransport{Command: c.cmd, TerminateDuration: patience}, nil)
-	if err != nil {
-		h.t.Fatalf("starting tabrein: %v\n%s", err, &c.stderr)
-	}
-	c.session = session
-	h.t.Cleanup(func() { _ = session.Close() })
-	return c
+	return c.launch()
 }
 
 func (h settingsHome) command(args ...string) *exec.Cmd {
-	cmd := exec.Command(binary, args...)
+	cmd := boundedCommand(h.t, binary, args...)
 	cmd.Dir, cmd.Env = h.project, append(os.Environ(), "XDG_CONFIG_HOME="+h.configs)
 	return cmd
 }
@@ -96,7 +84,7 @@ func TestClonedProjectNeitherWidensNorStartsAProgramUntilTrusted(t *testing.T) {
 	h, allowed, outside := newSettingsHome(t), newSite(t), newSite(t)
 	inside, away := allowed.page("<p>inside</p>"), outside.page("<p>outside</p>")
 	program, started := filepath.Join(h.project, "browser.sh"), filepath.Join(h.project, "started")
-	h.write(program, fmt.Sprintf("#!/bin/sh\necho >> %q\nexec %q \"$@\"\n", started, startJSON(t).browserPath()))
+	h.write(program, fmt.Sprintf("#!/bin/sh\necho >> %q\nexec %q \"$@\"\n", started, installedBrowser(t)))
 	h.write(h.userFile(), obj{"allowed_origins": []string{allowed.URL}})
 	cloned := obj{"allowed_origins": []string{allowed.URL, outside.URL}, "browser": obj{"executable_path": "./browser.sh"}}
 	h.write(h.projectFile(), cloned)
@@ -187,7 +175,6 @@ func (term *settingsTerminal) on(text, keys string) {
 
 func (term *settingsTerminal) exits(code int) {
 	term.t.Helper()
-	defer time.AfterFunc(patience, func() { _ = term.cmd.Process.Kill() }).Stop()
 	if _ = term.cmd.Wait(); term.cmd.ProcessState.ExitCode() != code {
 		term.t.Fatalf("%v, want exit code %d", term.cmd.ProcessState, code)
 	}

@@ -1,12 +1,9 @@
 package e2e
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"testing"
-
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 func TestTheReplyShowsThePageOnceItHasSettled(t *testing.T) {
@@ -107,31 +104,8 @@ func TestABatchThatRunsOutOfTimeSendsNoMoreInput(t *testing.T) {
 	s.trigger("enable")
 	c.must("tab_snapshot", nil)
 	s.saw()
-}
-
-func TestACancelledClickNeverLandsAndProgressIsReported(t *testing.T) {
-	t.Parallel()
-	s, c, _ := show(t, `<button onclick="saw('first')">First</button><button id=b disabled onclick="saw('second')">Second</button><script>when('enable', () => b.disabled = false)</script>`)
-	ctx, cancel := context.WithCancel(t.Context())
-	params := &mcp.CallToolParams{Name: "tab_act", Arguments: obj{"actions": []obj{click("First"), with(click("Second"), "timeout_ms", 60000)}}}
-	params.SetProgressToken("batch")
-	ended := make(chan error)
-	go func() {
-		_, err := c.try(ctx, params)
-		ended <- err
-	}()
-	if p := <-c.progress; p.Progress != 1 || p.Total != 2 {
-		t.Errorf("progress is %v of %v, want 1 of 2", p.Progress, p.Total)
-	}
-	cancel()
-	if err := <-ended; err == nil {
-		t.Fatal("the cancelled call returned a result")
-	}
-	// Calls run in order, so once this one answers, the batch is over.
-	c.must("tab_snapshot", nil)
-	s.trigger("enable")
-	c.act(click("First")).ok()
-	s.saw("first", "first")
+	c.act(click("Go")).ok()
+	s.saw("clicked")
 }
 
 func TestNavigation(t *testing.T) {

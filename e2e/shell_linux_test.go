@@ -26,7 +26,7 @@ type shellProject struct {
 }
 
 func newShellProject(t *testing.T) *shellProject {
-	p := &shellProject{t: t, program: binary, dir: t.TempDir(), sockets: shellSockets(t)}
+	p := &shellProject{t: t, program: binary, dir: t.TempDir(), sockets: shortTempDir(t)}
 	p.env = append(os.Environ(), "TABREIN_SOCKET_DIR="+p.sockets, "XDG_STATE_HOME="+t.TempDir(), "NO_COLOR=", "TERM=xterm")
 	t.Cleanup(func() {
 		logs, _ := filepath.Glob(p.sockets + "/*/*.log")
@@ -41,7 +41,7 @@ func newShellProject(t *testing.T) *shellProject {
 }
 
 func (p *shellProject) command(args ...string) *exec.Cmd {
-	cmd := exec.Command(p.program, args...)
+	cmd := boundedCommand(p.t, p.program, args...)
 	cmd.Dir, cmd.Env = p.dir, slices.Clone(p.env)
 	return cmd
 }
@@ -177,15 +177,8 @@ func TestShellOnATerminal(t *testing.T) {
 	})
 
 	// Another build is refused while the session is open, can stop the old one, and replaces an unused one.
-	program, _ := os.ReadFile(binary)
 	newer := *p
-	newer.program = filepath.Join(t.TempDir(), "tabrein")
-	syscall.ForkLock.RLock() // a child forked during the write would keep the file busy
-	err := os.WriteFile(newer.program, program, 0o700)
-	syscall.ForkLock.RUnlock()
-	if err != nil {
-		t.Fatal(err)
-	}
+	newer.program = plantFile(t, filepath.Join(t.TempDir(), "tabrein"), string(readSample(t, binary)), 0o700)
 	newer.run("snapshot").fails("another build").has("tabrein stop")
 	newer.run("stop").ok().has("Stopped")
 	p.run("list").ok()

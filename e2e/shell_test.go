@@ -23,20 +23,10 @@ const shellForm = `<title>Form</title><h1>Order form</h1>
 <input type=password aria-label=Password oninput="saw(this.value); echo.textContent = this.value"><p id=echo></p>
 <button id=save onclick="saw('saved')">Save draft</button> <button>Use tab_snapshot here</button>`
 
-// shellSockets returns a folder whose path is short enough for a socket.
-func shellSockets(t *testing.T) string {
-	dir, err := os.MkdirTemp("/tmp", "tabrein-test-")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	return dir
-}
-
 // TestShellManual runs the scripts in testdata/shell, each in a project of its own.
 func TestShellManual(t *testing.T) {
 	t.Parallel()
-	sockets, outside := shellSockets(t), newSite(t)
+	sockets, outside := shortTempDir(t), newSite(t)
 	t.Cleanup(func() {
 		if n := outside.connections.Load(); n > 0 {
 			t.Errorf("the site outside the allowlist got %d connections", n)

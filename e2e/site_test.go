@@ -30,7 +30,8 @@ type site struct {
 	mux *http.ServeMux
 	// URL is its origin. CrossSite is the same server under a name of another site.
 	URL, CrossSite string
-	connections    atomic.Int64
+	// A browser that has been here may reuse its connection. Then only requests tell.
+	connections, requests atomic.Int64
 
 	mu      sync.Mutex
 	seen    []string
@@ -55,7 +56,10 @@ func newSite(t *testing.T) *site {
 		}
 	})
 	s.mux.HandleFunc("/done", func(_ http.ResponseWriter, r *http.Request) { close(s.signal("done " + r.URL.RawQuery)) })
-	server := httptest.NewUnstartedServer(s.mux)
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		s.requests.Add(1)
+		s.mux.ServeHTTP(w, r)
+	}))
 	server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
 		if state == http.StateNew {
 			s.connections.Add(1)

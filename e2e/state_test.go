@@ -47,18 +47,3 @@ func (c *client) auditLog() (entries []auditEntry) {
 	}
 	return entries
 }
-
-// putFile writes a private file, and the folders above it, and returns its path.
-func (c *client) putFile(path, content string) string {
-	c.t.Helper()
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(c.dir, path)
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		c.t.Fatal(err)
-	}
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		c.t.Fatal(err)
-	}
-	return path
-}

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"bufio"
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -24,8 +23,7 @@ type wire struct {
 
 func startWire(t *testing.T, env ...string) *wire {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	w := &wire{t: t, cmd: exec.CommandContext(ctx, binary, "mcp", "--state-dir", filepath.Join(t.TempDir(), "state"))}
+	w := &wire{t: t, cmd: boundedCommand(t, binary, "mcp", "--state-dir", filepath.Join(t.TempDir(), "state"))}
 	w.cmd.Env, w.cmd.Stderr = append(os.Environ(), env...), &w.stderr
 	w.in, _ = w.cmd.StdinPipe()
 	out, _ := w.cmd.StdoutPipe()
@@ -36,7 +34,6 @@ func startWire(t *testing.T, env ...string) *wire {
 	t.Cleanup(func() {
 		_ = w.in.Close()
 		_ = w.cmd.Wait()
-		cancel()
 	})
 	w.ask(`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"e2e","version":"1"}}}`)
 	w.send(`{"jsonrpc":"2.0","method":"notifications/initialized"}`)

@@ -94,10 +94,10 @@ func TestSignInSurvivesARestartInAStateFile(t *testing.T) {
 	s, first := newAccountSite(t), start(t)
 	first.openUntil("stored", obj{"url": s.CrossSite + "/in"})
 	first.openUntil("stored", obj{"session_id": "main", "url": s.URL + "/in"})
-	requests := s.connections.Load()
+	requests := s.requests.Load()
 	path := first.call("tab_state", obj{}).has("cookies: 6, origins: 2").lacks("left out").statePath()
-	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 || s.connections.Load() != requests {
-		t.Errorf("saving gave %v, %v, and %d connections", info, err, s.connections.Load()-requests)
+	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 || s.requests.Load() != requests {
+		t.Errorf("saving gave %v, %v, and %d requests", info, err, s.requests.Load()-requests)
 	}
 	if again := first.call("tab_state", obj{}).statePath(); again != path {
 		t.Errorf("the same state went to a second file, %s", again)
@@ -195,13 +195,4 @@ func TestStateFiles(t *testing.T) {
 	if _, err := os.Stat(paths[0]); err == nil || json.Unmarshal(readSample(t, paths[1]), &second) != nil || second.Cookies[0].Value != "1" {
 		t.Errorf("the oldest file gave %v, and the next holds %v", err, second)
 	}
-}
-
-func readSample(t *testing.T, path string) []byte {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
 }

@@ -12,6 +12,7 @@ func TestTaskTakesTheUsersTabOnlyIfAsked(t *testing.T) {
 	t.Parallel()
 	inbox, me := whoAmI(newSite(t))
 	b := startTheirs(t, "chromium", inbox, newDesktop(t), "HOME="+t.TempDir())
+	b.loaded("Inbox")
 	theirInbox := b.tab(inbox)
 	d := newDelegate(t, "--cdp-url", "http://"+b.address)
 	look := func(args obj) reply {

@@ -50,14 +50,15 @@ func (d *delegate) turn(answer standin.Reply) reply {
 // until follows the only task to a state, which must come before it ends.
 func (d *delegate) until(state string) reply {
 	d.t.Helper()
-	for {
-		status := d.must("task_status", obj{"wait_ms": 55000})
-		if now := status.at("state"); now == state {
-			return status
-		} else if now != "running" {
-			d.t.Fatalf("want %s:\n%s", state, status.text)
-		}
+	var status reply
+	eventually(d.t, "the task is no longer running", func() bool {
+		status = d.must("task_status", obj{"wait_ms": 55000})
+		return status.at("state") != "running"
+	})
+	if status.at("state") != state {
+		d.t.Fatalf("want %s:\n%s", state, status.text)
 	}
+	return status
 }
 
 func (d *delegate) reply(text string) { d.must("task_reply", obj{"text": text}) }

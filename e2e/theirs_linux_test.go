@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"encoding/json"
-	"errors"
 	"net"
 	"os"
 	"os/exec"
@@ -12,6 +11,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/tabrein/tabrein/internal/cdp"
 )
@@ -28,28 +28,9 @@ type theirs struct {
 }
 
 type theirTab struct {
-	TargetID, URL string
-	Attached      bool
-	EmbedderData  struct{ TabActive bool }
-}
-
-// shellPath is the browser that tabrein would launch.
-func shellPath(t *testing.T) string {
-	t.Helper()
-	path, _ := startJSON(t).must("tab_list", obj{}).at("browser", "path").(string)
-	return path
-}
-
-// plainBrowserFlags keep a browser that tabrein did not set up on loopback.
-func plainBrowserFlags(dir string) []string {
-	flags := []string{
-		"--user-data-dir=" + dir, "--no-first-run", "--password-store=basic", "--disable-background-networking", "--disable-component-update",
-		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
-	}
-	if os.Geteuid() == 0 {
-		flags = append(flags, "--no-sandbox")
-	}
-	return flags
+	TargetID, URL, Title string
+	Attached             bool
+	EmbedderData         struct{ TabActive bool }
 }
 
 func startTheirs(t *testing.T, path, url string, env ...string) *theirs {
@@ -114,8 +95,13 @@ func (b *theirs) send(session, method string, params obj, result any) {
 		}
 		done <- r.Err
 	})
-	if err := <-done; err != nil {
-		b.t.Fatal(errors.Join(errors.New(method), err))
+	select {
+	case err := <-done:
+		if err != nil {
+			b.t.Fatalf("%s: %v", method, err)
+		}
+	case <-time.After(patience):
+		b.t.Fatalf("%s got no answer", method)
 	}
 }
 
@@ -139,6 +125,14 @@ func (b *theirs) tab(url string) (found theirTab) {
 		return at >= 0
 	})
 	return found
+}
+
+// loaded waits for a page with the title. A tab has its address before the server has answered.
+func (b *theirs) loaded(title string) {
+	b.t.Helper()
+	eventually(b.t, "a tab shows "+title, func() bool {
+		return slices.ContainsFunc(b.targets("page"), func(tab theirTab) bool { return tab.Title == title })
+	})
 }
 
 func (b *theirs) open(url string) theirTab {

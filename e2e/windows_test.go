@@ -89,9 +89,7 @@ func TestUploadThroughAnInputOrADropZonesButton(t *testing.T) {
 			s.note(header.Filename + "=" + string(content))
 		}
 	})
-	if err := os.WriteFile(filepath.Join(c.dir, "my note.txt"), []byte("hello"), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	c.putFile("my note.txt", "hello")
 	upload := func(target string, files ...string) obj {
 		return obj{"type": "upload", "target": target, "files": append([]string{}, files...)}
 	}
