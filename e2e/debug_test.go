@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
@@ -11,22 +10,6 @@ import (
 
 	"github.com/gobwas/ws"
 )
-
-// answers serves a fixed response, with headers as name and value in turn.
-func (s *site) answers(path string, status int, body string, headers ...string) {
-	s.mux.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) {
-		for i := 0; i < len(headers); i += 2 {
-			w.Header().Set(headers[i], headers[i+1])
-		}
-		w.WriteHeader(status)
-		_, _ = io.WriteString(w, body)
-	})
-}
-
-func (c *client) evaluate(expression string) reply {
-	c.t.Helper()
-	return c.call("tab_evaluate", obj{"expression": expression})
-}
 
 // listing calls a debugging tool until its reply matches every pattern. Pages log at their own pace.
 func (c *client) listing(tool string, args obj, patterns ...string) (r reply) {
@@ -249,122 +232,5 @@ func TestFramesThatMayNotBeReadShowOnlyMethodOriginAndStatus(t *testing.T) {
 		c.call("tab_evaluate", obj{"expression": "location.pathname", "frame_id": "f2"}).fails("ORIGIN_BLOCKED")
 		c.evaluate(`0`).ok()
 		reply{t: t, text: c.transcript.String()}.has("request failed: GET " + widget.URL + " 500").lacks("private")
-	}
-}
-
-func TestEvaluateTakesEveryFormAndDescribesEveryValue(t *testing.T) {
-	_, c, _ := show(t, `<title>Home</title><script>const own = 7; let calls = 0</script><p id=a>Some  text</p><input type=hidden value=unseen>
-		<meta http-equiv=Content-Security-Policy content="script-src 'none'">`)
-	for _, row := range [][2]string{
-		{`own * 6`, `42`},
-		{`document.title // a comment`, `"Home"`},
-		{`{a: 1, b: [true, null]}`, `{"a":1,"b":[true,null]}`},
-		{`Promise.resolve('later')`, `"later"`},
-		{`/* why */ async () => own;`, `7`},
-		{`function () { return own }`, `7`},
-		{`const x = await Promise.resolve(2); x + 1`, `3`},
-		{`const x = 5; return await x`, `5`},
-		{`window.f = () => calls++`, `"[function ]"`},
-		{`calls++; calls`, `1`},
-		{`let nothing`, `undefined`},
-		{`async () => {}`, `undefined`},
-		{`null`, `null`},
-		{`2n ** 64n`, `"18446744073709551616n"`},
-		{`[NaN, 1n, undefined, Symbol('s'), /a/g, new Date(0), '\ud800']`, `["NaN","1n","undefined","Symbol(s)","/a/g","1970-01-01T00:00:00.000Z","` + "\ufffd" + `"]`},
-		{`const loop = {twice: [own, own]}; loop.self = loop; loop`, `{"twice":[7,7],"self":"[circular]"}`},
-		{`[new Map([['k', new Set([1])]]), new Map([[1, 2]]), new Uint8Array(2)]`, `[{"k":[1]},[[1,2]],[0,0]]`},
-		{`new TypeError('no', {cause: 1})`, `{"name":"TypeError","message":"no","cause":1}`},
-		{`document.querySelectorAll('p, input')`, `["<p id=\"a\">Some text","<input type=\"hidden\">"]`},
-		{`({get bad() { throw 'no' }, window})`, `{"bad":"[threw no]","window":"[Window]"}`},
-	} {
-		if got := c.evaluate(row[0]).text; got != row[1] {
-			t.Errorf("%s gave %s, want %s", row[0], got, row[1])
-		}
-	}
-	for _, large := range []string{
-		`'€"'.repeat(1e6)`, `['\n'.repeat(1e6)]`, `Array(1e8)`, `window`, `(function* () { for (;;) yield {} })()`,
-		`let deep = []; for (let i = 0; i < 5000; i++) deep = [deep]; deep`, `Object.fromEntries(Array.from({length: 1e4}, (_, i) => [i, 'é']))`,
-	} {
-		c.evaluate(large).ok().fitsOneReply().has("the value was cut")
-	}
-}
-
-func TestEvaluateCallsAFunctionWithTheElement(t *testing.T) {
-	s, c := newSite(t), start(t)
-	frame := s.crossSitePage(`<button id=inner>Inner</button><script>inner.own = 'frame'</script>`)
-	page := c.open(s.page(`<button id=outer>Outer</button><script>outer.own = 'top'</script><iframe src="` + frame + `"></iframe>`))
-	on := func(name, expression string) reply {
-		return c.call("tab_evaluate", obj{"ref": page.ref(name), "expression": expression})
-	}
-	on("Outer", `el => el.own`).ok().has(`"top"`)
-	on("Inner", `function () { return this.own }`).ok().has(`"frame"`)
-	on("Outer", `el.own`).fails("SCRIPT_FAILED").has("el => el.value")
-	on("Outer", `1`).fails("INVALID_ARGUMENT")
-	on("Outer", `el => el.remove()`).ok()
-	on("Outer", `el => saw('ran')`).fails("STALE_REFERENCE")
-	s.saw()
-}
-
-func TestEvaluateSaysWhatWasThrownAndWhere(t *testing.T) {
-	_, c, _ := show(t, `<script>function app() { throw new RangeError('deep') }</script>`)
-	for expression, want := range map[string]string{
-		`1 + nope`:                        "ReferenceError: nope is not defined (line 1, column 5)",
-		"let a = 1;\n  a.b.c":             "(reading 'c') (line 2, column 7)",
-		"let b = 1;\nlet = = 2":           "SyntaxError: Unexpected token '=' (line 2, column 7)",
-		`async () => { await 0; nope() }`: "nope is not defined (line 1, column 24)",
-		`Promise.reject('plain')`:         `threw "plain"`,
-		`throw {code: 5}`:                 `threw {"code":5}`,
-		`app(`:                            "Unexpected end of input. ",
-		`app()`:                           "RangeError: deep, in app (http",
-	} {
-		c.evaluate(expression).fails("SCRIPT_FAILED").has(want)
-	}
-	c.must("tab_console", nil).has("no messages")
-}
-
-func TestEndlessScriptIsTerminatedAndTheSessionGoesOn(t *testing.T) {
-	s, c, _ := show(t, `<button onclick="saw('clicked')">Go</button>`)
-	for expression, want := range map[string]string{
-		`for (;;);`: "terminated",
-		`async () => { await new Promise(r => setTimeout(r)); for (;;); }`: "terminated",
-		`({get a() { for (;;); }})`:                                        "terminated",
-		`new Promise(r => { window.keep = r; })`:                           "did not settle",
-	} {
-		c.call("tab_evaluate", obj{"expression": expression, "timeout_ms": 1000}).fails("SCRIPT_FAILED").has(want)
-		c.act(click("Go")).ok()
-		s.saw("clicked")
-	}
-}
-
-func TestEvaluateThatOpensADialogOrLeavesThePage(t *testing.T) {
-	s, c, _ := show(t, ``)
-	c.evaluate(`saw(confirm('Sure?'))`).fails("DIALOG_OPEN")
-	c.must("tab_console", nil)
-	c.must("tab_dialog", obj{"action": "accept"})
-	s.saw("true")
-
-	next := s.page(`<title>Next</title>`)
-	c.evaluate(`location.href = '` + next + `'; await new Promise(r => { window.keep = r; })`).fails("SCRIPT_FAILED").has("navigated")
-	c.evaluate(`document.title`).ok().has("Next")
-	c.evaluate(`location.href = '` + s.page(`<title>Last</title>`) + `'; 7`).ok().has("7\nnavigated: /p3")
-	c.evaluate(`document.title`).ok().has("Last")
-	c.evaluate(`(await fetch('/missing')).status`).ok().has("request failed: GET /missing 404 404 page not found")
-}
-
-func TestEvaluateObeysTheScriptRule(t *testing.T) {
-	for rule, runs := range map[string]bool{"off": false, "without-credentials": false, "always": true} {
-		s := newSite(t)
-		c := start(t, "--script", rule, "env:APP_PASSWORD=correct horse", "--credential", "pw=env:APP_PASSWORD@"+s.URL)
-		c.open(s.page(`<label>Password <input id=field type=password></label>`))
-		c.act(obj{"type": "fill", "target": "Password", "credential": "pw"}).ok()
-		r := c.evaluate(`saw('ran'); console.log(field.value); field.value`)
-		if !runs {
-			r.fails("POLICY_DENIED")
-			s.saw()
-			continue
-		}
-		r.ok().has("«pw»")
-		s.saw("ran")
-		c.must("tab_console", nil).has("info: «pw»")
 	}
 }

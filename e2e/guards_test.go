@@ -2,23 +2,9 @@ package e2e
 
 import (
 	"net/http"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 )
-
-func (s *site) redirects(path, to string) string {
-	s.mux.Handle(path, http.RedirectHandler(to, http.StatusFound))
-	return s.URL + path
-}
-
-func (s *site) wantReached(reached bool) {
-	s.t.Helper()
-	if n := s.connections.Load(); reached != (n > 0) {
-		s.t.Fatalf("%s saw %d connections; want any: %v", s.URL, n, reached)
-	}
-}
 
 func TestOnlyWebAddressesCanBeOpened(t *testing.T) {
 	t.Parallel()
@@ -172,56 +158,5 @@ func TestBatchNarrowsOnlyItself(t *testing.T) {
 		other.saw()
 		c.act(click("Elsewhere")).ok()
 		other.saw("clicked")
-	}
-}
-
-func TestUploadTakesOnlyPlainFilesOfTheUploadFolders(t *testing.T) {
-	t.Parallel()
-	shared, private := t.TempDir(), t.TempDir()
-	s := newSite(t)
-	credential := filepath.Join(shared, "word.txt")
-	c := start(t, "--upload-dir", shared, "--credential", "word=file:"+credential+"@"+s.URL)
-	c.putFile(credential, "a long password")
-	outside := c.putFile(filepath.Join(private, "notes.txt"), "private")
-	for _, err := range []error{
-		os.Symlink(outside, filepath.Join(shared, "link.txt")), os.Symlink(private, filepath.Join(shared, "folder")),
-		os.Link(credential, filepath.Join(shared, "twin.txt")),
-	} {
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	c.open(s.page(`<input type=file aria-label=File onchange="saw(this.files[0].name)">`))
-	upload := func(path string) reply {
-		return c.act(obj{"type": "upload", "target": "File", "files": []string{path}})
-	}
-	for _, path := range []string{
-		outside, shared + "/../" + filepath.Base(private) + "/notes.txt", shared + "/link.txt", shared + "/folder/notes.txt",
-		credential, shared + "/twin.txt", c.putFile(filepath.Join(shared, ".env"), "A=b"),
-	} {
-		upload(path).fails("POLICY_DENIED")
-	}
-	s.saw()
-	upload(c.putFile(filepath.Join(shared, "report.txt"), "public")).ok()
-	s.saw("report.txt")
-}
-
-func TestDownloadStaysInTheSessionsFolder(t *testing.T) {
-	t.Parallel()
-	s, c := newSite(t), startJSON(t)
-	s.mux.HandleFunc("/file", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Disposition", `attachment; filename="../../x"`)
-		_, _ = w.Write([]byte("content"))
-	})
-	c.open(s.page(`<a href="/file">Header</a> <a href="data:,content" download="../../x">Attribute</a>`))
-	c.act(click("Header"), click("Attribute")).ok()
-	eventually(t, "both files are in the session's folder", func() bool {
-		inside, _ := filepath.Glob(filepath.Join(c.state, "sessions", "*", "downloads", "*x*"))
-		return len(inside) == 2
-	})
-	for path, content := range c.stateFiles() {
-		if content == "content" && filepath.Base(filepath.Dir(path)) != "downloads" {
-			t.Errorf("a download is at %s", path)
-		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io"
-	"log"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -18,18 +17,6 @@ import (
 )
 
 func waitForText(text string) obj { return obj{"type": "wait", "text": text} }
-
-// overTLS serves the site over HTTPS too, and returns that origin.
-func (s *site) overTLS() string {
-	server := httptest.NewUnstartedServer(s.mux)
-	server.Config.ErrorLog = log.New(io.Discard, "", 0)
-	server.StartTLS()
-	s.t.Cleanup(func() {
-		server.CloseClientConnections()
-		server.Close()
-	})
-	return server.URL
-}
 
 // pushes serves a WebSocket at /socket that sends the messages of the channel.
 func (s *site) pushes() chan<- string {

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"io"
+	"log"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -148,4 +149,39 @@ func show(t *testing.T, html string, flags ...string) (*site, *client, reply) {
 	t.Helper()
 	s, c := newSite(t), start(t, flags...)
 	return s, c, c.open(s.page(html))
+}
+
+// answers serves a fixed response, with headers as name and value in turn.
+func (s *site) answers(path string, status int, body string, headers ...string) {
+	s.mux.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) {
+		for i := 0; i < len(headers); i += 2 {
+			w.Header().Set(headers[i], headers[i+1])
+		}
+		w.WriteHeader(status)
+		_, _ = io.WriteString(w, body)
+	})
+}
+
+func (s *site) redirects(path, to string) string {
+	s.mux.Handle(path, http.RedirectHandler(to, http.StatusFound))
+	return s.URL + path
+}
+
+func (s *site) wantReached(reached bool) {
+	s.t.Helper()
+	if n := s.connections.Load(); reached != (n > 0) {
+		s.t.Fatalf("%s saw %d connections; want any: %v", s.URL, n, reached)
+	}
+}
+
+// overTLS serves the site over HTTPS too, and returns that origin.
+func (s *site) overTLS() string {
+	server := httptest.NewUnstartedServer(s.mux)
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.StartTLS()
+	s.t.Cleanup(func() {
+		server.CloseClientConnections()
+		server.Close()
+	})
+	return server.URL
 }
