@@ -80,7 +80,7 @@ func exitCodeOf(err error) int {
 	return exitFailed
 }
 
-// rootCommand leaves out the verbs when args name another command, because they take time to build.
+// rootCommand builds no more than args need, because commands take time to build.
 func rootCommand(args []string) *cobra.Command {
 	root := &cobra.Command{
 		Use:           "tabrein",
@@ -94,7 +94,11 @@ func rootCommand(args []string) *cobra.Command {
 	root.Flags().Bool("json", false, "")
 	_ = root.Flags().MarkHidden("json")
 	addGroups(root)
-	addToGroup(root, groupRun, mcpCommand(), testCommand(), reportCommand(), runCommand())
+	addToGroup(root, groupRun, mcpCommand())
+	if len(args) > 0 && args[0] == "mcp" {
+		return root // a client is waiting
+	}
+	addToGroup(root, groupRun, testCommand(), reportCommand(), runCommand())
 	addToGroup(root, groupSetUp, demoCommand(), setupCommand(), fixturesCommand(), configCommand(), doctorCommand(), profileCommand())
 	root.AddCommand(stopCommand(), backgroundCommand())
 	if len(args) == 0 || !slices.ContainsFunc(root.Commands(), func(cmd *cobra.Command) bool { return cmd.Name() == args[0] }) {

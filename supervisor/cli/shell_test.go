@@ -28,8 +28,8 @@ func TestVerbsAreNotBuiltForOtherCommands(t *testing.T) {
 	hasVerbs := func(args ...string) bool {
 		return slices.ContainsFunc(rootCommand(args).Commands(), func(cmd *cobra.Command) bool { return cmd.Name() == "click" })
 	}
-	if hasVerbs("mcp", "--tools", "core") || !hasVerbs("help") || !hasVerbs("--json", "click") {
-		t.Error("verbs must be built for help and for themselves, and not for mcp")
+	if hasVerbs("mcp", "--tools", "core") || hasVerbs("test") || !hasVerbs("help") || !hasVerbs("--json", "click") {
+		t.Error("verbs must be built for help and for themselves, and not for other commands")
 	}
 }
 

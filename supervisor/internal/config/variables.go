@@ -48,6 +48,9 @@ func variableLayer(environ []string, workDir string) (layer, error) {
 			given[name] = strings.TrimSpace(value)
 		}
 	}
+	if len(given) == 0 {
+		return l, nil
+	}
 	var known []string
 	for _, k := range keys() {
 		for _, s := range spellings(k) {

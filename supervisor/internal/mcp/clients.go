@@ -60,7 +60,9 @@ func (all *clients) enter(key, name string, local bool) (*client, error) {
 		return nil, err
 	}
 	c = &client{key: key, name: name, catalog: catalog, requests: 1}
-	c.server = newServer(catalog, all.options.Options, transport{local: local, newSession: func() string { return all.addSession(c) }})
+	server, addTools := newServer(catalog, all.options.Options, transport{local: local, newSession: func() string { return all.addSession(c) }})
+	addTools()
+	c.server = server
 	handler := func(stateless bool) http.Handler {
 		return sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return c.server }, &sdk.StreamableHTTPOptions{
 			Stateless: stateless, PropagateRequestCancellation: true, SessionTimeout: all.options.Idle, MaxRequestBodyBytes: maxLine,

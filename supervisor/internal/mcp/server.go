@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"strings"
+	"sync"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -35,17 +37,37 @@ func Serve(ctx context.Context, catalog *tool.Catalog, in io.Reader, out io.Writ
 	o.memory.Busy()() // Starting leaves garbage too.
 	conn := newConnection(ctx, in, out)
 	defer conn.Close()
-	server := newServer(catalog, o, transport{local: true, admitted: conn.admitted})
-	heaptrim.UnmapStartUpCode()
+	server, addTools := newServer(catalog, o, transport{local: true, admitted: conn.admitted})
+	// The handshake needs no tool, and so waits for none.
+	addTools = sync.OnceFunc(addTools)
+	server.AddReceivingMiddleware(beforeTools(addTools))
 	session, err := server.Connect(context.WithoutCancel(ctx), conn, nil)
 	if err != nil {
 		return err
 	}
+	var starting sync.WaitGroup
+	defer starting.Wait()
+	starting.Go(func() {
+		addTools()
+		heaptrim.UnmapStartUpCode()
+	})
 	<-conn.ended
 	// A call that does not heed its cancellation ends with its session.
 	err = catalog.Close()
 	_ = session.Wait() // It only repeats why the input ended.
 	return errors.Join(conn.failure(), err)
+}
+
+// beforeTools runs prepare ahead of each request that lists or calls a tool.
+func beforeTools(prepare func()) sdk.Middleware {
+	return func(next sdk.MethodHandler) sdk.MethodHandler {
+		return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
+			if strings.HasPrefix(method, "tools/") {
+				prepare()
+			}
+			return next(ctx, method, req)
+		}
+	}
 }
 
 // transport is what a server must know of the way that its client comes.
@@ -58,10 +80,10 @@ type transport struct {
 	newSession func() string
 }
 
-// newServer serves one client.
-func newServer(catalog *tool.Catalog, o Options, via transport) *sdk.Server {
+// newServer serves one client. It has no tools until addTools, which takes some milliseconds.
+func newServer(catalog *tool.Catalog, o Options, via transport) (server *sdk.Server, addTools func()) {
 	folders := &roots{set: catalog.SetRoots}
-	server := sdk.NewServer(&sdk.Implementation{Name: "tabrein", Version: o.Version}, &sdk.ServerOptions{
+	server = sdk.NewServer(&sdk.Implementation{Name: "tabrein", Version: o.Version}, &sdk.ServerOptions{
 		Instructions:            instructions,
 		Capabilities:            &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 		GetSessionID:            via.newSession,
@@ -92,12 +114,13 @@ func newServer(catalog *tool.Catalog, o Options, via transport) *sdk.Server {
 		}
 		return toResult(call.Run(ctx, tool.Options{Text: !o.JSON, JSON: o.JSON, Progress: progress(ctx, req)})), nil
 	}
-	for _, t := range catalog.List() {
-		if t.Core || !o.CoreOnly {
-			server.AddTool(describe(t), run)
+	return server, func() {
+		for _, t := range catalog.List() {
+			if t.Core || !o.CoreOnly {
+				server.AddTool(describe(t), run)
+			}
 		}
 	}
-	return server
 }
 
 func describe(t tool.Tool) *sdk.Tool {

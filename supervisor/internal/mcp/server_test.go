@@ -78,9 +78,11 @@ func (w *wire) receive() (r response) {
 	return r
 }
 
+const initialize = `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`
+
 func initialised(t *testing.T) *wire {
 	w := serve(t, Options{})
-	w.send(`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`)
+	w.send(initialize)
 	w.receive()
 	return w
 }
@@ -175,5 +177,14 @@ func TestServerEndsWithACallRunningAndItsOutputUnread(t *testing.T) {
 		if err := <-w.served; err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
+	}
+}
+
+func TestToolsAreThereForACallThatComesWithTheHandshake(t *testing.T) {
+	w := serve(t, Options{})
+	w.send(initialize + "\n" + call(1, "tab_list", `{}`))
+	w.receive()
+	if got := w.receive(); got.Error.Code != 0 || !strings.Contains(got.Result.Content[0].Text, "no sessions") {
+		t.Errorf("%+v", got)
 	}
 }
