@@ -104,7 +104,8 @@ func fold(r rune) rune {
 	return unicode.ToLower(unicode.ToUpper(r))
 }
 
-// isBlank covers white space, and the invisible characters that pages insert to wrap long words.
+// isBlank covers white space, control characters, which an echo may drop, and the invisible characters
+// that pages insert to wrap long words.
 func isBlank(r rune) bool {
-	return unicode.IsSpace(r) || r == '\u00ad' || r >= '\u200b' && r <= '\u200f' || r == '\u2060' || r == '\ufeff'
+	return unicode.IsSpace(r) || unicode.IsControl(r) || r == '\u00ad' || r >= '\u200b' && r <= '\u200f' || r == '\u2060' || r == '\ufeff'
 }

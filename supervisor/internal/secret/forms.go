@@ -27,7 +27,11 @@ func formsOf(value string) []form {
 		{text: asFileName(value, "")},
 		{text: asFileName(value, "~")},
 	}
-	for _, data := range encodedAs(value) {
+	var encoded []string
+	for _, held := range heldAs(value) {
+		encoded = append(encoded, encodedAs(held)...)
+	}
+	for _, data := range encoded {
 		forms = append(forms, form{text: hex.EncodeToString([]byte(data))})
 		for offset := range 3 {
 			firstBit, endBit := 8*offset, 8*(offset+len(data))
@@ -42,6 +46,15 @@ func formsOf(value string) []form {
 		}
 	}
 	return forms
+}
+
+// heldAs returns what a page may have in place of the value: a one-line input drops final line breaks
+// and makes spaces of the others, and many forms trim. Once encoded, such white space cannot be read through.
+func heldAs(value string) []string {
+	oneLine := strings.NewReplacer("\r\n", " ", "\r", " ", "\n", " ").Replace(strings.TrimRight(value, "\r\n"))
+	all := []string{value, oneLine, strings.TrimFunc(value, isBlank), strings.TrimFunc(oneLine, isBlank)}
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 // asFileName is what Chromium makes of the value in a download's name. What it does with a tilde

@@ -75,6 +75,20 @@ func TestEverySpellingIsRedacted(t *testing.T) {
 	}
 }
 
+func TestSecretIsRedactedWithoutWhatAPageDropsFromIt(t *testing.T) {
+	for typed, held := range map[string]string{
+		"demo-password\n": "demo-password", "  demo-password ": "demo-password", "demo-password\x00": "demo-password",
+		" demo\npassword\r\n": " demo password", "demo\npassword ": "demo password",
+	} {
+		v := holding(typed)
+		for _, echo := range []string{strings.TrimSpace(held), b64(held), hex.EncodeToString([]byte(held))} {
+			if got := v.Redact("(" + echo + ")"); got != "(«pw»)" {
+				t.Errorf("%q echoed as %q: got %q", typed, echo, got)
+			}
+		}
+	}
+}
+
 func TestEveryCutIsRedacted(t *testing.T) {
 	v := holding(password)
 	for name, spelling := range spellingsOfPassword() {

@@ -93,8 +93,8 @@ func (v *Vault) Resolve(ref Reference) (value, warning string, err error) {
 		value = code
 	}
 	var warnings []string
-	if ref.literal == nil && value != strings.TrimSpace(value) {
-		warnings = append(warnings, marker(ref.Name)+" starts or ends with white space, which was kept.")
+	if stray := strayCharacters(value); ref.literal == nil && stray != "" {
+		warnings = append(warnings, marker(ref.Name)+" "+stray+", which was kept.")
 	}
 	if ref.IsSecret() && tooShort(value) {
 		warnings = append(warnings, fmt.Sprintf("%s has under %d characters, so it is hidden only in its field.", marker(ref.Name), minSecretCharacters))
@@ -120,6 +120,20 @@ func (v *Vault) read(ref Reference) (string, error) {
 	}
 	return value, nil
 }
+
+// strayCharacters names what copying or an editor may have added unseen, or returns "".
+func strayCharacters(value string) string {
+	switch {
+	case value != strings.TrimSpace(value):
+		return "starts or ends with white space"
+	case value != strings.TrimFunc(value, isBlank), strings.ContainsFunc(value, isUnseen):
+		return "holds a control character, an invisible one or a no-break space"
+	}
+	return ""
+}
+
+// isUnseen leaves out what people type on purpose: the wide space, and the joiners of emoji and Persian.
+func isUnseen(r rune) bool { return isBlank(r) && !strings.ContainsRune(" \t\n\u3000\u200c\u200d", r) }
 
 // tooShort counts characters as a page shows them, with white space collapsed.
 func tooShort(value string) bool {

@@ -255,11 +255,19 @@ func TestFileValuesComeOutAsTyped(t *testing.T) {
 	}
 }
 
-func TestStrayWhiteSpaceIsKeptWithAWarning(t *testing.T) {
-	v := NewVault(project(t, map[string]string{"secrets/f": "hunter2hunter2 \n"}), nil)
-	value, warning, err := v.Resolve(must(bind(v, `{"file":"secrets/f"}`)))
-	if value != "hunter2hunter2 " || !strings.Contains(warning, "white space") {
-		t.Errorf("got %q, %q, %v", value, warning, err)
+func TestStrayCharactersAreKeptWithAWarning(t *testing.T) {
+	const space, unseen = "white space", "invisible"
+	for typed, want := range map[string]string{
+		"hunter2hunter2 ": space, "hunter2hunter2\n": space, "\u00a0hunter2hunter2": space,
+		"hunter2hunter2\x00": unseen, "\x1b[32mhunter2hunter2\x1b[0m": unseen, "hunter2\u00a0hunter2": unseen,
+		"\ufeffhunter2hunter2": unseen, "hunter2\u200bhunter2": unseen, "hunter2hunter2\u200d": unseen,
+		"hunter2 hunter2": "", "hunter2\nhunter2": "", "hunter2\u3000👩\u200d🔬": "",
+	} {
+		v := NewVault(project(t, map[string]string{"secrets/f": `{"K":"` + jsonEscape(typed) + `"}`}), nil)
+		value, warning, err := v.Resolve(must(bind(v, `{"file":"secrets/f","key":"K"}`)))
+		if value != typed || !strings.Contains(warning, want) || (warning == "") != (want == "") {
+			t.Errorf("%q: got %q, %q, %v", typed, value, warning, err)
+		}
 	}
 }
 
