@@ -3,6 +3,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -68,7 +69,7 @@ func fine(name, format string, args ...any) Check {
 
 func failure(name string, err error) Check {
 	cause := ipc.AsError(err, ipc.InvalidArgument)
-	return Check{name, Failed, cause.Message, cause.Hint}
+	return Check{name, Failed, cause.Message, cmp.Or(cause.Hint, "Mend that, then run `tabrein doctor` again.")}
 }
 
 func files(explained config.Report) []Check {
@@ -101,7 +102,12 @@ func origins(s config.Settings) Check {
 }
 
 func stateFolder(dir string) Check {
-	if err := artifacts.CheckPrivate(filepath.Join(dir, "sessions", "probe")); err != nil {
+	// A server's store has stricter rules than a single file, but opening it writes nothing.
+	store, err := artifacts.Open(filepath.Join(dir, "sessions"), artifacts.Limits{})
+	if err == nil {
+		err = artifacts.CheckPrivate(filepath.Join(store.Dir(), "probe"))
+	}
+	if err != nil {
 		return Check{"state", Failed, fmt.Sprintf("%s cannot be used: %v.", dir, err), "Give another folder with --state-dir."}
 	}
 	return fine("state", "%s", dir)
