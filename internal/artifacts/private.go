@@ -27,7 +27,8 @@ func CheckPrivate(path string) error {
 			break
 		}
 	}
-	root, err := os.OpenRoot(dir)
+	// With the final dot, a FIFO in the folder's place fails instead of blocking.
+	root, err := os.OpenRoot(dir + "/.")
 	if err != nil {
 		return refuse(path, err)
 	}

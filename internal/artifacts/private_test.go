@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -49,7 +50,8 @@ func TestWritePrivateReplacesWholeOrNotAtAll(t *testing.T) {
 
 func TestWritePrivateRefusesUnsafePlaces(t *testing.T) {
 	dir := privateDir(t, 0o700)
-	target := filepath.Join(dir, "target")
+	target, pipe := filepath.Join(dir, "target"), filepath.Join(dir, "pipe")
+	check(t, syscall.Mkfifo(pipe, 0o600))
 	if err := errors.Join(os.WriteFile(target, []byte("kept"), 0o600), os.Symlink(target, filepath.Join(dir, "link"))); err != nil {
 		t.Fatal(err)
 	}
@@ -57,6 +59,7 @@ func TestWritePrivateRefusesUnsafePlaces(t *testing.T) {
 		filepath.Join(dir, "link"):               "is a symlink",
 		filepath.Join(privateDir(t, 0o777), "x"): "others can write",
 		filepath.Join(target, "x"):               "not a directory",
+		filepath.Join(pipe, "x"):                 "not a directory",
 		dir:                                      "is a folder",
 		dir + "/x/":                              "names no file",
 	} {

@@ -9,6 +9,9 @@ import (
 	"syscall"
 )
 
+// maxAttempts ends the search on a file system that gives one file changing identities.
+const maxAttempts = 1000
+
 // ErrHeld says that another holder has the file.
 var ErrHeld = errors.New("it is in use")
 
@@ -21,7 +24,7 @@ func Take(path string) (*Lock, error) {
 	if err := os.MkdirAll(filepath.Clean(dir), 0o700); err != nil {
 		return nil, err
 	}
-	for {
+	for range maxAttempts {
 		file, err := os.OpenFile(dir+"."+name+".lock", os.O_RDWR|os.O_CREATE|syscall.O_NOFOLLOW, 0o600)
 		if err != nil {
 			return nil, err
@@ -41,6 +44,7 @@ func Take(path string) (*Lock, error) {
 			return nil, err
 		}
 	}
+	return nil, errors.New("its lock file keeps changing; use a folder on a local disk")
 }
 
 // Release must be called at most once.

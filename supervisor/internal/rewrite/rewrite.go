@@ -11,8 +11,15 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"github.com/tabrein/tabrein/internal/ipc"
+)
+
+const (
+	// maxLockWait is far more than a change takes: such a holder is stopped, or is not Tabrein.
+	maxLockWait = 10 * time.Second
+	lockPause   = 10 * time.Millisecond
 )
 
 // File replaces the file's content by what change makes of it. A missing file has nil content, and
@@ -37,8 +44,10 @@ func File(path string, maxBytes int64, change func(old []byte) ([]byte, error)) 
 		return false, failed(path, err)
 	}
 	defer folder.Close()
-	// The folder is locked because the file is replaced. Where locks do not work, the second read stands alone.
-	_ = syscall.Flock(int(folder.Fd()), syscall.LOCK_EX)
+	if !lock(folder, maxLockWait) {
+		return false, ipc.Errorf(ipc.InvalidArgument, "%s was not changed: another program has held a lock on its folder for %v.", path, maxLockWait).
+			WithHint("Let that program finish, or end it, then try again.")
+	}
 
 	old, info, err := read(target, maxBytes)
 	if err != nil {
@@ -56,6 +65,19 @@ func File(path string, maxBytes int64, change func(old []byte) ([]byte, error)) 
 	}
 	_ = folder.Sync() // some file systems cannot sync a folder
 	return true, nil
+}
+
+// lock holds the folder, because the file is replaced, until it is closed. It reports false if another
+// holder outlasts wait. Where locks do not work, the second read stands alone.
+func lock(folder *os.File, wait time.Duration) bool {
+	for deadline := time.Now().Add(wait); ; time.Sleep(lockPause) {
+		if err := syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); !errors.Is(err, syscall.EWOULDBLOCK) {
+			return true
+		}
+		if !time.Now().Before(deadline) {
+			return false
+		}
+	}
 }
 
 // follow returns the file that a link leads to, as those who keep their dotfiles in a repository expect.

@@ -59,3 +59,20 @@ func TestLinkAndModeStayAndAFailureChangesNothing(t *testing.T) {
 	}
 	wantFile(t, path, "by", 0o664)
 }
+
+func TestWaitForAHeldFolderEnds(t *testing.T) {
+	dir := t.TempDir()
+	first, err1 := os.Open(dir)
+	second, err2 := os.Open(dir)
+	if err := errors.Join(err1, err2); err != nil {
+		t.Fatal(err)
+	}
+	defer second.Close()
+	if !lock(first, 0) || lock(second, lockPause) {
+		t.Error("a free folder was refused, or a held one was given")
+	}
+	first.Close()
+	if !lock(second, 0) {
+		t.Error("a released folder was refused")
+	}
+}
