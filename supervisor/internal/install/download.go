@@ -23,6 +23,10 @@ const (
 	maxRedirects = 5
 	// stallTimeout is how long a server may send nothing. A slow download is left to finish.
 	stallTimeout = 30 * time.Second
+
+	stagingPrefix = ".download-"
+	// abandonedAfter spares the staging folder of a setup that is still running.
+	abandonedAfter = 24 * time.Hour
 )
 
 // platform is Chrome for Testing's name for this machine.
@@ -52,7 +56,8 @@ func (in *installer) download(ctx context.Context) error {
 	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
 		return err
 	}
-	staging, err := os.MkdirTemp(filepath.Dir(dir), ".download-")
+	removeAbandoned(filepath.Dir(dir))
+	staging, err := os.MkdirTemp(filepath.Dir(dir), stagingPrefix)
 	if err != nil {
 		return err
 	}
@@ -77,6 +82,17 @@ func (in *installer) download(ctx context.Context) error {
 		return err
 	}
 	return os.Rename(build, dir)
+}
+
+// removeAbandoned removes the partial downloads of setups that were killed.
+func removeAbandoned(cache string) {
+	entries, _ := os.ReadDir(cache)
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if err == nil && strings.HasPrefix(entry.Name(), stagingPrefix) && time.Since(info.ModTime()) > abandonedAfter {
+			_ = os.RemoveAll(filepath.Join(cache, entry.Name()))
+		}
+	}
 }
 
 func holdsBrowser(dir string) bool { return onPath(filepath.Join(dir, browser.DownloadedName)) }

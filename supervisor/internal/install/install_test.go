@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"go.uber.org/goleak"
 
@@ -251,6 +252,28 @@ func TestBadDownloadLeavesNothingBehind(t *testing.T) {
 				t.Errorf("left %v", left)
 			}
 		})
+	}
+}
+
+func TestDownloadRemovesOnlyAbandonedOnes(t *testing.T) {
+	m := newMachine(t)
+	folder := func(name string, age time.Duration) string {
+		path, then := filepath.Join(filepath.Dir(m.cache), name), time.Now().Add(-age)
+		check(t, errors.Join(os.MkdirAll(filepath.Join(path, "unpacked"), 0o700), os.Chtimes(path, then, then)))
+		return path
+	}
+	kept := map[string]bool{
+		folder(stagingPrefix+"killed", 2*abandonedAfter): false,
+		folder(stagingPrefix+"running", time.Hour):       true,
+		folder("other", 2*abandonedAfter):                true,
+	}
+
+	check(t, m.download(t.Context()))
+
+	for path, want := range kept {
+		if _, err := os.Stat(path); (err == nil) != want {
+			t.Errorf("%s: %v", path, err)
+		}
 	}
 }
 
