@@ -142,7 +142,7 @@ func TestWithChromium(t *testing.T) {
 			t.Errorf("%s while blocked: %s", origin, got)
 		}
 	}
-	if got := proxied.navigate(plain.URL); got != BrowserError {
+	if got := proxied.navigate(plain.URL); got != "net::ERR_RESPONSE_HEADERS_MULTIPLE_CONTENT_LENGTH" {
 		t.Errorf("a blocked navigation gave %v", got)
 	}
 }

@@ -7,12 +7,9 @@ import (
 	"syscall"
 )
 
-// BrowserError is what Chromium reports for a plain HTTP request that the
-// proxy blocked or could not complete. The callback has the true cause.
-const BrowserError = "net::ERR_RESPONSE_HEADERS_MULTIPLE_CONTENT_LENGTH"
-
 // unusableResponse is rejected by the browser before a page sees any of it.
 // Merely closing a reused connection would make Chromium resend the request.
+// The callback has the true cause.
 const unusableResponse = "HTTP/1.1 502 Bad Gateway\r\nContent-Length: 1\r\nContent-Length: 2\r\nConnection: close\r\n\r\n"
 
 // blocked is a refusal, with its reason.
