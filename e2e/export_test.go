@@ -133,7 +133,7 @@ func TestExportKeepsWhatWasDone(t *testing.T) {
 	s := newSite(t)
 	c := start(t, "env:PW="+configured, "env:TABREIN_SECRET_B="+bound, "--credential", "pw=env:PW@"+s.URL)
 
-	inTurn(t, c, s, "a batch that partly failed, with checks", func(t *testing.T) {
+	inTurn(t, c, s, "a batch that partly failed, with checks", func(*testing.T) {
 		c.putFile("a.txt", "")
 		page := c.open(s.page(`<input aria-label=Title><input type=file aria-label=File><button onclick="this.remove()">Dismiss</button>
 			<p draggable=true>Card</p><button>Bin</button>`))
