@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -18,6 +19,10 @@ import (
 
 const (
 	maxSchemaBytes = 64 << 10
+	// Compiling cannot be metered. Its time grows with the cube of the depth, and it compares each
+	// subschema's path with every other's. maxDepth bounds the data too.
+	maxDepth     = 128
+	maxPathBytes = 2 << 20
 	// faultsListed is how many faults an error names, each in at most maxFaultChars.
 	faultsListed  = 5
 	maxFaultChars = 200
@@ -48,7 +53,10 @@ func Compile(raw []byte) (*Schema, error) {
 	compiler.AssertFormat()
 	doc, err := jsonschema.UnmarshalJSON(bytes.NewReader(raw))
 	if err == nil {
-		err = checkNumbers(doc)
+		err = checkValue(doc, 0)
+	}
+	if err == nil && pathBytes(doc, 0) > maxPathBytes {
+		err = errors.New("it has too many subschemas under long names")
 	}
 	if err == nil {
 		err = compiler.AddResource(schemaURL, doc)
@@ -65,22 +73,44 @@ func Compile(raw []byte) (*Schema, error) {
 	return s, nil
 }
 
-func checkNumbers(doc any) (err error) {
-	switch doc := doc.(type) {
+// checkValue refuses JSON that the validator would take too long on, or fail on with a panic.
+func checkValue(value any, depth int) (err error) {
+	if depth > maxDepth {
+		return fmt.Errorf("it has over %d levels", maxDepth)
+	}
+	switch value := value.(type) {
 	case json.Number:
-		if !isNumber(string(doc)) {
+		if !isNumber(string(value)) {
 			return errors.New("one of its numbers has too many digits")
 		}
 	case []any:
-		for _, item := range doc {
-			err = cmp.Or(err, checkNumbers(item))
+		for _, item := range value {
+			err = cmp.Or(err, checkValue(item, depth+1))
 		}
 	case map[string]any:
-		for _, member := range doc {
-			err = cmp.Or(err, checkNumbers(member))
+		for _, member := range value {
+			err = cmp.Or(err, checkValue(member, depth+1))
 		}
 	}
 	return err
+}
+
+// pathBytes adds up the paths of all that may be a subschema in doc, whose own path has this length.
+func pathBytes(doc any, length int) (total int) {
+	switch doc := doc.(type) {
+	case bool:
+		total = length
+	case []any:
+		for _, item := range doc {
+			total += pathBytes(item, length+len("/0"))
+		}
+	case map[string]any:
+		total = length
+		for name, member := range doc {
+			total += pathBytes(member, length+len("/")+len(name))
+		}
+	}
+	return total
 }
 
 func invalid(err error) error {
@@ -102,6 +132,9 @@ func (s *Schema) Check(data []byte) error {
 	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(data))
 	if err != nil {
 		return err
+	}
+	if err := checkValue(value, 0); err != nil {
+		return ipc.Errorf(ipc.LimitExceeded, "The data cannot be checked: %v.", err).WithHint("Simplify it.")
 	}
 	err = s.meter.run(func() error { return s.compiled.Validate(value) })
 	if fault, ok := errors.AsType[*jsonschema.ValidationError](err); ok {

@@ -35,6 +35,22 @@ func doubling(n int, keyword, last string) string {
 	return fmt.Sprintf(`{"$defs":{%s"d%d":%s},"properties":{"a":{"not":{"$ref":"#/$defs/d0"}}}}`, defs, n, last)
 }
 
+func nested(before, inmost, after string, n int) string {
+	return strings.Repeat(before, n) + inmost + strings.Repeat(after, n)
+}
+
+func TestDataBeyondTheValidatorIsRefused(t *testing.T) {
+	schema, err := Compile([]byte(`{"minimum":1,"items":{"$ref":"#"}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for data, fits := range map[string]bool{"1e999": true, "1e9999999": false, nested("[", "1", "]", maxDepth): true, nested("[", "1", "]", 9000): false} {
+		if err := schema.Check([]byte(data)); (err == nil) != fits || !fits && !ipc.HasCode(err, ipc.LimitExceeded) {
+			t.Errorf("%.20s: %v", data, err)
+		}
+	}
+}
+
 func TestSchemas(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "any.json")
 	if err := os.WriteFile(file, []byte("{}"), 0o600); err != nil {
@@ -50,6 +66,8 @@ func TestSchemas(t *testing.T) {
 		{draft7 + `"properties":{"b":{"items":[{"const":1}],"additionalItems":false}}}`, ipc.SchemaMismatch, "/b"},
 		{`{"properties":{"b":{"prefixItems":[true,{"type":"string"}]}}}`, ipc.SchemaMismatch, "/b/1"},
 		{`{"properties":{"b":{"items":[true]}}}`, ipc.InvalidArgument, "/properties/b/items"},
+		{`{"$schema":"http://json-schema.org/draft-04/schema#","properties":{"b":{"items":{"maximum":2,"exclusiveMaximum":true}}}}`, ipc.SchemaMismatch, "/b/1"},
+		{`{"$schema":"https://json-schema.org/draft/2019-09/schema","unevaluatedProperties":false}`, ipc.SchemaMismatch, "/a"},
 		{`{"required":["c/d"]}`, ipc.SchemaMismatch, "/c~1d"},
 		{`{"properties":{"a":{"format":"email"}}}`, ipc.SchemaMismatch, "/a"},
 		{`{"properties":{"a":{"pattern":"^(x+)+y$"}}}`, ipc.SchemaMismatch, "/a"},
@@ -63,6 +81,9 @@ func TestSchemas(t *testing.T) {
 		{`{"$dynamicAnchor":"n","items":{"$dynamicRef":"#n"}}`, ipc.InvalidArgument, "$dynamicRef"},
 		{`{"multipleOf":1e999999}`, ipc.InvalidArgument, "digits"},
 		{`{"title":"` + strings.Repeat("x", maxSchemaBytes) + `"}`, ipc.LimitExceeded, "64 KiB"},
+		{nested(`{"not":`, "{}", "}", maxDepth), "", ""},
+		{nested(`{"not":`, "{}", "}", 8000), ipc.InvalidArgument, "levels"},
+		{`{"properties":{"` + strings.Repeat("x", 30_000) + `":{"allOf":[` + strings.Repeat("{},", 10_000) + `{}]}}}`, ipc.InvalidArgument, "long names"},
 		{doubling(5, "anyOf", "false"), "", ""},
 		{doubling(60, "anyOf", "false"), ipc.LimitExceeded, "steps"},
 		{doubling(60, "allOf", "true"), ipc.LimitExceeded, "steps"},
