@@ -31,11 +31,13 @@ func TestAChooserPicksACandidateOrNone(t *testing.T) {
 			r := start(t, kind, picks(1, 0.9), picks(-1, 0.7), picks(2, 1), picks(0, 90), standin.Reply{Status: 422, Text: "no " + password}, picks(0, 1))
 			chooser := chooserFor(t, r.server)
 			request := ChooseRequest{"click", "log in " + password, "Hello " + password, []string{"link Help", "button " + password}}
+			ctx, used := Counting(t.Context())
 			for _, want := range []Choice{{1, 0.9}, {-1, 0.7}} {
-				if got, err := chooser.Choose(t.Context(), request); got != want || err != nil {
+				if got, err := chooser.Choose(ctx, request); got != want || err != nil {
 					t.Errorf("got %v, %v; want %v", got, err, want)
 				}
 			}
+			wantJSON(t, []*int64{used().InputTokens, used().OutputTokens}, "[200,40]")
 			seen := <-r.seen
 			if seen.Model != "picker" || seen.Target != "log in «password»" || !slices.Equal(seen.Candidates, []string{"link Help", "button «password»"}) ||
 				strings.Contains(r.server.Bodies()[0], "c0rrect") {

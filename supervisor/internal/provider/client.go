@@ -81,6 +81,7 @@ func (c *Client) complete(ctx context.Context, r Request, model, effort string) 
 	}
 	t := turn{prepare(r, c.settings.Kind, c.vault), model, effort, c.settings.MaxOutputTokens}
 	response, err := c.backend.complete(ctx, t)
+	count(ctx, response.Usage)
 	if err != nil {
 		return Response{Usage: response.Usage}, failure(ctx, err)
 	}

@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,6 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+	"unicode/utf8"
 
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
@@ -60,7 +60,7 @@ func (c *codex) executable() (string, error) {
 
 func (c *codex) complete(ctx context.Context, t turn) (Response, error) {
 	prompt, images := codexPrompt(t.Messages)
-	if len(bytes.Runes(prompt)) > maxCodexInputCharacters {
+	if utf8.RuneCount(prompt) > maxCodexInputCharacters {
 		return Response{}, failed("The conversation is longer than the %d characters that Codex takes.", maxCodexInputCharacters).
 			WithHint("Compact the chat, or split the task.")
 	}

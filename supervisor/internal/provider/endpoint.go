@@ -10,6 +10,9 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
 )
 
+// minTokenBytes keeps hideTokens from eating ordinary words and numbers.
+const minTokenBytes = 8
+
 // endpoint is where requests go, and with which key.
 type endpoint struct {
 	url     url.URL
@@ -65,4 +68,38 @@ func locate(kind, setting, address string, key *secret.Credential) (endpoint, er
 		e.key, e.keyOptional = &secret.Credential{Env: config.DefaultKeyVariable}, kind == Ollama || origin.IsLoopback()
 	}
 	return e, nil
+}
+
+// WithoutTokens returns an endpoint without what in it may be a key, and reports whether requests need that part.
+func WithoutTokens(address string) (rest string, cut bool) {
+	address, _, _ = strings.Cut(address, "#")
+	rest, query, _ := strings.Cut(address, "?")
+	if len(tokensIn(query)) == 0 {
+		return address, false
+	}
+	return rest, true
+}
+
+// tokensIn lists a query's values as they are written, except that of Azure's api-version.
+func tokensIn(query string) (tokens []string) {
+	for pair := range strings.SplitSeq(query, "&") {
+		if name, value, _ := strings.Cut(pair, "="); pair != "" && name != "api-version" {
+			tokens = append(tokens, cmp.Or(strings.TrimRight(value, "="), name))
+		}
+	}
+	return tokens
+}
+
+// hideTokens takes the query's tokens out of a service's words, which may repeat the address.
+func (e endpoint) hideTokens(text string) string {
+	for _, token := range tokensIn(e.url.RawQuery) {
+		if len(token) < minTokenBytes {
+			continue
+		}
+		text = strings.ReplaceAll(text, token, "«endpoint»")
+		if decoded, err := url.QueryUnescape(token); err == nil {
+			text = strings.ReplaceAll(text, decoded, "«endpoint»")
+		}
+	}
+	return text
 }

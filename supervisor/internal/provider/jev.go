@@ -65,10 +65,15 @@ func (j jev) Choose(ctx context.Context, r ChooseRequest) (Choice, error) {
 				Confidence *float64
 			}
 		}
+		Usage struct {
+			Input  *int64 `json:"input_tokens"`
+			Output *int64 `json:"output_tokens"`
+		}
 	}
 	if err := j.post(ctx, request, &out); err != nil {
 		return none, failure(ctx, err)
 	}
+	count(ctx, Usage{InputTokens: out.Usage.Input, OutputTokens: out.Usage.Output})
 	index, known := indexes[out.Answers.Control.Choice]
 	if !known {
 		return none, noChoice()

@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/base64"
@@ -20,6 +19,8 @@ type openAI struct {
 	moved atomic.Bool
 	// oldLimit is set once the service has refused max_completion_tokens, which replaced max_tokens.
 	oldLimit atomic.Bool
+	// unreasoning is that of responses.
+	unreasoning atomic.Bool
 }
 
 type openAIResponse struct {
@@ -71,17 +72,16 @@ type openAIExtras struct {
 
 func (o *openAI) complete(ctx context.Context, t turn) (Response, error) {
 	if o.moved.Load() || strings.HasSuffix(o.url.Path, responsesPath) {
-		return newResponses(*o.service).complete(ctx, t)
+		return newResponses(*o.service, &o.unreasoning).complete(ctx, t)
 	}
 	old := o.oldLimit.Load()
 	a, err := o.exchange(ctx, o.request(t, old))
-	refusedOver := func(word string) bool { return a.status/100 == 4 && bytes.Contains(a.body, []byte(word)) }
 	switch {
-	case refusedOver("v1" + responsesPath):
-		r, err := newResponses(*o.service).complete(ctx, t)
+	case a.refusesOver("v1" + responsesPath):
+		r, err := newResponses(*o.service, &o.unreasoning).complete(ctx, t)
 		o.moved.CompareAndSwap(false, err == nil)
 		return r, err
-	case refusedOver("max_completion_tokens") && !old:
+	case a.refusesOver("max_completion_tokens") && !old:
 		if again, err := o.exchange(ctx, o.request(t, true)); err == nil && again.status/100 == 2 {
 			o.oldLimit.Store(true)
 			a = again

@@ -4,20 +4,25 @@ import (
 	"context"
 	"encoding/json"
 	"strings"
+	"sync/atomic"
 )
 
 const responsesPath = "/responses"
 
 // responses speaks OpenAI's Responses API, the only one in which its newer models both reason and
 // call tools. The service is asked to store nothing.
-type responses struct{ *service }
+type responses struct {
+	*service
+	// unreasoning is set once the service has said that the model has no reasoning to hand back.
+	unreasoning *atomic.Bool
+}
 
 // newResponses takes a copy of the service, because it changes the address.
-func newResponses(s service) responses {
+func newResponses(s service, unreasoning *atomic.Bool) responses {
 	if base, ok := strings.CutSuffix(s.url.Path, chatPath); ok {
 		s.url.Path = base + responsesPath
 	}
-	return responses{&s}
+	return responses{&s, unreasoning}
 }
 
 type responsesResponse struct {
@@ -47,7 +52,10 @@ func (o responses) complete(ctx context.Context, t turn) (Response, error) {
 			input = append(input, item)
 		}
 	}
-	request := object{"model": t.model, "input": input, "store": false, "include": []string{"reasoning.encrypted_content"}}
+	request := object{"model": t.model, "input": input, "store": false}
+	if !o.unreasoning.Load() {
+		request["include"] = []string{"reasoning.encrypted_content"}
+	}
 	if t.System != "" {
 		request["instructions"] = t.System
 	}
@@ -63,8 +71,16 @@ func (o responses) complete(ctx context.Context, t turn) (Response, error) {
 	if t.maxTokens > 0 {
 		request["max_output_tokens"] = t.maxTokens
 	}
+	a, err := o.exchange(ctx, request)
+	if request["include"] != nil && a.refusesOver("Encrypted content is not supported") {
+		o.unreasoning.Store(true)
+		return o.complete(ctx, t)
+	}
 	var out responsesResponse
-	if err := o.post(ctx, request, &out); err != nil {
+	if err == nil {
+		err = o.decode(a, &out)
+	}
+	if err != nil {
 		return Response{}, err
 	}
 	return o.response(t, out)

@@ -59,7 +59,7 @@ func mayRetry(ctx context.Context, attempt int, wait time.Duration) bool {
 // passing reports whether another attempt may go better.
 func passing(a answer, err error) bool {
 	if err != nil {
-		return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET)
+		return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
 	}
 	// OpenAI reports an empty account as 429 too.
 	return a.status/100 == 5 || a.status == http.StatusTooManyRequests && !bytes.Contains(a.body, []byte(`"insufficient_quota"`))

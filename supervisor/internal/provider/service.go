@@ -79,6 +79,11 @@ type answer struct {
 	body   []byte
 }
 
+// refusesOver reports whether the service found fault with the request in these words.
+func (a answer) refusesOver(words string) bool {
+	return a.status/100 == 4 && bytes.Contains(a.body, []byte(words))
+}
+
 // post sends a request, whose texts are redacted already, and decodes a successful answer into out.
 func (s *service) post(ctx context.Context, request, out any) error {
 	a, err := s.exchange(ctx, request)
@@ -111,7 +116,7 @@ func (s *service) unreachable(err error) error {
 	if outer, ok := errors.AsType[*url.Error](err); ok {
 		err = outer.Err // the outer one repeats the whole address
 	}
-	return failed("No answer came from %s: %s.", s.origin, quote(s.vault, err.Error())).
+	return failed("No answer came from %s: %s.", s.origin, quote(s.vault, s.hideTokens(err.Error()))).
 		WithHint("Check that the service is running, the network, and %s.", s.setting)
 }
 
@@ -139,7 +144,7 @@ func (s *service) malformed() error {
 }
 
 func (s *service) rejected(a answer) error {
-	why, hint := quote(s.vault, complaint(a.body)), "Check that the model exists, takes tools and suits the options given."
+	why, hint := quote(s.vault, s.hideTokens(complaint(a.body))), "Check that the model exists, takes tools and suits the options given."
 	switch {
 	case a.status == http.StatusUnauthorized:
 		// Services repeat parts of a wrong key, which the vault would not know.

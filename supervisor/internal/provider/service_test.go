@@ -194,3 +194,20 @@ func TestAModelThatNeedsTheResponsesAPIGetsIt(t *testing.T) {
 		t.Errorf("%d refusals, then %s", refusals.Load(), r.server.Bodies())
 	}
 }
+
+func TestAnErrorDoesNotRepeatATokenInTheEndpoint(t *testing.T) {
+	t.Parallel()
+	r := start(t, Ollama, standin.Reply{Status: 404, Text: "no /api/chat?api-version=2024-10-21&key=to%2Fken-12345 for to/ken-12345"})
+	_, err := r.with(func(p *config.Provider) { p.Endpoint += "?api-version=2024-10-21&key=to%2Fken-12345" }).try()
+	wantError(t, err, ipc.ProviderFailed, "api-version=2024-10-21&key=«endpoint» for «endpoint».")
+}
+
+func TestAModelWithoutReasoningIsNotAskedForIt(t *testing.T) {
+	t.Parallel()
+	r := start(t, "openai-responses", standin.Reply{Status: 400, Text: "Encrypted content is not supported with this model."}, standin.Reply{Text: "ok"})
+	must(r.try())
+	must(r.try())
+	if bodies := r.server.Bodies(); len(bodies) != 3 || !strings.Contains(bodies[0], `"include"`) || strings.Contains(bodies[1]+bodies[2], `"include"`) {
+		t.Error(bodies)
+	}
+}

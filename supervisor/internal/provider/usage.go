@@ -1,5 +1,10 @@
 package provider
 
+import (
+	"context"
+	"sync"
+)
+
 // Usage is what a provider counted. A nil count was not reported, which is not zero.
 type Usage struct {
 	InputTokens     *int64 `json:"input_tokens,omitempty"` // the cached ones too
@@ -35,4 +40,30 @@ func sum(a, b *int64) *int64 {
 		return a
 	}
 	return new(*a + *b)
+}
+
+// tally adds up the usage of requests that other packages make on a caller's behalf.
+type tally struct {
+	mu    sync.Mutex
+	usage Usage
+}
+
+type tallyKey struct{}
+
+// Counting returns a context, and a function that gives the usage of all requests made under it so far.
+func Counting(ctx context.Context) (context.Context, func() Usage) {
+	t := &tally{}
+	return context.WithValue(ctx, tallyKey{}, t), func() Usage {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		return t.usage
+	}
+}
+
+func count(ctx context.Context, usage Usage) {
+	if t, ok := ctx.Value(tallyKey{}).(*tally); ok {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.usage.Add(usage)
+	}
 }
