@@ -41,6 +41,13 @@ func (q request) does(action string) bool {
 	return strings.EqualFold(strings.TrimSpace(q.word("action")), action)
 }
 
+// returns reports whether the call goes through a tab's history.
+func (q request) returns() bool {
+	return q.does("back") || q.does("forward") || slices.ContainsFunc(q.actions, isThroughHistory)
+}
+
+func isThroughHistory(a ipc.Action) bool { return a.Type == "back" || a.Type == "forward" }
+
 // browse runs one of the catalog's tools. Its error ends the run.
 func (r *run) browse(ctx context.Context, call provider.Call) (outcome, error) {
 	q := request{Call: call}
@@ -48,15 +55,21 @@ func (r *run) browse(ctx context.Context, call provider.Call) (outcome, error) {
 		return r.refuse(call, err), nil
 	}
 	w := &watch{run: r, request: q}
-	got := read(r.Browser.Call(ctx, call.Name, []byte(call.Arguments), w.before))
+	if err := w.markLoads(); err != nil {
+		return outcome{}, err
+	}
+	// A batch may ask a model to compose or choose.
+	counted, used := provider.Counting(ctx)
+	got := read(r.Browser.Call(counted, call.Name, []byte(call.Arguments), w.before))
 	w.end()
+	r.Usage.Add(used())
 
 	r.noteChecks(q, got, len(w.sent) > 0)
 	r.History.show(provider.Message{Role: provider.RoleTool, CallID: call.ID, IsError: got.Error != nil}, got, showsWholePage(q, got))
 	r.record(call.Name, summarise(q, r.History), got.Error)
 	w.settle(got)
 	if !isLook(call.Name) || got.view() != nil {
-		r.followTabs(ctx, got, w.sent)
+		r.followTabs(ctx, q, got, w.sent)
 	}
 	// An open dialog stalls the page that holds the storage.
 	if r.Checkpoint != "" && !r.dialog && (!isLook(call.Name) || r.Stale != "") {
@@ -97,7 +110,7 @@ func (r *run) admit(q *request) error {
 	reloads := q.Name == "tab_navigate" && q.does("reload") && resends
 	for _, action := range q.actions {
 		reloads = reloads || action.Type == "reload" && resends
-		resends = resends || sendsInput(action.Type)
+		resends = resends || sendsInput(action.Type) || acts(action.URL) || isThroughHistory(action) && len(r.activeTab().Past) > 0
 		if slices.ContainsFunc(action.Files, r.isCheckpoint) {
 			return ipc.Errorf(ipc.PolicyDenied, "That file is the run's checkpoint.").WithHint("It is never uploaded.")
 		}
@@ -133,7 +146,7 @@ func (r *run) noteChecks(q request, got reply, sent bool) {
 		r.Checked = false
 	}
 	for i, step := range got.Results[:min(len(got.Results), len(q.actions))] {
-		if step.Mutation != ipc.MutationNone && sendsInput(step.Type) {
+		if step.Mutation != ipc.MutationNone && (sendsInput(step.Type) || acts(q.actions[i].URL)) {
 			r.Checked = false
 		}
 		if step.Status == ipc.StatusDone && q.actions[i].Expect != nil {

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"bytes"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -51,7 +52,7 @@ func Hold(path string) (*Checkpoint, error) {
 	case errors.Is(err, filelock.ErrHeld):
 		return nil, ipc.Errorf(ipc.InvalidArgument, "Another run is using the checkpoint %s.", path).WithHint("Wait for it to end, or name another file.")
 	case err != nil:
-		return nil, ipc.Errorf(ipc.InvalidArgument, "The checkpoint cannot be kept: %v.", err)
+		return nil, ipc.Errorf(ipc.InvalidArgument, "The checkpoint cannot be kept: %v.", err).WithHint("Name a file in a folder of your own.")
 	}
 	return &Checkpoint{Path: path, lock: lock}, nil
 }
@@ -135,10 +136,10 @@ func (c *Checkpoint) read() ([]byte, error) {
 func (c *Checkpoint) Save(s *State, terms Terms, b Browser) error {
 	kept := *s
 	kept.History = s.History.withoutImages()
-	run, err := json.Marshal(&kept)
+	run, err := hidden(&kept, b)
 	var data []byte
 	if err == nil {
-		data, err = json.Marshal(stored{Version: checkpointVersion, Terms: &terms, Run: b.HideSecrets(run)})
+		data, err = json.Marshal(stored{Version: checkpointVersion, Terms: &terms, Run: run})
 	}
 	if err == nil && len(data) >= maxCheckpointBytes {
 		return ipc.Errorf(ipc.LimitExceeded, "The checkpoint would be over %d MiB, so the run stops.", maxCheckpointBytes>>20).WithHint("Split the task.")
@@ -150,4 +151,21 @@ func (c *Checkpoint) Save(s *State, terms Terms, b Browser) error {
 		return ipc.Errorf(ipc.ActionFailed, "The checkpoint was not saved, so the run stops: %v.", err).WithHint("Remove the cause, then go on with --resume.")
 	}
 	return nil
+}
+
+// hidden returns the state as JSON without secrets. Its counters stay numbers, even if their digits spell one.
+func hidden(s *State, b Browser) (json.RawMessage, error) {
+	plain, err := json.Marshal(s)
+	run := b.HideSecrets(plain)
+	if err != nil || bytes.Equal(run, plain) {
+		return run, err
+	}
+	var members map[string]json.RawMessage
+	if err := json.Unmarshal(run, &members); err != nil {
+		return nil, err
+	}
+	for name, counter := range map[string]any{"budget": s.Budget, "used": s.Used, "model_usage": s.Usage} {
+		members[name], _ = json.Marshal(counter) // They are plain data.
+	}
+	return json.Marshal(members)
 }

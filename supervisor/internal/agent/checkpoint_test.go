@@ -13,6 +13,7 @@ import (
 	"github.com/tabrein/tabrein/internal/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
+	"github.com/tabrein/tabrein/supervisor/internal/secret"
 )
 
 // sample holds the checkpoint of a run that was killed as it placed an order.
@@ -53,6 +54,34 @@ func TestVersion1StillOpens(t *testing.T) {
 type secretless struct{ Browser }
 
 func (secretless) Redact(text string) string { return text }
+
+// hiding is a browser that only hides a vault's secrets.
+type hiding struct {
+	Browser
+	vault *secret.Vault
+}
+
+func (h hiding) HideSecrets(raw []byte) []byte { return h.vault.RedactJSON(raw) }
+
+func TestASecretOfDigitsDoesNotDamageTheCounters(t *testing.T) {
+	const pin = "00000000"
+	vault := secret.NewVault(secret.Grants{Credentials: map[string]secret.Credential{"pin": {Env: "PIN", Secret: true}}},
+		func(string) (string, bool) { return pin, true })
+	ref, binding := vault.Bind("pin", nil)
+	_, _, resolving := vault.Resolve(ref)
+	c := sample(t)
+	s, terms, err := c.Load()
+	if err := errors.Join(binding, resolving, err); err != nil {
+		t.Fatal(err)
+	}
+	s.Plan = "Type " + pin
+	if err := c.Save(s, terms, hiding{vault: vault}); err != nil {
+		t.Fatal(err)
+	}
+	if again, _, err := c.Load(); err != nil || again.Budget != s.Budget || again.Used != s.Used || again.Plan != "Type «pin»" {
+		t.Errorf("%+v, %v", again, err)
+	}
+}
 
 func TestACheckpointIsPrivateAndHasOneHolder(t *testing.T) {
 	c := sample(t)

@@ -17,12 +17,20 @@ type consent struct {
 	Approval *approval `json:"approval,omitempty"`
 	// Inputs are the keys of the inputs that needed no approval.
 	Inputs []string `json:"inputs,omitempty"`
+	// Refill are those of them that only filled in Page, where the latest input went. A resume loses their
+	// effect, and a site may have kept that of any other.
+	Refill []string `json:"refill,omitempty"`
+	Page   string   `json:"page,omitempty"`
 	// Sent are the kinds of the hard-to-undo inputs that were let through. Doubted are those of them
 	// that the model may not have seen the end of, which are held even when all is approved.
 	Sent    []string `json:"sent,omitempty"`
 	Doubted []string `json:"doubted,omitempty"`
 	// confirms says that an approved action opened the dialog that is open, so that the yes covers it too.
 	confirms bool
+	// carried is the approval that the session was restored with, and repeated the earlier inputs that
+	// have been sent again since.
+	carried  *approval
+	repeated []input
 }
 
 // approval lets one input through, once.
@@ -33,6 +41,8 @@ type approval struct {
 	Early bool `json:"early,omitempty"`
 	// Redo are the inputs that may come first, once each: a resumed run has to fill its form again.
 	Redo []string `json:"redo,omitempty"`
+	// Again are the inputs that the question named as ones to be sent again.
+	Again []string `json:"again,omitempty"`
 }
 
 func targetKey(target, url string) string { return digest(wordsOf(target), url) }
@@ -50,9 +60,12 @@ func (a *approval) covers(in input) bool {
 }
 
 func (c *consent) grant(a approval, resumed bool) {
-	if c.Approval = &a; resumed {
-		a.Redo = slices.Clone(c.Inputs)
+	if resumed {
+		refill := slices.DeleteFunc(slices.Clone(c.Refill), func(key string) bool { return slices.Contains(a.Again, key) })
+		a.Redo = slices.Concat(refill, a.Again)
 	}
+	a.Again = nil
+	c.Approval = &a
 }
 
 // resume readies the record for a session that is about to be restored.
@@ -63,30 +76,59 @@ func (c *consent) resume() {
 	}
 }
 
+// restored notes that the pages have been loaded afresh.
+func (c *consent) restored() { c.carried, c.Refill = c.Approval, nil }
+
+// turnTo notes the page of an input or a question.
+func (c *consent) turnTo(url string) {
+	if page := digest(withoutQuery(url)); page != c.Page {
+		c.Page, c.Refill = page, nil
+	}
+}
+
+// detour returns the earlier inputs that cost this held input its approval, if it had one. The model may
+// have no other way to it, so the next yes must cover them.
+func (c *consent) detour(held input) []input {
+	if !c.carried.covers(held) {
+		return nil
+	}
+	return c.repeated
+}
+
 // admit reports whether an input may be sent, and records it if so.
 func (c *consent) admit(in *input, approveAll bool) bool {
+	c.turnTo(in.URL)
 	a := c.Approval
 	doubted := slices.Contains(c.Doubted, in.kind)
 	switch {
 	case a.covers(*in) && (!doubted || !a.Early):
-		in.approved, c.Approval = true, nil
+		in.approved, c.Approval, c.carried = true, nil, nil
 		c.Doubted = slices.DeleteFunc(c.Doubted, func(kind string) bool { return kind == in.kind })
 	case doubted, in.hard && !approveAll:
 		return false
 	case a != nil && slices.Contains(a.Redo, in.key):
 		i := slices.Index(a.Redo, in.key)
 		a.Redo = slices.Delete(a.Redo, i, i+1)
-		return true
 	default:
 		// Anything new may change what the approved action would do.
 		c.Approval = nil
 	}
 	if in.hard || in.approved {
 		c.Sent = append(c.Sent, in.kind)
-	} else {
-		c.Inputs = append(c.Inputs[max(0, len(c.Inputs)+1-maxInputs):], in.key)
+		return true
+	}
+	if c.carried != nil && slices.Contains(c.Inputs, in.key) {
+		c.repeated = latest(c.repeated, *in, maxInputs)
+	}
+	if c.Inputs = latest(c.Inputs, in.key, maxInputs); !mayBeKept(in.Mutation) {
+		c.Refill = latest(c.Refill, in.key, maxInputs)
 	}
 	return true
+}
+
+// latest appends an item, and drops the oldest beyond the limit.
+func latest[T any](items []T, item T, limit int) []T {
+	return append(items[max(0, len(items)+1-limit):], item)
 }
 
 // doubt notes an input whose outcome is unknown.

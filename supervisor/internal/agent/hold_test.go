@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -61,18 +62,69 @@ func TestOnlyAPlainYesApproves(t *testing.T) {
 	}
 }
 
-func TestAnApprovalOutlastsOnlyTheInputsThatAResumeRepeats(t *testing.T) {
-	pay := input{hard: true, key: "pay", kind: "pay"}
-	for redone, want := range map[string]bool{"": true, "a b": true, "b": true, "a a": false, "a c": false} {
-		var c consent
-		c.admit(&input{key: "a"}, false)
-		c.admit(&input{key: "b"}, false)
-		c.grant(approval{Key: "pay"}, true)
-		for _, key := range strings.Fields(redone) {
-			c.admit(&input{key: key}, false)
-		}
-		if got := c.admit(new(pay), false); got != want || c.admit(new(pay), false) {
+// shopInputs are on two pages. Their keys are their names.
+func shopInputs() map[string]input {
+	inputs := map[string]input{}
+	for key, m := range map[string]ipc.Mutation{
+		"size":   {Type: "click", Name: "Large", URL: "http://a.test/item"},
+		"name":   {Type: "fill", Name: "Add a name", URL: "http://a.test/checkout"},
+		"open":   {Type: "click", Name: "Details", URL: "http://a.test/checkout?step=2"},
+		"add":    {Type: "click", Name: "Add to cart", URL: "http://a.test/checkout"},
+		"coupon": {Type: "click", Name: "Apply", URL: "http://a.test/checkout", Form: &ipc.Form{Method: "POST"}},
+		"new":    {Type: "fill", Name: "Note", URL: "http://a.test/checkout"},
+		"pay":    {Type: "click", Name: "Pay", URL: "http://a.test/checkout"},
+	} {
+		inputs[key] = input{Mutation: m, key: key, kind: key, what: key, hard: key == "pay"}
+	}
+	return inputs
+}
+
+// send reports whether the last of the inputs was let through.
+func send(c *consent, keys string) (admitted bool) {
+	for _, key := range strings.Fields(keys) {
+		admitted = c.admit(new(shopInputs()[key]), false)
+	}
+	return admitted
+}
+
+// yesOnResume stores a question about paying, answers it in another process, and returns its text.
+func yesOnResume(t *testing.T, s *State) string {
+	s.Question = s.Consent.questionOn(shopInputs()["pay"])
+	text := s.Question.Text
+	stored, _ := json.Marshal(s)
+	*s = State{}
+	if err := json.Unmarshal(stored, s); err != nil {
+		t.Fatal(err)
+	}
+	s.resume()
+	s.Answer("yes")
+	s.Consent.restored()
+	return text
+}
+
+func TestAnApprovalOutlastsOnlyTheInputsWhoseEffectAResumeLost(t *testing.T) {
+	for redone, want := range map[string]bool{
+		"": true, "name open": true, "open": true,
+		"name name": false, "name new": false, "size": false, "add": false, "coupon": false,
+	} {
+		s := &State{}
+		send(&s.Consent, "size name add coupon open pay")
+		yesOnResume(t, s)
+		if got := send(&s.Consent, redone+" pay"); got != want || send(&s.Consent, "pay") {
 			t.Errorf("after %q: %v", redone, got)
+		}
+	}
+}
+
+func TestASecondYesCoversTheRepeatsThatItsQuestionNamed(t *testing.T) {
+	for redone, want := range map[string]bool{"size add name": true, "size add add": false, "name name": false, "coupon": false} {
+		s := &State{}
+		send(&s.Consent, "size coupon add name pay")
+		first := yesOnResume(t, s)
+		send(&s.Consent, "size add name pay")
+		second := yesOnResume(t, s)
+		if got := send(&s.Consent, redone+" pay"); got != want || strings.Contains(first, "repeated") || !strings.Contains(second, "twice: size; add; name.") {
+			t.Errorf("after %q: %v\n%s\n%s", redone, got, first, second)
 		}
 	}
 }
@@ -94,10 +146,25 @@ func TestWhichPagesAreLoadedAgain(t *testing.T) {
 		{"http://a.test/items/7/delete", input{}, false},
 		{"http://a.test/?pin=«pin»", input{}, false},
 	} {
-		tabs := moved([]tab{{ID: "t1", URL: before, Safe: before}}, []ipc.Tab{{ID: "t1", URL: test.url}}, []input{test.sent})
+		tabs := moved([]tab{{ID: "t1", URL: before, Safe: before}}, []ipc.Tab{{ID: "t1", URL: test.url}}, []input{test.sent}, false)
 		// A later call that stays on the page changes nothing.
-		if tabs = moved(tabs, []ipc.Tab{{ID: "t1", URL: test.url}}, nil); tabs[0].Safe != map[bool]string{true: test.url, false: before}[test.safe] {
+		if tabs = moved(tabs, []ipc.Tab{{ID: "t1", URL: test.url}}, nil, false); tabs[0].Safe != map[bool]string{true: test.url, false: before}[test.safe] {
 			t.Errorf("%s: %+v", test.url, tabs[0])
+		}
+	}
+}
+
+func TestAPostsResponseStaysOneAfterAMove(t *testing.T) {
+	post := input{Mutation: ipc.Mutation{Form: &ipc.Form{Method: "POST", Action: "http://a.test/orders"}}}
+	// A path after < is reached through the history.
+	for paths, resends := range map[string]bool{"orders#top": true, "orders#a orders#b": true, "help <orders": true, "help orders": false, "<cart": false} {
+		tabs := moved(nil, []ipc.Tab{{URL: post.Form.Action}}, []input{post}, false)
+		for _, path := range strings.Fields(paths) {
+			path, returned := strings.CutPrefix(path, "<")
+			tabs = moved(tabs, []ipc.Tab{{URL: "http://a.test/" + path}}, nil, returned)
+		}
+		if tabs[0].Resends != resends {
+			t.Errorf("%s: %+v", paths, tabs[0])
 		}
 	}
 }

@@ -64,6 +64,7 @@ func (r *run) askUser(call provider.Call) outcome {
 	if in.Target != "" {
 		// The question is the model's, so what a yes would mean is said in our own words.
 		target := r.Browser.Redact(in.Target)
+		r.Consent.turnTo(r.activeTab().URL)
 		r.Question.Grants = &approval{Key: targetKey(target, r.activeTab().URL), Name: target, Early: true}
 		r.Question.Text += fmt.Sprintf("\nA yes lets it click %q on %s, once.", target, r.line(r.activeTab().URL))
 	}

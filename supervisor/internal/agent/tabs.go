@@ -16,8 +16,8 @@ const (
 	// keepTimeout bounds the reading of a session's storage and tabs, which a stopped run needs too.
 	keepTimeout = 30 * time.Second
 	keepTries   = 2
-	// acting are the words of an address that does something when it is loaded.
-	acting = "delete remove destroy unsubscribe logout signout log-out sign-out buy purchase place add"
+	// maxPast is the length of a tab's history in Chromium.
+	maxPast = 50
 )
 
 // tab is where a tab is, and where a resumed run may put it.
@@ -29,6 +29,8 @@ type tab struct {
 	Resends bool `json:"resends,omitempty"`
 	// Safe is its latest address of which that is not so, if any.
 	Safe string `json:"safe_url,omitempty"`
+	// Past are digests of the addresses in its history of which it is so.
+	Past []string `json:"past,omitempty"`
 }
 
 func (s *State) activeTab() tab {
@@ -61,8 +63,12 @@ func (s *State) keepRecording(b Browser) {
 }
 
 // followTabs notes where the tabs are after a call that sent these inputs.
-func (r *run) followTabs(ctx context.Context, got reply, sent []input) {
-	now := got.Tabs
+func (r *run) followTabs(ctx context.Context, q request, got reply, sent []input) {
+	var now []ipc.Tab
+	// A listing by query leaves tabs out.
+	if q.args["query"] == nil {
+		now = got.Tabs
+	}
 	if view := got.view(); view != nil && len(view.Tabs) > 0 {
 		now = view.Tabs
 	}
@@ -77,12 +83,12 @@ func (r *run) followTabs(ctx context.Context, got reply, sent []input) {
 		}
 	}
 	if now = slices.DeleteFunc(now, func(t ipc.Tab) bool { return t.User }); len(now) > 0 {
-		r.Tabs = moved(r.Tabs, now, sent)
+		r.Tabs = moved(r.Tabs, now, sent, q.returns())
 	}
 }
 
-// moved returns the tabs at their new addresses.
-func moved(before []tab, now []ipc.Tab, sent []input) []tab {
+// moved returns the tabs at their new addresses, after a call that may have returned through their history.
+func moved(before []tab, now []ipc.Tab, sent []input, returned bool) []tab {
 	tabs := make([]tab, len(now))
 	for i, seen := range now {
 		t := &tabs[i]
@@ -97,20 +103,22 @@ func moved(before []tab, now []ipc.Tab, sent []input) []tab {
 		caused := slices.ContainsFunc(sent, func(in input) bool {
 			return (in.hard || in.approved) && (in.Form == nil || !strings.EqualFold(in.Form.Method, "post"))
 		})
+		// Going back to such a page, or to a place within it, does not change what a reload would send.
+		known := slices.Contains(t.Past, digest(seen.URL))
+		document, _, _ := strings.Cut(seen.URL, "#")
+		left, _, _ := strings.Cut(t.URL, "#")
+		again := returned && known || t.Resends && document == left && slices.Contains(t.Past, digest(document))
 		t.ID, t.URL, t.Active = seen.ID, seen.URL, seen.Active
-		t.Resends = posted || stayed && t.Resends || !stayed && (caused || acts(seen.URL))
+		t.Resends = posted || again || stayed && t.Resends || !stayed && (caused || acts(seen.URL))
+		if t.Resends && !known {
+			t.Past = latest(t.Past, digest(seen.URL), maxPast)
+		}
 		// An address that held a secret has lost it.
 		if !t.Resends && !strings.ContainsRune(seen.URL, '«') {
 			t.Safe = seen.URL
 		}
 	}
 	return tabs
-}
-
-func acts(url string) bool {
-	_, rest, _ := strings.Cut(url, "://")
-	_, path, _ := strings.Cut(rest, "/")
-	return says(wordsOf(path), acting)
 }
 
 func withoutQuery(url string) string {
@@ -152,7 +160,8 @@ func (r *run) open(ctx context.Context) error {
 	}
 	r.opened, r.resumed, r.dialog, r.Tabs = true, false, got.leftDialog(), nil
 	r.History.show(provider.Message{Role: provider.RoleUser, Text: note}, got, true)
-	r.followTabs(ctx, got, nil)
+	r.Consent.restored()
+	r.followTabs(ctx, request{}, got, nil)
 	return nil
 }
 

@@ -39,26 +39,12 @@ type source struct {
 	Origins  *policy.Origins `json:"origins,omitempty"`
 }
 
-// service is the same for config.Provider.
-type service struct {
-	Kind            string  `json:"kind"`
-	Model           string  `json:"model"`
-	Endpoint        string  `json:"endpoint,omitempty"`
-	APIKey          *source `json:"api_key,omitempty"`
-	MaxOutputTokens int     `json:"max_output_tokens,omitempty"`
-	CodexCommand    string  `json:"codex_command,omitempty"`
-	ReasoningEffort string  `json:"reasoning_effort,omitempty"`
-	TextModel       string  `json:"text_model,omitempty"`
-	TextReasoning   string  `json:"text_reasoning,omitempty"`
-}
-
 // TermsOf needs settings that have a provider.
 func TermsOf(s config.Settings) Terms {
-	p := s.Provider
 	t := Terms{
 		Allowed: s.Policy.Allowed, Resources: s.Policy.Resources, Script: s.Script, UploadDirs: s.UploadDirs,
 		Credentials: map[string]source{}, CredentialOrigins: s.Grants.Allowed, CredentialEnv: s.Grants.Env, CredentialDirs: s.Grants.Dirs,
-		Provider: service{p.Kind, p.Model, p.Endpoint, (*source)(p.APIKey), p.MaxOutputTokens, p.CodexCommand, p.ReasoningEffort, p.TextModel, p.TextReasoning},
+		Provider: serviceOf(*s.Provider),
 	}
 	for name, c := range s.Grants.Credentials {
 		t.Credentials[name] = source(c)
@@ -123,13 +109,9 @@ func (t Terms) Bind(s config.Settings, given func(flag string) bool) (config.Set
 	}
 	maps.Copy(credentials, s.Grants.Credentials)
 	s.Grants.Credentials = credentials
-	if p := t.Provider; s.Provider == nil {
-		s.Provider = &config.Provider{
-			Kind: p.Kind, Model: p.Model, Endpoint: p.Endpoint, APIKey: (*secret.Credential)(p.APIKey), MaxOutputTokens: p.MaxOutputTokens,
-			CodexCommand: p.CodexCommand, ReasoningEffort: p.ReasoningEffort, TextModel: p.TextModel, TextReasoning: p.TextReasoning,
-		}
-	}
-	return s, refusal
+	var err error
+	s.Provider, err = t.Provider.resumed(*cmp.Or(s.Provider, &config.Provider{}), given)
+	return s, cmp.Or(refusal, err)
 }
 
 // Widens is the refusal of an option that asks for more than a checkpoint allows.

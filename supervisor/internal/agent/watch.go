@@ -18,11 +18,13 @@ type watch struct {
 	request request
 
 	// mu makes the worker's callbacks take turns with the loop, which otherwise owns the run.
-	mu      sync.Mutex
-	over    bool
-	sent    []input
-	held    *input
-	failure error // of the checkpoint
+	mu   sync.Mutex
+	over bool
+	sent []input
+	// loads are the call's navigations to addresses that act. They move to loaded as later steps begin.
+	loads, loaded []input
+	held          *input
+	failure       error // of the checkpoint
 }
 
 // input is a mutation as approvals see it.
@@ -43,6 +45,7 @@ func (w *watch) before(_ context.Context, m ipc.Mutation) error {
 		return ipc.Errorf(ipc.Cancelled, "The call has been stopped.").WithHint("Nothing was sent.")
 	}
 	r, in := w.run, w.describe(m)
+	w.passLoads(func(load input) bool { return load.Step < m.Step })
 	// One step may announce itself again, after an input that the page never got.
 	if slices.ContainsFunc(w.sent, func(old input) bool { return old.Step == in.Step && old.key == in.key }) {
 		return nil
@@ -53,14 +56,23 @@ func (w *watch) before(_ context.Context, m ipc.Mutation) error {
 		return ipc.Errorf(ipc.PolicyDenied, "This is hard to undo, so it is held for the person's approval.").
 			WithHint("Nothing was sent, and the person is being asked.")
 	}
-	wasChecked := r.Checked
-	r.Pending, r.Checked = append(r.Pending, in.what), false
-	if w.failure = r.save(); w.failure != nil {
-		r.Pending, r.Checked = r.Pending[:len(r.Pending)-1], wasChecked
-		return w.failure
+	if w.failure = r.mark(in); w.failure == nil {
+		w.sent = append(w.sent, in)
 	}
-	w.sent = append(w.sent, in)
-	return nil
+	return w.failure
+}
+
+// mark has the inputs on the disk as pending when it returns nil.
+func (r *run) mark(inputs ...input) error {
+	pending, checked := r.Pending, r.Checked
+	for _, in := range inputs {
+		r.Pending, r.Checked = append(r.Pending, in.what), false
+	}
+	err := r.save()
+	if err != nil {
+		r.Pending, r.Checked = pending, checked
+	}
+	return err
 }
 
 func (w *watch) end() {
@@ -130,7 +142,8 @@ func timesEntered(action ipc.Action) string {
 func (w *watch) settle(got reply) {
 	r := w.run
 	r.Pending = nil
-	for _, in := range w.sent {
+	w.passLoads(func(load input) bool { return outcomeOf(load, got) != ipc.MutationNone })
+	for _, in := range slices.Concat(w.sent, w.loaded) {
 		switch outcomeOf(in, got) {
 		case ipc.MutationUnknown:
 			r.Pending = append(r.Pending, in.what)
@@ -152,12 +165,27 @@ func (w *watch) settle(got reply) {
 	case len(r.Pending) > 0:
 		r.doubt()
 	case w.held != nil:
-		text := "Approve this action, which may be hard to undo? "
-		if slices.Contains(r.Consent.Doubted, w.held.kind) {
-			text = "This action, or one like it, was already sent in this run. Approve sending it again? "
-		}
-		r.Question = &question{Text: text + w.held.what + ". Answer yes, or say what to do instead.", Grants: &approval{Key: w.held.key, Name: w.held.Name}}
+		r.Question = r.Consent.questionOn(*w.held)
 	}
+}
+
+// questionOn asks for the approval of a held input.
+func (c *consent) questionOn(held input) *question {
+	text := "Approve this action, which may be hard to undo? "
+	if slices.Contains(c.Doubted, held.kind) {
+		text = "This action, or one like it, was already sent in this run. Approve sending it again? "
+	}
+	text += held.what + "."
+	grants := &approval{Key: held.key, Name: held.Name}
+	var again []string
+	for _, in := range c.detour(held) {
+		again, grants.Again = append(again, in.what), append(grants.Again, in.key)
+	}
+	if len(again) > 0 {
+		text += fmt.Sprintf(" The last yes lapsed: the model first repeated %s, which the site may now have twice: %s. If the run is resumed, a yes allows that once more.",
+			plural(len(again), "earlier input"), Line(strings.Join(again, "; "), maxQuestionBytes))
+	}
+	return &question{Text: text + " Answer yes, or say what to do instead.", Grants: grants}
 }
 
 // outcomeOf says what became of an input that was let through.
@@ -167,6 +195,10 @@ func outcomeOf(in input, got reply) string {
 		return got.Results[in.Step].Mutation
 	case got.Error == nil, got.failedWith(ipc.ScriptFailed, ipc.DialogOpen):
 		return ipc.MutationDone
+	case in.Type == loadType && got.failedWith(ipc.InvalidArgument, ipc.LimitExceeded, ipc.PolicyDenied, ipc.OriginBlocked, ipc.StaleSnapshot,
+		ipc.CredentialUnavailable, ipc.SessionNotFound):
+		// It was marked before the call, and the call was refused.
+		return ipc.MutationNone
 	}
 	return ipc.MutationUnknown
 }

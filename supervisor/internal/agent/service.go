@@ -1,0 +1,71 @@
+package agent
+
+import (
+	"strings"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/provider"
+	"github.com/tabrein/tabrein/supervisor/internal/secret"
+)
+
+// service is config.Provider under the names that a checkpoint keeps for good.
+type service struct {
+	Kind     string `json:"kind"`
+	Model    string `json:"model"`
+	Endpoint string `json:"endpoint,omitempty"`
+	// EndpointCut says that Endpoint lacks a query which may hold a key.
+	EndpointCut     bool    `json:"endpoint_cut,omitempty"`
+	APIKey          *source `json:"api_key,omitempty"`
+	MaxOutputTokens int     `json:"max_output_tokens,omitempty"`
+	CodexCommand    string  `json:"codex_command,omitempty"`
+	ReasoningEffort string  `json:"reasoning_effort,omitempty"`
+	TextModel       string  `json:"text_model,omitempty"`
+	TextReasoning   string  `json:"text_reasoning,omitempty"`
+}
+
+func serviceOf(p config.Provider) service {
+	endpoint, cut := provider.WithoutTokens(p.Endpoint)
+	return service{p.Kind, p.Model, endpoint, cut, (*source)(p.APIKey), p.MaxOutputTokens, p.CodexCommand, p.ReasoningEffort, p.TextModel, p.TextReasoning}
+}
+
+// resumed returns the provider of a resume whose settings give now. The conversation and the key go to
+// another service only if a flag names one; any other flag changes its one setting.
+func (s service) resumed(now config.Provider, given func(flag string) bool) (*config.Provider, error) {
+	sameEndpoint := bare(now.Endpoint) == bare(s.Endpoint)
+	same := sameEndpoint && now.Kind == s.Kind
+	named := given("provider") || given("endpoint") && !sameEndpoint || given("config") && !given("model")
+	switch {
+	case named && now.Model != "", given("provider") && now.Kind != s.Kind:
+		return &now, nil
+	case given("model") && given("api-key-env") && !given("endpoint") && !same:
+		return nil, ipc.Errorf(ipc.InvalidArgument, "--model and --api-key-env may be meant for another service than the checkpoint's.").
+			WithHint("Name it with --provider, and --endpoint if it has one.")
+	case given("endpoint") && !sameEndpoint:
+		s.Endpoint, s.APIKey = now.Endpoint, nil
+	case given("endpoint"), same && s.EndpointCut:
+		s.Endpoint = now.Endpoint
+	case s.EndpointCut:
+		return nil, ipc.Errorf(ipc.InvalidArgument, "The checkpoint does not keep the query of its endpoint, which may hold a key.").
+			WithHint("Pass --endpoint again.")
+	}
+	return &config.Provider{
+		Kind: s.Kind, Endpoint: s.Endpoint,
+		Model:           choose(given("model"), now.Model, s.Model),
+		APIKey:          choose(given("api-key-env"), now.APIKey, (*secret.Credential)(s.APIKey)),
+		MaxOutputTokens: choose(given("max-output-tokens"), now.MaxOutputTokens, s.MaxOutputTokens),
+		CodexCommand:    choose(given("codex-command"), now.CodexCommand, s.CodexCommand),
+		ReasoningEffort: choose(given("reasoning-effort"), now.ReasoningEffort, s.ReasoningEffort),
+		TextModel:       choose(given("text-model"), now.TextModel, s.TextModel),
+		TextReasoning:   choose(given("text-reasoning"), now.TextReasoning, s.TextReasoning),
+	}, nil
+}
+
+func bare(endpoint string) string { return strings.TrimRight(withoutQuery(endpoint), "/") }
+
+func choose[T any](given bool, now, kept T) T {
+	if given {
+		return now
+	}
+	return kept
+}
