@@ -154,3 +154,18 @@ func TestAppAtAPortIsEndedOnlyByWhoeverStartedIt(t *testing.T) {
 		t.Errorf("the first is ours: %v, the second: %v, and the app is in state %v", first.Ours, second.Ours, first.cmd.ProcessState)
 	}
 }
+
+func TestOneConnectionServesEveryNameOfAnAttachedBrowser(t *testing.T) {
+	const endpoint = "http://127.0.0.1:9222"
+	first := Options{Mode: ModeAttach, CDPURL: endpoint, Headless: true}
+	for o, want := range map[*Options]bool{
+		{Mode: ModeAttach, CDPURL: endpoint, StartURL: "https://a.example/", NoSandbox: true}: true,
+		{Mode: ModeAttach, CDPURL: endpoint, Isolated: true}:                                  false,
+		{Mode: ModeAttach, CDPURL: "http://127.0.0.1:9223"}:                                   false,
+		{Mode: ModeApp, CDPURL: endpoint, Headless: true}:                                     false,
+	} {
+		if first.Serves(*o) != want {
+			t.Errorf("%+v: want %t", *o, want)
+		}
+	}
+}

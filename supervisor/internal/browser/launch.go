@@ -20,14 +20,14 @@ func Start(ctx context.Context, o Options, at Places) (*Process, error) {
 		return nil, context.Cause(ctx)
 	}
 	switch o.Mode {
-	case "", "launch":
+	case "":
 		return launch(ctx, o, at)
 	case ModeAttach:
 		return attach(ctx, o)
 	case ModeApp:
 		return startApp(ctx, o)
 	}
-	return nil, ipc.Errorf(ipc.InvalidArgument, "The browser mode %q is not known.", o.Mode).WithHint("Use launch, attach or app.")
+	return nil, ipc.Errorf(ipc.InvalidArgument, "The browser mode %q is not known.", o.Mode).WithHint("Leave it empty to launch, or use attach or app.")
 }
 
 func launch(ctx context.Context, o Options, at Places) (*Process, error) {

@@ -1,5 +1,7 @@
 package browser
 
+import "reflect"
+
 // The values of Options.Mode, beside the empty one, which launches.
 const (
 	// ModeAttach connects to a browser that is running: at CDPURL, or else the user's own.
@@ -17,7 +19,7 @@ const (
 	Vivaldi  = "vivaldi"
 )
 
-// Options say which browser sessions run in. Sessions with equal options can share one.
+// Options say which browser sessions run in.
 type Options struct {
 	Mode string
 	// ExecutablePath is a path, or a name on PATH. It takes precedence over Product.
@@ -39,6 +41,26 @@ type Options struct {
 	CDPURL string
 	// Isolated gives each session a fresh context in an attached browser.
 	Isolated bool
+}
+
+// IsGuest reports whether the browser's tabs and flags are not ours to decide.
+func (o Options) IsGuest() bool { return o.Mode != "" }
+
+// SharesUsersContext reports whether sessions run among the user's own tabs and sign-ins.
+func (o Options) SharesUsersContext() bool { return o.IsGuest() && !o.Isolated }
+
+// KeepsProfile reports whether we launch the browser on a lasting data folder.
+func (o Options) KeepsProfile() bool { return !o.IsGuest() && (o.Profile != "" || o.UserDataDir != "") }
+
+// Serves reports whether a session with the other options belongs in the same browser. A second
+// connection to a guest would ask its user again, and know nothing of the first one's tabs, scripts
+// and secrets.
+func (o Options) Serves(other Options) bool {
+	other.StartURL = o.StartURL
+	if o.Mode == ModeAttach {
+		other.ExecutablePath, other.Headless, other.NoSandbox, other.IgnoreHTTPSErrors = o.ExecutablePath, o.Headless, o.NoSandbox, o.IgnoreHTTPSErrors
+	}
+	return reflect.DeepEqual(o, other)
 }
 
 // Places are what Start takes from its caller's surroundings.

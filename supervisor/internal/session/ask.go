@@ -49,13 +49,18 @@ func ask[A, R any](ctx context.Context, s *Session, op ipc.Op[A, R], args A, wai
 		decision = s.screen(&result, reach)
 	}
 	if !decision.Allow {
-		s.note("read", "withheld", decision.Reason)
-		withheld = ipc.Errorf(ipc.OriginBlocked, "The page's content is withheld: %s.", decision.Reason).
-			WithHint("Navigate or switch to a page within %s.", listed(reach.Allowed))
+		withheld = s.withhold(decision, reach)
 		resp.Events = withoutPageText(resp.Events)
 	}
 	s.addEvents(ctx, resp.Events, reach)
 	return result, withheld, s.explain(ctx, limited, err, budget)
+}
+
+// withhold notes that a page's content may not be read, and returns the refusal.
+func (s *Session) withhold(why policy.Decision, reach policy.Policy) *ipc.Error {
+	s.note("read", "withheld", why.Reason)
+	return ipc.Errorf(ipc.OriginBlocked, "The page's content is withheld: %s.", why.Reason).
+		WithHint("Navigate or switch to a page within %s.", listed(reach.Allowed))
 }
 
 func (s *Session) explain(ctx, limited context.Context, err error, budget time.Duration) error {
@@ -124,6 +129,5 @@ func screenURL(url string, reach policy.Policy) string {
 	if url == "" || gate.MayShow(reach, url).Allow {
 		return url
 	}
-	origin, _ := policy.OriginOf(url)
-	return origin.String()
+	return OriginOnly(url)
 }

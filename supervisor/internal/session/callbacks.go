@@ -76,8 +76,7 @@ func (s *Session) mayTell(url string, frames ...string) error {
 	if decision.Allow {
 		return nil
 	}
-	s.note("read", "withheld", decision.Reason)
-	return ipc.Errorf(ipc.OriginBlocked, "The page's content is withheld: %s.", decision.Reason).WithHint("Navigate or switch to a page within %s.", listed(reach.Allowed))
+	return s.withhold(decision, reach)
 }
 
 // claimCredential hands out a step's credential, once.

@@ -90,10 +90,10 @@ func (c *cell) explainStart(ctx context.Context, err, workerErr error) error {
 	return nil
 }
 
-// checkConfinement refuses less than the operator requires.
-func (p *Pool) checkConfinement(c *cell) error {
-	if p.settings.RequireConfinement && c.confinement.Level != "full" {
-		return ipc.Errorf(ipc.PolicyDenied, "The worker's confinement is %s, not full: %s.", c.confinement.Level, c.confinement.Detail).
+// CheckConfinement refuses a worker or script that is confined less than the operator requires.
+func (p *Pool) CheckConfinement(whose string, c ipc.Confinement) error {
+	if p.settings.RequireConfinement && c.Level != "full" {
+		return ipc.Errorf(ipc.PolicyDenied, "The %s's confinement is %s, not full: %s.", whose, c.Level, c.Detail).
 			WithHint("Run on a Linux kernel with Landlock and seccomp, or leave out --require-confinement.")
 	}
 	return nil

@@ -29,7 +29,7 @@ func (p *Pool) chooseBrowser(setup Setup) (browser.Options, error) {
 		o = p.settings.Browsers[names[at]]
 	}
 	if setup.Profile != "" {
-		if o.Mode != "" {
+		if o.IsGuest() {
 			return o, ipc.Errorf(ipc.InvalidArgument, "An attached browser or app has its own profile.").WithHint("Leave profile out.")
 		}
 		if err := browser.CheckProfileName(setup.Profile); err != nil {
@@ -37,7 +37,7 @@ func (p *Pool) chooseBrowser(setup Setup) (browser.Options, error) {
 		}
 		o.Profile, o.UserDataDir, o.ProfileDirectory = setup.Profile, "", ""
 	}
-	switch usersOwn := o.Mode != "" && !o.Isolated; {
+	switch usersOwn := o.SharesUsersContext(); {
 	case usersOwn && setup.StorageState != "":
 		return o, ipc.Errorf(ipc.PolicyDenied, "storage_state would overwrite the sign-ins of an attached browser.").
 			WithHint("Leave it out; the operator can set browser.isolated.")
@@ -57,13 +57,13 @@ func (p *Pool) browserNames() []string { return slices.Sorted(maps.Keys(p.settin
 
 // profileHolder names the client's own session that has the profile, which the lock cannot.
 func (p *Pool) profileHolder(o browser.Options) error {
-	if !keepsProfile(o) {
+	if !o.KeepsProfile() {
 		return nil
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for name, slot := range p.slots {
-		if s := slot.session; s != nil && keepsProfile(s.options.browser) &&
+		if s := slot.session; s != nil && s.options.browser.KeepsProfile() &&
 			strings.EqualFold(s.options.browser.Profile, o.Profile) && s.options.browser.UserDataDir == o.UserDataDir {
 			return ipc.Errorf(ipc.ProfileInUse, "The profile is held by session %s.", name).
 				WithHint("Give that session_id, close that session, or name another profile.")

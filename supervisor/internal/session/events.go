@@ -98,8 +98,5 @@ func (t *Turn) Origin() string {
 	}
 	t.used.mu.Lock()
 	defer t.used.mu.Unlock()
-	if origin, ok := policy.OriginOf(t.used.lastURL); ok {
-		return origin.String()
-	}
-	return ""
+	return webOrigin(t.used.lastURL)
 }

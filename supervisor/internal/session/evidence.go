@@ -102,17 +102,18 @@ func sanitise(d ipc.Diagnostics) ipc.Diagnostics {
 		if r.Status < 0 || r.Status > 999 {
 			r.Status = 0
 		}
-		clean.Requests[i] = ipc.RequestTrace{Method: r.Method, Origin: originOnly(r.Origin), Status: r.Status, Outcome: word(r.Outcome)}
+		clean.Requests[i] = ipc.RequestTrace{Method: r.Method, Origin: webOrigin(r.Origin), Status: r.Status, Outcome: word(r.Outcome)}
 	}
 	for i, e := range errs {
-		clean.Errors[i] = ipc.ErrorTrace{Class: word(e.Class), Origin: originOnly(e.Origin), Line: e.Line, Column: e.Column}
+		clean.Errors[i] = ipc.ErrorTrace{Class: word(e.Class), Origin: webOrigin(e.Origin), Line: e.Line, Column: e.Column}
 	}
 	return clean
 }
 
 func newest[T any](traces []T) []T { return traces[max(0, len(traces)-maxTraces):] }
 
-func originOnly(url string) string {
+// webOrigin is empty for an address that has none.
+func webOrigin(url string) string {
 	if origin, ok := policy.OriginOf(url); ok {
 		return origin.String()
 	}

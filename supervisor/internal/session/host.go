@@ -61,7 +61,7 @@ func (h *host) owns(path string) bool {
 // running returns the browser of those options that is starting or running, if any. The lock is held.
 func (h *host) running(o browser.Options) *shared {
 	for _, b := range h.browsers {
-		if b.serves(o) && b.life.Err() == nil && (!b.isUp() || b.gate.Err() == nil) {
+		if b.options.Serves(o) && b.life.Err() == nil && (!b.isUp() || b.gate.Err() == nil) {
 			return b
 		}
 	}

@@ -189,7 +189,7 @@ func (t *Turn) start(ctx context.Context, o options) (*Session, error) {
 	defer p.work.Done()
 	c, err := p.takeCell(ctx, o.browser, p.specOf(o))
 	if err == nil {
-		if err = cmp.Or(p.checkConfinement(c), c.port.Assign(o.policy)); err != nil {
+		if err = cmp.Or(p.CheckConfinement("worker", c.confinement), c.port.Assign(o.policy)); err != nil {
 			_ = c.close()
 		}
 	}

@@ -108,14 +108,13 @@ func (h *host) nextOrder(in browser.Options, spec cellSpec) (o *order, wasSpare 
 		o = b.order(spec)
 	}
 	b.users++
-	b.taken.Add(1)
 	o.leave = sync.OnceFunc(b.leave)
 	return o, wasSpare, nil
 }
 
 // scheduleSpare has none made where it would be a tab for the user to see.
 func (b *shared) scheduleSpare(spec cellSpec) {
-	if b.isGuest() || b.isExclusive() || !b.options.Headless {
+	if b.options.IsGuest() || b.isExclusive() || !b.options.Headless {
 		return
 	}
 	b.host.mu.Lock()

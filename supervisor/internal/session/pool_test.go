@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/browser"
 )
 
 func TestForksShareABrowserAndNothingElseAndEndWithTheFirstPool(t *testing.T) {
@@ -36,19 +35,4 @@ func TestForksShareABrowserAndNothingElseAndEndWithTheFirstPool(t *testing.T) {
 	}
 	_, err = p.Fork(settings)
 	wantError(t, err, ipc.SessionClosed, "shutting down")
-}
-
-func TestOneConnectionServesEveryNameOfAnAttachedBrowser(t *testing.T) {
-	const endpoint = "http://127.0.0.1:9222"
-	b := &shared{options: browser.Options{Mode: browser.ModeAttach, CDPURL: endpoint, Headless: true}}
-	for o, want := range map[*browser.Options]bool{
-		{Mode: browser.ModeAttach, CDPURL: endpoint, StartURL: "https://a.example/", NoSandbox: true}: true,
-		{Mode: browser.ModeAttach, CDPURL: endpoint, Isolated: true}:                                  false,
-		{Mode: browser.ModeAttach, CDPURL: "http://127.0.0.1:9223"}:                                   false,
-		{Mode: browser.ModeApp, CDPURL: endpoint, Headless: true}:                                     false,
-	} {
-		if b.serves(*o) != want {
-			t.Errorf("%+v: want %t", *o, want)
-		}
-	}
 }

@@ -10,8 +10,6 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/recorder"
 )
 
-type recording = recorder.Recorder
-
 // Recorder is for a tool to record what it has done. Act records its own steps.
 func (s *Session) Recorder() *recorder.Recorder { return &s.record }
 
@@ -36,9 +34,9 @@ func (s *Session) beginning() recorder.Start {
 	switch {
 	case o.storageState != "":
 		start.Inherited = "a storage state"
-	case o.browser.Profile != "" || o.browser.Mode == "" && o.browser.UserDataDir != "":
+	case o.browser.KeepsProfile():
 		start.Inherited = "a profile"
-	case o.browser.Mode != "" && !o.browser.Isolated:
+	case o.browser.SharesUsersContext():
 		start.Inherited = "an attached browser's state"
 	}
 	return start
@@ -61,20 +59,6 @@ func (p *Pool) RestoreRecording(name string, raw json.RawMessage) error {
 		return err
 	}
 	return s.record.Restore(raw)
-}
-
-func (p *Pool) peek(name string) (_ *Session, err error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if name == "" {
-		if name, err = p.defaultName(Use); err != nil {
-			return nil, err
-		}
-	}
-	if in := p.slots[name]; in != nil && in.session != nil {
-		return in.session, nil
-	}
-	return nil, p.notFound(name)
 }
 
 // recordSteps records those of a batch's first steps that have not been. A trace that is missing

@@ -11,6 +11,7 @@ import (
 	"github.com/tabrein/tabrein/internal/artifacts"
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/gate"
+	"github.com/tabrein/tabrein/supervisor/internal/recorder"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
 )
 
@@ -30,7 +31,7 @@ type Session struct {
 	options  options
 	folder   *artifacts.Folder
 	staging  staging
-	record   recording
+	record   recorder.Recorder
 	exposure *exposure
 	// userTabIDs names the user's tabs, by target.
 	userTabIDs map[string]string

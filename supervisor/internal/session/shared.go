@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"reflect"
 	"sync"
 	"time"
 
@@ -21,8 +20,6 @@ type shared struct {
 	life    context.Context
 	retire  context.CancelFunc
 	ended   chan struct{}
-	// taken counts the cells that sessions hold or wait for.
-	taken sync.WaitGroup
 	// exposure is that of the default context.
 	exposure exposure
 
@@ -34,7 +31,8 @@ type shared struct {
 	err     error
 
 	// These are guarded by the host's lock.
-	users      int // as taken
+	users      int       // the cells that sessions hold or wait for
+	left       sync.Cond // tells that users has fallen
 	spare      *order
 	wantSpare  cellSpec
 	spareTimer *time.Timer
@@ -46,6 +44,7 @@ func newShared(h *host, o browser.Options) *shared {
 		host: h, options: o, scratch: h.scratch.Dir(), started: make(chan struct{}), ended: make(chan struct{}),
 		spareTimer: stoppedTimer(), idleTimer: stoppedTimer(),
 	}
+	b.left.L = &h.mu
 	b.life, b.retire = context.WithCancel(h.life)
 	return b
 }
@@ -56,30 +55,12 @@ func stoppedTimer() *time.Timer {
 	return t
 }
 
-// serves reports whether a session with those options belongs in this browser. A second connection
-// to a guest would ask its user again, and know nothing of the first one's tabs, scripts and secrets.
-func (b *shared) serves(o browser.Options) bool {
-	own := b.options
-	o.StartURL = own.StartURL
-	if o.Mode == browser.ModeAttach {
-		o.ExecutablePath, o.Headless, o.NoSandbox, o.IgnoreHTTPSErrors = own.ExecutablePath, own.Headless, own.NoSandbox, own.IgnoreHTTPSErrors
-	}
-	return reflect.DeepEqual(o, own)
-}
-
-// isGuest reports whether the browser's tabs and flags are not ours to decide.
-func (b *shared) isGuest() bool { return b.options.Mode != "" }
-
 // isExclusive reports whether the browser keeps a profile, and so serves one session and ends with it.
-func (b *shared) isExclusive() bool { return keepsProfile(b.options) }
-
-func keepsProfile(o browser.Options) bool {
-	return o.Mode == "" && (o.Profile != "" || o.UserDataDir != "")
-}
+func (b *shared) isExclusive() bool { return b.options.KeepsProfile() }
 
 // lendsDefaultContext reports whether sessions run with the browser's own sign-ins.
 func (b *shared) lendsDefaultContext() bool {
-	return b.isExclusive() || b.isGuest() && !b.options.Isolated
+	return b.isExclusive() || b.options.SharesUsersContext()
 }
 
 // entersWindow reports whether a session starts in a window that is there already: an app can make no tab.
@@ -98,7 +79,7 @@ func (b *shared) kind() gate.Kind {
 	switch {
 	case b.options.Mode == browser.ModeApp:
 		return gate.App
-	case b.isGuest():
+	case b.options.IsGuest():
 		return gate.Guest
 	case b.options.Headless:
 		return gate.Headless
@@ -169,10 +150,18 @@ func (b *shared) tend() {
 func (b *shared) stop() {
 	if b.lendsDefaultContext() && b.host.life.Err() != nil {
 		// Every session is ending, and its tabs would outlast the connection.
-		b.taken.Wait()
+		b.awaitNoUsers()
 	}
 	b.gate.Close()
 	_ = b.process.Close() // What it cannot remove goes with the scratch folder.
+}
+
+func (b *shared) awaitNoUsers() {
+	b.host.mu.Lock()
+	defer b.host.mu.Unlock()
+	for b.users > 0 {
+		b.left.Wait()
+	}
 }
 
 func (b *shared) userCount() int {
@@ -185,11 +174,11 @@ func (b *shared) userCount() int {
 func (b *shared) leave() {
 	b.host.mu.Lock()
 	// A guest stays connected, since the user may be asked about each new connection.
-	if b.users--; b.users == 0 && !b.isGuest() {
+	if b.users--; b.users == 0 && !b.options.IsGuest() {
 		b.idleTimer.Reset(b.host.browserIdle)
 	}
 	b.host.mu.Unlock()
-	b.taken.Done()
+	b.left.Signal()
 	if b.isExclusive() {
 		b.retire()
 		<-b.ended

@@ -135,28 +135,11 @@ func (s *Session) inheritSecrets(state *storage.State) error {
 // State reads the state of the named session, or the only one. It takes no turn, so a call of that
 // session may be running, or waiting for it.
 func (p *Pool) State(ctx context.Context, name string) (State, error) {
-	s, err := p.openSession(name)
+	s, err := p.peek(name)
 	if err != nil {
 		return State{}, err
 	}
 	return s.state(ctx)
-}
-
-func (p *Pool) openSession(name string) (_ *Session, err error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if name == "" {
-		if name, err = p.defaultName(Use); err != nil {
-			return nil, err
-		}
-	}
-	switch slot := p.slots[name]; {
-	case slot != nil && slot.session != nil:
-		return slot.session, nil
-	case slot != nil && slot.lost != nil:
-		return nil, slot.lost
-	}
-	return nil, p.notFound(name)
 }
 
 // state reads through a hidden tab, so the session's pages notice nothing.

@@ -85,7 +85,7 @@ func describeBrowser(o browser.Options, b *shared) BrowserStatus {
 	switch {
 	case status.Running:
 		status.Path, status.PID = b.process.Path, b.process.Pid()
-		if !b.isGuest() {
+		if !o.IsGuest() {
 			status.Sandbox = &b.process.Sandboxed
 		}
 	case o.Mode != browser.ModeAttach:

@@ -146,6 +146,24 @@ func (p *Pool) defaultName(intent Intent) (string, error) {
 	return "", ipc.Errorf(ipc.SessionNotFound, "No session is open.").WithHint("Start one with tab_open.")
 }
 
+// peek returns the named session, or the only one, without a turn.
+func (p *Pool) peek(name string) (_ *Session, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if name == "" {
+		if name, err = p.defaultName(Use); err != nil {
+			return nil, err
+		}
+	}
+	switch slot := p.slots[name]; {
+	case slot != nil && slot.session != nil:
+		return slot.session, nil
+	case slot != nil && slot.lost != nil:
+		return nil, slot.lost
+	}
+	return nil, p.notFound(name)
+}
+
 func (p *Pool) names() []string {
 	var names []string
 	for name, s := range p.slots {

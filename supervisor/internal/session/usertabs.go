@@ -121,13 +121,13 @@ func (s *Session) enterAppWindow(ctx context.Context) error {
 }
 
 // inUsersContext reports whether the session shares its context with the browser's user.
-func (s *Session) inUsersContext() bool { return s.browser.isGuest() && !s.browser.options.Isolated }
+func (s *Session) inUsersContext() bool { return s.options.browser.SharesUsersContext() }
 
 // warnOfGuest says how much is guarded in a browser that we did not set up.
 func (s *Session) warnOfGuest() {
 	b, restricted := s.browser, s.options.policy.Restricted()
 	switch {
-	case !b.isGuest():
+	case !b.options.IsGuest():
 	case b.options.Isolated && restricted:
 		s.warn("Attached, in a fresh context. The allowlist guards every connection but WebRTC's UDP.")
 	case b.options.Isolated:

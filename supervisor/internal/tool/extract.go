@@ -57,9 +57,7 @@ func (r extractResult) write(w *writer) {
 		if r.left > 0 && strings.HasSuffix(text, "\n…") {
 			text = strings.TrimSuffix(text, "…") // our own line follows
 		}
-		for line := range strings.Lines(clean(w.vault, text)) {
-			w.pageLine(strings.TrimSuffix(line, "\n"))
-		}
+		w.indented(text)
 	case r.Links != nil:
 		unit = "links"
 		for _, link := range r.Links {
@@ -94,17 +92,4 @@ func (r extractResult) writeRows(w *writer) {
 		}
 		w.pageLine(line.String())
 	}
-}
-
-// pageLine writes one clean line of a page, which can pass neither for a control nor for a line of ours.
-func (w *writer) pageLine(text string) {
-	if text == "" {
-		w.line("")
-		return
-	}
-	text = escapeControls(text)
-	if strings.HasPrefix(text, "…") {
-		text = `\` + text
-	}
-	w.line("  %s", strings.NewReplacer("\n", " ", "\u2028", " ", "\u2029", " ").Replace(text))
 }

@@ -93,11 +93,7 @@ func release(vault *secret.Vault, out outcome, o Options) Reply {
 			tooLarge := ipc.Errorf(ipc.LimitExceeded, "The call ran, but its reply is not JSON of at most %d MiB.", maxJSONBytes>>20)
 			return release(vault, outcome{err: tooLarge.WithHint("Ask for less at a time.")}, o)
 		}
-		raw = vault.RedactJSON(raw)
-		// Stripping may have joined a secret that control characters had split.
-		if reply.JSON = stripJSON(raw); len(reply.JSON) < len(raw) {
-			reply.JSON = vault.RedactJSON(reply.JSON)
-		}
+		reply.JSON = cleanJSON(vault, raw)
 	}
 	if o.Text {
 		reply.Text = clean(vault, out.text(vault))
@@ -166,6 +162,17 @@ func clean(vault *secret.Vault, text string) string {
 		return text
 	}
 	return vault.Redact(stripped)
+}
+
+// cleanJSON is clean for valid JSON.
+func cleanJSON(vault *secret.Vault, raw []byte) []byte {
+	raw = vault.RedactJSON(raw)
+	stripped := stripJSON(raw)
+	if len(stripped) == len(raw) {
+		return stripped
+	}
+	// Stripping may have joined a secret that control characters had split.
+	return vault.RedactJSON(stripped)
 }
 
 // stripJSON removes the control characters, raw or escaped, from the strings of valid JSON.

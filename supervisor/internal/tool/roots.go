@@ -14,7 +14,7 @@ func (c *Catalog) WantsRoots(name string, args []byte) bool {
 	case "tab_act":
 		return bytes.Contains(args, []byte("files"))
 	case "tab_open":
-		return bytes.Contains(bytes.ToLower(args), []byte("storage"))
+		return bytes.Contains(args, []byte("storage_state"))
 	}
 	return name == "tab_list" || name == "tab_script" || name == "task_start"
 }

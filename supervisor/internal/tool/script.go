@@ -58,14 +58,16 @@ func (c *Catalog) script(ctx context.Context, turn *session.Turn, in scriptArgs)
 	}
 	limit := time.Duration(cmp.Or(in.TimeoutMS, defaultScriptTimeoutMS)) * time.Millisecond
 	timed, cancel := withScriptClock(ctx, limit)
+	var watching sync.WaitGroup
+	defer watching.Wait()
 	defer cancel()
-	go func() {
+	watching.Go(func() {
 		select {
 		case <-s.Gone():
 			cancel()
 		case <-timed.Done():
 		}
-	}()
+	})
 
 	run := &scriptRun{session: s, tools: &Catalog{pool: within, tools: scriptable()}}
 	end, err := run.run(timed, c.pool, in.Code)
@@ -102,7 +104,7 @@ func withScriptClock(ctx context.Context, limit time.Duration) (context.Context,
 			asking.Lock()
 			defer asking.Unlock()
 			if !timer.Stop() {
-				return ipc.Errorf(ipc.Cancelled, "The script has ended.")
+				return ipc.Errorf(ipc.Cancelled, "The script has ended.").WithHint("Look at the page before you run it again.")
 			}
 			left := time.Until(deadline)
 			defer func() {

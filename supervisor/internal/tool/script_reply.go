@@ -74,7 +74,7 @@ func (r *scriptResult) show(s *session.Session, output, returned string) {
 		if value = jsontext.Value(returned); value.Compact() != nil {
 			value, _ = jsontext.AppendQuote(nil, returned) // It is nested too deeply to be read as JSON.
 		}
-		value = s.Vault().RedactJSON(stripJSON(s.Vault().RedactJSON(value)))
+		value = cleanJSON(s.Vault(), value)
 	}
 	budget := maxScriptBytes
 	if r.failed != nil {

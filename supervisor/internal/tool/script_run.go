@@ -45,16 +45,17 @@ func (r *scriptRun) run(ctx context.Context, pool *session.Pool, code string) (i
 			WithHint("Check the limits on processes and open files.")
 	}
 	defer process.Close()
-	switch first, failure := process.Receive(); {
+	first, failure := process.Receive()
+	switch {
 	case ctx.Err() != nil:
 		r.cutShort = true
 		return ipc.ScriptEnd{}, nil
 	case failure != nil || first.Ready == nil:
 		return ipc.ScriptEnd{}, ipc.Errorf(ipc.ScriptFailed, "The script's process did not get ready.").
 			WithHint("Check that the worker's executable is this version of tabrein, or calls worker.Serve first.")
-	case pool.Settings().RequireConfinement && first.Ready.Level != "full":
-		return ipc.ScriptEnd{}, ipc.Errorf(ipc.PolicyDenied, "The script's confinement is %s, not full: %s", first.Ready.Level, first.Ready.Detail).
-			WithHint("Run on a Linux kernel with Landlock and seccomp, or leave out --require-confinement.")
+	}
+	if err := pool.CheckConfinement("script", *first.Ready); err != nil {
+		return ipc.ScriptEnd{}, err
 	}
 	process.Send(code)
 	// An inner batch's "1 of 1" is not this call's progress.

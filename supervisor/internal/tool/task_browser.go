@@ -125,7 +125,7 @@ func forAgent(r Reply) agent.Reply {
 
 func (p pinned) Open(ctx context.Context, o agent.Opening) agent.Reply {
 	args := map[string]any{"session_id": p.session, "url": o.URL, "current_tab": o.CurrentTab}
-	if o.Storage != nil && !p.catalog.isUsersOwn() {
+	if o.Storage != nil && !p.catalog.pool.Settings().Browser.SharesUsersContext() {
 		path, err := p.catalog.AdoptState(o.Storage)
 		if err != nil {
 			return p.refusal(err)
@@ -143,12 +143,6 @@ func (p pinned) Open(ctx context.Context, o agent.Opening) agent.Reply {
 func (p pinned) Close() {
 	args, _ := p.pin(nil)
 	p.catalog.Admit(closeSession.Name, args).Run(context.Background(), Options{})
-}
-
-// isUsersOwn reports whether sessions run among the user's own tabs and sign-ins.
-func (c *Catalog) isUsersOwn() bool {
-	b := c.pool.Settings().Browser
-	return b.Mode != "" && !b.Isolated
 }
 
 func (p pinned) actArgs(args []byte) (in actArgs) {
@@ -170,7 +164,7 @@ func (p pinned) Learn(args []byte) (found bool) {
 
 // Storage is nil for the user's own browser, which keeps its sign-ins, and whose others are not the run's.
 func (p pinned) Storage(ctx context.Context) (json.RawMessage, error) {
-	if p.catalog.isUsersOwn() || p.catalog.pool.Settings().Browser.UserDataDir != "" {
+	if p.catalog.pool.Settings().Browser.SharesUsersContext() || p.catalog.pool.Settings().Browser.UserDataDir != "" {
 		return nil, nil
 	}
 	return p.catalog.State(ctx, p.session)
@@ -193,6 +187,6 @@ func (p pinned) Reach() string {
 
 func (p pinned) Redact(text string) string { return p.catalog.Redact(text) }
 
-func (p pinned) RedactJSON(raw []byte) []byte { return p.HideSecrets(stripJSON(p.HideSecrets(raw))) }
+func (p pinned) RedactJSON(raw []byte) []byte { return cleanJSON(p.catalog.pool.Vault(), raw) }
 
 func (p pinned) HideSecrets(raw []byte) []byte { return p.catalog.pool.Vault().RedactJSON(raw) }

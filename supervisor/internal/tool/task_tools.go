@@ -28,7 +28,7 @@ func (c *Catalog) offerTasks() (err error) {
 		return err
 	}
 	c.tools = append(c.tools, taskTools()...)
-	c.tasks = task.New(c.life, task.Options{Browser: c.Browser, Model: c.model, Dir: filepath.Join(settings.StateDir, "chats"), HasCurrentTab: c.isUsersOwn()})
+	c.tasks = task.New(c.life, task.Options{Browser: c.Browser, Model: c.model, Dir: filepath.Join(settings.StateDir, "chats"), HasCurrentTab: settings.Browser.SharesUsersContext()})
 	return nil
 }
 

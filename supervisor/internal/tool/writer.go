@@ -48,6 +48,19 @@ func (w *writer) indented(text string) {
 	}
 }
 
+// pageLine writes one clean line of a page, which can pass neither for a control nor for a line of ours.
+func (w *writer) pageLine(text string) {
+	if text == "" {
+		w.line("")
+		return
+	}
+	text = escapeControls(text)
+	if strings.HasPrefix(text, "…") {
+		text = `\` + text
+	}
+	w.line("  %s", strings.NewReplacer("\n", " ", "\u2028", " ", "\u2029", " ").Replace(text))
+}
+
 // clip puts a page's words on one line of about limit bytes. It redacts first, so that no secret
 // is cut or respaced out of recognition.
 func (w *writer) clip(text string, limit int) string {
