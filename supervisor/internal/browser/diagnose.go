@@ -17,18 +17,29 @@ const (
 	maxQuote = 300
 	// diagnoseWait covers the gap between the pipe closing and the process being reaped.
 	diagnoseWait = time.Second
+	// consoleMark is in the prefix with which the headless shell logs a page's console.
+	consoleMark = ":CONSOLE"
 )
 
-// tail keeps the end of what is written to it.
+// tail keeps the end of what is written to it, until a page has logged. A console message can span
+// lines and pass for the browser's own, and a quote of it would reach every session of every client.
 type tail struct {
-	mu   sync.Mutex
-	kept []byte
+	mu    sync.Mutex
+	kept  []byte
+	muted bool
 }
 
 func (t *tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.muted {
+		return len(p), nil
+	}
+	unsearched := max(0, len(t.kept)-len(consoleMark))
 	t.kept = append(t.kept, p...)
+	if bytes.Contains(t.kept[unsearched:], []byte(consoleMark)) {
+		t.kept, t.muted = nil, true
+	}
 	if extra := len(t.kept) - maxTail; extra > 0 {
 		t.kept = bytes.Clone(t.kept[extra:])
 	}
@@ -65,8 +76,8 @@ func (p *Process) Diagnose() *ipc.Error {
 // diagnose picks the line of stderr that names the cause, and the cure for it.
 func diagnose(stderr string) (line, hint string) {
 	lines := slices.DeleteFunc(strings.Split(stderr, "\n"), func(line string) bool {
-		// A page can write console lines. The bus is complained about even when all is well.
-		return strings.TrimSpace(line) == "" || strings.Contains(line, ":CONSOLE") || strings.Contains(line, "dbus")
+		// The bus is complained about even when all is well. An endpoint's path is its only password.
+		return strings.TrimSpace(line) == "" || strings.Contains(line, "dbus") || strings.Contains(line, "DevTools listening")
 	})
 	for _, known := range []struct {
 		signs []string

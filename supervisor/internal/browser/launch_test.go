@@ -108,7 +108,7 @@ func TestEarlyExitNamesItsCure(t *testing.T) {
 		"[1:1:FATAL:zygote_host_impl_linux.cc:128] No usable sandbox! Update your kernel": "--no-browser-sandbox",
 		"chrome: error while loading shared libraries: libnss3.so: cannot open":           "libnss3.so",
 		"[1:FATAL:x.cc:1] Check failed\n#0 0x55 frame":                                    `(exit status 3), saying "Check failed"`,
-		"last words\n[1:INFO:CONSOLE:1] No usable sandbox":                                `saying "last words"`,
+		"last words\nDevTools listening on ws://127.0.0.1:1/devtools/browser/token":       `saying "last words"`,
 		strings.Repeat("x", 3*maxTail):                                                    `"` + strings.Repeat("x", maxQuote) + `…"`,
 	} {
 		p := started(t, Options{ExecutablePath: script(t, "echo '"+stderr+"' >&2; exit 3")})
@@ -116,6 +116,24 @@ func TestEarlyExitNamesItsCure(t *testing.T) {
 		wantUnavailable(t, p.Diagnose(), want)
 		if kept := len(p.stderr.String()); kept > maxTail {
 			t.Errorf("%d bytes of stderr were kept", kept)
+		}
+	}
+}
+
+func TestNoPagesWordsAreQuoted(t *testing.T) {
+	for _, logged := range []string{
+		`[1:INFO:CONSOLE:1] "first` + "\n" + `private", source: https://a.test/private (1)`,
+		`[1:INFO:CONSOLE(1)] "first` + "\n[1:FATAL:x.cc:1] No usable sandbox, private",
+		`[1:INFO:CONSOLE:1] "` + strings.Repeat("private", maxTail/4),
+	} {
+		for _, size := range []int{3, len(logged)} {
+			var stderr tail
+			for piece := range slices.Chunk([]byte(logged), size) {
+				_, _ = stderr.Write(piece)
+			}
+			if line, hint := diagnose(stderr.String()); line != "" || strings.Contains(hint, "sandbox") {
+				t.Errorf("%.60q was quoted, with the hint %q", line, hint)
+			}
 		}
 	}
 }
