@@ -11,23 +11,27 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
 )
 
-// chooseBrowser returns the configured browser that a call picked, with the profile that it named.
-func (p *Pool) chooseBrowser(setup Setup) (browser.Options, error) {
-	o := p.settings.Browser
-	if setup.Browser != "" {
-		names := p.browserNames()
-		at := slices.Index(names, setup.Browser)
-		if at < 0 {
-			at = slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, setup.Browser) })
-		}
-		switch {
-		case len(names) == 0:
-			return o, ipc.Errorf(ipc.InvalidArgument, "browser must be a name from the operator's settings, which have none.").WithHint("Leave browser out.")
-		case at < 0:
-			return o, ipc.Errorf(ipc.InvalidArgument, "No browser is configured as %.40q.", setup.Browser).WithHint("%s", schema.Suggest(setup.Browser, names))
-		}
-		o = p.settings.Browsers[names[at]]
+// configuredBrowser returns the operator's browser of that name, or without one the default.
+func (p *Pool) configuredBrowser(wanted string) (o browser.Options, err error) {
+	if wanted == "" {
+		return p.settings.Browser, nil
 	}
+	names := p.browserNames()
+	at := slices.Index(names, wanted)
+	if at < 0 {
+		at = slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, wanted) })
+	}
+	switch {
+	case len(names) == 0:
+		return o, ipc.Errorf(ipc.InvalidArgument, "browser must be a name from the operator's settings, which have none.").WithHint("Leave browser out.")
+	case at < 0:
+		return o, ipc.Errorf(ipc.InvalidArgument, "No browser is configured as %.40q.", wanted).WithHint("%s", schema.Suggest(wanted, names))
+	}
+	return p.settings.Browsers[names[at]], nil
+}
+
+// fitBrowser gives a configured browser the profile that a call named, and refuses what it cannot do.
+func fitBrowser(o browser.Options, setup Setup) (browser.Options, error) {
 	if setup.Profile != "" {
 		if o.IsGuest() {
 			return o, ipc.Errorf(ipc.InvalidArgument, "An attached browser or app has its own profile.").WithHint("Leave profile out.")
@@ -47,10 +51,9 @@ func (p *Pool) chooseBrowser(setup Setup) (browser.Options, error) {
 	return o, nil
 }
 
-// sameBrowser leaves the profile aside, which a call names by itself.
-func sameBrowser(a, b browser.Options) bool {
-	a.Profile, a.UserDataDir, a.ProfileDirectory = b.Profile, b.UserDataDir, b.ProfileDirectory
-	return reflect.DeepEqual(a, b)
+// sameBrowser reports whether two calls picked the same browser, or came to it by naming a profile.
+func sameBrowser(a, b options) bool {
+	return reflect.DeepEqual(a.configured, b.configured) || reflect.DeepEqual(a.browser, b.browser)
 }
 
 func (p *Pool) browserNames() []string { return slices.Sorted(maps.Keys(p.settings.Browsers)) }

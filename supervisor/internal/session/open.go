@@ -31,13 +31,15 @@ type options struct {
 	emulation ipc.Emulation
 	dialogs   string
 	device    string
-	browser   browser.Options
+	// browser is configured, with the profile that the call named.
+	configured, browser browser.Options
+	currentTab          bool
 	// url is where the session began, and storageState the file that it began with.
 	url, storageState string
 }
 
 func (p *Pool) resolve(setup Setup) (o options, err error) {
-	o = options{policy: p.settings.Policy, dialogs: cmp.Or(setup.Dialogs, "ask"), device: setup.DeviceName, storageState: setup.StorageState}
+	o = options{policy: p.settings.Policy, dialogs: cmp.Or(setup.Dialogs, "ask"), device: setup.DeviceName, storageState: setup.StorageState, currentTab: setup.CurrentTab}
 	o.emulation.Viewport = ipc.Viewport(p.settings.Viewport)
 	if setup.Device != nil {
 		o.emulation = *setup.Device
@@ -46,7 +48,10 @@ func (p *Pool) resolve(setup Setup) (o options, err error) {
 		o.emulation.Viewport = *setup.Viewport
 	}
 	o.emulation.ColorScheme = setup.ColorScheme
-	if o.browser, err = p.chooseBrowser(setup); err != nil {
+	if o.configured, err = p.configuredBrowser(setup.Browser); err != nil {
+		return o, err
+	}
+	if o.browser, err = fitBrowser(o.configured, setup); err != nil {
 		return o, err
 	}
 	o.policy.App = o.browser.Mode == browser.ModeApp
@@ -68,10 +73,12 @@ func (s *Session) differs(setup Setup, asked options) string {
 		return "dialogs"
 	case setup.Profile != "" && !strings.EqualFold(asked.browser.Profile, s.options.browser.Profile):
 		return "profile"
-	case setup.Browser != "" && !sameBrowser(asked.browser, s.options.browser):
+	case setup.Browser != "" && !sameBrowser(asked, s.options):
 		return "browser"
 	case setup.StorageState != "" && asked.storageState != s.options.storageState:
 		return "storage_state"
+	case setup.CurrentTab && !s.options.currentTab:
+		return "current_tab"
 	}
 	if wants.ColorScheme = has.ColorScheme; setup.Device != nil && wants != has {
 		return "device"
@@ -113,7 +120,7 @@ func (t *Turn) Open(ctx context.Context, setup Setup, url string) (ipc.Snapshot,
 		return ipc.Snapshot{}, err
 	}
 	defer s.browser.scheduleSpare(p.specOf(o))
-	snapshot, err := s.begin(ctx, setup, state)
+	snapshot, err := s.begin(ctx, state)
 	if err == nil {
 		return snapshot, nil
 	}
@@ -127,12 +134,12 @@ func (t *Turn) Open(ctx context.Context, setup Setup, url string) (ipc.Snapshot,
 }
 
 // begin puts a new session in its first tab, and shows that.
-func (s *Session) begin(ctx context.Context, setup Setup, state *storage.State) (_ ipc.Snapshot, err error) {
+func (s *Session) begin(ctx context.Context, state *storage.State) (_ ipc.Snapshot, err error) {
 	o, settings := s.options, s.pool.settings
 	switch {
 	case s.browser.entersWindow():
 		err = s.enterAppWindow(ctx)
-	case setup.CurrentTab:
+	case o.currentTab:
 		err = s.enterFrontTab(ctx)
 	case state != nil:
 		err = s.loadState(ctx, state)
