@@ -2,7 +2,6 @@ package session
 
 import (
 	"encoding/json"
-	"path/filepath"
 	"slices"
 
 	"github.com/tabrein/tabrein/internal/ipc"
@@ -98,10 +97,7 @@ func (s *Session) originsToDeclare(urls []string) (origins []string) {
 func (s *Session) forReplay(given, prepared ipc.Action) ipc.Action {
 	given.URL, given.Files = prepared.URL, slices.Clone(given.Files)
 	for i, file := range given.Files {
-		if !filepath.IsAbs(file) {
-			file = filepath.Join(s.pool.settings.WorkDir, file)
-		}
-		given.Files[i] = filepath.Clean(file)
+		given.Files[i] = s.pool.locate(file)
 	}
 	return given
 }

@@ -137,8 +137,10 @@ func (p *Pool) judgeUpload(file *os.File, resolved string) error {
 		return denyUpload(path, "is in Tabrein's own state")
 	case p.vault.IsSource(resolved):
 		return denyUpload(path, "holds credentials")
+	case p.isBrowserData(resolved):
+		return denyUpload(path, "is in a browser's data folder")
 	case !isFile(resolved, info):
-		// The two checks above went by name.
+		// The checks above went by name.
 		return denyUpload(path, "changed while it was checked")
 	case info.Size() > maxUploadBytes:
 		return tooLargeToUpload(path)
@@ -148,6 +150,16 @@ func (p *Pool) judgeUpload(file *os.File, resolved string) error {
 
 // owns reports whether path is among the state and temporary files, which hold other clients' too.
 func (p *Pool) owns(path string) bool { return within(path, p.settings.StateDir) || p.host.owns(path) }
+
+// isBrowserData reports whether path is in a user_data_dir, which holds sign-ins as a profile does.
+func (p *Pool) isBrowserData(path string) bool {
+	for _, o := range p.settings.Browsers {
+		if within(path, o.UserDataDir) {
+			return true
+		}
+	}
+	return within(path, p.settings.Browser.UserDataDir)
+}
 
 // within compares folders by identity, since a name may have other spellings.
 func within(path, dir string) bool {
