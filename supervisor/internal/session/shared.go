@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
@@ -22,6 +23,8 @@ type shared struct {
 	ended   chan struct{}
 	// exposure is that of the default context.
 	exposure exposure
+	// hadWindow is set once a session has found a window of an app.
+	hadWindow atomic.Bool
 
 	// started is closed when these are set.
 	started chan struct{}

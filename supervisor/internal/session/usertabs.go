@@ -14,16 +14,20 @@ import (
 const (
 	// maxUserTabs bounds how many of the user's tabs one listing shows.
 	maxUserTabs = 100
+	// userTabPrefix starts the id of each.
+	userTabPrefix = "u"
 	// windowPoll is how often an app that has just started is asked for its first window.
 	windowPoll = 50 * time.Millisecond
 )
 
 // Tabs does what tab_tabs asks. In an attached browser the user's own tabs are listed too, and the
 // session takes one over only when it is told to switch to it.
-func (s *Session) Tabs(ctx context.Context, args ipc.TabsArgs) (ipc.Tabs, error) {
-	free, err := s.userTabs(ctx, s.port.UserTabs)
-	if err != nil {
-		return ipc.Tabs{}, err
+func (s *Session) Tabs(ctx context.Context, args ipc.TabsArgs) (_ ipc.Tabs, err error) {
+	var free []gate.UserTab
+	if args.Action == "list" || strings.HasPrefix(args.TabID, userTabPrefix) {
+		if free, err = s.userTabs(ctx, s.port.UserTabs); err != nil {
+			return ipc.Tabs{}, err
+		}
 	}
 	at := slices.IndexFunc(free, func(t gate.UserTab) bool { return s.userTabIDs[t.Target] == args.TabID })
 	switch {
@@ -67,7 +71,7 @@ func (s *Session) userTabs(ctx context.Context, list func(context.Context) ([]ga
 	}
 	for _, t := range tabs {
 		if s.userTabIDs[t.Target] == "" {
-			s.userTabIDs[t.Target] = "u" + strconv.Itoa(len(s.userTabIDs)+1)
+			s.userTabIDs[t.Target] = userTabPrefix + strconv.Itoa(len(s.userTabIDs)+1)
 		}
 	}
 	return tabs, nil
@@ -104,17 +108,21 @@ func (s *Session) enterAppWindow(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if at := slices.IndexFunc(windows, func(t gate.UserTab) bool { return !strings.HasPrefix(t.URL, "about:") }); at >= 0 {
-			return s.borrow(ctx, windows[at], true)
-		}
+		at := slices.IndexFunc(windows, func(t gate.UserTab) bool { return !strings.HasPrefix(t.URL, "about:") })
 		// A window that stays blank is there for the address that the call gave.
-		if len(windows) > 0 && s.options.url != "" {
-			return s.borrow(ctx, windows[0], true)
+		if at >= 0 || len(windows) > 0 && s.options.url != "" {
+			s.browser.hadWindow.Store(true)
+			return s.borrow(ctx, windows[max(at, 0)], true)
 		}
-		if s.browser.userCount() > 1 {
+		// Another session may hold the only window, or be waiting for the first, as this one is.
+		if s.browser.hadWindow.Load() && s.browser.userCount() > 1 {
 			break
 		}
-		time.Sleep(windowPoll)
+		select {
+		case <-ctx.Done():
+			return errCancelled()
+		case <-time.After(windowPoll):
+		}
 	}
 	return ipc.Errorf(ipc.TabNotFound, "The app has no window that is within the allowed origins and not held by another session.").
 		WithHint("Use the session that has it, or check that the app opens one.")
