@@ -177,15 +177,7 @@ func (s *Session) reuse(ctx context.Context, setup Setup, asked options, url str
 	if url == "" {
 		return Ask(ctx, s, ipc.OpSnapshot, ipc.SnapshotArgs{})
 	}
-	url, err := s.Address(url)
-	if err != nil {
-		return ipc.Snapshot{}, err
-	}
-	snapshot, err := Ask(ctx, s, ipc.OpNavigate, ipc.NavigateArgs{Action: "goto", URL: url})
-	if err == nil {
-		s.recordNavigation(url)
-	}
-	return snapshot, err
+	return s.Navigate(ctx, ipc.NavigateArgs{Action: "goto", URL: url})
 }
 
 func (t *Turn) start(ctx context.Context, o options) (*Session, error) {

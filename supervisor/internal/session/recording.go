@@ -9,12 +9,8 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/recorder"
 )
 
-// Recorder is for a tool to record what it has done. Act records its own steps.
+// Recorder is for a tool to record what it has done. Act and Navigate record their own steps.
 func (s *Session) Recorder() *recorder.Recorder { return &s.record }
-
-func (s *Session) recordNavigation(url string) {
-	s.record.Navigation(ipc.NavigateArgs{Action: "goto", URL: url})
-}
 
 // Export writes what the session has done as a scenario.
 func (s *Session) Export(name string) (recorder.Scenario, error) {

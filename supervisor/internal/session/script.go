@@ -19,6 +19,19 @@ type exposure struct {
 func (s *Session) BeginScript() error {
 	s.exposure.mu.Lock()
 	defer s.exposure.mu.Unlock()
+	err := s.scriptObjection()
+	s.exposure.ranScript = s.exposure.ranScript || err == nil
+	return err
+}
+
+// MayRunScript lets a script be refused before anyone is asked about it, and commits to nothing.
+func (s *Session) MayRunScript() error {
+	s.exposure.mu.Lock()
+	defer s.exposure.mu.Unlock()
+	return s.scriptObjection()
+}
+
+func (s *Session) scriptObjection() error {
 	switch rule := s.pool.settings.Script; {
 	case rule == "off":
 		return ipc.Errorf(ipc.PolicyDenied, "Page scripts are turned off.").WithHint("Use the other tools; the operator can change --script.")
@@ -32,7 +45,6 @@ func (s *Session) BeginScript() error {
 		return ipc.Errorf(ipc.PolicyDenied, "Session %s has been given a secret, so it runs no script.", s.Name()).
 			WithHint("Use the other tools or another session; the operator can pass --script always.")
 	}
-	s.exposure.ranScript = true
 	return nil
 }
 

@@ -188,6 +188,36 @@ func TestMutationsAreAnnounced(t *testing.T) {
 		}
 	})
 
+	t.Run("a script that was refused does not bar a secret", func(t *testing.T) {
+		r.show(t, `<input type=password aria-label=Password>`)
+		asked := 0
+		refuse := func(context.Context, ipc.Mutation) error {
+			asked++
+			return ipc.Errorf(ipc.PolicyDenied, "No.")
+		}
+		defer r.call(t, "tab_close", `{}`, nil)
+		r.call(t, "tab_evaluate", `{"expression":"1"}`, refuse)
+		if reply := r.call(t, "tab_act", `{"actions":[{"type":"fill","target":"Password","credential":"pw"}],"credentials":{"pw":"long-enough-1"}}`, nil); reply.IsError {
+			t.Error(reply.Text)
+		}
+		if reply := r.call(t, "tab_evaluate", `{"expression":"1"}`, refuse); !strings.Contains(reply.Text, "given a secret") || asked != 1 {
+			t.Errorf("asked %d times: %s", asked, reply.Text)
+		}
+	})
+
+	t.Run("a page that opens with a dialog is recorded, whichever tool went there", func(t *testing.T) {
+		r.show(t, ``)
+		defer r.call(t, "tab_close", `{}`, nil)
+		r.mu.Lock()
+		r.html = `<script>confirm('Stay?')</script>`
+		r.mu.Unlock()
+		reply := r.call(t, "tab_open", `{"session_id":"main","url":"`+r.url+`/asks"}`, nil)
+		scenario, err := r.Export(t.Context(), "main", "")
+		if !strings.HasPrefix(reply.Text, "DIALOG_OPEN") || err != nil || !strings.Contains(string(scenario.JSON), "/asks") {
+			t.Errorf("%s\n%v\n%s", reply.Text, err, scenario.JSON)
+		}
+	})
+
 	t.Run("dialogs and scripts", func(t *testing.T) {
 		r.show(t, `<button onclick="saw(confirm('Delete it?'))">Go</button>`)
 		var told []string

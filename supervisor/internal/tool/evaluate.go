@@ -20,10 +20,16 @@ var evaluate = define(spec{
 	Summary: "Run JavaScript in the page; awaits promises. With ref, give a function: el => el.value.",
 	Effect:  mutates,
 }, func(ctx context.Context, s *session.Session, in evaluateArgs) (evaluateResult, error) {
-	if err := s.BeginScript(); err != nil {
-		return evaluateResult{}, err
+	if beforeMutation(ctx) != nil {
+		if err := s.MayRunScript(); err != nil {
+			return evaluateResult{}, err
+		}
+		if err := announce(ctx, s, ipc.MutationOfEvaluate); err != nil {
+			return evaluateResult{}, err
+		}
 	}
-	if err := announce(ctx, s, ipc.MutationOfEvaluate); err != nil {
+	// Only now: a script that was declined has not run, and an answer may have taken long.
+	if err := s.BeginScript(); err != nil {
 		return evaluateResult{}, err
 	}
 	s.Recorder().LeaveOut("tab_evaluate, which is no step of a scenario")
