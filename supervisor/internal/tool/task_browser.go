@@ -162,9 +162,10 @@ func (p pinned) Learn(args []byte) (found bool) {
 	return found
 }
 
-// Storage is nil for the user's own browser, which keeps its sign-ins, and whose others are not the run's.
+// Storage is nil in the user's own browser or data folder, which keeps its sign-ins, and whose others
+// are not the run's. An attached browser's user_data_dir only says where its port is.
 func (p pinned) Storage(ctx context.Context) (json.RawMessage, error) {
-	if p.catalog.pool.Settings().Browser.SharesUsersContext() || p.catalog.pool.Settings().Browser.UserDataDir != "" {
+	if b := p.catalog.pool.Settings().Browser; b.SharesUsersContext() || b.KeepsProfile() && b.UserDataDir != "" {
 		return nil, nil
 	}
 	return p.catalog.State(ctx, p.session)

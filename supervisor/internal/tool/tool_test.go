@@ -208,6 +208,25 @@ func TestPanicBecomesAnErrorAndFreesTheSession(t *testing.T) {
 	}
 }
 
+func TestARunSavesTheStorageThatItsBrowserWillNotKeep(t *testing.T) {
+	for o, saves := range map[*config.Browser]bool{
+		{}: true, {Mode: "attach", UserDataDir: "/theirs", Isolated: true}: true,
+		{UserDataDir: "/own"}: false, {Mode: "attach"}: false,
+	} {
+		catalog := newCatalog(t)
+		settings := catalog.pool.Settings()
+		settings.Browser = *o
+		fork, err := catalog.Fork(settings)
+		if err != nil {
+			t.Fatal(err)
+		}
+		// It looks for the session only if it means to save.
+		if _, err := fork.Browser("run").Storage(t.Context()); ipc.HasCode(err, ipc.SessionNotFound) != saves {
+			t.Errorf("%+v: %v", *o, err)
+		}
+	}
+}
+
 func TestListIsSmallEnoughForEveryClient(t *testing.T) {
 	var core []string
 	for _, tool := range List() {
