@@ -20,6 +20,8 @@ const (
 	// maxStagedBytes bounds a session's uploads together. Each copy stays until the session ends,
 	// because the browser reads a file only when the page sends it.
 	maxStagedBytes = 1 << 30
+	// maxStagedFiles bounds their number, since each takes a folder however small it is.
+	maxStagedFiles = 10_000
 )
 
 // staging holds private copies of uploads, so that the file checked is the file sent.
@@ -193,8 +195,9 @@ func (s *staging) add(file *os.File) (string, error) {
 	for _, c := range s.copies {
 		total += c.bytes
 	}
-	if total >= maxStagedBytes || s.removed {
-		return "", ipc.Errorf(ipc.LimitExceeded, "The session takes no more uploads; its limit is %d MiB.", maxStagedBytes>>20).WithHint("Open a new session.")
+	if total >= maxStagedBytes || len(s.copies) >= maxStagedFiles || s.removed {
+		return "", ipc.Errorf(ipc.LimitExceeded, "The session takes no more uploads; its limit is %d MiB in %d files.", maxStagedBytes>>20, maxStagedFiles).
+			WithHint("Open a new session.")
 	}
 	dir, err := os.MkdirTemp(s.parent, "upload")
 	if err != nil {

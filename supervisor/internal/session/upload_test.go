@@ -39,3 +39,12 @@ func TestAnUploadIsRecordedWhereItWasFound(t *testing.T) {
 		t.Errorf("%s was uploaded, and %s recorded", file.Name(), got.Files[0])
 	}
 }
+
+func TestASessionsUploadsAreBoundedInNumber(t *testing.T) {
+	s := staging{parent: t.TempDir(), copies: make([]stagedCopy, maxStagedFiles-1)}
+	file := must(os.Create(filepath.Join(t.TempDir(), "empty")))
+	defer file.Close()
+	must(s.add(file))
+	_, err := s.add(file)
+	wantError(t, err, ipc.LimitExceeded, "files")
+}
