@@ -36,7 +36,7 @@ func Start[P, R any](s Session, c cdproto.Command[P, R], params P) *Pending[R] {
 	p := &Pending[R]{conn: s.Conn, method: c.Method, answered: make(chan struct{})}
 	raw, err := Marshal(params)
 	if err == nil {
-		p.id, err = s.Conn.enqueue(s.ID, c.Method, raw, p.answer)
+		p.id, err = s.Conn.enqueue(s.ID, c.Method, raw, p.answer, false)
 	}
 	if err != nil {
 		p.answer(Reply{Err: err})
@@ -82,7 +82,7 @@ func (p *Pending[R]) Wait(ctx context.Context) (R, error) {
 // Post sends a command whose outcome, failure included, is not needed.
 func Post[P, R any](s Session, c cdproto.Command[P, R], params P) {
 	if raw, err := Marshal(params); err == nil {
-		_, _ = s.Conn.enqueue(s.ID, c.Method, raw, nil)
+		_, _ = s.Conn.enqueue(s.ID, c.Method, raw, nil, false)
 	}
 }
 

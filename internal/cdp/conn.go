@@ -37,8 +37,8 @@ type Conn struct {
 	wake    sync.Cond // tells the writer that queue or err has changed
 	lastID  int64
 	pending map[int64]call
-	queue   [][]byte
-	backlog int
+	queue   [][][]byte // messages, of one part each
+	backlog int        // bytes that are queued or being written
 	err     error
 }
 
@@ -71,7 +71,15 @@ func (c *Conn) Send(sessionID, method string, params []byte, done func(Reply)) {
 	// Spliced in unchecked, params could close their object and name another method or session.
 	if len(params) > 0 && !jsonv2.Value(params).IsValid(jsonv2.AllowInvalidUTF8(true)) {
 		refuse(done, errParams)
-	} else if _, err := c.enqueue(sessionID, method, params, done); err != nil {
+	} else if _, err := c.enqueue(sessionID, method, params, done, false); err != nil {
+		refuse(done, err)
+	}
+}
+
+// Forward is Send for a relay, whose params have come out of a JSON decoder or encoder and are not
+// checked again. A relay's calls come one by one, so each is written at once if it can be.
+func (c *Conn) Forward(sessionID, method string, params jsonv2.Value, done func(Reply)) {
+	if _, err := c.enqueue(sessionID, method, params, done, true); err != nil {
 		refuse(done, err)
 	}
 }
@@ -84,7 +92,7 @@ func refuse(done func(Reply), err error) {
 }
 
 // enqueue does not call done if it returns an error.
-func (c *Conn) enqueue(sessionID, method string, params []byte, done func(Reply)) (int64, error) {
+func (c *Conn) enqueue(sessionID, method string, params []byte, done func(Reply), atOnce bool) (int64, error) {
 	if !isPlain(method) || !isPlain(sessionID) {
 		return 0, errName
 	}
@@ -101,7 +109,10 @@ func (c *Conn) enqueue(sessionID, method string, params []byte, done func(Reply)
 		c.pending[id] = call{sessionID, done}
 	}
 	message := request(id, sessionID, method, params)
-	c.queue = append(c.queue, message)
+	if atOnce && c.backlog == 0 && c.transport.TryWrite(message) {
+		return id, nil
+	}
+	c.queue = append(c.queue, [][]byte{message})
 	c.backlog += len(message)
 	c.wake.Signal()
 	return id, nil
@@ -186,20 +197,21 @@ func (c *Conn) write() {
 		if len(batch) == 0 {
 			return
 		}
-		size = totalSize(batch)
+		size = 0
 		for _, message := range batch {
-			if err := c.transport.Write(message); err != nil {
-				_ = c.end(fmt.Errorf("%w: %w", ErrClosed, err))
-				_ = c.transport.Close()
-				return
-			}
+			size += totalSize(message)
+		}
+		if err := c.transport.WriteAll(batch); err != nil {
+			_ = c.end(fmt.Errorf("%w: %w", ErrClosed, err))
+			_ = c.transport.Close()
+			return
 		}
 	}
 }
 
 // nextBatch takes the bytes just written off the backlog and waits for more. It returns nothing
 // once the connection has ended and the queue is empty.
-func (c *Conn) nextBatch(written int) [][]byte {
+func (c *Conn) nextBatch(written int) [][][]byte {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.backlog -= written

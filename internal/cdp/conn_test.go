@@ -198,7 +198,7 @@ func TestBacklogForAStalledPeerIsBounded(t *testing.T) {
 	conn.mu.Lock()
 	conn.backlog = maxBacklog - 100
 	conn.mu.Unlock()
-	_, fits := conn.enqueue("", "A.b", []byte(`{}`), nil)
+	_, fits := conn.enqueue("", "A.b", []byte(`{}`), nil, false)
 	_, over := Call(t.Context(), Session{Conn: conn}, echo, text{strings.Repeat("x", 100)})
 	if fits != nil || !errors.Is(over, errBacklog) {
 		t.Errorf("got %v and %v", fits, over)

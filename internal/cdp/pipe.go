@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"net"
 	"sync"
 )
 
@@ -13,11 +14,9 @@ var errNUL = errors.New("a protocol message cannot hold a NUL byte")
 
 type pipe struct {
 	in    *bufio.Reader
+	out   *outlet
 	limit int
 	close func() error
-
-	writing sync.Mutex
-	out     io.Writer
 }
 
 // NewPipe speaks the NUL-delimited protocol of --remote-debugging-pipe. A message over MaxMessage
@@ -27,12 +26,12 @@ func NewPipe(r io.ReadCloser, w io.WriteCloser) Transport {
 }
 
 func newPipe(r io.ReadCloser, w io.WriteCloser, limit int) *pipe {
-	return &pipe{
-		in:    bufio.NewReaderSize(r, readBuffer),
-		out:   w,
-		limit: limit,
-		close: sync.OnceValue(func() error { return errors.Join(w.Close(), r.Close()) }),
-	}
+	p := &pipe{in: bufio.NewReaderSize(r, readBuffer), out: newOutlet(w), limit: limit}
+	p.close = sync.OnceValue(func() error {
+		defer p.out.wait()
+		return errors.Join(w.Close(), r.Close())
+	})
+	return p
 }
 
 func (p *pipe) Read() ([]byte, error) {
@@ -77,18 +76,41 @@ func (p *pipe) readChunks() (chunks [][]byte, size int, err error) {
 	}
 }
 
-func (p *pipe) Write(parts ...[]byte) error {
-	message := make([]byte, 0, totalSize(parts)+1)
-	for _, part := range parts {
-		message = append(message, part...)
+func (p *pipe) Write(parts ...[]byte) error { return p.WriteAll([][][]byte{parts}) }
+
+func (p *pipe) WriteAll(messages [][][]byte) error {
+	data, err := delimit(messages...)
+	if err != nil {
+		return err
 	}
-	if bytes.IndexByte(message, 0) >= 0 {
-		return errNUL
+	return p.out.write(net.Buffers{data})
+}
+
+func (p *pipe) TryWrite(parts ...[]byte) bool {
+	if !p.out.mayTry(parts) {
+		return false
 	}
-	p.writing.Lock()
-	defer p.writing.Unlock()
-	_, err := p.out.Write(append(message, 0))
-	return err
+	data, err := delimit(parts)
+	return err == nil && p.out.try(data)
+}
+
+// delimit joins messages, and ends each with a NUL.
+func delimit(messages ...[][]byte) ([]byte, error) {
+	size := 0
+	for _, parts := range messages {
+		size += totalSize(parts) + 1
+	}
+	data := make([]byte, 0, size)
+	for _, parts := range messages {
+		for _, part := range parts {
+			if bytes.IndexByte(part, 0) >= 0 {
+				return nil, errNUL
+			}
+			data = append(data, part...)
+		}
+		data = append(data, 0)
+	}
+	return data, nil
 }
 
 func (p *pipe) Close() error { return p.close() }

@@ -33,13 +33,13 @@ type socket struct {
 	in     *bufio.Reader
 	header [ws.MaxHeaderSize]byte
 
-	writing  sync.Mutex
+	out      *outlet
 	closing  sync.Once
 	closeErr error
 }
 
 func newSocket(conn net.Conn, in io.Reader, side ws.State, limit int) *socket {
-	return &socket{conn: conn, side: side, limit: limit, in: bufio.NewReaderSize(in, readBuffer)}
+	return &socket{conn: conn, side: side, limit: limit, in: bufio.NewReaderSize(in, readBuffer), out: newOutlet(conn)}
 }
 
 func (s *socket) Read() ([]byte, error) {
@@ -146,15 +146,32 @@ func cutShort(err error) error {
 
 func (s *socket) Write(parts ...[]byte) error { return s.writeFrame(ws.OpText, parts...) }
 
+func (s *socket) WriteAll(messages [][][]byte) error {
+	var frames net.Buffers
+	for _, parts := range messages {
+		frame, err := s.frame(ws.OpText, parts)
+		if err != nil {
+			return err
+		}
+		frames = append(frames, frame...)
+	}
+	return s.out.write(frames)
+}
+
+func (s *socket) TryWrite(parts ...[]byte) bool {
+	if !s.out.mayTry(parts) {
+		return false
+	}
+	frame, err := s.frame(ws.OpText, parts)
+	return err == nil && s.out.try(bytes.Join(frame, nil))
+}
+
 func (s *socket) writeFrame(op ws.OpCode, parts ...[]byte) error {
 	frame, err := s.frame(op, parts)
 	if err != nil {
 		return err
 	}
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	_, err = frame.WriteTo(s.conn)
-	return err
+	return s.out.write(frame)
 }
 
 // frame lays out one frame for one write. A server's parts are gathered in place; a client has to
@@ -183,12 +200,7 @@ func (s *socket) closeWith(status ws.StatusCode) error {
 	s.closing.Do(func() {
 		// The deadline also frees a writer that is stuck with the lock.
 		_ = s.conn.SetWriteDeadline(time.Now().Add(closeFrameTimeout))
-		frame, err := s.frame(ws.OpClose, [][]byte{ws.NewCloseFrameBody(status, "")})
-		s.writing.Lock()
-		defer s.writing.Unlock()
-		if err == nil {
-			_, _ = frame.WriteTo(s.conn) // A courtesy: the peer may be gone.
-		}
+		_ = s.writeFrame(ws.OpClose, ws.NewCloseFrameBody(status, "")) // A courtesy: the peer may be gone.
 		s.closeErr = s.conn.Close()
 	})
 	return s.closeErr

@@ -27,6 +27,11 @@ type Transport interface {
 	// Write sends the parts, joined, as one message. It is safe for concurrent use, and neither
 	// changes nor keeps the parts.
 	Write(parts ...[]byte) error
+	// WriteAll is Write for several messages, in as few system calls as it can.
+	WriteAll(messages [][][]byte) error
+	// TryWrite is Write if that takes no waiting, which spares the caller a goroutine's wake-up.
+	// Otherwise it sends nothing, and returns false.
+	TryWrite(parts ...[]byte) bool
 	// Close releases the transport and unblocks Read and Write. It may be called again.
 	Close() error
 }

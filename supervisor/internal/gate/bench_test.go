@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"net"
 	"strings"
 	"testing"
 
@@ -22,10 +21,8 @@ func BenchmarkRoundTrip(b *testing.B) {
 	if err := port.Assign(everywhere()); err != nil {
 		b.Fatal(err)
 	}
-	ours, theirs := net.Pipe()
-	port.Serve(ours)
 	sessions := make(chan string, 8)
-	worker := cdp.NewConn(must(cdp.ClientSocket(b.Context(), theirs, "ws://gate/")), func(e cdp.Event) {
+	worker := cdp.NewConn(must(cdp.ClientSocket(b.Context(), workersEnd(port), "ws://gate/")), func(e cdp.Event) {
 		if e.Method == "Target.attachedToTarget" {
 			sessions <- must(cdp.Decode[attachEvent](e)).SessionID
 		}

@@ -73,7 +73,7 @@ func (p *Port) handle(message []byte) error {
 		return nil
 	}
 	id, sessionID, answered := c.ID, c.SessionID, c.answered
-	g.conn.Send(sessionID, c.Method, c.Params, func(r cdp.Reply) {
+	g.conn.Forward(sessionID, c.Method, c.Params, func(r cdp.Reply) {
 		g.mu.Lock()
 		p.inFlight.calls--
 		p.inFlight.bytes -= size

@@ -25,10 +25,16 @@ func (b *tap) Read() ([]byte, error) {
 	return nil, io.EOF
 }
 
-func (b *tap) Write(parts ...[]byte) error {
+func (b *tap) Write(parts ...[]byte) error { return b.WriteAll([][][]byte{parts}) }
+
+func (b *tap) TryWrite(parts ...[]byte) bool { return b.Write(parts...) == nil }
+
+func (b *tap) WriteAll(messages [][][]byte) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.calls = append(b.calls, bytes.Join(parts, nil))
+	for _, parts := range messages {
+		b.calls = append(b.calls, bytes.Join(parts, nil))
+	}
 	return nil
 }
 
@@ -62,16 +68,19 @@ const navigate = `{"id":1,"sessionId":"mine-session","method":"Page.navigate","p
 func samples() map[string]bool {
 	const attach = `{"id":1,"sessionId":"mine-session","method":"Target.setAutoAttach","params":{"autoAttach":true,"flatten":true,`
 	return map[string]bool{
-		navigate + `{"url":"https://allowed.test/a"}}`:                             true,
-		navigate + `{"\u0075rl":"https://allowed.test/a"}}`:                        true,
-		navigate + `{"url":"https://other.test/"}}`:                                false,
-		navigate + `{"url":"https://allowed.test@other.test/"}}`:                   false,
-		navigate + `{"url":"file:///x","url":"https://allowed.test/"}}`:            false,
-		navigate + `{"url":"https://allowed.test/","\u0075rl":"file:///x"}}`:       false,
-		navigate + `{"URL":"https://allowed.test/"}}`:                              false,
-		navigate + `{"url":"https://allowed.test/"},"method":"Log.enable"}`:        false,
-		navigate + `{"url":"https://allowed.test/"},"SessionId":"theirs-session"}`: false,
-		navigate + `{"url":"https://allowed.test/"}} {}`:                           false,
+		navigate + `{"url":"https://allowed.test/a"}}`:                                           true,
+		navigate + `{"\u0075rl":"https://allowed.test/a"}}`:                                      true,
+		navigate + `{"url":"https://other.test/"}}`:                                              false,
+		navigate + `{"url":"https://allowed.test@other.test/"}}`:                                 false,
+		navigate + `{"url":"file:///x","url":"https://allowed.test/"}}`:                          false,
+		navigate + `{"url":"https://allowed.test/","\u0075rl":"file:///x"}}`:                     false,
+		navigate + `{"URL":"https://allowed.test/"}}`:                                            false,
+		navigate + `{"url":"https://allowed.test/"},"method":"Log.enable"}`:                      false,
+		navigate + `{"url":"https://allowed.test/"},"SessionId":"theirs-session"}`:               false,
+		navigate + `{"url":"https://allowed.test/"}} {}`:                                         false,
+		navigate + "{\"url\":\"https://allowed.test/\x00\"}}":                                    false,
+		`{"id":1,"sessionId":"mine-session","method":"Log.enable","params":{"a":{"b":1,"b":2}}}`: false,
+		`{"id":1,"sessionId":"mine-session","method":"Log.enable","params":{"a":}}`:              false,
 		navigate + `null}`:                          false,
 		attach + `"waitForDebuggerOnStart":true}}`:  true,
 		attach + `"waitForDebuggerOnStart":false}}`: false,
@@ -164,4 +173,12 @@ func FuzzHandle(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestGuardThatWasNeverSentCountsAsRefused(t *testing.T) {
+	for err, want := range map[error]bool{nil: false, errCrashed: false, errDetached: false, cdp.ErrClosed: false, errors.New("not queued"): true} {
+		if refusedByLiveTarget(err) != want {
+			t.Errorf("%v: want %t", err, want)
+		}
+	}
 }

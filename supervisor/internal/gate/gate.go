@@ -101,8 +101,8 @@ func (g *Gate) session(id string) cdp.Session { return cdp.Session{Conn: g.conn,
 
 // route runs on the connection's reader, so the tables are current before any later reply is seen.
 func (g *Gate) route(e cdp.Event) {
-	if strings.HasPrefix(e.Method, "Network.") && (e.Method == "Network.dataReceived" || strings.HasSuffix(e.Method, "ExtraInfo")) {
-		return // They are many, and carry the cookies.
+	if unwanted(e.Method) {
+		return
 	}
 	g.mu.Lock()
 	dead, why := g.dispatch(e)
@@ -111,6 +111,16 @@ func (g *Gate) route(e cdp.Event) {
 	for _, id := range dead {
 		g.conn.FailSession(id, why)
 	}
+}
+
+// unwanted reports whether an event is one that no worker reads, and that is frequent or carries cookies.
+func unwanted(method string) bool {
+	switch method {
+	case "Network.dataReceived", "Network.resourceChangedPriority", "Network.policyUpdated", "Network.eventSourceMessageReceived",
+		"Network.webSocketFrameSent", "Network.webSocketFrameReceived", "Network.webSocketWillSendHandshakeRequest":
+		return true
+	}
+	return strings.HasPrefix(method, "Network.") && strings.HasSuffix(method, "ExtraInfo")
 }
 
 // dispatch returns the CDP sessions whose pending calls will never be answered.

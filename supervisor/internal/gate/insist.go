@@ -32,6 +32,9 @@ func unguarded(method string) error {
 }
 
 func refusedByLiveTarget(err error) bool {
-	refusal, ok := errors.AsType[*cdp.Error](err)
-	return ok && refusal.Code != codeNoSession && !strings.Contains(refusal.Message, "crashed") && !strings.Contains(refusal.Message, "closed")
+	if refusal, ok := errors.AsType[*cdp.Error](err); ok {
+		return refusal.Code != codeNoSession && !strings.Contains(refusal.Message, "crashed") && !strings.Contains(refusal.Message, "closed")
+	}
+	// Any other failure, such as a full backlog, leaves the target running without the call.
+	return err != nil && !errors.Is(err, errCrashed) && !errors.Is(err, errDetached) && !errors.Is(err, cdp.ErrClosed)
 }

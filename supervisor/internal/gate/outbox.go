@@ -26,6 +26,7 @@ type outbox struct {
 	wake     chan struct{}
 
 	mu             sync.Mutex
+	to             cdp.Transport // nil until drain has begun
 	queue          []outgoing
 	bytes, journal int
 	dropped        ipc.Dropped
@@ -68,7 +69,7 @@ func ownEvent(method string, params any) []byte {
 	return slices.Concat([]byte(`{"method":"`+method+`","params":`), raw, []byte(`}`))
 }
 
-// push queues m, or adds one to dropped if m is of the journal and that is too far behind.
+// push writes m at once if it can, and else queues it. It adds one to dropped if m is of the journal and that is too far behind.
 func (o *outbox) push(m outgoing, dropped *int) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -77,6 +78,8 @@ func (o *outbox) push(m outgoing, dropped *int) {
 		*dropped++
 	case o.bytes+m.size() > maxBacklog:
 		o.overflow(errBehind)
+	case o.idle() && o.to.TryWrite(m.head, m.tail):
+		return
 	default:
 		o.queue = append(o.queue, m)
 		o.account(m, +1)
@@ -86,6 +89,9 @@ func (o *outbox) push(m outgoing, dropped *int) {
 	default:
 	}
 }
+
+// idle reports whether a message written now would overtake none.
+func (o *outbox) idle() bool { return o.to != nil && o.bytes == 0 && o.dropped == ipc.Dropped{} }
 
 func (o *outbox) account(m outgoing, sign int) {
 	o.bytes += sign * m.size()
@@ -110,6 +116,9 @@ func (o *outbox) take() []outgoing {
 
 // drain writes to the worker until ctx ends or a write fails.
 func (o *outbox) drain(ctx context.Context, to cdp.Transport) {
+	o.mu.Lock()
+	o.to = to
+	o.mu.Unlock()
 	for {
 		select {
 		case <-ctx.Done():
@@ -117,14 +126,17 @@ func (o *outbox) drain(ctx context.Context, to cdp.Transport) {
 		case <-o.wake:
 		}
 		batch := o.take()
+		messages := make([][][]byte, len(batch))
 		for i, m := range batch {
-			if to.Write(m.head, m.tail) != nil {
-				return // The reader fails too, and ends the port.
-			}
-			batch[i] = outgoing{}
-			o.mu.Lock()
-			o.account(m, -1)
-			o.mu.Unlock()
+			messages[i] = [][]byte{m.head, m.tail}
 		}
+		if to.WriteAll(messages) != nil {
+			return // The reader fails too, and ends the port.
+		}
+		o.mu.Lock()
+		for _, m := range batch {
+			o.account(m, -1)
+		}
+		o.mu.Unlock()
 	}
 }

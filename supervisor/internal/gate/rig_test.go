@@ -17,6 +17,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/internal/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 )
@@ -172,10 +173,16 @@ func connectTo(t *testing.T, port *Port, reach policy.Policy) *client {
 	return c
 }
 
+// workersEnd has the port serve a socket pair, as it does for a worker.
+func workersEnd(port *Port) net.Conn {
+	ours, theirs, err := ipc.GatePair()
+	port.Serve(must(ours, err))
+	defer theirs.Close()
+	return must(net.FileConn(theirs))
+}
+
 func dial(t *testing.T, port *Port) cdp.Transport {
-	ours, theirs := net.Pipe()
-	port.Serve(ours)
-	socket := must(cdp.ClientSocket(deadline(t), theirs, "ws://gate/"))
+	socket := must(cdp.ClientSocket(deadline(t), workersEnd(port), "ws://gate/"))
 	t.Cleanup(func() { _ = socket.Close() })
 	return socket
 }
