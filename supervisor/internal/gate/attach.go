@@ -107,11 +107,12 @@ func (g *Gate) attached(from *attachment, e cdp.Event) {
 // watch sends what must precede the worker's first call, and so the target's first instruction.
 func (a *attachment) watch(ev attachEvent) {
 	p := a.port
-	f := p.frames.ensure(a.target, ev.Info.ParentFrameID, a.tab)
+	info := frameInfo{ID: a.target, ParentID: ev.Info.ParentFrameID}
 	// A paused page is still blank, whatever it is about to load.
-	if ev.Info.URL != "" && (a.kind == "iframe" || !ev.Waiting) {
-		f.url = ev.Info.URL
+	if a.kind == "iframe" || !ev.Waiting {
+		info.URL = ev.Info.URL
 	}
+	p.frames.record(info, a.tab)
 	a.insist(page.CommandEnable, page.EnableParams{}, a.catchUp)
 	if p.guardsDocuments() {
 		a.interceptDocuments(true)

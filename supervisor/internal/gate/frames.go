@@ -12,7 +12,7 @@ const (
 	maxGoneFrames = 4096
 	// maxFrameDepth bounds a walk to the top frame.
 	maxFrameDepth = 1024
-	// maxFrameURL is how much of a URL is kept. Only its start, the origin, is ever judged.
+	// maxFrameURL is the longest URL that is kept whole. Only its scheme and origin are ever judged.
 	maxFrameURL = 2048
 )
 
@@ -61,11 +61,32 @@ func (t *frames) record(info frameInfo, tab string) *frame {
 	f := t.ensure(info.ID, info.ParentID, tab)
 	// A frame that has loaded nothing yet has no URL, or a bare colon.
 	if len(info.URL) > 1 {
-		f.url = strings.Clone(info.URL[:min(len(info.URL), maxFrameURL)])
+		f.url = keptOf(info.URL)
 		t.visit(f.url)
 		t.showedOwnPage = t.showedOwnPage || policy.IsAppPage(f.url)
 	}
 	return f
+}
+
+// keptOf bounds a URL without changing its origin, which a cut within a long user name would do.
+func keptOf(url string) string {
+	if len(url) <= maxFrameURL {
+		return url
+	}
+	if origin, ok := policy.OriginOf(url); ok {
+		return origin.String() + "/"
+	}
+	if namesHost(url) {
+		return "http://"
+	}
+	return strings.Clone(url[:maxFrameURL])
+}
+
+// namesHost reports whether a URL, as the browser writes it, has an origin of its own. The policy
+// may still be unable to read that: the browser takes host names that it does not.
+func namesHost(url string) bool {
+	url = strings.TrimPrefix(strings.TrimPrefix(url, "blob:"), "filesystem:")
+	return strings.HasPrefix(url, "http://") || strings.HasPrefix(url, "https://")
 }
 
 func (t *frames) merge(tree frameTree, tab string) {
@@ -139,7 +160,7 @@ func (t *frames) locate(id string) (own, top string, known bool) {
 		if f == nil {
 			break
 		}
-		if _, hasOrigin := policy.OriginOf(f.url); own == "" && (hasOrigin || id == f.tab) {
+		if own == "" && (namesHost(f.url) || id == f.tab) {
 			own = f.url
 		}
 		if id == f.tab {
@@ -173,13 +194,17 @@ func (p *Port) MayRead(frameIDs []string) policy.Decision {
 }
 
 func (p *Port) mayRead(frameIDs ...string) policy.Decision {
+	reach := p.callPolicy()
 	for _, id := range frameIDs {
 		own, top, known := p.frames.locate(id)
 		if !known {
 			return policy.Decision{Reason: "the browser has not said where one of the frames is"}
 		}
+		if !reach.Restricted() {
+			own = top // Whatever its host, it is allowed.
+		}
 		for _, url := range []string{top, own} {
-			if decision := MayShow(p.callPolicy(), url); !decision.Allow {
+			if decision := MayShow(reach, url); !decision.Allow {
 				return decision
 			}
 		}
