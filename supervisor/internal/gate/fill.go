@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	// fillTimeout bounds a fill, during which the worker can run no script.
+	// fillTimeout bounds a fill, during which the worker can evaluate nothing, and so cannot enter its world.
 	fillTimeout = 5 * time.Second
 	// fillWorldPrefix starts the name of each world that a fill makes.
 	fillWorldPrefix = "credential-"

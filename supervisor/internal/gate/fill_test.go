@@ -167,7 +167,7 @@ func TestWorkerRunsNoScriptDuringAFill(t *testing.T) {
 		done <- err
 	}()
 	c.await("Page.javascriptDialogOpening")
-	for _, method := range []string{"Runtime.evaluate", "Runtime.callFunctionOn", "Runtime.getProperties", "DOM.resolveNode"} {
+	for _, method := range []string{"Runtime.evaluate", "Runtime.callFunctionOn", "DOM.resolveNode"} {
 		c.wantRefused(page.session, method, nil)
 	}
 	c.wantRefused(page.session, "Page.addScriptToEvaluateOnNewDocument", object{"source": "", "worldName": fillWorldPrefix + "X", "runImmediately": true})

@@ -12,13 +12,18 @@ import (
 // The browser brings a page's popup to the front, even from a background tab, and the user's keys
 // would go into it. So the front tabs are noted before input, and the one that a popup hid is put back.
 
-// frontInterval is how long what was learnt of the front tabs counts as current.
-const frontInterval = 200 * time.Millisecond
+const (
+	// frontInterval is the least time between two questions about the front tabs.
+	frontInterval = 200 * time.Millisecond
+	// frontLife is how long an answer is acted on: as long as the browser lets an input open a popup.
+	// Later, the user may well have gone to another tab.
+	frontLife = 5*time.Second + frontInterval
+)
 
 // front is what a port knows of the tabs that the user has in front.
 type front struct {
-	tabs  []string
-	noted time.Time
+	tabs            []string
+	asked, answered time.Time
 }
 
 // withFrontTabs calls use, under the gate's lock, with the tab in front of each window.
@@ -42,13 +47,16 @@ func (g *Gate) withFrontTabs(use func(tabs []string)) {
 }
 
 func (p *Port) noteFront() {
-	if p.gate.guest && p.context == "" && time.Since(p.front.noted) > frontInterval {
-		p.front.noted = time.Now()
-		p.gate.withFrontTabs(func(tabs []string) { p.front.tabs = tabs })
+	if p.gate.guest && p.context == "" && time.Since(p.front.asked) > frontInterval {
+		p.front.asked = time.Now()
+		p.gate.withFrontTabs(func(tabs []string) { p.front.tabs, p.front.answered = tabs, time.Now() })
 	}
 }
 
 func (p *Port) giveFrontBack() {
+	if time.Since(p.front.answered) > frontLife {
+		return
+	}
 	g, before := p.gate, p.front.tabs
 	g.withFrontTabs(func(now []string) {
 		if hidden := slices.DeleteFunc(slices.Clone(before), func(id string) bool { return slices.Contains(now, id) }); len(hidden) == 1 {

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"errors"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -48,6 +49,20 @@ func pastes(key input.DispatchKeyEventParams) bool {
 		return key.Modifiers&(control|meta) != 0
 	}
 	return uint8(key.WindowsVirtualKeyCode) == insertKey && key.Modifiers&shift != 0
+}
+
+// noUsersSelection stops a middle click in the user's browser: on Linux that pastes whatever they last
+// selected, in any program.
+func noUsersSelection(p *Port, c *call) error {
+	if !p.gate.guest || runtime.GOOS != "linux" {
+		return nil
+	}
+	return with(func(_ *Port, mouse input.DispatchMouseEventParams) error {
+		if mouse.Button == input.MouseButtonMiddle {
+			return errors.New("in an attached browser a middle click would paste what the user last selected; to open a link in a new tab, give its address to tab_tabs")
+		}
+		return nil
+	})(p, c)
 }
 
 func noDraggedFiles(_ *Port, drag input.DispatchDragEventParams) error {

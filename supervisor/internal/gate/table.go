@@ -50,12 +50,14 @@ func rule(method string) (place, check) {
 		return onTarget, with(ordinaryWorld)
 	case "Page.addScriptToEvaluateOnNewDocument":
 		return onTarget, with(scriptForOrdinaryWorld)
-	case "Runtime.evaluate", "Runtime.callFunctionOn", "Runtime.getProperties", "DOM.resolveNode":
+	case "Runtime.evaluate", "Runtime.callFunctionOn", "DOM.resolveNode":
 		return onTarget, noFillRunning
 	case "DOM.setFileInputFiles":
 		return onTarget, with(grantedFiles)
 	case "Input.dispatchKeyEvent":
 		return onTarget, with(noForeignClipboard)
+	case "Input.dispatchMouseEvent":
+		return onTarget, noUsersSelection
 	case "Input.dispatchDragEvent":
 		return onTarget, with(noDraggedFiles)
 
@@ -65,11 +67,11 @@ func rule(method string) (place, check) {
 		"Page.getLayoutMetrics",
 		"IO.read", "IO.close",
 		"Runtime.enable", "Runtime.runIfWaitingForDebugger", "Runtime.releaseObject",
-		"Runtime.releaseObjectGroup", "Runtime.terminateExecution", "Runtime.discardConsoleEntries",
+		"Runtime.releaseObjectGroup", "Runtime.terminateExecution",
 		"DOM.getFrameOwner", "DOM.describeNode", "DOM.getOuterHTML",
 		"Network.enable", "Network.getResponseBody",
 		"Log.enable", "Inspector.enable",
-		"Input.dispatchMouseEvent", "Input.insertText", "Input.setInterceptDrags", "Input.cancelDragging",
+		"Input.insertText", "Input.setInterceptDrags", "Input.cancelDragging",
 		"Emulation.setDeviceMetricsOverride", "Emulation.setTouchEmulationEnabled",
 		"Emulation.setUserAgentOverride", "Emulation.setEmulatedMedia", "Emulation.setFocusEmulationEnabled":
 		return onTarget, nil
