@@ -16,8 +16,11 @@ func UnmapStartUpCode() {
 	here := reflect.ValueOf(UnmapStartUpCode).Pointer()
 	for line := range strings.Lines(string(maps)) {
 		var from, to uintptr
-		var access string
-		if _, err := fmt.Sscanf(line, "%x-%x %s", &from, &to, &access); err == nil && access == "r-xp" && from <= here && here < to {
+		var access, offset, device string
+		var inode uint64
+		_, err := fmt.Sscanf(line, "%x-%x %s %s %s %d", &from, &to, &access, &offset, &device, &inode)
+		// Code that no file backs, as a packed program's, would come back as zeros.
+		if err == nil && access == "r-xp" && inode != 0 && from <= here && here < to {
 			_, _, _ = syscall.Syscall(syscall.SYS_MADVISE, from, to-from, syscall.MADV_DONTNEED)
 		}
 	}

@@ -4,6 +4,7 @@ package stopwatch
 
 import (
 	"context"
+	"math"
 	"sync"
 	"time"
 )
@@ -64,19 +65,17 @@ func WithTimeout(ctx context.Context, limit time.Duration, cause error) (context
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	start := w.Now()
-	var wg sync.WaitGroup
-	wg.Go(func() {
-		for left := limit; left > 0; left = limit - w.Since(start) {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(max(left, shortestNap)):
-			}
+	var timer *time.Timer
+	timer = time.AfterFunc(math.MaxInt64, func() {
+		if left := limit - w.Since(start); left <= 0 {
+			cancel(cause)
+		} else if ctx.Err() == nil {
+			timer.Reset(max(left, shortestNap))
 		}
-		cancel(cause)
 	})
+	timer.Reset(limit) // Only now, since its function reads the variable.
 	return ctx, func() {
 		cancel(nil)
-		wg.Wait()
+		timer.Stop()
 	}
 }
