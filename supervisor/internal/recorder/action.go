@@ -41,7 +41,9 @@ func (r *Recorder) Begin(kind string) {
 func (r *Recorder) Action(o Outcome) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.pending = ""
+	if r.pending = ""; r.Full {
+		return // The step's credential would be kept without it.
+	}
 	if !o.Trace.Acted {
 		if o.Result.Mutation != ipc.MutationNone {
 			r.leaveOut("a " + o.Action.Type + " that failed, but may have changed the page")
@@ -104,7 +106,10 @@ func (r *Recorder) entriesOf(o Outcome) []entry {
 	}
 	movesOn := a.Type == "type" && strings.ContainsAny(secret, "\t\r\n")
 	if t.Password == ipc.PasswordPossibly && !movesOn {
-		secret, after, t.Password = "", "", ""
+		secret, t.Password = "", ""
+	}
+	if secret == "" {
+		after = "" // The step stays as it is, with those keys.
 	}
 	switch {
 	case movesOn, secret != "" && t.Password == ipc.PasswordAppended, a.Type == "press" && t.Password != "" && isCharacter(a.Key):

@@ -58,9 +58,7 @@ func (r *Recorder) literal(name, value string, origins []string) string {
 			r.passwords = map[string]string{}
 		}
 		r.keep(known, Source{Declaration: secret.Declaration{Env: r.freeVariable(known)}, Literal: true})
-		if !r.Full {
-			r.passwords[value] = known
-		}
+		r.passwords[value] = known
 	}
 	source := r.Credentials[known]
 	source.Origins = slices.Compact(slices.Sorted(slices.Values(slices.Concat(source.Origins, origins))))

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/tabrein/tabrein/internal/ipc"
@@ -35,8 +36,11 @@ type Scenario struct {
 // Export writes the recording. start counts only if it was not restored. Its error is an *ipc.Error.
 func (r *Recorder) Export(name string, start Start, vault *secret.Vault) (Scenario, error) {
 	s := r.cleared(start, vault)
-	if len(s.Entries) > 0 && s.Start.URL == "" && s.Entries[0].Step.Type == "navigate" && s.Entries[0].Step.Expect == nil && len(s.Entries) > 1 && len(s.Notes) == 0 {
-		s.Start.URL, s.Entries = s.Entries[0].Step.URL, s.Entries[1:]
+	// A first navigation becomes the start, unless a note counts it as a step.
+	if s.Start.URL == "" && len(s.Entries) > 1 && len(s.Notes) == 0 {
+		if first := s.Entries[0]; first.Step.Type == "navigate" && first.Step.Expect == nil && first.Problem == "" {
+			s.Start.URL, s.Entries = first.Step.URL, s.Entries[1:]
+		}
 	}
 	if len(s.Entries) == 0 {
 		return Scenario{}, ipc.Errorf(ipc.InvalidArgument, "The session has done nothing that a scenario could replay.").WithHint("Act or verify first.")
@@ -145,26 +149,36 @@ func (r *Recorder) cleared(start Start, vault *secret.Vault) state {
 
 func (r *Recorder) holdsSecret(s step, vault *secret.Vault) bool {
 	s.Credential = "" // Its name may well be its value: "password".
-	if len(vault.Locate(encode(s, ""))) > 0 {
+	if text := encode(s, ""); vault.Redact(text) != text {
 		return true
 	}
-	_, query, _ := strings.Cut(s.URL, "?")
-	decoded, _ := url.QueryUnescape(query)
-	texts := append([]*string{s.Value, s.PromptText, &s.Text, &query, &decoded}, pointers(s.Values)...)
-	for _, check := range append(slices.Clone(s.Checks), *cmp.Or(s.Expect, &ipc.Check{})) {
-		texts = append(texts, check.Value, check.Contains)
-	}
+	values, names := s.texts()
 	for password := range r.passwords {
-		if utf8.RuneCountInString(password) >= minSoughtCharacters && slices.ContainsFunc(texts, func(text *string) bool { return text != nil && strings.Contains(*text, password) }) {
+		holds := func(text string) bool { return strings.Contains(text, password) }
+		// A plain word, such as "password", also names fields and paths.
+		isWord := !strings.ContainsFunc(password, func(char rune) bool { return !unicode.IsLetter(char) })
+		if utf8.RuneCountInString(password) >= minSoughtCharacters && (slices.ContainsFunc(values, holds) || !isWord && slices.ContainsFunc(names, holds)) {
 			return true
 		}
 	}
 	return false
 }
 
-func pointers(texts []string) (all []*string) {
-	for i := range texts {
-		all = append(all, &texts[i])
+// texts returns what the step types, sends or expects, and what it calls its elements and its address.
+func (s step) texts() (values, names []string) {
+	address, query, _ := strings.Cut(s.URL, "?")
+	decodedAddress, _ := url.PathUnescape(address)
+	decodedQuery, _ := url.QueryUnescape(query)
+	values = append([]string{s.Text, query, decodedQuery}, s.Values...)
+	names = []string{address, decodedAddress, s.Target, s.Selector, s.To}
+	optional := []*string{s.Value, s.PromptText}
+	for _, check := range append(slices.Clone(s.Checks), *cmp.Or(s.Expect, &ipc.Check{})) {
+		optional, names = append(optional, check.Value, check.Contains), append(names, check.Target, check.Selector)
 	}
-	return all
+	for _, text := range optional {
+		if text != nil {
+			values = append(values, *text)
+		}
+	}
+	return values, names
 }

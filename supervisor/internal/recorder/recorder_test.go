@@ -67,6 +67,25 @@ func TestExports(t *testing.T) {
 			r.Action(fill("I chose typed-by-hand", ""))
 			r.Action(fill("typed-by-hand", ipc.PasswordReplaced))
 		},
+		"Step 1 (navigate) cannot be exported: it holds a secret": func(r *Recorder) {
+			r.Start = &Start{URL: "https://app.test/?pw=typed-by-hand"}
+			r.Action(fill("typed-by-hand", ipc.PasswordReplaced))
+		},
+		"Step 2 (navigate) cannot be exported: it holds a secret": func(r *Recorder) {
+			r.Action(fill("typed by hand", ipc.PasswordReplaced))
+			r.Navigation(ipc.NavigateArgs{Action: "goto", URL: "https://app.test/#pw=typed%20by%20hand"})
+		},
+		"Step 2 (click) cannot be exported: it holds a secret": func(r *Recorder) {
+			r.Action(fill("typed-by-hand", ipc.PasswordReplaced))
+			r.Action(click("Copy typed-by-hand"))
+		},
+		"credential:password},{type:click,target:Changepassword}]": func(r *Recorder) {
+			r.Action(fill("password", ipc.PasswordReplaced))
+			r.Action(click("Change password"))
+		},
+		`steps:[{type:type,value:\n}]`: func(r *Recorder) {
+			r.Action(done(ipc.Action{Type: "type", Value: new("\n")}, ipc.Trace{Password: ipc.PasswordAppended}))
+		},
 		"Left out after step 1: a visible check": func(r *Recorder) {
 			r.Action(click("Close"))
 			r.Checks(ipc.VerifyArgs{Checks: []ipc.Check{{Kind: "visible", Not: true, Element: ipc.Element{Ref: "7"}}}}, nil)
@@ -87,6 +106,31 @@ func TestExports(t *testing.T) {
 		if record(&r); !strings.Contains(exported(&r), want) {
 			t.Errorf("the export lacks %s:\n%.1000s", want, exported(&r))
 		}
+	}
+}
+
+func TestAnOperatorsKeyIsNotExported(t *testing.T) {
+	const key = "sk-of-the-operator"
+	vault := secret.NewVault(secret.Grants{}, func(string) (string, bool) { return key, true })
+	if _, err := vault.Key("api_key", secret.Credential{Env: "KEY"}); err != nil {
+		t.Fatal(err)
+	}
+	var r Recorder
+	r.Action(click("Copy " + key))
+	if scenario, err := r.Export("test", start(), vault); !ipc.HasCode(err, ipc.UnsupportedFlow) {
+		t.Errorf("got %v:\n%s", err, scenario.JSON)
+	}
+}
+
+func TestAFullRecordingStopsGrowing(t *testing.T) {
+	var r Recorder
+	for range maxSteps + 1 {
+		r.Action(click("Next"))
+	}
+	before := r.Save(start(), noSecrets())
+	r.Action(fill("typed-by-hand", ipc.PasswordReplaced))
+	if after := r.Save(start(), noSecrets()); len(after) != len(before) {
+		t.Errorf("it grew from %d bytes to %d", len(before), len(after))
 	}
 }
 
