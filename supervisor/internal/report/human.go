@@ -156,14 +156,15 @@ func quote(b *strings.Builder, what, text string) {
 	}
 }
 
-// OneLine turns what could move a terminal's cursor, or reorder its line, into spaces.
+// OneLine turns what could move a terminal's cursor, or reorder its line, into spaces, and breaks up
+// a CI runner's commands.
 func OneLine(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) {
 			return ' '
 		}
 		return r
-	}, text)
+	}, withoutRunnerCommands(text, " #"))
 }
 
 func duration(ms int64) string {

@@ -61,15 +61,11 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 			})
 		}
 	}
-	if _, err := io.WriteString(w, xml.Header); err != nil {
+	text, err := xml.MarshalIndent(junitSuites{junitTotals: totals, Suite: suite}, "", "  ")
+	if err != nil {
 		return err
 	}
-	encoder := xml.NewEncoder(w)
-	encoder.Indent("", "  ")
-	if err := encoder.Encode(junitSuites{junitTotals: totals, Suite: suite}); err != nil {
-		return err
-	}
-	_, err := io.WriteString(w, "\n")
+	_, err = io.WriteString(w, xml.Header+withoutRunnerCommands(string(text), "&#35;")+"\n")
 	return err
 }
 

@@ -128,10 +128,11 @@ func (r *Report) OK() bool { return r.Failed == 0 && r.CleanupFailed == 0 }
 
 // WriteJSON writes the form that Read reads.
 func (r *Report) WriteJSON(w io.Writer) error {
-	if err := json.MarshalWrite(w, r, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), jsonv1.OmitEmptyWithLegacySemantics(true)); err != nil {
+	text, err := json.Marshal(r, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), jsonv1.OmitEmptyWithLegacySemantics(true))
+	if err != nil {
 		return err
 	}
-	_, err := io.WriteString(w, "\n")
+	_, err = io.WriteString(w, withoutRunnerCommands(string(text), `\u0023`)+"\n")
 	return err
 }
 

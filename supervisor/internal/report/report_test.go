@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 	"unicode"
@@ -118,6 +119,26 @@ func TestTextStaysTextInEveryForm(t *testing.T) {
 		if start := strings.TrimSpace(line); strings.HasPrefix(start, "::") || strings.HasPrefix(start, "ok") || strings.ContainsFunc(line, unicode.IsControl) {
 			t.Errorf("a line is %q", line)
 		}
+	}
+}
+
+func TestNoFormHoldsACommandForACIRunner(t *testing.T) {
+	const text = "a ##[error]b ###vso[task.complete]c ##teamcity[buildProblem]"
+	r := sample(t)
+	setText(reflect.ValueOf(r), text)
+	var junit, lines, asJSON bytes.Buffer
+	if r.WriteJUnit(&junit) != nil || r.WriteHuman(&lines) != nil || r.WriteJSON(&asJSON) != nil {
+		t.Fatal("a form could not be written")
+	}
+	for _, form := range []*bytes.Buffer{&junit, &lines, &asJSON} {
+		if found := regexp.MustCompile(`##\w*\[`).Find(form.Bytes()); found != nil {
+			t.Errorf("%s is in %.40q", found, form)
+		}
+	}
+	var suites junitSuites
+	var read Report
+	if xml.Unmarshal(junit.Bytes(), &suites) != nil || json.Unmarshal(asJSON.Bytes(), &read) != nil || suites.Suite.Cases[0].Name != text || read.Scenarios[0].Name != text {
+		t.Errorf("a program does not read the text as it was:\n%s%s", &junit, &asJSON)
 	}
 }
 
