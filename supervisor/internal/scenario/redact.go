@@ -45,11 +45,11 @@ func (r *runner) redact(s *report.Scenario, unhidden error) {
 		}
 		// Colours go first, since they may split a secret.
 		whole := r.secrets.Redact(colours().ReplaceAllString(*out, ""))
-		if whole = strings.TrimSpace(whole); len(whole) > maxOutputBytes {
+		// Programs also print tokens that no scenario declares. The cut could take what marks one.
+		if whole = strings.TrimSpace(secret.Scrub(whole, nil)); len(whole) > maxOutputBytes {
 			whole = "…" + strings.ToValidUTF8(whole[len(whole)-maxOutputBytes:], "")
 		}
-		// Programs also print tokens that no scenario declares.
-		*out = strings.Clone(secret.Scrub(whole, nil))
+		*out = strings.Clone(whole)
 	}
 
 	text(&s.Name, &s.File, &s.Evidence.Missing)

@@ -125,8 +125,8 @@ func (s *Suite) withAllCredentials() config.Settings {
 		if seen[source] {
 			return
 		}
-		if _, taken := all[name]; taken {
-			name = fmt.Sprintf("%s-%d", name, len(all)+1)
+		for stem, n := name, len(all)+1; all[name] != (secret.Credential{}); n++ {
+			name = fmt.Sprintf("%s-%d", stem, n)
 		}
 		all[name], seen[source] = source, true
 	}

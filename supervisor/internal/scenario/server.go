@@ -91,10 +91,10 @@ func (all *servers) acquire(ctx context.Context, s *server, settings config.Sett
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	// An interruption ends the users too, so this need not watch for one.
-	for p.users > 0 && p.key != key {
+	for p.users > 0 && (p.key != key || p.crashed()) {
 		p.freed.Wait()
 	}
-	if p.broken[key] == nil && (p.key != key || p.users == 0 && p.process != nil && p.process.failed()) {
+	if p.broken[key] == nil && (p.key != key || p.users == 0 && p.crashed()) {
 		p.stop()
 		if p.broken[key] = p.start(ctx, s, all.env, settings); p.broken[key] == nil {
 			p.key = key
@@ -129,6 +129,8 @@ func (all *servers) close() {
 	}
 	stopping.Wait()
 }
+
+func (p *port) crashed() bool { return p.process != nil && p.process.failed() }
 
 func (p *port) stop() {
 	if p.process != nil {

@@ -113,6 +113,48 @@ func TestServersAreSharedAndTakeTurnsAtAPort(t *testing.T) {
 	}
 }
 
+// waitSignal tells when a sync.Cond begins to wait.
+type waitSignal struct {
+	*sync.Mutex
+	waits chan struct{}
+}
+
+func (s waitSignal) Unlock() {
+	s.Mutex.Unlock()
+	s.waits <- struct{}{}
+}
+
+func TestAServerThatCrashedInUseIsRestartedForTheNextScenario(t *testing.T) {
+	dir, address := t.TempDir(), freeAddress(t)
+	self, _ := os.Executable()
+	r := serverAt("http://"+address, &command{path: self, argv: []string{self}, dir: dir, env: variables{"SERVE_AS=a@" + address}})
+	all := newServers([]run{r, r}, nil)
+	defer all.close()
+	p, waits, acquired := all.ports[r.server.place()], make(chan struct{}, 1), make(chan error, 1)
+	p.freed.L = waitSignal{&p.mu, waits}
+	if _, err := all.acquire(t.Context(), r.server, config.Settings{}); err != nil {
+		t.Fatal(err)
+	}
+	_ = p.process.cmd.Process.Kill()
+	<-p.process.exited
+
+	go func() {
+		_, err := all.acquire(t.Context(), r.server, config.Settings{})
+		acquired <- err
+	}()
+	select {
+	case err := <-acquired:
+		t.Fatalf("the next scenario got the dead server (%v)", err)
+	case <-waits:
+	}
+	all.release(r.server)
+
+	err := <-acquired
+	if starts, _ := os.ReadFile(filepath.Join(dir, "starts")); err != nil || string(starts) != "aa" {
+		t.Errorf("the server started as %q: %v", starts, err)
+	}
+}
+
 func TestAServerThatDoesNotStartSaysWhyAndIsNotTriedAgain(t *testing.T) {
 	var asked atomic.Int64
 	warming := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
