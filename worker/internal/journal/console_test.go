@@ -43,12 +43,14 @@ func TestOnlyThePagesOwnErrorsRaiseEvents(t *testing.T) {
 	r.send("Log.entryAdded", object{"entry": object{"source": "network", "level": "error", "text": "Failed to load resource: 404"}})
 	r.send("Log.entryAdded", object{"entry": object{"source": "security", "level": "error", "text": "Refused"}})
 	r.print("error", "first\nsecond")
+	r.print("error", "Error: thrown\n    at f (app.js:1:2)")
 	r.print("error", strings.Repeat("é", maxMessage))
 	want(t, r.told(), []ipc.Event{
-		{Kind: ipc.EventConsoleError, Origin: site, Text: "first"},
+		{Kind: ipc.EventConsoleError, Origin: site, Text: "first…"},
+		{Kind: ipc.EventConsoleError, Origin: site, Text: "Error: thrown"},
 		{Kind: ipc.EventConsoleError, Origin: site, Text: strings.Repeat("é", maxEventText/2) + "…"},
 	})
-	want(t, len(r.Messages(0).Entries), 4)
+	want(t, len(r.Messages(0).Entries), 5)
 }
 
 func TestMessagesAreBoundedByBytes(t *testing.T) {

@@ -189,7 +189,11 @@ func clip(text string, limit int) string {
 	return text[:limit] + "…"
 }
 
+// firstLine marks its cut as clip does, unless it leaves out only a stack trace.
 func firstLine(text string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	line, rest, wasCut := strings.Cut(strings.TrimSpace(text), "\n")
+	if wasCut && !strings.HasPrefix(rest, "    at ") {
+		return line + "…"
+	}
 	return line
 }

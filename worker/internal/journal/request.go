@@ -235,6 +235,7 @@ func (j *Journal) release(r *request) {
 	j.stopAwaiting(r)
 	j.discard(&r.requestBody, madeRoom)
 	j.discard(&r.responseBody, madeRoom)
+	r.requestHeaders, r.responseHeaders = nil, nil // The queue of bodies may still point into r.
 }
 
 // tell reports a failure, unless it is noise or is reported as a navigation's or another request's.

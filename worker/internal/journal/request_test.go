@@ -204,6 +204,18 @@ func TestOldBodiesMakeRoomForNew(t *testing.T) {
 	want(t, len(r.detail(2).RequestBody.Text), maxBody)
 }
 
+func TestADroppedRequestKeepsNoHeadersAliveThroughItsBody(t *testing.T) {
+	r := newRig(t)
+	r.requests.maxCount = 1
+	p := start("a", "Fetch", site)
+	p["request"] = object{"url": site, "headers": object{"a": "b"}, "hasPostData": true, "postData": "x"}
+	r.send("Network.requestWillBeSent", p)
+	first := r.open["a"]
+	want(t, len(first.requestHeaders), 1)
+	r.request("b", "Fetch", site)
+	want(t, first.requestHeaders, nil)
+}
+
 func TestTenThousandRequestsStayBoundedAndSpareAnOldFailure(t *testing.T) {
 	r := newRig(t)
 	r.request("bad", "Image", site+"/missing")
