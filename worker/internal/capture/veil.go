@@ -152,16 +152,16 @@ func (v *veil) lower(ctx context.Context, frame *page.Frame) error {
 	v.lowered[frame] = doc
 	v.mu.Unlock()
 	texts, err := page.Call[[]string](ctx, doc, "lowerVeil", map[string]bool{"secrets": v.secrets, "print": v.print})
-	for range maxRounds {
-		if err != nil || len(texts) == 0 {
-			return err
+	for round := 0; err == nil && len(texts) > 0; round++ {
+		if round == maxRounds {
+			return errExposed
 		}
 		var found [][][2]int
 		if found, err = v.locate(ctx, texts); err == nil {
 			texts, err = page.Call[[]string](ctx, doc, "hideSecrets", found)
 		}
 	}
-	return errExposed
+	return err
 }
 
 func (v *veil) guard(ctx context.Context, frame *page.Frame, cleared []*page.Frame) error {
