@@ -75,7 +75,7 @@ func (e *Extractor) read(ctx context.Context, tab *page.Tab, args ipc.ExtractArg
 		return c, err
 	}
 	c.Kind = args.Kind
-	g := gathering{room: maxChars}
+	g := gathering{root: frame, room: maxChars}
 	var parts []string
 	collect := func(_ *page.Document, part string) { parts = append(parts, part) }
 	switch args.Kind {

@@ -19,6 +19,7 @@ type reading struct {
 
 // gathering is one extraction's way through a page's frames.
 type gathering struct {
+	root   *page.Frame
 	room   int      // characters; below 0 once something is left out
 	unread []string // frames that are shown but could not be read
 }
@@ -26,7 +27,7 @@ type gathering struct {
 // gather runs a content function in the frame and in those that it shows, and hands on the parts in order.
 func gather[T any](ctx context.Context, g *gathering, frame *page.Frame, scope *observe.Subject, function string, take func(*page.Document, T)) error {
 	own := ctx
-	if frame.Parent() != nil {
+	if frame != g.root {
 		var cancel context.CancelFunc
 		own, cancel = context.WithTimeoutCause(ctx, frameWait, page.Unresponsive(frameWait))
 		defer cancel()

@@ -18,6 +18,9 @@ import (
 // markdown converts the plain HTML that the page script built.
 func (e *Extractor) markdown(ctx context.Context, markup string) (string, error) {
 	root, err := html.Parse(strings.NewReader(markup))
+	if err == nil {
+		err = fillSpans(root)
+	}
 	if err != nil {
 		return "", errNoMarkdown(err)
 	}
@@ -29,7 +32,7 @@ func (e *Extractor) markdown(ctx context.Context, markup string) (string, error)
 		base.NewBasePlugin(),
 		commonmark.NewCommonmarkPlugin(commonmark.WithListEndComment(false), commonmark.WithLinkEmptyContentBehavior(commonmark.LinkBehaviorSkip)),
 		strikethrough.NewStrikethroughPlugin(),
-		table.NewTablePlugin(table.WithSpanCellBehavior(table.SpanBehaviorMirror), table.WithNewlineBehavior(table.NewlineBehaviorPreserve),
+		table.NewTablePlugin(table.WithNewlineBehavior(table.NewlineBehaviorPreserve),
 			table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal), table.WithHeaderPromotion(true)),
 	)).ConvertNode(root, converter.WithContext(ctx))
 	if err != nil {

@@ -1,8 +1,8 @@
 // The visible content of a document or an element: as text, as plain HTML, or as its links.
 import { frameIdOf } from '../../page/js/frames.js';
-import { boxOf, isClippedAway, isCollapsed, isInline, isRendered, isVisible, renderedChildren } from '../../page/js/layout.js';
+import { boxOf, isClippedAway, isCollapsed, isDismissed, isInline, isRendered, isVisible, renderedChildren } from '../../page/js/layout.js';
 import { Problem } from '../../page/js/problem.js';
-import { clip, isButtonInput, printable, squeeze, transformed, visibleText } from '../../page/js/text.js';
+import { clip, isButtonInput, isMasked, printable, squeeze, transformed, visibleText } from '../../page/js/text.js';
 import { attr, nearest, pageRoot, parentOf, tagOf } from '../../page/js/tree.js';
 import { describe } from '../../observe/js/format.js';
 import { nameOf } from '../../observe/js/name.js';
@@ -20,6 +20,8 @@ const LINK_TEXT_CHARS = 300;
 const ADDRESS_CHARS = 2000;
 /** Deeper markup is flattened: the HTML parser refuses much more. */
 const MARKUP_DEPTH = 60;
+/** HTML's largest, which reaches to the end of any group of rows. */
+const LARGEST_ROWSPAN = 65534;
 const KEPT_TAGS = /^(p|ul|ol|li|blockquote|pre|code|kbd|samp|b|strong|i|em|s|del|hr|caption)$/;
 
 /** Whether the element is, or draws, a field that is never read. @param {Element} el */
@@ -32,12 +34,17 @@ export function refuseWithheld(el) {
   if (nearest(el, isWithheld)) throw new Problem('SENSITIVE_VALUE', `${describe(el)} holds a password or a hidden value, which is never read.`, 'Read something else.');
 }
 
+/** Whether what the element holds can be seen. Unlike isVisible, an empty one passes. @param {Element} el */
+export function showsContent(el) {
+  return isRendered(el) && !isClippedAway(el) && !nearest(el, up => isDismissed(up, getComputedStyle(up)));
+}
+
 /** @param {Subject} [scope] */
 export function contentRoot(scope) {
   if (!scope) return pageRoot();
   const { el } = subjectOf(scope).control;
   refuseWithheld(el);
-  if (!isRendered(el) || isClippedAway(el)) throw new Problem('NOT_VISIBLE', `${describe(el)} is not visible.`, 'Open what holds it first.');
+  if (!showsContent(el)) throw new Problem('NOT_VISIBLE', `${describe(el)} is not visible.`, 'Open what holds it first.');
   return el;
 }
 
@@ -62,7 +69,7 @@ export function eachLaidOut(root, visit) {
     if (node instanceof Text && level.shows && visit(node, level) === 'stop') return;
     if (!(node instanceof Element)) continue;
     const style = getComputedStyle(node);
-    if (style.display === 'none' || isWithheld(node)) continue;
+    if (style.display === 'none' || isDismissed(node, style) || isWithheld(node)) continue;
     const escapes = level.clipped && (style.position === 'fixed' || style.position === 'absolute' && level.style.position === 'static');
     const clipped = level.clipped && !escapes || style.overflow !== 'visible' && isCollapsed(node, style, boxOf(node));
     const shows = !clipped && style.visibility === 'visible';
@@ -129,18 +136,24 @@ function languageOf(pre) {
   return `${attr(pre, 'class')} ${attr(pre.firstElementChild ?? pre, 'class')}`.match(/\blanguage-[\w+-]+/)?.[0] ?? '';
 }
 
+/** @param {Element} el @param {string} name */
+export function countOf(el, name) {
+  return parseInt(attr(el, name) ?? attr(el, `aria-${name}`) ?? '');
+}
+
 /** The tag and attributes that say what the element is. @param {Element} el @param {CSSStyleDeclaration} style @param {string[]} open the tags around it */
 function plainTag(el, style, open) {
   const inTable = open.includes('table');
   const [tag, role, url] = [tagOf(el), roleOf(el), linkAddress(el)];
   const numbers = (/** @type {string[]} */ ...names) => names.map(name => {
-    const n = parseInt(attr(el, name) ?? attr(el, `aria-${name}`) ?? '');
-    return n > 1 ? ` ${name}=${name === 'start' ? n : Math.min(n, 50)}` : '';
+    const n = name === 'rowspan' && countOf(el, name) === 0 ? LARGEST_ROWSPAN : countOf(el, name);
+    return n > 1 ? ` ${name}=${n}` : '';
   }).join('');
   if (url && !/^(javascript|data):/.test(url)) return ['a', ` href="${inMarkup(url)}"`];
   if (role === 'heading') return [`h${Math.min(6, headingLevel(el))}`];
   // A table that holds another lays out a page.
   if (TABLE_ROLES.has(role) && !inTable && !el.querySelector('td table')) return ['table'];
+  if (open.at(-1) === 'table' && (role === 'rowgroup' || /^t(head|body|foot)$/.test(tag))) return ['tbody'];
   if (inTable && role === 'row') return ['tr'];
   if (inTable && CELL_ROLES.has(role)) return [role === 'columnheader' ? 'th' : 'td', numbers('colspan', 'rowspan')];
   // In Markdown, a cell, a link and a heading have no blocks.
@@ -168,7 +181,7 @@ export function contentMarkup({ scope, limit }) {
     if (out.size > limit) return 'stop';
     const inCode = open.includes('pre');
     if (node instanceof Text) {
-      if (style.getPropertyValue('-webkit-text-security') !== 'none') return undefined;
+      if (isMasked(style)) return undefined;
       const text = inMarkup(transformed(clip(node.data, limit + 1), style.textTransform));
       return put(!inCode && style.getPropertyValue('white-space-collapse') !== 'collapse' ? text.replaceAll('\n', '<br>') : text);
     }

@@ -1,18 +1,17 @@
 // Reads the fields of a structured extraction, as text. The supervisor gives them their types.
-import { isClippedAway, isRendered } from '../../page/js/layout.js';
 import { printable, visibleText } from '../../page/js/text.js';
 import { attr } from '../../page/js/tree.js';
 import { checkedState } from '../../observe/js/role.js';
 import { selectAll } from '../../observe/js/selector.js';
 import { rawValue } from '../../observe/js/value.js';
-import { isWithheld, refuseWithheld } from './content.js';
+import { isWithheld, refuseWithheld, showsContent } from './content.js';
 
 /** @typedef {{selector: string, mode: string, attribute: string, type: string}} Field */
 
 /** @param {Element} el @returns {boolean} */
 function showsText(el) {
   const list = el instanceof HTMLOptionElement && el.closest('select');
-  return el instanceof HTMLTitleElement || isWithheld(el) || (list ? showsText(list) : isRendered(el) && !isClippedAway(el));
+  return el instanceof HTMLTitleElement || isWithheld(el) || (list ? showsText(list) : showsContent(el));
 }
 
 /** What the element has for the field, or null. @param {Element} el @param {Field} field @param {number} limit */

@@ -1,7 +1,7 @@
 // Finds tables and grids, and reads one as rows of cells.
 import { isVisible } from '../../page/js/layout.js';
 import { clip, squeeze, visibleText } from '../../page/js/text.js';
-import { attr, nearest, parentOf, tagOf } from '../../page/js/tree.js';
+import { nearest, parentOf, tagOf } from '../../page/js/tree.js';
 import { asControl } from '../../observe/js/control.js';
 import { quote } from '../../observe/js/format.js';
 import { nameOf } from '../../observe/js/name.js';
@@ -9,7 +9,7 @@ import { refFor } from '../../observe/js/refs.js';
 import { CELL_ROLES, roleOf, TABLE_ROLES } from '../../observe/js/role.js';
 import { hold, subjectOf } from '../../observe/js/subject.js';
 import { valueOf } from '../../observe/js/value.js';
-import { contentRoot, eachLaidOut, isWithheld, shownFrame } from './content.js';
+import { contentRoot, countOf, eachLaidOut, isWithheld, shownFrame } from './content.js';
 
 /** @import { Content, Reading } from './content.js' */
 /** @import { Subject } from '../../observe/js/subject.js' */
@@ -64,11 +64,6 @@ function cellText(cell) {
     if (el instanceof Element && shows) text += ` ${el instanceof HTMLImageElement ? el.alt : valueOf(el, CELL_CHARS) ?? ''}`;
   });
   return squeeze(text);
-}
-
-/** @param {Element} el @param {string} name */
-function countOf(el, name) {
-  return parseInt(attr(el, name) ?? attr(el, `aria-${name}`) ?? '');
 }
 
 /** The rows in the order they are shown in. A grid may have one row in several parts. @param {Element} table @param {number} limit */
