@@ -1,6 +1,7 @@
 package background
 
 import (
+	"cmp"
 	"context"
 	"net"
 	"os"
@@ -8,14 +9,17 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"go.uber.org/goleak"
 
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/supervisor/internal/tool"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -161,4 +165,64 @@ func TestASupervisorRetiresOnlyWhenNoOtherCallerIsGreeted(t *testing.T) {
 		do(t, pause(t.Context()))
 	}
 	do(t, <-ended)
+}
+
+func TestASupervisorThatCannotListItsSessionsDoesNotRetire(t *testing.T) {
+	settings, err := config.Load(config.Flags{StateDir: t.TempDir()})
+	do(t, err)
+	settings.UploadDirs = []string{strings.Repeat("x", 4<<20)} // too much for a reply, as pages' addresses can be
+	s := &server{stop: func() { t.Error("it retired") }}
+	s.catalog, err = tool.New(settings, "/no/such/worker")
+	do(t, err)
+	defer s.catalog.Close()
+	if !s.retire().Busy {
+		t.Error("it is not busy")
+	}
+}
+
+func TestOnlyAnotherServiceDropsAnEarlierAddressOrKey(t *testing.T) {
+	root := t.TempDir()
+	t.Setenv("XDG_CONFIG_HOME", root)
+	first := flags{{Dir: root, Args: []string{"--provider=anthropic", "--model=m", "--endpoint=https://a.example", "--api-key-env=A"}}}
+	for later, want := range map[string]string{
+		"--provider=anthropic":              "anthropic m https://a.example A",
+		"--endpoint=https://a.example":      "anthropic m https://a.example A",
+		"--model=n":                         "anthropic n https://a.example A",
+		"--endpoint=https://b.example":      "anthropic m https://b.example ",
+		"--provider=openai-compatible":      "openai-compatible m  ",
+		"--provider=ollama --api-key-env=B": "ollama m  B",
+	} {
+		c := Client{Project: config.Project{WorkDir: root, Root: root}, Flags: strings.Fields(later)}
+		_, settings, err := c.settings(first)
+		do(t, err)
+		p := settings.Provider
+		if got := strings.Join([]string{p.Kind, p.Model, p.Endpoint, cmp.Or(p.APIKey, &secret.Credential{}).Env}, " "); got != want {
+			t.Errorf("%s: got %q, want %q", later, got, want)
+		}
+	}
+}
+
+func TestStopAlsoAsksASuccessor(t *testing.T) {
+	p := newPlace(t, "/project")
+	lock, err := p.lock()
+	do(t, err)
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: p.socket()})
+	do(t, err, listener.SetDeadline(time.Now().Add(stopGrace/2)))
+	var stopping sync.WaitGroup
+	defer stopping.Wait()
+	defer lock.Close()
+	defer listener.Close()
+	stopping.Go(func() {
+		if wasRunning, err := Stop(t.Context(), "/project"); !wasRunning || err != nil {
+			t.Errorf("got %t, %v", wasRunning, err)
+		}
+	})
+	for range 2 {
+		conn, err := listener.AcceptUnix()
+		do(t, err)
+		var r request
+		if do(t, newLink(conn).receive(&r), conn.Close()); r.Op != opStop {
+			t.Errorf("it was asked to %s", r.Op)
+		}
+	}
 }

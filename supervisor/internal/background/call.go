@@ -41,27 +41,28 @@ func (s *server) call(ctx context.Context, r request) (Reply, error) {
 	return reply, nil
 }
 
-// sessions names those that are open or opening.
-func (s *server) sessions() []string {
+// sessions names those that are open or opening. If they are not known, there may be some.
+func (s *server) sessions() (names []string, known bool) {
 	var status struct {
+		OK       bool
 		Sessions []struct {
 			ID    string `json:"session_id"`
 			State string `json:"state"`
 		}
 	}
 	_ = json.Unmarshal(s.catalog.Admit("tab_list", nil).Run(context.Background(), tool.Options{JSON: true}).JSON, &status)
-	var names []string
 	for _, session := range status.Sessions {
 		if session.State != "lost" {
 			names = append(names, session.ID)
 		}
 	}
-	return names
+	return names, status.OK
 }
 
 // sessionToReuse never takes a task's.
 func (s *server) sessionToReuse() string {
-	if own := slices.DeleteFunc(s.sessions(), func(name string) bool { return strings.HasPrefix(name, "task-") }); len(own) == 1 {
+	open, _ := s.sessions()
+	if own := slices.DeleteFunc(open, func(name string) bool { return strings.HasPrefix(name, "task-") }); len(own) == 1 {
 		return own[0]
 	}
 	return "main"

@@ -2,13 +2,9 @@ package background
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"math/rand/v2"
 	"os"
-	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/tabrein/tabrein/internal/ipc"
@@ -18,8 +14,6 @@ import (
 const (
 	// answerTimeout bounds the wait for a supervisor to start, to greet, or to make way for another.
 	answerTimeout = 30 * time.Second
-	// stopGrace is how long a supervisor may take to stop before it is killed.
-	stopGrace = 15 * time.Second
 	// maxStarts bounds how often one call starts a supervisor.
 	maxStarts = 3
 	// retryPause is the mean wait between two looks at a supervisor that is starting or ending.
@@ -87,12 +81,12 @@ func pause(ctx context.Context) error {
 // settings returns what this call must run with, given the flags of earlier ones.
 func (c *Client) settings(earlier flags) (flags, config.Settings, error) {
 	given := config.Typed{Dir: c.Project.WorkDir, Args: c.Flags}
-	inForce, own := earlier.with(given), flags{given}.names()
+	inForce := earlier.with(given)
 	if lost := inForce.withheld(); len(lost) > 0 {
 		return nil, config.Settings{}, ipc.Errorf(ipc.InvalidArgument, "The last background supervisor had %s, which was not kept because it may hold a secret.", strings.Join(lost, ", ")).
 			WithHint("Give it again, or run `tabrein stop` to drop all earlier flags.")
 	}
-	c.Inherited = slices.DeleteFunc(inForce.names(), func(name string) bool { return slices.Contains(own, name) })
+	c.Inherited = inForce.beyond(flags{given})
 	settings, err := config.LoadProject(c.Project.Root, inForce)
 	return inForce, settings, err
 }
@@ -113,6 +107,9 @@ func (c *Client) start(ctx context.Context) (started bool, err error) {
 	inForce, _, err := c.settings(earlier)
 	if err != nil {
 		return false, err
+	}
+	if dropped := earlier.beyond(inForce); len(dropped) > 0 {
+		c.Notices = append(c.Notices, "Dropped, as given for another model service: "+strings.Join(dropped, ", ")+".")
 	}
 	c.starts++
 	c.retired = nil
@@ -199,53 +196,4 @@ func (c *Client) exchange(ctx context.Context, l *link, call request) (*Reply, e
 		return nil, r.Error
 	}
 	return &r.Reply, nil
-}
-
-// Stop ends a project's supervisor, forgets its flags, and returns when it has gone.
-func Stop(ctx context.Context, root string) (wasRunning bool, err error) {
-	return placeOf(root).stop(ctx, stopGrace)
-}
-
-func (p place) stop(ctx context.Context, grace time.Duration) (wasRunning bool, err error) {
-	if _, err := os.Lstat(p.folder()); errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	}
-	if err := p.prepare(); err != nil {
-		return false, err
-	}
-	var asked *link
-	for began := time.Now(); time.Since(began) < grace+answerTimeout; wasRunning = true {
-		lock, err := p.lock()
-		if lock != nil {
-			defer lock.Close()
-			return wasRunning, p.clear()
-		}
-		if err == nil && asked == nil {
-			if asked, err = p.dial(ctx); asked != nil {
-				defer asked.Close()
-				_ = asked.send(request{Op: opStop}) // if this fails, it is ending already
-			}
-		} else if asked != nil && asked.pid > 0 && time.Since(began) > grace {
-			// Its browsers and workers end with it.
-			_ = syscall.Kill(asked.pid, syscall.SIGKILL)
-			asked.pid = 0
-		}
-		if err == nil {
-			err = pause(ctx)
-		}
-		if err != nil {
-			return true, err
-		}
-	}
-	return true, ipc.Errorf(ipc.CleanupIncomplete, "A background supervisor is still running.").WithHint("Call again, or end the process that holds %s.", p.lockFile())
-}
-
-// clear needs the lock, whose file it removes last.
-func (p place) clear() error {
-	for _, path := range []string{p.socket(), p.flagsFile(), p.logFile(), p.lockFile()} {
-		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return p.unusable(err)
-		}
-	}
-	return nil
 }

@@ -26,6 +26,15 @@ func flagName(arg string) string {
 // with returns the flags after a call has given some.
 func (f flags) with(given config.Typed) flags {
 	replaced := flags{given}.names()
+	// An address and a key stay with the service that they were given for.
+	changes := func(name string) bool {
+		return slices.Contains(replaced, name) && flags{given}.last(name) != f.last(name)
+	}
+	if changes("--provider") {
+		replaced = append(replaced, "--endpoint", "--api-key-env")
+	} else if changes("--endpoint") {
+		replaced = append(replaced, "--api-key-env")
+	}
 	var merged flags
 	for _, earlier := range f {
 		earlier.Args = slices.DeleteFunc(slices.Clone(earlier.Args), func(arg string) bool { return slices.Contains(replaced, flagName(arg)) })
@@ -37,6 +46,24 @@ func (f flags) with(given config.Typed) flags {
 		merged = append(merged, given)
 	}
 	return merged
+}
+
+// last returns the flag of that name with its value, or "".
+func (f flags) last(name string) (found string) {
+	for _, typed := range f {
+		for _, arg := range typed.Args {
+			if flagName(arg) == name {
+				found = arg
+			}
+		}
+	}
+	return found
+}
+
+// beyond names the flags that other lacks.
+func (f flags) beyond(other flags) []string {
+	known := other.names()
+	return slices.DeleteFunc(f.names(), func(name string) bool { return slices.Contains(known, name) })
 }
 
 func (f flags) names() []string {

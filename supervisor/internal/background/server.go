@@ -124,8 +124,10 @@ func (s *server) watch(ctx context.Context) {
 		}
 		// Sessions close when they are idle. One that has not is at work for a task.
 		s.mu.Lock()
-		if s.callers == 0 && time.Since(s.lastUsed) >= s.settings.IdleTimeout && len(s.sessions()) == 0 {
-			s.stop()
+		if s.callers == 0 && time.Since(s.lastUsed) >= s.settings.IdleTimeout {
+			if open, known := s.sessions(); known && len(open) == 0 {
+				s.stop()
+			}
 		}
 		s.mu.Unlock()
 	}
@@ -180,10 +182,10 @@ func (s *server) answer(ctx context.Context, r request) response {
 func (s *server) retire() response {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if open := s.sessions(); len(open) > 0 {
+	switch open, known := s.sessions(); {
+	case len(open) > 0:
 		return response{Sessions: open}
-	}
-	if s.callers > 1 {
+	case !known || s.callers > 1:
 		return response{Busy: true}
 	}
 	s.stop()

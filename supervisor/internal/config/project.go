@@ -3,6 +3,7 @@ package config
 import (
 	"io"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/pflag"
 )
@@ -30,10 +31,10 @@ type Typed struct {
 }
 
 // LoadProject is Load as if run in root, so that every folder of a project has the same settings.
-// The flags may have been typed in other folders; no two of typed may hold the same flag.
+// The flags count as one command line, though typed in other folders; no two of typed may hold the same flag.
 func LoadProject(root string, typed []Typed) (Settings, error) {
 	named := Flags{Ambient: true}
-	var flagLayers []layer
+	flags := layer{name: FromFlag}
 	for _, t := range typed {
 		var f Flags
 		set := pflag.NewFlagSet("", pflag.ContinueOnError)
@@ -46,18 +47,21 @@ func LoadProject(root string, typed []Typed) (Settings, error) {
 		if err != nil {
 			return Settings{}, err
 		}
-		flagLayers = append(flagLayers, l)
+		flags.entries = append(flags.entries, l.entries...)
 		if f.ConfigFile != "" {
 			if named.ConfigFile, err = absolute(f.ConfigFile, t.Dir); err != nil {
 				return Settings{}, at("--config", err)
 			}
 		}
 	}
+	table := keys()
+	position := func(e entry) int { return slices.IndexFunc(table, func(k key) bool { return k.name == e.key.name }) }
+	slices.SortFunc(flags.entries, func(a, b entry) int { return position(a) - position(b) })
 	layers, err := readLayers(named, root)
 	if err != nil {
 		return Settings{}, err
 	}
-	d, err := mergeAll(root, append(layers, flagLayers...))
+	d, err := mergeAll(root, append(layers, flags))
 	if err != nil {
 		return Settings{}, err
 	}

@@ -1,0 +1,78 @@
+package background
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"syscall"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+)
+
+// stopGrace is how long a supervisor may take to stop before it is killed.
+const stopGrace = 15 * time.Second
+
+// Stop ends a project's supervisor, forgets its flags, and returns when it has gone.
+func Stop(ctx context.Context, root string) (wasRunning bool, err error) {
+	p := placeOf(root)
+	if _, err := os.Lstat(p.folder()); errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	if err := p.prepare(); err != nil {
+		return false, err
+	}
+	const nobody = -1
+	asked, killAt := nobody, time.Time{}
+	for began := time.Now(); time.Since(began) < stopGrace+answerTimeout; wasRunning = true {
+		lock, err := p.lock()
+		if lock != nil {
+			defer lock.Close()
+			return wasRunning, p.clear()
+		}
+		// Whoever listens is asked: another call may have started a successor meanwhile.
+		var l *link
+		if err == nil {
+			l, err = p.dial(ctx)
+		}
+		if l != nil {
+			if l.pid != asked {
+				asked, killAt = l.pid, time.Now().Add(stopGrace)
+			}
+			l.askToStop(ctx, killAt)
+		}
+		if asked > 0 && !time.Now().Before(killAt) {
+			// Its browsers and workers end with it.
+			_ = syscall.Kill(asked, syscall.SIGKILL)
+			asked = nobody
+		}
+		if err == nil {
+			err = pause(ctx)
+		}
+		if err != nil {
+			return true, err
+		}
+	}
+	return true, ipc.Errorf(ipc.CleanupIncomplete, "A background supervisor is still running.").WithHint("Call again, or end the process that holds %s.", p.lockFile())
+}
+
+// askToStop returns when the supervisor has hung up, or at the deadline.
+func (l *link) askToStop(ctx context.Context, deadline time.Time) {
+	defer l.Close()
+	defer context.AfterFunc(ctx, func() { l.Close() })()
+	_ = l.SetDeadline(deadline)
+	_ = l.send(request{Op: opStop}) // if this fails, it is ending already
+	_, _ = io.Copy(io.Discard, l)
+}
+
+// clear needs the lock, whose file it removes last.
+func (p place) clear() error {
+	for _, path := range []string{p.socket(), p.flagsFile(), p.logFile(), p.lockFile()} {
+		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return p.unusable(err)
+		}
+	}
+	return nil
+}
