@@ -81,7 +81,7 @@ func findProject(workDir string) (root string, found bool) {
 		workDir = resolved
 	}
 	for dir := workDir; ; {
-		if _, err := os.Lstat(projectFile(dir)); err == nil {
+		if mayHaveProjectFile(dir) {
 			return dir, true
 		}
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
@@ -94,6 +94,15 @@ func findProject(workDir string) (root string, found bool) {
 		}
 		dir = above
 	}
+}
+
+// mayHaveProjectFile also holds for a project's folder that cannot be looked into, since it may hide a list of origins.
+func mayHaveProjectFile(dir string) bool {
+	_, err := os.Lstat(projectFile(dir))
+	if err != nil && !isAbsent(err) {
+		_, err = os.Lstat(filepath.Join(dir, projectFolder))
+	}
+	return err == nil
 }
 
 func projectFile(root string) string { return filepath.Join(root, projectFolder, fileName) }

@@ -178,6 +178,14 @@ func TestBrokenLinkToTheUsersFileIsNotNoFile(t *testing.T) {
 	wantError(t, err, ipc.InvalidArgument, "cannot be read")
 }
 
+func TestProjectFolderThatCannotBeLookedIntoIsNotNoFile(t *testing.T) {
+	enter(t)
+	// Unlike a mode, a link to itself is closed to root too.
+	do(t, os.Symlink(projectFolder, projectFolder))
+	_, err := load(t, "")
+	wantError(t, err, ipc.InvalidArgument, "config.json cannot be read")
+}
+
 func TestProjectIsTheNearestWithinTheRepository(t *testing.T) {
 	home, work := enter(t)
 	for _, dir := range []string{home, work, work + "/open"} {

@@ -143,7 +143,11 @@ func unreadable(path string, cause error) error {
 	if inner, ok := errors.AsType[*fs.PathError](cause); ok {
 		cause = inner.Err
 	}
-	return readError{ipc.Errorf(ipc.InvalidArgument, "%s cannot be read: %v.", path, cause).WithHint("It must be a file of JSON."), cause}
+	hint := "It must be a file of JSON."
+	if errors.Is(cause, fs.ErrPermission) {
+		hint = "Let this user read it and open its folder."
+	}
+	return readError{ipc.Errorf(ipc.InvalidArgument, "%s cannot be read: %v.", path, cause).WithHint("%s", hint), cause}
 }
 
 func size(n int64) string {
