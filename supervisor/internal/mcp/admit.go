@@ -63,5 +63,10 @@ func (o HTTPOptions) hasToken(r *http.Request) bool {
 
 // isLocal reports whether the client is on this machine, so that its roots name our folders.
 func isLocal(r *http.Request) bool {
-	return isLoopback(r.Host) && isLoopback(r.RemoteAddr) && r.Header.Get("Forwarded") == "" && r.Header.Get("X-Forwarded-For") == ""
+	for name := range r.Header {
+		if name == "Forwarded" || name == "Via" || name == "X-Real-Ip" || strings.HasPrefix(name, "X-Forwarded-") {
+			return false
+		}
+	}
+	return isLoopback(r.Host) && isLoopback(r.RemoteAddr)
 }

@@ -15,8 +15,12 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/tool"
 )
 
-// maxClients bounds the clients of an HTTP server.
-const maxClients = 256
+const (
+	// maxClients bounds the clients of an HTTP server.
+	maxClients = 256
+	// maxClientSessions bounds the MCP sessions of one name, which clients often leave without ending.
+	maxClientSessions = 256
+)
 
 // client is one user of an HTTP server, with sessions, tasks and files of its own.
 type client struct {
@@ -87,11 +91,24 @@ func (all *clients) resume(session, name string) *client {
 	return c
 }
 
+// addSession ends the client's oldest MCP session if it has too many. Its browser sessions stay.
 func (all *clients) addSession(c *client) string {
 	id := rand.Text()
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	c.ids, all.bySession[id] = append(c.ids, id), c
+	if len(c.ids) > maxClientSessions && all.byKey != nil {
+		oldest := c.ids[0]
+		c.ids = c.ids[1:]
+		delete(all.bySession, oldest)
+		all.ending.Go(func() {
+			for session := range c.server.Sessions() {
+				if session.ID() == oldest {
+					_ = session.Close()
+				}
+			}
+		})
+	}
 	return id
 }
 

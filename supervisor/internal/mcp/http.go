@@ -85,7 +85,8 @@ func (all *clients) route(w http.ResponseWriter, r *http.Request) {
 		}
 	case name != "":
 		// A remote namesake must not be taken at its word about roots.
-		c, err = all.enter(fmt.Sprintf("name %s %t", name, isLocal(r)), name, isLocal(r))
+		local := isLocal(r)
+		c, err = all.enter(fmt.Sprintf("name %s %t", name, local), name, local)
 	default:
 		c, err = all.enter("session "+rand.Text(), "", isLocal(r))
 	}
