@@ -138,6 +138,8 @@ func TestWhatPeopleType(t *testing.T) {
 		"select Size S M":                  `{"target":"Size","type":"select","values":["S","M"]}`,
 		"uncheck Notify me":                `{"checked":false,"target":"Notify me","type":"check"}`,
 		"scroll down 400 Order list":       `{"direction":"down","pixels":"400","target":"Order list","type":"scroll"}`,
+		"scroll Sign up form":              `{"target":"Sign up form","type":"scroll"}`,
+		"scroll Drop down list up 40":      `{"direction":"up","pixels":"40","target":"Drop down list","type":"scroll"}`,
 		"drag Card @5":                     `{"target":"Card","target_ref":"@5","type":"drag"}`,
 		"wait 500":                         `{"ms":"500","type":"wait"}`,
 		"wait 500 results":                 `{"text":"500 results","type":"wait"}`,

@@ -182,7 +182,15 @@ func needsTarget(a arguments, l *line) error {
 // scrolling takes a direction, with or without pixels, before or after the target.
 func scrolling(a arguments, l *line) error {
 	isDirection := func(word string) bool { return slices.Contains([]string{"up", "down", "left", "right"}, word) }
-	if i := slices.IndexFunc(l.words, isDirection); i >= 0 && !a.has("direction") {
+	// One in the middle, as in "Sign up form", belongs to the target.
+	i := len(l.words) - 1
+	if i > 0 && isNumber(l.words[i]) {
+		i--
+	}
+	if i > 0 && !isDirection(l.words[i]) {
+		i = 0
+	}
+	if i >= 0 && isDirection(l.words[i]) && !a.has("direction") {
 		end := i + 1
 		if a["direction"] = l.words[i]; end < len(l.words) && isNumber(l.words[end]) && !a.has("pixels") {
 			a["pixels"], end = l.words[end], end+1
