@@ -9,6 +9,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
@@ -58,7 +59,7 @@ type Error struct {
 	Hint    string `json:"hint"`
 }
 
-func (e *Error) Error() string { return e.Code + ": " + e.Message + " " + e.Hint }
+func (e *Error) Error() string { return strings.TrimSuffix(e.Code+": "+e.Message+" "+e.Hint, " ") }
 
 func public(err error) *Error {
 	e := ipc.AsError(err, ipc.InvalidArgument)

@@ -76,19 +76,20 @@ func (o *reportOutputs) check(cmd *cobra.Command, isInput func(path string) bool
 		if err := artifacts.CheckPrivate(path); err != nil {
 			return ipc.Errorf(ipc.InvalidArgument, "--%s: %v.", flag, err)
 		}
-		if isInput(path) || flag == "html" && o.path != "" && namesSameFile(path, o.path) {
+		if isInput(path) || flag == "html" && namesSameFile(path, o.path) {
 			return ipc.Errorf(ipc.InvalidArgument, "--%s would replace %s, which this command also uses.", flag, path).WithHint("Give another path.")
 		}
 	}
 	return nil
 }
 
+// namesSameFile also holds for a file that is not there yet, and never for an empty path.
 func namesSameFile(a, b string) bool {
 	absA, _ := filepath.Abs(a)
 	absB, _ := filepath.Abs(b)
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return absA == absB || errA == nil && errB == nil && os.SameFile(infoA, infoB)
+	infoA, _ := os.Stat(a)
+	infoB, _ := os.Stat(b)
+	return a != "" && b != "" && (absA == absB || os.SameFile(infoA, infoB))
 }
 
 // write tries every output but the human lines, so that one failure loses no other.

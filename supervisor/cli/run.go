@@ -138,13 +138,13 @@ func (r *runner) checkFlags() error {
 		return runUsage("There is no task.", `Pass --task "TEXT", or --resume FILE.`)
 	case r.resume == "" && r.answer+r.reconciled != "":
 		return runUsage("--answer and --reconciled are for a run that has begun.", "Pass --resume FILE too.")
-	case r.resume != "" && r.checkpoint != "" && !samePath(r.resume, r.checkpoint):
+	case r.resume != "" && r.checkpoint != "" && !namesSameFile(r.resume, r.checkpoint):
 		return runUsage("A resumed run stays in its file: an old copy could repeat what the run does next.", "Leave --checkpoint out.")
 	case min(r.budget.Steps, r.budget.Calls) < 1:
 		return runUsage("--max-steps and --max-calls must be 1 or more.", "Leave them out for the defaults.")
 	case r.export == "":
 		return nil
-	case samePath(r.export, cmp.Or(r.resume, r.checkpoint)), samePath(r.export, r.schema), samePath(r.export, r.flags.ConfigFile):
+	case namesSameFile(r.export, cmp.Or(r.resume, r.checkpoint)), namesSameFile(r.export, r.schema), namesSameFile(r.export, r.flags.ConfigFile):
 		return runUsage("--export names a file that the run uses.", "Give it another.")
 	}
 	if err := artifacts.CheckPrivate(r.export); err != nil {
@@ -155,14 +155,6 @@ func (r *runner) checkFlags() error {
 
 func runUsage(message, hint string) error {
 	return &ipc.Error{Code: ipc.InvalidArgument, Message: message, Hint: hint}
-}
-
-func samePath(a, b string) bool {
-	infoA, _ := os.Stat(a)
-	infoB, _ := os.Stat(b)
-	absA, _ := filepath.Abs(a)
-	absB, _ := filepath.Abs(b)
-	return a != "" && b != "" && (absA == absB || os.SameFile(infoA, infoB))
 }
 
 // prepare takes the checkpoint, if there is one, and returns the run to begin or go on with.

@@ -50,18 +50,8 @@ func (r *runner) askInPlace(ctx context.Context, question string) (string, error
 	}
 	r.say("\n%s", question)
 	fmt.Fprint(r.cmd.ErrOrStderr(), "(an empty line pauses the run) > ")
-	// A terminal's read cannot be cancelled, so after a signal it is left to end with the process.
-	typed := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(in).ReadString('\n')
-		typed <- strings.TrimSpace(line)
-	}()
-	select {
-	case line := <-typed:
-		return line, nil
-	case <-ctx.Done():
-		return "", ctx.Err()
-	}
+	line, _ := bufio.NewReader(interruptible{ctx, in}).ReadString('\n')
+	return strings.TrimSpace(line), ctx.Err()
 }
 
 // report prints the result and returns the exit code. late is what went wrong after the run.

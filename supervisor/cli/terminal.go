@@ -61,6 +61,6 @@ func (r interruptible) Read(p []byte) (int, error) {
 	case err := <-done:
 		return copy(p, buffer[:n]), err
 	case <-r.ctx.Done():
-		return 0, ipc.Errorf(ipc.Cancelled, "The call was cancelled while it read standard input.")
+		return 0, ipc.Errorf(ipc.Cancelled, "The call was cancelled while it read standard input.").WithHint("Nothing was done.")
 	}
 }
