@@ -224,7 +224,19 @@
   wrap(EventTarget.prototype, 'addEventListener', (native, self, args) => {
     apply(native, self, args);
     if (CLICKS.has(args[0])) mark(self, 'tabrein-listens');
+    else if (args[0] === 'scroll') noteFrameObserver();
   });
+  let anyFrameObserver = false;
+  function noteFrameObserver() {
+    if (!anyFrameObserver) tell('frames');
+    anyFrameObserver = true;
+  }
+  for (const owner of [IntersectionObserver.prototype, ResizeObserver.prototype]) {
+    wrap(owner, 'observe', (native, self, args) => {
+      apply(native, self, args);
+      noteFrameObserver();
+    });
+  }
   for (const owner of [HTMLElement.prototype, SVGElement.prototype]) {
     for (const name of ['onclick', 'ondblclick', 'onmousedown']) {
       const property = Object.getOwnPropertyDescriptor(owner, name);

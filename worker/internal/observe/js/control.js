@@ -1,8 +1,8 @@
 // Decides what is a control: anything that a person can operate.
-import { listens } from '../../page/js/bridge.js';
+import { hasAnyListener, listens } from '../../page/js/bridge.js';
 import { areaOf, boxOf, isDismissed, isRendered } from '../../page/js/layout.js';
 import { squeeze } from '../../page/js/text.js';
-import { attr, nearest, own, parentOf, tagOf, traverse } from '../../page/js/tree.js';
+import { attr, isBare, nearest, own, parentOf, tagOf, traverse } from '../../page/js/tree.js';
 import { labelsOf, NAME_LIMIT, nameOf } from './name.js';
 import { DIALOG_ROLES, isControlByRole, isEditingHost, roleOf } from './role.js';
 import { editorAround, editorInput } from './value.js';
@@ -18,6 +18,7 @@ import { editorAround, editorInput } from './value.js';
 
 const LOOKAHEAD_ELEMENTS = 80;
 const LISTENER_HEIGHT = 160;
+const FIELD_TAGS = new Set(['input', 'select', 'textarea']);
 /** A listener on one of these serves what is inside it. */
 const DELEGATES = new Set(['html', 'body', 'main', 'form', 'nav', 'table', 'thead', 'tbody', 'ul', 'ol', 'dialog', 'slot']);
 
@@ -25,17 +26,19 @@ const DELEGATES = new Set(['html', 'body', 'main', 'form', 'nav', 'table', 'thea
 function signOfUse(el, style) {
   const tag = tagOf(el);
   if (DELEGATES.has(tag)) return undefined;
-  if (attr(el, 'draggable') === 'true') return 'draggable';
+  const hasAttributes = !isBare(el);
+  if (hasAttributes && attr(el, 'draggable') === 'true') return 'draggable';
   const { cursor } = style;
-  const parent = parentOf(el);
   if (cursor === 'pointer' || cursor === 'grab' || cursor === 'move') {
     // A cursor is inherited, so only where it starts does it mark a control.
+    const parent = parentOf(el);
     const starts = !parent || (tag === 'li' || tag === 'tr') || getComputedStyle(parent).cursor !== cursor;
     if (starts) return cursor === 'pointer' ? 'pointer' : 'draggable';
   }
-  if (attr(el, 'onclick') !== null || attr(el, 'ondblclick') !== null || attr(el, 'onmousedown') !== null) return 'pointer';
+  if (hasAttributes && (attr(el, 'onclick') ?? attr(el, 'ondblclick') ?? attr(el, 'onmousedown')) !== null) return 'pointer';
   if (listens(el)) return cursor === 'pointer' ? 'pointer' : listensForUser(el, cursor) ? 'listener' : undefined;
-  if (attr(el, 'tabindex') === '0' && ['', 'cell', 'separator'].includes(roleOf(el)) && style.overflow === 'visible') return 'listener';
+  if (hasAttributes && attr(el, 'tabindex') === '0' && ['', 'cell', 'separator'].includes(roleOf(el)) && style.overflow === 'visible') return 'listener';
+  const parent = hasAnyListener() && parentOf(el);
   const isServed = parent && (tag === 'li' ? listens(parent) : tag !== 'tr' && tag !== 'td' && isOneOfAKind(el) && listens(parent) && servesItems(parent));
   return isServed ? 'listener' : undefined;
 }
@@ -87,16 +90,16 @@ function lookInside(el, byRoleOnly) {
 
 /** A field that a component keeps out of everyone's sight, to carry its value. @param {Element} el @param {CSSStyleDeclaration} style */
 export function isCarrier(el, style) {
-  if (!(el instanceof HTMLInputElement || el instanceof HTMLSelectElement) || ['file', 'checkbox', 'radio'].includes(el.type)) return false;
+  if (!FIELD_TAGS.has(tagOf(el)) || !(el instanceof HTMLInputElement || el instanceof HTMLSelectElement) || ['file', 'checkbox', 'radio'].includes(el.type)) return false;
   return attr(el, 'aria-hidden') === 'true' && el.tabIndex < 0 && (style.opacity === '0' || boxOf(el).width <= 1);
 }
 
 /** @param {Element} el @param {string} role @returns {Control} */
 function byRole(el, role) {
   const control = { el, role, kind: role };
-  if (el instanceof HTMLInputElement || el instanceof HTMLSelectElement || el instanceof HTMLTextAreaElement || isEditingHost(el)) return control;
+  if (FIELD_TAGS.has(tagOf(el)) || isEditingHost(el)) return control;
   if (role === 'listbox') return { ...control, holds: true, nests: true };
-  if (!el.firstElementChild && !el.shadowRoot && (el.textContent ?? '').length <= NAME_LIMIT) return control;
+  if (!own(el, 'firstElementChild') && !own(el, 'shadowRoot') && own(el, 'textContent').length <= NAME_LIMIT) return control;
   const { controls, big } = lookInside(el, true);
   return { ...control, nests: controls || big, holds: big && role !== 'combobox' && role !== 'treeitem' };
 }
@@ -109,7 +112,8 @@ function byRole(el, role) {
  */
 export function controlAt(el, style, role, inControl) {
   if (isControlByRole(el, role)) return isCarrier(el, style) ? undefined : byRole(el, role);
-  if (el instanceof HTMLLabelElement && el.control) {
+  const tag = tagOf(el);
+  if (tag === 'label' && el instanceof HTMLLabelElement && el.control) {
     // A label stands for a checkbox, radio or file input that the page has hidden.
     const input = el.control;
     const replaced = input instanceof HTMLInputElement && ['checkbox', 'radio', 'file'].includes(input.type) && !isRendered(input);
@@ -117,7 +121,7 @@ export function controlAt(el, style, role, inControl) {
   }
   const input = editorInput(el);
   if (input) return { el: input, role: 'textbox', kind: 'textbox' };
-  if (el instanceof HTMLMediaElement && el.controls) return { el, role: 'generic', kind: tagOf(el) };
+  if ((tag === 'video' || tag === 'audio') && el instanceof HTMLMediaElement && el.controls) return { el, role: 'generic', kind: tag };
   const sign = inControl && !isOwnPart(el) || DIALOG_ROLES.has(role) ? undefined : signOfUse(el, style);
   if (!sign) return undefined;
   const inside = lookInside(el, false);
@@ -126,7 +130,7 @@ export function controlAt(el, style, role, inControl) {
   if (sign === 'listener' && (inside.controls && role !== 'row' || inside.big || inside.text > 0 && boxOf(el).height > LISTENER_HEIGHT)) return undefined;
   if (sign !== 'draggable' && nearest(el, up => up instanceof HTMLLabelElement && up.control)) return undefined;
   // Browsers count an anchor with no address as a link once it listens for clicks.
-  if (tagOf(el) === 'a' && !role && (attr(el, 'onclick') !== null || listens(el))) return byRole(el, 'link');
+  if (tag === 'a' && !role && (attr(el, 'onclick') !== null || listens(el))) return byRole(el, 'link');
   return { el, role: role || 'generic', kind: sign === 'draggable' ? sign : 'clickable', holds, nests: holds };
 }
 

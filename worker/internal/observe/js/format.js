@@ -1,11 +1,11 @@
 // How controls and page text are written in a snapshot.
 import { clip, fold, printable, squeeze } from '../../page/js/text.js';
-import { attr, focusedElement, traverse } from '../../page/js/tree.js';
+import { attr, tagOf, traverse } from '../../page/js/tree.js';
 import { asControl, controlName } from './control.js';
 import { placeholderOf } from './name.js';
 import { recordOf } from './record.js';
 import { refFor } from './refs.js';
-import { checkedState, isDisabled } from './role.js';
+import { checkedState, isDisabled, isEditingHost } from './role.js';
 import { isSensitive, rawValue, valueOf } from './value.js';
 
 /** @import { Control } from './control.js' */
@@ -17,10 +17,12 @@ const HINT_ELEMENTS = 8;
 const OPTIONS_SHOWN = 12;
 const OPTIONS_IN_SCOPE = 2000;
 const TYPED_INPUTS = new Set(['password', 'file', 'date', 'time', 'datetime-local', 'month', 'week', 'color']);
+const NOT_PLAIN = /^aria-(?!label)|^role$|placeholder/;
 const ICON_CLASS = /(?:^|[\s#])(?:[a-z]+-)?(?:icons?|octicon|fa|bi|mdi|glyphicon|codicon|lucide|ion|ri|ti|ql)[-_]+(?!solid|regular|fw|lg|sm|button|only|wrapper)([a-z][\w-]*)/i;
 
 /** Page text must not pass for a control. @param {string} text */
 export function escapeText(text) {
+  if (!text.includes('[') && !text.includes('［')) return text;
   return text.replace(/[[［](?=[\s\p{M}\p{Cf}]*\p{Nd}+(?:[\s\p{Cf}]+\p{L}|[\s\p{Cf}]*[:：]\s))|(?<![\w\])])[[［](?=\s*\p{Nd}+\s*:)/gu, '\\$&');
 }
 
@@ -60,11 +62,17 @@ export function hintOf(el) {
   return clip(squeeze(`${hint} ${value}`), 30);
 }
 
+/** Most controls are links and buttons that ARIA says nothing about, and so have no value and hardly a state. @param {Element} el */
+function isPlainPress(el) {
+  const tag = tagOf(el);
+  return (tag === 'a' || tag === 'button') && !Element.prototype.getAttributeNames.call(el).some(name => NOT_PLAIN.test(name)) && !isEditingHost(el);
+}
+
 /** @param {Control} control */
 function statesOf({ el, role, kind }) {
   const states = [];
-  const is = (/** @type {string} */ name) => attr(el, `aria-${name}`) === 'true';
   if (kind === 'scrollable') return [`${Math.round(100 * el.scrollTop / Math.max(1, el.scrollHeight - el.clientHeight))}%`];
+  const is = (/** @type {string} */ name) => attr(el, `aria-${name}`) === 'true';
   if (el instanceof HTMLInputElement && TYPED_INPUTS.has(el.type)) states.push(el.type);
   if (isSensitive(el) && rawValue(el)) states.push('filled');
   const checked = checkedState(el);
@@ -104,6 +112,10 @@ function addressOf(el) {
 export function show(control, { urls = false, whole = false } = {}) {
   const { el, kind } = control;
   const name = controlName(control);
+  if (name && !control.holds && kind === control.role && isPlainPress(el)) {
+    const head = `${kind === 'link' ? '' : ` ${kind}`}${isDisabled(el) ? ' disabled' : ''}`;
+    return { control, name, head, tail: `: ${escapeName(name)}]${urls ? addressOf(el) : ''}` };
+  }
   const limit = whole ? 40 * VALUE_LIMIT : VALUE_LIMIT;
   const value = kind === 'scrollable' || kind === 'listbox' && control.holds ? '' : valueOf(el, limit) ?? '';
   const hint = name || control.holds || kind === 'scrollable' ? '' : hintOf(el);
@@ -116,9 +128,9 @@ export function show(control, { urls = false, whole = false } = {}) {
   return { control, name, head: words.map(word => ` ${word}`).join(''), tail: `${label && `: ${label}`}]${after}` };
 }
 
-/** @param {Shown} shown @param {number} ref @param {boolean} withFocus */
-export function written({ control, head, tail }, ref, withFocus) {
-  return `[${ref}${head}${withFocus && control.el === focusedElement() ? ' focused' : ''}${tail}`;
+/** @param {Shown} shown with its ref @param {Element | null} focus */
+export function written({ control, ref, head, tail }, focus) {
+  return `[${ref}${head}${control.el === focus ? ' focused' : ''}${tail}`;
 }
 
 /** Names an element in an error: button "Save" [8]. @param {Element} el */

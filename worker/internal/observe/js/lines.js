@@ -1,6 +1,7 @@
 // Gathers text and controls into lines, one per visual row, and keeps count of what they cost.
 import { boxOf } from '../../page/js/layout.js';
 import { fold } from '../../page/js/text.js';
+import { own } from '../../page/js/tree.js';
 import { escapeLineStart, escapeText } from './format.js';
 
 /** @import { Box } from '../../page/js/layout.js' */
@@ -29,6 +30,7 @@ import { escapeLineStart, escapeText } from './format.js';
  * @property {'text' | 'heading' | 'header' | 'row' | 'code' | 'frame' | 'gap'} kind a header titles the indented lines after it
  * @property {boolean} changed
  * @property {string} [frame]
+ * @property {string} [written] its text without the focus, once that is known
  */
 
 const LINE_CHARS = 1000;
@@ -160,8 +162,8 @@ export class LineWriter {
   lineFor(place, setting, cost, kind) {
     let { line } = this;
     if (line && this.apart && !this.held && !(this.last && sideBySide(boxAt(this.last), boxAt(place)))) line = undefined;
-    const full = line && line.items.some(item => !('mark' in item)) && (line.cost.chars + cost.chars > this.lineChars ||
-      line.cost.bytes > 2 * LINE_CHARS || line.cost.controls + cost.controls > Math.min(LINE_CONTROLS, this.budget.controls));
+    const full = line && (line.cost.chars + cost.chars > this.lineChars || line.cost.bytes > 2 * LINE_CHARS ||
+      line.cost.controls + cost.controls > Math.min(LINE_CONTROLS, this.budget.controls)) && line.items.some(item => !('mark' in item));
     const cut = full && (cost.chars > 0 || line?.kind === 'row') ? '…' : '';
     this.mark(cut);
     if (!line || full) line = this.open(kind, place, setting, cut);
@@ -193,6 +195,7 @@ export class LineWriter {
   /** A heat map or a star field is hundreds of nameless controls, which only count. @param {Shown} shown */
   foldsInto({ control, name, tail }) {
     const key = this.foldsRuns && control.kind === 'clickable' && !name && !control.holds ? tail : '';
+    if (!key && !this.run.key) return false;
     const last = this.line?.items.findLast(item => !('mark' in item));
     const goesOn = key && key === this.run.key && last && 'shown' in last;
     this.run = goesOn ? { ...this.run, length: this.run.length + 1 } : { key, length: 1, note: { mark: '' } };
@@ -205,7 +208,7 @@ export class LineWriter {
   /** @param {Shown} shown @param {Element} at @param {Setting} setting */
   control(shown, at, setting) {
     const isField = !['link', 'button', 'clickable', 'tab', 'menuitem', 'option', 'treeitem'].includes(shown.control.kind);
-    const name = isField || !at.firstChild ? fold(shown.name) : '';
+    const name = isField || !own(at, 'firstChild') ? fold(shown.name) : '';
     const before = this.line?.items.findLast(item => !('mark' in item));
     if (this.foldsInto(shown)) return;
     const repeats = before && 'text' in before && (name && fold(before.text) === name || before.text === ` (image: ${shown.name}) `);
@@ -227,6 +230,7 @@ export function lineText(line, write, plain = false) {
   let out = '';
   let text = '';
   const flush = () => {
+    if (!text) return;
     const spaced = line.kind === 'code' ? text : text.replace(/ {2,}/g, ' ');
     const body = line.kind !== 'code' && (out === '' || /[ |]$/.test(out)) ? spaced.trimStart() : spaced;
     const escaped = plain ? body : escapeText(line.kind === 'row' ? body.replaceAll('|', '\\|') : body);

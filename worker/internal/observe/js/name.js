@@ -30,12 +30,12 @@ const valuelessNames = oncePerNode(() => ({}));
  * @param {Element} el
  */
 export function labelsOf(el) {
-  if (!('labels' in el) || el instanceof HTMLFormElement) return [];
+  if (tagOf(el) === 'a' || !('labels' in el) || el instanceof HTMLFormElement) return [];
   if (!labelIndex) {
     labelIndex = new Map();
     queueMicrotask(() => { labelIndex = undefined; });
   }
-  const root = /** @type {Document | ShadowRoot} */ (el.getRootNode());
+  const root = /** @type {Document | ShadowRoot} */ (Node.prototype.getRootNode.call(el));
   let index = labelIndex.get(root);
   if (!index) {
     index = new Map();
@@ -106,18 +106,18 @@ function sourceName(source, naming) {
 function givenName(el, naming) {
   /** @param {Element[]} sources */
   const from = sources => sources.map(source => sourceName(source, naming)).join(' ').trim();
-  const labelled = naming.referenced ? '' : from(referenced(el, 'aria-labelledby'));
+  const labelled = naming.referenced || attr(el, 'aria-labelledby') === null ? '' : from(referenced(el, 'aria-labelledby'));
   const label = labelled || attr(el, 'aria-label')?.trim() || (el === naming.root && !naming.referenced ? from(labelsOf(el)) : '');
   if (label) return label;
-  if (el instanceof HTMLInputElement) {
+  const tag = tagOf(el);
+  if (tag === 'input' && el instanceof HTMLInputElement) {
     if (el.type === 'image') return el.alt || el.value || el.title || 'Submit';
     if (isButtonInput(el)) return transformed(attr(el, 'value') ?? { submit: 'Submit', reset: 'Reset' }[el.type] ?? '', getComputedStyle(el).textTransform);
   }
-  const tag = tagOf(el);
   if (tag === 'img' || tag === 'area') return attr(el, 'alt') ?? '';
-  if (el instanceof HTMLOptionElement) return el.label;
-  if (el instanceof SVGElement) return el.querySelector(':scope > title')?.textContent ?? '';
-  const caption = tag === 'fieldset' ? el.querySelector(':scope > legend') : el instanceof HTMLTableElement && el.caption;
+  if (tag === 'option' && el instanceof HTMLOptionElement) return el.label;
+  if (!(el instanceof HTMLElement) && el instanceof SVGElement) return el.querySelector(':scope > title')?.textContent ?? '';
+  const caption = tag === 'fieldset' ? el.querySelector(':scope > legend') : tag === 'table' && el instanceof HTMLTableElement && el.caption;
   return caption && el === naming.root ? from([caption]) : '';
 }
 

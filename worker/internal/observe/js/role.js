@@ -1,5 +1,5 @@
 // ARIA roles, explicit and implicit.
-import { oncePerNode } from '../../page/js/still.js';
+import { inherited, oncePerNode } from '../../page/js/still.js';
 import { attr, nearest, parentOf, tagOf } from '../../page/js/tree.js';
 
 /** Roles that a person operates. */
@@ -42,19 +42,17 @@ function implicitRole(el) {
   return TAG_ROLES.get(tag) ?? (isEditingHost(el) ? 'textbox' : '');
 }
 
+const getEditContext = Object.getOwnPropertyDescriptor(HTMLElement.prototype, 'editContext')?.get;
+
 /** The outermost element of an editable area. @param {Element} el */
 export function isEditingHost(el) {
-  return hostsEditing(el);
-}
-
-const hostsEditing = oncePerNode((/** @type {Element} */ el) => {
   const tag = tagOf(el);
   if (tag === 'form' || !(el instanceof HTMLElement)) return false;
-  if (/** @type {any} */ (el).editContext) return true;
+  if (getEditContext?.call(el)) return true;
   const isBody = tag === 'body' && el === document.body;
   if (attr(el, 'contenteditable') === null && !isBody) return false;
   return el.isContentEditable && (isBody || !el.parentElement?.isContentEditable);
-});
+}
 
 /** The element's role; '' for one that has none. @param {Element} el */
 export function roleOf(el) {
@@ -89,11 +87,11 @@ export function headingLevel(el) {
 /** @param {Element} el */
 export function isDisabled(el) {
   if (Element.prototype.matches.call(el, ':disabled')) return true;
-  const owner = nearest(el, saysIfDisabled);
-  return owner !== null && attr(owner, 'aria-disabled') === 'true';
+  return ariaDisabled(el) === 'true';
 }
 
-const saysIfDisabled = oncePerNode((/** @type {Element} */ el) => attr(el, 'aria-disabled') !== null);
+/** The nearest word on it, which rows and their controls share. */
+const ariaDisabled = inherited(el => attr(el, 'aria-disabled'));
 
 /** @param {Element} el @returns {boolean | 'mixed' | undefined} undefined for what cannot be checked */
 export function checkedState(el) {

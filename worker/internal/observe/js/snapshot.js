@@ -52,11 +52,16 @@ let baseline;
 
 /** @param {Line} line @param {boolean} withFocus @param {Listed[]} [listed] */
 export function writeLine(line, withFocus, listed) {
-  return lineText(line, shown => {
-    const ref = shown.ref ??= refFor(shown.control);
-    listed?.push({ ref: String(ref), role: shown.control.role, name: shown.name });
-    return written(shown, ref, withFocus);
-  });
+  const focus = withFocus ? focusedElement() : null;
+  let hasFocus = false;
+  for (const item of line.items) {
+    if (!('shown' in item)) continue;
+    const { shown } = item;
+    shown.ref ??= refFor(shown.control);
+    listed?.push({ ref: String(shown.ref), role: shown.control.role, name: shown.name });
+    hasFocus ||= shown.control.el === focus;
+  }
+  return hasFocus ? lineText(line, shown => written(shown, focus)) : line.written ??= lineText(line, shown => written(shown, null));
 }
 
 /** @param {View} view @param {Set<Node>} changed @returns {Route[]} */
@@ -190,7 +195,10 @@ function draw(view) {
   } else if (isPage && !baseline) {
     draw({ budget: DEFAULT_BUDGET });
   }
-  if (diff) return { ...page, lines: diff.out, removed: diff.removed };
+  if (diff) {
+    const cut = lines.some(line => !chosen.has(line) && (line.changed || line.setting.changed || changed.has(line.place.node)));
+    return { ...page, lines: diff.out, removed: diff.removed, cut };
+  }
   return { ...page, lines: withGaps(lines, chosen), left: remainder(sections, chosen, view, earlier) };
 }
 

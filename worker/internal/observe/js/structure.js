@@ -1,7 +1,7 @@
 // How the parts of a page that are no controls show: headings, tables, dialogs, landmarks, images.
 import { boxOf } from '../../page/js/layout.js';
 import { clip, squeeze } from '../../page/js/text.js';
-import { attr, tagOf } from '../../page/js/tree.js';
+import { attr, isBare, tagOf } from '../../page/js/tree.js';
 import { quote } from './format.js';
 import { generatedText, nameOf } from './name.js';
 import { CELL_ROLES, DIALOG_ROLES, headingLevel, TABLE_ROLES } from './role.js';
@@ -11,6 +11,9 @@ import { CELL_ROLES, DIALOG_ROLES, headingLevel, TABLE_ROLES } from './role.js';
 
 /** A taller row lays out a page; it does not hold a record. */
 const DATA_ROW_HEIGHT = 400;
+const FIGURE_ROLES = new Set(['image', 'progressbar', 'meter']);
+const FIGURE_TAGS = new Set(['svg', 'progress', 'meter', 'canvas']);
+const MARKED_TAGS = new Set(['sup', 's', 'del', 'strike']);
 const PREFIXES = new Map([['navigation', 'nav: '], ['alert', 'alert: '], ['status', 'status: '], ['menu', 'menu: ']]);
 
 /** Writes a title, and indents what follows. @param {LineWriter} out @param {Element} el @param {Context} context @param {string} title */
@@ -40,6 +43,7 @@ function tableTitle(el, role) {
 
 /** What stands in the text for an element that draws itself. @param {Element} el @param {string} role */
 export function figureText(el, role) {
+  if (!FIGURE_ROLES.has(role) && !FIGURE_TAGS.has(tagOf(el))) return '';
   if (role === 'image' || el instanceof SVGSVGElement) {
     const name = attr(el, 'aria-hidden') === 'true' ? '' : nameOf(el, 'image');
     return name && `(image: ${clip(name, 150)})`;
@@ -65,7 +69,7 @@ export function openStructure(out, el, role, context) {
     context.inRow = false;
     out.apart = false;
     out.echo = '';
-    return () => {
+    return isBare(el) ? () => out.mark('|') : () => {
       const sort = attr(el, 'aria-sort');
       if (sort === 'ascending' || sort === 'descending') out.mark(` (${sort})`);
       for (let span = Math.min(20, Number(attr(el, 'colspan') ?? attr(el, 'aria-colspan')) || 1); span > 0; span--) out.mark('|');
@@ -113,8 +117,8 @@ export function openStructure(out, el, role, context) {
  */
 export function decorate(out, el, context, isBlock) {
   const tag = tagOf(el);
-  const isStyled = Element.prototype.hasAttributes.call(el);
-  if (!isStyled && !['sup', 's', 'del', 'strike'].includes(tag)) return undefined;
+  const isStyled = !isBare(el);
+  if (!isStyled && !MARKED_TAGS.has(tag)) return undefined;
   const { style } = context;
   const place = { node: el, offset: 0 };
   const write = (/** @type {string} */ text) => text && out.text(text, place, place, context);
@@ -132,8 +136,8 @@ export function decorate(out, el, context, isBlock) {
 
 /** @param {Element} el */
 function listNumber(el) {
-  const list = el instanceof HTMLLIElement && el.parentElement;
-  if (!(list instanceof HTMLOListElement) || list.reversed || list.childNodes.length > 500) return '';
+  const list = tagOf(el) === 'li' && el instanceof HTMLLIElement && el.parentElement;
+  if (!list || !(list instanceof HTMLOListElement) || list.reversed || list.childNodes.length > 500) return '';
   const style = getComputedStyle(el);
   if (style.display !== 'list-item' || style.listStyleType !== 'decimal') return '';
   return `${/** @type {HTMLLIElement} */ (el).value || list.start + [...list.children].indexOf(el)}. `;

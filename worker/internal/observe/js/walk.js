@@ -4,7 +4,7 @@ import { listens, shadowOf } from '../../page/js/bridge.js';
 import { frameIdOf } from '../../page/js/frames.js';
 import { boxOf, intersect, isCollapsed, isDismissed, isInline, isRendered, renderedChildren, scrolls, viewportBox } from '../../page/js/layout.js';
 import { clip, fold, isMasked, printable, squeeze, transformed, visibleText } from '../../page/js/text.js';
-import { attr, parentOf, tagOf } from '../../page/js/tree.js';
+import { attr, isBare, own, parentOf, tagOf } from '../../page/js/tree.js';
 import { controlAt, isCarrier, ownsContent } from './control.js';
 import { quote, show } from './format.js';
 import { distance, exceeds } from './lines.js';
@@ -62,12 +62,17 @@ function withAncestors(nodes) {
 
 /** A virtual grid positions its rows, and keeps them in any order. @param {Element} el @param {ArrayLike<Node>} nodes */
 function inReadingOrder(el, nodes) {
-  const first = nodes.length > 1 && nodes.length <= SORTED_ROWS && el.firstElementChild;
-  if (!first || !(first instanceof HTMLElement)) return nodes;
+  const first = nodes.length > 1 && nodes.length <= SORTED_ROWS && own(el, 'firstElementChild');
+  if (!first || isBare(first) || !(first instanceof HTMLElement)) return nodes;
   const key = ['aria-rowindex', 'aria-colindex'].find(name => attr(first, name) !== null);
   if (!key) return nodes;
   const indexed = [...el.children].map(child => ({ child, index: Number(attr(child, key) ?? NaN) }));
   return indexed.some(({ index }) => Number.isNaN(index)) ? nodes : indexed.sort((a, b) => a.index - b.index).map(({ child }) => child);
+}
+
+/** Spelt out, since a spread takes several times as long in code that has not run yet. @param {Context} outer @param {CSSStyleDeclaration} style @returns {Context} */
+function within({ block, view, indent, urgent, changed, muted, inControl, clipped, code, inRow, far, wanted }, style) {
+  return { block, view, indent, urgent, changed, style, muted, inControl, clipped, code, inRow, far, wanted };
 }
 
 /** Whether the label's text is its control's name. @param {HTMLLabelElement} label */
@@ -83,6 +88,7 @@ export class Walk {
   constructor(out, route) {
     this.out = out;
     this.route = route;
+    this.height = innerHeight;
     this.reach = route.viewportOnly ? 0 : REACH_SCREENS * innerHeight;
     this.resuming = route.from ? withAncestors([route.from.node]) : undefined;
     /** @type {{nodes: Set<Node>, paths: Set<Node>} | undefined} Set once the walk has begun to pass things over. */
@@ -217,16 +223,17 @@ export class Walk {
       if (out.lines.at(-1)?.kind === 'gap' && !out.line || !isRendered(el)) return;
       return out.gap({ node: el, offset: 0 }, outer);
     }
-    if (el instanceof HTMLDivElement && !el.firstChild && !el.hasAttributes() && !shadowOf(el) && !listens(el)) return out.edge();
+    const tag = tagOf(el);
+    if (tag === 'div' && !own(el, 'firstChild') && isBare(el) && !shadowOf(el) && !listens(el)) return out.edge();
     const style = getComputedStyle(el);
     const { display } = style;
     if (display === 'none' || isDismissed(el, style)) return;
-    if (tagOf(el) === 'br') return out.newline();
-    const context = { ...outer, style };
+    if (tag === 'br') return out.newline();
+    const context = within(outer, style);
     if (this.passes(el, level, context)) return out.gap({ node: el, offset: 0 }, outer);
     if (route.changed?.has(el)) context.changed = true;
     // XML that no style sheet lays out is a list of values.
-    const isBlock = !isInline(display) || el.namespaceURI === null;
+    const isBlock = !isInline(display) || own(el, 'namespaceURI') === null;
     if (isBlock) {
       context.block = el;
       out.edge();
@@ -234,7 +241,7 @@ export class Walk {
     const scrollable = this.clip(el, context, outer);
     const visible = !context.clipped && style.visibility === 'visible';
     const role = visible ? roleOf(el) : '';
-    const close = role || tagOf(el) === 'pre' ? openStructure(out, el, role, context) : undefined;
+    const close = role || tag === 'pre' ? openStructure(out, el, role, context) : undefined;
     const descend = !visible || this.content(el, role, context, scrollable);
     const end = visible && descend && !context.muted ? decorate(out, el, context, isBlock) : undefined;
     const leave = close || end || isBlock ? () => {
@@ -255,7 +262,7 @@ export class Walk {
   /** Applies the element's overflow to its context, and tells whether it scrolls. @param {Element} el @param {Context} context @param {Context} outer */
   clip(el, context, outer) {
     const { style } = context;
-    if (outer.clipped || outer.view.bottom !== innerHeight || outer.view.top !== 0) {
+    if (outer.clipped || outer.view.bottom !== this.height || outer.view.top !== 0) {
       const { position } = style;
       if (position === 'fixed') context.view = viewportBox();
       if (position === 'fixed' || position === 'absolute' && outer.style.position === 'static') context.clipped = false;
@@ -289,8 +296,9 @@ export class Walk {
       out.control(show({ el, role: role || 'generic', kind: 'scrollable' }), el, context);
       out.newline();
     }
-    if (el instanceof HTMLLabelElement && isRepeatedLabel(el)) context.muted = true;
-    if (el instanceof HTMLImageElement && el.useMap) this.imageMap(el, context);
+    const tag = tagOf(el);
+    if (tag === 'label' && el instanceof HTMLLabelElement && isRepeatedLabel(el)) context.muted = true;
+    if (tag === 'img' && el instanceof HTMLImageElement && el.useMap) this.imageMap(el, context);
     const figure = context.muted ? '' : figureText(el, role);
     if (figure) out.text(` ${figure} `, place, place, context);
     return true;
@@ -315,7 +323,7 @@ export class Walk {
       return true;
     }
     // A name from a label leaves the words on the control unsaid.
-    const labelled = attr(el, 'aria-label') !== null || attr(el, 'aria-labelledby') !== null || el.querySelector('[aria-hidden=true],[aria-label]');
+    const labelled = attr(el, 'aria-label') !== null || attr(el, 'aria-labelledby') !== null || own(el, 'firstElementChild') && el.querySelector('[aria-hidden=true],[aria-label]');
     if (labelled && el === control.el && !shown.tail.includes('="') && !['textbox', 'searchbox', 'combobox'].includes(control.role)) {
       const words = squeeze(visibleText(el, { limit: 400 }));
       const name = fold(shown.name);

@@ -6,6 +6,7 @@ const hookLine = document.createElementNS('http://www.w3.org/1999/xhtml', 'templ
 const closedRoots = new WeakMap();
 const getShadow = /** @type {(this: Element) => ShadowRoot | null} */ (Object.getOwnPropertyDescriptor(Element.prototype, 'shadowRoot')?.get);
 let hasListeners = false;
+let hasFrameObservers = false;
 let hasClosedRoots = false;
 let mayHaveNewRoots = true;
 /** @type {string[]} */
@@ -13,6 +14,7 @@ let hookStatus = [];
 
 hookLine.addEventListener('root', () => adoptRoot(/** @type {ShadowRoot} */ (hookLine.getRootNode())));
 hookLine.addEventListener('listeners', () => { hasListeners = true; });
+hookLine.addEventListener('frames', () => { hasFrameObservers = true; });
 hookLine.addEventListener('parsed-root', () => { mayHaveNewRoots = true; });
 hookLine.addEventListener('status', event => { hookStatus = JSON.parse(/** @type {CustomEvent<string>} */ (event).detail); });
 
@@ -41,9 +43,18 @@ export function shadowOf(el) {
   return getShadow.call(el) ?? (hasClosedRoots ? closedRoots.get(el) : undefined);
 }
 
+export function hasAnyListener() {
+  return hasListeners;
+}
+
 /** Whether the page gave the element a listener for clicks. @param {Element} el */
 export function listens(el) {
   return hasListeners && !EventTarget.prototype.dispatchEvent.call(el, new Event('tabrein-listens', { cancelable: true }));
+}
+
+/** Whether the page has asked to be called when a frame is drawn with something scrolled, resized or in view. */
+export function observesFrames() {
+  return hasFrameObservers;
 }
 
 /** @param {'begin' | 'hover' | 'end' | 'status'} order */

@@ -1,4 +1,5 @@
 // While one call only reads, the page cannot change, so what was worked out about a node holds.
+import { parentOf } from './tree.js';
 
 /** @type {Map<Node, any>[] | undefined} */
 let kept;
@@ -25,6 +26,24 @@ export function oncePerNode(work) {
     if (!kept) return work(node);
     let answer = kept[kind].get(node);
     if (answer === undefined) kept[kind].set(node, answer = work(node));
+    return answer;
+  };
+}
+
+/**
+ * What `read` finds on an element or else its nearest ancestor; '' if on none. During `whileStill`
+ * no ancestor is read twice.
+ * @param {(el: Element) => string | null} read @returns {(el: Element) => string}
+ */
+export function inherited(read) {
+  const kind = kinds++;
+  return el => {
+    const known = kept?.[kind];
+    const path = [];
+    let answer;
+    for (let up = /** @type {Element | null} */ (el); up && (answer = known?.get(up) ?? read(up)) === null; up = parentOf(up)) path.push(up);
+    answer ??= '';
+    for (let i = 1; known && i < path.length; i++) known.set(path[i], answer);
     return answer;
   };
 }

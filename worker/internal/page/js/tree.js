@@ -1,17 +1,23 @@
 // The flat tree: the DOM as it is rendered, through shadow roots and slots.
 import { shadowOf } from './bridge.js';
 
+/** @type {Map<string, (this: Node) => any>} */
+const elementGetters = new Map();
+
 /**
- * A form's fields shadow its properties by name, so a form is read through its prototype.
+ * A form's fields shadow its properties by name, so an element is read through its prototype.
  * @template {keyof Element} K @param {Node} node @param {K} key @returns {Element[K]}
  */
 export function own(node, key) {
-  return node instanceof HTMLFormElement ? Reflect.get(Element.prototype, key, node) : /** @type {Element} */ (node)[key];
+  if (!(node instanceof Element)) return /** @type {Element} */ (node)[key];
+  let get = elementGetters.get(key);
+  if (!get) elementGetters.set(key, get = /** @type {any} */ (Element.prototype).__lookupGetter__(key));
+  return /** @type {(this: Node) => any} */ (get).call(node);
 }
 
 /**
- * The same, for what every walk reads of every node: a getter that is called directly is several
- * times quicker than one looked up on elements of many classes.
+ * For what every walk reads of every node: a getter that is called directly is several times
+ * quicker than one looked up on elements of many classes.
  * @template {Node} N @template {keyof N} K @param {N} prototype @param {K} key @returns {(this: N) => N[K]}
  */
 function getterOf(prototype, key) {
@@ -21,13 +27,18 @@ const getTag = getterOf(Element.prototype, 'localName');
 const getParent = getterOf(Node.prototype, 'parentNode');
 const getFirst = getterOf(Node.prototype, 'firstChild');
 const getNext = getterOf(Node.prototype, 'nextSibling');
-const { getAttribute } = Element.prototype;
+const { getAttribute, hasAttributes } = Element.prototype;
 /** Up to this many children are copied, which costs less than making and indexing a NodeList. */
 const CHILDREN_COPIED = 32;
 
 /** @param {Element} el @param {string} name */
 export function attr(el, name) {
   return getAttribute.call(el, name);
+}
+
+/** Whether the element has no attribute, which answers many questions at once. @param {Element} el */
+export function isBare(el) {
+  return !hasAttributes.call(el);
 }
 
 /** @param {Element} el */
