@@ -81,7 +81,7 @@ func (w *worker) start(ctx context.Context, args ipc.StartArgs) (ipc.Confinement
 		<-w.browser.Done()
 		os.Exit(0)
 	}()
-	w.observer = observe.New(w.browser, w.host)
+	w.observer = observe.New(w.browser)
 	w.actor = action.New(w.browser, w.observer, w.host)
 
 	delete(w.table, ipc.OpStart.Name)

@@ -49,16 +49,6 @@ func (p *Pending[R]) answer(r Reply) {
 	close(p.answered)
 }
 
-// Answered reports whether Wait would return at once.
-func (p *Pending[R]) Answered() bool {
-	select {
-	case <-p.answered:
-		return true
-	default:
-		return false
-	}
-}
-
 // Wait returns the result, even after ctx has ended if it is already there. Otherwise the end of
 // ctx forgets the call for good and returns the cause; the peer may still carry the call out.
 func (p *Pending[R]) Wait(ctx context.Context) (R, error) {

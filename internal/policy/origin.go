@@ -118,6 +118,13 @@ func OriginOf(url string) (Origin, bool) {
 	return o, err == nil
 }
 
+// NamesHost reports whether a URL, as the browser writes it, has an origin of its own. OriginOf
+// may still be unable to read that: the browser takes host names that it does not.
+func NamesHost(url string) bool {
+	url = strings.TrimPrefix(strings.TrimPrefix(url, "blob:"), "filesystem:")
+	return strings.HasPrefix(url, "http://") || strings.HasPrefix(url, "https://")
+}
+
 // newOrigin reads host[:port]. Its errors repeat none of the input.
 func newOrigin(scheme, hostPort string) (Origin, error) {
 	host, digits := hostPort, ""

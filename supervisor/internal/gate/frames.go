@@ -76,17 +76,10 @@ func keptOf(url string) string {
 	if origin, ok := policy.OriginOf(url); ok {
 		return origin.String() + "/"
 	}
-	if namesHost(url) {
+	if policy.NamesHost(url) {
 		return "http://"
 	}
 	return strings.Clone(url[:maxFrameURL])
-}
-
-// namesHost reports whether a URL, as the browser writes it, has an origin of its own. The policy
-// may still be unable to read that: the browser takes host names that it does not.
-func namesHost(url string) bool {
-	url = strings.TrimPrefix(strings.TrimPrefix(url, "blob:"), "filesystem:")
-	return strings.HasPrefix(url, "http://") || strings.HasPrefix(url, "https://")
 }
 
 func (t *frames) merge(tree frameTree, tab string) {
@@ -160,7 +153,7 @@ func (t *frames) locate(id string) (own, top string, known bool) {
 		if f == nil {
 			break
 		}
-		if own == "" && (namesHost(f.url) || id == f.tab) {
+		if own == "" && (policy.NamesHost(f.url) || id == f.tab) {
 			own = f.url
 		}
 		if id == f.tab {

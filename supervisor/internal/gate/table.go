@@ -66,7 +66,7 @@ func rule(method string) (place, check) {
 		"Page.setLifecycleEventsEnabled", "Page.captureScreenshot", "Page.printToPDF",
 		"Page.getLayoutMetrics",
 		"IO.read", "IO.close",
-		"Runtime.enable", "Runtime.runIfWaitingForDebugger", "Runtime.releaseObject",
+		"Runtime.enable", "Runtime.addBinding", "Runtime.runIfWaitingForDebugger", "Runtime.releaseObject",
 		"Runtime.releaseObjectGroup", "Runtime.terminateExecution",
 		"DOM.getFrameOwner", "DOM.describeNode", "DOM.getOuterHTML",
 		"Network.enable", "Network.getResponseBody",

@@ -22,16 +22,16 @@ func (s *step) blind(ctx context.Context, at *point, what effect, input func(con
 		if at == nil && what != harmless {
 			s.noteFocus(ctx, to)
 		}
+		kind := "keys"
+		if at != nil {
+			kind = "pointer"
+		}
 		if !s.announces || what == harmless {
-			return s.unguarded(func() error { return input(ctx) })
+			return s.sendAnywhere(ctx, to.doc, kind, input)
 		}
 		subject, err := s.announce(ctx, to.doc, what, "blindRecipient", map[string]any{"at": to.at})
 		if err != nil {
 			return err
-		}
-		kind := "keys"
-		if at != nil {
-			kind = "pointer"
 		}
 		since = time.Now()
 		if err := page.Do(ctx, to.doc, "guardRecipient", map[string]any{"subject": subject, "input": kind}); err != nil {

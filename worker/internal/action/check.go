@@ -41,7 +41,7 @@ func evaluate(ctx context.Context, root *page.Frame, c ipc.Check, anyMatch bool)
 	case c.Kind == "title":
 		f, err = checkTitle(ctx, root, c)
 	case c.Kind == "text" && !c.Named():
-		f, err = checkPageText(ctx, root, *c.Contains)
+		f, err = checkPageText(ctx, root, c)
 	default:
 		f, err = checkElements(ctx, root, c, anyMatch || c.Not)
 	}
@@ -101,9 +101,10 @@ func (p passage) finding(where, text string) finding {
 	return finding{false, p.Quote, fmt.Sprintf("%s does not show %q", where, page.Clip(text, 100))}
 }
 
-func checkPageText(ctx context.Context, root *page.Frame, text string) (finding, error) {
+func checkPageText(ctx context.Context, root *page.Frame, c ipc.Check) (finding, error) {
+	text := *c.Contains
 	var best passage
-	err := observe.EachDocument(ctx, root, func(ctx context.Context, doc *page.Document) error {
+	silent, err := observe.EachAnswering(ctx, root, func(ctx context.Context, doc *page.Document) error {
 		if best.Holds {
 			return nil
 		}
@@ -113,7 +114,18 @@ func checkPageText(ctx context.Context, root *page.Frame, text string) (finding,
 		}
 		return err
 	})
+	if err == nil && c.Not && !best.Holds {
+		err = requireAnswer(silent)
+	}
 	return best.finding("The page", text), err
+}
+
+// requireAnswer keeps a check of what is absent from passing on a frame that was not read.
+func requireAnswer(silent *page.Frame) error {
+	if silent == nil {
+		return nil
+	}
+	return page.Passing{Reason: ipc.Errorf(ipc.CheckFailed, "Frame %s does not answer, so what it shows is not known.", silent.Name()).WithHint("Wait longer with timeout_ms.")}
 }
 
 func useOfCheck(c ipc.Check) observe.Use {
@@ -133,6 +145,9 @@ func checkElements(ctx context.Context, root *page.Frame, c ipc.Check, anyMatch 
 	// To ask whether what a ref stood for has gone is no mistake.
 	if ipc.HasCode(err, ipc.StaleReference) && (c.Kind == "count" || c.Kind == "visible" && c.Not) {
 		matches, err = observe.Matches{}, nil
+	}
+	if err == nil && (c.Not || c.Kind == "count") {
+		err = requireAnswer(matches.Silent)
 	}
 	if err != nil {
 		return finding{}, err

@@ -29,6 +29,7 @@ func (s *step) check(ctx context.Context) error {
 			if box.IsRadio && want == "false" {
 				return ipc.Errorf(ipc.ActionFailed, "A radio button cannot be unchecked. Nothing was done.").WithHint("Check another of its group.")
 			}
+			s.sequel = page.NewSequel(subject.Doc, "readChecked")
 			return s.clickOn(ctx, observe.Subject{Doc: subject.Doc, Handle: box.Handle}, "click")
 		})
 		if err != nil || box.State == want {

@@ -1,7 +1,9 @@
 package action
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/chromedp/cdproto/input"
@@ -38,7 +40,7 @@ func (s *step) fillWith(ctx context.Context, subject observe.Subject, value stri
 	if err := s.requireFrameUncovered(ctx, subject); err != nil {
 		return err
 	}
-	s.filled[subject.Doc] = true
+	s.filled[subject.Doc], s.sequel = true, page.NewSequel(subject.Doc, "readBack", value)
 	ready, err := mutating[struct {
 		State    string `json:"state"`
 		Password string `json:"password"`
@@ -74,9 +76,15 @@ func (s *step) fillWith(ctx context.Context, subject observe.Subject, value stri
 // mutating calls a page function that may change the control itself. If its answer is lost, so is
 // the knowledge of whether it did.
 func mutating[R any](ctx context.Context, s *step, doc *page.Document, function string, args ...any) (R, error) {
-	wasLive := ctx.Err() == nil
+	if ctx.Err() != nil || !doc.IsCurrent() {
+		return *new(R), cmp.Or(context.Cause(ctx), page.ErrDocumentGone)
+	}
 	result, err := page.Call[R](ctx, doc, function, args...)
-	if wasLive && err != nil && ctx.Err() != nil {
+	if errors.Is(err, page.ErrDocumentGone) {
+		s.sending()
+		return result, errReplaced()
+	}
+	if err != nil && ctx.Err() != nil {
 		s.sending()
 	}
 	return result, err

@@ -10,12 +10,8 @@ import (
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
-const (
-	// verdictGrace is how long a guard may still report once its page has begun to leave.
-	verdictGrace = 250 * time.Millisecond
-	// bystanderWait is how long a frame that is not acted in may hold up an input.
-	bystanderWait = 500 * time.Millisecond
-)
+// verdictGrace is how long a guard may still report once its page has begun to leave.
+const verdictGrace = 250 * time.Millisecond
 
 // verdict is what a document's guard saw of an input.
 type verdict struct {
@@ -24,85 +20,53 @@ type verdict struct {
 	Note    string        `json:"note"`
 }
 
-// guard is a guard that a page function has set in doc, with those against its input in the other frames.
-type guard struct {
-	doc        *page.Document
-	verdict    page.Running[verdict]
-	bystanders map[*page.Document]page.Running[verdict]
-}
-
-// guardOthers makes every other frame swallow input of the kind: pointer or keys.
-func (s *step) guardOthers(ctx context.Context, doc *page.Document, input string) *guard {
-	g := &guard{doc: doc, verdict: page.Start[verdict](doc, "verdict"), bystanders: map[*page.Document]page.Running[verdict]{}}
-	// Input overtakes calls. Once a later call is answered, the verdict's is waiting in the page,
-	// and cannot be lost to a navigation that the input starts. Any failure shows again in send.
-	_ = page.Do(ctx, doc, "nextFreeRef")
-	ctx, cancel := context.WithTimeout(ctx, bystanderWait)
-	defer cancel()
-	for _, other := range s.tab.Documents() {
-		if other == doc {
-			continue
-		}
-		if page.Do(ctx, other, "guardAgainst", input) == nil {
-			g.bystanders[other] = page.Start[verdict](other, "verdict")
-		} else {
-			page.Tell(other, "disarm")
-		}
+// sendAnywhere runs input that names no element and starts in doc. It is kept out of the frames
+// that may not be acted in, to which a Tab or the page may move the focus.
+func (s *step) sendAnywhere(ctx context.Context, doc *page.Document, kind string, input func(context.Context) error) error {
+	s.raiseFence(ctx, doc, kind, true)
+	s.sending()
+	err := input(ctx)
+	s.fence.lower()
+	if err != nil {
+		return err
 	}
-	return g
-}
-
-// release takes the guards down.
-func (g *guard) release() {
-	page.Tell(g.doc, "disarm")
-	for other := range g.bystanders {
-		page.Tell(other, "disarm")
+	if s.fence.swallowed(ctx) != nil {
+		return ipc.Errorf(ipc.OriginBlocked, "The input went on into a frame that is not among the allowed origins, and was stopped there.").
+			WithHint("Look at the page, and name the element.")
 	}
+	s.sent()
+	return nil
 }
 
 // send runs input of the kind, pointer or keys, under the guard that is set in doc, and judges where
 // it went. An input that was swallowed whole has changed nothing, so its reason may be Passing.
 func (s *step) send(ctx context.Context, doc *page.Document, kind string, input func(context.Context) error) error {
-	g := s.guardOthers(ctx, doc, kind)
+	doc.ForgetNotice()
+	s.raiseFence(ctx, doc, kind, false)
 	before := s.result.Mutation
-	if s.tab.IsLeaving(g.doc.Frame) || !g.doc.IsCurrent() || ctx.Err() != nil {
-		g.release()
-		return cmp.Or(context.Cause(ctx), page.ErrDocumentGone)
+	var err error
+	if s.tab.IsLeaving(doc.Frame) || !doc.IsCurrent() || ctx.Err() != nil {
+		err = cmp.Or(context.Cause(ctx), page.ErrDocumentGone)
+	} else {
+		s.sending()
+		err = input(ctx)
 	}
-	s.sending()
-	err := input(ctx)
-	// A guard that saw its last event has taken itself down.
-	if g.verdict.Answered() && len(g.bystanders) == 0 {
-		if v, lost := g.verdict.Wait(ctx); err == nil && lost == nil && v.Landed && v.Stopped == nil {
-			s.landed(v)
-			return nil
-		}
-	}
-	g.release()
+	s.fence.lower()
 	if err != nil {
+		page.Tell(doc, "conclude")
 		return err
 	}
-	ctx, stop := s.tab.UntilLeaving(ctx, g.doc.Frame, verdictGrace)
-	defer stop()
-	v, err := g.verdict.Wait(ctx)
-	if closed := context.Cause(ctx); err != nil && ipc.HasCode(closed, ipc.TabNotFound) {
-		return closed
-	}
-	if errors.Is(err, page.ErrDocumentGone) && s.isTyping {
-		v, err = verdict{Landed: true}, nil // Its last key sent the form.
-	}
-	if errors.Is(err, page.ErrDocumentGone) {
-		return ipc.Errorf(ipc.ActionFailed, "The page was replaced just as the input was sent.").WithHint("Look at the page before you repeat this.")
-	}
+	v, err := s.verdictOf(ctx, doc)
 	if err != nil {
 		return err
 	}
 	if v.Stopped == nil && (!v.Landed || s.isTyping) {
-		v.Stopped = g.swallowedElsewhere(ctx)
+		v.Stopped = s.fence.swallowed(ctx)
 	}
 	switch {
 	case v.Stopped == nil && v.Landed:
-		s.landed(v)
+		s.sent()
+		s.result.Note = v.Note
 		return nil
 	case v.Stopped == nil:
 		return ipc.Errorf(ipc.ActionFailed, "The element saw no input; something that may not be read lies over it, or has the focus.").WithHint("Look at the page before you repeat this.")
@@ -113,18 +77,31 @@ func (s *step) send(ctx context.Context, doc *page.Document, kind string, input 
 	return v.Stopped.Err()
 }
 
-func (s *step) landed(v verdict) {
-	s.sent()
-	s.result.Note = v.Note
+// verdictOf takes down the guard in doc, and returns what it saw.
+func (s *step) verdictOf(ctx context.Context, doc *page.Document) (verdict, error) {
+	if doc.HasNotice() {
+		v, err := page.AwaitNotice[verdict](ctx, doc)
+		// A guard that saw its last event has taken itself down.
+		if err != nil || v.Stopped != nil {
+			page.Tell(doc, "conclude")
+		}
+		return v, err
+	}
+	page.Tell(doc, "conclude")
+	ctx, stop := s.tab.UntilLeaving(ctx, doc.Frame, verdictGrace)
+	defer stop()
+	v, err := page.AwaitNotice[verdict](ctx, doc)
+	switch closed := context.Cause(ctx); {
+	case err != nil && ipc.HasCode(closed, ipc.TabNotFound):
+		return v, closed
+	case errors.Is(err, page.ErrDocumentGone) && s.isTyping:
+		return verdict{Landed: true}, nil // Its last key sent the form.
+	case errors.Is(err, page.ErrDocumentGone):
+		return v, errReplaced()
+	}
+	return v, err
 }
 
-func (g *guard) swallowedElsewhere(ctx context.Context) *page.Problem {
-	ctx, cancel := context.WithTimeout(ctx, bystanderWait)
-	defer cancel()
-	for _, running := range g.bystanders {
-		if v, err := running.Wait(ctx); err == nil && v.Stopped != nil {
-			return v.Stopped
-		}
-	}
-	return nil
+func errReplaced() error {
+	return ipc.Errorf(ipc.ActionFailed, "The page was replaced just as the input was sent.").WithHint("Look at the page before you repeat this.")
 }

@@ -4,11 +4,13 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	cdproto "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 
 	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -56,8 +58,22 @@ func (s *step) strikeNamed(ctx context.Context, name string) error {
 	return s.strike(ctx, c)
 }
 
+// typeKeys runs behind the step's fence, and stops where the keys would go elsewhere.
 func (s *step) typeKeys(ctx context.Context, text string) error {
-	for _, char := range strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text) {
+	doc, chars := s.fence.doc, []rune(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
+	for sent, char := range chars {
+		if s.tab.IsLeaving(doc.Frame) {
+			// It may yet stay, as after a download.
+			if err := s.tab.Settle(ctx, page.Settling{Since: time.Now(), Frame: doc.Frame, Limit: s.limit, Until: "commit"}); err != nil {
+				return err
+			}
+		}
+		if !doc.IsCurrent() {
+			return ipc.Errorf(ipc.ActionFailed, "The page was replaced with %d keys left, which were not typed.", len(chars)-sent).WithHint("Look at the page, and type the rest in a step of its own.")
+		}
+		if s.fence.raise(ctx); s.fence.hasStopped() {
+			return nil // The verdict says why.
+		}
 		if err := s.strike(ctx, chord{key: keyFor(char)}); err != nil {
 			return err
 		}

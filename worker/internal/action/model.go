@@ -2,7 +2,6 @@ package action
 
 import (
 	"context"
-	"strings"
 
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/worker/internal/observe"
@@ -34,27 +33,23 @@ func (s *step) askChooser(ctx context.Context, use observe.Use, reason *ipc.Erro
 // compose has a model write the step's value, once its field could take one.
 func (s *step) compose(ctx context.Context) (string, error) {
 	var field ipc.ComposeField
-	err := s.retry(ctx, func(ctx context.Context) error {
-		subject, err := s.locate(ctx, observe.UseFill)
-		if err != nil {
+	var subject observe.Subject
+	err := s.retry(ctx, func(ctx context.Context) (err error) {
+		if subject, err = s.locate(ctx, observe.UseFill); err != nil {
 			return err
 		}
 		if field, err = page.Call[ipc.ComposeField](ctx, subject.Doc, "fieldToCompose", subject); err != nil {
 			return err
 		}
-		field.Showing = ipc.Showing{Step: s.result.Index, URL: s.tab.Main().URL(), Frames: []string{subject.Doc.Frame.ID()}}
-		return observe.EachDocument(ctx, s.tab.Main(), func(ctx context.Context, doc *page.Document) error {
-			room := ipc.MaxPageText - len(field.PageText)
-			if room <= 1 {
-				return nil
-			}
-			text, err := page.Call[string](ctx, doc, "readText", map[string]any{"limit": room})
-			field.PageText, field.Frames = strings.TrimSpace(field.PageText+"\n\n"+text), append(field.Frames, doc.Frame.ID())
-			return err
-		})
+		var frames []string
+		field.PageText, frames, err = s.pageText(ctx, field.PageText, ipc.MaxPageText)
+		field.Showing = ipc.Showing{Step: s.result.Index, URL: s.tab.Main().URL(), Frames: append([]string{subject.Doc.Frame.ID()}, frames...)}
+		return err
 	})
 	if err != nil {
 		return "", err
 	}
+	// By the time the model answers, the same words may name another record's field.
+	s.pinned = &subject
 	return callHost(ctx, s, ipc.HostCompose, field)
 }

@@ -45,7 +45,7 @@ func (s *step) retryAs(ctx context.Context, how manner, attempt func(context.Con
 func (s *step) attempts(ctx context.Context, how manner, attempt func(context.Context) error) error {
 	start := s.watch.Now()
 	lastBusy := start
-	ctx, cancel := stopwatch.WithTimeout(ctx, s.limit+answerGrace, page.Unresponsive(s.limit+answerGrace))
+	ctx, cancel := stopwatch.WithTimeout(ctx, s.limit+answerGrace, s.tab.Silence(s.limit+answerGrace))
 	defer cancel()
 	var reason *ipc.Error
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {

@@ -34,6 +34,11 @@ type step struct {
 	result ipc.Step
 	trace  ipc.Trace
 	naming namings
+	fence  *fence // of the latest input
+	// sequel is the read-back that will follow the latest input.
+	sequel *page.Sequel
+	// pinned is the element that a model has written a value for.
+	pinned *observe.Subject
 	// unsettled is the use for which the latest attempt could not find its element, if it could not.
 	unsettled observe.Use
 	// agreed identifies the recipient that the supervisor last agreed to.
@@ -99,6 +104,12 @@ func (s *step) perform(ctx context.Context) error {
 	if s.tab, err = s.browser.Active(); err != nil {
 		return err
 	}
+	// Words that were meant for a popup may fit its opener too.
+	if s.result.Index == 0 && s.Ref == "" && !slices.Contains([]string{"wait", "read", "capture"}, s.Type) {
+		if err := s.browser.RequireSameTab(); err != nil {
+			return err
+		}
+	}
 	_ = s.tab.TakeFailure() // An earlier one is not this step's.
 	ctx, stop := s.tab.Watch(ctx)
 	defer stop()
@@ -112,6 +123,12 @@ func (s *step) perform(ctx context.Context) error {
 
 // locate finds the step's element, once.
 func (s *step) locate(ctx context.Context, use observe.Use) (observe.Subject, error) {
+	if s.pinned != nil {
+		if !s.pinned.Doc.IsCurrent() {
+			return *s.pinned, ipc.Errorf(ipc.StaleReference, "The page was replaced while the value was written. Nothing was done.").WithHint("Look at the page, then try again.")
+		}
+		return *s.pinned, nil
+	}
 	subject, err := observe.Locate(ctx, s.tab.Main(), s.Element, use)
 	if err != nil {
 		s.unsettled = use
@@ -151,7 +168,7 @@ func (s *step) settle(ctx context.Context, frame *page.Frame, since time.Time, f
 	}
 	ctx, cancel := s.tab.Use(ctx, limit+2*answerGrace)
 	defer cancel()
-	err := s.tab.Settle(ctx, page.Settling{Since: since, Frame: frame, Requests: requests, Limit: limit, Frames: frames})
+	err := s.tab.Settle(ctx, page.Settling{Since: since, Frame: frame, Requests: requests, Limit: limit, Frames: frames, Then: s.sequel})
 	if failure := s.tab.TakeFailure(); failure != nil {
 		return failure
 	}
@@ -161,6 +178,10 @@ func (s *step) settle(ctx context.Context, frame *page.Frame, since time.Time, f
 // readBack runs a page function that fails if the control did not take its value. A page that has
 // gone on to the next has taken it.
 func readBack[R any](ctx context.Context, s *step, doc *page.Document, function string, args ...any) (R, error) {
+	sequel := s.sequel
+	if s.sequel = nil; sequel.Answers(doc, function) {
+		return page.AnswerOf[R](sequel)
+	}
 	ctx, cancel := s.tab.Use(ctx, s.limit+answerGrace)
 	defer cancel()
 	result, err := page.Call[R](ctx, doc, function, args...)

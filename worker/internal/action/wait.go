@@ -2,6 +2,7 @@ package action
 
 import (
 	"context"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -41,15 +42,38 @@ func (s *step) wait(ctx context.Context) error {
 }
 
 func (s *step) read(ctx context.Context) error {
-	return s.retryAs(ctx, manner{onlyLooks: true}, func(ctx context.Context) error {
-		query := map[string]any{"limit": s.readShare}
-		doc, err := s.scope(ctx, query)
-		if err == nil {
-			s.result.Text, err = page.Call[string](ctx, doc, "readText", query)
+	return s.retryAs(ctx, manner{onlyLooks: true}, func(ctx context.Context) (err error) {
+		var text string
+		if s.Named() {
+			text, err = s.elementText(ctx)
+		} else {
+			text, _, err = s.pageText(ctx, "", s.readShare)
 		}
-		s.result.Text = clipBytes(s.result.Text, s.readShare)
+		s.result.Text = clipBytes(text, s.readShare)
 		return err
 	})
+}
+
+func (s *step) elementText(ctx context.Context) (string, error) {
+	subject, err := s.locate(ctx, observe.UseText)
+	if err != nil {
+		return "", err
+	}
+	return page.Call[string](ctx, subject.Doc, "readText", map[string]any{"subject": subject, "limit": s.readShare})
+}
+
+// pageText adds the visible text of the page and its frames to text, up to about limit, and names the frames.
+func (s *step) pageText(ctx context.Context, text string, limit int) (_ string, frames []string, err error) {
+	err = observe.EachDocument(ctx, s.tab.Main(), func(ctx context.Context, doc *page.Document) error {
+		room := limit - len(text)
+		if room <= 1 {
+			return nil
+		}
+		more, err := page.Call[string](ctx, doc, "readText", map[string]any{"limit": room})
+		text, frames = strings.TrimSpace(text+"\n\n"+more), append(frames, doc.Frame.ID())
+		return err
+	})
+	return text, frames, err
 }
 
 // clipBytes counts a line's end as three bytes, for the reply indents each line.

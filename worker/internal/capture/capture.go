@@ -85,7 +85,7 @@ func compose(ctx context.Context, tab *page.Tab, args ipc.CaptureArgs, el ipc.El
 	if err != nil {
 		return nil, err
 	}
-	if _, err := prepared(ctx, frame); err != nil {
+	if _, err := frame.Revealed(ctx); err != nil {
 		return nil, err
 	}
 	s := &shot{tab: tab, params: cdppage.CaptureScreenshotParams{Format: "png", OptimizeForSpeed: new(true)}}
@@ -133,12 +133,4 @@ func compose(ctx context.Context, tab *page.Tab, args ipc.CaptureArgs, el ipc.El
 		s.labels, err = labelsIn(ctx, tab, s.area)
 	}
 	return s, err
-}
-
-func prepared(ctx context.Context, frame *page.Frame) (*page.Document, error) {
-	doc, err := frame.Document(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return doc, doc.Reveal(ctx)
 }

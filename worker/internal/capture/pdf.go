@@ -27,7 +27,7 @@ func (c Camera) PDF(ctx context.Context, args ipc.PDFArgs) (ipc.PDF, error) {
 	}
 	return again(func(restless frameSet) (ipc.PDF, error) {
 		tab, err := observe.Read(ctx, c.Browser, func(ctx context.Context, tab *page.Tab) (*page.Tab, error) {
-			_, err := prepared(ctx, tab.Main())
+			_, err := tab.Main().Revealed(ctx)
 			return tab, err
 		})
 		if err != nil {

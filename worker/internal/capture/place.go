@@ -53,7 +53,7 @@ func placeOf(ctx context.Context, frame *page.Frame) (place, error) {
 	const far = math.MaxInt32
 	at := place{Scale: 1, Shown: box{-far, -far, far, far}}
 	for ; frame.Parent() != nil; frame = frame.Parent() {
-		parent, err := prepared(ctx, frame.Parent())
+		parent, err := frame.Parent().Revealed(ctx)
 		if err != nil {
 			return at, err
 		}

@@ -144,7 +144,7 @@ func (v *veil) sharesProcess(frame *page.Frame) bool {
 
 // lower replaces the secrets that the frame shows.
 func (v *veil) lower(ctx context.Context, frame *page.Frame) error {
-	doc, err := prepared(ctx, frame)
+	doc, err := frame.Revealed(ctx)
 	if err != nil {
 		return err
 	}

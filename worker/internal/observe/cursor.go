@@ -39,7 +39,7 @@ func (o *Observer) resume(ctx context.Context, tab *page.Tab, args ipc.SnapshotA
 	}
 	// Reading in order leaves no holes.
 	v.Cursor, v.URLs, v.ControlsGoOn, v.ViewportOnly = first.Cursor, c.view.URLs, false, false
-	if _, err := prepared(ctx, first.doc.Frame); err != nil {
+	if _, err := first.doc.Frame.Revealed(ctx); err != nil {
 		return ipc.Snapshot{}, err
 	}
 	var s sheet

@@ -41,6 +41,8 @@ type Matches struct {
 	// Subjects are the first of the Count best. Total also counts those that lost to one in a dialog or form.
 	Subjects     []Subject
 	Count, Total int
+	// Silent is a frame that did not answer, and may hold more.
+	Silent *page.Frame
 
 	nearest []nearMiss
 }
@@ -72,7 +74,7 @@ func Match(ctx context.Context, root *page.Frame, el ipc.Element, use Use, most 
 	}
 	var all Matches
 	var best documentMatches
-	err := EachDocument(ctx, root, func(ctx context.Context, doc *page.Document) error {
+	silent, err := EachAnswering(ctx, root, func(ctx context.Context, doc *page.Document) error {
 		found, err := page.Call[documentMatches](ctx, doc, function, query)
 		all.nearest = append(all.nearest, found.Nearest...)
 		if err != nil || found.Count == 0 || all.Count > 0 && found.Rank > best.Rank {
@@ -93,6 +95,7 @@ func Match(ctx context.Context, root *page.Frame, el ipc.Element, use Use, most 
 		}
 		return nil
 	})
+	all.Silent = silent
 	return all, err
 }
 

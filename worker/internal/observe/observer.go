@@ -1,5 +1,5 @@
-// Package observe reads pages: snapshots, searches, extracts and pictures, and finds the elements
-// that callers name. It never sends input.
+// Package observe reads pages: it takes snapshots, searches, and finds the elements that callers
+// name. It never sends input.
 package observe
 
 import (
@@ -21,7 +21,6 @@ var Scripts embed.FS
 // Observer remembers what a session has been shown.
 type Observer struct {
 	browser *page.Browser
-	host    ipc.Peer
 
 	lastSnapshot int
 	latest       map[*page.Tab]look
@@ -35,9 +34,9 @@ type look struct {
 	url string
 }
 
-// New returns an observer of the session. It asks host where secrets show.
-func New(browser *page.Browser, host ipc.Peer) *Observer {
-	return &Observer{browser: browser, host: host, latest: map[*page.Tab]look{}, cursors: map[string]cursor{}}
+// New returns an observer of the session.
+func New(browser *page.Browser) *Observer {
+	return &Observer{browser: browser, latest: map[*page.Tab]look{}, cursors: map[string]cursor{}}
 }
 
 // RequireLatest refuses a snapshot id that a later snapshot has superseded. No id is fine.
@@ -81,57 +80,3 @@ func Read[R any](ctx context.Context, browser *page.Browser, read func(context.C
 
 // minReadTime keeps a short timeout_ms from cutting off the reading of a big page.
 const minReadTime = 5 * time.Second
-
-// prepared returns the frame's document, ready to be walked.
-func prepared(ctx context.Context, frame *page.Frame) (*page.Document, error) {
-	doc, err := frame.Document(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return doc, doc.Reveal(ctx)
-}
-
-// frameWait is how long one inner frame may hold up the reading of its page.
-const frameWait = 2 * time.Second
-
-// EachDocument calls visit with the document of the frame, and of each readable frame inside it.
-// An inner frame that is hidden, has gone or does not answer is passed over.
-func EachDocument(ctx context.Context, root *page.Frame, visit func(context.Context, *page.Document) error) error {
-	for _, frame := range root.Frames() {
-		if frame != root && !IsShown(ctx, frame) {
-			continue
-		}
-		err := withDocument(ctx, frame, frame != root, visit)
-		if err != nil && (frame == root || ctx.Err() != nil || ipc.HasCode(err, ipc.InvalidArgument)) {
-			return err
-		}
-	}
-	return nil
-}
-
-func withDocument(ctx context.Context, frame *page.Frame, inner bool, visit func(context.Context, *page.Document) error) error {
-	if inner {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, frameWait, page.Unresponsive(frameWait))
-		defer cancel()
-	}
-	doc, err := prepared(ctx, frame)
-	if err != nil {
-		return err
-	}
-	return visit(ctx, doc)
-}
-
-// IsShown reports whether the frame, and each around it, is visible in its parent.
-func IsShown(ctx context.Context, frame *page.Frame) bool {
-	for ; frame.Parent() != nil; frame = frame.Parent() {
-		parent, err := prepared(ctx, frame.Parent())
-		if err != nil {
-			return false
-		}
-		if shown, _ := page.Call[bool](ctx, parent, "showsFrame", frame.Name()); !shown {
-			return false
-		}
-	}
-	return true
-}

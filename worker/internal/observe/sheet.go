@@ -25,6 +25,8 @@ type drawn struct {
 	} `json:"lines"`
 	Removed []string `json:"removed"`
 	Left    *left    `json:"left"`
+	// Cut says that a diff lacks changes which its budget did not reach.
+	Cut bool `json:"cut"`
 	// SearchDue stands alone: the document must be revealed first.
 	SearchDue bool `json:"searchDue"`
 }
@@ -47,6 +49,7 @@ type sheet struct {
 	removed  []string
 	rest     []left
 	used     budget
+	cut      bool
 }
 
 // add writes the document's lines, and in their places those of its frames, which share what the
@@ -75,7 +78,7 @@ func (s *sheet) add(ctx context.Context, doc *page.Document, v view, indent int)
 	}
 	before := s.used
 	s.used = budget{before.Bytes + own.Bytes, before.Chars + own.Chars, before.Controls + own.Controls}
-	s.removed = append(s.removed, d.Removed...)
+	s.removed, s.cut = append(s.removed, d.Removed...), s.cut || d.Cut
 
 	for _, line := range d.Lines {
 		if !v.Diff || line.Mark != "" {
@@ -110,7 +113,9 @@ func (s *sheet) add(ctx context.Context, doc *page.Document, v view, indent int)
 func (s *sheet) addFrame(ctx context.Context, tab *page.Tab, name string, v view, indent int) error {
 	frame, err := tab.Frame(name)
 	if err == nil {
-		err = withDocument(ctx, frame, true, func(ctx context.Context, doc *page.Document) error { return s.add(ctx, doc, v, indent) })
+		err = withinFrameWait(ctx, func(ctx context.Context) error {
+			return withDocument(ctx, frame, func(ctx context.Context, doc *page.Document) error { return s.add(ctx, doc, v, indent) })
+		})
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -161,6 +166,9 @@ func (s *sheet) finishDiff(baseline string, bytes int) (*ipc.Diff, bool) {
 		} else {
 			diff.Changed = append(diff.Changed, strings.TrimPrefix(line, "~ "))
 		}
+	}
+	if s.cut && !cut {
+		s.lines, cut = append(s.lines, "… more of the page changed; take a snapshot"), true
 	}
 	for i, line := range s.removed {
 		if bytes -= len(line) + 3; bytes < 0 || i >= 2 && len(s.removed) > removedShown {

@@ -125,18 +125,19 @@ func routeOf(address string) string {
 
 func (o *Observer) take(ctx context.Context, frame *page.Frame, v view) (ipc.Snapshot, error) {
 	doc, err := frame.Document(ctx)
-	if err == nil {
-		v.Unsearched, err = doc.RevealFrames(ctx)
-	}
 	if err != nil {
 		return ipc.Snapshot{}, err
 	}
 	v.Diff = v.Diff && doc.Shown
 	var s sheet
-	if err := s.add(ctx, doc, v, 0); err != nil {
+	unsearched := v
+	unsearched.Unsearched = true
+	if err := doc.RevealAround(ctx, func() error {
+		s = sheet{}
+		return s.add(ctx, doc, unsearched, 0)
+	}); err != nil {
 		return ipc.Snapshot{}, err
 	}
-	v.Unsearched = false // A cursor keeps the view.
 	return o.finish(frame, &s, v), nil
 }
 
@@ -145,6 +146,7 @@ func (o *Observer) finish(frame *page.Frame, s *sheet, v view) ipc.Snapshot {
 	if frame == tab.Main() && v.Cursor == 0 {
 		tab.NoteTitle(s.title)
 	}
+	tab.NoteShown()
 	o.lastSnapshot++
 	snapshot := ipc.Snapshot{
 		ID: strconv.Itoa(o.lastSnapshot), TabID: tab.ID(), URL: frame.URL(), Title: s.title,

@@ -40,6 +40,7 @@ type Browser struct {
 	frames    map[string]*Frame  // by the browser's frame id
 	tabs      []*Tab
 	active    *Tab
+	vanished  string          // the active tab that closed by itself, until a reply has told
 	arrivals  map[string]*Tab // tabs by target id, until whoever created them claims them
 	creating  int
 	loan      loan
@@ -101,13 +102,15 @@ func (b *Browser) Narrow(to policy.Origins) (restore func()) {
 	return func() { b.update(func() { b.narrowed = nil }) }
 }
 
-func (b *Browser) mayOpen(url string) bool {
+func (b *Browser) reach() policy.Policy {
 	allowed := b.settings.Allowed
 	if b.narrowed != nil {
 		allowed = *b.narrowed
 	}
-	return policy.Policy{Allowed: allowed, App: b.settings.App}.MayRead(url).Allow
+	return policy.Policy{Allowed: allowed, App: b.settings.App}
 }
+
+func (b *Browser) mayOpen(url string) bool { return b.reach().MayRead(url).Allow }
 
 func locked[T any](b *Browser, read func() T) T {
 	b.mu.Lock()

@@ -20,18 +20,7 @@ func (p Passing) Error() string { return p.Reason.Error() }
 func (p Passing) Unwrap() error { return p.Reason }
 
 // entry runs one function of the bundle. Its name and argument travel as data.
-const entry = `async function (name, next, known, ...args) {
-  if (!globalThis.tabrein) return {missing: true};
-  tabrein.resumeRefs(next, known);
-  try {
-    let value = tabrein[name](...args);
-    if (value instanceof Promise) value = await value;
-    return value instanceof Node ? value : JSON.stringify({value, next: tabrein.nextFreeRef()});
-  } catch (error) {
-    if (!error?.problem) throw error;
-    return JSON.stringify({problem: error.problem, next: tabrein.nextFreeRef()});
-  }
-}`
+const entry = `(...call) => globalThis.tabrein?.serve(...call)`
 
 // callFunction stands in for cdproto's command, whose arguments lose an empty string or list.
 var callFunction = cdproto.Command[callParams, runtime.CallFunctionOnResult]{Method: runtime.CommandCallFunctionOn}
@@ -80,8 +69,12 @@ func Start[R any](d *Document, name string, args ...any) Running[R] {
 		b.read[d.Frame.id] = true
 		return b.refs.next
 	})
+	return start[R](d, entry, append([]any{name, next, d.lastRef}, args...))
+}
+
+func start[R any](d *Document, function string, args []any) Running[R] {
 	var arguments []callArgument
-	for _, arg := range append([]any{name, next, d.lastRef}, args...) {
+	for _, arg := range args {
 		if object, ok := arg.(Object); ok {
 			arguments = append(arguments, callArgument{ObjectID: object.ID})
 			continue
@@ -93,53 +86,66 @@ func Start[R any](d *Document, name string, args ...any) Running[R] {
 		arguments = append(arguments, callArgument{Value: raw})
 	}
 	return Running[R]{doc: d, pending: cdp.Start(d.Session, callFunction, callParams{
-		Function: entry, Arguments: arguments, Context: d.unique, AwaitPromise: true, ObjectGroup: world,
+		Function: function, Arguments: arguments, Context: d.unique, AwaitPromise: true, ObjectGroup: world,
 	})}
 }
 
-// Tell calls a function that has no answer, and leaves the refs of a call in flight alone.
-func Tell(d *Document, name string) {
-	argument, _ := cdp.Marshal(name)
-	cdp.Post(d.Session, callFunction, callParams{Function: "name => { globalThis.tabrein?.[name]() }", Arguments: []callArgument{{Value: argument}}, Context: d.unique})
+// Order is a call that has no answer.
+type Order struct{ running Running[ipc.None] }
+
+// Tell sends one. It reads nothing from the document, and leaves its refs alone.
+func Tell(d *Document, name string, args ...any) Order {
+	return Order{start[ipc.None](d, "(name, ...args) => { tabrein[name](...args) }", append([]any{name}, args...))}
 }
 
-// Answered reports whether the function has returned.
-func (r Running[R]) Answered() bool { return r.pending != nil && r.pending.Answered() }
+// Obeyed waits for the function to have run, and reports whether it has.
+func (o Order) Obeyed(ctx context.Context) bool {
+	if o.running.err != nil {
+		return false
+	}
+	reply, err := o.running.pending.Wait(ctx)
+	return err == nil && reply.ExceptionDetails == nil
+}
 
 var errNoBundle = errors.New("the page scripts are not loaded")
 
 // Wait returns the function's result. R is Object for a function that returns a node.
 func (r Running[R]) Wait(ctx context.Context) (R, error) {
+	var result R
+	if r.err != nil {
+		return result, r.err
+	}
+	reply, err := r.pending.Wait(ctx)
+	switch {
+	case err != nil:
+		return result, asGone(err)
+	case reply.ExceptionDetails != nil:
+		return result, scriptFault(reply.ExceptionDetails)
+	case reply.Result.Subtype == "node":
+		if object, ok := any(&result).(*Object); ok {
+			object.ID = reply.Result.ObjectID
+		}
+		return result, nil
+	case reply.Result.Type != "string":
+		return result, errNoBundle
+	}
+	var text string
+	if err := cdp.Unmarshal(reply.Result.Value, &text); err != nil {
+		return result, err
+	}
+	return decodeAnswer[R](r.doc, text)
+}
+
+func decodeAnswer[R any](d *Document, text string) (R, error) {
 	var answer struct {
 		Value   R        `json:"value"`
 		Problem *Problem `json:"problem"`
 		Next    int      `json:"next"`
 	}
-	if r.err != nil {
-		return answer.Value, r.err
-	}
-	reply, err := r.pending.Wait(ctx)
-	switch {
-	case err != nil:
-		return answer.Value, asGone(err)
-	case reply.ExceptionDetails != nil:
-		return answer.Value, scriptFault(reply.ExceptionDetails)
-	case reply.Result.Subtype == "node":
-		if object, ok := any(&answer.Value).(*Object); ok {
-			object.ID = reply.Result.ObjectID
-		}
-		return answer.Value, nil
-	case reply.Result.Type != "string":
-		return answer.Value, errNoBundle
-	}
-	var text string
-	if err := cdp.Unmarshal(reply.Result.Value, &text); err != nil {
-		return answer.Value, err
-	}
 	if err := cdp.Unmarshal(jsonv2.Value(text), &answer); err != nil {
 		return answer.Value, err
 	}
-	r.doc.gaveRefsUpTo(answer.Next)
+	d.gaveRefsUpTo(answer.Next)
 	if answer.Problem != nil {
 		return answer.Value, answer.Problem.Err()
 	}

@@ -23,11 +23,14 @@ type Document struct {
 
 	context runtime.ExecutionContextID
 	unique  string
+	notice  string
 
 	// These belong to the running call.
 	lastRef  int
 	adopted  map[*Frame]bool
 	searched bool // for closed shadow roots
+	// node is the document's own, which a top frame is asked for while it loads.
+	node *Running[Object]
 	// Shown says that a snapshot of the document exists, to compare with.
 	Shown bool
 }

@@ -85,6 +85,8 @@ func (b *Browser) onPageEvent(t *target, e cdp.Event) {
 		})
 	case runtime.ExecutionContextsCleared.Method:
 		b.update(func() { t.tab.main.each(func(f *Frame) { f.dropDocumentsOf(t.session.ID) }) })
+	case runtime.BindingCalled.Method:
+		on(b, e, func(p runtime.EventBindingCalled) { b.noticed(t, p) })
 	case cdppage.FrameAttached.Method:
 		on(b, e, func(p frameEvent) { b.addFrame(p.FrameID, p.ParentFrameID, t.frame) })
 	case cdppage.FrameDetached.Method:

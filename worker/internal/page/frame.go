@@ -97,6 +97,9 @@ func (b *Browser) contextCreated(t *target, context *runtime.ExecutionContextDes
 		frame.mainWorld = context.UniqueID
 	case context.Name == world:
 		frame.doc = &Document{Frame: frame, Session: t.session, context: context.ID, unique: context.UniqueID}
+		if frame.parent == nil {
+			frame.doc.node = new(start[Object](frame.doc, "() => document", nil))
+		}
 	}
 }
 
@@ -137,7 +140,8 @@ func (f *Frame) unreadable() *ipc.Error {
 	}
 	origin, hasOwn := policy.OriginOf(f.url)
 	// Blank, srcdoc and data frames hold what their parent wrote. An error page holds nothing.
-	if !hasOwn && f.parent != nil || f.failed != "" || f.tab.browser.mayOpen(f.url) {
+	inherits := f.parent != nil && (!policy.NamesHost(f.url) || !f.tab.browser.reach().Restricted())
+	if !hasOwn && inherits || f.failed != "" || f.tab.browser.mayOpen(f.url) {
 		return nil
 	}
 	place := origin.String()
@@ -175,6 +179,24 @@ func (t *Tab) Documents() []*Document {
 		}
 		return docs
 	})
+}
+
+// AllDocuments is Documents with those that may not be read, which are only for Tell.
+func (t *Tab) AllDocuments() []*Document {
+	return locked(t.browser, func() []*Document {
+		var docs []*Document
+		t.main.each(func(f *Frame) {
+			if f.doc != nil {
+				docs = append(docs, f.doc)
+			}
+		})
+		return docs
+	})
+}
+
+// AwaitsFirstPage reports whether the frame is blank until its server answers.
+func (f *Frame) AwaitsFirstPage() bool {
+	return locked(f.tab.browser, func() bool { return f.url == "about:blank" && f.load.loader != "" })
 }
 
 // Frame returns the tab's frame of that name; the top one for "".

@@ -41,7 +41,7 @@ func (b *Browser) TakeEvents() []ipc.Event {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	events := b.events
-	b.events = nil
+	b.events, b.vanished = nil, ""
 	for i, event := range events {
 		// A popup is blank when it opens.
 		if tab := b.tabByID(event.TabID); tab != nil && event.Kind == ipc.EventPopup {

@@ -2,6 +2,7 @@ package page
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"slices"
 
@@ -22,13 +23,37 @@ func (d *Document) Reveal(ctx context.Context) error {
 	return d.adoptFrames(ctx)
 }
 
-// RevealFrames is Reveal, but saves a round trip by not asking a document that has been searched
-// whether it must be again. If it reports that, the caller's own call must ask.
-func (d *Document) RevealFrames(ctx context.Context) (unasked bool, err error) {
-	if !d.searched {
-		return false, d.Reveal(ctx)
+// Revealed returns the frame's document, ready to be walked.
+func (f *Frame) Revealed(ctx context.Context) (*Document, error) {
+	doc, err := f.Document(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return true, d.adoptFrames(ctx)
+	return doc, doc.Reveal(ctx)
+}
+
+// RevealAround is Reveal and then read, with no round trip for the usual page, which has no closed
+// roots in its markup. read must ask the page whether a search is due, and runs again if the first finds any.
+func (d *Document) RevealAround(ctx context.Context, read func() error) error {
+	var first *search
+	if !d.searched && d.node != nil {
+		if root, err := d.node.Wait(ctx); err == nil && root.ID != "" {
+			Tell(d, "documentToSearch", false)
+			first = d.startSearch(root)
+		}
+		d.node = nil
+	}
+	var err error
+	if !d.searched && first == nil {
+		err = d.revealClosedRoots(ctx)
+	}
+	if err = cmp.Or(err, d.adoptFrames(ctx)); err != nil {
+		return err
+	}
+	if err = read(); first == nil || !first.finish(ctx) {
+		return err
+	}
+	return read()
 }
 
 func (d *Document) adoptFrames(ctx context.Context) error {
@@ -94,14 +119,31 @@ func (d *Document) revealClosedRoots(ctx context.Context) error {
 		return err
 	}
 	defer d.Release(root)
-	html, err := cdp.Call(ctx, d.Session, markup, dom.GetOuterHTMLParams{ObjectID: root.ID, IncludeShadowDOM: new(true)})
-	d.searched = true
+	d.startSearch(root).finish(ctx)
+	return context.Cause(ctx)
+}
+
+type search struct {
+	doc  *Document
+	root Object
+	html *cdp.Pending[jsonv2.Value]
+}
+
+func (d *Document) startSearch(root Object) *search {
+	return &search{d, root, cdp.Start(d.Session, markup, dom.GetOuterHTMLParams{ObjectID: root.ID, IncludeShadowDOM: new(true)})}
+}
+
+// finish hands the closed roots to the document's scripts, and reports whether there were any.
+func (s *search) finish(ctx context.Context) bool {
+	d := s.doc
+	html, err := s.html.Wait(ctx)
+	d.searched = ctx.Err() == nil
 	if err != nil || !bytes.Contains(html, []byte(`shadowrootmode=\"closed\"`)) {
-		return context.Cause(ctx)
+		return false
 	}
-	tree, err := cdp.Call(ctx, d.Session, describeTree, dom.DescribeNodeParams{ObjectID: root.ID, Depth: new(int64(-1)), Pierce: new(true)})
+	tree, err := cdp.Call(ctx, d.Session, describeTree, dom.DescribeNodeParams{ObjectID: s.root.ID, Depth: new(int64(-1)), Pierce: new(true)})
 	if err != nil {
-		return context.Cause(ctx)
+		return false
 	}
 	roots := tree.Node.closedRoots(nil)
 	for _, id := range roots[:min(len(roots), maxClosedRoots)] {
@@ -110,7 +152,7 @@ func (d *Document) revealClosedRoots(ctx context.Context) error {
 			d.Release(shadow)
 		}
 	}
-	return context.Cause(ctx)
+	return len(roots) > 0
 }
 
 type treeNode struct {

@@ -33,6 +33,8 @@ type Settling struct {
 	Frames int
 	// Until stops early: commit, domcontentloaded or load.
 	Until string
+	// Then may be nil.
+	Then *Sequel
 }
 
 // Settle waits for what an action started: navigations, requests, short timers, animations,
@@ -55,7 +57,10 @@ func (t *Tab) Settle(ctx context.Context, s Settling) error {
 				return err
 			}
 		}
-		if !again || time.Now().After(deadline) {
+		if !again {
+			break
+		}
+		if s.Then.keep(""); time.Now().After(deadline) {
 			break
 		}
 		s.Frames = 0
@@ -122,6 +127,12 @@ func (t *Tab) awaitPages(ctx context.Context, s Settling, deadline time.Time) er
 	return err
 }
 
+type settledScripts struct {
+	// Unfinished are the requests that had not ended, or "" for timers and animations.
+	Unfinished []string `json:"unfinished"`
+	Sequel     string   `json:"sequel"`
+}
+
 // settleScripts waits inside the pages, and tells whether a navigation came between.
 func (t *Tab) settleScripts(ctx context.Context, s Settling) (again bool, err error) {
 	b := t.browser
@@ -130,17 +141,23 @@ func (t *Tab) settleScripts(ctx context.Context, s Settling) (again bool, err er
 	}
 	calls, stop := t.UntilLeaving(ctx, s.Frame, 0)
 	defer stop()
-	for _, frame := range t.framesToSettle(s) {
+	frames := t.framesToSettle(s)
+	for _, frame := range frames {
 		isNew := locked(b, func() bool { return !frame.load.began.Before(s.Since) && frame.load.committedAt.After(s.Since) })
 		limits := map[string]any{"requestsMs": s.Requests.Milliseconds(), "sinceMs": time.Since(s.Since).Milliseconds(), "frames": s.Frames, "animations": !isNew}
 		if isNew {
 			limits["requestsMs"] = loadRequestsWait.Milliseconds()
 		}
 		doc, err := frame.Document(calls)
-		var unfinished []string
-		if err == nil {
-			unfinished, err = Call[[]string](calls, doc, "settle", limits)
+		if s.Then != nil && s.Then.doc == doc && len(frames) == 1 {
+			limits["sequel"] = s.Then.call
 		}
+		var settled settledScripts
+		if err == nil {
+			settled, err = Call[settledScripts](calls, doc, "settle", limits)
+		}
+		s.Then.keep(settled.Sequel)
+		unfinished := settled.Unfinished
 		switch {
 		case ctx.Err() != nil:
 			return false, context.Cause(ctx)

@@ -47,6 +47,9 @@ func (t *Tab) Main() *Frame { return t.main }
 // Browser is the session that the tab belongs to.
 func (t *Tab) Browser() *Browser { return t.browser }
 
+// NoteShown says that a reply shows the tab, so the caller knows which one is active.
+func (t *Tab) NoteShown() { t.browser.update(func() { t.browser.vanished = "" }) }
+
 // NoteTitle keeps the title that a snapshot saw, for listings.
 func (t *Tab) NoteTitle(title string) { t.browser.update(func() { t.title = title }) }
 
@@ -84,12 +87,24 @@ func (t *Tab) Watch(ctx context.Context) (context.Context, context.CancelFunc) {
 
 // Use is Watch with a time limit, after which the page counts as unresponsive.
 func (t *Tab) Use(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
-	ctx, stopTimer := context.WithTimeoutCause(ctx, limit, Unresponsive(limit))
+	ctx, stopTimer := context.WithTimeoutCause(ctx, limit, t.Silence(limit))
 	ctx, stopWatch := t.Watch(ctx)
 	return ctx, func() {
 		stopWatch()
 		stopTimer()
 	}
+}
+
+// Silence is why the tab may give no answer within limit: a popup that shares its process stalls it with a dialog.
+func (t *Tab) Silence(limit time.Duration) *ipc.Error {
+	return locked(t.browser, func() *ipc.Error {
+		for _, other := range t.browser.tabs {
+			if other.dialog != nil && (other.opener == t || t.opener == other) {
+				return other.dialog.asError()
+			}
+		}
+		return Unresponsive(limit)
+	})
 }
 
 // Unresponsive is the error for a page that gave no answer within limit.

@@ -20,6 +20,14 @@ func (b *Browser) Active() (*Tab, error) {
 	return nil, ipc.Errorf(ipc.TabNotFound, "The session has no tab left.").WithHint("tab_navigate opens one.")
 }
 
+// RequireSameTab fails if the active tab has closed by itself, and the caller cannot know yet.
+func (b *Browser) RequireSameTab() error {
+	if id := locked(b, func() string { return b.vanished }); id != "" {
+		return ipc.Errorf(ipc.TabNotFound, "Tab %s has closed by itself since the last reply. Nothing was done.", id).WithHint("Look at the tab that is active now, then act in it.")
+	}
+	return nil
+}
+
 func (b *Browser) tabByID(id string) *Tab {
 	if at := slices.IndexFunc(b.tabs, func(t *Tab) bool { return t.id == id }); at >= 0 {
 		return b.tabs[at]

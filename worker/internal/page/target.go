@@ -76,6 +76,9 @@ func (b *Browser) attached(parent *target, e cdptarget.EventAttachedToTarget) {
 		}
 	}
 	cdp.Post(s, runtime.Enable, cdproto.Empty{})
+	if t.frame != nil {
+		cdp.Post(s, runtime.AddBinding, runtime.AddBindingParams{Name: noticeBinding, ExecutionContextName: world})
+	}
 	journal.Enable(s)
 	cdp.Post(s, cdptarget.SetAutoAttach, cdptarget.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true)})
 	cdp.Post(s, runtime.RunIfWaitingForDebugger, cdproto.Empty{})
@@ -177,6 +180,9 @@ func (b *Browser) detached(sessionID string) {
 	}
 	if b.active == tab {
 		b.active = nil
+		if !tab.leaving {
+			b.vanished = tab.id
+		}
 		if slices.Contains(b.tabs, tab.opener) {
 			b.active = tab.opener
 		} else if len(b.tabs) > 0 {

@@ -91,6 +91,8 @@ function requireRoom(el, value) {
   if (el.maxLength >= 0 && value.length > el.maxLength && el.type !== 'number') {
     throw new Problem('ACTION_FAILED', `${describe(el)} takes at most ${el.maxLength} characters, not ${value.length}.`, 'Give a shorter value.');
   }
+  // The browser takes a line end alone for the Enter key.
+  if (el instanceof HTMLInputElement && /^[\r\n]+$/.test(value)) throw new Problem('ACTION_FAILED', `${describe(el)} takes no line end.`, 'Fill it with "" to empty it, or press Enter.');
   if (el.type === 'number' && !Number.isFinite(Number(value))) throw new Problem('ACTION_FAILED', `${describe(el)} takes only a number.`, 'Give digits, with a point for decimals.');
 }
 

@@ -6,6 +6,7 @@ import { Problem } from '../../page/js/problem.js';
 import { attr, focusedElement, isWithin, own } from '../../page/js/tree.js';
 import { describe } from '../../observe/js/format.js';
 import { changeOf, hasBeenCalled } from '../../observe/js/refs.js';
+import { notify, requireNotices } from '../../observe/js/serve.js';
 import { staleProblem } from '../../observe/js/subject.js';
 import { isSkin, obscured, reaches } from './aim.js';
 
@@ -25,7 +26,6 @@ import { isSkin, obscured, reaches } from './aim.js';
  * @property {(event: Event) => Problem | undefined} check
  * @property {(event: Event) => boolean} isLast
  * @property {Verdict} verdict
- * @property {(verdict: Verdict) => void} decide
  * @property {(verdict: Verdict) => void} [unfinished] judges an input whose last event never came
  * @property {boolean} [ours] the input is meant for this document
  */
@@ -37,8 +37,9 @@ const NEWBORN_MS = 500;
 
 /** @type {Watch | undefined} */
 let watch;
-/** @type {Promise<Verdict>} */
-let decided = Promise.resolve({ landed: false });
+/** @type {Verdict} */
+let lastVerdict = { landed: false };
+let wasPressed = false;
 
 const bornAt = performance.now();
 
@@ -53,6 +54,7 @@ function isStray() {
 /** @param {Event} event */
 function inspect(event) {
   if (!event.isTrusted) return;
+  wasPressed ||= event.type === 'pointerdown' || event.type === 'keydown';
   if (watch) {
     if (watch.input !== (POINTER_EVENTS.includes(event.type) ? 'pointer' : 'keys')) return;
     const { verdict } = watch;
@@ -61,10 +63,10 @@ function inspect(event) {
       verdict.landed = true;
       if (!watch.isLast(event)) return;
       watch.unfinished = undefined;
-      disarm();
+      conclude();
       return;
     }
-    watch.decide(verdict);
+    notify(verdict);
   } else if (!isStray()) {
     return;
   }
@@ -77,22 +79,30 @@ function listen() {
 }
 listen();
 
-/** @param {Omit<Watch, 'verdict' | 'decide'>} rules */
+/** @param {Omit<Watch, 'verdict'>} rules */
 function arm(rules) {
-  disarm();
+  requireNotices();
   listen(); // document.open drops every listener.
-  decided = new Promise(decide => { watch = { ...rules, decide, verdict: { landed: !hooked && Boolean(rules.ours) } }; });
+  lastVerdict = { landed: !hooked && Boolean(rules.ours) };
+  watch = { ...rules, verdict: lastVerdict };
 }
 
 export function disarm() {
-  if (hooked && watch?.verdict.landed && !watch.verdict.stopped) watch.unfinished?.(watch.verdict);
-  watch?.decide(watch.verdict);
   watch = undefined;
 }
 
-/** Resolves as the last event lands, before the page can navigate away with the answer. */
-export function verdict() {
-  return decided;
+/** Takes the guard down, and tells the worker what it saw. */
+export function conclude() {
+  if (hooked && watch?.verdict.landed && !watch.verdict.stopped) watch.unfinished?.(watch.verdict);
+  disarm();
+  notify(lastVerdict);
+}
+
+/** Whether a button or key has gone down since this was last asked. */
+export function takePress() {
+  const was = wasPressed;
+  wasPressed = false;
+  return was;
 }
 
 /** @param {Event} event */
@@ -186,9 +196,7 @@ export function focusMoved(el) {
 
 /** Swallows input that is meant for another frame. @param {Watch['input']} input */
 export function guardAgainst(input) {
-  const problem = input === 'pointer'
-    ? new Problem('OBSCURED', 'Another frame came over the element.', 'Look at the page, then try again.', true)
-    : new Problem('ACTION_FAILED', 'Another frame took the focus; nothing was typed there.', 'Look at the page, then try again.');
+  const problem = new Problem('ACTION_FAILED', 'The input was not meant for this frame.', '');
   orderHook('begin');
   arm({ input, check: () => problem, isLast: () => false });
 }

@@ -1,8 +1,9 @@
 // Waits for what an action started in this document: its timers, requests and animations.
-import { hooked, pendingWork, workChanged } from '../../page/js/bridge.js';
+import { hooked, observesFrames, pendingWork, workChanged } from '../../page/js/bridge.js';
 import { afterFrames } from '../../page/js/layout.js';
 import { noteFilled } from '../../observe/js/fit.js';
-import { disarm } from './guard.js';
+import { answerTo } from '../../observe/js/serve.js';
+import { disarm, takePress } from './guard.js';
 
 /** Timers and animations hold a reply this long after the last request, however they chain. */
 const TIMERS_MS = 2000;
@@ -26,16 +27,22 @@ function isAnimating(since) {
   });
 }
 
-/**
- * @param {{requestsMs: number, sinceMs: number, frames: number, animations: boolean}} limits sinceMs: how long ago the action began
- * @returns {Promise<string[]>} the requests that had not ended, or '' for timers and animations
- */
-export async function settle({ requestsMs, sinceMs, frames, animations }) {
+/** @typedef {{requestsMs: number, sinceMs: number, frames: number, animations: boolean}} Limits sinceMs: how long ago the action began */
+
+/** @param {Limits & {sequel?: [string, ...unknown[]]}} order sequel: a call to make afterwards */
+export async function settle(order) {
   disarm();
-  if (!hooked) return [];
+  const unfinished = hooked ? await unfinishedWork(order) : [];
+  return { unfinished, sequel: order.sequel && answerTo(...order.sequel) };
+}
+
+/** @param {Limits} limits @returns {Promise<string[]>} the requests that had not ended, or '' for timers and animations */
+async function unfinishedWork({ requestsMs, sinceMs, frames, animations }) {
   const start = performance.now();
   let lastRequest = start;
-  if (frames) await afterFrames(frames);
+  // Observers of size and visibility, and listeners for scrolling, learn of a change only as it is drawn.
+  const drawn = Math.max(frames, Number(takePress() && observesFrames()));
+  if (drawn) await afterFrames(drawn);
   for (;;) {
     await nextTask();
     await nextTask();

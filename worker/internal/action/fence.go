@@ -1,0 +1,82 @@
+package action
+
+import (
+	"context"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/worker/internal/page"
+)
+
+// bystanderWait is how long the frames that are not acted in may hold up an input.
+const bystanderWait = 500 * time.Millisecond
+
+// fence makes frames swallow an input that is not meant for them.
+type fence struct {
+	tab  *page.Tab
+	kind string // pointer or keys
+	// doc is where the input is meant to go. If roams, it may go on into any frame that may be acted in.
+	doc    *page.Document
+	roams  bool
+	around map[*page.Document]bool // whether each has answered
+}
+
+// raise fences off the documents that have come since it was last called.
+func (f *fence) raise(ctx context.Context) {
+	raising := map[*page.Document]page.Order{}
+	for _, other := range f.tab.AllDocuments() {
+		if _, known := f.around[other]; !known && other != f.doc && (!f.roams || other.Frame.Unreadable() != nil) {
+			raising[other] = page.Tell(other, "guardAgainst", f.kind)
+		}
+	}
+	if len(raising) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, bystanderWait)
+	defer cancel()
+	for other, order := range raising {
+		f.around[other] = order.Obeyed(ctx)
+		other.ForgetNotice()
+	}
+}
+
+// lower also makes each frame say whether it swallowed anything.
+func (f *fence) lower() {
+	for other := range f.around {
+		page.Tell(other, "conclude")
+	}
+}
+
+// swallowed returns why input was swallowed, if some was. The words are ours, since the frame may be one that must not be read.
+func (f *fence) swallowed(ctx context.Context) *page.Problem {
+	ctx, cancel := context.WithTimeout(ctx, bystanderWait)
+	defer cancel()
+	for other, answered := range f.around {
+		if !answered {
+			continue
+		}
+		if v, err := page.AwaitNotice[verdict](ctx, other); err != nil || v.Stopped == nil {
+			continue
+		}
+		if f.kind == "pointer" {
+			return &page.Problem{Error: *ipc.Errorf(ipc.Obscured, "Another frame came over the element.").WithHint("Look at the page, then try again."), Passing: true}
+		}
+		return &page.Problem{Error: *ipc.Errorf(ipc.ActionFailed, "Another frame took the focus; nothing was typed there.").WithHint("Look at the page, then try again.")}
+	}
+	return nil
+}
+
+// hasStopped reports whether a guard has spoken while the input is still being sent.
+func (f *fence) hasStopped() bool {
+	for other, answered := range f.around {
+		if answered && other.HasNotice() {
+			return true
+		}
+	}
+	return !f.roams && f.doc.HasNotice()
+}
+
+func (s *step) raiseFence(ctx context.Context, doc *page.Document, kind string, roams bool) {
+	s.fence = &fence{tab: s.tab, kind: kind, doc: doc, roams: roams, around: map[*page.Document]bool{}}
+	s.fence.raise(ctx)
+}
