@@ -23,6 +23,8 @@ func disabledFeatures() string {
 		"SpareRendererForSitePerProcess",
 		// It builds a new frame and compositor for each page of one site, which isolates nothing more.
 		"RenderDocument",
+		// They draw a frame after every click and key, and hold the page's tasks until then. Settling waits for a frame where one matters.
+		"DeferRendererTasksAfterInput", "UrgentMainFrameForInput",
 		// Each would cost the full browser a renderer for every window.
 		"WebUIOmniboxPopup", "WebUIOmniboxAimPopup",
 	}, ",")
@@ -55,7 +57,8 @@ func flags(o Options, at Places) []string {
 		"--disable-hang-monitor", "--disable-popup-blocking", "--disable-prompt-on-repost", "--allow-pre-commit-input",
 		"--force-color-profile=srgb",
 		// Without a mouse attached, pages would serve their touch layout. 2 is hover; 4 is a fine pointer.
-		"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4,dnsPrefetchingEnabled=false",
+		// A middle click would paste what another session has selected.
+		"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4,dnsPrefetchingEnabled=false,middleClickPasteAllowed=false",
 	}
 	if o.Headless {
 		args = append(args, "--headless", "--hide-scrollbars", "--mute-audio")
