@@ -22,7 +22,8 @@ type choice struct {
 }
 
 type option struct {
-	Handle int `json:"handle"`
+	Handle int    `json:"handle"`
+	Note   string `json:"note"`
 }
 
 func (s *step) choose(ctx context.Context) error {
@@ -47,6 +48,7 @@ func (s *step) choose(ctx context.Context) error {
 	}
 	if how.Text != nil {
 		_, err = readBack[string](ctx, s, acted.Doc, "readBack", *how.Text)
+		s.result.Note = cmp.Or(how.Note, s.result.Note)
 		return err
 	}
 	if !how.Native {
@@ -54,13 +56,16 @@ func (s *step) choose(ctx context.Context) error {
 			return err
 		}
 	}
-	_, err = readBack[ipc.None](ctx, s, acted.Doc, "readChoice")
+	note, err := readBack[string](ctx, s, acted.Doc, "readChoice")
+	s.result.Note = cmp.Or(s.result.Note, note)
 	return err
 }
 
 // chooseByPointer works an ARIA list as a person would: open it, then click each option.
 func (s *step) chooseByPointer(ctx context.Context, acted observe.Subject, how choice) error {
 	doc := acted.Doc
+	var note string
+	defer func() { s.result.Note = note }()
 	for _, value := range s.Values {
 		if err := s.part(ctx, doc, func(ctx context.Context) error {
 			list, err := page.Call[option](ctx, doc, "listToOpen")
@@ -85,7 +90,8 @@ func (s *step) chooseByPointer(ctx context.Context, acted observe.Subject, how c
 			}
 		}
 		if err := s.part(ctx, doc, func(ctx context.Context) error {
-			found, err := page.Call[option](ctx, doc, "findOption", value)
+			found, err := page.Call[option](ctx, doc, "findOption", map[string]any{"value": value, "announced": s.announces})
+			note = cmp.Or(note, found.Note)
 			return s.clickIf(ctx, doc, found, "click", err)
 		}); err != nil || !doc.IsCurrent() {
 			return err

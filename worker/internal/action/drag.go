@@ -11,6 +11,7 @@ import (
 	"github.com/tabrein/tabrein/internal/cdp"
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
 const (
@@ -30,6 +31,7 @@ func (s *step) drag(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		defer page.Tell(subject.Doc, "letGo")
 		from, err := s.aim(ctx, subject, "grab")
 		if err != nil {
 			return err
@@ -85,10 +87,8 @@ func (s *step) carry(ctx context.Context, from, to point, destination *observe.S
 		return err
 	}
 	if destination != nil {
-		// Aiming at the source may have scrolled. What is dragged may itself cover the destination by now.
-		if now, err := s.aim(ctx, *destination, "drop"); err == nil {
-			to = now
-		} else if !ipc.HasCode(err, ipc.Obscured) {
+		// Aiming at the source may have scrolled, and the page may have changed as the drag began.
+		if to, err = s.aim(ctx, *destination, "drop"); err != nil {
 			return ipc.AsError(err, ipc.ActionFailed)
 		}
 	}

@@ -5,31 +5,62 @@ import { areaOf, boxesOf, boxOf, elementAt, intersect, isVisible, viewportBox } 
 import { Problem } from '../../page/js/problem.js';
 import { clip, fold, squeeze, visibleText } from '../../page/js/text.js';
 import { attr, isWithin, nearest, parentOf, tagOf } from '../../page/js/tree.js';
-import { controlAt, controlName, facesOf, ownsContent } from '../../observe/js/control.js';
+import { controlAt, controlName, controlsIn, facesOf, ownsContent } from '../../observe/js/control.js';
 import { describe, quote } from '../../observe/js/format.js';
 import { DIALOG_ROLES, isControlByRole, isDisabled, roleOf } from '../../observe/js/role.js';
 import { noteViewport } from '../../observe/js/snapshot.js';
+import { liesUnderDrag } from './carry.js';
 
 /** @import { Control } from '../../observe/js/control.js' */
 
 /** @typedef {{x: number, y: number}} Point */
+/** @typedef {Control & {asWhole?: boolean}} Aimed asWhole: any part will do, since the gesture presses none */
 
 const SPOTS = [[0.5, 0.5], [0.25, 0.5], [0.75, 0.5], [0.5, 0.2], [0.5, 0.8], [0.04, 0.5], [0.96, 0.5], [0.04, 0.15], [0.96, 0.85]];
 /** Other alignments get an element out from under a sticky header or footer. */
 const ALIGNMENTS = /** @type {const} */ (['center', 'end', 'start']);
 
-/** Whether a pointer on `hit` operates the control, and no other that lies inside it. @param {Control} control @param {Element | null} hit */
+/** Whether `el` shows nothing but the control inside it and that one's label. @param {Element} el @param {Control} inner */
+function onlyShows(el, inner) {
+  const words = fold(visibleText(el, { limit: 400, skip: part => part === inner.el }));
+  if (/[\p{L}\p{N}]/u.test(words) && !fold(controlName(inner)).includes(words)) return false;
+  const pictures = [...Element.prototype.querySelectorAll.call(el, 'img,video,canvas')];
+  return !pictures.some(picture => !isWithin(picture, inner.el) && areaOf(boxOf(picture)) > areaOf(boxOf(inner.el))) &&
+    controlsIn(el).every(other => isWithin(other.el, inner.el) || isWithin(inner.el, other.el));
+}
+
+/** @param {Element} part @param {Element} el */
+function fillsMostOf(part, el) {
+  return boxOf(part).width >= 0.7 * boxOf(el).width && boxOf(part).height >= 0.5 * boxOf(el).height;
+}
+
+/** Whether pressing a control inside another is pressing that other. @param {Control} inner @param {Control} control */
+function standsFor(inner, control) {
+  const name = fold(controlName(inner));
+  const isSame = name === fold(controlName(control));
+  if (name && isSame) return true;
+  if (control.role !== 'combobox') return (isSame || control.kind === 'text') && onlyShows(control.el, inner);
+  // A list's field and toggle open it. Its chips and its clear button do something else.
+  return ['textbox', 'searchbox', 'combobox'].includes(inner.role) || ['aria-haspopup', 'aria-expanded'].some(state => attr(inner.el, state) !== null) || fillsMostOf(inner.el, control.el);
+}
+
+/** Whether a pointer on `hit` operates the control, and no other that lies inside it. @param {Aimed} control @param {Element | null} hit */
 export function reaches(control, hit) {
   const faces = facesOf(control.el);
   const face = nearest(hit, el => faces.includes(el));
   if (!face) return false;
-  // What a selector named as a whole, such as a web component, is pressed through its parts.
-  if (control.kind === 'text' || face !== control.el && !(face instanceof HTMLLabelElement)) return true;
+  if (control.asWhole || face !== control.el && !(face instanceof HTMLLabelElement)) return true;
   for (let el = hit; el && el !== face; el = parentOf(el)) {
-    const inner = controlAt(el, getComputedStyle(el), roleOf(el), ownsContent(control));
-    if (inner && inner.el !== control.el && control.role !== 'combobox' && fold(controlName(inner)) !== fold(controlName(control))) return false;
+    const inner = controlAt(el, getComputedStyle(el), roleOf(el), control.kind !== 'text' && ownsContent(control));
+    if (inner && inner.el !== control.el && !standsFor(inner, control)) return false;
   }
   return true;
+}
+
+/** A small part of a list's field that listens for itself may be a chip's remove mark, with no role to say so. @param {Control} control @param {Element | null} hit */
+function mayBeChip({ el, role }, hit) {
+  return role === 'combobox' && isWithin(hit, el) &&
+    nearest(hit, up => up === el || !roleOf(up) && (listens(up) || attr(up, 'onclick') !== null) && !fillsMostOf(up, el)) !== el;
 }
 
 /** Fields are often drawn over by their own placeholder or chosen value. @param {Control} control @param {Element | null} hit */
@@ -42,7 +73,7 @@ export function isSkin({ el }, hit) {
   return !nearest(hit, up => {
     const { position, backgroundColor } = getComputedStyle(up);
     const hides = position === 'fixed' || position === 'absolute' && backgroundColor !== 'rgba(0, 0, 0, 0)' && getComputedStyle(el).opacity !== '0';
-    return !isWithin(el, up) && (hides || listens(up) || attr(up, 'onclick') !== null);
+    return !isWithin(el, up) && (hides || isControlByRole(up, roleOf(up)) || listens(up) || attr(up, 'onclick') !== null);
   });
 }
 
@@ -66,9 +97,10 @@ export function obscured(el, hit) {
   return new Problem('OBSCURED', `${describe(el)} is covered by ${coverName(hit, el)}.`, 'Close or move what covers it, then try again.', true);
 }
 
-/** @param {Control} control @param {Element[]} faces @param {(hit: Element | null) => boolean} accepts @returns {Point | Element | undefined} a point, or what is in the way */
+/** @param {Control} control @param {Element[]} faces @param {(hit: Element | null, point: Point) => boolean} accepts @returns {Point | Element | undefined} a point, or what is in the way */
 function search(control, faces, accepts) {
   let cover;
+  let doubtful;
   const outline = control.el instanceof SVGGeometryElement ? control.el : undefined;
   for (const box of faces.flatMap(face => boxesOf(face))) {
     const { left, top, right, bottom } = intersect(box, viewportBox());
@@ -76,13 +108,18 @@ function search(control, faces, accepts) {
     for (const [across, down] of SPOTS) {
       const point = { x: left + across * (right - left), y: top + down * (bottom - top) };
       const hit = elementAt(point.x, point.y);
-      if (accepts(hit)) return point;
-      if (!cover || isWithin(control.el, cover)) cover = hit ?? cover;
+      if (accepts(hit, point)) {
+        if (!mayBeChip(control, hit)) return point;
+        doubtful ??= point;
+      } else if (!cover || isWithin(control.el, cover)) {
+        cover = hit ?? cover;
+      }
     }
   }
+  if (doubtful) return doubtful;
   // A shape that is only drawn as a line takes clicks only on that line.
   const along = (/** @type {number} */ share) => outline?.getPointAtLength(share * outline.getTotalLength()).matrixTransform(outline.getScreenCTM() ?? undefined);
-  const onLine = [0.5, 0.25, 0.75].map(along).find(point => point && accepts(elementAt(point.x, point.y)));
+  const onLine = [0.5, 0.25, 0.75].map(along).find(point => point && accepts(elementAt(point.x, point.y), point));
   return onLine ? { x: onLine.x, y: onLine.y } : cover;
 }
 
@@ -104,7 +141,7 @@ function areaPoint(area) {
 
 /**
  * Scrolls the control into view if need be.
- * @param {Control} control @param {{throughSkin?: boolean, scroll?: boolean}} [options] scroll: even if it is in this frame's view
+ * @param {Aimed} control @param {{throughSkin?: boolean, scroll?: boolean}} [options] scroll: even if it is in this frame's view
  * @returns {Point}
  */
 export function pointOn(control, { throughSkin = false, scroll = false } = {}) {
@@ -112,7 +149,8 @@ export function pointOn(control, { throughSkin = false, scroll = false } = {}) {
   const inArea = el instanceof HTMLAreaElement && areaPoint(el);
   if (inArea) return inArea;
   const faces = facesOf(el).filter(isVisible);
-  const accepts = (/** @type {Element | null} */ hit) => reaches(control, hit) || throughSkin && isSkin(control, hit);
+  const accepts = (/** @type {Element | null} */ hit, /** @type {Point} */ point) =>
+    reaches(control, hit) || throughSkin && isSkin(control, hit) || Boolean(control.asWhole) && liesUnderDrag(el, point);
   let found = scroll ? undefined : search(control, faces, accepts);
   // A checkbox is often parked off the screen, beside its label.
   for (const face of faces) {
@@ -146,7 +184,7 @@ export function pointInParent({ frame, x, y }) {
   };
   const point = map();
   const hit = elementAt(point.x, point.y);
-  if (hit === owner) return point;
+  if (hit === owner || liesUnderDrag(owner, point)) return point;
   if (hit && !isWithin(owner, hit)) throw obscured(owner, hit);
   throw new Problem('NOT_VISIBLE', `The element lies outside the visible part of frame ${frame}.`, 'Scroll to the frame, then try again.', true);
 }

@@ -2,35 +2,41 @@
 import { orderHook } from '../../page/js/bridge.js';
 import { boxOf, isVisible } from '../../page/js/layout.js';
 import { Problem } from '../../page/js/problem.js';
-import { clip, fold, squeeze, visibleText } from '../../page/js/text.js';
-import { attr, isWithin, nearest, pageRoot, parentOf, referenced } from '../../page/js/tree.js';
+import { clip, fold, foldFor, isMasked, squeeze } from '../../page/js/text.js';
+import { attr, isWithin, nearest, pageRoot, parentOf, referenced, traverse } from '../../page/js/tree.js';
 import { controlName, controlsIn } from '../../observe/js/control.js';
 import { fitsUse } from '../../observe/js/fit.js';
 import { describe, quote } from '../../observe/js/format.js';
+import { labelsOf, nameOf } from '../../observe/js/name.js';
 import { checkedState, roleOf } from '../../observe/js/role.js';
 import { hold } from '../../observe/js/subject.js';
+import { floats } from '../../observe/js/target.js';
 import { rawValue } from '../../observe/js/value.js';
+import { holding } from '../../observe/js/within.js';
 import { pointOn, requireEnabled } from './aim.js';
 import { announce, lastActedOn, takeUp } from './pointer.js';
 
 /** @import { Control } from '../../observe/js/control.js' */
 /** @import { Subject } from '../../observe/js/subject.js' */
 
-/** @typedef {{el: Element, value: string | null, label: string}} Option */
+/** @typedef {{el: Element, value: string | null, label: string, isCommand?: boolean}} Option */
 
 const OPTION_ROLES = new Set(['option', 'menuitem', 'menuitemradio', 'menuitemcheckbox', 'treeitem']);
 const OPTIONS_NAMED = 15;
 const FIELD_HEIGHT = 120;
+const FIELD_TEXTS = 200;
+const LIST_ROLES = new Set(['listbox', 'menu', 'tree']);
 
 /**
  * The choice in progress.
- * @type {{control: Control, before: Set<Element>, picked: Option[], offered?: Option[]} | undefined}
+ * @type {{control: Control, before: Set<Element>, picked: Option[], offered?: Option[], shownBefore?: string[]} | undefined}
  */
 let choosing;
 
 /** @template {Option} T @param {T[]} options @param {string} wanted @param {Element} list */
 function pick(options, wanted, list) {
-  const tests = [(/** @type {Option} */ o) => o.value === wanted, (/** @type {Option} */ o) => o.label === squeeze(wanted), (/** @type {Option} */ o) => fold(o.label) === fold(wanted)];
+  const folded = foldFor(wanted);
+  const tests = [(/** @type {Option} */ o) => o.value === wanted, (/** @type {Option} */ o) => o.label === squeeze(wanted), (/** @type {Option} */ o) => folded(o.label) === folded(wanted)];
   const found = tests.map(test => options.filter(test)).find(matches => matches.length) ?? [];
   if (found.length > 1 && found.some(({ value }) => value === null || value !== found[0].value)) {
     const values = found.slice(0, OPTIONS_NAMED).map(({ el, value }) => (value === null ? describe(el) : quote(clip(value, 40))));
@@ -41,6 +47,12 @@ function pick(options, wanted, list) {
   const named = (near.length ? near : options).slice(0, OPTIONS_NAMED).map(({ label }) => quote(clip(label, 40)));
   throw new Problem('NOT_FOUND', `${describe(list)} has no option ${quote(wanted)}.`,
     named.length ? `It has ${named.join(', ')}${options.length > named.length ? ', …' : '.'}` : 'It shows no options; click it and look.', true);
+}
+
+/** A snapshot shows labels, and the value that was given may be another option's label. @param {Option} picked @param {string} wanted @param {{label: string}[]} options */
+function twistOf({ label }, wanted, options) {
+  const isTwisted = label !== squeeze(wanted) && options.some(option => squeeze(option.label) === squeeze(wanted));
+  return isTwisted ? `it chose ${quote(clip(label, 60))} by its value; another option has that value as its label` : undefined;
 }
 
 /** @param {HTMLSelectElement} select @param {string[]} values */
@@ -63,6 +75,36 @@ function visibleOptions(root) {
   return controls.some(({ role }) => role === 'option') ? controls.filter(({ role }) => OPTION_ROLES.has(role)) : controls;
 }
 
+/** @param {Element} option */
+function listAround(option) {
+  return nearest(option, up => LIST_ROLES.has(roleOf(up))) ?? parentOf(option) ?? option;
+}
+
+/** Whether the list says that it is another field's. @param {Element} list @param {Element} el */
+function isAnothersList(list, el) {
+  const id = CSS.escape(attr(list, 'id') ?? '');
+  const root = /** @type {Document | ShadowRoot} */ (list.getRootNode());
+  const owners = [nearest(list, up => roleOf(up) === 'combobox'), ...id ? root.querySelectorAll(`[aria-controls~=${id}],[aria-owns~=${id}]`) : []]
+    .flatMap(owner => (owner && (roleOf(owner) === 'combobox' || attr(owner, 'aria-haspopup') !== null) ? [owner] : []));
+  return owners.length > 0 && !owners.some(owner => isWithin(owner, el) || isWithin(el, owner) || roleOf(owner) !== 'combobox' && parentOf(owner) === parentOf(el));
+}
+
+/** The list of a control that is open already and does not say which it is. @param {Control} control @param {Element[]} options all on the page */
+function openListOf(control, options) {
+  const { el } = control;
+  const name = fold(controlName(control));
+  const listName = (/** @type {Element} */ list) => fold(nameOf(list, roleOf(list)));
+  const isOurs = (/** @type {Element} */ list) => referenced(list, 'aria-labelledby').some(label => label === el) || name !== '' && listName(list) === name;
+  const next = [...document.querySelectorAll('[role=listbox],[role=menu],[role=tree]')].find(list => el.compareDocumentPosition(list) & Node.DOCUMENT_POSITION_FOLLOWING);
+  const isNext = (/** @type {Element} */ list) => list === next;
+  const free = [...new Set(options.map(listAround))].filter(list => !isAnothersList(list, el));
+  const lists = [isOurs, floats, isNext, (/** @type {Element} */ list) => !listName(list)].map(test => free.filter(test)).find(found => found.length) ?? [];
+  if (lists.length > 1) {
+    throw new Problem('AMBIGUOUS_TARGET', `${describe(el)} is open, and any of ${lists.length} lists may be its own.`, 'Click the option.');
+  }
+  return lists[0];
+}
+
 /**
  * A native list is set at once. For any other, this says what to click to open it.
  * @param {{subject: Subject, values: string[]}} choice
@@ -75,29 +117,34 @@ export function beginChoice({ subject, values }) {
     pointOn(control, { throughSkin: true });
     orderHook('begin');
     choosing = { control, before: new Set(), picked: chooseNative(el, values) };
-    // A snapshot shows labels, and the value that was given may be another option's label.
-    const twisted = choosing.picked.find(({ label }, i) => label !== values[i] && [...el.options].some(option => squeeze(option.label) === values[i]));
-    return { native: true, note: twisted && `it chose ${quote(clip(twisted.label, 60))} by its value; another option has that value as its label` };
+    return { native: true, note: choosing.picked.map((option, i) => twistOf(option, values[i], [...el.options])).find(Boolean) };
   }
   if (!fitsUse(control, 'select') || !values.length) {
     throw new Problem('ACTION_FAILED', `${describe(el)} ${values.length ? 'is no list of options' : 'cannot be emptied by select'}.`, 'Click it, then click the option.');
   }
   if (el instanceof HTMLInputElement && el.list) {
-    return { text: pick([...el.list.options].map(option => ({ el: option, value: option.value, label: squeeze(option.label) })), values[0], el).value };
+    const options = [...el.list.options].map(option => ({ el: option, value: option.value, label: squeeze(option.label) }));
+    const option = pick(options, values[0], el);
+    return { text: option.value, note: twistOf(option, values[0], options) };
   }
-  const isOpen = attr(el, 'aria-expanded') === 'true';
-  choosing = { control, before: new Set(isOpen ? [] : visibleOptions(pageRoot()).map(option => option.el)), picked: [] };
+  const options = visibleOptions(pageRoot()).map(option => option.el);
+  const open = attr(el, 'aria-expanded') === 'true' && !ownedOptions(el) ? openListOf(control, options) : undefined;
+  choosing = { control, before: new Set(options.filter(option => listAround(option) !== open)), picked: [], shownBefore: shownChoice(el).map(({ text }) => text) };
   return { editable: el instanceof HTMLInputElement && !el.readOnly };
 }
 
-/** The options that belong to the list: inside it, in what it controls, or else those that appeared when it opened. */
+/** The options inside the control or in what it controls, if it has such a list. @param {Element} el */
+function ownedOptions(el) {
+  const roots = [el, ...referenced(el, 'aria-controls'), ...referenced(el, 'aria-owns')];
+  const owned = [...new Map(roots.flatMap(visibleOptions).map(option => [option.el, option])).values()];
+  return owned.length || roots.length > 1 && roleOf(roots[1]) === 'listbox' ? owned : undefined;
+}
+
+/** The options that belong to the list: those that it owns, or else those that appeared when it opened. */
 function currentOptions() {
   if (!choosing) return [];
   const { control: { el }, before } = choosing;
-  const roots = [el, ...referenced(el, 'aria-controls'), ...referenced(el, 'aria-owns')];
-  const owned = [...new Map(roots.flatMap(visibleOptions).map(option => [option.el, option])).values()];
-  if (owned.length || roots.length > 1 && roleOf(roots[1]) === 'listbox') return owned;
-  return visibleOptions(pageRoot()).filter(option => !before.has(option.el));
+  return ownedOptions(el) ?? visibleOptions(pageRoot()).filter(option => !before.has(option.el) && !isAnothersList(listAround(option.el), el));
 }
 
 /** The list's own control, as it is now. */
@@ -116,7 +163,8 @@ function ariaOptions() {
 
 /** @param {string} wanted */
 export function hasOption(wanted) {
-  return ariaOptions().some(({ value, label }) => value === wanted || fold(label) === fold(wanted));
+  const folded = foldFor(wanted);
+  return ariaOptions().some(({ value, label }) => value === wanted || folded(label) === folded(wanted));
 }
 
 /** Some lists say it by a class alone. @param {Element} el */
@@ -124,14 +172,23 @@ function isChosen(el) {
   return checkedState(el) === true || attr(el, 'aria-selected') === 'true' || el.classList.contains('checked');
 }
 
-/** The text of the list's field, with the chips or value drawn around it. @param {Element} el */
+/** The texts of the list's field, with the chips or value drawn around it. @param {Element} el */
 function shownChoice(el) {
   const isWrapper = (/** @type {Element} */ up) => up !== document.body && boxOf(up).height <= FIELD_HEIGHT &&
     !controlsIn(up).some(other => fitsUse(other, 'value') && !isWithin(other.el, el));
   let box = el;
   for (let up = parentOf(el), levels = 0; up && levels < 4 && isWrapper(up); up = parentOf(up), levels++) box = up;
   const skip = (/** @type {Element} */ part) => part !== el && ['listbox', 'menu'].includes(roleOf(part)) || OPTION_ROLES.has(roleOf(part));
-  return fold(`${rawValue(el) ?? ''} ${visibleText(box, { limit: 1000, skip })}`);
+  const labels = [...labelsOf(el), ...referenced(el, 'aria-labelledby')].filter(label => !isWithin(el, label));
+  const texts = [{ text: rawValue(el) ?? '', isOwn: true, isLabel: false }];
+  traverse(box, node => {
+    if (node instanceof Element) return !skip(node) && getComputedStyle(node).display !== 'none';
+    const parent = node instanceof Text && /\S/.test(node.data) && parentOf(node);
+    if (!parent || !isVisible(parent) || isMasked(getComputedStyle(parent))) return false;
+    const text = /** @type {Text} */ (node).substringData(0, 1000);
+    return texts.push({ text, isOwn: isWithin(node, el), isLabel: labels.some(label => isWithin(node, label)) }) > FIELD_TEXTS ? 'stop' : false;
+  });
+  return texts;
 }
 
 /** @param {Element} el */
@@ -139,15 +196,27 @@ function isMultiple(el) {
   return nearest(el, up => attr(up, 'aria-multiselectable') === 'true') !== null;
 }
 
-/** The option to click, or no handle if it is chosen already and a click would undo that. @param {string} value */
-export function findOption(value) {
+/** A menu's plain item does something, and need not stay chosen. @param {Element} option */
+function isCommand(option) {
+  return choosing?.control.role !== 'combobox' && roleOf(option) !== 'option' && checkedState(option) === undefined &&
+    (roleOf(option) === 'menuitem' || roleOf(listAround(option)) === 'menu');
+}
+
+/**
+ * The option to click, or no handle if it is chosen already and a click would undo that.
+ * @param {{value: string, announced: boolean}} query announced: consent was given to a choice, which is none to a command
+ */
+export function findOption({ value, announced }) {
   if (!choosing) return {};
   const options = ariaOptions();
   const option = pick(options, value, choosing.control.el);
+  if (announced && isCommand(option.el)) {
+    throw new Problem('ACTION_FAILED', `${describe(option.el)} is a command, which select does not run here. Its menu is open.`, 'Click it.');
+  }
   choosing.offered = options;
-  choosing.picked.push(option);
+  choosing.picked = [...choosing.picked.filter(({ label }) => label !== option.label), { ...option, isCommand: isCommand(option.el) }];
   const toggles = isMultiple(option.el) || checkedState(option.el) !== undefined || option.el.classList.contains('checked');
-  return toggles && isChosen(option.el) ? {} : { handle: hold(option.control) };
+  return { note: twistOf(option, value, options), handle: toggles && isChosen(option.el) ? undefined : hold(option.control) };
 }
 
 /** In a list that takes several, an option that is chosen but was not asked for. */
@@ -161,22 +230,34 @@ export function listStaysOpen() {
   return choosing?.control.role !== 'listbox' && currentOptions().length > 0;
 }
 
-/** "Pear tart" does not show that "Pear" was chosen. @param {string} shown @param {string} label @param {Option[]} offered */
-function showsLabel(shown, label, offered) {
-  const longer = offered.map(option => fold(option.label)).filter(other => other !== label && other.includes(label));
-  return longer.reduce((text, other) => text.replaceAll(other, ' '), shown).includes(label);
+/**
+ * The label must stand as whole words in the field, or in what is new around it. What was around it
+ * before, such as help text, counts only if it is just the label.
+ * @param {Element} el @param {string} label folded
+ */
+function showsLabel(el, label) {
+  const texts = shownChoice(el);
+  const isFresh = (/** @type {(typeof texts)[0]} */ { text, isOwn }) => isOwn || !choosing?.shownBefore?.includes(text);
+  const old = texts.filter(each => !isFresh(each) && !each.isLabel).map(({ text }) => text);
+  if ([...old, ...old.flatMap(text => text.split(',')), old.join(' ')].some(text => fold(text) === label)) return true;
+  // "Pear tart" does not show that "Pear" was chosen.
+  const longer = (choosing?.offered ?? []).map(option => fold(option.label)).filter(other => other !== label && other.includes(label));
+  // Two texts may be two chips, or one word with its first letters marked. A new one may go on from an old one.
+  const fresh = texts.filter(isFresh).map(({ text }) => text);
+  const all = texts.map(({ text }) => text);
+  const holds = (/** @type {string[]} */ parts) => [' ', ''].map(gap => fold(parts.join(gap)))
+    .map(shown => longer.reduce((text, other) => text.replaceAll(other, ' '), shown)).some(shown => holding([shown], label));
+  return holds(all) && (holds(fresh) || !holds(choosing?.shownBefore ?? []));
 }
 
-/** Fails unless the list shows each option as chosen. */
+/** Fails unless the list shows each option as chosen. Gives a note if one was a command, which shows nowhere. */
 export function readChoice() {
   const el = choosing?.control.el.isConnected ? choosing.control.el : lastActedOn();
-  if (!choosing || !el) return;
-  for (const option of choosing.picked) {
-    const taken = el instanceof HTMLSelectElement
-      ? [...el.selectedOptions].some(({ value }) => value === option.value)
-      : option.el.isConnected && isChosen(option.el) || showsLabel(shownChoice(el), fold(option.label), choosing.offered ?? []);
-    if (!taken) {
-      throw new Problem('ACTION_FAILED', `${describe(el)} does not show ${quote(clip(option.label, 60))} as chosen.`, 'Look at the page before you repeat this.');
-    }
-  }
+  if (!choosing || !el) return '';
+  const missing = choosing.picked.filter(option => !(el instanceof HTMLSelectElement
+    ? [...el.selectedOptions].some(({ value }) => value === option.value)
+    : option.el.isConnected && isChosen(option.el) || showsLabel(el, fold(option.label))));
+  const failed = missing.find(option => !option.isCommand);
+  if (failed) throw new Problem('ACTION_FAILED', `${describe(el)} does not show ${quote(clip(failed.label, 60))} as chosen.`, 'Look at the page before you repeat this.');
+  return missing.length ? `it clicked the menu command ${quote(clip(missing[0].label, 60))}; the menu shows no choice` : '';
 }

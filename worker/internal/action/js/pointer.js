@@ -12,8 +12,10 @@ import { meaningOf } from '../../observe/js/refs.js';
 import { checkedState } from '../../observe/js/role.js';
 import { noteViewport } from '../../observe/js/snapshot.js';
 import { hold, subjectOf } from '../../observe/js/subject.js';
+import { requireWholeName } from '../../observe/js/target.js';
 import { passwordChange } from '../../observe/js/value.js';
 import { pointOn, requireEnabled } from './aim.js';
+import { letGo, pickUp } from './carry.js';
 import { guardPointer } from './guard.js';
 
 /** @import { Use } from '../../observe/js/fit.js' */
@@ -48,15 +50,20 @@ export function aim({ subject, gesture, scroll }) {
   const meaning = subjectOf(subject);
   const { control } = meaning;
   const presses = gesture !== 'hover' && gesture !== 'drop' && gesture !== 'look';
+  const clicks = gesture === 'double_click' ? 2 : Number(presses && gesture !== 'grab');
+  if (clicks) requireWholeName(control);
+  if (gesture !== 'drop') letGo();
   if (presses) requireEnabled(control.el);
   if (control.el instanceof HTMLOptionElement && control.el.closest('select')) {
     throw new Problem('ACTION_FAILED', `${describe(control.el)} is an option of a native list.`, 'Use select on the list.');
   }
   const throughSkin = gesture === 'open' || gesture === 'look' || control.role === 'combobox';
-  // Anything inside a drop zone is part of it.
-  const point = pointOn(gesture === 'drop' ? { ...control, kind: 'text' } : control, { throughSkin, scroll });
+  // Anything inside a drop zone is part of it, and so it is for a plain element that is not clicked.
+  const aimed = gesture === 'drop' || control.kind === 'text' && !clicks ? { ...control, asWhole: true } : control;
+  const point = pointOn(aimed, { throughSkin, scroll });
+  if (gesture === 'grab') pickUp(control.el, point);
   if (presses || gesture === 'hover') orderHook(gesture === 'hover' ? 'hover' : 'begin');
-  if (presses) guardPointer(subject, meaning, { clicks: { grab: 0, double_click: 2, click: 1, open: 1 }[gesture], throughSkin });
+  if (presses) guardPointer(subject, { ...meaning, control: aimed }, { clicks, throughSkin });
   return point;
 }
 

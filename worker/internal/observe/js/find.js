@@ -1,7 +1,7 @@
 // Searches this document's lines, and pages through lists that load their rows as they scroll.
 import { orderHook } from '../../page/js/bridge.js';
 import { afterFrames, boxOf, scrolls } from '../../page/js/layout.js';
-import { fold } from '../../page/js/text.js';
+import { foldFor, typedForm } from '../../page/js/text.js';
 import { nearest, own, pageRoot, traverse } from '../../page/js/tree.js';
 import { asControl } from './control.js';
 import { lineText, LineWriter } from './lines.js';
@@ -23,7 +23,7 @@ const UNLIMITED = { bytes: Infinity, chars: Infinity, controls: Infinity };
 
 /** @param {Line} line */
 function searchText(line) {
-  return lineText(line, ({ tail }) => ` ${tail.slice(2).replace(/\]$|\\/g, '')} `, true).replace(/^#+ /, '').replaceAll('|', ' ').replace(/\s+/g, ' ').trim().normalize('NFKC').toLowerCase();
+  return typedForm(lineText(line, ({ tail }) => ` ${tail.slice(2).replace(/\]$|\\/g, '')} `, true).replace(/^#+ /, '').replaceAll('|', ' ').replace(/\s+/g, ' ').trim().normalize('NFKC'));
 }
 
 /** A line that begins with the words, or is a title, most likely is about them. @param {Line} line @param {string} text @param {string} words @param {number} at */
@@ -36,7 +36,7 @@ function scoreOf(line, text, words, at) {
 /** Cuts a line down to the part around the words, never inside a control. @param {string} text @param {string} words */
 function excerpt(text, words) {
   if (text.length <= 1.5 * EXCERPT) return text;
-  const at = Math.max(0, text.toLowerCase().indexOf(words.split(' ')[0]));
+  const at = Math.max(0, typedForm(text).indexOf(words.split(' ')[0]));
   const tokens = [...text.matchAll(/\[\d+[ :\]](?:\\.|"(?:\\.|[^"\\])*"|[^\]\\])*\]?|[^\s[]{1,80}|\[/g)];
   const kept = tokens.filter(({ 0: token, index }) => index + token.length >= at - EXCERPT / 3 && index <= at + words.length + 2 * EXCERPT / 3);
   const [first, last] = [kept[0], kept[kept.length - 1]];
@@ -48,7 +48,7 @@ function excerpt(text, words) {
 export function findLines({ text, container, bytes }) {
   const root = container ? subjectOf(container).control.el : pageRoot();
   if (!root) return { matches: 0, shown: 0, lines: [], controls: [] };
-  const words = fold(text);
+  const words = foldFor(text)(text).replace(/(?<=.)-$/, '');
   /** @type {Hit[]} */
   let hits = [];
   let matches = 0;

@@ -1,25 +1,34 @@
 // The record that a control belongs to: the row, card or section that says what it acts on.
-import { oncePerNode } from '../../page/js/still.js';
+import { shadowOf } from '../../page/js/bridge.js';
+import { areaOf, boxOf } from '../../page/js/layout.js';
+import { whileStill } from '../../page/js/still.js';
 import { squeeze } from '../../page/js/text.js';
-import { attr, own, parentOf, tagOf, traverse } from '../../page/js/tree.js';
-import { DIALOG_ROLES, isEditingHost, roleOf } from './role.js';
+import { attr, own, parentOf, tagOf } from '../../page/js/tree.js';
+import { ownHeadings } from './heading.js';
+import { DIALOG_ROLES, roleOf } from './role.js';
+import { KIN, surroundOf } from './surround.js';
+import { wordsOf } from './words.js';
+
+/** @import { Surround } from './surround.js' */
+
+/** @typedef {(el: Element, control: Element) => string[]} Reading */
 
 /**
  * @typedef {object} Belonging
  * @property {Element} el the record
  * @property {boolean} isRow false for a section, of which only the title counts
  * @property {string[]} words its pieces of text, in order
+ * @property {Reading} read what gave the words
  * @property {string} key the id that the page gave it
  * @property {number} siblings
+ * @property {Belonging[]} [others] the control's other records, which must hold too
  */
 
 const ROW_ROLES = new Set(['row', 'listitem', 'article']);
 const SECTION_TAGS = new Set(['section', 'form', 'fieldset', 'aside', 'details', 'main', 'body']);
-const HEADINGS = 'h1,h2,h3,h4,h5,h6,[role=heading],legend,summary';
+const WRAPPER_TAGS = new Set(['div', 'span', 'td', 'p', 'h2', 'h3', 'h4']);
 const RECORD_DEPTH = 12;
 const PANE_WORDS = 4;
-const RECORD_WORDS = 40;
-const RECORD_NODES = 400;
 const SIBLINGS_COMPARED = 200;
 
 const CLOCK = new RegExp([
@@ -45,88 +54,135 @@ function paneWord(word) {
 /** A dialog with no fields asks a question, and its numbers are what it asks about. @param {Element} section @param {string} word */
 function titleWord(section, word) {
   const asks = DIALOG_ROLES.has(roleOf(section)) && !section.querySelector('input,textarea,select,[contenteditable]');
-  return asks ? withoutClocks(word) : withoutClocks(word).replace(COUNT, '#');
+  return asks || /^\d{4,}$/.test(word) ? withoutClocks(word) : withoutClocks(word).replace(COUNT, '#');
 }
 
-const WORDLESS_TAGS = new Set(['select', 'textarea', 'style', 'script', 'svg', 'output']);
-const WORDLESS_ROLES = new Set(['alert', 'status', 'log', 'timer', 'combobox', 'listbox', 'menu', 'tooltip', 'progressbar']);
-
-/**
- * What a node adds to a record's words, and whether what is inside it is left out.
- * @type {(node: Node) => {word?: string, closed: boolean, isButton: boolean}}
- */
-const partOfRecord = oncePerNode(node => {
-  if (!(node instanceof Element)) {
-    // A template splits one phrase over adjacent nodes.
-    const starts = node instanceof Text && !(node.previousSibling instanceof Text);
-    const word = starts && squeeze((node.length > 400 ? node.substringData(0, 400) : node.wholeText).slice(0, 400));
-    return { word: word || undefined, closed: true, isButton: false };
-  }
-  const tag = tagOf(node);
-  const role = roleOf(node);
-  const alt = tag === 'img' && attr(node, 'alt');
-  const closed = WORDLESS_TAGS.has(tag) || WORDLESS_ROLES.has(role) || attr(node, 'aria-live') !== null || isEditingHost(node);
-  return { word: alt ? squeeze(alt).slice(0, 400) : undefined, closed, isButton: role === 'button' };
-});
-
-/** The record's text, but for `control`'s own, field values and the labels of its buttons. @param {Element} record @param {Element} [control] @param {boolean} [onlyBefore] it */
-function wordsOf(record, control, onlyBefore = false) {
-  /** @type {string[]} */
-  const words = [];
-  let nodes = 0;
-  traverse(record, node => {
-    if (words.length >= RECORD_WORDS || ++nodes > RECORD_NODES || onlyBefore && node === control) return 'stop';
-    if (node === record) return true;
-    const { word, closed, isButton } = partOfRecord(node);
-    if (word !== undefined) words.push(word);
-    // A button's label is a state, such as Follow, unless the record has no other words yet.
-    return node !== control && !closed && (!isButton || !words.some(each => /\p{L}/u.test(each)));
-  });
-  return words;
-}
-
-/** @param {Element} el */
-function lookOf(el) {
-  return `${tagOf(el)} ${attr(el, 'class')?.trim().split(/\s+/)[0] ?? ''}`;
-}
-
-/** Whether `el` is one of several alike, each with a control like this one. @param {Element} el @param {Element} control */
-function isRepeated(el, control) {
-  const label = (/** @type {Element} */ part) => squeeze(attr(part, 'aria-label') ?? (part.textContent ?? '').slice(0, 200)) + (attr(part, 'type') ?? '');
-  const isField = ['input', 'select', 'textarea'].includes(tagOf(control));
-  for (const key of /** @type {const} */ (['previousElementSibling', 'nextElementSibling'])) {
-    let sibling = own(el, key);
-    for (let tried = 0; sibling && tried < 2; sibling = own(sibling, key), tried++) {
-      if (tagOf(sibling) !== tagOf(el)) continue;
-      const twins = Array.prototype.slice.call(Element.prototype.getElementsByTagName.call(sibling, tagOf(control)), 0, 20);
-      // Fields with labels of their own are told apart by those.
-      const alike = !isField && lookOf(sibling) === lookOf(el) && attr(el, 'class') !== null && twins.some(twin => lookOf(twin) === lookOf(control));
-      if (alike || twins.some(twin => label(twin) === label(control))) return true;
-    }
-  }
-  return false;
-}
-
-/** The words that head a section, if `el` is one. @param {Element} el @param {Element} control @param {string} role */
-function titleOf(el, control, role) {
+/** The words that head a section, if `el` is one. @type {Reading} */
+function titleOf(el, control) {
+  const surround = surroundOf(el);
+  const { role } = surround;
   // A dialog is often reused, with the record's name in its first sentences.
   if (DIALOG_ROLES.has(role)) return wordsOf(el, control).slice(0, PANE_WORDS);
-  const first = own(el, 'firstElementChild');
-  const heading = first && (Element.prototype.matches.call(first, HEADINGS) ? first : first.firstElementChild?.matches(HEADINGS) && first.firstElementChild);
-  if (heading && !heading.contains(control)) {
-    // A short pane shows one record under a general heading.
-    const isPane = !['body', 'main'].includes(tagOf(el)) && !Element.prototype.querySelector.call(el, 'input,textarea,select,table,ul,ol');
-    const title = wordsOf(heading);
-    return isPane ? [...title, ...wordsOf(el, control, true).slice(title.length).flatMap(paneWord).slice(0, PANE_WORDS - 1)] : title;
+  const title = surround.titleFor(control);
+  if (title) {
+    const words = [...title.words];
+    for (const word of title.isPane ? wordsOf(el, control, true).slice(words.length) : []) {
+      if (words.push(...paneWord(word)) >= title.words.length + PANE_WORDS - 1) break;
+    }
+    return words;
   }
   const label = role === 'group' || role === 'radiogroup' || role === 'region' ? attr(el, 'aria-label') : null;
   return label ? [squeeze(label)] : [];
 }
 
-/** @param {Element} el @param {boolean} isRow @param {string[]} words @returns {Belonging} */
-function belonging(el, isRow, words) {
-  const key = attr(el, 'row-id') ?? attr(el, 'data-id') ?? attr(el, 'data-key') ?? attr(el, 'data-row-key') ?? '';
-  return { el, isRow, words, key, siblings: own(own(el, 'parentNode') ?? el, 'childNodes').length };
+/** A record around another has the words that are left without that one and its like. @param {Element | undefined} inner @returns {Reading} */
+function readingAround(inner) {
+  const list = inner && own(inner, 'parentNode');
+  return (el, control) => wordsOf(el, control, false, inner && (node => node instanceof Element && tagOf(node) === tagOf(inner) && own(node, 'parentNode') === list));
+}
+
+/** @param {Element} el */
+function hostOf(el) {
+  const root = Node.prototype.getRootNode.call(el);
+  return root !== document && root instanceof ShadowRoot ? root.host : null;
+}
+
+/** @param {Node | null} node @param {'previousSibling' | 'nextSibling'} onward */
+function isEdge(node, onward) {
+  return !node || node instanceof Text && !node[onward] && node.length < 100 && !node.data.trim();
+}
+
+/** The control, or the outermost of the plain wrappers that hold nothing else. @param {Element} control */
+function wrapped(control) {
+  for (let el = control; ;) {
+    if (!isEdge(own(el, 'nextSibling'), 'nextSibling') || !isEdge(own(el, 'previousSibling'), 'previousSibling')) return el;
+    const parent = own(el, 'parentElement');
+    if (!parent || !WRAPPER_TAGS.has(tagOf(parent)) || attr(parent, 'role') !== null || shadowOf(parent)) return el;
+    el = parent;
+  }
+}
+
+/** What leads to another page or tab means the same under any heading. @param {Element} control */
+function leadsAway(control) {
+  return roleOf(control) === 'tab' || roleOf(control) === 'link' && /^(?!javascript:)[^#]|^#!?\//.test(attr(control, 'href') ?? '');
+}
+
+/** A row that shows nothing but the control, and perhaps a separator or a tooltip. @param {Belonging} row @param {Element} control */
+function onlyWraps({ el, words }, control) {
+  if (!words.some(word => /[\p{L}\p{N}]/u.test(word))) return true;
+  return words.length === 1 && own(el, 'firstElementChild') === control && !ROW_ROLES.has(roleOf(el)) && areaOf(boxOf(el)) < 1.2 * areaOf(boxOf(control));
+}
+
+/**
+ * The nearest row or section is the record. It may be the same for every record that the page
+ * shows in turn, as a group named "Actions" is, so rows and headings further out count as well.
+ * @param {Element} control @param {string} name
+ */
+function recordsAround(control, name) {
+  /** @type {Belonging[]} The one that says the most comes first. */
+  const records = [];
+  /** @type {Surround | undefined} The last row or section that was passed. */
+  let inner;
+  /** @type {Belonging | undefined} */
+  let wrapper;
+  let isListed = false;
+  const isLink = leadsAway(control);
+  let under = isLink ? 0 : 7;
+  // A control inside a component is compared with its like by the component's tag.
+  let outer = control;
+  let host = hostOf(outer);
+  const first = wrapped(control);
+  const parent = parentOf(first);
+  /** @type {Surround | undefined} */
+  let child;
+  for (let at = parent && surroundOf(parent), depth = 1; at && depth < RECORD_DEPTH; child = at, at = at.parent(), depth++) {
+    const { el, role, tag } = at;
+    if (el === host) host = hostOf(outer = el);
+    if (at.isMute) continue;
+    if ((isListed || inner && isLink) && !at.mayBeInRow(RECORD_DEPTH)) break;
+    /** @type {Element | undefined} */
+    let titled;
+    if (!inner) {
+      const kin = ROW_ROLES.has(role) ? KIN.named : at.kinship(outer);
+      const words = kin > (wrapper ? KIN.alike : KIN.none) ? wordsOf(el, control) : [];
+      // A field beside its own label is named by that label: the rest is help and error text.
+      if (words.length && !('labels' in control && tagOf(control) !== 'button' && name.toLowerCase().startsWith(words[0].toLowerCase()))) {
+        const row = at.belonging(true, wordsOf, control, words);
+        if (onlyWraps(row, control)) {
+          records.push(wrapper = row);
+        } else {
+          records.unshift(row);
+          inner = at;
+          isListed = kin > KIN.alike;
+        }
+      } else {
+        titled = at.titleFor(control)?.el;
+        const title = titled || role ? titleOf(el, control) : [];
+        const section = title.length ? at.belonging(false, titleOf, control, title) : undefined;
+        if (section) records.splice(wrapper?.isRow === false ? records.length : 0, 0, section);
+        if (section && !titled && role.endsWith('group')) wrapper = section;
+        else if (section || SECTION_TAGS.has(tag) && tag !== 'form') inner = at;
+      }
+    } else if ((role === 'row' || role === 'listitem') && inner.role !== 'row' && inner.role !== 'article' || at.kinship(outer, true) === KIN.named) {
+      const row = at.belonging(true, readingAround(records.length ? inner.el : undefined), control);
+      if (row.words.length || row.key) records.push(row);
+      isListed ||= row.words.length > 0;
+      inner = at;
+    } else if (DIALOG_ROLES.has(role) && !isListed) {
+      records.push(at.belonging(false, titleOf, control));
+    }
+    if (DIALOG_ROLES.has(role)) break;
+    // A list's heading often says what is selected or searched for, and its rows stay what they were.
+    if (!isListed && under > 1 && (at.headings ??= ownHeadings(el)).length) {
+      const { level, record } = (child ?? surroundOf(first)).headedIn(at, control, under, titled);
+      if (record) records.push(record);
+      under = level;
+    }
+    if (role === 'navigation') under = 0;
+    at.isMute = !role && at.likes?.length === 0 && at.title === null && at.headings?.length === 0 && !SECTION_TAGS.has(tag);
+    if (tag === 'main' || tag === 'aside' || tag === 'body') break;
+  }
+  return records.filter(({ words, key }) => words.length || key);
 }
 
 /**
@@ -134,30 +190,16 @@ function belonging(el, isRow, words) {
  * @returns {Belonging | undefined}
  */
 export function recordOf(control, name, isRecord) {
-  if (isRecord) return belonging(control, true, wordsOf(control));
-  // A control inside a component is compared with its like by the component's tag.
-  let outer = control;
-  for (let el = /** @type {Element | null} */ (control), depth = 0; el && depth < RECORD_DEPTH; el = parentOf(el), depth++) {
-    const role = roleOf(el);
-    const root = Node.prototype.getRootNode.call(outer);
-    if (root instanceof ShadowRoot && root.host === el) outer = el;
-    if (el === control) continue;
-    if (ROW_ROLES.has(role) || isRepeated(el, outer)) {
-      const words = wordsOf(el, control);
-      // A field beside its own label is named by that label: the rest is help and error text.
-      const isLabel = words.length > 0 && name.toLowerCase().startsWith(words[0].toLowerCase()) && 'labels' in control && tagOf(control) !== 'button';
-      if (words.length && !isLabel) return belonging(el, true, words);
-    }
-    const title = titleOf(el, control, role);
-    if (title.length) return belonging(el, false, title);
-    if (SECTION_TAGS.has(tagOf(el)) && tagOf(el) !== 'form') break;
-  }
-  return undefined;
+  return whileStill(() => {
+    if (isRecord) return surroundOf(control).belonging(true, wordsOf, control);
+    const records = recordsAround(control, name);
+    return records.length > 1 ? { ...records[0], others: records.slice(1) } : records[0];
+  });
 }
 
 /** The record as it reads now, even if it no longer looks like one. @param {Belonging} was @param {Element} control */
 export function recordNow(was, control) {
-  return belonging(was.el, was.isRow, was.isRow ? wordsOf(was.el, control) : titleOf(was.el, control, roleOf(was.el)));
+  return surroundOf(was.el).belonging(was.isRow, was.read, control);
 }
 
 /** Whether one of the words tells the record from every sibling. @param {Element} record @param {string[]} words */

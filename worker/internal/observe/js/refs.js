@@ -73,10 +73,12 @@ export function changeOf(was, mayRelabel = false) {
     if (name !== was.name && withoutClocks(name) !== withoutClocks(was.name) && !showsValue(was, name)) return `now reads ${JSON.stringify(clip(name, 80))}`;
     if (destinationOf(el) !== was.destination) return 'now leads elsewhere';
   }
-  if (!was.record) return '';
-  if (!isWithin(el, was.record.el)) return 'has moved to another record';
-  const now = recordNow(was.record, el);
-  return isSameRecord(was.record, now) ? '' : `now belongs to ${JSON.stringify(clip(now.words.join(' '), 80))}`;
+  for (const record of was.record ? [was.record, ...was.record.others ?? []] : []) {
+    if (!isWithin(el, record.el)) return 'has moved to another record';
+    const now = recordNow(record, el);
+    if (!isSameRecord(record, now)) return `now belongs to ${JSON.stringify(clip(now.words.join(' '), 80))}`;
+  }
+  return '';
 }
 
 /** A field's placeholder is no part of its meaning, nor is the badge of a link to a page. @param {Meaning} was @param {string} name */

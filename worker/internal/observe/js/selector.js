@@ -2,7 +2,7 @@
 import { shadowOf } from '../../page/js/bridge.js';
 import { isVisible } from '../../page/js/layout.js';
 import { Problem } from '../../page/js/problem.js';
-import { fold, squeeze, visibleText } from '../../page/js/text.js';
+import { fold, foldFor, squeeze, visibleText } from '../../page/js/text.js';
 import { isWithin, pageRoot, parentOf, tagOf, traverse } from '../../page/js/tree.js';
 import { asControl, controlName, controlsIn } from './control.js';
 import { roleOf } from './role.js';
@@ -13,7 +13,9 @@ const SPLIT_DEPTH = 4;
 
 /** The innermost visible elements that show the words. @param {string} text @param {'whole' | 'start' | 'part'} extent */
 export function elementsWithText(text, extent) {
-  const wanted = fold(text);
+  const folded = foldFor(text);
+  const wanted = folded(text);
+  const bare = fold(text);
   /** @type {Set<Element>} */
   const found = new Set();
   /** @type {Set<Element>} */
@@ -21,10 +23,10 @@ export function elementsWithText(text, extent) {
   traverse(pageRoot(), node => {
     if (node instanceof Element) return !['script', 'style', 'textarea', 'select'].includes(tagOf(node));
     const piece = node instanceof Text && /\S/.test(node.data) ? fold(node.substringData(0, 100_000)) : '';
-    if (!piece || !(piece.includes(wanted) || wanted.includes(piece) || extent === 'part' && piece.includes(wanted.split(' ')[0]))) return false;
+    if (!piece || !(piece.includes(bare) || bare.includes(piece) || extent === 'part' && piece.includes(bare.split(' ')[0]))) return false;
     for (let el = parentOf(node), depth = 0; el && depth < SPLIT_DEPTH && !tried.has(el); el = parentOf(el), depth++) {
       tried.add(el);
-      const shown = fold(visibleText(el, { limit: piece.length + 4 * wanted.length + 1000 }));
+      const shown = folded(visibleText(el, { limit: piece.length + 4 * wanted.length + 1000 }));
       if (!shown.includes(wanted)) continue;
       if ((extent === 'part' || (extent === 'start' ? shown.startsWith(wanted) : shown === wanted)) && isVisible(el)) found.add(el);
       break;

@@ -1,12 +1,15 @@
 // Resolves a target: the words that a person would use for a control.
+import { Problem } from '../../page/js/problem.js';
 import { whileStill } from '../../page/js/still.js';
-import { boxOf, elementAt, isVisible } from '../../page/js/layout.js';
-import { fold, isEditable, squeeze, visibleText } from '../../page/js/text.js';
+import { areaOf, boxesOf, boxOf, elementAt, intersect, isVisible, viewportBox } from '../../page/js/layout.js';
+import { fold, foldFor, isEditable, squeeze, visibleText } from '../../page/js/text.js';
 import { attr, isWithin, nearest, pageRoot, parentOf } from '../../page/js/tree.js';
 import { asControl, controlName, controlsIn, facesOf, isCarrier } from './control.js';
 import { fitsUse, lastFilledForm } from './fit.js';
-import { hintOf, offered } from './format.js';
+import { hintOf, offered, quote } from './format.js';
 import { labelsOf, placeholderOf } from './name.js';
+import { runsOnIn } from './phrase.js';
+import { recordOf } from './record.js';
 import { CONTROL_ROLES, DIALOG_ROLES, isControlByRole, popupAround, roleOf } from './role.js';
 import { elementsWithText } from './selector.js';
 import { hold, subjectOf } from './subject.js';
@@ -16,7 +19,6 @@ import { placedIn } from './within.js';
 /** @import { Control } from './control.js' */
 /** @import { Use } from './fit.js' */
 
-/** @typedef {{control: Control, labels: string[], folded: string[]}} Candidate */
 /** @typedef {{rank: number, controls: Control[]}} Match a lower rank is a closer match */
 
 const CANDIDATES_LISTED = 6;
@@ -24,8 +26,13 @@ const EQUALS_RANKED = 200;
 const FIELDS = 'input:not([type=hidden],[type=submit],[type=button]),select,textarea';
 const CAPTION_CHARS = 100;
 const ROLE_WORDS = new Map([['field', 'textbox'], ['input', 'textbox'], ['select', 'combobox'], ['dropdown', 'combobox']]);
+/** With a capital these begin a name, as in "Switch account". */
+const ROLE_VERBS = new Set(['switch', 'link', 'select', 'input']);
 /** Ranks add up, so that each way of matching is tried only when those before it fail. */
 const RANK = { exact: 0, loose: 1, prefix: 2, role: 3, within: 10, text: 100 };
+
+/** @type {WeakMap<Control, Element>} Matched words that are only part of the name of this other control. */
+const fragments = new WeakMap();
 
 /** A widget that replaces a native list stands right after it, and answers to its label. @param {Control} control */
 function inheritedLabels({ el, role }) {
@@ -45,8 +52,8 @@ export function captionOf(el) {
   return [];
 }
 
-/** @param {Control} control @returns {Candidate} */
-function candidateOf(control) {
+/** Everything that the control may be called. @param {Control} control */
+function callingsOf(control) {
   const { el } = control;
   const name = controlName(control);
   const isField = rawValue(el, 1) !== undefined && (control.role !== 'combobox' || 'value' in el);
@@ -54,21 +61,41 @@ function candidateOf(control) {
   const labelTexts = [...labelsOf(el), ...inheritedLabels(control)].map(label => visibleText(label, { limit: 300 }));
   const labels = [...new Set([name, ...labelTexts, placeholderOf(el), shown].map(squeeze))].filter(Boolean);
   if (!name && !control.holds) labels.push(`~${hintOf(el)}`, ...captionOf(el));
-  /** @type {string[] | undefined} Most targets match exactly, and need none. */
-  let folded;
-  return { control, labels, get folded() { return folded ??= labels.map(fold); } };
+  return labels;
+}
+
+/** A control with its words, which are read when a match first asks for them. */
+class Candidate {
+  /** @type {string[] | undefined} */
+  #labels;
+  /** @type {string[] | undefined} */
+  #folded;
+
+  /** @param {Control} control */
+  constructor(control) {
+    this.control = control;
+  }
+
+  get labels() {
+    return this.#labels ??= callingsOf(this.control);
+  }
+
+  get folded() {
+    return this.#folded ??= this.labels.map(fold);
+  }
 }
 
 /** @param {Candidate[]} candidates @param {string} words @returns {Match | undefined} */
 function byWords(candidates, words) {
   const exact = squeeze(words);
+  const folder = foldFor(words);
   /** @type {string | undefined} */
   let loose;
   const start = exact.slice(0, -1).toLowerCase();
   /** @type {[number, (candidate: Candidate) => boolean][]} */
   const tests = [
     [RANK.exact, ({ labels }) => labels.includes(exact)],
-    [RANK.loose, ({ folded }) => folded.includes(loose ??= fold(words))],
+    [RANK.loose, candidate => (folder === fold ? candidate.folded : candidate.labels.map(folder)).includes(loose ??= folder(words))],
   ];
   // With a final *, a name that is just the beginning is no closer than a longer one.
   if (exact.endsWith('*')) {
@@ -93,6 +120,7 @@ function byWordsOrRole(candidates, words) {
   const [first, ...rest] = squeeze(words).split(' ');
   const role = ROLE_WORDS.get(first.toLowerCase()) ?? first.toLowerCase();
   if (!CONTROL_ROLES.has(role) && role !== 'clickable' && role !== 'draggable') return undefined;
+  if (first !== first.toLowerCase() && (!rest.length || ROLE_VERBS.has(first.toLowerCase()) && !rest[0].startsWith('"'))) return undefined;
   const ofRole = candidates.filter(({ control }) => control.kind === role || role === 'textbox' && control.kind === 'searchbox');
   const match = rest.length ? byWords(ofRole, rest.join(' ').replace(/^"(.*)"$/, '$1')) : { rank: RANK.prefix, controls: ofRole.map(({ control }) => control).filter(isReachable) };
   return match?.controls.length ? { ...match, rank: match.rank + RANK.role } : undefined;
@@ -119,11 +147,23 @@ function preferenceOf({ el }) {
   if (!popup || !DIALOG_ROLES.has(roleOf(popup)) && !floats(popup)) return inForm;
   const box = boxOf(popup);
   const onTop = isWithin(elementAt((box.left + box.right) / 2, (box.top + box.bottom) / 2), popup);
-  return inForm + (onTop ? 4 : 2);
+  if (onTop) return inForm + 4;
+  const saysClosed = nearest(popup, up => attr(up, 'aria-hidden') === 'true' || attr(up, 'inert') !== null) !== null;
+  // A drawer is often closed by moving it aside. One sign of that takes its lead, and both put it last.
+  return inForm + 2 - 2 * (Number(saysClosed) + Number(isMovedAside(popup)));
+}
+
+/** Whether scrolling the page would not show it. @param {Element} popup */
+function isMovedAside(popup) {
+  const isFixed = nearest(popup, up => getComputedStyle(up).position === 'fixed');
+  let room = isFixed ? viewportBox() : { left: -scrollX, top: -scrollY, right: innerWidth, bottom: Infinity };
+  const frame = popup instanceof HTMLElement && popup.offsetParent;
+  if (frame && frame !== document.body && ['hidden', 'clip'].includes(getComputedStyle(frame).overflow)) room = intersect(room, boxOf(frame));
+  return !boxesOf(popup).some(box => areaOf(intersect(box, room)) >= 1);
 }
 
 /** @param {Element} el */
-function floats(el) {
+export function floats(el) {
   let levels = 0;
   return nearest(el, up => levels++ < 4 && ['absolute', 'fixed'].includes(getComputedStyle(up).position)) !== null;
 }
@@ -135,17 +175,39 @@ function isRealAddress(link) {
   return !href.startsWith('#') || /^#!?\/./.test(href) || href.length > 1 && document.getElementById(href.slice(1)) !== null;
 }
 
+/** @param {Control} link */
+function dataOf({ el }) {
+  return JSON.stringify(el instanceof HTMLElement && el.dataset);
+}
+
+/** Whether links to one address tell a script which row of a list they are in. @param {Control[]} links */
+function servesRows(links) {
+  if (new Set(links.map(dataOf)).size === 1) return false;
+  /** @type {Map<Element | null, {row: Element, data: string}>} */
+  const lists = new Map();
+  return links.some(link => {
+    const record = recordOf(link.el, '', false);
+    return [record, ...record?.others ?? []].some(each => {
+      if (!each?.isRow) return false;
+      const first = lists.get(parentOf(each.el)) ?? { row: each.el, data: dataOf(link) };
+      lists.set(parentOf(each.el), first);
+      return first.row !== each.el && first.data !== dataOf(link);
+    });
+  });
+}
+
 /** Counts a control nested in another once, and so links to one real address. @param {Control[]} controls */
 function distinct(controls) {
   const els = new Set(controls.map(({ el }) => el));
   const outer = new Set(controls.flatMap(({ el }) => nearest(el, up => up !== el && els.has(up)) ?? []));
-  const addresses = new Set();
-  return controls.filter(({ el }) => {
-    const real = el instanceof HTMLAnchorElement && isRealAddress(el);
-    if (outer.has(el) || real && addresses.has(el.href)) return false;
-    if (real) addresses.add(el.href);
-    return true;
-  });
+  const inner = controls.filter(({ el }) => !outer.has(el));
+  const requestOf = (/** @type {Control} */ { el }) => (el instanceof HTMLAnchorElement && isRealAddress(el) ? `${attr(el, 'data-method') ?? attr(el, 'data-turbo-method')} ${el.href}` : el);
+  const twins = [...Map.groupBy(inner, requestOf).values()].flatMap(links => (links.length > 1 && servesRows(links) ? [...Map.groupBy(links, dataOf).values()] : [links]));
+  const kept = new Set(twins.map(links => {
+    const standings = links.length > 1 ? links.slice(0, EQUALS_RANKED).map(link => standingOf(link, links.length)) : [0];
+    return links[standings.indexOf(Math.max(...standings))];
+  }));
+  return inner.filter(control => kept.has(control));
 }
 
 /** Dice's coefficient over letter pairs, raised where one text holds the other. @param {string} a @param {string} b */
@@ -168,35 +230,52 @@ function closest(candidates, words, use) {
 
 /** @param {string} words */
 export function nearestControls(words) {
-  return closest(controlsIn(pageRoot()).map(candidateOf), words, 'any');
+  return closest(controlsIn(pageRoot()).map(control => new Candidate(control)), words, 'any');
 }
 
 /** Plain text stands in for a control where nothing is pressed, and in a clickable row, a card or a grid's cell. @param {string} words @param {Use} use @param {Control[]} all */
 function byText(words, use, all) {
-  const holders = new Set(all.filter(control => control.holds || control.kind === 'clickable').map(({ el }) => el));
   const els = use === 'text' || use === 'any' ? elementsWithText(words.replace(/\*$/, ''), words.endsWith('*') ? 'start' : 'whole') : [];
-  const controls = els.filter(el => use === 'text' || nearest(el, up => holders.has(up) || roleOf(up) === 'gridcell')).map(asControl);
-  return controls.length ? { rank: RANK.text, controls } : undefined;
+  const known = new Map(els.length ? all.map(control => [control.el, control]) : []);
+  const takesWords = (/** @type {Element} */ up) => known.get(up)?.holds || known.get(up)?.kind === 'clickable' || roleOf(up) === 'gridcell';
+  const controls = els.filter(el => use === 'text' || nearest(el, takesWords)).map(asControl);
+  for (const control of words.endsWith('*') ? [] : controls) {
+    const owner = nearest(control.el, up => known.has(up) || up instanceof HTMLLabelElement && up.control);
+    if (owner && !known.get(owner)?.holds && !isEditable(owner) && runsOnIn(control.el, owner)) fragments.set(control, owner);
+  }
+  const whole = use === 'any' ? controls.filter(control => !fragments.has(control)) : controls;
+  return whole.length ? { rank: RANK.text, controls: whole } : undefined;
+}
+
+/** Part of a control's name may be read, hovered over or dragged, but a click on it would press that control. @param {Control} control */
+export function requireWholeName(control) {
+  const owner = fragments.get(control);
+  if (!owner) return;
+  throw new Problem('NOT_FOUND', `No control matches ${quote(squeeze(visibleText(control.el, { limit: 300 })))}. Nearest: ${offered(asControl(owner))}.`,
+    'Use that ref if it is the one, or end the words with *.', true);
 }
 
 /** Walks the page once, to match any number of targets while it stays as it is. @param {Use} use */
 export function targetMatcher(use) {
-  /** @type {Candidate[]} Regions and groups, for actions that take more than controls. */
-  const named = [];
+  /** @type {Element[]} Regions and groups, for actions that take more than controls. */
+  const regions = [];
   const all = controlsIn(pageRoot(), use === 'text' ? el => {
-    if (attr(el, 'aria-label') !== null || attr(el, 'aria-labelledby') !== null || attr(el, 'alt')) named.push(candidateOf({ ...asControl(el), holds: true }));
+    if (attr(el, 'aria-label') !== null || attr(el, 'aria-labelledby') !== null || attr(el, 'alt')) regions.push(el);
   } : undefined);
   if (use === 'upload') all.push(...[...document.querySelectorAll('input[type=file]')].filter(el => !all.some(control => control.el === el)).map(asControl));
-  const candidates = all.map(candidateOf);
+  const candidates = all.map(control => new Candidate(control));
   const fitting = candidates.filter(({ control }) => fitsUse(control, use));
+  /** @type {Candidate[] | undefined} */
+  let regionCandidates;
+  const named = () => regionCandidates ??= regions.map(el => new Candidate({ ...asControl(el), holds: true }));
   return {
     candidates,
-    labelsOf: (/** @type {Element} */ el) => (fitting.find(({ control }) => control.el === el) ?? named.find(({ control }) => control.el === el))?.labels,
+    labelsOf: (/** @type {Element} */ el) => (fitting.find(({ control }) => control.el === el) ?? named().find(({ control }) => control.el === el))?.labels,
     /** @param {string} target */
     find(target) {
       const match = byWordsOrPlace(words => byWordsOrRole(fitting, words), target) ??
         byWordsOrPlace(words => {
-          const region = byWords(named, words);
+          const region = byWords(named(), words);
           return region ? { ...region, rank: RANK.text - 1 } : byText(words, use, all);
         }, target);
       return match && { rank: match.rank, all: match.controls, controls: distinct(match.controls) };

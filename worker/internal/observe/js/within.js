@@ -1,6 +1,6 @@
 // The second half of a target "A in B": which controls lie in a row, group or dialog that holds B.
-import { fold, isEditable, visibleText } from '../../page/js/text.js';
-import { attr, isWithin, nearest, own, parentOf, tagOf } from '../../page/js/tree.js';
+import { fold, foldFor, isEditable, visibleText } from '../../page/js/text.js';
+import { attr, isWithin, nearest, own, parentOf, tagOf, traverse } from '../../page/js/tree.js';
 import { nameOf } from './name.js';
 import { CELL_ROLES, DIALOG_ROLES, headingLevel, isControlByRole, roleOf } from './role.js';
 import { elementsWithText } from './selector.js';
@@ -23,11 +23,38 @@ function buildOf(el) {
   return `${tagOf(el)} ${attr(el, 'class')?.trim().split(/\s+/)[0] ?? ''} ${first ? tagOf(first) : ''}`;
 }
 
-/** Whether a plain element is one card of several. @param {Element} el */
+/** Whether a plain element is one card of several, which a rule may part. @param {Element} el */
 function isCard(el) {
-  const siblings = [own(el, 'previousElementSibling'), own(el, 'nextElementSibling')];
-  if (CELL_ROLES.has(roleOf(el)) || !siblings.some(sibling => sibling && tagOf(sibling) === tagOf(el))) return false;
-  return hasOwnWords(el);
+  const hasLike = (/** @type {'previousElementSibling' | 'nextElementSibling'} */ key) => {
+    const next = own(el, key);
+    const sibling = next && tagOf(next) === 'hr' ? own(next, key) : next;
+    return sibling !== null && tagOf(sibling) === tagOf(el);
+  };
+  return !CELL_ROLES.has(roleOf(el)) && (hasLike('previousElementSibling') || hasLike('nextElementSibling')) && hasOwnWords(el);
+}
+
+/** @param {Element} a @param {Element} b */
+function shareAClass(a, b) {
+  return [...own(a, 'classList')].some(name => own(b, 'classList').contains(name));
+}
+
+/** The size and weight of the element's first words. @param {Element} el */
+function letteringOf(el) {
+  let first = el;
+  traverse(el, node => {
+    if (!(node instanceof Text) || !/\S/.test(node.data)) return true;
+    first = parentOf(node) ?? el;
+    return 'stop';
+  });
+  const { fontSize, fontWeight } = getComputedStyle(first);
+  return { size: parseFloat(fontSize), weight: Number(fontWeight) };
+}
+
+/** Whether `el` comes first, and is drawn as a title over the card. @param {Element} el @param {Element} card */
+function titlesCard(el, card) {
+  if (own(el, 'previousElementSibling')?.textContent?.trim() || el === card || shareAClass(el, card)) return false;
+  const [ours, theirs] = [letteringOf(el), letteringOf(card)];
+  return ours.size > theirs.size || ours.weight > theirs.weight;
 }
 
 /** @param {Element} el */
@@ -35,9 +62,12 @@ function hasOwnWords(el) {
   return visibleText(el, { limit: 1, skip: part => part !== el && roleOf(part) !== 'link' && isControlByRole(part, roleOf(part)) }) !== '';
 }
 
-/** 2 if the words are one of the parts, 1 if they stand in them as whole words, else 0. @param {string[]} texts @param {string} words */
-function holding(texts, words) {
-  const parts = texts.map(fold);
+/**
+ * 2 if the words are one of the parts, 1 if they stand in them as whole words, else 0.
+ * @param {string[]} texts @param {string} words folded
+ */
+export function holding(texts, words, folded = fold) {
+  const parts = texts.map(folded);
   if (parts.includes(words)) return 2;
   const text = parts.join(' ');
   for (let at = text.indexOf(words); at >= 0; at = text.indexOf(words, at + 1)) {
@@ -51,11 +81,11 @@ function holding(texts, words) {
 /**
  * The place's own cells and lines. Records inside it speak for themselves, or any row's button
  * would pass for that of the row meant.
- * @param {Element} place @param {Set<string>} cards
+ * @param {Element} place @param {(el: Element) => boolean} isOtherCard
  */
-function linesOf(place, cards) {
+function linesOf(place, isOtherCard) {
   const isRow = roleOf(place) === 'row';
-  const skip = (/** @type {Element} */ el) => el !== place && (isEditable(el) || !isRow && (RECORD_ROLES.has(roleOf(el)) || cards.has(buildOf(el))));
+  const skip = (/** @type {Element} */ el) => el !== place && (isEditable(el) || !isRow && (RECORD_ROLES.has(roleOf(el)) || isOtherCard(el)));
   return visibleText(place, { limit: PLACE_TEXT, skip }).split(/[\t\n]/);
 }
 
@@ -74,39 +104,84 @@ function above(headings, control) {
 
 /** Judges places for one target, remembering what many controls share. */
 class Places {
-  /** @param {string} words */
-  constructor(words) {
-    this.words = words;
-    /** @type {Map<Element, {headings: ReturnType<typeof headingsIn>, name: string, scores: Map<string, number>}>} */
+  /** @param {string} words @param {Control[]} controls */
+  constructor(words, controls) {
+    this.fold = foldFor(words);
+    this.words = this.fold(words);
+    /** @type {Map<Element, {headings: ReturnType<typeof headingsIn>, name: string, scores: Map<Element | null, Map<string, number>>}>} */
     this.known = new Map();
+    /** @type {Map<Element, Element[]>} For each element around the controls, its children that hold one. */
+    this.holders = new Map();
+    for (const control of controls) {
+      for (let el = control.el, up; (up = parentOf(el)); el = up) {
+        const known = this.holders.get(up);
+        if (known?.at(-1) !== el) this.holders.set(up, known ?? []).get(up)?.push(el);
+        if (known) break;
+      }
+    }
   }
 
-  /** @param {Element} place @param {Element} control @param {Set<string>} cards @param {boolean} byTitle only its name and headings count */
-  score(place, control, cards, byTitle) {
+  /** Whether a sibling of the same tag holds one of the controls too. @param {Element} el */
+  isListed(el) {
+    return (this.holders.get(parentOf(el) ?? el) ?? []).some(other => other !== el && tagOf(other) === tagOf(el));
+  }
+
+  /**
+   * The siblings of the control's card may be other cards, however they are built, or other parts
+   * of one record. They pass for parts only where the place shows itself to be a single record.
+   * @param {Element} place @param {Element} card @returns {(el: Element) => boolean}
+   */
+  otherCards(place, card) {
+    const role = roleOf(place);
+    const isListed = this.isListed(card);
+    const isRecord = RECORD_ROLES.has(role) || !GROUP_ROLES.has(role) && !GROUP_TAGS.has(tagOf(place)) && this.isListed(place);
+    const list = parentOf(card);
+    return el => {
+      if (tagOf(el) !== tagOf(card) || parentOf(el) !== list) return false;
+      if (isListed) return !titlesCard(el, card);
+      if (card.compareDocumentPosition(el) & Node.DOCUMENT_POSITION_FOLLOWING) return !isRecord || !RECORD_ROLES.has(role) && shareAClass(el, card);
+      return !isRecord && !((role === 'form' || DIALOG_ROLES.has(role)) && !shareAClass(el, card)) && !titlesCard(el, card);
+    };
+  }
+
+  /**
+   * @param {Element} place @param {Element} control @param {Set<string>} cards how those around the control are built
+   * @param {Element | null} card the outermost of them @param {boolean} byTitle only its name and headings count
+   */
+  score(place, control, cards, card, byTitle) {
     const about = this.known.get(place) ?? { headings: headingsIn(place), name: nameOf(place, '', { withValues: false }), scores: new Map() };
     this.known.set(place, about);
-    const titled = holding([about.name, ...above(about.headings, control).filter(({ el }) => !cards.size || !inCard(el, place, cards)).map(({ text }) => text)], this.words);
+    const titled = holding([about.name, ...above(about.headings, control).filter(({ el }) => !cards.size || !inCard(el, place, cards)).map(({ text }) => text)], this.words, this.fold);
     if (titled || byTitle) return titled;
     // The words head another part of this place.
-    if (about.headings.length > 1 && holding(about.headings.map(({ text }) => text), this.words) && above(about.headings, control).length && !RECORD_ROLES.has(roleOf(place))) return 0;
+    if (about.headings.length > 1 && holding(about.headings.map(({ text }) => text), this.words, this.fold) && above(about.headings, control).length && !RECORD_ROLES.has(roleOf(place))) return 0;
     const key = [...cards].join('\n');
-    about.scores.set(key, about.scores.get(key) ?? holding(linesOf(place, cards), this.words));
-    return about.scores.get(key) ?? 0;
+    // The cards of one list see the same text around them.
+    const view = card && this.isListed(card) ? parentOf(card) : card;
+    const scores = about.scores.get(view) ?? new Map();
+    about.scores.set(view, scores);
+    if (!scores.has(key)) {
+      const isOther = card && this.otherCards(place, card);
+      scores.set(key, holding(linesOf(place, el => cards.has(buildOf(el)) || Boolean(isOther?.(el))), this.words, this.fold));
+    }
+    return scores.get(key) ?? 0;
   }
 
   /** The nearest place around the control that holds the words. @param {Control} control */
   around(control) {
     /** @type {Set<string>} */
     const cards = new Set();
+    /** @type {Element | null} */
+    let lastCard = null;
     let passedOne = false;
     for (let el = parentOf(control.el); el && el !== document.documentElement; el = parentOf(el)) {
       const role = roleOf(el);
       const card = !RECORD_ROLES.has(role) && el !== document.body && isCard(el);
       if (!card && !RECORD_ROLES.has(role) && !GROUP_ROLES.has(role) && !GROUP_TAGS.has(tagOf(el))) continue;
       // Past a record or section with other words, the text of a wrapper says nothing about this control.
-      const score = this.score(el, control.el, cards, el === document.body || passedOne && !RECORD_ROLES.has(role) && !DIALOG_ROLES.has(role));
+      const score = this.score(el, control.el, cards, lastCard, el === document.body || passedOne && !RECORD_ROLES.has(role) && !DIALOG_ROLES.has(role));
       if (score) return [{ control, place: el, score }];
-      if (card) cards.add(buildOf(el));
+      if (card) cards.add(buildOf(lastCard = el));
       passedOne ||= RECORD_ROLES.has(role) || !card && hasOwnWords(el);
     }
     return [];
@@ -120,7 +195,7 @@ function inCard(el, place, cards) {
 
 /** @param {Control[]} controls @param {string} placeWords */
 export function placedIn(controls, placeWords) {
-  const judge = new Places(fold(placeWords));
+  const judge = new Places(placeWords, controls);
   const found = controls.flatMap(control => judge.around(control));
   const places = [...new Set(found.map(({ place }) => place))];
   const nearestOnly = places.length > 50 ? found : found.filter(({ place }) => !places.some(inner => inner !== place && isWithin(inner, place)));

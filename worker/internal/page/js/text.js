@@ -12,7 +12,7 @@ export function printable(text) {
 
 /** One line, with single spaces. @param {string} text */
 export function squeeze(text) {
-  return printable(text).replace(/[\s\x85]+/g, ' ').trim();
+  return /[^ -~]|  /.test(text) ? printable(text).replace(/[\s\x85]+/g, ' ').trim() : text.trim();
 }
 
 /** Every cut is marked, so that redaction can tell a secret's beginning. @param {string} text @param {number} max */
@@ -20,13 +20,28 @@ export function clip(text, max) {
   return text.length <= max ? text : `${text.slice(0, max - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
+/** In lower case and with straight quotes, as words are typed. @param {string} text */
+export function typedForm(text) {
+  return text.toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
+}
+
 /** For comparing words: without case, spacing and marks at either end. @param {string} text */
 export function fold(text) {
-  const plain = squeeze(text).normalize('NFKC').toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
-  // A number keeps its sign, and a name such as C++ its last marks.
+  const plain = typedForm(squeeze(text).normalize('NFKC'));
+  // A number keeps its sign, and a name such as C++ or A- its last marks.
   const start = plain.search(/[-+−±<>≤≥=~.\p{Sc}]+ ?\p{N}|[\p{L}\p{N}]/u);
+  if (start < 0) return plain;
   const last = plain.search(/[\p{L}\p{N}\p{M}][^\p{L}\p{N}\p{M}]*$/u);
-  return start < 0 ? plain : plain.slice(start, last) + plain.slice(last).match(/^\p{N} ?[%\p{Sc}]|^.[+#]{0,2}/u)?.[0];
+  const end = plain.slice(last);
+  const hasMinus = end.length > 1 && /^.[-−–](?![-−–>])/u.test(end) && !/^[-−–]/.test(plain);
+  return plain.slice(start, last) + end.match(/^\p{N} ?[%\p{Sc}]|^.[+#]{0,2}/u)?.[0] + (hasMinus ? '-' : '');
+}
+
+const NUMBERED = /^[^\p{L}\p{N}]*# ?\p{N}/u;
+
+/** The fold for comparing with these words: "12" may mean #12, but "#12" means no other 12. @param {string} words @returns {(text: string) => string} */
+export function foldFor(words) {
+  return NUMBERED.test(words) ? text => (NUMBERED.test(text) ? '#' : '') + fold(text).replace(/# (?=\p{N})/gu, '#') : fold;
 }
 
 /** @param {string} text @param {string} transform a CSS text-transform */
