@@ -8,7 +8,7 @@ import { wordsOf } from './words.js';
 
 /** @import { Belonging, Reading } from './record.js' */
 
-const FIELD_TAGS = new Set(['input', 'select', 'textarea']);
+const LABELLED_TAGS = new Set(['input', 'select', 'textarea']);
 const TWINS_COMPARED = 20;
 /** How much an element's siblings look like records of its kind, by their controls. */
 export const KIN = { none: 0, alike: 1, nameless: 2, named: 3 };
@@ -100,7 +100,7 @@ export class Surround {
       const wording = wordingOf(control);
       if (wordings.includes(wording)) return wording.startsWith('\n') ? KIN.nameless : KIN.named;
       // Fields with labels of their own are told apart by those.
-      if (kin || ofOneLook || FIELD_TAGS.has(tag) || attr(this.el, 'class') === null || sibling.look() !== this.look()) continue;
+      if (kin || ofOneLook || LABELLED_TAGS.has(tag) || attr(this.el, 'class') === null || sibling.look() !== this.look()) continue;
       if (els.some(twin => attr(twin, 'class') === attr(control, 'class') || lookOf(twin) === lookOf(control))) kin = KIN.alike;
     }
     return kin;
