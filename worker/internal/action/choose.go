@@ -36,7 +36,7 @@ func (s *step) choose(ctx context.Context) error {
 		switch {
 		case err != nil:
 		case how.Native:
-			s.result.Note = how.Note
+			s.result.Note, s.sequel = how.Note, page.NewSequel(subject.Doc, "readChoice")
 			s.sent()
 		case how.Text != nil:
 			err = s.fillWith(ctx, subject, *how.Text)

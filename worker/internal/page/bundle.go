@@ -8,6 +8,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
 )
 
 // Scripts are this package's page modules.
@@ -25,6 +27,7 @@ var hookScript string
 // function by its name.
 func Bundle(packages ...fs.FS) (string, error) {
 	b := bundler{waiting: map[string]string{}, declared: map[string]bool{}}
+	size := 0
 	for _, pkg := range packages {
 		files, _ := fs.Glob(pkg, "js/*.js")
 		for _, file := range files {
@@ -32,14 +35,18 @@ func Bundle(packages ...fs.FS) (string, error) {
 			if err != nil {
 				return "", err
 			}
+			size += len(source)
 			b.declare(path.Base(file))
 			b.waiting[path.Base(file)] = string(source)
 		}
 	}
+	b.out.Grow(size)
+	b.out.WriteString("globalThis.tabrein = (() => {'use strict';\n")
 	for _, name := range slices.Sorted(maps.Keys(b.waiting)) {
 		b.add(name)
 	}
-	return fmt.Sprintf("globalThis.tabrein = (() => {'use strict';\n%sreturn {%s};})();", &b.out, strings.Join(b.exported, ",")), b.err
+	fmt.Fprintf(&b.out, "return {%s};})();", strings.Join(b.exported, ","))
+	return b.out.String(), b.err
 }
 
 type bundler struct {
@@ -50,7 +57,8 @@ type bundler struct {
 	err      error
 }
 
-// declare catches what JavaScript would let pass: a second function of one name replaces the first.
+// declare catches a second of one name, which tsc lets pass since it sees modules. In a page it would
+// replace the first, or fail the whole bundle.
 func (b *bundler) declare(name string) {
 	if b.declared[name] {
 		b.err = fmt.Errorf("the page scripts have two of %s", name)
@@ -68,29 +76,45 @@ func (b *bundler) add(name string) {
 			continue
 		}
 		line, isExport := strings.CutPrefix(line, "export ")
-		if function, ok := declaredFunction(line); ok {
-			b.declare(function)
-			if isExport {
-				b.exported = append(b.exported, function)
+		if keyword, name := declaration(line); name != "" {
+			b.declare(name)
+			if isExport && keyword == "function" {
+				b.exported = append(b.exported, name)
 			}
 		}
-		b.out.WriteString(code(line))
+		writeCode(&b.out, line)
 	}
 }
 
-func declaredFunction(line string) (string, bool) {
-	rest, ok := strings.CutPrefix(strings.TrimPrefix(line, "async "), "function ")
-	name, _, _ := strings.Cut(rest, "(")
-	return name, ok
+// declaration reads a line that is not indented. A destructuring has no name.
+func declaration(line string) (keyword, name string) {
+	keyword, rest, _ := strings.Cut(strings.TrimPrefix(line, "async "), " ")
+	if end := strings.IndexAny(rest, "( ;{["); end >= 0 && slices.Contains([]string{"function", "const", "let", "class"}, keyword) {
+		name = rest[:end]
+	}
+	return keyword, name
 }
 
-// code drops comments and indentation, which every document would otherwise parse.
-func code(line string) string {
+// writeCode leaves out comments and indentation, which every document would otherwise parse. It
+// escapes what is not ASCII, since one such character doubles every copy that the browser keeps.
+func writeCode(out *strings.Builder, line string) {
 	line = strings.TrimLeft(line, " ")
 	for _, prefix := range []string{"//", "/**", "* ", "*/", "*\n", "\n"} {
 		if strings.HasPrefix(line, prefix) && (prefix != "/**" || !strings.Contains(line, "*/ ")) {
-			return ""
+			return
 		}
 	}
-	return line
+	for line != "" {
+		code, comment, _ := strings.Cut(line, "/** ")
+		_, line, _ = strings.Cut(comment, "*/ ")
+		for _, char := range code {
+			if char < utf8.RuneSelf {
+				out.WriteByte(byte(char))
+				continue
+			}
+			for _, unit := range utf16.AppendRune(nil, char) {
+				fmt.Fprintf(out, `\u%04x`, unit)
+			}
+		}
+	}
 }

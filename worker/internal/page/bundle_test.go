@@ -16,9 +16,18 @@ func TestBundleWritesImportsFirstAndListsExportedFunctions(t *testing.T) {
 	}
 }
 
-func TestBundleRefusesTwoFunctionsOfOneName(t *testing.T) {
-	twin := &fstest.MapFile{Data: []byte("function twin() {}\n")}
-	if _, err := Bundle(fstest.MapFS{"js/a.js": twin}, fstest.MapFS{"js/b.js": twin}); err == nil || !strings.Contains(err.Error(), "twin") {
-		t.Errorf("got %v", err)
+func TestBundleIsASCIIWithoutTypeComments(t *testing.T) {
+	bundle, err := Bundle(fstest.MapFS{"js/a.js": {Data: []byte("const f = (/** @type {string} */ a) => /** @type {any} */ (a + '…😀');\n")}})
+	if want := `const f = (a) => (a + '\u2026\ud83d\ude00');`; err != nil || !strings.Contains(bundle, want+"\n") {
+		t.Errorf("got %v:\n%s", err, bundle)
+	}
+}
+
+func TestBundleRefusesTwoOfOneName(t *testing.T) {
+	for _, source := range []string{"function twin() {}", "export const twin = 1;", "let twin;", "class twin {}"} {
+		twin := &fstest.MapFile{Data: []byte(source + "\n")}
+		if _, err := Bundle(fstest.MapFS{"js/a.js": twin}, fstest.MapFS{"js/b.js": twin}); err == nil || !strings.Contains(err.Error(), "twin") {
+			t.Errorf("%s: got %v", source, err)
+		}
 	}
 }

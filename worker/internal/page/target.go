@@ -32,7 +32,7 @@ type target struct {
 var compactHook = sync.OnceValue(func() string {
 	var out strings.Builder
 	for line := range strings.Lines(hookScript) {
-		out.WriteString(code(line))
+		writeCode(&out, line)
 	}
 	return out.String()
 })
