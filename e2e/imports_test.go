@@ -32,10 +32,8 @@ func brokenRule(pkg, imported string) string {
 		return "worker and supervisor never import each other"
 	case isOurs && (under(ours, "worker") && !under(pkg, "worker") || under(ours, "supervisor") && !under(pkg, "supervisor")) && !under(pkg, "cmd", "examples"):
 		return "only a program's main sees worker and supervisor"
-	case isFrontEnd && under(ours, supervisorPackages("gate", "egress", "browser", "storage")...),
-		isFrontEnd && ours == "internal/cdp",
-		// A scenario's origins are read as a session's are.
-		isFrontEnd && ours == "supervisor/internal/session" && pkg != "supervisor/internal/scenario":
+	case isFrontEnd && under(ours, supervisorPackages("gate", "egress", "browser", "storage", "session")...),
+		isFrontEnd && ours == "internal/cdp":
 		return "a front end reaches a browser only through the catalog"
 	case under(imported, "github.com/modelcontextprotocol") && pkg != "supervisor/internal/mcp":
 		return "only mcp imports the MCP SDK"
@@ -91,7 +89,7 @@ func TestEachImportRuleCanBeBroken(t *testing.T) {
 		"supervisor/internal/provider": module + "supervisor/internal/session",
 		"internal/heaptrim":            module + "supervisor",
 		"packaging":                    module + "worker",
-		"supervisor/internal/verb":     module + "supervisor/internal/session",
+		"supervisor/internal/scenario": module + "supervisor/internal/session",
 		"supervisor/internal/task":     module + "internal/cdp",
 		"supervisor/internal/gate":     "github.com/chromedp/chromedp",
 		"internal/policy":              "os",

@@ -30,7 +30,7 @@ func folderName(label string) string {
 	words := strings.FieldsFunc(label, func(r rune) bool {
 		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r)
 	})
-	label = cmp.Or(clip(strings.Join(words, "-"), maxLabelBytes), "session")
+	label = cmp.Or(head(strings.Join(words, "-"), maxLabelBytes), "session")
 	return time.Now().UTC().Format(stampLayout) + "_" + label + "_" + rand.Text()[:randomChars]
 }
 
@@ -52,7 +52,7 @@ func safeName(name string) string {
 	}, name[strings.LastIndexAny(name, `/\`)+1:])
 	name = strings.TrimRight(strings.TrimLeft(name, ".- "), ". ")
 	stem, ext := splitExtension(cmp.Or(name, "file"))
-	return clip(stem, maxNameBytes-len(ext)) + ext
+	return head(stem, maxNameBytes-len(ext)) + ext
 }
 
 func splitExtension(name string) (stem, ext string) {
@@ -66,8 +66,8 @@ func splitExtension(name string) (stem, ext string) {
 	return stem, ext
 }
 
-// clip cuts s to n bytes at most, between characters.
-func clip(s string, n int) string { return strings.ToValidUTF8(s[:min(n, len(s))], "") }
+// head cuts s to n bytes at most, between characters. A name gets no mark.
+func head(s string, n int) string { return strings.ToValidUTF8(s[:min(n, len(s))], "") }
 
 // freeName returns dir/name, with -2, -3… before the extension if it is taken.
 // A Folder's mutex keeps the answer true, as no other Folder shares its files.

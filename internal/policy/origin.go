@@ -95,6 +95,13 @@ func parseEntry(s string) (Origin, error) {
 	return Origin{}, fmt.Errorf("it has a %s, and a list cannot limit part of a site; write %s", part, fix)
 }
 
+// IsPlainLoopback reports whether a lower-case host is a loopback address or localhost itself. Unlike
+// Origin.IsLoopback it takes no name under localhost, which only a browser is sure to keep from DNS.
+func IsPlainLoopback(host string) bool {
+	addr, err := netip.ParseAddr(host)
+	return host == "localhost" || err == nil && addr.IsLoopback() && addr.Zone() == ""
+}
+
 // OriginOf returns the origin of a URL as the browser reports it. WebSocket
 // URLs count as HTTP(S), and blob: and filesystem: URLs as their inner URL. It
 // returns false for an opaque origin or an invalid host.

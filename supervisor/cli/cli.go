@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/printable"
 )
 
 // The exit codes.
@@ -70,10 +71,10 @@ func run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 		}
 		printFailure(out, ipc.AsError(err, ipc.ActionFailed))
 	case !accepted:
-		fmt.Fprintf(errOut, "tabrein: %s\nSee `%s --help`.\n", withoutControls(strings.TrimSpace(err.Error())), cmd.CommandPath())
+		fmt.Fprintf(errOut, "tabrein: %s\nSee `%s --help`.\n", printable.Strip(strings.TrimSpace(err.Error())), cmd.CommandPath())
 		return exitUsage
 	default:
-		fmt.Fprintf(errOut, "tabrein: %s\n", withoutControls(err.Error()))
+		fmt.Fprintf(errOut, "tabrein: %s\n", printable.Strip(err.Error()))
 	}
 	return exitCodeOf(err)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/form"
+	"github.com/tabrein/tabrein/supervisor/internal/printable"
 )
 
 func configCommand() *cobra.Command {
@@ -96,7 +97,7 @@ func configSetCommand() *cobra.Command {
 		case *unset:
 			said = "Removed %s from %s."
 		}
-		fmt.Fprintln(cmd.OutOrStdout(), config.Printable(fmt.Sprintf(said, args[0], target.Path)))
+		fmt.Fprintln(cmd.OutOrStdout(), printable.Escape(fmt.Sprintf(said, args[0], target.Path)))
 		warnOfSettings(cmd, target.Caveats(args[0]))
 		return nil
 	}
@@ -113,7 +114,7 @@ func configEditCommand() *cobra.Command {
 		}
 		if !talksToPerson(cmd) {
 			return ipc.Errorf(ipc.InvalidArgument, "The form needs a terminal.").
-				WithHint("Use `tabrein config set`, or open %s in an editor.", config.Printable(target.Path))
+				WithHint("Use `tabrein config set`, or open %s in an editor.", printable.Escape(target.Path))
 		}
 		if err := form.Edit(cmd.Context(), target, cmd.InOrStdin(), cmd.OutOrStdout()); err != nil {
 			return err
@@ -152,7 +153,7 @@ func trustProject(cmd *cobra.Command, yes bool) error {
 		return err
 	}
 	out := cmd.OutOrStdout()
-	fmt.Fprintf(out, "%s sets:\n", config.Printable(review.Path))
+	fmt.Fprintf(out, "%s sets:\n", printable.Escape(review.Path))
 	if err := printSettings(out, review.Values, false); err != nil {
 		return err
 	}
@@ -180,7 +181,7 @@ func revokeTrust(out io.Writer) error {
 	if wasTrusted {
 		said = "is no longer trusted"
 	}
-	fmt.Fprintf(out, "%s %s.\n", config.Printable(path), said)
+	fmt.Fprintf(out, "%s %s.\n", printable.Escape(path), said)
 	return nil
 }
 
@@ -188,9 +189,9 @@ func revokeTrust(out io.Writer) error {
 func printSettings(out io.Writer, values []config.Value, withSource bool) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	for _, v := range values {
-		value := config.Printable(string(v.Value))
+		value := printable.Escape(string(v.Value))
 		if withSource {
-			fmt.Fprintf(table, "%s\t%s  (%s)\n", v.Key, value, config.Printable(v.Source))
+			fmt.Fprintf(table, "%s\t%s  (%s)\n", v.Key, value, printable.Escape(v.Source))
 		} else {
 			fmt.Fprintf(table, "  %s\t%s\n", v.Key, value)
 		}

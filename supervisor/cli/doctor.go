@@ -9,6 +9,7 @@ import (
 
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/doctor"
+	"github.com/tabrein/tabrein/supervisor/internal/printable"
 )
 
 func doctorCommand() *cobra.Command {
@@ -44,9 +45,9 @@ The exit code is 2 if a check failed; a warning leaves it 0.`,
 func printChecks(out io.Writer, checks []doctor.Check) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	for _, c := range checks {
-		fmt.Fprintf(table, "%s\t%s\t%s\n", c.Status, c.Name, config.Printable(c.Detail))
+		fmt.Fprintf(table, "%s\t%s\t%s\n", c.Status, c.Name, printable.Escape(c.Detail))
 		if c.Remedy != "" {
-			fmt.Fprintf(table, "\t\t→ %s\n", config.Printable(c.Remedy))
+			fmt.Fprintf(table, "\t\t→ %s\n", printable.Escape(c.Remedy))
 		}
 	}
 	return table.Flush()

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/background"
+	"github.com/tabrein/tabrein/supervisor/internal/printable"
 	"github.com/tabrein/tabrein/supervisor/internal/verb"
 )
 
@@ -30,7 +31,7 @@ type shellOutput struct {
 func (o shellOutput) print(reply background.Reply, err error) error {
 	out, errOut := o.cmd.OutOrStdout(), o.cmd.ErrOrStderr()
 	for _, notice := range o.client.Notices {
-		fmt.Fprintln(errOut, "tabrein:", withoutControls(notice))
+		fmt.Fprintln(errOut, "tabrein:", printable.Strip(notice))
 	}
 	if err != nil {
 		known := ipc.AsError(err, ipc.ActionFailed)
@@ -93,7 +94,7 @@ func (o shellOutput) path(reply background.Reply, pictures []string) (path strin
 }
 
 func printReply(w io.Writer, text string) error {
-	text = withoutControls(text)
+	text = printable.Strip(text)
 	if isTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" {
 		text = coloured(text)
 	}
@@ -126,7 +127,7 @@ func asksForJSON(cmd *cobra.Command, args []string) bool {
 
 // printFailure writes an error as a tool's failed reply.
 func printFailure(w io.Writer, e *ipc.Error) {
-	shown := ipc.Error{Code: e.Code, Message: withoutControls(e.Message), Hint: withoutControls(e.Hint)}
+	shown := ipc.Error{Code: e.Code, Message: printable.Strip(e.Message), Hint: printable.Strip(e.Hint)}
 	out := json.NewEncoder(w)
 	out.SetEscapeHTML(false)
 	_ = out.Encode(struct {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tabrein/tabrein/supervisor/internal/background"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/printable"
 )
 
 func stopCommand() *cobra.Command {
@@ -31,7 +32,7 @@ func stopCommand() *cobra.Command {
 			case wasRunning:
 				_, err = fmt.Fprintln(cmd.OutOrStdout(), "Stopped.")
 			default:
-				_, err = fmt.Fprintf(cmd.OutOrStdout(), "No background supervisor runs for %s.\n", withoutControls(project.Root))
+				_, err = fmt.Fprintf(cmd.OutOrStdout(), "No background supervisor runs for %s.\n", printable.Strip(project.Root))
 			}
 			return err
 		},

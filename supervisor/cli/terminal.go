@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"strings"
-	"unicode"
 
 	"github.com/mattn/go-isatty"
 	"github.com/spf13/cobra"
@@ -30,16 +29,6 @@ func agrees(cmd *cobra.Command, question string) bool {
 	line, _ := bufio.NewReader(interruptible{cmd.Context(), cmd.InOrStdin()}).ReadString('\n')
 	answer := strings.ToLower(strings.TrimSpace(line))
 	return cmd.Context().Err() == nil && (answer == "y" || answer == "yes")
-}
-
-// withoutControls drops what a terminal would obey, and what would reorder the rest of a line.
-func withoutControls(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' || '\u202a' <= r && r <= '\u202e' || '\u2066' <= r && r <= '\u2069' {
-			return -1
-		}
-		return r
-	}, text)
 }
 
 // interruptible lets Ctrl-C end a read of standard input, which no system call would.

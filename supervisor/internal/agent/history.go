@@ -4,8 +4,8 @@ import (
 	"crypto/rand"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
 )
 
@@ -54,7 +54,7 @@ func (h *History) show(m provider.Message, r reply, wholePage bool) {
 			}
 		}
 	}
-	e.Data, e.Snapshot, e.Images = shorten(e.Data, maxResultBytes), shorten(e.Snapshot, maxResultBytes), r.Images
+	e.Data, e.Snapshot, e.Images = clip.Fit(e.Data, maxResultBytes), clip.Fit(e.Snapshot, maxResultBytes), r.Images
 	size := len(e.Data) + len(e.Snapshot)
 	for i := range slices.Backward(*h) {
 		old := &(*h)[i]
@@ -63,7 +63,7 @@ func (h *History) show(m provider.Message, r reply, wholePage bool) {
 			old.Snapshot, old.Dropped = "", true
 		}
 		if size > maxResultsBytes {
-			old.Data = shorten(old.Data, agedBytes)
+			old.Data = clip.Fit(old.Data, agedBytes)
 		}
 		if len(old.Images) > 0 && (wholePage || len(e.Images) > 0) {
 			old.Images, old.Dropped = nil, true
@@ -161,18 +161,7 @@ func (h History) nameOf(ref string) string {
 	return name
 }
 
-// shorten keeps at most limit bytes, marks the cut, and leaves a text that it has cut as it is.
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for limit -= len("…"); limit > 0 && !utf8.RuneStart(text[limit]); {
-		limit--
-	}
-	return text[:limit] + "…"
-}
-
 // Line puts redacted text on one line of at most limit bytes.
 func Line(text string, limit int) string {
-	return shorten(strings.Join(strings.Fields(text), " "), limit)
+	return clip.Fit(strings.Join(strings.Fields(text), " "), limit)
 }

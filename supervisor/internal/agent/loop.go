@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
 )
@@ -255,7 +256,7 @@ func (r *run) notePlan(text string) {
 	} else if r.Plan != "" {
 		return
 	}
-	if text = shorten(text, maxPlanBytes); text != "" && text != r.Plan {
+	if text = clip.Fit(text, maxPlanBytes); text != "" && text != r.Plan {
 		if r.Plan = text; r.OnPlan != nil {
 			r.OnPlan(text)
 		}

@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/realpath"
 )
 
 const defaultProfile = "Default"
@@ -56,38 +57,16 @@ func locate(o Options, stateDir string) (d dataDir, err error) {
 
 // refuseDefault keeps the user's everyday browser out of reach. Chrome would not be debugged there anyway.
 func (d dataDir) refuseDefault() error {
-	used := realPath(filepath.Join(d.dir, d.profile))
+	used := realpath.Nearest(filepath.Join(d.dir, d.profile))
 	for _, p := range products() {
 		for _, own := range p.dataDirs() {
-			if own = realPath(own); within(used, own) || within(realPath(d.dir), own) {
+			if own = realpath.Nearest(own); realpath.Within(used, own) || realpath.Within(realpath.Nearest(d.dir), own) {
 				return ipc.Errorf(ipc.PolicyDenied, "%s is, or leads into, %s's default data folder.", d.label, p.title).
 					WithHint("Use --attach to work in that browser, or sign in to a profile of its own with `tabrein profile login NAME`.")
 			}
 		}
 	}
 	return nil
-}
-
-// realPath follows symlinks in as much of path as exists.
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(realPath(parent), filepath.Base(path))
-	}
-	return path
-}
-
-// within also compares files, since one folder can have two spellings or be mounted twice.
-func within(path, dir string) bool {
-	dirInfo, dirErr := os.Stat(dir)
-	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-		if info, err := os.Stat(path); path == dir || dirErr == nil && err == nil && os.SameFile(info, dirInfo) {
-			return true
-		}
-	}
-	return false
 }
 
 // choose finds the browser for the folder. One that a full browser has written stays with a full

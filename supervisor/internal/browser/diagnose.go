@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/internal/ipc"
 )
 
@@ -123,9 +124,5 @@ func quote(line string) string {
 	if _, message, found := strings.Cut(line, "] "); found && strings.HasPrefix(line, "[") {
 		line = message
 	}
-	runes := []rune(strings.TrimSpace(line))
-	if len(runes) > maxQuote {
-		return string(runes[:maxQuote]) + "…"
-	}
-	return string(runes)
+	return clip.Chars(strings.ToValidUTF8(strings.TrimSpace(line), "\uFFFD"), maxQuote)
 }

@@ -2,12 +2,12 @@ package browser
 
 import (
 	"net"
-	"net/netip"
 	"net/url"
 	"strconv"
 	"strings"
 
 	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/policy"
 )
 
 // maxEndpoint is the length in bytes of the longest debugging address.
@@ -51,7 +51,7 @@ func parseEndpoint(text string) (*url.URL, error) {
 		return refuse("has the scheme %.20q, and only http and ws are supported", address.Scheme)
 	case address.User != nil:
 		return refuse("holds user info")
-	case !isLoopback(host):
+	case !policy.IsPlainLoopback(host):
 		return nil, ipc.Errorf(ipc.InvalidArgument, "The debugging address names the host %.80q, which is not loopback.", host).
 			WithHint("Use 127.0.0.1, [::1] or localhost. For a browser elsewhere, forward its port: ssh -L 9222:127.0.0.1:9222 HOST.")
 	case err != nil || port == 0:
@@ -72,8 +72,3 @@ func parseEndpoint(text string) (*url.URL, error) {
 
 // versionPath is where a browser names its WebSocket address.
 const versionPath = "/json/version"
-
-func isLoopback(host string) bool {
-	ip, err := netip.ParseAddr(host)
-	return host == "localhost" || err == nil && ip.IsLoopback() && ip.Zone() == ""
-}

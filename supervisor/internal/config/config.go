@@ -8,14 +8,12 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"net/url"
-	"strconv"
-	"strings"
 	"time"
-	"unicode"
 
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/internal/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
+	"github.com/tabrein/tabrein/supervisor/internal/printable"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
 )
 
@@ -94,18 +92,5 @@ func invalid(format string, args ...any) *ipc.Error {
 // at returns err with the place that caused it in front.
 func at(where string, err error) error {
 	cause := ipc.AsError(err, ipc.InvalidArgument)
-	return &ipc.Error{Code: cause.Code, Message: Printable(where + ": " + cause.Message), Hint: cause.Hint}
-}
-
-// Printable escapes what a terminal would act on or hide. A project's folder and file may hold any text.
-func Printable(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if unicode.IsGraphic(r) {
-			out.WriteRune(r)
-		} else {
-			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		}
-	}
-	return out.String()
+	return &ipc.Error{Code: cause.Code, Message: printable.Escape(where + ": " + cause.Message), Hint: cause.Hint}
 }

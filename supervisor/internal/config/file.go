@@ -67,7 +67,7 @@ func parsePart(name string, rawJSON []byte, dir string) (member, error) {
 
 func (m member) place() string {
 	if m.doc.part {
-		return jsonfile.Printable(m.path)
+		return jsonfile.ShownKey(m.path)
 	}
 	return fmt.Sprintf("%s:%d", m.doc.Path, m.doc.LineAt(m.offset))
 }
@@ -76,7 +76,7 @@ func (m member) where() string {
 	if m.doc.part || m.path == "" {
 		return m.place()
 	}
-	return m.place() + ": " + jsonfile.Printable(m.path)
+	return m.place() + ": " + jsonfile.ShownKey(m.path)
 }
 
 func (m member) mustBe(what string) error {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tabrein/tabrein/supervisor/internal/jsonfile"
+	"github.com/tabrein/tabrein/supervisor/internal/printable"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
 )
 
@@ -187,5 +188,5 @@ func (d *draft) forget(group string) {
 }
 
 func (d *draft) warn(format string, args ...any) {
-	d.Warnings = append(d.Warnings, Printable(fmt.Sprintf(format, args...)))
+	d.Warnings = append(d.Warnings, printable.Escape(fmt.Sprintf(format, args...)))
 }

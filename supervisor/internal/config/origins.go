@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -81,4 +82,28 @@ func covers(bound policy.Resources, wanted string) bool {
 		scheme, suffix, wildcard := strings.Cut(entry, "*")
 		return wildcard && strings.HasPrefix(wanted, scheme) && strings.HasSuffix(wanted, suffix)
 	})
+}
+
+// ParseAllowedOrigins reads a call's or a scenario's allowed_origins. It returns nil if none was given.
+func ParseAllowedOrigins(entries []string) (*policy.Origins, error) {
+	if entries == nil {
+		return nil, nil
+	}
+	origins, err := policy.ParseOrigins(entries)
+	switch {
+	case errors.Is(err, policy.ErrTooMany):
+		return nil, FromPolicy(ipc.LimitExceeded, "allowed_origins: ", err)
+	case err != nil:
+		return nil, FromPolicy(ipc.InvalidArgument, "allowed_origins: ", err)
+	}
+	return &origins, nil
+}
+
+// FromPolicy splits an error of package policy, "what happened; what to do", into message and hint.
+func FromPolicy(code ipc.Code, field string, err error) *ipc.Error {
+	what, cure := err.Error(), "correct it"
+	if i := strings.LastIndex(what, "; "); i >= 0 && i+2 < len(what) {
+		what, cure = what[:i], what[i+2:]
+	}
+	return ipc.Errorf(code, "%s%s.", field, what).WithHint("%s%s.", strings.ToUpper(cure[:1]), cure[1:])
 }

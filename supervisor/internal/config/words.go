@@ -42,7 +42,7 @@ func lookUp(name string) (key, []string, error) {
 	}
 	// What follows an = may be a secret.
 	name, _, _ = strings.Cut(name, "=")
-	return key{}, nil, at(jsonfile.Printable(name), invalid("This key is not known.").WithHint("%s", hint))
+	return key{}, nil, at(jsonfile.ShownKey(name), invalid("This key is not known.").WithHint("%s", hint))
 }
 
 // spell turns the words of a command line into the key's value in the file. Only a list takes several.

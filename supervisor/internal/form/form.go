@@ -15,6 +15,7 @@ import (
 
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/printable"
 )
 
 const (
@@ -66,10 +67,10 @@ func (e editor) pick(fields []config.Field) (int, error) {
 		if f.Named {
 			label = f.Key + ": add one"
 		}
-		options = append(options, huh.NewOption(config.Printable(strings.TrimSpace(label)), i))
+		options = append(options, huh.NewOption(printable.Escape(strings.TrimSpace(label)), i))
 	}
 	picked := done
-	err := e.ask(huh.NewSelect[int]().Title(config.Printable(e.target.Path)).Options(options...).Height(listHeight).Value(&picked))
+	err := e.ask(huh.NewSelect[int]().Title(printable.Escape(e.target.Path)).Options(options...).Height(listHeight).Value(&picked))
 	return picked, err
 }
 
@@ -82,7 +83,7 @@ func (e editor) change(f config.Field) error {
 		f.Key += "." + strings.TrimSpace(name)
 	}
 	// A field would drop control characters, and so change a value that the user left alone.
-	f.Text = config.Printable(f.Text)
+	f.Text = printable.Escape(f.Text)
 	text := f.Text
 	if err := e.ask(e.field(f, &text)); err != nil || text == f.Text {
 		return err
@@ -90,13 +91,13 @@ func (e editor) change(f config.Field) error {
 	if _, err := e.target.Save(f.Change(text)); err != nil {
 		e.say(sentence(err))
 	} else {
-		e.say("Saved " + config.Printable(f.Key) + ".")
+		e.say("Saved " + printable.Escape(f.Key) + ".")
 	}
 	return nil
 }
 
 func (e editor) field(f config.Field, text *string) huh.Field {
-	title := config.Printable(f.Key)
+	title := printable.Escape(f.Key)
 	check := func(text string) error {
 		if text == f.Text {
 			return nil

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/internal/ipc"
 )
 
@@ -116,16 +117,16 @@ func (f *File) Line(pointer string) int {
 // LineAt returns the line of an offset in Text.
 func (f *File) LineAt(offset int) int { return 1 + strings.Count(f.Text[:offset], "\n") }
 
-// Printable shortens a key for a message, and escapes what a terminal would act on.
-func Printable(key string) string {
-	quoted := strconv.Quote(fmt.Sprintf("%.100s", key))
+// ShownKey shortens a key for a message, and escapes it as a string literal, so that even an odd space shows.
+func ShownKey(key string) string {
+	quoted := strconv.Quote(clip.Chars(key, 100))
 	return quoted[1 : len(quoted)-1]
 }
 
 func (f *File) errorAt(offset int, path, format string, args ...any) *ipc.Error {
 	where := fmt.Sprintf("%s:%d", f.Path, f.LineAt(offset))
 	if path != "" {
-		where += ": " + Printable(path)
+		where += ": " + ShownKey(path)
 	}
 	return ipc.Errorf(ipc.InvalidArgument, "%s: %s", where, fmt.Sprintf(format, args...))
 }

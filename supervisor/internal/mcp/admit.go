@@ -5,10 +5,11 @@ import (
 	"crypto/subtle"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/tabrein/tabrein/internal/policy"
 )
 
 // admit lets through only requests with the token, that no web page made.
@@ -32,10 +33,7 @@ func hostName(hostPort string) string {
 	return strings.ToLower((&url.URL{Host: hostPort}).Hostname())
 }
 
-func isLoopback(hostPort string) bool {
-	addr, err := netip.ParseAddr(hostName(hostPort))
-	return hostName(hostPort) == "localhost" || err == nil && addr.IsLoopback()
-}
+func isLoopback(hostPort string) bool { return policy.IsPlainLoopback(hostName(hostPort)) }
 
 // knowsHost refuses a name that a page has pointed at this machine.
 func (o HTTPOptions) knowsHost(r *http.Request) bool {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
@@ -79,7 +80,7 @@ func (m modelChooser) Choose(ctx context.Context, r ChooseRequest) (Choice, erro
 	for i, candidate := range r.Candidates {
 		candidates = append(candidates, object{"index": i, "control": candidate})
 	}
-	question := object{"action": r.Action, "target": r.Target, "page": shorten(m.vault.Redact(r.Page), maxPageCharacters), "candidates": candidates}
+	question := object{"action": r.Action, "target": r.Target, "page": clip.Chars(m.vault.Redact(r.Page), maxPageCharacters), "candidates": candidates}
 	text, _, err := m.ask(ctx, choosePrompt, question, m.settings.Model, m.settings.ReasoningEffort)
 	if err != nil {
 		return none, err

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
@@ -113,15 +114,5 @@ func failed(format string, args ...any) *ipc.Error {
 func quote(vault *secret.Vault, text string) string {
 	words := strings.FieldsFunc(vault.Redact(text), func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) })
 	// Taking characters out may have joined the parts of a secret.
-	return shorten(vault.Redact(strings.TrimSuffix(strings.Join(words, " "), ".")), maxQuoteCharacters)
-}
-
-// shorten cuts text to at most limit characters and a mark.
-func shorten(text string, limit int) string {
-	for i := range text {
-		if limit--; limit < 0 {
-			return text[:i] + "…"
-		}
-	}
-	return text
+	return clip.Chars(vault.Redact(strings.TrimSuffix(strings.Join(words, " "), ".")), maxQuoteCharacters)
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"strings"
 	"unicode/utf16"
+
+	"github.com/tabrein/tabrein/internal/clip"
 )
 
 // maxPageCharacters bounds the page's text in a request to compose or choose.
@@ -27,7 +29,7 @@ type ComposeRequest struct {
 // Compose returns a value for the field. A reply that is cut off, refused, empty or too long is an
 // error, never a shortened value.
 func (c *Client) Compose(ctx context.Context, r ComposeRequest) (string, Usage, error) {
-	r.PageText, r.MaxLength = shorten(c.vault.Redact(r.PageText), maxPageCharacters), max(r.MaxLength, 0)
+	r.PageText, r.MaxLength = clip.Chars(c.vault.Redact(r.PageText), maxPageCharacters), max(r.MaxLength, 0)
 	model, effort := cmp.Or(c.settings.TextModel, c.settings.Model), cmp.Or(c.settings.TextReasoning, c.settings.ReasoningEffort)
 	value, usage, err := c.ask(ctx, composePrompt, r, model, effort)
 	if err != nil {

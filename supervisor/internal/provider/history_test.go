@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/internal/standin"
 )
 
@@ -82,7 +83,7 @@ func TestResultsFollowTheirCallsAndNeverBecomeTheUsersWords(t *testing.T) {
 	}
 	var got []string
 	for _, m := range paired(history) {
-		got = append(got, m.Role+" "+m.CallID+" "+shorten(m.Text, 9))
+		got = append(got, m.Role+" "+m.CallID+" "+clip.Chars(m.Text, 9))
 	}
 	wantJSON(t, got, `["user  Go","assistant  ","tool a No result…","tool b B","user  Use the b…"]`)
 }

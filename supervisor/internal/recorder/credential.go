@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
 )
 
@@ -79,7 +80,7 @@ func (r *Recorder) freeName(name string, same *Source) string {
 		if other, taken := r.Credentials[free]; !taken || same != nil && reflect.DeepEqual(other, *same) {
 			return free
 		}
-		free = strings.ToValidUTF8(name[:min(len(name), 56)], "") + "_" + strconv.Itoa(n)
+		free = clip.Head(name, 56) + "_" + strconv.Itoa(n)
 	}
 }
 

@@ -5,13 +5,13 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/realpath"
 	"github.com/tabrein/tabrein/supervisor/internal/report"
 )
 
@@ -90,7 +90,7 @@ func Load(paths []string, o Options) (*Suite, error) {
 		found := err != nil
 		problems.add(err)
 		for _, file := range files {
-			resolved := realPath(file)
+			resolved := realpath.Nearest(file)
 			if !taken[resolved] {
 				taken[resolved] = suite.addFile(file, inFolder, &problems)
 			}
@@ -106,23 +106,13 @@ func Load(paths []string, o Options) (*Suite, error) {
 	return suite, nil
 }
 
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
-	}
-	if abs, err := filepath.Abs(path); err == nil {
-		return abs
-	}
-	return path
-}
-
 // Reads reports whether path is one of the suite's files, which no report may replace.
 func (s *Suite) Reads(path string) bool {
-	path = realPath(path)
-	return slices.ContainsFunc(s.Files, func(file string) bool { return realPath(file) == path }) ||
+	path = realpath.Nearest(path)
+	return slices.ContainsFunc(s.Files, func(file string) bool { return realpath.Nearest(file) == path }) ||
 		slices.ContainsFunc(s.runs, func(r run) bool {
 			for _, c := range r.settings.Grants.Credentials {
-				if c.File != "" && realPath(c.File) == path {
+				if c.File != "" && realpath.Nearest(c.File) == path {
 					return true
 				}
 			}

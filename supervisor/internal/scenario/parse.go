@@ -17,9 +17,9 @@ import (
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/internal/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/realpath"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
-	"github.com/tabrein/tabrein/supervisor/internal/session"
 	"github.com/tabrein/tabrein/supervisor/internal/tool"
 )
 
@@ -165,7 +165,7 @@ func namedBrowser(name string, settings config.Settings) (config.Browser, error)
 }
 
 func (p *parser) narrow() error {
-	listed, err := session.ParseOrigins(p.doc.AllowedOrigins)
+	listed, err := config.ParseAllowedOrigins(p.doc.AllowedOrigins)
 	// "*" asks for no narrowing, and so suits any operator.
 	if err != nil || listed == nil || listed.IsAny() {
 		return err
@@ -193,7 +193,7 @@ func (p *parser) addCredentials() {
 // allowUploads adds the scenario's folder, unless that is or holds the home folder.
 func (p *parser) allowUploads() {
 	home, _ := os.UserHomeDir()
-	if rel, err := filepath.Rel(realPath(p.src.dir), realPath(cmp.Or(home, "/"))); err == nil && !filepath.IsLocal(rel) {
+	if rel, err := filepath.Rel(realpath.Nearest(p.src.dir), realpath.Nearest(cmp.Or(home, "/"))); err == nil && !filepath.IsLocal(rel) {
 		p.settings.UploadDirs = append(slices.Clip(p.settings.UploadDirs), p.src.dir)
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/internal/ipc"
 )
 
@@ -65,9 +66,9 @@ type place struct {
 
 func (p place) key(name string) place {
 	if p.path == "" {
-		return p.child(clip(name), name)
+		return p.child(shownName(name), name)
 	}
-	return p.child(p.path+"."+clip(name), name)
+	return p.child(p.path+"."+shownName(name), name)
 }
 
 func (p place) index(i int) place {
@@ -112,13 +113,9 @@ func (p place) prefix(err *ipc.Error) *ipc.Error {
 	return &ipc.Error{Code: err.Code, Message: p.path + ": " + err.Message, Hint: err.Hint}
 }
 
-// clip keeps a name from the caller short and on one line.
-func clip(name string) string {
-	short := fmt.Sprintf("%.*s", maxShownName, name)
-	if len(short) < len(name) {
-		short += "…"
-	}
-	return strings.Join(strings.FieldsFunc(short, func(r rune) bool { return r < ' ' }), " ")
+// shownName keeps a name from the caller short and on one line.
+func shownName(name string) string {
+	return strings.Join(strings.FieldsFunc(clip.Chars(name, maxShownName), func(r rune) bool { return r < ' ' }), " ")
 }
 
 func invalid(format string, args ...any) *ipc.Error {

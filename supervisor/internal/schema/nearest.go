@@ -23,7 +23,7 @@ func Nearest(word string, valid []string) string {
 	}
 	best, bestDistance := "", 0
 	for _, name := range valid {
-		if d, near := distance(squash(word), squash(name)); near && (best == "" || d < bestDistance) {
+		if d, near := distance(Squash(word), Squash(name)); near && (best == "" || d < bestDistance) {
 			best, bestDistance = name, d
 		}
 	}
@@ -41,8 +41,8 @@ func Suggest(word string, valid []string) string {
 	return "Use one of: " + strings.Join(valid, ", ") + "."
 }
 
-// squash makes sessionId, session-id and SESSION_ID equal.
-func squash(name string) string {
+// Squash makes sessionId, session-id and SESSION_ID equal.
+func Squash(name string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return unicode.ToLower(r)

@@ -26,7 +26,7 @@ func checkSyntax(raw []byte, at place) *ipc.Error {
 	for {
 		if _, err := dec.ReadToken(); err != nil {
 			if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok && errors.Is(err, jsontext.ErrDuplicateName) {
-				return invalid("The key %q is given twice in one object.", clip(syntax.JSONPointer.LastToken())).
+				return invalid("The key %q is given twice in one object.", shownName(syntax.JSONPointer.LastToken())).
 					WithHint("Keep one.")
 			}
 			break

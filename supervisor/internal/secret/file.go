@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/realpath"
 )
 
 const (
@@ -21,28 +22,13 @@ const (
 	openFlags = os.O_RDONLY | syscall.O_NONBLOCK | syscall.O_NOCTTY
 )
 
-// realPath follows every link in an absolute path whose last parts may not exist yet.
-// It fails on a link that leads nowhere.
-func realPath(path string) (string, bool) {
-	missing := ""
-	for {
-		if resolved, err := filepath.EvalSymlinks(path); err == nil {
-			return filepath.Join(resolved, missing), true
-		}
-		if _, err := os.Lstat(path); err == nil || path == filepath.Dir(path) {
-			return "", false
-		}
-		path, missing = filepath.Dir(path), filepath.Join(filepath.Base(path), missing)
-	}
-}
-
 // granted returns the credential folder that really holds file, and the path inside it.
 func (v *Vault) granted(file string) (dir, inside string, ok bool) {
-	if file, ok = realPath(file); !ok {
+	if file, ok = realpath.Exact(file); !ok {
 		return "", "", false
 	}
 	for _, configured := range v.grants.Dirs {
-		if dir, ok = realPath(configured); !ok {
+		if dir, ok = realpath.Exact(configured); !ok {
 			continue
 		}
 		if inside, err := filepath.Rel(dir, file); err == nil && filepath.IsLocal(inside) {
@@ -55,7 +41,7 @@ func (v *Vault) granted(file string) (dir, inside string, ok bool) {
 // isSameFile compares by path, which holds while a file is replaced, and by identity, which sees
 // hard links and other letter case. info is nil for a missing file.
 func isSameFile(configured, realFile string, info os.FileInfo) bool {
-	if resolved, ok := realPath(configured); ok && resolved == realFile {
+	if resolved, ok := realpath.Exact(configured); ok && resolved == realFile {
 		return true
 	}
 	other, err := os.Stat(configured)
@@ -65,7 +51,7 @@ func isSameFile(configured, realFile string, info os.FileInfo) bool {
 // IsSource reports whether the path leads, by any link, to a configured or reserved file or to
 // anything under the credential folders. When it cannot tell, it says yes.
 func (v *Vault) IsSource(absPath string) bool {
-	resolved, ok := realPath(absPath)
+	resolved, ok := realpath.Exact(absPath)
 	if _, _, inside := v.granted(absPath); inside || !ok {
 		return true
 	}

@@ -3,8 +3,8 @@ package session
 import (
 	"context"
 	"slices"
-	"strings"
 
+	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/internal/ipc"
 )
 
@@ -51,10 +51,7 @@ func (s *Session) announce(_ context.Context, told ipc.Announcement) (ipc.None, 
 func (s *Session) told(text string) string { return s.toldWithin(text, maxToldBytes) }
 
 func (s *Session) toldWithin(text string, limit int) string {
-	if text = s.pool.vault.Redact(text); len(text) > limit {
-		return strings.ToValidUTF8(text[:limit], "") + "…"
-	}
-	return text
+	return clip.Bytes(s.pool.vault.Redact(text), limit)
 }
 
 // Mutation describes a change that is no step of a batch: a script, or a dialog's acceptance.

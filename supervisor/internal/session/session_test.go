@@ -185,7 +185,9 @@ func TestTurnsComeInOrderAndACancelledOneIsPassedOver(t *testing.T) {
 }
 
 func TestAddressesAreJudgedBeforeAnythingStarts(t *testing.T) {
-	p := newPool(t, func(s *config.Settings) { s.Policy.Allowed = *must(ParseOrigins([]string{"https://app.test"})) })
+	p := newPool(t, func(s *config.Settings) {
+		s.Policy.Allowed = *must(config.ParseAllowedOrigins([]string{"https://app.test"}))
+	})
 	for url, code := range map[string]ipc.Code{
 		"file:///etc/hosts": ipc.PolicyDenied, "JavaScript:1": ipc.PolicyDenied, "data:text/html,x": ipc.PolicyDenied,
 		"view-source:https://app.test": ipc.PolicyDenied, "blob:https://app.test/1": ipc.PolicyDenied, "chrome://version": ipc.PolicyDenied,
@@ -195,7 +197,7 @@ func TestAddressesAreJudgedBeforeAnythingStarts(t *testing.T) {
 		_, err := tryOpen(t, p, "", url, Setup{})
 		wantError(t, err, code, "")
 	}
-	_, err := tryOpen(t, p, "", "", Setup{AllowedOrigins: must(ParseOrigins([]string{"*"}))})
+	_, err := tryOpen(t, p, "", "", Setup{AllowedOrigins: must(config.ParseAllowedOrigins([]string{"*"}))})
 	wantError(t, err, ipc.PolicyDenied, "narrow")
 	if status := p.Status(); status.Browser.Running || len(status.Sessions) > 0 {
 		t.Errorf("%+v", status)
@@ -274,14 +276,14 @@ func TestSpareServesOnlyASessionOfItsKindAndEndsWithThePool(t *testing.T) {
 		t.Error("the spare was not used")
 	}
 	ready := spare()
-	restricted := must(tryOpen(t, p, "", url, Setup{AllowedOrigins: must(ParseOrigins([]string{url}))}))
+	restricted := must(tryOpen(t, p, "", url, Setup{AllowedOrigins: must(config.ParseAllowedOrigins([]string{url}))}))
 	if restricted.cell == ready.cell {
 		t.Error("a spare without a proxy served an allowlist")
 	}
 	dead := spare()
 	wantNoError(t, syscall.Kill(dead.cell.worker.Pid(), syscall.SIGKILL))
 	<-dead.cell.worker.Exited()
-	must(tryOpen(t, p, "", url, Setup{AllowedOrigins: must(ParseOrigins([]string{url}))}))
+	must(tryOpen(t, p, "", url, Setup{AllowedOrigins: must(config.ParseAllowedOrigins([]string{url}))}))
 
 	last := spare()
 	wantNoError(t, p.Close())
@@ -303,13 +305,13 @@ func TestContentIsWithheldWhateverTheWorkerClaims(t *testing.T) {
 	if got, err := s.Act(t.Context(), batch); err != nil || !strings.Contains(got.Steps[0].Text, "page text") {
 		t.Errorf("the control: %+v, %v", got, err)
 	}
-	batch.AllowedOrigins = must(ParseOrigins([]string{elsewhere}))
+	batch.AllowedOrigins = must(config.ParseAllowedOrigins([]string{elsewhere}))
 	got, err := s.Act(t.Context(), batch)
 	if wantError(t, err, ipc.OriginBlocked, url); got.Steps[0].Text != "" || got.Steps[0].Status != ipc.StatusDone {
 		t.Errorf("%+v", got)
 	}
 
-	s = must(tryOpen(t, p, "", url, Setup{AllowedOrigins: must(ParseOrigins([]string{url}))}))
+	s = must(tryOpen(t, p, "", url, Setup{AllowedOrigins: must(config.ParseAllowedOrigins([]string{url}))}))
 	for _, claim := range []ipc.Response{
 		{Result: []byte(`{"url":"about:blank","text":"private"}`), Read: []string{"no such frame"}},
 		{Error: ipc.Errorf(ipc.NotFound, "private"), Read: []string{"no such frame"}, Events: []ipc.Event{{Kind: ipc.EventDialog, Text: "private"}}},

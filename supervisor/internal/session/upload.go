@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/realpath"
 )
 
 const (
@@ -163,16 +164,7 @@ func (p *Pool) isBrowserData(path string) bool {
 	return within(path, p.settings.Browser.UserDataDir)
 }
 
-// within compares folders by identity, since a name may have other spellings.
-func within(path, dir string) bool {
-	info, err := os.Stat(dir)
-	for ; err == nil && path != filepath.Dir(path); path = filepath.Dir(path) {
-		if isFile(path, info) {
-			return true
-		}
-	}
-	return false
-}
+func within(path, dir string) bool { return realpath.Within(path, dir) }
 
 func isFile(path string, info fs.FileInfo) bool {
 	other, err := os.Lstat(path)

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/internal/ipc"
 )
 
@@ -115,10 +116,10 @@ func pathBytes(doc any, length int) (total int) {
 
 func invalid(err error) error {
 	if outside, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
-		return ipc.Errorf(ipc.InvalidArgument, "schema refers to %q, and nothing outside it is loaded.", clip(outside.URL, maxFaultChars)).
+		return ipc.Errorf(ipc.InvalidArgument, "schema refers to %q, and nothing outside it is loaded.", clip.Chars(outside.URL, maxFaultChars)).
 			WithHint("Put what it needs under $defs; $schema may name draft-07 or 2020-12.")
 	}
-	reason := clip(strings.ReplaceAll(err.Error(), schemaURL, ""), maxFaultChars)
+	reason := clip.Chars(strings.ReplaceAll(err.Error(), schemaURL, ""), maxFaultChars)
 	if against, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
 		if fault, ok := errors.AsType[*jsonschema.ValidationError](against.Err); ok {
 			reason = describe(fault)
@@ -157,7 +158,7 @@ func describe(fault *jsonschema.ValidationError) string {
 			path = append(slices.Clone(path), lacks.Missing[0])
 		}
 		words := strings.ReplaceAll(next.ErrorKind.LocalizedString(printer), schemaURL, "")
-		faults = append(faults, cmp.Or(pointer(path...), "the whole")+": "+clip(strings.Join(strings.Fields(words), " "), maxFaultChars))
+		faults = append(faults, cmp.Or(pointer(path...), "the whole")+": "+clip.Chars(strings.Join(strings.Fields(words), " "), maxFaultChars))
 	}
 	if slices.Sort(faults); len(faults) > faultsListed {
 		faults[faultsListed] = "…"

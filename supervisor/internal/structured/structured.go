@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/internal/ipc"
 )
 
@@ -118,11 +119,11 @@ func (r *Result) cite(field ipc.Field, found ipc.FieldMatches) (values []string,
 		}
 		value, ok := typed(*match.Text, field.Type)
 		if !ok {
-			return nil, ipc.Errorf(ipc.TypeConversion, "%s is %s, which is no JSON %s.", at, quoted(clip(*match.Text, maxQuoteChars)), field.Type).
+			return nil, ipc.Errorf(ipc.TypeConversion, "%s is %s, which is no JSON %s.", at, quoted(clip.Chars(*match.Text, maxQuoteChars)), field.Type).
 				WithHint("Nothing is coerced: take it as a string, or read an attribute that has the bare value.")
 		}
 		values = append(values, value)
-		r.Citations = append(r.Citations, Citation{at, clip(match.URL, maxURLChars), field.Selector, match.Index, clip(*match.Text, maxQuoteChars)})
+		r.Citations = append(r.Citations, Citation{at, clip.Chars(match.URL, maxURLChars), field.Selector, match.Index, clip.Chars(*match.Text, maxQuoteChars)})
 	}
 	return values, nil
 }
@@ -152,16 +153,6 @@ func quoted(text string) string {
 	// The only error is invalid UTF-8, which is written as U+FFFD.
 	out, _ := jsontext.AppendQuote(nil, text)
 	return string(out)
-}
-
-// clip marks its cut, so that redaction can tell a secret's beginning.
-func clip(text string, limit int) string {
-	for at := range text {
-		if limit--; limit < 0 {
-			return text[:at] + "…"
-		}
-	}
-	return text
 }
 
 // pointer writes a JSON Pointer.

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
@@ -48,7 +49,7 @@ func runBatch(ctx context.Context, s *session.Session, in actArgs) (_ actResult,
 		},
 		Credentials: in.Credentials, MinConfidence: *cmp.Or(in.MinConfidence, new(defaultMinConfidence)), BeforeMutation: beforeMutation(ctx),
 	}
-	if batch.AllowedOrigins, err = session.ParseOrigins(in.AllowedOrigins); err != nil {
+	if batch.AllowedOrigins, err = config.ParseAllowedOrigins(in.AllowedOrigins); err != nil {
 		return actResult{}, err
 	}
 	if progress, ok := ctx.Value(progressKey{}).(func(done, total int)); ok {

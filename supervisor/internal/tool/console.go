@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
@@ -34,8 +35,8 @@ var console = define(spec{
 			out.Withheld++
 		default:
 			out.Messages = append(out.Messages, consoleMessage{
-				id: m.ID, Level: m.Level, Text: shorten(scrub.text(m.Text), maxMessageBytes),
-				URL: shorten(scrub.text(m.URL), maxURLBytes), Line: m.Line, Column: m.Column, Count: m.Count, TabID: m.TabID,
+				id: m.ID, Level: m.Level, Text: clip.Bytes(scrub.text(m.Text), maxMessageBytes),
+				URL: clip.Bytes(scrub.text(m.URL), maxURLBytes), Line: m.Line, Column: m.Column, Count: m.Count, TabID: m.TabID,
 			})
 		}
 	}

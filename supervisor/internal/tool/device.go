@@ -2,7 +2,6 @@ package tool
 
 import (
 	"strings"
-	"unicode"
 
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
@@ -50,7 +49,7 @@ func findDevice(name string) (*ipc.Emulation, error) {
 	if name == "" {
 		return nil, nil
 	}
-	wanted, landscape := strings.CutSuffix(squeeze(name), landscapeEnd)
+	wanted, landscape := strings.CutSuffix(schema.Squash(name), landscapeEnd)
 	for _, maker := range []string{"apple", "google", "samsung"} {
 		wanted = strings.TrimPrefix(wanted, maker)
 	}
@@ -58,7 +57,7 @@ func findDevice(name string) (*ipc.Emulation, error) {
 	for _, d := range devices() {
 		names := strings.Split(d.names, ",")
 		for _, other := range names {
-			if squeeze(other) != wanted {
+			if schema.Squash(other) != wanted {
 				continue
 			}
 			size := ipc.Viewport{Width: d.width, Height: d.height}
@@ -70,13 +69,4 @@ func findDevice(name string) (*ipc.Emulation, error) {
 		known = append(known, names[0])
 	}
 	return nil, ipc.Errorf(ipc.InvalidArgument, "device is not known.").WithHint("%s Or give a viewport.", schema.Suggest(name, known))
-}
-
-func squeeze(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, name)
 }

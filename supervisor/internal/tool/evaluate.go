@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
@@ -66,7 +67,7 @@ func (r evaluateResult) write(w *writer) {
 		w.line("undefined")
 		return
 	}
-	w.line("%s", shorten(escapeControls(clean(w.vault, string(r.Value))), maxDebugBytes))
+	w.line("%s", clip.Bytes(escapeLookalikes(clean(w.vault, string(r.Value))), maxDebugBytes))
 	if r.Truncated {
 		w.line("… the value was cut; return less of it")
 	}

@@ -49,7 +49,7 @@ var extractStructured = define(spec{
 		err = schema.Check(r.Data)
 	}
 	if failure := ipc.AsError(err, ipc.ActionFailed); failure != nil {
-		return r, &ipc.Error{Code: failure.Code, Message: escapeControls(failure.Message), Hint: failure.Hint}
+		return r, &ipc.Error{Code: failure.Code, Message: escapeLookalikes(failure.Message), Hint: failure.Hint}
 	}
 	return r, nil
 })

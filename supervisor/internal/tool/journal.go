@@ -36,13 +36,6 @@ func (c scrubber) json(raw []byte) []byte {
 	return secret.ScrubJSON(c.vault.RedactJSON(raw), c.cookies)
 }
 
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return cut(text, limit) + "…"
-}
-
 // cost is the most that v adds to a reply in either form: text escapes brackets and indents lines.
 func cost(v any) int {
 	raw, _ := json.Marshal(v, jsontext.AllowInvalidUTF8(true)) // It is plain data.

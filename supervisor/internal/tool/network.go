@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
@@ -36,7 +37,7 @@ var network = define(spec{
 			continue
 		}
 		if row := requestRowOf(s, scrub, e); row.matches(filter) {
-			row.URL = shorten(row.URL, maxURLBytes)
+			row.URL = clip.Bytes(row.URL, maxURLBytes)
 			out.Requests = append(out.Requests, row)
 		}
 	}
@@ -69,7 +70,7 @@ func requestRowOf(s *session.Session, scrub scrubber, e ipc.Exchange) requestRow
 		row.URL, row.Withheld = session.OriginOnly(e.URL), true
 		return row
 	}
-	row.URL, row.Reason = scrub.text(e.URL), shorten(scrub.text(e.Reason), maxEventTextBytes)
+	row.URL, row.Reason = scrub.text(e.URL), clip.Bytes(scrub.text(e.Reason), maxEventTextBytes)
 	row.Type, row.Bytes, row.MS = e.Type, e.Bytes, e.MS
 	if e.RedirectedTo != 0 {
 		row.RedirectedTo = requestID(e.RedirectedTo)

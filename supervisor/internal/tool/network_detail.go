@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
@@ -69,7 +70,7 @@ func showRequest(ctx context.Context, s *session.Session, in networkArgs) (resul
 	if out.Withheld {
 		return out, nil
 	}
-	out.URL = shorten(out.URL, maxDetailBytes)
+	out.URL = clip.Bytes(out.URL, maxDetailBytes)
 	p := pager{scrub: scrub, skip: skip, size: cost(out.requestRow)}
 	out.Request = p.half(detail.RequestHeaders, detail.RequestBody)
 	out.Response = p.half(detail.ResponseHeaders, detail.ResponseBody)
@@ -106,7 +107,7 @@ func (p *pager) half(headers []ipc.Header, body ipc.Body) (out half) {
 		if secret.SensitiveHeader(h.Name) {
 			h.Value = "«hidden»"
 		}
-		h.Name, h.Value = p.scrub.text(h.Name), shorten(p.scrub.text(h.Value), maxDetailBytes)
+		h.Name, h.Value = p.scrub.text(h.Name), clip.Bytes(p.scrub.text(h.Value), maxDetailBytes)
 		if p.takes(h) {
 			out.Headers = append(out.Headers, h)
 		}
@@ -115,13 +116,13 @@ func (p *pager) half(headers []ipc.Header, body ipc.Body) (out half) {
 	for rest := string(p.scrub.json([]byte(body.Text))); rest != "" && !p.full; {
 		piece := rest
 		if len(rest) > bodyPiece {
-			piece = cut(rest, bodyPiece)
+			piece = clip.Head(rest, bodyPiece)
 		}
 		if rest = rest[len(piece):]; p.takes(piece) {
 			out.Body += piece
 		}
 	}
-	if note := shorten(body.Note, maxEventTextBytes); note != "" && p.takes(note) {
+	if note := clip.Bytes(body.Note, maxEventTextBytes); note != "" && p.takes(note) {
 		out.Note = note
 	}
 	return out
@@ -145,7 +146,7 @@ func (h half) write(w *writer, name string) {
 	}
 	if h.Body != "" {
 		w.line("%s body:", name)
-		w.indented(escapeControls(h.Body))
+		w.indented(escapeLookalikes(h.Body))
 	}
 	if h.Note != "" {
 		w.line("%s body: %s", name, w.clip(h.Note, maxEventTextBytes))

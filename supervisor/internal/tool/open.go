@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
@@ -31,7 +32,7 @@ var open = defineQueued(spec{
 		Viewport: in.Viewport, ColorScheme: in.ColorScheme, Dialogs: in.Dialogs, DeviceName: in.Device,
 		StorageState: in.StorageState, Profile: in.Profile, Browser: in.Browser, CurrentTab: in.CurrentTab,
 	}
-	if setup.AllowedOrigins, err = session.ParseOrigins(in.AllowedOrigins); err != nil {
+	if setup.AllowedOrigins, err = config.ParseAllowedOrigins(in.AllowedOrigins); err != nil {
 		return nil, nil, err
 	}
 	if setup.Device, err = findDevice(in.Device); err != nil {

@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
+	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/printable"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
@@ -98,7 +99,7 @@ func release(vault *secret.Vault, out outcome, o Options) Reply {
 	if o.Text {
 		reply.Text = clean(vault, out.text(vault))
 		if len(reply.Text) > maxTextBytes {
-			reply.Text = cut(reply.Text, maxTextBytes) + fmt.Sprintf("\n… the reply was cut at %d KiB", maxTextBytes>>10)
+			reply.Text = clip.Head(reply.Text, maxTextBytes) + fmt.Sprintf("\n… the reply was cut at %d KiB", maxTextBytes>>10)
 		}
 	}
 	return reply
@@ -146,14 +147,11 @@ func (out outcome) encode() ([]byte, error) {
 	return append(raw, '}'), nil
 }
 
-// isUnsafe reports whether a terminal could take r for a command.
-func isUnsafe(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }
-
 // clean redacts text and strips its control characters.
 func clean(vault *secret.Vault, text string) string {
 	text = vault.Redact(text)
 	stripped := strings.Map(func(r rune) rune {
-		if isUnsafe(r) {
+		if printable.IsCommand(r) {
 			return -1
 		}
 		return r
@@ -193,7 +191,7 @@ func stripJSON(raw []byte) []byte {
 		case c == 0x7F:
 			r = rune(c)
 		}
-		if !isUnsafe(r) {
+		if !printable.IsCommand(r) {
 			out = append(out, raw[:size]...)
 		}
 		raw = raw[size:]

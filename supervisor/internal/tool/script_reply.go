@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
@@ -95,7 +96,7 @@ func (r *scriptResult) show(s *session.Session, output, returned string) {
 // fit cuts text until it costs at most budget.
 func fit(text string, budget int) string {
 	for limit := budget; limit > 0; limit -= limit/16 + 1 {
-		if short := shorten(text, limit); cost(short) <= budget {
+		if short := clip.Bytes(text, limit); cost(short) <= budget {
 			return short
 		}
 	}

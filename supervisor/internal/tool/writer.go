@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
+	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
 )
@@ -54,7 +54,7 @@ func (w *writer) pageLine(text string) {
 		w.line("")
 		return
 	}
-	text = escapeControls(text)
+	text = escapeLookalikes(text)
 	if strings.HasPrefix(text, "…") {
 		text = `\` + text
 	}
@@ -64,19 +64,7 @@ func (w *writer) pageLine(text string) {
 // clip puts a page's words on one line of about limit bytes. It redacts first, so that no secret
 // is cut or respaced out of recognition.
 func (w *writer) clip(text string, limit int) string {
-	text = strings.Join(strings.Fields(clean(w.vault, text)), " ")
-	if len(text) > limit {
-		text = cut(text, limit) + "…"
-	}
-	return escapeControls(text)
-}
-
-// cut returns at most limit bytes of a longer text, ending between characters.
-func cut(text string, limit int) string {
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit]
+	return escapeLookalikes(clip.Bytes(strings.Join(strings.Fields(clean(w.vault, text)), " "), limit))
 }
 
 // controlLike matches what escapeText in the worker's format.js escapes. That cannot be used here,
@@ -86,8 +74,8 @@ var controlLike = sync.OnceValues(func() (anywhere, afterNoWord *regexp.Regexp) 
 		regexp.MustCompile(`(^|[^\w\])\\])([\[［][\s\pZ]*\p{Nd}+[\s\pZ]*:)`)
 })
 
-// escapeControls keeps text such as "[7 button: Pay]" from passing for a control.
-func escapeControls(text string) string {
+// escapeLookalikes keeps text such as "[7 button: Pay]" from passing for a control.
+func escapeLookalikes(text string) string {
 	anywhere, afterNoWord := controlLike()
 	return afterNoWord.ReplaceAllString(anywhere.ReplaceAllString(text, `\$0`), `$1\$2`)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/chromedp/cdproto/network"
 
 	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/internal/ipc"
 )
 
@@ -40,7 +41,7 @@ func (j *Journal) keep(b *body, text string) {
 		b.Note = notText
 		return
 	}
-	*b = body{Text: clip(text, maxBody)}
+	*b = body{Text: clip.Bytes(text, maxBody)}
 	if len(text) > maxBody {
 		b.Note = cut
 	}

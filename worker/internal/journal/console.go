@@ -7,6 +7,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/internal/ipc"
 )
 
@@ -40,7 +41,7 @@ type stack struct {
 func (m *message) locate(positions ...position) {
 	for _, p := range positions {
 		if p.URL != "" {
-			m.URL, m.Line, m.Column = clip(p.URL, maxURL), p.Line+1, p.Column+1
+			m.URL, m.Line, m.Column = clip.Bytes(p.URL, maxURL), p.Line+1, p.Column+1
 			return
 		}
 	}
@@ -126,7 +127,7 @@ func (j *Journal) browserLogged(at place, p logEntry) {
 	}
 	m := &message{class: "browser"}
 	m.Provenance, m.Level, m.Text = j.sources.ofFrame(at, ""), cmp.Or(e.Level, ipc.LevelInfo), e.Text
-	if m.URL = clip(e.URL, maxURL); e.Line != nil {
+	if m.URL = clip.Bytes(e.URL, maxURL); e.Line != nil {
 		m.Line = *e.Line + 1
 	}
 	j.log(at, m, false)
@@ -136,9 +137,9 @@ func (j *Journal) log(at place, m *message, tell bool) {
 	if j.sources.isEcho(at) {
 		return
 	}
-	m.Text = clip(m.Text, maxMessage)
+	m.Text = clip.Bytes(m.Text, maxMessage)
 	if tell {
-		j.outbox = append(j.outbox, ipc.Event{Kind: ipc.EventConsoleError, Origin: m.From, Text: clip(firstLine(m.Text), maxEventText)})
+		j.outbox = append(j.outbox, ipc.Event{Kind: ipc.EventConsoleError, Origin: m.From, Text: clip.Bytes(firstLine(m.Text), maxEventText)})
 	}
 	if recent := j.messages.recent.items; len(recent) > 0 {
 		last := recent[len(recent)-1]

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unicode/utf8"
 
 	cdproto "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/log"
@@ -176,17 +175,6 @@ func (j *Journal) gateDropped(_ place, p ipc.Dropped) {
 			}
 		}
 	}
-}
-
-// clip cuts text to limit bytes, between characters. The mark lets redaction find a cut secret.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit] + "…"
 }
 
 // firstLine marks its cut as clip does, unless it leaves out only a stack trace.

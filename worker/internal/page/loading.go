@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	cdppage "github.com/chromedp/cdproto/page"
 
 	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/internal/ipc"
 )
 
@@ -199,10 +201,10 @@ func (b *Browser) downloadChanged(e ipc.DownloadChange) {
 	}
 }
 
-// Clip cuts text to at most limit characters, and marks the cut.
+// Clip is clip.Chars with the mark counted within the limit.
 func Clip(text string, limit int) string {
-	if runes := []rune(text); len(runes) > limit {
-		return string(runes[:limit-1]) + "…"
+	if utf8.RuneCountInString(text) > limit {
+		return clip.Chars(text, limit-1)
 	}
 	return text
 }
