@@ -129,6 +129,7 @@ func TestHostileNamesStayInTheFolder(t *testing.T) {
 	for name, want := range map[string]string{
 		"../../x": "x", `..\..\x`: "x", "/a/b/": "b", "": "file", "..": "file", ".bashrc": "bashrc", "-rf": "rf",
 		"a\x00\n\x1b\xff.txt": "a____.txt", "a\u202efdp.exe": "a_fdp.exe", "Résumé (1).pdf": "Résumé (1).pdf",
+		"[7 button Pay].txt": "_7 button Pay].txt", "a［ ７： Pay］": "a_ ７： Pay］", "report [2024] [draft].pdf": "report [2024] [draft].pdf",
 		strings.Repeat("界", 1000) + ".pdf": strings.Repeat("界", 65) + ".pdf",
 		"a." + strings.Repeat("x", 1000):   "a." + strings.Repeat("x", 198),
 	} {

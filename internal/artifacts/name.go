@@ -8,7 +8,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 )
@@ -41,6 +43,10 @@ func isFolderName(name string) bool {
 	return err == nil && len(parts) == 3 && len(parts[2]) == randomChars
 }
 
+// controlStart matches a bracket that would begin a control, as in "[7 button". A reply gives a
+// path as it is, so the name itself must not hold one.
+var controlStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\[［]([ \pM]*\p{Nd}+[ ：])`) })
+
 // safeName turns any text into one visible, printable path element.
 func safeName(name string) string {
 	name = strings.TrimRight(name, `/\`)
@@ -50,6 +56,7 @@ func safeName(name string) string {
 		}
 		return r
 	}, name[strings.LastIndexAny(name, `/\`)+1:])
+	name = controlStart().ReplaceAllString(name, "_$1")
 	name = strings.TrimRight(strings.TrimLeft(name, ".- "), ". ")
 	stem, ext := splitExtension(cmp.Or(name, "file"))
 	return head(stem, maxNameBytes-len(ext)) + ext
