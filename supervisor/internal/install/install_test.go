@@ -298,3 +298,16 @@ func TestBarEndsHoweverTheCopyDoes(t *testing.T) {
 		}
 	}
 }
+
+func TestUbuntuIsToldByItsIDAlone(t *testing.T) {
+	in := installer{osRelease: filepath.Join(t.TempDir(), "os-release")}
+	for text, want := range map[string]bool{
+		"ID=ubuntu": true,
+		"ID='mint'\r\nID_LIKE='debian ubuntu'\r\n":   true,
+		"#ID=ubuntu\nID=debian\nVARIANT_ID=ubuntu\n": false,
+	} {
+		if err := os.WriteFile(in.osRelease, []byte(text), 0o600); err != nil || in.isUbuntu() != want {
+			t.Errorf("%q: want %v; %v", text, want, err)
+		}
+	}
+}

@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/joho/godotenv"
 )
 
 const (
@@ -55,8 +53,14 @@ func onPath(program string) bool {
 }
 
 func (in *installer) isUbuntu() bool {
-	release, _ := godotenv.Read(in.osRelease)
-	return release["ID"] == "ubuntu" || slices.Contains(strings.Fields(release["ID_LIKE"]), "ubuntu")
+	release, _ := os.ReadFile(in.osRelease)
+	for line := range strings.Lines(string(release)) {
+		key, value, _ := strings.Cut(strings.TrimSpace(line), "=")
+		if (key == "ID" || key == "ID_LIKE") && slices.Contains(strings.Fields(strings.Trim(value, `"'`)), "ubuntu") {
+			return true
+		}
+	}
+	return false
 }
 
 // systemPackage installs the system's own browser, which gets security updates, and returns its path.
