@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -100,4 +102,27 @@ func TestComposeAndChooseInABatch(t *testing.T) {
 		c.act(click("Remove")).fails("AMBIGUOUS_TARGET").has("The chooser failed")
 		s.saw()
 	})
+}
+
+func TestASessionProbesCodexOnceToComposeAndOnceToChoose(t *testing.T) {
+	t.Parallel()
+	s, runs := newSite(t), filepath.Join(t.TempDir(), "runs")
+	model := standin.Start(t, "codex", func(r standin.Request) standin.Reply {
+		if r.Candidates != nil {
+			return standin.Reply{Choice: &standin.Choice{Index: 0, Confidence: 1}}
+		}
+		return standin.Reply{Text: "Hello"}
+	})
+	model.Command = standin.Script(t, `echo "$1" >> '`+runs+`'; exec '`+model.Command+`' "$@"`)
+	c := start(t, append(model.Flags(), "--config", configFile(t, `{"version": 1, "chooser": {"kind": "provider"}}`, nil))...)
+	c.open(s.page(`<input aria-label=Reply><p>Ann <button>Remove</button><p>Bob <button>Remove</button>`))
+
+	for range 2 {
+		c.act(obj{"type": "fill", "target": "Reply", "compose": "Greet"}, click("Remove")).ok()
+	}
+
+	log, err := os.ReadFile(runs)
+	if err != nil || strings.Count(string(log), "features") != 2 || strings.Count(string(log), "exec") != 4 {
+		t.Errorf("Codex was run for:\n%s%v", log, err)
+	}
 }

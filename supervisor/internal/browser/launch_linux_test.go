@@ -75,7 +75,7 @@ func TestNothingOutlivesAKilledParent(t *testing.T) {
 		}
 		// Another test binary's sweep may hold the folder for a moment.
 		eventually(t, "a start has swept the folder", func() bool {
-			Sweep()
+			Sweep(t.Context())
 			return !exists(dir)
 		})
 	})

@@ -40,8 +40,9 @@ func tempRoot() string {
 	return root
 }
 
-// Sweep removes the scratch folders that this user's dead processes left behind.
-func Sweep() { sweep(tempRoot()) }
+// Sweep removes the scratch folders that this user's dead processes left behind. Once ctx has ended
+// it waits for no browser, but still removes the rest, so that a short-lived process tidies up too.
+func Sweep(ctx context.Context) { sweep(ctx, tempRoot()) }
 
 // NewScratch makes the folder.
 func NewScratch() (*Scratch, error) {
@@ -91,7 +92,7 @@ func lockDir(dir string) (*os.File, error) {
 }
 
 // sweep is best effort: what it cannot remove stays marked for the next start.
-func sweep(root string) {
+func sweep(ctx context.Context, root string) {
 	entries, _ := os.ReadDir(root)
 	for _, entry := range entries {
 		dir := filepath.Join(root, entry.Name())
@@ -99,7 +100,7 @@ func sweep(root string) {
 			continue
 		}
 		if held, err := lockDir(dir); err == nil {
-			if awaitBrowsers(dir) {
+			if awaitBrowsers(ctx, dir) {
 				_ = removeScratch(dir)
 			}
 			_ = held.Close()
@@ -109,15 +110,15 @@ func sweep(root string) {
 
 // awaitBrowsers reports whether a dead process's browsers have exited too, waiting briefly. One that
 // is still exiting would make its folders again, without the mark.
-func awaitBrowsers(dir string) bool {
+func awaitBrowsers(ctx context.Context, dir string) bool {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name(), browserLockName)
 		if _, err := os.Lstat(path); err != nil {
 			continue
 		}
-		file, err := lockWithin(context.Background(), path, drainTimeout)
-		if unlock(file); errors.Is(err, errHeld) {
+		file, err := lockWithin(ctx, path, drainTimeout)
+		if unlock(file); errors.Is(err, errHeld) || err != nil && ctx.Err() != nil {
 			return false
 		}
 	}

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -51,7 +52,7 @@ func TestSweepRemovesOnlyOurDeadScratchFolders(t *testing.T) {
 		kept = append(kept, foreign.Name())
 	}
 
-	sweep(root)
+	sweep(t.Context(), root)
 
 	if exists(dead.Name()) {
 		t.Error("the dead folder is still there")
@@ -71,11 +72,16 @@ func TestSweepLeavesAFolderUntilItsBrowserHasExited(t *testing.T) {
 	p := startAt(t, Options{ExecutablePath: script(t, "exec cat <&3 >/dev/null")}, Places{Scratch: dead.Name()})
 	check(t, dead.Close())
 
-	if sweep(root); !exists(p.cmd.Dir) {
+	if sweep(t.Context(), root); !exists(p.cmd.Dir) {
 		t.Error("the folder was swept under its browser")
 	}
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	if sweep(ended, root); !exists(p.cmd.Dir) {
+		t.Error("a sweep that stopped waiting took the folder from under its browser")
+	}
 	check(t, p.Close())
-	if sweep(root); exists(dead.Name()) {
+	if sweep(ended, root); exists(dead.Name()) {
 		t.Error("the folder is still there")
 	}
 }
@@ -91,7 +97,7 @@ func TestSweepNeverTakesAFolderThatIsBeingMade(t *testing.T) {
 					t.Error(err)
 					return
 				}
-				sweep(root)
+				sweep(t.Context(), root)
 				if !exists(filepath.Join(held.Name(), scratchMark)) {
 					t.Error("a live folder was swept")
 				}

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"maps"
 	"reflect"
 	"slices"
@@ -58,19 +59,39 @@ func sameBrowser(a, b options) bool {
 
 func (p *Pool) browserNames() []string { return slices.Sorted(maps.Keys(p.settings.Browsers)) }
 
-// profileHolder names the client's own session that has the profile, which the lock cannot.
-func (p *Pool) profileHolder(o browser.Options) error {
-	if !o.KeepsProfile() {
+// awaitProfile waits for a session of the client that is still letting go of the profile. It names
+// one that keeps it, which the lock cannot.
+func (p *Pool) awaitProfile(ctx context.Context, o browser.Options) error {
+	closing, err := p.profileHolder(o)
+	if closing == nil {
+		return err
+	}
+	select {
+	case <-closing.closed:
 		return nil
+	case <-ctx.Done():
+		return errCancelled()
+	}
+}
+
+func (p *Pool) profileHolder(o browser.Options) (closing *Session, _ error) {
+	if !o.KeepsProfile() {
+		return nil, nil
+	}
+	holds := func(s *Session) bool {
+		return s != nil && s.options.browser.KeepsProfile() &&
+			strings.EqualFold(s.options.browser.Profile, o.Profile) && s.options.browser.UserDataDir == o.UserDataDir
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for name, slot := range p.slots {
-		if s := slot.session; s != nil && s.options.browser.KeepsProfile() &&
-			strings.EqualFold(s.options.browser.Profile, o.Profile) && s.options.browser.UserDataDir == o.UserDataDir {
-			return ipc.Errorf(ipc.ProfileInUse, "The profile is held by session %s.", name).
+		if holds(slot.session) {
+			return nil, ipc.Errorf(ipc.ProfileInUse, "The profile is held by session %s.", name).
 				WithHint("Give that session_id, close that session, or name another profile.")
 		}
 	}
-	return nil
+	if i := slices.IndexFunc(p.closing, holds); i >= 0 {
+		closing = p.closing[i]
+	}
+	return closing, nil
 }

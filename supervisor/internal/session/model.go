@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/tabrein/tabrein/internal/ipc"
@@ -19,13 +20,28 @@ const (
 	maxEchoedBytes   = 4000
 )
 
+// models are a session's clients, each made at its first use and then kept: a client remembers
+// what Codex has to turn off, and which form of an API the service takes.
+type models struct {
+	composer func() (*provider.Client, error)
+	chooser  func() (provider.Chooser, error)
+}
+
+func (p *Pool) newModels() models {
+	return models{
+		composer: sync.OnceValues(func() (*provider.Client, error) { return provider.New(*p.settings.Provider, p.vault) }),
+		chooser: sync.OnceValues(func() (provider.Chooser, error) {
+			return provider.NewChooser(*p.settings.Chooser, p.settings.Provider, p.vault)
+		}),
+	}
+}
+
 // composer returns the client that writes values, if it could be asked now.
 func (s *Session) composer() (*provider.Client, error) {
-	settings := s.pool.settings.Provider
-	if settings == nil {
+	if s.pool.settings.Provider == nil {
 		return nil, ipc.Errorf(ipc.InvalidArgument, "compose needs a model, and no provider is configured.").WithHint("Give a value; the operator can pass --provider and --model.")
 	}
-	client, err := provider.New(*settings, s.pool.vault)
+	client, err := s.models.composer()
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +116,7 @@ func (s *Session) choose(_ context.Context, among ipc.Candidates) (ipc.Answer, e
 	}
 	var picked provider.Choice
 	err = s.consult(run, ipc.HostChoose.Name, func(ctx context.Context) error {
-		chooser, err := provider.NewChooser(*s.pool.settings.Chooser, s.pool.settings.Provider, s.pool.vault)
+		chooser, err := s.models.chooser()
 		if err == nil {
 			picked, err = chooser.Choose(ctx, request)
 		}

@@ -105,7 +105,7 @@ func (t *Turn) Open(ctx context.Context, setup Setup, url string) (ipc.Snapshot,
 			return ipc.Snapshot{}, err
 		}
 	}
-	if err := cmp.Or(t.reportLoss(), p.profileHolder(o.browser)); err != nil {
+	if err := cmp.Or(t.reportLoss(), p.awaitProfile(ctx, o.browser)); err != nil {
 		return ipc.Snapshot{}, err
 	}
 	var state *storage.State

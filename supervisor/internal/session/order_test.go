@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"testing"
+	"time"
 
 	"github.com/tabrein/tabrein/internal/ipc"
 )
@@ -16,4 +17,25 @@ func TestAProfileIsFreeOnceItsOpeningWasCancelled(t *testing.T) {
 		return err
 	}), ipc.Cancelled, "cancelled")
 	must(tryOpen(t, p, "", "", setup))
+}
+
+func TestOpeningWaitsForALostSessionToFreeItsProfile(t *testing.T) {
+	p, setup := newPool(t, nil), Setup{Profile: "work"}
+	lost := must(tryOpen(t, p, "lost", "", setup))
+	leaving, mayLeave, leave := make(chan struct{}), make(chan struct{}), lost.leave
+	lost.leave = func() { close(leaving); <-mayLeave; leave() }
+	p.work.Go(func() { lost.end(func() *ipc.Error { return lost.endedBecause("it broke") }) })
+	<-leaving
+
+	// The profile stays held for as long as this call lasts, so it can only be refused or give up.
+	ctx, cancel := context.WithTimeout(t.Context(), 500*time.Millisecond)
+	defer cancel()
+	wantError(t, during(t, p, "next", Open, func(turn *Turn) error {
+		_, err := turn.Open(ctx, setup, "")
+		return err
+	}), ipc.Cancelled, "cancelled")
+
+	close(mayLeave)
+	_, err := tryOpen(t, p, "next", "", setup)
+	wantNoError(t, err)
 }

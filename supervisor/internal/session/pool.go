@@ -35,6 +35,8 @@ type Pool struct {
 	slots map[string]*slot
 	lost  []*slot // oldest first
 	open  int     // sessions, counting those being opened
+	// closing are the sessions that have given up their names, but not yet their browsers.
+	closing []*Session
 }
 
 // NewPool starts nothing until the first session opens. An empty workerExecutable means this program.
@@ -46,7 +48,7 @@ func NewPool(settings config.Settings, workerExecutable string) (*Pool, error) {
 	h := &host{worker: workerExecutable, stateDir: settings.StateDir, browserIdle: idleBrowserTimeout}
 	p := poolOn(context.Background(), h, settings, store, h.close)
 	h.life = p.life
-	h.work.Go(browser.Sweep)
+	h.work.Go(func() { browser.Sweep(h.life) })
 	return p, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -33,12 +34,14 @@ type Session struct {
 	staging  staging
 	record   recorder.Recorder
 	exposure *exposure
+	models   models
 	// userTabIDs names the user's tabs, by target.
 	userTabIDs map[string]string
 	// holders counts the session's own life and the turn that uses it. The last closes the folder.
 	holders atomic.Int32
 
 	ending   sync.Once
+	closed   chan struct{} // closed once the cell is, and so any profile is free
 	loss     *ipc.Error
 	closeErr error
 
@@ -56,6 +59,7 @@ func newSession(p *Pool, in *slot, c *cell, o options) *Session {
 	if c.browser.lendsDefaultContext() {
 		s.exposure = &c.browser.exposure
 	}
+	s.models, s.closed = p.newModels(), make(chan struct{})
 	s.holders.Store(1)
 	s.staging.parent = c.browser.scratch
 	c.callbacks.Store(new(s.callbackTable()))
@@ -203,6 +207,10 @@ func (s *Session) end(cause func() *ipc.Error) {
 		s.leaveSlot(s.loss)
 		s.pool.mu.Unlock()
 		s.closeErr = s.close()
+		s.pool.mu.Lock()
+		s.pool.closing = slices.DeleteFunc(s.pool.closing, func(other *Session) bool { return other == s })
+		s.pool.mu.Unlock()
+		close(s.closed)
 		s.staging.remove()
 		s.auditEnd()
 		s.letGo()
@@ -216,6 +224,7 @@ func (s *Session) leaveSlot(loss *ipc.Error) {
 	}
 	s.slot.session = nil
 	s.pool.open--
+	s.pool.closing = append(s.pool.closing, s)
 	if loss != nil {
 		s.pool.rememberLoss(s.slot, loss)
 	}
