@@ -11,10 +11,11 @@ import (
 
 // checkbox is anything that can be checked. Its State is true, false or mixed.
 type checkbox struct {
-	Handle  int    `json:"handle"`
-	Name    string `json:"name"`
-	State   string `json:"state"`
-	IsRadio bool   `json:"isRadio"`
+	Handle int    `json:"handle"`
+	Name   string `json:"name"`
+	State  string `json:"state"`
+	// At is where to click, if that is known and guarded already.
+	At *point `json:"at"`
 }
 
 func (s *step) check(ctx context.Context) error {
@@ -23,13 +24,13 @@ func (s *step) check(ctx context.Context) error {
 	for first := true; ; first = false {
 		var box checkbox
 		acted, err := s.input(ctx, observe.UseCheck, editing, func(ctx context.Context, subject observe.Subject) (err error) {
-			if box, err = page.Call[checkbox](ctx, subject.Doc, "prepareCheck", subject); err != nil || box.State == want {
+			if box, err = page.Call[checkbox](ctx, subject.Doc, "prepareCheck", map[string]any{"subject": subject, "want": want}); err != nil || box.State == want {
 				return err
 			}
-			if box.IsRadio && want == "false" {
-				return ipc.Errorf(ipc.ActionFailed, "A radio button cannot be unchecked. Nothing was done.").WithHint("Check another of its group.")
-			}
 			s.sequel = page.NewSequel(subject.Doc, "readChecked")
+			if box.At != nil {
+				return s.send(ctx, subject.Doc, "pointer", func(ctx context.Context) error { return s.clicks(ctx, *box.At, 1) })
+			}
 			return s.clickOn(ctx, observe.Subject{Doc: subject.Doc, Handle: box.Handle}, "click")
 		})
 		if err != nil || box.State == want {

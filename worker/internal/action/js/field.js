@@ -117,7 +117,7 @@ export function prepareFill({ subject, value, isComposed }) {
   // A part of an editor is replaced alone.
   const part = isEditable(el) && !isEditingHost(el);
   if (part) getSelection()?.selectAllChildren(el);
-  guardKeys(subject, meaning, takeFocus(el), false);
+  guardKeys(subject, meaning, takeFocus(el), plain ? 'text' : 'any');
   return { state: plain || part ? 'selected' : 'editor', password: isSensitive(el) ? 'replaced' : '' };
 }
 
@@ -155,7 +155,7 @@ export function prepareKeys({ subject, onePress }) {
   }
   const host = takeFocus(el);
   if (!hadFocus) moveCaretToEnd(el);
-  guardKeys(subject, meaning, host, onePress);
+  guardKeys(subject, meaning, host, onePress ? 'key' : 'any');
   return passwordChange(el);
 }
 

@@ -167,8 +167,8 @@ export function guardPointer(subject, meaning, { clicks, throughSkin }) {
   });
 }
 
-/** @param {Subject} subject @param {Meaning} meaning @param {Element} el what has the focus @param {boolean} onePress only the first key is checked */
-export function guardKeys(subject, meaning, el, onePress) {
+/** @param {Subject} subject @param {Meaning} meaning @param {Element} el what has the focus @param {'key' | 'text' | 'any'} input one key, one insertion, or any number of either */
+export function guardKeys(subject, meaning, el, input) {
   let first = true;
   arm({
     input: 'keys',
@@ -182,7 +182,8 @@ export function guardKeys(subject, meaning, el, onePress) {
       const aimedRight = target instanceof Node && (isWithin(target, el) || target instanceof Element && isWithin(el, target));
       return problem ?? (isWithin(focus, el) && aimedRight ? undefined : focusMoved(el));
     },
-    isLast: event => onePress && event instanceof KeyboardEvent && !['Alt', 'Control', 'Meta', 'Shift'].includes(event.key),
+    isLast: event => (input === 'text' ? event.type === 'textInput'
+      : input === 'key' && event instanceof KeyboardEvent && !['Alt', 'Control', 'Meta', 'Shift'].includes(event.key)),
   });
 }
 

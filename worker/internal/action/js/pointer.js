@@ -67,12 +67,15 @@ export function aim({ subject, gesture, scroll }) {
   return point;
 }
 
-/** @param {Subject} subject */
-export function prepareCheck(subject) {
+/** In a top frame it also aims the click, if one is due. @param {{subject: Subject, want: string}} check */
+export function prepareCheck({ subject, want }) {
   const { control } = takeUp(subject, 'check');
   const checked = checkedState(control.el);
   if (checked === undefined) throw new Problem('ACTION_FAILED', `${describe(control.el)} cannot be checked.`, 'Use click, or name a checkbox, radio or switch.');
-  return { handle: hold(control), state: String(checked), isRadio: control.role.endsWith('radio') };
+  const box = { handle: hold(control), state: String(checked) };
+  if (box.state === want) return box;
+  if (want === 'false' && control.role.endsWith('radio')) throw new Problem('ACTION_FAILED', 'A radio button cannot be unchecked. Nothing was done.', 'Check another of its group.');
+  return window === top ? { ...box, at: aim({ subject: box, gesture: 'click' }) } : box;
 }
 
 /** The checked state after the click, or '' if the page has removed the control. */

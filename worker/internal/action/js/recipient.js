@@ -108,5 +108,5 @@ export function blindRecipient({ at, effect }) {
 export function guardRecipient({ subject, input }) {
   const meaning = subjectOf(subject);
   if (input === 'pointer') guardPointer(subject, meaning, { clicks: 1 });
-  else guardKeys(subject, meaning, meaning.control.el, true);
+  else guardKeys(subject, meaning, meaning.control.el, 'key');
 }

@@ -37,7 +37,8 @@ function asksConsent(layer) {
  */
 export function findOverlays() {
   const notices = Array.prototype.slice.call(document.querySelectorAll(NOTICES), 0, NOTICES_READ).filter(isVisible);
-  const hits = PROBES.flatMap(([x, y]) => elementAt(x * innerWidth, y * innerHeight) ?? []);
+  const { right, bottom } = viewportBox();
+  const hits = [...new Set(PROBES.flatMap(([x, y]) => elementAt(x * right, y * bottom) ?? []))];
   const layers = hits.flatMap(hit => nearest(hit, isFixed) ?? []);
   const covered = layers.some(coversPage);
   const onTop = hits.flatMap(hit => nearest(hit, el => isModal(el) || covered && DIALOG_ROLES.has(roleOf(el))) ?? []);

@@ -1,5 +1,6 @@
 // The element that a call is about: one with a ref, or one that a target or selector just found.
 import { Problem } from '../../page/js/problem.js';
+import { whileStill } from '../../page/js/still.js';
 import { changeOf, meaningOf, resolveRef } from './refs.js';
 
 /** @import { Control } from './control.js' */
@@ -30,7 +31,7 @@ export function staleProblem({ ref }, change) {
 /** The subject, if it still means what it did. @param {Subject} subject @returns {Meaning} */
 export function subjectOf(subject) {
   const held = handles.get(subject.handle ?? 0);
-  const found = subject.ref ? resolveRef(subject.ref) : held ? changeOf(held) || held : 'is no longer on the page';
+  const found = whileStill(() => (subject.ref ? resolveRef(subject.ref) : held ? changeOf(held) || held : 'is no longer on the page'));
   if (typeof found === 'string') throw staleProblem(subject, found);
   return found;
 }

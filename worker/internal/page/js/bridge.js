@@ -7,6 +7,7 @@ const closedRoots = new WeakMap();
 const getShadow = /** @type {(this: Element) => ShadowRoot | null} */ (Object.getOwnPropertyDescriptor(Element.prototype, 'shadowRoot')?.get);
 let hasListeners = false;
 let hasFrameObservers = false;
+let isIdle = false;
 let hasClosedRoots = false;
 let mayHaveNewRoots = true;
 /** @type {string[]} */
@@ -59,6 +60,8 @@ export function observesFrames() {
 
 /** @param {'begin' | 'hover' | 'end' | 'status'} order */
 export function orderHook(order) {
+  if (order === 'end' && isIdle) return;
+  if (order !== 'status') isIdle = order === 'end';
   hookLine.dispatchEvent(new CustomEvent('order', { detail: order }));
 }
 

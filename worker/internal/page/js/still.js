@@ -8,7 +8,7 @@ let kinds = 0;
 /** Runs `read`, which must not wait or change the page. @template T @param {() => T} read */
 export function whileStill(read) {
   if (kept) return read();
-  kept = Array.from({ length: kinds }, () => new Map());
+  kept = [];
   try {
     return read();
   } finally {
@@ -24,8 +24,9 @@ export function oncePerNode(work) {
   const kind = kinds++;
   return node => {
     if (!kept) return work(node);
-    let answer = kept[kind].get(node);
-    if (answer === undefined) kept[kind].set(node, answer = work(node));
+    const known = kept[kind] ??= new Map();
+    let answer = known.get(node);
+    if (answer === undefined) known.set(node, answer = work(node));
     return answer;
   };
 }
@@ -38,7 +39,7 @@ export function oncePerNode(work) {
 export function inherited(read) {
   const kind = kinds++;
   return el => {
-    const known = kept?.[kind];
+    const known = kept && (kept[kind] ??= new Map());
     const path = [];
     let answer;
     for (let up = /** @type {Element | null} */ (el); up && (answer = known?.get(up) ?? read(up)) === null; up = parentOf(up)) path.push(up);
