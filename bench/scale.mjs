@@ -7,7 +7,7 @@ import { NODES_PER_ROW } from './site.mjs';
 import { Table, expectText } from './table.mjs';
 
 const FACTORS = { '1x': 1, '10x': 10 };
-// Long enough for a spare session to be made, so that this is not counted as the work's.
+// Long enough to make a spare session and free memory, which count for the work that came before.
 const REST_MS = 1000;
 
 // Each work starts in the session "main", at its first page.
@@ -48,6 +48,7 @@ async function measure(table, column, work, { programs, site }) {
   const before = usage(client.processes(), client.pid), begin = performance.now();
   await work.run(call, size, site);
   table.add('Elapsed, ms', column, performance.now() - begin);
+  await sleep(REST_MS);
   const after = usage(client.processes(), client.pid);
   table.add('Our CPU time, ms', column, after.ourMs - before.ourMs);
   table.add('Our memory afterwards, MB', column, after.ourMB);
