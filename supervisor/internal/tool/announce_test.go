@@ -148,6 +148,14 @@ func TestMutationsAreAnnounced(t *testing.T) {
 		}
 	})
 
+	t.Run("every key of an announced text is typed", func(t *testing.T) {
+		r.show(t, `<input id=a onchange="saw(value)"><input onchange="saw(value)"><button>End</button><script>a.focus()</script>`)
+		reply := r.call(t, "tab_act", `{"actions":[{"type":"type","value":"hello\tworld\t"}]}`, func(context.Context, ipc.Mutation) error { return nil })
+		if !slices.Equal(r.saw(), []string{"hello", "world"}) {
+			t.Errorf("the server saw %q:\n%s", r.saw(), reply.Text)
+		}
+	})
+
 	t.Run("a control that changes meanwhile is announced again, and no limit runs", func(t *testing.T) {
 		r.show(t, `<button onclick="saw(this.textContent)">Keep</button><script>
 			setInterval(async () => { if ((await (await fetch('/')).text()).endsWith('swap') && !window.done) { done = document.querySelector('button').textContent = 'Delete'; saw('swapped'); } }, 20)</script>`)

@@ -52,10 +52,7 @@ func (f *fence) swallowed(ctx context.Context) *page.Problem {
 	ctx, cancel := context.WithTimeout(ctx, bystanderWait)
 	defer cancel()
 	for other, answered := range f.around {
-		if !answered {
-			continue
-		}
-		if v, err := page.AwaitNotice[verdict](ctx, other); err != nil || v.Stopped == nil {
+		if !answered || other.AwaitNotice(ctx) != nil || !hasSwallowed(other) {
 			continue
 		}
 		if f.kind == "pointer" {
@@ -66,14 +63,19 @@ func (f *fence) swallowed(ctx context.Context) *page.Problem {
 	return nil
 }
 
-// hasStopped reports whether a guard has spoken while the input is still being sent.
+// hasStopped reports whether a guard has swallowed some of the input that is being sent.
 func (f *fence) hasStopped() bool {
 	for other, answered := range f.around {
-		if answered && other.HasNotice() {
+		if answered && hasSwallowed(other) {
 			return true
 		}
 	}
-	return !f.roams && f.doc.HasNotice()
+	return !f.roams && hasSwallowed(f.doc)
+}
+
+func hasSwallowed(doc *page.Document) bool {
+	v, _ := page.PeekNotice[verdict](doc)
+	return v.Stopped != nil
 }
 
 func (s *step) raiseFence(ctx context.Context, doc *page.Document, kind string, roams bool) {

@@ -79,27 +79,24 @@ func (s *step) send(ctx context.Context, doc *page.Document, kind string, input 
 
 // verdictOf takes down the guard in doc, and returns what it saw.
 func (s *step) verdictOf(ctx context.Context, doc *page.Document) (verdict, error) {
-	if doc.HasNotice() {
-		v, err := page.AwaitNotice[verdict](ctx, doc)
-		// A guard that saw its last event has taken itself down.
-		if err != nil || v.Stopped != nil {
-			page.Tell(doc, "conclude")
-		}
-		return v, err
+	// A guard that saw its last event has taken itself down.
+	if v, told := page.PeekNotice[verdict](doc); !told || v.Stopped != nil {
+		page.Tell(doc, "conclude")
 	}
-	page.Tell(doc, "conclude")
 	ctx, stop := s.tab.UntilLeaving(ctx, doc.Frame, verdictGrace)
 	defer stop()
-	v, err := page.AwaitNotice[verdict](ctx, doc)
+	err := doc.AwaitNotice(ctx)
 	switch closed := context.Cause(ctx); {
-	case err != nil && ipc.HasCode(closed, ipc.TabNotFound):
-		return v, closed
+	case err == nil:
+		return page.AcceptNotice[verdict](doc)
+	case ipc.HasCode(closed, ipc.TabNotFound):
+		return verdict{}, closed
 	case errors.Is(err, page.ErrDocumentGone) && s.isTyping:
 		return verdict{Landed: true}, nil // Its last key sent the form.
 	case errors.Is(err, page.ErrDocumentGone):
-		return v, errReplaced()
+		return verdict{}, errReplaced()
 	}
-	return v, err
+	return verdict{}, err
 }
 
 func errReplaced() error {

@@ -136,12 +136,15 @@ func (r Running[R]) Wait(ctx context.Context) (R, error) {
 	return decodeAnswer[R](r.doc, text)
 }
 
+// envelope is an answer or a notice. Next is the first ref that is free.
+type envelope[R any] struct {
+	Value   R        `json:"value"`
+	Problem *Problem `json:"problem"`
+	Next    int      `json:"next"`
+}
+
 func decodeAnswer[R any](d *Document, text string) (R, error) {
-	var answer struct {
-		Value   R        `json:"value"`
-		Problem *Problem `json:"problem"`
-		Next    int      `json:"next"`
-	}
+	var answer envelope[R]
 	if err := cdp.Unmarshal(jsonv2.Value(text), &answer); err != nil {
 		return answer.Value, err
 	}

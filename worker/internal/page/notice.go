@@ -3,7 +3,10 @@ package page
 import (
 	"context"
 
+	"github.com/chromedp/cdproto/cdp/jsonv2"
 	"github.com/chromedp/cdproto/runtime"
+
+	"github.com/tabrein/tabrein/internal/cdp"
 )
 
 // noticeBinding is the function in our world by which a script speaks unasked. Unlike the answer to
@@ -23,23 +26,30 @@ func (d *Document) ForgetNotice() {
 	d.Frame.tab.browser.update(func() { d.notice = "" })
 }
 
-// HasNotice reports whether AwaitNotice would find one at once.
-func (d *Document) HasNotice() bool {
-	return locked(d.Frame.tab.browser, func() bool { return d.notice != "" })
+// AwaitNotice waits for the document's first notice since ForgetNotice. It fails with ErrDocumentGone if that goes without one.
+func (d *Document) AwaitNotice(ctx context.Context) error {
+	has := false
+	err := d.Frame.tab.browser.await(ctx, func() bool {
+		has = d.notice != ""
+		return has || d.Frame.doc != d
+	})
+	if err == nil && !has {
+		return ErrDocumentGone
+	}
+	return err
 }
 
-// AwaitNotice returns the document's first notice since ForgetNotice, or ErrDocumentGone if it went without one.
-func AwaitNotice[R any](ctx context.Context, d *Document) (R, error) {
-	var notice string
-	err := d.Frame.tab.browser.await(ctx, func() bool {
-		notice = d.notice
-		return notice != "" || d.Frame.doc != d
-	})
-	switch {
-	case err != nil:
-		return *new(R), err
-	case notice == "":
-		return *new(R), ErrDocumentGone
-	}
-	return decodeAnswer[R](d, notice)
+// PeekNotice returns that notice if it has come. Any ref in it is void.
+func PeekNotice[R any](d *Document) (R, bool) {
+	var answer envelope[R]
+	err := cdp.Unmarshal(jsonv2.Value(d.lastNotice()), &answer)
+	return answer.Value, err == nil
+}
+
+// AcceptNotice is PeekNotice with its refs. It is only for the document of the latest call that
+// may give out refs: another's numbers may be stale, and given out again since.
+func AcceptNotice[R any](d *Document) (R, error) { return decodeAnswer[R](d, d.lastNotice()) }
+
+func (d *Document) lastNotice() string {
+	return locked(d.Frame.tab.browser, func() string { return d.notice })
 }
