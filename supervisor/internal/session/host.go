@@ -8,6 +8,7 @@ import (
 
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
+	"github.com/tabrein/tabrein/supervisor/internal/realpath"
 )
 
 // host holds the browsers of a pool and of its forks.
@@ -55,7 +56,7 @@ func (h *host) owns(path string) bool {
 	h.mu.Lock()
 	scratch := h.scratch
 	h.mu.Unlock()
-	return within(path, h.stateDir) || scratch != nil && within(path, scratch.Dir())
+	return realpath.Within(path, h.stateDir) || scratch != nil && realpath.Within(path, scratch.Dir())
 }
 
 // running returns the browser of those options that is starting or running, if any. The lock is held.

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"github.com/tabrein/tabrein/supervisor/internal/realpath"
 	"path/filepath"
 	"slices"
 )
@@ -21,7 +22,7 @@ func (p *Pool) locate(name string) string {
 		return filepath.Clean(name)
 	}
 	base := p.settings.WorkDir
-	if dirs := p.uploadDirs(); !p.settings.UploadDirsGiven && len(dirs) > 0 && !slices.ContainsFunc(dirs, func(dir string) bool { return within(base, dir) }) {
+	if dirs := p.uploadDirs(); !p.settings.UploadDirsGiven && len(dirs) > 0 && !slices.ContainsFunc(dirs, func(dir string) bool { return realpath.Within(base, dir) }) {
 		base = dirs[0]
 	}
 	return filepath.Join(base, name)

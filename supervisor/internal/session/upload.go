@@ -152,19 +152,19 @@ func (p *Pool) judgeUpload(file *os.File, resolved string) error {
 }
 
 // owns reports whether path is among the state and temporary files, which hold other clients' too.
-func (p *Pool) owns(path string) bool { return within(path, p.settings.StateDir) || p.host.owns(path) }
+func (p *Pool) owns(path string) bool {
+	return realpath.Within(path, p.settings.StateDir) || p.host.owns(path)
+}
 
 // isBrowserData reports whether path is in a user_data_dir, which holds sign-ins as a profile does.
 func (p *Pool) isBrowserData(path string) bool {
 	for _, o := range p.settings.Browsers {
-		if within(path, o.UserDataDir) {
+		if realpath.Within(path, o.UserDataDir) {
 			return true
 		}
 	}
-	return within(path, p.settings.Browser.UserDataDir)
+	return realpath.Within(path, p.settings.Browser.UserDataDir)
 }
-
-func within(path, dir string) bool { return realpath.Within(path, dir) }
 
 func isFile(path string, info fs.FileInfo) bool {
 	other, err := os.Lstat(path)
