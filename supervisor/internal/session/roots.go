@@ -1,9 +1,10 @@
 package session
 
 import (
-	"github.com/tabrein/tabrein/supervisor/internal/realpath"
 	"path/filepath"
 	"slices"
+
+	"github.com/tabrein/tabrein/supervisor/internal/realpath"
 )
 
 // SetRoots says which folders the client works in.
