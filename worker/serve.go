@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"runtime"
 	"sync"
 
 	"github.com/tabrein/tabrein/internal/cdp"
@@ -31,8 +30,6 @@ func Serve() {
 	if len(os.Args) != 2 || os.Args[1] != ipc.WorkerArgument {
 		return
 	}
-	// It serves one call at a time, and each processor costs threads and caches.
-	runtime.GOMAXPROCS(1)
 	heaptrim.UnmapStartUpCode()
 	inherited := os.NewFile(ipc.GateDescriptor, "gate")
 	gate, err := net.FileConn(inherited)

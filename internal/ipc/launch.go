@@ -62,7 +62,9 @@ func Start(executable string, gateSocket *os.File, tempDir string, host Handler)
 		UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: tempDir},
 		// go-plugin's own runner would hand over our stdin, which is the client's stream.
 		RunnerFunc: func(_ hclog.Logger, spec *exec.Cmd, socketDir string) (runner.Runner, error) {
-			w.process.cmd.Env, w.socketDir = spec.Env, socketDir
+			// A worker serves one call at a time. Each processor, and each collection during its start,
+			// would leave it memory that it never gives back.
+			w.process.cmd.Env, w.socketDir = append(spec.Env, "GOMAXPROCS=1", "GOGC=200"), socketDir
 			return w.process, nil
 		},
 	})
