@@ -16,6 +16,7 @@ import { liesUnderDrag } from './carry.js';
 /** @typedef {{x: number, y: number}} Point */
 /** @typedef {Control & {asWhole?: boolean}} Aimed asWhole: any part will do, since the gesture presses none */
 
+/** The last two are opposite corners. */
 const SPOTS = [[0.5, 0.5], [0.25, 0.5], [0.75, 0.5], [0.5, 0.2], [0.5, 0.8], [0.04, 0.5], [0.96, 0.5], [0.04, 0.15], [0.96, 0.85]];
 /** Other alignments get an element out from under a sticky header or footer. */
 const ALIGNMENTS = /** @type {const} */ (['center', 'end', 'start']);
@@ -34,11 +35,17 @@ function fillsMostOf(part, el) {
   return boxOf(part).width >= 0.7 * boxOf(el).width && boxOf(part).height >= 0.5 * boxOf(el).height;
 }
 
+/** Whether a link is stretched over the whole card. @param {Control} inner @param {Element} card */
+function isStretchedOver(inner, card) {
+  const { left, top, width, height } = boxOf(card);
+  return inner.role === 'link' && SPOTS.slice(-2).every(([across, down]) => isWithin(elementAt(left + across * width, top + down * height), inner.el));
+}
+
 /** Whether pressing a control inside another is pressing that other. @param {Control} inner @param {Control} control */
 function standsFor(inner, control) {
   const name = fold(controlName(inner));
   const isSame = name === fold(controlName(control));
-  if (name && isSame) return true;
+  if (name && isSame || control.kind === 'text' && isStretchedOver(inner, control.el)) return true;
   if (control.role !== 'combobox') return (isSame || control.kind === 'text') && onlyShows(control.el, inner);
   // A list's field and toggle open it. Its chips and its clear button do something else.
   return ['textbox', 'searchbox', 'combobox'].includes(inner.role) || ['aria-haspopup', 'aria-expanded'].some(state => attr(inner.el, state) !== null) || fillsMostOf(inner.el, control.el);
@@ -93,6 +100,10 @@ function coverName(hit, el) {
 export function obscured(el, hit) {
   if (nearest(el, up => attr(up, 'inert') !== null) || getComputedStyle(el).pointerEvents === 'none' && isWithin(el, hit)) {
     return new Problem('DISABLED', `${describe(el)} takes no pointer input.`, 'Close what is open over it, or do what enables it.', true);
+  }
+  const inner = isWithin(hit, el) && nearest(hit, up => up === el || controlAt(up, getComputedStyle(up), roleOf(up), false));
+  if (inner && inner !== el) {
+    return new Problem('OBSCURED', `${describe(el)} is covered by its own ${describe(inner)}.`, 'Click the control inside it that you mean, by its ref.', true);
   }
   return new Problem('OBSCURED', `${describe(el)} is covered by ${coverName(hit, el)}.`, 'Close or move what covers it, then try again.', true);
 }

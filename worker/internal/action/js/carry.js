@@ -4,7 +4,7 @@ import { isWithin, nearest, own } from '../../page/js/tree.js';
 
 /** @import { Point } from './aim.js' */
 
-/** How far a drop zone's own highlight may stick out, in pixels. */
+/** How far a drop zone's own highlight with words may stick out, in pixels. */
 const HIGHLIGHT_MARGIN = 8;
 
 /** @type {{el: Element, from: Point} | undefined} */
@@ -19,7 +19,7 @@ export function letGo() {
   carried = undefined;
 }
 
-/** The dragged thing or its image, an empty shield, or a highlight over the destination alone. @param {Element} over @param {Element} destination */
+/** The dragged thing or its image, an empty shield, or a highlight around the destination. @param {Element} over @param {Element} destination */
 function belongsToDrag(over, destination) {
   if (!carried || isWithin(over, destination) || isWithin(destination, over)) return false;
   const { el, from } = carried;
@@ -33,7 +33,8 @@ function belongsToDrag(over, destination) {
   const isEmpty = over instanceof HTMLElement && !own(over, 'textContent')?.trim() && !over.matches('img,canvas,iframe,:has(img,svg)');
   if (isEmpty && (isLarge(over) || backgroundColor === 'rgba(0, 0, 0, 0)' && backgroundImage === 'none')) return true;
   const [a, b] = [boxOf(over), boxOf(destination)];
-  return /** @type {const} */ (['left', 'top', 'right', 'bottom']).every(side => Math.abs(a[side] - b[side]) <= HIGHLIGHT_MARGIN);
+  const margins = [b.left - a.left, b.top - a.top, a.right - b.right, a.bottom - b.bottom];
+  return margins.every(margin => margin >= -HIGHLIGHT_MARGIN && (isEmpty || margin <= HIGHLIGHT_MARGIN));
 }
 
 /** During a drag, whether the destination lies at the point under nothing but the drag's own layers. @param {Element} destination @param {Point} point */

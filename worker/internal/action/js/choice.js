@@ -80,12 +80,15 @@ function listAround(option) {
   return nearest(option, up => LIST_ROLES.has(roleOf(up))) ?? parentOf(option) ?? option;
 }
 
-/** Whether the list says that it is another field's. @param {Element} list @param {Element} el */
-function isAnothersList(list, el) {
+/**
+ * Whether the list says that it is another field's.
+ * @param {Element} list @param {Element} el @param {boolean} [mayBeToggled] a button that owns it may be the field's own toggle
+ */
+function isAnothersList(list, el, mayBeToggled = false) {
   const id = CSS.escape(attr(list, 'id') ?? '');
   const root = /** @type {Document | ShadowRoot} */ (list.getRootNode());
   const owners = [nearest(list, up => roleOf(up) === 'combobox'), ...id ? root.querySelectorAll(`[aria-controls~=${id}],[aria-owns~=${id}]`) : []]
-    .flatMap(owner => (owner && (roleOf(owner) === 'combobox' || attr(owner, 'aria-haspopup') !== null) ? [owner] : []));
+    .flatMap(owner => (owner && (roleOf(owner) === 'combobox' || !mayBeToggled && attr(owner, 'aria-haspopup') !== null) ? [owner] : []));
   return owners.length > 0 && !owners.some(owner => isWithin(owner, el) || isWithin(el, owner) || roleOf(owner) !== 'combobox' && parentOf(owner) === parentOf(el));
 }
 
@@ -143,8 +146,8 @@ function ownedOptions(el) {
 /** The options that belong to the list: those that it owns, or else those that appeared when it opened. */
 function currentOptions() {
   if (!choosing) return [];
-  const { control: { el }, before } = choosing;
-  return ownedOptions(el) ?? visibleOptions(pageRoot()).filter(option => !before.has(option.el) && !isAnothersList(listAround(option.el), el));
+  const { control: { el, role }, before } = choosing;
+  return ownedOptions(el) ?? visibleOptions(pageRoot()).filter(option => !before.has(option.el) && !isAnothersList(listAround(option.el), el, role === 'combobox'));
 }
 
 /** The list's own control, as it is now. */
@@ -245,8 +248,9 @@ function showsLabel(el, label) {
   // Two texts may be two chips, or one word with its first letters marked. A new one may go on from an old one.
   const fresh = texts.filter(isFresh).map(({ text }) => text);
   const all = texts.map(({ text }) => text);
+  // A unit may follow a number with no space.
   const holds = (/** @type {string[]} */ parts) => [' ', ''].map(gap => fold(parts.join(gap)))
-    .map(shown => longer.reduce((text, other) => text.replaceAll(other, ' '), shown)).some(shown => holding([shown], label));
+    .map(shown => longer.reduce((text, other) => text.replaceAll(other, ' '), shown)).some(shown => holding([shown], label) || holding([shown.replace(/(?<=\d)(?=\p{L})/gu, ' ')], label));
   return holds(all) && (holds(fresh) || !holds(choosing?.shownBefore ?? []));
 }
 

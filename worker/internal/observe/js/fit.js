@@ -2,6 +2,7 @@
 import { isEditable } from '../../page/js/text.js';
 import { attr, nearest, tagOf } from '../../page/js/tree.js';
 import { asControl, controlsIn } from './control.js';
+import { watchTyping } from './echo.js';
 import { checkedState } from './role.js';
 import { editorAround, rawValue } from './value.js';
 
@@ -16,6 +17,7 @@ let filledForm = null;
 
 /** @param {Element | null} field null when a batch begins */
 export function noteFilled(field) {
+  if (field) watchTyping(field);
   filledForm = field && ('form' in field && field.form instanceof Element ? field.form : nearest(field, el => tagOf(el) === 'form'));
 }
 

@@ -4,6 +4,7 @@ import { areaOf, boxOf } from '../../page/js/layout.js';
 import { whileStill } from '../../page/js/still.js';
 import { squeeze } from '../../page/js/text.js';
 import { attr, own, parentOf, tagOf } from '../../page/js/tree.js';
+import { echoesTyping } from './echo.js';
 import { ownHeadings } from './heading.js';
 import { DIALOG_ROLES, roleOf } from './role.js';
 import { KIN, surroundOf } from './surround.js';
@@ -38,7 +39,7 @@ const CLOCK = new RegExp([
   String.raw`\bjust now\b|^now$`,
 ].join('|'), 'gi');
 const IDENTIFIER = /\d{4,}|[\p{L}#][-_/#]?\d|\p{L}(?<!\bis) \d+$/u;
-const COUNT = /\(\d[\d,.]*\)|^[\d\s,.:/%]+$|(?<=^|\s)\d[\d,.]*%? \p{Ll}+|\p{Sc} ?\d[\d,.]*|(?<=(: |\bis ))[\d,.:]+$/gu;
+const COUNT = /\(\d[\d,.]*\)|^[\d\s,.:/%]+$|(?<=^|[\s(])\d[\d,.]*%? \p{Ll}+|\p{Sc} ?\d[\d,.]*|(?<=(: |\bis ))[\d,.:]+$/gu;
 
 /** @param {string} text */
 export function withoutClocks(text) {
@@ -102,9 +103,10 @@ function wrapped(control) {
   }
 }
 
-/** What leads to another page or tab means the same under any heading. @param {Element} control */
+/** What searches, or leads to another page or tab, means the same under any heading. @param {Element} control */
 function leadsAway(control) {
-  return roleOf(control) === 'tab' || roleOf(control) === 'link' && /^(?!javascript:)[^#]|^#!?\//.test(attr(control, 'href') ?? '');
+  const role = roleOf(control);
+  return role === 'tab' || role === 'searchbox' || role === 'link' && /^(?!javascript:)[^#]|^#!?\//.test(attr(control, 'href') ?? '');
 }
 
 /** A row that shows nothing but the control, and perhaps a separator or a tooltip. @param {Belonging} row @param {Element} control */
@@ -218,11 +220,12 @@ function isToldApart(record, words) {
  * Whether two readings are of one record. Text may come and go, clocks and small numbers may
  * tick and a status may change, as long as the record starts as before and unchanged words still
  * tell it from its siblings.
- * @param {Belonging} was @param {Belonging} now
+ * @param {Belonging} was @param {Belonging} now @param {Element} control
  */
-export function isSameRecord(was, now) {
+export function isSameRecord(was, now, control) {
   if (was.key !== now.key) return false;
   if (was.words.join('\n') === now.words.join('\n')) return true;
+  if (!was.isRow && echoesTyping(now.words.filter(word => !was.words.includes(word)).join(' '), control)) return true;
   const [before, after] = [was, now].map(({ words, isRow }) => words.map(word => (isRow ? withoutClocks(word) : titleWord(was.el, word))));
   const lost = before.filter(word => !after.includes(word));
   const gained = after.filter(word => !before.includes(word));

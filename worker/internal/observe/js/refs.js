@@ -76,7 +76,7 @@ export function changeOf(was, mayRelabel = false) {
   for (const record of was.record ? [was.record, ...was.record.others ?? []] : []) {
     if (!isWithin(el, record.el)) return 'has moved to another record';
     const now = recordNow(record, el);
-    if (!isSameRecord(record, now)) return `now belongs to ${JSON.stringify(clip(now.words.join(' '), 80))}`;
+    if (!isSameRecord(record, now, el)) return `now belongs to ${JSON.stringify(clip(now.words.join(' '), 80))}`;
   }
   return '';
 }

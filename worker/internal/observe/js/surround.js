@@ -116,7 +116,7 @@ export class Surround {
     if (this.headed?.key === key) return this.headed;
     const over = headingsOver(parent.headings ?? [], this.el, under, isToolbar);
     const others = over.filter(({ el }) => el !== known);
-    const record = others.length ? parent.belonging(false, readingOfHeadings(this.el, under, isToolbar, known), control, others.flatMap(({ el }) => wordsOf(el))) : undefined;
+    const record = others.length ? parent.belonging(false, readingOfHeadings(over, this.el, under, isToolbar, known), control, others.flatMap(({ el }) => wordsOf(el))) : undefined;
     return this.headed = { key, level: over.at(-1)?.level ?? under, record };
   }
 
@@ -156,7 +156,14 @@ function likesOf(el, tag) {
   return likes;
 }
 
-/** @param {Element} child @param {number} under @param {boolean} isToolbar @param {Element} [known] @returns {Reading} */
-function readingOfHeadings(child, under, isToolbar, known) {
-  return el => headingsOver(ownHeadings(el), child, under, isToolbar).flatMap(heading => (heading.el === known ? [] : wordsOf(heading.el)));
+/**
+ * A heading that is put right after one of those shown, as an error's is, does not take its place.
+ * @param {import('./heading.js').Heading[]} shown @param {Element} child @param {number} under @param {boolean} isToolbar @param {Element} [known] @returns {Reading}
+ */
+function readingOfHeadings(shown, child, under, isToolbar, known) {
+  return el => {
+    const wasShown = (/** @type {Element | null} */ heading) => shown.some(each => each.el === heading && heading.checkVisibility());
+    const headings = ownHeadings(el).filter(heading => wasShown(heading.el) || !wasShown(own(heading.el, 'previousElementSibling')));
+    return headingsOver(headings, child, under, isToolbar).flatMap(heading => (heading.el === known ? [] : wordsOf(heading.el)));
+  };
 }

@@ -1,8 +1,9 @@
 // The second half of a target "A in B": which controls lie in a row, group or dialog that holds B.
 import { fold, foldFor, isEditable, visibleText } from '../../page/js/text.js';
-import { attr, isWithin, nearest, own, parentOf, tagOf, traverse } from '../../page/js/tree.js';
+import { attr, isWithin, nearest, own, parentOf, tagOf } from '../../page/js/tree.js';
 import { nameOf } from './name.js';
-import { CELL_ROLES, DIALOG_ROLES, headingLevel, isControlByRole, roleOf } from './role.js';
+import { kindOfSibling, shareAClass, textBesideControls, titlesCard } from './parts.js';
+import { CELL_ROLES, DIALOG_ROLES, headingLevel, roleOf } from './role.js';
 import { elementsWithText } from './selector.js';
 
 /** @import { Control } from './control.js' */
@@ -33,33 +34,9 @@ function isCard(el) {
   return !CELL_ROLES.has(roleOf(el)) && (hasLike('previousElementSibling') || hasLike('nextElementSibling')) && hasOwnWords(el);
 }
 
-/** @param {Element} a @param {Element} b */
-function shareAClass(a, b) {
-  return [...own(a, 'classList')].some(name => own(b, 'classList').contains(name));
-}
-
-/** The size and weight of the element's first words. @param {Element} el */
-function letteringOf(el) {
-  let first = el;
-  traverse(el, node => {
-    if (!(node instanceof Text) || !/\S/.test(node.data)) return true;
-    first = parentOf(node) ?? el;
-    return 'stop';
-  });
-  const { fontSize, fontWeight } = getComputedStyle(first);
-  return { size: parseFloat(fontSize), weight: Number(fontWeight) };
-}
-
-/** Whether `el` comes first, and is drawn as a title over the card. @param {Element} el @param {Element} card */
-function titlesCard(el, card) {
-  if (own(el, 'previousElementSibling')?.textContent?.trim() || el === card || shareAClass(el, card)) return false;
-  const [ours, theirs] = [letteringOf(el), letteringOf(card)];
-  return ours.size > theirs.size || ours.weight > theirs.weight;
-}
-
 /** @param {Element} el */
 function hasOwnWords(el) {
-  return visibleText(el, { limit: 1, skip: part => part !== el && roleOf(part) !== 'link' && isControlByRole(part, roleOf(part)) }) !== '';
+  return textBesideControls(el, 1) !== '';
 }
 
 /**
@@ -86,7 +63,9 @@ export function holding(texts, words, folded = fold) {
 function linesOf(place, isOtherCard) {
   const isRow = roleOf(place) === 'row';
   const skip = (/** @type {Element} */ el) => el !== place && (isEditable(el) || !isRow && (RECORD_ROLES.has(roleOf(el)) || isOtherCard(el)));
-  return visibleText(place, { limit: PLACE_TEXT, skip }).split(/[\t\n]/);
+  const text = visibleText(place, { limit: PLACE_TEXT, skip });
+  // A row that marks no number as its id is numbered by its first cell.
+  return (isRow && !text.includes('#') ? text.replace(/^\d+\s*[\t\n]/, '#$&') : text).split(/[\t\n]/);
 }
 
 /** @param {Element} place */
@@ -139,6 +118,8 @@ class Places {
     return el => {
       if (tagOf(el) !== tagOf(card) || parentOf(el) !== list) return false;
       if (isListed) return !titlesCard(el, card);
+      const kind = RECORD_ROLES.has(role) ? undefined : kindOfSibling(el, card, place, twin => this.holders.has(twin));
+      if (kind) return kind === 'card';
       if (card.compareDocumentPosition(el) & Node.DOCUMENT_POSITION_FOLLOWING) return !isRecord || !RECORD_ROLES.has(role) && shareAClass(el, card);
       return !isRecord && !((role === 'form' || DIALOG_ROLES.has(role)) && !shareAClass(el, card)) && !titlesCard(el, card);
     };
