@@ -68,6 +68,8 @@ func changingTitles() []lookalike {
 		{name: "count in brackets", html: `<p>Back</p><h1 id=who>Cart (1 item)</h1>` + save + after(`who.textContent = 'Cart (2 items)'`), action: clickRef("Save"), saw: saved},
 		{name: "error under the heading", html: signUp + after(`who.insertAdjacentHTML('afterend', '<h2>There is a problem</h2>')`), action: clickRef("Save"), saw: saved},
 		{name: "heading in a hidden one's place", html: signUp + after(`who.hidden = true; who.insertAdjacentHTML('afterend', '<h2>Cy</h2>')`), action: clickRef("Save"), code: "STALE_REFERENCE"},
+		{name: "pager under the heading that it turns", before: []obj{clickRef("Next")}, action: clickRef("Next"), saw: []string{"March", "April"},
+			html: `<main><p>Book</p><h2 id=month>March</h2><button onclick="saw(month.textContent); month.textContent = 'April'">Next</button></main>`},
 		{name: "next heading of a growing page", html: signUp + after(`intro.insertAdjacentHTML('afterend', '<h2>Cy</h2>')`), action: clickRef("Save"), code: "STALE_REFERENCE"},
 		{name: "moved under another heading", html: signUp + after(`other.after(rest)`), action: clickRef("Save"), code: "STALE_REFERENCE"},
 	}

@@ -21,6 +21,8 @@ func partialNames() []lookalike {
 		{name: "id with its mark", html: orders, action: click("Cancel in #11"), saw: []string{"11"}},
 		{name: "minus", html: `<select aria-label=Grade onchange="saw(value)"><option>B<option>A</select>`, action: choose("Grade", "A-"), code: "NOT_FOUND"},
 		{name: "verb that is a role", html: toggle, action: click("Switch account"), code: "NOT_FOUND"},
+		{name: "command that begins with a role", html: `<a href=# onclick="saw('link')">Account</a>`, action: click("Link account"), code: "NOT_FOUND"},
+		{name: "role with a capital", html: `<a href=# onclick="saw('link')">Docs</a>`, action: click("Link Docs"), saw: []string{"link"}},
 		{name: "role", html: toggle, action: click("switch Account"), saw: pressed},
 		{name: "role with a capital", html: `<button onclick="saw('pressed')">Save</button>`, action: click("Button Save"), saw: pressed},
 	}

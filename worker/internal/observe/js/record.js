@@ -28,6 +28,7 @@ import { wordsOf } from './words.js';
 const ROW_ROLES = new Set(['row', 'listitem', 'article']);
 const SECTION_TAGS = new Set(['section', 'form', 'fieldset', 'aside', 'details', 'main', 'body']);
 const WRAPPER_TAGS = new Set(['div', 'span', 'td', 'p', 'h2', 'h3', 'h4']);
+const PAGER = /^(next|prev(ious)?)( (page|day|week|month|year))?$|^[‹›«»<>←→]+$/i;
 const RECORD_DEPTH = 12;
 const PANE_WORDS = 4;
 const SIBLINGS_COMPARED = 200;
@@ -103,10 +104,10 @@ function wrapped(control) {
   }
 }
 
-/** What searches, or leads to another page or tab, means the same under any heading. @param {Element} control */
-function leadsAway(control) {
+/** What searches, pages on, or leads to another page or tab, means the same under any heading. @param {Element} control @param {string} name */
+function leadsAway(control, name) {
   const role = roleOf(control);
-  return role === 'tab' || role === 'searchbox' || role === 'link' && /^(?!javascript:)[^#]|^#!?\//.test(attr(control, 'href') ?? '');
+  return role === 'tab' || role === 'searchbox' || PAGER.test(name) || role === 'link' && /^(?!javascript:)[^#]|^#!?\//.test(attr(control, 'href') ?? '');
 }
 
 /** A row that shows nothing but the control, and perhaps a separator or a tooltip. @param {Belonging} row @param {Element} control */
@@ -128,7 +129,7 @@ function recordsAround(control, name) {
   /** @type {Belonging | undefined} */
   let wrapper;
   let isListed = false;
-  const isLink = leadsAway(control);
+  const isLink = leadsAway(control, name);
   let under = isLink ? 0 : 7;
   // A control inside a component is compared with its like by the component's tag.
   let outer = control;

@@ -26,7 +26,7 @@ const EQUALS_RANKED = 200;
 const FIELDS = 'input:not([type=hidden],[type=submit],[type=button]),select,textarea';
 const CAPTION_CHARS = 100;
 const ROLE_WORDS = new Map([['field', 'textbox'], ['input', 'textbox'], ['select', 'combobox'], ['dropdown', 'combobox']]);
-/** With a capital these begin a name, as in "Switch account". */
+/** With a capital these may begin a name, as in "Switch account". */
 const ROLE_VERBS = new Set(['switch', 'link', 'select', 'input']);
 /** Ranks add up, so that each way of matching is tried only when those before it fail. */
 const RANK = { exact: 0, loose: 1, prefix: 2, role: 3, within: 10, text: 100 };
@@ -120,7 +120,10 @@ function byWordsOrRole(candidates, words) {
   const [first, ...rest] = squeeze(words).split(' ');
   const role = ROLE_WORDS.get(first.toLowerCase()) ?? first.toLowerCase();
   if (!CONTROL_ROLES.has(role) && role !== 'clickable' && role !== 'draggable') return undefined;
-  if (first !== first.toLowerCase() && (!rest.length || ROLE_VERBS.has(first.toLowerCase()) && !rest[0].startsWith('"'))) return undefined;
+  const isCapital = first !== first.toLowerCase();
+  const mayBeVerb = isCapital && ROLE_VERBS.has(first.toLowerCase()) && !rest[0]?.startsWith('"');
+  // "Link Docs" names a link as it is written; "Link account" is a command. A switch is never risked.
+  if (isCapital && !rest.length || mayBeVerb && (role === 'switch' || /^\p{Ll}/u.test(rest[0]))) return undefined;
   const ofRole = candidates.filter(({ control }) => control.kind === role || role === 'textbox' && control.kind === 'searchbox');
   const match = rest.length ? byWords(ofRole, rest.join(' ').replace(/^"(.*)"$/, '$1')) : { rank: RANK.prefix, controls: ofRole.map(({ control }) => control).filter(isReachable) };
   return match?.controls.length ? { ...match, rank: match.rank + RANK.role } : undefined;
