@@ -64,7 +64,8 @@ func Start(executable string, gateSocket *os.File, tempDir string, host Handler)
 		RunnerFunc: func(_ hclog.Logger, spec *exec.Cmd, socketDir string) (runner.Runner, error) {
 			// A worker serves one call at a time. Each processor, and each collection during its start,
 			// would leave it memory that it never gives back.
-			w.process.cmd.Env, w.socketDir = append(spec.Env, "GOMAXPROCS=1", "GOGC=200"), socketDir
+			spec.Env = append(spec.Env, "GOMAXPROCS=1", "GOGC=200")
+			w.process.cmd.Env, w.socketDir = spec.Env, socketDir
 			return w.process, nil
 		},
 	})
