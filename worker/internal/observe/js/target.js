@@ -1,6 +1,6 @@
 // Resolves a target: the words that a person would use for a control.
 import { Problem } from '../../page/js/problem.js';
-import { whileStill } from '../../page/js/still.js';
+import { oncePerNode, whileStill } from '../../page/js/still.js';
 import { areaOf, boxesOf, boxOf, elementAt, intersect, isVisible, viewportBox } from '../../page/js/layout.js';
 import { fold, foldFor, isEditable, squeeze, visibleText } from '../../page/js/text.js';
 import { attr, isWithin, nearest, pageRoot, parentOf } from '../../page/js/tree.js';
@@ -110,8 +110,10 @@ function byWords(candidates, words) {
 
 /** @param {Control} control */
 export function isReachable({ el }) {
-  return el instanceof HTMLInputElement && el.type === 'file' || facesOf(el).some(isVisible);
+  return hasVisibleFace(el);
 }
+
+const hasVisibleFace = oncePerNode((/** @type {Element} */ el) => el instanceof HTMLInputElement && el.type === 'file' || facesOf(el).some(isVisible));
 
 /** @param {Candidate[]} candidates @param {string} words @returns {Match | undefined} */
 function byWordsOrRole(candidates, words) {

@@ -2,7 +2,7 @@
 // only where the viewport is and where it was told to, so its cost follows what is shown.
 import { listens, shadowOf } from '../../page/js/bridge.js';
 import { frameIdOf } from '../../page/js/frames.js';
-import { boxOf, intersect, isCollapsed, isDismissed, isInline, isRendered, renderedChildren, scrolls, viewportBox } from '../../page/js/layout.js';
+import { boxOf, clipsOverflow, intersect, isCollapsed, isDismissed, isInline, isRendered, renderedChildren, scrolls, viewportBox } from '../../page/js/layout.js';
 import { clip, fold, isMasked, printable, squeeze, transformed, visibleText } from '../../page/js/text.js';
 import { attr, isBare, own, parentOf, tagOf } from '../../page/js/tree.js';
 import { controlAt, isCarrier, ownsContent } from './control.js';
@@ -267,8 +267,7 @@ export class Walk {
       if (position === 'fixed') context.view = viewportBox();
       if (position === 'fixed' || position === 'absolute' && outer.style.position === 'static') context.clipped = false;
     }
-    // The shorthand takes several times as long to read.
-    if (style.getPropertyValue('overflow-x') === 'visible' && style.getPropertyValue('overflow-y') === 'visible') return false;
+    if (!clipsOverflow(style)) return false;
     const box = boxOf(el);
     context.clipped ||= isCollapsed(el, style, box);
     if (!scrolls(el, style)) return false;

@@ -56,6 +56,11 @@ export function isDismissed(el, style) {
   return (style.position === 'fixed' || style.position === 'absolute' && style.pointerEvents === 'none') && !el.getAnimations().length;
 }
 
+/** The shorthand takes several times as long to read. @param {CSSStyleDeclaration} style */
+export function clipsOverflow(style) {
+  return style.overflowX !== 'visible' || style.overflowY !== 'visible';
+}
+
 /** Whether a box of no size cuts off its content, as a closed accordion does. @param {Element} el @param {CSSStyleDeclaration} style @param {DOMRect} box */
 export function isCollapsed(el, style, box) {
   if (box.height > 0 && box.width > 0) return false;
@@ -77,7 +82,7 @@ export function isClippedAway(el) {
   for (let up = parentOf(el); up && position !== 'fixed'; up = parentOf(up)) {
     const style = getComputedStyle(up);
     if (position === 'absolute' && style.position === 'static') continue;
-    if (style.overflow !== 'visible' && isCollapsed(up, style, boxOf(up))) return true;
+    if (clipsOverflow(style) && isCollapsed(up, style, boxOf(up))) return true;
     position = style.position;
   }
   return false;

@@ -1,5 +1,5 @@
 // Text as a person sees it.
-import { boxOf, isCollapsed, isDismissed, isInline, renderedChildren } from './layout.js';
+import { boxOf, clipsOverflow, isCollapsed, isDismissed, isInline, renderedChildren } from './layout.js';
 import { parentOf, tagOf } from './tree.js';
 
 /** Control characters, and those that reorder or hide text. Joiners stay: scripts and emoji need them. */
@@ -111,7 +111,7 @@ export function visibleText(root, { limit = Infinity, asWritten = false, skip } 
       const after = style.display === 'table-cell' ? '\t' : isInline(style.display) ? '' : '\n';
       if (after) separate(after);
       const escapes = style.position === 'fixed' || style.position === 'absolute' && level.style.position === 'static';
-      const clipped = level.clipped && !escapes || style.overflow !== 'visible' && isCollapsed(node, style, boxOf(node));
+      const clipped = level.clipped && !escapes || clipsOverflow(style) && isCollapsed(node, style, boxOf(node));
       if (isButtonInput(node) && !clipped && style.visibility === 'visible') write(` ${/** @type {HTMLInputElement} */ (node).value} `, false);
       stack.push({ nodes: renderedChildren(node, style), next: 0, style, clipped, after });
     }
