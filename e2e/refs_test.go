@@ -134,13 +134,14 @@ func TestACoveredButtonIsObscuredAndTheCoverGetsNoClick(t *testing.T) {
 	s, c := newSite(t), start(t)
 	const page = `<button id=b onclick="saw('button')">Save</button>
 		<div id=cover role=dialog aria-label="Cookie settings" hidden style="position:fixed;inset:0" onmousedown="saw('cover')" onclick="saw('cover')"></div>`
-	for _, script := range []string{`cover.hidden = false`, `b.onmouseover = () => cover.hidden = false`} {
+	// Not mouseover: the pointer stays where the last page left it, so that may come before the script.
+	for _, script := range []string{`cover.hidden = false`, `b.onmousemove = () => cover.hidden = false`} {
 		c.open(s.page(page + "<script>" + script + "</script>"))
 		c.act(briefly(click("Save"))).fails("OBSCURED").has(`button "Save"`, `dialog "Cookie settings"`, "mutation none")
 		s.saw()
 	}
 	c.open(s.page(page + `<iframe id=f hidden style="position:fixed;inset:0;width:100%;height:100%" src="` +
-		s.crossSitePage(`<body style="height:100vh;margin:0" onclick="saw('frame')">`) + `"></iframe><script>b.onmouseover = () => f.hidden = false</script>`))
+		s.crossSitePage(`<body style="height:100vh;margin:0" onclick="saw('frame')">`) + `"></iframe><script>b.onmousemove = () => f.hidden = false</script>`))
 	c.act(briefly(click("Save"))).fails("OBSCURED")
 	s.saw()
 }
