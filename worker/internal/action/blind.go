@@ -72,10 +72,7 @@ func (s *step) noteFocus(ctx context.Context, to landing) {
 // receiver finds the document that such an input goes to, which must be one that may be acted in.
 func (s *step) receiver(ctx context.Context, at *point) (landing, error) {
 	for frame := s.tab.Main(); ; {
-		doc, err := frame.Document(ctx)
-		if err == nil {
-			err = doc.Reveal(ctx)
-		}
+		doc, err := frame.Revealed(ctx)
 		if err != nil {
 			return landing{}, err
 		}

@@ -50,10 +50,7 @@ func aimOnce(ctx context.Context, subject observe.Subject, gesture string, scrol
 // inTab maps a frame's point into its tab. Each frame on the way must be uncovered there.
 func inTab(ctx context.Context, frame *page.Frame, at point) (point, error) {
 	for ; frame.Parent() != nil; frame = frame.Parent() {
-		parent, err := frame.Parent().Document(ctx)
-		if err == nil {
-			err = parent.Reveal(ctx)
-		}
+		parent, err := frame.Parent().Revealed(ctx)
 		if err == nil {
 			at, err = page.Call[point](ctx, parent, "pointInParent", map[string]any{"frame": frame.Name(), "x": at.X, "y": at.Y})
 		}

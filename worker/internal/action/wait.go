@@ -55,11 +55,12 @@ func (s *step) read(ctx context.Context) error {
 }
 
 func (s *step) elementText(ctx context.Context) (string, error) {
-	subject, err := s.locate(ctx, observe.UseText)
+	query := map[string]any{"limit": s.readShare}
+	doc, err := s.scope(ctx, query)
 	if err != nil {
 		return "", err
 	}
-	return page.Call[string](ctx, subject.Doc, "readText", map[string]any{"subject": subject, "limit": s.readShare})
+	return page.Call[string](ctx, doc, "readText", query)
 }
 
 // pageText adds the visible text of the page and its frames to text, up to about limit, and names the frames.

@@ -2,14 +2,10 @@ package extract
 
 import (
 	"context"
-	"time"
 
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
-
-// frameWait is how long one inner frame may hold up an extraction.
-const frameWait = 2 * time.Second
 
 // reading is what the page's content functions take.
 type reading struct {
@@ -29,13 +25,10 @@ func gather[T any](ctx context.Context, g *gathering, frame *page.Frame, scope *
 	own := ctx
 	if frame != g.root {
 		var cancel context.CancelFunc
-		own, cancel = context.WithTimeoutCause(ctx, frameWait, page.Unresponsive(frameWait))
+		own, cancel = observe.WithFrameWait(ctx)
 		defer cancel()
 	}
-	doc, err := frame.Document(own)
-	if err == nil {
-		err = doc.Reveal(own)
-	}
+	doc, err := frame.Revealed(own)
 	if err != nil {
 		return err
 	}

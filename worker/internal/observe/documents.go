@@ -46,8 +46,13 @@ func EachAnswering(ctx context.Context, root *page.Frame, visit func(context.Con
 	return silent, nil
 }
 
+// WithFrameWait returns a context that ends when an inner frame has had its time.
+func WithFrameWait(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, frameWait, page.Unresponsive(frameWait))
+}
+
 func withinFrameWait(ctx context.Context, read func(context.Context) error) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, frameWait, page.Unresponsive(frameWait))
+	ctx, cancel := WithFrameWait(ctx)
 	defer cancel()
 	return read(ctx)
 }

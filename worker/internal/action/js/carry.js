@@ -1,5 +1,5 @@
 // What a pointer that drags something reaches: the drag's own layers are no cover.
-import { areaOf, boxOf, intersect, viewportBox } from '../../page/js/layout.js';
+import { areaOf, boxOf, clipsOverflow, intersect, viewportBox } from '../../page/js/layout.js';
 import { isWithin, nearest, own } from '../../page/js/tree.js';
 
 /** @import { Point } from './aim.js' */
@@ -49,5 +49,5 @@ export function liesUnderDrag(destination, { x, y }) {
   if (isWithin(stack[top], destination)) return true;
   // Libraries take the pointer away from their items while one is dragged.
   return getComputedStyle(destination).pointerEvents === 'none' &&
-    nearest(destination, up => up === stack[top] || up !== destination && getComputedStyle(up).overflow !== 'visible') === stack[top];
+    nearest(destination, up => up === stack[top] || up !== destination && clipsOverflow(getComputedStyle(up))) === stack[top];
 }

@@ -8,7 +8,7 @@ import { valueFreeWords } from '../../observe/js/candidates.js';
 import { asControl } from '../../observe/js/control.js';
 import { fitsUse, noteFilled } from '../../observe/js/fit.js';
 import { describe, quote } from '../../observe/js/format.js';
-import { DIALOG_ROLES, isEditingHost, roleOf } from '../../observe/js/role.js';
+import { formOrDialogOf, isEditingHost } from '../../observe/js/role.js';
 import { editorAround, isSensitive, passwordChange, rawValue } from '../../observe/js/value.js';
 import { pointOn, requireEnabled } from './aim.js';
 import { focusMoved, guardKeys } from './guard.js';
@@ -57,7 +57,7 @@ export function fieldToCompose(subject) {
   requireComposable(el);
   const form = el instanceof HTMLInputElement && el.type !== 'text' ? `, which takes ${ASSIGNED.get(el.type) ?? `a value of type ${el.type}`}` : '';
   // On a long page, what surrounds the field would be cut off.
-  const around = nearest(el, up => up.localName === 'form' || DIALOG_ROLES.has(roleOf(up)));
+  const around = formOrDialogOf(el);
   return {
     Field: valueFreeWords(control) + form, MaxLength: Math.max(0, 'maxLength' in el ? Number(el.maxLength) : 0), Multiline: !(el instanceof HTMLInputElement),
     PageText: around ? clip(visibleText(around, { limit: SURROUNDING_CHARS, skip: isSensitive }), SURROUNDING_CHARS) : '',

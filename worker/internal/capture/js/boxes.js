@@ -1,6 +1,6 @@
 // Where elements, frames and controls lie in this document's viewport.
 import { frameOwner } from '../../page/js/frames.js';
-import { afterFrames, areaOf, boxesOf, boxOf, elementAt, intersect, isVisible, viewportBox } from '../../page/js/layout.js';
+import { afterFrames, areaOf, boxesOf, boxOf, clipsOverflow, elementAt, intersect, isVisible, viewportBox } from '../../page/js/layout.js';
 import { Problem } from '../../page/js/problem.js';
 import { isWithin, pageRoot, parentOf } from '../../page/js/tree.js';
 import { controlsIn, facesOf } from '../../observe/js/control.js';
@@ -25,7 +25,7 @@ function unclipped(el, box) {
   for (let up = parentOf(el); up && up !== pageRoot() && position !== 'fixed'; up = parentOf(up)) {
     const style = getComputedStyle(up);
     if (position === 'absolute' && style.position === 'static' || style.display === 'contents' || style.display === 'inline') continue;
-    if (style.overflow !== 'visible' && up !== document.documentElement) box = intersect(box, boxOf(up));
+    if (clipsOverflow(style) && up !== document.documentElement) box = intersect(box, boxOf(up));
     ({ position } = style);
   }
   return box;

@@ -1,6 +1,6 @@
 // The visible content of a document or an element: as text, as plain HTML, or as its links.
 import { frameIdOf } from '../../page/js/frames.js';
-import { boxOf, isClippedAway, isCollapsed, isDismissed, isInline, isRendered, isVisible, renderedChildren } from '../../page/js/layout.js';
+import { boxOf, clipsOverflow, isClippedAway, isCollapsed, isDismissed, isInline, isRendered, isVisible, renderedChildren } from '../../page/js/layout.js';
 import { Problem } from '../../page/js/problem.js';
 import { clip, isButtonInput, isMasked, printable, squeeze, transformed, visibleText } from '../../page/js/text.js';
 import { attr, nearest, pageRoot, parentOf, tagOf } from '../../page/js/tree.js';
@@ -71,7 +71,7 @@ export function eachLaidOut(root, visit) {
     const style = getComputedStyle(node);
     if (style.display === 'none' || isDismissed(node, style) || isWithheld(node)) continue;
     const escapes = level.clipped && (style.position === 'fixed' || style.position === 'absolute' && level.style.position === 'static');
-    const clipped = level.clipped && !escapes || style.overflow !== 'visible' && isCollapsed(node, style, boxOf(node));
+    const clipped = level.clipped && !escapes || clipsOverflow(style) && isCollapsed(node, style, boxOf(node));
     const shows = !clipped && style.visibility === 'visible';
     const leave = visit(node, { style, shows });
     if (leave === 'stop') return;

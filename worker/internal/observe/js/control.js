@@ -1,10 +1,10 @@
 // Decides what is a control: anything that a person can operate.
 import { hasAnyListener, listens } from '../../page/js/bridge.js';
-import { areaOf, boxOf, isDismissed, isRendered } from '../../page/js/layout.js';
+import { areaOf, boxOf, clipsOverflow, isDismissed, isRendered } from '../../page/js/layout.js';
 import { squeeze } from '../../page/js/text.js';
 import { attr, isBare, nearest, own, parentOf, tagOf, traverse } from '../../page/js/tree.js';
 import { labelsOf, NAME_LIMIT, nameOf } from './name.js';
-import { DIALOG_ROLES, isControlByRole, isEditingHost, roleOf } from './role.js';
+import { DIALOG_ROLES, FIELD_TAGS, isControlByRole, isEditingHost, roleOf } from './role.js';
 import { editorAround, editorInput } from './value.js';
 
 /**
@@ -18,7 +18,6 @@ import { editorAround, editorInput } from './value.js';
 
 const LOOKAHEAD_ELEMENTS = 80;
 const LISTENER_HEIGHT = 160;
-const FIELD_TAGS = new Set(['input', 'select', 'textarea']);
 /** A listener on one of these serves what is inside it. */
 const DELEGATES = new Set(['html', 'body', 'main', 'form', 'nav', 'table', 'thead', 'tbody', 'ul', 'ol', 'dialog', 'slot']);
 
@@ -37,7 +36,7 @@ function signOfUse(el, style) {
   }
   if (hasAttributes && (attr(el, 'onclick') ?? attr(el, 'ondblclick') ?? attr(el, 'onmousedown')) !== null) return 'pointer';
   if (listens(el)) return cursor === 'pointer' ? 'pointer' : listensForUser(el, cursor) ? 'listener' : undefined;
-  if (hasAttributes && attr(el, 'tabindex') === '0' && ['', 'cell', 'separator'].includes(roleOf(el)) && style.overflow === 'visible') return 'listener';
+  if (hasAttributes && attr(el, 'tabindex') === '0' && ['', 'cell', 'separator'].includes(roleOf(el)) && !clipsOverflow(style)) return 'listener';
   const parent = hasAnyListener() && parentOf(el);
   const isServed = parent && (tag === 'li' ? listens(parent) : tag !== 'tr' && tag !== 'td' && isOneOfAKind(el) && listens(parent) && servesItems(parent));
   return isServed ? 'listener' : undefined;

@@ -1,6 +1,6 @@
 // A title that only repeats what was typed into a field, and so names no other record.
-import { isWithin, nearest, tagOf } from '../../page/js/tree.js';
-import { DIALOG_ROLES, roleOf } from './role.js';
+import { isWithin } from '../../page/js/tree.js';
+import { formOrDialogOf } from './role.js';
 import { valueOf } from './value.js';
 
 const FIELDS_REMEMBERED = 20;
@@ -25,11 +25,6 @@ export function watchTyping(field) {
 /** Its words in lower case, each between spaces. @param {string} text */
 function spacedWords(text) {
   return ` ${text.toLowerCase().match(/[\p{L}\p{N}\p{M}]+/gu)?.join(' ') ?? ''} `;
-}
-
-/** @param {Element} el */
-function formOrDialogOf(el) {
-  return nearest(el, up => tagOf(up) === 'form' || DIALOG_ROLES.has(roleOf(up)));
 }
 
 /**

@@ -6,6 +6,7 @@ import { attr, nearest, parentOf, tagOf } from '../../page/js/tree.js';
 export const CONTROL_ROLES = new Set(['button', 'checkbox', 'combobox', 'link', 'listbox', 'menuitem', 'menuitemcheckbox',
   'menuitemradio', 'option', 'radio', 'searchbox', 'slider', 'spinbutton', 'switch', 'tab', 'textbox', 'treeitem']);
 
+export const FIELD_TAGS = new Set(['input', 'select', 'textarea']);
 export const CELL_ROLES = new Set(['cell', 'gridcell', 'columnheader', 'rowheader']);
 export const TABLE_ROLES = new Set(['table', 'grid', 'treegrid']);
 export const DIALOG_ROLES = new Set(['dialog', 'alertdialog']);
@@ -101,6 +102,11 @@ export function checkedState(el) {
   const state = attr(el, 'aria-checked') ?? attr(el, 'aria-pressed');
   if (state === null) return CHECKABLE_ROLES.has(roleOf(el)) ? false : undefined;
   return state === 'mixed' ? 'mixed' : state === 'true';
+}
+
+/** @param {Element} el */
+export function formOrDialogOf(el) {
+  return nearest(el, up => tagOf(up) === 'form' || DIALOG_ROLES.has(roleOf(up)));
 }
 
 /** The dialog, menu or list of options that the element is in. @param {Element} el */

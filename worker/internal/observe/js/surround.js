@@ -1,14 +1,13 @@
 // What an element around controls can say about them: its like siblings, its title and its id.
 import { oncePerNode } from '../../page/js/still.js';
 import { squeeze } from '../../page/js/text.js';
-import { attr, own, parentOf, tagOf } from '../../page/js/tree.js';
+import { attr, isBare, own, parentOf, tagOf } from '../../page/js/tree.js';
 import { headingsOver, leadingTitle, ownHeadings } from './heading.js';
-import { roleOf } from './role.js';
+import { FIELD_TAGS, roleOf } from './role.js';
 import { wordsOf } from './words.js';
 
 /** @import { Belonging, Reading } from './record.js' */
 
-const LABELLED_TAGS = new Set(['input', 'select', 'textarea']);
 const TWINS_COMPARED = 20;
 /** How much an element's siblings look like records of its kind, by their controls. */
 export const KIN = { none: 0, alike: 1, nameless: 2, named: 3 };
@@ -100,7 +99,7 @@ export class Surround {
       const wording = wordingOf(control);
       if (wordings.includes(wording)) return wording.startsWith('\n') ? KIN.nameless : KIN.named;
       // Fields with labels of their own are told apart by those.
-      if (kin || ofOneLook || LABELLED_TAGS.has(tag) || attr(this.el, 'class') === null || sibling.look() !== this.look()) continue;
+      if (kin || ofOneLook || FIELD_TAGS.has(tag) || attr(this.el, 'class') === null || sibling.look() !== this.look()) continue;
       if (els.some(twin => attr(twin, 'class') === attr(control, 'class') || lookOf(twin) === lookOf(control))) kin = KIN.alike;
     }
     return kin;
@@ -134,7 +133,7 @@ export class Surround {
   belonging(isRow, read, control, words = read(this.el, control)) {
     const { el } = this;
     const { key, siblings } = this.identity ??= {
-      key: Element.prototype.hasAttributes.call(el) ? attr(el, 'row-id') ?? attr(el, 'data-id') ?? attr(el, 'data-key') ?? attr(el, 'data-row-key') ?? '' : '',
+      key: !isBare(el) ? attr(el, 'row-id') ?? attr(el, 'data-id') ?? attr(el, 'data-key') ?? attr(el, 'data-row-key') ?? '' : '',
       siblings: childCountOf(own(el, 'parentNode') ?? el),
     };
     return { el, isRow, words, read, key, siblings };
