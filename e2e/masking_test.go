@@ -79,6 +79,18 @@ func TestPDFLacksASecretInItsTextTitleAndLinks(t *testing.T) {
 	s.saw("true")
 }
 
+func TestTabListHasThePagesOwnTitleAfterACapture(t *testing.T) {
+	s, c := newSite(t), start(t, "env:TABREIN_SECRET_W="+maskedWord)
+	// The page's work delays each of our calls, and the browser answers for the title without waiting.
+	c.open(s.page(`<input type=password aria-label=Word oninput="document.title = 'Hello ' + this.value">
+		<script>setInterval(() => { for (const end = Date.now() + 20; Date.now() < end;); })</script>`))
+	c.fillWord()
+	for _, tool := range []string{"tab_capture", "tab_pdf", "tab_capture", "tab_evidence"} {
+		c.must(tool, nil)
+		c.must("tab_tabs", nil).has("Hello «w»")
+	}
+}
+
 func TestUntitledPDFIsNotNamedByAnAddressWithASecret(t *testing.T) {
 	s, c, _ := show(t, `<input type=password aria-label=Word>`, "env:TABREIN_SECRET_W="+maskedWord)
 	address := s.page(`<a href="">Again</a>`) + "?w=" + url.QueryEscape(maskedWord)

@@ -60,12 +60,7 @@ func (v *veil) during(ctx context.Context, take func() ([]byte, error)) (data []
 		return nil, err
 	}
 	v.lowered = map[*page.Frame]*page.Document{}
-	defer func() {
-		// A document runs its calls in order, so even one that is stuck is restored before it is next read.
-		for _, doc := range v.lowered {
-			page.Start[ipc.None](doc, "liftVeil")
-		}
-	}()
+	defer v.lift(ctx)
 	frames := slices.DeleteFunc(v.tab.Main().Frames(), func(f *page.Frame) bool { return v.restless[f] })
 	if frames, err = v.each(ctx, frames, v.lower); err != nil {
 		return nil, err
@@ -91,6 +86,22 @@ func (v *veil) during(ctx context.Context, take func() ([]byte, error)) (data []
 		}
 	}
 	return data, err
+}
+
+// lift restores the documents. Each runs its calls in order, so even one that is stuck is restored
+// before it is next read. The top one is awaited, since the browser answers for its title.
+func (v *veil) lift(ctx context.Context) {
+	var top page.Order
+	for frame, doc := range v.lowered {
+		if lifting := page.Tell(doc, "liftVeil"); frame.Parent() == nil {
+			top = lifting
+		}
+	}
+	if v.secrets && v.lowered[v.tab.Main()] != nil {
+		ctx, cancel := context.WithTimeout(ctx, frameAnswerTime)
+		defer cancel()
+		top.Obeyed(ctx)
+	}
 }
 
 func byDepth(frames []*page.Frame) (levels [][]*page.Frame) {
