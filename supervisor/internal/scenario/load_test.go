@@ -94,6 +94,8 @@ func TestAProblemHasItsFileLineAndStep(t *testing.T) {
 		`:4: step 1: tab_id has a meaning only`:                    file(``, `{"type": "tabs", "action": "switch", "tab_id": "t2"}`),
 		`:4: step 1: No credential has that name`:                  file(``, `{"type": "fill", "target": "A", "credential": "hunter2"}`),
 		`:4: step 1: compose needs a model`:                        file(``, `{"type": "fill", "target": "A", "compose": "a poem"}`),
+		`:4: step 1: There is no key of that name. Give one`:       file(``, `{"type": "press", "key": "Entr"}`),
+		`:4: step 1: "Strg" is no modifier`:                        file(`"matrix": {"k": ["Strg"]},`, `{"type": "press", "key": "${k}+a"}`),
 		`absent.pdf" does not exist`:                               file(``, `{"type": "upload", "target": "A", "files": ["absent.pdf"]}`),
 		`:4: step 1: No earlier step names a tab "popup"`:          file(``, `{"type": "tabs", "action": "switch", "tab": "popup"}`, popup),
 		`:6: step 3: An earlier step closes the tab`:               file(``, popup, `{"type": "tabs", "action": "close", "tab": "popup"}`, `{"type": "back", "tab": "popup"}`),
@@ -108,6 +110,10 @@ func TestAProblemHasItsFileLineAndStep(t *testing.T) {
 			t.Errorf("want %s\ngot  %v", want, err)
 		}
 	}
+}
+
+func TestABadKeyMayBeTheExpectedFailure(t *testing.T) {
+	load(t, defaults(), folder(t, "a.json", file(`"expect_failure": "INVALID_ARGUMENT",`, `{"type": "press", "key": "Entr"}`)))
 }
 
 func TestFoldersAreSearchedAndEveryProblemIsTold(t *testing.T) {

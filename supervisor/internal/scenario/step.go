@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/keyboard"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
 )
 
@@ -155,6 +156,11 @@ func (p *parser) readAction(a *ipc.Action) (_ string, err error) {
 	}
 	if a.Compose != "" && p.settings.Provider == nil {
 		return "/compose", invalid("compose needs a model, and no provider is configured.").WithHint("Give a value, or set provider in the settings.")
+	}
+	if a.Key != "" && p.expect != ipc.InvalidArgument {
+		if _, err := keyboard.ParseChord(a.Key); err != nil {
+			return "/key", err
+		}
 	}
 	if a.URL != "" {
 		if a.URL, err = resolve(p.base, a.URL); err != nil {

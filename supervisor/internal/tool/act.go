@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/keyboard"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
@@ -28,6 +29,19 @@ type actArgs struct {
 	AllowedOrigins  []string                  `json:"allowed_origins"`
 	Credentials     map[string]secret.Binding `json:"credentials" max:"50" doc:"name: {env} or {file,key}"`
 	MinConfidence   *float64                  `json:"min_confidence" min:"0" max:"1"`
+}
+
+// Validate judges the names of keys, which ipc cannot: it imports nothing of ours.
+func (a *actArgs) Validate() error {
+	for i, action := range a.Actions {
+		if action.Key == "" {
+			continue
+		}
+		if _, err := keyboard.ParseChord(action.Key); err != nil {
+			return ipc.Errorf(err.Code, "actions[%d].key: %s", i, err.Message).WithHint("%s", err.Hint)
+		}
+	}
+	return nil
 }
 
 var act = define(spec{

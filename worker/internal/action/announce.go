@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/keyboard"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -21,13 +22,13 @@ const (
 	commanded effect = "shortcut" // Enter with Control or Meta, which also sends a text area's form
 )
 
-func (c chord) effect() effect {
+func effectOfPress(c keyboard.Chord) effect {
 	switch {
-	case c.key.name == "Enter" && c.bits()&(modifierBit("Control")|modifierBit("Meta")) != 0:
+	case c.Key.Name == "Enter" && c.Bits()&(keyboard.ModifierBit("Control")|keyboard.ModifierBit("Meta")) != 0:
 		return commanded
-	case c.key.name == "Enter":
+	case c.Key.Name == "Enter":
 		return entering
-	case c.key.name == " ":
+	case c.Key.Name == " ":
 		return spacing
 	}
 	return editing

@@ -107,15 +107,10 @@ func (a *Actor) look(ctx context.Context, how observe.Looking, hurry bool) *ipc.
 	return &snapshot
 }
 
-// validate finds what the supervisor could not: unknown keys and malformed selectors.
+// validate finds what the supervisor could not: a superseded snapshot and malformed selectors.
 func (a *Actor) validate(ctx context.Context, args ipc.ActArgs) error {
 	var selectors []string
-	for i, action := range args.Actions {
-		if action.Key != "" {
-			if _, err := parseChord(action.Key); err != nil {
-				return ipc.Errorf(err.Code, "actions[%d].key: %s", i, err.Message).WithHint("%s", err.Hint)
-			}
-		}
+	for _, action := range args.Actions {
 		selectors = append(selectors, action.Selector)
 		if action.Expect != nil {
 			selectors = append(selectors, action.Expect.Selector)

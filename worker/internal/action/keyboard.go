@@ -11,39 +11,40 @@ import (
 
 	"github.com/tabrein/tabrein/internal/cdp"
 	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/keyboard"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
 // strike presses and releases a chord.
-func (s *step) strike(ctx context.Context, c chord) error {
+func (s *step) strike(ctx context.Context, c keyboard.Chord) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	var events []*cdp.Pending[cdproto.Empty]
 	var held int64
-	send := func(kind input.DispatchKeyEventType, k key) {
-		event := input.DispatchKeyEventParams{Type: kind, Key: k.name, Code: k.code, WindowsVirtualKeyCode: k.number, Modifiers: held}
-		if k.shifted {
-			event.Modifiers |= modifierBit("Shift")
+	send := func(kind input.DispatchKeyEventType, k keyboard.Key) {
+		event := input.DispatchKeyEventParams{Type: kind, Key: k.Name, Code: k.Code, WindowsVirtualKeyCode: k.Number, Modifiers: held}
+		if k.Shifted {
+			event.Modifiers |= keyboard.ModifierBit("Shift")
 		}
-		if kind == "rawKeyDown" && k.text != "" && held&^modifierBit("Shift") == 0 {
-			event.Type, event.Text, event.UnmodifiedText = "keyDown", k.text, k.text
+		if kind == "rawKeyDown" && k.Text != "" && held&^keyboard.ModifierBit("Shift") == 0 {
+			event.Type, event.Text, event.UnmodifiedText = "keyDown", k.Text, k.Text
 		}
 		// On macOS the browser leaves editing shortcuts to the system's menus.
-		if kind == "rawKeyDown" && k.name == "a" && held == modifierBit(shortcutModifier()) {
+		if kind == "rawKeyDown" && k.Name == "a" && held == keyboard.ModifierBit(shortcutModifier()) {
 			event.Commands = []string{"selectAll"}
 		}
 		events = append(events, cdp.Start(s.tab.Session(), input.DispatchKeyEvent, event))
 	}
-	for _, modifier := range c.modifiers {
-		held |= modifierBit(modifier.name)
+	for _, modifier := range c.Modifiers {
+		held |= keyboard.ModifierBit(modifier.Name)
 		send("rawKeyDown", modifier)
 	}
-	send("rawKeyDown", c.key)
-	send("keyUp", c.key)
-	for _, modifier := range slices.Backward(c.modifiers) {
-		held &^= modifierBit(modifier.name)
+	send("rawKeyDown", c.Key)
+	send("keyUp", c.Key)
+	for _, modifier := range slices.Backward(c.Modifiers) {
+		held &^= keyboard.ModifierBit(modifier.Name)
 		send("keyUp", modifier)
 	}
 	return waitAll(ctx, events)
@@ -51,7 +52,7 @@ func (s *step) strike(ctx context.Context, c chord) error {
 
 // strikeNamed strikes a chord that the code, not the caller, has named.
 func (s *step) strikeNamed(ctx context.Context, name string) error {
-	c, err := parseChord(name)
+	c, err := keyboard.ParseChord(name)
 	if err != nil {
 		return err
 	}
@@ -74,7 +75,7 @@ func (s *step) typeKeys(ctx context.Context, text string) error {
 		if s.fence.raise(ctx); s.fence.hasStopped() {
 			return nil // The verdict says why.
 		}
-		if err := s.strike(ctx, chord{key: keyFor(char)}); err != nil {
+		if err := s.strike(ctx, keyboard.Chord{Key: keyboard.KeyFor(char)}); err != nil {
 			return err
 		}
 	}
@@ -143,15 +144,15 @@ func (s *step) typeInPieces(ctx context.Context, text string) error {
 
 func (s *step) press(ctx context.Context) error {
 	s.looking.Focus, s.looking.Scrolled = true, true
-	pressed, invalid := parseChord(s.Key)
+	pressed, invalid := keyboard.ParseChord(s.Key)
 	if invalid != nil {
 		return invalid
 	}
 	keys := func(ctx context.Context) error { return s.strike(ctx, pressed) }
 	if !s.Named() {
-		return s.blind(ctx, nil, pressed.effect(), keys)
+		return s.blind(ctx, nil, effectOfPress(pressed), keys)
 	}
-	_, err := s.input(ctx, observe.UseAny, pressed.effect(), func(ctx context.Context, subject observe.Subject) error {
+	_, err := s.input(ctx, observe.UseAny, effectOfPress(pressed), func(ctx context.Context, subject observe.Subject) error {
 		return s.keysInto(ctx, subject, true, keys)
 	})
 	return err

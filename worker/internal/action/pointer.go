@@ -10,6 +10,7 @@ import (
 
 	"github.com/tabrein/tabrein/internal/cdp"
 	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/keyboard"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -70,7 +71,7 @@ func (s *step) mouse(kind input.DispatchMouseEventType, at point, held bool, cli
 		event.Buttons, event.Force = map[input.MouseButton]int64{"left": 1, "right": 2, "middle": 4}[event.Button], 0.5
 	}
 	for _, name := range s.Modifiers {
-		event.Modifiers |= modifierBit(name)
+		event.Modifiers |= keyboard.ModifierBit(name)
 	}
 	return cdp.Start(s.tab.Session(), input.DispatchMouseEvent, event)
 }

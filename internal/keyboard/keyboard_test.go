@@ -1,4 +1,4 @@
-package action
+package keyboard
 
 import (
 	"fmt"
@@ -11,13 +11,13 @@ func TestChordsReadAsPeopleWriteThem(t *testing.T) {
 		"A": `0 "A" KeyA 65`, "ctrl+A": `2 "a" KeyA 65`, "Control + Shift + z": `10 "Z" KeyZ 90`, "KeyQ": `0 "q" KeyQ 81`,
 		"+": `0 "+" Equal 187`, "Control++": `2 "+" Equal 187`, "?": `0 "?" Slash 191`, "!": `0 "!" Digit1 49`, "é": `0 "é"  0`,
 	} {
-		c, err := parseChord(text)
-		if got := fmt.Sprintf("%d %q %s %d", c.bits(), c.key.name, c.key.code, c.key.number); err != nil || got != want {
+		c, err := ParseChord(text)
+		if got := fmt.Sprintf("%d %q %s %d", c.Bits(), c.Key.Name, c.Key.Code, c.Key.Number); err != nil || got != want {
 			t.Errorf("%q is %s, %v; want %s", text, got, err, want)
 		}
 	}
 	for _, text := range []string{"Entr", "a+b", "Control+", "F13", "hello"} {
-		if _, err := parseChord(text); err == nil {
+		if _, err := ParseChord(text); err == nil {
 			t.Errorf("%q was accepted", text)
 		}
 	}
