@@ -33,6 +33,41 @@ func TestInputStaysOutOfAFrameThatMayNotBeActedIn(t *testing.T) {
 	eventually(t, "the keys have reached the frame", func() bool { return slices.Contains(outside.take(), "card") })
 }
 
+func TestKeysWaitForABusyFrameThatMayNotBeActedIn(t *testing.T) {
+	t.Parallel()
+	s, outside := newSite(t), newSite(t)
+	outside.mux.HandleFunc("/busy", func(_ http.ResponseWriter, r *http.Request) {
+		outside.note("busy")
+		select {
+		case <-outside.signal("free"):
+		case <-r.Context().Done():
+		}
+	})
+	frame := outside.crossSitePage(`<script>const r = new XMLHttpRequest(); onmessage = () => { r.open('GET', '/busy', false); r.send(); }</script>`)
+	form := s.page(`<input aria-label=Name oninput="saw(this.value)"><button onclick="frames[0].postMessage('', '*')">Stall</button><iframe src="` + frame + `"></iframe>`)
+	stalled := func(flags ...string) *client {
+		c := start(t, flags...)
+		c.open(form)
+		c.act(click("Stall")).ok()
+		eventually(t, "the frame is busy", func() bool { return slices.Contains(outside.take(), "busy") })
+		return c
+	}
+	briefly := func(action obj) obj { return with(action, "timeout_ms", 1) }
+
+	c := stalled("--allow-origin", s.URL, "--resource-origin", strings.Replace(outside.URL, "127.0.0.1", "localhost", 1))
+	c.act(briefly(fill("Name", "a"))).fails("ACTION_FAILED").has("too busy", "Nothing was done")
+	c.act(briefly(obj{"type": "press", "key": "b"})).fails("ACTION_FAILED").has("too busy", "Nothing was done")
+	s.saw()
+
+	control := stalled()
+	control.must("tab_act", obj{"actions": []obj{fill("Name", "c")}, "include_snapshot": false})
+	s.saw("c")
+
+	close(outside.signal("free"))
+	c.act(fill("Name", "d")).ok()
+	s.saw("d")
+}
+
 func TestInputIsNeitherRepeatedNorSentOnElsewhere(t *testing.T) {
 	t.Parallel()
 	s, c := newSite(t), start(t)

@@ -21,8 +21,9 @@ type fence struct {
 	around map[*page.Document]bool // whether each has answered
 }
 
-// raise fences off the documents that have come since it was last called.
-func (f *fence) raise(ctx context.Context) {
+// raise fences off the documents that have come since it was last called. It returns why keys
+// may not be sent, if a frame that may not be acted in is too busy: it could take the focus.
+func (f *fence) raise(ctx context.Context) (refusal *ipc.Error) {
 	raising := map[*page.Document]page.Order{}
 	for _, other := range f.tab.AllDocuments() {
 		if _, known := f.around[other]; !known && other != f.doc && (!f.roams || other.Frame.Unreadable() != nil) {
@@ -30,14 +31,19 @@ func (f *fence) raise(ctx context.Context) {
 		}
 	}
 	if len(raising) == 0 {
-		return
+		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, bystanderWait)
 	defer cancel()
 	for other, order := range raising {
 		f.around[other] = order.Obeyed(ctx)
 		other.ForgetNotice()
+		if f.kind == "keys" && !f.around[other] && ctx.Err() != nil && other.IsCurrent() && ipc.HasCode(other.Frame.Unreadable(), ipc.OriginBlocked) {
+			refusal = ipc.Errorf(ipc.ActionFailed, "Frame %s is not among the allowed origins, and is too busy to be kept from taking the keys.", other.Frame.Name()).
+				WithHint("Reload the page, or take that frame's origin out of resource_origins.")
+		}
 	}
+	return refusal
 }
 
 // lower also makes each frame say whether it swallowed anything.
@@ -78,7 +84,10 @@ func hasSwallowed(doc *page.Document) bool {
 	return v.Stopped != nil
 }
 
-func (s *step) raiseFence(ctx context.Context, doc *page.Document, kind string, roams bool) {
+func (s *step) raiseFence(ctx context.Context, doc *page.Document, kind string, roams bool) error {
 	s.fence = &fence{tab: s.tab, kind: kind, doc: doc, roams: roams, around: map[*page.Document]bool{}}
-	s.fence.raise(ctx)
+	if refusal := s.fence.raise(ctx); refusal != nil {
+		return page.Passing{Reason: refusal}
+	}
+	return nil
 }

@@ -23,9 +23,11 @@ type verdict struct {
 // sendAnywhere runs input that names no element and starts in doc. It is kept out of the frames
 // that may not be acted in, to which a Tab or the page may move the focus.
 func (s *step) sendAnywhere(ctx context.Context, doc *page.Document, kind string, input func(context.Context) error) error {
-	s.raiseFence(ctx, doc, kind, true)
-	s.sending()
-	err := input(ctx)
+	err := s.raiseFence(ctx, doc, kind, true)
+	if err == nil {
+		s.sending()
+		err = input(ctx)
+	}
 	s.fence.lower()
 	if err != nil {
 		return err
@@ -42,12 +44,11 @@ func (s *step) sendAnywhere(ctx context.Context, doc *page.Document, kind string
 // it went. An input that was swallowed whole has changed nothing, so its reason may be Passing.
 func (s *step) send(ctx context.Context, doc *page.Document, kind string, input func(context.Context) error) error {
 	doc.ForgetNotice()
-	s.raiseFence(ctx, doc, kind, false)
+	err := s.raiseFence(ctx, doc, kind, false)
 	before := s.result.Mutation
-	var err error
 	if s.tab.IsLeaving(doc.Frame) || !doc.IsCurrent() || ctx.Err() != nil {
 		err = cmp.Or(context.Cause(ctx), page.ErrDocumentGone)
-	} else {
+	} else if err == nil {
 		s.sending()
 		err = input(ctx)
 	}

@@ -72,7 +72,10 @@ func (s *step) typeKeys(ctx context.Context, text string) error {
 		if !doc.IsCurrent() {
 			return ipc.Errorf(ipc.ActionFailed, "The page was replaced with %d keys left, which were not typed.", len(chars)-sent).WithHint("Look at the page, and type the rest in a step of its own.")
 		}
-		if s.fence.raise(ctx); s.fence.hasStopped() {
+		if refusal := s.fence.raise(ctx); refusal != nil {
+			return ipc.Errorf(refusal.Code, "%s The last %d were not typed.", refusal.Message, len(chars)-sent).WithHint("%s", refusal.Hint)
+		}
+		if s.fence.hasStopped() {
 			return nil // The verdict says why.
 		}
 		if err := s.strike(ctx, keyboard.Chord{Key: keyboard.KeyFor(char)}); err != nil {
