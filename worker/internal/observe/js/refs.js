@@ -2,8 +2,9 @@
 import { clip } from '../../page/js/text.js';
 import { attr, isWithin, own } from '../../page/js/tree.js';
 import { controlName } from './control.js';
-import { isSameRecord, recordNow, recordOf, withoutClocks } from './record.js';
+import { recordNow, recordOf, withoutClocks } from './record.js';
 import { roleOf } from './role.js';
+import { isSameRecord } from './same.js';
 
 /** @import { Control } from './control.js' */
 /** @import { Belonging } from './record.js' */
