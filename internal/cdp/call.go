@@ -1,6 +1,7 @@
 package cdp
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -64,7 +65,8 @@ func (p *Pending[R]) Wait(ctx context.Context) (R, error) {
 		}
 	}
 	if p.reply.Err != nil {
-		return none, p.reply.Err
+		// What ended ctx may have failed the call too, and which of the two is seen first is chance.
+		return none, cmp.Or(context.Cause(ctx), p.reply.Err)
 	}
 	return decode[R](p.method, p.reply.Result)
 }

@@ -153,6 +153,20 @@ func TestFailSessionFailsOnlyThatSession(t *testing.T) {
 	}
 }
 
+func TestFailedCallGivesTheCauseOfItsEndedContext(t *testing.T) {
+	conn, _ := connect(t, nil)
+	cause := errors.New("the tab has closed")
+	ctx, cancel := context.WithCancelCause(t.Context())
+	waiting := Start(Session{conn, "A"}, echo, text{})
+
+	cancel(cause)
+	conn.FailSession("A", errors.New("gone"))
+
+	if _, err := waiting.Wait(ctx); !errors.Is(err, cause) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestEveryCallIsAnsweredOnceWhileTheConnectionEnds(t *testing.T) {
 	conn, peer := connect(t, nil)
 	check(t, conn.Err())
