@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -44,6 +45,22 @@ func TestServerLeavesNothingHoweverItEnds(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestWorkerThatAwaitsItsBrowserEndsWithAKilledServer(t *testing.T) {
+	t.Parallel()
+	silent := plantFile(t, filepath.Join(t.TempDir(), "chromium"), "#!/bin/sh\ncat <&3 >/dev/null\n", 0o700)
+	w := startWire(t, "TMPDIR="+shortTempDir(t), "TABREIN_EXECUTABLE_PATH="+silent)
+	w.send(toolCall(1, "tab_open", obj{"url": "about:blank"}))
+	var started []process
+	eventually(t, "a worker is confined", func() bool {
+		started = descendants(w.cmd.Process.Pid)
+		return slices.ContainsFunc(started, func(p process) bool { return strings.HasPrefix(p.command(), binary+" ") && p.addedFilter() })
+	})
+
+	_ = w.cmd.Process.Kill()
+	_ = w.wait()
+	wantEnded(t, started)
 }
 
 // twoSessions opens "main" and "other" on a server with JSON replies.

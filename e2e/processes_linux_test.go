@@ -61,6 +61,17 @@ func (p process) signal(signal syscall.Signal) {
 	}
 }
 
+// addedFilter reports whether the process has more seccomp filters than this test, which may run in a container.
+func (p process) addedFilter() bool {
+	filters := func(pid int) string {
+		status, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/status")
+		_, rest, _ := strings.Cut(string(status), "Seccomp_filters:")
+		count, _, _ := strings.Cut(rest, "\n")
+		return count
+	}
+	return filters(p.pid) > filters(os.Getpid())
+}
+
 func (p process) descriptors() int {
 	entries, _ := os.ReadDir("/proc/" + strconv.Itoa(p.pid) + "/fd")
 	return len(entries)

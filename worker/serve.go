@@ -4,10 +4,12 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"os"
 	"sync"
+	"time"
 
 	"github.com/tabrein/tabrein/internal/cdp"
 	"github.com/tabrein/tabrein/internal/heaptrim"
@@ -38,9 +40,10 @@ func Serve() {
 		os.Exit(2)
 	}
 	_ = inherited.Close()
+	stopWatching := exitWith(gate)
 	ipc.Serve(func(host ipc.Peer) ipc.Handler {
 		report := confine.Apply()
-		w := &worker{gate: gate, host: host, confinement: ipc.Confinement{Level: report.Level, Detail: report.Detail}, table: ipc.Table{}}
+		w := &worker{gate: gate, stopWatching: stopWatching, host: host, confinement: ipc.Confinement{Level: report.Level, Detail: report.Detail}, table: ipc.Table{}}
 		// Now, while the browser is still starting.
 		w.bundle, w.bundleErr = page.Bundle(page.Scripts, observe.Scripts, action.Scripts, capture.Scripts, extract.Scripts)
 		ipc.Handle(w.table, ipc.OpStart, w.start)
@@ -49,13 +52,30 @@ func Serve() {
 	os.Exit(0)
 }
 
+// exitWith ends the process if the gate closes, as it does when the supervisor ends in any way.
+// It is for the time in which nobody speaks on the gate, and must be stopped before anyone does.
+func exitWith(gate net.Conn) (stop func()) {
+	var watching sync.WaitGroup
+	watching.Go(func() {
+		if _, err := gate.Read(make([]byte, 1)); !errors.Is(err, os.ErrDeadlineExceeded) {
+			os.Exit(0)
+		}
+	})
+	return func() {
+		_ = gate.SetReadDeadline(time.Now())
+		watching.Wait()
+		_ = gate.SetReadDeadline(time.Time{})
+	}
+}
+
 type worker struct {
-	gate        net.Conn
-	host        ipc.Peer
-	confinement ipc.Confinement
-	bundle      string
-	bundleErr   error
-	memory      heaptrim.Trimmer
+	gate         net.Conn
+	stopWatching func()
+	host         ipc.Peer
+	confinement  ipc.Confinement
+	bundle       string
+	bundleErr    error
+	memory       heaptrim.Trimmer
 
 	mu       sync.Mutex // one call at a time
 	table    ipc.Table
@@ -68,12 +88,14 @@ func (w *worker) start(ctx context.Context, args ipc.StartArgs) (ipc.Confinement
 	if w.bundleErr != nil {
 		return w.confinement, w.bundleErr
 	}
+	w.stopWatching()
 	transport, err := cdp.ClientSocket(ctx, w.gate, "ws://gate/")
 	if err != nil {
-		return w.confinement, err
+		// Nothing watches the gate now, and the supervisor may be gone.
+		fmt.Fprintln(os.Stderr, "The gate gave no handshake:", err)
+		os.Exit(1)
 	}
 	w.browser = page.Connect(transport, w.bundle, args.Viewport)
-	// The gate closes when the supervisor ends, however it ends.
 	go func() {
 		<-w.browser.Done()
 		os.Exit(0)

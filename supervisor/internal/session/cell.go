@@ -48,7 +48,7 @@ func newCell(b *shared, spec cellSpec) (*cell, error) {
 	if err == nil {
 		c.port.Serve(ours)
 	} else {
-		_ = ours.Close()
+		defer ours.Close() // Not before the worker has started, or it would seem to have failed.
 	}
 	starting.Wait()
 	if err == nil && workerErr == nil {
