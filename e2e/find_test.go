@@ -20,7 +20,7 @@ const virtualList = `<div id=box style="height:300px;overflow:auto"><div style="
 
 func TestFindJoinsWordsThatAreSplitAcrossElements(t *testing.T) {
 	t.Parallel()
-	s, c := newSite(t), start(t)
+	s, c := newSite(t), start(t, unhurried)
 	c.open(s.page(`<p>Total <b>amo</b><i>unt</i> <a href=x>due</a> today<div>Second</div><div>half</div>` + ordersTable(2000) +
 		`<iframe src="` + s.crossSitePage(`<button>In a frame</button>`) + `"></iframe>`))
 	c.must("tab_find", obj{"text": "total AMOUNT due"}).has("1 match", "Total amount [1: due] today")

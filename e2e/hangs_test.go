@@ -9,6 +9,9 @@ import (
 // impatient keeps the waits for pages that hang short, with room for a sound page on a busy machine.
 const impatient = "--timeout-ms=5000"
 
+// unhurried is for pages so big that a busy machine takes seconds over them.
+const unhurried = "--timeout-ms=60000"
+
 func TestPageThatHangsIsNamedAndOneNavigationRecovers(t *testing.T) {
 	t.Parallel()
 	for name, script := range map[string]string{"loop": "for (;;);", "alerts": "for (;;) alert('Again')", "confirms": "for (;;) confirm('Again')"} {

@@ -9,7 +9,7 @@ import (
 
 func TestHugePagesGetAShortReplyThatMarksWhatIsLeftOut(t *testing.T) {
 	t.Parallel()
-	s, c := newSite(t), start(t, "--timeout-ms", "60000")
+	s, c := newSite(t), start(t, unhurried)
 	for _, page := range []struct{ name, html, first string }{
 		{"3,000 rows", ordersTable(3000), "|ORD-0|Customer 0|"},
 		{"200,000 nodes", strings.Repeat("<div>node</div>", 100_000), "node"},

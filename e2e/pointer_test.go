@@ -98,7 +98,7 @@ func TestPointerDrag(t *testing.T) {
 
 func TestScrollShowsWhatCameIntoView(t *testing.T) {
 	t.Parallel()
-	_, c, _ := show(t, ordersTable(3000))
+	_, c, _ := show(t, ordersTable(3000), unhurried)
 	c.act(obj{"type": "scroll", "direction": "up"}).ok().has("nothing moved")
 	c.act(obj{"type": "scroll", "direction": "down", "pixels": 10_000_000}).ok().has("|ORD-2999|").fitsOneReply()
 }

@@ -93,7 +93,7 @@ func TestCursorsLeadThroughEveryLineOnce(t *testing.T) {
 func TestUnderABudgetAlertsAndTheViewportComeBeforeHeadingsAndTheRest(t *testing.T) {
 	t.Parallel()
 	_, c, r := show(t, ordersTable(3000)+`<h2>Far heading</h2><p>far text<p role=alert>Quota exceeded</p>
-		<script>document.querySelectorAll('tr')[1501].scrollIntoView()</script>`)
+		<script>document.querySelectorAll('tr')[1501].scrollIntoView()</script>`, unhurried)
 	r.fitsOneReply().has("|ORD-1500|", "|ORD-1515|", "alert: Quota exceeded", "## Far heading", "# Orders", "\n…\n").lacks("far text", "|ORD-0|")
 	c.must("tab_snapshot", obj{"viewport_only": true}).has("|ORD-1500|").lacks("ORD-1490|", "ORD-1560|", "Far heading")
 	few := c.must("tab_snapshot", obj{"max_elements": 3})
@@ -180,7 +180,7 @@ func TestReadStepsShareOneReplysRoom(t *testing.T) {
 
 func TestWhatCoversThePageIsShownFirst(t *testing.T) {
 	t.Parallel()
-	s, c := newSite(t), start(t)
+	s, c := newSite(t), start(t, unhurried)
 	cover := `style="position:fixed;inset:0;width:100%;height:100%;background:#fff"`
 	for i, overlay := range []string{
 		`<div aria-hidden=true><div ` + cover + `><button>Accept all</button></div></div>`,

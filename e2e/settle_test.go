@@ -65,7 +65,7 @@ func TestEndlessWorkDoesNotHoldAReply(t *testing.T) {
 func TestOnABigTableOnlyChangesAreReported(t *testing.T) {
 	t.Parallel()
 	s, c, _ := show(t, ordersTable(3000)+`<p id=out></p><script>when('finish', () => out.textContent = 'Export finished');
-		onclick = e => e.target.closest('tr').remove()</script>`)
+		onclick = e => e.target.closest('tr').remove()</script>`, unhurried)
 	if r := c.act(obj{"type": "wait", "ms": 10}).ok(); r.body() != "no visible change" {
 		t.Errorf("got %s", r.text)
 	}
