@@ -3,12 +3,13 @@ package e2e
 import (
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/gobwas/ws"
+
+	"github.com/tabrein/tabrein/internal/testport"
 )
 
 // listing calls a debugging tool until its reply matches every pattern. Pages log at their own pace.
@@ -102,7 +103,7 @@ func TestFloodsAreBoundedAndSayWhatIsMissing(t *testing.T) {
 func TestNetworkTellsFailuresApart(t *testing.T) {
 	for _, restricted := range []bool{false, true} {
 		t.Run(fmt.Sprint("restricted=", restricted), func(t *testing.T) {
-			s, outside, closed := newSite(t), newSite(t), httptest.NewServer(nil)
+			s, outside, closed := newSite(t), newSite(t), "http://127.0.0.1:"+testport.Reserve(t)
 			s.answers("/invalid", 422, `{"error":"urgent needs oncall_id"}`, "Content-Type", "application/json")
 			s.answers("/old", 302, "", "Location", "/new")
 			s.answers("/new", 200, "here")
@@ -119,17 +120,16 @@ func TestNetworkTellsFailuresApart(t *testing.T) {
 			outside.answers("/api", 200, "open", "Access-Control-Allow-Origin", "*")
 			var flags []string
 			if restricted {
-				flags = []string{"--allow-origin", s.URL, "--allow-origin", s.CrossSite, "--allow-origin", closed.URL}
+				flags = []string{"--allow-origin", s.URL, "--allow-origin", s.CrossSite, "--allow-origin", closed}
 			}
 			c := start(t, flags...)
 			c.open(s.page(`<meta http-equiv=Content-Security-Policy content="img-src 'none'">`))
-			closed.Close()
 			c.evaluate(fmt.Sprintf(`const get = (...args) => fetch(...args).then(r => r.text()).catch(() => {});
 				new Image().src = '/forbidden.png';
 				for (const path of ['/socket', '/no-socket']) new WebSocket(path);
 				await get('/invalid', {method: 'POST'}); await get('/old'); await get('/empty'); await get('/drops', {method: 'POST'});
 				await get('%s/refused'); await get('%s/api'); await get('%[3]s/no-cors'); await get('%[3]s/no-preflight', {method: 'PUT'});
-				await get('/hangs?aborted', {signal: AbortSignal.timeout(50)}); void get('/hangs?on')`, closed.URL, outside.URL, s.CrossSite)).ok()
+				await get('/hangs?aborted', {signal: AbortSignal.timeout(50)}); void get('/hangs?on')`, closed, outside.URL, s.CrossSite)).ok()
 
 			api := `/api 200 fetch`
 			if restricted {

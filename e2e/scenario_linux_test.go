@@ -4,6 +4,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/tabrein/tabrein/internal/testport"
 )
 
 func TestScenarioProcessesEndWithTheRun(t *testing.T) {
@@ -22,7 +24,7 @@ func TestScenarioProcessesEndWithTheRun(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			const password = "only in a variable"
-			s, d, port := newSite(t), newScenarioDir(t, "APP_PASSWORD="+password, "APP_MODE=inherited"), unusedScenarioPort(t)
+			s, d, port := newSite(t), newScenarioDir(t, "APP_PASSWORD="+password, "APP_MODE=inherited"), testport.Reserve(t)
 			hooks := obj{"cleanup": shellHook(c.cleanup, "PATH")}
 			if !c.inStep {
 				hooks["setup"] = shellHook("sleep 600 & echo > waiting; wait", "PATH")

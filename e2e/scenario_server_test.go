@@ -1,6 +1,10 @@
 package e2e
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/tabrein/tabrein/internal/testport"
+)
 
 func TestScenarioExternalServerIsUsedAndNoneIsStarted(t *testing.T) {
 	t.Parallel()
@@ -28,7 +32,7 @@ func TestScenarioProgramsNeitherInheritNorReportTheOperatorsKeys(t *testing.T) {
 	t.Parallel()
 	const key, token = "plain words for a model", "plain words for a client"
 	d := newScenarioDir(t, "TABREIN_API_KEY="+key, "TABREIN_HTTP_TOKEN="+token, "APP_MODE=inherited")
-	ready, show := "http://127.0.0.1:"+unusedScenarioPort(t), `echo "[$APP_MODE$TABREIN_API_KEY$TABREIN_HTTP_TOKEN]"; exit 1`
+	ready, show := "http://127.0.0.1:"+testport.Reserve(t), `echo "[$APP_MODE$TABREIN_API_KEY$TABREIN_HTTP_TOKEN]"; exit 1`
 	d.add("server", obj{"server": obj{"argv": []string{"sh", "-c", show}, "ready_url": ready}}, obj{"type": "reload"})
 	d.add("hook", obj{"hooks": obj{"setup": shellHook(show, "TABREIN_API_KEY", "TABREIN_HTTP_TOKEN")}}, obj{"type": "reload"})
 

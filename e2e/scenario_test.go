@@ -6,7 +6,6 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -18,6 +17,7 @@ import (
 	"github.com/creack/pty"
 
 	"github.com/tabrein/tabrein/internal/standin"
+	"github.com/tabrein/tabrein/internal/testport"
 )
 
 // scenarioDir is a folder of scenarios, in which `tabrein test` runs.
@@ -102,18 +102,9 @@ func shellHook(script string, env ...string) obj {
 	return obj{"argv": []string{"sh", "-c", script}, "env": env}
 }
 
-func unusedScenarioPort(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer listener.Close()
-	return fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)
-}
-
 func TestScenarioExamplesPassOnATerminal(t *testing.T) {
 	t.Parallel()
-	d, port := newScenarioDir(t, "TERM=xterm", "PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH")), unusedScenarioPort(t)
+	d, port := newScenarioDir(t, "TERM=xterm", "PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH")), testport.Reserve(t)
 	examples, _ := filepath.Glob("../examples/scenarios/*")
 	for _, path := range examples {
 		content, _ := os.ReadFile(path)

@@ -17,6 +17,7 @@ import (
 
 	"github.com/tabrein/tabrein/internal/cdp"
 	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/testport"
 )
 
 func TestCheckEndpoint(t *testing.T) {
@@ -61,14 +62,6 @@ func allow(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func freePort(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	defer listener.Close()
-	_, port, _ := net.SplitHostPort(listener.Addr().String())
-	return port
-}
-
 func TestAttachSaysWhyItFailedAndAsksAtMostOnce(t *testing.T) {
 	elsewhere, reached := endpoint(t, allow, allow)
 	names := func(url string) http.HandlerFunc {
@@ -95,7 +88,7 @@ func TestAttachSaysWhyItFailedAndAsksAtMostOnce(t *testing.T) {
 	if p := startAt(t, Options{Mode: ModeAttach, CDPURL: address}, Places{}); p.Ours || p.Pid() != 0 || reached.Load() != 1 {
 		t.Errorf("an address on loopback was reached %d times", reached.Load())
 	}
-	_, err := Start(t.Context(), Options{Mode: ModeAttach, CDPURL: freePort(t)}, Places{})
+	_, err := Start(t.Context(), Options{Mode: ModeAttach, CDPURL: testport.Reserve(t)}, Places{})
 	wantUnavailable(t, err, "--remote-debugging-port")
 
 	ctx, cancel := context.WithCancel(t.Context())
@@ -111,7 +104,7 @@ func TestAttachFindsTheUsersBrowserPastADeadOnesFile(t *testing.T) {
 	t.Setenv("CHROME_CONFIG_HOME", "")
 	address, asks := endpoint(t, http.NotFound, allow)
 	_, port, _ := net.SplitHostPort(address)
-	for name, port := range map[string]string{Chromium: freePort(t), Brave: port} {
+	for name, port := range map[string]string{Chromium: testport.Reserve(t), Brave: port} {
 		p, _ := productNamed(name)
 		putFile(t, filepath.Join(p.dataDirs()[0], portFileName), port+"\r\n/devtools/browser/id\r\n")
 	}
@@ -140,7 +133,7 @@ func TestAppGetsItsArgumentsAndDesktopButNoSecret(t *testing.T) {
 func TestAppAtAPortIsEndedOnlyByWhoeverStartedIt(t *testing.T) {
 	shell, err := Find(Options{Headless: true})
 	check(t, err)
-	o := Options{Mode: ModeApp, ExecutablePath: wrap(t, shell, keepAll), Args: []string{"--headless"}, CDPURL: freePort(t)}
+	o := Options{Mode: ModeApp, ExecutablePath: wrap(t, shell, keepAll), Args: []string{"--headless"}, CDPURL: testport.Reserve(t)}
 	t.Setenv("TMPDIR", newPlaces(t).Scratch)
 	first, second := startAt(t, o, Places{}), startAt(t, o, Places{})
 	check(t, second.Close())

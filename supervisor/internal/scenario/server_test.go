@@ -16,6 +16,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/internal/testport"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 )
 
@@ -62,14 +63,7 @@ func serverAt(url string, c *command) run {
 	return run{scenario: &scenario{server: &server{command: c, readyURL: url, origin: origin, timeout: time.Minute}}}
 }
 
-func freeAddress(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer listener.Close()
-	return listener.Addr().String()
-}
+func freeAddress(t *testing.T) string { return "127.0.0.1:" + testport.Reserve(t) }
 
 func TestServersAreSharedAndTakeTurnsAtAPort(t *testing.T) {
 	dir, address := t.TempDir(), freeAddress(t)
