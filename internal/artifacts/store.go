@@ -49,6 +49,11 @@ type Store struct {
 	added    int64 // bytes that this process has added since
 }
 
+// OpenSessions returns the store of a state folder, with the default limits.
+func OpenSessions(stateDir string) (*Store, error) {
+	return Open(filepath.Join(stateDir, "sessions"), Limits{})
+}
+
 // Open returns the store at dir, and creates nothing until first use. It
 // refuses a folder that is a symlink, another user's, or writable by others,
 // now and whenever a session's folder is made.

@@ -3,7 +3,6 @@ package background
 import (
 	"context"
 	"encoding/json"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -104,7 +103,7 @@ func (p *pictures) save(image tool.Image) (string, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.folder == nil {
-		store, err := artifacts.Open(filepath.Join(p.stateDir, "sessions"), artifacts.Limits{})
+		store, err := artifacts.OpenSessions(p.stateDir)
 		if err != nil {
 			return "", err
 		}

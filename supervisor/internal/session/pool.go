@@ -6,7 +6,6 @@ package session
 import (
 	"context"
 	"os"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 
@@ -70,7 +69,7 @@ func (p *Pool) Fork(settings config.Settings) (_ *Pool, err error) {
 }
 
 func openStore(settings config.Settings) (*artifacts.Store, error) {
-	store, err := artifacts.Open(filepath.Join(settings.StateDir, "sessions"), artifacts.Limits{})
+	store, err := artifacts.OpenSessions(settings.StateDir)
 	if err != nil {
 		return nil, ipc.Errorf(ipc.InvalidArgument, "The state folder cannot be used: %v.", err).WithHint("Give another with --state-dir.")
 	}
