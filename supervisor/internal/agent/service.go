@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tabrein/tabrein/internal/ipc"
@@ -14,8 +15,10 @@ type service struct {
 	Kind     string `json:"kind"`
 	Model    string `json:"model"`
 	Endpoint string `json:"endpoint,omitempty"`
-	// EndpointCut says that Endpoint lacks a query which may hold a key.
+	// EndpointCut says that Endpoint lacks a part which may hold a key. If that is in its path,
+	// EndpointDigest still tells it from another account's on the same host.
 	EndpointCut     bool    `json:"endpoint_cut,omitempty"`
+	EndpointDigest  string  `json:"endpoint_digest,omitempty"`
 	APIKey          *source `json:"api_key,omitempty"`
 	MaxOutputTokens int     `json:"max_output_tokens,omitempty"`
 	CodexCommand    string  `json:"codex_command,omitempty"`
@@ -26,13 +29,17 @@ type service struct {
 
 func serviceOf(p config.Provider) service {
 	endpoint, cut := provider.WithoutTokens(p.Endpoint)
-	return service{p.Kind, p.Model, endpoint, cut, (*source)(p.APIKey), p.MaxOutputTokens, p.CodexCommand, p.ReasoningEffort, p.TextModel, p.TextReasoning}
+	whole := ""
+	if bare(endpoint) != bare(p.Endpoint) {
+		whole = digest(bare(p.Endpoint))
+	}
+	return service{p.Kind, p.Model, endpoint, cut, whole, (*source)(p.APIKey), p.MaxOutputTokens, p.CodexCommand, p.ReasoningEffort, p.TextModel, p.TextReasoning}
 }
 
 // resumed returns the provider of a resume whose settings give now. The conversation and the key go to
 // another service only if a flag names one; any other flag changes its one setting.
 func (s service) resumed(now config.Provider, given func(flag string) bool) (*config.Provider, error) {
-	sameEndpoint := bare(now.Endpoint) == bare(s.Endpoint)
+	sameEndpoint := digest(bare(now.Endpoint)) == cmp.Or(s.EndpointDigest, digest(bare(s.Endpoint)))
 	same := sameEndpoint && now.Kind == s.Kind
 	named := given("provider") || given("endpoint") && !sameEndpoint || given("config") && !given("model")
 	switch {
@@ -46,7 +53,7 @@ func (s service) resumed(now config.Provider, given func(flag string) bool) (*co
 	case given("endpoint"), same && s.EndpointCut:
 		s.Endpoint = now.Endpoint
 	case s.EndpointCut:
-		return nil, ipc.Errorf(ipc.InvalidArgument, "The checkpoint does not keep the query of its endpoint, which may hold a key.").
+		return nil, ipc.Errorf(ipc.InvalidArgument, "The checkpoint does not keep the part of its endpoint that may hold a key.").
 			WithHint("Pass --endpoint again.")
 	}
 	return &config.Provider{

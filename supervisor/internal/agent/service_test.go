@@ -48,3 +48,34 @@ func TestAResumeGoesToAnotherServiceOnlyIfAFlagNamesOne(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeyInTheEndpointsPathIsNotStored(t *testing.T) {
+	const key = "k7Qm2xVb9LpT4wZc"
+	const endpoint, another = "https://g.test/" + key + "/v1", "https://g.test/Zc4wTpL9bVx2mQ7k/v1"
+	kept := serviceOf(config.Provider{Kind: "anthropic", Model: "m", Endpoint: endpoint, APIKey: &secret.Credential{Env: "KEY"}})
+	stored, _ := json.Marshal(kept)
+	if err := json.Unmarshal(stored, &kept); err != nil || strings.Contains(string(stored), key) {
+		t.Fatalf("stored %s, %v", stored, err)
+	}
+	earlier := service{Kind: "anthropic", Model: "m", Endpoint: endpoint, APIKey: kept.APIKey}
+	for _, test := range []struct {
+		kept             service
+		flags, now, want string
+	}{
+		{kept, "", "", "Pass --endpoint again"},
+		{kept, "", another, "Pass --endpoint again"},
+		{kept, "", endpoint, endpoint + " true"},
+		{kept, "endpoint", endpoint + "/", endpoint + "/ true"},
+		{kept, "endpoint", another, another + " false"},
+		{earlier, "", "", endpoint + " true"},
+	} {
+		p, err := test.kept.resumed(config.Provider{Kind: "anthropic", Endpoint: test.now}, among(test.flags))
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = fmt.Sprint(p.Endpoint, " ", p.APIKey != nil)
+		}
+		if !strings.Contains(got, test.want) {
+			t.Errorf("%q with %q: got %s, want %s", test.now, test.flags, got, test.want)
+		}
+	}
+}

@@ -101,6 +101,14 @@ func TestKeptFlags(t *testing.T) {
 	}
 }
 
+func TestAnEndpointWithAKeyInItsPathIsNotKept(t *testing.T) {
+	for arg, want := range map[string]bool{"--endpoint=https://g.test/k7Qm2xVb9LpT4wZc/v1": true, "--endpoint=https://g.test/v1": false} {
+		if mayHoldSecret(arg) != want {
+			t.Errorf("%s: want %v", arg, want)
+		}
+	}
+}
+
 func TestACallBringsOnlyTheVariablesOfCredentialsAndKeys(t *testing.T) {
 	s := config.Settings{
 		Grants:   secret.Grants{Env: []string{"S_*"}, Credentials: map[string]secret.Credential{"pw": {Env: "PW"}, "pin": {File: "/pin"}}},

@@ -11,6 +11,7 @@ import (
 	"github.com/tabrein/tabrein/internal/artifacts"
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/secret"
 )
 
 const flagsVersion = 1
@@ -90,11 +91,12 @@ func (f flags) withheld() []string {
 	return names
 }
 
-// mayHoldSecret reports whether a flag is an address with a user, a query or a fragment.
+// mayHoldSecret reports whether a flag is an address with a user, a query or a fragment, or a
+// service's with a key in its path.
 func mayHoldSecret(arg string) bool {
 	name := flagName(arg)
 	isAddress := name == "--proxy" || name == "--endpoint" || strings.HasSuffix(name, "-url")
-	return isAddress && strings.ContainsAny(arg, "@?#")
+	return isAddress && strings.ContainsAny(arg, "@?#") || name == "--endpoint" && len(secret.PathTokens(arg)) > 0
 }
 
 type flagsFile struct {

@@ -120,7 +120,7 @@ func showList(k key, list []string, showArg func(string) string) []string {
 }
 
 // hideSecrets hides what an address may carry: a proxy's user and password, a debugging endpoint's
-// path, and any query.
+// path, a key in a service's path, and any query.
 func hideSecrets(k key, text string) string {
 	switch _, name := k.split(); name {
 	case "proxy":
@@ -135,7 +135,10 @@ func hideSecrets(k key, text string) string {
 		if parts := strings.SplitN(text, "/", 4); len(parts) == 4 && parts[3] != "" {
 			return strings.Join(parts[:3], "/") + "/" + hidden
 		}
-	case "endpoint", "start_url":
+	case "endpoint":
+		text = secret.HidePathTokens(text)
+		fallthrough
+	case "start_url":
 		if i := strings.IndexAny(text, "?#"); i >= 0 {
 			return text[:i+1] + hidden
 		}

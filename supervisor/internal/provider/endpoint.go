@@ -73,11 +73,12 @@ func locate(kind, setting, address string, key *secret.Credential) (endpoint, er
 // WithoutTokens returns an endpoint without what in it may be a key, and reports whether requests need that part.
 func WithoutTokens(address string) (rest string, cut bool) {
 	address, _, _ = strings.Cut(address, "#")
-	rest, query, _ := strings.Cut(address, "?")
-	if len(tokensIn(query)) == 0 {
-		return address, false
+	rest = address
+	if base, query, _ := strings.Cut(address, "?"); len(tokensIn(query)) > 0 {
+		rest = base
 	}
-	return rest, true
+	rest = secret.HidePathTokens(rest)
+	return rest, rest != address
 }
 
 // tokensIn lists a query's values as they are written, except that of Azure's api-version.
@@ -90,9 +91,9 @@ func tokensIn(query string) (tokens []string) {
 	return tokens
 }
 
-// hideTokens takes the query's tokens out of a service's words, which may repeat the address.
+// hideTokens takes the address's tokens out of a service's words, which may repeat it.
 func (e endpoint) hideTokens(text string) string {
-	for _, token := range tokensIn(e.url.RawQuery) {
+	for _, token := range append(tokensIn(e.url.RawQuery), secret.PathTokens(e.url.String())...) {
 		if len(token) < minTokenBytes {
 			continue
 		}

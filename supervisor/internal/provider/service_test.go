@@ -202,6 +202,13 @@ func TestAnErrorDoesNotRepeatATokenInTheEndpoint(t *testing.T) {
 	wantError(t, err, ipc.ProviderFailed, "api-version=2024-10-21&key=«endpoint» for «endpoint».")
 }
 
+func TestAnErrorHidesAKeyInTheEndpointsPath(t *testing.T) {
+	at, err := locate(Anthropic, "--endpoint", "https://g.test/k7Qm2xVb9LpT4wZc/v1", nil)
+	if got := at.hideTokens("Cannot POST /k7Qm2xVb9LpT4wZc/v1/messages"); err != nil || got != "Cannot POST /«endpoint»/v1/messages" {
+		t.Error(got, err)
+	}
+}
+
 func TestAModelWithoutReasoningIsNotAskedForIt(t *testing.T) {
 	t.Parallel()
 	r := start(t, "openai-responses", standin.Reply{Status: 400, Text: "Encrypted content is not supported with this model."}, standin.Reply{Text: "ok"})
