@@ -17,14 +17,16 @@ type consent struct {
 	Approval *approval `json:"approval,omitempty"`
 	// Inputs are the keys of the inputs that needed no approval.
 	Inputs []string `json:"inputs,omitempty"`
-	// Refill are those of them that only filled in Page, where the latest input went. A resume loses their
-	// effect, and a site may have kept that of any other.
+	// Refill are those of them that only set a control of Page, where the latest input went, as it now is.
+	// A resume loses their effect, and a site may have kept that of any other.
 	Refill []string `json:"refill,omitempty"`
 	Page   string   `json:"page,omitempty"`
 	// Sent are the kinds of the hard-to-undo inputs that were let through. Doubted are those of them
 	// that the model may not have seen the end of, which are held even when all is approved.
 	Sent    []string `json:"sent,omitempty"`
 	Doubted []string `json:"doubted,omitempty"`
+	// set has the key of the latest input of each type to each control in Refill.
+	set map[string]string
 	// confirms says that an approved action opened the dialog that is open, so that the yes covers it too.
 	confirms bool
 	// carried is the approval that the session was restored with, and repeated the earlier inputs that
@@ -77,12 +79,12 @@ func (c *consent) resume() {
 }
 
 // restored notes that the pages have been loaded afresh.
-func (c *consent) restored() { c.carried, c.Refill = c.Approval, nil }
+func (c *consent) restored() { c.carried, c.Refill, c.set = c.Approval, nil, nil }
 
 // turnTo notes the page of an input or a question.
 func (c *consent) turnTo(url string) {
 	if page := digest(withoutQuery(url)); page != c.Page {
-		c.Page, c.Refill = page, nil
+		c.Page, c.Refill, c.set = page, nil, nil
 	}
 }
 
@@ -120,10 +122,22 @@ func (c *consent) admit(in *input, approveAll bool) bool {
 	if c.carried != nil && slices.Contains(c.Inputs, in.key) {
 		c.repeated = latest(c.repeated, *in, maxInputs)
 	}
-	if c.Inputs = latest(c.Inputs, in.key, maxInputs); !mayBeKept(in.Mutation) {
-		c.Refill = latest(c.Refill, in.key, maxInputs)
+	if c.Inputs = latest(c.Inputs, in.key, maxInputs); onlySets(in.Mutation) {
+		c.refillWith(*in)
 	}
 	return true
+}
+
+// refillWith drops the value that the input replaces, which is not the one that a later yes is for.
+func (c *consent) refillWith(in input) {
+	if c.set == nil {
+		c.set = map[string]string{}
+	}
+	control := digest(in.Type, in.kind)
+	if old := c.set[control]; old != in.key {
+		c.Refill = slices.DeleteFunc(c.Refill, func(key string) bool { return key == old })
+	}
+	c.set[control], c.Refill = in.key, latest(c.Refill, in.key, maxInputs)
 }
 
 // latest appends an item, and drops the oldest beyond the limit.

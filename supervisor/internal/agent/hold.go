@@ -28,8 +28,6 @@ const (
 	// harmless names are a sign-in, a search, or a step on the way that can be taken back.
 	harmless = `sign-in log-in login signin sign-out log-out logout send-code search find filter filters sort cookies
 		add-to-cart add-to-basket add-to-bag update-cart anmelden suchen connexion rechercher buscar`
-	// adding names put something into a list that a site keeps.
-	adding = "add increase hinzufügen warenkorb ajouter añadir agregar aggiungi"
 	// onward names lead to a form's next page.
 	onward = "next continue back previous preview review checkout check-out weiter suivant siguiente"
 	// writing names a field in which Enter sends what was written.
@@ -60,11 +58,18 @@ func isHardToUndo(m ipc.Mutation) bool {
 	return isGrave(m.Name) || says(words, binding) && !says(words, harmless)
 }
 
-// mayBeKept guesses whether a site keeps the effect of an input that needs no approval, so that sending
-// it again would double it.
-func mayBeKept(m ipc.Mutation) bool {
-	return m.Type == loadType || m.Form != nil && strings.EqualFold(m.Form.Method, "post") ||
-		among("click double_click click_xy press")(m.Type) && says(wordsOf(m.Name), adding)
+// onlySets reports whether an input sent twice leaves what it left once. The site may have kept the
+// first, so no name makes a button safe: it may count, as "+" does, or toggle.
+func onlySets(m ipc.Mutation) bool {
+	switch {
+	case m.Form != nil:
+		return false
+	case m.Type == "click":
+		return among("radio tab textbox searchbox combobox")(m.Role)
+	case m.Type == "press":
+		return says(wordsOf(m.Key), "tab escape")
+	}
+	return among("fill select check")(m.Type)
 }
 
 // isBinding judges an input that submits a form. A POST that nothing marks as harmless is binding.

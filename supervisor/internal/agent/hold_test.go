@@ -68,13 +68,18 @@ func shopInputs() map[string]input {
 	for key, m := range map[string]ipc.Mutation{
 		"size":   {Type: "click", Name: "Large", URL: "http://a.test/item"},
 		"name":   {Type: "fill", Name: "Add a name", URL: "http://a.test/checkout"},
-		"open":   {Type: "click", Name: "Details", URL: "http://a.test/checkout?step=2"},
+		"rename": {Type: "fill", Name: "Add a name", URL: "http://a.test/checkout"},
+		"plus":   {Type: "click", Role: "button", Name: "+", URL: "http://a.test/checkout"},
+		"up":     {Type: "press", Key: "ArrowUp", Role: "spinbutton", Name: "Quantity", URL: "http://a.test/checkout"},
+		"digit":  {Type: "type", Role: "textbox", Name: "Tip", URL: "http://a.test/checkout"},
+		"toggle": {Type: "click", Role: "checkbox", Name: "Insure", URL: "http://a.test/checkout"},
+		"open":   {Type: "click", Role: "tab", Name: "Details", URL: "http://a.test/checkout?step=2"},
 		"add":    {Type: "click", Name: "Add to cart", URL: "http://a.test/checkout"},
 		"coupon": {Type: "click", Name: "Apply", URL: "http://a.test/checkout", Form: &ipc.Form{Method: "POST"}},
 		"new":    {Type: "fill", Name: "Note", URL: "http://a.test/checkout"},
 		"pay":    {Type: "click", Name: "Pay", URL: "http://a.test/checkout"},
 	} {
-		inputs[key] = input{Mutation: m, key: key, kind: key, what: key, hard: key == "pay"}
+		inputs[key] = input{Mutation: m, key: key, kind: m.Name, what: key, hard: key == "pay"}
 	}
 	return inputs
 }
@@ -106,9 +111,10 @@ func TestAnApprovalOutlastsOnlyTheInputsWhoseEffectAResumeLost(t *testing.T) {
 	for redone, want := range map[string]bool{
 		"": true, "name open": true, "open": true,
 		"name name": false, "name new": false, "size": false, "add": false, "coupon": false,
+		"plus": false, "up": false, "digit": false, "toggle": false, "rename": false,
 	} {
 		s := &State{}
-		send(&s.Consent, "size name add coupon open pay")
+		send(&s.Consent, "size rename name add coupon plus up digit toggle open pay")
 		yesOnResume(t, s)
 		if got := send(&s.Consent, redone+" pay"); got != want || send(&s.Consent, "pay") {
 			t.Errorf("after %q: %v", redone, got)
