@@ -4,6 +4,7 @@ import (
 	"io"
 	"net/http"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tabrein/tabrein/internal/standin"
@@ -43,6 +44,7 @@ func TestRunNeverReloadsAPostsResponse(t *testing.T) {
 	s := newSite(t)
 	s.mux.HandleFunc("/orders", func(w http.ResponseWriter, r *http.Request) {
 		s.note(r.Method)
+		w.Header().Set("Cache-Control", "no-store")
 		_, _ = io.WriteString(w, prelude+"Ordered")
 	})
 	other, reload := s.at("/other", "Other"), standin.Use("tab_navigate", obj{"action": "reload"})
@@ -51,10 +53,37 @@ func TestRunNeverReloadsAPostsResponse(t *testing.T) {
 		modelActs(click("Order")),
 		standin.Use("tab_tabs", obj{"query": "/other"}), reload,
 		standin.Use("tab_navigate", obj{"url": s.URL + "/orders#top"}), reload,
-		modelChecks("Ordered"), modelFinishes("once"),
+		modelChecks("Ordered"),
+		// The browser refuses to post again, so there is nothing to ask about.
+		standin.Use("tab_navigate", obj{"url": other}), standin.Use("tab_navigate", obj{"action": "back"}),
+		standin.Use("tab_navigate", obj{"url": other}), modelChecks("Other"), modelFinishes("once"),
 	))
 
-	e.begin("--start-url", other, "--approve", "all").exits(0).has("A reload here could repeat")
+	e.begin("--start-url", other, "--approve", "all").exits(0).has("A reload here could repeat", "ERR_CACHE_MISS")
 
 	s.saw("POST")
+}
+
+func TestRunKilledOnItsWayBackToAnAddressThatActsAsksWhatCameOfIt(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	e := newErrand(t, "ollama", modelScript(
+		modelActs(obj{"type": "navigate", "url": s.URL + "/items/7/delete"}, obj{"type": "navigate", "url": s.page("Other")}),
+		// With nowhere to go, these leave nothing to ask about.
+		standin.Use("tab_navigate", obj{"action": "forward"}), modelActs(obj{"type": "forward"}),
+		standin.Use("tab_navigate", obj{"action": "back"}),
+		modelFinishes("never"),
+	))
+	var loads atomic.Int64
+	s.mux.HandleFunc("/items/7/delete", func(w http.ResponseWriter, _ *http.Request) {
+		if loads.Add(1) > 1 {
+			e.kill()
+		}
+		w.Header().Set("Cache-Control", "no-store")
+		_, _ = io.WriteString(w, prelude+"Deleted")
+	})
+
+	e.begin("--start-url", s.page("Items"), "--checkpoint", "run.json").exits(-1)
+
+	e.resume("run.json").exits(3).has(`"reconcile":true`, "go back")
 }

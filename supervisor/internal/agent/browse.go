@@ -36,10 +36,10 @@ func (q request) ref() string {
 	return q.word("ref")
 }
 
-// does reports whether the argument "action" is this one, as the decoder would read it.
-func (q request) does(action string) bool {
-	return strings.EqualFold(strings.TrimSpace(q.word("action")), action)
-}
+// action returns the argument "action" as the decoder would read it.
+func (q request) action() string { return strings.ToLower(strings.TrimSpace(q.word("action"))) }
+
+func (q request) does(action string) bool { return q.action() == action }
 
 // returns reports whether the call goes through a tab's history.
 func (q request) returns() bool {
@@ -71,6 +71,7 @@ func (r *run) browse(ctx context.Context, call provider.Call) (outcome, error) {
 	if !isLook(call.Name) || got.view() != nil {
 		r.followTabs(ctx, q, got, w.sent)
 	}
+	r.notePast(w.loaded)
 	// An open dialog stalls the page that holds the storage.
 	if r.Checkpoint != "" && !r.dialog && (!isLook(call.Name) || r.Stale != "") {
 		r.Keep(ctx, r.Browser)

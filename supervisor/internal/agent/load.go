@@ -1,13 +1,15 @@
 package agent
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/tabrein/tabrein/internal/ipc"
 )
 
 const (
-	// loadType is the type of an input that is a navigation to an address that acts.
+	// loadType is the type of an input that is a navigation to an address that acts. A move through history has no URL.
 	loadType = "load"
 	// acting are the words of an address that does something when it is loaded.
 	acting = "delete remove destroy unsubscribe logout signout log-out sign-out buy purchase place add"
@@ -21,17 +23,24 @@ func acts(url string) bool {
 	return says(wordsOf(url[strings.IndexAny(url+"/", "/?#"):]), acting)
 }
 
-// markLoads marks the call's navigations to addresses that act. Nothing announces those, so it comes before the call.
+// markLoads marks the call's navigations to addresses that act, and its moves through a history that
+// has such a page, which the browser may request again. Nothing announces those, so it comes before the call.
 func (w *watch) markLoads() error {
-	add := func(step int, url string) {
-		if url = w.run.Browser.Redact(url); acts(url) {
-			key := digest(loadType, url)
-			w.loads = append(w.loads, input{Mutation: ipc.Mutation{Step: step, Type: loadType, URL: url}, what: "load " + w.run.line(url), key: key, kind: key})
+	mark := func(step int, url, what string) {
+		key := digest(loadType, cmp.Or(url, what))
+		w.loads = append(w.loads, input{Mutation: ipc.Mutation{Step: step, Type: loadType, URL: url}, what: what, key: key, kind: key})
+	}
+	add := func(step int, a ipc.Action) {
+		switch url := w.run.Browser.Redact(a.URL); {
+		case acts(url):
+			mark(step, url, "load "+w.run.line(url))
+		case isThroughHistory(a) && len(w.run.activeTab().Past)+len(w.loads) > 0:
+			mark(step, "", "go "+a.Type+", perhaps to a page that acts when it is loaded")
 		}
 	}
-	add(0, w.request.word("url"))
+	add(0, ipc.Action{Type: w.request.action(), URL: w.request.word("url")})
 	for step, action := range w.request.actions {
-		add(step, action.URL)
+		add(step, action)
 	}
 	if len(w.loads) == 0 {
 		return nil
@@ -45,4 +54,29 @@ func (w *watch) passLoads(sent func(input) bool) {
 		w.run.Consent.admit(&w.loads[0], true)
 		w.loaded = append(w.loaded, w.loads[0])
 	}
+}
+
+// notePast adds to the active tab's history the loads that a call may have gone on from.
+func (s *State) notePast(loaded []input) {
+	for i := range s.Tabs {
+		for _, in := range loaded {
+			if t := &s.Tabs[i]; t.Active && in.URL != "" && !slices.Contains(t.Past, digest(in.URL)) {
+				t.Past = latest(t.Past, digest(in.URL), maxPast)
+			}
+		}
+	}
+}
+
+// requestedNothing reports whether a move through history failed for want of a page, or of the
+// response to a POST, which the browser does not send again. Only the error's words tell.
+func requestedNothing(in input, got reply) bool {
+	if in.Type != loadType || in.URL != "" {
+		return false
+	}
+	err := got.Error
+	if in.Step < len(got.Results) {
+		err = got.Results[in.Step].Error
+	}
+	return err != nil && err.Code == ipc.NavigationFailed &&
+		(strings.Contains(err.Message, "no page to go") || strings.Contains(err.Message, "ERR_CACHE_MISS"))
 }

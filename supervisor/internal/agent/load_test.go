@@ -66,3 +66,23 @@ func TestOnlyALoadBeforeTheApprovedStepCostsItsApproval(t *testing.T) {
 		}
 	}
 }
+
+func TestAMoveThroughHistoryIsPendingOnlyIfAPageThereMayAct(t *testing.T) {
+	back, load := ipc.Action{Type: "back"}, ipc.Action{Type: "navigate", URL: "http://a.test/cart/add"}
+	for name, test := range map[string]struct {
+		request request
+		past    []string
+		marks   int
+	}{
+		"alone":         {request{args: map[string]any{"action": "Forward"}}, []string{"page"}, 1},
+		"in a batch":    {request{actions: []ipc.Action{{Type: "hover"}, back}}, []string{"page"}, 1},
+		"after a load":  {request{actions: []ipc.Action{back, load, back}}, nil, 2},
+		"harmless past": {request{actions: []ipc.Action{back}}, nil, 0},
+	} {
+		w := &watch{run: bareRun(), request: test.request}
+		w.run.Tabs = []tab{{Active: true, Past: test.past}}
+		if err := w.markLoads(); err != nil || len(w.run.Pending) != test.marks {
+			t.Errorf("%s: %q, %v", name, w.run.Pending, err)
+		}
+	}
+}

@@ -21,7 +21,7 @@ type watch struct {
 	mu   sync.Mutex
 	over bool
 	sent []input
-	// loads are the call's navigations to addresses that act. They move to loaded as later steps begin.
+	// loads are the call's navigations that may act. They move to loaded as later steps begin.
 	loads, loaded []input
 	held          *input
 	failure       error // of the checkpoint
@@ -191,6 +191,8 @@ func (c *consent) questionOn(held input) *question {
 // outcomeOf says what became of an input that was let through.
 func outcomeOf(in input, got reply) string {
 	switch {
+	case requestedNothing(in, got):
+		return ipc.MutationNone
 	case in.Step >= 0 && in.Step < len(got.Results):
 		return got.Results[in.Step].Mutation
 	case got.Error == nil, got.failedWith(ipc.ScriptFailed, ipc.DialogOpen):
