@@ -234,3 +234,26 @@ func TestAnExportedSessionReplays(t *testing.T) {
 	}
 	s.saw(done...)
 }
+
+func TestATabThatOpensWithADialogIsExported(t *testing.T) {
+	t.Parallel()
+	s, c := newSite(t), start(t)
+	asks := s.page(`<script>const sure = confirm('Sure?')</script><button onclick="saw('sure ' + sure)">Inside</button>`)
+	c.open(s.page(`First`))
+	c.call("tab_tabs", obj{"action": "new", "url": asks}).fails("DIALOG_OPEN")
+	c.must("tab_tabs", obj{"action": "switch", "tab_id": "t1"})
+	c.call("tab_tabs", obj{"action": "switch", "tab_id": "t2"}).fails("DIALOG_OPEN")
+	c.must("tab_dialog", obj{"action": "accept"})
+	c.act(click("Inside")).ok()
+	s.saw("sure true")
+
+	f := exportSession(c).hasSteps(`{dialog,action:accept}`, `{tabs,url:`+asks+`,action:new,as:tab2}`,
+		`{tabs,action:switch,tab:first}`, `{tabs,action:switch,tab:tab2}`, `{click,target:Inside}`)
+
+	replay := exec.CommandContext(t.Context(), binary, "test", "--state-dir", c.state, f.path)
+	replay.Dir = c.dir
+	if out, err := replay.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	s.saw("sure true")
+}

@@ -41,6 +41,10 @@ type step struct {
 	Tab        string      `json:"tab,omitempty"`
 }
 
+func (s step) mayOpenDialog() bool {
+	return s.Does == "new" || !slices.Contains([]string{"verify", "read", "capture", "wait", "tabs"}, s.Type)
+}
+
 // entry is a recorded step. With a Problem, it cannot be replayed, and has only its type.
 type entry struct {
 	Step    step   `json:"step"`
@@ -156,7 +160,7 @@ func (r *Recorder) Dialog(args ipc.DialogArgs, wasOpen bool) {
 		return
 	}
 	opener := len(r.Entries) - 1
-	for opener >= 0 && slices.Contains([]string{"verify", "read", "capture", "wait"}, r.Entries[opener].Step.Type) {
+	for opener >= 0 && !r.Entries[opener].Step.mayOpenDialog() {
 		opener--
 	}
 	switch {

@@ -46,7 +46,7 @@ func (r *state) tabName(stem string) string {
 	return stem + strconv.Itoa(r.Named+1)
 }
 
-// Tab records a call of tab_tabs that succeeded, with the tab that it opened, awaited, switched to or closed.
+// Tab records a call of tab_tabs that took effect, with the tab that it opened, awaited, switched to or closed.
 func (r *Recorder) Tab(args ipc.TabsArgs, id string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

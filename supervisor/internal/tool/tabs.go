@@ -26,20 +26,33 @@ var tabs = define(spec{
 	}
 	if in.Action == "close" && in.TabID == "" {
 		// The recording must know which tab that is.
-		before, err := session.Ask(ctx, s, ipc.OpTabs, ipc.TabsArgs{Action: "list"})
-		if at := slices.IndexFunc(before.Tabs, func(tab ipc.Tab) bool { return tab.Active }); err == nil && at >= 0 {
-			in.TabID = before.Tabs[at].ID
-		}
+		in.TabID = activeTab(ctx, s)
 	}
 	listing, err := s.Tabs(ctx, in.TabsArgs)
-	if err == nil {
-		s.Recorder().Tab(in.TabsArgs, cmp.Or(listing.TabID, in.TabID))
+	id := cmp.Or(listing.TabID, in.TabID)
+	// A dialog stops only the look at the page, once the action is done. A popup that was awaited is
+	// recorded when a step uses it.
+	stalled := ipc.HasCode(err, ipc.DialogOpen) && in.Action != "wait_popup"
+	if stalled && in.Action == "new" {
+		id = activeTab(ctx, s)
+	}
+	if err == nil || stalled {
+		s.Recorder().Tab(in.TabsArgs, id)
 	}
 	if listing.Ended {
 		err = s.Close()
 	}
 	return tabsResult{SessionID: s.Name(), Tabs: listing}, err
 })
+
+// activeTab returns the active tab's id, or "" if that cannot be had.
+func activeTab(ctx context.Context, s *session.Session) string {
+	listing, _ := session.Ask(ctx, s, ipc.OpTabs, ipc.TabsArgs{Action: "list"})
+	if at := slices.IndexFunc(listing.Tabs, func(tab ipc.Tab) bool { return tab.Active }); at >= 0 {
+		return listing.Tabs[at].ID
+	}
+	return ""
+}
 
 type tabsResult struct {
 	SessionID string `json:"session_id"`
