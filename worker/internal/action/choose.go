@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/keyboard"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -83,7 +84,7 @@ func (s *step) chooseByPointer(ctx context.Context, acted observe.Subject, how c
 					return err
 				}
 				return s.keysInto(ctx, observe.Subject{Doc: doc, Handle: field.Handle}, false, func(ctx context.Context) error {
-					return cmp.Or(s.strikeNamed(ctx, shortcutModifier()+"+a"), s.typeKeys(ctx, value))
+					return cmp.Or(s.strikeNamed(ctx, keyboard.ShortcutModifier()+"+a"), s.typeKeys(ctx, value))
 				})
 			}); err != nil {
 				return err

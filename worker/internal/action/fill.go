@@ -10,6 +10,7 @@ import (
 
 	"github.com/tabrein/tabrein/internal/cdp"
 	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/keyboard"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -56,7 +57,7 @@ func (s *step) fillWith(ctx context.Context, subject observe.Subject, value stri
 	return s.send(ctx, subject.Doc, "keys", func(ctx context.Context) error {
 		if ready.State == "editor" {
 			// An editor keeps its own selection, which only its own shortcut reaches.
-			if err := s.strikeNamed(ctx, shortcutModifier()+"+a"); err != nil {
+			if err := s.strikeNamed(ctx, keyboard.ShortcutModifier()+"+a"); err != nil {
 				return err
 			}
 		}

@@ -32,7 +32,7 @@ func (s *step) strike(ctx context.Context, c keyboard.Chord) error {
 			event.Type, event.Text, event.UnmodifiedText = "keyDown", k.Text, k.Text
 		}
 		// On macOS the browser leaves editing shortcuts to the system's menus.
-		if kind == "rawKeyDown" && k.Name == "a" && held == keyboard.ModifierBit(shortcutModifier()) {
+		if kind == "rawKeyDown" && k.Name == "a" && held == keyboard.ModifierBit(keyboard.ShortcutModifier()) {
 			event.Commands = []string{"selectAll"}
 		}
 		events = append(events, cdp.Start(s.tab.Session(), input.DispatchKeyEvent, event))

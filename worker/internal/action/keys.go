@@ -1,5 +1,0 @@
-package action
-
-import "github.com/tabrein/tabrein/internal/keyboard"
-
-func shortcutModifier() string { return keyboard.ShortcutModifier() }
