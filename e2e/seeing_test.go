@@ -142,6 +142,12 @@ func TestControlsWithoutARoleGetOneRef(t *testing.T) {
 	}
 }
 
+func TestATabStopWithNothingToSeeIsNoControl(t *testing.T) {
+	t.Parallel()
+	_, _, r := show(t, `<div class=guard tabindex=0 style="position:absolute"></div><div class=swatch tabindex=0 style="height:20px"></div>`)
+	r.has("clickable: ~swatch").lacks("guard")
+}
+
 func TestARunOfNamelessControlsIsCountedAndAScopeListsIt(t *testing.T) {
 	t.Parallel()
 	_, c, r := show(t, `<div id=map>`+strings.Repeat(`<i class=day style="cursor:pointer;padding:2px"></i>`, 60)+`</div><p>after`)

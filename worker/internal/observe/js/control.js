@@ -2,7 +2,7 @@
 import { hasAnyListener, listens } from '../../page/js/bridge.js';
 import { areaOf, boxOf, clipsOverflow, isDismissed, isRendered } from '../../page/js/layout.js';
 import { squeeze } from '../../page/js/text.js';
-import { attr, isBare, nearest, own, parentOf, tagOf, traverse } from '../../page/js/tree.js';
+import { attr, childrenOf, isBare, nearest, own, parentOf, tagOf, traverse } from '../../page/js/tree.js';
 import { labelsOf, NAME_LIMIT, nameOf } from './name.js';
 import { DIALOG_ROLES, FIELD_TAGS, isControlByRole, isEditingHost, roleOf } from './role.js';
 import { editorAround, editorInput } from './value.js';
@@ -36,10 +36,15 @@ function signOfUse(el, style) {
   }
   if (hasAttributes && (attr(el, 'onclick') ?? attr(el, 'ondblclick') ?? attr(el, 'onmousedown')) !== null) return 'pointer';
   if (listens(el)) return cursor === 'pointer' ? 'pointer' : listensForUser(el, cursor) ? 'listener' : undefined;
-  if (hasAttributes && attr(el, 'tabindex') === '0' && ['', 'cell', 'separator'].includes(roleOf(el)) && !clipsOverflow(style)) return 'listener';
+  if (hasAttributes && attr(el, 'tabindex') === '0' && ['', 'cell', 'separator'].includes(roleOf(el)) && !clipsOverflow(style) && !isFocusGuard(el)) return 'listener';
   const parent = hasAnyListener() && parentOf(el);
   const isServed = parent && (tag === 'li' ? listens(parent) : tag !== 'tr' && tag !== 'td' && isOneOfAKind(el) && listens(parent) && servesItems(parent));
   return isServed ? 'listener' : undefined;
+}
+
+/** Grids and dialogs keep an empty stop at each end, to catch the Tab key. @param {Element} el */
+function isFocusGuard(el) {
+  return !childrenOf(el).length && areaOf(boxOf(el)) === 0;
 }
 
 /** @param {Element} el */
