@@ -203,6 +203,7 @@ func TestDebuggingToolsHideCookiesAndTokens(t *testing.T) {
 		c.evaluate(`throw new Error(text)`).fails("SCRIPT_FAILED").has("ordinary words")
 		c.must("tab_console", nil).has("ordinary words")
 		id := c.must("tab_network", obj{"filter": "page=2"}).match(`\b(r\d+)\b`)
+		c.must("tab_network", obj{"filter": id}).has("page=2")
 		c.listing("tab_network", obj{"request_id": id}, "ordinary words").has("authorization", "password")
 		c.must("tab_network", obj{"filter": "api_key=q"}).lacks("/echo")
 		reply{t: t, text: c.transcript.String()}.lacks(cookie, bearer, password, jwt, "quietwords")

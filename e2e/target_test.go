@@ -41,8 +41,9 @@ func TestTargetsAndSelectorsNameTheRightElement(t *testing.T) {
 
 func TestAPartialMatchIsOnlyOffered(t *testing.T) {
 	t.Parallel()
-	s, c, r := show(t, reportClicks+`<h2>Delete</h2><button id=all>Delete all</button>`)
-	c.act(click("Delete")).fails("NOT_FOUND").has("[" + r.ref("Delete all") + " button: Delete all]")
+	s, c, r := show(t, reportClicks+`<h2>Delete</h2><button id=all>Delete all</button><label>Username or email <input></label>`)
+	c.act(with(click("Delete"), "timeout_ms", 1)).fails("NOT_FOUND").has("[" + r.ref("Delete all") + " button: Delete all]").lacks("with *")
+	c.act(with(fill("username", "a"), "timeout_ms", 1)).fails("NOT_FOUND").has("Username or email", "end the words with *")
 	s.saw()
 }
 

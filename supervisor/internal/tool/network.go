@@ -84,7 +84,7 @@ func (r requestRow) matches(filter string) bool {
 		return r.Status >= http.StatusBadRequest ||
 			r.Outcome == ipc.OutcomeBlocked || r.Outcome == ipc.OutcomeNotSent || r.Outcome == ipc.OutcomeFailed
 	}
-	return strings.Contains(strings.ToLower(r.Method+" "+r.URL+" "+r.fate()+" "+r.Type), filter)
+	return filter == r.ID || strings.Contains(strings.ToLower(r.Method+" "+r.URL+" "+r.fate()+" "+r.Type), filter)
 }
 
 // fate says what became of the request. A bare status is the server's whole answer.

@@ -118,7 +118,8 @@ func manuals() map[string]Manual {
 				needs("The value (or --use CREDENTIAL)", "value", "credential", "compose"),
 			},
 			Examples: list{
-				"fill 'First name' Ada", "fill @4 The printer is on fire", "fill Amount -- -5", "fill Notes - < notes.txt",
+				"fill 'First name' Ada", "fill @4 The printer is on fire", "fill Amount -- -5",
+				"fill Notes - < notes.txt   # less one final newline",
 				"fill Password --use password", "fill Password --use env:TABREIN_SECRET_PASSWORD",
 			},
 		},

@@ -145,5 +145,10 @@ func (m Matches) notFound(el ipc.Element, use Use) *ipc.Error {
 	if len(listed) == 0 {
 		return ipc.Errorf(ipc.NotFound, "No %s matches %s.", what, el).WithHint("tab_find searches the whole page, and scrolls long lists.")
 	}
-	return ipc.Errorf(ipc.NotFound, "No %s matches %s. Nearest: %s.", what, el, strings.Join(listed, ", ")).WithHint("Use one of these refs if it is the one, or look with tab_find.")
+	hint := "Use one of these refs if it is the one, or look with tab_find."
+	// Not for what is pressed, where the rest of a name may change what it does.
+	if use == UseFill && el.Target != "" && strings.Contains(strings.ToLower(listed[0]), ": "+strings.ToLower(el.Target)+" ") {
+		hint = "Use one of these refs if it is the one, or end the words with * to match the start of a name."
+	}
+	return ipc.Errorf(ipc.NotFound, "No %s matches %s. Nearest: %s.", what, el, strings.Join(listed, ", ")).WithHint("%s", hint)
 }
