@@ -68,6 +68,19 @@ func TestKeysWaitForABusyFrameThatMayNotBeActedIn(t *testing.T) {
 	s.saw("d")
 }
 
+func TestTypingGoesOnOnceAFrameThatCameMeanwhileIsGuarded(t *testing.T) {
+	t.Parallel()
+	s, outside := newSite(t), newSite(t)
+	frame := outside.crossSitePage(`<script>for (const end = Date.now() + 1000; Date.now() < end;);</script>`)
+	c := start(t, unhurried, "--allow-origin", s.URL, "--resource-origin", strings.Replace(outside.URL, "127.0.0.1", "localhost", 1))
+	c.open(s.page(`<input aria-label=Name oninput="if (!frames.length) document.body.append(late.content); if (this.value.length === 200) saw('all')">
+		<template id=late><iframe src="` + frame + `"></iframe></template>`))
+
+	c.act(obj{"type": "type", "target": "Name", "value": strings.Repeat("a", 200)}).ok()
+
+	s.saw("all")
+}
+
 func TestInputIsNeitherRepeatedNorSentOnElsewhere(t *testing.T) {
 	t.Parallel()
 	s, c := newSite(t), start(t)

@@ -1,6 +1,7 @@
 package action
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -21,29 +22,31 @@ type fence struct {
 	around map[*page.Document]bool // whether each has answered
 }
 
-// raise fences off the documents that have come since it was last called. It returns why keys
-// may not be sent, if a frame that may not be acted in is too busy: it could take the focus.
-func (f *fence) raise(ctx context.Context) (refusal *ipc.Error) {
+// raise fences off the documents that have come since it was last called. A frame that may not be
+// acted in could take the focus, so before keys it is given patience to answer, and else they are refused.
+func (f *fence) raise(ctx context.Context, patience time.Duration) (refusal error) {
 	raising := map[*page.Document]page.Order{}
 	for _, other := range f.tab.AllDocuments() {
 		if _, known := f.around[other]; !known && other != f.doc && (!f.roams || other.Frame.Unreadable() != nil) {
 			raising[other] = page.Tell(other, "guardAgainst", f.kind)
 		}
 	}
-	if len(raising) == 0 {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, bystanderWait)
-	defer cancel()
+	began := time.Now()
 	for other, order := range raising {
-		f.around[other] = order.Obeyed(ctx)
-		other.ForgetNotice()
-		if f.kind == "keys" && !f.around[other] && ctx.Err() != nil && other.IsCurrent() && ipc.HasCode(other.Frame.Unreadable(), ipc.OriginBlocked) {
-			refusal = ipc.Errorf(ipc.ActionFailed, "Frame %s is not among the allowed origins, and is too busy to be kept from taking the keys.", other.Frame.Name()).
-				WithHint("Reload the page, or take that frame's origin out of resource_origins.")
+		wait, isNeeded := bystanderWait, f.kind == "keys" && ipc.HasCode(other.Frame.Unreadable(), ipc.OriginBlocked)
+		if isNeeded {
+			wait = max(wait, patience)
 		}
+		waiting, cancel := context.WithDeadline(ctx, began.Add(wait))
+		f.around[other] = order.Obeyed(waiting)
+		other.ForgetNotice()
+		if isNeeded && !f.around[other] && waiting.Err() != nil && other.IsCurrent() {
+			refusal = page.Passing{Reason: ipc.Errorf(ipc.ActionFailed, "Frame %s is not among the allowed origins, and is too busy to be kept from taking the keys.", other.Frame.Name()).
+				WithHint("Reload the page, or take that frame's origin out of resource_origins.")}
+		}
+		cancel()
 	}
-	return refusal
+	return cmp.Or(context.Cause(ctx), refusal)
 }
 
 // lower also makes each frame say whether it swallowed anything.
@@ -86,8 +89,5 @@ func hasSwallowed(doc *page.Document) bool {
 
 func (s *step) raiseFence(ctx context.Context, doc *page.Document, kind string, roams bool) error {
 	s.fence = &fence{tab: s.tab, kind: kind, doc: doc, roams: roams, around: map[*page.Document]bool{}}
-	if refusal := s.fence.raise(ctx); refusal != nil {
-		return page.Passing{Reason: refusal}
-	}
-	return nil
+	return s.fence.raise(ctx, 0) // Nothing has been sent, so the retry loop does the waiting.
 }

@@ -46,7 +46,7 @@ func (s *step) send(ctx context.Context, doc *page.Document, kind string, input 
 	doc.ForgetNotice()
 	err := s.raiseFence(ctx, doc, kind, false)
 	before := s.result.Mutation
-	if s.tab.IsLeaving(doc.Frame) || !doc.IsCurrent() || ctx.Err() != nil {
+	if s.tab.IsLeaving(doc.Frame) || !doc.IsCurrent() {
 		err = cmp.Or(context.Cause(ctx), page.ErrDocumentGone)
 	} else if err == nil {
 		s.sending()

@@ -72,8 +72,8 @@ func (s *step) typeKeys(ctx context.Context, text string) error {
 		if !doc.IsCurrent() {
 			return ipc.Errorf(ipc.ActionFailed, "The page was replaced with %d keys left, which were not typed.", len(chars)-sent).WithHint("Look at the page, and type the rest in a step of its own.")
 		}
-		if refusal := s.fence.raise(ctx); refusal != nil {
-			return ipc.Errorf(refusal.Code, "%s The last %d were not typed.", refusal.Message, len(chars)-sent).WithHint("%s", refusal.Hint)
+		if err := s.fence.raise(ctx, s.limit); err != nil {
+			return err
 		}
 		if s.fence.hasStopped() {
 			return nil // The verdict says why.
