@@ -22,7 +22,7 @@ type Browser interface {
 	Close()
 	// Actions reads the arguments of tab_act as Call will. It returns nil for ones that Call refuses.
 	Actions(args []byte) []ipc.Action
-	// Learn hides from now on the secrets that these arguments of tab_act fill, and reports whether there are any.
+	// Learn hides from now on the secrets that these arguments of tab_act hold or fill, and reports whether they fill any.
 	Learn(args []byte) bool
 	// Storage and Recording are the session, less its tabs, in the catalog's own formats.
 	Storage(ctx context.Context) (json.RawMessage, error)

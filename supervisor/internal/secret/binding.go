@@ -35,6 +35,9 @@ func (s boundSource) Validate() error {
 	return nil
 }
 
+// IsLiteral reports whether the call holds the value itself.
+func (b Binding) IsLiteral() bool { return b.literal != nil }
+
 // SchemaType is the one form that a schema advertises.
 func (Binding) SchemaType() string { return "object" }
 

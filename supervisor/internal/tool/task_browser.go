@@ -155,6 +155,16 @@ func (p pinned) actArgs(args []byte) (in actArgs) {
 func (p pinned) Actions(args []byte) []ipc.Action { return p.actArgs(args).Actions }
 
 func (p pinned) Learn(args []byte) (found bool) {
+	// A literal stands in the conversation even if no action fills it, or the call is refused.
+	var loose struct{ Credentials json.RawMessage }
+	var bindings map[string]secret.Binding
+	if json.Unmarshal(args, &loose) == nil && schema.Decode(loose.Credentials, &bindings) == nil {
+		for name, binding := range bindings {
+			if binding.IsLiteral() {
+				p.catalog.learn(name, bindings)
+			}
+		}
+	}
 	in := p.actArgs(args)
 	for _, action := range in.Actions {
 		found = action.Credential != "" && p.catalog.learn(action.Credential, in.Credentials) || found
