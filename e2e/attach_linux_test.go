@@ -234,7 +234,7 @@ func TestAttachingAsksOnceAndTouchesNoneOfFiftyTabs(t *testing.T) {
 	}
 
 	a.approve <- true
-	hasty := start(t, "--attach", "--user-data-dir", a.dir, "--timeout-ms", "2000")
+	hasty := start(t, "--attach", "--user-data-dir", a.dir, impatient)
 	hasty.must("tab_open", obj{})
 	id := hasty.must("tab_tabs", obj{"query": "Frozen"}).match(`(u\d+) `)
 	hasty.call("tab_tabs", obj{"action": "switch", "tab_id": id}).fails("PAGE_UNRESPONSIVE").has("left as it is")

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"net/http"
 	"strconv"
 	"strings"
 	"testing"
@@ -66,7 +67,9 @@ func TestPDFHasACrossSiteFrameOrSaysThatItLacksIt(t *testing.T) {
 }
 
 func TestPDFOfAPageThatHangsInPrintingTimesOut(t *testing.T) {
-	s, c, _ := show(t, `<script>onbeforeprint = () => { for (;;); }</script>`, "--timeout-ms=2000")
+	t.Parallel()
+	s, c, _ := show(t, `<script>onbeforeprint = () => { const r = new XMLHttpRequest(); r.open('GET', '/hang', false); r.send(); }</script>`, impatient)
+	s.mux.HandleFunc("/hang", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 
 	c.call("tab_pdf", nil).fails("PDF_TIMEOUT")
 
