@@ -10,11 +10,12 @@ import (
 // The two words differ in every character, so a picture that shows any of one differs from the other's.
 const maskedWord, otherMaskedWord = "Kq7é wX3&vT9z", "m2Hüa 8N%cY4b"
 
-// everyEcho shows the field's value in each way that a page can draw text.
+// everyEcho shows the field's value in each way that a page can draw text. The link has a line to
+// itself, since a PDF has no space where a line wraps.
 const everyEcho = `<style>*{caret-color:transparent;outline:0}#pseudo::after{content:attr(data-word)}#cells b{display:inline-block}</style>
 <input id=word type=password aria-label=Word style="transition: all 9s"> <button onclick="echo(word.value)">Echo</button>
 <p id=plain></p><p id=cells></p><p id=broken></p><p id=pseudo></p><p id=editor contenteditable></p><div id=host></div>
-<input id=copy><input id=hint><textarea id=area></textarea><select id=list></select><a id=link href=/>A link</a>FRAMES
+<input id=copy><input id=hint><textarea id=area></textarea><select id=list></select><p><a id=link href=/>A link</a></p>FRAMES
 <script>
 const root = host.attachShadow({mode: 'closed'}), state = () => document.documentElement.outerHTML + root.innerHTML + word.value + copy.value;
 let before;
