@@ -138,8 +138,10 @@ type ActArgs struct {
 	SecretSteps []int
 	// ChooserSteps are the steps that may call HostChoose.
 	ChooserSteps []int
-	Progress     bool // call HostProgress after each step
-	Announce     bool // call HostAnnounce before an input that may change something
+	// FileBytes is the size of each file that the steps upload, by its path.
+	FileBytes map[string]int64
+	Progress  bool // call HostProgress after each step
+	Announce  bool // call HostAnnounce before an input that may change something
 	// Continued says that the caller acts again without a look, so the last step settles as the others do.
 	Continued bool
 }

@@ -40,5 +40,5 @@ func inherited(desktop bool, more ...string) []string {
 			env = append(env, name+"="+value)
 		}
 	}
-	return env
+	return withUTF8(env)
 }

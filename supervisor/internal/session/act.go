@@ -56,7 +56,7 @@ func (s *Session) Act(ctx context.Context, b Batch) (ipc.Batch, error) {
 		return ipc.Batch{}, err
 	}
 	args := b.Args
-	args.Actions = slices.Clone(args.Actions)
+	args.Actions, args.FileBytes = slices.Clone(args.Actions), map[string]int64{}
 	args.Progress, args.Announce = b.Progress != nil, b.BeforeMutation != nil
 	var grant gate.Grant
 	if !reach.Allowed.Equal(s.options.policy.Allowed) {
@@ -115,7 +115,7 @@ func (s *Session) prepare(ctx context.Context, i int, args *ipc.ActArgs, reach p
 	case action.URL != "":
 		action.URL, err = address(reach, action.URL)
 	case len(action.Files) > 0:
-		action.Files, err = s.stage(ctx, action.Files)
+		action.Files, err = s.stage(ctx, action.Files, args.FileBytes)
 	case action.Compose != "":
 		if run.composer == nil {
 			run.composer, err = s.composer()

@@ -39,24 +39,37 @@ type stagedCopy struct {
 	bytes int64
 }
 
-// stage checks the files that a caller names, and returns the paths of their copies.
-func (s *Session) stage(ctx context.Context, names []string) ([]string, error) {
+// stage checks the files that a caller names, and returns the paths of their copies, whose sizes it notes.
+func (s *Session) stage(ctx context.Context, names []string, sizes map[string]int64) ([]string, error) {
 	paths := make([]string, len(names))
 	for i, name := range names {
 		if ctx.Err() != nil {
 			return nil, errCancelled()
 		}
-		file, err := s.pool.openUpload(name)
-		if err == nil {
-			paths[i], err = s.staging.add(file)
-			_ = file.Close()
-		}
+		path, size, err := s.stageFile(name)
 		s.note("upload_file", outcome(err), "")
 		if err != nil {
 			return nil, err
 		}
+		paths[i], sizes[path] = path, size
 	}
 	return paths, nil
+}
+
+func (s *Session) stageFile(name string) (path string, size int64, err error) {
+	file, err := s.pool.openUpload(name)
+	if err != nil {
+		return "", 0, err
+	}
+	defer file.Close()
+	if path, err = s.staging.add(file); err != nil {
+		return "", 0, err
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", 0, notStaged(err)
+	}
+	return path, info.Size(), nil
 }
 
 func (p *Pool) openUpload(name string) (*os.File, error) {

@@ -68,7 +68,7 @@ func (a *Actor) Act(ctx context.Context, args ipc.ActArgs) (ipc.Batch, error) {
 		s := &step{Actor: a, Action: action, watch: watch, announces: args.Announce, mayChoose: slices.Contains(args.ChooserSteps, i), readShare: readBytes / max(reads, 1), result: ipc.Step{Index: i, Type: action.Type, Status: ipc.StatusSkipped, Mutation: ipc.MutationNone}}
 		if failure == nil && !batch.Replan {
 			s.isLast, s.isSecret, s.looking, s.batch = i == len(args.Actions)-1 && !args.Continued, slices.Contains(args.SecretSteps, i), &looking, &batch
-			s.result.Status = ipc.StatusDone
+			s.result.Status, s.fileBytes = ipc.StatusDone, args.FileBytes
 			if failure = Explain(s.run(running)); failure != nil {
 				s.result.Status, s.result.Error = ipc.StatusFailed, failure
 				looking.Reserved += len(failure.Error()) + evidenceBytes

@@ -26,6 +26,7 @@ type step struct {
 	announces        bool
 	watch            *stopwatch.Watch
 	readShare        int
+	fileBytes        map[string]int64
 	looking          *observe.Looking
 	batch            *ipc.Batch
 

@@ -2,6 +2,8 @@ package action
 
 import (
 	"context"
+	"errors"
+	"path/filepath"
 	"time"
 
 	"github.com/chromedp/cdproto/dom"
@@ -26,15 +28,44 @@ func (s *step) upload(ctx context.Context) error {
 			return err
 		}
 		defer doc.Release(field)
-		return s.unguarded(func() error {
-			if len(s.Files) == 0 {
-				return page.Do(ctx, doc, "clearFiles", field)
-			}
-			_, err := cdp.Call(ctx, doc.Session, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: s.Files, ObjectID: field.ID})
-			return err
-		})
+		if len(s.Files) == 0 {
+			return s.unguarded(func() error { return page.Do(ctx, doc, "clearFiles", field) })
+		}
+		return s.setFiles(ctx, doc, field)
 	})
 	return err
+}
+
+// setFiles reads the files back, since the browser agrees to those that it then drops or cannot read.
+func (s *step) setFiles(ctx context.Context, doc *page.Document, field page.Object) error {
+	var wanted []map[string]any
+	for _, file := range s.Files {
+		wanted = append(wanted, map[string]any{"name": filepath.Base(file), "size": s.fileBytes[file]})
+	}
+	if err := page.Do(ctx, doc, "watchUpload", field, wanted); err != nil {
+		return err
+	}
+	doc.ForgetNotice()
+	return s.unguarded(func() error {
+		_, err := cdp.Call(ctx, doc.Session, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: s.Files, ObjectID: field.ID})
+		page.Tell(doc, "concludeUpload") // An input that did not change fires no event.
+		if err != nil {
+			return err
+		}
+		problem, told := page.PeekNotice[*page.Problem](doc)
+		if !told {
+			if err := doc.AwaitNotice(ctx); errors.Is(err, page.ErrDocumentGone) {
+				return errReplaced()
+			} else if err != nil {
+				return err
+			}
+			problem, _ = page.PeekNotice[*page.Problem](doc)
+		}
+		if problem != nil {
+			return &problem.Error
+		}
+		return nil
+	})
 }
 
 // openChooser clicks the subject, and returns the file input whose chooser that opens.
