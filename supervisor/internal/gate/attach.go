@@ -68,6 +68,7 @@ func (g *Gate) attached(from *attachment, e cdp.Event) {
 		return
 	}
 	if g.isBackstage(ev.Info) {
+		delete(g.claims, ev.Info.TargetID)
 		cdp.Post(g.session(ev.SessionID), runtime.RunIfWaitingForDebugger, struct{}{})
 		return
 	}
@@ -76,6 +77,9 @@ func (g *Gate) attached(from *attachment, e cdp.Event) {
 	if p == nil || borrowed && p.life.Err() != nil {
 		cdp.Post(g.session(ev.SessionID), runtime.RunIfWaitingForDebugger, struct{}{})
 		cdp.Post(g.session(e.SessionID), target.DetachFromTarget, target.DetachFromTargetParams{SessionID: target.SessionID(ev.SessionID)})
+		return
+	}
+	if p.unsorted.hold(ev, e) {
 		return
 	}
 	a := &attachment{port: p, id: ev.SessionID, parent: e.SessionID, target: ev.Info.TargetID, kind: ev.Info.Type, tab: ev.Info.TargetID, borrowed: borrowed}
@@ -150,6 +154,9 @@ func (g *Gate) detached(e cdp.Event) (dead []string) {
 		return []string{ev.SessionID}
 	}
 	if err != nil || a == nil || a.parent != e.SessionID {
+		for _, p := range g.allPorts() {
+			delete(p.unsorted.tabs, ev.SessionID)
+		}
 		return nil
 	}
 	a.port.out.event(e)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	cdproto "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/fetch"
@@ -43,9 +44,11 @@ func (t *frames) visit(url string) {
 // commits an empty document of an origin there, and makes no request.
 func (p *Port) Backstage(ctx context.Context, use func(tab cdp.Session, visit func(origin string) error) error) error {
 	g := p.gate
-	// The browser announces the tab before it says which it made, so its address tells it apart.
+	// The browser announces the tab before it says which it made, and not always with its address.
 	marker := "about:blank#" + rand.Text()
 	defer g.keepBackstage(marker)()
+	release := p.holdNewTabs()
+	defer release()
 	// Not on ctx: a tab whose making was abandoned would never be closed.
 	making, cancel := context.WithTimeout(context.WithoutCancel(ctx), disposeTimeout)
 	defer cancel()
@@ -60,6 +63,7 @@ func (p *Port) Backstage(ctx context.Context, use func(tab cdp.Session, visit fu
 	}
 	defer cdp.Post(g.session(""), target.CloseTarget, target.CloseTargetParams(made))
 	defer g.keepBackstage(string(made.TargetID))()
+	release()
 
 	attached, err := cdp.Call(ctx, g.session(""), target.AttachToTarget, target.AttachToTargetParams{TargetID: made.TargetID, Flatten: new(true)})
 	if err != nil {
@@ -79,6 +83,40 @@ func (p *Port) Backstage(ctx context.Context, use func(tab cdp.Session, visit fu
 			err = errors.New(went.ErrorText)
 		}
 		return err
+	})
+}
+
+// unsorted are the tabs that were announced while a hidden one was being made, and so may be that one.
+type unsorted struct {
+	making int
+	tabs   map[string]cdp.Event // by CDP session
+}
+
+func (u *unsorted) hold(ev attachEvent, e cdp.Event) bool {
+	if u.making == 0 || ev.Info.Type != "page" || ev.Info.Opener != "" {
+		return false
+	}
+	e.Params = slices.Clone(e.Params)
+	u.tabs[ev.SessionID] = e
+	return true
+}
+
+// holdNewTabs keeps new tabs from the worker until release is called, which may be done again.
+func (p *Port) holdNewTabs() (release func()) {
+	g, u := p.gate, &p.unsorted
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if u.making++; u.tabs == nil {
+		u.tabs = map[string]cdp.Event{}
+	}
+	return sync.OnceFunc(func() {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		held := u.tabs
+		u.making, u.tabs = u.making-1, map[string]cdp.Event{}
+		for _, e := range held {
+			g.attached(nil, e)
+		}
 	})
 }
 

@@ -53,6 +53,7 @@ type Port struct {
 	downloads   downloads
 	blocked     map[string]int
 	creating    int // tabs asked for and not yet answered
+	unsorted    unsorted
 	inFlight    struct{ calls, bytes int }
 	fills       int
 }
