@@ -40,7 +40,7 @@ func testCommand() *cobra.Command {
 	}
 	set := cmd.Flags()
 	set.BoolVar(&f.check, "check", false, "validate everything, and start nothing")
-	set.StringVar(&f.options.BaseURL, "base-url", "", "resolve relative addresses against `URL`")
+	set.StringVar(&f.options.BaseURL, "base-url", "", "run the scenarios at `URL`, in place of their own origin")
 	set.BoolVar(&f.options.ExternalServer, "external-server", false, "start no scenario's server; use the one that is running")
 	set.IntVarP(&f.jobs, "jobs", "j", 1, "run `N` scenarios at once")
 	set.IntVar(&f.options.Repeat, "repeat", 1, "run each scenario `N` times")

@@ -64,7 +64,8 @@ type parser struct {
 	*scenario
 	errs []error
 
-	base string            // what the steps' relative addresses resolve against
+	base string // what the steps' relative addresses resolve against
+	move move
 	tabs map[string]string // what each name stands for so far
 }
 
@@ -90,6 +91,7 @@ func parse(src *source, raw []byte, suffix string, o Options) (*scenario, []erro
 		return nil, p.errs
 	}
 	doc := &p.doc
+	p.move = newMove(doc, o.BaseURL)
 	p.scenario = &scenario{
 		name: cmp.Or(tidy(doc.Name), tidy(strings.TrimSuffix(filepath.Base(src.Path), filepath.Ext(src.Path)))) + suffix,
 		file: filepath.ToSlash(src.Path), nameLine: src.Line("/name"), openLine: src.Line("/url"), sum: sha256.Sum256(raw),
@@ -170,10 +172,12 @@ func (p *parser) narrow() error {
 	if err != nil || listed == nil || listed.IsAny() {
 		return err
 	}
-	if _, err := p.settings.Policy.Allowed.Narrow(*listed); err != nil {
+	moved := p.move.origins(*listed)
+	if _, err := p.settings.Policy.Allowed.Narrow(moved); err != nil {
 		return ipc.Errorf(ipc.PolicyDenied, "allowed_origins: %v.", err)
 	}
-	p.settings.Policy.Allowed, p.settings.Grants.Allowed = *listed, *listed
+	p.settings.Grants.Credentials = p.move.configured(p.settings.Grants, *listed)
+	p.settings.Policy.Allowed, p.settings.Grants.Allowed = moved, moved
 	return nil
 }
 
@@ -185,7 +189,9 @@ func (p *parser) addCredentials() {
 		raw, _ := json.Marshal(map[string]json.RawMessage{name: p.doc.Credentials[name]})
 		one, err := config.ParseCredentials(raw, p.src.dir)
 		p.check(string(jsontext.Pointer("/credentials").AppendToken(name)), err)
-		maps.Copy(all, one)
+		for name, c := range one {
+			all[name] = p.move.declared(c, p.settings.Grants.Allowed)
+		}
 	}
 	p.settings.Grants.Credentials = all
 }
@@ -204,7 +210,7 @@ func (p *parser) startAddress() (err error) {
 		base = cmp.Or(base, p.server.readyURL)
 	}
 	if p.open.URL = p.options.BaseURL; p.doc.URL != "" {
-		p.open.URL, err = resolve(base, p.doc.URL)
+		p.open.URL, err = p.locate(base, p.doc.URL)
 	}
 	p.base = cmp.Or(base, p.open.URL)
 	if err != nil || p.open.URL == "" || p.expect == ipc.OriginBlocked {

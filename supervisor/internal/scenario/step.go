@@ -163,7 +163,7 @@ func (p *parser) readAction(a *ipc.Action) (_ string, err error) {
 		}
 	}
 	if a.URL != "" {
-		if a.URL, err = resolve(p.base, a.URL); err != nil {
+		if a.URL, err = p.locate(p.base, a.URL); err != nil {
 			return "/url", err
 		}
 	}
@@ -182,16 +182,24 @@ func (p *parser) readAction(a *ipc.Action) (_ string, err error) {
 	return "", nil
 }
 
-// readCheck resolves the path that a url check expects, which could otherwise never match.
+// readCheck resolves the path that a url check expects, which could otherwise never match, and moves its address.
 func (p *parser) readCheck(c *ipc.Check) (err error) {
-	if c.Kind == "url" && c.Value != nil && strings.HasPrefix(*c.Value, "/") {
+	switch {
+	case c.Kind != "url":
+	case c.Contains != nil:
+		*c.Contains = p.move.part(*c.Contains)
+	case c.Value == nil:
+		c.Origin = p.move.origin(c.Origin)
+	case strings.HasPrefix(*c.Value, "/"):
 		*c.Value, err = resolve(p.base, *c.Value)
+	default:
+		*c.Value = p.move.address(*c.Value)
 	}
 	return err
 }
 
 func (p *parser) readTabs(d *tabsStep, s *step) (_ string, err error) {
-	args := ipc.TabsArgs{Action: cmp.Or(d.Action, "list"), URL: d.URL, Query: d.Query}
+	args := ipc.TabsArgs{Action: cmp.Or(d.Action, "list"), URL: d.URL, Query: p.move.part(d.Query)}
 	switch {
 	case args.Action == "switch" && d.Tab == "":
 		return "", invalid("switch needs tab.").WithHint(`Give "first", or a name that an earlier step gave with "as".`)
@@ -204,7 +212,7 @@ func (p *parser) readTabs(d *tabsStep, s *step) (_ string, err error) {
 	case args.URL != "" && args.Action != "new":
 		return "/url", invalid("%s takes no url.", args.Action).WithHint("Use the action new to open url in a tab.")
 	case args.URL != "":
-		if args.URL, err = resolve(p.base, args.URL); err != nil {
+		if args.URL, err = p.locate(p.base, args.URL); err != nil {
 			return "/url", err
 		}
 	}
