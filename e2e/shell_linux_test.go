@@ -175,12 +175,4 @@ func TestShellOnATerminal(t *testing.T) {
 			t.Errorf("the click landed, or the session is lost: %s", out.text)
 		}
 	})
-
-	// Another build is refused while the session is open, can stop the old one, and replaces an unused one.
-	newer := *p
-	newer.program = plantFile(t, filepath.Join(t.TempDir(), "tabrein"), string(readSample(t, binary)), 0o700)
-	newer.run("snapshot").fails("another build").has("tabrein stop")
-	newer.run("stop").ok().has("Stopped")
-	p.run("list").ok()
-	newer.run("list").ok().has("another build", "restarted")
 }

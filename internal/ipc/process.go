@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -45,15 +44,10 @@ func newProcess(executable, argument string, inherited ...*os.File) *process {
 	name := executable
 	if executable == "" {
 		name, _ = os.Executable()
-		executable = name
-		if runtime.GOOS == "linux" {
-			// This is still the running program after an upgrade has replaced its file.
-			executable = "/proc/self/exe"
-		}
 	}
 	p := &process{exited: make(chan struct{})}
 	p.cmd = &exec.Cmd{
-		Path:       executable,
+		Path:       executable, // Start fills in an empty one.
 		Args:       []string{name, argument},
 		Stderr:     &p.stderr,
 		ExtraFiles: inherited, // from GateDescriptor on
@@ -69,17 +63,26 @@ func (p *process) Start(context.Context) error {
 		p.startErr = errNested
 		return p.startErr
 	}
+	release := func() {}
+	if p.cmd.Path == "" {
+		if p.cmd.Path, release, p.startErr = runningProgram(); p.startErr != nil {
+			return p.startErr
+		}
+	}
 	var theirs *os.File
 	if p.stdout, theirs, p.startErr = os.Pipe(); p.startErr != nil {
+		release()
 		return p.startErr
 	}
 	defer theirs.Close()
 	p.cmd.Stdout = theirs
 	if p.startErr = p.cmd.Start(); p.startErr != nil {
+		release()
 		return p.startErr
 	}
 	go func() {
 		_ = p.cmd.Wait() // ending reads the status.
+		release()
 		close(p.exited)
 	}()
 	return nil

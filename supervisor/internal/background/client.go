@@ -34,10 +34,11 @@ type Client struct {
 
 	place   place
 	retired *greeting // of the supervisor that made way
+	staying string    // the build and fingerprint of one that did not, and takes the call
 	starts  int
 }
 
-// Call starts a supervisor if none runs, or if the one that does has other settings and no session.
+// Call starts a supervisor if none runs, or if the one that does has no session, and other settings or another build.
 // Ending ctx cancels the tool, whose reply then says how far it got.
 func (c *Client) Call(ctx context.Context, call Call) (Reply, error) {
 	c.place = placeOf(c.Project.Root)
@@ -127,25 +128,17 @@ func (c *Client) use(ctx context.Context, l *link, call Call, deadline time.Time
 	} else if err != nil {
 		return nil, nil //nolint:nilerr // it is ending
 	}
-	sameBuild := g.Build == buildOf(c.Version)
 	// No setting bears on closing, and it is the way out of a refusal.
-	if call.Tool == "tab_close" && sameBuild && len(c.Flags) == 0 {
+	if call.Tool == "tab_close" && len(c.Flags) == 0 {
 		return c.exchange(ctx, l, request{Op: opCall, Call: call})
 	}
 	inForce, settings, err := c.settings(g.Flags)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case !sameBuild:
-		return nil, c.retire(l, g, "This is another build of Tabrein than the background supervisor's",
-			"Run `tabrein stop`, which ends every session, then call again.")
-	case settings.Fingerprint() != g.Fingerprint:
-		why := "The settings have changed since the background supervisor started"
-		if own := (flags{{Args: c.Flags}}).names(); len(own) > 0 {
-			why += " (this call gives " + strings.Join(own, ", ") + ")"
-		}
-		return nil, c.retire(l, g, why,
-			"Run `tabrein close --all` and call again, or undo the change to the flags, files or TABREIN_* variables.")
+	}
+	changed := settings.Fingerprint() != g.Fingerprint
+	if (changed || g.Build != buildOf(c.Version)) && c.staying != g.Build+g.Fingerprint {
+		return nil, c.retire(l, g, call, changed)
 	}
 	c.Notices = append(c.Notices, settings.Warnings...)
 	if c.starts > 0 && len(c.Inherited) > 0 {
@@ -163,16 +156,32 @@ func (c *Client) InheritedNote() string {
 	return "In force from earlier calls, until `tabrein stop`: " + strings.Join(c.Inherited, ", ") + "."
 }
 
-// retire asks a supervisor to make way, and fails if it has sessions.
-func (c *Client) retire(l *link, g greeting, why, hint string) error {
+// retire asks a supervisor of another build, or with other settings, to make way. One that has sessions
+// stays, and gets the call unless that would ignore a change of settings.
+func (c *Client) retire(l *link, g greeting, call Call, changed bool) error {
+	why := "This is another build of Tabrein than the background supervisor's"
+	if changed {
+		why = "The settings have changed since the background supervisor started"
+		if own := (flags{{Args: c.Flags}}).names(); len(own) > 0 {
+			why += " (this call gives " + strings.Join(own, ", ") + ")"
+		}
+	}
 	var r response
 	if l.send(request{Op: opRetire}) != nil || l.receive(&r) != nil || r.Busy {
 		return nil //nolint:nilerr // it is ending, or may retire on the next try
 	}
-	if len(r.Sessions) > 0 {
-		return ipc.Errorf(ipc.InvalidArgument, "%s, and it has open sessions: %s. Nothing was done.", why, strings.Join(r.Sessions, ", ")).WithHint("%s", hint)
+	open := strings.Join(r.Sessions, ", ")
+	onlySaves := len(c.Flags) == 0 && (call.Tool == "tab_state" || call.Tool == "tab_export")
+	switch {
+	case open == "":
+		c.retired, c.Notices = &g, append(c.Notices, why+", so it is restarted.")
+	case changed && !onlySaves:
+		return ipc.Errorf(ipc.InvalidArgument, "%s, and it has open sessions: %s. Nothing was done.", why, open).
+			WithHint("Run `tabrein close --all` and call again, or undo the change to the flags, files or TABREIN_* variables. " +
+				"`tabrein state` and `tabrein export` still save a session.")
+	default:
+		c.staying, c.Notices = g.Build+g.Fingerprint, append(c.Notices, why+". It goes on as it was until its sessions are closed: "+open+".")
 	}
-	c.retired, c.Notices = &g, append(c.Notices, why+", so it is restarted.")
 	return nil
 }
 

@@ -35,7 +35,7 @@ type greeting struct {
 	Flags       flags  `json:"flags"`
 }
 
-// What a request asks. Other versions send opStop and opRetire, so these never change.
+// What a request asks. Other versions send them too, so a request and a response may only gain fields.
 const (
 	opCall   = "call"
 	opStop   = "stop"

@@ -73,6 +73,8 @@ type Chooser struct {
 }
 
 // Fingerprint changes whenever a setting in force does. The values of credentials are not settings.
+// Builds compare it across an upgrade, so a field that is added anywhere in Settings must be tagged
+// omitzero and be zero by default, or be tagged "-" if it follows from others.
 func (s Settings) Fingerprint() string {
 	proxy := ""
 	if s.Proxy != nil {
