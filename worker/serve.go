@@ -112,7 +112,12 @@ func (w *worker) start(ctx context.Context, args ipc.StartArgs) (ipc.Confinement
 	handle(w, ipc.OpVerify, w.actor.Verify)
 	handle(w, ipc.OpTabs, w.tabs)
 	handle(w, ipc.OpBorrow, w.borrow)
-	handle(w, ipc.OpDialog, w.dialog)
+	handle(w, ipc.OpDialog, w.dialog(false))
+	handle(w, ipc.OpDialogStep, w.dialog(true))
+	handle(w, ipc.OpEndScript, func(context.Context, ipc.None) (ipc.None, error) {
+		w.browser.EndScript()
+		return ipc.None{}, nil
+	})
 	handle(w, ipc.OpDiagnose, func(context.Context, ipc.None) (ipc.Diagnostics, error) { return w.browser.Journal.Diagnostics(), nil })
 	w.handleDebugging()
 	w.handleContent()
@@ -148,8 +153,12 @@ func (w *worker) serve(ctx context.Context, req ipc.Request) (resp ipc.Response)
 		return resp
 	}
 	resp.Read = w.browser.TakeRead()
+	if tab, err := w.browser.Active(); err == nil {
+		resp.Tab = tab.ID()
+	}
 	switch req.Op {
-	case ipc.OpOpen.Name, ipc.OpNavigate.Name, ipc.OpAct.Name, ipc.OpTabs.Name, ipc.OpDialog.Name, ipc.OpEvaluate.Name:
+	case ipc.OpOpen.Name, ipc.OpNavigate.Name, ipc.OpAct.Name, ipc.OpTabs.Name, ipc.OpDialog.Name, ipc.OpEvaluate.Name,
+		ipc.OpDialogStep.Name, ipc.OpEndScript.Name:
 		resp.Events = w.browser.TakeEvents()
 	}
 	return resp

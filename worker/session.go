@@ -49,18 +49,26 @@ func (w *worker) act(ctx context.Context, args ipc.ActArgs) (ipc.Batch, error) {
 		}
 		defer w.browser.Narrow(allowed)()
 	}
-	return w.actor.Act(ctx, args)
+	end := w.browser.BeginBatch(args)
+	batch, err := w.actor.Act(ctx, args)
+	if err == nil {
+		end()
+	}
+	return batch, err
 }
 
-func (w *worker) dialog(ctx context.Context, args ipc.DialogArgs) (ipc.DialogAnswer, error) {
-	since := time.Now()
-	tab := w.browser.AnswerDialog(args.Action == "accept", args.PromptText)
-	if tab == nil {
-		return ipc.DialogAnswer{Armed: true}, nil
+// dialog answers the open dialog, or else keeps the answer.
+func (w *worker) dialog(ofScenario bool) func(context.Context, ipc.DialogArgs) (ipc.DialogAnswer, error) {
+	return func(ctx context.Context, args ipc.DialogArgs) (ipc.DialogAnswer, error) {
+		since := time.Now()
+		tab := w.browser.AnswerDialog(args.Action == "accept", args.PromptText, ofScenario)
+		if tab == nil {
+			return ipc.DialogAnswer{Armed: true}, nil
+		}
+		if err := action.AwaitEffects(ctx, tab, since); err != nil && !ipc.HasCode(err, ipc.TabNotFound) {
+			return ipc.DialogAnswer{}, err
+		}
+		snapshot, err := w.observer.Look(ctx, observe.Looking{})
+		return ipc.DialogAnswer{Snapshot: &snapshot}, err
 	}
-	if err := action.AwaitEffects(ctx, tab, since); err != nil && !ipc.HasCode(err, ipc.TabNotFound) {
-		return ipc.DialogAnswer{}, err
-	}
-	snapshot, err := w.observer.Look(ctx, observe.Looking{})
-	return ipc.DialogAnswer{Snapshot: &snapshot}, err
 }

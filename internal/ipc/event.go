@@ -3,7 +3,7 @@ package ipc
 // The kinds of Event.
 const (
 	EventNavigation    = "navigation"     // URL; Status if 400 or above
-	EventDialog        = "dialog"         // Type, Text, State (open, accepted, dismissed)
+	EventDialog        = "dialog"         // Type, Text, State (open, accepted, dismissed); Armed if answered beforehand
 	EventPopup         = "popup"          // TabID, URL; State "followed" if it became the active tab
 	EventTabClosed     = "tab_closed"     // TabID; Text says why, if the page did not close itself
 	EventDownload      = "download"       // DownloadID; the supervisor adds State, Text (the name) and Path
@@ -25,6 +25,7 @@ type Event struct {
 	Status     int    `json:"status,omitempty"`
 	Type       string `json:"type,omitempty"`
 	State      string `json:"state,omitempty"`
+	Armed      bool   `json:"armed,omitempty"`
 	Text       string `json:"text,omitempty"`
 	DownloadID string `json:"download_id,omitempty"`
 	Path       string `json:"path,omitempty"`

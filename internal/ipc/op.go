@@ -24,6 +24,8 @@ var (
 	OpVerify     = Op[VerifyArgs, Verdict]{"verify"}
 	OpTabs       = Op[TabsArgs, Tabs]{"tabs"}
 	OpDialog     = Op[DialogArgs, DialogAnswer]{"dialog"}
+	OpDialogStep = Op[DialogArgs, DialogAnswer]{"dialog_step"} // a scenario's
+	OpEndScript  = Op[None, None]{"end_script"}
 	OpScreenshot = Op[CaptureArgs, Picture]{"screenshot"}
 	OpDiagnose   = Op[None, Diagnostics]{"diagnose"}
 )
@@ -54,6 +56,8 @@ type Response struct {
 	Events []Event
 	// Read lists the browser's ids of the frames whose content went into Result or Error.
 	Read []string
+	// Tab is the one that is active after the call.
+	Tab string
 }
 
 // Handler serves the requests of one side. Its context ends when the caller cancels.

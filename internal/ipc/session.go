@@ -139,7 +139,7 @@ type DialogArgs struct {
 
 // DialogAnswer is the result of tab_dialog.
 type DialogAnswer struct {
-	// Armed says that no dialog was open, so the answer waits for the next.
+	// Armed says that no dialog was open, so the answer waits for the active tab's next.
 	Armed    bool      `json:"armed"`
 	Snapshot *Snapshot `json:"snapshot,omitempty"`
 }

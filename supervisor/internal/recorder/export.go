@@ -131,7 +131,7 @@ func (r *Recorder) cleared(start Start, vault *secret.Vault) state {
 	if r.holdsSecret(step{Action: ipc.Action{URL: s.Start.URL}}, vault) {
 		s.Start.URL, s.Entries = "", []entry{broken("navigate", holdsSecret)}
 	}
-	for _, e := range r.Entries {
+	for _, e := range r.withWaitingAnswer() {
 		switch {
 		case !r.holdsSecret(e.Step, vault):
 			s.Entries = append(s.Entries, e)

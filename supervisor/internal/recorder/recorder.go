@@ -50,6 +50,7 @@ type entry struct {
 	Step    step   `json:"step"`
 	Problem string `json:"problem,omitempty"`
 	Fragile bool   `json:"fragile,omitempty"`
+	in      place
 }
 
 // state is all of a recording that outlasts its session.
@@ -67,6 +68,7 @@ type state struct {
 type Recorder struct {
 	mu sync.Mutex
 	state
+	dialogs
 	bytes int
 	// dialog is the message of the one that is open.
 	dialog string
@@ -95,8 +97,10 @@ func (r *Recorder) Notice(events []ipc.Event) {
 			r.dialog = e.Text
 		case e.Kind == ipc.EventDialog:
 			r.dialog = ""
+			r.noticeAnswer(e)
 		case e.Kind == ipc.EventPopup:
 			r.addTab(tab{ID: e.TabID})
+			r.notePopup(e.TabID)
 			if e.State == "followed" {
 				r.followed = e.TabID
 			}
@@ -124,7 +128,10 @@ func (r *state) leaveOut(what string) {
 	}
 }
 
-func (r *Recorder) add(e entry) { r.insert(len(r.Entries), e) }
+func (r *Recorder) add(e entry) {
+	e.in = r.now
+	r.insert(len(r.Entries), e)
+}
 
 func (r *Recorder) insert(at int, e entry) {
 	raw, _ := json.Marshal(e)
@@ -147,30 +154,4 @@ func (r *Recorder) Navigation(args ipc.NavigateArgs) {
 		action.Type = "navigate"
 	}
 	r.add(entry{Step: step{Action: action}})
-}
-
-// Dialog records an answer. A replay has to give it beforehand, so the answer to a dialog that was
-// open goes before the step that opened it.
-func (r *Recorder) Dialog(args ipc.DialogArgs, wasOpen bool) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	answer := entry{Step: step{Action: ipc.Action{Type: "dialog"}, Does: args.Action, PromptText: args.PromptText}}
-	if !wasOpen {
-		r.add(answer)
-		return
-	}
-	opener := len(r.Entries) - 1
-	for opener >= 0 && !r.Entries[opener].Step.mayOpenDialog() {
-		opener--
-	}
-	switch {
-	case opener < 0:
-		// The first page opened it, so the export loads that page after this.
-		r.insert(0, entry{Step: step{Action: ipc.Action{Type: "navigate"}}})
-		r.insert(0, answer)
-	case opener > 0 && r.Entries[opener-1].Step.Type == "dialog":
-		r.add(broken("dialog", "it answers the second dialog of one action, and a scenario can answer only one"))
-	default:
-		r.insert(opener, answer)
-	}
 }

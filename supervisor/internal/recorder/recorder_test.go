@@ -41,11 +41,11 @@ func exported(r *Recorder) string {
 func TestExports(t *testing.T) {
 	accept := ipc.DialogArgs{Action: "accept"}
 	for want, record := range map[string]func(*Recorder){
-		"url:about:blank,viewport:{width:1280,height:720},steps:[{type:dialog,action:accept},{type:navigate,url:https://app.test/}]": func(r *Recorder) { r.Dialog(accept, true) },
+		"url:about:blank,viewport:{width:1280,height:720},steps:[{type:dialog,action:accept},{type:navigate,url:https://app.test/}]": func(r *Recorder) { r.Dialog(accept) },
 		"Step 3 (dialog) cannot be exported": func(r *Recorder) {
 			r.Action(click("Delete"))
-			r.Dialog(accept, true)
-			r.Dialog(accept, true)
+			r.Dialog(accept)
+			r.Dialog(accept)
 		},
 		"[{type:click,target:Pay},{type:tabs,action:wait_popup,as:popup2},{type:tabs,action:switch,tab:popup2},{type:verify,checks:[{kind:title,value:Bank}]}]": func(r *Recorder) {
 			r.Notice([]ipc.Event{{Kind: ipc.EventPopup, TabID: "t2", State: "followed"}})

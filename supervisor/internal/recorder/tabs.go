@@ -54,6 +54,7 @@ func (r *Recorder) Tab(args ipc.TabsArgs, id string) {
 	case "new":
 		name := r.tabName("tab")
 		r.addTab(tab{id, name})
+		r.now.tab = id
 		r.add(entry{Step: step{Action: ipc.Action{Type: "tabs", URL: args.URL}, Does: "new", As: name}})
 	case "wait_popup":
 		r.addTab(tab{ID: id})

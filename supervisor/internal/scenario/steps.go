@@ -56,6 +56,9 @@ func (p *player) findTab(on onTab) (id string, _ *ipc.Error) {
 
 func (p *player) playTool(ctx context.Context, s *step, tabID string, outcome *report.Step) *ipc.Error {
 	args := s.args
+	if answer, isDialog := args.(ipc.DialogArgs); isDialog {
+		return p.await(ctx, p.session.AdmitDialogStep(answer), nil).Error
+	}
 	tabs, isTabs := args.(ipc.TabsArgs)
 	if tabs.TabID = tabID; isTabs {
 		args = tabs

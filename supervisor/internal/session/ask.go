@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -39,7 +40,9 @@ func ask[A, R any](ctx context.Context, s *Session, op ipc.Op[A, R], args A, wai
 	budget := wait + s.Timeout() + overrun
 	limited, cancel := stopwatch.WithTimeout(ctx, budget, context.DeadlineExceeded)
 	defer cancel()
+	s.record.BeginCall(s.activeTab)
 	result, resp, err := ipc.Call(limited, s.worker.Call, op, args)
+	s.activeTab = cmp.Or(resp.Tab, s.activeTab)
 	if s.broken() {
 		return result, nil, s.lose()
 	}

@@ -35,6 +35,8 @@ type Session struct {
 	record   recorder.Recorder
 	exposure *exposure
 	models   models
+	// activeTab is as the worker last told it.
+	activeTab string
 	// userTabIDs names the user's tabs, by target.
 	userTabIDs map[string]string
 	// holders counts the session's own life and the turn that uses it. The last closes the folder.

@@ -14,7 +14,7 @@ type dialogArgs struct {
 
 var dialog = define(spec{
 	Name:    "tab_dialog",
-	Summary: "Answer the open confirm or prompt, or else the next.",
+	Summary: "Answer the open confirm or prompt, or else this page's next.",
 	Effect:  mutates,
 }, func(ctx context.Context, s *session.Session, in dialogArgs) (dialogResult, error) {
 	if in.Action == "accept" {
@@ -24,11 +24,29 @@ var dialog = define(spec{
 	}
 	answer, err := session.Ask(ctx, s, ipc.OpDialog, in.DialogArgs)
 	// The answer has been given even if the page then asks again.
-	if err == nil || ipc.HasCode(err, ipc.DialogOpen) {
-		s.Recorder().Dialog(in.DialogArgs, !answer.Armed)
+	if answer.Armed {
+		s.Recorder().Arm(in.DialogArgs)
+	} else if err == nil || ipc.HasCode(err, ipc.DialogOpen) {
+		s.Recorder().Dialog(in.DialogArgs)
 	}
 	return dialogResult{Action: in.Action, DialogAnswer: answer}, err
 })
+
+// AdmitDialogStep queues a scenario's dialog step in the only session. The reply is tab_dialog's.
+func (c *Catalog) AdmitDialogStep(args ipc.DialogArgs) *Call {
+	turn, err := c.pool.Queue("", session.Use)
+	if err != nil {
+		return &Call{catalog: c, err: err}
+	}
+	return &Call{catalog: c, spec: dialog.spec, turns: []*session.Turn{turn}, handle: func(ctx context.Context) (result, error) {
+		s, err := turn.Session()
+		if err != nil {
+			return nil, err
+		}
+		answer, err := session.Ask(ctx, s, ipc.OpDialogStep, args)
+		return dialogResult{Action: args.Action, DialogAnswer: answer}, err
+	}}
+}
 
 type dialogResult struct {
 	Action string `json:"action"`
@@ -37,7 +55,7 @@ type dialogResult struct {
 
 func (r dialogResult) write(w *writer) {
 	if r.Armed {
-		w.line("no dialog is open; the next will be %sed", r.Action)
+		w.line("no dialog is open; the next will be %sed, if it comes on this page before its next batch ends", r.Action)
 	} else {
 		w.line("%sed", r.Action)
 	}

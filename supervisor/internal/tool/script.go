@@ -74,6 +74,10 @@ func (c *Catalog) script(ctx context.Context, turn *session.Turn, in scriptArgs)
 	if err != nil {
 		return nil, err
 	}
+	if run.calls > 0 {
+		// Its actions were one batch. If this fails, the session has ended, and its answers with it.
+		_, _ = session.Ask(context.WithoutCancel(ctx), s, ipc.OpEndScript, ipc.None{})
+	}
 	r := scriptResult{SessionID: s.Name(), Completed: run.completed, pictures: run.pictures}
 	if run.cutShort {
 		if lost := s.Err(ctx); lost != nil {

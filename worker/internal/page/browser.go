@@ -47,7 +47,7 @@ type Browser struct {
 	lastTab   int
 	lastPopup time.Time
 	lastFrame int
-	armed     *answer
+	scripted  *scriptedAnswer
 	downloads map[string]time.Time // in progress, with their start
 	events    []ipc.Event
 	read      map[string]bool

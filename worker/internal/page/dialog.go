@@ -21,6 +21,7 @@ type dialog struct {
 type answer struct {
 	accept bool
 	text   *string
+	armed  bool // it was given beforehand
 }
 
 func (d *dialog) asError() *ipc.Error {
@@ -39,9 +40,12 @@ func (t *Tab) dialogOpened(s cdp.Session, e cdppage.EventJavascriptDialogOpening
 	switch {
 	case d.kind == "alert", d.kind == "beforeunload" && t.leaving:
 		t.answer(d, answer{accept: true})
-	case b.armed != nil:
-		t.answer(d, *b.armed)
-		b.armed = nil
+	case t.armed != nil:
+		t.answer(d, t.armed.answer)
+		t.armed = nil
+	case b.scripted.isFor(t):
+		t.answer(d, b.scripted.answer)
+		b.scripted = nil
 	case b.settings.Dialogs == "accept", b.settings.Dialogs == "dismiss":
 		t.answer(d, answer{accept: b.settings.Dialogs == "accept"})
 	default:
@@ -69,22 +73,26 @@ func (t *Tab) answer(d *dialog, a answer) {
 		}
 	}
 	t.dialog = nil
-	t.browser.report(ipc.Event{Kind: ipc.EventDialog, TabID: t.id, Type: d.kind, Text: d.text, State: state})
+	t.browser.report(ipc.Event{Kind: ipc.EventDialog, TabID: t.id, Type: d.kind, Text: d.text, State: state, Armed: a.armed})
 }
 
 // AnswerDialog answers the open dialog, the active tab's first, and returns its tab. With none
 // open it keeps the answer for the next, and returns nil.
-func (b *Browser) AnswerDialog(accept bool, text *string) *Tab {
+func (b *Browser) AnswerDialog(accept bool, text *string, ofScenario bool) *Tab {
 	var answered *Tab
 	b.update(func() {
 		for _, tab := range append([]*Tab{b.active}, b.tabs...) {
 			if tab != nil && tab.dialog != nil {
-				tab.answer(tab.dialog, answer{accept, text})
+				tab.answer(tab.dialog, answer{accept: accept, text: text})
 				answered = tab
 				return
 			}
 		}
-		b.armed = &answer{accept, text}
+		if given := (answer{accept, text, true}); ofScenario {
+			b.scripted = &scriptedAnswer{answer: given}
+		} else if b.active != nil {
+			b.active.armed = &armedAnswer{answer: given}
+		}
 	})
 	return answered
 }

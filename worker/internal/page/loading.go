@@ -69,6 +69,7 @@ func (f *Frame) committed(e cdppage.EventFrameNavigated) {
 		return
 	}
 	f.tab.title = ""
+	f.tab.leftPage()
 	// A server's error with no body shows as the browser's error page, yet it is an answer.
 	if f.failed != "" && f.load.status == 0 {
 		f.tab.failure = f.tab.browser.navigationError(f.url, f.load.netError)

@@ -31,6 +31,7 @@ func (b *Browser) Navigate(ctx context.Context, action, url string, limit time.D
 	}
 	b.update(func() {
 		tab.leaving, tab.failure = true, nil
+		tab.leftPage()
 		if tab.dialog != nil {
 			tab.answer(tab.dialog, answer{})
 		}

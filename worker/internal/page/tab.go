@@ -23,6 +23,7 @@ type Tab struct {
 
 	ended   *ipc.Error // it crashed or closed
 	dialog  *dialog
+	armed   *armedAnswer
 	waiting map[*context.CancelCauseFunc]bool
 	leaving bool       // the caller asked to leave the page
 	failure *ipc.Error // of a navigation, until a call takes it
