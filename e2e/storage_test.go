@@ -179,7 +179,7 @@ func TestStateFiles(t *testing.T) {
 	c.must("tab_evaluate", obj{"session_id": "plain", "expression": "1"})
 	c.must("tab_close", obj{"all": true})
 
-	// They do not fill the session's folder.
+	// None goes for a newer one.
 	c.must("tab_open", obj{"storage_state": c.putFile("none.json", `{"cookies": []}`)})
 	var paths []string
 	s.mux.HandleFunc("/count", func(w http.ResponseWriter, r *http.Request) {
@@ -191,8 +191,8 @@ func TestStateFiles(t *testing.T) {
 		c.call("tab_navigate", obj{"action": "goto", "url": fmt.Sprint(s.URL, "/count?", n)})
 		paths = append(paths, c.call("tab_state", obj{}).statePath())
 	}
-	var second struct{ Cookies []struct{ Value string } }
-	if _, err := os.Stat(paths[0]); err == nil || json.Unmarshal(readSample(t, paths[1]), &second) != nil || second.Cookies[0].Value != "1" {
-		t.Errorf("the oldest file gave %v, and the next holds %v", err, second)
+	var first struct{ Cookies []struct{ Value string } }
+	if json.Unmarshal(readSample(t, paths[0]), &first) != nil || first.Cookies[0].Value != "0" {
+		t.Errorf("the oldest file holds %v", first)
 	}
 }

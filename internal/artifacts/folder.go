@@ -78,7 +78,7 @@ func (f *Folder) create(store *os.Root) error {
 
 // Write saves data as a new file, which appears whole or not at all. A taken
 // name gets -2, -3… before its extension. The error is ErrFull if the disk is
-// full, or if open folders leave no room under the store's MaxBytes.
+// full, or the store is. The name decides its Kind, and so whether it expires.
 func (f *Folder) Write(name string, data []byte) (absPath string, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -86,7 +86,7 @@ func (f *Folder) Write(name string, data []byte) (absPath string, err error) {
 		return "", err
 	}
 	name = safeName(name)
-	if err := f.store.reserve(int64(len(data))); err != nil {
+	if err := f.store.reserve(kindOf(name), int64(len(data))); err != nil {
 		return "", fmt.Errorf("cannot save %s: %w", name, err)
 	}
 	file, temp, err := f.createFile(".partial.tmp") // no safe name starts with a dot
@@ -149,8 +149,7 @@ func (f *Folder) subfolder(name string) (string, error) {
 }
 
 // Adopt moves a regular file that lies inside the folder to subdir/name, makes
-// it 0600, and never overwrites. The file is on the disk already, so the
-// store's size limit does not refuse it.
+// it 0600, and never overwrites. A full store refuses it, and leaves it where it is.
 func (f *Folder) Adopt(srcAbsPath, subdir, name string) (absPath string, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -165,13 +164,15 @@ func (f *Folder) Adopt(srcAbsPath, subdir, name string) (absPath string, err err
 		return "", err
 	}
 	name = safeName(name)
+	if err := f.store.reserve(kindOf(filepath.Join(subdir, name)), size); err != nil {
+		return "", fmt.Errorf("cannot keep it: %w", err)
+	}
 	if err = f.root.Chmod(src, 0o600); err == nil {
 		absPath, err = f.move(src, subdir, name)
 	}
 	if err != nil {
 		return "", f.store.explain("keep "+name, err)
 	}
-	f.store.record(size)
 	return absPath, nil
 }
 

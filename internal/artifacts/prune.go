@@ -2,46 +2,77 @@ package artifacts
 
 import (
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 	"time"
+
+	"github.com/dustin/go-humanize"
 )
 
 const (
-	// pruneSteps spaces out prunings, each of which walks the store: one runs
-	// per 1/pruneSteps of MaxBytes written, and frees that much to spare. It is
-	// also how far each other process can take the store past its limit unseen.
+	// pruneSteps spaces out prunings, each of which walks the store: one runs per 1/pruneSteps of
+	// MaxBytes written, and frees as large a share to spare. Files that expire have that much however many
+	// others there are, so a full store still takes evidence.
 	pruneSteps = 16
 	// pruneInterval lets a process that writes little still enforce MaxAge.
 	pruneInterval = time.Hour
 )
 
-// reserve makes room for n bytes that are yet to be written, or fails.
-func (s *Store) reserve(n int64) error {
+// usage is the bytes of the files that stay, and of those that expire. Temporary ones count for neither.
+type usage struct{ saved, expiring int64 }
+
+func (u *usage) add(kind Kind, n int64) {
+	switch {
+	case !kind.Expires():
+		u.saved += n
+	case kind != Temporary:
+		u.expiring += n
+	}
+}
+
+// roomToExpire is how many bytes the files that expire may have, beside saved ones.
+func (s *Store) roomToExpire(saved int64) int64 {
+	return max(s.limits.MaxBytes-saved, s.limits.MaxBytes/pruneSteps)
+}
+
+// reserve makes room for a new file of n bytes, or fails.
+func (s *Store) reserve(kind Kind, n int64) error {
 	if n > s.limits.MaxBytes {
-		return fmt.Errorf("%w for %d bytes: the artifact store holds at most %d; save something smaller", ErrFull, n, s.limits.MaxBytes)
+		return fmt.Errorf("%w for %s: the state folder holds at most %s; save something smaller", ErrFull, size(n), size(s.limits.MaxBytes))
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	fits := func() bool { return s.measured+s.added+n <= s.limits.MaxBytes }
-	if !fits() || s.pruneIsDue(n) {
-		s.prune(n)
+	fits := func() bool {
+		if kind.Expires() {
+			return kind == Temporary || s.used.expiring+n <= s.roomToExpire(s.used.saved)
+		}
+		return s.used.saved+n <= s.limits.MaxBytes
+	}
+	// Nothing takes back a saved file that was one too many, so other processes' are counted first.
+	if !kind.Expires() || !fits() || s.pruneIsDue(n) {
+		s.prune(kind, n)
 	}
 	if !fits() {
-		return fmt.Errorf("%w for %d bytes: open sessions fill the artifact store's %d; close one, or delete files in %s", ErrFull, n, s.limits.MaxBytes, s.dir)
+		const next = "remove some with `tabrein prune`"
+		if kind.Expires() {
+			return fmt.Errorf("%w for %s: saved files and open sessions fill %s; close a session, or %s", ErrFull, size(n), s.dir, next)
+		}
+		return fmt.Errorf("%w for %s: downloads and other saved files take %s of the %s that %s may hold; %s",
+			ErrFull, size(n), size(s.used.saved), size(s.limits.MaxBytes), s.dir, next)
 	}
+	s.used.add(kind, n)
 	s.added += n
 	return nil
 }
 
-// record counts n bytes that are on the disk already.
+func size(n int64) string { return humanize.IBytes(uint64(n)) }
+
+// record counts n bytes of a log that are on the disk already.
 func (s *Store) record(n int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.added += n
-	if s.pruneIsDue(0) {
-		s.prune(0)
+	s.used.add(Logs, n)
+	if s.added += n; s.pruneIsDue(0) {
+		s.prune(Logs, 0)
 	}
 }
 
@@ -49,73 +80,62 @@ func (s *Store) pruneIsDue(n int64) bool {
 	return s.added+n > s.limits.MaxBytes/pruneSteps || time.Since(s.pruned) > pruneInterval
 }
 
-// prune removes expired folders, then the oldest until there is room for n
-// more bytes. What it cannot remove stays counted, so reserve reports it.
-func (s *Store) prune(n int64) {
+// expiring is the part of a session's folder that may go unasked.
+type expiring struct {
+	contents
+	changed time.Time
+}
+
+// prune removes what has expired, then the oldest sessions' files that expire until there is room
+// for n more bytes of the kind. What it cannot remove stays counted, so reserve reports it.
+func (s *Store) prune(kind Kind, n int64) {
 	root, err := s.openRoot()
 	if err != nil {
 		return // making a session's folder reports this
 	}
 	defer root.Close()
-	folders, total := measure(root)
-	target := s.limits.MaxBytes - n
-	if total > target {
-		target -= s.limits.MaxBytes / pruneSteps
-	}
-	for _, f := range folders {
-		expired := time.Since(f.changed) > s.limits.MaxAge
-		if (expired || total > target && f.bytes > 0) && removeUnheld(root, f.name) {
-			total -= f.bytes
-		}
-	}
-	s.pruned, s.measured, s.added = time.Now(), total, 0
-}
-
-type usage struct {
-	name    string
-	bytes   int64
-	changed time.Time
-}
-
-// measure lists the session folders, oldest first. Files that vanish or cannot
-// be read meanwhile are left out.
-func measure(root *os.Root) (folders []usage, total int64) {
-	entries, _ := fs.ReadDir(root.FS(), ".")
-	for _, entry := range entries {
-		if !entry.IsDir() || !isFolderName(entry.Name()) {
-			continue
-		}
-		u := usage{name: entry.Name()}
-		_ = fs.WalkDir(root.FS(), u.name, func(_ string, d fs.DirEntry, err error) error {
-			if err == nil {
-				u.add(d)
+	var used usage
+	var folders []expiring
+	for _, c := range scan(root) {
+		e := expiring{contents: contents{name: c.name}}
+		for _, f := range c.files {
+			if used.add(f.Kind, f.Bytes); f.Kind.Expires() {
+				e.files = append(e.files, f)
+				if f.Modified.After(e.changed) {
+					e.changed = f.Modified
+				}
 			}
-			return nil
-		})
-		folders, total = append(folders, u), total+u.bytes
+		}
+		// A killed process leaves an empty folder.
+		if len(c.files) == 0 {
+			if info, err := root.Lstat(c.name); err == nil {
+				e.changed = info.ModTime()
+			}
+		}
+		if !e.changed.IsZero() {
+			folders = append(folders, e)
+		}
 	}
-	slices.SortStableFunc(folders, func(a, b usage) int { return a.changed.Compare(b.changed) })
-	return folders, total
-}
+	slices.SortStableFunc(folders, func(a, b expiring) int { return a.changed.Compare(b.changed) })
 
-func (u *usage) add(d fs.DirEntry) {
-	info, err := d.Info()
-	if err != nil {
-		return
+	var coming usage
+	if kind.Expires() || used.saved+n <= s.limits.MaxBytes {
+		coming.add(kind, n)
 	}
-	if info.Mode().IsRegular() {
-		u.bytes += info.Size()
+	target := s.roomToExpire(used.saved+coming.saved) - coming.expiring
+	if used.expiring > target {
+		target -= target / pruneSteps
 	}
-	if info.ModTime().After(u.changed) {
-		u.changed = info.ModTime()
+	for _, e := range folders {
+		if time.Since(e.changed) <= s.limits.MaxAge && (used.expiring <= target || len(e.files) == 0) {
+			if e.files = slices.DeleteFunc(e.files, func(f File) bool { return f.Kind != Temporary }); len(e.files) == 0 {
+				continue
+			}
+		}
+		removed, _ := removeUnheld(root, e.name, e.files)
+		for _, f := range removed {
+			used.add(f.Kind, -f.Bytes)
+		}
 	}
-}
-
-func removeUnheld(root *os.Root, name string) bool {
-	l, err := lockFolder(root, name)
-	if err != nil {
-		return false
-	}
-	defer l.release()
-	return root.RemoveAll(name) == nil
+	s.pruned, s.used, s.added = time.Now(), used, 0
 }

@@ -1,7 +1,8 @@
 // Package artifacts keeps what sessions produce: 0600 files in 0700 folders,
 // in a store with a size and an age limit or at a path that the user names. It
 // must never write through a symlink, overwrite a file that the user did not
-// name, or remove a folder that is in use or not its own.
+// name, remove a file that is in use or not its own, or remove unasked what a
+// user asked to save.
 package artifacts
 
 import (
@@ -29,7 +30,7 @@ var (
 	ErrClosed = errors.New("the session's folder is closed; open a new session")
 )
 
-// Limits bound a store. A folder's age counts from its last change.
+// Limits bound a store. MaxAge is for the kinds that expire, and counts from a session's last such file.
 type Limits struct {
 	MaxBytes int64
 	MaxAge   time.Duration
@@ -43,15 +44,15 @@ type Store struct {
 	uid    int
 	write  func(*os.File, []byte) (int, error)
 
-	mu       sync.Mutex
-	pruned   time.Time
-	measured int64 // bytes that the last pruning left
-	added    int64 // bytes that this process has added since
+	mu     sync.Mutex
+	pruned time.Time
+	used   usage // what the last pruning left, and this process has added
+	added  int64 // bytes since that pruning
 }
 
-// OpenSessions returns the store of a state folder, with the default limits.
-func OpenSessions(stateDir string) (*Store, error) {
-	return Open(filepath.Join(stateDir, "sessions"), Limits{})
+// OpenSessions returns the store of a state folder. It has room for two of the largest downloads.
+func OpenSessions(stateDir string, maxDownloadBytes int64) (*Store, error) {
+	return Open(filepath.Join(stateDir, "sessions"), Limits{MaxBytes: max(DefaultMaxBytes, 2*maxDownloadBytes)})
 }
 
 // Open returns the store at dir, and creates nothing until first use. It
@@ -80,6 +81,9 @@ func Open(dir string, limits Limits) (*Store, error) {
 
 // Dir returns the store's absolute path, which may not exist yet.
 func (s *Store) Dir() string { return s.dir }
+
+// MaxBytes is the most that saved files may take.
+func (s *Store) MaxBytes() int64 { return s.limits.MaxBytes }
 
 func (s *Store) checkPrivate(info fs.FileInfo) error {
 	var problem string
@@ -126,7 +130,8 @@ func (s *Store) openRoot() (*os.Root, error) {
 // explain adds the next step to an error from the file system.
 func (s *Store) explain(doing string, err error) error {
 	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
-		return fmt.Errorf("cannot %s: %w on the disk that holds %s; free some space and try again", doing, ErrFull, s.dir)
+		return fmt.Errorf("cannot %s: %w on the disk that holds %s: it is full; free some space, as with `tabrein prune`, and try again",
+			doing, ErrFull, s.dir)
 	}
 	return fmt.Errorf("cannot %s: %w; check that you can write to %s", doing, err, s.dir)
 }

@@ -13,7 +13,11 @@ import (
 	"time"
 )
 
-const holdEnv = "ARTIFACTS_TEST_HOLD"
+const (
+	holdEnv = "ARTIFACTS_TEST_HOLD"
+	// picture is the name of a file that expires.
+	picture = "capture-120000.000.png"
+)
 
 // TestMain doubles as another process that holds a folder until it is killed.
 func TestMain(m *testing.M) {
@@ -27,7 +31,7 @@ func TestMain(m *testing.M) {
 	}
 	f := s.Folder("other")
 	defer f.Close()
-	path, err := f.Write("held", []byte("x"))
+	path, err := f.Write(picture, []byte("x"))
 	if err != nil {
 		panic(err)
 	}
@@ -46,7 +50,7 @@ func backdate(t *testing.T, path string, age time.Duration) {
 func finished(t *testing.T, s *Store, size int, age time.Duration) string {
 	t.Helper()
 	f := s.Folder("done")
-	path := write(t, f, "a", strings.Repeat("x", size))
+	path := write(t, f, picture, strings.Repeat("x", size))
 	check(t, f.Close())
 	backdate(t, path, age)
 	return path
@@ -120,16 +124,16 @@ func TestOldestFoldersMakeRoom(t *testing.T) {
 func TestOpenFoldersFillTheStoreUntilClosed(t *testing.T) {
 	s := newStore(t, Limits{MaxBytes: 1000})
 	first, second := folder(t, s), folder(t, s)
-	held := write(t, first, "a", strings.Repeat("x", 1000))
-	if _, err := second.Write("b", []byte("x")); !errors.Is(err, ErrFull) {
+	held := write(t, first, picture, strings.Repeat("x", 1000))
+	if _, err := second.Write(picture, []byte("x")); !errors.Is(err, ErrFull) {
 		t.Fatalf("got %v", err)
 	}
 	check(t, second.Append("log", []byte("still audited")))
 	check(t, first.Close())
-	if _, err := second.Write("b", make([]byte, 1001)); !errors.Is(err, ErrFull) || !exists(held) {
+	if _, err := second.Write(picture, make([]byte, 1001)); !errors.Is(err, ErrFull) || !exists(held) {
 		t.Fatalf("a file that can never fit gave %v; the older file exists: %v", err, exists(held))
 	}
-	write(t, second, "b", "x")
+	write(t, second, picture, "x")
 	if exists(held) {
 		t.Error("the closed folder was kept")
 	}

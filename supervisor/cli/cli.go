@@ -105,7 +105,7 @@ func rootCommand(args []string) *cobra.Command {
 		return root // a client is waiting
 	}
 	addToGroup(root, groupRun, testCommand(), reportCommand(), runCommand())
-	addToGroup(root, groupSetUp, demoCommand(), setupCommand(), fixturesCommand(), configCommand(), doctorCommand(), profileCommand())
+	addToGroup(root, groupSetUp, demoCommand(), setupCommand(), fixturesCommand(), configCommand(), doctorCommand(), profileCommand(), pruneCommand())
 	root.AddCommand(stopCommand(), backgroundCommand())
 	if len(args) == 0 || !slices.ContainsFunc(root.Commands(), func(cmd *cobra.Command) bool { return cmd.Name() == args[0] }) {
 		root.AddCommand(verbCommands()...)

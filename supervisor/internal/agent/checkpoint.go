@@ -20,8 +20,6 @@ import (
 const (
 	checkpointVersion  = 1
 	maxCheckpointBytes = 256 << 20
-	// unnamedLife is how long a checkpoint that the user did not name is kept unused.
-	unnamedLife = 30 * 24 * time.Hour
 )
 
 // Checkpoint is a file that one run holds. It has the session's cookies, so it is private.
@@ -57,17 +55,8 @@ func Hold(path string) (*Checkpoint, error) {
 	return &Checkpoint{Path: path, lock: lock}, nil
 }
 
-// HoldNew takes a new checkpoint in a folder of Tabrein's own, and removes the old ones that no run holds.
+// HoldNew takes a new checkpoint in a folder of Tabrein's own.
 func HoldNew(dir string) (*Checkpoint, error) {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && filepath.Ext(entry.Name()) == ".json" && time.Since(info.ModTime()) > unnamedLife {
-			if old, err := Hold(filepath.Join(dir, entry.Name())); err == nil {
-				_ = os.Remove(old.Path)
-				old.Close()
-			}
-		}
-	}
 	return Hold(filepath.Join(dir, time.Now().UTC().Format("20060102-150405-")+strings.ToLower(rand.Text()[:6])+".json"))
 }
 

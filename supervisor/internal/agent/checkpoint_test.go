@@ -96,9 +96,9 @@ func TestACheckpointIsPrivateAndHasOneHolder(t *testing.T) {
 	}
 }
 
-func TestOldUnnamedCheckpointsGoUnlessHeld(t *testing.T) {
+func TestOldUnnamedCheckpointsStay(t *testing.T) {
 	held := sample(t)
-	dir, long := filepath.Dir(held.Path), time.Now().Add(-unnamedLife-time.Hour)
+	dir, long := filepath.Dir(held.Path), time.Now().Add(-365*24*time.Hour)
 	old, recent := filepath.Join(dir, "old.json"), filepath.Join(dir, "recent.json")
 	err := errors.Join(os.WriteFile(old, nil, 0o600), os.WriteFile(recent, nil, 0o600), os.Chtimes(old, long, long), os.Chtimes(held.Path, long, long))
 	c, holding := HoldNew(dir)
@@ -106,7 +106,7 @@ func TestOldUnnamedCheckpointsGoUnlessHeld(t *testing.T) {
 		t.Fatal(err)
 	}
 	c.Close()
-	if left, _ := filepath.Glob(filepath.Join(dir, "*.json")); !slices.Equal(left, []string{recent, held.Path}) {
+	if left, _ := filepath.Glob(filepath.Join(dir, "*.json")); !slices.Equal(left, []string{old, recent, held.Path}) {
 		t.Error(left)
 	}
 }

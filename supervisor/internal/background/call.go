@@ -78,7 +78,8 @@ func withMember(object []byte, name string, value any) []byte {
 
 // pictures saves the images of replies, which a shell cannot show.
 type pictures struct {
-	stateDir string
+	stateDir    string
+	maxDownload int64
 
 	mu     sync.Mutex
 	folder *artifacts.Folder // nil until the first
@@ -103,7 +104,7 @@ func (p *pictures) save(image tool.Image) (string, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.folder == nil {
-		store, err := artifacts.OpenSessions(p.stateDir)
+		store, err := artifacts.OpenSessions(p.stateDir, p.maxDownload)
 		if err != nil {
 			return "", err
 		}

@@ -72,7 +72,7 @@ func newServer(b brief, version string) (s *server, err error) {
 		return nil, err
 	}
 	s.greeting = greeting{Build: buildOf(version), Fingerprint: s.settings.Fingerprint(), Flags: b.Flags}
-	s.pictures = &pictures{stateDir: s.settings.StateDir}
+	s.pictures = &pictures{stateDir: s.settings.StateDir, maxDownload: s.settings.MaxDownloadBytes}
 	if err = s.place.keep(b.Flags); err == nil {
 		_ = os.Remove(s.place.socket()) // we have the lock, so it is a dead process's
 		if s.listener, err = net.ListenUnix("unix", &net.UnixAddr{Name: s.place.socket()}); err != nil {

@@ -103,7 +103,7 @@ func origins(s config.Settings) Check {
 
 func stateFolder(dir string) Check {
 	// A server's store has stricter rules than a single file, but opening it writes nothing.
-	store, err := artifacts.OpenSessions(dir)
+	store, err := artifacts.OpenSessions(dir, 0)
 	if err == nil {
 		err = artifacts.CheckPrivate(filepath.Join(store.Dir(), "probe"))
 	}

@@ -37,19 +37,22 @@ type Download struct {
 	Name  string `json:"name"`
 	State string `json:"state"`
 	Bytes int64  `json:"bytes"`
-	Path  string `json:"path,omitempty"` // once completed
+	Path  string `json:"path,omitempty"`  // once completed
+	Cause string `json:"cause,omitempty"` // once it has ended otherwise
 }
 
 type download struct {
 	Download
 	guid, frame string
-	saving      bool
+	saving      bool  // the browser is done with it
+	peak        int64 // the most bytes that it has had
 }
 
 // downloads is a port's list.
 type downloads struct {
 	folder   *artifacts.Folder
 	incoming string // where the browser writes, under names of its own
+	denied   error  // why there is no such folder
 	redact   func(string) string
 	limit    int64
 	list     []*download
@@ -68,12 +71,13 @@ func (p *Port) SaveDownloads(folder *artifacts.Folder, maxBytes int64, redact fu
 	var err error
 	if p.sharesDownloads() {
 		params.Behavior = browser.SetDownloadBehaviorBehaviorDefault
-	} else if params.DownloadPath, err = folder.Dir("incoming"); err != nil {
+	} else if params.DownloadPath, err = folder.Dir(artifacts.IncomingDir); err != nil {
 		params.Behavior = browser.SetDownloadBehaviorBehaviorDeny
 	}
 	p.gate.mu.Lock()
 	defer p.gate.mu.Unlock()
 	p.downloads = downloads{folder: folder, incoming: params.DownloadPath, redact: redact, limit: maxBytes, changed: make(chan struct{})}
+	p.downloads.denied = err
 	raw, _ := cdp.Marshal(params)
 	p.gate.conn.Send("", browser.CommandSetDownloadBehavior, raw, func(r cdp.Reply) {
 		// Left to itself, the browser might save files of any size in the user's own folder.
@@ -163,10 +167,11 @@ func (p *Port) updateDownload(d *download, ev browser.EventDownloadProgress) {
 	completed := ev.State == browser.DownloadProgressStateCompleted
 	if d.State == InProgress && !d.saving {
 		d.Bytes = int64(ev.ReceivedBytes)
-		switch {
-		case int64(max(ev.TotalBytes, ev.ReceivedBytes)) > p.downloads.limit || p.downloads.bytes() > maxFullDownloads*p.downloads.limit:
+		d.peak = max(d.peak, d.Bytes)
+		switch tooLarge := p.downloads.tooLarge(int64(max(ev.TotalBytes, ev.ReceivedBytes))); {
+		case tooLarge != "":
 			p.cancelDownload(d.guid)
-			p.setState(d, TooLarge)
+			p.fail(d, TooLarge, tooLarge)
 		case completed && p.sharesDownloads():
 			d.Path = ev.FilePath
 			p.setState(d, Completed)
@@ -174,7 +179,8 @@ func (p *Port) updateDownload(d *download, ev browser.EventDownloadProgress) {
 			d.saving = true
 			p.running.Go(func() { p.save(d) })
 		case ev.State == browser.DownloadProgressStateCanceled:
-			p.setState(d, Cancelled)
+			d.saving = true
+			p.running.Go(func() { p.explain(d) })
 		}
 	}
 	if completed && !d.saving {
@@ -194,11 +200,14 @@ func (all *downloads) bytes() (total int64) {
 // save names a finished file, before anyone hears that it is complete.
 func (p *Port) save(d *download) {
 	all := &p.downloads
-	path, err := all.folder.Adopt(filepath.Join(all.incoming, d.guid), "downloads", all.redact(d.Name))
+	path, err := all.folder.Adopt(filepath.Join(all.incoming, d.guid), artifacts.DownloadsDir, all.redact(d.Name))
+	if err != nil {
+		_ = os.Remove(filepath.Join(all.incoming, filepath.Base(d.guid)))
+	}
 	p.gate.mu.Lock()
 	defer p.gate.mu.Unlock()
 	if d.Path = path; err != nil {
-		p.setState(d, Cancelled)
+		p.fail(d, Cancelled, err.Error())
 	} else {
 		p.setState(d, Completed)
 	}
@@ -226,7 +235,7 @@ func (p *Port) cancelDownloads() {
 	for _, d := range p.downloads.list {
 		if d.State == InProgress && !d.saving && !p.sharesDownloads() {
 			p.cancelDownload(d.guid)
-			p.setState(d, Cancelled)
+			p.fail(d, Cancelled, causeClosed)
 		}
 	}
 }

@@ -55,7 +55,7 @@ func NewPool(settings config.Settings, workerExecutable string) (*Pool, error) {
 // first pool, if not before.
 func (p *Pool) Fork(settings config.Settings) (_ *Pool, err error) {
 	h, store := p.host, p.store
-	if settings.StateDir != p.settings.StateDir {
+	if settings.StateDir != p.settings.StateDir || settings.MaxDownloadBytes != p.settings.MaxDownloadBytes {
 		if store, err = openStore(settings); err != nil {
 			return nil, err
 		}
@@ -69,7 +69,7 @@ func (p *Pool) Fork(settings config.Settings) (_ *Pool, err error) {
 }
 
 func openStore(settings config.Settings) (*artifacts.Store, error) {
-	store, err := artifacts.OpenSessions(settings.StateDir)
+	store, err := artifacts.OpenSessions(settings.StateDir, settings.MaxDownloadBytes)
 	if err != nil {
 		return nil, ipc.Errorf(ipc.InvalidArgument, "The state folder cannot be used: %v.", err).WithHint("Give another with --state-dir.")
 	}

@@ -16,9 +16,7 @@ import (
 )
 
 const (
-	// maxStateFiles is how many different states a session keeps. The oldest goes first.
-	maxStateFiles = 20
-	statePrefix   = "state-"
+	statePrefix = "state-"
 	// stateNameChars of chance keep one client of a server from guessing another's file.
 	stateNameChars = 16
 )
@@ -35,8 +33,8 @@ func (p *Pool) SetOwner(owner string) {
 	p.ownerTag = hex.EncodeToString(sum[:8]) + "-"
 }
 
-func (p *Pool) newStateName() string {
-	return statePrefix + p.ownerTag + strings.ToLower(rand.Text()[:stateNameChars]) + ".json"
+func (p *Pool) newStateName(extension string) string {
+	return statePrefix + p.ownerTag + strings.ToLower(rand.Text()[:stateNameChars]) + extension
 }
 
 // SaveState writes State to a private file, or names the file that has that very state already.
@@ -44,21 +42,20 @@ func (s *Session) SaveState(ctx context.Context) (path string, state State, err 
 	if state, err = s.state(ctx); err != nil {
 		return "", State{}, err
 	}
-	file, files := stateFile{sum: sha256.Sum256(state.Data)}, s.stored.files
-	if i := slices.IndexFunc(files, func(f stateFile) bool { return f.sum == file.sum }); i >= 0 {
-		file, files = files[i], slices.Concat(files[:i], files[i+1:])
+	sum := sha256.Sum256(state.Data)
+	if i := slices.IndexFunc(s.stored.files, func(f stateFile) bool { return f.sum == sum && exists(f.path) }); i >= 0 {
+		return s.stored.files[i].path, state, nil
 	}
-	if _, err := os.Lstat(file.path); err != nil {
-		if file.path, err = s.Save(s.pool.newStateName(), state.Data); err != nil {
-			return "", State{}, err
-		}
+	if path, err = s.Save(s.pool.newStateName(".json"), state.Data); err != nil {
+		return "", State{}, err
 	}
-	if files = append(files, file); len(files) > maxStateFiles {
-		_ = os.Remove(files[0].path)
-		files = files[1:]
-	}
-	s.stored.files = files
-	return file.path, state, nil
+	s.stored.files = append(s.stored.files, stateFile{path, sum})
+	return path, state, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 // AdoptState checks a state, and keeps it at a path that tab_open accepts until the pool closes.
@@ -67,7 +64,7 @@ func (p *Pool) AdoptState(data []byte) (path string, err error) {
 		return "", err
 	}
 	folder := p.store.Folder("state")
-	path, err = folder.Write(p.newStateName(), data)
+	path, err = folder.Write(p.newStateName(".tmp"), data) // so that a full store takes it, and a crash does not leave it
 	discard := func() {
 		_ = os.Remove(path)
 		_ = folder.Close()
@@ -104,7 +101,7 @@ func (p *Pool) readState(name string) (*storage.State, error) {
 		return nil, ipc.AsError(err, ipc.PolicyDenied).WithHint("Give the real file's path.")
 	}
 	if err != nil {
-		return nil, ipc.AsError(err, ipc.InvalidArgument).WithHint("Check the path. Old files of tab_state are removed; sign in and save again.")
+		return nil, ipc.AsError(err, ipc.InvalidArgument).WithHint("Check the path. If the file was removed, sign in and save again.")
 	}
 	defer file.Close()
 	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {

@@ -40,9 +40,19 @@ func (r downloadsResult) write(w *writer) {
 		w.line("no downloads")
 	}
 	for _, d := range r.Downloads {
-		w.line("%s %s, %d bytes: %s", d.ID, d.State, d.Bytes, cmp.Or(d.Path, w.clip(d.Name, maxTitleBytes)))
+		w.line("%s %s, %d bytes: %s%s", d.ID, d.State, d.Bytes, cmp.Or(d.Path, w.clip(d.Name, maxTitleBytes)), w.cause(d.Cause))
 	}
 	if r.Refused > 0 {
 		w.line("%d more were cancelled: the session has reached its limit of downloads", r.Refused)
 	}
+}
+
+// maxCauseBytes bounds why a download failed, which may name two paths.
+const maxCauseBytes = 800
+
+func (w *writer) cause(text string) string {
+	if text == "" {
+		return ""
+	}
+	return " (" + w.clip(text, maxCauseBytes) + ")"
 }
