@@ -29,10 +29,17 @@ type option struct {
 
 func (s *step) choose(ctx context.Context) error {
 	var how choice
+	var begun *page.Document
+	defer func() {
+		if begun != nil {
+			page.Tell(begun, "endChoice")
+		}
+	}()
 	acted, err := s.input(ctx, observe.UseSelect, editing, func(ctx context.Context, subject observe.Subject) (err error) {
 		if err := s.requireFrameUncovered(ctx, subject); err != nil {
 			return err
 		}
+		begun = subject.Doc
 		how, err = mutating[choice](ctx, s, subject.Doc, "beginChoice", map[string]any{"subject": subject, "values": s.Values})
 		switch {
 		case err != nil:

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 
 	"github.com/chromedp/cdproto/runtime"
@@ -133,11 +134,14 @@ func (j *Journal) browserLogged(at place, p logEntry) {
 	j.log(at, m, false)
 }
 
+// hookFrame is the line that hook.js adds to the stack of a handler which an XHR's open or send runs.
+var hookFrame = regexp.MustCompile(`\n +at \S*tabreinHook .*`)
+
 func (j *Journal) log(at place, m *message, tell bool) {
 	if j.sources.isEcho(at) {
 		return
 	}
-	m.Text = clip.Bytes(m.Text, maxMessage)
+	m.Text = clip.Bytes(hookFrame.ReplaceAllString(m.Text, ""), maxMessage)
 	if tell {
 		j.outbox = append(j.outbox, ipc.Event{Kind: ipc.EventConsoleError, Origin: m.From, Text: clip.Bytes(firstLine(m.Text), maxEventText)})
 	}

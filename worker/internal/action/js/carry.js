@@ -7,12 +7,12 @@ import { isWithin, nearest, own } from '../../page/js/tree.js';
 /** How far a drop zone's own highlight with words may stick out, in pixels. */
 const HIGHLIGHT_MARGIN = 8;
 
-/** @type {{el: Element, from: Point} | undefined} */
+/** @type {{el: WeakRef<Element>, from: Point} | undefined} */
 let carried;
 
 /** @param {Element} el @param {Point} from */
 export function pickUp(el, from) {
-  carried = { el, from };
+  carried = { el: new WeakRef(el), from };
 }
 
 export function letGo() {
@@ -22,7 +22,7 @@ export function letGo() {
 /** The dragged thing or its image, an empty shield, or a highlight around the destination. @param {Element} over @param {Element} destination */
 function belongsToDrag(over, destination) {
   if (!carried || isWithin(over, destination) || isWithin(destination, over)) return false;
-  const { el, from } = carried;
+  const [el, from] = [carried.el.deref() ?? null, carried.from];
   const isLarge = (/** @type {Element} */ layer) => areaOf(intersect(boxOf(layer), viewportBox())) > areaOf(viewportBox()) / 2;
   const isImage = (/** @type {Element} */ up) => {
     const { left, top, right, bottom } = boxOf(up);

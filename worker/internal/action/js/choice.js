@@ -254,6 +254,10 @@ function showsLabel(el, label) {
   return holds(all) && (holds(fresh) || !holds(choosing?.shownBefore ?? []));
 }
 
+export function endChoice() {
+  choosing = undefined;
+}
+
 /** Fails unless the list shows each option as chosen. Gives a note if one was a command, which shows nowhere. */
 export function readChoice() {
   const el = choosing?.control.el.isConnected ? choosing.control.el : lastActedOn();

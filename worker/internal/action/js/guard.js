@@ -27,6 +27,7 @@ import { isSkin, obscured, reaches } from './aim.js';
  * @property {(event: Event) => boolean} isLast
  * @property {Verdict} verdict
  * @property {(verdict: Verdict) => void} [unfinished] judges an input whose last event never came
+ * @property {() => void} [release] takes away the listeners that it added
  * @property {boolean} [ours] the input is meant for this document
  */
 
@@ -82,12 +83,14 @@ listen();
 /** @param {Omit<Watch, 'verdict'>} rules */
 function arm(rules) {
   requireNotices();
+  disarm();
   listen(); // document.open drops every listener.
   lastVerdict = { landed: !hooked && Boolean(rules.ours) };
   watch = { ...rules, verdict: lastVerdict };
 }
 
 export function disarm() {
+  watch?.release?.();
   watch = undefined;
 }
 
@@ -152,6 +155,9 @@ export function guardPointer(subject, meaning, { clicks, throughSkin }) {
       if (answered && !own(control.el, 'isConnected')) return undefined;
       // A toggle that acts on the press may show its new state in its name.
       return staleness(subject, meaning, presses > 1 || state() !== stateBefore);
+    },
+    release() {
+      for (const type of ['pointerdown', 'mousedown']) removeEventListener(type, afterPress);
     },
     isLast: event => (clicks ? presses === clicks && ['click', 'auxclick'].includes(event.type) : true),
     unfinished(verdict) {

@@ -19,10 +19,12 @@ import { letGo, pickUp } from './carry.js';
 import { guardPointer } from './guard.js';
 
 /** @import { Use } from '../../observe/js/fit.js' */
-/** @import { Meaning } from '../../observe/js/refs.js' */
 /** @import { Subject } from '../../observe/js/subject.js' */
 
-/** @type {Meaning | undefined} The control last acted on, to read back even after it has changed. */
+/**
+ * The control last acted on, to read back even after it has changed.
+ * @type {{el: WeakRef<Element>, role: string, name: string, firstWord?: string} | undefined}
+ */
 let actedOn;
 
 /** The meaning of the control in the subject that fits the use. @param {Subject} subject @param {Use} use */
@@ -30,16 +32,18 @@ export function takeUp(subject, use) {
   const meaning = subjectOf(subject);
   const control = fitted(meaning.control, use);
   noteChange(control.el);
-  actedOn = control === meaning.control ? meaning : meaningOf(control);
-  return actedOn;
+  const taken = control === meaning.control ? meaning : meaningOf(control);
+  actedOn = { el: new WeakRef(control.el), role: control.role, name: taken.name, firstWord: taken.record?.words[0] };
+  return taken;
 }
 
 /** That control, or the one that a new rendering has put in its place. */
 export function lastActedOn() {
-  if (!actedOn || actedOn.control.el.isConnected) return actedOn?.control.el;
-  const { control: { role }, name, record } = actedOn;
+  const el = actedOn?.el.deref();
+  if (!actedOn || el?.isConnected) return el;
+  const { role, name, firstWord } = actedOn;
   const twins = controlsIn(pageRoot()).filter(control => control.role === role && controlName(control, false) === name)
-    .filter(control => meaningOf(control).record?.words[0] === record?.words[0]);
+    .filter(control => meaningOf(control).record?.words[0] === firstWord);
   return twins.length === 1 ? twins[0].el : undefined;
 }
 

@@ -1,11 +1,12 @@
 // Notes which nodes changed since the last look, so that a diff finds them beyond its budget.
 import { own } from '../../page/js/tree.js';
+import { surviving, weakly } from '../../page/js/weak.js';
 
 const CHANGES_KEPT = 500;
 /** An attribute on something bigger, such as a class on the body, marks nothing. */
 const SMALL_ELEMENT = 100;
 
-/** @type {Set<Node>} */
+/** @type {Set<WeakRef<Node>>} */
 let changedNodes = new Set();
 
 /** @param {MutationRecord[]} records */
@@ -27,7 +28,7 @@ const changeObserver = new MutationObserver(noteRecords);
 
 /** @param {Node} node */
 export function noteChange(node) {
-  if (changedNodes.size < CHANGES_KEPT) changedNodes.add(node);
+  if (changedNodes.size < CHANGES_KEPT) changedNodes.add(weakly(node));
 }
 
 /** @param {Node} root */
@@ -38,7 +39,7 @@ export function watchChanges(root) {
 /** @param {boolean} forget start afresh after this */
 export function changedSinceLastLook(forget) {
   noteRecords(changeObserver.takeRecords());
-  const nodes = new Set([...changedNodes].filter(node => own(node, 'isConnected')));
+  const nodes = new Set(surviving(changedNodes).filter(node => own(node, 'isConnected')));
   if (forget) changedNodes = new Set();
   return nodes;
 }

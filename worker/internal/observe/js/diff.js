@@ -1,26 +1,29 @@
 // Compares the lines of a page with those that were last shown.
 import { isRendered } from '../../page/js/layout.js';
 import { own, parentOf } from '../../page/js/tree.js';
+import { weakly } from '../../page/js/weak.js';
 
 /** @import { Line } from './lines.js' */
 
 /**
  * @typedef {object} Seen a line as it was written
  * @property {string} text without the focus, which moves with every action
- * @property {Node} node where it started
- * @property {Element} block
- * @property {Element} [control] its first
+ * @property {WeakRef<Node>} node where it started
+ * @property {WeakRef<Element>} block
+ * @property {WeakRef<Element>} [control] its first
  * @property {boolean} ordered its position in the list is its position on the page
  */
 
 /** @param {Line} line @param {string} text @returns {Seen} */
 export function seenAs(line, text) {
   const first = line.items.find(item => 'shown' in item);
-  return { text, node: line.place.node, block: line.setting.block, control: first?.shown.control.el, ordered: true };
+  return { text, node: weakly(line.place.node), block: weakly(line.setting.block), control: first && weakly(first.shown.control.el), ordered: true };
 }
 
 /** @param {Seen} seen */
-function isGone({ node }) {
+function isGone(seen) {
+  const node = seen.node.deref();
+  if (!node) return true;
   const el = node instanceof Element ? node : parentOf(node);
   return !own(node, 'isConnected') || !el || !isRendered(el);
 }

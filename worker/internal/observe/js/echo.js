@@ -1,19 +1,20 @@
 // A title that only repeats what was typed into a field, and so names no other record.
 import { isWithin } from '../../page/js/tree.js';
+import { weakly } from '../../page/js/weak.js';
 import { formOrDialogOf } from './role.js';
 import { valueOf } from './value.js';
 
 const FIELDS_REMEMBERED = 20;
 const ECHO_CHARS = 400;
 
-/** @type {Map<Element, string | undefined>} What input left in each field. A page that loads another record sets other values. */
+/** @type {Map<WeakRef<Element>, string | undefined>} What input left in each field. A page that loads another record sets other values. */
 const typedValues = new Map();
 
 /** @param {Event} event */
 function noteTyped({ isTrusted, currentTarget: field }) {
   if (!isTrusted || !(field instanceof Element)) return;
-  typedValues.delete(field);
-  typedValues.set(field, valueOf(field, ECHO_CHARS));
+  typedValues.delete(weakly(field));
+  typedValues.set(weakly(field), valueOf(field, ECHO_CHARS));
   if (typedValues.size > FIELDS_REMEMBERED) typedValues.delete([...typedValues.keys()][0]);
 }
 
@@ -37,9 +38,10 @@ export function echoesTyping(title, control) {
   const whole = spacedWords(title);
   let rest = whole;
   let isOwn = false;
-  for (const [field, value] of typedValues) {
+  for (const [ref, value] of typedValues) {
+    const field = ref.deref();
     // A number may stand in a title by chance.
-    if (!value || !/\p{L}/u.test(value) || !isWithin(field, form ?? control)) continue;
+    if (!field || !value || !/\p{L}/u.test(value) || !isWithin(field, form ?? control)) continue;
     if (valueOf(field, ECHO_CHARS) !== value || !whole.includes(spacedWords(value))) continue;
     rest = rest.replace(spacedWords(value), ' ');
     isOwn ||= isWithin(field, control);

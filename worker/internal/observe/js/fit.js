@@ -12,17 +12,18 @@ import { editorAround, rawValue } from './value.js';
 
 const UNTYPED_INPUTS = new Set(['button', 'submit', 'reset', 'image', 'checkbox', 'radio', 'file', 'hidden']);
 
-/** @type {Element | null} */
+/** @type {WeakRef<Element> | null} */
 let filledForm = null;
 
 /** @param {Element | null} field null when a batch begins */
 export function noteFilled(field) {
   if (field) watchTyping(field);
-  filledForm = field && ('form' in field && field.form instanceof Element ? field.form : nearest(field, el => tagOf(el) === 'form'));
+  const form = field && ('form' in field && field.form instanceof Element ? field.form : nearest(field, el => tagOf(el) === 'form'));
+  filledForm = form && new WeakRef(form);
 }
 
 export function lastFilledForm() {
-  return filledForm;
+  return filledForm?.deref();
 }
 
 /** @param {Control} control @param {Use} use */

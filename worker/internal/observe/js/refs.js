@@ -20,9 +20,9 @@ import { isSameRecord } from './same.js';
 
 const REFS_KEPT = 50_000;
 
-/** @type {Map<number, Meaning>} */
+/** @type {Map<number, {meaning: WeakRef<Meaning>, kind: string, name: string}>} */
 const refMeanings = new Map();
-/** @type {WeakMap<Element, number>} */
+/** @type {WeakMap<Element, {ref: number, meaning: Meaning}>} A meaning lasts only as long as the page keeps its element. */
 const elementRefs = new WeakMap();
 let nextRef = 0;
 let lastRef = 0;
@@ -92,30 +92,31 @@ function showsValue({ control, name: before }, name) {
 
 function forgetOldRefs() {
   if (refMeanings.size < sweepAt) return;
-  for (const [ref, { control }] of refMeanings) {
-    if (!own(control.el, 'isConnected') || refMeanings.size > REFS_KEPT) refMeanings.delete(ref);
+  for (const [ref, { meaning }] of refMeanings) {
+    const el = meaning.deref()?.control.el;
+    if (!el || !own(el, 'isConnected') || refMeanings.size > REFS_KEPT) refMeanings.delete(ref);
   }
   sweepAt = refMeanings.size + 1000;
 }
 
 /** The control's ref: the one it has while its meaning holds, else a new one. @param {Control} control */
 export function refFor(control) {
-  const ref = elementRefs.get(control.el) ?? 0;
-  const was = refMeanings.get(ref);
-  if (was?.control.el === control.el) {
-    if (!changeOf(was)) return ref;
-    refMeanings.delete(ref);
+  const was = elementRefs.get(control.el);
+  if (was && refMeanings.get(was.ref)?.meaning.deref() === was.meaning) {
+    if (!changeOf(was.meaning)) return was.ref;
+    refMeanings.delete(was.ref);
   }
   forgetOldRefs();
   lastRef = nextRef++;
-  refMeanings.set(lastRef, meaningOf(control));
-  elementRefs.set(control.el, lastRef);
+  const meaning = meaningOf(control);
+  refMeanings.set(lastRef, { meaning: new WeakRef(meaning), kind: control.kind, name: meaning.name });
+  elementRefs.set(control.el, { ref: lastRef, meaning });
   return lastRef;
 }
 
 /** What a ref stands for, leaving it to the call that uses it to say how it went stale. @param {number} ref */
 export function peekRef(ref) {
-  const was = refMeanings.get(ref);
+  const was = refMeanings.get(ref)?.meaning.deref();
   return was && !changeOf(was) ? was : undefined;
 }
 
@@ -123,8 +124,9 @@ export function peekRef(ref) {
 export function resolveRef(ref) {
   const was = refMeanings.get(ref);
   if (!was) return 'is no longer what was shown';
-  const change = changeOf(was);
-  if (!change) return was;
+  const meaning = was.meaning.deref();
+  const change = meaning ? changeOf(meaning) : 'is no longer on the page';
+  if (meaning && !change) return meaning;
   refMeanings.delete(ref);
-  return `was ${was.control.kind} ${JSON.stringify(clip(was.name, 80))}, which ${change}`;
+  return `was ${was.kind} ${JSON.stringify(clip(was.name, 80))}, which ${change}`;
 }

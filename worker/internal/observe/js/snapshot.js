@@ -4,6 +4,7 @@ import { Problem } from '../../page/js/problem.js';
 import { whileStill } from '../../page/js/still.js';
 import { clip } from '../../page/js/text.js';
 import { focusedElement, own, pageRoot } from '../../page/js/tree.js';
+import { surviving, weakly } from '../../page/js/weak.js';
 import { choose, inViewport } from './budget.js';
 import { changedSinceLastLook, watchChanges } from './changes.js';
 import { compare, seenAs } from './diff.js';
@@ -35,7 +36,16 @@ import { Walk } from './walk.js';
  */
 
 /** @typedef {{route: Route, lines: Line[]}} Section */
-/** @typedef {{routes: Route[], shown: WeakMap<Node, Set<number>>, controls: number}} Rest what a cursor leads to */
+/**
+ * @typedef {object} KeptRoute
+ * @property {WeakRef<Element>} root
+ * @property {WeakRef<Element>[]} skip
+ * @property {WeakRef<Node>} node where to go on
+ * @property {number} offset
+ * @property {boolean} [urls]
+ * @property {boolean} [urgent]
+ */
+/** @typedef {{routes: KeptRoute[], shown: WeakMap<Node, Set<number>>, controls: number}} Rest what a cursor leads to */
 /** @typedef {{ref: string, role: string, name: string}} Listed */
 /** @typedef {{text: string, indent: number, mark?: string, frame?: string, controls?: Listed[]}} OutLine */
 
@@ -47,7 +57,7 @@ const DEFAULT_BUDGET = { bytes: 8000, chars: 6000, controls: 200 };
 /** @type {Map<number, Rest>} */
 const cursors = new Map();
 let lastCursor = 0;
-/** @type {{seen: Seen[], whole: boolean, focus: Element | null} | undefined} */
+/** @type {{seen: Seen[], whole: boolean, focus: WeakRef<Element> | null} | undefined} */
 let baseline;
 
 /** @param {Line} line @param {boolean} withFocus @param {Listed[]} [listed] */
@@ -99,7 +109,11 @@ function remainder(sections, chosen, view, earlier) {
   const left = { cursor: 0, lines: 0, controls: 0, exact: true };
   for (const { route, lines } of sections) {
     const missing = lines.filter(line => !chosen.has(line));
-    if (missing.length) rest.routes.push({ root: route.root, skip: route.skip, urls: view.urls, urgent: route.urgent, from: missing[0].place });
+    if (missing.length) {
+      const { node, offset } = missing[0].place;
+      const skip = Array.from(route.skip ?? [], weakly);
+      rest.routes.push({ root: weakly(route.root), skip, node: weakly(node), offset, urls: view.urls, urgent: route.urgent });
+    }
     for (const line of missing) {
       left.exact &&= line.kind !== 'gap';
       left.lines++;
@@ -146,7 +160,7 @@ function withGaps(lines, chosen) {
 function changedLines(lines, seen, whole, view) {
   const before = baseline ?? { seen: [], whole: true, focus: null };
   const { marks, removed, outOfSight } = compare(before.seen, seen, whole);
-  const focus = view.focus && focusedElement() !== before.focus ? focusedElement() : null;
+  const focus = view.focus && focusedElement() !== before.focus?.deref() ? focusedElement() : null;
   const out = lines.flatMap((line, i) => {
     // On a page that was shown in part, a line may be new to the budget without being new.
     const isNews = marks[i] !== '+' || before.whole || line.changed || line.setting.urgent || view.reveal && inViewport(line);
@@ -156,13 +170,22 @@ function changedLines(lines, seen, whole, view) {
   return { out, removed: removed.map(({ text }) => clip(text, 100)), outOfSight };
 }
 
+function staleCursor() {
+  return new Problem('STALE_SNAPSHOT', 'The page has changed where the cursor pointed.', 'Take a new snapshot.');
+}
+
 /** @param {number} cursor */
 function restAt(cursor) {
   const rest = cursors.get(cursor);
-  if (!rest?.routes.every(({ from }) => from && own(from.node, 'isConnected'))) {
-    throw new Problem('STALE_SNAPSHOT', 'The page has changed where the cursor pointed.', 'Take a new snapshot.');
-  }
+  if (!rest) throw staleCursor();
   return rest;
+}
+
+/** @param {KeptRoute} kept @returns {Route} */
+function resumed(kept) {
+  const [root, node] = [kept.root.deref(), kept.node.deref()];
+  if (!root || !node || !own(node, 'isConnected')) throw staleCursor();
+  return { root, skip: new Set(surviving(kept.skip)), from: { node, offset: kept.offset }, urls: kept.urls, urgent: kept.urgent };
 }
 
 /** @param {View} view */
@@ -177,7 +200,8 @@ function draw(view) {
   const earlier = view.cursor ? restAt(view.cursor) : undefined;
   const isPage = !earlier && !view.scope;
   const changed = changedSinceLastLook(isPage);
-  const sections = (earlier?.routes ?? routesOf(view, view.diff ? changed : new Set())).map(route => read(route, view.budget, earlier));
+  const routes = earlier?.routes.map(resumed) ?? routesOf(view, view.diff ? changed : new Set());
+  const sections = routes.map(route => read(route, view.budget, earlier));
   const lines = sections.flatMap(section => section.lines);
   const eligible = view.viewportOnly ? lines.filter(line => line.kind === 'header' || inViewport(line)) : lines;
   const chosen = choose(eligible, view.budget, { inOrder: Boolean(earlier), controlsGoOn: view.controlsGoOn });
@@ -190,7 +214,8 @@ function draw(view) {
   const diff = view.diff ? changedLines(picked, seen, whole, view) : undefined;
   if (isPage && view.budget.chars > 0 && !view.urls) {
     const kept = diff?.outOfSight.slice(0, SEEN_KEPT).map(old => ({ ...old, ordered: false })) ?? [];
-    baseline = { seen: [...seen, ...kept], whole, focus: focusedElement() };
+    const focus = focusedElement();
+    baseline = { seen: [...seen, ...kept], whole, focus: focus && weakly(focus) };
     watchChanges(document);
   } else if (isPage && !baseline) {
     draw({ budget: DEFAULT_BUDGET });
@@ -212,6 +237,6 @@ export function noteViewport() {
   const known = new Set(baseline.seen.map(({ node }) => node));
   const { lines } = read({ root, viewportOnly: true, changed: changedSinceLastLook(false) }, DEFAULT_BUDGET);
   for (const line of lines) {
-    if (line.kind !== 'gap' && !line.changed && !known.has(line.place.node)) baseline.seen.push({ ...seenAs(line, writeLine(line, false)), ordered: false });
+    if (line.kind !== 'gap' && !line.changed && !known.has(weakly(line.place.node))) baseline.seen.push({ ...seenAs(line, writeLine(line, false)), ordered: false });
   }
 }

@@ -1,6 +1,7 @@
 // The element that a call is about: one with a ref, or one that a target or selector just found.
 import { Problem } from '../../page/js/problem.js';
 import { whileStill } from '../../page/js/still.js';
+import { own } from '../../page/js/tree.js';
 import { changeOf, meaningOf, resolveRef } from './refs.js';
 
 /** @import { Control } from './control.js' */
@@ -10,13 +11,22 @@ import { changeOf, meaningOf, resolveRef } from './refs.js';
 
 const HANDLES_KEPT = 2000;
 
-/** @type {Map<number, Meaning>} */
+/** @type {Map<number, WeakRef<Meaning>>} */
 const handles = new Map();
+/** @type {WeakMap<Element, Map<number, Meaning>>} A meaning lasts only as long as the page keeps its element. */
+const elementHandles = new WeakMap();
 let lastHandle = 0;
 
 /** Keeps a found element, with its meaning now, for the calls that follow. @param {Control} control */
 export function hold(control) {
-  handles.set(++lastHandle, meaningOf(control));
+  const meaning = meaningOf(control);
+  const held = elementHandles.get(control.el) ?? new Map();
+  // An element that moves from view to view must not keep the records that it has left.
+  for (const [handle, { record }] of held) {
+    if (!handles.has(handle) || record && [record, ...record.others ?? []].some(({ el }) => !own(el, 'isConnected'))) held.delete(handle);
+  }
+  elementHandles.set(control.el, held.set(++lastHandle, meaning));
+  handles.set(lastHandle, new WeakRef(meaning));
   handles.delete(lastHandle - HANDLES_KEPT);
   return lastHandle;
 }
@@ -30,7 +40,7 @@ export function staleProblem({ ref }, change) {
 
 /** The subject, if it still means what it did. @param {Subject} subject @returns {Meaning} */
 export function subjectOf(subject) {
-  const held = handles.get(subject.handle ?? 0);
+  const held = handles.get(subject.handle ?? 0)?.deref();
   const found = whileStill(() => (subject.ref ? resolveRef(subject.ref) : held ? changeOf(held) || held : 'is no longer on the page'));
   if (typeof found === 'string') throw staleProblem(subject, found);
   return found;

@@ -2,6 +2,7 @@
 import { oncePerNode } from '../../page/js/still.js';
 import { squeeze } from '../../page/js/text.js';
 import { attr, isBare, own, parentOf, tagOf } from '../../page/js/tree.js';
+import { weakly } from '../../page/js/weak.js';
 import { headingsOver, leadingTitle, ownHeadings } from './heading.js';
 import { FIELD_TAGS, roleOf } from './role.js';
 import { wordsOf } from './words.js';
@@ -160,9 +161,11 @@ function likesOf(el, tag) {
  * @param {import('./heading.js').Heading[]} shown @param {Element} child @param {number} under @param {boolean} isToolbar @param {Element} [known] @returns {Reading}
  */
 function readingOfHeadings(shown, child, under, isToolbar, known) {
+  const shownRefs = shown.map(({ el }) => weakly(el));
+  const knownRef = known && weakly(known);
   return el => {
-    const wasShown = (/** @type {Element | null} */ heading) => shown.some(each => each.el === heading && heading.checkVisibility());
+    const wasShown = (/** @type {Element | null} */ heading) => heading && shownRefs.includes(weakly(heading)) && heading.checkVisibility();
     const headings = ownHeadings(el).filter(heading => wasShown(heading.el) || !wasShown(own(heading.el, 'previousElementSibling')));
-    return headingsOver(headings, child, under, isToolbar).flatMap(heading => (heading.el === known ? [] : wordsOf(heading.el)));
+    return headingsOver(headings, child, under, isToolbar).flatMap(heading => (weakly(heading.el) === knownRef ? [] : wordsOf(heading.el)));
   };
 }
