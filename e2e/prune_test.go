@@ -133,12 +133,13 @@ func TestADownloadThatFailsSaysWhy(t *testing.T) {
 	s.mux.HandleFunc("/cut", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Disposition", "attachment")
 		w.Header().Set("Content-Type", "application/octet-stream")
+		w.Header().Set("Content-Length", "8")
 		_, _ = w.Write([]byte("abc"))
 		_ = http.NewResponseController(w).Flush()
 		panic(http.ErrAbortHandler)
 	})
 	c.download("Cut").has("d1 cancelled", "broke off").lacks("disk")
-	c.download("Big").has("d2 too_large", "--max-download-bytes")
+	c.act(click("Big")).ok().has("d2 too_large", "--max-download-bytes")
 	incoming := filepath.Join(filepath.Dir(filepath.Dir(c.download("Report").match(`/\S+orders\.csv`))), "incoming")
 	if err := os.Remove(incoming); err != nil {
 		t.Fatal(err)

@@ -6,7 +6,7 @@ const (
 	EventDialog        = "dialog"         // Type, Text, State (open, accepted, dismissed); Armed if answered beforehand
 	EventPopup         = "popup"          // TabID, URL; State "followed" if it became the active tab
 	EventTabClosed     = "tab_closed"     // TabID; Text says why, if the page did not close itself
-	EventDownload      = "download"       // DownloadID; the supervisor adds State, Text (the name) and Path
+	EventDownload      = "download"       // DownloadID; the supervisor adds State, Text (the name), and Path or Cause
 	EventFileChooser   = "file_chooser"   // a click opened one, and nothing was chosen
 	EventConsoleError  = "console_error"  // Text
 	EventRequestFailed = "request_failed" // Method, URL, Status or none; Text is the body or the network error
@@ -29,6 +29,7 @@ type Event struct {
 	Text       string `json:"text,omitempty"`
 	DownloadID string `json:"download_id,omitempty"`
 	Path       string `json:"path,omitempty"`
+	Cause      string `json:"cause,omitempty"`
 	Count      int    `json:"count,omitempty"` // set when it happened more than once
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,7 +37,8 @@ func mcpCommand() *cobra.Command {
 			defer catalog.Close()
 			options := mcp.Options{Version: version(), JSON: output.value == "json", CoreOnly: tools.value == "core"}
 			if cmd.Flags().Changed("http") {
-				return serveHTTP(cmd, address, settings, catalog, mcp.HTTPOptions{Options: options, Hosts: hosts})
+				err := serveHTTP(cmd, address, settings, catalog, mcp.HTTPOptions{Options: options, Hosts: hosts})
+				return errors.Join(err, catalog.Close())
 			}
 			if isTerminal(cmd.InOrStdin()) {
 				fmt.Fprintln(cmd.ErrOrStderr(), "Waiting for an MCP client on stdin. Ctrl-C stops; `tabrein demo` shows the tools at work.")

@@ -92,7 +92,11 @@ func (r *runner) run(ctx context.Context) (err error) {
 	if r.catalog, err = tool.New(r.settings, ""); err != nil {
 		return err
 	}
-	defer r.catalog.Close()
+	defer func() {
+		if err := r.catalog.Close(); err != nil {
+			r.complain(err)
+		}
+	}()
 	o := agent.Options{Browser: r.catalog.Browser(runSession)}
 	if o.Model, err = r.catalog.Model(); err != nil {
 		// Nothing has run, so this is a fault of the set-up.

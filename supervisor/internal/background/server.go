@@ -171,7 +171,7 @@ func (s *server) answer(ctx context.Context, r request) response {
 	switch r.Op {
 	case opStop:
 		s.stop()
-		return response{}
+		return response{Error: ipc.AsError(s.catalog.Close(), ipc.CleanupIncomplete)}
 	case opRetire:
 		return s.retire()
 	}

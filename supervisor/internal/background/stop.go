@@ -1,6 +1,7 @@
 package background
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -26,11 +27,12 @@ func Stop(ctx context.Context, root string) (wasRunning bool, err error) {
 	}
 	const nobody = -1
 	asked, killAt := nobody, time.Time{}
+	var lost error
 	for began := time.Now(); time.Since(began) < stopGrace+answerTimeout; wasRunning = true {
 		lock, err := p.lock()
 		if lock != nil {
 			defer lock.Close()
-			return wasRunning, p.clear()
+			return wasRunning, cmp.Or(p.clear(), lost)
 		}
 		// Whoever listens is asked: another call may have started a successor meanwhile.
 		var l *link
@@ -41,7 +43,7 @@ func Stop(ctx context.Context, root string) (wasRunning bool, err error) {
 			if l.pid != asked {
 				asked, killAt = l.pid, time.Now().Add(stopGrace)
 			}
-			l.askToStop(ctx, killAt)
+			lost = cmp.Or(l.askToStop(ctx, killAt), lost)
 		}
 		if asked > 0 && !time.Now().Before(killAt) {
 			// Its browsers and workers end with it.
@@ -58,13 +60,19 @@ func Stop(ctx context.Context, root string) (wasRunning bool, err error) {
 	return true, ipc.Errorf(ipc.CleanupIncomplete, "A background supervisor is still running.").WithHint("Call again, or end the process that holds %s.", p.lockFile())
 }
 
-// askToStop returns when the supervisor has hung up, or at the deadline.
-func (l *link) askToStop(ctx context.Context, deadline time.Time) {
+// askToStop returns when the supervisor has hung up, or at the deadline. The error is what it could not save.
+func (l *link) askToStop(ctx context.Context, deadline time.Time) error {
 	defer l.Close()
 	defer context.AfterFunc(ctx, func() { l.Close() })()
 	_ = l.SetDeadline(deadline)
 	_ = l.send(request{Op: opStop}) // if this fails, it is ending already
+	var answer response
+	told := l.receive(new(greeting)) == nil && l.receive(&answer) == nil
 	_, _ = io.Copy(io.Discard, l)
+	if told && answer.Error != nil {
+		return answer.Error
+	}
+	return nil
 }
 
 // clear needs the lock, whose file it removes last.

@@ -102,6 +102,7 @@ func prepare(ctx context.Context, o Options, at Places, holder string) (_ *Proce
 			return nil, nil, err
 		}
 		p.grace, p.cleanups = saveGrace, append(p.cleanups, func() error { return data.close(held) })
+		p.profile = &data
 		// The flag loads the session cookies of the last run. It finds no tabs; see withholdTabs.
 		cmd.Args = append(cmd.Args, "--restore-last-session", "--hide-crash-restore-bubble", "--profile-directory="+data.profile)
 		cmd.ExtraFiles = append(cmd.ExtraFiles, held.browser)

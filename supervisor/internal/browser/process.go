@@ -39,6 +39,9 @@ type Process struct {
 	// quit, if set, asks a process without a pipe to exit.
 	quit  syscall.Signal
 	grace time.Duration
+	// profile is the lasting folder, if it has one.
+	profile     *dataDir
+	diskWasFull chan error
 	// cleanups run after it has exited, the last first.
 	cleanups []func() error
 	stderr   tail
@@ -75,6 +78,10 @@ func (p *Process) start(cmd *exec.Cmd) error {
 		closeAll(ours...)
 		return ipc.Errorf(ipc.BrowserUnavailable, "The browser could not be started: %v.", err).
 			WithHint("Check that it is built for this machine, give another with --executable-path, or run `tabrein setup`.")
+	}
+	if p.profile != nil {
+		p.diskWasFull = make(chan error, 1)
+		go func() { p.diskWasFull <- p.watchDisk() }()
 	}
 	return nil
 }
@@ -131,22 +138,31 @@ func (p *Process) exitsWithin(wait time.Duration) bool {
 }
 
 // Close ends a browser of ours, removes its temporary files and frees its profile. It only hangs up
-// on any other. It may be called again.
+// on any other. The error holds an UnsavedError if the profile could not be written. It may be called again.
 func (p *Process) Close() error { return p.close() }
 
-func (p *Process) stop() error {
+func (p *Process) stop() (err error) {
+	if p.profile != nil {
+		err = p.stopSaving()
+	} else {
+		p.end()
+	}
+	return errors.Join(err, p.cleanUp())
+}
+
+func (p *Process) end() (killed bool) {
 	if p.Transport != nil {
 		_ = p.Transport.Close()
 	}
 	if p.quit != 0 {
 		_ = p.cmd.Process.Signal(p.quit)
 	}
-	if !p.exitsWithin(p.grace) {
+	if killed = !p.exitsWithin(p.grace); killed {
 		p.killGroup()
 		_ = p.cmd.Process.Kill() // It may have left its group.
 		<-p.exited
 	}
-	return p.cleanUp()
+	return killed
 }
 
 func (p *Process) cleanUp() (err error) {

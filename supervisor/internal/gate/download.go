@@ -45,7 +45,8 @@ type download struct {
 	Download
 	guid, frame string
 	saving      bool  // the browser is done with it
-	peak        int64 // the most bytes that it has had
+	peak        int64 // the most bytes that it has had, or was said to have
+	sized       bool  // the server said how many
 }
 
 // downloads is a port's list.
@@ -167,8 +168,8 @@ func (p *Port) updateDownload(d *download, ev browser.EventDownloadProgress) {
 	completed := ev.State == browser.DownloadProgressStateCompleted
 	if d.State == InProgress && !d.saving {
 		d.Bytes = int64(ev.ReceivedBytes)
-		d.peak = max(d.peak, d.Bytes)
-		switch tooLarge := p.downloads.tooLarge(int64(max(ev.TotalBytes, ev.ReceivedBytes))); {
+		d.peak, d.sized = max(d.peak, d.Bytes, int64(ev.TotalBytes)), d.sized || ev.TotalBytes > 0
+		switch tooLarge := p.downloads.tooLarge(d.peak); {
 		case tooLarge != "":
 			p.cancelDownload(d.guid)
 			p.fail(d, TooLarge, tooLarge)

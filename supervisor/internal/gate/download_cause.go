@@ -25,20 +25,31 @@ func (all *downloads) tooLarge(size int64) string {
 	return ""
 }
 
-// explain ends a download that the browser gave up, for which it tells no reason. It removes what it
-// had written, so a disk that was full has about that much room again.
+// explain ends a download that the browser gave up, for which it tells no reason.
 func (p *Port) explain(d *download) {
-	cause := causeBroken
-	if p.sharesDownloads() {
-		cause = causeShared
-	} else if err := p.downloads.denied; err != nil {
-		cause = fmt.Sprintf("when the session opened: %v; then open a new session", err)
-	} else if err := artifacts.CheckRoom(p.downloads.incoming, d.peak); err != nil {
-		cause = fmt.Sprintf("%v; free some space, as with `tabrein prune`, or give another --state-dir", err)
+	cause := causeShared
+	if !p.sharesDownloads() {
+		cause = p.downloads.whyGivenUp(d)
 	}
 	p.gate.mu.Lock()
 	defer p.gate.mu.Unlock()
 	p.fail(d, Cancelled, cause)
+}
+
+// whyGivenUp asks whether the file would fit, since the browser has removed what it wrote.
+func (all *downloads) whyGivenUp(d *download) string {
+	const next = "free some space, as with `tabrein prune`, or give another --state-dir"
+	if all.denied != nil {
+		return fmt.Sprintf("when the session opened: %v; then open a new session", all.denied)
+	}
+	if err := artifacts.CheckRoom(all.incoming, d.peak); err != nil {
+		return fmt.Sprintf("%v; %s", err, next)
+	}
+	// The browser does not always report the last bytes, so a file of unknown size may have been any size.
+	if err := artifacts.CheckFree(all.incoming, all.limit); err != nil && !d.sized {
+		return fmt.Sprintf("most likely %v; %s. Else %s", err, next, causeBroken)
+	}
+	return causeBroken
 }
 
 func (p *Port) fail(d *download, state, cause string) {

@@ -34,7 +34,7 @@ func (s *Session) addEvents(ctx context.Context, events []ipc.Event, reach polic
 	events = screenJournal(events[:min(len(events), maxEvents)], reach)
 	for i := range events {
 		e := &events[i]
-		e.Path = ""
+		e.Path, e.Cause = "", ""
 		switch e.Kind {
 		case ipc.EventConsoleError, ipc.EventRequestFailed:
 			e.Text, e.URL = scrub(e.Text), scrub(e.URL)
@@ -68,7 +68,7 @@ func withoutPageText(events []ipc.Event) []ipc.Event {
 func (s *Session) describeDownload(e *ipc.Event) {
 	list, _, _ := s.port.Downloads()
 	if i := slices.IndexFunc(list, func(d gate.Download) bool { return d.ID == e.DownloadID }); i >= 0 {
-		e.State, e.Text, e.Path, e.Count = list[i].State, list[i].Name, list[i].Path, 0
+		e.State, e.Text, e.Path, e.Cause, e.Count = list[i].State, list[i].Name, list[i].Path, list[i].Cause, 0
 		if e.Path != "" {
 			e.Text = filepath.Base(e.Path)
 		}

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -25,6 +26,7 @@ type host struct {
 	scratch     *browser.Scratch
 	browsers    []*shared
 	confinement *ipc.Confinement // of the last worker
+	unsaved     error            // of the last profile that was not saved, with no caller to hear of it
 }
 
 // join counts one more piece of work, unless the host has ended.
@@ -48,7 +50,7 @@ func (h *host) close() error {
 	if scratch == nil {
 		return nil
 	}
-	return scratch.Close()
+	return errors.Join(h.unsaved, scratch.Close())
 }
 
 // owns reports whether path is among the profiles and temporary files.

@@ -113,6 +113,9 @@ func (s *Session) Save(name string, data []byte) (string, error) {
 // Close ends the session at the caller's wish, which frees its name.
 func (s *Session) Close() error {
 	s.end(func() *ipc.Error { return nil })
+	if unsaved := s.unsavedProfile(); unsaved != nil {
+		return ipc.Errorf(unsaved.Code, "Session %s is closed. %s", s.Name(), unsaved.Message).WithHint("%s", unsaved.Hint)
+	}
 	if s.closeErr != nil {
 		return ipc.Errorf(ipc.CleanupIncomplete, "Session %s is closed, but its pages may still run: %v.", s.Name(), s.closeErr).
 			WithHint("They end with the browser, when Tabrein stops.")
@@ -209,6 +212,7 @@ func (s *Session) end(cause func() *ipc.Error) {
 		s.leaveSlot(s.loss)
 		s.pool.mu.Unlock()
 		s.closeErr = s.close()
+		s.tellUnsavedProfile()
 		s.pool.mu.Lock()
 		s.pool.closing = slices.DeleteFunc(s.pool.closing, func(other *Session) bool { return other == s })
 		s.pool.mu.Unlock()

@@ -2,10 +2,12 @@ package session
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 	"github.com/tabrein/tabrein/supervisor/internal/gate"
 )
@@ -21,6 +23,8 @@ type shared struct {
 	life    context.Context
 	retire  context.CancelFunc
 	ended   chan struct{}
+	// unsaved says, once ended is closed, why its profile could not be written.
+	unsaved *ipc.Error
 	// exposure is that of the default context.
 	exposure exposure
 	// hadWindow is set once a session has found a window of an app.
@@ -156,7 +160,11 @@ func (b *shared) stop() {
 		b.awaitNoUsers()
 	}
 	b.gate.Close()
-	_ = b.process.Close() // What it cannot remove goes with the scratch folder.
+	// What it cannot remove goes with the scratch folder.
+	if unsaved, ok := errors.AsType[*browser.UnsavedError](b.process.Close()); ok {
+		b.unsaved = ipc.Errorf(ipc.CleanupIncomplete, "%v.", unsaved).
+			WithHint("Free some space, as with `tabrein prune`. You may have to sign in again.")
+	}
 }
 
 func (b *shared) awaitNoUsers() {

@@ -40,6 +40,10 @@ func (p *Pool) newStateName(extension string) string {
 // SaveState writes State to a private file, or names the file that has that very state already.
 func (s *Session) SaveState(ctx context.Context) (path string, state State, err error) {
 	if state, err = s.state(ctx); err != nil {
+		// A browser cannot even read a profile's databases then, and calls that an unknown error.
+		if full := s.browser.process.CheckDisk(); full != nil && ipc.HasCode(err, ipc.ActionFailed) {
+			err = ipc.Errorf(ipc.LimitExceeded, "The state was not saved: %v.", full).WithHint("Free some space, as with `tabrein prune`.")
+		}
 		return "", State{}, err
 	}
 	sum := sha256.Sum256(state.Data)

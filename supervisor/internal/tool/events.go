@@ -67,7 +67,7 @@ func (w *writer) event(e ipc.Event) string {
 	case ipc.EventTabClosed:
 		label, parts = "tab closed", []string{word(e.TabID), text}
 	case ipc.EventDownload:
-		label, parts = "download", []string{word(e.DownloadID), word(e.State), cmp.Or(e.Path, text)}
+		label, parts = "download", []string{word(e.DownloadID), word(e.State), cmp.Or(e.Path, text) + w.cause(e.Cause)}
 	case ipc.EventFileChooser:
 		label, parts = "file chooser", []string{"opened, and nothing was chosen; use the action upload"}
 	case ipc.EventRequestFailed:
