@@ -51,11 +51,22 @@ func (p *Proxy) serve(ctx context.Context, conn net.Conn) {
 		req, err := readRequest(c.in)
 		_ = conn.SetReadDeadline(time.Time{})
 		switch {
-		case errors.As(err, new(blocked)):
-			c.fail(ctx, req.origin, err, false)
+		case err != nil && !errors.As(err, new(blocked)):
+			c.hangUp()
+			return
+		case !p.admits(req):
+			// It may be anyone's, so nothing of it is reported.
+			answer := challenge
+			if err != nil {
+				answer = unusableResponse // A page's own request to this port must not ask for a password.
+			}
+			_, _ = io.WriteString(c, answer)
 			return
 		case err != nil:
-			c.hangUp()
+			c.fail(ctx, req.origin, err, false)
+			return
+		case req.path == p.signInPath:
+			_, _ = io.WriteString(c, noContent)
 			return
 		case req.method == http.MethodConnect:
 			c.tunnel(ctx, req.origin)

@@ -50,6 +50,7 @@ func FuzzNeverDialsWhatThePolicyForbids(f *testing.F) {
 			},
 		})
 		check(t, err)
+		p.admits = anyone
 		p.dial = func(_ context.Context, addr netip.AddrPort) (net.Conn, error) {
 			if s := addr.String(); s != privateIP+":80" && s != publicIP+":443" {
 				t.Errorf("dialled %s", addr)

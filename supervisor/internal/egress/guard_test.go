@@ -196,6 +196,8 @@ func TestStartNeedsOnlyAPolicy(t *testing.T) {
 	r.Proxy, err = Start(Options{Policy: func() policy.Policy { return only }})
 	check(t, err)
 	defer r.Close()
-	get(r.browser(), s, host)
-	r.connectTo(host).send("\x16").wantEnd()
+	browser := r.browser().send(signed(r.Proxy, ask("GET", host)))
+	s.next().want(asked("GET", host)).send(okResponse)
+	browser.want(okResponse)
+	r.browser().send(ask("GET", host)).want(challenge)
 }

@@ -118,6 +118,13 @@ func readRequest(in *bufio.Reader) (req request, err error) {
 			return req, malformed
 		}
 		req.headers, err = readHeaders(in, maxRequestHeadBytes-len(line))
+	} else if errors.Is(err, errHeadTooBig) {
+		// The refusal is reported only if the headers show that the request is the browser's.
+		for rest := !strings.HasSuffix(line, "\n"); rest; {
+			_, skipped := in.ReadSlice('\n')
+			rest = errors.Is(skipped, bufio.ErrBufferFull)
+		}
+		req.headers, _ = readHeaders(in, maxRequestHeadBytes)
 	}
 	if errors.Is(err, errHeadTooBig) {
 		return req, blocked("the request's URL and headers are over " + strconv.Itoa(maxRequestHeadBytes) + " bytes")

@@ -1,7 +1,7 @@
 // Package egress is the HTTP proxy through which a restricted session's
-// browser context reaches the network. It must never look up or dial what the
-// policy forbids, repeat a request that may change something, or give a page a
-// status that its server did not send.
+// browser context reaches the network. It must never serve anyone else, look up
+// or dial what the policy forbids, repeat a request that may change something,
+// or give a page a status that its server did not send.
 //
 // It relays HTTP/1.1 itself because net/http rewrites headers, refuses URLs
 // that browsers send, and retries by its own rules.
@@ -9,6 +9,7 @@ package egress
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/x509"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"net/netip"
 	"net/url"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tabrein/tabrein/internal/policy"
@@ -52,7 +54,11 @@ type Proxy struct {
 	opts     Options
 	upstream *upstream
 
+	password, signInPath string
+	signedIn             atomic.Bool
+
 	// Tests replace these.
+	admits         func(request) bool
 	dial           func(ctx context.Context, addr netip.AddrPort) (net.Conn, error)
 	roots          *x509.CertPool
 	headTimeout    time.Duration
@@ -89,7 +95,9 @@ func newProxy(opts Options) (*Proxy, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Proxy{opts: opts, upstream: upstream, dial: dialTCP, headTimeout: headTimeout, maxConnections: maxConnections}, nil
+	p := &Proxy{opts: opts, upstream: upstream, dial: dialTCP, headTimeout: headTimeout, maxConnections: maxConnections}
+	p.password, p.signInPath, p.admits = rand.Text(), "/"+rand.Text(), p.hasPassword
+	return p, nil
 }
 
 func (p *Proxy) listen() error {

@@ -68,7 +68,7 @@ func newRig(t testing.TB, allowed, resources string, change ...func(*Proxy)) *ri
 		OnFailure: func(o policy.Origin, name string, sent bool) { r.note("failed %s %s sent=%v", o, name, sent) },
 	})
 	check(t, err)
-	r.dial = r.dialServer
+	r.dial, r.admits = r.dialServer, anyone
 	for _, f := range change {
 		f(r.Proxy)
 	}
@@ -76,6 +76,9 @@ func newRig(t testing.TB, allowed, resources string, change ...func(*Proxy)) *ri
 	t.Cleanup(func() { check(t, r.Close()) })
 	return r
 }
+
+// anyone spares a test the password, which has tests of its own.
+func anyone(request) bool { return true }
 
 func parsePolicy(t testing.TB, allowed, resources string) policy.Policy {
 	a, err1 := policy.ParseOrigins(strings.Fields(allowed))

@@ -23,7 +23,7 @@ func (a *attachment) interceptDocuments(on bool) {
 		cdp.Post(a.session(), fetch.Disable, struct{}{})
 		return
 	}
-	a.insist(fetch.CommandEnable, fetch.EnableParams{Patterns: []*fetch.RequestPattern{
+	a.insist(fetch.CommandEnable, fetch.EnableParams{HandleAuthRequests: new(a.port.route.proxy != nil), Patterns: []*fetch.RequestPattern{
 		{ResourceType: network.ResourceTypeDocument, RequestStage: fetch.RequestStageRequest},
 	}}, func() {})
 }

@@ -45,6 +45,7 @@ type Gate struct {
 	residents   map[*Port]bool   // those in the default context
 	claims      map[string]claim // by tab, in a guest's browser
 	backstage   map[string]bool
+	signingIn   map[string]*Route      // by the CDP session of the hidden tab
 	attachments map[string]*attachment // by CDP session
 	assigned    int                    // how many ports have ever been given to a session
 }
@@ -54,6 +55,7 @@ func New(t cdp.Transport, kind Kind) *Gate {
 	g := &Gate{
 		kind: kind, guest: kind == Guest || kind == App, ports: map[string]*Port{}, residents: map[*Port]bool{},
 		claims: map[string]claim{}, backstage: map[string]bool{}, attachments: map[string]*attachment{},
+		signingIn: map[string]*Route{},
 	}
 	g.mu.Lock()
 	g.conn = cdp.NewConn(t, g.route)
@@ -135,11 +137,15 @@ func (g *Gate) dispatch(e cdp.Event) (dead []string, why error) {
 		g.discovered(e)
 	case e.SessionID == "":
 		g.downloadEvent(e)
+	case g.signingIn[e.SessionID] != nil:
+		g.answerSignIn(e)
 	case g.backstage[e.SessionID]:
 		g.answerBackstage(e)
 	case from == nil:
 	case e.Method == "Fetch.requestPaused":
 		from.judgeDocument(e)
+	case e.Method == "Fetch.authRequired":
+		from.port.route.answerChallenge(from.session(), e)
 	case strings.HasPrefix(e.Method, "Fetch."), strings.HasPrefix(e.Method, "Page.screencast"):
 	case e.Method == "Inspector.targetCrashed":
 		from.port.out.event(e)

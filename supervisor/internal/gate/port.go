@@ -114,6 +114,9 @@ func (p *Port) Assign(reach policy.Policy) error {
 		p.policy, p.exposed = reach, exposed
 		p.gate.assigned++
 	})
+	if p.context == "" {
+		return p.SignIn() // A profile's first document may come from its cache, or its service worker.
+	}
 	return nil
 }
 

@@ -17,6 +17,10 @@ type exposure struct {
 
 // BeginScript must be called, and succeed, before the caller's JavaScript runs in the session.
 func (s *Session) BeginScript() error {
+	// On a blank page, the script's request would be the session's first.
+	if err := s.port.SignIn(); err != nil {
+		return err
+	}
 	s.exposure.mu.Lock()
 	defer s.exposure.mu.Unlock()
 	err := s.scriptObjection()
