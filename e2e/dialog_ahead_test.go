@@ -63,7 +63,8 @@ func TestAnExportHasEachAnswerWhereItWasUsed(t *testing.T) {
 		answer("dismiss")
 		answer("accept")
 		c.act(click("Nothing")).ok()
-		replays(exportSession(c).hasSteps(`{click,target:Nothing}`, `{dialog,action:dismiss}`, `{click,target:Delete}`, `{click,target:Nothing}`), "delete false")
+		replays(exportSession(c).hasSteps(`{click,target:Nothing}`, `{dialog,action:dismiss}`, `{click,target:Delete}`,
+			`{click,target:Nothing}`), "delete false")
 	})
 	inTurn(t, c, s, "one that waited for its tab", func(*testing.T) {
 		c.open(page)
@@ -73,7 +74,8 @@ func TestAnExportHasEachAnswerWhereItWasUsed(t *testing.T) {
 		answer("dismiss")
 		c.must("tab_tabs", obj{"action": "switch", "tab_id": "t1"})
 		c.act(click("Delete")).ok()
-		replays(exportSession(c).hasSteps(opened, `{dialog,action:dismiss}`, `{click,target:Delete}`, back, `{dialog,action:accept}`, `{click,target:Delete}`),
+		replays(exportSession(c).hasSteps(opened, `{dialog,action:dismiss}`, `{click,target:Delete}`,
+			back, `{dialog,action:accept}`, `{click,target:Delete}`),
 			"delete false", "delete true")
 	})
 	inTurn(t, c, s, "one that was given after other tabs were used", func(*testing.T) {
@@ -101,8 +103,10 @@ func TestAScenariosAnswerReachesItsDialogAndNoLaterPage(t *testing.T) {
 	look := obj{"type": "verify", "checks": []obj{{"kind": "text", "contains": "Nothing"}}}
 	d.add("a-loading", obj{"url": "about:blank"}, accept, obj{"type": "navigate", "url": s.page(`<script>saw(confirm('Go on?'))</script>`)})
 	d.add("b-early", obj{"url": page}, accept, click("Nothing"), look, click("Delete"))
-	d.add("c-left", obj{"url": page, "expect_failure": "DIALOG_OPEN"}, accept, click("Nothing"), obj{"type": "navigate", "url": page}, click("Delete"))
-	d.add("d-tab", obj{"url": page, "expect_failure": "DIALOG_OPEN"}, accept, click("Nothing"), obj{"type": "tabs", "action": "new", "url": page}, click("Delete"))
+	d.add("c-left", obj{"url": page, "expect_failure": "DIALOG_OPEN"}, accept, click("Nothing"),
+		obj{"type": "navigate", "url": page}, click("Delete"))
+	d.add("d-tab", obj{"url": page, "expect_failure": "DIALOG_OPEN"}, accept, click("Nothing"),
+		obj{"type": "tabs", "action": "new", "url": page}, click("Delete"))
 	d.exits(0, "test", "c-left.json", "d-tab.json")
 	s.take()
 	d.exits(0, "test", "a-loading.json", "b-early.json", "--html", "report.html")

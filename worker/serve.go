@@ -110,6 +110,7 @@ func (w *worker) start(ctx context.Context, args ipc.StartArgs) (ipc.Confinement
 	handle(w, ipc.OpFind, w.observer.Find)
 	handle(w, ipc.OpAct, w.act)
 	handle(w, ipc.OpVerify, w.actor.Verify)
+	handle(w, ipc.OpLeave, w.actor.Leave)
 	handle(w, ipc.OpTabs, w.tabs)
 	handle(w, ipc.OpBorrow, w.borrow)
 	handle(w, ipc.OpDialog, w.dialog(false))

@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/worker/internal/action"
@@ -36,6 +37,7 @@ func (w *worker) tabs(ctx context.Context, args ipc.TabsArgs) (ipc.Tabs, error) 
 }
 
 func (w *worker) borrow(ctx context.Context, args ipc.BorrowArgs) (ipc.None, error) {
+	w.actor.CommitActive(ctx, true)
 	others := w.browser.Tabs()
 	if err := w.browser.Borrow(ctx, args.Target, args.TabID); err != nil || !args.Alone {
 		return ipc.None{}, err
@@ -53,6 +55,7 @@ func (w *worker) changeTabs(ctx context.Context, args ipc.TabsArgs) (*page.Tab, 
 	limit := w.browser.Settings().Timeout
 	switch args.Action {
 	case "new":
+		w.actor.CommitActive(ctx, true)
 		return w.newTab(ctx, args.URL)
 	case "wait_popup":
 		waiting, cancel := context.WithTimeoutCause(ctx, limit, ipc.Errorf(ipc.TabNotFound, "No popup opened within %s.", limit).WithHint("The action list shows the tabs."))
@@ -68,12 +71,26 @@ func (w *worker) changeTabs(ctx context.Context, args ipc.TabsArgs) (*page.Tab, 
 			return nil, err
 		}
 		if args.Action == "close" {
-			return nil, tab.Close(ctx)
+			return nil, w.closeTab(ctx, tab)
+		}
+		if active, _ := w.browser.Active(); active != tab {
+			w.actor.CommitActive(ctx, true)
 		}
 		tab.Activate()
 		return tab, action.Arrive(ctx, tab, limit)
 	}
 	return nil, nil
+}
+
+func (w *worker) closeTab(ctx context.Context, tab *page.Tab) error {
+	w.actor.Commit(ctx, tab, false)
+	unsaved := w.actor.Unsaved(ctx, tab)
+	err := tab.Close(ctx)
+	if err == nil && len(unsaved) > 0 {
+		text := "Unsaved input was lost: " + strings.Join(unsaved, ", ") + "."
+		w.browser.Report(ipc.Event{Kind: ipc.EventWarning, TabID: tab.ID(), Text: text})
+	}
+	return err
 }
 
 // newTab leaves no tab behind if its address does not load.

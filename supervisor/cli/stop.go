@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"encoding/json"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -8,6 +9,7 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/background"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/printable"
+	"github.com/tabrein/tabrein/supervisor/internal/tool"
 )
 
 func stopCommand() *cobra.Command {
@@ -24,13 +26,18 @@ func stopCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			switch wasRunning, failed := background.Stop(cmd.Context(), project.Root); {
+			switch wasRunning, lost, failed := background.Stop(cmd.Context(), project.Root); {
 			case failed != nil:
 				err = failed
+				fmt.Fprint(cmd.ErrOrStderr(), lossLines(lost))
 			case asJSON:
-				_, err = fmt.Fprintf(cmd.OutOrStdout(), `{"ok":true,"stopped":%t}`+"\n", wasRunning)
+				err = json.NewEncoder(cmd.OutOrStdout()).Encode(struct {
+					OK      bool        `json:"ok"`
+					Stopped bool        `json:"stopped"`
+					Lost    []tool.Loss `json:"lost,omitempty"`
+				}{true, wasRunning, lost})
 			case wasRunning:
-				_, err = fmt.Fprintln(cmd.OutOrStdout(), "Stopped.")
+				_, err = fmt.Fprint(cmd.OutOrStdout(), "Stopped.\n"+lossLines(lost))
 			default:
 				_, err = fmt.Fprintf(cmd.OutOrStdout(), "No background supervisor runs for %s.\n", printable.Strip(project.Root))
 			}
@@ -39,6 +46,13 @@ func stopCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
+}
+
+func lossLines(lost []tool.Loss) (text string) {
+	for _, loss := range lost {
+		text += printable.Strip(loss.SessionID+": "+loss.String()) + "\n"
+	}
+	return text
 }
 
 func backgroundCommand() *cobra.Command {

@@ -221,7 +221,7 @@ func TestStopAlsoAsksASuccessor(t *testing.T) {
 	defer lock.Close()
 	defer listener.Close()
 	stopping.Go(func() {
-		if wasRunning, err := Stop(t.Context(), "/project"); !wasRunning || err != nil {
+		if wasRunning, _, err := Stop(t.Context(), "/project"); !wasRunning || err != nil {
 			t.Errorf("got %t, %v", wasRunning, err)
 		}
 	})

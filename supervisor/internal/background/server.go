@@ -122,12 +122,9 @@ func (s *server) watch(ctx context.Context) {
 			s.listener.SetUnlinkOnClose(false)
 			s.stop()
 		}
-		// Sessions close when they are idle. One that has not is at work for a task.
 		s.mu.Lock()
-		if s.callers == 0 && time.Since(s.lastUsed) >= s.settings.IdleTimeout {
-			if open, known := s.sessions(); known && len(open) == 0 {
-				s.stop()
-			}
+		if s.callers == 0 && time.Since(s.lastUsed) >= s.settings.IdleTimeout && !s.catalog.InUse() {
+			s.stop()
 		}
 		s.mu.Unlock()
 	}
@@ -171,7 +168,7 @@ func (s *server) answer(ctx context.Context, r request) response {
 	switch r.Op {
 	case opStop:
 		s.stop()
-		return response{Error: ipc.AsError(s.catalog.Close(), ipc.CleanupIncomplete)}
+		return response{Lost: s.catalog.Leave(), Error: ipc.AsError(s.catalog.Close(), ipc.CleanupIncomplete)}
 	case opRetire:
 		return s.retire()
 	}

@@ -11,28 +11,29 @@ import (
 	"time"
 
 	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/tool"
 )
 
 // stopGrace is how long a supervisor may take to stop before it is killed.
 const stopGrace = 15 * time.Second
 
-// Stop ends a project's supervisor, forgets its flags, and returns when it has gone.
-func Stop(ctx context.Context, root string) (wasRunning bool, err error) {
+// Stop ends a project's supervisor, forgets its flags, and returns when it has gone, with what that lost.
+func Stop(ctx context.Context, root string) (wasRunning bool, lost []tool.Loss, err error) {
 	p := placeOf(root)
 	if _, err := os.Lstat(p.folder()); errors.Is(err, fs.ErrNotExist) {
-		return false, nil
+		return false, nil, nil
 	}
 	if err := p.prepare(); err != nil {
-		return false, err
+		return false, nil, err
 	}
 	const nobody = -1
 	asked, killAt := nobody, time.Time{}
-	var lost error
+	var unsaved error
 	for began := time.Now(); time.Since(began) < stopGrace+answerTimeout; wasRunning = true {
 		lock, err := p.lock()
 		if lock != nil {
 			defer lock.Close()
-			return wasRunning, cmp.Or(p.clear(), lost)
+			return wasRunning, lost, cmp.Or(p.clear(), unsaved)
 		}
 		// Whoever listens is asked: another call may have started a successor meanwhile.
 		var l *link
@@ -43,7 +44,8 @@ func Stop(ctx context.Context, root string) (wasRunning bool, err error) {
 			if l.pid != asked {
 				asked, killAt = l.pid, time.Now().Add(stopGrace)
 			}
-			lost = cmp.Or(l.askToStop(ctx, killAt), lost)
+			told, failed := l.askToStop(ctx, killAt)
+			lost, unsaved = append(lost, told...), cmp.Or(failed, unsaved)
 		}
 		if asked > 0 && !time.Now().Before(killAt) {
 			// Its browsers and workers end with it.
@@ -54,14 +56,15 @@ func Stop(ctx context.Context, root string) (wasRunning bool, err error) {
 			err = pause(ctx)
 		}
 		if err != nil {
-			return true, err
+			return true, lost, err
 		}
 	}
-	return true, ipc.Errorf(ipc.CleanupIncomplete, "A background supervisor is still running.").WithHint("Call again, or end the process that holds %s.", p.lockFile())
+	return true, lost, ipc.Errorf(ipc.CleanupIncomplete, "A background supervisor is still running.").
+		WithHint("Call again, or end the process that holds %s.", p.lockFile())
 }
 
 // askToStop returns when the supervisor has hung up, or at the deadline. The error is what it could not save.
-func (l *link) askToStop(ctx context.Context, deadline time.Time) error {
+func (l *link) askToStop(ctx context.Context, deadline time.Time) ([]tool.Loss, error) {
 	defer l.Close()
 	defer context.AfterFunc(ctx, func() { l.Close() })()
 	_ = l.SetDeadline(deadline)
@@ -70,9 +73,9 @@ func (l *link) askToStop(ctx context.Context, deadline time.Time) error {
 	told := l.receive(new(greeting)) == nil && l.receive(&answer) == nil
 	_, _ = io.Copy(io.Discard, l)
 	if told && answer.Error != nil {
-		return answer.Error
+		return answer.Lost, answer.Error
 	}
-	return nil
+	return answer.Lost, nil
 }
 
 // clear needs the lock, whose file it removes last.

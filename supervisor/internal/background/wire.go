@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/tool"
 )
 
 // maxLinkBytes bounds what one connection carries each way. It leaves room for the largest arguments
@@ -56,6 +57,8 @@ type response struct {
 	// Sessions and Busy, for other callers, are why a supervisor did not retire.
 	Sessions []string `json:"sessions,omitempty"`
 	Busy     bool     `json:"busy,omitempty"`
+	// Lost is what a stop took with it.
+	Lost []tool.Loss `json:"lost,omitempty"`
 }
 
 // Call is a tool with its arguments.

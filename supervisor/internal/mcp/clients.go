@@ -20,6 +20,8 @@ const (
 	maxClients = 256
 	// maxClientSessions bounds the MCP sessions of one name, which clients often leave without ending.
 	maxClientSessions = 256
+	// inUseLook is how often an idle client is looked at again, whose browser sessions have yet to end by their own rules.
+	inUseLook = time.Second
 )
 
 // client is one user of an HTTP server, with sessions, tasks and files of its own.
@@ -69,7 +71,7 @@ func (all *clients) enter(key, name string, local bool) (*client, error) {
 	c.server = server
 	handler := func(stateless bool) http.Handler {
 		return sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return c.server }, &sdk.StreamableHTTPOptions{
-			Stateless: stateless, PropagateRequestCancellation: true, SessionTimeout: all.options.Idle, MaxRequestBodyBytes: maxLine,
+			Stateless: stateless, PropagateRequestCancellation: true, MaxRequestBodyBytes: maxLine,
 			DisableLocalhostProtection: true, // admit has judged the Host.
 		})
 	}
@@ -139,7 +141,11 @@ func (all *clients) expire(c *client) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	// A whole request may have come and gone since the timer fired.
-	if c.requests == 0 && time.Since(c.lastUsed) >= all.options.Idle {
+	switch {
+	case c.requests > 0 || time.Since(c.lastUsed) < all.options.Idle || all.byKey[c.key] != c:
+	case c.catalog.InUse():
+		c.expiry.Reset(inUseLook)
+	default:
 		all.end(c)
 	}
 }

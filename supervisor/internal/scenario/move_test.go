@@ -34,7 +34,8 @@ func TestBaseURLWidensNothingOfTheOperators(t *testing.T) {
 	const declared = `"credentials": {"mine": {"env": "C", "origins": ["http://localhost:1", "https://sso.test"]}, "local": {"env": "D"}},`
 	const listed = `"allowed_origins": ["http://localhost:1", "https://sso.test"],`
 	for keys, wants := range map[string]map[string]string{
-		declared:          {"bound": "http://localhost:1", "loose": "*", "mine": "https://new.test https://sso.test", "local": "https://new.test"},
+		declared: {"bound": "http://localhost:1", "loose": "*", "mine": "https://new.test https://sso.test",
+			"local": "https://new.test"},
 		declared + listed: {"bound": "http://localhost:1", "loose": "https://sso.test", "local": "https://new.test https://sso.test"},
 	} {
 		grants := load(t, o, folder(t, "a.json", file(keys))).runs[0].settings.Grants

@@ -82,6 +82,7 @@ func (s *Session) Act(ctx context.Context, b Batch) (ipc.Batch, error) {
 		run.replays = append(run.replays, s.forReplay(run.actions[i], args.Actions[i]))
 	}
 
+	s.hadInput.Store(true)
 	s.setBatch(run, grant)
 	defer s.setBatch(nil, gate.Grant{})
 	result, withheld, err := ask(ctx, s, ipc.OpAct, args, time.Duration(args.TimeoutMS)*time.Millisecond)

@@ -40,11 +40,18 @@ func ask[A, R any](ctx context.Context, s *Session, op ipc.Op[A, R], args A, wai
 	budget := wait + s.Timeout() + overrun
 	limited, cancel := stopwatch.WithTimeout(ctx, budget, context.DeadlineExceeded)
 	defer cancel()
+	if s.calls.Err() != nil {
+		return result, nil, errShutDown()
+	}
+	defer context.AfterFunc(s.calls, cancel)()
 	s.record.BeginCall(s.activeTab)
 	result, resp, err := ipc.Call(limited, s.worker.Call, op, args)
 	s.activeTab = cmp.Or(resp.Tab, s.activeTab)
 	if s.broken() {
 		return result, nil, s.lose()
+	}
+	if s.calls.Err() != nil {
+		return result, nil, errShutDown()
 	}
 	reach := s.port.Policy()
 	decision := s.port.MayRead(resp.Read)

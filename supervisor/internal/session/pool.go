@@ -25,10 +25,12 @@ type Pool struct {
 	ownerTag string                   // starts the names of its state files
 	roots    atomic.Pointer[[]string] // the upload folders, once the client has named its own
 
-	life  context.Context
-	stop  context.CancelFunc
-	work  sync.WaitGroup
-	close func() error
+	life    context.Context
+	stop    context.CancelFunc
+	work    sync.WaitGroup
+	close   func() error
+	leaving sync.Once
+	losses  []Loss
 
 	mu    sync.Mutex
 	slots map[string]*slot
@@ -84,6 +86,7 @@ func poolOn(within context.Context, h *host, settings config.Settings, store *ar
 	}
 	p.life, p.stop = context.WithCancel(within)
 	p.close = sync.OnceValue(func() error {
+		p.Leave()
 		// Under the lock, so that whoever finds the pool alive has joined work before it is awaited.
 		p.mu.Lock()
 		p.stop()

@@ -42,6 +42,13 @@ type Session struct {
 	// holders counts the session's own life and the turn that uses it. The last closes the folder.
 	holders atomic.Int32
 
+	// hadInput says that a batch has run, so that a field may have been changed.
+	hadInput atomic.Bool
+	// calls ends, by cutShort, when Tabrein is stopping and needs the worker for a last commit.
+	calls    context.Context
+	cutShort context.CancelFunc
+	dropped  Loss
+
 	ending   sync.Once
 	closed   chan struct{} // closed once the cell is, and so any profile is free
 	loss     *ipc.Error
@@ -63,6 +70,7 @@ func newSession(p *Pool, in *slot, c *cell, o options) *Session {
 	}
 	s.models, s.closed = p.newModels(), make(chan struct{})
 	s.holders.Store(1)
+	s.calls, s.cutShort = context.WithCancel(context.Background())
 	s.staging.parent = c.browser.scratch
 	c.callbacks.Store(new(s.callbackTable()))
 	if err := c.port.SaveDownloads(s.folder, p.settings.MaxDownloadBytes, p.vault.Redact); err != nil {
@@ -112,6 +120,7 @@ func (s *Session) Save(name string, data []byte) (string, error) {
 
 // Close ends the session at the caller's wish, which frees its name.
 func (s *Session) Close() error {
+	s.dropped = s.prepareEnd(commitTimeout, false)
 	s.end(func() *ipc.Error { return nil })
 	if unsaved := s.unsavedProfile(); unsaved != nil {
 		return ipc.Errorf(unsaved.Code, "Session %s is closed. %s", s.Name(), unsaved.Message).WithHint("%s", unsaved.Hint)
@@ -121,47 +130,6 @@ func (s *Session) Close() error {
 			WithHint("They end with the browser, when Tabrein stops.")
 	}
 	return nil
-}
-
-// watch ends the session when it breaks or has been idle for too long.
-func (s *Session) watch() {
-	limit := s.pool.settings.IdleTimeout
-	idle := time.NewTimer(limit)
-	defer idle.Stop()
-	for {
-		select {
-		case <-idle.C:
-			if left := s.expireIfIdle(); left > 0 {
-				idle.Reset(left)
-				continue
-			}
-		case <-s.worker.Exited():
-		case <-s.port.Done():
-		case <-s.pool.life.Done():
-		}
-		_ = s.lose()
-		return
-	}
-}
-
-// expireIfIdle ends the session, or returns how long it has left.
-func (s *Session) expireIfIdle() time.Duration {
-	p, limit := s.pool, s.pool.settings.IdleTimeout
-	p.mu.Lock()
-	left := limit - time.Since(s.slot.lastUsed)
-	if len(s.slot.queue) > 0 {
-		left = limit
-	}
-	why := s.endedBecause("it was idle for %s (--idle-timeout-ms)", limit)
-	if left <= 0 {
-		// Here, so that no call can start between the check and the end.
-		s.leaveSlot(why)
-	}
-	p.mu.Unlock()
-	if left <= 0 {
-		s.end(func() *ipc.Error { return why })
-	}
-	return left
 }
 
 // lose ends a session that has broken, and says why.

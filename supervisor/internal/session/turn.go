@@ -29,6 +29,9 @@ type slot struct {
 	session  *Session
 	lost     *ipc.Error // why the session ended, unless it was asked to
 	lastUsed time.Time
+	// dropped is what that end took with it.
+	dropped   Loss
+	droppedAt time.Time
 	// holder is set in the pool that Within makes: the turn whose time this slot's calls use.
 	holder *Turn
 }
@@ -56,11 +59,12 @@ const (
 
 // Turn is one call's place in a session's queue. One goroutine uses it, and must call Done.
 type Turn struct {
-	pool   *Pool
-	slot   *slot
-	intent Intent
-	first  chan struct{} // closed when it is at the head
-	used   *Session
+	pool    *Pool
+	slot    *slot
+	intent  Intent
+	first   chan struct{} // closed when it is at the head
+	used    *Session
+	dropped Loss
 }
 
 // Queue takes the next turn of the named session, and never blocks. Without a name, Open gets a new
@@ -229,9 +233,13 @@ func (t *Turn) Close() error {
 	s, err := t.Session()
 	if err == nil {
 		err = s.Close()
+		t.dropped = s.Loss()
 	}
 	t.pool.mu.Lock()
 	defer t.pool.mu.Unlock()
+	if t.slot.lost != nil && t.dropped.IsEmpty() {
+		t.dropped = t.slot.dropped
+	}
 	if t.pool.forgetLoss(t.slot) != nil {
 		return nil
 	}
@@ -250,17 +258,23 @@ func (t *Turn) Events() []ipc.Event {
 func (t *Turn) Done() {
 	p, s := t.pool, t.slot
 	p.mu.Lock()
-	if i := slices.Index(s.queue, t); i >= 0 {
-		if s.queue = slices.Delete(s.queue, i, i+1); i == 0 && len(s.queue) > 0 {
-			close(s.queue[0].first)
-		}
-	}
+	t.dequeue()
 	s.lastUsed = time.Now()
 	p.dropIfEmpty(s)
 	p.mu.Unlock()
 	if t.used != nil {
 		t.used.letGo()
 		t.used = nil
+	}
+}
+
+// dequeue needs the pool's lock.
+func (t *Turn) dequeue() {
+	s := t.slot
+	if i := slices.Index(s.queue, t); i >= 0 {
+		if s.queue = slices.Delete(s.queue, i, i+1); i == 0 && len(s.queue) > 0 {
+			close(s.queue[0].first)
+		}
 	}
 }
 
@@ -280,7 +294,7 @@ func (p *Pool) rememberLoss(s *slot, why *ipc.Error) {
 // forgetLoss frees a lost session's name, and returns why it had ended.
 func (p *Pool) forgetLoss(s *slot) *ipc.Error {
 	why := s.lost
-	s.lost = nil
+	s.lost, s.dropped = nil, Loss{}
 	p.lost = slices.DeleteFunc(p.lost, func(other *slot) bool { return other == s })
 	p.dropIfEmpty(s)
 	return why

@@ -34,10 +34,11 @@ var (
 // puppet is a worker on the real gate and browser that applies no policy of its own, so that tests
 // show what the supervisor alone enforces.
 type puppet struct {
-	host   ipc.Peer
-	tab    cdp.Session
-	frame  string
-	loaded chan struct{}
+	host    ipc.Peer
+	tab     cdp.Session
+	frame   string
+	unsaved []string
+	loaded  chan struct{}
 }
 
 func must[T any](value T, err error) T {
@@ -55,6 +56,7 @@ func newPuppet(host ipc.Peer) ipc.Handler {
 	ipc.Handle(table, ipc.OpNavigate, func(ctx context.Context, in ipc.NavigateArgs) (ipc.Snapshot, error) { return p.load(ctx, in.URL) })
 	ipc.Handle(table, ipc.OpSnapshot, func(ctx context.Context, _ ipc.SnapshotArgs) (ipc.Snapshot, error) { return p.load(ctx, "") })
 	ipc.Handle(table, ipc.OpAct, p.act)
+	ipc.Handle(table, ipc.OpLeave, func(context.Context, ipc.LeaveArgs) ([]string, error) { return p.unsaved, nil })
 	ipc.Handle(table, opAskFill, func(ctx context.Context, step int) (ipc.None, error) { return ipc.None{}, p.fill(ctx, step) })
 	ipc.Handle(table, ipc.OpScreenshot, func(ctx context.Context, _ ipc.CaptureArgs) (ipc.Picture, error) {
 		<-ctx.Done()
@@ -139,6 +141,8 @@ func (p *puppet) act(ctx context.Context, in ipc.ActArgs) (batch ipc.Batch, _ er
 			}
 		case "upload":
 			_, err = cdp.Call(ctx, p.tab, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: action.Files, ObjectID: p.eval(ctx, "file").ObjectID})
+		case "type":
+			p.unsaved = []string{"Note"}
 		case "read":
 			step.Text = p.text(ctx, action.Selector)
 		}

@@ -47,20 +47,47 @@ var closeSession = defineQueued(spec{
 		closing.Wait()
 		var r closeResult
 		for i, turn := range turns {
+			if loss := turn.Loss(); !loss.IsEmpty() {
+				r.Lost = append(r.Lost, loss)
+			}
 			if in.All && ipc.HasCode(errs[i], ipc.SessionNotFound) {
 				errs[i] = nil // It was being opened, and that failed.
 			} else {
 				r.Closed = append(r.Closed, turn.Name())
 			}
 		}
-		return r, cmp.Or(errs...)
+		failure := ipc.AsError(cmp.Or(errs...), ipc.CleanupIncomplete)
+		if failure == nil {
+			return r, nil
+		}
+		told := *failure
+		for _, loss := range r.Lost {
+			told.Message += " " + loss.SessionID + ": " + loss.String()
+		}
+		return nil, &told
 	}, nil
 })
 
 type closeResult struct {
 	Closed []string `json:"closed"`
+	Lost   []Loss   `json:"lost,omitempty"`
 }
 
 func (r closeResult) write(w *writer) {
 	w.line("closed %s", cmp.Or(strings.Join(r.Closed, ", "), "nothing: no session was open"))
+	for _, loss := range r.Lost {
+		w.line("%s: %s", loss.SessionID, loss)
+	}
 }
+
+// Loss is what the end of a session takes with it.
+type Loss = session.Loss
+
+// Leave commits the sessions' edits ahead of Close, and returns what closing will lose. Only Close may follow.
+func (c *Catalog) Leave() []Loss {
+	c.stop()
+	return c.pool.Leave()
+}
+
+// InUse reports whether closing would end a session, or forget what one has lost.
+func (c *Catalog) InUse() bool { return c.pool.InUse() }

@@ -13,6 +13,7 @@ var saveState = define(spec{
 	Summary: "Save cookies, localStorage and IndexedDB; returns a path for tab_open's storage_state.",
 	Effect:  writesArtifact,
 }, func(ctx context.Context, s *session.Session, _ inSession) (stateResult, error) {
+	s.Commit(ctx) // A page may store the edit.
 	path, state, err := s.SaveState(ctx)
 	return stateResult{Path: path, Cookies: state.Cookies, Origins: state.Origins, LeftOut: state.LeftOut}, err
 })

@@ -41,6 +41,9 @@ var tabs = define(spec{
 	}
 	if listing.Ended {
 		err = s.Close()
+		if loss := s.Loss(); !loss.IsEmpty() {
+			s.Retell([]ipc.Event{{Kind: ipc.EventWarning, Text: loss.String()}})
+		}
 	}
 	return tabsResult{SessionID: s.Name(), Tabs: listing}, err
 })

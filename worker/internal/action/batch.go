@@ -35,13 +35,18 @@ type Actor struct {
 	host     ipc.Peer
 	// filled are the documents in which the latest batch filled a form.
 	filled map[*page.Document]bool
+	// typed are the tabs whose fields may have been changed.
+	typed map[*page.Tab]*typing
 	// names are those that refs had when they were last used.
 	names map[string]ipc.Naming
 }
 
 // New returns an actor for the session. It asks host to fill credentials.
 func New(browser *page.Browser, observer *observe.Observer, host ipc.Peer) *Actor {
-	return &Actor{browser: browser, observer: observer, host: host, filled: map[*page.Document]bool{}, names: map[string]ipc.Naming{}}
+	return &Actor{
+		browser: browser, observer: observer, host: host,
+		filled: map[*page.Document]bool{}, typed: map[*page.Tab]*typing{}, names: map[string]ipc.Naming{},
+	}
 }
 
 // Act runs a batch. Its error means that nothing was done; a step's failure is in the result.

@@ -49,6 +49,7 @@ func (s *step) navigate(ctx context.Context) error {
 		args.Action = "goto"
 	}
 	s.looking.Whole = true
+	s.CommitActive(ctx, false)
 	err := s.unguarded(func() error { return Go(ctx, s.browser, args, s.limit) })
 	if ipc.HasCode(err, ipc.OriginBlocked) {
 		s.result.Mutation = ipc.MutationNone

@@ -114,6 +114,7 @@ func (s *step) perform(ctx context.Context) error {
 	_ = s.tab.TakeFailure() // An earlier one is not this step's.
 	ctx, stop := s.tab.Watch(ctx)
 	defer stop()
+	s.noteTyping()
 	err = act(ctx)
 	// Only an input that landed can have opened a dialog.
 	if ipc.HasCode(err, ipc.DialogOpen) && s.result.Mutation == ipc.MutationUnknown && !s.isTyping {

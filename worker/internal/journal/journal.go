@@ -39,7 +39,8 @@ type Journal struct {
 	bodies     queue[*body]
 	open       map[string]*request // by the browser's id
 	awaited    map[*request]bool   // those that Pending looks at
-	fetching   int                 // bodies asked for
+	writes     []write
+	fetching   int // bodies asked for
 	outbox     []ipc.Event
 	told       []*request // whose events are in the outbox
 	wake       bool

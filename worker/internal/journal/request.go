@@ -126,6 +126,7 @@ func (j *Journal) requested(at place, p requestStart) {
 	if p.Request.HasBody {
 		j.keepRequestBody(r, p.Request.Body)
 	}
+	j.noteWrite(r, p.Request.Body)
 	j.begin(at, r, size)
 }
 

@@ -31,7 +31,7 @@ func (a *scriptedAnswer) isFor(t *Tab) bool {
 func (t *Tab) lapse() {
 	if t.armed != nil {
 		t.armed = nil
-		t.browser.report(ipc.Event{Kind: ipc.EventWarning, TabID: t.id, Text: "No dialog took the answer that was given beforehand, so it has lapsed."})
+		t.browser.report(ipc.Event{Kind: ipc.EventWarning, TabID: t.id, Text: "The answer given beforehand has lapsed: no dialog came."})
 	}
 }
 

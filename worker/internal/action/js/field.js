@@ -11,6 +11,7 @@ import { describe, quote } from '../../observe/js/format.js';
 import { formOrDialogOf, isEditingHost } from '../../observe/js/role.js';
 import { editorAround, isSensitive, passwordChange, rawValue } from '../../observe/js/value.js';
 import { pointOn, requireEnabled } from './aim.js';
+import { noteEdit } from './edits.js';
 import { focusMoved, guardKeys } from './guard.js';
 import { announce, lastActedOn, takeUp } from './pointer.js';
 
@@ -40,6 +41,7 @@ function writable(subject) {
   takeFocus(el);
   if (readOnly()) throw new Problem('DISABLED', `${describe(el)} is read-only.`, 'Click it if it opens a picker, or do first what unlocks it.', true);
   noteFilled(el);
+  noteEdit(el);
   return meaning;
 }
 
