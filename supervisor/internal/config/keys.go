@@ -143,7 +143,7 @@ func sessionKeys() []key {
 			flag:   "credential-dir", usage: "let calls bind files under `DIR` (repeatable; default .tabrein/secrets)",
 		},
 		{
-			name: "upload_dirs", about: "Folders whose files may be uploaded.", kind: listKind, locate: entry.path,
+			name: "upload_dirs", about: "Folders whose files may be uploaded, and single files, even of keys.", kind: listKind, locate: entry.path,
 			access: field(entry.paths, func(d *draft) *[]string { return &d.UploadDirs }),
 			flag:   "upload-dir", usage: "allow uploads from `DIR` (repeatable; default the working folder)",
 		},

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/keyfile"
 	"github.com/tabrein/tabrein/supervisor/internal/realpath"
 )
 
@@ -65,11 +66,12 @@ func (s *Session) stageFile(name string) (path string, size int64, err error) {
 	if path, err = s.staging.add(file); err != nil {
 		return "", 0, err
 	}
-	info, err := os.Stat(path)
+	// The copy is what the page gets, and nobody can change it meanwhile.
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return "", 0, notStaged(err)
 	}
-	return path, info.Size(), nil
+	return path, int64(len(data)), s.pool.refuseKeys(file.Name(), data)
 }
 
 func (p *Pool) openUpload(name string) (*os.File, error) {
@@ -85,9 +87,9 @@ func (p *Pool) openUpload(name string) (*os.File, error) {
 		}
 		return nil, denyUpload(path, "is outside upload_dirs").WithHint("Use a file under %s; the operator can add a folder with --upload-dir.", dirs)
 	}
-	for _, part := range parts {
-		if strings.HasPrefix(part, ".") {
-			return nil, denyUpload(path, "is hidden, or in a hidden folder")
+	for i, part := range parts {
+		if strings.HasPrefix(part, ".") && (i < len(parts)-1 || !keyfile.IsTemplate(part)) {
+			return nil, denyUpload(path, "is hidden, or in a hidden folder").WithHint(nameTheFile)
 		}
 	}
 	file, err := openBeneath(root, parts, path)
@@ -102,8 +104,12 @@ func (p *Pool) openUpload(name string) (*os.File, error) {
 }
 
 // uploadRoot returns the deepest upload folder that holds path, resolved, and the names below it.
-// The operator's folder may itself be reached through links, in either spelling.
+// The operator's folder may itself be reached through links, in either spelling. A file that the
+// operator named is its own root.
 func (p *Pool) uploadRoot(path string) (root string, parts []string) {
+	if file := p.namedFile(path); file != "" {
+		return file, nil
+	}
 	for _, dir := range p.uploadDirs() {
 		resolved, err := filepath.EvalSymlinks(dir)
 		if err != nil {
@@ -124,14 +130,15 @@ func (p *Pool) uploadRoot(path string) (root string, parts []string) {
 
 // openBeneath opens one name at a time and follows no link, so no swap can lead it elsewhere.
 func openBeneath(root string, parts []string, path string) (*os.File, error) {
-	fd, err := unix.Open(root, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	// Opening a FIFO must not wait for a writer.
+	const flags = unix.O_RDONLY | unix.O_NONBLOCK | unix.O_NOCTTY | unix.O_CLOEXEC
+	fd, err := unix.Open(root, flags, 0)
 	for _, part := range parts {
 		if err != nil {
 			break
 		}
 		dir := fd
-		// Opening a FIFO must not wait for a writer.
-		fd, err = unix.Openat(dir, part, unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_NOCTTY|unix.O_CLOEXEC, 0)
+		fd, err = unix.Openat(dir, part, flags|unix.O_NOFOLLOW, 0)
 		_ = unix.Close(dir)
 	}
 	switch {
