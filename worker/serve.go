@@ -162,5 +162,6 @@ func (w *worker) serve(ctx context.Context, req ipc.Request) (resp ipc.Response)
 		ipc.OpDialogStep.Name, ipc.OpEndScript.Name:
 		resp.Events = w.browser.TakeEvents()
 	}
+	resp.Events = append(resp.Events, w.browser.TakeCaveats()...)
 	return resp
 }

@@ -88,6 +88,7 @@ type Found struct {
 	LimitReached bool      `json:"limit_reached"`
 	Matches      int       `json:"matches"`
 	Scrolls      int       `json:"scrolls"`
+	Unread       []string  `json:"unread_frames,omitempty"`
 	Text         string    `json:"text"`
 	Elements     []Control `json:"elements"`
 }

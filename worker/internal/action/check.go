@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"net/url"
 	"slices"
 	"strconv"
@@ -85,7 +86,7 @@ func checkTitle(ctx context.Context, root *page.Frame, c ipc.Check) (finding, er
 	if err != nil {
 		return finding{}, err
 	}
-	title, err := page.Call[string](ctx, doc, "documentTitle")
+	title, err := page.Call[string](ctx, doc, "documentTitle", math.MaxInt32)
 	return compare(c, "The title", title), err
 }
 
@@ -94,38 +95,46 @@ type passage struct {
 	Quote string `json:"quote"`
 }
 
-func (p passage) finding(where, text string) finding {
-	if p.Holds {
-		return finding{true, p.Quote, fmt.Sprintf("%s shows %q", where, page.Clip(text, 100))}
+// textSearch looks for a check's words in one document after another.
+type textSearch struct {
+	check ipc.Check
+	best  *passage // that which holds them, or else the first
+}
+
+func (s *textSearch) visit(ctx context.Context, doc *page.Document) error {
+	return s.look(ctx, doc, nil)
+}
+
+func (s *textSearch) look(ctx context.Context, doc *page.Document, scope *observe.Subject) error {
+	if s.best != nil && s.best.Holds {
+		return nil
 	}
-	return finding{false, p.Quote, fmt.Sprintf("%s does not show %q", where, page.Clip(text, 100))}
+	found, err := page.Call[passage](ctx, doc, "searchVisibleText", map[string]any{"subject": scope, "text": *s.check.Contains})
+	if found.Holds || s.best == nil {
+		s.best = &found
+	}
+	return err
+}
+
+func (s *textSearch) finding(where string, gaps observe.Gaps, err error) (finding, error) {
+	if err != nil {
+		return finding{}, err
+	}
+	words := page.Clip(*s.check.Contains, 100)
+	if s.best.Holds {
+		return finding{true, s.best.Quote, fmt.Sprintf("%s shows %q", where, words)}, nil
+	}
+	if s.check.Not {
+		err = gaps.RequireNone(ipc.CheckFailed)
+	}
+	says := fmt.Sprintf("%s does not show %q.%s", where, words, gaps.Note())
+	return finding{false, s.best.Quote, strings.TrimSuffix(says, ".")}, err
 }
 
 func checkPageText(ctx context.Context, root *page.Frame, c ipc.Check) (finding, error) {
-	text := *c.Contains
-	var best passage
-	silent, err := observe.EachAnswering(ctx, root, func(ctx context.Context, doc *page.Document) error {
-		if best.Holds {
-			return nil
-		}
-		found, err := page.Call[passage](ctx, doc, "searchVisibleText", map[string]any{"text": text})
-		if found.Holds || doc.Frame == root {
-			best = found
-		}
-		return err
-	})
-	if err == nil && c.Not && !best.Holds {
-		err = requireAnswer(silent)
-	}
-	return best.finding("The page", text), err
-}
-
-// requireAnswer keeps a check of what is absent from passing on a frame that was not read.
-func requireAnswer(silent *page.Frame) error {
-	if silent == nil {
-		return nil
-	}
-	return page.Passing{Reason: ipc.Errorf(ipc.CheckFailed, "Frame %s does not answer, so what it shows is not known.", silent.Name()).WithHint("Wait longer with timeout_ms.")}
+	search := textSearch{check: c}
+	gaps, err := observe.EachDocument(ctx, root, search.visit)
+	return search.finding("The page", gaps, err)
 }
 
 func useOfCheck(c ipc.Check) observe.Use {
@@ -147,7 +156,7 @@ func checkElements(ctx context.Context, root *page.Frame, c ipc.Check, anyMatch 
 		matches, err = observe.Matches{}, nil
 	}
 	if err == nil && (c.Not || c.Kind == "count") {
-		err = requireAnswer(matches.Silent)
+		err = matches.Gaps.RequireNone(ipc.CheckFailed)
 	}
 	if err != nil {
 		return finding{}, err
@@ -174,8 +183,12 @@ func checkElements(ctx context.Context, root *page.Frame, c ipc.Check, anyMatch 
 
 func checkElement(ctx context.Context, subject observe.Subject, c ipc.Check) (finding, error) {
 	if c.Kind == "text" {
-		found, err := page.Call[passage](ctx, subject.Doc, "searchVisibleText", map[string]any{"subject": subject, "text": *c.Contains})
-		return found.finding(c.String(), *c.Contains), err
+		search := textSearch{check: c}
+		if err := search.look(ctx, subject.Doc, &subject); err != nil || search.best.Holds {
+			return search.finding(c.String(), nil, err)
+		}
+		gaps, err := observe.EachDocumentIn(ctx, subject, search.visit)
+		return search.finding(c.String(), gaps, err)
 	}
 	state, err := page.Call[struct {
 		Holds  bool     `json:"holds"`

@@ -41,9 +41,11 @@ func (s *step) compose(ctx context.Context) (string, error) {
 		if field, err = page.Call[ipc.ComposeField](ctx, subject.Doc, "fieldToCompose", subject); err != nil {
 			return err
 		}
-		var frames []string
-		field.PageText, frames, err = s.pageText(ctx, field.PageText, ipc.MaxPageText)
-		field.Showing = ipc.Showing{Step: s.result.Index, URL: s.tab.Main().URL(), Frames: append([]string{subject.Doc.Frame.ID()}, frames...)}
+		r := textReader{text: field.PageText, limit: ipc.MaxPageText, frames: []string{subject.Doc.Frame.ID()}}
+		gaps, err := observe.EachDocument(ctx, s.tab.Main(), r.visit)
+		gaps.Readable().Warn()
+		field.PageText = r.text
+		field.Showing = ipc.Showing{Step: s.result.Index, URL: s.tab.Main().URL(), Frames: r.frames}
 		return err
 	})
 	if err != nil {

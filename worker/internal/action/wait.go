@@ -42,39 +42,47 @@ func (s *step) wait(ctx context.Context) error {
 }
 
 func (s *step) read(ctx context.Context) error {
-	return s.retryAs(ctx, manner{onlyLooks: true}, func(ctx context.Context) (err error) {
-		var text string
-		if s.Named() {
-			text, err = s.elementText(ctx)
-		} else {
-			text, _, err = s.pageText(ctx, "", s.readShare)
+	return s.retryAs(ctx, manner{onlyLooks: true}, func(ctx context.Context) error {
+		r := textReader{limit: s.readShare}
+		gaps, err := s.readInto(ctx, &r)
+		if s.result.Text, s.result.Note = clipBytes(r.text, s.readShare), ""; len(gaps) > 0 {
+			s.result.Note = "not read: " + gaps.String()
 		}
-		s.result.Text = clipBytes(text, s.readShare)
 		return err
 	})
 }
 
-func (s *step) elementText(ctx context.Context) (string, error) {
-	query := map[string]any{"limit": s.readShare}
-	doc, err := s.scope(ctx, query)
-	if err != nil {
-		return "", err
+func (s *step) readInto(ctx context.Context, r *textReader) (observe.Gaps, error) {
+	if !s.Named() {
+		return observe.EachDocument(ctx, s.tab.Main(), r.visit)
 	}
-	return page.Call[string](ctx, doc, "readText", query)
+	subject, err := s.locate(ctx, observe.UseText)
+	if err == nil {
+		r.text, err = page.Call[string](ctx, subject.Doc, "readText", map[string]any{"subject": subject, "limit": r.limit})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return observe.EachDocumentIn(ctx, subject, r.visit)
 }
 
-// pageText adds the visible text of the page and its frames to text, up to about limit, and names the frames.
-func (s *step) pageText(ctx context.Context, text string, limit int) (_ string, frames []string, err error) {
-	err = observe.EachDocument(ctx, s.tab.Main(), func(ctx context.Context, doc *page.Document) error {
-		room := limit - len(text)
-		if room <= 1 {
-			return nil
-		}
-		more, err := page.Call[string](ctx, doc, "readText", map[string]any{"limit": room})
-		text, frames = strings.TrimSpace(text+"\n\n"+more), append(frames, doc.Frame.ID())
-		return err
-	})
-	return text, frames, err
+// textReader adds the visible text of documents to its own, up to about limit, and notes their frames.
+type textReader struct {
+	text   string
+	limit  int
+	frames []string
+}
+
+func (r *textReader) visit(ctx context.Context, doc *page.Document) error {
+	room := r.limit - len(r.text)
+	if room <= 1 && strings.HasSuffix(r.text, "…") {
+		return nil
+	}
+	more, err := page.Call[string](ctx, doc, "readText", map[string]any{"limit": max(room, 1)})
+	if r.frames = append(r.frames, doc.Frame.ID()); more != "" {
+		r.text = strings.TrimSpace(r.text + "\n\n" + more)
+	}
+	return err
 }
 
 // clipBytes counts a line's end as three bytes, for the reply indents each line.

@@ -2,6 +2,7 @@ package capture
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	"github.com/tabrein/tabrein/internal/ipc"
@@ -101,16 +102,20 @@ type label struct {
 // labelsIn lists the controls that show in an area of the top frame.
 func labelsIn(ctx context.Context, tab *page.Tab, area box) ([]label, error) {
 	var labels []label
-	err := observe.EachDocument(ctx, tab.Main(), func(ctx context.Context, doc *page.Document) error {
+	gaps, err := observe.EachDocument(ctx, tab.Main(), func(ctx context.Context, doc *page.Document) error {
 		at, err := placeOf(ctx, doc.Frame)
 		if err != nil || at.Scale == 0 || at.Overlaid || at.inward(area).isEmpty() {
 			return err
 		}
-		found, err := page.Call[[]label](ctx, doc, "controlBoxes", map[string]any{"area": at.inward(area), "most": maxLabels - len(labels)})
+		found, err := page.Call[[]label](ctx, doc, "controlBoxes", map[string]any{"area": at.inward(area), "most": maxLabels + 1 - len(labels)})
 		for _, l := range found {
 			labels = append(labels, label{l.Ref, at.outward(l.Box)})
 		}
 		return err
 	})
+	if gaps.Readable().Warn(); len(labels) > maxLabels {
+		labels = labels[:maxLabels]
+		tab.Browser().Qualify(fmt.Sprintf("Only the first %d controls have their refs drawn.", maxLabels))
+	}
 	return labels, err
 }

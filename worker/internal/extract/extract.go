@@ -105,6 +105,9 @@ func (c *content) readTable(ctx context.Context, g *gathering, frame *page.Frame
 	switch {
 	case err != nil:
 		return err
+	case len(tables) == 0 && len(g.unread) > 0:
+		return ipc.Errorf(ipc.NotFound, "There is no visible table or grid in what was read. Frames not read: %s.", strings.Join(g.unread, ", ")).
+			WithHint("A snapshot says why.")
 	case len(tables) == 0:
 		return ipc.Errorf(ipc.NotFound, "There is no visible table or grid here.").WithHint("Use the kind text, or tab_extract_structured.")
 	case len(tables) > 1:

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"context"
+	"slices"
 
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/worker/internal/observe"
@@ -19,8 +20,8 @@ func (e *Extractor) Fields(ctx context.Context, args ipc.FieldsArgs) ([]ipc.Fiel
 		all := make([]ipc.FieldMatches, len(args.Fields))
 		settled := make([]bool, len(args.Fields))
 		most := ipc.MaxFieldMatches
-		var refusal error // EachDocument passes over an inner frame's
-		err = observe.EachDocument(ctx, root, func(ctx context.Context, doc *page.Document) error {
+		var refusal error // EachDocument makes only a gap of an inner frame's
+		gaps, err := observe.EachDocument(ctx, root, func(ctx context.Context, doc *page.Document) error {
 			var open []int
 			var fields []ipc.Field
 			for i, field := range args.Fields {
@@ -48,6 +49,9 @@ func (e *Extractor) Fields(ctx context.Context, args ipc.FieldsArgs) ([]ipc.Fiel
 		})
 		if err == nil {
 			err = refusal
+		}
+		if err == nil && slices.Contains(settled, false) {
+			err = gaps.RequireNone(ipc.PageUnresponsive)
 		}
 		return all, err
 	})

@@ -40,6 +40,9 @@ func gather[T any](ctx context.Context, g *gathering, frame *page.Frame, scope *
 	if err != nil {
 		return err
 	}
+	if doc.RootsUnread {
+		g.unread = append(g.unread, frame.Name())
+	}
 	g.room -= found.Size
 	for i := range max(len(found.Parts), len(found.Frames)) {
 		if i < len(found.Parts) {

@@ -29,7 +29,7 @@ func Candidates(ctx context.Context, root *page.Frame, target string, use Use) (
 		handles[subject.Doc] = append(handles[subject.Doc], subject.Handle)
 	}
 	var all []candidate
-	err = EachDocument(ctx, root, func(ctx context.Context, doc *page.Document) (err error) {
+	_, err = EachDocument(ctx, root, func(ctx context.Context, doc *page.Document) (err error) {
 		list.Frames = append(list.Frames, doc.Frame.ID())
 		if doc.Frame == root {
 			list.Title, err = page.Call[string](ctx, doc, "documentTitle")

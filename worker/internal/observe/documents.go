@@ -2,48 +2,166 @@ package observe
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
-// frameWait is how long one inner frame may hold up the reading of its page.
-const frameWait = 2 * time.Second
+const (
+	// frameWait is how long one inner frame may hold up the reading of its page.
+	frameWait = 2 * time.Second
+	// gapsListed is how many unread frames a sentence names. It counts the rest.
+	gapsListed = 3
+)
 
-// EachDocument calls visit with the document of the frame, and of each readable frame inside it.
-// An inner frame that is hidden, has gone or does not answer is passed over.
-func EachDocument(ctx context.Context, root *page.Frame, visit func(context.Context, *page.Document) error) error {
-	_, err := EachAnswering(ctx, root, visit)
-	return err
+// Gap is a frame that shows something which was not read.
+type Gap struct {
+	Frame *page.Frame
+	why   string
+	// barred says that the allowlist forbids reading it, which no wait will change.
+	barred bool
 }
 
-// EachAnswering is EachDocument, and also returns a frame that shows something and did not answer, if there was one.
-func EachAnswering(ctx context.Context, root *page.Frame, visit func(context.Context, *page.Document) error) (silent *page.Frame, err error) {
-	passed := map[*page.Frame]bool{}
-	for _, frame := range root.Frames() {
-		switch {
-		case frame == root:
-			err = withDocument(ctx, frame, visit)
-		case passed[frame.Parent()]:
-			passed[frame] = true
+// Gaps are what a reading of a page left out.
+type Gaps []Gap
+
+// String names the frames and the causes.
+func (g Gaps) String() string {
+	var parts []string
+	for _, gap := range g[:min(len(g), gapsListed)] {
+		parts = append(parts, "frame "+gap.Frame.Name()+" "+gap.why)
+	}
+	if len(g) > gapsListed {
+		parts = append(parts, fmt.Sprintf("%d more frames", len(g)-gapsListed))
+	}
+	return strings.Join(parts, "; ")
+}
+
+// Note is a sentence to follow one that says what was not found, or "".
+func (g Gaps) Note() string {
+	if len(g) == 0 {
+		return ""
+	}
+	return " Not searched: " + g.String() + "."
+}
+
+// Warn has the reply say what was left out.
+func (g Gaps) Warn() {
+	if len(g) > 0 {
+		g[0].Frame.Tab().Browser().Qualify(strings.TrimSpace(g.Note()))
+	}
+}
+
+// Readable are the gaps in what the session may read.
+func (g Gaps) Readable() Gaps {
+	return slices.DeleteFunc(slices.Clone(g), func(gap Gap) bool { return gap.barred })
+}
+
+// RequireNone keeps a conclusion about the whole page from being drawn from a part. What the
+// allowlist bars is no part of the session's page, and is only named.
+func (g Gaps) RequireNone(code ipc.Code) error {
+	if missed := g.Readable(); len(missed) > 0 {
+		return page.Passing{Reason: ipc.Errorf(code, "Not all that the page shows is known: %s.", missed).
+			WithHint("Wait and try again, or keep to one frame with frame_id.")}
+	}
+	g.Warn()
+	return nil
+}
+
+// Visit reads one document.
+type Visit func(context.Context, *page.Document) error
+
+// EachDocument visits the document of the frame, and of each frame that it shows, parents first.
+func EachDocument(ctx context.Context, root *page.Frame, visit Visit) (Gaps, error) {
+	w := frameWalk{visit: visit}
+	shown, err := w.read(ctx, root)
+	if err == nil {
+		err = w.descend(ctx, root, shown)
+	}
+	return w.gaps, err
+}
+
+// EachDocumentIn is EachDocument for the frames inside an element.
+func EachDocumentIn(ctx context.Context, scope Subject, visit Visit) (Gaps, error) {
+	w := frameWalk{visit: visit}
+	w.noteRoots(scope.Doc)
+	if len(scope.Doc.Frame.Children()) == 0 {
+		return w.gaps, nil
+	}
+	if err := scope.Doc.Reveal(ctx); err != nil {
+		return nil, err
+	}
+	shown, err := page.Call[[]string](ctx, scope.Doc, "framesShownIn", scope)
+	if err == nil {
+		err = w.descend(ctx, scope.Doc.Frame, shown)
+	}
+	return w.gaps, err
+}
+
+type frameWalk struct {
+	visit Visit
+	gaps  Gaps
+}
+
+// read visits the frame, and returns the names of those that it shows.
+func (w *frameWalk) read(ctx context.Context, frame *page.Frame) (shown []string, err error) {
+	err = withDocument(ctx, frame, func(ctx context.Context, doc *page.Document) (err error) {
+		if err = w.visit(ctx, doc); err == nil && len(frame.Children()) > 0 {
+			shown, err = page.Call[[]string](ctx, doc, "framesShown")
+		}
+		w.noteRoots(doc)
+		return err
+	})
+	return shown, err
+}
+
+func (w *frameWalk) noteRoots(doc *page.Document) {
+	if doc.RootsUnread {
+		w.gaps = append(w.gaps, Gap{Frame: doc.Frame, why: rootsUnread})
+	}
+}
+
+const rootsUnread = "could not be searched for closed shadow roots"
+
+func (w *frameWalk) descend(ctx context.Context, parent *page.Frame, shown []string) error {
+	for _, frame := range parent.Children() {
+		if !slices.Contains(shown, frame.Name()) {
 			continue
+		}
+		own, cancel := WithFrameWait(ctx)
+		inner, err := w.read(own, frame)
+		cancel()
+		switch {
+		case err == nil:
+			if err := w.descend(ctx, frame, inner); err != nil {
+				return err
+			}
+		case ctx.Err() != nil || ipc.HasCode(err, ipc.InvalidArgument):
+			return err
 		default:
-			err = withinFrameWait(ctx, func(ctx context.Context) error {
-				if !IsShown(ctx, frame) {
-					return context.Cause(ctx)
-				}
-				return withDocument(ctx, frame, visit)
-			})
-		}
-		if err != nil && (frame == root || ctx.Err() != nil || ipc.HasCode(err, ipc.InvalidArgument)) {
-			return nil, err
-		}
-		if ipc.HasCode(err, ipc.PageUnresponsive) && !frame.AwaitsFirstPage() {
-			silent, passed[frame] = frame, true
+			w.noteFailure(frame, err)
 		}
 	}
-	return silent, nil
+	return nil
+}
+
+func (w *frameWalk) noteFailure(frame *page.Frame, err error) {
+	switch {
+	case frame.ShowsNothing():
+	case frame.Unreadable() != nil:
+		w.gaps = append(w.gaps, Gap{frame, "at " + frame.Summary(), true})
+	case ipc.HasCode(err, ipc.PageUnresponsive):
+		w.gaps = append(w.gaps, Gap{Frame: frame, why: "does not answer"})
+	case errors.Is(err, page.ErrDocumentGone):
+		w.gaps = append(w.gaps, Gap{Frame: frame, why: "is loading"})
+	default:
+		w.gaps = append(w.gaps, Gap{Frame: frame, why: "could not be read"})
+	}
 }
 
 // WithFrameWait returns a context that ends when an inner frame has had its time.

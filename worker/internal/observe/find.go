@@ -28,6 +28,7 @@ type search struct {
 	found ipc.Found
 	lines []string
 	shown int
+	gaps  Gaps
 }
 
 // Find serves tab_find.
@@ -51,7 +52,8 @@ func (o *Observer) Find(ctx context.Context, args ipc.FindArgs) (ipc.Found, erro
 			}
 			s.container, s.root = &container, container.Doc.Frame
 		}
-		return s, s.eachDocument(ctx, s.look)
+		s.gaps, err = s.eachDocument(ctx, s.look)
+		return s, err
 	})
 	if err == nil && s.found.Matches == 0 {
 		err = s.scrollAll(ctx)
@@ -62,11 +64,22 @@ func (o *Observer) Find(ctx context.Context, args ipc.FindArgs) (ipc.Found, erro
 	return s.result(), nil
 }
 
-func (s *search) eachDocument(ctx context.Context, visit func(context.Context, *page.Document) error) error {
-	if s.container != nil {
-		return visit(ctx, s.container.Doc)
+func (s *search) eachDocument(ctx context.Context, visit Visit) (Gaps, error) {
+	if s.container == nil {
+		return EachDocument(ctx, s.root, visit)
 	}
-	return EachDocument(ctx, s.root, visit)
+	if err := visit(ctx, s.container.Doc); err != nil {
+		return nil, err
+	}
+	return EachDocumentIn(ctx, *s.container, visit)
+}
+
+// scopeIn is the container in its own document. A frame inside it is searched whole.
+func (s *search) scopeIn(doc *page.Document) *Subject {
+	if s.container != nil && s.container.Doc == doc {
+		return s.container
+	}
+	return nil
 }
 
 func (s *search) look(ctx context.Context, doc *page.Document) error {
@@ -76,7 +89,7 @@ func (s *search) look(ctx context.Context, doc *page.Document) error {
 		Shown    int           `json:"shown"`
 		Lines    []string      `json:"lines"`
 		Controls []ipc.Control `json:"controls"`
-	}](ctx, doc, "findLines", map[string]any{"text": s.args.Text, "container": s.container, "bytes": room})
+	}](ctx, doc, "findLines", map[string]any{"text": s.args.Text, "container": s.scopeIn(doc), "bytes": room})
 	s.found.Matches += hits.Matches
 	if err != nil || hits.Matches == 0 || room < 0 {
 		return err
@@ -102,13 +115,16 @@ func (s *search) scrollAll(ctx context.Context) error {
 		scroller
 	}
 	var lists []list
-	err := s.eachDocument(ctx, func(ctx context.Context, doc *page.Document) error {
-		scrollers, err := page.Call[[]scroller](ctx, doc, "listScrollers", map[string]any{"container": s.container})
+	gaps, err := s.eachDocument(ctx, func(ctx context.Context, doc *page.Document) error {
+		scrollers, err := page.Call[[]scroller](ctx, doc, "listScrollers", map[string]any{"container": s.scopeIn(doc)})
 		for _, found := range scrollers {
 			lists = append(lists, list{doc, found})
 		}
 		return err
 	})
+	if len(s.gaps) == 0 {
+		s.gaps = gaps
+	}
 	for _, l := range lists {
 		if err != nil || s.found.Matches > 0 || s.found.LimitReached {
 			break
@@ -171,6 +187,12 @@ func (s *search) result() ipc.Found {
 	}
 	if f.LimitReached {
 		head += "; limit reached: call again to search on from here, or use the list's own filter"
+	}
+	if len(s.gaps) > 0 {
+		head += "; not searched: " + s.gaps.String()
+	}
+	for _, gap := range s.gaps {
+		f.Unread = append(f.Unread, gap.Frame.Name())
 	}
 	f.Text = strings.Join(append([]string{head}, s.lines...), "\n")
 	return f

@@ -41,8 +41,8 @@ type Matches struct {
 	// Subjects are the first of the Count best. Total also counts those that lost to one in a dialog or form.
 	Subjects     []Subject
 	Count, Total int
-	// Silent is a frame that did not answer, and may hold more.
-	Silent *page.Frame
+	// Gaps may hold more.
+	Gaps Gaps
 
 	nearest []nearMiss
 }
@@ -74,7 +74,7 @@ func Match(ctx context.Context, root *page.Frame, el ipc.Element, use Use, most 
 	}
 	var all Matches
 	var best documentMatches
-	silent, err := EachAnswering(ctx, root, func(ctx context.Context, doc *page.Document) error {
+	gaps, err := EachDocument(ctx, root, func(ctx context.Context, doc *page.Document) error {
 		found, err := page.Call[documentMatches](ctx, doc, function, query)
 		all.nearest = append(all.nearest, found.Nearest...)
 		if err != nil || found.Count == 0 || all.Count > 0 && found.Rank > best.Rank {
@@ -95,7 +95,7 @@ func Match(ctx context.Context, root *page.Frame, el ipc.Element, use Use, most 
 		}
 		return nil
 	})
-	all.Silent = silent
+	all.Gaps = gaps
 	return all, err
 }
 
@@ -112,6 +112,7 @@ func Locate(ctx context.Context, root *page.Frame, el ipc.Element, use Use) (Sub
 func (m Matches) One(ctx context.Context, el ipc.Element, use Use) (Subject, error) {
 	switch m.Count {
 	case 1:
+		m.Gaps.Readable().Warn()
 		return m.Subjects[0], nil
 	case 0:
 		return Subject{}, page.Passing{Reason: m.notFound(el, use)}
@@ -143,12 +144,13 @@ func (m Matches) notFound(el ipc.Element, use Use) *ipc.Error {
 		listed = append(listed, miss.Text)
 	}
 	if len(listed) == 0 {
-		return ipc.Errorf(ipc.NotFound, "No %s matches %s.", what, el).WithHint("tab_find searches the whole page, and scrolls long lists.")
+		return ipc.Errorf(ipc.NotFound, "No %s matches %s.%s", what, el, m.Gaps.Note()).
+			WithHint("tab_find searches the whole page, and scrolls long lists.")
 	}
 	hint := "Use one of these refs if it is the one, or look with tab_find."
 	// Not for what is pressed, where the rest of a name may change what it does.
 	if use == UseFill && el.Target != "" && strings.Contains(strings.ToLower(listed[0]), ": "+strings.ToLower(el.Target)+" ") {
 		hint = "Use one of these refs if it is the one, or end the words with * to match the start of a name."
 	}
-	return ipc.Errorf(ipc.NotFound, "No %s matches %s. Nearest: %s.", what, el, strings.Join(listed, ", ")).WithHint("%s", hint)
+	return ipc.Errorf(ipc.NotFound, "No %s matches %s. Nearest: %s.%s", what, el, strings.Join(listed, ", "), m.Gaps.Note()).WithHint("%s", hint)
 }

@@ -48,7 +48,7 @@ func StartNaming(ctx context.Context, subject Subject, use Use, need Need) Namin
 	query["most"] = namesOffered
 	names, _ := page.Call[[]name](ctx, subject.Doc, "namesOf", query)
 	// A frame that does not answer is passed over, as it is when a name is matched.
-	err := EachDocument(ctx, root, func(ctx context.Context, doc *page.Document) error {
+	_, err := EachDocument(ctx, root, func(ctx context.Context, doc *page.Document) error {
 		if doc == subject.Doc || len(names) == 0 {
 			return nil
 		}

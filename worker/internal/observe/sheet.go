@@ -100,6 +100,9 @@ func (s *sheet) add(ctx context.Context, doc *page.Document, v view, indent int)
 			return err
 		}
 	}
+	if doc.RootsUnread {
+		s.write("", indent, "(some may be missing: the page "+rootsUnread+")")
+	}
 	if d.Left != nil {
 		d.Left.doc = doc
 		s.rest = append(s.rest, *d.Left)
@@ -120,6 +123,8 @@ func (s *sheet) addFrame(ctx context.Context, tab *page.Tab, name string, v view
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
+	case v.Diff && ipc.HasCode(err, ipc.PageUnresponsive) && !frame.ShowsNothing():
+		s.write("~", indent-1, "frame "+name+": (not shown: it does not answer)")
 	case err == nil || v.Diff:
 	case frame != nil && frame.Unreadable() != nil:
 		s.write("", indent, "("+frame.Summary()+")")

@@ -50,6 +50,7 @@ type Browser struct {
 	scripted  *scriptedAnswer
 	downloads map[string]time.Time // in progress, with their start
 	events    []ipc.Event
+	caveats   []ipc.Event
 	read      map[string]bool
 	refs      refTable
 }

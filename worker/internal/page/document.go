@@ -31,6 +31,8 @@ type Document struct {
 	searched bool // for closed shadow roots
 	// node is the document's own, which a top frame is asked for while it loads.
 	node *Running[Object]
+	// RootsUnread says that the search for closed shadow roots failed, so some may be hidden.
+	RootsUnread bool
 	// Shown says that a snapshot of the document exists, to compare with.
 	Shown bool
 }

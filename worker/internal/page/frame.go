@@ -12,9 +12,6 @@ import (
 	"github.com/tabrein/tabrein/internal/policy"
 )
 
-// maxFrames bounds the frames of a tab that are read or searched.
-const maxFrames = 64
-
 // Frame is a tab's top frame, or one inside it.
 type Frame struct {
 	id       string // the browser's
@@ -39,6 +36,11 @@ func (f *Frame) Name() string { return f.name }
 
 // Parent is nil for a top frame.
 func (f *Frame) Parent() *Frame { return f.parent }
+
+// Children are the frames directly inside it. Chromium allows a page 1,000 in all.
+func (f *Frame) Children() []*Frame {
+	return locked(f.tab.browser, func() []*Frame { return slices.Clone(f.children) })
+}
 
 // Tab is the tab that the frame is in.
 func (f *Frame) Tab() *Tab { return f.tab }
@@ -159,7 +161,7 @@ func (f *Frame) Frames() []*Frame {
 	return locked(f.tab.browser, func() []*Frame {
 		var frames []*Frame
 		f.each(func(frame *Frame) {
-			if frame == f || len(frames) < maxFrames && frame.unreadable() == nil {
+			if frame == f || frame.unreadable() == nil {
 				frames = append(frames, frame)
 			}
 		})
@@ -194,9 +196,9 @@ func (t *Tab) AllDocuments() []*Document {
 	})
 }
 
-// AwaitsFirstPage reports whether the frame is blank until its server answers.
-func (f *Frame) AwaitsFirstPage() bool {
-	return locked(f.tab.browser, func() bool { return f.url == "about:blank" && f.load.loader != "" })
+// ShowsNothing reports whether the frame has gone, has failed, or is blank until its server answers.
+func (f *Frame) ShowsNothing() bool {
+	return locked(f.tab.browser, func() bool { return f.gone || f.failed != "" || f.url == "about:blank" && f.load.loader != "" })
 }
 
 // Frame returns the tab's frame of that name; the top one for "".
@@ -221,9 +223,6 @@ func (t *Tab) ListFrames() []ipc.Frame {
 	return locked(t.browser, func() []ipc.Frame {
 		var frames []ipc.Frame
 		t.main.each(func(f *Frame) {
-			if len(frames) >= maxFrames {
-				return
-			}
 			listed := ipc.Frame{ID: f.name, URL: f.shownURL()}
 			if f.parent != nil {
 				listed.ParentID = f.parent.name

@@ -36,6 +36,21 @@ func (b *Browser) report(event ipc.Event) {
 	b.events = append(b.events, event)
 }
 
+// Qualify keeps a warning about the running call's own result, which goes with any kind of reply.
+func (b *Browser) Qualify(text string) {
+	b.update(func() {
+		if e := (ipc.Event{Kind: ipc.EventWarning, Text: text}); len(b.caveats) < maxEventsOfKind && !slices.Contains(b.caveats, e) {
+			b.caveats = append(b.caveats, e)
+		}
+	})
+}
+
+// TakeCaveats returns what Qualify has kept.
+func (b *Browser) TakeCaveats() (caveats []ipc.Event) {
+	b.update(func() { caveats, b.caveats = b.caveats, nil })
+	return caveats
+}
+
 // TakeEvents returns what has happened since it was last called.
 func (b *Browser) TakeEvents() []ipc.Event {
 	b.mu.Lock()

@@ -51,15 +51,15 @@ func (d *Document) RevealAround(ctx context.Context, read func() error) error {
 		return err
 	}
 	if err = read(); first == nil || !first.finish(ctx) {
-		return err
+		return cmp.Or(err, context.Cause(ctx))
 	}
 	return read()
 }
 
 func (d *Document) adoptFrames(ctx context.Context) error {
-	children := locked(d.Frame.tab.browser, func() []*Frame { return slices.Clone(d.Frame.children) })
+	children := d.Frame.Children()
 	adopted := make(map[*Frame]bool, len(children))
-	for _, child := range children[:min(len(children), maxFrames)] {
+	for _, child := range children {
 		// A frame that has gone meanwhile is simply not shown.
 		adopted[child] = d.adopted[child] || d.adopt(ctx, child) == nil
 	}
@@ -105,8 +105,12 @@ func (d *Document) Release(object Object) {
 	}
 }
 
-// maxClosedRoots bounds the closed shadow roots of a document's markup that are opened.
-const maxClosedRoots = 2000
+const (
+	// rootsAtOnce is how many closed shadow roots are handed over in one call.
+	rootsAtOnce = 500
+	// levelsAtOnce is how much of a tree is listed in one call. The browser cannot send a deep one.
+	levelsAtOnce = 32
+)
 
 // markup is DOM.getOuterHTML, undecoded: it is only searched.
 var markup = cdproto.Command[dom.GetOuterHTMLParams, jsonv2.Value]{Method: dom.CommandGetOuterHTML}
@@ -133,31 +137,42 @@ func (d *Document) startSearch(root Object) *search {
 	return &search{d, root, cdp.Start(d.Session, markup, dom.GetOuterHTMLParams{ObjectID: root.ID, IncludeShadowDOM: new(true)})}
 }
 
-// finish hands the closed roots to the document's scripts, and reports whether there were any.
+// finish hands the closed roots to the document's scripts, and reports whether what they see may have changed.
 func (s *search) finish(ctx context.Context) bool {
 	d := s.doc
+	var roots []cdproto.BackendNodeID
 	html, err := s.html.Wait(ctx)
-	d.searched = ctx.Err() == nil
-	if err != nil || !bytes.Contains(html, []byte(`shadowrootmode=\"closed\"`)) {
-		return false
+	if err == nil && bytes.Contains(html, []byte(`shadowrootmode=\"closed\"`)) {
+		roots, err = d.closedRootsUnder(ctx, dom.DescribeNodeParams{ObjectID: s.root.ID})
 	}
-	tree, err := cdp.Call(ctx, d.Session, describeTree, dom.DescribeNodeParams{ObjectID: s.root.ID, Depth: new(int64(-1)), Pierce: new(true)})
-	if err != nil {
-		return false
+	for some := range slices.Chunk(roots, rootsAtOnce) {
+		err = cmp.Or(err, d.adoptRoots(ctx, some))
 	}
-	roots := tree.Node.closedRoots(nil)
-	for _, id := range roots[:min(len(roots), maxClosedRoots)] {
-		if shadow, err := d.Resolve(ctx, id); err == nil {
-			_ = Do(ctx, d, "adoptRoot", shadow)
-			d.Release(shadow)
+	d.searched, d.RootsUnread = err == nil, err != nil
+	return len(roots) > 0 || err != nil
+}
+
+func (d *Document) adoptRoots(ctx context.Context, ids []cdproto.BackendNodeID) error {
+	var asked []*cdp.Pending[dom.ResolveNodeResult]
+	for _, id := range ids {
+		params := dom.ResolveNodeParams{BackendNodeID: id, ExecutionContextID: d.context, ObjectGroup: "roots"}
+		asked = append(asked, cdp.Start(d.Session, dom.ResolveNode, params))
+	}
+	defer cdp.Post(d.Session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: "roots"})
+	var roots []any
+	for _, answer := range asked {
+		// One that has gone meanwhile shows nothing.
+		if resolved, err := answer.Wait(ctx); err == nil {
+			roots = append(roots, Object{resolved.Object.ObjectID})
 		}
 	}
-	return len(roots) > 0
+	return Do(ctx, d, "adoptRoots", roots...)
 }
 
 type treeNode struct {
 	BackendNodeID  cdproto.BackendNodeID `json:"backendNodeId"`
 	ShadowRootType string                `json:"shadowRootType"`
+	ChildNodeCount int                   `json:"childNodeCount"`
 	Children       []treeNode            `json:"children"`
 	ShadowRoots    []treeNode            `json:"shadowRoots"`
 }
@@ -166,12 +181,21 @@ var describeTree = cdproto.Command[dom.DescribeNodeParams, struct {
 	Node treeNode `json:"node"`
 }]{Method: dom.CommandDescribeNode}
 
-func (n treeNode) closedRoots(found []cdproto.BackendNodeID) []cdproto.BackendNodeID {
-	if n.ShadowRootType == "closed" {
-		found = append(found, n.BackendNodeID)
+func (d *Document) closedRootsUnder(ctx context.Context, top dom.DescribeNodeParams) ([]cdproto.BackendNodeID, error) {
+	top.Depth, top.Pierce = new(int64(levelsAtOnce)), new(true)
+	tree, err := cdp.Call(ctx, d.Session, describeTree, top)
+	var found []cdproto.BackendNodeID
+	for rest := tree.Node.Children; len(rest) > 0 && err == nil; {
+		node := rest[len(rest)-1]
+		rest = append(append(rest[:len(rest)-1], node.ShadowRoots...), node.Children...)
+		if node.ShadowRootType == "closed" {
+			found = append(found, node.BackendNodeID)
+		}
+		if node.ChildNodeCount > 0 && node.Children == nil {
+			var deeper []cdproto.BackendNodeID
+			deeper, err = d.closedRootsUnder(ctx, dom.DescribeNodeParams{BackendNodeID: node.BackendNodeID})
+			found = append(found, deeper...)
+		}
 	}
-	for _, child := range slices.Concat(n.ShadowRoots, n.Children) {
-		found = child.closedRoots(found)
-	}
-	return found
+	return found, err
 }

@@ -12,13 +12,12 @@ import { isSensitive, rawValue } from '../../observe/js/value.js';
 
 /** @import { Subject } from '../../observe/js/subject.js' */
 
-const SEARCHED_CHARS = 5_000_000;
 const QUOTED_CHARS = 160;
 
 /** @param {Element} el */
 function readable(el) {
   if (isSensitive(el)) throw new Problem('SENSITIVE_VALUE', `${describe(el)} holds a password or a hidden value, which is never read.`, 'Check what the page does with it instead.');
-  return rawValue(el) ?? (el instanceof HTMLInputElement ? el.value : undefined);
+  return rawValue(el, Infinity) ?? (el instanceof HTMLInputElement ? el.value : undefined);
 }
 
 /** @param {{subject: Subject, kind: 'visible' | 'checked' | 'value'}} query */
@@ -44,7 +43,7 @@ export function searchVisibleText({ subject, text }) {
   if (!root) return { holds: false, quote: '' };
   const wanted = squeeze(text);
   const skip = (/** @type {Element} */ el) => isSensitive(el) || el !== root && isEditingHost(el) || isFadedOut(el);
-  const read = (/** @type {boolean} */ asWritten) => squeeze(visibleText(root, { limit: SEARCHED_CHARS, asWritten, skip }));
+  const read = (/** @type {boolean} */ asWritten) => squeeze(visibleText(root, { asWritten, skip }));
   let shown = read(false);
   // CSS may have changed the letter case.
   if (!shown.includes(wanted) && shown.toLowerCase().includes(wanted.toLowerCase())) shown = read(true);

@@ -36,6 +36,12 @@ export function watchChanges(root) {
   changeObserver.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
 }
 
+/** Whether so much has changed that not all of it was noted. */
+export function changesOverflowed() {
+  noteRecords(changeObserver.takeRecords());
+  return changedNodes.size >= CHANGES_KEPT;
+}
+
 /** @param {boolean} forget start afresh after this */
 export function changedSinceLastLook(forget) {
   noteRecords(changeObserver.takeRecords());

@@ -1,14 +1,19 @@
 // Searches this document's lines, and pages through lists that load their rows as they scroll.
 import { orderHook } from '../../page/js/bridge.js';
+import { frameOwner, framesShown } from '../../page/js/frames.js';
 import { afterFrames, boxOf, scrolls } from '../../page/js/layout.js';
-import { foldFor, typedForm } from '../../page/js/text.js';
-import { nearest, own, pageRoot, traverse } from '../../page/js/tree.js';
+import { foldFor, typedForm, visibleText } from '../../page/js/text.js';
+import { isWithin, nearest, own, pageRoot, traverse } from '../../page/js/tree.js';
 import { asControl } from './control.js';
 import { lineText, LineWriter } from './lines.js';
+import { labelsOf } from './name.js';
+import { isControlByRole, roleOf } from './role.js';
 import { writeLine } from './snapshot.js';
 import { hold, subjectOf } from './subject.js';
+import { isSensitive, valueOf } from './value.js';
 import { Walk } from './walk.js';
 
+/** @import { Shown } from './format.js' */
 /** @import { Line } from './lines.js' */
 /** @import { Listed } from './snapshot.js' */
 /** @import { Subject } from './subject.js' */
@@ -18,12 +23,22 @@ import { Walk } from './walk.js';
 const HITS_KEPT = 40;
 const EXCERPT = 160;
 const SHORT_LINE = 120;
-const SCROLLERS_TRIED = 3;
+/** So many of the biggest scrolling regions are tried before the page itself. */
+const SCROLLERS_FIRST = 3;
 const UNLIMITED = { bytes: Infinity, chars: Infinity, controls: Infinity };
+
+/** What a control's line says of it, and the whole of a name, value or list that is cut there. @param {Shown} shown */
+function controlText({ control: { el, holds, nests }, tail }) {
+  const said = ` ${tail.slice(2).replace(/\]$|\\/g, '')} `;
+  if (holds || !tail.includes('…')) return said;
+  if (el instanceof HTMLSelectElement) return `${said}${[...el.options].filter(option => !option.hidden).map(({ label }) => label).join(', ')} `;
+  const skip = (/** @type {Element} */ part) => isSensitive(part) || Boolean(nests) && part !== el && isControlByRole(part, roleOf(part));
+  return `${said}${[...labelsOf(el), el].map(part => valueOf(part, Infinity) ?? visibleText(part, { skip })).join(' ')} `;
+}
 
 /** @param {Line} line */
 function searchText(line) {
-  return typedForm(lineText(line, ({ tail }) => ` ${tail.slice(2).replace(/\]$|\\/g, '')} `, true).replace(/^#+ /, '').replaceAll('|', ' ').replace(/\s+/g, ' ').trim().normalize('NFKC'));
+  return typedForm(lineText(line, controlText, true).replace(/^#+ /, '').replaceAll('|', ' ').replace(/\s+/g, ' ').trim().normalize('NFKC'));
 }
 
 /** A line that begins with the words, or is a title, most likely is about them. @param {Line} line @param {string} text @param {string} words @param {number} at */
@@ -100,6 +115,12 @@ function report(hits, words, bytes) {
   return { shown, lines: lines.map(({ text }) => text), controls: lines.flatMap(({ controls }) => controls) };
 }
 
+/** @param {Subject} scope */
+export function framesShownIn(scope) {
+  const { el } = subjectOf(scope).control;
+  return framesShown().filter(id => isWithin(frameOwner(id) ?? null, el));
+}
+
 /** The regions that may hold a list which loads as it scrolls, the biggest first; 0 stands for the page. @param {{container?: Subject}} query */
 export function listScrollers({ container }) {
   const root = container ? subjectOf(container).control.el : pageRoot();
@@ -114,10 +135,11 @@ export function listScrollers({ container }) {
     });
   }
   const around = container && !found.length && nearest(root, el => scrolls(el, getComputedStyle(el)));
-  const regions = (around ? [around] : found).sort((a, b) => b.clientHeight * b.clientWidth - a.clientHeight * a.clientWidth).slice(0, SCROLLERS_TRIED);
+  const regions = (around ? [around] : found).sort((a, b) => b.clientHeight * b.clientWidth - a.clientHeight * a.clientWidth);
   const page = document.scrollingElement;
   const scrollers = regions.map(el => ({ handle: hold({ ...asControl(el), el, kind: 'scrollable' }), top: el.scrollTop }));
-  return page && page.scrollHeight > page.clientHeight && !(container && regions.length) ? [...scrollers, { handle: 0, top: page.scrollTop }] : scrollers;
+  return page && page.scrollHeight > page.clientHeight && !(container && regions.length) ?
+    scrollers.toSpliced(SCROLLERS_FIRST, 0, { handle: 0, top: page.scrollTop }) : scrollers;
 }
 
 /** How far below the scroller's top its content goes on without a hole. @param {Element} scroller @param {number} top @param {number} height */

@@ -4,7 +4,7 @@ import { isVisible } from '../../page/js/layout.js';
 import { Problem } from '../../page/js/problem.js';
 import { fold, foldFor, squeeze, visibleText } from '../../page/js/text.js';
 import { isWithin, pageRoot, parentOf, tagOf, traverse } from '../../page/js/tree.js';
-import { asControl, controlName, controlsIn } from './control.js';
+import { asControl, controlName, controlsIn, facesOf } from './control.js';
 import { roleOf } from './role.js';
 import { matchesOf, nearestControls } from './target.js';
 
@@ -22,11 +22,11 @@ export function elementsWithText(text, extent) {
   const tried = new Set();
   traverse(pageRoot(), node => {
     if (node instanceof Element) return !['script', 'style', 'textarea', 'select'].includes(tagOf(node));
-    const piece = node instanceof Text && /\S/.test(node.data) ? fold(node.substringData(0, 100_000)) : '';
+    const piece = node instanceof Text && /\S/.test(node.data) ? fold(node.data) : '';
     if (!piece || !(piece.includes(bare) || bare.includes(piece) || extent === 'part' && piece.includes(bare.split(' ')[0]))) return false;
     for (let el = parentOf(node), depth = 0; el && depth < SPLIT_DEPTH && !tried.has(el); el = parentOf(el), depth++) {
       tried.add(el);
-      const shown = folded(visibleText(el, { limit: piece.length + 4 * wanted.length + 1000 }));
+      const shown = folded(visibleText(el, { limit: extent === 'part' ? Infinity : piece.length + 4 * wanted.length + 1000 }));
       if (!shown.includes(wanted)) continue;
       if ((extent === 'part' || (extent === 'start' ? shown.startsWith(wanted) : shown === wanted)) && isVisible(el)) found.add(el);
       break;
@@ -95,7 +95,7 @@ export function matchSelector({ selector, most }) {
   const els = selectAll(selector);
   if (!els.length) return { count: 0, nearest: pageRoot() ? nearestControls(selector.replace(/^\w+\//, '')) : [] };
   // Visible ones lead, for a check that looks at only some of many.
-  const shown = els.slice(0, 20 * most).filter(isVisible);
+  const shown = els.values().filter(el => facesOf(el).some(isVisible)).take(most);
   const first = [...new Set([...shown, ...els.slice(0, most)])].slice(0, most);
   return { ...matchesOf(first.map(el => ({ ...asControl(el), el })), most), count: els.length, total: els.length };
 }

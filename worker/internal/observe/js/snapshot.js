@@ -6,7 +6,7 @@ import { clip } from '../../page/js/text.js';
 import { focusedElement, own, pageRoot } from '../../page/js/tree.js';
 import { surviving, weakly } from '../../page/js/weak.js';
 import { choose, inViewport } from './budget.js';
-import { changedSinceLastLook, watchChanges } from './changes.js';
+import { changedSinceLastLook, changesOverflowed, watchChanges } from './changes.js';
 import { compare, seenAs } from './diff.js';
 import { written } from './format.js';
 import { lineText, LineWriter } from './lines.js';
@@ -199,6 +199,7 @@ export function snapshot(view) {
 function draw(view) {
   const earlier = view.cursor ? restAt(view.cursor) : undefined;
   const isPage = !earlier && !view.scope;
+  const overflowed = changesOverflowed();
   const changed = changedSinceLastLook(isPage);
   const routes = earlier?.routes.map(resumed) ?? routesOf(view, view.diff ? changed : new Set());
   const sections = routes.map(route => read(route, view.budget, earlier));
@@ -221,7 +222,8 @@ function draw(view) {
     draw({ budget: DEFAULT_BUDGET });
   }
   if (diff) {
-    const cut = lines.some(line => !chosen.has(line) && (line.changed || line.setting.changed || changed.has(line.place.node)));
+    const cut = overflowed && !whole ||
+      lines.some(line => !chosen.has(line) && (line.changed || line.setting.changed || changed.has(line.place.node)));
     return { ...page, lines: diff.out, removed: diff.removed, cut };
   }
   return { ...page, lines: withGaps(lines, chosen), left: remainder(sections, chosen, view, earlier) };

@@ -12,8 +12,6 @@ const RECORD_ROLES = new Set(['row', 'listitem', 'article', 'treeitem', 'option'
 const GROUP_ROLES = new Set([...DIALOG_ROLES, 'group', 'radiogroup', 'region', 'form', 'navigation', 'menu', 'listbox', 'toolbar',
   'tabpanel', 'complementary', 'search', 'alert', 'table', 'grid']);
 const GROUP_TAGS = new Set(['section', 'details', 'header', 'footer', 'figure', 'body']);
-const PLACE_TEXT = 4000;
-const PLACE_HEADINGS = 200;
 /** An id runs on over its dashes and dots. Scripts that set no spaces have no word edges to respect. */
 const WORD_START = /^[-_.]?[\p{sc=Latn}\p{sc=Cyrl}\p{sc=Grek}\p{N}]/u;
 const WORD_END = /[\p{sc=Latn}\p{sc=Cyrl}\p{sc=Grek}\p{N}][-_.]?$/u;
@@ -63,22 +61,37 @@ export function holding(texts, words, folded = fold) {
 function linesOf(place, isOtherCard) {
   const isRow = roleOf(place) === 'row';
   const skip = (/** @type {Element} */ el) => el !== place && (isEditable(el) || !isRow && (RECORD_ROLES.has(roleOf(el)) || isOtherCard(el)));
-  const text = visibleText(place, { limit: PLACE_TEXT, skip });
+  const text = visibleText(place, { skip });
   // A row that marks no number as its id is numbered by its first cell.
   return (isRow && !text.includes('#') ? text.replace(/^\d+\s*[\t\n]/, '#$&') : text).split(/[\t\n]/);
 }
 
+/** @typedef {{el: Element, level: number, text: string, over?: PlaceHeading}} PlaceHeading over: the heading that it stands under */
+
 /** @param {Element} place */
 function headingsIn(place) {
-  const headings = Array.prototype.slice.call(Element.prototype.querySelectorAll.call(place, 'h1,h2,h3,h4,h5,h6,[role=heading]'), 0, PLACE_HEADINGS);
-  return headings.map(el => ({ el, level: headingLevel(el), text: visibleText(el, { limit: 300 }) }));
+  /** @type {PlaceHeading[]} */
+  const headings = [];
+  for (const el of Element.prototype.querySelectorAll.call(place, 'h1,h2,h3,h4,h5,h6,[role=heading]')) {
+    const level = headingLevel(el);
+    let over = headings.at(-1);
+    while (over && over.level >= level) over = over.over;
+    headings.push({ el, level, text: visibleText(el), over });
+  }
+  return headings;
 }
 
-/** The headings that the control stands under. @param {ReturnType<typeof headingsIn>} headings @param {Element} control */
+/** The headings that the control stands under. @param {PlaceHeading[]} headings @param {Element} control */
 function above(headings, control) {
-  let level = 7;
-  const before = headings.filter(({ el }) => el.compareDocumentPosition(control) & Node.DOCUMENT_POSITION_FOLLOWING).reverse();
-  return before.filter(heading => heading.level < level && (level = heading.level));
+  let before = 0;
+  for (let end = headings.length; before < end;) {
+    const middle = (before + end) >> 1;
+    if (headings[middle].el.compareDocumentPosition(control) & Node.DOCUMENT_POSITION_FOLLOWING) before = middle + 1;
+    else end = middle;
+  }
+  const chain = [];
+  for (let heading = before ? headings[before - 1] : undefined; heading; heading = heading.over) chain.push(heading);
+  return chain;
 }
 
 /** Judges places for one target, remembering what many controls share. */
@@ -87,7 +100,7 @@ class Places {
   constructor(words, controls) {
     this.fold = foldFor(words);
     this.words = this.fold(words);
-    /** @type {Map<Element, {headings: ReturnType<typeof headingsIn>, name: string, scores: Map<Element | null, Map<string, number>>}>} */
+    /** @type {Map<Element, {headings: PlaceHeading[], headed?: number, name: string, scores: Map<Element | null, Map<string, number>>}>} */
     this.known = new Map();
     /** @type {Map<Element, Element[]>} For each element around the controls, its children that hold one. */
     this.holders = new Map();
@@ -130,12 +143,13 @@ class Places {
    * @param {Element | null} card the outermost of them @param {boolean} byTitle only its name and headings count
    */
   score(place, control, cards, card, byTitle) {
-    const about = this.known.get(place) ?? { headings: headingsIn(place), name: nameOf(place, '', { withValues: false }), scores: new Map() };
+    const about = this.known.get(place) ?? { headings: headingsIn(place), name: nameOf(place, '', { withValues: false }), scores: new Map(), headed: undefined };
     this.known.set(place, about);
     const titled = holding([about.name, ...above(about.headings, control).filter(({ el }) => !cards.size || !inCard(el, place, cards)).map(({ text }) => text)], this.words, this.fold);
     if (titled || byTitle) return titled;
     // The words head another part of this place.
-    if (about.headings.length > 1 && holding(about.headings.map(({ text }) => text), this.words, this.fold) && above(about.headings, control).length && !RECORD_ROLES.has(roleOf(place))) return 0;
+    about.headed ??= about.headings.length > 1 ? holding(about.headings.map(({ text }) => text), this.words, this.fold) : 0;
+    if (about.headed && above(about.headings, control).length && !RECORD_ROLES.has(roleOf(place))) return 0;
     const key = [...cards].join('\n');
     // The cards of one list see the same text around them.
     const view = card && this.isListed(card) ? parentOf(card) : card;

@@ -13,7 +13,7 @@ let mayHaveNewRoots = true;
 /** @type {string[]} */
 let hookStatus = [];
 
-hookLine.addEventListener('root', () => adoptRoot(/** @type {ShadowRoot} */ (hookLine.getRootNode())));
+hookLine.addEventListener('root', () => adoptRoots(/** @type {ShadowRoot} */ (hookLine.getRootNode())));
 hookLine.addEventListener('listeners', () => { hasListeners = true; });
 hookLine.addEventListener('frames', () => { hasFrameObservers = true; });
 hookLine.addEventListener('parsed-root', () => { mayHaveNewRoots = true; });
@@ -22,9 +22,9 @@ hookLine.addEventListener('status', event => { hookStatus = JSON.parse(/** @type
 /** False where the page may run no script, as in a sandboxed frame: timers do not fire there. */
 export const hooked = !dispatchEvent(new FocusEvent('tabrein-line', { relatedTarget: hookLine, cancelable: true }));
 
-/** @param {ShadowRoot} root */
-export function adoptRoot(root) {
-  closedRoots.set(root.host, root);
+/** @param {...ShadowRoot} roots */
+export function adoptRoots(...roots) {
+  for (const root of roots) closedRoots.set(root.host, root);
   hasClosedRoots = true;
 }
 

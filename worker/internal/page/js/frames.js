@@ -29,6 +29,11 @@ export function showsFrame(id) {
   return owner !== undefined && isVisible(owner);
 }
 
-export function documentTitle() {
-  return document.title.slice(0, 2000);
+export function framesShown() {
+  for (const [id, owner] of frameOwners) if (!owner.deref()) frameOwners.delete(id);
+  return [...frameOwners.keys()].filter(showsFrame);
+}
+
+export function documentTitle(most = 2000) {
+  return document.title.slice(0, most);
 }

@@ -97,7 +97,9 @@ export function visibleText(root, { limit = Infinity, asWritten = false, skip } 
       stack.pop();
     } else if (node instanceof Text) {
       if (level.clipped || level.style.visibility !== 'visible') continue;
-      const text = node.length > limit ? node.substringData(0, 2 * limit + 1000) : node.data;
+      const start = node.length > limit ? node.substringData(0, 2 * limit + 1000) : undefined;
+      // A start that is mostly white space does not reach the limit, and its cut would not show.
+      const text = start && squeeze(start).length > limit ? start : node.data;
       if (isMasked(level.style)) continue;
       write(asWritten ? text : transformed(text, level.style.textTransform), level.style.getPropertyValue('white-space-collapse') !== 'collapse');
     } else if (node instanceof Element) {
