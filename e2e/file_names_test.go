@@ -14,10 +14,13 @@ func uploadTo(target string, files ...string) obj {
 
 func TestFileNamesSurviveAnyLocale(t *testing.T) {
 	t.Parallel()
-	for _, locale := range []string{"", "LANG=POSIX", "LANG=C.UTF-8 LC_ALL=C", "LANG=xx_XX.UTF-8", "LANG=C.UTF-8 LC_MESSAGES=xx_XX.UTF-8", "LANG=C.UTF-8"} {
+	for _, locale := range []string{
+		"", "LANG=POSIX", "LANG=C.UTF-8 LC_ALL=C", "LANG=xx_XX.UTF-8", "LANG=C.UTF-8 LC_MESSAGES=xx_XX.UTF-8", "LANG=C.UTF-8",
+	} {
 		t.Run(locale, func(t *testing.T) {
 			home := filepath.Join(t.TempDir(), "zoë")
-			args := []string{"--state-dir", filepath.Join(home, "state"), "env:LANG=", "env:LC_ALL=", "env:LC_CTYPE=", "env:LC_MESSAGES=", "env:LANGUAGE="}
+			args := []string{"--state-dir", filepath.Join(home, "state")}
+			args = append(args, "env:LANG=", "env:LC_ALL=", "env:LC_CTYPE=", "env:LC_MESSAGES=", "env:LANGUAGE=")
 			for _, variable := range strings.Fields(locale) {
 				args = append(args, "env:"+variable)
 			}

@@ -23,7 +23,10 @@ func wantFiles(t *testing.T, exist bool, paths ...string) {
 func ageFiles(t *testing.T, dir string, age time.Duration) {
 	t.Helper()
 	then := time.Now().Add(-age)
-	if err := filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error { return errors.Join(err, os.Chtimes(path, then, then)) }); err != nil {
+	backdate := func(path string, _ fs.DirEntry, err error) error {
+		return errors.Join(err, os.Chtimes(path, then, then))
+	}
+	if err := filepath.WalkDir(dir, backdate); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -32,7 +32,8 @@ func TestKeysAndSignInsAreUploadedOnlyIfTheOperatorNamesTheFile(t *testing.T) {
 	photo := make([]byte, 4<<20)
 	_, _ = rand.Read(photo)
 	for _, path := range []string{
-		named, put("id_rsa.pub", "ssh-ed25519 AAAA ada@host\n"), put(".env.example", "DB_PASSWORD=\n"), put("photo.jpg", "\xff\xd8"+string(photo)),
+		named, put("id_rsa.pub", "ssh-ed25519 AAAA ada@host\n"), put(".env.example", "DB_PASSWORD=\n"),
+		put("photo.jpg", "\xff\xd8"+string(photo)),
 	} {
 		c.act(uploadTo("File", path)).ok()
 		s.saw(filepath.Base(path))

@@ -20,7 +20,8 @@ func (all *downloads) tooLarge(size int64) string {
 	case size > all.limit:
 		return fmt.Sprintf("it is over %s; the operator can raise --max-download-bytes", humanize.IBytes(uint64(all.limit)))
 	case all.bytes() > maxFullDownloads*all.limit:
-		return fmt.Sprintf("the session's downloads are over %s together; open a new session", humanize.IBytes(uint64(maxFullDownloads*all.limit)))
+		together := humanize.IBytes(uint64(maxFullDownloads * all.limit))
+		return fmt.Sprintf("the session's downloads are over %s together; open a new session", together)
 	}
 	return ""
 }

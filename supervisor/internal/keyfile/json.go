@@ -115,7 +115,8 @@ func (o *object) judge(around []object, p proof) string {
 		isPair && o.hasDomain && o.hasCookieFlag,
 		isPair && o.under == "headers" && (name == "cookie" || name == "set-cookie"):
 		return cookies
-	case isPair && o.under == "headers" && strings.HasSuffix(name, "authorization") && !isPlaceholder(o.value[strings.LastIndex(o.value, " ")+1:]),
+	case isPair && o.under == "headers" && strings.HasSuffix(name, "authorization") &&
+		!isPlaceholder(o.value[strings.LastIndex(o.value, " ")+1:]),
 		isPair && isSecret(o.name, o.value, p), o.login && o.hasAddress:
 		return password
 	}

@@ -107,7 +107,8 @@ func byName(name string, text []byte) string {
 	head := text[:min(len(text), maxSettingsBytes)]
 	// Certificates end in .pem too, and slides in .key.
 	isRandom := len(text) >= 16 && len(text) <= 128 && !utf8.Valid(text) && !bytes.HasPrefix(text, []byte("PK"))
-	if secretName().MatchString(name) || path.Ext(name) == ".pem" && !publicBlock().Match(head) && !bytes.HasPrefix(text, []byte{0x30, 0x82}) ||
+	if secretName().MatchString(name) ||
+		path.Ext(name) == ".pem" && !publicBlock().Match(head) && !bytes.HasPrefix(text, []byte{0x30, 0x82}) ||
 		path.Ext(name) == ".key" && (isRandom || bareKey().Match(head)) {
 		return "is named like a file of keys or sign-ins"
 	}

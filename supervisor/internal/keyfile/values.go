@@ -26,7 +26,8 @@ var (
 	vagueName    = pattern(`(token|pwd|auth|authorization|credentials?)$`)
 	harmlessName = pattern(`(page|next|continuation|sync|csrf|xsrf|cancel|cancellation)token$|(by|com|sur|over|under)pass$|public|publishable`)
 
-	placeholder = pattern(`(?i)^(\$[{(]|\$[a-z_]+$|[<{\[]|%.*%$|[~.]*/[\w./-]*$|\w+://|(true|false|null|none|nil|yes|no|on|off|undefined|string)$)|` +
+	placeholder = pattern(`(?i)^(\$[{(]|\$[a-z_]+$|[<{\[]|%.*%$|[~.]*/[\w./-]*$|\w+://|` +
+		`(true|false|null|none|nil|yes|no|on|off|undefined|string)$)|` +
 		`your|example|sample|dummy|placeholder|redacted|change.?(me|this|it)|replace|insert|todo|[_ -]here$|xxxx|\*\*\*|\.\.\.|…|«|0{8}`)
 	// code is a call, a subscript or a dotted name, which stand for a value in a program.
 	code            = pattern(`^[A-Za-z_][\w.]*[(\[]|^[A-Za-z_]+(\.[A-Za-z_]\w*)+;?$`)

@@ -135,7 +135,8 @@ func (d *Dir) Pick(offered []artifacts.File, picks []string) ([]artifacts.File, 
 			files = OfKind(files, pick)
 		default:
 			if files = d.at(pick); len(files) == 0 {
-				return nil, ipc.Errorf(ipc.InvalidArgument, "%.300q is neither a kind nor a path that `tabrein prune` lists. Nothing was removed.", pick).
+				return nil, ipc.Errorf(ipc.InvalidArgument,
+					"%.300q is neither a kind nor a path that `tabrein prune` lists. Nothing was removed.", pick).
 					WithHint("Give all, a path, or one of: %s. `tabrein profile remove` deletes a profile.", strings.Join(Kinds(), ", "))
 			}
 		}

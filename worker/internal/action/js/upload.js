@@ -30,5 +30,6 @@ export function concludeUpload() {
   const held = list([...input.files ?? []]);
   const hint = input.webkitdirectory ? 'This input takes a folder. Use one that takes files.'
     : 'A browser that Tabrein did not start must run in a UTF-8 locale, and see its temporary folder.';
-  notify(held === list(wanted) ? null : new Problem('ACTION_FAILED', `The input holds ${held || 'no file'}, not ${list(wanted)}.`, hint).problem);
+  const wrong = new Problem('ACTION_FAILED', `The input holds ${held || 'no file'}, not ${list(wanted)}.`, hint);
+  notify(held === list(wanted) ? null : wrong.problem);
 }
