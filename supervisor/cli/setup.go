@@ -35,6 +35,7 @@ apt-get, dnf or brew; each command is shown first, and sudo is used only if you 
 that, Chrome for Testing's headless shell is downloaded to your cache folder.
 
 With --client, this program is then added to that client's MCP servers, for all your projects.
+A client that withholds variables is told to pass on those that find your settings.
 The rest of the client's settings stay as they are.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
@@ -71,7 +72,7 @@ func (o setupOptions) run(cmd *cobra.Command) error {
 		return err
 	}
 	// The server needs the flags that the browser needed.
-	server := client.Server{Args: []string{"mcp"}}
+	server := client.Server{Args: []string{"mcp"}, Environ: os.Environ()}
 	if o.flags.ExecutablePath != "" {
 		server.Args = append(server.Args, "--executable-path", path)
 	}
@@ -96,8 +97,9 @@ func registerWith(out io.Writer, c client.Client, server client.Server) error {
 		return err
 	case outcome == client.Added:
 		fmt.Fprintf(out, "Registered %s in %s. Restart %s to use it.\n", server.Command, c.Path, c.Title)
-	case outcome == client.Moved:
-		fmt.Fprintf(out, "%s now names %s, with the arguments that it had. Restart %s to use it.\n", c.Path, server.Command, c.Title)
+	case outcome == client.Updated:
+		fmt.Fprintf(out, "%s now starts %s, with the arguments that it had and the variables that it needs. Restart %s to use it.\n",
+			c.Path, server.Command, c.Title)
 	default:
 		fmt.Fprintf(out, "%s has Tabrein already, in %s.\n", c.Title, c.Path)
 	}

@@ -31,12 +31,16 @@ type Client struct {
 type Server struct {
 	Command string
 	Args    []string
+	// Environ is the user's environment. A client that withholds variables is told to pass on those that Tabrein needs.
+	Environ []string
 }
 
 // entry is what a client's settings say of a server.
 type entry struct {
 	Command string   `json:"command" toml:"command"`
 	Args    []string `json:"args" toml:"args"`
+	// Passed are names, or tables with a name.
+	Passed []any `json:"-" toml:"env_vars"`
 }
 
 // Outcome says what Register did.
@@ -44,8 +48,8 @@ type Outcome int
 
 // The outcomes. Only Added uses the server's arguments.
 const (
-	Added Outcome = iota
-	Moved         // the entry named another copy of the program
+	Added   Outcome = iota
+	Updated         // the entry named another copy of the program, or lacked variables
 	Unchanged
 )
 
@@ -65,15 +69,15 @@ func Find(name string) (Client, error) {
 	}
 	folder := func(variable, usual string) string { return cmp.Or(os.Getenv(variable), usual) }
 	return map[string]Client{
-		"claude": {"Claude Code", filepath.Join(folder("CLAUDE_CONFIG_DIR", home), ".claude.json"), inJSON("mcpServers", true)},
+		"claude": {"Claude Code", filepath.Join(folder("CLAUDE_CONFIG_DIR", home), ".claude.json"), inJSON("mcpServers", true, nil)},
 		"codex":  {"Codex", filepath.Join(folder("CODEX_HOME", filepath.Join(home, ".codex")), "config.toml"), inTOML},
-		"gemini": {"Gemini CLI", filepath.Join(folder("GEMINI_CLI_HOME", home), ".gemini", "settings.json"), inJSON("mcpServers", false)},
-		"cursor": {"Cursor", filepath.Join(home, ".cursor", "mcp.json"), inJSON("mcpServers", true)},
-		"vscode": {"VS Code", filepath.Join(configs, "Code", "User", "mcp.json"), inJSON("servers", true)},
+		"gemini": {"Gemini CLI", filepath.Join(folder("GEMINI_CLI_HOME", home), ".gemini", "settings.json"), inJSON("mcpServers", false, forGemini)},
+		"cursor": {"Cursor", filepath.Join(home, ".cursor", "mcp.json"), inJSON("mcpServers", true, forCursor)},
+		"vscode": {"VS Code", filepath.Join(configs, "Code", "User", "mcp.json"), inJSON("servers", true, nil)},
 	}[known], nil
 }
 
-// Register adds the server, or points the entry that is there at its command.
+// Register adds the server, or points the entry that is there at its command and adds the variables that it lacks.
 func (c Client) Register(s Server) (Outcome, error) {
 	var found *entry
 	changed, err := rewrite.File(c.Path, maxFileBytes, func(old []byte) (fresh []byte, err error) {
@@ -84,7 +88,7 @@ func (c Client) Register(s Server) (Outcome, error) {
 	case !changed:
 		return Unchanged, err
 	case found != nil:
-		return Moved, nil
+		return Updated, nil
 	}
 	return Added, nil
 }

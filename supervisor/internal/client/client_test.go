@@ -3,12 +3,13 @@ package client
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
 
 // register runs on a file with the content, in a home folder of its own, and returns the content after.
-func register(t *testing.T, name, content string) (string, Outcome, error) {
+func register(t *testing.T, name, content string, environ ...string) (string, Outcome, error) {
 	t.Helper()
 	t.Setenv("HOME", t.TempDir())
 	for _, variable := range []string{"XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"} {
@@ -21,7 +22,7 @@ func register(t *testing.T, name, content string) (string, Outcome, error) {
 	if err != nil || os.WriteFile(c.Path, []byte(content), 0o600) != nil {
 		t.Fatal(c.Path, err)
 	}
-	outcome, err := c.Register(Server{`/my "bin"/tabrein`, []string{"mcp"}})
+	outcome, err := c.Register(Server{`/my "bin"/tabrein`, []string{"mcp"}, environ})
 	after, _ := os.ReadFile(c.Path)
 	return string(after), outcome, err
 }
@@ -34,7 +35,8 @@ func TestEntryThatIsThereKeepsItsGuards(t *testing.T) {
 		{"codex", "[mcp_servers]\ntabrein.command = OLD\ntabrein.args = ['mcp']"},
 	} {
 		got, outcome, err := register(t, c[0], strings.Replace(c[1], "OLD", `"/old/tabrein"`, 1))
-		if want := strings.Replace(c[1], "OLD", `"/my \"bin\"/tabrein"`, 1); got != want || outcome != Moved || err != nil {
+		got = regexp.MustCompile(`(?m)^.*env_vars = .*\n`).ReplaceAllString(got, "")
+		if want := strings.Replace(c[1], "OLD", `"/my \"bin\"/tabrein"`, 1); got != want || outcome != Updated || err != nil {
 			t.Errorf("%v, %v\ngot  %q\nwant %q", outcome, err, got, want)
 		}
 	}

@@ -10,8 +10,9 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/jsonfile"
 )
 
-// inJSON edits a file that lists its servers under holder. typed adds "type": "stdio".
-func inJSON(holder string, typed bool) func(string, []byte, Server) ([]byte, *entry, error) {
+// inJSON edits a file that lists its servers under holder. typed adds "type": "stdio". pass words a
+// variable's value in "env", and is nil for a client that gives a server its whole environment.
+func inJSON(holder string, typed bool, pass func(variable) string) func(string, []byte, Server) ([]byte, *entry, error) {
 	return func(path string, old []byte, s Server) ([]byte, *entry, error) {
 		file, err := jsonfile.Parse(path, old)
 		if errors.Is(err, jsonfile.ErrEmpty) {
@@ -21,18 +22,33 @@ func inJSON(holder string, typed bool) func(string, []byte, Server) ([]byte, *en
 			return nil, nil, err
 		}
 		var found *entry
-		members := [][2]string{{"command", quote(s.Command)}}
+		var members [][]string // each is keys within the entry, then a value
 		if raw := file.Get(holder, serverName); raw != nil {
 			found = &entry{}
 			_ = json.Unmarshal(raw, found) // an entry of another shape is not ours
-			if err := found.checkOurs(path); err != nil || found.Command == s.Command {
+			if err := found.checkOurs(path); err != nil {
 				return old, found, err
 			}
-		} else if members = append(members, [2]string{"args", quoteAll(s.Args)}); typed {
-			members = append(members, [2]string{"type", quote("stdio")})
+		}
+		if found == nil || found.Command != s.Command {
+			members = append(members, []string{"command", quote(s.Command)})
+		}
+		if found == nil {
+			if members = append(members, []string{"args", quoteAll(s.Args)}); typed {
+				members = append(members, []string{"type", quote("stdio")})
+			}
+		}
+		for _, v := range s.variables() {
+			if pass != nil && file.Get(holder, serverName, "env", v.name) == nil {
+				members = append(members, []string{"env", v.name, quote(pass(v))})
+			}
+		}
+		if len(members) == 0 {
+			return old, found, nil
 		}
 		for _, member := range members {
-			if file, err = file.With([]string{holder, serverName, member[0]}, member[1]); err != nil {
+			last := len(member) - 1
+			if file, err = file.With(append([]string{holder, serverName}, member[:last]...), member[last]); err != nil {
 				return nil, nil, err
 			}
 		}
