@@ -36,6 +36,9 @@ func mcpCommand() *cobra.Command {
 			}
 			defer catalog.Close()
 			options := mcp.Options{Version: version(), JSON: output.value == "json", CoreOnly: tools.value == "core"}
+			flags.Ambient = true
+			options.Start = config.Server{Settings: settings, Flags: flags}
+			options.Warn = func(warnings []string) { warnOfSettings(cmd, warnings) }
 			if cmd.Flags().Changed("http") {
 				err := serveHTTP(cmd, address, settings, catalog, mcp.HTTPOptions{Options: options, Hosts: hosts})
 				return errors.Join(err, catalog.Close())

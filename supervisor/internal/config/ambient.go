@@ -32,7 +32,7 @@ func ambientLayers(workDir, configFile string) ([]layer, error) {
 	if !found || sameFile(projectFile(root), configFile) {
 		return []layer{variables, user}, nil
 	}
-	project, err := projectLayer(root)
+	project, err := projectLayer(root, "")
 	return []layer{variables, user, project}, err
 }
 
@@ -107,7 +107,8 @@ func mayHaveProjectFile(dir string) bool {
 
 func projectFile(root string) string { return filepath.Join(root, projectFolder, fileName) }
 
-func projectLayer(root string) (layer, error) {
+// projectLayer reads a project's file. With a reason, even a trusted one gives only the keys that may narrow.
+func projectLayer(root, limitedBecause string) (layer, error) {
 	file, err := readRegular(projectFile(root))
 	if err != nil {
 		return layer{}, err
@@ -116,18 +117,23 @@ func projectLayer(root string) (layer, error) {
 	if err != nil {
 		return layer{}, err
 	}
-	if state == trusted {
+	if state == trusted && limitedBecause == "" {
 		return fileLayer(FromProject, file, root)
 	}
 	l := layer{name: FromProject, file: file.Path, untrusted: true}
 	var ignored []string
-	if l.entries, ignored, err = rootOf(file, root).settings(func(k key) bool { return k.harmless }); len(ignored) > 0 {
-		why := "is not trusted"
-		if state == changed {
+	heeded := func(k key) bool {
+		return k.harmless || state == trusted && (k.name == "script" || k.name == "require_confinement")
+	}
+	if l.entries, ignored, err = rootOf(file, root).settings(heeded); len(ignored) > 0 {
+		why, cure := "is not trusted", " Read it, then run `tabrein config trust`."
+		switch state {
+		case changed:
 			why = "has changed since it was trusted"
+		case trusted:
+			why, cure = limitedBecause, ""
 		}
-		l.warnings = []string{fmt.Sprintf("%s %s, so these keys are ignored: %s. Read it, then run `tabrein config trust`.",
-			file.Path, why, strings.Join(ignored, ", "))}
+		l.warnings = []string{fmt.Sprintf("%s %s, so these keys are ignored: %s.%s", file.Path, why, strings.Join(ignored, ", "), cure)}
 	}
 	return l, err
 }

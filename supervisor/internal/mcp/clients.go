@@ -11,8 +11,6 @@ import (
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/tabrein/tabrein/supervisor/internal/tool"
 )
 
 const (
@@ -27,7 +25,7 @@ const (
 // client is one user of an HTTP server, with sessions, tasks and files of its own.
 type client struct {
 	key, name           string
-	catalog             *tool.Catalog
+	space               *workspace
 	server              *sdk.Server
 	sessions, stateless http.Handler
 
@@ -65,8 +63,9 @@ func (all *clients) enter(key, name string, local bool) (*client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c = &client{key: key, name: name, catalog: catalog, requests: 1}
-	server, addTools := newServer(catalog, all.options.Options, transport{local: local, newSession: func() string { return all.addSession(c) }})
+	space := &workspace{start: all.options.Start, warn: all.options.Warn, overHTTP: true, name: name, base: catalog}
+	c = &client{key: key, name: name, space: space, requests: 1}
+	server, addTools := newServer(space, all.options.Options, transport{local: local, newSession: func() string { return all.addSession(c) }})
 	addTools()
 	c.server = server
 	handler := func(stateless bool) http.Handler {
@@ -143,7 +142,7 @@ func (all *clients) expire(c *client) {
 	// A whole request may have come and gone since the timer fired.
 	switch {
 	case c.requests > 0 || time.Since(c.lastUsed) < all.options.Idle || all.byKey[c.key] != c:
-	case c.catalog.InUse():
+	case c.space.catalog().InUse():
 		c.expiry.Reset(inUseLook)
 	default:
 		all.end(c)
@@ -161,7 +160,7 @@ func (all *clients) end(c *client) {
 		delete(all.bySession, id)
 	}
 	all.ending.Go(func() {
-		_ = c.catalog.Close()
+		_ = c.space.close()
 		for session := range c.server.Sessions() {
 			_ = session.Close()
 		}

@@ -7,12 +7,14 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"strings"
 	"sync"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tabrein/tabrein/internal/heaptrim"
+	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/tool"
 )
 
@@ -26,6 +28,9 @@ type Options struct {
 	JSON bool
 	// CoreOnly offers only the core tools.
 	CoreOnly bool
+	// Start lets the project under a client's roots give the settings, and Warn hears what those ignore.
+	Start config.Server
+	Warn  func(warnings []string)
 
 	memory *heaptrim.Trimmer
 }
@@ -37,7 +42,8 @@ func Serve(ctx context.Context, catalog *tool.Catalog, in io.Reader, out io.Writ
 	o.memory.Busy()() // Starting leaves garbage too.
 	conn := newConnection(ctx, in, out)
 	defer conn.Close()
-	server, addTools := newServer(catalog, o, transport{local: true, admitted: conn.admitted})
+	space := &workspace{start: o.Start, warn: o.Warn, base: catalog}
+	server, addTools := newServer(space, o, transport{local: true, admitted: conn.admitted})
 	// The handshake needs no tool, and so waits for none.
 	addTools = sync.OnceFunc(addTools)
 	server.AddReceivingMiddleware(beforeTools(addTools))
@@ -53,7 +59,7 @@ func Serve(ctx context.Context, catalog *tool.Catalog, in io.Reader, out io.Writ
 	})
 	<-conn.ended
 	// A call that does not heed its cancellation ends with its session.
-	err = catalog.Close()
+	err = space.close()
 	_ = session.Wait() // It only repeats why the input ended.
 	return errors.Join(conn.failure(), err)
 }
@@ -74,15 +80,15 @@ func beforeTools(prepare func()) sdk.Middleware {
 type transport struct {
 	// local says that the client's roots are folders of this machine.
 	local bool
-	// admitted, unless nil, hears that a call has its place in its session's queue.
+	// admitted, unless nil, hears that no later call can overtake this one.
 	admitted func()
 	// newSession, unless nil, names an MCP session.
 	newSession func() string
 }
 
 // newServer serves one client. It has no tools until addTools, which takes some milliseconds.
-func newServer(catalog *tool.Catalog, o Options, via transport) (server *sdk.Server, addTools func()) {
-	folders := &roots{set: catalog.SetRoots}
+func newServer(space *workspace, o Options, via transport) (server *sdk.Server, addTools func()) {
+	folders := &roots{workspace: space, local: via.local}
 	server = sdk.NewServer(&sdk.Implementation{Name: "tabrein", Version: o.Version}, &sdk.ServerOptions{
 		Instructions:            instructions,
 		Capabilities:            &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
@@ -92,35 +98,46 @@ func newServer(catalog *tool.Catalog, o Options, via transport) (server *sdk.Ser
 	server.AddReceivingMiddleware(onlyDeclared)
 	run := func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		defer o.memory.Busy()()
-		name, args := req.Params.Name, req.Params.Arguments
-		needsRoots, stateless := via.local && catalog.WantsRoots(name, args), req.ProtocolVersion() >= firstStateless
-		if needsRoots && !offersRoots(req) {
-			// An earlier connection of the same name may have had some.
-			needsRoots = false
-			catalog.SetRoots(nil)
-			folders.current.Store(false)
+		options := tool.Options{Text: !o.JSON, JSON: o.JSON, Progress: progress(ctx, req)}
+		done, err := folders.turns.take(ctx, req.Params.RequestState, via.admitted)
+		if err != nil {
+			return toResult(space.catalog().Refuse(err).Run(ctx, options)), nil
 		}
-		if needsRoots && stateless {
-			if again := folders.exchange(req); again != nil {
-				return again, nil
-			}
+		again, err := folders.prepare(ctx, req)
+		if again != nil {
+			again.RequestState = folders.turns.keep(done)
+			return again, nil
 		}
-		call := catalog.Admit(name, args)
-		if via.admitted != nil {
-			via.admitted()
+		addTools()
+		catalog := space.catalog()
+		call := catalog.Refuse(err)
+		if err == nil || finishes(req.Params.Name) && catalog.InUse() {
+			call = catalog.Admit(req.Params.Name, req.Params.Arguments)
 		}
-		if needsRoots && !stateless {
-			folders.refresh(ctx, req.Session)
-		}
-		return toResult(call.Run(ctx, tool.Options{Text: !o.JSON, JSON: o.JSON, Progress: progress(ctx, req)})), nil
+		done()
+		return toResult(call.Run(ctx, options)), nil
 	}
-	return server, func() {
-		for _, t := range catalog.List() {
-			if t.Core || !o.CoreOnly {
+	var offering *tool.Catalog
+	offered := map[string]bool{}
+	addTools = func() {
+		if offering == space.catalog() {
+			return
+		}
+		offering = space.catalog()
+		gone := maps.Clone(offered)
+		for _, t := range offering.List() {
+			if delete(gone, t.Name); !offered[t.Name] && (t.Core || !o.CoreOnly) {
+				offered[t.Name] = true
 				server.AddTool(describe(t), run)
 			}
 		}
+		for name := range gone {
+			delete(offered, name)
+			server.RemoveTools(name)
+		}
 	}
+	server.AddReceivingMiddleware(folders.beforeList(addTools))
+	return server, addTools
 }
 
 func describe(t tool.Tool) *sdk.Tool {

@@ -4,8 +4,31 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/realpath"
 )
+
+// Under returns a pool for the same client under other settings. It hides p's secrets, and finds its files.
+func (p *Pool) Under(settings config.Settings) (moved *Pool, err error) {
+	store, err := openStore(settings)
+	if err != nil {
+		return nil, err
+	}
+	if settings.StateDir == p.settings.StateDir {
+		moved, err = p.Fork(settings)
+	} else {
+		moved, err = NewPool(settings, p.host.worker) // Browsers belong with their profiles.
+	}
+	if err != nil {
+		return nil, err
+	}
+	moved.store, moved.ownerTag = store, p.ownerTag
+	moved.vault.Join(p.vault)
+	for _, key := range p.settings.Keys() {
+		moved.vault.Reserve(key.Source)
+	}
+	return moved, nil
+}
 
 // SetRoots says which folders the client works in.
 func (p *Pool) SetRoots(roots []string) { p.roots.Store(new(p.settings.UploadDirsFor(roots))) }
