@@ -14,4 +14,5 @@ func (w *worker) handleContent() {
 	extractor := extract.New(w.browser, w.host)
 	handle(w, ipc.OpExtract, extractor.Extract)
 	handle(w, ipc.OpFields, extractor.Fields)
+	handle(w, ipc.OpStakes, w.actor.Stakes)
 }

@@ -12,6 +12,7 @@ type Announcement struct {
 	Frame           string // the browser's id of the one that holds the control
 	URL, Role, Name string
 	Form            *Form
+	Stakes          PageStakes
 	Enter           bool
 	Earlier         []Trace // of the steps before it, which are done
 }
@@ -25,7 +26,25 @@ type Mutation struct {
 	// Role and Name are those of the control that gets the input, or that it would trigger.
 	Role, Name string
 	// Form is the form that the input would submit, if any.
-	Form *Form
+	Form   *Form
+	Stakes Stakes
+}
+
+// OpStakes reads the stakes of a click on a target, or with none those of the whole page.
+var OpStakes = Op[string, PageStakes]{"stakes"}
+
+// PageStakes is what an input would commit a person to, as the page has it. A password's Value says only that it is filled.
+type PageStakes struct {
+	Key    string // equal while the rest is
+	Fields []struct{ Name, Value string }
+	// Text is an amount with its currency, and Around the text in which its Number stands.
+	Amounts []struct{ Text, Number, Around string }
+}
+
+// Stakes are PageStakes without any value or secret. Fields has a digest for each name; it is nil if nothing was read.
+type Stakes struct {
+	Fields  map[string]string `json:"fields"`
+	Amounts []string          `json:"amounts,omitempty"`
 }
 
 // Form describes a form without its values.

@@ -24,6 +24,8 @@ type Browser interface {
 	Actions(args []byte) []ipc.Action
 	// Learn hides from now on the secrets that these arguments of tab_act hold or fill, and reports whether they fill any.
 	Learn(args []byte) bool
+	// Stakes are those of a click on the target, or with none those of the whole page. It sends nothing.
+	Stakes(ctx context.Context, target string) (ipc.Stakes, error)
 	// Storage and Recording are the session, less its tabs, in the catalog's own formats.
 	Storage(ctx context.Context) (json.RawMessage, error)
 	Recording() json.RawMessage

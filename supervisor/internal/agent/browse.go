@@ -55,6 +55,16 @@ func (r *run) browse(ctx context.Context, call provider.Call) (outcome, error) {
 		return r.refuse(call, err), nil
 	}
 	w := &watch{run: r, request: q}
+	if !r.dialog {
+		r.latestStakes = ipc.Stakes{}
+	}
+	if call.Name == "tab_evaluate" && !r.dialog {
+		// A script names no control, and may send any form.
+		var err error
+		if r.latestStakes, err = r.Browser.Stakes(ctx, ""); err != nil && !r.ApproveAll {
+			return r.refuse(call, err), nil
+		}
+	}
 	if err := w.markLoads(); err != nil {
 		return outcome{}, err
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/tabrein/tabrein/internal/ipc"
 )
 
 // maxInputs is how many of a run's latest inputs are remembered, for an approval to outlast a resume.
@@ -29,6 +31,8 @@ type consent struct {
 	set map[string]string
 	// confirms says that an approved action opened the dialog that is open, so that the yes covers it too.
 	confirms bool
+	// last is the latest approval while it is unused, even if it has lapsed.
+	last *approval
 	// carried is the approval that the session was restored with, and repeated the earlier inputs that
 	// have been sent again since.
 	carried  *approval
@@ -41,6 +45,12 @@ type approval struct {
 	Name string `json:"name"`
 	// Early says that the model asked before it acted, so that Key is a targetKey.
 	Early bool `json:"early,omitempty"`
+	// Stakes are as they were when the person was asked, and Changed how they differed from the time before.
+	Stakes  ipc.Stakes `json:"stakes"`
+	Changed change     `json:"changed,omitzero"`
+	// Loose are the fields that may differ. With a Ceiling, so may the amounts, up to a little above it.
+	Loose   []string `json:"loose,omitempty"`
+	Ceiling string   `json:"ceiling,omitempty"`
 	// Redo are the inputs that may come first, once each: a resumed run has to fill its form again.
 	Redo []string `json:"redo,omitempty"`
 	// Again are the inputs that the question named as ones to be sent again.
@@ -61,13 +71,21 @@ func (a *approval) covers(in input) bool {
 	return in.target != "" && a.Key == targetKey(in.target, in.URL) && len(named) > 0 && hasPhrase(wordsOf(in.target), named)
 }
 
+// resembles also takes "Pay $900" for "Pay $20".
+func (a *approval) resembles(in input) bool {
+	letters := func(name string) []string {
+		return strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) })
+	}
+	return a.covers(in) || a != nil && in.Name != "" && slices.Equal(letters(a.Name), letters(in.Name))
+}
+
 func (c *consent) grant(a approval, resumed bool) {
 	if resumed {
 		refill := slices.DeleteFunc(slices.Clone(c.Refill), func(key string) bool { return slices.Contains(a.Again, key) })
 		a.Redo = slices.Concat(refill, a.Again)
 	}
 	a.Again = nil
-	c.Approval = &a
+	c.Approval, c.last = &a, &a
 }
 
 // resume readies the record for a session that is about to be restored.
@@ -103,8 +121,10 @@ func (c *consent) admit(in *input, approveAll bool) bool {
 	a := c.Approval
 	doubted := slices.Contains(c.Doubted, in.kind)
 	switch {
+	case a.covers(*in) && !a.changeTo(in.Stakes).isNone():
+		return false
 	case a.covers(*in) && (!doubted || !a.Early):
-		in.approved, c.Approval, c.carried = true, nil, nil
+		in.approved, in.used, c.Approval, c.carried, c.last = true, a, nil, nil, nil
 		c.Doubted = slices.DeleteFunc(c.Doubted, func(kind string) bool { return kind == in.kind })
 	case doubted, in.hard && !approveAll:
 		return false

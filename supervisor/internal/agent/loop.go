@@ -32,6 +32,8 @@ type run struct {
 	opened bool
 	// dialog says that one is open.
 	dialog bool
+	// latestStakes are those of the latest input, which a dialog that it opened shares.
+	latestStakes ipc.Stakes
 	// unverified says that a success was claimed without a check.
 	unverified bool
 }
@@ -221,7 +223,7 @@ func (r *run) runCalls(ctx context.Context, calls []provider.Call) (err error) {
 func (r *run) call(ctx context.Context, call provider.Call) (outcome, error) {
 	switch call.Name {
 	case askTool:
-		return r.askUser(call), nil
+		return r.askUser(ctx, call), nil
 	case finishTool:
 		return r.finish(ctx, call), nil
 	}

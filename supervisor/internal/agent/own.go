@@ -55,22 +55,31 @@ func ownTools() []provider.Tool {
 	}
 }
 
-func (r *run) askUser(call provider.Call) outcome {
+func (r *run) askUser(ctx context.Context, call provider.Call) outcome {
 	var in askArgs
 	if err := schema.Decode([]byte(call.Arguments), &in); err != nil {
 		return r.refuse(call, err)
 	}
 	r.Question = &question{Text: Line(r.Browser.Redact(in.Question), maxQuestionBytes)}
 	if in.Target != "" {
-		// The question is the model's, so what a yes would mean is said in our own words.
-		target := r.Browser.Redact(in.Target)
-		r.Consent.turnTo(r.activeTab().URL)
-		r.Question.Grants = &approval{Key: targetKey(target, r.activeTab().URL), Name: target, Early: true}
-		r.Question.Text += fmt.Sprintf("\nA yes lets it click %q on %s, once.", target, r.line(r.activeTab().URL))
+		r.offer(ctx, in.Target)
 	}
 	r.History.answer(call, "The person was asked. The answer follows.", false)
 	r.record(askTool, in.Question, nil)
 	return outcome{}
+}
+
+// offer lets a yes to the model's question approve a click on the target, if the page has that control now.
+func (r *run) offer(ctx context.Context, target string) {
+	stakes, err := r.Browser.Stakes(ctx, target)
+	if err != nil {
+		return
+	}
+	target, url := r.Browser.Redact(target), r.activeTab().URL
+	r.Consent.turnTo(url)
+	r.Question.Grants = &approval{Key: targetKey(target, url), Name: target, Early: true, Stakes: stakes}
+	// The question is the model's, so what a yes would mean is said in our own words.
+	r.Question.Text += fmt.Sprintf("\nA yes lets it click %q on %s, once.%s", target, r.line(url), shownAmounts(stakes))
 }
 
 func (r *run) finish(ctx context.Context, call provider.Call) outcome {

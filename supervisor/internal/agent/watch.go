@@ -31,6 +31,8 @@ type watch struct {
 type input struct {
 	ipc.Mutation
 	hard, approved bool
+	// used is the approval that let it through.
+	used *approval
 	// what describes it to a person. key is equal only for the same input on the same page, and kind
 	// also when the model names its control in another way.
 	what, key, kind string
@@ -44,22 +46,35 @@ func (w *watch) before(_ context.Context, m ipc.Mutation) error {
 	if w.over || w.held != nil || w.failure != nil {
 		return ipc.Errorf(ipc.Cancelled, "The call has been stopped.").WithHint("Nothing was sent.")
 	}
-	r, in := w.run, w.describe(m)
+	r := w.run
+	if m.Type == ipc.MutationOfDialog || m.Type == ipc.MutationOfEvaluate {
+		m.Stakes = r.latestStakes
+	}
+	in := w.describe(m)
 	w.passLoads(func(load input) bool { return load.Step < m.Step })
+	r.latestStakes = m.Stakes
 	// One step may announce itself again, after an input that the page never got.
-	if slices.ContainsFunc(w.sent, func(old input) bool { return old.Step == in.Step && old.key == in.key }) {
+	if i := slices.IndexFunc(w.sent, func(old input) bool { return old.Step == in.Step && old.key == in.key }); i >= 0 {
+		if used := w.sent[i].used; used != nil && !used.changeTo(m.Stakes).isNone() {
+			r.Consent.Approval, r.Consent.last = used, used
+			return w.hold(in)
+		}
 		return nil
 	}
 	confirms := m.Type == ipc.MutationOfDialog && r.Consent.confirms
 	if r.Consent.confirms = false; !confirms && !r.Consent.admit(&in, r.ApproveAll) {
-		w.held = &in
-		return ipc.Errorf(ipc.PolicyDenied, "This is hard to undo, so it is held for the person's approval.").
-			WithHint("Nothing was sent, and the person is being asked.")
+		return w.hold(in)
 	}
 	if w.failure = r.mark(in); w.failure == nil {
 		w.sent = append(w.sent, in)
 	}
 	return w.failure
+}
+
+func (w *watch) hold(in input) error {
+	w.held = &in
+	return ipc.Errorf(ipc.PolicyDenied, "This is hard to undo, so it is held for the person's approval.").
+		WithHint("Nothing was sent, and the person is being asked.")
 }
 
 // mark has the inputs on the disk as pending when it returns nil.
@@ -124,7 +139,8 @@ func (w *watch) describe(m ipc.Mutation) input {
 		in.target = r.Browser.Redact(action.Target)
 	}
 	action.Element, action.TimeoutMS, action.Expect = ipc.Element{}, nil, nil
-	in.key = digest(m.Type, m.URL, m.Role, m.Name, destination, named, action, w.request.words("expression", "prompt_text", "frame_id"))
+	in.key = digest(m.Type, m.URL, m.Role, withoutClocks(m.Name), destination, withoutClocks(named), action,
+		w.request.words("expression", "prompt_text", "frame_id"))
 	in.kind = digest(wordsOf(m.Name), withoutQuery(m.URL), destination)
 	return in
 }
@@ -175,8 +191,11 @@ func (c *consent) questionOn(held input) *question {
 	if slices.Contains(c.Doubted, held.kind) {
 		text = "This action, or one like it, was already sent in this run. Approve sending it again? "
 	}
-	text += held.what + "."
-	grants := &approval{Key: held.key, Name: held.Name}
+	text += held.what + "." + shownAmounts(held.Stakes)
+	grants := &approval{Key: held.key, Name: held.Name, Stakes: held.Stakes}
+	if c.last.resembles(held) {
+		text += grants.follow(c.last, c.Approval.covers(held))
+	}
 	var again []string
 	for _, in := range c.detour(held) {
 		again, grants.Again = append(again, in.what), append(grants.Again, in.key)

@@ -31,6 +31,7 @@ func (s *Session) announce(_ context.Context, told ipc.Announcement) (ipc.None, 
 		return ipc.None{}, err
 	}
 	m := ipc.Mutation{Step: told.Step, Type: action.Type, Key: action.Key, URL: s.told(told.URL), Role: s.told(told.Role), Name: s.told(told.Name)}
+	m.Stakes = s.toldStakes(told.Stakes)
 	if told.Enter && m.Key == "" {
 		m.Key = "Enter"
 	}

@@ -181,6 +181,22 @@ func (p pinned) Storage(ctx context.Context) (json.RawMessage, error) {
 	return p.catalog.State(ctx, p.session)
 }
 
+func (p pinned) Stakes(ctx context.Context, target string) (ipc.Stakes, error) {
+	turn, err := p.catalog.pool.Queue(p.session, session.Use)
+	if err != nil {
+		return ipc.Stakes{}, err
+	}
+	defer turn.Done()
+	if err := turn.Wait(ctx); err != nil {
+		return ipc.Stakes{}, err
+	}
+	s, err := turn.Session()
+	if err != nil {
+		return ipc.Stakes{}, err
+	}
+	return s.Stakes(ctx, target)
+}
+
 func (p pinned) Recording() json.RawMessage { return p.catalog.Recording(p.session) }
 
 func (p pinned) RestoreRecording(recording json.RawMessage) error {

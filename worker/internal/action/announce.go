@@ -2,6 +2,7 @@ package action
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/tabrein/tabrein/internal/ipc"
@@ -45,31 +46,48 @@ func effectOfTyping(text string) effect {
 
 // recipient is the control that an input would operate.
 type recipient struct {
-	Identity string    `json:"identity"` // changes when the rest does, clocks aside
-	Role     string    `json:"role"`
-	Name     string    `json:"name"`
-	Form     *ipc.Form `json:"form"`
-	Handle   int       `json:"handle"`
+	Identity string         `json:"identity"` // changes when the rest does, clocks aside
+	Role     string         `json:"role"`
+	Name     string         `json:"name"`
+	Form     *ipc.Form      `json:"form"`
+	Stakes   ipc.PageStakes `json:"stakes"`
+	Handle   int            `json:"handle"`
+}
+
+// agreement is what the supervisor last agreed to.
+type agreement struct {
+	doc              *page.Document
+	identity, stakes string
+	// anyStakes says that it has agreed to two sets of stakes, so that they do not bind this input.
+	anyStakes bool
 }
 
 // announce returns once the supervisor has agreed to the recipient that the page function names.
 // The page goes on meanwhile, so it is asked again until it names the one that was agreed to.
 func (s *step) announce(ctx context.Context, doc *page.Document, what effect, function string, query map[string]any) (observe.Subject, error) {
 	query["effect"] = what
+	onlySets := slices.Contains([]string{"fill", "select", "check"}, s.Type)
 	for {
+		query["withStakes"] = !onlySets && !s.agreed.anyStakes
 		now, err := page.Call[recipient](ctx, doc, function, query)
 		subject := observe.Subject{Doc: doc, Handle: now.Handle}
-		if err != nil || s.agreedIn == doc && s.agreed == now.Identity {
+		isSame := s.agreed.doc == doc && s.agreed.identity == now.Identity
+		switch {
+		// An earlier part of the step has itself changed the stakes.
+		case err != nil, isSame && (s.agreed.anyStakes || s.isPart || s.agreed.stakes == now.Stakes.Key):
 			return subject, err
+		case s.agreed.anyStakes:
+			s.agreed = agreement{} // Another control's must be read.
+			continue
 		}
 		_, err = callHost(ctx, s, ipc.HostAnnounce, ipc.Announcement{
 			Step: s.result.Index, Frame: doc.Frame.ID(), URL: s.tab.Main().URL(), Role: now.Role, Name: now.Name, Form: now.Form, Enter: what == entering,
-			Earlier: s.batch.Traces,
+			Stakes: now.Stakes, Earlier: s.batch.Traces,
 		})
 		if err != nil {
 			return subject, err
 		}
-		s.agreed, s.agreedIn = now.Identity, doc
+		s.agreed = agreement{doc: doc, identity: now.Identity, stakes: now.Stakes.Key, anyStakes: isSame}
 	}
 }
 

@@ -42,9 +42,7 @@ type step struct {
 	pinned *observe.Subject
 	// unsettled is the use for which the latest attempt could not find its element, if it could not.
 	unsettled observe.Use
-	// agreed identifies the recipient that the supervisor last agreed to.
-	agreed   string
-	agreedIn *page.Document
+	agreed    agreement
 }
 
 func (s *step) run(ctx context.Context) error {

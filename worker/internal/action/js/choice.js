@@ -176,7 +176,7 @@ function isChosen(el) {
 }
 
 /** The texts of the list's field, with the chips or value drawn around it. @param {Element} el */
-function shownChoice(el) {
+export function shownChoice(el) {
   const isWrapper = (/** @type {Element} */ up) => up !== document.body && boxOf(up).height <= FIELD_HEIGHT &&
     !controlsIn(up).some(other => fitsUse(other, 'value') && !isWithin(other.el, el));
   let box = el;

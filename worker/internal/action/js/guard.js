@@ -9,6 +9,7 @@ import { changeOf, hasBeenCalled } from '../../observe/js/refs.js';
 import { notify, requireNotices } from '../../observe/js/serve.js';
 import { staleProblem } from '../../observe/js/subject.js';
 import { isSkin, obscured, reaches } from './aim.js';
+import { stakesProblem } from './stakes.js';
 
 /** @import { Meaning } from '../../observe/js/refs.js' */
 /** @import { Subject } from '../../observe/js/subject.js' */
@@ -142,7 +143,8 @@ export function guardPointer(subject, meaning, { clicks, throughSkin }) {
       if (event instanceof PointerEvent && event.type === 'pointerdown') {
         pressed = targetOf(event);
         isPrimary = event.button === 0;
-        const problem = staleness(subject, meaning, presses++ > 0) ?? (isOn(pressed) ? undefined : obscured(control.el, pressed));
+        const problem = staleness(subject, meaning, presses++ > 0) ?? (isOn(pressed) ? undefined : obscured(control.el, pressed)) ??
+          stakesProblem();
         if (problem || !clicks) return problem;
         // Should the layout shift before the release, the click still goes where the press went.
         if (!shadowOf(/** @type {Element} */ (event.composedPath()[0]))) pressed.setPointerCapture(event.pointerId);

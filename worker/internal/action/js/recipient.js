@@ -1,4 +1,4 @@
-// Says which control an input would operate, and which form it would submit, without any value.
+// Says which control an input would operate, and which form it would submit, and what is at stake.
 import { elementAt } from '../../page/js/layout.js';
 import { clip, isEditable, squeeze, visibleText } from '../../page/js/text.js';
 import { attr, focusedElement, nearest, pageRoot, tagOf } from '../../page/js/tree.js';
@@ -12,6 +12,7 @@ import { roleOf } from '../../observe/js/role.js';
 import { hold, subjectOf } from '../../observe/js/subject.js';
 import { pointOn } from './aim.js';
 import { guardKeys, guardPointer } from './guard.js';
+import { formOf, pinStakes, stakesOf } from './stakes.js';
 
 /** @import { Control } from '../../observe/js/control.js' */
 /** @import { Use } from '../../observe/js/fit.js' */
@@ -19,6 +20,7 @@ import { guardKeys, guardPointer } from './guard.js';
 /** @import { Point } from './aim.js' */
 
 /** @typedef {'click' | 'enter' | 'shortcut' | 'space' | 'edit'} Effect shortcut: Enter with Control or Meta */
+/** @typedef {{effect: Effect, withStakes: boolean}} Asking */
 
 const FORM_FIELDS_TOLD = 50;
 const BUTTON_TYPES = new Set(['submit', 'image', 'button', 'reset']);
@@ -26,12 +28,6 @@ const BUTTON_TYPES = new Set(['submit', 'image', 'button', 'reset']);
 /** @param {Element} el @returns {el is HTMLButtonElement | HTMLInputElement} */
 function isSubmitter(el) {
   return (el instanceof HTMLButtonElement || el instanceof HTMLInputElement) && ['submit', 'image'].includes(el.type);
-}
-
-/** A component's inner field or button has no form of its own, and works the one around it. @param {Element} el */
-function formOf(el) {
-  if (!(el instanceof HTMLFormElement) && 'form' in el && (el.form || !(el.getRootNode() instanceof ShadowRoot))) return /** @type {HTMLFormElement | null} */ (el.form);
-  return /** @type {HTMLFormElement | null} */ (nearest(el, up => up instanceof HTMLFormElement));
 }
 
 /** @param {HTMLFormElement} form */
@@ -69,8 +65,8 @@ function operatedAt(hit) {
   return asControl(el instanceof HTMLLabelElement && el.control || el);
 }
 
-/** @param {Control} control what gets the input @param {Effect} effect */
-function recipient(control, effect) {
+/** @param {Control} control what gets the input @param {Asking} asking */
+function recipient(control, { effect, withStakes }) {
   const { el } = control;
   let submitter = effect === 'edit' ? null : nearest(el, isSubmitter);
   let form = submitter && formOf(submitter);
@@ -84,24 +80,31 @@ function recipient(control, effect) {
   // A ref changes with its element's meaning, so equal refs mean one control in one record.
   const refs = [control, operated].map(each => (each.kind === 'text' ? 0 : refFor(each)));
   const told = { role: operated.kind, name: spokenName(operated), form: form && formSummary(form, submitter) };
-  return { ...told, identity: withoutClocks(JSON.stringify([refs, told])) };
+  const stakes = withStakes ? stakesOf(operated.el) : undefined;
+  pinStakes(operated.el, effect === 'click' && stakes?.Key || '');
+  return { ...told, stakes, identity: withoutClocks(JSON.stringify([refs, told])) };
 }
 
-/** @param {{subject: Subject, use: Use, effect: Effect}} input */
-export function recipientOf({ subject, use, effect }) {
+/** @param {{subject: Subject, use: Use} & Asking} input */
+export function recipientOf({ subject, use, ...asking }) {
   const { control } = subjectOf(subject);
-  if (effect !== 'click') return recipient(fitted(control, use === 'any' ? 'fill' : use), effect);
-  if (control.kind !== 'text') return recipient(control, effect);
+  if (asking.effect !== 'click') return recipient(fitted(control, use === 'any' ? 'fill' : use), asking);
+  if (control.kind !== 'text') return recipient(control, asking);
   // What is no control is clicked through whatever part of it lies at the point.
   const { x, y } = pointOn(control);
-  return recipient(operatedAt(elementAt(x, y) ?? control.el), effect);
+  return recipient(operatedAt(elementAt(x, y) ?? control.el), asking);
 }
 
-/** The same for an input that names no element, with a handle to guard it by. @param {{at: Point | null, effect: Effect}} input */
-export function blindRecipient({ at, effect }) {
+/** @param {Subject} subject */
+export function stakesOfSubject(subject) {
+  return stakesOf(subjectOf(subject).control.el);
+}
+
+/** The same for an input that names no element, with a handle to guard it by. @param {{at: Point | null} & Asking} input */
+export function blindRecipient({ at, ...asking }) {
   const el = (at ? elementAt(at.x, at.y) : focusedElement()) ?? pageRoot();
   const control = at ? operatedAt(el) : asControl(el);
-  return { ...recipient(control, effect), handle: hold(control) };
+  return { ...recipient(control, asking), handle: hold(control) };
 }
 
 /** @param {{subject: Subject, input: 'pointer' | 'keys'}} blind */
