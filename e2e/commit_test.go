@@ -105,6 +105,10 @@ func TestTheLastEditIsCommittedWhenTabreinEnds(t *testing.T) {
 	d.add("a", obj{"url": s.URL + "/p1"}, fill("Note", "played"))
 	d.exits(0, "test", ".")
 	s.saw("played")
+
+	e := newErrand(t, "ollama", modelScript(modelActs(fill("Note", "run")), modelChecks("Ready"), modelFinishes("done")))
+	e.begin("--start-url", s.page(savingField+"Ready")).exits(0)
+	s.saw("run")
 }
 
 // endlessDownload serves /file, which ends once release is closed.
