@@ -6,6 +6,8 @@ type Naming struct {
 	Target, Selector string
 	// Fragile says that it goes by the element's position, or by a count.
 	Fragile bool
+	// Nameless says that a name was needed and none was found, so that the caller's own will not do either.
+	Nameless bool
 }
 
 // How a step's text went into a password field.
@@ -21,6 +23,7 @@ type Trace struct {
 	Acted bool
 	// Element, Onto and Expect stand for the refs of the action, its target_ref and its expect.
 	// Element also names a target that was chosen, and a password field that had the focus.
+	// Element and Onto also replace a caller's name that does not say its record.
 	Element, Onto, Expect Naming
 	Chosen                bool
 	Password              string

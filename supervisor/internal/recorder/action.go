@@ -111,14 +111,15 @@ func (r *Recorder) entriesOf(o Outcome) []entry {
 	if secret == "" {
 		after = "" // The step stays as it is, with those keys.
 	}
+	lacksRecord := a.Named() && t.Element != ipc.Naming{}
 	switch {
 	case movesOn, secret != "" && t.Password == ipc.PasswordAppended, a.Type == "press" && t.Password != "" && isCharacter(a.Key):
 		return fail("its keys may be part of a password, which a scenario can give only whole, by fill")
-	case (a.Ref != "" || t.Chosen || secret != "" && !a.Named()) && !rename(&a.Element, t.Element):
+	case (a.Ref != "" || t.Chosen || lacksRecord || secret != "" && !a.Named()) && !rename(&a.Element, t.Element):
 		return fail(unnamed)
 	case a.TargetRef != "" && t.Onto.Target == "":
 		return fail("no words reached its destination alone, and a drag takes no selector for that")
-	case a.TargetRef != "":
+	case t.Onto.Target != "":
 		a.TargetRef, a.To = "", t.Onto.Target
 	}
 	if secret != "" {

@@ -65,9 +65,7 @@ func (s *step) destination(ctx context.Context) (*observe.Subject, point, error)
 	if err != nil {
 		return nil, point{}, err
 	}
-	if s.TargetRef != "" {
-		s.naming.onto = observe.StartNaming(ctx, subject, observe.UseText, observe.InWords)
-	}
+	s.naming.onto = observe.StartRenaming(ctx, subject, observe.UseText, observe.InWords, ipc.Element{Target: s.To})
 	to, err := s.aim(ctx, subject, "drop")
 	return &subject, to, err
 }

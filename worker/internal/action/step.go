@@ -132,8 +132,8 @@ func (s *step) locate(ctx context.Context, use observe.Use) (observe.Subject, er
 	subject, err := observe.Locate(ctx, s.tab.Main(), s.Element, use)
 	if err != nil {
 		s.unsettled = use
-	} else if s.Ref != "" {
-		s.naming.element = observe.StartNaming(ctx, subject, use, observe.AnyName)
+	} else if s.Ref != "" || s.Type != "read" && s.Type != "scroll" {
+		s.naming.element = observe.StartRenaming(ctx, subject, use, observe.AnyName, s.Element)
 	}
 	return subject, err
 }

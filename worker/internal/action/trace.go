@@ -34,7 +34,7 @@ func (a *Actor) collect(ctx context.Context, naming observe.Naming, ref string) 
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerGrace)
 	defer cancel()
 	found := naming.Wait(ctx)
-	if ref != "" && found != (ipc.Naming{}) {
+	if ref != "" && found.Target+found.Selector != "" {
 		if len(a.names) >= maxRemembered {
 			clear(a.names)
 		}

@@ -27,18 +27,29 @@ type name struct {
 	Fragile  bool   `json:"fragile"`
 	Rank     int    `json:"rank"`
 	Standing int    `json:"standing"`
+	Given    bool   `json:"given"` // the caller's own name will do
 }
 
 // Naming is the search for the words by which a replay will find an element. The zero value finds none.
 type Naming struct {
 	running *page.Running[[]name]
 	names   []name
+	// looked says that the page has been asked, and answered.
+	looked bool
 }
 
 // StartNaming looks at the page as it is now. In a page without frames it does not wait for the answer.
 func StartNaming(ctx context.Context, subject Subject, use Use, need Need) Naming {
+	return StartRenaming(ctx, subject, use, need, ipc.Element{})
+}
+
+// StartRenaming is StartNaming for what the caller has named. A target or selector is replaced only if it does not say its record.
+func StartRenaming(ctx context.Context, subject Subject, use Use, need Need, given ipc.Element) Naming {
 	root := subject.Doc.Frame.Tab().Main()
 	query := map[string]any{"subject": subject, "use": use, "need": need, "most": 1}
+	if given.Target != "" || given.Selector != "" {
+		query["given"] = name{Target: given.Target, Selector: given.Selector}
+	}
 	if len(root.Frames()) == 1 {
 		return Naming{running: new(page.Start[[]name](subject.Doc, "namesOf", query))}
 	}
@@ -46,9 +57,12 @@ func StartNaming(ctx context.Context, subject Subject, use Use, need Need) Namin
 		return Naming{}
 	}
 	query["most"] = namesOffered
-	names, _ := page.Call[[]name](ctx, subject.Doc, "namesOf", query)
+	names, err := page.Call[[]name](ctx, subject.Doc, "namesOf", query)
+	if err != nil || len(names) == 0 || names[0].Given {
+		return Naming{names: names, looked: err == nil}
+	}
 	// A frame that does not answer is passed over, as it is when a name is matched.
-	_, err := EachDocument(ctx, root, func(ctx context.Context, doc *page.Document) error {
+	_, err = EachDocument(ctx, root, func(ctx context.Context, doc *page.Document) error {
 		if doc == subject.Doc || len(names) == 0 {
 			return nil
 		}
@@ -63,16 +77,17 @@ func StartNaming(ctx context.Context, subject Subject, use Use, need Need) Namin
 	if err != nil {
 		return Naming{}
 	}
-	return Naming{names: names}
+	return Naming{names: names, looked: true}
 }
 
 // Wait returns the best name, once. The answer has long come if the element was acted on.
 func (n Naming) Wait(ctx context.Context) ipc.Naming {
 	if n.running != nil {
-		n.names, _ = n.running.Wait(ctx)
+		names, err := n.running.Wait(ctx)
+		n.names, n.looked = names, err == nil
 	}
 	if len(n.names) == 0 {
-		return ipc.Naming{}
+		return ipc.Naming{Nameless: n.looked}
 	}
 	return ipc.Naming{Target: n.names[0].Target, Selector: n.names[0].Selector, Fragile: n.names[0].Fragile}
 }

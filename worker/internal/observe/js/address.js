@@ -1,6 +1,6 @@
 // Selectors that may single out an element. None of them has been checked.
 import { squeeze } from '../../page/js/text.js';
-import { attr, nearest, own, tagOf } from '../../page/js/tree.js';
+import { attr, isWithin, nearest, own, tagOf } from '../../page/js/tree.js';
 import { GRADE, gradeOf, isHandWritten } from './steady.js';
 
 const TELLING_ATTRIBUTES = ['data-testid', 'data-test', 'data-cy', 'name', 'href', 'aria-label', 'placeholder', 'title'];
@@ -31,15 +31,61 @@ export function markedSelectors(el) {
   return [idTest(el), ...marks, ...anchor ? marks.map(selector => `${idTest(anchor)} ${selector}`) : []].filter(Boolean);
 }
 
-/** By the element's text, alone or with its row's, which the browser searches without our walk. @param {Element} el @param {import('./record.js').Belonging} [record] */
-export function textSelectors(el, record) {
-  const isQuotable = (/** @type {string} */ words) => words !== '' && words.length <= ATTRIBUTE_CHARS && !words.includes('"') && gradeOf(words) <= GRADE.counted;
-  const text = squeeze(own(el, 'textContent')?.slice(0, 4 * ATTRIBUTE_CHARS) ?? '');
-  if (!/^[a-z][\w-]*$/.test(tagOf(el)) || text && !isQuotable(text)) return [];
-  const step = tagOf(el) + (text && `[normalize-space()="${text}"]`);
-  const rows = record?.isRow && /^[a-z][\w-]*$/.test(tagOf(record.el)) ? record.words.filter(isQuotable).slice(0, 2) : [];
-  const inRows = rows.map(words => `xpath///text()[normalize-space()="${words}"]/ancestor::${tagOf(record?.el ?? el)}[1]//${step}`);
-  return [...inRows, ...text && gradeOf(text) <= GRADE.numbered ? [`xpath///${step}`] : []];
+/** @param {string} text */
+function xpathLiteral(text) {
+  return !text.includes('"') ? `"${text}"` : !text.includes("'") ? `'${text}'` : `concat("${text.replaceAll('"', `", '"', "`)}")`;
+}
+
+/** A test for the node's text, or for its start if that is long. @param {Node} node */
+function textTest(node) {
+  const text = (own(node, 'textContent') ?? '').replace(/[ \t\r\n]+/g, ' ').replace(/^ | $/g, '');
+  if (text.length <= ATTRIBUTE_CHARS) return `[normalize-space()=${xpathLiteral(text)}]`;
+  return `[starts-with(normalize-space(),${xpathLiteral(text.slice(0, ATTRIBUTE_CHARS).replace(/ \S*$|[\ud800-\udbff]$/, ''))})]`;
+}
+
+/** @param {Element} el */
+function xpathName(el) {
+  return el instanceof HTMLElement && /^[a-z][\w-]*$/.test(tagOf(el)) ? tagOf(el) : `*[local-name()="${tagOf(el)}"]`;
+}
+
+/** The test for an element's words, unless they change. @param {Element} el */
+function steadyTextTest(el) {
+  const text = ['select', 'textarea'].includes(tagOf(el)) ? '' : squeeze(own(el, 'textContent')?.slice(0, 4 * ATTRIBUTE_CHARS) ?? '');
+  return text && text.length <= ATTRIBUTE_CHARS && gradeOf(text) <= GRADE.numbered ? textTest(el) : '';
+}
+
+/** By the element's text, which the browser searches without our walk. @param {Element} el */
+export function textSelectors(el) {
+  const test = steadyTextTest(el);
+  return test ? [`xpath///${xpathName(el)}${test}`] : [];
+}
+
+/**
+ * XPaths that lead by a text of each record, the outermost first, to the element: by its words, then by its place in the record.
+ * @param {Element} el @param {{record: Element, node: Text | Element}[]} records
+ */
+export function recordPaths(el, records) {
+  const path = records.map(({ record, node }) => {
+    let nth = 0;
+    for (let up = own(node, 'parentElement'); up && isWithin(up, record); up = own(up, 'parentElement')) {
+      nth += Number(tagOf(up) === tagOf(record));
+    }
+    return `//${node instanceof Text ? 'text()' : xpathName(node)}${textTest(node)}${nth ? `/ancestor::${xpathName(record)}[${nth}]` : ''}`;
+  }).join('');
+  const { record } = records[records.length - 1];
+  if (record === el) return [path];
+  const steps = [];
+  for (let at = /** @type {Element | null} */ (el); at && at !== record; at = own(at, 'parentElement')) {
+    steps.unshift(`/${xpathName(at)}[${nthOfType(at)}]`);
+  }
+  return [`${path}//${xpathName(el)}${steadyTextTest(el)}`, path + steps.join('') + steadyTextTest(el)];
+}
+
+/** @param {Element} el */
+function nthOfType(el) {
+  let nth = 1;
+  for (let at = own(el, 'previousElementSibling'); at; at = own(at, 'previousElementSibling')) nth += Number(tagOf(at) === tagOf(el));
+  return nth;
 }
 
 /** By its classes, and failing that by its place under the nearest marked ancestor. @param {Element} el */
@@ -47,9 +93,7 @@ export function positionalSelectors(el) {
   const path = [];
   for (let at = /** @type {Element | null} */ (el); at && path.length < PATH_LEVELS; at = own(at, 'parentElement')) {
     const mark = at === el ? '' : at === document.body ? 'body' : idTest(at);
-    let nth = 1;
-    for (let before = own(at, 'previousElementSibling'); before && !mark; before = own(before, 'previousElementSibling')) nth += Number(tagOf(before) === tagOf(at));
-    path.unshift(mark || `${CSS.escape(tagOf(at))}:nth-of-type(${nth})`);
+    path.unshift(mark || `${CSS.escape(tagOf(at))}:nth-of-type(${nthOfType(at)})`);
     if (mark) break;
   }
   const classes = [...own(el, 'classList')].filter(isHandWritten).slice(0, 3);

@@ -1,11 +1,12 @@
 // Finds a target or selector by which a replay will reach an element, and checks it with the
 // matcher that the replay will use. It gives out no ref, so its call may overlap another.
 import { whileStill } from '../../page/js/still.js';
-import { squeeze, visibleText } from '../../page/js/text.js';
+import { fold, squeeze, visibleText } from '../../page/js/text.js';
 import { attr, own, parentOf } from '../../page/js/tree.js';
-import { markedSelectors, positionalSelectors, textSelectors } from './address.js';
+import { markedSelectors, positionalSelectors, recordPaths, textSelectors } from './address.js';
 import { controlName } from './control.js';
 import { fitted } from './fit.js';
+import { listingsOf } from './listed.js';
 import { nameOf } from './name.js';
 import { recordNow, recordOf } from './record.js';
 import { peekRef } from './refs.js';
@@ -14,12 +15,14 @@ import { GRADE, gradeOf, steadyStart } from './steady.js';
 import { subjectOf } from './subject.js';
 import { standingOf, targetMatcher } from './target.js';
 import { rawValue } from './value.js';
+import { holding } from './within.js';
 
 /** @import { Control } from './control.js' */
 /** @import { Use } from './fit.js' */
+/** @import { Listing } from './listed.js' */
 /** @import { Subject } from './subject.js' */
 
-/** @typedef {{target?: string, selector?: string, fragile?: boolean, rank?: number, standing?: number}} Name */
+/** @typedef {{target?: string, selector?: string, fragile?: boolean, rank?: number, standing?: number, given?: boolean}} Name */
 /** @typedef {'any' | 'sole' | 'words'} Need sole: not even a lesser match may exist */
 /** @typedef {ReturnType<typeof targetMatcher>} Matcher */
 
@@ -32,8 +35,10 @@ const WORDS_FIRST_ROWS = 250;
 const TARGETS_TRIED = 24;
 const PLACES_JUDGED = 3000;
 const PLACES_TRIED = 6;
+const TELLINGS_TRIED = 3;
 const PLACE_LEVELS = 30;
 const WORDS_CHARS = 80;
+const RECORD_CHARS = 4000;
 
 function pageSize() {
   return document.getElementsByTagName('*').length;
@@ -123,13 +128,51 @@ class Namer {
     }
   }
 
-  /** @returns {Generator<Name>} the best first */
-  *names() {
+  /** The control's words, or its role, in the records. @param {string[]} places @returns {Generator<Name>} */
+  *placed(places) {
+    this.matcher ??= targetMatcher(this.use);
+    const { control } = this;
+    const labels = wordsFor(control, this.matcher).filter(({ grade }) => grade <= GRADE.counted).sort((a, b) => a.grade - b.grade);
+    const named = labels.slice(0, 2).flatMap(label => [label, { ...label, words: `${control.kind} ${label.words}` }]);
+    const nameless = controlName(control) || !places.length ? [] : [{ words: control.kind, grade: GRADE.steady }];
+    for (const { words, grade } of [...nameless, ...named]) {
+      for (const name of this.checked([words, ...places].join(' in '))) yield { ...name, fragile: grade > GRADE.numbered };
+    }
+  }
+
+  /**
+   * Only names that hold words of the record.
+   * @param {Listing[]} listings @param {boolean} isCostly @param {boolean} isOwn @returns {Generator<Name>}
+   */
+  *inRecords([inner, outer], isCostly, isOwn) {
+    const { el } = this.control;
+    /** @type {string[]} */
+    const tried = [];
+    for (const around of outer ? [[{ record: outer.el, ...outer.tellings[0] }], []] : [[]]) {
+      for (const [i, telling] of inner.tellings.slice(0, TELLINGS_TRIED).entries()) {
+        const paths = recordPaths(el, [...around, { record: inner.el, node: telling.node }]);
+        const places = [...isOwn && i === 0 ? [] : [telling], ...around].map(({ words }) => words);
+        const byWords = pageSize() <= WORDS_AT_ALL_ELEMENTS ? this.placed(places) : [];
+        const byPath = this.selectors(paths.map(path => `xpath/${path}`));
+        tried.push(paths[paths.length - 1]);
+        for (const way of isCostly ? [byPath, byWords] : [byWords, byPath]) {
+          for (const name of way) yield telling.isWeak ? { ...name, fragile: true } : name;
+        }
+      }
+    }
+    // Records that read alike are told apart by their order.
+    const nth = selectAll(`xpath/${tried[0]}`).indexOf(el) + 1;
+    for (const name of this.selectors(nth ? [`xpath/(${tried[0]})[${nth}]`] : [])) yield { ...name, fragile: true };
+  }
+
+  /** @param {ReturnType<typeof listingsOf>} belonging @returns {Generator<Name>} the best first */
+  *names({ listings, isOwn }) {
     const { el } = this.control;
     const size = pageSize();
-    const record = recordOf(el, '', false);
-    const isCostly = size > WORDS_FIRST_ELEMENTS || Boolean(record?.isRow) && (record?.el.parentElement?.childElementCount ?? 0) > WORDS_FIRST_ROWS;
-    const byText = () => this.selectors(textSelectors(el, record));
+    const isCostly = size > WORDS_FIRST_ELEMENTS || (listings[0]?.el.parentElement?.childElementCount ?? 0) > WORDS_FIRST_ROWS;
+    if (listings.length) yield* this.inRecords(listings, isCostly, isOwn);
+    if (listings.length && !isOwn) return;
+    const byText = () => this.selectors(textSelectors(el));
     if (isCostly) {
       yield* this.selectors(markedSelectors(el));
       yield* byText();
@@ -141,16 +184,32 @@ class Namer {
       for (const name of this.targets(GRADE.counted)) yield { ...name, fragile: true };
       if (!isCostly) yield* byText();
     }
-    for (const name of this.selectors(positionalSelectors(el))) yield { ...name, fragile: true };
+    for (const name of this.selectors(listings.length ? [] : positionalSelectors(el))) yield { ...name, fragile: true };
   }
 }
 
-/** @param {{subject: Subject, use: Use, need: Need, most: number}} query @returns {Name[]} */
-export function namesOf({ subject, use, need, most }) {
+/** Whether a caller's own name says which record it means, if there is one. @param {Name} given @param {ReturnType<typeof listingsOf>} belonging */
+function tellsRecord({ target, selector = '' }, { listings, isOwn }) {
+  const spaced = (/** @type {string} */ text) => fold(text.replace(/[^\p{L}\p{N}]+/gu, ' '));
+  const places = target?.split(' in ').slice(1).map(spaced) ?? [];
+  return listings.every(({ el, tellings }, i) => {
+    // A selector's numbers may be positions.
+    if (!target) return tellings.some(({ words, isWeak }) => !isWeak && holding([spaced(selector)], spaced(words)));
+    return isOwn && i === 0 || places.some(place => holding([spaced(visibleText(el, { limit: RECORD_CHARS }))], place) &&
+      (i === 0 || !holding([spaced(visibleText(listings[0].el, { limit: RECORD_CHARS }))], place)));
+  });
+}
+
+/** @param {{subject: Subject, use: Use, need: Need, most: number, given?: Name}} query given: the caller's own name @returns {Name[]} */
+export function namesOf({ subject, use, need, most, given }) {
   return whileStill(() => {
-    const control = (subject.ref ? peekRef(subject.ref) : subjectOf(subject))?.control;
-    if (!control) return [];
-    return new Namer(use === 'upload' ? control : fitted(control, use), use, need).names().take(most).toArray();
+    const found = (subject.ref ? peekRef(subject.ref) : subjectOf(subject))?.control;
+    if (!found) return [];
+    const control = use === 'upload' ? found : fitted(found, use);
+    const belonging = listingsOf(control);
+    if (given && tellsRecord(given, belonging)) return [{ given: true }];
+    const names = new Namer(control, use, need).names(belonging).take(most).toArray();
+    return given && belonging.isOwn && !names.length ? [{ given: true }] : names;
   });
 }
 

@@ -132,7 +132,7 @@ function byWordsOrRole(candidates, words) {
 }
 
 /** @param {(words: string) => Match | undefined} find @param {string} target @returns {Match | undefined} */
-function byWordsOrPlace(find, target) {
+function byWordsOrPlace(find, target, mayNest = true) {
   const plain = find(target);
   if (plain) return plain;
   for (const { index } of [...target.matchAll(/(?= in )/g)].reverse()) {
@@ -140,7 +140,11 @@ function byWordsOrPlace(find, target) {
     const controls = match ? placedIn(match.controls, target.slice(index + 4)) : [];
     if (match && controls.length) return { rank: match.rank + RANK.within, controls };
   }
-  return undefined;
+  // "Remove in Socks in Ada": a record inside another.
+  const outer = target.lastIndexOf(' in ');
+  const match = mayNest && outer > target.indexOf(' in ') ? byWordsOrPlace(find, target.slice(0, outer), false) : undefined;
+  const controls = match ? placedIn(match.controls, target.slice(outer + 4)) : [];
+  return match && controls.length ? { rank: match.rank + RANK.within, controls } : undefined;
 }
 
 /** How strongly the surroundings speak for a control among equals. @param {Control} control */
