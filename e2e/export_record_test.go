@@ -64,7 +64,8 @@ func TestExportAddsARecordOnlyWhereOneIsMissing(t *testing.T) {
 		action obj
 		want   string
 	}{
-		"form":              {`<div class=card><h2>Me</h2><form><p>` + field + `<p>` + save + ` or leave</form></div>`, click("Save"), `target:Save`},
+		"form": {`<div class=card><h2>Me</h2><form><p>` + field + `<p>` + save + ` or leave</form></div>`,
+			click("Save"), `target:Save`},
 		"form as a list":    {`<form><ul><li>` + field + `<li>` + save + ` or leave</ul></form>`, click("Save"), `target:Save`},
 		"field in a table":  {`<table><tr><td>` + field + `<td>As in your passport<tr><td>City<td><input></table>`, click("Name"), `target:Name`},
 		"menu":              {`<nav><ul><li>Shop<ul><li><a href=#a>Shoes</a></ul></ul></nav>`, click("Shoes"), `target:Shoes`},

@@ -29,7 +29,8 @@ func TestPageMayReplaceAnyGlobalOrMethod(t *testing.T) {
 	for name, script := range map[string]string{
 		"nothing":      ``,
 		"declarations": `var performance = [98, 99]; function Element() {} const URL = '/api'; class Event {} let String, Number, XMLHttpRequest`,
-		"every global": `{ const w = window; for (const name of Object.getOwnPropertyNames(w)) try { if (name !== 'location' && name !== 'start') w[name] = 0 } catch {} }`,
+		"every global": `{ const w = window; for (const name of Object.getOwnPropertyNames(w))
+			try { if (name !== 'location' && name !== 'start') w[name] = 0 } catch {} }`,
 		"every method": `{
 			const { defineProperty: define, ownKeys } = Reflect, broken = () => { throw 'replaced' }, all = [];
 			for (const { prototype } of [Array, String, RegExp, Map, WeakMap, Set, Promise, Function, Event, CustomEvent, EventTarget, Node,

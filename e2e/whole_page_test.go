@@ -48,9 +48,12 @@ func TestChecksAndSearchesReadAllOfABigPage(t *testing.T) {
 		"a long text node":    {filler + "Outage", not("visible", "selector", "text/Outage")},
 		"many hidden matches": {strings.Repeat("<p hidden>", 4100) + "<p>Outage", not("visible", "selector", "p")},
 		"a long title":        {"<title>" + filler[:3000] + "Outage</title>", not("title", "contains", "Outage")},
-		"a long value":        {"<div contenteditable id=e>" + filler + "<b>Outage</b></div>", with(not("value", "selector", "#e"), "contains", "Outage")},
-		"a long row":          {"<ul><li><p>" + filler[:7000] + "<p>Outage</p><button>Retry</button></ul>", not("visible", "target", "Retry in Outage")},
-		"many headings":       {strings.Repeat("<h2>Fine</h2>", 210) + "<h2>Outage</h2><button>Retry</button>", not("visible", "target", "Retry in Outage")},
+		"a long value": {"<div contenteditable id=e>" + filler + "<b>Outage</b></div>",
+			with(not("value", "selector", "#e"), "contains", "Outage")},
+		"a long row": {"<ul><li><p>" + filler[:7000] + "<p>Outage</p><button>Retry</button></ul>",
+			not("visible", "target", "Retry in Outage")},
+		"many headings": {strings.Repeat("<h2>Fine</h2>", 210) + "<h2>Outage</h2><button>Retry</button>",
+			not("visible", "target", "Retry in Outage")},
 	} {
 		inTurn(t, c, s, name, func(*testing.T) {
 			c.open(s.page(test.html))

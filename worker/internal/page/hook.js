@@ -115,12 +115,18 @@
     replace(owner, name, native => new Proxy(native, /** @type {{}} */ ({ __proto__: null, apply: tabreinHook })));
   }
 
-  /** `first` runs as the trap is looked up. There is none, so no frame of ours lies under `work`. @param {Function} work @param {() => void} first */
+  /**
+   * `first` runs as the trap is looked up. There is none, so no frame of ours lies under `work`.
+   * @param {Function} work @param {() => void} first
+   */
   function preceded(work, first) {
     return new Proxy(work, /** @type {{}} */ ({ __proto__: null, get apply() { return void quietly(first); } }));
   }
 
-  /** A handler on the promise itself would keep its rejection from being reported. @param {Promise<unknown>} promise @param {() => void} settled */
+  /**
+   * A handler on the promise itself would keep its rejection from being reported.
+   * @param {Promise<unknown>} promise @param {() => void} settled
+   */
   function followed(promise, settled) {
     return then(promise, (/** @type {unknown} */ value) => {
       quietly(settled);

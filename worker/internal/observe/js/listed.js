@@ -46,7 +46,10 @@ function neighboursOf(el) {
   return found;
 }
 
-/** The record's first visible texts, but for those of buttons and fields. @param {Element} record @param {(el: Element) => boolean} [skip] */
+/**
+ * The record's first visible texts, but for those of buttons and fields.
+ * @param {Element} record @param {(el: Element) => boolean} [skip]
+ */
 function tellingsOf(record, skip) {
   /** @type {Telling[]} */
   const found = [];

@@ -188,7 +188,10 @@ class Namer {
   }
 }
 
-/** Whether a caller's own name says which record it means, if there is one. @param {Name} given @param {ReturnType<typeof listingsOf>} belonging */
+/**
+ * Whether a caller's own name says which record it means, if there is one.
+ * @param {Name} given @param {ReturnType<typeof listingsOf>} belonging
+ */
 function tellsRecord({ target, selector = '' }, { listings, isOwn }) {
   const spaced = (/** @type {string} */ text) => fold(text.replace(/[^\p{L}\p{N}]+/gu, ' '));
   const places = target?.split(' in ').slice(1).map(spaced) ?? [];

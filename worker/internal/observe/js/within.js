@@ -143,7 +143,8 @@ class Places {
    * @param {Element | null} card the outermost of them @param {boolean} byTitle only its name and headings count
    */
   score(place, control, cards, card, byTitle) {
-    const about = this.known.get(place) ?? { headings: headingsIn(place), name: nameOf(place, '', { withValues: false }), scores: new Map(), headed: undefined };
+    const about = this.known.get(place) ??
+      { headings: headingsIn(place), name: nameOf(place, '', { withValues: false }), scores: new Map(), headed: undefined };
     this.known.set(place, about);
     const titled = holding([about.name, ...above(about.headings, control).filter(({ el }) => !cards.size || !inCard(el, place, cards)).map(({ text }) => text)], this.words, this.fold);
     if (titled || byTitle) return titled;
