@@ -44,7 +44,9 @@ func (c *client) ports() (ports []int64) {
 func (c *client) wantOnlyItsBrowserServed(s *site) {
 	c.t.Helper()
 	listed, unlisted, served := strings.TrimPrefix(s.URL, "http://"), strings.TrimPrefix(s.CrossSite, "http://"), 0
-	requests := map[string]string{"GET " + s.URL + "/stranger": listed, "CONNECT " + listed: listed, "GET " + s.CrossSite + "/stranger": unlisted}
+	requests := map[string]string{
+		"GET " + s.URL + "/stranger": listed, "CONNECT " + listed: listed, "GET " + s.CrossSite + "/stranger": unlisted,
+	}
 	for _, port := range c.ports() {
 		for request, host := range requests {
 			conn, err := net.Dial("tcp", fmt.Sprintf("127.0.0.1:%d", port))
@@ -84,7 +86,8 @@ func everyRequester(s *site) string {
 	})
 	script := []string{"Content-Type", "text/javascript"}
 	s.answers("/worker.js", http.StatusOK, reachServer+`reach(location.origin).then(postMessage)`, script...)
-	s.answers("/shared.js", http.StatusOK, reachServer+`onconnect = async e => e.ports[0].postMessage(await reach(location.origin))`, script...)
+	s.answers("/shared.js", http.StatusOK, reachServer+`
+		onconnect = async e => e.ports[0].postMessage(await reach(location.origin))`, script...)
 	s.answers("/service.js", http.StatusOK, reachServer+`
 		onmessage = e => e.waitUntil(reach(location.origin).then(got => e.source.postMessage(got)));
 		onfetch = e => { if (e.request.mode == 'navigate') e.respondWith(fetch(e.request)) }`, script...)
@@ -116,7 +119,8 @@ func TestOnlyTheSessionsBrowserGetsThroughItsProxy(t *testing.T) {
 				case "profile":
 					flags = append(flags, "--profile", "work")
 				case "attached":
-					unseen := plantFile(t, filepath.Join(t.TempDir(), "browser"), "#!/bin/sh\nexec '"+browser+"' --headless \"$@\"\n", 0o700)
+					unseen := plantFile(t, filepath.Join(t.TempDir(), "browser"),
+						"#!/bin/sh\nexec '"+browser+"' --headless \"$@\"\n", 0o700)
 					flags = []string{"--cdp-url", startTheirs(t, unseen, s.page("")).address, "--isolated"}
 				}
 				c := start(t, append(flags, "--allow-origin", s.URL, "--timeout-ms", "60000")...)
@@ -132,7 +136,8 @@ func TestOnlyTheSessionsBrowserGetsThroughItsProxy(t *testing.T) {
 
 				// No document comes first, whose challenge could be answered.
 				c.open("about:blank")
-				c.must("tab_evaluate", obj{"expression": "(() => {" + reachServer + "return reach('" + s.URL + "').then(String) })()"}).has("hello,hello")
+				c.must("tab_evaluate", obj{"expression": "(() => {" + reachServer + "return reach('" + s.URL + "').then(String) })()"}).
+					has("hello,hello")
 			})
 		}
 	}
@@ -159,7 +164,8 @@ func TestBrowserThatForgetsItsProxysPasswordIsToldAgain(t *testing.T) {
 		}
 	})
 	s.at("/realms", `<script>for (let i = 0; i < 30; i++) {
-		const r = new XMLHttpRequest(); r.open('GET', '/realm/' + i + '/', false, 'ada', 'pw'); r.send(); document.write(r.status) }</script>`)
+		const r = new XMLHttpRequest(); r.open('GET', '/realm/' + i + '/', false, 'ada', 'pw');
+		r.send(); document.write(r.status) }</script>`)
 	secure := s.overTLS()
 	c := start(t, "--allow-origin", s.URL, "--allow-origin", secure, "--ignore-https-errors", "--timeout-ms", "60000")
 	c.open(secure + "/realms").has(strings.Repeat("200", 30))

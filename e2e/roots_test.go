@@ -146,9 +146,11 @@ func TestEveryRootNarrowsAndOneTrustedProjectGivesTheRest(t *testing.T) {
 func TestRootCannotWidenWhatTheOperatorGave(t *testing.T) {
 	t.Parallel()
 	e := newEditor(t)
-	e.show(e.project(true, `{"allowed_origins": ["https://a.example", "https://b.example"], "credentials": {"pw": {"env": "APP_PASSWORD"}}}`))
+	e.show(e.project(true, `{"allowed_origins": ["https://a.example", "https://b.example"],
+		"credentials": {"pw": {"env": "APP_PASSWORD"}}}`))
 	list := func(env []string, flags ...string) reply {
-		return connectAs(t, e.Client, startHTTP(t, append(e.env(), env...), flags...).transport(""), sessionsProtocol).must("tab_list", obj{})
+		h := startHTTP(t, append(e.env(), env...), flags...)
+		return connectAs(t, e.Client, h.transport(""), sessionsProtocol).must("tab_list", obj{})
 	}
 	list([]string{"TABREIN_ALLOWED_ORIGINS=https://a.example"}).has("a.example", "pw").lacks("b.example")
 	list(nil, "--upload-dir", t.TempDir()).has("b.example").lacks("credentials: pw")
@@ -185,7 +187,8 @@ func TestProjectUnderARootGivesItsModelAndStateFolder(t *testing.T) {
 	e, s := newEditor(t), newSite(t)
 	dir := e.project(true, `{"state_dir": "state", "browser": {"profile": "work"},
 		"provider": {"kind": "ollama", "model": "any", "endpoint": %q}}`, s.URL)
-	c := connectAs(t, e.show(dir).Client, &mcp.CommandTransport{Command: e.command(e.home, "mcp"), TerminateDuration: patience}, sessionsProtocol)
+	via := &mcp.CommandTransport{Command: e.command(e.home, "mcp"), TerminateDuration: patience}
+	c := connectAs(t, e.show(dir).Client, via, sessionsProtocol)
 	eventually(t, "the task tools are listed", func() bool {
 		listed, err := c.session.ListTools(t.Context(), nil)
 		return err == nil && slices.ContainsFunc(listed.Tools, func(tool *mcp.Tool) bool { return tool.Name == "task_start" })

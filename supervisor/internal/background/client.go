@@ -180,7 +180,8 @@ func (c *Client) retire(l *link, g greeting, call Call, changed bool) error {
 			WithHint("Run `tabrein close --all` and call again, or undo the change to the flags, files or TABREIN_* variables. " +
 				"`tabrein state` and `tabrein export` still save a session.")
 	default:
-		c.staying, c.Notices = g.Build+g.Fingerprint, append(c.Notices, why+". It goes on as it was until its sessions are closed: "+open+".")
+		c.staying = g.Build + g.Fingerprint
+		c.Notices = append(c.Notices, why+". It goes on as it was until its sessions are closed: "+open+".")
 	}
 	return nil
 }

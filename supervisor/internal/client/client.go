@@ -71,7 +71,8 @@ func Find(name string) (Client, error) {
 	return map[string]Client{
 		"claude": {"Claude Code", filepath.Join(folder("CLAUDE_CONFIG_DIR", home), ".claude.json"), inJSON("mcpServers", true, nil)},
 		"codex":  {"Codex", filepath.Join(folder("CODEX_HOME", filepath.Join(home, ".codex")), "config.toml"), inTOML},
-		"gemini": {"Gemini CLI", filepath.Join(folder("GEMINI_CLI_HOME", home), ".gemini", "settings.json"), inJSON("mcpServers", false, forGemini)},
+		"gemini": {"Gemini CLI", filepath.Join(folder("GEMINI_CLI_HOME", home), ".gemini", "settings.json"),
+			inJSON("mcpServers", false, forGemini)},
 		"cursor": {"Cursor", filepath.Join(home, ".cursor", "mcp.json"), inJSON("mcpServers", true, forCursor)},
 		"vscode": {"VS Code", filepath.Join(configs, "Code", "User", "mcp.json"), inJSON("servers", true, nil)},
 	}[known], nil

@@ -17,7 +17,8 @@ func folderVariables() []string {
 
 // usualVariables are worth passing whenever they are set. The last ones find the user's screen.
 func usualVariables() []string {
-	return append(folderVariables(), "TABREIN_ALLOWED_ORIGINS", "TABREIN_ALLOW_ORIGIN", "DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR")
+	return append(folderVariables(), "TABREIN_ALLOWED_ORIGINS", "TABREIN_ALLOW_ORIGIN",
+		"DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR")
 }
 
 // variable is one that is set while Tabrein is being registered.

@@ -39,7 +39,8 @@ func TestCodexIsToldToPassWhatFindsTheSettings(t *testing.T) {
 				t.Errorf("%q lacks %s", got, name)
 			}
 		}
-		if strings.Contains(got, "hunter2") || strings.Contains(got, "AWS") || strings.Count(got, "# mine") != strings.Count(content, "# mine") ||
+		if strings.Contains(got, "hunter2") || strings.Contains(got, "AWS") ||
+			strings.Count(got, "# mine") != strings.Count(content, "# mine") ||
 			strings.Count(got, "DISPLAY") != len([]string{"DISPLAY", "WAYLAND_DISPLAY"}) {
 			t.Errorf("%q became %q", content, got)
 		}

@@ -127,7 +127,9 @@ func projectLayers(first Project, all []Project, whyLimited string) (layers []la
 		if err != nil {
 			return nil, err
 		}
-		l.entries = slices.DeleteFunc(l.entries, func(e entry) bool { return !e.tightens() && (!e.key.harmless || chief.gives(e.key.name)) })
+		l.entries = slices.DeleteFunc(l.entries, func(e entry) bool {
+			return !e.tightens() && (!e.key.harmless || chief.gives(e.key.name))
+		})
 		layers = append(layers, l)
 	}
 	return layers, nil

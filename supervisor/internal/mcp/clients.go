@@ -65,7 +65,8 @@ func (all *clients) enter(key, name string, local bool) (*client, error) {
 	}
 	space := &workspace{start: all.options.Start, warn: all.options.Warn, overHTTP: true, name: name, base: catalog}
 	c = &client{key: key, name: name, space: space, requests: 1}
-	server, addTools := newServer(space, all.options.Options, transport{local: local, newSession: func() string { return all.addSession(c) }})
+	via := transport{local: local, newSession: func() string { return all.addSession(c) }}
+	server, addTools := newServer(space, all.options.Options, via)
 	addTools()
 	c.server = server
 	handler := func(stateless bool) http.Handler {

@@ -63,7 +63,8 @@ func (r *roots) prepare(ctx context.Context, req *sdk.CallToolRequest) (again *s
 		err = r.adopt(listed)
 		r.current.Store(err == nil)
 	case !r.current.Load() || r.catalog().WantsRoots(req.Params.Name, req.Params.Arguments):
-		return &sdk.CallToolResult{InputRequests: sdk.InputRequestMap{rootsRequest: &sdk.ListRootsParams{}}}, nil //nolint:staticcheck // as above
+		ask := sdk.InputRequestMap{rootsRequest: &sdk.ListRootsParams{}} //nolint:staticcheck // as above
+		return &sdk.CallToolResult{InputRequests: ask}, nil
 	}
 	if err == nil {
 		if err = r.follow(r.folders); err != nil {
@@ -100,7 +101,8 @@ func (r *roots) adopt(listed *sdk.ListRootsResult) error { //nolint:staticcheck 
 		if !r.answered && r.start.HasOwnFile() {
 			return nil
 		}
-		return ipc.Errorf(ipc.PolicyDenied, "The client did not name its folders (roots), so the project's settings are not known. Nothing was done.").
+		return ipc.Errorf(ipc.PolicyDenied,
+			"The client did not name its folders (roots), so the project's settings are not known. Nothing was done.").
 			WithHint("Call again. If it never does, start the server in a project that has .tabrein/config.json, or with --config FILE.")
 	}
 	r.folders, r.answered = nil, true

@@ -36,6 +36,7 @@ func TestNoCallOvertakesAStatelessOneThatFetchesTheRoots(t *testing.T) {
 	if line, _ := w.replies.ReadBytes('\n'); json.Unmarshal(line, &again) != nil || again.Result.RequestState == "" {
 		t.Fatalf("got %s", line)
 	}
-	w.send(stateless(3, "tab_open", args, hasRoots, fmt.Sprintf(`,"requestState":%q,"inputResponses":{"roots":{"roots":[]}}`, again.Result.RequestState)))
+	w.send(stateless(3, "tab_open", args, hasRoots,
+		fmt.Sprintf(`,"requestState":%q,"inputResponses":{"roots":{"roots":[]}}`, again.Result.RequestState)))
 	w.wantOpeningListed()
 }

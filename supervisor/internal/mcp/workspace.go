@@ -81,7 +81,8 @@ func (w *workspace) move(projects []config.Project) (err error) {
 	}
 	if !old.Has(settings) {
 		if old.InUse() {
-			return ipc.Errorf(ipc.PolicyDenied, "The client's folders have changed, and with them the project's settings. Nothing was done.").
+			return ipc.Errorf(ipc.PolicyDenied,
+				"The client's folders have changed, and with them the project's settings. Nothing was done.").
 				WithHint("Close the open sessions with tab_close, then call again. tab_state and tab_export still save them.")
 		}
 		var next *tool.Catalog
@@ -95,7 +96,8 @@ func (w *workspace) move(projects []config.Project) (err error) {
 		}
 	}
 	if w.warn != nil {
-		w.warn(slices.DeleteFunc(slices.Clone(settings.Warnings), func(told string) bool { return slices.Contains(w.start.Warnings, told) }))
+		told := func(warning string) bool { return slices.Contains(w.start.Warnings, warning) }
+		w.warn(slices.DeleteFunc(slices.Clone(settings.Warnings), told))
 	}
 	return nil
 }
