@@ -48,6 +48,7 @@ func TestComponentReact(t *testing.T) {
 				<label><input type="checkbox" checked={state.gift} onChange={e => set('gift', e.target.checked)} />Gift</label>
 				<Select aria-label="Fruit" options={options} menuPortalTarget={document.body} onChange={o => set('fruit', o.value)} />
 				<Select aria-label="Extras" isMulti options={options} onChange={all => set('extras', all.map(o => o.value))} />
+				<label htmlFor="g">Garnish</label><Select inputId="g" isSearchable={false} options={options} onChange={o => saw(o.value)} />
 				<div onClick={() => saw(Object.values(state).join('|'))}>Report</div>
 				{people.map((name, i) => <div key={i}>{name} <button onClick={() => { saw('removed ' + name); setPeople(people.toSpliced(i, 1)) }}>Remove</button></div>)}
 			</>;
@@ -56,6 +57,10 @@ func TestComponentReact(t *testing.T) {
 	c.act(fill("Name", "Ada"), fill("Day", "2030-12-31"), fill("Level", "7"), choose("Size", "l"), obj{"type": "check", "target": "Gift", "checked": true},
 		choose("Fruit", "Pear"), choose("Extras", "Apple", "Plum"), click("Report")).ok()
 	s.saw("Ada|2030-12-31|7|l|true|Pear|Apple,Plum")
+	c.act(choose("Extras", "Plum", "Pear"), click("Report")).ok()
+	s.saw("Ada|2030-12-31|7|l|true|Pear|Plum,Pear")
+	c.act(choose("Garnish", "Pear"), choose("Garnish", "Plum")).ok()
+	s.saw("Pear", "Plum")
 	c.act(fill("Frozen", "water")).fails("ACTION_FAILED")
 
 	// Keyed by index, the first row's elements go on to show Bob.

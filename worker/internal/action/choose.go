@@ -3,6 +3,7 @@ package action
 import (
 	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"github.com/tabrein/tabrein/internal/ipc"
@@ -11,7 +12,7 @@ import (
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
-// maxUnwanted bounds how many options of an ARIA list one select clicks off.
+// maxUnwanted bounds how many options and chips of an ARIA list one select clicks off.
 const maxUnwanted = 100
 
 // choice is how a list takes its options.
@@ -25,6 +26,7 @@ type choice struct {
 type option struct {
 	Handle int    `json:"handle"`
 	Note   string `json:"note"`
+	Opens  bool   `json:"opens"` // it is the list's field
 }
 
 func (s *step) choose(ctx context.Context) error {
@@ -61,12 +63,12 @@ func (s *step) choose(ctx context.Context) error {
 	}
 	if !how.Native {
 		if err := s.chooseByPointer(ctx, acted, how); err != nil {
-			return err
+			return s.withChosen(ctx, acted.Doc, err)
 		}
 	}
 	note, err := readBack[string](ctx, s, acted.Doc, "readChoice")
 	s.result.Note = cmp.Or(s.result.Note, note)
-	return err
+	return s.withChosen(ctx, acted.Doc, err)
 }
 
 // chooseByPointer works an ARIA list as a person would: open it, then click each option.
@@ -75,10 +77,7 @@ func (s *step) chooseByPointer(ctx context.Context, acted observe.Subject, how c
 	var note string
 	defer func() { s.result.Note = note }()
 	for _, value := range s.Values {
-		if err := s.part(ctx, doc, func(ctx context.Context) error {
-			list, err := page.Call[option](ctx, doc, "listToOpen")
-			return s.clickIf(ctx, doc, list, "open", err)
-		}); err != nil {
+		if err := s.openList(ctx, doc); err != nil {
 			return err
 		}
 		if has, err := readBack[bool](ctx, s, doc, "hasOption", value); err != nil {
@@ -105,16 +104,39 @@ func (s *step) chooseByPointer(ctx context.Context, acted observe.Subject, how c
 			return err
 		}
 	}
-	for range maxUnwanted {
-		unwanted, err := readBack[option](ctx, s, doc, "findUnwantedOption")
-		if err != nil || unwanted.Handle == 0 {
-			return cmp.Or(err, s.closeList(ctx, doc))
+	return s.closeList(ctx, doc)
+}
+
+func (s *step) openList(ctx context.Context, doc *page.Document) error {
+	if err := s.part(ctx, doc, func(ctx context.Context) error {
+		list, err := page.Call[option](ctx, doc, "listToOpen")
+		return s.clickIf(ctx, doc, list, "open", err)
+	}); err != nil {
+		return err
+	}
+	return s.part(ctx, doc, func(ctx context.Context) error {
+		field, err := page.Call[option](ctx, doc, "listToOpenByKey")
+		if err != nil || field.Handle == 0 {
+			return err
 		}
-		if err := s.part(ctx, doc, func(ctx context.Context) error { return s.clickIf(ctx, doc, unwanted, "click", nil) }); err != nil {
+		down := func(ctx context.Context) error { return s.strikeNamed(ctx, "ArrowDown") }
+		return s.keysInto(ctx, observe.Subject{Doc: doc, Handle: field.Handle}, true, down)
+	})
+}
+
+// undoUnwanted clicks off what is chosen and was not asked for. The read-back fails for what stays.
+func (s *step) undoUnwanted(ctx context.Context, doc *page.Document) error {
+	for range maxUnwanted {
+		unwanted, err := readBack[option](ctx, s, doc, "findUnwanted")
+		if err != nil || unwanted.Handle == 0 {
+			return err
+		}
+		gesture := map[bool]string{true: "open", false: "click"}[unwanted.Opens]
+		if err := s.part(ctx, doc, func(ctx context.Context) error { return s.clickIf(ctx, doc, unwanted, gesture, nil) }); err != nil {
 			return err
 		}
 	}
-	return ipc.Errorf(ipc.ActionFailed, "The list keeps options chosen that were not asked for.").WithHint("Look at the page, and click them off.")
+	return nil
 }
 
 func (s *step) clickIf(ctx context.Context, doc *page.Document, found option, gesture string, err error) error {
@@ -124,19 +146,43 @@ func (s *step) clickIf(ctx context.Context, doc *page.Document, found option, ge
 	return s.clickOn(ctx, observe.Subject{Doc: doc, Handle: found.Handle}, gesture)
 }
 
-// closeList shuts a list that would cover the next step's element. Tab does so in every list,
-// where Escape may also undo the choice or close the dialog around it.
+// closeList leaves only the wanted options chosen, and shuts a list that would cover the next step's element.
+// Keys come last: Tab may take the highlighted option, and Escape undo the choice or close a dialog.
 func (s *step) closeList(ctx context.Context, doc *page.Document) error {
-	for _, name := range []string{"Tab", "Escape"} {
+	for _, key := range []string{"", "Tab", "Escape"} {
+		if err := s.undoUnwanted(ctx, doc); err != nil {
+			return err
+		}
 		open, err := readBack[bool](ctx, s, doc, "listStaysOpen")
 		if !open || err != nil {
 			return err
 		}
-		if err := s.blind(ctx, nil, harmless, func(ctx context.Context) error { return s.strikeNamed(ctx, name) }); err != nil {
+		err = s.part(ctx, doc, func(ctx context.Context) error {
+			moved, err := mutating[bool](ctx, s, doc, "leaveList", key == "")
+			if moved {
+				s.sent()
+			}
+			return err
+		})
+		if err == nil && key != "" {
+			err = s.blind(ctx, nil, harmless, func(ctx context.Context) error { return s.strikeNamed(ctx, key) })
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// withChosen adds to the failure of a step that has sent input what the list is left with.
+func (s *step) withChosen(ctx context.Context, doc *page.Document, err error) error {
+	isOfTheList := ipc.HasCode(err, ipc.ActionFailed, ipc.NotFound, ipc.AmbiguousTarget, ipc.Disabled, ipc.Obscured, ipc.NotVisible)
+	if s.result.Mutation == ipc.MutationNone || !isOfTheList {
+		return err
+	}
+	chosen, _ := readBack[string](ctx, s, doc, "sayChosen")
+	failure := Explain(err)
+	return ipc.Errorf(failure.Code, "%s", strings.TrimSpace(failure.Message+" "+chosen)).WithHint("%s", failure.Hint)
 }
 
 // part runs one of the several inputs of a step, and waits for what it started.

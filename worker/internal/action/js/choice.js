@@ -1,19 +1,19 @@
 // Chooses options, in native lists and in ARIA ones.
 import { orderHook } from '../../page/js/bridge.js';
-import { boxOf, isVisible } from '../../page/js/layout.js';
+import { isVisible } from '../../page/js/layout.js';
 import { Problem } from '../../page/js/problem.js';
-import { clip, fold, foldFor, isMasked, squeeze } from '../../page/js/text.js';
-import { attr, isWithin, nearest, pageRoot, parentOf, referenced, traverse } from '../../page/js/tree.js';
-import { controlName, controlsIn } from '../../observe/js/control.js';
+import { clip, fold, foldFor, squeeze } from '../../page/js/text.js';
+import { attr, focusedElement, isWithin, nearest, pageRoot, parentOf, referenced } from '../../page/js/tree.js';
+import { asControl, controlName, controlsIn } from '../../observe/js/control.js';
 import { fitsUse } from '../../observe/js/fit.js';
 import { describe, quote } from '../../observe/js/format.js';
-import { labelsOf, nameOf } from '../../observe/js/name.js';
+import { nameOf } from '../../observe/js/name.js';
 import { checkedState, roleOf } from '../../observe/js/role.js';
 import { hold } from '../../observe/js/subject.js';
 import { floats } from '../../observe/js/target.js';
-import { rawValue } from '../../observe/js/value.js';
 import { holding } from '../../observe/js/within.js';
 import { pointOn, requireEnabled } from './aim.js';
+import { chipsLike, OPTION_ROLES, shownChoice } from './chips.js';
 import { announce, lastActedOn, takeUp } from './pointer.js';
 
 /** @import { Control } from '../../observe/js/control.js' */
@@ -21,16 +21,23 @@ import { announce, lastActedOn, takeUp } from './pointer.js';
 
 /** @typedef {{el: Element, value: string | null, label: string, isCommand?: boolean}} Option */
 
-const OPTION_ROLES = new Set(['option', 'menuitem', 'menuitemradio', 'menuitemcheckbox', 'treeitem']);
 const OPTIONS_NAMED = 15;
-const FIELD_HEIGHT = 120;
-const FIELD_TEXTS = 200;
 const LIST_ROLES = new Set(['listbox', 'menu', 'tree']);
 
 /**
- * The choice in progress.
- * @type {{control: Control, before: Set<Element>, picked: Option[], offered?: Option[], shownBefore?: string[]} | undefined}
+ * @typedef {object} Choosing
+ * @property {Control} control
+ * @property {Set<Element>} before the options of other lists
+ * @property {Option[]} picked
+ * @property {Option[]} [offered]
+ * @property {string[]} [shownBefore]
+ * @property {boolean} [takesSeveral]
+ * @property {Map<string, boolean>} others the labels that the list has shown and that may be chosen, and whether it said so
+ * @property {Set<string>} tried the clicks that were meant to undo a choice, each of which is made once
+ * @property {Option[]} [confirmed] those of picked that were shown as chosen before the list was closed
  */
+
+/** @type {Choosing | undefined} */
 let choosing;
 
 /** @template {Option} T @param {T[]} options @param {string} wanted @param {Element} list */
@@ -119,7 +126,7 @@ export function beginChoice({ subject, values }) {
   if (el instanceof HTMLSelectElement) {
     pointOn(control, { throughSkin: true });
     orderHook('begin');
-    choosing = { control, before: new Set(), picked: chooseNative(el, values) };
+    choosing = { control, before: new Set(), picked: chooseNative(el, values), others: new Map(), tried: new Set() };
     return { native: true, note: choosing.picked.map((option, i) => twistOf(option, values[i], [...el.options])).find(Boolean) };
   }
   if (!fitsUse(control, 'select') || !values.length) {
@@ -132,8 +139,11 @@ export function beginChoice({ subject, values }) {
   }
   const options = visibleOptions(pageRoot()).map(option => option.el);
   const open = attr(el, 'aria-expanded') === 'true' && !ownedOptions(el) ? openListOf(control, options) : undefined;
-  choosing = { control, before: new Set(options.filter(option => listAround(option) !== open)), picked: [], shownBefore: shownChoice(el).map(({ text }) => text) };
-  return { editable: el instanceof HTMLInputElement && !el.readOnly };
+  choosing = {
+    control, before: new Set(options.filter(option => listAround(option) !== open)), picked: [], others: new Map(), tried: new Set(),
+    shownBefore: shownChoice(el).map(({ text }) => text),
+  };
+  return { editable: el instanceof HTMLInputElement && !el.readOnly && attr(el, 'aria-readonly') !== 'true' };
 }
 
 /** The options inside the control or in what it controls, if it has such a list. @param {Element} el */
@@ -159,6 +169,12 @@ export function listToOpen() {
   return currentOptions().length ? {} : listField();
 }
 
+/** The field, if it lies out of the pointer's reach, so that a click on its label has only focused it. */
+export function listToOpenByKey() {
+  const el = choosing?.control.el;
+  return el instanceof HTMLInputElement && attr(el, 'aria-readonly') === 'true' && attr(el, 'aria-expanded') === 'false' ? listField() : {};
+}
+
 /** @returns {(Option & {control: Control})[]} */
 function ariaOptions() {
   return currentOptions().map(control => ({ control, el: control.el, value: attr(control.el, 'value') ?? attr(control.el, 'data-value'), label: controlName(control) }));
@@ -166,8 +182,29 @@ function ariaOptions() {
 
 /** @param {string} wanted */
 export function hasOption(wanted) {
+  if (!choosing) return false;
+  const options = ariaOptions();
+  noteOthers(choosing, options);
+  return options.some(option => answersTo(option, wanted)) || chipOf(choosing, wanted) !== undefined;
+}
+
+/** @param {Option} option @param {string} wanted */
+function answersTo({ value, label }, wanted) {
   const folded = foldFor(wanted);
-  return ariaOptions().some(({ value, label }) => value === wanted || folded(label) === folded(wanted));
+  return value === wanted || folded(label) === folded(wanted);
+}
+
+/** @param {Choosing} choice @param {Option[]} options */
+function noteOthers(choice, options) {
+  choice.takesSeveral ||= options.some(({ el }) => isMultiple(el));
+  for (const { el, label } of options) {
+    if (choice.takesSeveral || isChosen(el)) choice.others.set(label, choice.others.get(label) || isChosen(el));
+  }
+}
+
+/** A list may leave out what its field already has as a chip. @param {Choosing} choice @param {string} label */
+function chipOf({ control, takesSeveral = false }, label) {
+  return chipsLike(control.el, [fold(label)], takesSeveral).find(({ texts }) => texts.includes(fold(label)));
 }
 
 /** Some lists say it by a class alone. @param {Element} el */
@@ -175,23 +212,18 @@ function isChosen(el) {
   return checkedState(el) === true || attr(el, 'aria-selected') === 'true' || el.classList.contains('checked');
 }
 
-/** The texts of the list's field, with the chips or value drawn around it. @param {Element} el */
-export function shownChoice(el) {
-  const isWrapper = (/** @type {Element} */ up) => up !== document.body && boxOf(up).height <= FIELD_HEIGHT &&
-    !controlsIn(up).some(other => fitsUse(other, 'value') && !isWithin(other.el, el));
-  let box = el;
-  for (let up = parentOf(el), levels = 0; up && levels < 4 && isWrapper(up); up = parentOf(up), levels++) box = up;
-  const skip = (/** @type {Element} */ part) => part !== el && ['listbox', 'menu'].includes(roleOf(part)) || OPTION_ROLES.has(roleOf(part));
-  const labels = [...labelsOf(el), ...referenced(el, 'aria-labelledby')].filter(label => !isWithin(el, label));
-  const texts = [{ text: rawValue(el) ?? '', isOwn: true, isLabel: false }];
-  traverse(box, node => {
-    if (node instanceof Element) return !skip(node) && getComputedStyle(node).display !== 'none';
-    const parent = node instanceof Text && /\S/.test(node.data) && parentOf(node);
-    if (!parent || !isVisible(parent) || isMasked(getComputedStyle(parent))) return false;
-    const text = /** @type {Text} */ (node).substringData(0, 1000);
-    return texts.push({ text, isOwn: isWithin(node, el), isLabel: labels.some(label => isWithin(node, label)) }) > FIELD_TEXTS ? 'stop' : false;
-  });
-  return texts;
+/** Under a text field, aria-selected may be only the highlight. @param {Choosing} choice @param {Option} option */
+function isKept(choice, { el, label }) {
+  const field = choice.control.el;
+  if (!isChosen(el)) return false;
+  const mayBeHighlight = field instanceof HTMLInputElement && checkedState(el) === undefined && !el.classList.contains('checked') &&
+    listAround(el).querySelectorAll('[role=option][aria-selected=true]').length === 1;
+  return !mayBeHighlight || showsLabel(field, fold(label)) || shownChoice(field).some(({ text }) => /^1 .*selected/i.test(text));
+}
+
+/** Whether a click on the option undoes it. @param {Element} el */
+function toggles(el) {
+  return isMultiple(el) || checkedState(el) !== undefined || el.classList.contains('checked');
 }
 
 /** @param {Element} el */
@@ -212,20 +244,72 @@ function isCommand(option) {
 export function findOption({ value, announced }) {
   if (!choosing) return {};
   const options = ariaOptions();
+  noteOthers(choosing, options);
+  if (!options.some(option => answersTo(option, value)) && chipOf(choosing, value)) {
+    choosing.picked.push({ el: choosing.control.el, value: null, label: squeeze(value) });
+    return {};
+  }
   const option = pick(options, value, choosing.control.el);
   if (announced && isCommand(option.el)) {
     throw new Problem('ACTION_FAILED', `${describe(option.el)} is a command, which select does not run here. Its menu is open.`, 'Click it.');
   }
   choosing.offered = options;
   choosing.picked = [...choosing.picked.filter(({ label }) => label !== option.label), { ...option, isCommand: isCommand(option.el) }];
-  const toggles = isMultiple(option.el) || checkedState(option.el) !== undefined || option.el.classList.contains('checked');
-  return { note: twistOf(option, value, options), handle: toggles && isChosen(option.el) ? undefined : hold(option.control) };
+  const isDone = toggles(option.el) && isKept(choosing, option) ||
+    (choosing.takesSeveral || isChosen(option.el)) && chipOf(choosing, option.label);
+  return { note: twistOf(option, value, options), handle: isDone ? undefined : hold(option.control) };
 }
 
-/** In a list that takes several, an option that is chosen but was not asked for. */
-export function findUnwantedOption() {
-  const unwanted = ariaOptions().find(({ el, label }) => isMultiple(el) && isChosen(el) && !choosing?.picked.some(option => option.label === label));
-  return unwanted ? { handle: hold(unwanted.control) } : {};
+/**
+ * What is chosen and was not asked for: options of the open list, chips, and other words of the field.
+ * @param {Choosing} choice @param {Element} el
+ */
+function unwantedIn(choice, el) {
+  if (choice.picked.some(({ isCommand }) => isCommand)) return [];
+  const labels = choice.picked.map(({ label }) => fold(label));
+  const options = ariaOptions().filter(option => toggles(option.el) && roleOf(option.el) !== 'menuitemradio' && isKept(choice, option));
+  const chips = chipsLike(el, labels, Boolean(choice.takesSeveral)).filter(({ texts }) => !texts.some(text => labels.includes(text)));
+  const partsOf = (/** @type {{text: string}} */ { text }) =>
+    choice.picked.reduce((rest, { label }) => (label.includes(',') ? rest.replace(label, '') : rest), squeeze(text)).split(',').map(fold);
+  const texts = shownChoice(el).filter(({ isLabel }) => !isLabel);
+  // What was there before may be help text.
+  const [shown, fresh] = [texts, texts.filter(({ text }) => !choice.shownBefore?.includes(text))].map(some => some.flatMap(partsOf));
+  const worded = [...choice.others].filter(([label, wasChosen]) => fold(label) && (wasChosen ? shown : fresh).includes(fold(label)));
+  /** @type {{label: string, undo?: Control, by: string}[]} */
+  const all = [
+    ...options.map(({ label, control }) => ({ label, undo: control, by: 'option' })),
+    ...chips.map(({ text, mark }) => ({ label: text, undo: mark && asControl(mark), by: 'mark' })),
+    ...worded.map(([label]) => ({ label, by: '' })),
+  ];
+  return all.filter(({ label }) => !labels.includes(fold(label)));
+}
+
+/** What to click next to undo such a choice. A closed list is opened for one that shows no other way. */
+export function findUnwanted() {
+  if (!choosing?.control.el.isConnected) return {};
+  const { control, tried, others, takesSeveral } = choosing;
+  const unwanted = unwantedIn(choosing, control.el);
+  const opens = unwanted.filter(({ label }) => takesSeveral && others.has(label) && !currentOptions().length);
+  const next = [...unwanted, ...opens.map(({ label }) => ({ label, undo: control, by: 'open' }))]
+    .find(({ label, undo, by }) => undo && !tried.has(`${by} ${label}`));
+  choosing.confirmed ??= choosing.picked.filter(option => isShownAsChosen(control.el, option));
+  if (!next?.undo) {
+    // The key that closes the list may choose again what has been undone.
+    choosing.tried = new Set([...tried].filter(click => unwanted.some(({ label }) => click.endsWith(` ${label}`))));
+    return {};
+  }
+  tried.add(`${next.by} ${next.label}`);
+  return { handle: hold(next.undo), opens: next.by === 'open' };
+}
+
+/** Takes the focus from the list's field, or gives it back. @param {boolean} leave @returns {boolean} whether that changed anything */
+export function leaveList(leave) {
+  const el = choosing?.control.el;
+  if (!(el instanceof HTMLElement) || focusedElement() !== (leave ? el : document.body)) return false;
+  orderHook('begin');
+  if (leave) el.blur();
+  else el.focus({ preventScroll: true });
+  return true;
 }
 
 /** Whether the list hangs open over the page. */
@@ -258,14 +342,45 @@ export function endChoice() {
   choosing = undefined;
 }
 
-/** Fails unless the list shows each option as chosen. Gives a note if one was a command, which shows nowhere. */
+/** @param {Element} el the list @param {Option} option */
+function isShownAsChosen(el, option) {
+  if (el instanceof HTMLSelectElement) return [...el.selectedOptions].some(({ value }) => value === option.value);
+  return option.el.isConnected && isChosen(option.el) || showsLabel(el, fold(option.label));
+}
+
+function chosenList() {
+  return choosing?.control.el.isConnected ? choosing.control.el : lastActedOn();
+}
+
+/** A sentence on what the list has as chosen, for a step that failed. */
+export function sayChosen() {
+  const el = chosenList();
+  const choice = choosing;
+  if (!choice || !el) return '';
+  const labels = el instanceof HTMLSelectElement ? [...el.selectedOptions].map(({ label }) => label) : [
+    ...ariaOptions().filter(option => isKept(choice, option)).map(({ label }) => label),
+    ...shownChoice(el).filter(({ parent, isLabel }) => !isLabel && (parent || el instanceof HTMLInputElement)).map(({ text }) => text),
+  ];
+  const shown = [...new Set(labels.map(squeeze))].filter(text => /[\p{L}\p{N}]/u.test(text));
+  const named = shown.slice(0, OPTIONS_NAMED).map(text => quote(clip(text, 60)));
+  if (shown.length > named.length) named.push(`and ${shown.length - named.length} more`);
+  return named.length ? `It shows ${named.join(', ')}.` : '';
+}
+
+/** Fails unless the list shows exactly the picked options as chosen. Gives a note if one was a command, which shows nowhere. */
 export function readChoice() {
-  const el = choosing?.control.el.isConnected ? choosing.control.el : lastActedOn();
+  const el = chosenList();
   if (!choosing || !el) return '';
-  const missing = choosing.picked.filter(option => !(el instanceof HTMLSelectElement
-    ? [...el.selectedOptions].some(({ value }) => value === option.value)
-    : option.el.isConnected && isChosen(option.el) || showsLabel(el, fold(option.label))));
+  const { picked, confirmed } = choosing;
+  // Once it is left, a field may fold its chips into "+2".
+  const isFolded = !(el instanceof HTMLSelectElement) && shownChoice(el).some(({ text }) => /^\+ ?\d*$/.test(text.trim()));
+  const missing = picked.filter(option => !isShownAsChosen(el, option) && !(isFolded && confirmed?.includes(option)));
   const failed = missing.find(option => !option.isCommand);
-  if (failed) throw new Problem('ACTION_FAILED', `${describe(el)} does not show ${quote(clip(failed.label, 60))} as chosen.`, 'Look at the page before you repeat this.');
+  const hint = 'Look at the page before you repeat this.';
+  if (failed) throw new Problem('ACTION_FAILED', `${describe(el)} does not show ${quote(clip(failed.label, 60))} as chosen.`, hint);
+  const [extra] = el instanceof HTMLSelectElement
+    ? [...el.selectedOptions].filter(({ value }) => !picked.some(option => option.value === value))
+    : unwantedIn(choosing, el);
+  if (extra) throw new Problem('ACTION_FAILED', `${describe(el)} also has ${quote(clip(extra.label, 60))} chosen, unasked.`, hint);
   return missing.length ? `it clicked the menu command ${quote(clip(missing[0].label, 60))}; the menu shows no choice` : '';
 }

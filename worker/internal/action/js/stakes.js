@@ -12,7 +12,7 @@ import { KIN, surroundOf } from '../../observe/js/surround.js';
 import { isSensitive, rawValue } from '../../observe/js/value.js';
 import { wordsOf } from '../../observe/js/words.js';
 import { amountsIn } from './amounts.js';
-import { shownChoice } from './choice.js';
+import { shownChoice } from './chips.js';
 
 /** Past these, the rest is compared as one checksum. */
 const STAKE_FIELDS = 500;
