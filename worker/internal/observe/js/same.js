@@ -3,6 +3,7 @@ import { own } from '../../page/js/tree.js';
 import { echoesTyping } from './echo.js';
 import { withoutClocks } from './record.js';
 import { DIALOG_ROLES, roleOf } from './role.js';
+import { isNewStatus } from './status.js';
 import { wordsOf } from './words.js';
 
 /** @import { Belonging } from './record.js' */
@@ -49,6 +50,7 @@ export function isSameRecord(was, now, control) {
     const shape = (/** @type {string} */ word) => word.replace(/\d[\d,.]*/g, '0').replace(/s\b/g, '');
     const ticked = (/** @type {string} */ word) => !IDENTIFIER.test(word) && gained.some(next => shape(next) === shape(word));
     const isNewState = lost.length === 1 && gained.length === 1 && !/\d/.test(lost[0] + gained[0]) &&
+      isNewStatus(now.el, lost[0], gained[0]) &&
       (now.el.previousElementSibling ?? now.el.nextElementSibling) !== null && isToldApart(now.el, before.slice(0, 1));
     if (was.siblings !== now.siblings || !lost.every(ticked) && !isNewState) return false;
   }

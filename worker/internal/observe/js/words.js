@@ -62,3 +62,8 @@ export function wordsOf(record, control, onlyBefore = false, skip) {
   }
   return words;
 }
+
+/** @param {Element} record @param {string} word */
+export function nodeOfWord(record, word) {
+  return piecesOf(record).find(piece => piece.word === word)?.node;
+}
