@@ -167,10 +167,10 @@ func TestTOTPCodeIsCurrentAndHiddenInItsField(t *testing.T) {
 	c.wantNowhere(seed)
 }
 
-func TestShortSecretIsHiddenInItsFieldWithAWarning(t *testing.T) {
+func TestShortSecretIsHiddenInItsField(t *testing.T) {
 	t.Parallel()
 	s, c, _ := show(t, passwordField+`<button onclick="document.querySelector('input').type = 'text'">Show</button>`, "env:TABREIN_SECRET_PIN=zq71")
-	c.fillBound(obj{"env": "TABREIN_SECRET_PIN"}).ok().has("hidden only in its field")
+	c.fillBound(obj{"env": "TABREIN_SECRET_PIN"}).ok()
 	s.saw("zq71")
 	c.act(click("Show")).ok()
 	c.must("tab_snapshot", obj{"mode": "full"})

@@ -124,10 +124,10 @@ func TestPicturesAndPDFsDoNotDependOnTheSecret(t *testing.T) {
 	page := s.page(`<style>* {font: 16px monospace; caret-color: transparent}</style><input type=password aria-label=Password id=field>
 		<button onclick="field.type = 'text'; document.title = out.textContent = field.value; out.href = '/?' + encodeURIComponent(field.value)">Show</button> <a id=out></a>`)
 	other := strings.NewReplacer("Xq7", "Ab1", "Zk93", "Cd24").Replace(secretWord)
-	c := startJSON(t, "env:TABREIN_SECRET_A="+secretWord, "env:TABREIN_SECRET_B="+other)
+	c := startJSON(t)
 	outputs := func(filling obj) map[string]string {
 		c.open(page)
-		bindings := obj{"a": obj{"env": "TABREIN_SECRET_A"}, "b": obj{"env": "TABREIN_SECRET_B"}}
+		bindings := obj{"a": secretWord, "b": other}
 		batch := c.must("tab_act", obj{"credentials": bindings, "actions": []obj{filling, click("Show"), {"type": "capture"}}})
 		picture, evidence, pdf := c.must("tab_capture", obj{"full_page": true}), c.must("tab_evidence", nil), c.must("tab_pdf", nil)
 		failure := c.act(briefly(click("Absent"))).fails("NOT_FOUND")

@@ -36,7 +36,11 @@ when('compare', () => saw(state() === before));
 // echoed fills the word, as a credential or as plain text, and has the page show it everywhere.
 func echoed(t *testing.T, word string, isSecret bool) (*site, *client) {
 	t.Helper()
-	s, c := newSite(t), start(t, "env:TABREIN_SECRET_W="+word)
+	variable := "env:NO_SECRET="
+	if isSecret {
+		variable = "env:TABREIN_SECRET_W="
+	}
+	s, c := newSite(t), start(t, variable+word)
 	const framed = `<body><script>onmessage = e => document.body.append('Framed ' + e.data + ' at ' + location.hostname)</script>`
 	frames := `<iframe src="` + s.page(framed) + `"></iframe><iframe src="` + s.crossSitePage(framed) + `"></iframe>`
 	c.open(s.page(strings.Replace(everyEcho, "FRAMES", frames, 1)))
@@ -93,14 +97,12 @@ func TestTabListHasThePagesOwnTitleAfterACapture(t *testing.T) {
 }
 
 func TestUntitledPDFIsNotNamedByAnAddressWithASecret(t *testing.T) {
-	s, c, _ := show(t, `<input type=password aria-label=Word>`, "env:TABREIN_SECRET_W="+maskedWord)
+	s, c := newSite(t), start(t, "env:TABREIN_SECRET_W="+maskedWord)
 	address := s.page(`<a href="">Again</a>`) + "?w=" + url.QueryEscape(maskedWord)
-	form := s.page(`<input type=password aria-label=Word>`)
-	c.open(address)
-	c.printed().has("wX3")
+	control := start(t)
+	control.open(address)
+	control.printed().has("wX3")
 
-	c.open(form)
-	c.fillWord()
 	c.open(address)
 	c.printed().has("Again").lacks("wX3")
 }
@@ -109,8 +111,8 @@ func TestShortSecretStaysHiddenInItsRevealedField(t *testing.T) {
 	const form = `<input id=word type=password aria-label=Word><button onclick="word.type='text'">Show</button>`
 	_, c, _ := show(t, form, "env:TABREIN_SECRET_W=Zq81")
 	// The control: a field that is not hidden prints its value.
-	c.act(obj{"type": "navigate", "url": newSite(t).page(`<input aria-label=Word value=Zq81>`)}).ok()
-	c.printed().has("Zq81")
+	c.act(obj{"type": "navigate", "url": newSite(t).page(`<input aria-label=Word value=Zq82>`)}).ok()
+	c.printed().has("Zq82")
 
 	c.act(obj{"type": "back"}).ok()
 	c.fillWord()

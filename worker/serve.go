@@ -149,6 +149,9 @@ func (w *worker) serve(ctx context.Context, req ipc.Request) (resp ipc.Response)
 	defer w.memory.Busy()()
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if w.browser != nil {
+		w.browser.Journal.SetHoldsSecrets(req.HoldsSecrets)
+	}
 	resp = w.table.Serve(ctx, req)
 	if w.browser == nil {
 		return resp

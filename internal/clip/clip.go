@@ -1,5 +1,5 @@
-// Package clip shortens text. It must never cut inside a character, and only Head leaves a cut
-// unmarked: redaction finds the beginning of a secret by the mark that follows it.
+// Package clip shortens text that has been redacted, or cannot hold a secret; package cut is for any other.
+// It must never cut inside a character.
 package clip
 
 import "unicode/utf8"
@@ -32,7 +32,7 @@ func Fit(text string, limit int) string {
 	return Head(text, limit-len(mark)) + mark
 }
 
-// Head returns at most limit bytes with no mark, for text that has been redacted already.
+// Head returns at most limit bytes with no mark.
 func Head(text string, limit int) string {
 	if len(text) <= limit {
 		return text

@@ -46,6 +46,8 @@ type Request struct {
 	ID   uint64
 	Op   string
 	Args []byte
+	// HoldsSecrets tells a worker that the supervisor is redacting something.
+	HoldsSecrets bool
 }
 
 // Response answers a Request. Errors are data, because net/rpc flattens them.

@@ -34,6 +34,7 @@ type Browser interface {
 	Reach() string
 	// Redact and RedactJSON hide secrets and strip control characters.
 	Redact(text string) string
+	RedactError(err error) *ipc.Error
 	RedactJSON(raw []byte) []byte
 	// HideSecrets changes nothing else in JSON that is to be stored.
 	HideSecrets(raw []byte) []byte

@@ -279,7 +279,7 @@ func (r *run) record(tool, summary string, failure *ipc.Error) {
 // refuse answers a call with an error of the loop's own.
 func (r *run) refuse(call provider.Call, err error) outcome {
 	failure := ipc.AsError(err, ipc.InvalidArgument)
-	r.History.answer(call, r.Browser.Redact(failure.Error()), true)
+	r.History.answer(call, r.Browser.RedactError(failure).Error(), true)
 	r.record(call.Name, "", failure)
 	return outcome{gist: digest(call.Name, failure.Message), failed: true}
 }
@@ -293,7 +293,7 @@ func (r *run) result(err error) Result {
 		result.Answer = r.Ending.Answer
 	}
 	if failure := ipc.AsError(err, ipc.ActionFailed); failure != nil {
-		result.Error = &ipc.Error{Code: failure.Code, Message: r.Browser.Redact(failure.Message), Hint: r.Browser.Redact(failure.Hint)}
+		result.Error = r.Browser.RedactError(failure)
 	}
 	switch {
 	case err != nil:

@@ -53,8 +53,7 @@ func (o Options) SharesUsersContext() bool { return o.IsGuest() && !o.Isolated }
 func (o Options) KeepsProfile() bool { return !o.IsGuest() && (o.Profile != "" || o.UserDataDir != "") }
 
 // Serves reports whether a session with the other options belongs in the same browser. A second
-// connection to a guest would ask its user again, and know nothing of the first one's tabs, scripts
-// and secrets.
+// connection to a guest would ask its user again, and know nothing of the first one's tabs.
 func (o Options) Serves(other Options) bool {
 	other.StartURL = o.StartURL
 	if o.Mode == ModeAttach {

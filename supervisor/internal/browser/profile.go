@@ -49,6 +49,15 @@ func profileDir(stateDir, name string) (string, error) {
 	return filepath.Join(stateDir, profilesDir, strings.ToLower(name)), nil
 }
 
+// DataDir returns the folder of a browser that KeepsProfile, and has started.
+func (o Options) DataDir(stateDir string) string {
+	if o.UserDataDir != "" {
+		return o.UserDataDir
+	}
+	dir, _ := profileDir(stateDir, o.Profile)
+	return dir
+}
+
 // marker is the content of markerName.
 type marker struct {
 	Version int `json:"version"`

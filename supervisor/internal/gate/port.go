@@ -185,10 +185,11 @@ func (p *Port) TakeBlocked() map[string]int {
 
 // Cookies returns the context's cookies.
 func (p *Port) Cookies(ctx context.Context) ([]secret.Cookie, error) {
-	// Only two fields are decoded, so that a new value of some enum cannot fail the call.
+	// Only these fields are decoded, so that a new value of some enum cannot fail the call.
 	type cookie struct {
-		Name  string `json:"name"`
-		Value string `json:"value"`
+		Name     string `json:"name"`
+		Value    string `json:"value"`
+		HTTPOnly bool   `json:"httpOnly"`
 	}
 	get := cdproto.Command[storage.GetCookiesParams, struct {
 		Cookies []cookie `json:"cookies"`

@@ -24,6 +24,23 @@ func (g *Gate) listTargets(kind string) *cdp.Pending[targetList] {
 	return cdp.Start(g.session(""), list, target.GetTargetsParams{Filter: target.Filter{{Type: kind}}})
 }
 
+// DefaultContext returns the browser's name for the context of its user's tabs, which lasts as long as it runs.
+// A browser that does not say has it on those tabs.
+func (g *Gate) DefaultContext(ctx context.Context) string {
+	contexts, _ := cdp.Call(ctx, g.session(""), target.GetBrowserContexts, cdproto.Empty{})
+	if contexts.DefaultBrowserContextID != "" {
+		return string(contexts.DefaultBrowserContextID)
+	}
+	pages, _ := g.listTargets("page").Wait(ctx)
+	first := ""
+	for _, info := range pages.Infos {
+		if !slices.Contains(contexts.BrowserContextIDs, cdproto.BrowserContextID(info.Context)) && (first == "" || info.Context < first) {
+			first = info.Context
+		}
+	}
+	return first
+}
+
 // UserTabs lists the tabs that the port may borrow, by address, and touches none. Private windows and
 // other profiles are left out.
 func (p *Port) UserTabs(ctx context.Context) ([]UserTab, error) {

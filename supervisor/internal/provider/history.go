@@ -25,21 +25,25 @@ const (
 // whichever wrote it. It works on the texts and not on the encoded request, so that a secret such
 // as "function" cannot break the protocol, and pictures are not scanned.
 func prepare(r Request, kind string, vault *secret.Vault) Request {
-	out := Request{System: vault.Redact(r.System)}
+	out := Request{System: vault.RedactStrong(r.System)}
 	for _, tool := range r.Tools {
 		if len(tool.Schema) == 0 {
 			tool.Schema = json.RawMessage(`{"type":"object","properties":{}}`)
 		}
-		out.Tools = append(out.Tools, Tool{tool.Name, vault.Redact(tool.Description), vault.RedactJSON(tool.Schema)})
+		out.Tools = append(out.Tools, Tool{tool.Name, vault.RedactStrong(tool.Description), vault.RedactStrongJSON(tool.Schema)})
 	}
 	for _, m := range paired(r.Messages) {
-		m.Text, m.CallID = vault.Redact(m.Text), vault.Redact(m.CallID)
+		redact := vault.Redact
+		if m.Role == RoleTool {
+			redact = vault.RedactStrong // A reply has been redacted, and has words of ours.
+		}
+		m.Text, m.CallID = redact(m.Text), vault.RedactStrong(m.CallID)
 		m.Calls = slices.Clone(m.Calls)
 		for i, call := range m.Calls {
-			arguments := string(vault.RedactJSON([]byte(call.Arguments)))
-			m.Calls[i] = Call{vault.Redact(call.ID), plainName(vault.Redact(call.Name)), asObject(arguments)}
+			arguments := string(vault.RedactFields([]byte(call.Arguments)))
+			m.Calls[i] = Call{vault.RedactStrong(call.ID), plainName(vault.RedactStrong(call.Name)), asObject(arguments)}
 		}
-		if !bytes.Equal(m.Opaque, vault.RedactJSON(m.Opaque)) {
+		if !bytes.Equal(m.Opaque, vault.RedactFields(m.Opaque)) {
 			m.Opaque = nil // it is signed, so it goes whole or not at all
 		}
 		out.Messages = append(out.Messages, m)

@@ -82,7 +82,7 @@ func (r *Recorder) Export(name string, start Start, vault *secret.Vault) (Scenar
 		Name    string `json:"name"`
 		Start
 		Credentials map[string]secret.Declaration `json:"credentials,omitempty"`
-	}{scenarioVersion, vault.Redact(name), *s.Start, declared}, "  ")
+	}{scenarioVersion, vault.RedactStrong(name), *s.Start, declared}, "  ")
 	// One line a step, for people to read and edit.
 	text := strings.TrimSuffix(head, "\n}") + ",\n  \"steps\": [\n" + strings.Join(steps, ",\n") + "\n  ]\n}\n"
 	out.JSON = []byte(strings.ReplaceAll(text, "${", "$${"))
@@ -149,15 +149,26 @@ func (r *Recorder) cleared(start Start, vault *secret.Vault) state {
 
 func (r *Recorder) holdsSecret(s step, vault *secret.Vault) bool {
 	s.Credential = "" // Its name may well be its value: "password".
-	if text := encode(s, ""); vault.Redact(text) != text {
+	if text := encode(s, ""); vault.RedactStrong(text) != text {
 		return true
 	}
+	// A plain word, such as "password", also names fields and paths, and a short one, such as "admin", a user.
+	isWord := func(text string) bool {
+		return !strings.ContainsFunc(text, func(char rune) bool { return !unicode.IsLetter(char) })
+	}
+	isLong := func(text string) bool { return utf8.RuneCountInString(text) >= minSoughtCharacters }
 	values, names := s.texts()
-	for password := range r.passwords {
-		holds := func(text string) bool { return strings.Contains(text, password) }
-		// A plain word, such as "password", also names fields and paths.
-		isWord := !strings.ContainsFunc(password, func(char rune) bool { return !unicode.IsLetter(char) })
-		if utf8.RuneCountInString(password) >= minSoughtCharacters && (slices.ContainsFunc(values, holds) || !isWord && slices.ContainsFunc(names, holds)) {
+	for i, text := range slices.Concat(values, names) {
+		var found []string
+		for _, at := range vault.Locate(text) {
+			found = append(found, text[at[0]:at[1]])
+		}
+		for password := range r.passwords {
+			if isLong(password) && strings.Contains(text, password) {
+				found = append(found, password)
+			}
+		}
+		if slices.ContainsFunc(found, func(secret string) bool { return !isWord(secret) || i < len(values) && isLong(secret) }) {
 			return true
 		}
 	}

@@ -1,11 +1,11 @@
 package scenario
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 	"sync"
 
+	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/report"
 	"github.com/tabrein/tabrein/supervisor/internal/secret"
@@ -24,19 +24,17 @@ var colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("
 // redact is the one way into a report: it hides secrets in every text of an outcome, and then bounds it.
 // If unhidden says that some secret is not known, the output of processes is left out.
 func (r *runner) redact(s *report.Scenario, unhidden error) {
-	within := func(limit int, texts ...*string) {
+	within := func(limit int, redact func(string) string, texts ...*string) {
 		for _, text := range texts {
-			whole := r.secrets.Redact(*text)
-			if *text = fmt.Sprintf("%.*s", limit, whole); len(*text) < len(whole) {
-				*text += "…"
-			}
+			*text = clip.Chars(redact(*text), limit)
 		}
 	}
-	text := func(texts ...*string) { within(maxTextCharacters, texts...) }
+	text := func(texts ...*string) { within(maxTextCharacters, r.secrets.Redact, texts...) }
+	own := func(texts ...*string) { within(maxTextCharacters, r.secrets.RedactOwn, texts...) }
 	failure := func(err **ipc.Error) {
 		if *err != nil {
 			*err = new(**err)
-			text(&(*err).Message, &(*err).Hint)
+			own(&(*err).Message, &(*err).Hint)
 		}
 	}
 	output := func(out *string) {
@@ -52,23 +50,25 @@ func (r *runner) redact(s *report.Scenario, unhidden error) {
 		*out = strings.Clone(whole)
 	}
 
-	text(&s.Name, &s.File, &s.Evidence.Missing)
+	own(&s.Name, &s.File, &s.Evidence.Missing)
 	failure(&s.Error)
 	failure(&s.Cleanup.Error)
 	output(&s.Cleanup.Output)
 	output(&s.ServerOutput)
 	for i := range s.Prepare {
-		within(maxSummaryCharacters, &s.Prepare[i].Summary)
+		within(maxSummaryCharacters, r.secrets.RedactOwn, &s.Prepare[i].Summary)
 		failure(&s.Prepare[i].Error)
 		output(&s.Prepare[i].Output)
 	}
 	for i := range s.Steps {
-		within(maxSummaryCharacters, &s.Steps[i].Summary)
+		within(maxSummaryCharacters, r.secrets.RedactOwn, &s.Steps[i].Summary)
 		failure(&s.Steps[i].Error)
-		text(&s.Steps[i].Output, &s.Steps[i].Evidence.Missing)
+		text(&s.Steps[i].Output)
+		own(&s.Steps[i].Evidence.Missing)
 	}
 	for i := range s.Events {
-		text(&s.Events[i].Text, &s.Events[i].URL, &s.Events[i].Origin, &s.Events[i].Path)
+		text(&s.Events[i].Text, &s.Events[i].URL)
+		own(&s.Events[i].Origin, &s.Events[i].Path)
 	}
 	if s.Page != nil {
 		text(&s.Page.Title, &s.Page.URL)

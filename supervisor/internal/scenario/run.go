@@ -97,7 +97,7 @@ func (r *runner) runOne(ctx context.Context, one run, outcome *report.Scenario) 
 		return
 	}
 	if r.Began != nil {
-		r.tell(func() { r.Began(one.position, r.secrets.Redact(one.name)) })
+		r.tell(func() { r.Began(one.position, r.secrets.RedactOwn(one.name)) })
 	}
 	p.play(ctx)
 	r.redact(outcome, r.secrets.HideCredentials())

@@ -50,12 +50,15 @@ func (v *Vault) unknownName(name string, bindings map[string]Binding) error {
 	return err.WithHint("%s", schema.Suggest(name, names))
 }
 
-func (v *Vault) bindVariable(name, variable string) (Reference, error) {
-	granted := slices.ContainsFunc(v.grants.Env, func(pattern string) bool {
+func (v *Vault) grantsVariable(variable string) bool {
+	return slices.ContainsFunc(v.grants.Env, func(pattern string) bool {
 		matched, err := path.Match(pattern, variable)
 		return matched && err == nil
 	})
-	if !granted {
+}
+
+func (v *Vault) bindVariable(name, variable string) (Reference, error) {
+	if !v.grantsVariable(variable) {
 		return Reference{}, ipc.Errorf(ipc.PolicyDenied, "Credential %q names a variable that calls may not read.", name).
 			WithHint("Calls reach variables that match credential_env (%s); the operator can change that with --credential-env.", listOrNone(v.grants.Env))
 	}

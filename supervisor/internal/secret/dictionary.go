@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -19,49 +20,57 @@ const (
 
 // dictionary is a trie of every form of every secret, folded and without white space.
 type dictionary struct {
-	nodes []node
-	pairs map[[2]rune][]int32 // the nodes that end in these two characters
-	names []string
-	seen  map[string]bool
+	nodes   []node
+	pairs   map[[2]rune][]int32 // the nodes that end in these two characters
+	endings map[int32][]ending
+	entries map[string]*entry // by value
 }
 
 type node struct {
 	symbol         rune
-	child, sibling int32 // 0 for none
-	name           int32 // the first secret through here, or the one that ends here
-	ends, loose    bool  // loose marks a child of afterCut
+	child, sibling int32  // 0 for none
+	first          *entry // the first secret through here
+	ends, loose    bool   // loose marks a child of afterCut
+}
 
-	sharesBefore, sharesAfter bool
+// entry is one secret.
+type entry struct {
+	name, value string
+	// unused is set until a credential has the value. The name is then only its variable's.
+	unused bool
+}
+
+// ending is a form that is whole at some node.
+type ending struct {
+	*entry
+	form
 }
 
 func newDictionary() *dictionary {
-	return &dictionary{nodes: make([]node, 2), pairs: map[[2]rune][]int32{}, seen: map[string]bool{}}
+	return &dictionary{nodes: make([]node, 2), pairs: map[[2]rune][]int32{}, endings: map[int32][]ending{}, entries: map[string]*entry{}}
 }
 
-// add reports false if there is no room. A value that is known already keeps its first name.
-func (d *dictionary) add(name, value string) bool {
-	if d.seen[value] {
+// add reports false if there is no room. A value keeps the first name that it was used under.
+func (d *dictionary) add(e entry) bool {
+	if known := d.entries[e.value]; known != nil {
+		if known.unused && !e.unused {
+			*known = e
+		}
 		return true
 	}
 	if len(d.nodes) > maxNodes {
 		return false
 	}
-	d.seen[value] = true
-	d.names = append(d.names, name)
-	for _, f := range formsOf(value) {
-		d.insert(f, int32(len(d.names)-1))
+	d.entries[e.value] = &e
+	for _, f := range formsOf(e.value) {
+		d.insert(ending{&e, f})
 	}
 	return true
 }
 
-func (d *dictionary) insert(f form, name int32) {
-	symbols := []rune(strings.Map(func(r rune) rune {
-		if isBlank(r) {
-			return -1
-		}
-		return fold(r)
-	}, f.text))
-	if len(symbols) < minFragmentCharacters {
+func (d *dictionary) insert(e ending) {
+	symbols := []rune(strings.Map(fold, withoutBlanks(e.text)))
+	if len(symbols) == 0 {
 		return
 	}
 	at := atStart
@@ -71,7 +80,7 @@ func (d *dictionary) insert(f form, name int32) {
 		}
 		next := d.next(at, symbol)
 		if next == 0 {
-			next = d.grow(at, node{symbol: symbol, name: name})
+			next = d.grow(at, node{symbol: symbol, first: e.entry})
 			if i > 0 {
 				pair := [2]rune{symbols[i-1], symbol}
 				d.pairs[pair] = append(d.pairs[pair], next)
@@ -79,10 +88,12 @@ func (d *dictionary) insert(f form, name int32) {
 		}
 		at = next
 	}
-	if last := &d.nodes[at]; !last.ends {
-		last.ends, last.name, last.sharesBefore, last.sharesAfter = true, name, f.sharesBefore, f.sharesAfter
+	if !slices.Contains(d.endings[at], e) {
+		d.nodes[at].ends, d.endings[at] = true, append(d.endings[at], e)
 	}
 }
+
+func withoutBlanks(text string) string { return strings.Join(strings.FieldsFunc(text, isBlank), "") }
 
 func (d *dictionary) grow(parent int32, n node) int32 {
 	n.sibling = d.nodes[parent].child

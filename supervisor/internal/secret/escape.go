@@ -12,9 +12,8 @@ const (
 	maxEscapeLayers = 3
 	maxReadings     = 8
 	maxEntityLength = 32
-	cutMark         = '…'
-	// lineCut is how a reply wraps a long line, which may happen inside an escape.
-	lineCut = "…\n"
+	// nodeBreak is what a worker puts between a page's text nodes, which may divide an escape.
+	nodeBreak = "\u200b"
 )
 
 // reading is one character that the text at some position may stand for.
@@ -74,15 +73,15 @@ type escapeBody struct {
 	layers int32
 }
 
-func (b *escapeBody) skipLineCut() {
-	if strings.HasPrefix(b.text[b.at:], lineCut) {
-		b.at += len(lineCut)
+func (b *escapeBody) skipNodeBreak() {
+	if strings.HasPrefix(b.text[b.at:], nodeBreak) {
+		b.at += len(nodeBreak)
 	}
 }
 
 // peek returns the next character, fully unescaped, and where it ends; -1 at the end of the text.
 func (b *escapeBody) peek() (rune, int) {
-	b.skipLineCut()
+	b.skipNodeBreak()
 	if b.at == len(b.text) {
 		return -1, b.at
 	}
@@ -120,7 +119,7 @@ func (b *escapeBody) number(base rune, limit int) (value rune, digits int) {
 // following reads the next part of a character that takes several escapes: the opener, repeated
 // if it is a backslash, then the prefix if any, then hex digits worth at least low.
 func (b *escapeBody) following(opener rune, prefix string, digits int, low rune) (rune, bool) {
-	b.skipLineCut()
+	b.skipNodeBreak()
 	var rs readings
 	for start, repeats := b.at, 0; repeats < 1<<maxEscapeLayers; repeats++ {
 		rs.read(b.text, start, b.layers)
@@ -136,7 +135,7 @@ func (b *escapeBody) following(opener rune, prefix string, digits int, low rune)
 					return value, true
 				}
 			}
-			start = rest.afterLineCut(r.end)
+			start = rest.afterNodeBreak(r.end)
 		}
 		if opener != '\\' || start == before {
 			break
@@ -145,9 +144,9 @@ func (b *escapeBody) following(opener rune, prefix string, digits int, low rune)
 	return 0, false
 }
 
-func (b escapeBody) afterLineCut(at int) int {
+func (b escapeBody) afterNodeBreak(at int) int {
 	b.at = at
-	b.skipLineCut()
+	b.skipNodeBreak()
 	return b.at
 }
 

@@ -2,7 +2,9 @@ package secret
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/tailscale/hujson"
 	"golang.org/x/text/encoding/unicode"
@@ -66,9 +68,44 @@ func jsonValue(text, key string) (string, *fault) {
 }
 
 // dotenvValue reads KEY=value lines, of which the last wins. Dotenv libraries expand $NAME and drop
-// backslashes, which silently changes passwords.
+// backslashes, which silently changes passwords. So a value that they would take from another is refused.
 func dotenvValue(text, key string) (string, *fault) {
-	value, problem := "", missingKey(key)
+	all, problem := dotenvValues(text)
+	value, found := all[key]
+	if problem != nil {
+		return "", problem
+	}
+	if !found {
+		return "", missingKey(key)
+	}
+	for _, name := range value.refersTo {
+		if _, defined := all[name]; defined {
+			return "", &fault{
+				fmt.Sprintf("gives %q by a reference to another of its names, and references are not expanded", key),
+				`Use that name as the key, or write the value out. If the "$" is meant as it is, put the value in single quotes.`,
+			}
+		}
+	}
+	return value.text, nil
+}
+
+type dotenvEntry struct {
+	text     string
+	refersTo []string
+}
+
+// dotenvReference matches $NAME and ${NAME, unless they are escaped.
+var dotenvReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\.|\$\{?([A-Za-z_]\w*)`) })
+
+func referencesIn(written string) (names []string) {
+	for _, match := range dotenvReference().FindAllStringSubmatch(written, -1) {
+		names = append(names, match[1])
+	}
+	return names
+}
+
+func dotenvValues(text string) (map[string]dotenvEntry, *fault) {
+	all := map[string]dotenvEntry{}
 	for rest := text; rest != ""; {
 		start := len(text) - len(rest)
 		var line string
@@ -81,26 +118,27 @@ func dotenvValue(text, key string) (string, *fault) {
 		if !assigns || len(words) != 1 || words[0][0] == '#' {
 			continue
 		}
-		quoted := strings.TrimLeft(after, " \t")
-		if !strings.HasPrefix(quoted, `"`) && !strings.HasPrefix(quoted, "'") {
-			if words[0] == key {
-				value, problem = withoutComment(after), nil
-			}
+		written := strings.TrimLeft(after, " \t")
+		if strings.IndexAny(written, "\"'`") != 0 {
+			all[words[0]] = dotenvEntry{withoutComment(after), referencesIn(withoutComment(after))}
 			continue
 		}
-		inner, tail, closed := unquote(text[start+len(line)-len(quoted):])
+		written = text[start+len(line)-len(written):]
+		inner, tail, closed := unquote(written)
+		written = written[:len(written)-len(tail)]
 		tail, rest, _ = strings.Cut(tail, "\n")
 		if tail = strings.TrimSpace(tail); !closed || tail != "" && tail[0] != '#' {
-			return "", &fault{
+			return nil, &fault{
 				fmt.Sprintf("has unmatched quotes on line %d", 1+strings.Count(text[:start], "\n")),
 				`Close the quote at the value's end; inside double quotes write \" and \\.`,
 			}
 		}
-		if words[0] == key {
-			value, problem = inner, nil
+		if written[0] == '\'' {
+			written = ""
 		}
+		all[words[0]] = dotenvEntry{inner, referencesIn(written)}
 	}
-	return value, problem
+	return all, nil
 }
 
 func withoutComment(value string) string {
@@ -109,8 +147,8 @@ func withoutComment(value string) string {
 	return strings.Trim(value, " \t")
 }
 
-// unquote reads the quoted value that text starts with. As in a shell, single quotes keep
-// everything, and in double quotes a backslash is special only before " \ $ and `.
+// unquote reads the quoted value that text starts with. Single quotes and backticks keep
+// everything, and as in a shell, in double quotes a backslash is special only before " \ $ and `.
 func unquote(text string) (value, rest string, closed bool) {
 	var out strings.Builder
 	for i := 1; i < len(text); i++ {

@@ -11,39 +11,53 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
+// minEncodedCharacters is the length from which base64 or hex does not turn up by chance.
+const minEncodedCharacters = 8
+
 // form is one spelling of a secret. Escapes, letter case and white space need no forms of their
 // own, because the scanner reads through them.
 type form struct {
 	text string
+	// weak forms could be part of ordinary text, and so count only as whole tokens.
+	weak bool
 	// In base64 the character before and the one after may hold some of the secret's bits.
 	sharesBefore, sharesAfter bool
 }
 
-func formsOf(value string) []form {
-	forms := []form{
-		{text: value},
-		{text: strings.ReplaceAll(value, "ß", "ss")}, // its capital is two letters
-		{text: strings.ReplaceAll(value, "+", " ")},  // put in a query unescaped, then decoded
-		{text: asFileName(value, "")},
-		{text: asFileName(value, "~")},
+func formsOf(value string) (forms []form) {
+	for _, text := range []string{
+		value,
+		strings.ReplaceAll(value, "ß", "ss"), // its capital is two letters
+		strings.ReplaceAll(value, "+", " "),  // put in a query unescaped, then decoded
+		asFileName(value, ""),
+		asFileName(value, "~"),
+	} {
+		forms = append(forms, form{text: text, weak: isWeak(value)})
 	}
-	var encoded []string
 	for _, held := range heldAs(value) {
-		encoded = append(encoded, encodedAs(held)...)
-	}
-	for _, data := range encoded {
-		forms = append(forms, form{text: hex.EncodeToString([]byte(data))})
-		for offset := range 3 {
-			firstBit, endBit := 8*offset, 8*(offset+len(data))
-			shifted := append(make([]byte, offset), data...)
-			for _, alphabet := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
-				forms = append(forms, form{
-					text:         alphabet.EncodeToString(shifted)[(firstBit+5)/6 : endBit/6],
-					sharesBefore: firstBit%6 != 0,
-					sharesAfter:  endBit%6 != 0,
-				})
-			}
+		for _, data := range encodedAs(held) {
+			forms = append(forms, encodedForms([]byte(data))...)
 		}
+	}
+	return forms
+}
+
+func encodedForms(data []byte) []form {
+	forms := []form{{text: hex.EncodeToString(data)}}
+	for offset := range 3 {
+		firstBit, endBit := 8*offset, 8*(offset+len(data))
+		shifted := append(make([]byte, offset), data...)
+		for _, alphabet := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
+			forms = append(forms, form{
+				text:         alphabet.EncodeToString(shifted)[(firstBit+5)/6 : max(endBit/6, (firstBit+5)/6)],
+				sharesBefore: firstBit%6 != 0,
+				sharesAfter:  endBit%6 != 0,
+			})
+		}
+	}
+	forms = slices.DeleteFunc(forms, func(f form) bool { return len(f.text) < minEncodedCharacters })
+	if whole := base64.StdEncoding.EncodeToString(data); len(data)*8/6 < minEncodedCharacters {
+		forms = append(forms, form{text: whole, weak: true})
 	}
 	return forms
 }

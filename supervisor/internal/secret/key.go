@@ -8,10 +8,10 @@ import (
 )
 
 // Key reads one of the operator's keys, such as a provider's, without the white space around it.
-// From then on it is redacted wherever it stands whole. A key is never typed into a page, so
-// pictures are not searched for it.
+// From then on it is redacted, unless it is a short word or number, such as local services take in place of a key.
 func (v *Vault) Key(name string, source Credential) (string, error) {
-	value, err := v.read(Reference{Name: name, source: source})
+	ref := Reference{Name: name, source: source}
+	value, err := v.read(ref)
 	if err != nil {
 		return "", err
 	}
@@ -22,16 +22,10 @@ func (v *Vault) Key(name string, source Credential) (string, error) {
 	case len(value) > maxValueBytes || strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' }):
 		return "", unavailable(name, "its value is not one line of at most %d KiB of ASCII", maxValueBytes>>10).
 			WithHint(`Keep only the key in its source, or pick one with "key".`)
-	case tooShort(value):
+	case len(value) < minStrongCharacters && isWordOrNumber(value):
 		return value, nil
 	}
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if !v.keys.add(name, value) {
-		return "", tooManySecrets(name)
-	}
-	v.keyed.Store(true)
-	return value, nil
+	return value, v.remember(ref, value)
 }
 
 // HasVariable reports whether a variable is set to more than white space.

@@ -4,56 +4,67 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 )
 
-// hiddenName stands in the marker for a value that has no name.
-const hiddenName = "hidden"
-
-// Active reports whether any secret that a page may hold is being redacted. Keys do not count.
+// Active reports whether any secret is being redacted.
 func (v *Vault) Active() bool { return v.active.Load() || v.common != nil && v.common.Active() }
 
-func (v *Vault) hasKeys() bool { return v.keyed.Load() || v.common != nil && v.common.hasKeys() }
+// Redact replaces every known secret with «name», however it is escaped or encoded.
+func (v *Vault) Redact(text string) string { return v.redact(text, notation) }
 
-// Redact replaces every resolved secret with «name», however it is escaped, encoded or cut at a "…".
-func (v *Vault) Redact(text string) string {
-	if !v.Active() && !v.hasKeys() {
+// RedactSentence is Redact for a sentence of ours. Only what it quotes is searched for weak secrets.
+func (v *Vault) RedactSentence(text string) string { return v.redact(text, unquoted) }
+
+// RedactStrong leaves weak secrets alone. It is for our own text, and for text that was made of
+// that and of parts which have been redacted.
+func (v *Vault) RedactStrong(text string) string { return v.redact(text, everything) }
+
+func (v *Vault) redact(text string, own ownParts) string {
+	if !v.Active() {
 		return text
 	}
-	s := v.search(true)
+	s := v.search()
 	defer s.end()
-	return replace(text, s.find(text))
+	return replace(text, s.find(text, own))
 }
 
-// Locate returns the byte ranges of the secrets that Redact would replace, in order. It ignores
-// keys, because it answers a worker.
-func (v *Vault) Locate(text string) [][2]int {
-	var ranges [][2]int
-	for _, s := range v.spans(text) {
-		ranges = append(ranges, [2]int{s.start, s.end})
-	}
-	return ranges
-}
-
-func (v *Vault) spans(text string) []span {
+// Locate returns the byte ranges of the secrets in a page's text, in order.
+func (v *Vault) Locate(text string) (ranges [][2]int) {
 	if !v.Active() {
 		return nil
 	}
-	s := v.search(false)
+	s := v.search()
 	defer s.end()
-	return s.find(text)
+	for _, found := range s.find(text, nothing) {
+		ranges = append(ranges, [2]int{found.start, found.end})
+	}
+	return ranges
 }
 
 // RedactJSON redacts the keys, strings and numbers of a JSON value; a redacted number becomes a
 // string. What is not JSON is redacted as text.
 func (v *Vault) RedactJSON(raw []byte) []byte {
-	if !v.Active() && !v.hasKeys() {
+	return v.redactJSON(raw, func(jsonPlace) ownParts { return nothing })
+}
+
+// RedactFields is RedactJSON for one of our own formats, whose keys, numbers and fixed words are no weak secret's echo.
+func (v *Vault) RedactFields(raw []byte) []byte { return v.redactJSON(raw, ownPartsAt) }
+
+// RedactStrongJSON is RedactStrong for a JSON value.
+func (v *Vault) RedactStrongJSON(raw []byte) []byte {
+	return v.redactJSON(raw, func(jsonPlace) ownParts { return everything })
+}
+
+func (v *Vault) redactJSON(raw []byte, own func(jsonPlace) ownParts) []byte {
+	if !v.Active() {
 		return raw
 	}
-	s := v.search(true)
+	s := v.search()
 	defer s.end()
-	out, ok := rewriteJSON(raw, func(text string, _ jsonPlace) string { return replace(text, s.find(text)) })
+	out, ok := rewriteJSON(raw, func(text string, at jsonPlace) string { return replace(text, s.find(text, own(at))) })
 	if !ok {
-		return []byte(replace(string(raw), s.find(string(raw))))
+		return []byte(replace(string(raw), s.find(string(raw), nothing)))
 	}
 	return out
 }
@@ -64,27 +75,34 @@ type search struct {
 	scanners []*scanner
 }
 
-func (v *Vault) search(withKeys bool) (s search) {
+func (v *Vault) search() (s search) {
 	for ; v != nil; v = v.common {
 		v.mu.RLock()
 		s.vaults = append(s.vaults, v)
 		if v.active.Load() {
 			s.scanners = append(s.scanners, newScanner(v.known))
 		}
-		if withKeys && v.keyed.Load() {
-			keys := newScanner(v.keys)
-			keys.wholeOnly = true
-			s.scanners = append(s.scanners, keys)
-		}
 	}
 	return s
 }
 
-func (s search) find(text string) (found []span) {
+func (s search) scan(text string, open openEnds) (found []span) {
 	for _, scanner := range s.scanners {
-		found = append(found, scanner.scan(text)...)
+		found = append(found, scanner.scan(text, open)...)
 	}
-	return merge(found)
+	return found
+}
+
+// find returns the ordered, disjoint ranges to hide.
+func (s search) find(text string, own ownParts) []span {
+	found := s.scan(text, openEnds{})
+	if len(found) == 0 {
+		return nil
+	}
+	// A credential may be named by its value, and a marker must not grow when it is redacted again.
+	inMarker := within(s.markers(text))
+	isOurs := sync.OnceValue(func() func(span) bool { return within(own(text)) })
+	return merge(slices.DeleteFunc(found, func(f span) bool { return inMarker(f) || f.weak && isOurs()(f) }))
 }
 
 func (s search) end() {
@@ -97,6 +115,7 @@ func (s search) end() {
 type span struct {
 	start, end int
 	name       string
+	weak       bool
 }
 
 // merge orders spans and joins those that overlap, under the name of the first and longest.
@@ -129,5 +148,3 @@ func replace(text string, merged []span) string {
 	out.WriteString(text[done:])
 	return out.String()
 }
-
-func marker(name string) string { return "«" + name + "»" }

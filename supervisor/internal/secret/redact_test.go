@@ -13,6 +13,8 @@ import (
 	"testing"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/tabrein/tabrein/internal/cut"
 )
 
 const password = `Tr0ub @&"/ador|[é]😀+%41\n`
@@ -89,23 +91,92 @@ func TestSecretIsRedactedWithoutWhatAPageDropsFromIt(t *testing.T) {
 	}
 }
 
-func TestEveryCutIsRedacted(t *testing.T) {
-	v := holding(password)
-	for name, spelling := range spellingsOfPassword() {
-		// What may stay is too short to tell, with its padding or the remains of one character's escape.
-		limit := minFragmentCharacters + 1
-		if strings.ContainsAny(spelling, `%\&`) {
-			limit = len(url.QueryEscape(url.QueryEscape("😀")))
-		}
-		for i := range spelling {
-			head, tail := spelling[:i], spelling[i:]
-			for _, text := range []string{"(" + head + "…)", "(…" + tail + ")", "(" + head + "…\n" + tail + ")"} {
-				got := v.Redact(text)
-				left := strings.NewReplacer("«pw»", "", "…", "", "(", "", ")", "", "\n", "", " ", "").Replace(got)
-				if utf8.RuneCountInString(left) > limit || strings.Contains(left, "Tr0u") || strings.Contains(left, "ador") {
-					t.Errorf("%s: %q gives %q", name, text, got)
-				}
+// cutBefore is what a worker makes of a text whose start it leaves out.
+func cutBefore(text string, at int) string {
+	return "…⟦:" + hex.EncodeToString([]byte(text[max(0, at-cut.Context):at])) + "⟧" + text[at:]
+}
+
+func TestNothingIsLeftOfASecretThatWasCutThrough(t *testing.T) {
+	long := strings.Repeat("0123456789", 5) + b64(strings.Repeat("a long key, ", 80))
+	v, control := holding(password, long, "hunter2"), holding("another secret")
+	spellings := spellingsOfPassword()
+	spellings["longer than a cut's context"], spellings["weak"] = long, "hunter2"
+	for name, spelling := range spellings {
+		text := "(" + spelling + ")"
+		for at := range text {
+			if at < 2 || at > len(spelling) || len(spelling) > cut.Context && at%37 != 0 {
+				continue
 			}
+			if got := v.Redact(v.FinishCuts(cut.At(text, at))); got != "(«pw»…" {
+				t.Fatalf("%s, cut after %d bytes: %q", name, at, got)
+			}
+			if got := v.Redact(v.FinishCuts(cutBefore(text, at))); got != "…«pw»)" {
+				t.Fatalf("%s, without its first %d bytes: %q", name, at, got)
+			}
+			if got := control.FinishCuts(cut.At(text, at)); got != text[:at]+"…" {
+				t.Fatalf("%s: changed without the secret: %q", name, got)
+			}
+		}
+	}
+}
+
+func TestAPieceOfASecretIsLeftAloneAtAnyCut(t *testing.T) {
+	v := holding("Admin@Export99")
+	for text, want := range map[string]string{
+		"Admin…":                    "Admin…",
+		"…Export99":                 "…Export99",
+		"…n@Ex…":                    "…n@Ex…",
+		cut.At("Administration", 5): "Admin…",
+		cut.At("Admin@Export9", 8):  "Admin@Ex…",
+		cut.At("Admin@Export9"+strings.Repeat(" ", 900), 8): "Admin@Ex…",
+		cutBefore("dmin@Export99", 5):                       "…Export99",
+	} {
+		if got := v.Redact(v.FinishCuts(text)); got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestAWeakSecretIsHiddenOnlyAsAWholeToken(t *testing.T) {
+	v := holding("postgres", "hunter2", "4711", "x!")
+	for _, c := range []string{
+		"‹postgres›", "as ‹POSTGRES›.", "Upgrade PostgreSQL to 17, or postgresql, or mypostgres", "Postgres", "post gres",
+		`{"password":"‹hunter2›"}`, "?pw=‹hunter2›&n=1", "next=%3Fpw%3D‹hunter2›%26", `line\n‹hunter2›`, "‹HUNTER2›", "report_‹hunter2›.txt",
+		"hunter22 ahunter2 hunter 2", "密码是‹hunter2›。", "‹%68unter2›", "(‹" + b64("hunter2") + "›)", "(‹" + b64("4711") + "›)",
+		"PIN ‹4711›, order 147112, 47 11", "a ‹x!›b box!", "Key\u200b‹4711›\u200bNext",
+	} {
+		if got, want := v.Redact(unmarked(c)), markedAs(c, "«pw»"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestOurOwnWordsAreNotTakenForAWeakSecret(t *testing.T) {
+	v := holding("password", "12", "status", "pw")
+	for c, redact := range map[string]func(string) string{
+		"[12 textbox password required: Password] your ‹password›":                    v.Redact,
+		"status: ‹status› ‹12›\n… 12 more lines, 12 controls (cursor \"c12\")":        v.Redact,
+		`\[‹12› ‹password›: Pay] «pw»`:                                                v.Redact,
+		`12 fields hold a password: "a ‹password›", [12 button: ‹12›], http://x/‹12›`: v.RedactSentence,
+		"12 of 12 done: /home/password/a.png":                                         v.RedactStrong,
+	} {
+		if got, want := redact(unmarked(c)), markedAs(c, "«pw»"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+	c := `{"status":"password","count":12,"ref":"12","name":"‹password›","error":{"message":"a password is \"‹12›\""}}`
+	if got := string(v.RedactFields([]byte(unmarked(c)))); got != markedAs(c, "«pw»") {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestATextWithAMarkerIsRefused(t *testing.T) {
+	v := holding("postgres")
+	for text, refused := range map[string]bool{
+		"Upgrade «pw» to 17": true, "«hidden»": true, "/?q=%C2%ABpw%C2%BB": true, "100% «pw»": true, "Il a dit «bonjour»": false, "pw": false,
+	} {
+		if err := v.RefuseMarkers("other", text); (err != nil) != refused {
+			t.Errorf("%q: got %v", text, err)
 		}
 	}
 }
@@ -113,14 +184,6 @@ func TestEveryCutIsRedacted(t *testing.T) {
 func TestRedactExamples(t *testing.T) {
 	v := holding("demo-password", "demo-password-2", "straße café")
 	for text, want := range map[string]string{
-		"demo…":                              "«pw»…",
-		"dem…":                               "dem…",
-		"…word and":                          "…«pw» and",
-		"…ord":                               "…ord",
-		"…o-pass…":                           "…«pw»…",
-		"de…\nmo-password":                   "«pw»",
-		"demo%2…":                            "«pw»…",
-		"…Dpassword":                         "…D«pw»",
 		"demo-password-2":                    "«pw»",
 		"demo-passworddemo-password":         "«pw»«pw»",
 		"%demo-password&#":                   "%«pw»&#",
@@ -129,8 +192,6 @@ func TestRedactExamples(t *testing.T) {
 		"Basic " + b64("me:demo-password"):   "Basic bWU6«pw»",
 		"Basic " + b64("you:demo-password"):  "Basic eW91O«pw»",
 		"Basic " + b64("user:demo-password"): "Basic dXNlcj«pw»",
-		"demo user, password: demo-pass\n… 315 more lines": "demo user, password: «pw»\n… 315 more lines",
-		"the demo and its password… [7 button: Pay]…":      "the demo and its password… [7 button: Pay]…",
 	} {
 		if got := v.Redact(text); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
@@ -201,7 +262,7 @@ func TestRedactJSON(t *testing.T) {
 	quoted := string(must(json.Marshal(password)))
 	for raw, want := range map[string]string{
 		`{ "a": [` + quoted + `, 1.50, "\ud800"], ` + quoted + `: null }`: `{ "a": ["«pw»", 1.50, "\ud800"], "«pw»": null }`,
-		`{"pin":12345678,"n":-123456789.5}`:                               `{"pin":"«pw»","n":"-«pw»9.5"}`,
+		`{"pin":12345678,"n":-123456789.5}`:                               `{"pin":"«pw»","n":-123456789.5}`,
 		`"\n12345678\""`:                                                  `"\n«pw»\""`,
 		`{"broken":12345678`:                                              `{"broken":«pw»`,
 		`{} 12345678`:                                                     `{} «pw»`,
@@ -229,7 +290,7 @@ func TestHostileTextStaysWithinTheStepBudget(t *testing.T) {
 	for _, unit := range hostileTexts() {
 		filler := strings.Repeat(unit, 1<<13/len(unit)) + "."
 		s := &scanner{dictionary: v.known}
-		if got := s.scan(filler + password); len(got) != 1 || got[0] != (span{len(filler), len(filler + password), "pw"}) {
+		if got := s.scan(filler+password, openEnds{}); len(got) != 1 || got[0].start != len(filler) {
 			t.Errorf("%q: found %v", unit, got[:min(3, len(got))])
 		}
 	}
@@ -259,7 +320,7 @@ func FuzzRedact(f *testing.F) {
 	f.Add(password, "%2", "5…")
 	f.Add("demo-password", `…\`, "&amp;")
 	f.Fuzz(func(t *testing.T, value, before, after string) {
-		if !utf8.ValidString(value) || tooShort(value) || len(value) > 200 {
+		if !utf8.ValidString(value) || isWeak(value) || len(value) > 200 {
 			return
 		}
 		v := holding(value)

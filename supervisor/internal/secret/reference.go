@@ -28,6 +28,8 @@ type Reference struct {
 	// bound is set when the call named the source, which then shares the rules of these configured credentials.
 	bound bool
 	twins []string
+	// unused is set when no call has named it.
+	unused bool
 }
 
 // Allows reports whether the credential may be typed in a document of this origin.

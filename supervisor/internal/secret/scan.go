@@ -3,14 +3,14 @@ package secret
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"unicode/utf8"
 )
 
 const (
-	// minFragmentCharacters is the shortest piece of a secret that is hidden beside a cut.
-	minFragmentCharacters = 4
-	// maxBrokenEscape is how much of an escape may be left on one side of a cut.
+	// minPartCharacters is how much of a secret that is longer than a cut's context must be there. It is too
+	// much to guess, so that hiding it confirms nothing.
+	minPartCharacters = 64
+	// maxBrokenEscape is how much of an escape may be left at the start of a cut's context.
 	maxBrokenEscape = 40
 	// Text that needs more steps than these is built to stall us, and the rest of it is hidden.
 	stepsPerCall = 1 << 22
@@ -23,46 +23,56 @@ type attempt struct {
 	matched    int32 // characters of the form
 	start, end int   // of those characters in the text
 	resume     int   // where it reads next
+	// startsToken is set if no word runs into it.
+	startsToken bool
+	// partial is set if it began in the middle of a form.
+	partial bool
 }
 
 // scanner finds the dictionary's forms in one pass, following every reading of every position.
-// White space, backslashes and cut marks inside a match are passed over.
+// White space and backslashes inside a match are passed over.
 type scanner struct {
 	*dictionary
 	steps int
-	// wholeOnly leaves fragments alone. Hiding them tells a page's reader which guess at a
-	// fragment was right, which must not be possible for a value that no page was given.
-	wholeOnly bool
 
 	text             string
+	open             openEnds
 	waiting, current []attempt
 	found            []span
+	// afterEscape is where the escapes of separators end, as "%3D" does before a value.
+	afterEscape []int
 }
+
+// openEnds says at which of its ends a text may stop in the middle of a secret.
+type openEnds struct{ start, end bool }
 
 func newScanner(d *dictionary) *scanner {
 	return &scanner{dictionary: d, steps: stepsPerCall}
 }
 
-// scan returns the ordered, disjoint ranges to hide.
-func (s *scanner) scan(text string) []span {
-	s.text, s.waiting, s.found = text, s.waiting[:0], nil
+// scan returns the ranges to hide, which may overlap.
+func (s *scanner) scan(text string, open openEnds) []span {
+	s.text, s.open, s.waiting, s.found, s.afterEscape = text, open, s.waiting[:0], nil, nil
 	s.steps += stepsPerByte * len(text)
 	var rs readings
 	for i := range text {
+		if open.start && i <= maxBrokenEscape {
+			s.waiting = append(s.waiting, attempt{node: afterCut, start: i, resume: i})
+		}
 		rs.read(text, i, maxEscapeLayers)
 		s.gather(i)
 		if s.steps -= len(s.waiting) + rs.count*len(s.current); s.steps < 0 {
 			s.giveUp(i)
 			break
 		}
-		if opensEscape(rs.list[0].char) && !s.wholeOnly {
-			s.beforeBrokenEscape(i)
-		}
 		for _, r := range rs.all() {
-			s.step(i, r)
+			if r.layers > 0 && !isWordCharacter(r.char) {
+				s.afterEscape = append(s.afterEscape, r.end)
+			}
+			s.step(r)
 		}
 	}
-	return merge(s.found)
+	return s.found
 }
 
 // gather makes current the attempts that read position i, one for each node, and a new one.
@@ -77,7 +87,7 @@ func (s *scanner) gather(i int) {
 		}
 	}
 	s.waiting = later
-	s.current = append(s.current, attempt{node: atStart, start: i})
+	s.current = append(s.current, attempt{node: atStart, start: i, startsToken: s.startsToken(i)})
 	if len(s.current) > 1 {
 		slices.SortFunc(s.current, func(a, b attempt) int {
 			return cmp.Or(cmp.Compare(a.node, b.node), cmp.Compare(b.matched, a.matched), cmp.Compare(a.start, b.start))
@@ -86,14 +96,20 @@ func (s *scanner) gather(i int) {
 	}
 }
 
-func (s *scanner) step(i int, r reading) {
-	symbol := fold(r.char)
-	filler := isBlank(r.char) || r.char == '+' || r.char == cutMark
-	cut := r.char == cutMark && !s.wholeOnly
-	for _, a := range s.current {
-		if a.node == afterCut {
-			a.start = i
+func (s *scanner) startsToken(i int) bool {
+	if len(s.afterEscape) > 0 {
+		if s.afterEscape = slices.DeleteFunc(s.afterEscape, func(end int) bool { return end < i }); slices.Contains(s.afterEscape, i) {
+			return true
 		}
+	}
+	before, _ := utf8.DecodeLastRuneInString(s.text[:i])
+	return !isWordCharacter(before)
+}
+
+func (s *scanner) step(r reading) {
+	symbol := fold(r.char)
+	filler := isBlank(r.char) || r.char == '+'
+	for _, a := range s.current {
 		if s.nodes[a.node].loose {
 			for _, next := range s.pairs[[2]rune{s.nodes[a.node].symbol, symbol}] {
 				s.advance(a, next, r.end)
@@ -101,54 +117,49 @@ func (s *scanner) step(i int, r reading) {
 		} else if next := s.next(a.node, symbol); next != 0 {
 			s.advance(a, next, r.end)
 		}
-		if cut {
-			// A space just before the cut counts as one of the fragment's characters.
-			s.fragment(a, a.end, i-a.end == 1 && s.text[a.end] != '\n')
-		}
 		if r.char == '\\' || filler && a.node != atStart {
 			a.resume = r.end
 			s.waiting = append(s.waiting, a)
 		}
 	}
-	if cut {
-		s.afterCutMark(r.end)
-	}
 }
 
 func (s *scanner) advance(a attempt, to int32, end int) {
+	if a.node == afterCut {
+		a.partial = true
+	}
 	a.node, a.matched, a.end, a.resume = to, a.matched+1, end, end
 	n := s.nodes[to]
 	if n.child != 0 || n.loose {
 		s.waiting = append(s.waiting, a)
 	}
-	if !n.ends {
+	if a.matched >= minPartCharacters && (a.partial && n.ends || s.open.end && end >= len(s.text)-maxBrokenEscape) {
+		s.hide(span{start: a.start, end: end, name: n.first.name})
+	}
+	if !n.ends || a.partial {
 		return
 	}
-	if n.sharesBefore && a.start > 0 && isBase64(rune(s.text[a.start-1])) {
-		a.start--
+	for _, e := range s.endings[to] {
+		found := span{a.start, end, e.name, e.weak}
+		if e.sharesBefore && a.start > 0 && isBase64(rune(s.text[a.start-1])) {
+			found.start--
+		}
+		if e.sharesAfter {
+			found.end = s.base64End(end)
+		}
+		if !e.weak || e.isToken(s.text[a.start:end], a.startsToken, s.text[end:]) {
+			s.hide(found)
+		}
 	}
-	if n.sharesAfter {
-		end = s.base64End(end)
-	}
-	s.fragment(a, end, false)
 }
 
-// fragment hides an attempt's text up to end, if there is enough of it to tell.
-func (s *scanner) fragment(a attempt, end int, oneMore bool) {
-	if a.matched < 2 {
-		return
-	}
-	length := utf8.RuneCountInString(s.text[a.start:min(end, a.start+minFragmentCharacters*utf8.UTFMax)])
-	if oneMore {
-		length++
-	}
-	if length < minFragmentCharacters {
-		return
-	}
-	next := span{a.start, end, s.names[s.nodes[a.node].name]}
-	if n := len(s.found) - 1; n >= 0 && s.found[n].name == next.name && next.start < s.found[n].end && s.found[n].start < next.end {
-		s.found[n] = span{min(s.found[n].start, next.start), max(s.found[n].end, next.end), next.name}
-		return
+// hide joins a span to the last if it can, so that a repeated text does not make one for each byte.
+func (s *scanner) hide(next span) {
+	if n := len(s.found) - 1; n >= 0 {
+		if last := &s.found[n]; last.name == next.name && last.weak == next.weak && next.start < last.end && last.start < next.end {
+			last.start, last.end = min(last.start, next.start), max(last.end, next.end)
+			return
+		}
 	}
 	s.found = append(s.found, next)
 }
@@ -165,46 +176,13 @@ func (s *scanner) base64End(end int) int {
 	return end
 }
 
-// beforeBrokenEscape hides the attempts that run into a cut inside an escape, as in "pass%4…".
-func (s *scanner) beforeBrokenEscape(i int) {
-	if !slices.ContainsFunc(s.current, func(a attempt) bool { return a.matched >= 2 }) {
-		return
-	}
-	end := s.escapeRun(i)
-	if strings.HasPrefix(s.text[end:], string(cutMark)) {
-		for _, a := range s.current {
-			s.fragment(a, end, false)
-		}
-	}
-}
-
-// afterCutMark looks for the rest of a form at i, and wherever a broken escape could end, as in "…0word".
-func (s *scanner) afterCutMark(i int) {
-	s.waiting = append(s.waiting, attempt{node: afterCut, resume: i})
-	for at, end := i, s.escapeRun(i); at < end; at++ {
-		if last := rune(s.text[at]); isHex(last) || last == ';' || at == i && strings.ContainsRune("tnr", last) {
-			s.waiting = append(s.waiting, attempt{node: afterCut, resume: at + 1})
-		}
-	}
-}
-
-// escapeRun returns the end of the characters from i on that could be part of an escape.
-func (s *scanner) escapeRun(i int) int {
-	for limit := min(len(s.text), i+maxBrokenEscape); i < limit; i++ {
-		if char := rune(s.text[i]); !isAlnum(char) && !opensEscape(char) && char != '#' && char != ';' {
-			break
-		}
-	}
-	return i
-}
-
 func (s *scanner) giveUp(i int) {
 	for _, a := range slices.Concat(s.current, s.waiting) {
 		if a.node != afterCut {
 			i = min(i, a.start)
 		}
 	}
-	s.found, s.steps = append(s.found, span{i, len(s.text), hiddenName}), 0
+	s.found, s.steps = append(s.found, hidden(i, len(s.text))), 0
 }
 
 func isBase64(r rune) bool {

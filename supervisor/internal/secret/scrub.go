@@ -9,10 +9,26 @@ import (
 // minBareCookie is the length from which a cookie's value is hidden without its name beside it.
 const minBareCookie = 8
 
-// Cookie is one of a session's cookies.
-type Cookie struct{ Name, Value string }
+// minCookieToken is the length from which an unbroken run of letters and digits is taken for a session's id.
+const minCookieToken = 16
 
-// Scrub replaces with «hidden» the cookies' values and whatever looks like a token, key or password
+// Cookie is one of a session's cookies.
+type Cookie struct {
+	Name, Value string
+	HTTPOnly    bool
+}
+
+// isCredential tells a sign-in from a preference, such as theme=dark.
+func (c Cookie) isCredential() bool {
+	named := slices.ContainsFunc(append(keyWords(c.Name), c.Name), func(word string) bool {
+		kind := classify(word)
+		return kind != plainKey && kind != cookieKey
+	})
+	return named && !isHarmless(c.Value) || c.HTTPOnly && len(c.Value) >= minBareCookie ||
+		runEnd(c.Value, 0, isAlnum) >= minCookieToken || hasMixedRun(strings.ReplaceAll(c.Value, "-", ""))
+}
+
+// Scrub replaces with «hidden» whatever is named or shaped like a token, key, password or sign-in cookie
 // in a page's own debugging text. It guesses, so it is no substitute for Redact. Call Redact first:
 // Scrub may break up a secret that Redact would have found.
 func Scrub(text string, cookies []Cookie) string {
@@ -33,12 +49,15 @@ func ScrubJSON(raw []byte, cookies []Cookie) []byte {
 		if key == "value" {
 			key = at.label
 		}
-		if !at.isKey && !isMarker(text) && (text != "" && slices.Contains(cookies, Cookie{key, text}) ||
-			classify(key) != plainKey && !isHarmless(text)) {
+		if !at.isKey && !isMarker(text) && (text != "" && slices.Contains(cookies, Cookie{Name: key, Value: text}) ||
+			classify(key).hides(text)) {
 			return marker(hiddenName)
 		}
-		if at.isNumber {
+		switch {
+		case at.isNumber:
 			return replace(text, merge(cookieSpans(text, cookies)))
+		case !at.isKey && isPublicKey(key):
+			return replace(text, merge(slices.Concat(cookieSpans(text, cookies), keyedSpans(text), shapedSpans(text))))
 		}
 		return scrub(text, cookies)
 	})
@@ -52,7 +71,9 @@ func ScrubJSON(raw []byte, cookies []Cookie) []byte {
 func SensitiveHeader(name string) bool {
 	words := keyWords(name)
 	switch {
-	case len(words) == 0, words[0] == "access" && slices.Contains(words, "control"), slices.Contains(words, "idempotency"):
+	case len(words) == 0, words[0] == "access" && slices.Contains(words, "control"):
+		return false
+	case isPublicKey(name) && classify(name) == plainKey:
 		return false
 	case classify(name) != plainKey, words[len(words)-1] == "key", slices.Contains(words, "authentication"):
 		return true
@@ -67,12 +88,15 @@ func isMarker(text string) bool {
 	return opens && closes && CheckName(name) == nil
 }
 
-func hidden(start, end int) span { return span{start, end, hiddenName} }
+func hidden(start, end int) span { return span{start: start, end: end, name: hiddenName} }
 
-// spellings adds each cookie as a page's script would decode or encode it.
+// spellings returns the cookies that are credentials, each also as a page's script would decode or encode it.
 func spellings(cookies []Cookie) []Cookie {
 	var all []Cookie
 	for _, c := range cookies {
+		if !c.isCredential() {
+			continue
+		}
 		bare := strings.Trim(c.Value, `"`)
 		values := []string{c.Value, bare, url.QueryEscape(bare), strings.ReplaceAll(bare, "/", `\/`)}
 		if decoded, err := url.PathUnescape(bare); err == nil {
@@ -81,7 +105,7 @@ func spellings(cookies []Cookie) []Cookie {
 		slices.Sort(values)
 		for _, value := range slices.Compact(values) {
 			if value != "" {
-				all = append(all, Cookie{c.Name, value})
+				all = append(all, Cookie{Name: c.Name, Value: value})
 			}
 		}
 	}

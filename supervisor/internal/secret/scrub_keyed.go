@@ -17,10 +17,28 @@ type keyKind int
 
 const (
 	plainKey    keyKind = iota
+	commonKey           // an everyday word, such as "session", so an everyday value is no credential
 	tokenKey            // a made-up string, so an ordinary word after it is prose
 	passwordKey         // may be an ordinary word
 	headerKey           // runs to the end of the line
+	cookieKey           // names and values, which are judged as cookies
 )
+
+// hides judges a whole value under a key of this kind.
+func (k keyKind) hides(value string) bool {
+	switch {
+	case k == plainKey, isHarmless(value):
+		return false
+	case k == cookieKey:
+		return slices.ContainsFunc(strings.Split(value, ";"), func(pair string) bool {
+			name, value, isPair := strings.Cut(strings.TrimSpace(pair), "=")
+			return Cookie{Name: name, Value: value}.isCredential() || !isPair && commonKey.hides(name)
+		})
+	case k == commonKey:
+		return !strings.Contains(strings.TrimSpace(value), " ") && (!isWord(value) || len(value) >= minStrongWordCharacters)
+	}
+	return true
+}
 
 // keyWords splits X-CSRF-Token, user[password] and apiKey2 into lower-case words.
 func keyWords(key string) []string {
@@ -46,10 +64,16 @@ func classify(key string) keyKind {
 			return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(joined, suffix) })
 		}
 		switch {
-		case endsIn("authorization", "cookie", "cookies"):
+		case (last == "token" || last == "key") && isPublicKey(strings.Join(words[:n], " ")):
+			return plainKey
+		case endsIn("authorization"):
 			return headerKey
+		case endsIn("cookie", "cookies"):
+			return cookieKey
 		case endsIn("password", "passwd", "passphrase", "passcode", "secret"), last == "pwd", last == "pass":
 			return passwordKey
+		case n == len(words) && endsIn("session", "signature"):
+			return commonKey
 		case endsIn("token", "apikey", "accesskey", "privatekey", "secretkey", "session", "sessionid", "sessid",
 			"csrf", "xsrf", "auth", "jwt", "credential", "credentials", "signature", "codeverifier"),
 			slices.Contains([]string{"sid", "sig", "otp", "totp", "bearer"}, last):
@@ -59,6 +83,22 @@ func classify(key string) keyKind {
 		}
 	}
 	return plainKey
+}
+
+// isPublicKey recognises the names of values that look random and open nothing: ids, digests and places in a listing.
+func isPublicKey(key string) bool {
+	words := keyWords(key[max(0, len(key)-maxKeyBytes):])
+	if len(words) == 0 {
+		return false
+	}
+	last := words[len(words)-1]
+	if len(words) > 1 && (last == "token" || last == "key") {
+		return slices.Contains([]string{
+			"page", "paging", "pagination", "next", "prev", "previous", "continuation", "continue", "cursor", "sync", "skip", "delta",
+			"design", "color", "idempotency", "cache", "public",
+		}, words[len(words)-2])
+	}
+	return slices.Contains([]string{"id", "cursor", "after", "before", "hash", "sha", "digest", "checksum", "integrity", "etag"}, last)
 }
 
 // isHarmless recognises what stands under a sensitive key without being its value: nothing, a
@@ -143,7 +183,7 @@ func (v *keyedValue) read(after int) int {
 		v.hide(start, start+len(strings.TrimRight(v.text[start:end], "',)")))
 		return end
 	}
-	if v.kind == headerKey && !v.quotedKey && !strings.ContainsRune("{[", byteAt(v.text, start)) {
+	if (v.kind == headerKey || v.kind == cookieKey) && !v.quotedKey && !strings.ContainsRune("{[", byteAt(v.text, start)) {
 		end := runEnd(v.text, start, noneOf("\r\n"))
 		v.hide(start, end)
 		return end
@@ -171,7 +211,7 @@ func (v *keyedValue) isProse(word string, spaced bool, end int) bool {
 	if runEnd(word, 1, isLower) < len(word) {
 		return false
 	}
-	return v.kind == tokenKey || byteAt(v.text, end) == ' ' && isAlnum(byteAt(v.text, end+1)) &&
+	return v.kind == tokenKey || v.kind == commonKey || byteAt(v.text, end) == ' ' && isAlnum(byteAt(v.text, end+1)) &&
 		isHarmless(v.text[end-len(word):runEnd(v.text, end+1, isAlnum)])
 }
 
@@ -212,7 +252,7 @@ func (v *keyedValue) readString(start int) (end int, ok bool) {
 }
 
 func (v *keyedValue) hide(start, end int) {
-	if !isHarmless(v.text[start:end]) {
+	if v.kind.hides(v.text[start:end]) {
 		v.spans = append(v.spans, hidden(start, end))
 	}
 }

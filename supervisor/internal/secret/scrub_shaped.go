@@ -11,9 +11,6 @@ import (
 
 const (
 	minRandomCharacters = 28
-	minRandomHex        = 32
-	// maxPathHash is a commit's length: up to there, hex in a path is taken for an id.
-	maxPathHash = 40
 	// minWordyBearer is the length from which a Bearer value without digits is no longer a word.
 	minWordyBearer = 16
 )
@@ -44,6 +41,8 @@ var shapes = sync.OnceValue(func() []shape {
 				`sk-(?:ant-|proj-)[\w-]{10,}|(?:sk-|npm_|hf_)[A-Za-z0-9]{20,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,})`), nil},
 		{[]string{"private key"}, regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY-----([^-]+)`), nil},
 		{[]string{"@"}, regexp.MustCompile(`:\\*/\\*/([^\s/?#"'<>\\]+)@`), nil},
+		// Elsewhere hex is a digest or an id, but these parameters carry API keys and OAuth codes.
+		{[]string{"key=", "code="}, regexp.MustCompile(`[?&](?:key|code)=([\da-f]{20,})`), nil},
 		// A multipart field, and an input or meta element.
 		{[]string{"name="}, regexp.MustCompile(`name=\\*"([^"\\\s]{1,64})\\*"(?:\r?\n\r?\n|(?:\\+[rn]){2,4})([^\r\n\\]+)`), sensitive},
 		{[]string{"name="}, regexp.MustCompile(`name=\\*["']([^"'\\\s]{1,64})\\*["'][^<>]{0,80}?\b(?:value|content)=\\*["']([^"'\\]+)`), sensitive},
@@ -66,21 +65,20 @@ func shapedSpans(text string) []span {
 	return spans
 }
 
-// randomSpans finds long strings that look made by a random generator, other than ids and file names.
+// randomSpans finds long strings that look made by a random generator, other than ids, digests and file names.
 func randomSpans(text string) []span {
 	var spans []span
 	for start := 0; start < len(text); {
 		end := runEnd(text, start, isBase64)
 		run := text[start:end]
 		switch {
-		case len(run) < minRandomCharacters || hasAssetExtension(text[end:]):
+		case len(run) < minRandomCharacters || hasAssetExtension(text[end:]) || isDigest(run) || hasPublicKey(text, start):
 		case isStandardBase64(run) && byteAt(text, start-1) != '.' && byteAt(text, start-1) != ':' && isRandom(run):
 			spans = append(spans, hidden(start, runEnd(text, end, oneOf("="))))
 		default:
 			at := start
 			for part := range strings.SplitSeq(run, "/") {
-				isID := at > start && len(part) <= maxPathHash && runEnd(part, 0, isHex) == len(part)
-				if !isID && isRandom(part) {
+				if isRandom(part) {
 					spans = append(spans, hidden(at, runEnd(text, at+len(part), oneOf("="))))
 				}
 				at += len(part) + 1
@@ -89,6 +87,21 @@ func randomSpans(text string) []span {
 		start = end + 1
 	}
 	return spans
+}
+
+func isDigest(run string) bool {
+	algorithm, _, _ := strings.Cut(run, "-")
+	return algorithm == "sha256" || algorithm == "sha384" || algorithm == "sha512"
+}
+
+// hasPublicKey reports whether the value that starts there is given as an id, a digest or a cursor.
+func hasPublicKey(text string, start int) bool {
+	before := strings.TrimRight(text[:start], `"'\ `)
+	if !strings.HasSuffix(before, "=") && !strings.HasSuffix(before, ":") {
+		return false
+	}
+	key, _ := keyBefore(text, len(before)-1)
+	return isPublicKey(key)
 }
 
 func hasAssetExtension(rest string) bool {
@@ -120,10 +133,7 @@ func isStandardBase64(run string) bool {
 // isRandom goes by how often the kind of character changes, and how little of the text forms words.
 func isRandom(text string) bool {
 	text = withoutUUIDs(text)
-	if runEnd(text, 0, isHex) == len(text) {
-		return len(text) >= minRandomHex && runEnd(text, 0, isDigit) < len(text) && strings.ContainsFunc(text, isDigit)
-	}
-	if len(text) < minRandomCharacters {
+	if len(withoutHex(text)) < minRandomCharacters {
 		return false
 	}
 	changes, numbers, inWords := 0, 0, 0
@@ -149,6 +159,16 @@ func isRandom(text string) bool {
 	}
 	identifier := numbers <= 1 && inWords*2 >= len(text) || numbers <= 3 && inWords*3 >= len(text)*2
 	return changes*7 >= len(text) && !identifier
+}
+
+// withoutHex leaves out the parts that are all hex, as in a trace's id or "build-" and a commit.
+func withoutHex(text string) string {
+	parts := strings.FieldsFunc(text, oneOf("-_"))
+	hex := slices.DeleteFunc(parts, func(part string) bool { return len(part) < minStrongCharacters || runEnd(part, 0, isHex) < len(part) })
+	for _, part := range hex {
+		text = strings.Replace(text, part, "", 1)
+	}
+	return text
 }
 
 func withoutUUIDs(text string) string {

@@ -2,23 +2,34 @@ package secret
 
 import (
 	"encoding/base64"
-	"encoding/hex"
 	"encoding/json"
 	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf8"
 )
 
 func jar() []Cookie {
-	return []Cookie{{"a", "1"}, {"theme", "dark"}, {"cart", "blue%20whale"}, {"empty", ""}}
+	return []Cookie{
+		{Name: "sid", Value: "1"}, {Name: "theme", Value: "dark"}, {Name: "cart", Value: "blue%20whale", HTTPOnly: true}, {Name: "empty"},
+		{Name: "ab", Value: "variantB"}, {Name: "i_like_tea", Value: "7c1e55a90b3d42f8"}, {Name: "cookie_consent", Value: "accepted-all"},
+		{Name: "_ga", Value: "GA1.1.1234567890.1767225600"},
+	}
+}
+
+func unmarked(c string) string { return strings.NewReplacer("‹", "", "›", "").Replace(c) }
+
+// markedAs puts the marker in place of each part of a case that stands between ‹ and ›.
+func markedAs(c, marker string) string {
+	return regexp.MustCompile(`(?s)‹.*?›`).ReplaceAllString(c, marker)
 }
 
 // In each case, what must be hidden stands between ‹ and ›.
 func TestScrubHides(t *testing.T) {
 	for _, c := range []string{
-		"a=‹1›; theme=‹dark›; data=1; a=12; dark mode", "got ‹blue whale› and ‹blue%20whale›",
-		"Cookie: ‹x=y; z=w›\nAccept: */*", "set-cookie: ‹id=7; Path=/›", "Authorization: ‹Token abc›", "X-Api-Key: ‹abc›",
+		"sid=‹1›; theme=dark; i_like_tea=‹7c1e55a90b3d42f8›; data=1", "got ‹blue whale› and ‹blue%20whale›",
+		"Cookie: ‹x=y; session=w›\nAccept: */*", "set-cookie: ‹auth=7; Path=/›", "Authorization: ‹Token abc›", "X-Api-Key: ‹abc›",
 		"sent Bearer ‹abc.123›.", "sent Basic ‹" + b64("me:pw") + "›",
 		"jwt ‹" + strings.TrimRight(b64(`{"alg":"none"}`), "=") + ".e30.c2ln› end",
 		"key ‹sk_" + "test_abcdefghijkl›", "‹AKIA" + "AAAABBBBCCCCDDDD›", "‹ghp" + "_abcdefghijklmnop›",
@@ -30,16 +41,9 @@ func TestScrubHides(t *testing.T) {
 		"password: ‹swordfish›", "password: ‹swordfish› for me", "token: ‹a1b2c3› sent", "password = ‹hunter2›",
 		"session=‹123e4567-e89b-12d3-a456-426614174000›",
 		"name=\"password\"\r\n\r\n‹a b›\r\n--x", `<meta name="csrf-token" content="‹abc›">`,
-		"id ‹9f86d081884c7d659a2feaa0c55ad015› end", "/reset/‹Zk3vQ9xLm2Tp8RwYc5NbH7dJf4Gs›/confirm",
+		"/maps?key=‹9f86d081884c7d659a2feaa0c55ad015›", `{session: "‹k3n5x›", password_hash: "‹a b›"}`, "/reset/‹Zk3vQ9xLm2Tp8RwYc5NbH7dJf4Gs›/confirm",
 	} {
-		var want strings.Builder
-		for i, part := range strings.Split(strings.ReplaceAll(c, "›", "‹"), "‹") {
-			if i%2 == 1 {
-				part = "«hidden»"
-			}
-			want.WriteString(part)
-		}
-		if got := Scrub(strings.NewReplacer("‹", "", "›", "").Replace(c), jar()); got != want.String() {
+		if got := Scrub(unmarked(c), jar()); got != markedAs(c, "«hidden»") {
 			t.Errorf("%q: got %q", c, got)
 		}
 	}
@@ -58,6 +62,11 @@ func TestScrubLeavesDebuggingText(t *testing.T) {
 		"__WEBPACK_IMPORTED_MODULE_12__ ERR_BLOCKED_BY_RESPONSE_NOT_SAME_ORIGIN getElementsByTagNameNSForIE11AndUp",
 		"Donaudampfschifffahrtsgesellschaftskapitän 12345678901234567890123456789012345678 2026-01-15T10:20:30.123Z",
 		"me@example.com https://example.com/@me node_modules/@scope/pkg", "password=«pw»&a=2", "fetch(url, {credentials: 'include'})",
+		"theme=dark; ab=variantB; cookie_consent=accepted-all; _ga=GA1.1.1234567890.1767225600", `{cookie: "theme=dark; ab=variantB"}`,
+		`{commit: "9fceb02d0ae598e95dc970b74767f19372d61af8", nextPageToken: "page2"}`, "deployed 9fceb02d0ae598e95dc970b74767f19372d61af8",
+		`{session: "Morning keynote", signature: "Best regards, Ada", lastSession: "Closing"}`, "?session=keynote",
+		"?pageToken=Zk3vQ9xLm2Tp8RwYc5NbH7dJf4Gs&cursor=Zk3vQ9xLm2Tp8RwYc5NbH7dJf4Gs", `{"request_id": "req_Zk3vQ9xLm2Tp8RwYc5NbH7dJf4Gs"}`,
+		"sha384-Zk3vQ9xLm2Tp8RwYc5NbH7dJf4Gs+Zk3vQ9xLm2Tp8RwYc5", "trace 00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01",
 		"how-to-upgrade-from-v2-to-v3-in-10-steps-2026", "sk-loading-spinner-container-wide",
 	} {
 		if got := Scrub(text, jar()); got != text {
@@ -69,7 +78,7 @@ func TestScrubLeavesDebuggingText(t *testing.T) {
 func TestScrubHidesNearlyAllRandomTokens(t *testing.T) {
 	random := rand.NewChaCha8([32]byte{1})
 	for name, encode := range map[string]func([]byte) string{
-		"hex": hex.EncodeToString, "base64": base64.StdEncoding.EncodeToString, "base64url": base64.RawURLEncoding.EncodeToString,
+		"base64": base64.StdEncoding.EncodeToString, "base64url": base64.RawURLEncoding.EncodeToString,
 	} {
 		missed, data := 0, make([]byte, 32)
 		for range 1000 {
@@ -85,9 +94,9 @@ func TestScrubHidesNearlyAllRandomTokens(t *testing.T) {
 }
 
 func TestScrubJSON(t *testing.T) {
-	raw := `{"token":["a",{"n":1}],"pin":1,"password":1234,"theme":"dark","mode":"dark","session":{"user":"me","value":"x"},` +
+	raw := `{"token":["a",{"n":1}],"pin":1,"password":1234,"theme":"dark","mode":"dark","session":{"user":"me","value":"x1"},` +
 		`"headers":[{"name":"X-Api-Key","value":"k"},{"name":"Accept","value":"*/*"}],"body":"{\"secret\":\"s\"}","auth":true}`
-	want := `{"token":["«hidden»",{"n":1}],"pin":1,"password":"«hidden»","theme":"«hidden»","mode":"dark","session":{"user":"me","value":"«hidden»"},` +
+	want := `{"token":["«hidden»",{"n":1}],"pin":1,"password":"«hidden»","theme":"dark","mode":"dark","session":{"user":"me","value":"«hidden»"},` +
 		`"headers":[{"name":"X-Api-Key","value":"«hidden»"},{"name":"Accept","value":"*/*"}],"body":"{\"secret\":\"«hidden»\"}","auth":true}`
 	if got := string(ScrubJSON([]byte(raw), jar())); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
@@ -97,7 +106,7 @@ func TestScrubJSON(t *testing.T) {
 func TestSensitiveHeader(t *testing.T) {
 	for name, want := range map[string]bool{
 		"Cookie": true, "set-cookie": true, "Proxy-Authorization": true, "X-CSRF-Token": true, "x-api-key": true, "apikey": true,
-		"X-Auth-User": true, "X-Hub-Signature-256": true, "X-Functions-Key": true,
+		"X-Auth-User": true, "X-Hub-Signature-256": true, "X-Functions-Key": true, "X-Session-Id": true, "X-Next-Page-Token": false,
 		"Content-Type": false, ":authority": false, "WWW-Authenticate": false, "Access-Control-Allow-Credentials": false,
 		"Idempotency-Key": false, "X-Request-Id": false, "": false,
 	} {

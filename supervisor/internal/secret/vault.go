@@ -11,17 +11,12 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-	"unicode/utf8"
 
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/internal/policy"
 )
 
-const (
-	// minSecretCharacters keeps redaction from eating ordinary words and numbers.
-	minSecretCharacters = 8
-	maxValueBytes       = 8 << 10
-)
+const maxValueBytes = 8 << 10
 
 // Credential is a source and its rules, as the operator configured them.
 type Credential struct {
@@ -47,15 +42,16 @@ type Vault struct {
 	now    func() time.Time
 	common *Vault // see Join
 
-	active, keyed atomic.Bool // whether known and keys hold anything
-	mu            sync.RWMutex
-	known, keys   *dictionary
-	reserved      []Credential
+	active   atomic.Bool // whether known holds anything
+	mu       sync.RWMutex
+	known    *dictionary
+	names    map[string]bool // all that its markers have had
+	reserved []Credential
 }
 
 // NewVault returns a vault that reads variables with getenv, such as os.LookupEnv.
 func NewVault(g Grants, getenv func(string) (string, bool)) *Vault {
-	return &Vault{grants: g, getenv: getenv, now: time.Now, known: newDictionary(), keys: newDictionary()}
+	return &Vault{grants: g, getenv: getenv, now: time.Now, known: newDictionary(), names: map[string]bool{}}
 }
 
 // Join makes v one of several clients of common's operator, and must come before any other use. A
@@ -69,41 +65,43 @@ func (v *Vault) Names() []string {
 	return slices.Sorted(maps.Keys(v.grants.Credentials))
 }
 
-// Resolve reads the value to type. From then on a secret is redacted, unless the warning says why not.
+// Resolve reads the value to type, which is redacted from then on if it is a secret.
 func (v *Vault) Resolve(ref Reference) (value, warning string, err error) {
-	if value, err = v.read(ref); err != nil {
+	if value, err = v.Hide(ref); err != nil {
 		return "", "", err
 	}
-	if value == "" {
-		return "", "", unavailable(ref.Name, "its value is empty").WithHint("Put the value in its source.")
-	}
-	if len(value) > maxValueBytes {
-		return "", "", unavailable(ref.Name, "its value is longer than %d KiB", maxValueBytes>>10).
-			WithHint(`Keep only the value in its source, or pick one with "key".`)
-	}
 	if ref.source.TOTP {
-		code, seed, ok := totpCode(value, v.now())
-		if !ok {
-			return "", "", unavailable(ref.Name, "its value is not a TOTP seed").
+		value, _, _ = totpCode(value, v.now())
+		return value, "", v.remember(ref, value)
+	}
+	if stray := strayCharacters(value); ref.literal == nil && stray != "" {
+		warning = marker(ref.Name) + " " + stray + ", which was kept."
+	}
+	return value, warning, nil
+}
+
+// Hide reads a credential's source, and redacts what it holds from then on if that is a secret.
+func (v *Vault) Hide(ref Reference) (value string, err error) {
+	if value, err = v.read(ref); err != nil {
+		return "", err
+	}
+	secret := value
+	switch {
+	case value == "":
+		return "", unavailable(ref.Name, "its value is empty").WithHint("Put the value in its source.")
+	case len(value) > maxValueBytes:
+		return "", unavailable(ref.Name, "its value is longer than %d KiB", maxValueBytes>>10).
+			WithHint(`Keep only the value in its source, or pick one with "key".`)
+	case !ref.IsSecret():
+		return value, nil
+	case ref.source.TOTP:
+		var isSeed bool
+		if _, secret, isSeed = totpCode(value, v.now()); !isSeed {
+			return "", unavailable(ref.Name, "its value is not a TOTP seed").
 				WithHint("Store the base32 setup key or the otpauth://totp/ address, not a code.")
 		}
-		if err := v.remember(ref, seed); err != nil {
-			return "", "", err
-		}
-		value = code
 	}
-	var warnings []string
-	if stray := strayCharacters(value); ref.literal == nil && stray != "" {
-		warnings = append(warnings, marker(ref.Name)+" "+stray+", which was kept.")
-	}
-	if ref.IsSecret() && tooShort(value) {
-		warnings = append(warnings, fmt.Sprintf("%s has under %d characters, so it is hidden only in its field.", marker(ref.Name), minSecretCharacters))
-	} else if ref.IsSecret() {
-		if err := v.remember(ref, value); err != nil {
-			return "", "", err
-		}
-	}
-	return value, strings.Join(warnings, " "), nil
+	return value, v.remember(ref, secret)
 }
 
 func (v *Vault) read(ref Reference) (string, error) {
@@ -135,20 +133,16 @@ func strayCharacters(value string) string {
 // isUnseen leaves out what people type on purpose: the wide space, and the joiners of emoji and Persian.
 func isUnseen(r rune) bool { return isBlank(r) && !strings.ContainsRune(" \t\n\u3000\u200c\u200d", r) }
 
-// tooShort counts characters as a page shows them, with white space collapsed.
-func tooShort(value string) bool {
-	return utf8.RuneCountInString(strings.Join(strings.FieldsFunc(value, isBlank), " ")) < minSecretCharacters
-}
-
 func (v *Vault) remember(ref Reference, value string) error {
 	if v.common != nil && ref.literal == nil {
 		return v.common.remember(ref, value)
 	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if !v.known.add(ref.Name, value) {
+	if !v.known.add(entry{ref.Name, value, ref.unused}) {
 		return tooManySecrets(ref.Name)
 	}
+	v.names[ref.Name] = true
 	v.active.Store(true)
 	return nil
 }

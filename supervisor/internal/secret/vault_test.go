@@ -245,8 +245,10 @@ func TestFileValuesComeOutAsTyped(t *testing.T) {
 	for _, c := range [][3]string{
 		{" pass word \n", "", " pass word "}, {"\ufeffpass\r\n", "", "pass"}, {"a\n\n", "", "a\n"},
 		{`{"K":"a\"$B"}`, "K", `a"$B`}, {"// note\n{\"K\":12345678901234567890,} // end", "K", "12345678901234567890"},
-		{"B=1\nK=pa$B${B}$$\\n#x", "K", `pa$B${B}$$\n#x`}, {"export K = a b # note\r\n", "K", "a b"},
+		{"BB=1\nK=pa$B${B}$$\\n#x", "K", `pa$B${B}$$\n#x`}, {"export K = a b # note\r\n", "K", "a b"},
 		{`K="a$B \"q\" \\ \d#" # note`, "K", `a$B "q" \ \d#`}, {`K='a\'`, "K", `a\`}, {"K=a=b==", "K", "a=b=="},
+		{"K=`it's \"a\" #b` # note", "K", `it's "a" #b`}, {"B=1\nK='${B}'", "K", "${B}"}, {"B=1\nK=\"\\${B}\"", "K", "${B}"},
+		{"B=1\nOTHER=${B}\nK=a`b", "K", "a`b"},
 		{"K=1\n#K=2\n# K=3\nset -a\nK=4", "K", "4"}, {"K=real\nM=\"x\nK=inner\n\"", "K", "real"}, {utf16, "K", "pé"},
 	} {
 		if got, err := resolveFile(t, c[0], c[1]); got != c[2] {
@@ -277,6 +279,8 @@ func TestFileErrorsNeverQuoteTheFile(t *testing.T) {
 		{"```json\n{\"K\": \"hunter2\"}\n```\n", "K", "code fence"}, {"```\nA=hunter2\n```", "K", `no key "K"`},
 		{`{"K":"hunter2","K":"b"}`, "K", "twice"}, {`{"K":["hunter2"]}`, "K", "no string"},
 		{"A=1\nK=\"hunter2", "K", "line 2"}, {"K='it''s hunter2'", "K", "line 1"}, {"hunter2\xe9", "", "UTF-8"},
+		{"DB=hunter2\nK=${DB}", "K", "reference"}, {"K=\"a$DB\"\nexport DB=hunter2", "K", "reference"}, {"DB=1\nK=${DB:-hunter2}", "K", "reference"},
+		{"K=`hunter2", "K", "line 1"},
 		{"\n", "", "empty"}, {strings.Repeat("a", maxValueBytes+1), "", "longer than"}, {strings.Repeat("a", maxFileBytes+1), "K", "larger than"},
 	} {
 		_, err := resolveFile(t, c[0], c[1])
@@ -318,16 +322,26 @@ func TestTOTP(t *testing.T) {
 	}
 }
 
-func TestOnlyLongSecretsAreRemembered(t *testing.T) {
-	v := NewVault(Grants{Credentials: map[string]Credential{"user": {Env: "A"}}}, environment(map[string]string{"A": "demo-user"}))
-	if value, warning, _ := v.Resolve(must(v.Bind("user", nil))); value != "demo-user" || warning != "" || v.Active() {
-		t.Errorf("a plain value gives %q, %q, active %v", value, warning, v.Active())
+func TestConfiguredSecretsAreHiddenBeforeAnyUse(t *testing.T) {
+	variables := map[string]string{
+		"A": "demo-user", "B": "pw-1", "TABREIN_SECRET_C": "pw-2", "TABREIN_SECRET_USER": "ada", "APP_PASSWORD": "pw-3", "APP_PORT": "8080",
+		"OTHER_PASSWORD": "pw-4",
 	}
-	if value, warning, _ := v.Resolve(must(bind(v, `1234567`))); value != "1234567" || !strings.Contains(warning, "only in its field") || v.Active() {
-		t.Errorf("a short secret gives %q, %q, active %v", value, warning, v.Active())
+	for name, value := range variables {
+		t.Setenv(name, value)
 	}
-	if _, warning, _ := v.Resolve(must(bind(v, `12345678`))); warning != "" || v.Redact("demo-user 12345678") != "demo-user «pw»" {
-		t.Errorf("a long secret gives %q, %q", warning, v.Redact("demo-user 12345678"))
+	v := NewVault(Grants{
+		Env:         []string{"TABREIN_SECRET_*", "APP_*"},
+		Credentials: map[string]Credential{"user": {Env: "A"}, "me": {Env: "TABREIN_SECRET_USER"}, "b": {Env: "B", Secret: true}, "unset": {Env: "NONE", Secret: true}},
+	}, environment(variables))
+	do(t, v.HideConfigured())
+	const text = "demo-user ada 8080 pw-1 pw-2 pw-3 pw-4"
+	if got := v.Redact(text); got != "demo-user ada 8080 «b» «TABREIN_SECRET_C» «APP_PASSWORD» pw-4" {
+		t.Errorf("got %q", got)
+	}
+	must(v.Hide(must(bind(v, `{"env":"TABREIN_SECRET_C"}`))))
+	if got := v.Redact("pw-2"); got != "«pw»" {
+		t.Errorf("once a call has named it: %q", got)
 	}
 }
 
@@ -387,7 +401,7 @@ func TestClientsHideEachOthersConfiguredSecretsButNotLiterals(t *testing.T) {
 		if got, inJSON := v.Redact(text), string(v.RedactJSON([]byte(text))); got != want || inJSON != want {
 			t.Errorf("got %s and %s, want %s", got, inJSON, want)
 		}
-		if got := v.Locate(text); len(got) != strings.Count(want, "«pw»") || v.Active() != (len(got) > 0) {
+		if got := v.Locate(text); len(got) != strings.Count(want, "«") || v.Active() != (len(got) > 0) {
 			t.Errorf("for %s: located %v, active %t", want, got, v.Active())
 		}
 	}

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -109,12 +110,15 @@ func (s *Session) Act(ctx context.Context, b Batch) (ipc.Batch, error) {
 // prepare checks one step's address, credential or files, and puts in what the worker may see.
 func (s *Session) prepare(ctx context.Context, i int, args *ipc.ActArgs, reach policy.Policy, bindings map[string]secret.Binding, run *running) (err error) {
 	action := &args.Actions[i]
+	if err := s.pool.vault.RefuseMarkers(append([]string{*cmp.Or(action.Value, new(""))}, action.Values...)...); err != nil {
+		return err
+	}
 	if s.mayChoose(*action) {
 		args.ChooserSteps = append(args.ChooserSteps, i)
 	}
 	switch {
 	case action.URL != "":
-		action.URL, err = address(reach, action.URL)
+		action.URL, err = s.pool.address(reach, action.URL)
 	case len(action.Files) > 0:
 		action.Files, err = s.stage(ctx, action.Files, args.FileBytes)
 	case action.Compose != "":
@@ -126,6 +130,7 @@ func (s *Session) prepare(ctx context.Context, i int, args *ipc.ActArgs, reach p
 		if ref, err = s.pool.vault.Bind(action.Credential, bindings); err == nil && ref.IsSecret() {
 			args.SecretSteps = append(args.SecretSteps, i)
 			err = s.mayTakeSecret()
+			_, _ = s.pool.vault.Hide(ref) // One that cannot be read fails at its step.
 		}
 		declared, isBound := ref.Declaration()
 		run.credentials[i], run.sources[i] = ref, recorder.Source{Declaration: declared}

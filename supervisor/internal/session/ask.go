@@ -45,7 +45,7 @@ func ask[A, R any](ctx context.Context, s *Session, op ipc.Op[A, R], args A, wai
 	}
 	defer context.AfterFunc(s.calls, cancel)()
 	s.record.BeginCall(s.activeTab)
-	result, resp, err := ipc.Call(limited, s.worker.Call, op, args)
+	result, resp, err := ipc.Call(limited, s.callWorker, op, args)
 	s.activeTab = cmp.Or(resp.Tab, s.activeTab)
 	if s.broken() {
 		return result, nil, s.lose()
@@ -64,6 +64,22 @@ func ask[A, R any](ctx context.Context, s *Session, op ipc.Op[A, R], args A, wai
 	}
 	s.addEvents(ctx, resp.Events, reach)
 	return result, withheld, s.explain(ctx, limited, err, budget)
+}
+
+// callWorker finishes the cuts in a worker's answer, before anything else reads it.
+func (s *Session) callWorker(ctx context.Context, req ipc.Request) (ipc.Response, error) {
+	vault := s.pool.vault
+	req.HoldsSecrets = vault.Active()
+	resp, err := s.worker.Call(ctx, req)
+	resp.Result = vault.FinishCutsInJSON(resp.Result)
+	if e := resp.Error; e != nil {
+		e.Message, e.Hint = vault.FinishCuts(e.Message), vault.FinishCuts(e.Hint)
+	}
+	for i := range resp.Events {
+		e := &resp.Events[i]
+		e.Text, e.URL, e.Method = vault.FinishCuts(e.Text), vault.FinishCuts(e.URL), vault.FinishCuts(e.Method)
+	}
+	return resp, err
 }
 
 // withhold notes that a page's content may not be read, and returns the refusal.

@@ -74,7 +74,7 @@ func (s *Session) audit(e entry) {
 	s.mu.Unlock()
 	line, err := json.Marshal(e)
 	if err == nil {
-		err = s.folder.Append(auditName, s.pool.vault.RedactJSON(line))
+		err = s.folder.Append(auditName, s.pool.vault.RedactFields(line))
 	}
 	s.mu.Lock()
 	firstFailure := err != nil && !s.auditFailed

@@ -16,6 +16,11 @@ func (s *Session) callbackTable() ipc.Table {
 	ipc.Handle(table, ipc.HostCompose, s.compose)
 	ipc.Handle(table, ipc.HostChoose, s.choose)
 	ipc.Handle(table, ipc.HostProgress, s.reportProgress)
+	for op, serve := range table {
+		table[op] = func(ctx context.Context, args []byte) (any, error) {
+			return serve(ctx, s.pool.vault.FinishCutsInJSON(args))
+		}
+	}
 	ipc.Handle(table, ipc.HostHoldsSecrets, func(context.Context, ipc.None) (bool, error) {
 		return s.pool.vault.Active(), nil
 	})
@@ -100,7 +105,7 @@ func (s *Session) fillCredential(_ context.Context, field ipc.CredentialField) (
 	origin, err := s.port.Fill(run.ctx, field, ref, func() (string, error) {
 		value, warning, err := s.pool.vault.Resolve(ref)
 		if err == nil && ref.IsSecret() {
-			err = s.takeSecret()
+			err = s.takeSecret(ref.Source())
 		}
 		if warning != "" {
 			s.warn(warning)

@@ -81,7 +81,7 @@ func (s *Session) diagnostics(ctx context.Context, reason string) ([]byte, error
 		Reason string `json:"reason,omitempty"`
 		ipc.Diagnostics
 	}{reason, sanitise(found)})
-	if data = s.pool.vault.RedactJSON(data); len(data) >= maxDiagnosticsBytes {
+	if data = s.pool.vault.RedactFields(data); len(data) >= maxDiagnosticsBytes {
 		return nil, ipc.Errorf(ipc.LimitExceeded, "They are over %d KiB.", maxDiagnosticsBytes>>10)
 	}
 	return append(data, '\n'), err

@@ -59,7 +59,7 @@ func (s *Session) commit(ctx context.Context, limit time.Duration, args ipc.Leav
 	ctx, cancel := context.WithTimeout(ctx, limit+namingTimeout)
 	defer cancel()
 	args.CommitMS = int(limit.Milliseconds())
-	unsaved, resp, _ := ipc.Call(ctx, s.worker.Call, ipc.OpLeave, args)
+	unsaved, resp, _ := ipc.Call(ctx, s.callWorker, ipc.OpLeave, args)
 	if len(unsaved) > 0 && !s.port.MayRead(resp.Read).Allow {
 		return []string{"fields of a page that may not be read"}
 	}
@@ -89,7 +89,7 @@ func (s *Session) runningDownloads() (names []string, bytes int64) {
 
 func (s *Session) namesToTell(names []string) (told []string) {
 	for _, name := range names[:min(len(names), maxLostNames)] {
-		told = append(told, s.toldWithin(strings.Join(strings.Fields(s.pool.vault.Redact(name)), " "), maxLostNameBytes))
+		told = append(told, s.toldWithin(strings.Join(strings.Fields(s.pool.vault.RedactStrong(name)), " "), maxLostNameBytes))
 	}
 	if more := len(names) - len(told); more > 0 {
 		told = append(told, fmt.Sprintf("and %d more", more))

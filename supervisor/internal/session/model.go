@@ -94,6 +94,9 @@ func (s *Session) compose(_ context.Context, field ipc.ComposeField) (value stri
 	if err == nil && len(value) > maxComposedBytes {
 		err = ipc.Errorf(ipc.ProviderFailed, "The model wrote more than %d bytes.", maxComposedBytes).WithHint("Ask for something shorter.")
 	}
+	if err == nil && s.pool.vault.RefuseMarkers(value) != nil {
+		err = ipc.Errorf(ipc.ProviderFailed, "The model wrote the marker of a hidden value.").WithHint("Tell it to leave that out, or give a value.")
+	}
 	if err != nil {
 		return "", err
 	}

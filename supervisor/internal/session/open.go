@@ -101,7 +101,7 @@ func (t *Turn) Open(ctx context.Context, setup Setup, url string) (ipc.Snapshot,
 		url = cmp.Or(url, o.browser.StartURL)
 	}
 	if url != "" {
-		if url, err = address(o.policy, url); err != nil {
+		if url, err = p.address(o.policy, url); err != nil {
 			return ipc.Snapshot{}, err
 		}
 	}
@@ -136,7 +136,8 @@ func (t *Turn) Open(ctx context.Context, setup Setup, url string) (ipc.Snapshot,
 // begin puts a new session in its first tab, and shows that.
 func (s *Session) begin(ctx context.Context, state *storage.State) (_ ipc.Snapshot, err error) {
 	o, settings := s.options, s.pool.settings
-	switch {
+	switch err = s.openExposure(ctx); {
+	case err != nil:
 	case s.browser.entersWindow():
 		err = s.enterAppWindow(ctx)
 	case o.currentTab:

@@ -26,7 +26,10 @@ func narrow(wide policy.Policy, to *policy.Origins) (policy.Policy, error) {
 }
 
 // address returns the URL to give the browser for what a caller asked to open.
-func address(reach policy.Policy, input string) (string, error) {
+func (p *Pool) address(reach policy.Policy, input string) (string, error) {
+	if err := p.vault.RefuseMarkers(input); err != nil {
+		return "", err
+	}
 	normal, err := policy.Address(input)
 	switch {
 	case err != nil && forbidden(input):

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -33,7 +34,7 @@ type Session struct {
 	folder   *artifacts.Folder
 	staging  staging
 	record   recorder.Recorder
-	exposure *exposure
+	exposure exposure
 	models   models
 	// activeTab is as the worker last told it.
 	activeTab string
@@ -63,11 +64,8 @@ type Session struct {
 }
 
 func newSession(p *Pool, in *slot, c *cell, o options) *Session {
-	s := &Session{cell: c, pool: p, slot: in, options: o, folder: p.store.Folder(p.vault.Redact(in.name))}
-	s.exposure, s.userTabIDs = &exposure{}, map[string]string{}
-	if c.browser.lendsDefaultContext() {
-		s.exposure = &c.browser.exposure
-	}
+	s := &Session{cell: c, pool: p, slot: in, options: o, folder: p.store.Folder(p.vault.RedactStrong(in.name))}
+	s.userTabIDs = map[string]string{}
 	s.models, s.closed = p.newModels(), make(chan struct{})
 	s.holders.Store(1)
 	s.calls, s.cutShort = context.WithCancel(context.Background())
@@ -90,7 +88,9 @@ func (s *Session) Timeout() time.Duration { return s.pool.settings.Timeout }
 func (s *Session) Vault() *secret.Vault { return s.pool.vault }
 
 // Address checks what a caller asks to open, and returns the URL to give the worker.
-func (s *Session) Address(input string) (string, error) { return address(s.options.policy, input) }
+func (s *Session) Address(input string) (string, error) {
+	return s.pool.address(s.options.policy, input)
+}
 
 // Cookies returns the context's cookies, for secret.Scrub.
 func (s *Session) Cookies(ctx context.Context) ([]secret.Cookie, error) {
@@ -107,7 +107,7 @@ func (s *Session) Cookies(ctx context.Context) ([]secret.Cookie, error) {
 
 // Save writes a private file in the session's folder, and returns its path.
 func (s *Session) Save(name string, data []byte) (string, error) {
-	path, err := s.folder.Write(s.pool.vault.Redact(name), data)
+	path, err := s.folder.Write(s.pool.vault.RedactStrong(name), data)
 	if err != nil {
 		code := ipc.ActionFailed
 		if errors.Is(err, artifacts.ErrFull) {
@@ -159,8 +159,9 @@ func (s *Session) cause() *ipc.Error {
 	}
 	why := s.endedBecause("its worker %v", s.worker.Err())
 	if words := s.worker.LastWords(); words != "" {
-		// The mark lets a secret that was cut off be recognised.
-		if path, err := s.Save("worker-crash.txt", []byte(s.pool.vault.Redact(words+"…"))); err == nil {
+		// They may have been cut inside their last line, and so inside a secret.
+		words = words[:strings.LastIndexByte(words, '\n')+1]
+		if path, err := s.Save("worker-crash.txt", []byte(s.pool.vault.Redact(words))); err == nil {
 			why.Message += " Its last words are in " + path + "."
 		}
 	}

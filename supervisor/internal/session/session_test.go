@@ -344,22 +344,11 @@ func TestCredentialIsFilledOnceAndOnlyForARunningStep(t *testing.T) {
 	_, err := s.Act(t.Context(), batchOf(fill, ipc.Action{Type: "fill", Credential: "unknown"}))
 	wantError(t, err, ipc.CredentialUnavailable, "actions[1]")
 	_, err = Ask(t.Context(), s, opAskFill, 0)
-	if wantError(t, err, ipc.PolicyDenied, ""); p.vault.Active() {
-		t.Error("the secret was read")
-	}
+	wantError(t, err, ipc.PolicyDenied, "")
 
 	got := must(s.Act(t.Context(), batchOf(fill, read("password.value"))))
 	if got.Steps[0].Error != nil || got.Steps[0].Note != "" || got.Steps[1].Text != testPassword {
 		t.Errorf("%+v", got)
-	}
-
-	var short secret.Binding
-	wantNoError(t, short.UnmarshalJSON([]byte(`"1234"`)))
-	batch := batchOf(fill)
-	batch.Credentials = map[string]secret.Binding{"pw": short}
-	must(s.Act(t.Context(), batch))
-	if events := s.takeEvents(); len(events) != 1 || events[0].Kind != ipc.EventWarning {
-		t.Errorf("events: %+v", events)
 	}
 
 	wantNoError(t, look(t, p, ""))
@@ -378,7 +367,7 @@ func TestScriptsAndSecretsExcludeEachOther(t *testing.T) {
 			return err == nil && got.Steps[0].Error == nil
 		}
 		scriptFirst, secretFirst := open(t, p, "", url), open(t, p, "", url)
-		got := [3]bool{scriptFirst.BeginScript() == nil, fills(scriptFirst), fills(secretFirst) && secretFirst.BeginScript() == nil}
+		got := [3]bool{scriptFirst.BeginScript(t.Context()) == nil, fills(scriptFirst), fills(secretFirst) && secretFirst.BeginScript(t.Context()) == nil}
 		if got != allowed {
 			t.Errorf("%s: script, secret after it, script after a secret: %v", rule, got)
 		}

@@ -25,8 +25,6 @@ type shared struct {
 	ended   chan struct{}
 	// unsaved says, once ended is closed, why its profile could not be written.
 	unsaved *ipc.Error
-	// exposure is that of the default context.
-	exposure exposure
 	// hadWindow is set once a session has found a window of an app.
 	hadWindow atomic.Bool
 

@@ -27,7 +27,11 @@ type stored struct {
 }
 
 // loaded names what is saved again whether or not it is visited.
-type loaded struct{ origins, cookieHosts []string }
+type loaded struct {
+	origins, cookieHosts []string
+	// holdsSecret is what the file said, of a secret that this server may not know.
+	holdsSecret bool
+}
 
 // State is a session's cookies and storage.
 type State struct {
@@ -36,6 +40,8 @@ type State struct {
 	Cookies, Origins int
 	// LeftOut counts what Data lacks, a phrase for each reason.
 	LeftOut []string
+
+	holdsSecret bool
 }
 
 type omissions []string
@@ -92,7 +98,7 @@ func (s *Session) loadState(ctx context.Context, state *storage.State) error {
 	origins, foreign := keepOnly(state.Origins, func(o storage.Origin) bool { return s.mayOpenOrigin(o.Origin) })
 	left.add(foreign, "origin", outsidePolicy)
 	origins, _ = keepOnly(origins, func(o storage.Origin) bool { return !o.IsEmpty() })
-	if err := s.inheritSecrets(&storage.State{Cookies: cookies, Origins: origins}); err != nil {
+	if err := s.inheritSecrets(&storage.State{Cookies: cookies, Origins: origins, Secrets: state.Secrets}); err != nil {
 		return err
 	}
 
@@ -100,7 +106,7 @@ func (s *Session) loadState(ctx context.Context, state *storage.State) error {
 	defer cancel()
 	refused, err := storage.SetCookies(bounded, browser, contextID, cookies)
 	left.add(refused, "cookie", "that the browser refused")
-	var given loaded
+	given := loaded{holdsSecret: state.Secrets != nil}
 	for _, c := range cookies {
 		given.cookieHosts = append(given.cookieHosts, c.Host())
 	}
@@ -121,15 +127,6 @@ func (s *Session) loadState(ctx context.Context, state *storage.State) error {
 		s.warn("storage_state was loaded without " + strings.Join(left, "; ") + ".")
 	}
 	return nil
-}
-
-// inheritSecrets keeps a state file from carrying a secret that a site stored to where scripts may read it.
-func (s *Session) inheritSecrets(state *storage.State) error {
-	data, err := state.Marshal()
-	if text := string(data); err != nil || s.pool.vault.Redact(text) == text {
-		return err
-	}
-	return s.takeSecret()
 }
 
 // State reads the state of the named session, or the only one. It takes no turn, so a call of that
@@ -167,8 +164,12 @@ func (s *Session) state(ctx context.Context) (State, error) {
 	}
 	left.add(oversized, "IndexedDB database", fmt.Sprintf("over the file's limit of %d MiB", storage.MaxBytes>>20))
 	left.add(unwritable, "IndexedDB record", "with a Blob, a CryptoKey or the like")
+	holds, _ := s.holdsSecret(&state) // Marshal fails in the same way.
+	if holds || given.holdsSecret {
+		state.Secrets = &storage.Secrets{Sources: s.exposure.sources()}
+	}
 	data, err := state.Marshal()
-	return State{Data: data, Cookies: len(state.Cookies), Origins: len(state.Origins), LeftOut: left}, cmp.Or(sizeErr, err)
+	return State{data, len(state.Cookies), len(state.Origins), left, holds}, cmp.Or(sizeErr, err)
 }
 
 func (s *Session) cookiesToSave(ctx context.Context, opened []string, left *omissions) ([]storage.Cookie, error) {

@@ -23,12 +23,6 @@ func (p *Pool) refuseKeys(path string, data []byte) error {
 	if p.namedFile(path) != "" {
 		return nil
 	}
-	// The vault knows a secret once it has been read. One that cannot be read cannot be looked for.
-	for _, name := range p.vault.Names() {
-		if ref, err := p.vault.Bind(name, nil); err == nil && ref.IsSecret() {
-			_, _, _ = p.vault.Resolve(ref)
-		}
-	}
 	if why := keyfile.Check(path, data, p.vault.Locate); why != "" {
 		return denyUpload(path, why).WithHint(nameTheFile)
 	}

@@ -17,6 +17,7 @@ import (
 
 const (
 	maxCookies = 5000
+	maxSources = 1000
 	// maxOrigins bounds the time of a load, which visits each.
 	maxOrigins = 256
 	// maxExpiry is the end of the year 9999. A larger one is in milliseconds.
@@ -40,6 +41,7 @@ func Read(name string, r io.Reader) (*State, error) {
 	var top struct {
 		Version                       float64
 		Cookies, Origins, Credentials []json.RawMessage
+		Secrets                       *Secrets `json:"tabrein_secrets"`
 	}
 	err = decode(file.JSON, &top)
 	switch {
@@ -51,10 +53,12 @@ func Read(name string, r io.Reader) (*State, error) {
 		return refuse(ipc.InvalidArgument, "", errors.New(`has neither "cookies" nor "origins"`))
 	case len(top.Cookies) > maxCookies:
 		return refuse(ipc.LimitExceeded, "/cookies", fmt.Errorf("has more than %d entries", maxCookies))
+	case top.Secrets != nil && len(top.Secrets.Sources) > maxSources:
+		return refuse(ipc.LimitExceeded, "/tabrein_secrets", fmt.Errorf("has more than %d entries", maxSources))
 	case len(top.Origins) > maxOrigins:
 		return refuse(ipc.LimitExceeded, "/origins", fmt.Errorf("has more than %d entries", maxOrigins))
 	}
-	state := &State{}
+	state := &State{Secrets: top.Secrets}
 	if len(top.Credentials) > 0 {
 		state.Unsupported = append(state.Unsupported, "passkeys (credentials)")
 	}

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 
 	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/secret"
 )
 
 // MaxBytes is the size of the largest state file, written or read.
@@ -17,8 +18,15 @@ const MaxBytes = 16 << 20
 type State struct {
 	Cookies []Cookie `json:"cookies"`
 	Origins []Origin `json:"origins"`
+	// Secrets is set if a site stored a secret in the state. Playwright passes over the key.
+	Secrets *Secrets `json:"tabrein_secrets,omitempty"`
 	// Unsupported names the parts of the file that were passed over.
 	Unsupported []string `json:"-"`
+}
+
+// Secrets names where calls had found the secrets, and never holds one.
+type Secrets struct {
+	Sources []secret.Source `json:"sources,omitempty"`
 }
 
 // Cookie is for the one host that Domain names, or, if that starts with a dot, for its subdomains too.
@@ -90,7 +98,7 @@ type record struct {
 // Marshal returns the state's file, unless Read would refuse that for its size.
 func (s *State) Marshal() ([]byte, error) {
 	// Playwright refuses null for a list.
-	data, err := marshal(State{Cookies: append([]Cookie{}, s.Cookies...), Origins: append([]Origin{}, s.Origins...)})
+	data, err := marshal(State{Cookies: append([]Cookie{}, s.Cookies...), Origins: append([]Origin{}, s.Origins...), Secrets: s.Secrets})
 	if err == nil && (len(data) > MaxBytes || len(s.Cookies) > maxCookies || len(s.Origins) > maxOrigins) {
 		return nil, ipc.Errorf(ipc.LimitExceeded, "The state is over %d MiB, %d cookies or %d origins.", MaxBytes>>20, maxCookies, maxOrigins).
 			WithHint("Open the session with allowed_origins, or use a profile.")

@@ -150,13 +150,13 @@ func (r actResult) write(w *writer) {
 	}
 	for i, step := range r.Results {
 		if step.Chosen != nil {
-			w.line("step %d %s: chose %s", i+1, step.Type, w.clip(step.Chosen.String(), maxNoteBytes))
+			w.line("step %d %s: chose %s", i+1, step.Type, w.sentence(step.Chosen.String(), maxNoteBytes))
 		}
 		if step.Composed != "" {
 			w.line("step %d %s: wrote %s", i+1, step.Type, w.clip(strconv.Quote(step.Composed), maxNoteBytes))
 		}
 		if step.Note != "" {
-			w.line("step %d %s: %s", i+1, step.Type, w.clip(step.Note, maxNoteBytes))
+			w.line("step %d %s: %s", i+1, step.Type, w.sentence(step.Note, maxNoteBytes))
 		}
 		switch {
 		case step.Text != "":

@@ -78,6 +78,7 @@ func (c *Call) Run(ctx context.Context, o Options) (reply Reply) {
 		})
 	}
 	vault := c.catalog.pool.Vault()
+	_ = vault.HideConfigured() // A source may have changed. One that cannot be hidden fails when it is filled.
 	if err := guarded(func() error {
 		reply = release(vault, c.run(ctx), o)
 		return nil

@@ -33,7 +33,7 @@ const leftBlank = "frames left blank, as unreadable or not answering"
 // frames names some frames, if there are any.
 func (w *writer) frames(what string, names []string) {
 	if len(names) > 0 {
-		w.line("%s: %s", what, w.clip(strings.Join(names, ", "), maxNoteBytes))
+		w.line("%s: %s", what, w.sentence(strings.Join(names, ", "), maxNoteBytes))
 	}
 }
 

@@ -178,7 +178,7 @@ func (c *Catalog) SetClient(identity string) {
 
 // Redact hides the secrets that this catalog has resolved, and strips control characters. A front end
 // passes its own text through it; a reply has been.
-func (c *Catalog) Redact(text string) string { return clean(c.pool.Vault(), text) }
+func (c *Catalog) Redact(text string) string { return clean(c.pool.Vault().Redact, text) }
 
 // Life ends when the catalog closes.
 func (c *Catalog) Life() context.Context { return c.life }
@@ -202,3 +202,13 @@ func (c *Catalog) lookUp(name string) (definition, error) {
 	}
 	return definition{}, ipc.Errorf(ipc.InvalidArgument, "There is no tool %.40q.", name).WithHint("%s", schema.Suggest(name, names))
 }
+
+// RedactError is Redact for an error, whose own words are kept.
+func (c *Catalog) RedactError(err error) *ipc.Error {
+	failure, redact := *ipc.AsError(err, ipc.ActionFailed), c.pool.Vault().RedactSentence
+	failure.Message, failure.Hint = clean(redact, failure.Message), clean(redact, failure.Hint)
+	return &failure
+}
+
+// RedactOwn is Redact for a text that no page or program wrote, such as a name or a path.
+func (c *Catalog) RedactOwn(text string) string { return clean(c.pool.Vault().RedactSentence, text) }

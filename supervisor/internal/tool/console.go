@@ -68,7 +68,7 @@ type consoleResult struct {
 func (r consoleResult) write(w *writer) {
 	r.around(w, "messages", len(r.Messages), func() {
 		for _, m := range r.Messages {
-			w.line("%s: %s%s%s", w.clip(m.Level, maxWordBytes), w.clip(m.Text, 2*maxMessageBytes), m.suffix(w), tabLabel(w, m.TabID))
+			w.line("%s: %s%s%s", w.word(m.Level), w.clip(m.Text, 2*maxMessageBytes), m.suffix(w), tabLabel(w, m.TabID))
 		}
 		if r.Withheld > 0 {
 			w.line("… %d withheld: their frames or workers may not be read", r.Withheld)

@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/tabrein/tabrein/internal/ipc"
@@ -17,6 +18,9 @@ var dialog = define(spec{
 	Summary: "Answer the open confirm or prompt, or else this page's next.",
 	Effect:  mutates,
 }, func(ctx context.Context, s *session.Session, in dialogArgs) (dialogResult, error) {
+	if err := s.Vault().RefuseMarkers(*cmp.Or(in.PromptText, new(""))); err != nil {
+		return dialogResult{}, err
+	}
 	if in.Action == "accept" {
 		if err := announce(ctx, s, ipc.MutationOfDialog); err != nil {
 			return dialogResult{}, err

@@ -54,5 +54,5 @@ func (w *writer) cause(text string) string {
 	if text == "" {
 		return ""
 	}
-	return " (" + w.clip(text, maxCauseBytes) + ")"
+	return " (" + w.sentence(text, maxCauseBytes) + ")"
 }

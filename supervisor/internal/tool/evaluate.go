@@ -21,8 +21,11 @@ var evaluate = define(spec{
 	Summary: "Run JavaScript in the page; awaits promises. With ref, give a function: el => el.value.",
 	Effect:  mutates,
 }, func(ctx context.Context, s *session.Session, in evaluateArgs) (evaluateResult, error) {
+	if err := s.Vault().RefuseMarkers(in.Expression); err != nil {
+		return evaluateResult{}, err
+	}
 	if beforeMutation(ctx) != nil {
-		if err := s.MayRunScript(); err != nil {
+		if err := s.MayRunScript(ctx); err != nil {
 			return evaluateResult{}, err
 		}
 		if err := announce(ctx, s, ipc.MutationOfEvaluate); err != nil {
@@ -30,7 +33,7 @@ var evaluate = define(spec{
 		}
 	}
 	// Only now: a script that was declined has not run, and an answer may have taken long.
-	if err := s.BeginScript(); err != nil {
+	if err := s.BeginScript(ctx); err != nil {
 		return evaluateResult{}, err
 	}
 	s.Recorder().LeaveOut("tab_evaluate, which is no step of a scenario")
@@ -67,7 +70,7 @@ func (r evaluateResult) write(w *writer) {
 		w.line("undefined")
 		return
 	}
-	w.line("%s", clip.Bytes(escapeLookalikes(clean(w.vault, string(r.Value))), maxDebugBytes))
+	w.line("%s", clip.Bytes(escapeLookalikes(clean(w.vault.RedactStrong, string(r.Value))), maxDebugBytes))
 	if r.Truncated {
 		w.line("… the value was cut; return less of it")
 	}

@@ -39,7 +39,9 @@ func (w *writer) events() {
 		}
 	}
 	for _, line := range lines {
-		w.block(line)
+		if line != "" {
+			w.line("%s", line)
+		}
 	}
 	if left > 0 {
 		w.line("… %d more events", left)
@@ -54,7 +56,7 @@ func (w *writer) event(e ipc.Event) string {
 	if e.Status != 0 {
 		status = strconv.Itoa(e.Status)
 	}
-	word := func(s string) string { return w.clip(s, maxWordBytes) }
+	word := w.word
 	var label string
 	var parts []string
 	switch e.Kind {
@@ -76,6 +78,8 @@ func (w *writer) event(e ipc.Event) string {
 		label, parts = "blocked origin", []string{w.clip(e.Origin, maxEventURLBytes)}
 	case ipc.EventConsoleError:
 		label, parts = "console error", []string{text}
+	case ipc.EventWarning:
+		label, parts = e.Kind, []string{w.sentence(e.Text, maxEventTextBytes)}
 	default:
 		label, parts = word(e.Kind), []string{text}
 	}
@@ -93,7 +97,7 @@ func (w *writer) event(e ipc.Event) string {
 
 // address shortens a URL of the page's own origin to its path.
 func (w *writer) address(url string) string {
-	url = clean(w.vault, url)
+	url = clean(w.vault.Redact, url)
 	if path, own := strings.CutPrefix(url, w.outcome.origin); own && strings.HasPrefix(path, "/") && !strings.HasPrefix(path, "//") {
 		url = path
 	}

@@ -37,8 +37,8 @@ func (r evidenceResult) write(w *writer) {
 	case r.Missing == "":
 		w.line("evidence: %s", line)
 	case line == "":
-		w.line("evidence missing: %s", w.clip(r.Missing, maxNoteBytes))
+		w.line("evidence missing: %s", w.sentence(r.Missing, maxNoteBytes))
 	default:
-		w.line("evidence, partial: %s (%s)", line, w.clip(r.Missing, maxNoteBytes))
+		w.line("evidence, partial: %s (%s)", line, w.sentence(r.Missing, maxNoteBytes))
 	}
 }

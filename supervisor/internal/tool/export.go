@@ -43,7 +43,7 @@ func (r exportResult) write(w *writer) {
 		w.line("To replay it, set %s to what was typed as a password or literal credential.", strings.Join(r.Variables, ", "))
 	}
 	for _, note := range r.Notes {
-		w.line("%s", w.clip(note, maxNoteBytes))
+		w.line("%s", w.sentence(note, maxNoteBytes))
 	}
 }
 

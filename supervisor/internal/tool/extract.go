@@ -61,7 +61,7 @@ func (r extractResult) write(w *writer) {
 	case r.Links != nil:
 		unit = "links"
 		for _, link := range r.Links {
-			w.pageLine(strings.TrimSpace(clean(w.vault, link.Text+" <"+link.URL+">")))
+			w.pageLine(strings.TrimSpace(clean(w.vault.Redact, link.Text+" <"+link.URL+">")))
 		}
 	default:
 		unit = "rows"
@@ -88,7 +88,7 @@ func (r extractResult) writeRows(w *writer) {
 	for _, row := range r.Rows {
 		var line strings.Builder
 		for _, cell := range row {
-			line.WriteString("|" + strings.ReplaceAll(clean(w.vault, cell), "|", `\|`))
+			line.WriteString("|" + strings.ReplaceAll(clean(w.vault.Redact, cell), "|", `\|`))
 		}
 		w.pageLine(line.String())
 	}

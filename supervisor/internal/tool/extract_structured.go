@@ -57,13 +57,13 @@ var extractStructured = define(spec{
 type structuredResult struct{ structured.Result }
 
 func (r structuredResult) write(w *writer) {
-	w.pageLine(clean(w.vault, string(r.Data)))
+	w.pageLine(clean(w.vault.RedactStrong, string(r.Data)))
 	url := ""
 	for _, c := range r.Citations {
 		if c.URL != url {
 			url = c.URL
 			w.line("from %s:", w.clip(url, maxURLBytes))
 		}
-		w.line("  %s", w.clip(fmt.Sprintf("%s: %s, match %d:", c.Pointer, c.Selector, c.MatchIndex), maxNoteBytes)+" "+w.clip(c.Quote, maxCitedBytes))
+		w.line("  %s", w.sentence(fmt.Sprintf("%s: %s, match %d:", c.Pointer, c.Selector, c.MatchIndex), maxNoteBytes)+" "+w.clip(c.Quote, maxCitedBytes))
 	}
 }

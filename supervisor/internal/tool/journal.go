@@ -141,5 +141,5 @@ func tabLabel(w *writer, id string) string {
 	if id == "" || id == "t1" {
 		return ""
 	}
-	return " (tab " + w.clip(id, maxWordBytes) + ")"
+	return " (tab " + w.word(id) + ")"
 }

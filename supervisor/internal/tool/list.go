@@ -44,7 +44,7 @@ func (r listResult) write(w *writer) {
 		w.line("no sessions")
 	}
 	for _, s := range r.Sessions {
-		w.line("session %s: %s", s.ID, strings.TrimSpace(s.State+" "+cmp.Or(s.Reason, w.clip(s.URL, maxURLBytes))))
+		w.line("session %s: %s", s.ID, strings.TrimSpace(s.State+" "+cmp.Or(w.vault.RedactSentence(s.Reason), w.clip(s.URL, maxURLBytes))))
 		if own := join(s.AllowedOrigins); s.State == "open" && own != join(r.Policy.AllowedOrigins) {
 			w.line("  allowed origins: %s", own)
 		}

@@ -117,7 +117,7 @@ func (r requestRow) write(w *writer, address string) {
 	if r.Withheld {
 		rest += "(its frame or worker may not be read)"
 	}
-	w.line("%s %s %s %s%s", r.ID, w.clip(r.Method, maxWordBytes), address, w.clip(rest, 2*maxEventTextBytes), tabLabel(w, r.TabID))
+	w.line("%s %s %s %s%s", r.ID, w.word(r.Method), address, w.sentence(rest, 2*maxEventTextBytes), tabLabel(w, r.TabID))
 }
 
 type networkResult struct {

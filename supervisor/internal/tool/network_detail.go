@@ -149,6 +149,6 @@ func (h half) write(w *writer, name string) {
 		w.indented(escapeLookalikes(h.Body))
 	}
 	if h.Note != "" {
-		w.line("%s body: %s", name, w.clip(h.Note, maxEventTextBytes))
+		w.line("%s body: %s", name, w.sentence(h.Note, maxEventTextBytes))
 	}
 }

@@ -94,10 +94,10 @@ func release(vault *secret.Vault, out outcome, o Options) Reply {
 			tooLarge := ipc.Errorf(ipc.LimitExceeded, "The call ran, but its reply is not JSON of at most %d MiB.", maxJSONBytes>>20)
 			return release(vault, outcome{err: tooLarge.WithHint("Ask for less at a time.")}, o)
 		}
-		reply.JSON = cleanJSON(vault, raw)
+		reply.JSON = cleanJSON(vault.RedactFields, raw)
 	}
 	if o.Text {
-		reply.Text = clean(vault, out.text(vault))
+		reply.Text = clean(vault.RedactStrong, out.text(vault))
 		if len(reply.Text) > maxTextBytes {
 			reply.Text = clip.Head(reply.Text, maxTextBytes) + fmt.Sprintf("\n… the reply was cut at %d KiB", maxTextBytes>>10)
 		}
@@ -148,8 +148,8 @@ func (out outcome) encode() ([]byte, error) {
 }
 
 // clean redacts text and strips its control characters.
-func clean(vault *secret.Vault, text string) string {
-	text = vault.Redact(text)
+func clean(redact func(string) string, text string) string {
+	text = redact(text)
 	stripped := strings.Map(func(r rune) rune {
 		if printable.IsCommand(r) {
 			return -1
@@ -159,18 +159,18 @@ func clean(vault *secret.Vault, text string) string {
 	if stripped == text {
 		return text
 	}
-	return vault.Redact(stripped)
+	return redact(stripped)
 }
 
 // cleanJSON is clean for valid JSON.
-func cleanJSON(vault *secret.Vault, raw []byte) []byte {
-	raw = vault.RedactJSON(raw)
+func cleanJSON(redact func([]byte) []byte, raw []byte) []byte {
+	raw = redact(raw)
 	stripped := stripJSON(raw)
 	if len(stripped) == len(raw) {
 		return stripped
 	}
 	// Stripping may have joined a secret that control characters had split.
-	return vault.RedactJSON(stripped)
+	return redact(stripped)
 }
 
 // stripJSON removes the control characters, raw or escaped, from the strings of valid JSON.

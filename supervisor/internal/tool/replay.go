@@ -1,7 +1,6 @@
 package tool
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -66,19 +65,8 @@ func (c *Call) WithoutEvidence() *Call {
 	return c
 }
 
-// HideCredentials reads every configured secret that can be read now, so that Redact and pictures hide
-// it before it is filled. After an error, some secret is not hidden.
-func (c *Catalog) HideCredentials() (err error) {
-	vault := c.pool.Vault()
-	for _, name := range vault.Names() {
-		if ref, unknown := vault.Bind(name, nil); unknown == nil && ref.IsSecret() {
-			if _, _, failed := vault.Resolve(ref); !ipc.HasCode(failed, ipc.CredentialUnavailable) {
-				err = cmp.Or(err, failed)
-			}
-		}
-	}
-	return err
-}
+// HideCredentials makes Redact hide every configured secret that can be read now. After an error, some secret is not hidden.
+func (c *Catalog) HideCredentials() error { return c.pool.Vault().HideConfigured() }
 
 // CheckDevice refuses a name that tab_open's device does not take.
 func CheckDevice(name string) error {

@@ -55,27 +55,27 @@ func (r *scriptResult) fail(vault *secret.Vault, end ipc.ScriptEnd, mutation str
 		return
 	}
 	w := &writer{vault: vault}
-	message := w.clip(end.Failure.Message, maxFailureBytes)
-	if r.Cause = ipc.Code(w.clip(string(end.Failure.Code), maxWordBytes)); r.Cause != "" {
+	message := w.sentence(end.Failure.Message, maxFailureBytes)
+	if r.Cause = ipc.Code(w.word(string(end.Failure.Code))); r.Cause != "" {
 		message = string(r.Cause) + ": " + message
 	}
 	if r.Line > 0 {
 		message = fmt.Sprintf("Line %d: %s", r.Line, message)
 	}
-	hint := cmp.Or(w.clip(end.Failure.Hint, maxFailureBytes), "Correct the script; what it has done stays done.")
+	hint := cmp.Or(w.sentence(end.Failure.Hint, maxFailureBytes), "Correct the script; what it has done stays done.")
 	r.failed = &ipc.Error{Code: ipc.ScriptFailed, Message: message, Hint: hint}
 }
 
 // show takes as much of the output and the value as fits. A script may not be safe to run again, so
 // the rest is saved.
 func (r *scriptResult) show(s *session.Session, output, returned string) {
-	output = clean(s.Vault(), output)
+	output = clean(s.Vault().Redact, output)
 	var value jsontext.Value
 	if returned != "" {
 		if value = jsontext.Value(returned); value.Compact() != nil {
 			value, _ = jsontext.AppendQuote(nil, returned) // It is nested too deeply to be read as JSON.
 		}
-		value = cleanJSON(s.Vault(), value)
+		value = cleanJSON(s.Vault().RedactFields, value)
 	}
 	budget := maxScriptBytes
 	if r.failed != nil {

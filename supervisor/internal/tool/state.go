@@ -4,7 +4,6 @@ import (
 	"context"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
@@ -37,8 +36,7 @@ func (r stateResult) write(w *writer) {
 func (c *Catalog) State(ctx context.Context, sessionID string) (data []byte, err error) {
 	state, err := c.pool.State(ctx, sessionID)
 	if err != nil {
-		failure := ipc.AsError(err, ipc.ActionFailed)
-		return nil, &ipc.Error{Code: failure.Code, Message: c.Redact(failure.Message), Hint: c.Redact(failure.Hint)}
+		return nil, c.RedactError(err)
 	}
 	return state.Data, nil
 }

@@ -81,7 +81,7 @@ func (r tabsResult) write(w *writer) {
 		case tab.ID == r.TabID:
 			mark = " (new)"
 		}
-		w.line("%s%s: %s", w.clip(tab.ID, maxWordBytes), mark, w.page(tab.Title, tab.URL))
+		w.line("%s%s: %s", w.word(tab.ID), mark, w.page(tab.Title, tab.URL))
 	}
 	w.events()
 	w.snapshot(r.Snapshot)

@@ -48,7 +48,7 @@ func (c *Catalog) learn(name string, bindings map[string]secret.Binding) bool {
 	if err != nil || !ref.IsSecret() {
 		return false
 	}
-	_, _, _ = c.pool.Vault().Resolve(ref)
+	_, _ = c.pool.Vault().Hide(ref)
 	return true
 }
 
@@ -214,6 +214,10 @@ func (p pinned) Reach() string {
 
 func (p pinned) Redact(text string) string { return p.catalog.Redact(text) }
 
-func (p pinned) RedactJSON(raw []byte) []byte { return cleanJSON(p.catalog.pool.Vault(), raw) }
+func (p pinned) RedactError(err error) *ipc.Error { return p.catalog.RedactError(err) }
 
-func (p pinned) HideSecrets(raw []byte) []byte { return p.catalog.pool.Vault().RedactJSON(raw) }
+func (p pinned) RedactJSON(raw []byte) []byte {
+	return cleanJSON(p.catalog.pool.Vault().RedactJSON, raw)
+}
+
+func (p pinned) HideSecrets(raw []byte) []byte { return p.catalog.pool.Vault().RedactFields(raw) }

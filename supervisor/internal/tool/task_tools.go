@@ -120,7 +120,7 @@ func (r taskResult) write(w *writer) {
 		w.line("… %d earlier calls", left)
 	}
 	for _, step := range r.Steps[left:] {
-		w.line("%d. %s", step.Step, w.clip(step.String(), maxStepBytes))
+		w.line("%d. %s", step.Step, w.sentence(step.String(), maxStepBytes))
 	}
 	quote("question", r.Question)
 	quote("answer", r.Answer)

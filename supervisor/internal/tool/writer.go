@@ -27,8 +27,13 @@ type writer struct {
 	toldEvents bool
 }
 
-// line writes a line of ours. A page's words must go through clip first.
+// line writes a line of ours. A page's words must go through clip first, unless they are in an error.
 func (w *writer) line(format string, args ...any) {
+	for i, arg := range args {
+		if err, isError := arg.(*ipc.Error); isError {
+			args[i] = clean(w.vault.RedactSentence, err.Error())
+		}
+	}
 	fmt.Fprintf(&w.text, format, args...)
 	w.text.WriteByte('\n')
 }
@@ -36,14 +41,14 @@ func (w *writer) line(format string, args ...any) {
 // block writes lines that the worker has laid out and escaped.
 func (w *writer) block(text string) {
 	if text = strings.TrimRight(text, "\n"); text != "" {
-		w.text.WriteString(text)
+		w.text.WriteString(clean(w.vault.Redact, text))
 		w.text.WriteByte('\n')
 	}
 }
 
 // indented writes a page's text so that none of its lines can pass for one of ours.
 func (w *writer) indented(text string) {
-	for line := range strings.Lines(clean(w.vault, text)) {
+	for line := range strings.Lines(clean(w.vault.Redact, text)) {
 		w.pageLine(strings.TrimSuffix(line, "\n"))
 	}
 }
@@ -64,7 +69,21 @@ func (w *writer) pageLine(text string) {
 // clip puts a page's words on one line of about limit bytes. It redacts first, so that no secret
 // is cut or respaced out of recognition.
 func (w *writer) clip(text string, limit int) string {
-	return escapeLookalikes(clip.Bytes(strings.Join(strings.Fields(clean(w.vault, text)), " "), limit))
+	return oneLine(clean(w.vault.Redact, text), limit)
+}
+
+// sentence is clip for a sentence of ours, which may quote a page.
+func (w *writer) sentence(text string, limit int) string {
+	return oneLine(clean(w.vault.RedactSentence, text), limit)
+}
+
+// word is clip for what should be one of our own words, or an id.
+func (w *writer) word(text string) string {
+	return oneLine(clean(w.vault.RedactStrong, text), maxWordBytes)
+}
+
+func oneLine(text string, limit int) string {
+	return escapeLookalikes(clip.Bytes(strings.Join(strings.Fields(text), " "), limit))
 }
 
 // controlLike matches what escapeText in the worker's format.js escapes. That cannot be used here,
@@ -86,7 +105,9 @@ func (w *writer) snapshot(s *ipc.Snapshot) {
 	case s == nil:
 		return
 	case s.Diff != nil:
-		w.block(cmp.Or(strings.TrimRight(s.Text, "\n"), "no visible change"))
+		if w.block(s.Text); strings.TrimRight(s.Text, "\n") == "" {
+			w.line("no visible change")
+		}
 		return
 	}
 	place := ""

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tabrein/tabrein/internal/cut"
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/internal/policy"
 	"github.com/tabrein/tabrein/worker/internal/observe"
@@ -55,7 +56,7 @@ func evaluate(ctx context.Context, root *page.Frame, c ipc.Check, anyMatch bool)
 
 // compare judges texts, any of which may fit, by the check's value or contains.
 func compare(c ipc.Check, what string, texts ...string) finding {
-	shown := page.Clip(texts[len(texts)-1], quotedChars)
+	shown := cut.Chars(texts[len(texts)-1], quotedChars)
 	f := finding{actual: shown, says: fmt.Sprintf("%s is %q", what, shown)}
 	f.holds = slices.ContainsFunc(texts, func(text string) bool {
 		return c.Value != nil && text == *c.Value || c.Contains != nil && strings.Contains(text, *c.Contains)
@@ -120,7 +121,7 @@ func (s *textSearch) finding(where string, gaps observe.Gaps, err error) (findin
 	if err != nil {
 		return finding{}, err
 	}
-	words := page.Clip(*s.check.Contains, 100)
+	words := cut.Chars(*s.check.Contains, 100)
 	if s.best.Holds {
 		return finding{true, s.best.Quote, fmt.Sprintf("%s shows %q", where, words)}, nil
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/tabrein/tabrein/internal/cut"
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
@@ -74,8 +75,8 @@ type textReader struct {
 }
 
 func (r *textReader) visit(ctx context.Context, doc *page.Document) error {
-	room := r.limit - len(r.text)
-	if room <= 1 && strings.HasSuffix(r.text, "…") {
+	room := r.limit - cut.Len(r.text)
+	if room <= 1 && cut.EndsInCut(r.text) {
 		return nil
 	}
 	more, err := page.Call[string](ctx, doc, "readText", map[string]any{"limit": max(room, 1)})
@@ -87,13 +88,10 @@ func (r *textReader) visit(ctx context.Context, doc *page.Document) error {
 
 // clipBytes counts a line's end as three bytes, for the reply indents each line.
 func clipBytes(text string, limit int) string {
-	for at, char := range text {
-		if limit -= utf8.RuneLen(char); char == '\n' {
-			limit -= 2
+	return cut.Weighed(text, limit, func(r rune) int {
+		if r == '\n' {
+			return 3
 		}
-		if limit < 0 {
-			return text[:at] + "…"
-		}
-	}
-	return text
+		return utf8.RuneLen(r)
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/tabrein/tabrein/internal/cut"
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -96,7 +97,7 @@ func runeWeight(r rune) int {
 }
 
 func weight(text string) (total int) {
-	for _, r := range text {
+	for _, r := range cut.Runes(text) {
 		total += runeWeight(r)
 	}
 	return total
@@ -115,7 +116,7 @@ func narrowed(row []string, room int) []string {
 	row = slices.Clone(row)
 	for i, cell := range row {
 		if end := wordEnd(cell, 1, room/len(row)-len(`"…",`)); end < len(cell) {
-			row[i] = strings.TrimSpace(cell[:end]) + "…"
+			row[i] = cut.At(cell, len(strings.TrimRightFunc(cell[:end], unicode.IsSpace)))
 		}
 	}
 	return row
@@ -125,7 +126,7 @@ func narrowed(row []string, room int) []string {
 // space, unless there is none in the second half.
 func wordEnd(text string, lines, room int) int {
 	afterSpace, afterLine := 0, 0
-	for i, r := range text {
+	for i, r := range cut.Runes(text) {
 		if room -= runeWeight(r); room < 0 {
 			switch {
 			case afterLine > i-i/8:

@@ -9,7 +9,7 @@ import (
 	"github.com/chromedp/cdproto/network"
 
 	"github.com/tabrein/tabrein/internal/cdp"
-	"github.com/tabrein/tabrein/internal/clip"
+	"github.com/tabrein/tabrein/internal/cut"
 	"github.com/tabrein/tabrein/internal/ipc"
 )
 
@@ -30,7 +30,7 @@ const (
 	notKept  = "not kept: the request succeeded, and --capture-network is off"
 	madeRoom = "dropped to make room"
 	notText  = "not text"
-	cut      = "cut at 128 KiB"
+	wasCut   = "cut at 128 KiB"
 	gone     = "the browser did not keep it"
 )
 
@@ -41,9 +41,9 @@ func (j *Journal) keep(b *body, text string) {
 		b.Note = notText
 		return
 	}
-	*b = body{Text: clip.Bytes(text, maxBody)}
+	*b = body{Text: cut.Bytes(text, maxBody)}
 	if len(text) > maxBody {
-		b.Note = cut
+		b.Note = wasCut
 	}
 	j.bodies.push(b, len(b.Text))
 	for j.bodies.bytes > maxBodyBytes || len(j.bodies.items) > maxBodies {

@@ -8,7 +8,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/tabrein/tabrein/internal/cdp"
-	"github.com/tabrein/tabrein/internal/clip"
+	"github.com/tabrein/tabrein/internal/cut"
 	"github.com/tabrein/tabrein/internal/ipc"
 )
 
@@ -42,7 +42,7 @@ type stack struct {
 func (m *message) locate(positions ...position) {
 	for _, p := range positions {
 		if p.URL != "" {
-			m.URL, m.Line, m.Column = clip.Bytes(p.URL, maxURL), p.Line+1, p.Column+1
+			m.URL, m.Line, m.Column = cut.Bytes(p.URL, maxURL), p.Line+1, p.Column+1
 			return
 		}
 	}
@@ -57,6 +57,7 @@ type consoleCall struct {
 
 func (j *Journal) consoleCalled(at place, p consoleCall) {
 	j.releaseArguments(at, p.Args...)
+	j.keepSecrets(p.Args...)
 	m := &message{class: "console.error"}
 	m.Provenance, m.Level, m.Text = j.sources.ofContext(at, p.Context), ipc.LevelInfo, format(p.Args)
 	switch p.Type {
@@ -89,6 +90,7 @@ func (j *Journal) exceptionThrown(at place, p exception) {
 	m.Provenance, m.Level, m.Text = j.sources.ofContext(at, d.Context), ipc.LevelError, d.Text
 	if e := d.Exception; e != nil {
 		j.releaseArguments(at, *e)
+		j.keepSecrets(*e)
 		m.class, m.Text = errorClass(e.ClassName), "Uncaught "+e.String()
 		if strings.HasPrefix(d.Text, "Uncaught (in promise)") {
 			m.Text = "Uncaught (in promise) " + e.String()
@@ -96,6 +98,17 @@ func (j *Journal) exceptionThrown(at place, p exception) {
 	}
 	m.locate(append([]position{{d.URL, d.Line, d.Column}}, d.Stack.Frames...)...)
 	j.log(at, m, true)
+}
+
+// SetHoldsSecrets tells the journal whether the supervisor is redacting something.
+func (j *Journal) SetHoldsSecrets(holds bool) { j.holdsSecrets.Store(holds) }
+
+func (j *Journal) keepSecrets(values ...remote) {
+	if j.holdsSecrets.Load() {
+		for _, value := range values {
+			value.Preview.dropAbbreviated()
+		}
+	}
 }
 
 // errorClass admits only the built-in names: a page can give a class any name.
@@ -128,7 +141,7 @@ func (j *Journal) browserLogged(at place, p logEntry) {
 	}
 	m := &message{class: "browser"}
 	m.Provenance, m.Level, m.Text = j.sources.ofFrame(at, ""), cmp.Or(e.Level, ipc.LevelInfo), e.Text
-	if m.URL = clip.Bytes(e.URL, maxURL); e.Line != nil {
+	if m.URL = cut.Bytes(e.URL, maxURL); e.Line != nil {
 		m.Line = *e.Line + 1
 	}
 	j.log(at, m, false)
@@ -141,9 +154,9 @@ func (j *Journal) log(at place, m *message, tell bool) {
 	if j.sources.isEcho(at) {
 		return
 	}
-	m.Text = clip.Bytes(hookFrame.ReplaceAllString(m.Text, ""), maxMessage)
+	m.Text = cut.Bytes(hookFrame.ReplaceAllString(m.Text, ""), maxMessage)
 	if tell {
-		j.outbox = append(j.outbox, ipc.Event{Kind: ipc.EventConsoleError, Origin: m.From, Text: clip.Bytes(firstLine(m.Text), maxEventText)})
+		j.outbox = append(j.outbox, ipc.Event{Kind: ipc.EventConsoleError, Origin: m.From, Text: cut.Bytes(firstLine(m.Text), maxEventText)})
 	}
 	if recent := j.messages.recent.items; len(recent) > 0 {
 		last := recent[len(recent)-1]

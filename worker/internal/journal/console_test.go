@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/internal/cut"
 	"github.com/tabrein/tabrein/internal/ipc"
 )
 
@@ -46,9 +47,9 @@ func TestOnlyThePagesOwnErrorsRaiseEvents(t *testing.T) {
 	r.print("error", "Error: thrown\n    at f (app.js:1:2)")
 	r.print("error", strings.Repeat("é", maxMessage))
 	want(t, r.told(), []ipc.Event{
-		{Kind: ipc.EventConsoleError, Origin: site, Text: "first…"},
+		{Kind: ipc.EventConsoleError, Origin: site, Text: cut.At("first\nsecond", len("first"))},
 		{Kind: ipc.EventConsoleError, Origin: site, Text: "Error: thrown"},
-		{Kind: ipc.EventConsoleError, Origin: site, Text: strings.Repeat("é", maxEventText/2) + "…"},
+		{Kind: ipc.EventConsoleError, Origin: site, Text: cut.At(strings.Repeat("é", maxMessage), maxEventText)},
 	})
 	want(t, len(r.Messages(0).Entries), 5)
 }

@@ -144,3 +144,31 @@ func (p *preview) parts(isList bool) (parts []string) {
 	}
 	return parts
 }
+
+// abbreviatedFrom is the length at which the browser shortens a text in a preview.
+const abbreviatedFrom = 100
+
+// dropAbbreviated empties the texts that the browser has cut, since nothing tells whether it cut through a secret.
+func (p *preview) dropAbbreviated() {
+	if p == nil {
+		return
+	}
+	drop := func(kind string, text *string) {
+		shown := *text
+		if kind != "string" {
+			shown, _, _ = strings.Cut(shown, "\n")
+		}
+		if len(*text) >= abbreviatedFrom && strings.Contains(shown, "…") {
+			*text = "…"
+		}
+	}
+	drop(p.Type, &p.Description)
+	for i := range p.Properties {
+		drop(p.Properties[i].Type, &p.Properties[i].Value)
+		p.Properties[i].Preview.dropAbbreviated()
+	}
+	for i := range p.Entries {
+		p.Entries[i].Key.dropAbbreviated()
+		p.Entries[i].Value.dropAbbreviated()
+	}
+}

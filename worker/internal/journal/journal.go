@@ -6,6 +6,7 @@ package journal
 import (
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	cdproto "github.com/chromedp/cdproto/cdp"
@@ -13,6 +14,7 @@ import (
 	"github.com/chromedp/cdproto/network"
 
 	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/internal/cut"
 	"github.com/tabrein/tabrein/internal/ipc"
 )
 
@@ -26,6 +28,8 @@ const (
 
 // Journal is safe for concurrent use.
 type Journal struct {
+	holdsSecrets atomic.Bool
+
 	report  func(ipc.Event)
 	changed func()
 	now     func() time.Time
@@ -178,11 +182,12 @@ func (j *Journal) gateDropped(_ place, p ipc.Dropped) {
 	}
 }
 
-// firstLine marks its cut as clip does, unless it leaves out only a stack trace.
+// firstLine marks its cut, unless it leaves out only a stack trace.
 func firstLine(text string) string {
-	line, rest, wasCut := strings.Cut(strings.TrimSpace(text), "\n")
+	text = strings.TrimSpace(text)
+	line, rest, wasCut := strings.Cut(text, "\n")
 	if wasCut && !strings.HasPrefix(rest, "    at ") {
-		return line + "…"
+		return cut.At(text, len(line))
 	}
 	return line
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/tabrein/tabrein/internal/cdp"
-	"github.com/tabrein/tabrein/internal/clip"
+	"github.com/tabrein/tabrein/internal/cut"
 	"github.com/tabrein/tabrein/internal/ipc"
 )
 
@@ -106,7 +106,7 @@ func (j *Journal) requested(at place, p requestStart) {
 		return
 	}
 	r := &request{browserID: p.RequestID, frame: p.FrameID, loader: p.LoaderID, clock: p.Timestamp}
-	r.ID, r.Method, r.URL = j.requests.nextID(), clip.Bytes(p.Request.Method, maxWord), clip.Bytes(p.Request.URL, maxURL)
+	r.ID, r.Method, r.URL = j.requests.nextID(), cut.Bytes(p.Request.Method, maxWord), cut.Bytes(p.Request.URL, maxURL)
 	r.Type = strings.ToLower(cmp.Or(p.Type, "other"))
 	r.top = r.Type == "document" && j.sources.isTop(at, p.FrameID)
 	r.Provenance = ipc.Provenance{TabID: at.tabID, From: originOf(p.DocumentURL)}
@@ -142,7 +142,7 @@ func (j *Journal) begin(at place, r *request, size int) {
 func headers(all map[string]string) (list []ipc.Header, size int) {
 	names := slices.Sorted(maps.Keys(all))
 	for _, name := range names[:min(len(names), maxHeaders)] {
-		h := ipc.Header{Name: strings.ToLower(clip.Bytes(name, maxWord)), Value: clip.Bytes(all[name], maxHeader)}
+		h := ipc.Header{Name: strings.ToLower(cut.Bytes(name, maxWord)), Value: cut.Bytes(all[name], maxHeader)}
 		list, size = append(list, h), size+len(h.Name)+len(h.Value)
 	}
 	if len(names) > maxHeaders {
@@ -153,7 +153,7 @@ func headers(all map[string]string) (list []ipc.Header, size int) {
 
 func (j *Journal) takeResponse(r *request, p response) {
 	var size int
-	r.Status, r.mime, r.headersAt = p.Status, clip.Bytes(p.MIME, maxWord), j.now()
+	r.Status, r.mime, r.headersAt = p.Status, cut.Bytes(p.MIME, maxWord), j.now()
 	r.responseHeaders, size = headers(p.Headers)
 	j.requests.touch(r, size)
 }
@@ -212,7 +212,7 @@ func (j *Journal) failed(r *request, p progress) {
 // end closes a request. A server's error stays one, whatever became of its body.
 func (j *Journal) end(r *request, clock float64, outcome, reason string) {
 	if r.Outcome == ipc.OutcomePending {
-		r.Outcome, r.Reason = outcome, clip.Bytes(reason, maxHeader)
+		r.Outcome, r.Reason = outcome, cut.Bytes(reason, maxHeader)
 	}
 	r.MS = int(j.now().Sub(r.began).Milliseconds())
 	if r.clock > 0 && clock >= r.clock {
@@ -246,7 +246,7 @@ func (j *Journal) tell(r *request, text string) {
 		return
 	}
 	j.outbox = append(j.outbox, ipc.Event{
-		Kind: ipc.EventRequestFailed, Origin: r.From, Method: r.Method, URL: r.URL, Status: r.Status, Text: clip.Bytes(text, maxEventText),
+		Kind: ipc.EventRequestFailed, Origin: r.From, Method: r.Method, URL: r.URL, Status: r.Status, Text: cut.Bytes(text, maxEventText),
 	})
 }
 

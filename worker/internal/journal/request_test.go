@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tabrein/tabrein/internal/cut"
 	"github.com/tabrein/tabrein/internal/ipc"
 )
 
@@ -185,7 +186,7 @@ func TestBodiesOfSuccessesAreKeptOnlyOnRequest(t *testing.T) {
 	post("b")
 	r.answer("Network.getResponseBody", object{"body": strings.Repeat("€", maxBody)})
 	want(t, r.detail(2).RequestBody.Text, "asked")
-	want(t, r.detail(2).ResponseBody == ipc.Body{Text: strings.Repeat("€", maxBody/3) + "…", Note: cut}, true)
+	want(t, r.detail(2).ResponseBody == ipc.Body{Text: cut.Bytes(strings.Repeat("€", maxBody), maxBody), Note: wasCut}, true)
 
 	post("c")
 	r.answer("Network.getResponseBody", object{"body": "AP8=", "base64Encoded": true})

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/clip"
+	"github.com/tabrein/tabrein/internal/cut"
 	"github.com/tabrein/tabrein/internal/ipc"
 )
 
@@ -21,7 +21,7 @@ func (j *Journal) socketCreated(at place, p socketStart) {
 		return
 	}
 	r := &request{browserID: p.RequestID}
-	r.ID, r.Method, r.URL, r.Type = j.requests.nextID(), http.MethodGet, clip.Bytes(p.URL, maxURL), "websocket"
+	r.ID, r.Method, r.URL, r.Type = j.requests.nextID(), http.MethodGet, cut.Bytes(p.URL, maxURL), "websocket"
 	r.Provenance = j.sources.ofFrame(at, "")
 	j.begin(at, r, 0)
 }

@@ -13,9 +13,22 @@ export async function describe(result, call, room, ...element) {
   const path = [];
   let truncated = false;
 
+  const CUT_CONTEXT = 512;
+  const CUT_MARK = /…⟦[\da-f]*:⟧/g;
+
+  /** Ends a text with the mark that package cut describes. @param {string} text @param {number} at */
+  const cutAt = (text, at) => {
+    const head = text.slice(0, at).replace(/[\ud800-\udbff]$/, '');
+    const earlier = [...text.matchAll(CUT_MARK)].find(mark => mark.index + mark[0].length > at);
+    // A cut near an earlier one would lose the text that followed that.
+    if (earlier && earlier.index < at + MAX_NODE_TEXT) return text.slice(0, earlier.index + earlier[0].length);
+    const after = encoder.encode(text.slice(head.length, head.length + CUT_CONTEXT).split('…⟦')[0]).slice(0, CUT_CONTEXT);
+    return `${head}…⟦${[...after].map(byte => (byte + 256).toString(16).slice(1)).join('')}:⟧`;
+  };
+
   /** @param {string} json */
   const spend = json => {
-    room -= encoder.encode(json).length + 1;
+    room -= encoder.encode(json.replace(CUT_MARK, '…')).length + 1;
     return json;
   };
 
@@ -26,15 +39,14 @@ export async function describe(result, call, room, ...element) {
     while (length > 16 && encoder.encode(encode(text.slice(0, length))).length > room) length = Math.floor(length * 0.9);
     if (length === text.length) return spend(encode(text));
     truncated = true;
-    const json = spend(encode(text.slice(0, length).replace(/[\ud800-\udbff]$/, '') + '…'));
     room = 0;
-    return json;
+    return encode(cutAt(text, length));
   };
 
   /** @param {string} text */
   const brief = text => {
-    const line = text.slice(0, 1000).replace(/\s+/g, ' ').trim();
-    return line.length > MAX_NODE_TEXT ? line.slice(0, MAX_NODE_TEXT) + '…' : line;
+    const line = text.slice(0, 100_000).replace(/\s+/g, ' ').trim();
+    return line.length > MAX_NODE_TEXT ? cutAt(line, MAX_NODE_TEXT) : line;
   };
 
   /** @param {any} node */

@@ -15,6 +15,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/internal/cut"
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -235,13 +236,9 @@ func primitiveValue(result *runtime.RemoteObject) (out ipc.Evaluation, err error
 		return ipc.Evaluation{Value: string(result.Value)}, nil
 	}
 	for keep := maxValueBytes; ; keep = keep * 9 / 10 {
-		part := text
-		if out.Truncated = len(text) > keep; out.Truncated {
-			part = strings.ToValidUTF8(text[:keep], "") + "…"
-		}
-		raw, err := cdp.Marshal(part)
-		if out.Value = string(raw); err != nil || len(raw) <= maxValueBytes {
-			return out, err
+		raw, err := cdp.Marshal(cut.Bytes(text, keep))
+		if err != nil || cut.Len(string(raw)) <= maxValueBytes {
+			return ipc.Evaluation{Value: string(raw), Truncated: len(text) > keep}, err
 		}
 	}
 }
@@ -260,7 +257,7 @@ func (r *scriptRun) describe(ctx context.Context, result runtime.RemoteObjectID,
 	}
 	// The answer is a digit that says whether the value was cut, then its JSON.
 	var answer string
-	sound := cdp.Unmarshal(reply.Result.Value, &answer) == nil && answer != "" && len(answer) <= 2*maxValueBytes
+	sound := cdp.Unmarshal(reply.Result.Value, &answer) == nil && answer != "" && cut.Len(answer) <= 2*maxValueBytes
 	if !sound || len(answer) > 1 && !json.Valid([]byte(answer[1:])) {
 		return ipc.Evaluation{}, nil, ipc.Errorf(ipc.ScriptFailed, "The script ran, but the page has replaced built-in functions that describe its value.").
 			WithHint("Return a string or a number.")
@@ -292,12 +289,12 @@ func (r *scriptRun) thrown(ctx context.Context, d *runtime.ExceptionDetails, dir
 	if before, _ := r.wrapping(); line == 1 {
 		column -= int64(len(before))
 	}
-	message = page.Clip(strings.TrimSuffix(message, "."), maxThrown)
+	message = cut.Chars(strings.TrimSuffix(message, "."), maxThrown)
 	if message == "" {
 		message = "undefined"
 	}
 	if inner, _, _ := strings.Cut(stack, "\n"); strings.Contains(inner, "://") {
-		message += ", in " + page.Clip(inner, maxThrown)
+		message += ", in " + cut.Chars(inner, maxThrown)
 	}
 	if column > 0 && line <= int64(strings.Count(r.source, "\n")+1) {
 		message += fmt.Sprintf(" (line %d, column %d)", line, column)

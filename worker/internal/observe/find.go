@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tabrein/tabrein/internal/cut"
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -83,7 +84,7 @@ func (s *search) scopeIn(doc *page.Document) *Subject {
 }
 
 func (s *search) look(ctx context.Context, doc *page.Document) error {
-	room := findBytes - len(strings.Join(s.lines, "\n"))
+	room := findBytes - cut.Len(strings.Join(s.lines, "\n"))
 	hits, err := page.Call[struct {
 		Matches  int           `json:"matches"`
 		Shown    int           `json:"shown"`

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tabrein/tabrein/internal/cut"
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -126,7 +127,7 @@ func (m Matches) One(ctx context.Context, el ipc.Element, use Use) (Subject, err
 	if m.Count > len(listed) {
 		listed = append(listed, "…")
 	}
-	code, hint := ipc.AmbiguousTarget, fmt.Sprintf("Use the ref of the one you mean, put its role first, or say where it is: %q.", page.Clip(el.Target, 40)+" in WORDS OF ITS ROW")
+	code, hint := ipc.AmbiguousTarget, fmt.Sprintf("Use the ref of the one you mean, put its role first, or say where it is: %q.", cut.Chars(el.Target, 40)+" in WORDS OF ITS ROW")
 	if el.Selector != "" {
 		code, hint = ipc.SelectorCount, "Use the ref of the one you mean, or a narrower selector."
 	}

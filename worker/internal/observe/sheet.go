@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tabrein/tabrein/internal/cut"
 	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -70,7 +71,7 @@ func (s *sheet) add(ctx context.Context, doc *page.Document, v view, indent int)
 	}
 	own, frames := budget{Chars: d.Chars}, 0
 	for _, line := range d.Lines {
-		own.Bytes += len(line.Text) + indent + line.Indent + 1
+		own.Bytes += cut.Len(line.Text) + indent + line.Indent + 1
 		own.Controls += len(line.Controls)
 		if line.Frame != "" {
 			frames++
@@ -160,10 +161,10 @@ func (s *sheet) leftOut() string {
 // finishDiff sorts the marked lines into a Diff, adds the removed ones, and tells whether it cut any.
 func (s *sheet) finishDiff(baseline string, bytes int) (*ipc.Diff, bool) {
 	diff := &ipc.Diff{BaselineID: baseline, Added: []string{}, Changed: []string{}, Removed: append([]string{}, s.removed...)}
-	cut := false
+	partial := false
 	for i, line := range s.lines {
-		if bytes -= len(line) + 1; bytes < 0 && i > 0 {
-			s.lines, cut = append(s.lines[:i], fmt.Sprintf("… %d more changed lines; take a snapshot", len(s.lines)-i)), true
+		if bytes -= cut.Len(line) + 1; bytes < 0 && i > 0 {
+			s.lines, partial = append(s.lines[:i], fmt.Sprintf("… %d more changed lines; take a snapshot", len(s.lines)-i)), true
 			break
 		}
 		if text, isNew := strings.CutPrefix(line, "+ "); isNew {
@@ -172,15 +173,15 @@ func (s *sheet) finishDiff(baseline string, bytes int) (*ipc.Diff, bool) {
 			diff.Changed = append(diff.Changed, strings.TrimPrefix(line, "~ "))
 		}
 	}
-	if s.cut && !cut {
-		s.lines, cut = append(s.lines, "… more of the page changed; take a snapshot"), true
+	if s.cut && !partial {
+		s.lines, partial = append(s.lines, "… more of the page changed; take a snapshot"), true
 	}
 	for i, line := range s.removed {
-		if bytes -= len(line) + 3; bytes < 0 || i >= 2 && len(s.removed) > removedShown {
+		if bytes -= cut.Len(line) + 3; bytes < 0 || i >= 2 && len(s.removed) > removedShown {
 			s.write("-", 0, fmt.Sprintf("… %d more lines", len(s.removed)-i))
 			break
 		}
 		s.write("-", 0, line)
 	}
-	return diff, cut
+	return diff, partial
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/internal/cut"
 	"github.com/tabrein/tabrein/internal/ipc"
 )
 
@@ -193,5 +194,5 @@ func scriptFault(details *runtime.ExceptionDetails) error {
 	if details.Exception != nil {
 		text = strings.Join(strings.Fields(details.Exception.Description), " ")
 	}
-	return ipc.Errorf(ipc.ActionFailed, "Tabrein's script failed on this page: %.200q.", text).WithHint("Try a narrower scope or another way to name the element.")
+	return ipc.Errorf(ipc.ActionFailed, "Tabrein's script failed on this page: %q.", cut.Chars(text, 200)).WithHint("Try a narrower scope or another way to name the element.")
 }

@@ -6,6 +6,7 @@ import (
 	cdppage "github.com/chromedp/cdproto/page"
 
 	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/internal/cut"
 	"github.com/tabrein/tabrein/internal/ipc"
 )
 
@@ -33,7 +34,7 @@ func (d *dialog) asError() *ipc.Error {
 
 func (t *Tab) dialogOpened(s cdp.Session, e cdppage.EventJavascriptDialogOpening) {
 	b := t.browser
-	d := &dialog{session: s, kind: string(e.Type), text: Clip(e.Message, dialogTextLimit), defaultText: e.DefaultPrompt}
+	d := &dialog{session: s, kind: string(e.Type), text: cut.Chars(e.Message, dialogTextLimit), defaultText: e.DefaultPrompt}
 	if frame := b.frames[string(e.FrameID)]; frame != nil && frame.unreadable() != nil {
 		d.text = "(from a frame that may not be read)"
 	}

@@ -6,12 +6,11 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	cdppage "github.com/chromedp/cdproto/page"
 
 	"github.com/tabrein/tabrein/internal/cdp"
-	"github.com/tabrein/tabrein/internal/clip"
+	"github.com/tabrein/tabrein/internal/cut"
 	"github.com/tabrein/tabrein/internal/ipc"
 )
 
@@ -185,7 +184,7 @@ func (b *Browser) navigationError(url, netError string) *ipc.Error {
 		hint = "Browsers refuse this port; serve the page on another."
 	}
 	address, _, _ := strings.Cut(url, "?")
-	return ipc.Errorf(ipc.NavigationFailed, "%s did not load: %s.", Clip(address, 200), cmp.Or(netError, "the browser shows an error page")).WithHint("%s", hint)
+	return ipc.Errorf(ipc.NavigationFailed, "%s did not load: %s.", cut.Chars(address, 200), cmp.Or(netError, "the browser shows an error page")).WithHint("%s", hint)
 }
 
 func (b *Browser) downloadChanged(e ipc.DownloadChange) {
@@ -200,12 +199,4 @@ func (b *Browser) downloadChanged(e ipc.DownloadChange) {
 	for _, tab := range b.tabs {
 		tab.downloadExpected = time.Time{}
 	}
-}
-
-// Clip is clip.Chars with the mark counted within the limit.
-func Clip(text string, limit int) string {
-	if utf8.RuneCountInString(text) > limit {
-		return clip.Chars(text, limit-1)
-	}
-	return text
 }

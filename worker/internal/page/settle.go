@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tabrein/tabrein/internal/cut"
 	"github.com/tabrein/tabrein/internal/ipc"
 )
 
@@ -167,7 +168,7 @@ func (t *Tab) settleScripts(ctx context.Context, s Settling) (again bool, err er
 			b.Report(ipc.Event{Kind: ipc.EventPending, Text: "the page's timers or animations are still running"})
 			return false, nil
 		case len(unfinished) > 0:
-			b.Report(ipc.Event{Kind: ipc.EventPending, Text: "no answer yet to " + Clip(strings.Join(slices.Compact(unfinished), ", "), 200)})
+			b.Report(ipc.Event{Kind: ipc.EventPending, Text: "no answer yet to " + cut.Chars(strings.Join(slices.Compact(unfinished), ", "), 200)})
 			return false, nil
 		}
 	}

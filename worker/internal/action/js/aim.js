@@ -1,9 +1,10 @@
 // Finds the point at which a pointer reaches a control, and nothing else.
 import { listens } from '../../page/js/bridge.js';
+import { clip } from '../../page/js/cut.js';
 import { frameOwner } from '../../page/js/frames.js';
 import { areaOf, boxesOf, boxOf, elementAt, intersect, isVisible, viewportBox } from '../../page/js/layout.js';
 import { Problem } from '../../page/js/problem.js';
-import { clip, fold, squeeze, visibleText } from '../../page/js/text.js';
+import { fold, squeeze, visibleText } from '../../page/js/text.js';
 import { attr, isWithin, nearest, parentOf, tagOf } from '../../page/js/tree.js';
 import { controlAt, controlName, controlsIn, facesOf, ownsContent } from '../../observe/js/control.js';
 import { describe, quote } from '../../observe/js/format.js';

@@ -1,8 +1,9 @@
 // Chooses options, in native lists and in ARIA ones.
+import { clip } from '../../page/js/cut.js';
 import { orderHook } from '../../page/js/bridge.js';
 import { isVisible } from '../../page/js/layout.js';
 import { Problem } from '../../page/js/problem.js';
-import { clip, fold, foldFor, squeeze } from '../../page/js/text.js';
+import { fold, foldFor, squeeze } from '../../page/js/text.js';
 import { attr, focusedElement, isWithin, nearest, pageRoot, parentOf, referenced } from '../../page/js/tree.js';
 import { asControl, controlName, controlsIn } from '../../observe/js/control.js';
 import { fitsUse } from '../../observe/js/fit.js';

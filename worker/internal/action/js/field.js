@@ -1,8 +1,9 @@
 // Readies a field for text, and reads back what it took.
 import { orderHook } from '../../page/js/bridge.js';
+import { clip } from '../../page/js/cut.js';
 import { isVisible } from '../../page/js/layout.js';
 import { Problem } from '../../page/js/problem.js';
-import { clip, isEditable, visibleText } from '../../page/js/text.js';
+import { isEditable, visibleText } from '../../page/js/text.js';
 import { attr, focusedElement, isWithin, nearest } from '../../page/js/tree.js';
 import { valueFreeWords } from '../../observe/js/candidates.js';
 import { asControl } from '../../observe/js/control.js';

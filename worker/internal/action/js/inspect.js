@@ -1,7 +1,8 @@
 // Reads what checks and read steps ask about.
+import { clip, CUT_CONTEXT, cutOut } from '../../page/js/cut.js';
 import { areaOf, boxOf, intersect, isVisible, viewportBox } from '../../page/js/layout.js';
 import { Problem } from '../../page/js/problem.js';
-import { clip, squeeze, visibleText } from '../../page/js/text.js';
+import { squeeze, visibleText } from '../../page/js/text.js';
 import { pageRoot } from '../../page/js/tree.js';
 import { facesOf } from '../../observe/js/control.js';
 import { fitted } from '../../observe/js/fit.js';
@@ -49,11 +50,11 @@ export function searchVisibleText({ subject, text }) {
   if (!shown.includes(wanted) && shown.toLowerCase().includes(wanted.toLowerCase())) shown = read(true);
   const at = shown.indexOf(wanted);
   const from = Math.max(0, (at < 0 ? shown.toLowerCase().indexOf(wanted.toLowerCase()) : at) - 40);
-  return { holds: at >= 0, quote: `${from ? '…' : ''}${clip(shown.slice(from, from + 2 * QUOTED_CHARS), QUOTED_CHARS)}` };
+  return { holds: at >= 0, quote: cutOut(shown, from, from + QUOTED_CHARS - 1) };
 }
 
 /** @param {{subject?: Subject, limit: number}} query */
 export function readText({ subject, limit }) {
   const root = subject ? subjectOf(subject).control.el : pageRoot();
-  return root ? clip(readable(root) ?? visibleText(root, { limit, skip: isSensitive }), limit) : '';
+  return root ? clip(readable(root) ?? visibleText(root, { limit: limit + CUT_CONTEXT, skip: isSensitive }), limit) : '';
 }

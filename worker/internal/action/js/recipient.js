@@ -1,6 +1,7 @@
 // Says which control an input would operate, and which form it would submit, and what is at stake.
+import { clip } from '../../page/js/cut.js';
 import { elementAt } from '../../page/js/layout.js';
-import { clip, isEditable, squeeze, visibleText } from '../../page/js/text.js';
+import { isEditable, squeeze, visibleText } from '../../page/js/text.js';
 import { attr, focusedElement, nearest, pageRoot, tagOf } from '../../page/js/tree.js';
 import { asControl, controlAt, controlName } from '../../observe/js/control.js';
 import { fitted } from '../../observe/js/fit.js';

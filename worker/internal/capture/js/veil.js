@@ -10,6 +10,8 @@ import { editorAround, isSensitive } from '../../observe/js/value.js';
 /** @typedef {{owner: object, text: string, hide: (masked: string) => void}} Piece text that is drawn, and how to hide it */
 
 const VEIL_CHARS = 48_000_000;
+/** Between two pieces. A secret may run across it, and a weak one may end at it. */
+const NODE_BREAK = '\u200b';
 const DRAWN_ATTRIBUTE = /^(placeholder|alt|label|title|aria-label)$/;
 
 class Veil {
@@ -90,7 +92,7 @@ class Veil {
 
   /** @param {Piece[]} pieces */
   ask(pieces) {
-    const text = pieces.map(piece => piece.text).join('');
+    const text = pieces.map(piece => piece.text).join(NODE_BREAK);
     if (!text || this.clean.has(text)) return;
     if (!this.asked.has(text)) this.chars += text.length;
     if (this.chars > VEIL_CHARS) return;
@@ -222,6 +224,7 @@ class Veil {
         let at = 0;
         for (const { owner, text, hide } of pieces) {
           const part = masked.slice(at, at += text.length);
+          at += NODE_BREAK.length;
           // A second change to one node would undo the first; the next round makes it.
           if (part === text || done.has(owner)) continue;
           done.add(owner);

@@ -1,8 +1,9 @@
 // The visible content of a document or an element: as text, as plain HTML, or as its links.
+import { asShown, clip } from '../../page/js/cut.js';
 import { frameIdOf } from '../../page/js/frames.js';
 import { boxOf, clipsOverflow, isClippedAway, isCollapsed, isDismissed, isInline, isRendered, isVisible, renderedChildren } from '../../page/js/layout.js';
 import { Problem } from '../../page/js/problem.js';
-import { clip, isButtonInput, isMasked, printable, squeeze, transformed, visibleText } from '../../page/js/text.js';
+import { isButtonInput, isMasked, printable, squeeze, transformed, visibleText } from '../../page/js/text.js';
 import { attr, nearest, pageRoot, parentOf, tagOf } from '../../page/js/tree.js';
 import { describe } from '../../observe/js/format.js';
 import { nameOf } from '../../observe/js/name.js';
@@ -149,7 +150,8 @@ function plainTag(el, style, open) {
     const n = name === 'rowspan' && countOf(el, name) === 0 ? LARGEST_ROWSPAN : countOf(el, name);
     return n > 1 ? ` ${name}=${n}` : '';
   }).join('');
-  if (url && !/^(javascript|data):/.test(url)) return ['a', ` href="${inMarkup(url)}"`];
+  // An address that was cut leads nowhere.
+  if (url && url === asShown(url) && !/^(javascript|data):/.test(url)) return ['a', ` href="${inMarkup(url)}"`];
   if (role === 'heading') return [`h${Math.min(6, headingLevel(el))}`];
   // A table that holds another lays out a page.
   if (TABLE_ROLES.has(role) && !inTable && !el.querySelector('td table')) return ['table'];
@@ -193,7 +195,8 @@ export function contentMarkup({ scope, limit }) {
     }
     if (tagOf(node) === 'br') return put(inTable ? ' ' : '<br>');
     if (shows && node instanceof HTMLImageElement && node.alt.trim()) {
-      const source = /^https?:/.test(node.currentSrc || node.src) && clip(node.currentSrc || node.src, ADDRESS_CHARS);
+      const address = node.currentSrc || node.src;
+      const source = /^https?:/.test(address) && address.length <= ADDRESS_CHARS && address;
       return put(source ? `<img alt="${inMarkup(squeeze(node.alt))}" src="${inMarkup(source)}">` : ` ${inMarkup(node.alt)} `);
     }
     if (shows && isButtonInput(node)) return put(` ${inMarkup(/** @type {HTMLInputElement} */ (node).value)} `);

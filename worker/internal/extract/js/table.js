@@ -1,6 +1,7 @@
 // Finds tables and grids, and reads one as rows of cells.
+import { clip } from '../../page/js/cut.js';
 import { isVisible } from '../../page/js/layout.js';
-import { clip, squeeze, visibleText } from '../../page/js/text.js';
+import { squeeze, visibleText } from '../../page/js/text.js';
 import { nearest, parentOf, tagOf } from '../../page/js/tree.js';
 import { asControl } from '../../observe/js/control.js';
 import { quote } from '../../observe/js/format.js';

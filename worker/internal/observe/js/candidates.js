@@ -1,5 +1,6 @@
 // The controls that a model may pick among, in words that hold no field's value.
-import { clip, fold, squeeze } from '../../page/js/text.js';
+import { clip } from '../../page/js/cut.js';
+import { fold, squeeze } from '../../page/js/text.js';
 import { pageRoot } from '../../page/js/tree.js';
 import { controlName } from './control.js';
 import { fitsUse } from './fit.js';

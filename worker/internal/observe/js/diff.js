@@ -1,4 +1,5 @@
 // Compares the lines of a page with those that were last shown.
+import { asShown } from '../../page/js/cut.js';
 import { isRendered } from '../../page/js/layout.js';
 import { own, parentOf } from '../../page/js/tree.js';
 import { weakly } from '../../page/js/weak.js';
@@ -54,8 +55,8 @@ function pairBy(before, after, pairs, taken, keyOf, agree = () => true) {
 export function compare(before, after, whole) {
   const pairs = after.map(() => -1);
   const taken = new Set([-1]);
-  pairBy(before, after, pairs, taken, seen => seen.node, (old, now) => old.text === now.text);
-  pairBy(before, after, pairs, taken, seen => seen.text, old => whole || isGone(old));
+  pairBy(before, after, pairs, taken, seen => seen.node, (old, now) => asShown(old.text) === asShown(now.text));
+  pairBy(before, after, pairs, taken, seen => asShown(seen.text), old => whole || isGone(old));
 
   // Lines that only changed places are shown in their new order.
   const order = pairs.filter(old => old >= 0 && before[old].ordered);
@@ -67,7 +68,7 @@ export function compare(before, after, whole) {
   pairBy(before, after, pairs, taken, seen => seen.text.replace(/\[\d+/g, '['), old => whole || isGone(old));
   pairBy(before, after, pairs, taken, seen => seen.block, (old, now) => !old.control && !now.control && (whole || isGone(old)));
 
-  const marks = pairs.map((old, i) => (old < 0 ? '+' : moved.has(old) || before[old].text !== after[i].text ? '~' : ''));
+  const marks = pairs.map((old, i) => (old < 0 ? '+' : moved.has(old) || asShown(before[old].text) !== asShown(after[i].text) ? '~' : ''));
   const unpaired = before.filter((_, i) => !taken.has(i));
   return { marks, removed: unpaired.filter(old => whole || isGone(old)), outOfSight: whole ? [] : unpaired.filter(old => !isGone(old)) };
 }

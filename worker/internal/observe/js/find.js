@@ -1,5 +1,6 @@
 // Searches this document's lines, and pages through lists that load their rows as they scroll.
 import { orderHook } from '../../page/js/bridge.js';
+import { asShown, cutOut } from '../../page/js/cut.js';
 import { frameOwner, framesShown } from '../../page/js/frames.js';
 import { afterFrames, boxOf, scrolls } from '../../page/js/layout.js';
 import { foldFor, typedForm, visibleText } from '../../page/js/text.js';
@@ -38,7 +39,7 @@ function controlText({ control: { el, holds, nests }, tail }) {
 
 /** @param {Line} line */
 function searchText(line) {
-  return typedForm(lineText(line, controlText, true).replace(/^#+ /, '').replaceAll('|', ' ').replace(/\s+/g, ' ').trim().normalize('NFKC'));
+  return typedForm(asShown(lineText(line, controlText, true)).replace(/^#+ /, '').replaceAll('|', ' ').replace(/\s+/g, ' ').trim().normalize('NFKC'));
 }
 
 /** A line that begins with the words, or is a title, most likely is about them. @param {Line} line @param {string} text @param {string} words @param {number} at */
@@ -48,15 +49,15 @@ function scoreOf(line, text, words, at) {
   return (isWord ? 4 : 1) + (at === 0 ? 2 : 0) + (isTitle && isWord ? 3 : 0) + (line.kind === 'row' ? 1 : 0);
 }
 
-/** Cuts a line down to the part around the words, never inside a control. @param {string} text @param {string} words */
-function excerpt(text, words) {
-  if (text.length <= 1.5 * EXCERPT) return text;
+/** Cuts a line down to the part around the words, never inside a control. @param {string} line @param {string} words */
+function excerpt(line, words) {
+  const text = asShown(line);
+  if (text.length <= 1.5 * EXCERPT) return line;
   const at = Math.max(0, typedForm(text).indexOf(words.split(' ')[0]));
   const tokens = [...text.matchAll(/\[\d+[ :\]](?:\\.|"(?:\\.|[^"\\])*"|[^\]\\])*\]?|[^\s[]{1,80}|\[/g)];
   const kept = tokens.filter(({ 0: token, index }) => index + token.length >= at - EXCERPT / 3 && index <= at + words.length + 2 * EXCERPT / 3);
   const [first, last] = [kept[0], kept[kept.length - 1]];
-  const end = last.index + last[0].length;
-  return `${first.index > 0 ? '…' : ''}${text.slice(first.index, end)}${end < text.length ? '…' : ''}`;
+  return cutOut(line, first.index, last.index + last[0].length);
 }
 
 /** @param {{text: string, container?: Subject, bytes: number}} query */
@@ -106,7 +107,7 @@ function report(hits, words, bytes) {
       const text = i === 0 ? lineText(line, ({ control, name }) => (control.kind === 'clickable' || control.kind === 'button' || control.kind === 'link' ? name : '')) : excerpt(writeLine(line, false, controls), words);
       return [{ line, text, order: 3 * hit.order + i, controls: controls.filter(({ ref }) => new RegExp(`\\[${ref}\\b`).test(text)) }];
     });
-    bytes -= group.reduce((sum, { text }) => sum + text.length + 1, 0);
+    bytes -= group.reduce((sum, { text }) => sum + asShown(text).length + 1, 0);
     if (shown > 0 && bytes < 0) break;
     shown++;
     for (const { line, ...rest } of group) written.set(line, rest);

@@ -1,5 +1,6 @@
 // How controls and page text are written in a snapshot.
-import { clip, fold, printable, squeeze } from '../../page/js/text.js';
+import { clip, CUT_CONTEXT } from '../../page/js/cut.js';
+import { fold, printable, squeeze } from '../../page/js/text.js';
 import { attr, tagOf, traverse } from '../../page/js/tree.js';
 import { asControl, controlName } from './control.js';
 import { placeholderOf } from './name.js';
@@ -117,7 +118,7 @@ export function show(control, { urls = false, whole = false } = {}) {
     return { control, name, head, tail: `: ${escapeName(name)}]${urls ? addressOf(el) : ''}` };
   }
   const limit = whole ? 40 * VALUE_LIMIT : VALUE_LIMIT;
-  const value = kind === 'scrollable' || kind === 'listbox' && control.holds ? '' : valueOf(el, limit) ?? '';
+  const value = kind === 'scrollable' || kind === 'listbox' && control.holds ? '' : valueOf(el, limit + CUT_CONTEXT) ?? '';
   const hint = name || control.holds || kind === 'scrollable' ? '' : hintOf(el);
   let label = control.holds ? escapeName(clip(name, 60)) : name ? escapeName(name) : hint && `~${escapeName(hint)}`;
   if (value && (value !== name || 'value' in el)) label += `=${quote(clip(value, limit))}`;

@@ -1,4 +1,5 @@
 // Gathers text and controls into lines, one per visual row, and keeps count of what they cost.
+import { asShown, cutMark, textBeside } from '../../page/js/cut.js';
 import { boxOf } from '../../page/js/layout.js';
 import { fold } from '../../page/js/text.js';
 import { own } from '../../page/js/tree.js';
@@ -41,8 +42,9 @@ const RUN_SHOWN = 10;
 const encoder = new TextEncoder();
 const probe = new Range();
 
-/** With room for the escapes that it may need. @param {string} text */
-function bytesOf(text) {
+/** With room for the escapes that it may need. @param {string} written */
+function bytesOf(written) {
+  const text = asShown(written);
   return /^[\0-Z\\-{}~]*$/.test(text) ? text.length : encoder.encode(text).length + (text.match(/[[|]/g)?.length ?? 0);
 }
 
@@ -164,9 +166,11 @@ export class LineWriter {
     if (line && this.apart && !this.held && !(this.last && sideBySide(boxAt(this.last), boxAt(place)))) line = undefined;
     const full = line && (line.cost.chars + cost.chars > this.lineChars || line.cost.bytes > 2 * LINE_CHARS ||
       line.cost.controls + cost.controls > Math.min(LINE_CONTROLS, this.budget.controls)) && line.items.some(item => !('mark' in item));
-    const cut = full && (cost.chars > 0 || line?.kind === 'row') ? '…' : '';
-    this.mark(cut);
-    if (!line || full) line = this.open(kind, place, setting, cut);
+    const wraps = full && (cost.chars > 0 || line?.kind === 'row');
+    if (wraps) this.mark(cutMark(textBeside(place, 1)));
+    // A cursor may lead into the middle of a line.
+    const resumes = !this.last && place.offset > 0 && place.node.nodeValue?.[place.offset - 1] !== '\n';
+    if (!line || full) line = this.open(kind, place, setting, wraps || resumes ? cutMark('', textBeside(place, -1)) : '');
     else if (this.apart) this.mark(' ');
     if (this.prefix) this.mark(this.prefix);
     this.prefix = '';

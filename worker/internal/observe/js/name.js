@@ -1,7 +1,8 @@
 // Accessible names, after the W3C's "Accessible Name and Description Computation" and HTML-AAM.
+import { clip } from '../../page/js/cut.js';
 import { renderedChildren } from '../../page/js/layout.js';
 import { oncePerNode } from '../../page/js/still.js';
-import { clip, isButtonInput, isMasked, squeeze, transformed } from '../../page/js/text.js';
+import { isButtonInput, isMasked, squeeze, transformed } from '../../page/js/text.js';
 import { attr, referenced, tagOf } from '../../page/js/tree.js';
 import { CELL_ROLES, isEditingHost, roleOf } from './role.js';
 import { valueOf } from './value.js';

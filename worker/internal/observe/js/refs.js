@@ -1,5 +1,5 @@
 // A ref stands for what was shown: one element, with its role, name, destination and record.
-import { clip } from '../../page/js/text.js';
+import { clip } from '../../page/js/cut.js';
 import { attr, isWithin, own } from '../../page/js/tree.js';
 import { controlName } from './control.js';
 import { recordNow, recordOf, withoutClocks } from './record.js';

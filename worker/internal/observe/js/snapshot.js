@@ -1,8 +1,9 @@
 // A snapshot of this document: whole, in part, from a cursor, or as what changed.
 import { isSearchDue, orderHook } from '../../page/js/bridge.js';
+import { clip } from '../../page/js/cut.js';
+import { documentTitle } from '../../page/js/frames.js';
 import { Problem } from '../../page/js/problem.js';
 import { whileStill } from '../../page/js/still.js';
-import { clip } from '../../page/js/text.js';
 import { focusedElement, own, pageRoot } from '../../page/js/tree.js';
 import { surviving, weakly } from '../../page/js/weak.js';
 import { choose, inViewport } from './budget.js';
@@ -209,7 +210,7 @@ function draw(view) {
   const picked = lines.filter(line => chosen.has(line));
   const whole = picked.length === lines.length;
   const chars = picked.reduce((sum, line) => sum + line.cost.chars, 0);
-  const page = { title: document.title.slice(0, 2000), chars };
+  const page = { title: documentTitle(), chars };
 
   const seen = isPage ? picked.map(line => seenAs(line, writeLine(line, false))) : [];
   const diff = view.diff ? changedLines(picked, seen, whole, view) : undefined;

@@ -1,6 +1,7 @@
 // How the parts of a page that are no controls show: headings, tables, dialogs, landmarks, images.
+import { clip } from '../../page/js/cut.js';
 import { boxOf } from '../../page/js/layout.js';
-import { clip, squeeze } from '../../page/js/text.js';
+import { squeeze } from '../../page/js/text.js';
 import { attr, isBare, tagOf } from '../../page/js/tree.js';
 import { quote } from './format.js';
 import { generatedText, nameOf } from './name.js';

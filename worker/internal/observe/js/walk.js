@@ -1,9 +1,10 @@
 // The one walk over the flat tree that turns a page into lines. Once its budget is spent, it goes
 // only where the viewport is and where it was told to, so its cost follows what is shown.
 import { listens, shadowOf } from '../../page/js/bridge.js';
+import { clip, cutMark, textBeside } from '../../page/js/cut.js';
 import { frameIdOf } from '../../page/js/frames.js';
 import { boxOf, clipsOverflow, intersect, isCollapsed, isDismissed, isInline, isRendered, renderedChildren, scrolls, viewportBox } from '../../page/js/layout.js';
-import { clip, fold, isMasked, printable, squeeze, transformed, visibleText } from '../../page/js/text.js';
+import { fold, isMasked, printable, squeeze, transformed, visibleText } from '../../page/js/text.js';
 import { attr, isBare, own, parentOf, tagOf } from '../../page/js/tree.js';
 import { controlAt, isCarrier, ownsContent } from './control.js';
 import { quote, show } from './format.js';
@@ -190,7 +191,7 @@ export class Walk {
     while (offset < data.length) {
       const passed = offset > 0 && this.wanted && out.line && distance(out.line.box, context.view) > this.reach && out.line.box.top > context.view.top;
       if (passed || !this.mayGoOn()) {
-        out.mark('…');
+        out.mark(cutMark(textBeside({ node, offset }, 1)));
         return out.gap({ node, offset }, context);
       }
       offset = this.piece(node, data, offset, keepsLines, setting);

@@ -1,4 +1,5 @@
 // Ties the elements that hold frames to the ids by which the worker knows those frames.
+import { clip } from './cut.js';
 import { isVisible } from './layout.js';
 
 /** @type {WeakMap<Element, string>} */
@@ -35,5 +36,5 @@ export function framesShown() {
 }
 
 export function documentTitle(most = 2000) {
-  return document.title.slice(0, most);
+  return clip(document.title, most);
 }

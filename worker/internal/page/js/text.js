@@ -1,4 +1,5 @@
 // Text as a person sees it.
+import { asShown } from './cut.js';
 import { boxOf, clipsOverflow, isCollapsed, isDismissed, isInline, renderedChildren } from './layout.js';
 import { parentOf, tagOf } from './tree.js';
 
@@ -15,11 +16,6 @@ export function squeeze(text) {
   return /[^ -~]|  /.test(text) ? printable(text).replace(/[\s\x85]+/g, ' ').trim() : text.trim();
 }
 
-/** Every cut is marked, so that redaction can tell a secret's beginning. @param {string} text @param {number} max */
-export function clip(text, max) {
-  return text.length <= max ? text : `${text.slice(0, max - 1).replace(/[\ud800-\udbff]$/, '')}…`;
-}
-
 /** In lower case and with straight quotes, as words are typed. @param {string} text */
 export function typedForm(text) {
   return text.toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
@@ -27,7 +23,7 @@ export function typedForm(text) {
 
 /** For comparing words: without case, spacing and marks at either end. @param {string} text */
 export function fold(text) {
-  const plain = typedForm(squeeze(text).normalize('NFKC'));
+  const plain = typedForm(squeeze(asShown(text)).normalize('NFKC'));
   // A number keeps its sign, and a name such as C++ or A- its last marks.
   const start = plain.search(/[-+−±<>≤≥=~.\p{Sc}]+ ?\p{N}|[\p{L}\p{N}]/u);
   if (start < 0) return plain;
