@@ -28,7 +28,7 @@ const ROW_ROLES = new Set(['row', 'listitem', 'article']);
 const SECTION_TAGS = new Set(['section', 'form', 'fieldset', 'aside', 'details', 'main', 'body']);
 const WRAPPER_TAGS = new Set(['div', 'span', 'td', 'p', 'h2', 'h3', 'h4']);
 const PAGER = /^(next|prev(ious)?)( (page|day|week|month|year))?$|^[‹›«»<>←→]+$/i;
-const RECORD_DEPTH = 12;
+export const RECORD_DEPTH = 12;
 const PANE_WORDS = 4;
 
 const CLOCK = new RegExp([

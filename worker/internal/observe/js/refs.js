@@ -2,6 +2,7 @@
 import { clip } from '../../page/js/cut.js';
 import { attr, isWithin, own } from '../../page/js/tree.js';
 import { controlName } from './control.js';
+import { fieldRowOf, holdsItsEntries } from './entries.js';
 import { recordNow, recordOf, withoutClocks } from './record.js';
 import { roleOf } from './role.js';
 import { isSameRecord } from './same.js';
@@ -16,6 +17,7 @@ import { isSameRecord } from './same.js';
  * @property {string} name without the values of fields
  * @property {string} destination
  * @property {Belonging} [record]
+ * @property {import('./entries.js').FieldRow} [fieldRow]
  */
 
 const REFS_KEPT = 50_000;
@@ -58,7 +60,7 @@ export function meaningOf(control) {
   const name = controlName(control, false);
   // A control that holds a record is known by what it holds.
   const record = control.kind === 'scrollable' || control.role === 'listbox' ? undefined : recordOf(control.el, name, Boolean(control.holds) && !name);
-  return { control, role: roleOf(control.el), name, destination: destinationOf(control.el), record };
+  return { control, role: roleOf(control.el), name, destination: destinationOf(control.el), record, fieldRow: fieldRowOf(control.el) };
 }
 
 /**
@@ -79,7 +81,7 @@ export function changeOf(was, mayRelabel = false) {
     const now = recordNow(record, el);
     if (!isSameRecord(record, now, el)) return `now belongs to ${JSON.stringify(clip(now.words.join(' '), 80))}`;
   }
-  return '';
+  return was.fieldRow && !holdsItsEntries(was.fieldRow) ? 'is in a row whose fields now hold other values' : '';
 }
 
 /** A field's placeholder is no part of its meaning, nor is the badge of a link to a page. @param {Meaning} was @param {string} name */

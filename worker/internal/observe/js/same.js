@@ -8,7 +8,7 @@ import { wordsOf } from './words.js';
 
 /** @import { Belonging } from './record.js' */
 
-const SIBLINGS_COMPARED = 200;
+export const SIBLINGS_COMPARED = 200;
 const IDENTIFIER = /\d{4,}|[\p{L}#][-_/#]?\d|\p{L}(?<!\bis) \d+$/u;
 const COUNT = /\(\d[\d,.]*\)|^[\d\s,.:/%]+$|(?<=^|[\s(])\d[\d,.]*%? \p{Ll}+|\p{Sc} ?\d[\d,.]*|(?<=(: |\bis ))[\d,.:]+$/gu;
 
@@ -19,7 +19,7 @@ function titleWord(section, word) {
 }
 
 /** Whether one of the words tells the record from every sibling. @param {Element} record @param {string[]} words */
-function isToldApart(record, words) {
+export function isToldApart(record, words) {
   const unique = new Set(words.filter(word => /\p{L}|\d{4}/u.test(word)));
   for (const key of /** @type {const} */ (['previousElementSibling', 'nextElementSibling'])) {
     let sibling = own(record, key);

@@ -2,12 +2,13 @@
 import { oncePerNode } from '../../page/js/still.js';
 import { squeeze } from '../../page/js/text.js';
 import { attr, childrenOf, tagOf } from '../../page/js/tree.js';
-import { isEditingHost, roleOf } from './role.js';
+import { FIELD_TAGS, isEditingHost, roleOf } from './role.js';
 
 const RECORD_WORDS = 40;
 const RECORD_NODES = 400;
 const WORDLESS_TAGS = new Set(['select', 'textarea', 'style', 'script', 'svg', 'output']);
 const WORDLESS_ROLES = new Set(['alert', 'status', 'log', 'timer', 'combobox', 'listbox', 'menu', 'tooltip', 'progressbar']);
+const VALUELESS_TYPE = /^(hidden|checkbox|radio|button|submit|reset|image)$/i;
 
 /** @typedef {{node: Node, word: string, isButton: boolean, end: number}} Piece end: the index after the pieces inside it */
 
@@ -67,3 +68,7 @@ export function wordsOf(record, control, onlyBefore = false, skip) {
 export function nodeOfWord(record, word) {
   return piecesOf(record).find(piece => piece.word === word)?.node;
 }
+
+/** The record's fields that show a value. @type {(record: Element) => Element[]} */
+export const fieldsOf = oncePerNode(record => piecesOf(record).map(({ node }) => node).filter(node => node instanceof Element)
+  .filter(el => (FIELD_TAGS.has(tagOf(el)) ? !VALUELESS_TYPE.test(attr(el, 'type') ?? '') : isEditingHost(el))));
