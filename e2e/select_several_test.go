@@ -14,7 +14,8 @@ func multiSelect(script string) string {
 		<div id=l role=listbox aria-multiselectable=true hidden style="position:absolute"></div><p style="height:200px"></p><script>
 		let all = ['basil', 'chilli', 'egg', 'olive'], got = ['basil', 'olive'], staysOpen = true;
 		let offered = () => all.filter(x => !got.includes(x)), isSelected = x => got.includes(x), join = '';
-		let chip = x => '<span class=chip>' + x + ' <button data-x=' + x + ' aria-label="Remove ' + x + '" style="height:14px"></button></span>';
+		let chip = x => '<span class=chip>' + x +
+			' <button data-x=' + x + ' aria-label="Remove ' + x + '" style="height:14px"></button></span>';
 		const toggle = x => { got = got.includes(x) ? got.filter(y => y != x) : [...got, x]; draw() };
 		function draw() {
 			l.innerHTML = offered().map((x, n) => '<div role=option aria-selected=' + isSelected(x, n) + '>' + x + '</div>').join('');
@@ -45,21 +46,24 @@ func TestSelectLeavesExactlyItsValuesChosen(t *testing.T) {
 		left, says string
 		tabs       bool
 	}{
-		"old chips":                  {values: "egg"},
-		"a chip that is wanted":      {values: "olive chilli"},
-		"only a chip that is there":  {values: "olive"},
-		"a list that closes":         {script: `staysOpen = false`, values: "egg chilli"},
-		"a cross":                    {script: `chip = x => '<b>' + x + '<i data-x=' + x + '>×</i></b>'`, values: "egg"},
-		"a nameless icon":            {script: `chip = x => '<b role=button>' + x + '<svg width=14 height=14 data-x=' + x + '></svg></b>'`, values: "egg"},
-		"a list that does not say":   {script: keepsAll + `l.ariaMultiSelectable = null; staysOpen = false`, values: "basil egg"},
-		"a highlight is no choice":   {script: `isSelected = (x, n) => n == 0`, values: "chilli"},
-		"words, and a closing list":  {script: keepsAll + `chip = x => x; join = ', '; staysOpen = false`, values: "egg"},
-		"help that names options":    {script: `i.nextSibling.textContent = 'Try egg, chilli'`, values: "egg"},
-		"a tall field":               {script: `all.push(...'abcdefghij'); got = all.slice(3); join = '<div></div>'`, values: "egg j"},
-		"Tab takes an option":        {script: `i.onblur = null`, values: "egg", tabs: true},
-		"chips that cannot be taken": {script: plainChips, values: "egg", left: "basil,egg,olive", says: `It shows "basil", "olive", "egg"`},
-		"a mark that does nothing":   {script: `chips.onclick = null`, values: "egg", left: "basil,egg,olive", says: `also has "basil" chosen`},
-		"a missing option":           {values: "egg ham", left: "basil,egg,olive", says: `"basil", "olive", "egg"`},
+		"old chips":                 {values: "egg"},
+		"a chip that is wanted":     {values: "olive chilli"},
+		"only a chip that is there": {values: "olive"},
+		"a list that closes":        {script: `staysOpen = false`, values: "egg chilli"},
+		"a cross":                   {script: `chip = x => '<b>' + x + '<i data-x=' + x + '>×</i></b>'`, values: "egg"},
+		"a nameless icon": {script: `chip = x => '<b role=button>' + x + '<svg width=14 height=14 data-x=' + x + '></svg></b>'`,
+			values: "egg"},
+		"a list that does not say":  {script: keepsAll + `l.ariaMultiSelectable = null; staysOpen = false`, values: "basil egg"},
+		"a highlight is no choice":  {script: `isSelected = (x, n) => n == 0`, values: "chilli"},
+		"words, and a closing list": {script: keepsAll + `chip = x => x; join = ', '; staysOpen = false`, values: "egg"},
+		"help that names options":   {script: `i.nextSibling.textContent = 'Try egg, chilli'`, values: "egg"},
+		"a tall field":              {script: `all.push(...'abcdefghij'); got = all.slice(3); join = '<div></div>'`, values: "egg j"},
+		"Tab takes an option":       {script: `i.onblur = null`, values: "egg", tabs: true},
+		"chips that cannot be taken": {script: plainChips, values: "egg", left: "basil,egg,olive",
+			says: `It shows "basil", "olive", "egg"`},
+		"a mark that does nothing": {script: `chips.onclick = null`, values: "egg", left: "basil,egg,olive",
+			says: `also has "basil" chosen`},
+		"a missing option": {values: "egg ham", left: "basil,egg,olive", says: `"basil", "olive", "egg"`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s.t, c.t = t, t
@@ -95,7 +99,8 @@ func TestSelectLeavesASingleValuesPartsAlone(t *testing.T) {
 		`<span>France</span><span>Help <button onclick=saw(1) style=height:14px></button></span>`,
 		`<span>France <button aria-label=Clear onclick=saw(1) style=height:14px></button></span><span>Europe</span>`,
 	} {
-		c.open(s.page(fmt.Sprintf(`<div><input role=combobox aria-label=Country aria-controls=l onclick="l.hidden = false"><b id=v>Spain</b></div>
+		c.open(s.page(fmt.Sprintf(`<div><input role=combobox aria-label=Country aria-controls=l onclick="l.hidden = false">
+			<b id=v>Spain</b></div>
 			<ul id=l role=listbox hidden onclick="hidden = true; v.innerHTML = '%s'">
 			<li role=option aria-selected=true>Spain<li role=option>France<li role=option>Europe</ul>`, shown)))
 		c.act(choose("Country", "France")).ok()

@@ -21,7 +21,8 @@ var (
 	// clockPattern matches a countdown or an age, but no time of day, which may be what is booked.
 	clockPattern = sync.OnceValue(func() *regexp.Regexp {
 		const span = `(\d+:\d\d(:\d\d)?|\d+ ?(s|secs?|seconds?))`
-		return regexp.MustCompile(`(?i)(\bin |\()` + span + `\b|\b` + span + ` (left|remaining)\b|\b(\d+|an?|a few) ?[a-z]+ ago\b|\bjust now\b`)
+		const age = `\b(\d+|an?|a few) ?[a-z]+ ago\b|\bjust now\b`
+		return regexp.MustCompile(`(?i)(\bin |\()` + span + `\b|\b` + span + ` (left|remaining)\b|` + age)
 	})
 )
 

@@ -20,6 +20,9 @@ type fence struct {
 	doc    *page.Document
 	roams  bool
 	around map[*page.Document]bool // whether each has answered
+	// guarded are the frames of those that have, shut the frames that are inert instead, and shutIn the documents that hold these.
+	guarded, shut map[*page.Frame]bool
+	shutIn        []*page.Document
 }
 
 // raise fences off the documents that have come since it was last called. A frame that may not be
@@ -39,12 +42,16 @@ func (f *fence) raise(ctx context.Context, patience time.Duration) (refusal erro
 		}
 		waiting, cancel := context.WithDeadline(ctx, began.Add(wait))
 		f.around[other] = order.Obeyed(waiting)
+		f.guarded[other.Frame] = f.around[other]
 		other.ForgetNotice()
 		if isNeeded && !f.around[other] && waiting.Err() != nil && other.IsCurrent() {
 			refusal = page.Passing{Reason: ipc.Errorf(ipc.ActionFailed, "Frame %s is not among the allowed origins, and is too busy to be kept from taking the keys.", other.Frame.Name()).
 				WithHint("Reload the page, or take that frame's origin out of resource_origins.")}
 		}
 		cancel()
+	}
+	if refusal == nil {
+		refusal = f.shutUnguarded(ctx, f.tab.Main())
 	}
 	return cmp.Or(context.Cause(ctx), refusal)
 }
@@ -53,6 +60,9 @@ func (f *fence) raise(ctx context.Context, patience time.Duration) (refusal erro
 func (f *fence) lower() {
 	for other := range f.around {
 		page.Tell(other, "conclude")
+	}
+	for _, doc := range f.shutIn {
+		page.Tell(doc, "releaseInertFrames")
 	}
 }
 
@@ -88,6 +98,7 @@ func hasSwallowed(doc *page.Document) bool {
 }
 
 func (s *step) raiseFence(ctx context.Context, doc *page.Document, kind string, roams bool) error {
-	s.fence = &fence{tab: s.tab, kind: kind, doc: doc, roams: roams, around: map[*page.Document]bool{}}
+	s.fence = &fence{tab: s.tab, kind: kind, doc: doc, roams: roams, around: map[*page.Document]bool{},
+		guarded: map[*page.Frame]bool{}, shut: map[*page.Frame]bool{}}
 	return s.fence.raise(ctx, 0) // Nothing has been sent, so the retry loop does the waiting.
 }

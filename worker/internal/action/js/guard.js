@@ -206,6 +206,10 @@ export function focusMoved(el) {
 /** Swallows input that is meant for another frame. @param {Watch['input']} input */
 export function guardAgainst(input) {
   const problem = new Problem('ACTION_FAILED', 'The input was not meant for this frame.', '');
+  // A browser that calls no listener here, as for a frame without scripts, would call no guard.
+  const probe = document.createTextNode('');
+  probe.addEventListener('probe', event => event.preventDefault());
+  if (probe.dispatchEvent(new Event('probe', { cancelable: true }))) throw problem;
   orderHook('begin');
   arm({ input, check: () => problem, isLast: () => false });
 }
