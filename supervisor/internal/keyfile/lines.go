@@ -2,16 +2,16 @@ package keyfile
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 )
 
 var (
 	cookieLine = pattern(`(?mi)^[^\s]+\t(TRUE|FALSE)\t/[^\t\n]*\t(TRUE|FALSE)\t-?\d*\t[^\t\n]+\t\S|\A#LWP-Cookies.*\s+Set-Cookie3: `)
 	// These match a whole file's first line that is no comment.
-	netrc     = pattern(`(?is)^(machine\s+\S+|default)\s+((login|account|port)\s+\S+\s+)*password\s+\S`)
-	pgpass    = pattern(`^[\w.*/-]+:(\d{4,5}|\*):[\w*-]+:[\w*@.-]+:\S+$`)
-	loneJWT   = pattern(`^(Bearer )?eyJ[\w-]+\.eyJ[\w-]+\.[\w-]+$`)
-	loginsCSV = pattern(`(?i)(^|,)"?(secret access key"?(,|$)|(login_ur[il]|url)"?,.*\b(login_)?password"?(,|$))`)
+	netrc   = pattern(`(?is)^(machine\s+\S+|default)\s+((login|account|port)\s+\S+\s+)*password\s+\S`)
+	pgpass  = pattern(`^[\w.*/-]+:(\d{4,5}|\*):[\w*-]+:[\w*@.-]+:\S+$`)
+	loneJWT = pattern(`^(Bearer )?eyJ[\w-]+\.eyJ[\w-]+\.[\w-]+$`)
 
 	// setting is a line of dotenv, INI, TOML, YAML, properties or JSON.
 	setting = pattern(`^(?:export |set |\$env:|- )?["']?(//\S+:\w+|[\w.@/-]+)["']?(\s*=\s*|:\s+|:$)(.*)$`)
@@ -44,7 +44,7 @@ func lineSecrets(data []byte, isTemplate bool) string {
 	if isTemplate {
 		least = randomValue
 	} else if netrc().MatchString(strings.Join(lines[:min(len(lines), 4)], " ")) || pgpass().MatchString(first) ||
-		loneJWT().MatchString(first) || len(lines) > 1 && loginsCSV().MatchString(first) {
+		loneJWT().MatchString(first) || len(lines) > 1 && headsLogins(first) {
 		return password
 	}
 	if addressPassword().MatchString(first) && isSecret("", first, least) || first[0] == '<' && xmlSecrets(data, max(least, noWord)) ||
@@ -52,6 +52,16 @@ func lineSecrets(data []byte, isTemplate bool) string {
 		return password
 	}
 	return ""
+}
+
+// headsLogins takes the header of a table that says where each password signs in. A list of users to import does not.
+func headsLogins(line string) bool {
+	columns := strings.FieldsFunc(line, func(r rune) bool { return r == ',' || r == ';' || r == '\t' })
+	has := func(names ...string) bool {
+		return slices.ContainsFunc(columns, func(column string) bool { return slices.Contains(names, squeeze(column)) })
+	}
+	return has("secretaccesskey") || has("password", "loginpassword") &&
+		(has("url", "loginurl", "loginuri", "consolesigninurl", "consoleloginlink") || has("website") && has("loginname"))
 }
 
 func settingsSecrets(lines []string, least proof, isKubernetes bool) (found bool) {
