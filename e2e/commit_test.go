@@ -167,3 +167,29 @@ func TestACloseSaysWhatItLoses(t *testing.T) {
 	c.act(title, click("Get")).ok()
 	c.must("tab_tabs", obj{"action": "close"}).has("lost: Title.", "cancelled: data.bin.")
 }
+
+func TestANavigationWaitsForTheDialogThatItsCommitOpens(t *testing.T) {
+	t.Parallel()
+	s, c := newSite(t), start(t)
+	page, other := s.page(`<input aria-label=Note onchange="confirm('Save?') && saw(value)">`), s.page(`Other`)
+	for name, leave := range map[string]func() reply{
+		"tab_navigate":    func() reply { return c.call("tab_navigate", obj{"url": other}) },
+		"a navigate step": func() reply { return c.act(obj{"type": "navigate", "url": other}) },
+	} {
+		inTurn(t, c, s, name, func(*testing.T) {
+			c.open(page)
+			c.act(fill("Note", "draft")).ok()
+			leave().has("DIALOG_OPEN", "Save?")
+			c.must("tab_dialog", obj{"action": "accept"})
+			s.saw("draft")
+			leave().ok().has("Other")
+
+			// One that the caller has been told of does not hold up the next.
+			c.open(page)
+			c.act(fill("Note", "dropped")).ok()
+			leave().has("DIALOG_OPEN")
+			leave().ok().has("Other")
+			s.saw()
+		})
+	}
+}

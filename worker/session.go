@@ -33,7 +33,9 @@ func (w *worker) open(ctx context.Context, args ipc.OpenArgs) (ipc.Snapshot, err
 }
 
 func (w *worker) navigate(ctx context.Context, args ipc.NavigateArgs) (ipc.Snapshot, error) {
-	w.actor.CommitActive(ctx, false)
+	if err := w.actor.CommitToNavigate(ctx); err != nil {
+		return ipc.Snapshot{}, err
+	}
 	if err := action.Go(ctx, w.browser, args, w.browser.Settings().Timeout); err != nil {
 		return ipc.Snapshot{}, err
 	}

@@ -37,7 +37,7 @@ func (w *worker) tabs(ctx context.Context, args ipc.TabsArgs) (ipc.Tabs, error) 
 }
 
 func (w *worker) borrow(ctx context.Context, args ipc.BorrowArgs) (ipc.None, error) {
-	w.actor.CommitActive(ctx, true)
+	w.actor.CommitActive(ctx)
 	others := w.browser.Tabs()
 	if err := w.browser.Borrow(ctx, args.Target, args.TabID); err != nil || !args.Alone {
 		return ipc.None{}, err
@@ -55,7 +55,7 @@ func (w *worker) changeTabs(ctx context.Context, args ipc.TabsArgs) (*page.Tab, 
 	limit := w.browser.Settings().Timeout
 	switch args.Action {
 	case "new":
-		w.actor.CommitActive(ctx, true)
+		w.actor.CommitActive(ctx)
 		return w.newTab(ctx, args.URL)
 	case "wait_popup":
 		waiting, cancel := context.WithTimeoutCause(ctx, limit, ipc.Errorf(ipc.TabNotFound, "No popup opened within %s.", limit).WithHint("The action list shows the tabs."))
@@ -74,7 +74,7 @@ func (w *worker) changeTabs(ctx context.Context, args ipc.TabsArgs) (*page.Tab, 
 			return nil, w.closeTab(ctx, tab)
 		}
 		if active, _ := w.browser.Active(); active != tab {
-			w.actor.CommitActive(ctx, true)
+			w.actor.CommitActive(ctx)
 		}
 		tab.Activate()
 		return tab, action.Arrive(ctx, tab, limit)

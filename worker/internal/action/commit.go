@@ -70,11 +70,31 @@ func (a *Actor) Commit(ctx context.Context, tab *page.Tab, stay bool) {
 	}
 }
 
-// CommitActive is Commit for the active tab.
-func (a *Actor) CommitActive(ctx context.Context, stay bool) {
+// CommitActive is Commit for the active tab, whose page stays.
+func (a *Actor) CommitActive(ctx context.Context) {
 	if tab, err := a.browser.Active(); err == nil {
-		a.Commit(ctx, tab, stay)
+		a.Commit(ctx, tab, true)
 	}
+}
+
+// CommitToNavigate is Commit for the active tab's page, which is about to be replaced. It fails if the page
+// then asks a question, which the navigation would dismiss, and the edit with it.
+func (a *Actor) CommitToNavigate(ctx context.Context) error {
+	tab, err := a.browser.Active()
+	if err != nil || openDialog(ctx, tab) != nil {
+		return nil // The navigation deals with both.
+	}
+	a.Commit(ctx, tab, false)
+	return openDialog(ctx, tab)
+}
+
+func openDialog(ctx context.Context, tab *page.Tab) error {
+	ctx, stop := tab.Watch(ctx)
+	defer stop()
+	if cause := context.Cause(ctx); ipc.HasCode(cause, ipc.DialogOpen) {
+		return cause
+	}
+	return nil
 }
 
 // askEach calls a function in all of a tab's documents at once, so that a busy frame holds up no other.

@@ -49,7 +49,9 @@ func (s *step) navigate(ctx context.Context) error {
 		args.Action = "goto"
 	}
 	s.looking.Whole = true
-	s.CommitActive(ctx, false)
+	if err := s.CommitToNavigate(ctx); err != nil {
+		return err
+	}
 	err := s.unguarded(func() error { return Go(ctx, s.browser, args, s.limit) })
 	if ipc.HasCode(err, ipc.OriginBlocked) {
 		s.result.Mutation = ipc.MutationNone
