@@ -24,8 +24,9 @@ type runResult struct {
 }
 
 // say writes a line to standard error, with no secret and nothing that a terminal would obey.
+// What it has from a page or the model has been redacted, or is in quotes.
 func (r *runner) say(format string, args ...any) {
-	fmt.Fprintln(r.cmd.ErrOrStderr(), r.catalog.Redact(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(r.cmd.ErrOrStderr(), r.catalog.RedactOwn(fmt.Sprintf(format, args...)))
 }
 
 func (r *runner) complain(err error) { r.say("tabrein: %v", err) }
@@ -64,9 +65,9 @@ func (r *runner) report(out runResult, late error) error {
 		encoder.SetEscapeHTML(false)
 		err = encoder.Encode(out)
 	case out.Status == agent.NeedsInput:
-		_, err = fmt.Fprintln(stdout, r.catalog.Redact(out.Question))
+		_, err = fmt.Fprintln(stdout, r.catalog.RedactOwn(out.Question))
 	case out.Answer != nil && r.state.OutputSchema != nil && out.Status == agent.Done:
-		_, err = fmt.Fprintln(stdout, r.catalog.Redact(string(out.Answer)))
+		_, err = fmt.Fprintln(stdout, string(r.catalog.Browser(runSession).RedactJSON(out.Answer)))
 	case out.Answer != nil:
 		_, err = fmt.Fprintln(stdout, r.catalog.Redact(agent.AnswerText(out.Answer)))
 	}

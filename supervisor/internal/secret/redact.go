@@ -51,6 +51,16 @@ func (v *Vault) RedactJSON(raw []byte) []byte {
 // RedactFields is RedactJSON for one of our own formats, whose keys, numbers and fixed words are no weak secret's echo.
 func (v *Vault) RedactFields(raw []byte) []byte { return v.redactJSON(raw, ownPartsAt) }
 
+// RedactAnswer is RedactJSON for a value whose keys a caller's schema may have asked for.
+func (v *Vault) RedactAnswer(raw []byte) []byte {
+	return v.redactJSON(raw, func(at jsonPlace) ownParts {
+		if at.isKey {
+			return everything
+		}
+		return nothing
+	})
+}
+
 // RedactStrongJSON is RedactStrong for a JSON value.
 func (v *Vault) RedactStrongJSON(raw []byte) []byte {
 	return v.redactJSON(raw, func(jsonPlace) ownParts { return everything })

@@ -108,7 +108,7 @@ func ownPartsAt(at jsonPlace) ownParts {
 	case "ref", "id", "role", "type", "kind", "status", "state", "mutation", "code", "cause", "level", "outcome", "action", "class",
 		"cursor", "earlier_cursor", "parent", "opener", "tool", "method", "mode", "script", "credential", "credentials", "env", "file", "variables", "closed",
 		"path", "screenshot", "diagnostics", "storage_state", "upload_dirs", "profile", "browsers", "detail", "time",
-		"origin", "allowed_origins", "resource_origins":
+		"origin", "allowed_origins", "resource_origins", "required":
 		return everything
 	}
 	if strings.HasSuffix(at.key, "_id") {

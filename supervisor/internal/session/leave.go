@@ -74,7 +74,7 @@ func (s *Session) prepareEnd(limit time.Duration, stay bool) Loss {
 	if !s.options.browser.SharesUsersContext() {
 		files, _ = s.runningDownloads()
 	}
-	return Loss{SessionID: s.pool.vault.Redact(s.Name()), Fields: s.namesToTell(fields), Downloads: s.namesToTell(files)}
+	return Loss{SessionID: s.pool.vault.RedactStrong(s.Name()), Fields: s.namesToTell(fields), Downloads: s.namesToTell(files)}
 }
 
 func (s *Session) runningDownloads() (names []string, bytes int64) {

@@ -217,7 +217,7 @@ func (p pinned) Redact(text string) string { return p.catalog.Redact(text) }
 func (p pinned) RedactError(err error) *ipc.Error { return p.catalog.RedactError(err) }
 
 func (p pinned) RedactJSON(raw []byte) []byte {
-	return cleanJSON(p.catalog.pool.Vault().RedactJSON, raw)
+	return cleanJSON(p.catalog.pool.Vault().RedactAnswer, raw)
 }
 
 func (p pinned) HideSecrets(raw []byte) []byte { return p.catalog.pool.Vault().RedactFields(raw) }
