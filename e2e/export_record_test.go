@@ -69,6 +69,8 @@ func TestExportAddsARecordOnlyWhereOneIsMissing(t *testing.T) {
 		"form as a list":    {`<form><ul><li>` + field + `<li>` + save + ` or leave</ul></form>`, click("Save"), `target:Save`},
 		"field in a table":  {`<table><tr><td>` + field + `<td>As in your passport<tr><td>City<td><input></table>`, click("Name"), `target:Name`},
 		"menu":              {`<nav><ul><li>Shop<ul><li><a href=#a>Shoes</a></ul></ul></nav>`, click("Shoes"), `target:Shoes`},
+		"beside a reading":  {`<div>Count: 7 <button>Add</button></div><div>Total: $41.20 <button>Pay</button></div>`, click("Pay"), `target:Pay`},
+		"among readings":    {`<div>Table: 7 <button>Pay</button></div><div>Table: 9</div>`, click("Pay"), `target:Pay in Table: 7`},
 		"selector":          {save, selecting("button"), `selector:button`},
 		"the record's link": {orders, click("Ada"), `target:Ada`},
 		"that by position":  {orders, selecting("tr:first-child a"), `target:Ada`},

@@ -19,7 +19,7 @@ func CheckFree(dir string, n int64) error {
 	if unix.Statfs(dir, &disk) != nil || disk.Blocks == 0 {
 		return nil
 	}
-	if free := int64(disk.Bavail) * int64(disk.Bsize); free < n+minFreeBytes {
+	if free := int64(disk.Bavail * uint64(disk.Bsize)); free < n+minFreeBytes {
 		return fmt.Errorf("%w on the disk that holds %s: it is full, with %s free", ErrFull, dir, size(free))
 	}
 	return nil

@@ -44,7 +44,7 @@ Profiles are only shown: ` + "`tabrein profile remove`" + ` deletes one.
 
 Kinds: ` + strings.Join(statedir.Kinds(), ", ") + ".",
 		Example: "  tabrein prune\n  tabrein prune downloads pdfs --older-than 30d\n  tabrein prune all --dry-run --json",
-		RunE:    func(cmd *cobra.Command, picks []string) error { return o.run(cmd, picks) },
+		RunE:    o.run,
 	}
 	o.flags.Register(cmd.Flags())
 	cmd.Flags().StringVar(&o.olderThan, "older-than", "", "leave out files that changed within this `time`, such as 30d or 12h")

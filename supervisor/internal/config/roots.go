@@ -83,7 +83,7 @@ func (s Server) With(projects []Project, narrowOnly bool) (Settings, error) {
 	projects = slices.DeleteFunc(slices.Clone(projects), func(p Project) bool { return sameFile(projectFile(p.Root), layers[named].file) })
 	all := slices.Concat([]Project{own}, projects)
 	if own.Root == "" || sameFile(own.Root, os.Getenv("HOME")) {
-		all = append(projects, own)
+		all = append(slices.Clone(projects), own)
 	}
 	first, why := all[0], "is not the client's first trusted project"
 	if narrowOnly {

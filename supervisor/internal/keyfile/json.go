@@ -107,7 +107,7 @@ func (o *object) judge(around []object, p proof) string {
 	switch name := strings.ToLower(o.name); {
 	case has("terraform_version", "lineage"), has("terraform_version", "resources"):
 		return "Terraform's state"
-	case len(around) == 1 && has("version", "policy", "run"):
+	case len(around) == 2 && o.under == "run" && has("task", "history", "consent"):
 		return "a run's checkpoint"
 	case isPair && o.under == "localstorage", o.under == "records" && !o.isList && within("indexeddb"):
 		return "a site's storage"

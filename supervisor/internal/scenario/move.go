@@ -18,16 +18,18 @@ type move struct {
 }
 
 func newMove(doc *document, baseURL string) move {
-	from, hasOwn := ownOrigin(doc)
+	start := ownStart(doc)
+	from, hasOwn := policy.OriginOf(start)
 	to, hasBase := policy.OriginOf(baseURL)
-	if !hasOwn || !hasBase || from == to {
+	m := move{from, to, strings.TrimSuffix(pathOn(baseURL), "/")}
+	if !hasOwn || !hasBase || m.address(start) == from.String()+pathOn(start) {
 		return move{}
 	}
-	return move{from, to, strings.TrimSuffix(pathOn(baseURL), "/")}
+	return m
 }
 
-// ownOrigin is where the scenario would begin without --base-url. After a blank page, that is the first address of a step.
-func ownOrigin(doc *document) (policy.Origin, bool) {
+// ownStart is where the scenario would begin without --base-url. After a blank page, that is the first address of a step.
+func ownStart(doc *document) string {
 	start, err := resolve("", doc.URL)
 	if err != nil && doc.Server != nil {
 		start, _ = resolve("", doc.Server.ReadyURL)
@@ -38,7 +40,7 @@ func ownOrigin(doc *document) (policy.Origin, bool) {
 			start, _ = resolve("", step.URL)
 		}
 	}
-	return policy.OriginOf(start)
+	return start
 }
 
 // pathOn returns all that follows an address's host and port.
@@ -107,7 +109,7 @@ func (m move) declared(c secret.Credential, allowed policy.Origins) secret.Crede
 // default, to where the operator's own settings would not let them go.
 func (m move) configured(operator secret.Grants, written policy.Origins) map[string]secret.Credential {
 	all := maps.Clone(operator.Credentials)
-	if !operator.Allowed.IsAny() || m.to.IsLoopback() || !written.Has(m.from) {
+	if !operator.Allowed.IsAny() || m.to.IsLoopback() || m.to == m.from || !written.Has(m.from) {
 		return all
 	}
 	stay, _ := policy.ParseOrigins(slices.DeleteFunc(written.Strings(), func(o string) bool { return o == m.from.String() }))

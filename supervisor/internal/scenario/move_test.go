@@ -26,6 +26,17 @@ func TestBaseURLMovesOnlyTheScenariosOwnOrigin(t *testing.T) {
 	}
 }
 
+func TestBaseURLMovesAScenarioIntoAFolderOfItsOwnOrigin(t *testing.T) {
+	o := defaults()
+	o.BaseURL = "http://localhost:1/v2"
+	for start, want := range map[string]string{"/shop": "/v2/admin", "/v2/shop": "/admin"} {
+		text := `{"version": 1, "url": "http://localhost:1` + start + `", "steps": [{"type": "navigate", "url": "http://localhost:1/admin"}]}`
+		if got := load(t, o, folder(t, "a.json", text)).runs[0].steps[0].action.URL; got != "http://localhost:1"+want {
+			t.Errorf("from %s, the step goes to %s, want %s", start, got, want)
+		}
+	}
+}
+
 func TestBaseURLWidensNothingOfTheOperators(t *testing.T) {
 	own, _ := policy.ParseOrigins([]string{"http://localhost:1"})
 	o := defaults()

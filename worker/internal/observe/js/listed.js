@@ -100,6 +100,13 @@ function isFormLine(el) {
   return ours === null ? theirs.length > 0 : !theirs.includes(ours);
 }
 
+/** "Total: $41" or "Seen 10:42" tells a record only among others that read so. @param {Element} el */
+function isReading(el) {
+  const shapeOf = (/** @type {Element} */ card) => tellingsOf(card).map(({ words }) => words.replace(/\d+/g, '0'));
+  const shape = shapeOf(el);
+  return shape.every(words => /:\s*\S*0/.test(words)) && !neighboursOf(el).some(other => shapeOf(other)[0] === shape[0]);
+}
+
 /** @param {Element} el */
 function isPlainCard(el) {
   const start = (/** @type {Element} */ card) => tellingsOf(card).slice(0, 1).map(({ node }) => makeOf(parentOf(node) ?? card)).join();
@@ -107,7 +114,7 @@ function isPlainCard(el) {
     (attr(el, 'class') !== null || start(other) === start(el));
   if (roleOf(el).endsWith('cell') || own(el, 'textContent').length > CARD_CHARS) return false;
   const isMarked = CARD_CLASS.test(attr(el, 'class') ?? '') || attr(el, 'data-id') !== null || roleOf(el) === 'article';
-  return (isMarked || neighboursOf(el).some(isLike)) && !isFormLine(el);
+  return (isMarked || neighboursOf(el).some(isLike) && !isReading(el)) && !isFormLine(el);
 }
 
 /** Whether the control's own words are what its record is called. @param {Control} control @param {Element} record @param {Telling} best */
