@@ -152,24 +152,22 @@ func (r *Recorder) holdsSecret(s step, vault *secret.Vault) bool {
 	if text := encode(s, ""); vault.RedactStrong(text) != text {
 		return true
 	}
-	// A plain word, such as "password", also names fields and paths, and a short one, such as "admin", a user.
+	// A short word, such as "admin", also names a user. A typed one, such as "password", names fields and paths.
 	isWord := func(text string) bool {
 		return !strings.ContainsFunc(text, func(char rune) bool { return !unicode.IsLetter(char) })
 	}
 	isLong := func(text string) bool { return utf8.RuneCountInString(text) >= minSoughtCharacters }
 	values, names := s.texts()
 	for i, text := range slices.Concat(values, names) {
-		var found []string
 		for _, at := range vault.Locate(text) {
-			found = append(found, text[at[0]:at[1]])
-		}
-		for password := range r.passwords {
-			if isLong(password) && strings.Contains(text, password) {
-				found = append(found, password)
+			if found := text[at[0]:at[1]]; !isWord(found) || isLong(found) {
+				return true
 			}
 		}
-		if slices.ContainsFunc(found, func(secret string) bool { return !isWord(secret) || i < len(values) && isLong(secret) }) {
-			return true
+		for password := range r.passwords {
+			if isLong(password) && strings.Contains(text, password) && (!isWord(password) || i < len(values)) {
+				return true
+			}
 		}
 	}
 	return false

@@ -2,6 +2,7 @@ package secret
 
 import (
 	"bytes"
+	"cmp"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -13,6 +14,8 @@ type jsonPlace struct {
 	key string
 	// label is what the enclosing object is about: its "name" member so far, or else its own key.
 	label string
+	// top names the outermost member that holds the value.
+	top string
 }
 
 // rewriteJSON passes each key, string and number through edit, and keeps all other bytes.
@@ -45,7 +48,7 @@ func rewriteJSON(raw []byte, edit func(text string, at jsonPlace) string) ([]byt
 		} else if _, err := dec.ReadToken(); err != nil {
 			return nil, false
 		} else if dec.StackDepth() >= len(places) {
-			places = append(places, jsonPlace{key: at.key, label: at.key})
+			places = append(places, jsonPlace{key: at.key, label: at.key, top: cmp.Or(at.top, at.key)})
 		}
 		places = places[:dec.StackDepth()+1]
 		if dec.StackDepth() == 0 {

@@ -170,6 +170,13 @@ func TestOurOwnWordsAreNotTakenForAWeakSecret(t *testing.T) {
 	}
 }
 
+func TestACheckpointKeepsAPlainWordInWhatItGivesBack(t *testing.T) {
+	c := `{"task":"be ‹admin›","start_url":"/admin/","storage_state":{"cookies":[{"value":"admin"},{"value":"‹hunter2›"}]}}`
+	if got := string(holding("admin", "hunter2").RedactFields([]byte(unmarked(c)))); got != markedAs(c, "«pw»") {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestATextWithAMarkerIsRefused(t *testing.T) {
 	v := holding("postgres")
 	for text, refused := range map[string]bool{

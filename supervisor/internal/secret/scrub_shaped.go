@@ -42,7 +42,7 @@ var shapes = sync.OnceValue(func() []shape {
 		{[]string{"private key"}, regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY-----([^-]+)`), nil},
 		{[]string{"@"}, regexp.MustCompile(`:\\*/\\*/([^\s/?#"'<>\\]+)@`), nil},
 		// Elsewhere hex is a digest or an id, but these parameters carry API keys and OAuth codes.
-		{[]string{"key=", "code="}, regexp.MustCompile(`[?&](?:key|code)=([\da-f]{20,})`), nil},
+		{[]string{"key=", "code=", "appid="}, regexp.MustCompile(`[?&](?:key|code|appid)=([\da-f]{20,})`), nil},
 		// A multipart field, and an input or meta element.
 		{[]string{"name="}, regexp.MustCompile(`name=\\*"([^"\\\s]{1,64})\\*"(?:\r?\n\r?\n|(?:\\+[rn]){2,4})([^\r\n\\]+)`), sensitive},
 		{[]string{"name="}, regexp.MustCompile(`name=\\*["']([^"'\\\s]{1,64})\\*["'][^<>]{0,80}?\b(?:value|content)=\\*["']([^"'\\]+)`), sensitive},

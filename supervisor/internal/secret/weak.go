@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -83,10 +84,10 @@ func notation(text string) [][]int {
 }
 
 // quotation matches, in its one group that takes part, what a sentence of ours has from a page or a
-// caller: quoted words, an address, or the name and value in a control's notation.
+// caller: quoted words, an address or an element's id, or the name and value in a control's notation.
 var quotation = sync.OnceValue(func() *regexp.Regexp {
 	const quoted = `"(?:\\.|[^"\\])*"?`
-	return regexp.MustCompile(`(` + quoted + `)|(\S*://\S*)|\[\d+[ a-z\d%]*:((?:\\.|=` + quoted + `|[^\]\\])*)`)
+	return regexp.MustCompile(`(` + quoted + `)|(\S*(?:://|\w#)\S*)|\[\d+[ a-z\d%]*:((?:\\.|=` + quoted + `|[^\]\\])*)`)
 })
 
 func unquoted(text string) (own [][]int) {
@@ -97,18 +98,25 @@ func unquoted(text string) (own [][]int) {
 	return append(own, []int{from, len(text)})
 }
 
+var plainWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\pL+|\d+`) })
+
 // ownPartsAt knows the fields of replies, evidence, checkpoints and chats. Any other is taken for a page's.
 func ownPartsAt(at jsonPlace) ownParts {
 	if at.isKey || at.isNumber {
 		return everything
+	}
+	switch cmp.Or(at.top, at.key) {
+	case "storage_state", "recording", "start_url", "output_schema":
+		// A checkpoint gives these back to a site or a validator, which must not get a marker for a mere word.
+		return func(text string) [][]int { return plainWord().FindAllStringIndex(text, -1) }
 	}
 	switch at.key {
 	case "message", "hint", "note", "notes", "missing", "left_out", "body_note", "summary":
 		return unquoted
 	case "ref", "id", "role", "type", "kind", "status", "state", "mutation", "code", "cause", "level", "outcome", "action", "class",
 		"cursor", "earlier_cursor", "parent", "opener", "tool", "method", "mode", "script", "credential", "credentials", "env", "file", "variables", "closed",
-		"path", "screenshot", "diagnostics", "storage_state", "upload_dirs", "profile", "browsers", "detail", "time",
-		"origin", "allowed_origins", "resource_origins", "required":
+		"path", "screenshot", "diagnostics", "upload_dirs", "profile", "browsers", "detail", "time",
+		"origin", "allowed_origins", "resource_origins":
 		return everything
 	}
 	if strings.HasSuffix(at.key, "_id") {
