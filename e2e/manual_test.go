@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tabrein/tabrein/internal/fixtures"
+	"github.com/tabrein/tabrein/fixtures"
 )
 
 // manual returns each page's text by its path.
@@ -164,7 +164,7 @@ func TestManualExplainsExactlyTheErrorCodesThatExist(t *testing.T) {
 		}
 		return found
 	}
-	codes := all(`Code = "(\w+)"`, string(readSample(t, "../internal/ipc/error.go")))
+	codes := all(`Code = "(\w+)"`, string(readSample(t, "../internal/fault/error.go")))
 	firstColumn := all(`(?m)^\|([^|]*)`, manual(t)["../docs/errors.md"])
 	explained := all("`(\\w+)`", strings.Join(firstColumn, ""))
 	slices.Sort(codes)

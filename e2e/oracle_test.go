@@ -16,8 +16,8 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 
-	"github.com/tabrein/tabrein/internal/cdp"
-	"github.com/tabrein/tabrein/internal/fixtures"
+	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/fixtures"
 )
 
 var otherPages = flag.String("pages", "", "addresses, separated by spaces, to compare with the accessibility tree in place of the fixtures")

@@ -14,7 +14,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"github.com/tabrein/tabrein/internal/fixtures"
+	"github.com/tabrein/tabrein/fixtures"
 	"github.com/tabrein/tabrein/internal/standin"
 	"github.com/tabrein/tabrein/supervisor"
 )

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/cdp"
 )
 
 // theirs is a browser that the test runs, as a user would, and watches over a connection of its own.

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tabrein/tabrein/supervisor/internal/agent"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/front/agent"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
 )
 
 // Provider is a model service. Its other settings can be given in Options.ConfigFile instead.
@@ -27,8 +27,8 @@ func (p Provider) settings() (*config.Provider, error) {
 	if p.APIKeyEnv == "" {
 		return settings, nil
 	}
-	settings.APIKey = &secret.Credential{Env: p.APIKeyEnv, Secret: true}
-	return settings, secret.CheckVariable(p.APIKeyEnv)
+	settings.APIKey = &credential.Credential{Env: p.APIKeyEnv, Secret: true}
+	return settings, credential.CheckVariable(p.APIKeyEnv)
 }
 
 // Task is a goal for Run. Its fields mean what the flags of `tabrein run` mean.

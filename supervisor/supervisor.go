@@ -11,7 +11,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/tool"
 )
@@ -62,7 +62,7 @@ type Error struct {
 func (e *Error) Error() string { return strings.TrimSuffix(e.Code+": "+e.Message+" "+e.Hint, " ") }
 
 func public(err error) *Error {
-	e := ipc.AsError(err, ipc.InvalidArgument)
+	e := fault.AsError(err, fault.InvalidArgument)
 	return &Error{Code: string(e.Code), Message: e.Message, Hint: e.Hint}
 }
 

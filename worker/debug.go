@@ -4,7 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/action"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 )
@@ -13,30 +14,30 @@ import (
 // read without the page's help, so it answers when the page has crashed, hangs or shows a dialog.
 func (w *worker) handleDebugging() {
 	journal := w.browser.Journal
-	handle(w, ipc.OpConsole, func(_ context.Context, args ipc.JournalArgs) (ipc.Listing[ipc.Message], error) {
+	handle(w, protocol.OpConsole, func(_ context.Context, args protocol.JournalArgs) (protocol.Listing[protocol.Message], error) {
 		return journal.Messages(args.After), nil
 	})
-	handle(w, ipc.OpNetwork, func(_ context.Context, args ipc.JournalArgs) (ipc.Listing[ipc.Exchange], error) {
+	handle(w, protocol.OpNetwork, func(_ context.Context, args protocol.JournalArgs) (protocol.Listing[protocol.Exchange], error) {
 		return journal.Exchanges(args.After), nil
 	})
-	handle(w, ipc.OpExchange, func(_ context.Context, id int) (ipc.ExchangeDetail, error) { return journal.Exchange(id) })
-	handle(w, ipc.OpEvaluate, w.evaluate)
+	handle(w, protocol.OpExchange, func(_ context.Context, id int) (protocol.ExchangeDetail, error) { return journal.Exchange(id) })
+	handle(w, protocol.OpEvaluate, w.evaluate)
 }
 
-func (w *worker) evaluate(ctx context.Context, args ipc.EvaluateArgs) (ipc.Evaluation, error) {
+func (w *worker) evaluate(ctx context.Context, args protocol.EvaluateArgs) (protocol.Evaluation, error) {
 	tab, err := w.browser.Active()
 	if err != nil {
-		return ipc.Evaluation{}, err
+		return protocol.Evaluation{}, err
 	}
 	since := time.Now()
 	_ = tab.TakeFailure() // That of an earlier navigation is not this script's.
 	value, err := observe.Evaluate(ctx, tab, args)
-	if err != nil && !ipc.HasCode(err, ipc.ScriptFailed) {
+	if err != nil && !fault.HasCode(err, fault.ScriptFailed) {
 		return value, err
 	}
 	// The outcome stands whatever follows, but the next call should not meet a page half gone.
-	if err := action.AwaitEffects(ctx, tab, since); ipc.HasCode(err, ipc.NavigationFailed, ipc.PageUnresponsive, ipc.PageCrashed) {
-		w.browser.Report(ipc.Event{Kind: ipc.EventWarning, Text: ipc.AsError(err, ipc.ActionFailed).Message})
+	if err := action.AwaitEffects(ctx, tab, since); fault.HasCode(err, fault.NavigationFailed, fault.PageUnresponsive, fault.PageCrashed) {
+		w.browser.Report(protocol.Event{Kind: protocol.EventWarning, Text: fault.AsError(err, fault.ActionFailed).Message})
 	}
 	return value, err
 }

@@ -10,7 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/ipc"
 	"github.com/tabrein/tabrein/worker/internal/confine"
 	"github.com/tabrein/tabrein/worker/internal/script"
 )
@@ -61,7 +62,7 @@ func serveScript() {
 		send(ipc.ScriptMessage{End: &ipc.ScriptEnd{Failure: ipc.ScriptOutOfMemory()}})
 	}()
 
-	send(ipc.ScriptMessage{Ready: &ipc.Confinement{Level: report.Level, Detail: report.Detail}})
+	send(ipc.ScriptMessage{Ready: &protocol.Confinement{Level: report.Level, Detail: report.Detail}})
 	end := script.Run(<-received, script.Host{
 		Display: func(text string) { send(ipc.ScriptMessage{Display: &text}) },
 		Call: func(call ipc.ScriptCall) string {

@@ -11,9 +11,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/heaptrim"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/ipc"
 	"github.com/tabrein/tabrein/worker/internal/action"
 	"github.com/tabrein/tabrein/worker/internal/capture"
 	"github.com/tabrein/tabrein/worker/internal/confine"
@@ -29,11 +30,11 @@ func Serve() {
 	if len(os.Args) == 2 && os.Args[1] == ipc.ScriptArgument {
 		serveScript()
 	}
-	if len(os.Args) != 2 || os.Args[1] != ipc.WorkerArgument {
+	if len(os.Args) != 2 || os.Args[1] != protocol.WorkerArgument {
 		return
 	}
 	heaptrim.UnmapStartUpCode()
-	inherited := os.NewFile(ipc.GateDescriptor, "gate")
+	inherited := os.NewFile(protocol.GateDescriptor, "gate")
 	gate, err := net.FileConn(inherited)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "This is Tabrein's worker, which only its supervisor can start.")
@@ -41,12 +42,12 @@ func Serve() {
 	}
 	_ = inherited.Close()
 	stopWatching := exitWith(gate)
-	ipc.Serve(func(host ipc.Peer) ipc.Handler {
+	ipc.Serve(func(host protocol.Peer) protocol.Handler {
 		report := confine.Apply()
-		w := &worker{gate: gate, stopWatching: stopWatching, host: host, confinement: ipc.Confinement{Level: report.Level, Detail: report.Detail}, table: ipc.Table{}}
+		w := &worker{gate: gate, stopWatching: stopWatching, host: host, confinement: protocol.Confinement{Level: report.Level, Detail: report.Detail}, table: protocol.Table{}}
 		// Now, while the browser is still starting.
 		w.bundle, w.bundleErr = page.Bundle(page.Scripts, observe.Scripts, action.Scripts, capture.Scripts, extract.Scripts)
-		ipc.Handle(w.table, ipc.OpStart, w.start)
+		protocol.Handle(w.table, protocol.OpStart, w.start)
 		return w.serve
 	})
 	os.Exit(0)
@@ -71,20 +72,20 @@ func exitWith(gate net.Conn) (stop func()) {
 type worker struct {
 	gate         net.Conn
 	stopWatching func()
-	host         ipc.Peer
-	confinement  ipc.Confinement
+	host         protocol.Peer
+	confinement  protocol.Confinement
 	bundle       string
 	bundleErr    error
 	memory       heaptrim.Trimmer
 
 	mu       sync.Mutex // one call at a time
-	table    ipc.Table
+	table    protocol.Table
 	browser  *page.Browser
 	observer *observe.Observer
 	actor    *action.Actor
 }
 
-func (w *worker) start(ctx context.Context, args ipc.StartArgs) (ipc.Confinement, error) {
+func (w *worker) start(ctx context.Context, args protocol.StartArgs) (protocol.Confinement, error) {
 	if w.bundleErr != nil {
 		return w.confinement, w.bundleErr
 	}
@@ -103,23 +104,25 @@ func (w *worker) start(ctx context.Context, args ipc.StartArgs) (ipc.Confinement
 	w.observer = observe.New(w.browser)
 	w.actor = action.New(w.browser, w.observer, w.host)
 
-	delete(w.table, ipc.OpStart.Name)
-	handle(w, ipc.OpOpen, w.open)
-	handle(w, ipc.OpNavigate, w.navigate)
-	handle(w, ipc.OpSnapshot, w.observer.Snapshot)
-	handle(w, ipc.OpFind, w.observer.Find)
-	handle(w, ipc.OpAct, w.act)
-	handle(w, ipc.OpVerify, w.actor.Verify)
-	handle(w, ipc.OpLeave, w.actor.Leave)
-	handle(w, ipc.OpTabs, w.tabs)
-	handle(w, ipc.OpBorrow, w.borrow)
-	handle(w, ipc.OpDialog, w.dialog(false))
-	handle(w, ipc.OpDialogStep, w.dialog(true))
-	handle(w, ipc.OpEndScript, func(context.Context, ipc.None) (ipc.None, error) {
+	delete(w.table, protocol.OpStart.Name)
+	handle(w, protocol.OpOpen, w.open)
+	handle(w, protocol.OpNavigate, w.navigate)
+	handle(w, protocol.OpSnapshot, w.observer.Snapshot)
+	handle(w, protocol.OpFind, w.observer.Find)
+	handle(w, protocol.OpAct, w.act)
+	handle(w, protocol.OpVerify, w.actor.Verify)
+	handle(w, protocol.OpLeave, w.actor.Leave)
+	handle(w, protocol.OpTabs, w.tabs)
+	handle(w, protocol.OpBorrow, w.borrow)
+	handle(w, protocol.OpDialog, w.dialog(false))
+	handle(w, protocol.OpDialogStep, w.dialog(true))
+	handle(w, protocol.OpEndScript, func(context.Context, protocol.None) (protocol.None, error) {
 		w.browser.EndScript()
-		return ipc.None{}, nil
+		return protocol.None{}, nil
 	})
-	handle(w, ipc.OpDiagnose, func(context.Context, ipc.None) (ipc.Diagnostics, error) { return w.browser.Journal.Diagnostics(), nil })
+	handle(w, protocol.OpDiagnose, func(context.Context, protocol.None) (protocol.Diagnostics, error) {
+		return w.browser.Journal.Diagnostics(), nil
+	})
 	w.handleDebugging()
 	w.handleContent()
 
@@ -135,8 +138,8 @@ func (w *worker) start(ctx context.Context, args ipc.StartArgs) (ipc.Confinement
 }
 
 // handle adds an operation whose failures all get a code.
-func handle[A, R any](w *worker, op ipc.Op[A, R], serve func(context.Context, A) (R, error)) {
-	ipc.Handle(w.table, op, func(ctx context.Context, args A) (R, error) {
+func handle[A, R any](w *worker, op protocol.Op[A, R], serve func(context.Context, A) (R, error)) {
+	protocol.Handle(w.table, op, func(ctx context.Context, args A) (R, error) {
 		result, err := serve(ctx, args)
 		if err != nil {
 			return result, action.Explain(err)
@@ -145,7 +148,7 @@ func handle[A, R any](w *worker, op ipc.Op[A, R], serve func(context.Context, A)
 	})
 }
 
-func (w *worker) serve(ctx context.Context, req ipc.Request) (resp ipc.Response) {
+func (w *worker) serve(ctx context.Context, req protocol.Request) (resp protocol.Response) {
 	defer w.memory.Busy()()
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -161,8 +164,8 @@ func (w *worker) serve(ctx context.Context, req ipc.Request) (resp ipc.Response)
 		resp.Tab = tab.ID()
 	}
 	switch req.Op {
-	case ipc.OpOpen.Name, ipc.OpNavigate.Name, ipc.OpAct.Name, ipc.OpTabs.Name, ipc.OpDialog.Name, ipc.OpEvaluate.Name,
-		ipc.OpDialogStep.Name, ipc.OpEndScript.Name:
+	case protocol.OpOpen.Name, protocol.OpNavigate.Name, protocol.OpAct.Name, protocol.OpTabs.Name, protocol.OpDialog.Name, protocol.OpEvaluate.Name,
+		protocol.OpDialogStep.Name, protocol.OpEndScript.Name:
 		resp.Events = w.browser.TakeEvents()
 	}
 	resp.Events = append(resp.Events, w.browser.TakeCaveats()...)

@@ -5,19 +5,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/action"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
-func (w *worker) tabs(ctx context.Context, args ipc.TabsArgs) (ipc.Tabs, error) {
+func (w *worker) tabs(ctx context.Context, args protocol.TabsArgs) (protocol.Tabs, error) {
 	before, _ := w.browser.Active()
 	tab, err := w.changeTabs(ctx, args)
 	if err != nil {
-		return ipc.Tabs{}, err
+		return protocol.Tabs{}, err
 	}
-	var result ipc.Tabs
+	var result protocol.Tabs
 	if tab != nil {
 		result.TabID = tab.ID()
 	}
@@ -32,33 +33,33 @@ func (w *worker) tabs(ctx context.Context, args ipc.TabsArgs) (ipc.Tabs, error) 
 	}
 	w.browser.DropPlainNavigations()
 	w.browser.RefreshTitles(ctx)
-	result.Tabs = slices.DeleteFunc(w.browser.ListTabs(), func(t ipc.Tab) bool { return !t.Matches(args.Query) })
+	result.Tabs = slices.DeleteFunc(w.browser.ListTabs(), func(t protocol.Tab) bool { return !t.Matches(args.Query) })
 	return result, nil
 }
 
-func (w *worker) borrow(ctx context.Context, args ipc.BorrowArgs) (ipc.None, error) {
+func (w *worker) borrow(ctx context.Context, args protocol.BorrowArgs) (protocol.None, error) {
 	w.actor.CommitActive(ctx)
 	others := w.browser.Tabs()
 	if err := w.browser.Borrow(ctx, args.Target, args.TabID); err != nil || !args.Alone {
-		return ipc.None{}, err
+		return protocol.None{}, err
 	}
 	for _, tab := range others {
 		if err := tab.Close(ctx); err != nil {
-			return ipc.None{}, err
+			return protocol.None{}, err
 		}
 	}
-	return ipc.None{}, nil
+	return protocol.None{}, nil
 }
 
 // changeTabs does the action, and returns the tab that it opened, switched to or awaited.
-func (w *worker) changeTabs(ctx context.Context, args ipc.TabsArgs) (*page.Tab, error) {
+func (w *worker) changeTabs(ctx context.Context, args protocol.TabsArgs) (*page.Tab, error) {
 	limit := w.browser.Settings().Timeout
 	switch args.Action {
 	case "new":
 		w.actor.CommitActive(ctx)
 		return w.newTab(ctx, args.URL)
 	case "wait_popup":
-		waiting, cancel := context.WithTimeoutCause(ctx, limit, ipc.Errorf(ipc.TabNotFound, "No popup opened within %s.", limit).WithHint("The action list shows the tabs."))
+		waiting, cancel := context.WithTimeoutCause(ctx, limit, fault.Errorf(fault.TabNotFound, "No popup opened within %s.", limit).WithHint("The action list shows the tabs."))
 		defer cancel()
 		popup, err := w.browser.AwaitPopup(waiting)
 		if err != nil {
@@ -88,7 +89,7 @@ func (w *worker) closeTab(ctx context.Context, tab *page.Tab) error {
 	err := tab.Close(ctx)
 	if err == nil && len(unsaved) > 0 {
 		text := "Unsaved input was lost: " + strings.Join(unsaved, ", ") + "."
-		w.browser.Report(ipc.Event{Kind: ipc.EventWarning, TabID: tab.ID(), Text: text})
+		w.browser.Report(protocol.Event{Kind: protocol.EventWarning, TabID: tab.ID(), Text: text})
 	}
 	return err
 }
@@ -100,8 +101,8 @@ func (w *worker) newTab(ctx context.Context, url string) (*page.Tab, error) {
 	if err != nil || url == "" {
 		return tab, err
 	}
-	err = action.Go(ctx, w.browser, ipc.NavigateArgs{Action: "goto", URL: url}, w.browser.Settings().Timeout)
-	if before != nil && ipc.HasCode(err, ipc.NavigationFailed, ipc.OriginBlocked, ipc.UnsupportedFlow) && tab.Close(ctx) == nil {
+	err = action.Go(ctx, w.browser, protocol.NavigateArgs{Action: "goto", URL: url}, w.browser.Settings().Timeout)
+	if before != nil && fault.HasCode(err, fault.NavigationFailed, fault.OriginBlocked, fault.UnsupportedFlow) && tab.Close(ctx) == nil {
 		before.Activate()
 	}
 	return tab, err

@@ -9,7 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 // Key is one key of a US keyboard, as its events describe it.
@@ -107,7 +107,7 @@ func KeyFor(char rune) Key {
 }
 
 // ParseChord reads a key such as Enter, a, Control+a or Shift++.
-func ParseChord(text string) (Chord, *ipc.Error) {
+func ParseChord(text string) (Chord, *fault.Error) {
 	var c Chord
 	for {
 		name, rest, found := strings.Cut(text, "+")
@@ -116,7 +116,7 @@ func ParseChord(text string) (Chord, *ipc.Error) {
 		}
 		modifier, ok := namedKey(strings.TrimSpace(name))
 		if !ok || ModifierBit(modifier.Name) == 0 {
-			return c, ipc.Errorf(ipc.InvalidArgument, "%.20q is no modifier.", name).WithHint("The modifiers are Alt, Control, Meta and Shift, as in Control+a.")
+			return c, fault.Errorf(fault.InvalidArgument, "%.20q is no modifier.", name).WithHint("The modifiers are Alt, Control, Meta and Shift, as in Control+a.")
 		}
 		c.Modifiers, text = append(c.Modifiers, modifier), rest
 	}
@@ -128,7 +128,7 @@ func ParseChord(text string) (Chord, *ipc.Error) {
 		return c, nil
 	}
 	if utf8.RuneCountInString(text) != 1 {
-		return c, ipc.Errorf(ipc.InvalidArgument, "There is no key of that name.").
+		return c, fault.Errorf(fault.InvalidArgument, "There is no key of that name.").
 			WithHint("Give one character, or Enter, Tab, Escape, Space, Backspace, Delete, Home, End, PageUp, PageDown, ArrowUp, ArrowDown, ArrowLeft, ArrowRight or F1 to F12. For text, use type.")
 	}
 	char, _ := utf8.DecodeRuneInString(text)

@@ -16,8 +16,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/printable"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/printable"
 )
 
 // The exit codes.
@@ -67,9 +67,9 @@ func run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 		return int(code)
 	case asksForJSON(cmd, args):
 		if !accepted {
-			err = ipc.Errorf(ipc.InvalidArgument, "%s", strings.Join(strings.Fields(err.Error()), " ")).WithHint("See `%s --help`.", cmd.CommandPath())
+			err = fault.Errorf(fault.InvalidArgument, "%s", strings.Join(strings.Fields(err.Error()), " ")).WithHint("See `%s --help`.", cmd.CommandPath())
 		}
-		printFailure(out, ipc.AsError(err, ipc.ActionFailed))
+		printFailure(out, fault.AsError(err, fault.ActionFailed))
 	case !accepted:
 		fmt.Fprintf(errOut, "tabrein: %s\nSee `%s --help`.\n", printable.Strip(strings.TrimSpace(err.Error())), cmd.CommandPath())
 		return exitUsage
@@ -80,7 +80,7 @@ func run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 }
 
 func exitCodeOf(err error) int {
-	if ipc.HasCode(err, ipc.InvalidArgument, ipc.LimitExceeded, ipc.PolicyDenied, ipc.BrowserUnavailable, ipc.ProfileInUse, ipc.CredentialUnavailable) {
+	if fault.HasCode(err, fault.InvalidArgument, fault.LimitExceeded, fault.PolicyDenied, fault.BrowserUnavailable, fault.ProfileInUse, fault.CredentialUnavailable) {
 		return exitUsage
 	}
 	return exitFailed

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/printable"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/form"
-	"github.com/tabrein/tabrein/supervisor/internal/printable"
+	"github.com/tabrein/tabrein/supervisor/internal/setup/configui"
 )
 
 func configCommand() *cobra.Command {
@@ -59,7 +59,7 @@ func targetFlags(cmd *cobra.Command) func() (config.Target, error) {
 	file := cmd.Flags().String("config", "", "change `FILE`, not your own file")
 	return func() (config.Target, error) {
 		if cmd.Flags().Changed("config") && (*project || *file == "") {
-			return config.Target{}, ipc.Errorf(ipc.InvalidArgument, "It is not clear which file to change.").WithHint("Give either --project, or --config with a path.")
+			return config.Target{}, fault.Errorf(fault.InvalidArgument, "It is not clear which file to change.").WithHint("Give either --project, or --config with a path.")
 		}
 		return config.FindTarget(*project, *file)
 	}
@@ -80,7 +80,7 @@ func configSetCommand() *cobra.Command {
 	unset := cmd.Flags().Bool("unset", false, "remove the key")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *unset != (len(args) == 1) {
-			return ipc.Errorf(ipc.InvalidArgument, "A key needs either a value or --unset.").WithHint("Write `tabrein config set KEY VALUE`, with a space between them.")
+			return fault.Errorf(fault.InvalidArgument, "A key needs either a value or --unset.").WithHint("Write `tabrein config set KEY VALUE`, with a space between them.")
 		}
 		target, err := findTarget()
 		if err != nil {
@@ -113,10 +113,10 @@ func configEditCommand() *cobra.Command {
 			return err
 		}
 		if !talksToPerson(cmd) {
-			return ipc.Errorf(ipc.InvalidArgument, "The form needs a terminal.").
+			return fault.Errorf(fault.InvalidArgument, "The form needs a terminal.").
 				WithHint("Use `tabrein config set`, or open %s in an editor.", printable.Escape(target.Path))
 		}
-		if err := form.Edit(cmd.Context(), target, cmd.InOrStdin(), cmd.OutOrStdout()); err != nil {
+		if err := configui.Edit(cmd.Context(), target, cmd.InOrStdin(), cmd.OutOrStdout()); err != nil {
 			return err
 		}
 		warnOfSettings(cmd, target.Caveats(""))

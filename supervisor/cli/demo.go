@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tabrein/tabrein/internal/fixtures"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/fixtures"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/tool"
@@ -96,14 +96,14 @@ func demoCatalog(dir, origin string, wanted config.Browser) (*tool.Catalog, erro
 func (d *demo) play(ctx context.Context) error {
 	for _, step := range []struct {
 		tool, args string
-		refusal    ipc.Code
+		refusal    fault.Code
 	}{
 		{"tab_open", `{"url": "` + d.site.URL + `/login"}`, ""},
 		{"tab_act", `{"actions": [
     {"type": "fill", "target": "Username", "value": "` + fixtures.User + `"},
     {"type": "fill", "target": "Password", "credential": "password"},
     {"type": "click", "target": "Sign in", "expect": {"kind": "text", "contains": "Signed in"}}]}`, ""},
-		{"tab_navigate", `{"url": "` + d.outside.URL + `/"}`, ipc.OriginBlocked},
+		{"tab_navigate", `{"url": "` + d.outside.URL + `/"}`, fault.OriginBlocked},
 		{"tab_list", `{}`, ""},
 		{"tab_close", `{}`, ""},
 	} {
@@ -121,13 +121,13 @@ func (d *demo) play(ctx context.Context) error {
 }
 
 // call shows one call and its reply, and returns the reply's failure, if any.
-func (d *demo) call(ctx context.Context, name, args string) (*ipc.Error, error) {
+func (d *demo) call(ctx context.Context, name, args string) (*fault.Error, error) {
 	fmt.Fprintf(d.out, "\n> %s %s\n", name, args)
 	began := time.Now()
 	reply := d.catalog.Admit(name, []byte(args)).Run(ctx, tool.Options{Text: true, JSON: true})
 	fmt.Fprintf(d.out, "%s\n(%d ms)\n", reply.Text, time.Since(began).Milliseconds())
 	d.replies.WriteString(reply.Text + string(reply.JSON))
-	var outcome struct{ Error *ipc.Error }
+	var outcome struct{ Error *fault.Error }
 	err := json.Unmarshal(reply.JSON, &outcome)
 	return outcome.Error, err
 }

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tabrein/tabrein/internal/printable"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/doctor"
-	"github.com/tabrein/tabrein/supervisor/internal/printable"
+	"github.com/tabrein/tabrein/supervisor/internal/setup/doctor"
 )
 
 func doctorCommand() *cobra.Command {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tabrein/tabrein/internal/fixtures"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/fixtures"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 func fixturesCommand() *cobra.Command {
@@ -18,7 +18,7 @@ func fixturesCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			site, err := fixtures.Start(port)
 			if err != nil {
-				return ipc.Errorf(ipc.InvalidArgument, "The site cannot be served: %v.", err).WithHint("Give another --port; 0 picks a free one.")
+				return fault.Errorf(fault.InvalidArgument, "The site cannot be served: %v.", err).WithHint("Give another --port; 0 picks a free one.")
 			}
 			defer site.Close()
 			fmt.Fprintf(cmd.OutOrStdout(), "Serving %s\nSign in at %[1]s/login as %s with %s. Ctrl-C stops.\n", site.URL, fixtures.User, fixtures.Password)

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/tabrein/tabrein/supervisor/internal/front/shell"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
-	"github.com/tabrein/tabrein/supervisor/internal/verb"
 )
 
 const rootHelp = `Tabrein gives agents a real Chromium, over MCP or from a shell, with guards that hold.
@@ -56,7 +56,7 @@ func addToGroup(root *cobra.Command, group string, commands ...*cobra.Command) {
 	root.AddCommand(commands...)
 }
 
-func groupOf(v *verb.Verb) string {
+func groupOf(v *shell.Verb) string {
 	is := func(names ...string) bool { return slices.Contains(names, v.Name) }
 	switch {
 	case strings.HasPrefix(v.Tool, "task_"), is("export"):
@@ -69,7 +69,7 @@ func groupOf(v *verb.Verb) string {
 	return groupLook
 }
 
-func longHelp(v *verb.Verb) string {
+func longHelp(v *shell.Verb) string {
 	parts := []string{v.Short + "."}
 	// These take code or JSON in the tool's own terms, which its description teaches.
 	if strings.Contains(v.Usage, "JAVASCRIPT") || v.Name == "act" {

@@ -8,16 +8,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/mcp"
+	"github.com/tabrein/tabrein/supervisor/internal/front/mcp"
 	"github.com/tabrein/tabrein/supervisor/internal/tool"
 )
 
 func serveHTTP(cmd *cobra.Command, address string, settings config.Settings, catalog *tool.Catalog, o mcp.HTTPOptions) error {
 	o.Idle, o.Token = settings.IdleTimeout, catalog.HTTPToken
 	if _, err := o.Token(); err != nil {
-		return ipc.Errorf(ipc.CredentialUnavailable, "--http needs a bearer token. %s", ipc.AsError(err, ipc.InvalidArgument).Message).
+		return fault.Errorf(fault.CredentialUnavailable, "--http needs a bearer token. %s", fault.AsError(err, fault.InvalidArgument).Message).
 			WithHint("Set TABREIN_HTTP_TOKEN to one, such as from `openssl rand -hex 32`, or name its source with --http-token-env or http_token.")
 	}
 	o.NewClient = catalog.ForClient
@@ -31,7 +31,7 @@ func serveHTTP(cmd *cobra.Command, address string, settings config.Settings, cat
 		listener, err = new(net.ListenConfig).Listen(cmd.Context(), "tcp", net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port))
 	}
 	if err != nil {
-		return ipc.Errorf(ipc.InvalidArgument, "--http cannot listen at %.100q: %v.", address, err).WithHint("Give a free PORT, or HOST:PORT.")
+		return fault.Errorf(fault.InvalidArgument, "--http cannot listen at %.100q: %v.", address, err).WithHint("Give a free PORT, or HOST:PORT.")
 	}
 	if host != "" && net.ParseIP(host) == nil {
 		o.Hosts = append(o.Hosts, host)

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/mcp"
+	"github.com/tabrein/tabrein/supervisor/internal/front/mcp"
 	"github.com/tabrein/tabrein/supervisor/internal/tool"
 )
 

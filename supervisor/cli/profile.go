@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 )
@@ -96,7 +96,7 @@ func login(cmd *cobra.Command, settings config.Settings, name, url string) (err 
 	given := settings.Browser
 	if url = cmp.Or(url, given.StartURL); url != "" {
 		if url, err = policy.Address(url); err != nil {
-			return ipc.Errorf(ipc.InvalidArgument, "--url: %v.", err).WithHint("Give an address such as https://app.example.com/login.")
+			return fault.Errorf(fault.InvalidArgument, "--url: %v.", err).WithHint("Give an address such as https://app.example.com/login.")
 		}
 	}
 	options := browser.Options{Profile: name, Product: given.Product, NoSandbox: given.NoSandbox, IgnoreHTTPSErrors: given.IgnoreHTTPSErrors}

@@ -17,11 +17,11 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
-	"github.com/tabrein/tabrein/internal/artifacts"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/artifacts"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/printable"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/printable"
-	"github.com/tabrein/tabrein/supervisor/internal/statedir"
+	"github.com/tabrein/tabrein/supervisor/internal/setup/statedir"
 )
 
 // maxListedFiles is how many files prune shows a person. JSON has them all.
@@ -106,7 +106,7 @@ func parseAge(text string) (time.Duration, error) {
 	}
 	age, err := time.ParseDuration(hours)
 	if err != nil || age < 0 || age > math.MaxInt64/unit || unit > 1 && strings.ContainsAny(text, "hms") {
-		return 0, ipc.Errorf(ipc.InvalidArgument, "--older-than %.40q is not a time.", text).WithHint("Give one such as 30d, 12h or 90m.")
+		return 0, fault.Errorf(fault.InvalidArgument, "--older-than %.40q is not a time.", text).WithHint("Give one such as 30d, 12h or 90m.")
 	}
 	return age * unit, nil
 }

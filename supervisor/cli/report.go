@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/tabrein/tabrein/internal/artifacts"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/artifacts"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/report"
 )
 
@@ -47,7 +47,7 @@ func reportCommand() *cobra.Command {
 	}
 	outputs.register(merge.Flags())
 	cmd := &cobra.Command{Use: "report", Short: "Work with the reports of tabrein test", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
-		return ipc.Errorf(ipc.InvalidArgument, "report needs a command.").WithHint("See `tabrein report merge --help`.")
+		return fault.Errorf(fault.InvalidArgument, "report needs a command.").WithHint("See `tabrein report merge --help`.")
 	}}
 	cmd.AddCommand(merge)
 	return cmd
@@ -74,10 +74,10 @@ func (o *reportOutputs) check(cmd *cobra.Command, isInput func(path string) bool
 			continue
 		}
 		if err := artifacts.CheckPrivate(path); err != nil {
-			return ipc.Errorf(ipc.InvalidArgument, "--%s: %v.", flag, err)
+			return fault.Errorf(fault.InvalidArgument, "--%s: %v.", flag, err)
 		}
 		if isInput(path) || flag == "html" && namesSameFile(path, o.path) {
-			return ipc.Errorf(ipc.InvalidArgument, "--%s would replace %s, which this command also uses.", flag, path).WithHint("Give another path.")
+			return fault.Errorf(fault.InvalidArgument, "--%s would replace %s, which this command also uses.", flag, path).WithHint("Give another path.")
 		}
 	}
 	return nil

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tabrein/tabrein/internal/artifacts"
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/agent"
+	"github.com/tabrein/tabrein/artifacts"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/jsonfile"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/jsonfile"
+	"github.com/tabrein/tabrein/supervisor/internal/front/agent"
 	"github.com/tabrein/tabrein/supervisor/internal/tool"
 )
 
@@ -133,7 +133,7 @@ func (r *runner) checkFlags() error {
 	for _, flag := range []string{"task", "answer", "reconciled", "output-schema", "checkpoint", "resume", "export"} {
 		if text, _ := r.cmd.Flags().GetString(flag); r.given(flag) {
 			if err := agent.CheckText("--"+flag, text); err != nil {
-				return ipc.AsError(err, ipc.InvalidArgument).WithHint("Give it a value of at most %d KiB, or leave it out.", agent.MaxTextBytes>>10)
+				return fault.AsError(err, fault.InvalidArgument).WithHint("Give it a value of at most %d KiB, or leave it out.", agent.MaxTextBytes>>10)
 			}
 		}
 	}
@@ -152,13 +152,13 @@ func (r *runner) checkFlags() error {
 		return runUsage("--export names a file that the run uses.", "Give it another.")
 	}
 	if err := artifacts.CheckPrivate(r.export); err != nil {
-		return ipc.Errorf(ipc.InvalidArgument, "--export: %v.", err)
+		return fault.Errorf(fault.InvalidArgument, "--export: %v.", err)
 	}
 	return nil
 }
 
 func runUsage(message, hint string) error {
-	return &ipc.Error{Code: ipc.InvalidArgument, Message: message, Hint: hint}
+	return &fault.Error{Code: fault.InvalidArgument, Message: message, Hint: hint}
 }
 
 // prepare takes the checkpoint, if there is one, and returns the run to begin or go on with.
@@ -189,7 +189,7 @@ func (r *runner) prepare() (_ *agent.State, err error) {
 // resumed loads the run, and changes what the flags may change.
 func (r *runner) resumed(asked agent.Goal) (_ *agent.State, err error) {
 	if _, err := os.Lstat(r.resume); err != nil {
-		return nil, ipc.Errorf(ipc.InvalidArgument, "--resume: %v.", err).WithHint("Name a file that --checkpoint wrote.")
+		return nil, fault.Errorf(fault.InvalidArgument, "--resume: %v.", err).WithHint("Name a file that --checkpoint wrote.")
 	}
 	if r.file, err = agent.Hold(r.resume); err != nil {
 		return nil, err
@@ -243,7 +243,7 @@ func (r *runner) writeScenario(ctx context.Context, b agent.Browser) (string, er
 		return "", err
 	}
 	if err := artifacts.WritePrivate(r.export, scenario.JSON); err != nil {
-		return "", ipc.Errorf(ipc.ActionFailed, "The run is done, but --export failed: %v.", err)
+		return "", fault.Errorf(fault.ActionFailed, "The run is done, but --export failed: %v.", err)
 	}
 	if len(scenario.Variables) > 0 {
 		r.say("To replay the scenario, set %s.", strings.Join(scenario.Variables, ", "))

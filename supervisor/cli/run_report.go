@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/agent"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/supervisor/internal/front/agent"
 )
 
 // runResult is what --format json prints.
@@ -83,7 +83,7 @@ func (r *runner) report(out runResult, late error) error {
 		return nil
 	case out.Status == agent.NeedsInput:
 		return exitCode(exitInput)
-	case ipc.HasCode(out.Error, ipc.InvalidArgument, ipc.PolicyDenied, ipc.OriginBlocked, ipc.BrowserUnavailable, ipc.ProfileInUse):
+	case fault.HasCode(out.Error, fault.InvalidArgument, fault.PolicyDenied, fault.OriginBlocked, fault.BrowserUnavailable, fault.ProfileInUse):
 		// Once the model is at work, these go to it. They end a run only as it opens its session.
 		return exitCode(exitUsage)
 	}

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
-	"github.com/tabrein/tabrein/supervisor/internal/client"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/install"
+	"github.com/tabrein/tabrein/supervisor/internal/setup/install"
+	"github.com/tabrein/tabrein/supervisor/internal/setup/mcpclient"
 )
 
 type setupOptions struct {
@@ -44,14 +44,14 @@ The rest of the client's settings stay as they are.`,
 	flags.BoolVarP(&o.yes, "yes", "y", false, "use sudo for the system's package without asking")
 	flags.StringVar(&o.flags.ExecutablePath, "executable-path", "", "check the browser at this `path`, and install nothing")
 	flags.BoolVar(&o.noSandbox, "no-browser-sandbox", false, "start the browser without Chromium's sandbox")
-	flags.StringSliceVar(&o.clients, "client", nil, "register with the client `NAME`: "+strings.Join(client.Names(), ", ")+" (repeatable)")
+	flags.StringSliceVar(&o.clients, "client", nil, "register with the client `NAME`: "+strings.Join(mcpclient.Names(), ", ")+" (repeatable)")
 	return cmd
 }
 
 func (o setupOptions) run(cmd *cobra.Command) error {
-	var clients []client.Client
+	var clients []mcpclient.Client
 	for _, name := range o.clients {
-		found, err := client.Find(name)
+		found, err := mcpclient.Find(name)
 		if err != nil {
 			return err
 		}
@@ -72,7 +72,7 @@ func (o setupOptions) run(cmd *cobra.Command) error {
 		return err
 	}
 	// The server needs the flags that the browser needed.
-	server := client.Server{Args: []string{"mcp"}, Environ: os.Environ()}
+	server := mcpclient.Server{Args: []string{"mcp"}, Environ: os.Environ()}
 	if o.flags.ExecutablePath != "" {
 		server.Args = append(server.Args, "--executable-path", path)
 	}
@@ -90,20 +90,20 @@ func (o setupOptions) run(cmd *cobra.Command) error {
 	return nil
 }
 
-func registerWith(out io.Writer, c client.Client, server client.Server) error {
+func registerWith(out io.Writer, c mcpclient.Client, server mcpclient.Server) error {
 	outcome, err := c.Register(server)
 	switch {
 	case err != nil:
 		return err
-	case outcome == client.Added:
+	case outcome == mcpclient.Added:
 		fmt.Fprintf(out, "Registered %s in %s. Restart %s to use it.\n", server.Command, c.Path, c.Title)
-	case outcome == client.Updated:
+	case outcome == mcpclient.Updated:
 		fmt.Fprintf(out, "%s now starts %s, with the arguments that it had and the variables that it needs. Restart %s to use it.\n",
 			c.Path, server.Command, c.Title)
 	default:
 		fmt.Fprintf(out, "%s has Tabrein already, in %s.\n", c.Title, c.Path)
 	}
-	if outcome != client.Added && len(server.Args) > 1 {
+	if outcome != mcpclient.Added && len(server.Args) > 1 {
 		fmt.Fprintf(out, "Add %s to its arguments if they lack that.\n", strings.Join(server.Args[1:], " "))
 	}
 	return nil
@@ -117,7 +117,7 @@ func lastingPath() (string, error) {
 		return "", err
 	}
 	if strings.HasPrefix(self, filepath.Join(os.TempDir(), "go-build")) || strings.Contains(self, "/go-build/") {
-		return "", ipc.Errorf(ipc.InvalidArgument, "This program was built by `go run`, and will not stay at %s.", self).
+		return "", fault.Errorf(fault.InvalidArgument, "This program was built by `go run`, and will not stay at %s.", self).
 			WithHint("Install it with `go install ./cmd/tabrein`, then run `tabrein setup` again.")
 	}
 	named, err := exec.LookPath(os.Args[0])

@@ -7,10 +7,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/background"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/verb"
+	"github.com/tabrein/tabrein/supervisor/internal/front/background"
+	"github.com/tabrein/tabrein/supervisor/internal/front/shell"
 )
 
 // isShell annotates the commands that talk to the background supervisor.
@@ -18,7 +18,7 @@ const isShell = "shell"
 
 // verbCommands returns a command for each tool and action, and call.
 func verbCommands() []*cobra.Command {
-	verbs := verb.All()
+	verbs := shell.All()
 	var commands []*cobra.Command
 	for _, v := range verbs {
 		commands = append(commands, verbCommand(verbs, v))
@@ -26,7 +26,7 @@ func verbCommands() []*cobra.Command {
 	return append(commands, callCommand(verbs))
 }
 
-func verbCommand(verbs []*verb.Verb, v *verb.Verb) *cobra.Command {
+func verbCommand(verbs []*shell.Verb, v *shell.Verb) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: strings.TrimSpace(v.Name + " " + v.Usage), Aliases: v.Aliases, Short: v.Short, Long: longHelp(v), GroupID: groupOf(v),
 		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
@@ -46,13 +46,13 @@ func verbCommand(verbs []*verb.Verb, v *verb.Verb) *cobra.Command {
 	for flag, choices := range v.Choices() {
 		_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 	}
-	return callsTool(cmd, verbs, v.PathField, func(words []string, shell verb.Shell) (background.Call, error) {
-		call, err := v.Call(cmd.Flags(), words, shell)
+	return callsTool(cmd, verbs, v.PathField, func(words []string, typed shell.Shell) (background.Call, error) {
+		call, err := v.Call(cmd.Flags(), words, typed)
 		return background.Call{Tool: call.Tool, Args: call.Args, ReuseSession: v.Tool == "tab_open" && !cmd.Flags().Changed("session")}, err
 	})
 }
 
-func callCommand(verbs []*verb.Verb) *cobra.Command {
+func callCommand(verbs []*shell.Verb) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "call TOOL [JSON|-]",
 		Short:   "Call any tool with JSON arguments, as an MCP client would",
@@ -71,17 +71,17 @@ func callCommand(verbs []*verb.Verb) *cobra.Command {
 		},
 	}
 	session := cmd.Flags().String("session", "", "the session's `NAME`, if several are open")
-	return callsTool(cmd, verbs, "", func(words []string, shell verb.Shell) (background.Call, error) {
+	return callsTool(cmd, verbs, "", func(words []string, typed shell.Shell) (background.Call, error) {
 		if *session == "" && cmd.Flags().Changed("session") {
-			return background.Call{}, ipc.Errorf(ipc.InvalidArgument, "--session is empty.").WithHint("Give a name, or leave it out.")
+			return background.Call{}, fault.Errorf(fault.InvalidArgument, "--session is empty.").WithHint("Give a name, or leave it out.")
 		}
-		call, err := verb.Raw(verbs, words[0], words[1:], *session, shell)
+		call, err := shell.Raw(verbs, words[0], words[1:], *session, typed)
 		return background.Call{Tool: call.Tool, Args: call.Args}, err
 	})
 }
 
 // callsTool makes cmd send the call that read returns, and gives it --json and the settings flags.
-func callsTool(cmd *cobra.Command, verbs []*verb.Verb, pathField string, read func([]string, verb.Shell) (background.Call, error)) *cobra.Command {
+func callsTool(cmd *cobra.Command, verbs []*shell.Verb, pathField string, read func([]string, shell.Shell) (background.Call, error)) *cobra.Command {
 	var flags config.Flags
 	asJSON := cmd.Flags().Bool("json", false, "print the reply, or the failure, as JSON")
 	var own []string
@@ -103,7 +103,7 @@ func callsTool(cmd *cobra.Command, verbs []*verb.Verb, pathField string, read fu
 		if err != nil {
 			return err
 		}
-		call, err := read(words, verb.Shell{Dir: project.WorkDir, Stdin: interruptible{cmd.Context(), cmd.InOrStdin()}})
+		call, err := read(words, shell.Shell{Dir: project.WorkDir, Stdin: interruptible{cmd.Context(), cmd.InOrStdin()}})
 		if err != nil {
 			return err
 		}

@@ -13,16 +13,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/background"
-	"github.com/tabrein/tabrein/supervisor/internal/printable"
-	"github.com/tabrein/tabrein/supervisor/internal/verb"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/printable"
+	"github.com/tabrein/tabrein/supervisor/internal/front/background"
+	"github.com/tabrein/tabrein/supervisor/internal/front/shell"
 )
 
 // shellOutput prints what came of a call. Standard output gets only a success, or JSON.
 type shellOutput struct {
 	cmd       *cobra.Command
-	verbs     []*verb.Verb
+	verbs     []*shell.Verb
 	client    *background.Client
 	asJSON    bool
 	pathField string
@@ -34,11 +34,11 @@ func (o shellOutput) print(reply background.Reply, err error) error {
 		fmt.Fprintln(errOut, "tabrein:", printable.Strip(notice))
 	}
 	if err != nil {
-		known := ipc.AsError(err, ipc.ActionFailed)
+		known := fault.AsError(err, fault.ActionFailed)
 		return known.WithHint("%s", strings.TrimSpace(known.Hint+" "+o.inherited(known)))
 	}
 	var result struct {
-		Error    *ipc.Error
+		Error    *fault.Error
 		Pictures []string
 	}
 	if err := json.Unmarshal(reply.JSON, &result); err != nil {
@@ -50,7 +50,7 @@ func (o shellOutput) print(reply background.Reply, err error) error {
 		_, err = fmt.Fprintf(out, "%s\n", reply.JSON)
 	case result.Error != nil:
 		err = printReply(errOut, reply.Text)
-		for _, note := range []string{verb.Gloss(o.verbs, o.cmd.Flags(), result.Error), o.inherited(result.Error)} {
+		for _, note := range []string{shell.Gloss(o.verbs, o.cmd.Flags(), result.Error), o.inherited(result.Error)} {
 			if note != "" {
 				fmt.Fprintln(errOut, note)
 			}
@@ -63,7 +63,7 @@ func (o shellOutput) print(reply background.Reply, err error) error {
 		err = printReply(out, reply.Text)
 	}
 	switch {
-	case result.Error != nil && result.Error.Code == ipc.SessionNotFound:
+	case result.Error != nil && result.Error.Code == fault.SessionNotFound:
 		return exitCode(exitUsage)
 	case result.Error != nil:
 		return exitCode(exitCodeOf(result.Error))
@@ -74,8 +74,8 @@ func (o shellOutput) print(reply background.Reply, err error) error {
 }
 
 // inherited reminds of earlier flags where one of them may be the cause.
-func (o shellOutput) inherited(e *ipc.Error) string {
-	if len(o.client.Inherited) > 0 && (strings.HasPrefix(e.Message, "--") || ipc.HasCode(e, ipc.OriginBlocked, ipc.PolicyDenied, ipc.BrowserUnavailable)) {
+func (o shellOutput) inherited(e *fault.Error) string {
+	if len(o.client.Inherited) > 0 && (strings.HasPrefix(e.Message, "--") || fault.HasCode(e, fault.OriginBlocked, fault.PolicyDenied, fault.BrowserUnavailable)) {
 		return o.client.InheritedNote()
 	}
 	return ""
@@ -126,12 +126,12 @@ func asksForJSON(cmd *cobra.Command, args []string) bool {
 }
 
 // printFailure writes an error as a tool's failed reply.
-func printFailure(w io.Writer, e *ipc.Error) {
-	shown := ipc.Error{Code: e.Code, Message: printable.Strip(e.Message), Hint: printable.Strip(e.Hint)}
+func printFailure(w io.Writer, e *fault.Error) {
+	shown := fault.Error{Code: e.Code, Message: printable.Strip(e.Message), Hint: printable.Strip(e.Hint)}
 	out := json.NewEncoder(w)
 	out.SetEscapeHTML(false)
 	_ = out.Encode(struct {
-		OK    bool      `json:"ok"`
-		Error ipc.Error `json:"error"`
+		OK    bool        `json:"ok"`
+		Error fault.Error `json:"error"`
 	}{false, shown})
 }

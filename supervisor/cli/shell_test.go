@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 func TestNoTwoCommandsShareAName(t *testing.T) {
@@ -39,9 +39,9 @@ func TestBadUsageIsJSONWhenAsked(t *testing.T) {
 		code := run(t.Context(), strings.Fields(args), strings.NewReader(""), &out, &errOut)
 		reply := struct {
 			OK    bool
-			Error ipc.Error
+			Error fault.Error
 		}{OK: true}
-		if err := json.Unmarshal([]byte(out.String()), &reply); err != nil || code != exitUsage || reply.OK || reply.Error.Code != ipc.InvalidArgument || reply.Error.Hint == "" || errOut.Len() > 0 {
+		if err := json.Unmarshal([]byte(out.String()), &reply); err != nil || code != exitUsage || reply.OK || reply.Error.Code != fault.InvalidArgument || reply.Error.Hint == "" || errOut.Len() > 0 {
 			t.Errorf("tabrein %s: exit %d, %v\nstdout: %s\nstderr: %s", args, code, err, &out, &errOut)
 		}
 	}

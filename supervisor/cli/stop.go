@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tabrein/tabrein/supervisor/internal/background"
+	"github.com/tabrein/tabrein/internal/printable"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/printable"
+	"github.com/tabrein/tabrein/supervisor/internal/front/background"
 	"github.com/tabrein/tabrein/supervisor/internal/tool"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/mattn/go-isatty"
 	"github.com/spf13/cobra"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 func isTerminal(stream any) bool {
@@ -50,6 +50,6 @@ func (r interruptible) Read(p []byte) (int, error) {
 	case err := <-done:
 		return copy(p, buffer[:n]), err
 	case <-r.ctx.Done():
-		return 0, ipc.Errorf(ipc.Cancelled, "The call was cancelled while it read standard input.").WithHint("Nothing was done.")
+		return 0, fault.Errorf(fault.Cancelled, "The call was cancelled while it read standard input.").WithHint("Nothing was done.")
 	}
 }

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/front/scenario"
 	"github.com/tabrein/tabrein/supervisor/internal/report"
-	"github.com/tabrein/tabrein/supervisor/internal/scenario"
 )
 
 // testFlags are the flags of `tabrein test`.
@@ -69,7 +69,7 @@ func (f *testFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	if f.outputs.html != "" {
 		if how.Pictures, err = report.NewPictures(); err != nil {
-			return ipc.Errorf(ipc.InvalidArgument, "--html has nowhere to keep pictures: %v.", err).WithHint("Set TMPDIR to a folder that you can write to.")
+			return fault.Errorf(fault.InvalidArgument, "--html has nowhere to keep pictures: %v.", err).WithHint("Set TMPDIR to a folder that you can write to.")
 		}
 		defer how.Pictures.Close()
 	}
@@ -96,9 +96,9 @@ func (f *testFlags) run(cmd *cobra.Command, paths []string) error {
 func (f *testFlags) running(cmd *cobra.Command) (how scenario.Running, err error) {
 	switch {
 	case f.jobs < 1 || f.jobs > scenario.MaxJobs:
-		err = ipc.Errorf(ipc.InvalidArgument, "--jobs must be from 1 to %d.", scenario.MaxJobs).WithHint("For more, use --shard on several machines.")
+		err = fault.Errorf(fault.InvalidArgument, "--jobs must be from 1 to %d.", scenario.MaxJobs).WithHint("For more, use --shard on several machines.")
 	case f.options.Repeat < 1 || f.options.Repeat > scenario.MaxRepeat:
-		err = ipc.Errorf(ipc.InvalidArgument, "--repeat must be from 1 to %d.", scenario.MaxRepeat).WithHint("Leave it out to run each scenario once.")
+		err = fault.Errorf(fault.InvalidArgument, "--repeat must be from 1 to %d.", scenario.MaxRepeat).WithHint("Leave it out to run each scenario once.")
 	case cmd.Flags().Changed("shard"):
 		how.Shard, err = scenario.ParseShard(f.shard, os.Getenv)
 	}
@@ -113,7 +113,7 @@ func (f *testFlags) load(cmd *cobra.Command, paths []string) (*scenario.Suite, e
 	}
 	given := cmd.Flags().Changed
 	if given("base-url") && f.options.BaseURL == "" {
-		return nil, ipc.Errorf(ipc.InvalidArgument, "--base-url is empty.").WithHint("Check the variable that it came from.")
+		return nil, fault.Errorf(fault.InvalidArgument, "--base-url is empty.").WithHint("Check the variable that it came from.")
 	}
 	if given("evidence") {
 		f.options.Evidence = f.evidence.value
@@ -149,7 +149,7 @@ func verdictOf(r *report.Report) error {
 	case r.OK():
 		return nil
 	case slices.ContainsFunc(r.Scenarios, func(s report.Scenario) bool {
-		return s.Error != nil && ipc.HasCode(s.Error, ipc.InvalidArgument, ipc.BrowserUnavailable, ipc.ProfileInUse, ipc.CredentialUnavailable)
+		return s.Error != nil && fault.HasCode(s.Error, fault.InvalidArgument, fault.BrowserUnavailable, fault.ProfileInUse, fault.CredentialUnavailable)
 	}):
 		return exitCode(exitUsage)
 	}

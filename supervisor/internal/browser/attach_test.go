@@ -15,8 +15,8 @@ import (
 
 	"github.com/gobwas/ws"
 
-	"github.com/tabrein/tabrein/internal/cdp"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/testport"
 )
 
@@ -35,7 +35,7 @@ func TestCheckEndpoint(t *testing.T) {
 		"localhost:1/token": "path", "ws://localhost:1/devtools/page/token": "one tab", "ws://localhost:1/%token": "not a URL",
 	} {
 		_, err := CheckEndpoint(text)
-		if wantError(t, err, ipc.InvalidArgument, mention); strings.Contains(fmt.Sprint(err), "token") {
+		if wantError(t, err, fault.InvalidArgument, mention); strings.Contains(fmt.Sprint(err), "token") {
 			t.Errorf("%v repeats the address", err)
 		}
 	}

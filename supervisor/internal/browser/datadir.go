@@ -11,8 +11,8 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/realpath"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/realpath"
 )
 
 const defaultProfile = "Default"
@@ -34,11 +34,11 @@ func locate(o Options, stateDir string) (d dataDir, err error) {
 	d.profile = cmp.Or(o.ProfileDirectory, defaultProfile)
 	switch {
 	case o.Profile != "" && o.UserDataDir != "":
-		return d, ipc.Errorf(ipc.InvalidArgument, "Both a profile and a user_data_dir were given.").WithHint("Keep one of them.")
+		return d, fault.Errorf(fault.InvalidArgument, "Both a profile and a user_data_dir were given.").WithHint("Keep one of them.")
 	case o.ProfileDirectory != "" && o.UserDataDir == "":
-		return d, ipc.Errorf(ipc.InvalidArgument, "A profile_directory needs a user_data_dir.").WithHint("Give both, or use --profile NAME.")
+		return d, fault.Errorf(fault.InvalidArgument, "A profile_directory needs a user_data_dir.").WithHint("Give both, or use --profile NAME.")
 	case !filepath.IsLocal(d.profile) || d.profile == "." || strings.Contains(d.profile, "/"):
-		return d, ipc.Errorf(ipc.InvalidArgument, "The profile_directory %q is not the name of a folder.", d.profile).
+		return d, fault.Errorf(fault.InvalidArgument, "The profile_directory %q is not the name of a folder.", d.profile).
 			WithHint(`Name a folder directly in user_data_dir, such as "Default" or "Profile 1".`)
 	case o.Profile != "":
 		d.managed, d.label = true, `Profile "`+o.Profile+`"`
@@ -61,7 +61,7 @@ func (d dataDir) refuseDefault() error {
 	for _, p := range products() {
 		for _, own := range p.dataDirs() {
 			if own = realpath.Nearest(own); realpath.Within(used, own) || realpath.Within(realpath.Nearest(d.dir), own) {
-				return ipc.Errorf(ipc.PolicyDenied, "%s is, or leads into, %s's default data folder.", d.label, p.title).
+				return fault.Errorf(fault.PolicyDenied, "%s is, or leads into, %s's default data folder.", d.label, p.title).
 					WithHint("Use --attach to work in that browser, or sign in to a profile of its own with `tabrein profile login NAME`.")
 			}
 		}
@@ -78,7 +78,7 @@ func (d dataDir) choose(o Options) (candidate, error) {
 	}
 	if own := d.marker.Product; own != "" && o.ExecutablePath == "" {
 		if asked, err := productNamed(cmp.Or(o.Product, own)); err == nil && asked.name != own {
-			return candidate{}, ipc.Errorf(ipc.InvalidArgument, "%s belongs to %s, and %s might damage it.", d.label, own, asked.name).
+			return candidate{}, fault.Errorf(fault.InvalidArgument, "%s belongs to %s, and %s might damage it.", d.label, own, asked.name).
 				WithHint("Drop --product, or use another profile.")
 		}
 		o.Product = cmp.Or(o.Product, own)
@@ -90,7 +90,7 @@ func (d dataDir) choose(o Options) (candidate, error) {
 	}
 	found, err := findAmong(o, all)
 	if err == nil && found.shell && wantsFull && !d.managed {
-		err = ipc.Errorf(ipc.BrowserUnavailable, "%s needs a full browser, and %s is a headless shell.", d.label, found.place).
+		err = fault.Errorf(fault.BrowserUnavailable, "%s needs a full browser, and %s is a headless shell.", d.label, found.place).
 			WithHint("Name the browser that made it with --product or --executable-path.")
 	}
 	return found, err
@@ -150,7 +150,7 @@ func (d dataDir) close(held *holding) error {
 }
 
 func errUnusable(label string, err error) error {
-	return ipc.Errorf(ipc.BrowserUnavailable, "%s cannot be used: %v.", label, err).
+	return fault.Errorf(fault.BrowserUnavailable, "%s cannot be used: %v.", label, err).
 		WithHint("Check that it is a folder that you can write to, on a local disk with free space.")
 }
 

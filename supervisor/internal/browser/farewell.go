@@ -9,7 +9,7 @@ import (
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 	cdproto "github.com/chromedp/cdproto/cdp"
 
-	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/cdp"
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 // DownloadedName is the executable in DownloadDir.
@@ -113,13 +113,13 @@ func findAmong(o Options, all []candidate) (candidate, error) {
 func notFound(wanted product, headless bool) error {
 	switch {
 	case wanted.name != "" && wanted.name != Chromium:
-		return ipc.Errorf(ipc.BrowserUnavailable, "%s was asked for, and it is not installed.", wanted.title).
+		return fault.Errorf(fault.BrowserUnavailable, "%s was asked for, and it is not installed.", wanted.title).
 			WithHint("Install it (not as a snap), give its place with --executable-path, or drop --product and run `tabrein setup`.")
 	case !headless:
-		return ipc.Errorf(ipc.BrowserUnavailable, "No browser that can show a window was found.").
+		return fault.Errorf(fault.BrowserUnavailable, "No browser that can show a window was found.").
 			WithHint("Install Chromium (not as a snap) or Chrome, give its place with --executable-path, or drop --headed and run `tabrein setup`.")
 	}
-	return ipc.Errorf(ipc.BrowserUnavailable, "No Chromium was found.").
+	return fault.Errorf(fault.BrowserUnavailable, "No Chromium was found.").
 		WithHint("Run `tabrein setup` to install one, or give its place with --executable-path.")
 }
 
@@ -136,7 +136,7 @@ func named(place string) (string, error) {
 	if strings.HasSuffix(filepath.Clean(place), ".app") {
 		hint = "Give --executable-path the program inside it, under Contents/MacOS."
 	}
-	return "", ipc.Errorf(ipc.BrowserUnavailable, "The browser %q %s.", place, problem).WithHint("%s", hint)
+	return "", fault.Errorf(fault.BrowserUnavailable, "The browser %q %s.", place, problem).WithHint("%s", hint)
 }
 
 // maxWrapper is the size of the largest file that is read to see whether it only starts a snap.

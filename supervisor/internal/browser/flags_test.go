@@ -15,7 +15,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 
-	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/cdp"
 )
 
 // tab is an empty page of the site a.test, whose server also answers for b.test.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/chromedp/cdproto/target"
 
-	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/cdp"
 )
 
 func init() { headlessOf["full"] = false }

@@ -16,7 +16,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 // A data folder has two kernel locks. The owner's is this process's alone, and its file names the
@@ -72,7 +72,7 @@ func hold(ctx context.Context, dir, label, program string) (_ *holding, err erro
 const orphan = "a browser whose Tabrein has ended"
 
 func errInUse(label, holder string) error {
-	return ipc.Errorf(ipc.ProfileInUse, "%s is in use by %s.", label, holder).
+	return fault.Errorf(fault.ProfileInUse, "%s is in use by %s.", label, holder).
 		WithHint("Close it there, or use another profile. To share a sign-in, save it with tab_state and pass it as storage_state.")
 }
 

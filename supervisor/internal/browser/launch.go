@@ -9,7 +9,7 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 // Start launches the browser or app that o asks for, or connects to it. It does not wait for a
@@ -27,7 +27,7 @@ func Start(ctx context.Context, o Options, at Places) (*Process, error) {
 	case ModeApp:
 		return startApp(ctx, o)
 	}
-	return nil, ipc.Errorf(ipc.InvalidArgument, "The browser mode %q is not known.", o.Mode).WithHint("Leave it empty to launch, or use attach or app.")
+	return nil, fault.Errorf(fault.InvalidArgument, "The browser mode %q is not known.", o.Mode).WithHint("Leave it empty to launch, or use attach or app.")
 }
 
 func launch(ctx context.Context, o Options, at Places) (*Process, error) {
@@ -118,7 +118,7 @@ func prepare(ctx context.Context, o Options, at Places, holder string) (_ *Proce
 }
 
 func errTemporary(err error) error {
-	return ipc.Errorf(ipc.BrowserUnavailable, "The browser's data folder could not be made: %v.", err).
+	return fault.Errorf(fault.BrowserUnavailable, "The browser's data folder could not be made: %v.", err).
 		WithHint("Free some disk space, or set TMPDIR to a writable folder.")
 }
 
@@ -126,10 +126,10 @@ func checkWindow(o Options, found candidate) error {
 	switch {
 	case o.Headless:
 	case found.shell:
-		return ipc.Errorf(ipc.BrowserUnavailable, "%s is a headless shell, which cannot show a window.", found.place).
+		return fault.Errorf(fault.BrowserUnavailable, "%s is a headless shell, which cannot show a window.", found.place).
 			WithHint("Give --executable-path a full browser, or drop --headed.")
 	case o.ExecutablePath == "" && !hasDisplay(): // A named wrapper may bring its own.
-		return ipc.Errorf(ipc.BrowserUnavailable, "A window was asked for, and there is no display.").
+		return fault.Errorf(fault.BrowserUnavailable, "A window was asked for, and there is no display.").
 			WithHint("Drop --headed, or set DISPLAY (xvfb-run provides one). An MCP client may need to be told to pass it on.")
 	}
 	return nil

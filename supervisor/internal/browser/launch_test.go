@@ -15,8 +15,8 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/tabrein/tabrein/internal/cdp"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 const parentFlag = "-parent-of"
@@ -56,7 +56,7 @@ func check(t *testing.T, err error) {
 
 func wantUnavailable(t *testing.T, err error, mention string) {
 	t.Helper()
-	if !ipc.HasCode(err, ipc.BrowserUnavailable) || !strings.Contains(err.Error(), mention) {
+	if !fault.HasCode(err, fault.BrowserUnavailable) || !strings.Contains(err.Error(), mention) {
 		t.Errorf("got %v, want BROWSER_UNAVAILABLE mentioning %q", err, mention)
 	}
 }

@@ -5,14 +5,14 @@ import (
 	"context"
 	"syscall"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 // Login shows o.Profile at url in an ordinary window, for a person to sign in. Nothing can drive
 // or watch that browser, and the Process has no Transport. Close has it save its data and exit.
 func Login(ctx context.Context, o Options, at Places, url string) (*Process, error) {
 	if !hasDisplay() {
-		return nil, ipc.Errorf(ipc.BrowserUnavailable, "Signing in by hand needs a display, and there is none.").
+		return nil, fault.Errorf(fault.BrowserUnavailable, "Signing in by hand needs a display, and there is none.").
 			WithHint("Run this on a desktop or over ssh -X, or sign in elsewhere and bring a storage_state file.")
 	}
 	o.Headless = false

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 // product says where one maker's browser lives.
@@ -63,10 +63,10 @@ func productNamed(text string) (product, error) {
 	case "":
 		return product{}, nil
 	case "firefox", "safari", "webkit":
-		return product{}, ipc.Errorf(ipc.BrowserUnavailable, "%s%s is not supported: Tabrein's guards need a Chromium-based browser.",
+		return product{}, fault.Errorf(fault.BrowserUnavailable, "%s%s is not supported: Tabrein's guards need a Chromium-based browser.",
 			strings.ToUpper(name[:1]), name[1:]).WithHint(hint)
 	}
-	return product{}, ipc.Errorf(ipc.BrowserUnavailable, "The browser product %q is not known.", text).WithHint(hint)
+	return product{}, fault.Errorf(fault.BrowserUnavailable, "The browser product %q is not known.", text).WithHint(hint)
 }
 
 // dataDirs are the folders that the product uses when it is given none, whether or not they exist.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/artifacts"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/artifacts"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 const (
@@ -32,7 +32,7 @@ func CheckProfileName(name string) error {
 		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune("._-", r)
 	}
 	if name == "" || len(name) > maxProfileName || strings.ContainsFunc(name, foreign) || strings.ContainsAny(name[:1], "._-") {
-		return ipc.Errorf(ipc.InvalidArgument, "%.80q cannot name a profile.", name).
+		return fault.Errorf(fault.InvalidArgument, "%.80q cannot name a profile.", name).
 			WithHint("Use a name such as \"work\", not a path: up to %d ASCII letters, digits, dots, dashes and underscores, starting with a letter or digit.", maxProfileName)
 	}
 	return nil
@@ -44,7 +44,7 @@ func profileDir(stateDir, name string) (string, error) {
 		return "", err
 	}
 	if !filepath.IsAbs(stateDir) {
-		return "", ipc.Errorf(ipc.InvalidArgument, "There is no state folder to keep profile %q in.", name).WithHint("Give one with --state-dir.")
+		return "", fault.Errorf(fault.InvalidArgument, "There is no state folder to keep profile %q in.", name).WithHint("Give one with --state-dir.")
 	}
 	return filepath.Join(stateDir, profilesDir, strings.ToLower(name)), nil
 }
@@ -78,10 +78,10 @@ func readMarker(dir string) (marker, error) {
 	}
 	switch {
 	case m.Version > markerVersion:
-		return m, ipc.Errorf(ipc.InvalidArgument, "The profile in %s has version %d, and this Tabrein reads up to %d.", dir, m.Version, markerVersion).
+		return m, fault.Errorf(fault.InvalidArgument, "The profile in %s has version %d, and this Tabrein reads up to %d.", dir, m.Version, markerVersion).
 			WithHint("Upgrade Tabrein, or use another profile.")
 	case err != nil || m.Version < 1:
-		return m, ipc.Errorf(ipc.InvalidArgument, "%s cannot be read.", path).WithHint("Delete that file alone; the profile's sign-ins are kept.")
+		return m, fault.Errorf(fault.InvalidArgument, "%s cannot be read.", path).WithHint("Delete that file alone; the profile's sign-ins are kept.")
 	}
 	return m, nil
 }
@@ -130,7 +130,7 @@ func Profiles(stateDir string) ([]Profile, error) {
 }
 
 func errStateDir(err error) error {
-	return ipc.Errorf(ipc.InvalidArgument, "The state folder cannot be used: %v.", err).WithHint("Give another with --state-dir.")
+	return fault.Errorf(fault.InvalidArgument, "The state folder cannot be used: %v.", err).WithHint("Give another with --state-dir.")
 }
 
 // RemoveProfile deletes a managed profile that nobody holds.
@@ -140,7 +140,7 @@ func RemoveProfile(ctx context.Context, stateDir, name string) error {
 		return err
 	}
 	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
-		return ipc.Errorf(ipc.InvalidArgument, "There is no profile %q.", name).WithHint("See `tabrein profile list`.")
+		return fault.Errorf(fault.InvalidArgument, "There is no profile %q.", name).WithHint("See `tabrein profile list`.")
 	}
 	held, err := hold(ctx, dir, `Profile "`+name+`"`, "tabrein profile remove")
 	if err != nil {
@@ -153,7 +153,7 @@ func RemoveProfile(ctx context.Context, stateDir, name string) error {
 		err = errors.Join(os.Rename(dir, filepath.Join(bin, "profile")), os.RemoveAll(bin))
 	}
 	if err != nil {
-		return ipc.Errorf(ipc.CleanupIncomplete, "Profile %q was not removed whole: %v.", name, err).WithHint("Delete that path by hand.")
+		return fault.Errorf(fault.CleanupIncomplete, "Profile %q was not removed whole: %v.", name, err).WithHint("Delete that path by hand.")
 	}
 	return nil
 }

@@ -9,13 +9,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/cdp"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
-func wantError(t *testing.T, err error, code ipc.Code, mention string) {
+func wantError(t *testing.T, err error, code fault.Code, mention string) {
 	t.Helper()
-	if !ipc.HasCode(err, code) || !strings.Contains(err.Error(), mention) {
+	if !fault.HasCode(err, code) || !strings.Contains(err.Error(), mention) {
 		t.Errorf("got %v, want %s mentioning %q", err, code, mention)
 	}
 }
@@ -46,7 +46,7 @@ func TestProfileNames(t *testing.T) {
 		check(t, CheckProfileName(name))
 	}
 	for _, name := range []string{"", ".", "..", "../x", "a/b", "-x", "a b", "é", "a\x00", strings.Repeat("a", maxProfileName+1)} {
-		wantError(t, CheckProfileName(name), ipc.InvalidArgument, "cannot name a profile")
+		wantError(t, CheckProfileName(name), fault.InvalidArgument, "cannot name a profile")
 	}
 }
 
@@ -56,7 +56,7 @@ func TestProfileIsHeldUntilItsBrowserHasExited(t *testing.T) {
 	p, cmd, err := prepare(t.Context(), o, at, "the first")
 	check(t, err)
 	_, err = Start(t.Context(), o, at)
-	wantError(t, err, ipc.ProfileInUse, fmt.Sprintf("the first (pid %d)", os.Getpid()))
+	wantError(t, err, fault.ProfileInUse, fmt.Sprintf("the first (pid %d)", os.Getpid()))
 	check(t, p.cleanUp())
 
 	// An owner that is killed closes its files and unlocks nothing.
@@ -109,7 +109,7 @@ func TestProfileKeepsToItsProductAndVersion(t *testing.T) {
 	} {
 		putFile(t, filepath.Join(at.StateDir, "profiles/work", markerName), content)
 		_, err := Start(t.Context(), Options{Profile: "work", Product: Chromium, Headless: true}, at)
-		wantError(t, err, ipc.InvalidArgument, mention)
+		wantError(t, err, fault.InvalidArgument, mention)
 	}
 }
 
@@ -127,15 +127,15 @@ func TestDefaultDataFoldersAreRefusedHoweverReached(t *testing.T) {
 	}
 	for _, p := range products() {
 		own, link, linked := p.dataDirs()[0], filepath.Join(home, p.name), t.TempDir()
-		wantError(t, try(own, ""), ipc.PolicyDenied, p.title)
+		wantError(t, try(own, ""), fault.PolicyDenied, p.title)
 		check(t, os.MkdirAll(filepath.Join(own, "Default"), 0o700))
 		check(t, os.Symlink(own, link))
 		check(t, os.Symlink(filepath.Join(own, "Default"), filepath.Join(linked, "Default")))
 		for _, dir := range []string{link, filepath.Join(link, "Default"), linked} {
-			wantError(t, try(dir, ""), ipc.PolicyDenied, p.title)
+			wantError(t, try(dir, ""), fault.PolicyDenied, p.title)
 		}
 		check(t, try(own+"-copy", "Profile 1"))
-		wantError(t, try(own+"-copy", "../"+filepath.Base(own)), ipc.InvalidArgument, "profile_directory")
+		wantError(t, try(own+"-copy", "../"+filepath.Base(own)), fault.InvalidArgument, "profile_directory")
 	}
 }
 
@@ -152,7 +152,7 @@ func TestFolderOfARunningBrowserIsInUseAndThatOfADeadOneIsTakenOver(t *testing.T
 		o := Options{UserDataDir: dir, ExecutablePath: wrap(t, executable, keepAll), Headless: true}
 
 		_, err = Start(t.Context(), o, at)
-		wantError(t, err, ipc.ProfileInUse, "a running browser")
+		wantError(t, err, fault.ProfileInUse, "a running browser")
 
 		theirs.killGroup()
 		<-theirs.Exited()

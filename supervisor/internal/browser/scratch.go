@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 const (
@@ -48,7 +48,7 @@ func Sweep(ctx context.Context) { sweep(ctx, tempRoot()) }
 func NewScratch() (*Scratch, error) {
 	held, err := makeScratch(tempRoot())
 	if err != nil {
-		return nil, ipc.Errorf(ipc.BrowserUnavailable, "A temporary folder could not be made: %v.", err).
+		return nil, fault.Errorf(fault.BrowserUnavailable, "A temporary folder could not be made: %v.", err).
 			WithHint("Set TMPDIR to a writable folder whose path has at most %d bytes.", maxTempRoot)
 	}
 	return &Scratch{dir: held.Name(), close: sync.OnceValue(func() error {

@@ -12,7 +12,7 @@ import (
 	cdproto "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
 
-	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/cdp"
 )
 
 func TestStealthReachesPagesFramesWorkersAndHeaders(t *testing.T) {

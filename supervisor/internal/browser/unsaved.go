@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/artifacts"
+	"github.com/tabrein/tabrein/artifacts"
 )
 
 // diskInterval is how often a profile's disk is looked at. The browser writes cookies every 30 s,

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 )
 
@@ -138,7 +138,7 @@ func (e entry) product() (string, error) {
 func (e entry) address() (string, error) {
 	address, err := policy.Address(e.text)
 	if err != nil {
-		return "", ipc.AsError(err, ipc.InvalidArgument).WithHint("Give an address such as https://app.example.com/login.")
+		return "", fault.AsError(err, fault.InvalidArgument).WithHint("Give an address such as https://app.example.com/login.")
 	}
 	return address, nil
 }

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 func TestBrowsersAndModelsLoadWhole(t *testing.T) {
@@ -21,17 +21,17 @@ func TestBrowsersAndModelsLoadWhole(t *testing.T) {
 		"notes": {Mode: "app", Headless: true, ExecutablePath: "notes", Args: []string{"--safe", "a b"}, CDPURL: "http://127.0.0.1:9333"},
 	})
 	provider := &Provider{
-		Kind: "anthropic", Model: "large", Endpoint: "https://models.example", APIKey: &secret.Credential{File: dir + "/.env", Key: "MODEL_KEY", Secret: true},
+		Kind: "anthropic", Model: "large", Endpoint: "https://models.example", APIKey: &credential.Credential{File: dir + "/.env", Key: "MODEL_KEY", Secret: true},
 		MaxOutputTokens: 2048, CodexCommand: dir + "/bin/codex", ReasoningEffort: "high", TextModel: "small", TextReasoning: "low",
 	}
 	wantEqual(t, got.Provider, provider)
-	wantEqual(t, got.Chooser, &Chooser{"jev", "picker", "https://choices.example", &secret.Credential{Env: "CHOOSER_KEY", Secret: true}})
-	wantEqual(t, got.HTTPToken, &secret.Credential{File: dir + "/token.txt", Secret: true})
+	wantEqual(t, got.Chooser, &Chooser{"jev", "picker", "https://choices.example", &credential.Credential{Env: "CHOOSER_KEY", Secret: true}})
+	wantEqual(t, got.HTTPToken, &credential.Credential{File: dir + "/token.txt", Secret: true})
 
 	flags := must(load(t, "", append(strings.Fields(`--channel MSEdge --stealth --start-url app.example.com/login --profile work --http-token-env T
 		--provider anthropic --model large --endpoint https://models.example --api-key-env K --max-output-tokens 2048
 		--reasoning-effort high --text-model small --text-reasoning low --codex-command`), provider.CodexCommand)...))
-	provider.APIKey = &secret.Credential{Env: "K", Secret: true}
+	provider.APIKey = &credential.Credential{Env: "K", Secret: true}
 	wantEqual(t, []any{flags.Browser, flags.Provider, flags.HTTPToken.Env}, []any{got.Browser, provider, "T"})
 }
 
@@ -72,14 +72,14 @@ func TestBrowserAndModelMistakesAreRefused(t *testing.T) {
 		{`{"browsers": {"a\u001b": {}}}`, "", `browsers.a\x1b: The browser's name is not valid.`},
 	} {
 		_, err := load(t, c[0], strings.Fields(c[1])...)
-		wantError(t, err, ipc.InvalidArgument, c[2])
+		wantError(t, err, fault.InvalidArgument, c[2])
 	}
 }
 
 func TestKeyNeverFollowsToAnotherService(t *testing.T) {
 	home, _ := enter(t)
 	put(t, home+"/config/tabrein/config.json", `{"provider": {"api_key": {"env": "K"}, "endpoint": "https://a.example/", "model": "m", "kind": "anthropic"}}`)
-	key := func(name string) *secret.Credential { return &secret.Credential{Env: name, Secret: true} }
+	key := func(name string) *credential.Credential { return &credential.Credential{Env: name, Secret: true} }
 	for _, c := range []struct {
 		file, flags string
 		want        *Provider
@@ -100,9 +100,9 @@ func TestKeyNeverFollowsToAnotherService(t *testing.T) {
 
 func TestPartsOfAnotherFile(t *testing.T) {
 	wantEqual(t, must(ParseBrowser([]byte(`{"executable_path": "bin/b"}`), "/s")), Browser{ExecutablePath: "/s/bin/b", Headless: true})
-	wantEqual(t, must(ParseCredentials([]byte(`{"a": {"file": "f"}}`), "/s")), map[string]secret.Credential{"a": {File: "/s/f", Secret: true}})
+	wantEqual(t, must(ParseCredentials([]byte(`{"a": {"file": "f"}}`), "/s")), map[string]credential.Credential{"a": {File: "/s/f", Secret: true}})
 	_, err := ParseBrowser([]byte(`{"isolated": true}`), "/s")
-	wantError(t, err, ipc.InvalidArgument, ": browser.isolated: ")
+	wantError(t, err, fault.InvalidArgument, ": browser.isolated: ")
 	_, err = ParseCredentials([]byte(`{"a": "hunter2"}`), "/s")
-	wantError(t, err, ipc.InvalidArgument, ": credentials.a: ")
+	wantError(t, err, fault.InvalidArgument, ": credentials.a: ")
 }

@@ -10,17 +10,17 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/printable"
+	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
-	"github.com/tabrein/tabrein/supervisor/internal/printable"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 // Settings is everything that the operator decides. Its paths are absolute.
 type Settings struct {
 	Policy      policy.Policy
-	Grants      secret.Grants
+	Grants      credential.Grants
 	Browser     Browser
 	Browsers    map[string]Browser // what a call may pick by name
 	Provider    *Provider          // nil for none
@@ -38,7 +38,7 @@ type Settings struct {
 	// These do the same for defaults that a resumed run replaces with its own.
 	ScriptGiven, CredentialEnvGiven, CredentialDirsGiven bool
 	// HTTPToken is the bearer token of `tabrein mcp --http`.
-	HTTPToken *secret.Credential
+	HTTPToken *credential.Credential
 	// Warnings are for the operator: settings that were ignored, and why.
 	Warnings []string
 
@@ -57,7 +57,7 @@ type Browser = browser.Options
 type Provider struct {
 	Kind            string // openai-compatible, anthropic, ollama or codex
 	Model, Endpoint string
-	APIKey          *secret.Credential
+	APIKey          *credential.Credential
 	MaxOutputTokens int
 	CodexCommand    string
 	ReasoningEffort string
@@ -69,7 +69,7 @@ type Provider struct {
 type Chooser struct {
 	Kind            string // provider or jev
 	Model, Endpoint string
-	APIKey          *secret.Credential
+	APIKey          *credential.Credential
 }
 
 // Fingerprint changes whenever a setting in force does. The values of credentials are not settings.
@@ -87,12 +87,12 @@ func (s Settings) Fingerprint() string {
 	return hex.EncodeToString(sum.Sum(nil))
 }
 
-func invalid(format string, args ...any) *ipc.Error {
-	return ipc.Errorf(ipc.InvalidArgument, format, args...)
+func invalid(format string, args ...any) *fault.Error {
+	return fault.Errorf(fault.InvalidArgument, format, args...)
 }
 
 // at returns err with the place that caused it in front.
 func at(where string, err error) error {
-	cause := ipc.AsError(err, ipc.InvalidArgument)
-	return &ipc.Error{Code: cause.Code, Message: printable.Escape(where + ": " + cause.Message), Hint: cause.Hint}
+	cause := fault.AsError(err, fault.InvalidArgument)
+	return &fault.Error{Code: cause.Code, Message: printable.Escape(where + ": " + cause.Message), Hint: cause.Hint}
 }

@@ -15,9 +15,9 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/internal/policy"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/policy"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 const app = "https://app.example.com"
@@ -81,9 +81,9 @@ func wantEqual(t *testing.T, got, want any) {
 	}
 }
 
-func wantError(t *testing.T, err error, code ipc.Code, text string) {
+func wantError(t *testing.T, err error, code fault.Code, text string) {
 	t.Helper()
-	if !ipc.HasCode(err, code) || !strings.Contains(err.Error(), text) || strings.Contains(err.Error(), "hunter2") {
+	if !fault.HasCode(err, code) || !strings.Contains(err.Error(), text) || strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("got %v, want %s with %q", err, code, text)
 	}
 }
@@ -92,8 +92,8 @@ func TestDefaults(t *testing.T) {
 	home, work := enter(t)
 	want := Settings{
 		Policy: policy.Policy{Allowed: policy.Any()},
-		Grants: secret.Grants{
-			Credentials: map[string]secret.Credential{}, Env: []string{"TABREIN_SECRET_*"},
+		Grants: credential.Grants{
+			Credentials: map[string]credential.Credential{}, Env: []string{"TABREIN_SECRET_*"},
 			Dirs: []string{work + "/.tabrein/secrets"}, WorkDir: work, Allowed: policy.Any(),
 		},
 		Browser: Browser{Headless: true}, Script: "without-credentials", UploadDirs: []string{work}, Timeout: 10 * time.Second,
@@ -110,7 +110,7 @@ func TestDefaults(t *testing.T) {
 	t.Setenv("XDG_STATE_HOME", "relative")
 	t.Setenv("HOME", "")
 	_, err := Load(Flags{})
-	wantError(t, err, ipc.InvalidArgument, "--state-dir")
+	wantError(t, err, fault.InvalidArgument, "--state-dir")
 	wantEqual(t, must(Load(Flags{StateDir: "s"})).StateDir, work+"/s")
 }
 
@@ -118,8 +118,8 @@ func sample(home, dir, work string) Settings {
 	allowed := *origins(app, "http://localhost:3000")
 	return Settings{
 		Policy: policy.Policy{Allowed: allowed, Resources: must(policy.ParseResources([]string{"https://*.cdn.example"}))},
-		Grants: secret.Grants{
-			Credentials: map[string]secret.Credential{
+		Grants: credential.Grants{
+			Credentials: map[string]credential.Credential{
 				"user":     {Env: "APP_USER", Origins: origins(app)},
 				"password": {File: dir + "/secrets.json", Key: "password", Secret: true, Origins: origins(app)},
 				"code":     {Env: "APP_TOTP_SEED", Secret: true, TOTP: true, Origins: origins(app)},
@@ -154,7 +154,7 @@ func TestVersion1FileLoadsWhole(t *testing.T) {
 func TestFlagsSetEverything(t *testing.T) {
 	home, work := enter(t)
 	want := sample(home, work, work)
-	want.Grants.Credentials = map[string]secret.Credential{}
+	want.Grants.Credentials = map[string]credential.Credential{}
 	wantEqual(t, must(load(t, "", strings.Fields(`--allow-origin HTTPS://App.Example.com:443/ --allow-origin http://localhost:3000
 		--resource-origin https://*.cdn.example --credential-env APP_TEST_* --credential-dir secrets --upload-dir . --upload-dir /srv/uploads
 		--script off --timeout-ms 5000 --popup-policy follow-single --state-dir ~/state --proxy 127.0.0.1:3128 --viewport 1440x900
@@ -169,7 +169,7 @@ func TestFlagChangesOneKeyOfTheFile(t *testing.T) {
 		"--timeout-ms=3", "--headed=false", "--upload-dir=b", "--credential=b=env:C"))
 	wantEqual(t, got.Browser, Browser{Product: "chrome", ExecutablePath: "chrome", Headless: true})
 	wantEqual(t, []any{got.Timeout, got.MaxSessions, got.UploadDirs}, []any{3 * time.Millisecond, 2, []string{work + "/b"}})
-	wantEqual(t, got.Grants.Credentials, map[string]secret.Credential{"a": {Env: "A", Secret: true}, "b": {Env: "C", Secret: true}})
+	wantEqual(t, got.Grants.Credentials, map[string]credential.Credential{"a": {Env: "A", Secret: true}, "b": {Env: "C", Secret: true}})
 }
 
 func TestPolicyOnlyNarrows(t *testing.T) {
@@ -185,7 +185,7 @@ func TestPolicyOnlyNarrows(t *testing.T) {
 		"--resource-origin=*", "--resource-origin=https://*.notcdn.example", "--resource-origin=https://c.example",
 	} {
 		_, err := load(t, file, wider)
-		wantError(t, err, ipc.PolicyDenied, "Policy only narrows")
+		wantError(t, err, fault.PolicyDenied, "Policy only narrows")
 		if _, err := load(t, "{}", wider); err != nil {
 			t.Errorf("%s fails without a list too: %v", wider, err)
 		}
@@ -211,7 +211,7 @@ func TestEmptyListNeverMeansEverything(t *testing.T) {
 
 func TestCredentialFlag(t *testing.T) {
 	_, work := enter(t)
-	for flag, want := range map[string]secret.Credential{
+	for flag, want := range map[string]credential.Credential{
 		"pw=env:PW":                        {Env: "PW"},
 		"pw=env:PW@" + app:                 {Env: "PW", Origins: origins(app)},
 		"pw=env:PW@*":                      {Env: "PW", Origins: new(policy.Any())},
@@ -246,7 +246,7 @@ func TestFlagErrorsNameTheFlag(t *testing.T) {
 		"--config=.":                                  "is a directory",
 	} {
 		_, err := load(t, "", strings.Fields(args)...)
-		wantError(t, err, ipc.InvalidArgument, want)
+		wantError(t, err, fault.InvalidArgument, want)
 	}
 }
 
@@ -281,11 +281,11 @@ func TestFileErrorsNameTheLine(t *testing.T) {
 		{strings.Repeat(" ", maxFileBytes+1), "larger than 256 KiB"},
 	} {
 		_, err := load(t, c[0])
-		wantError(t, err, ipc.InvalidArgument, c[1])
+		wantError(t, err, fault.InvalidArgument, c[1])
 	}
 	do(t, syscall.Mkfifo("pipe", 0o600))
 	_, err := Load(Flags{ConfigFile: "pipe"})
-	wantError(t, err, ipc.InvalidArgument, "it is empty")
+	wantError(t, err, fault.InvalidArgument, "it is empty")
 }
 
 func TestHomeIsNeverTheDefaultUploadFolder(t *testing.T) {

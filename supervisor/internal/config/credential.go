@@ -3,19 +3,19 @@ package config
 import (
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/policy"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/policy"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 // flagCredentials reads NAME=env:VAR@ORIGIN and NAME=file:PATH#KEY@ORIGIN. Its errors do not repeat
 // the source, where someone may have put the value.
-func flagCredentials(values []string, dir string) (map[string]secret.Credential, error) {
-	credentials := map[string]secret.Credential{}
+func flagCredentials(values []string, dir string) (map[string]credential.Credential, error) {
+	credentials := map[string]credential.Credential{}
 	for _, value := range values {
 		name, rest, _ := strings.Cut(value, "=")
 		form, rest, _ := strings.Cut(rest, ":")
 		source, origins := cutOrigins(rest)
-		c := secret.Credential{Secret: true}
+		c := credential.Credential{Secret: true}
 		switch strings.ToLower(form) {
 		case "env":
 			c.Env = source
@@ -52,14 +52,14 @@ func cutOrigins(text string) (source string, origins []string) {
 }
 
 // finishCredential checks c and adds its origins, which are nil if none were given.
-func finishCredential(name string, c secret.Credential, origins []string, dir string) (secret.Credential, error) {
-	err := secret.CheckName(name)
+func finishCredential(name string, c credential.Credential, origins []string, dir string) (credential.Credential, error) {
+	err := credential.CheckName(name)
 	switch {
 	case err != nil:
 	case (c.Env == "") == (c.File == "") || c.Key != "" && c.File == "":
 		err = invalid("The credential needs exactly one source.").WithHint(`Give "env", or "file" with or without "key".`)
 	case c.Env != "":
-		err = secret.CheckVariable(c.Env)
+		err = credential.CheckVariable(c.Env)
 	default:
 		c.File, err = absolute(c.File, dir)
 	}

@@ -6,15 +6,15 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/policy"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/policy"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 func defaults(workDir string) Settings {
 	s := Settings{
 		Policy: policy.Policy{Allowed: policy.Any()},
-		Grants: secret.Grants{
-			Credentials: map[string]secret.Credential{},
+		Grants: credential.Grants{
+			Credentials: map[string]credential.Credential{},
 			Env:         []string{"TABREIN_SECRET_*"},
 			Dirs:        defaultCredentialDirs(workDir),
 			WorkDir:     workDir,

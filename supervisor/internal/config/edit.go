@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/jsonfile"
-	"github.com/tabrein/tabrein/supervisor/internal/rewrite"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/jsonfile"
+	"github.com/tabrein/tabrein/internal/rewrite"
 )
 
 const newFile = "{\n  \"version\": 1\n}\n"
@@ -133,7 +133,7 @@ func (t Target) apply(file *jsonfile.File, c Change) (*jsonfile.File, error) {
 		_, err = alone(t.Layer, file, t.dir)
 	}
 	if err != nil {
-		cause := ipc.AsError(err, ipc.InvalidArgument)
+		cause := fault.AsError(err, fault.InvalidArgument)
 		return nil, cause.WithHint("%s Nothing was saved.", cause.Hint)
 	}
 	return file, nil

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 func TestFormNeitherShowsASecretNorSavesItsMask(t *testing.T) {
@@ -24,7 +24,7 @@ func TestFormNeitherShowsASecretNorSavesItsMask(t *testing.T) {
 			t.Errorf("%s shows %s", f.Key, f.Text)
 		}
 		_, err := target.Save(f.Change(f.Text))
-		wantError(t, err, ipc.InvalidArgument, "Type the whole value.")
+		wantError(t, err, fault.InvalidArgument, "Type the whole value.")
 	}
 	wantEqual(t, []any{masked, string(must(os.ReadFile("c.json")))}, []any{6, file})
 }

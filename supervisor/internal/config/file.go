@@ -7,9 +7,9 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"github.com/tabrein/tabrein/supervisor/internal/jsonfile"
+	"github.com/tabrein/tabrein/internal/jsonfile"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
 )
 
 const (
@@ -38,7 +38,7 @@ func rootOf(file *jsonfile.File, dir string) member {
 
 // ParseCredentials reads the value of a "credentials" key in a file that the operator trusts. Its
 // relative paths start in dir. The error is an *ipc.Error that starts with the key at fault.
-func ParseCredentials(rawJSON []byte, dir string) (map[string]secret.Credential, error) {
+func ParseCredentials(rawJSON []byte, dir string) (map[string]credential.Credential, error) {
 	m, err := parsePart("credentials", rawJSON, dir)
 	if err != nil {
 		return nil, err
@@ -273,13 +273,13 @@ func (m member) viewport() (string, error) {
 	return sides["width"] + "x" + sides["height"], err
 }
 
-func (m member) credential() (secret.Credential, error) {
+func (m member) credential() (credential.Credential, error) {
 	return m.source("env", "file", "key", "origins", "secret", "totp", "any_field")
 }
 
 // source reads where a secret is kept, and those of its rules that valid names.
-func (m member) source(valid ...string) (secret.Credential, error) {
-	c := secret.Credential{Secret: true}
+func (m member) source(valid ...string) (credential.Credential, error) {
+	c := credential.Credential{Secret: true}
 	if m.value.Kind() != '{' {
 		return c, m.mustBe(`a source such as {"env": "NAME"}, never the value`)
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 // Flags is the highest layer. Go code may fill the exported fields without a flag set.
@@ -161,7 +161,7 @@ func flagEntry(k key, where string, values []string, dir string) (e entry, err e
 	case k.kind == credentialsKind:
 		e.credentials, err = flagCredentials(values, dir)
 	case k.kind == sourceKind:
-		e.source, err = secret.Credential{Env: e.text, Secret: true}, secret.CheckVariable(e.text)
+		e.source, err = credential.Credential{Env: e.text, Secret: true}, credential.CheckVariable(e.text)
 	case k.whenOn != "":
 		var on bool
 		on, err = e.boolean()

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 const (
@@ -128,8 +128,8 @@ func sessionKeys() []key {
 		},
 		{
 			name: "credentials", about: "Named values to fill, which the model never sees.", kind: credentialsKind,
-			access: named(func(e entry) map[string]secret.Credential { return e.credentials },
-				func(d *draft) *map[string]secret.Credential { return &d.Grants.Credentials }),
+			access: named(func(e entry) map[string]credential.Credential { return e.credentials },
+				func(d *draft) *map[string]credential.Credential { return &d.Grants.Credentials }),
 			flag: "credential", usage: "add a secret as `NAME=env:VAR@ORIGIN` or NAME=file:PATH[#KEY]@ORIGIN (repeatable)",
 		},
 		{
@@ -209,10 +209,10 @@ func serverKeys() []key {
 		},
 		{
 			name: "http_token", about: "Where the bearer token of `tabrein mcp --http` is kept.", kind: sourceKind,
-			access: field(entry.secretSource, func(d *draft) **secret.Credential { return &d.HTTPToken }),
+			access: field(entry.secretSource, func(d *draft) **credential.Credential { return &d.HTTPToken }),
 			flag:   "http-token-env", part: HTTPFlags, usage: "with --http, require the bearer token in the variable `VAR`",
 		},
 	}
 }
 
-func (e entry) secretSource() (*secret.Credential, error) { return &e.source, nil }
+func (e entry) secretSource() (*credential.Credential, error) { return &e.source, nil }

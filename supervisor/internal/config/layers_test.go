@@ -11,10 +11,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/internal/policy"
-	"github.com/tabrein/tabrein/supervisor/internal/jsonfile"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/jsonfile"
+	"github.com/tabrein/tabrein/policy"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 const project = ".tabrein/config.json"
@@ -66,8 +66,8 @@ func TestVariables(t *testing.T) {
 	got := must(load(t, ""))
 	wantEqual(t, got.Policy.Allowed.Strings(), []string{app, "http://localhost:3000"})
 	wantEqual(t, []any{got.UploadDirs, got.UploadDirsGiven, got.Browser}, []any{[]string{work + "/a b", "/c"}, true, Browser{NoSandbox: true}})
-	wantEqual(t, []any{got.Provider, got.HTTPToken}, []any{&Provider{Kind: "openai-compatible", Model: "m"}, (*secret.Credential)(nil)})
-	wantEqual(t, got.Grants.Credentials, map[string]secret.Credential{"a": {Env: "A", Secret: true}, "b": {Env: "B", Secret: true, Origins: origins(app)}})
+	wantEqual(t, []any{got.Provider, got.HTTPToken}, []any{&Provider{Kind: "openai-compatible", Model: "m"}, (*credential.Credential)(nil)})
+	wantEqual(t, got.Grants.Credentials, map[string]credential.Credential{"a": {Env: "A", Secret: true}, "b": {Env: "B", Secret: true, Origins: origins(app)}})
 	wantEqual(t, got.Warnings, []string{"TABREIN_TIMOUT_MS is not a setting, and is ignored. Did you mean TABREIN_TIMEOUT_MS?"})
 
 	for name, want := range map[[2]string]string{
@@ -78,7 +78,7 @@ func TestVariables(t *testing.T) {
 		t.Run(name[0], func(t *testing.T) {
 			t.Setenv(name[0], name[1])
 			_, err := load(t, "")
-			wantError(t, err, ipc.InvalidArgument, want)
+			wantError(t, err, fault.InvalidArgument, want)
 		})
 	}
 }
@@ -113,7 +113,7 @@ func TestUntrustedListDoesNotDrawTheUsersCredentials(t *testing.T) {
 	put(t, project, `{"allowed_origins": ["`+app+`"]}`)
 	fillable := func() bool {
 		grants := must(load(t, "", "--credential=pw=env:PW")).Grants
-		return must(secret.NewVault(grants, os.LookupEnv).Bind("pw", nil)).Allows(must(policy.ParseOrigin(app)))
+		return must(credential.NewVault(grants, os.LookupEnv).Bind("pw", nil)).Allows(must(policy.ParseOrigin(app)))
 	}
 	wantEqual(t, fillable(), false)
 	trust(t)
@@ -139,7 +139,7 @@ func TestUntrustedFileSetsOnlySizesAndTimes(t *testing.T) {
 	for file, want := range map[string]string{`{"allowed_origin": []}`: `Did you mean "allowed_origins"?`, `{"allowed_origins": [}`: "not valid JSON"} {
 		put(t, project, file)
 		_, err := load(t, "")
-		wantError(t, err, ipc.InvalidArgument, want)
+		wantError(t, err, fault.InvalidArgument, want)
 	}
 }
 
@@ -155,11 +155,11 @@ func TestLinksBorrowNoTrustAndAreNotWrittenThrough(t *testing.T) {
 		t.Chdir(home + dir)
 		wantWarning(t, must(load(t, "")), "is not trusted")
 		_, err := FindTarget(true, "")
-		wantError(t, err, ipc.InvalidArgument, "This is a link")
+		wantError(t, err, fault.InvalidArgument, "This is a link")
 	}
 	do(t, os.Remove(work+"/"+project), syscall.Mkfifo(work+"/"+project, 0o600))
 	_, err := load(t, "")
-	wantError(t, err, ipc.InvalidArgument, "not a regular file")
+	wantError(t, err, fault.InvalidArgument, "not a regular file")
 }
 
 func TestUsersFolderIsNeverInTheProject(t *testing.T) {
@@ -168,14 +168,14 @@ func TestUsersFolderIsNeverInTheProject(t *testing.T) {
 	wantEqual(t, must(userDir()), filepath.Join(home, configFolder(), "tabrein"))
 	t.Setenv("HOME", ".")
 	_, err := userDir()
-	wantError(t, err, ipc.InvalidArgument, "no home folder")
+	wantError(t, err, fault.InvalidArgument, "no home folder")
 }
 
 func TestBrokenLinkToTheUsersFileIsNotNoFile(t *testing.T) {
 	home, _ := enter(t)
 	do(t, os.MkdirAll(home+"/config/tabrein", 0o700), os.Symlink("moved.json", home+"/config/tabrein/config.json"))
 	_, err := load(t, "")
-	wantError(t, err, ipc.InvalidArgument, "cannot be read")
+	wantError(t, err, fault.InvalidArgument, "cannot be read")
 }
 
 func TestProjectFolderThatCannotBeLookedIntoIsNotNoFile(t *testing.T) {
@@ -183,7 +183,7 @@ func TestProjectFolderThatCannotBeLookedIntoIsNotNoFile(t *testing.T) {
 	// Unlike a mode, a link to itself is closed to root too.
 	do(t, os.Symlink(projectFolder, projectFolder))
 	_, err := load(t, "")
-	wantError(t, err, ipc.InvalidArgument, "config.json cannot be read")
+	wantError(t, err, fault.InvalidArgument, "config.json cannot be read")
 }
 
 func TestProjectIsTheNearestWithinTheRepository(t *testing.T) {
@@ -210,7 +210,7 @@ func TestVersion1RecordOfTrust(t *testing.T) {
 	}
 	put(t, must(recordPath(file.Path)), strings.Replace(sample, `"version": 1`, `"version": 2`, 1))
 	_, err := trustIn(file)
-	wantError(t, err, ipc.InvalidArgument, "Update Tabrein")
+	wantError(t, err, fault.InvalidArgument, "Update Tabrein")
 }
 
 func TestFingerprintChangesWithEverySetting(t *testing.T) {

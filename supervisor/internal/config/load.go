@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tabrein/tabrein/supervisor/internal/jsonfile"
-	"github.com/tabrein/tabrein/supervisor/internal/printable"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/internal/jsonfile"
+	"github.com/tabrein/tabrein/internal/printable"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 // Layer names a source of settings.
@@ -51,8 +51,8 @@ type entry struct {
 
 	text        string
 	list        []string
-	source      secret.Credential
-	credentials map[string]secret.Credential
+	source      credential.Credential
+	credentials map[string]credential.Credential
 	browsers    map[string]Browser
 }
 

@@ -5,7 +5,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 const (
@@ -34,7 +34,7 @@ func modelKeys() []key {
 		},
 		{
 			name: "provider.api_key", about: "Where the service's key is kept; without it, TABREIN_API_KEY.", kind: sourceKind,
-			access: field(entry.secretSource, func(d *draft) **secret.Credential { return &d.provider.APIKey }),
+			access: field(entry.secretSource, func(d *draft) **credential.Credential { return &d.provider.APIKey }),
 			flag:   "api-key-env", usage: "read the service's key from the variable `VAR` (default TABREIN_API_KEY)",
 		},
 		{
@@ -77,7 +77,7 @@ func modelKeys() []key {
 		},
 		{
 			name: "chooser.api_key", about: "Where the chooser's key is kept.", kind: sourceKind,
-			access: field(entry.secretSource, func(d *draft) **secret.Credential { return &d.chooser.APIKey }),
+			access: field(entry.secretSource, func(d *draft) **credential.Credential { return &d.chooser.APIKey }),
 		},
 	}
 }

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/policy"
 )
 
 func badOrigins(err error) error {
-	return ipc.AsError(err, ipc.InvalidArgument).WithHint("An origin looks like https://app.example.com or http://localhost:3000.")
+	return fault.AsError(err, fault.InvalidArgument).WithHint("An origin looks like https://app.example.com or http://localhost:3000.")
 }
 
 func narrowOrigins(d *draft, e entry) error {
@@ -65,7 +65,7 @@ func (d *draft) narrow(e entry, wanted []string, allowed func(string) bool) ([]s
 	}
 	bound := d.sources[e.key.name].place
 	if !d.layer.ambient() {
-		return nil, ipc.Errorf(ipc.PolicyDenied, "%s is outside the %s already listed.", outside[0], strings.ReplaceAll(e.key.name, "_", " ")).
+		return nil, fault.Errorf(fault.PolicyDenied, "%s is outside the %s already listed.", outside[0], strings.ReplaceAll(e.key.name, "_", " ")).
 			WithHint("Policy only narrows: add it to %s in %s.", e.key.name, bound)
 	}
 	d.warn("%s: Ignored %s: policy only narrows, and %s does not allow it.", e.where, strings.Join(outside, ", "), bound)
@@ -92,18 +92,18 @@ func ParseAllowedOrigins(entries []string) (*policy.Origins, error) {
 	origins, err := policy.ParseOrigins(entries)
 	switch {
 	case errors.Is(err, policy.ErrTooMany):
-		return nil, FromPolicy(ipc.LimitExceeded, "allowed_origins: ", err)
+		return nil, FromPolicy(fault.LimitExceeded, "allowed_origins: ", err)
 	case err != nil:
-		return nil, FromPolicy(ipc.InvalidArgument, "allowed_origins: ", err)
+		return nil, FromPolicy(fault.InvalidArgument, "allowed_origins: ", err)
 	}
 	return &origins, nil
 }
 
 // FromPolicy splits an error of package policy, "what happened; what to do", into message and hint.
-func FromPolicy(code ipc.Code, field string, err error) *ipc.Error {
+func FromPolicy(code fault.Code, field string, err error) *fault.Error {
 	what, cure := err.Error(), "correct it"
 	if i := strings.LastIndex(what, "; "); i >= 0 && i+2 < len(what) {
 		what, cure = what[:i], what[i+2:]
 	}
-	return ipc.Errorf(code, "%s%s.", field, what).WithHint("%s%s.", strings.ToUpper(cure[:1]), cure[1:])
+	return fault.Errorf(code, "%s%s.", field, what).WithHint("%s%s.", strings.ToUpper(cure[:1]), cure[1:])
 }

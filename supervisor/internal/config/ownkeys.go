@@ -1,20 +1,22 @@
 package config
 
-import "github.com/tabrein/tabrein/supervisor/internal/secret"
+import (
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
+)
 
 // minTokenLength keeps a token from being guessed.
 const minTokenLength = 16
 
 // HTTPTokenSource is where the bearer token of the HTTP server is kept.
-func (s Settings) HTTPTokenSource() secret.Credential {
+func (s Settings) HTTPTokenSource() credential.Credential {
 	if s.HTTPToken == nil {
-		return secret.Credential{Env: "TABREIN_HTTP_TOKEN"}
+		return credential.Credential{Env: "TABREIN_HTTP_TOKEN"}
 	}
 	return *s.HTTPToken
 }
 
 // ReadHTTPToken returns the bearer token, if it is fit to be one.
-func (s Settings) ReadHTTPToken(vault *secret.Vault) (string, error) {
+func (s Settings) ReadHTTPToken(vault *credential.Vault) (string, error) {
 	token, err := vault.Key("http_token", s.HTTPTokenSource())
 	if err == nil && len(token) < minTokenLength {
 		return "", invalid("It has fewer than %d characters.", minTokenLength).WithHint("Make one with `openssl rand -hex 32`.")
@@ -28,7 +30,7 @@ const DefaultKeyVariable = "TABREIN_API_KEY"
 // Key is the source of a secret that is Tabrein's own, and never a page's or a program's.
 type Key struct {
 	Name   string
-	Source secret.Credential
+	Source credential.Credential
 }
 
 // Keys lists every such source, whether or not it is set.
@@ -40,5 +42,5 @@ func (s Settings) Keys() []Key {
 	if s.Chooser != nil && s.Chooser.APIKey != nil {
 		keys = append(keys, Key{"api_key", *s.Chooser.APIKey})
 	}
-	return append(keys, Key{"api_key", secret.Credential{Env: DefaultKeyVariable}})
+	return append(keys, Key{"api_key", credential.Credential{Env: DefaultKeyVariable}})
 }

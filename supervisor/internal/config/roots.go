@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 const (
@@ -48,7 +48,7 @@ func (s Server) ProjectsUnder(roots []string) (projects []Project, err error) {
 		return nil, nil
 	}
 	if len(roots) > maxSearchedRoots {
-		return nil, ipc.Errorf(ipc.LimitExceeded, "The client has over %d roots.", maxSearchedRoots).WithHint("Close some of its folders.")
+		return nil, fault.Errorf(fault.LimitExceeded, "The client has over %d roots.", maxSearchedRoots).WithHint("Close some of its folders.")
 	}
 	own, _ := findProject(s.WorkDir)
 	for _, dir := range roots {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/policy"
 )
 
 const schemaPath = "../../../docs/schemas/config.schema.json"

@@ -11,7 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/redact"
 )
 
 // hidden stands for a part of a value that may be a secret.
@@ -50,7 +51,7 @@ func Explain(f Flags) (Settings, Report, error) {
 	return d.Settings, Report{append([]FileStatus{}, d.files...), d.values(scrub), append([]string{}, d.Warnings...)}, nil
 }
 
-func scrub(text string) string { return secret.Scrub(text, nil) }
+func scrub(text string) string { return redact.Scrub(text, nil) }
 
 // values lists every key, and each name in credentials and browsers. An app's arguments pass through showArg.
 func (d *draft) values(showArg func(string) string) []Value {
@@ -93,7 +94,7 @@ func show(k key, d *draft, showArg func(string) string) any {
 		return value.Milliseconds()
 	case size:
 		return shownSize(value)
-	case *secret.Credential:
+	case *credential.Credential:
 		return showCredential(*value)
 	case *url.URL:
 		return hideSecrets(k, value.String())
@@ -136,7 +137,7 @@ func hideSecrets(k key, text string) string {
 			return strings.Join(parts[:3], "/") + "/" + hidden
 		}
 	case "endpoint":
-		text = secret.HidePathTokens(text)
+		text = redact.HidePathTokens(text)
 		fallthrough
 	case "start_url":
 		if i := strings.IndexAny(text, "?#"); i >= 0 {
@@ -162,7 +163,7 @@ type shownCredential struct {
 	AnyField bool      `json:"any_field,omitempty"`
 }
 
-func showCredential(c secret.Credential) shownCredential {
+func showCredential(c credential.Credential) shownCredential {
 	shown := shownCredential{Env: c.Env, File: c.File, Key: c.Key, TOTP: c.TOTP, AnyField: c.AnyField}
 	if c.Origins != nil {
 		shown.Origins = new(c.Origins.Strings())

@@ -9,8 +9,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/tabrein/tabrein/supervisor/internal/jsonfile"
-	"github.com/tabrein/tabrein/supervisor/internal/rewrite"
+	"github.com/tabrein/tabrein/internal/jsonfile"
+	"github.com/tabrein/tabrein/internal/rewrite"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
 )
@@ -84,6 +84,6 @@ func checkEffort(setting, kind, effort string) error {
 	return invalid("%s: %q does not fit the provider %s.", setting, effort, kind).WithHint("Use one of %s.", strings.Join(efforts, ", "))
 }
 
-func invalid(format string, args ...any) *ipc.Error {
-	return ipc.Errorf(ipc.InvalidArgument, format, args...)
+func invalid(format string, args ...any) *fault.Error {
+	return fault.Errorf(fault.InvalidArgument, format, args...)
 }

@@ -7,14 +7,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/standin"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 func TestSettingsThatDoNotFitAreRefusedByName(t *testing.T) {
-	key := &secret.Credential{Env: "KEY"}
+	key := &credential.Credential{Env: "KEY"}
 	for want, p := range map[string]config.Provider{
 		`"anthropic"`:                     {Kind: "antropic", Model: "m"},
 		"--model NAME":                    {Kind: Ollama},
@@ -32,7 +32,7 @@ func TestSettingsThatDoNotFitAreRefusedByName(t *testing.T) {
 		"Leave out /v1":                   {Kind: Ollama, Model: "m", Endpoint: "http://localhost:11434/v1/"},
 	} {
 		err := Check(p)
-		if wantError(t, err, ipc.InvalidArgument, want); strings.Contains(err.Error(), "hunter2") {
+		if wantError(t, err, fault.InvalidArgument, want); strings.Contains(err.Error(), "hunter2") {
 			t.Error(err)
 		}
 	}
@@ -66,21 +66,21 @@ func TestAnEndpointIsAnOriginABaseOrTheWholeAddress(t *testing.T) {
 
 func TestAKeyIsReadWhenItIsUsedAndNoCallCanBindIt(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "key")
-	r := start(t, Anthropic, standin.Reply{Text: "ok"}).with(func(p *config.Provider) { p.APIKey = &secret.Credential{File: file} })
-	wantError(t, r.Ready(), ipc.CredentialUnavailable, file)
+	r := start(t, Anthropic, standin.Reply{Text: "ok"}).with(func(p *config.Provider) { p.APIKey = &credential.Credential{File: file} })
+	wantError(t, r.Ready(), fault.CredentialUnavailable, file)
 	_, err := r.try()
-	wantError(t, err, ipc.ProviderFailed, file)
+	wantError(t, err, fault.ProviderFailed, file)
 	if err := os.WriteFile(file, []byte("\ufeff"+r.server.Key+" \r\n\r\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	r.say(user("Go"))
 
-	r.with(func(p *config.Provider) { p.APIKey = &secret.Credential{Env: "MY_KEY"} })
-	wantError(t, r.Ready(), ipc.CredentialUnavailable, "MY_KEY", "--api-key-env")
-	var bindings map[string]secret.Binding
+	r.with(func(p *config.Provider) { p.APIKey = &credential.Credential{Env: "MY_KEY"} })
+	wantError(t, r.Ready(), fault.CredentialUnavailable, "MY_KEY", "--api-key-env")
+	var bindings map[string]credential.Binding
 	if err := json.Unmarshal([]byte(`{"k":{"env":"MY_KEY"}}`), &bindings); err != nil {
 		t.Fatal(err)
 	}
 	_, err = r.vault.Bind("k", bindings)
-	wantError(t, err, ipc.PolicyDenied)
+	wantError(t, err, fault.PolicyDenied)
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
 )
 
 // The kinds of chooser.
@@ -45,7 +45,7 @@ type Choice struct {
 }
 
 // NewChooser checks the settings; p is the configured provider, or nil. It starts nothing.
-func NewChooser(c config.Chooser, p *config.Provider, vault *secret.Vault) (Chooser, error) {
+func NewChooser(c config.Chooser, p *config.Provider, vault *credential.Vault) (Chooser, error) {
 	if err := checkModel("chooser.model", c.Model); err != nil {
 		return nil, err
 	}

@@ -5,17 +5,17 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/standin"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 func chooserFor(t *testing.T, s *standin.Server) Chooser {
 	vault := vaultWith(s.Env()...)
 	typePassword(t, vault)
 	if s.Kind == Jev {
-		return must(NewChooser(config.Chooser{Kind: Jev, Model: "picker", Endpoint: s.Endpoint, APIKey: &secret.Credential{Env: s.KeyVariable}}, nil, vault))
+		return must(NewChooser(config.Chooser{Kind: Jev, Model: "picker", Endpoint: s.Endpoint, APIKey: &credential.Credential{Env: s.KeyVariable}}, nil, vault))
 	}
 	return must(NewChooser(config.Chooser{Kind: ByProvider, Model: "picker"}, new(settingsFor(s)), vault))
 }
@@ -45,13 +45,13 @@ func TestAChooserPicksACandidateOrNone(t *testing.T) {
 			}
 			for _, want := range []string{"not one of the candidates", "from 0 to 1", "422: no «password»"} {
 				got, err := chooser.Choose(t.Context(), request)
-				if wantError(t, err, ipc.ProviderFailed, want); got.Index != -1 {
+				if wantError(t, err, fault.ProviderFailed, want); got.Index != -1 {
 					t.Errorf("got %v beside an error", got)
 				}
 			}
 			must(chooser.Choose(t.Context(), ChooseRequest{Candidates: make([]string, MaxCandidates)}))
 			_, err := chooser.Choose(t.Context(), ChooseRequest{Candidates: make([]string, MaxCandidates+1)})
-			wantError(t, err, ipc.ProviderFailed, "at most 254")
+			wantError(t, err, fault.ProviderFailed, "at most 254")
 			if got, err := chooser.Choose(t.Context(), ChooseRequest{}); got.Index != -1 || err != nil || len(r.server.Bodies()) != 6 {
 				t.Errorf("among none: got %v, %v after %d requests", got, err, len(r.server.Bodies()))
 			}
@@ -77,12 +77,12 @@ func TestChooserSettingsThatDoNotFitAreRefused(t *testing.T) {
 		`"jev"`:              {Kind: "jef"},
 		"chooser.endpoint":   {Kind: ByProvider, Endpoint: "https://m.example"},
 		"a key of its own":   {Kind: Jev},
-		"without encryption": {Kind: Jev, Endpoint: "http://m.example", APIKey: &secret.Credential{Env: "KEY"}},
+		"without encryption": {Kind: Jev, Endpoint: "http://m.example", APIKey: &credential.Credential{Env: "KEY"}},
 	} {
 		_, err := NewChooser(c, p, vaultWith())
-		wantError(t, err, ipc.InvalidArgument, want)
+		wantError(t, err, fault.InvalidArgument, want)
 	}
 	_, err := NewChooser(config.Chooser{Kind: ByProvider}, nil, vaultWith())
-	wantError(t, err, ipc.InvalidArgument, "no provider")
-	wantError(t, must(NewChooser(config.Chooser{Kind: Jev}, nil, vaultWith())).Ready(), ipc.CredentialUnavailable, config.DefaultKeyVariable)
+	wantError(t, err, fault.InvalidArgument, "no provider")
+	wantError(t, must(NewChooser(config.Chooser{Kind: Jev}, nil, vaultWith())).Ready(), fault.CredentialUnavailable, config.DefaultKeyVariable)
 }

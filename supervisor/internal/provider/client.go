@@ -11,9 +11,9 @@ import (
 	"unicode"
 
 	"github.com/tabrein/tabrein/internal/clip"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 // maxQuoteCharacters bounds a service's own words in an error.
@@ -22,7 +22,7 @@ const maxQuoteCharacters = 400
 // Client is one provider. It is safe for concurrent use.
 type Client struct {
 	settings config.Provider
-	vault    *secret.Vault
+	vault    *credential.Vault
 	backend  backend
 }
 
@@ -41,7 +41,7 @@ type turn struct {
 }
 
 // New checks the settings and reserves the key's source. It starts nothing and reads no key.
-func New(p config.Provider, vault *secret.Vault) (*Client, error) {
+func New(p config.Provider, vault *credential.Vault) (*Client, error) {
 	if err := Check(p); err != nil {
 		return nil, err
 	}
@@ -98,20 +98,20 @@ func (c *Client) complete(ctx context.Context, r Request, model, effort string) 
 func failure(ctx context.Context, err error) error {
 	switch {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return ipc.Errorf(ipc.Cancelled, "Time ran out before the model answered.").WithHint("Allow more time, or use a faster model.")
+		return fault.Errorf(fault.Cancelled, "Time ran out before the model answered.").WithHint("Allow more time, or use a faster model.")
 	case ctx.Err() != nil:
-		return ipc.Errorf(ipc.Cancelled, "The request to the model was cancelled.").WithHint("Ask again if it is still needed.")
+		return fault.Errorf(fault.Cancelled, "The request to the model was cancelled.").WithHint("Ask again if it is still needed.")
 	}
-	cause := ipc.AsError(err, ipc.ProviderFailed)
-	return &ipc.Error{Code: ipc.ProviderFailed, Message: cause.Message, Hint: cause.Hint}
+	cause := fault.AsError(err, fault.ProviderFailed)
+	return &fault.Error{Code: fault.ProviderFailed, Message: cause.Message, Hint: cause.Hint}
 }
 
-func failed(format string, args ...any) *ipc.Error {
-	return ipc.Errorf(ipc.ProviderFailed, format, args...)
+func failed(format string, args ...any) *fault.Error {
+	return fault.Errorf(fault.ProviderFailed, format, args...)
 }
 
 // quote makes a service's words fit for an error: redacted, on one line, and short.
-func quote(vault *secret.Vault, text string) string {
+func quote(vault *credential.Vault, text string) string {
 	words := strings.FieldsFunc(vault.Redact(text), func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) })
 	// Taking characters out may have joined the parts of a secret.
 	return clip.Chars(vault.Redact(strings.TrimSuffix(strings.Join(words, " "), ".")), maxQuoteCharacters)

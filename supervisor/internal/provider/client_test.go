@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/standin"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 )
@@ -106,7 +106,7 @@ func TestNoRequestOrErrorHoldsASecret(t *testing.T) {
 			t.Errorf("got %v after sending %s", err, body)
 		}
 		_, err = r.try()
-		wantError(t, err, ipc.ProviderFailed, "400", "bad [2J «password».")
+		wantError(t, err, fault.ProviderFailed, "400", "bad [2J «password».")
 	})
 }
 
@@ -132,7 +132,7 @@ func TestCancellingEndsARequestThatHangs(t *testing.T) {
 			cancel()
 		}()
 		_, err := r.Complete(ctx, Request{Messages: []Message{user("Go")}})
-		wantError(t, err, ipc.Cancelled)
+		wantError(t, err, fault.Cancelled)
 	})
 }
 
@@ -140,7 +140,7 @@ func TestAnAnswerInAnotherFormatIsAnError(t *testing.T) {
 	eachKind(t, func(t *testing.T, kind string) {
 		for _, raw := range []string{"<html>Sign in to the Wi-Fi</html>", "{}", `{"error":{"message":"upstream died"}}`} {
 			_, err := start(t, kind, standin.Reply{Raw: raw}).try()
-			wantError(t, err, ipc.ProviderFailed)
+			wantError(t, err, fault.ProviderFailed)
 		}
 	})
 }

@@ -14,7 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 // maxCodexInputCharacters is Codex's own limit on a prompt.
@@ -36,7 +36,7 @@ const codexReplySchema = `{"type":"object","additionalProperties":false,"require
 // codex runs the Codex CLI, without its tools, once for each turn.
 type codex struct {
 	command string
-	vault   *secret.Vault
+	vault   *credential.Vault
 	sleep   func(context.Context, time.Duration) error
 	known   atomic.Pointer[codexBuild]
 }

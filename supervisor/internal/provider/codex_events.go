@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 // codexEvents is what `codex exec --json` has said so far.
@@ -56,7 +56,7 @@ func (e *codexEvents) read(line []byte) error {
 	return nil
 }
 
-func (e *codexEvents) response(ended Process, hasTools bool, vault *secret.Vault) (Response, error) {
+func (e *codexEvents) response(ended Process, hasTools bool, vault *credential.Vault) (Response, error) {
 	switch {
 	case strings.HasSuffix(e.failure, "reason: max_output_tokens"):
 		return Response{Stop: StopCutOff}, nil

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/standin"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 )
@@ -47,7 +47,7 @@ func TestCodexReportsHowItEndedAndNeverItsStandardError(t *testing.T) {
 		{`echo '{"type":"turn.failed","error":{"message":"unexpected status 401 Unauthorized: private"}}'; exit 1`, "codex login", `{"process":{"exit_code":1}}`},
 	} {
 		got, err := scripted(t, "echo private >&2; "+c.commands).try()
-		if wantError(t, err, ipc.ProviderFailed, c.want); strings.Contains(err.Error(), "private") {
+		if wantError(t, err, fault.ProviderFailed, c.want); strings.Contains(err.Error(), "private") {
 			t.Error(err)
 		}
 		wantJSON(t, got.Usage, c.usage)
@@ -57,13 +57,13 @@ func TestCodexReportsHowItEndedAndNeverItsStandardError(t *testing.T) {
 func TestCodexAndItsChildrenAreStopped(t *testing.T) {
 	for name, c := range map[string]struct {
 		then string
-		code ipc.Code
+		code fault.Code
 		want string
 	}{
-		"on cancel":        {"", ipc.Cancelled, "cancelled"},
-		"when it runs one": {`echo '{"type":"item.started","item":{"type":"command_execution"}}'`, ipc.ProviderFailed, "command_execution"},
-		"when it floods":   {"head -c 9000000 /dev/zero", ipc.ProviderFailed, "more than 8 MiB"},
-		"when it exits":    {"exit 1", ipc.ProviderFailed, "code 1"},
+		"on cancel":        {"", fault.Cancelled, "cancelled"},
+		"when it runs one": {`echo '{"type":"item.started","item":{"type":"command_execution"}}'`, fault.ProviderFailed, "command_execution"},
+		"when it floods":   {"head -c 9000000 /dev/zero", fault.ProviderFailed, "more than 8 MiB"},
+		"when it exits":    {"exit 1", fault.ProviderFailed, "code 1"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -82,7 +82,7 @@ func TestCodexAndItsChildrenAreStopped(t *testing.T) {
 			}()
 			held := must(os.Open(pipe))
 			defer held.Close()
-			if must(held.Read(make([]byte, 1))); c.code == ipc.Cancelled {
+			if must(held.Read(make([]byte, 1))); c.code == fault.Cancelled {
 				cancel()
 			}
 			wantError(t, <-outcome, c.code, c.want)
@@ -97,11 +97,11 @@ func TestCodexIsNotAskedUnlessItsToolsCanBeTurnedOff(t *testing.T) {
 	for _, mute := range []string{"features", "debug"} {
 		script := standin.Script(t, fmt.Sprintf("[ \"$1\" = %s ] || exec '%s' \"$@\"", mute, r.server.Command))
 		_, err := r.with(func(p *config.Provider) { p.CodexCommand = script }).try()
-		wantError(t, err, ipc.ProviderFailed, "cannot be turned off")
+		wantError(t, err, fault.ProviderFailed, "cannot be turned off")
 	}
 	if len(r.seen) != 0 {
 		t.Error("the model was asked")
 	}
 	r.with(func(p *config.Provider) { p.CodexCommand = filepath.Join(t.TempDir(), "missing") })
-	wantError(t, r.Ready(), ipc.ProviderFailed, "--codex-command")
+	wantError(t, r.Ready(), fault.ProviderFailed, "--codex-command")
 }

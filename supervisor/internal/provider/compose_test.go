@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/standin"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 )
@@ -38,7 +38,7 @@ func TestComposeGivesAWholeValueOrNone(t *testing.T) {
 		"cut off": {Text: "Dear", CutOff: true}, "refused: No.": {Text: "No.", Refusal: true}, "empty": {Text: " "}, "6 characters": {Text: "😀😀😀"},
 	} {
 		value, usage, err := start(t, Anthropic, reply).Compose(t.Context(), request)
-		if wantError(t, err, ipc.ProviderFailed, want); value != "" || usage.InputTokens == nil {
+		if wantError(t, err, fault.ProviderFailed, want); value != "" || usage.InputTokens == nil {
 			t.Errorf("got %q, %+v", value, usage)
 		}
 	}

@@ -5,9 +5,10 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/redact"
 )
 
 // minTokenBytes keeps hideTokens from eating ordinary words and numbers.
@@ -19,12 +20,12 @@ type endpoint struct {
 	origin  string // for errors: a path or query may hold a token
 	setting string // what changes it
 
-	key         *secret.Credential // nil when no key may be sent
+	key         *credential.Credential // nil when no key may be sent
 	keyOptional bool
 }
 
 // locate completes an address, which may be a bare origin, a base or the whole address.
-func locate(kind, setting, address string, key *secret.Credential) (endpoint, error) {
+func locate(kind, setting, address string, key *credential.Credential) (endpoint, error) {
 	var base, prefix, path string
 	switch kind {
 	case OpenAICompatible:
@@ -65,7 +66,7 @@ func locate(kind, setting, address string, key *secret.Credential) (endpoint, er
 		return endpoint{}, invalid("%s would send the key to %s without encryption.", setting, e.origin).
 			WithHint("Use an https address, or one on loopback.")
 	case !exposed && key == nil:
-		e.key, e.keyOptional = &secret.Credential{Env: config.DefaultKeyVariable}, kind == Ollama || origin.IsLoopback()
+		e.key, e.keyOptional = &credential.Credential{Env: config.DefaultKeyVariable}, kind == Ollama || origin.IsLoopback()
 	}
 	return e, nil
 }
@@ -77,7 +78,7 @@ func WithoutTokens(address string) (rest string, cut bool) {
 	if base, query, _ := strings.Cut(address, "?"); len(tokensIn(query)) > 0 {
 		rest = base
 	}
-	rest = secret.HidePathTokens(rest)
+	rest = redact.HidePathTokens(rest)
 	return rest, rest != address
 }
 
@@ -93,7 +94,7 @@ func tokensIn(query string) (tokens []string) {
 
 // hideTokens takes the address's tokens out of a service's words, which may repeat it.
 func (e endpoint) hideTokens(text string) string {
-	for _, token := range append(tokensIn(e.url.RawQuery), secret.PathTokens(e.url.String())...) {
+	for _, token := range append(tokensIn(e.url.RawQuery), redact.PathTokens(e.url.String())...) {
 		if len(token) < minTokenBytes {
 			continue
 		}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 const (
@@ -24,7 +24,7 @@ const (
 // prepare is the one way out: it returns a redacted copy of r that every service accepts,
 // whichever wrote it. It works on the texts and not on the encoded request, so that a secret such
 // as "function" cannot break the protocol, and pictures are not scanned.
-func prepare(r Request, kind string, vault *secret.Vault) Request {
+func prepare(r Request, kind string, vault *credential.Vault) Request {
 	out := Request{System: vault.RedactStrong(r.System)}
 	for _, tool := range r.Tools {
 		if len(tool.Schema) == 0 {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 const (
@@ -22,7 +22,7 @@ type jev struct {
 	model string
 }
 
-func newJev(c config.Chooser, p *config.Provider, vault *secret.Vault) (Chooser, error) {
+func newJev(c config.Chooser, p *config.Provider, vault *credential.Vault) (Chooser, error) {
 	at, err := locate(Jev, "chooser.endpoint", c.Endpoint, c.APIKey)
 	if err != nil {
 		return nil, err

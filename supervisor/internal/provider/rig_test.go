@@ -7,10 +7,10 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/standin"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 const password = `c0rrect "horse" <battery>`
@@ -25,10 +25,10 @@ func must[T any](value T, err error) T {
 }
 
 // vaultWith returns a vault with these variables, as NAME=value, and the credential "password".
-func vaultWith(env ...string) *secret.Vault {
+func vaultWith(env ...string) *credential.Vault {
 	env = append(env, "APP_PASSWORD="+password)
-	grants := secret.Grants{Env: []string{"*"}, Credentials: map[string]secret.Credential{"password": {Env: "APP_PASSWORD", Secret: true}}}
-	return secret.NewVault(grants, func(name string) (string, bool) {
+	grants := credential.Grants{Env: []string{"*"}, Credentials: map[string]credential.Credential{"password": {Env: "APP_PASSWORD", Secret: true}}}
+	return credential.NewVault(grants, func(name string) (string, bool) {
 		for _, variable := range env {
 			if value, ok := strings.CutPrefix(variable, name+"="); ok {
 				return value, true
@@ -39,7 +39,7 @@ func vaultWith(env ...string) *secret.Vault {
 }
 
 // typePassword makes the password known to the vault, as filling it does.
-func typePassword(t *testing.T, v *secret.Vault) {
+func typePassword(t *testing.T, v *credential.Vault) {
 	t.Helper()
 	if _, _, err := v.Resolve(must(v.Bind("password", nil))); err != nil {
 		t.Fatal(err)
@@ -117,9 +117,9 @@ func eachKind(t *testing.T, test func(t *testing.T, kind string)) {
 	}
 }
 
-func wantError(t *testing.T, err error, code ipc.Code, parts ...string) {
+func wantError(t *testing.T, err error, code fault.Code, parts ...string) {
 	t.Helper()
-	if !ipc.HasCode(err, code) || ipc.AsError(err, code).Hint == "" {
+	if !fault.HasCode(err, code) || fault.AsError(err, code).Hint == "" {
 		t.Fatalf("want %s with a hint, got %v", code, err)
 	}
 	for _, part := range parts {

@@ -12,8 +12,8 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 const (
@@ -26,7 +26,7 @@ const (
 type service struct {
 	endpoint
 	keyName, keySetting string
-	vault               *secret.Vault
+	vault               *credential.Vault
 	client              *http.Client
 	// sign adds the service's headers. The key may be empty.
 	sign func(h http.Header, key string)
@@ -34,7 +34,7 @@ type service struct {
 	sleep func(context.Context, time.Duration) error
 }
 
-func newService(at endpoint, keyName, keySetting string, vault *secret.Vault) *service {
+func newService(at endpoint, keyName, keySetting string, vault *credential.Vault) *service {
 	if at.key != nil {
 		vault.Reserve(*at.key)
 	}
@@ -68,7 +68,7 @@ func (s *service) readKey() (string, error) {
 	case s.keyOptional:
 		return "", nil
 	}
-	return "", ipc.Errorf(ipc.CredentialUnavailable, "The %s is missing: the variable %s is not set.", s.keyName, s.key.Env).
+	return "", fault.Errorf(fault.CredentialUnavailable, "The %s is missing: the variable %s is not set.", s.keyName, s.key.Env).
 		WithHint("Set it, or name another with %s. Under an MCP client, add it to the server's env.", s.keySetting)
 }
 

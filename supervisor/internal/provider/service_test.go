@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/standin"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 )
@@ -57,7 +57,7 @@ func TestPassingFailuresAreRetriedAFewTimes(t *testing.T) {
 			t.Errorf("waited %v", w)
 		}
 		_, err := r.try()
-		wantError(t, err, ipc.ProviderFailed, "503", "busy")
+		wantError(t, err, fault.ProviderFailed, "503", "busy")
 		if len(r.seen) != 3+maxAttempts {
 			t.Errorf("%d requests", len(r.seen))
 		}
@@ -81,7 +81,7 @@ func TestLastingFailuresAreNotRetried(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), 58*time.Second)
 		_, err := r.Complete(ctx, Request{})
 		cancel()
-		wantError(t, err, ipc.ProviderFailed, want)
+		wantError(t, err, fault.ProviderFailed, want)
 		if len(r.seen) != 1 || strings.Contains(err.Error(), "r8Tv") || len(err.Error()) > 600 {
 			t.Errorf("%d requests, and %v", len(r.seen), err)
 		}
@@ -109,7 +109,7 @@ func TestARedirectIsNotFollowed(t *testing.T) {
 		http.Redirect(w, request, r.server.Endpoint+request.URL.Path, http.StatusTemporaryRedirect)
 	})
 	_, err := r.try()
-	wantError(t, err, ipc.ProviderFailed, "redirects are not followed")
+	wantError(t, err, fault.ProviderFailed, "redirects are not followed")
 	if len(r.seen) != 0 {
 		t.Error("the key went along")
 	}
@@ -134,7 +134,7 @@ func TestADroppedConnectionIsRetriedAndAnErrorNamesOnlyTheOrigin(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, err := r.try()
-	wantError(t, err, ipc.ProviderFailed, "No answer came from "+r.settings.Endpoint+":")
+	wantError(t, err, fault.ProviderFailed, "No answer came from "+r.settings.Endpoint+":")
 	if strings.Contains(err.Error(), "/api") {
 		t.Error(err)
 	}
@@ -199,7 +199,7 @@ func TestAnErrorDoesNotRepeatATokenInTheEndpoint(t *testing.T) {
 	t.Parallel()
 	r := start(t, Ollama, standin.Reply{Status: 404, Text: "no /api/chat?api-version=2024-10-21&key=to%2Fken-12345 for to/ken-12345"})
 	_, err := r.with(func(p *config.Provider) { p.Endpoint += "?api-version=2024-10-21&key=to%2Fken-12345" }).try()
-	wantError(t, err, ipc.ProviderFailed, "api-version=2024-10-21&key=«endpoint» for «endpoint».")
+	wantError(t, err, fault.ProviderFailed, "api-version=2024-10-21&key=«endpoint» for «endpoint».")
 }
 
 func TestAnErrorHidesAKeyInTheEndpointsPath(t *testing.T) {

@@ -6,15 +6,15 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 // Outcome is a step of a batch that was begun.
 type Outcome struct {
 	// Action has absolute files, and the value that was composed in place of its compose.
-	Action ipc.Action
-	Result ipc.Step
-	Trace  ipc.Trace
+	Action protocol.Action
+	Result protocol.Step
+	Trace  protocol.Trace
 	// Source is that of the action's credential.
 	Source Source
 	// Origins are those of the field that it filled, unless a credential may go there by default.
@@ -45,15 +45,15 @@ func (r *Recorder) Action(o Outcome) {
 		return // The step's credential would be kept without it.
 	}
 	if !o.Trace.Acted {
-		if o.Result.Mutation != ipc.MutationNone {
+		if o.Result.Mutation != protocol.MutationNone {
 			r.leaveOut("a " + o.Action.Type + " that failed, but may have changed the page")
 		}
 		return
 	}
 	entries := r.entriesOf(o)
-	var expect *ipc.Check
+	var expect *protocol.Check
 	last := &entries[len(entries)-1]
-	if o.Action.Expect != nil && o.Result.Status == ipc.StatusDone {
+	if o.Action.Expect != nil && o.Result.Status == protocol.StatusDone {
 		if check := *o.Action.Expect; check.Ref == "" || rename(&check.Element, o.Trace.Expect) {
 			expect, last.Fragile = &check, last.Fragile || o.Trace.Expect.Fragile
 		} else {
@@ -77,12 +77,12 @@ func (r *Recorder) Action(o Outcome) {
 		r.followed = ""
 	}
 	if expect != nil {
-		r.add(entry{Step: step{Action: ipc.Action{Type: "verify", TimeoutMS: o.Action.TimeoutMS}, Checks: []ipc.Check{*expect}}})
+		r.add(entry{Step: step{Action: protocol.Action{Type: "verify", TimeoutMS: o.Action.TimeoutMS}, Checks: []protocol.Check{*expect}}})
 	}
 }
 
-func rename(el *ipc.Element, to ipc.Naming) bool {
-	*el = ipc.Element{Target: to.Target, Selector: to.Selector}
+func rename(el *protocol.Element, to protocol.Naming) bool {
+	*el = protocol.Element{Target: to.Target, Selector: to.Selector}
 	return el.Named() && el.Normalise() == nil
 }
 
@@ -105,15 +105,15 @@ func (r *Recorder) entriesOf(o Outcome) []entry {
 		}
 	}
 	movesOn := a.Type == "type" && strings.ContainsAny(secret, "\t\r\n")
-	if t.Password == ipc.PasswordPossibly && !movesOn {
+	if t.Password == protocol.PasswordPossibly && !movesOn {
 		secret, t.Password = "", ""
 	}
 	if secret == "" {
 		after = "" // The step stays as it is, with those keys.
 	}
-	lacksRecord := a.Named() && t.Element != ipc.Naming{}
+	lacksRecord := a.Named() && t.Element != protocol.Naming{}
 	switch {
-	case movesOn, secret != "" && t.Password == ipc.PasswordAppended, a.Type == "press" && t.Password != "" && isCharacter(a.Key):
+	case movesOn, secret != "" && t.Password == protocol.PasswordAppended, a.Type == "press" && t.Password != "" && isCharacter(a.Key):
 		return fail("its keys may be part of a password, which a scenario can give only whole, by fill")
 	case (a.Ref != "" || t.Chosen || lacksRecord || secret != "" && !a.Named()) && !rename(&a.Element, t.Element):
 		return fail(unnamed)
@@ -130,7 +130,7 @@ func (r *Recorder) entriesOf(o Outcome) []entry {
 	entries := []entry{{Step: step{Action: a}, Fragile: t.Element.Fragile || t.Onto.Fragile}}
 	for _, char := range after {
 		key := cmp.Or(map[rune]string{'\t': "Tab"}[char], "Enter")
-		entries = append(entries, entry{Step: step{Action: ipc.Action{Type: "press", Key: key, TimeoutMS: a.TimeoutMS}}})
+		entries = append(entries, entry{Step: step{Action: protocol.Action{Type: "press", Key: key, TimeoutMS: a.TimeoutMS}}})
 	}
 	return entries
 }
@@ -142,15 +142,15 @@ func isCharacter(key string) bool {
 }
 
 // Checks records checks that held, with the names of their refs.
-func (r *Recorder) Checks(args ipc.VerifyArgs, names []ipc.Naming) {
+func (r *Recorder) Checks(args protocol.VerifyArgs, names []protocol.Naming) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	e := entry{Step: step{Action: ipc.Action{Type: "verify"}}}
+	e := entry{Step: step{Action: protocol.Action{Type: "verify"}}}
 	// To look only once is to depend on the page's speed.
 	if args.TimeoutMS != nil && *args.TimeoutMS > 0 {
 		e.Step.TimeoutMS = args.TimeoutMS
 	}
-	names = slices.Concat(names, make([]ipc.Naming, len(args.Checks)))
+	names = slices.Concat(names, make([]protocol.Naming, len(args.Checks)))
 	for i, check := range args.Checks {
 		holdsOfPage := check.Ref != "" || check.Kind == "text" && !check.Named() && !check.Not
 		switch {

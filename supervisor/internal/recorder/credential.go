@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"github.com/tabrein/tabrein/internal/clip"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 // variablePrefix starts the name of a variable that stands for a value which the caller gave.
@@ -16,7 +16,7 @@ const variablePrefix = "TABREIN_SECRET_"
 
 // Source says where a replay finds a credential.
 type Source struct {
-	secret.Declaration
+	credential.Declaration
 	// Configured says that the settings give it, so that a scenario only names it.
 	Configured bool `json:"configured,omitempty"`
 	// Literal says that the caller gave the value itself. Env is then ours, and has yet to be set.
@@ -58,7 +58,7 @@ func (r *Recorder) literal(name, value string, origins []string) string {
 		if r.passwords == nil {
 			r.passwords = map[string]string{}
 		}
-		r.keep(known, Source{Declaration: secret.Declaration{Env: r.freeVariable(known)}, Literal: true})
+		r.keep(known, Source{Declaration: credential.Declaration{Env: r.freeVariable(known)}, Literal: true})
 		r.passwords[value] = known
 	}
 	source := r.Credentials[known]

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 // place says in which call, and which tab, something happened. A restored step has none.
@@ -42,12 +42,12 @@ func (r *Recorder) notePopup(id string) {
 	r.popups[id] = r.now
 }
 
-func answerOf(args ipc.DialogArgs) entry {
-	return entry{Step: step{Action: ipc.Action{Type: "dialog"}, Does: args.Action, PromptText: args.PromptText}}
+func answerOf(args protocol.DialogArgs) entry {
+	return entry{Step: step{Action: protocol.Action{Type: "dialog"}, Does: args.Action, PromptText: args.PromptText}}
 }
 
 // Arm notes an answer for the active tab's next dialog.
-func (r *Recorder) Arm(args ipc.DialogArgs) {
+func (r *Recorder) Arm(args protocol.DialogArgs) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.ahead == nil {
@@ -56,7 +56,7 @@ func (r *Recorder) Arm(args ipc.DialogArgs) {
 	r.ahead[r.now.tab] = ahead{answerOf(args), r.now.call}
 }
 
-func (r *Recorder) noticeAnswer(e ipc.Event) {
+func (r *Recorder) noticeAnswer(e protocol.Event) {
 	given, isKnown := r.ahead[e.TabID]
 	switch {
 	case e.Armed && isKnown:
@@ -84,7 +84,7 @@ func (r *Recorder) withWaitingAnswer() []entry {
 
 // Dialog records the answer to a dialog that was open. A replay has to give it beforehand, so it
 // goes before the step that opened the dialog.
-func (r *Recorder) Dialog(args ipc.DialogArgs) {
+func (r *Recorder) Dialog(args protocol.DialogArgs) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	opener := len(r.Entries) - 1
@@ -94,7 +94,7 @@ func (r *Recorder) Dialog(args ipc.DialogArgs) {
 	switch {
 	case opener < 0:
 		// The first page opened it, so the export loads that page after this.
-		r.insert(0, entry{Step: step{Action: ipc.Action{Type: "navigate"}}})
+		r.insert(0, entry{Step: step{Action: protocol.Action{Type: "navigate"}}})
 		r.insert(0, answerOf(args))
 	case opener > 0 && r.Entries[opener-1].Step.Type == "dialog":
 		r.add(broken("dialog", "it answers the second dialog of one action, and a scenario can answer only one"))

@@ -13,8 +13,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 const (
@@ -33,8 +34,8 @@ type Scenario struct {
 	Notes []string
 }
 
-// Export writes the recording. start counts only if it was not restored. Its error is an *ipc.Error.
-func (r *Recorder) Export(name string, start Start, vault *secret.Vault) (Scenario, error) {
+// Export writes the recording. start counts only if it was not restored. Its error is an *fault.Error.
+func (r *Recorder) Export(name string, start Start, vault *credential.Vault) (Scenario, error) {
 	s := r.cleared(start, vault)
 	// A first navigation becomes the start, unless a note counts it as a step.
 	if s.Start.URL == "" && len(s.Entries) > 1 && len(s.Notes) == 0 {
@@ -43,14 +44,14 @@ func (r *Recorder) Export(name string, start Start, vault *secret.Vault) (Scenar
 		}
 	}
 	if len(s.Entries) == 0 {
-		return Scenario{}, ipc.Errorf(ipc.InvalidArgument, "The session has done nothing that a scenario could replay.").WithHint("Act or verify first.")
+		return Scenario{}, fault.Errorf(fault.InvalidArgument, "The session has done nothing that a scenario could replay.").WithHint("Act or verify first.")
 	}
 	out := Scenario{Steps: len(s.Entries)}
 	used := map[string]Source{}
 	var steps, fragile []string
 	for i, e := range s.Entries {
 		if e.Problem != "" {
-			return Scenario{}, ipc.Errorf(ipc.UnsupportedFlow, "Step %d (%s) cannot be exported: %s.", i+1, e.Step.Type, e.Problem).
+			return Scenario{}, fault.Errorf(fault.UnsupportedFlow, "Step %d (%s) cannot be exported: %s.", i+1, e.Step.Type, e.Problem).
 				WithHint("No file was written. Repeat the task in a new session, with that step done another way.")
 		}
 		if e.Step.Type == "navigate" && e.Step.URL == "" {
@@ -81,7 +82,7 @@ func (r *Recorder) Export(name string, start Start, vault *secret.Vault) (Scenar
 		Version int    `json:"version"`
 		Name    string `json:"name"`
 		Start
-		Credentials map[string]secret.Declaration `json:"credentials,omitempty"`
+		Credentials map[string]credential.Declaration `json:"credentials,omitempty"`
 	}{scenarioVersion, vault.RedactStrong(name), *s.Start, declared}, "  ")
 	// One line a step, for people to read and edit.
 	text := strings.TrimSuffix(head, "\n}") + ",\n  \"steps\": [\n" + strings.Join(steps, ",\n") + "\n  ]\n}\n"
@@ -90,8 +91,8 @@ func (r *Recorder) Export(name string, start Start, vault *secret.Vault) (Scenar
 }
 
 // declare returns the credentials that the file must give, and says what the others need.
-func (out *Scenario) declare(used map[string]Source) map[string]secret.Declaration {
-	declared := map[string]secret.Declaration{}
+func (out *Scenario) declare(used map[string]Source) map[string]credential.Declaration {
+	declared := map[string]credential.Declaration{}
 	var configured []string
 	for _, name := range slices.Sorted(maps.Keys(used)) {
 		switch source := used[name]; {
@@ -121,14 +122,14 @@ func encode(value any, indent string) string {
 
 // cleared returns a copy of the recording without the steps that hold a secret. That is judged now,
 // because a value may be known for a secret only after a step has used it.
-func (r *Recorder) cleared(start Start, vault *secret.Vault) state {
+func (r *Recorder) cleared(start Start, vault *credential.Vault) state {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	s := r.state
 	s.Start = new(*cmp.Or(s.Start, &start))
 	s.Credentials, s.Tabs, s.Notes, s.Entries = maps.Clone(s.Credentials), slices.Clone(s.Tabs), slices.Clone(s.Notes), nil
 	const holdsSecret = "it holds a secret as plain text"
-	if r.holdsSecret(step{Action: ipc.Action{URL: s.Start.URL}}, vault) {
+	if r.holdsSecret(step{Action: protocol.Action{URL: s.Start.URL}}, vault) {
 		s.Start.URL, s.Entries = "", []entry{broken("navigate", holdsSecret)}
 	}
 	for _, e := range r.withWaitingAnswer() {
@@ -147,7 +148,7 @@ func (r *Recorder) cleared(start Start, vault *secret.Vault) state {
 	return s
 }
 
-func (r *Recorder) holdsSecret(s step, vault *secret.Vault) bool {
+func (r *Recorder) holdsSecret(s step, vault *credential.Vault) bool {
 	s.Credential = "" // Its name may well be its value: "password".
 	if text := encode(s, ""); vault.RedactStrong(text) != text {
 		return true
@@ -181,7 +182,7 @@ func (s step) texts() (values, names []string) {
 	values = append([]string{s.Text, query, decodedQuery}, s.Values...)
 	names = []string{address, decodedAddress, s.Target, s.Selector, s.To}
 	optional := []*string{s.Value, s.PromptText}
-	for _, check := range append(slices.Clone(s.Checks), *cmp.Or(s.Expect, &ipc.Check{})) {
+	for _, check := range append(slices.Clone(s.Checks), *cmp.Or(s.Expect, &protocol.Check{})) {
 		optional, names = append(optional, check.Value, check.Contains), append(names, check.Target, check.Selector)
 	}
 	for _, text := range optional {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 const (
@@ -21,24 +21,24 @@ const (
 
 // Start is how a session began.
 type Start struct {
-	URL            string       `json:"url"`
-	Viewport       ipc.Viewport `json:"viewport"`
-	Device         string       `json:"device,omitempty"`
-	ColorScheme    string       `json:"color_scheme,omitempty"`
-	Dialogs        string       `json:"dialogs,omitempty"`
-	AllowedOrigins []string     `json:"allowed_origins,omitzero"`
+	URL            string            `json:"url"`
+	Viewport       protocol.Viewport `json:"viewport"`
+	Device         string            `json:"device,omitempty"`
+	ColorScheme    string            `json:"color_scheme,omitempty"`
+	Dialogs        string            `json:"dialogs,omitempty"`
+	AllowedOrigins []string          `json:"allowed_origins,omitzero"`
 	// Inherited says what the session began with that a replay will not have.
 	Inherited string `json:"inherited,omitempty"`
 }
 
 // step is a step of a scenario.
 type step struct {
-	ipc.Action
-	Checks     []ipc.Check `json:"checks,omitempty"`
-	Does       string      `json:"action,omitempty"`
-	PromptText *string     `json:"prompt_text,omitempty"`
-	As         string      `json:"as,omitempty"`
-	Tab        string      `json:"tab,omitempty"`
+	protocol.Action
+	Checks     []protocol.Check `json:"checks,omitempty"`
+	Does       string           `json:"action,omitempty"`
+	PromptText *string          `json:"prompt_text,omitempty"`
+	As         string           `json:"as,omitempty"`
+	Tab        string           `json:"tab,omitempty"`
 }
 
 func (s step) mayOpenDialog() bool {
@@ -88,23 +88,23 @@ func (r *Recorder) OpenDialog() string {
 }
 
 // Notice follows dialogs and tabs. A call's events come before its steps.
-func (r *Recorder) Notice(events []ipc.Event) {
+func (r *Recorder) Notice(events []protocol.Event) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, e := range events {
 		switch {
-		case e.Kind == ipc.EventDialog && e.State == "open":
+		case e.Kind == protocol.EventDialog && e.State == "open":
 			r.dialog = e.Text
-		case e.Kind == ipc.EventDialog:
+		case e.Kind == protocol.EventDialog:
 			r.dialog = ""
 			r.noticeAnswer(e)
-		case e.Kind == ipc.EventPopup:
+		case e.Kind == protocol.EventPopup:
 			r.addTab(tab{ID: e.TabID})
 			r.notePopup(e.TabID)
 			if e.State == "followed" {
 				r.followed = e.TabID
 			}
-		case e.Kind == ipc.EventTabClosed:
+		case e.Kind == protocol.EventTabClosed:
 			r.dropTab(e.TabID)
 		}
 	}
@@ -142,14 +142,14 @@ func (r *Recorder) insert(at int, e entry) {
 }
 
 func broken(kind, problem string) entry {
-	return entry{Step: step{Action: ipc.Action{Type: kind}}, Problem: problem}
+	return entry{Step: step{Action: protocol.Action{Type: kind}}, Problem: problem}
 }
 
 // Navigation records a move that was no step of a batch.
-func (r *Recorder) Navigation(args ipc.NavigateArgs) {
+func (r *Recorder) Navigation(args protocol.NavigateArgs) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	action := ipc.Action{Type: args.Action, URL: args.URL}
+	action := protocol.Action{Type: args.Action, URL: args.URL}
 	if args.Action == "goto" {
 		action.Type = "navigate"
 	}

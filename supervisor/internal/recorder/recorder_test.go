@@ -6,27 +6,28 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 func start() Start {
-	return Start{URL: "https://app.test/", Viewport: ipc.Viewport{Width: 1280, Height: 720}}
+	return Start{URL: "https://app.test/", Viewport: protocol.Viewport{Width: 1280, Height: 720}}
 }
 
-func noSecrets() *secret.Vault { return secret.NewVault(secret.Grants{}, os.LookupEnv) }
+func noSecrets() *credential.Vault { return credential.NewVault(credential.Grants{}, os.LookupEnv) }
 
-func done(a ipc.Action, t ipc.Trace) Outcome {
+func done(a protocol.Action, t protocol.Trace) Outcome {
 	t.Acted = true
-	return Outcome{Action: a, Trace: t, Result: ipc.Step{Status: ipc.StatusDone}, IsLast: true, Origins: []string{"https://app.test"}}
+	return Outcome{Action: a, Trace: t, Result: protocol.Step{Status: protocol.StatusDone}, IsLast: true, Origins: []string{"https://app.test"}}
 }
 
 func click(target string) Outcome {
-	return done(ipc.Action{Type: "click", Element: ipc.Element{Target: target}}, ipc.Trace{})
+	return done(protocol.Action{Type: "click", Element: protocol.Element{Target: target}}, protocol.Trace{})
 }
 
 func fill(value, password string) Outcome {
-	return done(ipc.Action{Type: "fill", Element: ipc.Element{Target: "Field"}, Value: &value}, ipc.Trace{Password: password})
+	return done(protocol.Action{Type: "fill", Element: protocol.Element{Target: "Field"}, Value: &value}, protocol.Trace{Password: password})
 }
 
 // exported returns the file without quotes or layout, and then its notes; or else the error.
@@ -39,7 +40,7 @@ func exported(r *Recorder) string {
 }
 
 func TestExports(t *testing.T) {
-	accept := ipc.DialogArgs{Action: "accept"}
+	accept := protocol.DialogArgs{Action: "accept"}
 	for want, record := range map[string]func(*Recorder){
 		"url:about:blank,viewport:{width:1280,height:720},steps:[{type:dialog,action:accept},{type:navigate,url:https://app.test/}]": func(r *Recorder) { r.Dialog(accept) },
 		"Step 3 (dialog) cannot be exported": func(r *Recorder) {
@@ -48,47 +49,47 @@ func TestExports(t *testing.T) {
 			r.Dialog(accept)
 		},
 		"[{type:click,target:Pay},{type:tabs,action:wait_popup,as:popup2},{type:tabs,action:switch,tab:popup2},{type:verify,checks:[{kind:title,value:Bank}]}]": func(r *Recorder) {
-			r.Notice([]ipc.Event{{Kind: ipc.EventPopup, TabID: "t2", State: "followed"}})
+			r.Notice([]protocol.Event{{Kind: protocol.EventPopup, TabID: "t2", State: "followed"}})
 			pay := click("Pay")
-			pay.Action.Expect = &ipc.Check{Kind: "title", Value: new("Bank")}
+			pay.Action.Expect = &protocol.Check{Kind: "title", Value: new("Bank")}
 			r.Action(pay)
 		},
 		"[{type:tabs,action:wait_popup,as:popup2},{type:tabs,action:wait_popup,as:popup3},{type:tabs,action:close,tab:popup3}]": func(r *Recorder) {
-			r.Notice([]ipc.Event{{Kind: ipc.EventPopup, TabID: "t2"}, {Kind: ipc.EventPopup, TabID: "t3"}, {Kind: ipc.EventPopup, TabID: "t4"}, {Kind: ipc.EventTabClosed, TabID: "t2"}})
-			r.Tab(ipc.TabsArgs{Action: "close"}, "t4")
+			r.Notice([]protocol.Event{{Kind: protocol.EventPopup, TabID: "t2"}, {Kind: protocol.EventPopup, TabID: "t3"}, {Kind: protocol.EventPopup, TabID: "t4"}, {Kind: protocol.EventTabClosed, TabID: "t2"}})
+			r.Tab(protocol.TabsArgs{Action: "close"}, "t4")
 		},
 		"password_2:{env:TABREIN_SECRET_PASSWORD,origins:[https://app.test]}},steps:[{type:fill,target:Field,credential:password_2},{type:fill,credential:password}]": func(r *Recorder) {
-			r.Action(fill("typed-by-hand", ipc.PasswordReplaced))
-			configured := done(ipc.Action{Type: "fill", Credential: "password"}, ipc.Trace{})
+			r.Action(fill("typed-by-hand", protocol.PasswordReplaced))
+			configured := done(protocol.Action{Type: "fill", Credential: "password"}, protocol.Trace{})
 			configured.Source.Configured = true
 			r.Action(configured)
 		},
 		"Step 1 (fill) cannot be exported: it holds a secret": func(r *Recorder) {
 			r.Action(fill("I chose typed-by-hand", ""))
-			r.Action(fill("typed-by-hand", ipc.PasswordReplaced))
+			r.Action(fill("typed-by-hand", protocol.PasswordReplaced))
 		},
 		"Step 1 (navigate) cannot be exported: it holds a secret": func(r *Recorder) {
 			r.Start = &Start{URL: "https://app.test/?pw=typed-by-hand"}
-			r.Action(fill("typed-by-hand", ipc.PasswordReplaced))
+			r.Action(fill("typed-by-hand", protocol.PasswordReplaced))
 		},
 		"Step 2 (navigate) cannot be exported: it holds a secret": func(r *Recorder) {
-			r.Action(fill("typed by hand", ipc.PasswordReplaced))
-			r.Navigation(ipc.NavigateArgs{Action: "goto", URL: "https://app.test/#pw=typed%20by%20hand"})
+			r.Action(fill("typed by hand", protocol.PasswordReplaced))
+			r.Navigation(protocol.NavigateArgs{Action: "goto", URL: "https://app.test/#pw=typed%20by%20hand"})
 		},
 		"Step 2 (click) cannot be exported: it holds a secret": func(r *Recorder) {
-			r.Action(fill("typed-by-hand", ipc.PasswordReplaced))
+			r.Action(fill("typed-by-hand", protocol.PasswordReplaced))
 			r.Action(click("Copy typed-by-hand"))
 		},
 		"credential:password},{type:click,target:Changepassword}]": func(r *Recorder) {
-			r.Action(fill("password", ipc.PasswordReplaced))
+			r.Action(fill("password", protocol.PasswordReplaced))
 			r.Action(click("Change password"))
 		},
 		`steps:[{type:type,value:\n}]`: func(r *Recorder) {
-			r.Action(done(ipc.Action{Type: "type", Value: new("\n")}, ipc.Trace{Password: ipc.PasswordAppended}))
+			r.Action(done(protocol.Action{Type: "type", Value: new("\n")}, protocol.Trace{Password: protocol.PasswordAppended}))
 		},
 		"Left out after step 1: a visible check": func(r *Recorder) {
 			r.Action(click("Close"))
-			r.Checks(ipc.VerifyArgs{Checks: []ipc.Check{{Kind: "visible", Not: true, Element: ipc.Element{Ref: "7"}}}}, nil)
+			r.Checks(protocol.VerifyArgs{Checks: []protocol.Check{{Kind: "visible", Not: true, Element: protocol.Element{Ref: "7"}}}}, nil)
 		},
 		"what came after step 1000 is missing": func(r *Recorder) {
 			for range maxSteps + 1 {
@@ -111,13 +112,13 @@ func TestExports(t *testing.T) {
 
 func TestAnOperatorsKeyIsNotExported(t *testing.T) {
 	const key = "sk-of-the-operator"
-	vault := secret.NewVault(secret.Grants{}, func(string) (string, bool) { return key, true })
-	if _, err := vault.Key("api_key", secret.Credential{Env: "KEY"}); err != nil {
+	vault := credential.NewVault(credential.Grants{}, func(string) (string, bool) { return key, true })
+	if _, err := vault.Key("api_key", credential.Credential{Env: "KEY"}); err != nil {
 		t.Fatal(err)
 	}
 	var r Recorder
 	r.Action(click("Copy " + key))
-	if scenario, err := r.Export("test", start(), vault); !ipc.HasCode(err, ipc.UnsupportedFlow) {
+	if scenario, err := r.Export("test", start(), vault); !fault.HasCode(err, fault.UnsupportedFlow) {
 		t.Errorf("got %v:\n%s", err, scenario.JSON)
 	}
 }
@@ -128,7 +129,7 @@ func TestAFullRecordingStopsGrowing(t *testing.T) {
 		r.Action(click("Next"))
 	}
 	before := r.Save(start(), noSecrets())
-	r.Action(fill("typed-by-hand", ipc.PasswordReplaced))
+	r.Action(fill("typed-by-hand", protocol.PasswordReplaced))
 	if after := r.Save(start(), noSecrets()); len(after) != len(before) {
 		t.Errorf("it grew from %d bytes to %d", len(before), len(after))
 	}
@@ -140,8 +141,8 @@ func TestAStoredRecordingGoesOn(t *testing.T) {
 		t.Fatal(err)
 	}
 	var first Recorder
-	first.Action(fill("typed-by-hand", ipc.PasswordReplaced))
-	first.Tab(ipc.TabsArgs{Action: "new"}, "t7")
+	first.Action(fill("typed-by-hand", protocol.PasswordReplaced))
+	first.Tab(protocol.TabsArgs{Action: "new"}, "t7")
 	first.Begin("click")
 	saved := first.Save(start(), noSecrets())
 	if strings.Contains(string(saved), "typed-by-hand") {
@@ -150,11 +151,11 @@ func TestAStoredRecordingGoesOn(t *testing.T) {
 
 	for _, raw := range []json.RawMessage{sample, saved} {
 		var r Recorder
-		r.Tab(ipc.TabsArgs{Action: "new"}, "t2")
+		r.Tab(protocol.TabsArgs{Action: "new"}, "t2")
 		if err := r.Restore(raw); err != nil {
 			t.Fatal(err)
 		}
-		r.Tab(ipc.TabsArgs{Action: "close"}, "t2")
+		r.Tab(protocol.TabsArgs{Action: "close"}, "t2")
 		const want = "steps:[{type:fill,target:Field,credential:password},{type:tabs,action:new,as:tab2},{type:tabs,action:close,tab:tab2}]}Left out after step 2: a click that was under way"
 		if got := exported(&r); !strings.Contains(got, want) || !strings.Contains(got, "env:TABREIN_SECRET_PASSWORD") {
 			t.Errorf("the export is %s", got)

@@ -3,8 +3,8 @@ package recorder
 import (
 	"encoding/json"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 const (
@@ -19,7 +19,7 @@ type stored struct {
 }
 
 // Save returns the recording, free of secrets, for Restore.
-func (r *Recorder) Save(start Start, vault *secret.Vault) json.RawMessage {
+func (r *Recorder) Save(start Start, vault *credential.Vault) json.RawMessage {
 	return json.RawMessage(encode(stored{storedVersion, r.cleared(start, vault)}, ""))
 }
 
@@ -29,10 +29,10 @@ func (r *Recorder) Restore(raw json.RawMessage) error {
 	var saved stored
 	_ = json.Unmarshal(raw, &struct{ Version *int }{&saved.Version})
 	if saved.Version > storedVersion {
-		return ipc.Errorf(ipc.InvalidArgument, "The recording has version %d, and this Tabrein reads %d.", saved.Version, storedVersion).WithHint("Use a newer Tabrein.")
+		return fault.Errorf(fault.InvalidArgument, "The recording has version %d, and this Tabrein reads %d.", saved.Version, storedVersion).WithHint("Use a newer Tabrein.")
 	}
 	if len(raw) > maxStoredBytes || json.Unmarshal(raw, &saved) != nil || saved.Version != storedVersion || saved.Start == nil {
-		return ipc.Errorf(ipc.InvalidArgument, "The recording is damaged.").WithHint("Start the run again.")
+		return fault.Errorf(fault.InvalidArgument, "The recording is damaged.").WithHint("Start the run again.")
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 // firstTabID is what a worker calls the tab that its session begins in.
@@ -30,7 +30,7 @@ func (r *state) findTab(id string) int {
 }
 
 func (r *state) addTab(t tab) {
-	if r.findTab(t.ID) < 0 && len(r.Tabs) < 2*ipc.MaxTabs {
+	if r.findTab(t.ID) < 0 && len(r.Tabs) < 2*protocol.MaxTabs {
 		r.Tabs = append(r.Tabs, t)
 	}
 }
@@ -47,7 +47,7 @@ func (r *state) tabName(stem string) string {
 }
 
 // Tab records a call of tab_tabs that took effect, with the tab that it opened, awaited, switched to or closed.
-func (r *Recorder) Tab(args ipc.TabsArgs, id string) {
+func (r *Recorder) Tab(args protocol.TabsArgs, id string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch args.Action {
@@ -55,7 +55,7 @@ func (r *Recorder) Tab(args ipc.TabsArgs, id string) {
 		name := r.tabName("tab")
 		r.addTab(tab{id, name})
 		r.now.tab = id
-		r.add(entry{Step: step{Action: ipc.Action{Type: "tabs", URL: args.URL}, Does: "new", As: name}})
+		r.add(entry{Step: step{Action: protocol.Action{Type: "tabs", URL: args.URL}, Does: "new", As: name}})
 	case "wait_popup":
 		r.addTab(tab{ID: id})
 		r.claim(r.findTab(id))
@@ -69,7 +69,7 @@ func (r *Recorder) claim(at int) {
 	for i := 0; i <= at && r.Tabs[at].Name == ""; i++ {
 		if r.Tabs[i].Name == "" {
 			r.Tabs[i].Name = r.tabName("popup")
-			r.add(entry{Step: step{Action: ipc.Action{Type: "tabs"}, Does: "wait_popup", As: r.Tabs[i].Name}})
+			r.add(entry{Step: step{Action: protocol.Action{Type: "tabs"}, Does: "wait_popup", As: r.Tabs[i].Name}})
 		}
 	}
 }
@@ -81,7 +81,7 @@ func (r *Recorder) tabStep(action, id string) {
 		return
 	}
 	r.claim(at)
-	r.add(entry{Step: step{Action: ipc.Action{Type: "tabs"}, Does: action, Tab: r.Tabs[at].Name}})
+	r.add(entry{Step: step{Action: protocol.Action{Type: "tabs"}, Does: action, Tab: r.Tabs[at].Name}})
 	if action == "close" {
 		r.dropTab(id)
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 // maxNamedFailures is how many failed scenarios the summary names again.
@@ -132,7 +132,7 @@ func (e Evidence) String() string {
 	return paths
 }
 
-func describe(e ipc.Event) string {
+func describe(e protocol.Event) string {
 	words := []string{strings.ReplaceAll(e.Kind, "_", " ") + ":", e.Type, e.State, e.Method, cmp.Or(e.URL, e.Origin)}
 	if e.Status != 0 {
 		words = append(words, fmt.Sprint(e.Status))

@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 // encoding/xml escapes every text, and replaces the characters that XML cannot hold.
@@ -38,9 +38,9 @@ type (
 		Out     string        `xml:"system-out,omitempty"`
 	}
 	junitProblem struct {
-		Type    ipc.Code `xml:"type,attr"`
-		Message string   `xml:"message,attr"`
-		Text    string   `xml:",chardata"`
+		Type    fault.Code `xml:"type,attr"`
+		Message string     `xml:"message,attr"`
+		Text    string     `xml:",chardata"`
 	}
 )
 
@@ -69,7 +69,7 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 	return err
 }
 
-func problem(err *ipc.Error, text string) *junitProblem {
+func problem(err *fault.Error, text string) *junitProblem {
 	if err == nil {
 		return &junitProblem{Text: text}
 	}

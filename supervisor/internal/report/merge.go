@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 const (
@@ -22,8 +22,8 @@ const (
 	maxReportBytes = 256 << 20
 )
 
-func invalid(format string, args ...any) *ipc.Error {
-	return ipc.Errorf(ipc.InvalidArgument, format, args...)
+func invalid(format string, args ...any) *fault.Error {
+	return fault.Errorf(fault.InvalidArgument, format, args...)
 }
 
 // Read reads a JSON report, and counts its totals anew.
@@ -62,7 +62,7 @@ func readText(path string) (data []byte, err error) {
 		return nil, invalid("%s cannot be read: %v.", path, err).WithHint("Name each shard's JSON report.")
 	}
 	if len(data) > maxReportBytes {
-		return nil, ipc.Errorf(ipc.LimitExceeded, "%s is larger than %d MiB.", path, maxReportBytes>>20).WithHint("Use more shards.")
+		return nil, fault.Errorf(fault.LimitExceeded, "%s is larger than %d MiB.", path, maxReportBytes>>20).WithHint("Use more shards.")
 	}
 	return data, nil
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 // Version is that of the JSON form. Keys may be added within a version.
@@ -58,41 +59,41 @@ type Scenario struct {
 	Status     string `json:"status"`
 	DurationMS int64  `json:"duration_ms"`
 	// ExpectFailure is the code that the scenario passes by failing with.
-	ExpectFailure ipc.Code   `json:"expect_failure,omitzero"`
-	Error         *ipc.Error `json:"error,omitzero"`
+	ExpectFailure fault.Code   `json:"expect_failure,omitzero"`
+	Error         *fault.Error `json:"error,omitzero"`
 	// Prepare is what comes before the steps: the server, the hooks, and opening the page.
-	Prepare  []Step      `json:"prepare"`
-	Steps    []Step      `json:"steps"`
-	Cleanup  Cleanup     `json:"cleanup"`
-	Evidence Evidence    `json:"evidence"`
-	Page     *Page       `json:"page,omitzero"`
-	Events   []ipc.Event `json:"events,omitempty"`
+	Prepare  []Step           `json:"prepare"`
+	Steps    []Step           `json:"steps"`
+	Cleanup  Cleanup          `json:"cleanup"`
+	Evidence Evidence         `json:"evidence"`
+	Page     *Page            `json:"page,omitzero"`
+	Events   []protocol.Event `json:"events,omitempty"`
 	// ServerOutput is the end of what the managed server had printed when the scenario failed.
 	ServerOutput string `json:"server_output,omitzero"`
 }
 
 // Step is the outcome of one step. Index counts from 0.
 type Step struct {
-	Index      int        `json:"index"`
-	Type       string     `json:"type"`
-	Summary    string     `json:"summary"`
-	Line       int        `json:"line,omitzero"`
-	Status     string     `json:"status"`
-	DurationMS int64      `json:"duration_ms"`
-	Mutation   string     `json:"mutation,omitzero"`
-	Error      *ipc.Error `json:"error,omitzero"`
-	Output     string     `json:"output,omitzero"`
-	Evidence   Evidence   `json:"evidence,omitzero"`
+	Index      int          `json:"index"`
+	Type       string       `json:"type"`
+	Summary    string       `json:"summary"`
+	Line       int          `json:"line,omitzero"`
+	Status     string       `json:"status"`
+	DurationMS int64        `json:"duration_ms"`
+	Mutation   string       `json:"mutation,omitzero"`
+	Error      *fault.Error `json:"error,omitzero"`
+	Output     string       `json:"output,omitzero"`
+	Evidence   Evidence     `json:"evidence,omitzero"`
 
 	Picture Picture `json:"-"`
 }
 
 // Cleanup is how a scenario's browser session and cleanup hook ended.
 type Cleanup struct {
-	Status     string     `json:"status"`
-	DurationMS int64      `json:"duration_ms"`
-	Error      *ipc.Error `json:"error,omitzero"`
-	Output     string     `json:"output,omitzero"`
+	Status     string       `json:"status"`
+	DurationMS int64        `json:"duration_ms"`
+	Error      *fault.Error `json:"error,omitzero"`
+	Output     string       `json:"output,omitzero"`
 }
 
 // Evidence holds the paths of saved files.

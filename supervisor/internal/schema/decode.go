@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/tabrein/tabrein/internal/clip"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 )
 
 // Decode fills the struct that into points to from a call's arguments. Absent arguments keep the
-// values that they had. The error is an *ipc.Error.
+// values that they had. The error is an *fault.Error.
 //
 // Each struct that was given and has a method Validate() error is then validated, innermost first.
 // An embedded struct's method may be called twice: on its own, and as a promoted method.
@@ -39,7 +39,7 @@ func DecodeFile(raw []byte, into any) (jsontext.Pointer, error) {
 
 func decodeRoot(raw []byte, into any, at place) error {
 	if len(raw) > maxBytes {
-		return ipc.Errorf(ipc.LimitExceeded, "The arguments are larger than %d MiB.", maxBytes>>20).
+		return fault.Errorf(fault.LimitExceeded, "The arguments are larger than %d MiB.", maxBytes>>20).
 			WithHint("Split the work into several calls.")
 	}
 	raw = bytes.TrimSpace(raw)
@@ -83,7 +83,7 @@ func (p place) child(path, token string) place {
 }
 
 // blame notes that err, unless nil, arose here.
-func (p place) blame(err *ipc.Error) *ipc.Error {
+func (p place) blame(err *fault.Error) *fault.Error {
 	if err != nil && p.fault != nil && *p.fault == "" {
 		*p.fault = p.pointer
 	}
@@ -106,11 +106,11 @@ func (p place) String() string {
 }
 
 // prefix returns err with this place before its message.
-func (p place) prefix(err *ipc.Error) *ipc.Error {
+func (p place) prefix(err *fault.Error) *fault.Error {
 	if p.path == "" {
 		return err
 	}
-	return &ipc.Error{Code: err.Code, Message: p.path + ": " + err.Message, Hint: err.Hint}
+	return &fault.Error{Code: err.Code, Message: p.path + ": " + err.Message, Hint: err.Hint}
 }
 
 // shownName keeps a name from the caller short and on one line.
@@ -118,11 +118,11 @@ func shownName(name string) string {
 	return strings.Join(strings.FieldsFunc(clip.Chars(name, maxShownName), func(r rune) bool { return r < ' ' }), " ")
 }
 
-func invalid(format string, args ...any) *ipc.Error {
-	return ipc.Errorf(ipc.InvalidArgument, format, args...)
+func invalid(format string, args ...any) *fault.Error {
+	return fault.Errorf(fault.InvalidArgument, format, args...)
 }
 
-func wrongType(t reflect.Type, at place) *ipc.Error {
+func wrongType(t reflect.Type, at place) *fault.Error {
 	want := map[string]string{
 		"object": "an object", "array": "an array", "string": "a string",
 		"boolean": "true or false", "integer": "a whole number", "number": "a number",
@@ -130,11 +130,11 @@ func wrongType(t reflect.Type, at place) *ipc.Error {
 	return invalid("%s must be %s.", at, want).WithHint("%s", at.wording("Correct it and call again.", "Correct it."))
 }
 
-func decode(raw jsontext.Value, v reflect.Value, f field, at place) *ipc.Error {
+func decode(raw jsontext.Value, v reflect.Value, f field, at place) *fault.Error {
 	return at.blame(decodeValue(raw, v, f, at))
 }
 
-func decodeValue(raw jsontext.Value, v reflect.Value, f field, at place) *ipc.Error {
+func decodeValue(raw jsontext.Value, v reflect.Value, f field, at place) *fault.Error {
 	t := v.Type()
 	switch {
 	case raw.Kind() == 'n':
@@ -171,9 +171,9 @@ func decodeValue(raw jsontext.Value, v reflect.Value, f field, at place) *ipc.Er
 	return wrongType(t, at)
 }
 
-func decodeCustom(raw jsontext.Value, v reflect.Value, f field, at place) *ipc.Error {
+func decodeCustom(raw jsontext.Value, v reflect.Value, f field, at place) *fault.Error {
 	if err := v.Addr().Interface().(custom).UnmarshalJSON(bytes.Clone(raw)); err != nil {
-		if known, ok := errors.AsType[*ipc.Error](err); ok {
+		if known, ok := errors.AsType[*fault.Error](err); ok {
 			return at.prefix(known)
 		}
 		// Other errors, such as those of encoding/json, may quote the value.
@@ -185,7 +185,7 @@ func decodeCustom(raw jsontext.Value, v reflect.Value, f field, at place) *ipc.E
 	return nil
 }
 
-func decodeSlice(raw jsontext.Value, v reflect.Value, f field, at place) *ipc.Error {
+func decodeSlice(raw jsontext.Value, v reflect.Value, f field, at place) *fault.Error {
 	if err := checkCount(raw, f, at); err != nil {
 		return err
 	}
@@ -200,7 +200,7 @@ func decodeSlice(raw jsontext.Value, v reflect.Value, f field, at place) *ipc.Er
 	return nil
 }
 
-func decodeLoneItem(raw, inner jsontext.Value, v reflect.Value, f field, at place) *ipc.Error {
+func decodeLoneItem(raw, inner jsontext.Value, v reflect.Value, f field, at place) *fault.Error {
 	switch item := typeName(pointee(v.Type().Elem())); {
 	case item == "object" && inner.Kind() == '{':
 		raw = inner
@@ -211,7 +211,7 @@ func decodeLoneItem(raw, inner jsontext.Value, v reflect.Value, f field, at plac
 	return decodeSlice(slices.Concat([]byte("["), raw, []byte("]")), v, f, at)
 }
 
-func decodeMap(raw jsontext.Value, v reflect.Value, f field, at place) *ipc.Error {
+func decodeMap(raw jsontext.Value, v reflect.Value, f field, at place) *fault.Error {
 	if err := checkCount(raw, f, at); err != nil {
 		return err
 	}
@@ -232,7 +232,7 @@ func decodeMap(raw jsontext.Value, v reflect.Value, f field, at place) *ipc.Erro
 	return nil
 }
 
-func checkCount(raw jsontext.Value, f field, at place) *ipc.Error {
+func checkCount(raw jsontext.Value, f field, at place) *fault.Error {
 	count := 0
 	for range children(raw) {
 		count++
@@ -240,7 +240,7 @@ func checkCount(raw jsontext.Value, f field, at place) *ipc.Error {
 	return checkLength(count, "item", defaultMaxItems, f, at)
 }
 
-func decodeStruct(raw jsontext.Value, v reflect.Value, at place) *ipc.Error {
+func decodeStruct(raw jsontext.Value, v reflect.Value, at place) *fault.Error {
 	fields := fieldsOf(v.Type())
 	structs := withEmbedded(v)
 	givenAs := make([]string, len(fields))
@@ -277,7 +277,7 @@ func decodeStruct(raw jsontext.Value, v reflect.Value, at place) *ipc.Error {
 	}
 	for _, s := range structs {
 		if checked, ok := s.(interface{ Validate() error }); ok {
-			if err := ipc.AsError(checked.Validate(), ipc.InvalidArgument); err != nil {
+			if err := fault.AsError(checked.Validate(), fault.InvalidArgument); err != nil {
 				return at.prefix(err)
 			}
 		}
@@ -302,7 +302,7 @@ func withEmbedded(v reflect.Value) []any {
 	return append(structs, v.Addr().Interface())
 }
 
-func unknownField(key string, fields []field, at place) *ipc.Error {
+func unknownField(key string, fields []field, at place) *fault.Error {
 	err := invalid("%s is not a known %s.", at.key(key), at.wording("argument", "key"))
 	var advertised, accepted []string
 	for _, f := range fields {

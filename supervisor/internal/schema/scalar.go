@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 const (
@@ -19,7 +19,7 @@ const (
 	maxInteger = 1<<53 - 1
 )
 
-func decodeString(raw jsontext.Value, v reflect.Value, f field, at place) *ipc.Error {
+func decodeString(raw jsontext.Value, v reflect.Value, f field, at place) *fault.Error {
 	if raw.Kind() == '{' || raw.Kind() == '[' {
 		return wrongType(v.Type(), at)
 	}
@@ -35,7 +35,7 @@ func decodeString(raw jsontext.Value, v reflect.Value, f field, at place) *ipc.E
 	return checkString(text, f, at)
 }
 
-func decodeBool(raw jsontext.Value, v reflect.Value, at place) *ipc.Error {
+func decodeBool(raw jsontext.Value, v reflect.Value, at place) *fault.Error {
 	text := strings.ToLower(strings.TrimSpace(textOf(raw)))
 	if text != "true" && text != "false" {
 		return wrongType(v.Type(), at)
@@ -44,7 +44,7 @@ func decodeBool(raw jsontext.Value, v reflect.Value, at place) *ipc.Error {
 	return nil
 }
 
-func decodeNumber(literal string, v reflect.Value, f field, at place) *ipc.Error {
+func decodeNumber(literal string, v reflect.Value, f field, at place) *fault.Error {
 	// A JSON number can only be out of range, and the bounds below refuse the resulting infinity.
 	n, _ := strconv.ParseFloat(literal, 64)
 	if !v.CanFloat() && n != math.Trunc(n) {
@@ -67,7 +67,7 @@ func decodeNumber(literal string, v reflect.Value, f field, at place) *ipc.Error
 	case n < low:
 		return invalid("%s is too small.", at).WithHint("Use %s or more.", formatNumber(low))
 	case n > high:
-		return ipc.Errorf(ipc.LimitExceeded, "%s is too large.", at).WithHint("Use %s or less.", formatNumber(high))
+		return fault.Errorf(fault.LimitExceeded, "%s is too large.", at).WithHint("Use %s or less.", formatNumber(high))
 	case v.CanInt():
 		v.SetInt(int64(n))
 	case v.CanUint():
@@ -78,11 +78,11 @@ func decodeNumber(literal string, v reflect.Value, f field, at place) *ipc.Error
 	return nil
 }
 
-func checkString(text string, f field, at place) *ipc.Error {
+func checkString(text string, f field, at place) *fault.Error {
 	return checkLength(utf8.RuneCountInString(text), "character", defaultMaxCharacters, f, at)
 }
 
-func checkLength(length int, unit string, limit int, f field, at place) *ipc.Error {
+func checkLength(length int, unit string, limit int, f field, at place) *fault.Error {
 	if f.max != nil {
 		limit = int(*f.max)
 	}
@@ -93,7 +93,7 @@ func checkLength(length int, unit string, limit int, f field, at place) *ipc.Err
 		return invalid("%s has %d %s.", at, length, unit).WithHint("Give at least %s.", formatNumber(*f.min))
 	}
 	if length > limit {
-		return ipc.Errorf(ipc.LimitExceeded, "%s has %d %s.", at, length, unit).WithHint("Give at most %d.", limit)
+		return fault.Errorf(fault.LimitExceeded, "%s has %d %s.", at, length, unit).WithHint("Give at most %d.", limit)
 	}
 	return nil
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 type element struct {
@@ -18,7 +18,7 @@ type element struct {
 
 func (e element) Validate() error {
 	if e.Ref != "" && e.Target != "" {
-		return ipc.Errorf(ipc.InvalidArgument, "Two elements are named.").WithHint("Keep one.")
+		return fault.Errorf(fault.InvalidArgument, "Two elements are named.").WithHint("Keep one.")
 	}
 	return nil
 }
@@ -50,7 +50,7 @@ func (code) SchemaType() string { return "string" }
 func (c *code) UnmarshalJSON(raw []byte) error {
 	switch raw[0] {
 	case '[':
-		return ipc.Errorf(ipc.PolicyDenied, "No lists.")
+		return fault.Errorf(fault.PolicyDenied, "No lists.")
 	case '{':
 		return fmt.Errorf("cannot use %s", raw)
 	}
@@ -216,8 +216,8 @@ func FuzzDecode(f *testing.F) {
 	f.Fuzz(func(t *testing.T, raw string) {
 		var got arguments
 		err := Decode([]byte(raw), &got)
-		if _, known := errors.AsType[*ipc.Error](err); err != nil && !known {
-			t.Fatalf("not an ipc.Error: %v", err)
+		if _, known := errors.AsType[*fault.Error](err); err != nil && !known {
+			t.Fatalf("not an fault.Error: %v", err)
 		}
 		if err == nil && (len(got.Actions) > 3 || got.Timeout < 0 || got.Timeout > 60000 || got.Schema != nil && !json.Valid(got.Schema)) {
 			t.Fatalf("accepted %+v", got)

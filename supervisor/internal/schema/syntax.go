@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 const (
@@ -21,7 +21,7 @@ func newDecoder(raw []byte) *jsontext.Decoder {
 
 // checkSyntax accepts exactly one JSON value without repeated keys, which sits at the given depth.
 // The parser's own messages quote the input, so none is passed on.
-func checkSyntax(raw []byte, at place) *ipc.Error {
+func checkSyntax(raw []byte, at place) *fault.Error {
 	dec := newDecoder(raw)
 	for {
 		if _, err := dec.ReadToken(); err != nil {
@@ -32,7 +32,7 @@ func checkSyntax(raw []byte, at place) *ipc.Error {
 			break
 		}
 		if at.depth+dec.StackDepth() > maxDepth {
-			return ipc.Errorf(ipc.LimitExceeded, "%s is nested more than %d levels deep.", at, maxDepth).
+			return fault.Errorf(fault.LimitExceeded, "%s is nested more than %d levels deep.", at, maxDepth).
 				WithHint("Send a flatter value.")
 		}
 		if dec.StackDepth() == 0 {
@@ -46,7 +46,7 @@ func checkSyntax(raw []byte, at place) *ipc.Error {
 }
 
 // unwrap returns the JSON held by a string, if it holds any, and otherwise raw itself.
-func unwrap(raw jsontext.Value, at place) (jsontext.Value, *ipc.Error) {
+func unwrap(raw jsontext.Value, at place) (jsontext.Value, *fault.Error) {
 	if raw.Kind() != '"' {
 		return raw, nil
 	}

@@ -7,54 +7,55 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/internal/stopwatch"
-	"github.com/tabrein/tabrein/supervisor/internal/gate"
+	"github.com/tabrein/tabrein/policy"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/gate"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
 	"github.com/tabrein/tabrein/supervisor/internal/recorder"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
 )
 
 // Batch is a call of tab_act whose actions are each well formed.
 type Batch struct {
-	Args           ipc.ActArgs
+	Args           protocol.ActArgs
 	AllowedOrigins *policy.Origins
-	Credentials    map[string]secret.Binding
+	Credentials    map[string]credential.Binding
 	// MinConfidence is the least at which a chooser's pick is used.
 	MinConfidence float64
 	// Progress, unless nil, hears how many steps are done.
 	Progress func(done int)
 	// BeforeMutation, unless nil, must agree before a step sends input that may change something.
-	BeforeMutation func(context.Context, ipc.Mutation) error
+	BeforeMutation func(context.Context, protocol.Mutation) error
 }
 
 // running is what the worker's callbacks may use while a batch runs.
 type running struct {
 	ctx            context.Context
-	credentials    map[int]secret.Reference // by step; each is removed as it is used
+	credentials    map[int]credential.Reference // by step; each is removed as it is used
 	progress       func(int)
 	done           int
-	actions        []ipc.Action // as the caller gave them
+	actions        []protocol.Action // as the caller gave them
 	watch          *stopwatch.Watch
-	beforeMutation func(context.Context, ipc.Mutation) error
+	beforeMutation func(context.Context, protocol.Mutation) error
 	step           int            // the latest that has called back
 	asked          map[string]int // its calls, by operation
 
 	composer      *provider.Client
 	minConfidence float64
-	choices       map[int]*ipc.Choice
+	choices       map[int]*protocol.Choice
 
-	replays  []ipc.Action // as a scenario has them, but for their refs
+	replays  []protocol.Action // as a scenario has them, but for their refs
 	sources  map[int]recorder.Source
 	recorded int
 }
 
 // Act checks the whole batch and then runs it. With an error, the result has the steps if they ran.
-func (s *Session) Act(ctx context.Context, b Batch) (ipc.Batch, error) {
+func (s *Session) Act(ctx context.Context, b Batch) (protocol.Batch, error) {
 	reach, err := narrow(s.options.policy, b.AllowedOrigins)
 	if err != nil {
-		return ipc.Batch{}, err
+		return protocol.Batch{}, err
 	}
 	args := b.Args
 	args.Actions, args.FileBytes = slices.Clone(args.Actions), map[string]int64{}
@@ -67,17 +68,17 @@ func (s *Session) Act(ctx context.Context, b Batch) (ipc.Batch, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel() // ends a callback that has outlived its worker
 	run := &running{
-		ctx: ctx, credentials: map[int]secret.Reference{}, progress: b.Progress, actions: b.Args.Actions,
+		ctx: ctx, credentials: map[int]credential.Reference{}, progress: b.Progress, actions: b.Args.Actions,
 		watch: watch, beforeMutation: b.BeforeMutation, asked: map[string]int{}, sources: map[int]recorder.Source{},
-		minConfidence: b.MinConfidence, choices: map[int]*ipc.Choice{},
+		minConfidence: b.MinConfidence, choices: map[int]*protocol.Choice{},
 	}
 	staged := s.staging.mark()
 	for i := range args.Actions {
 		if err := s.prepare(ctx, i, &args, reach, b.Credentials, run); err != nil {
 			s.staging.undo(staged)
-			refusal := ipc.AsError(err, ipc.InvalidArgument)
-			refusal = &ipc.Error{Code: refusal.Code, Message: fmt.Sprintf("actions[%d]: %s", i, refusal.Message), Hint: refusal.Hint}
-			return ipc.Batch{}, refusal.WithHint("%s No step was run.", refusal.Hint)
+			refusal := fault.AsError(err, fault.InvalidArgument)
+			refusal = &fault.Error{Code: refusal.Code, Message: fmt.Sprintf("actions[%d]: %s", i, refusal.Message), Hint: refusal.Hint}
+			return protocol.Batch{}, refusal.WithHint("%s No step was run.", refusal.Hint)
 		}
 		grant.Files = append(grant.Files, args.Actions[i].Files...)
 		run.replays = append(run.replays, s.forReplay(run.actions[i], args.Actions[i]))
@@ -86,18 +87,18 @@ func (s *Session) Act(ctx context.Context, b Batch) (ipc.Batch, error) {
 	s.hadInput.Store(true)
 	s.setBatch(run, grant)
 	defer s.setBatch(nil, gate.Grant{})
-	result, withheld, err := ask(ctx, s, ipc.OpAct, args, time.Duration(args.TimeoutMS)*time.Millisecond)
+	result, withheld, err := ask(ctx, s, protocol.OpAct, args, time.Duration(args.TimeoutMS)*time.Millisecond)
 	if err == nil && !s.adoptSteps(result.Steps, args.Actions) {
-		err = ipc.Errorf(ipc.ActionFailed, "The worker's answer does not match the batch.").WithHint("Look at the page before you repeat it.")
+		err = fault.Errorf(fault.ActionFailed, "The worker's answer does not match the batch.").WithHint("Look at the page before you repeat it.")
 	}
-	if err != nil && !ipc.HasCode(err, ipc.InvalidArgument, ipc.StaleSnapshot) {
+	if err != nil && !fault.HasCode(err, fault.InvalidArgument, fault.StaleSnapshot) {
 		s.record.LeaveOut("a batch whose outcome is not known")
 	}
 	switch {
 	case err != nil && withheld != nil:
-		return ipc.Batch{}, withheld
+		return protocol.Batch{}, withheld
 	case err != nil:
-		return ipc.Batch{}, err
+		return protocol.Batch{}, err
 	case withheld != nil:
 		result, err = outcomesOnly(result, withheld), withheld
 	default:
@@ -108,7 +109,7 @@ func (s *Session) Act(ctx context.Context, b Batch) (ipc.Batch, error) {
 }
 
 // prepare checks one step's address, credential or files, and puts in what the worker may see.
-func (s *Session) prepare(ctx context.Context, i int, args *ipc.ActArgs, reach policy.Policy, bindings map[string]secret.Binding, run *running) (err error) {
+func (s *Session) prepare(ctx context.Context, i int, args *protocol.ActArgs, reach policy.Policy, bindings map[string]credential.Binding, run *running) (err error) {
 	action := &args.Actions[i]
 	if err := s.pool.vault.RefuseMarkers(append([]string{*cmp.Or(action.Value, new(""))}, action.Values...)...); err != nil {
 		return err
@@ -126,7 +127,7 @@ func (s *Session) prepare(ctx context.Context, i int, args *ipc.ActArgs, reach p
 			run.composer, err = s.composer()
 		}
 	case action.Credential != "":
-		var ref secret.Reference
+		var ref credential.Reference
 		if ref, err = s.pool.vault.Bind(action.Credential, bindings); err == nil && ref.IsSecret() {
 			args.SecretSteps = append(args.SecretSteps, i)
 			err = s.mayTakeSecret()
@@ -149,19 +150,19 @@ func (s *Session) setBatch(run *running, grant gate.Grant) {
 }
 
 // adoptSteps reports whether the worker told one known outcome for each action, and notes them.
-func (s *Session) adoptSteps(steps []ipc.Step, actions []ipc.Action) bool {
+func (s *Session) adoptSteps(steps []protocol.Step, actions []protocol.Action) bool {
 	if len(steps) != len(actions) {
 		return false
 	}
 	for i := range steps {
 		step := &steps[i]
 		step.Index, step.Type = i, actions[i].Type
-		known := step.Status == ipc.StatusDone || step.Status == ipc.StatusSkipped || step.Status == ipc.StatusFailed && step.Error != nil
+		known := step.Status == protocol.StatusDone || step.Status == protocol.StatusSkipped || step.Status == protocol.StatusFailed && step.Error != nil
 		if !known {
 			return false
 		}
-		if step.Mutation != ipc.MutationNone && step.Mutation != ipc.MutationDone {
-			step.Mutation = ipc.MutationUnknown
+		if step.Mutation != protocol.MutationNone && step.Mutation != protocol.MutationDone {
+			step.Mutation = protocol.MutationUnknown
 		}
 		s.note(step.Type, step.Status, "")
 	}
@@ -169,15 +170,15 @@ func (s *Session) adoptSteps(steps []ipc.Step, actions []ipc.Action) bool {
 }
 
 // outcomesOnly keeps what was done, and nothing that was read.
-func outcomesOnly(result ipc.Batch, withheld *ipc.Error) ipc.Batch {
+func outcomesOnly(result protocol.Batch, withheld *fault.Error) protocol.Batch {
 	for i, step := range result.Steps {
-		result.Steps[i] = ipc.Step{Index: i, Type: step.Type, Status: step.Status, Mutation: step.Mutation}
+		result.Steps[i] = protocol.Step{Index: i, Type: step.Type, Status: step.Status, Mutation: step.Mutation}
 		if step.Error != nil {
 			result.Steps[i].Error = withheld
 		}
 	}
 	for i, trace := range result.Traces {
-		result.Traces[i] = ipc.Trace{Acted: trace.Acted, Chosen: trace.Chosen, Password: trace.Password}
+		result.Traces[i] = protocol.Trace{Acted: trace.Acted, Chosen: trace.Chosen, Password: trace.Password}
 	}
-	return ipc.Batch{Steps: result.Steps, Traces: result.Traces, Replan: result.Replan}
+	return protocol.Batch{Steps: result.Steps, Traces: result.Traces, Replan: result.Replan}
 }

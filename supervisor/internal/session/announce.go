@@ -5,7 +5,8 @@ import (
 	"slices"
 
 	"github.com/tabrein/tabrein/internal/clip"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 const (
@@ -17,35 +18,35 @@ const (
 )
 
 // announce lets the batch's caller agree to an input before the worker sends it.
-func (s *Session) announce(_ context.Context, told ipc.Announcement) (ipc.None, error) {
-	run, action, asked, err := s.enterStep(told.Step, ipc.HostAnnounce.Name)
+func (s *Session) announce(_ context.Context, told protocol.Announcement) (protocol.None, error) {
+	run, action, asked, err := s.enterStep(told.Step, protocol.HostAnnounce.Name)
 	switch {
 	case err != nil:
-		return ipc.None{}, err
+		return protocol.None{}, err
 	case run.beforeMutation == nil:
-		return ipc.None{}, s.refuseCallback(ipc.HostAnnounce.Name)
+		return protocol.None{}, s.refuseCallback(protocol.HostAnnounce.Name)
 	case asked >= maxAnnouncements:
-		return ipc.None{}, ipc.Errorf(ipc.ActionFailed, "The control that would get the input has changed %d times.", asked).WithHint("Wait until the page is still, then try again.")
+		return protocol.None{}, fault.Errorf(fault.ActionFailed, "The control that would get the input has changed %d times.", asked).WithHint("Wait until the page is still, then try again.")
 	}
 	if err := s.mayTell(told.URL, told.Frame); err != nil {
-		return ipc.None{}, err
+		return protocol.None{}, err
 	}
-	m := ipc.Mutation{Step: told.Step, Type: action.Type, Key: action.Key, URL: s.told(told.URL), Role: s.told(told.Role), Name: s.told(told.Name)}
+	m := protocol.Mutation{Step: told.Step, Type: action.Type, Key: action.Key, URL: s.told(told.URL), Role: s.told(told.Role), Name: s.told(told.Name)}
 	m.Stakes = s.toldStakes(told.Stakes)
 	if told.Enter && m.Key == "" {
 		m.Key = "Enter"
 	}
 	if f := told.Form; f != nil {
-		m.Form = &ipc.Form{Role: s.told(f.Role), Name: s.told(f.Name), Method: s.told(f.Method), Action: s.told(f.Action), Submit: s.told(f.Submit)}
+		m.Form = &protocol.Form{Role: s.told(f.Role), Name: s.told(f.Name), Method: s.told(f.Method), Action: s.told(f.Action), Submit: s.told(f.Submit)}
 		for _, field := range f.Fields[:min(len(f.Fields), maxToldFields)] {
-			m.Form.Fields = append(m.Form.Fields, ipc.FormField{Type: s.told(field.Type), Name: s.told(field.Name), Autocomplete: s.told(field.Autocomplete)})
+			m.Form.Fields = append(m.Form.Fields, protocol.FormField{Type: s.told(field.Type), Name: s.told(field.Name), Autocomplete: s.told(field.Autocomplete)})
 		}
 	}
 	// The caller may save the recording now, and this may be the last that is heard of the batch.
-	s.recordSteps(run, slices.Repeat([]ipc.Step{{Status: ipc.StatusDone}}, told.Step), told.Earlier, false)
+	s.recordSteps(run, slices.Repeat([]protocol.Step{{Status: protocol.StatusDone}}, told.Step), told.Earlier, false)
 	s.record.Begin(action.Type)
 	defer run.watch.Stop()()
-	return ipc.None{}, run.beforeMutation(run.ctx, m)
+	return protocol.None{}, run.beforeMutation(run.ctx, m)
 }
 
 // told makes a page's words fit to leave the session.
@@ -56,11 +57,11 @@ func (s *Session) toldWithin(text string, limit int) string {
 }
 
 // Mutation describes a change that is no step of a batch: a script, or a dialog's acceptance.
-func (s *Session) Mutation(kind string) ipc.Mutation {
+func (s *Session) Mutation(kind string) protocol.Mutation {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	m := ipc.Mutation{Type: kind, URL: s.told(s.lastURL)}
-	if kind == ipc.MutationOfDialog {
+	m := protocol.Mutation{Type: kind, URL: s.told(s.lastURL)}
+	if kind == protocol.MutationOfDialog {
 		m.Name = s.told(s.record.OpenDialog())
 	}
 	return m

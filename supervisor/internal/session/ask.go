@@ -6,10 +6,11 @@ import (
 	"errors"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/internal/stopwatch"
-	"github.com/tabrein/tabrein/supervisor/internal/gate"
+	"github.com/tabrein/tabrein/policy"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/gate"
 )
 
 // overrun is how long a worker gets beyond a call's own wait and one more timeout to observe the
@@ -17,13 +18,13 @@ import (
 const overrun = 5 * time.Second
 
 // Ask runs one operation on the session's worker, and releases the result only if the policy lets
-// all of it be read. Its error is an *ipc.Error. Events go to the Turn.
-func Ask[A, R any](ctx context.Context, s *Session, op ipc.Op[A, R], args A) (R, error) {
+// all of it be read. Its error is an *fault.Error. Events go to the Turn.
+func Ask[A, R any](ctx context.Context, s *Session, op protocol.Op[A, R], args A) (R, error) {
 	return AskWithin(ctx, s, op, args, s.Timeout())
 }
 
 // AskWithin is Ask for an operation that may itself wait so long.
-func AskWithin[A, R any](ctx context.Context, s *Session, op ipc.Op[A, R], args A, wait time.Duration) (R, error) {
+func AskWithin[A, R any](ctx context.Context, s *Session, op protocol.Op[A, R], args A, wait time.Duration) (R, error) {
 	result, withheld, err := ask(ctx, s, op, args, wait)
 	if withheld != nil {
 		err = withheld
@@ -36,7 +37,7 @@ func AskWithin[A, R any](ctx context.Context, s *Session, op ipc.Op[A, R], args 
 }
 
 // ask returns, beside the worker's answer, the reason if that must not be released.
-func ask[A, R any](ctx context.Context, s *Session, op ipc.Op[A, R], args A, wait time.Duration) (result R, withheld *ipc.Error, err error) {
+func ask[A, R any](ctx context.Context, s *Session, op protocol.Op[A, R], args A, wait time.Duration) (result R, withheld *fault.Error, err error) {
 	budget := wait + s.Timeout() + overrun
 	limited, cancel := stopwatch.WithTimeout(ctx, budget, context.DeadlineExceeded)
 	defer cancel()
@@ -45,7 +46,7 @@ func ask[A, R any](ctx context.Context, s *Session, op ipc.Op[A, R], args A, wai
 	}
 	defer context.AfterFunc(s.calls, cancel)()
 	s.record.BeginCall(s.activeTab)
-	result, resp, err := ipc.Call(limited, s.callWorker, op, args)
+	result, resp, err := protocol.Call(limited, s.callWorker, op, args)
 	s.activeTab = cmp.Or(resp.Tab, s.activeTab)
 	if s.broken() {
 		return result, nil, s.lose()
@@ -67,7 +68,7 @@ func ask[A, R any](ctx context.Context, s *Session, op ipc.Op[A, R], args A, wai
 }
 
 // callWorker finishes the cuts in a worker's answer, before anything else reads it.
-func (s *Session) callWorker(ctx context.Context, req ipc.Request) (ipc.Response, error) {
+func (s *Session) callWorker(ctx context.Context, req protocol.Request) (protocol.Response, error) {
 	vault := s.pool.vault
 	req.HoldsSecrets = vault.Active()
 	resp, err := s.worker.Call(ctx, req)
@@ -83,43 +84,43 @@ func (s *Session) callWorker(ctx context.Context, req ipc.Request) (ipc.Response
 }
 
 // withhold notes that a page's content may not be read, and returns the refusal.
-func (s *Session) withhold(why policy.Decision, reach policy.Policy) *ipc.Error {
+func (s *Session) withhold(why policy.Decision, reach policy.Policy) *fault.Error {
 	s.note("read", "withheld", why.Reason)
-	return ipc.Errorf(ipc.OriginBlocked, "The page's content is withheld: %s.", why.Reason).
+	return fault.Errorf(fault.OriginBlocked, "The page's content is withheld: %s.", why.Reason).
 		WithHint("Navigate or switch to a page within %s.", listed(reach.Allowed))
 }
 
 func (s *Session) explain(ctx, limited context.Context, err error, budget time.Duration) error {
-	known, isOurs := errors.AsType[*ipc.Error](err)
+	known, isOurs := errors.AsType[*fault.Error](err)
 	switch {
 	case err == nil:
 		return nil
-	case isOurs && known.Code == ipc.SessionClosed:
+	case isOurs && known.Code == fault.SessionClosed:
 		// The worker found its last tab gone.
-		s.end(func() *ipc.Error { return known })
+		s.end(func() *fault.Error { return known })
 		return known
-	case isOurs && (known.Code != ipc.Cancelled || ctx.Err() != nil || limited.Err() == nil):
+	case isOurs && (known.Code != fault.Cancelled || ctx.Err() != nil || limited.Err() == nil):
 		return known
 	case ctx.Err() != nil:
 		return errCancelled()
 	case limited.Err() != nil:
-		return ipc.Errorf(ipc.PageUnresponsive, "The call did not finish within %s.", budget).
+		return fault.Errorf(fault.PageUnresponsive, "The call did not finish within %s.", budget).
 			WithHint("Look at the page before you repeat it; tab_navigate recovers a page that hangs.")
 	}
-	return ipc.Errorf(ipc.ActionFailed, "The worker's answer cannot be read.").WithHint("Look at the page before you repeat the call.")
+	return fault.Errorf(fault.ActionFailed, "The worker's answer cannot be read.").WithHint("Look at the page before you repeat the call.")
 }
 
 // screen names the session in a result's snapshot, and hides the tabs and frames that are out of reach.
 func (s *Session) screen(result any, reach policy.Policy) policy.Decision {
-	var snapshot *ipc.Snapshot
+	var snapshot *protocol.Snapshot
 	switch r := result.(type) {
-	case *ipc.Snapshot:
+	case *protocol.Snapshot:
 		snapshot = r
-	case *ipc.Batch:
+	case *protocol.Batch:
 		snapshot = r.Snapshot
-	case *ipc.DialogAnswer:
+	case *protocol.DialogAnswer:
 		snapshot = r.Snapshot
-	case *ipc.Tabs:
+	case *protocol.Tabs:
 		snapshot = r.Snapshot
 		screenTabs(r.Tabs, reach)
 	}
@@ -142,7 +143,7 @@ func (s *Session) screen(result any, reach policy.Policy) policy.Decision {
 	return decision
 }
 
-func screenTabs(tabs []ipc.Tab, reach policy.Policy) {
+func screenTabs(tabs []protocol.Tab, reach policy.Policy) {
 	for i, tab := range tabs {
 		if tab.URL != "" && !gate.MayShow(reach, tab.URL).Allow {
 			tabs[i].URL, tabs[i].Title = screenURL(tab.URL, reach), ""

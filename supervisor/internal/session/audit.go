@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 const (
@@ -38,9 +38,9 @@ func outcome(err error) string {
 	if err == nil {
 		return "ok"
 	}
-	code := string(ipc.AsError(err, ipc.ActionFailed).Code)
+	code := string(fault.AsError(err, fault.ActionFailed).Code)
 	if len(code) > maxCodeBytes || strings.Trim(code, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") != "" {
-		return string(ipc.ActionFailed)
+		return string(fault.ActionFailed)
 	}
 	return code
 }

@@ -3,28 +3,29 @@ package session
 import (
 	"context"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/gate"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/gate"
 )
 
 // callbackTable is all that a worker may ask of the supervisor.
-func (s *Session) callbackTable() ipc.Table {
-	table := ipc.Table{}
-	ipc.Handle(table, ipc.HostFillCredential, s.fillCredential)
-	ipc.Handle(table, ipc.HostAnnounce, s.announce)
-	ipc.Handle(table, ipc.HostCompose, s.compose)
-	ipc.Handle(table, ipc.HostChoose, s.choose)
-	ipc.Handle(table, ipc.HostProgress, s.reportProgress)
+func (s *Session) callbackTable() protocol.Table {
+	table := protocol.Table{}
+	protocol.Handle(table, protocol.HostFillCredential, s.fillCredential)
+	protocol.Handle(table, protocol.HostAnnounce, s.announce)
+	protocol.Handle(table, protocol.HostCompose, s.compose)
+	protocol.Handle(table, protocol.HostChoose, s.choose)
+	protocol.Handle(table, protocol.HostProgress, s.reportProgress)
 	for op, serve := range table {
 		table[op] = func(ctx context.Context, args []byte) (any, error) {
 			return serve(ctx, s.pool.vault.FinishCutsInJSON(args))
 		}
 	}
-	ipc.Handle(table, ipc.HostHoldsSecrets, func(context.Context, ipc.None) (bool, error) {
+	protocol.Handle(table, protocol.HostHoldsSecrets, func(context.Context, protocol.None) (bool, error) {
 		return s.pool.vault.Active(), nil
 	})
-	ipc.Handle(table, ipc.HostLocateSecrets, func(_ context.Context, texts []string) ([][][2]int, error) {
+	protocol.Handle(table, protocol.HostLocateSecrets, func(_ context.Context, texts []string) ([][][2]int, error) {
 		ranges := make([][][2]int, len(texts))
 		for i, text := range texts {
 			ranges[i] = s.pool.vault.Locate(text)
@@ -34,7 +35,7 @@ func (s *Session) callbackTable() ipc.Table {
 	return table
 }
 
-func (s *Session) reportProgress(_ context.Context, p ipc.Progress) (ipc.None, error) {
+func (s *Session) reportProgress(_ context.Context, p protocol.Progress) (protocol.None, error) {
 	s.mu.Lock()
 	run := s.batch
 	advanced := run != nil && run.progress != nil && p.Done > run.done && p.Done <= len(run.actions)
@@ -45,12 +46,12 @@ func (s *Session) reportProgress(_ context.Context, p ipc.Progress) (ipc.None, e
 	if advanced {
 		run.progress(p.Done)
 	}
-	return ipc.None{}, nil
+	return protocol.None{}, nil
 }
 
 // enterStep admits a callback for a step of the running batch, unless a later step has begun. It
 // returns the step as the caller gave it, and how often it has made this callback before.
-func (s *Session) enterStep(step int, op string) (run *running, action ipc.Action, asked int, err error) {
+func (s *Session) enterStep(step int, op string) (run *running, action protocol.Action, asked int, err error) {
 	s.mu.Lock()
 	run = s.batch
 	if run == nil || step < max(run.step, run.done) || step >= len(run.actions) {
@@ -67,8 +68,8 @@ func (s *Session) enterStep(step int, op string) (run *running, action ipc.Actio
 }
 
 func (s *Session) refuseCallback(op string) error {
-	s.note(op, string(ipc.PolicyDenied), "no such step")
-	return ipc.Errorf(ipc.PolicyDenied, "No running step may ask to %s.", op).WithHint("Call tab_act again.")
+	s.note(op, string(fault.PolicyDenied), "no such step")
+	return fault.Errorf(fault.PolicyDenied, "No running step may ask to %s.", op).WithHint("Call tab_act again.")
 }
 
 // mayTell holds what a callback carries from a page to the rule for replies.
@@ -85,22 +86,22 @@ func (s *Session) mayTell(url string, frames ...string) error {
 }
 
 // claimCredential hands out a step's credential, once.
-func (s *Session) claimCredential(step int) (*running, secret.Reference, bool) {
+func (s *Session) claimCredential(step int) (*running, credential.Reference, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.batch == nil {
-		return nil, secret.Reference{}, false
+		return nil, credential.Reference{}, false
 	}
 	ref, ok := s.batch.credentials[step]
 	delete(s.batch.credentials, step)
 	return s.batch, ref, ok
 }
 
-func (s *Session) fillCredential(_ context.Context, field ipc.CredentialField) (ipc.None, error) {
+func (s *Session) fillCredential(_ context.Context, field protocol.CredentialField) (protocol.None, error) {
 	run, ref, ok := s.claimCredential(field.Step)
 	if !ok {
-		s.note("credential", string(ipc.PolicyDenied), "no such step")
-		return ipc.None{}, ipc.Errorf(ipc.PolicyDenied, "No running step has a credential left to fill.").WithHint("Call tab_act again.")
+		s.note("credential", string(fault.PolicyDenied), "no such step")
+		return protocol.None{}, fault.Errorf(fault.PolicyDenied, "No running step has a credential left to fill.").WithHint("Call tab_act again.")
 	}
 	origin, err := s.port.Fill(run.ctx, field, ref, func() (string, error) {
 		value, warning, err := s.pool.vault.Resolve(ref)
@@ -113,5 +114,5 @@ func (s *Session) fillCredential(_ context.Context, field ipc.CredentialField) (
 		return value, err
 	})
 	s.note("credential", outcome(err), ref.Name+" at "+origin)
-	return ipc.None{}, err
+	return protocol.None{}, err
 }

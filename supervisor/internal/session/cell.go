@@ -8,8 +8,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/gate"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/gate"
 )
 
 // cellTimeout bounds the making of a cell, the browser's launch included.
@@ -20,9 +22,9 @@ type cell struct {
 	browser     *shared
 	port        *gate.Port
 	worker      *ipc.Worker
-	confinement ipc.Confinement
+	confinement protocol.Confinement
 	// callbacks serves the worker once a session owns the cell.
-	callbacks atomic.Pointer[ipc.Table]
+	callbacks atomic.Pointer[protocol.Table]
 	// leave tells the browser that the cell's session has ended.
 	leave func()
 }
@@ -52,8 +54,8 @@ func newCell(b *shared, spec cellSpec) (*cell, error) {
 	}
 	starting.Wait()
 	if err == nil && workerErr == nil {
-		args := ipc.StartArgs{Viewport: spec.viewport, NoTab: b.entersWindow(), Spare: spec.spare}
-		c.confinement, _, err = ipc.Call(ctx, c.worker.Call, ipc.OpStart, args)
+		args := protocol.StartArgs{Viewport: spec.viewport, NoTab: b.entersWindow(), Spare: spec.spare}
+		c.confinement, _, err = protocol.Call(ctx, c.worker.Call, protocol.OpStart, args)
 	}
 	if err = c.explainStart(ctx, err, workerErr); err != nil {
 		_ = c.close()
@@ -84,34 +86,34 @@ func (c *cell) explainStart(ctx context.Context, err, workerErr error) error {
 	case err != nil && c.port != nil && c.workerExited():
 		return workerUnavailable(fmt.Errorf("it %w", c.worker.Err()))
 	case err != nil:
-		return ipc.Errorf(ipc.BrowserUnavailable, "The session could not start: %s", ipc.AsError(err, ipc.BrowserUnavailable).Message).
+		return fault.Errorf(fault.BrowserUnavailable, "The session could not start: %s", fault.AsError(err, fault.BrowserUnavailable).Message).
 			WithHint("Try again. If it keeps failing, `tabrein setup` checks the browser.")
 	}
 	return nil
 }
 
 // CheckConfinement refuses a worker or script that is confined less than the operator requires.
-func (p *Pool) CheckConfinement(whose string, c ipc.Confinement) error {
+func (p *Pool) CheckConfinement(whose string, c protocol.Confinement) error {
 	if p.settings.RequireConfinement && c.Level != "full" {
-		return ipc.Errorf(ipc.PolicyDenied, "The %s's confinement is %s, not full: %s.", whose, c.Level, c.Detail).
+		return fault.Errorf(fault.PolicyDenied, "The %s's confinement is %s, not full: %s.", whose, c.Level, c.Detail).
 			WithHint("Run on a Linux kernel with Landlock and seccomp, or leave out --require-confinement.")
 	}
 	return nil
 }
 
 func workerUnavailable(err error) error {
-	return ipc.Errorf(ipc.BrowserUnavailable, "The session's worker could not start: %v.", err).
+	return fault.Errorf(fault.BrowserUnavailable, "The session's worker could not start: %v.", err).
 		WithHint("Check the limits on processes and open files, and that the worker's executable is tabrein.")
 }
 
-func (c *cell) serve(ctx context.Context, req ipc.Request) (resp ipc.Response) {
+func (c *cell) serve(ctx context.Context, req protocol.Request) (resp protocol.Response) {
 	defer func() {
 		// net/rpc would let a panic end the supervisor. Its value might hold a secret.
 		if recover() != nil {
-			resp = ipc.Response{Error: ipc.Errorf(ipc.ActionFailed, "Tabrein failed while serving %.40q.", req.Op).WithHint("Please report this.")}
+			resp = protocol.Response{Error: fault.Errorf(fault.ActionFailed, "Tabrein failed while serving %.40q.", req.Op).WithHint("Please report this.")}
 		}
 	}()
-	var table ipc.Table
+	var table protocol.Table
 	if t := c.callbacks.Load(); t != nil {
 		table = *t
 	}

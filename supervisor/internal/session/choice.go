@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
 )
@@ -24,9 +24,9 @@ func (p *Pool) configuredBrowser(wanted string) (o browser.Options, err error) {
 	}
 	switch {
 	case len(names) == 0:
-		return o, ipc.Errorf(ipc.InvalidArgument, "browser must be a name from the operator's settings, which have none.").WithHint("Leave browser out.")
+		return o, fault.Errorf(fault.InvalidArgument, "browser must be a name from the operator's settings, which have none.").WithHint("Leave browser out.")
 	case at < 0:
-		return o, ipc.Errorf(ipc.InvalidArgument, "No browser is configured as %.40q.", wanted).WithHint("%s", schema.Suggest(wanted, names))
+		return o, fault.Errorf(fault.InvalidArgument, "No browser is configured as %.40q.", wanted).WithHint("%s", schema.Suggest(wanted, names))
 	}
 	return p.settings.Browsers[names[at]], nil
 }
@@ -35,7 +35,7 @@ func (p *Pool) configuredBrowser(wanted string) (o browser.Options, err error) {
 func fitBrowser(o browser.Options, setup Setup) (browser.Options, error) {
 	if setup.Profile != "" {
 		if o.IsGuest() {
-			return o, ipc.Errorf(ipc.InvalidArgument, "An attached browser or app has its own profile.").WithHint("Leave profile out.")
+			return o, fault.Errorf(fault.InvalidArgument, "An attached browser or app has its own profile.").WithHint("Leave profile out.")
 		}
 		if err := browser.CheckProfileName(setup.Profile); err != nil {
 			return o, err
@@ -44,10 +44,10 @@ func fitBrowser(o browser.Options, setup Setup) (browser.Options, error) {
 	}
 	switch usersOwn := o.SharesUsersContext(); {
 	case usersOwn && setup.StorageState != "":
-		return o, ipc.Errorf(ipc.PolicyDenied, "storage_state would overwrite the sign-ins of an attached browser.").
+		return o, fault.Errorf(fault.PolicyDenied, "storage_state would overwrite the sign-ins of an attached browser.").
 			WithHint("Leave it out; the operator can set browser.isolated.")
 	case !usersOwn && setup.CurrentTab:
-		return o, ipc.Errorf(ipc.InvalidArgument, "Only a browser that is attached, and not isolated, has a current tab.").WithHint("Leave that out.")
+		return o, fault.Errorf(fault.InvalidArgument, "Only a browser that is attached, and not isolated, has a current tab.").WithHint("Leave that out.")
 	}
 	return o, nil
 }
@@ -86,7 +86,7 @@ func (p *Pool) profileHolder(o browser.Options) (closing *Session, _ error) {
 	defer p.mu.Unlock()
 	for name, slot := range p.slots {
 		if holds(slot.session) {
-			return nil, ipc.Errorf(ipc.ProfileInUse, "The profile is held by session %s.", name).
+			return nil, fault.Errorf(fault.ProfileInUse, "The profile is held by session %s.", name).
 				WithHint("Give that session_id, close that session, or name another profile.")
 		}
 	}

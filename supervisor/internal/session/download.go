@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/gate"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/gate"
 )
 
 // Download is a file that a page began to save.
@@ -21,7 +21,7 @@ func (s *Session) Downloads(ctx context.Context, id string, wait time.Duration) 
 		list, refused, changed = s.port.Downloads()
 		if id != "" {
 			if list = slices.DeleteFunc(list, func(d Download) bool { return d.ID != id }); len(list) == 0 {
-				return nil, 0, ipc.Errorf(ipc.NotFound, "The session has no download %.40q.", id).WithHint("Leave out download_id to list them.")
+				return nil, 0, fault.Errorf(fault.NotFound, "The session has no download %.40q.", id).WithHint("Leave out download_id to list them.")
 			}
 		}
 		if expired || len(list) > 0 && !slices.ContainsFunc(list, func(d Download) bool { return d.State == gate.InProgress }) {

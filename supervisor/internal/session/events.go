@@ -6,21 +6,21 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/internal/policy"
-	"github.com/tabrein/tabrein/supervisor/internal/gate"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/policy"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/gate"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/redact"
 )
 
 // maxEvents bounds the events of one call.
 const maxEvents = 500
 
 // addEvents keeps a worker's events for the reply, less what must not leave.
-func (s *Session) addEvents(ctx context.Context, events []ipc.Event, reach policy.Policy) {
+func (s *Session) addEvents(ctx context.Context, events []protocol.Event, reach policy.Policy) {
 	if len(events) == 0 {
 		return
 	}
-	cookies := sync.OnceValues(func() ([]secret.Cookie, error) { return s.Cookies(ctx) })
+	cookies := sync.OnceValues(func() ([]redact.Cookie, error) { return s.Cookies(ctx) })
 	scrub := func(text string) string {
 		if text == "" {
 			return ""
@@ -29,18 +29,18 @@ func (s *Session) addEvents(ctx context.Context, events []ipc.Event, reach polic
 		if err != nil {
 			return "«hidden»"
 		}
-		return secret.Scrub(s.pool.vault.Redact(text), jar)
+		return redact.Scrub(s.pool.vault.Redact(text), jar)
 	}
 	events = screenJournal(events[:min(len(events), maxEvents)], reach)
 	for i := range events {
 		e := &events[i]
 		e.Path, e.Cause = "", ""
 		switch e.Kind {
-		case ipc.EventConsoleError, ipc.EventRequestFailed:
+		case protocol.EventConsoleError, protocol.EventRequestFailed:
 			e.Text, e.URL = scrub(e.Text), scrub(e.URL)
-		case ipc.EventNavigation, ipc.EventPopup:
+		case protocol.EventNavigation, protocol.EventPopup:
 			e.URL = screenURL(e.URL, reach)
-		case ipc.EventDownload:
+		case protocol.EventDownload:
 			s.describeDownload(e)
 		}
 	}
@@ -49,23 +49,23 @@ func (s *Session) addEvents(ctx context.Context, events []ipc.Event, reach polic
 	defer s.mu.Unlock()
 	for _, e := range events {
 		// A download that began and ended in one call is told once.
-		if e.Kind != ipc.EventDownload || !slices.Contains(s.events, e) {
+		if e.Kind != protocol.EventDownload || !slices.Contains(s.events, e) {
 			s.events = append(s.events, e)
 		}
 	}
 }
 
 // withoutPageText keeps what happened, and nothing that a page said.
-func withoutPageText(events []ipc.Event) []ipc.Event {
+func withoutPageText(events []protocol.Event) []protocol.Event {
 	for i := range events {
 		events[i].Text = ""
 	}
-	return slices.DeleteFunc(events, func(e ipc.Event) bool {
-		return e.Kind == ipc.EventConsoleError || e.Kind == ipc.EventRequestFailed || e.Kind == ipc.EventPending || e.Kind == ipc.EventWarning
+	return slices.DeleteFunc(events, func(e protocol.Event) bool {
+		return e.Kind == protocol.EventConsoleError || e.Kind == protocol.EventRequestFailed || e.Kind == protocol.EventPending || e.Kind == protocol.EventWarning
 	})
 }
 
-func (s *Session) describeDownload(e *ipc.Event) {
+func (s *Session) describeDownload(e *protocol.Event) {
 	list, _, _ := s.port.Downloads()
 	if i := slices.IndexFunc(list, func(d gate.Download) bool { return d.ID == e.DownloadID }); i >= 0 {
 		e.State, e.Text, e.Path, e.Cause, e.Count = list[i].State, list[i].Name, list[i].Path, list[i].Cause, 0
@@ -78,12 +78,12 @@ func (s *Session) describeDownload(e *ipc.Event) {
 func (s *Session) warn(text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if e := (ipc.Event{Kind: ipc.EventWarning, Text: text}); !slices.Contains(s.events, e) {
+	if e := (protocol.Event{Kind: protocol.EventWarning, Text: text}); !slices.Contains(s.events, e) {
 		s.events = append(s.events, e)
 	}
 }
 
-func (s *Session) takeEvents() []ipc.Event {
+func (s *Session) takeEvents() []protocol.Event {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	events := s.events

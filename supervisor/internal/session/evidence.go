@@ -8,8 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/policy"
 )
 
 const (
@@ -43,10 +44,10 @@ func (s *Session) SaveEvidence(ctx context.Context, reason string, limit time.Du
 			path, err = s.Save(name, data)
 		}
 		switch {
-		case ipc.HasCode(err, ipc.Cancelled) && ctx.Err() != nil:
+		case fault.HasCode(err, fault.Cancelled) && ctx.Err() != nil:
 			missing = append(missing, "no "+what+": the page did not answer in time")
 		case err != nil:
-			missing = append(missing, "no "+what+": "+strings.TrimSuffix(ipc.AsError(err, ipc.ActionFailed).Message, "."))
+			missing = append(missing, "no "+what+": "+strings.TrimSuffix(fault.AsError(err, fault.ActionFailed).Message, "."))
 		}
 		return path
 	}
@@ -60,7 +61,7 @@ func (s *Session) SaveEvidence(ctx context.Context, reason string, limit time.Du
 }
 
 func (s *Session) screenshot(ctx context.Context) ([]byte, error) {
-	picture, err := Ask(ctx, s, ipc.OpScreenshot, ipc.CaptureArgs{})
+	picture, err := Ask(ctx, s, protocol.OpScreenshot, protocol.CaptureArgs{})
 	if err != nil {
 		return nil, err
 	}
@@ -69,30 +70,30 @@ func (s *Session) screenshot(ctx context.Context) ([]byte, error) {
 			return png, nil
 		}
 	}
-	return nil, ipc.Errorf(ipc.CaptureTooLarge, "It is not a PNG of at most %d MiB.", maxScreenshotBytes>>20)
+	return nil, fault.Errorf(fault.CaptureTooLarge, "It is not a PNG of at most %d MiB.", maxScreenshotBytes>>20)
 }
 
 func (s *Session) diagnostics(ctx context.Context, reason string) ([]byte, error) {
-	found, err := Ask(ctx, s, ipc.OpDiagnose, ipc.None{})
+	found, err := Ask(ctx, s, protocol.OpDiagnose, protocol.None{})
 	if err != nil {
 		return nil, err
 	}
 	data, err := json.Marshal(struct {
 		Reason string `json:"reason,omitempty"`
-		ipc.Diagnostics
+		protocol.Diagnostics
 	}{reason, sanitise(found)})
 	if data = s.pool.vault.RedactFields(data); len(data) >= maxDiagnosticsBytes {
-		return nil, ipc.Errorf(ipc.LimitExceeded, "They are over %d KiB.", maxDiagnosticsBytes>>10)
+		return nil, fault.Errorf(fault.LimitExceeded, "They are over %d KiB.", maxDiagnosticsBytes>>10)
 	}
 	return append(data, '\n'), err
 }
 
 // sanitise holds a worker to the promise of Diagnostics: each field is reduced to its own small form.
-func sanitise(d ipc.Diagnostics) ipc.Diagnostics {
+func sanitise(d protocol.Diagnostics) protocol.Diagnostics {
 	requests, errs := newest(d.Requests), newest(d.Errors)
-	clean := ipc.Diagnostics{
-		Requests: make([]ipc.RequestTrace, len(requests)),
-		Errors:   make([]ipc.ErrorTrace, len(errs)),
+	clean := protocol.Diagnostics{
+		Requests: make([]protocol.RequestTrace, len(requests)),
+		Errors:   make([]protocol.ErrorTrace, len(errs)),
 		Dropped:  max(d.Dropped, 0) + len(d.Requests) - len(requests) + len(d.Errors) - len(errs),
 	}
 	for i, r := range requests {
@@ -102,10 +103,10 @@ func sanitise(d ipc.Diagnostics) ipc.Diagnostics {
 		if r.Status < 0 || r.Status > 999 {
 			r.Status = 0
 		}
-		clean.Requests[i] = ipc.RequestTrace{Method: r.Method, Origin: webOrigin(r.Origin), Status: r.Status, Outcome: word(r.Outcome)}
+		clean.Requests[i] = protocol.RequestTrace{Method: r.Method, Origin: webOrigin(r.Origin), Status: r.Status, Outcome: word(r.Outcome)}
 	}
 	for i, e := range errs {
-		clean.Errors[i] = ipc.ErrorTrace{Class: word(e.Class), Origin: webOrigin(e.Origin), Line: e.Line, Column: e.Column}
+		clean.Errors[i] = protocol.ErrorTrace{Class: word(e.Class), Origin: webOrigin(e.Origin), Line: e.Line, Column: e.Column}
 	}
 	return clean
 }

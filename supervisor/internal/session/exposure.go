@@ -14,8 +14,8 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 const (
@@ -40,9 +40,9 @@ type exposure struct {
 
 // exposureEntry is a script, or else a secret.
 type exposureEntry struct {
-	Version int           `json:"version"`
-	Script  bool          `json:"script,omitempty"`
-	Source  secret.Source `json:"source,omitzero"`
+	Version int               `json:"version"`
+	Script  bool              `json:"script,omitempty"`
+	Source  credential.Source `json:"source,omitzero"`
 }
 
 // openExposure finds what the session's context has had before, and hides the secrets among that.
@@ -99,11 +99,11 @@ func (e *exposure) add(entry exposureEntry) error {
 	return nil
 }
 
-func (e *exposure) sources() (sources []secret.Source) {
+func (e *exposure) sources() (sources []credential.Source) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for _, entry := range e.entries {
-		if entry.Source != (secret.Source{}) {
+		if entry.Source != (credential.Source{}) {
 			sources = append(sources, entry.Source)
 		}
 	}
@@ -122,6 +122,6 @@ func appendJSONLine(path string, value any) error {
 }
 
 func errExposureFile(err error) error {
-	return ipc.Errorf(ipc.ActionFailed, "The note of whether this browser has had a script or a secret cannot be kept: %v.", err).
+	return fault.Errorf(fault.ActionFailed, "The note of whether this browser has had a script or a secret cannot be kept: %v.", err).
 		WithHint("Free some space, or correct that file's permissions.")
 }

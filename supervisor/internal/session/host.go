@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/internal/realpath"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
-	"github.com/tabrein/tabrein/supervisor/internal/realpath"
 )
 
 // host holds the browsers of a pool and of its forks.
@@ -25,8 +25,8 @@ type host struct {
 	mu          sync.Mutex
 	scratch     *browser.Scratch
 	browsers    []*shared
-	confinement *ipc.Confinement // of the last worker
-	unsaved     error            // of the last profile that was not saved, with no caller to hear of it
+	confinement *protocol.Confinement // of the last worker
+	unsaved     error                 // of the last profile that was not saved, with no caller to hear of it
 }
 
 // join counts one more piece of work, unless the host has ended.

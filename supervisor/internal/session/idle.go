@@ -3,7 +3,7 @@ package session
 import (
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 const (
@@ -84,7 +84,7 @@ func (s *Session) expireIfIdle(active time.Time) time.Duration {
 	}
 	p.mu.Unlock()
 	if left <= 0 {
-		s.end(func() *ipc.Error { return why })
+		s.end(func() *fault.Error { return why })
 	}
 	return left
 }

@@ -4,13 +4,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 func TestUnsavedInputIsKeptForADayAndThenNamed(t *testing.T) {
 	p := newPool(t, nil)
 	s := open(t, p, "", "")
-	_, err := s.Act(t.Context(), Batch{Args: ipc.ActArgs{Actions: []ipc.Action{{Type: "type"}}, TimeoutMS: 10_000}})
+	_, err := s.Act(t.Context(), Batch{Args: protocol.ActArgs{Actions: []protocol.Action{{Type: "type"}}, TimeoutMS: 10_000}})
 	wantNoError(t, err)
 	expiresAfter := func(idle time.Duration) bool {
 		p.mu.Lock()
@@ -21,7 +22,7 @@ func TestUnsavedInputIsKeptForADayAndThenNamed(t *testing.T) {
 	if expiresAfter(23*time.Hour) || !expiresAfter(24*time.Hour) {
 		t.Fatal("it did not end after a day")
 	}
-	wantError(t, look(t, p, ""), ipc.SessionClosed, "idle for 24h0m0s. Unsaved input was lost: Note.")
+	wantError(t, look(t, p, ""), fault.SessionClosed, "idle for 24h0m0s. Unsaved input was lost: Note.")
 	if !p.InUse() {
 		t.Error("the pool may end before the loss is told")
 	}

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/gate"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/gate"
 )
 
 const (
@@ -48,18 +48,18 @@ func (l Loss) String() string {
 
 // Commit makes the pages take the edits that are under way, and leaves their focus where it was.
 func (s *Session) Commit(ctx context.Context) {
-	s.commit(ctx, commitTimeout, ipc.LeaveArgs{Stay: true})
+	s.commit(ctx, commitTimeout, protocol.LeaveArgs{Stay: true})
 }
 
 // commit needs no turn. A worker that fails here has no more to say, and the session must still end.
-func (s *Session) commit(ctx context.Context, limit time.Duration, args ipc.LeaveArgs) (unsaved []string) {
+func (s *Session) commit(ctx context.Context, limit time.Duration, args protocol.LeaveArgs) (unsaved []string) {
 	if !s.hadInput.Load() || s.broken() {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, limit+namingTimeout)
 	defer cancel()
 	args.CommitMS = int(limit.Milliseconds())
-	unsaved, resp, _ := ipc.Call(ctx, s.callWorker, ipc.OpLeave, args)
+	unsaved, resp, _ := protocol.Call(ctx, s.callWorker, protocol.OpLeave, args)
 	if len(unsaved) > 0 && !s.port.MayRead(resp.Read).Allow {
 		return []string{"fields of a page that may not be read"}
 	}
@@ -68,7 +68,7 @@ func (s *Session) commit(ctx context.Context, limit time.Duration, args ipc.Leav
 
 // prepareEnd commits the edits, and returns what would be lost if the session ended now.
 func (s *Session) prepareEnd(limit time.Duration, stay bool) Loss {
-	fields := s.commit(s.pool.life, limit, ipc.LeaveArgs{Stay: stay, Unsaved: true})
+	fields := s.commit(s.pool.life, limit, protocol.LeaveArgs{Stay: stay, Unsaved: true})
 	var files []string
 	// In the user's own context they go on.
 	if !s.options.browser.SharesUsersContext() {

@@ -7,7 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
 )
 
@@ -39,7 +40,7 @@ func (p *Pool) newModels() models {
 // composer returns the client that writes values, if it could be asked now.
 func (s *Session) composer() (*provider.Client, error) {
 	if s.pool.settings.Provider == nil {
-		return nil, ipc.Errorf(ipc.InvalidArgument, "compose needs a model, and no provider is configured.").WithHint("Give a value; the operator can pass --provider and --model.")
+		return nil, fault.Errorf(fault.InvalidArgument, "compose needs a model, and no provider is configured.").WithHint("Give a value; the operator can pass --provider and --model.")
 	}
 	client, err := s.models.composer()
 	if err != nil {
@@ -49,12 +50,12 @@ func (s *Session) composer() (*provider.Client, error) {
 }
 
 // mayChoose leaves out a credential's fill: only the caller's own words say where that goes.
-func (s *Session) mayChoose(action ipc.Action) bool {
+func (s *Session) mayChoose(action protocol.Action) bool {
 	return s.pool.settings.Chooser != nil && action.Target != "" && action.Credential == "" && action.Type != "wait"
 }
 
 // enterModel admits a step's one callback of the kind, if the step may make it and its page may be read.
-func (s *Session) enterModel(from ipc.Showing, op string, may func(ipc.Action) bool) (*running, ipc.Action, error) {
+func (s *Session) enterModel(from protocol.Showing, op string, may func(protocol.Action) bool) (*running, protocol.Action, error) {
 	run, action, asked, err := s.enterStep(from.Step, op)
 	switch {
 	case err != nil:
@@ -73,29 +74,29 @@ func (s *Session) consult(run *running, op string, request func(context.Context)
 	defer cancel()
 	err := request(ctx)
 	if err != nil && ctx.Err() != nil && run.ctx.Err() == nil {
-		err = ipc.Errorf(ipc.ProviderFailed, "The model did not answer within %s.", modelTimeout).WithHint("Try again, or do this step without a model.")
+		err = fault.Errorf(fault.ProviderFailed, "The model did not answer within %s.", modelTimeout).WithHint("Try again, or do this step without a model.")
 	}
 	s.note(op, outcome(err), "")
 	return err
 }
 
-func (s *Session) compose(_ context.Context, field ipc.ComposeField) (value string, _ error) {
-	run, action, err := s.enterModel(field.Showing, ipc.HostCompose.Name, func(a ipc.Action) bool { return a.Compose != "" })
+func (s *Session) compose(_ context.Context, field protocol.ComposeField) (value string, _ error) {
+	run, action, err := s.enterModel(field.Showing, protocol.HostCompose.Name, func(a protocol.Action) bool { return a.Compose != "" })
 	if err != nil {
 		return "", err
 	}
-	err = s.consult(run, ipc.HostCompose.Name, func(ctx context.Context) (err error) {
+	err = s.consult(run, protocol.HostCompose.Name, func(ctx context.Context) (err error) {
 		value, _, err = run.composer.Compose(ctx, provider.ComposeRequest{
-			Instruction: s.pool.vault.Redact(action.Compose), Field: s.told(field.Field), PageText: s.toldWithin(field.PageText, 3*ipc.MaxPageText),
+			Instruction: s.pool.vault.Redact(action.Compose), Field: s.told(field.Field), PageText: s.toldWithin(field.PageText, 3*protocol.MaxPageText),
 			MaxLength: field.MaxLength, Multiline: field.Multiline,
 		})
 		return err
 	})
 	if err == nil && len(value) > maxComposedBytes {
-		err = ipc.Errorf(ipc.ProviderFailed, "The model wrote more than %d bytes.", maxComposedBytes).WithHint("Ask for something shorter.")
+		err = fault.Errorf(fault.ProviderFailed, "The model wrote more than %d bytes.", maxComposedBytes).WithHint("Ask for something shorter.")
 	}
 	if err == nil && s.pool.vault.RefuseMarkers(value) != nil {
-		err = ipc.Errorf(ipc.ProviderFailed, "The model wrote the marker of a hidden value.").WithHint("Tell it to leave that out, or give a value.")
+		err = fault.Errorf(fault.ProviderFailed, "The model wrote the marker of a hidden value.").WithHint("Tell it to leave that out, or give a value.")
 	}
 	if err != nil {
 		return "", err
@@ -106,19 +107,19 @@ func (s *Session) compose(_ context.Context, field ipc.ComposeField) (value stri
 	return value, nil
 }
 
-func (s *Session) choose(_ context.Context, among ipc.Candidates) (ipc.Answer, error) {
-	run, action, err := s.enterModel(among.Showing, ipc.HostChoose.Name, s.mayChoose)
+func (s *Session) choose(_ context.Context, among protocol.Candidates) (protocol.Answer, error) {
+	run, action, err := s.enterModel(among.Showing, protocol.HostChoose.Name, s.mayChoose)
 	if err != nil {
-		return ipc.Answer{}, err
+		return protocol.Answer{}, err
 	}
 	// What follows an address's path may hold the values of a form.
 	address := among.URL[:strings.IndexAny(among.URL+"?", "?#")]
 	request := provider.ChooseRequest{Action: action.Type, Target: s.pool.vault.Redact(action.Target), Page: s.told(among.Title) + " | " + s.told(address)}
-	for _, candidate := range among.Controls[:min(len(among.Controls), ipc.MaxCandidates)] {
+	for _, candidate := range among.Controls[:min(len(among.Controls), protocol.MaxCandidates)] {
 		request.Candidates = append(request.Candidates, s.told(candidate.Control))
 	}
 	var picked provider.Choice
-	err = s.consult(run, ipc.HostChoose.Name, func(ctx context.Context) error {
+	err = s.consult(run, protocol.HostChoose.Name, func(ctx context.Context) error {
 		chooser, err := s.models.chooser()
 		if err == nil {
 			picked, err = chooser.Choose(ctx, request)
@@ -126,30 +127,30 @@ func (s *Session) choose(_ context.Context, among ipc.Candidates) (ipc.Answer, e
 		return err
 	})
 	switch {
-	case ipc.HasCode(err, ipc.Cancelled):
-		return ipc.Answer{}, err
+	case fault.HasCode(err, fault.Cancelled):
+		return protocol.Answer{}, err
 	case err != nil:
-		return ipc.Answer{Doubt: "The chooser failed: " + ipc.AsError(err, ipc.ProviderFailed).Message}, nil
+		return protocol.Answer{Doubt: "The chooser failed: " + fault.AsError(err, fault.ProviderFailed).Message}, nil
 	case picked.Index < 0:
-		return ipc.Answer{Doubt: "The chooser saw no control that fits."}, nil
+		return protocol.Answer{Doubt: "The chooser saw no control that fits."}, nil
 	}
-	choice := ipc.Choice{Candidate: ipc.Candidate{Ref: s.told(among.Controls[picked.Index].Ref), Control: request.Candidates[picked.Index]}, Confidence: picked.Confidence}
+	choice := protocol.Choice{Candidate: protocol.Candidate{Ref: s.told(among.Controls[picked.Index].Ref), Control: request.Candidates[picked.Index]}, Confidence: picked.Confidence}
 	if choice.Confidence < run.minConfidence {
-		return ipc.Answer{Doubt: fmt.Sprintf("The chooser's best guess is %s, below min_confidence %g.", choice, run.minConfidence)}, nil
+		return protocol.Answer{Doubt: fmt.Sprintf("The chooser's best guess is %s, below min_confidence %g.", choice, run.minConfidence)}, nil
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	run.choices[among.Step] = &choice
-	return ipc.Answer{Ref: choice.Ref}, nil
+	return protocol.Answer{Ref: choice.Ref}, nil
 }
 
 // tellModelsPart says in each step's result what a model wrote or chose for it, by our own account.
-func (s *Session) tellModelsPart(run *running, steps []ipc.Step) {
+func (s *Session) tellModelsPart(run *running, steps []protocol.Step) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for i := range steps {
 		steps[i].Chosen, steps[i].Composed = run.choices[i], ""
-		if value := run.replays[i].Value; run.actions[i].Compose != "" && value != nil && steps[i].Mutation != ipc.MutationNone {
+		if value := run.replays[i].Value; run.actions[i].Compose != "" && value != nil && steps[i].Mutation != protocol.MutationNone {
 			steps[i].Composed = s.toldWithin(*value, maxEchoedBytes)
 		}
 	}

@@ -5,17 +5,18 @@ import (
 	"context"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
-	"github.com/tabrein/tabrein/supervisor/internal/storage"
+	"github.com/tabrein/tabrein/supervisor/internal/session/storage"
 )
 
 // Setup is what a call asks of a session. A zero field was not given.
 type Setup struct {
 	AllowedOrigins       *policy.Origins
-	Viewport             *ipc.Viewport
-	Device               *ipc.Emulation
+	Viewport             *protocol.Viewport
+	Device               *protocol.Emulation
 	ColorScheme, Dialogs string
 	// DeviceName is the call's word for Device.
 	DeviceName string
@@ -28,7 +29,7 @@ type Setup struct {
 // options are a Setup with the operator's settings filled in.
 type options struct {
 	policy    policy.Policy
-	emulation ipc.Emulation
+	emulation protocol.Emulation
 	dialogs   string
 	device    string
 	// browser is configured, with the profile that the call named.
@@ -40,7 +41,7 @@ type options struct {
 
 func (p *Pool) resolve(setup Setup) (o options, err error) {
 	o = options{policy: p.settings.Policy, dialogs: cmp.Or(setup.Dialogs, "ask"), device: setup.DeviceName, storageState: setup.StorageState, currentTab: setup.CurrentTab}
-	o.emulation.Viewport = ipc.Viewport(p.settings.Viewport)
+	o.emulation.Viewport = protocol.Viewport(p.settings.Viewport)
 	if setup.Device != nil {
 		o.emulation = *setup.Device
 	}
@@ -87,11 +88,11 @@ func (s *Session) differs(setup Setup, asked options) string {
 }
 
 // Open starts the turn's session and loads url, if given. An open session is reused.
-func (t *Turn) Open(ctx context.Context, setup Setup, url string) (ipc.Snapshot, error) {
+func (t *Turn) Open(ctx context.Context, setup Setup, url string) (protocol.Snapshot, error) {
 	p := t.pool
 	o, err := p.resolve(setup)
 	if err != nil {
-		return ipc.Snapshot{}, err
+		return protocol.Snapshot{}, err
 	}
 	if s, err := t.Session(); err == nil {
 		snapshot, err := s.reuse(ctx, setup, o, url)
@@ -102,31 +103,31 @@ func (t *Turn) Open(ctx context.Context, setup Setup, url string) (ipc.Snapshot,
 	}
 	if url != "" {
 		if url, err = p.address(o.policy, url); err != nil {
-			return ipc.Snapshot{}, err
+			return protocol.Snapshot{}, err
 		}
 	}
 	if err := cmp.Or(t.reportLoss(), p.awaitProfile(ctx, o.browser)); err != nil {
-		return ipc.Snapshot{}, err
+		return protocol.Snapshot{}, err
 	}
 	var state *storage.State
 	if o.storageState != "" {
 		if state, err = p.readState(o.storageState); err != nil {
-			return ipc.Snapshot{}, err
+			return protocol.Snapshot{}, err
 		}
 	}
 	o.url = url
 	s, err := t.start(ctx, o)
 	if err != nil {
-		return ipc.Snapshot{}, err
+		return protocol.Snapshot{}, err
 	}
 	defer s.browser.scheduleSpare(p.specOf(o))
 	snapshot, err := s.begin(ctx, state)
 	if err == nil {
 		return snapshot, nil
 	}
-	failure := ipc.AsError(err, ipc.NavigationFailed)
+	failure := fault.AsError(err, fault.NavigationFailed)
 	// These two mean that the page did load, and their hints need the session.
-	if failure.Code == ipc.DialogOpen || failure.Code == ipc.PageUnresponsive {
+	if failure.Code == fault.DialogOpen || failure.Code == fault.PageUnresponsive {
 		return snapshot, failure.WithHint("%s Session %s is open.", failure.Hint, t.Name())
 	}
 	_ = t.Close()
@@ -134,7 +135,7 @@ func (t *Turn) Open(ctx context.Context, setup Setup, url string) (ipc.Snapshot,
 }
 
 // begin puts a new session in its first tab, and shows that.
-func (s *Session) begin(ctx context.Context, state *storage.State) (_ ipc.Snapshot, err error) {
+func (s *Session) begin(ctx context.Context, state *storage.State) (_ protocol.Snapshot, err error) {
 	o, settings := s.options, s.pool.settings
 	switch err = s.openExposure(ctx); {
 	case err != nil:
@@ -146,10 +147,10 @@ func (s *Session) begin(ctx context.Context, state *storage.State) (_ ipc.Snapsh
 		err = s.loadState(ctx, state)
 	}
 	if err != nil {
-		return ipc.Snapshot{}, err
+		return protocol.Snapshot{}, err
 	}
 	s.warnOfGuest()
-	return Ask(ctx, s, ipc.OpOpen, ipc.OpenArgs{
+	return Ask(ctx, s, protocol.OpOpen, protocol.OpenArgs{
 		URL: o.url, AllowedOrigins: o.policy.Allowed.Strings(), App: o.policy.App, Emulation: o.emulation, Dialogs: o.dialogs,
 		FollowPopups: settings.PopupPolicy == "follow-single", CaptureNetwork: settings.CaptureNetwork,
 		DefaultTimeoutMS: int(settings.Timeout.Milliseconds()),
@@ -157,7 +158,7 @@ func (s *Session) begin(ctx context.Context, state *storage.State) (_ ipc.Snapsh
 }
 
 func (p *Pool) specOf(o options) cellSpec {
-	return cellSpec{restricted: o.policy.Restricted(), upstream: p.settings.Proxy, viewport: ipc.Viewport(p.settings.Viewport)}
+	return cellSpec{restricted: o.policy.Restricted(), upstream: p.settings.Proxy, viewport: protocol.Viewport(p.settings.Viewport)}
 }
 
 // reportLoss frees the name of a lost session, and says once why that ended.
@@ -170,15 +171,15 @@ func (t *Turn) reportLoss() error {
 	return nil
 }
 
-func (s *Session) reuse(ctx context.Context, setup Setup, asked options, url string) (ipc.Snapshot, error) {
+func (s *Session) reuse(ctx context.Context, setup Setup, asked options, url string) (protocol.Snapshot, error) {
 	if option := s.differs(setup, asked); option != "" {
-		return ipc.Snapshot{}, ipc.Errorf(ipc.InvalidArgument, "Session %s is open, and its %s differs.", s.Name(), option).
+		return protocol.Snapshot{}, fault.Errorf(fault.InvalidArgument, "Session %s is open, and its %s differs.", s.Name(), option).
 			WithHint("Leave %s out, give another session_id, or close the session first.", option)
 	}
 	if url == "" {
-		return Ask(ctx, s, ipc.OpSnapshot, ipc.SnapshotArgs{})
+		return Ask(ctx, s, protocol.OpSnapshot, protocol.SnapshotArgs{})
 	}
-	return s.Navigate(ctx, ipc.NavigateArgs{Action: "goto", URL: url})
+	return s.Navigate(ctx, protocol.NavigateArgs{Action: "goto", URL: url})
 }
 
 func (t *Turn) start(ctx context.Context, o options) (*Session, error) {
@@ -216,7 +217,7 @@ func (p *Pool) countIn() error {
 	case p.life.Err() != nil:
 		return errShutDown()
 	case p.open >= p.settings.MaxSessions:
-		return ipc.Errorf(ipc.LimitExceeded, "%d sessions are open, which is the limit.", p.open).
+		return fault.Errorf(fault.LimitExceeded, "%d sessions are open, which is the limit.", p.open).
 			WithHint("Close one with tab_close, or raise --max-sessions.")
 	}
 	p.open++

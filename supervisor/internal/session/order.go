@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 )
 
@@ -17,7 +17,7 @@ const spareDelay = 150 * time.Millisecond
 type cellSpec struct {
 	restricted bool
 	upstream   *url.URL
-	viewport   ipc.Viewport // only a first guess
+	viewport   protocol.Viewport // only a first guess
 	spare      bool
 }
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 func TestAProfileIsFreeOnceItsOpeningWasCancelled(t *testing.T) {
@@ -15,7 +15,7 @@ func TestAProfileIsFreeOnceItsOpeningWasCancelled(t *testing.T) {
 	wantError(t, during(t, p, "", Open, func(turn *Turn) error {
 		_, err := turn.Open(cancelled, setup, "")
 		return err
-	}), ipc.Cancelled, "cancelled")
+	}), fault.Cancelled, "cancelled")
 	must(tryOpen(t, p, "", "", setup))
 }
 
@@ -24,7 +24,7 @@ func TestOpeningWaitsForALostSessionToFreeItsProfile(t *testing.T) {
 	lost := must(tryOpen(t, p, "lost", "", setup))
 	leaving, mayLeave, leave := make(chan struct{}), make(chan struct{}), lost.leave
 	lost.leave = func() { close(leaving); <-mayLeave; leave() }
-	p.work.Go(func() { lost.end(func() *ipc.Error { return lost.endedBecause("it broke") }) })
+	p.work.Go(func() { lost.end(func() *fault.Error { return lost.endedBecause("it broke") }) })
 	<-leaving
 
 	// The profile stays held for as long as this call lasts, so it can only be refused or give up.
@@ -33,7 +33,7 @@ func TestOpeningWaitsForALostSessionToFreeItsProfile(t *testing.T) {
 	wantError(t, during(t, p, "next", Open, func(turn *Turn) error {
 		_, err := turn.Open(ctx, setup, "")
 		return err
-	}), ipc.Cancelled, "cancelled")
+	}), fault.Cancelled, "cancelled")
 
 	close(mayLeave)
 	_, err := tryOpen(t, p, "next", "", setup)

@@ -9,17 +9,17 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/tabrein/tabrein/internal/artifacts"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/artifacts"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 // Pool holds the sessions of one client. It is safe for concurrent use.
 type Pool struct {
 	settings config.Settings
-	vault    *secret.Vault
+	vault    *credential.Vault
 	store    *artifacts.Store
 	host     *host
 	ownerTag string                   // starts the names of its state files
@@ -73,14 +73,14 @@ func (p *Pool) Fork(settings config.Settings) (_ *Pool, err error) {
 func openStore(settings config.Settings) (*artifacts.Store, error) {
 	store, err := artifacts.OpenSessions(settings.StateDir, settings.MaxDownloadBytes)
 	if err != nil {
-		return nil, ipc.Errorf(ipc.InvalidArgument, "The state folder cannot be used: %v.", err).WithHint("Give another with --state-dir.")
+		return nil, fault.Errorf(fault.InvalidArgument, "The state folder cannot be used: %v.", err).WithHint("Give another with --state-dir.")
 	}
 	return store, nil
 }
 
 // poolOn's last runs when the pool has closed.
 func poolOn(within context.Context, h *host, settings config.Settings, store *artifacts.Store, last func() error) *Pool {
-	p := &Pool{settings: settings, vault: secret.NewVault(settings.Grants, os.LookupEnv), store: store, host: h, slots: map[string]*slot{}}
+	p := &Pool{settings: settings, vault: credential.NewVault(settings.Grants, os.LookupEnv), store: store, host: h, slots: map[string]*slot{}}
 	for _, key := range settings.Keys() {
 		p.vault.Reserve(key.Source)
 	}
@@ -104,16 +104,16 @@ func (p *Pool) Settings() config.Settings { return p.settings }
 func (p *Pool) WorkerExecutable() string { return p.host.worker }
 
 // Vault knows every secret that any session has resolved.
-func (p *Pool) Vault() *secret.Vault { return p.vault }
+func (p *Pool) Vault() *credential.Vault { return p.vault }
 
 // Close ends every session and worker, with calls running or not, and the browsers too unless the
 // pool is a fork. It may be called again.
 func (p *Pool) Close() error { return p.close() }
 
-func errShutDown() *ipc.Error {
-	return ipc.Errorf(ipc.SessionClosed, "Tabrein is shutting down.").WithHint("Start it again, and open a new session.")
+func errShutDown() *fault.Error {
+	return fault.Errorf(fault.SessionClosed, "Tabrein is shutting down.").WithHint("Start it again, and open a new session.")
 }
 
-func errCancelled() *ipc.Error {
-	return ipc.Errorf(ipc.Cancelled, "The call was cancelled.").WithHint("Call again if it is still wanted.")
+func errCancelled() *fault.Error {
+	return fault.Errorf(fault.Cancelled, "The call was cancelled.").WithHint("Call again if it is still wanted.")
 }

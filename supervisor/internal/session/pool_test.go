@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 func TestForksShareABrowserAndNothingElseAndEndWithTheFirstPool(t *testing.T) {
@@ -17,14 +17,14 @@ func TestForksShareABrowserAndNothingElseAndEndWithTheFirstPool(t *testing.T) {
 	if mine.browser != theirs.browser || theirs.options.url != url+"/" {
 		t.Errorf("a start_url took a browser of its own, or was lost: %q", theirs.options.url)
 	}
-	wantError(t, look(t, second, "mine"), ipc.SessionNotFound, "")
-	wantError(t, look(t, p, "mine"), ipc.SessionNotFound, "")
+	wantError(t, look(t, second, "mine"), fault.SessionNotFound, "")
+	wantError(t, look(t, p, "mine"), fault.SessionNotFound, "")
 
 	// The temporary folder holds every client's uploads.
 	staged := filepath.Join(mine.staging.parent, "state.json")
 	wantNoError(t, os.WriteFile(staged, []byte(`{"cookies":[],"origins":[]}`), 0o600))
 	_, err := second.readState(staged)
-	wantError(t, err, ipc.PolicyDenied, "Tabrein's own")
+	wantError(t, err, fault.PolicyDenied, "Tabrein's own")
 
 	wantNoError(t, first.Close())
 	if wantNoError(t, look(t, second, "theirs")); !gone(mine.worker.Pid()) {
@@ -34,5 +34,5 @@ func TestForksShareABrowserAndNothingElseAndEndWithTheFirstPool(t *testing.T) {
 		t.Error("a fork's worker outlived the first pool")
 	}
 	_, err = p.Fork(settings)
-	wantError(t, err, ipc.SessionClosed, "shutting down")
+	wantError(t, err, fault.SessionClosed, "shutting down")
 }

@@ -3,12 +3,12 @@ package session
 import (
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/policy"
 )
 
 // MayShow reports whether the agent may read what a frame or worker logged or requested.
-func (s *Session) MayShow(p ipc.Provenance) bool { return readable(p.From, s.port.Policy()) }
+func (s *Session) MayShow(p protocol.Provenance) bool { return readable(p.From, s.port.Policy()) }
 
 func readable(from string, reach policy.Policy) bool {
 	if reach.Allowed.IsAny() {
@@ -30,11 +30,11 @@ func OriginOnly(url string) string {
 
 // screenJournal takes out of the journal's events what came from beyond reach. The worker sends
 // their provenance in Origin.
-func screenJournal(events []ipc.Event, reach policy.Policy) (kept []ipc.Event) {
+func screenJournal(events []protocol.Event, reach policy.Policy) (kept []protocol.Event) {
 	for _, e := range events {
-		if e.Kind == ipc.EventConsoleError || e.Kind == ipc.EventRequestFailed {
+		if e.Kind == protocol.EventConsoleError || e.Kind == protocol.EventRequestFailed {
 			if !readable(e.Origin, reach) {
-				if e.Kind == ipc.EventConsoleError {
+				if e.Kind == protocol.EventConsoleError {
 					continue
 				}
 				e.URL, e.Text = OriginOnly(e.URL), ""

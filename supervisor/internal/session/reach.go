@@ -5,8 +5,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 )
 
@@ -19,7 +19,7 @@ func narrow(wide policy.Policy, to *policy.Origins) (policy.Policy, error) {
 	}
 	allowed, err := wide.Allowed.Narrow(*to)
 	if err != nil {
-		return policy.Policy{}, config.FromPolicy(ipc.PolicyDenied, "allowed_origins: ", err)
+		return policy.Policy{}, config.FromPolicy(fault.PolicyDenied, "allowed_origins: ", err)
 	}
 	wide.Allowed = allowed
 	return wide, nil
@@ -33,12 +33,12 @@ func (p *Pool) address(reach policy.Policy, input string) (string, error) {
 	normal, err := policy.Address(input)
 	switch {
 	case err != nil && forbidden(input):
-		return "", config.FromPolicy(ipc.PolicyDenied, "url: ", err)
+		return "", config.FromPolicy(fault.PolicyDenied, "url: ", err)
 	case err != nil:
-		return "", config.FromPolicy(ipc.InvalidArgument, "url: ", err)
+		return "", config.FromPolicy(fault.InvalidArgument, "url: ", err)
 	}
 	if decision := reach.MayOpen(normal); !decision.Allow {
-		return "", ipc.Errorf(ipc.OriginBlocked, "%s.", decision.Reason).WithHint("Stay within %s.", listed(reach.Allowed))
+		return "", fault.Errorf(fault.OriginBlocked, "%s.", decision.Reason).WithHint("Stay within %s.", listed(reach.Allowed))
 	}
 	return normal, nil
 }

@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/recorder"
 )
 
@@ -58,7 +58,7 @@ func (p *Pool) RestoreRecording(name string, raw json.RawMessage) error {
 
 // recordSteps records those of a batch's first steps that have not been. A trace that is missing
 // names no element.
-func (s *Session) recordSteps(run *running, results []ipc.Step, traces []ipc.Trace, isEnd bool) {
+func (s *Session) recordSteps(run *running, results []protocol.Step, traces []protocol.Trace, isEnd bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for ; run.recorded < len(results); run.recorded++ {
@@ -67,8 +67,8 @@ func (s *Session) recordSteps(run *running, results []ipc.Step, traces []ipc.Tra
 		if i < len(traces) {
 			o.Trace = traces[i]
 		}
-		o.Trace.Acted = o.Trace.Acted || o.Result.Status == ipc.StatusDone
-		o.IsLast = isEnd && o.Result.Status != ipc.StatusSkipped && (i+1 == len(results) || results[i+1].Status == ipc.StatusSkipped)
+		o.Trace.Acted = o.Trace.Acted || o.Result.Status == protocol.StatusDone
+		o.IsLast = isEnd && o.Result.Status != protocol.StatusSkipped && (i+1 == len(results) || results[i+1].Status == protocol.StatusSkipped)
 		o.Origins = s.originsToDeclare(o.Trace.URLs)
 		s.record.Action(o)
 	}
@@ -90,7 +90,7 @@ func (s *Session) originsToDeclare(urls []string) (origins []string) {
 
 // forReplay returns a prepared step as a scenario has it: with the checked address, and the
 // caller's files in place of their staged copies.
-func (s *Session) forReplay(given, prepared ipc.Action) ipc.Action {
+func (s *Session) forReplay(given, prepared protocol.Action) protocol.Action {
 	given.URL, given.Files = prepared.URL, slices.Clone(given.Files)
 	for i, file := range given.Files {
 		given.Files[i] = s.pool.locate(file)

@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/tabrein/tabrein/internal/realpath"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/realpath"
 )
 
 // Under returns a pool for the same client under other settings. It hides p's secrets, and finds its files.
@@ -23,7 +23,7 @@ func (p *Pool) Under(settings config.Settings) (moved *Pool, err error) {
 		return nil, err
 	}
 	moved.store, moved.ownerTag = store, p.ownerTag
-	moved.vault.Join(p.vault)
+	moved.vault.Join(p.vault.Redactor)
 	for _, key := range p.settings.Keys() {
 		moved.vault.Reserve(key.Source)
 	}

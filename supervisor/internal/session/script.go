@@ -6,10 +6,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
-	"github.com/tabrein/tabrein/supervisor/internal/storage"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
+	"github.com/tabrein/tabrein/supervisor/internal/session/storage"
 )
 
 // A script can read a field or a site's storage and encode it past any redaction, or wait in the page for a
@@ -40,22 +40,22 @@ func (s *Session) scriptObjection() error {
 	_, tookSecret, err := s.exposure.read()
 	switch rule := s.pool.settings.Script; {
 	case rule == "off":
-		return ipc.Errorf(ipc.PolicyDenied, "Page scripts are turned off.").WithHint("Use the other tools; the operator can change --script.")
+		return fault.Errorf(fault.PolicyDenied, "Page scripts are turned off.").WithHint("Use the other tools; the operator can change --script.")
 	case rule == "always":
 		return nil
 	case s.port.ShowedAppPage():
-		return ipc.Errorf(ipc.PolicyDenied, "A script in an app's own page may have the app's powers over files and programs.").
+		return fault.Errorf(fault.PolicyDenied, "A script in an app's own page may have the app's powers over files and programs.").
 			WithHint("Use the other tools; the operator can pass --script always.")
 	case err != nil || !tookSecret:
 		return err
 	case s.browser.isExclusive():
-		return ipc.Errorf(ipc.PolicyDenied, "This profile has been given a secret, which a site may have stored, so it runs no script.").
+		return fault.Errorf(fault.PolicyDenied, "This profile has been given a secret, which a site may have stored, so it runs no script.").
 			WithHint("Use the other tools or another profile; the operator can pass --script always.")
 	case s.inUsersContext():
-		return ipc.Errorf(ipc.PolicyDenied, "This browser has been given a secret, so it runs no script.").
+		return fault.Errorf(fault.PolicyDenied, "This browser has been given a secret, so it runs no script.").
 			WithHint("Use the other tools; the operator can pass --script always.")
 	}
-	return ipc.Errorf(ipc.PolicyDenied, "Session %s has been given a secret, so it runs no script.", s.Name()).
+	return fault.Errorf(fault.PolicyDenied, "Session %s has been given a secret, so it runs no script.", s.Name()).
 		WithHint("Use the other tools or another session; the operator can pass --script always.")
 }
 
@@ -97,11 +97,11 @@ func (s *Session) inheritSecrets(state *storage.State) error {
 }
 
 // takeSecret must succeed before a secret goes into the session. The sources are those that a call bound.
-func (s *Session) takeSecret(sources ...secret.Source) error {
+func (s *Session) takeSecret(sources ...credential.Source) error {
 	if err := s.mayTakeSecret(); err != nil {
 		return err
 	}
-	for _, source := range append([]secret.Source{{}}, sources...) {
+	for _, source := range append([]credential.Source{{}}, sources...) {
 		if err := s.exposure.add(exposureEntry{Source: source}); err != nil {
 			return err
 		}
@@ -118,9 +118,9 @@ func (s *Session) mayTakeSecret() error {
 	case err != nil || !ranScript:
 		return err
 	case s.inUsersContext():
-		return ipc.Errorf(ipc.PolicyDenied, "This browser has run a script, so it takes no secret until it is restarted.").
+		return fault.Errorf(fault.PolicyDenied, "This browser has run a script, so it takes no secret until it is restarted.").
 			WithHint("Let its user sign in; the operator can pass --script always.")
 	}
-	return ipc.Errorf(ipc.PolicyDenied, "Session %s has run a script, so it takes no secret.", s.Name()).
+	return fault.Errorf(fault.PolicyDenied, "Session %s has run a script, so it takes no secret.", s.Name()).
 		WithHint("Sign in from a new session; the operator can pass --script always.")
 }

@@ -10,11 +10,13 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/artifacts"
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/gate"
+	"github.com/tabrein/tabrein/artifacts"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/gate"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/redact"
 	"github.com/tabrein/tabrein/supervisor/internal/recorder"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
 )
 
 const (
@@ -52,11 +54,11 @@ type Session struct {
 
 	ending   sync.Once
 	closed   chan struct{} // closed once the cell is, and so any profile is free
-	loss     *ipc.Error
+	loss     *fault.Error
 	closeErr error
 
 	mu          sync.Mutex
-	events      []ipc.Event
+	events      []protocol.Event
 	batch       *running
 	notes       []decision
 	auditFailed bool
@@ -85,21 +87,21 @@ func (s *Session) Name() string { return s.slot.name }
 func (s *Session) Timeout() time.Duration { return s.pool.settings.Timeout }
 
 // Vault redacts. A tool needs it only before it scrubs or saves something itself.
-func (s *Session) Vault() *secret.Vault { return s.pool.vault }
+func (s *Session) Vault() *credential.Vault { return s.pool.vault }
 
 // Address checks what a caller asks to open, and returns the URL to give the worker.
 func (s *Session) Address(input string) (string, error) {
 	return s.pool.address(s.options.policy, input)
 }
 
-// Cookies returns the context's cookies, for secret.Scrub.
-func (s *Session) Cookies(ctx context.Context) ([]secret.Cookie, error) {
+// Cookies returns the context's cookies, for redact.Scrub.
+func (s *Session) Cookies(ctx context.Context) ([]redact.Cookie, error) {
 	// A cancelled call still has events to scrub.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cookieTimeout)
 	defer cancel()
 	cookies, err := s.port.Cookies(ctx)
 	if err != nil {
-		return nil, ipc.Errorf(ipc.BrowserUnavailable, "The session's cookies could not be read, so nothing can be cleared of them: %v.", err).
+		return nil, fault.Errorf(fault.BrowserUnavailable, "The session's cookies could not be read, so nothing can be cleared of them: %v.", err).
 			WithHint("Try again.")
 	}
 	return cookies, nil
@@ -109,11 +111,11 @@ func (s *Session) Cookies(ctx context.Context) ([]secret.Cookie, error) {
 func (s *Session) Save(name string, data []byte) (string, error) {
 	path, err := s.folder.Write(s.pool.vault.RedactStrong(name), data)
 	if err != nil {
-		code := ipc.ActionFailed
+		code := fault.ActionFailed
 		if errors.Is(err, artifacts.ErrFull) {
-			code = ipc.LimitExceeded
+			code = fault.LimitExceeded
 		}
-		return "", ipc.Errorf(code, "The file was not saved: %v.", err).WithHint("Free some space, or give another --state-dir.")
+		return "", fault.Errorf(code, "The file was not saved: %v.", err).WithHint("Free some space, or give another --state-dir.")
 	}
 	return path, nil
 }
@@ -121,19 +123,19 @@ func (s *Session) Save(name string, data []byte) (string, error) {
 // Close ends the session at the caller's wish, which frees its name.
 func (s *Session) Close() error {
 	s.dropped = s.prepareEnd(commitTimeout, false)
-	s.end(func() *ipc.Error { return nil })
+	s.end(func() *fault.Error { return nil })
 	if unsaved := s.unsavedProfile(); unsaved != nil {
-		return ipc.Errorf(unsaved.Code, "Session %s is closed. %s", s.Name(), unsaved.Message).WithHint("%s", unsaved.Hint)
+		return fault.Errorf(unsaved.Code, "Session %s is closed. %s", s.Name(), unsaved.Message).WithHint("%s", unsaved.Hint)
 	}
 	if s.closeErr != nil {
-		return ipc.Errorf(ipc.CleanupIncomplete, "Session %s is closed, but its pages may still run: %v.", s.Name(), s.closeErr).
+		return fault.Errorf(fault.CleanupIncomplete, "Session %s is closed, but its pages may still run: %v.", s.Name(), s.closeErr).
 			WithHint("They end with the browser, when Tabrein stops.")
 	}
 	return nil
 }
 
 // lose ends a session that has broken, and says why.
-func (s *Session) lose() *ipc.Error {
+func (s *Session) lose() *fault.Error {
 	s.end(s.cause)
 	if s.loss == nil {
 		return s.endedBecause("it was closed")
@@ -141,7 +143,7 @@ func (s *Session) lose() *ipc.Error {
 	return s.loss
 }
 
-func (s *Session) cause() *ipc.Error {
+func (s *Session) cause() *fault.Error {
 	switch portErr := s.port.Err(); {
 	case s.pool.life.Err() != nil:
 		return errShutDown()
@@ -168,13 +170,13 @@ func (s *Session) cause() *ipc.Error {
 	return why
 }
 
-func (s *Session) endedBecause(format string, args ...any) *ipc.Error {
-	return ipc.Errorf(ipc.SessionClosed, "Session %s ended: %s.", s.Name(), fmt.Sprintf(format, args...)).
+func (s *Session) endedBecause(format string, args ...any) *fault.Error {
+	return fault.Errorf(fault.SessionClosed, "Session %s ended: %s.", s.Name(), fmt.Sprintf(format, args...)).
 		WithHint("Its pages and cookies are gone, and a running action may have landed. Start a new session with tab_open.")
 }
 
 // end runs once. A nil cause means that the end was asked for.
-func (s *Session) end(cause func() *ipc.Error) {
+func (s *Session) end(cause func() *fault.Error) {
 	s.ending.Do(func() {
 		s.loss = cause()
 		s.pool.mu.Lock()
@@ -193,7 +195,7 @@ func (s *Session) end(cause func() *ipc.Error) {
 }
 
 // leaveSlot needs the pool's lock.
-func (s *Session) leaveSlot(loss *ipc.Error) {
+func (s *Session) leaveSlot(loss *fault.Error) {
 	if s.slot.session != s {
 		return
 	}

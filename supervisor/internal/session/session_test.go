@@ -14,9 +14,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 const testPassword = "c0rrect-horse"
@@ -88,15 +89,15 @@ func look(t *testing.T, p *Pool, name string) error {
 	return during(t, p, name, Use, func(turn *Turn) error {
 		s, err := turn.Session()
 		if err == nil {
-			_, err = Ask(t.Context(), s, ipc.OpSnapshot, ipc.SnapshotArgs{})
+			_, err = Ask(t.Context(), s, protocol.OpSnapshot, protocol.SnapshotArgs{})
 		}
 		return err
 	})
 }
 
-func wantError(t *testing.T, err error, code ipc.Code, words string) {
+func wantError(t *testing.T, err error, code fault.Code, words string) {
 	t.Helper()
-	if !ipc.HasCode(err, code) || !strings.Contains(err.Error(), words) {
+	if !fault.HasCode(err, code) || !strings.Contains(err.Error(), words) {
 		t.Errorf("got %v; want %s with %q", err, code, words)
 	}
 }
@@ -119,36 +120,36 @@ func eventually(t *testing.T, what string, holds func() bool) {
 
 func gone(pid int) bool { return errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) }
 
-func read(expression string) ipc.Action {
-	return ipc.Action{Type: "read", Element: ipc.Element{Selector: expression}}
+func read(expression string) protocol.Action {
+	return protocol.Action{Type: "read", Element: protocol.Element{Selector: expression}}
 }
 
-func batchOf(actions ...ipc.Action) Batch {
-	return Batch{Args: ipc.ActArgs{Actions: actions, TimeoutMS: 30_000}}
+func batchOf(actions ...protocol.Action) Batch {
+	return Batch{Args: protocol.ActArgs{Actions: actions, TimeoutMS: 30_000}}
 }
 
 func TestSessionsAreNamedChosenAndReused(t *testing.T) {
 	p, url := newPool(t, func(s *config.Settings) { s.MaxSessions = 2 }), serve(t)
-	wantError(t, look(t, p, ""), ipc.SessionNotFound, "tab_open")
+	wantError(t, look(t, p, ""), fault.SessionNotFound, "tab_open")
 	first := open(t, p, "", url)
 	wantNoError(t, look(t, p, ""))
 	if second := open(t, p, "", ""); first.Name() != "main" || second.Name() != "s2" || second.browser != first.browser {
 		t.Errorf("sessions %s and %s", first.Name(), second.Name())
 	}
-	wantError(t, look(t, p, ""), ipc.InvalidArgument, "main, s2")
-	wantError(t, look(t, p, "mian"), ipc.SessionNotFound, "main")
-	wantError(t, look(t, p, "../x"), ipc.InvalidArgument, "session_id")
+	wantError(t, look(t, p, ""), fault.InvalidArgument, "main, s2")
+	wantError(t, look(t, p, "mian"), fault.SessionNotFound, "main")
+	wantError(t, look(t, p, "../x"), fault.InvalidArgument, "session_id")
 	_, err := tryOpen(t, p, "third", "", Setup{})
-	wantError(t, err, ipc.LimitExceeded, "--max-sessions")
+	wantError(t, err, fault.LimitExceeded, "--max-sessions")
 
 	if again, err := tryOpen(t, p, "main", url, Setup{Dialogs: "ask"}); again != first {
 		t.Errorf("the session was not reused: %v", err)
 	}
 	_, err = tryOpen(t, p, "main", url, Setup{ColorScheme: "dark"})
-	wantError(t, err, ipc.InvalidArgument, "color_scheme")
+	wantError(t, err, fault.InvalidArgument, "color_scheme")
 
 	wantNoError(t, during(t, p, "main", Close, (*Turn).Close))
-	wantError(t, look(t, p, "main"), ipc.SessionNotFound, "main")
+	wantError(t, look(t, p, "main"), fault.SessionNotFound, "main")
 	if !gone(first.worker.Pid()) {
 		t.Error("its worker is still there")
 	}
@@ -165,7 +166,7 @@ func TestTurnsComeInOrderAndACancelledOneIsPassedOver(t *testing.T) {
 	for i := range 20 {
 		turn := must(p.Queue("", Use))
 		if i%2 == 1 {
-			wantError(t, turn.Wait(cancelled), ipc.Cancelled, "")
+			wantError(t, turn.Wait(cancelled), fault.Cancelled, "")
 			turn.Done()
 			continue
 		}
@@ -188,17 +189,17 @@ func TestAddressesAreJudgedBeforeAnythingStarts(t *testing.T) {
 	p := newPool(t, func(s *config.Settings) {
 		s.Policy.Allowed = *must(config.ParseAllowedOrigins([]string{"https://app.test"}))
 	})
-	for url, code := range map[string]ipc.Code{
-		"file:///etc/hosts": ipc.PolicyDenied, "JavaScript:1": ipc.PolicyDenied, "data:text/html,x": ipc.PolicyDenied,
-		"view-source:https://app.test": ipc.PolicyDenied, "blob:https://app.test/1": ipc.PolicyDenied, "chrome://version": ipc.PolicyDenied,
-		"https://user:pw@app.test": ipc.PolicyDenied, "https://": ipc.InvalidArgument, "two words": ipc.InvalidArgument,
-		"app.test:99999": ipc.InvalidArgument, "http://app.test": ipc.OriginBlocked, "other.test/a": ipc.OriginBlocked,
+	for url, code := range map[string]fault.Code{
+		"file:///etc/hosts": fault.PolicyDenied, "JavaScript:1": fault.PolicyDenied, "data:text/html,x": fault.PolicyDenied,
+		"view-source:https://app.test": fault.PolicyDenied, "blob:https://app.test/1": fault.PolicyDenied, "chrome://version": fault.PolicyDenied,
+		"https://user:pw@app.test": fault.PolicyDenied, "https://": fault.InvalidArgument, "two words": fault.InvalidArgument,
+		"app.test:99999": fault.InvalidArgument, "http://app.test": fault.OriginBlocked, "other.test/a": fault.OriginBlocked,
 	} {
 		_, err := tryOpen(t, p, "", url, Setup{})
 		wantError(t, err, code, "")
 	}
 	_, err := tryOpen(t, p, "", "", Setup{AllowedOrigins: must(config.ParseAllowedOrigins([]string{"*"}))})
-	wantError(t, err, ipc.PolicyDenied, "narrow")
+	wantError(t, err, fault.PolicyDenied, "narrow")
 	if status := p.Status(); status.Browser.Running || len(status.Sessions) > 0 {
 		t.Errorf("%+v", status)
 	}
@@ -207,17 +208,17 @@ func TestAddressesAreJudgedBeforeAnythingStarts(t *testing.T) {
 func TestFailedOpenLeavesNoSession(t *testing.T) {
 	p := newPool(t, nil)
 	_, err := tryOpen(t, p, "", serve(t)+"/broken", Setup{})
-	if wantError(t, err, ipc.NavigationFailed, "No session"); len(p.Status().Sessions) > 0 {
+	if wantError(t, err, fault.NavigationFailed, "No session"); len(p.Status().Sessions) > 0 {
 		t.Errorf("%+v", p.Status())
 	}
 
 	strict := newPool(t, func(s *config.Settings) { s.RequireConfinement = true })
 	_, err = tryOpen(t, strict, "", "", Setup{})
-	wantError(t, err, ipc.PolicyDenied, "--require-confinement")
+	wantError(t, err, fault.PolicyDenied, "--require-confinement")
 
 	broken := newPool(t, func(s *config.Settings) { s.Browser.ExecutablePath = "/usr/bin/false" })
 	_, err = tryOpen(t, broken, "", "", Setup{})
-	wantError(t, err, ipc.BrowserUnavailable, "exit status 1")
+	wantError(t, err, fault.BrowserUnavailable, "exit status 1")
 }
 
 func TestLostSessionSaysWhyAndIsNotSilentlyReplaced(t *testing.T) {
@@ -225,16 +226,16 @@ func TestLostSessionSaysWhyAndIsNotSilentlyReplaced(t *testing.T) {
 	victim, bystander := open(t, p, "victim", url), open(t, p, "bystander", url)
 
 	wantNoError(t, syscall.Kill(victim.worker.Pid(), syscall.SIGKILL))
-	wantError(t, look(t, p, "victim"), ipc.SessionClosed, "worker ended (signal: killed)")
-	wantError(t, look(t, p, "victim"), ipc.SessionClosed, "worker")
+	wantError(t, look(t, p, "victim"), fault.SessionClosed, "worker ended (signal: killed)")
+	wantError(t, look(t, p, "victim"), fault.SessionClosed, "worker")
 	wantNoError(t, look(t, p, "bystander"))
 	_, err := tryOpen(t, p, "victim", url, Setup{})
-	wantError(t, err, ipc.SessionClosed, "tab_open again")
+	wantError(t, err, fault.SessionClosed, "tab_open again")
 	open(t, p, "victim", url)
 
 	wantNoError(t, syscall.Kill(-bystander.browser.process.Pid(), syscall.SIGKILL))
-	wantError(t, look(t, p, "bystander"), ipc.SessionClosed, "browser")
-	wantError(t, look(t, p, "victim"), ipc.SessionClosed, "browser")
+	wantError(t, look(t, p, "bystander"), fault.SessionClosed, "browser")
+	wantError(t, look(t, p, "victim"), fault.SessionClosed, "browser")
 	open(t, p, "", url)
 	wantNoError(t, look(t, p, ""))
 }
@@ -242,8 +243,8 @@ func TestLostSessionSaysWhyAndIsNotSilentlyReplaced(t *testing.T) {
 func TestWedgedWorkerIsKilled(t *testing.T) {
 	s := open(t, newPool(t, nil), "", "")
 	wantNoError(t, syscall.Kill(s.worker.Pid(), syscall.SIGSTOP))
-	_, err := AskWithin(t.Context(), s, ipc.OpScreenshot, ipc.CaptureArgs{}, 100*time.Millisecond-s.Timeout()-overrun)
-	if wantError(t, err, ipc.SessionClosed, "stopped answering"); !gone(s.worker.Pid()) {
+	_, err := AskWithin(t.Context(), s, protocol.OpScreenshot, protocol.CaptureArgs{}, 100*time.Millisecond-s.Timeout()-overrun)
+	if wantError(t, err, fault.SessionClosed, "stopped answering"); !gone(s.worker.Pid()) {
 		t.Error("the worker is still there")
 	}
 }
@@ -253,7 +254,7 @@ func TestIdleSessionAndThenItsBrowserEnd(t *testing.T) {
 	p.host.browserIdle = 50 * time.Millisecond
 	s := open(t, p, "", "")
 	<-s.browser.process.Exited()
-	wantError(t, look(t, p, ""), ipc.SessionClosed, "idle")
+	wantError(t, look(t, p, ""), fault.SessionClosed, "idle")
 	if next := open(t, p, "", ""); next.browser == s.browser {
 		t.Error("the old browser was used")
 	}
@@ -295,7 +296,7 @@ func TestSpareServesOnlyASessionOfItsKindAndEndsWithThePool(t *testing.T) {
 	if _, err := os.Stat(b.scratch); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("the scratch folder: %v", err)
 	}
-	wantError(t, look(t, p, "main"), ipc.SessionClosed, "shutting down")
+	wantError(t, look(t, p, "main"), fault.SessionClosed, "shutting down")
 }
 
 func TestContentIsWithheldWhateverTheWorkerClaims(t *testing.T) {
@@ -307,27 +308,27 @@ func TestContentIsWithheldWhateverTheWorkerClaims(t *testing.T) {
 	}
 	batch.AllowedOrigins = must(config.ParseAllowedOrigins([]string{elsewhere}))
 	got, err := s.Act(t.Context(), batch)
-	if wantError(t, err, ipc.OriginBlocked, url); got.Steps[0].Text != "" || got.Steps[0].Status != ipc.StatusDone {
+	if wantError(t, err, fault.OriginBlocked, url); got.Steps[0].Text != "" || got.Steps[0].Status != protocol.StatusDone {
 		t.Errorf("%+v", got)
 	}
 
 	s = must(tryOpen(t, p, "", url, Setup{AllowedOrigins: must(config.ParseAllowedOrigins([]string{url}))}))
-	for _, claim := range []ipc.Response{
+	for _, claim := range []protocol.Response{
 		{Result: []byte(`{"url":"about:blank","text":"private"}`), Read: []string{"no such frame"}},
-		{Error: ipc.Errorf(ipc.NotFound, "private"), Read: []string{"no such frame"}, Events: []ipc.Event{{Kind: ipc.EventDialog, Text: "private"}}},
+		{Error: fault.Errorf(fault.NotFound, "private"), Read: []string{"no such frame"}, Events: []protocol.Event{{Kind: protocol.EventDialog, Text: "private"}}},
 		{Result: []byte(`{"url":"` + elsewhere + `","text":"private"}`)},
 	} {
 		page, err := Ask(t.Context(), s, opParrot, claim)
-		if wantError(t, err, ipc.OriginBlocked, ""); strings.Contains(fmt.Sprint(page, err, s.takeEvents()), "private") {
+		if wantError(t, err, fault.OriginBlocked, ""); strings.Contains(fmt.Sprint(page, err, s.takeEvents()), "private") {
 			t.Errorf("%+v, %v", page, err)
 		}
 	}
-	page, err := Ask(t.Context(), s, opParrot, ipc.Response{
+	page, err := Ask(t.Context(), s, opParrot, protocol.Response{
 		Result: []byte(`{"url":"about:blank","tabs":[{"url":"` + elsewhere + `/private","title":"private"},{"url":"` + url + `/public","title":"Public"}]}`),
-		Events: []ipc.Event{
-			{Kind: ipc.EventPopup, URL: elsewhere + "/private"},
-			{Kind: ipc.EventDownload, DownloadID: "d9", Path: "/private"},
-			{Kind: ipc.EventConsoleError, Text: "saw plain-cookie-value there"},
+		Events: []protocol.Event{
+			{Kind: protocol.EventPopup, URL: elsewhere + "/private"},
+			{Kind: protocol.EventDownload, DownloadID: "d9", Path: "/private"},
+			{Kind: protocol.EventConsoleError, Text: "saw plain-cookie-value there"},
 		},
 	})
 	shown := fmt.Sprint(page.Tabs, s.takeEvents())
@@ -339,12 +340,12 @@ func TestContentIsWithheldWhateverTheWorkerClaims(t *testing.T) {
 func TestCredentialIsFilledOnceAndOnlyForARunningStep(t *testing.T) {
 	p, url := newPool(t, nil), serve(t)
 	s := open(t, p, "", url)
-	fill := ipc.Action{Type: "fill", Credential: "pw"}
+	fill := protocol.Action{Type: "fill", Credential: "pw"}
 
-	_, err := s.Act(t.Context(), batchOf(fill, ipc.Action{Type: "fill", Credential: "unknown"}))
-	wantError(t, err, ipc.CredentialUnavailable, "actions[1]")
+	_, err := s.Act(t.Context(), batchOf(fill, protocol.Action{Type: "fill", Credential: "unknown"}))
+	wantError(t, err, fault.CredentialUnavailable, "actions[1]")
 	_, err = Ask(t.Context(), s, opAskFill, 0)
-	wantError(t, err, ipc.PolicyDenied, "")
+	wantError(t, err, fault.PolicyDenied, "")
 
 	got := must(s.Act(t.Context(), batchOf(fill, read("password.value"))))
 	if got.Steps[0].Error != nil || got.Steps[0].Note != "" || got.Steps[1].Text != testPassword {
@@ -363,7 +364,7 @@ func TestScriptsAndSecretsExcludeEachOther(t *testing.T) {
 	for rule, allowed := range map[string][3]bool{"off": {false, true, false}, "without-credentials": {true, false, false}, "always": {true, true, true}} {
 		p := newPool(t, func(s *config.Settings) { s.Script = rule })
 		fills := func(s *Session) bool {
-			got, err := s.Act(t.Context(), batchOf(ipc.Action{Type: "fill", Credential: "pw"}))
+			got, err := s.Act(t.Context(), batchOf(protocol.Action{Type: "fill", Credential: "pw"}))
 			return err == nil && got.Steps[0].Error == nil
 		}
 		scriptFirst, secretFirst := open(t, p, "", url), open(t, p, "", url)
@@ -378,7 +379,7 @@ func TestUploadsAreCheckedAndCopied(t *testing.T) {
 	dir, outside := must(filepath.EvalSymlinks(t.TempDir())), t.TempDir()
 	p := newPool(t, func(s *config.Settings) {
 		s.WorkDir, s.UploadDirs, s.StateDir = dir, []string{dir}, filepath.Join(dir, "state")
-		s.Grants.Credentials["file"] = secret.Credential{File: filepath.Join(dir, "password.txt")}
+		s.Grants.Credentials["file"] = credential.Credential{File: filepath.Join(dir, "password.txt")}
 	})
 	s := open(t, p, "", serve(t))
 	for _, name := range []string{"docs/report.txt", ".env", ".git/config", "password.txt", "state/note.txt", "large.bin"} {
@@ -393,19 +394,19 @@ func TestUploadsAreCheckedAndCopied(t *testing.T) {
 		os.Truncate(filepath.Join(dir, "large.bin"), maxUploadBytes+1),
 		syscall.Mkfifo(filepath.Join(dir, "fifo"), 0o600),
 	))
-	for name, code := range map[string]ipc.Code{
-		filepath.Join(outside, "key"): ipc.PolicyDenied, "../key": ipc.PolicyDenied, "link": ipc.PolicyDenied, "linked/key": ipc.PolicyDenied,
-		".env": ipc.PolicyDenied, ".git/config": ipc.PolicyDenied, "password.txt": ipc.PolicyDenied, "twin.txt": ipc.PolicyDenied,
-		"state/note.txt": ipc.PolicyDenied, "large.bin": ipc.LimitExceeded,
-		"docs": ipc.InvalidArgument, "fifo": ipc.InvalidArgument, "missing": ipc.InvalidArgument, "": ipc.InvalidArgument,
+	for name, code := range map[string]fault.Code{
+		filepath.Join(outside, "key"): fault.PolicyDenied, "../key": fault.PolicyDenied, "link": fault.PolicyDenied, "linked/key": fault.PolicyDenied,
+		".env": fault.PolicyDenied, ".git/config": fault.PolicyDenied, "password.txt": fault.PolicyDenied, "twin.txt": fault.PolicyDenied,
+		"state/note.txt": fault.PolicyDenied, "large.bin": fault.LimitExceeded,
+		"docs": fault.InvalidArgument, "fifo": fault.InvalidArgument, "missing": fault.InvalidArgument, "": fault.InvalidArgument,
 	} {
-		_, err := s.Act(t.Context(), batchOf(ipc.Action{Type: "upload", Files: []string{"docs/report.txt", name}}))
+		_, err := s.Act(t.Context(), batchOf(protocol.Action{Type: "upload", Files: []string{"docs/report.txt", name}}))
 		if wantError(t, err, code, "No step was run"); len(s.staging.copies) > 0 {
 			t.Errorf("%s: copies are left", name)
 		}
 	}
 
-	must(s.Act(t.Context(), batchOf(ipc.Action{Type: "upload", Files: []string{"docs/report.txt"}})))
+	must(s.Act(t.Context(), batchOf(protocol.Action{Type: "upload", Files: []string{"docs/report.txt"}})))
 	wantNoError(t, os.WriteFile(filepath.Join(dir, "docs/report.txt"), []byte("swapped"), 0o600))
 	if got := must(s.Act(t.Context(), batchOf(read("file.files[0].text().then(text => file.files[0].name + text)")))); got.Steps[0].Text != "report.txtchecked" {
 		t.Errorf("the page got %+v", got)

@@ -7,9 +7,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
-	"github.com/tabrein/tabrein/supervisor/internal/gate"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/gate"
 )
 
 // idleBrowserTimeout is how long a browser that we launched stays after its last session.
@@ -24,7 +24,7 @@ type shared struct {
 	retire  context.CancelFunc
 	ended   chan struct{}
 	// unsaved says, once ended is closed, why its profile could not be written.
-	unsaved *ipc.Error
+	unsaved *fault.Error
 	// hadWindow is set once a session has found a window of an app.
 	hadWindow atomic.Bool
 
@@ -160,7 +160,7 @@ func (b *shared) stop() {
 	b.gate.Close()
 	// What it cannot remove goes with the scratch folder.
 	if unsaved, ok := errors.AsType[*browser.UnsavedError](b.process.Close()); ok {
-		b.unsaved = ipc.Errorf(ipc.CleanupIncomplete, "%v.", unsaved).
+		b.unsaved = fault.Errorf(fault.CleanupIncomplete, "%v.", unsaved).
 			WithHint("Free some space, as with `tabrein prune`. You may have to sign in again.")
 	}
 }

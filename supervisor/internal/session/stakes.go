@@ -6,21 +6,21 @@ import (
 	"encoding/hex"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 // maxStakes bounds the fields, and the amounts, that are taken from a worker. It sends fewer.
 const maxStakes = 1000
 
 // Stakes reads those of a click on the target, or with none those of the whole page.
-func (s *Session) Stakes(ctx context.Context, target string) (ipc.Stakes, error) {
-	read, err := Ask(ctx, s, ipc.OpStakes, target)
+func (s *Session) Stakes(ctx context.Context, target string) (protocol.Stakes, error) {
+	read, err := Ask(ctx, s, protocol.OpStakes, target)
 	return s.toldStakes(read), err
 }
 
 // toldStakes leaves of each value a digest, which is made after its secrets are taken out.
-func (s *Session) toldStakes(read ipc.PageStakes) ipc.Stakes {
-	stakes := ipc.Stakes{Fields: map[string]string{}}
+func (s *Session) toldStakes(read protocol.PageStakes) protocol.Stakes {
+	stakes := protocol.Stakes{Fields: map[string]string{}}
 	for _, field := range read.Fields[:min(len(read.Fields), maxStakes)] {
 		name := s.told(field.Name)
 		sum := sha256.Sum256([]byte(stakes.Fields[name] + s.pool.vault.Redact(field.Value)))

@@ -10,10 +10,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/cdp"
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/internal/policy"
-	"github.com/tabrein/tabrein/supervisor/internal/storage"
+	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/policy"
+	"github.com/tabrein/tabrein/supervisor/internal/session/storage"
 )
 
 // stateMargin is the part of a state file that databases leave free for later origins' localStorage.
@@ -120,7 +120,7 @@ func (s *Session) loadState(ctx context.Context, state *storage.State) error {
 		})
 	}
 	if err != nil {
-		return cmp.Or[error](s.Err(ctx), ipc.Errorf(ipc.InvalidArgument, "storage_state could not be loaded: %v.", err).
+		return cmp.Or[error](s.Err(ctx), fault.Errorf(fault.InvalidArgument, "storage_state could not be loaded: %v.", err).
 			WithHint("Save the file again; a large one may need a higher --timeout-ms."))
 	}
 	if left = append(left, state.Unsupported...); len(left) > 0 {
@@ -159,7 +159,7 @@ func (s *Session) state(ctx context.Context) (State, error) {
 		})
 	}
 	if err != nil {
-		return State{}, cmp.Or[error](s.Err(ctx), ipc.Errorf(ipc.ActionFailed, "The session's state could not be read: %v.", err).
+		return State{}, cmp.Or[error](s.Err(ctx), fault.Errorf(fault.ActionFailed, "The session's state could not be read: %v.", err).
 			WithHint("Answer any open dialog, and try again."))
 	}
 	left.add(oversized, "IndexedDB database", fmt.Sprintf("over the file's limit of %d MiB", storage.MaxBytes>>20))

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/storage"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/supervisor/internal/session/storage"
 )
 
 const (
@@ -41,8 +41,8 @@ func (p *Pool) newStateName(extension string) string {
 func (s *Session) SaveState(ctx context.Context) (path string, state State, err error) {
 	if state, err = s.state(ctx); err != nil {
 		// A browser cannot even read a profile's databases then, and calls that an unknown error.
-		if full := s.browser.process.CheckDisk(); full != nil && ipc.HasCode(err, ipc.ActionFailed) {
-			err = ipc.Errorf(ipc.LimitExceeded, "The state was not saved: %v.", full).WithHint("Free some space, as with `tabrein prune`.")
+		if full := s.browser.process.CheckDisk(); full != nil && fault.HasCode(err, fault.ActionFailed) {
+			err = fault.Errorf(fault.LimitExceeded, "The state was not saved: %v.", full).WithHint("Free some space, as with `tabrein prune`.")
 		}
 		return "", State{}, err
 	}
@@ -75,7 +75,7 @@ func (p *Pool) AdoptState(data []byte) (path string, err error) {
 	}
 	if err != nil {
 		discard()
-		return "", ipc.Errorf(ipc.ActionFailed, "The state was not saved: %v.", err).WithHint("Free some space, or give another --state-dir.")
+		return "", fault.Errorf(fault.ActionFailed, "The state was not saved: %v.", err).WithHint("Free some space, or give another --state-dir.")
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -93,7 +93,7 @@ func (p *Pool) AdoptState(data []byte) (path string, err error) {
 // readState reads a file that tab_state wrote, or one under upload_dirs. It follows no symlink.
 func (p *Pool) readState(name string) (*storage.State, error) {
 	if strings.TrimSpace(name) == "" || strings.ContainsRune(name, 0) {
-		return nil, ipc.Errorf(ipc.InvalidArgument, "storage_state is no path.").WithHint("Give the path that tab_state returned.")
+		return nil, fault.Errorf(fault.InvalidArgument, "storage_state is no path.").WithHint("Give the path that tab_state returned.")
 	}
 	path := p.locate(name)
 	root, parts, err := p.placeOfState(path)
@@ -101,15 +101,15 @@ func (p *Pool) readState(name string) (*storage.State, error) {
 		return nil, err
 	}
 	file, err := openBeneath(root, parts, path)
-	if ipc.HasCode(err, ipc.PolicyDenied) {
-		return nil, ipc.AsError(err, ipc.PolicyDenied).WithHint("Give the real file's path.")
+	if fault.HasCode(err, fault.PolicyDenied) {
+		return nil, fault.AsError(err, fault.PolicyDenied).WithHint("Give the real file's path.")
 	}
 	if err != nil {
-		return nil, ipc.AsError(err, ipc.InvalidArgument).WithHint("Check the path. If the file was removed, sign in and save again.")
+		return nil, fault.AsError(err, fault.InvalidArgument).WithHint("Check the path. If the file was removed, sign in and save again.")
 	}
 	defer file.Close()
 	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
-		return nil, ipc.Errorf(ipc.InvalidArgument, "%.500q is not a regular file.", path).WithHint("Give the path of a state file.")
+		return nil, fault.Errorf(fault.InvalidArgument, "%.500q is not a regular file.", path).WithHint("Give the path of a state file.")
 	}
 	return storage.Read(path, file)
 }
@@ -117,7 +117,7 @@ func (p *Pool) readState(name string) (*storage.State, error) {
 // placeOfState returns the folder that vouches for path, and the names below it.
 func (p *Pool) placeOfState(path string) (root string, parts []string, err error) {
 	deny := func(why, hint string) (string, []string, error) {
-		return "", nil, ipc.Errorf(ipc.PolicyDenied, "storage_state %.500q %s.", path, why).WithHint("%s", hint)
+		return "", nil, fault.Errorf(fault.PolicyDenied, "storage_state %.500q %s.", path, why).WithHint("%s", hint)
 	}
 	// Downloads are in a folder further down, so no page can name a file here.
 	if session, name := filepath.Split(path); filepath.Dir(filepath.Clean(session)) == p.store.Dir() && strings.HasPrefix(name, statePrefix+p.ownerTag) {

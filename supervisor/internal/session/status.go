@@ -5,7 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 )
 
@@ -17,8 +18,8 @@ type Status struct {
 	Browsers []string     `json:"browsers,omitempty"`
 	Policy   PolicyStatus `json:"policy"`
 	// Confinement has the level "unknown" until a worker has started.
-	Confinement ipc.Confinement `json:"confinement"`
-	Credentials []string        `json:"credentials"`
+	Confinement protocol.Confinement `json:"confinement"`
+	Credentials []string             `json:"credentials"`
 }
 
 // Summary describes one session.
@@ -39,9 +40,9 @@ type BrowserStatus struct {
 	Path    string `json:"path,omitempty"`
 	Running bool   `json:"running"`
 	// PID and Sandbox are set while it runs, if they are known.
-	PID     int        `json:"pid,omitempty"`
-	Sandbox *bool      `json:"sandbox,omitempty"`
-	Error   *ipc.Error `json:"error,omitempty"`
+	PID     int          `json:"pid,omitempty"`
+	Sandbox *bool        `json:"sandbox,omitempty"`
+	Error   *fault.Error `json:"error,omitempty"`
 }
 
 // PolicyStatus is what the operator allows.
@@ -59,7 +60,7 @@ func (p *Pool) Status() Status {
 			AllowedOrigins: p.settings.Policy.Allowed.Strings(), ResourceOrigins: p.settings.Policy.Resources.Strings(),
 			Script: p.settings.Script, UploadDirs: p.uploadDirs(),
 		},
-		Confinement: ipc.Confinement{Level: "unknown", Detail: "no worker has started yet"},
+		Confinement: protocol.Confinement{Level: "unknown", Detail: "no worker has started yet"},
 		Credentials: p.vault.Names(), Browsers: p.browserNames(),
 	}
 	p.mu.Lock()
@@ -91,7 +92,7 @@ func describeBrowser(o browser.Options, b *shared) BrowserStatus {
 	case o.Mode != browser.ModeAttach:
 		var err error
 		status.Path, err = browser.Find(o)
-		status.Error = ipc.AsError(err, ipc.BrowserUnavailable)
+		status.Error = fault.AsError(err, fault.BrowserUnavailable)
 	}
 	return status
 }

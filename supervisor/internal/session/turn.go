@@ -9,7 +9,8 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
 )
 
@@ -27,7 +28,7 @@ type slot struct {
 	name     string
 	queue    []*Turn
 	session  *Session
-	lost     *ipc.Error // why the session ended, unless it was asked to
+	lost     *fault.Error // why the session ended, unless it was asked to
 	lastUsed time.Time
 	// dropped is what that end took with it.
 	dropped   Loss
@@ -91,7 +92,7 @@ func (p *Pool) Queue(name string, intent Intent) (*Turn, error) {
 	case s.holder != nil:
 		return s.holder.inner(), nil
 	case len(s.queue) >= maxQueued:
-		return nil, ipc.Errorf(ipc.LimitExceeded, "%d calls are waiting for session %s.", maxQueued, name).WithHint("Wait for their replies.")
+		return nil, fault.Errorf(fault.LimitExceeded, "%d calls are waiting for session %s.", maxQueued, name).WithHint("Wait for their replies.")
 	}
 	return p.enqueue(s, intent), nil
 }
@@ -119,12 +120,12 @@ func (p *Pool) enqueue(s *slot, intent Intent) *Turn {
 
 func checkName(name string) error {
 	if len(name) > maxNameBytes {
-		return ipc.Errorf(ipc.LimitExceeded, "session_id is over %d bytes.", maxNameBytes).WithHint("Use a shorter name.")
+		return fault.Errorf(fault.LimitExceeded, "session_id is over %d bytes.", maxNameBytes).WithHint("Use a shorter name.")
 	}
 	if strings.ContainsFunc(name, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) && !strings.ContainsRune("_-.", r)
 	}) {
-		return ipc.Errorf(ipc.InvalidArgument, "session_id is not a valid name.").
+		return fault.Errorf(fault.InvalidArgument, "session_id is not a valid name.").
 			WithHint("Use up to %d letters, digits, dots, dashes or underscores.", maxNameBytes)
 	}
 	return nil
@@ -142,12 +143,12 @@ func (p *Pool) defaultName(intent Intent) (string, error) {
 	case len(names) == 1:
 		return names[0], nil
 	case len(names) > 1:
-		return "", ipc.Errorf(ipc.InvalidArgument, "%d sessions are open: %s.", len(names), strings.Join(names, ", ")).
+		return "", fault.Errorf(fault.InvalidArgument, "%d sessions are open: %s.", len(names), strings.Join(names, ", ")).
 			WithHint("Say which with session_id.")
 	case len(p.lost) > 0:
 		return p.lost[len(p.lost)-1].name, nil
 	}
-	return "", ipc.Errorf(ipc.SessionNotFound, "No session is open.").WithHint("Start one with tab_open.")
+	return "", fault.Errorf(fault.SessionNotFound, "No session is open.").WithHint("Start one with tab_open.")
 }
 
 // peek returns the named session, or the only one, without a turn.
@@ -184,7 +185,7 @@ func (p *Pool) notFound(name string) error {
 	if names := slices.DeleteFunc(p.names(), func(other string) bool { return other == name }); len(names) > 0 {
 		hint = schema.Suggest(name, names)
 	}
-	return ipc.Errorf(ipc.SessionNotFound, "No session is named %s.", name).WithHint("%s", hint)
+	return fault.Errorf(fault.SessionNotFound, "No session is named %s.", name).WithHint("%s", hint)
 }
 
 // Name is the session's name.
@@ -247,7 +248,7 @@ func (t *Turn) Close() error {
 }
 
 // Events returns what happened during the turn, as far as the worker has reported it.
-func (t *Turn) Events() []ipc.Event {
+func (t *Turn) Events() []protocol.Event {
 	if t.used == nil {
 		return nil
 	}
@@ -284,7 +285,7 @@ func (p *Pool) dropIfEmpty(s *slot) {
 	}
 }
 
-func (p *Pool) rememberLoss(s *slot, why *ipc.Error) {
+func (p *Pool) rememberLoss(s *slot, why *fault.Error) {
 	s.lost = why
 	if p.lost = append(p.lost, s); len(p.lost) > maxLost {
 		_ = p.forgetLoss(p.lost[0])
@@ -292,7 +293,7 @@ func (p *Pool) rememberLoss(s *slot, why *ipc.Error) {
 }
 
 // forgetLoss frees a lost session's name, and returns why it had ended.
-func (p *Pool) forgetLoss(s *slot) *ipc.Error {
+func (p *Pool) forgetLoss(s *slot) *fault.Error {
 	why := s.lost
 	s.lost, s.dropped = nil, Loss{}
 	p.lost = slices.DeleteFunc(p.lost, func(other *slot) bool { return other == s })

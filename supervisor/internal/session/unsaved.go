@@ -1,9 +1,11 @@
 package session
 
-import "github.com/tabrein/tabrein/internal/ipc"
+import (
+	"github.com/tabrein/tabrein/internal/fault"
+)
 
 // unsavedProfile says why the profile of a session that has closed could not be written, or is nil.
-func (s *Session) unsavedProfile() *ipc.Error {
+func (s *Session) unsavedProfile() *fault.Error {
 	select {
 	case <-s.browser.ended:
 		return s.browser.unsaved
@@ -20,7 +22,7 @@ func (s *Session) tellUnsavedProfile() {
 		return
 	}
 	told := s.loss
-	s.loss = ipc.Errorf(s.loss.Code, "%s %s", s.loss.Message, unsaved.Message).WithHint("%s", s.loss.Hint)
+	s.loss = fault.Errorf(s.loss.Code, "%s %s", s.loss.Message, unsaved.Message).WithHint("%s", s.loss.Hint)
 	p := s.pool
 	p.host.mu.Lock()
 	p.host.unsaved = unsaved

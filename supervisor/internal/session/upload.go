@@ -12,9 +12,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/keyfile"
-	"github.com/tabrein/tabrein/supervisor/internal/realpath"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/realpath"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/upload/keyfile"
 )
 
 const (
@@ -76,7 +76,7 @@ func (s *Session) stageFile(name string) (path string, size int64, err error) {
 
 func (p *Pool) openUpload(name string) (*os.File, error) {
 	if name == "" || strings.ContainsRune(name, 0) {
-		return nil, ipc.Errorf(ipc.InvalidArgument, "files holds something that is no path.").WithHint("Give each file's path.")
+		return nil, fault.Errorf(fault.InvalidArgument, "files holds something that is no path.").WithHint("Give each file's path.")
 	}
 	path := p.locate(name)
 	root, parts := p.uploadRoot(path)
@@ -145,7 +145,7 @@ func openBeneath(root string, parts []string, path string) (*os.File, error) {
 	case errors.Is(err, unix.ELOOP):
 		return nil, denyUpload(path, "is reached through a symlink")
 	case err != nil:
-		return nil, ipc.Errorf(ipc.InvalidArgument, "%.500q cannot be read: %v.", path, err).WithHint("Check the path.")
+		return nil, fault.Errorf(fault.InvalidArgument, "%.500q cannot be read: %v.", path, err).WithHint("Check the path.")
 	}
 	return os.NewFile(uintptr(fd), path), nil
 }
@@ -155,7 +155,7 @@ func (p *Pool) judgeUpload(file *os.File, resolved string) error {
 	info, err := file.Stat()
 	switch {
 	case err != nil || !info.Mode().IsRegular():
-		return ipc.Errorf(ipc.InvalidArgument, "%.500q is not a regular file.", path).WithHint("Name each file to upload.")
+		return fault.Errorf(fault.InvalidArgument, "%.500q is not a regular file.", path).WithHint("Name each file to upload.")
 	case p.owns(resolved):
 		return denyUpload(path, "is in Tabrein's own state")
 	case p.vault.IsSource(resolved):
@@ -191,12 +191,12 @@ func isFile(path string, info fs.FileInfo) bool {
 	return err == nil && os.SameFile(other, info)
 }
 
-func denyUpload(path, why string) *ipc.Error {
-	return ipc.Errorf(ipc.PolicyDenied, "%.500q %s.", path, why).WithHint("Such a file is never uploaded.")
+func denyUpload(path, why string) *fault.Error {
+	return fault.Errorf(fault.PolicyDenied, "%.500q %s.", path, why).WithHint("Such a file is never uploaded.")
 }
 
 func tooLargeToUpload(path string) error {
-	return ipc.Errorf(ipc.LimitExceeded, "%.500q is over %d MiB.", path, maxUploadBytes>>20).WithHint("Upload a smaller file.")
+	return fault.Errorf(fault.LimitExceeded, "%.500q is over %d MiB.", path, maxUploadBytes>>20).WithHint("Upload a smaller file.")
 }
 
 // add copies the file under its own name, into a folder to itself.
@@ -208,7 +208,7 @@ func (s *staging) add(file *os.File) (string, error) {
 		total += c.bytes
 	}
 	if total >= maxStagedBytes || len(s.copies) >= maxStagedFiles || s.removed {
-		return "", ipc.Errorf(ipc.LimitExceeded, "The session takes no more uploads; its limit is %d MiB in %d files.", maxStagedBytes>>20, maxStagedFiles).
+		return "", fault.Errorf(fault.LimitExceeded, "The session takes no more uploads; its limit is %d MiB in %d files.", maxStagedBytes>>20, maxStagedFiles).
 			WithHint("Open a new session.")
 	}
 	dir, err := os.MkdirTemp(s.parent, "upload")
@@ -245,7 +245,7 @@ func copyTo(path string, file *os.File) (int64, error) {
 }
 
 func notStaged(err error) error {
-	return ipc.Errorf(ipc.ActionFailed, "The file could not be copied for the browser: %v.", err).WithHint("Free some space in the temporary folder.")
+	return fault.Errorf(fault.ActionFailed, "The file could not be copied for the browser: %v.", err).WithHint("Free some space in the temporary folder.")
 }
 
 // mark and undo remove the copies of a batch that was refused.

@@ -3,7 +3,7 @@ package session
 import (
 	"path/filepath"
 
-	"github.com/tabrein/tabrein/supervisor/internal/keyfile"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/upload/keyfile"
 )
 
 const nameTheFile = "If it is meant to be sent, the operator can name that very file with --upload-dir."

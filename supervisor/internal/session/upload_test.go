@@ -5,7 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 )
@@ -22,7 +23,7 @@ func TestNothingInABrowsersDataFolderIsUploaded(t *testing.T) {
 		wantNoError(t, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
 		file, err := p.openUpload(name)
 		if _ = file.Close(); refused {
-			wantError(t, err, ipc.PolicyDenied, "data folder")
+			wantError(t, err, fault.PolicyDenied, "data folder")
 		} else {
 			wantNoError(t, err)
 		}
@@ -35,7 +36,7 @@ func TestAnUploadIsRecordedWhereItWasFound(t *testing.T) {
 	wantNoError(t, os.WriteFile(filepath.Join(root, "report.txt"), nil, 0o600))
 	file := must(p.openUpload("report.txt"))
 	defer file.Close()
-	if got := (&Session{pool: p}).forReplay(ipc.Action{Files: []string{"report.txt"}}, ipc.Action{}); got.Files[0] != file.Name() {
+	if got := (&Session{pool: p}).forReplay(protocol.Action{Files: []string{"report.txt"}}, protocol.Action{}); got.Files[0] != file.Name() {
 		t.Errorf("%s was uploaded, and %s recorded", file.Name(), got.Files[0])
 	}
 }
@@ -46,5 +47,5 @@ func TestASessionsUploadsAreBoundedInNumber(t *testing.T) {
 	defer file.Close()
 	must(s.add(file))
 	_, err := s.add(file)
-	wantError(t, err, ipc.LimitExceeded, "files")
+	wantError(t, err, fault.LimitExceeded, "files")
 }

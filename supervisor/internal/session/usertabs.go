@@ -7,8 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/gate"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/gate"
 )
 
 const (
@@ -22,29 +23,29 @@ const (
 
 // Tabs does what tab_tabs asks. In an attached browser the user's own tabs are listed too, and the
 // session takes one over only when it is told to switch to it.
-func (s *Session) Tabs(ctx context.Context, args ipc.TabsArgs) (_ ipc.Tabs, err error) {
+func (s *Session) Tabs(ctx context.Context, args protocol.TabsArgs) (_ protocol.Tabs, err error) {
 	var free []gate.UserTab
 	if args.Action == "list" || strings.HasPrefix(args.TabID, userTabPrefix) {
 		if free, err = s.userTabs(ctx, s.port.UserTabs); err != nil {
-			return ipc.Tabs{}, err
+			return protocol.Tabs{}, err
 		}
 	}
 	at := slices.IndexFunc(free, func(t gate.UserTab) bool { return s.userTabIDs[t.Target] == args.TabID })
 	switch {
 	case at >= 0 && args.Action == "close":
-		return ipc.Tabs{}, ipc.Errorf(ipc.PolicyDenied, "Tab %s is the user's.", args.TabID).WithHint("Only they can close it.")
+		return protocol.Tabs{}, fault.Errorf(fault.PolicyDenied, "Tab %s is the user's.", args.TabID).WithHint("Only they can close it.")
 	case at >= 0 && args.Action == "switch":
 		if err := s.borrow(ctx, free[at], false); err != nil {
-			return ipc.Tabs{}, err
+			return protocol.Tabs{}, err
 		}
 	}
-	listing, err := Ask(ctx, s, ipc.OpTabs, args)
+	listing, err := Ask(ctx, s, protocol.OpTabs, args)
 	if err != nil || args.Action != "list" {
 		return listing, err
 	}
 	shown := 0
 	for _, t := range free {
-		tab := ipc.Tab{ID: s.userTabIDs[t.Target], URL: t.URL, Title: t.Title, User: true}
+		tab := protocol.Tab{ID: s.userTabIDs[t.Target], URL: t.URL, Title: t.Title, User: true}
 		if !tab.Matches(args.Query) {
 			continue
 		}
@@ -67,7 +68,7 @@ func (s *Session) userTabs(ctx context.Context, list func(context.Context) ([]ga
 		if err := s.Err(ctx); err != nil {
 			return nil, err
 		}
-		return nil, ipc.Errorf(ipc.BrowserUnavailable, "The browser did not list its tabs: %v.", err).WithHint("Try again.")
+		return nil, fault.Errorf(fault.BrowserUnavailable, "The browser did not list its tabs: %v.", err).WithHint("Try again.")
 	}
 	for _, t := range tabs {
 		if s.userTabIDs[t.Target] == "" {
@@ -80,7 +81,7 @@ func (s *Session) userTabs(ctx context.Context, list func(context.Context) ([]ga
 func (s *Session) borrow(ctx context.Context, tab gate.UserTab, alone bool) error {
 	s.port.SetGrant(gate.Grant{Tab: tab.Target})
 	defer s.port.SetGrant(gate.Grant{})
-	_, err := Ask(ctx, s, ipc.OpBorrow, ipc.BorrowArgs{Target: tab.Target, TabID: s.userTabIDs[tab.Target], Alone: alone})
+	_, err := Ask(ctx, s, protocol.OpBorrow, protocol.BorrowArgs{Target: tab.Target, TabID: s.userTabIDs[tab.Target], Alone: alone})
 	s.note("user's tab", outcome(err), OriginOnly(tab.URL))
 	return err
 }
@@ -93,9 +94,9 @@ func (s *Session) enterFrontTab(ctx context.Context) error {
 	case err != nil:
 		return err
 	case len(front) == 0:
-		return ipc.Errorf(ipc.TabNotFound, "The user's current tab is outside the allowed origins, is held by another session, or is not told by this browser.").WithHint(instead)
+		return fault.Errorf(fault.TabNotFound, "The user's current tab is outside the allowed origins, is held by another session, or is not told by this browser.").WithHint(instead)
 	case len(front) > 1:
-		return ipc.Errorf(ipc.AmbiguousTarget, "%d tabs show the address of the user's current one.", len(front)).WithHint(instead)
+		return fault.Errorf(fault.AmbiguousTarget, "%d tabs show the address of the user's current one.", len(front)).WithHint(instead)
 	}
 	return s.borrow(ctx, front[0], true)
 }
@@ -124,7 +125,7 @@ func (s *Session) enterAppWindow(ctx context.Context) error {
 		case <-time.After(windowPoll):
 		}
 	}
-	return ipc.Errorf(ipc.TabNotFound, "The app has no window that is within the allowed origins and not held by another session.").
+	return fault.Errorf(fault.TabNotFound, "The app has no window that is within the allowed origins and not held by another session.").
 		WithHint("Use the session that has it, or check that the app opens one.")
 }
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"testing"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 )
@@ -26,8 +26,8 @@ func TestSessionsThatOpenTogetherAwaitAnAppsFirstWindow(t *testing.T) {
 	}
 	impatient, cancel := context.WithTimeout(t.Context(), 4*windowPoll)
 	defer cancel()
-	wantError(t, s.enterAppWindow(impatient), ipc.Cancelled, "")
+	wantError(t, s.enterAppWindow(impatient), fault.Cancelled, "")
 
 	s.browser.hadWindow.Store(true)
-	wantError(t, s.enterAppWindow(t.Context()), ipc.TabNotFound, "another session")
+	wantError(t, s.enterAppWindow(t.Context()), fault.TabNotFound, "another session")
 }

@@ -1,6 +1,8 @@
 package session
 
-import "github.com/tabrein/tabrein/internal/ipc"
+import (
+	"github.com/tabrein/tabrein/internal/protocol"
+)
 
 // Within returns a pool for the calls that this turn's call makes itself, one at a time, with the
 // intent Use. It has only this session, and its turns come at once, since the session is held
@@ -20,7 +22,7 @@ func (t *Turn) inner() *Turn {
 }
 
 // Retell gives the running call the events that calls within it have taken.
-func (s *Session) Retell(events []ipc.Event) {
+func (s *Session) Retell(events []protocol.Event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.events = append(s.events, events...)

@@ -13,12 +13,14 @@ import (
 	"github.com/chromedp/cdproto/target"
 	"go.uber.org/goleak"
 
-	"github.com/tabrein/tabrein/internal/cdp"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/ipc"
 )
 
 func TestMain(m *testing.M) {
-	if len(os.Args) == 2 && os.Args[1] == ipc.WorkerArgument {
+	if len(os.Args) == 2 && os.Args[1] == protocol.WorkerArgument {
 		ipc.Serve(newPuppet)
 		return
 	}
@@ -27,14 +29,14 @@ func TestMain(m *testing.M) {
 
 // These make the puppet say what a broken worker might.
 var (
-	opParrot  = ipc.Op[ipc.Response, ipc.Snapshot]{Name: "parrot"}
-	opAskFill = ipc.Op[int, ipc.None]{Name: "ask_fill"}
+	opParrot  = protocol.Op[protocol.Response, protocol.Snapshot]{Name: "parrot"}
+	opAskFill = protocol.Op[int, protocol.None]{Name: "ask_fill"}
 )
 
 // puppet is a worker on the real gate and browser that applies no policy of its own, so that tests
 // show what the supervisor alone enforces.
 type puppet struct {
-	host    ipc.Peer
+	host    protocol.Peer
 	tab     cdp.Session
 	frame   string
 	unsaved []string
@@ -48,27 +50,29 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func newPuppet(host ipc.Peer) ipc.Handler {
+func newPuppet(host protocol.Peer) protocol.Handler {
 	p := &puppet{host: host, loaded: make(chan struct{}, 64)}
-	table := ipc.Table{}
-	ipc.Handle(table, ipc.OpStart, p.start)
-	ipc.Handle(table, ipc.OpOpen, func(ctx context.Context, in ipc.OpenArgs) (ipc.Snapshot, error) { return p.load(ctx, in.URL) })
-	ipc.Handle(table, ipc.OpNavigate, func(ctx context.Context, in ipc.NavigateArgs) (ipc.Snapshot, error) { return p.load(ctx, in.URL) })
-	ipc.Handle(table, ipc.OpSnapshot, func(ctx context.Context, _ ipc.SnapshotArgs) (ipc.Snapshot, error) { return p.load(ctx, "") })
-	ipc.Handle(table, ipc.OpAct, p.act)
-	ipc.Handle(table, ipc.OpLeave, func(context.Context, ipc.LeaveArgs) ([]string, error) { return p.unsaved, nil })
-	ipc.Handle(table, opAskFill, func(ctx context.Context, step int) (ipc.None, error) { return ipc.None{}, p.fill(ctx, step) })
-	ipc.Handle(table, ipc.OpScreenshot, func(ctx context.Context, _ ipc.CaptureArgs) (ipc.Picture, error) {
-		<-ctx.Done()
-		return ipc.Picture{}, ipc.Errorf(ipc.Cancelled, "Cancelled.")
+	table := protocol.Table{}
+	protocol.Handle(table, protocol.OpStart, p.start)
+	protocol.Handle(table, protocol.OpOpen, func(ctx context.Context, in protocol.OpenArgs) (protocol.Snapshot, error) { return p.load(ctx, in.URL) })
+	protocol.Handle(table, protocol.OpNavigate, func(ctx context.Context, in protocol.NavigateArgs) (protocol.Snapshot, error) {
+		return p.load(ctx, in.URL)
 	})
-	ipc.Handle(table, ipc.OpDiagnose, func(context.Context, ipc.None) (ipc.Diagnostics, error) {
-		return ipc.Diagnostics{
-			Requests: []ipc.RequestTrace{{Method: "GET leak", Origin: "https://api.test/leak?leak", Status: 500, Outcome: "a leak"}},
-			Errors:   []ipc.ErrorTrace{{Class: "TypeError", Origin: "leak"}},
+	protocol.Handle(table, protocol.OpSnapshot, func(ctx context.Context, _ protocol.SnapshotArgs) (protocol.Snapshot, error) { return p.load(ctx, "") })
+	protocol.Handle(table, protocol.OpAct, p.act)
+	protocol.Handle(table, protocol.OpLeave, func(context.Context, protocol.LeaveArgs) ([]string, error) { return p.unsaved, nil })
+	protocol.Handle(table, opAskFill, func(ctx context.Context, step int) (protocol.None, error) { return protocol.None{}, p.fill(ctx, step) })
+	protocol.Handle(table, protocol.OpScreenshot, func(ctx context.Context, _ protocol.CaptureArgs) (protocol.Picture, error) {
+		<-ctx.Done()
+		return protocol.Picture{}, fault.Errorf(fault.Cancelled, "Cancelled.")
+	})
+	protocol.Handle(table, protocol.OpDiagnose, func(context.Context, protocol.None) (protocol.Diagnostics, error) {
+		return protocol.Diagnostics{
+			Requests: []protocol.RequestTrace{{Method: "GET leak", Origin: "https://api.test/leak?leak", Status: 500, Outcome: "a leak"}},
+			Errors:   []protocol.ErrorTrace{{Class: "TypeError", Origin: "leak"}},
 		}, nil
 	})
-	return func(ctx context.Context, req ipc.Request) (resp ipc.Response) {
+	return func(ctx context.Context, req protocol.Request) (resp protocol.Response) {
 		if req.Op == opParrot.Name {
 			_ = cdp.Unmarshal(req.Args, &resp)
 			return resp
@@ -79,9 +83,9 @@ func newPuppet(host ipc.Peer) ipc.Handler {
 	}
 }
 
-func (p *puppet) start(ctx context.Context, _ ipc.StartArgs) (ipc.Confinement, error) {
+func (p *puppet) start(ctx context.Context, _ protocol.StartArgs) (protocol.Confinement, error) {
 	attached := make(chan target.EventAttachedToTarget, 1)
-	socket := must(cdp.ClientSocket(ctx, must(net.FileConn(os.NewFile(ipc.GateDescriptor, "gate"))), "ws://gate/"))
+	socket := must(cdp.ClientSocket(ctx, must(net.FileConn(os.NewFile(protocol.GateDescriptor, "gate"))), "ws://gate/"))
 	conn := cdp.NewConn(socket, func(e cdp.Event) {
 		switch e.Method {
 		case "Target.attachedToTarget":
@@ -98,7 +102,7 @@ func (p *puppet) start(ctx context.Context, _ ipc.StartArgs) (ipc.Confinement, e
 	tab := <-attached
 	p.tab, p.frame = cdp.Session{Conn: conn, ID: string(tab.SessionID)}, string(tab.TargetInfo.TargetID)
 	_, err := cdp.Call(ctx, p.tab, runtime.RunIfWaitingForDebugger, struct{}{})
-	return ipc.Confinement{Level: "none", Detail: "a puppet"}, err
+	return protocol.Confinement{Level: "none", Detail: "a puppet"}, err
 }
 
 func (p *puppet) eval(ctx context.Context, expression string) *runtime.RemoteObject {
@@ -111,28 +115,28 @@ func (p *puppet) text(ctx context.Context, expression string) (text string) {
 }
 
 // load always claims to be at about:blank.
-func (p *puppet) load(ctx context.Context, url string) (ipc.Snapshot, error) {
+func (p *puppet) load(ctx context.Context, url string) (protocol.Snapshot, error) {
 	if url != "" {
 		if got, err := cdp.Call(ctx, p.tab, page.Navigate, page.NavigateParams{URL: url}); err != nil || got.ErrorText != "" {
-			return ipc.Snapshot{}, ipc.Errorf(ipc.NavigationFailed, "It did not load.")
+			return protocol.Snapshot{}, fault.Errorf(fault.NavigationFailed, "It did not load.")
 		}
 		for <-p.loaded; !strings.HasPrefix(p.text(ctx, "document.readyState + location"), "completehttp"); {
 			<-p.loaded
 		}
 	}
-	return ipc.Snapshot{URL: "about:blank", Text: p.text(ctx, "document.body.innerText")}, nil
+	return protocol.Snapshot{URL: "about:blank", Text: p.text(ctx, "document.body.innerText")}, nil
 }
 
 func (p *puppet) fill(ctx context.Context, step int) error {
 	node := must(cdp.Call(ctx, p.tab, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: p.eval(ctx, "password").ObjectID})).Node
-	_, _, err := ipc.Call(ctx, p.host, ipc.HostFillCredential,
-		ipc.CredentialField{Step: step, Session: p.tab.ID, FrameID: p.frame, BackendNodeID: int64(node.BackendNodeID)})
+	_, _, err := protocol.Call(ctx, p.host, protocol.HostFillCredential,
+		protocol.CredentialField{Step: step, Session: p.tab.ID, FrameID: p.frame, BackendNodeID: int64(node.BackendNodeID)})
 	return err
 }
 
-func (p *puppet) act(ctx context.Context, in ipc.ActArgs) (batch ipc.Batch, _ error) {
+func (p *puppet) act(ctx context.Context, in protocol.ActArgs) (batch protocol.Batch, _ error) {
 	for i, action := range in.Actions {
-		step := ipc.Step{Status: ipc.StatusDone, Mutation: ipc.MutationDone}
+		step := protocol.Step{Status: protocol.StatusDone, Mutation: protocol.MutationDone}
 		var err error
 		switch action.Type {
 		case "fill":
@@ -146,8 +150,8 @@ func (p *puppet) act(ctx context.Context, in ipc.ActArgs) (batch ipc.Batch, _ er
 		case "read":
 			step.Text = p.text(ctx, action.Selector)
 		}
-		if step.Error = ipc.AsError(err, ipc.ActionFailed); err != nil {
-			step.Status = ipc.StatusFailed
+		if step.Error = fault.AsError(err, fault.ActionFailed); err != nil {
+			step.Status = protocol.StatusFailed
 		}
 		batch.Steps = append(batch.Steps, step)
 	}

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/message"
 
 	"github.com/tabrein/tabrein/internal/clip"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 const (
@@ -44,7 +44,7 @@ func (noLoader) Load(string) (any, error) { return nil, errors.ErrUnsupported }
 // Compile reads a schema of draft-07, or of 2020-12 if it names no draft.
 func Compile(raw []byte) (*Schema, error) {
 	if len(raw) > maxSchemaBytes {
-		return nil, ipc.Errorf(ipc.LimitExceeded, "schema is over %d KiB.", maxSchemaBytes>>10).WithHint("Shorten it.")
+		return nil, fault.Errorf(fault.LimitExceeded, "schema is over %d KiB.", maxSchemaBytes>>10).WithHint("Shorten it.")
 	}
 	s := &Schema{}
 	compiler := jsonschema.NewCompiler()
@@ -116,16 +116,16 @@ func pathBytes(doc any, length int) (total int) {
 
 func invalid(err error) error {
 	if outside, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
-		return ipc.Errorf(ipc.InvalidArgument, "schema refers to %q, and nothing outside it is loaded.", clip.Chars(outside.URL, maxFaultChars)).
+		return fault.Errorf(fault.InvalidArgument, "schema refers to %q, and nothing outside it is loaded.", clip.Chars(outside.URL, maxFaultChars)).
 			WithHint("Put what it needs under $defs; $schema may name draft-07 or 2020-12.")
 	}
 	reason := clip.Chars(strings.ReplaceAll(err.Error(), schemaURL, ""), maxFaultChars)
 	if against, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
-		if fault, ok := errors.AsType[*jsonschema.ValidationError](against.Err); ok {
-			reason = describe(fault)
+		if flaw, ok := errors.AsType[*jsonschema.ValidationError](against.Err); ok {
+			reason = describe(flaw)
 		}
 	}
-	return ipc.Errorf(ipc.InvalidArgument, "schema is not valid: %s.", reason).WithHint("Give a JSON Schema of draft-07 or 2020-12. The page was not read.")
+	return fault.Errorf(fault.InvalidArgument, "schema is not valid: %s.", reason).WithHint("Give a JSON Schema of draft-07 or 2020-12. The page was not read.")
 }
 
 // Check fails unless the data fits the schema.
@@ -135,20 +135,20 @@ func (s *Schema) Check(data []byte) error {
 		return err
 	}
 	if err := checkValue(value, 0); err != nil {
-		return ipc.Errorf(ipc.LimitExceeded, "The data cannot be checked: %v.", err).WithHint("Simplify it.")
+		return fault.Errorf(fault.LimitExceeded, "The data cannot be checked: %v.", err).WithHint("Simplify it.")
 	}
 	err = s.meter.run(func() error { return s.compiled.Validate(value) })
-	if fault, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
-		return ipc.Errorf(ipc.SchemaMismatch, "The data does not fit the schema: %s.", describe(fault)).WithHint("Correct the fields or the schema; without one you get the data as it is.")
+	if flaw, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
+		return fault.Errorf(fault.SchemaMismatch, "The data does not fit the schema: %s.", describe(flaw)).WithHint("Correct the fields or the schema; without one you get the data as it is.")
 	}
 	return err
 }
 
 // describe names the innermost faults, each by its pointer.
-func describe(fault *jsonschema.ValidationError) string {
+func describe(flaw *jsonschema.ValidationError) string {
 	printer := message.NewPrinter(language.English)
 	var faults []string
-	for waiting := []*jsonschema.ValidationError{fault}; len(waiting) > 0 && len(faults) <= faultsListed; {
+	for waiting := []*jsonschema.ValidationError{flaw}; len(waiting) > 0 && len(faults) <= faultsListed; {
 		next := waiting[0]
 		if waiting = append(waiting[1:], next.Causes...); len(next.Causes) > 0 {
 			continue

@@ -12,7 +12,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/tabrein/tabrein/internal/clip"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 const (
@@ -43,11 +44,11 @@ type Result struct {
 }
 
 // CheckFields refuses two fields of one name.
-func CheckFields(fields []ipc.Field) error {
+func CheckFields(fields []protocol.Field) error {
 	seen := map[string]bool{}
 	for _, field := range fields {
 		if seen[field.Name] {
-			return ipc.Errorf(ipc.InvalidArgument, "Two fields are named %q.", field.Name).WithHint("Give each a name of its own.")
+			return fault.Errorf(fault.InvalidArgument, "Two fields are named %q.", field.Name).WithHint("Give each a name of its own.")
 		}
 		seen[field.Name] = true
 	}
@@ -55,20 +56,20 @@ func CheckFields(fields []ipc.Field) error {
 }
 
 // Build gives each field's matches their type.
-func Build(fields []ipc.Field, found []ipc.FieldMatches) (Result, error) {
+func Build(fields []protocol.Field, found []protocol.FieldMatches) (Result, error) {
 	if len(found) != len(fields) {
-		return Result{}, ipc.Errorf(ipc.ActionFailed, "The worker's answer does not match the fields.").WithHint("Call again.")
+		return Result{}, fault.Errorf(fault.ActionFailed, "The worker's answer does not match the fields.").WithHint("Call again.")
 	}
 	total := 0
 	for i, field := range fields {
 		if count := found[i].Count; count > 1 && !field.Multiple {
-			return Result{}, ipc.Errorf(ipc.SelectorCount, "Field %q: selector %q matches %d elements.", field.Name, field.Selector, count).
+			return Result{}, fault.Errorf(fault.SelectorCount, "Field %q: selector %q matches %d elements.", field.Name, field.Selector, count).
 				WithHint("Narrow it, or set multiple.")
 		}
 		total += max(found[i].Count, len(found[i].Matches))
 	}
-	if total > ipc.MaxFieldMatches {
-		return Result{}, ipc.Errorf(ipc.ExtractionLimit, "The fields match %d elements, over the limit of %d.", total, ipc.MaxFieldMatches).
+	if total > protocol.MaxFieldMatches {
+		return Result{}, fault.Errorf(fault.ExtractionLimit, "The fields match %d elements, over the limit of %d.", total, protocol.MaxFieldMatches).
 			WithHint("Narrow the selectors, or use tab_extract.")
 	}
 	var r Result
@@ -85,16 +86,16 @@ func Build(fields []ipc.Field, found []ipc.FieldMatches) (Result, error) {
 		}
 	}
 	if r.Data = jsontext.Value("{" + strings.Join(members, ",") + "}"); len(r.Data) > maxDataBytes {
-		return Result{}, ipc.Errorf(ipc.ExtractionLimit, "The values are over %d KiB together.", maxDataBytes>>10).WithHint("Narrow the selectors, or use tab_extract.")
+		return Result{}, fault.Errorf(fault.ExtractionLimit, "The values are over %d KiB together.", maxDataBytes>>10).WithHint("Narrow the selectors, or use tab_extract.")
 	}
 	return r, nil
 }
 
 // cite returns a field's values as JSON, and adds their citations.
-func (r *Result) cite(field ipc.Field, found ipc.FieldMatches) (values []string, err error) {
+func (r *Result) cite(field protocol.Field, found protocol.FieldMatches) (values []string, err error) {
 	required := field.Required == nil || *field.Required
 	missing := func(why string, args ...any) error {
-		return ipc.Errorf(ipc.MissingField, "Field %q: %s.", field.Name, fmt.Sprintf(why, args...)).WithHint("Correct the field, or set required to false.")
+		return fault.Errorf(fault.MissingField, "Field %q: %s.", field.Name, fmt.Sprintf(why, args...)).WithHint("Correct the field, or set required to false.")
 	}
 	switch {
 	case found.Count > 0 || !required:
@@ -110,7 +111,7 @@ func (r *Result) cite(field ipc.Field, found ipc.FieldMatches) (values []string,
 		}
 		switch {
 		case match.TooLong:
-			return nil, ipc.Errorf(ipc.TruncatedField, "%s is over %d characters, and is not given in part.", at, ipc.MaxFieldChars).
+			return nil, fault.Errorf(fault.TruncatedField, "%s is over %d characters, and is not given in part.", at, protocol.MaxFieldChars).
 				WithHint("Narrow its selector, or use tab_extract.")
 		case match.Text == nil && required:
 			return nil, missing("match %d has no %s", match.Index, strings.TrimSpace(field.Mode+" "+field.Attribute))
@@ -119,7 +120,7 @@ func (r *Result) cite(field ipc.Field, found ipc.FieldMatches) (values []string,
 		}
 		value, ok := typed(*match.Text, field.Type)
 		if !ok {
-			return nil, ipc.Errorf(ipc.TypeConversion, "%s is %s, which is no JSON %s.", at, quoted(clip.Chars(*match.Text, maxQuoteChars)), field.Type).
+			return nil, fault.Errorf(fault.TypeConversion, "%s is %s, which is no JSON %s.", at, quoted(clip.Chars(*match.Text, maxQuoteChars)), field.Type).
 				WithHint("Nothing is coerced: take it as a string, or read an attribute that has the bare value.")
 		}
 		values = append(values, value)

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 func TestOnlyTextWrittenAsJSONHasAType(t *testing.T) {
@@ -45,7 +45,7 @@ func TestDataBeyondTheValidatorIsRefused(t *testing.T) {
 		t.Fatal(err)
 	}
 	for data, fits := range map[string]bool{"1e999": true, "1e9999999": false, nested("[", "1", "]", maxDepth): true, nested("[", "1", "]", 9000): false} {
-		if err := schema.Check([]byte(data)); (err == nil) != fits || !fits && !ipc.HasCode(err, ipc.LimitExceeded) {
+		if err := schema.Check([]byte(data)); (err == nil) != fits || !fits && !fault.HasCode(err, fault.LimitExceeded) {
 			t.Errorf("%.20s: %v", data, err)
 		}
 	}
@@ -59,40 +59,40 @@ func TestSchemas(t *testing.T) {
 	const draft7 = `{"$schema":"http://json-schema.org/draft-07/schema#",`
 	for _, c := range []struct {
 		schema string
-		code   ipc.Code
+		code   fault.Code
 		says   string
 	}{
 		{draft7 + `"properties":{"b":{"items":[{"const":1}]}}}`, "", ""},
-		{draft7 + `"properties":{"b":{"items":[{"const":1}],"additionalItems":false}}}`, ipc.SchemaMismatch, "/b"},
-		{`{"properties":{"b":{"prefixItems":[true,{"type":"string"}]}}}`, ipc.SchemaMismatch, "/b/1"},
-		{`{"properties":{"b":{"items":[true]}}}`, ipc.InvalidArgument, "/properties/b/items"},
-		{`{"$schema":"http://json-schema.org/draft-04/schema#","properties":{"b":{"items":{"maximum":2,"exclusiveMaximum":true}}}}`, ipc.SchemaMismatch, "/b/1"},
-		{`{"$schema":"https://json-schema.org/draft/2019-09/schema","unevaluatedProperties":false}`, ipc.SchemaMismatch, "/a"},
-		{`{"required":["c/d"]}`, ipc.SchemaMismatch, "/c~1d"},
-		{`{"properties":{"a":{"format":"email"}}}`, ipc.SchemaMismatch, "/a"},
-		{`{"properties":{"a":{"pattern":"^(x+)+y$"}}}`, ipc.SchemaMismatch, "/a"},
+		{draft7 + `"properties":{"b":{"items":[{"const":1}],"additionalItems":false}}}`, fault.SchemaMismatch, "/b"},
+		{`{"properties":{"b":{"prefixItems":[true,{"type":"string"}]}}}`, fault.SchemaMismatch, "/b/1"},
+		{`{"properties":{"b":{"items":[true]}}}`, fault.InvalidArgument, "/properties/b/items"},
+		{`{"$schema":"http://json-schema.org/draft-04/schema#","properties":{"b":{"items":{"maximum":2,"exclusiveMaximum":true}}}}`, fault.SchemaMismatch, "/b/1"},
+		{`{"$schema":"https://json-schema.org/draft/2019-09/schema","unevaluatedProperties":false}`, fault.SchemaMismatch, "/a"},
+		{`{"required":["c/d"]}`, fault.SchemaMismatch, "/c~1d"},
+		{`{"properties":{"a":{"format":"email"}}}`, fault.SchemaMismatch, "/a"},
+		{`{"properties":{"a":{"pattern":"^(x+)+y$"}}}`, fault.SchemaMismatch, "/a"},
 		{`{"properties":{"a":{"pattern":"^.{1,1000}$"}}}`, "", ""},
-		{`{"properties":{"a":{"pattern":"` + strings.Repeat(".{1000}", 50) + `"}}}`, ipc.InvalidArgument, "pattern"},
-		{`{"$ref":"file://` + file + `"}`, ipc.InvalidArgument, "nothing outside"},
-		{`{"$ref":"other.json"}`, ipc.InvalidArgument, "nothing outside"},
-		{`{"$schema":"file://` + file + `"}`, ipc.InvalidArgument, "nothing outside"},
-		{`{"$ref":"#/$defs/absent"}`, ipc.InvalidArgument, "absent"},
-		{`{"$ref":"#"}`, ipc.SchemaMismatch, "cycle"},
-		{`{"$dynamicAnchor":"n","items":{"$dynamicRef":"#n"}}`, ipc.InvalidArgument, "$dynamicRef"},
-		{`{"multipleOf":1e999999}`, ipc.InvalidArgument, "digits"},
-		{`{"title":"` + strings.Repeat("x", maxSchemaBytes) + `"}`, ipc.LimitExceeded, "64 KiB"},
+		{`{"properties":{"a":{"pattern":"` + strings.Repeat(".{1000}", 50) + `"}}}`, fault.InvalidArgument, "pattern"},
+		{`{"$ref":"file://` + file + `"}`, fault.InvalidArgument, "nothing outside"},
+		{`{"$ref":"other.json"}`, fault.InvalidArgument, "nothing outside"},
+		{`{"$schema":"file://` + file + `"}`, fault.InvalidArgument, "nothing outside"},
+		{`{"$ref":"#/$defs/absent"}`, fault.InvalidArgument, "absent"},
+		{`{"$ref":"#"}`, fault.SchemaMismatch, "cycle"},
+		{`{"$dynamicAnchor":"n","items":{"$dynamicRef":"#n"}}`, fault.InvalidArgument, "$dynamicRef"},
+		{`{"multipleOf":1e999999}`, fault.InvalidArgument, "digits"},
+		{`{"title":"` + strings.Repeat("x", maxSchemaBytes) + `"}`, fault.LimitExceeded, "64 KiB"},
 		{nested(`{"not":`, "{}", "}", maxDepth), "", ""},
-		{nested(`{"not":`, "{}", "}", 8000), ipc.InvalidArgument, "levels"},
-		{`{"properties":{"` + strings.Repeat("x", 30_000) + `":{"allOf":[` + strings.Repeat("{},", 10_000) + `{}]}}}`, ipc.InvalidArgument, "long names"},
+		{nested(`{"not":`, "{}", "}", 8000), fault.InvalidArgument, "levels"},
+		{`{"properties":{"` + strings.Repeat("x", 30_000) + `":{"allOf":[` + strings.Repeat("{},", 10_000) + `{}]}}}`, fault.InvalidArgument, "long names"},
 		{doubling(5, "anyOf", "false"), "", ""},
-		{doubling(60, "anyOf", "false"), ipc.LimitExceeded, "steps"},
-		{doubling(60, "allOf", "true"), ipc.LimitExceeded, "steps"},
+		{doubling(60, "anyOf", "false"), fault.LimitExceeded, "steps"},
+		{doubling(60, "allOf", "true"), fault.LimitExceeded, "steps"},
 	} {
 		schema, err := Compile([]byte(c.schema))
 		if err == nil {
 			err = schema.Check([]byte(`{"a":"` + strings.Repeat("x", 60) + `","b":[1,2]}`))
 		}
-		if (err == nil) != (c.code == "") || err != nil && (!ipc.HasCode(err, c.code) || !strings.Contains(err.Error(), c.says)) {
+		if (err == nil) != (c.code == "") || err != nil && (!fault.HasCode(err, c.code) || !strings.Contains(err.Error(), c.says)) {
 			t.Errorf("%.100s: got %v, want %s with %q", c.schema, err, c.code, c.says)
 		}
 	}

@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/keyboard"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
@@ -22,13 +23,13 @@ const (
 
 type actArgs struct {
 	inSession
-	Actions         []ipc.Action              `json:"actions" required:"true" min:"1" max:"50" alias:"steps"`
-	SnapshotID      string                    `json:"snapshot_id" schema:"hidden"`
-	IncludeSnapshot *bool                     `json:"include_snapshot"`
-	TimeoutMS       *int                      `json:"timeout_ms" min:"1" max:"60000"`
-	AllowedOrigins  []string                  `json:"allowed_origins"`
-	Credentials     map[string]secret.Binding `json:"credentials" max:"50" doc:"name: {env} or {file,key}"`
-	MinConfidence   *float64                  `json:"min_confidence" min:"0" max:"1"`
+	Actions         []protocol.Action             `json:"actions" required:"true" min:"1" max:"50" alias:"steps"`
+	SnapshotID      string                        `json:"snapshot_id" schema:"hidden"`
+	IncludeSnapshot *bool                         `json:"include_snapshot"`
+	TimeoutMS       *int                          `json:"timeout_ms" min:"1" max:"60000"`
+	AllowedOrigins  []string                      `json:"allowed_origins"`
+	Credentials     map[string]credential.Binding `json:"credentials" max:"50" doc:"name: {env} or {file,key}"`
+	MinConfidence   *float64                      `json:"min_confidence" min:"0" max:"1"`
 }
 
 // Validate judges the names of keys, which ipc cannot: it imports nothing of ours.
@@ -38,7 +39,7 @@ func (a *actArgs) Validate() error {
 			continue
 		}
 		if _, err := keyboard.ParseChord(action.Key); err != nil {
-			return ipc.Errorf(err.Code, "actions[%d].key: %s", i, err.Message).WithHint("%s", err.Hint)
+			return fault.Errorf(err.Code, "actions[%d].key: %s", i, err.Message).WithHint("%s", err.Hint)
 		}
 	}
 	return nil
@@ -57,7 +58,7 @@ var act = define(spec{
 
 func runBatch(ctx context.Context, s *session.Session, in actArgs) (_ actResult, err error) {
 	batch := session.Batch{
-		Args: ipc.ActArgs{
+		Args: protocol.ActArgs{
 			Actions: in.Actions, SnapshotID: in.SnapshotID, IncludeSnapshot: in.IncludeSnapshot,
 			TimeoutMS: *cmp.Or(in.TimeoutMS, new(defaultBatchTimeoutMS)), Continued: ctx.Value(inScriptKey{}) != nil,
 		},
@@ -73,36 +74,36 @@ func runBatch(ctx context.Context, s *session.Session, in actArgs) (_ actResult,
 	if ran.Steps == nil {
 		return actResult{}, err
 	}
-	r := summarise(ran, ipc.AsError(err, ipc.ActionFailed))
+	r := summarise(ran, fault.AsError(err, fault.ActionFailed))
 	r.SessionID, r.tracksSnapshots = s.Name(), in.SnapshotID != ""
 	return r, nil
 }
 
 type actResult struct {
-	SessionID      string        `json:"session_id"`
-	Completed      int           `json:"completed"`
-	BatchComplete  bool          `json:"batch_complete"`
-	Partial        bool          `json:"partial"`
-	ReplanRequired bool          `json:"replan_required,omitempty"`
-	Results        []ipc.Step    `json:"results"`
-	Snapshot       *ipc.Snapshot `json:"snapshot,omitempty"`
+	SessionID      string             `json:"session_id"`
+	Completed      int                `json:"completed"`
+	BatchComplete  bool               `json:"batch_complete"`
+	Partial        bool               `json:"partial"`
+	ReplanRequired bool               `json:"replan_required,omitempty"`
+	Results        []protocol.Step    `json:"results"`
+	Snapshot       *protocol.Snapshot `json:"snapshot,omitempty"`
 
 	skipped         int
-	failed          *ipc.Error // the first step's that failed
-	withheld        *ipc.Error
-	pictures        []ipc.Picture
+	failed          *fault.Error // the first step's that failed
+	withheld        *fault.Error
+	pictures        []protocol.Picture
 	tracksSnapshots bool
 }
 
-func summarise(ran ipc.Batch, withheld *ipc.Error) actResult {
+func summarise(ran protocol.Batch, withheld *fault.Error) actResult {
 	r := actResult{Results: ran.Steps, Snapshot: ran.Snapshot, ReplanRequired: ran.Replan, pictures: ran.Pictures, withheld: withheld}
 	began := false
 	for _, step := range ran.Steps {
-		began = began || step.Status == ipc.StatusDone || step.Mutation != ipc.MutationNone
+		began = began || step.Status == protocol.StatusDone || step.Mutation != protocol.MutationNone
 		switch {
-		case step.Status == ipc.StatusDone:
+		case step.Status == protocol.StatusDone:
 			r.Completed++
-		case step.Status == ipc.StatusSkipped:
+		case step.Status == protocol.StatusSkipped:
 			r.skipped++
 		case r.failed == nil:
 			r.failed = step.Error
@@ -113,7 +114,7 @@ func summarise(ran ipc.Batch, withheld *ipc.Error) actResult {
 	return r
 }
 
-func (r actResult) failure() *ipc.Error {
+func (r actResult) failure() *fault.Error {
 	if r.failed != nil {
 		return r.failed
 	}
@@ -138,7 +139,7 @@ func (r actResult) write(w *writer) {
 	}
 	w.line("%s", tally)
 	for i, step := range r.Results {
-		if step.Status == ipc.StatusFailed {
+		if step.Status == protocol.StatusFailed {
 			w.line("step %d %s failed (mutation %s): %s", i+1, step.Type, step.Mutation, step.Error)
 		}
 	}
@@ -162,7 +163,7 @@ func (r actResult) write(w *writer) {
 		case step.Text != "":
 			w.line("step %d %s:", i+1, step.Type)
 			w.indented(step.Text)
-		case step.Type == "read" && step.Status == ipc.StatusDone && r.withheld == nil:
+		case step.Type == "read" && step.Status == protocol.StatusDone && r.withheld == nil:
 			w.line("step %d read: no text", i+1)
 		}
 	}

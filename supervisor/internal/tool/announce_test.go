@@ -13,7 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 )
 
@@ -60,7 +61,7 @@ func newRig(t *testing.T) *rig {
 	return r
 }
 
-func (r *rig) call(t *testing.T, name, args string, hook func(context.Context, ipc.Mutation) error) Reply {
+func (r *rig) call(t *testing.T, name, args string, hook func(context.Context, protocol.Mutation) error) Reply {
 	return r.Admit(name, []byte(args)).Run(t.Context(), Options{Text: true, BeforeMutation: hook})
 }
 
@@ -80,7 +81,7 @@ func (r *rig) saw() []string {
 	return slices.Clone(r.seen)
 }
 
-func spoken(m ipc.Mutation) string {
+func spoken(m protocol.Mutation) string {
 	text := strings.Join(strings.Fields(fmt.Sprint(m.Type, " ", m.Key, " ", m.Role, " ", m.Name)), " ")
 	if m.Form != nil {
 		text += " +form"
@@ -114,8 +115,8 @@ func TestMutationsAreAnnounced(t *testing.T) {
 			r.show(t, shop+`<script>document.querySelector('input').focus()</script>`)
 			batch := `{"actions":[{"type":"hover","target":"Wipe"},` + action + `]}`
 			var told []string
-			refusal := error(ipc.Errorf(ipc.PolicyDenied, "Not now."))
-			hook := func(_ context.Context, m ipc.Mutation) error {
+			refusal := error(fault.Errorf(fault.PolicyDenied, "Not now."))
+			hook := func(_ context.Context, m protocol.Mutation) error {
 				if raw, _ := json.Marshal(m.Form); m.Step != 1 || m.URL != r.url+"/" || m.Form != nil && string(raw) != `{"Role":"form","Name":"Checkout","Method":"POST","Action":"`+r.url+
 					`/pay","Submit":"Pay","Fields":[{"Type":"text","Name":"Card","Autocomplete":"cc-number"},{"Type":"checkbox","Name":"Gift","Autocomplete":""},`+
 					`{"Type":"select","Name":"Size","Autocomplete":""},{"Type":"textarea","Name":"Note","Autocomplete":""}]}` {
@@ -137,9 +138,9 @@ func TestMutationsAreAnnounced(t *testing.T) {
 	t.Run("keys that move on are announced where they arrive", func(t *testing.T) {
 		r.show(t, `<input id=a aria-label=Name><button onclick="saw('send')">Send</button><script>a.focus()</script>`)
 		var told []string
-		reply := r.call(t, "tab_act", `{"actions":[{"type":"type","value":"Ann\t\n"}]}`, func(_ context.Context, m ipc.Mutation) error {
+		reply := r.call(t, "tab_act", `{"actions":[{"type":"type","value":"Ann\t\n"}]}`, func(_ context.Context, m protocol.Mutation) error {
 			if told = append(told, spoken(m)); m.Name == "Send" {
-				return ipc.Errorf(ipc.PolicyDenied, "Not that.")
+				return fault.Errorf(fault.PolicyDenied, "Not that.")
 			}
 			return nil
 		})
@@ -150,7 +151,7 @@ func TestMutationsAreAnnounced(t *testing.T) {
 
 	t.Run("every key of an announced text is typed", func(t *testing.T) {
 		r.show(t, `<input id=a onchange="saw(value)"><input onchange="saw(value)"><button>End</button><script>a.focus()</script>`)
-		reply := r.call(t, "tab_act", `{"actions":[{"type":"type","value":"hello\tworld\t"}]}`, func(context.Context, ipc.Mutation) error { return nil })
+		reply := r.call(t, "tab_act", `{"actions":[{"type":"type","value":"hello\tworld\t"}]}`, func(context.Context, protocol.Mutation) error { return nil })
 		if !slices.Equal(r.saw(), []string{"hello", "world"}) {
 			t.Errorf("the server saw %q:\n%s", r.saw(), reply.Text)
 		}
@@ -160,7 +161,7 @@ func TestMutationsAreAnnounced(t *testing.T) {
 		r.show(t, `<button onclick="saw(this.textContent)">Keep</button><script>
 			setInterval(async () => { if ((await (await fetch('/')).text()).endsWith('swap') && !window.done) { done = document.querySelector('button').textContent = 'Delete'; saw('swapped'); } }, 20)</script>`)
 		var told []string
-		reply := r.call(t, "tab_act", `{"timeout_ms":3000,"actions":[{"type":"click","selector":"button","timeout_ms":1000}]}`, func(_ context.Context, m ipc.Mutation) error {
+		reply := r.call(t, "tab_act", `{"timeout_ms":3000,"actions":[{"type":"click","selector":"button","timeout_ms":1000}]}`, func(_ context.Context, m protocol.Mutation) error {
 			if told = append(told, m.Name); len(told) == 1 {
 				r.mu.Lock()
 				r.html = "swap"
@@ -180,7 +181,7 @@ func TestMutationsAreAnnounced(t *testing.T) {
 		r.call(t, "tab_close", `{}`, nil)
 		r.show(t, shop)
 		var saved json.RawMessage
-		r.call(t, "tab_act", `{"actions":[{"type":"click","ref":1},{"type":"click","target":"Pay"}]}`, func(context.Context, ipc.Mutation) error {
+		r.call(t, "tab_act", `{"actions":[{"type":"click","ref":1},{"type":"click","target":"Pay"}]}`, func(context.Context, protocol.Mutation) error {
 			saved = r.Recording("main")
 			return nil
 		})
@@ -199,9 +200,9 @@ func TestMutationsAreAnnounced(t *testing.T) {
 	t.Run("a script that was refused does not bar a secret", func(t *testing.T) {
 		r.show(t, `<input type=password aria-label=Password>`)
 		asked := 0
-		refuse := func(context.Context, ipc.Mutation) error {
+		refuse := func(context.Context, protocol.Mutation) error {
 			asked++
-			return ipc.Errorf(ipc.PolicyDenied, "No.")
+			return fault.Errorf(fault.PolicyDenied, "No.")
 		}
 		defer r.call(t, "tab_close", `{}`, nil)
 		r.call(t, "tab_evaluate", `{"expression":"1"}`, refuse)
@@ -229,9 +230,9 @@ func TestMutationsAreAnnounced(t *testing.T) {
 	t.Run("dialogs and scripts", func(t *testing.T) {
 		r.show(t, `<button onclick="saw(confirm('Delete it?'))">Go</button>`)
 		var told []string
-		refuse := func(_ context.Context, m ipc.Mutation) error {
+		refuse := func(_ context.Context, m protocol.Mutation) error {
 			told = append(told, spoken(m))
-			return ipc.Errorf(ipc.PolicyDenied, "No.")
+			return fault.Errorf(fault.PolicyDenied, "No.")
 		}
 		r.call(t, "tab_evaluate", `{"expression":"saw('script')"}`, refuse)
 		r.call(t, "tab_act", `{"actions":[{"type":"click","target":"Go"}]}`, nil)

@@ -4,13 +4,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 // BenchmarkRelease lets out a snapshot of the default budget that shows a secret.
 func BenchmarkRelease(b *testing.B) {
-	vault := secret.NewVault(secret.Grants{Credentials: map[string]secret.Credential{"pw": {Env: "PW", Secret: true}}},
+	vault := credential.NewVault(credential.Grants{Credentials: map[string]credential.Credential{"pw": {Env: "PW", Secret: true}}},
 		func(string) (string, bool) { return testSecret, true })
 	ref, err := vault.Bind("pw", nil)
 	if err == nil {
@@ -20,7 +20,7 @@ func BenchmarkRelease(b *testing.B) {
 		b.Fatal(err)
 	}
 	text := strings.Repeat(" |[12: ORD-1000]|Acme|paid|120.50|[13 button: Refund]\n", 130) + testSecret
-	out := outcome{result: snapshotResult{ipc.Snapshot{SessionID: "main", ID: "4", URL: "http://a.test/orders", Title: "Orders", Text: text}}}
+	out := outcome{result: snapshotResult{protocol.Snapshot{SessionID: "main", ID: "4", URL: "http://a.test/orders", Title: "Orders", Text: text}}}
 	for _, form := range []struct {
 		name    string
 		options Options

@@ -7,7 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
@@ -20,7 +21,7 @@ type Options struct {
 	// something, a dialog is accepted or a script runs in the page. Its error fails the step or call.
 	// It may take its time, which no limit counts, but must not wait for a call of the same session.
 	// A step calls it again if its input would now reach another control.
-	BeforeMutation func(context.Context, ipc.Mutation) error
+	BeforeMutation func(context.Context, protocol.Mutation) error
 }
 
 type (
@@ -30,8 +31,8 @@ type (
 )
 
 // beforeMutation returns the call's Options.BeforeMutation, or that of the call which made it.
-func beforeMutation(ctx context.Context) func(context.Context, ipc.Mutation) error {
-	hook, _ := ctx.Value(mutationKey{}).(func(context.Context, ipc.Mutation) error)
+func beforeMutation(ctx context.Context) func(context.Context, protocol.Mutation) error {
+	hook, _ := ctx.Value(mutationKey{}).(func(context.Context, protocol.Mutation) error)
 	return hook
 }
 
@@ -73,7 +74,7 @@ func (c *Call) Run(ctx context.Context, o Options) (reply Reply) {
 	}
 	if hook := o.BeforeMutation; hook != nil {
 		// A batch calls it from another goroutine.
-		ctx = context.WithValue(ctx, mutationKey{}, func(ctx context.Context, m ipc.Mutation) error {
+		ctx = context.WithValue(ctx, mutationKey{}, func(ctx context.Context, m protocol.Mutation) error {
 			return guarded(func() error { return hook(ctx, m) })
 		})
 	}
@@ -83,7 +84,7 @@ func (c *Call) Run(ctx context.Context, o Options) (reply Reply) {
 		reply = release(vault, c.run(ctx), o)
 		return nil
 	}); err != nil {
-		return release(vault, outcome{err: ipc.AsError(err, ipc.ActionFailed)}, o)
+		return release(vault, outcome{err: fault.AsError(err, fault.ActionFailed)}, o)
 	}
 	return reply
 }
@@ -106,7 +107,7 @@ func (c *Call) run(ctx context.Context) (out outcome) {
 		})
 	}
 	if err != nil {
-		out.result, out.err = nil, ipc.AsError(err, ipc.ActionFailed)
+		out.result, out.err = nil, fault.AsError(err, fault.ActionFailed)
 	} else if r, ok := out.result.(fallible); ok && r.failure() != nil {
 		out.err = r.failure()
 		err = out.err
@@ -125,14 +126,14 @@ func (c *Call) run(ctx context.Context) (out outcome) {
 
 // deservesEvidence leaves out failures that the page had no part in, and a page stalled by a dialog.
 func deservesEvidence(err error) bool {
-	return err != nil && !ipc.HasCode(err, ipc.InvalidArgument, ipc.LimitExceeded, ipc.Cancelled, ipc.DialogOpen, ipc.SessionClosed)
+	return err != nil && !fault.HasCode(err, fault.InvalidArgument, fault.LimitExceeded, fault.Cancelled, fault.DialogOpen, fault.SessionClosed)
 }
 
 // guarded turns a panic into an error, so that one call cannot end every session.
 func guarded(run func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = ipc.Errorf(ipc.ActionFailed, "Tabrein failed in %s: %v.", panicSite(), cause).
+			err = fault.Errorf(fault.ActionFailed, "Tabrein failed in %s: %v.", panicSite(), cause).
 				WithHint("This is a bug; please report it. Look at the page before you repeat the call.")
 		}
 	}()

@@ -5,13 +5,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
 type captureArgs struct {
 	inSession
-	ipc.CaptureArgs
+	protocol.CaptureArgs
 }
 
 var capture = define(spec{
@@ -20,7 +20,7 @@ var capture = define(spec{
 	Effect:  writesArtifact,
 	Core:    true,
 }, func(ctx context.Context, s *session.Session, in captureArgs) (captureResult, error) {
-	picture, err := session.AskWithin(ctx, s, ipc.OpScreenshot, in.CaptureArgs, ipc.CaptureTimeouts*s.Timeout())
+	picture, err := session.AskWithin(ctx, s, protocol.OpScreenshot, in.CaptureArgs, protocol.CaptureTimeouts*s.Timeout())
 	if err != nil {
 		return captureResult{}, err
 	}

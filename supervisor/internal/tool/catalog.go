@@ -9,12 +9,12 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/front/task"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
-	"github.com/tabrein/tabrein/supervisor/internal/task"
 )
 
 // definitions is every tool that needs no provider, in the order that clients list them.
@@ -200,12 +200,12 @@ func (c *Catalog) lookUp(name string) (definition, error) {
 	for _, d := range c.tools {
 		names = append(names, d.Name)
 	}
-	return definition{}, ipc.Errorf(ipc.InvalidArgument, "There is no tool %.40q.", name).WithHint("%s", schema.Suggest(name, names))
+	return definition{}, fault.Errorf(fault.InvalidArgument, "There is no tool %.40q.", name).WithHint("%s", schema.Suggest(name, names))
 }
 
 // RedactError is Redact for an error, whose own words are kept.
-func (c *Catalog) RedactError(err error) *ipc.Error {
-	failure, redact := *ipc.AsError(err, ipc.ActionFailed), c.pool.Vault().RedactSentence
+func (c *Catalog) RedactError(err error) *fault.Error {
+	failure, redact := *fault.AsError(err, fault.ActionFailed), c.pool.Vault().RedactSentence
 	failure.Message, failure.Hint = clean(redact, failure.Message), clean(redact, failure.Hint)
 	return &failure
 }

@@ -14,7 +14,7 @@ func (c *Catalog) HTTPToken() (string, error) {
 func (c *Catalog) ForClient(name string) (*Catalog, error) {
 	fork, err := c.Fork(c.pool.Settings())
 	if err == nil {
-		fork.pool.Vault().Join(c.pool.Vault())
+		fork.pool.Vault().Join(c.pool.Vault().Redactor)
 		fork.pool.SetOwner(cmp.Or(name, rand.Text()))
 		if name != "" {
 			fork.SetClient("http " + name)

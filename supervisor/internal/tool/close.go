@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
@@ -17,7 +17,7 @@ type closeArgs struct {
 
 func (a closeArgs) Validate() error {
 	if a.All && a.SessionID != "" {
-		return ipc.Errorf(ipc.InvalidArgument, "all and session_id contradict each other.").WithHint("Give one of them.")
+		return fault.Errorf(fault.InvalidArgument, "all and session_id contradict each other.").WithHint("Give one of them.")
 	}
 	return nil
 }
@@ -50,13 +50,13 @@ var closeSession = defineQueued(spec{
 			if loss := turn.Loss(); !loss.IsEmpty() {
 				r.Lost = append(r.Lost, loss)
 			}
-			if in.All && ipc.HasCode(errs[i], ipc.SessionNotFound) {
+			if in.All && fault.HasCode(errs[i], fault.SessionNotFound) {
 				errs[i] = nil // It was being opened, and that failed.
 			} else {
 				r.Closed = append(r.Closed, turn.Name())
 			}
 		}
-		failure := ipc.AsError(cmp.Or(errs...), ipc.CleanupIncomplete)
+		failure := fault.AsError(cmp.Or(errs...), fault.CleanupIncomplete)
 		if failure == nil {
 			return r, nil
 		}

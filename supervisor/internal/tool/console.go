@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/tabrein/tabrein/internal/clip"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
@@ -24,7 +24,7 @@ var console = define(spec{
 	Summary: "List console messages and uncaught errors.",
 	Effect:  reads,
 }, func(ctx context.Context, s *session.Session, in consoleArgs) (out consoleResult, err error) {
-	all, window, scrub, err := readJournal(ctx, s, ipc.OpConsole, in.Cursor)
+	all, window, scrub, err := readJournal(ctx, s, protocol.OpConsole, in.Cursor)
 	if err != nil {
 		return out, err
 	}
@@ -45,7 +45,7 @@ var console = define(spec{
 })
 
 func severity(level string) int {
-	return slices.Index([]string{ipc.LevelDebug, ipc.LevelInfo, ipc.LevelWarning, ipc.LevelError}, level)
+	return slices.Index([]string{protocol.LevelDebug, protocol.LevelInfo, protocol.LevelWarning, protocol.LevelError}, level)
 }
 
 type consoleMessage struct {

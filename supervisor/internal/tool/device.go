@@ -3,7 +3,8 @@ package tool
 import (
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
 )
 
@@ -45,7 +46,7 @@ func devices() []device {
 }
 
 // findDevice ignores case, spacing and the maker's name; a final "landscape" turns the device.
-func findDevice(name string) (*ipc.Emulation, error) {
+func findDevice(name string) (*protocol.Emulation, error) {
 	if name == "" {
 		return nil, nil
 	}
@@ -60,13 +61,13 @@ func findDevice(name string) (*ipc.Emulation, error) {
 			if schema.Squash(other) != wanted {
 				continue
 			}
-			size := ipc.Viewport{Width: d.width, Height: d.height}
+			size := protocol.Viewport{Width: d.width, Height: d.height}
 			if landscape {
-				size = ipc.Viewport{Width: max(d.width, d.height), Height: min(d.width, d.height)}
+				size = protocol.Viewport{Width: max(d.width, d.height), Height: min(d.width, d.height)}
 			}
-			return &ipc.Emulation{Viewport: size, Scale: d.scale, Mobile: d.agent != "", UserAgent: d.agent}, nil
+			return &protocol.Emulation{Viewport: size, Scale: d.scale, Mobile: d.agent != "", UserAgent: d.agent}, nil
 		}
 		known = append(known, names[0])
 	}
-	return nil, ipc.Errorf(ipc.InvalidArgument, "device is not known.").WithHint("%s Or give a viewport.", schema.Suggest(name, known))
+	return nil, fault.Errorf(fault.InvalidArgument, "device is not known.").WithHint("%s Or give a viewport.", schema.Suggest(name, known))
 }

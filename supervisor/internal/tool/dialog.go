@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
 type dialogArgs struct {
 	inSession
-	ipc.DialogArgs
+	protocol.DialogArgs
 }
 
 var dialog = define(spec{
@@ -22,22 +23,22 @@ var dialog = define(spec{
 		return dialogResult{}, err
 	}
 	if in.Action == "accept" {
-		if err := announce(ctx, s, ipc.MutationOfDialog); err != nil {
+		if err := announce(ctx, s, protocol.MutationOfDialog); err != nil {
 			return dialogResult{}, err
 		}
 	}
-	answer, err := session.Ask(ctx, s, ipc.OpDialog, in.DialogArgs)
+	answer, err := session.Ask(ctx, s, protocol.OpDialog, in.DialogArgs)
 	// The answer has been given even if the page then asks again.
 	if answer.Armed {
 		s.Recorder().Arm(in.DialogArgs)
-	} else if err == nil || ipc.HasCode(err, ipc.DialogOpen) {
+	} else if err == nil || fault.HasCode(err, fault.DialogOpen) {
 		s.Recorder().Dialog(in.DialogArgs)
 	}
 	return dialogResult{Action: in.Action, DialogAnswer: answer}, err
 })
 
 // AdmitDialogStep queues a scenario's dialog step in the only session. The reply is tab_dialog's.
-func (c *Catalog) AdmitDialogStep(args ipc.DialogArgs) *Call {
+func (c *Catalog) AdmitDialogStep(args protocol.DialogArgs) *Call {
 	turn, err := c.pool.Queue("", session.Use)
 	if err != nil {
 		return &Call{catalog: c, err: err}
@@ -47,14 +48,14 @@ func (c *Catalog) AdmitDialogStep(args ipc.DialogArgs) *Call {
 		if err != nil {
 			return nil, err
 		}
-		answer, err := session.Ask(ctx, s, ipc.OpDialogStep, args)
+		answer, err := session.Ask(ctx, s, protocol.OpDialogStep, args)
 		return dialogResult{Action: args.Action, DialogAnswer: answer}, err
 	}}
 }
 
 type dialogResult struct {
 	Action string `json:"action"`
-	ipc.DialogAnswer
+	protocol.DialogAnswer
 }
 
 func (r dialogResult) write(w *writer) {

@@ -7,13 +7,14 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/tabrein/tabrein/internal/clip"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
 type evaluateArgs struct {
 	inSession
-	ipc.EvaluateArgs
+	protocol.EvaluateArgs
 }
 
 var evaluate = define(spec{
@@ -28,7 +29,7 @@ var evaluate = define(spec{
 		if err := s.MayRunScript(ctx); err != nil {
 			return evaluateResult{}, err
 		}
-		if err := announce(ctx, s, ipc.MutationOfEvaluate); err != nil {
+		if err := announce(ctx, s, protocol.MutationOfEvaluate); err != nil {
 			return evaluateResult{}, err
 		}
 	}
@@ -41,17 +42,17 @@ var evaluate = define(spec{
 	if in.TimeoutMS != nil {
 		wait = time.Duration(*in.TimeoutMS) * time.Millisecond
 	}
-	got, failure := session.AskWithin(ctx, s, ipc.OpEvaluate, in.EvaluateArgs, wait)
-	if failure != nil && !ipc.HasCode(failure, ipc.ScriptFailed) {
+	got, failure := session.AskWithin(ctx, s, protocol.OpEvaluate, in.EvaluateArgs, wait)
+	if failure != nil && !fault.HasCode(failure, fault.ScriptFailed) {
 		return evaluateResult{}, failure
 	}
 	scrub, err := scrubberFor(ctx, s)
 	if err != nil {
-		return evaluateResult{}, ipc.AsError(err, ipc.ActionFailed).WithHint("The script has run. Look at the page before you repeat it.")
+		return evaluateResult{}, fault.AsError(err, fault.ActionFailed).WithHint("The script has run. Look at the page before you repeat it.")
 	}
-	if thrown := ipc.AsError(failure, ipc.ScriptFailed); thrown != nil {
+	if thrown := fault.AsError(failure, fault.ScriptFailed); thrown != nil {
 		message := (&writer{vault: s.Vault()}).clip(scrub.text(thrown.Message), maxMessageBytes)
-		return evaluateResult{}, &ipc.Error{Code: thrown.Code, Message: message, Hint: thrown.Hint}
+		return evaluateResult{}, &fault.Error{Code: thrown.Code, Message: message, Hint: thrown.Hint}
 	}
 	if got.Value == "" {
 		return evaluateResult{Value: jsontext.Value("null"), Undefined: true}, nil

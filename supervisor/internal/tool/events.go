@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 const (
@@ -31,7 +31,7 @@ func (w *writer) events() {
 	// A noisy console must not crowd out a dialog or a download.
 	for _, noisy := range []bool{false, true} {
 		for i, e := range all {
-			if (e.Kind == ipc.EventConsoleError || e.Kind == ipc.EventRequestFailed) == noisy && budget > 0 {
+			if (e.Kind == protocol.EventConsoleError || e.Kind == protocol.EventRequestFailed) == noisy && budget > 0 {
 				lines[i] = w.event(e)
 				budget -= len(lines[i]) + 1
 				left--
@@ -51,7 +51,7 @@ func (w *writer) events() {
 	}
 }
 
-func (w *writer) event(e ipc.Event) string {
+func (w *writer) event(e protocol.Event) string {
 	text, url, status := w.clip(e.Text, maxEventTextBytes), w.address(e.URL), ""
 	if e.Status != 0 {
 		status = strconv.Itoa(e.Status)
@@ -60,25 +60,25 @@ func (w *writer) event(e ipc.Event) string {
 	var label string
 	var parts []string
 	switch e.Kind {
-	case ipc.EventNavigation:
+	case protocol.EventNavigation:
 		label, parts = "navigated", []string{url, status}
-	case ipc.EventDialog:
+	case protocol.EventDialog:
 		label, parts = "dialog", []string{word(e.Type), `"` + strings.ReplaceAll(text, `"`, `\"`) + `"`, word(e.State)}
-	case ipc.EventPopup:
+	case protocol.EventPopup:
 		label, parts = "popup", []string{word(e.TabID), url, word(e.State)}
-	case ipc.EventTabClosed:
+	case protocol.EventTabClosed:
 		label, parts = "tab closed", []string{word(e.TabID), text}
-	case ipc.EventDownload:
+	case protocol.EventDownload:
 		label, parts = "download", []string{word(e.DownloadID), word(e.State), cmp.Or(e.Path, text) + w.cause(e.Cause)}
-	case ipc.EventFileChooser:
+	case protocol.EventFileChooser:
 		label, parts = "file chooser", []string{"opened, and nothing was chosen; use the action upload"}
-	case ipc.EventRequestFailed:
+	case protocol.EventRequestFailed:
 		label, parts = "request failed", []string{word(e.Method), url, status, text}
-	case ipc.EventBlocked:
+	case protocol.EventBlocked:
 		label, parts = "blocked origin", []string{w.clip(e.Origin, maxEventURLBytes)}
-	case ipc.EventConsoleError:
+	case protocol.EventConsoleError:
 		label, parts = "console error", []string{text}
-	case ipc.EventWarning:
+	case protocol.EventWarning:
 		label, parts = e.Kind, []string{w.sentence(e.Text, maxEventTextBytes)}
 	default:
 		label, parts = word(e.Kind), []string{text}

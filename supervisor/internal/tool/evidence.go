@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
@@ -24,7 +24,7 @@ var evidence = define(spec{
 		if err := s.Err(ctx); err != nil {
 			return evidenceResult{}, err
 		}
-		return evidenceResult{}, ipc.Errorf(ipc.ActionFailed, "Nothing was saved: %s.", saved.Missing).WithHint("Remove the cause, and call again.")
+		return evidenceResult{}, fault.Errorf(fault.ActionFailed, "Nothing was saved: %s.", saved.Missing).WithHint("Remove the cause, and call again.")
 	}
 	return evidenceResult{saved}, nil
 })

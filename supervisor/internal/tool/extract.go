@@ -4,13 +4,13 @@ import (
 	"context"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
 type extractArgs struct {
 	inSession
-	ipc.ExtractArgs
+	protocol.ExtractArgs
 }
 
 var extract = define(spec{
@@ -18,14 +18,14 @@ var extract = define(spec{
 	Summary: "Read visible content as text, Markdown, links or table rows.",
 	Effect:  reads,
 }, func(ctx context.Context, s *session.Session, in extractArgs) (extractResult, error) {
-	got, err := session.Ask(ctx, s, ipc.OpExtract, in.ExtractArgs)
+	got, err := session.Ask(ctx, s, protocol.OpExtract, in.ExtractArgs)
 	r := extractResult{
 		Kind: got.Kind, RowsLoaded: got.RowsLoaded, RowsTotal: got.RowsTotal, Unread: got.Unread,
 		Truncated: got.Truncated, Cursor: got.Cursor, LimitReached: got.LimitReached, left: got.Left,
 	}
 	switch got.Kind {
 	case "links":
-		r.Links = append([]ipc.Link{}, got.Links...)
+		r.Links = append([]protocol.Link{}, got.Links...)
 	case "table":
 		r.Rows = append([][]string{}, got.Rows...)
 	default:
@@ -35,16 +35,16 @@ var extract = define(spec{
 })
 
 type extractResult struct {
-	Kind         string     `json:"kind"`
-	Text         *string    `json:"text,omitzero"`
-	Links        []ipc.Link `json:"links,omitzero"`
-	Rows         [][]string `json:"rows,omitzero"`
-	RowsLoaded   int        `json:"rows_loaded,omitzero"`
-	RowsTotal    int        `json:"rows_total,omitzero"`
-	Unread       []string   `json:"unread_frames,omitempty"`
-	Truncated    bool       `json:"truncated"`
-	Cursor       string     `json:"cursor,omitempty"`
-	LimitReached bool       `json:"limit_reached,omitzero"`
+	Kind         string          `json:"kind"`
+	Text         *string         `json:"text,omitzero"`
+	Links        []protocol.Link `json:"links,omitzero"`
+	Rows         [][]string      `json:"rows,omitzero"`
+	RowsLoaded   int             `json:"rows_loaded,omitzero"`
+	RowsTotal    int             `json:"rows_total,omitzero"`
+	Unread       []string        `json:"unread_frames,omitempty"`
+	Truncated    bool            `json:"truncated"`
+	Cursor       string          `json:"cursor,omitempty"`
+	LimitReached bool            `json:"limit_reached,omitzero"`
 
 	left int
 }

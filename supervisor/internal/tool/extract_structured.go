@@ -5,7 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 	"github.com/tabrein/tabrein/supervisor/internal/structured"
 )
@@ -15,7 +16,7 @@ const maxCitedBytes = 40
 
 type structuredArgs struct {
 	inSession
-	ipc.FieldsArgs
+	protocol.FieldsArgs
 	Schema json.RawMessage `json:"schema" doc:"JSON Schema"`
 }
 
@@ -33,7 +34,7 @@ var extractStructured = define(spec{
 			return r, err
 		}
 	}
-	found, err := session.Ask(ctx, s, ipc.OpFields, in.FieldsArgs)
+	found, err := session.Ask(ctx, s, protocol.OpFields, in.FieldsArgs)
 	if err != nil {
 		return r, err
 	}
@@ -48,8 +49,8 @@ var extractStructured = define(spec{
 	if r.Result, err = structured.Build(in.Fields, found); err == nil && schema != nil {
 		err = schema.Check(r.Data)
 	}
-	if failure := ipc.AsError(err, ipc.ActionFailed); failure != nil {
-		return r, &ipc.Error{Code: failure.Code, Message: escapeLookalikes(failure.Message), Hint: failure.Hint}
+	if failure := fault.AsError(err, fault.ActionFailed); failure != nil {
+		return r, &fault.Error{Code: failure.Code, Message: escapeLookalikes(failure.Message), Hint: failure.Hint}
 	}
 	return r, nil
 })

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
@@ -13,10 +13,10 @@ const findTimeout = 35 * time.Second
 
 type findArgs struct {
 	inSession
-	ipc.FindArgs
+	protocol.FindArgs
 }
 
-type findResult struct{ ipc.Found }
+type findResult struct{ protocol.Found }
 
 func (r findResult) write(w *writer) { w.block(r.Text) }
 
@@ -26,6 +26,6 @@ var find = define(spec{
 	Effect:  reads,
 	Core:    true,
 }, func(ctx context.Context, s *session.Session, in findArgs) (findResult, error) {
-	found, err := session.AskWithin(ctx, s, ipc.OpFind, in.FindArgs, findTimeout)
+	found, err := session.AskWithin(ctx, s, protocol.OpFind, in.FindArgs, findTimeout)
 	return findResult{found}, err
 })

@@ -9,8 +9,10 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/redact"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
@@ -19,8 +21,8 @@ const maxDebugBytes = 6500
 
 // scrubber clears a page's debugging text of credentials, cookies and whatever looks like a token.
 type scrubber struct {
-	vault   *secret.Vault
-	cookies []secret.Cookie
+	vault   *credential.Vault
+	cookies []redact.Cookie
 }
 
 // scrubberFor must be called after the text was got, so that it knows the cookies that are in it.
@@ -29,11 +31,11 @@ func scrubberFor(ctx context.Context, s *session.Session) (scrubber, error) {
 	return scrubber{s.Vault(), cookies}, err
 }
 
-func (c scrubber) text(text string) string { return secret.Scrub(c.vault.Redact(text), c.cookies) }
+func (c scrubber) text(text string) string { return redact.Scrub(c.vault.Redact(text), c.cookies) }
 
 // json also takes text that is not JSON.
 func (c scrubber) json(raw []byte) []byte {
-	return secret.ScrubJSON(c.vault.RedactJSON(raw), c.cookies)
+	return redact.ScrubJSON(c.vault.RedactJSON(raw), c.cookies)
 }
 
 // cost is the most that v adds to a reply in either form: text escapes brackets and indents lines.
@@ -47,7 +49,7 @@ func cost(v any) int {
 type window struct{ after, before int }
 
 func errCursor() error {
-	return ipc.Errorf(ipc.InvalidArgument, "cursor is not one that this tool gave in this session.").WithHint("Leave it out to start afresh.")
+	return fault.Errorf(fault.InvalidArgument, "cursor is not one that this tool gave in this session.").WithHint("Leave it out to start afresh.")
 }
 
 // natural reads a whole number after a prefix.
@@ -73,11 +75,11 @@ func parseWindow(cursor string) (window, error) {
 func (w window) holds(id int) bool { return w.before == 0 || id < w.before }
 
 // readJournal returns a worker's entries since a cursor, and what to scrub them with.
-func readJournal[T any](ctx context.Context, s *session.Session, op ipc.Op[ipc.JournalArgs, ipc.Listing[T]], cursor string) (all ipc.Listing[T], w window, scrub scrubber, err error) {
+func readJournal[T any](ctx context.Context, s *session.Session, op protocol.Op[protocol.JournalArgs, protocol.Listing[T]], cursor string) (all protocol.Listing[T], w window, scrub scrubber, err error) {
 	if w, err = parseWindow(cursor); err != nil {
 		return all, w, scrub, err
 	}
-	if all, err = session.Ask(ctx, s, op, ipc.JournalArgs{After: w.after}); err != nil {
+	if all, err = session.Ask(ctx, s, op, protocol.JournalArgs{After: w.after}); err != nil {
 		return all, w, scrub, err
 	}
 	if w.after > all.Version {

@@ -5,7 +5,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
@@ -23,10 +23,10 @@ type listResult struct {
 }
 
 type providerStatus struct {
-	Kind  string     `json:"kind"`
-	Model string     `json:"model"`
-	Ready bool       `json:"ready"`
-	Error *ipc.Error `json:"error,omitempty"`
+	Kind  string       `json:"kind"`
+	Model string       `json:"model"`
+	Ready bool         `json:"ready"`
+	Error *fault.Error `json:"error,omitempty"`
 }
 
 // providerStatus uses no network, so a ready provider may still refuse its key.
@@ -35,7 +35,7 @@ func (c *Catalog) providerStatus() *providerStatus {
 		return nil
 	}
 	p, err := c.pool.Settings().Provider, c.model.Ready()
-	return &providerStatus{Kind: p.Kind, Model: p.Model, Ready: err == nil, Error: ipc.AsError(err, ipc.ProviderFailed)}
+	return &providerStatus{Kind: p.Kind, Model: p.Model, Ready: err == nil, Error: fault.AsError(err, fault.ProviderFailed)}
 }
 
 func (r listResult) write(w *writer) {

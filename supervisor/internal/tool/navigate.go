@@ -3,13 +3,13 @@ package tool
 import (
 	"context"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
 type navigateArgs struct {
 	inSession
-	ipc.NavigateArgs
+	protocol.NavigateArgs
 }
 
 var navigate = define(spec{

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/tabrein/tabrein/internal/clip"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
@@ -26,7 +26,7 @@ var network = define(spec{
 	if in.RequestID != "" || strings.HasPrefix(in.Cursor, "r") {
 		return showRequest(ctx, s, in)
 	}
-	all, window, scrub, err := readJournal(ctx, s, ipc.OpNetwork, in.Cursor)
+	all, window, scrub, err := readJournal(ctx, s, protocol.OpNetwork, in.Cursor)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ type requestRow struct {
 
 func requestID(id int) string { return fmt.Sprintf("r%d", id) }
 
-func requestRowOf(s *session.Session, scrub scrubber, e ipc.Exchange) requestRow {
+func requestRowOf(s *session.Session, scrub scrubber, e protocol.Exchange) requestRow {
 	row := requestRow{id: e.ID, ID: requestID(e.ID), Method: scrub.text(e.Method), Status: e.Status, Outcome: e.Outcome, TabID: e.TabID}
 	if !s.MayShow(e.Provenance) {
 		row.URL, row.Withheld = session.OriginOnly(e.URL), true
@@ -82,7 +82,7 @@ func requestRowOf(s *session.Session, scrub scrubber, e ipc.Exchange) requestRow
 func (r requestRow) matches(filter string) bool {
 	if filter == "failed" {
 		return r.Status >= http.StatusBadRequest ||
-			r.Outcome == ipc.OutcomeBlocked || r.Outcome == ipc.OutcomeNotSent || r.Outcome == ipc.OutcomeFailed
+			r.Outcome == protocol.OutcomeBlocked || r.Outcome == protocol.OutcomeNotSent || r.Outcome == protocol.OutcomeFailed
 	}
 	return filter == r.ID || strings.Contains(strings.ToLower(r.Method+" "+r.URL+" "+r.fate()+" "+r.Type), filter)
 }
@@ -94,8 +94,8 @@ func (r requestRow) fate() string {
 		parts = append(parts, fmt.Sprint(r.Status))
 	}
 	switch r.Outcome {
-	case ipc.OutcomeOK, ipc.OutcomeHTTPError:
-	case ipc.OutcomeRedirected:
+	case protocol.OutcomeOK, protocol.OutcomeHTTPError:
+	case protocol.OutcomeRedirected:
 		parts = append(parts, strings.TrimSpace("→ "+r.RedirectedTo))
 	default:
 		parts = append(parts, strings.ReplaceAll(r.Outcome, "_", " "))

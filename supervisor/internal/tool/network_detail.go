@@ -6,8 +6,9 @@ import (
 	"strings"
 
 	"github.com/tabrein/tabrein/internal/clip"
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/redact"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
@@ -20,9 +21,9 @@ const (
 
 // half is the part of a request, or of its response, that is on one page.
 type half struct {
-	Headers []ipc.Header `json:"headers,omitempty"`
-	Body    string       `json:"body,omitempty"`
-	Note    string       `json:"body_note,omitempty"`
+	Headers []protocol.Header `json:"headers,omitempty"`
+	Body    string            `json:"body,omitempty"`
+	Note    string            `json:"body_note,omitempty"`
 }
 
 type requestResult struct {
@@ -38,9 +39,9 @@ func parseDetail(in networkArgs) (id, skip int, err error) {
 	id, ok := natural(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(in.RequestID)), "r"), "")
 	switch {
 	case in.Filter != "":
-		return 0, 0, ipc.Errorf(ipc.InvalidArgument, "filter is for the listing, not for one request.").WithHint("Leave out filter or request_id.")
+		return 0, 0, fault.Errorf(fault.InvalidArgument, "filter is for the listing, not for one request.").WithHint("Leave out filter or request_id.")
 	case !ok && in.RequestID != "":
-		return 0, 0, ipc.Errorf(ipc.InvalidArgument, "request_id is not the id of a request.").WithHint("Give one from the listing, such as r3.")
+		return 0, 0, fault.Errorf(fault.InvalidArgument, "request_id is not the id of a request.").WithHint("Give one from the listing, such as r3.")
 	case in.Cursor == "":
 		return id, 0, nil
 	}
@@ -58,7 +59,7 @@ func showRequest(ctx context.Context, s *session.Session, in networkArgs) (resul
 	if err != nil {
 		return nil, err
 	}
-	detail, err := session.Ask(ctx, s, ipc.OpExchange, id)
+	detail, err := session.Ask(ctx, s, protocol.OpExchange, id)
 	if err != nil {
 		return nil, err
 	}
@@ -102,9 +103,9 @@ func (p *pager) takes(piece any) bool {
 	return !p.full
 }
 
-func (p *pager) half(headers []ipc.Header, body ipc.Body) (out half) {
+func (p *pager) half(headers []protocol.Header, body protocol.Body) (out half) {
 	for _, h := range headers {
-		if secret.SensitiveHeader(h.Name) {
+		if redact.SensitiveHeader(h.Name) {
 			h.Value = "«hidden»"
 		}
 		h.Name, h.Value = p.scrub.text(h.Name), clip.Bytes(p.scrub.text(h.Value), maxDetailBytes)

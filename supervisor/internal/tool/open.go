@@ -3,7 +3,7 @@ package tool
 import (
 	"context"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
@@ -11,15 +11,15 @@ import (
 type openArgs struct {
 	URL string `json:"url" max:"16384"`
 	inSession
-	Viewport       *ipc.Viewport `json:"viewport"`
-	Device         string        `json:"device" max:"100" doc:"iPhone 15, Pixel 8, iPad…"`
-	ColorScheme    string        `json:"color_scheme" enum:"light,dark"`
-	AllowedOrigins []string      `json:"allowed_origins"`
-	Dialogs        string        `json:"dialogs" enum:"ask,accept,dismiss"`
-	StorageState   string        `json:"storage_state" max:"4096" doc:"a path from tab_state"`
-	Profile        string        `json:"profile" doc:"a name; keeps sign-ins"`
-	Browser        string        `json:"browser" max:"100" doc:"a name from tab_list"`
-	CurrentTab     bool          `json:"current_tab" schema:"hidden"`
+	Viewport       *protocol.Viewport `json:"viewport"`
+	Device         string             `json:"device" max:"100" doc:"iPhone 15, Pixel 8, iPad…"`
+	ColorScheme    string             `json:"color_scheme" enum:"light,dark"`
+	AllowedOrigins []string           `json:"allowed_origins"`
+	Dialogs        string             `json:"dialogs" enum:"ask,accept,dismiss"`
+	StorageState   string             `json:"storage_state" max:"4096" doc:"a path from tab_state"`
+	Profile        string             `json:"profile" doc:"a name; keeps sign-ins"`
+	Browser        string             `json:"browser" max:"100" doc:"a name from tab_list"`
+	CurrentTab     bool               `json:"current_tab" schema:"hidden"`
 }
 
 var open = defineQueued(spec{

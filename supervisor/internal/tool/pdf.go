@@ -6,13 +6,14 @@ import (
 	"crypto/sha256"
 	"fmt"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
 type pdfArgs struct {
 	inSession
-	ipc.PDFArgs
+	protocol.PDFArgs
 }
 
 var pdf = define(spec{
@@ -20,13 +21,13 @@ var pdf = define(spec{
 	Summary: "Save the page as a PDF.",
 	Effect:  writesArtifact,
 }, func(ctx context.Context, s *session.Session, in pdfArgs) (pdfResult, error) {
-	printed, err := session.AskWithin(ctx, s, ipc.OpPDF, in.PDFArgs, ipc.CaptureTimeouts*s.Timeout())
+	printed, err := session.AskWithin(ctx, s, protocol.OpPDF, in.PDFArgs, protocol.CaptureTimeouts*s.Timeout())
 	if err != nil {
 		return pdfResult{}, err
 	}
 	data := printed.Data
-	if len(data) > ipc.MaxPDFBytes || !bytes.HasPrefix(data, []byte("%PDF-")) {
-		return pdfResult{}, ipc.Errorf(ipc.ActionFailed, "The browser gave no PDF of at most %d MiB.", ipc.MaxPDFBytes>>20).WithHint("Use tab_capture.")
+	if len(data) > protocol.MaxPDFBytes || !bytes.HasPrefix(data, []byte("%PDF-")) {
+		return pdfResult{}, fault.Errorf(fault.ActionFailed, "The browser gave no PDF of at most %d MiB.", protocol.MaxPDFBytes>>20).WithHint("Use tab_capture.")
 	}
 	path, err := s.Save(stamped("page", ".pdf"), data)
 	return pdfResult{Path: path, Bytes: len(data), SHA256: fmt.Sprintf("%x", sha256.Sum256(data)), BlankFrames: printed.BlankFrames, Unprinted: printed.Unprinted}, err

@@ -11,9 +11,10 @@ import (
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/tabrein/tabrein/internal/clip"
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/printable"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/printable"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
@@ -31,7 +32,7 @@ type result interface {
 
 // fallible is a result that can be a failure and still have content. Its text must tell the failure.
 type fallible interface {
-	failure() *ipc.Error
+	failure() *fault.Error
 }
 
 // pictured is a result that comes with images.
@@ -46,7 +47,7 @@ type Image struct {
 }
 
 // imageOf returns the version of a picture that is meant for a model.
-func imageOf(p ipc.Picture) Image {
+func imageOf(p protocol.Picture) Image {
 	if len(p.Small) > 0 {
 		return Image{"image/png", p.Small}
 	}
@@ -64,34 +65,34 @@ type Reply struct {
 // outcome is a reply before its release.
 type outcome struct {
 	result   result
-	err      *ipc.Error
-	events   []ipc.Event
+	err      *fault.Error
+	events   []protocol.Event
 	evidence *session.Evidence
 	origin   string // of the session's page
 }
 
 // envelope holds the keys that follow a result's own.
 type envelope struct {
-	Error    *ipc.Error        `json:"error,omitempty"`
-	Events   []ipc.Event       `json:"events,omitzero"`
+	Error    *fault.Error      `json:"error,omitempty"`
+	Events   []protocol.Event  `json:"events,omitzero"`
 	Evidence *session.Evidence `json:"evidence,omitempty"`
 }
 
 // release is the one way out: it renders an outcome, redacts it, strips control characters and
 // bounds its size.
-func release(vault *secret.Vault, out outcome, o Options) Reply {
+func release(vault *credential.Vault, out outcome, o Options) Reply {
 	reply := Reply{IsError: out.err != nil}
 	if r, ok := out.result.(pictured); ok {
 		all := r.images()
 		if reply.Images = withinBudget(all); len(reply.Images) < len(all) {
 			text := fmt.Sprintf("%d pictures were left out: a reply holds %d MiB of them.", len(all)-len(reply.Images), maxImageBytes>>20)
-			out.events = append(out.events, ipc.Event{Kind: ipc.EventWarning, Text: text})
+			out.events = append(out.events, protocol.Event{Kind: protocol.EventWarning, Text: text})
 		}
 	}
 	if o.JSON {
 		raw, err := out.encode()
 		if err != nil || len(raw) > maxJSONBytes {
-			tooLarge := ipc.Errorf(ipc.LimitExceeded, "The call ran, but its reply is not JSON of at most %d MiB.", maxJSONBytes>>20)
+			tooLarge := fault.Errorf(fault.LimitExceeded, "The call ran, but its reply is not JSON of at most %d MiB.", maxJSONBytes>>20)
 			return release(vault, outcome{err: tooLarge.WithHint("Ask for less at a time.")}, o)
 		}
 		reply.JSON = cleanJSON(vault.RedactFields, raw)
@@ -115,7 +116,7 @@ func withinBudget(images []Image) []Image {
 	return images
 }
 
-func (out outcome) text(vault *secret.Vault) string {
+func (out outcome) text(vault *credential.Vault) string {
 	w := &writer{vault: vault, outcome: out}
 	if out.result != nil {
 		out.result.write(w)
@@ -129,7 +130,7 @@ func (out outcome) text(vault *secret.Vault) string {
 func (out outcome) encode() ([]byte, error) {
 	rest := envelope{Error: out.err, Events: out.events, Evidence: out.evidence}
 	if _, isBatch := out.result.(actResult); isBatch && rest.Events == nil {
-		rest.Events = []ipc.Event{}
+		rest.Events = []protocol.Event{}
 	}
 	raw := strconv.AppendBool([]byte(`{"ok":`), out.err == nil)
 	for _, part := range []any{out.result, rest} {

@@ -5,14 +5,15 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
 // Replay is a batch from the operator's own file. It has tab_act's guards, but not the limits that
 // keep a call within a client's patience, and nobody reads a snapshot after it.
 type Replay struct {
-	Actions []ipc.Action // each has been validated
+	Actions []protocol.Action // each has been validated
 	Limit   time.Duration
 	// Keep lists the capture actions whose pictures are also saved, by index.
 	Keep []int
@@ -46,12 +47,12 @@ func replay(ctx context.Context, s *session.Session, r Replay) (result, error) {
 	out := replayResult{ran, map[int]string{}}
 	pictures := out.images()
 	for i, step := range ran.Results {
-		if step.Type != "capture" || step.Status != ipc.StatusDone || len(pictures) == 0 {
+		if step.Type != "capture" || step.Status != protocol.StatusDone || len(pictures) == 0 {
 			continue
 		}
 		if slices.Contains(r.Keep, i) {
 			if out.Kept[i], err = s.Save(stamped("capture", ".png"), pictures[0].Data); err != nil {
-				out.Results[i].Note = "not saved: " + ipc.AsError(err, ipc.ActionFailed).Message
+				out.Results[i].Note = "not saved: " + fault.AsError(err, fault.ActionFailed).Message
 			}
 		}
 		pictures = pictures[1:]

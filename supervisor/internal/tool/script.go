@@ -6,7 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
@@ -76,14 +77,14 @@ func (c *Catalog) script(ctx context.Context, turn *session.Turn, in scriptArgs)
 	}
 	if run.calls > 0 {
 		// Its actions were one batch. If this fails, the session has ended, and its answers with it.
-		_, _ = session.Ask(context.WithoutCancel(ctx), s, ipc.OpEndScript, ipc.None{})
+		_, _ = session.Ask(context.WithoutCancel(ctx), s, protocol.OpEndScript, protocol.None{})
 	}
 	r := scriptResult{SessionID: s.Name(), Completed: run.completed, pictures: run.pictures}
 	if run.cutShort {
 		if lost := s.Err(ctx); lost != nil {
-			r.failed = ipc.AsError(lost, ipc.Cancelled)
+			r.failed = fault.AsError(lost, fault.Cancelled)
 		}
-		end.Failure = ipc.Errorf(ipc.BatchTimeout, "The script was stopped after %s.", limit).
+		end.Failure = fault.Errorf(fault.BatchTimeout, "The script was stopped after %s.", limit).
 			WithHint("The session goes on. Look for an endless loop, or raise timeout_ms, to 300000.")
 	}
 	if end.Failure != nil {
@@ -104,11 +105,11 @@ func withScriptClock(ctx context.Context, limit time.Duration) (context.Context,
 	deadline, timer := time.Now().Add(limit), time.AfterFunc(limit, cancel)
 	if hook := beforeMutation(ctx); hook != nil {
 		var asking sync.Mutex
-		ctx = context.WithValue(ctx, mutationKey{}, func(ctx context.Context, m ipc.Mutation) error {
+		ctx = context.WithValue(ctx, mutationKey{}, func(ctx context.Context, m protocol.Mutation) error {
 			asking.Lock()
 			defer asking.Unlock()
 			if !timer.Stop() {
-				return ipc.Errorf(ipc.Cancelled, "The script has ended.").WithHint("Look at the page before you run it again.")
+				return fault.Errorf(fault.Cancelled, "The script has ended.").WithHint("Look at the page before you run it again.")
 			}
 			left := time.Until(deadline)
 			defer func() {

@@ -8,8 +8,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/tabrein/tabrein/internal/clip"
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
@@ -30,25 +32,25 @@ type scriptResult struct {
 	Truncated bool           `json:"truncated"`
 	Path      string         `json:"path,omitempty"` // has the whole of what was truncated
 
-	Line     int      `json:"line,omitzero"`
-	Cause    ipc.Code `json:"cause,omitempty"`
-	Mutation string   `json:"mutation,omitempty"`
-	NotRun   int      `json:"not_run,omitzero"`
+	Line     int        `json:"line,omitzero"`
+	Cause    fault.Code `json:"cause,omitempty"`
+	Mutation string     `json:"mutation,omitempty"`
+	NotRun   int        `json:"not_run,omitzero"`
 	// Evidence stands in for the envelope's, because most faults of a script are not the page's.
 	Evidence *session.Evidence `json:"evidence,omitempty"`
 
-	failed   *ipc.Error
+	failed   *fault.Error
 	unsaved  error
 	pictures []Image
 }
 
-func (r scriptResult) failure() *ipc.Error { return r.failed }
-func (r scriptResult) images() []Image     { return r.pictures }
+func (r scriptResult) failure() *fault.Error { return r.failed }
+func (r scriptResult) images() []Image       { return r.pictures }
 
 // fail words the script's failure, unless the call has failed for a reason of its own.
-func (r *scriptResult) fail(vault *secret.Vault, end ipc.ScriptEnd, mutation string) {
+func (r *scriptResult) fail(vault *credential.Vault, end ipc.ScriptEnd, mutation string) {
 	r.Line, r.NotRun = end.Line, end.NotRun
-	if mutation != ipc.MutationNone {
+	if mutation != protocol.MutationNone {
 		r.Mutation = mutation
 	}
 	if r.failed != nil {
@@ -56,14 +58,14 @@ func (r *scriptResult) fail(vault *secret.Vault, end ipc.ScriptEnd, mutation str
 	}
 	w := &writer{vault: vault}
 	message := w.sentence(end.Failure.Message, maxFailureBytes)
-	if r.Cause = ipc.Code(w.word(string(end.Failure.Code))); r.Cause != "" {
+	if r.Cause = fault.Code(w.word(string(end.Failure.Code))); r.Cause != "" {
 		message = string(r.Cause) + ": " + message
 	}
 	if r.Line > 0 {
 		message = fmt.Sprintf("Line %d: %s", r.Line, message)
 	}
 	hint := cmp.Or(w.sentence(end.Failure.Hint, maxFailureBytes), "Correct the script; what it has done stays done.")
-	r.failed = &ipc.Error{Code: ipc.ScriptFailed, Message: message, Hint: hint}
+	r.failed = &fault.Error{Code: fault.ScriptFailed, Message: message, Hint: hint}
 }
 
 // show takes as much of the output and the value as fits. A script may not be safe to run again, so

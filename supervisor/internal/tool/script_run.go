@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/ipc"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
@@ -29,7 +31,7 @@ type scriptRun struct {
 	calls, completed, displays int
 	output                     strings.Builder
 	pictures                   []Image
-	events                     []ipc.Event
+	events                     []protocol.Event
 	lostPictures, lostEvents   int
 	// unsure is the mutation of the latest call, if that was an action which failed.
 	unsure string
@@ -41,7 +43,7 @@ type scriptRun struct {
 func (r *scriptRun) run(ctx context.Context, pool *session.Pool, code string) (ipc.ScriptEnd, error) {
 	process, err := ipc.StartScript(ctx, pool.WorkerExecutable())
 	if err != nil {
-		return ipc.ScriptEnd{}, ipc.Errorf(ipc.ScriptFailed, "The script's process could not start: %v.", err).
+		return ipc.ScriptEnd{}, fault.Errorf(fault.ScriptFailed, "The script's process could not start: %v.", err).
 			WithHint("Check the limits on processes and open files.")
 	}
 	defer process.Close()
@@ -51,7 +53,7 @@ func (r *scriptRun) run(ctx context.Context, pool *session.Pool, code string) (i
 		r.cutShort = true
 		return ipc.ScriptEnd{}, nil
 	case failure != nil || first.Ready == nil:
-		return ipc.ScriptEnd{}, ipc.Errorf(ipc.ScriptFailed, "The script's process did not get ready.").
+		return ipc.ScriptEnd{}, fault.Errorf(fault.ScriptFailed, "The script's process did not get ready.").
 			WithHint("Check that the worker's executable is this version of tabrein, or calls worker.Serve first.")
 	}
 	if err := pool.CheckConfinement("script", *first.Ready); err != nil {
@@ -77,9 +79,9 @@ func (r *scriptRun) serve(ctx context.Context, process *ipc.Script) ipc.ScriptEn
 				return ipc.ScriptEnd{Failure: failure}
 			}
 		case m.Call == nil:
-			return ipc.ScriptEnd{Failure: &ipc.Error{Message: "The script's process sent a message of no known kind."}}
+			return ipc.ScriptEnd{Failure: &fault.Error{Message: "The script's process sent a message of no known kind."}}
 		case r.calls == ipc.MaxScriptCalls:
-			return ipc.ScriptEnd{Line: m.Call.Line, Failure: ipc.Errorf(ipc.LimitExceeded, "The script has made its %d calls.", ipc.MaxScriptCalls).
+			return ipc.ScriptEnd{Line: m.Call.Line, Failure: fault.Errorf(fault.LimitExceeded, "The script has made its %d calls.", ipc.MaxScriptCalls).
 				WithHint("Look for an endless loop, or go on in another script.")}
 		default:
 			reply := r.call(ctx, *m.Call)
@@ -92,12 +94,12 @@ func (r *scriptRun) serve(ctx context.Context, process *ipc.Script) ipc.ScriptEn
 	}
 }
 
-func (r *scriptRun) display(text string) *ipc.Error {
+func (r *scriptRun) display(text string) *fault.Error {
 	if r.displays++; r.displays <= maxDisplays {
 		r.output.WriteString(text + "\n")
 	}
 	if r.displays > maxDisplays || r.output.Len() > maxDisplayedBytes {
-		return ipc.Errorf(ipc.LimitExceeded, "The script displayed over %d MiB, or over %d times.", maxDisplayedBytes>>20, maxDisplays).WithHint("Display less.")
+		return fault.Errorf(fault.LimitExceeded, "The script displayed over %d MiB, or over %d times.", maxDisplayedBytes>>20, maxDisplays).WithHint("Display less.")
 	}
 	return nil
 }
@@ -107,16 +109,16 @@ func (r *scriptRun) call(ctx context.Context, call ipc.ScriptCall) []byte {
 	r.calls++
 	reply := r.tools.Admit(call.Tool, []byte(call.Args)).Run(ctx, Options{JSON: true})
 	var told struct {
-		Results []ipc.Step  `json:"results"`
-		Events  []ipc.Event `json:"events"`
+		Results []protocol.Step  `json:"results"`
+		Events  []protocol.Event `json:"events"`
 	}
 	_ = json.Unmarshal(reply.JSON, &told) // It is our own; a number that was redacted stays 0.
 	r.unsure = ""
 	for _, step := range told.Results {
 		switch step.Status {
-		case ipc.StatusDone:
+		case protocol.StatusDone:
 			r.completed++
-		case ipc.StatusFailed:
+		case protocol.StatusFailed:
 			r.unsure = step.Mutation
 		}
 	}
@@ -130,14 +132,14 @@ func (r *scriptRun) call(ctx context.Context, call ipc.ScriptCall) []byte {
 }
 
 // keep adds an event, in place of those that it repeats or outdates.
-func (r *scriptRun) keep(e ipc.Event) {
-	r.events = slices.DeleteFunc(r.events, func(old ipc.Event) bool {
+func (r *scriptRun) keep(e protocol.Event) {
+	r.events = slices.DeleteFunc(r.events, func(old protocol.Event) bool {
 		switch times := old.Count; {
 		case old.Kind != e.Kind:
 			return false
-		case e.Kind == ipc.EventNavigation && old.Status == 0:
+		case e.Kind == protocol.EventNavigation && old.Status == 0:
 			return true
-		case e.Kind == ipc.EventDownload:
+		case e.Kind == protocol.EventDownload:
 			return old.DownloadID == e.DownloadID
 		default:
 			if old.Count = e.Count; old != e {
@@ -148,7 +150,7 @@ func (r *scriptRun) keep(e ipc.Event) {
 		}
 	})
 	r.events = append(r.events, e)
-	alike := func(other ipc.Event) bool { return other.Kind == e.Kind }
+	alike := func(other protocol.Event) bool { return other.Kind == e.Kind }
 	count := 0
 	for _, other := range r.events {
 		if alike(other) {
@@ -163,13 +165,13 @@ func (r *scriptRun) keep(e ipc.Event) {
 }
 
 // told returns the events for the reply, after word of what it lacks.
-func (r *scriptRun) told() []ipc.Event {
-	var gaps []ipc.Event
+func (r *scriptRun) told() []protocol.Event {
+	var gaps []protocol.Event
 	if r.lostPictures > 0 {
-		gaps = append(gaps, ipc.Event{Kind: ipc.EventWarning, Text: fmt.Sprintf("%d later pictures are only in the session's folder: a script's reply holds %d.", r.lostPictures, maxScriptImages)})
+		gaps = append(gaps, protocol.Event{Kind: protocol.EventWarning, Text: fmt.Sprintf("%d later pictures are only in the session's folder: a script's reply holds %d.", r.lostPictures, maxScriptImages)})
 	}
 	if r.lostEvents > 0 {
-		gaps = append(gaps, ipc.Event{Kind: ipc.EventWarning, Text: fmt.Sprintf("%d earlier events were left out.", r.lostEvents)})
+		gaps = append(gaps, protocol.Event{Kind: protocol.EventWarning, Text: fmt.Sprintf("%d earlier events were left out.", r.lostEvents)})
 	}
 	return append(gaps, r.events...)
 }

@@ -3,13 +3,13 @@ package tool
 import (
 	"context"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
 type snapshotArgs struct {
 	inSession
-	ipc.SnapshotArgs
+	protocol.SnapshotArgs
 }
 
 var snapshot = define(spec{
@@ -18,6 +18,6 @@ var snapshot = define(spec{
 	Effect:  reads,
 	Core:    true,
 }, func(ctx context.Context, s *session.Session, in snapshotArgs) (snapshotResult, error) {
-	page, err := session.Ask(ctx, s, ipc.OpSnapshot, in.SnapshotArgs)
+	page, err := session.Ask(ctx, s, protocol.OpSnapshot, in.SnapshotArgs)
 	return snapshotResult{page}, err
 })

@@ -5,13 +5,14 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
 type tabsArgs struct {
 	inSession
-	ipc.TabsArgs
+	protocol.TabsArgs
 }
 
 var tabs = define(spec{
@@ -32,7 +33,7 @@ var tabs = define(spec{
 	id := cmp.Or(listing.TabID, in.TabID)
 	// A dialog stops only the look at the page, once the action is done. A popup that was awaited is
 	// recorded when a step uses it.
-	stalled := ipc.HasCode(err, ipc.DialogOpen) && in.Action != "wait_popup"
+	stalled := fault.HasCode(err, fault.DialogOpen) && in.Action != "wait_popup"
 	if stalled && in.Action == "new" {
 		id = activeTab(ctx, s)
 	}
@@ -42,7 +43,7 @@ var tabs = define(spec{
 	if listing.Ended {
 		err = s.Close()
 		if loss := s.Loss(); !loss.IsEmpty() {
-			s.Retell([]ipc.Event{{Kind: ipc.EventWarning, Text: loss.String()}})
+			s.Retell([]protocol.Event{{Kind: protocol.EventWarning, Text: loss.String()}})
 		}
 	}
 	return tabsResult{SessionID: s.Name(), Tabs: listing}, err
@@ -50,8 +51,8 @@ var tabs = define(spec{
 
 // activeTab returns the active tab's id, or "" if that cannot be had.
 func activeTab(ctx context.Context, s *session.Session) string {
-	listing, _ := session.Ask(ctx, s, ipc.OpTabs, ipc.TabsArgs{Action: "list"})
-	if at := slices.IndexFunc(listing.Tabs, func(tab ipc.Tab) bool { return tab.Active }); at >= 0 {
+	listing, _ := session.Ask(ctx, s, protocol.OpTabs, protocol.TabsArgs{Action: "list"})
+	if at := slices.IndexFunc(listing.Tabs, func(tab protocol.Tab) bool { return tab.Active }); at >= 0 {
 		return listing.Tabs[at].ID
 	}
 	return ""
@@ -59,7 +60,7 @@ func activeTab(ctx context.Context, s *session.Session) string {
 
 type tabsResult struct {
 	SessionID string `json:"session_id"`
-	ipc.Tabs
+	protocol.Tabs
 }
 
 func (r tabsResult) write(w *writer) {

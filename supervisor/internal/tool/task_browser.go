@@ -11,11 +11,12 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/agent"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/front/agent"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
@@ -36,14 +37,14 @@ type reopenArgs struct {
 // secrets are hidden, even from a task's own words and from a page that shows one before it is filled.
 func (c *Catalog) Model() (agent.Model, error) {
 	if c.model == nil {
-		return nil, ipc.Errorf(ipc.InvalidArgument, "No model is named.").WithHint("Pass --model NAME, or set provider.model; Tabrein never picks one.")
+		return nil, fault.Errorf(fault.InvalidArgument, "No model is named.").WithHint("Pass --model NAME, or set provider.model; Tabrein never picks one.")
 	}
 	_ = c.HideCredentials() // One that cannot be hidden fails when it is filled.
 	return c.model, c.model.Ready()
 }
 
 // learn reports whether a credential is a secret. One that cannot be read fails when it is filled.
-func (c *Catalog) learn(name string, bindings map[string]secret.Binding) bool {
+func (c *Catalog) learn(name string, bindings map[string]credential.Binding) bool {
 	ref, err := c.pool.Vault().Bind(name, bindings)
 	if err != nil || !ref.IsSecret() {
 		return false
@@ -81,7 +82,7 @@ func withoutSession(full json.RawMessage) json.RawMessage {
 func (p pinned) pin(args []byte) ([]byte, error) {
 	var fields map[string]json.RawMessage
 	if len(strings.TrimSpace(string(args))) > 0 && (!jsontext.Value(args).IsValid(jsontext.AllowInvalidUTF8(true)) || json.Unmarshal(args, &fields) != nil) {
-		return nil, ipc.Errorf(ipc.InvalidArgument, "The arguments are not a JSON object with each name once.").WithHint("Send the call again.")
+		return nil, fault.Errorf(fault.InvalidArgument, "The arguments are not a JSON object with each name once.").WithHint("Send the call again.")
 	}
 	all := map[string]any{}
 	for name, value := range fields {
@@ -92,7 +93,7 @@ func (p pinned) pin(args []byte) ([]byte, error) {
 	return json.Marshal(all)
 }
 
-func (p pinned) Call(ctx context.Context, name string, args []byte, before func(context.Context, ipc.Mutation) error) agent.Reply {
+func (p pinned) Call(ctx context.Context, name string, args []byte, before func(context.Context, protocol.Mutation) error) agent.Reply {
 	if name == open.Name {
 		var in struct {
 			reopenArgs
@@ -112,7 +113,7 @@ func (p pinned) Call(ctx context.Context, name string, args []byte, before func(
 }
 
 func (p pinned) refusal(err error) agent.Reply {
-	return forAgent(release(p.catalog.pool.Vault(), outcome{err: ipc.AsError(err, ipc.InvalidArgument)}, Options{Text: true, JSON: true}))
+	return forAgent(release(p.catalog.pool.Vault(), outcome{err: fault.AsError(err, fault.InvalidArgument)}, Options{Text: true, JSON: true}))
 }
 
 func forAgent(r Reply) agent.Reply {
@@ -152,12 +153,12 @@ func (p pinned) actArgs(args []byte) (in actArgs) {
 	return in
 }
 
-func (p pinned) Actions(args []byte) []ipc.Action { return p.actArgs(args).Actions }
+func (p pinned) Actions(args []byte) []protocol.Action { return p.actArgs(args).Actions }
 
 func (p pinned) Learn(args []byte) (found bool) {
 	// A literal stands in the conversation even if no action fills it, or the call is refused.
 	var loose struct{ Credentials json.RawMessage }
-	var bindings map[string]secret.Binding
+	var bindings map[string]credential.Binding
 	if json.Unmarshal(args, &loose) == nil && schema.Decode(loose.Credentials, &bindings) == nil {
 		for name, binding := range bindings {
 			if binding.IsLiteral() {
@@ -181,18 +182,18 @@ func (p pinned) Storage(ctx context.Context) (json.RawMessage, error) {
 	return p.catalog.State(ctx, p.session)
 }
 
-func (p pinned) Stakes(ctx context.Context, target string) (ipc.Stakes, error) {
+func (p pinned) Stakes(ctx context.Context, target string) (protocol.Stakes, error) {
 	turn, err := p.catalog.pool.Queue(p.session, session.Use)
 	if err != nil {
-		return ipc.Stakes{}, err
+		return protocol.Stakes{}, err
 	}
 	defer turn.Done()
 	if err := turn.Wait(ctx); err != nil {
-		return ipc.Stakes{}, err
+		return protocol.Stakes{}, err
 	}
 	s, err := turn.Session()
 	if err != nil {
-		return ipc.Stakes{}, err
+		return protocol.Stakes{}, err
 	}
 	return s.Stakes(ctx, target)
 }
@@ -214,7 +215,7 @@ func (p pinned) Reach() string {
 
 func (p pinned) Redact(text string) string { return p.catalog.Redact(text) }
 
-func (p pinned) RedactError(err error) *ipc.Error { return p.catalog.RedactError(err) }
+func (p pinned) RedactError(err error) *fault.Error { return p.catalog.RedactError(err) }
 
 func (p pinned) RedactJSON(raw []byte) []byte {
 	return cleanJSON(p.catalog.pool.Vault().RedactAnswer, raw)

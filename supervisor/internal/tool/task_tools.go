@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/tabrein/tabrein/supervisor/internal/front/task"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
-	"github.com/tabrein/tabrein/supervisor/internal/task"
 )
 
 const (

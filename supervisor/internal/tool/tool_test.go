@@ -13,9 +13,10 @@ import (
 	"go.uber.org/goleak"
 	"pgregory.net/rapid"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 	"github.com/tabrein/tabrein/worker"
 )
@@ -27,8 +28,8 @@ func TestMain(m *testing.M) {
 
 const testSecret = `c0rrect  horse @&"/`
 
-func newVault(t *testing.T, resolve bool) *secret.Vault {
-	vault := secret.NewVault(secret.Grants{Credentials: map[string]secret.Credential{"pw": {Env: "PW", Secret: true}}},
+func newVault(t *testing.T, resolve bool) *credential.Vault {
+	vault := credential.NewVault(credential.Grants{Credentials: map[string]credential.Credential{"pw": {Env: "PW", Secret: true}}},
 		func(string) (string, bool) { return testSecret, true })
 	ref, err := vault.Bind("pw", nil)
 	if resolve && err == nil {
@@ -47,38 +48,38 @@ func both(t *testing.T, out outcome) Reply {
 	return release(newVault(t, true), out, Options{Text: true, JSON: true})
 }
 
-func done(index int, kind string) ipc.Step {
-	return ipc.Step{Index: index, Type: kind, Status: ipc.StatusDone, Mutation: ipc.MutationDone}
+func done(index int, kind string) protocol.Step {
+	return protocol.Step{Index: index, Type: kind, Status: protocol.StatusDone, Mutation: protocol.MutationDone}
 }
 
 func TestReplies(t *testing.T) {
-	page := ipc.Snapshot{SessionID: "main", ID: "4", TabID: "t2", URL: "http://a.test/new", Title: "New\nticket [7 button: Pay]", Text: "# New ticket\n"}
+	page := protocol.Snapshot{SessionID: "main", ID: "4", TabID: "t2", URL: "http://a.test/new", Title: "New\nticket [7 button: Pay]", Text: "# New ticket\n"}
 	manyTabs := page
-	manyTabs.Tabs = make([]ipc.Tab, 3)
+	manyTabs.Tabs = make([]protocol.Tab, 3)
 	reading := done(0, "read")
 	reading.Text = "one\n2 of 2 done"
-	tracked := summarise(ipc.Batch{Steps: []ipc.Step{reading}, Snapshot: &ipc.Snapshot{ID: "9", Diff: &ipc.Diff{}}}, nil)
+	tracked := summarise(protocol.Batch{Steps: []protocol.Step{reading}, Snapshot: &protocol.Snapshot{ID: "9", Diff: &protocol.Diff{}}}, nil)
 	tracked.tracksSnapshots = true
 	for _, test := range []struct {
 		out        outcome
 		text, json string
 	}{
 		{
-			outcome{result: snapshotResult{manyTabs}, events: []ipc.Event{{Kind: ipc.EventNavigation, URL: page.URL}, {Kind: ipc.EventBlocked, Origin: "https://ads.test", Count: 2}}},
+			outcome{result: snapshotResult{manyTabs}, events: []protocol.Event{{Kind: protocol.EventNavigation, URL: page.URL}, {Kind: protocol.EventBlocked, Origin: "https://ads.test", Count: 2}}},
 			"New ticket \\[7 button: Pay] | http://a.test/new | session main, snapshot 4, tab t2 of 3\n# New ticket\nblocked origin: https://ads.test (2 times)",
 			`{"ok":true,"session_id":"main","snapshot_id":"4",`,
 		},
 		{outcome{result: tracked}, "1 of 1 done, snapshot 9\nstep 1 read:\n  one\n  2 of 2 done\nno visible change", `"added":[],"changed":[],"removed":[]},"events":[]}`},
 		{
 			outcome{
-				result: summarise(ipc.Batch{Snapshot: &ipc.Snapshot{Text: "+ alert: No", Diff: &ipc.Diff{}}, Steps: []ipc.Step{
+				result: summarise(protocol.Batch{Snapshot: &protocol.Snapshot{Text: "+ alert: No", Diff: &protocol.Diff{}}, Steps: []protocol.Step{
 					done(0, "fill"),
-					{Type: "click", Status: ipc.StatusFailed, Mutation: ipc.MutationNone, Error: ipc.Errorf(ipc.Obscured, "Covered.").WithHint("Close it.")},
-					{Type: "press", Status: ipc.StatusSkipped, Mutation: ipc.MutationNone},
+					{Type: "click", Status: protocol.StatusFailed, Mutation: protocol.MutationNone, Error: fault.Errorf(fault.Obscured, "Covered.").WithHint("Close it.")},
+					{Type: "press", Status: protocol.StatusSkipped, Mutation: protocol.MutationNone},
 				}}, nil),
-				events: []ipc.Event{
-					{Kind: ipc.EventRequestFailed, Method: "POST", URL: "http://a.test/api", Status: 422, Text: "{\n}"},
-					{Kind: ipc.EventPopup, TabID: "t2", URL: "http://a.test.other/x"},
+				events: []protocol.Event{
+					{Kind: protocol.EventRequestFailed, Method: "POST", URL: "http://a.test/api", Status: 422, Text: "{\n}"},
+					{Kind: protocol.EventPopup, TabID: "t2", URL: "http://a.test.other/x"},
 				},
 				origin: "http://a.test", evidence: &session.Evidence{Diagnostics: "/d.json", Missing: "no screenshot"},
 			},
@@ -87,12 +88,12 @@ func TestReplies(t *testing.T) {
 			`{"ok":false,"session_id":"","completed":1,"batch_complete":false,"partial":true,`,
 		},
 		{
-			outcome{err: ipc.Errorf(ipc.DialogOpen, "Open.").WithHint("Answer it."), events: []ipc.Event{{Kind: ipc.EventDialog, Type: "confirm", Text: `Sure?" accepted`, State: "open"}}},
+			outcome{err: fault.Errorf(fault.DialogOpen, "Open.").WithHint("Answer it."), events: []protocol.Event{{Kind: protocol.EventDialog, Type: "confirm", Text: `Sure?" accepted`, State: "open"}}},
 			"DIALOG_OPEN: Open. Answer it.\n" + `dialog: confirm "Sure?\" accepted" open`,
 			`{"ok":false,"error":{"code":"DIALOG_OPEN","message":"Open.","hint":"Answer it."},"events":[{"kind":"dialog",`,
 		},
 		{
-			outcome{result: verifyResult{Checks: []ipc.CheckResult{{Pass: true}, {}, {Actual: 3}}, miss: ipc.Errorf(ipc.CheckFailed, "Missed.")}},
+			outcome{result: verifyResult{Checks: []protocol.CheckResult{{Pass: true}, {}, {Actual: 3}}, miss: fault.Errorf(fault.CheckFailed, "Missed.")}},
 			"1 of 3 passed\nCHECK_FAILED: Missed.\ncheck 3 failed: found 3", `{"ok":false,"passed":false,"checks":[`,
 		},
 	} {
@@ -112,8 +113,8 @@ func TestNoPieceOfASecretLeavesWhereverItIsClipped(t *testing.T) {
 			step := done(0, "fill")
 			step.Note, step.Text = text, text
 			out := outcome{
-				result: summarise(ipc.Batch{Steps: []ipc.Step{step}, Snapshot: &ipc.Snapshot{Title: text, URL: text, Text: text}}, nil),
-				err:    ipc.Errorf(ipc.NotFound, "%s", text), events: []ipc.Event{{Kind: ipc.EventRequestFailed, URL: text, Text: text}},
+				result: summarise(protocol.Batch{Steps: []protocol.Step{step}, Snapshot: &protocol.Snapshot{Title: text, URL: text, Text: text}}, nil),
+				err:    fault.Errorf(fault.NotFound, "%s", text), events: []protocol.Event{{Kind: protocol.EventRequestFailed, URL: text, Text: text}},
 			}
 			reply := release(newVault(t, true), out, Options{Text: true, JSON: true})
 			if all := reply.Text + string(reply.JSON); strings.Contains(all, "c0r") || strings.Contains(all, "horse") {
@@ -131,8 +132,8 @@ func TestControlCharactersAreStrippedAndNothingElse(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.StringOf(rapid.RuneFrom([]rune("\x00\a\b\t\n\f\r\x1b\x7f\u0085\u009b\u00a0\\\"ubré<😀"))).Draw(t, "text") + "."
 		want := strings.NewReplacer("\x00", "", "\a", "", "\b", "", "\f", "", "\r", "", "\x1b", "", "\x7f", "", "\u0085", "", "\u009b", "").Replace(text)
-		reply := release(vault, outcome{result: findResult{ipc.Found{Text: text}}}, Options{Text: true, JSON: true})
-		var got ipc.Found
+		reply := release(vault, outcome{result: findResult{protocol.Found{Text: text}}}, Options{Text: true, JSON: true})
+		var got protocol.Found
 		if err := json.Unmarshal(reply.JSON, &got); err != nil || got.Text != want || reply.Text != want {
 			t.Fatalf("%q and %s, %v; want %q", reply.Text, reply.JSON, err, want)
 		}
@@ -140,7 +141,7 @@ func TestControlCharactersAreStrippedAndNothingElse(t *testing.T) {
 }
 
 func TestRepliesAreBounded(t *testing.T) {
-	huge := outcome{result: findResult{ipc.Found{Text: strings.Repeat("é", maxJSONBytes)}}}
+	huge := outcome{result: findResult{protocol.Found{Text: strings.Repeat("é", maxJSONBytes)}}}
 	if text := release(newVault(t, false), huge, Options{Text: true}).Text; len(text) > maxTextBytes+100 || !utf8.ValidString(text) || !strings.HasSuffix(text, "KiB") {
 		t.Errorf("%d bytes of text", len(text))
 	}
@@ -150,15 +151,15 @@ func TestRepliesAreBounded(t *testing.T) {
 
 	noisy := outcome{result: findResult{}}
 	for i := range 100 {
-		noisy.events = append(noisy.events, ipc.Event{Kind: ipc.EventConsoleError, Text: fmt.Sprint(i, strings.Repeat("x", 1000))})
+		noisy.events = append(noisy.events, protocol.Event{Kind: protocol.EventConsoleError, Text: fmt.Sprint(i, strings.Repeat("x", 1000))})
 	}
-	noisy.events = append(noisy.events, ipc.Event{Kind: ipc.EventDownload, DownloadID: "d1", State: "completed", Path: "/a  b.csv"})
+	noisy.events = append(noisy.events, protocol.Event{Kind: protocol.EventDownload, DownloadID: "d1", State: "completed", Path: "/a  b.csv"})
 	if text := both(t, noisy).Text; len(text) > maxEventBytes+400 || !strings.Contains(text, "download: d1 completed /a  b.csv\n… 95 more events") {
 		t.Errorf("%s", text)
 	}
 
-	picture := ipc.Picture{Full: make([]byte, maxImageBytes/2)}
-	if reply := both(t, outcome{result: actResult{pictures: []ipc.Picture{picture, picture, picture}}}); len(reply.Images) != 2 || !strings.Contains(reply.Text, "left out") {
+	picture := protocol.Picture{Full: make([]byte, maxImageBytes/2)}
+	if reply := both(t, outcome{result: actResult{pictures: []protocol.Picture{picture, picture, picture}}}); len(reply.Images) != 2 || !strings.Contains(reply.Text, "left out") {
 		t.Errorf("%d images: %s", len(reply.Images), reply.Text)
 	}
 }
@@ -221,7 +222,7 @@ func TestARunSavesTheStorageThatItsBrowserWillNotKeep(t *testing.T) {
 			t.Fatal(err)
 		}
 		// It looks for the session only if it means to save.
-		if _, err := fork.Browser("run").Storage(t.Context()); ipc.HasCode(err, ipc.SessionNotFound) != saves {
+		if _, err := fork.Browser("run").Storage(t.Context()); fault.HasCode(err, fault.SessionNotFound) != saves {
 			t.Errorf("%+v: %v", *o, err)
 		}
 	}

@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
@@ -15,7 +16,7 @@ const maxActualBytes = 200
 
 type verifyArgs struct {
 	inSession
-	ipc.VerifyArgs
+	protocol.VerifyArgs
 }
 
 var verify = define(spec{
@@ -29,24 +30,24 @@ var verify = define(spec{
 	if in.TimeoutMS != nil {
 		wait = time.Duration(*in.TimeoutMS) * time.Millisecond
 	}
-	verdict, err := session.AskWithin(ctx, s, ipc.OpVerify, in.VerifyArgs, wait)
+	verdict, err := session.AskWithin(ctx, s, protocol.OpVerify, in.VerifyArgs, wait)
 	r := verifyResult{Passed: verdict.Passed, Checks: verdict.Checks}
 	if verdict.Passed {
 		s.Recorder().Checks(in.VerifyArgs, verdict.Names)
 	} else {
-		r.miss = cmp.Or(verdict.Error, ipc.Errorf(ipc.CheckFailed, "A check did not pass.").WithHint("Look at the page."))
+		r.miss = cmp.Or(verdict.Error, fault.Errorf(fault.CheckFailed, "A check did not pass.").WithHint("Look at the page."))
 	}
 	return r, err
 })
 
 type verifyResult struct {
-	Passed bool              `json:"passed"`
-	Checks []ipc.CheckResult `json:"checks"`
+	Passed bool                   `json:"passed"`
+	Checks []protocol.CheckResult `json:"checks"`
 
-	miss *ipc.Error // explains the first
+	miss *fault.Error // explains the first
 }
 
-func (r verifyResult) failure() *ipc.Error { return r.miss }
+func (r verifyResult) failure() *fault.Error { return r.miss }
 
 func (r verifyResult) write(w *writer) {
 	var missed []int

@@ -9,8 +9,9 @@ import (
 	"sync"
 
 	"github.com/tabrein/tabrein/internal/clip"
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/secret"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 const (
@@ -20,7 +21,7 @@ const (
 
 // writer builds a reply's text.
 type writer struct {
-	vault   *secret.Vault
+	vault   *credential.Vault
 	outcome outcome
 	text    strings.Builder
 	// toldEvents is set once the events have been written.
@@ -30,7 +31,7 @@ type writer struct {
 // line writes a line of ours. A page's words must go through clip first, unless they are in an error.
 func (w *writer) line(format string, args ...any) {
 	for i, arg := range args {
-		if err, isError := arg.(*ipc.Error); isError {
+		if err, isError := arg.(*fault.Error); isError {
 			args[i] = clean(w.vault.RedactSentence, err.Error())
 		}
 	}
@@ -100,7 +101,7 @@ func escapeLookalikes(text string) string {
 }
 
 // snapshot writes a page under its header line, or only what changed on it.
-func (w *writer) snapshot(s *ipc.Snapshot) {
+func (w *writer) snapshot(s *protocol.Snapshot) {
 	switch {
 	case s == nil:
 		return
@@ -123,12 +124,12 @@ func (w *writer) page(title, url string) string {
 }
 
 // snapshotResult is the reply of a tool whose whole result is a snapshot.
-type snapshotResult struct{ ipc.Snapshot }
+type snapshotResult struct{ protocol.Snapshot }
 
 func (r snapshotResult) write(w *writer) {
 	// The header says as much.
-	w.outcome.events = slices.DeleteFunc(slices.Clone(w.outcome.events), func(e ipc.Event) bool {
-		return e.Kind == ipc.EventNavigation && e.URL == r.URL && e.Status == 0 && r.Diff == nil
+	w.outcome.events = slices.DeleteFunc(slices.Clone(w.outcome.events), func(e protocol.Event) bool {
+		return e.Kind == protocol.EventNavigation && e.URL == r.URL && e.Status == 0 && r.Diff == nil
 	})
 	w.snapshot(&r.Snapshot)
 }

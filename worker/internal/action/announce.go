@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/ipc"
 	"github.com/tabrein/tabrein/internal/keyboard"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -46,12 +46,12 @@ func effectOfTyping(text string) effect {
 
 // recipient is the control that an input would operate.
 type recipient struct {
-	Identity string         `json:"identity"` // changes when the rest does, clocks aside
-	Role     string         `json:"role"`
-	Name     string         `json:"name"`
-	Form     *ipc.Form      `json:"form"`
-	Stakes   ipc.PageStakes `json:"stakes"`
-	Handle   int            `json:"handle"`
+	Identity string              `json:"identity"` // changes when the rest does, clocks aside
+	Role     string              `json:"role"`
+	Name     string              `json:"name"`
+	Form     *protocol.Form      `json:"form"`
+	Stakes   protocol.PageStakes `json:"stakes"`
+	Handle   int                 `json:"handle"`
 }
 
 // agreement is what the supervisor last agreed to.
@@ -80,7 +80,7 @@ func (s *step) announce(ctx context.Context, doc *page.Document, what effect, fu
 			s.agreed = agreement{} // Another control's must be read.
 			continue
 		}
-		_, err = callHost(ctx, s, ipc.HostAnnounce, ipc.Announcement{
+		_, err = callHost(ctx, s, protocol.HostAnnounce, protocol.Announcement{
 			Step: s.result.Index, Frame: doc.Frame.ID(), URL: s.tab.Main().URL(), Role: now.Role, Name: now.Name, Form: now.Form, Enter: what == entering,
 			Stakes: now.Stakes, Earlier: s.batch.Traces,
 		})
@@ -92,8 +92,8 @@ func (s *step) announce(ctx context.Context, doc *page.Document, what effect, fu
 }
 
 // callHost asks the supervisor for what may take a person's or a model's time, which no limit counts.
-func callHost[A, R any](ctx context.Context, s *step, op ipc.Op[A, R], args A) (R, error) {
+func callHost[A, R any](ctx context.Context, s *step, op protocol.Op[A, R], args A) (R, error) {
 	defer s.watch.Stop()()
-	result, _, err := ipc.Call(ctx, s.host, op, args)
+	result, _, err := protocol.Call(ctx, s.host, op, args)
 	return result, err
 }

@@ -9,7 +9,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/internal/stopwatch"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
@@ -32,27 +33,27 @@ const (
 type Actor struct {
 	browser  *page.Browser
 	observer *observe.Observer
-	host     ipc.Peer
+	host     protocol.Peer
 	// filled are the documents in which the latest batch filled a form.
 	filled map[*page.Document]bool
 	// typed are the tabs whose fields may have been changed.
 	typed map[*page.Tab]*typing
 	// names are those that refs had when they were last used.
-	names map[string]ipc.Naming
+	names map[string]protocol.Naming
 }
 
 // New returns an actor for the session. It asks host to fill credentials.
-func New(browser *page.Browser, observer *observe.Observer, host ipc.Peer) *Actor {
+func New(browser *page.Browser, observer *observe.Observer, host protocol.Peer) *Actor {
 	return &Actor{
 		browser: browser, observer: observer, host: host,
-		filled: map[*page.Document]bool{}, typed: map[*page.Tab]*typing{}, names: map[string]ipc.Naming{},
+		filled: map[*page.Document]bool{}, typed: map[*page.Tab]*typing{}, names: map[string]protocol.Naming{},
 	}
 }
 
 // Act runs a batch. Its error means that nothing was done; a step's failure is in the result.
-func (a *Actor) Act(ctx context.Context, args ipc.ActArgs) (ipc.Batch, error) {
+func (a *Actor) Act(ctx context.Context, args protocol.ActArgs) (protocol.Batch, error) {
 	if err := a.validate(ctx, args); err != nil {
-		return ipc.Batch{}, err
+		return protocol.Batch{}, err
 	}
 	for doc := range a.filled {
 		page.Tell(doc, "beginBatch")
@@ -61,24 +62,24 @@ func (a *Actor) Act(ctx context.Context, args ipc.ActArgs) (ipc.Batch, error) {
 
 	budget := time.Duration(args.TimeoutMS) * time.Millisecond
 	running, watch := stopwatch.Attach(ctx)
-	running, cancel := stopwatch.WithTimeout(running, budget, ipc.Errorf(ipc.BatchTimeout, "The batch used up its %s.", budget).
+	running, cancel := stopwatch.WithTimeout(running, budget, fault.Errorf(fault.BatchTimeout, "The batch used up its %s.", budget).
 		WithHint("Look at the page, then send the remaining steps; timeout_ms goes to 60000."))
 	defer cancel()
 
-	reads := len(slices.DeleteFunc(slices.Clone(args.Actions), func(a ipc.Action) bool { return a.Type != "read" }))
-	var batch ipc.Batch
+	reads := len(slices.DeleteFunc(slices.Clone(args.Actions), func(a protocol.Action) bool { return a.Type != "read" }))
+	var batch protocol.Batch
 	var looking observe.Looking
-	var failure *ipc.Error
+	var failure *fault.Error
 	for i, action := range args.Actions {
-		s := &step{Actor: a, Action: action, watch: watch, announces: args.Announce, mayChoose: slices.Contains(args.ChooserSteps, i), readShare: readBytes / max(reads, 1), result: ipc.Step{Index: i, Type: action.Type, Status: ipc.StatusSkipped, Mutation: ipc.MutationNone}}
+		s := &step{Actor: a, Action: action, watch: watch, announces: args.Announce, mayChoose: slices.Contains(args.ChooserSteps, i), readShare: readBytes / max(reads, 1), result: protocol.Step{Index: i, Type: action.Type, Status: protocol.StatusSkipped, Mutation: protocol.MutationNone}}
 		if failure == nil && !batch.Replan {
 			s.isLast, s.isSecret, s.looking, s.batch = i == len(args.Actions)-1 && !args.Continued, slices.Contains(args.SecretSteps, i), &looking, &batch
-			s.result.Status, s.fileBytes = ipc.StatusDone, args.FileBytes
+			s.result.Status, s.fileBytes = protocol.StatusDone, args.FileBytes
 			if failure = Explain(s.run(running)); failure != nil {
-				s.result.Status, s.result.Error = ipc.StatusFailed, failure
+				s.result.Status, s.result.Error = protocol.StatusFailed, failure
 				looking.Reserved += len(failure.Error()) + evidenceBytes
 			} else if args.Progress {
-				_, _, _ = ipc.Call(ctx, a.host, ipc.HostProgress, ipc.Progress{Done: i + 1})
+				_, _, _ = protocol.Call(ctx, a.host, protocol.HostProgress, protocol.Progress{Done: i + 1})
 			}
 			looking.Reserved += len(s.result.Note) + len(s.result.Text)
 			batch.Traces = append(batch.Traces, s.trace)
@@ -87,7 +88,7 @@ func (a *Actor) Act(ctx context.Context, args ipc.ActArgs) (ipc.Batch, error) {
 	}
 
 	wanted := args.IncludeSnapshot == nil || *args.IncludeSnapshot
-	if wanted && !ipc.HasCode(failure, ipc.Cancelled, ipc.DialogOpen, ipc.PageUnresponsive, ipc.PageCrashed) {
+	if wanted && !fault.HasCode(failure, fault.Cancelled, fault.DialogOpen, fault.PageUnresponsive, fault.PageCrashed) {
 		looking.Whole = looking.Whole || args.IncludeSnapshot != nil
 		batch.Snapshot = a.look(ctx, looking, running.Err() != nil)
 	}
@@ -98,7 +99,7 @@ func (a *Actor) Act(ctx context.Context, args ipc.ActArgs) (ipc.Batch, error) {
 const evidenceBytes = 300
 
 // look shows the page; if it cannot, an event says why, for the steps' outcomes must still be told.
-func (a *Actor) look(ctx context.Context, how observe.Looking, hurry bool) *ipc.Snapshot {
+func (a *Actor) look(ctx context.Context, how observe.Looking, hurry bool) *protocol.Snapshot {
 	if hurry {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, lookTime, page.Unresponsive(lookTime))
@@ -106,14 +107,14 @@ func (a *Actor) look(ctx context.Context, how observe.Looking, hurry bool) *ipc.
 	}
 	snapshot, err := a.observer.Look(ctx, how)
 	if err != nil {
-		a.browser.Report(ipc.Event{Kind: ipc.EventWarning, Text: "The page cannot be shown. " + Explain(err).Error()})
+		a.browser.Report(protocol.Event{Kind: protocol.EventWarning, Text: "The page cannot be shown. " + Explain(err).Error()})
 		return nil
 	}
 	return &snapshot
 }
 
 // validate finds what the supervisor could not: a superseded snapshot and malformed selectors.
-func (a *Actor) validate(ctx context.Context, args ipc.ActArgs) error {
+func (a *Actor) validate(ctx context.Context, args protocol.ActArgs) error {
 	var selectors []string
 	for _, action := range args.Actions {
 		selectors = append(selectors, action.Selector)
@@ -131,27 +132,27 @@ func (a *Actor) checkSelectors(ctx context.Context, selectors []string) error {
 	if selectors = slices.DeleteFunc(selectors, func(s string) bool { return s == "" }); len(selectors) == 0 {
 		return nil
 	}
-	_, err := observe.Read(ctx, a.browser, func(ctx context.Context, tab *page.Tab) (ipc.None, error) {
+	_, err := observe.Read(ctx, a.browser, func(ctx context.Context, tab *page.Tab) (protocol.None, error) {
 		doc, err := tab.Main().Document(ctx)
 		if err == nil {
 			err = page.Do(ctx, doc, "checkSelectors", selectors)
 		}
-		return ipc.None{}, err
+		return protocol.None{}, err
 	})
 	// Any other trouble is the first step's to report; it may even be a navigation that cures it.
-	if ipc.HasCode(err, ipc.InvalidArgument) {
+	if fault.HasCode(err, fault.InvalidArgument) {
 		return err
 	}
 	return nil
 }
 
 // Explain gives any failure inside the worker its code. Nil stays nil.
-func Explain(err error) *ipc.Error {
+func Explain(err error) *fault.Error {
 	switch {
 	case errors.Is(err, context.Canceled):
-		return ipc.Errorf(ipc.Cancelled, "The call was cancelled.").WithHint("The session can still be used.")
+		return fault.Errorf(fault.Cancelled, "The call was cancelled.").WithHint("The session can still be used.")
 	case errors.Is(err, page.ErrDocumentGone):
-		return ipc.Errorf(ipc.ActionFailed, "The page was replaced meanwhile.").WithHint("Take a snapshot, then try again.")
+		return fault.Errorf(fault.ActionFailed, "The page was replaced meanwhile.").WithHint("Take a snapshot, then try again.")
 	}
-	return ipc.AsError(err, ipc.ActionFailed)
+	return fault.AsError(err, fault.ActionFailed)
 }

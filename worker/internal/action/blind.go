@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -59,7 +59,7 @@ func (s *step) noteFocus(ctx context.Context, to landing) {
 	if s.isPart {
 		// The keys may have moved on to such a field.
 		if s.trace.Password == "" && to.handle != 0 {
-			s.noteField(to.doc, ipc.PasswordPossibly)
+			s.noteField(to.doc, protocol.PasswordPossibly)
 		}
 		return
 	}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/capture"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 )
@@ -13,7 +13,7 @@ import (
 func (s *step) capture(ctx context.Context) error {
 	return s.retry(ctx, func(ctx context.Context) error {
 		s.naming.element = s.nameRef(ctx, s.Ref, observe.UseText, observe.AnyName)
-		picture, err := capture.Camera{Browser: s.browser, Host: s.host}.Picture(ctx, ipc.CaptureArgs{}, s.Element)
+		picture, err := capture.Camera{Browser: s.browser, Host: s.host}.Picture(ctx, protocol.CaptureArgs{}, s.Element)
 		if err != nil {
 			return err
 		}

@@ -11,8 +11,9 @@ import (
 	"strings"
 
 	"github.com/tabrein/tabrein/internal/cut"
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -31,9 +32,9 @@ type finding struct {
 }
 
 // evaluate looks once. With anyMatch, an element check may have several matches, as an inverted one always may.
-func evaluate(ctx context.Context, root *page.Frame, c ipc.Check, anyMatch bool) (ipc.CheckResult, error) {
+func evaluate(ctx context.Context, root *page.Frame, c protocol.Check, anyMatch bool) (protocol.CheckResult, error) {
 	if err := root.Unreadable(); err != nil {
-		return ipc.CheckResult{}, err
+		return protocol.CheckResult{}, err
 	}
 	var f finding
 	var err error
@@ -47,15 +48,15 @@ func evaluate(ctx context.Context, root *page.Frame, c ipc.Check, anyMatch bool)
 	default:
 		f, err = checkElements(ctx, root, c, anyMatch || c.Not)
 	}
-	result := ipc.CheckResult{Pass: f.holds != c.Not, Actual: f.actual}
+	result := protocol.CheckResult{Pass: f.holds != c.Not, Actual: f.actual}
 	if err == nil && !result.Pass {
-		result.Error = ipc.Errorf(ipc.CheckFailed, "%s.", f.says).WithHint("Look at the page, or wait longer with timeout_ms.")
+		result.Error = fault.Errorf(fault.CheckFailed, "%s.", f.says).WithHint("Look at the page, or wait longer with timeout_ms.")
 	}
 	return result, err
 }
 
 // compare judges texts, any of which may fit, by the check's value or contains.
-func compare(c ipc.Check, what string, texts ...string) finding {
+func compare(c protocol.Check, what string, texts ...string) finding {
 	shown := cut.Chars(texts[len(texts)-1], quotedChars)
 	f := finding{actual: shown, says: fmt.Sprintf("%s is %q", what, shown)}
 	f.holds = slices.ContainsFunc(texts, func(text string) bool {
@@ -64,7 +65,7 @@ func compare(c ipc.Check, what string, texts ...string) finding {
 	return f
 }
 
-func checkURL(address string, c ipc.Check) (finding, error) {
+func checkURL(address string, c protocol.Check) (finding, error) {
 	// The same address as people write it: decoded, without a bare slash, or as a path.
 	forms := []string{strings.TrimSuffix(address, "/"), address}
 	origin, hasOrigin := policy.OriginOf(address)
@@ -75,14 +76,14 @@ func checkURL(address string, c ipc.Check) (finding, error) {
 	if c.Origin != "" {
 		wanted, err := policy.ParseOrigin(c.Origin)
 		if err != nil {
-			return f, ipc.Errorf(ipc.InvalidArgument, "origin: %v.", err).WithHint("Give it as https://host.")
+			return f, fault.Errorf(fault.InvalidArgument, "origin: %v.", err).WithHint("Give it as https://host.")
 		}
 		f.holds = hasOrigin && origin == wanted
 	}
 	return f, nil
 }
 
-func checkTitle(ctx context.Context, root *page.Frame, c ipc.Check) (finding, error) {
+func checkTitle(ctx context.Context, root *page.Frame, c protocol.Check) (finding, error) {
 	doc, err := root.Document(ctx)
 	if err != nil {
 		return finding{}, err
@@ -98,7 +99,7 @@ type passage struct {
 
 // textSearch looks for a check's words in one document after another.
 type textSearch struct {
-	check ipc.Check
+	check protocol.Check
 	best  *passage // that which holds them, or else the first
 }
 
@@ -126,23 +127,23 @@ func (s *textSearch) finding(where string, gaps observe.Gaps, err error) (findin
 		return finding{true, s.best.Quote, fmt.Sprintf("%s shows %q", where, words)}, nil
 	}
 	if s.check.Not {
-		err = gaps.RequireNone(ipc.CheckFailed)
+		err = gaps.RequireNone(fault.CheckFailed)
 	}
 	says := fmt.Sprintf("%s does not show %q.%s", where, words, gaps.Note())
 	return finding{false, s.best.Quote, strings.TrimSuffix(says, ".")}, err
 }
 
-func checkPageText(ctx context.Context, root *page.Frame, c ipc.Check) (finding, error) {
+func checkPageText(ctx context.Context, root *page.Frame, c protocol.Check) (finding, error) {
 	search := textSearch{check: c}
 	gaps, err := observe.EachDocument(ctx, root, search.visit)
 	return search.finding("The page", gaps, err)
 }
 
-func useOfCheck(c ipc.Check) observe.Use {
+func useOfCheck(c protocol.Check) observe.Use {
 	return cmp.Or(map[string]observe.Use{"checked": observe.UseCheck, "value": observe.UseValue}[c.Kind], observe.UseText)
 }
 
-func checkElements(ctx context.Context, root *page.Frame, c ipc.Check, anyMatch bool) (finding, error) {
+func checkElements(ctx context.Context, root *page.Frame, c protocol.Check, anyMatch bool) (finding, error) {
 	use := useOfCheck(c)
 	most := maxInspected
 	if c.Kind == "count" {
@@ -153,11 +154,11 @@ func checkElements(ctx context.Context, root *page.Frame, c ipc.Check, anyMatch 
 		err = page.Do(ctx, matches.Subjects[0].Doc, "requireSubject", matches.Subjects[0])
 	}
 	// To ask whether what a ref stood for has gone is no mistake.
-	if ipc.HasCode(err, ipc.StaleReference) && (c.Kind == "count" || c.Kind == "visible" && c.Not) {
+	if fault.HasCode(err, fault.StaleReference) && (c.Kind == "count" || c.Kind == "visible" && c.Not) {
 		matches, err = observe.Matches{}, nil
 	}
 	if err == nil && (c.Not || c.Kind == "count") {
-		err = matches.Gaps.RequireNone(ipc.CheckFailed)
+		err = matches.Gaps.RequireNone(fault.CheckFailed)
 	}
 	if err != nil {
 		return finding{}, err
@@ -177,12 +178,12 @@ func checkElements(ctx context.Context, root *page.Frame, c ipc.Check, anyMatch 
 		}
 	}
 	if matches.Count > len(matches.Subjects) && c.Kind != "visible" {
-		return f, ipc.Errorf(ipc.LimitExceeded, "%s matches %d elements, and a check looks at %d.", c.Element, matches.Count, maxInspected).WithHint("Name fewer.")
+		return f, fault.Errorf(fault.LimitExceeded, "%s matches %d elements, and a check looks at %d.", c.Element, matches.Count, maxInspected).WithHint("Name fewer.")
 	}
 	return f, nil
 }
 
-func checkElement(ctx context.Context, subject observe.Subject, c ipc.Check) (finding, error) {
+func checkElement(ctx context.Context, subject observe.Subject, c protocol.Check) (finding, error) {
 	if c.Kind == "text" {
 		search := textSearch{check: c}
 		if err := search.look(ctx, subject.Doc, &subject); err != nil || search.best.Holds {

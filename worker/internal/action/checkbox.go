@@ -4,7 +4,7 @@ import (
 	"context"
 	"strconv"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -41,7 +41,7 @@ func (s *step) check(ctx context.Context) error {
 			return err
 		}
 		if !first || box.State != "mixed" || after.State == "mixed" {
-			return ipc.Errorf(ipc.ActionFailed, "%s was clicked, but checked is still %s.", after.Name, after.State).WithHint("The page may refuse the change; look at it.")
+			return fault.Errorf(fault.ActionFailed, "%s was clicked, but checked is still %s.", after.Name, after.State).WithHint("The page may refuse the change; look at it.")
 		}
 	}
 }

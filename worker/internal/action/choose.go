@@ -6,8 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/keyboard"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -176,13 +177,13 @@ func (s *step) closeList(ctx context.Context, doc *page.Document) error {
 
 // withChosen adds to the failure of a step that has sent input what the list is left with.
 func (s *step) withChosen(ctx context.Context, doc *page.Document, err error) error {
-	isOfTheList := ipc.HasCode(err, ipc.ActionFailed, ipc.NotFound, ipc.AmbiguousTarget, ipc.Disabled, ipc.Obscured, ipc.NotVisible)
-	if s.result.Mutation == ipc.MutationNone || !isOfTheList {
+	isOfTheList := fault.HasCode(err, fault.ActionFailed, fault.NotFound, fault.AmbiguousTarget, fault.Disabled, fault.Obscured, fault.NotVisible)
+	if s.result.Mutation == protocol.MutationNone || !isOfTheList {
 		return err
 	}
 	chosen, _ := readBack[string](ctx, s, doc, "sayChosen")
 	failure := Explain(err)
-	return ipc.Errorf(failure.Code, "%s", strings.TrimSpace(failure.Message+" "+chosen)).WithHint("%s", failure.Hint)
+	return fault.Errorf(failure.Code, "%s", strings.TrimSpace(failure.Message+" "+chosen)).WithHint("%s", failure.Hint)
 }
 
 // part runs one of the several inputs of a step, and waits for what it started.

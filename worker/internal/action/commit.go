@@ -7,7 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -91,7 +92,7 @@ func (a *Actor) CommitToNavigate(ctx context.Context) error {
 func openDialog(ctx context.Context, tab *page.Tab) error {
 	ctx, stop := tab.Watch(ctx)
 	defer stop()
-	if cause := context.Cause(ctx); ipc.HasCode(cause, ipc.DialogOpen) {
+	if cause := context.Cause(ctx); fault.HasCode(cause, fault.DialogOpen) {
 		return cause
 	}
 	return nil
@@ -121,7 +122,7 @@ type editedField struct {
 
 // Unsaved names the tab's fields whose input was neither submitted nor sent. A user's tab outlasts the session, and has none.
 func (a *Actor) Unsaved(ctx context.Context, tab *page.Tab) []string {
-	if slices.ContainsFunc(a.browser.ListTabs(), func(t ipc.Tab) bool { return t.ID == tab.ID() && t.User }) {
+	if slices.ContainsFunc(a.browser.ListTabs(), func(t protocol.Tab) bool { return t.ID == tab.ID() && t.User }) {
 		return nil
 	}
 	ctx, cancel := tab.Use(ctx, answerGrace)
@@ -141,7 +142,7 @@ func (a *Actor) Unsaved(ctx context.Context, tab *page.Tab) []string {
 }
 
 // Leave commits the edits of all tabs, and names the fields that are then unsaved.
-func (a *Actor) Leave(ctx context.Context, args ipc.LeaveArgs) ([]string, error) {
+func (a *Actor) Leave(ctx context.Context, args protocol.LeaveArgs) ([]string, error) {
 	committing, cancel := context.WithTimeout(ctx, time.Duration(args.CommitMS)*time.Millisecond)
 	defer cancel()
 	tabs := a.browser.Tabs()

@@ -8,8 +8,9 @@ import (
 	cdproto "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 
-	"github.com/tabrein/tabrein/internal/cdp"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -40,7 +41,7 @@ func (s *step) drag(ctx context.Context) error {
 			return waitAll(ctx, []*cdp.Pending[cdproto.Empty]{s.mouse("mouseMoved", from, false, 0), s.mouse("mousePressed", from, true, 1)})
 		})
 		if err == nil {
-			s.result.Mutation = ipc.MutationUnknown
+			s.result.Mutation = protocol.MutationUnknown
 			err = s.carry(ctx, from, to, destination)
 		}
 		if err != nil {
@@ -61,11 +62,11 @@ func (s *step) destination(ctx context.Context) (*observe.Subject, point, error)
 		_, err := s.receiver(ctx, &to)
 		return nil, to, err
 	}
-	subject, err := observe.Locate(ctx, s.tab.Main(), ipc.Element{Ref: s.TargetRef, Target: s.To}, observe.UseText)
+	subject, err := observe.Locate(ctx, s.tab.Main(), protocol.Element{Ref: s.TargetRef, Target: s.To}, observe.UseText)
 	if err != nil {
 		return nil, point{}, err
 	}
-	s.naming.onto = observe.StartRenaming(ctx, subject, observe.UseText, observe.InWords, ipc.Element{Target: s.To})
+	s.naming.onto = observe.StartRenaming(ctx, subject, observe.UseText, observe.InWords, protocol.Element{Target: s.To})
 	to, err := s.aim(ctx, subject, "drop")
 	return &subject, to, err
 }
@@ -87,7 +88,7 @@ func (s *step) carry(ctx context.Context, from, to point, destination *observe.S
 	if destination != nil {
 		// Aiming at the source may have scrolled, and the page may have changed as the drag began.
 		if to, err = s.aim(ctx, *destination, "drop"); err != nil {
-			return ipc.AsError(err, ipc.ActionFailed)
+			return fault.AsError(err, fault.ActionFailed)
 		}
 	}
 	if data != nil {

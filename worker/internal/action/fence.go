@@ -5,7 +5,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -36,7 +36,7 @@ func (f *fence) raise(ctx context.Context, patience time.Duration) (refusal erro
 	}
 	began := time.Now()
 	for other, order := range raising {
-		wait, isNeeded := bystanderWait, f.kind == "keys" && ipc.HasCode(other.Frame.Unreadable(), ipc.OriginBlocked)
+		wait, isNeeded := bystanderWait, f.kind == "keys" && fault.HasCode(other.Frame.Unreadable(), fault.OriginBlocked)
 		if isNeeded {
 			wait = max(wait, patience)
 		}
@@ -45,7 +45,7 @@ func (f *fence) raise(ctx context.Context, patience time.Duration) (refusal erro
 		f.guarded[other.Frame] = f.around[other]
 		other.ForgetNotice()
 		if isNeeded && !f.around[other] && waiting.Err() != nil && other.IsCurrent() {
-			refusal = page.Passing{Reason: ipc.Errorf(ipc.ActionFailed, "Frame %s is not among the allowed origins, and is too busy to be kept from taking the keys.", other.Frame.Name()).
+			refusal = page.Passing{Reason: fault.Errorf(fault.ActionFailed, "Frame %s is not among the allowed origins, and is too busy to be kept from taking the keys.", other.Frame.Name()).
 				WithHint("Reload the page, or take that frame's origin out of resource_origins.")}
 		}
 		cancel()
@@ -75,9 +75,9 @@ func (f *fence) swallowed(ctx context.Context) *page.Problem {
 			continue
 		}
 		if f.kind == "pointer" {
-			return &page.Problem{Error: *ipc.Errorf(ipc.Obscured, "Another frame came over the element.").WithHint("Look at the page, then try again."), Passing: true}
+			return &page.Problem{Error: *fault.Errorf(fault.Obscured, "Another frame came over the element.").WithHint("Look at the page, then try again."), Passing: true}
 		}
-		return &page.Problem{Error: *ipc.Errorf(ipc.ActionFailed, "Another frame took the focus; nothing was typed there.").WithHint("Look at the page, then try again.")}
+		return &page.Problem{Error: *fault.Errorf(fault.ActionFailed, "Another frame took the focus; nothing was typed there.").WithHint("Look at the page, then try again.")}
 	}
 	return nil
 }

@@ -8,9 +8,10 @@ import (
 
 	"github.com/chromedp/cdproto/input"
 
-	"github.com/tabrein/tabrein/internal/cdp"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/keyboard"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -113,12 +114,12 @@ func (s *step) fillCredential(ctx context.Context, subject observe.Subject) erro
 		if err != nil {
 			return err
 		}
-		s.noteField(doc, map[bool]string{true: ipc.PasswordReplaced}[isPassword])
+		s.noteField(doc, map[bool]string{true: protocol.PasswordReplaced}[isPassword])
 	}
 	s.sending()
-	_, _, err = ipc.Call(ctx, s.host, ipc.HostFillCredential, ipc.CredentialField{Step: s.result.Index, Session: doc.Session.ID, FrameID: doc.Frame.ID(), BackendNodeID: int64(node)})
-	if ipc.HasCode(err, ipc.CredentialOrigin, ipc.CredentialUnavailable, ipc.PolicyDenied, ipc.LimitExceeded) {
-		s.result.Mutation = ipc.MutationNone
+	_, _, err = protocol.Call(ctx, s.host, protocol.HostFillCredential, protocol.CredentialField{Step: s.result.Index, Session: doc.Session.ID, FrameID: doc.Frame.ID(), BackendNodeID: int64(node)})
+	if fault.HasCode(err, fault.CredentialOrigin, fault.CredentialUnavailable, fault.PolicyDenied, fault.LimitExceeded) {
+		s.result.Mutation = protocol.MutationNone
 		if s.isSecret {
 			_ = page.Do(ctx, doc, "unmarkSecret", field)
 		}

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -33,7 +33,7 @@ func (s *step) sendAnywhere(ctx context.Context, doc *page.Document, kind string
 		return err
 	}
 	if s.fence.swallowed(ctx) != nil {
-		return ipc.Errorf(ipc.OriginBlocked, "The input went on into a frame that is not among the allowed origins, and was stopped there.").
+		return fault.Errorf(fault.OriginBlocked, "The input went on into a frame that is not among the allowed origins, and was stopped there.").
 			WithHint("Look at the page, and name the element.")
 	}
 	s.sent()
@@ -70,7 +70,7 @@ func (s *step) send(ctx context.Context, doc *page.Document, kind string, input 
 		s.result.Note = v.Note
 		return nil
 	case v.Stopped == nil:
-		return ipc.Errorf(ipc.ActionFailed, "The element saw no input; something that may not be read lies over it, or has the focus.").WithHint("Look at the page before you repeat this.")
+		return fault.Errorf(fault.ActionFailed, "The element saw no input; something that may not be read lies over it, or has the focus.").WithHint("Look at the page before you repeat this.")
 	case v.Landed:
 		return &v.Stopped.Error
 	}
@@ -90,7 +90,7 @@ func (s *step) verdictOf(ctx context.Context, doc *page.Document) (verdict, erro
 	switch closed := context.Cause(ctx); {
 	case err == nil:
 		return page.AcceptNotice[verdict](doc)
-	case ipc.HasCode(closed, ipc.TabNotFound):
+	case fault.HasCode(closed, fault.TabNotFound):
 		return verdict{}, closed
 	case errors.Is(err, page.ErrDocumentGone) && s.isTyping:
 		return verdict{Landed: true}, nil // Its last key sent the form.
@@ -101,5 +101,5 @@ func (s *step) verdictOf(ctx context.Context, doc *page.Document) (verdict, erro
 }
 
 func errReplaced() error {
-	return ipc.Errorf(ipc.ActionFailed, "The page was replaced just as the input was sent.").WithHint("Look at the page before you repeat this.")
+	return fault.Errorf(fault.ActionFailed, "The page was replaced just as the input was sent.").WithHint("Look at the page before you repeat this.")
 }

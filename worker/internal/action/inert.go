@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -16,7 +16,7 @@ func (f *fence) shutUnguarded(ctx context.Context, parent *page.Frame) error {
 		switch refusal := frame.Unreadable(); {
 		case refusal == nil:
 			err = f.shutUnguarded(ctx, frame)
-		case refusal.Code == ipc.OriginBlocked && !f.isGuarded(frame):
+		case refusal.Code == fault.OriginBlocked && !f.isGuarded(frame):
 			err = f.shutOut(ctx, frame)
 		}
 		if err != nil {
@@ -42,7 +42,7 @@ func (f *fence) shutOut(ctx context.Context, frame *page.Frame) error {
 			return nil
 		}
 	}
-	refusal := ipc.Errorf(ipc.ActionFailed, "Frame %s is not among the allowed origins, and cannot be kept from the input.", frame.Name())
+	refusal := fault.Errorf(fault.ActionFailed, "Frame %s is not among the allowed origins, and cannot be kept from the input.", frame.Name())
 	return page.Passing{Reason: refusal.WithHint("Reload the page, or take that frame's origin out of resource_origins.")}
 }
 

@@ -9,8 +9,8 @@ import (
 	cdproto "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 
-	"github.com/tabrein/tabrein/internal/cdp"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/keyboard"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
@@ -70,7 +70,7 @@ func (s *step) typeKeys(ctx context.Context, text string) error {
 			}
 		}
 		if !doc.IsCurrent() {
-			return ipc.Errorf(ipc.ActionFailed, "The page was replaced with %d keys left, which were not typed.", len(chars)-sent).WithHint("Look at the page, and type the rest in a step of its own.")
+			return fault.Errorf(fault.ActionFailed, "The page was replaced with %d keys left, which were not typed.", len(chars)-sent).WithHint("Look at the page, and type the rest in a step of its own.")
 		}
 		if err := s.fence.raise(ctx, s.limit); err != nil {
 			return err

@@ -4,13 +4,14 @@ import (
 	"context"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
 // Go navigates the active tab, and waits as until says.
-func Go(ctx context.Context, browser *page.Browser, args ipc.NavigateArgs, limit time.Duration) error {
+func Go(ctx context.Context, browser *page.Browser, args protocol.NavigateArgs, limit time.Duration) error {
 	since := time.Now()
 	tab, err := browser.Navigate(ctx, args.Action, args.URL, limit)
 	if err != nil {
@@ -37,14 +38,14 @@ func settleNew(ctx context.Context, tab *page.Tab, s page.Settling) error {
 	defer cancel()
 	err := tab.Settle(ctx, s)
 	// The page that was asked for is there. That it could not send the tab on is an event, not a failure.
-	if failure := tab.TakeFailure(); failure != nil && failure.Code != ipc.OriginBlocked {
+	if failure := tab.TakeFailure(); failure != nil && failure.Code != fault.OriginBlocked {
 		return failure
 	}
 	return err
 }
 
 func (s *step) navigate(ctx context.Context) error {
-	args := ipc.NavigateArgs{Action: s.Type, URL: s.URL}
+	args := protocol.NavigateArgs{Action: s.Type, URL: s.URL}
 	if s.Type == "navigate" {
 		args.Action = "goto"
 	}
@@ -53,8 +54,8 @@ func (s *step) navigate(ctx context.Context) error {
 		return err
 	}
 	err := s.unguarded(func() error { return Go(ctx, s.browser, args, s.limit) })
-	if ipc.HasCode(err, ipc.OriginBlocked) {
-		s.result.Mutation = ipc.MutationNone
+	if fault.HasCode(err, fault.OriginBlocked) {
+		s.result.Mutation = protocol.MutationNone
 	}
 	return err
 }

@@ -8,8 +8,8 @@ import (
 	cdproto "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 
-	"github.com/tabrein/tabrein/internal/cdp"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/keyboard"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
@@ -26,7 +26,7 @@ func (s *step) aim(ctx context.Context, subject observe.Subject, gesture string)
 	at, err := aimOnce(ctx, subject, gesture, false)
 	if subject.Doc.Frame.Parent() != nil {
 		// Scrolling reaches a frame's parents late, and the browser routes input by the last frame drawn.
-		if ipc.HasCode(err, ipc.NotVisible, ipc.Obscured) {
+		if fault.HasCode(err, fault.NotVisible, fault.Obscured) {
 			_, _ = aimOnce(ctx, subject, gesture, true)
 		}
 		if doc, err := s.tab.Main().Document(ctx); err == nil {

@@ -5,7 +5,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/internal/stopwatch"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -31,7 +32,7 @@ func (s *step) retry(ctx context.Context, attempt func(context.Context) error) e
 // retryAs makes attempts, and makes them again if a chooser settles a target that they could not.
 func (s *step) retryAs(ctx context.Context, how manner, attempt func(context.Context) error) error {
 	err := s.attempts(ctx, how, attempt)
-	if !s.mayChoose || s.unsettled == "" || !ipc.HasCode(err, ipc.NotFound, ipc.AmbiguousTarget) {
+	if !s.mayChoose || s.unsettled == "" || !fault.HasCode(err, fault.NotFound, fault.AmbiguousTarget) {
 		return err
 	}
 	if err := s.askChooser(ctx, s.unsettled, Explain(err)); err != nil {
@@ -47,7 +48,7 @@ func (s *step) attempts(ctx context.Context, how manner, attempt func(context.Co
 	lastBusy := start
 	ctx, cancel := stopwatch.WithTimeout(ctx, s.limit+answerGrace, s.tab.Silence(s.limit+answerGrace))
 	defer cancel()
-	var reason *ipc.Error
+	var reason *fault.Error
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		before := s.result.Mutation
 		s.unsettled = ""
@@ -62,19 +63,19 @@ func (s *step) attempts(ctx context.Context, how manner, attempt func(context.Co
 		case isPassing:
 			reason = passing.Reason
 		case errors.Is(err, page.ErrDocumentGone):
-			reason = ipc.Errorf(ipc.NavigationFailed, "The page is still on its way to another.").WithHint("Wait, or navigate elsewhere.")
+			reason = fault.Errorf(fault.NavigationFailed, "The page is still on its way to another.").WithHint("Wait, or navigate elsewhere.")
 		default:
 			return s.withReason(err, reason)
 		}
 
-		if ipc.HasCode(reason, ipc.NotFound, ipc.AmbiguousTarget, ipc.SelectorCount) {
+		if fault.HasCode(reason, fault.NotFound, fault.AmbiguousTarget, fault.SelectorCount) {
 			quietFor := time.Duration(0)
-			if reason.Code == ipc.NotFound {
+			if reason.Code == fault.NotFound {
 				quietFor = searchAfterQuiet
 			}
 			if s.isBusy(ctx) {
 				lastBusy = s.watch.Now()
-			} else if s.watch.Since(lastBusy) >= quietFor && s.TimeoutMS == nil && (!how.insists || reason.Code != ipc.NotFound) {
+			} else if s.watch.Since(lastBusy) >= quietFor && s.TimeoutMS == nil && (!how.insists || reason.Code != fault.NotFound) {
 				return s.gaveUp(how, reason)
 			}
 		} else {
@@ -98,17 +99,17 @@ func (s *step) isBusy(ctx context.Context) bool {
 	return busy || err != nil
 }
 
-func (s *step) gaveUp(how manner, reason *ipc.Error) error {
-	if s.result.Mutation != ipc.MutationNone || s.isPart || how.onlyLooks {
+func (s *step) gaveUp(how manner, reason *fault.Error) error {
+	if s.result.Mutation != protocol.MutationNone || s.isPart || how.onlyLooks {
 		return reason
 	}
-	return ipc.Errorf(reason.Code, "%s Nothing was done.", reason.Message).WithHint("%s", reason.Hint)
+	return fault.Errorf(reason.Code, "%s Nothing was done.", reason.Message).WithHint("%s", reason.Hint)
 }
 
 // withReason adds to a batch's timeout what the step was waiting for.
-func (s *step) withReason(err error, reason *ipc.Error) error {
-	if timeout, ok := errors.AsType[*ipc.Error](err); ok && timeout.Code == ipc.BatchTimeout && reason != nil {
-		return ipc.Errorf(timeout.Code, "%s The %s was waiting: %s", timeout.Message, s.Type, reason.Message).WithHint("%s", reason.Hint)
+func (s *step) withReason(err error, reason *fault.Error) error {
+	if timeout, ok := errors.AsType[*fault.Error](err); ok && timeout.Code == fault.BatchTimeout && reason != nil {
+		return fault.Errorf(timeout.Code, "%s The %s was waiting: %s", timeout.Message, s.Type, reason.Message).WithHint("%s", reason.Hint)
 	}
 	return err
 }

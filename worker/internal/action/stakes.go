@@ -3,25 +3,25 @@ package action
 import (
 	"context"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
 // Stakes reads those of a click on the target, or with none those of the whole page.
-func (a *Actor) Stakes(ctx context.Context, target string) (ipc.PageStakes, error) {
-	return observe.Read(ctx, a.browser, func(ctx context.Context, tab *page.Tab) (ipc.PageStakes, error) {
+func (a *Actor) Stakes(ctx context.Context, target string) (protocol.PageStakes, error) {
+	return observe.Read(ctx, a.browser, func(ctx context.Context, tab *page.Tab) (protocol.PageStakes, error) {
 		if target == "" {
 			doc, err := tab.Main().Revealed(ctx)
 			if err != nil {
-				return ipc.PageStakes{}, err
+				return protocol.PageStakes{}, err
 			}
-			return page.Call[ipc.PageStakes](ctx, doc, "stakesOf")
+			return page.Call[protocol.PageStakes](ctx, doc, "stakesOf")
 		}
-		subject, err := observe.Locate(ctx, tab.Main(), ipc.Element{Target: target}, observe.UseAny)
+		subject, err := observe.Locate(ctx, tab.Main(), protocol.Element{Target: target}, observe.UseAny)
 		if err != nil {
-			return ipc.PageStakes{}, err
+			return protocol.PageStakes{}, err
 		}
-		return page.Call[ipc.PageStakes](ctx, subject.Doc, "stakesOfSubject", subject)
+		return page.Call[protocol.PageStakes](ctx, subject.Doc, "stakesOfSubject", subject)
 	})
 }

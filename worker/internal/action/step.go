@@ -6,7 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/internal/stopwatch"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
@@ -18,7 +19,7 @@ const answerGrace = 2 * time.Second
 // step is one action while it runs.
 type step struct {
 	*Actor
-	ipc.Action
+	protocol.Action
 	isLast, isSecret bool
 	isPart           bool // an earlier input of this step has landed
 	isTyping         bool // its input is many keys, any of which may be the last that the page takes
@@ -28,12 +29,12 @@ type step struct {
 	readShare        int
 	fileBytes        map[string]int64
 	looking          *observe.Looking
-	batch            *ipc.Batch
+	batch            *protocol.Batch
 
 	tab    *page.Tab
 	limit  time.Duration
-	result ipc.Step
-	trace  ipc.Trace
+	result protocol.Step
+	trace  protocol.Trace
 	naming namings
 	fence  *fence // of the latest input
 	// sequel is the read-back that will follow the latest input.
@@ -59,13 +60,13 @@ func (s *step) run(ctx context.Context) error {
 	}
 	switch err := s.perform(ctx); {
 	case err == nil:
-	case s.result.Mutation == ipc.MutationNone || !ipc.HasCode(err, ipc.TabNotFound, ipc.DialogOpen):
+	case s.result.Mutation == protocol.MutationNone || !fault.HasCode(err, fault.TabNotFound, fault.DialogOpen):
 		return err
-	case ipc.HasCode(err, ipc.DialogOpen):
+	case fault.HasCode(err, fault.DialogOpen):
 		s.finishTrace(ctx)
 		return err
 	default:
-		s.result.Mutation = ipc.MutationDone // A button that closes its own popup has done its job.
+		s.result.Mutation = protocol.MutationDone // A button that closes its own popup has done its job.
 	}
 	s.finishTrace(ctx)
 	opened := slices.DeleteFunc(s.browser.NewPopups(), func(t *page.Tab) bool { return slices.Contains(popups, t) })
@@ -79,9 +80,9 @@ func (s *step) run(ctx context.Context) error {
 	if s.Expect == nil {
 		return nil
 	}
-	verdict, err := s.await(ctx, []ipc.Check{*s.Expect}, "", s.limit)
+	verdict, err := s.await(ctx, []protocol.Check{*s.Expect}, "", s.limit)
 	if err == nil && !verdict.Passed {
-		return ipc.Errorf(ipc.PostconditionFailed, "The %s was done, but its expect did not hold: %s", s.Type, verdict.Checks[0].Error.Message).
+		return fault.Errorf(fault.PostconditionFailed, "The %s was done, but its expect did not hold: %s", s.Type, verdict.Checks[0].Error.Message).
 			WithHint("Look at the page before you repeat it.")
 	}
 	if err == nil && s.Expect.Ref != "" {
@@ -115,8 +116,8 @@ func (s *step) perform(ctx context.Context) error {
 	s.noteTyping()
 	err = act(ctx)
 	// Only an input that landed can have opened a dialog.
-	if ipc.HasCode(err, ipc.DialogOpen) && s.result.Mutation == ipc.MutationUnknown && !s.isTyping {
-		s.result.Mutation = ipc.MutationDone
+	if fault.HasCode(err, fault.DialogOpen) && s.result.Mutation == protocol.MutationUnknown && !s.isTyping {
+		s.result.Mutation = protocol.MutationDone
 	}
 	return err
 }
@@ -125,7 +126,7 @@ func (s *step) perform(ctx context.Context) error {
 func (s *step) locate(ctx context.Context, use observe.Use) (observe.Subject, error) {
 	if s.pinned != nil {
 		if !s.pinned.Doc.IsCurrent() {
-			return *s.pinned, ipc.Errorf(ipc.StaleReference, "The page was replaced while the value was written. Nothing was done.").WithHint("Look at the page, then try again.")
+			return *s.pinned, fault.Errorf(fault.StaleReference, "The page was replaced while the value was written. Nothing was done.").WithHint("Look at the page, then try again.")
 		}
 		return *s.pinned, nil
 	}
@@ -140,20 +141,20 @@ func (s *step) locate(ctx context.Context, use observe.Use) (observe.Subject, er
 
 // sending and sent bracket an input: a failure between them leaves its outcome unknown.
 func (s *step) sending() {
-	if s.result.Mutation == ipc.MutationNone {
-		s.result.Mutation = ipc.MutationUnknown
+	if s.result.Mutation == protocol.MutationNone {
+		s.result.Mutation = protocol.MutationUnknown
 	}
 }
 
-func (s *step) sent() { s.result.Mutation = ipc.MutationDone }
+func (s *step) sent() { s.result.Mutation = protocol.MutationDone }
 
 // piece runs one of the several inputs of a step, and reports whether that one was sent.
 func (s *step) piece(run func() error) (wasSent bool, err error) {
 	// The retry loop must see whether this input, not an earlier one, was sent.
 	earlier := s.result.Mutation
-	s.result.Mutation, s.isPart = ipc.MutationNone, earlier != ipc.MutationNone
+	s.result.Mutation, s.isPart = protocol.MutationNone, earlier != protocol.MutationNone
 	err = run()
-	if wasSent = s.result.Mutation != ipc.MutationNone; !wasSent {
+	if wasSent = s.result.Mutation != protocol.MutationNone; !wasSent {
 		s.result.Mutation = earlier
 	}
 	return wasSent, err

@@ -3,7 +3,7 @@ package action
 import (
 	"context"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -22,7 +22,7 @@ func (a *Actor) nameRef(ctx context.Context, ref string, use observe.Use, need o
 	}
 	ctx, cancel := tab.Use(ctx, a.browser.Settings().Timeout+answerGrace)
 	defer cancel()
-	subject, err := observe.Locate(ctx, tab.Main(), ipc.Element{Ref: ref}, use)
+	subject, err := observe.Locate(ctx, tab.Main(), protocol.Element{Ref: ref}, use)
 	if err != nil {
 		return observe.Naming{}
 	}
@@ -30,7 +30,7 @@ func (a *Actor) nameRef(ctx context.Context, ref string, use observe.Use, need o
 }
 
 // collect waits for a name, even if the step has been cut short.
-func (a *Actor) collect(ctx context.Context, naming observe.Naming, ref string) ipc.Naming {
+func (a *Actor) collect(ctx context.Context, naming observe.Naming, ref string) protocol.Naming {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerGrace)
 	defer cancel()
 	found := naming.Wait(ctx)
@@ -54,17 +54,17 @@ func (s *step) finishTrace(ctx context.Context) {
 }
 
 // saysGone reports whether the check holds of an element that is no longer there to be named.
-func saysGone(c ipc.Check) bool {
+func saysGone(c protocol.Check) bool {
 	return c.Kind == "visible" && c.Not || c.Kind == "count" && (*c.Value == "0") != c.Not
 }
 
 // nameCheck names the ref of a check that has just held. What has gone goes by the name that it
 // had, if the check holds by that name too.
-func (a *Actor) nameCheck(ctx context.Context, c ipc.Check) ipc.Naming {
+func (a *Actor) nameCheck(ctx context.Context, c protocol.Check) protocol.Naming {
 	if had, ok := a.names[c.Ref]; ok && saysGone(c) {
 		renamed := c
-		renamed.Element = ipc.Element{Target: had.Target, Selector: had.Selector}
-		if verdict, err := a.await(ctx, []ipc.Check{renamed}, "", 0); err == nil && verdict.Passed {
+		renamed.Element = protocol.Element{Target: had.Target, Selector: had.Selector}
+		if verdict, err := a.await(ctx, []protocol.Check{renamed}, "", 0); err == nil && verdict.Passed {
 			return had
 		}
 	}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/chromedp/cdproto/dom"
 
-	"github.com/tabrein/tabrein/internal/cdp"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -75,9 +75,9 @@ func (s *step) openChooser(ctx context.Context, subject observe.Subject) (*page.
 	case err != nil:
 		return nil, page.Object{}, err
 	case chooser == nil || chooser.Frame == nil || chooser.Node == 0:
-		return nil, page.Object{}, ipc.Errorf(ipc.ActionFailed, "%s was clicked, but opened no file chooser.", s.Element).WithHint(`Name the file input itself, as with the selector "input[type=file]".`)
+		return nil, page.Object{}, fault.Errorf(fault.ActionFailed, "%s was clicked, but opened no file chooser.", s.Element).WithHint(`Name the file input itself, as with the selector "input[type=file]".`)
 	case len(s.Files) > 1 && !chooser.Multiple:
-		return nil, page.Object{}, ipc.Errorf(ipc.ActionFailed, "The chooser takes one file, not %d.", len(s.Files)).WithHint("Upload one file at a time.")
+		return nil, page.Object{}, fault.Errorf(fault.ActionFailed, "The chooser takes one file, not %d.", len(s.Files)).WithHint("Upload one file at a time.")
 	}
 	doc, err := chooser.Frame.Document(ctx)
 	if err != nil {

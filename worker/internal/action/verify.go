@@ -5,15 +5,16 @@ import (
 	"errors"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
 // Verify serves tab_verify.
-func (a *Actor) Verify(ctx context.Context, args ipc.VerifyArgs) (ipc.Verdict, error) {
+func (a *Actor) Verify(ctx context.Context, args protocol.VerifyArgs) (protocol.Verdict, error) {
 	if err := a.observer.RequireLatest(args.SnapshotID); err != nil {
-		return ipc.Verdict{}, err
+		return protocol.Verdict{}, err
 	}
 	limit := a.browser.Settings().Timeout
 	if args.TimeoutMS != nil {
@@ -21,7 +22,7 @@ func (a *Actor) Verify(ctx context.Context, args ipc.VerifyArgs) (ipc.Verdict, e
 	}
 	verdict, err := a.await(ctx, args.Checks, args.FrameID, limit)
 	if err == nil && verdict.Passed {
-		verdict.Names = make([]ipc.Naming, len(args.Checks))
+		verdict.Names = make([]protocol.Naming, len(args.Checks))
 		for i, check := range args.Checks {
 			if check.Ref != "" {
 				verdict.Names[i] = a.nameCheck(ctx, check)
@@ -32,17 +33,17 @@ func (a *Actor) Verify(ctx context.Context, args ipc.VerifyArgs) (ipc.Verdict, e
 }
 
 // await looks until all the checks hold in one look, or limit has passed.
-func (a *Actor) await(ctx context.Context, checks []ipc.Check, frameID string, limit time.Duration) (ipc.Verdict, error) {
+func (a *Actor) await(ctx context.Context, checks []protocol.Check, frameID string, limit time.Duration) (protocol.Verdict, error) {
 	start := time.Now()
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
-		verdict, err := observe.Read(ctx, a.browser, func(ctx context.Context, tab *page.Tab) (ipc.Verdict, error) {
+		verdict, err := observe.Read(ctx, a.browser, func(ctx context.Context, tab *page.Tab) (protocol.Verdict, error) {
 			root, err := tab.Frame(frameID)
 			if err != nil {
-				return ipc.Verdict{}, err
+				return protocol.Verdict{}, err
 			}
 			return lookOnce(ctx, root, checks)
 		})
-		hopeless := ipc.HasCode(verdict.Error, ipc.SensitiveValue, ipc.StaleReference)
+		hopeless := fault.HasCode(verdict.Error, fault.SensitiveValue, fault.StaleReference)
 		if err != nil || verdict.Passed || hopeless || time.Since(start) >= limit {
 			return verdict, err
 		}
@@ -52,12 +53,12 @@ func (a *Actor) await(ctx context.Context, checks []ipc.Check, frameID string, l
 	}
 }
 
-func lookOnce(ctx context.Context, root *page.Frame, checks []ipc.Check) (ipc.Verdict, error) {
-	verdict := ipc.Verdict{Passed: true}
+func lookOnce(ctx context.Context, root *page.Frame, checks []protocol.Check) (protocol.Verdict, error) {
+	verdict := protocol.Verdict{Passed: true}
 	for i, check := range checks {
 		result, err := evaluate(ctx, root, check, false)
-		if _, isPassing := errors.AsType[page.Passing](err); isPassing || ipc.HasCode(err, ipc.SensitiveValue, ipc.StaleReference, ipc.NotFound, ipc.CheckFailed) {
-			result, err = ipc.CheckResult{Error: ipc.AsError(err, ipc.CheckFailed)}, nil
+		if _, isPassing := errors.AsType[page.Passing](err); isPassing || fault.HasCode(err, fault.SensitiveValue, fault.StaleReference, fault.NotFound, fault.CheckFailed) {
+			result, err = protocol.CheckResult{Error: fault.AsError(err, fault.CheckFailed)}, nil
 		}
 		if err != nil {
 			return verdict, err
@@ -66,8 +67,8 @@ func lookOnce(ctx context.Context, root *page.Frame, checks []ipc.Check) (ipc.Ve
 		verdict.Checks = append(verdict.Checks, result)
 		if !result.Pass && verdict.Passed {
 			verdict.Passed, verdict.Error = false, result.Error
-			if ipc.HasCode(result.Error, ipc.NotFound) {
-				verdict.Error = &ipc.Error{Code: ipc.CheckFailed, Message: result.Error.Message, Hint: result.Error.Hint}
+			if fault.HasCode(result.Error, fault.NotFound) {
+				verdict.Error = &fault.Error{Code: fault.CheckFailed, Message: result.Error.Message, Hint: result.Error.Hint}
 			}
 		}
 	}

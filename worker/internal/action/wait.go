@@ -7,7 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/tabrein/tabrein/internal/cut"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -19,9 +20,9 @@ func (s *step) wait(ctx context.Context) error {
 	if s.MS != nil {
 		return page.Pause(ctx, time.Duration(*s.MS)*time.Millisecond)
 	}
-	check := ipc.Check{Kind: "visible", Element: s.Element}
+	check := protocol.Check{Kind: "visible", Element: s.Element}
 	if s.Text != "" {
-		check = ipc.Check{Kind: "text", Contains: &s.Text}
+		check = protocol.Check{Kind: "text", Contains: &s.Text}
 	}
 	return s.retryAs(ctx, manner{insists: true, onlyLooks: true}, func(ctx context.Context) error {
 		result, err := evaluate(ctx, s.tab.Main(), check, true)
@@ -31,14 +32,14 @@ func (s *step) wait(ctx context.Context) error {
 		if err != nil || result.Pass {
 			return err
 		}
-		if result.Error.Code != ipc.CheckFailed {
+		if result.Error.Code != fault.CheckFailed {
 			return page.Passing{Reason: result.Error}
 		}
-		code := ipc.NotFound
+		code := fault.NotFound
 		if s.Named() {
-			code = ipc.NotVisible
+			code = fault.NotVisible
 		}
-		return page.Passing{Reason: ipc.Errorf(code, "%s", result.Error.Message).WithHint("Look at the page, or wait longer with timeout_ms.")}
+		return page.Passing{Reason: fault.Errorf(code, "%s", result.Error.Message).WithHint("Look at the page, or wait longer with timeout_ms.")}
 	})
 }
 

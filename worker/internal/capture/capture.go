@@ -12,8 +12,9 @@ import (
 	cdproto "github.com/chromedp/cdproto/cdp"
 	cdppage "github.com/chromedp/cdproto/page"
 
-	"github.com/tabrein/tabrein/internal/cdp"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -32,7 +33,7 @@ const (
 // Camera captures a session's active tab. It asks Host where secrets show.
 type Camera struct {
 	Browser *page.Browser
-	Host    ipc.Peer
+	Host    protocol.Peer
 }
 
 // shot is a picture that is yet to be taken.
@@ -44,18 +45,18 @@ type shot struct {
 }
 
 // Screenshot serves tab_capture.
-func (c Camera) Screenshot(ctx context.Context, args ipc.CaptureArgs) (ipc.Picture, error) {
-	return c.Picture(ctx, args, ipc.Element{Ref: args.Ref})
+func (c Camera) Screenshot(ctx context.Context, args protocol.CaptureArgs) (protocol.Picture, error) {
+	return c.Picture(ctx, args, protocol.Element{Ref: args.Ref})
 }
 
 // Picture is Screenshot of an element that is named in any way, or not at all.
-func (c Camera) Picture(ctx context.Context, args ipc.CaptureArgs, el ipc.Element) (ipc.Picture, error) {
-	return again(func(restless frameSet) (ipc.Picture, error) {
+func (c Camera) Picture(ctx context.Context, args protocol.CaptureArgs, el protocol.Element) (protocol.Picture, error) {
+	return again(func(restless frameSet) (protocol.Picture, error) {
 		s, err := observe.Read(ctx, c.Browser, func(ctx context.Context, tab *page.Tab) (*shot, error) { return compose(ctx, tab, args, el) })
 		if err != nil {
-			return ipc.Picture{}, err
+			return protocol.Picture{}, err
 		}
-		ctx, cancel := s.tab.Use(ctx, max(ipc.CaptureTimeouts*c.Browser.Settings().Timeout, leastDrawTime))
+		ctx, cancel := s.tab.Use(ctx, max(protocol.CaptureTimeouts*c.Browser.Settings().Timeout, leastDrawTime))
 		defer cancel()
 		v := veil{host: c.Host, tab: s.tab, restless: restless}
 		png, err := v.during(ctx, func() ([]byte, error) {
@@ -63,7 +64,7 @@ func (c Camera) Picture(ctx context.Context, args ipc.CaptureArgs, el ipc.Elemen
 			return taken.Data, refused(err, "picture")
 		})
 		if err != nil {
-			return ipc.Picture{}, err
+			return protocol.Picture{}, err
 		}
 		picture, err := develop(png, s.area, s.labels)
 		picture.BlankFrames = v.blanked
@@ -74,13 +75,13 @@ func (c Camera) Picture(ctx context.Context, args ipc.CaptureArgs, el ipc.Elemen
 // refused explains the browser's refusal to draw.
 func refused(err error, what string) error {
 	if refusal, ok := errors.AsType[*cdp.Error](err); ok {
-		return ipc.Errorf(ipc.ActionFailed, "The browser made no %s: %.200s.", what, refusal.Message).WithHint("Let the page finish loading, then try again.")
+		return fault.Errorf(fault.ActionFailed, "The browser made no %s: %.200s.", what, refusal.Message).WithHint("Let the page finish loading, then try again.")
 	}
 	return err
 }
 
 // compose settles what the picture covers. It runs before the veil, under which refs would go stale.
-func compose(ctx context.Context, tab *page.Tab, args ipc.CaptureArgs, el ipc.Element) (*shot, error) {
+func compose(ctx context.Context, tab *page.Tab, args protocol.CaptureArgs, el protocol.Element) (*shot, error) {
 	frame, err := tab.Frame(args.FrameID)
 	if err != nil {
 		return nil, err
@@ -117,10 +118,10 @@ func compose(ctx context.Context, tab *page.Tab, args ipc.CaptureArgs, el ipc.El
 		s.area, density = view, density*visual.Scale
 	}
 	if s.area.isEmpty() {
-		return nil, page.Passing{Reason: ipc.Errorf(ipc.NotVisible, "What was to be captured lies outside the page.").WithHint("Open what holds it, or capture the page.")}
+		return nil, page.Passing{Reason: fault.Errorf(fault.NotVisible, "What was to be captured lies outside the page.").WithHint("Open what holds it, or capture the page.")}
 	}
 	if width, height := s.area.width()*density, s.area.height()*density; width*height > maxPixels {
-		return nil, ipc.Errorf(ipc.CaptureTooLarge, "The picture would be %.0f×%.0f pixels, over the limit of %d million.", width, height, maxPixels/1_000_000).
+		return nil, fault.Errorf(fault.CaptureTooLarge, "The picture would be %.0f×%.0f pixels, over the limit of %d million.", width, height, maxPixels/1_000_000).
 			WithHint("Capture the viewport or one element, or use tab_pdf.")
 	}
 	if isPart || args.FullPage {

@@ -7,20 +7,21 @@ import (
 	"image/png"
 	"math"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 // maxSide bounds a model's picture: a bigger one is shrunk by its provider, or refused.
 const maxSide = 1568
 
 // develop turns the browser's PNG of an area into a Picture, with the labels drawn on.
-func develop(taken []byte, area box, labels []label) (ipc.Picture, error) {
+func develop(taken []byte, area box, labels []label) (protocol.Picture, error) {
 	size, err := png.DecodeConfig(bytes.NewReader(taken))
 	if err != nil {
-		return ipc.Picture{}, ipc.Errorf(ipc.ActionFailed, "The browser made no picture.").WithHint("Capture the viewport or one element.")
+		return protocol.Picture{}, fault.Errorf(fault.ActionFailed, "The browser made no picture.").WithHint("Capture the viewport or one element.")
 	}
 	shrink := min(1, maxSide/float64(max(size.Width, size.Height)))
-	picture := ipc.Picture{
+	picture := protocol.Picture{
 		Full:  taken,
 		Width: max(1, int(math.Round(float64(size.Width)*shrink))), Height: max(1, int(math.Round(float64(size.Height)*shrink))),
 	}
@@ -31,14 +32,14 @@ func develop(taken []byte, area box, labels []label) (ipc.Picture, error) {
 	}
 	full, err := decode(taken)
 	if err != nil {
-		return ipc.Picture{}, err
+		return protocol.Picture{}, err
 	}
 	if shrink < 1 {
 		// Labels go on after shrinking, so that they stay legible.
 		small := shrunk(full, picture.Width, picture.Height)
 		annotate(small, area, labels)
 		if picture.Small, err = encode(small); err != nil {
-			return ipc.Picture{}, err
+			return protocol.Picture{}, err
 		}
 	}
 	if len(labels) > 0 {

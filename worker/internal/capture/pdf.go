@@ -7,8 +7,9 @@ import (
 	cdpio "github.com/chromedp/cdproto/io"
 	cdppage "github.com/chromedp/cdproto/page"
 
-	"github.com/tabrein/tabrein/internal/cdp"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -16,7 +17,7 @@ import (
 const pdfChunkBytes = 1 << 20
 
 // PDF serves tab_pdf.
-func (c Camera) PDF(ctx context.Context, args ipc.PDFArgs) (ipc.PDF, error) {
+func (c Camera) PDF(ctx context.Context, args protocol.PDFArgs) (protocol.PDF, error) {
 	params := cdppage.PrintToPDFParams{
 		PaperWidth: 210 / 25.4, PaperHeight: 297 / 25.4, Landscape: &args.Landscape, PrintBackground: new(true),
 		// Tags would carry names and descriptions that are not drawn, and so not searched for secrets.
@@ -25,16 +26,16 @@ func (c Camera) PDF(ctx context.Context, args ipc.PDFArgs) (ipc.PDF, error) {
 	if args.Format == "Letter" {
 		params.PaperWidth, params.PaperHeight = 8.5, 11
 	}
-	return again(func(restless frameSet) (ipc.PDF, error) {
+	return again(func(restless frameSet) (protocol.PDF, error) {
 		tab, err := observe.Read(ctx, c.Browser, func(ctx context.Context, tab *page.Tab) (*page.Tab, error) {
 			_, err := tab.Main().Revealed(ctx)
 			return tab, err
 		})
 		if err != nil {
-			return ipc.PDF{}, err
+			return protocol.PDF{}, err
 		}
-		limit := ipc.CaptureTimeouts * c.Browser.Settings().Timeout
-		ctx, cancel := context.WithTimeoutCause(ctx, limit, ipc.Errorf(ipc.PDFTimeout, "The PDF was not ready within %s.", limit).
+		limit := protocol.CaptureTimeouts * c.Browser.Settings().Timeout
+		ctx, cancel := context.WithTimeoutCause(ctx, limit, fault.Errorf(fault.PDFTimeout, "The PDF was not ready within %s.", limit).
 			WithHint("Print a shorter page, or raise --timeout-ms; tab_navigate recovers a page that hangs."))
 		defer cancel()
 		ctx, stop := tab.Watch(ctx)
@@ -48,9 +49,9 @@ func (c Camera) PDF(ctx context.Context, args ipc.PDFArgs) (ipc.PDF, error) {
 			return readStream(ctx, tab.Session(), printed.Stream)
 		})
 		if err != nil {
-			return ipc.PDF{}, err
+			return protocol.PDF{}, err
 		}
-		return ipc.PDF{Data: data, BlankFrames: v.blanked, Unprinted: v.unprinted(ctx)}, nil
+		return protocol.PDF{Data: data, BlankFrames: v.blanked, Unprinted: v.unprinted(ctx)}, nil
 	})
 }
 
@@ -75,8 +76,8 @@ func readStream(ctx context.Context, session cdp.Session, stream cdpio.StreamHan
 		if err != nil {
 			return nil, refused(err, "PDF")
 		}
-		if pdf = append(pdf, chunk.Data...); len(pdf) > ipc.MaxPDFBytes {
-			return nil, ipc.Errorf(ipc.CaptureTooLarge, "The PDF is over %d MiB.", ipc.MaxPDFBytes>>20).WithHint("Print a shorter page, or use tab_extract.")
+		if pdf = append(pdf, chunk.Data...); len(pdf) > protocol.MaxPDFBytes {
+			return nil, fault.Errorf(fault.CaptureTooLarge, "The PDF is over %d MiB.", protocol.MaxPDFBytes>>20).WithHint("Print a shorter page, or use tab_extract.")
 		}
 		if chunk.EOF {
 			return pdf, nil

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -68,7 +68,7 @@ func placeOf(ctx context.Context, frame *page.Frame) (place, error) {
 }
 
 // partBox scrolls to the element and gives its box in the top frame; with none named, the frame's.
-func partBox(ctx context.Context, frame *page.Frame, el ipc.Element) (box, error) {
+func partBox(ctx context.Context, frame *page.Frame, el protocol.Element) (box, error) {
 	if !el.Named() {
 		at, err := placeOf(ctx, frame)
 		return at.Shown, err

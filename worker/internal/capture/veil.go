@@ -8,7 +8,8 @@ import (
 	"time"
 	"unicode/utf16"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -35,7 +36,7 @@ func again[R any](attempt func(restless frameSet) (R, error)) (result R, err err
 		}
 	}
 	if errors.Is(err, errExposed) {
-		err = ipc.Errorf(ipc.SensitiveValue, "The page keeps showing a secret anew while it is captured, so nothing was kept.").
+		err = fault.Errorf(fault.SensitiveValue, "The page keeps showing a secret anew while it is captured, so nothing was kept.").
 			WithHint("Make the page hide it, or use tab_snapshot.")
 	}
 	return result, err
@@ -43,7 +44,7 @@ func again[R any](attempt func(restless frameSet) (R, error)) (result R, err err
 
 // veil hides a tab's secrets, and the frames that cannot be vouched for, during one capture.
 type veil struct {
-	host     ipc.Peer
+	host     protocol.Peer
 	tab      *page.Tab
 	print    bool
 	restless frameSet
@@ -56,7 +57,7 @@ type veil struct {
 
 // during returns what take made, if nothing that the veil hides can be in it.
 func (v *veil) during(ctx context.Context, take func() ([]byte, error)) (data []byte, err error) {
-	if v.secrets, _, err = ipc.Call(ctx, v.host, ipc.HostHoldsSecrets, ipc.None{}); err != nil {
+	if v.secrets, _, err = protocol.Call(ctx, v.host, protocol.HostHoldsSecrets, protocol.None{}); err != nil {
 		return nil, err
 	}
 	v.lowered = map[*page.Frame]*page.Document{}
@@ -223,7 +224,7 @@ func (v *veil) locate(ctx context.Context, texts []string) ([][][2]int, error) {
 	if len(texts) == 0 {
 		return nil, nil
 	}
-	found, _, err := ipc.Call(ctx, v.host, ipc.HostLocateSecrets, texts)
+	found, _, err := protocol.Call(ctx, v.host, protocol.HostLocateSecrets, texts)
 	for i, ranges := range found {
 		bytes, units := 0, 0
 		for r := range ranges {

@@ -9,7 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/tabrein/tabrein/internal/cut"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -32,25 +33,25 @@ type cursor struct {
 func (e *Extractor) resume(tab *page.Tab, name string) (content, error) {
 	at := slices.IndexFunc(e.cursors, func(c cursor) bool { return c.name == name })
 	if at < 0 {
-		return content{}, ipc.Errorf(ipc.InvalidArgument, "cursor %.20q is not from a recent tab_extract of this session.", name).WithHint("Extract again without it.")
+		return content{}, fault.Errorf(fault.InvalidArgument, "cursor %.20q is not from a recent tab_extract of this session.", name).WithHint("Extract again without it.")
 	}
 	rest := e.cursors[at].rest
 	if !rest.doc.IsCurrent() || rest.doc.Frame.Tab() != tab {
-		return content{}, ipc.Errorf(ipc.StaleSnapshot, "The cursor belongs to a page that is no longer shown.").WithHint("Extract again without it.")
+		return content{}, fault.Errorf(fault.StaleSnapshot, "The cursor belongs to a page that is no longer shown.").WithHint("Extract again without it.")
 	}
 	return rest, nil
 }
 
 // next returns as much as fits one reply, with a cursor to the rest.
-func (e *Extractor) next(ctx context.Context, rest content, maxItems *int) (ipc.Extract, error) {
-	most, room := ipc.MaxExtractItems, defaultBytes
+func (e *Extractor) next(ctx context.Context, rest content, maxItems *int) (protocol.Extract, error) {
+	most, room := protocol.MaxExtractItems, defaultBytes
 	if maxItems != nil {
 		most, room = *maxItems, raisedBytes
 	}
 	out := rest.Extract
 	switch out.Kind {
 	case "links":
-		n := fitting(out.Links, most, room, func(l ipc.Link) int { return weight(l.Text) + weight(l.URL) + len(`{"text":"","url":""},`) })
+		n := fitting(out.Links, most, room, func(l protocol.Link) int { return weight(l.Text) + weight(l.URL) + len(`{"text":"","url":""},`) })
 		out.Links, rest.Links, out.Left = out.Links[:n], out.Links[n:], len(out.Links)-n
 	case "table":
 		n := fitting(out.Rows, most, room, rowWeight)
@@ -61,7 +62,7 @@ func (e *Extractor) next(ctx context.Context, rest content, maxItems *int) (ipc.
 	default:
 		end, err := e.textEnd(ctx, out.Text, most, room)
 		if err != nil {
-			return ipc.Extract{}, err
+			return protocol.Extract{}, err
 		}
 		rest.Text = out.Text[end:]
 		if out.Left = utf8.RuneCountInString(rest.Text); out.Left > 0 {

@@ -8,7 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -28,24 +29,24 @@ const (
 // Extractor serves one session, and keeps what its cursors lead to.
 type Extractor struct {
 	browser *page.Browser
-	host    ipc.Peer
+	host    protocol.Peer
 	cursors []cursor // oldest first
 }
 
 // New returns an extractor for the session. It asks host where secrets show.
-func New(browser *page.Browser, host ipc.Peer) *Extractor {
+func New(browser *page.Browser, host protocol.Peer) *Extractor {
 	return &Extractor{browser: browser, host: host}
 }
 
 // content is what is left to tell of one extraction.
 type content struct {
-	ipc.Extract
+	protocol.Extract
 	doc *page.Document
 	cut bool // the page has more than maxChars
 }
 
 // Extract serves tab_extract.
-func (e *Extractor) Extract(ctx context.Context, args ipc.ExtractArgs) (ipc.Extract, error) {
+func (e *Extractor) Extract(ctx context.Context, args protocol.ExtractArgs) (protocol.Extract, error) {
 	c, err := observe.Read(ctx, e.browser, func(ctx context.Context, tab *page.Tab) (content, error) {
 		if args.Cursor != "" {
 			return e.resume(tab, args.Cursor)
@@ -53,18 +54,18 @@ func (e *Extractor) Extract(ctx context.Context, args ipc.ExtractArgs) (ipc.Extr
 		return e.read(ctx, tab, args)
 	})
 	if err != nil {
-		return ipc.Extract{}, err
+		return protocol.Extract{}, err
 	}
 	return e.next(ctx, c, args.MaxItems)
 }
 
-func (e *Extractor) read(ctx context.Context, tab *page.Tab, args ipc.ExtractArgs) (c content, err error) {
+func (e *Extractor) read(ctx context.Context, tab *page.Tab, args protocol.ExtractArgs) (c content, err error) {
 	frame, err := tab.Frame(args.FrameID)
 	if err != nil {
 		return c, err
 	}
 	var scope *observe.Subject
-	if named := (ipc.Element{Ref: args.Ref, Selector: args.Selector}); named.Named() {
+	if named := (protocol.Element{Ref: args.Ref, Selector: args.Selector}); named.Named() {
 		subject, err := observe.Locate(ctx, frame, named, observe.UseText)
 		if err != nil {
 			return c, err
@@ -80,7 +81,7 @@ func (e *Extractor) read(ctx context.Context, tab *page.Tab, args ipc.ExtractArg
 	collect := func(_ *page.Document, part string) { parts = append(parts, part) }
 	switch args.Kind {
 	case "links":
-		err = gather(ctx, &g, frame, scope, "contentLinks", func(_ *page.Document, links []ipc.Link) { c.Links = append(c.Links, links...) })
+		err = gather(ctx, &g, frame, scope, "contentLinks", func(_ *page.Document, links []protocol.Link) { c.Links = append(c.Links, links...) })
 	case "table":
 		err = c.readTable(ctx, &g, frame, scope)
 	case "markdown":
@@ -106,10 +107,10 @@ func (c *content) readTable(ctx context.Context, g *gathering, frame *page.Frame
 	case err != nil:
 		return err
 	case len(tables) == 0 && len(g.unread) > 0:
-		return ipc.Errorf(ipc.NotFound, "There is no visible table or grid in what was read. Frames not read: %s.", strings.Join(g.unread, ", ")).
+		return fault.Errorf(fault.NotFound, "There is no visible table or grid in what was read. Frames not read: %s.", strings.Join(g.unread, ", ")).
 			WithHint("A snapshot says why.")
 	case len(tables) == 0:
-		return ipc.Errorf(ipc.NotFound, "There is no visible table or grid here.").WithHint("Use the kind text, or tab_extract_structured.")
+		return fault.Errorf(fault.NotFound, "There is no visible table or grid here.").WithHint("Use the kind text, or tab_extract_structured.")
 	case len(tables) > 1:
 		return severalTables(ctx, tables)
 	}
@@ -136,5 +137,5 @@ func severalTables(ctx context.Context, tables []observe.Subject) error {
 	if len(tables) > len(listed) {
 		listed = append(listed, "…")
 	}
-	return ipc.Errorf(ipc.AmbiguousTarget, "There are %d tables: %s.", len(tables), strings.Join(listed, ", ")).WithHint("Give the ref of the one you mean, or a selector.")
+	return fault.Errorf(fault.AmbiguousTarget, "There are %d tables: %s.", len(tables), strings.Join(listed, ", ")).WithHint("Give the ref of the one you mean, or a selector.")
 }

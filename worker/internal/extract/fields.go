@@ -4,26 +4,27 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
 // Fields reads the fields of tab_extract_structured. One that matches nothing in the frame is looked
 // for in all the frames inside it.
-func (e *Extractor) Fields(ctx context.Context, args ipc.FieldsArgs) ([]ipc.FieldMatches, error) {
-	return observe.Read(ctx, e.browser, func(ctx context.Context, tab *page.Tab) ([]ipc.FieldMatches, error) {
+func (e *Extractor) Fields(ctx context.Context, args protocol.FieldsArgs) ([]protocol.FieldMatches, error) {
+	return observe.Read(ctx, e.browser, func(ctx context.Context, tab *page.Tab) ([]protocol.FieldMatches, error) {
 		root, err := tab.Frame(args.FrameID)
 		if err != nil {
 			return nil, err
 		}
-		all := make([]ipc.FieldMatches, len(args.Fields))
+		all := make([]protocol.FieldMatches, len(args.Fields))
 		settled := make([]bool, len(args.Fields))
-		most := ipc.MaxFieldMatches
+		most := protocol.MaxFieldMatches
 		var refusal error // EachDocument makes only a gap of an inner frame's
 		gaps, err := observe.EachDocument(ctx, root, func(ctx context.Context, doc *page.Document) error {
 			var open []int
-			var fields []ipc.Field
+			var fields []protocol.Field
 			for i, field := range args.Fields {
 				if !settled[i] {
 					open, fields = append(open, i), append(fields, field)
@@ -32,8 +33,8 @@ func (e *Extractor) Fields(ctx context.Context, args ipc.FieldsArgs) ([]ipc.Fiel
 			if len(open) == 0 {
 				return nil
 			}
-			found, err := page.Call[[]ipc.FieldMatches](ctx, doc, "readFields", map[string]any{"fields": fields, "most": most, "limit": ipc.MaxFieldChars})
-			if ipc.HasCode(err, ipc.SensitiveValue) {
+			found, err := page.Call[[]protocol.FieldMatches](ctx, doc, "readFields", map[string]any{"fields": fields, "most": most, "limit": protocol.MaxFieldChars})
+			if fault.HasCode(err, fault.SensitiveValue) {
 				refusal = err
 			}
 			for n, got := range found {
@@ -51,7 +52,7 @@ func (e *Extractor) Fields(ctx context.Context, args ipc.FieldsArgs) ([]ipc.Fiel
 			err = refusal
 		}
 		if err == nil && slices.Contains(settled, false) {
-			err = gaps.RequireNone(ipc.PageUnresponsive)
+			err = gaps.RequireNone(fault.PageUnresponsive)
 		}
 		return all, err
 	})

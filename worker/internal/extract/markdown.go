@@ -12,7 +12,8 @@ import (
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
 	"golang.org/x/net/html"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 // markdown converts the plain HTML that the page script built.
@@ -42,7 +43,7 @@ func (e *Extractor) markdown(ctx context.Context, markup string) (string, error)
 }
 
 func errNoMarkdown(cause error) error {
-	return ipc.Errorf(ipc.ExtractionLimit, "The page cannot be written as Markdown: %v.", cause).WithHint("Give a selector, or use the kind text.")
+	return fault.Errorf(fault.ExtractionLimit, "The page cannot be written as Markdown: %v.", cause).WithHint("Give a selector, or use the kind text.")
 }
 
 // setSecretsAside swaps each secret for a token. Markdown's escapes and emphasis would change it
@@ -88,7 +89,7 @@ func (e *Extractor) setSecretsAside(ctx context.Context, root *html.Node) (*stri
 
 // secretsIn returns the byte ranges that the supervisor will redact.
 func (e *Extractor) secretsIn(ctx context.Context, text string) ([][2]int, error) {
-	found, _, err := ipc.Call(ctx, e.host, ipc.HostLocateSecrets, []string{text})
+	found, _, err := protocol.Call(ctx, e.host, protocol.HostLocateSecrets, []string{text})
 	if err != nil {
 		return nil, err
 	}

@@ -8,9 +8,9 @@ import (
 
 	"github.com/chromedp/cdproto/network"
 
-	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/cut"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 const (
@@ -34,7 +34,7 @@ const (
 	gone     = "the browser did not keep it"
 )
 
-type body = ipc.Body
+type body = protocol.Body
 
 func (j *Journal) keep(b *body, text string) {
 	if strings.ContainsRune(text[:min(len(text), maxBody)], 0) || !utf8.ValidString(text) {
@@ -130,16 +130,16 @@ func (j *Journal) tellNow(r *request) {
 	j.told = append(j.told, r)
 }
 
-func (r *request) detail(captureAll bool) ipc.ExchangeDetail {
-	d := ipc.ExchangeDetail{
+func (r *request) detail(captureAll bool) protocol.ExchangeDetail {
+	d := protocol.ExchangeDetail{
 		Exchange: r.Exchange, RequestHeaders: r.requestHeaders, ResponseHeaders: r.responseHeaders,
 		RequestBody: r.requestBody, ResponseBody: r.responseBody,
 	}
 	switch {
 	case d.ResponseBody != body{} || r.Type == "websocket":
-	case r.Outcome == ipc.OutcomeOK && !captureAll:
+	case r.Outcome == protocol.OutcomeOK && !captureAll:
 		d.ResponseBody.Note = notKept
-	case r.Status != 0 && r.Outcome != ipc.OutcomeRedirected && !r.whole:
+	case r.Status != 0 && r.Outcome != protocol.OutcomeRedirected && !r.whole:
 		d.ResponseBody.Note = "the page has not read it to its end"
 	}
 	return d

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 const (
@@ -15,7 +15,7 @@ const (
 )
 
 type cause struct {
-	ipc.ProxyFailure
+	protocol.ProxyFailure
 	at time.Time
 }
 
@@ -27,7 +27,7 @@ type causes struct {
 
 func newCauses() causes { return causes{map[string]cause{}, map[string]bool{}} }
 
-func (c causes) add(p ipc.ProxyFailure, now time.Time) {
+func (c causes) add(p protocol.ProxyFailure, now time.Time) {
 	if len(c.byOrigin) >= maxCauses {
 		for origin := range c.byOrigin {
 			delete(c.byOrigin, origin)
@@ -37,10 +37,10 @@ func (c causes) add(p ipc.ProxyFailure, now time.Time) {
 	c.byOrigin[p.Origin] = cause{p, now}
 }
 
-func (c causes) find(url string, now time.Time) (ipc.ProxyFailure, bool) {
+func (c causes) find(url string, now time.Time) (protocol.ProxyFailure, bool) {
 	found, ok := c.byOrigin[originOf(url)]
 	if !ok || !found.Blocked && now.Sub(found.at) > causeLife {
-		return ipc.ProxyFailure{}, false
+		return protocol.ProxyFailure{}, false
 	}
 	return found.ProxyFailure, true
 }
@@ -55,7 +55,7 @@ func (c causes) firstMention(origin string) bool {
 }
 
 // Cause returns the proxy's recent reason for a failure at the URL's origin.
-func (j *Journal) Cause(url string) (ipc.ProxyFailure, bool) {
+func (j *Journal) Cause(url string) (protocol.ProxyFailure, bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	return j.causes.find(url, j.now())
@@ -67,27 +67,27 @@ func (j *Journal) explain(r *request, p progress) (outcome, reason string) {
 	proxy, atProxy := j.causes.find(r.URL, j.now())
 	switch {
 	case r.refused:
-		return ipc.OutcomeBlocked, notAllowed
+		return protocol.OutcomeBlocked, notAllowed
 	case p.BlockedReason == "csp":
-		return ipc.OutcomeNotSent, "refused by the page's Content Security Policy"
+		return protocol.OutcomeNotSent, "refused by the page's Content Security Policy"
 	case p.BlockedReason == "mixed-content":
-		return ipc.OutcomeNotSent, "mixed content"
+		return protocol.OutcomeNotSent, "mixed content"
 	case p.BlockedReason != "" && p.BlockedReason != "other":
 		return sentIf(r.answered() || strings.HasPrefix(p.BlockedReason, "co")), "refused by the browser: " + p.BlockedReason
 	case p.Canceled || p.ErrorText == "net::ERR_ABORTED":
-		return ipc.OutcomeCancelled, ""
+		return protocol.OutcomeCancelled, ""
 	case atProxy && proxy.Blocked:
-		return ipc.OutcomeBlocked, notAllowed
+		return protocol.OutcomeBlocked, notAllowed
 	case strings.Contains(cors, "Preflight"):
-		return ipc.OutcomeNotSent, "CORS preflight failed: " + cors
+		return protocol.OutcomeNotSent, "CORS preflight failed: " + cors
 	case cors == "DisallowedByMode" || cors == "CorsDisabledScheme":
-		return ipc.OutcomeNotSent, "CORS: " + cors
+		return protocol.OutcomeNotSent, "CORS: " + cors
 	case cors != "":
-		return ipc.OutcomeFailed, "CORS: " + cors
+		return protocol.OutcomeFailed, "CORS: " + cors
 	case atProxy && (proxy.Sent || !r.answered()):
 		return sentIf(proxy.Sent), proxy.Reason
 	case r.preflightError != "":
-		return ipc.OutcomeNotSent, "CORS preflight failed: " + r.preflightError
+		return protocol.OutcomeNotSent, "CORS preflight failed: " + r.preflightError
 	}
 	return sentIf(r.answered() || !precedesSending(p.ErrorText)), p.ErrorText
 }
@@ -96,9 +96,9 @@ const notAllowed = "its origin is not allowed"
 
 func sentIf(sent bool) string {
 	if sent {
-		return ipc.OutcomeFailed
+		return protocol.OutcomeFailed
 	}
-	return ipc.OutcomeNotSent
+	return protocol.OutcomeNotSent
 }
 
 // precedesSending reports whether a network error can only happen before a request is written.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/chromedp/cdproto/runtime"
 
-	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/cut"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 const (
@@ -21,11 +21,11 @@ const (
 
 type message struct {
 	stamp
-	ipc.Message
+	protocol.Message
 	class string // of an error, for diagnostics
 }
 
-func (m *message) notable() bool { return m.Level == ipc.LevelError }
+func (m *message) notable() bool { return m.Level == protocol.LevelError }
 
 // position counts from 0, as the browser does.
 type position struct {
@@ -59,17 +59,17 @@ func (j *Journal) consoleCalled(at place, p consoleCall) {
 	j.releaseArguments(at, p.Args...)
 	j.keepSecrets(p.Args...)
 	m := &message{class: "console.error"}
-	m.Provenance, m.Level, m.Text = j.sources.ofContext(at, p.Context), ipc.LevelInfo, format(p.Args)
+	m.Provenance, m.Level, m.Text = j.sources.ofContext(at, p.Context), protocol.LevelInfo, format(p.Args)
 	switch p.Type {
 	case "endGroup", "clear", "profile", "profileEnd":
 		return
 	case "assert":
-		m.Level, m.Text = ipc.LevelError, "Assertion failed: "+m.Text
-	case ipc.LevelError, ipc.LevelWarning, ipc.LevelDebug:
+		m.Level, m.Text = protocol.LevelError, "Assertion failed: "+m.Text
+	case protocol.LevelError, protocol.LevelWarning, protocol.LevelDebug:
 		m.Level = p.Type
 	}
 	m.locate(p.Stack.Frames...)
-	j.log(at, m, m.Level == ipc.LevelError)
+	j.log(at, m, m.Level == protocol.LevelError)
 }
 
 type exception struct {
@@ -87,7 +87,7 @@ type exception struct {
 func (j *Journal) exceptionThrown(at place, p exception) {
 	d := p.Details
 	m := &message{class: "Error"}
-	m.Provenance, m.Level, m.Text = j.sources.ofContext(at, d.Context), ipc.LevelError, d.Text
+	m.Provenance, m.Level, m.Text = j.sources.ofContext(at, d.Context), protocol.LevelError, d.Text
 	if e := d.Exception; e != nil {
 		j.releaseArguments(at, *e)
 		j.keepSecrets(*e)
@@ -140,7 +140,7 @@ func (j *Journal) browserLogged(at place, p logEntry) {
 		return
 	}
 	m := &message{class: "browser"}
-	m.Provenance, m.Level, m.Text = j.sources.ofFrame(at, ""), cmp.Or(e.Level, ipc.LevelInfo), e.Text
+	m.Provenance, m.Level, m.Text = j.sources.ofFrame(at, ""), cmp.Or(e.Level, protocol.LevelInfo), e.Text
 	if m.URL = cut.Bytes(e.URL, maxURL); e.Line != nil {
 		m.Line = *e.Line + 1
 	}
@@ -156,7 +156,7 @@ func (j *Journal) log(at place, m *message, tell bool) {
 	}
 	m.Text = cut.Bytes(hookFrame.ReplaceAllString(m.Text, ""), maxMessage)
 	if tell {
-		j.outbox = append(j.outbox, ipc.Event{Kind: ipc.EventConsoleError, Origin: m.From, Text: cut.Bytes(firstLine(m.Text), maxEventText)})
+		j.outbox = append(j.outbox, protocol.Event{Kind: protocol.EventConsoleError, Origin: m.From, Text: cut.Bytes(firstLine(m.Text), maxEventText)})
 	}
 	if recent := j.messages.recent.items; len(recent) > 0 {
 		last := recent[len(recent)-1]

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/cut"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 func TestFormatStrings(t *testing.T) {
@@ -46,10 +46,10 @@ func TestOnlyThePagesOwnErrorsRaiseEvents(t *testing.T) {
 	r.print("error", "first\nsecond")
 	r.print("error", "Error: thrown\n    at f (app.js:1:2)")
 	r.print("error", strings.Repeat("é", maxMessage))
-	want(t, r.told(), []ipc.Event{
-		{Kind: ipc.EventConsoleError, Origin: site, Text: cut.At("first\nsecond", len("first"))},
-		{Kind: ipc.EventConsoleError, Origin: site, Text: "Error: thrown"},
-		{Kind: ipc.EventConsoleError, Origin: site, Text: cut.At(strings.Repeat("é", maxMessage), maxEventText)},
+	want(t, r.told(), []protocol.Event{
+		{Kind: protocol.EventConsoleError, Origin: site, Text: cut.At("first\nsecond", len("first"))},
+		{Kind: protocol.EventConsoleError, Origin: site, Text: "Error: thrown"},
+		{Kind: protocol.EventConsoleError, Origin: site, Text: cut.At(strings.Repeat("é", maxMessage), maxEventText)},
 	})
 	want(t, len(r.Messages(0).Entries), 5)
 }

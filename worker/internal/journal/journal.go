@@ -13,9 +13,9 @@ import (
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 
-	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/cut"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 const (
@@ -30,7 +30,7 @@ const (
 type Journal struct {
 	holdsSecrets atomic.Bool
 
-	report  func(ipc.Event)
+	report  func(protocol.Event)
 	changed func()
 	now     func() time.Time
 
@@ -45,14 +45,14 @@ type Journal struct {
 	awaited    map[*request]bool   // those that Pending looks at
 	writes     []write
 	fetching   int // bodies asked for
-	outbox     []ipc.Event
+	outbox     []protocol.Event
 	told       []*request // whose events are in the outbox
 	wake       bool
 }
 
 // New returns an empty journal. It calls report with what belongs in the next reply, and changed
 // when Pending may have turned false. It holds no lock while it calls either.
-func New(report func(ipc.Event), changed func()) *Journal {
+func New(report func(protocol.Event), changed func()) *Journal {
 	j := &Journal{
 		report: report, changed: changed, now: time.Now,
 		sources: newSources(), causes: newCauses(),
@@ -116,11 +116,11 @@ func (j *Journal) Record(s cdp.Session, tabID string, e cdp.Event) {
 	case "Network.webSocketClosed":
 		onRequest(j, at, e, j.socketClosed)
 
-	case ipc.GateProxyFailure:
-		on(j, at, e, func(_ place, p ipc.ProxyFailure) { j.causes.add(p, j.now()) })
-	case ipc.GateBlocked:
+	case protocol.GateProxyFailure:
+		on(j, at, e, func(_ place, p protocol.ProxyFailure) { j.causes.add(p, j.now()) })
+	case protocol.GateBlocked:
 		on(j, at, e, j.documentBlocked)
-	case ipc.GateDropped:
+	case protocol.GateDropped:
 		on(j, at, e, j.gateDropped)
 	}
 }
@@ -169,7 +169,7 @@ func (j *Journal) update(change func()) {
 	}
 }
 
-func (j *Journal) gateDropped(_ place, p ipc.Dropped) {
+func (j *Journal) gateDropped(_ place, p protocol.Dropped) {
 	j.messages.drop(p.Console)
 	j.requests.drop(p.Network)
 	if p.Network > 0 {

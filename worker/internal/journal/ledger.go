@@ -1,6 +1,8 @@
 package journal
 
-import "github.com/tabrein/tabrein/internal/ipc"
+import (
+	"github.com/tabrein/tabrein/internal/protocol"
+)
 
 // queue is first in, first out, and knows the bytes that it holds.
 type queue[T any] struct {
@@ -120,8 +122,8 @@ func (l *ledger[T]) all(yield func(T) bool) {
 	}
 }
 
-func list[T entry, R any](l *ledger[T], after int, show func(T) R) ipc.Listing[R] {
-	out := ipc.Listing[R]{Version: l.version}
+func list[T entry, R any](l *ledger[T], after int, show func(T) R) protocol.Listing[R] {
+	out := protocol.Listing[R]{Version: l.version}
 	if l.droppedAt > after {
 		out.Dropped = l.dropped
 	}

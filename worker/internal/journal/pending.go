@@ -3,7 +3,7 @@ package journal
 import (
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 // bodyPatience is how long a fetch is waited for after its headers. Past that it is a stream.
@@ -59,7 +59,7 @@ func (j *Journal) navigated(at place, p navigation) {
 func (j *Journal) abandon(which func(*request) bool) {
 	for _, r := range j.open {
 		if which(r) {
-			j.end(r, 0, ipc.OutcomeCancelled, "its page went away")
+			j.end(r, 0, protocol.OutcomeCancelled, "its page went away")
 			j.tellNow(r)
 		}
 	}

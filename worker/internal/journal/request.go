@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/cut"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 const (
@@ -27,8 +27,8 @@ const (
 // request is one hop of a request.
 type request struct {
 	stamp
-	ipc.Exchange
-	requestHeaders, responseHeaders []ipc.Header
+	protocol.Exchange
+	requestHeaders, responseHeaders []protocol.Header
 	requestBody, responseBody       body
 
 	browserID, frame, loader, mime string
@@ -50,10 +50,10 @@ func (r *request) isCall() bool { return r.Type == "fetch" || r.Type == "xhr" }
 
 func (r *request) wentWrong() bool {
 	return r.Status >= http.StatusBadRequest ||
-		r.Outcome == ipc.OutcomeBlocked || r.Outcome == ipc.OutcomeNotSent || r.Outcome == ipc.OutcomeFailed
+		r.Outcome == protocol.OutcomeBlocked || r.Outcome == protocol.OutcomeNotSent || r.Outcome == protocol.OutcomeFailed
 }
 
-func (r *request) notable() bool { return r.wentWrong() || r.Outcome == ipc.OutcomePending }
+func (r *request) notable() bool { return r.wentWrong() || r.Outcome == protocol.OutcomePending }
 
 type response struct {
 	Status  int               `json:"status"`
@@ -109,7 +109,7 @@ func (j *Journal) requested(at place, p requestStart) {
 	r.ID, r.Method, r.URL = j.requests.nextID(), cut.Bytes(p.Request.Method, maxWord), cut.Bytes(p.Request.URL, maxURL)
 	r.Type = strings.ToLower(cmp.Or(p.Type, "other"))
 	r.top = r.Type == "document" && j.sources.isTop(at, p.FrameID)
-	r.Provenance = ipc.Provenance{TabID: at.tabID, From: originOf(p.DocumentURL)}
+	r.Provenance = protocol.Provenance{TabID: at.tabID, From: originOf(p.DocumentURL)}
 	if r.From == opaque {
 		r.Provenance = j.sources.ofFrame(at, p.FrameID)
 	}
@@ -119,7 +119,7 @@ func (j *Journal) requested(at place, p requestStart) {
 	if earlier != nil {
 		j.takeResponse(earlier, *p.Redirect)
 		earlier.RedirectedTo = r.ID
-		j.end(earlier, p.Timestamp, ipc.OutcomeRedirected, "")
+		j.end(earlier, p.Timestamp, protocol.OutcomeRedirected, "")
 	}
 	var size int
 	r.requestHeaders, size = headers(p.Request.Headers)
@@ -131,7 +131,7 @@ func (j *Journal) requested(at place, p requestStart) {
 }
 
 func (j *Journal) begin(at place, r *request, size int) {
-	r.session, r.began, r.Outcome = at.session, j.now(), ipc.OutcomePending
+	r.session, r.began, r.Outcome = at.session, j.now(), protocol.OutcomePending
 	j.open[r.browserID] = r
 	if r.Type == "script" || r.Type == "stylesheet" || r.Type == "document" && !r.top {
 		j.awaited[r] = true
@@ -139,14 +139,14 @@ func (j *Journal) begin(at place, r *request, size int) {
 	j.requests.add(r, size+len(r.URL))
 }
 
-func headers(all map[string]string) (list []ipc.Header, size int) {
+func headers(all map[string]string) (list []protocol.Header, size int) {
 	names := slices.Sorted(maps.Keys(all))
 	for _, name := range names[:min(len(names), maxHeaders)] {
-		h := ipc.Header{Name: strings.ToLower(cut.Bytes(name, maxWord)), Value: cut.Bytes(all[name], maxHeader)}
+		h := protocol.Header{Name: strings.ToLower(cut.Bytes(name, maxWord)), Value: cut.Bytes(all[name], maxHeader)}
 		list, size = append(list, h), size+len(h.Name)+len(h.Value)
 	}
 	if len(names) > maxHeaders {
-		list = append(list, ipc.Header{Name: "…", Value: "more headers were dropped"})
+		list = append(list, protocol.Header{Name: "…", Value: "more headers were dropped"})
 	}
 	return list, size
 }
@@ -166,22 +166,22 @@ func (j *Journal) responded(r *request, p progress) {
 		j.awaited[r] = true
 	}
 	if p.Response.Status >= http.StatusBadRequest {
-		r.Outcome = ipc.OutcomeHTTPError
+		r.Outcome = protocol.OutcomeHTTPError
 	}
 	j.takeResponse(r, p.Response)
 	switch {
 	case r.Type == "websocket" && r.Status == http.StatusSwitchingProtocols:
-		j.end(r, 0, ipc.OutcomeOK, "")
-	case r.Outcome == ipc.OutcomeHTTPError && r.isCall():
+		j.end(r, 0, protocol.OutcomeOK, "")
+	case r.Outcome == protocol.OutcomeHTTPError && r.isCall():
 		j.tellWithBody(r)
-	case r.Outcome == ipc.OutcomeHTTPError:
+	case r.Outcome == protocol.OutcomeHTTPError:
 		j.tell(r, "")
 	}
 }
 
 func (j *Journal) finished(r *request, p progress) {
 	r.Bytes, r.whole = int(p.Transferred), true
-	j.end(r, p.Timestamp, ipc.OutcomeOK, "")
+	j.end(r, p.Timestamp, protocol.OutcomeOK, "")
 	if r.wentWrong() || j.captureAll {
 		j.fetchBody(r)
 	}
@@ -189,20 +189,20 @@ func (j *Journal) finished(r *request, p progress) {
 
 func (j *Journal) failed(r *request, p progress) {
 	outcome, reason := j.explain(r, p)
-	if outcome == ipc.OutcomeCancelled && (r.Status == http.StatusNoContent || r.Status != 0 && r.Method == http.MethodHead) {
-		outcome = ipc.OutcomeOK // The browser aborts what has no body to read.
+	if outcome == protocol.OutcomeCancelled && (r.Status == http.StatusNoContent || r.Status != 0 && r.Method == http.MethodHead) {
+		outcome = protocol.OutcomeOK // The browser aborts what has no body to read.
 	}
 	if main := j.open[r.preflightOf]; main != nil {
 		main.preflightError = reason
 	}
-	alreadyTold := r.Outcome == ipc.OutcomeHTTPError
+	alreadyTold := r.Outcome == protocol.OutcomeHTTPError
 	j.end(r, p.Timestamp, outcome, reason)
 	switch {
 	case alreadyTold:
 		j.tellNow(r)
-	case outcome == ipc.OutcomeBlocked:
+	case outcome == protocol.OutcomeBlocked:
 		if origin := originOf(r.URL); !r.refused && !r.top && j.causes.firstMention(origin) {
-			j.outbox = append(j.outbox, ipc.Event{Kind: ipc.EventBlocked, Origin: origin})
+			j.outbox = append(j.outbox, protocol.Event{Kind: protocol.EventBlocked, Origin: origin})
 		}
 	case r.wentWrong():
 		j.tell(r, reason)
@@ -211,7 +211,7 @@ func (j *Journal) failed(r *request, p progress) {
 
 // end closes a request. A server's error stays one, whatever became of its body.
 func (j *Journal) end(r *request, clock float64, outcome, reason string) {
-	if r.Outcome == ipc.OutcomePending {
+	if r.Outcome == protocol.OutcomePending {
 		r.Outcome, r.Reason = outcome, cut.Bytes(reason, maxHeader)
 	}
 	r.MS = int(j.now().Sub(r.began).Milliseconds())
@@ -245,12 +245,12 @@ func (j *Journal) tell(r *request, text string) {
 	if r.top || r.Type == "preflight" || r.Type == "other" && strings.Contains(r.URL, "/favicon") {
 		return
 	}
-	j.outbox = append(j.outbox, ipc.Event{
-		Kind: ipc.EventRequestFailed, Origin: r.From, Method: r.Method, URL: r.URL, Status: r.Status, Text: cut.Bytes(text, maxEventText),
+	j.outbox = append(j.outbox, protocol.Event{
+		Kind: protocol.EventRequestFailed, Origin: r.From, Method: r.Method, URL: r.URL, Status: r.Status, Text: cut.Bytes(text, maxEventText),
 	})
 }
 
-func (j *Journal) documentBlocked(_ place, p ipc.BlockedDocument) {
+func (j *Journal) documentBlocked(_ place, p protocol.BlockedDocument) {
 	for _, r := range j.open {
 		if r.Type == "document" && r.frame == p.FrameID && originOf(r.URL) == p.Origin {
 			r.refused = true

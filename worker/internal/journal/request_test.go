@@ -9,35 +9,35 @@ import (
 	"time"
 
 	"github.com/tabrein/tabrein/internal/cut"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 func TestFailuresAreToldApart(t *testing.T) {
 	const api = "http://api.test"
 	cors := func(name string) object { return object{"corsErrorStatus": object{"corsError": name}} }
 	for name, c := range map[string]struct {
-		proxy                  *ipc.ProxyFailure
+		proxy                  *protocol.ProxyFailure
 		failure                object
 		outcome, reason, event string
 	}{
-		"refused":       {nil, object{"errorText": "net::ERR_CONNECTION_REFUSED"}, ipc.OutcomeNotSent, "REFUSED", ipc.EventRequestFailed},
-		"no such name":  {nil, object{"errorText": "net::ERR_NAME_NOT_RESOLVED"}, ipc.OutcomeNotSent, "RESOLVED", ipc.EventRequestFailed},
-		"reset":         {nil, object{"errorText": "net::ERR_CONNECTION_RESET"}, ipc.OutcomeFailed, "RESET", ipc.EventRequestFailed},
-		"CSP":           {nil, object{"blockedReason": "csp"}, ipc.OutcomeNotSent, "Content Security", ipc.EventRequestFailed},
-		"mixed content": {nil, object{"blockedReason": "mixed-content"}, ipc.OutcomeNotSent, "mixed", ipc.EventRequestFailed},
-		"preflight":     {nil, cors("HeaderDisallowedByPreflightResponse"), ipc.OutcomeNotSent, "preflight", ipc.EventRequestFailed},
-		"CORS":          {nil, cors("MissingAllowOriginHeader"), ipc.OutcomeFailed, "CORS", ipc.EventRequestFailed},
-		"cancelled":     {nil, object{"canceled": true}, ipc.OutcomeCancelled, "", ""},
-		"blocked":       {&ipc.ProxyFailure{Origin: api, Blocked: true}, nil, ipc.OutcomeBlocked, "not allowed", ipc.EventBlocked},
-		"proxy refused": {&ipc.ProxyFailure{Origin: api, Reason: "refused"}, nil, ipc.OutcomeNotSent, "refused", ipc.EventRequestFailed},
-		"proxy reset":   {&ipc.ProxyFailure{Origin: api, Reason: "reset", Sent: true}, nil, ipc.OutcomeFailed, "reset", ipc.EventRequestFailed},
-		"other origin":  {&ipc.ProxyFailure{Origin: site, Blocked: true}, nil, ipc.OutcomeFailed, "ERR_FAILED", ipc.EventRequestFailed},
+		"refused":       {nil, object{"errorText": "net::ERR_CONNECTION_REFUSED"}, protocol.OutcomeNotSent, "REFUSED", protocol.EventRequestFailed},
+		"no such name":  {nil, object{"errorText": "net::ERR_NAME_NOT_RESOLVED"}, protocol.OutcomeNotSent, "RESOLVED", protocol.EventRequestFailed},
+		"reset":         {nil, object{"errorText": "net::ERR_CONNECTION_RESET"}, protocol.OutcomeFailed, "RESET", protocol.EventRequestFailed},
+		"CSP":           {nil, object{"blockedReason": "csp"}, protocol.OutcomeNotSent, "Content Security", protocol.EventRequestFailed},
+		"mixed content": {nil, object{"blockedReason": "mixed-content"}, protocol.OutcomeNotSent, "mixed", protocol.EventRequestFailed},
+		"preflight":     {nil, cors("HeaderDisallowedByPreflightResponse"), protocol.OutcomeNotSent, "preflight", protocol.EventRequestFailed},
+		"CORS":          {nil, cors("MissingAllowOriginHeader"), protocol.OutcomeFailed, "CORS", protocol.EventRequestFailed},
+		"cancelled":     {nil, object{"canceled": true}, protocol.OutcomeCancelled, "", ""},
+		"blocked":       {&protocol.ProxyFailure{Origin: api, Blocked: true}, nil, protocol.OutcomeBlocked, "not allowed", protocol.EventBlocked},
+		"proxy refused": {&protocol.ProxyFailure{Origin: api, Reason: "refused"}, nil, protocol.OutcomeNotSent, "refused", protocol.EventRequestFailed},
+		"proxy reset":   {&protocol.ProxyFailure{Origin: api, Reason: "reset", Sent: true}, nil, protocol.OutcomeFailed, "reset", protocol.EventRequestFailed},
+		"other origin":  {&protocol.ProxyFailure{Origin: site, Blocked: true}, nil, protocol.OutcomeFailed, "ERR_FAILED", protocol.EventRequestFailed},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
 			r.request("a", "Fetch", api+"/x")
 			if c.proxy != nil {
-				r.sendOn("", ipc.GateProxyFailure, c.proxy)
+				r.sendOn("", protocol.GateProxyFailure, c.proxy)
 			}
 			failure := object{"requestId": "a", "errorText": "net::ERR_FAILED"}
 			maps.Copy(failure, c.failure)
@@ -56,19 +56,19 @@ func TestFailuresAreToldApart(t *testing.T) {
 
 func TestBlockedOriginIsNamedOnceAndOnlyForARealRequest(t *testing.T) {
 	r := newRig(t)
-	r.sendOn("", ipc.GateProxyFailure, ipc.ProxyFailure{Origin: "http://ads.test", Blocked: true})
+	r.sendOn("", protocol.GateProxyFailure, protocol.ProxyFailure{Origin: "http://ads.test", Blocked: true})
 	want(t, r.told(), nil)
 
 	r.send("Network.webSocketCreated", object{"requestId": "a", "url": "ws://ads.test/live"})
 	r.send("Network.webSocketFrameError", object{"requestId": "a", "errorMessage": "Establishing a tunnel via proxy server failed."})
 	r.request("b", "Image", "http://ads.test/pixel")
 	r.send("Network.loadingFailed", object{"requestId": "b"})
-	want(t, r.told(), []ipc.Event{{Kind: ipc.EventBlocked, Origin: "http://ads.test"}})
+	want(t, r.told(), []protocol.Event{{Kind: protocol.EventBlocked, Origin: "http://ads.test"}})
 }
 
 func TestNetworkCauseExpires(t *testing.T) {
 	r := newRig(t)
-	r.sendOn("", ipc.GateProxyFailure, ipc.ProxyFailure{Origin: site, Reason: "refused"})
+	r.sendOn("", protocol.GateProxyFailure, protocol.ProxyFailure{Origin: site, Reason: "refused"})
 	cause, _ := r.Cause(site + "/page")
 	want(t, cause.Reason, "refused")
 	r.advance(causeLife + 1)
@@ -86,7 +86,7 @@ func TestFailedCallIsPendingUntilItsEventHasItsBody(t *testing.T) {
 	want(t, r.pending(), true)
 
 	r.answer("Network.getResponseBody", object{"body": "bm8gZ29vZA==", "base64Encoded": true})
-	want(t, r.told(), []ipc.Event{{Kind: ipc.EventRequestFailed, Origin: site, Method: "GET", URL: site + "/api", Status: 422, Text: "no good"}})
+	want(t, r.told(), []protocol.Event{{Kind: protocol.EventRequestFailed, Origin: site, Method: "GET", URL: site + "/api", Status: 422, Text: "no good"}})
 	want(t, r.pending(), false)
 }
 
@@ -106,7 +106,7 @@ func TestTopDocumentAndFaviconRaiseNoEvent(t *testing.T) {
 		r.request(c[0], c[0], site+c[1])
 		r.respond(c[0], 404, "text/html")
 	}
-	want(t, r.told(), []ipc.Event{{Kind: ipc.EventRequestFailed, Origin: site, Method: "GET", URL: site + "/logo.png", Status: 404}})
+	want(t, r.told(), []protocol.Event{{Kind: protocol.EventRequestFailed, Origin: site, Method: "GET", URL: site + "/logo.png", Status: 404}})
 }
 
 func TestPendingCoversOnlyWhatIsWorthWaitingFor(t *testing.T) {
@@ -142,7 +142,7 @@ func TestRequestMovesBetweenSessionsAndEndsWithItsPage(t *testing.T) {
 	want(t, r.pending(), true)
 	r.Forget("oopif")
 	want(t, r.pending(), false)
-	want(t, r.detail(1).Outcome, ipc.OutcomeCancelled)
+	want(t, r.detail(1).Outcome, protocol.OutcomeCancelled)
 
 	r.request("script", "Script", site+"/a.js")
 	r.send("Page.frameNavigated", object{"frame": object{"id": "top", "loaderId": "first"}})
@@ -167,7 +167,7 @@ func TestRedirectHasAnEntryForEachHop(t *testing.T) {
 	r.finish("a")
 	news := r.Exchanges(seen.Version).Entries
 	want(t, len(news), 1)
-	want(t, news[0].Outcome, ipc.OutcomeOK)
+	want(t, news[0].Outcome, protocol.OutcomeOK)
 }
 
 func TestBodiesOfSuccessesAreKeptOnlyOnRequest(t *testing.T) {
@@ -180,17 +180,17 @@ func TestBodiesOfSuccessesAreKeptOnlyOnRequest(t *testing.T) {
 		r.finish(id)
 	}
 	post("a")
-	want(t, r.detail(1).RequestBody, ipc.Body{Note: notKept})
+	want(t, r.detail(1).RequestBody, protocol.Body{Note: notKept})
 
 	r.Configure(true)
 	post("b")
 	r.answer("Network.getResponseBody", object{"body": strings.Repeat("€", maxBody)})
 	want(t, r.detail(2).RequestBody.Text, "asked")
-	want(t, r.detail(2).ResponseBody == ipc.Body{Text: cut.Bytes(strings.Repeat("€", maxBody), maxBody), Note: wasCut}, true)
+	want(t, r.detail(2).ResponseBody == protocol.Body{Text: cut.Bytes(strings.Repeat("€", maxBody), maxBody), Note: wasCut}, true)
 
 	post("c")
 	r.answer("Network.getResponseBody", object{"body": "AP8=", "base64Encoded": true})
-	want(t, r.detail(3).ResponseBody, ipc.Body{Note: notText})
+	want(t, r.detail(3).ResponseBody, protocol.Body{Note: notText})
 }
 
 func TestOldBodiesMakeRoomForNew(t *testing.T) {
@@ -201,7 +201,7 @@ func TestOldBodiesMakeRoomForNew(t *testing.T) {
 		p["request"] = object{"url": site, "hasPostData": true, "postData": strings.Repeat("x", maxBody)}
 		r.send("Network.requestWillBeSent", p)
 	}
-	want(t, r.detail(1).RequestBody, ipc.Body{Note: madeRoom})
+	want(t, r.detail(1).RequestBody, protocol.Body{Note: madeRoom})
 	want(t, len(r.detail(2).RequestBody.Text), maxBody)
 }
 
@@ -242,7 +242,7 @@ func TestTenThousandRequestsStayBoundedAndSpareAnOldFailure(t *testing.T) {
 func TestEventsLostAtTheGateAreCountedAndNotWaitedFor(t *testing.T) {
 	r := newRig(t)
 	r.request("a", "Script", site+"/a.js")
-	r.sendOn("", ipc.GateDropped, ipc.Dropped{Console: 3, Network: 4})
+	r.sendOn("", protocol.GateDropped, protocol.Dropped{Console: 3, Network: 4})
 	want(t, []int{r.Messages(0).Dropped, r.Exchanges(0).Dropped}, []int{3, 4})
 	want(t, r.pending(), false)
 }

@@ -12,8 +12,8 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/tabrein/tabrein/internal/cdp"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -31,7 +31,7 @@ type rig struct {
 	woken   chan struct{}
 
 	seen   sync.Mutex
-	events []ipc.Event
+	events []protocol.Event
 	clock  time.Time
 }
 
@@ -44,7 +44,7 @@ func newRig(t *testing.T) *rig {
 		_ = r.browser.Close()
 		_ = r.conn.Close()
 	})
-	r.Journal = New(func(e ipc.Event) {
+	r.Journal = New(func(e protocol.Event) {
 		r.Diagnostics() // This would hang under the journal's lock.
 		r.seen.Lock()
 		defer r.seen.Unlock()
@@ -67,7 +67,7 @@ func (r *rig) advance(d time.Duration) time.Time {
 	return r.clock
 }
 
-func (r *rig) told() []ipc.Event {
+func (r *rig) told() []protocol.Event {
 	r.seen.Lock()
 	defer r.seen.Unlock()
 	return slices.Clone(r.events)
@@ -135,7 +135,7 @@ func (r *rig) reply(method string, result any) {
 	}
 }
 
-func (r *rig) detail(id int) ipc.ExchangeDetail {
+func (r *rig) detail(id int) protocol.ExchangeDetail {
 	r.t.Helper()
 	d, err := r.Exchange(id)
 	if err != nil {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/tabrein/tabrein/internal/cut"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 // A WebSocket is recorded as its handshake. Its messages are not.
@@ -40,4 +40,4 @@ func (j *Journal) socketFailed(r *request, p progress) {
 	j.failed(r, p)
 }
 
-func (j *Journal) socketClosed(r *request, _ progress) { j.end(r, 0, ipc.OutcomeCancelled, "") }
+func (j *Journal) socketClosed(r *request, _ progress) { j.end(r, 0, protocol.OutcomeCancelled, "") }

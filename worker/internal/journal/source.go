@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/policy"
 )
 
 // opaque stands for an origin that has no name, or that we do not know.
@@ -114,17 +114,17 @@ func (s sources) contextDestroyed(at place, p contextEnd) {
 	}
 }
 
-func (s sources) ofContext(at place, id int) ipc.Provenance {
+func (s sources) ofContext(at place, id int) protocol.Provenance {
 	if src := s.bySession[at.session.ID]; src != nil {
 		if c, ok := src.contexts[id]; ok && !c.ours {
-			return ipc.Provenance{TabID: at.tabID, From: c.origin}
+			return protocol.Provenance{TabID: at.tabID, From: c.origin}
 		}
 	}
 	return s.ofFrame(at, "")
 }
 
 // ofFrame names the frame's origin, or without a frame all the origins of the session.
-func (s sources) ofFrame(at place, frame string) ipc.Provenance {
+func (s sources) ofFrame(at place, frame string) protocol.Provenance {
 	var origins []string
 	if src := s.bySession[at.session.ID]; src != nil {
 		for _, c := range src.contexts {
@@ -137,5 +137,5 @@ func (s sources) ofFrame(at place, frame string) ipc.Provenance {
 		origins = []string{opaque}
 	}
 	slices.Sort(origins)
-	return ipc.Provenance{TabID: at.tabID, From: strings.Join(origins, " ")}
+	return protocol.Provenance{TabID: at.tabID, From: strings.Join(origins, " ")}
 }

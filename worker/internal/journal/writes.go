@@ -9,7 +9,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 // maxWrites and maxWriteWords bound what is remembered of the requests that may have saved a field.
@@ -54,7 +54,7 @@ func (j *Journal) anyWrite(tabID string, since time.Time, test func(write) bool)
 
 // IsWriting reports whether a write that the tab began at or after since has had no answer.
 func (j *Journal) IsWriting(tabID string, since time.Time) bool {
-	return j.anyWrite(tabID, since, func(w write) bool { return !w.answered() && w.Outcome == ipc.OutcomePending })
+	return j.anyWrite(tabID, since, func(w write) bool { return !w.answered() && w.Outcome == protocol.OutcomePending })
 }
 
 // HasSent reports whether such a write held all the words, and its server took it.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -18,10 +18,10 @@ type candidate struct {
 
 // Candidates lists what a target may mean, for a model: its several matches, or with none the
 // controls that fit the use. It lists nothing if there are more matches than a model may be shown.
-func Candidates(ctx context.Context, root *page.Frame, target string, use Use) (ipc.Candidates, error) {
-	list := ipc.Candidates{Showing: ipc.Showing{URL: root.URL()}}
-	matches, err := Match(ctx, root, ipc.Element{Target: target}, use, ipc.MaxCandidates)
-	if err != nil || matches.Count > ipc.MaxCandidates {
+func Candidates(ctx context.Context, root *page.Frame, target string, use Use) (protocol.Candidates, error) {
+	list := protocol.Candidates{Showing: protocol.Showing{URL: root.URL()}}
+	matches, err := Match(ctx, root, protocol.Element{Target: target}, use, protocol.MaxCandidates)
+	if err != nil || matches.Count > protocol.MaxCandidates {
 		return list, err
 	}
 	handles := map[*page.Document][]int{}
@@ -34,7 +34,7 @@ func Candidates(ctx context.Context, root *page.Frame, target string, use Use) (
 		if doc.Frame == root {
 			list.Title, err = page.Call[string](ctx, doc, "documentTitle")
 		}
-		query := map[string]any{"target": target, "use": use, "most": ipc.MaxCandidates}
+		query := map[string]any{"target": target, "use": use, "most": protocol.MaxCandidates}
 		if matches.Count > 0 {
 			query["handles"] = handles[doc]
 		}
@@ -45,11 +45,11 @@ func Candidates(ctx context.Context, root *page.Frame, target string, use Use) (
 		all = append(all, found...)
 		return err
 	})
-	if len(all) > ipc.MaxCandidates {
+	if len(all) > protocol.MaxCandidates {
 		slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Compare(b.Score, a.Score) })
 	}
-	for _, c := range all[:min(len(all), ipc.MaxCandidates)] {
-		list.Controls = append(list.Controls, ipc.Candidate{Ref: strconv.Itoa(c.Ref), Control: c.Control})
+	for _, c := range all[:min(len(all), protocol.MaxCandidates)] {
+		list.Controls = append(list.Controls, protocol.Candidate{Ref: strconv.Itoa(c.Ref), Control: c.Control})
 	}
 	return list, err
 }

@@ -4,7 +4,8 @@ import (
 	"context"
 	"strconv"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -25,14 +26,14 @@ func (o *Observer) keep(c cursor) string {
 	return name
 }
 
-func (o *Observer) resume(ctx context.Context, tab *page.Tab, args ipc.SnapshotArgs, v view) (ipc.Snapshot, error) {
+func (o *Observer) resume(ctx context.Context, tab *page.Tab, args protocol.SnapshotArgs, v view) (protocol.Snapshot, error) {
 	c, ok := o.cursors[args.Cursor]
 	if !ok {
-		return ipc.Snapshot{}, ipc.Errorf(ipc.InvalidArgument, "cursor %.20q is not from a recent snapshot of this session.", args.Cursor).WithHint("Take a new snapshot.")
+		return protocol.Snapshot{}, fault.Errorf(fault.InvalidArgument, "cursor %.20q is not from a recent snapshot of this session.", args.Cursor).WithHint("Take a new snapshot.")
 	}
 	first := c.rest[0]
 	if !first.doc.IsCurrent() || first.doc.Frame.Tab() != tab {
-		return ipc.Snapshot{}, ipc.Errorf(ipc.StaleSnapshot, "The cursor belongs to a page that is no longer shown.").WithHint("Take a new snapshot.")
+		return protocol.Snapshot{}, fault.Errorf(fault.StaleSnapshot, "The cursor belongs to a page that is no longer shown.").WithHint("Take a new snapshot.")
 	}
 	if args.MaxElements == nil && args.TextLimit == nil {
 		v.Budget = c.view.Budget
@@ -40,7 +41,7 @@ func (o *Observer) resume(ctx context.Context, tab *page.Tab, args ipc.SnapshotA
 	// Reading in order leaves no holes.
 	v.Cursor, v.URLs, v.ControlsGoOn, v.ViewportOnly = first.Cursor, c.view.URLs, false, false
 	if _, err := first.doc.Frame.Revealed(ctx); err != nil {
-		return ipc.Snapshot{}, err
+		return protocol.Snapshot{}, err
 	}
 	var s sheet
 	indent := 0
@@ -49,7 +50,7 @@ func (o *Observer) resume(ctx context.Context, tab *page.Tab, args ipc.SnapshotA
 		indent = 1
 	}
 	if err := s.add(ctx, first.doc, v, indent); err != nil {
-		return ipc.Snapshot{}, err
+		return protocol.Snapshot{}, err
 	}
 	s.rest = append(s.rest, c.rest[1:]...)
 	return o.finish(tab.Main(), &s, v), nil

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -64,9 +64,9 @@ func (g Gaps) Readable() Gaps {
 
 // RequireNone keeps a conclusion about the whole page from being drawn from a part. What the
 // allowlist bars is no part of the session's page, and is only named.
-func (g Gaps) RequireNone(code ipc.Code) error {
+func (g Gaps) RequireNone(code fault.Code) error {
 	if missed := g.Readable(); len(missed) > 0 {
-		return page.Passing{Reason: ipc.Errorf(code, "Not all that the page shows is known: %s.", missed).
+		return page.Passing{Reason: fault.Errorf(code, "Not all that the page shows is known: %s.", missed).
 			WithHint("Wait and try again, or keep to one frame with frame_id.")}
 	}
 	g.Warn()
@@ -141,7 +141,7 @@ func (w *frameWalk) descend(ctx context.Context, parent *page.Frame, shown []str
 			if err := w.descend(ctx, frame, inner); err != nil {
 				return err
 			}
-		case ctx.Err() != nil || ipc.HasCode(err, ipc.InvalidArgument):
+		case ctx.Err() != nil || fault.HasCode(err, fault.InvalidArgument):
 			return err
 		default:
 			w.noteFailure(frame, err)
@@ -155,7 +155,7 @@ func (w *frameWalk) noteFailure(frame *page.Frame, err error) {
 	case frame.ShowsNothing():
 	case frame.Unreadable() != nil:
 		w.gaps = append(w.gaps, Gap{frame, "at " + frame.Summary(), true})
-	case ipc.HasCode(err, ipc.PageUnresponsive):
+	case fault.HasCode(err, fault.PageUnresponsive):
 		w.gaps = append(w.gaps, Gap{Frame: frame, why: "does not answer"})
 	case errors.Is(err, page.ErrDocumentGone):
 		w.gaps = append(w.gaps, Gap{Frame: frame, why: "is loading"})

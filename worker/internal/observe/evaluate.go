@@ -14,9 +14,10 @@ import (
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/runtime"
 
-	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/cut"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -37,10 +38,10 @@ var describeModule string
 var errScriptTime = errors.New("the script's time is up")
 
 // Evaluate runs the caller's script once, in the page's own world, and describes its value.
-func Evaluate(ctx context.Context, tab *page.Tab, in ipc.EvaluateArgs) (ipc.Evaluation, error) {
+func Evaluate(ctx context.Context, tab *page.Tab, in protocol.EvaluateArgs) (protocol.Evaluation, error) {
 	run, err := prepareScript(ctx, tab, in)
 	if err != nil {
-		return ipc.Evaluation{}, err
+		return protocol.Evaluation{}, err
 	}
 	defer cdp.Post(run.session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: scriptName})
 
@@ -60,15 +61,15 @@ func Evaluate(ctx context.Context, tab *page.Tab, in ipc.EvaluateArgs) (ipc.Eval
 	case ctx.Err() != nil:
 		run.stopLoop(ctx)
 	case errors.Is(err, errScriptTime) && run.stopLoop(ctx):
-		err = ipc.Errorf(ipc.ScriptFailed, "The script was still running after %s, and was terminated.", limit).
+		err = fault.Errorf(fault.ScriptFailed, "The script was still running after %s, and was terminated.", limit).
 			WithHint("Look for an endless loop. What it did until then stays done.")
 	case errors.Is(err, errScriptTime):
-		err = ipc.Errorf(ipc.ScriptFailed, "The script's promise did not settle within %s.", limit).
+		err = fault.Errorf(fault.ScriptFailed, "The script's promise did not settle within %s.", limit).
 			WithHint("It may still be waiting in the page. Give timeout_ms to wait longer.")
 	case refused && refusal.Code == cdp.CodeTooLarge:
-		err = ipc.Errorf(ipc.LimitExceeded, "The script ran, but its value is over %d MiB.", cdp.MaxMessage>>20).WithHint("Return less of it.")
+		err = fault.Errorf(fault.LimitExceeded, "The script ran, but its value is over %d MiB.", cdp.MaxMessage>>20).WithHint("Return less of it.")
 	case refused, errors.Is(err, page.ErrDocumentGone):
-		err = ipc.Errorf(ipc.ScriptFailed, "The script began, but its value was lost: the page navigated or closed, or dropped its promise.").
+		err = fault.Errorf(fault.ScriptFailed, "The script began, but its value was lost: the page navigated or closed, or dropped its promise.").
 			WithHint("Look at the page before you repeat it.")
 	}
 	return value, err
@@ -86,7 +87,7 @@ type scriptRun struct {
 	element runtime.RemoteObjectID
 }
 
-func prepareScript(ctx context.Context, tab *page.Tab, in ipc.EvaluateArgs) (*scriptRun, error) {
+func prepareScript(ctx context.Context, tab *page.Tab, in protocol.EvaluateArgs) (*scriptRun, error) {
 	ctx, stop := tab.Use(ctx, tab.Browser().Settings().Timeout)
 	defer stop()
 	ref, _ := strconv.Atoi(in.Ref)
@@ -106,12 +107,12 @@ func prepareScript(ctx context.Context, tab *page.Tab, in ipc.EvaluateArgs) (*sc
 		}
 	}
 	if run.world = doc.MainWorld(); run.world == "" {
-		return nil, ipc.Errorf(ipc.ScriptFailed, "This frame runs no scripts.").WithHint("Read it with tab_snapshot.")
+		return nil, fault.Errorf(fault.ScriptFailed, "This frame runs no scripts.").WithHint("Read it with tab_snapshot.")
 	}
 	return run, run.chooseForm(ctx)
 }
 
-func scriptDocument(ctx context.Context, tab *page.Tab, in ipc.EvaluateArgs, ref int) (*page.Document, error) {
+func scriptDocument(ctx context.Context, tab *page.Tab, in protocol.EvaluateArgs, ref int) (*page.Document, error) {
 	frame, err := tab.Frame(in.FrameID)
 	if err != nil {
 		return nil, err
@@ -121,7 +122,7 @@ func scriptDocument(ctx context.Context, tab *page.Tab, in ipc.EvaluateArgs, ref
 	}
 	doc, err := tab.DocumentOf(ref)
 	if err == nil && in.FrameID != "" && doc.Frame != frame {
-		return nil, ipc.Errorf(ipc.InvalidArgument, "Ref %d is in frame %s, not %s.", ref, doc.Frame.Name(), frame.Name()).WithHint("Leave out frame_id.")
+		return nil, fault.Errorf(fault.InvalidArgument, "Ref %d is in frame %s, not %s.", ref, doc.Frame.Name(), frame.Name()).WithHint("Leave out frame_id.")
 	}
 	return doc, err
 }
@@ -175,20 +176,20 @@ func (r *scriptRun) wrapping() (before, after string) {
 	return "", ""
 }
 
-func (r *scriptRun) value(ctx context.Context) (ipc.Evaluation, error) {
+func (r *scriptRun) value(ctx context.Context) (protocol.Evaluation, error) {
 	before, after := r.wrapping()
 	reply, err := r.evaluate(before + r.source + after + "\n//# sourceURL=" + scriptName).Wait(ctx)
 	if err != nil {
-		return ipc.Evaluation{}, err
+		return protocol.Evaluation{}, err
 	}
 	if reply.ExceptionDetails != nil {
-		return ipc.Evaluation{}, r.thrown(ctx, reply.ExceptionDetails, true)
+		return protocol.Evaluation{}, r.thrown(ctx, reply.ExceptionDetails, true)
 	}
 	result := reply.Result
 	call := result.Type == "function" && (r.element != "" || isFunctionLiteral(r.source, result.Description))
 	switch {
 	case r.element != "" && !call:
-		return ipc.Evaluation{}, ipc.Errorf(ipc.InvalidArgument, "The expression ran, but it is no function, so it did not get the element.").WithHint(refHint)
+		return protocol.Evaluation{}, fault.Errorf(fault.InvalidArgument, "The expression ran, but it is no function, so it did not get the element.").WithHint(refHint)
 	case result.ObjectID == "":
 		// Asking the page again would fail if the script has begun a navigation.
 		return primitiveValue(result)
@@ -221,29 +222,29 @@ func isOnlyTrivia(code string) bool {
 	}
 }
 
-func primitiveValue(result *runtime.RemoteObject) (out ipc.Evaluation, err error) {
+func primitiveValue(result *runtime.RemoteObject) (out protocol.Evaluation, err error) {
 	text := string(result.UnserializableValue)
 	switch {
 	case result.Type == "undefined":
 		return out, nil
 	case result.Subtype == "null":
-		return ipc.Evaluation{Value: "null"}, nil
+		return protocol.Evaluation{Value: "null"}, nil
 	case result.Type == "string":
 		if err := cdp.Unmarshal(result.Value, &text); err != nil {
 			return out, err
 		}
 	case text == "":
-		return ipc.Evaluation{Value: string(result.Value)}, nil
+		return protocol.Evaluation{Value: string(result.Value)}, nil
 	}
 	for keep := maxValueBytes; ; keep = keep * 9 / 10 {
 		raw, err := cdp.Marshal(cut.Bytes(text, keep))
 		if err != nil || cut.Len(string(raw)) <= maxValueBytes {
-			return ipc.Evaluation{Value: string(raw), Truncated: len(text) > keep}, err
+			return protocol.Evaluation{Value: string(raw), Truncated: len(text) > keep}, err
 		}
 	}
 }
 
-func (r *scriptRun) describe(ctx context.Context, result runtime.RemoteObjectID, call bool) (ipc.Evaluation, *runtime.ExceptionDetails, error) {
+func (r *scriptRun) describe(ctx context.Context, result runtime.RemoteObjectID, call bool) (protocol.Evaluation, *runtime.ExceptionDetails, error) {
 	args := []*runtime.CallArgument{{ObjectID: result}, {Value: strconv.AppendBool(nil, call)}, {Value: []byte(strconv.Itoa(maxValueBytes))}}
 	if r.element != "" {
 		args = append(args, &runtime.CallArgument{ObjectID: r.element})
@@ -253,16 +254,16 @@ func (r *scriptRun) describe(ctx context.Context, result runtime.RemoteObjectID,
 		FunctionDeclaration: function, Arguments: args, UniqueContextID: r.world, ObjectGroup: scriptName, AwaitPromise: new(true),
 	})
 	if err != nil || reply.ExceptionDetails != nil {
-		return ipc.Evaluation{}, reply.ExceptionDetails, err
+		return protocol.Evaluation{}, reply.ExceptionDetails, err
 	}
 	// The answer is a digit that says whether the value was cut, then its JSON.
 	var answer string
 	sound := cdp.Unmarshal(reply.Result.Value, &answer) == nil && answer != "" && cut.Len(answer) <= 2*maxValueBytes
 	if !sound || len(answer) > 1 && !json.Valid([]byte(answer[1:])) {
-		return ipc.Evaluation{}, nil, ipc.Errorf(ipc.ScriptFailed, "The script ran, but the page has replaced built-in functions that describe its value.").
+		return protocol.Evaluation{}, nil, fault.Errorf(fault.ScriptFailed, "The script ran, but the page has replaced built-in functions that describe its value.").
 			WithHint("Return a string or a number.")
 	}
-	return ipc.Evaluation{Value: answer[1:], Truncated: answer[0] == '1'}, nil, nil
+	return protocol.Evaluation{Value: answer[1:], Truncated: answer[0] == '1'}, nil, nil
 }
 
 // thrown says what the script threw, and where in its own text.
@@ -303,7 +304,7 @@ func (r *scriptRun) thrown(ctx context.Context, d *runtime.ExceptionDetails, dir
 	if r.element != "" && direct {
 		hint = refHint
 	}
-	return ipc.Errorf(ipc.ScriptFailed, "The script threw %s.", message).WithHint("%s", hint)
+	return fault.Errorf(fault.ScriptFailed, "The script threw %s.", message).WithHint("%s", hint)
 }
 
 // stopLoop terminates the running script, if there is one. In an idle page it would hit the next.

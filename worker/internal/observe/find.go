@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/tabrein/tabrein/internal/cut"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -20,34 +20,34 @@ const (
 
 // search is one run of tab_find.
 type search struct {
-	args      ipc.FindArgs
+	args      protocol.FindArgs
 	root      *page.Frame
 	container *Subject
 	scrolls   int
 	deadline  time.Time
 
-	found ipc.Found
+	found protocol.Found
 	lines []string
 	shown int
 	gaps  Gaps
 }
 
 // Find serves tab_find.
-func (o *Observer) Find(ctx context.Context, args ipc.FindArgs) (ipc.Found, error) {
+func (o *Observer) Find(ctx context.Context, args protocol.FindArgs) (protocol.Found, error) {
 	if err := o.RequireLatest(args.SnapshotID); err != nil {
-		return ipc.Found{}, err
+		return protocol.Found{}, err
 	}
 	s, err := Read(ctx, o.browser, func(ctx context.Context, tab *page.Tab) (*search, error) {
 		root, err := tab.Frame(args.FrameID)
 		if err != nil {
 			return nil, err
 		}
-		s := &search{args: args, root: root, scrolls: defaultScrolls, deadline: time.Now().Add(scrollingTime), found: ipc.Found{Elements: []ipc.Control{}}}
+		s := &search{args: args, root: root, scrolls: defaultScrolls, deadline: time.Now().Add(scrollingTime), found: protocol.Found{Elements: []protocol.Control{}}}
 		if args.MaxScrolls != nil {
 			s.scrolls = *args.MaxScrolls
 		}
 		if args.ContainerRef != "" {
-			container, err := Locate(ctx, root, ipc.Element{Ref: args.ContainerRef}, UseText)
+			container, err := Locate(ctx, root, protocol.Element{Ref: args.ContainerRef}, UseText)
 			if err != nil {
 				return nil, err
 			}
@@ -60,7 +60,7 @@ func (o *Observer) Find(ctx context.Context, args ipc.FindArgs) (ipc.Found, erro
 		err = s.scrollAll(ctx)
 	}
 	if err != nil {
-		return ipc.Found{}, err
+		return protocol.Found{}, err
 	}
 	return s.result(), nil
 }
@@ -86,10 +86,10 @@ func (s *search) scopeIn(doc *page.Document) *Subject {
 func (s *search) look(ctx context.Context, doc *page.Document) error {
 	room := findBytes - cut.Len(strings.Join(s.lines, "\n"))
 	hits, err := page.Call[struct {
-		Matches  int           `json:"matches"`
-		Shown    int           `json:"shown"`
-		Lines    []string      `json:"lines"`
-		Controls []ipc.Control `json:"controls"`
+		Matches  int                `json:"matches"`
+		Shown    int                `json:"shown"`
+		Lines    []string           `json:"lines"`
+		Controls []protocol.Control `json:"controls"`
 	}](ctx, doc, "findLines", map[string]any{"text": s.args.Text, "container": s.scopeIn(doc), "bytes": room})
 	s.found.Matches += hits.Matches
 	if err != nil || hits.Matches == 0 || room < 0 {
@@ -171,7 +171,7 @@ func (s *search) scrollThrough(ctx context.Context, doc *page.Document, start sc
 	}
 }
 
-func (s *search) result() ipc.Found {
+func (s *search) result() protocol.Found {
 	f := s.found
 	f.Found = f.Matches > 0
 	head := fmt.Sprintf("%d matches", f.Matches)

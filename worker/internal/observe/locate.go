@@ -9,7 +9,8 @@ import (
 	"strings"
 
 	"github.com/tabrein/tabrein/internal/cut"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -63,7 +64,7 @@ type documentMatches struct {
 }
 
 // Match finds what fits the element's name in the frame and those inside it, and holds up to most of each.
-func Match(ctx context.Context, root *page.Frame, el ipc.Element, use Use, most int) (Matches, error) {
+func Match(ctx context.Context, root *page.Frame, el protocol.Element, use Use, most int) (Matches, error) {
 	if el.Ref != "" {
 		ref, _ := strconv.Atoi(el.Ref)
 		doc, err := root.Tab().DocumentOf(ref)
@@ -101,7 +102,7 @@ func Match(ctx context.Context, root *page.Frame, el ipc.Element, use Use, most 
 }
 
 // Locate finds the one element that is named. It never guesses: none or several are a Passing error.
-func Locate(ctx context.Context, root *page.Frame, el ipc.Element, use Use) (Subject, error) {
+func Locate(ctx context.Context, root *page.Frame, el protocol.Element, use Use) (Subject, error) {
 	matches, err := Match(ctx, root, el, use, candidatesListed)
 	if err != nil {
 		return Subject{}, err
@@ -110,7 +111,7 @@ func Locate(ctx context.Context, root *page.Frame, el ipc.Element, use Use) (Sub
 }
 
 // One returns the only match, or the error that lists the candidates.
-func (m Matches) One(ctx context.Context, el ipc.Element, use Use) (Subject, error) {
+func (m Matches) One(ctx context.Context, el protocol.Element, use Use) (Subject, error) {
 	switch m.Count {
 	case 1:
 		m.Gaps.Readable().Warn()
@@ -127,14 +128,14 @@ func (m Matches) One(ctx context.Context, el ipc.Element, use Use) (Subject, err
 	if m.Count > len(listed) {
 		listed = append(listed, "…")
 	}
-	code, hint := ipc.AmbiguousTarget, fmt.Sprintf("Use the ref of the one you mean, put its role first, or say where it is: %q.", cut.Chars(el.Target, 40)+" in WORDS OF ITS ROW")
+	code, hint := fault.AmbiguousTarget, fmt.Sprintf("Use the ref of the one you mean, put its role first, or say where it is: %q.", cut.Chars(el.Target, 40)+" in WORDS OF ITS ROW")
 	if el.Selector != "" {
-		code, hint = ipc.SelectorCount, "Use the ref of the one you mean, or a narrower selector."
+		code, hint = fault.SelectorCount, "Use the ref of the one you mean, or a narrower selector."
 	}
-	return Subject{}, page.Passing{Reason: ipc.Errorf(code, "%s matches %d elements: %s.", el, m.Count, strings.Join(listed, ", ")).WithHint("%s", hint)}
+	return Subject{}, page.Passing{Reason: fault.Errorf(code, "%s matches %d elements: %s.", el, m.Count, strings.Join(listed, ", ")).WithHint("%s", hint)}
 }
 
-func (m Matches) notFound(el ipc.Element, use Use) *ipc.Error {
+func (m Matches) notFound(el protocol.Element, use Use) *fault.Error {
 	what := cmp.Or(map[Use]string{UseAny: "control", UseFill: "text field", UseSelect: "list of options", UseCheck: "checkbox, radio or switch", UseUpload: "file input or button", UseValue: "field"}[use], "element")
 	if el.Selector != "" {
 		what = "element"
@@ -145,7 +146,7 @@ func (m Matches) notFound(el ipc.Element, use Use) *ipc.Error {
 		listed = append(listed, miss.Text)
 	}
 	if len(listed) == 0 {
-		return ipc.Errorf(ipc.NotFound, "No %s matches %s.%s", what, el, m.Gaps.Note()).
+		return fault.Errorf(fault.NotFound, "No %s matches %s.%s", what, el, m.Gaps.Note()).
 			WithHint("tab_find searches the whole page, and scrolls long lists.")
 	}
 	hint := "Use one of these refs if it is the one, or look with tab_find."
@@ -153,5 +154,5 @@ func (m Matches) notFound(el ipc.Element, use Use) *ipc.Error {
 	if use == UseFill && el.Target != "" && strings.Contains(strings.ToLower(listed[0]), ": "+strings.ToLower(el.Target)+" ") {
 		hint = "Use one of these refs if it is the one, or end the words with * to match the start of a name."
 	}
-	return ipc.Errorf(ipc.NotFound, "No %s matches %s. Nearest: %s.%s", what, el, strings.Join(listed, ", "), m.Gaps.Note()).WithHint("%s", hint)
+	return fault.Errorf(fault.NotFound, "No %s matches %s. Nearest: %s.%s", what, el, strings.Join(listed, ", "), m.Gaps.Note()).WithHint("%s", hint)
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -40,11 +40,11 @@ type Naming struct {
 
 // StartNaming looks at the page as it is now. In a page without frames it does not wait for the answer.
 func StartNaming(ctx context.Context, subject Subject, use Use, need Need) Naming {
-	return StartRenaming(ctx, subject, use, need, ipc.Element{})
+	return StartRenaming(ctx, subject, use, need, protocol.Element{})
 }
 
 // StartRenaming is StartNaming for what the caller has named. A target or selector is replaced only if it does not say its record.
-func StartRenaming(ctx context.Context, subject Subject, use Use, need Need, given ipc.Element) Naming {
+func StartRenaming(ctx context.Context, subject Subject, use Use, need Need, given protocol.Element) Naming {
 	root := subject.Doc.Frame.Tab().Main()
 	query := map[string]any{"subject": subject, "use": use, "need": need, "most": 1}
 	if given.Target != "" || given.Selector != "" {
@@ -81,13 +81,13 @@ func StartRenaming(ctx context.Context, subject Subject, use Use, need Need, giv
 }
 
 // Wait returns the best name, once. The answer has long come if the element was acted on.
-func (n Naming) Wait(ctx context.Context) ipc.Naming {
+func (n Naming) Wait(ctx context.Context) protocol.Naming {
 	if n.running != nil {
 		names, err := n.running.Wait(ctx)
 		n.names, n.looked = names, err == nil
 	}
 	if len(n.names) == 0 {
-		return ipc.Naming{Nameless: n.looked}
+		return protocol.Naming{Nameless: n.looked}
 	}
-	return ipc.Naming{Target: n.names[0].Target, Selector: n.names[0].Selector, Fragile: n.names[0].Fragile}
+	return protocol.Naming{Target: n.names[0].Target, Selector: n.names[0].Selector, Fragile: n.names[0].Fragile}
 }

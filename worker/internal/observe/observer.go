@@ -9,7 +9,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -42,7 +43,7 @@ func New(browser *page.Browser) *Observer {
 // RequireLatest refuses a snapshot id that a later snapshot has superseded. No id is fine.
 func (o *Observer) RequireLatest(id string) error {
 	if latest := strconv.Itoa(o.lastSnapshot); id != "" && id != latest {
-		return ipc.Errorf(ipc.StaleSnapshot, "Snapshot %.20q is not the latest, which is %s.", id, latest).
+		return fault.Errorf(fault.StaleSnapshot, "Snapshot %.20q is not the latest, which is %s.", id, latest).
 			WithHint("Take a new snapshot, or leave snapshot_id out: refs are checked either way.")
 	}
 	return nil
@@ -68,14 +69,14 @@ func Read[R any](ctx context.Context, browser *page.Browser, read func(context.C
 			if err := tab.Settle(ctx, page.Settling{Since: time.Now().Add(-time.Second), Limit: limit / 2, Until: "domcontentloaded"}); ctx.Err() != nil {
 				return result, context.Cause(ctx)
 			} else if err != nil {
-				browser.Report(ipc.Event{Kind: ipc.EventWarning, Text: "A navigation was given up, because its server did not answer."})
+				browser.Report(protocol.Event{Kind: protocol.EventWarning, Text: "A navigation was given up, because its server did not answer."})
 			}
 		}
 		if result, err = read(ctx, tab); !errors.Is(err, page.ErrDocumentGone) {
 			return result, err
 		}
 	}
-	return result, ipc.Errorf(ipc.NavigationFailed, "The page keeps replacing itself.").WithHint("Wait, or navigate elsewhere.")
+	return result, fault.Errorf(fault.NavigationFailed, "The page keeps replacing itself.").WithHint("Wait, or navigate elsewhere.")
 }
 
 // minReadTime keeps a short timeout_ms from cutting off the reading of a big page.

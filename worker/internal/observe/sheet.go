@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"github.com/tabrein/tabrein/internal/cut"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -18,11 +19,11 @@ type drawn struct {
 	Title string `json:"title"`
 	Chars int    `json:"chars"`
 	Lines []struct {
-		Text     string        `json:"text"`
-		Indent   int           `json:"indent"`
-		Mark     string        `json:"mark"`
-		Frame    string        `json:"frame"`
-		Controls []ipc.Control `json:"controls"`
+		Text     string             `json:"text"`
+		Indent   int                `json:"indent"`
+		Mark     string             `json:"mark"`
+		Frame    string             `json:"frame"`
+		Controls []protocol.Control `json:"controls"`
 	} `json:"lines"`
 	Removed []string `json:"removed"`
 	Left    *left    `json:"left"`
@@ -46,7 +47,7 @@ type left struct {
 type sheet struct {
 	title    string
 	lines    []string
-	controls []ipc.Control
+	controls []protocol.Control
 	removed  []string
 	rest     []left
 	used     budget
@@ -124,7 +125,7 @@ func (s *sheet) addFrame(ctx context.Context, tab *page.Tab, name string, v view
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case v.Diff && ipc.HasCode(err, ipc.PageUnresponsive) && !frame.ShowsNothing():
+	case v.Diff && fault.HasCode(err, fault.PageUnresponsive) && !frame.ShowsNothing():
 		s.write("~", indent-1, "frame "+name+": (not shown: it does not answer)")
 	case err == nil || v.Diff:
 	case frame != nil && frame.Unreadable() != nil:
@@ -159,8 +160,8 @@ func (s *sheet) leftOut() string {
 }
 
 // finishDiff sorts the marked lines into a Diff, adds the removed ones, and tells whether it cut any.
-func (s *sheet) finishDiff(baseline string, bytes int) (*ipc.Diff, bool) {
-	diff := &ipc.Diff{BaselineID: baseline, Added: []string{}, Changed: []string{}, Removed: append([]string{}, s.removed...)}
+func (s *sheet) finishDiff(baseline string, bytes int) (*protocol.Diff, bool) {
+	diff := &protocol.Diff{BaselineID: baseline, Added: []string{}, Changed: []string{}, Removed: append([]string{}, s.removed...)}
 	partial := false
 	for i, line := range s.lines {
 		if bytes -= cut.Len(line) + 1; bytes < 0 && i > 0 {

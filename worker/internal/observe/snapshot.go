@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -46,7 +46,7 @@ type view struct {
 	Unsearched   bool     `json:"unsearched,omitzero"`
 }
 
-func viewOf(args ipc.SnapshotArgs) view {
+func viewOf(args protocol.SnapshotArgs) view {
 	v := view{Budget: budget{defaultBytes, defaultChars, defaultControls}, ViewportOnly: args.ViewportOnly, URLs: args.URLs}
 	if args.MaxElements != nil {
 		v.Budget.Controls = *args.MaxElements
@@ -62,20 +62,20 @@ func viewOf(args ipc.SnapshotArgs) view {
 }
 
 // Snapshot serves tab_snapshot.
-func (o *Observer) Snapshot(ctx context.Context, args ipc.SnapshotArgs) (ipc.Snapshot, error) {
-	return Read(ctx, o.browser, func(ctx context.Context, tab *page.Tab) (ipc.Snapshot, error) {
+func (o *Observer) Snapshot(ctx context.Context, args protocol.SnapshotArgs) (protocol.Snapshot, error) {
+	return Read(ctx, o.browser, func(ctx context.Context, tab *page.Tab) (protocol.Snapshot, error) {
 		v := viewOf(args)
 		if args.Cursor != "" {
 			return o.resume(ctx, tab, args, v)
 		}
 		frame, err := tab.Frame(args.FrameID)
 		if err != nil {
-			return ipc.Snapshot{}, err
+			return protocol.Snapshot{}, err
 		}
-		if scope := (ipc.Element{Ref: args.Ref, Selector: args.Selector}); scope.Named() {
+		if scope := (protocol.Element{Ref: args.Ref, Selector: args.Selector}); scope.Named() {
 			subject, err := Locate(ctx, frame, scope, UseText)
 			if err != nil {
-				return ipc.Snapshot{}, err
+				return protocol.Snapshot{}, err
 			}
 			frame, v.Scope = subject.Doc.Frame, &subject
 		}
@@ -93,9 +93,9 @@ type Looking struct {
 }
 
 // Look shows the active tab after an action: what changed, or all of it if it is a new page.
-func (o *Observer) Look(ctx context.Context, how Looking) (ipc.Snapshot, error) {
-	return Read(ctx, o.browser, func(ctx context.Context, tab *page.Tab) (ipc.Snapshot, error) {
-		v := viewOf(ipc.SnapshotArgs{})
+func (o *Observer) Look(ctx context.Context, how Looking) (protocol.Snapshot, error) {
+	return Read(ctx, o.browser, func(ctx context.Context, tab *page.Tab) (protocol.Snapshot, error) {
+		v := viewOf(protocol.SnapshotArgs{})
 		if o.browser.HasEvents() {
 			v.Budget.Bytes -= eventBytes
 		}
@@ -104,7 +104,7 @@ func (o *Observer) Look(ctx context.Context, how Looking) (ipc.Snapshot, error) 
 		v.Diff = !how.Whole && routeOf(last) == routeOf(now) && o.latest[tab].id == strconv.Itoa(o.lastSnapshot)
 		v.Reveal, v.Focus = how.Scrolled || last != now, how.Focus
 		if doc, err := tab.Main().Document(ctx); err == nil && doc.Shown && last != now {
-			o.browser.Report(ipc.Event{Kind: ipc.EventNavigation, URL: now})
+			o.browser.Report(protocol.Event{Kind: protocol.EventNavigation, URL: now})
 		}
 		return o.take(ctx, tab.Main(), v)
 	})
@@ -123,10 +123,10 @@ func routeOf(address string) string {
 	return u.Host + u.Path + "#" + route
 }
 
-func (o *Observer) take(ctx context.Context, frame *page.Frame, v view) (ipc.Snapshot, error) {
+func (o *Observer) take(ctx context.Context, frame *page.Frame, v view) (protocol.Snapshot, error) {
 	doc, err := frame.Document(ctx)
 	if err != nil {
-		return ipc.Snapshot{}, err
+		return protocol.Snapshot{}, err
 	}
 	v.Diff = v.Diff && doc.Shown
 	var s sheet
@@ -136,21 +136,21 @@ func (o *Observer) take(ctx context.Context, frame *page.Frame, v view) (ipc.Sna
 		s = sheet{}
 		return s.add(ctx, doc, unsearched, 0)
 	}); err != nil {
-		return ipc.Snapshot{}, err
+		return protocol.Snapshot{}, err
 	}
 	return o.finish(frame, &s, v), nil
 }
 
-func (o *Observer) finish(frame *page.Frame, s *sheet, v view) ipc.Snapshot {
+func (o *Observer) finish(frame *page.Frame, s *sheet, v view) protocol.Snapshot {
 	tab := frame.Tab()
 	if frame == tab.Main() && v.Cursor == 0 {
 		tab.NoteTitle(s.title)
 	}
 	tab.NoteShown()
 	o.lastSnapshot++
-	snapshot := ipc.Snapshot{
+	snapshot := protocol.Snapshot{
 		ID: strconv.Itoa(o.lastSnapshot), TabID: tab.ID(), URL: frame.URL(), Title: s.title,
-		Elements: append([]ipc.Control{}, s.controls...), Frames: tab.ListFrames(), Tabs: o.browser.ListTabs(),
+		Elements: append([]protocol.Control{}, s.controls...), Frames: tab.ListFrames(), Tabs: o.browser.ListTabs(),
 	}
 	switch {
 	case v.Diff:

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 // armedAnswer waits for a dialog of one page, until its tab's next batch ends.
@@ -31,7 +31,7 @@ func (a *scriptedAnswer) isFor(t *Tab) bool {
 func (t *Tab) lapse() {
 	if t.armed != nil {
 		t.armed = nil
-		t.browser.report(ipc.Event{Kind: ipc.EventWarning, TabID: t.id, Text: "The answer given beforehand has lapsed: no dialog came."})
+		t.browser.report(protocol.Event{Kind: protocol.EventWarning, TabID: t.id, Text: "The answer given beforehand has lapsed: no dialog came."})
 	}
 }
 
@@ -43,9 +43,9 @@ func (t *Tab) leftPage() {
 }
 
 // BeginBatch returns what to call when the active tab's batch has ended.
-func (b *Browser) BeginBatch(args ipc.ActArgs) (end func()) {
+func (b *Browser) BeginBatch(args protocol.ActArgs) (end func()) {
 	// A scenario's report takes a picture after each step, which must not count as the next batch.
-	acts := slices.ContainsFunc(args.Actions, func(a ipc.Action) bool { return a.Type != "capture" && a.Type != "read" && a.Type != "wait" })
+	acts := slices.ContainsFunc(args.Actions, func(a protocol.Action) bool { return a.Type != "capture" && a.Type != "read" && a.Type != "wait" })
 	var tab *Tab
 	b.update(func() {
 		if tab = b.active; acts && b.scripted != nil && b.scripted.tab != nil && b.scripted.tab != tab {

@@ -6,8 +6,9 @@ import (
 
 	cdptarget "github.com/chromedp/cdproto/target"
 
-	"github.com/tabrein/tabrein/internal/cdp"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 // loan is a tab of the user's that is on its way.
@@ -16,7 +17,7 @@ type loan struct{ target, id string }
 // Borrow makes one of the user's tabs the active one. It keeps its size and settings, and closing it
 // only gives it back.
 func (b *Browser) Borrow(ctx context.Context, target, id string) error {
-	if len(b.Tabs()) >= ipc.MaxTabs {
+	if len(b.Tabs()) >= protocol.MaxTabs {
 		return errTooManyTabs()
 	}
 	b.update(func() { b.loan = loan{target, id} })
@@ -35,8 +36,8 @@ func (b *Browser) Borrow(ctx context.Context, target, id string) error {
 	defer stop()
 	if err := tab.blame(tab.ping(waiting)); err != nil {
 		_ = tab.Close(context.WithoutCancel(ctx))
-		if ipc.HasCode(err, ipc.PageUnresponsive, ipc.DialogOpen) {
-			return ipc.Errorf(ipc.PageUnresponsive, "The user's tab %s did not answer within %s: it is asleep, stuck or showing a dialog.", id, limit).
+		if fault.HasCode(err, fault.PageUnresponsive, fault.DialogOpen) {
+			return fault.Errorf(fault.PageUnresponsive, "The user's tab %s did not answer within %s: it is asleep, stuck or showing a dialog.", id, limit).
 				WithHint("It was left as it is. Open its address in a tab of your own.")
 		}
 		return err
@@ -46,13 +47,13 @@ func (b *Browser) Borrow(ctx context.Context, target, id string) error {
 }
 
 // Screen is what a tab's pages are drawn on.
-func (t *Tab) Screen(ctx context.Context) (ipc.Emulation, error) {
+func (t *Tab) Screen(ctx context.Context) (protocol.Emulation, error) {
 	if !t.borrowed {
 		return t.browser.Settings().Emulation, nil
 	}
 	doc, err := t.main.Document(ctx)
 	if err != nil {
-		return ipc.Emulation{}, err
+		return protocol.Emulation{}, err
 	}
-	return Call[ipc.Emulation](ctx, doc, "realScreen")
+	return Call[protocol.Emulation](ctx, doc, "realScreen")
 }

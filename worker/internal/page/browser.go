@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tabrein/tabrein/internal/cdp"
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/worker/internal/journal"
 )
 
@@ -17,7 +17,7 @@ import (
 type Settings struct {
 	Allowed      policy.Origins
 	App          bool
-	Emulation    ipc.Emulation
+	Emulation    protocol.Emulation
 	Dialogs      string
 	FollowPopups bool
 	Timeout      time.Duration
@@ -49,18 +49,18 @@ type Browser struct {
 	lastFrame int
 	scripted  *scriptedAnswer
 	downloads map[string]time.Time // in progress, with their start
-	events    []ipc.Event
-	caveats   []ipc.Event
+	events    []protocol.Event
+	caveats   []protocol.Event
 	read      map[string]bool
 	refs      refTable
 }
 
 // Connect starts to follow the session behind the transport. The bundle comes from Bundle.
-func Connect(transport cdp.Transport, bundle string, viewport ipc.Viewport) *Browser {
+func Connect(transport cdp.Transport, bundle string, viewport protocol.Viewport) *Browser {
 	b := &Browser{
 		bundle:    bundle,
 		changed:   make(chan struct{}),
-		settings:  Settings{Emulation: ipc.Emulation{Viewport: viewport}, Timeout: 10 * time.Second},
+		settings:  Settings{Emulation: protocol.Emulation{Viewport: viewport}, Timeout: 10 * time.Second},
 		targets:   map[string]*target{},
 		frames:    map[string]*Frame{},
 		arrivals:  map[string]*Tab{},

@@ -9,13 +9,14 @@ import (
 	"github.com/chromedp/cdproto/cdp/jsonv2"
 	"github.com/chromedp/cdproto/runtime"
 
-	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/cut"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 // Passing marks a failure that waiting may cure.
-type Passing struct{ Reason *ipc.Error }
+type Passing struct{ Reason *fault.Error }
 
 func (p Passing) Error() string { return p.Reason.Error() }
 func (p Passing) Unwrap() error { return p.Reason }
@@ -41,8 +42,8 @@ type callArgument struct {
 
 // Problem is a failure as a page script reports it.
 type Problem struct {
-	ipc.Error `json:",inline"`
-	Passing   bool `json:"passing"`
+	fault.Error `json:",inline"`
+	Passing     bool `json:"passing"`
 }
 
 // Err returns the problem as an error.
@@ -92,11 +93,11 @@ func start[R any](d *Document, function string, args []any) Running[R] {
 }
 
 // Order is a call that has no answer.
-type Order struct{ running Running[ipc.None] }
+type Order struct{ running Running[protocol.None] }
 
 // Tell sends one. It reads nothing from the document, and leaves its refs alone.
 func Tell(d *Document, name string, args ...any) Order {
-	return Order{start[ipc.None](d, "(name, ...args) => { tabrein[name](...args) }", append([]any{name}, args...))}
+	return Order{start[protocol.None](d, "(name, ...args) => { tabrein[name](...args) }", append([]any{name}, args...))}
 }
 
 // Obeyed waits for the function to have run, and reports whether it has.
@@ -194,5 +195,5 @@ func scriptFault(details *runtime.ExceptionDetails) error {
 	if details.Exception != nil {
 		text = strings.Join(strings.Fields(details.Exception.Description), " ")
 	}
-	return ipc.Errorf(ipc.ActionFailed, "Tabrein's script failed on this page: %q.", cut.Chars(text, 200)).WithHint("Try a narrower scope or another way to name the element.")
+	return fault.Errorf(fault.ActionFailed, "Tabrein's script failed on this page: %q.", cut.Chars(text, 200)).WithHint("Try a narrower scope or another way to name the element.")
 }

@@ -5,9 +5,10 @@ import (
 
 	cdppage "github.com/chromedp/cdproto/page"
 
-	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/cut"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 const dialogTextLimit = 500
@@ -25,11 +26,11 @@ type answer struct {
 	armed  bool // it was given beforehand
 }
 
-func (d *dialog) asError() *ipc.Error {
+func (d *dialog) asError() *fault.Error {
 	if d.kind == "beforeunload" {
-		return ipc.Errorf(ipc.DialogOpen, "The page asks whether to leave it; changes may be lost.").WithHint("Answer with tab_dialog: accept leaves, dismiss stays.")
+		return fault.Errorf(fault.DialogOpen, "The page asks whether to leave it; changes may be lost.").WithHint("Answer with tab_dialog: accept leaves, dismiss stays.")
 	}
-	return ipc.Errorf(ipc.DialogOpen, "A %s dialog is open: %q.", d.kind, d.text).WithHint("Answer it with tab_dialog.")
+	return fault.Errorf(fault.DialogOpen, "A %s dialog is open: %q.", d.kind, d.text).WithHint("Answer it with tab_dialog.")
 }
 
 func (t *Tab) dialogOpened(s cdp.Session, e cdppage.EventJavascriptDialogOpening) {
@@ -51,7 +52,7 @@ func (t *Tab) dialogOpened(s cdp.Session, e cdppage.EventJavascriptDialogOpening
 		t.answer(d, answer{accept: b.settings.Dialogs == "accept"})
 	default:
 		t.dialog = d
-		b.report(ipc.Event{Kind: ipc.EventDialog, TabID: t.id, Type: d.kind, Text: d.text, State: "open"})
+		b.report(protocol.Event{Kind: protocol.EventDialog, TabID: t.id, Type: d.kind, Text: d.text, State: "open"})
 		t.interrupt(d.asError())
 		// A popup shares its opener's process, so the dialog stalls that too.
 		if b.active != nil && b.active != t && t.opener == b.active {
@@ -74,7 +75,7 @@ func (t *Tab) answer(d *dialog, a answer) {
 		}
 	}
 	t.dialog = nil
-	t.browser.report(ipc.Event{Kind: ipc.EventDialog, TabID: t.id, Type: d.kind, Text: d.text, State: state, Armed: a.armed})
+	t.browser.report(protocol.Event{Kind: protocol.EventDialog, TabID: t.id, Type: d.kind, Text: d.text, State: state, Armed: a.armed})
 }
 
 // AnswerDialog answers the open dialog, the active tab's first, and returns its tab. With none

@@ -9,8 +9,8 @@ import (
 	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
-	"github.com/tabrein/tabrein/internal/cdp"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 // ErrDocumentGone says that a document was replaced or closed while it was being used.
@@ -44,7 +44,7 @@ const worldGrace = 50 * time.Millisecond
 func (f *Frame) Document(ctx context.Context) (*Document, error) {
 	b := f.tab.browser
 	var doc *Document
-	var refused *ipc.Error
+	var refused *fault.Error
 	has := func() bool {
 		doc, refused = f.doc, f.unreadable()
 		return doc != nil || refused != nil || f.gone

@@ -7,8 +7,8 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	cdptarget "github.com/chromedp/cdproto/target"
 
-	"github.com/tabrein/tabrein/internal/cdp"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 // on applies an event's parameters to the state. A malformed event is dropped.
@@ -60,9 +60,9 @@ func (b *Browser) onEvent(e cdp.Event) {
 			b.conn.FailSession(string(p.SessionID), ErrDocumentGone)
 			b.Journal.Forget(string(p.SessionID))
 		}
-	case ipc.GateBlocked:
-		onFrame(b, e, func(p ipc.BlockedDocument) string { return p.FrameID }, (*Frame).blocked)
-	case ipc.GateDownload:
+	case protocol.GateBlocked:
+		onFrame(b, e, func(p protocol.BlockedDocument) string { return p.FrameID }, (*Frame).blocked)
+	case protocol.GateDownload:
 		on(b, e, b.downloadChanged)
 	default:
 		if t != nil && t.frame != nil {

@@ -7,9 +7,10 @@ import (
 
 	"github.com/chromedp/cdproto/runtime"
 
-	"github.com/tabrein/tabrein/internal/cdp"
-	"github.com/tabrein/tabrein/internal/ipc"
-	"github.com/tabrein/tabrein/internal/policy"
+	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/policy"
 )
 
 // Frame is a tab's top frame, or one inside it.
@@ -131,13 +132,13 @@ func (f *Frame) session() cdp.Session {
 }
 
 // unreadable tells why the frame's content may not or cannot be read, or returns nil.
-func (f *Frame) unreadable() *ipc.Error {
+func (f *Frame) unreadable() *fault.Error {
 	if f.parent != nil {
 		if err := f.parent.unreadable(); err != nil {
 			return err
 		}
 		if f.failed != "" {
-			return ipc.Errorf(ipc.FrameNotFound, "Frame %s %s.", f.name, f.failed).WithHint("Reload the page.")
+			return fault.Errorf(fault.FrameNotFound, "Frame %s %s.", f.name, f.failed).WithHint("Reload the page.")
 		}
 	}
 	origin, hasOwn := policy.OriginOf(f.url)
@@ -150,11 +151,11 @@ func (f *Frame) unreadable() *ipc.Error {
 	if !hasOwn {
 		place, _, _ = strings.Cut(f.url, ":")
 	}
-	return ipc.Errorf(ipc.OriginBlocked, "The page is at %s, which is not among the allowed origins.", place).WithHint("Navigate to an allowed origin.")
+	return fault.Errorf(fault.OriginBlocked, "The page is at %s, which is not among the allowed origins.", place).WithHint("Navigate to an allowed origin.")
 }
 
 // Unreadable tells why the frame's content may not or cannot be read, or returns nil.
-func (f *Frame) Unreadable() *ipc.Error { return locked(f.tab.browser, f.unreadable) }
+func (f *Frame) Unreadable() *fault.Error { return locked(f.tab.browser, f.unreadable) }
 
 // Frames returns the frame and the readable frames inside it, parents first.
 func (f *Frame) Frames() []*Frame {
@@ -213,17 +214,17 @@ func (t *Tab) Frame(name string) (*Frame, error) {
 		return found
 	})
 	if found == nil {
-		return nil, ipc.Errorf(ipc.FrameNotFound, "Tab %s has no frame %.20q.", t.id, name).WithHint("A snapshot names each frame, such as f2.")
+		return nil, fault.Errorf(fault.FrameNotFound, "Tab %s has no frame %.20q.", t.id, name).WithHint("A snapshot names each frame, such as f2.")
 	}
 	return found, nil
 }
 
 // ListFrames describes the tab's frames. Of one that may not be read it gives only the origin.
-func (t *Tab) ListFrames() []ipc.Frame {
-	return locked(t.browser, func() []ipc.Frame {
-		var frames []ipc.Frame
+func (t *Tab) ListFrames() []protocol.Frame {
+	return locked(t.browser, func() []protocol.Frame {
+		var frames []protocol.Frame
 		t.main.each(func(f *Frame) {
-			listed := ipc.Frame{ID: f.name, URL: f.shownURL()}
+			listed := protocol.Frame{ID: f.name, URL: f.shownURL()}
 			if f.parent != nil {
 				listed.ParentID = f.parent.name
 			}

@@ -8,7 +8,7 @@ import (
 	"github.com/chromedp/cdproto/input"
 	cdppage "github.com/chromedp/cdproto/page"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 // FileChooser is a file input whose chooser a click has opened.
@@ -20,7 +20,7 @@ type FileChooser struct {
 
 func (t *Tab) chooserOpened(e cdppage.EventFileChooserOpened) {
 	if !t.awaitsChooser {
-		t.browser.report(ipc.Event{Kind: ipc.EventFileChooser, TabID: t.id})
+		t.browser.report(protocol.Event{Kind: protocol.EventFileChooser, TabID: t.id})
 		return
 	}
 	t.chooser = &FileChooser{t.browser.frames[string(e.FrameID)], e.BackendNodeID, e.Mode == "selectMultiple"}

@@ -9,9 +9,10 @@ import (
 
 	cdppage "github.com/chromedp/cdproto/page"
 
-	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/cut"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 // loading is how far a frame has come with a navigation.
@@ -73,7 +74,7 @@ func (f *Frame) committed(e cdppage.EventFrameNavigated) {
 	if f.failed != "" && f.load.status == 0 {
 		f.tab.failure = f.tab.browser.navigationError(f.url, f.load.netError)
 	} else if f.tab == f.tab.browser.active && f.url != "about:blank" {
-		event := ipc.Event{Kind: ipc.EventNavigation, URL: f.shownURL()}
+		event := protocol.Event{Kind: protocol.EventNavigation, URL: f.shownURL()}
 		if f.load.status >= 400 {
 			event.Status = f.load.status
 		}
@@ -104,17 +105,17 @@ func (f *Frame) stopped(frameEvent) {
 	}
 }
 
-func (f *Frame) blocked(e ipc.BlockedDocument) {
+func (f *Frame) blocked(e protocol.BlockedDocument) {
 	b := f.tab.browser
 	f.load.asked, f.load.loader = time.Time{}, ""
-	b.report(ipc.Event{Kind: ipc.EventBlocked, Origin: e.Origin})
+	b.report(protocol.Event{Kind: protocol.EventBlocked, Origin: e.Origin})
 	if f.parent != nil {
 		if f.url == "about:blank" {
 			f.failed = "is blocked (" + e.Origin + ")"
 		}
 		return
 	}
-	f.tab.failure = ipc.Errorf(ipc.OriginBlocked, "The page tried to go to %s, which is not among the allowed origins. It stays where it was.", e.Origin).
+	f.tab.failure = fault.Errorf(fault.OriginBlocked, "The page tried to go to %s, which is not among the allowed origins. It stays where it was.", e.Origin).
 		WithHint("Only the operator can add an origin, with --allow-origin.")
 }
 
@@ -156,7 +157,7 @@ func (f *Frame) abandoned(url string) {
 	scheme, _, _ := strings.Cut(url, ":")
 	switch {
 	case !IsWebScheme(scheme):
-		f.tab.browser.report(ipc.Event{Kind: ipc.EventWarning, Text: "The page asked for a " + scheme + ": address, which only another program could open."})
+		f.tab.browser.report(protocol.Event{Kind: protocol.EventWarning, Text: "The page asked for a " + scheme + ": address, which only another program could open."})
 	case f.load.status == 200:
 		f.tab.downloadExpected = time.Now()
 	}
@@ -167,10 +168,10 @@ func IsWebScheme(scheme string) bool {
 	return scheme == "http" || scheme == "https" || scheme == "about" || scheme == "blob" || scheme == "data" || scheme == "javascript"
 }
 
-func (b *Browser) navigationError(url, netError string) *ipc.Error {
+func (b *Browser) navigationError(url, netError string) *fault.Error {
 	if cause, ok := b.Journal.Cause(url); ok {
 		if cause.Blocked {
-			return ipc.Errorf(ipc.OriginBlocked, "%s is blocked: %s.", cause.Origin, strings.TrimSuffix(cause.Reason, ".")).WithHint("Only the operator can add an origin, with --allow-origin.")
+			return fault.Errorf(fault.OriginBlocked, "%s is blocked: %s.", cause.Origin, strings.TrimSuffix(cause.Reason, ".")).WithHint("Only the operator can add an origin, with --allow-origin.")
 		}
 		netError = cause.Reason
 	}
@@ -184,12 +185,12 @@ func (b *Browser) navigationError(url, netError string) *ipc.Error {
 		hint = "Browsers refuse this port; serve the page on another."
 	}
 	address, _, _ := strings.Cut(url, "?")
-	return ipc.Errorf(ipc.NavigationFailed, "%s did not load: %s.", cut.Chars(address, 200), cmp.Or(netError, "the browser shows an error page")).WithHint("%s", hint)
+	return fault.Errorf(fault.NavigationFailed, "%s did not load: %s.", cut.Chars(address, 200), cmp.Or(netError, "the browser shows an error page")).WithHint("%s", hint)
 }
 
-func (b *Browser) downloadChanged(e ipc.DownloadChange) {
-	if !slices.ContainsFunc(b.events, func(event ipc.Event) bool { return event.DownloadID == e.ID }) {
-		b.report(ipc.Event{Kind: ipc.EventDownload, DownloadID: e.ID})
+func (b *Browser) downloadChanged(e protocol.DownloadChange) {
+	if !slices.ContainsFunc(b.events, func(event protocol.Event) bool { return event.DownloadID == e.ID }) {
+		b.report(protocol.Event{Kind: protocol.EventDownload, DownloadID: e.ID})
 	}
 	if e.State == "in_progress" {
 		b.downloads[e.ID] = time.Now()

@@ -10,8 +10,8 @@ import (
 	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
-	"github.com/tabrein/tabrein/internal/cdp"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 // stuckAfter is how long a page may ignore a trivial call before a navigation replaces its tab.
@@ -48,7 +48,7 @@ func (b *Browser) Navigate(ctx context.Context, action, url string, limit time.D
 		tab = fresh
 	}
 
-	slow := ipc.Errorf(ipc.NavigationFailed, "The server did not answer within %s; the page stays where it was.", limit).WithHint("Try again, or ask the operator for a longer --timeout-ms.")
+	slow := fault.Errorf(fault.NavigationFailed, "The server did not answer within %s; the page stays where it was.", limit).WithHint("Try again, or ask the operator for a longer --timeout-ms.")
 	limited, cancel := context.WithTimeoutCause(ctx, limit, slow)
 	defer cancel()
 	watched, stop := tab.Watch(limited)
@@ -78,7 +78,7 @@ func (t *Tab) isStuck(ctx context.Context) bool {
 	}
 	probe, cancel := t.Use(ctx, stuckAfter)
 	defer cancel()
-	return ipc.HasCode(t.ping(probe), ipc.PageUnresponsive, ipc.PageCrashed, ipc.DialogOpen)
+	return fault.HasCode(t.ping(probe), fault.PageUnresponsive, fault.PageCrashed, fault.DialogOpen)
 }
 
 // ping returns once the page's process has answered every earlier call.
@@ -109,7 +109,7 @@ func (t *Tab) historyEntry(ctx context.Context, action string) (*cdppage.Navigat
 	at := int(history.CurrentIndex) + map[string]int{"back": -1, "forward": 1}[action]
 	// Every tab starts blank, which is no page to go back to.
 	if at < 0 || at >= len(history.Entries) || at == 0 && action == "back" && history.Entries[0].URL == "about:blank" {
-		return nil, ipc.Errorf(ipc.NavigationFailed, "There is no page to go %s to.", action).WithHint("Navigate to an address instead.")
+		return nil, fault.Errorf(fault.NavigationFailed, "There is no page to go %s to.", action).WithHint("Navigate to an address instead.")
 	}
 	return history.Entries[at], nil
 }
@@ -140,7 +140,7 @@ func (t *Tab) sendTo(ctx context.Context, url string) error {
 	b := t.browser
 	result, err := cdp.Call(ctx, t.session, cdppage.Navigate, cdppage.NavigateParams{URL: url})
 	if refused, ok := errors.AsType[*cdp.Error](err); ok {
-		return ipc.Errorf(ipc.NavigationFailed, "The browser refused the address: %s.", refused.Message).WithHint("Check the address.")
+		return fault.Errorf(fault.NavigationFailed, "The browser refused the address: %s.", refused.Message).WithHint("Check the address.")
 	}
 	switch {
 	case err != nil:
@@ -155,20 +155,20 @@ func (t *Tab) sendTo(ctx context.Context, url string) error {
 		return locked(b, func() error {
 			t.main.load.loader = ""
 			if status := t.main.load.status; status == 204 || status == 205 {
-				return ipc.Errorf(ipc.NavigationFailed, "The server answered %d, with no page; the tab stays where it was.", status).WithHint("Check the address.")
+				return fault.Errorf(fault.NavigationFailed, "The server answered %d, with no page; the tab stays where it was.", status).WithHint("Check the address.")
 			}
 			if scheme, _, _ := strings.Cut(t.main.load.target, ":"); !IsWebScheme(scheme) {
-				return ipc.Errorf(ipc.UnsupportedFlow, "The address leads to a %.40s: address, which only another program could open.", scheme).WithHint("Use the site's web version.")
+				return fault.Errorf(fault.UnsupportedFlow, "The address leads to a %.40s: address, which only another program could open.", scheme).WithHint("Use the site's web version.")
 			}
-			return ipc.Errorf(ipc.NavigationFailed, "The navigation was abandoned before a page came; the tab stays where it was.").WithHint("Take a snapshot to see where that is.")
+			return fault.Errorf(fault.NavigationFailed, "The navigation was abandoned before a page came; the tab stays where it was.").WithHint("Take a snapshot to see where that is.")
 		})
 	}
 	return nil
 }
 
 // TakeFailure returns why the top frame's latest navigation failed, once.
-func (t *Tab) TakeFailure() *ipc.Error {
-	return locked(t.browser, func() *ipc.Error {
+func (t *Tab) TakeFailure() *fault.Error {
+	return locked(t.browser, func() *fault.Error {
 		failure := t.failure
 		t.failure = nil
 		return failure

@@ -6,7 +6,7 @@ import (
 	"github.com/chromedp/cdproto/cdp/jsonv2"
 	"github.com/chromedp/cdproto/runtime"
 
-	"github.com/tabrein/tabrein/internal/cdp"
+	"github.com/tabrein/tabrein/cdp"
 )
 
 // noticeBinding is the function in our world by which a script speaks unasked. Unlike the answer to

@@ -4,18 +4,18 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 // maxEventsOfKind bounds what waits for the next reply, so that noise of one kind hides no other.
 const maxEventsOfKind = 20
 
 // Report keeps an event for the next reply. A repeat only counts.
-func (b *Browser) Report(event ipc.Event) {
+func (b *Browser) Report(event protocol.Event) {
 	b.update(func() { b.report(event) })
 }
 
-func (b *Browser) report(event ipc.Event) {
+func (b *Browser) report(event protocol.Event) {
 	ofKind, oldest := 0, -1
 	for i, earlier := range b.events {
 		count := earlier.Count
@@ -39,34 +39,36 @@ func (b *Browser) report(event ipc.Event) {
 // Qualify keeps a warning about the running call's own result, which goes with any kind of reply.
 func (b *Browser) Qualify(text string) {
 	b.update(func() {
-		if e := (ipc.Event{Kind: ipc.EventWarning, Text: text}); len(b.caveats) < maxEventsOfKind && !slices.Contains(b.caveats, e) {
+		if e := (protocol.Event{Kind: protocol.EventWarning, Text: text}); len(b.caveats) < maxEventsOfKind && !slices.Contains(b.caveats, e) {
 			b.caveats = append(b.caveats, e)
 		}
 	})
 }
 
 // TakeCaveats returns what Qualify has kept.
-func (b *Browser) TakeCaveats() (caveats []ipc.Event) {
+func (b *Browser) TakeCaveats() (caveats []protocol.Event) {
 	b.update(func() { caveats, b.caveats = b.caveats, nil })
 	return caveats
 }
 
 // TakeEvents returns what has happened since it was last called.
-func (b *Browser) TakeEvents() []ipc.Event {
+func (b *Browser) TakeEvents() []protocol.Event {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	events := b.events
 	b.events, b.vanished = nil, ""
 	for i, event := range events {
 		// A popup is blank when it opens.
-		if tab := b.tabByID(event.TabID); tab != nil && event.Kind == ipc.EventPopup {
+		if tab := b.tabByID(event.TabID); tab != nil && event.Kind == protocol.EventPopup {
 			events[i].URL = tab.shownURL()
 		}
 	}
 	return events
 }
 
-func isPlainNavigation(e ipc.Event) bool { return e.Kind == ipc.EventNavigation && e.Status == 0 }
+func isPlainNavigation(e protocol.Event) bool {
+	return e.Kind == protocol.EventNavigation && e.Status == 0
+}
 
 // DropPlainNavigations is for a reply whose snapshot already says where the tab is.
 func (b *Browser) DropPlainNavigations() {
@@ -76,7 +78,7 @@ func (b *Browser) DropPlainNavigations() {
 // HasEvents reports whether the next reply has events to make room for.
 func (b *Browser) HasEvents() bool {
 	return locked(b, func() bool {
-		return slices.ContainsFunc(b.events, func(e ipc.Event) bool { return !isPlainNavigation(e) })
+		return slices.ContainsFunc(b.events, func(e protocol.Event) bool { return !isPlainNavigation(e) })
 	})
 }
 

@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"github.com/tabrein/tabrein/internal/cut"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 // How long each kind of cause may hold a reply.
@@ -109,7 +110,7 @@ func (t *Tab) awaitPages(ctx context.Context, s Settling, deadline time.Time) er
 	}
 	if !committed && locked(b, func() bool { return t.main.load.loader != "" }) {
 		t.StopLoading()
-		return ipc.Errorf(ipc.NavigationFailed, "The server did not answer within %s; the page stays where it was.", s.Limit).
+		return fault.Errorf(fault.NavigationFailed, "The server did not answer within %s; the page stays where it was.", s.Limit).
 			WithHint("It may have got the request, so look before you repeat it.")
 	}
 	parsed, err := b.awaitFor(ctx, time.Until(deadline), none(func(l *loading) bool { return l.parsing && l.loader == "" }))
@@ -117,7 +118,7 @@ func (t *Tab) awaitPages(ctx context.Context, s Settling, deadline time.Time) er
 		return err
 	}
 	if !parsed {
-		b.Report(ipc.Event{Kind: ipc.EventPending, Text: "the page is still loading"})
+		b.Report(protocol.Event{Kind: protocol.EventPending, Text: "the page is still loading"})
 		return nil
 	}
 	wait := time.Until(deadline)
@@ -165,10 +166,10 @@ func (t *Tab) settleScripts(ctx context.Context, s Settling) (again bool, err er
 		case errors.Is(err, ErrDocumentGone):
 			return frame == t.main || !locked(b, func() bool { return frame.gone }), nil
 		case len(unfinished) > 0 && unfinished[0] == "":
-			b.Report(ipc.Event{Kind: ipc.EventPending, Text: "the page's timers or animations are still running"})
+			b.Report(protocol.Event{Kind: protocol.EventPending, Text: "the page's timers or animations are still running"})
 			return false, nil
 		case len(unfinished) > 0:
-			b.Report(ipc.Event{Kind: ipc.EventPending, Text: "no answer yet to " + cut.Chars(strings.Join(slices.Compact(unfinished), ", "), 200)})
+			b.Report(protocol.Event{Kind: protocol.EventPending, Text: "no answer yet to " + cut.Chars(strings.Join(slices.Compact(unfinished), ", "), 200)})
 			return false, nil
 		}
 	}

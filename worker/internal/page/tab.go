@@ -6,8 +6,8 @@ import (
 
 	"github.com/chromedp/cdproto/input"
 
-	"github.com/tabrein/tabrein/internal/cdp"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 // Tab is one page of the session.
@@ -21,12 +21,12 @@ type Tab struct {
 	// borrowed marks a tab of the user's. It does not change.
 	borrowed bool
 
-	ended   *ipc.Error // it crashed or closed
+	ended   *fault.Error // it crashed or closed
 	dialog  *dialog
 	armed   *armedAnswer
 	waiting map[*context.CancelCauseFunc]bool
-	leaving bool       // the caller asked to leave the page
-	failure *ipc.Error // of a navigation, until a call takes it
+	leaving bool         // the caller asked to leave the page
+	failure *fault.Error // of a navigation, until a call takes it
 
 	unclaimedPopup   bool
 	popupAsked       time.Time
@@ -97,8 +97,8 @@ func (t *Tab) Use(ctx context.Context, limit time.Duration) (context.Context, co
 }
 
 // Silence is why the tab may give no answer within limit: a popup that shares its process stalls it with a dialog.
-func (t *Tab) Silence(limit time.Duration) *ipc.Error {
-	return locked(t.browser, func() *ipc.Error {
+func (t *Tab) Silence(limit time.Duration) *fault.Error {
+	return locked(t.browser, func() *fault.Error {
 		for _, other := range t.browser.tabs {
 			if other.dialog != nil && (other.opener == t || t.opener == other) {
 				return other.dialog.asError()
@@ -109,21 +109,21 @@ func (t *Tab) Silence(limit time.Duration) *ipc.Error {
 }
 
 // Unresponsive is the error for a page that gave no answer within limit.
-func Unresponsive(limit time.Duration) *ipc.Error {
-	return ipc.Errorf(ipc.PageUnresponsive, "The page did not answer within %s; a script may be stuck, or its server silent.", limit).
+func Unresponsive(limit time.Duration) *fault.Error {
+	return fault.Errorf(fault.PageUnresponsive, "The page did not answer within %s; a script may be stuck, or its server silent.", limit).
 		WithHint("tab_navigate loads it, or another page, afresh.")
 }
 
 // blame gives the tab's crash or closing as the reason why a call failed, if there was one.
 func (t *Tab) blame(err error) error {
-	if ended := locked(t.browser, func() *ipc.Error { return t.ended }); err != nil && ended != nil {
+	if ended := locked(t.browser, func() *fault.Error { return t.ended }); err != nil && ended != nil {
 		return ended
 	}
 	return err
 }
 
-func (t *Tab) interrupt(cause *ipc.Error) {
-	if cause.Code != ipc.DialogOpen {
+func (t *Tab) interrupt(cause *fault.Error) {
+	if cause.Code != fault.DialogOpen {
 		t.ended = cause
 	}
 	for cancel := range t.waiting {

@@ -8,8 +8,9 @@ import (
 
 	cdptarget "github.com/chromedp/cdproto/target"
 
-	"github.com/tabrein/tabrein/internal/cdp"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 // Active returns the tab that calls work on.
@@ -17,13 +18,13 @@ func (b *Browser) Active() (*Tab, error) {
 	if tab := locked(b, func() *Tab { return b.active }); tab != nil {
 		return tab, nil
 	}
-	return nil, ipc.Errorf(ipc.TabNotFound, "The session has no tab left.").WithHint("tab_navigate opens one.")
+	return nil, fault.Errorf(fault.TabNotFound, "The session has no tab left.").WithHint("tab_navigate opens one.")
 }
 
 // RequireSameTab fails if the active tab has closed by itself, and the caller cannot know yet.
 func (b *Browser) RequireSameTab() error {
 	if id := locked(b, func() string { return b.vanished }); id != "" {
-		return ipc.Errorf(ipc.TabNotFound, "Tab %s has closed by itself since the last reply. Nothing was done.", id).WithHint("Look at the tab that is active now, then act in it.")
+		return fault.Errorf(fault.TabNotFound, "Tab %s has closed by itself since the last reply. Nothing was done.", id).WithHint("Look at the tab that is active now, then act in it.")
 	}
 	return nil
 }
@@ -43,7 +44,7 @@ func (b *Browser) Tab(id string) (*Tab, error) {
 	if tab := locked(b, func() *Tab { return cmp.Or(b.tabByID(id), b.tabByID("t"+id)) }); tab != nil {
 		return tab, nil
 	}
-	return nil, ipc.Errorf(ipc.TabNotFound, "The session has no tab %.20q.", id).WithHint("tab_tabs lists the open ones.")
+	return nil, fault.Errorf(fault.TabNotFound, "The session has no tab %.20q.", id).WithHint("tab_tabs lists the open ones.")
 }
 
 // Tabs returns the open tabs, oldest first.
@@ -52,11 +53,11 @@ func (b *Browser) Tabs() []*Tab {
 }
 
 // ListTabs describes the open tabs, with the titles that were last seen.
-func (b *Browser) ListTabs() []ipc.Tab {
-	return locked(b, func() []ipc.Tab {
-		listed := make([]ipc.Tab, len(b.tabs))
+func (b *Browser) ListTabs() []protocol.Tab {
+	return locked(b, func() []protocol.Tab {
+		listed := make([]protocol.Tab, len(b.tabs))
 		for i, tab := range b.tabs {
-			listed[i] = ipc.Tab{ID: tab.id, URL: tab.shownURL(), Title: tab.title, Active: tab == b.active, User: tab.borrowed}
+			listed[i] = protocol.Tab{ID: tab.id, URL: tab.shownURL(), Title: tab.title, Active: tab == b.active, User: tab.borrowed}
 		}
 		return listed
 	})
@@ -82,14 +83,14 @@ func (t *Tab) Activate() {
 
 // NewTab opens a blank tab and makes it the active one.
 func (b *Browser) NewTab(ctx context.Context) (*Tab, error) {
-	if len(b.Tabs()) >= ipc.MaxTabs {
+	if len(b.Tabs()) >= protocol.MaxTabs {
 		return nil, errTooManyTabs()
 	}
 	return b.createTab(ctx, b.list)
 }
 
 func errTooManyTabs() error {
-	return ipc.Errorf(ipc.LimitExceeded, "A session may have %d tabs.", ipc.MaxTabs).WithHint("Close one with tab_tabs.")
+	return fault.Errorf(fault.LimitExceeded, "A session may have %d tabs.", protocol.MaxTabs).WithHint("Close one with tab_tabs.")
 }
 
 func (b *Browser) createTab(ctx context.Context, place func(*Tab)) (*Tab, error) {
@@ -183,7 +184,7 @@ func (t *Tab) Follow() {
 	b := t.browser
 	b.update(func() {
 		for i, event := range b.events {
-			if event.Kind == ipc.EventPopup && event.TabID == t.id {
+			if event.Kind == protocol.EventPopup && event.TabID == t.id {
 				b.events[i].State = "followed"
 			}
 		}

@@ -14,8 +14,9 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	cdptarget "github.com/chromedp/cdproto/target"
 
-	"github.com/tabrein/tabrein/internal/cdp"
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/journal"
 )
 
@@ -98,7 +99,7 @@ func (b *Browser) catchUp(tree *cdppage.FrameTree, parent *Frame) {
 	}
 }
 
-func emulate(s cdp.Session, e ipc.Emulation, isTab bool) {
+func emulate(s cdp.Session, e protocol.Emulation, isTab bool) {
 	if isTab {
 		width, height := int64(e.Viewport.Width), int64(e.Viewport.Height)
 		cdp.Post(s, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
@@ -134,8 +135,8 @@ func (b *Browser) addTab(s cdp.Session, info *cdptarget.Info) *Tab {
 	if opener := b.frames[string(info.OpenerID)]; opener != nil {
 		tab.opener, tab.borrowed = opener.tab, opener.tab.borrowed
 	}
-	if len(b.tabs) >= ipc.MaxTabs {
-		b.report(ipc.Event{Kind: ipc.EventWarning, Text: "A popup was closed: a session may have " + strconv.Itoa(ipc.MaxTabs) + " tabs."})
+	if len(b.tabs) >= protocol.MaxTabs {
+		b.report(protocol.Event{Kind: protocol.EventWarning, Text: "A popup was closed: a session may have " + strconv.Itoa(protocol.MaxTabs) + " tabs."})
 		return tab
 	}
 	b.listPopup(tab)
@@ -145,7 +146,7 @@ func (b *Browser) addTab(s cdp.Session, info *cdptarget.Info) *Tab {
 func (b *Browser) listPopup(tab *Tab) {
 	b.list(tab)
 	tab.unclaimedPopup, b.lastPopup = true, time.Now()
-	b.report(ipc.Event{Kind: ipc.EventPopup, TabID: tab.id})
+	b.report(protocol.Event{Kind: protocol.EventPopup, TabID: tab.id})
 }
 
 func (b *Browser) list(tab *Tab) {
@@ -169,14 +170,14 @@ func (b *Browser) detached(sessionID string) {
 	}
 	tab := t.tab
 	b.removeFrame(tab.main)
-	tab.interrupt(ipc.Errorf(ipc.TabNotFound, "Tab %s has closed.", tab.id).WithHint("tab_tabs lists the open ones."))
+	tab.interrupt(fault.Errorf(fault.TabNotFound, "Tab %s has closed.", tab.id).WithHint("tab_tabs lists the open ones."))
 	at := slices.Index(b.tabs, tab)
 	if at < 0 {
 		return
 	}
 	b.tabs = slices.Delete(b.tabs, at, at+1)
 	if !tab.leaving {
-		b.report(ipc.Event{Kind: ipc.EventTabClosed, TabID: tab.id})
+		b.report(protocol.Event{Kind: protocol.EventTabClosed, TabID: tab.id})
 	}
 	if b.active == tab {
 		b.active = nil
@@ -201,6 +202,6 @@ func (b *Browser) crashed(t *target) {
 	t.frame.failed = "crashed"
 	if t.frame == t.tab.main {
 		t.tab.dialog = nil
-		t.tab.interrupt(ipc.Errorf(ipc.PageCrashed, "The page in tab %s has crashed.", t.tab.id).WithHint("tab_navigate loads it, or another page, afresh."))
+		t.tab.interrupt(fault.Errorf(fault.PageCrashed, "The page in tab %s has crashed.", t.tab.id).WithHint("tab_navigate loads it, or another page, afresh."))
 	}
 }

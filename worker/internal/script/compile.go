@@ -8,7 +8,7 @@ import (
 	"github.com/dop251/goja/file"
 	"github.com/dop251/goja/parser"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
 )
 
 // codeName is what stack traces call the caller's code.
@@ -23,10 +23,10 @@ func compile(code string) (*goja.Program, error) {
 	}
 	function, whole := soleExpression(tree.Body).(*ast.FunctionLiteral)
 	if !whole {
-		return nil, &ipc.Error{Message: "SyntaxError: a } closes more than the code has opened.", Hint: bodyHint}
+		return nil, &fault.Error{Message: "SyntaxError: a } closes more than the code has opened.", Hint: bodyHint}
 	}
 	if onlyDefines(function.Body.List) {
-		return nil, &ipc.Error{Message: "The code defines a function and never calls it.", Hint: bodyHint}
+		return nil, &fault.Error{Message: "The code defines a function and never calls it.", Hint: bodyHint}
 	}
 	return goja.CompileAST(tree, false)
 }

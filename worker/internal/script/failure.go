@@ -8,7 +8,8 @@ import (
 
 	"github.com/dop251/goja"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/ipc"
 )
 
 // rejection is the reason of a promise that nothing caught.
@@ -19,7 +20,7 @@ func (rejection) Error() string { return "a promise was rejected" }
 // explain says why, and at which line of the code, a script ended.
 func (r *run) explain(err error) ipc.ScriptEnd {
 	if e, ok := errors.AsType[*goja.CompilerSyntaxError](err); ok {
-		end := ipc.ScriptEnd{Failure: &ipc.Error{Message: "SyntaxError: " + e.Message + ".", Hint: bodyHint}}
+		end := ipc.ScriptEnd{Failure: &fault.Error{Message: "SyntaxError: " + e.Message + ".", Hint: bodyHint}}
 		if e.File != nil {
 			end.Line = e.File.Position(e.Offset).Line
 		}
@@ -29,7 +30,7 @@ func (r *run) explain(err error) ipc.ScriptEnd {
 		return ipc.ScriptEnd{Failure: ipc.ScriptTooDeep(), Line: lineOf(e.Stack())}
 	}
 	if e, ok := errors.AsType[*goja.InterruptedError](err); ok {
-		return ipc.ScriptEnd{Failure: ipc.AsError(e, ipc.LimitExceeded), Line: lineOf(e.Stack())}
+		return ipc.ScriptEnd{Failure: fault.AsError(e, fault.LimitExceeded), Line: lineOf(e.Stack())}
 	}
 	if e, ok := errors.AsType[*goja.Exception](err); ok {
 		return r.thrown(e.Value())
@@ -37,17 +38,17 @@ func (r *run) explain(err error) ipc.ScriptEnd {
 	if e, ok := errors.AsType[rejection](err); ok {
 		return r.thrown(e.reason)
 	}
-	return ipc.ScriptEnd{Failure: ipc.AsError(err, "")}
+	return ipc.ScriptEnd{Failure: fault.AsError(err, "")}
 }
 
 func (r *run) thrown(value goja.Value) ipc.ScriptEnd {
 	var told struct {
-		ipc.Error
+		fault.Error
 		Stack string `json:"stack"`
 	}
 	raw, err := r.describe(goja.Undefined(), value)
 	if err != nil || json.Unmarshal([]byte(raw.String()), &told) != nil {
-		return ipc.ScriptEnd{Failure: &ipc.Error{Message: "The script threw a value that cannot be shown.", Hint: "Throw an Error."}}
+		return ipc.ScriptEnd{Failure: &fault.Error{Message: "The script threw a value that cannot be shown.", Hint: "Throw an Error."}}
 	}
 	end := ipc.ScriptEnd{Failure: &told.Error}
 	// The interpreter gives an error's frames only as text.

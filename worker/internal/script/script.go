@@ -13,7 +13,8 @@ import (
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/parser"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/ipc"
 )
 
 // api is a function that takes the host's functions and makes the script's globals.
@@ -60,7 +61,7 @@ func Run(code string, host Host) (end ipc.ScriptEnd) {
 	defer func() {
 		// The interpreter panics at some impossible sizes.
 		if cause := recover(); cause != nil {
-			end = ipc.ScriptEnd{Failure: &ipc.Error{Message: fmt.Sprintf("The interpreter failed: %v.", cause), Hint: "Write it another way."}}
+			end = ipc.ScriptEnd{Failure: &fault.Error{Message: fmt.Sprintf("The interpreter failed: %v.", cause), Hint: "Write it another way."}}
 		}
 		// A fault at the very end of the code is found in the wrapper.
 		end.Line, end.NotRun = min(end.Line, lastLine(code)), len(r.waiting)
@@ -126,7 +127,7 @@ func (r *run) enqueue(do func() string) *goja.Promise {
 		r.waiting = append(r.waiting, task{do, resolve})
 	} else {
 		// A loop that forgot await would never see an exception.
-		r.vm.Interrupt(ipc.Errorf(ipc.LimitExceeded, "Over %d calls are waiting to run.", maxWaiting).WithHint("Put await before each call."))
+		r.vm.Interrupt(fault.Errorf(fault.LimitExceeded, "Over %d calls are waiting to run.", maxWaiting).WithHint("Put await before each call."))
 	}
 	return promise
 }
@@ -146,7 +147,7 @@ func (r *run) finish(program *goja.Program) (string, error) {
 		return "", err
 	}
 	if main.State() == goja.PromiseStatePending {
-		return "", &ipc.Error{Message: "The script awaits a promise that nothing can settle.", Hint: "To pause, use await wait(ms)."}
+		return "", &fault.Error{Message: "The script awaits a promise that nothing can settle.", Hint: "To pause, use await wait(ms)."}
 	}
 	value, err := r.encode(goja.Undefined(), main.Result())
 	if err != nil {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tabrein/tabrein/internal/ipc"
+	"github.com/tabrein/tabrein/ipc"
 )
 
 // transcript is what a script did to a host on which only "Missing" cannot be found.

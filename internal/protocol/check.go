@@ -1,0 +1,82 @@
+package protocol
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/tabrein/tabrein/internal/fault"
+)
+
+// Check is a statement about the page.
+type Check struct {
+	Kind     string  `json:"kind" enum:"url,title,text,visible,checked,value,count" required:"true"`
+	Value    *string `json:"value,omitempty" max:"100000"`
+	Contains *string `json:"contains,omitempty" max:"100000"`
+	Origin   string  `json:"origin,omitempty"`
+	Element
+	Not bool `json:"not,omitempty"`
+}
+
+// Validate refuses a check that lacks what its kind needs, or that could never fail.
+func (c *Check) Validate() error {
+	if err := c.Normalise(); err != nil {
+		return err
+	}
+	var given []string
+	for _, field := range []field{{"value", c.Value != nil}, {"contains", c.Contains != nil}, {"origin", c.Origin != ""}} {
+		if field.given {
+			given = append(given, field.name)
+		}
+	}
+	takes := map[string][]string{
+		"url": {"value", "contains", "origin"}, "title": {"value", "contains"}, "text": {"contains"},
+		"value": {"value", "contains"}, "count": {"value"},
+	}[c.Kind]
+	switch {
+	case len(takes) == 0 && len(given) > 0:
+		return fault.Errorf(fault.InvalidArgument, "A %s check takes no %s.", c.Kind, given[0]).WithHint(`Name the element; "not": true inverts the check.`)
+	case len(takes) > 0 && (len(given) != 1 || !slices.Contains(takes, given[0])):
+		return fault.Errorf(fault.InvalidArgument, "A %s check takes %s.", c.Kind, oneOf(takes)).WithHint("Give that, and no other.")
+	case c.Contains != nil && *c.Contains == "":
+		return fault.Errorf(fault.InvalidArgument, "contains is empty, so the check could never fail.").WithHint("Give the text to look for.")
+	}
+	aboutPage := c.Kind == "url" || c.Kind == "title"
+	if aboutPage && c.Named() {
+		return fault.Errorf(fault.InvalidArgument, "A %s check takes no element.", c.Kind).WithHint("Leave out ref, target and selector.")
+	}
+	if !aboutPage && c.Kind != "text" && !c.Named() {
+		return fault.Errorf(fault.InvalidArgument, "A %s check needs an element.", c.Kind).WithHint("Give ref, target or selector.")
+	}
+	if c.Kind == "count" {
+		if _, err := strconv.ParseUint(*c.Value, 10, 31); err != nil {
+			return fault.Errorf(fault.InvalidArgument, "value is not a count.").WithHint("Give a whole number, 0 or more.")
+		}
+	}
+	return nil
+}
+
+// VerifyArgs are the arguments of tab_verify.
+type VerifyArgs struct {
+	Checks     []Check `json:"checks" required:"true" min:"1" max:"20"`
+	SnapshotID string  `json:"snapshot_id" schema:"hidden"`
+	TimeoutMS  *int    `json:"timeout_ms" min:"0" max:"60000" doc:"0 looks once"`
+	FrameID    string  `json:"frame_id"`
+}
+
+// Verdict is the result of tab_verify.
+type Verdict struct {
+	Passed bool          `json:"passed"`
+	Checks []CheckResult `json:"checks"`
+	// Names stand for the refs of the checks, by index, if all have passed.
+	Names []Naming `json:"names,omitempty"`
+	// Error explains the first miss.
+	Error *fault.Error `json:"error,omitempty"`
+}
+
+// CheckResult is what one check found.
+type CheckResult struct {
+	Index  int          `json:"index"`
+	Pass   bool         `json:"pass"`
+	Actual any          `json:"actual"`
+	Error  *fault.Error `json:"error,omitempty"`
+}

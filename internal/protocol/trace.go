@@ -1,0 +1,32 @@
+package protocol
+
+// Naming is a target or selector that was seen to resolve to one element and no other, as that
+// element was used. The zero value says that there was none.
+type Naming struct {
+	Target, Selector string
+	// Fragile says that it goes by the element's position, or by a count.
+	Fragile bool
+	// Nameless says that a name was needed and none was found, so that the caller's own will not do either.
+	Nameless bool
+}
+
+// How a step's text went into a password field.
+const (
+	PasswordReplaced = "replaced"
+	PasswordAppended = "appended"
+	PasswordPossibly = "possibly" // the keys moved through a page that has one
+)
+
+// Trace is what a replay needs to know of a step, beside the action itself.
+type Trace struct {
+	// Acted says that the action was done, whatever became of its expect.
+	Acted bool
+	// Element, Onto and Expect stand for the refs of the action, its target_ref and its expect.
+	// Element also names a target that was chosen, and a password field that had the focus.
+	// Element and Onto also replace a caller's name that does not say its record.
+	Element, Onto, Expect Naming
+	Chosen                bool
+	Password              string
+	// URLs are those of the top page and of the frame, for a step that filled a field.
+	URLs []string
+}

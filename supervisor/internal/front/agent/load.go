@@ -1,0 +1,83 @@
+package agent
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
+)
+
+const (
+	// loadType is the type of an input that is a navigation to an address that acts. A move through history has no URL.
+	loadType = "load"
+	// acting are the words of an address that does something when it is loaded.
+	acting = "delete remove destroy unsubscribe logout signout log-out sign-out buy purchase place add"
+)
+
+// acts goes by what follows the host. The address may lack its scheme.
+func acts(url string) bool {
+	if scheme, rest, found := strings.Cut(url, "://"); found && !strings.ContainsAny(scheme, "/?#") {
+		url = rest
+	}
+	return says(wordsOf(url[strings.IndexAny(url+"/", "/?#"):]), acting)
+}
+
+// markLoads marks the call's navigations to addresses that act, and its moves through a history that
+// has such a page, which the browser may request again. Nothing announces those, so it comes before the call.
+func (w *watch) markLoads() error {
+	mark := func(step int, url, what string) {
+		key := digest(loadType, cmp.Or(url, what))
+		w.loads = append(w.loads, input{Mutation: protocol.Mutation{Step: step, Type: loadType, URL: url}, what: what, key: key, kind: key})
+	}
+	add := func(step int, a protocol.Action) {
+		switch url := w.run.Browser.Redact(a.URL); {
+		case acts(url):
+			mark(step, url, "load "+w.run.line(url))
+		case isThroughHistory(a) && len(w.run.activeTab().Past)+len(w.loads) > 0:
+			mark(step, "", "go "+a.Type+", perhaps to a page that acts when it is loaded")
+		}
+	}
+	add(0, protocol.Action{Type: w.request.action(), URL: w.request.word("url")})
+	for step, action := range w.request.actions {
+		add(step, action)
+	}
+	if len(w.loads) == 0 {
+		return nil
+	}
+	return w.run.mark(w.loads...)
+}
+
+// passLoads takes in the next loads that were sent. Like any input, one makes an approval lapse.
+func (w *watch) passLoads(sent func(input) bool) {
+	for ; len(w.loads) > 0 && sent(w.loads[0]); w.loads = w.loads[1:] {
+		w.run.Consent.admit(&w.loads[0], true)
+		w.loaded = append(w.loaded, w.loads[0])
+	}
+}
+
+// notePast adds to the active tab's history the loads that a call may have gone on from.
+func (s *State) notePast(loaded []input) {
+	for i := range s.Tabs {
+		for _, in := range loaded {
+			if t := &s.Tabs[i]; t.Active && in.URL != "" && !slices.Contains(t.Past, digest(in.URL)) {
+				t.Past = latest(t.Past, digest(in.URL), maxPast)
+			}
+		}
+	}
+}
+
+// requestedNothing reports whether a move through history failed for want of a page, or of the
+// response to a POST, which the browser does not send again. Only the error's words tell.
+func requestedNothing(in input, got reply) bool {
+	if in.Type != loadType || in.URL != "" {
+		return false
+	}
+	err := got.Error
+	if in.Step < len(got.Results) {
+		err = got.Results[in.Step].Error
+	}
+	return err != nil && err.Code == fault.NavigationFailed &&
+		(strings.Contains(err.Message, "no page to go") || strings.Contains(err.Message, "ERR_CACHE_MISS"))
+}

@@ -1,0 +1,226 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
+)
+
+// watch stands before each input of one call: it holds what needs approval, and marks the rest as
+// pending in the checkpoint before it is sent.
+type watch struct {
+	run     *run
+	request request
+
+	// mu makes the worker's callbacks take turns with the loop, which otherwise owns the run.
+	mu   sync.Mutex
+	over bool
+	sent []input
+	// loads are the call's navigations that may act. They move to loaded as later steps begin.
+	loads, loaded []input
+	held          *input
+	failure       error // of the checkpoint
+}
+
+// input is a mutation as approvals see it.
+type input struct {
+	protocol.Mutation
+	hard, approved bool
+	// used is the approval that let it through.
+	used *approval
+	// what describes it to a person. key is equal only for the same input on the same page, and kind
+	// also when the model names its control in another way.
+	what, key, kind string
+	// target is the words by which the model named the control of a click.
+	target string
+}
+
+func (w *watch) before(_ context.Context, m protocol.Mutation) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.over || w.held != nil || w.failure != nil {
+		return fault.Errorf(fault.Cancelled, "The call has been stopped.").WithHint("Nothing was sent.")
+	}
+	r := w.run
+	if m.Type == protocol.MutationOfDialog || m.Type == protocol.MutationOfEvaluate {
+		m.Stakes = r.latestStakes
+	}
+	in := w.describe(m)
+	w.passLoads(func(load input) bool { return load.Step < m.Step })
+	r.latestStakes = m.Stakes
+	// One step may announce itself again, after an input that the page never got.
+	if i := slices.IndexFunc(w.sent, func(old input) bool { return old.Step == in.Step && old.key == in.key }); i >= 0 {
+		if used := w.sent[i].used; used != nil && !used.changeTo(m.Stakes).isNone() {
+			r.Consent.Approval, r.Consent.last = used, used
+			return w.hold(in)
+		}
+		return nil
+	}
+	confirms := m.Type == protocol.MutationOfDialog && r.Consent.confirms
+	if r.Consent.confirms = false; !confirms && !r.Consent.admit(&in, r.ApproveAll) {
+		return w.hold(in)
+	}
+	if w.failure = r.mark(in); w.failure == nil {
+		w.sent = append(w.sent, in)
+	}
+	return w.failure
+}
+
+func (w *watch) hold(in input) error {
+	w.held = &in
+	return fault.Errorf(fault.PolicyDenied, "This is hard to undo, so it is held for the person's approval.").
+		WithHint("Nothing was sent, and the person is being asked.")
+}
+
+// mark has the inputs on the disk as pending when it returns nil.
+func (r *run) mark(inputs ...input) error {
+	pending, checked := r.Pending, r.Checked
+	for _, in := range inputs {
+		r.Pending, r.Checked = append(r.Pending, in.what), false
+	}
+	err := r.save()
+	if err != nil {
+		r.Pending, r.Checked = pending, checked
+	}
+	return err
+}
+
+func (w *watch) end() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.over = true
+}
+
+func (w *watch) describe(m protocol.Mutation) input {
+	r := w.run
+	m.URL, m.Name = r.Browser.Redact(m.URL), r.Browser.Redact(m.Name)
+	in := input{Mutation: m, hard: isHardToUndo(m)}
+	var action protocol.Action
+	if m.Step >= 0 && m.Step < len(w.request.actions) {
+		action = w.request.actions[m.Step]
+	}
+	destination := ""
+	if m.Form != nil {
+		destination = m.Form.Action
+	}
+	// Controls of one name differ by their record, which only the model's way of naming them tells.
+	named := cmp.Or(action.Target, action.Selector)
+	if ref := cmp.Or(action.Ref, w.request.ref()); ref != "" {
+		named = cmp.Or(r.History.lineOf(ref), "ref "+ref)
+	}
+	switch m.Type {
+	case protocol.MutationOfEvaluate:
+		in.what = fmt.Sprintf("run the script %q", Line(r.Browser.Redact(w.request.word("expression")), maxQuestionBytes))
+		if named != "" {
+			in.what += fmt.Sprintf(" with %q", r.line(named))
+		}
+		if frame := w.request.word("frame_id"); frame != "" {
+			in.what += fmt.Sprintf(" in the frame %q", r.line(frame))
+		}
+	case protocol.MutationOfDialog:
+		in.what = fmt.Sprintf("accept the dialog %q", r.line(m.Name))
+	default:
+		how := m.Type
+		if m.Key != "" {
+			how += " " + m.Key + timesEntered(action) + " for"
+		}
+		in.what = fmt.Sprintf("%s %q", r.line(how+" "+m.Role), r.line(m.Name))
+		if named != "" && !slices.Equal(wordsOf(named), wordsOf(m.Name)) && !slices.Equal(wordsOf(named), wordsOf(m.Role+" "+m.Name)) {
+			in.what += fmt.Sprintf(" (%q)", r.line(named))
+		}
+	}
+	in.what += " on " + r.line(m.URL)
+	if m.Type == "click" {
+		in.target = r.Browser.Redact(action.Target)
+	}
+	action.Element, action.TimeoutMS, action.Expect = protocol.Element{}, nil, nil
+	in.key = digest(m.Type, m.URL, m.Role, withoutClocks(m.Name), destination, withoutClocks(named), action,
+		w.request.words("expression", "prompt_text", "frame_id"))
+	in.kind = digest(wordsOf(m.Name), withoutQuery(m.URL), destination)
+	return in
+}
+
+// timesEntered says how often typed text presses Enter, if more than once: each may send a message.
+func timesEntered(action protocol.Action) string {
+	text := *cmp.Or(action.Value, new(""))
+	if n := strings.Count(text, "\n") + strings.Count(text, "\r") - strings.Count(text, "\r\n"); n > 1 {
+		return fmt.Sprintf(" %d times", n)
+	}
+	return ""
+}
+
+// settle takes in how the call ended: which marks stay, and what the person must be asked.
+func (w *watch) settle(got reply) {
+	r := w.run
+	r.Pending = nil
+	w.passLoads(func(load input) bool { return outcomeOf(load, got) != protocol.MutationNone })
+	for _, in := range slices.Concat(w.sent, w.loaded) {
+		switch outcomeOf(in, got) {
+		case protocol.MutationUnknown:
+			r.Pending = append(r.Pending, in.what)
+			r.Consent.doubt(in)
+		case protocol.MutationNone:
+			r.Consent.unsend(in)
+		}
+	}
+	if got.view() != nil || w.request.Name == "tab_dialog" && w.held == nil && !got.failedWith(fault.InvalidArgument) {
+		r.dialog, r.Consent.confirms = false, false
+	}
+	if got.leftDialog() {
+		r.dialog = true
+		if last := len(w.sent) - 1; last >= 0 {
+			r.Consent.confirms = w.sent[last].approved && w.sent[last].Type != protocol.MutationOfDialog
+		}
+	}
+	switch {
+	case len(r.Pending) > 0:
+		r.doubt()
+	case w.held != nil:
+		r.Question = r.Consent.questionOn(*w.held)
+	}
+}
+
+// questionOn asks for the approval of a held input.
+func (c *consent) questionOn(held input) *question {
+	text := "Approve this action, which may be hard to undo? "
+	if slices.Contains(c.Doubted, held.kind) {
+		text = "This action, or one like it, was already sent in this run. Approve sending it again? "
+	}
+	text += held.what + "." + shownAmounts(held.Stakes)
+	grants := &approval{Key: held.key, Name: held.Name, Stakes: held.Stakes}
+	if c.last.resembles(held) {
+		text += grants.follow(c.last, c.Approval.covers(held))
+	}
+	var again []string
+	for _, in := range c.detour(held) {
+		again, grants.Again = append(again, in.what), append(grants.Again, in.key)
+	}
+	if len(again) > 0 {
+		text += fmt.Sprintf(" The last yes lapsed: the model first repeated %s, which the site may now have twice: %s. If the run is resumed, a yes allows that once more.",
+			plural(len(again), "earlier input"), Line(strings.Join(again, "; "), maxQuestionBytes))
+	}
+	return &question{Text: text + " Answer yes, or say what to do instead.", Grants: grants}
+}
+
+// outcomeOf says what became of an input that was let through.
+func outcomeOf(in input, got reply) string {
+	switch {
+	case requestedNothing(in, got):
+		return protocol.MutationNone
+	case in.Step >= 0 && in.Step < len(got.Results):
+		return got.Results[in.Step].Mutation
+	case got.Error == nil, got.failedWith(fault.ScriptFailed, fault.DialogOpen):
+		return protocol.MutationDone
+	case in.Type == loadType && got.failedWith(fault.InvalidArgument, fault.LimitExceeded, fault.PolicyDenied, fault.OriginBlocked, fault.StaleSnapshot,
+		fault.CredentialUnavailable, fault.SessionNotFound):
+		// It was marked before the call, and the call was refused.
+		return protocol.MutationNone
+	}
+	return protocol.MutationUnknown
+}

@@ -1,0 +1,152 @@
+package background
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/tabrein/tabrein/artifacts"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/redact"
+)
+
+const flagsVersion = 1
+
+// flags are the settings flags in force. Each is from the last call that gave it.
+type flags []config.Typed
+
+func flagName(arg string) string {
+	name, _, _ := strings.Cut(arg, "=")
+	return name
+}
+
+// with returns the flags after a call has given some.
+func (f flags) with(given config.Typed) flags {
+	replaced := flags{given}.names()
+	// An address and a key stay with the service that they were given for.
+	changes := func(name string) bool {
+		return slices.Contains(replaced, name) && flags{given}.last(name) != f.last(name)
+	}
+	if changes("--provider") {
+		replaced = append(replaced, "--endpoint", "--api-key-env")
+	} else if changes("--endpoint") {
+		replaced = append(replaced, "--api-key-env")
+	}
+	var merged flags
+	for _, earlier := range f {
+		earlier.Args = slices.DeleteFunc(slices.Clone(earlier.Args), func(arg string) bool { return slices.Contains(replaced, flagName(arg)) })
+		if len(earlier.Args) > 0 {
+			merged = append(merged, earlier)
+		}
+	}
+	if len(given.Args) > 0 {
+		merged = append(merged, given)
+	}
+	return merged
+}
+
+// last returns the flag of that name with its value, or "".
+func (f flags) last(name string) (found string) {
+	for _, typed := range f {
+		for _, arg := range typed.Args {
+			if flagName(arg) == name {
+				found = arg
+			}
+		}
+	}
+	return found
+}
+
+// beyond names the flags that other lacks.
+func (f flags) beyond(other flags) []string {
+	known := other.names()
+	return slices.DeleteFunc(f.names(), func(name string) bool { return slices.Contains(known, name) })
+}
+
+func (f flags) names() []string {
+	var names []string
+	for _, typed := range f {
+		for _, arg := range typed.Args {
+			names = append(names, flagName(arg))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// withheld names the flags whose values were not kept.
+func (f flags) withheld() []string {
+	var names []string
+	for _, typed := range f {
+		for _, arg := range typed.Args {
+			if arg == flagName(arg) {
+				names = append(names, arg)
+			}
+		}
+	}
+	return names
+}
+
+// mayHoldSecret reports whether a flag is an address with a user, a query or a fragment, or a
+// service's with a key in its path.
+func mayHoldSecret(arg string) bool {
+	name := flagName(arg)
+	isAddress := name == "--proxy" || name == "--endpoint" || strings.HasSuffix(name, "-url")
+	return isAddress && strings.ContainsAny(arg, "@?#") || name == "--endpoint" && len(redact.PathTokens(arg)) > 0
+}
+
+type flagsFile struct {
+	Version int   `json:"version"`
+	Flags   flags `json:"flags"`
+}
+
+// keep saves the flags for the next supervisor, so that an allowlist outlasts an idle exit or a crash.
+// Of a flag that may hold a secret it saves only the name.
+func (p place) keep(f flags) error {
+	if len(f) == 0 {
+		return nil
+	}
+	file := flagsFile{Version: flagsVersion}
+	for _, typed := range f {
+		typed.Args = slices.Clone(typed.Args)
+		for i, arg := range typed.Args {
+			if mayHoldSecret(arg) {
+				typed.Args[i] = flagName(arg)
+			}
+		}
+		file.Flags = append(file.Flags, typed)
+	}
+	data, err := json.Marshal(file)
+	if err == nil {
+		err = artifacts.WritePrivate(p.flagsFile(), data)
+	}
+	if err != nil {
+		return p.unusable(err)
+	}
+	return nil
+}
+
+// kept returns the flags of a supervisor that ended without being stopped.
+func (p place) kept() (flags, error) {
+	data, err := os.ReadFile(p.flagsFile())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var file flagsFile
+	if err == nil {
+		err = json.Unmarshal(data, &file)
+	}
+	why := "cannot be read"
+	switch {
+	case file.Version > flagsVersion:
+		why = "were kept by a newer Tabrein"
+	case err == nil && file.Version == flagsVersion:
+		return file.Flags, nil
+	}
+	return nil, fault.Errorf(fault.InvalidArgument, "The flags of earlier calls, in %s, %s.", p.flagsFile(), why).
+		WithHint("Run `tabrein stop`, then give them again.")
+}

@@ -1,0 +1,273 @@
+package scenario
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/report"
+	"github.com/tabrein/tabrein/supervisor/internal/tool"
+)
+
+const (
+	// lastLookTimeout bounds each look at the page after the steps, since it may hang.
+	lastLookTimeout = 5 * time.Second
+	// maxEvents is how many of a scenario's last events are kept.
+	maxEvents = 20
+)
+
+// player plays one scenario once, and fills in its outcome.
+type player struct {
+	*runner
+	run
+	outcome *report.Scenario
+
+	session *tool.Catalog       // nil until the page opens
+	tabs    map[string][]string // ids, by name
+}
+
+func newPlayer(r *runner, one run, outcome *report.Scenario) *player {
+	*outcome = report.Scenario{
+		Name: one.name, File: one.file, Position: one.position, ExpectFailure: one.expect,
+		Steps: make([]report.Step, len(one.steps)), Cleanup: report.Cleanup{Status: report.Skipped},
+	}
+	for i, s := range one.steps {
+		outcome.Steps[i] = report.Step{Index: i, Type: s.kind, Summary: s.summary, Line: s.line, Status: report.Skipped}
+	}
+	return &player{runner: r, run: one, outcome: outcome, tabs: map[string][]string{}}
+}
+
+func (p *player) play(ctx context.Context) {
+	var failure *fault.Error
+	serverOutput := func() string { return "" }
+	if p.server != nil {
+		failure = p.prepare("server", "server "+p.server.readyURL, p.server.line, func() (_ string, err error) {
+			serverOutput, err = p.servers.acquire(ctx, p.server, p.settings)
+			return "", err
+		})
+		if failure == nil {
+			defer p.servers.release(p.server)
+		}
+	}
+	// The wait for a server, or for its port, is not this scenario's time.
+	began := time.Now()
+	for _, hook := range []*command{p.setup, p.reset} {
+		if hook != nil && failure == nil {
+			kind, _, _ := strings.Cut(hook.role, " ")
+			failure = p.prepare(kind, hook.role+" "+hook.argv[0], hook.line, func() (string, error) { return hook.runHook(ctx) })
+		}
+	}
+	if failure == nil {
+		failure = p.judge(p.browse(ctx))
+		if p.session != nil && ctx.Err() == nil {
+			p.lastLook(ctx, failure)
+		}
+	}
+	p.outcome.Status, p.outcome.Error = status(failure), failure
+	if failure != nil {
+		p.outcome.ServerOutput = serverOutput()
+	}
+	p.outcome.DurationMS = time.Since(began).Milliseconds()
+	p.cleanUp(context.WithoutCancel(ctx))
+}
+
+func status(failure *fault.Error) string {
+	if failure != nil {
+		return report.Failed
+	}
+	return report.Passed
+}
+
+// prepare does one of the things that come before the steps.
+func (p *player) prepare(kind, summary string, line int, do func() (output string, err error)) *fault.Error {
+	began := time.Now()
+	output, err := do()
+	failure := fault.AsError(err, fault.ActionFailed)
+	p.outcome.Prepare = append(p.outcome.Prepare, report.Step{
+		Index: len(p.outcome.Prepare), Type: kind, Summary: summary, Line: line, Status: status(failure),
+		DurationMS: time.Since(began).Milliseconds(), Error: failure, Output: output,
+	})
+	return failure
+}
+
+// browse opens the page and plays the steps, to the first failure.
+func (p *player) browse(ctx context.Context) *fault.Error {
+	if failure := p.prepare("open", strings.TrimSpace("open "+p.open.URL), p.openLine, func() (string, error) { return "", p.openPage(ctx) }); failure != nil {
+		return failure
+	}
+	opening := &p.outcome.Prepare[len(p.outcome.Prepare)-1]
+	p.photograph(ctx, opening)
+	ctx, cancel := context.WithTimeoutCause(ctx, p.timeout,
+		fault.Errorf(fault.BatchTimeout, "The scenario timed out after %s.", p.timeout).WithHint("Raise its timeout_ms."))
+	defer cancel()
+	for i := 0; i < len(p.steps); {
+		var failure *fault.Error
+		if i, failure = p.playFrom(ctx, i); failure != nil {
+			return failure
+		}
+	}
+	return nil
+}
+
+func (p *player) openPage(ctx context.Context) (err error) {
+	if p.session, err = p.catalog.Fork(p.settings); err != nil {
+		return err
+	}
+	// A page may show a secret before it is filled.
+	if err := p.session.HideCredentials(); err != nil {
+		return err
+	}
+	opened := p.call(ctx, "tab_open", p.open)
+	if opened.Error != nil && (opened.Error.Code != fault.DialogOpen || p.steps[0].kind != "dialog") {
+		return opened.Error
+	}
+	if opened.Error != nil {
+		listed := p.call(ctx, "tab_tabs", nil).Tabs
+		if i := slices.IndexFunc(listed, func(t protocol.Tab) bool { return t.Active }); i >= 0 {
+			opened.TabID = listed[i].ID
+		}
+	}
+	p.tabs[firstTab] = []string{opened.TabID}
+	return nil
+}
+
+// judge applies expect_failure to how the page and the steps went.
+func (p *player) judge(failure *fault.Error) *fault.Error {
+	switch {
+	case p.expect == "" || failure != nil && failure.Code == fault.Cancelled:
+		return failure
+	case failure == nil:
+		return fault.Errorf(fault.CheckFailed, "Every step passed, but the scenario expects to fail with %s.", p.expect).
+			WithHint("If that is now right, remove expect_failure.")
+	case failure.Code != p.expect:
+		return failure.WithHint("%s", strings.TrimSpace(failure.Hint+" The scenario expects "+string(p.expect)+"."))
+	}
+	return nil
+}
+
+// lastLook notes where the scenario ended, and saves the evidence that is due.
+func (p *player) lastLook(ctx context.Context, failure *fault.Error) {
+	look := func(do func(context.Context)) {
+		ctx, cancel := context.WithTimeout(ctx, lastLookTimeout)
+		defer cancel()
+		do(ctx)
+	}
+	open := false
+	look(func(ctx context.Context) {
+		listing := p.call(ctx, "tab_tabs", nil)
+		open = listing.Error == nil || listing.Error.Code != fault.SessionNotFound
+		for _, tab := range listing.Tabs {
+			if tab.Active {
+				p.outcome.Page = &report.Page{Title: tab.Title, URL: tab.URL}
+			}
+		}
+	})
+	if !open {
+		return
+	}
+	if i := slices.IndexFunc(p.outcome.Steps, func(s report.Step) bool { return s.Status == report.Failed }); i >= 0 {
+		look(func(ctx context.Context) { p.photograph(ctx, &p.outcome.Steps[i]) })
+	}
+	if p.evidence == EvidenceAlways || p.evidence == EvidenceOnFailure && failure != nil {
+		look(func(ctx context.Context) {
+			saved := p.call(ctx, "tab_evidence", map[string]string{"reason": "scenario " + status(failure)})
+			if p.outcome.Evidence = saved.Evidence; saved.Error != nil {
+				p.outcome.Evidence.Missing = saved.Error.Message
+			}
+		})
+	}
+}
+
+// photograph adds the page's picture to a step, if pictures are wanted and one can be had.
+func (p *player) photograph(ctx context.Context, step *report.Step) {
+	if p.Pictures == nil {
+		return
+	}
+	shot := p.await(ctx, p.session.AdmitReplay(tool.Replay{Actions: []protocol.Action{{Type: "capture"}}, Limit: protocol.CaptureTimeouts * p.settings.Timeout}), nil)
+	if len(shot.images) > 0 {
+		step.Picture = p.Pictures.Add(shot.images[0].Data, step.Status == report.Failed)
+	}
+}
+
+// cleanUp closes the session before the hook runs, so that no page can undo the hook's work.
+func (p *player) cleanUp(ctx context.Context) {
+	began := time.Now()
+	var closing, hook error
+	if p.session != nil {
+		if closed := p.call(ctx, "tab_close", map[string]bool{"all": true}); closed.Error != nil && closed.Error.Code == fault.CleanupIncomplete {
+			closing = closed.Error
+		}
+		closing = cmp.Or(closing, p.session.Close())
+	}
+	cleanup := &p.outcome.Cleanup
+	if p.cleanup != nil {
+		// The hook may remove a credential's file, whose value it or an earlier hook has printed.
+		_ = p.secrets.HideCredentials() // The next call tells of a failure.
+		cleanup.Output, hook = p.cleanup.runHook(ctx)
+	}
+	if failure := fault.AsError(cmp.Or(hook, closing), fault.CleanupIncomplete); failure != nil {
+		cleanup.Error = &fault.Error{Code: fault.CleanupIncomplete, Message: failure.Message, Hint: failure.Hint}
+	}
+	cleanup.Status, cleanup.DurationMS = status(cleanup.Error), time.Since(began).Milliseconds()
+}
+
+// reply holds the keys of every tool's reply that a scenario uses.
+type reply struct {
+	Error  *fault.Error     `json:"error"`
+	Events []protocol.Event `json:"events"`
+
+	TabID string         `json:"tab_id"`
+	Tabs  []protocol.Tab `json:"tabs"`
+
+	Results []protocol.Step `json:"results"`
+	Kept    map[int]string  `json:"kept"`
+
+	Text  string          `json:"text"`
+	Links []protocol.Link `json:"links"`
+	Rows  [][]string      `json:"rows"`
+
+	report.Evidence
+	images []tool.Image
+}
+
+func (p *player) call(ctx context.Context, name string, args any) reply {
+	raw, err := json.Marshal(args)
+	if err != nil {
+		return reply{Error: fault.AsError(err, fault.InvalidArgument)}
+	}
+	return p.await(ctx, p.session.Admit(name, raw), nil)
+}
+
+func (p *player) await(ctx context.Context, call *tool.Call, progress func(done, total int)) (r reply) {
+	released := call.WithoutEvidence().Run(ctx, tool.Options{JSON: true, Progress: progress})
+	if err := json.Unmarshal(released.JSON, &r); err != nil {
+		r.Error = fault.Errorf(fault.ActionFailed, "The tool's reply cannot be read.").WithHint("This is a bug; please report it.")
+	}
+	r.images = released.Images
+	events := slices.Concat(p.outcome.Events, slices.DeleteFunc(r.Events, func(e protocol.Event) bool { return e.Kind == protocol.EventNavigation }))
+	p.outcome.Events = events[max(0, len(events)-maxEvents):]
+	r.Error = explain(ctx, r.Error)
+	return r
+}
+
+// explain gives a cancellation its cause, and rewords the hints that are meant for a model.
+func explain(ctx context.Context, failure *fault.Error) *fault.Error {
+	switch {
+	case failure == nil:
+		return nil
+	case ctx.Err() != nil && fault.HasCode(context.Cause(ctx), fault.BatchTimeout):
+		return fault.AsError(context.Cause(ctx), fault.BatchTimeout)
+	case ctx.Err() == context.Canceled:
+		return errInterrupted()
+	case failure.Code == fault.DialogOpen:
+		return failure.WithHint(`Add {"type": "dialog", "action": "accept"} before the step that opens it.`)
+	case failure.Code == fault.CredentialUnavailable && strings.HasPrefix(failure.Hint, "MCP"):
+		return failure.WithHint("Set it for this command.")
+	}
+	return failure
+}

@@ -1,0 +1,163 @@
+package scenario
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
+	"github.com/tabrein/tabrein/supervisor/internal/report"
+	"github.com/tabrein/tabrein/supervisor/internal/tool"
+)
+
+// MaxJobs bounds the scenarios that run at once.
+const MaxJobs = 64
+
+// Running says how to run a suite.
+type Running struct {
+	Jobs  int           // 0 means 1
+	Shard *report.Shard // nil for all
+	// Pictures, unless nil, receives a screenshot of every step.
+	Pictures *report.Pictures
+	// Began and Ended hear of each scenario that starts, one call at a time. Either may be nil.
+	Began func(position int, name string)
+	Ended func(*report.Scenario)
+}
+
+// runner holds what a suite's scenarios share.
+type runner struct {
+	Running
+	catalog *tool.Catalog
+	// secrets knows every scenario's credentials, since a shared server may print any of them.
+	secrets *tool.Catalog
+	servers *servers
+	telling sync.Mutex
+}
+
+func errInterrupted() *fault.Error {
+	return fault.Errorf(fault.Cancelled, "The run was interrupted.").WithHint("Run it again.")
+}
+
+// Run runs the suite. Once ctx ends, it starts nothing more but cleanups, and the rest has failed.
+func (s *Suite) Run(ctx context.Context, how Running) (*report.Report, error) {
+	began, runs := time.Now(), s.pick(how.Shard)
+	catalog, err := tool.New(s.options.Settings, "")
+	if err != nil {
+		return nil, err
+	}
+	defer catalog.Close()
+	everything := s.withAllCredentials()
+	secrets, err := catalog.Fork(everything)
+	if err != nil {
+		return nil, err
+	}
+	defer secrets.Close()
+	if err := secrets.HideCredentials(); err != nil {
+		return nil, err
+	}
+	r := &runner{Running: how, catalog: catalog, secrets: secrets, servers: newServers(runs, withoutSecrets(os.Environ(), everything))}
+	defer r.servers.close()
+
+	result := &report.Report{
+		Version: report.Version, StartedAt: began.UTC().Format(time.RFC3339), Suite: s.identity(), Shard: how.Shard,
+		Scenarios: make([]report.Scenario, len(runs)),
+	}
+	next := make(chan int)
+	var jobs sync.WaitGroup
+	for range max(how.Jobs, 1) {
+		jobs.Go(func() {
+			for i := range next {
+				r.runOne(ctx, runs[i], &result.Scenarios[i])
+			}
+		})
+	}
+	for i := range runs {
+		next <- i
+	}
+	close(next)
+	jobs.Wait()
+	result.Interrupted, result.DurationMS = ctx.Err() != nil, time.Since(began).Milliseconds()
+	result.Count()
+	return result, nil
+}
+
+func (r *runner) runOne(ctx context.Context, one run, outcome *report.Scenario) {
+	p := newPlayer(r, one, outcome)
+	if ctx.Err() != nil {
+		outcome.Status, outcome.Error = report.Failed, fault.Errorf(fault.Cancelled, "The run was interrupted before this scenario began.").WithHint("Run it again.")
+		r.redact(outcome, nil)
+		return
+	}
+	if r.Began != nil {
+		r.tell(func() { r.Began(one.position, r.secrets.RedactOwn(one.name)) })
+	}
+	p.play(ctx)
+	r.redact(outcome, r.secrets.HideCredentials())
+	if r.Ended != nil {
+		r.tell(func() { r.Ended(outcome) })
+	}
+}
+
+func (r *runner) tell(call func()) {
+	r.telling.Lock()
+	defer r.telling.Unlock()
+	call()
+}
+
+// withAllCredentials returns settings with each source that any scenario has, and the operator's own
+// keys, named or not. A name that stands for several gets a number.
+func (s *Suite) withAllCredentials() config.Settings {
+	settings := s.options.Settings
+	all, seen := map[string]credential.Credential{}, map[credential.Credential]bool{}
+	add := func(name string, c *credential.Credential) {
+		if c == nil {
+			return
+		}
+		source := credential.Credential{Env: c.Env, File: c.File, Key: c.Key, Secret: c.Secret, TOTP: c.TOTP}
+		if seen[source] {
+			return
+		}
+		for stem, n := name, len(all)+1; all[name] != (credential.Credential{}); n++ {
+			name = fmt.Sprintf("%s-%d", stem, n)
+		}
+		all[name], seen[source] = source, true
+	}
+	addAll := func(credentials map[string]credential.Credential) {
+		for _, name := range slices.Sorted(maps.Keys(credentials)) {
+			add(name, new(credentials[name]))
+		}
+	}
+	for _, r := range s.runs {
+		addAll(r.settings.Grants.Credentials)
+	}
+	addAll(settings.Grants.Credentials)
+	for _, key := range settings.Keys() {
+		add(key.Name, &credential.Credential{Env: key.Source.Env, File: key.Source.File, Key: key.Source.Key, Secret: true})
+	}
+	settings.Grants.Credentials = all
+	return settings
+}
+
+func withoutSecrets(env []string, settings config.Settings) []string {
+	patterns := slices.Clone(settings.Grants.Env)
+	for _, c := range settings.Grants.Credentials {
+		if c.Env != "" && (c.Secret || c.TOTP) {
+			patterns = append(patterns, c.Env)
+		}
+	}
+	return slices.DeleteFunc(env, func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.ContainsFunc(patterns, func(pattern string) bool {
+			matched, err := path.Match(pattern, name)
+			return matched || err != nil
+		})
+	})
+}

@@ -1,0 +1,274 @@
+package task
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/tabrein/tabrein/artifacts"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/filelock"
+	"github.com/tabrein/tabrein/supervisor/internal/front/agent"
+	"github.com/tabrein/tabrein/supervisor/internal/provider"
+)
+
+const (
+	chatVersion = 1
+	// A transcript loses its oldest tasks beyond maxTranscriptBytes. One task alone may be larger.
+	maxTranscriptBytes = 2 << 20
+	maxFileBytes       = 64 << 20
+	// maxPromptBytes is how much of the chat a task is told before it is compacted unasked.
+	maxPromptBytes = 96 << 10
+	// Compacted, the last maxRecalled tasks are told, each text in at most maxRecalledBytes.
+	maxRecalled      = 20
+	maxRecalledBytes = 600
+	// maxServers bounds the servers of one client that run at once. Each has a chat of its own.
+	maxServers = 64
+)
+
+// ChatStatus describes a chat.
+type ChatStatus struct {
+	Tasks int `json:"tasks"`
+	// PromptBytes is how much of it the next task is told.
+	PromptBytes int `json:"prompt_bytes"`
+	// Path is the transcript's file, unless the client has no identity.
+	Path string `json:"path,omitempty"`
+}
+
+// transcript is the stored form of a chat.
+type transcript struct {
+	Version int    `json:"version"`
+	Tasks   []turn `json:"tasks"`
+}
+
+// turn is one task in a chat.
+type turn struct {
+	Task    string        `json:"task"`
+	Outcome string        `json:"outcome"`
+	History agent.History `json:"history"`
+	// Compacted leaves History out of the prompt.
+	Compacted bool `json:"compacted,omitempty"`
+}
+
+// chat is a client's transcript, read at its first use and held from then on.
+type chat struct {
+	dir     string
+	browser agent.Browser // hides secrets
+
+	mu     sync.Mutex
+	client string
+	path   string
+	lock   *filelock.Lock
+	loaded bool
+	turns  []turn
+	// running says that the last turn has not ended.
+	running bool
+}
+
+func (c *chat) setClient(identity string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.loaded && c.lock == nil {
+		c.client = identity
+	}
+}
+
+func (c *chat) close() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.lock != nil {
+		c.lock.Release()
+		c.lock, c.path = nil, ""
+	}
+}
+
+// hold takes the first of the client's files that no other server has.
+func (c *chat) hold() error {
+	if c.client == "" || c.lock != nil {
+		return nil
+	}
+	name := sha256.Sum256([]byte(c.client))
+	for n := 1; ; n++ {
+		path := filepath.Join(c.dir, fmt.Sprintf("%x-%d.json", name[:16], n))
+		lock, err := filelock.Take(path)
+		if err == nil {
+			c.lock, c.path = lock, path
+			return nil
+		}
+		if !errors.Is(err, filelock.ErrHeld) || n == maxServers {
+			return fault.Errorf(fault.ActionFailed, "The chat cannot be kept in %s: %v.", c.dir, err).WithHint("Give another --state-dir.")
+		}
+	}
+}
+
+func (c *chat) load() error {
+	if c.loaded {
+		return nil
+	}
+	if err := c.hold(); err != nil {
+		return err
+	}
+	if c.path != "" {
+		var err error
+		if c.turns, err = readTranscript(c.path); err != nil {
+			return err
+		}
+	}
+	c.loaded = true
+	return nil
+}
+
+func readTranscript(path string) ([]turn, error) {
+	var data []byte
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err == nil {
+		defer file.Close()
+		data, err = io.ReadAll(io.LimitReader(file, maxFileBytes))
+	}
+	if err != nil {
+		return nil, fault.Errorf(fault.ActionFailed, "The chat cannot be read: %v.", err).WithHint("Remove the cause, or give another --state-dir.")
+	}
+	var stored transcript
+	switch err := json.Unmarshal(data, &stored); {
+	case stored.Version > chatVersion:
+		return nil, fault.Errorf(fault.InvalidArgument, "The chat %s has version %d, and this Tabrein reads up to %d.", path, stored.Version, chatVersion).
+			WithHint("Update Tabrein, or drop the chat with the action new of task_chat.")
+	case err != nil || stored.Version < 1:
+		return nil, fault.Errorf(fault.InvalidArgument, "The chat %s is damaged.", path).WithHint("Drop it with the action new of task_chat.")
+	}
+	return stored.Tasks, nil
+}
+
+func (c *chat) save() error {
+	for {
+		data, err := json.Marshal(transcript{chatVersion, append([]turn{}, c.turns...)})
+		if err == nil && len(data) > maxTranscriptBytes && len(c.turns) > 1 {
+			c.turns = slices.Delete(c.turns, 0, 1)
+			continue
+		}
+		if err == nil && c.path != "" {
+			err = artifacts.WritePrivate(c.path, append(c.browser.HideSecrets(data), '\n'))
+		}
+		if err != nil {
+			return fault.Errorf(fault.ActionFailed, "The chat was not saved: %v.", err).WithHint("Remove the cause, or give another --state-dir.")
+		}
+		return nil
+	}
+}
+
+// ended are the turns that later tasks are told of.
+func (c *chat) ended() []turn {
+	if c.running {
+		return c.turns[:len(c.turns)-1]
+	}
+	return c.turns
+}
+
+func (c *chat) prompt() (messages []provider.Message, size int) {
+	turns := c.ended()
+	compacted := 0
+	for compacted < len(turns) && turns[compacted].Compacted {
+		compacted++
+	}
+	for _, t := range turns[max(0, compacted-maxRecalled):] {
+		if t.Compacted {
+			messages = append(messages, provider.Message{Role: provider.RoleUser, Text: agent.Line(c.browser.Redact(t.Task), maxRecalledBytes)})
+		} else {
+			messages = append(messages, t.History.Messages()...)
+		}
+		// An answer may repeat a page, so it stays in the model's mouth and never gets the person's.
+		messages = append(messages, provider.Message{Role: provider.RoleAssistant, Text: agent.Line(t.Outcome, maxRecalledBytes)})
+	}
+	for _, m := range messages {
+		size += len(m.Text)
+		for _, call := range m.Calls {
+			size += len(call.Name) + len(call.Arguments)
+		}
+	}
+	return messages, size
+}
+
+func (c *chat) describe() ChatStatus {
+	_, size := c.prompt()
+	return ChatStatus{Tasks: len(c.turns), PromptBytes: size, Path: c.path}
+}
+
+// open reads the chat, unless it has been.
+func (c *chat) open() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.load()
+}
+
+// clear also works on a file that cannot be read.
+func (c *chat) clear() (ChatStatus, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err := c.hold(); err != nil {
+		return ChatStatus{}, err
+	}
+	c.loaded, c.running, c.turns = true, false, nil
+	return c.describe(), c.save()
+}
+
+func (c *chat) compact() (ChatStatus, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err := c.load(); err != nil {
+		return ChatStatus{}, err
+	}
+	for i := range c.ended() {
+		c.turns[i].Compacted = true
+	}
+	err := c.save()
+	return c.describe(), err
+}
+
+// begin adds a turn to a chat that is loaded, and returns what the task is told of those before.
+func (c *chat) begin(task string) []provider.Message {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	messages, size := c.prompt()
+	for i := 0; size > maxPromptBytes && i < len(c.turns); i++ {
+		c.turns[i].Compacted = true
+		messages, size = c.prompt()
+	}
+	c.turns, c.running = append(c.turns, turn{Task: task}), true
+	return messages
+}
+
+// follow stores the running task as it would stand if the server were killed now.
+func (c *chat) follow(run *agent.State) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.store(run, "That task was interrupted.")
+}
+
+func (c *chat) end(run *agent.State, result agent.Result) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.running = false
+	outcome := "That task is done. "
+	if result.Error != nil {
+		outcome = "That task failed: " + result.Error.Message + " "
+	}
+	return c.store(run, outcome+agent.AnswerText(result.Answer))
+}
+
+func (c *chat) store(run *agent.State, outcome string) error {
+	if len(run.Pending) > 0 {
+		outcome += " It is not known whether this took effect: " + run.Pending[len(run.Pending)-1] + "."
+	}
+	last := &c.turns[len(c.turns)-1]
+	last.Outcome, last.History = outcome, run.Transcript().Archived()
+	return c.save()
+}

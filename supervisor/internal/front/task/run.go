@@ -1,0 +1,96 @@
+package task
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/supervisor/internal/front/agent"
+)
+
+// drain runs j and the tasks after it. A task ends, and the next begins, under one lock.
+func (q *Queue) drain(j *job) {
+	for j != nil {
+		result := q.run(j)
+		q.mu.Lock()
+		j.end(result)
+		j = nil
+		if i := slices.IndexFunc(q.jobs, func(next *job) bool { return next.State == Queued }); i >= 0 {
+			j = q.jobs[i]
+			j.State = Running
+			j.announce()
+		} else if q.working = false; q.life.Err() != nil {
+			q.chat.close()
+		}
+		q.mu.Unlock()
+	}
+}
+
+func (q *Queue) run(j *job) (result agent.Result) {
+	defer j.stop()
+	defer func() {
+		// One task must not end the server, and with it every session.
+		if cause := recover(); cause != nil {
+			result.Error = fault.Errorf(fault.ActionFailed, "Tabrein failed in a task: %v.", cause).WithHint("This is a bug; please report it.")
+		}
+	}()
+	if j.life.Err() != nil {
+		return agent.Result{Error: errDequeued()}
+	}
+	if j.foreground {
+		// The user's tab is lent to one session at a time.
+		if q.borrower != "" {
+			q.o.Browser(q.borrower).Close()
+		}
+		q.borrower = j.SessionID
+	}
+	change := func(edit func()) {
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		edit()
+		j.announce()
+	}
+	result = agent.Run(j.life, agent.Options{
+		Browser: q.o.Browser(j.SessionID), Model: q.o.Model, CurrentTab: j.foreground,
+		Earlier: q.chat.begin(j.run.Task), Save: q.chat.follow,
+		OnPlan: func(plan string) { change(func() { j.Plan = plan }) },
+		OnStep: func(step agent.Step) { change(func() { j.Steps = append(j.Steps, step) }) },
+		Steering: func() (texts []string) {
+			q.mu.Lock()
+			defer q.mu.Unlock()
+			texts, j.unheard = j.unheard, nil
+			return texts
+		},
+		Ask: func(ctx context.Context, question string) (string, error) {
+			change(func() { j.State, j.Question = Question, question })
+			select {
+			case text := <-j.answers:
+				return text, nil
+			case <-ctx.Done():
+				return "", ctx.Err()
+			}
+		},
+	}, j.run)
+	if result.Status == agent.NeedsInput {
+		result.Error = fault.Errorf(fault.Cancelled, "The task was stopped.").WithHint("Its steps say what was done.")
+		if result.Reconcile {
+			result.Error.Hint = result.Question
+		}
+	}
+	if err := q.chat.end(j.run, result); err != nil && result.Error == nil {
+		change(func() { j.Note = err.Error() })
+	}
+	return result
+}
+
+func (j *job) end(result agent.Result) {
+	j.State, j.Question, j.run = Done, "", nil
+	j.Answer, j.Reason, j.Usage = agent.AnswerText(result.Answer), result.Error, &result.Usage
+	if result.Error != nil {
+		j.State = Error
+	}
+	if len(j.unheard) > 0 {
+		j.Note, j.unheard = "The task ended before it read the last reply.", nil
+	}
+	j.announce()
+}

@@ -1,0 +1,193 @@
+package gate
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	cdproto "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/policy"
+)
+
+// place is where a method may be sent.
+type place int
+
+const (
+	nowhere   place = iota
+	onBrowser       // with no session id
+	onTarget        // with the session id of one of the port's targets
+)
+
+// check judges a call's parameters, under the gate's lock.
+type check func(*Port, *call) error
+
+// rule is the closed table of what a worker may send.
+func rule(method string) (place, check) {
+	switch method {
+	case "Target.createTarget":
+		return onBrowser, blankTabInOwnContext
+	case "Target.attachToTarget":
+		return onBrowser, lentTab
+	case "Target.closeTarget":
+		return onBrowser, closeOwnTab
+	case "Target.activateTarget":
+		return onBrowser, activateOwnTab
+	case "Target.getTargetInfo":
+		return onBrowser, with(ownTarget)
+	case "Target.setAutoAttach":
+		return onTarget, with(flatAndPaused)
+
+	case "Page.navigate":
+		return onTarget, with(openableURL)
+	case "Page.createIsolatedWorld":
+		return onTarget, with(ordinaryWorld)
+	case "Page.addScriptToEvaluateOnNewDocument":
+		return onTarget, with(scriptForOrdinaryWorld)
+	case "Runtime.evaluate", "Runtime.callFunctionOn", "DOM.resolveNode":
+		return onTarget, noFillRunning
+	case "DOM.setFileInputFiles":
+		return onTarget, with(grantedFiles)
+	case "Input.dispatchKeyEvent":
+		return onTarget, with(noForeignClipboard)
+	case "Input.dispatchMouseEvent":
+		return onTarget, noUsersSelection
+	case "Input.dispatchDragEvent":
+		return onTarget, with(noDraggedFiles)
+
+	case "Page.reload", "Page.stopLoading", "Page.getNavigationHistory", "Page.navigateToHistoryEntry",
+		"Page.getFrameTree", "Page.handleJavaScriptDialog", "Page.setInterceptFileChooserDialog",
+		"Page.setLifecycleEventsEnabled", "Page.captureScreenshot", "Page.printToPDF",
+		"Page.getLayoutMetrics",
+		"IO.read", "IO.close",
+		"Runtime.enable", "Runtime.addBinding", "Runtime.runIfWaitingForDebugger", "Runtime.releaseObject",
+		"Runtime.releaseObjectGroup", "Runtime.terminateExecution",
+		"DOM.getFrameOwner", "DOM.describeNode", "DOM.getOuterHTML",
+		"Network.enable", "Network.getResponseBody",
+		"Log.enable", "Inspector.enable",
+		"Input.insertText", "Input.setInterceptDrags", "Input.cancelDragging",
+		"Emulation.setDeviceMetricsOverride", "Emulation.setTouchEmulationEnabled",
+		"Emulation.setUserAgentOverride", "Emulation.setEmulatedMedia", "Emulation.setFocusEmulationEnabled":
+		return onTarget, nil
+	}
+	return nowhere, nil
+}
+
+var errParams = errors.New("its parameters are missing, unknown or of the wrong type")
+
+// with makes a check of a function that takes the decoded parameters.
+func with[P any](judge func(*Port, P) error) check {
+	return func(p *Port, c *call) error {
+		var params P
+		if strictly(c.Params, &params) != nil {
+			return errParams
+		}
+		return judge(p, params)
+	}
+}
+
+func blankTabInOwnContext(p *Port, c *call) (err error) {
+	var params target.CreateTargetParams
+	switch {
+	case strictly(c.Params, &params) != nil:
+		return errParams
+	case params.URL != "about:blank" || params.BrowserContextID != "" || params.ForTab != nil || params.Hidden != nil:
+		return errors.New("a tab starts as an ordinary about:blank, in the session's own context")
+	case p.tabs()+p.creating >= protocol.MaxTabs:
+		return fmt.Errorf("the session has %d tabs, which is the limit", protocol.MaxTabs)
+	}
+	params.BrowserContextID = cdproto.BrowserContextID(p.context)
+	if p.gate.guest {
+		params = target.CreateTargetParams{URL: params.URL, BrowserContextID: params.BrowserContextID, Background: new(true)}
+	}
+	if c.Params, err = cdp.Marshal(params); err != nil {
+		return err
+	}
+	p.creating++
+	c.answered = func(r cdp.Reply) {
+		p.creating--
+		var made target.CreateTargetResult
+		if p.gate.guest && r.Err == nil && cdp.Unmarshal(r.Result, &made) == nil {
+			p.gate.take(string(made.TargetID), claim{port: p})
+		}
+	}
+	return nil
+}
+
+func ownTarget(p *Port, params target.CloseTargetParams) error {
+	if p.attachmentOf(string(params.TargetID)) == nil {
+		return errors.New("the session has no such target")
+	}
+	return nil
+}
+
+// flatAndPaused keeps every new target visible to the gate, and still until it is guarded.
+func flatAndPaused(_ *Port, params target.SetAutoAttachParams) error {
+	if !params.AutoAttach || !params.WaitForDebuggerOnStart || params.Flatten == nil || !*params.Flatten {
+		return errors.New("autoAttach, waitForDebuggerOnStart and flatten must be true")
+	}
+	// The first entry that matches decides.
+	for _, entry := range params.Filter {
+		if entry.Type == "" || entry.Type == "iframe" {
+			if !entry.Exclude {
+				return nil
+			}
+			break
+		}
+	}
+	if params.Filter != nil {
+		return errors.New("its filter must take in frames")
+	}
+	return nil
+}
+
+func openableURL(p *Port, params page.NavigateParams) error {
+	// Address refuses what the browser might read differently.
+	if _, err := policy.Address(params.URL); err != nil {
+		return err
+	}
+	if decision := p.callPolicy().MayOpen(params.URL); !decision.Allow {
+		return errors.New(decision.Reason)
+	}
+	return nil
+}
+
+func ordinaryWorld(_ *Port, params page.CreateIsolatedWorldParams) error {
+	if params.GrantUniveralAccess != nil && *params.GrantUniveralAccess {
+		return errors.New("a world gets no universal access")
+	}
+	return notFillWorld(params.WorldName)
+}
+
+func scriptForOrdinaryWorld(_ *Port, params page.AddScriptToEvaluateOnNewDocumentParams) error {
+	return notFillWorld(params.WorldName)
+}
+
+func notFillWorld(name string) error {
+	if strings.HasPrefix(name, fillWorldPrefix) || name == badgeWorld {
+		return errors.New("that world is the supervisor's")
+	}
+	return nil
+}
+
+func noFillRunning(p *Port, _ *call) error {
+	if p.fills > 0 {
+		return errors.New("a credential is being filled")
+	}
+	return nil
+}
+
+func grantedFiles(p *Port, params dom.SetFileInputFilesParams) error {
+	for _, file := range params.Files {
+		if !slices.Contains(p.grant.Files, file) {
+			return errors.New("the running batch was not given that file")
+		}
+	}
+	return nil
+}
