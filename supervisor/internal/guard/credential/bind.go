@@ -60,7 +60,8 @@ func (v *Vault) grantsVariable(variable string) bool {
 func (v *Vault) bindVariable(name, variable string) (Reference, error) {
 	if !v.grantsVariable(variable) {
 		return Reference{}, fault.Errorf(fault.PolicyDenied, "Credential %q names a variable that calls may not read.", name).
-			WithHint("Calls reach variables that match credential_env (%s); the operator can change that with --credential-env.", listOrNone(v.grants.Env))
+			WithHint("Calls reach variables that match credential_env (%s); the operator can change that with --credential-env.",
+				listOrNone(v.grants.Env))
 	}
 	if slices.ContainsFunc(v.reservedSources(), func(c Credential) bool { return c.Env == variable }) {
 		return Reference{}, isReserved(name)

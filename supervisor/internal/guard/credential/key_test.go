@@ -28,7 +28,8 @@ func TestAKeyIsRedactedUnlessItIsAPlaceholder(t *testing.T) {
 }
 
 func TestAKeyThatCannotBeAHeaderIsRefused(t *testing.T) {
-	for value, want := range map[string]string{" \n": "empty", "hunter2\nX-Other: 1": "one line", "“hunter2”": "ASCII", strings.Repeat("hunter2", 2000): "8 KiB"} {
+	for value, want := range map[string]string{" \n": "empty", "hunter2\nX-Other: 1": "one line", "“hunter2”": "ASCII",
+		strings.Repeat("hunter2", 2000): "8 KiB"} {
 		_, err := NewVault(Grants{}, environment(map[string]string{"KEY": value})).Key("key", Credential{Env: "KEY"})
 		wantError(t, err, fault.CredentialUnavailable, want)
 	}
@@ -39,7 +40,8 @@ func TestAReservedSourceCannotBeBoundOrUploaded(t *testing.T) {
 	token := filepath.Join(g.WorkDir, "token")
 	do(t, os.Link(token, filepath.Join(g.Dirs[0], "linked")), os.WriteFile(token+"2", nil, 0o600))
 	v := NewVault(g, nil)
-	bindings := []string{`{"env":"TABREIN_SECRET_KEY"}`, `{"file":"secrets/app.env","key":"API"}`, `{"file":"secrets/app.env"}`, `{"file":"secrets/linked","key":"x"}`}
+	bindings := []string{`{"env":"TABREIN_SECRET_KEY"}`, `{"file":"secrets/app.env","key":"API"}`, `{"file":"secrets/app.env"}`,
+		`{"file":"secrets/linked","key":"x"}`}
 	for _, binding := range bindings {
 		must(bind(v, binding))
 	}
@@ -48,7 +50,8 @@ func TestAReservedSourceCannotBeBoundOrUploaded(t *testing.T) {
 		t.Fatal("the control is refused")
 	}
 
-	v.Reserve(Credential{Env: "TABREIN_SECRET_KEY"}, Credential{File: filepath.Join(g.Dirs[0], "app.env"), Key: "API"}, Credential{File: token}, Credential{File: token + "2"})
+	v.Reserve(Credential{Env: "TABREIN_SECRET_KEY"}, Credential{File: filepath.Join(g.Dirs[0], "app.env"), Key: "API"},
+		Credential{File: token}, Credential{File: token + "2"})
 
 	for _, binding := range bindings {
 		_, err := bind(v, binding)

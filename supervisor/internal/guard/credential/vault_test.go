@@ -281,7 +281,8 @@ func TestFileErrorsNeverQuoteTheFile(t *testing.T) {
 		{"```json\n{\"K\": \"hunter2\"}\n```\n", "K", "code fence"}, {"```\nA=hunter2\n```", "K", `no key "K"`},
 		{`{"K":"hunter2","K":"b"}`, "K", "twice"}, {`{"K":["hunter2"]}`, "K", "no string"},
 		{"A=1\nK=\"hunter2", "K", "line 2"}, {"K='it''s hunter2'", "K", "line 1"}, {"hunter2\xe9", "", "UTF-8"},
-		{"DB=hunter2\nK=${DB}", "K", "reference"}, {"K=\"a$DB\"\nexport DB=hunter2", "K", "reference"}, {"DB=1\nK=${DB:-hunter2}", "K", "reference"},
+		{"DB=hunter2\nK=${DB}", "K", "reference"}, {"K=\"a$DB\"\nexport DB=hunter2", "K", "reference"},
+		{"DB=1\nK=${DB:-hunter2}", "K", "reference"},
 		{"K=`hunter2", "K", "line 1"},
 		{"\n", "", "empty"}, {strings.Repeat("a", maxValueBytes+1), "", "longer than"}, {strings.Repeat("a", maxFileBytes+1), "K", "larger than"},
 	} {
@@ -298,7 +299,8 @@ func TestOnlyRegularFilesAreRead(t *testing.T) {
 	v := NewVault(g, nil)
 	_, _, err := v.Resolve(must(v.Bind("pipe", nil)))
 	wantError(t, err, fault.CredentialUnavailable, "not a regular file")
-	for file, want := range map[string]string{"secrets/pipe": "not a regular file", "secrets": "not a regular file", "secrets/no": "no such file", "odd/a": "not a directory"} {
+	for file, want := range map[string]string{"secrets/pipe": "not a regular file", "secrets": "not a regular file",
+		"secrets/no": "no such file", "odd/a": "not a directory"} {
 		_, _, err := v.Resolve(must(bind(v, `{"file":"`+file+`"}`)))
 		wantError(t, err, fault.CredentialUnavailable, want)
 	}
@@ -333,8 +335,9 @@ func TestConfiguredSecretsAreHiddenBeforeAnyUse(t *testing.T) {
 		t.Setenv(name, value)
 	}
 	v := NewVault(Grants{
-		Env:         []string{"TABREIN_SECRET_*", "APP_*"},
-		Credentials: map[string]Credential{"user": {Env: "A"}, "me": {Env: "TABREIN_SECRET_USER"}, "b": {Env: "B", Secret: true}, "unset": {Env: "NONE", Secret: true}},
+		Env: []string{"TABREIN_SECRET_*", "APP_*"},
+		Credentials: map[string]Credential{"user": {Env: "A"}, "me": {Env: "TABREIN_SECRET_USER"}, "b": {Env: "B", Secret: true},
+			"unset": {Env: "NONE", Secret: true}},
 	}, environment(variables))
 	do(t, v.HideConfigured())
 	const text = "demo-user ada 8080 pw-1 pw-2 pw-3 pw-4"

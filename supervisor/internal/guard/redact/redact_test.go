@@ -310,7 +310,8 @@ func TestHostileTextStaysWithinTheStepBudget(t *testing.T) {
 
 func TestRestOfTextBuiltToStallIsHidden(t *testing.T) {
 	v := holding(strings.Repeat("a", 4000) + "b")
-	if got := v.Redact("start " + strings.Repeat("a", 1<<14) + "b end"); !strings.HasPrefix(got, "start ") || !strings.HasSuffix(got, "«hidden»") {
+	if got := v.Redact("start " + strings.Repeat("a", 1<<14) + "b end"); !strings.HasPrefix(got, "start ") ||
+		!strings.HasSuffix(got, "«hidden»") {
 		t.Errorf("got %d bytes", len(got))
 	}
 }
@@ -337,7 +338,8 @@ func FuzzRedact(f *testing.F) {
 		}
 		v := holding(value)
 		core := strings.TrimFunc(value, IsBlank)
-		for _, spelling := range []string{core, url.QueryEscape(core), jsonEscape(core), html.EscapeString(core), hex.EncodeToString([]byte(value))} {
+		for _, spelling := range []string{core, url.QueryEscape(core), jsonEscape(core), html.EscapeString(core),
+			hex.EncodeToString([]byte(value))} {
 			text := before + spelling + after
 			if !slices.ContainsFunc(v.Locate(text), func(r [2]int) bool { return r[0] <= len(before) && r[1] >= len(before+spelling) }) {
 				t.Fatalf("%q in %q: located at %v", value, text, v.Locate(text))

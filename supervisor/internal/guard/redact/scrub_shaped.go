@@ -45,7 +45,8 @@ var shapes = sync.OnceValue(func() []shape {
 		{[]string{"key=", "code=", "appid="}, regexp.MustCompile(`[?&](?:key|code|appid)=([\da-f]{20,})`), nil},
 		// A multipart field, and an input or meta element.
 		{[]string{"name="}, regexp.MustCompile(`name=\\*"([^"\\\s]{1,64})\\*"(?:\r?\n\r?\n|(?:\\+[rn]){2,4})([^\r\n\\]+)`), sensitive},
-		{[]string{"name="}, regexp.MustCompile(`name=\\*["']([^"'\\\s]{1,64})\\*["'][^<>]{0,80}?\b(?:value|content)=\\*["']([^"'\\]+)`), sensitive},
+		{[]string{"name="}, regexp.MustCompile(`name=\\*["']([^"'\\\s]{1,64})\\*["'][^<>]{0,80}?\b(?:value|content)=\\*["']([^"'\\]+)`),
+			sensitive},
 	}
 })
 

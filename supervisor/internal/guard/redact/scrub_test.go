@@ -41,7 +41,8 @@ func TestScrubHides(t *testing.T) {
 		"password: ‹swordfish›", "password: ‹swordfish› for me", "token: ‹a1b2c3› sent", "password = ‹hunter2›",
 		"session=‹123e4567-e89b-12d3-a456-426614174000›",
 		"name=\"password\"\r\n\r\n‹a b›\r\n--x", `<meta name="csrf-token" content="‹abc›">`,
-		"/maps?key=‹9f86d081884c7d659a2feaa0c55ad015›", `{session: "‹k3n5x›", password_hash: "‹a b›"}`, "/reset/‹Zk3vQ9xLm2Tp8RwYc5NbH7dJf4Gs›/confirm",
+		"/maps?key=‹9f86d081884c7d659a2feaa0c55ad015›", `{session: "‹k3n5x›", password_hash: "‹a b›"}`,
+		"/reset/‹Zk3vQ9xLm2Tp8RwYc5NbH7dJf4Gs›/confirm",
 	} {
 		if got := Scrub(unmarked(c), jar()); got != markedAs(c, "«hidden»") {
 			t.Errorf("%q: got %q", c, got)
@@ -96,7 +97,8 @@ func TestScrubHidesNearlyAllRandomTokens(t *testing.T) {
 func TestScrubJSON(t *testing.T) {
 	raw := `{"token":["a",{"n":1}],"pin":1,"password":1234,"theme":"dark","mode":"dark","session":{"user":"me","value":"x1"},` +
 		`"headers":[{"name":"X-Api-Key","value":"k"},{"name":"Accept","value":"*/*"}],"body":"{\"secret\":\"s\"}","auth":true}`
-	want := `{"token":["«hidden»",{"n":1}],"pin":1,"password":"«hidden»","theme":"dark","mode":"dark","session":{"user":"me","value":"«hidden»"},` +
+	want := `{"token":["«hidden»",{"n":1}],"pin":1,"password":"«hidden»","theme":"dark","mode":"dark",` +
+		`"session":{"user":"me","value":"«hidden»"},` +
 		`"headers":[{"name":"X-Api-Key","value":"«hidden»"},{"name":"Accept","value":"*/*"}],"body":"{\"secret\":\"«hidden»\"}","auth":true}`
 	if got := string(ScrubJSON([]byte(raw), jar())); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
@@ -117,7 +119,8 @@ func TestSensitiveHeader(t *testing.T) {
 }
 
 func BenchmarkScrub(b *testing.B) {
-	for _, unit := range []string{"ordinary text, ", ":", "token:", `token:\\`, "token:[ ", "eyJ", `name="token" `, "://a", "aB3", "@bearer "} {
+	for _, unit := range []string{"ordinary text, ", ":", "token:", `token:\\`, "token:[ ", "eyJ", `name="token" `, "://a", "aB3",
+		"@bearer "} {
 		text := strings.Repeat(unit, 1<<20/len(unit))
 		b.Run(unit, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))

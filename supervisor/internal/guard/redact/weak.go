@@ -117,7 +117,8 @@ func ownPartsAt(at jsonPlace) ownParts {
 	case "message", "hint", "note", "notes", "missing", "left_out", "body_note", "summary":
 		return unquoted
 	case "ref", "id", "role", "type", "kind", "status", "state", "mutation", "code", "cause", "level", "outcome", "action", "class",
-		"cursor", "earlier_cursor", "parent", "opener", "tool", "method", "mode", "script", "credential", "credentials", "env", "file", "variables", "closed",
+		"cursor", "earlier_cursor", "parent", "opener", "tool", "method", "mode", "script",
+		"credential", "credentials", "env", "file", "variables", "closed",
 		"path", "screenshot", "diagnostics", "upload_dirs", "profile", "browsers", "detail", "time",
 		"origin", "allowed_origins", "resource_origins":
 		return everything
