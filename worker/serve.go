@@ -16,9 +16,7 @@ import (
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/ipc"
 	"github.com/tabrein/tabrein/worker/internal/action"
-	"github.com/tabrein/tabrein/worker/internal/capture"
 	"github.com/tabrein/tabrein/worker/internal/confine"
-	"github.com/tabrein/tabrein/worker/internal/extract"
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
@@ -45,8 +43,6 @@ func Serve() {
 	ipc.Serve(func(host protocol.Peer) protocol.Handler {
 		report := confine.Apply()
 		w := &worker{gate: gate, stopWatching: stopWatching, host: host, confinement: protocol.Confinement{Level: report.Level, Detail: report.Detail}, table: protocol.Table{}}
-		// Now, while the browser is still starting.
-		w.bundle, w.bundleErr = page.Bundle(page.Scripts, observe.Scripts, action.Scripts, capture.Scripts, extract.Scripts)
 		protocol.Handle(w.table, protocol.OpStart, w.start)
 		return w.serve
 	})
@@ -74,8 +70,6 @@ type worker struct {
 	stopWatching func()
 	host         protocol.Peer
 	confinement  protocol.Confinement
-	bundle       string
-	bundleErr    error
 	memory       heaptrim.Trimmer
 
 	mu       sync.Mutex // one call at a time
@@ -86,9 +80,6 @@ type worker struct {
 }
 
 func (w *worker) start(ctx context.Context, args protocol.StartArgs) (protocol.Confinement, error) {
-	if w.bundleErr != nil {
-		return w.confinement, w.bundleErr
-	}
 	w.stopWatching()
 	transport, err := cdp.ClientSocket(ctx, w.gate, "ws://gate/")
 	if err != nil {
@@ -96,7 +87,7 @@ func (w *worker) start(ctx context.Context, args protocol.StartArgs) (protocol.C
 		fmt.Fprintln(os.Stderr, "The gate gave no handshake:", err)
 		os.Exit(1)
 	}
-	w.browser = page.Connect(transport, w.bundle, args.Viewport)
+	w.browser = page.Connect(transport, args.Viewport)
 	go func() {
 		<-w.browser.Done()
 		os.Exit(0)

@@ -4,7 +4,6 @@ package action
 
 import (
 	"context"
-	"embed"
 	"errors"
 	"slices"
 	"time"
@@ -15,11 +14,6 @@ import (
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
-
-// Scripts are this package's page modules.
-//
-//go:embed js/*.js
-var Scripts embed.FS
 
 const (
 	// lastRequestsWait bounds the wait for the requests of a batch's last step. An earlier step's

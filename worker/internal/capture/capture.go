@@ -4,7 +4,6 @@ package capture
 
 import (
 	"context"
-	"embed"
 	"errors"
 	"math"
 	"time"
@@ -18,11 +17,6 @@ import (
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
-
-// Scripts are this package's page modules.
-//
-//go:embed js/*.js
-var Scripts embed.FS
 
 const (
 	maxPixels = 32_000_000

@@ -4,7 +4,6 @@ package extract
 
 import (
 	"context"
-	"embed"
 	"slices"
 	"strings"
 
@@ -13,11 +12,6 @@ import (
 	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
-
-// Scripts are this package's page modules.
-//
-//go:embed js/*.js
-var Scripts embed.FS
 
 const (
 	// maxChars bounds what one extraction reads, over all its frames and replies.

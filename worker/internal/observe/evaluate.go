@@ -2,7 +2,6 @@ package observe
 
 import (
 	"context"
-	_ "embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,6 +17,7 @@ import (
 	"github.com/tabrein/tabrein/internal/cut"
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/worker/internal/inject"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -31,9 +31,6 @@ const (
 	// scriptName is the file name of the caller's script in stack traces, and its objects' group.
 	scriptName = "tab_evaluate"
 )
-
-//go:embed describe.js
-var describeModule string
 
 var errScriptTime = errors.New("the script's time is up")
 
@@ -249,9 +246,8 @@ func (r *scriptRun) describe(ctx context.Context, result runtime.RemoteObjectID,
 	if r.element != "" {
 		args = append(args, &runtime.CallArgument{ObjectID: r.element})
 	}
-	_, function, _ := strings.Cut(describeModule, "\nexport ")
 	reply, err := cdp.Call(ctx, r.session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
-		FunctionDeclaration: function, Arguments: args, UniqueContextID: r.world, ObjectGroup: scriptName, AwaitPromise: new(true),
+		FunctionDeclaration: inject.Describe, Arguments: args, UniqueContextID: r.world, ObjectGroup: scriptName, AwaitPromise: new(true),
 	})
 	if err != nil || reply.ExceptionDetails != nil {
 		return protocol.Evaluation{}, reply.ExceptionDetails, err

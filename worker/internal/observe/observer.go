@@ -4,7 +4,6 @@ package observe
 
 import (
 	"context"
-	"embed"
 	"errors"
 	"strconv"
 	"time"
@@ -13,11 +12,6 @@ import (
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
-
-// Scripts are this package's page modules.
-//
-//go:embed js/*.js
-var Scripts embed.FS
 
 // Observer remembers what a session has been shown.
 type Observer struct {

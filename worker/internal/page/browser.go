@@ -28,8 +28,7 @@ type Settings struct {
 type Browser struct {
 	Journal *journal.Journal
 
-	conn   *cdp.Conn
-	bundle string
+	conn *cdp.Conn
 
 	// mu guards what follows, and every field of the tabs, frames and documents.
 	mu        sync.Mutex
@@ -55,10 +54,9 @@ type Browser struct {
 	refs      refTable
 }
 
-// Connect starts to follow the session behind the transport. The bundle comes from Bundle.
-func Connect(transport cdp.Transport, bundle string, viewport protocol.Viewport) *Browser {
+// Connect starts to follow the session behind the transport.
+func Connect(transport cdp.Transport, viewport protocol.Viewport) *Browser {
 	b := &Browser{
-		bundle:    bundle,
 		changed:   make(chan struct{}),
 		settings:  Settings{Emulation: protocol.Emulation{Viewport: viewport}, Timeout: 10 * time.Second},
 		targets:   map[string]*target{},

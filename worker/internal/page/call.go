@@ -13,6 +13,7 @@ import (
 	"github.com/tabrein/tabrein/internal/cut"
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/worker/internal/inject"
 )
 
 // Passing marks a failure that waiting may cure.
@@ -166,7 +167,7 @@ func Call[R any](ctx context.Context, d *Document, name string, args ...any) (R,
 	if !errors.Is(err, errNoBundle) {
 		return result, err
 	}
-	if _, err := cdp.Call(ctx, d.Session, runtime.Evaluate, runtime.EvaluateParams{Expression: d.Frame.tab.browser.bundle, UniqueContextID: d.unique}); err != nil {
+	if _, err := cdp.Call(ctx, d.Session, runtime.Evaluate, runtime.EvaluateParams{Expression: inject.Bundle, UniqueContextID: d.unique}); err != nil {
 		return result, asGone(err)
 	}
 	return Start[R](d, name, args...).Wait(ctx)

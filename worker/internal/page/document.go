@@ -51,7 +51,7 @@ func (f *Frame) Document(ctx context.Context) (*Document, error) {
 	}
 	ok, err := b.awaitFor(ctx, worldGrace, has)
 	if err == nil && !ok {
-		// Scripts for new documents do not run in an untouched blank frame, nor in one sandboxed against scripts.
+		// Scripts for new documents do not run in an untouched blank frame.
 		_, err = cdp.Call(ctx, locked(b, f.session), cdppage.CreateIsolatedWorld, cdppage.CreateIsolatedWorldParams{FrameID: cdproto.FrameID(f.id), WorldName: world})
 		locked(b, has)
 	}

@@ -3,8 +3,6 @@ package page
 import (
 	"slices"
 	"strconv"
-	"strings"
-	"sync"
 	"time"
 
 	cdproto "github.com/chromedp/cdproto/cdp"
@@ -17,6 +15,7 @@ import (
 	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/worker/internal/inject"
 	"github.com/tabrein/tabrein/worker/internal/journal"
 )
 
@@ -29,14 +28,6 @@ type target struct {
 	tab     *Tab   // nil for a service or shared worker
 	frame   *Frame // its outermost; nil for any worker
 }
-
-var compactHook = sync.OnceValue(func() string {
-	var out strings.Builder
-	for line := range strings.Lines(hookScript) {
-		writeCode(&out, line)
-	}
-	return out.String()
-})
 
 // attached prepares a paused target, then lets it run.
 func (b *Browser) attached(parent *target, e cdptarget.EventAttachedToTarget) {
@@ -65,8 +56,8 @@ func (b *Browser) attached(parent *target, e cdptarget.EventAttachedToTarget) {
 			}
 		})
 		// The hook comes first: the bundle hands it their shared line.
-		cdp.Post(s, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: compactHook(), RunImmediately: new(true)})
-		cdp.Post(s, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: b.bundle, WorldName: world, RunImmediately: new(true)})
+		cdp.Post(s, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: inject.Hook, RunImmediately: new(true)})
+		cdp.Post(s, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: inject.Bundle, WorldName: world, RunImmediately: new(true)})
 		cdp.Post(s, cdppage.SetLifecycleEventsEnabled, cdppage.SetLifecycleEventsEnabledParams{Enabled: true})
 		cdp.Post(s, cdppage.SetInterceptFileChooserDialog, cdppage.SetInterceptFileChooserDialogParams{Enabled: true})
 		cdp.Post(s, inspector.Enable, cdproto.Empty{})

@@ -1,0 +1,202 @@
+// Finds the point at which a pointer reaches a control, and nothing else.
+import { listens } from '../dom/bridge.js';
+import { clip } from '../dom/cut.js';
+import { frameOwner } from '../dom/frames.js';
+import { areaOf, boxesOf, boxOf, elementAt, intersect, isVisible, viewportBox } from '../dom/layout.js';
+import { Problem } from '../dom/problem.js';
+import { fold, squeeze, visibleText } from '../dom/text.js';
+import { attr, isWithin, nearest, parentOf, tagOf } from '../dom/tree.js';
+import { controlAt, controlName, controlsIn, facesOf, ownsContent } from '../control/control.js';
+import { describe, quote } from '../control/format.js';
+import { DIALOG_ROLES, isControlByRole, isDisabled, roleOf } from '../control/role.js';
+import { noteViewport } from '../snapshot/snapshot.js';
+import { liesUnderDrag } from './carry.js';
+
+/** @import { Control } from '../control/control.js' */
+
+/** @typedef {{x: number, y: number}} Point */
+/** @typedef {Control & {asWhole?: boolean}} Aimed asWhole: any part will do, since the gesture presses none */
+
+/** The last two are opposite corners. */
+const SPOTS = [[0.5, 0.5], [0.25, 0.5], [0.75, 0.5], [0.5, 0.2], [0.5, 0.8], [0.04, 0.5], [0.96, 0.5], [0.04, 0.15], [0.96, 0.85]];
+/** Other alignments get an element out from under a sticky header or footer. */
+const ALIGNMENTS = /** @type {const} */ (['center', 'end', 'start']);
+
+/** Whether `el` shows nothing but the control inside it and that one's label. @param {Element} el @param {Control} inner */
+function onlyShows(el, inner) {
+  const words = fold(visibleText(el, { limit: 400, skip: part => part === inner.el }));
+  if (/[\p{L}\p{N}]/u.test(words) && !fold(controlName(inner)).includes(words)) return false;
+  const pictures = [...Element.prototype.querySelectorAll.call(el, 'img,video,canvas')];
+  return !pictures.some(picture => !isWithin(picture, inner.el) && areaOf(boxOf(picture)) > areaOf(boxOf(inner.el))) &&
+    controlsIn(el).every(other => isWithin(other.el, inner.el) || isWithin(inner.el, other.el));
+}
+
+/** @param {Element} part @param {Element} el */
+function fillsMostOf(part, el) {
+  return boxOf(part).width >= 0.7 * boxOf(el).width && boxOf(part).height >= 0.5 * boxOf(el).height;
+}
+
+/** Whether a link is stretched over the whole card. @param {Control} inner @param {Element} card */
+function isStretchedOver(inner, card) {
+  const { left, top, width, height } = boxOf(card);
+  return inner.role === 'link' && SPOTS.slice(-2).every(([across, down]) => isWithin(elementAt(left + across * width, top + down * height), inner.el));
+}
+
+/** Whether pressing a control inside another is pressing that other. @param {Control} inner @param {Control} control */
+function standsFor(inner, control) {
+  const name = fold(controlName(inner));
+  const isSame = name === fold(controlName(control));
+  if (name && isSame || control.kind === 'text' && isStretchedOver(inner, control.el)) return true;
+  if (control.role !== 'combobox') return (isSame || control.kind === 'text') && onlyShows(control.el, inner);
+  // A list's field and toggle open it. Its chips and its clear button do something else.
+  return ['textbox', 'searchbox', 'combobox'].includes(inner.role) || ['aria-haspopup', 'aria-expanded'].some(state => attr(inner.el, state) !== null) || fillsMostOf(inner.el, control.el);
+}
+
+/** Whether a pointer on `hit` operates the control, and no other that lies inside it. @param {Aimed} control @param {Element | null} hit */
+export function reaches(control, hit) {
+  const faces = facesOf(control.el);
+  const face = nearest(hit, el => faces.includes(el));
+  if (!face) return false;
+  if (control.asWhole || face !== control.el && !(face instanceof HTMLLabelElement)) return true;
+  for (let el = hit; el && el !== face; el = parentOf(el)) {
+    const inner = controlAt(el, getComputedStyle(el), roleOf(el), control.kind !== 'text' && ownsContent(control));
+    if (inner && inner.el !== control.el && !standsFor(inner, control)) return false;
+  }
+  return true;
+}
+
+/** A small part of a list's field that listens for itself may be a chip's remove mark, with no role to say so. @param {Control} control @param {Element | null} hit */
+function mayBeChip({ el, role }, hit) {
+  return role === 'combobox' && isWithin(hit, el) &&
+    nearest(hit, up => up === el || !roleOf(up) && (listens(up) || attr(up, 'onclick') !== null) && !fillsMostOf(up, el)) !== el;
+}
+
+/** Fields are often drawn over by their own placeholder or chosen value. @param {Control} control @param {Element | null} hit */
+export function isSkin({ el }, hit) {
+  if (!hit || isControlByRole(hit, roleOf(hit))) return false;
+  let levels = 0;
+  const wrapper = nearest(el, up => levels++ < 5 && isWithin(hit, up));
+  if (!wrapper || wrapper === document.body || boxOf(wrapper).height > 1.5 * boxOf(el).height + 40) return false;
+  // What answers clicks itself, or is laid opaquely over the field, is a cover.
+  return !nearest(hit, up => {
+    const { position, backgroundColor } = getComputedStyle(up);
+    const hides = position === 'fixed' || position === 'absolute' && backgroundColor !== 'rgba(0, 0, 0, 0)' && getComputedStyle(el).opacity !== '0';
+    return !isWithin(el, up) && (hides || isControlByRole(up, roleOf(up)) || listens(up) || attr(up, 'onclick') !== null);
+  });
+}
+
+/** Names what lies over an element: the dialog or overlay rather than its innermost part. @param {Element} hit @param {Element} el */
+function coverName(hit, el) {
+  const outside = (/** @type {(up: Element) => boolean} */ test) => nearest(hit, up => !isWithin(el, up) && test(up));
+  const dialog = outside(up => DIALOG_ROLES.has(roleOf(up))) ?? [...document.querySelectorAll('dialog:modal,[aria-modal=true]')].findLast(up => isVisible(up) && !isWithin(el, up));
+  if (dialog) return describe(dialog);
+  const layer = outside(up => ['fixed', 'sticky'].includes(getComputedStyle(up).position)) ?? hit;
+  if (isControlByRole(layer, roleOf(layer))) return describe(layer);
+  const words = squeeze(visibleText(layer, { limit: 100 })) || attr(layer, 'aria-label') || attr(layer, 'title');
+  const id = attr(layer, 'id') ? `#${attr(layer, 'id')}` : attr(layer, 'class')?.trim() ? `.${attr(layer, 'class')?.trim().split(/\s+/)[0]}` : '';
+  return `${clip(squeeze(tagOf(layer) + id), 40)}${words && !isWithin(el, layer) ? ` ${quote(clip(words, 60))}` : ''}`;
+}
+
+/** @param {Element} el @param {Element} hit */
+export function obscured(el, hit) {
+  if (nearest(el, up => attr(up, 'inert') !== null) || getComputedStyle(el).pointerEvents === 'none' && isWithin(el, hit)) {
+    return new Problem('DISABLED', `${describe(el)} takes no pointer input.`, 'Close what is open over it, or do what enables it.', true);
+  }
+  const inner = isWithin(hit, el) && nearest(hit, up => up === el || controlAt(up, getComputedStyle(up), roleOf(up), false));
+  if (inner && inner !== el) {
+    return new Problem('OBSCURED', `${describe(el)} is covered by its own ${describe(inner)}.`, 'Click the control inside it that you mean, by its ref.', true);
+  }
+  return new Problem('OBSCURED', `${describe(el)} is covered by ${coverName(hit, el)}.`, 'Close or move what covers it, then try again.', true);
+}
+
+/** @param {Control} control @param {Element[]} faces @param {(hit: Element | null, point: Point) => boolean} accepts @returns {Point | Element | undefined} a point, or what is in the way */
+function search(control, faces, accepts) {
+  let cover;
+  let doubtful;
+  const outline = control.el instanceof SVGGeometryElement ? control.el : undefined;
+  for (const box of faces.flatMap(face => boxesOf(face))) {
+    const { left, top, right, bottom } = intersect(box, viewportBox());
+    if (areaOf({ left, top, right, bottom }) < 1) continue;
+    for (const [across, down] of SPOTS) {
+      const point = { x: left + across * (right - left), y: top + down * (bottom - top) };
+      const hit = elementAt(point.x, point.y);
+      if (accepts(hit, point)) {
+        if (!mayBeChip(control, hit)) return point;
+        doubtful ??= point;
+      } else if (!cover || isWithin(control.el, cover)) {
+        cover = hit ?? cover;
+      }
+    }
+  }
+  if (doubtful) return doubtful;
+  // A shape that is only drawn as a line takes clicks only on that line.
+  const along = (/** @type {number} */ share) => outline?.getPointAtLength(share * outline.getTotalLength()).matrixTransform(outline.getScreenCTM() ?? undefined);
+  const onLine = [0.5, 0.25, 0.75].map(along).find(point => point && accepts(elementAt(point.x, point.y), point));
+  return onLine ? { x: onLine.x, y: onLine.y } : cover;
+}
+
+/** @param {Element} el */
+export function requireEnabled(el) {
+  if (isDisabled(el)) throw new Problem('DISABLED', `${describe(el)} is disabled.`, 'Do first what enables it, such as filling required fields.', true);
+}
+
+/** An image map's area has no box; its image has. @param {HTMLAreaElement} area */
+function areaPoint(area) {
+  const image = [...document.images].find(({ useMap }) => useMap === `#${area.closest('map')?.name}`);
+  image?.scrollIntoView({ block: 'nearest', behavior: 'instant' });
+  const { left = 0, top = 0 } = image ? boxOf(image) : {};
+  const coords = area.coords.split(/[\s,]+/).map(Number).slice(0, /^circ/i.test(area.shape) ? 2 : undefined);
+  const mean = (/** @type {number} */ axis) => coords.filter((_, i) => i % 2 === axis).reduce((sum, value, _, all) => sum + value / all.length, 0);
+  const point = { x: left + mean(0), y: top + mean(1) };
+  return elementAt(point.x, point.y) === area ? point : undefined;
+}
+
+/**
+ * Scrolls the control into view if need be.
+ * @param {Aimed} control @param {{throughSkin?: boolean, scroll?: boolean}} [options] scroll: even if it is in this frame's view
+ * @returns {Point}
+ */
+export function pointOn(control, { throughSkin = false, scroll = false } = {}) {
+  const { el } = control;
+  const inArea = el instanceof HTMLAreaElement && areaPoint(el);
+  if (inArea) return inArea;
+  const faces = facesOf(el).filter(isVisible);
+  const accepts = (/** @type {Element | null} */ hit, /** @type {Point} */ point) =>
+    reaches(control, hit) || throughSkin && isSkin(control, hit) || Boolean(control.asWhole) && liesUnderDrag(el, point);
+  let found = scroll ? undefined : search(control, faces, accepts);
+  // A checkbox is often parked off the screen, beside its label.
+  for (const face of faces) {
+    for (const block of ALIGNMENTS) {
+      if (found && !(found instanceof Element)) break;
+      (getComputedStyle(face).display === 'contents' ? parentOf(face) : face)?.scrollIntoView({ block, inline: 'nearest', behavior: 'instant' });
+      const next = search(control, faces, accepts);
+      if (!(next instanceof Element) || !found) found = next ?? found;
+    }
+  }
+  if (found instanceof Element) throw obscured(el, found);
+  if (!found) throw new Problem('NOT_VISIBLE', `${describe(el)} is not visible.`, 'Open the menu, tab or section that holds it.', true);
+  noteViewport();
+  return found;
+}
+
+/** Maps a point in a child frame into this document, where the frame must be uncovered. @param {{frame: string, x: number, y: number}} at @returns {Point} */
+export function pointInParent({ frame, x, y }) {
+  const owner = frameOwner(frame);
+  if (!(owner instanceof HTMLElement) || !isVisible(owner)) {
+    throw new Problem('NOT_VISIBLE', `Frame ${frame}, which holds the element, is not visible.`, 'Open the section that holds the frame.', true);
+  }
+  const style = getComputedStyle(owner);
+  const map = () => {
+    const box = boxOf(owner);
+    const scale = box.width / owner.offsetWidth;
+    return {
+      x: box.left + scale * (owner.clientLeft + parseFloat(style.paddingLeft) + x),
+      y: box.top + scale * (owner.clientTop + parseFloat(style.paddingTop) + y),
+    };
+  };
+  const point = map();
+  const hit = elementAt(point.x, point.y);
+  if (hit === owner || liesUnderDrag(owner, point)) return point;
+  if (hit && !isWithin(owner, hit)) throw obscured(owner, hit);
+  throw new Problem('NOT_VISIBLE', `The element lies outside the visible part of frame ${frame}.`, 'Scroll to the frame, then try again.', true);
+}

@@ -1,0 +1,53 @@
+// What a pointer that drags something reaches: the drag's own layers are no cover.
+import { areaOf, boxOf, clipsOverflow, intersect, viewportBox } from '../dom/layout.js';
+import { isWithin, nearest, own } from '../dom/tree.js';
+
+/** @import { Point } from './aim.js' */
+
+/** How far a drop zone's own highlight with words may stick out, in pixels. */
+const HIGHLIGHT_MARGIN = 8;
+
+/** @type {{el: WeakRef<Element>, from: Point} | undefined} */
+let carried;
+
+/** @param {Element} el @param {Point} from */
+export function pickUp(el, from) {
+  carried = { el: new WeakRef(el), from };
+}
+
+export function letGo() {
+  carried = undefined;
+}
+
+/** The dragged thing or its image, an empty shield, or a highlight around the destination. @param {Element} over @param {Element} destination */
+function belongsToDrag(over, destination) {
+  if (!carried || isWithin(over, destination) || isWithin(destination, over)) return false;
+  const [el, from] = [carried.el.deref() ?? null, carried.from];
+  const isLarge = (/** @type {Element} */ layer) => areaOf(intersect(boxOf(layer), viewportBox())) > areaOf(viewportBox()) / 2;
+  const isImage = (/** @type {Element} */ up) => {
+    const { left, top, right, bottom } = boxOf(up);
+    return !isWithin(el, up) && !isLarge(up) && from.x >= left && from.x <= right && from.y >= top && from.y <= bottom;
+  };
+  if (nearest(over, up => up === el || !isWithin(destination, up) && isImage(up))) return true;
+  const { backgroundColor, backgroundImage } = getComputedStyle(over);
+  const isEmpty = over instanceof HTMLElement && !own(over, 'textContent')?.trim() && !over.matches('img,canvas,iframe,:has(img,svg)');
+  if (isEmpty && (isLarge(over) || backgroundColor === 'rgba(0, 0, 0, 0)' && backgroundImage === 'none')) return true;
+  const [a, b] = [boxOf(over), boxOf(destination)];
+  const margins = [b.left - a.left, b.top - a.top, a.right - b.right, a.bottom - b.bottom];
+  return margins.every(margin => margin >= -HIGHLIGHT_MARGIN && (isEmpty || margin <= HIGHLIGHT_MARGIN));
+}
+
+/** During a drag, whether the destination lies at the point under nothing but the drag's own layers. @param {Element} destination @param {Point} point */
+export function liesUnderDrag(destination, { x, y }) {
+  if (!carried) return false;
+  const root = /** @type {Document | ShadowRoot} */ (Node.prototype.getRootNode.call(destination));
+  const stack = root.elementsFromPoint(x, y);
+  const top = stack.findIndex(el => isWithin(el, destination) || isWithin(destination, el));
+  // A layer's parts are judged with it, so a highlight may have words.
+  const layers = stack.slice(0, top).filter((el, _, all) => !all.some(outer => outer !== el && isWithin(el, outer)));
+  if (top < 0 || !layers.every(layer => belongsToDrag(layer, destination))) return false;
+  if (isWithin(stack[top], destination)) return true;
+  // Libraries take the pointer away from their items while one is dragged.
+  return getComputedStyle(destination).pointerEvents === 'none' &&
+    nearest(destination, up => up === stack[top] || up !== destination && clipsOverflow(getComputedStyle(up))) === stack[top];
+}

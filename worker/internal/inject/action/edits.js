@@ -1,0 +1,120 @@
+// Keeps track of the fields that input has changed, to commit the last and to name those that were never sent.
+import { orderHook } from '../dom/bridge.js';
+import { isEditable, squeeze } from '../dom/text.js';
+import { attr, focusedElement, isWithin, nearest, tagOf } from '../dom/tree.js';
+import { asControl, controlName } from '../control/control.js';
+import { placeholderOf } from '../control/name.js';
+import { isEditingHost, roleOf } from '../control/role.js';
+import { isSensitive, rawValue } from '../control/value.js';
+import { lastActedOn } from './pointer.js';
+
+const EDITS_KEPT = 500;
+/** This many of a value's words are looked for in the page's requests. */
+const EDIT_WORDS = 50;
+
+/** @typedef {{field: WeakRef<Element>, before?: string, at: number}} Edit before: what it held, if that is known */
+
+/** @type {Edit[]} Oldest first. */
+let fieldEdits = [];
+/** @type {WeakRef<Element> | undefined} The field that has been changed, and has not lost the focus since. */
+let uncommittedField;
+/** @type {(() => void) | undefined} */
+let undoCommitBlur;
+
+/** @param {Element} el */
+function isToggleInput(el) {
+  return el instanceof HTMLInputElement && (el.type === 'checkbox' || el.type === 'radio');
+}
+
+/** @param {Element} el */
+function editedContent(el) {
+  return isToggleInput(el) ? String(/** @type {HTMLInputElement} */ (el).checked) : rawValue(el);
+}
+
+/** @param {Element} el */
+function formAroundEdit(el) {
+  return 'form' in el && el.form instanceof HTMLFormElement ? el.form : nearest(el, up => up instanceof HTMLFormElement);
+}
+
+/** @param {Element} target @param {boolean} [hasChanged] false if the change is still to come */
+export function noteEdit(target, hasChanged = false) {
+  const el = isEditable(target) ? nearest(target, isEditingHost) ?? target : target;
+  let edit = fieldEdits.find(each => each.field.deref() === el);
+  if (!edit) {
+    const toggled = isToggleInput(el) ? String(editedContent(el) !== 'true') : undefined;
+    edit = { field: new WeakRef(el), before: hasChanged ? toggled : editedContent(el), at: 0 };
+    fieldEdits = [...fieldEdits.filter(each => each.field.deref()?.isConnected).slice(1 - EDITS_KEPT), edit];
+    listenForEdits(); // document.open drops every listener.
+    // A submit event does not leave its shadow root.
+    const form = formAroundEdit(el);
+    if (form) EventTarget.prototype.addEventListener.call(form, 'submit', editsSubmitted, true);
+    el.addEventListener('blur', editCommitted);
+  }
+  edit.at = Date.now();
+  uncommittedField = edit.field;
+}
+
+/** @param {Event} event */
+function editsSubmitted({ currentTarget: form }) {
+  fieldEdits = fieldEdits.filter(({ field }) => {
+    const el = field.deref();
+    return el && formAroundEdit(el) !== form;
+  });
+}
+
+/** @param {Event} event */
+function editCommitted({ isTrusted, currentTarget }) {
+  if (isTrusted && uncommittedField?.deref() === currentTarget) uncommittedField = undefined;
+}
+
+/** @param {Event} event */
+function editHappened(event) {
+  const target = event.composedPath()[0];
+  if (!(target instanceof Element)) return;
+  // A closed shadow root shows only its host. An event that is not trusted counts if it may be ours.
+  const inner = (event.isTrusted ? focusedElement() : lastActedOn()) ?? null;
+  const el = isWithin(inner, target) ? inner : event.isTrusted && target;
+  if (el) noteEdit(el, event.type === 'input');
+}
+
+function listenForEdits() {
+  for (const type of ['beforeinput', 'input']) addEventListener(type, editHappened, true);
+}
+listenForEdits();
+
+/** Takes the focus from the changed field, on which the browser fires change if that is due. @returns {boolean} whether there was one */
+export function commitEdit() {
+  const field = uncommittedField?.deref();
+  const el = focusedElement();
+  uncommittedField = undoCommitBlur = undefined;
+  if (!field || !(el instanceof HTMLElement) || !isWithin(el, field)) return false;
+  const selection = getSelection();
+  const range = isEditable(el) && selection?.rangeCount ? selection.getRangeAt(0).cloneRange() : undefined;
+  const resting = new WeakRef(el);
+  undoCommitBlur = () => {
+    resting.deref()?.focus({ preventScroll: true });
+    if (range) getSelection()?.setBaseAndExtent(range.startContainer, range.startOffset, range.endContainer, range.endOffset);
+  };
+  orderHook('begin');
+  el.blur();
+  return true;
+}
+
+/** Gives the focus back, unless the page has put it somewhere. */
+export function resumeEdit() {
+  if (focusedElement() === document.body) undoCommitBlur?.();
+  undoCommitBlur = undefined;
+}
+
+/** The changed fields that are still there, outside any form that was submitted since. A secret has no words. */
+export function editedFields() {
+  return fieldEdits.flatMap(({ field, before, at }) => {
+    const el = field.deref();
+    if (!el?.isConnected || roleOf(el) === 'searchbox') return [];
+    const content = editedContent(el);
+    if (!content?.trim() || content === before) return [];
+    const isText = !isToggleInput(el) && !isSensitive(el) && tagOf(el) !== 'select' && attr(el, 'type') !== 'file';
+    const name = controlName(asControl(el), false) || squeeze(placeholderOf(el)) || attr(el, 'name') || el.id || 'a field with no name';
+    return [{ name, at, words: (isText && content.match(/[\p{L}\p{N}]+/gu) || []).slice(0, EDIT_WORDS) }];
+  });
+}

@@ -1,0 +1,207 @@
+// Readies a field for text, and reads back what it took.
+import { orderHook } from '../dom/bridge.js';
+import { clip } from '../dom/cut.js';
+import { isVisible } from '../dom/layout.js';
+import { Problem } from '../dom/problem.js';
+import { isEditable, visibleText } from '../dom/text.js';
+import { attr, focusedElement, isWithin, nearest } from '../dom/tree.js';
+import { valueFreeWords } from '../locate/candidates.js';
+import { asControl } from '../control/control.js';
+import { fitsUse, noteFilled } from '../control/fit.js';
+import { describe, quote } from '../control/format.js';
+import { formOrDialogOf, isEditingHost } from '../control/role.js';
+import { editorAround, isSensitive, passwordChange, rawValue } from '../control/value.js';
+import { pointOn, requireEnabled } from './aim.js';
+import { noteEdit } from './edits.js';
+import { focusMoved, guardKeys } from './guard.js';
+import { announce, lastActedOn, takeUp } from './pointer.js';
+
+/** @import { Subject } from '../control/subject.js' */
+
+const SURROUNDING_CHARS = 2000;
+
+/** Inputs that take no typed text, with the form of their value. */
+const ASSIGNED = new Map(Object.entries({
+  date: '2030-12-31', time: '23:59', 'datetime-local': '2030-12-31T23:59', month: '2030-12', week: '2030-W52', color: '#rrggbb', range: 'a number in its range and steps',
+}));
+
+/** The field, once a person could type in it. @param {Subject} subject */
+function writable(subject) {
+  const meaning = takeUp(subject, 'fill');
+  const { el } = meaning.control;
+  if (!fitsUse(meaning.control, 'fill')) {
+    const instead = fitsUse(meaning.control, 'select') ? 'select' : fitsUse(meaning.control, 'check') ? 'check' : 'click or press';
+    throw new Problem('ACTION_FAILED', `${describe(el)} takes no text.`, `Use ${instead}, or name a text field.`);
+  }
+  requireEnabled(el);
+  const native = el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement;
+  const readOnly = () => (native ? el.readOnly : attr(el, 'aria-readonly') === 'true' || !isEditable(el));
+  pointOn(meaning.control, { throughSkin: true });
+  orderHook('begin');
+  // Some fields are read-only until they have the focus, to keep autofill out.
+  takeFocus(el);
+  if (readOnly()) throw new Problem('DISABLED', `${describe(el)} is read-only.`, 'Click it if it opens a picker, or do first what unlocks it.', true);
+  noteFilled(el);
+  noteEdit(el);
+  return meaning;
+}
+
+/** @param {Element} el */
+function requireComposable(el) {
+  if (isSensitive(el) || /-password\b/.test(attr(el, 'autocomplete') ?? '')) {
+    throw new Problem('POLICY_DENIED', `${describe(el)} takes a password, which no model may write.`, 'Fill it with a credential.');
+  }
+}
+
+/** What a model must know of a field to write its value. @param {Subject} subject */
+export function fieldToCompose(subject) {
+  const { control } = writable(subject);
+  const { el } = control;
+  requireComposable(el);
+  const form = el instanceof HTMLInputElement && el.type !== 'text' ? `, which takes ${ASSIGNED.get(el.type) ?? `a value of type ${el.type}`}` : '';
+  // On a long page, what surrounds the field would be cut off.
+  const around = formOrDialogOf(el);
+  return {
+    Field: valueFreeWords(control) + form, MaxLength: Math.max(0, 'maxLength' in el ? Number(el.maxLength) : 0), Multiline: !(el instanceof HTMLInputElement),
+    PageText: around ? clip(visibleText(around, { limit: SURROUNDING_CHARS, skip: isSensitive }), SURROUNDING_CHARS) : '',
+  };
+}
+
+/** @param {Element} el */
+function takeFocus(el) {
+  const host = isEditable(el) ? nearest(el, isEditingHost) ?? el : el;
+  if (host instanceof HTMLElement || host instanceof SVGElement) host.focus({ preventScroll: true });
+  if (!isWithin(focusedElement(), host)) {
+    const focusable = host instanceof HTMLElement && (host.tabIndex >= 0 || attr(host, 'tabindex') !== null || isEditable(host));
+    throw focusable ? focusMoved(el) : new Problem('ACTION_FAILED', `${describe(el)} cannot take the focus.`, 'Click it, then press the key with no element.');
+  }
+  return host;
+}
+
+/** @param {HTMLInputElement} input @param {string} value */
+function assign(input, value) {
+  // A copy shows what the input would make of the value, without the page noticing.
+  const trial = /** @type {HTMLInputElement} */ (input.cloneNode());
+  trial.value = value;
+  const taken = input.type === 'range' ? Number(trial.value) === Number(value) : input.type === 'color' ? /^#[\da-f]{6}$/i.test(value) : trial.value !== '' || value === '';
+  if (!taken) throw new Problem('ACTION_FAILED', `${describe(input)} does not take that value.`, `Give it as ${ASSIGNED.get(input.type)}.`);
+  input.value = value;
+  announce(input);
+}
+
+/** Refuses, before the old content is lost, what the field is sure to drop. @param {HTMLInputElement | HTMLTextAreaElement} el @param {string} value */
+function requireRoom(el, value) {
+  if (el.maxLength >= 0 && value.length > el.maxLength && el.type !== 'number') {
+    throw new Problem('ACTION_FAILED', `${describe(el)} takes at most ${el.maxLength} characters, not ${value.length}.`, 'Give a shorter value.');
+  }
+  // The browser takes a line end alone for the Enter key.
+  if (el instanceof HTMLInputElement && /^[\r\n]+$/.test(value)) throw new Problem('ACTION_FAILED', `${describe(el)} takes no line end.`, 'Fill it with "" to empty it, or press Enter.');
+  if (el.type === 'number' && !Number.isFinite(Number(value))) throw new Problem('ACTION_FAILED', `${describe(el)} takes only a number.`, 'Give digits, with a point for decimals.');
+}
+
+/**
+ * Focuses the field and sets the guard.
+ * @param {{subject: Subject, value: string, isComposed: boolean}} fill
+ * @returns {{state: 'assigned' | 'selected' | 'editor', password?: string}} what is left to do: nothing, insert the text, or select all by key and then insert
+ */
+export function prepareFill({ subject, value, isComposed }) {
+  const meaning = writable(subject);
+  const { el } = meaning.control;
+  if (isComposed) requireComposable(el);
+  if (el instanceof HTMLInputElement && ASSIGNED.has(el.type)) {
+    assign(el, value);
+    return { state: 'assigned' };
+  }
+  const plain = (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) && !editorAround(el);
+  if (plain) {
+    requireRoom(el, value);
+    el.select();
+  }
+  // A part of an editor is replaced alone.
+  const part = isEditable(el) && !isEditingHost(el);
+  if (part) getSelection()?.selectAllChildren(el);
+  guardKeys(subject, meaning, takeFocus(el), plain ? 'text' : 'any');
+  return { state: plain || part ? 'selected' : 'editor', password: isSensitive(el) ? 'replaced' : '' };
+}
+
+/**
+ * A code editor treats typed text as keystrokes, which it indents and closes brackets for. Pasted
+ * text it takes as it is.
+ * @param {string} value @returns {boolean} whether the editor took it
+ */
+export function pasteIntoEditor(value) {
+  const el = lastActedOn();
+  if (!el || !editorAround(el) || focusedElement() !== el || !(el instanceof HTMLElement)) return false;
+  const clipboardData = new DataTransfer();
+  clipboardData.setData('text/plain', value);
+  const before = rawValue(el);
+  const handled = !el.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true }));
+  return handled || rawValue(el) !== before;
+}
+
+/** The field for the supervisor to put a credential in. @param {Subject} subject */
+export function credentialField(subject) {
+  return writable(subject).control.el;
+}
+
+/** Focuses the element for keys, and sets the guard. @param {{subject: Subject, onePress: boolean}} keys */
+export function prepareKeys({ subject, onePress }) {
+  const meaning = takeUp(subject, 'fill');
+  const { el } = meaning.control;
+  const hadFocus = isWithin(focusedElement(), el);
+  if (!onePress && fitsUse(meaning.control, 'fill')) {
+    writable(subject);
+  } else {
+    requireEnabled(el);
+    if (!hadFocus || !isVisible(el)) pointOn(meaning.control, { throughSkin: true });
+    orderHook('begin');
+  }
+  const host = takeFocus(el);
+  if (!hadFocus) moveCaretToEnd(el);
+  guardKeys(subject, meaning, host, onePress ? 'key' : 'any');
+  return passwordChange(el);
+}
+
+/** @param {Element} el */
+function moveCaretToEnd(el) {
+  if (editorAround(el) || !fitsUse(asControl(el), 'fill')) return;
+  getSelection()?.modify('move', 'forward', 'documentboundary');
+}
+
+/** @param {string} text */
+function essence(text) {
+  return text.normalize('NFKC').toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+}
+
+/** @param {string} text */
+function amount(text) {
+  return /^[^\d-]{0,4}-?\d+([, ]\d{3})*(\.\d*)?\D{0,4}$/.test(text) ? Number(text.replace(/[^\d.-]/g, '')) : NaN;
+}
+
+/** Whether a mask only dressed the value, as with a phone number or an amount. @param {string} actual @param {string} value */
+function isReformatted(actual, value) {
+  if (Number.isFinite(amount(actual)) && Number.isFinite(amount(value)) && /[.,-]/.test(actual + value)) return amount(actual) === amount(value);
+  // Marks that only group digits may go; a decimal comma or an @ may not.
+  if ([...value.matchAll(/[^\p{L}\p{N}\s()/+-]/gu)].some(([mark]) => !actual.includes(mark)) && !/^\d+(\.\d+){2,}$/.test(value)) return false;
+  const [got, wanted] = [essence(actual), essence(value)];
+  return got === wanted && (wanted !== '' || value.trim() === '') || wanted.length >= 6 && got.endsWith(wanted) && got.length - wanted.length <= 3 && /^\W*\+/.test(actual);
+}
+
+/** Fails if the field did not take the value; else gives a note, or ''. @param {string} value */
+export function readBack(value) {
+  const el = lastActedOn();
+  if (!el) return '';
+  // The browser leaves the caret short of the end after inserting several lines.
+  if (isEditingHost(el) && focusedElement() === el) moveCaretToEnd(el);
+  const actual = rawValue(el) ?? '';
+  if (actual === value) return '';
+  if (!(el instanceof HTMLInputElement)) {
+    const [got, wanted] = [actual, value].map(text => text.replace(/\s+/g, ''));
+    // Editors draw only the lines in view.
+    const drawsPart = editorAround(el) !== null || el.querySelector('.cm-gap') !== null;
+    if (got === wanted || drawsPart && got !== '' && actual.split('\n').every(line => wanted.includes(line.replace(/\s+/g, '')))) return '';
+  }
+  const shown = isSensitive(el) ? 'something else' : quote(clip(actual, 120));
+  if (isReformatted(actual, value)) return `the field reformatted it to ${shown}`;
+  throw new Problem('ACTION_FAILED', `${describe(el)} did not take the value; it holds ${shown}.`, 'Check the form that it expects, or use type, which sends real keys.');
+}

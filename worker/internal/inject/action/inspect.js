@@ -1,0 +1,60 @@
+// Reads what checks and read steps ask about.
+import { clip, CUT_CONTEXT, cutOut } from '../dom/cut.js';
+import { areaOf, boxOf, intersect, isVisible, viewportBox } from '../dom/layout.js';
+import { Problem } from '../dom/problem.js';
+import { squeeze, visibleText } from '../dom/text.js';
+import { pageRoot } from '../dom/tree.js';
+import { facesOf } from '../control/control.js';
+import { fitted } from '../control/fit.js';
+import { describe } from '../control/format.js';
+import { checkedState, isEditingHost } from '../control/role.js';
+import { subjectOf } from '../control/subject.js';
+import { isSensitive, rawValue } from '../control/value.js';
+
+/** @import { Subject } from '../control/subject.js' */
+
+const QUOTED_CHARS = 160;
+
+/** @param {Element} el */
+function readable(el) {
+  if (isSensitive(el)) throw new Problem('SENSITIVE_VALUE', `${describe(el)} holds a password or a hidden value, which is never read.`, 'Check what the page does with it instead.');
+  return rawValue(el, Infinity) ?? (el instanceof HTMLInputElement ? el.value : undefined);
+}
+
+/** @param {{subject: Subject, kind: 'visible' | 'checked' | 'value'}} query */
+export function stateOf({ subject, kind }) {
+  const { control } = subjectOf(subject);
+  if (kind === 'visible') return { holds: facesOf(control.el).some(isVisible) };
+  const { el } = fitted(control, kind === 'value' ? 'value' : 'check');
+  const state = kind === 'value' ? readable(el) : checkedState(el);
+  if (state === undefined) throw new Problem('CHECK_FAILED', `${describe(el)} has no ${kind === 'value' ? 'value' : 'checked state'}.`, 'Name a field, or use a text check.');
+  if (kind === 'checked') return { holds: state === true };
+  // A list answers to its option's value, and to its label.
+  return { values: el instanceof HTMLSelectElement ? [[...el.selectedOptions].map(option => option.value).join(', '), state] : [state] };
+}
+
+/** What is transparent further down the page is mostly waiting to be scrolled to. @param {Element} el */
+function isFadedOut(el) {
+  return getComputedStyle(el).opacity === '0' && areaOf(intersect(boxOf(el), viewportBox())) > 0;
+}
+
+/** Whether the visible text holds the words, with the passage that does, or else its beginning. @param {{subject?: Subject, text: string}} query */
+export function searchVisibleText({ subject, text }) {
+  const root = subject ? subjectOf(subject).control.el : pageRoot();
+  if (!root) return { holds: false, quote: '' };
+  const wanted = squeeze(text);
+  const skip = (/** @type {Element} */ el) => isSensitive(el) || el !== root && isEditingHost(el) || isFadedOut(el);
+  const read = (/** @type {boolean} */ asWritten) => squeeze(visibleText(root, { asWritten, skip }));
+  let shown = read(false);
+  // CSS may have changed the letter case.
+  if (!shown.includes(wanted) && shown.toLowerCase().includes(wanted.toLowerCase())) shown = read(true);
+  const at = shown.indexOf(wanted);
+  const from = Math.max(0, (at < 0 ? shown.toLowerCase().indexOf(wanted.toLowerCase()) : at) - 40);
+  return { holds: at >= 0, quote: cutOut(shown, from, from + QUOTED_CHARS - 1) };
+}
+
+/** @param {{subject?: Subject, limit: number}} query */
+export function readText({ subject, limit }) {
+  const root = subject ? subjectOf(subject).control.el : pageRoot();
+  return root ? clip(readable(root) ?? visibleText(root, { limit: limit + CUT_CONTEXT, skip: isSensitive }), limit) : '';
+}

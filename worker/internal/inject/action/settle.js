@@ -1,0 +1,71 @@
+// Waits for what an action started in this document: its timers, requests and animations.
+import { hooked, observesFrames, pendingWork, workChanged } from '../dom/bridge.js';
+import { afterFrames } from '../dom/layout.js';
+import { noteFilled } from '../control/fit.js';
+import { answerTo } from '../serve.js';
+import { disarm, takePress } from './guard.js';
+
+/** Timers and animations hold a reply this long after the last request, however they chain. */
+const TIMERS_MS = 2000;
+const ANIMATION_MS = 1000;
+const POLL_MS = 16;
+/** A transition of these cannot change what a snapshot shows. */
+const COSMETIC = /color|shadow|background|border|outline|filter|fill|stroke|decoration/;
+
+/** Lets queued tasks run, such as a framework's render, without waiting for a frame. @returns {Promise<unknown>} */
+function nextTask() {
+  return /** @type {any} */ (globalThis).scheduler.postTask(() => {});
+}
+
+/** Whether a short animation has begun since `since`, and is still running. @param {number} since */
+function isAnimating(since) {
+  return document.getAnimations().some(animation => {
+    if (animation.playState !== 'running' || animation instanceof CSSTransition && COSMETIC.test(animation.transitionProperty)) return false;
+    const lasts = Number(animation.effect?.getComputedTiming().endTime);
+    const isNew = animation.startTime === null || Number(animation.startTime) >= since;
+    return isNew && lasts <= ANIMATION_MS && animation.timeline === document.timeline;
+  });
+}
+
+/** @typedef {{requestsMs: number, sinceMs: number, frames: number, animations: boolean}} Limits sinceMs: how long ago the action began */
+
+/** @param {Limits & {sequel?: [string, ...unknown[]]}} order sequel: a call to make afterwards */
+export async function settle(order) {
+  disarm();
+  const unfinished = hooked ? await unfinishedWork(order) : [];
+  return { unfinished, sequel: order.sequel && answerTo(...order.sequel) };
+}
+
+/** @param {Limits} limits @returns {Promise<string[]>} the requests that had not ended, or '' for timers and animations */
+async function unfinishedWork({ requestsMs, sinceMs, frames, animations }) {
+  const start = performance.now();
+  let lastRequest = start;
+  // Observers of size and visibility, and listeners for scrolling, learn of a change only as it is drawn.
+  const drawn = Math.max(frames, Number(takePress() && observesFrames()));
+  if (drawn) await afterFrames(drawn);
+  for (;;) {
+    await nextTask();
+    await nextTask();
+    const work = pendingWork();
+    const requests = work.filter(Boolean);
+    const now = performance.now();
+    const awaitsRequest = requests.length > 0 && now - start < requestsMs;
+    if (awaitsRequest) lastRequest = now;
+    const busy = work.length > requests.length || animations && isAnimating(start - sinceMs - POLL_MS);
+    if (!awaitsRequest && !(busy && now - lastRequest < TIMERS_MS)) return busy && !requests.length ? [''] : requests;
+    await workChanged(POLL_MS);
+  }
+}
+
+export function beginBatch() {
+  noteFilled(null);
+}
+
+export function isBusy() {
+  return document.readyState === 'loading' || pendingWork().length > 0 || document.querySelector('[aria-busy=true]') !== null;
+}
+
+/** @param {number} count */
+export function waitFrames(count) {
+  return hooked ? afterFrames(count) : undefined;
+}

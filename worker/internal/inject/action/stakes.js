@@ -1,0 +1,172 @@
+// What an input would commit a person to: the values of the fields that go with it, and the amounts shown for it.
+import { isRendered } from '../dom/layout.js';
+import { Problem } from '../dom/problem.js';
+import { whileStill } from '../dom/still.js';
+import { squeeze, visibleText } from '../dom/text.js';
+import { attr, nearest, pageRoot, parentOf, tagOf, traverse } from '../dom/tree.js';
+import { weakly } from '../dom/weak.js';
+import { asControl, controlName } from '../control/control.js';
+import { recordOf, withoutClocks } from '../record/record.js';
+import { checkedState, DIALOG_ROLES, FIELD_TAGS, roleOf } from '../control/role.js';
+import { KIN, surroundOf } from '../record/surround.js';
+import { isSensitive, rawValue } from '../control/value.js';
+import { wordsOf } from '../record/words.js';
+import { amountsIn } from './amounts.js';
+import { shownChoice } from './chips.js';
+
+/** Past these, the rest is compared as one checksum. */
+const STAKE_FIELDS = 500;
+const STAKE_FIELD_CHARS = 100_000;
+const STAKE_AMOUNTS = 200;
+const STAKE_TEXT_CHARS = 5_000_000;
+
+const SECRET_NAME = /pass(word|wd|code|phrase)|pwd|one-time|cc-(number|csc)|(?<![a-z])(pass|pw|pin|otp|secret|cv[vc]2?)(?![a-z])/i;
+const TOKEN_NAME = /[cx]srf|token|nonce|captcha|signature|viewstate|validation|session|stamp|idempoten|(?<![a-z])(state|sig|hash|ts|_t)$/i;
+/** A long run of letters and digits that is no IBAN, a random fraction, or the time in seconds. */
+const TOKEN_SHAPE = /^(?![A-Z]{2}\d\d[A-Z\d]{11,30}$)(?=.*\d)(?=.*[a-zA-Z])[\w+/=.:|-]{16,}$|^0\.\d{8,}$|^[12]\d{9}(\d{3})?(\.\d+)?$/;
+const AMOUNT_NAME = /amount|total|price|qty|quantity/i;
+const PART_TAGS = new Set(['main', 'section', 'article', 'aside', 'form', 'dialog']);
+const BOX_ROLES = new Set([...DIALOG_ROLES, 'article', 'complementary', 'region']);
+const SURROUNDING_ROLES = new Set(['banner', 'contentinfo', 'navigation', 'search']);
+
+/** @type {{el: WeakRef<Element>, key: string} | undefined} */
+let pinnedStakes;
+
+/** A component's inner field or button has no form of its own, and works the one around it. @param {Element} el */
+export function formOf(el) {
+  if (!(el instanceof HTMLFormElement) && 'form' in el && (el.form || !(el.getRootNode() instanceof ShadowRoot))) {
+    return /** @type {HTMLFormElement | null} */ (el.form);
+  }
+  return /** @type {HTMLFormElement | null} */ (nearest(el, up => up instanceof HTMLFormElement));
+}
+
+/** @param {unknown} data */
+function checksumOf(data) {
+  const text = JSON.stringify(data);
+  let sum = 0x811c9dc5;
+  for (let i = 0; i < text.length; i++) sum = Math.imul(sum ^ text.charCodeAt(i), 0x01000193);
+  return String(sum >>> 0);
+}
+
+/** The row or card around a control that its neighbours have too. @param {Element} el */
+function listedRowOf(el) {
+  const isDialog = (/** @type {Element} */ up) => DIALOG_ROLES.has(roleOf(up));
+  const row = nearest(parentOf(el), up => isDialog(up) || surroundOf(up).kinship(el) === KIN.named && wordsOf(up, el).length);
+  return row && !isDialog(row) ? row : null;
+}
+
+/** What a site puts around every page. @param {Element} el */
+function isSurrounding(el) {
+  const tag = tagOf(el);
+  return SURROUNDING_ROLES.has(roleOf(el)) || tag === 'search' ||
+    (tag === 'header' || tag === 'footer') && !nearest(el, up => PART_TAGS.has(tagOf(up)));
+}
+
+/** A script can send any field, so only those that plainly belong elsewhere are left out. @param {Element} control @param {Element} root */
+function fieldsWith(control, root) {
+  const form = formOf(control);
+  const beside = new Set();
+  for (let up = /** @type {Element | null} */ (control); up; up = parentOf(up)) beside.add(up);
+  /** @type {Set<Element>} */
+  const found = new Set(form ? Reflect.get(HTMLFormElement.prototype, 'elements', form) : []);
+  traverse(root, node => {
+    if (!(node instanceof Element) || !beside.has(node) && isSurrounding(node)) return false;
+    const role = roleOf(node);
+    const isField = FIELD_TAGS.has(tagOf(node)) || role !== '' && role !== 'option' || checkedState(node) !== undefined;
+    if (isField && (role !== 'searchbox' || node === control) && (!form || (formOf(node) ?? form) === form)) found.add(node);
+    return !FIELD_TAGS.has(tagOf(node));
+  });
+  return [...found].filter(el => FIELD_TAGS.has(tagOf(el)) || isRendered(el));
+}
+
+/** '' for what is empty, unticked or no field. @param {Element} el */
+function settingOf(el) {
+  const checked = checkedState(el) ?? (attr(el, 'aria-selected') === 'true' || undefined);
+  if (checked !== undefined) return checked ? `${checked} ${attr(el, 'value') ?? ''}` : '';
+  if (el instanceof HTMLSelectElement) return [...el.selectedOptions].map(option => option.value).join('\n');
+  if (roleOf(el) === 'listbox') return [...el.querySelectorAll('[aria-selected=true]')].map(option => option.textContent).join('\n');
+  const value = rawValue(el, Infinity) ?? '';
+  // Such a field is often empty, with its choice drawn beside it.
+  if (value || roleOf(el) !== 'combobox' || !(el instanceof HTMLInputElement)) return value;
+  return withoutClocks(shownChoice(el).filter(({ isLabel }) => !isLabel).map(({ text }) => text).join(' ').trim());
+}
+
+/** Of a secret only that it is there, since even a digest of it could be guessed at. @param {Element[]} elements */
+function stakeFields(elements) {
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  const fields = elements.flatMap(el => {
+    const value = settingOf(el);
+    if (!value && !FIELD_TAGS.has(tagOf(el))) return [];
+    const isTyped = el instanceof HTMLTextAreaElement || el instanceof HTMLInputElement && rawValue(el) !== undefined;
+    const isHidden = el instanceof HTMLInputElement && el.type === 'hidden';
+    const id = attr(el, 'name') ?? '';
+    const label = isHidden ? '' : withoutClocks(controlName(asControl(el), false));
+    const role = roleOf(el);
+    // One of a group goes by the group, so that another choice is a change of one field.
+    const name = role === 'tab' ? 'the open tab' : role === 'radio' && id || label || id || 'a field without a name';
+    const index = counts.get(name) ?? 0;
+    counts.set(name, index + 1);
+    const words = `${id} ${label} ${attr(el, 'autocomplete') ?? ''}`;
+    const isSecret = !isHidden && isSensitive(el) || isTyped && SECRET_NAME.test(words) && !AMOUNT_NAME.test(words);
+    const isUnseen = isTyped && !isRendered(el);
+    if (!value || isUnseen && (TOKEN_NAME.test(id) || TOKEN_SHAPE.test(id) || TOKEN_SHAPE.test(value))) return [];
+    return [{ el, name, label, index, isSecret, isUnseen, value: attr(el, 'readonly') === null ? value : withoutClocks(value) }];
+  });
+  // A page may work a hidden value out of a password.
+  const hasSecret = fields.some(({ isSecret }) => isSecret);
+  const safe = fields.filter(({ name, isUnseen }) => !(hasSecret && isUnseen) || AMOUNT_NAME.test(name));
+  return safe.map(({ el, name, label, index, isSecret, value }) => {
+    // Fields of one name are told apart by their place and record.
+    const record = counts.get(name) === 1 || !isRendered(el) ? '' : withoutClocks(recordOf(el, label, false)?.words[0] ?? '');
+    return { Name: squeeze(name).toWellFormed(), Value: [index, label, record, isSecret ? 'filled' : value].join('\n').toWellFormed() };
+  });
+}
+
+/**
+ * The amounts of the control's row; else those of its dialog, section or form, and any total on the page.
+ * @param {Element} control @param {Element | null} row
+ */
+function stakeAmounts(control, row) {
+  const isLeftOut = (/** @type {Element} */ el) => ['timer', 'marquee', 'textbox'].includes(roleOf(el)) || tagOf(el) === 'marquee';
+  const read = (/** @type {Element} */ root, /** @type {(el: Element) => boolean} */ skip = () => false) =>
+    visibleText(root, { limit: STAKE_TEXT_CHARS, skip: el => el !== root && (skip(el) || isLeftOut(el)) });
+  if (row) return amountsIn(read(row), 'sums');
+  const page = pageRoot();
+  const box = nearest(control, up => tagOf(up) === 'section' || BOX_ROLES.has(roleOf(up)));
+  const form = formOf(control);
+  let near = box ? amountsIn(read(box), DIALOG_ROLES.has(roleOf(box)) ? 'counts' : 'sums') : [];
+  if (form && !(box && nearest(form, up => up === box))) near.push(...amountsIn(read(form), 'sums'));
+  if (!box && !near.length) {
+    const main = nearest(control, up => roleOf(up) === 'main') ?? page;
+    near = amountsIn(read(main, el => isSurrounding(el) || roleOf(el) === 'complementary'), 'sums');
+  }
+  return [...near, ...amountsIn(read(page), 'totals').filter(total => !near.some(({ Text }) => Text === total.Text))];
+}
+
+/** The key is equal while the stakes are. @param {Element} control */
+export function stakesOf(control = pageRoot()) {
+  return whileStill(() => {
+    const row = listedRowOf(control);
+    const fields = stakeFields(fieldsWith(control, row ?? pageRoot()));
+    const amounts = stakeAmounts(control, row);
+    const texts = amounts.map(({ Text }) => Text);
+    const told = fields.filter(({ Value }) => Value.length <= STAKE_FIELD_CHARS).slice(0, STAKE_FIELDS);
+    const rest = [...fields.filter(field => !told.includes(field)), ...texts.slice(STAKE_AMOUNTS)];
+    if (rest.length) told.push({ Name: 'the rest of the page', Value: checksumOf(rest) });
+    return { Key: checksumOf([fields, texts]), Fields: told, Amounts: amounts.slice(0, STAKE_AMOUNTS) };
+  });
+}
+
+/** Has the next press of the pointer compare the control's stakes with these. @param {Element} control @param {string} key '' for none */
+export function pinStakes(control, key) {
+  pinnedStakes = key ? { el: weakly(control), key } : undefined;
+}
+
+export function stakesProblem() {
+  const { el, key } = pinnedStakes ?? {};
+  pinnedStakes = undefined;
+  const control = el?.deref();
+  if (!control?.isConnected || stakesOf(control).Key === key) return undefined;
+  return new Problem('ACTION_FAILED', 'A field or an amount changed as the pointer came down.', 'Look at the page, then try again.', true);
+}

@@ -1,0 +1,35 @@
+// Reads an upload back from its input, before the page's listeners can clear it or leave.
+import { Problem } from '../dom/problem.js';
+import { notify, requireNotices } from '../serve.js';
+
+/** @typedef {{name: string, size: number}} Upload */
+
+/** @type {{input: HTMLInputElement, wanted: Upload[]} | undefined} */
+let watchedUpload;
+
+/** @param {Event} event */
+function uploadLanded(event) {
+  if (event.isTrusted && !(event instanceof InputEvent)) concludeUpload();
+}
+addEventListener('input', uploadLanded, true);
+
+/** @param {HTMLInputElement} input @param {Upload[]} wanted */
+export function watchUpload(input, wanted) {
+  requireNotices();
+  watchedUpload = { input, wanted };
+  // The window hears nothing of an input that is not in the document.
+  input.addEventListener('input', uploadLanded, { capture: true, once: true });
+}
+
+/** Tells the worker, once, what is wrong with the files that the input holds, if anything. */
+export function concludeUpload() {
+  if (!watchedUpload) return;
+  const { input, wanted } = watchedUpload;
+  watchedUpload = undefined;
+  const list = (/** @type {Upload[]} */ files) => files.map(f => `${JSON.stringify(f.name.normalize())} (${f.size} bytes)`).join(', ');
+  const held = list([...input.files ?? []]);
+  const hint = input.webkitdirectory ? 'This input takes a folder. Use one that takes files.'
+    : 'A browser that Tabrein did not start must run in a UTF-8 locale, and see its temporary folder.';
+  const wrong = new Problem('ACTION_FAILED', `The input holds ${held || 'no file'}, not ${list(wanted)}.`, hint);
+  notify(held === list(wanted) ? null : wrong.problem);
+}

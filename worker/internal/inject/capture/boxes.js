@@ -1,0 +1,86 @@
+// Where elements, frames and controls lie in this document's viewport.
+import { frameOwner } from '../dom/frames.js';
+import { afterFrames, areaOf, boxesOf, boxOf, clipsOverflow, elementAt, intersect, isVisible, viewportBox } from '../dom/layout.js';
+import { Problem } from '../dom/problem.js';
+import { isWithin, pageRoot, parentOf } from '../dom/tree.js';
+import { controlsIn, facesOf } from '../control/control.js';
+import { describe } from '../control/format.js';
+import { refFor } from '../control/refs.js';
+import { subjectOf } from '../control/subject.js';
+
+/** @import { Box } from '../dom/layout.js' */
+
+/** @param {Element} el @returns {Box} */
+function outlineOf(el) {
+  const boxes = boxesOf(el);
+  const all = (/** @type {keyof Box} */ side) => boxes.map(box => box[side]);
+  const { left, top, right, bottom } = boxOf(el);
+  if (!boxes.length || right > left && bottom > top) return { left, top, right, bottom };
+  return { left: Math.min(...all('left')), top: Math.min(...all('top')), right: Math.max(...all('right')), bottom: Math.max(...all('bottom')) };
+}
+
+/** The part of the box that the element's ancestors do not cut off. @param {Element} el @param {Box} box */
+function unclipped(el, box) {
+  let { position } = getComputedStyle(el);
+  for (let up = parentOf(el); up && up !== pageRoot() && position !== 'fixed'; up = parentOf(up)) {
+    const style = getComputedStyle(up);
+    if (position === 'absolute' && style.position === 'static' || style.display === 'contents' || style.display === 'inline') continue;
+    if (clipsOverflow(style) && up !== document.documentElement) box = intersect(box, boxOf(up));
+    ({ position } = style);
+  }
+  return box;
+}
+
+/** Whether something else lies over the box. Only the viewport can tell. @param {Element[]} faces @param {Box} box */
+function isOverlaid(faces, box) {
+  const { left, top, right, bottom } = intersect(box, viewportBox());
+  return right > left && bottom > top && [0.5, 0.15, 0.85].every(part => {
+    const hit = elementAt(left + (right - left) * part, top + (bottom - top) * part);
+    return !faces.some(face => isWithin(hit, face) || hit === parentOf(face));
+  });
+}
+
+/** Scrolls to the subject and gives its box. @param {import('../control/subject.js').Subject} subject */
+export async function pictureBox(subject) {
+  const { el } = subjectOf(subject).control;
+  const face = facesOf(el).find(isVisible);
+  if (!face) throw new Problem('NOT_VISIBLE', `${describe(el)} is not visible.`, 'Open what holds it, or capture the page.', true);
+  const before = boxOf(face);
+  face.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
+  if (before.top !== boxOf(face).top && window === top) await afterFrames(1);
+  return unclipped(face, outlineOf(face));
+}
+
+/** Where a frame's viewport starts, how it is scaled, and what shows of it. @param {string} id */
+export function framePlace(id) {
+  const owner = frameOwner(id);
+  if (!(owner instanceof HTMLElement) || !isVisible(owner)) return { scale: 0 };
+  const box = boxOf(owner);
+  const style = getComputedStyle(owner);
+  const scale = box.width / owner.offsetWidth || 1;
+  const shown = unclipped(owner, outlineOf(owner));
+  return {
+    x: box.left + scale * (owner.clientLeft + parseFloat(style.paddingLeft)), y: box.top + scale * (owner.clientTop + parseFloat(style.paddingTop)),
+    scale, shown, overlaid: isOverlaid([owner], shown),
+  };
+}
+
+/** @param {number} count */
+export function framesPassed(count) {
+  return afterFrames(count);
+}
+
+/** The controls that show within the area. @param {{area: Box, most: number}} query */
+export function controlBoxes({ area, most }) {
+  const found = [];
+  for (const control of pageRoot() ? controlsIn(pageRoot()) : []) {
+    if (found.length >= most) break;
+    const faces = facesOf(control.el);
+    const face = faces.find(el => areaOf(outlineOf(el)) > 4);
+    if (!face || !areaOf(intersect(outlineOf(face), area))) continue;
+    // A link that wraps is marked on its first line.
+    const box = intersect(unclipped(face, getComputedStyle(face).display === 'inline' && boxesOf(face)[0] || outlineOf(face)), area);
+    if (areaOf(box) && !isOverlaid(faces, box)) found.push({ ref: refFor(control), box });
+  }
+  return found;
+}

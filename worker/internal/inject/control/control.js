@@ -1,0 +1,188 @@
+// Decides what is a control: anything that a person can operate.
+import { hasAnyListener, listens } from '../dom/bridge.js';
+import { areaOf, boxOf, clipsOverflow, isDismissed, isRendered } from '../dom/layout.js';
+import { squeeze } from '../dom/text.js';
+import { attr, childrenOf, isBare, nearest, own, parentOf, tagOf, traverse } from '../dom/tree.js';
+import { labelsOf, NAME_LIMIT, nameOf } from './name.js';
+import { DIALOG_ROLES, FIELD_TAGS, isControlByRole, isEditingHost, roleOf } from './role.js';
+import { editorAround, editorInput } from './value.js';
+
+/**
+ * @typedef {object} Control
+ * @property {Element} el what takes the input
+ * @property {string} role its ARIA role; 'generic' if it has none
+ * @property {string} kind the word that a snapshot shows for it
+ * @property {boolean} [holds] its content is shown after it, not as its name
+ * @property {boolean} [nests] it has other controls inside
+ */
+
+const LOOKAHEAD_ELEMENTS = 80;
+const LISTENER_HEIGHT = 160;
+/** A listener on one of these serves what is inside it. */
+const DELEGATES = new Set(['html', 'body', 'main', 'form', 'nav', 'table', 'thead', 'tbody', 'ul', 'ol', 'dialog', 'slot']);
+
+/** @param {Element} el @param {CSSStyleDeclaration} style @returns {'pointer' | 'listener' | 'draggable' | undefined} */
+function signOfUse(el, style) {
+  const tag = tagOf(el);
+  if (DELEGATES.has(tag)) return undefined;
+  const hasAttributes = !isBare(el);
+  if (hasAttributes && attr(el, 'draggable') === 'true') return 'draggable';
+  const { cursor } = style;
+  if (cursor === 'pointer' || cursor === 'grab' || cursor === 'move') {
+    // A cursor is inherited, so only where it starts does it mark a control.
+    const parent = parentOf(el);
+    const starts = !parent || (tag === 'li' || tag === 'tr') || getComputedStyle(parent).cursor !== cursor;
+    if (starts) return cursor === 'pointer' ? 'pointer' : 'draggable';
+  }
+  if (hasAttributes && (attr(el, 'onclick') ?? attr(el, 'ondblclick') ?? attr(el, 'onmousedown')) !== null) return 'pointer';
+  if (listens(el)) return cursor === 'pointer' ? 'pointer' : listensForUser(el, cursor) ? 'listener' : undefined;
+  if (hasAttributes && attr(el, 'tabindex') === '0' && ['', 'cell', 'separator'].includes(roleOf(el)) && !clipsOverflow(style) && !isFocusGuard(el)) return 'listener';
+  const parent = hasAnyListener() && parentOf(el);
+  const isServed = parent && (tag === 'li' ? listens(parent) : tag !== 'tr' && tag !== 'td' && isOneOfAKind(el) && listens(parent) && servesItems(parent));
+  return isServed ? 'listener' : undefined;
+}
+
+/** Grids and dialogs keep an empty stop at each end, to catch the Tab key. @param {Element} el */
+function isFocusGuard(el) {
+  return !childrenOf(el).length && areaOf(boxOf(el)) === 0;
+}
+
+/** @param {Element} el */
+function isOneOfAKind(el) {
+  const other = own(el, 'nextElementSibling') ?? own(el, 'previousElementSibling');
+  return other !== null && tagOf(other) === tagOf(el) && attr(other, 'class') === attr(el, 'class');
+}
+
+/** Whether the element holds nothing but three or more like items, for which it listens. @param {Element} el */
+function servesItems(el) {
+  const nodes = Array.prototype.slice.call(own(el, 'childNodes'), 0, 12).filter(node => !(node instanceof Text) || node.data.trim());
+  return nodes.length > 2 && nodes.every(node => node instanceof Element && isOneOfAKind(node));
+}
+
+/** A part of a control that does something else, such as a tab's close mark. @param {Element} el */
+function isOwnPart(el) {
+  const owner = (attr(el, 'onclick') !== null || listens(el)) && nearest(parentOf(el), up => isControlByRole(up, roleOf(up)));
+  return owner ? roleOf(owner) !== 'combobox' && squeeze(owner.textContent ?? '') !== squeeze(el.textContent ?? '') && areaOf(boxOf(el)) < 0.9 * areaOf(boxOf(owner)) : false;
+}
+
+/** Widgets listen on their labels, cells, resize handles and decorations for their own ends. @param {Element} el @param {string} cursor */
+function listensForUser(el, cursor) {
+  return tagOf(el) !== 'label' && attr(el, 'role') !== 'gridcell' && attr(el, 'aria-hidden') !== 'true' && !cursor.endsWith('resize');
+}
+
+/** A bounded look at what is inside an element. @param {Element} el @param {boolean} byRoleOnly */
+function lookInside(el, byRoleOnly) {
+  const inside = { controls: false, text: 0, big: false };
+  let elements = 0;
+  traverse(el, node => {
+    if (node instanceof Text) inside.text += node.length > NAME_LIMIT * 4 ? node.length : node.data.trim().length;
+    if (!(node instanceof Element) || node === el) return true;
+    if (++elements > LOOKAHEAD_ELEMENTS) {
+      inside.big = true;
+      return 'stop';
+    }
+    const style = getComputedStyle(node);
+    if (style.display === 'none' || tagOf(node) === 'style') return false;
+    const isControl = isControlByRole(node, roleOf(node)) || node instanceof HTMLLabelElement && node.control !== null ||
+      (byRoleOnly ? isOwnPart(node) : signOfUse(node, style) !== undefined);
+    inside.controls ||= isControl && style.visibility === 'visible';
+    return !isControl && !(node instanceof SVGSVGElement && byRoleOnly);
+  });
+  inside.big ||= inside.text > NAME_LIMIT;
+  return inside;
+}
+
+/** A field that a component keeps out of everyone's sight, to carry its value. @param {Element} el @param {CSSStyleDeclaration} style */
+export function isCarrier(el, style) {
+  if (!FIELD_TAGS.has(tagOf(el)) || !(el instanceof HTMLInputElement || el instanceof HTMLSelectElement) || ['file', 'checkbox', 'radio'].includes(el.type)) return false;
+  return attr(el, 'aria-hidden') === 'true' && el.tabIndex < 0 && (style.opacity === '0' || boxOf(el).width <= 1);
+}
+
+/** @param {Element} el @param {string} role @returns {Control} */
+function byRole(el, role) {
+  const control = { el, role, kind: role };
+  if (FIELD_TAGS.has(tagOf(el)) || isEditingHost(el)) return control;
+  if (role === 'listbox') return { ...control, holds: true, nests: true };
+  if (!own(el, 'firstElementChild') && !own(el, 'shadowRoot') && own(el, 'textContent').length <= NAME_LIMIT) return control;
+  const { controls, big } = lookInside(el, true);
+  return { ...control, nests: controls || big, holds: big && role !== 'combobox' && role !== 'treeitem' };
+}
+
+/**
+ * The control that a rendered element is, or stands for.
+ * @param {Element} el @param {CSSStyleDeclaration} style @param {string} role
+ * @param {boolean} inControl inside another control, a pointer or a listener is that control's own
+ * @returns {Control | undefined}
+ */
+export function controlAt(el, style, role, inControl) {
+  if (isControlByRole(el, role)) return isCarrier(el, style) ? undefined : byRole(el, role);
+  const tag = tagOf(el);
+  if (tag === 'label' && el instanceof HTMLLabelElement && el.control) {
+    // A label stands for a checkbox, radio or file input that the page has hidden.
+    const input = el.control;
+    const replaced = input instanceof HTMLInputElement && ['checkbox', 'radio', 'file'].includes(input.type) && !isRendered(input);
+    return replaced && labelsOf(input).find(isRendered) === el ? { ...byRole(input, roleOf(input)), nests: true } : undefined;
+  }
+  const input = editorInput(el);
+  if (input) return { el: input, role: 'textbox', kind: 'textbox' };
+  if ((tag === 'video' || tag === 'audio') && el instanceof HTMLMediaElement && el.controls) return { el, role: 'generic', kind: tag };
+  const sign = inControl && !isOwnPart(el) || DIALOG_ROLES.has(role) ? undefined : signOfUse(el, style);
+  if (!sign) return undefined;
+  const inside = lookInside(el, false);
+  const holds = inside.controls || inside.big || role === 'row' || role === 'heading';
+  if (inside.controls && !inside.text && sign !== 'draggable') return undefined;
+  if (sign === 'listener' && (inside.controls && role !== 'row' || inside.big || inside.text > 0 && boxOf(el).height > LISTENER_HEIGHT)) return undefined;
+  if (sign !== 'draggable' && nearest(el, up => up instanceof HTMLLabelElement && up.control)) return undefined;
+  // Browsers count an anchor with no address as a link once it listens for clicks.
+  if (tag === 'a' && !role && (attr(el, 'onclick') !== null || listens(el))) return byRole(el, 'link');
+  return { el, role: role || 'generic', kind: sign === 'draggable' ? sign : 'clickable', holds, nests: holds };
+}
+
+/** Whether what is under the control belongs to it alone. @param {Control} control */
+export function ownsContent(control) {
+  return !control.holds || control.kind === control.role && control.role !== 'listbox';
+}
+
+/** Any element as a control, for those that have a ref without being one. @param {Element} el @returns {Control} */
+export function asControl(el) {
+  const role = roleOf(el);
+  return controlAt(el, getComputedStyle(el), role, false) ?? { el, role: role || 'generic', kind: role || 'text' };
+}
+
+/** @param {Control} control @param {boolean} [withValues] */
+export function controlName({ el, role, kind, holds }, withValues = true) {
+  if (kind === 'scrollable') return nameOf(el, role, { byContent: false });
+  return nameOf(el, role, { withValues, byContent: kind === role ? undefined : !holds });
+}
+
+/** What a person sees and points at in place of the control: itself, its editor or its labels. @param {Element} el */
+export function facesOf(el) {
+  const editor = editorAround(el);
+  return editor ? [editor] : [el, ...labelsOf(el)];
+}
+
+/**
+ * Every rendered control under `root`, in reading order.
+ * @param {Element} root @param {(el: Element) => void} [other] gets each rendered element that is none
+ */
+export function controlsIn(root, other) {
+  /** @type {Control[]} */
+  const controls = [];
+  /** @type {Node[]} */
+  const owners = [];
+  traverse(root, node => {
+    if (!(node instanceof Element)) return false;
+    const style = getComputedStyle(node);
+    if (style.display === 'none' || isDismissed(node, style)) return false;
+    if (style.visibility !== 'visible') return true;
+    const control = controlAt(node, style, roleOf(node), owners.length > 0);
+    if (!control) {
+      other?.(node);
+      return true;
+    }
+    if (isRendered(node)) controls.push(control);
+    if (control.nests && ownsContent(control)) owners.push(node);
+    return Boolean(control.nests);
+  }, node => { if (owners.at(-1) === node) owners.pop(); });
+  return controls;
+}

@@ -1,0 +1,54 @@
+// Which controls an action can be used on.
+import { isEditable } from '../dom/text.js';
+import { attr, nearest, tagOf } from '../dom/tree.js';
+import { asControl, controlsIn } from './control.js';
+import { watchTyping } from '../record/echo.js';
+import { checkedState } from './role.js';
+import { editorAround, rawValue } from './value.js';
+
+/** @import { Control } from './control.js' */
+
+/** @typedef {'any' | 'text' | 'fill' | 'select' | 'check' | 'upload' | 'value'} Use text: any control, or else any words */
+
+const UNTYPED_INPUTS = new Set(['button', 'submit', 'reset', 'image', 'checkbox', 'radio', 'file', 'hidden']);
+
+/** @type {WeakRef<Element> | null} */
+let filledForm = null;
+
+/** @param {Element | null} field null when a batch begins */
+export function noteFilled(field) {
+  if (field) watchTyping(field);
+  const form = field && ('form' in field && field.form instanceof Element ? field.form : nearest(field, el => tagOf(el) === 'form'));
+  filledForm = form && new WeakRef(form);
+}
+
+export function lastFilledForm() {
+  return filledForm?.deref();
+}
+
+/** @param {Control} control @param {Use} use */
+export function fitsUse({ el, role, kind }, use) {
+  switch (use) {
+    case 'fill':
+      if (el instanceof HTMLInputElement) return !UNTYPED_INPUTS.has(el.type);
+      return el instanceof HTMLTextAreaElement || isEditable(el) || role === 'textbox' || editorAround(el) !== null;
+    case 'select':
+      return role === 'combobox' || role === 'listbox' || !['false', 'dialog', null].includes(attr(el, 'aria-haspopup'));
+    case 'check':
+      return checkedState(el) !== undefined;
+    case 'upload':
+      return ['button', 'link', 'clickable', 'menuitem'].includes(kind);
+    case 'value':
+      return rawValue(el, 1) !== undefined || el instanceof HTMLInputElement;
+    default:
+      return true;
+  }
+}
+
+/** The control itself, or the only one that fits inside a label, wrapper or web component. @param {Control} control @param {Use} use */
+export function fitted(control, use) {
+  if (fitsUse(control, use)) return control;
+  const { el } = control;
+  const inside = el instanceof HTMLLabelElement && el.control ? [asControl(el.control)] : controlsIn(el).filter(inner => fitsUse(inner, use));
+  return inside.length === 1 ? inside[0] : control;
+}

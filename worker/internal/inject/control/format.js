@@ -1,0 +1,150 @@
+// How controls and page text are written in a snapshot.
+import { clip, CUT_CONTEXT } from '../dom/cut.js';
+import { fold, printable, squeeze } from '../dom/text.js';
+import { attr, tagOf, traverse } from '../dom/tree.js';
+import { asControl, controlName } from './control.js';
+import { placeholderOf } from './name.js';
+import { recordOf } from '../record/record.js';
+import { refFor } from './refs.js';
+import { checkedState, isDisabled, isEditingHost } from './role.js';
+import { isSensitive, rawValue, valueOf } from './value.js';
+
+/** @import { Control } from './control.js' */
+
+/** @typedef {{control: Control, name: string, head: string, tail: string, ref?: number}} Shown a control, which gets its ref once its line is chosen */
+
+const VALUE_LIMIT = 1000;
+const HINT_ELEMENTS = 8;
+const OPTIONS_SHOWN = 12;
+const OPTIONS_IN_SCOPE = 2000;
+const TYPED_INPUTS = new Set(['password', 'file', 'date', 'time', 'datetime-local', 'month', 'week', 'color']);
+const NOT_PLAIN = /^aria-(?!label)|^role$|placeholder/;
+const ICON_CLASS = /(?:^|[\s#])(?:[a-z]+-)?(?:icons?|octicon|fa|bi|mdi|glyphicon|codicon|lucide|ion|ri|ti|ql)[-_]+(?!solid|regular|fw|lg|sm|button|only|wrapper)([a-z][\w-]*)/i;
+
+/** Page text must not pass for a control. @param {string} text */
+export function escapeText(text) {
+  if (!text.includes('[') && !text.includes('［')) return text;
+  return text.replace(/[[［](?=[\s\p{M}\p{Cf}]*\p{Nd}+(?:[\s\p{Cf}]+\p{L}|[\s\p{Cf}]*[:：]\s))|(?<![\w\])])[[［](?=\s*\p{Nd}+\s*:)/gu, '\\$&');
+}
+
+/** Nor for one of our own lines. @param {string} text */
+export function escapeLineStart(text) {
+  const ours = /^(#+ |…|\.\.\. |[+~-] |\||\d+ of \d+ (done|passed)|(step|check) \d|no visible change|[A-Z_]{6,}: |(nav|alert|status|dialog|alertdialog|overlay|menu|table|grid|treegrid|code|frame|group|request failed|console error|blocked origin|navigated|popup|tab closed|download|file chooser|pending|warning|replan_required|evidence)\b( "[^"]*"| \([^)]*\)| f\d+[^:]*)?:)/;
+  return ours.test(text) ? `\\${text}` : text;
+}
+
+/** @param {string} name */
+function escapeName(name) {
+  return name.replace(/[[\]]|=(?=")/g, '\\$&');
+}
+
+/** @param {string} text */
+export function quote(text) {
+  return escapeText(JSON.stringify(printable(text)).replace(/[\x85\u2028\u2029]/g, '\\n'));
+}
+
+/** A word from the markup of a control that has no name. @param {Element} el */
+export function hintOf(el) {
+  /** @type {Element[]} */
+  const parts = [];
+  traverse(el, node => (node instanceof Element && parts.push(node) > HINT_ELEMENTS ? 'stop' : true));
+  /** @type {((part: Element) => string | null | undefined)[]} The surest come first. */
+  const sources = [
+    part => attr(part, 'data-icon') ?? attr(part, 'data-tooltip-content') ?? attr(part, 'data-tooltip'),
+    part => attr(part, 'class')?.match(ICON_CLASS)?.[1],
+    part => (part instanceof SVGUseElement ? part.href.baseVal : attr(part, 'src'))?.slice(0, 500).match(/^(?!data:)[^?]*?([\w-]+)(\.\w+)?(\?.*)?$/)?.[1],
+    part => attr(part, 'class')?.match(/([a-z][\w-]{2,}?)[- ]icon\b/i)?.[1],
+  ];
+  let hint = sources.flatMap(source => parts.map(source)).find(Boolean) ?? '';
+  if (el instanceof SVGGeometryElement) hint ||= `${el.localName} ${attr(el, 'fill') ?? ''}`;
+  const href = attr(el, 'href')?.split(/[/?#]/).findLast(Boolean);
+  hint ||= attr(el, 'name') || attr(el, 'data-testid') || attr(el, 'id')?.match(/^[a-z][a-z_-]+$/i)?.[0] || href || attr(el, 'class')?.trim().split(/\s+/).at(-1) || '';
+  const value = el instanceof HTMLButtonElement ? el.value : '';
+  return clip(squeeze(`${hint} ${value}`), 30);
+}
+
+/** Most controls are links and buttons that ARIA says nothing about, and so have no value and hardly a state. @param {Element} el */
+function isPlainPress(el) {
+  const tag = tagOf(el);
+  return (tag === 'a' || tag === 'button') && !Element.prototype.getAttributeNames.call(el).some(name => NOT_PLAIN.test(name)) && !isEditingHost(el);
+}
+
+/** @param {Control} control */
+function statesOf({ el, role, kind }) {
+  const states = [];
+  if (kind === 'scrollable') return [`${Math.round(100 * el.scrollTop / Math.max(1, el.scrollHeight - el.clientHeight))}%`];
+  const is = (/** @type {string} */ name) => attr(el, `aria-${name}`) === 'true';
+  if (el instanceof HTMLInputElement && TYPED_INPUTS.has(el.type)) states.push(el.type);
+  if (isSensitive(el) && rawValue(el)) states.push('filled');
+  const checked = checkedState(el);
+  if (checked) states.push(checked === 'mixed' ? checked : role === 'button' ? 'pressed' : 'on');
+  if (is('selected')) states.push('selected');
+  const expanded = el.parentElement instanceof HTMLDetailsElement && el.localName === 'summary' ? String(el.parentElement.open) : attr(el, 'aria-expanded');
+  if (expanded === 'true') states.push('expanded');
+  if (expanded === 'false' && role !== 'combobox') states.push('collapsed');
+  if (!['false', '', null].includes(attr(el, 'aria-current'))) states.push('current');
+  if (isDisabled(el)) states.push('disabled');
+  if ('form' in el && el.matches(':required') || is('required')) states.push('required');
+  if (role !== 'combobox' && ('readOnly' in el && el.readOnly === true || is('readonly'))) states.push('readonly');
+  if (is('invalid') || 'form' in el && el.matches(':user-invalid')) states.push('invalid');
+  if (el instanceof HTMLSelectElement && el.multiple || is('multiselectable')) states.push('multiple');
+  return states;
+}
+
+/** @param {HTMLSelectElement} select @param {number} most */
+function optionsOf(select, most) {
+  const labels = Array.prototype.slice.call(select.options, 0, most).filter(option => !option.hidden && option.label.trim())
+    .map(option => escapeText(clip(squeeze(option.label), 60)).replace(/[,{}]/g, '\\$&'));
+  if (select.length > most) labels.push(`… ${select.length - most} more`);
+  return labels.length ? `{${labels.join(', ')}}` : '';
+}
+
+/** @param {Element} el */
+function addressOf(el) {
+  if (!(el instanceof HTMLAnchorElement || el instanceof HTMLAreaElement) || !el.href) return '';
+  const address = el.origin === location.origin ? el.pathname + el.search + el.hash : el.href;
+  return `(${escapeText(clip(squeeze(address), 300)).replaceAll(')', '%29')})`;
+}
+
+/**
+ * @param {Control} control @param {{urls?: boolean, whole?: boolean}} [options] whole: the control is the snapshot's scope
+ * @returns {Shown}
+ */
+export function show(control, { urls = false, whole = false } = {}) {
+  const { el, kind } = control;
+  const name = controlName(control);
+  if (name && !control.holds && kind === control.role && isPlainPress(el)) {
+    const head = `${kind === 'link' ? '' : ` ${kind}`}${isDisabled(el) ? ' disabled' : ''}`;
+    return { control, name, head, tail: `: ${escapeName(name)}]${urls ? addressOf(el) : ''}` };
+  }
+  const limit = whole ? 40 * VALUE_LIMIT : VALUE_LIMIT;
+  const value = kind === 'scrollable' || kind === 'listbox' && control.holds ? '' : valueOf(el, limit + CUT_CONTEXT) ?? '';
+  const hint = name || control.holds || kind === 'scrollable' ? '' : hintOf(el);
+  let label = control.holds ? escapeName(clip(name, 60)) : name ? escapeName(name) : hint && `~${escapeName(hint)}`;
+  if (value && (value !== name || 'value' in el)) label += `=${quote(clip(value, limit))}`;
+  const placeholder = value ? '' : squeeze(placeholderOf(el));
+  if (placeholder && !fold(name).includes(fold(placeholder))) label += ` (${escapeName(clip(placeholder, 80))})`;
+  const after = el instanceof HTMLSelectElement ? optionsOf(el, whole ? OPTIONS_IN_SCOPE : OPTIONS_SHOWN) : urls ? addressOf(el) : '';
+  const words = [...kind === 'link' ? [] : [kind], ...statesOf(control)];
+  return { control, name, head: words.map(word => ` ${word}`).join(''), tail: `${label && `: ${label}`}]${after}` };
+}
+
+/** @param {Shown} shown with its ref @param {Element | null} focus */
+export function written({ control, ref, head, tail }, focus) {
+  return `[${ref}${head}${control.el === focus ? ' focused' : ''}${tail}`;
+}
+
+/** Names an element in an error: button "Save" [8]. @param {Element} el */
+export function describe(el) {
+  const control = asControl(el);
+  const name = controlName(control);
+  return `${control.kind}${name && ` ${quote(clip(name, 80))}`} [${refFor(control)}]`;
+}
+
+/** A control as a candidate in an error, with the record that tells it from its like. @param {Control} control */
+export function offered(control) {
+  const shown = show(control);
+  const record = recordOf(control.el, shown.name, false);
+  const label = shown.name ? `: ${escapeName(clip(shown.name, 80))}]` : `${clip(shown.tail.slice(0, shown.tail.lastIndexOf(']')), 80)}]`;
+  return `[${refFor(control)}${shown.head}${label}${record ? ` in ${quote(clip(record.words.join(' '), 50))}` : ''}`;
+}

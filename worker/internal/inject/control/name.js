@@ -1,0 +1,151 @@
+// Accessible names, after the W3C's "Accessible Name and Description Computation" and HTML-AAM.
+import { clip } from '../dom/cut.js';
+import { renderedChildren } from '../dom/layout.js';
+import { oncePerNode } from '../dom/still.js';
+import { isButtonInput, isMasked, squeeze, transformed } from '../dom/text.js';
+import { attr, referenced, tagOf } from '../dom/tree.js';
+import { CELL_ROLES, isEditingHost, roleOf } from './role.js';
+import { valueOf } from './value.js';
+
+export const NAME_LIMIT = 300;
+const NAME_NODES = 500;
+
+const NAMED_BY_CONTENT = new Set([...CELL_ROLES, 'button', 'checkbox', 'heading', 'link', 'menuitem', 'menuitemcheckbox',
+  'menuitemradio', 'option', 'radio', 'switch', 'tab', 'tooltip', 'treeitem']);
+const VALUE_ROLES = new Set(['textbox', 'searchbox', 'combobox', 'listbox', 'slider', 'spinbutton']);
+/** What these hold is not part of the name of an element around them. */
+const OPAQUE_ROLES = new Set(['menu', 'tree', 'grid', 'dialog', 'tablist', 'toolbar', 'navigation']);
+
+/** @typedef {{root: Element, nodes: number, referenced: boolean, hiddenToo: boolean, withValues: boolean}} Naming */
+
+/** @type {Map<Node, Map<Element, HTMLLabelElement[]>> | undefined} */
+let labelIndex;
+/** Counts the fields met inside names. Where none was, a name is the same with values and without. */
+let valuesMet = 0;
+/** @type {(el: Element) => {plain?: string, byContent?: string}} */
+const valuelessNames = oncePerNode(() => ({}));
+
+/**
+ * The element's labels. Its own `labels` searches the whole page each time, so one index serves
+ * every field until this task ends.
+ * @param {Element} el
+ */
+export function labelsOf(el) {
+  if (tagOf(el) === 'a' || !('labels' in el) || el instanceof HTMLFormElement) return [];
+  if (!labelIndex) {
+    labelIndex = new Map();
+    queueMicrotask(() => { labelIndex = undefined; });
+  }
+  const root = /** @type {Document | ShadowRoot} */ (Node.prototype.getRootNode.call(el));
+  let index = labelIndex.get(root);
+  if (!index) {
+    index = new Map();
+    for (const label of root.querySelectorAll('label')) {
+      if (label.control) index.set(label.control, [...index.get(label.control) ?? [], label]);
+    }
+    labelIndex.set(root, index);
+  }
+  return index.get(el) ?? [];
+}
+
+/** @param {Element} el @param {string} pseudo */
+export function generatedText(el, pseudo) {
+  const style = getComputedStyle(el, pseudo);
+  if (!style.getPropertyValue('content').includes('"') || style.display === 'none' || style.visibility !== 'visible') return '';
+  /** @type {string[]} */
+  const strings = style.content.replace(/url\("[^"]*"\)/g, '').match(/"(?:[^"\\]|\\.)*"|\//g) ?? [];
+  // What follows a slash is the alternative text. Private-use characters are an icon font's.
+  const text = strings.slice(strings.indexOf('/') + 1).map(string => string.slice(1, -1)).join('')
+    .replace(/\\([\da-f]{1,6}) ?|\\(.)/gi, (_, hex, plain) => (hex ? ' ' : plain)).replace(/\p{Co}/gu, '');
+  return style.display === 'inline' ? text : ` ${text} `;
+}
+
+/** @param {Element} el @param {CSSStyleDeclaration} style @param {Naming} naming */
+function contentName(el, style, naming) {
+  let text = generatedText(el, '::before');
+  const children = renderedChildren(el, style);
+  for (let i = 0; i < children.length && naming.nodes-- > 0; i++) {
+    const child = children[i];
+    if (child instanceof Text) {
+      if ((naming.hiddenToo || style.visibility === 'visible') && !isMasked(style)) text += transformed(child.substringData(0, 4 * NAME_LIMIT), style.textTransform);
+    } else if (child instanceof Element && child !== naming.root) {
+      text += descendantName(child, naming);
+    }
+  }
+  return text + generatedText(el, '::after');
+}
+
+/** @param {Element} el @param {Naming} naming */
+function descendantName(el, naming) {
+  const style = getComputedStyle(el);
+  if (!naming.hiddenToo && (style.display === 'none' || attr(el, 'aria-hidden') === 'true')) return '';
+  const role = roleOf(el);
+  if (tagOf(el) === 'br') return ' ';
+  if (OPAQUE_ROLES.has(role) || role === 'group' && roleOf(naming.root) === 'treeitem') return '';
+  if (VALUE_ROLES.has(role)) {
+    valuesMet++;
+    return naming.withValues ? ` ${valueOf(el) ?? ''} ` : ' ';
+  }
+  const given = givenName(el, naming);
+  if (given.trim()) return ` ${given} `;
+  const text = contentName(el, style, naming);
+  if (!text.trim() && (role !== '' || tagOf(el) === 'svg') && attr(el, 'title')) return ` ${attr(el, 'title')} `;
+  return style.display === 'inline' || style.display === 'contents' ? text : ` ${text} `;
+}
+
+/** The name of a label, legend or aria-labelledby target. @param {Element} source @param {Naming} naming */
+function sourceName(source, naming) {
+  const hiddenToo = !source.checkVisibility({ visibilityProperty: true }) && getComputedStyle(source).display !== 'contents' ||
+    attr(source, 'aria-hidden') === 'true';
+  const inner = { ...naming, referenced: true, hiddenToo };
+  const text = source === naming.root ? givenName(source, inner) || contentName(source, getComputedStyle(source), inner) : descendantName(source, inner);
+  naming.nodes = inner.nodes;
+  return text;
+}
+
+/** The name that markup gives the element, content aside. @param {Element} el @param {Naming} naming @returns {string} */
+function givenName(el, naming) {
+  /** @param {Element[]} sources */
+  const from = sources => sources.map(source => sourceName(source, naming)).join(' ').trim();
+  const labelled = naming.referenced || attr(el, 'aria-labelledby') === null ? '' : from(referenced(el, 'aria-labelledby'));
+  const label = labelled || attr(el, 'aria-label')?.trim() || (el === naming.root && !naming.referenced ? from(labelsOf(el)) : '');
+  if (label) return label;
+  const tag = tagOf(el);
+  if (tag === 'input' && el instanceof HTMLInputElement) {
+    if (el.type === 'image') return el.alt || el.value || el.title || 'Submit';
+    if (isButtonInput(el)) return transformed(attr(el, 'value') ?? { submit: 'Submit', reset: 'Reset' }[el.type] ?? '', getComputedStyle(el).textTransform);
+  }
+  if (tag === 'img' || tag === 'area') return attr(el, 'alt') ?? '';
+  if (tag === 'option' && el instanceof HTMLOptionElement) return el.label;
+  if (!(el instanceof HTMLElement) && el instanceof SVGElement) return el.querySelector(':scope > title')?.textContent ?? '';
+  const caption = tag === 'fieldset' ? el.querySelector(':scope > legend') : tag === 'table' && el instanceof HTMLTableElement && el.caption;
+  return caption && el === naming.root ? from([caption]) : '';
+}
+
+/** @param {Element} el */
+export function placeholderOf(el) {
+  return attr(el, 'placeholder') || attr(el, 'aria-placeholder') || attr(el, 'data-placeholder') ||
+    (isEditingHost(el) && el.querySelector('[data-placeholder]')?.getAttribute('data-placeholder')) || '';
+}
+
+/**
+ * @param {Element} el @param {string} role
+ * @param {{byContent?: boolean, withValues?: boolean}} [options] withValues: count the values of fields inside a label
+ */
+export function nameOf(el, role, { byContent = NAMED_BY_CONTENT.has(role), withValues = true } = {}) {
+  const known = valuelessNames(el);
+  const way = byContent ? 'byContent' : 'plain';
+  const metBefore = valuesMet;
+  const name = known[way] ?? readName(el, byContent, withValues);
+  if (valuesMet === metBefore) known[way] = name;
+  return name;
+}
+
+/** @param {Element} el @param {boolean} byContent @param {boolean} withValues */
+function readName(el, byContent, withValues) {
+  /** @type {Naming} */
+  const naming = { root: el, nodes: NAME_NODES, referenced: false, hiddenToo: false, withValues };
+  const name = squeeze(givenName(el, naming)) || byContent && squeeze(contentName(el, getComputedStyle(el), naming)) ||
+    squeeze(attr(el, 'title') ?? '') || squeeze(placeholderOf(el));
+  return clip(name, NAME_LIMIT);
+}

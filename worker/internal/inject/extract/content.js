@@ -1,0 +1,215 @@
+// The visible content of a document or an element: as text, as plain HTML, or as its links.
+import { asShown, clip } from '../dom/cut.js';
+import { frameIdOf } from '../dom/frames.js';
+import { boxOf, clipsOverflow, isClippedAway, isCollapsed, isDismissed, isInline, isRendered, isVisible, renderedChildren } from '../dom/layout.js';
+import { Problem } from '../dom/problem.js';
+import { isButtonInput, isMasked, printable, squeeze, transformed, visibleText } from '../dom/text.js';
+import { attr, nearest, pageRoot, parentOf, tagOf } from '../dom/tree.js';
+import { describe } from '../control/format.js';
+import { nameOf } from '../control/name.js';
+import { CELL_ROLES, headingLevel, roleOf, TABLE_ROLES } from '../control/role.js';
+import { subjectOf } from '../control/subject.js';
+import { editorInput, isSensitive, rawValue } from '../control/value.js';
+
+/** @import { Subject } from '../control/subject.js' */
+
+/** @typedef {{scope?: Subject, limit: number}} Reading */
+/** @typedef {{style: CSSStyleDeclaration, shows: boolean}} Look how an element is styled, and whether its own content shows */
+/** @template T @typedef {{parts: T[], frames: string[], size: number}} Content each frame follows the part of its index */
+
+const LINK_TEXT_CHARS = 300;
+const ADDRESS_CHARS = 2000;
+/** Deeper markup is flattened: the HTML parser refuses much more. */
+const MARKUP_DEPTH = 60;
+/** HTML's largest, which reaches to the end of any group of rows. */
+const LARGEST_ROWSPAN = 65534;
+const KEPT_TAGS = /^(p|ul|ol|li|blockquote|pre|code|kbd|samp|b|strong|i|em|s|del|hr|caption)$/;
+
+/** Whether the element is, or draws, a field that is never read. @param {Element} el */
+export function isWithheld(el) {
+  return isSensitive(editorInput(el) ?? el);
+}
+
+/** @param {Element} el */
+export function refuseWithheld(el) {
+  if (nearest(el, isWithheld)) throw new Problem('SENSITIVE_VALUE', `${describe(el)} holds a password or a hidden value, which is never read.`, 'Read something else.');
+}
+
+/** Whether what the element holds can be seen. Unlike isVisible, an empty one passes. @param {Element} el */
+export function showsContent(el) {
+  return isRendered(el) && !isClippedAway(el) && !nearest(el, up => isDismissed(up, getComputedStyle(up)));
+}
+
+/** @param {Subject} [scope] */
+export function contentRoot(scope) {
+  if (!scope) return pageRoot();
+  const { el } = subjectOf(scope).control;
+  refuseWithheld(el);
+  if (!showsContent(el)) throw new Problem('NOT_VISIBLE', `${describe(el)} is not visible.`, 'Open what holds it first.');
+  return el;
+}
+
+/** The frame that the element shows. @param {Element} el */
+export function shownFrame(el) {
+  const id = frameIdOf(el);
+  return id && isVisible(el) && boxOf(el).width > 1 && boxOf(el).height > 1 ? id : undefined;
+}
+
+/**
+ * Visits what is laid out under root. For a text, `look` is its parent's. A visitor returns false
+ * to pass over an element's content, 'stop', or what to run after that content.
+ * @param {Element} root @param {(node: Element | Text, look: Look) => void | false | 'stop' | (() => void)} visit
+ */
+export function eachLaidOut(root, visit) {
+  /** @type {(Look & {nodes: ArrayLike<Node>, next: number, clipped: boolean, leave?: void | (() => void)})[]} */
+  const stack = [{ nodes: [root], next: 0, style: getComputedStyle(parentOf(root) ?? root), clipped: false, shows: true }];
+  while (stack.length) {
+    const level = stack[stack.length - 1];
+    const node = level.nodes[level.next++];
+    if (!node) stack.pop()?.leave?.();
+    if (node instanceof Text && level.shows && visit(node, level) === 'stop') return;
+    if (!(node instanceof Element)) continue;
+    const style = getComputedStyle(node);
+    if (style.display === 'none' || isDismissed(node, style) || isWithheld(node)) continue;
+    const escapes = level.clipped && (style.position === 'fixed' || style.position === 'absolute' && level.style.position === 'static');
+    const clipped = level.clipped && !escapes || clipsOverflow(style) && isCollapsed(node, style, boxOf(node));
+    const shows = !clipped && style.visibility === 'visible';
+    const leave = visit(node, { style, shows });
+    if (leave === 'stop') return;
+    if (leave !== false) stack.push({ nodes: renderedChildren(node, style), next: 0, style, clipped, shows, leave });
+  }
+}
+
+/** @param {Reading} reading @returns {Content<string>} */
+export function contentText({ scope, limit }) {
+  const root = contentRoot(scope);
+  /** @type {string[]} */
+  const frames = [];
+  const skip = (/** @type {Element} */ el) => {
+    const frame = shownFrame(el);
+    if (frame) frames.push(frame);
+    return isWithheld(el);
+  };
+  const text = root ? (scope && rawValue(root, limit)) ?? visibleText(root, { limit, skip }) : '';
+  return { parts: [clip(printable(text), limit + 1)], frames, size: text.length };
+}
+
+/** @param {Element} el */
+function linkAddress(el) {
+  const href = tagOf(el) === 'a' ? attr(el, 'href') ?? attr(el, 'xlink:href') : null;
+  return href === null ? '' : clip(URL.parse(href, el.baseURI)?.href ?? '', ADDRESS_CHARS);
+}
+
+/** @param {Reading} reading */
+export function contentLinks({ scope, limit }) {
+  const root = contentRoot(scope);
+  /** @type {Content<{text: string, url: string}[]>} */
+  const out = { parts: [[]], frames: [], size: 0 };
+  /** @param {string} text @param {string} url */
+  const add = (text, url) => {
+    const link = { text: clip(text, LINK_TEXT_CHARS), url };
+    out.parts.at(-1)?.push(link);
+    out.size += link.text.length + url.length;
+  };
+  if (root) eachLaidOut(root, (el, { shows }) => {
+    if (out.size > limit) return 'stop';
+    if (el instanceof Text || !shows) return undefined;
+    const [frame, url] = [shownFrame(el), linkAddress(el)];
+    if (frame) {
+      out.frames.push(frame);
+      out.parts.push([]);
+    }
+    if (url) add(squeeze(visibleText(el, { limit: LINK_TEXT_CHARS, skip: isWithheld })) || nameOf(el, 'link'), url);
+    const map = el instanceof HTMLImageElement && el.useMap ? [...document.querySelectorAll('map')].find(({ name }) => `#${name}` === el.useMap) : undefined;
+    for (const area of map?.querySelectorAll('area') ?? []) if (area.href) add(squeeze(area.alt), clip(area.href, ADDRESS_CHARS));
+    return undefined;
+  });
+  return out;
+}
+
+/** @param {string} text */
+function inMarkup(text) {
+  return printable(text).replace(/[&<>"]/g, char => `&#${char.charCodeAt(0)};`);
+}
+
+/** @param {Element} pre */
+function languageOf(pre) {
+  return `${attr(pre, 'class')} ${attr(pre.firstElementChild ?? pre, 'class')}`.match(/\blanguage-[\w+-]+/)?.[0] ?? '';
+}
+
+/** @param {Element} el @param {string} name */
+export function countOf(el, name) {
+  return parseInt(attr(el, name) ?? attr(el, `aria-${name}`) ?? '');
+}
+
+/** The tag and attributes that say what the element is. @param {Element} el @param {CSSStyleDeclaration} style @param {string[]} open the tags around it */
+function plainTag(el, style, open) {
+  const inTable = open.includes('table');
+  const [tag, role, url] = [tagOf(el), roleOf(el), linkAddress(el)];
+  const numbers = (/** @type {string[]} */ ...names) => names.map(name => {
+    const n = name === 'rowspan' && countOf(el, name) === 0 ? LARGEST_ROWSPAN : countOf(el, name);
+    return n > 1 ? ` ${name}=${n}` : '';
+  }).join('');
+  // An address that was cut leads nowhere.
+  if (url && url === asShown(url) && !/^(javascript|data):/.test(url)) return ['a', ` href="${inMarkup(url)}"`];
+  if (role === 'heading') return [`h${Math.min(6, headingLevel(el))}`];
+  // A table that holds another lays out a page.
+  if (TABLE_ROLES.has(role) && !inTable && !el.querySelector('td table')) return ['table'];
+  if (open.at(-1) === 'table' && (role === 'rowgroup' || /^t(head|body|foot)$/.test(tag))) return ['tbody'];
+  if (inTable && role === 'row') return ['tr'];
+  if (inTable && CELL_ROLES.has(role)) return [role === 'columnheader' ? 'th' : 'td', numbers('colspan', 'rowspan')];
+  // In Markdown, a cell, a link and a heading have no blocks.
+  if (open.some(outer => /^(table|a|h\d)$/.test(outer)) && !isInline(style.display) && tag !== 'caption') return [' '];
+  if (KEPT_TAGS.test(tag)) return [tag, tag === 'ol' ? numbers('start') : tag === 'pre' ? ` class="${languageOf(el)}"` : ''];
+  return [isInline(style.display) ? style.display.includes('-') ? ' ' : '' : 'div'];
+}
+
+/** @param {Reading} reading */
+export function contentMarkup({ scope, limit }) {
+  const root = contentRoot(scope);
+  /** @type {Content<string>} */
+  const out = { parts: [''], frames: [], size: 0 };
+  let endsLine = true;
+  const put = (/** @type {string} */ html) => {
+    if (html) endsLine = html.endsWith('\n') || html === '<br>';
+    out.parts[out.frames.length] += html;
+    out.size += html.length;
+  };
+  /** @type {string[]} */
+  const open = [];
+  const value = scope && root && 'form' in root ? rawValue(root, limit) : undefined;
+  if (value) put(`<pre>${inMarkup(clip(value, limit + 1))}</pre>`);
+  else if (root) eachLaidOut(root, (node, { style, shows }) => {
+    if (out.size > limit) return 'stop';
+    const inCode = open.includes('pre');
+    if (node instanceof Text) {
+      if (isMasked(style)) return undefined;
+      const text = inMarkup(transformed(clip(node.data, limit + 1), style.textTransform));
+      return put(!inCode && style.getPropertyValue('white-space-collapse') !== 'collapse' ? text.replaceAll('\n', '<br>') : text);
+    }
+    const inTable = open.includes('table');
+    const frame = shownFrame(node);
+    if (frame) {
+      out.frames.push(frame);
+      out.parts.push('');
+    }
+    if (tagOf(node) === 'br') return put(inTable ? ' ' : '<br>');
+    if (shows && node instanceof HTMLImageElement && node.alt.trim()) {
+      const address = node.currentSrc || node.src;
+      const source = /^https?:/.test(address) && address.length <= ADDRESS_CHARS && address;
+      return put(source ? `<img alt="${inMarkup(squeeze(node.alt))}" src="${inMarkup(source)}">` : ` ${inMarkup(node.alt)} `);
+    }
+    if (shows && isButtonInput(node)) return put(` ${inMarkup(/** @type {HTMLInputElement} */ (node).value)} `);
+    const [tag, attributes = ''] = inCode || open.length >= MARKUP_DEPTH || !shows && !inTable ? [''] : plainTag(node, style, open);
+    if (tag.trim() === '' || tag === 'div') {
+      // Blocks are closed at once, so that wrappers add no depth.
+      const gap = tag === 'div' ? '<div></div>' : tag || (inCode || isInline(style.display) ? '' : ' ');
+      put(gap);
+      return () => put(inCode && !isInline(style.display) && !endsLine ? '\n' : gap);
+    }
+    put(`<${tag}${attributes}>`);
+    open.push(tag);
+    return () => put(`</${open.pop()}>`);
+  });
+  return out;
+}

@@ -1,0 +1,42 @@
+// The controls that a model may pick among, in words that hold no field's value.
+import { clip } from '../dom/cut.js';
+import { fold, squeeze } from '../dom/text.js';
+import { pageRoot } from '../dom/tree.js';
+import { controlName } from '../control/control.js';
+import { fitsUse } from '../control/fit.js';
+import { hintOf, quote } from '../control/format.js';
+import { placeholderOf } from '../control/name.js';
+import { meaningOf, refFor } from '../control/refs.js';
+import { isDisabled, popupAround } from '../control/role.js';
+import { subjectOf } from '../control/subject.js';
+import { captionOf, isReachable, likeness, targetMatcher } from './target.js';
+
+/** @import { Control } from '../control/control.js' */
+/** @import { Use } from '../control/fit.js' */
+
+/** A control by its role, words and surroundings. @param {Control} control */
+export function valueFreeWords(control) {
+  const { el } = control;
+  const name = controlName(control, false) || (control.holds ? '' : captionOf(el)[0] ?? `~${hintOf(el)}`);
+  const placeholder = squeeze(placeholderOf(el));
+  const words = meaningOf(control).record?.words.join(' ');
+  return [
+    control.kind, isDisabled(el) && 'disabled', name && quote(clip(name, 100)), placeholder && placeholder !== name && `(${clip(placeholder, 60)})`,
+    words && `in ${quote(clip(words, 120))}`, popupAround(el) && 'in the open dialog or menu',
+  ].filter(Boolean).join(' ');
+}
+
+/**
+ * In reading order: the elements with the handles, or without any the controls that fit the use.
+ * Of more than `most`, those whose words come closest.
+ * @param {{target: string, use: Use, handles?: number[], most: number}} query
+ */
+export function candidatesToChoose({ target, use, handles, most }) {
+  if (!pageRoot()) return [];
+  const wanted = fold(target);
+  const scored = handles?.map(handle => ({ control: subjectOf({ handle }).control, score: 0 })) ??
+    targetMatcher(use).candidates.filter(({ control }) => fitsUse(control, use) && isReachable(control))
+      .map(({ control, folded }) => ({ control, score: Math.max(0, ...folded.map(label => likeness(wanted, label))) }));
+  const kept = new Set(scored.toSorted((a, b) => b.score - a.score).slice(0, most));
+  return scored.filter(each => kept.has(each)).map(({ control, score }) => ({ ref: refFor(control), control: valueFreeWords(control), score }));
+}

@@ -1,0 +1,331 @@
+// Resolves a target: the words that a person would use for a control.
+import { Problem } from '../dom/problem.js';
+import { oncePerNode, whileStill } from '../dom/still.js';
+import { areaOf, boxesOf, boxOf, elementAt, intersect, isVisible, viewportBox } from '../dom/layout.js';
+import { fold, foldFor, isEditable, squeeze, visibleText } from '../dom/text.js';
+import { attr, isWithin, nearest, pageRoot, parentOf } from '../dom/tree.js';
+import { asControl, controlName, controlsIn, facesOf, isCarrier } from '../control/control.js';
+import { fitsUse, lastFilledForm } from '../control/fit.js';
+import { hintOf, offered, quote } from '../control/format.js';
+import { labelsOf, placeholderOf } from '../control/name.js';
+import { runsOnIn } from './phrase.js';
+import { recordOf } from '../record/record.js';
+import { CONTROL_ROLES, DIALOG_ROLES, isControlByRole, popupAround, roleOf } from '../control/role.js';
+import { elementsWithText } from './selector.js';
+import { hold, subjectOf } from '../control/subject.js';
+import { rawValue } from '../control/value.js';
+import { placedIn } from './within.js';
+
+/** @import { Control } from '../control/control.js' */
+/** @import { Use } from '../control/fit.js' */
+
+/** @typedef {{rank: number, controls: Control[]}} Match a lower rank is a closer match */
+
+const CANDIDATES_LISTED = 6;
+const EQUALS_RANKED = 200;
+const FIELDS = 'input:not([type=hidden],[type=submit],[type=button]),select,textarea';
+const CAPTION_CHARS = 100;
+const ROLE_WORDS = new Map([['field', 'textbox'], ['input', 'textbox'], ['select', 'combobox'], ['dropdown', 'combobox']]);
+/** With a capital these may begin a name, as in "Switch account". */
+const ROLE_VERBS = new Set(['switch', 'link', 'select', 'input']);
+/** Ranks add up, so that each way of matching is tried only when those before it fail. */
+const RANK = { exact: 0, loose: 1, prefix: 2, role: 3, within: 10, text: 100 };
+
+/** @type {WeakMap<Control, Element>} Matched words that are only part of the name of this other control. */
+const fragments = new WeakMap();
+
+/** A widget that replaces a native list stands right after it, and answers to its label. @param {Control} control */
+function inheritedLabels({ el, role }) {
+  let levels = 0;
+  const widget = role === 'combobox' && nearest(el, up => levels++ < 4 && up.previousElementSibling instanceof HTMLSelectElement);
+  const list = widget && widget.previousElementSibling;
+  return list && (!isVisible(list) || isCarrier(list, getComputedStyle(list))) ? labelsOf(list) : [];
+}
+
+/** A nameless field goes by the few words that share a wrapper with it and with no other field. @param {Element} el */
+export function captionOf(el) {
+  if (!el.matches(FIELDS)) return [];
+  for (let up = parentOf(el), levels = 0; up && up !== document.body && levels < 3 && up.querySelectorAll(FIELDS).length === 1; up = parentOf(up), levels++) {
+    const words = squeeze(visibleText(up, { limit: CAPTION_CHARS, skip: part => roleOf(part) === 'button' || isEditable(part) }));
+    if (words) return words.length <= CAPTION_CHARS ? [words] : [];
+  }
+  return [];
+}
+
+/** Everything that the control may be called. @param {Control} control */
+function callingsOf(control) {
+  const { el } = control;
+  const name = controlName(control);
+  const isField = rawValue(el, 1) !== undefined && (control.role !== 'combobox' || 'value' in el);
+  const shown = isField || control.holds || !el.firstElementChild && el.textContent?.trim() === name ? '' : visibleText(el, { limit: 300 });
+  const labelTexts = [...labelsOf(el), ...inheritedLabels(control)].map(label => visibleText(label, { limit: 300 }));
+  const labels = [...new Set([name, ...labelTexts, placeholderOf(el), shown].map(squeeze))].filter(Boolean);
+  if (!name && !control.holds) labels.push(`~${hintOf(el)}`, ...captionOf(el));
+  return labels;
+}
+
+/** A control with its words, which are read when a match first asks for them. */
+class Candidate {
+  /** @type {string[] | undefined} */
+  #labels;
+  /** @type {string[] | undefined} */
+  #folded;
+
+  /** @param {Control} control */
+  constructor(control) {
+    this.control = control;
+  }
+
+  get labels() {
+    return this.#labels ??= callingsOf(this.control);
+  }
+
+  get folded() {
+    return this.#folded ??= this.labels.map(fold);
+  }
+}
+
+/** @param {Candidate[]} candidates @param {string} words @returns {Match | undefined} */
+function byWords(candidates, words) {
+  const exact = squeeze(words);
+  const folder = foldFor(words);
+  /** @type {string | undefined} */
+  let loose;
+  const start = exact.slice(0, -1).toLowerCase();
+  /** @type {[number, (candidate: Candidate) => boolean][]} */
+  const tests = [
+    [RANK.exact, ({ labels }) => labels.includes(exact)],
+    [RANK.loose, candidate => (folder === fold ? candidate.folded : candidate.labels.map(folder)).includes(loose ??= folder(words))],
+  ];
+  // With a final *, a name that is just the beginning is no closer than a longer one.
+  if (exact.endsWith('*')) {
+    tests[1] = [RANK.prefix, ({ labels, folded }) => [...labels, ...folded].some(label => label.toLowerCase().startsWith(start))];
+  }
+  for (const [rank, test] of tests) {
+    const controls = candidates.filter(test).map(({ control }) => control).filter(isReachable);
+    if (controls.length) return { rank, controls };
+  }
+  return undefined;
+}
+
+/** @param {Control} control */
+export function isReachable({ el }) {
+  return hasVisibleFace(el);
+}
+
+const hasVisibleFace = oncePerNode((/** @type {Element} */ el) => el instanceof HTMLInputElement && el.type === 'file' || facesOf(el).some(isVisible));
+
+/** @param {Candidate[]} candidates @param {string} words @returns {Match | undefined} */
+function byWordsOrRole(candidates, words) {
+  const plain = byWords(candidates, words);
+  if (plain) return plain;
+  const [first, ...rest] = squeeze(words).split(' ');
+  const role = ROLE_WORDS.get(first.toLowerCase()) ?? first.toLowerCase();
+  if (!CONTROL_ROLES.has(role) && role !== 'clickable' && role !== 'draggable') return undefined;
+  const isCapital = first !== first.toLowerCase();
+  const mayBeVerb = isCapital && ROLE_VERBS.has(first.toLowerCase()) && !rest[0]?.startsWith('"');
+  // "Link Docs" names a link as it is written; "Link account" is a command. A switch is never risked.
+  if (isCapital && !rest.length || mayBeVerb && (role === 'switch' || /^\p{Ll}/u.test(rest[0]))) return undefined;
+  const ofRole = candidates.filter(({ control }) => control.kind === role || role === 'textbox' && control.kind === 'searchbox');
+  const match = rest.length ? byWords(ofRole, rest.join(' ').replace(/^"(.*)"$/, '$1')) : { rank: RANK.prefix, controls: ofRole.map(({ control }) => control).filter(isReachable) };
+  return match?.controls.length ? { ...match, rank: match.rank + RANK.role } : undefined;
+}
+
+/** @param {(words: string) => Match | undefined} find @param {string} target @returns {Match | undefined} */
+function byWordsOrPlace(find, target, mayNest = true) {
+  const plain = find(target);
+  if (plain) return plain;
+  for (const { index } of [...target.matchAll(/(?= in )/g)].reverse()) {
+    const match = find(target.slice(0, index));
+    const controls = match ? placedIn(match.controls, target.slice(index + 4)) : [];
+    if (match && controls.length) return { rank: match.rank + RANK.within, controls };
+  }
+  // "Remove in Socks in Ada": a record inside another.
+  const outer = target.lastIndexOf(' in ');
+  const match = mayNest && outer > target.indexOf(' in ') ? byWordsOrPlace(find, target.slice(0, outer), false) : undefined;
+  const controls = match ? placedIn(match.controls, target.slice(outer + 4)) : [];
+  return match && controls.length ? { rank: match.rank + RANK.within, controls } : undefined;
+}
+
+/** How strongly the surroundings speak for a control among equals. @param {Control} control */
+function preferenceOf({ el }) {
+  const form = lastFilledForm();
+  const inForm = form && (isWithin(el, form) || 'form' in el && el.form === form) ? 1 : 0;
+  const popup = popupAround(el);
+  // A menu that is part of the layout is not open in any sense.
+  if (!popup || !DIALOG_ROLES.has(roleOf(popup)) && !floats(popup)) return inForm;
+  const box = boxOf(popup);
+  const onTop = isWithin(elementAt((box.left + box.right) / 2, (box.top + box.bottom) / 2), popup);
+  if (onTop) return inForm + 4;
+  const saysClosed = nearest(popup, up => attr(up, 'aria-hidden') === 'true' || attr(up, 'inert') !== null) !== null;
+  // A drawer is often closed by moving it aside. One sign of that takes its lead, and both put it last.
+  return inForm + 2 - 2 * (Number(saysClosed) + Number(isMovedAside(popup)));
+}
+
+/** Whether scrolling the page would not show it. @param {Element} popup */
+function isMovedAside(popup) {
+  const isFixed = nearest(popup, up => getComputedStyle(up).position === 'fixed');
+  let room = isFixed ? viewportBox() : { left: -scrollX, top: -scrollY, right: innerWidth, bottom: Infinity };
+  const frame = popup instanceof HTMLElement && popup.offsetParent;
+  if (frame && frame !== document.body && ['hidden', 'clip'].includes(getComputedStyle(frame).overflow)) room = intersect(room, boxOf(frame));
+  return !boxesOf(popup).some(box => areaOf(intersect(box, room)) >= 1);
+}
+
+/** @param {Element} el */
+export function floats(el) {
+  let levels = 0;
+  return nearest(el, up => levels++ < 4 && ['absolute', 'fixed'].includes(getComputedStyle(up).position)) !== null;
+}
+
+/** A link to "#" or "#0" is a button in disguise. @param {HTMLAnchorElement} link */
+function isRealAddress(link) {
+  const href = attr(link, 'href')?.trim() ?? '';
+  if (!href || !/^https?:/.test(link.href) || attr(link, 'onclick') !== null) return false;
+  return !href.startsWith('#') || /^#!?\/./.test(href) || href.length > 1 && document.getElementById(href.slice(1)) !== null;
+}
+
+/** @param {Control} link */
+function dataOf({ el }) {
+  return JSON.stringify(el instanceof HTMLElement && el.dataset);
+}
+
+/** Whether links to one address tell a script which row of a list they are in. @param {Control[]} links */
+function servesRows(links) {
+  if (new Set(links.map(dataOf)).size === 1) return false;
+  /** @type {Map<Element | null, {row: Element, data: string}>} */
+  const lists = new Map();
+  return links.some(link => {
+    const record = recordOf(link.el, '', false);
+    return [record, ...record?.others ?? []].some(each => {
+      if (!each?.isRow) return false;
+      const first = lists.get(parentOf(each.el)) ?? { row: each.el, data: dataOf(link) };
+      lists.set(parentOf(each.el), first);
+      return first.row !== each.el && first.data !== dataOf(link);
+    });
+  });
+}
+
+/** Counts a control nested in another once, and so links to one real address. @param {Control[]} controls */
+function distinct(controls) {
+  const els = new Set(controls.map(({ el }) => el));
+  const outer = new Set(controls.flatMap(({ el }) => nearest(el, up => up !== el && els.has(up)) ?? []));
+  const inner = controls.filter(({ el }) => !outer.has(el));
+  const requestOf = (/** @type {Control} */ { el }) => (el instanceof HTMLAnchorElement && isRealAddress(el) ? `${attr(el, 'data-method') ?? attr(el, 'data-turbo-method')} ${el.href}` : el);
+  const twins = [...Map.groupBy(inner, requestOf).values()].flatMap(links => (links.length > 1 && servesRows(links) ? [...Map.groupBy(links, dataOf).values()] : [links]));
+  const kept = new Set(twins.map(links => {
+    const standings = links.length > 1 ? links.slice(0, EQUALS_RANKED).map(link => standingOf(link, links.length)) : [0];
+    return links[standings.indexOf(Math.max(...standings))];
+  }));
+  return inner.filter(control => kept.has(control));
+}
+
+/** Dice's coefficient over letter pairs, raised where one text holds the other. @param {string} a @param {string} b */
+export function likeness(a, b) {
+  const pairs = (/** @type {string} */ text) => new Set(Array.from({ length: Math.min(text.length, 80) - 1 }, (_, i) => text.slice(i, i + 2)));
+  const [x, y] = [pairs(a), pairs(b)];
+  const shared = [...x].filter(pair => y.has(pair)).length;
+  return 2 * shared / (x.size + y.size || 1) + (b.length > 2 && (a.includes(b) || b.includes(a)) ? 0.5 : 0);
+}
+
+/** The controls whose words come closest. @param {Candidate[]} candidates @param {string} words @param {Use} use */
+function closest(candidates, words, use) {
+  const wanted = fold(words);
+  const scored = candidates.map(({ control, folded }) => ({
+    control, score: Math.max(0, ...folded.map(label => likeness(wanted, label))) + (use !== 'any' && use !== 'text' && fitsUse(control, use) ? 0.31 : 0),
+  }));
+  return scored.filter(({ score }) => score > 0.3).sort((a, b) => b.score - a.score).slice(0, 4 * CANDIDATES_LISTED)
+    .filter(({ control }) => isReachable(control)).slice(0, CANDIDATES_LISTED).map(({ control, score }) => ({ score, text: offered(control) }));
+}
+
+/** @param {string} words */
+export function nearestControls(words) {
+  return closest(controlsIn(pageRoot()).map(control => new Candidate(control)), words, 'any');
+}
+
+/** Plain text stands in for a control where nothing is pressed, and in a clickable row, a card or a grid's cell. @param {string} words @param {Use} use @param {Control[]} all */
+function byText(words, use, all) {
+  const els = use === 'text' || use === 'any' ? elementsWithText(words.replace(/\*$/, ''), words.endsWith('*') ? 'start' : 'whole') : [];
+  const known = new Map(els.length ? all.map(control => [control.el, control]) : []);
+  const takesWords = (/** @type {Element} */ up) => known.get(up)?.holds || known.get(up)?.kind === 'clickable' || roleOf(up) === 'gridcell';
+  const controls = els.filter(el => use === 'text' || nearest(el, takesWords)).map(asControl);
+  for (const control of words.endsWith('*') ? [] : controls) {
+    const owner = nearest(control.el, up => known.has(up) || up instanceof HTMLLabelElement && up.control);
+    if (owner && !known.get(owner)?.holds && !isEditable(owner) && runsOnIn(control.el, owner)) fragments.set(control, owner);
+  }
+  const whole = use === 'any' ? controls.filter(control => !fragments.has(control)) : controls;
+  return whole.length ? { rank: RANK.text, controls: whole } : undefined;
+}
+
+/** Part of a control's name may be read, hovered over or dragged, but a click on it would press that control. @param {Control} control */
+export function requireWholeName(control) {
+  const owner = fragments.get(control);
+  if (!owner) return;
+  throw new Problem('NOT_FOUND', `No control matches ${quote(squeeze(visibleText(control.el, { limit: 300 })))}. Nearest: ${offered(asControl(owner))}.`,
+    'Use that ref if it is the one, or end the words with *.', true);
+}
+
+/** Walks the page once, to match any number of targets while it stays as it is. @param {Use} use */
+export function targetMatcher(use) {
+  /** @type {Element[]} Regions and groups, for actions that take more than controls. */
+  const regions = [];
+  const all = controlsIn(pageRoot(), use === 'text' ? el => {
+    if (attr(el, 'aria-label') !== null || attr(el, 'aria-labelledby') !== null || attr(el, 'alt')) regions.push(el);
+  } : undefined);
+  if (use === 'upload') all.push(...[...document.querySelectorAll('input[type=file]')].filter(el => !all.some(control => control.el === el)).map(asControl));
+  const candidates = all.map(control => new Candidate(control));
+  const fitting = candidates.filter(({ control }) => fitsUse(control, use));
+  /** @type {Candidate[] | undefined} */
+  let regionCandidates;
+  const named = () => regionCandidates ??= regions.map(el => new Candidate({ ...asControl(el), holds: true }));
+  return {
+    candidates,
+    labelsOf: (/** @type {Element} */ el) => (fitting.find(({ control }) => control.el === el) ?? named().find(({ control }) => control.el === el))?.labels,
+    /** @param {string} target */
+    find(target) {
+      const match = byWordsOrPlace(words => byWordsOrRole(fitting, words), target) ??
+        byWordsOrPlace(words => {
+          const region = byWords(named(), words);
+          return region ? { ...region, rank: RANK.text - 1 } : byText(words, use, all);
+        }, target);
+      return match && { rank: match.rank, all: match.controls, controls: distinct(match.controls) };
+    },
+  };
+}
+
+/** A control's preference among so many equals, less what depends on where a batch begins. @param {Control} control @param {number} equals */
+export function standingOf(control, equals) {
+  return equals > EQUALS_RANKED ? 0 : preferenceOf(control) & ~1;
+}
+
+/** @param {{target: string, use: Use, most: number}} query */
+export function matchTarget(query) {
+  return whileStill(() => matchNow(query));
+}
+
+/** @param {Parameters<typeof matchTarget>[0]} query */
+function matchNow({ target, use, most }) {
+  if (!pageRoot()) return { count: 0 };
+  const { candidates, find } = targetMatcher(use);
+  const match = find(target);
+  if (!match) {
+    // The page may listen for clicks on plain text without showing it.
+    const words = use === 'any' ? elementsWithText(target, 'whole').slice(0, 2).filter(el => !nearest(el, up => isControlByRole(up, roleOf(up)))) : [];
+    return { count: 0, nearest: [...closest(candidates, target, use), ...words.map(el => ({ score: 1, text: offered(asControl(el)) }))] };
+  }
+
+  const { controls } = match;
+  const preferences = controls.map(control => (controls.length > EQUALS_RANKED ? 0 : preferenceOf(control)));
+  const preference = Math.max(...new Set(preferences));
+  const best = controls.filter((_, i) => preferences[i] === preference);
+  return { rank: match.rank, preference, total: controls.length, ...matchesOf(best, most) };
+}
+
+/** @param {Control[]} controls @param {number} most how many the caller may use */
+export function matchesOf(controls, most) {
+  return { count: controls.length, handles: controls.slice(0, most).map(hold) };
+}
+
+/** A found element as an error lists it. @param {import('../control/subject.js').Subject} subject */
+export function offer(subject) {
+  return offered(subjectOf(subject).control);
+}

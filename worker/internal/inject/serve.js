@@ -1,0 +1,43 @@
+// Where the worker's calls come in, and answers and notices go out. Each says which refs are taken.
+import { Problem } from './dom/problem.js';
+import { nextFreeRef, resumeRefs } from './control/refs.js';
+
+const world = /** @type {{tabrein: Record<string, (...args: unknown[]) => unknown>, tabreinNotice?: (text: string) => void}} */ (/** @type {unknown} */ (globalThis));
+
+/** @param {unknown} value */
+function asAnswer(value) {
+  return JSON.stringify({ value, next: nextFreeRef() });
+}
+
+/** @param {unknown} error */
+function asRefusal(error) {
+  if (!(error instanceof Problem)) throw error;
+  return JSON.stringify({ problem: error.problem, next: nextFreeRef() });
+}
+
+/** Runs an exported function. @param {string} name @param {number} next @param {number} known @param {...unknown} args */
+export function serve(name, next, known, ...args) {
+  resumeRefs(next, known);
+  return answerTo(name, ...args);
+}
+
+/** @param {string} name @param {...unknown} args */
+export function answerTo(name, ...args) {
+  const answer = (/** @type {unknown} */ value) => (value instanceof Node ? value : asAnswer(value));
+  try {
+    const value = world.tabrein[name](...args);
+    return value instanceof Promise ? value.then(answer, asRefusal) : answer(value);
+  } catch (error) {
+    return asRefusal(error);
+  }
+}
+
+/** Input whose verdict could not be told is not sent. */
+export function requireNotices() {
+  if (!world.tabreinNotice) throw new Problem('ACTION_FAILED', 'The page cannot be guarded. Nothing was done.', 'Open it in a new tab.');
+}
+
+/** @param {unknown} value */
+export function notify(value) {
+  world.tabreinNotice?.(asAnswer(value));
+}

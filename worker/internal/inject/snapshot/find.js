@@ -1,0 +1,176 @@
+// Searches this document's lines, and pages through lists that load their rows as they scroll.
+import { orderHook } from '../dom/bridge.js';
+import { asShown, cutOut } from '../dom/cut.js';
+import { frameOwner, framesShown } from '../dom/frames.js';
+import { afterFrames, boxOf, scrolls } from '../dom/layout.js';
+import { foldFor, typedForm, visibleText } from '../dom/text.js';
+import { isWithin, nearest, own, pageRoot, traverse } from '../dom/tree.js';
+import { asControl } from '../control/control.js';
+import { lineText, LineWriter } from './lines.js';
+import { labelsOf } from '../control/name.js';
+import { isControlByRole, roleOf } from '../control/role.js';
+import { writeLine } from './snapshot.js';
+import { hold, subjectOf } from '../control/subject.js';
+import { isSensitive, valueOf } from '../control/value.js';
+import { Walk } from './walk.js';
+
+/** @import { Shown } from '../control/format.js' */
+/** @import { Line } from './lines.js' */
+/** @import { Listed } from './snapshot.js' */
+/** @import { Subject } from '../control/subject.js' */
+
+/** @typedef {{line: Line, score: number, order: number, title?: Line, next?: Line}} Hit a higher score is a better hit */
+
+const HITS_KEPT = 40;
+const EXCERPT = 160;
+const SHORT_LINE = 120;
+/** So many of the biggest scrolling regions are tried before the page itself. */
+const SCROLLERS_FIRST = 3;
+const UNLIMITED = { bytes: Infinity, chars: Infinity, controls: Infinity };
+
+/** What a control's line says of it, and the whole of a name, value or list that is cut there. @param {Shown} shown */
+function controlText({ control: { el, holds, nests }, tail }) {
+  const said = ` ${tail.slice(2).replace(/\]$|\\/g, '')} `;
+  if (holds || !tail.includes('…')) return said;
+  if (el instanceof HTMLSelectElement) return `${said}${[...el.options].filter(option => !option.hidden).map(({ label }) => label).join(', ')} `;
+  const skip = (/** @type {Element} */ part) => isSensitive(part) || Boolean(nests) && part !== el && isControlByRole(part, roleOf(part));
+  return `${said}${[...labelsOf(el), el].map(part => valueOf(part, Infinity) ?? visibleText(part, { skip })).join(' ')} `;
+}
+
+/** @param {Line} line */
+function searchText(line) {
+  return typedForm(asShown(lineText(line, controlText, true)).replace(/^#+ /, '').replaceAll('|', ' ').replace(/\s+/g, ' ').trim().normalize('NFKC'));
+}
+
+/** A line that begins with the words, or is a title, most likely is about them. @param {Line} line @param {string} text @param {string} words @param {number} at */
+function scoreOf(line, text, words, at) {
+  const isWord = !/[\p{L}\p{N}]/u.test(`${text[at - 1] ?? ''}${text[at + words.length] ?? ''}`);
+  const isTitle = line.kind === 'heading' || line.setting.block.localName === 'dt';
+  return (isWord ? 4 : 1) + (at === 0 ? 2 : 0) + (isTitle && isWord ? 3 : 0) + (line.kind === 'row' ? 1 : 0);
+}
+
+/** Cuts a line down to the part around the words, never inside a control. @param {string} line @param {string} words */
+function excerpt(line, words) {
+  const text = asShown(line);
+  if (text.length <= 1.5 * EXCERPT) return line;
+  const at = Math.max(0, typedForm(text).indexOf(words.split(' ')[0]));
+  const tokens = [...text.matchAll(/\[\d+[ :\]](?:\\.|"(?:\\.|[^"\\])*"|[^\]\\])*\]?|[^\s[]{1,80}|\[/g)];
+  const kept = tokens.filter(({ 0: token, index }) => index + token.length >= at - EXCERPT / 3 && index <= at + words.length + 2 * EXCERPT / 3);
+  const [first, last] = [kept[0], kept[kept.length - 1]];
+  return cutOut(line, first.index, last.index + last[0].length);
+}
+
+/** @param {{text: string, container?: Subject, bytes: number}} query */
+export function findLines({ text, container, bytes }) {
+  const root = container ? subjectOf(container).control.el : pageRoot();
+  if (!root) return { matches: 0, shown: 0, lines: [], controls: [] };
+  const words = foldFor(text)(text).replace(/(?<=.)-$/, '');
+  /** @type {Hit[]} */
+  let hits = [];
+  let matches = 0;
+  /** @type {{line: Line, text: string, hit?: Hit} | undefined} */
+  let before;
+  /** @type {Line | undefined} The first row of the table, which names its columns. */
+  let firstRow;
+  const note = (/** @type {Line} */ line, /** @type {number} */ score) => {
+    /** @type {Hit} */
+    const hit = { line, score, order: matches++, title: line.kind === 'row' && firstRow !== line ? firstRow : undefined };
+    hits.push(hit);
+    if (hits.length > 4 * HITS_KEPT) hits = hits.sort((a, b) => b.score - a.score || a.order - b.order).slice(0, HITS_KEPT);
+    return hit;
+  };
+  const out = new LineWriter(UNLIMITED, line => {
+    if (line.kind === 'header') firstRow = undefined;
+    if (line.kind === 'row' && !firstRow && /** @type {Element} */ (line.place.node).querySelector?.('th,[role=columnheader]')) firstRow = line;
+    const now = searchText(line);
+    const at = now.indexOf(words);
+    const straddles = before && !before.hit && at < 0 && `${before.text.slice(-words.length - 1).replace(/ ?…$/, '')} ${now.replace(/^…/, '').slice(0, words.length)}`.includes(words);
+    if (before && straddles) note(before.line, 1).next = line;
+    else if (before?.hit && before.line.kind !== 'row' && before.text.length < SHORT_LINE && before.line.cost.chars + line.cost.chars > 0) before.hit.next = line;
+    before = { line, text: now, hit: at >= 0 ? note(line, scoreOf(line, now, words, at)) : undefined };
+    return false;
+  });
+  new Walk(out, { root }).run();
+  return { matches, ...report(hits, words, bytes) };
+}
+
+/** The best hits that fit, in reading order. @param {Hit[]} hits @param {string} words @param {number} bytes */
+function report(hits, words, bytes) {
+  /** @type {Map<Line, {text: string, order: number, controls: Listed[]}>} */
+  const written = new Map();
+  let shown = 0;
+  for (const hit of hits.sort((a, b) => b.score - a.score || a.order - b.order)) {
+    const group = [hit.title, hit.line, shown < 3 ? hit.next : undefined].flatMap((line, i) => {
+      if (!line || written.has(line)) return [];
+      /** @type {Listed[]} */
+      const controls = [];
+      const text = i === 0 ? lineText(line, ({ control, name }) => (control.kind === 'clickable' || control.kind === 'button' || control.kind === 'link' ? name : '')) : excerpt(writeLine(line, false, controls), words);
+      return [{ line, text, order: 3 * hit.order + i, controls: controls.filter(({ ref }) => new RegExp(`\\[${ref}\\b`).test(text)) }];
+    });
+    bytes -= group.reduce((sum, { text }) => sum + asShown(text).length + 1, 0);
+    if (shown > 0 && bytes < 0) break;
+    shown++;
+    for (const { line, ...rest } of group) written.set(line, rest);
+  }
+  const lines = [...written.values()].sort((a, b) => a.order - b.order);
+  return { shown, lines: lines.map(({ text }) => text), controls: lines.flatMap(({ controls }) => controls) };
+}
+
+/** @param {Subject} scope */
+export function framesShownIn(scope) {
+  const { el } = subjectOf(scope).control;
+  return framesShown().filter(id => isWithin(frameOwner(id) ?? null, el));
+}
+
+/** The regions that may hold a list which loads as it scrolls, the biggest first; 0 stands for the page. @param {{container?: Subject}} query */
+export function listScrollers({ container }) {
+  const root = container ? subjectOf(container).control.el : pageRoot();
+  /** @type {Element[]} */
+  const found = [];
+  if (root) {
+    traverse(root, node => {
+      const style = node instanceof Element && getComputedStyle(node);
+      if (!style || style.display === 'none') return false;
+      if (scrolls(/** @type {Element} */ (node), style) && node.firstChild && !(node instanceof HTMLTextAreaElement)) found.push(/** @type {Element} */ (node));
+      return true;
+    });
+  }
+  const around = container && !found.length && nearest(root, el => scrolls(el, getComputedStyle(el)));
+  const regions = (around ? [around] : found).sort((a, b) => b.clientHeight * b.clientWidth - a.clientHeight * a.clientWidth);
+  const page = document.scrollingElement;
+  const scrollers = regions.map(el => ({ handle: hold({ ...asControl(el), el, kind: 'scrollable' }), top: el.scrollTop }));
+  return page && page.scrollHeight > page.clientHeight && !(container && regions.length) ?
+    scrollers.toSpliced(SCROLLERS_FIRST, 0, { handle: 0, top: page.scrollTop }) : scrollers;
+}
+
+/** How far below the scroller's top its content goes on without a hole. @param {Element} scroller @param {number} top @param {number} height */
+function loadedExtent(scroller, top, height) {
+  /** @type {DOMRect[]} */
+  const boxes = [];
+  traverse(scroller === document.scrollingElement ? pageRoot() : scroller, node => {
+    if (!(node instanceof Element)) return false;
+    const box = boxOf(node);
+    if (box.height > 0 && box.height <= height && own(node, 'firstChild') && node !== scroller) boxes.push(box);
+    return box.height === 0 || box.height > height || node === scroller;
+  });
+  let end = top;
+  for (const box of boxes.sort((a, b) => a.top - b.top)) {
+    if (box.top > end + height / 2) break;
+    end = Math.max(end, box.bottom);
+  }
+  return end - top;
+}
+
+/** Scrolls to `top`, or on past what is loaded. @param {{handle: number, top?: number}} move */
+export async function scrollList({ handle, top }) {
+  const scroller = handle ? subjectOf({ handle }).control.el : document.scrollingElement;
+  if (!scroller) return { moved: false, top: 0 };
+  const from = scroller.scrollTop;
+  const height = scroller.clientHeight;
+  const stride = () => Math.max(0.9 * height, loadedExtent(scroller, handle ? boxOf(scroller).top : 0, height) - 0.1 * height);
+  orderHook('begin');
+  scroller.scrollTo({ top: top ?? from + stride(), behavior: 'instant' });
+  const moved = scroller.scrollTop !== from;
+  if (moved) await afterFrames(2);
+  return { moved, top: Math.round(scroller.scrollTop) };
+}

@@ -1,0 +1,49 @@
+// Finds what lies over the page and must be dealt with first: modal dialogs and consent overlays.
+import { areaOf, boxOf, elementAt, intersect, isVisible, viewportBox } from '../dom/layout.js';
+import { attr, isWithin, nearest, own, parentOf } from '../dom/tree.js';
+import { DIALOG_ROLES, roleOf } from '../control/role.js';
+
+const COVERING_SHARE = 0.6;
+const PROBES = [[0.5, 0.5], [0.5, 0.96], [0.06, 0.94], [0.94, 0.94]];
+const NOTICES = 'dialog[open],[role=dialog],[role=alertdialog],[aria-modal=true],[role=alert],[role=status]';
+const NOTICES_READ = 50;
+
+/** @param {Element} el */
+function isFixed(el) {
+  return getComputedStyle(el).position === 'fixed';
+}
+
+/** @param {Element} el */
+function isModal(el) {
+  return el instanceof HTMLDialogElement ? el.matches(':modal') : attr(el, 'aria-modal') === 'true' || roleOf(el) === 'alertdialog';
+}
+
+/** An app's own fixed shell covers the viewport too, but has no page under it. @param {Element} layer */
+function coversPage(layer) {
+  if (areaOf(intersect(boxOf(layer), viewportBox())) < COVERING_SHARE * innerWidth * innerHeight) return false;
+  return nearest(layer, el => el !== document.body && Array.prototype.slice.call(own(parentOf(el) ?? el, 'children'), 0, 20)
+    .some(sibling => sibling !== el && boxOf(sibling).height > 0 && !isFixed(sibling))) !== null;
+}
+
+/** @param {Element} layer */
+function asksConsent(layer) {
+  const words = `${attr(layer, 'id')} ${attr(layer, 'class')} ${attr(layer, 'title')} ${boxOf(layer).height < innerHeight / 2 ? layer.textContent?.slice(0, 1000) : ''}`;
+  return /cookie|consent|gdpr/i.test(words);
+}
+
+/**
+ * @returns {{overlays: Element[], notices: Element[]}} overlays are shown first, the topmost
+ *   leading; notices are shown in place, whatever the budget
+ */
+export function findOverlays() {
+  const notices = Array.prototype.slice.call(document.querySelectorAll(NOTICES), 0, NOTICES_READ).filter(isVisible);
+  const { right, bottom } = viewportBox();
+  const hits = [...new Set(PROBES.flatMap(([x, y]) => elementAt(x * right, y * bottom) ?? []))];
+  const layers = hits.flatMap(hit => nearest(hit, isFixed) ?? []);
+  const covered = layers.some(coversPage);
+  const onTop = hits.flatMap(hit => nearest(hit, el => isModal(el) || covered && DIALOG_ROLES.has(roleOf(el))) ?? []);
+  const dialogs = [...onTop, ...notices.filter(el => isModal(el) && areaOf(intersect(boxOf(el), viewportBox())) > 0).reverse()];
+  const others = layers.filter(layer => (covered || asksConsent(layer)) && !dialogs.some(dialog => isWithin(dialog, layer)));
+  const all = [...new Set([...dialogs, ...others])].filter(el => el !== document.body && el !== document.documentElement);
+  return { overlays: all, notices: [...notices, ...hits, ...layers] };
+}

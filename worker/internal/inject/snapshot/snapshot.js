@@ -1,0 +1,245 @@
+// A snapshot of this document: whole, in part, from a cursor, or as what changed.
+import { isSearchDue, orderHook } from '../dom/bridge.js';
+import { clip } from '../dom/cut.js';
+import { documentTitle } from '../dom/frames.js';
+import { Problem } from '../dom/problem.js';
+import { whileStill } from '../dom/still.js';
+import { focusedElement, own, pageRoot } from '../dom/tree.js';
+import { surviving, weakly } from '../dom/weak.js';
+import { choose, inViewport } from './budget.js';
+import { changedSinceLastLook, changesOverflowed, watchChanges } from './changes.js';
+import { compare, seenAs } from './diff.js';
+import { written } from '../control/format.js';
+import { lineText, LineWriter } from './lines.js';
+import { findOverlays } from './overlay.js';
+import { refFor } from '../control/refs.js';
+import { roleOf } from '../control/role.js';
+import { subjectOf } from '../control/subject.js';
+import { Walk } from './walk.js';
+
+/** @import { Seen } from './diff.js' */
+/** @import { Cost, Line } from './lines.js' */
+/** @import { Subject } from '../control/subject.js' */
+/** @import { Route } from './walk.js' */
+
+/**
+ * @typedef {object} View
+ * @property {Cost} budget
+ * @property {Subject} [scope]
+ * @property {number} [cursor]
+ * @property {boolean} [viewportOnly]
+ * @property {boolean} [urls]
+ * @property {boolean} [controlsGoOn]
+ * @property {boolean} [diff]
+ * @property {boolean} [reveal] in a diff, lines that scrolled into view count as new
+ * @property {boolean} [focus] in a diff, the focused line counts as changed
+ * @property {boolean} [unsearched] the worker has not asked whether there may be new closed shadow roots
+ */
+
+/** @typedef {{route: Route, lines: Line[]}} Section */
+/**
+ * @typedef {object} KeptRoute
+ * @property {WeakRef<Element>} root
+ * @property {WeakRef<Element>[]} skip
+ * @property {WeakRef<Node>} node where to go on
+ * @property {number} offset
+ * @property {boolean} [urls]
+ * @property {boolean} [urgent]
+ */
+/** @typedef {{routes: KeptRoute[], shown: WeakMap<Node, Set<number>>, controls: number}} Rest what a cursor leads to */
+/** @typedef {{ref: string, role: string, name: string}} Listed */
+/** @typedef {{text: string, indent: number, mark?: string, frame?: string, controls?: Listed[]}} OutLine */
+
+const CURSORS_KEPT = 50;
+const OUTLINE_HEADINGS = 60;
+const SEEN_KEPT = 5000;
+const DEFAULT_BUDGET = { bytes: 8000, chars: 6000, controls: 200 };
+
+/** @type {Map<number, Rest>} */
+const cursors = new Map();
+let lastCursor = 0;
+/** @type {{seen: Seen[], whole: boolean, focus: WeakRef<Element> | null} | undefined} */
+let baseline;
+
+/** @param {Line} line @param {boolean} withFocus @param {Listed[]} [listed] */
+export function writeLine(line, withFocus, listed) {
+  const focus = withFocus ? focusedElement() : null;
+  let hasFocus = false;
+  for (const item of line.items) {
+    if (!('shown' in item)) continue;
+    const { shown } = item;
+    shown.ref ??= refFor(shown.control);
+    listed?.push({ ref: String(shown.ref), role: shown.control.role, name: shown.name });
+    hasFocus ||= shown.control.el === focus;
+  }
+  return hasFocus ? lineText(line, shown => written(shown, focus)) : line.written ??= lineText(line, shown => written(shown, null));
+}
+
+/** @param {View} view @param {Set<Node>} changed @returns {Route[]} */
+function routesOf(view, changed) {
+  const { urls, viewportOnly } = view;
+  if (view.scope) return [{ root: subjectOf(view.scope).control.el, urls, viewportOnly, wanted: () => [] }];
+  const root = pageRoot();
+  if (!root) return [];
+  const { overlays, notices } = findOverlays();
+  const wanted = () => [...notices, ...changed, ...Array.prototype.slice.call(root.querySelectorAll('h1,h2,h3,[role=heading]'), 0, OUTLINE_HEADINGS)];
+  return [...overlays, root].map(el => ({
+    root: el, urls, viewportOnly, changed, wanted, urgent: el !== root, onShadow: watchChanges, skip: new Set(overlays.filter(other => other !== el)),
+  }));
+}
+
+/** @param {Route} route @param {Cost} budget @param {Rest} [rest] @returns {Section} */
+function read(route, budget, rest) {
+  const out = new LineWriter(budget, rest && (line => line.kind === 'header' || !rest.shown.get(line.place.node)?.has(line.place.offset)));
+  out.foldsRuns = route.root === pageRoot();
+  new Walk(out, route).run();
+  const { lines } = out;
+  if (route.urgent && lines.length && !roleOf(route.root).endsWith('dialog')) {
+    const setting = { ...lines[0].setting, indent: 0 };
+    const cost = { bytes: 9, chars: 0, controls: 0 };
+    lines.unshift({ ...lines[0], kind: 'header', frame: undefined, place: { node: route.root, offset: 0 }, setting, items: [{ mark: 'overlay:' }], cost });
+  }
+  // A title with nothing under it says nothing.
+  return { route, lines: lines.filter((line, i) => line.kind !== 'header' || lines[i + 1]?.setting.indent > line.setting.indent) };
+}
+
+/** Keeps what a cursor needs to show the lines that were left out. @param {Section[]} sections @param {Set<Line>} chosen @param {View} view @param {Rest} [earlier] */
+function remainder(sections, chosen, view, earlier) {
+  /** @type {Rest} */
+  const rest = { routes: [], shown: new WeakMap(), controls: earlier?.controls ?? 0 };
+  const left = { cursor: 0, lines: 0, controls: 0, exact: true };
+  for (const { route, lines } of sections) {
+    const missing = lines.filter(line => !chosen.has(line));
+    if (missing.length) {
+      const { node, offset } = missing[0].place;
+      const skip = Array.from(route.skip ?? [], weakly);
+      rest.routes.push({ root: weakly(route.root), skip, node: weakly(node), offset, urls: view.urls, urgent: route.urgent });
+    }
+    for (const line of missing) {
+      left.exact &&= line.kind !== 'gap';
+      left.lines++;
+      left.controls += line.cost.controls;
+    }
+  }
+  if (!rest.routes.length) return undefined;
+  for (const { place, cost, kind } of chosen) {
+    rest.controls += cost.controls;
+    // Reading on in order never comes back to a line; headings are shown again, in their place.
+    if (!earlier && kind !== 'heading') rest.shown.set(place.node, (rest.shown.get(place.node) ?? new Set()).add(place.offset));
+  }
+  if (earlier) rest.shown = earlier.shown;
+  if (!left.exact) left.controls = Math.max(left.controls, (sections.at(-1)?.route.root.querySelectorAll('a[href],button,input,select,textarea').length ?? 0) - rest.controls);
+  left.cursor = ++lastCursor;
+  cursors.set(left.cursor, rest);
+  cursors.delete(left.cursor - CURSORS_KEPT);
+  return left;
+}
+
+/** @param {Line} line @returns {OutLine} */
+function outLine(line) {
+  /** @type {Listed[]} */
+  const controls = [];
+  return { text: writeLine(line, true, controls), indent: line.setting.indent, frame: line.frame, controls };
+}
+
+/** @param {Line[]} lines @param {Set<Line>} chosen */
+function withGaps(lines, chosen) {
+  /** @type {OutLine[]} */
+  const out = [];
+  let skipped = false;
+  for (const line of lines) {
+    if (chosen.has(line)) {
+      if (skipped) out.push({ text: '…', indent: 0 });
+      out.push(outLine(line));
+    }
+    skipped = !chosen.has(line);
+  }
+  return out;
+}
+
+/** @param {Line[]} lines @param {Seen[]} seen @param {boolean} whole @param {View} view */
+function changedLines(lines, seen, whole, view) {
+  const before = baseline ?? { seen: [], whole: true, focus: null };
+  const { marks, removed, outOfSight } = compare(before.seen, seen, whole);
+  const focus = view.focus && focusedElement() !== before.focus?.deref() ? focusedElement() : null;
+  const out = lines.flatMap((line, i) => {
+    // On a page that was shown in part, a line may be new to the budget without being new.
+    const isNews = marks[i] !== '+' || before.whole || line.changed || line.setting.urgent || view.reveal && inViewport(line);
+    const mark = (isNews ? marks[i] : '') || (line.items.some(item => 'shown' in item && item.shown.control.el === focus) ? '~' : '');
+    return mark || line.frame ? [{ ...outLine(line), mark }] : [];
+  });
+  return { out, removed: removed.map(({ text }) => clip(text, 100)), outOfSight };
+}
+
+function staleCursor() {
+  return new Problem('STALE_SNAPSHOT', 'The page has changed where the cursor pointed.', 'Take a new snapshot.');
+}
+
+/** @param {number} cursor */
+function restAt(cursor) {
+  const rest = cursors.get(cursor);
+  if (!rest) throw staleCursor();
+  return rest;
+}
+
+/** @param {KeptRoute} kept @returns {Route} */
+function resumed(kept) {
+  const [root, node] = [kept.root.deref(), kept.node.deref()];
+  if (!root || !node || !own(node, 'isConnected')) throw staleCursor();
+  return { root, skip: new Set(surviving(kept.skip)), from: { node, offset: kept.offset }, urls: kept.urls, urgent: kept.urgent };
+}
+
+/** @param {View} view */
+export function snapshot(view) {
+  if (view.unsearched && isSearchDue()) return { searchDue: true };
+  orderHook('end');
+  return whileStill(() => draw(view));
+}
+
+/** @param {View} view */
+function draw(view) {
+  const earlier = view.cursor ? restAt(view.cursor) : undefined;
+  const isPage = !earlier && !view.scope;
+  const overflowed = changesOverflowed();
+  const changed = changedSinceLastLook(isPage);
+  const routes = earlier?.routes.map(resumed) ?? routesOf(view, view.diff ? changed : new Set());
+  const sections = routes.map(route => read(route, view.budget, earlier));
+  const lines = sections.flatMap(section => section.lines);
+  const eligible = view.viewportOnly ? lines.filter(line => line.kind === 'header' || inViewport(line)) : lines;
+  const chosen = choose(eligible, view.budget, { inOrder: Boolean(earlier), controlsGoOn: view.controlsGoOn });
+  const picked = lines.filter(line => chosen.has(line));
+  const whole = picked.length === lines.length;
+  const chars = picked.reduce((sum, line) => sum + line.cost.chars, 0);
+  const page = { title: documentTitle(), chars };
+
+  const seen = isPage ? picked.map(line => seenAs(line, writeLine(line, false))) : [];
+  const diff = view.diff ? changedLines(picked, seen, whole, view) : undefined;
+  if (isPage && view.budget.chars > 0 && !view.urls) {
+    const kept = diff?.outOfSight.slice(0, SEEN_KEPT).map(old => ({ ...old, ordered: false })) ?? [];
+    const focus = focusedElement();
+    baseline = { seen: [...seen, ...kept], whole, focus: focus && weakly(focus) };
+    watchChanges(document);
+  } else if (isPage && !baseline) {
+    draw({ budget: DEFAULT_BUDGET });
+  }
+  if (diff) {
+    const cut = overflowed && !whole ||
+      lines.some(line => !chosen.has(line) && (line.changed || line.setting.changed || changed.has(line.place.node)));
+    return { ...page, lines: diff.out, removed: diff.removed, cut };
+  }
+  return { ...page, lines: withGaps(lines, chosen), left: remainder(sections, chosen, view, earlier) };
+}
+
+/**
+ * An action may scroll to a part of the page that was never shown. Noting that part before the
+ * input lets the diff tell what the input did to it.
+ */
+export function noteViewport() {
+  const root = pageRoot();
+  if (!baseline || baseline.whole || !root) return;
+  const known = new Set(baseline.seen.map(({ node }) => node));
+  const { lines } = read({ root, viewportOnly: true, changed: changedSinceLastLook(false) }, DEFAULT_BUDGET);
+  for (const line of lines) {
+    if (line.kind !== 'gap' && !line.changed && !known.has(weakly(line.place.node))) baseline.seen.push({ ...seenAs(line, writeLine(line, false)), ordered: false });
+  }
+}
