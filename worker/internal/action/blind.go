@@ -29,7 +29,7 @@ func (s *step) blind(ctx context.Context, at *point, what effect, input func(con
 		if !s.announces || what == harmless {
 			return s.sendAnywhere(ctx, to.doc, kind, input)
 		}
-		subject, err := s.announce(ctx, to.doc, what, "blindRecipient", map[string]any{"at": to.at})
+		subject, err := s.announce(ctx, to.doc, what, "untargetedRecipient", map[string]any{"at": to.at})
 		if err != nil {
 			return err
 		}
@@ -81,7 +81,7 @@ func (s *step) receiver(ctx context.Context, at *point) (landing, error) {
 			At       *point `json:"at"`
 			Password string `json:"password"`
 			Handle   int    `json:"handle"`
-		}](ctx, doc, "beginBlindInput", at)
+		}](ctx, doc, "beginUntargetedInput", at)
 		if err != nil || inner.Frame == "" {
 			return landing{doc: doc, at: at, password: inner.Password, handle: inner.Handle}, err
 		}

@@ -181,7 +181,7 @@ func (s *step) withChosen(ctx context.Context, doc *page.Document, err error) er
 	if s.result.Mutation == protocol.MutationNone || !isOfTheList {
 		return err
 	}
-	chosen, _ := readBack[string](ctx, s, doc, "sayChosen")
+	chosen, _ := readBack[string](ctx, s, doc, "describeChosen")
 	failure := Explain(err)
 	return fault.Errorf(failure.Code, "%s", strings.TrimSpace(failure.Message+" "+chosen)).WithHint("%s", failure.Hint)
 }

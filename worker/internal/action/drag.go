@@ -32,7 +32,7 @@ func (s *step) drag(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		defer page.Tell(subject.Doc, "letGo")
+		defer page.Tell(subject.Doc, "endDrag")
 		from, err := s.aim(ctx, subject, "grab")
 		if err != nil {
 			return err

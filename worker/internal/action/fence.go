@@ -31,7 +31,7 @@ func (f *fence) raise(ctx context.Context, patience time.Duration) (refusal erro
 	raising := map[*page.Document]page.Order{}
 	for _, other := range f.tab.AllDocuments() {
 		if _, known := f.around[other]; !known && other != f.doc && (!f.roams || other.Frame.Unreadable() != nil) {
-			raising[other] = page.Tell(other, "guardAgainst", f.kind)
+			raising[other] = page.Tell(other, "blockInput", f.kind)
 		}
 	}
 	began := time.Now()
@@ -59,7 +59,7 @@ func (f *fence) raise(ctx context.Context, patience time.Duration) (refusal erro
 // lower also makes each frame say whether it swallowed anything.
 func (f *fence) lower() {
 	for other := range f.around {
-		page.Tell(other, "conclude")
+		page.Tell(other, "concludeGuard")
 	}
 	for _, doc := range f.shutIn {
 		page.Tell(doc, "releaseInertFrames")

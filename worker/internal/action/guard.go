@@ -54,7 +54,7 @@ func (s *step) send(ctx context.Context, doc *page.Document, kind string, input 
 	}
 	s.fence.lower()
 	if err != nil {
-		page.Tell(doc, "conclude")
+		page.Tell(doc, "concludeGuard")
 		return err
 	}
 	v, err := s.verdictOf(ctx, doc)
@@ -82,7 +82,7 @@ func (s *step) send(ctx context.Context, doc *page.Document, kind string, input 
 func (s *step) verdictOf(ctx context.Context, doc *page.Document) (verdict, error) {
 	// A guard that saw its last event has taken itself down.
 	if v, told := page.PeekNotice[verdict](doc); !told || v.Stopped != nil {
-		page.Tell(doc, "conclude")
+		page.Tell(doc, "concludeGuard")
 	}
 	ctx, stop := s.tab.UntilLeaving(ctx, doc.Frame, verdictGrace)
 	defer stop()

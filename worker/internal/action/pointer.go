@@ -35,7 +35,7 @@ func (s *step) aim(ctx context.Context, subject observe.Subject, gesture string)
 		at, err = aimOnce(ctx, subject, gesture, false)
 	}
 	if err != nil {
-		page.Tell(subject.Doc, "disarm")
+		page.Tell(subject.Doc, "disarmGuard")
 	}
 	return at, err
 }

@@ -16,12 +16,12 @@ func (a *Actor) Stakes(ctx context.Context, target string) (protocol.PageStakes,
 			if err != nil {
 				return protocol.PageStakes{}, err
 			}
-			return page.Call[protocol.PageStakes](ctx, doc, "stakesOf")
+			return page.Call[protocol.PageStakes](ctx, doc, "submissionOf")
 		}
 		subject, err := observe.Locate(ctx, tab.Main(), protocol.Element{Target: target}, observe.UseAny)
 		if err != nil {
 			return protocol.PageStakes{}, err
 		}
-		return page.Call[protocol.PageStakes](ctx, subject.Doc, "stakesOfSubject", subject)
+		return page.Call[protocol.PageStakes](ctx, subject.Doc, "submissionOfSubject", subject)
 	})
 }

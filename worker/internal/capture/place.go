@@ -84,7 +84,7 @@ func partBox(ctx context.Context, frame *page.Frame, el protocol.Element) (box, 
 	// Scrolling reaches the parents of a frame in another process late.
 	top, err := frame.Tab().Main().Document(ctx)
 	if err == nil {
-		err = page.Do(ctx, top, "framesPassed", 4)
+		err = page.Do(ctx, top, "afterFrames", 4)
 	}
 	if err != nil {
 		return own, err

@@ -94,7 +94,7 @@ func (v *veil) during(ctx context.Context, take func() ([]byte, error)) (data []
 func (v *veil) lift(ctx context.Context) {
 	var top page.Order
 	for frame, doc := range v.lowered {
-		if lifting := page.Tell(doc, "liftVeil"); frame.Parent() == nil {
+		if lifting := page.Tell(doc, "removeMask"); frame.Parent() == nil {
 			top = lifting
 		}
 	}
@@ -163,7 +163,7 @@ func (v *veil) lower(ctx context.Context, frame *page.Frame) error {
 	v.mu.Lock()
 	v.lowered[frame] = doc
 	v.mu.Unlock()
-	texts, err := page.Call[[]string](ctx, doc, "lowerVeil", map[string]bool{"secrets": v.secrets, "print": v.print})
+	texts, err := page.Call[[]string](ctx, doc, "applyMask", map[string]bool{"secrets": v.secrets, "print": v.print})
 	for round := 0; err == nil && len(texts) > 0; round++ {
 		if round == maxRounds {
 			return errExposed
@@ -185,7 +185,7 @@ func (v *veil) guard(ctx context.Context, frame *page.Frame, cleared []*page.Fra
 	guarded, err := page.Call[struct {
 		Changed bool     `json:"changed"`
 		Blanked []string `json:"blanked"`
-	}](ctx, doc, "guardVeil", names)
+	}](ctx, doc, "guardMask", names)
 	v.mu.Lock()
 	v.blanked = append(v.blanked, guarded.Blanked...)
 	v.mu.Unlock()
@@ -193,7 +193,7 @@ func (v *veil) guard(ctx context.Context, frame *page.Frame, cleared []*page.Fra
 		return err
 	}
 	// A picture takes what another process drew last.
-	return page.Do(ctx, doc, "veilDrawn")
+	return page.Do(ctx, doc, "maskDrawn")
 }
 
 // inspect fails unless the frame showed nothing that it must not while it was guarded.
@@ -204,7 +204,7 @@ func (v *veil) inspect(ctx context.Context, frame *page.Frame) error {
 	seen, err := page.Call[struct {
 		Intact bool     `json:"intact"`
 		Texts  []string `json:"texts"`
-	}](ctx, v.lowered[frame], "inspectVeil")
+	}](ctx, v.lowered[frame], "inspectMask")
 	if err != nil {
 		return err
 	}

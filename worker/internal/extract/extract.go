@@ -122,7 +122,7 @@ func (c *content) readTable(ctx context.Context, g *gathering, frame *page.Frame
 func severalTables(ctx context.Context, tables []observe.Subject) error {
 	var listed []string
 	for _, table := range tables[:min(len(tables), tablesListed)] {
-		offer, err := page.Call[string](ctx, table.Doc, "offerTable", table)
+		offer, err := page.Call[string](ctx, table.Doc, "describeTable", table)
 		if err != nil {
 			return err
 		}

@@ -121,7 +121,7 @@ func (m Matches) One(ctx context.Context, el protocol.Element, use Use) (Subject
 	}
 	var listed []string
 	for _, subject := range m.Subjects[:min(len(m.Subjects), candidatesListed)] {
-		if text, err := page.Call[string](ctx, subject.Doc, "offer", subject); err == nil {
+		if text, err := page.Call[string](ctx, subject.Doc, "describeMatch", subject); err == nil {
 			listed = append(listed, text)
 		}
 	}

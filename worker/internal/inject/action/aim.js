@@ -1,4 +1,7 @@
 // Finds the point at which a pointer reaches a control, and nothing else.
+import { controlAt, controlName, controlsIn, facesOf, ownsContent } from '../control/control.js';
+import { describe, quote } from '../control/format.js';
+import { DIALOG_ROLES, isControlByRole, isDisabled, roleOf } from '../control/role.js';
 import { listens } from '../dom/bridge.js';
 import { clip } from '../dom/cut.js';
 import { frameOwner } from '../dom/frames.js';
@@ -6,11 +9,8 @@ import { areaOf, boxesOf, boxOf, elementAt, intersect, isVisible, viewportBox } 
 import { Problem } from '../dom/problem.js';
 import { fold, squeeze, visibleText } from '../dom/text.js';
 import { attr, isWithin, nearest, parentOf, tagOf } from '../dom/tree.js';
-import { controlAt, controlName, controlsIn, facesOf, ownsContent } from '../control/control.js';
-import { describe, quote } from '../control/format.js';
-import { DIALOG_ROLES, isControlByRole, isDisabled, roleOf } from '../control/role.js';
 import { noteViewport } from '../snapshot/snapshot.js';
-import { liesUnderDrag } from './carry.js';
+import { liesUnderDrag } from './drag.js';
 
 /** @import { Control } from '../control/control.js' */
 

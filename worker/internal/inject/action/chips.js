@@ -1,12 +1,12 @@
 // What a list's field shows as chosen: its text, and the chips drawn in it.
-import { boxOf, isVisible } from '../dom/layout.js';
-import { fold, isMasked, squeeze, visibleText } from '../dom/text.js';
-import { attr, childrenOf, isWithin, parentOf, referenced, tagOf, traverse } from '../dom/tree.js';
 import { controlsIn } from '../control/control.js';
 import { fitsUse } from '../control/fit.js';
 import { labelsOf } from '../control/name.js';
 import { roleOf } from '../control/role.js';
 import { rawValue } from '../control/value.js';
+import { boxOf, isVisible } from '../dom/layout.js';
+import { fold, isMasked, squeeze, visibleText } from '../dom/text.js';
+import { attr, childrenOf, isWithin, parentOf, referenced, tagOf, traverse } from '../dom/tree.js';
 
 /** @typedef {{text: string, texts: string[], mark?: Element}} Chip texts: folded, whole and in pieces; mark removes it */
 

@@ -1,16 +1,16 @@
 // Chooses options, in native lists and in ARIA ones.
-import { clip } from '../dom/cut.js';
-import { orderHook } from '../dom/bridge.js';
-import { isVisible } from '../dom/layout.js';
-import { Problem } from '../dom/problem.js';
-import { fold, foldFor, squeeze } from '../dom/text.js';
-import { attr, focusedElement, isWithin, nearest, pageRoot, parentOf, referenced } from '../dom/tree.js';
 import { asControl, controlName, controlsIn } from '../control/control.js';
 import { fitsUse } from '../control/fit.js';
 import { describe, quote } from '../control/format.js';
 import { nameOf } from '../control/name.js';
 import { checkedState, roleOf } from '../control/role.js';
 import { hold } from '../control/subject.js';
+import { orderHook } from '../dom/bridge.js';
+import { clip } from '../dom/cut.js';
+import { isVisible } from '../dom/layout.js';
+import { Problem } from '../dom/problem.js';
+import { fold, foldFor, squeeze } from '../dom/text.js';
+import { attr, focusedElement, isWithin, nearest, pageRoot, parentOf, referenced } from '../dom/tree.js';
 import { floats } from '../locate/target.js';
 import { holding } from '../locate/within.js';
 import { pointOn, requireEnabled } from './aim.js';
@@ -354,7 +354,7 @@ function chosenList() {
 }
 
 /** A sentence on what the list has as chosen, for a step that failed. */
-export function sayChosen() {
+export function describeChosen() {
   const el = chosenList();
   const choice = choosing;
   if (!choice || !el) return '';

@@ -1,11 +1,11 @@
 // Keeps track of the fields that input has changed, to commit the last and to name those that were never sent.
-import { orderHook } from '../dom/bridge.js';
-import { isEditable, squeeze } from '../dom/text.js';
-import { attr, focusedElement, isWithin, nearest, tagOf } from '../dom/tree.js';
 import { asControl, controlName } from '../control/control.js';
 import { placeholderOf } from '../control/name.js';
 import { isEditingHost, roleOf } from '../control/role.js';
 import { isSensitive, rawValue } from '../control/value.js';
+import { orderHook } from '../dom/bridge.js';
+import { isEditable, squeeze } from '../dom/text.js';
+import { attr, focusedElement, isWithin, nearest, tagOf } from '../dom/tree.js';
 import { lastActedOn } from './pointer.js';
 
 const EDITS_KEPT = 500;

@@ -1,4 +1,9 @@
 // Readies a field for text, and reads back what it took.
+import { asControl } from '../control/control.js';
+import { fitsUse, noteFilled } from '../control/fit.js';
+import { describe, quote } from '../control/format.js';
+import { formOrDialogOf, isEditingHost } from '../control/role.js';
+import { editorAround, isSensitive, passwordChange, rawValue } from '../control/value.js';
 import { orderHook } from '../dom/bridge.js';
 import { clip } from '../dom/cut.js';
 import { isVisible } from '../dom/layout.js';
@@ -6,11 +11,6 @@ import { Problem } from '../dom/problem.js';
 import { isEditable, visibleText } from '../dom/text.js';
 import { attr, focusedElement, isWithin, nearest } from '../dom/tree.js';
 import { valueFreeWords } from '../locate/candidates.js';
-import { asControl } from '../control/control.js';
-import { fitsUse, noteFilled } from '../control/fit.js';
-import { describe, quote } from '../control/format.js';
-import { formOrDialogOf, isEditingHost } from '../control/role.js';
-import { editorAround, isSensitive, passwordChange, rawValue } from '../control/value.js';
 import { pointOn, requireEnabled } from './aim.js';
 import { noteEdit } from './edits.js';
 import { focusMoved, guardKeys } from './guard.js';

@@ -1,15 +1,15 @@
 // Checks each trusted input as it lands, before any listener of the page, and swallows what would
 // reach the wrong element.
+import { describe } from '../control/format.js';
+import { changeOf, hasBeenCalled } from '../control/refs.js';
+import { staleProblem } from '../control/subject.js';
 import { hooked, orderHook, shadowOf } from '../dom/bridge.js';
 import { elementAt, isRendered } from '../dom/layout.js';
 import { Problem } from '../dom/problem.js';
 import { attr, focusedElement, isWithin, own } from '../dom/tree.js';
-import { describe } from '../control/format.js';
-import { changeOf, hasBeenCalled } from '../control/refs.js';
 import { notify, requireNotices } from '../serve.js';
-import { staleProblem } from '../control/subject.js';
 import { isSkin, obscured, reaches } from './aim.js';
-import { stakesProblem } from './stakes.js';
+import { stakesProblem } from './submission.js';
 
 /** @import { Meaning } from '../control/refs.js' */
 /** @import { Subject } from '../control/subject.js' */
@@ -65,7 +65,7 @@ function inspect(event) {
       verdict.landed = true;
       if (!watch.isLast(event)) return;
       watch.unfinished = undefined;
-      conclude();
+      concludeGuard();
       return;
     }
     notify(verdict);
@@ -84,21 +84,21 @@ listen();
 /** @param {Omit<Watch, 'verdict'>} rules */
 function arm(rules) {
   requireNotices();
-  disarm();
+  disarmGuard();
   listen(); // document.open drops every listener.
   lastVerdict = { landed: !hooked && Boolean(rules.ours) };
   watch = { ...rules, verdict: lastVerdict };
 }
 
-export function disarm() {
+export function disarmGuard() {
   watch?.release?.();
   watch = undefined;
 }
 
 /** Takes the guard down, and tells the worker what it saw. */
-export function conclude() {
+export function concludeGuard() {
   if (hooked && watch?.verdict.landed && !watch.verdict.stopped) watch.unfinished?.(watch.verdict);
-  disarm();
+  disarmGuard();
   notify(lastVerdict);
 }
 
@@ -204,7 +204,7 @@ export function focusMoved(el) {
 }
 
 /** Swallows input that is meant for another frame. @param {Watch['input']} input */
-export function guardAgainst(input) {
+export function blockInput(input) {
   const problem = new Problem('ACTION_FAILED', 'The input was not meant for this frame.', '');
   // A browser that calls no listener here, as for a frame without scripts, would call no guard.
   const probe = document.createTextNode('');

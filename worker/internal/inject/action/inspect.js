@@ -1,15 +1,15 @@
 // Reads what checks and read steps ask about.
-import { clip, CUT_CONTEXT, cutOut } from '../dom/cut.js';
-import { areaOf, boxOf, intersect, isVisible, viewportBox } from '../dom/layout.js';
-import { Problem } from '../dom/problem.js';
-import { squeeze, visibleText } from '../dom/text.js';
-import { pageRoot } from '../dom/tree.js';
 import { facesOf } from '../control/control.js';
 import { fitted } from '../control/fit.js';
 import { describe } from '../control/format.js';
 import { checkedState, isEditingHost } from '../control/role.js';
 import { subjectOf } from '../control/subject.js';
 import { isSensitive, rawValue } from '../control/value.js';
+import { clip, CUT_CONTEXT, cutOut } from '../dom/cut.js';
+import { areaOf, boxOf, intersect, isVisible, viewportBox } from '../dom/layout.js';
+import { Problem } from '../dom/problem.js';
+import { squeeze, visibleText } from '../dom/text.js';
+import { pageRoot } from '../dom/tree.js';
 
 /** @import { Subject } from '../control/subject.js' */
 

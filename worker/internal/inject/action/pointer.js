@@ -1,21 +1,21 @@
 // Readies a control for the pointer.
-import { orderHook } from '../dom/bridge.js';
-import { frameIdOf } from '../dom/frames.js';
-import { boxOf, elementAt } from '../dom/layout.js';
-import { Problem } from '../dom/problem.js';
-import { focusedElement, pageRoot } from '../dom/tree.js';
-import { noteChange } from '../snapshot/changes.js';
 import { asControl, controlName, controlsIn } from '../control/control.js';
 import { fitted } from '../control/fit.js';
 import { describe } from '../control/format.js';
 import { meaningOf } from '../control/refs.js';
 import { checkedState } from '../control/role.js';
-import { noteViewport } from '../snapshot/snapshot.js';
 import { hold, subjectOf } from '../control/subject.js';
-import { requireWholeName } from '../locate/target.js';
 import { passwordChange } from '../control/value.js';
+import { orderHook } from '../dom/bridge.js';
+import { frameIdOf } from '../dom/frames.js';
+import { boxOf, elementAt } from '../dom/layout.js';
+import { Problem } from '../dom/problem.js';
+import { focusedElement, pageRoot } from '../dom/tree.js';
+import { requireWholeName } from '../locate/target.js';
+import { noteChange } from '../snapshot/changes.js';
+import { noteViewport } from '../snapshot/snapshot.js';
 import { pointOn, requireEnabled } from './aim.js';
-import { letGo, pickUp } from './carry.js';
+import { endDrag, pickUp } from './drag.js';
 import { guardPointer } from './guard.js';
 
 /** @import { Use } from '../control/fit.js' */
@@ -56,7 +56,7 @@ export function aim({ subject, gesture, scroll }) {
   const presses = gesture !== 'hover' && gesture !== 'drop' && gesture !== 'look';
   const clicks = gesture === 'double_click' ? 2 : Number(presses && gesture !== 'grab');
   if (clicks) requireWholeName(control);
-  if (gesture !== 'drop') letGo();
+  if (gesture !== 'drop') endDrag();
   if (presses) requireEnabled(control.el);
   if (control.el instanceof HTMLOptionElement && control.el.closest('select')) {
     throw new Problem('ACTION_FAILED', `${describe(control.el)} is an option of a native list.`, 'Use select on the list.');
@@ -116,7 +116,7 @@ export function announce(el) {
  * Marks the start of an input that goes to a point, or to the focus, and names the frame that it goes on into.
  * @param {{x: number, y: number} | null} point
  */
-export function beginBlindInput(point) {
+export function beginUntargetedInput(point) {
   const el = point ? elementAt(point.x, point.y) : focusedElement();
   if (point && !el) {
     throw new Problem('INVALID_ARGUMENT', `${point.x},${point.y} lies outside the viewport of ${innerWidth}×${innerHeight}.`, "Give CSS pixels: a picture's pixels divided by its scale.");

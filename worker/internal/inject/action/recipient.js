@@ -1,19 +1,19 @@
 // Says which control an input would operate, and which form it would submit, and what is at stake.
-import { clip } from '../dom/cut.js';
-import { elementAt } from '../dom/layout.js';
-import { isEditable, squeeze, visibleText } from '../dom/text.js';
-import { attr, focusedElement, nearest, pageRoot, tagOf } from '../dom/tree.js';
 import { asControl, controlAt, controlName } from '../control/control.js';
 import { fitted } from '../control/fit.js';
 import { hintOf } from '../control/format.js';
 import { nameOf } from '../control/name.js';
-import { withoutClocks } from '../record/record.js';
 import { refFor } from '../control/refs.js';
 import { roleOf } from '../control/role.js';
 import { hold, subjectOf } from '../control/subject.js';
+import { clip } from '../dom/cut.js';
+import { elementAt } from '../dom/layout.js';
+import { isEditable, squeeze, visibleText } from '../dom/text.js';
+import { attr, focusedElement, nearest, pageRoot, tagOf } from '../dom/tree.js';
+import { withoutClocks } from '../record/record.js';
 import { pointOn } from './aim.js';
 import { guardKeys, guardPointer } from './guard.js';
-import { formOf, pinStakes, stakesOf } from './stakes.js';
+import { formOf, pinStakes, submissionOf } from './submission.js';
 
 /** @import { Control } from '../control/control.js' */
 /** @import { Use } from '../control/fit.js' */
@@ -81,7 +81,7 @@ function recipient(control, { effect, withStakes }) {
   // A ref changes with its element's meaning, so equal refs mean one control in one record.
   const refs = [control, operated].map(each => (each.kind === 'text' ? 0 : refFor(each)));
   const told = { role: operated.kind, name: spokenName(operated), form: form && formSummary(form, submitter) };
-  const stakes = withStakes ? stakesOf(operated.el) : undefined;
+  const stakes = withStakes ? submissionOf(operated.el) : undefined;
   pinStakes(operated.el, effect === 'click' && stakes?.Key || '');
   return { ...told, stakes, identity: withoutClocks(JSON.stringify([refs, told])) };
 }
@@ -97,12 +97,12 @@ export function recipientOf({ subject, use, ...asking }) {
 }
 
 /** @param {Subject} subject */
-export function stakesOfSubject(subject) {
-  return stakesOf(subjectOf(subject).control.el);
+export function submissionOfSubject(subject) {
+  return submissionOf(subjectOf(subject).control.el);
 }
 
 /** The same for an input that names no element, with a handle to guard it by. @param {{at: Point | null} & Asking} input */
-export function blindRecipient({ at, ...asking }) {
+export function untargetedRecipient({ at, ...asking }) {
   const el = (at ? elementAt(at.x, at.y) : focusedElement()) ?? pageRoot();
   const control = at ? operatedAt(el) : asControl(el);
   return { ...recipient(control, asking), handle: hold(control) };

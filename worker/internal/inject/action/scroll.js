@@ -1,8 +1,8 @@
 // Scrolls the page, or a region of it.
+import { subjectOf } from '../control/subject.js';
 import { orderHook } from '../dom/bridge.js';
 import { areaOf, boxOf, elementAt, intersect, scrolls, viewportBox } from '../dom/layout.js';
 import { nearest, pageRoot, traverse } from '../dom/tree.js';
-import { subjectOf } from '../control/subject.js';
 
 /** @import { Subject } from '../control/subject.js' */
 

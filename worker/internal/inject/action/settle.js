@@ -1,9 +1,9 @@
 // Waits for what an action started in this document: its timers, requests and animations.
+import { noteFilled } from '../control/fit.js';
 import { hooked, observesFrames, pendingWork, workChanged } from '../dom/bridge.js';
 import { afterFrames } from '../dom/layout.js';
-import { noteFilled } from '../control/fit.js';
 import { answerTo } from '../serve.js';
-import { disarm, takePress } from './guard.js';
+import { disarmGuard, takePress } from './guard.js';
 
 /** Timers and animations hold a reply this long after the last request, however they chain. */
 const TIMERS_MS = 2000;
@@ -31,7 +31,7 @@ function isAnimating(since) {
 
 /** @param {Limits & {sequel?: [string, ...unknown[]]}} order sequel: a call to make afterwards */
 export async function settle(order) {
-  disarm();
+  disarmGuard();
   const unfinished = hooked ? await unfinishedWork(order) : [];
   return { unfinished, sequel: order.sequel && answerTo(...order.sequel) };
 }

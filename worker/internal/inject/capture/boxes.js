@@ -1,12 +1,12 @@
 // Where elements, frames and controls lie in this document's viewport.
-import { frameOwner } from '../dom/frames.js';
-import { afterFrames, areaOf, boxesOf, boxOf, clipsOverflow, elementAt, intersect, isVisible, viewportBox } from '../dom/layout.js';
-import { Problem } from '../dom/problem.js';
-import { isWithin, pageRoot, parentOf } from '../dom/tree.js';
 import { controlsIn, facesOf } from '../control/control.js';
 import { describe } from '../control/format.js';
 import { refFor } from '../control/refs.js';
 import { subjectOf } from '../control/subject.js';
+import { frameOwner } from '../dom/frames.js';
+import { afterFrames, areaOf, boxesOf, boxOf, clipsOverflow, elementAt, intersect, isVisible, viewportBox } from '../dom/layout.js';
+import { Problem } from '../dom/problem.js';
+import { isWithin, pageRoot, parentOf } from '../dom/tree.js';
 
 /** @import { Box } from '../dom/layout.js' */
 
@@ -63,11 +63,6 @@ export function framePlace(id) {
     x: box.left + scale * (owner.clientLeft + parseFloat(style.paddingLeft)), y: box.top + scale * (owner.clientTop + parseFloat(style.paddingTop)),
     scale, shown, overlaid: isOverlaid([owner], shown),
   };
-}
-
-/** @param {number} count */
-export function framesPassed(count) {
-  return afterFrames(count);
 }
 
 /** The controls that show within the area. @param {{area: Box, most: number}} query */

@@ -1,8 +1,8 @@
 // Which controls an action can be used on.
 import { isEditable } from '../dom/text.js';
 import { attr, nearest, tagOf } from '../dom/tree.js';
+import { watchTyping } from '../record/typing.js';
 import { asControl, controlsIn } from './control.js';
-import { watchTyping } from '../record/echo.js';
 import { checkedState } from './role.js';
 import { editorAround, rawValue } from './value.js';
 

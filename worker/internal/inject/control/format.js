@@ -2,9 +2,9 @@
 import { clip, CUT_CONTEXT } from '../dom/cut.js';
 import { fold, printable, squeeze } from '../dom/text.js';
 import { attr, tagOf, traverse } from '../dom/tree.js';
+import { recordOf } from '../record/record.js';
 import { asControl, controlName } from './control.js';
 import { placeholderOf } from './name.js';
-import { recordOf } from '../record/record.js';
 import { refFor } from './refs.js';
 import { checkedState, isDisabled, isEditingHost } from './role.js';
 import { isSensitive, rawValue, valueOf } from './value.js';

@@ -1,7 +1,7 @@
 // Accessible names, after the W3C's "Accessible Name and Description Computation" and HTML-AAM.
 import { clip } from '../dom/cut.js';
 import { renderedChildren } from '../dom/layout.js';
-import { oncePerNode } from '../dom/still.js';
+import { oncePerNode } from '../dom/memo.js';
 import { isButtonInput, isMasked, squeeze, transformed } from '../dom/text.js';
 import { attr, referenced, tagOf } from '../dom/tree.js';
 import { CELL_ROLES, isEditingHost, roleOf } from './role.js';

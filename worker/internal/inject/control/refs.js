@@ -1,14 +1,14 @@
 // A ref stands for what was shown: one element, with its role, name, destination and record.
 import { clip } from '../dom/cut.js';
 import { attr, isWithin, own } from '../dom/tree.js';
-import { controlName } from './control.js';
-import { fieldRowOf, holdsItsEntries } from '../record/entries.js';
+import { fieldRowOf, holdsItsEntries } from '../record/fieldrow.js';
 import { recordNow, recordOf, withoutClocks } from '../record/record.js';
-import { roleOf } from './role.js';
 import { isSameRecord } from '../record/same.js';
+import { controlName } from './control.js';
+import { roleOf } from './role.js';
 
-/** @import { Control } from './control.js' */
 /** @import { Belonging } from '../record/record.js' */
+/** @import { Control } from './control.js' */
 
 /**
  * @typedef {object} Meaning
@@ -17,7 +17,7 @@ import { isSameRecord } from '../record/same.js';
  * @property {string} name without the values of fields
  * @property {string} destination
  * @property {Belonging} [record]
- * @property {import('../record/entries.js').FieldRow} [fieldRow]
+ * @property {import('../record/fieldrow.js').FieldRow} [fieldRow]
  */
 
 const REFS_KEPT = 50_000;

@@ -1,5 +1,5 @@
 // ARIA roles, explicit and implicit.
-import { inherited, oncePerNode } from '../dom/still.js';
+import { inherited, oncePerNode } from '../dom/memo.js';
 import { attr, nearest, parentOf, tagOf } from '../dom/tree.js';
 
 /** Roles that a person operates. */

@@ -1,6 +1,6 @@
 // The element that a call is about: one with a ref, or one that a target or selector just found.
+import { whileStill } from '../dom/memo.js';
 import { Problem } from '../dom/problem.js';
-import { whileStill } from '../dom/still.js';
 import { own } from '../dom/tree.js';
 import { changeOf, meaningOf, resolveRef } from './refs.js';
 

@@ -1,15 +1,17 @@
 // The visible content of a document or an element: as text, as plain HTML, or as its links.
-import { asShown, clip } from '../dom/cut.js';
-import { frameIdOf } from '../dom/frames.js';
-import { boxOf, clipsOverflow, isClippedAway, isCollapsed, isDismissed, isInline, isRendered, isVisible, renderedChildren } from '../dom/layout.js';
-import { Problem } from '../dom/problem.js';
-import { isButtonInput, isMasked, printable, squeeze, transformed, visibleText } from '../dom/text.js';
-import { attr, nearest, pageRoot, parentOf, tagOf } from '../dom/tree.js';
 import { describe } from '../control/format.js';
 import { nameOf } from '../control/name.js';
 import { CELL_ROLES, headingLevel, roleOf, TABLE_ROLES } from '../control/role.js';
 import { subjectOf } from '../control/subject.js';
 import { editorInput, isSensitive, rawValue } from '../control/value.js';
+import { asShown, clip } from '../dom/cut.js';
+import { frameIdOf } from '../dom/frames.js';
+import {
+  boxOf, clipsOverflow, isClippedAway, isCollapsed, isDismissed, isInline, isRendered, isVisible, renderedChildren,
+} from '../dom/layout.js';
+import { Problem } from '../dom/problem.js';
+import { isButtonInput, isMasked, printable, squeeze, transformed, visibleText } from '../dom/text.js';
+import { attr, nearest, pageRoot, parentOf, tagOf } from '../dom/tree.js';
 
 /** @import { Subject } from '../control/subject.js' */
 

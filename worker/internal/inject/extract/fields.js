@@ -1,9 +1,9 @@
 // Reads the fields of a structured extraction, as text. The supervisor gives them their types.
+import { checkedState } from '../control/role.js';
+import { rawValue } from '../control/value.js';
 import { printable, visibleText } from '../dom/text.js';
 import { attr } from '../dom/tree.js';
-import { checkedState } from '../control/role.js';
 import { selectAll } from '../locate/selector.js';
-import { rawValue } from '../control/value.js';
 import { isWithheld, refuseWithheld, showsContent } from './content.js';
 
 /** @typedef {{selector: string, mode: string, attribute: string, type: string}} Field */

@@ -1,8 +1,4 @@
 // Finds tables and grids, and reads one as rows of cells.
-import { clip } from '../dom/cut.js';
-import { isVisible } from '../dom/layout.js';
-import { squeeze, visibleText } from '../dom/text.js';
-import { nearest, parentOf, tagOf } from '../dom/tree.js';
 import { asControl } from '../control/control.js';
 import { quote } from '../control/format.js';
 import { nameOf } from '../control/name.js';
@@ -10,10 +6,14 @@ import { refFor } from '../control/refs.js';
 import { CELL_ROLES, roleOf, TABLE_ROLES } from '../control/role.js';
 import { hold, subjectOf } from '../control/subject.js';
 import { valueOf } from '../control/value.js';
+import { clip } from '../dom/cut.js';
+import { isVisible } from '../dom/layout.js';
+import { squeeze, visibleText } from '../dom/text.js';
+import { nearest, parentOf, tagOf } from '../dom/tree.js';
 import { contentRoot, countOf, eachLaidOut, isWithheld, shownFrame } from './content.js';
 
-/** @import { Content, Reading } from './content.js' */
 /** @import { Subject } from '../control/subject.js' */
+/** @import { Content, Reading } from './content.js' */
 
 const CELL_CHARS = 2000;
 const TABLE_COLUMNS = 500;
@@ -52,7 +52,7 @@ export function contentTables({ scope }) {
 }
 
 /** Names a table so that a caller can choose it. @param {Subject} subject */
-export function offerTable(subject) {
+export function describeTable(subject) {
   const { control } = subjectOf(subject);
   const words = nameOf(control.el, 'table') || squeeze(visibleText(control.el, { limit: 80, skip: isWithheld }));
   return `[${refFor(control)} ${control.role}] ${quote(clip(words, 60))}`;

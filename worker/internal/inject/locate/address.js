@@ -1,7 +1,7 @@
 // Selectors that may single out an element. None of them has been checked.
 import { squeeze } from '../dom/text.js';
 import { attr, isWithin, nearest, own, tagOf } from '../dom/tree.js';
-import { GRADE, gradeOf, isHandWritten } from '../record/steady.js';
+import { GRADE, gradeOf, isHandWritten } from '../record/volatility.js';
 
 const TELLING_ATTRIBUTES = ['data-testid', 'data-test', 'data-cy', 'name', 'href', 'aria-label', 'placeholder', 'title'];
 const ATTRIBUTE_CHARS = 150;

@@ -1,7 +1,4 @@
 // The controls that a model may pick among, in words that hold no field's value.
-import { clip } from '../dom/cut.js';
-import { fold, squeeze } from '../dom/text.js';
-import { pageRoot } from '../dom/tree.js';
 import { controlName } from '../control/control.js';
 import { fitsUse } from '../control/fit.js';
 import { hintOf, quote } from '../control/format.js';
@@ -9,6 +6,9 @@ import { placeholderOf } from '../control/name.js';
 import { meaningOf, refFor } from '../control/refs.js';
 import { isDisabled, popupAround } from '../control/role.js';
 import { subjectOf } from '../control/subject.js';
+import { clip } from '../dom/cut.js';
+import { fold, squeeze } from '../dom/text.js';
+import { pageRoot } from '../dom/tree.js';
 import { captionOf, isReachable, likeness, targetMatcher } from './target.js';
 
 /** @import { Control } from '../control/control.js' */

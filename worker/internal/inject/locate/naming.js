@@ -1,26 +1,26 @@
 // Finds a target or selector by which a replay will reach an element, and checks it with the
 // matcher that the replay will use. It gives out no ref, so its call may overlap another.
-import { whileStill } from '../dom/still.js';
-import { fold, squeeze, visibleText } from '../dom/text.js';
-import { attr, own, parentOf } from '../dom/tree.js';
-import { markedSelectors, positionalSelectors, recordPaths, textSelectors } from './address.js';
 import { controlName } from '../control/control.js';
 import { fitted } from '../control/fit.js';
-import { listingsOf } from '../record/listed.js';
 import { nameOf } from '../control/name.js';
-import { recordNow, recordOf } from '../record/record.js';
 import { peekRef } from '../control/refs.js';
-import { selectAll } from './selector.js';
-import { GRADE, gradeOf, steadyStart } from '../record/steady.js';
 import { subjectOf } from '../control/subject.js';
-import { standingOf, targetMatcher } from './target.js';
 import { rawValue } from '../control/value.js';
+import { whileStill } from '../dom/memo.js';
+import { fold, squeeze, visibleText } from '../dom/text.js';
+import { attr, own, parentOf } from '../dom/tree.js';
+import { listingsOf } from '../record/labels.js';
+import { recordNow, recordOf } from '../record/record.js';
+import { GRADE, gradeOf, steadyStart } from '../record/volatility.js';
+import { markedSelectors, positionalSelectors, recordPaths, textSelectors } from './address.js';
+import { selectAll } from './selector.js';
+import { standingOf, targetMatcher } from './target.js';
 import { holding } from './within.js';
 
 /** @import { Control } from '../control/control.js' */
 /** @import { Use } from '../control/fit.js' */
-/** @import { Listing } from '../record/listed.js' */
 /** @import { Subject } from '../control/subject.js' */
+/** @import { Listing } from '../record/labels.js' */
 
 /** @typedef {{target?: string, selector?: string, fragile?: boolean, rank?: number, standing?: number, given?: boolean}} Name */
 /** @typedef {'any' | 'sole' | 'words'} Need sole: not even a lesser match may exist */

@@ -1,8 +1,8 @@
 // Whether words are only the part of a control's name that has an element of its own.
+import { CELL_ROLES, roleOf } from '../control/role.js';
 import { boxesOf, isInline, isVisible } from '../dom/layout.js';
 import { isWithin, nearest, parentOf, tagOf, traverse } from '../dom/tree.js';
-import { CELL_ROLES, roleOf } from '../control/role.js';
-import { surroundOf } from '../record/surround.js';
+import { surroundOf } from '../record/siblings.js';
 
 const PHRASE_TEXTS = 100;
 const BADGE_COUNT = /^\s*\(?\d{1,3}\+?\)?\s*$/;

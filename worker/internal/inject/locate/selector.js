@@ -1,11 +1,11 @@
 // Resolves selectors: CSS, aria/, text/, xpath/ and pierce/.
+import { asControl, controlName, controlsIn, facesOf } from '../control/control.js';
+import { roleOf } from '../control/role.js';
 import { shadowOf } from '../dom/bridge.js';
 import { isVisible } from '../dom/layout.js';
 import { Problem } from '../dom/problem.js';
 import { fold, foldFor, squeeze, visibleText } from '../dom/text.js';
 import { isWithin, pageRoot, parentOf, tagOf, traverse } from '../dom/tree.js';
-import { asControl, controlName, controlsIn, facesOf } from '../control/control.js';
-import { roleOf } from '../control/role.js';
 import { matchesOf, nearestControls } from './target.js';
 
 /** Words may be split over this many levels of inline elements. */

@@ -1,19 +1,19 @@
 // Resolves a target: the words that a person would use for a control.
-import { Problem } from '../dom/problem.js';
-import { oncePerNode, whileStill } from '../dom/still.js';
-import { areaOf, boxesOf, boxOf, elementAt, intersect, isVisible, viewportBox } from '../dom/layout.js';
-import { fold, foldFor, isEditable, squeeze, visibleText } from '../dom/text.js';
-import { attr, isWithin, nearest, pageRoot, parentOf } from '../dom/tree.js';
 import { asControl, controlName, controlsIn, facesOf, isCarrier } from '../control/control.js';
 import { fitsUse, lastFilledForm } from '../control/fit.js';
 import { hintOf, offered, quote } from '../control/format.js';
 import { labelsOf, placeholderOf } from '../control/name.js';
-import { runsOnIn } from './phrase.js';
-import { recordOf } from '../record/record.js';
 import { CONTROL_ROLES, DIALOG_ROLES, isControlByRole, popupAround, roleOf } from '../control/role.js';
-import { elementsWithText } from './selector.js';
 import { hold, subjectOf } from '../control/subject.js';
 import { rawValue } from '../control/value.js';
+import { areaOf, boxesOf, boxOf, elementAt, intersect, isVisible, viewportBox } from '../dom/layout.js';
+import { oncePerNode, whileStill } from '../dom/memo.js';
+import { Problem } from '../dom/problem.js';
+import { fold, foldFor, isEditable, squeeze, visibleText } from '../dom/text.js';
+import { attr, isWithin, nearest, pageRoot, parentOf } from '../dom/tree.js';
+import { recordOf } from '../record/record.js';
+import { runsOnIn } from './phrase.js';
+import { elementsWithText } from './selector.js';
 import { placedIn } from './within.js';
 
 /** @import { Control } from '../control/control.js' */
@@ -326,6 +326,6 @@ export function matchesOf(controls, most) {
 }
 
 /** A found element as an error lists it. @param {import('../control/subject.js').Subject} subject */
-export function offer(subject) {
+export function describeMatch(subject) {
   return offered(subjectOf(subject).control);
 }

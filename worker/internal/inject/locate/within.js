@@ -1,9 +1,9 @@
 // The second half of a target "A in B": which controls lie in a row, group or dialog that holds B.
+import { nameOf } from '../control/name.js';
+import { CELL_ROLES, DIALOG_ROLES, headingLevel, roleOf } from '../control/role.js';
 import { fold, foldFor, isEditable, visibleText } from '../dom/text.js';
 import { attr, isWithin, nearest, own, parentOf, tagOf } from '../dom/tree.js';
-import { nameOf } from '../control/name.js';
 import { kindOfSibling, shareAClass, textBesideControls, titlesCard } from '../record/parts.js';
-import { CELL_ROLES, DIALOG_ROLES, headingLevel, roleOf } from '../control/role.js';
 import { elementsWithText } from './selector.js';
 
 /** @import { Control } from '../control/control.js' */

@@ -1,7 +1,7 @@
 // The headings that title an element, and those of them that a control stands under.
-import { oncePerNode } from '../dom/still.js';
-import { attr, own, parentOf, tagOf } from '../dom/tree.js';
 import { DIALOG_ROLES, headingLevel, roleOf } from '../control/role.js';
+import { oncePerNode } from '../dom/memo.js';
+import { attr, own, parentOf, tagOf } from '../dom/tree.js';
 
 /** @typedef {{el: Element, level: number}} Heading */
 

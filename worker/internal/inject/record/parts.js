@@ -1,9 +1,9 @@
 // Whether the plain sibling of a control's card is a part of the same record, or another card.
+import { isControlByRole, roleOf } from '../control/role.js';
 import { boxOf } from '../dom/layout.js';
 import { visibleText } from '../dom/text.js';
 import { attr, own, parentOf, traverse } from '../dom/tree.js';
-import { isControlByRole, roleOf } from '../control/role.js';
-import { surroundOf } from './surround.js';
+import { surroundOf } from './siblings.js';
 
 /** More siblings than this are a list. */
 const RECORD_PARTS = 20;

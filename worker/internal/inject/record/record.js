@@ -1,15 +1,15 @@
 // The record that a control belongs to: the row, card or section that says what it acts on.
+import { DIALOG_ROLES, roleOf } from '../control/role.js';
 import { shadowOf } from '../dom/bridge.js';
 import { areaOf, boxOf } from '../dom/layout.js';
-import { whileStill } from '../dom/still.js';
+import { whileStill } from '../dom/memo.js';
 import { squeeze } from '../dom/text.js';
 import { attr, own, parentOf, tagOf } from '../dom/tree.js';
 import { ownHeadings } from './heading.js';
-import { DIALOG_ROLES, roleOf } from '../control/role.js';
-import { KIN, surroundOf } from './surround.js';
+import { KIN, surroundOf } from './siblings.js';
 import { wordsOf } from './words.js';
 
-/** @import { Surround } from './surround.js' */
+/** @import { Surround } from './siblings.js' */
 
 /** @typedef {(el: Element, control: Element) => string[]} Reading */
 

@@ -1,9 +1,9 @@
 // Whether a record that reads differently now is still the one that was shown.
-import { own } from '../dom/tree.js';
-import { echoesTyping } from './echo.js';
-import { withoutClocks } from './record.js';
 import { DIALOG_ROLES, roleOf } from '../control/role.js';
+import { own } from '../dom/tree.js';
+import { withoutClocks } from './record.js';
 import { isNewStatus } from './status.js';
+import { echoesTyping } from './typing.js';
 import { wordsOf } from './words.js';
 
 /** @import { Belonging } from './record.js' */

@@ -1,8 +1,8 @@
 // The words by which a record is known.
-import { oncePerNode } from '../dom/still.js';
+import { FIELD_TAGS, isEditingHost, roleOf } from '../control/role.js';
+import { oncePerNode } from '../dom/memo.js';
 import { squeeze } from '../dom/text.js';
 import { attr, childrenOf, tagOf } from '../dom/tree.js';
-import { FIELD_TAGS, isEditingHost, roleOf } from '../control/role.js';
 
 const RECORD_WORDS = 40;
 const RECORD_NODES = 400;

@@ -1,23 +1,23 @@
 // Searches this document's lines, and pages through lists that load their rows as they scroll.
+import { asControl } from '../control/control.js';
+import { labelsOf } from '../control/name.js';
+import { isControlByRole, roleOf } from '../control/role.js';
+import { hold, subjectOf } from '../control/subject.js';
+import { isSensitive, valueOf } from '../control/value.js';
 import { orderHook } from '../dom/bridge.js';
 import { asShown, cutOut } from '../dom/cut.js';
 import { frameOwner, framesShown } from '../dom/frames.js';
 import { afterFrames, boxOf, scrolls } from '../dom/layout.js';
 import { foldFor, typedForm, visibleText } from '../dom/text.js';
 import { isWithin, nearest, own, pageRoot, traverse } from '../dom/tree.js';
-import { asControl } from '../control/control.js';
 import { lineText, LineWriter } from './lines.js';
-import { labelsOf } from '../control/name.js';
-import { isControlByRole, roleOf } from '../control/role.js';
 import { writeLine } from './snapshot.js';
-import { hold, subjectOf } from '../control/subject.js';
-import { isSensitive, valueOf } from '../control/value.js';
 import { Walk } from './walk.js';
 
 /** @import { Shown } from '../control/format.js' */
+/** @import { Subject } from '../control/subject.js' */
 /** @import { Line } from './lines.js' */
 /** @import { Listed } from './snapshot.js' */
-/** @import { Subject } from '../control/subject.js' */
 
 /** @typedef {{line: Line, score: number, order: number, title?: Line, next?: Line}} Hit a higher score is a better hit */
 

@@ -1,12 +1,12 @@
 // Gathers text and controls into lines, one per visual row, and keeps count of what they cost.
+import { escapeLineStart, escapeText } from '../control/format.js';
 import { asShown, cutMark, textBeside } from '../dom/cut.js';
 import { boxOf } from '../dom/layout.js';
 import { fold } from '../dom/text.js';
 import { own } from '../dom/tree.js';
-import { escapeLineStart, escapeText } from '../control/format.js';
 
-/** @import { Box } from '../dom/layout.js' */
 /** @import { Shown } from '../control/format.js' */
+/** @import { Box } from '../dom/layout.js' */
 
 /** @typedef {{bytes: number, chars: number, controls: number}} Cost */
 /** @typedef {{node: Node, offset: number}} Place */

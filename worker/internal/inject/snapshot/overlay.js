@@ -1,7 +1,7 @@
 // Finds what lies over the page and must be dealt with first: modal dialogs and consent overlays.
+import { DIALOG_ROLES, roleOf } from '../control/role.js';
 import { areaOf, boxOf, elementAt, intersect, isVisible, viewportBox } from '../dom/layout.js';
 import { attr, isWithin, nearest, own, parentOf } from '../dom/tree.js';
-import { DIALOG_ROLES, roleOf } from '../control/role.js';
 
 const COVERING_SHARE = 0.6;
 const PROBES = [[0.5, 0.5], [0.5, 0.96], [0.06, 0.94], [0.94, 0.94]];

@@ -1,25 +1,25 @@
 // A snapshot of this document: whole, in part, from a cursor, or as what changed.
+import { written } from '../control/format.js';
+import { refFor } from '../control/refs.js';
+import { roleOf } from '../control/role.js';
+import { subjectOf } from '../control/subject.js';
 import { isSearchDue, orderHook } from '../dom/bridge.js';
 import { clip } from '../dom/cut.js';
 import { documentTitle } from '../dom/frames.js';
+import { whileStill } from '../dom/memo.js';
 import { Problem } from '../dom/problem.js';
-import { whileStill } from '../dom/still.js';
 import { focusedElement, own, pageRoot } from '../dom/tree.js';
 import { surviving, weakly } from '../dom/weak.js';
 import { choose, inViewport } from './budget.js';
 import { changedSinceLastLook, changesOverflowed, watchChanges } from './changes.js';
 import { compare, seenAs } from './diff.js';
-import { written } from '../control/format.js';
 import { lineText, LineWriter } from './lines.js';
 import { findOverlays } from './overlay.js';
-import { refFor } from '../control/refs.js';
-import { roleOf } from '../control/role.js';
-import { subjectOf } from '../control/subject.js';
 import { Walk } from './walk.js';
 
+/** @import { Subject } from '../control/subject.js' */
 /** @import { Seen } from './diff.js' */
 /** @import { Cost, Line } from './lines.js' */
-/** @import { Subject } from '../control/subject.js' */
 /** @import { Route } from './walk.js' */
 
 /**

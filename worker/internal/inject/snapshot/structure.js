@@ -1,11 +1,11 @@
 // How the parts of a page that are no controls show: headings, tables, dialogs, landmarks, images.
+import { quote } from '../control/format.js';
+import { generatedText, nameOf } from '../control/name.js';
+import { CELL_ROLES, DIALOG_ROLES, headingLevel, TABLE_ROLES } from '../control/role.js';
 import { clip } from '../dom/cut.js';
 import { boxOf } from '../dom/layout.js';
 import { squeeze } from '../dom/text.js';
 import { attr, isBare, tagOf } from '../dom/tree.js';
-import { quote } from '../control/format.js';
-import { generatedText, nameOf } from '../control/name.js';
-import { CELL_ROLES, DIALOG_ROLES, headingLevel, TABLE_ROLES } from '../control/role.js';
 
 /** @import { LineWriter } from './lines.js' */
 /** @import { Context } from './walk.js' */
@@ -18,7 +18,7 @@ const MARKED_TAGS = new Set(['sup', 's', 'del', 'strike']);
 const PREFIXES = new Map([['navigation', 'nav: '], ['alert', 'alert: '], ['status', 'status: '], ['menu', 'menu: ']]);
 
 /** Writes a title, and indents what follows. @param {LineWriter} out @param {Element} el @param {Context} context @param {string} title */
-export function header(out, el, context, title) {
+function header(out, el, context, title) {
   out.open('header', { node: el, offset: 0 }, { ...context }, `${title}:`);
   out.flush();
   context.indent++;

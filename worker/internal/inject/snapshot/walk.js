@@ -1,16 +1,18 @@
 // The one walk over the flat tree that turns a page into lines. Once its budget is spent, it goes
 // only where the viewport is and where it was told to, so its cost follows what is shown.
+import { controlAt, isCarrier, ownsContent } from '../control/control.js';
+import { quote, show } from '../control/format.js';
+import { nameOf } from '../control/name.js';
+import { roleOf } from '../control/role.js';
 import { listens, shadowOf } from '../dom/bridge.js';
 import { clip, cutMark, textBeside } from '../dom/cut.js';
 import { frameIdOf } from '../dom/frames.js';
-import { boxOf, clipsOverflow, intersect, isCollapsed, isDismissed, isInline, isRendered, renderedChildren, scrolls, viewportBox } from '../dom/layout.js';
+import {
+  boxOf, clipsOverflow, intersect, isCollapsed, isDismissed, isInline, isRendered, renderedChildren, scrolls, viewportBox,
+} from '../dom/layout.js';
 import { fold, isMasked, printable, squeeze, transformed, visibleText } from '../dom/text.js';
 import { attr, isBare, own, parentOf, tagOf } from '../dom/tree.js';
-import { controlAt, isCarrier, ownsContent } from '../control/control.js';
-import { quote, show } from '../control/format.js';
 import { distance, exceeds } from './lines.js';
-import { nameOf } from '../control/name.js';
-import { roleOf } from '../control/role.js';
 import { decorate, figureText, openStructure } from './structure.js';
 
 /** @import { Control } from '../control/control.js' */

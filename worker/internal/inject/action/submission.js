@@ -1,15 +1,15 @@
 // What an input would commit a person to: the values of the fields that go with it, and the amounts shown for it.
+import { asControl, controlName } from '../control/control.js';
+import { checkedState, DIALOG_ROLES, FIELD_TAGS, roleOf } from '../control/role.js';
+import { isSensitive, rawValue } from '../control/value.js';
 import { isRendered } from '../dom/layout.js';
+import { whileStill } from '../dom/memo.js';
 import { Problem } from '../dom/problem.js';
-import { whileStill } from '../dom/still.js';
 import { squeeze, visibleText } from '../dom/text.js';
 import { attr, nearest, pageRoot, parentOf, tagOf, traverse } from '../dom/tree.js';
 import { weakly } from '../dom/weak.js';
-import { asControl, controlName } from '../control/control.js';
 import { recordOf, withoutClocks } from '../record/record.js';
-import { checkedState, DIALOG_ROLES, FIELD_TAGS, roleOf } from '../control/role.js';
-import { KIN, surroundOf } from '../record/surround.js';
-import { isSensitive, rawValue } from '../control/value.js';
+import { KIN, surroundOf } from '../record/siblings.js';
 import { wordsOf } from '../record/words.js';
 import { amountsIn } from './amounts.js';
 import { shownChoice } from './chips.js';
@@ -145,7 +145,7 @@ function stakeAmounts(control, row) {
 }
 
 /** The key is equal while the stakes are. @param {Element} control */
-export function stakesOf(control = pageRoot()) {
+export function submissionOf(control = pageRoot()) {
   return whileStill(() => {
     const row = listedRowOf(control);
     const fields = stakeFields(fieldsWith(control, row ?? pageRoot()));
@@ -167,6 +167,6 @@ export function stakesProblem() {
   const { el, key } = pinnedStakes ?? {};
   pinnedStakes = undefined;
   const control = el?.deref();
-  if (!control?.isConnected || stakesOf(control).Key === key) return undefined;
+  if (!control?.isConnected || submissionOf(control).Key === key) return undefined;
   return new Problem('ACTION_FAILED', 'A field or an amount changed as the pointer came down.', 'Look at the page, then try again.', true);
 }

@@ -1,10 +1,10 @@
 // What an element around controls can say about them: its like siblings, its title and its id.
-import { oncePerNode } from '../dom/still.js';
+import { FIELD_TAGS, roleOf } from '../control/role.js';
+import { oncePerNode } from '../dom/memo.js';
 import { squeeze } from '../dom/text.js';
 import { attr, isBare, own, parentOf, tagOf } from '../dom/tree.js';
 import { weakly } from '../dom/weak.js';
 import { headingsOver, leadingTitle, ownHeadings } from './heading.js';
-import { FIELD_TAGS, roleOf } from '../control/role.js';
 import { wordsOf } from './words.js';
 
 /** @import { Belonging, Reading } from './record.js' */

@@ -1,11 +1,11 @@
 // Hides secrets and frames while a picture or PDF is made, and notes what the page shows meanwhile.
+import { editorAround, isSensitive } from '../control/value.js';
 import { shadowOf } from '../dom/bridge.js';
 import { frameIdOf } from '../dom/frames.js';
 import { isVisible } from '../dom/layout.js';
 import { Problem } from '../dom/problem.js';
 import { isEditable } from '../dom/text.js';
 import { attr, parentOf, tagOf, traverse } from '../dom/tree.js';
-import { editorAround, isSensitive } from '../control/value.js';
 
 /** @typedef {{owner: object, text: string, hide: (masked: string) => void}} Piece text that is drawn, and how to hide it */
 
@@ -261,8 +261,8 @@ class Veil {
 let veil;
 
 /** @param {{secrets: boolean, print: boolean}} how */
-export function lowerVeil({ secrets, print }) {
-  liftVeil();
+export function applyMask({ secrets, print }) {
+  removeMask();
   veil = new Veil(secrets, print);
   return veil.texts();
 }
@@ -274,7 +274,7 @@ export function hideSecrets(found) {
 }
 
 /** @param {string[]} cleared the frames that are veiled themselves */
-export function guardVeil(cleared) {
+export function guardMask(cleared) {
   veil?.guard(cleared);
   return { changed: Boolean(veil?.undo.length), blanked: veil?.blanked };
 }
@@ -285,17 +285,17 @@ export function printsOtherProcesses() {
 }
 
 /** Resolves once the browser has drawn the document as it is now; never, if it is out of sight. */
-export async function veilDrawn() {
+export async function maskDrawn() {
   for (let i = 0; i < 3; i++) await new Promise(requestAnimationFrame);
 }
 
 /** Whether our styles held, and the texts that appeared since they were judged. */
-export function inspectVeil() {
+export function inspectMask() {
   veil?.notice(veil.observer.takeRecords());
   return { texts: veil?.secrets ? veil.texts() : [], intact: Boolean(veil?.intact) };
 }
 
-export function liftVeil() {
+export function removeMask() {
   veil?.lift();
   veil = undefined;
 }

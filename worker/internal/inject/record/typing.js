@@ -1,8 +1,8 @@
 // A title that only repeats what was typed into a field, and so names no other record.
-import { isWithin } from '../dom/tree.js';
-import { weakly } from '../dom/weak.js';
 import { formOrDialogOf } from '../control/role.js';
 import { valueOf } from '../control/value.js';
+import { isWithin } from '../dom/tree.js';
+import { weakly } from '../dom/weak.js';
 
 const FIELDS_REMEMBERED = 20;
 const ECHO_CHARS = 400;

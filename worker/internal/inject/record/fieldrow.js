@@ -1,10 +1,10 @@
 // What a row's fields hold, which tells it from its siblings where its words do not.
-import { oncePerNode, whileStill } from '../dom/still.js';
+import { valueOf } from '../control/value.js';
+import { oncePerNode, whileStill } from '../dom/memo.js';
 import { attr, own, parentOf, tagOf } from '../dom/tree.js';
 import { RECORD_DEPTH } from './record.js';
 import { isToldApart, SIBLINGS_COMPARED } from './same.js';
-import { surroundOf } from './surround.js';
-import { valueOf } from '../control/value.js';
+import { surroundOf } from './siblings.js';
 import { fieldsOf, wordsOf } from './words.js';
 
 /** @typedef {{field: WeakRef<Element>, value: string, isTyped: boolean}} Entry It follows input, not what the page sets. */

@@ -1,15 +1,15 @@
 // The rows, list items and cards that a replay must be told of, lest it act on another's control.
 // Unlike a ref's record, these are found even where no other has a control of the kind.
+import { controlName } from '../control/control.js';
+import { nameOf } from '../control/name.js';
+import { DIALOG_ROLES, isEditingHost, roleOf } from '../control/role.js';
 import { isRendered } from '../dom/layout.js';
 import { fold, isMasked, squeeze } from '../dom/text.js';
 import { attr, isWithin, nearest, own, parentOf, tagOf, traverse } from '../dom/tree.js';
-import { controlName } from '../control/control.js';
-import { nameOf } from '../control/name.js';
-import { recordOf } from './record.js';
-import { DIALOG_ROLES, isEditingHost, roleOf } from '../control/role.js';
-import { GRADE, gradeOf } from './steady.js';
 import { captionOf } from '../locate/target.js';
 import { holding } from '../locate/within.js';
+import { recordOf } from './record.js';
+import { GRADE, gradeOf } from './volatility.js';
 
 /** @import { Control } from '../control/control.js' */
 

@@ -15,7 +15,7 @@ export function pickUp(el, from) {
   carried = { el: new WeakRef(el), from };
 }
 
-export function letGo() {
+export function endDrag() {
   carried = undefined;
 }
 
