@@ -104,7 +104,7 @@ func (w *Worker) connect(plugins plugin.PluginSet, host protocol.Handler) error 
 	}
 	ends := got.(dispensed)
 	w.client, w.hangUp = ends.client, ends.broker.Close
-	callbacks, err := ends.broker.Accept(hostStream)
+	callbacks, err := ends.broker.Dial(hostStream)
 	if err != nil {
 		return err
 	}

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"go.uber.org/goleak"
 
@@ -20,6 +22,9 @@ var (
 	opHang  = protocol.Op[protocol.None, protocol.None]{Name: "hang"}
 	opPanic = protocol.Op[protocol.None, protocol.None]{Name: "panic"}
 )
+
+// doomedWorker is the name under which the test worker dies just after its handshake.
+const doomedWorker = "doomed"
 
 type surroundings struct {
 	Env         []string
@@ -36,6 +41,11 @@ func TestMain(m *testing.M) {
 }
 
 func testWorker(host protocol.Peer) protocol.Handler {
+	if filepath.Base(os.Args[0]) == doomedWorker {
+		// Whatever it has begun to send gets out first.
+		time.Sleep(100 * time.Millisecond)
+		os.Exit(1)
+	}
 	table := protocol.Table{}
 	protocol.Handle(table, opLook, func(context.Context, protocol.None) (surroundings, error) {
 		stdin, _ := io.ReadAll(os.Stdin)
@@ -71,13 +81,20 @@ func pipeWith(t *testing.T, text string) *os.File {
 	return r
 }
 
-// start returns a worker, and a context that ends when the worker calls back.
-func start(t *testing.T) (context.Context, *Worker) {
-	ctx, cancel := context.WithCancel(t.Context())
+// socketDir is short enough for a socket's path.
+func socketDir(t *testing.T) string {
 	dir, err := os.MkdirTemp("/tmp", "ipc")
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return dir
+}
+
+// start returns a worker, and a context that ends when the worker calls back.
+func start(t *testing.T) (context.Context, *Worker) {
+	ctx, cancel := context.WithCancel(t.Context())
+	dir := socketDir(t)
 	w, err := Start("", pipeWith(t, "from the gate"), dir, func(context.Context, protocol.Request) protocol.Response {
 		cancel()
 		return protocol.Response{Result: []byte("{}")}
@@ -153,4 +170,17 @@ func TestProgramThatIsNoWorkerFailsAtOnce(t *testing.T) {
 			t.Errorf("%s left %v", executable, left)
 		}
 	}
+}
+
+func TestWorkerThatDiesDuringItsStartLeavesNoGoroutine(t *testing.T) {
+	self, _ := os.Executable()
+	dir := socketDir(t)
+	doomed := filepath.Join(dir, doomedWorker)
+	if err := os.Symlink(self, doomed); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Start(doomed, pipeWith(t, ""), dir, nil); err == nil || !strings.Contains(err.Error(), "exit status 1") {
+		t.Error(err)
+	}
+	goleak.VerifyNone(t)
 }

@@ -22,7 +22,7 @@ const pluginName = "worker"
 
 // The cookie only tells a person who runs the worker by hand that this is no command.
 func handshake() plugin.HandshakeConfig {
-	return plugin.HandshakeConfig{ProtocolVersion: 1, MagicCookieKey: "TABREIN_WORKER", MagicCookieValue: "1"}
+	return plugin.HandshakeConfig{ProtocolVersion: 2, MagicCookieKey: "TABREIN_WORKER", MagicCookieValue: "1"}
 }
 
 // Serve makes this process a worker, until the supervisor ends it. It calls start once, when the
@@ -53,21 +53,20 @@ func (*wiring) Client(broker *plugin.MuxBroker, client *rpc.Client) (any, error)
 }
 
 // hostStream is the broker's stream on which the worker calls back. The worker's broker counts
-// its own streams from 1.
+// its own streams from 1. The supervisor dials it: a broker keeps a goroutine for five seconds
+// for each stream that comes in and is not accepted, as when a worker dies during its start.
 const hostStream = 1 << 16
 
 func (w *wiring) Server(broker *plugin.MuxBroker) (any, error) {
 	var served *Service
 	w.started.Do(func() {
 		host := sync.OnceValues(func() (*rpc.Client, error) {
-			conn, err := broker.Dial(hostStream)
+			conn, err := broker.Accept(hostStream)
 			if err != nil {
 				return nil, err
 			}
 			return rpc.NewClient(conn), nil
 		})
-		// The supervisor waits only a few seconds for this stream, so it is dialled at once.
-		go func() { _, _ = host() }()
 		served = newService(w.start(func(_ context.Context, req protocol.Request) (protocol.Response, error) {
 			var resp protocol.Response
 			client, err := host()
@@ -76,6 +75,7 @@ func (w *wiring) Server(broker *plugin.MuxBroker) (any, error) {
 			}
 			return resp, err
 		}))
+		go func() { _, _ = host() }() // The supervisor's start waits for this.
 	})
 	if served == nil {
 		return nil, errors.New("this worker has its supervisor already")
