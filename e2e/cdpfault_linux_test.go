@@ -234,7 +234,7 @@ func TestSessionWhoseGuardIsRefusedDoesNotRun(t *testing.T) {
 		r.always = method
 		r.mu.Unlock()
 		c := start(t, "--executable-path", r.executable, "--allow-origin", s.URL)
-		c.call("tab_open", obj{"url": s.page("Here")}).fails("refused " + method)
+		c.call("tab_open", obj{"url": s.page("Here")}).failsSaying("refused " + method)
 		s.wantReached(false)
 		r.disarm()
 		c.open(s.page("Here")).has("Here")

@@ -187,17 +187,26 @@ func TestFrameThatStealsTheFocusGetsNoCredential(t *testing.T) {
 		const grab = () => { focus(); document.querySelector('input').focus(); };
 		onfocus = grab; setInterval(grab); saw('ready');</script>`) + `"></iframe>`
 	c := startWithSecret(t, home.URL)
-	for _, field := range []string{passwordField, strings.Replace(passwordField, "oninput", `onfocus="frames[0].focus()" oninput`, 1)} {
+	// fills counts those of ten fills that reach the field. The others must say that the focus went.
+	fills := func(field string) (landed int) {
 		c.open(home.page(field + frame))
 		eventually(t, "the frame is ready", func() bool { return len(thief.take()) > 0 })
 		for range 10 {
-			if r := c.act(fillSecret("Password", "word")); !r.failed {
+			if r := c.act(fillSecret("Password", "word")); r.failed {
+				r.fails("ACTION_FAILED").has("focus")
+				home.take()
+			} else {
 				home.saw(secretWord)
+				landed++
 			}
-			home.take()
 		}
 		thief.saw()
+		return landed
 	}
+	if fills(passwordField) == 0 {
+		t.Error("no fill reached the field, so none was there to steal")
+	}
+	fills(strings.Replace(passwordField, "oninput", `onfocus="frames[0].focus()" oninput`, 1))
 	// What goes to whoever has the focus does reach the frame.
 	eventually(t, "the frame gets a key", func() bool {
 		c.act(obj{"type": "press", "key": "x"})

@@ -45,19 +45,6 @@ func (f exportedFile) hasSteps(want ...string) exportedFile {
 	return f
 }
 
-// inTurn gives subtests one server, with a fresh session each.
-func inTurn(t *testing.T, c *client, s *site, name string, run func(*testing.T)) {
-	t.Run(name, func(sub *testing.T) {
-		c.t, s.t = sub, sub
-		defer func() {
-			c.t, s.t = t, t
-			c.call("tab_close", obj{"all": true})
-			s.take()
-		}()
-		run(sub)
-	})
-}
-
 func TestExportNamesARefByWordsThatReachItAlone(t *testing.T) {
 	t.Parallel()
 	s, c := newSite(t), start(t)

@@ -210,7 +210,7 @@ func TestDiskThatTakesNothingIsSaidAndBrowsingGoesOn(t *testing.T) {
 	limit(&unix.Rlimit{Max: usual.Max}, nil)
 	c.act(click("Save")).ok().has("Clicked", "The audit log is not being written")
 	c.act(briefly(click("Absent"))).fails("NOT_FOUND").has("evidence missing", "not saved")
-	c.call("tab_evidence", nil).fails("Nothing was saved")
+	c.call("tab_evidence", nil).failsSaying("Nothing was saved")
 	for path := range c.stateFiles() {
 		if !strings.HasSuffix(path, "audit.jsonl") {
 			t.Errorf("%s was left", path)

@@ -237,13 +237,39 @@ func (r reply) ok() reply {
 	return r
 }
 
-// fails requires the error code.
+// codeInText finds where a text reply or a command states its error.
+var codeInText = regexp.MustCompile(`(?m)^(?:tabrein: |step \d+ \w+ failed \(mutation \w+\): )?([A-Z_]+): `)
+
+// code is the code of the reply's own error, if it has one.
+func (r reply) code() string {
+	if !r.failed {
+		return ""
+	}
+	if r.data != nil {
+		return fmt.Sprint(r.at("error", "code"))
+	}
+	if found := codeInText.FindStringSubmatch(r.text); found != nil {
+		return found[1]
+	}
+	return "no code"
+}
+
+// fails requires exactly this error code.
 func (r reply) fails(code string) reply {
 	r.t.Helper()
-	if !r.failed || !strings.Contains(r.text, code) {
-		r.t.Fatalf("want %s, got (failed: %v):\n%s", code, r.failed, r.text)
+	if got := r.code(); got != code {
+		r.t.Fatalf("want %s, got %q:\n%s", code, got, r.text)
 	}
 	return r
+}
+
+// failsSaying requires a failure of any kind that has the words.
+func (r reply) failsSaying(words string) reply {
+	r.t.Helper()
+	if !r.failed {
+		r.t.Fatalf("want a failure that says %q, got:\n%s", words, r.text)
+	}
+	return r.has(words)
 }
 
 func (r reply) has(parts ...string) reply {

@@ -25,32 +25,40 @@ func TestLookalikesAreToldApart(t *testing.T) {
 	s, c := newSite(t), start(t)
 	for i, each := range slices.Concat(recycledRecords(), steadyRecords(), changingTitles(), partialNames(), rowTitles(), borrowedCards(), partsOfRecords(),
 		innerControls(), coveredDrops(), doubtfulChoices(), doubtfulEquals()) {
-		name, html := fmt.Sprint("next", i), each.html
-		changes := strings.Contains(html, "function next()")
-		if changes {
-			html += `<script>when('` + name + `', next)</script>`
-		}
-		page := c.open(s.page(html))
-		actions := slices.Concat(each.before, []obj{each.action})
-		for _, action := range actions {
-			if pattern, ok := action["ref"].(string); ok {
-				action["ref"] = page.match(`\[(\d+)[^\]\[]*` + pattern)
-			}
-		}
-		if changes {
-			s.trigger(name)
-		}
-		if each.code != "" && each.action["timeout_ms"] == nil {
-			each.action["timeout_ms"] = 0
-		}
-		r := c.call("tab_act", obj{"actions": actions, "include_snapshot": false})
-		if seen := s.take(); !slices.Equal(seen, each.saw) || r.failed != (each.code != "") || !strings.Contains(r.text, each.code) || !strings.Contains(r.text, each.says) {
-			t.Errorf("%s: the server saw %q, want %q; want %q and %q in the reply:\n%s", each.name, seen, each.saw, each.code, each.says, r.text)
-		}
+		subtest(t, c, s, each.name, func(t *testing.T) { each.run(t, c, s, fmt.Sprint("next", i)) })
 	}
 
 	c.open(s.page(`<p>We don’t ship to “remote” areas`))
 	for _, text := range []string{`don’t ship`, `don't ship to "remote" areas`} {
 		c.must("tab_find", obj{"text": text}).has("1 match", "We don’t ship")
+	}
+}
+
+// run tries the case. The signal's name must be new to the site.
+func (each lookalike) run(t *testing.T, c *client, s *site, signal string) {
+	html := each.html
+	changes := strings.Contains(html, "function next()")
+	if changes {
+		html += `<script>when('` + signal + `', next)</script>`
+	}
+	page := c.open(s.page(html))
+	actions := slices.Concat(each.before, []obj{each.action})
+	for _, action := range actions {
+		if pattern, ok := action["ref"].(string); ok {
+			action["ref"] = page.match(`\[(\d+)[^\]\[]*` + pattern)
+		}
+	}
+	if changes {
+		s.trigger(signal)
+	}
+	if each.code != "" && each.action["timeout_ms"] == nil {
+		each.action["timeout_ms"] = 0
+	}
+	r := c.call("tab_act", obj{"actions": actions, "include_snapshot": false})
+	if seen := s.take(); !slices.Equal(seen, each.saw) {
+		t.Errorf("the server saw %q, want %q:\n%s", seen, each.saw, r.text)
+	}
+	if r.code() != each.code || !strings.Contains(r.text, each.says) {
+		t.Errorf("want the code %q and %q in the reply:\n%s", each.code, each.says, r.text)
 	}
 }

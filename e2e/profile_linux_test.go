@@ -34,7 +34,7 @@ func TestSignInSurvivesARestartInAProfile(t *testing.T) {
 	out, _ = run(t, "profile", "list", "--json", "--state-dir", first.state)
 	out.ok().has(`"name":"other"`, `"in_use":false`).lacks("work")
 	out, _ = run(t, "profile", "remove", "work", "--state-dir", first.state)
-	out.fails("There is no profile")
+	out.failsSaying("There is no profile")
 }
 
 func TestProfileHasOneHolderAndOutlivesIt(t *testing.T) {

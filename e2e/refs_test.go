@@ -152,7 +152,7 @@ func TestAFrameThatAppearsOnHoverGetsNoClick(t *testing.T) {
 		const f = document.body.appendChild(Object.assign(document.createElement('iframe'), {style: 'position:fixed;inset:0;border:0'}));
 		f.contentWindow.onclick = () => saw('frame');
 	}</script>`)
-	c.act(briefly(click("Save"))).fails("step 1 click failed")
+	c.act(briefly(click("Save"))).failsSaying("step 1 click failed")
 	s.saw()
 }
 

@@ -185,3 +185,23 @@ func (s *site) overTLS() string {
 	})
 	return server.URL
 }
+
+// subtest runs a subtest that uses its parent's client and site.
+func subtest(t *testing.T, c *client, s *site, name string, run func(*testing.T)) {
+	t.Run(name, func(sub *testing.T) {
+		c.t, s.t = sub, sub
+		defer func() {
+			c.t, s.t = t, t
+			s.take()
+		}()
+		run(sub)
+	})
+}
+
+// inTurn is subtest, and closes the sessions afterwards.
+func inTurn(t *testing.T, c *client, s *site, name string, run func(*testing.T)) {
+	subtest(t, c, s, name, func(sub *testing.T) {
+		defer c.call("tab_close", obj{"all": true})
+		run(sub)
+	})
+}

@@ -92,7 +92,7 @@ func TestMalformedLinesAreAnsweredAndOnlyProtocolIsPrinted(t *testing.T) {
 		toolCall(2, "tab_snapshot", []int{1}):                             "INVALID_ARGUMENT",
 		toolCall(2, "tab_snapshto", nil):                                  "tab_snapshto",
 	} {
-		w.ask(line).fails(why)
+		w.ask(line).failsSaying(why)
 	}
 	w.ask("\r\n" + toolCall(3, "tab_snapshot", nil) + "\r").ok().has("Here")
 	_ = w.in.Close()

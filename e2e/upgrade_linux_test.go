@@ -49,9 +49,9 @@ func TestShellSessionIsFinishedAndSavedAfterAnUpgrade(t *testing.T) {
 	p.run("open", "--session", "more", newSite(t).URL).fails("ORIGIN_BLOCKED")
 	p.run("close", "--session", "more").ok()
 
-	p.run("snapshot", "--script", "off").fails("settings have changed")
+	p.run("snapshot", "--script", "off").failsSaying("settings have changed")
 	plantFile(t, filepath.Join(p.dir, ".tabrein", "config.json"), `{"viewport": "800x600"}`, 0o600)
-	p.run("snapshot").fails("settings have changed")
+	p.run("snapshot").failsSaying("settings have changed")
 	for verb, want := range map[string]string{"state": "kept", "export": "half done"} {
 		saved := p.run(verb).ok().has("settings have changed").match(`(?m)^(/\S+)$`)
 		if !strings.Contains(string(readSample(t, saved)), want) {
