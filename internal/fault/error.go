@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Code names a kind of failure. Programs match on it, so a code is never renamed.
@@ -58,11 +59,39 @@ const (
 	ProviderFailed  Code = "PROVIDER_FAILED"
 )
 
+// Reason tells apart the failures of one code, where some caller treats them differently.
+type Reason string
+
+// The reasons. Other versions send them over the shell's socket, so one is never renamed.
+const (
+	// NothingRequested is a move through history that found no page, or only the response to a POST, which is not sent again.
+	NothingRequested Reason = "nothing_requested"
+	// VariableUnset is a credential whose environment variable is missing.
+	VariableUnset Reason = "variable_unset"
+	// NoCredentials is a credential that was asked for where none is configured or bound.
+	NoCredentials Reason = "no_credentials"
+	// FieldMissing is an action that lacks a field which it needs.
+	FieldMissing Reason = "field_missing"
+)
+
 // Error is a failure as users see it: what happened, and what to do next.
 type Error struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
 	Hint    string `json:"hint"`
+	Detail  `json:"-"`
+
+	// Message is Argument, joint and problem, if the error has an Argument.
+	joint, problem string
+}
+
+// Detail is what code may know of an error beside its Code. Users never see it, so it travels beside a reply's JSON.
+type Detail struct {
+	Reason Reason `json:"reason,omitempty"`
+	// Argument is the path, flag or place in a file that is at fault, such as actions[2].key or --config.
+	Argument string `json:"argument,omitempty"`
+	// Step counts from 1 to the action for which a whole batch was refused. It is 0 for none.
+	Step int `json:"step,omitempty"`
 }
 
 // Errorf returns an error whose message says what happened, as one or more sentences.
@@ -70,9 +99,61 @@ func Errorf(code Code, format string, args ...any) *Error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
+// WithMessage returns a copy of e that tells in other words what happened.
+func (e *Error) WithMessage(format string, args ...any) *Error {
+	return &Error{Code: e.Code, Message: fmt.Sprintf(format, args...), Hint: e.Hint, Detail: Detail{Reason: e.Reason}}
+}
+
 // WithHint returns a copy of e that ends in the next step to take.
 func (e *Error) WithHint(format string, args ...any) *Error {
-	return &Error{Code: e.Code, Message: e.Message, Hint: fmt.Sprintf(format, args...)}
+	changed := *e
+	changed.Hint = fmt.Sprintf(format, args...)
+	return &changed
+}
+
+// AddHint returns a copy of e whose hint goes on with another sentence.
+func (e *Error) AddHint(format string, args ...any) *Error {
+	return e.WithHint("%s", strings.TrimSpace(e.Hint+" "+fmt.Sprintf(format, args...)))
+}
+
+// Because returns a copy of e with the reason.
+func (e *Error) Because(reason Reason) *Error {
+	changed := *e
+	changed.Reason = reason
+	return &changed
+}
+
+// At returns a copy of e that blames an argument, as in "url: The address is empty."
+func (e *Error) At(argument string) *Error { return e.blame(argument, ": ", e.Message) }
+
+// About is At for a message that the argument is the subject of, as in "url is required."
+func (e *Error) About(argument string) *Error { return e.blame(argument, " ", e.Message) }
+
+// InStep returns a copy of e that refuses a batch for its action of this index.
+func (e *Error) InStep(index int) *Error {
+	refusal := e.At(StepPath(index))
+	refusal.Step = index + 1
+	return refusal
+}
+
+// StepPath is the Argument of a batch's action.
+func StepPath(index int) string { return fmt.Sprintf("actions[%d]", index) }
+
+// Within returns e for a reader who gave only the argument at path, and knows nothing of what holds it.
+func (e *Error) Within(path string) *Error {
+	if inner, found := strings.CutPrefix(e.Argument, path+"."); found {
+		return e.blame(inner, e.joint, e.problem)
+	}
+	if e.Argument == path {
+		return e.blame("", "", e.problem)
+	}
+	return e
+}
+
+func (e *Error) blame(argument, joint, problem string) *Error {
+	changed := *e
+	changed.Argument, changed.joint, changed.problem, changed.Message = argument, joint, problem, argument+joint+problem
+	return &changed
 }
 
 func (e *Error) Error() string {

@@ -22,7 +22,7 @@ func TestAnActionNeedsItsOwnFieldsAndNoOthers(t *testing.T) {
 		`{"type":"click","ref":"@12"}`:                            "",
 		`{"type":"fill","target":"A","value":""}`:                 "",
 		`{"type":"upload","target":"A","files":[]}`:               "",
-		`{"type":"select","target":"A","value":"x"}`:              "",
+		`{"type":"select","target":"A","value":"x"}`:              "select does not take value",
 		`{"type":"click"}`:                                        "click needs an element",
 		`{"type":"click","ref":"Save"}`:                           "ref is not a ref",
 		`{"type":"click","ref":"1","target":"A"}`:                 "more than one way",

@@ -1,7 +1,5 @@
 package protocol
 
-import "github.com/tabrein/tabrein/internal/fault"
-
 // OpPDF prints the active tab.
 var OpPDF = Op[PDFArgs, PDF]{"pdf"}
 
@@ -23,7 +21,7 @@ type CaptureArgs struct {
 // Validate refuses a malformed ref, and a picture of both the whole page and a part.
 func (a *CaptureArgs) Validate() error {
 	if a.FullPage && a.Ref != "" {
-		return fault.Errorf(fault.InvalidArgument, "full_page and ref do not go together.").WithHint("Give one of them.")
+		return invalid("full_page and ref do not go together.").WithHint("Give one of them.")
 	}
 	return normaliseRef("ref", &a.Ref)
 }

@@ -22,34 +22,29 @@ func (c *Check) Validate() error {
 	if err := c.Normalise(); err != nil {
 		return err
 	}
-	var given []string
-	for _, field := range []field{{"value", c.Value != nil}, {"contains", c.Contains != nil}, {"origin", c.Origin != ""}} {
-		if field.given {
-			given = append(given, field.name)
-		}
-	}
+	given := slices.DeleteFunc(givenFields(c), func(name string) bool { return name == "not" })
 	takes := map[string][]string{
 		"url": {"value", "contains", "origin"}, "title": {"value", "contains"}, "text": {"contains"},
 		"value": {"value", "contains"}, "count": {"value"},
 	}[c.Kind]
 	switch {
 	case len(takes) == 0 && len(given) > 0:
-		return fault.Errorf(fault.InvalidArgument, "A %s check takes no %s.", c.Kind, given[0]).WithHint(`Name the element; "not": true inverts the check.`)
+		return invalid("A %s check takes no %s.", c.Kind, given[0]).WithHint(`Name the element; "not": true inverts the check.`)
 	case len(takes) > 0 && (len(given) != 1 || !slices.Contains(takes, given[0])):
-		return fault.Errorf(fault.InvalidArgument, "A %s check takes %s.", c.Kind, oneOf(takes)).WithHint("Give that, and no other.")
+		return invalid("A %s check takes %s.", c.Kind, oneOf(takes)).WithHint("Give that, and no other.")
 	case c.Contains != nil && *c.Contains == "":
-		return fault.Errorf(fault.InvalidArgument, "contains is empty, so the check could never fail.").WithHint("Give the text to look for.")
+		return invalid("contains is empty, so the check could never fail.").WithHint("Give the text to look for.")
 	}
 	aboutPage := c.Kind == "url" || c.Kind == "title"
 	if aboutPage && c.Named() {
-		return fault.Errorf(fault.InvalidArgument, "A %s check takes no element.", c.Kind).WithHint("Leave out ref, target and selector.")
+		return invalid("A %s check takes no element.", c.Kind).WithHint("Leave out ref, target and selector.")
 	}
 	if !aboutPage && c.Kind != "text" && !c.Named() {
-		return fault.Errorf(fault.InvalidArgument, "A %s check needs an element.", c.Kind).WithHint("Give ref, target or selector.")
+		return invalid("A %s check needs an element.", c.Kind).WithHint("Give ref, target or selector.")
 	}
 	if c.Kind == "count" {
 		if _, err := strconv.ParseUint(*c.Value, 10, 31); err != nil {
-			return fault.Errorf(fault.InvalidArgument, "value is not a count.").WithHint("Give a whole number, 0 or more.")
+			return invalid("value is not a count.").WithHint("Give a whole number, 0 or more.")
 		}
 	}
 	return nil

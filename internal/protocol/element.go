@@ -3,8 +3,6 @@ package protocol
 import (
 	"strconv"
 	"strings"
-
-	"github.com/tabrein/tabrein/internal/fault"
 )
 
 // Element names an element in one of three ways.
@@ -26,10 +24,10 @@ func (e *Element) Normalise() error {
 		}
 	}
 	if ways > 1 {
-		return fault.Errorf(fault.InvalidArgument, "The element is named in more than one way.").WithHint("Give just one of ref, target and selector.")
+		return invalid("The element is named in more than one way.").WithHint("Give just one of ref, target and selector.")
 	}
 	if e.Target != "" && strings.TrimSpace(e.Target) == "" {
-		return fault.Errorf(fault.InvalidArgument, "target is blank.").WithHint("Give the words that name the control.")
+		return invalid("target is blank.").WithHint("Give the words that name the control.")
 	}
 	return normaliseRef("ref", &e.Ref)
 }
@@ -52,7 +50,7 @@ func normaliseRef(field string, ref *string) error {
 	}
 	n, err := strconv.ParseUint(strings.Trim(*ref, "@[] "), 10, 31)
 	if err != nil {
-		return fault.Errorf(fault.InvalidArgument, "%s is not a ref.", field).
+		return invalid("%s is not a ref.", field).
 			WithHint("A ref is the number in a snapshot's brackets. To name a control by its words, use target.")
 	}
 	*ref = strconv.FormatUint(n, 10)

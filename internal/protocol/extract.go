@@ -3,8 +3,6 @@ package protocol
 import (
 	"cmp"
 	"strings"
-
-	"github.com/tabrein/tabrein/internal/fault"
 )
 
 // The operations of tab_extract and tab_extract_structured.
@@ -80,7 +78,7 @@ func (f *Field) Validate() error {
 	}
 	f.Mode, f.Type = cmp.Or(f.Mode, "text"), cmp.Or(f.Type, "string")
 	if (f.Mode == "attribute") != (f.Attribute != "") {
-		return fault.Errorf(fault.InvalidArgument, "attribute and the mode attribute go together.").WithHint("Give both or neither.")
+		return invalid("attribute and the mode attribute go together.").WithHint("Give both or neither.")
 	}
 	return nil
 }

@@ -2,8 +2,6 @@ package protocol
 
 import (
 	"strings"
-
-	"github.com/tabrein/tabrein/internal/fault"
 )
 
 // GateDescriptor is the file descriptor on which a worker inherits its socket to the gate.
@@ -38,10 +36,16 @@ type Confinement struct {
 	Detail string `json:"detail"`
 }
 
+// The bounds of a viewport's side, in settings and in calls. The larger also bounds a point's x and y.
+const (
+	MinViewportSide = 100
+	MaxViewportSide = 10_000
+)
+
 // Viewport is a size in CSS pixels.
 type Viewport struct {
-	Width  int `json:"width" required:"true" min:"100" max:"7680"`
-	Height int `json:"height" required:"true" min:"100" max:"7680"`
+	Width  int `json:"width" required:"true" min:"$MinViewportSide" max:"$MaxViewportSide"`
+	Height int `json:"height" required:"true" min:"$MinViewportSide" max:"$MaxViewportSide"`
 }
 
 // Emulation is what a session's pages believe that they run on.
@@ -78,10 +82,10 @@ func (a *NavigateArgs) Validate() error {
 		a.Action = "goto"
 	}
 	if a.Action == "goto" && a.URL == "" {
-		return fault.Errorf(fault.InvalidArgument, "goto needs url.").WithHint("Give url, or the action back, forward or reload.")
+		return invalid("goto needs url.").WithHint("Give url, or the action back, forward or reload.")
 	}
 	if a.Action != "goto" && a.URL != "" {
-		return fault.Errorf(fault.InvalidArgument, "%s takes no url.", a.Action).WithHint("Leave url out, or use the action goto.")
+		return invalid("%s takes no url.", a.Action).WithHint("Leave url out, or use the action goto.")
 	}
 	return nil
 }
@@ -100,10 +104,10 @@ func (a *TabsArgs) Validate() error {
 		a.Action = "list"
 	}
 	if a.Action == "switch" && a.TabID == "" {
-		return fault.Errorf(fault.InvalidArgument, "switch needs tab_id.").WithHint("The action list shows the tabs.")
+		return invalid("switch needs tab_id.").WithHint("The action list shows the tabs.")
 	}
 	if a.URL != "" && a.Action != "new" {
-		return fault.Errorf(fault.InvalidArgument, "%s takes no url.", a.Action).WithHint("Use the action new to open url in a tab.")
+		return invalid("%s takes no url.", a.Action).WithHint("Use the action new to open url in a tab.")
 	}
 	return nil
 }

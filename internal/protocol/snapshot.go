@@ -2,8 +2,6 @@ package protocol
 
 import (
 	"strings"
-
-	"github.com/tabrein/tabrein/internal/fault"
 )
 
 // SnapshotArgs are the arguments of tab_snapshot.
@@ -22,7 +20,7 @@ type SnapshotArgs struct {
 // Validate refuses arguments that contradict each other.
 func (a *SnapshotArgs) Validate() error {
 	if a.Mode == "diff" && (a.Cursor != "" || a.Ref != "" || a.Selector != "") {
-		return fault.Errorf(fault.InvalidArgument, "A diff covers the whole page.").WithHint("Leave out cursor, ref and selector, or use the mode full.")
+		return invalid("A diff covers the whole page.").WithHint("Leave out cursor, ref and selector, or use the mode full.")
 	}
 	scope := Element{Ref: a.Ref, Selector: a.Selector}
 	err := scope.Normalise()
@@ -81,7 +79,7 @@ type FindArgs struct {
 // Validate refuses a blank text and a malformed ref.
 func (a *FindArgs) Validate() error {
 	if strings.TrimSpace(a.Text) == "" {
-		return fault.Errorf(fault.InvalidArgument, "text is blank.").WithHint("Give the words to look for.")
+		return invalid("text is blank.").WithHint("Give the words to look for.")
 	}
 	return normaliseRef("container_ref", &a.ContainerRef)
 }

@@ -75,7 +75,7 @@ func callCommand(verbs []*shell.Verb) *cobra.Command {
 		if *session == "" && cmd.Flags().Changed("session") {
 			return background.Call{}, fault.Errorf(fault.InvalidArgument, "--session is empty.").WithHint("Give a name, or leave it out.")
 		}
-		call, err := shell.Raw(verbs, words[0], words[1:], *session, typed)
+		call, err := shell.Raw(words[0], words[1:], *session, typed)
 		return background.Call{Tool: call.Tool, Args: call.Args}, err
 	})
 }

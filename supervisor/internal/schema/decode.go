@@ -2,6 +2,7 @@ package schema
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -21,7 +22,7 @@ const (
 )
 
 // Decode fills the struct that into points to from a call's arguments. Absent arguments keep the
-// values that they had. The error is an *fault.Error.
+// values that they had. The error is a *fault.Error.
 //
 // Each struct that was given and has a method Validate() error is then validated, innermost first.
 // An embedded struct's method may be called twice: on its own, and as a promoted method.
@@ -32,9 +33,9 @@ func Decode(raw []byte, into any) error {
 // DecodeFile is Decode for a file that a person wrote. With an error, it returns the JSON Pointer of
 // the value at fault.
 func DecodeFile(raw []byte, into any) (jsontext.Pointer, error) {
-	var fault jsontext.Pointer
-	err := decodeRoot(raw, into, place{fault: &fault})
-	return fault, err
+	var blamed jsontext.Pointer
+	err := decodeRoot(raw, into, place{blamed: &blamed})
+	return blamed, err
 }
 
 func decodeRoot(raw []byte, into any, at place) error {
@@ -59,9 +60,9 @@ func decodeRoot(raw []byte, into any, at place) error {
 type place struct {
 	path  string
 	depth int
-	// These are set only in a file. fault receives the pointer of the innermost value at fault.
+	// These are set only in a file. blamed receives the pointer of the innermost value at fault.
 	pointer jsontext.Pointer
-	fault   *jsontext.Pointer
+	blamed  *jsontext.Pointer
 }
 
 func (p place) key(name string) place {
@@ -76,7 +77,7 @@ func (p place) index(i int) place {
 }
 
 func (p place) child(path, token string) place {
-	if p.path, p.depth = path, p.depth+1; p.fault != nil {
+	if p.path, p.depth = path, p.depth+1; p.blamed != nil {
 		p.pointer = p.pointer.AppendToken(token)
 	}
 	return p
@@ -84,25 +85,27 @@ func (p place) child(path, token string) place {
 
 // blame notes that err, unless nil, arose here.
 func (p place) blame(err *fault.Error) *fault.Error {
-	if err != nil && p.fault != nil && *p.fault == "" {
-		*p.fault = p.pointer
+	if err != nil && p.blamed != nil && *p.blamed == "" {
+		*p.blamed = p.pointer
 	}
 	return err
 }
 
 // wording picks the words for a call or for a file.
 func (p place) wording(call, file string) string {
-	if p.fault != nil {
+	if p.blamed != nil {
 		return file
 	}
 	return call
 }
 
-func (p place) String() string {
-	if p.path == "" {
-		return "The input"
-	}
-	return p.path
+// errorf returns an error whose sentence has this place for its subject.
+func (p place) errorf(code fault.Code, format string, args ...any) *fault.Error {
+	return fault.Errorf(code, format, args...).About(cmp.Or(p.path, "The input"))
+}
+
+func (p place) invalid(format string, args ...any) *fault.Error {
+	return p.errorf(fault.InvalidArgument, format, args...)
 }
 
 // prefix returns err with this place before its message.
@@ -110,7 +113,7 @@ func (p place) prefix(err *fault.Error) *fault.Error {
 	if p.path == "" {
 		return err
 	}
-	return &fault.Error{Code: err.Code, Message: p.path + ": " + err.Message, Hint: err.Hint}
+	return err.At(p.path)
 }
 
 // shownName keeps a name from the caller short and on one line.
@@ -118,16 +121,12 @@ func shownName(name string) string {
 	return strings.Join(strings.FieldsFunc(clip.Chars(name, maxShownName), func(r rune) bool { return r < ' ' }), " ")
 }
 
-func invalid(format string, args ...any) *fault.Error {
-	return fault.Errorf(fault.InvalidArgument, format, args...)
-}
-
 func wrongType(t reflect.Type, at place) *fault.Error {
 	want := map[string]string{
 		"object": "an object", "array": "an array", "string": "a string",
 		"boolean": "true or false", "integer": "a whole number", "number": "a number",
 	}[typeName(t)]
-	return invalid("%s must be %s.", at, want).WithHint("%s", at.wording("Correct it and call again.", "Correct it."))
+	return at.invalid("must be %s.", want).WithHint("%s", at.wording("Correct it and call again.", "Correct it."))
 }
 
 func decode(raw jsontext.Value, v reflect.Value, f field, at place) *fault.Error {
@@ -220,7 +219,7 @@ func decodeMap(raw jsontext.Value, v reflect.Value, f field, at place) *fault.Er
 		if value.Kind() == 'n' {
 			continue
 		}
-		if err := checkString(key, field{}, place{path: "A key of " + at.String()}); err != nil {
+		if err := checkString(key, field{}, place{path: "A key of " + at.path}); err != nil {
 			return err
 		}
 		item := reflect.New(v.Type().Elem()).Elem()
@@ -243,12 +242,9 @@ func checkCount(raw jsontext.Value, f field, at place) *fault.Error {
 func decodeStruct(raw jsontext.Value, v reflect.Value, at place) *fault.Error {
 	fields := fieldsOf(v.Type())
 	structs := withEmbedded(v)
-	givenAs := make([]string, len(fields))
+	given := make([]bool, len(fields))
 	for key, value := range children(raw) {
 		i := slices.IndexFunc(fields, func(f field) bool { return f.name == key })
-		if i < 0 {
-			i = slices.IndexFunc(fields, func(f field) bool { return slices.Contains(f.aliases, key) })
-		}
 		if i < 0 {
 			return at.key(key).blame(unknownField(key, fields, at))
 		}
@@ -257,18 +253,14 @@ func decodeStruct(raw jsontext.Value, v reflect.Value, at place) *fault.Error {
 		if value.Kind() == 'n' || len(f.enum) > 0 && string(value) == `""` {
 			continue
 		}
-		if givenAs[i] != "" {
-			return invalid("%s and %s are the same argument.", at.key(givenAs[i]), at.key(key)).
-				WithHint("Give only %q.", f.name)
-		}
-		givenAs[i] = key
+		given[i] = true
 		if err := decode(value, v.FieldByIndex(f.index), f, at.key(key)); err != nil {
 			return err
 		}
 	}
 	for i, f := range fields {
-		if f.required && givenAs[i] == "" {
-			missing := invalid("%s is required.", at.key(f.name))
+		if f.required && !given[i] {
+			missing := at.key(f.name).invalid("is required.")
 			if len(f.enum) > 0 {
 				return missing.WithHint("%s", Suggest("", f.enum))
 			}
@@ -303,13 +295,13 @@ func withEmbedded(v reflect.Value) []any {
 }
 
 func unknownField(key string, fields []field, at place) *fault.Error {
-	err := invalid("%s is not a known %s.", at.key(key), at.wording("argument", "key"))
+	err := at.key(key).invalid("is not a known %s.", at.wording("argument", "key"))
 	var advertised, accepted []string
 	for _, f := range fields {
 		if !f.hidden {
 			advertised = append(advertised, f.name)
 		}
-		accepted = append(append(accepted, f.name), f.aliases...)
+		accepted = append(accepted, f.name)
 	}
 	if Nearest(key, advertised) == "" && Nearest(key, accepted) != "" {
 		return err.WithHint("%s", Suggest(key, accepted))

@@ -2,14 +2,17 @@ package schema
 
 import (
 	"encoding/json"
+	"os"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
-// custom is a type that decodes itself. Its errors reach the caller only if they are *ipc.Error.
+// custom is a type that decodes itself. Its errors reach the caller only if they are *fault.Error.
 type custom interface {
 	json.Unmarshaler
 	SchemaType() string
@@ -18,7 +21,7 @@ type custom interface {
 // field is one argument, as its tags describe it.
 type field struct {
 	name, doc                string
-	aliases, enum            []string
+	enum                     []string
 	required, hidden, opaque bool
 	min, max                 *float64
 	typ                      reflect.Type
@@ -68,7 +71,6 @@ func collectFields(t reflect.Type, parent []int) []field {
 		fields = append(fields, field{
 			name:     name,
 			doc:      sf.Tag.Get("doc"),
-			aliases:  listTag(sf, "alias"),
 			enum:     listTag(sf, "enum"),
 			required: sf.Tag.Get("required") == "true",
 			hidden:   slices.Contains(listTag(sf, "schema"), "hidden"),
@@ -93,7 +95,7 @@ func isEmbedded(sf reflect.StructField) bool {
 
 func listTag(sf reflect.StructField, key string) []string {
 	if tag := sf.Tag.Get(key); tag != "" {
-		return strings.Split(tag, ",")
+		return strings.Split(os.Expand(tag, protocol.TagValue), ",")
 	}
 	return nil
 }
@@ -103,7 +105,7 @@ func numberTag(sf reflect.StructField, key string) *float64 {
 	if !ok {
 		return nil
 	}
-	n, err := strconv.ParseFloat(tag, 64)
+	n, err := strconv.ParseFloat(os.Expand(tag, protocol.TagValue), 64)
 	if err != nil {
 		panic("schema: the " + key + " tag of " + sf.Name + " is not a number")
 	}

@@ -27,7 +27,7 @@ func decodeString(raw jsontext.Value, v reflect.Value, f field, at place) *fault
 	if len(f.enum) > 0 {
 		i := slices.IndexFunc(f.enum, func(name string) bool { return strings.EqualFold(name, strings.TrimSpace(text)) })
 		if i < 0 {
-			return invalid("%s has an unknown value.", at).WithHint("%s", Suggest(text, f.enum))
+			return at.invalid("has an unknown value.").WithHint("%s", Suggest(text, f.enum))
 		}
 		text = f.enum[i]
 	}
@@ -65,9 +65,9 @@ func decodeNumber(literal string, v reflect.Value, f field, at place) *fault.Err
 	}
 	switch {
 	case n < low:
-		return invalid("%s is too small.", at).WithHint("Use %s or more.", formatNumber(low))
+		return at.invalid("is too small.").WithHint("Use %s or more.", formatNumber(low))
 	case n > high:
-		return fault.Errorf(fault.LimitExceeded, "%s is too large.", at).WithHint("Use %s or less.", formatNumber(high))
+		return at.errorf(fault.LimitExceeded, "is too large.").WithHint("Use %s or less.", formatNumber(high))
 	case v.CanInt():
 		v.SetInt(int64(n))
 	case v.CanUint():
@@ -90,10 +90,10 @@ func checkLength(length int, unit string, limit int, f field, at place) *fault.E
 		unit += "s"
 	}
 	if f.min != nil && length < int(*f.min) {
-		return invalid("%s has %d %s.", at, length, unit).WithHint("Give at least %s.", formatNumber(*f.min))
+		return at.invalid("has %d %s.", length, unit).WithHint("Give at least %s.", formatNumber(*f.min))
 	}
 	if length > limit {
-		return fault.Errorf(fault.LimitExceeded, "%s has %d %s.", at, length, unit).WithHint("Give at most %d.", limit)
+		return at.errorf(fault.LimitExceeded, "has %d %s.", length, unit).WithHint("Give at most %d.", limit)
 	}
 	return nil
 }

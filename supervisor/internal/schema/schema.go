@@ -8,9 +8,10 @@
 //	enum:"a,b"       the values of a string, or of a slice's items; any letter case is accepted
 //	required:"true"  must be given and not null
 //	min:"1" max:"9"  bounds a number's value, a string's characters, a slice's or map's length
-//	alias:"x,y"      other accepted names
 //	schema:"hidden"  decoded but not advertised
 //	schema:"opaque"  a struct, or a slice's structs, advertised without properties
+//
+// In enum, min and max, $NAME stands for protocol.TagValue("NAME").
 package schema
 
 import (

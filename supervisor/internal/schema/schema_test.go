@@ -13,7 +13,7 @@ import (
 
 type element struct {
 	Ref    string `json:"ref"`
-	Target string `json:"target" alias:"element,label"`
+	Target string `json:"target"`
 }
 
 func (e element) Validate() error {
@@ -123,7 +123,7 @@ func TestDecodeAcceptsWhatClientsSend(t *testing.T) {
 		`{"files":[]}`:                                         {Files: []string{}},
 		`{"codes":{"a":1,"b":null}}`:                           {Codes: map[string]code{"a": "1"}},
 		`{"schema":" {\"type\":\"object\"}"}`:                  {Schema: json.RawMessage(`{"type":"object"}`)},
-		`{"actions":[{"type":"fill","label":"A","value":"null","modifiers":"shift"}]}`: {Actions: []action{
+		`{"actions":[{"type":"fill","target":"A","value":"null","modifiers":"shift"}]}`: {Actions: []action{
 			{Type: "fill", element: element{Target: "A"}, Value: new("null"), Modifiers: []string{"Shift"}},
 		}},
 		`{"actions":[{"type":"fill","value":"éééééééééé","expect":{"kind":"url","ref":1}}]}`: {Actions: []action{
@@ -158,7 +158,6 @@ func TestErrorsNameThePlaceAndNeverTheValue(t *testing.T) {
 		{`{"actions":[{"type":"hunter2"}]}`, "Use one of: click, double_click, fill."},
 		{`{"actions":[{"type":"click","modifiers":["Alt","hunter2"]}]}`, "actions[0].modifiers[1] has an unknown value"},
 		{`{"actions":[{"type":null}]}`, bad + "actions[0].type is required. Use one of"},
-		{`{"actions":[{"type":"click","target":"hunter2","label":"b"}]}`, "actions[0].target and actions[0].label are the same"},
 		{`{"actions":[{"type":"fill"}]}`, bad + "actions[0]: a fill needs a value."},
 		{`{"actions":[{"type":"fill","ref":1,"target":"a"}]}`, bad + "actions[0]: Two elements are named. Keep one."},
 		{`{"actions":[{"type":"fill","expect":{"kind":"url","ref":1,"target":"a"}}]}`, "actions[0].expect: Two elements"},

@@ -26,14 +26,13 @@ func checkSyntax(raw []byte, at place) *fault.Error {
 	for {
 		if _, err := dec.ReadToken(); err != nil {
 			if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok && errors.Is(err, jsontext.ErrDuplicateName) {
-				return invalid("The key %q is given twice in one object.", shownName(syntax.JSONPointer.LastToken())).
+				return fault.Errorf(fault.InvalidArgument, "The key %q is given twice in one object.", shownName(syntax.JSONPointer.LastToken())).
 					WithHint("Keep one.")
 			}
 			break
 		}
 		if at.depth+dec.StackDepth() > maxDepth {
-			return fault.Errorf(fault.LimitExceeded, "%s is nested more than %d levels deep.", at, maxDepth).
-				WithHint("Send a flatter value.")
+			return at.errorf(fault.LimitExceeded, "is nested more than %d levels deep.", maxDepth).WithHint("Send a flatter value.")
 		}
 		if dec.StackDepth() == 0 {
 			if dec.InputOffset() == int64(len(raw)) {
@@ -42,7 +41,7 @@ func checkSyntax(raw []byte, at place) *fault.Error {
 			break
 		}
 	}
-	return invalid("%s is not valid JSON after byte %d.", at, dec.InputOffset()).WithHint("Send one JSON object.")
+	return at.invalid("is not valid JSON after byte %d.", dec.InputOffset()).WithHint("Send one JSON object.")
 }
 
 // unwrap returns the JSON held by a string, if it holds any, and otherwise raw itself.

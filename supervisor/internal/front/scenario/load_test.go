@@ -112,6 +112,10 @@ func TestAProblemHasItsFileLineAndStep(t *testing.T) {
 	}
 }
 
+func TestAStoredSelectMayGiveValue(t *testing.T) {
+	load(t, defaults(), folder(t, "a.json", file("", `{"type": "select", "target": "Size", "value": "Large"}`)))
+}
+
 func TestABadKeyMayBeTheExpectedFailure(t *testing.T) {
 	load(t, defaults(), folder(t, "a.json", file(`"expect_failure": "INVALID_ARGUMENT",`, `{"type": "press", "key": "Entr"}`)))
 }

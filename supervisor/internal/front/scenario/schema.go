@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
 )
@@ -92,10 +91,9 @@ func orVariable(forms ...node) node {
 	return node{"if": node{"$ref": "#/$defs/variable"}, "else": otherwise}
 }
 
-// typeNames returns the values of "type" that a step's struct takes.
+// typeNames returns the values of "type", which is the first field of a step's struct.
 func typeNames(t reflect.Type) []string {
-	field, _ := t.FieldByName("Type")
-	return strings.Split(field.Tag.Get("enum"), ",")
+	return schema.Arguments(t)[0].Enum
 }
 
 func allTypeNames() (names []string) {

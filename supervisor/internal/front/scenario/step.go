@@ -85,9 +85,12 @@ func (p *parser) readStep(raw json.RawMessage, s *step) (string, error) {
 	if members["as"] != nil && s.kind != "tabs" {
 		return "/as", invalid("Only a tabs step takes as.").WithHint(`To name a popup, add {"type": "tabs", "action": "wait_popup", "as": …} next.`)
 	}
+	if s.kind == "select" && members["values"] == nil {
+		raw = renameKey(raw, "value", "values") // Files of version 1 may say either.
+	}
 	decoded := reflect.New(stepTypes()[i]).Interface()
 	if pointer, err := schema.DecodeFile(raw, decoded); err != nil {
-		if known := fault.AsError(err, fault.InvalidArgument); known.Hint == "Nothing was done." {
+		if known := fault.AsError(err, fault.InvalidArgument); known.Reason == fault.FieldMissing {
 			err = known.WithHint("Correct it.")
 		}
 		return string(pointer), err
@@ -120,6 +123,17 @@ func (p *parser) readStep(raw json.RawMessage, s *step) (string, error) {
 		return "", err
 	}
 	return "/tab", p.checkTab(s.onTab)
+}
+
+func renameKey(object json.RawMessage, from, to string) json.RawMessage {
+	var members map[string]json.RawMessage
+	if json.Unmarshal(object, &members) != nil || members[from] == nil {
+		return object
+	}
+	members[to] = members[from]
+	delete(members, from)
+	renamed, _ := json.Marshal(members) // It was JSON a moment ago.
+	return renamed
 }
 
 func findLiveKey(value any) (pointer string, found bool) {

@@ -20,8 +20,6 @@ type Manual struct {
 func manuals() map[string]Manual {
 	type list = []string
 	type words = []reader
-	on := words{target, needsTarget}
-	upload := words{firstTarget, needsTarget, items("files"), noFiles}
 	history, kinds := list{"back", "forward", "reload"}, list{"text", "markdown", "links", "table"}
 	return map[string]Manual{
 		"open": {
@@ -58,12 +56,12 @@ func manuals() map[string]Manual {
 			Examples: list{`extract-structured '[{"name":"title","selector":"h1"}]'`},
 		},
 		"capture": {
-			Usage: "[TARGET]", Short: "Save a screenshot, and print its path", Aliases: list{"screenshot"}, words: words{target}, PathField: "path",
+			Usage: "[TARGET]", Short: "Save a screenshot, and print its path", words: words{target}, PathField: "path",
 			Examples: list{"capture", "capture --full-page", "capture @12", "capture --selector '#chart'"},
 		},
 		"pdf": {Short: "Save the page as a PDF, and print its path", PathField: "path", Examples: list{"pdf --format Letter --landscape"}},
 		"navigate": {
-			Usage: "URL|back|forward|reload", Short: "Go to an address in the open session", Aliases: list{"goto"},
+			Usage: "URL|back|forward|reload", Short: "Go to an address in the open session",
 			words: words{oneOf("action", history...), word("url")}, FirstWords: history,
 			Examples: list{"navigate localhost:3000/orders", "navigate reload --wait-until load"},
 		},
@@ -83,7 +81,7 @@ func manuals() map[string]Manual {
 		},
 		"network": {Usage: "[FILTER]", words: words{word("filter")}, Examples: list{"network failed", "network /api/", "network --request-id r3"}},
 		"evaluate": {
-			Usage: "[@REF] JAVASCRIPT|-", Aliases: list{"eval"}, words: words{ref("ref"), phrase("expression")},
+			Usage: "[@REF] JAVASCRIPT|-", words: words{ref("ref"), phrase("expression")},
 			Examples: list{"evaluate document.title", "evaluate @12 'el => el.value'"},
 		},
 		"state": {Short: "Save cookies and storage for open --storage-state", PathField: "storage_state", Examples: list{"state"}},
@@ -104,78 +102,7 @@ func manuals() map[string]Manual {
 			Usage: "new|compact", Short: "Start a new chat for tasks, or shorten this one", words: words{word("action")},
 			FirstWords: list{"new", "compact"}, Examples: list{"task-chat new"},
 		},
-
-		"click": {
-			Usage: "TARGET", Short: "Click a control", words: on,
-			Examples: list{"click @12", "click Sign in", "click Refund in ORD-2777", "click --selector '#save' --expect Saved"},
-		},
-		"double-click": {Usage: "TARGET", Short: "Double-click a control", Aliases: list{"dblclick"}, words: on, Examples: list{"double-click @12"}},
-		"hover":        {Usage: "TARGET", Short: "Move the pointer onto a control", words: on, Examples: list{"hover Account"}},
-		"fill": {
-			Usage: "TARGET VALUE|-", Short: "Replace what a field holds",
-			words: words{
-				targetBefore(false, "value", "credential", "compose"), needsTarget, phrase("value"),
-				needs("The value (or --use CREDENTIAL)", "value", "credential", "compose"),
-			},
-			Examples: list{
-				"fill 'First name' Ada", "fill @4 The printer is on fire", "fill Amount -- -5",
-				"fill Notes - < notes.txt   # less one final newline",
-				"fill Password --use password", "fill Password --use env:TABREIN_SECRET_PASSWORD",
-			},
-		},
-		"type": {
-			Usage: "[TARGET] TEXT|-", Short: "Type key by key, into a field or the focus",
-			words: words{targetBefore(true, "value"), phrase("value"), needs("The text", "value")}, Examples: list{"type City Lon", "type 'and more'"},
-		},
-		"press": {
-			Usage: "[TARGET] KEY", Short: "Press a key",
-			words: words{targetBefore(true, "key"), word("key"), needs("The key", "key")}, Examples: list{"press Enter", "press Search Control+a"},
-		},
-		"select": {
-			Usage: "TARGET OPTION...", Short: "Choose options of a list",
-			words:    words{firstTarget, needsTarget, items("values"), needs("The option", "values")},
-			Examples: list{"select Priority Urgent", "select Countries 'New Zealand' Peru"},
-		},
-		"check":   {Usage: "TARGET", Short: "Tick a box, or choose a radio button", words: on, Examples: list{"check Notify me"}},
-		"uncheck": {Usage: "TARGET", Short: "Clear a box", words: words{target, needsTarget, unchecked}, Examples: list{"uncheck @6"}},
-		"scroll": {
-			Usage: "[TARGET] [up|down|left|right [PIXELS]]", Short: "Scroll the page or a part, or bring a control into view",
-			words: words{scrolling}, FirstWords: list{"up", "down", "left", "right"},
-			Examples: list{"scroll down", "scroll @12 down 400", "scroll Contact us"},
-		},
-		"drag": {
-			Usage: "TARGET ONTO", Short: "Drag one thing onto another",
-			words:    words{targetBefore(false, "target_ref", "to", "x"), needsTarget, ref("target_ref"), phrase("to")},
-			Examples: list{"drag @12 @15", "drag 'Fix login' Done", "drag Volume --x 400 --y 120"},
-		},
-		"upload": {
-			Usage: "TARGET [FILE...]", Short: "Give files to an input, or to the button that asks for them", words: upload, TakesFiles: true,
-			Examples: list{"upload Attachment report.pdf", "upload 'Drop files*' a.png b.png"},
-		},
-		"upload-chooser": {Usage: "TARGET [FILE...]", Short: "The same as upload", words: upload, TakesFiles: true, Examples: list{"upload-chooser Browse report.pdf"}},
-		"click-xy":       {Usage: "X Y", Short: "Click a point, in CSS pixels", words: words{word("x"), word("y")}, Examples: list{"click-xy 320 240"}},
-		"wait": {
-			Usage: "TEXT|@REF|MILLISECONDS", Short: "Wait for text, a control or a time", words: words{waiting},
-			Examples: list{"wait Export ready --timeout-ms 45000", "wait --selector .chart", "wait 500"},
-		},
-		"back":    {Short: "Go back", Examples: list{"back"}},
-		"forward": {Short: "Go forward", Examples: list{"forward"}},
-		"reload":  {Short: "Load the page again", Examples: list{"reload"}},
-		"read":    {Usage: "[TARGET]", Short: "Print the text of a control, or of the page", words: words{target}, Examples: list{"read", "read @12"}},
 	}
-}
-
-func unchecked(a arguments, _ *line) error {
-	a["checked"] = false
-	return nil
-}
-
-// noFiles makes an upload of nothing, which clears the input.
-func noFiles(a arguments, _ *line) error {
-	if !a.has("files") {
-		a["files"] = []string{}
-	}
-	return nil
 }
 
 // flagNotes explain flags, by field or by verb and field, where a definition is silent or speaks to a model.

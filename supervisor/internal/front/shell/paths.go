@@ -42,11 +42,9 @@ func anchor(tool string, raw []byte, dir string) []byte {
 	case "tab_open":
 		fix(args, "storage_state")
 	case "tab_act":
-		for _, name := range []string{"actions", "steps"} {
-			steps, _ := args[name].([]any)
-			for _, step := range append(steps, args[name]) { // a lone step may stand for the list
-				fix(step, "files")
-			}
+		steps, _ := args["actions"].([]any)
+		for _, step := range append(steps, args["actions"]) { // a lone step may stand for the list
+			fix(step, "files")
 		}
 		bindings, _ := args["credentials"].(map[string]any)
 		for _, binding := range bindings {

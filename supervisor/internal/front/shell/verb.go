@@ -45,6 +45,7 @@ func All() []*Verb {
 		return verbs[i]
 	}
 	var step shape
+	written := manuals()
 	for _, t := range tool.List() {
 		v := named(strings.TrimPrefix(t.Name, "tab_"))
 		v.Tool, v.Description, v.toolFields = t.Name, t.Description, fieldsOf(t.Schema)
@@ -56,19 +57,17 @@ func All() []*Verb {
 			v.add(checkFields(*find(v.fields, "checks").Items)...)
 		}
 	}
-	for _, action := range find(step.Properties, "type").Enum {
-		v := named(action)
-		v.Action = action
+	for _, action := range protocol.ActionTypes() {
+		v := named(action.Name)
+		v.Action, v.Manual = action.Name, manualOf(action)
 		v.add(find(named("act").fields, "session_id"))
-		for _, name := range protocol.ActionFields(action) {
-			v.add(find(step.Properties, name))
-		}
+		v.add(actionFields(action, step)...)
 	}
-	// Nobody looks for this under check.
-	*named("uncheck") = Verb{Name: "uncheck", Action: "check", fields: slices.DeleteFunc(slices.Clone(named("check").fields), func(f field) bool { return f.name == "checked" })}
-	written := manuals()
+	verbs = append(verbs, uncheck(named("check")))
 	for _, v := range verbs {
-		v.Manual = written[v.Name]
+		if manual, ok := written[v.Name]; ok {
+			v.Manual = manual
+		}
 		firstClause, _, _ := strings.Cut(strings.NewReplacer("; ", ". ", ": ", ". ").Replace(v.Description), ". ")
 		v.Short = cmp.Or(v.Short, strings.TrimSuffix(firstClause, "."), "Do the action "+v.Action)
 		// What a reply's hint names can be typed as it stands.
@@ -149,9 +148,10 @@ func (v *Verb) place(a arguments, l *line) error {
 }
 
 func (v *Verb) withHelp(err error) error {
-	known := fault.AsError(err, fault.InvalidArgument)
-	return known.WithHint("%s", strings.TrimSpace(known.Hint+" Usage: "+strings.TrimSpace("tabrein "+v.Name+" "+v.Usage)+"; see --help."))
+	return fault.AsError(err, fault.InvalidArgument).AddHint("Usage: %s; see --help.", v.synopsis())
 }
+
+func (v *Verb) synopsis() string { return strings.TrimSpace("tabrein " + v.Name + " " + v.Usage) }
 
 func (v *Verb) toolTakes(a arguments) bool {
 	for name := range a {
@@ -181,11 +181,8 @@ func batchOf(action string, step arguments) arguments {
 	return batch
 }
 
-// Raw is the call of `tabrein call`: a tool by its name or its verb's, with the JSON in words, if any.
-func Raw(verbs []*Verb, name string, words []string, session string, shell Shell) (Call, error) {
-	if i := slices.IndexFunc(verbs, func(v *Verb) bool { return v.Name == dashed(name) && v.Tool != "" }); i >= 0 {
-		name = verbs[i].Tool
-	}
+// Raw is the call of `tabrein call`: a tool with the JSON in words, if any.
+func Raw(name string, words []string, session string, shell Shell) (Call, error) {
 	text, err := (&line{words: words, stdin: shell.Stdin}).rest(true)
 	if err != nil {
 		return Call{}, err

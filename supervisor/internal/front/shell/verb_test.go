@@ -34,7 +34,7 @@ func typed(t *testing.T, verbs []*Verb, command, stdin string) (Call, error) {
 	shell := Shell{Dir: "/project/sub", Stdin: strings.NewReader(stdin)}
 	i := slices.IndexFunc(verbs, func(v *Verb) bool { return v.Name == words[0] })
 	if words[0] == "call" {
-		return Raw(verbs, words[1], words[2:], "", shell)
+		return Raw(words[1], words[2:], "", shell)
 	} else if i < 0 {
 		t.Fatalf("%s: there is no such verb", command)
 	}
@@ -58,13 +58,12 @@ func TestEveryToolAndActionHasAVerbWithExamples(t *testing.T) {
 			t.Errorf("the tool %s needs an entry in manuals", each.Name)
 		}
 	}
-	action := reflect.TypeFor[protocol.Action]()
-	for name := range strings.SplitSeq(action.Field(0).Tag.Get("enum"), ",") {
-		if !documented(func(v *Verb) bool { return v.Action == name }) {
-			t.Errorf("the action %s needs an entry in manuals", name)
+	for _, action := range protocol.ActionTypes() {
+		if !documented(func(v *Verb) bool { return v.Action == action.Name }) {
+			t.Errorf("the action %s needs an example", action.Name)
 		}
 	}
-	for _, f := range reflect.VisibleFields(action)[1:] {
+	for _, f := range reflect.VisibleFields(reflect.TypeFor[protocol.Action]())[1:] {
 		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
 		if !f.Anonymous && !slices.ContainsFunc(verbs, func(v *Verb) bool { return v.Action != "" && has(v.fields, name) }) {
 			t.Errorf("no verb has a flag for an action's %s", name)
@@ -156,7 +155,7 @@ func TestWhatPeopleType(t *testing.T) {
 		"verify --not --text a --text b":   `[{"contains":"a","kind":"text","not":true},{"contains":"b","kind":"text","not":true}]`,
 		"verify @3 --checked=false":        `[{"kind":"checked","not":true,"ref":"@3"}]`,
 		`act '[{"files":["a"],"x":1.50}]'`: `tab_act {"actions":[{"files":["/project/sub/a"],"x":1.50}]}`,
-		"call list":                        `tab_list {}`,
+		"call tab_list":                    `tab_list {}`,
 	} {
 		if call, err := typed(t, verbs, command, ""); err != nil || !strings.Contains(call.Tool+" "+string(call.Args), want) {
 			t.Errorf("%s: got %s %s, %v; want %s", command, call.Tool, call.Args, err, want)
@@ -202,7 +201,7 @@ func TestStandardInputReadsAlikeHoweverItWasSaved(t *testing.T) {
 
 func TestCallTakesTheSessionFlag(t *testing.T) {
 	for args, want := range map[string]string{"": `{"session_id":"s"}`, `{ }`: `{"session_id":"s" }`, `{"a":1}`: `{"session_id":"s","a":1}`} {
-		if call, err := Raw(nil, "tab_find", []string{args}, "s", Shell{}); err != nil || string(call.Args) != want {
+		if call, err := Raw("tab_find", []string{args}, "s", Shell{}); err != nil || string(call.Args) != want {
 			t.Errorf("%q: got %s, %v", args, call.Args, err)
 		}
 	}
