@@ -8,12 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 )
-
-// ErrInUse says that a running session has the file's folder.
-var ErrInUse = errors.New("a running session has it")
 
 // File is a file in a session's folder.
 type File struct {
@@ -75,7 +71,7 @@ func (s *Store) Files() (files []File, err error) {
 	return files, nil
 }
 
-// Remove deletes one of Files, unless its folder is in use by now.
+// Remove deletes one of Files, or fails with userfile.ErrLocked if a session has its folder by now.
 func (s *Store) Remove(f File) error {
 	name, inside := strings.CutPrefix(f.Path, s.dir+"/")
 	folder, _, _ := strings.Cut(path.Clean(name), "/")
@@ -94,9 +90,7 @@ func (s *Store) Remove(f File) error {
 // removeUnheld deletes files of a folder that no session has, and then what is empty.
 func removeUnheld(root *os.Root, folder string, files []File) (removed []File, err error) {
 	l, err := lockFolder(root, folder)
-	if errors.Is(err, syscall.EWOULDBLOCK) {
-		return nil, ErrInUse
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
 	defer l.release()

@@ -4,9 +4,11 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
+
+	"github.com/tabrein/tabrein/internal/userfile"
 )
 
-// lock is an flock on a folder, which the kernel drops when its process dies.
+// lock marks a session's folder as in use.
 type lock struct {
 	file *os.File
 	info fs.FileInfo
@@ -19,7 +21,7 @@ func lockFolder(root *os.Root, name string) (*lock, error) {
 		return nil, err
 	}
 	l := &lock{file: file}
-	if err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
+	if err = userfile.Lock(file); err == nil {
 		l.info, err = file.Stat()
 	}
 	if err == nil && !l.covers(root.Lstat(name)) {
@@ -37,8 +39,4 @@ func (l *lock) covers(info fs.FileInfo, err error) bool {
 	return err == nil && os.SameFile(l.info, info)
 }
 
-func (l *lock) release() {
-	// Closing alone leaves the lock with any child that is between fork and exec.
-	_ = syscall.Flock(int(l.file.Fd()), syscall.LOCK_UN)
-	l.file.Close()
-}
+func (l *lock) release() { userfile.Unlock(l.file) }

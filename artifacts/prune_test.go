@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/tabrein/tabrein/internal/userfile"
 )
 
 func TestOnlyEvidencePicturesAndLogsExpire(t *testing.T) {
@@ -54,7 +56,7 @@ func TestAFullStoreRefusesSavedFilesAndStillTakesEvidence(t *testing.T) {
 	}
 	write(t, f, picture, strings.Repeat("x", 100))
 	check(t, s.Remove(File{Path: kept}))
-	if err := s.Remove(File{Path: write(t, f, "page.pdf", "xx")}); !errors.Is(err, ErrInUse) {
+	if err := s.Remove(File{Path: write(t, f, "page.pdf", "xx")}); !errors.Is(err, userfile.ErrLocked) {
 		t.Errorf("removing an open session's file gave %v", err)
 	}
 }

@@ -3,10 +3,11 @@ package artifacts
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/tabrein/tabrein/internal/userfile"
 )
 
 // minFreeBytes is the room below which a disk counts as full: a browser writes in pieces of about this size.
@@ -36,8 +37,8 @@ func CheckRoom(dir string, n int64) error {
 		_, err = file.Write(make([]byte, minFreeBytes))
 		err = errors.Join(err, file.Close(), os.Remove(file.Name()))
 	}
-	if known, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("%s cannot be written: %w", dir, known.Err)
+	if err != nil {
+		return fmt.Errorf("%s cannot be written: %w", dir, userfile.Cause(err))
 	}
-	return err
+	return nil
 }

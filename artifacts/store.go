@@ -1,8 +1,7 @@
 // Package artifacts keeps what sessions produce: 0600 files in 0700 folders,
-// in a store with a size and an age limit or at a path that the user names. It
-// must never write through a symlink, overwrite a file that the user did not
-// name, remove a file that is in use or not its own, or remove unasked what a
-// user asked to save.
+// in a store with a size and an age limit. It must never write through a
+// symlink, overwrite a file, remove one that is in use or not its own, or remove
+// unasked what a user asked to save.
 //
 // It is no public API: its names may change.
 package artifacts
@@ -15,8 +14,9 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-	"syscall"
 	"time"
+
+	"github.com/tabrein/tabrein/internal/userfile"
 )
 
 // The limits that a zero field of Limits stands for.
@@ -94,7 +94,7 @@ func (s *Store) checkPrivate(info fs.FileInfo) error {
 		problem = "is a symlink; name the real folder instead"
 	case !info.IsDir():
 		problem = "is a file; move it away or choose another folder"
-	case int(info.Sys().(*syscall.Stat_t).Uid) != s.uid:
+	case userfile.Owner(info) != s.uid:
 		problem = "belongs to another user; choose a folder of your own"
 	case info.Mode().Perm()&0o022 != 0:
 		problem = "is writable by others; run chmod 700 on it or choose another folder"
@@ -131,7 +131,7 @@ func (s *Store) openRoot() (*os.Root, error) {
 
 // explain adds the next step to an error from the file system.
 func (s *Store) explain(doing string, err error) error {
-	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+	if userfile.IsDiskFull(err) {
 		return fmt.Errorf("cannot %s: %w on the disk that holds %s: it is full; free some space, as with `tabrein prune`, and try again",
 			doing, ErrFull, s.dir)
 	}

@@ -34,8 +34,8 @@ func layerOf(pkg string) int {
 func brokenRule(pkg, imported string) string {
 	ours, isOurs := strings.CutPrefix(imported, module)
 	switch {
-	case isOurs && under(pkg, "cdp", "policy", "artifacts"):
-		return "cdp, policy and artifacts import nothing else of ours"
+	case isOurs && (under(pkg, "cdp", "policy") || pkg == "artifacts" && ours != "internal/userfile"):
+		return "cdp and policy import nothing else of ours, and artifacts only userfile"
 	case isOurs && (under(pkg, "worker") && under(ours, "supervisor") || under(pkg, "supervisor") && under(ours, "worker")):
 		return "worker and supervisor never import each other"
 	case isOurs && under(ours, "worker", "supervisor") && !under(pkg, "worker", "supervisor", "cmd", "examples"):

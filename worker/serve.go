@@ -31,7 +31,6 @@ func Serve() {
 	if len(os.Args) != 2 || os.Args[1] != protocol.WorkerArgument {
 		return
 	}
-	heaptrim.UnmapStartUpCode()
 	inherited := os.NewFile(protocol.GateDescriptor, "gate")
 	gate, err := net.FileConn(inherited)
 	if err != nil {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tabrein/tabrein/fixtures"
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/tempdir"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/tool"
@@ -61,12 +62,12 @@ func runDemo(ctx context.Context, out io.Writer, wanted config.Browser) (err err
 	}
 	defer d.outside.Close()
 	// Everything goes in a temporary folder, so the demo needs no home and leaves nothing.
-	scratch, err := browser.NewScratch()
+	scratch, err := tempdir.New()
 	if err != nil {
 		return err
 	}
 	defer scratch.Close()
-	if d.catalog, err = demoCatalog(scratch.Dir(), d.site.URL, wanted); err != nil {
+	if d.catalog, err = demoCatalog(scratch.Path(), d.site.URL, wanted); err != nil {
 		return err
 	}
 	defer d.catalog.Close()

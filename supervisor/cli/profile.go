@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/tempdir"
 	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
@@ -103,12 +104,12 @@ func login(cmd *cobra.Command, settings config.Settings, name, url string) (err 
 	if given.Mode != browser.ModeApp {
 		options.ExecutablePath = given.ExecutablePath
 	}
-	scratch, err := browser.NewScratch()
+	scratch, err := tempdir.New()
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, scratch.Close()) }()
-	at := browser.Places{Scratch: scratch.Dir(), StateDir: settings.StateDir}
+	at := browser.Places{Scratch: scratch.Path(), StateDir: settings.StateDir}
 	if proxy := settings.Proxy; proxy != nil {
 		// A password would show in the list of processes. The browser asks the person for it.
 		at.Proxy = strings.TrimSuffix(proxy.Scheme, "h") + "://" + proxy.Host

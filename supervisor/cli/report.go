@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/tabrein/tabrein/artifacts"
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/userfile"
 	"github.com/tabrein/tabrein/supervisor/internal/report"
 )
 
@@ -73,7 +73,7 @@ func (o *reportOutputs) check(cmd *cobra.Command, isInput func(path string) bool
 		if !cmd.Flags().Changed(flag) {
 			continue
 		}
-		if err := artifacts.CheckPrivate(path); err != nil {
+		if err := userfile.CheckPrivate(path); err != nil {
 			return fault.Errorf(fault.InvalidArgument, "--%s: %v.", flag, err)
 		}
 		if isInput(path) || flag == "html" && namesSameFile(path, o.path) {
@@ -100,10 +100,10 @@ func (o *reportOutputs) write(cmd *cobra.Command, r *report.Report, pictures *re
 	}
 	var errs []error
 	if o.path != "" {
-		errs = append(errs, artifacts.StreamPrivate(o.path, form))
+		errs = append(errs, userfile.StreamPrivate(o.path, form))
 	}
 	if o.html != "" {
-		errs = append(errs, artifacts.StreamPrivate(o.html, func(w io.Writer) error { return r.WriteHTML(w, pictures) }))
+		errs = append(errs, userfile.StreamPrivate(o.html, func(w io.Writer) error { return r.WriteHTML(w, pictures) }))
 	}
 	if !isHuman {
 		errs = append(errs, form(cmd.OutOrStdout()))

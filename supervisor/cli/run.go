@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tabrein/tabrein/artifacts"
 	"github.com/tabrein/tabrein/internal/fault"
-	"github.com/tabrein/tabrein/internal/jsonfile"
+	"github.com/tabrein/tabrein/internal/userfile"
+	"github.com/tabrein/tabrein/internal/userfile/jsonfile"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/front/agent"
 	"github.com/tabrein/tabrein/supervisor/internal/tool"
@@ -151,7 +151,7 @@ func (r *runner) checkFlags() error {
 	case namesSameFile(r.export, cmp.Or(r.resume, r.checkpoint)), namesSameFile(r.export, r.schema), namesSameFile(r.export, r.flags.ConfigFile):
 		return runUsage("--export names a file that the run uses.", "Give it another.")
 	}
-	if err := artifacts.CheckPrivate(r.export); err != nil {
+	if err := userfile.CheckPrivate(r.export); err != nil {
 		return fault.Errorf(fault.InvalidArgument, "--export: %v.", err)
 	}
 	return nil
@@ -242,7 +242,7 @@ func (r *runner) writeScenario(ctx context.Context, b agent.Browser) (string, er
 	if err != nil {
 		return "", err
 	}
-	if err := artifacts.WritePrivate(r.export, scenario.JSON); err != nil {
+	if err := userfile.WritePrivate(r.export, scenario.JSON); err != nil {
 		return "", fault.Errorf(fault.ActionFailed, "The run is done, but --export failed: %v.", err)
 	}
 	if len(scenario.Variables) > 0 {

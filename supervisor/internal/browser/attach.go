@@ -9,17 +9,16 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/gobwas/ws"
 
 	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/userfile"
 )
 
 const (
@@ -83,13 +82,7 @@ func attachToUsers(ctx context.Context, o Options) (*Process, error) {
 
 // readPortFile returns nil unless dir names an endpoint.
 func readPortFile(dir string) *url.URL {
-	file, err := os.OpenFile(filepath.Join(dir, portFileName), os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	text, _ := io.ReadAll(io.LimitReader(file, maxEndpoint))
-	lines := strings.Fields(string(text))
+	lines := strings.Fields(string(userfile.Head(filepath.Join(dir, portFileName), maxEndpoint)))
 	if len(lines) != 2 || !strings.HasPrefix(lines[1], "/") {
 		return nil
 	}

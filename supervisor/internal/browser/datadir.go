@@ -12,7 +12,7 @@ import (
 	"syscall"
 
 	"github.com/tabrein/tabrein/internal/fault"
-	"github.com/tabrein/tabrein/internal/realpath"
+	"github.com/tabrein/tabrein/internal/userfile"
 )
 
 const defaultProfile = "Default"
@@ -57,10 +57,10 @@ func locate(o Options, stateDir string) (d dataDir, err error) {
 
 // refuseDefault keeps the user's everyday browser out of reach. Chrome would not be debugged there anyway.
 func (d dataDir) refuseDefault() error {
-	used := realpath.Nearest(filepath.Join(d.dir, d.profile))
+	used := userfile.NearestRealPath(filepath.Join(d.dir, d.profile))
 	for _, p := range products() {
 		for _, own := range p.dataDirs() {
-			if own = realpath.Nearest(own); realpath.Within(used, own) || realpath.Within(realpath.Nearest(d.dir), own) {
+			if own = userfile.NearestRealPath(own); userfile.Within(used, own) || userfile.Within(userfile.NearestRealPath(d.dir), own) {
 				return fault.Errorf(fault.PolicyDenied, "%s is, or leads into, %s's default data folder.", d.label, p.title).
 					WithHint("Use --attach to work in that browser, or sign in to a profile of its own with `tabrein profile login NAME`.")
 			}
@@ -109,7 +109,7 @@ func (d dataDir) seed() error {
 }
 
 // open makes a lasting folder if need be, holds it, and readies it for the browser.
-func (d dataDir) open(ctx context.Context, found candidate, holder string) (*holding, error) {
+func (d dataDir) open(ctx context.Context, found candidate, holder string) (*profileLock, error) {
 	err := os.MkdirAll(d.dir, 0o700)
 	if err == nil && d.managed {
 		err = makePrivate(d.dir)
@@ -117,7 +117,7 @@ func (d dataDir) open(ctx context.Context, found candidate, holder string) (*hol
 	if err != nil {
 		return nil, errUnusable(d.label, err)
 	}
-	held, err := hold(ctx, d.dir, d.label, holder)
+	held, err := lockProfile(ctx, d.dir, d.label, holder)
 	if err != nil {
 		return nil, err
 	}
@@ -144,7 +144,7 @@ func makePrivate(dir string) error {
 	return folder.Chmod(0o700)
 }
 
-func (d dataDir) close(held *holding) error {
+func (d dataDir) close(held *profileLock) error {
 	defer held.release()
 	return d.returnTabs()
 }

@@ -10,6 +10,8 @@ import (
 	"slices"
 
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/tempdir"
+	"github.com/tabrein/tabrein/internal/userfile"
 )
 
 // Start launches the browser or app that o asks for, or connects to it. It does not wait for a
@@ -84,13 +86,13 @@ func prepare(ctx context.Context, o Options, at Places, holder string) (_ *Proce
 		}
 		return nil
 	})
-	running, err := lockWithin(ctx, filepath.Join(temp, browserLockName), 0)
+	running, err := userfile.LockFile(filepath.Join(temp, tempdir.BrowserLockName))
 	if err != nil {
 		return nil, nil, errTemporary(err)
 	}
 	p.cleanups = append(p.cleanups, running.Close)
 	cmd := exec.Command(p.Path)
-	cmd.ExtraFiles = []*os.File{running} // See awaitBrowsers.
+	cmd.ExtraFiles = []*os.File{running} // tempdir.Sweep waits for it.
 	if data.dir == "" {
 		data.dir = filepath.Join(temp, "profile")
 		if err := data.seed(); err != nil {

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/tabrein/tabrein/internal/tempdir"
 )
 
 // descendants lists the live processes that mention dir or work in it, and those in their groups.
@@ -75,7 +77,7 @@ func TestNothingOutlivesAKilledParent(t *testing.T) {
 		}
 		// Another test binary's sweep may hold the folder for a moment.
 		eventually(t, "a start has swept the folder", func() bool {
-			Sweep(t.Context())
+			tempdir.Sweep(t.Context())
 			return !exists(dir)
 		})
 	})

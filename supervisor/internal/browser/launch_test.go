@@ -17,6 +17,8 @@ import (
 
 	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/tempdir"
+	"github.com/tabrein/tabrein/internal/userfile"
 )
 
 const parentFlag = "-parent-of"
@@ -31,18 +33,18 @@ func TestMain(m *testing.M) {
 
 // actAsParent opens a page, prints its scratch folder and waits to be killed.
 func actAsParent(executable string) error {
-	scratch, err := NewScratch()
+	scratch, err := tempdir.New()
 	if err != nil {
 		return err
 	}
-	p, err := Start(context.Background(), Options{ExecutablePath: executable, Headless: true}, Places{Scratch: scratch.Dir()})
+	p, err := Start(context.Background(), Options{ExecutablePath: executable, Headless: true}, Places{Scratch: scratch.Path()})
 	if err != nil {
 		return err
 	}
 	if _, err := runPage(context.Background(), cdp.Session{Conn: cdp.NewConn(p.Transport, nil)}); err != nil {
 		return err
 	}
-	fmt.Println(scratch.Dir())
+	fmt.Println(scratch.Path())
 	_, err = io.Copy(io.Discard, os.Stdin)
 	return errors.Join(err, scratch.Close())
 }
@@ -196,4 +198,17 @@ func TestProbeGivesTheVersionOrTheCause(t *testing.T) {
 	})
 	_, err := Probe(t.Context(), Options{ExecutablePath: script(t, "exit 0")})
 	wantUnavailable(t, err, "exit status 0")
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func TestRunningBrowserKeepsItsFolderFromASweep(t *testing.T) {
+	t.Parallel()
+	p := startAt(t, Options{ExecutablePath: script(t, "exec cat <&3 >/dev/null")}, newPlaces(t))
+	if !userfile.IsLocked(filepath.Join(p.cmd.Dir, tempdir.BrowserLockName)) {
+		t.Error("the browser's folder is not locked")
+	}
 }

@@ -43,14 +43,16 @@ type Options struct {
 	Isolated bool
 }
 
-// IsGuest reports whether the browser's tabs and flags are not ours to decide.
-func (o Options) IsGuest() bool { return o.Mode != "" }
+// IsExternal reports whether the browser's tabs and flags are not ours to decide.
+func (o Options) IsExternal() bool { return o.Mode != "" }
 
 // SharesUsersContext reports whether sessions run among the user's own tabs and sign-ins.
-func (o Options) SharesUsersContext() bool { return o.IsGuest() && !o.Isolated }
+func (o Options) SharesUsersContext() bool { return o.IsExternal() && !o.Isolated }
 
 // KeepsProfile reports whether we launch the browser on a lasting data folder.
-func (o Options) KeepsProfile() bool { return !o.IsGuest() && (o.Profile != "" || o.UserDataDir != "") }
+func (o Options) KeepsProfile() bool {
+	return !o.IsExternal() && (o.Profile != "" || o.UserDataDir != "")
+}
 
 // Serves reports whether a session with the other options belongs in the same browser. A second
 // connection to a guest would ask its user again, and know nothing of the first one's tabs.

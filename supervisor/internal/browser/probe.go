@@ -11,6 +11,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/tempdir"
 )
 
 // probeTimeout allows for a first start from a cold disk.
@@ -19,12 +20,12 @@ const probeTimeout = 45 * time.Second
 // Probe proves that the browser can run a page, closes it again, and returns its name and version.
 // It touches no profile, and ignores o.Mode.
 func Probe(ctx context.Context, o Options) (version string, err error) {
-	scratch, err := NewScratch()
+	scratch, err := tempdir.New()
 	if err != nil {
 		return "", err
 	}
 	defer func() { err = errors.Join(err, scratch.Close()) }()
-	return ask(ctx, o, scratch.Dir(), runPage)
+	return ask(ctx, o, scratch.Path(), runPage)
 }
 
 // ask launches a browser for one question.

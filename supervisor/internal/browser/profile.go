@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tabrein/tabrein/artifacts"
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/userfile"
 )
 
 const (
@@ -91,7 +91,7 @@ func (m marker) write(dir string) error {
 	if err != nil {
 		return err
 	}
-	return artifacts.WritePrivate(filepath.Join(dir, markerName), append(data, '\n'))
+	return userfile.WritePrivate(filepath.Join(dir, markerName), append(data, '\n'))
 }
 
 // Profile describes a managed profile.
@@ -142,7 +142,7 @@ func RemoveProfile(ctx context.Context, stateDir, name string) error {
 	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
 		return fault.Errorf(fault.InvalidArgument, "There is no profile %q.", name).WithHint("See `tabrein profile list`.")
 	}
-	held, err := hold(ctx, dir, `Profile "`+name+`"`, "tabrein profile remove")
+	held, err := lockProfile(ctx, dir, `Profile "`+name+`"`, "tabrein profile remove")
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/tempdir"
 )
 
 func wantError(t *testing.T, err error, code fault.Code, mention string) {
@@ -21,10 +22,10 @@ func wantError(t *testing.T, err error, code fault.Code, mention string) {
 }
 
 func newPlaces(t *testing.T) Places {
-	scratch, err := NewScratch()
+	scratch, err := tempdir.New()
 	check(t, err)
 	t.Cleanup(func() { check(t, scratch.Close()) })
-	return Places{Scratch: scratch.Dir(), StateDir: t.TempDir()}
+	return Places{Scratch: scratch.Path(), StateDir: t.TempDir()}
 }
 
 func startAt(t *testing.T, o Options, at Places) *Process {
@@ -61,7 +62,7 @@ func TestProfileIsHeldUntilItsBrowserHasExited(t *testing.T) {
 
 	// An owner that is killed closes its files and unlocks nothing.
 	dir := filepath.Join(at.StateDir, "profiles/work")
-	held, err := hold(t.Context(), dir, "It", "the killed")
+	held, err := lockProfile(t.Context(), dir, "It", "the killed")
 	check(t, err)
 	p, cmd.Dir, cmd.ExtraFiles = newProcess(p.Path, o), "", []*os.File{held.browser}
 	check(t, p.start(cmd))
@@ -78,7 +79,7 @@ func TestProfileIsHeldUntilItsBrowserHasExited(t *testing.T) {
 	}
 
 	check(t, p.Transport.Close())
-	second, err := hold(t.Context(), dir, "It", "the second")
+	second, err := lockProfile(t.Context(), dir, "It", "the second")
 	check(t, err)
 	second.release()
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/tabrein/tabrein/internal/fault"
-	"github.com/tabrein/tabrein/internal/jsonfile"
-	"github.com/tabrein/tabrein/internal/rewrite"
+	"github.com/tabrein/tabrein/internal/userfile"
+	"github.com/tabrein/tabrein/internal/userfile/jsonfile"
 )
 
 const newFile = "{\n  \"version\": 1\n}\n"
@@ -63,7 +63,7 @@ func FindTarget(project bool, configFile string) (Target, error) {
 func (t Target) Save(c Change) (changed bool, err error) {
 	var after *jsonfile.File
 	var keepTrust bool
-	changed, err = rewrite.File(t.Path, maxFileBytes, func(old []byte) ([]byte, error) {
+	changed, err = userfile.Edit(t.Path, maxFileBytes, func(old []byte) ([]byte, error) {
 		before, isNew, err := t.parse(old)
 		if err != nil {
 			return nil, err

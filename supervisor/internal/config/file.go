@@ -7,7 +7,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"github.com/tabrein/tabrein/internal/jsonfile"
+	"github.com/tabrein/tabrein/internal/userfile/jsonfile"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
 )

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tabrein/tabrein/internal/fault"
-	"github.com/tabrein/tabrein/internal/jsonfile"
+	"github.com/tabrein/tabrein/internal/userfile/jsonfile"
 	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/jsonfile"
 	"github.com/tabrein/tabrein/internal/printable"
+	"github.com/tabrein/tabrein/internal/userfile/jsonfile"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 

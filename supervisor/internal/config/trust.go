@@ -9,8 +9,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/tabrein/tabrein/internal/jsonfile"
-	"github.com/tabrein/tabrein/internal/rewrite"
+	"github.com/tabrein/tabrein/internal/userfile"
+	"github.com/tabrein/tabrein/internal/userfile/jsonfile"
 )
 
 const (
@@ -69,7 +69,7 @@ func recordTrust(file *jsonfile.File) error {
 	if err != nil {
 		return err
 	}
-	_, err = rewrite.File(path, maxRecordBytes, func([]byte) ([]byte, error) {
+	_, err = userfile.Edit(path, maxRecordBytes, func([]byte) ([]byte, error) {
 		data, err := json.MarshalIndent(record{trustVersion, file.Path, hex.EncodeToString(file.Sum[:])}, "", "  ")
 		return append(data, '\n'), err
 	})

@@ -13,7 +13,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/tabrein/tabrein/supervisor/internal/browser"
+	"github.com/tabrein/tabrein/internal/tempdir"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
@@ -64,22 +64,22 @@ func (c *codex) complete(ctx context.Context, t turn) (Response, error) {
 		return Response{}, failed("The conversation is longer than the %d characters that Codex takes.", maxCodexInputCharacters).
 			WithHint("Compact the chat, or split the task.")
 	}
-	scratch, err := browser.NewScratch()
+	scratch, err := tempdir.New()
 	if err != nil {
 		return Response{}, err
 	}
 	defer scratch.Close()
-	build, usage, err := c.build(ctx, scratch.Dir())
+	build, usage, err := c.build(ctx, scratch.Path())
 	if err != nil {
 		return Response{Usage: usage}, err
 	}
-	args, err := codexArguments(scratch.Dir(), build, t, images)
+	args, err := codexArguments(scratch.Path(), build, t, images)
 	if err != nil {
 		return Response{}, failed("Codex's files could not be written: %v.", err).WithHint("Check the space in the temporary folder.")
 	}
 	for attempt := 1; ; attempt++ {
 		var events codexEvents
-		ended, err := c.run(ctx, scratch.Dir(), args, prompt, events.read)
+		ended, err := c.run(ctx, scratch.Path(), args, prompt, events.read)
 		usage := events.usage
 		usage.Process = ended
 		if err != nil {

@@ -1,19 +1,16 @@
 package report
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/userfile"
 )
 
 const (
@@ -53,13 +50,10 @@ func readText(path string) (data []byte, err error) {
 	if err == nil {
 		defer file.Close()
 		// A shell's redirection may have added a byte-order mark, or made it UTF-16.
-		data, err = io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxReportBytes+1))
-	}
-	if known, ok := errors.AsType[*fs.PathError](err); ok {
-		err = known.Err
+		data, err = io.ReadAll(io.LimitReader(userfile.TextReader(file), maxReportBytes+1))
 	}
 	if err != nil {
-		return nil, invalid("%s cannot be read: %v.", path, err).WithHint("Name each shard's JSON report.")
+		return nil, invalid("%s cannot be read: %v.", path, userfile.Cause(err)).WithHint("Name each shard's JSON report.")
 	}
 	if len(data) > maxReportBytes {
 		return nil, fault.Errorf(fault.LimitExceeded, "%s is larger than %d MiB.", path, maxReportBytes>>20).WithHint("Use more shards.")

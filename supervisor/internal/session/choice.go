@@ -34,7 +34,7 @@ func (p *Pool) configuredBrowser(wanted string) (o browser.Options, err error) {
 // fitBrowser gives a configured browser the profile that a call named, and refuses what it cannot do.
 func fitBrowser(o browser.Options, setup Setup) (browser.Options, error) {
 	if setup.Profile != "" {
-		if o.IsGuest() {
+		if o.IsExternal() {
 			return o, fault.Errorf(fault.InvalidArgument, "An attached browser or app has its own profile.").WithHint("Leave profile out.")
 		}
 		if err := browser.CheckProfileName(setup.Profile); err != nil {

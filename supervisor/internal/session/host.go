@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"github.com/tabrein/tabrein/internal/protocol"
-	"github.com/tabrein/tabrein/internal/realpath"
+	"github.com/tabrein/tabrein/internal/tempdir"
+	"github.com/tabrein/tabrein/internal/userfile"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 )
 
@@ -23,7 +24,7 @@ type host struct {
 	work sync.WaitGroup
 
 	mu          sync.Mutex
-	scratch     *browser.Scratch
+	scratch     *tempdir.Dir
 	browsers    []*shared
 	confinement *protocol.Confinement // of the last worker
 	unsaved     error                 // of the last profile that was not saved, with no caller to hear of it
@@ -58,7 +59,7 @@ func (h *host) owns(path string) bool {
 	h.mu.Lock()
 	scratch := h.scratch
 	h.mu.Unlock()
-	return realpath.Within(path, h.stateDir) || scratch != nil && realpath.Within(path, scratch.Dir())
+	return userfile.Within(path, h.stateDir) || scratch != nil && userfile.Within(path, scratch.Path())
 }
 
 // running returns the browser of those options that is starting or running, if any. The lock is held.
@@ -80,7 +81,7 @@ func (h *host) browser(o browser.Options, spec cellSpec) (b *shared, err error) 
 		return b, nil
 	}
 	if h.scratch == nil {
-		if h.scratch, err = browser.NewScratch(); err != nil {
+		if h.scratch, err = tempdir.New(); err != nil {
 			return nil, err
 		}
 	}

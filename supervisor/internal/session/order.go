@@ -114,7 +114,7 @@ func (h *host) nextOrder(in browser.Options, spec cellSpec) (o *order, wasSpare 
 
 // scheduleSpare has none made where it would be a tab for the user to see.
 func (b *shared) scheduleSpare(spec cellSpec) {
-	if b.options.IsGuest() || b.isExclusive() || !b.options.Headless {
+	if b.options.IsExternal() || b.isExclusive() || !b.options.Headless {
 		return
 	}
 	b.host.mu.Lock()

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tabrein/tabrein/artifacts"
 	"github.com/tabrein/tabrein/internal/fault"
-	"github.com/tabrein/tabrein/supervisor/internal/browser"
+	"github.com/tabrein/tabrein/internal/tempdir"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
@@ -49,7 +49,7 @@ func NewPool(settings config.Settings, workerExecutable string) (*Pool, error) {
 	h := &host{worker: workerExecutable, stateDir: settings.StateDir, browserIdle: idleBrowserTimeout}
 	p := poolOn(context.Background(), h, settings, store, h.close)
 	h.life = p.life
-	h.work.Go(func() { browser.Sweep(h.life) })
+	h.work.Go(func() { tempdir.Sweep(h.life) })
 	return p, nil
 }
 

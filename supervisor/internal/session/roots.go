@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tabrein/tabrein/internal/realpath"
+	"github.com/tabrein/tabrein/internal/userfile"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 )
 
@@ -46,7 +46,7 @@ func (p *Pool) locate(name string) string {
 		return filepath.Clean(name)
 	}
 	base := p.settings.WorkDir
-	if dirs := p.uploadDirs(); !p.settings.UploadDirsGiven && len(dirs) > 0 && !slices.ContainsFunc(dirs, func(dir string) bool { return realpath.Within(base, dir) }) {
+	if dirs := p.uploadDirs(); !p.settings.UploadDirsGiven && len(dirs) > 0 && !slices.ContainsFunc(dirs, func(dir string) bool { return userfile.Within(base, dir) }) {
 		base = dirs[0]
 	}
 	return filepath.Join(base, name)

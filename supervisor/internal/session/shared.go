@@ -46,7 +46,7 @@ type shared struct {
 
 func newShared(h *host, o browser.Options) *shared {
 	b := &shared{
-		host: h, options: o, scratch: h.scratch.Dir(), started: make(chan struct{}), ended: make(chan struct{}),
+		host: h, options: o, scratch: h.scratch.Path(), started: make(chan struct{}), ended: make(chan struct{}),
 		spareTimer: stoppedTimer(), idleTimer: stoppedTimer(),
 	}
 	b.left.L = &h.mu
@@ -84,7 +84,7 @@ func (b *shared) kind() gate.Kind {
 	switch {
 	case b.options.Mode == browser.ModeApp:
 		return gate.App
-	case b.options.IsGuest():
+	case b.options.IsExternal():
 		return gate.Guest
 	case b.options.Headless:
 		return gate.Headless
@@ -183,7 +183,7 @@ func (b *shared) userCount() int {
 func (b *shared) leave() {
 	b.host.mu.Lock()
 	// A guest stays connected, since the user may be asked about each new connection.
-	if b.users--; b.users == 0 && !b.options.IsGuest() {
+	if b.users--; b.users == 0 && !b.options.IsExternal() {
 		b.idleTimer.Reset(b.host.browserIdle)
 	}
 	b.host.mu.Unlock()

@@ -86,7 +86,7 @@ func describeBrowser(o browser.Options, b *shared) BrowserStatus {
 	switch {
 	case status.Running:
 		status.Path, status.PID = b.process.Path, b.process.Pid()
-		if !o.IsGuest() {
+		if !o.IsExternal() {
 			status.Sandbox = &b.process.Sandboxed
 		}
 	case o.Mode != browser.ModeAttach:

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/tabrein/tabrein/internal/fault"
-	"github.com/tabrein/tabrein/internal/realpath"
+	"github.com/tabrein/tabrein/internal/userfile"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/upload/keyfile"
 )
 
@@ -173,17 +173,17 @@ func (p *Pool) judgeUpload(file *os.File, resolved string) error {
 
 // owns reports whether path is among the state and temporary files, which hold other clients' too.
 func (p *Pool) owns(path string) bool {
-	return realpath.Within(path, p.settings.StateDir) || p.host.owns(path)
+	return userfile.Within(path, p.settings.StateDir) || p.host.owns(path)
 }
 
 // isBrowserData reports whether path is in a user_data_dir, which holds sign-ins as a profile does.
 func (p *Pool) isBrowserData(path string) bool {
 	for _, o := range p.settings.Browsers {
-		if realpath.Within(path, o.UserDataDir) {
+		if userfile.Within(path, o.UserDataDir) {
 			return true
 		}
 	}
-	return realpath.Within(path, p.settings.Browser.UserDataDir)
+	return userfile.Within(path, p.settings.Browser.UserDataDir)
 }
 
 func isFile(path string, info fs.FileInfo) bool {

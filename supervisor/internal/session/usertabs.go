@@ -136,7 +136,7 @@ func (s *Session) inUsersContext() bool { return s.options.browser.SharesUsersCo
 func (s *Session) warnOfGuest() {
 	b, restricted := s.browser, s.options.policy.Restricted()
 	switch {
-	case !b.options.IsGuest():
+	case !b.options.IsExternal():
 	case b.options.Isolated && restricted:
 		s.warn("Attached, in a fresh context. The allowlist guards every connection but WebRTC's UDP.")
 	case b.options.Isolated:

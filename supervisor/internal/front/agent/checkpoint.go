@@ -12,9 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tabrein/tabrein/artifacts"
 	"github.com/tabrein/tabrein/internal/fault"
-	"github.com/tabrein/tabrein/internal/filelock"
+	"github.com/tabrein/tabrein/internal/userfile"
 )
 
 const (
@@ -26,7 +25,7 @@ const (
 type Checkpoint struct {
 	// Path is absolute.
 	Path string
-	lock *filelock.Lock
+	lock *userfile.Claim
 }
 
 // stored is a checkpoint's content.
@@ -38,16 +37,16 @@ type stored struct {
 
 // Hold takes the checkpoint at path, which need not exist, until Close or the end of the process.
 func Hold(path string) (*Checkpoint, error) {
-	err := artifacts.CheckPrivate(path)
+	err := userfile.CheckPrivate(path)
 	if err == nil {
 		path, err = filepath.Abs(path)
 	}
-	var lock *filelock.Lock
+	var lock *userfile.Claim
 	if err == nil {
-		lock, err = filelock.Take(path)
+		lock, err = userfile.TakeClaim(path)
 	}
 	switch {
-	case errors.Is(err, filelock.ErrHeld):
+	case errors.Is(err, userfile.ErrLocked):
 		return nil, fault.Errorf(fault.InvalidArgument, "Another run is using the checkpoint %s.", path).WithHint("Wait for it to end, or name another file.")
 	case err != nil:
 		return nil, fault.Errorf(fault.InvalidArgument, "The checkpoint cannot be kept: %v.", err).WithHint("Name a file in a folder of your own.")
@@ -134,7 +133,7 @@ func (c *Checkpoint) Save(s *State, terms Terms, b Browser) error {
 		return fault.Errorf(fault.LimitExceeded, "The checkpoint would be over %d MiB, so the run stops.", maxCheckpointBytes>>20).WithHint("Split the task.")
 	}
 	if err == nil {
-		err = artifacts.WritePrivate(c.Path, append(data, '\n'))
+		err = userfile.WritePrivate(c.Path, append(data, '\n'))
 	}
 	if err != nil {
 		return fault.Errorf(fault.ActionFailed, "The checkpoint was not saved, so the run stops: %v.", err).WithHint("Remove the cause, then go on with --resume.")

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tabrein/tabrein/artifacts"
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/userfile"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/redact"
 )
@@ -122,7 +122,7 @@ func (p place) keep(f flags) error {
 	}
 	data, err := json.Marshal(file)
 	if err == nil {
-		err = artifacts.WritePrivate(p.flagsFile(), data)
+		err = userfile.WritePrivate(p.flagsFile(), data)
 	}
 	if err != nil {
 		return p.unusable(err)

@@ -16,6 +16,7 @@ import (
 	"syscall"
 
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/userfile"
 )
 
 const (
@@ -58,7 +59,7 @@ func (p place) prepare() error {
 		return p.unusable(err)
 	case !info.IsDir():
 		return p.unusable(errors.New("it is a symlink"))
-	case int(info.Sys().(*syscall.Stat_t).Uid) != p.uid:
+	case userfile.Owner(info) != p.uid:
 		return p.unusable(errors.New("it belongs to another user"))
 	case info.Mode().Perm() != 0o700:
 		return p.unusable(fmt.Errorf("its mode is %04o, not 0700", info.Mode().Perm()))
@@ -74,20 +75,9 @@ func (p place) unusable(cause error) error {
 // lock returns nil while a supervisor runs, or is being started. The lock passes to a child that
 // inherits the file, and the kernel drops it however that ends.
 func (p place) lock() (*os.File, error) {
-	file, err := os.OpenFile(p.lockFile(), os.O_RDWR|os.O_CREATE|syscall.O_NOFOLLOW, 0o600)
-	if err != nil {
+	file, err := userfile.LockFile(p.lockFile())
+	if err != nil && !errors.Is(err, userfile.ErrLocked) {
 		return nil, p.unusable(err)
-	}
-	err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
-	if err != nil && !errors.Is(err, syscall.EWOULDBLOCK) {
-		file.Close()
-		return nil, p.unusable(err)
-	}
-	// Stop may have removed the file between the open and the lock.
-	locked, _ := file.Stat()
-	if named, _ := os.Lstat(p.lockFile()); err != nil || !os.SameFile(locked, named) {
-		file.Close()
-		return nil, nil
 	}
 	return file, nil
 }

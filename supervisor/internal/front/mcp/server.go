@@ -55,7 +55,6 @@ func Serve(ctx context.Context, catalog *tool.Catalog, in io.Reader, out io.Writ
 	defer starting.Wait()
 	starting.Go(func() {
 		addTools()
-		heaptrim.UnmapStartUpCode()
 	})
 	<-conn.ended
 	// A call that does not heed its cancellation ends with its session.

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/tabrein/tabrein/internal/fault"
-	"github.com/tabrein/tabrein/internal/realpath"
+	"github.com/tabrein/tabrein/internal/userfile"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/report"
 )
@@ -90,7 +90,7 @@ func Load(paths []string, o Options) (*Suite, error) {
 		found := err != nil
 		problems.add(err)
 		for _, file := range files {
-			resolved := realpath.Nearest(file)
+			resolved := userfile.NearestRealPath(file)
 			if !taken[resolved] {
 				taken[resolved] = suite.addFile(file, inFolder, &problems)
 			}
@@ -108,11 +108,11 @@ func Load(paths []string, o Options) (*Suite, error) {
 
 // Reads reports whether path is one of the suite's files, which no report may replace.
 func (s *Suite) Reads(path string) bool {
-	path = realpath.Nearest(path)
-	return slices.ContainsFunc(s.Files, func(file string) bool { return realpath.Nearest(file) == path }) ||
+	path = userfile.NearestRealPath(path)
+	return slices.ContainsFunc(s.Files, func(file string) bool { return userfile.NearestRealPath(file) == path }) ||
 		slices.ContainsFunc(s.runs, func(r run) bool {
 			for _, c := range r.settings.Grants.Credentials {
-				if c.File != "" && realpath.Nearest(c.File) == path {
+				if c.File != "" && userfile.NearestRealPath(c.File) == path {
 					return true
 				}
 			}

@@ -16,7 +16,7 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
-	"github.com/tabrein/tabrein/internal/realpath"
+	"github.com/tabrein/tabrein/internal/userfile"
 	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
@@ -200,7 +200,7 @@ func (p *parser) addCredentials() {
 // allowUploads adds the scenario's folder, unless that is or holds the home folder.
 func (p *parser) allowUploads() {
 	home, _ := os.UserHomeDir()
-	if rel, err := filepath.Rel(realpath.Nearest(p.src.dir), realpath.Nearest(cmp.Or(home, "/"))); err == nil && !filepath.IsLocal(rel) {
+	if rel, err := filepath.Rel(userfile.NearestRealPath(p.src.dir), userfile.NearestRealPath(cmp.Or(home, "/"))); err == nil && !filepath.IsLocal(rel) {
 		p.settings.UploadDirs = append(slices.Clip(p.settings.UploadDirs), p.src.dir)
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/tabrein/tabrein/internal/fault"
-	"github.com/tabrein/tabrein/internal/jsonfile"
+	"github.com/tabrein/tabrein/internal/userfile/jsonfile"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
 )
 

@@ -7,10 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/userfile"
 )
 
 // maxStdinBytes bounds an argument that is read from standard input.
@@ -36,7 +34,7 @@ func (l *line) rest(piped bool) (string, error) {
 	if l.words = nil; !piped || text != "-" {
 		return text, checkText(text)
 	}
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(l.stdin, unicode.BOMOverride(transform.Nop)), maxStdinBytes+1))
+	data, err := io.ReadAll(io.LimitReader(userfile.TextReader(l.stdin), maxStdinBytes+1))
 	switch {
 	case err != nil:
 		return "", fault.AsError(err, fault.InvalidArgument)

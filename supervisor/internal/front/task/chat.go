@@ -12,9 +12,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tabrein/tabrein/artifacts"
 	"github.com/tabrein/tabrein/internal/fault"
-	"github.com/tabrein/tabrein/internal/filelock"
+	"github.com/tabrein/tabrein/internal/userfile"
 	"github.com/tabrein/tabrein/supervisor/internal/front/agent"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
 )
@@ -65,7 +64,7 @@ type chat struct {
 	mu     sync.Mutex
 	client string
 	path   string
-	lock   *filelock.Lock
+	lock   *userfile.Claim
 	loaded bool
 	turns  []turn
 	// running says that the last turn has not ended.
@@ -97,12 +96,12 @@ func (c *chat) hold() error {
 	name := sha256.Sum256([]byte(c.client))
 	for n := 1; ; n++ {
 		path := filepath.Join(c.dir, fmt.Sprintf("%x-%d.json", name[:16], n))
-		lock, err := filelock.Take(path)
+		lock, err := userfile.TakeClaim(path)
 		if err == nil {
 			c.lock, c.path = lock, path
 			return nil
 		}
-		if !errors.Is(err, filelock.ErrHeld) || n == maxServers {
+		if !errors.Is(err, userfile.ErrLocked) || n == maxServers {
 			return fault.Errorf(fault.ActionFailed, "The chat cannot be kept in %s: %v.", c.dir, err).WithHint("Give another --state-dir.")
 		}
 	}
@@ -156,7 +155,7 @@ func (c *chat) save() error {
 			continue
 		}
 		if err == nil && c.path != "" {
-			err = artifacts.WritePrivate(c.path, append(c.browser.HideSecrets(data), '\n'))
+			err = userfile.WritePrivate(c.path, append(c.browser.HideSecrets(data), '\n'))
 		}
 		if err != nil {
 			return fault.Errorf(fault.ActionFailed, "The chat was not saved: %v.", err).WithHint("Remove the cause, or give another --state-dir.")

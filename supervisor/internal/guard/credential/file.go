@@ -11,7 +11,7 @@ import (
 	"syscall"
 
 	"github.com/tabrein/tabrein/internal/fault"
-	"github.com/tabrein/tabrein/internal/realpath"
+	"github.com/tabrein/tabrein/internal/userfile"
 )
 
 const (
@@ -24,11 +24,11 @@ const (
 
 // granted returns the credential folder that really holds file, and the path inside it.
 func (v *Vault) granted(file string) (dir, inside string, ok bool) {
-	if file, ok = realpath.Exact(file); !ok {
+	if file, ok = userfile.RealPath(file); !ok {
 		return "", "", false
 	}
 	for _, configured := range v.grants.Dirs {
-		if dir, ok = realpath.Exact(configured); !ok {
+		if dir, ok = userfile.RealPath(configured); !ok {
 			continue
 		}
 		if inside, err := filepath.Rel(dir, file); err == nil && filepath.IsLocal(inside) {
@@ -41,7 +41,7 @@ func (v *Vault) granted(file string) (dir, inside string, ok bool) {
 // isSameFile compares by path, which holds while a file is replaced, and by identity, which sees
 // hard links and other letter case. info is nil for a missing file.
 func isSameFile(configured, realFile string, info os.FileInfo) bool {
-	if resolved, ok := realpath.Exact(configured); ok && resolved == realFile {
+	if resolved, ok := userfile.RealPath(configured); ok && resolved == realFile {
 		return true
 	}
 	other, err := os.Stat(configured)
@@ -51,7 +51,7 @@ func isSameFile(configured, realFile string, info os.FileInfo) bool {
 // IsSource reports whether the path leads, by any link, to a configured or reserved file or to
 // anything under the credential folders. When it cannot tell, it says yes.
 func (v *Vault) IsSource(absPath string) bool {
-	resolved, ok := realpath.Exact(absPath)
+	resolved, ok := userfile.RealPath(absPath)
 	if _, _, inside := v.granted(absPath); inside || !ok {
 		return true
 	}

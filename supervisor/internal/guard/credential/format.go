@@ -5,10 +5,11 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/tabrein/tabrein/internal/userfile"
 )
 
 // flaw says what is wrong with a credential file, in words that follow its path. It never quotes
@@ -17,8 +18,9 @@ type flaw struct{ what, hint string }
 
 // valueIn returns a file's whole text, or with a key one value of a JSON object or dotenv file.
 func valueIn(data []byte, key string) (string, *flaw) {
-	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(data))
-	if err != nil || strings.ContainsAny(text, "\x00\ufffd") {
+	text := string(userfile.Text(data))
+	// U+FFFD is what broken UTF-16 becomes.
+	if !utf8.ValidString(text) || strings.ContainsAny(text, "\x00\ufffd") {
 		return "", &flaw{"is not UTF-8 text", "Save it as UTF-8."}
 	}
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)

@@ -9,8 +9,8 @@ import (
 
 	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/internal/tempdir"
 	"github.com/tabrein/tabrein/ipc"
-	"github.com/tabrein/tabrein/supervisor/internal/browser"
 )
 
 const (
@@ -39,7 +39,7 @@ func confinement(ctx context.Context, required bool) Check {
 func askWorker(ctx context.Context) (got protocol.Confinement, err error) {
 	ctx, cancel := context.WithTimeout(ctx, workerTimeout)
 	defer cancel()
-	scratch, err := browser.NewScratch()
+	scratch, err := tempdir.New()
 	if err != nil {
 		return got, err
 	}
@@ -51,7 +51,7 @@ func askWorker(ctx context.Context) (got protocol.Confinement, err error) {
 	var gate sync.WaitGroup
 	defer gate.Wait()
 	defer ours.Close()
-	worker, err := ipc.Start("", theirs, scratch.Dir(), protocol.Table{}.Serve)
+	worker, err := ipc.Start("", theirs, scratch.Path(), protocol.Table{}.Serve)
 	theirs.Close()
 	if err != nil {
 		return got, err

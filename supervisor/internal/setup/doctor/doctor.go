@@ -13,6 +13,7 @@ import (
 
 	"github.com/tabrein/tabrein/artifacts"
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/userfile"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
@@ -105,7 +106,7 @@ func stateFolder(dir string) Check {
 	// A server's store has stricter rules than a single file, but opening it writes nothing.
 	store, err := artifacts.OpenSessions(dir, 0)
 	if err == nil {
-		err = artifacts.CheckPrivate(filepath.Join(store.Dir(), "probe"))
+		err = userfile.CheckPrivate(filepath.Join(store.Dir(), "probe"))
 	}
 	if err != nil {
 		return Check{"state", Failed, fmt.Sprintf("%s cannot be used: %v.", dir, err), "Give another folder with --state-dir."}

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/tabrein/tabrein/internal/fault"
-	"github.com/tabrein/tabrein/internal/rewrite"
+	"github.com/tabrein/tabrein/internal/userfile"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
 )
 
@@ -81,7 +81,7 @@ func Find(name string) (Client, error) {
 // Register adds the server, or points the entry that is there at its command and adds the variables that it lacks.
 func (c Client) Register(s Server) (Outcome, error) {
 	var found *entry
-	changed, err := rewrite.File(c.Path, maxFileBytes, func(old []byte) (fresh []byte, err error) {
+	changed, err := userfile.Edit(c.Path, maxFileBytes, func(old []byte) (fresh []byte, err error) {
 		fresh, found, err = c.edit(c.Path, old, s)
 		return fresh, err
 	})

@@ -14,8 +14,7 @@ import (
 
 	"github.com/tabrein/tabrein/artifacts"
 	"github.com/tabrein/tabrein/internal/fault"
-	"github.com/tabrein/tabrein/internal/filelock"
-	"github.com/tabrein/tabrein/internal/realpath"
+	"github.com/tabrein/tabrein/internal/userfile"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 )
 
@@ -78,7 +77,7 @@ func lockedFiles(dir string, kind artifacts.Kind) (files []artifacts.File) {
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && filepath.Ext(entry.Name()) == ".json" {
 			path := filepath.Join(dir, entry.Name())
-			files = append(files, artifacts.File{Path: path, Kind: kind, Bytes: info.Size(), Modified: info.ModTime(), InUse: filelock.IsHeld(path)})
+			files = append(files, artifacts.File{Path: path, Kind: kind, Bytes: info.Size(), Modified: info.ModTime(), InUse: userfile.IsClaimed(path)})
 		}
 	}
 	return files
@@ -153,7 +152,7 @@ func (d *Dir) at(pick string) []artifacts.File {
 	for _, base := range []string{"", d.Path, d.store.Dir()} {
 		path, err := filepath.Abs(filepath.Join(base, pick))
 		if err == nil {
-			path, err = filepath.Rel(realpath.Nearest(d.Path), filepath.Join(realpath.Nearest(filepath.Dir(path)), filepath.Base(path)))
+			path, err = filepath.Rel(userfile.NearestRealPath(d.Path), filepath.Join(userfile.NearestRealPath(filepath.Dir(path)), filepath.Base(path)))
 		}
 		if err != nil || !filepath.IsLocal(path) || !strings.Contains(path, "/") || filepath.Clean(pick) == "." {
 			continue
@@ -193,7 +192,7 @@ func (d *Dir) Remove(ctx context.Context, files []artifacts.File, dryRun bool) R
 			err = d.remove(f)
 		}
 		switch {
-		case f.InUse || errors.Is(err, artifacts.ErrInUse) || errors.Is(err, filelock.ErrHeld):
+		case f.InUse || errors.Is(err, userfile.ErrLocked):
 			r.InUse = append(r.InUse, f)
 		case err != nil && !errors.Is(err, fs.ErrNotExist):
 			r.Failed = append(r.Failed, Failure{f.Path, err.Error()})
@@ -211,10 +210,10 @@ func (d *Dir) remove(f artifacts.File) error {
 		return d.store.Remove(f)
 	}
 	// Taking a lock makes a file, which a full disk may refuse. Without that file there is no holder.
-	lock, err := filelock.Take(f.Path)
+	lock, err := userfile.TakeClaim(f.Path)
 	if err == nil {
 		defer lock.Release()
-	} else if errors.Is(err, filelock.ErrHeld) {
+	} else if errors.Is(err, userfile.ErrLocked) {
 		return err
 	}
 	return os.Remove(f.Path)

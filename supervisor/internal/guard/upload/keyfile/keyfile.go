@@ -6,13 +6,13 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/base64"
-	"encoding/binary"
 	"path"
 	"regexp"
 	"strings"
 	"sync"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/tabrein/tabrein/internal/userfile"
 )
 
 const (
@@ -115,25 +115,16 @@ func byName(name string, text []byte) string {
 	return ""
 }
 
-// decode returns UTF-16 as UTF-8, and drops a byte order mark. Anything else stays as it is.
+// decode is userfile.Text, also for UTF-16 that has no byte-order mark.
 func decode(data []byte) []byte {
-	var order binary.ByteOrder
 	switch {
 	case len(data) < 4:
-		return data
-	case data[0] == 0xff && data[1] == 0xfe, data[0] != 0 && data[1] == 0 && data[2] != 0 && data[3] == 0:
-		order = binary.LittleEndian
-	case data[0] == 0xfe && data[1] == 0xff, data[0] == 0 && data[1] != 0 && data[2] == 0 && data[3] != 0:
-		order = binary.BigEndian
+	case data[0] != 0 && data[1] == 0 && data[2] != 0 && data[3] == 0:
+		data = append([]byte{0xff, 0xfe}, data...)
+	case data[0] == 0 && data[1] != 0 && data[2] == 0 && data[3] != 0:
+		data = append([]byte{0xfe, 0xff}, data...)
 	}
-	if order != nil {
-		units := make([]uint16, len(data)/2)
-		for i := range units {
-			units[i] = order.Uint16(data[2*i:])
-		}
-		data = []byte(string(utf16.Decode(units)))
-	}
-	return bytes.TrimPrefix(data, []byte("\ufeff"))
+	return userfile.Text(data)
 }
 
 // fromBase64 decodes a text that is nothing else, as keys are kept for CI.

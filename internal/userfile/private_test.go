@@ -1,4 +1,4 @@
-package artifacts
+package userfile
 
 import (
 	"errors"
@@ -83,5 +83,12 @@ func TestWritePrivateRefusesUnsafePlaces(t *testing.T) {
 	}
 	if err := checkPlace(root, "target", os.Geteuid()+1); err == nil || !strings.Contains(err.Error(), "another user") {
 		t.Errorf("another user's file: %v", err)
+	}
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
 	}
 }

@@ -3,23 +3,20 @@
 package jsonfile
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"strconv"
 	"strings"
-	"syscall"
+	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/userfile"
 )
 
 // ErrEmpty is in the chain of the error for a file that holds only white space.
@@ -36,15 +33,14 @@ type File struct {
 	// Sum is the SHA-256 of the very bytes that were parsed.
 	Sum [sha256.Size]byte
 
-	crlf  bool
-	lossy bool // bytes that were not text have been replaced
+	crlf    bool
+	notUTF8 bool // Text has U+FFFD in place of some bytes
 }
 
-// Read reads the file at path. Its error is an *fault.Error that names the path and any line; for a
+// Read reads the file at path. Its error is a *fault.Error that names the path and any line; for a
 // missing file it is also fs.ErrNotExist.
 func Read(path string, maxBytes int64) (*File, error) {
-	// Opening a FIFO must not wait for a writer, nor opening a terminal adopt it.
-	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
+	f, err := userfile.Open(path)
 	if err != nil {
 		return nil, unreadable(path, err)
 	}
@@ -66,18 +62,16 @@ func ReadFrom(name string, r io.Reader, maxBytes int64) (*File, error) {
 
 // Parse is Read for bytes. Errors call them name.
 func Parse(name string, data []byte) (*File, error) {
-	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(data))
+	text := string(userfile.Text(data))
 	switch {
-	case err != nil || strings.Contains(text, "\x00"):
+	case strings.Contains(text, "\x00"):
 		return nil, unreadable(name, errors.New("it is not UTF-8 text"))
 	case strings.TrimSpace(text) == "":
 		return nil, unreadable(name, ErrEmpty)
 	}
-	f := &File{
-		Path: name, Text: strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), Sum: sha256.Sum256(data),
-		crlf:  strings.Contains(text, "\r\n"),
-		lossy: strings.Count(text, "\ufffd") > bytes.Count(data, []byte("\ufffd")),
-	}
+	f := &File{Path: name, Sum: sha256.Sum256(data), crlf: strings.Contains(text, "\r\n"), notUTF8: !utf8.ValidString(text)}
+	// A comment in another encoding is harmless, but the parser would refuse it.
+	f.Text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.ToValidUTF8(text, "\ufffd"))
 	if !strings.HasSuffix(f.Text, "\n") {
 		f.Text += "\n" // which ends a final // comment
 	}
@@ -87,6 +81,7 @@ func Parse(name string, data []byte) (*File, error) {
 	if offset, deep := tooDeep(f.Text); deep {
 		return nil, f.errorAt(offset, "", "This is nested more than %d levels deep.", maxDepth).WithHint("Look for brackets that are not closed.")
 	}
+	var err error
 	if f.Root, err = hujson.Parse([]byte(f.Text)); err != nil {
 		// The rest of the parser's message quotes the file.
 		line, column := 1, 1
@@ -141,9 +136,7 @@ func (e readError) Error() string   { return e.said.Error() }
 func (e readError) Unwrap() []error { return []error{e.said, e.cause} }
 
 func unreadable(path string, cause error) error {
-	if inner, ok := errors.AsType[*fs.PathError](cause); ok {
-		cause = inner.Err
-	}
+	cause = userfile.Cause(cause)
 	hint := "It must be a file of JSON."
 	if errors.Is(cause, fs.ErrPermission) {
 		hint = "Let this user read it and open its folder."

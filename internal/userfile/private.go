@@ -1,8 +1,7 @@
-package artifacts
+package userfile
 
 import (
 	"bufio"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -73,24 +72,15 @@ func StreamPrivate(path string, write func(io.Writer) error) error {
 	if err := checkPlace(root, name, os.Geteuid()); err != nil {
 		return refuse(path, err)
 	}
-	file, temp, err := createPartial(root)
+	err = replace(root, name, func(file *os.File) error {
+		buffered := bufio.NewWriter(file)
+		if err := write(buffered); err != nil {
+			return err
+		}
+		return buffered.Flush()
+	})
 	if err != nil {
 		return refuse(path, err)
-	}
-	buffered := bufio.NewWriter(file)
-	if err = write(buffered); err == nil {
-		err = errors.Join(buffered.Flush(), file.Sync())
-	}
-	if err = errors.Join(err, file.Close()); err == nil {
-		err = root.Rename(temp, name)
-	}
-	if err != nil {
-		_ = root.Remove(temp)
-		return refuse(path, err)
-	}
-	if folder, err := root.Open("."); err == nil {
-		_ = folder.Sync() // some file systems cannot sync a folder
-		folder.Close()
 	}
 	return nil
 }
@@ -104,12 +94,6 @@ func splitPrivate(path string) (dir, name string, err error) {
 		return "", "", refuse(path, err)
 	}
 	return filepath.Dir(abs), filepath.Base(abs), nil
-}
-
-func createPartial(root *os.Root) (file *os.File, name string, err error) {
-	name = ".partial-" + rand.Text()[:randomChars] + ".tmp"
-	file, err = root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	return file, name, err
 }
 
 // unsafePlace is a refusal that ends in its own next step.
@@ -136,7 +120,7 @@ func checkPlace(root *os.Root, name string, uid int) error {
 		return unsafePlace("it is a symlink; name the real file, or remove the link")
 	case !info.Mode().IsRegular():
 		return unsafePlace("it is a folder or a device; give a file's path")
-	case int(info.Sys().(*syscall.Stat_t).Uid) != uid:
+	case Owner(info) != uid:
 		return unsafePlace("it belongs to another user; choose another name")
 	}
 	return nil
@@ -154,11 +138,8 @@ func refuse(path string, err error) error {
 	if _, ok := errors.AsType[unsafePlace](err); ok {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
-		return fmt.Errorf("cannot write %s: %w on its disk; free some space and try again", path, ErrFull)
+	if IsDiskFull(err) {
+		return fmt.Errorf("cannot write %s: no room on its disk; free some space and try again", path)
 	}
-	if known, ok := errors.AsType[*fs.PathError](err); ok {
-		err = known.Err // its path may be the partial file's
-	}
-	return fmt.Errorf("cannot write %s: %w; choose a place that you can write to", path, err)
+	return fmt.Errorf("cannot write %s: %w; choose a place that you can write to", path, Cause(err))
 }

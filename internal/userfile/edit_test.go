@@ -1,4 +1,4 @@
-package rewrite
+package userfile
 
 import (
 	"errors"
@@ -25,7 +25,7 @@ func TestChangesAtOnceAreAllKept(t *testing.T) {
 	var all sync.WaitGroup
 	for range 8 {
 		all.Go(func() {
-			if _, err := File(path, 100, appendX); err != nil {
+			if _, err := Edit(path, 100, appendX); err != nil {
 				t.Error(err)
 			}
 		})
@@ -39,7 +39,7 @@ func TestLinkAndModeStayAndAFailureChangesNothing(t *testing.T) {
 	if err := errors.Join(os.WriteFile(path, []byte("a"), 0o600), os.Chmod(path, 0o664), os.Symlink(path, link)); err != nil {
 		t.Fatal(err)
 	}
-	if changed, err := File(link, 2, appendX); !changed || err != nil {
+	if changed, err := Edit(link, 2, appendX); !changed || err != nil {
 		t.Fatal(changed, err)
 	}
 	wantFile(t, path, "xa", 0o664)
@@ -48,12 +48,12 @@ func TestLinkAndModeStayAndAFailureChangesNothing(t *testing.T) {
 		"limit of its size": appendX,
 		"refused":           func([]byte) ([]byte, error) { return []byte("b"), errors.New("refused") },
 	} {
-		if changed, err := File(link, 2, change); changed || err == nil || !strings.Contains(err.Error(), want) {
+		if changed, err := Edit(link, 2, change); changed || err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v, %v; want %q", changed, err, want)
 		}
 		wantFile(t, path, "xa", 0o664)
 	}
-	_, err := File(link, 2, func([]byte) ([]byte, error) { return []byte("b"), os.WriteFile(path, []byte("by"), 0o600) })
+	_, err := Edit(link, 2, func([]byte) ([]byte, error) { return []byte("b"), os.WriteFile(path, []byte("by"), 0o600) })
 	if err == nil || !strings.Contains(err.Error(), "another program") {
 		t.Errorf("an editor's change: %v", err)
 	}
@@ -68,11 +68,11 @@ func TestWaitForAHeldFolderEnds(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer second.Close()
-	if !lock(first, 0) || lock(second, lockPause) {
+	if !lockFolder(first, 0) || lockFolder(second, lockPoll) {
 		t.Error("a free folder was refused, or a held one was given")
 	}
 	first.Close()
-	if !lock(second, 0) {
+	if !lockFolder(second, 0) {
 		t.Error("a released folder was refused")
 	}
 }

@@ -1,4 +1,4 @@
-package filelock
+package userfile
 
 import (
 	"errors"
@@ -11,11 +11,11 @@ import (
 
 func TestOneHolderAtATimeAndNothingIsLeft(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "new", "file")
-	first, err := Take(path)
+	first, err := TakeClaim(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Take(path); !errors.Is(err, ErrHeld) {
+	if _, err := TakeClaim(path); !errors.Is(err, ErrLocked) {
 		t.Errorf("a second holder got %v", err)
 	}
 	first.Release()
@@ -25,8 +25,8 @@ func TestOneHolderAtATimeAndNothingIsLeft(t *testing.T) {
 	for range 4 {
 		all.Go(func() {
 			for range 200 {
-				lock, err := Take(path)
-				if errors.Is(err, ErrHeld) {
+				lock, err := TakeClaim(path)
+				if errors.Is(err, ErrLocked) {
 					continue
 				} else if err != nil {
 					t.Error(err)
@@ -48,12 +48,12 @@ func TestOneHolderAtATimeAndNothingIsLeft(t *testing.T) {
 
 func TestFileOfADeadHolderIsTakenOver(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "file")
-	dead, err := Take(path)
+	dead, err := TakeClaim(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	dead.file.Close()
-	next, err := Take(path)
+	next, err := TakeClaim(path)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -15,8 +15,8 @@ import (
 const (
 	// sessionCookieLife is how long a managed profile keeps a cookie that has no expiry of its own.
 	sessionCookieLife = 30 * 24 * time.Hour
-	// farewellTimeout bounds the last calls to a browser.
-	farewellTimeout = 5 * time.Second
+	// lastCallsTimeout bounds the last calls to a browser.
+	lastCallsTimeout = 5 * time.Second
 )
 
 // keepSessionCookies returns a transport whose Close first gives the browser's session cookies an
@@ -40,7 +40,7 @@ func keepSessionCookies(pipe cdp.Transport) cdp.Transport {
 	}
 	return newTurn(pipe, messages, func() error {
 		conn := cdp.NewConn(newTurn(pipe, messages, hangUp), nil)
-		ctx, cancel := context.WithTimeout(context.Background(), farewellTimeout)
+		ctx, cancel := context.WithTimeout(context.Background(), lastCallsTimeout)
 		defer cancel()
 		_ = dateSessionCookies(ctx, cdp.Session{Conn: conn}) // A dead browser has none to keep.
 		cdp.Post(cdp.Session{Conn: conn}, cdpbrowser.Close, cdproto.Empty{})

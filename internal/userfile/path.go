@@ -1,23 +1,21 @@
-// Package realpath tells where a path really leads, for guards that must not be fooled by a link or
-// another spelling. It must never create or change anything.
-package realpath
+package userfile
 
 import (
 	"os"
 	"path/filepath"
 )
 
-// Exact follows every link in an absolute path whose last parts may not exist yet. It fails on a
+// RealPath follows every link in an absolute path whose last parts may not exist yet. It fails on a
 // link that leads nowhere, so it suits a guard that grants.
-func Exact(path string) (string, bool) {
+func RealPath(path string) (string, bool) {
 	if resolved, sure := resolve(path); sure {
 		return resolved, true
 	}
 	return "", false
 }
 
-// Nearest makes path absolute and follows the links that it can. Any other keeps its own name.
-func Nearest(path string) string {
+// NearestRealPath makes path absolute and follows the links that it can. Any other keeps its own name.
+func NearestRealPath(path string) string {
 	// Before Abs, which would take "link/.." for nothing, and after, for the working folder's links.
 	path, _ = resolve(path)
 	if abs, err := filepath.Abs(path); err == nil && abs != path {

@@ -64,7 +64,7 @@ func nextToken(text string) (length int, wanted bool) {
 func (f *File) check(v hujson.Value, path []string) error {
 	switch value := v.Value.(type) {
 	case hujson.Literal:
-		if f.lossy && bytes.ContainsRune(value, '\ufffd') {
+		if f.notUTF8 && bytes.ContainsRune(value, '\ufffd') {
 			return f.errorAt(v.StartOffset, strings.Join(path, "."), "This is not UTF-8 text.").WithHint("Save the file as UTF-8.")
 		}
 	case *hujson.Array:

@@ -96,7 +96,7 @@ type cut struct {
 
 // splice applies cuts that are in order.
 func (f *File) splice(cuts ...cut) (*File, error) {
-	if f.lossy {
+	if f.notUTF8 {
 		return nil, fault.Errorf(fault.InvalidArgument, "%s holds text that is not UTF-8, which a change would spoil.", f.Path).
 			WithHint("Save the file as UTF-8.")
 	}

@@ -1,4 +1,4 @@
-package browser
+package tempdir
 
 import (
 	"context"
@@ -7,7 +7,16 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/tabrein/tabrein/internal/userfile"
 )
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)
@@ -16,16 +25,16 @@ func exists(path string) bool {
 
 func TestScratchIsPrivateAndShortWhateverTMPDIRIs(t *testing.T) {
 	t.Setenv("TMPDIR", filepath.Join(t.TempDir(), strings.Repeat("long", 20)))
-	scratch, err := NewScratch()
+	scratch, err := New()
 	check(t, err)
-	info, err := os.Stat(scratch.Dir())
+	info, err := os.Stat(scratch.Path())
 	check(t, err)
-	if info.Mode().Perm() != 0o700 || filepath.Dir(scratch.Dir()) != "/tmp" {
-		t.Errorf("got %s with mode %v", scratch.Dir(), info.Mode())
+	if info.Mode().Perm() != 0o700 || filepath.Dir(scratch.Path()) != "/tmp" {
+		t.Errorf("got %s with mode %v", scratch.Path(), info.Mode())
 	}
 	check(t, scratch.Close())
 	check(t, scratch.Close())
-	if exists(scratch.Dir()) {
+	if exists(scratch.Path()) {
 		t.Error("the folder outlived Close")
 	}
 }
@@ -69,18 +78,21 @@ func TestSweepLeavesAFolderUntilItsBrowserHasExited(t *testing.T) {
 	root := t.TempDir()
 	dead, err := makeScratch(root)
 	check(t, err)
-	p := startAt(t, Options{ExecutablePath: script(t, "exec cat <&3 >/dev/null")}, Places{Scratch: dead.Name()})
+	sub, err := os.MkdirTemp(dead.Name(), "")
+	check(t, err)
+	browser, err := userfile.LockFile(filepath.Join(sub, BrowserLockName))
+	check(t, err)
 	check(t, dead.Close())
 
-	if sweep(t.Context(), root); !exists(p.cmd.Dir) {
+	if sweep(t.Context(), root); !exists(sub) {
 		t.Error("the folder was swept under its browser")
 	}
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
-	if sweep(ended, root); !exists(p.cmd.Dir) {
+	if sweep(ended, root); !exists(sub) {
 		t.Error("a sweep that stopped waiting took the folder from under its browser")
 	}
-	check(t, p.Close())
+	userfile.Unlock(browser)
 	if sweep(ended, root); exists(dead.Name()) {
 		t.Error("the folder is still there")
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"net"
 	"os"
@@ -17,6 +16,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/userfile"
 )
 
 // A data folder has two kernel locks. The owner's is this process's alone, and its file names the
@@ -30,33 +30,30 @@ const (
 	ownerWait = 100 * time.Millisecond
 	// orphanWait is how long a dead owner's browser is given to exit.
 	orphanWait = saveGrace
-	lockPoll   = 10 * time.Millisecond
 	// maxHolder is how many bytes of a holder's description are read.
 	maxHolder = 200
 )
 
-// holding is the exclusive use of a data folder.
-type holding struct{ owner, browser *os.File }
+// profileLock is the exclusive use of a data folder.
+type profileLock struct{ owner, browser *os.File }
 
-var errHeld = errors.New("the lock is held")
-
-// hold takes dir for the named program, or says who has it.
-func hold(ctx context.Context, dir, label, program string) (_ *holding, err error) {
-	h := &holding{}
+// lockProfile takes dir for the named program, or says who has it.
+func lockProfile(ctx context.Context, dir, label, program string) (_ *profileLock, err error) {
+	l := &profileLock{}
 	defer func() {
 		if err != nil {
-			h.release()
+			l.release()
 		}
 	}()
-	if h.owner, err = lockWithin(ctx, filepath.Join(dir, ownerLockName), ownerWait); err == nil {
-		_ = h.owner.Truncate(0)
-		_, _ = fmt.Fprintf(h.owner, "%s (pid %d) since %s\n", program, os.Getpid(), time.Now().Format(time.DateTime))
-		if h.browser, err = lockWithin(ctx, filepath.Join(dir, browserLockName), orphanWait); errors.Is(err, errHeld) {
+	if l.owner, err = userfile.AwaitLockFile(ctx, filepath.Join(dir, ownerLockName), ownerWait); err == nil {
+		_ = l.owner.Truncate(0)
+		_, _ = fmt.Fprintf(l.owner, "%s (pid %d) since %s\n", program, os.Getpid(), time.Now().Format(time.DateTime))
+		if l.browser, err = userfile.AwaitLockFile(ctx, filepath.Join(dir, browserLockName), orphanWait); errors.Is(err, userfile.ErrLocked) {
 			return nil, errInUse(label, cmp.Or(runningBrowser(dir), orphan))
 		}
 	}
 	switch {
-	case errors.Is(err, errHeld):
+	case errors.Is(err, userfile.ErrLocked):
 		return nil, errInUse(label, readOwner(dir))
 	case err != nil && ctx.Err() != nil:
 		return nil, context.Cause(ctx)
@@ -66,7 +63,7 @@ func hold(ctx context.Context, dir, label, program string) (_ *holding, err erro
 	if other := runningBrowser(dir); other != "" {
 		return nil, errInUse(label, other)
 	}
-	return h, nil
+	return l, nil
 }
 
 const orphan = "a browser whose Tabrein has ended"
@@ -76,61 +73,13 @@ func errInUse(label, holder string) error {
 		WithHint("Close it there, or use another profile. To share a sign-in, save it with tab_state and pass it as storage_state.")
 }
 
-func (h *holding) release() {
-	unlock(h.browser)
-	unlock(h.owner)
-}
-
-func unlock(file *os.File) {
-	if file != nil {
-		// Closing alone leaves the lock with any process that inherited it.
-		_ = unix.Flock(int(file.Fd()), unix.LOCK_UN)
-		_ = file.Close()
-	}
-}
-
-func lockWithin(ctx context.Context, path string, wait time.Duration) (*os.File, error) {
-	for deadline := time.Now().Add(wait); ; {
-		file, err := lockFile(path, os.O_RDWR|os.O_CREATE, unix.LOCK_EX)
-		if !errors.Is(err, errHeld) || time.Now().After(deadline) {
-			return file, err
-		}
-		select {
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		case <-time.After(lockPoll):
-		}
-	}
-}
-
-func lockFile(path string, flag, how int) (*os.File, error) {
-	file, err := os.OpenFile(path, flag|unix.O_NOFOLLOW, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	if err = unix.Flock(int(file.Fd()), how|unix.LOCK_NB); errors.Is(err, unix.EWOULDBLOCK) {
-		err = errHeld
-	}
-	if err == nil {
-		// The profile may have been removed between the open and the lock.
-		locked, _ := file.Stat()
-		if named, _ := os.Lstat(path); !os.SameFile(locked, named) {
-			err = errHeld
-		}
-	}
-	if err != nil {
-		_ = file.Close()
-		return nil, err
-	}
-	return file, nil
+func (l *profileLock) release() {
+	userfile.Unlock(l.browser)
+	userfile.Unlock(l.owner)
 }
 
 func readOwner(dir string) string {
-	var text []byte
-	if file, err := os.Open(filepath.Join(dir, ownerLockName)); err == nil {
-		defer file.Close()
-		text, _ = io.ReadAll(io.LimitReader(file, maxHolder))
-	}
+	text := userfile.Head(filepath.Join(dir, ownerLockName), maxHolder)
 	line := strings.Map(func(r rune) rune {
 		if !unicode.IsPrint(r) {
 			return -1
@@ -142,15 +91,10 @@ func readOwner(dir string) string {
 
 // holderOf describes who is using dir, or is empty.
 func holderOf(dir string) string {
-	isHeld := func(name string) bool {
-		file, err := lockFile(filepath.Join(dir, name), os.O_RDONLY, unix.LOCK_SH)
-		unlock(file)
-		return errors.Is(err, errHeld)
-	}
-	if isHeld(ownerLockName) {
+	if userfile.IsLocked(filepath.Join(dir, ownerLockName)) {
 		return readOwner(dir)
 	}
-	if other := runningBrowser(dir); other != "" || !isHeld(browserLockName) {
+	if other := runningBrowser(dir); other != "" || !userfile.IsLocked(filepath.Join(dir, browserLockName)) {
 		return other
 	}
 	return orphan

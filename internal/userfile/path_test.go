@@ -1,4 +1,4 @@
-package realpath
+package userfile
 
 import (
 	"errors"
@@ -19,10 +19,10 @@ func tree(t *testing.T) string {
 
 func TestLinksAreFollowedAsFarAsTheyLead(t *testing.T) {
 	root := tree(t)
-	if got, ok := Exact(root + "/link/new/file"); !ok || got != root+"/real/new/file" {
+	if got, ok := RealPath(root + "/link/new/file"); !ok || got != root+"/real/new/file" {
 		t.Errorf("got %q, %v", got, ok)
 	}
-	if got, ok := Exact(root + "/link/dangling/file"); ok || got != "" {
+	if got, ok := RealPath(root + "/link/dangling/file"); ok || got != "" {
 		t.Errorf("a link to nothing gave %q, %v", got, ok)
 	}
 	t.Chdir(root + "/link")
@@ -32,7 +32,7 @@ func TestLinksAreFollowedAsFarAsTheyLead(t *testing.T) {
 		"inner":                      "/real/inner",
 		"new/file":                   "/real/new/file",
 	} {
-		if got := Nearest(path); got != root+want {
+		if got := NearestRealPath(path); got != root+want {
 			t.Errorf("%s leads to %s, want %s", path, got, root+want)
 		}
 	}

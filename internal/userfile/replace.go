@@ -1,0 +1,38 @@
+package userfile
+
+import (
+	"crypto/rand"
+	"errors"
+	"os"
+)
+
+// replace makes dir/name appear whole or not at all, and be on the disk when it returns. fill writes a new 0600 file;
+// if it fails, an older file stays.
+func replace(dir *os.Root, name string, fill func(*os.File) error) error {
+	file, temp, err := createPartial(dir)
+	if err != nil {
+		return err
+	}
+	if err = fill(file); err == nil {
+		err = file.Sync()
+	}
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = dir.Rename(temp, name)
+	}
+	if err != nil {
+		_ = dir.Remove(temp)
+		return err
+	}
+	if folder, err := dir.Open("."); err == nil {
+		_ = folder.Sync() // some file systems cannot sync a folder
+		folder.Close()
+	}
+	return nil
+}
+
+// createPartial takes no part of the final name, which may be as long as the file system allows.
+func createPartial(dir *os.Root) (file *os.File, name string, err error) {
+	name = ".partial-" + rand.Text()[:8] + ".tmp"
+	file, err = dir.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	return file, name, err
+}
