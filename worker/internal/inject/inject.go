@@ -1,10 +1,19 @@
 // Package inject holds all JavaScript that runs in pages, and the Go stubs by which it is called.
 // It must never speak to the browser: package page sends what is here.
 //
-// After a change to a script, run "go generate" in this folder.
+// "go generate" bundles the scripts, and writes a stub for each function of index.js from its JSDoc:
+//
+//   - Int is an int and number a float64. A DOM node is a Node. What may be null or undefined is a pointer.
+//   - A typedef becomes a type, with constants if it is a choice of strings; "@go NAME" after it names one that exists.
+//   - The members of a parameter that is an unnamed object become parameters. An optional one is left out if it is zero.
+//   - Without @returns, the result is not read.
 package inject
 
-import _ "embed"
+import (
+	_ "embed"
+
+	"github.com/chromedp/cdproto/runtime"
+)
 
 //go:generate go run ./generate
 
@@ -19,3 +28,18 @@ var (
 	//go:embed dist/describe.js
 	Describe string
 )
+
+// Node is a reference to a DOM node. The zero value is none.
+type Node struct{ ID runtime.RemoteObjectID }
+
+// Call is a call that is yet to be sent, of a function that returns R.
+type Call[R any] Invocation
+
+func newCall[R any](name string, args ...any) Call[R] { return Call[R]{name, args} }
+
+func spread[T any](items []T) (args []any) {
+	for _, item := range items {
+		args = append(args, item)
+	}
+	return args
+}

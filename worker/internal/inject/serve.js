@@ -15,7 +15,9 @@ function asRefusal(error) {
   return JSON.stringify({ problem: error.problem, next: nextFreeRef() });
 }
 
-/** Runs an exported function. @param {string} name @param {number} next @param {number} known @param {...unknown} args */
+/** @typedef {{name: string, args: unknown[]}} Invocation */
+
+/** Runs an exported function. @param {string} name @param {Int} next @param {Int} known @param {...unknown} args */
 export function serve(name, next, known, ...args) {
   resumeRefs(next, known);
   return answerTo(name, ...args);

@@ -10,6 +10,7 @@ import (
 	"github.com/tabrein/tabrein/internal/cut"
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/worker/internal/inject"
 )
 
 // How long each kind of cause may hold a reply.
@@ -132,7 +133,7 @@ func (t *Tab) awaitPages(ctx context.Context, s Settling, deadline time.Time) er
 type settledScripts struct {
 	// Unfinished are the requests that had not ended, or "" for timers and animations.
 	Unfinished []string `json:"unfinished"`
-	Sequel     string   `json:"sequel"`
+	Sequel     string   `json:"answer"`
 }
 
 // settleScripts waits inside the pages, and tells whether a navigation came between.
@@ -151,12 +152,13 @@ func (t *Tab) settleScripts(ctx context.Context, s Settling) (again bool, err er
 			limits["requestsMs"] = loadRequestsWait.Milliseconds()
 		}
 		doc, err := frame.Document(calls)
+		var read *inject.Invocation
 		if s.Then != nil && s.Then.doc == doc && len(frames) == 1 {
-			limits["sequel"] = s.Then.call
+			read = &inject.Invocation{Name: s.Then.call[0].(string), Args: s.Then.call[1:]}
 		}
 		var settled settledScripts
 		if err == nil {
-			settled, err = Call[settledScripts](calls, doc, "settle", limits)
+			settled, err = Call[settledScripts](calls, doc, "settle", limits, read)
 		}
 		s.Then.keep(settled.Sequel)
 		unfinished := settled.Unfinished

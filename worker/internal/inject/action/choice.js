@@ -119,6 +119,7 @@ function openListOf(control, options) {
 /**
  * A native list is set at once. For any other, this says what to click to open it.
  * @param {{subject: Subject, values: string[]}} choice
+ * @returns {{native?: boolean, text?: string | undefined, note?: string, editable?: boolean}}
  */
 export function beginChoice({ subject, values }) {
   const { control } = takeUp(subject, 'select');
@@ -161,16 +162,17 @@ function currentOptions() {
   return ownedOptions(el) ?? visibleOptions(pageRoot()).filter(option => !before.has(option.el) && !isAnothersList(listAround(option.el), el, role === 'combobox'));
 }
 
-/** The list's own control, as it is now. */
+/** The list's own control, as it is now. @returns {ListPart} */
 export function listField() {
   return choosing ? { handle: hold(choosing.control) } : {};
 }
 
+/** @returns {ListPart} */
 export function listToOpen() {
   return currentOptions().length ? {} : listField();
 }
 
-/** The field, if it lies out of the pointer's reach, so that a click on its label has only focused it. */
+/** The field, if it lies out of the pointer's reach, so that a click on its label has only focused it. @returns {ListPart} */
 export function listToOpenByKey() {
   const el = choosing?.control.el;
   return el instanceof HTMLInputElement && attr(el, 'aria-readonly') === 'true' && attr(el, 'aria-expanded') === 'false' ? listField() : {};
@@ -181,7 +183,7 @@ function ariaOptions() {
   return currentOptions().map(control => ({ control, el: control.el, value: attr(control.el, 'value') ?? attr(control.el, 'data-value'), label: controlName(control) }));
 }
 
-/** @param {string} wanted */
+/** @param {string} wanted @returns {boolean} */
 export function hasOption(wanted) {
   if (!choosing) return false;
   const options = ariaOptions();
@@ -238,9 +240,12 @@ function isCommand(option) {
     (roleOf(option) === 'menuitem' || roleOf(listAround(option)) === 'menu');
 }
 
+/** @typedef {{handle?: Int, note?: string, opens?: boolean}} ListPart what to act on, if anything. opens: it is the list's field */
+
 /**
  * The option to click, or no handle if it is chosen already and a click would undo that.
  * @param {{value: string, announced: boolean}} query announced: consent was given to a choice, which is none to a command
+ * @returns {ListPart}
  */
 export function findOption({ value, announced }) {
   if (!choosing) return {};
@@ -285,7 +290,7 @@ function unwantedIn(choice, el) {
   return all.filter(({ label }) => !labels.includes(fold(label)));
 }
 
-/** What to click next to undo such a choice. A closed list is opened for one that shows no other way. */
+/** What to click next to undo such a choice. A closed list is opened for one that shows no other way. @returns {ListPart} */
 export function findUnwanted() {
   if (!choosing?.control.el.isConnected) return {};
   const { control, tried, others, takesSeveral } = choosing;
@@ -313,7 +318,7 @@ export function leaveList(leave) {
   return true;
 }
 
-/** Whether the list hangs open over the page. */
+/** Whether the list hangs open over the page. @returns {boolean} */
 export function listStaysOpen() {
   return choosing?.control.role !== 'listbox' && currentOptions().length > 0;
 }
@@ -353,7 +358,7 @@ function chosenList() {
   return choosing?.control.el.isConnected ? choosing.control.el : lastActedOn();
 }
 
-/** A sentence on what the list has as chosen, for a step that failed. */
+/** A sentence on what the list has as chosen, for a step that failed. @returns {string} */
 export function describeChosen() {
   const el = chosenList();
   const choice = choosing;
@@ -368,7 +373,10 @@ export function describeChosen() {
   return named.length ? `It shows ${named.join(', ')}.` : '';
 }
 
-/** Fails unless the list shows exactly the picked options as chosen. Gives a note if one was a command, which shows nowhere. */
+/**
+ * Fails unless the list shows exactly the picked options as chosen. Gives a note if one was a command, which shows nowhere.
+ * @returns {string}
+ */
 export function readChoice() {
   const el = chosenList();
   if (!choosing || !el) return '';

@@ -13,6 +13,7 @@ const EDITS_KEPT = 500;
 const EDIT_WORDS = 50;
 
 /** @typedef {{field: WeakRef<Element>, before?: string, at: number}} Edit before: what it held, if that is known */
+/** @typedef {{name: string, at: Int, words: string[]}} EditedField */
 
 /** @type {Edit[]} Oldest first. */
 let fieldEdits = [];
@@ -106,7 +107,10 @@ export function resumeEdit() {
   undoCommitBlur = undefined;
 }
 
-/** The changed fields that are still there, outside any form that was submitted since. A secret has no words. */
+/**
+ * The changed fields that are still there, outside any form that was submitted since. A secret has no words.
+ * @returns {EditedField[]}
+ */
 export function editedFields() {
   return fieldEdits.flatMap(({ field, before, at }) => {
     const el = field.deref();

@@ -53,7 +53,9 @@ function requireComposable(el) {
   }
 }
 
-/** What a model must know of a field to write its value. @param {Subject} subject */
+/** @typedef {{Field: string, MaxLength: Int, Multiline: boolean, PageText: string}} ComposeField @go protocol.ComposeField */
+
+/** What a model must know of a field to write its value. @param {Subject} subject @returns {ComposeField} */
 export function fieldToCompose(subject) {
   const { control } = writable(subject);
   const { el } = control;
@@ -139,12 +141,12 @@ export function pasteIntoEditor(value) {
   return handled || rawValue(el) !== before;
 }
 
-/** The field for the supervisor to put a credential in. @param {Subject} subject */
+/** The field for the supervisor to put a credential in. @param {Subject} subject @returns {Element} */
 export function credentialField(subject) {
   return writable(subject).control.el;
 }
 
-/** Focuses the element for keys, and sets the guard. @param {{subject: Subject, onePress: boolean}} keys */
+/** Focuses the element for keys, and sets the guard. @param {{subject: Subject, onePress: boolean}} keys @returns {string} */
 export function prepareKeys({ subject, onePress }) {
   const meaning = takeUp(subject, 'fill');
   const { el } = meaning.control;
@@ -187,7 +189,7 @@ function isReformatted(actual, value) {
   return got === wanted && (wanted !== '' || value.trim() === '') || wanted.length >= 6 && got.endsWith(wanted) && got.length - wanted.length <= 3 && /^\W*\+/.test(actual);
 }
 
-/** Fails if the field did not take the value; else gives a note, or ''. @param {string} value */
+/** Fails if the field did not take the value; else gives a note, or ''. @param {string} value @returns {string} */
 export function readBack(value) {
   const el = lastActedOn();
   if (!el) return '';

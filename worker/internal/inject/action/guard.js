@@ -23,7 +23,7 @@ import { stakesProblem } from './submission.js';
 
 /**
  * @typedef {object} Watch
- * @property {'pointer' | 'keys'} input
+ * @property {InputKind} input
  * @property {(event: Event) => Problem | undefined} check
  * @property {(event: Event) => boolean} isLast
  * @property {Verdict} verdict
@@ -203,7 +203,9 @@ export function focusMoved(el) {
     'If that is where the text belongs, act on that field.');
 }
 
-/** Swallows input that is meant for another frame. @param {Watch['input']} input */
+/** @typedef {'pointer' | 'keys'} InputKind */
+
+/** Swallows input that is meant for another frame. @param {InputKind} input */
 export function blockInput(input) {
   const problem = new Problem('ACTION_FAILED', 'The input was not meant for this frame.', '');
   // A browser that calls no listener here, as for a frame without scripts, would call no guard.

@@ -21,7 +21,7 @@ function readable(el) {
   return rawValue(el, Infinity) ?? (el instanceof HTMLInputElement ? el.value : undefined);
 }
 
-/** @param {{subject: Subject, kind: 'visible' | 'checked' | 'value'}} query */
+/** @param {{subject: Subject, kind: 'visible' | 'checked' | 'value'}} query @returns {{holds?: boolean, values?: string[]}} */
 export function stateOf({ subject, kind }) {
   const { control } = subjectOf(subject);
   if (kind === 'visible') return { holds: facesOf(control.el).some(isVisible) };
@@ -29,8 +29,9 @@ export function stateOf({ subject, kind }) {
   const state = kind === 'value' ? readable(el) : checkedState(el);
   if (state === undefined) throw new Problem('CHECK_FAILED', `${describe(el)} has no ${kind === 'value' ? 'value' : 'checked state'}.`, 'Name a field, or use a text check.');
   if (kind === 'checked') return { holds: state === true };
+  const text = String(state);
   // A list answers to its option's value, and to its label.
-  return { values: el instanceof HTMLSelectElement ? [[...el.selectedOptions].map(option => option.value).join(', '), state] : [state] };
+  return { values: el instanceof HTMLSelectElement ? [[...el.selectedOptions].map(option => option.value).join(', '), text] : [text] };
 }
 
 /** What is transparent further down the page is mostly waiting to be scrolled to. @param {Element} el */
@@ -38,7 +39,11 @@ function isFadedOut(el) {
   return getComputedStyle(el).opacity === '0' && areaOf(intersect(boxOf(el), viewportBox())) > 0;
 }
 
-/** Whether the visible text holds the words, with the passage that does, or else its beginning. @param {{subject?: Subject, text: string}} query */
+/**
+ * Whether the visible text holds the words, with the passage that does, or else its beginning.
+ * @param {{subject?: Subject, text: string}} query
+ * @returns {{holds: boolean, quote: string}}
+ */
 export function searchVisibleText({ subject, text }) {
   const root = subject ? subjectOf(subject).control.el : pageRoot();
   if (!root) return { holds: false, quote: '' };
@@ -53,7 +58,7 @@ export function searchVisibleText({ subject, text }) {
   return { holds: at >= 0, quote: cutOut(shown, from, from + QUOTED_CHARS - 1) };
 }
 
-/** @param {{subject?: Subject, limit: number}} query */
+/** @param {{subject?: Subject, limit: Int}} query @returns {string} */
 export function readText({ subject, limit }) {
   const root = subject ? subjectOf(subject).control.el : pageRoot();
   return root ? clip(readable(root) ?? visibleText(root, { limit: limit + CUT_CONTEXT, skip: isSensitive }), limit) : '';

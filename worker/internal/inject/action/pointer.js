@@ -20,6 +20,7 @@ import { guardPointer } from './guard.js';
 
 /** @import { Use } from '../control/fit.js' */
 /** @import { Subject } from '../control/subject.js' */
+/** @import { Point } from './aim.js' */
 
 /**
  * The control last acted on, to read back even after it has changed.
@@ -47,9 +48,13 @@ export function lastActedOn() {
   return twins.length === 1 ? twins[0].el : undefined;
 }
 
-/** @typedef {{subject: Subject, gesture: 'click' | 'double_click' | 'hover' | 'grab' | 'drop' | 'open' | 'look', scroll?: boolean}} Aim */
+/** @typedef {'click' | 'double_click' | 'hover' | 'grab' | 'drop' | 'open' | 'look'} Gesture */
 
-/** The point to send the gesture to, with the guard set for it. @param {Aim} aim */
+/**
+ * The point to send the gesture to, with the guard set for it.
+ * @param {{subject: Subject, gesture: Gesture, scroll?: boolean}} aim
+ * @returns {Point}
+ */
 export function aim({ subject, gesture, scroll }) {
   const meaning = subjectOf(subject);
   const { control } = meaning;
@@ -71,7 +76,12 @@ export function aim({ subject, gesture, scroll }) {
   return point;
 }
 
-/** In a top frame it also aims the click, if one is due. @param {{subject: Subject, want: string}} check */
+/**
+ * @typedef {{state: string, handle?: Int, name?: string, at?: Point | undefined}} Checkbox state: true, false or mixed. at: where to click,
+ * if that is known and guarded already
+ */
+
+/** In a top frame it also aims the click, if one is due. @param {{subject: Subject, want: string}} check @returns {Checkbox} */
 export function prepareCheck({ subject, want }) {
   const { control } = takeUp(subject, 'check');
   const checked = checkedState(control.el);
@@ -82,13 +92,17 @@ export function prepareCheck({ subject, want }) {
   return window === top ? { ...box, at: aim({ subject: box, gesture: 'click' }) } : box;
 }
 
-/** The checked state after the click, or '' if the page has removed the control. */
+/** The checked state after the click, or '' if the page has removed the control. @returns {Checkbox} */
 export function readChecked() {
   const el = lastActedOn();
   return el ? { state: String(checkedState(el)), name: describe(el) } : { state: '' };
 }
 
-/** The file input, if the subject is one or its label. @param {{subject: Subject, count: number}} upload */
+/**
+ * The file input, if the subject is one or its label.
+ * @param {{subject: Subject, count: Int}} upload
+ * @returns {HTMLInputElement | undefined}
+ */
 export function fileInput({ subject, count }) {
   const { el } = subjectOf(subject).control;
   const input = el instanceof HTMLLabelElement ? el.control : el;
@@ -114,7 +128,8 @@ export function announce(el) {
 
 /**
  * Marks the start of an input that goes to a point, or to the focus, and names the frame that it goes on into.
- * @param {{x: number, y: number} | null} point
+ * @param {Point | null} point
+ * @returns {{frame?: string, at?: Point | null, password?: string, handle?: Int}}
  */
 export function beginUntargetedInput(point) {
   const el = point ? elementAt(point.x, point.y) : focusedElement();

@@ -19,6 +19,8 @@ import { formOf, pinStakes, submissionOf } from './submission.js';
 /** @import { Use } from '../control/fit.js' */
 /** @import { Subject } from '../control/subject.js' */
 /** @import { Point } from './aim.js' */
+/** @import { InputKind } from './guard.js' */
+/** @import { Stakes } from './submission.js' */
 
 /** @typedef {'click' | 'enter' | 'shortcut' | 'space' | 'edit'} Effect shortcut: Enter with Control or Meta */
 /** @typedef {{effect: Effect, withStakes: boolean}} Asking */
@@ -86,7 +88,13 @@ function recipient(control, { effect, withStakes }) {
   return { ...told, stakes, identity: withoutClocks(JSON.stringify([refs, told])) };
 }
 
-/** @param {{subject: Subject, use: Use} & Asking} input */
+/** @typedef {ReturnType<typeof formSummary>} Form @go protocol.Form */
+/**
+ * @typedef {{identity: string, role: string, name: string, form: Form | null, stakes?: Stakes, handle?: Int}} Recipient the control that an
+ * input would operate. identity changes when the rest does, clocks aside
+ */
+
+/** @param {{subject: Subject, use: Use, effect: Effect, withStakes: boolean}} input @returns {Recipient} */
 export function recipientOf({ subject, use, ...asking }) {
   const { control } = subjectOf(subject);
   if (asking.effect !== 'click') return recipient(fitted(control, use === 'any' ? 'fill' : use), asking);
@@ -96,19 +104,23 @@ export function recipientOf({ subject, use, ...asking }) {
   return recipient(operatedAt(elementAt(x, y) ?? control.el), asking);
 }
 
-/** @param {Subject} subject */
+/** @param {Subject} subject @returns {Stakes} */
 export function submissionOfSubject(subject) {
   return submissionOf(subjectOf(subject).control.el);
 }
 
-/** The same for an input that names no element, with a handle to guard it by. @param {{at: Point | null} & Asking} input */
+/**
+ * The same for an input that names no element, with a handle to guard it by.
+ * @param {{at: Point | null, effect: Effect, withStakes: boolean}} input
+ * @returns {Recipient}
+ */
 export function untargetedRecipient({ at, ...asking }) {
   const el = (at ? elementAt(at.x, at.y) : focusedElement()) ?? pageRoot();
   const control = at ? operatedAt(el) : asControl(el);
   return { ...recipient(control, asking), handle: hold(control) };
 }
 
-/** @param {{subject: Subject, input: 'pointer' | 'keys'}} blind */
+/** @param {{subject: Subject, input: InputKind}} blind */
 export function guardRecipient({ subject, input }) {
   const meaning = subjectOf(subject);
   if (input === 'pointer') guardPointer(subject, meaning, { clicks: 1 });

@@ -5,6 +5,8 @@ import { afterFrames } from '../dom/layout.js';
 import { answerTo } from '../serve.js';
 import { disarmGuard, takePress } from './guard.js';
 
+/** @import { Invocation } from '../serve.js' */
+
 /** Timers and animations hold a reply this long after the last request, however they chain. */
 const TIMERS_MS = 2000;
 const ANIMATION_MS = 1000;
@@ -27,13 +29,17 @@ function isAnimating(since) {
   });
 }
 
-/** @typedef {{requestsMs: number, sinceMs: number, frames: number, animations: boolean}} Limits sinceMs: how long ago the action began */
+/** @typedef {{requestsMs: Int, sinceMs: Int, frames: Int, animations: boolean}} Limits sinceMs: how long ago the action began */
 
-/** @param {Limits & {sequel?: [string, ...unknown[]]}} order sequel: a call to make afterwards */
-export async function settle(order) {
+/**
+ * @param {Limits} limits
+ * @param {Invocation | null} read a call to make afterwards
+ * @returns {Promise<{unfinished: string[], answer?: string}>}
+ */
+export async function settle(limits, read) {
   disarmGuard();
-  const unfinished = hooked ? await unfinishedWork(order) : [];
-  return { unfinished, sequel: order.sequel && answerTo(...order.sequel) };
+  const unfinished = hooked ? await unfinishedWork(limits) : [];
+  return { unfinished, answer: read ? /** @type {string} */ (answerTo(read.name, ...read.args)) : undefined };
 }
 
 /** @param {Limits} limits @returns {Promise<string[]>} the requests that had not ended, or '' for timers and animations */
@@ -61,11 +67,12 @@ export function beginBatch() {
   noteFilled(null);
 }
 
+/** @returns {boolean} */
 export function isBusy() {
   return document.readyState === 'loading' || pendingWork().length > 0 || document.querySelector('[aria-busy=true]') !== null;
 }
 
-/** @param {number} count */
+/** @param {Int} count */
 export function waitFrames(count) {
   return hooked ? afterFrames(count) : undefined;
 }

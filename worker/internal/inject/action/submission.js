@@ -144,7 +144,9 @@ function stakeAmounts(control, row) {
   return [...near, ...amountsIn(read(page), 'totals').filter(total => !near.some(({ Text }) => Text === total.Text))];
 }
 
-/** The key is equal while the stakes are. @param {Element} control */
+/** @typedef {{Key: string, Fields: {Name: string, Value: string}[], Amounts: {Text: string}[]}} Stakes @go protocol.PageStakes */
+
+/** The key is equal while the stakes are. @param {Element} [control] @returns {Stakes} */
 export function submissionOf(control = pageRoot()) {
   return whileStill(() => {
     const row = listedRowOf(control);

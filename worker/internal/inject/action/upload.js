@@ -2,7 +2,7 @@
 import { Problem } from '../dom/problem.js';
 import { notify, requireNotices } from '../serve.js';
 
-/** @typedef {{name: string, size: number}} Upload */
+/** @typedef {{name: string, size: Int}} Upload */
 
 /** @type {{input: HTMLInputElement, wanted: Upload[]} | undefined} */
 let watchedUpload;

@@ -9,6 +9,7 @@ import { Problem } from '../dom/problem.js';
 import { isWithin, pageRoot, parentOf } from '../dom/tree.js';
 
 /** @import { Box } from '../dom/layout.js' */
+/** @import { Subject } from '../control/subject.js' */
 
 /** @param {Element} el @returns {Box} */
 function outlineOf(el) {
@@ -40,7 +41,7 @@ function isOverlaid(faces, box) {
   });
 }
 
-/** Scrolls to the subject and gives its box. @param {import('../control/subject.js').Subject} subject */
+/** Scrolls to the subject and gives its box. @param {Subject} subject @returns {Promise<Box>} */
 export async function pictureBox(subject) {
   const { el } = subjectOf(subject).control;
   const face = facesOf(el).find(isVisible);
@@ -51,7 +52,9 @@ export async function pictureBox(subject) {
   return unclipped(face, outlineOf(face));
 }
 
-/** Where a frame's viewport starts, how it is scaled, and what shows of it. @param {string} id */
+/** @typedef {{x?: number, y?: number, scale: number, shown?: Box, overlaid?: boolean}} Placement scale: 0 if the frame is hidden */
+
+/** Where a frame's viewport starts, how it is scaled, and what shows of it. @param {string} id @returns {Placement} */
 export function framePlace(id) {
   const owner = frameOwner(id);
   if (!(owner instanceof HTMLElement) || !isVisible(owner)) return { scale: 0 };
@@ -65,7 +68,9 @@ export function framePlace(id) {
   };
 }
 
-/** The controls that show within the area. @param {{area: Box, most: number}} query */
+/** @typedef {{ref: Int, box: Box}} Label a control to mark on a picture */
+
+/** The controls that show within the area. @param {{area: Box, most: Int}} query @returns {Label[]} */
 export function controlBoxes({ area, most }) {
   const found = [];
   for (const control of pageRoot() ? controlsIn(pageRoot()) : []) {

@@ -260,26 +260,26 @@ class Veil {
 /** @type {Veil | undefined} */
 let veil;
 
-/** @param {{secrets: boolean, print: boolean}} how */
+/** @param {{secrets: boolean, print: boolean}} how @returns {string[]} */
 export function applyMask({ secrets, print }) {
   removeMask();
   veil = new Veil(secrets, print);
   return veil.texts();
 }
 
-/** Gives the texts that hiding has changed. @param {[number, number][][]} found */
+/** Gives the texts that hiding has changed. @param {[Int, Int][][]} found @returns {string[]} */
 export function hideSecrets(found) {
   veil?.hide(found);
-  return found.some(ranges => ranges?.length) ? veil?.texts() : [];
+  return found.some(ranges => ranges?.length) && veil ? veil.texts() : [];
 }
 
-/** @param {string[]} cleared the frames that are veiled themselves */
+/** @param {string[]} cleared the frames that are veiled themselves @returns {{changed: boolean, blanked?: string[]}} */
 export function guardMask(cleared) {
   veil?.guard(cleared);
   return { changed: Boolean(veil?.undo.length), blanked: veil?.blanked };
 }
 
-/** The headless shell, known by its lack of a PDF viewer, prints no frame of another process. */
+/** The headless shell, known by its lack of a PDF viewer, prints no frame of another process. @returns {boolean} */
 export function printsOtherProcesses() {
   return navigator.pdfViewerEnabled;
 }
@@ -289,7 +289,7 @@ export async function maskDrawn() {
   for (let i = 0; i < 3; i++) await new Promise(requestAnimationFrame);
 }
 
-/** Whether our styles held, and the texts that appeared since they were judged. */
+/** Whether our styles held, and the texts that appeared since they were judged. @returns {{texts: string[], intact: boolean}} */
 export function inspectMask() {
   veil?.notice(veil.observer.takeRecords());
   return { texts: veil?.secrets ? veil.texts() : [], intact: Boolean(veil?.intact) };

@@ -7,7 +7,7 @@ import { changeOf, meaningOf, resolveRef } from './refs.js';
 /** @import { Control } from './control.js' */
 /** @import { Meaning } from './refs.js' */
 
-/** @typedef {{ref?: number, handle?: number}} Subject */
+/** @typedef {{ref?: Int, handle?: Int}} Subject */
 
 const HANDLES_KEPT = 2000;
 

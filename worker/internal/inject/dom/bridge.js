@@ -28,7 +28,11 @@ export function adoptRoots(...roots) {
   hasClosedRoots = true;
 }
 
-/** The document, if markup was parsed since it was searched for closed shadow roots. @param {boolean} searched */
+/**
+ * The document, if markup was parsed since it was searched for closed shadow roots.
+ * @param {boolean} searched
+ * @returns {Node | undefined}
+ */
 export function documentToSearch(searched) {
   const due = mayHaveNewRoots || !searched;
   mayHaveNewRoots = document.readyState === 'loading';

@@ -24,17 +24,19 @@ export function frameOwner(id) {
   return owner?.isConnected ? owner : undefined;
 }
 
-/** @param {string} id */
+/** @param {string} id @returns {boolean} */
 export function showsFrame(id) {
   const owner = frameOwner(id);
   return owner !== undefined && isVisible(owner);
 }
 
+/** @returns {string[]} */
 export function framesShown() {
   for (const [id, owner] of frameOwners) if (!owner.deref()) frameOwners.delete(id);
   return [...frameOwners.keys()].filter(showsFrame);
 }
 
+/** @param {Int} [most] @returns {string} */
 export function documentTitle(most = 2000) {
   return clip(document.title, most);
 }

@@ -15,9 +15,9 @@ import { attr, nearest, pageRoot, parentOf, tagOf } from '../dom/tree.js';
 
 /** @import { Subject } from '../control/subject.js' */
 
-/** @typedef {{scope?: Subject, limit: number}} Reading */
+/** @typedef {{scope?: Subject, limit: Int}} Reading */
 /** @typedef {{style: CSSStyleDeclaration, shows: boolean}} Look how an element is styled, and whether its own content shows */
-/** @template T @typedef {{parts: T[], frames: string[], size: number}} Content each frame follows the part of its index */
+/** @template T @typedef {{parts: T[], frames: string[], size: Int}} Content each frame follows the part of its index */
 
 const LINK_TEXT_CHARS = 300;
 const ADDRESS_CHARS = 2000;
@@ -102,10 +102,12 @@ function linkAddress(el) {
   return href === null ? '' : clip(URL.parse(href, el.baseURI)?.href ?? '', ADDRESS_CHARS);
 }
 
-/** @param {Reading} reading */
+/** @typedef {{text: string, url: string}} Link @go protocol.Link */
+
+/** @param {Reading} reading @returns {Content<Link[]>} */
 export function contentLinks({ scope, limit }) {
   const root = contentRoot(scope);
-  /** @type {Content<{text: string, url: string}[]>} */
+  /** @type {Content<Link[]>} */
   const out = { parts: [[]], frames: [], size: 0 };
   /** @param {string} text @param {string} url */
   const add = (text, url) => {
@@ -166,7 +168,7 @@ function plainTag(el, style, open) {
   return [isInline(style.display) ? style.display.includes('-') ? ' ' : '' : 'div'];
 }
 
-/** @param {Reading} reading */
+/** @param {Reading} reading @returns {Content<string>} */
 export function contentMarkup({ scope, limit }) {
   const root = contentRoot(scope);
   /** @type {Content<string>} */

@@ -6,7 +6,7 @@ import { attr } from '../dom/tree.js';
 import { selectAll } from '../locate/selector.js';
 import { isWithheld, refuseWithheld, showsContent } from './content.js';
 
-/** @typedef {{selector: string, mode: string, attribute: string, type: string}} Field */
+/** @typedef {{selector: string, mode: string, attribute: string, type: string}} Field @go protocol.Field */
 
 /** @param {Element} el @returns {boolean} */
 function showsText(el) {
@@ -32,7 +32,16 @@ function fieldText(el, { mode, attribute, type }, limit) {
   return ('form' in el ? rawValue(el, limit) : undefined) ?? visibleText(el, { limit, skip: isWithheld }).trim();
 }
 
-/** All fields are read at one moment, and at most `most` matches in all. @param {{fields: Field[], most: number, limit: number}} query */
+/**
+ * @typedef {{matches: {index: Int, text?: string | null, too_long?: boolean}[], count: Int, hidden: Int}} FieldMatches
+ * @go protocol.FieldMatches
+ */
+
+/**
+ * All fields are read at one moment, and at most `most` matches in all.
+ * @param {{fields: Field[], most: Int, limit: Int}} query
+ * @returns {FieldMatches[]}
+ */
 export function readFields({ fields, most, limit }) {
   return fields.map(field => {
     const all = selectAll(field.selector);

@@ -29,7 +29,7 @@ function isCell(el) {
   return /^t[dh]$/.test(tagOf(el)) || CELL_ROLES.has(roleOf(el));
 }
 
-/** The handles of the tables in the scope; if it has none, of the one that it is in. @param {Reading} reading @returns {Content<number[]>} */
+/** The handles of the tables in the scope; if it has none, of the one that it is in. @param {Reading} reading @returns {Content<Int[]>} */
 export function contentTables({ scope }) {
   const root = contentRoot(scope);
   /** @type {Element[]} */
@@ -51,7 +51,7 @@ export function contentTables({ scope }) {
   return { parts: [(around ? [around] : tables).map(el => hold({ ...asControl(el), el }))], frames, size: 0 };
 }
 
-/** Names a table so that a caller can choose it. @param {Subject} subject */
+/** Names a table so that a caller can choose it. @param {Subject} subject @returns {string} */
 export function describeTable(subject) {
   const { control } = subjectOf(subject);
   const words = nameOf(control.el, 'table') || squeeze(visibleText(control.el, { limit: 80, skip: isWithheld }));
@@ -96,7 +96,11 @@ function tableRows(table, limit) {
   return { rows: [...rows].sort(([a], [b]) => a - b).map(([, row]) => row), cut: size > limit };
 }
 
-/** The table with its spans filled in. @param {{scope: Subject, limit: number}} reading */
+/**
+ * The table with its spans filled in.
+ * @param {{scope: Subject, limit: Int}} reading
+ * @returns {{rows: string[][], cut: boolean, shortened: boolean, loaded?: Int, total?: Int}}
+ */
 export function contentTable({ scope, limit }) {
   const table = subjectOf(scope).control.el;
   let { rows, cut } = tableRows(table, limit);

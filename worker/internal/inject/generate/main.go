@@ -47,7 +47,8 @@ func generate(dir string) (map[string]string, error) {
 			return nil, err
 		}
 	}
-	return files, nil
+	files["stubs.go"], err = stubs(dir)
+	return files, err
 }
 
 // bundle makes a script that leaves no global of its own. It is minified, since every document parses it.

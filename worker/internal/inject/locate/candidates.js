@@ -26,10 +26,13 @@ export function valueFreeWords(control) {
   ].filter(Boolean).join(' ');
 }
 
+/** @typedef {{ref: Int, control: string, score: number}} Scored */
+
 /**
- * In reading order: the elements with the handles, or without any the controls that fit the use.
- * Of more than `most`, those whose words come closest.
- * @param {{target: string, use: Use, handles?: number[], most: number}} query
+ * In reading order: the elements with the handles, or without any the controls that fit the use. Of more than `most`, those whose words
+ * come closest.
+ * @param {{target: string, use: Use, handles?: Int[], most: Int}} query
+ * @returns {Scored[]}
  */
 export function candidatesToChoose({ target, use, handles, most }) {
   if (!pageRoot()) return [];

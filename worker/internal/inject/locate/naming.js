@@ -22,7 +22,7 @@ import { holding } from './within.js';
 /** @import { Subject } from '../control/subject.js' */
 /** @import { Listing } from '../record/labels.js' */
 
-/** @typedef {{target?: string, selector?: string, fragile?: boolean, rank?: number, standing?: number, given?: boolean}} Name */
+/** @typedef {{target?: string, selector?: string, fragile?: boolean, rank?: Int, standing?: Int, given?: boolean}} Name */
 /** @typedef {'any' | 'sole' | 'words'} Need sole: not even a lesser match may exist */
 /** @typedef {ReturnType<typeof targetMatcher>} Matcher */
 
@@ -203,7 +203,7 @@ function tellsRecord({ target, selector = '' }, { listings, isOwn }) {
   });
 }
 
-/** @param {{subject: Subject, use: Use, need: Need, most: number, given?: Name}} query given: the caller's own name @returns {Name[]} */
+/** @param {{subject: Subject, use: Use, need: Need, most: Int, given?: Name}} query given: the caller's own name @returns {Name[]} */
 export function namesOf({ subject, use, need, most, given }) {
   return whileStill(() => {
     const found = (subject.ref ? peekRef(subject.ref) : subjectOf(subject))?.control;
@@ -216,7 +216,11 @@ export function namesOf({ subject, use, need, most, given }) {
   });
 }
 
-/** For each name of an element in another frame, whether this document would dispute it. @param {{names: Name[], use: Use, need: Need}} query */
+/**
+ * For each name of an element in another frame, whether this document would dispute it.
+ * @param {{names: Name[], use: Use, need: Need}} query
+ * @returns {boolean[]}
+ */
 export function disputedNames({ names, use, need }) {
   const matcher = names.some(({ target }) => target) && pageSize() <= WORDS_AT_ALL_ELEMENTS ? targetMatcher(use) : undefined;
   return names.map(({ target, selector, rank = 0, standing = 0 }) => {

@@ -8,6 +8,8 @@ import { fold, foldFor, squeeze, visibleText } from '../dom/text.js';
 import { isWithin, pageRoot, parentOf, tagOf, traverse } from '../dom/tree.js';
 import { matchesOf, nearestControls } from './target.js';
 
+/** @import { Matches } from './target.js' */
+
 /** Words may be split over this many levels of inline elements. */
 const SPLIT_DEPTH = 4;
 
@@ -90,7 +92,7 @@ export function checkSelectors(selectors) {
   for (const selector of selectors) selectAll(selector, true);
 }
 
-/** @param {{selector: string, most: number}} query */
+/** @param {{selector: string, most: Int}} query @returns {Matches} */
 export function matchSelector({ selector, most }) {
   const els = selectAll(selector);
   if (!els.length) return { count: 0, nearest: pageRoot() ? nearestControls(selector.replace(/^\w+\//, '')) : [] };

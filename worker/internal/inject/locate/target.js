@@ -18,6 +18,7 @@ import { placedIn } from './within.js';
 
 /** @import { Control } from '../control/control.js' */
 /** @import { Use } from '../control/fit.js' */
+/** @import { Subject } from '../control/subject.js' */
 
 /** @typedef {{rank: number, controls: Control[]}} Match a lower rank is a closer match */
 
@@ -297,7 +298,10 @@ export function standingOf(control, equals) {
   return equals > EQUALS_RANKED ? 0 : preferenceOf(control) & ~1;
 }
 
-/** @param {{target: string, use: Use, most: number}} query */
+/** @typedef {{score: number, text: string}} NearMiss */
+/** @typedef {{count: Int, total?: Int, rank?: Int, preference?: Int, handles?: Int[], nearest?: NearMiss[]}} Matches */
+
+/** @param {{target: string, use: Use, most: Int}} query @returns {Matches} */
 export function matchTarget(query) {
   return whileStill(() => matchNow(query));
 }
@@ -325,7 +329,7 @@ export function matchesOf(controls, most) {
   return { count: controls.length, handles: controls.slice(0, most).map(hold) };
 }
 
-/** A found element as an error lists it. @param {import('../control/subject.js').Subject} subject */
+/** A found element as an error lists it. @param {Subject} subject @returns {string} */
 export function describeMatch(subject) {
   return offered(subjectOf(subject).control);
 }

@@ -60,7 +60,10 @@ function excerpt(line, words) {
   return cutOut(line, first.index, last.index + last[0].length);
 }
 
-/** @param {{text: string, container?: Subject, bytes: number}} query */
+/**
+ * @param {{text: string, container?: Subject, bytes: Int}} query
+ * @returns {{matches: Int, shown: Int, lines: string[], controls: Listed[]}}
+ */
 export function findLines({ text, container, bytes }) {
   const root = container ? subjectOf(container).control.el : pageRoot();
   if (!root) return { matches: 0, shown: 0, lines: [], controls: [] };
@@ -116,13 +119,19 @@ function report(hits, words, bytes) {
   return { shown, lines: lines.map(({ text }) => text), controls: lines.flatMap(({ controls }) => controls) };
 }
 
-/** @param {Subject} scope */
+/** @param {Subject} scope @returns {string[]} */
 export function framesShownIn(scope) {
   const { el } = subjectOf(scope).control;
   return framesShown().filter(id => isWithin(frameOwner(id) ?? null, el));
 }
 
-/** The regions that may hold a list which loads as it scrolls, the biggest first; 0 stands for the page. @param {{container?: Subject}} query */
+/** @typedef {{handle: Int, top: number}} Scroller */
+
+/**
+ * The regions that may hold a list which loads as it scrolls, the biggest first; 0 stands for the page.
+ * @param {{container?: Subject}} query
+ * @returns {Scroller[]}
+ */
 export function listScrollers({ container }) {
   const root = container ? subjectOf(container).control.el : pageRoot();
   /** @type {Element[]} */
@@ -161,7 +170,11 @@ function loadedExtent(scroller, top, height) {
   return end - top;
 }
 
-/** Scrolls to `top`, or on past what is loaded. @param {{handle: number, top?: number}} move */
+/**
+ * Scrolls to `top`, or on past what is loaded.
+ * @param {{handle: Int, top?: number | undefined}} move
+ * @returns {Promise<{moved: boolean, top: number}>}
+ */
 export async function scrollList({ handle, top }) {
   const scroller = handle ? subjectOf({ handle }).control.el : document.scrollingElement;
   if (!scroller) return { moved: false, top: 0 };

@@ -8,7 +8,7 @@ import { own } from '../dom/tree.js';
 /** @import { Shown } from '../control/format.js' */
 /** @import { Box } from '../dom/layout.js' */
 
-/** @typedef {{bytes: number, chars: number, controls: number}} Cost */
+/** @typedef {{bytes: Int, chars: Int, controls: Int}} Cost */
 /** @typedef {{node: Node, offset: number}} Place */
 /** @typedef {{text: string} | {mark: string} | {shown: Shown}} Item page text, our own, or a control */
 

@@ -26,7 +26,7 @@ import { Walk } from './walk.js';
  * @typedef {object} View
  * @property {Cost} budget
  * @property {Subject} [scope]
- * @property {number} [cursor]
+ * @property {Int} [cursor]
  * @property {boolean} [viewportOnly]
  * @property {boolean} [urls]
  * @property {boolean} [controlsGoOn]
@@ -47,8 +47,8 @@ import { Walk } from './walk.js';
  * @property {boolean} [urgent]
  */
 /** @typedef {{routes: KeptRoute[], shown: WeakMap<Node, Set<number>>, controls: number}} Rest what a cursor leads to */
-/** @typedef {{ref: string, role: string, name: string}} Listed */
-/** @typedef {{text: string, indent: number, mark?: string, frame?: string, controls?: Listed[]}} OutLine */
+/** @typedef {{ref: string, role: string, name: string}} Listed @go protocol.Control */
+/** @typedef {{text: string, indent: Int, mark?: string, frame?: string, controls?: Listed[]}} OutLine */
 
 const CURSORS_KEPT = 50;
 const OUTLINE_HEADINGS = 60;
@@ -189,7 +189,19 @@ function resumed(kept) {
   return { root, skip: new Set(surviving(kept.skip)), from: { node, offset: kept.offset }, urls: kept.urls, urgent: kept.urgent };
 }
 
-/** @param {View} view */
+/** @typedef {{cursor: Int, lines: Int, controls: Int, exact: boolean}} Remainder what a snapshot left out */
+/**
+ * @typedef {object} Drawn
+ * @property {string} [title]
+ * @property {Int} [chars]
+ * @property {OutLine[]} [lines]
+ * @property {string[]} [removed]
+ * @property {Remainder | undefined} [left]
+ * @property {boolean} [cut] a diff lacks changes which its budget did not reach
+ * @property {boolean} [searchDue] stands alone: the document must be searched for closed shadow roots first
+ */
+
+/** @param {View} view @returns {Drawn} */
 export function snapshot(view) {
   if (view.unsearched && isSearchDue()) return { searchDue: true };
   orderHook('end');
