@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/front/shell"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
 )
@@ -58,12 +59,13 @@ func addToGroup(root *cobra.Command, group string, commands ...*cobra.Command) {
 
 func groupOf(v *shell.Verb) string {
 	is := func(names ...string) bool { return slices.Contains(names, v.Name) }
+	action := protocol.TypeOf(v.Action)
 	switch {
 	case strings.HasPrefix(v.Tool, "task_"), is("export"):
 		return groupRun
-	case is("open", "close", "list", "tabs", "state", "navigate", "back", "forward", "reload"):
+	case is("open", "close", "list", "tabs", "state"), action.Has(protocol.Navigates):
 		return groupSessions
-	case v.Tool == "" && !is("read"), is("act", "dialog", "evaluate", "script"):
+	case v.Tool == "" && !action.Has(protocol.OnlyReads), is("act", "dialog", "evaluate", "script"):
 		return groupAct
 	}
 	return groupLook

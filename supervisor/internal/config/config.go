@@ -94,5 +94,5 @@ func invalid(format string, args ...any) *fault.Error {
 // at returns err with the place that caused it in front.
 func at(where string, err error) error {
 	cause := fault.AsError(err, fault.InvalidArgument)
-	return &fault.Error{Code: cause.Code, Message: printable.Escape(where + ": " + cause.Message), Hint: cause.Hint}
+	return cause.WithMessage("%s", printable.Escape(cause.Message)).At(printable.Escape(where))
 }

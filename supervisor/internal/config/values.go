@@ -12,13 +12,11 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
 )
 
-const (
-	minViewportSide = 100
-	maxViewportSide = 10_000
-)
+const ()
 
 func (e entry) choice() (string, error) {
 	valid := e.key.choices
@@ -72,11 +70,11 @@ type size = struct{ Width, Height int }
 
 func (e entry) size() (size, error) {
 	first, second, _ := strings.Cut(strings.NewReplacer("X", "x", "×", "x", ",", "x").Replace(e.text), "x")
-	w, badWidth := wholeNumber(first, minViewportSide, maxViewportSide)
-	h, badHeight := wholeNumber(second, minViewportSide, maxViewportSide)
+	w, badWidth := wholeNumber(first, protocol.MinViewportSide, protocol.MaxViewportSide)
+	h, badHeight := wholeNumber(second, protocol.MinViewportSide, protocol.MaxViewportSide)
 	if badWidth != nil || badHeight != nil {
 		return size{}, invalid("%.40q is not a page size.", e.text).
-			WithHint("Give a width and a height from %d to %d, such as 1280x720.", minViewportSide, maxViewportSide)
+			WithHint("Give a width and a height from %d to %d, such as 1280x720.", protocol.MinViewportSide, protocol.MaxViewportSide)
 	}
 	return size{int(w), int(h)}, nil
 }

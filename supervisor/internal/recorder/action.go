@@ -60,10 +60,9 @@ func (r *Recorder) Action(o Outcome) {
 			defer r.leaveOut("that step's expect, because " + unnamed)
 		}
 	}
-	isLook := o.Action.Type == "read" || o.Action.Type == "capture"
 	follows := o.IsLast && r.followed != ""
 	switch {
-	case last.Problem != "" && isLook:
+	case last.Problem != "" && o.Action.Is(protocol.OnlyReads):
 		r.leaveOut("a " + o.Action.Type + ", because " + unnamed)
 		entries = nil
 	case last.Problem == "" && !follows:

@@ -42,7 +42,7 @@ type step struct {
 }
 
 func (s step) mayOpenDialog() bool {
-	return s.Does == "new" || !slices.Contains([]string{"verify", "read", "capture", "wait", "tabs"}, s.Type)
+	return s.Does == "new" || s.Type != "verify" && s.Type != "tabs" && !s.Is(protocol.Passive)
 }
 
 // entry is a recorded step. With a Problem, it cannot be replayed, and has only its type.

@@ -51,7 +51,7 @@ func (s *Session) composer() (*provider.Client, error) {
 
 // mayChoose leaves out a credential's fill: only the caller's own words say where that goes.
 func (s *Session) mayChoose(action protocol.Action) bool {
-	return s.pool.settings.Chooser != nil && action.Target != "" && action.Credential == "" && action.Type != "wait"
+	return s.pool.settings.Chooser != nil && action.Target != "" && action.Credential == "" && !action.Is(protocol.OnlyWaits)
 }
 
 // enterModel admits a step's one callback of the kind, if the step may make it and its page may be read.

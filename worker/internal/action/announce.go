@@ -2,7 +2,6 @@ package action
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/tabrein/tabrein/internal/keyboard"
@@ -66,9 +65,8 @@ type agreement struct {
 // The page goes on meanwhile, so it is asked again until it names the one that was agreed to.
 func (s *step) announce(ctx context.Context, doc *page.Document, what effect, function string, query map[string]any) (observe.Subject, error) {
 	query["effect"] = what
-	onlySets := slices.Contains([]string{"fill", "select", "check"}, s.Type)
 	for {
-		query["withStakes"] = !onlySets && !s.agreed.anyStakes
+		query["withStakes"] = !s.Is(protocol.Repeatable) && !s.agreed.anyStakes
 		now, err := page.Call[recipient](ctx, doc, function, query)
 		subject := observe.Subject{Doc: doc, Handle: now.Handle}
 		isSame := s.agreed.doc == doc && s.agreed.identity == now.Identity
@@ -89,6 +87,30 @@ func (s *step) announce(ctx context.Context, doc *page.Document, what effect, fu
 		}
 		s.agreed = agreement{doc: doc, identity: now.Identity, stakes: now.Stakes.Key, anyStakes: isSame}
 	}
+}
+
+// needsAnnouncing reports whether an action may send input that its handler does not announce.
+func needsAnnouncing(actionType string) bool {
+	t := protocol.TypeOf(actionType)
+	return !t.Has(protocol.SendsNoInput) && !t.Has(protocol.AnnouncesItself)
+}
+
+// announceStep announces such an action as a click on its element, or else as Enter in the focus.
+func (s *step) announceStep(ctx context.Context) error {
+	return s.retry(ctx, func(ctx context.Context) error {
+		if s.Named() {
+			subject, err := s.locate(ctx, observe.UseText)
+			if err == nil {
+				_, err = s.announce(ctx, subject.Doc, clicking, "recipientOf", map[string]any{"subject": subject, "use": observe.UseText})
+			}
+			return err
+		}
+		to, err := s.receiver(ctx, nil)
+		if err == nil {
+			_, err = s.announce(ctx, to.doc, commanded, "untargetedRecipient", map[string]any{"at": to.at})
+		}
+		return err
+	})
 }
 
 // callHost asks the supervisor for what may take a person's or a model's time, which no limit counts.

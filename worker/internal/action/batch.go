@@ -71,6 +71,7 @@ func (a *Actor) Act(ctx context.Context, args protocol.ActArgs) (protocol.Batch,
 			s.result.Status, s.fileBytes = protocol.StatusDone, args.FileBytes
 			if failure = Explain(s.run(running)); failure != nil {
 				s.result.Status, s.result.Error = protocol.StatusFailed, failure
+				batch.Reason = failure.Reason
 				looking.Reserved += len(failure.Error()) + evidenceBytes
 			} else if args.Progress {
 				_, _, _ = protocol.Call(ctx, a.host, protocol.HostProgress, protocol.Progress{Done: i + 1})

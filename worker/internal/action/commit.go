@@ -26,7 +26,7 @@ type typing struct {
 
 // noteTyping comes before a step that may change a field.
 func (s *step) noteTyping() {
-	if !slices.Contains([]string{"fill", "type", "press", "select", "check"}, s.Type) {
+	if s.Is(protocol.NeverEdits) {
 		return
 	}
 	maps.DeleteFunc(s.typed, func(_ *page.Tab, t *typing) bool { return !t.top.IsCurrent() })

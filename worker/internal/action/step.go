@@ -92,20 +92,19 @@ func (s *step) run(ctx context.Context) error {
 }
 
 func (s *step) perform(ctx context.Context) error {
-	act, ok := map[string]func(context.Context) error{
-		"click": s.click, "double_click": s.click, "hover": s.hover, "click_xy": s.clickAt, "drag": s.drag,
-		"fill": s.fill, "type": s.typeText, "press": s.press, "select": s.choose, "check": s.check,
-		"upload": s.upload, "upload_chooser": s.upload, "scroll": s.scroll, "wait": s.wait, "read": s.read, "capture": s.capture,
-	}[s.Type]
-	if !ok {
-		return s.navigate(ctx) // It needs no working tab.
+	handle := handlers[s.Type]
+	switch {
+	case handle == nil:
+		return fault.Errorf(fault.InvalidArgument, "There is no action %.40q.", s.Type)
+	case s.Is(protocol.Navigates):
+		return handle(s, ctx)
 	}
 	var err error
 	if s.tab, err = s.browser.Active(); err != nil {
 		return err
 	}
 	// Words that were meant for a popup may fit its opener too.
-	if s.result.Index == 0 && s.Ref == "" && !slices.Contains([]string{"wait", "read", "capture"}, s.Type) {
+	if s.result.Index == 0 && s.Ref == "" && !s.Is(protocol.Passive) {
 		if err := s.browser.RequireSameTab(); err != nil {
 			return err
 		}
@@ -114,7 +113,12 @@ func (s *step) perform(ctx context.Context) error {
 	ctx, stop := s.tab.Watch(ctx)
 	defer stop()
 	s.noteTyping()
-	err = act(ctx)
+	if s.announces && needsAnnouncing(s.Type) {
+		if err := s.announceStep(ctx); err != nil {
+			return err
+		}
+	}
+	err = handle(s, ctx)
 	// Only an input that landed can have opened a dialog.
 	if fault.HasCode(err, fault.DialogOpen) && s.result.Mutation == protocol.MutationUnknown && !s.isTyping {
 		s.result.Mutation = protocol.MutationDone

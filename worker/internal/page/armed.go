@@ -45,7 +45,7 @@ func (t *Tab) leftPage() {
 // BeginBatch returns what to call when the active tab's batch has ended.
 func (b *Browser) BeginBatch(args protocol.ActArgs) (end func()) {
 	// A scenario's report takes a picture after each step, which must not count as the next batch.
-	acts := slices.ContainsFunc(args.Actions, func(a protocol.Action) bool { return a.Type != "capture" && a.Type != "read" && a.Type != "wait" })
+	acts := slices.ContainsFunc(args.Actions, func(a protocol.Action) bool { return !a.Is(protocol.Passive) })
 	var tab *Tab
 	b.update(func() {
 		if tab = b.active; acts && b.scripted != nil && b.scripted.tab != nil && b.scripted.tab != tab {

@@ -175,8 +175,10 @@ func (b *Browser) navigationError(url, netError string) *fault.Error {
 		}
 		netError = cause.Reason
 	}
-	hint := "Check the address, and that its server is running."
+	hint, reason := "Check the address, and that its server is running.", fault.Reason("")
 	switch {
+	case strings.Contains(netError, "ERR_CACHE_MISS"):
+		reason = fault.NothingRequested
 	case strings.Contains(netError, "ERR_CERT_"):
 		hint = "For a test server with its own certificate, the operator can pass --ignore-https-errors."
 	case strings.Contains(netError, "ERR_SSL_PROTOCOL"):
@@ -185,7 +187,8 @@ func (b *Browser) navigationError(url, netError string) *fault.Error {
 		hint = "Browsers refuse this port; serve the page on another."
 	}
 	address, _, _ := strings.Cut(url, "?")
-	return fault.Errorf(fault.NavigationFailed, "%s did not load: %s.", cut.Chars(address, 200), cmp.Or(netError, "the browser shows an error page")).WithHint("%s", hint)
+	return fault.Errorf(fault.NavigationFailed, "%s did not load: %s.", cut.Chars(address, 200), cmp.Or(netError, "the browser shows an error page")).
+		WithHint("%s", hint).Because(reason)
 }
 
 func (b *Browser) downloadChanged(e protocol.DownloadChange) {

@@ -109,7 +109,8 @@ func (t *Tab) historyEntry(ctx context.Context, action string) (*cdppage.Navigat
 	at := int(history.CurrentIndex) + map[string]int{"back": -1, "forward": 1}[action]
 	// Every tab starts blank, which is no page to go back to.
 	if at < 0 || at >= len(history.Entries) || at == 0 && action == "back" && history.Entries[0].URL == "about:blank" {
-		return nil, fault.Errorf(fault.NavigationFailed, "There is no page to go %s to.", action).WithHint("Navigate to an address instead.")
+		return nil, fault.Errorf(fault.NavigationFailed, "There is no page to go %s to.", action).
+			WithHint("Navigate to an address instead.").Because(fault.NothingRequested)
 	}
 	return history.Entries[at], nil
 }

@@ -6,8 +6,9 @@
    * @param {(tool: string, args: string) => Promise<string>} send
    * @param {(ms: number) => Promise<unknown>} sleep
    * @param {(text: string) => void} print
+   * @param {string} actions JSON: each action's type, followed by its slots
    */
-  function (send, sleep, print) {
+  function (send, sleep, print, actions) {
     "use strict";
     const { parse, stringify } = JSON;
     /** The longest that tab_act allows. The script's own time limit is the one that counts. */
@@ -36,7 +37,7 @@
       if (Array.isArray(x)) return x.map(respell);
       if (!isObject(x)) return x;
       return Object.fromEntries(Object.entries(x).map(([key, value]) => [
-        key === "timeout" ? "timeout_ms" : key.replace(/([a-z])([A-Z]+)/g, (_, a, b) => a + "_" + b.toLowerCase()),
+        key.replace(/([a-z])([A-Z]+)/g, (_, a, b) => a + "_" + b.toLowerCase()),
         key === "schema" || key === "credentials" ? value : respell(value),
       ]));
     }
@@ -114,19 +115,14 @@
 
     /** @type {Record<string, (...args: any[]) => Promise<unknown>>} */
     const methods = {
-      click: action("click", "element"),
-      double_click: action("double_click", "element"),
-      hover: action("hover", "element"),
-      click_xy: action("click_xy", "x", "y"),
-      fill: action("fill", "element", "value"),
-      type: action("type", "element?", "value"),
-      press: action("press", "element?", "key"),
-      select: action("select", "element", "values"),
+      ...Object.fromEntries(parse(actions).map((/** @type {string[]} */ [type, ...slots]) => [type, action(type, ...slots)])),
+      // These take their arguments in a way of their own.
       check: action("check", "element", "checked"),
       uncheck: (...args) => act("check", { ...gather(["element"], args), checked: false }),
-      upload: action("upload", "element", "files"),
-      upload_chooser: action("upload_chooser", "element", "files"),
-      scroll: (...args) => act("scroll", gather(["element", "direction", "pixels"].slice(["up", "down", "left", "right"].includes(args[0]) ? 1 : 0), args)),
+      scroll(...args) {
+        const startsWithDirection = ["up", "down", "left", "right"].includes(args[0]);
+        return act("scroll", gather(["element", "direction", "pixels"].slice(startsWithDirection ? 1 : 0), args));
+      },
       drag(from, onto, ...options) {
         if (onto === undefined) return act("drag", gather(["element"], [from]));
         const { ref, target, ...place } = gather(["element"], [onto]);
@@ -134,12 +130,10 @@
       },
       wait: (...args) => act("wait", gather([typeof args[0] === "number" ? "ms" : "text"], args)),
       read: (...args) => act("read", gather(["element"], args)).then((step) => step.text ?? ""),
-      goto: move("navigate", "url"),
       navigate: move("navigate", "url"),
       back: move("back"),
       forward: move("forward"),
       reload: move("reload"),
-      observe: tool("tab_snapshot"),
       snapshot: tool("tab_snapshot"),
       find: tool("tab_find", "text"),
       extract: tool("tab_extract", "kind"),
@@ -147,18 +141,19 @@
       verify(...args) {
         const { checks, timeout_ms, frame_id, ...check } = gather(["checks"], args);
         if (checks === undefined) return call("tab_verify", { checks: [check], timeout_ms, frame_id });
-        return call("tab_verify", { ...check, checks: typeof checks === "string" ? [{ kind: "text", contains: checks }] : checks, timeout_ms, frame_id });
+        const all = typeof checks === "string" ? [{ kind: "text", contains: checks }] : checks;
+        return call("tab_verify", { ...check, checks: all, timeout_ms, frame_id });
       },
       evaluate(...args) {
         const fields = gather(["expression"], args);
-        if (typeof fields.expression === "function") fields.expression = fields.ref ? `${fields.expression}` : `(${fields.expression})()`;
+        const code = fields.expression;
+        if (typeof code === "function") fields.expression = fields.ref ? `${code}` : `(${code})()`;
         const cut = failure("LIMIT_EXCEEDED", "The expression ran, but its value is too large.", "Return less of it.");
         return call("tab_evaluate", fields).then((reply) => {
           if (reply.truncated) throw cut;
           return reply.undefined ? undefined : reply.value;
         });
       },
-      screenshot: tool("tab_capture", "ref"),
       capture: tool("tab_capture", "ref"),
       pdf: tool("tab_pdf"),
       dialog: tool("tab_dialog", "action", "prompt_text"),
@@ -168,16 +163,18 @@
       network: tool("tab_network", "filter"),
     };
 
+    Object.assign(methods, { goto: methods.navigate, observe: methods.snapshot, screenshot: methods.capture });
+
     /** @param {string} name */
     const squash = (name) => name.replaceAll("_", "").toLowerCase();
-    // A method is async so that it fails in one way, even over its arguments.
-    const bySpelling = new Map(Object.entries(methods).map(([name, method]) => [squash(name), async (/** @type {any[]} */ ...args) => method(...args)]));
+    const bySpelling = new Map(Object.entries(methods).map(([name, method]) => [squash(name), method]));
     const tab = new Proxy(methods, {
       get(_, name) {
         if (typeof name === "symbol" || name === "then" || name === "toJSON") return undefined;
         const method = bySpelling.get(squash(name));
         if (!method) throw invalid(`tab has no ${name}.`, `It has: ${Object.keys(methods).join(", ")}.`);
-        return method;
+        // A method is async so that it fails in one way, even over its arguments.
+        return async (/** @type {any[]} */ ...args) => method(...args);
       },
     });
 
@@ -201,7 +198,8 @@
     function describe(thrown) {
       const stack = thrown instanceof Error ? thrown.stack : "";
       if (thrown instanceof TabError) return stringify({ code: thrown.code, message: thrown.message, hint: thrown.hint, stack });
-      const hint = thrown instanceof ReferenceError ? "A script has only tab, display, assert and wait; tab.evaluate runs in the page." : "";
+      const globals = "A script has only tab, display, assert and wait; tab.evaluate runs in the page.";
+      const hint = thrown instanceof ReferenceError ? globals : "";
       return stringify({ message: show(thrown).replace(/[^.!?]$/, "$&."), hint, stack });
     }
 
@@ -212,7 +210,7 @@
       /** @param {unknown} condition @param {unknown} [message] */
       assert(condition, message) {
         if (condition instanceof Promise) throw invalid("assert was given a promise.", "Put await before it.");
-        if (!condition) throw failure("CHECK_FAILED", message === undefined ? "An assertion failed." : `An assertion failed: ${show(message)}.`, "");
+        if (!condition) throw failure("CHECK_FAILED", `An assertion failed${message === undefined ? "" : `: ${show(message)}`}.`, "");
       },
       /** @param {any[]} args */
       async wait(...args) {

@@ -5,6 +5,7 @@ package script
 
 import (
 	_ "embed"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/dop251/goja/parser"
 
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/ipc"
 )
 
@@ -92,13 +94,29 @@ func (r *run) prepare() error {
 	if err != nil {
 		return err
 	}
-	made, err := r.invoke(install, r.vm.ToValue(r.call), r.vm.ToValue(r.sleep), r.vm.ToValue(r.host.Display))
+	made, err := r.invoke(install, r.vm.ToValue(r.call), r.vm.ToValue(r.sleep), r.vm.ToValue(r.host.Display), r.vm.ToValue(actionSlots()))
 	if err != nil {
 		return err
 	}
 	r.encode, _ = goja.AssertFunction(made.ToObject(r.vm).Get("encode"))
 	r.describe, _ = goja.AssertFunction(made.ToObject(r.vm).Get("describe"))
 	return nil
+}
+
+// actionSlots returns, as JSON, each action's name with the fields that its method takes by position.
+func actionSlots() string {
+	var all [][]string
+	for _, action := range protocol.ActionTypes() {
+		slots := action.Positional()
+		if len(slots) > 0 && slots[0] == protocol.AnElement {
+			if slots[0] = "element"; len(slots) > 1 && slices.Contains(action.Optional, protocol.AnElement) {
+				slots[0] = "element?"
+			}
+		}
+		all = append(all, append([]string{action.Name}, slots...))
+	}
+	raw, _ := json.Marshal(all) // They are strings.
+	return string(raw)
 }
 
 func (r *run) invoke(function goja.Value, args ...goja.Value) (goja.Value, error) {

@@ -43,7 +43,7 @@ func TestEachSpellingMakesItsCall(t *testing.T) {
 		`tab.fill({selector: "#a"}, "")`:               `{"type":"fill","selector":"#a","value":""}`,
 		`tab.type("hi")`:                               `{"type":"type","value":"hi"}`,
 		`tab.type("Search", undefined)`:                `{"type":"type","target":"Search"}`,
-		`tab.press("Enter", {timeout: 1})`:             `{"type":"press","key":"Enter","timeout_ms":1}`,
+		`tab.press("Enter", {timeoutMs: 1})`:           `{"type":"press","key":"Enter","timeout_ms":1}`,
 		`tab.press("Search", "Enter")`:                 `{"type":"press","target":"Search","key":"Enter"}`,
 		`tab.press(3, {key: "Enter"})`:                 `{"type":"press","ref":3,"key":"Enter"}`,
 		`tab.select("Size", ["S", "M"])`:               `{"type":"select","target":"Size","values":["S","M"]}`,

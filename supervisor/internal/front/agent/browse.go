@@ -44,10 +44,10 @@ func (q request) does(action string) bool { return q.action() == action }
 
 // returns reports whether the call goes through a tab's history.
 func (q request) returns() bool {
-	return q.does("back") || q.does("forward") || slices.ContainsFunc(q.actions, isThroughHistory)
+	return isThroughHistory(protocol.Action{Type: q.action()}) || slices.ContainsFunc(q.actions, isThroughHistory)
 }
 
-func isThroughHistory(a protocol.Action) bool { return a.Type == "back" || a.Type == "forward" }
+func isThroughHistory(a protocol.Action) bool { return a.Is(protocol.ThroughHistory) }
 
 // browse runs one of the catalog's tools. Its error ends the run.
 func (r *run) browse(ctx context.Context, call provider.Call) (outcome, error) {
@@ -136,7 +136,7 @@ func (r *run) admit(q *request) error {
 
 // sendsInput reports whether an action of this type can change anything on a site.
 func sendsInput(actionType string) bool {
-	return !slices.Contains([]string{"hover", "scroll", "wait", "read", "capture", "navigate", "back", "forward", "reload"}, actionType)
+	return !protocol.TypeOf(actionType).Has(protocol.SendsNoInput)
 }
 
 // isCheckpoint goes by the file's name as well, since a relative path may start in any upload folder.

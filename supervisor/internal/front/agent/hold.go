@@ -39,14 +39,15 @@ const (
 // isHardToUndo guesses from a control's role, name and form whether an input pays, sends, deletes or binds.
 func isHardToUndo(m protocol.Mutation) bool {
 	words, keys := wordsOf(m.Name), wordsOf(m.Key)
+	action := protocol.TypeOf(m.Type)
 	switch {
-	case m.Type == protocol.MutationOfEvaluate, m.Type == protocol.MutationOfDialog:
+	case !action.Has(protocol.AnnouncesItself): // A script, a dialog's answer or a new action may reach anything.
 		return true
 	case m.Form != nil:
 		return isBinding(m)
 	case among("textbox searchbox combobox")(m.Role):
 		return m.Role == "textbox" && says(keys, "enter return") && says(words, writing) && !says(words, harmless)
-	case !among("click double_click click_xy press type")(m.Type), says(keys, moving),
+	case action.Has(protocol.NeverActivates), says(keys, moving),
 		among("checkbox radio switch tab option listbox slider spinbutton")(m.Role):
 		return false
 	case m.Role == "link":
@@ -69,7 +70,7 @@ func onlySets(m protocol.Mutation) bool {
 	case m.Type == "press":
 		return says(wordsOf(m.Key), "tab escape")
 	}
-	return among("fill select check")(m.Type)
+	return protocol.TypeOf(m.Type).Has(protocol.Repeatable)
 }
 
 // isBinding judges an input that submits a form. A POST that nothing marks as harmless is binding.

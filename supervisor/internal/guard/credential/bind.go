@@ -45,7 +45,8 @@ func (v *Vault) unknownName(name string, bindings map[string]Binding) error {
 	names := append(v.Names(), slices.Sorted(maps.Keys(bindings))...)
 	names = slices.DeleteFunc(names, func(name string) bool { return CheckName(name) != nil })
 	if len(names) == 0 {
-		return err.WithHint(`Bind it in the call's "credentials", or start Tabrein with --credential NAME=env:VAR@ORIGIN.`)
+		return err.Because(fault.NoCredentials).
+			WithHint(`Bind it in the call's "credentials", or start Tabrein with --credential NAME=env:VAR@ORIGIN.`)
 	}
 	return err.WithHint("%s", schema.Suggest(name, names))
 }

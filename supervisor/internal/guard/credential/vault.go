@@ -103,7 +103,7 @@ func (v *Vault) read(ref Reference) (string, error) {
 	}
 	value, ok := v.getenv(ref.source.Env)
 	if !ok {
-		return "", unavailable(ref.Name, "the variable %s is not set", ref.source.Env).
+		return "", unavailable(ref.Name, "the variable %s is not set", ref.source.Env).Because(fault.VariableUnset).
 			WithHint("MCP clients withhold most variables from a server: add it to the server's env in the client's settings, or use a file.")
 	}
 	return value, nil
