@@ -54,7 +54,7 @@ dist:
 
 # Rewrites the part of docs/tools.md that comes from the tools' definitions.
 docs:
-	CGO_ENABLED=0 go test -count=1 ./supervisor/internal/tool -run TestManualIsUpToDate -rewrite-manual
+	CGO_ENABLED=0 go test -count=1 ./supervisor/internal/catalog -run TestManualIsUpToDate -rewrite-manual
 
 # Needs Linux and Node.js. BENCH takes options, such as '--rounds 1 --parts alone'; '--help' lists them.
 bench: browser bench/$(INSTALLED)

@@ -66,7 +66,7 @@ func (s *Supervisor) Run(ctx context.Context, t Task) (Result, error) {
 		Budget: agent.Budget{Steps: t.MaxSteps, Calls: t.MaxCalls, Time: t.MaxTime},
 	})
 	session := "run-" + strings.ToLower(rand.Text()[:8])
-	o := agent.Options{Browser: s.catalog.Browser(session), Ask: t.Ask}
+	o := agent.Options{Browser: s.catalog.Pin(session), Ask: t.Ask}
 	if err == nil {
 		o.Model, err = s.catalog.Model()
 	}

@@ -12,8 +12,9 @@ import (
 	"strings"
 
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/tool"
+	"github.com/tabrein/tabrein/supervisor/internal/front/task"
 )
 
 // Options are the operator's settings. They mean what the flags of the same names mean.
@@ -35,7 +36,7 @@ type Options struct {
 }
 
 // Supervisor runs browser sessions. It is safe for concurrent use.
-type Supervisor struct{ catalog *tool.Catalog }
+type Supervisor struct{ catalog *catalog.Catalog }
 
 // Reply is a tool's answer, with every secret redacted.
 type Reply struct {
@@ -80,11 +81,11 @@ func New(o Options) (*Supervisor, error) {
 			return nil, public(err)
 		}
 	}
-	catalog, err := tool.New(settings, o.WorkerExecutable)
+	cat, err := catalog.New(settings, o.WorkerExecutable, task.Offer)
 	if err != nil {
 		return nil, public(err)
 	}
-	return &Supervisor{catalog}, nil
+	return &Supervisor{cat}, nil
 }
 
 // Call runs a tool, such as "tab_open". Its arguments are any value that encodes as a JSON object,
@@ -95,7 +96,7 @@ func (s *Supervisor) Call(ctx context.Context, name string, args any) (Reply, er
 	if err != nil {
 		return Reply{}, fmt.Errorf("encoding the arguments of %s: %w", name, err)
 	}
-	got := s.catalog.Admit(name, raw).Run(ctx, tool.Options{Text: true, JSON: true})
+	got := s.catalog.Admit(name, raw).Run(ctx, catalog.Options{Text: true, JSON: true})
 	reply := Reply{Text: got.Text, JSON: got.JSON}
 	for _, image := range got.Images {
 		reply.Images = append(reply.Images, Image(image))

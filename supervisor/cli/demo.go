@@ -17,8 +17,8 @@ import (
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/tempdir"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
+	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/tool"
 )
 
 func demoCommand() *cobra.Command {
@@ -43,7 +43,7 @@ func demoCommand() *cobra.Command {
 // demo is a client of the catalog, and the two sites that it is judged by.
 type demo struct {
 	out           io.Writer
-	catalog       *tool.Catalog
+	catalog       *catalog.Catalog
 	site, outside *fixtures.Site
 	replies       strings.Builder
 }
@@ -79,7 +79,7 @@ func runDemo(ctx context.Context, out io.Writer, wanted config.Browser) (err err
 	return d.judge()
 }
 
-func demoCatalog(dir, origin string, wanted config.Browser) (*tool.Catalog, error) {
+func demoCatalog(dir, origin string, wanted config.Browser) (*catalog.Catalog, error) {
 	file := filepath.Join(dir, "password")
 	if err := os.WriteFile(file, []byte(fixtures.Password), 0o600); err != nil {
 		return nil, err
@@ -91,7 +91,7 @@ func demoCatalog(dir, origin string, wanted config.Browser) (*tool.Catalog, erro
 		return nil, err
 	}
 	settings.Browser = wanted
-	return tool.New(settings, "")
+	return catalog.New(settings, "", nil)
 }
 
 func (d *demo) play(ctx context.Context) error {
@@ -125,7 +125,7 @@ func (d *demo) play(ctx context.Context) error {
 func (d *demo) call(ctx context.Context, name, args string) (*fault.Error, error) {
 	fmt.Fprintf(d.out, "\n> %s %s\n", name, args)
 	began := time.Now()
-	reply := d.catalog.Admit(name, []byte(args)).Run(ctx, tool.Options{Text: true, JSON: true})
+	reply := d.catalog.Admit(name, []byte(args)).Run(ctx, catalog.Options{Text: true, JSON: true})
 	fmt.Fprintf(d.out, "%s\n(%d ms)\n", reply.Text, time.Since(began).Milliseconds())
 	d.replies.WriteString(reply.Text + string(reply.JSON))
 	var outcome struct{ Error *fault.Error }

@@ -9,18 +9,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/front/mcp"
-	"github.com/tabrein/tabrein/supervisor/internal/tool"
 )
 
-func serveHTTP(cmd *cobra.Command, address string, settings config.Settings, catalog *tool.Catalog, o mcp.HTTPOptions) error {
-	o.Idle, o.Token = settings.IdleTimeout, catalog.HTTPToken
+func serveHTTP(cmd *cobra.Command, address string, settings config.Settings, cat *catalog.Catalog, o mcp.HTTPOptions) error {
+	o.Idle, o.Token = settings.IdleTimeout, cat.HTTPToken
 	if _, err := o.Token(); err != nil {
 		return fault.Errorf(fault.CredentialUnavailable, "--http needs a bearer token. %s", fault.AsError(err, fault.InvalidArgument).Message).
 			WithHint("Set TABREIN_HTTP_TOKEN to one, such as from `openssl rand -hex 32`, or name its source with --http-token-env or http_token.")
 	}
-	o.NewClient = catalog.ForClient
+	o.NewClient = cat.ForClient
 
 	host, port, err := net.SplitHostPort(address)
 	if _, isPort := strconv.Atoi(address); isPort == nil {

@@ -8,9 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/front/mcp"
-	"github.com/tabrein/tabrein/supervisor/internal/tool"
+	"github.com/tabrein/tabrein/supervisor/internal/front/task"
 )
 
 func mcpCommand() *cobra.Command {
@@ -30,23 +31,23 @@ func mcpCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			catalog, err := tool.New(settings, "")
+			cat, err := catalog.New(settings, "", task.Offer)
 			if err != nil {
 				return err
 			}
-			defer catalog.Close()
+			defer cat.Close()
 			options := mcp.Options{Version: version(), JSON: output.value == "json", CoreOnly: tools.value == "core"}
 			flags.Ambient = true
 			options.Start = config.Server{Settings: settings, Flags: flags}
 			options.Warn = func(warnings []string) { warnOfSettings(cmd, warnings) }
 			if cmd.Flags().Changed("http") {
-				err := serveHTTP(cmd, address, settings, catalog, mcp.HTTPOptions{Options: options, Hosts: hosts})
-				return errors.Join(err, catalog.Close())
+				err := serveHTTP(cmd, address, settings, cat, mcp.HTTPOptions{Options: options, Hosts: hosts})
+				return errors.Join(err, cat.Close())
 			}
 			if isTerminal(cmd.InOrStdin()) {
 				fmt.Fprintln(cmd.ErrOrStderr(), "Waiting for an MCP client on stdin. Ctrl-C stops; `tabrein demo` shows the tools at work.")
 			}
-			return mcp.Serve(cmd.Context(), catalog, cmd.InOrStdin(), cmd.OutOrStdout(), options)
+			return mcp.Serve(cmd.Context(), cat, cmd.InOrStdin(), cmd.OutOrStdout(), options)
 		},
 	}
 	flags.Register(cmd.Flags())

@@ -13,9 +13,9 @@ import (
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/userfile"
 	"github.com/tabrein/tabrein/internal/userfile/jsonfile"
+	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/front/agent"
-	"github.com/tabrein/tabrein/supervisor/internal/tool"
 )
 
 const (
@@ -69,7 +69,7 @@ type runner struct {
 	settings config.Settings
 	state    *agent.State
 	file     *agent.Checkpoint // nil without one
-	catalog  *tool.Catalog
+	catalog  *catalog.Catalog
 }
 
 func (r *runner) given(flag string) bool { return r.cmd.Flags().Changed(flag) }
@@ -89,7 +89,7 @@ func (r *runner) run(ctx context.Context) (err error) {
 	if r.state, err = r.prepare(); err != nil {
 		return err
 	}
-	if r.catalog, err = tool.New(r.settings, ""); err != nil {
+	if r.catalog, err = catalog.New(r.settings, "", nil); err != nil {
 		return err
 	}
 	defer func() {
@@ -97,13 +97,13 @@ func (r *runner) run(ctx context.Context) (err error) {
 			r.complain(err)
 		}
 	}()
-	o := agent.Options{Browser: r.catalog.Browser(runSession)}
+	o := agent.Options{Browser: r.catalog.Pin(runSession)}
 	if o.Model, err = r.catalog.Model(); err != nil {
 		// Nothing has run, so this is a fault of the set-up.
 		r.complain(err)
 		return exitCode(exitUsage)
 	}
-	save := func(s *agent.State) error { return r.file.Save(s, agent.TermsOf(r.settings), o.Browser) }
+	save := func(s *agent.State) error { return r.file.Save(s, agent.TermsOf(r.settings), r.catalog.Filter()) }
 	if r.file != nil {
 		o.Save, o.Checkpoint = save, r.file.Path
 	}
@@ -230,15 +230,15 @@ func (r *runner) resumed(asked agent.Goal) (_ *agent.State, err error) {
 }
 
 // writeScenario returns the file's path.
-func (r *runner) writeScenario(ctx context.Context, b agent.Browser) (string, error) {
+func (r *runner) writeScenario(ctx context.Context, b catalog.Pinned) (string, error) {
 	if b.Recording() == nil {
 		// The run had finished before this process began.
-		b.Open(ctx, agent.Opening{URL: "about:blank"})
+		b.Open(ctx, catalog.Opening{URL: "about:blank"})
 		if err := b.RestoreRecording(r.state.Recording); err != nil {
 			return "", err
 		}
 	}
-	scenario, err := r.catalog.Export(ctx, runSession, agent.Line(b.Redact(r.state.Task), maxScenarioName))
+	scenario, err := b.Export(ctx, agent.Line(b.Page(r.state.Task), maxScenarioName))
 	if err != nil {
 		return "", err
 	}

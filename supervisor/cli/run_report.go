@@ -26,7 +26,7 @@ type runResult struct {
 // say writes a line to standard error, with no secret and nothing that a terminal would obey.
 // What it has from a page or the model has been redacted, or is in quotes.
 func (r *runner) say(format string, args ...any) {
-	fmt.Fprintln(r.cmd.ErrOrStderr(), r.catalog.RedactOwn(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(r.cmd.ErrOrStderr(), r.catalog.Filter().Sentence(fmt.Sprintf(format, args...)))
 }
 
 func (r *runner) complain(err error) { r.say("tabrein: %v", err) }
@@ -65,11 +65,11 @@ func (r *runner) report(out runResult, late error) error {
 		encoder.SetEscapeHTML(false)
 		err = encoder.Encode(out)
 	case out.Status == agent.NeedsInput:
-		_, err = fmt.Fprintln(stdout, r.catalog.RedactOwn(out.Question))
+		_, err = fmt.Fprintln(stdout, r.catalog.Filter().Sentence(out.Question))
 	case out.Answer != nil && r.state.OutputSchema != nil && out.Status == agent.Done:
-		_, err = fmt.Fprintln(stdout, string(r.catalog.Browser(runSession).RedactJSON(out.Answer)))
+		_, err = fmt.Fprintln(stdout, string(r.catalog.Filter().Answer(out.Answer)))
 	case out.Answer != nil:
-		_, err = fmt.Fprintln(stdout, r.catalog.Redact(agent.AnswerText(out.Answer)))
+		_, err = fmt.Fprintln(stdout, r.catalog.Filter().Page(agent.AnswerText(out.Answer)))
 	}
 	if r.format.value == "human" {
 		r.explain(out)

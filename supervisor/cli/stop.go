@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tabrein/tabrein/internal/printable"
+	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/front/background"
-	"github.com/tabrein/tabrein/supervisor/internal/tool"
 )
 
 func stopCommand() *cobra.Command {
@@ -32,9 +32,9 @@ func stopCommand() *cobra.Command {
 				fmt.Fprint(cmd.ErrOrStderr(), lossLines(lost))
 			case asJSON:
 				err = json.NewEncoder(cmd.OutOrStdout()).Encode(struct {
-					OK      bool        `json:"ok"`
-					Stopped bool        `json:"stopped"`
-					Lost    []tool.Loss `json:"lost,omitempty"`
+					OK      bool           `json:"ok"`
+					Stopped bool           `json:"stopped"`
+					Lost    []catalog.Loss `json:"lost,omitempty"`
 				}{true, wasRunning, lost})
 			case wasRunning:
 				_, err = fmt.Fprint(cmd.OutOrStdout(), "Stopped.\n"+lossLines(lost))
@@ -48,7 +48,7 @@ func stopCommand() *cobra.Command {
 	return cmd
 }
 
-func lossLines(lost []tool.Loss) (text string) {
+func lossLines(lost []catalog.Loss) (text string) {
 	for _, loss := range lost {
 		text += printable.Strip(loss.SessionID+": "+loss.String()) + "\n"
 	}

@@ -8,52 +8,9 @@ import (
 	"encoding/json"
 
 	"github.com/tabrein/tabrein/internal/fault"
-	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
 )
-
-// Browser is the catalog, pinned to one session. The catalog implements it, and imports this package.
-type Browser interface {
-	// Tools are what a model may call, which is less after a secret. None of them takes a session.
-	Tools(afterSecret bool) []provider.Tool
-	// Call runs one of Tools. before must agree to each input that may change something.
-	Call(ctx context.Context, name string, args []byte, before func(context.Context, protocol.Mutation) error) Reply
-	// Open starts the session, or goes on in it.
-	Open(ctx context.Context, o Opening) Reply
-	Close()
-	// Actions reads the arguments of tab_act as Call will. It returns nil for ones that Call refuses.
-	Actions(args []byte) []protocol.Action
-	// Learn hides from now on the secrets that these arguments of tab_act hold or fill, and reports whether they fill any.
-	Learn(args []byte) bool
-	// Stakes are those of a click on the target, or with none those of the whole page. It sends nothing.
-	Stakes(ctx context.Context, target string) (protocol.Stakes, error)
-	// Storage and Recording are the session, less its tabs, in the catalog's own formats.
-	Storage(ctx context.Context) (json.RawMessage, error)
-	Recording() json.RawMessage
-	RestoreRecording(json.RawMessage) error
-	// Reach tells a model of the operator's origins and credentials.
-	Reach() string
-	// Redact and RedactJSON hide secrets and strip control characters.
-	Redact(text string) string
-	RedactError(err error) *fault.Error
-	RedactJSON(raw []byte) []byte
-	// HideSecrets changes nothing else in JSON that is to be stored.
-	HideSecrets(raw []byte) []byte
-}
-
-// Opening says how a session begins. An empty URL keeps an open session's page.
-type Opening struct {
-	URL        string
-	CurrentTab bool
-	Storage    json.RawMessage
-}
-
-// Reply is a tool's released answer, in both of its forms.
-type Reply struct {
-	Text   string
-	JSON   []byte
-	Images []provider.Image
-}
 
 // Model answers one request. A *provider.Client is one.
 type Model interface {
@@ -62,7 +19,7 @@ type Model interface {
 
 // Options connect a run to its surroundings. Only Browser and Model are required.
 type Options struct {
-	Browser Browser
+	Browser catalog.Pinned
 	Model   Model
 	// Earlier is the chat that the task continues.
 	Earlier []provider.Message

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"bytes"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/userfile"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/release"
 )
 
 const (
@@ -120,14 +120,14 @@ func (c *Checkpoint) read() ([]byte, error) {
 	return data, nil
 }
 
-// Save is on the disk when it returns. It keeps no picture, and no secret that b knows.
-func (c *Checkpoint) Save(s *State, terms Terms, b Browser) error {
+// Save is on the disk when it returns. It keeps no picture, and no secret that the filter knows.
+func (c *Checkpoint) Save(s *State, terms Terms, filter release.Filter) error {
 	kept := *s
 	kept.History = s.History.withoutImages()
-	run, err := hidden(&kept, b)
+	run, err := json.Marshal(&kept)
 	var data []byte
 	if err == nil {
-		data, err = json.Marshal(stored{Version: checkpointVersion, Terms: &terms, Run: run})
+		data, err = json.Marshal(stored{Version: checkpointVersion, Terms: &terms, Run: filter.Stored(run)})
 	}
 	if err == nil && len(data) >= maxCheckpointBytes {
 		return fault.Errorf(fault.LimitExceeded, "The checkpoint would be over %d MiB, so the run stops.", maxCheckpointBytes>>20).WithHint("Split the task.")
@@ -139,21 +139,4 @@ func (c *Checkpoint) Save(s *State, terms Terms, b Browser) error {
 		return fault.Errorf(fault.ActionFailed, "The checkpoint was not saved, so the run stops: %v.", err).WithHint("Remove the cause, then go on with --resume.")
 	}
 	return nil
-}
-
-// hidden returns the state as JSON without secrets. Its counters stay numbers, even if their digits spell one.
-func hidden(s *State, b Browser) (json.RawMessage, error) {
-	plain, err := json.Marshal(s)
-	run := b.HideSecrets(plain)
-	if err != nil || bytes.Equal(run, plain) {
-		return run, err
-	}
-	var members map[string]json.RawMessage
-	if err := json.Unmarshal(run, &members); err != nil {
-		return nil, err
-	}
-	for name, counter := range map[string]any{"budget": s.Budget, "used": s.Used, "model_usage": s.Usage} {
-		members[name], _ = json.Marshal(counter) // They are plain data.
-	}
-	return json.Marshal(members)
 }

@@ -13,7 +13,9 @@ import (
 	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/release"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
+	"github.com/tabrein/tabrein/supervisor/internal/tools"
 )
 
 // sample holds the checkpoint of a run that was killed as it placed an order.
@@ -44,24 +46,12 @@ func TestVersion1StillOpens(t *testing.T) {
 		t.Errorf("%+v\n%+v", last, s.Question)
 	}
 	// The digests in the file must still mean the same input.
-	w := watch{run: &run{Options: Options{Browser: secretless{}}, State: s}}
+	w := watch{run: &run{Options: Options{Browser: secretless()}, State: s}}
 	again := w.describe(protocol.Mutation{Type: "press", Key: "Enter", URL: s.activeTab().URL, Role: "button", Name: "Place order", Form: &protocol.Form{Action: "http://127.0.0.1:45135/orders"}})
 	if s.Reconcile("It is placed."); s.Question != nil || s.Consent.admit(&again, true) {
 		t.Error("the order could be placed again unasked")
 	}
 }
-
-type secretless struct{ Browser }
-
-func (secretless) Redact(text string) string { return text }
-
-// hiding is a browser that only hides a vault's secrets.
-type hiding struct {
-	Browser
-	vault *credential.Vault
-}
-
-func (h hiding) HideSecrets(raw []byte) []byte { return h.vault.RedactJSON(raw) }
 
 func TestASecretOfDigitsDoesNotDamageTheCounters(t *testing.T) {
 	const pin = "00000000"
@@ -75,7 +65,7 @@ func TestASecretOfDigitsDoesNotDamageTheCounters(t *testing.T) {
 		t.Fatal(err)
 	}
 	s.Plan = "Type " + pin
-	if err := c.Save(s, terms, hiding{vault: vault}); err != nil {
+	if err := c.Save(s, terms, release.For(vault.Redactor)); err != nil {
 		t.Fatal(err)
 	}
 	if again, _, err := c.Load(); err != nil || again.Budget != s.Budget || again.Used != s.Used || again.Plan != "Type «pin»" {
@@ -146,7 +136,7 @@ func TestDefaultsDoNotNarrowTheTerms(t *testing.T) {
 func TestHistoryStaysWithinItsBudget(t *testing.T) {
 	var h History
 	for range 20 {
-		h.show(provider.Message{Role: provider.RoleTool}, reply{Reply: Reply{Text: strings.Repeat("é", maxResultBytes), Images: make([]provider.Image, 1)}}, false)
+		h.show(provider.Message{Role: provider.RoleTool}, reply{Reply: tools.Reply{Text: strings.Repeat("é", maxResultBytes), Images: make([]tools.Image, 1)}}, false)
 	}
 	size, pictures := 0, 0
 	for _, m := range h.Messages() {

@@ -54,7 +54,10 @@ func (h *History) show(m provider.Message, r reply, wholePage bool) {
 			}
 		}
 	}
-	e.Data, e.Snapshot, e.Images = clip.Fit(e.Data, maxResultBytes), clip.Fit(e.Snapshot, maxResultBytes), r.Images
+	e.Data, e.Snapshot = clip.Fit(e.Data, maxResultBytes), clip.Fit(e.Snapshot, maxResultBytes)
+	for _, image := range r.Images {
+		e.Images = append(e.Images, provider.Image(image))
+	}
 	size := len(e.Data) + len(e.Snapshot)
 	for i := range slices.Backward(*h) {
 		old := &(*h)[i]

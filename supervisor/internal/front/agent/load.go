@@ -32,7 +32,7 @@ func (w *watch) markLoads() error {
 		w.loads = append(w.loads, input{Mutation: protocol.Mutation{Step: step, Type: loadType, URL: url}, what: what, key: key, kind: key})
 	}
 	add := func(step int, a protocol.Action) {
-		switch url := w.run.Browser.Redact(a.URL); {
+		switch url := w.run.Browser.Page(a.URL); {
 		case acts(url):
 			mark(step, url, "load "+w.run.line(url))
 		case isThroughHistory(a) && len(w.run.activeTab().Past)+len(w.loads) > 0:

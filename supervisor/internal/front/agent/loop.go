@@ -253,7 +253,7 @@ func (r *run) hear(texts []string) {
 
 // notePlan keeps the model's first words, and later ones that it marks as a plan.
 func (r *run) notePlan(text string) {
-	text = strings.TrimSpace(r.Browser.Redact(text))
+	text = strings.TrimSpace(r.Browser.Page(text))
 	if marked := strings.HasPrefix(strings.ToLower(text), "plan:"); marked {
 		text = strings.TrimSpace(text[len("plan:"):])
 	} else if r.Plan != "" {
@@ -280,13 +280,13 @@ func (r *run) record(tool, summary string, failure *fault.Error) {
 // refuse answers a call with an error of the loop's own.
 func (r *run) refuse(call provider.Call, err error) outcome {
 	failure := fault.AsError(err, fault.InvalidArgument)
-	r.History.answer(call, r.Browser.RedactError(failure).Error(), true)
+	r.History.answer(call, r.Browser.Error(failure).Error(), true)
 	r.record(call.Name, "", failure)
 	return outcome{gist: digest(call.Name, failure.Message), failed: true}
 }
 
 // line redacts before it cuts, so that no secret is cut out of recognition.
-func (r *run) line(text string) string { return Line(r.Browser.Redact(text), maxLineBytes) }
+func (r *run) line(text string) string { return Line(r.Browser.Page(text), maxLineBytes) }
 
 func (r *run) result(err error) Result {
 	result := Result{Status: Failed, Steps: append([]Step{}, r.Steps...), Usage: r.Usage}
@@ -294,7 +294,7 @@ func (r *run) result(err error) Result {
 		result.Answer = r.Ending.Answer
 	}
 	if failure := fault.AsError(err, fault.ActionFailed); failure != nil {
-		result.Error = r.Browser.RedactError(failure)
+		result.Error = r.Browser.Error(failure)
 	}
 	switch {
 	case err != nil:

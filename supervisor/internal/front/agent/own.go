@@ -60,7 +60,7 @@ func (r *run) askUser(ctx context.Context, call provider.Call) outcome {
 	if err := schema.Decode([]byte(call.Arguments), &in); err != nil {
 		return r.refuse(call, err)
 	}
-	r.Question = &question{Text: Line(r.Browser.Redact(in.Question), maxQuestionBytes)}
+	r.Question = &question{Text: Line(r.Browser.Page(in.Question), maxQuestionBytes)}
 	if in.Target != "" {
 		r.offer(ctx, in.Target)
 	}
@@ -75,7 +75,7 @@ func (r *run) offer(ctx context.Context, target string) {
 	if err != nil {
 		return
 	}
-	target, url := r.Browser.Redact(target), r.activeTab().URL
+	target, url := r.Browser.Page(target), r.activeTab().URL
 	r.Consent.turnTo(url)
 	r.Question.Grants = &approval{Key: targetKey(target, url), Name: target, Early: true, Stakes: stakes}
 	// The question is the model's, so what a yes would mean is said in our own words.
@@ -87,7 +87,7 @@ func (r *run) finish(ctx context.Context, call provider.Call) outcome {
 	if err := schema.Decode([]byte(call.Arguments), &in); err != nil {
 		return r.refuse(call, err)
 	}
-	answer := r.Browser.RedactJSON(in.Answer.raw)
+	answer := r.Browser.Answer(in.Answer.raw)
 	if in.Success {
 		if r.unverified = !r.Checked; r.unverified {
 			return r.refuse(call, fault.Errorf(fault.CheckFailed, "Success needs a check that passed after the last change to the page.").
@@ -98,7 +98,7 @@ func (r *run) finish(ctx context.Context, call provider.Call) outcome {
 			return r.refuse(call, err)
 		}
 		// A string may have hidden a secret or a control character behind a second layer of escapes.
-		if answer = r.Browser.RedactJSON(answer); r.Check != nil {
+		if answer = r.Browser.Answer(answer); r.Check != nil {
 			if err := r.Check(ctx, answer); err != nil {
 				return r.refuse(call, fault.Errorf(fault.CheckFailed, "The caller's own check failed: %s", r.line(err.Error())).
 					WithHint("Put that right and finish again, or finish with success false."))

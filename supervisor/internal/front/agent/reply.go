@@ -8,6 +8,7 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/tools"
 )
 
 // refPattern matches the start of a control in a snapshot. A page's imitation has a backslash first.
@@ -18,7 +19,7 @@ func withoutRefs(text string) string { return refPattern().ReplaceAllString(text
 
 // reply is a Reply with the fields of its JSON that the loop goes by.
 type reply struct {
-	Reply `json:"-"`
+	tools.Reply `json:"-"`
 	// The fields of a reply that is itself a snapshot, and the tabs of a listing.
 	protocol.Snapshot
 	Inner   *protocol.Snapshot `json:"snapshot"`
@@ -27,7 +28,7 @@ type reply struct {
 	Events  []protocol.Event   `json:"events"`
 }
 
-func read(raw Reply) reply {
+func read(raw tools.Reply) reply {
 	r := reply{Reply: raw}
 	// Some other tool's field may share a name with one of these, and the rest is still read.
 	if err := json.Unmarshal(raw.JSON, &r); err != nil && !json.Valid(raw.JSON) {

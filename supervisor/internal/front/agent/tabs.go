@@ -10,6 +10,7 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
 )
 
@@ -43,7 +44,7 @@ func (s *State) activeTab() tab {
 
 // Keep takes in the session's recording and storage. If the storage cannot be read now, the last that
 // could be stays, and is marked as stale: that is no reason to stop a run that may never be resumed.
-func (s *State) Keep(ctx context.Context, b Browser) {
+func (s *State) Keep(ctx context.Context, b catalog.Pinned) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), keepTimeout)
 	defer cancel()
 	s.keepRecording(b)
@@ -53,11 +54,11 @@ func (s *State) Keep(ctx context.Context, b Browser) {
 			s.Storage, s.Stale = storage, ""
 			return
 		}
-		s.Stale = Line(b.Redact(err.Error()), maxLineBytes)
+		s.Stale = Line(b.Page(err.Error()), maxLineBytes)
 	}
 }
 
-func (s *State) keepRecording(b Browser) {
+func (s *State) keepRecording(b catalog.Pinned) {
 	if recording := b.Recording(); recording != nil {
 		s.Recording = recording
 	}
@@ -132,9 +133,9 @@ func withoutQuery(url string) string {
 // open starts the session, or restores the one that another process had. Pages come back by GET alone.
 func (r *run) open(ctx context.Context) error {
 	note, left := "The browser now shows:", r.Tabs
-	opening := Opening{URL: r.StartURL, CurrentTab: r.CurrentTab}
+	opening := catalog.Opening{URL: r.StartURL, CurrentTab: r.CurrentTab}
 	if len(left) > 0 {
-		opening = Opening{URL: "about:blank", Storage: r.Storage}
+		opening = catalog.Opening{URL: "about:blank", Storage: r.Storage}
 	}
 	// A restored page may show a secret that another process filled.
 	afterSecret := false

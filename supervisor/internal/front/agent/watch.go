@@ -99,7 +99,7 @@ func (w *watch) end() {
 
 func (w *watch) describe(m protocol.Mutation) input {
 	r := w.run
-	m.URL, m.Name = r.Browser.Redact(m.URL), r.Browser.Redact(m.Name)
+	m.URL, m.Name = r.Browser.Page(m.URL), r.Browser.Page(m.Name)
 	in := input{Mutation: m, hard: isHardToUndo(m)}
 	var action protocol.Action
 	if m.Step >= 0 && m.Step < len(w.request.actions) {
@@ -116,7 +116,7 @@ func (w *watch) describe(m protocol.Mutation) input {
 	}
 	switch m.Type {
 	case protocol.MutationOfEvaluate:
-		in.what = fmt.Sprintf("run the script %q", Line(r.Browser.Redact(w.request.word("expression")), maxQuestionBytes))
+		in.what = fmt.Sprintf("run the script %q", Line(r.Browser.Page(w.request.word("expression")), maxQuestionBytes))
 		if named != "" {
 			in.what += fmt.Sprintf(" with %q", r.line(named))
 		}
@@ -137,7 +137,7 @@ func (w *watch) describe(m protocol.Mutation) input {
 	}
 	in.what += " on " + r.line(m.URL)
 	if m.Type == "click" {
-		in.target = r.Browser.Redact(action.Target)
+		in.target = r.Browser.Page(action.Target)
 	}
 	action.Element, action.TimeoutMS, action.Expect = protocol.Element{}, nil, nil
 	in.key = digest(m.Type, m.URL, m.Role, withoutClocks(m.Name), destination, withoutClocks(named), action,

@@ -6,10 +6,15 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/catalog"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/redact"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/release"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
 )
 
-func bareRun() *run { return &run{Options: Options{Browser: secretless{}}, State: &State{}} }
+func secretless() catalog.Pinned { return catalog.Pinned{Filter: release.For(redact.New())} }
+
+func bareRun() *run { return &run{Options: Options{Browser: secretless()}, State: &State{}} }
 
 func TestAYesCoversOnlyTheDialogThatItsActionOpened(t *testing.T) {
 	asks := reply{Error: &fault.Error{Code: fault.DialogOpen}}

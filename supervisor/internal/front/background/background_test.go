@@ -17,9 +17,9 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
-	"github.com/tabrein/tabrein/supervisor/internal/tool"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -180,7 +180,7 @@ func TestASupervisorThatCannotListItsSessionsDoesNotRetire(t *testing.T) {
 	do(t, err)
 	settings.UploadDirs = []string{strings.Repeat("x", 4<<20)} // too much for a reply, as pages' addresses can be
 	s := &server{stop: func() { t.Error("it retired") }}
-	s.catalog, err = tool.New(settings, "/no/such/worker")
+	s.catalog, err = catalog.New(settings, "/no/such/worker", nil)
 	do(t, err)
 	defer s.catalog.Close()
 	if !s.retire().Busy {

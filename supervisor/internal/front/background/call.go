@@ -10,7 +10,8 @@ import (
 
 	"github.com/tabrein/tabrein/artifacts"
 	"github.com/tabrein/tabrein/internal/fault"
-	"github.com/tabrein/tabrein/supervisor/internal/tool"
+	"github.com/tabrein/tabrein/supervisor/internal/catalog"
+	"github.com/tabrein/tabrein/supervisor/internal/tools"
 )
 
 // call runs a tool for a shell.
@@ -32,7 +33,7 @@ func (s *server) call(ctx context.Context, r request) (Reply, error) {
 	if r.Call.ReuseSession {
 		args = withMember(args, "session_id", s.sessionToReuse())
 	}
-	released := s.catalog.Admit(name, args).Run(ctx, tool.Options{Text: true, JSON: true})
+	released := s.catalog.Admit(name, args).Run(ctx, catalog.Options{Text: true, JSON: true})
 	reply := Reply{released.Text, released.JSON}
 	if name != "tab_capture" && len(released.Images) > 0 {
 		s.pictures.add(&reply, released.Images)
@@ -49,7 +50,7 @@ func (s *server) sessions() (names []string, known bool) {
 			State string `json:"state"`
 		}
 	}
-	_ = json.Unmarshal(s.catalog.Admit("tab_list", nil).Run(context.Background(), tool.Options{JSON: true}).JSON, &status)
+	_ = json.Unmarshal(s.catalog.Admit("tab_list", nil).Run(context.Background(), catalog.Options{JSON: true}).JSON, &status)
 	for _, session := range status.Sessions {
 		if session.State != "lost" {
 			names = append(names, session.ID)
@@ -86,7 +87,7 @@ type pictures struct {
 }
 
 // add tells of a failure in the reply, since the call itself has run.
-func (p *pictures) add(reply *Reply, images []tool.Image) {
+func (p *pictures) add(reply *Reply, images []tools.Image) {
 	paths := []string{}
 	for _, image := range images {
 		path, err := p.save(image)
@@ -100,7 +101,7 @@ func (p *pictures) add(reply *Reply, images []tool.Image) {
 	reply.JSON = withMember(reply.JSON, "pictures", paths)
 }
 
-func (p *pictures) save(image tool.Image) (string, error) {
+func (p *pictures) save(image tools.Image) (string, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.folder == nil {

@@ -11,8 +11,9 @@ import (
 	"time"
 
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/tool"
+	"github.com/tabrein/tabrein/supervisor/internal/front/task"
 )
 
 const (
@@ -25,7 +26,7 @@ const (
 type server struct {
 	place    place
 	settings config.Settings
-	catalog  *tool.Catalog
+	catalog  *catalog.Catalog
 	pictures *pictures
 	env      *environment
 	listener *net.UnixListener
@@ -68,7 +69,7 @@ func newServer(b brief, version string) (s *server, err error) {
 	if s.settings, err = config.LoadProject(b.Root, b.Flags); err != nil {
 		return nil, err
 	}
-	if s.catalog, err = tool.New(s.settings, ""); err != nil {
+	if s.catalog, err = catalog.New(s.settings, "", task.Offer); err != nil {
 		return nil, err
 	}
 	s.greeting = greeting{Build: buildOf(version), Fingerprint: s.settings.Fingerprint(), Flags: b.Flags}

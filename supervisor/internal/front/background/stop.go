@@ -11,14 +11,14 @@ import (
 	"time"
 
 	"github.com/tabrein/tabrein/internal/fault"
-	"github.com/tabrein/tabrein/supervisor/internal/tool"
+	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 )
 
 // stopGrace is how long a supervisor may take to stop before it is killed.
 const stopGrace = 15 * time.Second
 
 // Stop ends a project's supervisor, forgets its flags, and returns when it has gone, with what that lost.
-func Stop(ctx context.Context, root string) (wasRunning bool, lost []tool.Loss, err error) {
+func Stop(ctx context.Context, root string) (wasRunning bool, lost []catalog.Loss, err error) {
 	p := placeOf(root)
 	if _, err := os.Lstat(p.folder()); errors.Is(err, fs.ErrNotExist) {
 		return false, nil, nil
@@ -64,7 +64,7 @@ func Stop(ctx context.Context, root string) (wasRunning bool, lost []tool.Loss, 
 }
 
 // askToStop returns when the supervisor has hung up, or at the deadline. The error is what it could not save.
-func (l *link) askToStop(ctx context.Context, deadline time.Time) ([]tool.Loss, error) {
+func (l *link) askToStop(ctx context.Context, deadline time.Time) ([]catalog.Loss, error) {
 	defer l.Close()
 	defer context.AfterFunc(ctx, func() { l.Close() })()
 	_ = l.SetDeadline(deadline)

@@ -8,7 +8,7 @@ import (
 	"os"
 
 	"github.com/tabrein/tabrein/internal/fault"
-	"github.com/tabrein/tabrein/supervisor/internal/tool"
+	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 )
 
 // maxLinkBytes bounds what one connection carries each way. It leaves room for the largest arguments
@@ -58,7 +58,7 @@ type response struct {
 	Sessions []string `json:"sessions,omitempty"`
 	Busy     bool     `json:"busy,omitempty"`
 	// Lost is what a stop took with it.
-	Lost []tool.Loss `json:"lost,omitempty"`
+	Lost []catalog.Loss `json:"lost,omitempty"`
 }
 
 // Call is a tool with its arguments.

@@ -18,7 +18,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tabrein/tabrein/internal/heaptrim"
-	"github.com/tabrein/tabrein/supervisor/internal/tool"
+	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 )
 
 const (
@@ -40,7 +40,7 @@ type HTTPOptions struct {
 	// Hosts are the names that the server answers to, beside loopback's and its own address.
 	Hosts []string
 	// NewClient returns a catalog for one client. Its name is empty if it lasts for one MCP session.
-	NewClient func(name string) (*tool.Catalog, error)
+	NewClient func(name string) (*catalog.Catalog, error)
 	// Idle is how long a client keeps its sessions without a call.
 	Idle time.Duration
 }

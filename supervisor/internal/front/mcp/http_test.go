@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/tool"
 )
 
 func post(body string) *http.Request {
@@ -36,7 +36,7 @@ func TestANamesOldestMCPSessionMakesWay(t *testing.T) {
 		t.Fatal(err)
 	}
 	all := &clients{byKey: map[string]*client{}, bySession: map[string]*client{}, options: HTTPOptions{
-		Idle: time.Hour, NewClient: func(string) (*tool.Catalog, error) { return tool.New(settings, "/no/such/worker") },
+		Idle: time.Hour, NewClient: func(string) (*catalog.Catalog, error) { return catalog.New(settings, "/no/such/worker", nil) },
 	}}
 	defer all.close()
 	ask := func(session, body string) *httptest.ResponseRecorder {

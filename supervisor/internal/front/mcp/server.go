@@ -14,8 +14,10 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tabrein/tabrein/internal/heaptrim"
+	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/tool"
+	"github.com/tabrein/tabrein/supervisor/internal/schema"
+	"github.com/tabrein/tabrein/supervisor/internal/tools"
 )
 
 const instructions = "Start with tab_open, then do as much as you can in one tab_act. Each reply shows the page or what changed, " +
@@ -37,12 +39,12 @@ type Options struct {
 
 // Serve answers one client, a message a line, until its input ends or ctx does. Running calls are
 // then cancelled. A read or write that is blocked at that moment is left to end with its stream.
-func Serve(ctx context.Context, catalog *tool.Catalog, in io.Reader, out io.Writer, o Options) error {
+func Serve(ctx context.Context, cat *catalog.Catalog, in io.Reader, out io.Writer, o Options) error {
 	o.memory = &heaptrim.Trimmer{}
 	o.memory.Busy()() // Starting leaves garbage too.
 	conn := newConnection(ctx, in, out)
 	defer conn.Close()
-	space := &workspace{start: o.Start, warn: o.Warn, base: catalog}
+	space := &workspace{start: o.Start, warn: o.Warn, base: cat}
 	server, addTools := newServer(space, o, transport{local: true, admitted: conn.admitted})
 	// The handshake needs no tool, and so waits for none.
 	addTools = sync.OnceFunc(addTools)
@@ -97,7 +99,7 @@ func newServer(space *workspace, o Options, via transport) (server *sdk.Server, 
 	server.AddReceivingMiddleware(onlyDeclared)
 	run := func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		defer o.memory.Busy()()
-		options := tool.Options{Text: !o.JSON, JSON: o.JSON, Progress: progress(ctx, req)}
+		options := catalog.Options{Text: !o.JSON, JSON: o.JSON, Progress: progress(ctx, req)}
 		done, err := folders.turns.take(ctx, req.Params.RequestState, via.admitted)
 		if err != nil {
 			return toResult(space.catalog().Refuse(err).Run(ctx, options)), nil
@@ -108,15 +110,15 @@ func newServer(space *workspace, o Options, via transport) (server *sdk.Server, 
 			return again, nil
 		}
 		addTools()
-		catalog := space.catalog()
-		call := catalog.Refuse(err)
-		if err == nil || finishes(req.Params.Name) && catalog.InUse() {
-			call = catalog.Admit(req.Params.Name, req.Params.Arguments)
+		cat := space.catalog()
+		call := cat.Refuse(err)
+		if err == nil || finishes(req.Params.Name) && cat.InUse() {
+			call = cat.Admit(req.Params.Name, req.Params.Arguments)
 		}
 		done()
 		return toResult(call.Run(ctx, options)), nil
 	}
-	var offering *tool.Catalog
+	var offering *catalog.Catalog
 	offered := map[string]bool{}
 	addTools = func() {
 		if offering == space.catalog() {
@@ -124,7 +126,7 @@ func newServer(space *workspace, o Options, via transport) (server *sdk.Server, 
 		}
 		offering = space.catalog()
 		gone := maps.Clone(offered)
-		for _, t := range offering.List() {
+		for _, t := range offering.Tools() {
 			if delete(gone, t.Name); !offered[t.Name] && (t.Core || !o.CoreOnly) {
 				offered[t.Name] = true
 				server.AddTool(describe(t), run)
@@ -139,10 +141,10 @@ func newServer(space *workspace, o Options, via transport) (server *sdk.Server, 
 	return server, addTools
 }
 
-func describe(t tool.Tool) *sdk.Tool {
+func describe(t tools.Definition) *sdk.Tool {
 	return &sdk.Tool{
-		Name: t.Name, Description: t.Description, InputSchema: t.Schema,
-		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: t.ReadOnly, DestructiveHint: new(t.Destructive)},
+		Name: t.Name, Description: t.Summary, InputSchema: schema.Of(t.Args),
+		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: t.Effect == tools.Reads, DestructiveHint: new(!t.Looks())},
 	}
 }
 
@@ -156,7 +158,7 @@ func progress(ctx context.Context, req *sdk.CallToolRequest) func(done, total in
 	}
 }
 
-func toResult(reply tool.Reply) *sdk.CallToolResult {
+func toResult(reply tools.Reply) *sdk.CallToolResult {
 	result := &sdk.CallToolResult{IsError: reply.IsError}
 	if reply.JSON != nil {
 		result.StructuredContent, reply.Text = json.RawMessage(reply.JSON), string(reply.JSON)

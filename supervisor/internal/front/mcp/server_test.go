@@ -9,15 +9,14 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"go.uber.org/goleak"
 
+	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/tool"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -37,7 +36,7 @@ func serve(t *testing.T, o Options) *wire {
 	browser := filepath.Join(dir, "browser")
 	scriptErr := os.WriteFile(browser, []byte("#!/bin/sh\ncat <&3 >/dev/null\n"), 0o700)
 	settings, loadErr := config.Load(config.Flags{StateDir: dir, ExecutablePath: browser})
-	catalog, err := tool.New(settings, "/usr/bin/false")
+	cat, err := catalog.New(settings, "/usr/bin/false", nil)
 	if err := errors.Join(scriptErr, loadErr, err); err != nil {
 		t.Fatal(err)
 	}
@@ -46,7 +45,7 @@ func serve(t *testing.T, o Options) *wire {
 	ctx, stop := context.WithCancel(t.Context())
 	w := &wire{t, in, out, bufio.NewReader(out), stop, make(chan error, 1)}
 	go func() {
-		w.served <- Serve(ctx, catalog, theirIn, theirOut, o)
+		w.served <- Serve(ctx, cat, theirIn, theirOut, o)
 		close(w.served)
 	}()
 	t.Cleanup(func() {
@@ -103,7 +102,7 @@ func TestSDKClientGetsTextOrJSON(t *testing.T) {
 		if err := errors.Join(listErr, err, client.Close(), <-w.served); err != nil {
 			t.Fatal(err)
 		}
-		offered := slices.DeleteFunc(tool.List(), func(t tool.Tool) bool { return strings.HasPrefix(t.Name, "task_") })
+		offered := catalog.Builtin()
 		if all := len(listed.Tools) == len(offered); all == o.CoreOnly {
 			t.Errorf("%+v: %d tools", o, len(listed.Tools))
 		}

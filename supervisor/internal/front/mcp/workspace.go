@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/tool"
 )
 
 // workspace gives a client the catalog that has the settings of its projects. Editors start a server
@@ -20,8 +20,8 @@ type workspace struct {
 	overHTTP bool
 	name     string
 	// base has the server's own settings.
-	base  *tool.Catalog
-	moved atomic.Pointer[tool.Catalog]
+	base  *catalog.Catalog
+	moved atomic.Pointer[catalog.Catalog]
 
 	closing sync.Mutex // is held during a move too
 	closed  bool
@@ -31,7 +31,7 @@ type workspace struct {
 	projects []config.Project
 }
 
-func (w *workspace) catalog() *tool.Catalog {
+func (w *workspace) catalog() *catalog.Catalog {
 	if moved := w.moved.Load(); moved != nil {
 		return moved
 	}
@@ -85,7 +85,7 @@ func (w *workspace) move(projects []config.Project) (err error) {
 				"The client's folders have changed, and with them the project's settings. Nothing was done.").
 				WithHint("Close the open sessions with tab_close, then call again. tab_state and tab_export still save them.")
 		}
-		var next *tool.Catalog
+		var next *catalog.Catalog
 		if !w.base.Has(settings) {
 			if next, err = w.base.Under(settings, w.overHTTP, w.name); err != nil {
 				return err

@@ -21,7 +21,7 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
-	"github.com/tabrein/tabrein/supervisor/internal/tool"
+	"github.com/tabrein/tabrein/supervisor/internal/tools"
 )
 
 const (
@@ -107,7 +107,7 @@ func parse(src *source, raw []byte, suffix string, o Options) (*scenario, []erro
 	if p.expect != "" && !slices.Contains(expectable(), string(p.expect)) {
 		p.check("/expect_failure", invalid("expect_failure is not a code that a step can fail with.").WithHint("%s", schema.Suggest(doc.ExpectFailure, expectable())))
 	}
-	p.check(p.pointerOf("/device"), tool.CheckDevice(doc.Device))
+	p.check(p.pointerOf("/device"), tools.CheckDevice(doc.Device))
 	p.check(p.pointerOf("/browser"), p.chooseBrowser())
 	p.check("/allowed_origins", p.narrow())
 	p.addCredentials()

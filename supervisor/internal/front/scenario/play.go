@@ -10,8 +10,9 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/report"
-	"github.com/tabrein/tabrein/supervisor/internal/tool"
+	"github.com/tabrein/tabrein/supervisor/internal/tools"
 )
 
 const (
@@ -27,7 +28,7 @@ type player struct {
 	run
 	outcome *report.Scenario
 
-	session *tool.Catalog       // nil until the page opens
+	session *catalog.Catalog    // nil until the page opens
 	tabs    map[string][]string // ids, by name
 }
 
@@ -188,7 +189,7 @@ func (p *player) photograph(ctx context.Context, step *report.Step) {
 	if p.Pictures == nil {
 		return
 	}
-	shot := p.await(ctx, p.session.AdmitReplay(tool.Replay{Actions: []protocol.Action{{Type: "capture"}}, Limit: protocol.CaptureTimeouts * p.settings.Timeout}), nil)
+	shot := p.await(ctx, p.session.AdmitTool(tools.Replay{Actions: []protocol.Action{{Type: "capture"}}, Limit: protocol.CaptureTimeouts * p.settings.Timeout}.Tool(), nil), nil)
 	if len(shot.images) > 0 {
 		step.Picture = p.Pictures.Add(shot.images[0].Data, step.Status == report.Failed)
 	}
@@ -232,7 +233,7 @@ type reply struct {
 	Rows  [][]string      `json:"rows"`
 
 	report.Evidence
-	images []tool.Image
+	images []tools.Image
 }
 
 func (p *player) call(ctx context.Context, name string, args any) reply {
@@ -243,8 +244,8 @@ func (p *player) call(ctx context.Context, name string, args any) reply {
 	return p.await(ctx, p.session.Admit(name, raw), nil)
 }
 
-func (p *player) await(ctx context.Context, call *tool.Call, progress func(done, total int)) (r reply) {
-	released := call.WithoutEvidence().Run(ctx, tool.Options{JSON: true, Progress: progress})
+func (p *player) await(ctx context.Context, call *catalog.Call, progress func(done, total int)) (r reply) {
+	released := call.WithoutEvidence().Run(ctx, catalog.Options{JSON: true, Progress: progress})
 	if err := json.Unmarshal(released.JSON, &r); err != nil {
 		r.Error = fault.Errorf(fault.ActionFailed, "The tool's reply cannot be read.").WithHint("This is a bug; please report it.")
 	}

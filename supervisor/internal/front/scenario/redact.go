@@ -29,8 +29,8 @@ func (r *runner) redact(s *report.Scenario, unhidden error) {
 			*text = clip.Chars(redact(*text), limit)
 		}
 	}
-	text := func(texts ...*string) { within(maxTextCharacters, r.secrets.Redact, texts...) }
-	own := func(texts ...*string) { within(maxTextCharacters, r.secrets.RedactOwn, texts...) }
+	text := func(texts ...*string) { within(maxTextCharacters, r.secrets.Filter().Page, texts...) }
+	own := func(texts ...*string) { within(maxTextCharacters, r.secrets.Filter().Sentence, texts...) }
 	failure := func(err **fault.Error) {
 		if *err != nil {
 			*err = new(**err)
@@ -42,7 +42,7 @@ func (r *runner) redact(s *report.Scenario, unhidden error) {
 			*out = "(withheld: too many secrets to hide)"
 		}
 		// Colours go first, since they may split a secret.
-		whole := r.secrets.Redact(colours().ReplaceAllString(*out, ""))
+		whole := r.secrets.Filter().Page(colours().ReplaceAllString(*out, ""))
 		// Programs also print tokens that no scenario declares. The cut could take what marks one.
 		if whole = strings.TrimSpace(redact.Scrub(whole, nil)); len(whole) > maxOutputBytes {
 			whole = "…" + strings.ToValidUTF8(whole[len(whole)-maxOutputBytes:], "")
@@ -56,12 +56,12 @@ func (r *runner) redact(s *report.Scenario, unhidden error) {
 	output(&s.Cleanup.Output)
 	output(&s.ServerOutput)
 	for i := range s.Prepare {
-		within(maxSummaryCharacters, r.secrets.RedactOwn, &s.Prepare[i].Summary)
+		within(maxSummaryCharacters, r.secrets.Filter().Sentence, &s.Prepare[i].Summary)
 		failure(&s.Prepare[i].Error)
 		output(&s.Prepare[i].Output)
 	}
 	for i := range s.Steps {
-		within(maxSummaryCharacters, r.secrets.RedactOwn, &s.Steps[i].Summary)
+		within(maxSummaryCharacters, r.secrets.Filter().Sentence, &s.Steps[i].Summary)
 		failure(&s.Steps[i].Error)
 		text(&s.Steps[i].Output)
 		own(&s.Steps[i].Evidence.Missing)

@@ -5,21 +5,21 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/report"
-	"github.com/tabrein/tabrein/supervisor/internal/tool"
 )
 
 func TestATokenIsHiddenWhereOutputIsCut(t *testing.T) {
-	catalog, err := tool.New(defaults().Settings, "")
+	cat, err := catalog.New(defaults().Settings, "", nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer catalog.Close()
+	defer cat.Close()
 	// Only the key shows that this is a secret, and it lies before the part that is kept.
 	const value = "opensesame\n"
 	outcome := report.Scenario{ServerOutput: "password=" + value + strings.Repeat(".", maxOutputBytes-len(value))}
 
-	(&runner{secrets: catalog}).redact(&outcome, nil)
+	(&runner{secrets: cat}).redact(&outcome, nil)
 
 	if got := outcome.ServerOutput; strings.Contains(got, "sesame") || !strings.HasPrefix(got, "…") {
 		t.Errorf("the output starts with %.30q", got)

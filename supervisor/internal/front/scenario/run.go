@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 	"github.com/tabrein/tabrein/supervisor/internal/report"
-	"github.com/tabrein/tabrein/supervisor/internal/tool"
 )
 
 // MaxJobs bounds the scenarios that run at once.
@@ -35,9 +35,9 @@ type Running struct {
 // runner holds what a suite's scenarios share.
 type runner struct {
 	Running
-	catalog *tool.Catalog
+	catalog *catalog.Catalog
 	// secrets knows every scenario's credentials, since a shared server may print any of them.
-	secrets *tool.Catalog
+	secrets *catalog.Catalog
 	servers *servers
 	telling sync.Mutex
 }
@@ -49,13 +49,13 @@ func errInterrupted() *fault.Error {
 // Run runs the suite. Once ctx ends, it starts nothing more but cleanups, and the rest has failed.
 func (s *Suite) Run(ctx context.Context, how Running) (*report.Report, error) {
 	began, runs := time.Now(), s.pick(how.Shard)
-	catalog, err := tool.New(s.options.Settings, "")
+	cat, err := catalog.New(s.options.Settings, "", nil)
 	if err != nil {
 		return nil, err
 	}
-	defer catalog.Close()
+	defer cat.Close()
 	everything := s.withAllCredentials()
-	secrets, err := catalog.Fork(everything)
+	secrets, err := cat.Fork(everything)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func (s *Suite) Run(ctx context.Context, how Running) (*report.Report, error) {
 	if err := secrets.HideCredentials(); err != nil {
 		return nil, err
 	}
-	r := &runner{Running: how, catalog: catalog, secrets: secrets, servers: newServers(runs, withoutSecrets(os.Environ(), everything))}
+	r := &runner{Running: how, catalog: cat, secrets: secrets, servers: newServers(runs, withoutSecrets(os.Environ(), everything))}
 	defer r.servers.close()
 
 	result := &report.Report{
@@ -97,7 +97,7 @@ func (r *runner) runOne(ctx context.Context, one run, outcome *report.Scenario) 
 		return
 	}
 	if r.Began != nil {
-		r.tell(func() { r.Began(one.position, r.secrets.RedactOwn(one.name)) })
+		r.tell(func() { r.Began(one.position, r.secrets.Filter().Sentence(one.name)) })
 	}
 	p.play(ctx)
 	r.redact(outcome, r.secrets.HideCredentials())

@@ -12,7 +12,7 @@ import (
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/report"
-	"github.com/tabrein/tabrein/supervisor/internal/tool"
+	"github.com/tabrein/tabrein/supervisor/internal/tools"
 )
 
 // maxBatchSteps bounds the pictures that one reply brings.
@@ -58,7 +58,7 @@ func (p *player) findTab(on onTab) (id string, _ *fault.Error) {
 func (p *player) playTool(ctx context.Context, s *step, tabID string, outcome *report.Step) *fault.Error {
 	args := s.args
 	if answer, isDialog := args.(protocol.DialogArgs); isDialog {
-		return p.await(ctx, p.session.AdmitDialogStep(answer), nil).Error
+		return p.await(ctx, p.session.AdmitTool(tools.DialogStep(answer), nil), nil).Error
 	}
 	tabs, isTabs := args.(protocol.TabsArgs)
 	if tabs.TabID = tabID; isTabs {
@@ -102,7 +102,7 @@ func (p *player) batchEnd(i int) int {
 
 // batch is some action steps as the catalog gets them, with a capture after each if pictures are wanted.
 type batch struct {
-	tool.Replay
+	tools.Replay
 	steps []int  // for each action, the step that it belongs to
 	own   []bool // false for a capture that was added
 
@@ -112,7 +112,7 @@ type batch struct {
 
 func (p *player) newBatch(from int, began time.Time) *batch {
 	// The scenario's own deadline comes first.
-	b := &batch{Replay: tool.Replay{Limit: p.timeout + time.Minute}, marks: []time.Time{began}}
+	b := &batch{Replay: tools.Replay{Limit: p.timeout + time.Minute}, marks: []time.Time{began}}
 	add := func(step int, action protocol.Action, own bool) {
 		b.Actions, b.steps, b.own = append(b.Actions, action), append(b.steps, step), append(b.own, own)
 	}
@@ -139,7 +139,7 @@ func (b *batch) progress(done, _ int) {
 
 func (p *player) playActions(ctx context.Context, from int, began time.Time) (next int, _ *fault.Error) {
 	b := p.newBatch(from, began)
-	r := p.await(ctx, p.session.AdmitReplay(b.Replay), b.progress)
+	r := p.await(ctx, p.session.AdmitTool(b.Replay.Tool(), nil), b.progress)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	results := r.Results

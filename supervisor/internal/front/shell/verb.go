@@ -14,7 +14,8 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
-	"github.com/tabrein/tabrein/supervisor/internal/tool"
+	"github.com/tabrein/tabrein/supervisor/internal/front/task"
+	"github.com/tabrein/tabrein/supervisor/internal/schema"
 )
 
 // batchTimeoutMS is the most that tab_act allows, so that only an action's own limit counts.
@@ -46,9 +47,9 @@ func All() []*Verb {
 	}
 	var step shape
 	written := manuals()
-	for _, t := range tool.List() {
+	for _, t := range task.AllTools() {
 		v := named(strings.TrimPrefix(t.Name, "tab_"))
-		v.Tool, v.Description, v.toolFields = t.Name, t.Description, fieldsOf(t.Schema)
+		v.Tool, v.Description, v.toolFields = t.Name, t.Summary, fieldsOf(schema.Of(t.Args))
 		v.add(v.toolFields...)
 		switch t.Name {
 		case "tab_act":

@@ -14,8 +14,9 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/tool"
+	"github.com/tabrein/tabrein/supervisor/internal/front/task"
 )
 
 // typed reads a command as a shell in /project/sub would, up to a redirection or comment.
@@ -53,7 +54,7 @@ func TestEveryToolAndActionHasAVerbWithExamples(t *testing.T) {
 	documented := func(is func(*Verb) bool) bool {
 		return slices.ContainsFunc(verbs, func(v *Verb) bool { return is(v) && len(v.Examples) > 0 })
 	}
-	for _, each := range tool.List() {
+	for _, each := range task.AllTools() {
 		if !documented(func(v *Verb) bool { return v.Tool == each.Name }) {
 			t.Errorf("the tool %s needs an entry in manuals", each.Name)
 		}
@@ -77,11 +78,11 @@ func TestEveryExampleIsAcceptedByItsTool(t *testing.T) {
 		t.Fatal(err)
 	}
 	// The default worker is this test binary, which would run these tests again, without end.
-	catalog, err := tool.New(settings, "/no/such/worker")
+	cat, err := catalog.New(settings, "/no/such/worker", nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer catalog.Close()
+	defer cat.Close()
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	verbs := All()
@@ -108,7 +109,7 @@ func TestEveryExampleIsAcceptedByItsTool(t *testing.T) {
 			continue
 		}
 		// Arguments are decoded before anything runs. Tasks would need a model.
-		reply := catalog.Admit(call.Tool, call.Args).Run(cancelled, tool.Options{Text: true})
+		reply := cat.Admit(call.Tool, call.Args).Run(cancelled, catalog.Options{Text: true})
 		if reply.IsError && !strings.HasPrefix(call.Tool, "task_") && !regexp.MustCompile(`^(SESSION_NOT_FOUND|CANCELLED|BROWSER_UNAVAILABLE)`).MatchString(reply.Text) {
 			t.Errorf("%s: %s", example, reply.Text)
 		}

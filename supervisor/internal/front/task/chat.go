@@ -15,6 +15,7 @@ import (
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/userfile"
 	"github.com/tabrein/tabrein/supervisor/internal/front/agent"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/release"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
 )
 
@@ -58,8 +59,8 @@ type turn struct {
 
 // chat is a client's transcript, read at its first use and held from then on.
 type chat struct {
-	dir     string
-	browser agent.Browser // hides secrets
+	dir    string
+	filter release.Filter
 
 	mu     sync.Mutex
 	client string
@@ -155,7 +156,7 @@ func (c *chat) save() error {
 			continue
 		}
 		if err == nil && c.path != "" {
-			err = userfile.WritePrivate(c.path, append(c.browser.HideSecrets(data), '\n'))
+			err = userfile.WritePrivate(c.path, append(c.filter.Stored(data), '\n'))
 		}
 		if err != nil {
 			return fault.Errorf(fault.ActionFailed, "The chat was not saved: %v.", err).WithHint("Remove the cause, or give another --state-dir.")
@@ -180,7 +181,7 @@ func (c *chat) prompt() (messages []provider.Message, size int) {
 	}
 	for _, t := range turns[max(0, compacted-maxRecalled):] {
 		if t.Compacted {
-			messages = append(messages, provider.Message{Role: provider.RoleUser, Text: agent.Line(c.browser.Redact(t.Task), maxRecalledBytes)})
+			messages = append(messages, provider.Message{Role: provider.RoleUser, Text: agent.Line(c.filter.Page(t.Task), maxRecalledBytes)})
 		} else {
 			messages = append(messages, t.History.Messages()...)
 		}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/front/agent"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
 )
@@ -33,17 +35,6 @@ const (
 	Done     = "done"
 	Error    = "error"
 )
-
-// Options are a queue's surroundings.
-type Options struct {
-	// Browser pins the catalog to a session.
-	Browser func(session string) agent.Browser
-	Model   agent.Model
-	// Dir holds the stored chats.
-	Dir string
-	// HasCurrentTab says that sessions run among the user's own tabs.
-	HasCurrentTab bool
-}
 
 // Request is a task to start.
 type Request struct {
@@ -73,6 +64,7 @@ func (s Status) Ended() bool { return s.State == Done || s.State == Error }
 // job is a task. The queue's lock guards its Status and the fields after it.
 type job struct {
 	run        *agent.State
+	model      agent.Model
 	foreground bool
 	life       context.Context
 	stop       context.CancelFunc
@@ -87,11 +79,13 @@ type job struct {
 
 // Queue is one client's tasks. It is safe for concurrent use.
 type Queue struct {
-	o    Options
-	life context.Context
-	stop context.CancelFunc
-	work sync.WaitGroup
-	chat chat
+	catalog *catalog.Catalog
+	// model fails if the provider is not ready.
+	model func() (agent.Model, error)
+	life  context.Context
+	stop  context.CancelFunc
+	work  sync.WaitGroup
+	chat  chat
 	// borrower is the session that last had the user's current tab. Only the running task uses it.
 	borrower string
 
@@ -103,10 +97,11 @@ type Queue struct {
 	session string
 }
 
-// New starts nothing. Tasks stop when life ends, or with Close.
-func New(life context.Context, o Options) *Queue {
-	q := &Queue{o: o, chat: chat{dir: o.Dir, browser: o.Browser("")}, session: newSession()}
-	q.life, q.stop = context.WithCancel(life)
+// newQueue starts nothing. Tasks stop with the catalog, or with Close.
+func newQueue(c *catalog.Catalog, model func() (agent.Model, error)) *Queue {
+	q := &Queue{catalog: c, model: model, session: newSession()}
+	q.chat.dir, q.chat.filter = filepath.Join(c.Settings().StateDir, "chats"), c.Filter()
+	q.life, q.stop = context.WithCancel(c.Life())
 	q.work.Add(1)
 	context.AfterFunc(q.life, func() {
 		defer q.work.Done()
@@ -136,6 +131,10 @@ func (q *Queue) Close() {
 
 // Start queues a task, and returns at once.
 func (q *Queue) Start(r Request) (Status, error) {
+	model, err := q.model()
+	if err != nil {
+		return Status{}, err
+	}
 	run, err := agent.NewState(agent.Goal{Task: r.Task, StartURL: r.URL})
 	if err != nil {
 		return Status{}, err
@@ -149,10 +148,12 @@ func (q *Queue) Start(r Request) (Status, error) {
 		return Status{}, err
 	}
 	if q.waiting() >= maxWaiting {
-		return Status{}, fault.Errorf(fault.LimitExceeded, "%d tasks have not ended, which is the limit.", maxWaiting).WithHint("Wait for one, or use task_stop.")
+		return Status{}, fault.Errorf(fault.LimitExceeded, "%d tasks have not ended, which is the limit.", maxWaiting).
+			WithHint("Wait for one, or use task_stop.")
 	}
 	q.started++
-	j := &job{run: run, foreground: r.Foreground && q.o.HasCurrentTab, answers: make(chan string, 1), changed: make(chan struct{})}
+	foreground := r.Foreground && q.catalog.Settings().Browser.SharesUsersContext()
+	j := &job{run: run, model: model, foreground: foreground, answers: make(chan string, 1), changed: make(chan struct{})}
 	j.life, j.stop = context.WithCancel(q.life)
 	j.Status = Status{ID: "task" + strconv.Itoa(q.started), SessionID: q.session, State: Queued}
 	if j.foreground {
@@ -195,7 +196,8 @@ func (q *Queue) find(id string) (*job, error) {
 			return j, nil
 		}
 	}
-	return nil, fault.Errorf(fault.NotFound, "There is no such task.").WithHint("Give a task_id from task_start; the last %d that ended are kept.", maxEnded)
+	return nil, fault.Errorf(fault.NotFound, "There is no such task.").
+		WithHint("Give a task_id from task_start; the last %d that ended are kept.", maxEnded)
 }
 
 // Status waits until there is news of the task, unless it has ended or has a question.
@@ -261,7 +263,8 @@ func (q *Queue) Reply(id, text string) (Status, error) {
 		j.answers <- text
 		return j.tell("answered"), nil
 	case len(j.unheard) >= maxUnheard:
-		return Status{}, fault.Errorf(fault.LimitExceeded, "%d replies wait for the task's next call.", maxUnheard).WithHint("Wait with task_status.")
+		return Status{}, fault.Errorf(fault.LimitExceeded, "%d replies wait for the task's next call.", maxUnheard).
+			WithHint("Wait with task_status.")
 	}
 	j.unheard = append(j.unheard, text)
 	return j.tell("the task will read this before its next call"), nil
@@ -304,7 +307,7 @@ func (q *Queue) NewChat() (ChatStatus, error) {
 	}
 	q.mu.Unlock()
 	if err == nil {
-		q.o.Browser(old).Close()
+		q.catalog.Pin(old).Close()
 	}
 	return status, err
 }

@@ -13,24 +13,28 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/catalog"
+	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/front/agent"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/redact"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/release"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
+	"github.com/tabrein/tabrein/supervisor/internal/tools"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// blank is a browser that only opens. These tests are about the queue; e2e has the real one.
-type blank struct{ agent.Browser }
-
-func (blank) Open(context.Context, agent.Opening) agent.Reply {
-	return agent.Reply{JSON: []byte(`{"tabs":[{"tab_id":"t1"}]}`)}
+// blank is the reply of a browser that only opens. These tests are about the queue; e2e has the real one.
+type blank struct {
+	Tabs []protocol.Tab `json:"tabs"`
 }
-func (blank) Close()                        {}
-func (blank) Tools(bool) []provider.Tool    { return nil }
-func (blank) Reach() string                 { return "" }
-func (blank) Redact(text string) string     { return text }
-func (blank) RedactJSON(raw []byte) []byte  { return raw }
-func (blank) HideSecrets(raw []byte) []byte { return raw }
+
+func (blank) Render(*tools.Writer) {}
+
+func openBlank(tools.Host, []byte) (tools.Job, error) {
+	return tools.Job{Run: func(context.Context) (tools.Result, error) { return blank{[]protocol.Tab{{ID: "t1"}}}, nil }}, nil
+}
 
 // asker asks about the task "Ask.", and gives any other up with all that it was told as its answer.
 type asker struct{}
@@ -48,7 +52,14 @@ func (asker) Complete(_ context.Context, r provider.Request) (provider.Response,
 }
 
 func open(t *testing.T, dir, client string) *Queue {
-	q := New(context.Background(), Options{Browser: func(string) agent.Browser { return blank{} }, Model: asker{}, Dir: dir})
+	settings, err := config.Load(config.Flags{StateDir: t.TempDir()})
+	c, failure := catalog.New(settings, "", nil)
+	if err = errors.Join(err, failure); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = c.Close() })
+	q := newQueue(c.With([]tools.Definition{{Spec: tools.Open.Spec, Admit: openBlank}}), func() (agent.Model, error) { return asker{}, nil })
+	q.chat.dir = dir
 	q.SetClient(client)
 	t.Cleanup(q.Close)
 	return q
@@ -163,7 +174,7 @@ func TestQueueIsBoundedAndCloseEndsIt(t *testing.T) {
 }
 
 func TestLongChatIsCompactedAndCut(t *testing.T) {
-	c := chat{browser: blank{}}
+	c := chat{filter: release.For(redact.New())}
 	for range 3 {
 		c.begin("Read.")
 		run := &agent.State{History: agent.History{{Message: provider.Message{Text: strings.Repeat("x", maxTranscriptBytes*2/5)}}}}

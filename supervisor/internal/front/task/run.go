@@ -40,7 +40,7 @@ func (q *Queue) run(j *job) (result agent.Result) {
 	if j.foreground {
 		// The user's tab is lent to one session at a time.
 		if q.borrower != "" {
-			q.o.Browser(q.borrower).Close()
+			q.catalog.Pin(q.borrower).Close()
 		}
 		q.borrower = j.SessionID
 	}
@@ -51,7 +51,7 @@ func (q *Queue) run(j *job) (result agent.Result) {
 		j.announce()
 	}
 	result = agent.Run(j.life, agent.Options{
-		Browser: q.o.Browser(j.SessionID), Model: q.o.Model, CurrentTab: j.foreground,
+		Browser: q.catalog.Pin(j.SessionID), Model: j.model, CurrentTab: j.foreground,
 		Earlier: q.chat.begin(j.run.Task), Save: q.chat.follow,
 		OnPlan: func(plan string) { change(func() { j.Plan = plan }) },
 		OnStep: func(step agent.Step) { change(func() { j.Steps = append(j.Steps, step) }) },

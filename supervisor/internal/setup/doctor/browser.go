@@ -10,8 +10,8 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
+	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
-	"github.com/tabrein/tabrein/supervisor/internal/tool"
 )
 
 func browsers(ctx context.Context, s config.Settings, launch bool) []Check {
@@ -52,12 +52,12 @@ func oneBrowser(ctx context.Context, name string, s config.Settings, launch bool
 // openSession goes the way that a client's call does: browser, gate, proxy and worker.
 func openSession(ctx context.Context, s config.Settings) (err error) {
 	s.Provider, s.Chooser = nil, nil // they have checks of their own
-	catalog, err := tool.New(s, "")
+	cat, err := catalog.New(s, "", nil)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, catalog.Close()) }()
-	reply := catalog.Admit("tab_open", []byte(`{"url": "about:blank"}`)).Run(ctx, tool.Options{JSON: true})
+	defer func() { err = errors.Join(err, cat.Close()) }()
+	reply := cat.Admit("tab_open", []byte(`{"url": "about:blank"}`)).Run(ctx, catalog.Options{JSON: true})
 	var outcome struct{ Error *fault.Error }
 	if err := json.Unmarshal(reply.JSON, &outcome); err != nil || outcome.Error == nil {
 		return err

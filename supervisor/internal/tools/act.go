@@ -1,0 +1,177 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/keyboard"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
+	"github.com/tabrein/tabrein/supervisor/internal/session"
+)
+
+const (
+	defaultBatchTimeoutMS = 30_000
+	defaultMinConfidence  = 0.8
+	// maxNoteBytes bounds what a step says about itself.
+	maxNoteBytes = 400
+)
+
+// ActArgs are the arguments of Act.
+type ActArgs struct {
+	inSession
+	Actions         []protocol.Action             `json:"actions" required:"true" min:"1" max:"50" alias:"steps"`
+	SnapshotID      string                        `json:"snapshot_id" schema:"hidden"`
+	IncludeSnapshot *bool                         `json:"include_snapshot"`
+	TimeoutMS       *int                          `json:"timeout_ms" min:"1" max:"60000"`
+	AllowedOrigins  []string                      `json:"allowed_origins"`
+	Credentials     map[string]credential.Binding `json:"credentials" max:"50" doc:"name: {env} or {file,key}"`
+	MinConfidence   *float64                      `json:"min_confidence" min:"0" max:"1"`
+}
+
+// Validate judges the names of keys, which ipc cannot: it imports nothing of ours.
+func (a *ActArgs) Validate() error {
+	for i, action := range a.Actions {
+		if action.Key == "" {
+			continue
+		}
+		if _, err := keyboard.ParseChord(action.Key); err != nil {
+			return fault.Errorf(err.Code, "actions[%d].key: %s", i, err.Message).WithHint("%s", err.Hint)
+		}
+	}
+	return nil
+}
+
+// Act is tab_act.
+var Act = Define(Spec{
+	Name: "tab_act",
+	Summary: "Run actions in order, stopping at a failure; returns what changed. Batch a whole task, even across pages: " +
+		"steps wait for their element. Name it by ref (from a snapshot), " +
+		`target (its words: "Password", "button Save", "Refund in ORD-27") or selector (CSS). ` +
+		"For secrets, fill a credential by name (see tab_list).",
+	Effect:    Mutates,
+	Announces: true,
+	Core:      true,
+	Evidence:  true,
+	Uploads:   true,
+	See:       []string{"actions.md"},
+}, runBatch)
+
+func runBatch(ctx context.Context, s *session.Session, in ActArgs) (_ actResult, err error) {
+	batch := session.Batch{
+		Args: protocol.ActArgs{
+			Actions: in.Actions, SnapshotID: in.SnapshotID, IncludeSnapshot: in.IncludeSnapshot,
+			TimeoutMS: *cmp.Or(in.TimeoutMS, new(defaultBatchTimeoutMS)), Continued: ctx.Value(inScriptKey{}) != nil,
+		},
+		Credentials: in.Credentials, MinConfidence: *cmp.Or(in.MinConfidence, new(defaultMinConfidence)), BeforeMutation: beforeMutation(ctx),
+	}
+	if batch.AllowedOrigins, err = config.ParseAllowedOrigins(in.AllowedOrigins); err != nil {
+		return actResult{}, err
+	}
+	if progress, ok := ctx.Value(progressKey{}).(func(done, total int)); ok {
+		batch.Progress = func(done int) { progress(done, len(in.Actions)) }
+	}
+	ran, err := s.Act(ctx, batch)
+	if ran.Steps == nil {
+		return actResult{}, err
+	}
+	r := summarise(ran, fault.AsError(err, fault.ActionFailed))
+	r.SessionID, r.tracksSnapshots = s.Name(), in.SnapshotID != ""
+	return r, nil
+}
+
+type actResult struct {
+	SessionID      string             `json:"session_id"`
+	Completed      int                `json:"completed"`
+	BatchComplete  bool               `json:"batch_complete"`
+	Partial        bool               `json:"partial"`
+	ReplanRequired bool               `json:"replan_required,omitempty"`
+	Results        []protocol.Step    `json:"results"`
+	Snapshot       *protocol.Snapshot `json:"snapshot,omitempty"`
+
+	skipped         int
+	failed          *fault.Error // the first step's that failed
+	withheld        *fault.Error
+	pictures        []protocol.Picture
+	tracksSnapshots bool
+}
+
+func summarise(ran protocol.Batch, withheld *fault.Error) actResult {
+	r := actResult{Results: ran.Steps, Snapshot: ran.Snapshot, ReplanRequired: ran.Replan, pictures: ran.Pictures, withheld: withheld}
+	began := false
+	for _, step := range ran.Steps {
+		began = began || step.Status == protocol.StatusDone || step.Mutation != protocol.MutationNone
+		switch {
+		case step.Status == protocol.StatusDone:
+			r.Completed++
+		case step.Status == protocol.StatusSkipped:
+			r.skipped++
+		case r.failed == nil:
+			r.failed = step.Error
+		}
+	}
+	r.BatchComplete = r.Completed == len(ran.Steps)
+	r.Partial = began && !r.BatchComplete
+	return r
+}
+
+func (r actResult) failure() *fault.Error {
+	if r.failed != nil {
+		return r.failed
+	}
+	return r.withheld
+}
+
+func (r actResult) images() []Image {
+	images := make([]Image, len(r.pictures))
+	for i, p := range r.pictures {
+		images[i] = imageOf(p)
+	}
+	return images
+}
+
+func (r actResult) Render(w *Writer) {
+	tally := fmt.Sprintf("%d of %d done", r.Completed, len(r.Results))
+	if r.skipped > 0 {
+		tally += fmt.Sprintf(", %d skipped", r.skipped)
+	}
+	if r.tracksSnapshots && r.Snapshot != nil {
+		tally += ", snapshot " + r.Snapshot.ID
+	}
+	w.Line("%s", tally)
+	for i, step := range r.Results {
+		if step.Status == protocol.StatusFailed {
+			w.Line("step %d %s failed (mutation %s): %s", i+1, step.Type, step.Mutation, step.Error)
+		}
+	}
+	if r.failed == nil && r.withheld != nil {
+		w.Line("%s", r.withheld)
+	}
+	if r.ReplanRequired {
+		w.Line("replan_required: a popup is now the active tab")
+	}
+	for i, step := range r.Results {
+		if step.Chosen != nil {
+			w.Line("step %d %s: chose %s", i+1, step.Type, w.Sentence(step.Chosen.String(), maxNoteBytes))
+		}
+		if step.Composed != "" {
+			w.Line("step %d %s: wrote %s", i+1, step.Type, w.clip(strconv.Quote(step.Composed), maxNoteBytes))
+		}
+		if step.Note != "" {
+			w.Line("step %d %s: %s", i+1, step.Type, w.Sentence(step.Note, maxNoteBytes))
+		}
+		switch {
+		case step.Text != "":
+			w.Line("step %d %s:", i+1, step.Type)
+			w.Indented(step.Text)
+		case step.Type == "read" && step.Status == protocol.StatusDone && r.withheld == nil:
+			w.Line("step %d read: no text", i+1)
+		}
+	}
+	w.events()
+	w.snapshot(r.Snapshot)
+}

@@ -1,0 +1,62 @@
+package tools
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/session"
+)
+
+type captureArgs struct {
+	inSession
+	protocol.CaptureArgs
+}
+
+// Capture is tab_capture.
+var Capture = Define(Spec{
+	Name:    "tab_capture",
+	Summary: "Screenshot the viewport, full page or one element.",
+	Effect:  SavesFile,
+	Core:    true,
+	See:     []string{"#pictures"},
+}, func(ctx context.Context, s *session.Session, in captureArgs) (captureResult, error) {
+	picture, err := session.AskWithin(ctx, s, protocol.OpScreenshot, in.CaptureArgs, protocol.CaptureTimeouts*s.Timeout())
+	if err != nil {
+		return captureResult{}, err
+	}
+	path, err := s.Save(stamped("capture", ".png"), picture.Full)
+	return captureResult{Path: path, Width: picture.Width, Height: picture.Height, Scale: picture.Scale, BlankFrames: picture.BlankFrames, image: imageOf(picture)}, err
+})
+
+const leftBlank = "frames left blank, as unreadable or not answering"
+
+// frames names some frames, if there are any.
+func (w *Writer) frames(what string, names []string) {
+	if len(names) > 0 {
+		w.Line("%s: %s", what, w.Sentence(strings.Join(names, ", "), maxNoteBytes))
+	}
+}
+
+// stamped names a file by the time of day.
+func stamped(stem, extension string) string {
+	return stem + "-" + time.Now().UTC().Format("150405.000") + extension
+}
+
+type captureResult struct {
+	Path        string   `json:"path"`
+	Width       int      `json:"width"`
+	Height      int      `json:"height"`
+	Scale       float64  `json:"scale"`
+	BlankFrames []string `json:"blank_frames,omitempty"`
+
+	image Image
+}
+
+func (r captureResult) images() []Image { return []Image{r.image} }
+
+func (r captureResult) Render(w *Writer) {
+	w.Line("%d×%d, scale %g; full size: %s", r.Width, r.Height, r.Scale, r.Path)
+	w.frames(leftBlank, r.BlankFrames)
+}

@@ -1,0 +1,138 @@
+// Package tools defines the tools, one in a file: name, traits, arguments, handler and result. All that
+// another package knows of a tool, it learns from the definition. A result must never leave but through
+// Outcome.Release, which redacts, cleans and bounds it.
+package tools
+
+import (
+	"context"
+	"reflect"
+
+	"github.com/tabrein/tabrein/supervisor/internal/guard/release"
+	"github.com/tabrein/tabrein/supervisor/internal/provider"
+	"github.com/tabrein/tabrein/supervisor/internal/schema"
+	"github.com/tabrein/tabrein/supervisor/internal/session"
+)
+
+// Effect is the most that a tool may do.
+type Effect int
+
+// The effects, from the most dangerous down.
+const (
+	Mutates      Effect = iota // may change or destroy anything that a page can
+	Browses                    // leaves or closes a page, and so what was typed into it
+	SavesSession               // writes out the session's sign-ins or steps
+	SavesFile                  // adds a file to the session's folder
+	Reads
+)
+
+// Spec is a tool's name and traits. Without traits a tool is of the most dangerous kind: it mutates,
+// no run or script may call it, and its whole call waits for the caller's approver.
+type Spec struct {
+	Name, Summary string
+	Effect        Effect
+	// Announces says that a tool which mutates asks the approver itself, before each change.
+	Announces bool
+	// RunsJavaScript puts a tool under the operator's script setting.
+	RunsJavaScript bool
+	// WindsUp says that a tool only ends or saves what is open, and so may run under outdated settings.
+	WindsUp bool
+	// FreshRoots says that a call depends on the client's folders, and Uploads that it does if it has files.
+	FreshRoots, Uploads bool
+	Core                bool // offered by --tools core
+	Evidence            bool // a failure saves evidence
+	NotInScripts        bool // though it would be safe there
+	// See lists the pages and sections of the manual that explain the tool.
+	See []string
+}
+
+// Looks reports whether a tool leaves the pages as they are.
+func (s Spec) Looks() bool { return s.Effect > Browses }
+
+func (s Spec) mutatesUnasked() bool { return s.Effect == Mutates && !s.Announces }
+
+// Definition is a spec with the code behind it.
+type Definition struct {
+	Spec
+	Args reflect.Type
+	// Admit decodes the arguments and takes the call's turns. It must not block.
+	Admit func(h Host, args []byte) (Job, error)
+
+	inSession bool
+}
+
+// InRuns reports whether a run's model may call a tool: it stays within one open session, exports none of
+// it, and changes nothing that the run's checkpoint would not see.
+func (d Definition) InRuns() bool {
+	return d.inSession && d.Effect != SavesSession && !d.mutatesUnasked()
+}
+
+// InScripts reports whether tab_script's code may call a tool.
+func (d Definition) InScripts() bool { return d.InRuns() && !d.NotInScripts }
+
+// Host is what a catalog lends to its tools.
+type Host struct {
+	Pool  *session.Pool
+	Model *provider.Client // nil without a provider
+	// ForScript returns the tools that a script may call, on the pool of its turn.
+	ForScript func(within *session.Pool) Caller
+}
+
+// Caller runs tools, and replies in JSON.
+type Caller interface {
+	Call(ctx context.Context, name string, args []byte) Reply
+}
+
+// Job is an admitted call. It runs when all of its turns have come.
+type Job struct {
+	Turns []*session.Turn
+	Run   func(context.Context) (Result, error)
+}
+
+// inSession is embedded in the arguments of every tool that works on one session.
+type inSession struct {
+	SessionID string `json:"session_id" alias:"session"`
+}
+
+type sessionArgs interface{ sessionName() string }
+
+func (a inSession) sessionName() string { return a.SessionID }
+
+// Define makes a tool that works on an open session. Its arguments embed inSession. R is its reply:
+// its JSON fields, and its text.
+func Define[A sessionArgs, R Result](spec Spec, run func(context.Context, *session.Session, A) (R, error)) Definition {
+	d := defineJob(spec, func(h Host, in A) (Job, error) {
+		turn, err := h.Pool.Queue(in.sessionName(), session.Use)
+		return Job{[]*session.Turn{turn}, func(ctx context.Context) (Result, error) {
+			s, err := turn.Session()
+			if err == nil && spec.mutatesUnasked() {
+				err = announce(ctx, s, spec.Name)
+			}
+			if err != nil {
+				return nil, err
+			}
+			return run(ctx, s, in)
+		}}, err
+	})
+	d.inSession = true
+	return d
+}
+
+// DefineSessionless makes a tool that waits for no session.
+func DefineSessionless[A any, R Result](spec Spec, run func(context.Context, A) (R, error)) Definition {
+	return defineJob(spec, func(_ Host, in A) (Job, error) {
+		return Job{Run: func(ctx context.Context) (Result, error) { return run(ctx, in) }}, nil
+	})
+}
+
+// defineJob makes a tool that takes its own turns.
+func defineJob[A any](spec Spec, admit func(Host, A) (Job, error)) Definition {
+	return Definition{Spec: spec, Args: reflect.TypeFor[A](), Admit: func(h Host, args []byte) (Job, error) {
+		var in A
+		if err := schema.Decode(args, &in); err != nil {
+			return Job{}, err
+		}
+		return admit(h, in)
+	}}
+}
+
+func filterOf(s *session.Session) release.Filter { return release.For(s.Vault().Redactor) }

@@ -1,0 +1,64 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/session"
+)
+
+type dialogArgs struct {
+	inSession
+	protocol.DialogArgs
+}
+
+// Dialog is tab_dialog.
+var Dialog = Define(Spec{
+	Name:      "tab_dialog",
+	Summary:   "Answer the open confirm or prompt, or else this page's next.",
+	Effect:    Mutates,
+	Announces: true,
+	See:       []string{"actions.md#dialogs-popups-and-downloads"},
+}, func(ctx context.Context, s *session.Session, in dialogArgs) (dialogResult, error) {
+	if err := s.Vault().RefuseMarkers(*cmp.Or(in.PromptText, new(""))); err != nil {
+		return dialogResult{}, err
+	}
+	if in.Action == "accept" {
+		if err := announce(ctx, s, protocol.MutationOfDialog); err != nil {
+			return dialogResult{}, err
+		}
+	}
+	answer, err := session.Ask(ctx, s, protocol.OpDialog, in.DialogArgs)
+	// The answer has been given even if the page then asks again.
+	if answer.Armed {
+		s.Recorder().Arm(in.DialogArgs)
+	} else if err == nil || fault.HasCode(err, fault.DialogOpen) {
+		s.Recorder().Dialog(in.DialogArgs)
+	}
+	return dialogResult{Action: in.Action, DialogAnswer: answer}, err
+})
+
+// DialogStep is a scenario's dialog step, as a tool without arguments. The reply is tab_dialog's.
+func DialogStep(args protocol.DialogArgs) Definition {
+	return Define(Dialog.Spec, func(ctx context.Context, s *session.Session, _ inSession) (dialogResult, error) {
+		answer, err := session.Ask(ctx, s, protocol.OpDialogStep, args)
+		return dialogResult{Action: args.Action, DialogAnswer: answer}, err
+	})
+}
+
+type dialogResult struct {
+	Action string `json:"action"`
+	protocol.DialogAnswer
+}
+
+func (r dialogResult) Render(w *Writer) {
+	if r.Armed {
+		w.Line("no dialog is open; the next will be %sed, if it comes on this page before its next batch ends", r.Action)
+	} else {
+		w.Line("%sed", r.Action)
+	}
+	w.events()
+	w.snapshot(r.Snapshot)
+}

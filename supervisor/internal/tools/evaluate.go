@@ -1,0 +1,82 @@
+package tools
+
+import (
+	"context"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/tabrein/tabrein/internal/clip"
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/session"
+)
+
+type evaluateArgs struct {
+	inSession
+	protocol.EvaluateArgs
+}
+
+// Evaluate is tab_evaluate.
+var Evaluate = Define(Spec{
+	Name:           "tab_evaluate",
+	Summary:        "Run JavaScript in the page; awaits promises. With ref, give a function: el => el.value.",
+	Effect:         Mutates,
+	Announces:      true,
+	RunsJavaScript: true,
+	See:            []string{"#debugging"},
+}, func(ctx context.Context, s *session.Session, in evaluateArgs) (evaluateResult, error) {
+	if err := s.Vault().RefuseMarkers(in.Expression); err != nil {
+		return evaluateResult{}, err
+	}
+	if beforeMutation(ctx) != nil {
+		if err := s.MayRunScript(ctx); err != nil {
+			return evaluateResult{}, err
+		}
+		if err := announce(ctx, s, protocol.MutationOfEvaluate); err != nil {
+			return evaluateResult{}, err
+		}
+	}
+	// Only now: a script that was declined has not run, and an answer may have taken long.
+	if err := s.BeginScript(ctx); err != nil {
+		return evaluateResult{}, err
+	}
+	s.Recorder().LeaveOut("tab_evaluate, which is no step of a scenario")
+	wait := s.Timeout()
+	if in.TimeoutMS != nil {
+		wait = time.Duration(*in.TimeoutMS) * time.Millisecond
+	}
+	got, failure := session.AskWithin(ctx, s, protocol.OpEvaluate, in.EvaluateArgs, wait)
+	if failure != nil && !fault.HasCode(failure, fault.ScriptFailed) {
+		return evaluateResult{}, failure
+	}
+	scrub, err := scrubberFor(ctx, s)
+	if err != nil {
+		return evaluateResult{}, fault.AsError(err, fault.ActionFailed).WithHint("The script has run. Look at the page before you repeat it.")
+	}
+	if thrown := fault.AsError(failure, fault.ScriptFailed); thrown != nil {
+		message := (&Writer{filter: filterOf(s)}).clip(scrub.text(thrown.Message), maxMessageBytes)
+		return evaluateResult{}, &fault.Error{Code: thrown.Code, Message: message, Hint: thrown.Hint}
+	}
+	if got.Value == "" {
+		return evaluateResult{Value: jsontext.Value("null"), Undefined: true}, nil
+	}
+	return evaluateResult{Value: scrub.json([]byte(got.Value)), Truncated: got.Truncated}, nil
+})
+
+type evaluateResult struct {
+	Value     jsontext.Value `json:"value"`
+	Undefined bool           `json:"undefined,omitempty"`
+	Truncated bool           `json:"truncated"`
+}
+
+func (r evaluateResult) Render(w *Writer) {
+	if r.Undefined {
+		w.Line("undefined")
+		return
+	}
+	w.Line("%s", clip.Bytes(escapeLookalikes(w.filter.Own(string(r.Value))), maxDebugBytes))
+	if r.Truncated {
+		w.Line("… the value was cut; return less of it")
+	}
+}

@@ -1,0 +1,46 @@
+package tools
+
+import (
+	"context"
+	"strings"
+
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/supervisor/internal/session"
+)
+
+type evidenceArgs struct {
+	inSession
+	Reason string `json:"reason" max:"1000"`
+}
+
+// Evidence is tab_evidence.
+var Evidence = Define(Spec{
+	Name:         "tab_evidence",
+	Summary:      "Save a screenshot and diagnostics; returns their paths.",
+	Effect:       SavesFile,
+	NotInScripts: true,
+}, func(ctx context.Context, s *session.Session, in evidenceArgs) (evidenceResult, error) {
+	saved := s.SaveEvidence(ctx, in.Reason, s.Timeout())
+	if saved.Screenshot == "" && saved.Diagnostics == "" {
+		// What stopped it may be more than the evidence's own trouble.
+		if err := s.Err(ctx); err != nil {
+			return evidenceResult{}, err
+		}
+		return evidenceResult{}, fault.Errorf(fault.ActionFailed, "Nothing was saved: %s.", saved.Missing).WithHint("Remove the cause, and call again.")
+	}
+	return evidenceResult{saved}, nil
+})
+
+type evidenceResult struct{ session.Evidence }
+
+func (r evidenceResult) Render(w *Writer) {
+	line := strings.TrimSpace(r.Screenshot + " " + r.Diagnostics)
+	switch {
+	case r.Missing == "":
+		w.Line("evidence: %s", line)
+	case line == "":
+		w.Line("evidence missing: %s", w.Sentence(r.Missing, maxNoteBytes))
+	default:
+		w.Line("evidence, partial: %s (%s)", line, w.Sentence(r.Missing, maxNoteBytes))
+	}
+}

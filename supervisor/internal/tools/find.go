@@ -1,0 +1,33 @@
+package tools
+
+import (
+	"context"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/session"
+)
+
+// findTimeout bounds a search that scrolls.
+const findTimeout = 35 * time.Second
+
+type findArgs struct {
+	inSession
+	protocol.FindArgs
+}
+
+type findResult struct{ protocol.Found }
+
+func (r findResult) Render(w *Writer) { w.block(r.Text) }
+
+// Find is tab_find.
+var Find = Define(Spec{
+	Name:    "tab_find",
+	Summary: "Find text in a long page or virtual list; returns matching lines with refs.",
+	Effect:  Reads,
+	Core:    true,
+	See:     []string{"snapshots.md#finding"},
+}, func(ctx context.Context, s *session.Session, in findArgs) (findResult, error) {
+	found, err := session.AskWithin(ctx, s, protocol.OpFind, in.FindArgs, findTimeout)
+	return findResult{found}, err
+})

@@ -1,0 +1,52 @@
+package tools
+
+import (
+	"context"
+
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/session"
+)
+
+type openArgs struct {
+	URL string `json:"url" max:"16384"`
+	inSession
+	Viewport       *protocol.Viewport `json:"viewport"`
+	Device         string             `json:"device" max:"100" doc:"iPhone 15, Pixel 8, iPad…"`
+	ColorScheme    string             `json:"color_scheme" enum:"light,dark"`
+	AllowedOrigins []string           `json:"allowed_origins"`
+	Dialogs        string             `json:"dialogs" enum:"ask,accept,dismiss"`
+	StorageState   string             `json:"storage_state" max:"4096" doc:"a path from tab_state"`
+	Profile        string             `json:"profile" doc:"a name; keeps sign-ins"`
+	Browser        string             `json:"browser" max:"100" doc:"a name from tab_list"`
+	CurrentTab     bool               `json:"current_tab" schema:"hidden"`
+}
+
+// Open is tab_open.
+var Open = defineJob(Spec{
+	Name:       "tab_open",
+	Summary:    "Open an isolated browser session at url; returns a snapshot. Other tools need session_id only if several are open.",
+	Effect:     Browses,
+	Core:       true,
+	FreshRoots: true,
+	See:        []string{"snapshots.md", "profiles.md", "attach.md"},
+}, func(h Host, in openArgs) (_ Job, err error) {
+	setup := session.Setup{
+		Viewport: in.Viewport, ColorScheme: in.ColorScheme, Dialogs: in.Dialogs, DeviceName: in.Device,
+		StorageState: in.StorageState, Profile: in.Profile, Browser: in.Browser, CurrentTab: in.CurrentTab,
+	}
+	if setup.AllowedOrigins, err = config.ParseAllowedOrigins(in.AllowedOrigins); err != nil {
+		return Job{}, err
+	}
+	if setup.Device, err = findDevice(in.Device); err != nil {
+		return Job{}, err
+	}
+	turn, err := h.Pool.Queue(in.SessionID, session.Open)
+	if err != nil {
+		return Job{}, err
+	}
+	return Job{[]*session.Turn{turn}, func(ctx context.Context) (Result, error) {
+		page, err := turn.Open(ctx, setup, in.URL)
+		return snapshotResult{page}, err
+	}}, nil
+})

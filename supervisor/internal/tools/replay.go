@@ -1,0 +1,49 @@
+package tools
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/session"
+)
+
+// Replay is a batch from the operator's own file. It has tab_act's guards, but not the limits that
+// keep a call within a client's patience, and nobody reads a snapshot after it.
+type Replay struct {
+	Actions []protocol.Action // each has been validated
+	Limit   time.Duration
+	// Keep lists the capture actions whose pictures are also saved, by index.
+	Keep []int
+}
+
+type replayResult struct {
+	actResult
+	Kept map[int]string `json:"kept,omitempty"` // paths, by index
+}
+
+// Tool returns the batch as a tool without arguments.
+func (r Replay) Tool() Definition { return Define(Act.Spec, r.run) }
+
+func (r Replay) run(ctx context.Context, s *session.Session, _ inSession) (Result, error) {
+	ran, err := runBatch(ctx, s, ActArgs{Actions: r.Actions, IncludeSnapshot: new(false), TimeoutMS: new(int(r.Limit.Milliseconds()))})
+	if err != nil {
+		return nil, err
+	}
+	out := replayResult{ran, map[int]string{}}
+	pictures := out.images()
+	for i, step := range ran.Results {
+		if step.Type != "capture" || step.Status != protocol.StatusDone || len(pictures) == 0 {
+			continue
+		}
+		if slices.Contains(r.Keep, i) {
+			if out.Kept[i], err = s.Save(stamped("capture", ".png"), pictures[0].Data); err != nil {
+				out.Results[i].Note = "not saved: " + fault.AsError(err, fault.ActionFailed).Message
+			}
+		}
+		pictures = pictures[1:]
+	}
+	return out, nil
+}

@@ -1,0 +1,25 @@
+package tools
+
+import (
+	"context"
+
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/session"
+)
+
+type snapshotArgs struct {
+	inSession
+	protocol.SnapshotArgs
+}
+
+// Snapshot is tab_snapshot.
+var Snapshot = Define(Spec{
+	Name:    "tab_snapshot",
+	Summary: "Show the page's text and controls: [ref role: name]; a link has no role. cursor continues a cut one.",
+	Effect:  Reads,
+	Core:    true,
+	See:     []string{"snapshots.md"},
+}, func(ctx context.Context, s *session.Session, in snapshotArgs) (snapshotResult, error) {
+	page, err := session.Ask(ctx, s, protocol.OpSnapshot, in.SnapshotArgs)
+	return snapshotResult{page}, err
+})

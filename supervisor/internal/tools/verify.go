@@ -1,0 +1,73 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/session"
+)
+
+// maxActualBytes bounds what a missed check shows of the page.
+const maxActualBytes = 200
+
+type verifyArgs struct {
+	inSession
+	protocol.VerifyArgs
+}
+
+// Verify is tab_verify.
+var Verify = Define(Spec{
+	Name:     "tab_verify",
+	Summary:  "Wait until all checks hold. url, title: value or contains. text: contains. Others need an element; value and count also a value.",
+	Effect:   Reads,
+	Core:     true,
+	Evidence: true,
+	See:      []string{"actions.md#checks"},
+}, func(ctx context.Context, s *session.Session, in verifyArgs) (verifyResult, error) {
+	wait := s.Timeout()
+	if in.TimeoutMS != nil {
+		wait = time.Duration(*in.TimeoutMS) * time.Millisecond
+	}
+	verdict, err := session.AskWithin(ctx, s, protocol.OpVerify, in.VerifyArgs, wait)
+	r := verifyResult{Passed: verdict.Passed, Checks: verdict.Checks}
+	if verdict.Passed {
+		s.Recorder().Checks(in.VerifyArgs, verdict.Names)
+	} else {
+		r.miss = cmp.Or(verdict.Error, fault.Errorf(fault.CheckFailed, "A check did not pass.").WithHint("Look at the page."))
+	}
+	return r, err
+})
+
+type verifyResult struct {
+	Passed bool                   `json:"passed"`
+	Checks []protocol.CheckResult `json:"checks"`
+
+	miss *fault.Error // explains the first
+}
+
+func (r verifyResult) failure() *fault.Error { return r.miss }
+
+func (r verifyResult) Render(w *Writer) {
+	var missed []int
+	for i, check := range r.Checks {
+		if !check.Pass {
+			missed = append(missed, i)
+		}
+	}
+	w.Line("%d of %d passed", len(r.Checks)-len(missed), len(r.Checks))
+	if r.miss != nil {
+		w.Line("%s", r.miss)
+		missed = missed[min(1, len(missed)):]
+	}
+	for _, i := range missed {
+		if check := r.Checks[i]; check.Error != nil {
+			w.Line("check %d failed: %s", i+1, check.Error)
+		} else {
+			w.Line("check %d failed: found %s", i+1, cmp.Or(w.clip(fmt.Sprint(check.Actual), maxActualBytes), "nothing"))
+		}
+	}
+}
