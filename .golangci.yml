@@ -9,5 +9,8 @@ linters:
       ignore-rules: [cancelled, cancelling]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # The harness is the tests' own vocabulary: they import it with a dot, and most of its names say all.
+      - {path: ^e2e/, linters: [revive], text: "^(dot-imports|exported):"}
 formatters:
   enable: [gofmt]

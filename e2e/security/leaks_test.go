@@ -1,0 +1,127 @@
+package security_test
+
+import (
+	"io"
+	"net/http"
+	"regexp"
+	"strings"
+	"testing"
+
+	. "github.com/tabrein/tabrein/e2e/internal/harness"
+)
+
+// echoingPage shows its password in every way that a careless page might.
+const echoingPage = `<form action=/landed><input type=password name=word aria-label=Password><button>Submit</button></form>
+<button onclick="echo(document.forms[0].word)">Echo</button><div id=out></div><script>
+function echo(field) {
+  const word = field.value, basic = btoa('user:' + word), form = new URLSearchParams({word});
+  field.type = 'text';
+  document.title = word;
+  history.replaceState(null, '', '?q=' + encodeURIComponent(word) + '#' + word);
+  const box = document.createElement('p');
+  box.textContent = word;
+  for (const text of [word, box.innerHTML, JSON.stringify({word}), form, basic, btoa(word), btoa('u:' + word)]) {
+    out.appendChild(document.createElement('p')).textContent = text;
+    console.error(String(text));
+  }
+  out.appendChild(Object.assign(document.createElement('a'), {href: '/x?q=' + word, textContent: 'x'.repeat(72) + word}));
+  out.appendChild(Object.assign(document.createElement('a'), {href: 'data:,file', download: word + '.txt'})).click();
+  fetch('/refuse?' + form, {method: 'POST', body: form});
+  fetch('/refuse', {method: 'POST', body: JSON.stringify({word})});
+  fetch('/refuse', {headers: {Authorization: 'Basic ' + basic, 'X-Note': word}});
+  alert(word);
+  throw new Error(word);
+}</script>`
+
+// lookEverywhere makes the page echo its password, and then calls every tool that could show it.
+func lookEverywhere(c *Client, s *Site, filling Obj) {
+	c.Open(s.URL + "/echoing")
+	c.Act(filling, Click("Echo")).OK()
+	c.Must("tab_snapshot", Obj{"mode": "full", "urls": true})
+	for _, limit := range []int{5, 9, 14, 30} {
+		c.Must("tab_snapshot", Obj{"mode": "full", "text_limit": limit})
+	}
+	c.Must("tab_find", Obj{"text": "word"})
+	c.Act(Obj{"type": "read"}, Briefly(Click("No such control"))).Fails("NOT_FOUND")
+	c.Call("tab_verify", Obj{"timeout_ms": 0, "checks": []Obj{
+		{"kind": "title", "value": "?"}, {"kind": "url", "value": s.URL}, {"kind": "text", "contains": "absent"},
+	}}).Fails("CHECK_FAILED")
+	c.Must("tab_tabs", Obj{"action": "list"})
+	c.Must("tab_downloads", Obj{"download_id": "d1"})
+	c.Must("tab_console", nil)
+	for _, id := range regexp.MustCompile(`\br\d+\b`).FindAllString(c.Must("tab_network", nil).Text, -1) {
+		c.Must("tab_network", Obj{"request_id": id})
+	}
+	c.Must("tab_evidence", nil)
+	c.Act(Click("Submit")).OK()
+	c.Must("tab_list", nil)
+	c.Must("tab_close", nil)
+}
+
+func TestEchoedSecretIsInNoReplyLogOrFile(t *testing.T) {
+	t.Parallel()
+	s := NewSite(t)
+	s.At("/echoing", echoingPage)
+	s.At("/landed", "Landed")
+	s.Mux.HandleFunc("/refuse", func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		http.Error(w, string(body)+r.Header.Get("Authorization"), http.StatusForbidden)
+	})
+	for _, output := range []string{"text", "json"} {
+		c := StartWithSecret(t, s.URL, "--output", output, "--capture-network")
+		lookEverywhere(c, s, FillSecret("Password", "word"))
+		c.WantNowhere(Traces()...)
+		if !strings.Contains(c.Transcript.String(), "«word»") {
+			t.Error("no reply has the secret's name in its place")
+		}
+	}
+
+	// The same text, typed as a plain value, is no secret.
+	c := Start(t)
+	lookEverywhere(c, s, Fill("Password", SecretWord))
+	for _, trace := range Traces() {
+		if !strings.Contains(c.Transcript.String(), trace) {
+			t.Errorf("the control never shows %q", trace)
+		}
+	}
+}
+
+// Two secrets of one length give the same picture and PDF only if neither shows.
+func TestPicturesAndPDFsDoNotDependOnTheSecret(t *testing.T) {
+	t.Parallel()
+	s := NewSite(t)
+	page := s.Page(`<style>* {font: 16px monospace; caret-color: transparent}</style><input type=password aria-label=Password id=field>
+		<button onclick="field.type = 'text'; document.title = out.textContent = field.value; out.href = '/?' + encodeURIComponent(field.value)">Show</button> <a id=out></a>`)
+	other := strings.NewReplacer("Xq7", "Ab1", "Zk93", "Cd24").Replace(SecretWord)
+	c := StartJSON(t)
+	outputs := func(filling Obj) map[string]string {
+		c.Open(page)
+		bindings := Obj{"a": SecretWord, "b": other}
+		batch := c.Must("tab_act", Obj{"credentials": bindings, "actions": []Obj{filling, Click("Show"), {"type": "capture"}}})
+		picture, evidence, pdf := c.Must("tab_capture", Obj{"full_page": true}), c.Must("tab_evidence", nil), c.Must("tab_pdf", nil)
+		failure := c.Act(Briefly(Click("Absent"))).Fails("NOT_FOUND")
+		files := c.StateFiles()
+		c.Must("tab_close", nil)
+		found := map[string]string{
+			"the batch's picture": string(batch.Images[0]), "the picture": string(picture.Images[0]),
+			"the picture's file": files[picture.At("path").(string)], "the evidence": files[evidence.At("screenshot").(string)],
+			"the PDF": regexp.MustCompile(`\(D:\d+`).ReplaceAllString(files[pdf.At("path").(string)], ""),
+		}
+		// On a busy machine this one may be left out.
+		if path, ok := failure.At("evidence").(Obj)["screenshot"].(string); ok {
+			found["a failure's evidence"] = files[path]
+		}
+		return found
+	}
+	// The control comes first, while the two texts are no secrets yet.
+	plainA, plainB := outputs(Fill("Password", SecretWord)), outputs(Fill("Password", other))
+	secretA, secretB := outputs(FillSecret("Password", "a")), outputs(FillSecret("Password", "b"))
+	for what, content := range secretA {
+		if second, ok := secretB[what]; ok && content != second {
+			t.Errorf("%s depends on the secret", what)
+		}
+		if first, ok := plainA[what]; ok && first == plainB[what] {
+			t.Errorf("%s does not show a plain value either", what)
+		}
+	}
+}
