@@ -223,7 +223,7 @@ func (p *player) awaitsAnswer(i int, result protocol.Step) bool {
 		return false
 	}
 	return result.Mutation == protocol.MutationDone || p.steps[i].action.MS != nil ||
-		result.Mutation == protocol.MutationUnknown && slices.Contains([]string{"navigate", "back", "forward", "reload"}, result.Type)
+		result.Mutation == protocol.MutationUnknown && p.steps[i].action.Is(protocol.Navigates)
 }
 
 // answer plays the dialog step after action i, and then checks the action's expect, which had to wait.

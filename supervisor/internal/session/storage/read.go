@@ -79,7 +79,8 @@ func Read(name string, r io.Reader) (*State, error) {
 func decode(raw []byte, into any) error {
 	err := json.Unmarshal(raw, into)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		return fmt.Errorf("has the wrong type of value for %q", strings.ToLower(wrong.Field[:1])+wrong.Field[1:])
+		field := strings.TrimPrefix(wrong.Field, "Cookie.") // An embedded struct is no part of the file.
+		return fmt.Errorf("has the wrong type of value for %q", strings.ToLower(field[:1])+field[1:])
 	}
 	if err != nil {
 		return errors.New("is not a JSON object")
@@ -93,7 +94,7 @@ func (s *State) addCookie(raw []byte) error {
 		URL string `json:"url"`
 	}
 	if err := decode(raw, &given); err != nil {
-		return errors.New(strings.Replace(err.Error(), `"cookie.`, `"`, 1))
+		return err
 	}
 	var present struct{ Name, Value *string }
 	if decode(raw, &present) != nil || present.Name == nil || present.Value == nil {
