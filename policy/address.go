@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -21,7 +20,7 @@ const (
 // the same host; the path, query and fragment stay as they were.
 func Address(input string) (string, error) {
 	if len(input) > MaxAddressBytes {
-		return "", fmt.Errorf("cannot open the address: it has %d bytes and the limit is %d; use a shorter one", len(input), MaxAddressBytes)
+		return "", &Error{fmt.Sprintf("cannot open the address: it has %d bytes and the limit is %d", len(input), MaxAddressBytes), "use a shorter one"}
 	}
 	s := trim(input)
 	if strings.EqualFold(s, "about:blank") {
@@ -29,12 +28,12 @@ func Address(input string) (string, error) {
 	}
 	o, tail, err := parseAddress(s)
 	if err != nil {
-		return "", fmt.Errorf("cannot open %s: %w", describe(s, "the address"), err)
+		return "", err.after("cannot open " + describe(s, "the address"))
 	}
 	return o.String() + "/" + strings.TrimPrefix(tail, "/"), nil
 }
 
-func parseAddress(s string) (o Origin, tail string, err error) {
+func parseAddress(s string) (o Origin, tail string, err *Error) {
 	scheme, rest := cutScheme(s)
 	implied := scheme == "" || startsWithHost(s)
 	if implied {
@@ -44,17 +43,17 @@ func parseAddress(s string) (o Origin, tail string, err error) {
 	authority, tail := cutAuthority(rest)
 	switch {
 	case s == "":
-		err = errors.New("it is empty; give one like https://app.example.com")
+		err = &Error{"it is empty", "give one like https://app.example.com"}
 	case !utf8.ValidString(s) || strings.ContainsFunc(s, unicode.IsControl):
-		err = errors.New("it holds a tab, line break or other byte that is not text; remove or percent-encode it")
+		err = &Error{"it holds a tab, line break or other byte that is not text", "remove or percent-encode it"}
 	case !isWebScheme(scheme):
-		err = errors.New("only http, https and about:blank can be opened; serve local content over HTTP")
+		err = &Error{"only http, https and about:blank can be opened", "serve local content over HTTP"}
 	case strings.Contains(authority, "@"):
-		err = errors.New("it has user info; remove everything up to the @, and sign in with a credential")
+		err = &Error{"it has user info", "remove everything up to the @, and sign in with a credential"}
 	case strings.Contains(authority, `\`):
-		err = errors.New("it has a backslash by its host; use forward slashes")
+		err = &Error{"it has a backslash by its host", "use forward slashes"}
 	case !slashes:
-		err = fmt.Errorf("two slashes must follow its scheme; start it with %s://", scheme)
+		err = &Error{"two slashes must follow its scheme", "start it with " + scheme + "://"}
 	default:
 		o, err = newOrigin(scheme, authority)
 	}

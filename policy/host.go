@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"errors"
 	"fmt"
 	"net/netip"
 	"net/url"
@@ -21,10 +20,10 @@ const (
 
 // normalHost follows the URL Standard's host parser, except that it refuses
 // empty labels and punctuation, on which browsers and resolvers disagree.
-func normalHost(raw string) (string, error) {
+func normalHost(raw string) (string, *Error) {
 	switch {
 	case raw == "":
-		return "", errors.New("it has no host; write one like https://app.example.com")
+		return "", &Error{"it has no host", "write one like https://app.example.com"}
 	case len(raw) > maxRawHostBytes:
 		return "", hostTooLong()
 	case raw[0] == '[' || strings.Contains(raw, ":"):
@@ -40,20 +39,20 @@ func normalHost(raw string) (string, error) {
 		ok = ok && consistsOf(label, "abcdefghijklmnopqrstuvwxyz0123456789-_")
 	}
 	if !ok {
-		return "", errors.New("its host is not a valid name; use letters, digits and hyphens, with single dots between them")
+		return "", &Error{"its host is not a valid name", "use letters, digits and hyphens, with single dots between them"}
 	}
 	if !isNumber(labels[len(labels)-1]) {
 		return host, nil
 	}
 	addr, ok := parseIPv4(labels)
 	if !ok {
-		return "", errors.New("its host ends in a number but is not an IPv4 address; write four numbers from 0 to 255")
+		return "", &Error{"its host ends in a number but is not an IPv4 address", "write four numbers from 0 to 255"}
 	}
 	return addr.String(), nil
 }
 
-func hostTooLong() error {
-	return fmt.Errorf("its host is longer than %d bytes; check for a missing slash", maxHostBytes)
+func hostTooLong() *Error {
+	return &Error{fmt.Sprintf("its host is longer than %d bytes", maxHostBytes), "check for a missing slash"}
 }
 
 func toASCII(raw string) (string, bool) {
@@ -110,12 +109,12 @@ func parseIPv4(parts []string) (netip.Addr, bool) {
 	return netip.AddrFrom4(ip), true
 }
 
-func normalIPv6(raw string) (string, error) {
+func normalIPv6(raw string) (string, *Error) {
 	inner, opened := strings.CutPrefix(raw, "[")
 	inner, closed := strings.CutSuffix(inner, "]")
 	addr, err := netip.ParseAddr(inner)
 	if !opened || !closed || err != nil || !addr.Is6() || addr.Zone() != "" {
-		return "", errors.New("its host is not valid; write an IPv6 address in brackets and without a zone, like [::1]:8080")
+		return "", &Error{"its host is not valid", "write an IPv6 address in brackets and without a zone, like [::1]:8080"}
 	}
 	if addr.Is4In6() { // Go prints these with dots, a browser in hexadecimal
 		b := addr.Unmap().As4()

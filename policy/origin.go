@@ -1,8 +1,6 @@
 package policy
 
 import (
-	"errors"
-	"fmt"
 	"net"
 	"net/netip"
 	"strconv"
@@ -51,38 +49,39 @@ func (o Origin) IsLoopback() bool {
 // ParseOrigin reads one entry of a list of origins.
 func ParseOrigin(s string) (Origin, error) {
 	s = trim(s)
-	o, err := parseEntry(s)
+	o, err := parseEntry(s, "")
 	if err != nil {
-		return Origin{}, fmt.Errorf("%s is not an origin: %w", describe(s, "an entry"), err)
+		return Origin{}, err.after(describe(s, "an entry") + " is not an origin")
 	}
 	return o, nil
 }
 
-func parseEntry(s string) (Origin, error) {
+// parseEntry is told of a wildcard label that was cut from the host, to put it back in its advice.
+func parseEntry(s, wildcard string) (Origin, *Error) {
 	scheme, rest := cutScheme(s)
 	rest, slashes := strings.CutPrefix(rest, "//")
 	authority, tail := cutAuthority(rest)
 	switch {
 	case s == "":
-		return Origin{}, errors.New("it is empty; write one like https://app.example.com")
+		return Origin{}, &Error{"it is empty", "write one like https://app.example.com"}
 	case strings.Contains(authority, "@"):
-		return Origin{}, errors.New("it has user info; remove everything up to the @")
+		return Origin{}, &Error{"it has user info", "remove everything up to the @"}
 	case strings.Contains(authority, "*"):
-		return Origin{}, errors.New(`it has a wildcard; list each origin exactly, or put https://*.host in resource_origins`)
+		return Origin{}, &Error{`it has a wildcard`, "list each origin exactly, or put https://*.host in resource_origins"}
 	case scheme != "" && !isWebScheme(scheme) && !startsWithHost(s):
-		return Origin{}, errors.New("its scheme is not http or https; write one like https://app.example.com")
+		return Origin{}, &Error{"its scheme is not http or https", "write one like https://app.example.com"}
 	case scheme == "" || !slashes:
 		fix := "one like https://app.example.com"
 		if o, _, err := parseAddress(s); err == nil && !strings.Contains(s, "@") {
 			fix = o.String()
 		}
-		return Origin{}, fmt.Errorf("it does not start with the scheme http:// or https://; write %s", fix)
+		return Origin{}, &Error{"it does not start with the scheme http:// or https://", "write " + fix}
 	}
 	o, err := newOrigin(scheme, authority)
 	if err != nil || tail == "" || tail == "/" {
 		return o, err
 	}
-	part, fix := "path", o.String()
+	part, fix := "path", strings.Replace(o.String(), "://", "://"+wildcard, 1)
 	switch extra := strings.TrimPrefix(tail, "/"); extra[0] {
 	case '?':
 		part = "query"
@@ -92,7 +91,7 @@ func parseEntry(s string) (Origin, error) {
 	if strings.Contains(tail, "@") { // what looks like the host may be a user's name
 		fix = "only the scheme, host and port"
 	}
-	return Origin{}, fmt.Errorf("it has a %s, and a list cannot limit part of a site; write %s", part, fix)
+	return Origin{}, &Error{"it has a " + part + ", and a list cannot limit part of a site", "write " + fix}
 }
 
 // IsPlainLoopback reports whether a lower-case host is a loopback address or localhost itself. Unlike
@@ -133,7 +132,7 @@ func NamesHost(url string) bool {
 }
 
 // newOrigin reads host[:port]. Its errors repeat none of the input.
-func newOrigin(scheme, hostPort string) (Origin, error) {
+func newOrigin(scheme, hostPort string) (Origin, *Error) {
 	host, digits := hostPort, ""
 	if i := strings.LastIndexByte(hostPort, ':'); i > strings.LastIndexByte(hostPort, ']') {
 		host, digits = hostPort[:i], hostPort[i+1:]
@@ -146,7 +145,7 @@ func newOrigin(scheme, hostPort string) (Origin, error) {
 	if digits != "" {
 		port, err := strconv.ParseUint(digits, 10, 16)
 		if err != nil || port == 0 {
-			return Origin{}, errors.New("its port is not valid; use a number from 1 to 65535")
+			return Origin{}, &Error{"its port is not valid", "use a number from 1 to 65535"}
 		}
 		o.Port = int(port)
 	}

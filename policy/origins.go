@@ -10,9 +10,6 @@ import (
 // MaxOrigins bounds a list of origins or resource origins.
 const MaxOrigins = 256
 
-// ErrTooMany marks a list that is longer than MaxOrigins.
-var ErrTooMany = errors.New("too many origins")
-
 // Origins is "*" or an immutable set of exact origins. The zero value allows
 // nothing. Its JSON form is an array of strings.
 type Origins struct {
@@ -43,14 +40,14 @@ func ParseOrigins(entries []string) (Origins, error) {
 		}
 	}
 	if s.all && len(s.list) > 0 {
-		return Origins{}, errors.New(`the wildcard "*" allows everything, so the origins beside it would limit nothing; remove it or them`)
+		return Origins{}, &Error{`the wildcard "*" allows everything, so the origins beside it would limit nothing`, "remove it or them"}
 	}
 	return s, nil
 }
 
 func checkCount(entries []string) error {
 	if len(entries) > MaxOrigins {
-		return fmt.Errorf("%w: the list has %d and the limit is %d; shorten it", ErrTooMany, len(entries), MaxOrigins)
+		return &Error{fmt.Sprintf("too many origins: the list has %d and the limit is %d", len(entries), MaxOrigins), "shorten it"}
 	}
 	return nil
 }
@@ -84,13 +81,15 @@ func (s Origins) Equal(other Origins) bool {
 // Narrow returns to if it lies within s. Otherwise it returns the empty set
 // and an error that names the first entry that asks for more.
 func (s Origins) Narrow(to Origins) (Origins, error) {
-	const widens = "%s is outside the allowed origins, and a list can only narrow them; leave it out, or have the operator allow it"
+	widens := func(entry string) error {
+		return &Error{entry + " is outside the allowed origins, and a list can only narrow them", "leave it out, or have the operator allow it"}
+	}
 	if to.all && !s.all {
-		return Origins{}, fmt.Errorf(widens, `"*"`)
+		return Origins{}, widens(`"*"`)
 	}
 	for _, o := range to.list {
 		if !s.Has(o) {
-			return Origins{}, fmt.Errorf(widens, o)
+			return Origins{}, widens(o.String())
 		}
 	}
 	return to, nil

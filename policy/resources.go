@@ -2,7 +2,6 @@ package policy
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -51,20 +50,20 @@ func parseRule(s string) (rule, error) {
 		o, err := ParseOrigin(s)
 		return rule{exact, o}, err
 	}
-	refuse := func(why string) (rule, error) {
-		return rule{}, fmt.Errorf("%s is not a resource origin: %s", describe(s, "an entry"), why)
+	refuse := func(why *Error) (rule, error) {
+		return rule{}, why.after(describe(s, "an entry") + " is not a resource origin")
 	}
 	scheme, rest := cutScheme(s)
 	parent, ok := strings.CutPrefix(rest, "//*.")
 	if !ok || !isWebScheme(scheme) || strings.Contains(parent, "*") {
-		return refuse(`a wildcard must be "*" alone or the first label of a host; write one like https://*.cdn.example`)
+		return refuse(&Error{`a wildcard must be "*" alone or the first label of a host`, "write one like https://*.cdn.example"})
 	}
-	o, err := parseEntry(scheme + "://" + parent)
+	o, err := parseEntry(scheme+"://"+parent, "*.")
 	if err != nil {
-		return refuse(strings.Replace(err.Error(), "write "+scheme+"://", "write "+scheme+"://*.", 1))
+		return refuse(err)
 	}
 	if _, literal := o.Addr(); literal || o.IsLoopback() {
-		return refuse("a wildcard never covers IP addresses or localhost; list each origin exactly")
+		return refuse(&Error{"a wildcard never covers IP addresses or localhost", "list each origin exactly"})
 	}
 	return rule{subdomains, o}, nil
 }

@@ -46,9 +46,8 @@ func Within(path, dir string) bool {
 	if dir == "" {
 		return false
 	}
-	dirInfo, dirErr := os.Stat(dir)
 	for ; path != dir; path = filepath.Dir(path) {
-		if info, err := os.Stat(path); dirErr == nil && err == nil && os.SameFile(info, dirInfo) {
+		if Same(path, dir) {
 			return true
 		}
 		if path == filepath.Dir(path) {
@@ -56,4 +55,11 @@ func Within(path, dir string) bool {
 		}
 	}
 	return true
+}
+
+// Same reports whether two paths lead to one file that exists.
+func Same(a, b string) bool {
+	first, _ := os.Stat(a)
+	second, _ := os.Stat(b)
+	return os.SameFile(first, second)
 }

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/tabrein/tabrein/internal/userfile"
 	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
@@ -37,13 +38,11 @@ func defaults(workDir string) Settings {
 
 func defaultBrowser() Browser { return Browser{Headless: true} }
 
-// defaultCredentialDirs grants nothing through a link: a clone could point one at ~/.ssh.
+// defaultCredentialDirs grants nothing through a link, which could lead to ~/.ssh.
 func defaultCredentialDirs(workDir string) []string {
-	dir := filepath.Join(workDir, ".tabrein", "secrets")
-	for _, part := range []string{filepath.Dir(dir), dir} {
-		if _, err := os.Readlink(part); err == nil {
-			return nil
-		}
+	dir := filepath.Join(workDir, projectFolder, "secrets")
+	if _, linked := firstLink(dir); linked {
+		return nil
 	}
 	return []string{dir}
 }
@@ -51,25 +50,11 @@ func defaultCredentialDirs(workDir string) []string {
 // defaultUploadDirs grants nothing where the working folder holds the home folder, as it does
 // when a desktop client starts the server in / or ~.
 func defaultUploadDirs(workDir string) []string {
-	work, err := os.Stat(workDir)
-	if err != nil {
+	home := userfile.NearestRealPath(filepath.Join("/", os.Getenv("HOME")))
+	if _, err := os.Stat(workDir); err != nil || userfile.Within(home, workDir) {
 		return nil
 	}
-	dir := "/"
-	if home, err := os.UserHomeDir(); err == nil {
-		dir = home
-		if resolved, err := filepath.EvalSymlinks(home); err == nil {
-			dir = resolved
-		}
-	}
-	for dir = filepath.Join("/", dir); ; dir = filepath.Dir(dir) {
-		if info, err := os.Stat(dir); err == nil && os.SameFile(info, work) {
-			return nil
-		}
-		if dir == "/" {
-			return []string{workDir}
-		}
-	}
+	return []string{workDir}
 }
 
 // defaultStateDir returns "" if there is no home folder.
@@ -86,12 +71,4 @@ func defaultStateDir() string {
 		return ""
 	}
 	return filepath.Join(base, "tabrein")
-}
-
-// configFolder is the system's place for a user's settings, within their home.
-func configFolder() string {
-	if runtime.GOOS == "darwin" {
-		return "Library/Application Support"
-	}
-	return ".config"
 }

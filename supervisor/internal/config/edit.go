@@ -44,18 +44,12 @@ func FindTarget(project bool, configFile string) (Target, error) {
 	}
 	root, _ := findProject(workDir)
 	path := projectFile(root)
-	for _, part := range []string{filepath.Dir(path), path} {
-		// A clone could point it at the user's own file, or at any other.
-		if _, err := os.Readlink(part); err == nil {
-			return Target{}, at(part, invalid("This is a link, and a project's file is not changed through one.").
-				WithHint("Name the file that it leads to with --config, or replace the link."))
-		}
+	if link, linked := firstLink(path); linked {
+		return Target{}, at(link, invalid("This is a link, and a project's file is not changed through one.").
+			WithHint("Name the file that it leads to with --config, or replace the link."))
 	}
 	// The root has its links resolved, so paths are compared with it in that form.
-	if resolved, err := filepath.EvalSymlinks(workDir); err == nil {
-		workDir = resolved
-	}
-	return Target{path, FromProject, root, workDir}, nil
+	return Target{path, FromProject, root, userfile.NearestRealPath(workDir)}, nil
 }
 
 // Save makes the change if the whole file is valid with it, and otherwise keeps the file as it was.

@@ -3,7 +3,6 @@ package config
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tailscale/hujson"
 
@@ -37,7 +36,7 @@ func rootOf(file *jsonfile.File, dir string) member {
 }
 
 // ParseCredentials reads the value of a "credentials" key in a file that the operator trusts. Its
-// relative paths start in dir. The error is an *ipc.Error that starts with the key at fault.
+// relative paths start in dir. The error is a *fault.Error that starts with the key at fault.
 func ParseCredentials(rawJSON []byte, dir string) (map[string]credential.Credential, error) {
 	m, err := parsePart("credentials", rawJSON, dir)
 	if err != nil {
@@ -106,11 +105,10 @@ func (m member) members(valid ...string) ([]member, error) {
 
 // suggestKey also knows a key that belongs in another object, and one that is spelled like its flag.
 func suggestKey(name string, valid []string) string {
-	spelled := strings.ReplaceAll(name, "_", "-")
 	for _, k := range keys() {
 		group, inner := k.split()
 		switch {
-		case name == "" || spelled != k.flag && name != inner:
+		case !k.goesBy(name):
 		case slices.Contains(valid, inner):
 			return fmt.Sprintf("Did you mean %q?", inner)
 		case slices.Contains(valid, "version"):
@@ -247,14 +245,10 @@ func (m member) list() ([]string, error) {
 	}
 	list := []string{}
 	for _, item := range items {
-		if m.value = item.Value; m.value.Kind() != '"' {
+		if item.Value.Kind() != '"' {
 			return nil, m.mustBe("a list of strings")
 		}
-		text, err := m.text()
-		if err != nil {
-			return nil, err
-		}
-		list = append(list, text)
+		list = append(list, item.Value.(hujson.Literal).String())
 	}
 	return list, nil
 }

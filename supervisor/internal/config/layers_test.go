@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/userfile"
 	"github.com/tabrein/tabrein/internal/userfile/jsonfile"
 	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
@@ -194,7 +195,7 @@ func TestProjectIsTheNearestWithinTheRepository(t *testing.T) {
 	do(t, os.MkdirAll(work+"/a/b", 0o700), os.MkdirAll(work+"/vendor/.git", 0o700), os.Mkdir(home+"/other", 0o700),
 		os.Mkdir(work+"/open/mine", 0o700), os.Chmod(work+"/open", 0o777))
 	for dir, want := range map[string]bool{work + "/a/b": true, work + "/vendor": false, home + "/other": false, work + "/open/mine": false} {
-		if root, found := findProject(dir); found != want || found && !sameFile(root, work) {
+		if root, found := findProject(dir); found != want || found && !userfile.Same(root, work) {
 			t.Errorf("from %s: %s, %v", dir, root, found)
 		}
 	}

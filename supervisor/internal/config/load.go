@@ -35,8 +35,8 @@ type layer struct {
 	untrusted bool
 }
 
-// ambient reports whether the layer applies without being named on the command line.
-func (l layer) ambient() bool { return l.name != FromConfig && l.name != FromFlag }
+// discovered reports whether the layer applies without being named on the command line.
+func (l layer) discovered() bool { return l.name != FromConfig && l.name != FromFlag }
 
 func (l layer) gives(name string) bool {
 	return slices.ContainsFunc(l.entries, func(e entry) bool { return e.key.name == name })
@@ -74,9 +74,10 @@ type draft struct {
 
 func newDraft(s Settings) *draft { return &draft{Settings: s, sources: map[string]source{}} }
 
-// Load returns the defaults, overridden by each layer in turn. The error is an *ipc.Error.
-func Load(f Flags) (Settings, error) {
-	d, err := loadDraft(f)
+// Load returns the defaults, overridden by each layer in turn. The error is a *fault.Error.
+func Load(f Flags) (Settings, error) { return settingsOf(loadDraft(f)) }
+
+func settingsOf(d *draft, err error) (Settings, error) {
 	if err != nil {
 		return Settings{}, err
 	}
@@ -120,7 +121,7 @@ func readLayers(f Flags, workDir string) (layers []layer, err error) {
 		}
 	}
 	if f.Ambient {
-		if layers, err = ambientLayers(workDir, f.ConfigFile); err != nil {
+		if layers, err = discoverLayers(workDir, f.ConfigFile); err != nil {
 			return nil, err
 		}
 	}
@@ -171,8 +172,9 @@ func (d *draft) apply(l layer) error {
 	if l.file != "" {
 		d.files = append(d.files, FileStatus{l.name, l.file, !l.untrusted})
 	}
+	table := d.table()
 	for _, e := range l.entries {
-		if err := e.key.set(d, e); err != nil {
+		if err := table[indexOf(table, e.key.name)].set(e); err != nil {
 			return at(e.where, err)
 		}
 		d.record(e.key.name, e)

@@ -13,7 +13,7 @@ func badOrigins(err error) error {
 	return fault.AsError(err, fault.InvalidArgument).WithHint("An origin looks like https://app.example.com or http://localhost:3000.")
 }
 
-func narrowOrigins(d *draft, e entry) error {
+func (d *draft) narrowOrigins(e entry) error {
 	listed, err := policy.ParseOrigins(e.list)
 	if err != nil {
 		return badOrigins(err)
@@ -38,7 +38,7 @@ func narrowOrigins(d *draft, e entry) error {
 	return err
 }
 
-func narrowResources(d *draft, e entry) error {
+func (d *draft) narrowResources(e entry) error {
 	listed, err := policy.ParseResources(e.list)
 	if err != nil {
 		return badOrigins(err)
@@ -64,7 +64,7 @@ func (d *draft) narrow(e entry, wanted []string, allowed func(string) bool) ([]s
 		return wanted, nil
 	}
 	bound := d.sources[e.key.name].place
-	if !d.layer.ambient() {
+	if !d.layer.discovered() {
 		return nil, fault.Errorf(fault.PolicyDenied, "%s is outside the %s already listed.", outside[0], strings.ReplaceAll(e.key.name, "_", " ")).
 			WithHint("Policy only narrows: add it to %s in %s.", e.key.name, bound)
 	}
@@ -90,20 +90,21 @@ func ParseAllowedOrigins(entries []string) (*policy.Origins, error) {
 		return nil, nil
 	}
 	origins, err := policy.ParseOrigins(entries)
-	switch {
-	case errors.Is(err, policy.ErrTooMany):
-		return nil, FromPolicy(fault.LimitExceeded, "allowed_origins: ", err)
-	case err != nil:
-		return nil, FromPolicy(fault.InvalidArgument, "allowed_origins: ", err)
+	if err == nil {
+		return &origins, nil
 	}
-	return &origins, nil
+	code := fault.InvalidArgument
+	if len(entries) > policy.MaxOrigins {
+		code = fault.LimitExceeded
+	}
+	return nil, FromPolicy(code, "allowed_origins: ", err)
 }
 
-// FromPolicy splits an error of package policy, "what happened; what to do", into message and hint.
+// FromPolicy words an error of package policy as a message and a hint.
 func FromPolicy(code fault.Code, field string, err error) *fault.Error {
-	what, cure := err.Error(), "correct it"
-	if i := strings.LastIndex(what, "; "); i >= 0 && i+2 < len(what) {
-		what, cure = what[:i], what[i+2:]
+	e, ok := errors.AsType[*policy.Error](err)
+	if !ok {
+		return fault.AsError(err, code)
 	}
-	return fault.Errorf(code, "%s%s.", field, what).WithHint("%s%s.", strings.ToUpper(cure[:1]), cure[1:])
+	return fault.Errorf(code, "%s%s.", field, e.What).WithHint("%s%s.", strings.ToUpper(e.Fix[:1]), e.Fix[1:])
 }

@@ -2,10 +2,11 @@ package config
 
 import (
 	"io"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/pflag"
+
+	"github.com/tabrein/tabrein/internal/userfile"
 )
 
 // Project is the working folder, and the top of the project that it lies in. Neither has a symlink.
@@ -17,11 +18,8 @@ func FindProject() (Project, error) {
 	if err != nil {
 		return Project{}, err
 	}
-	if resolved, err := filepath.EvalSymlinks(workDir); err == nil {
-		workDir = resolved
-	}
 	root, _ := findProject(workDir)
-	return Project{workDir, root}, nil
+	return Project{userfile.NearestRealPath(workDir), root}, nil
 }
 
 // Typed is flags as Flags.Args writes them, with the folder that their relative paths start from.
@@ -55,15 +53,10 @@ func LoadProject(root string, typed []Typed) (Settings, error) {
 		}
 	}
 	table := keys()
-	position := func(e entry) int { return slices.IndexFunc(table, func(k key) bool { return k.name == e.key.name }) }
-	slices.SortFunc(flags.entries, func(a, b entry) int { return position(a) - position(b) })
+	slices.SortFunc(flags.entries, func(a, b entry) int { return indexOf(table, a.key.name) - indexOf(table, b.key.name) })
 	layers, err := readLayers(named, root)
 	if err != nil {
 		return Settings{}, err
 	}
-	d, err := mergeAll(root, append(layers, flags))
-	if err != nil {
-		return Settings{}, err
-	}
-	return d.Settings, nil
+	return settingsOf(mergeAll(root, append(layers, flags)))
 }

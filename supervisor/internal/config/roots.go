@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/userfile"
 )
 
 const (
@@ -39,7 +40,7 @@ type Server struct {
 // HasOwnFile reports whether the operator pointed at the settings: with --config, or by starting in a project with a file.
 func (s Server) HasOwnFile() bool {
 	root, found := findProject(s.WorkDir)
-	return !s.Flags.Ambient || s.Flags.ConfigFile != "" || found && !sameFile(root, os.Getenv("HOME"))
+	return !s.Flags.Ambient || s.Flags.ConfigFile != "" || found && !isHome(root)
 }
 
 // ProjectsUnder returns the projects that a client's roots lie in and that have a file which s has not read.
@@ -73,16 +74,16 @@ func (s Server) With(projects []Project, narrowOnly bool) (Settings, error) {
 	if err != nil {
 		return Settings{}, err
 	}
-	named := slices.IndexFunc(layers, func(l layer) bool { return !l.ambient() })
+	named := slices.IndexFunc(layers, func(l layer) bool { return !l.discovered() })
 	own, below := Project{WorkDir: s.WorkDir}, named
 	if layers[named-1].name == FromProject {
 		own.Root, _ = findProject(s.WorkDir)
 		below--
 	}
 	// A file given by --config has its own layer.
-	projects = slices.DeleteFunc(slices.Clone(projects), func(p Project) bool { return sameFile(projectFile(p.Root), layers[named].file) })
+	projects = slices.DeleteFunc(slices.Clone(projects), func(p Project) bool { return userfile.Same(projectFile(p.Root), layers[named].file) })
 	all := slices.Concat([]Project{own}, projects)
-	if own.Root == "" || sameFile(own.Root, os.Getenv("HOME")) {
+	if own.Root == "" || isHome(own.Root) {
 		all = append(slices.Clone(projects), own)
 	}
 	first, why := all[0], "is not the client's first trusted project"
@@ -95,11 +96,7 @@ func (s Server) With(projects []Project, narrowOnly bool) (Settings, error) {
 	if err != nil {
 		return Settings{}, err
 	}
-	d, err := mergeAll(first.WorkDir, slices.Concat(layers[:below], files, layers[named:]))
-	if err != nil {
-		return Settings{}, err
-	}
-	return d.Settings, nil
+	return settingsOf(mergeAll(first.WorkDir, slices.Concat(layers[:below], files, layers[named:])))
 }
 
 func (p Project) isTrusted() bool {

@@ -60,7 +60,7 @@ func (d *draft) values(showArg func(string) string) []Value {
 		from := d.sources[name]
 		values = append(values, Value{name, encode(value), cmp.Or(from.layer, FromDefault), cmp.Or(from.place, string(FromDefault))})
 	}
-	for _, k := range keys() {
+	for _, k := range d.table() {
 		switch group, _ := k.split(); {
 		case k.name == "provider" && d.Provider == nil, k.name == "chooser" && d.Chooser == nil:
 			add(k.name, nil)
@@ -74,15 +74,15 @@ func (d *draft) values(showArg func(string) string) []Value {
 				add(k.name+"."+name, showBrowser(d.Browsers[name], showArg))
 			}
 		default:
-			add(k.name, show(k, d, showArg))
+			add(k.name, show(k, showArg))
 		}
 	}
 	return values
 }
 
 // show returns a key's value in the form of a file.
-func show(k key, d *draft, showArg func(string) string) any {
-	value := k.get(d)
+func show(k key, showArg func(string) string) any {
+	value := k.get()
 	if list, ok := value.([]string); ok {
 		return showList(k, list, showArg)
 	}
@@ -176,11 +176,11 @@ func showCredential(c credential.Credential) shownCredential {
 
 // showBrowser gives the keys that differ from the defaults.
 func showBrowser(b Browser, showArg func(string) string) map[string]any {
-	given, usual := newDraft(Settings{Browser: b}), newDraft(Settings{Browser: defaultBrowser()})
+	given, usual := newDraft(Settings{Browser: b}).browserKeys(), newDraft(Settings{Browser: defaultBrowser()}).browserKeys()
 	shown := map[string]any{}
-	for _, k := range keysIn("browser") {
-		if value := show(k, given, showArg); !reflect.DeepEqual(value, show(k, usual, showArg)) {
-			_, name := k.split()
+	for i, k := range given {
+		group, name := k.split()
+		if value := show(k, showArg); group == "browser" && !reflect.DeepEqual(value, show(usual[i], showArg)) {
 			shown[name] = value
 		}
 	}

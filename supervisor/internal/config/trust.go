@@ -88,12 +88,12 @@ type Review struct {
 
 // ReviewProject reads and checks the whole file of the project that holds the working folder.
 func ReviewProject() (*Review, error) {
-	workDir, err := workingFolder()
+	project, err := FindProject()
 	if err != nil {
 		return nil, err
 	}
-	root, found := findProject(workDir)
-	if !found {
+	root := project.Root
+	if !mayHaveProjectFile(root) {
 		return nil, at(projectFile(root), invalid("There is no such file to trust.").
 			WithHint("Run this in the project's folder, or start a file with `tabrein config set --project`."))
 	}
@@ -121,12 +121,11 @@ func (r *Review) Trust() error { return recordTrust(r.file) }
 
 // Revoke withdraws the trust in the project's file, which need not be readable or even there.
 func Revoke() (path string, wasTrusted bool, err error) {
-	workDir, err := workingFolder()
+	project, err := FindProject()
 	if err != nil {
 		return "", false, err
 	}
-	root, _ := findProject(workDir)
-	path = projectFile(root)
+	path = projectFile(project.Root)
 	stored, err := recordPath(path)
 	if err != nil {
 		return path, false, err

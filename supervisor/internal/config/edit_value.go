@@ -13,18 +13,17 @@ import (
 // lookUp finds the key that a dotted name means, and the way to it in a file.
 func lookUp(name string) (key, []string, error) {
 	all := keys()
-	find := func(name string) int { return slices.IndexFunc(all, func(k key) bool { return k.name == name }) }
-	if i := find(name); i >= 0 {
+	if i := indexOf(all, name); i >= 0 {
 		return all[i], strings.Split(name, "."), nil
 	}
 	switch holder, own, _ := strings.Cut(name, "."); holder {
 	case "credentials":
-		return all[find(holder)], []string{holder, own}, nil
+		return all[indexOf(all, holder)], []string{holder, own}, nil
 	case "browsers":
-		if dot := strings.LastIndexByte(own, '.'); dot >= 0 && find("browser"+own[dot:]) >= 0 {
-			return all[find("browser"+own[dot:])], []string{holder, own[:dot], own[dot+1:]}, nil
+		if dot := strings.LastIndexByte(own, '.'); dot >= 0 && indexOf(all, "browser"+own[dot:]) >= 0 {
+			return all[indexOf(all, "browser"+own[dot:])], []string{holder, own[:dot], own[dot+1:]}, nil
 		}
-		return all[find("browser")], []string{holder, own}, nil
+		return all[indexOf(all, "browser")], []string{holder, own}, nil
 	}
 	var names []string
 	hint := "`tabrein config show` lists the keys."
@@ -32,10 +31,7 @@ func lookUp(name string) (key, []string, error) {
 		names = append(names, k.name)
 	}
 	// A key's last word, or its flag, is nearer than any spelling.
-	if i := slices.IndexFunc(all, func(k key) bool {
-		_, inner := k.split()
-		return name != "" && (inner == name || k.flag == strings.ReplaceAll(name, "_", "-"))
-	}); i >= 0 {
+	if i := slices.IndexFunc(all, func(k key) bool { return k.goesBy(name) }); i >= 0 {
 		hint = schema.Suggest(all[i].name, names)
 	} else if schema.Nearest(name, names) != "" {
 		hint = schema.Suggest(name, names)
@@ -54,7 +50,7 @@ func (t Target) spell(k key, path, words []string) (any, error) {
 		return nil, invalid("This takes one value.").WithHint("Put quotes around a value that holds spaces.")
 	}
 	e := entry{key: k, text: words[0]}
-	if first := strings.TrimSpace(e.text); k.kind != textKind && len(words) == 1 && (strings.HasPrefix(first, "{") || strings.HasPrefix(first, "[")) {
+	if first := strings.TrimSpace(e.text); k.kind != textKind && len(words) == 1 && strings.IndexAny(first, "{[") == 0 {
 		file, err := jsonfile.Parse("the value", []byte(first))
 		if err != nil {
 			return nil, err

@@ -6,9 +6,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 
+	"github.com/tabrein/tabrein/internal/userfile"
 	"github.com/tabrein/tabrein/internal/userfile/jsonfile"
 )
 
@@ -17,8 +19,8 @@ const (
 	fileName      = "config.json"
 )
 
-// ambientLayers reads the layers that nobody named, from the lowest to the highest.
-func ambientLayers(workDir, configFile string) ([]layer, error) {
+// discoverLayers reads the layers that nobody named, from the lowest to the highest.
+func discoverLayers(workDir, configFile string) ([]layer, error) {
 	variables, err := variableLayer(os.Environ(), workDir)
 	if err != nil {
 		return nil, err
@@ -29,7 +31,7 @@ func ambientLayers(workDir, configFile string) ([]layer, error) {
 	}
 	root, found := findProject(workDir)
 	// A file given by --config is trusted, even if it is the project's own.
-	if !found || sameFile(projectFile(root), configFile) {
+	if !found || userfile.Same(projectFile(root), configFile) {
 		return []layer{variables, user}, nil
 	}
 	project, err := projectLayer(root, "")
@@ -49,6 +51,14 @@ func userDir() (string, error) {
 		base = filepath.Join(home, configFolder())
 	}
 	return filepath.Join(base, "tabrein"), nil
+}
+
+// configFolder is the system's place for a user's settings, within their home.
+func configFolder() string {
+	if runtime.GOOS == "darwin" {
+		return "Library/Application Support"
+	}
+	return ".config"
 }
 
 func userLayer() (layer, error) {
@@ -77,9 +87,7 @@ func userLayer() (layer, error) {
 // repository. The home folder, and a folder that everyone can write, are nobody's project. Without a
 // file it returns where one belongs: the repository's top, or else workDir.
 func findProject(workDir string) (root string, found bool) {
-	if resolved, err := filepath.EvalSymlinks(workDir); err == nil {
-		workDir = resolved
-	}
+	workDir = userfile.NearestRealPath(workDir)
 	for dir := workDir; ; {
 		if mayHaveProjectFile(dir) {
 			return dir, true
@@ -89,7 +97,7 @@ func findProject(workDir string) (root string, found bool) {
 		}
 		above := filepath.Dir(dir)
 		info, err := os.Stat(above)
-		if home := os.Getenv("HOME"); above == dir || err != nil || info.Mode().Perm()&0o002 != 0 || sameFile(above, home) || sameFile(dir, home) {
+		if above == dir || err != nil || info.Mode().Perm()&0o002 != 0 || isHome(above) || isHome(dir) {
 			return workDir, false
 		}
 		dir = above
@@ -150,8 +158,14 @@ func isAbsent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
-func sameFile(a, b string) bool {
-	first, errFirst := os.Stat(a)
-	second, errSecond := os.Stat(b)
-	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
+func isHome(dir string) bool { return userfile.Same(dir, os.Getenv("HOME")) }
+
+// firstLink returns path's folder or path itself if that is a symlink, which a clone could point anywhere.
+func firstLink(path string) (link string, found bool) {
+	for _, part := range []string{filepath.Dir(path), path} {
+		if _, err := os.Readlink(part); err == nil {
+			return part, true
+		}
+	}
+	return "", false
 }

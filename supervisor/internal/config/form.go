@@ -41,17 +41,16 @@ func (t Target) Fields() ([]Field, error) {
 	for _, k := range keys() {
 		given := file.Get(strings.Split(k.name, ".")...)
 		f := Field{Key: k.name, About: k.about, Choices: k.choices, Text: fieldText(k, given), isList: k.kind == listKind}
+		f.About += map[kind]string{
+			listKind: " Separate them with commas.", sourceKind: " Write env:VAR or file:PATH#KEY.",
+			credentialsKind: " Write env:VAR@ORIGIN, file:PATH#KEY@ORIGIN or JSON.", browsersKind: " Write a JSON object.",
+		}[k.kind]
 		switch k.kind {
 		case groupKind:
 			continue
 		case boolKind:
 			f.Choices = []string{"true", "false"}
-		case listKind:
-			f.About += " Separate them with commas."
-		case sourceKind:
-			f.About += " Write env:VAR or file:PATH#KEY."
 		case credentialsKind, browsersKind:
-			f.About += map[kind]string{credentialsKind: " Write env:VAR@ORIGIN, file:PATH#KEY@ORIGIN or JSON.", browsersKind: " Write a JSON object."}[k.kind]
 			var members map[string]json.RawMessage
 			_ = json.Unmarshal(given, &members) // a value of another shape has no names to list
 			for _, name := range slices.Sorted(maps.Keys(members)) {
