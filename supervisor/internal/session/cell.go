@@ -20,7 +20,7 @@ const cellTimeout = 30 * time.Second
 // cell is a browser context with its worker and a blank tab: a session that has no name yet.
 type cell struct {
 	browser     *shared
-	port        *gate.Port
+	port        *gate.WorkerConn
 	worker      *ipc.Worker
 	confinement protocol.Confinement
 	// callbacks serves the worker once a session owns the cell.

@@ -85,7 +85,7 @@ func (b *shared) kind() gate.Kind {
 	case b.options.Mode == browser.ModeApp:
 		return gate.App
 	case b.options.IsExternal():
-		return gate.Guest
+		return gate.Attached
 	case b.options.Headless:
 		return gate.Headless
 	}
@@ -195,7 +195,7 @@ func (b *shared) leave() {
 }
 
 // openPort makes a session's context, or enters the default one.
-func (b *shared) openPort(ctx context.Context, spec cellSpec) (*gate.Port, error) {
+func (b *shared) openPort(ctx context.Context, spec cellSpec) (*gate.WorkerConn, error) {
 	switch {
 	case b.isExclusive():
 		return b.gate.OpenDefault(b.route), nil

@@ -197,7 +197,7 @@ func (s *Session) inEachOrigin(ctx context.Context, origins []string, use func(c
 	defer cancel(nil)
 	late := time.AfterFunc(s.Timeout(), func() { cancel(errors.New("an origin's storage did not answer in time")) })
 	defer late.Stop()
-	return s.port.Backstage(ctx, func(tab cdp.Session, visit func(string) error) error {
+	return s.port.WithHiddenTab(ctx, func(tab cdp.Session, visit func(string) error) error {
 		for i, origin := range origins {
 			late.Reset(s.Timeout())
 			if err := visit(origin); err != nil {

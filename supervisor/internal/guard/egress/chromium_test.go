@@ -114,7 +114,8 @@ func TestWithChromium(t *testing.T) {
 	}
 
 	// The first fetch leaves a connection for the POST to reuse.
-	const post = `async size => { await (await fetch("/")).text(); return (await fetch("/drop", {method: "POST", body: new Blob([new Uint8Array(size)])})).status }`
+	const post = `async size => { await (await fetch("/")).text();
+		return (await fetch("/drop", {method: "POST", body: new Blob([new Uint8Array(size)])})).status }`
 	for _, size := range []int{1, 32 << 20} {
 		if got, n := proxied.run(post, size), dropped.Swap(0); got != "TypeError" || n != 1 {
 			t.Errorf("a dropped POST of %d bytes gave %s and arrived %d times", size, got, n)
@@ -161,7 +162,8 @@ func BenchmarkPageOf100Subresources(b *testing.B) {
 		for i, page := range tabs {
 			start := time.Now()
 			page.navigate(site.URL)
-			if got := page.run(`async () => (await Promise.all(Array.from({length: 100}, async (_, i) => (await fetch("/" + i)).text()))).length`); got != "100" {
+			const burst = `async () => (await Promise.all(Array.from({length: 100}, async (_, i) => (await fetch("/" + i)).text()))).length`
+			if got := page.run(burst); got != "100" {
 				b.Fatal(got)
 			}
 			times[i] = append(times[i], time.Since(start).Seconds()*1000)

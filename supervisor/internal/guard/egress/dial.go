@@ -74,7 +74,8 @@ func (p *Proxy) addresses(ctx context.Context, r route) ([]netip.AddrPort, error
 	for _, addr := range found {
 		addr = addr.Unmap()
 		if r.publicOnly && !policy.IsPublic(addr) {
-			return nil, blocked(r.origin.String() + " resolves to a local or private address, which a wildcard never reaches; list it exactly in resource_origins")
+			return nil, blocked(r.origin.String() + " resolves to a local or private address, which a wildcard never reaches; " +
+				"list it exactly in resource_origins")
 		}
 		if r.origin.Port == int(p.self.Port()) && (addr.IsLoopback() || addr.WithZone("").IsUnspecified()) {
 			return nil, blocked(r.origin.String() + " is the session's own proxy")

@@ -16,9 +16,11 @@ func TestRequestsAndResponsesPassUnchangedOnOneConnection(t *testing.T) {
 	server := get(browser, r.site(publicIP+":80"), "a.test")
 	const host = " HTTP/1.1\r\nHost: a.test\r\n"
 	for _, c := range []struct{ method, rest, response string }{
-		{"GET", "//a/../%zz|{é}\xff?a=%&b;c" + host + "x-lower:  kept \r\nB: 1\r\nA: 2\r\nB: 3\r\n\r\n", "HTTP/1.1 299 Odd\r\nno colon\r\ncontent-length: 1\r\ncontent-length: 1\r\n\r\nx"},
+		{"GET", "//a/../%zz|{é}\xff?a=%&b;c" + host + "x-lower:  kept \r\nB: 1\r\nA: 2\r\nB: 3\r\n\r\n",
+			"HTTP/1.1 299 Odd\r\nno colon\r\ncontent-length: 1\r\ncontent-length: 1\r\n\r\nx"},
 		{"POST", "/?" + host + "Content-Length: 3\r\n\r\nabc", "HTTP/1.1 204 No Content\r\n\r\n"},
-		{"PUT", "/" + host + "Transfer-Encoding: chunked\r\n\r\n1\r\na\r\n0\r\n\r\n", "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\nA;x\r\n0123456789\r\n0\r\nT: 1\r\n\r\n"},
+		{"PUT", "/" + host + "Transfer-Encoding: chunked\r\n\r\n1\r\na\r\n0\r\n\r\n",
+			"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\nA;x\r\n0123456789\r\n0\r\nT: 1\r\n\r\n"},
 		{"HEAD", "/" + host + "\r\n", "HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\n"},
 		{"GET", "/" + host + "\r\n", "HTTP/1.1 304 Not Modified\r\nContent-Length: 9\r\n\r\n"},
 		{"GET", "/" + host + "\r\n", "HTTP/1.0 502 Theirs\r\nConnection: Keep-Alive\r\nContent-Length: 0\r\n\r\n"},
@@ -47,7 +49,10 @@ func TestBothDirectionsStreamUntilTheBrowserLeaves(t *testing.T) {
 	const rest = "/ HTTP/1.1\r\nHost: a.test\r\nExpect: 100-continue\r\nContent-Length: 4\r\n\r\n"
 	browser := r.browser().send("POST http://a.test" + rest)
 	server := s.next().want("POST " + rest)
-	for _, piece := range []string{"HTTP/1.1 100 Continue\r\n\r\n", "HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n", "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n", "9\r\ndata:"} {
+	for _, piece := range []string{
+		"HTTP/1.1 100 Continue\r\n\r\n", "HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n",
+		"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n", "9\r\ndata:",
+	} {
 		server.send(piece)
 		browser.want(piece).send("x")
 		server.want("x")

@@ -117,7 +117,9 @@ func TestAmbiguousRequestsAreRefused(t *testing.T) {
 		r.browser().send(head + "\r\n").wantNetworkError()
 		r.want("blocked http://a.test")
 	}
-	for _, start := range []string{"GET /", "GET https://a.test/", "GET http://u@a.test/", `GET http://a.test\b/`, "CONNECT a.test:443/x", "CONNECT :443"} {
+	for _, start := range []string{
+		"GET /", "GET https://a.test/", "GET http://u@a.test/", `GET http://a.test\b/`, "CONNECT a.test:443/x", "CONNECT :443",
+	} {
 		r.browser().send(start + " HTTP/1.1\r\n" + host + "\r\n").wantNetworkError()
 		r.want()
 	}

@@ -1,6 +1,10 @@
 package gate
 
 import (
+	"errors"
+	"fmt"
+	"strings"
+
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
@@ -9,20 +13,20 @@ import (
 	"github.com/tabrein/tabrein/internal/protocol"
 )
 
-// attachment is one CDP session that belongs to a port.
+// attachment is one CDP session that belongs to a WorkerConn.
 type attachment struct {
-	port     *Port
-	id       string
-	parent   string // the CDP session that announced it; empty for the browser's
-	target   string
-	kind     string
-	tab      string // the page's target, whose id is also that of its top frame
-	borrowed bool   // it is a tab of the user's
+	worker  *WorkerConn
+	id      string
+	parent  string // the CDP session that announced it; empty for the browser's
+	target  string
+	kind    string
+	tab     string // the page's target, whose id is also that of its top frame
+	isUsers bool   // it is a tab of the user's
 }
 
 func (a *attachment) hasFrames() bool { return a.kind == "page" || a.kind == "iframe" }
 
-func (a *attachment) session() cdp.Session { return a.port.gate.session(a.id) }
+func (a *attachment) session() cdp.Session { return a.worker.gate.session(a.id) }
 
 type attachEvent struct {
 	SessionID string     `json:"sessionId"`
@@ -30,9 +34,9 @@ type attachEvent struct {
 	Info      targetInfo `json:"targetInfo"`
 }
 
-// owner returns the port that a new target belongs to, if any.
-func (g *Gate) owner(from *attachment, e cdp.Event, info targetInfo) *Port {
-	p := g.ports[info.Context]
+// owner returns the WorkerConn that a new target belongs to, if any.
+func (g *Gate) owner(from *attachment, e cdp.Event, info targetInfo) *WorkerConn {
+	w := g.workers[info.Context]
 	switch info.Type {
 	case "page", "service_worker", "shared_worker":
 		if e.SessionID == "" {
@@ -41,25 +45,25 @@ func (g *Gate) owner(from *attachment, e cdp.Event, info targetInfo) *Port {
 	case "browser_ui", "browser", "tab":
 		return nil
 	}
-	// The default context's id is not known, but it is none of the ports'.
-	if from == nil || info.Context != "" && p != from.port && (p != nil || from.port.context != "") {
+	// The default context's id is not known, but it is none of the workers'.
+	if from == nil || info.Context != "" && w != from.worker && (w != nil || from.worker.context != "") {
 		return nil
 	}
-	return from.port
+	return from.worker
 }
 
-func (g *Gate) outermostOwner(info targetInfo) *Port {
-	if g.guest {
-		return g.claims[info.TargetID].port
+func (g *Gate) outermostOwner(info targetInfo) *WorkerConn {
+	if g.usersBrowser {
+		return g.tabOwners[info.TargetID].worker
 	}
-	for p := range g.residents {
-		return p // It has the browser to itself.
+	for w := range g.inDefaultContext {
+		return w // It has the browser to itself.
 	}
-	return g.ports[info.Context]
+	return g.workers[info.Context]
 }
 
-func (g *Gate) isBackstage(info targetInfo) bool {
-	return g.backstage[info.URL] || g.backstage[info.TargetID]
+func (g *Gate) isHidden(info targetInfo) bool {
+	return g.hidden[info.URL] != nil || g.hidden[info.TargetID] != nil
 }
 
 func (g *Gate) attached(from *attachment, e cdp.Event) {
@@ -67,61 +71,64 @@ func (g *Gate) attached(from *attachment, e cdp.Event) {
 	if err != nil || ev.SessionID == "" || g.attachments[ev.SessionID] != nil {
 		return
 	}
-	if g.isBackstage(ev.Info) {
-		delete(g.claims, ev.Info.TargetID)
+	if g.isHidden(ev.Info) {
+		delete(g.tabOwners, ev.Info.TargetID)
 		cdp.Post(g.session(ev.SessionID), runtime.RunIfWaitingForDebugger, struct{}{})
 		return
 	}
-	p, borrowed := g.owner(from, e, ev.Info), g.claims[ev.Info.TargetID].borrowed
-	// A port that has ended may have given its tabs back already, and would leave this one's requests paused.
-	if p == nil || borrowed && p.life.Err() != nil {
+	w, isUsers := g.owner(from, e, ev.Info), g.tabOwners[ev.Info.TargetID].isUsers
+	// A WorkerConn that has ended may have given its tabs back already, and would leave this one's requests paused.
+	if w == nil || isUsers && w.life.Err() != nil {
 		cdp.Post(g.session(ev.SessionID), runtime.RunIfWaitingForDebugger, struct{}{})
 		cdp.Post(g.session(e.SessionID), target.DetachFromTarget, target.DetachFromTargetParams{SessionID: target.SessionID(ev.SessionID)})
 		return
 	}
-	if p.unsorted.hold(ev, e) {
+	if w.pendingTabs.hold(ev, e) {
 		return
 	}
-	a := &attachment{port: p, id: ev.SessionID, parent: e.SessionID, target: ev.Info.TargetID, kind: ev.Info.Type, tab: ev.Info.TargetID, borrowed: borrowed}
+	a := &attachment{
+		worker: w, id: ev.SessionID, parent: e.SessionID,
+		target: ev.Info.TargetID, kind: ev.Info.Type, tab: ev.Info.TargetID, isUsers: isUsers,
+	}
 	if from != nil {
 		a.tab = from.tab
 	}
-	g.attachments[a.id], p.attachments[a.id] = a, a
+	g.attachments[a.id], w.attachments[a.id] = a, a
 	if a.hasFrames() {
 		a.watch(ev)
 	}
 	if a.kind == "page" && g.kind != Headless {
 		a.keepDrawing()
 	}
-	if a.kind == "page" && g.kind == Guest {
+	if a.kind == "page" && g.kind == Attached {
 		a.showBadge()
 	}
-	p.out.event(e)
+	w.out.event(e)
 	switch {
-	case a.kind != "page" || p.tabs() <= protocol.MaxTabs:
-	case a.borrowed:
-		p.running.Go(a.giveBack)
+	case a.kind != "page" || w.tabs() <= protocol.MaxTabs:
+	case a.isUsers:
+		w.running.Go(a.detachUserTab)
 	default:
 		// A popup that is closed while paused would leave its opener's process paused for good.
 		cdp.Post(a.session(), runtime.RunIfWaitingForDebugger, struct{}{})
-		cdp.Post(g.session(""), target.CloseTarget, target.CloseTargetParams{TargetID: target.ID(a.target)})
+		g.closeTab(a.target)
 	}
 }
 
 // watch sends what must precede the worker's first call, and so the target's first instruction.
 func (a *attachment) watch(ev attachEvent) {
-	p := a.port
+	w := a.worker
 	info := frameInfo{ID: a.target, ParentID: ev.Info.ParentFrameID}
 	// A paused page is still blank, whatever it is about to load.
 	if a.kind == "iframe" || !ev.Waiting {
 		info.URL = ev.Info.URL
 	}
-	p.frames.record(info, a.tab)
-	a.insist(page.CommandEnable, page.EnableParams{}, a.catchUp)
-	if p.guardsDocuments() {
+	w.frames.record(info, a.tab)
+	a.sendOrClose(page.CommandEnable, page.EnableParams{}, a.syncFrameTree)
+	if w.guardsDocuments() {
 		a.interceptDocuments(true)
 	}
-	a.catchUp()
+	a.syncFrameTree()
 }
 
 // keepDrawing makes a tab in the background as quick as one in front. A desktop browser would draw it
@@ -130,17 +137,17 @@ func (a *attachment) keepDrawing() {
 	cdp.Post(a.session(), page.StartScreencast, page.StartScreencastParams{MaxWidth: 16, MaxHeight: 16, EveryNthFrame: 1 << 30})
 }
 
-// catchUp learns what happened before Page.enable, which does not repeat it.
-func (a *attachment) catchUp() {
-	p := a.port
-	p.gate.conn.Send(a.id, page.CommandGetFrameTree, nil, func(r cdp.Reply) {
+// syncFrameTree learns what happened before Page.enable, which does not repeat it.
+func (a *attachment) syncFrameTree() {
+	w := a.worker
+	w.gate.conn.Send(a.id, page.CommandGetFrameTree, nil, func(r cdp.Reply) {
 		var result struct {
 			Tree frameTree `json:"frameTree"`
 		}
 		if r.Err == nil && cdp.Unmarshal(r.Result, &result) == nil {
-			p.gate.mu.Lock()
-			defer p.gate.mu.Unlock()
-			p.frames.merge(result.Tree, a.tab)
+			w.gate.mu.Lock()
+			defer w.gate.mu.Unlock()
+			w.frames.merge(result.Tree, a.tab)
 		}
 	})
 }
@@ -150,28 +157,28 @@ func (g *Gate) detached(e cdp.Event) (dead []string) {
 		SessionID string `json:"sessionId"`
 	}](e)
 	a := g.attachments[ev.SessionID]
-	if err == nil && g.backstage[ev.SessionID] {
+	if err == nil && g.hidden[ev.SessionID] != nil {
 		return []string{ev.SessionID}
 	}
 	if err != nil || a == nil || a.parent != e.SessionID {
-		for _, p := range g.allPorts() {
-			delete(p.unsorted.tabs, ev.SessionID)
+		for _, w := range g.allWorkers() {
+			delete(w.pendingTabs.tabs, ev.SessionID)
 		}
 		return nil
 	}
-	a.port.out.event(e)
+	a.worker.out.event(e)
 	if a.kind == "page" {
-		a.port.frames.retireTab(a.tab)
-		delete(g.claims, a.target)
+		a.worker.frames.retireTab(a.tab)
+		delete(g.tabOwners, a.target)
 	}
 	return a.forget(nil)
 }
 
 // forget removes a and all below it, whose end the browser does not announce, and adds their ids to dead.
 func (a *attachment) forget(dead []string) []string {
-	delete(a.port.gate.attachments, a.id)
-	delete(a.port.attachments, a.id)
-	for _, child := range a.port.attachments {
+	delete(a.worker.gate.attachments, a.id)
+	delete(a.worker.attachments, a.id)
+	for _, child := range a.worker.attachments {
 		if child.parent == a.id {
 			dead = child.forget(dead)
 		}
@@ -179,8 +186,8 @@ func (a *attachment) forget(dead []string) []string {
 	return append(dead, a.id)
 }
 
-func (p *Port) attachmentOf(targetID string) *attachment {
-	for _, a := range p.attachments {
+func (w *WorkerConn) attachmentOf(targetID string) *attachment {
+	for _, a := range w.attachments {
 		if a.target == targetID {
 			return a
 		}
@@ -188,11 +195,42 @@ func (p *Port) attachmentOf(targetID string) *attachment {
 	return nil
 }
 
-func (p *Port) tabs() (n int) {
-	for _, a := range p.attachments {
+func (w *WorkerConn) tabs() (n int) {
+	for _, a := range w.attachments {
 		if a.kind == "page" {
 			n++
 		}
 	}
 	return n
+}
+
+// sendOrClose sends a call that a guard rests on, and that is harmless to repeat. A target that is just
+// closing may refuse it, so it is sent again, and then repeated runs. A second refusal by a target
+// that is still there ends the WorkerConn, rather than leave a page unguarded.
+func (a *attachment) sendOrClose(method string, params any, repeated func()) {
+	raw, _ := cdp.Marshal(params) // They are plain structs.
+	conn := a.worker.gate.conn
+	conn.Send(a.id, method, raw, func(first cdp.Reply) {
+		if !refusedByLiveTarget(first.Err) {
+			return
+		}
+		conn.Send(a.id, method, raw, func(second cdp.Reply) {
+			if refusedByLiveTarget(second.Err) {
+				a.worker.end(unguarded(method))
+			}
+		})
+		repeated()
+	})
+}
+
+func unguarded(method string) error {
+	return fmt.Errorf("was stopped, because the browser refused %s, without which pages are not guarded", method)
+}
+
+func refusedByLiveTarget(err error) bool {
+	if refusal, ok := errors.AsType[*cdp.Error](err); ok {
+		return refusal.Code != codeNoSession && !strings.Contains(refusal.Message, "crashed") && !strings.Contains(refusal.Message, "closed")
+	}
+	// Any other failure, such as a full backlog, leaves the target running without the call.
+	return err != nil && !errors.Is(err, errCrashed) && !errors.Is(err, errDetached) && !errors.Is(err, cdp.ErrClosed)
 }

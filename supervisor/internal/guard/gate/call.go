@@ -37,77 +37,77 @@ type call struct {
 
 	// answered, if a check sets it, runs under the gate's lock when the call ends.
 	answered func(cdp.Reply)
-	// settled, if a check sets it, has the gate answer with success in the browser's place.
-	settled bool
+	// skipBrowser, if a check sets it, has the gate answer with success in the browser's place.
+	skipBrowser bool
 }
 
-// strictly decodes JSON that Chromium could not read differently: no key twice, none in another
+// decodeStrict decodes JSON that Chromium could not read differently: no key twice, none in another
 // letter case, none unknown.
-func strictly(raw []byte, into any) error {
+func decodeStrict(raw []byte, into any) error {
 	return json.Unmarshal(raw, into, json.RejectUnknownMembers(true), jsontext.AllowInvalidUTF8(true))
 }
 
 // handle passes a call to the browser or refuses it. An error means that the worker is broken.
-func (p *Port) handle(message []byte) error {
+func (w *WorkerConn) handle(message []byte) error {
 	var c call
-	if strictly(message, &c) != nil || c.ID <= 0 || len(c.Params) > 0 && c.Params.Kind() != '{' {
+	if decodeStrict(message, &c) != nil || c.ID <= 0 || len(c.Params) > 0 && c.Params.Kind() != '{' {
 		return errMalformed
 	}
-	p.sending.Lock()
-	defer p.sending.Unlock()
-	g := p.gate
+	w.sending.Lock()
+	defer w.sending.Unlock()
+	g := w.gate
 	g.mu.Lock()
-	err := p.admit(&c)
+	err := w.admit(&c)
 	size := len(c.Params)
-	if err == nil && !c.settled {
-		p.inFlight.calls++
-		p.inFlight.bytes += size
+	if err == nil && !c.skipBrowser {
+		w.inFlight.calls++
+		w.inFlight.bytes += size
 	}
 	g.mu.Unlock()
 	if err != nil {
-		p.answer(c.ID, c.SessionID, cdp.Reply{Err: err})
+		w.answer(c.ID, c.SessionID, cdp.Reply{Err: err})
 		return nil
 	}
-	if c.settled {
-		p.answer(c.ID, c.SessionID, cdp.Reply{Tail: []byte(`,"result":{}}`)})
+	if c.skipBrowser {
+		w.answer(c.ID, c.SessionID, cdp.Reply{Tail: []byte(`,"result":{}}`)})
 		return nil
 	}
 	id, sessionID, answered := c.ID, c.SessionID, c.answered
 	g.conn.Forward(sessionID, c.Method, c.Params, func(r cdp.Reply) {
 		g.mu.Lock()
-		p.inFlight.calls--
-		p.inFlight.bytes -= size
+		w.inFlight.calls--
+		w.inFlight.bytes -= size
 		if answered != nil {
 			answered(r)
 		}
 		g.mu.Unlock()
-		p.answer(id, sessionID, r)
+		w.answer(id, sessionID, r)
 	})
 	return nil
 }
 
-func (p *Port) admit(c *call) error {
+func (w *WorkerConn) admit(c *call) error {
 	where, check := rule(c.Method)
 	switch {
 	case where == nowhere:
 		return refusal(c, "it is not in the table")
-	case c.SessionID != "" && p.attachments[c.SessionID] == nil:
-		// Another port's session gets the same answer as one that has closed.
+	case c.SessionID != "" && w.attachments[c.SessionID] == nil:
+		// Another worker's session gets the same answer as one that has closed.
 		return &cdp.Error{Code: codeNoSession, Message: "Session with given id not found."}
 	case where == onBrowser && c.SessionID != "":
 		return refusal(c, "it goes to the browser, not to a target")
 	case where == onTarget && c.SessionID == "":
 		return refusal(c, "it goes to a target, not to the browser")
-	case p.inFlight.calls >= maxCallsInFlight || p.inFlight.bytes+len(c.Params) > maxBytesInFlight:
+	case w.inFlight.calls >= maxCallsInFlight || w.inFlight.bytes+len(c.Params) > maxBytesInFlight:
 		return refusal(c, "too many calls are unanswered")
 	}
 	if strings.HasPrefix(c.Method, "Input.") {
-		p.noteFront()
+		w.noteFrontTabs()
 	}
 	if check == nil {
 		return nil
 	}
-	if err := check(p, c); err != nil {
+	if err := check(w, c); err != nil {
 		return refusal(c, err.Error())
 	}
 	return nil
@@ -117,7 +117,7 @@ func refusal(c *call, why string) error {
 	return fmt.Errorf("the gate refused %.64s: %s", c.Method, why)
 }
 
-func (p *Port) answer(id int64, sessionID string, r cdp.Reply) {
+func (w *WorkerConn) answer(id int64, sessionID string, r cdp.Reply) {
 	if r.Tail == nil {
 		failure, ok := errors.AsType[*cdp.Error](r.Err)
 		if !ok {
@@ -129,5 +129,5 @@ func (p *Port) answer(id int64, sessionID string, r cdp.Reply) {
 		}{failure, sessionID})
 		r.Tail[0] = ','
 	}
-	p.out.push(outgoing{head: strconv.AppendInt([]byte(`{"id":`), id, 10), tail: r.Tail}, nil)
+	w.out.push(outgoing{head: strconv.AppendInt([]byte(`{"id":`), id, 10), tail: r.Tail}, nil)
 }

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"testing"
 
+	cdproto "github.com/chromedp/cdproto/cdp"
+
 	"github.com/tabrein/tabrein/cdp"
 )
 
@@ -43,24 +45,31 @@ func (b *tap) Close() error {
 	return nil
 }
 
-// relay gives messages to a port that has one tab, beside a port that has another, and returns what
-// reached the browser.
-func relay(messages ...string) (sent [][]byte, err error) {
+// tapped runs use with a gate that has two workers, of one tab each, and returns what reached the browser.
+func tapped(use func(*Gate)) [][]byte {
 	b := &tap{closed: make(chan struct{})}
 	b.close = sync.OnceFunc(func() { close(b.closed) })
-	g := &Gate{conn: cdp.NewConn(b, nil), ports: map[string]*Port{}, attachments: map[string]*attachment{}}
+	g := &Gate{conn: cdp.NewConn(b, nil), workers: map[cdproto.BrowserContextID]*WorkerConn{}, attachments: map[string]*attachment{}}
 	for _, name := range []string{"mine", "theirs"} {
-		p := g.newPort(&Route{})
-		p.context, p.policy, p.grant.Files = name, only("https://allowed.test"), []string{"/granted"}
-		a := &attachment{port: p, id: name + "-session", target: name + "-tab", tab: name + "-tab", kind: "page"}
-		g.ports[name], g.attachments[a.id], p.attachments[a.id] = p, a, a
+		p := g.newWorkerConn(&Route{})
+		p.context, p.policy, p.grant.Files = cdproto.BrowserContextID(name), only("https://allowed.test"), []string{"/granted"}
+		a := &attachment{worker: p, id: name + "-session", target: name + "-tab", tab: name + "-tab", kind: "page"}
+		g.workers[p.context], g.attachments[a.id], p.attachments[a.id] = p, a, a
 		defer p.end(nil)
 	}
-	for _, message := range messages {
-		err = errors.Join(err, g.ports["mine"].handle([]byte(message)))
-	}
+	use(g)
 	g.Close()
-	return b.calls, err
+	return b.calls
+}
+
+// relay gives messages to one worker's connection.
+func relay(messages ...string) (sent [][]byte, err error) {
+	sent = tapped(func(g *Gate) {
+		for _, message := range messages {
+			err = errors.Join(err, g.workers["mine"].handle([]byte(message)))
+		}
+	})
+	return sent, err
 }
 
 const navigate = `{"id":1,"sessionId":"mine-session","method":"Page.navigate","params":`
@@ -176,7 +185,9 @@ func FuzzHandle(f *testing.F) {
 }
 
 func TestGuardThatWasNeverSentCountsAsRefused(t *testing.T) {
-	for err, want := range map[error]bool{nil: false, errCrashed: false, errDetached: false, cdp.ErrClosed: false, errors.New("not queued"): true} {
+	for err, want := range map[error]bool{
+		nil: false, errCrashed: false, errDetached: false, cdp.ErrClosed: false, errors.New("not queued"): true,
+	} {
 		if refusedByLiveTarget(err) != want {
 			t.Errorf("%v: want %t", err, want)
 		}

@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"github.com/chromedp/cdproto/browser"
-	cdproto "github.com/chromedp/cdproto/cdp"
 
 	"github.com/tabrein/tabrein/artifacts"
 	"github.com/tabrein/tabrein/cdp"
@@ -49,7 +48,7 @@ type download struct {
 	sized       bool  // the server said how many
 }
 
-// downloads is a port's list.
+// downloads is a worker's list.
 type downloads struct {
 	folder   *artifacts.Folder
 	incoming string // where the browser writes, under names of its own
@@ -63,45 +62,42 @@ type downloads struct {
 
 // SaveDownloads lets the context download files of up to maxBytes; redact is applied to the names
 // that sites suggest. If the folder cannot be made, downloads are denied and the error says why.
-func (p *Port) SaveDownloads(folder *artifacts.Folder, maxBytes int64, redact func(string) string) error {
+func (w *WorkerConn) SaveDownloads(folder *artifacts.Folder, maxBytes int64, redact func(string) string) error {
 	params := browser.SetDownloadBehaviorParams{
 		Behavior:         browser.SetDownloadBehaviorBehaviorAllowAndName,
-		BrowserContextID: cdproto.BrowserContextID(p.context),
+		BrowserContextID: w.context,
 		EventsEnabled:    new(true),
 	}
 	var err error
-	if p.sharesDownloads() {
+	if w.inUsersContext() {
+		// The browser has one folder for a context, so files stay where the user's go.
 		params.Behavior = browser.SetDownloadBehaviorBehaviorDefault
 	} else if params.DownloadPath, err = folder.Dir(artifacts.IncomingDir); err != nil {
 		params.Behavior = browser.SetDownloadBehaviorBehaviorDeny
 	}
-	p.gate.mu.Lock()
-	defer p.gate.mu.Unlock()
-	p.downloads = downloads{folder: folder, incoming: params.DownloadPath, redact: redact, limit: maxBytes, changed: make(chan struct{})}
-	p.downloads.denied = err
+	w.gate.mu.Lock()
+	defer w.gate.mu.Unlock()
+	w.downloads = downloads{folder: folder, incoming: params.DownloadPath, redact: redact, limit: maxBytes, changed: make(chan struct{})}
+	w.downloads.denied = err
 	raw, _ := cdp.Marshal(params)
-	p.gate.conn.Send("", browser.CommandSetDownloadBehavior, raw, func(r cdp.Reply) {
+	w.gate.conn.Send("", browser.CommandSetDownloadBehavior, raw, func(r cdp.Reply) {
 		// Left to itself, the browser might save files of any size in the user's own folder.
-		if r.Err != nil && !p.sharesDownloads() {
-			p.end(unguarded(browser.CommandSetDownloadBehavior))
+		if r.Err != nil && !w.inUsersContext() {
+			w.end(unguarded(browser.CommandSetDownloadBehavior))
 		}
 	})
 	return err
 }
 
-// sharesDownloads reports whether the user downloads in the port's context too. The browser has one
-// folder for a context, so files then stay where the user's go.
-func (p *Port) sharesDownloads() bool { return p.gate.guest && p.context == "" }
-
 // Downloads lists the downloads, counts those refused for their number, and returns a channel that
 // is closed when one next begins or ends.
-func (p *Port) Downloads() (list []Download, refused int, changed <-chan struct{}) {
-	p.gate.mu.Lock()
-	defer p.gate.mu.Unlock()
-	for _, d := range p.downloads.list {
+func (w *WorkerConn) Downloads() (list []Download, refused int, changed <-chan struct{}) {
+	w.gate.mu.Lock()
+	defer w.gate.mu.Unlock()
+	for _, d := range w.downloads.list {
 		list = append(list, d.Download)
 	}
-	return list, p.downloads.refused, p.downloads.changed
+	return list, w.downloads.refused, w.downloads.changed
 }
 
 func (g *Gate) downloadEvent(e cdp.Event) {
@@ -118,26 +114,26 @@ func (g *Gate) downloadEvent(e cdp.Event) {
 }
 
 func (g *Gate) downloadBegan(ev browser.EventDownloadWillBegin) {
-	for _, p := range g.allPorts() {
+	for _, w := range g.allWorkers() {
 		// A tab that was given back is the user's again.
-		if f := p.frames.byID[string(ev.FrameID)]; f != nil && (!p.sharesDownloads() || g.claims[f.tab].port == p) {
-			p.addDownload(ev)
+		if f := w.frames.byID[string(ev.FrameID)]; f != nil && (!w.inUsersContext() || g.tabOwners[f.tab].worker == w) {
+			w.addDownload(ev)
 			return
 		}
 	}
 	// The event does not name its context, and a download that nobody watches has no size limit.
-	for _, p := range g.allPorts() {
-		if !p.sharesDownloads() {
-			p.cancelDownload(ev.GUID)
+	for _, w := range g.allWorkers() {
+		if !w.inUsersContext() {
+			w.cancelDownload(ev.GUID)
 		}
 	}
 }
 
-func (p *Port) addDownload(ev browser.EventDownloadWillBegin) {
-	all := &p.downloads
-	if all.folder == nil || len(all.list) >= MaxDownloads || p.life.Err() != nil {
+func (w *WorkerConn) addDownload(ev browser.EventDownloadWillBegin) {
+	all := &w.downloads
+	if all.folder == nil || len(all.list) >= MaxDownloads || w.life.Err() != nil {
 		all.refused++
-		p.cancelDownload(ev.GUID)
+		w.cancelDownload(ev.GUID)
 		return
 	}
 	name := ev.SuggestedFilename
@@ -146,46 +142,46 @@ func (p *Port) addDownload(ev browser.EventDownloadWillBegin) {
 	}
 	d := &download{Download: Download{ID: "d" + strconv.Itoa(len(all.list)+1), Name: name}, guid: ev.GUID, frame: string(ev.FrameID)}
 	all.list = append(all.list, d)
-	p.setState(d, InProgress)
+	w.setState(d, InProgress)
 }
 
 func (g *Gate) downloadProgressed(ev browser.EventDownloadProgress) {
-	for _, p := range g.allPorts() {
-		if i := slices.IndexFunc(p.downloads.list, func(d *download) bool { return d.guid == ev.GUID }); i >= 0 {
-			p.updateDownload(p.downloads.list[i], ev)
+	for _, w := range g.allWorkers() {
+		if i := slices.IndexFunc(w.downloads.list, func(d *download) bool { return d.guid == ev.GUID }); i >= 0 {
+			w.updateDownload(w.downloads.list[i], ev)
 			return
 		}
 	}
 	if ev.State == browser.DownloadProgressStateCompleted {
 		// It was refused, but had ended before the browser heard.
-		for _, p := range g.allPorts() {
-			p.discard(ev.GUID)
+		for _, w := range g.allWorkers() {
+			w.discard(ev.GUID)
 		}
 	}
 }
 
-func (p *Port) updateDownload(d *download, ev browser.EventDownloadProgress) {
+func (w *WorkerConn) updateDownload(d *download, ev browser.EventDownloadProgress) {
 	completed := ev.State == browser.DownloadProgressStateCompleted
 	if d.State == InProgress && !d.saving {
 		d.Bytes = int64(ev.ReceivedBytes)
 		d.peak, d.sized = max(d.peak, d.Bytes, int64(ev.TotalBytes)), d.sized || ev.TotalBytes > 0
-		switch tooLarge := p.downloads.tooLarge(d.peak); {
+		switch tooLarge := w.downloads.tooLarge(d.peak); {
 		case tooLarge != "":
-			p.cancelDownload(d.guid)
-			p.fail(d, TooLarge, tooLarge)
-		case completed && p.sharesDownloads():
+			w.cancelDownload(d.guid)
+			w.fail(d, TooLarge, tooLarge)
+		case completed && w.inUsersContext():
 			d.Path = ev.FilePath
-			p.setState(d, Completed)
+			w.setState(d, Completed)
 		case completed:
 			d.saving = true
-			p.running.Go(func() { p.save(d) })
+			w.running.Go(func() { w.save(d) })
 		case ev.State == browser.DownloadProgressStateCanceled:
 			d.saving = true
-			p.running.Go(func() { p.explain(d) })
+			w.running.Go(func() { w.explain(d) })
 		}
 	}
 	if completed && !d.saving {
-		p.discard(d.guid)
+		w.discard(d.guid)
 	}
 }
 
@@ -199,50 +195,49 @@ func (all *downloads) bytes() (total int64) {
 }
 
 // save names a finished file, before anyone hears that it is complete.
-func (p *Port) save(d *download) {
-	all := &p.downloads
+func (w *WorkerConn) save(d *download) {
+	all := &w.downloads
 	path, err := all.folder.Adopt(filepath.Join(all.incoming, d.guid), artifacts.DownloadsDir, all.redact(d.Name))
 	if err != nil {
 		_ = os.Remove(filepath.Join(all.incoming, filepath.Base(d.guid)))
 	}
-	p.gate.mu.Lock()
-	defer p.gate.mu.Unlock()
+	w.gate.mu.Lock()
+	defer w.gate.mu.Unlock()
 	if d.Path = path; err != nil {
-		p.fail(d, Cancelled, err.Error())
+		w.fail(d, Cancelled, err.Error())
 	} else {
-		p.setState(d, Completed)
+		w.setState(d, Completed)
 	}
 }
 
-func (p *Port) discard(guid string) {
-	if dir := p.downloads.incoming; dir != "" {
-		p.running.Go(func() { _ = os.Remove(filepath.Join(dir, filepath.Base(guid))) })
+func (w *WorkerConn) discard(guid string) {
+	if dir := w.downloads.incoming; dir != "" {
+		w.running.Go(func() { _ = os.Remove(filepath.Join(dir, filepath.Base(guid))) })
 	}
 }
 
-func (p *Port) setState(d *download, state string) {
+func (w *WorkerConn) setState(d *download, state string) {
 	d.State = state
-	close(p.downloads.changed)
-	p.downloads.changed = make(chan struct{})
-	p.out.notify(protocol.GateDownload, protocol.DownloadChange{ID: d.ID, FrameID: d.frame, State: state})
+	close(w.downloads.changed)
+	w.downloads.changed = make(chan struct{})
+	w.out.notify(protocol.GateDownload, protocol.DownloadChange{ID: d.ID, FrameID: d.frame, State: state})
 }
 
-func (p *Port) cancelDownload(guid string) {
-	cdp.Post(p.gate.session(""), browser.CancelDownload,
-		browser.CancelDownloadParams{GUID: guid, BrowserContextID: cdproto.BrowserContextID(p.context)})
+func (w *WorkerConn) cancelDownload(guid string) {
+	cdp.Post(w.gate.session(""), browser.CancelDownload, browser.CancelDownloadParams{GUID: guid, BrowserContextID: w.context})
 }
 
-func (p *Port) cancelDownloads() {
-	for _, d := range p.downloads.list {
-		if d.State == InProgress && !d.saving && !p.sharesDownloads() {
-			p.cancelDownload(d.guid)
-			p.fail(d, Cancelled, causeClosed)
+func (w *WorkerConn) cancelDownloads() {
+	for _, d := range w.downloads.list {
+		if d.State == InProgress && !d.saving && !w.inUsersContext() {
+			w.cancelDownload(d.guid)
+			w.fail(d, Cancelled, causeClosed)
 		}
 	}
 }
 
-func (p *Port) removePartialDownloads() {
-	if p.downloads.incoming != "" {
-		_ = os.RemoveAll(p.downloads.incoming)
+func (w *WorkerConn) removePartialDownloads() {
+	if w.downloads.incoming != "" {
+		_ = os.RemoveAll(w.downloads.incoming)
 	}
 }

@@ -27,14 +27,14 @@ func (all *downloads) tooLarge(size int64) string {
 }
 
 // explain ends a download that the browser gave up, for which it tells no reason.
-func (p *Port) explain(d *download) {
+func (w *WorkerConn) explain(d *download) {
 	cause := causeShared
-	if !p.sharesDownloads() {
-		cause = p.downloads.whyGivenUp(d)
+	if !w.inUsersContext() {
+		cause = w.downloads.whyGivenUp(d)
 	}
-	p.gate.mu.Lock()
-	defer p.gate.mu.Unlock()
-	p.fail(d, Cancelled, cause)
+	w.gate.mu.Lock()
+	defer w.gate.mu.Unlock()
+	w.fail(d, Cancelled, cause)
 }
 
 // whyGivenUp asks whether the file would fit, since the browser has removed what it wrote.
@@ -53,7 +53,7 @@ func (all *downloads) whyGivenUp(d *download) string {
 	return causeBroken
 }
 
-func (p *Port) fail(d *download, state, cause string) {
+func (w *WorkerConn) fail(d *download, state, cause string) {
 	d.Cause = cause
-	p.setState(d, state)
+	w.setState(d, state)
 }

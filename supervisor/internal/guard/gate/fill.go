@@ -41,26 +41,28 @@ type insertRules struct {
 
 // Fill puts a credential into the field that the worker named, and returns the field's origin. It
 // calls value only once the origins have passed. Its errors are *fault.Error, or those of value.
-func (p *Port) Fill(ctx context.Context, field protocol.CredentialField, ref credential.Reference, value func() (string, error)) (string, error) {
+func (w *WorkerConn) Fill(
+	ctx context.Context, field protocol.CredentialField, ref credential.Reference, value func() (string, error),
+) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, fillTimeout)
 	defer cancel()
-	p.addFill(+1)
-	defer p.addFill(-1)
+	w.addFill(+1)
+	defer w.addFill(-1)
 
-	rules, document, err := p.judgeField(field, ref)
+	rules, document, err := w.judgeField(field, ref)
 	if err != nil {
 		return rules.Origin, err
 	}
 	deadline, _ := ctx.Deadline()
 	rules.Deadline = deadline.UnixMilli()
-	on := p.gate.session(field.Session)
+	on := w.gate.session(field.Session)
 	object, err := resolveInNewWorld(ctx, on, field)
 	if err != nil {
 		return rules.Origin, unreached(ctx)
 	}
 	defer cdp.Post(on, runtime.ReleaseObject, runtime.ReleaseObjectParams{ObjectID: object})
 	// After a navigation, another process could have resolved the same ids in its page's own world.
-	if _, now, err := p.judgeField(field, ref); err != nil || now != document {
+	if _, now, err := w.judgeField(field, ref); err != nil || now != document {
 		return rules.Origin, refusedBy("gone", ref)
 	}
 	text, err := value()
@@ -70,27 +72,27 @@ func (p *Port) Fill(ctx context.Context, field protocol.CredentialField, ref cre
 	return rules.Origin, insert(ctx, on, object, text, rules, ref)
 }
 
-func (p *Port) addFill(n int) {
-	p.sending.Lock()
-	defer p.sending.Unlock()
-	p.gate.mu.Lock()
-	defer p.gate.mu.Unlock()
-	p.fills += n
+func (w *WorkerConn) addFill(n int) {
+	w.sending.Lock()
+	defer w.sending.Unlock()
+	w.gate.mu.Lock()
+	defer w.gate.mu.Unlock()
+	w.fills += n
 }
 
 // judgeField checks the field's frame by the gate's table, and says which of its documents that was.
-func (p *Port) judgeField(field protocol.CredentialField, ref credential.Reference) (rules insertRules, document int, err error) {
-	p.gate.mu.Lock()
-	defer p.gate.mu.Unlock()
-	a, f := p.attachments[field.Session], p.frames.byID[field.FrameID]
+func (w *WorkerConn) judgeField(field protocol.CredentialField, ref credential.Reference) (rules insertRules, document int, err error) {
+	w.gate.mu.Lock()
+	defer w.gate.mu.Unlock()
+	a, f := w.attachments[field.Session], w.frames.byID[field.FrameID]
 	if a == nil || f == nil || f.gone || f.tab != a.tab || !a.hasFrames() {
 		return rules, 0, refusedBy("gone", ref)
 	}
-	ownURL, topURL, _ := p.frames.locate(field.FrameID)
+	ownURL, topURL, _ := w.frames.locate(field.FrameID)
 	own, _ := policy.OriginOf(ownURL)
 	top, _ := policy.OriginOf(topURL)
 	rules = insertRules{Anywhere: ref.Allows(policy.Origin{}), Origin: own.String(), Top: top.String(), Field: fieldRule(ref)}
-	switch decision := p.mayRead(field.FrameID); {
+	switch decision := w.mayRead(field.FrameID); {
 	case !ref.Allows(top):
 		err = wrongOrigin(ref, "the page is at "+top.String())
 	case !ref.Allows(own):
@@ -129,7 +131,9 @@ func resolveInNewWorld(ctx context.Context, on cdp.Session, field protocol.Crede
 	return node.Object.ObjectID, nil
 }
 
-func insert(ctx context.Context, on cdp.Session, object runtime.RemoteObjectID, text string, rules insertRules, ref credential.Reference) error {
+func insert(
+	ctx context.Context, on cdp.Session, object runtime.RemoteObjectID, text string, rules insertRules, ref credential.Reference,
+) error {
 	rawText, _ := cdp.Marshal(text)
 	rawRules, _ := cdp.Marshal(rules)
 	outcome, err := cdp.Call(ctx, on, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
@@ -179,11 +183,13 @@ func refusedBy(outcome string, ref credential.Reference) error {
 	case "locked":
 		return fault.Errorf(fault.Disabled, "The field is disabled or read-only.").WithHint("Nothing was filled.")
 	case "gone":
-		return fault.Errorf(fault.StaleReference, "The field left the page before it could be filled.").WithHint("Nothing was filled. Take a new snapshot.")
+		return fault.Errorf(fault.StaleReference, "The field left the page before it could be filled.").
+			WithHint("Nothing was filled. Take a new snapshot.")
 	case "late":
 		return fault.Errorf(fault.PageUnresponsive, "The page did not answer within %s.", fillTimeout).WithHint("Nothing was filled.")
 	case "focus":
-		return fault.Errorf(fault.ActionFailed, "The field did not keep the focus.").WithHint("Nothing was filled. See what the page focuses instead.")
+		return fault.Errorf(fault.ActionFailed, "The field did not keep the focus.").
+			WithHint("Nothing was filled. See what the page focuses instead.")
 	}
 	return fault.Errorf(fault.ActionFailed, "The field did not keep the value of credential %q.", ref.Name).
 		WithHint("It may hold part of it. Check that it is the right field, and that it takes a value so long.")

@@ -14,7 +14,8 @@ const password = `c0rrect horse @&"/`
 
 func reference(rules credential.Credential, origins ...string) credential.Reference {
 	rules.Env, rules.Secret, rules.Origins = "PASSWORD", true, new(only(origins...).Allowed)
-	vault := credential.NewVault(credential.Grants{Credentials: map[string]credential.Credential{"pw": rules}, Allowed: everywhere().Allowed}, nil)
+	grants := credential.Grants{Credentials: map[string]credential.Credential{"pw": rules}, Allowed: everywhere().Allowed}
+	vault := credential.NewVault(grants, nil)
 	return must(vault.Bind("pw", nil))
 }
 
@@ -53,9 +54,11 @@ func TestFillChecksTheField(t *testing.T) {
 	}{
 		{name: "password input", html: `<input id=f type=password value=old>`, holds: password},
 		{name: "closed shadow root", holds: password,
-			html: `<div id=h></div><script>f = h.attachShadow({mode: 'closed'}).appendChild(Object.assign(document.createElement('input'), {type: 'password'}))</script>`},
+			html: `<div id=h></div><script>f = h.attachShadow({mode: 'closed'})` +
+				`.appendChild(Object.assign(document.createElement('input'), {type: 'password'}))</script>`},
 		{name: "page that replaces the DOM's methods", holds: password,
-			html: `<input id=f type=password><img name=execCommand><script>Document.prototype.execCommand = HTMLElement.prototype.focus = null</script>`},
+			html: `<input id=f type=password><img name=execCommand>` +
+				`<script>Document.prototype.execCommand = HTMLElement.prototype.focus = null</script>`},
 		{name: "comment box", html: `<textarea id=f></textarea>`, code: fault.PolicyDenied},
 		{name: "comment box, any_field", html: `<textarea id=f>old</textarea>`, rules: credential.Credential{AnyField: true}, holds: password},
 		{name: "editor, any_field", html: `<div id=f contenteditable>old</div>`, rules: credential.Credential{AnyField: true}, holds: password},
@@ -171,7 +174,8 @@ func TestWorkerRunsNoScriptDuringAFill(t *testing.T) {
 	for _, method := range []string{"Runtime.evaluate", "Runtime.callFunctionOn", "DOM.resolveNode"} {
 		c.wantRefused(page.session, method, nil)
 	}
-	c.wantRefused(page.session, "Page.addScriptToEvaluateOnNewDocument", object{"source": "", "worldName": fillWorldPrefix + "X", "runImmediately": true})
+	c.wantRefused(page.session, "Page.addScriptToEvaluateOnNewDocument",
+		object{"source": "", "worldName": fillWorldPrefix + "X", "runImmediately": true})
 	c.call(page.session, "Page.handleJavaScriptDialog", object{"accept": true})
 	if err := receive(t, done); err != nil || c.eval(page.session, "f.value") != password {
 		t.Errorf("after the dialog: %v", err)

@@ -1,6 +1,8 @@
 package gate
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/tabrein/tabrein/cdp"
@@ -8,7 +10,7 @@ import (
 )
 
 const (
-	// maxGoneFrames is how many removed frames a port remembers, for replies that were read from them.
+	// maxGoneFrames is how many removed frames a worker remembers, for replies that were read from them.
 	maxGoneFrames = 4096
 	// maxFrameDepth bounds a walk to the top frame.
 	maxFrameDepth = 1024
@@ -24,7 +26,7 @@ type frame struct {
 	gone        bool
 }
 
-// frames is a port's frame table.
+// frames is a worker's frame table.
 type frames struct {
 	byID    map[string]*frame
 	gone    []string        // oldest first
@@ -61,15 +63,15 @@ func (t *frames) record(info frameInfo, tab string) *frame {
 	f := t.ensure(info.ID, info.ParentID, tab)
 	// A frame that has loaded nothing yet has no URL, or a bare colon.
 	if len(info.URL) > 1 {
-		f.url = keptOf(info.URL)
+		f.url = boundedURL(info.URL)
 		t.visit(f.url)
 		t.showedOwnPage = t.showedOwnPage || policy.IsAppPage(f.url)
 	}
 	return f
 }
 
-// keptOf bounds a URL without changing its origin, which a cut within a long user name would do.
-func keptOf(url string) string {
+// boundedURL bounds a URL without changing its origin, which a cut within a long user name would do.
+func boundedURL(url string) string {
 	if len(url) <= maxFrameURL {
 		return url
 	}
@@ -131,10 +133,10 @@ func (a *attachment) trackFrames(e cdp.Event) {
 		ParentID string    `json:"parentFrameId"`
 		Reason   string    `json:"reason"`
 	}](e)
-	table := &a.port.frames
+	table := &a.worker.frames
 	switch {
 	case err != nil:
-		a.port.end(err) // The table can no longer be trusted.
+		a.worker.end(err) // The table can no longer be trusted.
 	case e.Method == "Page.frameAttached":
 		table.ensure(ev.FrameID, ev.ParentID, a.tab)
 	case e.Method == "Page.frameNavigated":
@@ -172,24 +174,24 @@ func MayShow(p policy.Policy, url string) policy.Decision {
 	return p.MayRead(url)
 }
 
-// ShowedAppPage reports whether the port has held a page that is part of an app.
-func (p *Port) ShowedAppPage() bool {
-	p.gate.mu.Lock()
-	defer p.gate.mu.Unlock()
-	return p.policy.App && p.frames.showedOwnPage
+// ShowedAppPage reports whether the worker has held a page that is part of an app.
+func (w *WorkerConn) ShowedAppPage() bool {
+	w.gate.mu.Lock()
+	defer w.gate.mu.Unlock()
+	return w.policy.App && w.frames.showedOwnPage
 }
 
 // MayRead decides, by the browser's own events, whether content from all these frames may be released.
-func (p *Port) MayRead(frameIDs []string) policy.Decision {
-	p.gate.mu.Lock()
-	defer p.gate.mu.Unlock()
-	return p.mayRead(frameIDs...)
+func (w *WorkerConn) MayRead(frameIDs []string) policy.Decision {
+	w.gate.mu.Lock()
+	defer w.gate.mu.Unlock()
+	return w.mayRead(frameIDs...)
 }
 
-func (p *Port) mayRead(frameIDs ...string) policy.Decision {
-	reach := p.callPolicy()
+func (w *WorkerConn) mayRead(frameIDs ...string) policy.Decision {
+	reach := w.callPolicy()
 	for _, id := range frameIDs {
-		own, top, known := p.frames.locate(id)
+		own, top, known := w.frames.locate(id)
 		if !known {
 			return policy.Decision{Reason: "the browser has not said where one of the frames is"}
 		}
@@ -203,4 +205,20 @@ func (p *Port) mayRead(frameIDs ...string) policy.Decision {
 		}
 	}
 	return policy.Decision{Allow: true}
+}
+
+// maxVisitedOrigins is how many origins a worker remembers of its documents.
+const maxVisitedOrigins = 1024
+
+// Origins lists, in order, the origins that the worker's frames have shown.
+func (w *WorkerConn) Origins() []string {
+	w.gate.mu.Lock()
+	defer w.gate.mu.Unlock()
+	return slices.Sorted(maps.Keys(w.frames.visited))
+}
+
+func (t *frames) visit(url string) {
+	if origin, ok := policy.OriginOf(url); ok && len(t.visited) < maxVisitedOrigins {
+		t.visited[origin.String()] = true
+	}
 }

@@ -24,7 +24,7 @@ func TestFrameIsJudgedByItsRealHost(t *testing.T) {
 		{"blob:https://a!b.other.test/1", false},
 		{"https://a..other.test/" + long, false},
 	} {
-		p := (&Gate{}).newPort(&Route{})
+		p := (&Gate{}).newWorkerConn(&Route{})
 		p.frames.record(frameInfo{ID: "top", URL: home}, "top")
 		f := p.frames.record(frameInfo{ID: "inner", ParentID: "top", URL: test.url}, "top")
 		p.policy = only(home)

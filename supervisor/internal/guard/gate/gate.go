@@ -1,4 +1,4 @@
-// Package gate stands between one browser and the workers of its sessions. Each worker gets a Port:
+// Package gate stands between one browser and the workers of its sessions. Each worker gets a WorkerConn:
 // its own browser context, and one closed table of CDP methods. The gate must never let a worker see
 // or reach another context, never take a worker's word for where a frame is, and never let one slow
 // worker hold up the browser.
@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	cdproto "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/tabrein/tabrein/cdp"
@@ -28,40 +29,40 @@ type Kind int
 const (
 	Headless Kind = iota // ours, with a clipboard of its own
 	Headed               // ours, on the user's desktop
-	Guest                // the user's, whose other tabs must not be touched
-	App                  // as Guest, but nobody needs a badge to tell that it is driven
+	Attached             // the user's, whose other tabs must not be touched
+	App                  // as Attached, but nobody needs a badge to tell that it is driven
 )
 
 // Gate owns the connection to one browser. It is safe for concurrent use.
 type Gate struct {
-	conn     *cdp.Conn
-	kind     Kind
-	guest    bool // of kind Guest or App
-	watching sync.WaitGroup
+	conn         *cdp.Conn
+	kind         Kind
+	usersBrowser bool // of kind Attached or App
+	watching     sync.WaitGroup
 
-	// mu guards these tables and those of every port. Nothing blocks while it is held.
-	mu          sync.Mutex
-	ports       map[string]*Port // by browser context
-	residents   map[*Port]bool   // those in the default context
-	claims      map[string]claim // by tab, in a guest's browser
-	backstage   map[string]bool
-	signingIn   map[string]*Route      // by the CDP session of the hidden tab
-	attachments map[string]*attachment // by CDP session
-	assigned    int                    // how many ports have ever been given to a session
+	// mu guards these tables and those of every WorkerConn. Nothing blocks while it is held.
+	mu               sync.Mutex
+	workers          map[cdproto.BrowserContextID]*WorkerConn // by browser context
+	inDefaultContext map[*WorkerConn]bool
+	tabOwners        map[string]tabOwner    // by tab, in the user's browser
+	hidden           map[string]*WorkerConn // by the address, target and CDP session of each hidden tab
+	attachments      map[string]*attachment // by CDP session
+	assigned         int                    // how many workers have ever been given to a session
 }
 
 // New takes over the transport of a browser, and returns without waiting for it to answer.
 func New(t cdp.Transport, kind Kind) *Gate {
 	g := &Gate{
-		kind: kind, guest: kind == Guest || kind == App, ports: map[string]*Port{}, residents: map[*Port]bool{},
-		claims: map[string]claim{}, backstage: map[string]bool{}, attachments: map[string]*attachment{},
-		signingIn: map[string]*Route{},
+		kind: kind, usersBrowser: kind == Attached || kind == App,
+		workers: map[cdproto.BrowserContextID]*WorkerConn{}, inDefaultContext: map[*WorkerConn]bool{},
+		tabOwners: map[string]tabOwner{}, hidden: map[string]*WorkerConn{}, attachments: map[string]*attachment{},
 	}
 	g.mu.Lock()
-	g.conn = cdp.NewConn(t, g.route)
+	g.conn = cdp.NewConn(t, g.onEvent)
 	g.mu.Unlock()
-	method, follow := target.CommandSetAutoAttach, any(target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true)})
-	if g.guest {
+	method := target.CommandSetAutoAttach
+	var follow any = target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true)}
+	if g.usersBrowser {
 		method, follow = target.CommandSetDiscoverTargets, target.SetDiscoverTargetsParams{Discover: true, Filter: target.Filter{{Type: "page"}}}
 	}
 	params, _ := cdp.Marshal(follow)
@@ -74,10 +75,10 @@ func New(t cdp.Transport, kind Kind) *Gate {
 	g.watching.Go(func() {
 		<-g.conn.Done()
 		g.mu.Lock()
-		ports := g.allPorts()
+		workers := g.allWorkers()
 		g.mu.Unlock()
-		for _, p := range ports {
-			p.end(g.conn.Err())
+		for _, w := range workers {
+			w.end(g.conn.Err())
 		}
 	})
 	return g
@@ -89,20 +90,20 @@ func (g *Gate) Done() <-chan struct{} { return g.conn.Done() }
 // Err is nil while the connection to the browser lasts.
 func (g *Gate) Err() error { return g.conn.Err() }
 
-// Close ends the connection, and with it every port. Each port must still be closed.
+// Close ends the connection, and with it every WorkerConn. Each WorkerConn must still be closed.
 func (g *Gate) Close() {
 	_ = g.conn.Close()
 	g.watching.Wait()
 }
 
-func (g *Gate) allPorts() []*Port {
-	return slices.AppendSeq(slices.Collect(maps.Values(g.ports)), maps.Keys(g.residents))
+func (g *Gate) allWorkers() []*WorkerConn {
+	return slices.AppendSeq(slices.Collect(maps.Values(g.workers)), maps.Keys(g.inDefaultContext))
 }
 
 func (g *Gate) session(id string) cdp.Session { return cdp.Session{Conn: g.conn, ID: id} }
 
-// route runs on the connection's reader, so the tables are current before any later reply is seen.
-func (g *Gate) route(e cdp.Event) {
+// onEvent runs on the connection's reader, so the tables are current before any later reply is seen.
+func (g *Gate) onEvent(e cdp.Event) {
 	if unwanted(e.Method) {
 		return
 	}
@@ -137,22 +138,19 @@ func (g *Gate) dispatch(e cdp.Event) (dead []string, why error) {
 		g.discovered(e)
 	case e.SessionID == "":
 		g.downloadEvent(e)
-	case g.signingIn[e.SessionID] != nil:
-		g.answerSignIn(e)
-	case g.backstage[e.SessionID]:
-		g.answerBackstage(e)
-	case from == nil:
-	case e.Method == "Fetch.requestPaused":
-		from.judgeDocument(e)
-	case e.Method == "Fetch.authRequired":
-		from.port.route.answerChallenge(from.session(), e)
-	case strings.HasPrefix(e.Method, "Fetch."), strings.HasPrefix(e.Method, "Page.screencast"):
+	case strings.HasPrefix(e.Method, "Fetch."):
+		g.answerPaused(from, e)
+	case from == nil, strings.HasPrefix(e.Method, "Page.screencast"):
 	case e.Method == "Inspector.targetCrashed":
-		from.port.out.event(e)
+		from.worker.out.event(e)
 		return []string{from.id}, errCrashed
 	default:
 		from.trackFrames(e)
-		from.port.out.event(e)
+		from.worker.out.event(e)
 	}
 	return nil, nil
+}
+
+func (g *Gate) closeTab(id string) {
+	cdp.Post(g.session(""), target.CloseTarget, target.CloseTargetParams{TargetID: target.ID(id)})
 }

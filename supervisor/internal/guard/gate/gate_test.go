@@ -67,7 +67,9 @@ func TestWorkerCannotOpenOrUploadAFile(t *testing.T) {
 	page := c.open(serve(t).page("<input type=file id=f>"))
 	url := "file://" + path
 
-	for _, spelling := range []string{url, "FILE://" + path, " " + url, "fi\nle://" + path, "view-source:" + url, "chrome://version", "data:text/html,x", "javascript:1"} {
+	for _, spelling := range []string{
+		url, "FILE://" + path, " " + url, "fi\nle://" + path, "view-source:" + url, "chrome://version", "data:text/html,x", "javascript:1",
+	} {
 		c.wantRefused(page.session, "Page.navigate", object{"url": spelling})
 	}
 	c.wantRefused("", "Target.createTarget", object{"url": url})
@@ -175,7 +177,8 @@ func TestResourceFrameLoadsButIsNotReleased(t *testing.T) {
 	reach := only(site.URL)
 	reach.Resources = must(policy.ParseResources([]string{widget.URL}))
 	c := connect(t, g, reach)
-	page := c.open(site.page(`<iframe name=own srcdoc=x></iframe><iframe id=w src="` + widget.page("<iframe name=inner srcdoc=x></iframe>") + `"></iframe>`))
+	embedded := widget.page("<iframe name=inner srcdoc=x></iframe>")
+	page := c.open(site.page(`<iframe name=own srcdoc=x></iframe><iframe id=w src="` + embedded + `"></iframe>`))
 	frame := c.attached(`"type":"iframe"`)
 	named := func(name string) string {
 		return must(cdp.Decode[struct {

@@ -23,13 +23,13 @@ func editingCommands() []string {
 
 // noForeignClipboard stops a paste of what others may have copied: all contexts of a browser share
 // one clipboard, and a headed browser shares the desktop's.
-func noForeignClipboard(p *Port, key input.DispatchKeyEventParams) error {
+func noForeignClipboard(w *WorkerConn, key input.DispatchKeyEventParams) error {
 	for _, command := range key.Commands {
 		if !slices.Contains(editingCommands(), strings.TrimSuffix(command, "AndModifySelection")) {
 			return errors.New("it carries an editing command that is not allowed")
 		}
 	}
-	if pastes(key) && (p.gate.kind != Headless || p.gate.assigned > 1) {
+	if pastes(key) && (w.gate.kind != Headless || w.gate.assigned > 1) {
 		return errors.New("the clipboard is shared with other sessions or the desktop, so nothing is pasted from it; use fill or type")
 	}
 	return nil
@@ -53,19 +53,20 @@ func pastes(key input.DispatchKeyEventParams) bool {
 
 // noUsersSelection stops a middle click in the user's browser: on Linux that pastes whatever they last
 // selected, in any program.
-func noUsersSelection(p *Port, c *call) error {
-	if !p.gate.guest || runtime.GOOS != "linux" {
+func noUsersSelection(w *WorkerConn, c *call) error {
+	if !w.gate.usersBrowser || runtime.GOOS != "linux" {
 		return nil
 	}
-	return with(func(_ *Port, mouse input.DispatchMouseEventParams) error {
+	return with(func(_ *WorkerConn, mouse input.DispatchMouseEventParams) error {
 		if mouse.Button == input.MouseButtonMiddle {
-			return errors.New("in an attached browser a middle click would paste what the user last selected; to open a link in a new tab, give its address to tab_tabs")
+			return errors.New("in an attached browser a middle click would paste what the user last selected; " +
+				"to open a link in a new tab, give its address to tab_tabs")
 		}
 		return nil
-	})(p, c)
+	})(w, c)
 }
 
-func noDraggedFiles(_ *Port, drag input.DispatchDragEventParams) error {
+func noDraggedFiles(_ *WorkerConn, drag input.DispatchDragEventParams) error {
 	if drag.Data == nil {
 		return errParams
 	}

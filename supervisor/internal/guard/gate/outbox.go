@@ -14,7 +14,7 @@ import (
 const (
 	// maxJournalBacklog is how many bytes of console and network events may wait. More are dropped.
 	maxJournalBacklog = 16 << 20
-	// maxBacklog is how many bytes of any kind may wait. More end the port.
+	// maxBacklog is how many bytes of any kind may wait. More end the WorkerConn.
 	maxBacklog = 2 * cdp.MaxMessage
 )
 
@@ -131,7 +131,7 @@ func (o *outbox) drain(ctx context.Context, to cdp.Transport) {
 			messages[i] = [][]byte{m.head, m.tail}
 		}
 		if to.WriteAll(messages) != nil {
-			return // The reader fails too, and ends the port.
+			return // The reader fails too, and ends the WorkerConn.
 		}
 		o.mu.Lock()
 		for _, m := range batch {

@@ -69,7 +69,7 @@ func only(origins ...string) policy.Policy {
 	return policy.Policy{Allowed: must(policy.ParseOrigins(origins))}
 }
 
-// caller sends calls: through a port as a worker does, or straight on the pipe as a control.
+// caller sends calls: through a WorkerConn as a worker does, or straight on the pipe as a control.
 type caller struct {
 	t    *testing.T
 	conn *cdp.Conn
@@ -124,7 +124,8 @@ func (c caller) wantRefused(session, method string, params any) {
 
 func (c caller) evaluate(session, expression string, byValue bool) object {
 	c.t.Helper()
-	result := c.call(session, "Runtime.evaluate", object{"expression": expression, "returnByValue": byValue, "awaitPromise": true, "userGesture": true})
+	params := object{"expression": expression, "returnByValue": byValue, "awaitPromise": true, "userGesture": true}
+	result := c.call(session, "Runtime.evaluate", params)
 	if result["exceptionDetails"] != nil {
 		c.t.Fatalf("%s: %v", expression, result["exceptionDetails"])
 	}
@@ -139,7 +140,7 @@ func (c caller) eval(session, expression string) any {
 // client does what a worker must: it dials the gate, and resumes each target that it is given.
 type client struct {
 	caller
-	port *Port
+	port *WorkerConn
 
 	mu      sync.Mutex
 	events  []cdp.Event
@@ -154,7 +155,7 @@ func connect(t *testing.T, g *Gate, reach policy.Policy) *client {
 	return connectTo(t, must(g.Open(deadline(t), must(NewRoute(reach.Restricted(), nil)))), reach)
 }
 
-func connectTo(t *testing.T, port *Port, reach policy.Policy) *client {
+func connectTo(t *testing.T, port *WorkerConn, reach policy.Policy) *client {
 	t.Helper()
 	t.Cleanup(func() {
 		if err := port.Close(); err != nil {
@@ -173,15 +174,15 @@ func connectTo(t *testing.T, port *Port, reach policy.Policy) *client {
 	return c
 }
 
-// workersEnd has the port serve a socket pair, as it does for a worker.
-func workersEnd(port *Port) net.Conn {
+// workersEnd has the WorkerConn serve a socket pair, as it does for a worker.
+func workersEnd(port *WorkerConn) net.Conn {
 	ours, theirs, err := ipc.GatePair()
 	port.Serve(must(ours, err))
 	defer theirs.Close()
 	return must(net.FileConn(theirs))
 }
 
-func dial(t *testing.T, port *Port) cdp.Transport {
+func dial(t *testing.T, port *WorkerConn) cdp.Transport {
 	socket := must(cdp.ClientSocket(deadline(t), workersEnd(port), "ws://gate/"))
 	t.Cleanup(func() { _ = socket.Close() })
 	return socket

@@ -9,16 +9,16 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/guard/egress"
 )
 
-// Route is how one port's pages reach the network, which cannot change later. It stands apart from
-// the port because a profile's browser must be told of it at launch. The zero Route is direct.
+// Route is how one worker's pages reach the network, which cannot change later. It stands apart from
+// the WorkerConn because a profile's browser must be told of it at launch. The zero Route is direct.
 type Route struct {
 	proxy    *egress.Proxy // nil if none is needed
 	upstream *url.URL
-	port     atomic.Pointer[Port] // until it is set, the proxy allows nothing
+	worker   atomic.Pointer[WorkerConn] // until it is set, the proxy allows nothing
 }
 
 // NewRoute returns a route through the user's proxy, if any. A restricted one sends all traffic
-// through an egress proxy that obeys its port's policy.
+// through an egress proxy that obeys its worker's policy.
 func NewRoute(restricted bool, upstream *url.URL) (r *Route, err error) {
 	r = &Route{upstream: upstream}
 	// Chromium takes no password in a proxy's address, so ours signs in for it.
@@ -39,7 +39,7 @@ func (r *Route) Server() (address string, loopback bool) {
 	return "", false
 }
 
-// Close ends the route's connections. A port closes its own route.
+// Close ends the route's connections. A WorkerConn closes its own route.
 func (r *Route) Close() {
 	if r.proxy != nil {
 		_ = r.proxy.Close()
@@ -47,28 +47,28 @@ func (r *Route) Close() {
 }
 
 func (r *Route) policy() policy.Policy {
-	p := r.port.Load()
-	if p == nil {
+	w := r.worker.Load()
+	if w == nil {
 		return policy.Policy{}
 	}
-	p.gate.mu.Lock()
-	defer p.gate.mu.Unlock()
-	return p.policy
+	w.gate.mu.Lock()
+	defer w.gate.mu.Unlock()
+	return w.policy
 }
 
 func (r *Route) blocked(origin policy.Origin, reason string) {
-	p := r.port.Load()
-	if p == nil {
+	w := r.worker.Load()
+	if w == nil {
 		return
 	}
-	p.gate.mu.Lock()
-	p.noteBlocked(origin.String())
-	p.gate.mu.Unlock()
-	p.out.notify(protocol.GateProxyFailure, protocol.ProxyFailure{Origin: origin.String(), Blocked: true, Reason: reason})
+	w.gate.mu.Lock()
+	w.noteBlocked(origin.String())
+	w.gate.mu.Unlock()
+	w.out.notify(protocol.GateProxyFailure, protocol.ProxyFailure{Origin: origin.String(), Blocked: true, Reason: reason})
 }
 
 func (r *Route) failed(origin policy.Origin, netError string, sent bool) {
-	if p := r.port.Load(); p != nil {
-		p.out.notify(protocol.GateProxyFailure, protocol.ProxyFailure{Origin: origin.String(), Reason: netError, Sent: sent})
+	if w := r.worker.Load(); w != nil {
+		w.out.notify(protocol.GateProxyFailure, protocol.ProxyFailure{Origin: origin.String(), Reason: netError, Sent: sent})
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	cdproto "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/target"
@@ -22,11 +21,11 @@ type place int
 const (
 	nowhere   place = iota
 	onBrowser       // with no session id
-	onTarget        // with the session id of one of the port's targets
+	onTarget        // with the session id of one of the worker's targets
 )
 
 // check judges a call's parameters, under the gate's lock.
-type check func(*Port, *call) error
+type check func(*WorkerConn, *call) error
 
 // rule is the closed table of what a worker may send.
 func rule(method string) (place, check) {
@@ -34,7 +33,7 @@ func rule(method string) (place, check) {
 	case "Target.createTarget":
 		return onBrowser, blankTabInOwnContext
 	case "Target.attachToTarget":
-		return onBrowser, lentTab
+		return onBrowser, grantedUserTab
 	case "Target.closeTarget":
 		return onBrowser, closeOwnTab
 	case "Target.activateTarget":
@@ -82,53 +81,53 @@ func rule(method string) (place, check) {
 var errParams = errors.New("its parameters are missing, unknown or of the wrong type")
 
 // with makes a check of a function that takes the decoded parameters.
-func with[P any](judge func(*Port, P) error) check {
-	return func(p *Port, c *call) error {
+func with[P any](judge func(*WorkerConn, P) error) check {
+	return func(w *WorkerConn, c *call) error {
 		var params P
-		if strictly(c.Params, &params) != nil {
+		if decodeStrict(c.Params, &params) != nil {
 			return errParams
 		}
-		return judge(p, params)
+		return judge(w, params)
 	}
 }
 
-func blankTabInOwnContext(p *Port, c *call) (err error) {
+func blankTabInOwnContext(w *WorkerConn, c *call) (err error) {
 	var params target.CreateTargetParams
 	switch {
-	case strictly(c.Params, &params) != nil:
+	case decodeStrict(c.Params, &params) != nil:
 		return errParams
 	case params.URL != "about:blank" || params.BrowserContextID != "" || params.ForTab != nil || params.Hidden != nil:
 		return errors.New("a tab starts as an ordinary about:blank, in the session's own context")
-	case p.tabs()+p.creating >= protocol.MaxTabs:
+	case w.tabs()+w.creating >= protocol.MaxTabs:
 		return fmt.Errorf("the session has %d tabs, which is the limit", protocol.MaxTabs)
 	}
-	params.BrowserContextID = cdproto.BrowserContextID(p.context)
-	if p.gate.guest {
+	params.BrowserContextID = w.context
+	if w.gate.usersBrowser {
 		params = target.CreateTargetParams{URL: params.URL, BrowserContextID: params.BrowserContextID, Background: new(true)}
 	}
 	if c.Params, err = cdp.Marshal(params); err != nil {
 		return err
 	}
-	p.creating++
+	w.creating++
 	c.answered = func(r cdp.Reply) {
-		p.creating--
+		w.creating--
 		var made target.CreateTargetResult
-		if p.gate.guest && r.Err == nil && cdp.Unmarshal(r.Result, &made) == nil {
-			p.gate.take(string(made.TargetID), claim{port: p})
+		if w.gate.usersBrowser && r.Err == nil && cdp.Unmarshal(r.Result, &made) == nil {
+			w.gate.attachTab(string(made.TargetID), tabOwner{worker: w})
 		}
 	}
 	return nil
 }
 
-func ownTarget(p *Port, params target.CloseTargetParams) error {
-	if p.attachmentOf(string(params.TargetID)) == nil {
+func ownTarget(w *WorkerConn, params target.CloseTargetParams) error {
+	if w.attachmentOf(string(params.TargetID)) == nil {
 		return errors.New("the session has no such target")
 	}
 	return nil
 }
 
 // flatAndPaused keeps every new target visible to the gate, and still until it is guarded.
-func flatAndPaused(_ *Port, params target.SetAutoAttachParams) error {
+func flatAndPaused(_ *WorkerConn, params target.SetAutoAttachParams) error {
 	if !params.AutoAttach || !params.WaitForDebuggerOnStart || params.Flatten == nil || !*params.Flatten {
 		return errors.New("autoAttach, waitForDebuggerOnStart and flatten must be true")
 	}
@@ -147,25 +146,25 @@ func flatAndPaused(_ *Port, params target.SetAutoAttachParams) error {
 	return nil
 }
 
-func openableURL(p *Port, params page.NavigateParams) error {
+func openableURL(w *WorkerConn, params page.NavigateParams) error {
 	// Address refuses what the browser might read differently.
 	if _, err := policy.Address(params.URL); err != nil {
 		return err
 	}
-	if decision := p.callPolicy().MayOpen(params.URL); !decision.Allow {
+	if decision := w.callPolicy().MayOpen(params.URL); !decision.Allow {
 		return errors.New(decision.Reason)
 	}
 	return nil
 }
 
-func ordinaryWorld(_ *Port, params page.CreateIsolatedWorldParams) error {
+func ordinaryWorld(_ *WorkerConn, params page.CreateIsolatedWorldParams) error {
 	if params.GrantUniveralAccess != nil && *params.GrantUniveralAccess {
 		return errors.New("a world gets no universal access")
 	}
 	return notFillWorld(params.WorldName)
 }
 
-func scriptForOrdinaryWorld(_ *Port, params page.AddScriptToEvaluateOnNewDocumentParams) error {
+func scriptForOrdinaryWorld(_ *WorkerConn, params page.AddScriptToEvaluateOnNewDocumentParams) error {
 	return notFillWorld(params.WorldName)
 }
 
@@ -176,16 +175,16 @@ func notFillWorld(name string) error {
 	return nil
 }
 
-func noFillRunning(p *Port, _ *call) error {
-	if p.fills > 0 {
+func noFillRunning(w *WorkerConn, _ *call) error {
+	if w.fills > 0 {
 		return errors.New("a credential is being filled")
 	}
 	return nil
 }
 
-func grantedFiles(p *Port, params dom.SetFileInputFilesParams) error {
+func grantedFiles(w *WorkerConn, params dom.SetFileInputFilesParams) error {
 	for _, file := range params.Files {
-		if !slices.Contains(p.grant.Files, file) {
+		if !slices.Contains(w.grant.Files, file) {
 			return errors.New("the running batch was not given that file")
 		}
 	}

@@ -32,20 +32,20 @@ func (g *Gate) DefaultContext(ctx context.Context) string {
 		return string(contexts.DefaultBrowserContextID)
 	}
 	pages, _ := g.listTargets("page").Wait(ctx)
-	first := ""
+	var first cdproto.BrowserContextID
 	for _, info := range pages.Infos {
-		if !slices.Contains(contexts.BrowserContextIDs, cdproto.BrowserContextID(info.Context)) && (first == "" || info.Context < first) {
+		if !slices.Contains(contexts.BrowserContextIDs, info.Context) && (first == "" || info.Context < first) {
 			first = info.Context
 		}
 	}
-	return first
+	return string(first)
 }
 
-// UserTabs lists the tabs that the port may borrow, by address, and touches none. Private windows and
+// UserTabs lists the tabs that the worker may attach, by address, and touches none. Private windows and
 // other profiles are left out.
-func (p *Port) UserTabs(ctx context.Context) ([]UserTab, error) {
-	g := p.gate
-	if !g.guest || p.context != "" {
+func (w *WorkerConn) UserTabs(ctx context.Context) ([]UserTab, error) {
+	g := w.gate
+	if !w.inUsersContext() {
 		return nil, nil
 	}
 	// An app may not answer this; then it has no other contexts.
@@ -55,9 +55,10 @@ func (p *Port) UserTabs(ctx context.Context) ([]UserTab, error) {
 	defer g.mu.Unlock()
 	var tabs []UserTab
 	for _, info := range pages.Infos {
-		in := cdproto.BrowserContextID(info.Context)
+		in := info.Context
 		foreign := in != cmp.Or(contexts.DefaultBrowserContextID, in) || slices.Contains(contexts.BrowserContextIDs, in)
-		if _, taken := g.claims[info.TargetID]; !taken && !foreign && info.Subtype == "" && !g.isBackstage(info) && p.callPolicy().MayRead(info.URL).Allow {
+		_, taken := g.tabOwners[info.TargetID]
+		if !taken && !foreign && info.Subtype == "" && !g.isHidden(info) && w.callPolicy().MayRead(info.URL).Allow {
 			tabs = append(tabs, UserTab{info.TargetID, info.URL, info.Title})
 		}
 	}
@@ -67,9 +68,9 @@ func (p *Port) UserTabs(ctx context.Context) ([]UserTab, error) {
 
 // FrontTabs returns those of UserTabs that may be the one in front of the window that was used last.
 // The browser names that only by its address, so tabs of one window that show the same all qualify.
-func (p *Port) FrontTabs(ctx context.Context) ([]UserTab, error) {
-	g := p.gate
-	tabs, err := p.UserTabs(ctx)
+func (w *WorkerConn) FrontTabs(ctx context.Context) ([]UserTab, error) {
+	g := w.gate
+	tabs, err := w.UserTabs(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -77,18 +78,18 @@ func (p *Port) FrontTabs(ctx context.Context) ([]UserTab, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The port's own tab was put in that window.
-	window := g.windowOf(ctx, p.anyTab())
+	// The worker's own tab was put in that window.
+	window := g.windowOf(ctx, w.anyTab())
 	at := slices.IndexFunc(strip.Infos, func(info targetInfo) bool { return info.Strip.Active && g.windowOf(ctx, info.TargetID) == window })
 	return slices.DeleteFunc(tabs, func(tab UserTab) bool {
 		return at < 0 || tab.URL != strip.Infos[at].URL || g.windowOf(ctx, tab.Target) != window
 	}), nil
 }
 
-func (p *Port) anyTab() string {
-	p.gate.mu.Lock()
-	defer p.gate.mu.Unlock()
-	for _, a := range p.attachments {
+func (w *WorkerConn) anyTab() string {
+	w.gate.mu.Lock()
+	defer w.gate.mu.Unlock()
+	for _, a := range w.attachments {
 		return a.tab
 	}
 	return ""

@@ -7,7 +7,7 @@ import (
 
 func TestUsersTabIsLentOnlyByGrantAndNeverClosed(t *testing.T) {
 	t.Parallel()
-	g, _ := launchAs(t, Guest)
+	g, _ := launchAs(t, Attached)
 	top, inner, user := serve(t), crossSite(t), direct(t, g)
 	visit := func(t *testing.T) (id string, attach object) {
 		id = direct(t, g).call("", "Target.createTarget", object{"url": "about:blank"})["targetId"].(string)
@@ -51,7 +51,7 @@ func TestUsersTabIsLentOnlyByGrantAndNeverClosed(t *testing.T) {
 		_, err := c.try("", "Target.attachToTarget", object{"targetId": "closed", "flatten": true})
 		g.mu.Lock()
 		defer g.mu.Unlock()
-		if _, claimed := g.claims["closed"]; claimed || err == nil {
+		if _, claimed := g.tabOwners["closed"]; claimed || err == nil {
 			t.Errorf("claimed: %t, after %v", claimed, err)
 		}
 	})
@@ -61,7 +61,7 @@ func TestUsersTabIsLentOnlyByGrantAndNeverClosed(t *testing.T) {
 		defer p.Close()
 		id, attach := visit(t)
 		g.mu.Lock()
-		g.claims[id] = claim{port: p, borrowed: true}
+		g.tabOwners[id] = tabOwner{worker: p, isUsers: true}
 		g.mu.Unlock()
 		p.end(ErrHungUp)
 		session := direct(t, g).call("", "Target.attachToTarget", attach)["sessionId"].(string)

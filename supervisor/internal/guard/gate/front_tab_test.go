@@ -54,18 +54,19 @@ func TestTabThatTheUserLeftLongAgoIsNotBroughtBack(t *testing.T) {
 		ourReplies, replies := io.Pipe()
 		user := &desktop{Transport: cdp.NewPipe(calls, replies), front: "inbox"}
 		go user.serve()
-		g := New(cdp.NewPipe(ourReplies, ourCalls), Guest)
+		g := New(cdp.NewPipe(ourReplies, ourCalls), Attached)
 		defer g.Close()
 		p := g.OpenDefault(&Route{})
 		defer p.Close()
 		g.mu.Lock()
-		g.claims["own"] = claim{port: p}
-		p.noteFront()
+		g.tabOwners["own"] = tabOwner{worker: p}
+		p.noteFrontTabs()
 		g.mu.Unlock()
 		popUp := func(id string, after time.Duration) string {
 			time.Sleep(after)
 			user.show(id)
-			_ = user.Write(fmt.Appendf(nil, `{"method":"Target.targetCreated","params":{"targetInfo":{"targetId":%q,"type":"page","openerId":"own"}}}`, id))
+			const created = `{"method":"Target.targetCreated","params":{"targetInfo":{"targetId":%q,"type":"page","openerId":"own"}}}`
+			_ = user.Write(fmt.Appendf(nil, created, id))
 			synctest.Wait()
 			return user.shown()
 		}

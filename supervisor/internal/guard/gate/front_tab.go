@@ -20,7 +20,7 @@ const (
 	frontLife = 5*time.Second + frontInterval
 )
 
-// front is what a port knows of the tabs that the user has in front.
+// front is what a worker knows of the tabs that the user has in front.
 type front struct {
 	tabs            []string
 	asked, answered time.Time
@@ -46,18 +46,18 @@ func (g *Gate) withFrontTabs(use func(tabs []string)) {
 	})
 }
 
-func (p *Port) noteFront() {
-	if p.gate.guest && p.context == "" && time.Since(p.front.asked) > frontInterval {
-		p.front.asked = time.Now()
-		p.gate.withFrontTabs(func(tabs []string) { p.front.tabs, p.front.answered = tabs, time.Now() })
+func (w *WorkerConn) noteFrontTabs() {
+	if w.inUsersContext() && time.Since(w.front.asked) > frontInterval {
+		w.front.asked = time.Now()
+		w.gate.withFrontTabs(func(tabs []string) { w.front.tabs, w.front.answered = tabs, time.Now() })
 	}
 }
 
-func (p *Port) giveFrontBack() {
-	if time.Since(p.front.answered) > frontLife {
+func (w *WorkerConn) restoreFrontTab() {
+	if time.Since(w.front.answered) > frontLife {
 		return
 	}
-	g, before := p.gate, p.front.tabs
+	g, before := w.gate, w.front.tabs
 	g.withFrontTabs(func(now []string) {
 		if hidden := slices.DeleteFunc(slices.Clone(before), func(id string) bool { return slices.Contains(now, id) }); len(hidden) == 1 {
 			cdp.Post(g.session(""), target.ActivateTarget, target.ActivateTargetParams{TargetID: target.ID(hidden[0])})
