@@ -103,7 +103,7 @@ func (w *worker) start(ctx context.Context, args protocol.StartArgs) (protocol.C
 	handle(w, protocol.OpVerify, w.actor.Verify)
 	handle(w, protocol.OpLeave, w.actor.Leave)
 	handle(w, protocol.OpTabs, w.tabs)
-	handle(w, protocol.OpBorrow, w.borrow)
+	handle(w, protocol.OpAttachUserTab, w.borrow)
 	handle(w, protocol.OpDialog, w.dialog(false))
 	handle(w, protocol.OpDialogStep, w.dialog(true))
 	handle(w, protocol.OpEndScript, func(context.Context, protocol.None) (protocol.None, error) {

@@ -37,7 +37,7 @@ func (w *worker) tabs(ctx context.Context, args protocol.TabsArgs) (protocol.Tab
 	return result, nil
 }
 
-func (w *worker) borrow(ctx context.Context, args protocol.BorrowArgs) (protocol.None, error) {
+func (w *worker) borrow(ctx context.Context, args protocol.UserTabArgs) (protocol.None, error) {
 	w.actor.CommitActive(ctx)
 	others := w.browser.Tabs()
 	if err := w.browser.Borrow(ctx, args.Target, args.TabID); err != nil || !args.Alone {

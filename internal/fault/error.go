@@ -70,6 +70,8 @@ const (
 	VariableUnset Reason = "variable_unset"
 	// NoCredentials is a credential that was asked for where none is configured or bound.
 	NoCredentials Reason = "no_credentials"
+	// SchemaInvalid is a JSON Schema that breaks the rules of its draft.
+	SchemaInvalid Reason = "schema_invalid"
 	// FieldMissing is an action that lacks a field which it needs.
 	FieldMissing Reason = "field_missing"
 )

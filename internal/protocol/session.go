@@ -14,17 +14,17 @@ const WorkerArgument = "__worker"
 // gets this far before anyone has asked for a session.
 type StartArgs struct {
 	Viewport Viewport
-	// NoTab leaves the first tab to OpBorrow.
+	// NoTab leaves the first tab to OpAttachUserTab.
 	NoTab bool
 	// Spare says that nobody is waiting, so there is time to warm the tab up.
 	Spare bool
 }
 
-// OpBorrow adds one of the user's tabs to the session, as the active one.
-var OpBorrow = Op[BorrowArgs, None]{"borrow"}
+// OpAttachUserTab adds one of the user's tabs to the session, as the active one.
+var OpAttachUserTab = Op[UserTabArgs, None]{"attach_user_tab"}
 
-// BorrowArgs name a tab that the gate will let the worker attach to.
-type BorrowArgs struct {
+// UserTabArgs name a tab that the gate will let the worker attach to.
+type UserTabArgs struct {
 	Target, TabID string
 	// Alone closes the session's other tabs.
 	Alone bool

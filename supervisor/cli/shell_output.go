@@ -35,7 +35,7 @@ func (o shellOutput) print(reply background.Reply, err error) error {
 	}
 	if err != nil {
 		known := fault.AsError(err, fault.ActionFailed)
-		return known.WithHint("%s", strings.TrimSpace(known.Hint+" "+o.inherited(known)))
+		return known.AddHint("%s", o.inherited(known))
 	}
 	var result struct {
 		Error    *fault.Error
@@ -49,8 +49,9 @@ func (o shellOutput) print(reply background.Reply, err error) error {
 	case o.asJSON:
 		_, err = fmt.Fprintf(out, "%s\n", reply.JSON)
 	case result.Error != nil:
+		result.Error.Detail = reply.Detail
 		err = printReply(errOut, reply.Text)
-		for _, note := range []string{shell.Gloss(o.verbs, o.cmd.Flags(), result.Error), o.inherited(result.Error)} {
+		for _, note := range []string{shell.Hint(o.verbs, o.cmd.Flags(), result.Error), o.inherited(result.Error)} {
 			if note != "" {
 				fmt.Fprintln(errOut, note)
 			}
@@ -75,7 +76,8 @@ func (o shellOutput) print(reply background.Reply, err error) error {
 
 // inherited reminds of earlier flags where one of them may be the cause.
 func (o shellOutput) inherited(e *fault.Error) string {
-	if len(o.client.Inherited) > 0 && (strings.HasPrefix(e.Message, "--") || fault.HasCode(e, fault.OriginBlocked, fault.PolicyDenied, fault.BrowserUnavailable)) {
+	isFlag := strings.HasPrefix(e.Argument, "--")
+	if len(o.client.Inherited) > 0 && (isFlag || fault.HasCode(e, fault.OriginBlocked, fault.PolicyDenied, fault.BrowserUnavailable)) {
 		return o.client.InheritedNote()
 	}
 	return ""

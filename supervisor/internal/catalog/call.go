@@ -94,7 +94,7 @@ func (c *Call) run(ctx context.Context) tools.Outcome {
 			return err
 		})
 	}
-	out := tools.OutcomeOf(result, err)
+	out := tools.OutcomeOf(result, err).ForCaller(ctx)
 	if err == nil && out.Err != nil {
 		err = out.Err
 	}

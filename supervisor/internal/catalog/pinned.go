@@ -90,7 +90,6 @@ func (p Pinned) pin(args []byte) ([]byte, error) {
 	for name, value := range fields {
 		all[name] = value
 	}
-	delete(all, "session")
 	all["session_id"] = p.session
 	return json.Marshal(all)
 }
@@ -100,7 +99,7 @@ func (p Pinned) Call(ctx context.Context, name string, args []byte, before tools
 	if name == tools.Open.Name {
 		var in struct {
 			reopenArgs
-			Ignored string `json:"session_id" alias:"session"`
+			Ignored string `json:"session_id"`
 		}
 		if err := schema.Decode(args, &in); err != nil {
 			return p.refusal(err)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/policy"
 )
 
@@ -36,7 +37,7 @@ func schemaOfGroup(group string) node {
 }
 
 func schemaOfKey(k key) node {
-	side := node{"type": "integer", "minimum": minViewportSide, "maximum": maxViewportSide}
+	side := node{"type": "integer", "minimum": protocol.MinViewportSide, "maximum": protocol.MaxViewportSide}
 	switch k.kind {
 	case groupKind:
 		return ref(k.name)

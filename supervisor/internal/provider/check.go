@@ -26,13 +26,13 @@ const maxModelBytes = 256
 func Check(p config.Provider) error {
 	p.Kind = cmp.Or(p.Kind, OpenAICompatible)
 	if kinds := []string{OpenAICompatible, Anthropic, Ollama, Codex}; !slices.Contains(kinds, p.Kind) {
-		return invalid("--provider: %q is not a provider.", p.Kind).WithHint("%s", schema.Suggest(p.Kind, kinds))
+		return invalid("%q is not a provider.", p.Kind).At("--provider").WithHint("%s", schema.Suggest(p.Kind, kinds))
 	}
 	if strings.TrimSpace(p.Model) == "" {
 		return invalid("No model is named.").WithHint("Pass --model NAME, or set provider.model; Tabrein never picks one.")
 	}
 	if p.MaxOutputTokens < 0 {
-		return invalid("--max-output-tokens is negative.").WithHint("Give a positive number, or leave it out.")
+		return invalid("is negative.").About("--max-output-tokens").WithHint("Give a positive number, or leave it out.")
 	}
 	return cmp.Or(
 		checkModel("--model", p.Model),
@@ -45,7 +45,7 @@ func Check(p config.Provider) error {
 
 func checkFit(p config.Provider) error {
 	misfit := func(flag, why string) error {
-		return invalid("%s does not fit the provider %s.", flag, p.Kind).WithHint("Leave it out: %s.", why)
+		return invalid("does not fit the provider %s.", p.Kind).About(flag).WithHint("Leave it out: %s.", why)
 	}
 	switch {
 	case p.Kind != Codex && p.CodexCommand != "":
@@ -65,7 +65,7 @@ func checkFit(p config.Provider) error {
 
 func checkModel(setting, model string) error {
 	if len(model) > maxModelBytes || strings.HasPrefix(model, "-") || strings.ContainsFunc(model, unicode.IsControl) {
-		return invalid("%s is not a model's name.", setting).WithHint("Give the name as the service lists it.")
+		return invalid("is not a model's name.").About(setting).WithHint("Give the name as the service lists it.")
 	}
 	return nil
 }
@@ -81,7 +81,7 @@ func checkEffort(setting, kind, effort string) error {
 	if effort == "" || slices.Contains(efforts, effort) {
 		return nil
 	}
-	return invalid("%s: %q does not fit the provider %s.", setting, effort, kind).WithHint("Use one of %s.", strings.Join(efforts, ", "))
+	return invalid("%q does not fit the provider %s.", effort, kind).At(setting).WithHint("Use one of %s.", strings.Join(efforts, ", "))
 }
 
 func invalid(format string, args ...any) *fault.Error {

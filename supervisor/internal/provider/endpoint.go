@@ -39,7 +39,7 @@ func locate(kind, setting, address string, key *credential.Credential) (endpoint
 	}
 	u, err := url.Parse(cmp.Or(strings.TrimSpace(address), base))
 	if err == nil && u.User != nil {
-		return endpoint{}, invalid("%s holds a user name or password.", setting).WithHint("Leave it out, and give the key by reference.")
+		return endpoint{}, invalid("holds a user name or password.").About(setting).WithHint("Leave it out, and give the key by reference.")
 	}
 	var origin policy.Origin
 	ok := err == nil && (u.Scheme == "http" || u.Scheme == "https")
@@ -47,13 +47,13 @@ func locate(kind, setting, address string, key *credential.Credential) (endpoint
 		origin, ok = policy.OriginOf(u.Scheme + "://" + u.Host)
 	}
 	if !ok {
-		return endpoint{}, invalid("%s is not an HTTP or HTTPS address.", setting).WithHint("Write it like %s.", base+prefix)
+		return endpoint{}, invalid("is not an HTTP or HTTPS address.").About(setting).WithHint("Write it like %s.", base+prefix)
 	}
 	u.Path, u.RawPath, u.Fragment = strings.TrimRight(u.Path, "/"), "", ""
 	switch {
 	case strings.HasSuffix(u.Path, path), kind == OpenAICompatible && strings.HasSuffix(u.Path, responsesPath):
 	case kind == Ollama && strings.HasSuffix(u.Path, "/v1"):
-		return endpoint{}, invalid("%s is Ollama's OpenAI-compatible address.", setting).WithHint("Leave out /v1.")
+		return endpoint{}, invalid("is Ollama's OpenAI-compatible address.").About(setting).WithHint("Leave out /v1.")
 	case strings.HasSuffix(u.Path, prefix), kind == OpenAICompatible && u.Path != "":
 		u.Path += path
 	default:
@@ -63,7 +63,7 @@ func locate(kind, setting, address string, key *credential.Credential) (endpoint
 	exposed := u.Scheme == "http" && !origin.IsLoopback()
 	switch {
 	case exposed && key != nil:
-		return endpoint{}, invalid("%s would send the key to %s without encryption.", setting, e.origin).
+		return endpoint{}, invalid("would send the key to %s without encryption.", e.origin).About(setting).
 			WithHint("Use an https address, or one on loopback.")
 	case !exposed && key == nil:
 		e.key, e.keyOptional = &credential.Credential{Env: config.DefaultKeyVariable}, kind == Ollama || origin.IsLoopback()

@@ -3,7 +3,6 @@ package session
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -76,9 +75,7 @@ func (s *Session) Act(ctx context.Context, b Batch) (protocol.Batch, error) {
 	for i := range args.Actions {
 		if err := s.prepare(ctx, i, &args, reach, b.Credentials, run); err != nil {
 			s.staging.undo(staged)
-			refusal := fault.AsError(err, fault.InvalidArgument)
-			refusal = &fault.Error{Code: refusal.Code, Message: fmt.Sprintf("actions[%d]: %s", i, refusal.Message), Hint: refusal.Hint}
-			return protocol.Batch{}, refusal.WithHint("%s No step was run.", refusal.Hint)
+			return protocol.Batch{}, fault.AsError(err, fault.InvalidArgument).InStep(i)
 		}
 		grant.Files = append(grant.Files, args.Actions[i].Files...)
 		run.replays = append(run.replays, s.forReplay(run.actions[i], args.Actions[i]))
@@ -88,7 +85,7 @@ func (s *Session) Act(ctx context.Context, b Batch) (protocol.Batch, error) {
 	s.setBatch(run, grant)
 	defer s.setBatch(nil, gate.Grant{})
 	result, withheld, err := ask(ctx, s, protocol.OpAct, args, time.Duration(args.TimeoutMS)*time.Millisecond)
-	if err == nil && !s.adoptSteps(result.Steps, args.Actions) {
+	if err == nil && !s.adoptSteps(result, args.Actions) {
 		err = fault.Errorf(fault.ActionFailed, "The worker's answer does not match the batch.").WithHint("Look at the page before you repeat it.")
 	}
 	if err != nil && !fault.HasCode(err, fault.InvalidArgument, fault.StaleSnapshot) {
@@ -150,7 +147,8 @@ func (s *Session) setBatch(run *running, grant gate.Grant) {
 }
 
 // adoptSteps reports whether the worker told one known outcome for each action, and notes them.
-func (s *Session) adoptSteps(steps []protocol.Step, actions []protocol.Action) bool {
+func (s *Session) adoptSteps(batch protocol.Batch, actions []protocol.Action) bool {
+	steps := batch.Steps
 	if len(steps) != len(actions) {
 		return false
 	}
@@ -163,6 +161,9 @@ func (s *Session) adoptSteps(steps []protocol.Step, actions []protocol.Action) b
 		}
 		if step.Mutation != protocol.MutationNone && step.Mutation != protocol.MutationDone {
 			step.Mutation = protocol.MutationUnknown
+		}
+		if step.Error != nil {
+			step.Error.Reason = batch.Reason
 		}
 		s.note(step.Type, step.Status, "")
 	}

@@ -401,7 +401,7 @@ func TestUploadsAreCheckedAndCopied(t *testing.T) {
 		"docs": fault.InvalidArgument, "fifo": fault.InvalidArgument, "missing": fault.InvalidArgument, "": fault.InvalidArgument,
 	} {
 		_, err := s.Act(t.Context(), batchOf(protocol.Action{Type: "upload", Files: []string{"docs/report.txt", name}}))
-		if wantError(t, err, code, "No step was run"); len(s.staging.copies) > 0 {
+		if wantError(t, err, code, "actions[0]: "); len(s.staging.copies) > 0 {
 			t.Errorf("%s: copies are left", name)
 		}
 	}

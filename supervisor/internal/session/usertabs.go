@@ -81,7 +81,7 @@ func (s *Session) userTabs(ctx context.Context, list func(context.Context) ([]ga
 func (s *Session) borrow(ctx context.Context, tab gate.UserTab, alone bool) error {
 	s.port.SetGrant(gate.Grant{Tab: tab.Target})
 	defer s.port.SetGrant(gate.Grant{})
-	_, err := Ask(ctx, s, protocol.OpBorrow, protocol.BorrowArgs{Target: tab.Target, TabID: s.userTabIDs[tab.Target], Alone: alone})
+	_, err := Ask(ctx, s, protocol.OpAttachUserTab, protocol.UserTabArgs{Target: tab.Target, TabID: s.userTabIDs[tab.Target], Alone: alone})
 	s.note("user's tab", outcome(err), OriginOnly(tab.URL))
 	return err
 }

@@ -125,7 +125,8 @@ func invalid(err error) error {
 			reason = describe(flaw)
 		}
 	}
-	return fault.Errorf(fault.InvalidArgument, "schema is not valid: %s.", reason).WithHint("Give a JSON Schema of draft-07 or 2020-12. The page was not read.")
+	return fault.Errorf(fault.InvalidArgument, "schema is not valid: %s.", reason).
+		WithHint("Give a JSON Schema of draft-07 or 2020-12.").Because(fault.SchemaInvalid)
 }
 
 // Check fails unless the data fits the schema.

@@ -24,7 +24,7 @@ const (
 // ActArgs are the arguments of Act.
 type ActArgs struct {
 	inSession
-	Actions         []protocol.Action             `json:"actions" required:"true" min:"1" max:"50" alias:"steps"`
+	Actions         []protocol.Action             `json:"actions" required:"true" min:"1" max:"50"`
 	SnapshotID      string                        `json:"snapshot_id" schema:"hidden"`
 	IncludeSnapshot *bool                         `json:"include_snapshot"`
 	TimeoutMS       *int                          `json:"timeout_ms" min:"1" max:"60000"`
@@ -33,14 +33,14 @@ type ActArgs struct {
 	MinConfidence   *float64                      `json:"min_confidence" min:"0" max:"1"`
 }
 
-// Validate judges the names of keys, which ipc cannot: it imports nothing of ours.
+// Validate judges the names of keys.
 func (a *ActArgs) Validate() error {
 	for i, action := range a.Actions {
 		if action.Key == "" {
 			continue
 		}
 		if _, err := keyboard.ParseChord(action.Key); err != nil {
-			return fault.Errorf(err.Code, "actions[%d].key: %s", i, err.Message).WithHint("%s", err.Hint)
+			return err.At(fault.StepPath(i) + ".key")
 		}
 	}
 	return nil
@@ -59,7 +59,13 @@ var Act = Define(Spec{
 	Evidence:  true,
 	Uploads:   true,
 	See:       []string{"actions.md"},
-}, runBatch)
+}, func(ctx context.Context, s *session.Session, in ActArgs) (actResult, error) {
+	r, err := runBatch(ctx, s, in)
+	if refusal := fault.AsError(err, fault.ActionFailed); refusal != nil && refusal.Step > 0 {
+		return r, refusal.AddHint("No step was run.")
+	}
+	return r, err
+})
 
 func runBatch(ctx context.Context, s *session.Session, in ActArgs) (_ actResult, err error) {
 	batch := session.Batch{

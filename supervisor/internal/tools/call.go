@@ -40,6 +40,14 @@ func beforeMutation(ctx context.Context) Approver {
 	return hook
 }
 
+// ForCaller words an outcome's error for whoever made the call: a script gave one action, and no batch.
+func (out Outcome) ForCaller(ctx context.Context) Outcome {
+	if out.Err != nil && ctx.Value(inScriptKey{}) != nil {
+		out.Err = out.Err.Within(fault.StepPath(0))
+	}
+	return out
+}
+
 // announce asks before a change that is no step of a batch.
 func announce(ctx context.Context, s *session.Session, kind string) error {
 	if hook := beforeMutation(ctx); hook != nil {

@@ -90,7 +90,7 @@ type Job struct {
 
 // inSession is embedded in the arguments of every tool that works on one session.
 type inSession struct {
-	SessionID string `json:"session_id" alias:"session"`
+	SessionID string `json:"session_id"`
 }
 
 type sessionArgs interface{ sessionName() string }

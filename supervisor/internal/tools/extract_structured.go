@@ -32,7 +32,10 @@ var ExtractStructured = Define(Spec{
 	}
 	var schema *structured.Schema
 	if in.Schema != nil {
-		if schema, err = structured.Compile(in.Schema); err != nil {
+		schema, err = structured.Compile(in.Schema)
+		if failure := fault.AsError(err, fault.InvalidArgument); failure != nil && failure.Reason == fault.SchemaInvalid {
+			return r, failure.AddHint("The page was not read.")
+		} else if err != nil {
 			return r, err
 		}
 	}

@@ -29,8 +29,9 @@ func (r Replay) Tool() Definition { return Define(Act.Spec, r.run) }
 
 func (r Replay) run(ctx context.Context, s *session.Session, _ inSession) (Result, error) {
 	ran, err := runBatch(ctx, s, ActArgs{Actions: r.Actions, IncludeSnapshot: new(false), TimeoutMS: new(int(r.Limit.Milliseconds()))})
-	if err != nil {
-		return nil, err
+	if refusal := fault.AsError(err, fault.ActionFailed); refusal != nil {
+		// The file's reader knows the step by its line.
+		return nil, refusal.Within(fault.StepPath(refusal.Step - 1))
 	}
 	out := replayResult{ran, map[int]string{}}
 	pictures := out.images()

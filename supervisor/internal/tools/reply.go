@@ -58,6 +58,8 @@ type Reply struct {
 	JSON    []byte
 	Images  []Image
 	IsError bool
+	// Detail is the error's, for callers in our own code. It has no Argument, which may repeat a caller's text.
+	Detail fault.Detail
 }
 
 // Outcome is a reply before its release.
@@ -94,6 +96,9 @@ type Forms struct{ Text, JSON bool }
 // bounds its size.
 func (out Outcome) Release(filter release.Filter, o Forms) Reply {
 	reply := Reply{IsError: out.Err != nil}
+	if out.Err != nil {
+		reply.Detail = fault.Detail{Reason: out.Err.Reason, Step: out.Err.Step}
+	}
 	if r, ok := out.Result.(pictured); ok {
 		all := r.images()
 		if reply.Images = withinBudget(all); len(reply.Images) < len(all) {

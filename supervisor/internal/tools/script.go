@@ -15,7 +15,7 @@ const defaultScriptTimeoutMS = 30_000
 
 type scriptArgs struct {
 	inSession
-	Code      string `json:"code" required:"true" min:"1" max:"100000" alias:"script"`
+	Code      string `json:"code" required:"true" min:"1" max:"100000"`
 	TimeoutMS int    `json:"timeout_ms" min:"1" max:"300000"`
 }
 

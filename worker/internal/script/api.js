@@ -93,11 +93,8 @@
         const { results: [{ mutation, note, text }], events, replan_required } = await call("tab_act", batch);
         return { mutation, note, text, events, replan_required };
       } catch (error) {
-        if (error instanceof TabError) {
-          error.message = error.message.replace(/^actions\[0\](: |\.)/, "");
-          if (error.code === "NOT_FOUND" && /^(\w*[#.[]\S+|\d+)$/.test(action.target ?? "")) {
-            error.hint += " A string is a control's words: give a ref as a number, and CSS as {selector}.";
-          }
+        if (error instanceof TabError && error.code === "NOT_FOUND" && /^(\w*[#.[]\S+|\d+)$/.test(action.target ?? "")) {
+          error.hint += " A string is a control's words: give a ref as a number, and CSS as {selector}.";
         }
         throw error;
       }

@@ -69,15 +69,8 @@ func (s *State) notePast(loaded []input) {
 }
 
 // requestedNothing reports whether a move through history failed for want of a page, or of the
-// response to a POST, which the browser does not send again. Only the error's words tell.
+// response to a POST, which the browser does not send again.
 func requestedNothing(in input, got reply) bool {
-	if in.Type != loadType || in.URL != "" {
-		return false
-	}
-	err := got.Error
-	if in.Step < len(got.Results) {
-		err = got.Results[in.Step].Error
-	}
-	return err != nil && err.Code == fault.NavigationFailed &&
-		(strings.Contains(err.Message, "no page to go") || strings.Contains(err.Message, "ERR_CACHE_MISS"))
+	failed := in.Step >= len(got.Results) || got.Results[in.Step].Error != nil
+	return in.Type == loadType && in.URL == "" && failed && got.Detail.Reason == fault.NothingRequested
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
-	"strings"
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
@@ -118,7 +117,7 @@ func compileSchema(raw json.RawMessage) (*structured.Schema, error) {
 	}
 	compiled, err := structured.Compile(raw)
 	if failure := fault.AsError(err, fault.InvalidArgument); failure != nil {
-		return nil, fault.Errorf(failure.Code, "The output %s", failure.Message).WithHint("%s", strings.TrimSuffix(failure.Hint, " The page was not read."))
+		return nil, failure.WithMessage("The output %s", failure.Message)
 	}
 	return compiled, nil
 }

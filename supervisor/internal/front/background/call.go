@@ -34,7 +34,7 @@ func (s *server) call(ctx context.Context, r request) (Reply, error) {
 		args = withMember(args, "session_id", s.sessionToReuse())
 	}
 	released := s.catalog.Admit(name, args).Run(ctx, catalog.Options{Text: true, JSON: true})
-	reply := Reply{released.Text, released.JSON}
+	reply := Reply{released.Text, released.JSON, released.Detail}
 	if name != "tab_capture" && len(released.Images) > 0 {
 		s.pictures.add(&reply, released.Images)
 	}

@@ -203,7 +203,7 @@ func (c *Client) exchange(ctx context.Context, l *link, call request) (*Reply, e
 		return nil, fault.Errorf(fault.SessionClosed, "The background supervisor gave no reply, and the call may have taken effect.").
 			WithHint("If it crashed, %s says why. Open a new session, and look before you repeat the call.", c.place.logFile())
 	case r.Error != nil:
-		return nil, r.Error
+		return nil, r.failure()
 	}
 	return &r.Reply, nil
 }

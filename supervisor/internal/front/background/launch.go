@@ -48,7 +48,7 @@ func (p place) launch(ctx context.Context, lock *os.File, b brief) error {
 	_ = cmd.Wait()
 	switch {
 	case ready.Error != nil:
-		return ready.Error
+		return ready.failure()
 	case ctx.Err() != nil:
 		return errCancelled()
 	}

@@ -56,7 +56,7 @@ func Serve(ctx context.Context, version string) error {
 		s, err = newServer(b, version)
 	}
 	// Others may be waiting for this supervisor even if its starter has gone.
-	_ = starter.send(response{Error: fault.AsError(err, fault.InvalidArgument)})
+	_ = starter.send(response{}.failing(err, fault.InvalidArgument))
 	starter.Close()
 	if err != nil {
 		return errors.New("the supervisor did not start") // the cause may repeat a flag, and this is logged
@@ -174,7 +174,7 @@ func (s *server) answer(ctx context.Context, r request) response {
 		return s.retire()
 	}
 	reply, err := s.call(ctx, r)
-	return response{Reply: reply, Error: fault.AsError(err, fault.ActionFailed)}
+	return response{Reply: reply}.failing(err, fault.ActionFailed)
 }
 
 func (s *server) retire() response {

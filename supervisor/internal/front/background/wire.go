@@ -54,11 +54,27 @@ type request struct {
 type response struct {
 	Reply Reply        `json:"reply,omitzero"`
 	Error *fault.Error `json:"error,omitempty"`
+	// Detail is that of Error. Older versions send none.
+	Detail fault.Detail `json:"detail,omitzero"`
 	// Sessions and Busy, for other callers, are why a supervisor did not retire.
 	Sessions []string `json:"sessions,omitempty"`
 	Busy     bool     `json:"busy,omitempty"`
 	// Lost is what a stop took with it.
 	Lost []catalog.Loss `json:"lost,omitempty"`
+}
+
+// failing adds err, which may be nil.
+func (r response) failing(err error, fallback fault.Code) response {
+	if r.Error = fault.AsError(err, fallback); r.Error != nil {
+		r.Detail = r.Error.Detail
+	}
+	return r
+}
+
+// failure returns the Error, which must be there, with its detail.
+func (r response) failure() error {
+	r.Error.Detail = r.Detail
+	return r.Error
 }
 
 // Call is a tool with its arguments.
@@ -74,6 +90,8 @@ type Call struct {
 type Reply struct {
 	Text string `json:"text"`
 	JSON []byte `json:"json"`
+	// Detail is that of the error in JSON. Older versions send none.
+	Detail fault.Detail `json:"detail,omitzero"`
 }
 
 // buildOf tells this binary from one that was built or installed later, even with the same version.

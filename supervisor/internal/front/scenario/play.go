@@ -146,7 +146,7 @@ func (p *player) judge(failure *fault.Error) *fault.Error {
 		return fault.Errorf(fault.CheckFailed, "Every step passed, but the scenario expects to fail with %s.", p.expect).
 			WithHint("If that is now right, remove expect_failure.")
 	case failure.Code != p.expect:
-		return failure.WithHint("%s", strings.TrimSpace(failure.Hint+" The scenario expects "+string(p.expect)+"."))
+		return failure.AddHint("The scenario expects %s.", p.expect)
 	}
 	return nil
 }
@@ -250,10 +250,23 @@ func (p *player) await(ctx context.Context, call *catalog.Call, progress func(do
 		r.Error = fault.Errorf(fault.ActionFailed, "The tool's reply cannot be read.").WithHint("This is a bug; please report it.")
 	}
 	r.images = released.Images
+	r.addDetail(released.Detail)
 	events := slices.Concat(p.outcome.Events, slices.DeleteFunc(r.Events, func(e protocol.Event) bool { return e.Kind == protocol.EventNavigation }))
 	p.outcome.Events = events[max(0, len(events)-maxEvents):]
 	r.Error = explain(ctx, r.Error)
 	return r
+}
+
+// addDetail gives the reply's error, and the same error in the step that failed, what JSON leaves out.
+func (r reply) addDetail(detail fault.Detail) {
+	if r.Error != nil {
+		r.Error.Detail = detail
+	}
+	for _, step := range r.Results {
+		if step.Error != nil {
+			step.Error.Detail = detail
+		}
+	}
 }
 
 // explain gives a cancellation its cause, and rewords the hints that are meant for a model.
@@ -267,7 +280,7 @@ func explain(ctx context.Context, failure *fault.Error) *fault.Error {
 		return errInterrupted()
 	case failure.Code == fault.DialogOpen:
 		return failure.WithHint(`Add {"type": "dialog", "action": "accept"} before the step that opens it.`)
-	case failure.Code == fault.CredentialUnavailable && strings.HasPrefix(failure.Hint, "MCP"):
+	case failure.Reason == fault.VariableUnset:
 		return failure.WithHint("Set it for this command.")
 	}
 	return failure

@@ -3,7 +3,6 @@ package scenario
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -198,12 +197,9 @@ func (b *batch) reconstruct(failure *fault.Error) []protocol.Step {
 	if failure == nil {
 		return results
 	}
-	var at int
-	if _, err := fmt.Sscanf(failure.Message, "actions[%d]", &at); err == nil && at >= 0 && at < len(results) {
-		_, message, _ := strings.Cut(failure.Message, "]")
-		results[at] = protocol.Step{Status: protocol.StatusFailed, Mutation: protocol.MutationNone, Error: &fault.Error{
-			Code: failure.Code, Message: strings.TrimLeft(message, ".: "), Hint: strings.TrimSuffix(failure.Hint, " No step was run."),
-		}}
+	at := failure.Step - 1
+	if at >= 0 && at < len(results) {
+		results[at] = protocol.Step{Status: protocol.StatusFailed, Mutation: protocol.MutationNone, Error: failure}
 		return results
 	}
 	// The failure must fall on a step, since nobody knows how far the batch got and it is never repeated.

@@ -208,11 +208,11 @@ func TestCallTakesTheSessionFlag(t *testing.T) {
 	}
 }
 
-func TestGlossHoldsOnlyOurNames(t *testing.T) {
+func TestHintHoldsOnlyOurNames(t *testing.T) {
 	e := fault.Errorf(fault.StaleReference, "The page says tab_close.").WithHint("Say rm_rf with session_id and target_ref, or use tab_find or tab_find.")
 	own := pflag.NewFlagSet("", pflag.ContinueOnError)
 	own.String("session", "", "")
-	if got, want := Gloss(All(), own, e), "In a shell, session_id is --session; tab_find is `tabrein find TEXT`."; got != want {
+	if got, want := Hint(All(), own, e), "In a shell, session_id is --session; tab_find is `tabrein find TEXT`."; got != want {
 		t.Errorf("got %q", got)
 	}
 }
