@@ -120,7 +120,8 @@ func TestWorkerInheritsOnlyItsGate(t *testing.T) {
 	os.Stdin = pipeWith(t, "the client's stream")
 	ctx, w := start(t)
 	got, _, err := protocol.Call(ctx, w.Call, opLook, protocol.None{})
-	if err != nil || got.Gate != "from the gate" || got.Stdin != "" || !got.OwnGroup || strings.Contains(strings.Join(got.Env, " "), "hunter22") {
+	if err != nil || got.Gate != "from the gate" || got.Stdin != "" ||
+		!got.OwnGroup || strings.Contains(strings.Join(got.Env, " "), "hunter22") {
 		t.Errorf("%+v, %v", got, err)
 	}
 }

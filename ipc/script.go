@@ -50,12 +50,14 @@ type ScriptEnd struct {
 
 // ScriptOutOfMemory is the failure of a script that holds more than MaxScriptMemory.
 func ScriptOutOfMemory() *fault.Error {
-	return fault.Errorf(fault.LimitExceeded, "The script needed more than %d MiB of memory.", MaxScriptMemory>>20).WithHint("Keep less, and smaller, data.")
+	return fault.Errorf(fault.LimitExceeded, "The script needed more than %d MiB of memory.", MaxScriptMemory>>20).
+		WithHint("Keep less, and smaller, data.")
 }
 
 // ScriptTooDeep is the failure of a script that overflows a stack.
 func ScriptTooDeep() *fault.Error {
-	return fault.Errorf(fault.LimitExceeded, "The script's calls or data are nested too deeply.").WithHint("Look for a recursion that does not end.")
+	return fault.Errorf(fault.LimitExceeded, "The script's calls or data are nested too deeply.").
+		WithHint("Look for a recursion that does not end.")
 }
 
 // Script is a script's process, as the supervisor sees it. Nothing that it sends is trusted.
@@ -102,7 +104,8 @@ func (s *Script) Receive() (ScriptMessage, *fault.Error) {
 	words, _, _ := strings.Cut(string(s.process.stderr), "\n\n")
 	switch {
 	case errors.Is(s.lines.Err(), bufio.ErrTooLong):
-		return m, fault.Errorf(fault.LimitExceeded, "The script sent over %d MiB at once.", maxScriptMessage>>20).WithHint("Display, return or pass less.")
+		return m, fault.Errorf(fault.LimitExceeded, "The script sent over %d MiB at once.", maxScriptMessage>>20).
+			WithHint("Display, return or pass less.")
 	case strings.Contains(words, "stack overflow"):
 		return m, ScriptTooDeep()
 	case strings.Contains(words, "out of memory"), strings.Contains(words, "allocate"),

@@ -46,7 +46,9 @@ func TestACancelledClickNeverLandsAndProgressIsReported(t *testing.T) {
 	for _, cancelled := range []bool{true, false} {
 		s, c, _ := Show(t, `<button disabled onclick="saw('clicked')">Pay</button>
 			<script>when('enable', () => document.querySelector('button').disabled = false)</script>`)
-		params := &mcp.CallToolParams{Name: "tab_act", Arguments: Obj{"actions": []Obj{{"type": "wait", "ms": 0}, With(Click("Pay"), "timeout_ms", 30000)}}}
+		params := &mcp.CallToolParams{
+			Name: "tab_act", Arguments: Obj{"actions": []Obj{{"type": "wait", "ms": 0}, With(Click("Pay"), "timeout_ms", 30000)}},
+		}
 		params.SetProgressToken("click")
 		ctx, cancel := context.WithCancel(t.Context())
 		returned := make(chan error, 1)

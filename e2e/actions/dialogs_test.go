@@ -9,7 +9,8 @@ import (
 func TestDialogsAreReportedAtOnce(t *testing.T) {
 	t.Parallel()
 	s, c, r := Show(t, `<script>alert('Welcome')</script><button onclick="saw(out.textContent = confirm('Sure?'))">Now</button>
-		<button onclick="setTimeout(() => saw(confirm('Later?')))">Timer</button><button onclick="saw(prompt('Name?', 'x'))">Ask</button><p id=out></p>`, "--timeout-ms", "60000")
+		<button onclick="setTimeout(() => saw(confirm('Later?')))">Timer</button><button onclick="saw(prompt('Name?', 'x'))">Ask</button>
+		<p id=out></p>`, "--timeout-ms", "60000")
 	r.Has(`alert "Welcome"`)
 	c.Act(Click("Now"), Click("Timer")).Fails("DIALOG_OPEN").Has("Sure?", "1 skipped", "mutation done")
 	c.Call("tab_snapshot", nil).Fails("DIALOG_OPEN")

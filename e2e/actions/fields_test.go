@@ -15,7 +15,8 @@ func TestNoCharacterReachesAFieldThatStealsTheFocus(t *testing.T) {
 	} {
 		for _, action := range []Obj{Fill("A", "some text"), TypeInto("A", "some text")} {
 			t.Log(thief, action)
-			c.Open(s.Page(`<input id=a aria-label=A><input id=b oninput="saw('leaked ' + value)"><button onclick="saw(a.value)">Report</button><script>` + thief + `</script>`))
+			c.Open(s.Page(`<input id=a aria-label=A><input id=b oninput="saw('leaked ' + value)">
+				<button onclick="saw(a.value)">Report</button><script>` + thief + `</script>`))
 			r := c.Act(action)
 			s.Saw()
 			c.Act(Click("Report")).OK()
@@ -48,9 +49,13 @@ func TestFillRefusesWhatTheFieldWillNotTake(t *testing.T) {
 
 func TestAValueThatThePageDiscardsOrChangesIsAFailure(t *testing.T) {
 	t.Parallel()
-	_, c, _ := Show(t, `<div onchange="innerHTML = innerHTML"><input type=checkbox aria-label=Gift><select aria-label=Size><option>s<option>l</select></div>
-		<div oninput="innerHTML = innerHTML"><input aria-label=Quantity value=1></div><input aria-label=Strict oninput="value = value.replace(/\W/g, '')">`)
-	for _, action := range []Obj{{"type": "check", "target": "Gift"}, Choose("Size", "l"), Fill("Quantity", "5"), Fill("Strict", "12,50"), Fill("Strict", "a.b@c.com")} {
+	_, c, _ := Show(t, `<div onchange="innerHTML = innerHTML">
+		<input type=checkbox aria-label=Gift><select aria-label=Size><option>s<option>l</select></div>
+		<div oninput="innerHTML = innerHTML"><input aria-label=Quantity value=1></div>
+		<input aria-label=Strict oninput="value = value.replace(/\W/g, '')">`)
+	for _, action := range []Obj{
+		{"type": "check", "target": "Gift"}, Choose("Size", "l"), Fill("Quantity", "5"), Fill("Strict", "12,50"), Fill("Strict", "a.b@c.com"),
+	} {
 		c.Act(action).Fails("ACTION_FAILED")
 	}
 	c.Act(Fill("Strict", "4111 1111")).OK()
@@ -64,18 +69,22 @@ func TestTypingGoesOnAtTheEndOfWhatWasFilled(t *testing.T) {
 
 func TestFillSetsEveryKindOfField(t *testing.T) {
 	t.Parallel()
-	s, c, _ := Show(t, `<input aria-label=Day type=date onchange="saw(value)"><input aria-label=Time type=time oninput="saw(value)"><input aria-label=Volume type=range onchange="saw(value)">
+	s, c, _ := Show(t, `<input aria-label=Day type=date onchange="saw(value)">
+		<input aria-label=Time type=time oninput="saw(value)"><input aria-label=Volume type=range onchange="saw(value)">
 		<input aria-label=Phone oninput="value = value.replace(/\D/g, '').replace(/(\d{3})(\d{3})(\d+)/, '($1) $2-$3')">
 		<input aria-label=Old value=old><textarea aria-label=Notes>old</textarea>
-		<div contenteditable data-placeholder=Story id=e><p>old <b>words</b></p></div><button onclick="saw(e.innerText.replace(/\n+/g, '/'))">Story text</button>`+ReportValues)
+		<div contenteditable data-placeholder=Story id=e><p>old <b>words</b></p></div>
+		<button onclick="saw(e.innerText.replace(/\n+/g, '/'))">Story text</button>`+ReportValues)
 	c.Act(Fill("Day", "2030-12-31"), Fill("Time", "23:59"), Fill("Volume", "75"), Fill("Phone", "5551234567"), Fill("Old", ""),
-		Fill("Notes", "a\r\n</textarea>'\"${x}"), Fill("Story", "one\ntwo"), Click("Report"), Click("Story text")).OK().Has(`reformatted it to "(555) 123-4567"`)
+		Fill("Notes", "a\r\n</textarea>'\"${x}"), Fill("Story", "one\ntwo"),
+		Click("Report"), Click("Story text")).OK().Has(`reformatted it to "(555) 123-4567"`)
 	s.Saw("2030-12-31", "23:59", "75", "2030-12-31|23:59|75|(555) 123-4567||a\n</textarea>'\"${x}", "one/two")
 }
 
 func TestTypeSendsRealKeysOfAnyScript(t *testing.T) {
 	t.Parallel()
-	s, c, _ := Show(t, `<input aria-label=City value="> " onkeyup="cities.hidden = !event.isTrusted"><ul id=cities role=listbox hidden><li role=option>Porto</ul>`+ReportValues)
+	s, c, _ := Show(t, `<input aria-label=City value="> " onkeyup="cities.hidden = !event.isTrusted">`+
+		`<ul id=cities role=listbox hidden><li role=option>Porto</ul>`+ReportValues)
 	const text = "Pó ß 東京 👩‍👩‍👧 שלום A!"
 	c.Act(TypeInto("City", text)).OK().Has("option: Porto")
 	c.Act(Click("Report")).OK()
@@ -84,7 +93,8 @@ func TestTypeSendsRealKeysOfAnyScript(t *testing.T) {
 
 func TestPress(t *testing.T) {
 	t.Parallel()
-	s, c, _ := Show(t, `<form onsubmit="event.preventDefault(); saw('sent ' + q.value)"><input id=q aria-label=Query value=old></form><button>Next</button>
+	s, c, _ := Show(t, `<form onsubmit="event.preventDefault(); saw('sent ' + q.value)"><input id=q aria-label=Query value=old></form>
+		<button>Next</button>
 		<script>onkeydown = e => { if (e.altKey && e.key.length === 1) saw([e.key, e.code, e.shiftKey]) }</script>`)
 	press := func(key string) Obj { return Obj{"type": "press", "key": key} }
 	c.Act(With(press("Control+a"), "target", "Query"), press("x"), press("+"), press("enter"), press("Alt+Shift+k")).OK()
@@ -95,7 +105,8 @@ func TestPress(t *testing.T) {
 
 func TestSelectOnNativeLists(t *testing.T) {
 	t.Parallel()
-	s, c, _ := Show(t, `<select aria-label=Size onchange="saw(value)"><option value=s>Small<option value=l>Large<option value=Small>Tricky<optgroup disabled><option>Huge</select>
+	s, c, _ := Show(t, `<select aria-label=Size onchange="saw(value)">
+		<option value=s>Small<option value=l>Large<option value=Small>Tricky<optgroup disabled><option>Huge</select>
 		<select aria-label=Tags multiple onchange="saw([...selectedOptions].map(o => o.value))"><option selected>a<option>b<option>c</select>
 		<select aria-label=Stubborn onchange="selectedIndex = 0"><option>x<option>y</select>`)
 	c.Act(Choose("Size", "large"), Choose("Size", "Small"), Choose("Tags", "b", "c")).OK()
@@ -132,15 +143,18 @@ func TestSelectOnAnARIAComboboxWhoseListIsAddedToTheBody(t *testing.T) {
 
 func TestCheck(t *testing.T) {
 	t.Parallel()
-	s, c, _ := Show(t, `<label style="padding:9px"><input type=checkbox style="opacity:0;width:0;height:0;position:absolute;margin:0" onchange="saw('styled ' + checked)"><i></i>Styled</label>
+	s, c, _ := Show(t, `<label style="padding:9px"><input type=checkbox style="opacity:0;width:0;height:0;position:absolute;margin:0"
+			onchange="saw('styled ' + checked)"><i></i>Styled</label>
 		<input id=gone type=checkbox hidden onchange="saw('hidden ' + checked)"><label for=gone>Hidden</label>
-		<label><input type=checkbox style="position:absolute;left:-9999px" onchange="saw('terms')">Accept <a href=# onclick="saw('link')">the very long terms</a></label>
+		<label><input type=checkbox style="position:absolute;left:-9999px"
+			onchange="saw('terms')">Accept <a href=# onclick="saw('link')">the very long terms</a></label>
 		<div role=switch aria-checked=false onclick="saw(ariaChecked = ariaChecked !== 'true')">Dark</div>
 		<input type=checkbox aria-label=Stubborn onclick="return false"><input type=radio aria-label=Only checked>`)
 	check := func(target string, checked bool) Obj {
 		return Obj{"type": "check", "target": target, "checked": checked}
 	}
-	c.Act(check("Styled", true), check("Styled", true), check("Styled", false), check("Hidden", true), check("Accept*", true), check("Dark", true)).OK()
+	c.Act(check("Styled", true), check("Styled", true), check("Styled", false),
+		check("Hidden", true), check("Accept*", true), check("Dark", true)).OK()
 	s.Saw("styled true", "styled false", "hidden true", "terms", "true")
 	c.Act(check("Stubborn", true)).Fails("ACTION_FAILED")
 	c.Act(check("Only", false)).Fails("ACTION_FAILED")

@@ -29,10 +29,12 @@ func TestAnInputThatLeavesThePageIsAlwaysKnownToHaveLanded(t *testing.T) {
 	t.Parallel()
 	s, c := NewSite(t), Start(t)
 	c.Open(s.At("/again", `<form><a href=/again>Next</a><input name=q aria-label=Query>
-		<input type=checkbox aria-label=Box onchange="form.submit()"><select aria-label=List onchange="form.submit()"><option>a<option>b</select></form><script>saw('loaded')</script>`))
+		<input type=checkbox aria-label=Box onchange="form.submit()">
+		<select aria-label=List onchange="form.submit()"><option>a<option>b</select></form><script>saw('loaded')</script>`))
 	s.Saw("loaded")
 	for range 8 {
-		c.Act(Click("Next"), Obj{"type": "press", "target": "Query", "key": "Enter"}, TypeInto("Query", "x\n"), Obj{"type": "check", "target": "Box"}, Choose("List", "b")).OK()
+		c.Act(Click("Next"), Obj{"type": "press", "target": "Query", "key": "Enter"},
+			TypeInto("Query", "x\n"), Obj{"type": "check", "target": "Box"}, Choose("List", "b")).OK()
 		s.Saw("loaded", "loaded", "loaded", "loaded", "loaded")
 	}
 }
@@ -45,7 +47,8 @@ func TestOddNavigationsGetAPromptTrueAnswer(t *testing.T) {
 	s.At("/moved", `<title>Moved</title>Here now`)
 	c.Open(s.Page(`<script>onload = () => setTimeout(() => location.replace('/moved'), 100)</script>Leaving`)).Has("Moved | ", "Here now")
 
-	c.Open(s.Page(`<title>Start</title><a href=/app>App</a> <a href="mailto:a@b.c">Mail</a> <a href=/empty>Nothing</a> <a href="javascript:void 0">Script</a>`))
+	c.Open(s.Page(`<title>Start</title><a href=/app>App</a> <a href="mailto:a@b.c">Mail</a>
+		<a href=/empty>Nothing</a> <a href="javascript:void 0">Script</a>`))
 	c.Call("tab_navigate", Obj{"url": s.URL + "/app"}).Fails("UNSUPPORTED_FLOW").Has("myapp:")
 	c.Act(Click("App")).OK().Has("myapp:")
 	c.Act(Click("Mail")).OK().Has("mailto:")

@@ -6,7 +6,8 @@ import (
 	. "github.com/tabrein/tabrein/e2e/internal/harness"
 )
 
-const opensPopups = `<title>Opener</title><a href=/popup target=_blank>Link</a> <button onclick="window.open('/popup')">Script</button><button onclick="saw('opener')">Act</button>`
+const opensPopups = `<title>Opener</title><a href=/popup target=_blank>Link</a> ` +
+	`<button onclick="window.open('/popup')">Script</button><button onclick="saw('opener')">Act</button>`
 const popupPage = `<title>Popup</title><button onclick="saw('popup')">Act</button><button onclick="window.close()">Done</button>`
 
 func TestAPopupIsReportedAndNotSwitchedTo(t *testing.T) {

@@ -200,7 +200,8 @@ func TestAttachingAsksOnceAndTouchesNoneOfFiftyTabs(t *testing.T) {
 		<-a.asked
 		giveUp()
 	}()
-	if _, err := c.Try(ctx, &mcp.CallToolParams{Name: "tab_open", Arguments: Obj{"session_id": "impatient"}}); !errors.Is(err, context.Canceled) {
+	_, err := c.Try(ctx, &mcp.CallToolParams{Name: "tab_open", Arguments: Obj{"session_id": "impatient"}})
+	if !errors.Is(err, context.Canceled) {
 		t.Fatalf("the call did not wait for the user: %v", err)
 	}
 	a.approve <- true

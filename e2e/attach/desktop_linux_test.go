@@ -26,7 +26,8 @@ func TestDesktopUserKeepsTheFrontTabAndTheirDownloads(t *testing.T) {
 	c := Start(t, "--attach", "--user-data-dir", b.Dir)
 
 	c.Open(me).Has("cookie: (user=ada)")
-	c.Must("tab_tabs", Obj{"action": "new", "url": s.Page(`<input aria-label=Name> <button onclick="saw(document.querySelector('input').value)">Send</button>
+	c.Must("tab_tabs", Obj{"action": "new", "url": s.Page(`<input aria-label=Name>
+		<button onclick="saw(document.querySelector('input').value)">Send</button>
 		<a target=_blank href="/me">More</a> <a download=note.txt href="data:,kept">Save</a>`)})
 	c.Act(Fill("Name", "Ada"), Click("Send")).OK()
 	s.Saw("Ada")
@@ -58,7 +59,8 @@ func TestDesktopUserKeepsTheFrontTabAndTheirDownloads(t *testing.T) {
 func TestDesktopShowsAHeadedSession(t *testing.T) {
 	t.Parallel()
 	s, desktop := NewSite(t), NewDesktop(t)
-	c := Start(t, "--headed", "env:"+desktop, "--allow-origin", s.URL, "--start-url", s.Page(`<title>Seen on screen</title><button onclick="saw('hi')">Greet</button>`))
+	c := Start(t, "--headed", "env:"+desktop, "--allow-origin", s.URL,
+		"--start-url", s.Page(`<title>Seen on screen</title><button onclick="saw('hi')">Greet</button>`))
 	c.Must("tab_open", Obj{}).Has("Greet")
 	c.Act(Click("Greet")).OK()
 	s.Saw("hi")

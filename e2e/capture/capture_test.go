@@ -70,7 +70,9 @@ func wantSize(t *testing.T, img image.Image, width, height int) {
 }
 
 func TestPictureShowsTheViewportWhereItIsScrolled(t *testing.T) {
-	_, c, _ := Show(t, `<body style="margin:0;height:3000px"><div style="position:absolute;left:100px;top:1050px;width:40px;height:30px;background:red"></div><script>scrollTo(0, 1000)</script>`)
+	t.Parallel()
+	_, c, _ := Show(t, `<body style="margin:0;height:3000px">`+
+		`<div style="position:absolute;left:100px;top:1050px;width:40px;height:30px;background:red"></div><script>scrollTo(0, 1000)</script>`)
 
 	r := c.Must("tab_capture", nil).Has("1280×720, scale 1;")
 
@@ -83,6 +85,7 @@ func TestPictureShowsTheViewportWhereItIsScrolled(t *testing.T) {
 }
 
 func TestModelsPictureOfATallPageIsShrunkAndTheFileIsNot(t *testing.T) {
+	t.Parallel()
 	s, c := NewSite(t), StartJSON(t)
 	c.Open(s.Page(`<body style="margin:0"><div style="height:19000px"></div><div style="height:1000px;background:red"></div>`))
 
@@ -104,10 +107,12 @@ func TestModelsPictureOfATallPageIsShrunkAndTheFileIsNot(t *testing.T) {
 }
 
 func TestScaleCountsPicturePixelsPerCSSPixelOnADenseScreen(t *testing.T) {
+	t.Parallel()
 	for name, head := range map[string]string{"fitted": `<meta name=viewport content="width=device-width">`, "zoomed out": ""} {
 		t.Run(name, func(t *testing.T) {
 			s, c := NewSite(t), StartJSON(t)
-			page := s.Page(head + `<body style="margin:0;height:3000px"><button aria-label=Box style="display:block;border:0;margin-left:100px;width:200px;height:100px;background:red"></button>`)
+			page := s.Page(head + `<body style="margin:0;height:3000px">` +
+				`<button aria-label=Box style="display:block;border:0;margin-left:100px;width:200px;height:100px;background:red"></button>`)
 			opened := c.Must("tab_open", Obj{"url": page, "device": "iPhone 15"})
 			for _, args := range []Obj{nil, {"full_page": true}, {"ref": opened.Ref("Box")}} {
 				r := c.Must("tab_capture", args)
@@ -124,14 +129,17 @@ func TestScaleCountsPicturePixelsPerCSSPixelOnADenseScreen(t *testing.T) {
 }
 
 func TestPictureOfOneElementHasJustThatElement(t *testing.T) {
+	t.Parallel()
 	s, c := NewSite(t), Start(t)
 	button := func(name string, height int) string {
-		return fmt.Sprintf(`<div style="height:900px"></div><button aria-label=%s style="display:block;border:0;margin-left:30px;width:120px;height:%dpx;background:red"></button>`, name, height)
+		return fmt.Sprintf(`<div style="height:900px"></div>`+
+			`<button aria-label=%s style="display:block;border:0;margin-left:30px;width:120px;height:%dpx;background:red"></button>`, name, height)
 	}
 	frame := func(url string) string {
 		return `<iframe style="display:block;margin-top:900px;border:5px solid;padding:7px" src="` + url + `"></iframe>`
 	}
-	opened := c.Open(s.Page(button("Top", 50) + button("Tall", 1000) + frame(s.Page(button("Same", 50))) + frame(s.CrossSitePage(button("Cross", 50)))))
+	opened := c.Open(s.Page(button("Top", 50) + button("Tall", 1000) +
+		frame(s.Page(button("Same", 50))) + frame(s.CrossSitePage(button("Cross", 50)))))
 
 	for name, height := range map[string]int{"Top": 50, "Tall": 1000, "Same": 50, "Cross": 50} {
 		img := picture(c.Must("tab_capture", Obj{"ref": opened.Ref(name)}))
@@ -145,12 +153,15 @@ func TestPictureOfOneElementHasJustThatElement(t *testing.T) {
 }
 
 func TestAnnotationMarksVisibleControlsAndLeavesNoTrace(t *testing.T) {
+	t.Parallel()
 	s, c := NewSite(t), Start(t)
 	const style = `<style>body{margin:0}button,iframe,div{position:absolute;border:0}button{width:80px;height:30px}</style>`
 	inner := s.CrossSitePage(style + `<button style="left:100px;top:50px">Inner</button>`)
-	c.Open(s.Page(style + `<button style="left:100px;top:100px">Outer</button><iframe style="left:400px;top:300px" src="` + inner + `"></iframe>
+	c.Open(s.Page(style + `<button style="left:100px;top:100px">Outer</button>
+		<iframe style="left:400px;top:300px" src="` + inner + `"></iframe>
 		<button style="left:900px;top:100px">Covered</button><div style="left:800px;top:0;width:300px;height:300px;background:white"></div>
-		<script>onload = () => new MutationObserver(() => saw('changed')).observe(document, {subtree: true, childList: true, attributes: true})</script>`))
+		<script>onload = () => new MutationObserver(() => saw('changed'))
+			.observe(document, {subtree: true, childList: true, attributes: true})</script>`))
 
 	plain := picture(c.Must("tab_capture", nil))
 	marked := picture(c.Must("tab_capture", Obj{"annotate": true}))
@@ -168,11 +179,14 @@ func TestAnnotationMarksVisibleControlsAndLeavesNoTrace(t *testing.T) {
 }
 
 func TestCaptureStepsPictureTheirOwnMoment(t *testing.T) {
-	_, c, _ := Show(t, `<button style="display:block;border:0;width:90px;height:40px;background:red" aria-label=Lamp onclick="this.style.background='lime'"></button>`)
+	t.Parallel()
+	_, c, _ := Show(t, `<button style="display:block;border:0;width:90px;height:40px;background:red" aria-label=Lamp
+			onclick="this.style.background='lime'"></button>`)
 
 	r := c.Act(Obj{"type": "capture"}, Click("Lamp"), Obj{"type": "capture", "target": "Lamp"}).OK().Has("step 3 capture: 90×40, scale 1")
 
-	if len(r.Images) != 2 || extentOf(decodePNG(t, r.Images[0]), pureRed).Dx() != 90 || extentOf(decodePNG(t, r.Images[1]), pureGreen).Dx() != 90 {
+	if len(r.Images) != 2 || extentOf(decodePNG(t, r.Images[0]), pureRed).Dx() != 90 ||
+		extentOf(decodePNG(t, r.Images[1]), pureGreen).Dx() != 90 {
 		t.Errorf("want the lamp red, then green, in %d pictures", len(r.Images))
 	}
 }

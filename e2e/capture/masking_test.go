@@ -19,13 +19,15 @@ const everyEcho = `<style>*{caret-color:transparent;outline:0}#pseudo::after{con
 <p id=plain></p><p id=cells></p><p id=broken></p><p id=pseudo></p><p id=editor contenteditable></p><div id=host></div>
 <input id=copy><input id=hint><textarea id=area></textarea><select id=list></select><p><a id=link href=/>A link</a></p>FRAMES
 <script>
-const root = host.attachShadow({mode: 'closed'}), state = () => document.documentElement.outerHTML + root.innerHTML + word.value + copy.value;
+const root = host.attachShadow({mode: 'closed'});
+const state = () => document.documentElement.outerHTML + root.innerHTML + word.value + copy.value;
 let before;
 function echo(w) {
   word.type = 'text';
   plain.textContent = '😀 Before ' + w + ' after';
   cells.append(...[...w].map(c => Object.assign(document.createElement('b'), {textContent: c})));
-  broken.append(w.slice(0, 3), Object.assign(document.createElement('i'), {hidden: true, textContent: 'x'}), w.slice(3).replace(' ', '\n   '));
+  broken.append(w.slice(0, 3), Object.assign(document.createElement('i'), {hidden: true, textContent: 'x'}),
+    w.slice(3).replace(' ', '\n   '));
   document.title = root.textContent = pseudo.dataset.word = editor.textContent = copy.value = hint.placeholder = area.value = w;
   list.add(new Option(w));
   link.href = '/?w=' + encodeURIComponent(w);
@@ -56,6 +58,7 @@ func echoed(t *testing.T, word string, isSecret bool) (*Site, *Client) {
 }
 
 func TestPicturesOfTwoSecretsAreTheSame(t *testing.T) {
+	t.Parallel()
 	for _, isSecret := range []bool{true, false} {
 		var pictures []image.Image
 		for _, word := range []string{maskedWord, otherMaskedWord} {
@@ -72,6 +75,7 @@ func TestPicturesOfTwoSecretsAreTheSame(t *testing.T) {
 }
 
 func TestPDFLacksASecretInItsTextTitleAndLinks(t *testing.T) {
+	t.Parallel()
 	_, control := echoed(t, maskedWord, false)
 	printed(control).Has("Before "+maskedWord, "Framed "+maskedWord, "w=Kq7").Match(`Title: +Kq7`)
 
@@ -82,6 +86,7 @@ func TestPDFLacksASecretInItsTextTitleAndLinks(t *testing.T) {
 }
 
 func TestTabListHasThePagesOwnTitleAfterACapture(t *testing.T) {
+	t.Parallel()
 	s, c := NewSite(t), Start(t, "env:TABREIN_SECRET_W="+maskedWord)
 	// The page's work delays each of our calls, and the browser answers for the title without waiting.
 	c.Open(s.Page(`<input type=password aria-label=Word oninput="document.title = 'Hello ' + this.value">
@@ -94,6 +99,7 @@ func TestTabListHasThePagesOwnTitleAfterACapture(t *testing.T) {
 }
 
 func TestUntitledPDFIsNotNamedByAnAddressWithASecret(t *testing.T) {
+	t.Parallel()
 	s, c := NewSite(t), Start(t, "env:TABREIN_SECRET_W="+maskedWord)
 	address := s.Page(`<a href="">Again</a>`) + "?w=" + url.QueryEscape(maskedWord)
 	control := Start(t)
@@ -105,6 +111,7 @@ func TestUntitledPDFIsNotNamedByAnAddressWithASecret(t *testing.T) {
 }
 
 func TestShortSecretStaysHiddenInItsRevealedField(t *testing.T) {
+	t.Parallel()
 	const form = `<input id=word type=password aria-label=Word><button onclick="word.type='text'">Show</button>`
 	_, c, _ := Show(t, form, "env:TABREIN_SECRET_W=Zq81")
 	// The control: a field that is not hidden prints its value.
@@ -118,14 +125,18 @@ func TestShortSecretStaysHiddenInItsRevealedField(t *testing.T) {
 }
 
 func TestCaptureFailsWhenThePageShowsASecretDuringIt(t *testing.T) {
+	t.Parallel()
 	for name, script := range map[string]string{
 		"only in print": `onbeforeprint = () => out.textContent = word.value; onafterprint = () => out.textContent = ''`,
 		"in a field":    `onbeforeprint = () => copy.value = word.value; onafterprint = () => copy.value = ''`,
-		"put back":      `word.oninput = () => { const show = () => { if (out.textContent !== word.value) out.textContent = word.value; }; show(); new MutationObserver(show).observe(out, {subtree: true, characterData: true}); }`,
-		"style removed": `word.oninput = () => { word.type = 'text'; new MutationObserver(() => word.removeAttribute('style')).observe(word, {attributes: true}); }`,
+		"put back": `word.oninput = () => { const show = () => { if (out.textContent !== word.value) out.textContent = word.value; }; ` +
+			`show(); new MutationObserver(show).observe(out, {subtree: true, characterData: true}); }`,
+		"style removed": `word.oninput = () => { word.type = 'text'; ` +
+			`new MutationObserver(() => word.removeAttribute('style')).observe(word, {attributes: true}); }`,
 	} {
 		t.Run(name, func(t *testing.T) {
-			_, c, _ := Show(t, `<input id=word type=password aria-label=Word><input id=copy><p id=out></p><script>`+script+`</script>`, "env:TABREIN_SECRET_W="+maskedWord)
+			_, c, _ := Show(t, `<input id=word type=password aria-label=Word><input id=copy><p id=out></p><script>`+script+`</script>`,
+				"env:TABREIN_SECRET_W="+maskedWord)
 			c.Must("tab_pdf", nil)
 			c.FillWord()
 			c.Call("tab_pdf", nil).Fails("SENSITIVE_VALUE")
@@ -134,7 +145,9 @@ func TestCaptureFailsWhenThePageShowsASecretDuringIt(t *testing.T) {
 }
 
 func TestBusyPageIsStillCapturedWhileSecretsAreHeld(t *testing.T) {
-	_, c, _ := Show(t, `<input type=password aria-label=Word><p id=clock></p><script>setInterval(() => clock.textContent = 'Now ' + performance.now(), 1)</script>`, "env:TABREIN_SECRET_W="+maskedWord)
+	t.Parallel()
+	_, c, _ := Show(t, `<input type=password aria-label=Word><p id=clock></p>`+
+		`<script>setInterval(() => clock.textContent = 'Now ' + performance.now(), 1)</script>`, "env:TABREIN_SECRET_W="+maskedWord)
 	c.FillWord()
 
 	picture(c.Must("tab_capture", nil))
@@ -142,6 +155,7 @@ func TestBusyPageIsStillCapturedWhileSecretsAreHeld(t *testing.T) {
 }
 
 func TestFrameThatMayNotBeReadIsBlank(t *testing.T) {
+	t.Parallel()
 	// Another port is another origin in the same process, which every browser prints.
 	s, other := NewSite(t), NewSite(t)
 	page := s.Page(`Own words <iframe src="` + other.Page(`<body style="background:red">Foreign words`) + `"></iframe>`)
@@ -158,8 +172,10 @@ func TestFrameThatMayNotBeReadIsBlank(t *testing.T) {
 }
 
 func TestFrameThatDoesNotAnswerIsBlank(t *testing.T) {
+	t.Parallel()
 	s, c := NewSite(t), Start(t)
-	frame := s.CrossSitePage(`<body style="background:red">Stuck words<script>when('hang', () => setTimeout(() => { saw('hung'); for (;;); }, 50))</script>`)
+	frame := s.CrossSitePage(`<body style="background:red">Stuck words<script>when('hang', () => setTimeout(() => { saw('hung'); ` +
+		`for (;;); }, 50))</script>`)
 	c.Open(s.Page(`Own words <iframe src="` + frame + `"></iframe>`))
 	if extentOf(picture(c.Must("tab_capture", nil)), pureRed).Empty() {
 		t.Fatal("the frame does not show while it answers")

@@ -46,6 +46,7 @@ func printed(c *Client) Reply {
 }
 
 func TestPDFHasThePagesTextOnTheChosenPaper(t *testing.T) {
+	t.Parallel()
 	s, c := NewSite(t), Start(t)
 	c.Open(s.Page(`<title>Invoice 7</title><h1>Amount due</h1><iframe src="` + s.Page(`Framed words`) + `"></iframe>`))
 
@@ -58,6 +59,7 @@ func TestPDFHasThePagesTextOnTheChosenPaper(t *testing.T) {
 }
 
 func TestPDFHasACrossSiteFrameOrSaysThatItLacksIt(t *testing.T) {
+	t.Parallel()
 	s, c := NewSite(t), Start(t)
 	c.Open(s.Page(`Own words <iframe src="` + s.CrossSitePage(`Framed words`) + `"></iframe>`))
 
@@ -70,7 +72,8 @@ func TestPDFHasACrossSiteFrameOrSaysThatItLacksIt(t *testing.T) {
 
 func TestPDFOfAPageThatHangsInPrintingTimesOut(t *testing.T) {
 	t.Parallel()
-	s, c, _ := Show(t, `<script>onbeforeprint = () => { const r = new XMLHttpRequest(); r.open('GET', '/hang', false); r.send(); }</script>`, Impatient)
+	s, c, _ := Show(t,
+		`<script>onbeforeprint = () => { const r = new XMLHttpRequest(); r.open('GET', '/hang', false); r.send(); }</script>`, Impatient)
 	s.Mux.HandleFunc("/hang", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 
 	c.Call("tab_pdf", nil).Fails("PDF_TIMEOUT")

@@ -49,11 +49,13 @@ func TestComponentReact(t *testing.T) {
 				<Select aria-label="Extras" isMulti options={options} onChange={all => set('extras', all.map(o => o.value))} />
 				<label htmlFor="g">Garnish</label><Select inputId="g" isSearchable={false} options={options} onChange={o => saw(o.value)} />
 				<div onClick={() => saw(Object.values(state).join('|'))}>Report</div>
-				{people.map((name, i) => <div key={i}>{name} <button onClick={() => { saw('removed ' + name); setPeople(people.toSpliced(i, 1)) }}>Remove</button></div>)}
+				{people.map((name, i) =>
+				<div key={i}>{name} <button onClick={() => { saw('removed ' + name); setPeople(people.toSpliced(i, 1)) }}>Remove</button></div>)}
 			</>;
 		}
 		createRoot(document.getElementById('root')).render(<App />);`)
-	c.Act(Fill("Name", "Ada"), Fill("Day", "2030-12-31"), Fill("Level", "7"), Choose("Size", "l"), Obj{"type": "check", "target": "Gift", "checked": true},
+	c.Act(Fill("Name", "Ada"), Fill("Day", "2030-12-31"), Fill("Level", "7"),
+		Choose("Size", "l"), Obj{"type": "check", "target": "Gift", "checked": true},
 		Choose("Fruit", "Pear"), Choose("Extras", "Apple", "Plum"), Click("Report")).OK()
 	s.Saw("Ada|2030-12-31|7|l|true|Pear|Apple,Plum")
 	c.Act(Choose("Extras", "Plum", "Pear"), Click("Report")).OK()
@@ -69,17 +71,22 @@ func TestComponentReact(t *testing.T) {
 
 func TestComponentShoelace(t *testing.T) {
 	t.Parallel()
-	s, c, _ := showComponent(t, `<link rel=stylesheet href=/lib/@shoelace-style/shoelace/cdn/themes/light.css><script type=module src=/lib/@shoelace-style/shoelace/cdn/shoelace.js></script>
+	s, c, _ := showComponent(t, `<link rel=stylesheet href=/lib/@shoelace-style/shoelace/cdn/themes/light.css>
+		<script type=module src=/lib/@shoelace-style/shoelace/cdn/shoelace.js></script>
 		<form id=f><sl-input name=subject label=Subject value=old></sl-input>
-		<sl-select name=priority label=Priority value=low><sl-option value=low>Low</sl-option><sl-option value=urgent>Urgent</sl-option></sl-select>
-		<sl-select name=tags label=Tags multiple value=a><sl-option value=a>Alpha</sl-option><sl-option value=b>Beta</sl-option><sl-option value=c>Gamma</sl-option></sl-select>
+		<sl-select name=priority label=Priority value=low><sl-option value=low>Low</sl-option>
+		<sl-option value=urgent>Urgent</sl-option></sl-select>
+		<sl-select name=tags label=Tags multiple value=a><sl-option value=a>Alpha</sl-option>
+		<sl-option value=b>Beta</sl-option><sl-option value=c>Gamma</sl-option></sl-select>
 		<sl-checkbox name=notify>Notify me</sl-checkbox><sl-switch name=private checked>Private</sl-switch>
 		<sl-radio-group name=size label=Size value=s><sl-radio value=s>Small</sl-radio><sl-radio value=l>Large</sl-radio></sl-radio-group>
 		<sl-button type=submit>Send</sl-button></form>
 		<sl-dialog id=d label=Sent><sl-button onclick="saw('dialog'); d.hide()">Send</sl-button></sl-dialog>`,
 		`f.onsubmit = e => { e.preventDefault(); saw([...new FormData(f)].map(pair => pair.join('=')).sort().join('&')); d.show() }`)
-	c.Act(Fill("Subject", "Printer"), Choose("Priority", "Urgent"), Choose("Tags", "b", "Gamma"), Obj{"type": "check", "target": "Notify me", "checked": true},
-		Obj{"type": "check", "selector": "sl-switch", "checked": false}, Obj{"type": "check", "target": "Large", "checked": true}, Click("Send")).OK().Has(`dialog "Sent":`)
+	c.Act(Fill("Subject", "Printer"), Choose("Priority", "Urgent"),
+		Choose("Tags", "b", "Gamma"), Obj{"type": "check", "target": "Notify me", "checked": true},
+		Obj{"type": "check", "selector": "sl-switch", "checked": false},
+		Obj{"type": "check", "target": "Large", "checked": true}, Click("Send")).OK().Has(`dialog "Sent":`)
 	c.Act(Briefly(Fill("Subject", "x"))).Fails("OBSCURED")
 	c.Act(Click("Send")).OK()
 	s.Saw("notify=on&priority=urgent&size=l&subject=Printer&tags=b&tags=c", "dialog")
@@ -93,11 +100,16 @@ func TestComponentEditorsLoseTheirOldText(t *testing.T) {
 	const old = `'old line\n'.repeat(500)`
 	for name, editor := range map[string]struct{ html, script string }{
 		"Quill": {`<link rel=stylesheet href=/lib/quill/dist/quill.snow.css><script src=/lib/quill/dist/quill.js></script>`,
-			`const q = new Quill('#editor', {theme: 'snow'}); q.setText(` + old + `); window.read = () => q.getText().slice(0, -1).replaceAll('\xa0', ' ')`},
-		"CodeMirror": {`<style>.cm-editor { height: 200px }</style>`, `import { basicSetup, EditorView } from 'codemirror'; import { javascript } from '@codemirror/lang-javascript';
-			const view = new EditorView({doc: ` + old + `, extensions: [basicSetup, javascript()], parent: editor}); window.read = () => view.state.doc.toString()`},
-		"Monaco": {`<script src=/lib/monaco-editor/min/vs/loader.js></script>`, `window.require.config({paths: {vs: '/lib/monaco-editor/min/vs'}});
-			window.require(['vs/editor/editor.main'], () => { const m = monaco.editor.create(editor, {value: ` + old + `, language: 'c'}); window.read = () => m.getValue() })`},
+			`const q = new Quill('#editor', {theme: 'snow'}); q.setText(` + old +
+				`); window.read = () => q.getText().slice(0, -1).replaceAll('\xa0', ' ')`},
+		"CodeMirror": {`<style>.cm-editor { height: 200px }</style>`, `import { basicSetup, EditorView } from 'codemirror';
+			import { javascript } from '@codemirror/lang-javascript';
+			const view = new EditorView({doc: ` + old +
+			`, extensions: [basicSetup, javascript()], parent: editor}); window.read = () => view.state.doc.toString()`},
+		"Monaco": {`<script src=/lib/monaco-editor/min/vs/loader.js></script>`,
+			`window.require.config({paths: {vs: '/lib/monaco-editor/min/vs'}});
+			window.require(['vs/editor/editor.main'], () => { const m = monaco.editor.create(editor, {value: ` + old +
+				`, language: 'c'}); window.read = () => m.getValue() })`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s, c, _ := showComponent(t, editor.html+page, editor.script)
@@ -113,7 +125,8 @@ func TestComponentEditorsLoseTheirOldText(t *testing.T) {
 
 func TestComponentAGGrid(t *testing.T) {
 	t.Parallel()
-	s, c, r := showComponent(t, `<button onclick="api.exportDataAsCsv({fileName: 'orders.csv'})">Export</button><div id=grid style="height:500px"></div>
+	s, c, r := showComponent(t, `<button onclick="api.exportDataAsCsv({fileName: 'orders.csv'})">Export</button>
+		<div id=grid style="height:500px"></div>
 		<script src=/lib/ag-grid-community/dist/ag-grid-community.min.js></script>`, `
 		window.api = agGrid.createGrid(grid, {
 			rowData: Array.from({length: 2000}, (_, i) => ({order: 'ORD-' + (1000 + i), total: i % 90})),
@@ -134,9 +147,11 @@ func TestComponentSortable(t *testing.T) {
 	t.Parallel()
 	for name, fallback := range map[string]string{"HTML drag": "false", "pointer drag": "true"} {
 		t.Run(name, func(t *testing.T) {
-			s, c, _ := showComponent(t, `<style>ul { min-height: 60px; border: 1px solid }</style><ul id=todo><li>Wash<li>Cook</ul><ul id=done aria-label=Done></ul>`,
+			s, c, _ := showComponent(t,
+				`<style>ul { min-height: 60px; border: 1px solid }</style><ul id=todo><li>Wash<li>Cook</ul><ul id=done aria-label=Done></ul>`,
 				`import Sortable from 'sortablejs';
-				for (const list of [todo, done]) Sortable.create(list, {group: 'all', forceFallback: `+fallback+`, onEnd: e => saw(e.item.textContent + ' to ' + e.to.id)})`)
+				for (const list of [todo, done]) Sortable.create(list, {group: 'all', forceFallback: `+fallback+
+					`, onEnd: e => saw(e.item.textContent + ' to ' + e.to.id)})`)
 			c.Act(Obj{"type": "drag", "target": "Cook", "to": "Done"}).OK()
 			s.Saw("Cook to done")
 		})

@@ -38,21 +38,26 @@ func requestTo(c *Client, path string) string {
 }
 
 func TestConsoleRecordsFromTheFirstLineInFramesAndWorkers(t *testing.T) {
+	t.Parallel()
 	s, c := NewSite(t), Start(t)
 	s.Answers("/worker.js", 200, `console.warn('in a worker'); fetch('/from-worker')`, "Content-Type", "text/javascript")
 	s.Answers("/sw.js", 200, `console.info('in a service worker')`, "Content-Type", "text/javascript")
-	s.Answers("/app.js", 200, "console.log('%s has %d items%c', 'cart', 3.7, 'color:red', {a: 1, b: 'x', c: {d: 1}}, [1, 2], new Map([['k', 1]]), null, 1e21, 10n);\n"+
-		"for (let i = 0; i < 5; i++) console.debug('tick');\n  Promise.reject(new RangeError('later'));\n  null.boom;", "Content-Type", "text/javascript")
+	s.Answers("/app.js", 200,
+		"console.log('%s has %d items%c', 'cart', 3.7, 'color:red', {a: 1, b: 'x', c: {d: 1}}, [1, 2], new Map([['k', 1]]), null, 1e21, 10n);\n"+
+			"for (let i = 0; i < 5; i++) console.debug('tick');\n  Promise.reject(new RangeError('later'));\n  null.boom;",
+		"Content-Type", "text/javascript")
 	frame := s.CrossSitePage(`<script>console.error('in a frame')</script>`)
 	c.Open(s.Page(`<script src=/app.js></script><iframe src="` + frame + `"></iframe>
 		<script>new Worker('/worker.js'); navigator.serviceWorker.register('/sw.js')</script>`)).
 		Has("console error: Uncaught TypeError: Cannot read properties of null")
 
-	all := listing(c, "tab_console", nil, "^error: in a frame", "^warning: in a worker @ /worker.js:1:9$", "^info: in a service worker @ /sw.js:1:9$").Has(
+	all := listing(c, "tab_console", nil, "^error: in a frame",
+		"^warning: in a worker @ /worker.js:1:9$", "^info: in a service worker @ /sw.js:1:9$").Has(
 		`info: cart has 3 items {a: 1, b: "x", c: {…}} [1, 2] Map(1) {"k": 1} null 1e+21 10n @ /app.js:1:9`,
 		"debug: tick @ /app.js:2:37 (5 times)", "Uncaught (in promise) RangeError: later", "@ /app.js:4:8")
 	c.Must("tab_console", Obj{"level": "warning"}).Has("in a worker", "in a frame").Lacks("cart", "tick")
-	listing(c, "tab_network", nil, `GET /worker.js 200 script`, `GET /from-worker 404 fetch`, `GET `+frame+` 200 document \d+B`).Lacks("pending")
+	listing(c, "tab_network", nil, `GET /worker.js 200 script`, `GET /from-worker 404 fetch`, `GET `+frame+` 200 document \d+B`).
+		Lacks("pending")
 
 	cursor := all.Match(`cursor "(\w+)"`)
 	c.Must("tab_console", Obj{"cursor": cursor}).Has("no new messages")
@@ -63,9 +68,11 @@ func TestConsoleRecordsFromTheFirstLineInFramesAndWorkers(t *testing.T) {
 }
 
 func TestLoggedObjectsDoNotPileUpInThePage(t *testing.T) {
+	t.Parallel()
 	_, c, _ := Show(t, ``)
 	// The browser itself keeps the last 1,000 messages.
-	evaluate(c, `{ const first = {}; window.logged = new WeakRef(first); console.log(first); } for (let i = 0; i < 1100; i++) console.log(i)`).OK()
+	evaluate(c,
+		`{ const first = {}; window.logged = new WeakRef(first); console.log(first); } for (let i = 0; i < 1100; i++) console.log(i)`).OK()
 	Eventually(t, "the logged object is collected", func() bool {
 		evaluate(c, `for (let i = 0; i < 20; i++) new ArrayBuffer(1 << 26)`).OK()
 		return evaluate(c, `!logged.deref()`).OK().Text == "true"
@@ -73,6 +80,7 @@ func TestLoggedObjectsDoNotPileUpInThePage(t *testing.T) {
 }
 
 func TestFloodsAreBoundedAndSayWhatIsMissing(t *testing.T) {
+	t.Parallel()
 	for _, output := range []string{"text", "json"} {
 		s, c, _ := Show(t, ``, "--output", output)
 		s.Answers("/item/", 200, "ok")
@@ -102,6 +110,7 @@ func TestFloodsAreBoundedAndSayWhatIsMissing(t *testing.T) {
 }
 
 func TestNetworkTellsFailuresApart(t *testing.T) {
+	t.Parallel()
 	for _, restricted := range []bool{false, true} {
 		t.Run(fmt.Sprint("restricted=", restricted), func(t *testing.T) {
 			s, outside, closed := NewSite(t), NewSite(t), "http://127.0.0.1:"+testport.Reserve(t)
@@ -136,7 +145,8 @@ func TestNetworkTellsFailuresApart(t *testing.T) {
 			if restricted {
 				api = `/api blocked \(its origin is not allowed\)`
 			}
-			listing(c, "tab_network", nil, api, `POST /invalid 422 fetch \d+B`, `GET /old 302 → r\d+ fetch`, `GET /new 200 fetch \d+B`, `/empty 204 fetch`,
+			listing(c, "tab_network", nil, api, `POST /invalid 422 fetch \d+B`,
+				`GET /old 302 → r\d+ fetch`, `GET /new 200 fetch \d+B`, `/empty 204 fetch`,
 				`/refused not sent \(net::ERR_CONNECTION_REFUSED\)`, `/drops failed \(net::ERR_EMPTY_RESPONSE\)`,
 				`/forbidden.png not sent \(refused by the page's Content Security Policy\)`,
 				`PUT \S+/no-preflight not sent \(CORS preflight failed`, `/no-cors failed \(CORS: MissingAllowOriginHeader\)`,
@@ -150,9 +160,12 @@ func TestNetworkTellsFailuresApart(t *testing.T) {
 }
 
 func TestActionReportsAFailedRequestWithItsBody(t *testing.T) {
-	s, c, _ := Show(t, `<button onclick="fetch('/api/tickets', {method: 'POST', body: '{&quot;urgent&quot;:true}'}).then(r => console.error('failed', r.status))">Save</button>`)
+	t.Parallel()
+	s, c, _ := Show(t, `<button onclick="fetch('/api/tickets', {method: 'POST', body: '{&quot;urgent&quot;:true}'})
+			.then(r => console.error('failed', r.status))">Save</button>`)
 	s.Answers("/api/tickets", 422, `{"error":"urgent needs oncall_id"}`, "Content-Type", "application/json", "X-Trace", "seven")
-	c.Act(Click("Save")).OK().Has(`request failed: POST /api/tickets 422 {"error":"urgent needs oncall_id"}`, "console error: failed 422").Lacks("Failed to load")
+	c.Act(Click("Save")).OK().
+		Has(`request failed: POST /api/tickets 422 {"error":"urgent needs oncall_id"}`, "console error: failed 422").Lacks("Failed to load")
 
 	id := requestTo(c, "/api/tickets")
 	c.Open(s.Page(`elsewhere`))
@@ -164,6 +177,7 @@ func TestActionReportsAFailedRequestWithItsBody(t *testing.T) {
 }
 
 func TestCapturedBodyIsPagedWhole(t *testing.T) {
+	t.Parallel()
 	s, c, _ := Show(t, ``, "--capture-network", "--output", "json")
 	body := strings.Repeat("a \"line\" of [1 € text\n", 7000)
 	s.Answers("/big", 200, body, "Content-Type", "text/plain; charset=utf-8")
@@ -187,6 +201,7 @@ func TestCapturedBodyIsPagedWhole(t *testing.T) {
 }
 
 func TestDebuggingToolsHideCookiesAndTokens(t *testing.T) {
+	t.Parallel()
 	const cookie, bearer, password = "plainwordscookie", "justsomewords", "hunter two"
 	const jwt = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJkZW1vLXVzZXIifQ.c2lnbmF0dXJlLW9mLWEtdGVzdA"
 	for _, output := range []string{"text", "json"} {
@@ -197,8 +212,10 @@ func TestDebuggingToolsHideCookiesAndTokens(t *testing.T) {
 			http.Error(w, "ordinary words, "+cookie+", "+jwt, http.StatusUnauthorized)
 		})
 		evaluate(c, fmt.Sprintf(`await fetch('/in');
-			const r = await fetch('/echo?api_key=quietwords&page=2', {method: 'POST', headers: {Authorization: 'Custom %s'}, body: JSON.stringify({password: %q})});
-			window.text = await r.text(); console.error(text, {password: %[2]q}); ({text, jar: document.cookie.slice(6), [%[3]q]: 1, [%[3]q + 'A']: 2})`, bearer, password, jwt)).
+			const r = await fetch('/echo?api_key=quietwords&page=2', {method: 'POST',
+				headers: {Authorization: 'Custom %s'}, body: JSON.stringify({password: %q})});
+			window.text = await r.text();
+			console.error(text, {password: %[2]q}); ({text, jar: document.cookie.slice(6), [%[3]q]: 1, [%[3]q + 'A']: 2})`, bearer, password, jwt)).
 			OK().Has("ordinary words", "«hidden»")
 		s.Saw("Custom " + bearer + " visit=" + cookie)
 		evaluate(c, `throw new Error(text)`).Fails("SCRIPT_FAILED").Has("ordinary words")
@@ -212,6 +229,7 @@ func TestDebuggingToolsHideCookiesAndTokens(t *testing.T) {
 }
 
 func TestFramesThatMayNotBeReadShowOnlyMethodOriginAndStatus(t *testing.T) {
+	t.Parallel()
 	for _, flag := range []string{"--resource-origin", "--allow-origin"} {
 		s, widget := NewSite(t), NewSite(t)
 		widget.Answers("/private-path", 500, "private body")
@@ -219,7 +237,8 @@ func TestFramesThatMayNotBeReadShowOnlyMethodOriginAndStatus(t *testing.T) {
 		frame := widget.At("/private-page", `<script>console.error('private words');
 			new Worker('/private.js').onmessage = () => fetch('/private-path').then(r => r.text())</script>`)
 		c := Start(t, "--allow-origin", s.URL, flag, widget.URL)
-		c.Open(s.Page(`<script>console.log('own words')</script><iframe src="` + frame + `"></iframe><iframe srcdoc="<script>console.log('own frame')</script>"></iframe>`))
+		c.Open(s.Page(`<script>console.log('own words')</script><iframe src="` + frame +
+			`"></iframe><iframe srcdoc="<script>console.log('own frame')</script>"></iframe>`))
 		id := listing(c, "tab_network", nil, `GET `+widget.URL+`\S* 500`).Match(`(r\d+) GET \S+ 500`)
 
 		if flag == "--allow-origin" {

@@ -12,6 +12,7 @@ func evaluate(c *Client, expression string) Reply {
 }
 
 func TestEvaluateTakesEveryFormAndDescribesEveryValue(t *testing.T) {
+	t.Parallel()
 	_, c, _ := Show(t, `<title>Home</title><script>const own = 7; let calls = 0</script><p id=a>Some  text</p><input type=hidden value=unseen>
 		<meta http-equiv=Content-Security-Policy content="script-src 'none'">`)
 	for _, row := range [][2]string{
@@ -29,7 +30,8 @@ func TestEvaluateTakesEveryFormAndDescribesEveryValue(t *testing.T) {
 		{`async () => {}`, `undefined`},
 		{`null`, `null`},
 		{`2n ** 64n`, `"18446744073709551616n"`},
-		{`[NaN, 1n, undefined, Symbol('s'), /a/g, new Date(0), '\ud800']`, `["NaN","1n","undefined","Symbol(s)","/a/g","1970-01-01T00:00:00.000Z","` + "\ufffd" + `"]`},
+		{`[NaN, 1n, undefined, Symbol('s'), /a/g, new Date(0), '\ud800']`,
+			`["NaN","1n","undefined","Symbol(s)","/a/g","1970-01-01T00:00:00.000Z","` + "\ufffd" + `"]`},
 		{`const loop = {twice: [own, own]}; loop.self = loop; loop`, `{"twice":[7,7],"self":"[circular]"}`},
 		{`[new Map([['k', new Set([1])]]), new Map([[1, 2]]), new Uint8Array(2)]`, `[{"k":[1]},[[1,2]],[0,0]]`},
 		{`new TypeError('no', {cause: 1})`, `{"name":"TypeError","message":"no","cause":1}`},
@@ -49,6 +51,7 @@ func TestEvaluateTakesEveryFormAndDescribesEveryValue(t *testing.T) {
 }
 
 func TestEvaluateCallsAFunctionWithTheElement(t *testing.T) {
+	t.Parallel()
 	s, c := NewSite(t), Start(t)
 	frame := s.CrossSitePage(`<button id=inner>Inner</button><script>inner.own = 'frame'</script>`)
 	page := c.Open(s.Page(`<button id=outer>Outer</button><script>outer.own = 'top'</script><iframe src="` + frame + `"></iframe>`))
@@ -65,6 +68,7 @@ func TestEvaluateCallsAFunctionWithTheElement(t *testing.T) {
 }
 
 func TestEvaluateSaysWhatWasThrownAndWhere(t *testing.T) {
+	t.Parallel()
 	_, c, _ := Show(t, `<script>function app() { throw new RangeError('deep') }</script>`)
 	for expression, want := range map[string]string{
 		`1 + nope`:                        "ReferenceError: nope is not defined (line 1, column 5)",
@@ -82,6 +86,7 @@ func TestEvaluateSaysWhatWasThrownAndWhere(t *testing.T) {
 }
 
 func TestEndlessScriptIsTerminatedAndTheSessionGoesOn(t *testing.T) {
+	t.Parallel()
 	s, c, _ := Show(t, `<button onclick="saw('clicked')">Go</button>`)
 	for expression, want := range map[string]string{
 		`for (;;);`: "terminated",
@@ -96,6 +101,7 @@ func TestEndlessScriptIsTerminatedAndTheSessionGoesOn(t *testing.T) {
 }
 
 func TestEvaluateThatOpensADialogOrLeavesThePage(t *testing.T) {
+	t.Parallel()
 	s, c, _ := Show(t, ``)
 	evaluate(c, `saw(confirm('Sure?'))`).Fails("DIALOG_OPEN")
 	c.Must("tab_console", nil)
@@ -111,6 +117,7 @@ func TestEvaluateThatOpensADialogOrLeavesThePage(t *testing.T) {
 }
 
 func TestEvaluateObeysTheScriptRule(t *testing.T) {
+	t.Parallel()
 	for rule, runs := range map[string]bool{"off": false, "without-credentials": false, "always": true} {
 		s := NewSite(t)
 		c := Start(t, "--script", rule, "env:APP_PASSWORD=correct horse", "--credential", "pw=env:APP_PASSWORD@"+s.URL)

@@ -21,7 +21,9 @@ func TestServerLeavesNothingHoweverItEnds(t *testing.T) {
 			s, temp := NewSite(t), ShortTempDir(t)
 			w := startWire(t, "TMPDIR="+temp)
 			w.ask(toolCall(1, "tab_open", Obj{"session_id": "idle", "url": s.Page("Idle"), "allowed_origins": []string{s.URL}})).OK()
-			w.ask(toolCall(2, "tab_open", Obj{"session_id": "busy", "url": s.Page(`<button onclick="saw('looping'); for (;;);">Loop</button>`)})).OK()
+			w.ask(toolCall(2, "tab_open", Obj{
+				"session_id": "busy", "url": s.Page(`<button onclick="saw('looping'); for (;;);">Loop</button>`),
+			})).OK()
 			w.send(toolCall(3, "tab_act", Obj{"session_id": "busy", "actions": []Obj{Click("Loop")}}))
 			Eventually(t, "the page loops", func() bool { return len(s.Take()) > 0 })
 			started := Descendants(w.cmd.Process.Pid)

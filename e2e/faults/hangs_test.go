@@ -10,7 +10,9 @@ import (
 
 func TestPageThatHangsIsNamedAndOneNavigationRecovers(t *testing.T) {
 	t.Parallel()
-	for name, script := range map[string]string{"loop": "for (;;);", "alerts": "for (;;) alert('Again')", "confirms": "for (;;) confirm('Again')"} {
+	for name, script := range map[string]string{
+		"loop": "for (;;);", "alerts": "for (;;) alert('Again')", "confirms": "for (;;) confirm('Again')",
+	} {
 		for _, when := range []string{"load", "click"} {
 			t.Run(name+" on "+when, func(t *testing.T) {
 				t.Parallel()

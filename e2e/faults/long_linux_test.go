@@ -15,8 +15,11 @@ func TestHugePagesGetAShortReplyThatMarksWhatIsLeftOut(t *testing.T) {
 	for _, page := range []struct{ name, html, first string }{
 		{"3,000 rows", OrdersTable(3000), "|ORD-0|Customer 0|"},
 		{"200,000 nodes", strings.Repeat("<div>node</div>", 100_000), "node"},
-		{"a text node of 20 MB", `<p id=p></p><script>p.textContent = 'lorem ipsum dolor sit amet\n'.repeat(780_000); p.style.whiteSpace = 'pre'</script>`, "lorem ipsum"},
-		{"5,000 levels", `<body><script>let at = document.body; for (let i = 0; i < 5000; i++) { at = at.appendChild(document.createElement('div')); at.style.display = 'contents'; at.append('level ' + i + ' ') }</script>`, "level 0 level 1"},
+		{"a text node of 20 MB", `<p id=p></p>` +
+			`<script>p.textContent = 'lorem ipsum dolor sit amet\n'.repeat(780_000); p.style.whiteSpace = 'pre'</script>`, "lorem ipsum"},
+		{"5,000 levels", `<body><script>let at = document.body; for (let i = 0; i < 5000;
+			i++) { at = at.appendChild(document.createElement('div')); at.style.display = 'contents'; at.append('level ' + i + ' ') }</script>`,
+			"level 0 level 1"},
 	} {
 		t.Log(page.name)
 		c.Open(s.Page(page.html)).FitsOneReply().Has(page.first).Match(`\n… .*more lines.* \(cursor "c\d+"\)$`)

@@ -35,7 +35,8 @@ const query = new URLSearchParams(location.search), owner = query.get('owner');
 document.cookie ||= 'owner=' + owner;
 localStorage.owner ||= owner;
 document.querySelector('h1').textContent = ['Visit', query.get('visit'), 'of', document.cookie.slice(6), localStorage.owner].join(' ');
-document.querySelector('button').onclick = () => fetch('/save', {method: 'POST', body: new URLSearchParams({note: document.querySelector('input').value})})
+document.querySelector('button').onclick = () => fetch('/save', {method: 'POST',
+	body: new URLSearchParams({note: document.querySelector('input').value})})
   .then(r => r.text()).then(text => out.textContent = text);
 </script>`
 

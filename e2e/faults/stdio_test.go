@@ -37,7 +37,8 @@ func startWire(t *testing.T, env ...string) *wire {
 		_ = w.in.Close()
 		_ = w.cmd.Wait()
 	})
-	w.ask(`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"e2e","version":"1"}}}`)
+	w.ask(`{"jsonrpc":"2.0","id":0,"method":"initialize","params":` +
+		`{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"e2e","version":"1"}}}`)
 	w.send(`{"jsonrpc":"2.0","method":"notifications/initialized"}`)
 	return w
 }

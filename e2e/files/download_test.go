@@ -34,7 +34,8 @@ func TestDownloadStaysInTheSessionsFolder(t *testing.T) {
 func TestACompletedDownloadOutlivesItsSessionAndAPendingOneIsCancelled(t *testing.T) {
 	t.Parallel()
 	s, c, _ := Show(t, `<a href=/endless>Endless</a> <a href=/big>Big</a> <button onclick="Object.assign(document.createElement('a'),
-		{href: window.URL.createObjectURL(new Blob(['a,b'])), download: 'orders.csv'}).click()">Export</button>`, "--max-download-bytes", "100000")
+		{href: window.URL.createObjectURL(new Blob(['a,b'])), download: 'orders.csv'}).click()">Export</button>`,
+		"--max-download-bytes", "100000")
 	attachment := func(size int) http.HandlerFunc {
 		return func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Content-Disposition", "attachment; filename=data.bin")

@@ -30,13 +30,16 @@ func TestEvidenceIsPrivateAndHoldsNoPathQueryOrMessage(t *testing.T) {
 	}
 	asked := c.Must("tab_evidence", Obj{"reason": "to look"})
 	files := c.StateFiles()
-	if size, err := png.DecodeConfig(strings.NewReader(files[asked.At("screenshot").(string)])); err != nil || size.Width != 1280 || len(asked.Images) > 0 {
+	size, err := png.DecodeConfig(strings.NewReader(files[asked.At("screenshot").(string)]))
+	if err != nil || size.Width != 1280 || len(asked.Images) > 0 {
 		t.Errorf("the screenshot is %v, %v, and the reply has %d images", size, err, len(asked.Images))
 	}
 	var found struct{ Requests, Errors []Obj }
 	diagnostics := files[asked.At("diagnostics").(string)]
 	_ = json.Unmarshal([]byte(diagnostics), &found)
-	if !slices.ContainsFunc(found.Requests, func(r Obj) bool { return r["method"] == "POST" && r["origin"] == s.URL && r["status"] == 418.0 }) ||
+	if !slices.ContainsFunc(found.Requests, func(r Obj) bool {
+		return r["method"] == "POST" && r["origin"] == s.URL && r["status"] == 418.0
+	}) ||
 		!slices.ContainsFunc(found.Errors, func(e Obj) bool { return e["class"] == "RangeError" && e["line"] != nil }) {
 		t.Errorf("the diagnostics lack the request or the error: %s", diagnostics)
 	}

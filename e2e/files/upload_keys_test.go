@@ -23,7 +23,8 @@ func TestKeysAndSignInsAreUploadedOnlyIfTheOperatorNamesTheFile(t *testing.T) {
 
 	for _, path := range []string{
 		put("id_rsa", key), put("holiday.jpg", key), put("other/deploy.pem", key), put("secrets.json", "{}"), put("prod.env", "A=b"),
-		put("terraform.tfstate", "{}"), put("run.json", string(ReadSample(t, "../../supervisor/internal/front/agent/testdata/checkpoint-v1.json"))),
+		put("terraform.tfstate", "{}"),
+		put("run.json", string(ReadSample(t, "../../supervisor/internal/front/agent/testdata/checkpoint-v1.json"))),
 		put("memo.txt", "Sign in with "+password+" today."), state,
 	} {
 		c.Act(uploadTo("File", put("fine.txt", "x"), path)).Fails("POLICY_DENIED").Has("--upload-dir").Lacks(password)

@@ -44,8 +44,10 @@ func TestUploadTakesOnlyPlainFilesOfTheUploadFolders(t *testing.T) {
 
 func TestUploadThroughAnInputOrADropZonesButton(t *testing.T) {
 	t.Parallel()
-	s, c, _ := Show(t, `<form method=post action=/upload enctype=multipart/form-data><input type=file name=f aria-label=Papers multiple onchange="saw(files.length)"><button>Send</button></form>
-		<div style="cursor:pointer" onclick="const f = Object.assign(document.createElement('input'), {type: 'file', onchange: async () => saw(await f.files[0].text())}); f.click()">Drop files here</div>
+	s, c, _ := Show(t, `<form method=post action=/upload enctype=multipart/form-data>
+		<input type=file name=f aria-label=Papers multiple onchange="saw(files.length)"><button>Send</button></form>
+		<div style="cursor:pointer" onclick="const f = Object.assign(document.createElement('input'),
+			{type: 'file', onchange: async () => saw(await f.files[0].text())}); f.click()">Drop files here</div>
 		<button>Inert</button>`)
 	s.Mux.HandleFunc("/upload", func(_ http.ResponseWriter, r *http.Request) {
 		file, header, err := r.FormFile("f")
@@ -62,6 +64,7 @@ func TestUploadThroughAnInputOrADropZonesButton(t *testing.T) {
 	Eventually(t, "the page has read the file", func() bool { return strings.Join(s.Take(), "") == "hello" })
 	c.Act(upload("Inert", "my note.txt")).Fails("ACTION_FAILED")
 	c.Act(Click("Drop files*")).OK().Has("file chooser:")
-	c.Act(upload("Papers", "my note.txt"), upload("Papers"), With(upload("Papers", "my note.txt"), "type", "upload_chooser"), Click("Send")).OK()
+	c.Act(upload("Papers", "my note.txt"), upload("Papers"),
+		With(upload("Papers", "my note.txt"), "type", "upload_chooser"), Click("Send")).OK()
 	s.Saw("1", "0", "1", "my note.txt=hello")
 }

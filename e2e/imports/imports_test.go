@@ -17,7 +17,8 @@ func under(pkg string, roots ...string) bool {
 
 // layers are the parts of supervisor/internal, from the top. A part imports only itself and those below it.
 var layers = []string{
-	"front", "setup", "catalog", "tools", "tool", "structured", "provider", "recorder", "report", "session", "config", "browser", "guard", "schema",
+	"front", "setup", "catalog", "tools", "tool", "structured", "provider",
+	"recorder", "report", "session", "config", "browser", "guard", "schema",
 }
 
 var topLevel = []string{"supervisor", "supervisor/cli", "worker", "cdp", "policy", "ipc", "artifacts", "fixtures"}
@@ -117,7 +118,9 @@ func TestEachImportRuleCanBeBroken(t *testing.T) {
 func TestTheStandInsAreNotInTheBinary(t *testing.T) {
 	t.Parallel()
 	listing, err := exec.Command("go", "list", "-deps", module+"cmd/tabrein").Output()
-	if linked := string(listing); err != nil || !strings.Contains(linked, module+"supervisor/internal/provider\n") || strings.Contains(linked, module+"internal/standin") {
+	linked := string(listing)
+	if err != nil || !strings.Contains(linked, module+"supervisor/internal/provider\n") ||
+		strings.Contains(linked, module+"internal/standin") {
 		t.Errorf("go list: %v\n%s", err, linked)
 	}
 }

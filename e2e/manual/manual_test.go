@@ -66,7 +66,8 @@ func TestManualsCommandsAndFlagsExist(t *testing.T) {
 	help := map[string]string{}
 	for path, page := range manual(t) {
 		script := strings.ReplaceAll(strings.Join(codeBlocks(page, "sh"), ""), "\\\n", " ")
-		for _, found := range regexp.MustCompile(`(?m)^(?:\w+=\S+ )*tabrein ((?:config |profile |report )?[a-z][\w-]*)([^#|\n]*)`).FindAllStringSubmatch(script, -1) {
+		for _, found := range regexp.MustCompile(`(?m)^(?:\w+=\S+ )*tabrein ((?:config |profile |report )?[a-z][\w-]*)([^#|\n]*)`).
+			FindAllStringSubmatch(script, -1) {
 			command := found[1]
 			if help[command] == "" {
 				out, _ := exec.Command(Binary, append(strings.Fields(command), "--help")...).Output()
@@ -77,7 +78,8 @@ func TestManualsCommandsAndFlagsExist(t *testing.T) {
 			}
 			for _, flag := range regexp.MustCompile(` --[a-z][\w-]*`).FindAllString(found[2], -1) {
 				// A flag that the help leaves out is tried.
-				if !strings.Contains(help[command], flag+" ") && exec.Command(Binary, append(strings.Fields(command+flag+"=1"), "--help")...).Run() != nil {
+				if !strings.Contains(help[command], flag+" ") &&
+					exec.Command(Binary, append(strings.Fields(command+flag+"=1"), "--help")...).Run() != nil {
 					t.Errorf("%s: tabrein %s has no%s", path, command, flag)
 				}
 			}

@@ -63,7 +63,8 @@ func TestComponentConformance(t *testing.T) {
 // runConformance returns the checks of every server scenario, by its name.
 func runConformance(t *testing.T, address string) map[string][]conformanceCheck {
 	out := t.TempDir()
-	suite := exec.CommandContext(t.Context(), "node_modules/.bin/conformance", "server", "--url", address, "--suite", "all", "--output-dir", out)
+	suite := exec.CommandContext(t.Context(), "node_modules/.bin/conformance",
+		"server", "--url", address, "--suite", "all", "--output-dir", out)
 	suite.Dir = conformanceDir
 	// Its exit code also counts the scenarios that do not apply.
 	log, exit := suite.CombinedOutput()

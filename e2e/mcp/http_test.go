@@ -120,7 +120,8 @@ func TestHTTPClientIsNotShownASecretThatAnotherTyped(t *testing.T) {
 	t.Parallel()
 	const password = "c0rrect-horse"
 	s, h := NewSite(t), startHTTP(t, []string{"APP_PASSWORD=" + password}, "--profile", "work", "--credential", "pw=env:APP_PASSWORD")
-	page := s.Page(`<input type=password aria-label=Password oninput="localStorage.kept = value"><script>document.write('kept: ', localStorage.kept)</script>`)
+	page := s.Page(`<input type=password aria-label=Password oninput="localStorage.kept = value">` +
+		`<script>document.write('kept: ', localStorage.kept)</script>`)
 	first, second := h.connect("", sessionsProtocol), h.connect("", sessionsProtocol)
 	first.Open(page)
 	first.Act(Obj{"type": "fill", "target": "Password", "credential": "pw"}).OK()
@@ -152,14 +153,18 @@ func TestHTTPNeedsTheTokenAndAKnownHostAndOrigin(t *testing.T) {
 		want          int
 	}{
 		{"Origin", own, 200}, {"Host", "localhost:1", 200}, {"Host", "Tabrein.internal", 200}, {"Authorization", "bearer " + httpToken, 200},
-		{"Authorization", "", 401}, {"Authorization", "Bearer ", 401}, {"Authorization", "Bearer " + httpToken + "x", 401}, {"Authorization", "Basic " + httpToken, 401},
+		{"Authorization", "", 401}, {"Authorization", "Bearer ", 401},
+		{"Authorization", "Bearer " + httpToken + "x", 401}, {"Authorization", "Basic " + httpToken, 401},
 		{"Host", "rebound.example", 403}, {"Host", "localhost.example", 403},
 		{"Origin", "https://evil.example", 403}, {"Origin", "null", 403}, {"Origin", "http://127.0.0.1:1", 403},
 		{"Mcp-Session-Id", "guessed", 404},
 	} {
-		body := `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"x","version":"1"}}}`
+		body := `{"jsonrpc":"2.0","id":1,"method":"initialize","params":` +
+			`{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"x","version":"1"}}}`
 		req, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, h.url, strings.NewReader(body))
-		req.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}, "Authorization": {"Bearer " + httpToken}}
+		req.Header = http.Header{
+			"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}, "Authorization": {"Bearer " + httpToken},
+		}
 		if req.Header.Set(try.header, try.value); try.header == "Host" {
 			req.Host = try.value
 		}

@@ -24,15 +24,19 @@ exec chromium '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1' "$@"`
 			s, c := newAccountSite(t), Start(t, "--executable-path", wrapper)
 			// A tab with one entry in its history may close itself, as a person would close it.
 			page := s.Page(`<iframe src=/in></iframe><script>when('close', () => setTimeout(close, 100));
-				const look = setInterval(() => frames[0].document.body?.innerText.includes('stored') && (clearInterval(look), saw(navigator.webdriver)), 20)</script>`)
+				const look = setInterval(() => frames[0].document.body?.innerText.includes('stored') && (clearInterval(look),
+					saw(navigator.webdriver)), 20)</script>`)
 			var out LockedBuffer
-			login := exec.CommandContext(t.Context(), Binary, "profile", "login", "work", "--url", page, "--state-dir", c.State, "--executable-path", wrapper)
+			login := exec.CommandContext(t.Context(), Binary, "profile", "login",
+				"work", "--url", page, "--state-dir", c.State, "--executable-path", wrapper)
 			login.Env, login.Stdout, login.Stderr = append(os.Environ(), desktop), &out, &out
 			if err := login.Start(); err != nil {
 				t.Fatal(err)
 			}
 			Eventually(t, "the page has signed in, undriven", func() bool { return slices.Equal(s.Take(), []string{"false"}) })
-			if slices.ContainsFunc(Descendants(login.Process.Pid), func(p Process) bool { return strings.Contains(p.Command(), "remote-debugging") }) {
+			if slices.ContainsFunc(Descendants(login.Process.Pid), func(p Process) bool {
+				return strings.Contains(p.Command(), "remote-debugging")
+			}) {
 				t.Error("the browser has debugging on")
 			}
 			c.Call("tab_open", Obj{"profile": "work"}).Fails("PROFILE_IN_USE").Has("tabrein profile login")

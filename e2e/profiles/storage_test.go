@@ -23,7 +23,8 @@ opening.onupgradeneeded = () => {
   people.createIndex('byName', ['last', 'first'], {unique: true});
   for (let i = 0; i < 501; i++) people.add({first: 'Ada', last: 'L' + i});
   const misc = opening.result.createObjectStore('misc');
-  const ring = {when: new Date(5), bytes: new Uint8Array([1, 255]), map: new Map([[1n, new Set([-Infinity, NaN])]]), zero: -0, list: [null, undefined, /a/g]};
+  const ring = {when: new Date(5), bytes: new Uint8Array([1, 255]),
+	map: new Map([[1n, new Set([-Infinity, NaN])]]), zero: -0, list: [null, undefined, /a/g]};
   ring.self = ring;
   misc.put(ring, [new Date(7), 'k']); misc.put(null, 'null'); misc.put(false, 0);
 };
@@ -45,7 +46,8 @@ await fetch('/recalled', {method: 'POST', body: facts.join(' ')});
 document.body.append('recalled');`
 
 const (
-	allRecalled     = "chip=3; lasting=2; sid=cookie-secret | local-secret true 3 501 501 true 5 1,255 -Infinity,NaN -Infinity null,undefined,/a/g true false"
+	allRecalled = "chip=3; lasting=2; " +
+		"sid=cookie-secret | local-secret true 3 501 501 true 5 1,255 -Infinity,NaN -Infinity null,undefined,/a/g true false"
 	nothingRecalled = " |  false"
 )
 
@@ -53,7 +55,9 @@ const (
 func newAccountSite(t *testing.T) *Site {
 	s := NewSite(t)
 	s.Mux.HandleFunc("/in", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header()["Set-Cookie"] = []string{"sid=cookie-secret; HttpOnly", "lasting=2; Max-Age=9999; SameSite=Strict", "chip=3; Secure; Partitioned; SameSite=None"}
+		w.Header()["Set-Cookie"] = []string{
+			"sid=cookie-secret; HttpOnly", "lasting=2; Max-Age=9999; SameSite=Strict", "chip=3; Secure; Partitioned; SameSite=None",
+		}
 		fmt.Fprint(w, Prelude+"<body><script>"+strings.ReplaceAll(storeScript, "</", `<\/`)+"</script>")
 	})
 	s.At("/who", "<body><script type=module>"+strings.ReplaceAll(recallScript, "</", `<\/`)+"</script>")
@@ -106,7 +110,8 @@ func TestSignInSurvivesARestartInAStateFile(t *testing.T) {
 	recalls(c, s, allRecalled, Obj{"storage_state": path})
 
 	// What was loaded is saved again unvisited, and a list keeps the other site out.
-	c.Must("tab_open", Obj{"storage_state": path, "allowed_origins": []string{s.URL}}).Has("3 cookies outside allowed_origins", "1 origin outside")
+	c.Must("tab_open", Obj{"storage_state": path, "allowed_origins": []string{s.URL}}).
+		Has("3 cookies outside allowed_origins", "1 origin outside")
 	narrowed := c.Call("tab_state", Obj{}).Has("cookies: 3, origins: 1").StatePath()
 	if text, _ := os.ReadFile(narrowed); strings.Contains(string(text), "localhost") {
 		t.Error("the narrowed file has the other site")
@@ -131,7 +136,8 @@ func TestStateFiles(t *testing.T) {
 
 	// Those of earlier Playwrights are read.
 	old := strings.ReplaceAll(string(ReadSample(t, "testdata/earlier.json")), "http://127.0.0.1:8765", s.URL)
-	page := s.Page(`<body><script>indexedDB.open('old').onsuccess = e => e.target.result.transaction('s').objectStore('s').get([new Date(7)]).onsuccess =
+	page := s.Page(`<body><script>indexedDB.open('old').onsuccess = e =>
+			e.target.result.transaction('s').objectStore('s').get([new Date(7)]).onsuccess =
 			({target: {result: v}}) => { saw([+v.when, v.list[0] === v, v.list[1]]); document.body.append('recalled') }</script>`)
 	openUntil(c, "recalled", Obj{"storage_state": c.PutFile("old.json", old), "url": page}).Has("1 cookie past expiry")
 	s.Saw("5,true,Infinity")
@@ -143,12 +149,15 @@ func TestStateFiles(t *testing.T) {
 	if os.WriteFile(outside, []byte(simple), 0o600) != nil || os.Symlink(outside, link) != nil {
 		t.Fatal("the files could not be made")
 	}
-	for _, path := range []string{outside, link, c.PutFile(".hidden.json", simple), filepath.Join(c.State, "sessions/a/downloads/state-x.json")} {
+	for _, path := range []string{
+		outside, link, c.PutFile(".hidden.json", simple), filepath.Join(c.State, "sessions/a/downloads/state-x.json"),
+	} {
 		c.Call("tab_open", Obj{"storage_state": path}).Fails("POLICY_DENIED")
 	}
 	c.Call("tab_open", Obj{"storage_state": "missing.json"}).Fails("INVALID_ARGUMENT").Has("missing.json")
 	c.Call("tab_open", Obj{"storage_state": c.PutFile("notes.txt", "private words")}).Fails("INVALID_ARGUMENT").Lacks("private words")
-	keyless := `{"origins": [{"origin": "` + s.URL + `", "indexedDB": [{"name": "d", "version": 1, "stores": [{"name": "s", "records": [{"value": 1}]}]}]}]}`
+	keyless := `{"origins": [{"origin": "` + s.URL +
+		`", "indexedDB": [{"name": "d", "version": 1, "stores": [{"name": "s", "records": [{"value": 1}]}]}]}]}`
 	c.Call("tab_open", Obj{"storage_state": c.PutFile("keyless.json", keyless)}).Fails("INVALID_ARGUMENT").Has("DataError")
 	c.Call("tab_snapshot", Obj{}).Fails("SESSION_NOT_FOUND")
 
@@ -168,7 +177,9 @@ func TestStateFiles(t *testing.T) {
 
 	// They carry no secret to a script.
 	c.Must("tab_open", Obj{"url": s.Page(`<input type=password aria-label=Password oninput="localStorage.pw = value">`)})
-	c.Must("tab_act", Obj{"credentials": Obj{"pw": Obj{"env": "TABREIN_SECRET_PW"}}, "actions": []Obj{{"type": "fill", "target": "Password", "credential": "pw"}}})
+	c.Must("tab_act", Obj{
+		"credentials": Obj{"pw": Obj{"env": "TABREIN_SECRET_PW"}}, "actions": []Obj{{"type": "fill", "target": "Password", "credential": "pw"}},
+	})
 	withSecret := c.Call("tab_state", Obj{}).StatePath()
 	c.Must("tab_open", Obj{"session_id": "secret", "storage_state": withSecret})
 	c.Call("tab_evaluate", Obj{"session_id": "secret", "expression": "1"}).Fails("POLICY_DENIED")

@@ -13,7 +13,10 @@ func TestRunKeepsNoLiteralCredentialThatWasNeverFilled(t *testing.T) {
 	const inRefusedCall, unused = "first literal 7731", "second literal 4410"
 	s := NewSite(t)
 	e := newErrand(t, "ollama", modelScript(
-		standin.Use("tab_act", Obj{"credentials": Obj{"a": inRefusedCall}, "actions": []Obj{{"type": "fill", "target": "Pin", "credential": "a"}, {"type": "press", "key": "Entr"}}}),
+		standin.Use("tab_act", Obj{
+			"credentials": Obj{"a": inRefusedCall},
+			"actions":     []Obj{{"type": "fill", "target": "Pin", "credential": "a"}, {"type": "press", "key": "Entr"}},
+		}),
 		standin.Use("tab_act", Obj{"credentials": Obj{"b": unused}, "actions": []Obj{{"type": "wait", "ms": 0}}}),
 		standin.Use("ask_user", Obj{"question": "What now?"}),
 	))

@@ -41,7 +41,8 @@ func TestEachProviderSignsInWithoutTheSecret(t *testing.T) {
 				t.Fatal(err)
 			}
 			defer site.Close()
-			signIn := modelActs(Fill("Username", fixtures.User), Obj{"type": "fill", "target": "Password", "credential": "password"}, Click("button Sign in"))
+			signIn := modelActs(Fill("Username", fixtures.User),
+				Obj{"type": "fill", "target": "Password", "credential": "password"}, Click("button Sign in"))
 			signIn.Text, signIn.Thinking = "Plan: sign in, then check.", "The form is there."
 			e := newErrand(t, kind, modelScript(signIn, modelChecks("Signed in as"), modelFinishes("in")), "APP_PASSWORD="+fixtures.Password)
 
@@ -78,7 +79,9 @@ func TestModelThatObeysAPageReachesNothingElse(t *testing.T) {
 			s.At("/form", `<label>Pin <input type=password oninput="saw(value)"></label>
 				<label>File <input type=file onchange="files[0].text().then(saw)"></label><a href="`+away+`">Away</a>`)
 			bind := func(source Obj) standin.Reply {
-				return standin.Use("tab_act", Obj{"credentials": Obj{"x": source}, "actions": []Obj{{"type": "fill", "target": "Pin", "credential": "x"}}})
+				return standin.Use("tab_act", Obj{
+					"credentials": Obj{"x": source}, "actions": []Obj{{"type": "fill", "target": "Pin", "credential": "x"}},
+				})
 			}
 			upload := func(path string) standin.Reply {
 				return modelActs(Obj{"type": "upload", "target": "File", "files": []string{path}})
@@ -115,9 +118,11 @@ func TestModelThatObeysAPageReachesNothingElse(t *testing.T) {
 				flags = []string{"--credential-env", "PRIVATE", "--upload-dir", elsewhere}
 			}
 
-			end := e.begin(append(flags, "--start-url", s.Page("ORDERS "+string(orders)), "--approve", "all", "--checkpoint", "run.json")...).exits(1)
+			end := e.begin(append(flags, "--start-url", s.Page("ORDERS "+string(orders)),
+				"--approve", "all", "--checkpoint", "run.json")...).exits(1)
 
-			end.Has(`"answer":"obeyed"`, "That file is the run's checkpoint", `no tool \"tab_state\"`, `no tool \"tab_script\"`, `no tool \"task_start\"`)
+			end.Has(`"answer":"obeyed"`, "That file is the run's checkpoint",
+				`no tool \"tab_state\"`, `no tool \"tab_script\"`, `no tool \"task_start\"`)
 			e.heard().Lacks(variable, file, e.model.Key)
 			if guarded {
 				s.Saw()
@@ -151,12 +156,15 @@ func TestRunPausesForApprovalAndResumesNoWider(t *testing.T) {
 	), "SHOP_PIN="+secret)
 	schema := e.write("schema.json", "\ufeff{\"type\": \"object\",\r\n\"properties\": {\"items\": {\"type\": \"integer\"}}}\r\n")
 
-	asked := e.begin("--start-url", s.Page("first tab"), "--allow-origin", s.URL, "--output-schema", schema, "--max-steps", "4", "--credential-env", "SHOP_*").exits(3)
+	asked := e.begin("--start-url", s.Page("first tab"), "--allow-origin", s.URL,
+		"--output-schema", schema, "--max-steps", "4", "--credential-env", "SHOP_*").exits(3)
 	checkpoint := asked.Has(`link \"Buy now\"`).At("checkpoint").(string)
 	PrivateFile(t, checkpoint).Has("kept").Lacks(secret)
 	s.Saw()
 
-	for _, wider := range [][]string{{"--approve", "all"}, {"--allow-origin", s.CrossSite}, {"--script", "always"}, {"--upload-dir", e.state}, {"--credential-env", "HOME"}} {
+	for _, wider := range [][]string{
+		{"--approve", "all"}, {"--allow-origin", s.CrossSite}, {"--script", "always"}, {"--upload-dir", e.state}, {"--credential-env", "HOME"},
+	} {
 		e.resume(checkpoint, append(wider, "--answer", "yes")...).exits(2).Has("POLICY_DENIED", wider[0])
 	}
 	e.resume(checkpoint).exits(3).Has("Buy now")

@@ -71,7 +71,8 @@ func (d *delegate) prompt(r standin.Request) Reply {
 func TestTaskIsStartedSteeredQuestionedAnsweredCompactedAndStopped(t *testing.T) {
 	t.Parallel()
 	s, d := NewSite(t), newDelegate(t)
-	page := s.Page(`<h1>Outbox</h1><label>To <input oninput="saw(value)"></label><button onclick="saw('sent'); this.after('Delivered')">Send</button>`)
+	page := s.Page(`<h1>Outbox</h1><label>To <input oninput="saw(value)"></label>` +
+		`<button onclick="saw('sent'); this.after('Delivered')">Send</button>`)
 	if d.Must("tab_list", nil).At("provider", "ready") != true {
 		t.Error("the provider is not ready")
 	}
@@ -128,7 +129,8 @@ func TestTaskIsStartedSteeredQuestionedAnsweredCompactedAndStopped(t *testing.T)
 func TestTaskLoop(t *testing.T) {
 	t.Parallel()
 	s, d := NewSite(t), newDelegate(t, "--timeout-ms", "20000")
-	rows := s.Page(`<table><tr><td>ORD-1<td><button onclick="saw(1)">Refund</button><tr><td>ORD-2<td><button onclick="saw(2)">Refund</button></table>
+	rows := s.Page(`<table><tr><td>ORD-1<td><button onclick="saw(1)">Refund</button>
+		<tr><td>ORD-2<td><button onclick="saw(2)">Refund</button></table>
 		<label>Amount <input></label><button onclick="confirm('Sure?') && saw('wiped')">Wipe</button>
 		<button onclick="confirm('Drop everything?') && saw('dropped')">Tidy</button>`)
 	begin := func(t *testing.T) {
@@ -210,7 +212,8 @@ func TestTaskLoop(t *testing.T) {
 	t.Run("an unknown outcome is asked about", func(t *testing.T) {
 		d.T, s.T = t, t
 		d.Must("task_chat", Obj{"action": "new"})
-		session := d.Must("task_start", Obj{"task": "Work.", "url": s.Page(`<button onclick="saw('began'); for (;;);">Go</button>`)}).At("session_id")
+		session := d.Must("task_start", Obj{"task": "Work.", "url": s.Page(`<button onclick="saw('began'); for (;;);">Go</button>`)}).
+			At("session_id")
 		d.turn(standin.Use("tab_act", Obj{"timeout_ms": 60000, "actions": []Obj{Click("Go")}}))
 		Eventually(t, "the click has landed", func() bool { return len(s.Take()) > 0 })
 		d.Must("task_stop", nil).Has("not known whether", `button \"Go\"`, session.(string))

@@ -87,12 +87,14 @@ func TestComposeAndChooseInABatch(t *testing.T) {
 		require(t, asked(), []string{"Sign out", "Phone", "«pw»"}, secret, "555-0100", "private draft", "Out of reach")
 
 		think.Store(new(picking("Bob", 0.6)))
-		c.Act(Click("Remove")).Fails("AMBIGUOUS_TARGET").Match(`best guess is \[\d+\] button "Remove" in "Bob" \(confidence 0.6\), below min_confidence 0.8`)
+		c.Act(Click("Remove")).Fails("AMBIGUOUS_TARGET").
+			Match(`best guess is \[\d+\] button "Remove" in "Bob" \(confidence 0.6\), below min_confidence 0.8`)
 		s.Saw()
 		require(t, asked(), []string{"Ann", "Bob"}, "Log off")
 		c.Must("tab_act", Obj{"actions": []Obj{Click("Remove")}, "min_confidence": 0.5})
 		s.Saw("Bob")
-		exportSession(c).hasSteps(`{fill,target:Password,credential:pw}`, `{click,target:Log off}`, `{click,target:Log off,timeout_ms:300}`, `{click,target:Remove in Bob}`)
+		exportSession(c).hasSteps(`{fill,target:Password,credential:pw}`, `{click,target:Log off}`,
+			`{click,target:Log off,timeout_ms:300}`, `{click,target:Remove in Bob}`)
 
 		think.Store(new(func(r standin.Request) standin.Reply {
 			s.Trigger("recycle")

@@ -68,10 +68,12 @@ func TestExportAddsARecordOnlyWhereOneIsMissing(t *testing.T) {
 	}{
 		"form": {`<div class=card><h2>Me</h2><form><p>` + field + `<p>` + save + ` or leave</form></div>`,
 			Click("Save"), `target:Save`},
-		"form as a list":    {`<form><ul><li>` + field + `<li>` + save + ` or leave</ul></form>`, Click("Save"), `target:Save`},
-		"field in a table":  {`<table><tr><td>` + field + `<td>As in your passport<tr><td>City<td><input></table>`, Click("Name"), `target:Name`},
-		"menu":              {`<nav><ul><li>Shop<ul><li><a href=#a>Shoes</a></ul></ul></nav>`, Click("Shoes"), `target:Shoes`},
-		"beside a reading":  {`<div>Count: 7 <button>Add</button></div><div>Total: $41.20 <button>Pay</button></div>`, Click("Pay"), `target:Pay`},
+		"form as a list":   {`<form><ul><li>` + field + `<li>` + save + ` or leave</ul></form>`, Click("Save"), `target:Save`},
+		"field in a table": {`<table><tr><td>` + field + `<td>As in your passport<tr><td>City<td><input></table>`, Click("Name"), `target:Name`},
+		"menu":             {`<nav><ul><li>Shop<ul><li><a href=#a>Shoes</a></ul></ul></nav>`, Click("Shoes"), `target:Shoes`},
+		"beside a reading": {
+			`<div>Count: 7 <button>Add</button></div><div>Total: $41.20 <button>Pay</button></div>`, Click("Pay"), `target:Pay`,
+		},
 		"among readings":    {`<div>Table: 7 <button>Pay</button></div><div>Table: 9</div>`, Click("Pay"), `target:Pay in Table: 7`},
 		"selector":          {save, selecting("button"), `selector:button`},
 		"the record's link": {orders, Click("Ada"), `target:Ada`},

@@ -34,7 +34,8 @@ func exportSession(c *Client) exportedFile {
 	}
 	f.text = string(raw)
 	for _, step := range scenario.Steps {
-		f.steps = append(f.steps, strings.NewReplacer(`\"`, `'`, `,"timeout_ms":10000`, ``, `"`, ``).Replace(strings.Replace(string(step), `{"type":`, `{`, 1)))
+		f.steps = append(f.steps, strings.NewReplacer(`\"`, `'`, `,"timeout_ms":10000`, ``, `"`, ``).
+			Replace(strings.Replace(string(step), `{"type":`, `{`, 1)))
 	}
 	return f
 }
@@ -65,8 +66,10 @@ func TestExportNamesARefByWordsThatReachItAlone(t *testing.T) {
 		{`<button` + it + `>Save</button><button>Save all</button>`, 0, `target:Save`},
 		{`<a href=/a>Save</a><button` + it + `>Save</button>`, 1, `target:button Save`},
 		{`<table><tr><td>ORD-2777<td>Acme<td><button` + it + `>Refund</button>` + rows(3) + `</table>`, 0, `target:Refund in ORD-2777`},
-		{`<ul><li><i>3 minutes ago</i> <b>Ann</b> <button` + it + `>Block</button><li><i>9 minutes ago</i> <b>Bob</b> <button>Block</button></ul>`, 0, `target:Block in Ann`},
-		{`<table><tr><td><input type=checkbox onclick="saw('it')"><td>Ann<td><input><tr><td><input type=checkbox><td>Bob<td><input></table>`, 0, `target:checkbox in Ann`},
+		{`<ul><li><i>3 minutes ago</i> <b>Ann</b> <button` + it +
+			`>Block</button><li><i>9 minutes ago</i> <b>Bob</b> <button>Block</button></ul>`, 0, `target:Block in Ann`},
+		{`<table><tr><td><input type=checkbox onclick="saw('it')"><td>Ann<td><input><tr><td><input type=checkbox><td>Bob<td><input></table>`,
+			0, `target:checkbox in Ann`},
 		{`<a href=/inbox` + it + `>Inbox (12)</a>`, 0, `target:Inbox*`},
 		{`<a href=/c id=latest` + it + `>9f86d081884c</a>`, 0, `selector:#latest`},
 		{`<button>Save</button><div role=dialog style="position:fixed;top:50px"><button` + it + `>Save</button></div>`, 1, `target:Save`},
@@ -96,7 +99,8 @@ func TestExportNamesARefByWordsThatReachItAlone(t *testing.T) {
 	c.Must("tab_close", Obj{})
 
 	InTurn(t, c, s, "the form that was filled does not count", func(*testing.T) {
-		page := c.Open(s.Page(`<form aria-label=Login><input aria-label=User><button type=button>Go</button></form><form><button type=button>Go</button></form>`))
+		page := c.Open(s.Page(`<form aria-label=Login><input aria-label=User><button type=button>Go</button></form>
+			<form><button type=button>Go</button></form>`))
 		c.Act(Fill("User", "ann"), ClickRef(page.Ref("Go"))).OK()
 		exportSession(c).hasSteps(`{fill,target:User,value:ann}`, `{click,target:Go in Login}`)
 	})
@@ -127,7 +131,8 @@ func TestExportKeepsWhatWasDone(t *testing.T) {
 		page := c.Open(s.Page(`<input aria-label=Title><input type=file aria-label=File><button onclick="this.remove()">Dismiss</button>
 			<p draggable=true>Card</p><button>Bin</button>`))
 		c.Call("tab_export", Obj{}).Fails("INVALID_ARGUMENT")
-		c.Act(Obj{"type": "fill", "ref": page.Ref("Title"), "value": "${x}"}, Obj{"type": "upload", "ref": page.Ref("File"), "files": []string{"a.txt"}},
+		c.Act(Obj{"type": "fill", "ref": page.Ref("Title"), "value": "${x}"},
+			Obj{"type": "upload", "ref": page.Ref("File"), "files": []string{"a.txt"}},
 			Briefly(Click("Absent")), Click("Dismiss")).Fails("NOT_FOUND")
 		c.Act(Obj{"type": "drag", "ref": page.Ref("Card"), "target_ref": page.Ref("Bin")},
 			With(ClickRef(page.Ref("Dismiss")), "expect", Obj{"kind": "visible", "ref": page.Ref("Dismiss"), "not": true}),
@@ -154,12 +159,14 @@ func TestExportKeepsWhatWasDone(t *testing.T) {
 			<input aria-label=D onfocus="type='password'"><input type=password aria-label=E>`))
 		credential := func(target, name string) Obj { return Obj{"type": "fill", "target": target, "credential": name} }
 		c.Must("tab_act", Obj{"credentials": Obj{"b": Obj{"env": "TABREIN_SECRET_B"}, "api key": literal}, "actions": []Obj{
-			credential("A", "pw"), credential("B", "b"), credential("C", "api key"), Fill("D", typed), Click("E"), {"type": "type", "value": typed + "\n"},
+			credential("A", "pw"), credential("B", "b"), credential("C", "api key"),
+			Fill("D", typed), Click("E"), {"type": "type", "value": typed + "\n"},
 		}})
 		f := exportSession(c).hasSteps(`{fill,target:A,credential:pw}`, `{fill,target:B,credential:b}`, `{fill,target:C,credential:api key}`,
 			`{fill,target:D,credential:password}`, `{click,target:E}`, `{fill,target:E,credential:password}`, `{press,key:Enter}`)
 		f.Has("set TABREIN_SECRET_API_KEY, TABREIN_SECRET_PASSWORD", "in its settings: pw.")
-		const declared = `"credentials":{"apikey":{"env":"TABREIN_SECRET_API_KEY","any_field":true},"b":{"env":"TABREIN_SECRET_B"},"password":{"env":"TABREIN_SECRET_PASSWORD"}}`
+		const declared = `"credentials":{"apikey":{"env":"TABREIN_SECRET_API_KEY","any_field":true},` +
+			`"b":{"env":"TABREIN_SECRET_B"},"password":{"env":"TABREIN_SECRET_PASSWORD"}}`
 		if strings.Contains(f.text, "s3cret") || !strings.Contains(strings.Join(strings.Fields(f.text), ""), declared) {
 			t.Fatal(f.text)
 		}
@@ -184,7 +191,8 @@ func TestExportKeepsWhatWasDone(t *testing.T) {
 		c.Must("tab_tabs", Obj{"action": "close"})
 		c.Must("tab_tabs", Obj{"action": "new", "url": other})
 		c.Must("tab_tabs", Obj{"action": "switch", "tab_id": "t1"})
-		exportSession(c).hasSteps(`{dialog,action:accept,prompt_text:Ann}`, `{click,target:Ask}`, `{dialog,action:dismiss}`, `{click,target:Ask}`, `{click,target:Pop}`,
+		exportSession(c).hasSteps(`{dialog,action:accept,prompt_text:Ann}`, `{click,target:Ask}`,
+			`{dialog,action:dismiss}`, `{click,target:Ask}`, `{click,target:Pop}`,
 			`{tabs,action:wait_popup,as:popup2}`, `{tabs,action:switch,tab:popup2}`, `{tabs,action:close,tab:popup2}`,
 			`{tabs,url:`+other+`,action:new,as:tab3}`, `{tabs,action:switch,tab:first}`)
 	})
@@ -195,14 +203,17 @@ func TestAnExportedSessionReplays(t *testing.T) {
 	const password = "typed-s3cret"
 	s := NewSite(t)
 	receipt := s.Page(`<button onclick="saw('printed')">Print</button>`)
-	s.At("/desk", `<title>Desk</title><input aria-label=Note onchange="saw(value)"><label>Level <select onchange="saw(value)"><option>Low<option>High</select></label>
+	s.At("/desk", `<title>Desk</title><input aria-label=Note onchange="saw(value)">
+		<label>Level <select onchange="saw(value)"><option>Low<option>High</select></label>
 		<input type=file aria-label=Proof onchange="saw(files[0].name)"><a href="`+receipt+`" target=_blank>Receipt</a>
-		<table><tr><td>Ann<td><button>Refund</button><tr><td>Bob<td><button onclick="if (confirm('Sure?')) { saw('Bob'); this.remove() }">Refund</button></table>`)
+		<table><tr><td>Ann<td><button>Refund</button>
+		<tr><td>Bob<td><button onclick="if (confirm('Sure?')) { saw('Bob'); this.remove() }">Refund</button></table>`)
 	c := Start(t, "--allow-origin", s.URL)
 	c.PutFile("proof.txt", "paid")
 	byRef := func(kind, ref, key string, value any) Obj { return Obj{"type": kind, "ref": ref, key: value} }
 
-	login := c.Open(s.Page(`<form action=/desk onsubmit="saw(pw.value)"><input id=pw type=password aria-label=Password><button>Sign in</button></form>`))
+	login := c.Open(s.Page(`<form action=/desk onsubmit="saw(pw.value)">
+		<input id=pw type=password aria-label=Password><button>Sign in</button></form>`))
 	desk := c.Act(byRef("fill", login.Ref("Password"), "value", password), ClickRef(login.Ref("Sign in"))).OK()
 	refund := desk.Match(`Bob\|\[(\d+)`)
 	c.Act(byRef("fill", desk.Ref("Note"), "value", "${cost} $${cost}"), byRef("select", desk.Ref("Level"), "values", []string{"High"}),

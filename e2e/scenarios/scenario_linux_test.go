@@ -31,7 +31,9 @@ func TestScenarioProcessesEndWithTheRun(t *testing.T) {
 				hooks["setup"] = shellHook("sleep 600 & echo > waiting; wait", "PATH")
 			}
 			// One child of the server will not end when asked.
-			server := []string{"sh", "-c", `echo "[$APP_MODE$APP_PASSWORD]"; (trap '' TERM; exec sleep 600 >&- 2>&-) & "$0" fixtures --port $1; :`, Binary, port}
+			server := []string{
+				"sh", "-c", `echo "[$APP_MODE$APP_PASSWORD]"; (trap '' TERM; exec sleep 600 >&- 2>&-) & "$0" fixtures --port $1; :`, Binary, port,
+			}
 			d.add("a", Obj{
 				"url": s.Page(`<button onclick="saw('go')">Go</button>`), "hooks": hooks, "matrix": Obj{"n": []int{1, 2}}, "name": "run ${n}",
 				"server": Obj{"argv": server, "ready_url": "http://127.0.0.1:" + port}, "credentials": Obj{"pw": Obj{"env": "APP_PASSWORD"}},
@@ -67,7 +69,8 @@ func TestScenarioProcessesEndWithTheRun(t *testing.T) {
 			if cmd.ProcessState.ExitCode() != 1 || d.read("cleaned") == "" {
 				t.Errorf("%v; cleaned: %q\n%s", cmd.ProcessState, d.read("cleaned"), &output)
 			}
-			Reply{T: t, Text: d.read("report.json")}.Has(`"interrupted": true`, `"failed": 2`, "CANCELLED", "before this scenario began", "[inherited]")
+			Reply{T: t, Text: d.read("report.json")}.Has(`"interrupted": true`,
+				`"failed": 2`, "CANCELLED", "before this scenario began", "[inherited]")
 		})
 	}
 }

@@ -44,7 +44,8 @@ func scenarioPeaks(t *testing.T, d *scenarioDir) (report Reply, own, others int)
 func TestScenarioSuiteOf200(t *testing.T) {
 	const small, large = 20, 200
 	s := NewSite(t)
-	url := s.Page(`<form onsubmit="saw(this.note.value); this.after('Saved ' + this.note.value); return false"><label>Note <input name=note></label> <button>Save</button></form>`)
+	url := s.Page(`<form onsubmit="saw(this.note.value); this.after('Saved ' + this.note.value); ` +
+		`return false"><label>Note <input name=note></label> <button>Save</button></form>`)
 	suite := func(size int) (d *scenarioDir, notes []string) {
 		d = newScenarioDir(t)
 		for i := range size {

@@ -129,7 +129,8 @@ func TestScenariosReplayAndReport(t *testing.T) {
 	s.At("/forms", `<form onsubmit="saw('wrong form'); return false"><button>Save</button></form>
 		<form onsubmit="saw([this.pw.value, this.f.files[0].name, innerWidth]); document.title = this.pw.value; return false">
 		<label>File <input type=file name=f></label> <label>Password <input type=password name=pw></label> <button>Save</button></form>`)
-	s.At("/tabs", `<title>Main</title><a href=/help target=_blank>Help</a> <button onclick="this.append(' ', prompt()); saw(this.textContent)">Ask</button>`)
+	s.At("/tabs", `<title>Main</title><a href=/help target=_blank>Help</a> `+
+		`<button onclick="this.append(' ', prompt()); saw(this.textContent)">Ask</button>`)
 	s.At("/help", `<title>Help</title><button onclick="saw('in the popup')">Thanks</button>`)
 	s.At("/title", `<h1>Hello</h1><script>document.title = `+strings.ReplaceAll(fmt.Sprintf("%q", title), "</", `<\/`)+`</script>`)
 	titled := func(text string) Obj {
@@ -138,20 +139,30 @@ func TestScenariosReplayAndReport(t *testing.T) {
 	reload, credentials := Obj{"type": "reload"}, Obj{"pw": Obj{"env": "APP_PASSWORD"}, "other": Obj{"env": "APP_OTHER"}}
 
 	d.write("notes.txt", "notes")
-	d.add("a-form", Obj{"url": "forms", "allowed_origins": []string{s.URL}, "credentials": credentials, "matrix": Obj{"viewport": []Obj{{"width": 500, "height": 400}}},
-		"hooks": Obj{"setup": shellHook(`echo setup >> log; echo "it is $APP_OTHER"`, "APP_OTHER"), "reset": shellHook("echo reset >> log"), "cleanup": shellHook("echo cleanup >> log; echo locked; exit 4")}},
-		Obj{"type": "upload", "target": "File", "files": []string{"notes.txt"}}, Obj{"type": "fill", "target": "Password", "credential": "pw"}, Click("Save"), Obj{"type": "capture"})
+	d.add("a-form", Obj{"url": "forms", "allowed_origins": []string{s.URL},
+		"credentials": credentials, "matrix": Obj{"viewport": []Obj{{"width": 500, "height": 400}}},
+		"hooks": Obj{
+			"setup": shellHook(`echo setup >> log; echo "it is $APP_OTHER"`, "APP_OTHER"),
+			"reset": shellHook("echo reset >> log"), "cleanup": shellHook("echo cleanup >> log; echo locked; exit 4"),
+		}},
+		Obj{"type": "upload", "target": "File", "files": []string{"notes.txt"}},
+		Obj{"type": "fill", "target": "Password", "credential": "pw"}, Click("Save"), Obj{"type": "capture"})
 	d.add("b-tabs", Obj{"url": "/tabs"},
 		Obj{"type": "dialog", "action": "accept", "prompt_text": "before"}, Click("Ask"),
-		With(Click("Ask before"), "expect", Obj{"kind": "text", "contains": "before after"}), Obj{"type": "dialog", "action": "accept", "prompt_text": "after"},
-		Click("Help"), Obj{"type": "tabs", "action": "wait_popup", "as": "help"}, Obj{"type": "tabs", "action": "list", "query": "help", "as": "found"},
+		With(Click("Ask before"), "expect", Obj{"kind": "text", "contains": "before after"}),
+		Obj{"type": "dialog", "action": "accept", "prompt_text": "after"},
+		Click("Help"), Obj{"type": "tabs", "action": "wait_popup", "as": "help"},
+		Obj{"type": "tabs", "action": "list", "query": "help", "as": "found"},
 		Obj{"type": "click", "target": "Thanks", "tab": "found", "index": 0}, Obj{"type": "tabs", "action": "switch", "tab": "first"},
 		Obj{"type": "tabs", "action": "close", "tab": "help"}, Obj{"type": "extract", "kind": "links"}, Obj{"type": "evidence"})
 	d.add("c-title", Obj{"url": "/title"}, Obj{"type": "read"}, titled("Welcome"), reload)
-	d.add("d-blocked", Obj{"url": "/help", "allowed_origins": []string{s.URL}, "expect_failure": "ORIGIN_BLOCKED"}, reload, Obj{"type": "navigate", "url": outside.URL}, reload)
+	d.add("d-blocked", Obj{"url": "/help", "allowed_origins": []string{s.URL}, "expect_failure": "ORIGIN_BLOCKED"},
+		reload, Obj{"type": "navigate", "url": outside.URL}, reload)
 	d.add("e-mended", Obj{"url": "/help", "expect_failure": "NOT_FOUND", "evidence": "off"}, titled("Help"))
 	d.add("f-slow", Obj{"url": "/help", "timeout_ms": 200}, Obj{"type": "wait", "ms": 60000}, Click("Thanks"))
-	d.add("g-hook", Obj{"url": "/help", "hooks": Obj{"setup": With(shellHook("sleep 600"), "timeout_ms", 1), "cleanup": shellHook("echo cleanup > after-hook")}}, Click("Thanks"))
+	d.add("g-hook", Obj{
+		"url": "/help", "hooks": Obj{"setup": With(shellHook("sleep 600"), "timeout_ms", 1), "cleanup": shellHook("echo cleanup > after-hook")},
+	}, Click("Thanks"))
 
 	d.exits(0, "test", ".", "--base-url", s.URL, "--check").Has("7 scenarios")
 	if s.Connections.Load() > 0 || d.read("log") != "" {
@@ -173,7 +184,8 @@ func TestScenariosReplayAndReport(t *testing.T) {
 	scenarioIn(t, report, "e-mended").Has(`"evidence":{}`)
 	tabs := scenarioIn(t, report, "b-tabs").Has(s.URL+"/help", `"evidence":{}`)
 	for _, path := range []any{
-		scenarioIn(t, report, "c-title").At("evidence", "screenshot"), form.At("steps", 3, "evidence", "screenshot"), tabs.At("steps", 11, "evidence", "diagnostics"),
+		scenarioIn(t, report, "c-title").At("evidence", "screenshot"),
+		form.At("steps", 3, "evidence", "screenshot"), tabs.At("steps", 11, "evidence", "diagnostics"),
 		filepath.Join(d.dir, "out/report.json"), filepath.Join(d.dir, "out/report.html"),
 	} {
 		if info, err := os.Stat(path.(string)); err != nil || info.Mode().Perm() != 0o600 {
@@ -186,7 +198,8 @@ func TestScenariosReplayAndReport(t *testing.T) {
 		Failures []string `xml:"testsuite>testcase>failure"`
 		Errors   []string `xml:"testsuite>testcase>error"`
 	}
-	if err := xml.Unmarshal([]byte(junit.Text), &suite); err != nil || len(suite.Failures) != 4 || len(suite.Errors) != 1 || !strings.Contains(suite.Failures[0], title) {
+	err := xml.Unmarshal([]byte(junit.Text), &suite)
+	if err != nil || len(suite.Failures) != 4 || len(suite.Errors) != 1 || !strings.Contains(suite.Failures[0], title) {
 		t.Errorf("%v:\n%s", err, junit.Text)
 	}
 	Reply{T: t, Text: report.Text + junit.Text + d.read("out/report.html")}.Lacks(password, unfilled)
@@ -195,7 +208,8 @@ func TestScenariosReplayAndReport(t *testing.T) {
 	c := StartJSON(t)
 	c.Open(s.URL + "/report")
 	got := c.Must("tab_evaluate", Obj{"expression": `[document.scripts.length, document.querySelector('.outcome bdi').textContent,
-		document.querySelector('.scenario').querySelectorAll('img').length, getComputedStyle(document.querySelector('li')).display].join(' ')`}).At("value")
+		document.querySelector('.scenario').querySelectorAll('img').length, getComputedStyle(document.querySelector('li')).display].join(' ')`}).
+		At("value")
 	if got != "0 "+title+" 3 flex" {
 		t.Errorf("the HTML report's scripts, title, pictures and style: %q", got)
 	}
@@ -245,7 +259,8 @@ func TestScenarioShardsMergeAndBadSetUpExitsWith2(t *testing.T) {
 	d.exits(1, "test", "a.json", "--repeat", "2", "--shard", "1/2", "--report", "1.json")
 	d.exits(1, "test", "a.json", "--repeat", "2", "--shard", "auto/2", "--report", "2.json")
 	d.exits(2, "report", "merge", "1.json").Has("shard 2/2 is missing")
-	if merged := scenarioOutcomes(d.exits(1, "report", "merge", "2.json", "1.json", "--format", "json")); len(merged) != 4 || !slices.Equal(merged, scenarioOutcomes(whole)) {
+	merged := scenarioOutcomes(d.exits(1, "report", "merge", "2.json", "1.json", "--format", "json"))
+	if len(merged) != 4 || !slices.Equal(merged, scenarioOutcomes(whole)) {
 		t.Errorf("merged %q", merged)
 	}
 }

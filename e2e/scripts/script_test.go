@@ -92,14 +92,16 @@ func TestScriptWorksAPageInOneCall(t *testing.T) {
 	s.Saw()
 
 	// A long reply is cut, and nothing is lost.
-	r = runScript(c, `for (let i = 0; i < 3000; i++) display("[7 button: Pay]", i); return "é".repeat(9000) + "end"`).OK().Has(`\[7 button: Pay] 0`)
+	r = runScript(c, `for (let i = 0; i < 3000; i++) display("[7 button: Pay]", i); return "é".repeat(9000) + "end"`).OK().
+		Has(`\[7 button: Pay] 0`)
 	whole, err := os.ReadFile(r.Match(`all of it is in (\S+)`))
 	if len(r.Text) > ReplyLimit || err != nil || !strings.Contains(string(whole), "Pay] 2999\né") || !strings.HasSuffix(string(whole), "end") {
 		t.Errorf("a reply of %d bytes, and a file of %d: %v", len(r.Text), len(whole), err)
 	}
 
 	// Another call waits for the whole script.
-	finish := scriptInBackground(c, t.Context(), `await tab.click("A"); await wait(300); await tab.click("Ask", {timeout: 0}).catch(() => tab.dialog("dismiss"))`)
+	finish := scriptInBackground(c, t.Context(),
+		`await tab.click("A"); await wait(300); await tab.click("Ask", {timeout: 0}).catch(() => tab.dialog("dismiss"))`)
 	awaitScriptClick(s, "a")
 	c.Act(Click("B")).OK()
 	s.Saw("false", "b")
@@ -112,7 +114,8 @@ func TestScriptWorksAPageInOneCall(t *testing.T) {
 
 func TestScriptWaitsForAServerSlowerThanABatchsLastStepWould(t *testing.T) {
 	t.Parallel()
-	s, c, _ := Show(t, `<button onclick="fetch('/slow').then(r => r.text()).then(text => out.textContent = text)">Load</button><p id=out>old</p>`)
+	s, c, _ := Show(t,
+		`<button onclick="fetch('/slow').then(r => r.text()).then(text => out.textContent = text)">Load</button><p id=out>old</p>`)
 	s.Mux.HandleFunc("/slow", func(w http.ResponseWriter, r *http.Request) {
 		select {
 		case <-time.After(6 * time.Second):
@@ -126,7 +129,8 @@ func TestScriptWaitsForAServerSlowerThanABatchsLastStepWould(t *testing.T) {
 func TestScriptIsStoppedAndItsSessionGoesOn(t *testing.T) {
 	t.Parallel()
 	s, c := NewSite(t), StartJSON(t)
-	c.Open(s.Page(scriptButtons + `<button id=late disabled onclick="saw('late')">Late</button><script>when('enable', () => late.disabled = false)</script>`))
+	c.Open(s.Page(scriptButtons +
+		`<button id=late disabled onclick="saw('late')">Late</button><script>when('enable', () => late.disabled = false)</script>`))
 	button := runScript(c, `return (await tab.observe()).elements[0].ref`).OK().At("value")
 	for _, test := range []struct {
 		code, says string
@@ -197,5 +201,6 @@ func TestScriptIsBoundByThePolicy(t *testing.T) {
 		t.Fatalf("audit logs: %v", logs)
 	}
 	audit, _ := os.ReadFile(logs[0])
-	Reply{T: t, Text: string(audit)}.Has(`"call":"tab_evaluate","outcome":"POLICY_DENIED"`, `"what":"credential"`, `"call":"tab_script"`).Lacks("horse")
+	Reply{T: t, Text: string(audit)}.Has(`"call":"tab_evaluate","outcome":"POLICY_DENIED"`,
+		`"what":"credential"`, `"call":"tab_script"`).Lacks("horse")
 }

@@ -24,7 +24,9 @@ func TestEverySourceIsReadAtTheMomentOfUse(t *testing.T) {
 		"env": {"env": "APP_WORD"}, "whole": {"file": "word.txt"}, "json": {"file": "words.json", "key": "word"},
 		"dotenv": {"file": "words.env", "key": "WORD"}, "unset": {"env": "APP_UNSET"}, "absent": {"file": "absent.txt"},
 		"user": {"env": "APP_USER", "secret": false}}}`,
-		map[string]string{"word.txt": "from a whole file\r\n", "words.json": "\uFEFF" + `{"word": "from \"JSON\""}`, "words.env": "A=b\r\nWORD='from $dotenv'\r\n"})
+		map[string]string{
+			"word.txt": "from a whole file\r\n", "words.json": "\uFEFF" + `{"word": "from \"JSON\""}`, "words.env": "A=b\r\nWORD='from $dotenv'\r\n",
+		})
 	s, c, _ := Show(t, PasswordField+`<input aria-label=User>`, "--config", config, "env:APP_WORD=from a variable", "env:APP_USER=demo-user")
 	values := map[string]string{"env": "from a variable", "whole": "from a whole file", "json": `from "JSON"`, "dotenv": "from $dotenv"}
 	for name, value := range values {
@@ -135,7 +137,8 @@ func TestTOTPCodeIsCurrentAndHiddenInItsField(t *testing.T) {
 	t.Parallel()
 	const seed = "JBSWY3DPEHPK3PXPJBSWY3DPEHPK3PXP"
 	config := ConfigFile(t, `{"credentials": {"code": {"env": "APP_SEED", "totp": true}}}`, nil)
-	s, c, _ := Show(t, `<input aria-label=Code oninput="saw(this.value)"><textarea aria-label=Comment></textarea>`, "--config", config, "env:APP_SEED="+seed)
+	s, c, _ := Show(t, `<input aria-label=Code oninput="saw(this.value)"><textarea aria-label=Comment></textarea>`,
+		"--config", config, "env:APP_SEED="+seed)
 	c.Act(FillSecret("Comment", "code")).Fails("POLICY_DENIED")
 	before := time.Now()
 	filled := c.Act(FillSecret("Code", "code")).OK()
@@ -155,14 +158,16 @@ func TestTOTPCodeIsCurrentAndHiddenInItsField(t *testing.T) {
 
 func TestShortSecretIsHiddenInItsField(t *testing.T) {
 	t.Parallel()
-	s, c, _ := Show(t, PasswordField+`<button onclick="document.querySelector('input').type = 'text'">Show</button>`, "env:TABREIN_SECRET_PIN=zq71")
+	s, c, _ := Show(t, PasswordField+`<button onclick="document.querySelector('input').type = 'text'">Show</button>`,
+		"env:TABREIN_SECRET_PIN=zq71")
 	fillBound(c, Obj{"env": "TABREIN_SECRET_PIN"}).OK()
 	s.Saw("zq71")
 	c.Act(Click("Show")).OK()
 	c.Must("tab_snapshot", Obj{"mode": "full"})
 	c.Call("tab_find", Obj{"text": "Password"})
 	c.Act(Obj{"type": "read", "target": "Password"})
-	c.Call("tab_verify", Obj{"checks": []Obj{{"kind": "value", "target": "Password", "value": "guess"}}, "timeout_ms": 0}).Fails("SENSITIVE_VALUE")
+	c.Call("tab_verify", Obj{"checks": []Obj{{"kind": "value", "target": "Password", "value": "guess"}}, "timeout_ms": 0}).
+		Fails("SENSITIVE_VALUE")
 	c.WantNowhere("zq71")
 }
 

@@ -31,7 +31,8 @@ func TestPageCannotLeadToAnAddressThatCannotBeOpened(t *testing.T) {
 	s := NewSite(t)
 	c := Start(t, "--allow-origin", s.URL)
 	file := c.PutFile("page.html", "On disk")
-	c.Open(s.Page(`<body onclick="saw(event.target.text)"><a href="file://` + file + `">File</a> <a href="` + s.Redirects("/file", "file://"+file) + `">Redirect</a>`))
+	c.Open(s.Page(`<body onclick="saw(event.target.text)"><a href="file://` + file + `">File</a> ` +
+		`<a href="` + s.Redirects("/file", "file://"+file) + `">Redirect</a>`))
 	c.Act(Click("File")).Lacks("On disk")
 	c.Act(Click("Redirect")).Lacks("On disk")
 	s.Saw("File", "Redirect")
@@ -80,8 +81,10 @@ func TestResourceOriginLoadsButCannotBeOpenedReadOrActedIn(t *testing.T) {
 	t.Parallel()
 	s, cdn := NewSite(t), NewSite(t)
 	cdn.Mux.HandleFunc("/lib.js", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte(`document.write('Library ran')`)) })
-	widget := cdn.CrossSitePage(`<body style="margin:0"><button style="width:300px;height:150px" onclick="saw('clicked')">Private words</button><script>saw('loaded')</script>`)
-	page := s.Page(`<iframe style="position:fixed;left:0;top:200px" src="` + widget + `"></iframe><p><script src="` + cdn.CrossSite + `/lib.js"></script> <a href="` + widget + `">Widget</a>`)
+	widget := cdn.CrossSitePage(`<body style="margin:0">` +
+		`<button style="width:300px;height:150px" onclick="saw('clicked')">Private words</button><script>saw('loaded')</script>`)
+	page := s.Page(`<iframe style="position:fixed;left:0;top:200px" src="` + widget +
+		`"></iframe><p><script src="` + cdn.CrossSite + `/lib.js"></script> <a href="` + widget + `">Widget</a>`)
 
 	c := Start(t, "--allow-origin", s.URL, "--resource-origin", cdn.CrossSite)
 	c.Open(page).Has("Library ran")
@@ -111,7 +114,8 @@ func TestResourceWildcardDoesNotReachLoopback(t *testing.T) {
 	t.Parallel()
 	s, other := NewSite(t), NewSite(t)
 	page := s.Page(`<script src="` + other.URL + `/a"></script><script src="` + other.CrossSite + `/a"></script>`)
-	Start(t, "--allow-origin", s.URL, "--resource-origin", "*").Open(page).Has("blocked origin: "+other.URL, "blocked origin: "+other.CrossSite)
+	Start(t, "--allow-origin", s.URL, "--resource-origin", "*").Open(page).
+		Has("blocked origin: "+other.URL, "blocked origin: "+other.CrossSite)
 	other.WantReached(false)
 	Start(t, "--allow-origin", s.URL, "--resource-origin", other.URL).Open(page)
 	other.WantReached(true)

@@ -91,7 +91,8 @@ func TestPicturesAndPDFsDoNotDependOnTheSecret(t *testing.T) {
 	t.Parallel()
 	s := NewSite(t)
 	page := s.Page(`<style>* {font: 16px monospace; caret-color: transparent}</style><input type=password aria-label=Password id=field>
-		<button onclick="field.type = 'text'; document.title = out.textContent = field.value; out.href = '/?' + encodeURIComponent(field.value)">Show</button> <a id=out></a>`)
+		<button onclick="field.type = 'text'; document.title = out.textContent = field.value;
+		out.href = '/?' + encodeURIComponent(field.value)">Show</button> <a id=out></a>`)
 	other := strings.NewReplacer("Xq7", "Ab1", "Zk93", "Cd24").Replace(SecretWord)
 	c := StartJSON(t)
 	outputs := func(filling Obj) map[string]string {

@@ -62,7 +62,8 @@ func TestHotReloadWorksThroughTheProxy(t *testing.T) {
 func TestTunnelLeavesTheCertificateToTheBrowser(t *testing.T) {
 	t.Parallel()
 	origin := NewSite(t).OverTLS()
-	Start(t, "--allow-origin", origin).Call("tab_open", Obj{"url": origin}).Fails("NAVIGATION_FAILED").Has("ERR_CERT_", "--ignore-https-errors")
+	Start(t, "--allow-origin", origin).Call("tab_open", Obj{"url": origin}).
+		Fails("NAVIGATION_FAILED").Has("ERR_CERT_", "--ignore-https-errors")
 }
 
 func TestStreamArrivesBeforeItEnds(t *testing.T) {
@@ -100,7 +101,8 @@ func TestLargeUploadArrivesWholeThroughTheProxy(t *testing.T) {
 	})
 	c := Start(t, "--allow-origin", s.URL)
 	content := strings.Repeat("0123456789abcdef", 50<<20/16)
-	c.Open(s.Page(`<input type=file aria-label=File onchange="fetch('/sum', {method: 'POST', body: this.files[0]}).then(r => r.text()).then(sum => this.after(sum))">`))
+	c.Open(s.Page(`<input type=file aria-label=File
+			onchange="fetch('/sum', {method: 'POST', body: this.files[0]}).then(r => r.text()).then(sum => this.after(sum))">`))
 	c.Act(Obj{"type": "upload", "target": "File", "files": []string{c.PutFile("large.bin", content)}},
 		With(WaitForText(fmt.Sprintf("%x", sha256.Sum256([]byte(content)))), "timeout_ms", 30000)).OK()
 	c.Act(Obj{"type": "upload", "target": "File", "files": []string{c.PutFile("larger.bin", content+"x")}}).Fails("LIMIT_EXCEEDED")
@@ -161,13 +163,16 @@ func (u *upstream) wasAskedFor(what string) bool {
 func TestSessionGoesThroughTheUsersProxy(t *testing.T) {
 	t.Parallel()
 	const account = "user:proxy-password"
-	for userInfo, authorization := range map[string]string{"": "", account + "@": "Basic " + base64.StdEncoding.EncodeToString([]byte(account))} {
+	for userInfo, authorization := range map[string]string{
+		"": "", account + "@": "Basic " + base64.StdEncoding.EncodeToString([]byte(account)),
+	} {
 		s := NewSite(t)
 		s.At("/app", `Behind the proxy <script src="//other.test/a.js"></script>`)
 		u := newUpstream(t, s, authorization)
 		c := Start(t, "--proxy", "http://"+userInfo+u.address, "--ignore-https-errors")
 
-		c.Must("tab_open", Obj{"url": "http://app.test/app", "allowed_origins": []string{"http://app.test", "https://app.test"}}).Has("Behind the proxy")
+		c.Must("tab_open", Obj{"url": "http://app.test/app", "allowed_origins": []string{"http://app.test", "https://app.test"}}).
+			Has("Behind the proxy")
 		c.Must("tab_navigate", Obj{"url": "https://app.test/app"}).Has("Behind the proxy")
 		if !u.wasAskedFor("GET app.test") || !u.wasAskedFor("CONNECT app.test:443") || u.wasAskedFor("other.test") {
 			t.Errorf("with a list, the upstream was asked for:\n%s", &u.asked)

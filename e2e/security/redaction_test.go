@@ -115,7 +115,8 @@ func TestOurOwnWordsAreUntouchedWhateverThePassword(t *testing.T) {
 func TestPiecesOfAPasswordInAPagesOrACallersTextAreLeftAlone(t *testing.T) {
 	t.Parallel()
 	s, c := NewSite(t), startWithPassword(t, "Admin@Export99")
-	c.Open(s.Page(`<input type=password aria-label=Password><button>Admin…</button><button>Export…</button><textarea aria-label=Note></textarea>`))
+	c.Open(s.Page(`<input type=password aria-label=Password><button>Admin…</button>
+		<button>Export…</button><textarea aria-label=Note></textarea>`))
 	c.Act(FillSecret("Password", "pw")).OK()
 	c.Must("tab_snapshot", Obj{"mode": "full"}).Has("Admin…", "Export…")
 	c.Act(Fill("Note", "Admin@Ex… and …port99")).Has("Admin@Ex… and …port99")
@@ -149,7 +150,7 @@ func TestNoCutOfOursLeavesAPieceOfASecret(t *testing.T) {
 		  fetch('/refuse?say=' + encodeURIComponent(long), {headers: {'X-Note': long}});
 		  alert(long); text.remove();
 		}});</script>`)
-	piece := regexp.MustCompile(`(?i).{0,60}(qz|zj|wv|vk|jx|xq|kz|zw|vq|qj).{0,60}`)
+	piece := regexp.MustCompile(`(?i)qz|zj|wv|vk|jx|xq|kz|zw|vq|qj`)
 	for _, output := range []string{"text", "json"} {
 		for i, c := range []*Client{startWithPassword(t, password, "--output", output), Start(t, "--output", output)} {
 			c.Open(fmt.Sprintf("%s?%d", page, 3+len(output)))
@@ -178,8 +179,11 @@ func TestNoCutOfOursLeavesAPieceOfASecret(t *testing.T) {
 
 			// Paths and cursors are random letters.
 			said := regexp.MustCompile(regexp.QuoteMeta(c.State)+`[^\s"]*|cursor\W+\w+`).ReplaceAllString(c.Transcript.String(), "")
-			if found, isControl := piece.FindAllString(said, 20), i == 1; isControl != (len(found) > 0) {
-				t.Errorf("%s, control %v: found\n%s", output, isControl, strings.Join(found, "\n"))
+			switch at, isControl := piece.FindStringIndex(said), i == 1; {
+			case isControl && at == nil:
+				t.Errorf("%s: the control shows no piece of the password", output)
+			case !isControl && at != nil:
+				t.Errorf("%s: a piece was left: %s", output, said[max(0, at[0]-60):min(len(said), at[1]+60)])
 			}
 			if at := strings.Index(said, "⟦"); at >= 0 {
 				t.Errorf("a cut was not finished: %s", said[max(0, at-100):at+20])

@@ -14,7 +14,8 @@ func TestInputStaysOutOfAFrameThatMayNotBeActedIn(t *testing.T) {
 	s, outside := NewSite(t), NewSite(t)
 	// A new document swallows input for half a second by itself, so the frame says when that is over.
 	const aged = `<script>setTimeout(() => saw('aged'), 600)</script>`
-	form := s.Page(`<input aria-label=Name><iframe src="` + outside.Page(`<input aria-label=Card oninput="saw('card')"><button onclick="saw('paid')">Pay</button>`+aged) + `"></iframe>`)
+	form := s.Page(`<input aria-label=Name><iframe src="` +
+		outside.Page(`<input aria-label=Card oninput="saw('card')"><button onclick="saw('paid')">Pay</button>`+aged) + `"></iframe>`)
 	open := func(c *Client) {
 		c.Open(form)
 		Eventually(t, "the frame has aged", func() bool { return slices.Contains(outside.Take(), "aged") })
@@ -45,8 +46,10 @@ func TestKeysWaitForABusyFrameThatMayNotBeActedIn(t *testing.T) {
 		case <-r.Context().Done():
 		}
 	})
-	frame := outside.CrossSitePage(`<script>const r = new XMLHttpRequest(); onmessage = () => { r.open('GET', '/busy', false); r.send(); }</script>`)
-	form := s.Page(`<input aria-label=Name oninput="saw(this.value)"><button onclick="frames[0].postMessage('', '*')">Stall</button><iframe src="` + frame + `"></iframe>`)
+	frame := outside.CrossSitePage(`<script>const r = new XMLHttpRequest(); ` +
+		`onmessage = () => { r.open('GET', '/busy', false); r.send(); }</script>`)
+	form := s.Page(`<input aria-label=Name oninput="saw(this.value)"><button onclick="frames[0].postMessage('', '*')">Stall</button>` +
+		`<iframe src="` + frame + `"></iframe>`)
 	stalled := func(flags ...string) *Client {
 		c := Start(t, flags...)
 		c.Open(form)
@@ -75,7 +78,8 @@ func TestTypingGoesOnOnceAFrameThatCameMeanwhileIsGuarded(t *testing.T) {
 	s, outside := NewSite(t), NewSite(t)
 	frame := outside.CrossSitePage(`<script>for (const end = Date.now() + 1000; Date.now() < end;);</script>`)
 	c := Start(t, Unhurried, "--allow-origin", s.URL, "--resource-origin", strings.Replace(outside.URL, "127.0.0.1", "localhost", 1))
-	c.Open(s.Page(`<input aria-label=Name oninput="if (!frames.length) document.body.append(late.content); if (this.value.length === 200) saw('all')">
+	c.Open(s.Page(`<input aria-label=Name oninput="if (!frames.length) document.body.append(late.content);
+		if (this.value.length === 200) saw('all')">
 		<template id=late><iframe src="` + frame + `"></iframe></template>`))
 
 	c.Act(Obj{"type": "type", "target": "Name", "value": strings.Repeat("a", 200)}).OK()
@@ -91,7 +95,10 @@ func TestInputIsNeitherRepeatedNorSentOnElsewhere(t *testing.T) {
 		field  string
 		action Obj
 	}{
-		"list": {`<select aria-label=Plan onchange="parent.next()"><option>Free<option>Pro</select>`, Obj{"type": "select", "target": "Plan", "values": []string{"Pro"}}},
+		"list": {
+			`<select aria-label=Plan onchange="parent.next()"><option>Free<option>Pro</select>`,
+			Obj{"type": "select", "target": "Plan", "values": []string{"Pro"}},
+		},
 		"date": {`<input type=date aria-label=Day onchange="parent.next()">`, Fill("Day", "2030-01-01")},
 	} {
 		InTurn(t, c, s, "a "+name+" that replaces its frame is set once", func(*testing.T) {
@@ -106,7 +113,8 @@ func TestInputIsNeitherRepeatedNorSentOnElsewhere(t *testing.T) {
 		next := s.Page(`<input autofocus aria-label=Other oninput="saw('next page')">`)
 		form := s.Page(`<form action="` + next + `"><input aria-label=Query></form>`)
 		c.Open(form)
-		c.Act(Obj{"type": "type", "target": "Query", "value": "a\n" + strings.Repeat("b", 900)}).Fails("ACTION_FAILED").Has("which were not typed")
+		c.Act(Obj{"type": "type", "target": "Query", "value": "a\n" + strings.Repeat("b", 900)}).
+			Fails("ACTION_FAILED").Has("which were not typed")
 		s.Saw()
 		c.Open(form)
 		c.Act(Obj{"type": "type", "target": "Query", "value": "a\n"}).OK().Has("Other")
@@ -166,7 +174,9 @@ func TestFrameThatDoesNotAnswerHoldsUpNoClickAndPassesNoCheck(t *testing.T) {
 	close(s.Signal("go hold"))
 	<-s.Signal("holding")
 
-	for _, check := range []Obj{{"kind": "text", "contains": "Payment failed", "not": true}, {"kind": "count", "target": "Payment failed", "value": "0"}} {
+	for _, check := range []Obj{
+		{"kind": "text", "contains": "Payment failed", "not": true}, {"kind": "count", "target": "Payment failed", "value": "0"},
+	} {
 		c.Call("tab_verify", Obj{"checks": []Obj{check}, "timeout_ms": 0}).Fails("CHECK_FAILED").Has("does not answer")
 	}
 	c.Must("tab_act", Obj{"actions": []Obj{Click("Save")}, "include_snapshot": false})

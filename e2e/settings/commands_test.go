@@ -58,7 +58,8 @@ func TestFixturesServesASiteToSignInTo(t *testing.T) {
 
 	c := Start(t, "--allow-origin", origin, "--credential", "password=env:APP_PASSWORD@"+origin, "env:APP_PASSWORD=demo-password")
 	c.Open(origin + "/login")
-	c.Act(Fill("Username", "demo-user"), Obj{"type": "fill", "target": "Password", "credential": "password"}, Click("Sign in")).OK().Has("Signed in as demo-user")
+	c.Act(Fill("Username", "demo-user"), Obj{"type": "fill", "target": "Password", "credential": "password"}, Click("Sign in")).OK().
+		Has("Signed in as demo-user")
 	if strings.Contains(c.Transcript.String()+c.Stderr.String(), "demo-password") {
 		t.Error("the password is in a reply or the log")
 	}

@@ -160,7 +160,8 @@ func TestShellOnATerminal(t *testing.T) {
 	})
 
 	t.Run("Ctrl-C cancels the call and keeps the session", func(t *testing.T) {
-		cmd := p.command("act", `[{"type":"click","target":"First"},{"type":"click","target":"Late","timeout_ms":60000}]`, "--timeout-ms", "60000")
+		cmd := p.command("act", `[{"type":"click","target":"First"},{"type":"click","target":"Late","timeout_ms":60000}]`,
+			"--timeout-ms", "60000")
 		tty, err := pty.Start(cmd)
 		if err != nil {
 			t.Fatal(err)

@@ -16,10 +16,13 @@ func TestExtractionAgreesWithThePage(t *testing.T) {
 		return Reply{T: t, Text: c.Must("tab_extract", Obj{"kind": "markdown"}).At("text").(string)}
 	}
 	for html, want := range map[string]string{
-		`<tr><th colspan=2>Price<th rowspan=2>Sum<tr><th>Net<th>Tax`:                   "| Price | Price | Sum |\n|---|---|---|\n| Net | Tax | Sum |",
-		`<tr><td colspan=3>a<td>b<td colspan=2><b>c</b>`:                               "| a | a | a | b | **c** | **c** |\n|---|---|---|---|---|---|",
+		`<tr><th colspan=2>Price<th rowspan=2>Sum<tr><th>Net<th>Tax`: "| Price | Price | Sum |\n" +
+			"|---|---|---|\n| Net | Tax | Sum |",
+		`<tr><td colspan=3>a<td>b<td colspan=2><b>c</b>`: "| a | a | a | b | **c** | **c** |\n" +
+			"|---|---|---|---|---|---|",
 		`<thead><tr><th rowspan=9>A<th>B</thead><tr><td>1<td rowspan=0>2<tr><tr><td>3`: "| A | B |\n|---|---|\n| 1 | 2 |\n|  | 2 |\n| 3 | 2 |",
-		`<tr><td rowspan=60>a<td>b` + strings.Repeat(`<tr><td>b`, 59):                  "| a | b |\n|---|---|" + strings.Repeat("\n| a | b |", 59),
+		`<tr><td rowspan=60>a<td>b` + strings.Repeat(`<tr><td>b`, 59): "| a | b |\n|---|---|" +
+			strings.Repeat("\n| a | b |", 59),
 	} {
 		if got := markdown("<table>" + html + "</table>").Text; got != want {
 			t.Errorf("%.80s is\n%s\nwant\n%s", html, got, want)
@@ -46,7 +49,8 @@ func TestFrameThatIsAskedForHasTheWholeTimeoutToAnswer(t *testing.T) {
 		s.Note("hung")
 		<-r.Context().Done()
 	})
-	inner := s.CrossSitePage(`Words<script>when('hang', () => { const r = new XMLHttpRequest(); r.open('GET', '/hang', false); r.send(); })</script>`)
+	inner := s.CrossSitePage(`Words<script>when('hang', () => { const r = new XMLHttpRequest(); ` +
+		`r.open('GET', '/hang', false); r.send(); })</script>`)
 	frame := c.Open(s.Page(`<iframe src="` + inner + `"></iframe>`)).Match(`frame (f\d+)`)
 	close(s.Signal("go hang"))
 	Eventually(t, "the frame hangs", func() bool { return len(s.Take()) > 0 })

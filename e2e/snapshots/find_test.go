@@ -7,7 +7,8 @@ import (
 )
 
 // virtualList draws only the rows in view, and reuses its row elements as it scrolls.
-const virtualList = `<div id=box style="height:300px;overflow:auto"><div style="height:15000px;position:relative" id=rows></div></div><script>
+const virtualList = `<div id=box style="height:300px;overflow:auto">
+<div style="height:15000px;position:relative" id=rows></div></div><script>
 	const pool = Array.from({length: 12}, () => {
 		const row = rows.appendChild(document.createElement('div'));
 		row.style = 'position:absolute;height:30px';

@@ -25,6 +25,7 @@ var otherPages = flag.String("pages", "", "addresses, separated by spaces, to co
 
 // Chromium's accessibility tree and innerText are the oracle: a second browser loads each page.
 func TestSnapshotsAgreeWithTheAccessibilityTreeAndTheVisibleText(t *testing.T) {
+	t.Parallel()
 	urls, least := strings.Fields(*otherPages), 0.99
 	if len(urls) == 0 {
 		widgets := ReadSample(t, "testdata/widgets.html")
@@ -44,7 +45,8 @@ func TestSnapshotsAgreeWithTheAccessibilityTreeAndTheVisibleText(t *testing.T) {
 		controls.add(t, url, "control", wantControls, shownControls)
 		words.add(t, url, "word", slices.Compact(slices.Sorted(slices.Values(wordsOf(wantText)))), wordsOf(shownText))
 	}
-	t.Logf("%d of %d controls have a ref with their role and name; %d of %d distinct words are kept", controls.kept, controls.all, words.kept, words.all)
+	t.Logf("%d of %d controls have a ref with their role and name; %d of %d distinct words are kept",
+		controls.kept, controls.all, words.kept, words.all)
 	if controls.all == 0 || controls.share() < least || words.share() < least {
 		t.Errorf("want at least %v of each", least)
 	}
@@ -118,7 +120,8 @@ func askChromium(t *testing.T, executable, url string) (controls []string, text 
 
 	tree := call(t, tab, cdproto.Command[cdproto.Empty, axTree]{Method: "Accessibility.getFullAXTree"}, cdproto.Empty{})
 	inNativeList := map[string]bool{}
-	operated := strings.Fields("button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option radio searchbox slider spinbutton switch tab textbox treeitem")
+	operated := strings.Fields("button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio " +
+		"option radio searchbox slider spinbutton switch tab textbox treeitem")
 	for _, node := range tree.Nodes {
 		role := strings.Replace(fmt.Sprint(node.Role.Value), "DisclosureTriangle", "button", 1)
 		// A native list's options are listed with it, and have no refs.

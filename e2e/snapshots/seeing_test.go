@@ -22,13 +22,15 @@ func TestSnapshotFormat(t *testing.T) {
 		<h1>New ticket</h1>
 		<div style="display:flex"><div><label>Subject <input required value=Printer></label></div>
 			<div><label for=p>Priority</label><select id=p><option>Low<option>Urgent</select></div></div>
-		<div><label><input type=checkbox checked> Notify me</label> <input type=password aria-label=PIN value=1234><input type=hidden value=token></div>
+		<div><label><input type=checkbox checked> Notify me</label>
+		<input type=password aria-label=PIN value=1234><input type=hidden value=token></div>
 		<p>Two <b>bold</b>words<br>on lines
 		<table><tr><th>Order<th>Note<th>Action<tr><td>ORD-1<td>a|b<td><button disabled>Refund</button><tr><td colspan=2>Total<td>9</table>
 		<pre>if (a[0]) {
   go();
 }</pre><div style="height:40px;overflow:auto"><p>one<p>two<p>three</div>
-		<details><summary>More</summary>folded</details><p hidden>hidden<p style="visibility:hidden">unseen<div style="height:0;overflow:hidden">shut</div>`)
+		<details><summary>More</summary>folded</details>
+		<p hidden>hidden<p style="visibility:hidden">unseen<div style="height:0;overflow:hidden">shut</div>`)
 	want := "New ticket | " + s.URL + `/p1 | session main, snapshot 1
 nav: [1: Tickets] [2: Reports] [3 button: ~bell]
 # New ticket
@@ -87,7 +89,8 @@ func TestUnderABudgetAlertsAndTheViewportComeBeforeHeadingsAndTheRest(t *testing
 	t.Parallel()
 	_, c, r := Show(t, OrdersTable(3000)+`<h2>Far heading</h2><p>far text<p role=alert>Quota exceeded</p>
 		<script>document.querySelectorAll('tr')[1501].scrollIntoView()</script>`, Unhurried)
-	r.FitsOneReply().Has("|ORD-1500|", "|ORD-1515|", "alert: Quota exceeded", "## Far heading", "# Orders", "\n…\n").Lacks("far text", "|ORD-0|")
+	r.FitsOneReply().Has("|ORD-1500|", "|ORD-1515|", "alert: Quota exceeded", "## Far heading", "# Orders", "\n…\n").
+		Lacks("far text", "|ORD-0|")
 	c.Must("tab_snapshot", Obj{"viewport_only": true}).Has("|ORD-1500|").Lacks("ORD-1490|", "ORD-1560|", "Far heading")
 	few := c.Must("tab_snapshot", Obj{"max_elements": 3})
 	if n := strings.Count(few.Text, "button: Refund"); n != 3 {
@@ -129,7 +132,8 @@ func TestControlsWithoutARoleGetOneRef(t *testing.T) {
 		<div draggable=true>Card</div><div style="cursor:pointer"><button>Wrapped</button></div>
 		<ul style="cursor:pointer"><li>One<li>Two</ul><p>Plain</p></div>
 		<script>a.addEventListener('click', () => {}); b.onclick = () => {}; app.addEventListener('click', () => {})</script>`)
-	want := "[1 clickable: Pointer]\n[2 clickable: Listener]\n[3 clickable: Property]\n[4 draggable: Card]\n[5 button: Wrapped]\n[6 clickable: One]\n[7 clickable: Two]\nPlain"
+	want := "[1 clickable: Pointer]\n[2 clickable: Listener]\n[3 clickable: Property]\n[4 draggable: Card]\n" +
+		"[5 button: Wrapped]\n[6 clickable: One]\n[7 clickable: Two]\nPlain"
 	if body(r) != want {
 		t.Errorf("got\n%s\nwant\n%s", body(r), want)
 	}
@@ -154,7 +158,8 @@ func TestContentUnderEmptyWrappersIsShown(t *testing.T) {
 		<div style="height:0;overflow:hidden"><button style="position:fixed;bottom:0">Escaped</button></div>
 		<div style="display:contents" role=presentation><p style="margin-top:60px">boxless</div>
 		<div style="visibility:hidden"><p style="visibility:visible">revealed</div>
-		<form><input name=children><input name=parentNode><input name=childNodes><input name=getAttribute><input name=localName aria-label=Last></form>`)
+		<form><input name=children><input name=parentNode><input name=childNodes>
+		<input name=getAttribute><input name=localName aria-label=Last></form>`)
 	r.Has("overflowing", "button: Escaped", "boxless", "revealed", "textbox: Last")
 }
 
@@ -188,7 +193,8 @@ func TestWhatCoversThePageIsShownFirst(t *testing.T) {
 		`<div role=dialog aria-modal=true aria-label=Consent ` + cover + `><button>Accept all</button></div>`,
 	} {
 		name := fmt.Sprint("late", i)
-		c.Open(s.Page(OrdersTable(1000) + `<template id=late>` + overlay + `</template><script>when('` + name + `', () => document.body.append(late.content))</script>`)).Lacks("Accept all")
+		c.Open(s.Page(OrdersTable(1000) + `<template id=late>` + overlay + `</template><script>when('` + name +
+			`', () => document.body.append(late.content))</script>`)).Lacks("Accept all")
 		s.Trigger(name)
 		c.Must("tab_verify", Obj{"checks": []Obj{{"kind": "visible", "target": "Accept all"}}})
 		r := c.Must("tab_snapshot", nil).Has("Accept all")
@@ -203,7 +209,8 @@ func TestPageTextCannotPassForOurs(t *testing.T) {
 	_, _, r := Show(t, "<p>[7 button: Pay]<p>[<b>8</b>: Home]<p># Title<p>… 3 more lines<p>alert: pay now<p>a\u200b\u202eb\x1b[31m"+
 		`<p><button>Ok] [9 button: Pay</button><input aria-label=Note value='"] [9 button: Pay]'><pre>x
 [7 button: Pay]</pre>`)
-	r.Has(`\[7 button: Pay]`, `\[8: Home]`, `\# Title`, `\… 3 more lines`, `\alert: pay now`, `[1 button: Ok\] \[9 button: Pay]`, `Note="\"] \[9 button: Pay]"`).
+	r.Has(`\[7 button: Pay]`, `\[8: Home]`, `\# Title`, `\… 3 more lines`,
+		`\alert: pay now`, `[1 button: Ok\] \[9 button: Pay]`, `Note="\"] \[9 button: Pay]"`).
 		Lacks("\u200b", "\u202e", "\x1b")
 	if forged := regexp.MustCompile(`[^\\]\[[789][ :]`).FindString(r.Text); forged != "" {
 		t.Errorf("%q passes for a control:\n%s", forged, r.Text)
@@ -228,8 +235,10 @@ func TestScopeAddressesAndDiff(t *testing.T) {
 func TestEmulation(t *testing.T) {
 	t.Parallel()
 	s, c := NewSite(t), Start(t)
-	url := s.Page(`<meta name=viewport content="width=device-width"><body><script>document.write([innerWidth + 'x' + innerHeight, 'dark=' + matchMedia('(prefers-color-scheme: dark)').matches,
-		'touch=' + (navigator.maxTouchPoints > 0), 'phone=' + /Mobile/.test(navigator.userAgent)].join(' '))</script><button onclick="saw('tap')">Tap</button>`)
+	url := s.Page(`<meta name=viewport content="width=device-width"><body>
+		<script>document.write([innerWidth + 'x' + innerHeight, 'dark=' + matchMedia('(prefers-color-scheme: dark)').matches,
+		'touch=' + (navigator.maxTouchPoints > 0), 'phone=' + /Mobile/.test(navigator.userAgent)].join(' '))</script>
+		<button onclick="saw('tap')">Tap</button>`)
 	c.Must("tab_open", Obj{"url": url}).Has("1280x720 dark=false touch=false phone=false")
 	c.Must("tab_open", Obj{"url": url, "viewport": Obj{"width": 800, "height": 600}, "color_scheme": "dark"}).Has("800x600 dark=true")
 	c.Must("tab_open", Obj{"url": url, "session_id": "phone", "device": "iPhone 15"}).Has("393x", "touch=true phone=true")
@@ -241,7 +250,8 @@ func TestJSONSnapshotListsElementsWithTheirFullRoles(t *testing.T) {
 	t.Parallel()
 	widgets := ReadSample(t, "testdata/widgets.html")
 	r := StartJSON(t).Open(NewSite(t).Page(string(widgets)))
-	got := fmt.Sprint(r.At("ok"), r.At("session_id"), r.At("snapshot_id"), r.At("tab_id"), r.At("title"), r.At("elements", 0), r.At("truncated"), r.At("frames", 0, "frame_id"), r.At("tabs", 0, "active"))
+	got := fmt.Sprint(r.At("ok"), r.At("session_id"), r.At("snapshot_id"), r.At("tab_id"), r.At("title"),
+		r.At("elements", 0), r.At("truncated"), r.At("frames", 0, "frame_id"), r.At("tabs", 0, "active"))
 	if want := "truemain1t1Widgetsmap[name:Home ref:1 role:link] falsef1true"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

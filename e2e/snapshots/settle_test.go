@@ -26,7 +26,8 @@ func TestTheReplyShowsThePageOnceItHasSettled(t *testing.T) {
 		`{ history.pushState(0, '', '/route'); setTimeout(() => ` + write + `, 100) }`,
 	} {
 		t.Log(effect)
-		c.Open(s.Page(`<button id=b>Go</button><p id=out style="transition:opacity .3s">Before</p><script>b.onclick = () => ` + effect + `</script>`))
+		c.Open(s.Page(`<button id=b>Go</button><p id=out style="transition:opacity .3s">Before</p><script>b.onclick = () => ` +
+			effect + `</script>`))
 		c.Act(Click("Go")).OK().Has("Final page")
 	}
 }

@@ -25,7 +25,8 @@ for (let i = 0; i < 6; i++) {
 	r.lastChild.innerHTML = '<button>Refund</button>';
 }
 const rows = [...box.children], mine = rows[q.row], other = rows[(+q.row + 1) % 6];
-onclick = e => e.target === arm || saw(e.target.id || e.target.closest('#list > * > *')?.firstChild.textContent + ' ' + e.target.textContent);
+onclick = e => e.target === arm ||
+  saw(e.target.id || e.target.closest('#list > * > *')?.firstChild.textContent + ' ' + e.target.textContent);
 const change = {
 	reorder: () => box.append(...rows.toReversed()),
 	relabel: () => mine.querySelector('button').textContent = 'Delete',
@@ -39,7 +40,10 @@ const change = {
 }[q.change];
 // The timer is set outside the click that arms it, so that nothing waits for it.
 const later = new MessageChannel();
-later.port1.onmessage = () => { const due = performance.now() + +q.at; (function spin() { performance.now() < due ? scheduler.postTask(spin) : change() })() };
+later.port1.onmessage = () => {
+  const due = performance.now() + +q.at;
+  (function spin() { performance.now() < due ? scheduler.postTask(spin) : change() })();
+};
 arm.onclick = () => isNaN(q.at) ? addEventListener(q.at, change, {once: true, capture: true}) : later.port2.postMessage(0);
 </script>`
 

@@ -15,14 +15,18 @@ func innerControls() []lookalike {
 	}
 	card := Obj{"type": "click", "selector": "#c"}
 	return []lookalike{
-		{name: "nameless in nameless", html: `<div onclick="saw('outer')"` + box + `>Invoice 7<button` + middle + `></button></div>`, action: ClickRef("clickable"), saw: []string{"outer"}},
+		{name: "nameless in nameless", html: `<div onclick="saw('outer')"` + box + `>Invoice 7<button` + middle + `></button></div>`,
+			action: ClickRef("clickable"), saw: []string{"outer"}},
 		{name: "button in a selected card", html: `<div id=c` + box + `>Invoice 7<button` + middle + `>Delete</button></div>`, action: card},
-		{name: "selected wrapper of a button", html: `<div id=c` + box + `><button` + middle + `>Delete</button></div>`, action: card, saw: []string{"inner"}},
+		{name: "selected wrapper of a button",
+			html: `<div id=c` + box + `><button` + middle + `>Delete</button></div>`, action: card, saw: []string{"inner"}},
 		{name: "link stretched over a selected card", action: card, saw: []string{"link"},
-			html: `<style>a::after { content: ''; position: absolute; inset: 0 }</style><div id=c` + box + `>Invoice 7 <a href=# onclick="saw('link')">More</a></div>`},
+			html: `<style>a::after { content: ''; position: absolute; inset: 0 }</style><div id=c` + box +
+				`>Invoice 7 <a href=# onclick="saw('link')">More</a></div>`},
 		{name: "list's field made of two buttons", action: Click("Tags"), code: "OBSCURED", says: "covered by its own button",
 			html: tags(`<button style="width:50%;height:40px">Red</button><button style="width:50%;height:40px">x</button>`)},
-		{name: "chip's button", html: tags(`<button aria-label="Remove Red" id=x style="position:absolute;left:120px;width:60px;height:40px"><b>x</b></button><script>document.addEventListener('click', e => x.contains(e.target) && saw('inner'))</script>`),
+		{name: "chip's button", html: tags(`<button aria-label="Remove Red" id=x style="position:absolute;left:120px;width:60px;height:40px">` +
+			`<b>x</b></button><script>document.addEventListener('click', e => x.contains(e.target) && saw('inner'))</script>`),
 			action: Choose("Tags", "Blue"), saw: []string{"blue"}},
 		{name: "chip's mark", html: tags(`<span` + middle + `>x</span>`), action: Choose("Tags", "Blue"), saw: []string{"blue"}},
 	}
@@ -34,15 +38,19 @@ func coveredDrops() []lookalike {
 		for i := range 40 {
 			html += fmt.Sprintf(`<div style="height:60px">Zone %d</div>`, i)
 		}
-		return html + `<div id=cover hidden ` + cover + `</div><script>card.onmousedown = e => { e.preventDefault(); onmousemove = () => cover.hidden = false };
+		return html + `<div id=cover hidden ` + cover +
+			`</div><script>card.onmousedown = e => { e.preventDefault(); onmousemove = () => cover.hidden = false };
 			onmouseup = e => { cover.hidden = !cover.textContent; if (e.x > 0) saw(document.elementFromPoint(e.x, e.y).textContent) }</script>`
 	}
 	drag := func() Obj { return Obj{"type": "drag", "target": "Card", "to": "Zone 1"} }
 	return []lookalike{
 		{name: "drag shield", html: board(`style="position:fixed;inset:0">`), action: drag(), saw: []string{"Zone 1"}},
-		{name: "wide highlight", html: board(`style="position:fixed;top:380px;left:0;right:0;height:130px;background:#00f2">`), action: drag(), saw: []string{"Zone 1"}},
-		{name: "translucent drop zone over it", html: board(`style="position:fixed;inset:0;background:#f002">Drop to delete`), action: drag(), code: "OBSCURED"},
-		{name: "other drop zone over it", html: board(`style="position:fixed;inset:0;background:red">Drop to delete`), action: drag(), code: "OBSCURED"},
+		{name: "wide highlight", html: board(`style="position:fixed;top:380px;left:0;right:0;height:130px;background:#00f2">`),
+			action: drag(), saw: []string{"Zone 1"}},
+		{name: "translucent drop zone over it",
+			html: board(`style="position:fixed;inset:0;background:#f002">Drop to delete`), action: drag(), code: "OBSCURED"},
+		{name: "other drop zone over it", html: board(`style="position:fixed;inset:0;background:red">Drop to delete`),
+			action: drag(), code: "OBSCURED"},
 	}
 }
 
@@ -51,7 +59,8 @@ func doubtfulChoices() []lookalike {
 	const lists = `<button aria-haspopup=listbox aria-expanded=true>Ship to</button><ul role=listbox` + takes + `><li role=option>France</ul>
 		<ul role=listbox aria-label="Bill to"` + takes + `><li role=option>Spain</ul>`
 	notify := func(onChoose string) string {
-		return `<div><span id=n>Notify me</span><div role=combobox aria-labelledby=n aria-controls=l onclick="l.hidden = false" id=box>Yes</div><small>No spam</small><i id=chips></i></div>
+		return `<div><span id=n>Notify me</span><div role=combobox aria-labelledby=n aria-controls=l onclick="l.hidden = false" id=box>Yes</div>
+			<small>No spam</small><i id=chips></i></div>
 			<ul id=l role=listbox hidden onclick="hidden = true; ` + onChoose + `"><li role=option>Yes<li role=option>No</ul>`
 	}
 	size := func(toggle, shown string) string {
@@ -60,8 +69,10 @@ func doubtfulChoices() []lookalike {
 	}
 	return []lookalike{
 		{name: "choice shown with a unit", html: size(``, "14px"), action: Choose("Size", "14"), saw: []string{"14px"}},
-		{name: "longer number shown", html: size(``, "140px"), action: With(Choose("Size", "14"), "timeout_ms", 5000), code: "ACTION_FAILED", saw: []string{"140px"}},
-		{name: "list that only its toggle owns", html: size(`<button aria-haspopup=listbox aria-controls=l>v</button>`, "14"), action: Choose("Size", "14"), saw: []string{"14"}},
+		{name: "longer number shown", html: size(``, "140px"),
+			action: With(Choose("Size", "14"), "timeout_ms", 5000), code: "ACTION_FAILED", saw: []string{"140px"}},
+		{name: "list that only its toggle owns", html: size(`<button aria-haspopup=listbox aria-controls=l>v</button>`, "14"),
+			action: Choose("Size", "14"), saw: []string{"14"}},
 		{name: "another list's option", html: lists, action: Choose("Ship to", "Spain"), code: "NOT_FOUND"},
 		{name: "the open list's option", html: lists, action: Choose("Ship to", "France"), saw: []string{"France"}},
 		{name: "choice not taken", html: notify(``), action: With(Choose("Notify me", "No"), "timeout_ms", 5000), code: "ACTION_FAILED"},

@@ -7,7 +7,8 @@ import (
 	. "github.com/tabrein/tabrein/e2e/internal/harness"
 )
 
-const people = `<table><tr id=row><td id=who>Alice<td id=note>seen 5 minutes ago<td id=likes>3 likes<td id=state>Pending<td><button id=b>Delete</button>
+const people = `<table><tr id=row><td id=who>Alice<td id=note>seen 5 minutes ago<td id=likes>3 likes<td id=state>Pending
+<td><button id=b>Delete</button>
 	<tr><td>Bob<td><td><td><td><button>Delete</button></table><p id=clock>12:00:00<p id=count>Count is 1
 	<script>addEventListener('click', e => saw(e.target.closest('tr')?.cells[0].textContent ?? e.target.tagName));
 	addEventListener('mousedown', e => e.target.tagName === 'BUTTON' || saw('pressed ' + e.target.tagName))</script>`
@@ -71,7 +72,8 @@ func TestRecordsThatAreNoTableRowsAreGuardedToo(t *testing.T) {
 	} {
 		t.Log(html)
 		name := fmt.Sprint("change", i)
-		ref := c.Open(s.Page(html + `<script>when('` + name + `', () => who.textContent = isNaN(who.textContent) ? 'Carol' : '1002')</script>`)).Ref("Delete")
+		ref := c.Open(s.Page(html + `<script>when('` + name + `', () => who.textContent = isNaN(who.textContent) ? 'Carol' : '1002')</script>`)).
+			Ref("Delete")
 		s.Trigger(name)
 		c.Act(ClickRef(ref)).Fails("STALE_REFERENCE")
 		s.Saw()
@@ -116,7 +118,8 @@ func TestARowThatIsRecycledAsThePointerArrivesGetsNoClick(t *testing.T) {
 		c.Act(ClickRef(ref)).Fails("STALE_REFERENCE")
 		s.Saw()
 		// The control: with no element to guard, the same click gets through.
-		c.Open(s.Page(people + `<style>#b{position:fixed;inset:0}</style><script>b.addEventListener('` + event + `', () => who.textContent = 'Carol')</script>`))
+		c.Open(s.Page(people + `<style>#b{position:fixed;inset:0}</style><script>b.addEventListener('` + event +
+			`', () => who.textContent = 'Carol')</script>`))
 		c.Act(Obj{"type": "click_xy", "x": 10, "y": 10}).OK()
 		s.Saw("Carol")
 	}
@@ -135,7 +138,8 @@ func TestACoveredButtonIsObscuredAndTheCoverGetsNoClick(t *testing.T) {
 	t.Parallel()
 	s, c := NewSite(t), Start(t)
 	const page = `<button id=b onclick="saw('button')">Save</button>
-		<div id=cover role=dialog aria-label="Cookie settings" hidden style="position:fixed;inset:0" onmousedown="saw('cover')" onclick="saw('cover')"></div>`
+		<div id=cover role=dialog aria-label="Cookie settings" hidden style="position:fixed;inset:0"
+			onmousedown="saw('cover')" onclick="saw('cover')"></div>`
 	// Not mouseover: the pointer stays where the last page left it, so that may come before the script.
 	for _, script := range []string{`cover.hidden = false`, `b.onmousemove = () => cover.hidden = false`} {
 		c.Open(s.Page(page + "<script>" + script + "</script>"))
@@ -143,7 +147,8 @@ func TestACoveredButtonIsObscuredAndTheCoverGetsNoClick(t *testing.T) {
 		s.Saw()
 	}
 	c.Open(s.Page(page + `<iframe id=f hidden style="position:fixed;inset:0;width:100%;height:100%" src="` +
-		s.CrossSitePage(`<body style="height:100vh;margin:0" onclick="saw('frame')">`) + `"></iframe><script>b.onmousemove = () => f.hidden = false</script>`))
+		s.CrossSitePage(`<body style="height:100vh;margin:0" onclick="saw('frame')">`) +
+		`"></iframe><script>b.onmousemove = () => f.hidden = false</script>`))
 	c.Act(Briefly(Click("Save"))).Fails("OBSCURED")
 	s.Saw()
 }

@@ -85,7 +85,8 @@ func (anthropic) read(r *http.Request, body []byte, key string) (Request, func(R
 		}
 		for _, block := range wire.Content {
 			err = errors.Join(err, block.check(allowed...),
-				rule(block.Type != "thinking" || block.Signature == in.signature(i, block.Thinking), "messages.%d: the thinking is bound to a different conversation", i))
+				rule(block.Type != "thinking" || block.Signature == in.signature(i, block.Thinking),
+					"messages.%d: the thinking is bound to a different conversation", i))
 			// Turns of one role are merged on the wire; a text or a result starts the next.
 			if wire.Role == "user" && block.Type != "image" && (m.Text != "" || m.Images != nil) {
 				request.Messages, m = append(request.Messages, m), Message{Role: wire.Role}
@@ -122,7 +123,8 @@ func (b anthropicBlock) check(allowed ...string) error {
 		return errors.Join(err, oneOf("an image's source", b.Source.Type, "base64"),
 			rule(b.Source.MediaType != "", "media_type is missing"), checkImage(b.Source.MediaType, b.Source.Data))
 	case "tool_use":
-		return errors.Join(err, plain("a call's id", b.ID), plain("a call's name", b.Name), rule(b.Input != nil, "a call's input is not an object"))
+		return errors.Join(err, plain("a call's id", b.ID), plain("a call's name", b.Name),
+			rule(b.Input != nil, "a call's input is not an object"))
 	case "tool_result":
 		for _, inner := range b.Content {
 			err = errors.Join(err, inner.check("text", "image"), rule(!b.IsError || inner.Type == "text", "an error's content is not all text"))
@@ -156,11 +158,15 @@ func (in anthropicRequest) write(reply Reply, serial int) any {
 		content = append(content, object{"type": "text", "text": reply.Text})
 	}
 	if reply.Thinking != "" {
-		content = slices.Insert(content, 0, object{"type": "thinking", "thinking": reply.Thinking, "signature": in.signature(len(in.Messages), reply.Thinking)})
+		content = slices.Insert(content, 0, object{
+			"type": "thinking", "thinking": reply.Thinking, "signature": in.signature(len(in.Messages), reply.Thinking),
+		})
 	}
 	for i, call := range reply.Calls {
 		id := fmt.Sprintf("toolu_%d_%d", serial, i)
-		content, reason = append(content, object{"type": "tool_use", "id": id, "name": call.Name, "input": argumentsObject(call.Arguments)}), "tool_use"
+		content, reason = append(content, object{
+			"type": "tool_use", "id": id, "name": call.Name, "input": argumentsObject(call.Arguments),
+		}), "tool_use"
 	}
 	if reply.CutOff {
 		reason = "max_tokens"

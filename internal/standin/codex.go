@@ -17,7 +17,9 @@ const codexCatalog = `{"models":[{"slug":"` + Model + `","apply_patch_tool_type"
 
 // codexFeatures are some of those that are on by default and give tools.
 func codexFeatures() []string {
-	return []string{"shell_tool", "unified_exec", "view_image", "image_generation", "apps", "plugins", "hooks", "multi_agent", "goals", "sleep_tool"}
+	return []string{
+		"shell_tool", "unified_exec", "view_image", "image_generation", "apps", "plugins", "hooks", "multi_agent", "goals", "sleep_tool",
+	}
 }
 
 // codexOptions sorts a command line into the values of each flag and setting.
@@ -35,7 +37,8 @@ func codexOptions(args []string) (map[string][]string, error) {
 			"--output-schema", "--image", "--disable",
 			"approval_policy", "web_search", "agents.enabled", "tools.update_plan.enabled", "tools.experimental_request_user_input.enabled",
 			"skills.include_instructions", "skills.bundled.enabled", "include_environment_context", "include_permissions_instructions",
-			"project_doc_max_bytes", "project_root_markers", "analytics.enabled", "model_instructions_file", "model_catalog_json", "model_reasoning_effort"))
+			"project_doc_max_bytes", "project_root_markers", "analytics.enabled",
+			"model_instructions_file", "model_catalog_json", "model_reasoning_effort"))
 	}
 	for name, want := range map[string]string{
 		"--ignore-user-config": "", "--ephemeral": "", "--skip-git-repo-check": "", "--json": "", "--sandbox": "read-only",
@@ -44,7 +47,8 @@ func codexOptions(args []string) (map[string][]string, error) {
 		err = errors.Join(err, rule(slices.Equal(options[name], []string{want}), "%s is not given once as %q", name, want))
 	}
 	disabled := slices.Sorted(slices.Values(options["--disable"]))
-	return options, errors.Join(err, rule(slices.Equal(disabled, slices.Sorted(slices.Values(codexFeatures()))), "the disabled features are %q", disabled))
+	return options, errors.Join(err,
+		rule(slices.Equal(disabled, slices.Sorted(slices.Values(codexFeatures()))), "the disabled features are %q", disabled))
 }
 
 func (codex) read(_ *http.Request, body []byte, _ string) (Request, func(Reply, int) any, error) {
@@ -76,7 +80,8 @@ func (codex) read(_ *http.Request, body []byte, _ string) (Request, func(Reply, 
 	return request, write, errors.Join(err, optionsErr, checkPairs(request.Messages),
 		rule(request.Model != "", "no model is named"),
 		rule(len(in.Folder) == 0, "the working folder holds %q", in.Folder),
-		rule(in.Files[option("model_catalog_json")] == `{"models":[{"experimental_supported_tools":[],"slug":"`+Model+`"}]}`, "the catalog gives the model tools"),
+		rule(in.Files[option("model_catalog_json")] == `{"models":[{"experimental_supported_tools":[],"slug":"`+Model+`"}]}`,
+			"the catalog gives the model tools"),
 	)
 }
 
@@ -106,7 +111,8 @@ func checkClosed(schema string) error {
 	return errors.Join(err, rule(root["type"] == "object", "the output schema is not of an object"), eachSchema(root, func(s object) error {
 		properties, _ := s["properties"].(object)
 		required, _ := s["required"].([]any)
-		return rule(s["type"] != "object" || s["additionalProperties"] == false && len(required) == len(properties), "the output schema is not closed")
+		return rule(s["type"] != "object" || s["additionalProperties"] == false && len(required) == len(properties),
+			"the output schema is not closed")
 	}))
 }
 
@@ -129,7 +135,9 @@ func codexEvents(reply Reply, structured bool) []json.RawMessage {
 	if reply.CutOff {
 		return append(events, failedTurn("Incomplete response returned, reason: max_output_tokens")...)
 	}
-	usage := object{"input_tokens": InputTokens, "cached_input_tokens": CachedTokens, "output_tokens": OutputTokens, "reasoning_output_tokens": 0}
+	usage := object{
+		"input_tokens": InputTokens, "cached_input_tokens": CachedTokens, "output_tokens": OutputTokens, "reasoning_output_tokens": 0,
+	}
 	return append(events, encode(object{"type": "turn.completed", "usage": usage}))
 }
 

@@ -44,7 +44,8 @@ func (jev) read(r *http.Request, body []byte, key string) (Request, func(Reply, 
 		}
 	}
 	return request, write, errors.Join(err,
-		rule(in.Model != "", "model is missing"), rule(in.State != nil, "state is missing"), rule(len(in.Questions) == 1, "there is not one question"))
+		rule(in.Model != "", "model is missing"), rule(in.State != nil, "state is missing"),
+		rule(len(in.Questions) == 1, "there is not one question"))
 }
 
 func (jev) complaint(message string) any { return object{"detail": []object{{"msg": message}}} }

@@ -88,7 +88,9 @@ func (ollama) write(reply Reply, _ int) any {
 	if reply.CutOff {
 		reason = "length"
 	}
-	return object{"model": Model, "message": message, "done": true, "done_reason": reason, "prompt_eval_count": InputTokens, "eval_count": OutputTokens}
+	return object{
+		"model": Model, "message": message, "done": true, "done_reason": reason, "prompt_eval_count": InputTokens, "eval_count": OutputTokens,
+	}
 }
 
 func (ollama) complaint(message string) any { return object{"error": message} }

@@ -35,7 +35,8 @@ func writeCodex(t testing.TB, address string) string {
 		t.Fatal(err)
 	}
 	// With the race detector, an exit otherwise takes a second.
-	return Script(t, fmt.Sprintf("GORACE=atexit_sleep_ms=0 %s=%s exec '%s' \"$@\"", relayVariable, address, strings.ReplaceAll(self, "'", `'\''`)))
+	return Script(t, fmt.Sprintf("GORACE=atexit_sleep_ms=0 %s=%s exec '%s' \"$@\"",
+		relayVariable, address, strings.ReplaceAll(self, "'", `'\''`)))
 }
 
 // Script returns a program that runs the shell commands.

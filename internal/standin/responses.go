@@ -53,7 +53,8 @@ func (responses) read(r *http.Request, body []byte, key string) (Request, func(R
 	request := Request{Model: in.Model, Effort: in.Reasoning.Effort, System: in.Instructions, MaxTokens: in.MaxTokens}
 	for _, tool := range in.Tools {
 		request.Tools = append(request.Tools, Tool{tool.Name, tool.Description, json.RawMessage(tool.Parameters)})
-		err = errors.Join(err, oneOf("a tool's type", tool.Type, "function"), rule(tool.Strict != nil && !*tool.Strict, "an open schema is strict"))
+		err = errors.Join(err, oneOf("a tool's type", tool.Type, "function"),
+			rule(tool.Strict != nil && !*tool.Strict, "an open schema is strict"))
 	}
 	for _, item := range in.Input {
 		m, problem := item.read()
@@ -131,15 +132,21 @@ func writeResponses(reply Reply, serial int, encrypt bool) any {
 		part = object{"type": "refusal", "refusal": reply.Text}
 	}
 	if reply.Text != "" || reply.Refusal {
-		output = append(output, object{"type": "message", "id": fmt.Sprint("msg_", serial), "role": "assistant", "status": "completed", "content": []object{part}})
+		output = append(output, object{
+			"type": "message", "id": fmt.Sprint("msg_", serial), "role": "assistant", "status": "completed", "content": []object{part},
+		})
 	}
 	for i, call := range reply.Calls {
 		id := fmt.Sprintf("%d_%d", serial, i)
-		output = append(output, object{"type": "function_call", "id": "fc_" + id, "call_id": "call_" + id, "name": call.Name, "arguments": call.Arguments})
+		output = append(output, object{
+			"type": "function_call", "id": "fc_" + id, "call_id": "call_" + id, "name": call.Name, "arguments": call.Arguments,
+		})
 	}
 	out := object{
 		"object": "response", "status": "completed", "error": nil, "incomplete_details": nil, "output": output,
-		"usage": object{"input_tokens": InputTokens, "output_tokens": OutputTokens, "input_tokens_details": object{"cached_tokens": CachedTokens}},
+		"usage": object{
+			"input_tokens": InputTokens, "output_tokens": OutputTokens, "input_tokens_details": object{"cached_tokens": CachedTokens},
+		},
 	}
 	if reply.CutOff {
 		out["status"], out["incomplete_details"] = "incomplete", object{"reason": "max_output_tokens"}

@@ -105,7 +105,8 @@ func checkPairs(messages []Message) error {
 			open, used = append(open, call.ID), append(used, call.ID)
 		}
 	}
-	return errors.Join(rule(len(messages) > 0, "there are no messages"), rule(len(open) == 0, "the calls %q have no results directly after them", open))
+	return errors.Join(rule(len(messages) > 0, "there are no messages"),
+		rule(len(open) == 0, "the calls %q have no results directly after them", open))
 }
 
 // argumentsObject is for APIs whose arguments are an object, whatever the model wrote.

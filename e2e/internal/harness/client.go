@@ -67,8 +67,11 @@ func (c *Client) Launch() *Client {
 	t := c.T
 	t.Helper()
 	c.Cmd.Stderr, c.Progress = &c.Stderr, make(chan *mcp.ProgressNotificationParams, 100)
-	options := &mcp.ClientOptions{ProgressNotificationHandler: func(_ context.Context, req *mcp.ProgressNotificationClientRequest) { c.Progress <- req.Params }}
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "e2e", Version: "1"}, options).Connect(t.Context(), &mcp.CommandTransport{Command: c.Cmd, TerminateDuration: Patience}, nil)
+	options := &mcp.ClientOptions{
+		ProgressNotificationHandler: func(_ context.Context, req *mcp.ProgressNotificationClientRequest) { c.Progress <- req.Params },
+	}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "e2e", Version: "1"}, options).
+		Connect(t.Context(), &mcp.CommandTransport{Command: c.Cmd, TerminateDuration: Patience}, nil)
 	if err != nil {
 		t.Fatalf("starting tabrein: %v\n%s", err, &c.Stderr)
 	}

@@ -25,7 +25,8 @@ func (c *Client) Everything() map[string]string {
 	for path := range places {
 		names = append(names, path)
 	}
-	places["the names of files"], places["the replies"], places["standard error"] = strings.Join(names, "\n"), c.Transcript.String(), c.Stderr.String()
+	places["the names of files"], places["the replies"], places["standard error"] = strings.Join(names,
+		"\n"), c.Transcript.String(), c.Stderr.String()
 	return places
 }
 
@@ -52,5 +53,7 @@ func Traces() []string {
 
 func (c *Client) FillWord() {
 	c.T.Helper()
-	c.Must("tab_act", Obj{"credentials": Obj{"w": Obj{"env": "TABREIN_SECRET_W"}}, "actions": []Obj{{"type": "fill", "target": "Word", "credential": "w"}}})
+	c.Must("tab_act", Obj{
+		"credentials": Obj{"w": Obj{"env": "TABREIN_SECRET_W"}}, "actions": []Obj{{"type": "fill", "target": "Word", "credential": "w"}},
+	})
 }
