@@ -15,29 +15,34 @@ browser: build
 demo: browser
 	bin/tabrein demo
 
-# The end-to-end tests build the binary themselves, so Go's test cache cannot see it change. Many
-# of them wait, so more run at once than a small machine has cores.
+# The end-to-end tests build the binary themselves, so Go's test cache cannot see it change.
+# Two packages run two tests each, so four browsers at a time. The timeout is for one package on a busy machine.
+TEST := go test -count=1 -vet=off -p 2 -parallel 2 -timeout 40m
+
 test: browser
-	CGO_ENABLED=0 go test -count=1 -vet=off -parallel 4 -timeout 20m ./...
+	CGO_ENABLED=0 $(TEST) ./...
 
 # What takes too long for every change: the soak, huge pages, 200 scenarios, runs killed at every step.
 test-long: browser
-	CGO_ENABLED=0 go test -count=1 -tags soak -timeout 90m ./e2e -fault-stride 1 -list-runs 500
+	CGO_ENABLED=0 $(TEST) -p 1 -timeout 90m -tags soak ./e2e/...
+	CGO_ENABLED=0 $(TEST) ./e2e/faults -run EveryCDPCall -fault-stride 1
+	CGO_ENABLED=0 $(TEST) ./e2e/targets -run ChangingList -list-runs 500
 
-# The race detector needs a C compiler. PACKAGES picks unit tests, and E2E end-to-end tests by name.
+# The race detector needs a C compiler. PACKAGES picks unit tests, E2E_PACKAGES folders of e2e, and E2E their tests by name.
 PACKAGES ?= $$(go list ./... | grep -v /e2e)
+E2E_PACKAGES ?= ./e2e/...
 E2E ?= .
 test-race: browser
 	go test -race -vet=off $(PACKAGES)
-	go test -race -vet=off -count=1 -timeout 40m -run '$(E2E)' ./e2e
+	$(TEST) -race -p 1 -run '$(E2E)' $(E2E_PACKAGES)
 
-test-components: browser e2e/testdata/components/$(INSTALLED) e2e/testdata/conformance/$(INSTALLED)
-	CGO_ENABLED=0 go test -count=1 -vet=off -parallel 4 -tags components -run Component ./e2e
+test-components: browser e2e/components/testdata/$(INSTALLED) e2e/mcp/testdata/$(INSTALLED)
+	CGO_ENABLED=0 $(TEST) -tags components -run Component ./e2e/components ./e2e/mcp ./e2e/profiles
 
 # Needs the full Chromium on PATH, beside the headless shell, and Xvfb and xwininfo.
 test-full-browser: browser
-	CGO_ENABLED=0 go test -count=1 -vet=off -tags fullbrowser ./supervisor/internal/browser
-	CGO_ENABLED=0 go test -count=1 -vet=off -tags fullbrowser -run 'Desktop|UsersTab' ./e2e
+	CGO_ENABLED=0 $(TEST) -tags fullbrowser ./supervisor/internal/browser
+	CGO_ENABLED=0 $(TEST) -p 1 -tags fullbrowser -run 'Desktop|UsersTab' ./e2e/attach ./e2e/profiles ./e2e/runs
 
 # The code is loaded as it ships, which also reuses what the tests compiled.
 lint:
