@@ -53,7 +53,7 @@ Kinds: ` + strings.Join(statedir.Kinds(), ", ") + ".",
 	return cmd
 }
 
-func (o pruneOptions) run(cmd *cobra.Command, picks []string) error {
+func (o *pruneOptions) run(cmd *cobra.Command, picks []string) error {
 	age, err := parseAge(o.olderThan)
 	if err != nil {
 		return err
