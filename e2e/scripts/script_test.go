@@ -84,7 +84,7 @@ func TestScriptWorksAPageInOneCall(t *testing.T) {
 	// Calls that are not awaited run in order, up to one that fails.
 	runScript(c, `tab.click("B"); tab.click("A")`).OK().Has("actions done: 2")
 	s.Saw("b", "a")
-	runScript(c, "display('so far')\ntab.click('A')\ntab.click('#none', {timeout: 1})\ntab.click('B')").Fails("SCRIPT_FAILED").
+	runScript(c, "display('so far')\ntab.click('A')\ntab.click('#none', {timeoutMs: 1})\ntab.click('B')").Fails("SCRIPT_FAILED").
 		Has("Line 3: NOT_FOUND", "{selector}", "actions done: 1", "never run: 1", "  so far", "evidence")
 	s.Saw("a")
 	runScript(c, "await tab.click('A')\nlet = = 1").Fails("SCRIPT_FAILED").Has("Line 2: SyntaxError").Lacks("evidence")
@@ -101,7 +101,7 @@ func TestScriptWorksAPageInOneCall(t *testing.T) {
 
 	// Another call waits for the whole script.
 	finish := scriptInBackground(c, t.Context(),
-		`await tab.click("A"); await wait(300); await tab.click("Ask", {timeout: 0}).catch(() => tab.dialog("dismiss"))`)
+		`await tab.click("A"); await wait(300); await tab.click("Ask", {timeoutMs: 0}).catch(() => tab.dialog("dismiss"))`)
 	awaitScriptClick(s, "a")
 	c.Act(Click("B")).OK()
 	s.Saw("false", "b")

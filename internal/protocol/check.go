@@ -63,7 +63,7 @@ type Verdict struct {
 	Passed bool          `json:"passed"`
 	Checks []CheckResult `json:"checks"`
 	// Names stand for the refs of the checks, by index, if all have passed.
-	Names []Naming `json:"names,omitempty"`
+	Names []Locator `json:"names,omitempty"`
 	// Error explains the first miss.
 	Error *fault.Error `json:"error,omitempty"`
 }

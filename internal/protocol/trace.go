@@ -1,8 +1,8 @@
 package protocol
 
-// Naming is a target or selector that was seen to resolve to one element and no other, as that
+// Locator is a target or selector that was seen to resolve to one element and no other, as that
 // element was used. The zero value says that there was none.
-type Naming struct {
+type Locator struct {
 	Target, Selector string
 	// Fragile says that it goes by the element's position, or by a count.
 	Fragile bool
@@ -24,7 +24,7 @@ type Trace struct {
 	// Element, Onto and Expect stand for the refs of the action, its target_ref and its expect.
 	// Element also names a target that was chosen, and a password field that had the focus.
 	// Element and Onto also replace a caller's name that does not say its record.
-	Element, Onto, Expect Naming
+	Element, Onto, Expect Locator
 	Chosen                bool
 	Password              string
 	// URLs are those of the top page and of the frame, for a step that filled a field.

@@ -80,7 +80,7 @@ func (r *Recorder) Action(o Outcome) {
 	}
 }
 
-func rename(el *protocol.Element, to protocol.Naming) bool {
+func rename(el *protocol.Element, to protocol.Locator) bool {
 	*el = protocol.Element{Target: to.Target, Selector: to.Selector}
 	return el.Named() && el.Normalise() == nil
 }
@@ -110,7 +110,7 @@ func (r *Recorder) entriesOf(o Outcome) []entry {
 	if secret == "" {
 		after = "" // The step stays as it is, with those keys.
 	}
-	lacksRecord := a.Named() && t.Element != protocol.Naming{}
+	lacksRecord := a.Named() && t.Element != protocol.Locator{}
 	switch {
 	case movesOn, secret != "" && t.Password == protocol.PasswordAppended, a.Type == "press" && t.Password != "" && isCharacter(a.Key):
 		return fail("its keys may be part of a password, which a scenario can give only whole, by fill")
@@ -141,7 +141,7 @@ func isCharacter(key string) bool {
 }
 
 // Checks records checks that held, with the names of their refs.
-func (r *Recorder) Checks(args protocol.VerifyArgs, names []protocol.Naming) {
+func (r *Recorder) Checks(args protocol.VerifyArgs, names []protocol.Locator) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	e := entry{Step: step{Action: protocol.Action{Type: "verify"}}}
@@ -149,7 +149,7 @@ func (r *Recorder) Checks(args protocol.VerifyArgs, names []protocol.Naming) {
 	if args.TimeoutMS != nil && *args.TimeoutMS > 0 {
 		e.Step.TimeoutMS = args.TimeoutMS
 	}
-	names = slices.Concat(names, make([]protocol.Naming, len(args.Checks)))
+	names = slices.Concat(names, make([]protocol.Locator, len(args.Checks)))
 	for i, check := range args.Checks {
 		holdsOfPage := check.Ref != "" || check.Kind == "text" && !check.Named() && !check.Not
 		switch {

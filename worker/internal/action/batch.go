@@ -33,14 +33,14 @@ type Actor struct {
 	// typed are the tabs whose fields may have been changed.
 	typed map[*page.Tab]*typing
 	// names are those that refs had when they were last used.
-	names map[string]protocol.Naming
+	names map[string]protocol.Locator
 }
 
 // New returns an actor for the session. It asks host to fill credentials.
 func New(browser *page.Browser, observer *observe.Observer, host protocol.Peer) *Actor {
 	return &Actor{
 		browser: browser, observer: observer, host: host,
-		filled: map[*page.Document]bool{}, typed: map[*page.Tab]*typing{}, names: map[string]protocol.Naming{},
+		filled: map[*page.Document]bool{}, typed: map[*page.Tab]*typing{}, names: map[string]protocol.Locator{},
 	}
 }
 

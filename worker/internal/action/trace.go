@@ -30,7 +30,7 @@ func (a *Actor) nameRef(ctx context.Context, ref string, use observe.Use, need o
 }
 
 // collect waits for a name, even if the step has been cut short.
-func (a *Actor) collect(ctx context.Context, naming observe.Naming, ref string) protocol.Naming {
+func (a *Actor) collect(ctx context.Context, naming observe.Naming, ref string) protocol.Locator {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerGrace)
 	defer cancel()
 	found := naming.Wait(ctx)
@@ -60,7 +60,7 @@ func saysGone(c protocol.Check) bool {
 
 // nameCheck names the ref of a check that has just held. What has gone goes by the name that it
 // had, if the check holds by that name too.
-func (a *Actor) nameCheck(ctx context.Context, c protocol.Check) protocol.Naming {
+func (a *Actor) nameCheck(ctx context.Context, c protocol.Check) protocol.Locator {
 	if had, ok := a.names[c.Ref]; ok && saysGone(c) {
 		renamed := c
 		renamed.Element = protocol.Element{Target: had.Target, Selector: had.Selector}

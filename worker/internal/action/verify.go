@@ -22,7 +22,7 @@ func (a *Actor) Verify(ctx context.Context, args protocol.VerifyArgs) (protocol.
 	}
 	verdict, err := a.await(ctx, args.Checks, args.FrameID, limit)
 	if err == nil && verdict.Passed {
-		verdict.Names = make([]protocol.Naming, len(args.Checks))
+		verdict.Names = make([]protocol.Locator, len(args.Checks))
 		for i, check := range args.Checks {
 			if check.Ref != "" {
 				verdict.Names[i] = a.nameCheck(ctx, check)

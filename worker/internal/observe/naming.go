@@ -81,13 +81,13 @@ func StartRenaming(ctx context.Context, subject Subject, use Use, need Need, giv
 }
 
 // Wait returns the best name, once. The answer has long come if the element was acted on.
-func (n Naming) Wait(ctx context.Context) protocol.Naming {
+func (n Naming) Wait(ctx context.Context) protocol.Locator {
 	if n.running != nil {
 		names, err := n.running.Wait(ctx)
 		n.names, n.looked = names, err == nil
 	}
 	if len(n.names) == 0 {
-		return protocol.Naming{Nameless: n.looked}
+		return protocol.Locator{Nameless: n.looked}
 	}
-	return protocol.Naming{Target: n.names[0].Target, Selector: n.names[0].Selector, Fragile: n.names[0].Fragile}
+	return protocol.Locator{Target: n.names[0].Target, Selector: n.names[0].Selector, Fragile: n.names[0].Fragile}
 }
