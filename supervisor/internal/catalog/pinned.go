@@ -216,17 +216,27 @@ func (p Pinned) Stakes(ctx context.Context, target string) (protocol.Stakes, err
 
 // Export returns what the session has done, as a scenario.
 func (p Pinned) Export(ctx context.Context, name string) (recorder.Scenario, error) {
-	return inTurn(ctx, p, func(s *session.Session) (recorder.Scenario, error) { return s.Export(cmp.Or(name, s.Name())) })
+	return inTurn(ctx, p, func(s *session.Session) (recorder.Scenario, error) { return tools.Scenario(s, name) })
 }
 
 // Recording returns what the session has done, versioned and free of secrets, or nil if it is not open.
 // An approver may call it, and gets the batch's earlier steps too.
-func (p Pinned) Recording() json.RawMessage { return p.catalog.pool.Recording(p.session) }
+func (p Pinned) Recording() json.RawMessage {
+	s, err := p.catalog.pool.Peek(p.session)
+	if err != nil {
+		return nil
+	}
+	return tools.Recording(s)
+}
 
 // RestoreRecording replaces the session's recording with a saved one. Call it once the tabs have been
 // opened again in their old order, so that opening them is no part of it.
 func (p Pinned) RestoreRecording(recording json.RawMessage) error {
-	return p.catalog.pool.RestoreRecording(p.session, recording)
+	s, err := p.catalog.pool.Peek(p.session)
+	if err != nil {
+		return err
+	}
+	return tools.RestoreRecording(s, recording)
 }
 
 // Reach tells a model of the operator's origins and credentials.

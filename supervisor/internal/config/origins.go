@@ -1,7 +1,6 @@
 package config
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
@@ -97,14 +96,5 @@ func ParseAllowedOrigins(entries []string) (*policy.Origins, error) {
 	if len(entries) > policy.MaxOrigins {
 		code = fault.LimitExceeded
 	}
-	return nil, FromPolicy(code, "allowed_origins: ", err)
-}
-
-// FromPolicy words an error of package policy as a message and a hint.
-func FromPolicy(code fault.Code, field string, err error) *fault.Error {
-	e, ok := errors.AsType[*policy.Error](err)
-	if !ok {
-		return fault.AsError(err, code)
-	}
-	return fault.Errorf(code, "%s%s.", field, e.What).WithHint("%s%s.", strings.ToUpper(e.Fix[:1]), e.Fix[1:])
+	return nil, fault.FromPolicy(code, "allowed_origins: ", err)
 }

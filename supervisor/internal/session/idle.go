@@ -25,23 +25,23 @@ func (s *Session) watch() {
 	idle := time.NewTimer(s.pool.settings.IdleTimeout)
 	defer idle.Stop()
 	var own activity
-	_, _, downloads := s.port.Downloads()
+	_, _, downloads := s.conn.Downloads()
 	for {
 		select {
 		case <-downloads:
-			_, _, downloads = s.port.Downloads()
+			_, _, downloads = s.conn.Downloads()
 			own.at = time.Now()
 			continue
 		case <-idle.C:
-			if _, bytes := s.runningDownloads(); bytes != own.downloaded {
+			if _, bytes := runningDownloads(s.conn); bytes != own.downloaded {
 				own = activity{time.Now(), bytes}
 			}
 			if left := s.expireIfIdle(own.at); left > 0 {
 				idle.Reset(left)
 				continue
 			}
-		case <-s.worker.Exited():
-		case <-s.port.Done():
+		case <-s.instance.Worker.Exited():
+		case <-s.conn.Done():
 		case <-s.pool.life.Done():
 		}
 		_ = s.lose()

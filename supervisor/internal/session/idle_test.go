@@ -11,7 +11,7 @@ import (
 func TestUnsavedInputIsKeptForADayAndThenNamed(t *testing.T) {
 	p := newPool(t, nil)
 	s := open(t, p, "", "")
-	_, err := s.Act(t.Context(), Batch{Args: protocol.ActArgs{Actions: []protocol.Action{{Type: "type"}}, TimeoutMS: 10_000}})
+	_, err := s.Act(t.Context(), batchOf(protocol.Action{Type: "type"}))
 	wantNoError(t, err)
 	expiresAfter := func(idle time.Duration) bool {
 		p.mu.Lock()

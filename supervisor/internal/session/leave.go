@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/tabrein/tabrein/internal/protocol"
-	"github.com/tabrein/tabrein/supervisor/internal/guard/gate"
 )
 
 const (
@@ -53,14 +52,14 @@ func (s *Session) Commit(ctx context.Context) {
 
 // commit needs no turn. A worker that fails here has no more to say, and the session must still end.
 func (s *Session) commit(ctx context.Context, limit time.Duration, args protocol.LeaveArgs) (unsaved []string) {
-	if !s.hadInput.Load() || s.broken() {
+	if !s.hadInput.Load() || s.instance.Broken() {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, limit+namingTimeout)
 	defer cancel()
 	args.CommitMS = int(limit.Milliseconds())
-	unsaved, resp, _ := protocol.Call(ctx, s.callWorker, protocol.OpLeave, args)
-	if len(unsaved) > 0 && !s.port.MayRead(resp.Read).Allow {
+	unsaved, resp, _ := protocol.Call(ctx, s.screen.Call, protocol.OpLeave, args)
+	if len(unsaved) > 0 && !s.conn.MayRead(resp.Read).Allow {
 		return []string{"fields of a page that may not be read"}
 	}
 	return unsaved
@@ -71,25 +70,15 @@ func (s *Session) prepareEnd(limit time.Duration, stay bool) Loss {
 	fields := s.commit(s.pool.life, limit, protocol.LeaveArgs{Stay: stay, Unsaved: true})
 	var files []string
 	// In the user's own context they go on.
-	if !s.options.browser.SharesUsersContext() {
-		files, _ = s.runningDownloads()
+	if !s.options.Browser.SharesUsersContext() {
+		files, _ = runningDownloads(s.conn)
 	}
 	return Loss{SessionID: s.pool.vault.RedactStrong(s.Name()), Fields: s.namesToTell(fields), Downloads: s.namesToTell(files)}
 }
 
-func (s *Session) runningDownloads() (names []string, bytes int64) {
-	list, _, _ := s.port.Downloads()
-	for _, d := range list {
-		if d.State == gate.InProgress {
-			names, bytes = append(names, d.Name), bytes+d.Bytes
-		}
-	}
-	return names, bytes
-}
-
 func (s *Session) namesToTell(names []string) (told []string) {
 	for _, name := range names[:min(len(names), maxLostNames)] {
-		told = append(told, s.toldWithin(strings.Join(strings.Fields(s.pool.vault.RedactStrong(name)), " "), maxLostNameBytes))
+		told = append(told, s.screen.TextWithin(strings.Join(strings.Fields(s.pool.vault.RedactStrong(name)), " "), maxLostNameBytes))
 	}
 	if more := len(names) - len(told); more > 0 {
 		told = append(told, fmt.Sprintf("and %d more", more))

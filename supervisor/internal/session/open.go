@@ -3,89 +3,16 @@ package session
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
-	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/screen"
+	"github.com/tabrein/tabrein/supervisor/internal/session/instance"
 	"github.com/tabrein/tabrein/supervisor/internal/session/storage"
 )
-
-// Setup is what a call asks of a session. A zero field was not given.
-type Setup struct {
-	AllowedOrigins       *policy.Origins
-	Viewport             *protocol.Viewport
-	Device               *protocol.Emulation
-	ColorScheme, Dialogs string
-	// DeviceName is the call's word for Device.
-	DeviceName string
-	// Browser is a configured name. StorageState is a path.
-	Browser, Profile, StorageState string
-	// CurrentTab starts the session in the tab that the user of an attached browser has in front.
-	CurrentTab bool
-}
-
-// options are a Setup with the operator's settings filled in.
-type options struct {
-	policy    policy.Policy
-	emulation protocol.Emulation
-	dialogs   string
-	device    string
-	// browser is configured, with the profile that the call named.
-	configured, browser browser.Options
-	currentTab          bool
-	// url is where the session began, and storageState the file that it began with.
-	url, storageState string
-}
-
-func (p *Pool) resolve(setup Setup) (o options, err error) {
-	o = options{policy: p.settings.Policy, dialogs: cmp.Or(setup.Dialogs, "ask"), device: setup.DeviceName, storageState: setup.StorageState, currentTab: setup.CurrentTab}
-	o.emulation.Viewport = protocol.Viewport(p.settings.Viewport)
-	if setup.Device != nil {
-		o.emulation = *setup.Device
-	}
-	if setup.Viewport != nil {
-		o.emulation.Viewport = *setup.Viewport
-	}
-	o.emulation.ColorScheme = setup.ColorScheme
-	if o.configured, err = p.configuredBrowser(setup.Browser); err != nil {
-		return o, err
-	}
-	if o.browser, err = fitBrowser(o.configured, setup); err != nil {
-		return o, err
-	}
-	o.policy.App = o.browser.Mode == browser.ModeApp
-	o.policy, err = narrow(o.policy, setup.AllowedOrigins)
-	return o, err
-}
-
-// differs names the first given option that the open session does not have.
-func (s *Session) differs(setup Setup, asked options) string {
-	has, wants := s.options.emulation, asked.emulation
-	switch {
-	case setup.AllowedOrigins != nil && !asked.policy.Allowed.Equal(s.options.policy.Allowed):
-		return "allowed_origins"
-	case setup.Viewport != nil && wants.Viewport != has.Viewport:
-		return "viewport"
-	case setup.ColorScheme != "" && wants.ColorScheme != has.ColorScheme:
-		return "color_scheme"
-	case setup.Dialogs != "" && asked.dialogs != s.options.dialogs:
-		return "dialogs"
-	case setup.Profile != "" && !strings.EqualFold(asked.browser.Profile, s.options.browser.Profile):
-		return "profile"
-	case setup.Browser != "" && !sameBrowser(asked, s.options):
-		return "browser"
-	case setup.StorageState != "" && asked.storageState != s.options.storageState:
-		return "storage_state"
-	case setup.CurrentTab && !s.options.currentTab:
-		return "current_tab"
-	}
-	if wants.ColorScheme = has.ColorScheme; setup.Device != nil && wants != has {
-		return "device"
-	}
-	return ""
-}
 
 // Open starts the turn's session and loads url, if given. An open session is reused.
 func (t *Turn) Open(ctx context.Context, setup Setup, url string) (protocol.Snapshot, error) {
@@ -99,28 +26,28 @@ func (t *Turn) Open(ctx context.Context, setup Setup, url string) (protocol.Snap
 		return snapshot, cmp.Or(t.reportLoss(), err)
 	}
 	if !setup.CurrentTab {
-		url = cmp.Or(url, o.browser.StartURL)
+		url = cmp.Or(url, o.Browser.StartURL)
 	}
 	if url != "" {
-		if url, err = p.address(o.policy, url); err != nil {
+		if url, err = screen.Address(p.vault, o.Policy, url); err != nil {
 			return protocol.Snapshot{}, err
 		}
 	}
-	if err := cmp.Or(t.reportLoss(), p.awaitProfile(ctx, o.browser)); err != nil {
+	if err := cmp.Or(t.reportLoss(), p.awaitProfile(ctx, o.Browser)); err != nil {
 		return protocol.Snapshot{}, err
 	}
 	var state *storage.State
-	if o.storageState != "" {
-		if state, err = p.readState(o.storageState); err != nil {
+	if o.StorageState != "" {
+		if state, err = p.readState(o.StorageState); err != nil {
 			return protocol.Snapshot{}, err
 		}
 	}
-	o.url = url
-	s, err := t.start(ctx, o)
+	o.URL = url
+	s, err := t.start(ctx, o, setup.Observer)
 	if err != nil {
 		return protocol.Snapshot{}, err
 	}
-	defer s.browser.scheduleSpare(p.specOf(o))
+	defer s.browser.ScheduleSpare(p.specOf(o))
 	snapshot, err := s.begin(ctx, state)
 	if err == nil {
 		return snapshot, nil
@@ -139,26 +66,47 @@ func (s *Session) begin(ctx context.Context, state *storage.State) (_ protocol.S
 	o, settings := s.options, s.pool.settings
 	switch err = s.openExposure(ctx); {
 	case err != nil:
-	case s.browser.entersWindow():
-		err = s.enterAppWindow(ctx)
-	case o.currentTab:
-		err = s.enterFrontTab(ctx)
+	case s.browser.EntersWindow():
+		err = s.userTabs.enterAppWindow(ctx)
+	case o.CurrentTab:
+		err = s.userTabs.enterFront(ctx)
 	case state != nil:
-		err = s.loadState(ctx, state)
+		var leftOut []string
+		if leftOut, err = s.storage.Load(ctx, state); len(leftOut) > 0 {
+			s.events.warn("storage_state was loaded without " + strings.Join(leftOut, "; ") + ".")
+		}
 	}
 	if err != nil {
 		return protocol.Snapshot{}, err
 	}
-	s.warnOfGuest()
+	s.userTabs.warnOfAttachment()
 	return Ask(ctx, s, protocol.OpOpen, protocol.OpenArgs{
-		URL: o.url, AllowedOrigins: o.policy.Allowed.Strings(), App: o.policy.App, Emulation: o.emulation, Dialogs: o.dialogs,
+		URL: o.URL, AllowedOrigins: o.Policy.Allowed.Strings(), App: o.Policy.App, Emulation: o.Emulation, Dialogs: o.Dialogs,
 		FollowPopups: settings.PopupPolicy == "follow-single", CaptureNetwork: settings.CaptureNetwork,
 		DefaultTimeoutMS: int(settings.Timeout.Milliseconds()),
 	})
 }
 
-func (p *Pool) specOf(o options) cellSpec {
-	return cellSpec{restricted: o.policy.Restricted(), upstream: p.settings.Proxy, viewport: protocol.Viewport(p.settings.Viewport)}
+// openExposure finds what a context that outlasts its session has had before.
+func (s *Session) openExposure(ctx context.Context) error {
+	b, stateDir := s.browser, s.pool.browsers.StateDir
+	if !b.UsesDefaultContext() {
+		return nil
+	}
+	if b.Options.Mode != browser.ModeApp { // An app can make no tab to read its storage in.
+		s.exposure.StoresSecret = func(ctx context.Context) (bool, error) {
+			saved, err := s.storage.Save(ctx)
+			return saved.HoldsSecret, err
+		}
+	}
+	if b.IsExclusive() {
+		return s.exposure.KeepInProfile(b.Options.DataDir(stateDir))
+	}
+	return s.exposure.KeepForUsersBrowser(stateDir, b.Gate.DefaultContext(ctx))
+}
+
+func (p *Pool) specOf(o Options) instance.Spec {
+	return instance.Spec{Restricted: o.Policy.Restricted(), Upstream: p.settings.Proxy, Viewport: protocol.Viewport(p.settings.Viewport)}
 }
 
 // reportLoss frees the name of a lost session, and says once why that ended.
@@ -171,8 +119,8 @@ func (t *Turn) reportLoss() error {
 	return nil
 }
 
-func (s *Session) reuse(ctx context.Context, setup Setup, asked options, url string) (protocol.Snapshot, error) {
-	if option := s.differs(setup, asked); option != "" {
+func (s *Session) reuse(ctx context.Context, setup Setup, asked Options, url string) (protocol.Snapshot, error) {
+	if option := s.options.differs(setup, asked); option != "" {
 		return protocol.Snapshot{}, fault.Errorf(fault.InvalidArgument, "Session %s is open, and its %s differs.", s.Name(), option).
 			WithHint("Leave %s out, give another session_id, or close the session first.", option)
 	}
@@ -182,16 +130,16 @@ func (s *Session) reuse(ctx context.Context, setup Setup, asked options, url str
 	return s.Navigate(ctx, protocol.NavigateArgs{Action: "goto", URL: url})
 }
 
-func (t *Turn) start(ctx context.Context, o options) (*Session, error) {
+func (t *Turn) start(ctx context.Context, o Options, observer Observer) (*Session, error) {
 	p := t.pool
 	if err := p.countIn(); err != nil {
 		return nil, err
 	}
 	defer p.work.Done()
-	c, err := p.takeCell(ctx, o.browser, p.specOf(o))
+	inst, err := p.browsers.Take(ctx, p.life, o.Browser, p.specOf(o))
 	if err == nil {
-		if err = cmp.Or(p.CheckConfinement("worker", c.confinement), c.port.Assign(o.policy)); err != nil {
-			_ = c.close()
+		if err = cmp.Or(p.CheckConfinement("worker", inst.Confinement), inst.Conn.Assign(o.Policy)); err != nil {
+			_ = inst.Close()
 		}
 	}
 	if err != nil {
@@ -200,7 +148,7 @@ func (t *Turn) start(ctx context.Context, o options) (*Session, error) {
 		p.open--
 		return nil, err
 	}
-	s := newSession(p, t.slot, c, o)
+	s := newSession(p, t.slot, inst, o, observer)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	t.slot.session = s
@@ -215,7 +163,7 @@ func (p *Pool) countIn() error {
 	defer p.mu.Unlock()
 	switch {
 	case p.life.Err() != nil:
-		return errShutDown()
+		return fault.ShuttingDown()
 	case p.open >= p.settings.MaxSessions:
 		return fault.Errorf(fault.LimitExceeded, "%d sessions are open, which is the limit.", p.open).
 			WithHint("Close one with tab_close, or raise --max-sessions.")
@@ -223,4 +171,41 @@ func (p *Pool) countIn() error {
 	p.open++
 	p.work.Add(1)
 	return nil
+}
+
+// awaitProfile waits for a session of the client that is still letting go of the profile. It names
+// one that keeps it, which the lock cannot.
+func (p *Pool) awaitProfile(ctx context.Context, o browser.Options) error {
+	closing, err := p.profileHolder(o)
+	if closing == nil {
+		return err
+	}
+	select {
+	case <-closing.closed:
+		return nil
+	case <-ctx.Done():
+		return fault.CallCancelled()
+	}
+}
+
+func (p *Pool) profileHolder(o browser.Options) (closing *Session, _ error) {
+	if !o.KeepsProfile() {
+		return nil, nil
+	}
+	holds := func(s *Session) bool {
+		return s != nil && s.options.Browser.KeepsProfile() &&
+			strings.EqualFold(s.options.Browser.Profile, o.Profile) && s.options.Browser.UserDataDir == o.UserDataDir
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for name, slot := range p.slots {
+		if holds(slot.session) {
+			return nil, fault.Errorf(fault.ProfileInUse, "The profile is held by session %s.", name).
+				WithHint("Give that session_id, close that session, or name another profile.")
+		}
+	}
+	if i := slices.IndexFunc(p.closing, holds); i >= 0 {
+		closing = p.closing[i]
+	}
+	return closing, nil
 }

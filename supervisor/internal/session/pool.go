@@ -1,6 +1,5 @@
-// Package session runs named browser sessions: it orders their calls, shares browsers among them,
-// and checks what a worker asks for and what it answers. It must never replace a lost session
-// silently, give a worker a secret or an unchecked path, or release content of a forbidden origin.
+// Package session runs named browser sessions: it opens them, orders their calls, and ends them. It must never
+// replace a lost session silently, or pass on a worker's answer that has not been screened.
 package session
 
 import (
@@ -11,9 +10,10 @@ import (
 
 	"github.com/tabrein/tabrein/artifacts"
 	"github.com/tabrein/tabrein/internal/fault"
-	"github.com/tabrein/tabrein/internal/tempdir"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
+	"github.com/tabrein/tabrein/supervisor/internal/session/instance"
 )
 
 // Pool holds the sessions of one client. It is safe for concurrent use.
@@ -21,14 +21,16 @@ type Pool struct {
 	settings config.Settings
 	vault    *credential.Vault
 	store    *artifacts.Store
-	host     *host
+	browsers *instance.BrowserSet
 	ownerTag string                   // starts the names of its state files
 	roots    atomic.Pointer[[]string] // the upload folders, once the client has named its own
 
-	life    context.Context
-	stop    context.CancelFunc
-	work    sync.WaitGroup
-	close   func() error
+	life  context.Context
+	stop  context.CancelFunc
+	work  sync.WaitGroup
+	close func() error
+	// release lets go of the browsers, once the pool has closed.
+	release func() error
 	leaving sync.Once
 	losses  []Loss
 
@@ -46,26 +48,27 @@ func NewPool(settings config.Settings, workerExecutable string) (*Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &host{worker: workerExecutable, stateDir: settings.StateDir, browserIdle: idleBrowserTimeout}
-	p := poolOn(context.Background(), h, settings, store, h.close)
-	h.life = p.life
-	h.work.Go(func() { tempdir.Sweep(h.life) })
+	p := newPoolWithin(context.Background(), settings, store)
+	p.browsers = instance.NewBrowserSet(p.life, workerExecutable, settings.StateDir)
+	p.release = p.browsers.Close
 	return p, nil
 }
 
 // Fork returns a pool for another client, whose sessions run in the same browsers. It ends with the
 // first pool, if not before.
 func (p *Pool) Fork(settings config.Settings) (_ *Pool, err error) {
-	h, store := p.host, p.store
+	store := p.store
 	if settings.StateDir != p.settings.StateDir || settings.MaxDownloadBytes != p.settings.MaxDownloadBytes {
 		if store, err = openStore(settings); err != nil {
 			return nil, err
 		}
 	}
-	if !h.join() {
-		return nil, errShutDown()
+	leave, err := p.browsers.Join()
+	if err != nil {
+		return nil, err
 	}
-	fork := poolOn(h.life, h, settings, store, func() error { h.work.Done(); return nil })
+	fork := newPoolWithin(p.browsers.Life, settings, store)
+	fork.browsers, fork.release = p.browsers, func() error { leave(); return nil }
 	context.AfterFunc(fork.life, func() { _ = fork.Close() })
 	return fork, nil
 }
@@ -78,9 +81,8 @@ func openStore(settings config.Settings) (*artifacts.Store, error) {
 	return store, nil
 }
 
-// poolOn's last runs when the pool has closed.
-func poolOn(within context.Context, h *host, settings config.Settings, store *artifacts.Store, last func() error) *Pool {
-	p := &Pool{settings: settings, vault: credential.NewVault(settings.Grants, os.LookupEnv), store: store, host: h, slots: map[string]*slot{}}
+func newPoolWithin(within context.Context, settings config.Settings, store *artifacts.Store) *Pool {
+	p := &Pool{settings: settings, vault: credential.NewVault(settings.Grants, os.LookupEnv), store: store, slots: map[string]*slot{}}
 	for _, key := range settings.Keys() {
 		p.vault.Reserve(key.Source)
 	}
@@ -92,7 +94,7 @@ func poolOn(within context.Context, h *host, settings config.Settings, store *ar
 		p.stop()
 		p.mu.Unlock()
 		p.work.Wait()
-		return last()
+		return p.release()
 	})
 	return p
 }
@@ -101,7 +103,7 @@ func poolOn(within context.Context, h *host, settings config.Settings, store *ar
 func (p *Pool) Settings() config.Settings { return p.settings }
 
 // WorkerExecutable is the program that runs workers; empty means this one.
-func (p *Pool) WorkerExecutable() string { return p.host.worker }
+func (p *Pool) WorkerExecutable() string { return p.browsers.Worker }
 
 // Vault knows every secret that any session has resolved.
 func (p *Pool) Vault() *credential.Vault { return p.vault }
@@ -110,10 +112,33 @@ func (p *Pool) Vault() *credential.Vault { return p.vault }
 // pool is a fork. It may be called again.
 func (p *Pool) Close() error { return p.close() }
 
-func errShutDown() *fault.Error {
-	return fault.Errorf(fault.SessionClosed, "Tabrein is shutting down.").WithHint("Start it again, and open a new session.")
+// Under returns a pool for the same client under other settings. It hides p's secrets, and finds its files.
+func (p *Pool) Under(settings config.Settings) (moved *Pool, err error) {
+	store, err := openStore(settings)
+	if err != nil {
+		return nil, err
+	}
+	if settings.StateDir == p.settings.StateDir {
+		moved, err = p.Fork(settings)
+	} else {
+		moved, err = NewPool(settings, p.browsers.Worker) // Browsers belong with their profiles.
+	}
+	if err != nil {
+		return nil, err
+	}
+	moved.store, moved.ownerTag = store, p.ownerTag
+	moved.vault.Join(p.vault.Redactor)
+	for _, key := range p.settings.Keys() {
+		moved.vault.Reserve(key.Source)
+	}
+	return moved, nil
 }
 
-func errCancelled() *fault.Error {
-	return fault.Errorf(fault.Cancelled, "The call was cancelled.").WithHint("Call again if it is still wanted.")
+// CheckConfinement refuses a worker or script that is confined less than the operator requires.
+func (p *Pool) CheckConfinement(whose string, c protocol.Confinement) error {
+	if p.settings.RequireConfinement && c.Level != "full" {
+		return fault.Errorf(fault.PolicyDenied, "The %s's confinement is %s, not full: %s.", whose, c.Level, c.Detail).
+			WithHint("Run on a Linux kernel with Landlock and seccomp, or leave out --require-confinement.")
+	}
+	return nil
 }

@@ -1,34 +1,11 @@
 package session
 
 import (
-	"path/filepath"
 	"slices"
 
 	"github.com/tabrein/tabrein/internal/userfile"
-	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/upload"
 )
-
-// Under returns a pool for the same client under other settings. It hides p's secrets, and finds its files.
-func (p *Pool) Under(settings config.Settings) (moved *Pool, err error) {
-	store, err := openStore(settings)
-	if err != nil {
-		return nil, err
-	}
-	if settings.StateDir == p.settings.StateDir {
-		moved, err = p.Fork(settings)
-	} else {
-		moved, err = NewPool(settings, p.host.worker) // Browsers belong with their profiles.
-	}
-	if err != nil {
-		return nil, err
-	}
-	moved.store, moved.ownerTag = store, p.ownerTag
-	moved.vault.Join(p.vault.Redactor)
-	for _, key := range p.settings.Keys() {
-		moved.vault.Reserve(key.Source)
-	}
-	return moved, nil
-}
 
 // SetRoots says which folders the client works in.
 func (p *Pool) SetRoots(roots []string) { p.roots.Store(new(p.settings.UploadDirsFor(roots))) }
@@ -40,14 +17,18 @@ func (p *Pool) uploadDirs() []string {
 	return p.settings.UploadDirs
 }
 
-// locate makes a call's path absolute. A client that started us elsewhere means its own first root.
-func (p *Pool) locate(name string) string {
-	if filepath.IsAbs(name) {
-		return filepath.Clean(name)
+func (p *Pool) uploadRules() upload.Rules {
+	s := p.settings
+	rules := upload.Rules{Dirs: p.uploadDirs(), Named: s.UploadDirs, Base: s.WorkDir, Vault: p.vault}
+	rules.BrowserDirs = []string{s.Browser.UserDataDir}
+	rules.IsOwn = func(path string) bool { return userfile.Within(path, s.StateDir) || p.browsers.Owns(path) }
+	for _, o := range s.Browsers {
+		rules.BrowserDirs = append(rules.BrowserDirs, o.UserDataDir)
 	}
-	base := p.settings.WorkDir
-	if dirs := p.uploadDirs(); !p.settings.UploadDirsGiven && len(dirs) > 0 && !slices.ContainsFunc(dirs, func(dir string) bool { return userfile.Within(base, dir) }) {
-		base = dirs[0]
+	// A client that started us elsewhere means its own first root.
+	holdsWorkDir := func(dir string) bool { return userfile.Within(s.WorkDir, dir) }
+	if !s.UploadDirsGiven && len(rules.Dirs) > 0 && !slices.ContainsFunc(rules.Dirs, holdsWorkDir) {
+		rules.Base = rules.Dirs[0]
 	}
-	return filepath.Join(base, name)
+	return rules
 }

@@ -2,10 +2,9 @@ package session
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,34 +13,41 @@ import (
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/exposure"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/gate"
-	"github.com/tabrein/tabrein/supervisor/internal/guard/redact"
-	"github.com/tabrein/tabrein/supervisor/internal/recorder"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/screen"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/upload"
+	"github.com/tabrein/tabrein/supervisor/internal/session/audit"
+	"github.com/tabrein/tabrein/supervisor/internal/session/batch"
+	"github.com/tabrein/tabrein/supervisor/internal/session/instance"
+	"github.com/tabrein/tabrein/supervisor/internal/session/storage"
 )
 
-const (
-	// exitWait is how long a worker that has hung up gets to exit, so that its status can be told.
-	exitWait = time.Second
-	// cookieTimeout bounds the wait for a context's cookies.
-	cookieTimeout = 2 * time.Second
-)
-
-// Session is one browser context and its worker. Its methods are for the holder of its Turn.
+// Session is one browser context and its worker, with a part for each job. Its methods are for the holder of its Turn.
 type Session struct {
-	*cell
-	stored   stored
 	pool     *Pool
 	slot     *slot
-	options  options
+	options  Options
+	observer Observer
+	instance *instance.Instance
+	conn     *gate.WorkerConn
+	browser  *instance.SharedBrowser
 	folder   *artifacts.Folder
-	staging  staging
-	record   recorder.Recorder
-	exposure exposure
-	models   models
-	// activeTab is as the worker last told it.
+
+	screen   screen.Screen
+	exposure *exposure.Guard
+	staging  *upload.Staging
+	batches  *batch.Runner
+	storage  *storage.Context
+	audit    *audit.Log
+	userTabs userTabs
+	events   eventQueue
+
+	// activeTab is as the worker last told it, and lastURL as its last snapshot did.
 	activeTab string
-	// userTabIDs names the user's tabs, by target.
-	userTabIDs map[string]string
+	lastURL   atomic.Pointer[string]
+	// stateFiles are the paths of the states that were saved, by their content.
+	stateFiles map[[sha256.Size]byte]string
 	// holders counts the session's own life and the turn that uses it. The last closes the folder.
 	holders atomic.Int32
 
@@ -53,29 +59,45 @@ type Session struct {
 	dropped  Loss
 
 	ending   sync.Once
-	closed   chan struct{} // closed once the cell is, and so any profile is free
+	closed   chan struct{} // closed once the instance is, and so any profile is free
 	loss     *fault.Error
 	closeErr error
-
-	mu          sync.Mutex
-	events      []protocol.Event
-	batch       *running
-	notes       []decision
-	auditFailed bool
-	lastURL     string
 }
 
-func newSession(p *Pool, in *slot, c *cell, o options) *Session {
-	s := &Session{cell: c, pool: p, slot: in, options: o, folder: p.store.Folder(p.vault.RedactStrong(in.name))}
-	s.userTabIDs = map[string]string{}
-	s.models, s.closed = p.newModels(), make(chan struct{})
+// Observer follows what a session does, as a recording has to.
+type Observer interface {
+	// BeginCall comes before each call of the worker, and Notice after it.
+	BeginCall(activeTab string)
+	Notice([]protocol.Event)
+	// Navigation is a move that was no step of a batch.
+	Navigation(protocol.NavigateArgs)
+}
+
+func newSession(p *Pool, in *slot, inst *instance.Instance, o Options, observer Observer) *Session {
+	conn, vault := inst.Conn, p.vault
+	s := &Session{
+		pool: p, slot: in, options: o, observer: observer, instance: inst, conn: conn, browser: inst.Browser,
+		folder: p.store.Folder(vault.RedactStrong(in.name)), stateFiles: map[[sha256.Size]byte]string{}, closed: make(chan struct{}),
+	}
 	s.holders.Store(1)
+	s.lastURL.Store(new(""))
 	s.calls, s.cutShort = context.WithCancel(context.Background())
-	s.staging.parent = c.browser.scratch
-	c.callbacks.Store(new(s.callbackTable()))
-	if err := c.port.SaveDownloads(s.folder, p.settings.MaxDownloadBytes, p.vault.Redact); err != nil {
-		s.auditFailed = true
-		s.warn(fmt.Sprintf("Downloads, evidence and the audit log cannot be saved: %v. Give a writable --state-dir.", err))
+
+	s.audit = &audit.Log{Folder: s.folder, Vault: vault, Warn: s.events.warn}
+	s.screen = screen.Screen{Worker: inst.Worker.Call, Conn: conn, Vault: vault}
+	s.screen.OnWithheld = func(reason string) { s.audit.Note("read", "withheld", reason) }
+	s.exposure = &exposure.Guard{Rule: p.settings.Script, Session: in.name, Conn: conn, Vault: vault}
+	s.staging = &upload.Staging{Dir: s.browser.Scratch}
+	s.storage = &storage.Context{Conn: conn, Policy: o.Policy, Exposure: s.exposure, Timeout: s.Timeout(), Ended: s.Err}
+	s.userTabs = userTabs{session: s, ids: map[string]string{}}
+	s.batches = &batch.Runner{
+		Conn: conn, Vault: vault, Screen: s.screen, Exposure: s.exposure, Staging: s.staging, Uploads: p.uploadRules,
+		Audit: s.audit, Warn: s.events.warn, Send: s.sendBatch,
+	}
+	inst.Callbacks.Store(new(s.batches.Callbacks()))
+	if err := conn.SaveDownloads(s.folder, p.settings.MaxDownloadBytes, vault.Redact); err != nil {
+		s.audit.Failing.Store(true)
+		s.events.warn(fmt.Sprintf("Downloads, evidence and the audit log cannot be saved: %v. Give a writable --state-dir.", err))
 	}
 	return s
 }
@@ -83,28 +105,61 @@ func newSession(p *Pool, in *slot, c *cell, o options) *Session {
 // Name is what calls give as session_id.
 func (s *Session) Name() string { return s.slot.name }
 
+// Options are what the session was opened with.
+func (s *Session) Options() Options { return s.options }
+
+// Observer is the one that the session was opened with.
+func (s *Session) Observer() Observer { return s.observer }
+
 // Timeout is the operator's limit for one action, navigation or check.
 func (s *Session) Timeout() time.Duration { return s.pool.settings.Timeout }
 
 // Vault redacts. A tool needs it only before it scrubs or saves something itself.
 func (s *Session) Vault() *credential.Vault { return s.pool.vault }
 
+// Screen judges what the session's pages have said.
+func (s *Session) Screen() screen.Screen { return s.screen }
+
+// Exposure must agree before the caller's JavaScript runs.
+func (s *Session) Exposure() *exposure.Guard { return s.exposure }
+
+// URL is that of the last snapshot.
+func (s *Session) URL() string { return *s.lastURL.Load() }
+
 // Address checks what a caller asks to open, and returns the URL to give the worker.
 func (s *Session) Address(input string) (string, error) {
-	return s.pool.address(s.options.policy, input)
+	return screen.Address(s.pool.vault, s.options.Policy, input)
 }
 
-// Cookies returns the context's cookies, for redact.Scrub.
-func (s *Session) Cookies(ctx context.Context) ([]redact.Cookie, error) {
-	// A cancelled call still has events to scrub.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cookieTimeout)
-	defer cancel()
-	cookies, err := s.port.Cookies(ctx)
-	if err != nil {
-		return nil, fault.Errorf(fault.BrowserUnavailable, "The session's cookies could not be read, so nothing can be cleared of them: %v.", err).
-			WithHint("Try again.")
+// Navigate checks the address, if there is one, goes there, and records that.
+func (s *Session) Navigate(ctx context.Context, args protocol.NavigateArgs) (_ protocol.Snapshot, err error) {
+	if args.URL != "" {
+		if args.URL, err = s.Address(args.URL); err != nil {
+			return protocol.Snapshot{}, err
+		}
 	}
-	return cookies, nil
+	page, err := Ask(ctx, s, protocol.OpNavigate, args)
+	// A page that opens a dialog has loaded.
+	if err == nil || fault.HasCode(err, fault.DialogOpen) {
+		s.observer.Navigation(args)
+	}
+	return page, err
+}
+
+// Act checks the whole batch and then runs it. With an error, the result has the steps if they ran.
+func (s *Session) Act(ctx context.Context, b batch.Batch) (protocol.Batch, error) {
+	return s.batches.Run(ctx, b)
+}
+
+func (s *Session) sendBatch(ctx context.Context, args protocol.ActArgs) (protocol.Batch, *fault.Error, error) {
+	s.hadInput.Store(true)
+	return ask(ctx, s, protocol.OpAct, args, time.Duration(args.TimeoutMS)*time.Millisecond)
+}
+
+// Stakes reads those of a click on the target, or with none those of the whole page.
+func (s *Session) Stakes(ctx context.Context, target string) (protocol.Stakes, error) {
+	read, err := Ask(ctx, s, protocol.OpStakes, target)
+	return s.screen.Stakes(read), err
 }
 
 // Save writes a private file in the session's folder, and returns its path.
@@ -118,108 +173,4 @@ func (s *Session) Save(name string, data []byte) (string, error) {
 		return "", fault.Errorf(code, "The file was not saved: %v.", err).WithHint("Free some space, or give another --state-dir.")
 	}
 	return path, nil
-}
-
-// Close ends the session at the caller's wish, which frees its name.
-func (s *Session) Close() error {
-	s.dropped = s.prepareEnd(commitTimeout, false)
-	s.end(func() *fault.Error { return nil })
-	if unsaved := s.unsavedProfile(); unsaved != nil {
-		return fault.Errorf(unsaved.Code, "Session %s is closed. %s", s.Name(), unsaved.Message).WithHint("%s", unsaved.Hint)
-	}
-	if s.closeErr != nil {
-		return fault.Errorf(fault.CleanupIncomplete, "Session %s is closed, but its pages may still run: %v.", s.Name(), s.closeErr).
-			WithHint("They end with the browser, when Tabrein stops.")
-	}
-	return nil
-}
-
-// lose ends a session that has broken, and says why.
-func (s *Session) lose() *fault.Error {
-	s.end(s.cause)
-	if s.loss == nil {
-		return s.endedBecause("it was closed")
-	}
-	return s.loss
-}
-
-func (s *Session) cause() *fault.Error {
-	switch portErr := s.port.Err(); {
-	case s.pool.life.Err() != nil:
-		return errShutDown()
-	case s.browser.gate.Err() != nil:
-		why := s.endedBecause("its browser was lost")
-		why.Message += " " + s.browser.process.Diagnose().Message
-		return why
-	case portErr != nil && !errors.Is(portErr, gate.ErrHungUp):
-		return s.endedBecause("its worker %v", portErr)
-	}
-	select {
-	case <-s.worker.Exited():
-	case <-time.After(exitWait):
-		return s.endedBecause("its worker %v", gate.ErrHungUp)
-	}
-	why := s.endedBecause("its worker %v", s.worker.Err())
-	if words := s.worker.LastWords(); words != "" {
-		// They may have been cut inside their last line, and so inside a secret.
-		words = words[:strings.LastIndexByte(words, '\n')+1]
-		if path, err := s.Save("worker-crash.txt", []byte(s.pool.vault.Redact(words))); err == nil {
-			why.Message += " Its last words are in " + path + "."
-		}
-	}
-	return why
-}
-
-func (s *Session) endedBecause(format string, args ...any) *fault.Error {
-	return fault.Errorf(fault.SessionClosed, "Session %s ended: %s.", s.Name(), fmt.Sprintf(format, args...)).
-		WithHint("Its pages and cookies are gone, and a running action may have landed. Start a new session with tab_open.")
-}
-
-// end runs once. A nil cause means that the end was asked for.
-func (s *Session) end(cause func() *fault.Error) {
-	s.ending.Do(func() {
-		s.loss = cause()
-		s.pool.mu.Lock()
-		s.leaveSlot(s.loss)
-		s.pool.mu.Unlock()
-		s.closeErr = s.close()
-		s.tellUnsavedProfile()
-		s.pool.mu.Lock()
-		s.pool.closing = slices.DeleteFunc(s.pool.closing, func(other *Session) bool { return other == s })
-		s.pool.mu.Unlock()
-		close(s.closed)
-		s.staging.remove()
-		s.auditEnd()
-		s.letGo()
-	})
-}
-
-// leaveSlot needs the pool's lock.
-func (s *Session) leaveSlot(loss *fault.Error) {
-	if s.slot.session != s {
-		return
-	}
-	s.slot.session = nil
-	s.pool.open--
-	s.pool.closing = append(s.pool.closing, s)
-	if loss != nil {
-		s.pool.rememberLoss(s.slot, loss)
-	}
-}
-
-func (s *Session) letGo() {
-	if s.holders.Add(-1) == 0 {
-		_ = s.folder.Close()
-	}
-}
-
-// Err says why a call cannot go on, if its context or its session has ended.
-func (s *Session) Err(ctx context.Context) error {
-	switch {
-	case s.broken():
-		return s.lose()
-	case ctx.Err() != nil:
-		return errCancelled()
-	}
-	return nil
 }

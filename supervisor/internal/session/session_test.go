@@ -18,6 +18,7 @@ import (
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
+	"github.com/tabrein/tabrein/supervisor/internal/session/batch"
 )
 
 const testPassword = "c0rrect-horse"
@@ -50,6 +51,12 @@ func serve(t *testing.T) string {
 	return server.URL
 }
 
+type unobserved struct{}
+
+func (unobserved) BeginCall(string)                 {}
+func (unobserved) Notice([]protocol.Event)          {}
+func (unobserved) Navigation(protocol.NavigateArgs) {}
+
 // during runs use in a turn of its own.
 func during(t *testing.T, p *Pool, name string, intent Intent, use func(*Turn) error) error {
 	turn, err := p.Queue(name, intent)
@@ -66,6 +73,7 @@ func during(t *testing.T, p *Pool, name string, intent Intent, use func(*Turn) e
 }
 
 func tryOpen(t *testing.T, p *Pool, name, url string, setup Setup) (s *Session, err error) {
+	setup.Observer = unobserved{}
 	err = during(t, p, name, Open, func(turn *Turn) error {
 		if _, err := turn.Open(t.Context(), setup, url); err != nil {
 			return err
@@ -109,23 +117,14 @@ func wantNoError(t *testing.T, err error) {
 	}
 }
 
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for giveUp := time.Now().Add(time.Minute); !holds(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(giveUp) {
-			t.Fatalf("it never came true that %s", what)
-		}
-	}
-}
-
 func gone(pid int) bool { return errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) }
 
 func read(expression string) protocol.Action {
 	return protocol.Action{Type: "read", Element: protocol.Element{Selector: expression}}
 }
 
-func batchOf(actions ...protocol.Action) Batch {
-	return Batch{Args: protocol.ActArgs{Actions: actions, TimeoutMS: 30_000}}
+func batchOf(actions ...protocol.Action) batch.Batch {
+	return batch.Batch{Args: protocol.ActArgs{Actions: actions, TimeoutMS: 30_000}, Record: func(batch.Outcome) {}, OnUnknown: func() {}}
 }
 
 func TestSessionsAreNamedChosenAndReused(t *testing.T) {
@@ -150,7 +149,7 @@ func TestSessionsAreNamedChosenAndReused(t *testing.T) {
 
 	wantNoError(t, during(t, p, "main", Close, (*Turn).Close))
 	wantError(t, look(t, p, "main"), fault.SessionNotFound, "main")
-	if !gone(first.worker.Pid()) {
+	if !gone(first.instance.Worker.Pid()) {
 		t.Error("its worker is still there")
 	}
 	open(t, p, "third", "")
@@ -191,7 +190,8 @@ func TestAddressesAreJudgedBeforeAnythingStarts(t *testing.T) {
 	})
 	for url, code := range map[string]fault.Code{
 		"file:///etc/hosts": fault.PolicyDenied, "JavaScript:1": fault.PolicyDenied, "data:text/html,x": fault.PolicyDenied,
-		"view-source:https://app.test": fault.PolicyDenied, "blob:https://app.test/1": fault.PolicyDenied, "chrome://version": fault.PolicyDenied,
+		"view-source:https://app.test": fault.PolicyDenied, "blob:https://app.test/1": fault.PolicyDenied,
+		"chrome://version":         fault.PolicyDenied,
 		"https://user:pw@app.test": fault.PolicyDenied, "https://": fault.InvalidArgument, "two words": fault.InvalidArgument,
 		"app.test:99999": fault.InvalidArgument, "http://app.test": fault.OriginBlocked, "other.test/a": fault.OriginBlocked,
 	} {
@@ -225,7 +225,7 @@ func TestLostSessionSaysWhyAndIsNotSilentlyReplaced(t *testing.T) {
 	p, url := newPool(t, nil), serve(t)
 	victim, bystander := open(t, p, "victim", url), open(t, p, "bystander", url)
 
-	wantNoError(t, syscall.Kill(victim.worker.Pid(), syscall.SIGKILL))
+	wantNoError(t, syscall.Kill(victim.instance.Worker.Pid(), syscall.SIGKILL))
 	wantError(t, look(t, p, "victim"), fault.SessionClosed, "worker ended (signal: killed)")
 	wantError(t, look(t, p, "victim"), fault.SessionClosed, "worker")
 	wantNoError(t, look(t, p, "bystander"))
@@ -233,7 +233,7 @@ func TestLostSessionSaysWhyAndIsNotSilentlyReplaced(t *testing.T) {
 	wantError(t, err, fault.SessionClosed, "tab_open again")
 	open(t, p, "victim", url)
 
-	wantNoError(t, syscall.Kill(-bystander.browser.process.Pid(), syscall.SIGKILL))
+	wantNoError(t, syscall.Kill(-bystander.browser.Process.Pid(), syscall.SIGKILL))
 	wantError(t, look(t, p, "bystander"), fault.SessionClosed, "browser")
 	wantError(t, look(t, p, "victim"), fault.SessionClosed, "browser")
 	open(t, p, "", url)
@@ -242,59 +242,31 @@ func TestLostSessionSaysWhyAndIsNotSilentlyReplaced(t *testing.T) {
 
 func TestWedgedWorkerIsKilled(t *testing.T) {
 	s := open(t, newPool(t, nil), "", "")
-	wantNoError(t, syscall.Kill(s.worker.Pid(), syscall.SIGSTOP))
+	wantNoError(t, syscall.Kill(s.instance.Worker.Pid(), syscall.SIGSTOP))
 	_, err := AskWithin(t.Context(), s, protocol.OpScreenshot, protocol.CaptureArgs{}, 100*time.Millisecond-s.Timeout()-overrun)
-	if wantError(t, err, fault.SessionClosed, "stopped answering"); !gone(s.worker.Pid()) {
+	if wantError(t, err, fault.SessionClosed, "stopped answering"); !gone(s.instance.Worker.Pid()) {
 		t.Error("the worker is still there")
 	}
 }
 
 func TestIdleSessionAndThenItsBrowserEnd(t *testing.T) {
 	p := newPool(t, func(s *config.Settings) { s.IdleTimeout = 50 * time.Millisecond })
-	p.host.browserIdle = 50 * time.Millisecond
+	p.browsers.IdleTimeout = 50 * time.Millisecond
 	s := open(t, p, "", "")
-	<-s.browser.process.Exited()
+	<-s.browser.Process.Exited()
 	wantError(t, look(t, p, ""), fault.SessionClosed, "idle")
 	if next := open(t, p, "", ""); next.browser == s.browser {
 		t.Error("the old browser was used")
 	}
 }
 
-func TestSpareServesOnlyASessionOfItsKindAndEndsWithThePool(t *testing.T) {
-	p, url := newPool(t, nil), serve(t)
-	b := open(t, p, "", url).browser
-	spare := func() (o *order) {
-		eventually(t, "a spare was ordered", func() bool {
-			p.host.mu.Lock()
-			defer p.host.mu.Unlock()
-			o = b.spare
-			return o != nil && o.spec.fits(b.wantSpare)
-		})
-		<-o.ready
-		return o
-	}
-	if ready := spare(); open(t, p, "", url).cell != ready.cell {
-		t.Error("the spare was not used")
-	}
-	ready := spare()
-	restricted := must(tryOpen(t, p, "", url, Setup{AllowedOrigins: must(config.ParseAllowedOrigins([]string{url}))}))
-	if restricted.cell == ready.cell {
-		t.Error("a spare without a proxy served an allowlist")
-	}
-	dead := spare()
-	wantNoError(t, syscall.Kill(dead.cell.worker.Pid(), syscall.SIGKILL))
-	<-dead.cell.worker.Exited()
-	must(tryOpen(t, p, "", url, Setup{AllowedOrigins: must(config.ParseAllowedOrigins([]string{url}))}))
-
-	last := spare()
+func TestNothingOfAPoolOutlastsIt(t *testing.T) {
+	p := newPool(t, nil)
+	s := open(t, p, "main", serve(t))
 	wantNoError(t, p.Close())
-	for _, pid := range []int{ready.cell.worker.Pid(), last.cell.worker.Pid(), restricted.worker.Pid(), b.process.Pid()} {
-		if !gone(pid) {
-			t.Errorf("process %d is left", pid)
-		}
-	}
-	if _, err := os.Stat(b.scratch); !errors.Is(err, os.ErrNotExist) {
-		t.Errorf("the scratch folder: %v", err)
+	_, err := os.Stat(s.browser.Scratch)
+	if !errors.Is(err, os.ErrNotExist) || !gone(s.instance.Worker.Pid()) || !gone(s.browser.Process.Pid()) {
+		t.Errorf("a process is left, or the scratch folder: %v", err)
 	}
 	wantError(t, look(t, p, "main"), fault.SessionClosed, "shutting down")
 }
@@ -315,24 +287,27 @@ func TestContentIsWithheldWhateverTheWorkerClaims(t *testing.T) {
 	s = must(tryOpen(t, p, "", url, Setup{AllowedOrigins: must(config.ParseAllowedOrigins([]string{url}))}))
 	for _, claim := range []protocol.Response{
 		{Result: []byte(`{"url":"about:blank","text":"private"}`), Read: []string{"no such frame"}},
-		{Error: fault.Errorf(fault.NotFound, "private"), Read: []string{"no such frame"}, Events: []protocol.Event{{Kind: protocol.EventDialog, Text: "private"}}},
+		{Error: fault.Errorf(fault.NotFound, "private"), Read: []string{"no such frame"},
+			Events: []protocol.Event{{Kind: protocol.EventDialog, Text: "private"}}},
 		{Result: []byte(`{"url":"` + elsewhere + `","text":"private"}`)},
 	} {
 		page, err := Ask(t.Context(), s, opParrot, claim)
-		if wantError(t, err, fault.OriginBlocked, ""); strings.Contains(fmt.Sprint(page, err, s.takeEvents()), "private") {
+		if wantError(t, err, fault.OriginBlocked, ""); strings.Contains(fmt.Sprint(page, err, s.events.take()), "private") {
 			t.Errorf("%+v, %v", page, err)
 		}
 	}
 	page, err := Ask(t.Context(), s, opParrot, protocol.Response{
-		Result: []byte(`{"url":"about:blank","tabs":[{"url":"` + elsewhere + `/private","title":"private"},{"url":"` + url + `/public","title":"Public"}]}`),
+		Result: []byte(`{"url":"about:blank","tabs":[{"url":"` + elsewhere + `/private","title":"private"},` +
+			`{"url":"` + url + `/public","title":"Public"}]}`),
 		Events: []protocol.Event{
 			{Kind: protocol.EventPopup, URL: elsewhere + "/private"},
 			{Kind: protocol.EventDownload, DownloadID: "d9", Path: "/private"},
 			{Kind: protocol.EventConsoleError, Text: "saw plain-cookie-value there"},
 		},
 	})
-	shown := fmt.Sprint(page.Tabs, s.takeEvents())
-	if err != nil || strings.Contains(shown, "private") || strings.Contains(shown, "plain-cookie-value") || !strings.Contains(shown, "/public Public") {
+	shown := fmt.Sprint(page.Tabs, s.events.take())
+	if err != nil || strings.Contains(shown, "private") || strings.Contains(shown, "plain-cookie-value") ||
+		!strings.Contains(shown, "/public Public") {
 		t.Errorf("%s, %v", shown, err)
 	}
 }
@@ -353,7 +328,7 @@ func TestCredentialIsFilledOnceAndOnlyForARunningStep(t *testing.T) {
 	}
 
 	wantNoError(t, look(t, p, ""))
-	log := string(must(os.ReadFile(filepath.Join(must(s.folder.Dir("")), auditName))))
+	log := string(must(os.ReadFile(filepath.Join(must(s.folder.Dir("")), "audit.jsonl"))))
 	if !strings.Contains(log, `"pw at `+url) || !strings.Contains(log, "POLICY_DENIED") || strings.Contains(log, testPassword) {
 		t.Errorf("the audit log: %s", log)
 	}
@@ -361,14 +336,19 @@ func TestCredentialIsFilledOnceAndOnlyForARunningStep(t *testing.T) {
 
 func TestScriptsAndSecretsExcludeEachOther(t *testing.T) {
 	url := serve(t)
-	for rule, allowed := range map[string][3]bool{"off": {false, true, false}, "without-credentials": {true, false, false}, "always": {true, true, true}} {
+	for rule, allowed := range map[string][3]bool{
+		"off": {false, true, false}, "without-credentials": {true, false, false}, "always": {true, true, true},
+	} {
 		p := newPool(t, func(s *config.Settings) { s.Script = rule })
 		fills := func(s *Session) bool {
 			got, err := s.Act(t.Context(), batchOf(protocol.Action{Type: "fill", Credential: "pw"}))
 			return err == nil && got.Steps[0].Error == nil
 		}
 		scriptFirst, secretFirst := open(t, p, "", url), open(t, p, "", url)
-		got := [3]bool{scriptFirst.BeginScript(t.Context()) == nil, fills(scriptFirst), fills(secretFirst) && secretFirst.BeginScript(t.Context()) == nil}
+		got := [3]bool{
+			scriptFirst.exposure.BeginScript(t.Context()) == nil, fills(scriptFirst),
+			fills(secretFirst) && secretFirst.exposure.BeginScript(t.Context()) == nil,
+		}
 		if got != allowed {
 			t.Errorf("%s: script, secret after it, script after a secret: %v", rule, got)
 		}
@@ -382,6 +362,7 @@ func TestUploadsAreCheckedAndCopied(t *testing.T) {
 		s.Grants.Credentials["file"] = credential.Credential{File: filepath.Join(dir, "password.txt")}
 	})
 	s := open(t, p, "", serve(t))
+	copies := func() []string { return must(filepath.Glob(filepath.Join(s.staging.Dir, "upload*"))) }
 	for _, name := range []string{"docs/report.txt", ".env", ".git/config", "password.txt", "state/note.txt", "large.bin"} {
 		wantNoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
 		wantNoError(t, os.WriteFile(filepath.Join(dir, name), []byte("checked"), 0o600))
@@ -391,27 +372,30 @@ func TestUploadsAreCheckedAndCopied(t *testing.T) {
 		os.Symlink(filepath.Join(outside, "key"), filepath.Join(dir, "link")),
 		os.Symlink(outside, filepath.Join(dir, "linked")),
 		os.Link(filepath.Join(dir, "password.txt"), filepath.Join(dir, "twin.txt")),
-		os.Truncate(filepath.Join(dir, "large.bin"), maxUploadBytes+1),
+		os.Truncate(filepath.Join(dir, "large.bin"), 50<<20+1),
 		syscall.Mkfifo(filepath.Join(dir, "fifo"), 0o600),
 	))
 	for name, code := range map[string]fault.Code{
-		filepath.Join(outside, "key"): fault.PolicyDenied, "../key": fault.PolicyDenied, "link": fault.PolicyDenied, "linked/key": fault.PolicyDenied,
-		".env": fault.PolicyDenied, ".git/config": fault.PolicyDenied, "password.txt": fault.PolicyDenied, "twin.txt": fault.PolicyDenied,
+		filepath.Join(outside, "key"): fault.PolicyDenied, "../key": fault.PolicyDenied, "link": fault.PolicyDenied,
+		"linked/key": fault.PolicyDenied,
+		".env":       fault.PolicyDenied, ".git/config": fault.PolicyDenied, "password.txt": fault.PolicyDenied,
+		"twin.txt":       fault.PolicyDenied,
 		"state/note.txt": fault.PolicyDenied, "large.bin": fault.LimitExceeded,
 		"docs": fault.InvalidArgument, "fifo": fault.InvalidArgument, "missing": fault.InvalidArgument, "": fault.InvalidArgument,
 	} {
 		_, err := s.Act(t.Context(), batchOf(protocol.Action{Type: "upload", Files: []string{"docs/report.txt", name}}))
-		if wantError(t, err, code, "actions[0]: "); len(s.staging.copies) > 0 {
+		if wantError(t, err, code, "actions[0]: "); len(copies()) > 0 {
 			t.Errorf("%s: copies are left", name)
 		}
 	}
 
 	must(s.Act(t.Context(), batchOf(protocol.Action{Type: "upload", Files: []string{"docs/report.txt"}})))
 	wantNoError(t, os.WriteFile(filepath.Join(dir, "docs/report.txt"), []byte("swapped"), 0o600))
-	if got := must(s.Act(t.Context(), batchOf(read("file.files[0].text().then(text => file.files[0].name + text)")))); got.Steps[0].Text != "report.txtchecked" {
+	got := must(s.Act(t.Context(), batchOf(read("file.files[0].text().then(text => file.files[0].name + text)"))))
+	if got.Steps[0].Text != "report.txtchecked" {
 		t.Errorf("the page got %+v", got)
 	}
-	copied := s.staging.copies[0].dir
+	copied := copies()[0]
 	wantNoError(t, s.Close())
 	if _, err := os.Stat(copied); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("the copy: %v", err)

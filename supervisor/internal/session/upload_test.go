@@ -9,6 +9,8 @@ import (
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/upload"
+	"github.com/tabrein/tabrein/supervisor/internal/session/batch"
 )
 
 func TestNothingInABrowsersDataFolderIsUploaded(t *testing.T) {
@@ -21,8 +23,8 @@ func TestNothingInABrowsersDataFolderIsUploaded(t *testing.T) {
 		name := filepath.Join(folder, "Default", "Cookies")
 		wantNoError(t, os.MkdirAll(filepath.Join(dir, filepath.Dir(name)), 0o700))
 		wantNoError(t, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
-		file, err := p.openUpload(name)
-		if _ = file.Close(); refused {
+		_, _, err := (&upload.Staging{Dir: t.TempDir()}).Add(p.uploadRules(), name)
+		if refused {
 			wantError(t, err, fault.PolicyDenied, "data folder")
 		} else {
 			wantNoError(t, err)
@@ -33,19 +35,12 @@ func TestNothingInABrowsersDataFolderIsUploaded(t *testing.T) {
 func TestAnUploadIsRecordedWhereItWasFound(t *testing.T) {
 	p, root := newPool(t, nil), t.TempDir()
 	p.SetRoots([]string{root})
-	wantNoError(t, os.WriteFile(filepath.Join(root, "report.txt"), nil, 0o600))
-	file := must(p.openUpload("report.txt"))
-	defer file.Close()
-	if got := (&Session{pool: p}).forReplay(protocol.Action{Files: []string{"report.txt"}}, protocol.Action{}); got.Files[0] != file.Name() {
-		t.Errorf("%s was uploaded, and %s recorded", file.Name(), got.Files[0])
+	path := filepath.Join(root, "report.txt")
+	wantNoError(t, os.WriteFile(path, nil, 0o600))
+	var recorded []string
+	b := batchOf(protocol.Action{Type: "upload", Files: []string{"report.txt"}})
+	b.Record = func(o batch.Outcome) { recorded = o.Action.Files }
+	if must(open(t, p, "", serve(t)).Act(t.Context(), b)); len(recorded) != 1 || recorded[0] != path {
+		t.Errorf("%s was uploaded, and %s recorded", path, recorded)
 	}
-}
-
-func TestASessionsUploadsAreBoundedInNumber(t *testing.T) {
-	s := staging{parent: t.TempDir(), copies: make([]stagedCopy, maxStagedFiles-1)}
-	file := must(os.Create(filepath.Join(t.TempDir(), "empty")))
-	defer file.Close()
-	must(s.add(file))
-	_, err := s.add(file)
-	wantError(t, err, fault.LimitExceeded, "files")
 }

@@ -10,6 +10,9 @@ import (
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/gate"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/screen"
+	"github.com/tabrein/tabrein/supervisor/internal/session/audit"
+	"github.com/tabrein/tabrein/supervisor/internal/session/instance"
 )
 
 const (
@@ -26,16 +29,16 @@ const (
 func (s *Session) Tabs(ctx context.Context, args protocol.TabsArgs) (_ protocol.Tabs, err error) {
 	var free []gate.UserTab
 	if args.Action == "list" || strings.HasPrefix(args.TabID, userTabPrefix) {
-		if free, err = s.userTabs(ctx, s.port.UserTabs); err != nil {
+		if free, err = s.userTabs.list(ctx, s.conn.UserTabs); err != nil {
 			return protocol.Tabs{}, err
 		}
 	}
-	at := slices.IndexFunc(free, func(t gate.UserTab) bool { return s.userTabIDs[t.Target] == args.TabID })
+	at := slices.IndexFunc(free, func(t gate.UserTab) bool { return s.userTabs.ids[t.Target] == args.TabID })
 	switch {
 	case at >= 0 && args.Action == "close":
 		return protocol.Tabs{}, fault.Errorf(fault.PolicyDenied, "Tab %s is the user's.", args.TabID).WithHint("Only they can close it.")
 	case at >= 0 && args.Action == "switch":
-		if err := s.borrow(ctx, free[at], false); err != nil {
+		if err := s.userTabs.attach(ctx, free[at], false); err != nil {
 			return protocol.Tabs{}, err
 		}
 	}
@@ -45,7 +48,7 @@ func (s *Session) Tabs(ctx context.Context, args protocol.TabsArgs) (_ protocol.
 	}
 	shown := 0
 	for _, t := range free {
-		tab := protocol.Tab{ID: s.userTabIDs[t.Target], URL: t.URL, Title: t.Title, User: true}
+		tab := protocol.Tab{ID: s.userTabs.ids[t.Target], URL: t.URL, Title: t.Title, User: true}
 		if !tab.Matches(args.Query) {
 			continue
 		}
@@ -54,16 +57,23 @@ func (s *Session) Tabs(ctx context.Context, args protocol.TabsArgs) (_ protocol.
 		}
 	}
 	if shown > maxUserTabs {
-		s.warn(strconv.Itoa(shown-maxUserTabs) + " more of the user's tabs are not listed; give a query.")
+		s.events.warn(strconv.Itoa(shown-maxUserTabs) + " more of the user's tabs are not listed; give a query.")
 	}
 	return listing, nil
 }
 
-// userTabs gives each tab that list returns an id, which it keeps for the session.
-func (s *Session) userTabs(ctx context.Context, list func(context.Context) ([]gate.UserTab, error)) ([]gate.UserTab, error) {
+// userTabs are those of an attached browser or app that no session holds.
+type userTabs struct {
+	session *Session
+	ids     map[string]string // by target
+}
+
+// list gives each tab that find returns an id, which it keeps for the session.
+func (u userTabs) list(ctx context.Context, find func(context.Context) ([]gate.UserTab, error)) ([]gate.UserTab, error) {
+	s := u.session
 	limited, cancel := context.WithTimeout(ctx, s.Timeout())
 	defer cancel()
-	tabs, err := list(limited)
+	tabs, err := find(limited)
 	if err != nil {
 		if err := s.Err(ctx); err != nil {
 			return nil, err
@@ -71,57 +81,61 @@ func (s *Session) userTabs(ctx context.Context, list func(context.Context) ([]ga
 		return nil, fault.Errorf(fault.BrowserUnavailable, "The browser did not list its tabs: %v.", err).WithHint("Try again.")
 	}
 	for _, t := range tabs {
-		if s.userTabIDs[t.Target] == "" {
-			s.userTabIDs[t.Target] = userTabPrefix + strconv.Itoa(len(s.userTabIDs)+1)
+		if u.ids[t.Target] == "" {
+			u.ids[t.Target] = userTabPrefix + strconv.Itoa(len(u.ids)+1)
 		}
 	}
 	return tabs, nil
 }
 
-func (s *Session) borrow(ctx context.Context, tab gate.UserTab, alone bool) error {
-	s.port.SetGrant(gate.Grant{Tab: tab.Target})
-	defer s.port.SetGrant(gate.Grant{})
-	_, err := Ask(ctx, s, protocol.OpAttachUserTab, protocol.UserTabArgs{Target: tab.Target, TabID: s.userTabIDs[tab.Target], Alone: alone})
-	s.note("user's tab", outcome(err), OriginOnly(tab.URL))
+func (u userTabs) attach(ctx context.Context, tab gate.UserTab, alone bool) error {
+	s := u.session
+	s.conn.SetGrant(gate.Grant{Tab: tab.Target})
+	defer s.conn.SetGrant(gate.Grant{})
+	_, err := Ask(ctx, s, protocol.OpAttachUserTab, protocol.UserTabArgs{Target: tab.Target, TabID: u.ids[tab.Target], Alone: alone})
+	s.audit.Note("user's tab", audit.Outcome(err), screen.OriginOnly(tab.URL))
 	return err
 }
 
-// enterFrontTab moves a new session into the tab that the user has in front.
-func (s *Session) enterFrontTab(ctx context.Context) error {
-	front, err := s.userTabs(ctx, s.port.FrontTabs)
+// enterFront moves a new session into the tab that the user has in front.
+func (u userTabs) enterFront(ctx context.Context) error {
+	s := u.session
+	front, err := u.list(ctx, s.conn.FrontTabs)
 	const instead = "Open a session without it; tab_tabs then lists the user's tabs, and switches to one."
 	switch {
 	case err != nil:
 		return err
 	case len(front) == 0:
-		return fault.Errorf(fault.TabNotFound, "The user's current tab is outside the allowed origins, is held by another session, or is not told by this browser.").WithHint(instead)
+		return fault.Errorf(fault.TabNotFound, "The user's current tab is outside the allowed origins, is held by another session, "+
+			"or is not told by this browser.").WithHint(instead)
 	case len(front) > 1:
 		return fault.Errorf(fault.AmbiguousTarget, "%d tabs show the address of the user's current one.", len(front)).WithHint(instead)
 	}
-	return s.borrow(ctx, front[0], true)
+	return u.attach(ctx, front[0], true)
 }
 
 // enterAppWindow waits for a window of the app that has a page, and puts a new session in it.
-func (s *Session) enterAppWindow(ctx context.Context) error {
-	deadline := time.Now().Add(cellTimeout)
+func (u userTabs) enterAppWindow(ctx context.Context) error {
+	s := u.session
+	deadline := time.Now().Add(instance.StartTimeout)
 	for time.Now().Before(deadline) {
-		windows, err := s.userTabs(ctx, s.port.UserTabs)
+		windows, err := u.list(ctx, s.conn.UserTabs)
 		if err != nil {
 			return err
 		}
 		at := slices.IndexFunc(windows, func(t gate.UserTab) bool { return !strings.HasPrefix(t.URL, "about:") })
 		// A window that stays blank is there for the address that the call gave.
-		if at >= 0 || len(windows) > 0 && s.options.url != "" {
-			s.browser.hadWindow.Store(true)
-			return s.borrow(ctx, windows[max(at, 0)], true)
+		if at >= 0 || len(windows) > 0 && s.options.URL != "" {
+			s.browser.HadWindow.Store(true)
+			return u.attach(ctx, windows[max(at, 0)], true)
 		}
 		// Another session may hold the only window, or be waiting for the first, as this one is.
-		if s.browser.hadWindow.Load() && s.browser.userCount() > 1 {
+		if s.browser.HadWindow.Load() && s.browser.Users() > 1 {
 			break
 		}
 		select {
 		case <-ctx.Done():
-			return errCancelled()
+			return fault.CallCancelled()
 		case <-time.After(windowPoll):
 		}
 	}
@@ -129,25 +143,23 @@ func (s *Session) enterAppWindow(ctx context.Context) error {
 		WithHint("Use the session that has it, or check that the app opens one.")
 }
 
-// inUsersContext reports whether the session shares its context with the browser's user.
-func (s *Session) inUsersContext() bool { return s.options.browser.SharesUsersContext() }
-
-// warnOfGuest says how much is guarded in a browser that we did not set up.
-func (s *Session) warnOfGuest() {
-	b, restricted := s.browser, s.options.policy.Restricted()
+// warnOfAttachment says how much is guarded in a browser that we did not set up.
+func (u userTabs) warnOfAttachment() {
+	s := u.session
+	b, restricted := s.browser, s.options.Policy.Restricted()
 	switch {
-	case !b.options.IsExternal():
-	case b.options.Isolated && restricted:
-		s.warn("Attached, in a fresh context. The allowlist guards every connection but WebRTC's UDP.")
-	case b.options.Isolated:
-		s.warn("Attached, in a fresh context, with no allowlist.")
+	case !b.Options.IsExternal():
+	case b.Options.Isolated && restricted:
+		s.events.warn("Attached, in a fresh context. The allowlist guards every connection but WebRTC's UDP.")
+	case b.Options.Isolated:
+		s.events.warn("Attached, in a fresh context, with no allowlist.")
 	case restricted:
-		s.warn("Attached, with this browser's sign-ins. The allowlist guards where the session navigates, reads and acts, " +
+		s.events.warn("Attached, with this browser's sign-ins. The allowlist guards where the session navigates, reads and acts, " +
 			"but not what pages connect to or a popup's first request; browser.isolated guards those too.")
 	default:
-		s.warn("Attached, with this browser's sign-ins and no allowlist.")
+		s.events.warn("Attached, with this browser's sign-ins and no allowlist.")
 	}
-	if s.inUsersContext() && s.pool.settings.Proxy != nil {
-		s.warn("The proxy setting does not apply to this browser.")
+	if b.Options.SharesUsersContext() && s.pool.settings.Proxy != nil {
+		s.events.warn("The proxy setting does not apply to this browser.")
 	}
 }

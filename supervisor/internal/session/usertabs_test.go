@@ -17,7 +17,7 @@ func TestSessionsThatOpenTogetherAwaitAnAppsFirstWindow(t *testing.T) {
 	var s *Session
 	for _, name := range []string{"first", "second"} {
 		wantNoError(t, during(t, p, name, Open, func(turn *Turn) (err error) {
-			s, err = turn.start(t.Context(), must(p.resolve(Setup{})))
+			s, err = turn.start(t.Context(), must(p.resolve(Setup{})), unobserved{})
 			return err
 		}))
 	}
@@ -26,8 +26,8 @@ func TestSessionsThatOpenTogetherAwaitAnAppsFirstWindow(t *testing.T) {
 	}
 	impatient, cancel := context.WithTimeout(t.Context(), 4*windowPoll)
 	defer cancel()
-	wantError(t, s.enterAppWindow(impatient), fault.Cancelled, "")
+	wantError(t, s.userTabs.enterAppWindow(impatient), fault.Cancelled, "")
 
-	s.browser.hadWindow.Store(true)
-	wantError(t, s.enterAppWindow(t.Context()), fault.TabNotFound, "another session")
+	s.browser.HadWindow.Store(true)
+	wantError(t, s.userTabs.enterAppWindow(t.Context()), fault.TabNotFound, "another session")
 }

@@ -54,14 +54,20 @@ func newPuppet(host protocol.Peer) protocol.Handler {
 	p := &puppet{host: host, loaded: make(chan struct{}, 64)}
 	table := protocol.Table{}
 	protocol.Handle(table, protocol.OpStart, p.start)
-	protocol.Handle(table, protocol.OpOpen, func(ctx context.Context, in protocol.OpenArgs) (protocol.Snapshot, error) { return p.load(ctx, in.URL) })
+	protocol.Handle(table, protocol.OpOpen, func(ctx context.Context, in protocol.OpenArgs) (protocol.Snapshot, error) {
+		return p.load(ctx, in.URL)
+	})
 	protocol.Handle(table, protocol.OpNavigate, func(ctx context.Context, in protocol.NavigateArgs) (protocol.Snapshot, error) {
 		return p.load(ctx, in.URL)
 	})
-	protocol.Handle(table, protocol.OpSnapshot, func(ctx context.Context, _ protocol.SnapshotArgs) (protocol.Snapshot, error) { return p.load(ctx, "") })
+	protocol.Handle(table, protocol.OpSnapshot, func(ctx context.Context, _ protocol.SnapshotArgs) (protocol.Snapshot, error) {
+		return p.load(ctx, "")
+	})
 	protocol.Handle(table, protocol.OpAct, p.act)
 	protocol.Handle(table, protocol.OpLeave, func(context.Context, protocol.LeaveArgs) ([]string, error) { return p.unsaved, nil })
-	protocol.Handle(table, opAskFill, func(ctx context.Context, step int) (protocol.None, error) { return protocol.None{}, p.fill(ctx, step) })
+	protocol.Handle(table, opAskFill, func(ctx context.Context, step int) (protocol.None, error) {
+		return protocol.None{}, p.fill(ctx, step)
+	})
 	protocol.Handle(table, protocol.OpScreenshot, func(ctx context.Context, _ protocol.CaptureArgs) (protocol.Picture, error) {
 		<-ctx.Done()
 		return protocol.Picture{}, fault.Errorf(fault.Cancelled, "Cancelled.")
@@ -106,7 +112,8 @@ func (p *puppet) start(ctx context.Context, _ protocol.StartArgs) (protocol.Conf
 }
 
 func (p *puppet) eval(ctx context.Context, expression string) *runtime.RemoteObject {
-	return must(cdp.Call(context.WithoutCancel(ctx), p.tab, runtime.Evaluate, runtime.EvaluateParams{Expression: expression, AwaitPromise: new(true)})).Result
+	params := runtime.EvaluateParams{Expression: expression, AwaitPromise: new(true)}
+	return must(cdp.Call(context.WithoutCancel(ctx), p.tab, runtime.Evaluate, params)).Result
 }
 
 func (p *puppet) text(ctx context.Context, expression string) (text string) {
@@ -144,7 +151,8 @@ func (p *puppet) act(ctx context.Context, in protocol.ActArgs) (batch protocol.B
 				step.Note = "filled twice"
 			}
 		case "upload":
-			_, err = cdp.Call(ctx, p.tab, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: action.Files, ObjectID: p.eval(ctx, "file").ObjectID})
+			params := dom.SetFileInputFilesParams{Files: action.Files, ObjectID: p.eval(ctx, "file").ObjectID}
+			_, err = cdp.Call(ctx, p.tab, dom.SetFileInputFiles, params)
 		case "type":
 			p.unsaved = []string{"Note"}
 		case "read":

@@ -12,6 +12,7 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
+	"github.com/tabrein/tabrein/supervisor/internal/session/batch"
 )
 
 const (
@@ -68,20 +69,22 @@ var Act = Define(Spec{
 })
 
 func runBatch(ctx context.Context, s *session.Session, in ActArgs) (_ actResult, err error) {
-	batch := session.Batch{
+	b := batch.Batch{
 		Args: protocol.ActArgs{
 			Actions: in.Actions, SnapshotID: in.SnapshotID, IncludeSnapshot: in.IncludeSnapshot,
 			TimeoutMS: *cmp.Or(in.TimeoutMS, new(defaultBatchTimeoutMS)), Continued: ctx.Value(inScriptKey{}) != nil,
 		},
 		Credentials: in.Credentials, MinConfidence: *cmp.Or(in.MinConfidence, new(defaultMinConfidence)), BeforeMutation: beforeMutation(ctx),
+		Composer: companionOf(s).composer, Choose: companionOf(s).choose,
 	}
-	if batch.AllowedOrigins, err = config.ParseAllowedOrigins(in.AllowedOrigins); err != nil {
+	if b.AllowedOrigins, err = config.ParseAllowedOrigins(in.AllowedOrigins); err != nil {
 		return actResult{}, err
 	}
 	if progress, ok := ctx.Value(progressKey{}).(func(done, total int)); ok {
-		batch.Progress = func(done int) { progress(done, len(in.Actions)) }
+		b.Progress = func(done int) { progress(done, len(in.Actions)) }
 	}
-	ran, err := s.Act(ctx, batch)
+	recordBatch(s, &b)
+	ran, err := s.Act(ctx, b)
 	if ran.Steps == nil {
 		return actResult{}, err
 	}

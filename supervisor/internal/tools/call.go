@@ -50,10 +50,15 @@ func (out Outcome) ForCaller(ctx context.Context) Outcome {
 
 // announce asks before a change that is no step of a batch.
 func announce(ctx context.Context, s *session.Session, kind string) error {
-	if hook := beforeMutation(ctx); hook != nil {
-		return hook(ctx, s.Mutation(kind))
+	hook := beforeMutation(ctx)
+	if hook == nil {
+		return nil
 	}
-	return nil
+	m := protocol.Mutation{Type: kind, URL: s.Screen().Text(s.URL())}
+	if kind == protocol.MutationOfDialog {
+		m.Name = s.Screen().Text(companionOf(s).OpenDialog())
+	}
+	return hook(ctx, m)
 }
 
 // DeservesEvidence leaves out failures that the page had no part in, and a page stalled by a dialog.

@@ -33,7 +33,7 @@ var Console = Define(Spec{
 	for _, m := range all.Entries {
 		switch {
 		case !window.holds(m.ID) || severity(m.Level) < severity(in.Level):
-		case !s.MayShow(m.Provenance):
+		case !s.Screen().MayShow(m.From):
 			out.Withheld++
 		default:
 			out.Messages = append(out.Messages, consoleMessage{

@@ -33,9 +33,9 @@ var Dialog = Define(Spec{
 	answer, err := session.Ask(ctx, s, protocol.OpDialog, in.DialogArgs)
 	// The answer has been given even if the page then asks again.
 	if answer.Armed {
-		s.Recorder().Arm(in.DialogArgs)
+		companionOf(s).Arm(in.DialogArgs)
 	} else if err == nil || fault.HasCode(err, fault.DialogOpen) {
-		s.Recorder().Dialog(in.DialogArgs)
+		companionOf(s).Dialog(in.DialogArgs)
 	}
 	return dialogResult{Action: in.Action, DialogAnswer: answer}, err
 })

@@ -30,7 +30,7 @@ var Evaluate = Define(Spec{
 		return evaluateResult{}, err
 	}
 	if beforeMutation(ctx) != nil {
-		if err := s.MayRunScript(ctx); err != nil {
+		if err := s.Exposure().MayRunScript(ctx); err != nil {
 			return evaluateResult{}, err
 		}
 		if err := announce(ctx, s, protocol.MutationOfEvaluate); err != nil {
@@ -38,10 +38,10 @@ var Evaluate = Define(Spec{
 		}
 	}
 	// Only now: a script that was declined has not run, and an answer may have taken long.
-	if err := s.BeginScript(ctx); err != nil {
+	if err := s.Exposure().BeginScript(ctx); err != nil {
 		return evaluateResult{}, err
 	}
-	s.Recorder().LeaveOut("tab_evaluate, which is no step of a scenario")
+	companionOf(s).LeaveOut("tab_evaluate, which is no step of a scenario")
 	wait := s.Timeout()
 	if in.TimeoutMS != nil {
 		wait = time.Duration(*in.TimeoutMS) * time.Millisecond

@@ -22,7 +22,7 @@ var Export = Define(Spec{
 	See:     []string{"export.md"},
 }, func(_ context.Context, s *session.Session, in exportArgs) (exportResult, error) {
 	name := cmp.Or(strings.TrimSpace(in.Name), s.Name())
-	scenario, err := s.Export(name)
+	scenario, err := Scenario(s, name)
 	if err != nil {
 		return exportResult{}, err
 	}

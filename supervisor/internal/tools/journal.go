@@ -27,7 +27,7 @@ type scrubber struct {
 
 // scrubberFor must be called after the text was got, so that it knows the cookies that are in it.
 func scrubberFor(ctx context.Context, s *session.Session) (scrubber, error) {
-	cookies, err := s.Cookies(ctx)
+	cookies, err := s.Screen().Cookies(ctx)
 	return scrubber{s.Vault(), cookies}, err
 }
 

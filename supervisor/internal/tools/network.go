@@ -8,6 +8,7 @@ import (
 
 	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/screen"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
@@ -68,8 +69,8 @@ func requestID(id int) string { return fmt.Sprintf("r%d", id) }
 
 func requestRowOf(s *session.Session, scrub scrubber, e protocol.Exchange) requestRow {
 	row := requestRow{id: e.ID, ID: requestID(e.ID), Method: scrub.text(e.Method), Status: e.Status, Outcome: e.Outcome, TabID: e.TabID}
-	if !s.MayShow(e.Provenance) {
-		row.URL, row.Withheld = session.OriginOnly(e.URL), true
+	if !s.Screen().MayShow(e.From) {
+		row.URL, row.Withheld = screen.OriginOnly(e.URL), true
 		return row
 	}
 	row.URL, row.Reason = scrub.text(e.URL), clip.Bytes(scrub.text(e.Reason), maxEventTextBytes)

@@ -34,6 +34,7 @@ var Open = defineJob(Spec{
 	setup := session.Setup{
 		Viewport: in.Viewport, ColorScheme: in.ColorScheme, Dialogs: in.Dialogs, DeviceName: in.Device,
 		StorageState: in.StorageState, Profile: in.Profile, Browser: in.Browser, CurrentTab: in.CurrentTab,
+		Observer: &companion{models: newModels(h.Pool)},
 	}
 	if setup.AllowedOrigins, err = config.ParseAllowedOrigins(in.AllowedOrigins); err != nil {
 		return Job{}, err

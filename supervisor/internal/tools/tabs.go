@@ -40,7 +40,7 @@ var Tabs = Define(Spec{
 		id = activeTab(ctx, s)
 	}
 	if err == nil || stalled {
-		s.Recorder().Tab(in.TabsArgs, id)
+		companionOf(s).Tab(in.TabsArgs, id)
 	}
 	if listing.Ended {
 		err = s.Close()

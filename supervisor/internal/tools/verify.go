@@ -35,7 +35,7 @@ var Verify = Define(Spec{
 	verdict, err := session.AskWithin(ctx, s, protocol.OpVerify, in.VerifyArgs, wait)
 	r := verifyResult{Passed: verdict.Passed, Checks: verdict.Checks}
 	if verdict.Passed {
-		s.Recorder().Checks(in.VerifyArgs, verdict.Names)
+		companionOf(s).Checks(in.VerifyArgs, verdict.Names)
 	} else {
 		r.miss = cmp.Or(verdict.Error, fault.Errorf(fault.CheckFailed, "A check did not pass.").WithHint("Look at the page."))
 	}

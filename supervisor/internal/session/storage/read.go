@@ -46,7 +46,8 @@ func Read(name string, r io.Reader) (*State, error) {
 	err = decode(file.JSON, &top)
 	switch {
 	case top.Version > version:
-		return nil, fault.Errorf(fault.InvalidArgument, "%s is a state file of a newer version than %d.", name, version).WithHint("Upgrade Tabrein.")
+		return nil, fault.Errorf(fault.InvalidArgument, "%s is a state file of a newer version than %d.", name, version).
+			WithHint("Upgrade Tabrein.")
 	case err != nil:
 		return refuse(fault.InvalidArgument, "", err)
 	case top.Cookies == nil && top.Origins == nil:

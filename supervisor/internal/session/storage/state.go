@@ -1,5 +1,5 @@
 // Package storage moves cookies, localStorage and IndexedDB between a browser and a file in
-// Playwright's storage state format. It must never decide which sites may be moved, or put any of a
+// Playwright's storage state format. It must never move a site beyond the policy, or put any of a
 // state's content in an error: all of it may be a sign-in.
 package storage
 
@@ -100,8 +100,8 @@ func (s *State) Marshal() ([]byte, error) {
 	// Playwright refuses null for a list.
 	data, err := marshal(State{Cookies: append([]Cookie{}, s.Cookies...), Origins: append([]Origin{}, s.Origins...), Secrets: s.Secrets})
 	if err == nil && (len(data) > MaxBytes || len(s.Cookies) > maxCookies || len(s.Origins) > maxOrigins) {
-		return nil, fault.Errorf(fault.LimitExceeded, "The state is over %d MiB, %d cookies or %d origins.", MaxBytes>>20, maxCookies, maxOrigins).
-			WithHint("Open the session with allowed_origins, or use a profile.")
+		return nil, fault.Errorf(fault.LimitExceeded, "The state is over %d MiB, %d cookies or %d origins.",
+			MaxBytes>>20, maxCookies, maxOrigins).WithHint("Open the session with allowed_origins, or use a profile.")
 	}
 	return data, err
 }

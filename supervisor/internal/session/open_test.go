@@ -22,8 +22,8 @@ func TestAProfileIsFreeOnceItsOpeningWasCancelled(t *testing.T) {
 func TestOpeningWaitsForALostSessionToFreeItsProfile(t *testing.T) {
 	p, setup := newPool(t, nil), Setup{Profile: "work"}
 	lost := must(tryOpen(t, p, "lost", "", setup))
-	leaving, mayLeave, leave := make(chan struct{}), make(chan struct{}), lost.leave
-	lost.leave = func() { close(leaving); <-mayLeave; leave() }
+	leaving, mayLeave, leave := make(chan struct{}), make(chan struct{}), lost.instance.Leave
+	lost.instance.Leave = func() { close(leaving); <-mayLeave; leave() }
 	p.work.Go(func() { lost.end(func() *fault.Error { return lost.endedBecause("it broke") }) })
 	<-leaving
 

@@ -31,8 +31,7 @@ func TestASessionIsNotReusedForAnotherBrowserProfileOrTab(t *testing.T) {
 		{Setup{Profile: "work"}, Setup{Browser: "work"}, ""},
 		{Setup{Profile: "work"}, Setup{Browser: "plain"}, ""},
 	} {
-		s := &Session{options: must(p.resolve(c.opened))}
-		if got := s.differs(c.asked, must(p.resolve(c.asked))); got != c.differs {
+		if got := must(p.resolve(c.opened)).differs(c.asked, must(p.resolve(c.asked))); got != c.differs {
 			t.Errorf("case %d: %q differs, want %q", i, got, c.differs)
 		}
 	}

@@ -1,4 +1,4 @@
-package session
+package screen
 
 import (
 	"cmp"
@@ -7,35 +7,36 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/policy"
-	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
 // maxListed is how many origins a hint names.
 const maxListed = 5
 
-func narrow(wide policy.Policy, to *policy.Origins) (policy.Policy, error) {
+// Narrow returns the policy with a caller's allowed_origins, unless that is nil. It never widens.
+func Narrow(wide policy.Policy, to *policy.Origins) (policy.Policy, error) {
 	if to == nil {
 		return wide, nil
 	}
 	allowed, err := wide.Allowed.Narrow(*to)
 	if err != nil {
-		return policy.Policy{}, config.FromPolicy(fault.PolicyDenied, "allowed_origins: ", err)
+		return policy.Policy{}, fault.FromPolicy(fault.PolicyDenied, "allowed_origins: ", err)
 	}
 	wide.Allowed = allowed
 	return wide, nil
 }
 
-// address returns the URL to give the browser for what a caller asked to open.
-func (p *Pool) address(reach policy.Policy, input string) (string, error) {
-	if err := p.vault.RefuseMarkers(input); err != nil {
+// Address returns the URL to give the browser for what a caller asked to open.
+func Address(vault *credential.Vault, reach policy.Policy, input string) (string, error) {
+	if err := vault.RefuseMarkers(input); err != nil {
 		return "", err
 	}
 	normal, err := policy.Address(input)
 	switch {
 	case err != nil && forbidden(input):
-		return "", config.FromPolicy(fault.PolicyDenied, "url: ", err)
+		return "", fault.FromPolicy(fault.PolicyDenied, "url: ", err)
 	case err != nil:
-		return "", config.FromPolicy(fault.InvalidArgument, "url: ", err)
+		return "", fault.FromPolicy(fault.InvalidArgument, "url: ", err)
 	}
 	if decision := reach.MayOpen(normal); !decision.Allow {
 		return "", fault.Errorf(fault.OriginBlocked, "%s.", decision.Reason).WithHint("Stay within %s.", listed(reach.Allowed))
