@@ -199,19 +199,6 @@ func BeginUntargetedInput(point *Point) Call[BeginUntargetedInputResult] {
 	return newCall[BeginUntargetedInputResult]("beginUntargetedInput", point)
 }
 
-// ClearFiles calls clearFiles in action/pointer.js.
-func ClearFiles(input Node) Call[any] {
-	return newCall[any]("clearFiles", input)
-}
-
-// FileInput calls fileInput in action/pointer.js.
-func FileInput(subject Subject, count int) Call[Node] {
-	return newCall[Node]("fileInput", struct {
-		Subject Subject `json:"subject"`
-		Count   int     `json:"count"`
-	}{subject, count})
-}
-
 // PrepareCheck calls prepareCheck in action/pointer.js.
 func PrepareCheck(subject Subject, want string) Call[Checkbox] {
 	return newCall[Checkbox]("prepareCheck", struct {
@@ -291,9 +278,22 @@ func SubmissionOf(control Node) Call[protocol.PageStakes] {
 	return newCall[protocol.PageStakes]("submissionOf", control)
 }
 
+// ClearFiles calls clearFiles in action/upload.js.
+func ClearFiles(input Node) Call[any] {
+	return newCall[any]("clearFiles", input)
+}
+
 // ConcludeUpload calls concludeUpload in action/upload.js.
 func ConcludeUpload() Call[any] {
 	return newCall[any]("concludeUpload")
+}
+
+// FileInput calls fileInput in action/upload.js.
+func FileInput(subject Subject, count int) Call[Node] {
+	return newCall[Node]("fileInput", struct {
+		Subject Subject `json:"subject"`
+		Count   int     `json:"count"`
+	}{subject, count})
 }
 
 // WatchUpload calls watchUpload in action/upload.js.
@@ -355,16 +355,6 @@ func PrintsOtherProcesses() Call[bool] {
 // RemoveMask calls removeMask in capture/mask.js.
 func RemoveMask() Call[any] {
 	return newCall[any]("removeMask")
-}
-
-// NodeForScript calls nodeForScript in control/element.js.
-func NodeForScript(ref int) Call[Node] {
-	return newCall[Node]("nodeForScript", ref)
-}
-
-// RequireSubject calls requireSubject in control/subject.js.
-func RequireSubject(subject Subject) Call[any] {
-	return newCall[any]("requireSubject", subject)
 }
 
 // MarkSecret calls markSecret in control/value.js.
@@ -516,6 +506,16 @@ func MatchTarget(target string, use Use, most int) Call[Matches] {
 	}{target, use, most})
 }
 
+// NodeForScript calls nodeForScript in ref/subject.js.
+func NodeForScript(ref int) Call[Node] {
+	return newCall[Node]("nodeForScript", ref)
+}
+
+// RequireSubject calls requireSubject in ref/subject.js.
+func RequireSubject(subject Subject) Call[any] {
+	return newCall[any]("requireSubject", subject)
+}
+
 // FindLines calls findLines in snapshot/find.js.
 func FindLines(text string, container Subject, bytes int) Call[FindLinesResult] {
 	return newCall[FindLinesResult]("findLines", struct {
@@ -550,7 +550,7 @@ func Snapshot(view View) Call[Drawn] {
 	return newCall[Drawn]("snapshot", view)
 }
 
-// WarmUp calls warmUp in snapshot/warm.js.
+// WarmUp calls warmUp in snapshot/snapshot.js.
 func WarmUp() Call[any] {
 	return newCall[any]("warmUp")
 }
@@ -674,7 +674,7 @@ type InspectMaskResult struct {
 	Intact bool     `json:"intact"`
 }
 
-// Invocation is the typedef in serve.js.
+// Invocation is the typedef in ref/serve.js.
 type Invocation struct {
 	Name string `json:"name"`
 	Args []any  `json:"args"`
@@ -822,7 +822,7 @@ type StateOfResult struct {
 	Values []string `json:"values,omitzero"`
 }
 
-// Subject is the typedef in control/subject.js.
+// Subject is the typedef in ref/subject.js.
 type Subject struct {
 	Ref    int `json:"ref,omitzero"`
 	Handle int `json:"handle,omitzero"`

@@ -1,18 +1,16 @@
 // Finds the point at which a pointer reaches a control, and nothing else.
-import { controlAt, controlName, controlsIn, facesOf, ownsContent } from '../control/control.js';
-import { describe, quote } from '../control/format.js';
-import { DIALOG_ROLES, isControlByRole, isDisabled, roleOf } from '../control/role.js';
-import { listens } from '../dom/bridge.js';
-import { clip } from '../dom/cut.js';
-import { frameOwner } from '../dom/frames.js';
-import { areaOf, boxesOf, boxOf, elementAt, intersect, isVisible, viewportBox } from '../dom/layout.js';
-import { Problem } from '../dom/problem.js';
-import { fold, squeeze, visibleText } from '../dom/text.js';
-import { attr, isWithin, nearest, parentOf, tagOf } from '../dom/tree.js';
+import {
+  answersClicks, controlAt, controlName, controlsIn, facesOf, isControlByRole, isDialog, isDisabled, ownsContent, roleOf, TEXT_ROLES,
+} from '../control/index.js';
+import {
+  areaOf, attr, boxesOf, boxOf, clip, elementAt, fold, frameOwner, hasWords, intersect, isVisible, isWithin, nearest, outOfFrame,
+  parentOf, Problem, queryAll, squeeze, tagOf, viewportBox, visibleLine, visibleText,
+} from '../dom/index.js';
+import { describe, notVisible, quote } from '../ref/format.js';
 import { noteViewport } from '../snapshot/snapshot.js';
 import { liesUnderDrag } from './drag.js';
 
-/** @import { Control } from '../control/control.js' */
+/** @import { Control } from '../control/index.js' */
 
 /** @typedef {{x: number, y: number}} Point */
 /** @typedef {Control & {asWhole?: boolean}} Aimed asWhole: any part will do, since the gesture presses none */
@@ -25,8 +23,8 @@ const ALIGNMENTS = /** @type {const} */ (['center', 'end', 'start']);
 /** Whether `el` shows nothing but the control inside it and that one's label. @param {Element} el @param {Control} inner */
 function onlyShows(el, inner) {
   const words = fold(visibleText(el, { limit: 400, skip: part => part === inner.el }));
-  if (/[\p{L}\p{N}]/u.test(words) && !fold(controlName(inner)).includes(words)) return false;
-  const pictures = [...Element.prototype.querySelectorAll.call(el, 'img,video,canvas')];
+  if (hasWords(words) && !fold(controlName(inner)).includes(words)) return false;
+  const pictures = [...queryAll(el, 'img,video,canvas')];
   return !pictures.some(picture => !isWithin(picture, inner.el) && areaOf(boxOf(picture)) > areaOf(boxOf(inner.el))) &&
     controlsIn(el).every(other => isWithin(other.el, inner.el) || isWithin(inner.el, other.el));
 }
@@ -49,7 +47,7 @@ function standsFor(inner, control) {
   if (name && isSame || control.kind === 'text' && isStretchedOver(inner, control.el)) return true;
   if (control.role !== 'combobox') return (isSame || control.kind === 'text') && onlyShows(control.el, inner);
   // A list's field and toggle open it. Its chips and its clear button do something else.
-  return ['textbox', 'searchbox', 'combobox'].includes(inner.role) || ['aria-haspopup', 'aria-expanded'].some(state => attr(inner.el, state) !== null) || fillsMostOf(inner.el, control.el);
+  return TEXT_ROLES.has(inner.role) || ['aria-haspopup', 'aria-expanded'].some(state => attr(inner.el, state) !== null) || fillsMostOf(inner.el, control.el);
 }
 
 /** Whether a pointer on `hit` operates the control, and no other that lies inside it. @param {Aimed} control @param {Element | null} hit */
@@ -59,42 +57,44 @@ export function reaches(control, hit) {
   if (!face) return false;
   if (control.asWhole || face !== control.el && !(face instanceof HTMLLabelElement)) return true;
   for (let el = hit; el && el !== face; el = parentOf(el)) {
-    const inner = controlAt(el, getComputedStyle(el), roleOf(el), control.kind !== 'text' && ownsContent(control));
+    const inner = controlAt(el, control.kind !== 'text' && ownsContent(control));
     if (inner && inner.el !== control.el && !standsFor(inner, control)) return false;
   }
   return true;
 }
 
-/** A small part of a list's field that listens for itself may be a chip's remove mark, with no role to say so. @param {Control} control @param {Element | null} hit */
+/**
+ * A small part of a list's field that listens for itself may be a chip's remove mark, with no role to say so.
+ * @param {Control} control @param {Element | null} hit
+ */
 function mayBeChip({ el, role }, hit) {
   return role === 'combobox' && isWithin(hit, el) &&
-    nearest(hit, up => up === el || !roleOf(up) && (listens(up) || attr(up, 'onclick') !== null) && !fillsMostOf(up, el)) !== el;
+    nearest(hit, up => up === el || !roleOf(up) && answersClicks(up) && !fillsMostOf(up, el)) !== el;
 }
 
 /** Fields are often drawn over by their own placeholder or chosen value. @param {Control} control @param {Element | null} hit */
-export function isSkin({ el }, hit) {
-  if (!hit || isControlByRole(hit, roleOf(hit))) return false;
-  let levels = 0;
-  const wrapper = nearest(el, up => levels++ < 5 && isWithin(hit, up));
+export function isOwnCover({ el }, hit) {
+  if (!hit || isControlByRole(hit)) return false;
+  const wrapper = nearest(el, up => isWithin(hit, up), 5);
   if (!wrapper || wrapper === document.body || boxOf(wrapper).height > 1.5 * boxOf(el).height + 40) return false;
   // What answers clicks itself, or is laid opaquely over the field, is a cover.
   return !nearest(hit, up => {
     const { position, backgroundColor } = getComputedStyle(up);
     const hides = position === 'fixed' || position === 'absolute' && backgroundColor !== 'rgba(0, 0, 0, 0)' && getComputedStyle(el).opacity !== '0';
-    return !isWithin(el, up) && (hides || isControlByRole(up, roleOf(up)) || listens(up) || attr(up, 'onclick') !== null);
+    return !isWithin(el, up) && (hides || isControlByRole(up) || answersClicks(up));
   });
 }
 
 /** Names what lies over an element: the dialog or overlay rather than its innermost part. @param {Element} hit @param {Element} el */
 function coverName(hit, el) {
   const outside = (/** @type {(up: Element) => boolean} */ test) => nearest(hit, up => !isWithin(el, up) && test(up));
-  const dialog = outside(up => DIALOG_ROLES.has(roleOf(up))) ?? [...document.querySelectorAll('dialog:modal,[aria-modal=true]')].findLast(up => isVisible(up) && !isWithin(el, up));
+  const dialog = outside(isDialog) ?? [...document.querySelectorAll('dialog:modal,[aria-modal=true]')].findLast(up => isVisible(up) && !isWithin(el, up));
   if (dialog) return describe(dialog);
   const layer = outside(up => ['fixed', 'sticky'].includes(getComputedStyle(up).position)) ?? hit;
-  if (isControlByRole(layer, roleOf(layer))) return describe(layer);
-  const words = squeeze(visibleText(layer, { limit: 100 })) || attr(layer, 'aria-label') || attr(layer, 'title');
+  if (isControlByRole(layer)) return describe(layer);
+  const words = visibleLine(layer, 100) || attr(layer, 'aria-label') || attr(layer, 'title');
   const id = attr(layer, 'id') ? `#${attr(layer, 'id')}` : attr(layer, 'class')?.trim() ? `.${attr(layer, 'class')?.trim().split(/\s+/)[0]}` : '';
-  return `${clip(squeeze(tagOf(layer) + id), 40)}${words && !isWithin(el, layer) ? ` ${quote(clip(words, 60))}` : ''}`;
+  return `${clip(squeeze(tagOf(layer) + id), 40)}${words && !isWithin(el, layer) ? ` ${quote(words, 60)}` : ''}`;
 }
 
 /** @param {Element} el @param {Element} hit */
@@ -102,14 +102,17 @@ export function obscured(el, hit) {
   if (nearest(el, up => attr(up, 'inert') !== null) || getComputedStyle(el).pointerEvents === 'none' && isWithin(el, hit)) {
     return new Problem('DISABLED', `${describe(el)} takes no pointer input.`, 'Close what is open over it, or do what enables it.', true);
   }
-  const inner = isWithin(hit, el) && nearest(hit, up => up === el || controlAt(up, getComputedStyle(up), roleOf(up), false));
+  const inner = isWithin(hit, el) && nearest(hit, up => up === el || controlAt(up, false));
   if (inner && inner !== el) {
     return new Problem('OBSCURED', `${describe(el)} is covered by its own ${describe(inner)}.`, 'Click the control inside it that you mean, by its ref.', true);
   }
   return new Problem('OBSCURED', `${describe(el)} is covered by ${coverName(hit, el)}.`, 'Close or move what covers it, then try again.', true);
 }
 
-/** @param {Control} control @param {Element[]} faces @param {(hit: Element | null, point: Point) => boolean} accepts @returns {Point | Element | undefined} a point, or what is in the way */
+/**
+ * @param {Control} control @param {Element[]} faces @param {(hit: Element | null, point: Point) => boolean} accepts
+ * @returns {Point | Element | undefined} a point, or what is in the way
+ */
 function search(control, faces, accepts) {
   let cover;
   let doubtful;
@@ -153,16 +156,16 @@ function areaPoint(area) {
 
 /**
  * Scrolls the control into view if need be.
- * @param {Aimed} control @param {{throughSkin?: boolean, scroll?: boolean}} [options] scroll: even if it is in this frame's view
+ * @param {Aimed} control @param {{throughOwnCover?: boolean, scroll?: boolean}} [options] scroll: even if it is in this frame's view
  * @returns {Point}
  */
-export function pointOn(control, { throughSkin = false, scroll = false } = {}) {
+export function pointOn(control, { throughOwnCover = false, scroll = false } = {}) {
   const { el } = control;
   const inArea = el instanceof HTMLAreaElement && areaPoint(el);
   if (inArea) return inArea;
   const faces = facesOf(el).filter(isVisible);
   const accepts = (/** @type {Element | null} */ hit, /** @type {Point} */ point) =>
-    reaches(control, hit) || throughSkin && isSkin(control, hit) || Boolean(control.asWhole) && liesUnderDrag(el, point);
+    reaches(control, hit) || throughOwnCover && isOwnCover(control, hit) || Boolean(control.asWhole) && liesUnderDrag(el, point);
   let found = scroll ? undefined : search(control, faces, accepts);
   // A checkbox is often parked off the screen, beside its label.
   for (const face of faces) {
@@ -174,27 +177,21 @@ export function pointOn(control, { throughSkin = false, scroll = false } = {}) {
     }
   }
   if (found instanceof Element) throw obscured(el, found);
-  if (!found) throw new Problem('NOT_VISIBLE', `${describe(el)} is not visible.`, 'Open the menu, tab or section that holds it.', true);
+  if (!found) throw notVisible(el, 'Open the menu, tab or section that holds it.', true);
   noteViewport();
   return found;
 }
 
-/** Maps a point in a child frame into this document, where the frame must be uncovered. @param {{frame: string, x: number, y: number}} at @returns {Point} */
+/**
+ * Maps a point in a child frame into this document, where the frame must be uncovered.
+ * @param {{frame: string, x: number, y: number}} at @returns {Point}
+ */
 export function pointInParent({ frame, x, y }) {
   const owner = frameOwner(frame);
   if (!(owner instanceof HTMLElement) || !isVisible(owner)) {
     throw new Problem('NOT_VISIBLE', `Frame ${frame}, which holds the element, is not visible.`, 'Open the section that holds the frame.', true);
   }
-  const style = getComputedStyle(owner);
-  const map = () => {
-    const box = boxOf(owner);
-    const scale = box.width / owner.offsetWidth;
-    return {
-      x: box.left + scale * (owner.clientLeft + parseFloat(style.paddingLeft) + x),
-      y: box.top + scale * (owner.clientTop + parseFloat(style.paddingTop) + y),
-    };
-  };
-  const point = map();
+  const point = outOfFrame(owner, x, y);
   const hit = elementAt(point.x, point.y);
   if (hit === owner || liesUnderDrag(owner, point)) return point;
   if (hit && !isWithin(owner, hit)) throw obscured(owner, hit);

@@ -1,5 +1,5 @@
 // Tells the amounts in a text from its clocks, dates and other numbers.
-import { squeeze } from '../dom/text.js';
+import { squeeze } from '../dom/index.js';
 
 /** A secret that has an amount's digits in it must be whole in what goes with them, to be recognised. */
 const AROUND_AMOUNT = 256;

@@ -1,12 +1,8 @@
 // What a list's field shows as chosen: its text, and the chips drawn in it.
-import { controlsIn } from '../control/control.js';
-import { fitsUse } from '../control/fit.js';
-import { labelsOf } from '../control/name.js';
-import { roleOf } from '../control/role.js';
-import { rawValue } from '../control/value.js';
-import { boxOf, isVisible } from '../dom/layout.js';
-import { fold, isMasked, squeeze, visibleText } from '../dom/text.js';
-import { attr, childrenOf, isWithin, parentOf, referenced, tagOf, traverse } from '../dom/tree.js';
+import { controlsIn, fitsUse, labelsOf, rawValue, roleOf } from '../control/index.js';
+import {
+  attr, boxOf, childrenOf, fold, isMasked, isVisible, isWithin, parentOf, referenced, squeeze, tagOf, traverse, visibleLine,
+} from '../dom/index.js';
 
 /** @typedef {{text: string, texts: string[], mark?: Element}} Chip texts: folded, whole and in pieces; mark removes it */
 
@@ -29,7 +25,7 @@ function removeMarkOf(chip) {
   traverse(chip, node => {
     if (node instanceof Text && /\S/.test(node.data)) [hasWords, nameless] = [true, undefined];
     if (!(node instanceof Element) || node === chip) return true;
-    const words = squeeze(visibleText(node, { limit: 40 }));
+    const words = visibleLine(node, 40);
     const name = attr(node, 'aria-label') ?? attr(node, 'title') ?? '';
     const isButton = roleOf(node) === 'button';
     if (words && !CROSS.test(words) && !(isButton && hasWords && REMOVES.test(words))) return true;

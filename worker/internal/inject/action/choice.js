@@ -1,24 +1,17 @@
 // Chooses options, in native lists and in ARIA ones.
-import { asControl, controlName, controlsIn } from '../control/control.js';
-import { fitsUse } from '../control/fit.js';
-import { describe, quote } from '../control/format.js';
-import { nameOf } from '../control/name.js';
-import { checkedState, roleOf } from '../control/role.js';
-import { hold } from '../control/subject.js';
-import { orderHook } from '../dom/bridge.js';
-import { clip } from '../dom/cut.js';
-import { isVisible } from '../dom/layout.js';
-import { Problem } from '../dom/problem.js';
-import { fold, foldFor, squeeze } from '../dom/text.js';
-import { attr, focusedElement, isWithin, nearest, pageRoot, parentOf, referenced } from '../dom/tree.js';
-import { floats } from '../locate/target.js';
-import { holding } from '../locate/within.js';
+import { asControl, checkedState, chosenValues, controlName, controlsIn, fitsUse, nameOf, roleOf } from '../control/index.js';
+import {
+  attr, floats, focusedElement, fold, foldFor, hasWords, isVisible, isWithin, nearest, pageRoot, parentOf, Problem, referenced, rootOf,
+  squeeze, tellHook, wordMatch,
+} from '../dom/index.js';
+import { describe, failure, quote } from '../ref/format.js';
+import { remember } from '../ref/subject.js';
 import { pointOn, requireEnabled } from './aim.js';
 import { chipsLike, OPTION_ROLES, shownChoice } from './chips.js';
-import { announce, lastActedOn, takeUp } from './pointer.js';
+import { actOn, fireChange, lastActedOn } from './pointer.js';
 
-/** @import { Control } from '../control/control.js' */
-/** @import { Subject } from '../control/subject.js' */
+/** @import { Control } from '../control/index.js' */
+/** @import { Subject } from '../ref/subject.js' */
 
 /** @typedef {{el: Element, value: string | null, label: string, isCommand?: boolean}} Option */
 
@@ -44,34 +37,38 @@ let choosing;
 /** @template {Option} T @param {T[]} options @param {string} wanted @param {Element} list */
 function pick(options, wanted, list) {
   const folded = foldFor(wanted);
-  const tests = [(/** @type {Option} */ o) => o.value === wanted, (/** @type {Option} */ o) => o.label === squeeze(wanted), (/** @type {Option} */ o) => folded(o.label) === folded(wanted)];
+  /** @type {((option: Option) => boolean)[]} */
+  const tests = [o => o.value === wanted, o => o.label === squeeze(wanted), o => folded(o.label) === folded(wanted)];
   const found = tests.map(test => options.filter(test)).find(matches => matches.length) ?? [];
   if (found.length > 1 && found.some(({ value }) => value === null || value !== found[0].value)) {
-    const values = found.slice(0, OPTIONS_NAMED).map(({ el, value }) => (value === null ? describe(el) : quote(clip(value, 40))));
+    const values = found.slice(0, OPTIONS_NAMED).map(({ el, value }) => (value === null ? describe(el) : quote(value, 40)));
     throw new Problem('AMBIGUOUS_TARGET', `${found.length} options of ${describe(list)} match ${quote(wanted)}: ${values.join(', ')}.`, 'Give the value of the one you mean, or click it.');
   }
   if (found.length) return found[0];
   const near = options.filter(({ label }) => fold(label).includes(fold(wanted)));
-  const named = (near.length ? near : options).slice(0, OPTIONS_NAMED).map(({ label }) => quote(clip(label, 40)));
+  const named = (near.length ? near : options).slice(0, OPTIONS_NAMED).map(({ label }) => quote(label, 40));
   throw new Problem('NOT_FOUND', `${describe(list)} has no option ${quote(wanted)}.`,
     named.length ? `It has ${named.join(', ')}${options.length > named.length ? ', …' : '.'}` : 'It shows no options; click it and look.', true);
 }
 
-/** A snapshot shows labels, and the value that was given may be another option's label. @param {Option} picked @param {string} wanted @param {{label: string}[]} options */
-function twistOf({ label }, wanted, options) {
-  const isTwisted = label !== squeeze(wanted) && options.some(option => squeeze(option.label) === squeeze(wanted));
-  return isTwisted ? `it chose ${quote(clip(label, 60))} by its value; another option has that value as its label` : undefined;
+/**
+ * A snapshot shows labels, and the value that was given may be another option's label.
+ * @param {Option} picked @param {string} wanted @param {{label: string}[]} options
+ */
+function valueNote({ label }, wanted, options) {
+  const isMistakable = label !== squeeze(wanted) && options.some(option => squeeze(option.label) === squeeze(wanted));
+  return isMistakable ? `it chose ${quote(label, 60)} by its value; another option has that value as its label` : undefined;
 }
 
 /** @param {HTMLSelectElement} select @param {string[]} values */
 function chooseNative(select, values) {
-  if (!select.multiple && values.length !== 1) throw new Problem('ACTION_FAILED', `${describe(select)} takes one option, not ${values.length}.`, 'Give one value.');
+  if (!select.multiple && values.length !== 1) throw failure(select, `takes one option, not ${values.length}.`, 'Give one value.');
   const options = [...select.options].map(el => ({ el, value: el.value, label: squeeze(el.label) }));
   const picked = values.map(value => pick(options, value, select));
   for (const { el } of picked) requireEnabled(el);
   select.focus({ preventScroll: true });
   for (const { el } of options) if (select.multiple || el === picked[0].el) el.selected = picked.some(option => option.el === el);
-  announce(select);
+  fireChange(select);
   return picked;
 }
 
@@ -94,13 +91,16 @@ function listAround(option) {
  */
 function isAnothersList(list, el, mayBeToggled = false) {
   const id = CSS.escape(attr(list, 'id') ?? '');
-  const root = /** @type {Document | ShadowRoot} */ (list.getRootNode());
+  const root = rootOf(list);
   const owners = [nearest(list, up => roleOf(up) === 'combobox'), ...id ? root.querySelectorAll(`[aria-controls~=${id}],[aria-owns~=${id}]`) : []]
     .flatMap(owner => (owner && (roleOf(owner) === 'combobox' || !mayBeToggled && attr(owner, 'aria-haspopup') !== null) ? [owner] : []));
   return owners.length > 0 && !owners.some(owner => isWithin(owner, el) || isWithin(el, owner) || roleOf(owner) !== 'combobox' && parentOf(owner) === parentOf(el));
 }
 
-/** The list of a control that is open already and does not say which it is. @param {Control} control @param {Element[]} options all on the page */
+/**
+ * The list of a control that is open already and does not say which it is.
+ * @param {Control} control @param {Element[]} options all on the page
+ */
 function openListOf(control, options) {
   const { el } = control;
   const name = fold(controlName(control));
@@ -122,22 +122,22 @@ function openListOf(control, options) {
  * @returns {{native?: boolean, text?: string | undefined, note?: string, editable?: boolean}}
  */
 export function beginChoice({ subject, values }) {
-  const { control } = takeUp(subject, 'select');
+  const { control } = actOn(subject, 'select');
   const { el } = control;
   requireEnabled(el);
   if (el instanceof HTMLSelectElement) {
-    pointOn(control, { throughSkin: true });
-    orderHook('begin');
+    pointOn(control, { throughOwnCover: true });
+    tellHook('begin');
     choosing = { control, before: new Set(), picked: chooseNative(el, values), others: new Map(), tried: new Set() };
-    return { native: true, note: choosing.picked.map((option, i) => twistOf(option, values[i], [...el.options])).find(Boolean) };
+    return { native: true, note: choosing.picked.map((option, i) => valueNote(option, values[i], [...el.options])).find(Boolean) };
   }
   if (!fitsUse(control, 'select') || !values.length) {
-    throw new Problem('ACTION_FAILED', `${describe(el)} ${values.length ? 'is no list of options' : 'cannot be emptied by select'}.`, 'Click it, then click the option.');
+    throw failure(el, `${values.length ? 'is no list of options' : 'cannot be emptied by select'}.`, 'Click it, then click the option.');
   }
   if (el instanceof HTMLInputElement && el.list) {
     const options = [...el.list.options].map(option => ({ el: option, value: option.value, label: squeeze(option.label) }));
     const option = pick(options, values[0], el);
-    return { text: option.value, note: twistOf(option, values[0], options) };
+    return { text: option.value, note: valueNote(option, values[0], options) };
   }
   const options = visibleOptions(pageRoot()).map(option => option.el);
   const open = attr(el, 'aria-expanded') === 'true' && !ownedOptions(el) ? openListOf(control, options) : undefined;
@@ -164,7 +164,7 @@ function currentOptions() {
 
 /** The list's own control, as it is now. @returns {ListPart} */
 export function listField() {
-  return choosing ? { handle: hold(choosing.control) } : {};
+  return choosing ? { handle: remember(choosing.control) } : {};
 }
 
 /** @returns {ListPart} */
@@ -257,13 +257,13 @@ export function findOption({ value, announced }) {
   }
   const option = pick(options, value, choosing.control.el);
   if (announced && isCommand(option.el)) {
-    throw new Problem('ACTION_FAILED', `${describe(option.el)} is a command, which select does not run here. Its menu is open.`, 'Click it.');
+    throw failure(option.el, 'is a command, which select does not run here. Its menu is open.', 'Click it.');
   }
   choosing.offered = options;
   choosing.picked = [...choosing.picked.filter(({ label }) => label !== option.label), { ...option, isCommand: isCommand(option.el) }];
   const isDone = toggles(option.el) && isKept(choosing, option) ||
     (choosing.takesSeveral || isChosen(option.el)) && chipOf(choosing, option.label);
-  return { note: twistOf(option, value, options), handle: isDone ? undefined : hold(option.control) };
+  return { note: valueNote(option, value, options), handle: isDone ? undefined : remember(option.control) };
 }
 
 /**
@@ -305,14 +305,14 @@ export function findUnwanted() {
     return {};
   }
   tried.add(`${next.by} ${next.label}`);
-  return { handle: hold(next.undo), opens: next.by === 'open' };
+  return { handle: remember(next.undo), opens: next.by === 'open' };
 }
 
 /** Takes the focus from the list's field, or gives it back. @param {boolean} leave @returns {boolean} whether that changed anything */
 export function leaveList(leave) {
   const el = choosing?.control.el;
   if (!(el instanceof HTMLElement) || focusedElement() !== (leave ? el : document.body)) return false;
-  orderHook('begin');
+  tellHook('begin');
   if (leave) el.blur();
   else el.focus({ preventScroll: true });
   return true;
@@ -340,7 +340,7 @@ function showsLabel(el, label) {
   const all = texts.map(({ text }) => text);
   // A unit may follow a number with no space.
   const holds = (/** @type {string[]} */ parts) => [' ', ''].map(gap => fold(parts.join(gap)))
-    .map(shown => longer.reduce((text, other) => text.replaceAll(other, ' '), shown)).some(shown => holding([shown], label) || holding([shown.replace(/(?<=\d)(?=\p{L})/gu, ' ')], label));
+    .map(shown => longer.reduce((text, other) => text.replaceAll(other, ' '), shown)).some(shown => wordMatch([shown], label) || wordMatch([shown.replace(/(?<=\d)(?=\p{L})/gu, ' ')], label));
   return holds(all) && (holds(fresh) || !holds(choosing?.shownBefore ?? []));
 }
 
@@ -350,7 +350,7 @@ export function endChoice() {
 
 /** @param {Element} el the list @param {Option} option */
 function isShownAsChosen(el, option) {
-  if (el instanceof HTMLSelectElement) return [...el.selectedOptions].some(({ value }) => value === option.value);
+  if (el instanceof HTMLSelectElement) return chosenValues(el).some(value => value === option.value);
   return option.el.isConnected && isChosen(option.el) || showsLabel(el, fold(option.label));
 }
 
@@ -367,8 +367,8 @@ export function describeChosen() {
     ...ariaOptions().filter(option => isKept(choice, option)).map(({ label }) => label),
     ...shownChoice(el).filter(({ parent, isLabel }) => !isLabel && (parent || el instanceof HTMLInputElement)).map(({ text }) => text),
   ];
-  const shown = [...new Set(labels.map(squeeze))].filter(text => /[\p{L}\p{N}]/u.test(text));
-  const named = shown.slice(0, OPTIONS_NAMED).map(text => quote(clip(text, 60)));
+  const shown = [...new Set(labels.map(squeeze))].filter(text => hasWords(text));
+  const named = shown.slice(0, OPTIONS_NAMED).map(text => quote(text, 60));
   if (shown.length > named.length) named.push(`and ${shown.length - named.length} more`);
   return named.length ? `It shows ${named.join(', ')}.` : '';
 }
@@ -386,10 +386,10 @@ export function readChoice() {
   const missing = picked.filter(option => !isShownAsChosen(el, option) && !(isFolded && confirmed?.includes(option)));
   const failed = missing.find(option => !option.isCommand);
   const hint = 'Look at the page before you repeat this.';
-  if (failed) throw new Problem('ACTION_FAILED', `${describe(el)} does not show ${quote(clip(failed.label, 60))} as chosen.`, hint);
+  if (failed) throw failure(el, `does not show ${quote(failed.label, 60)} as chosen.`, hint);
   const [extra] = el instanceof HTMLSelectElement
     ? [...el.selectedOptions].filter(({ value }) => !picked.some(option => option.value === value))
     : unwantedIn(choosing, el);
-  if (extra) throw new Problem('ACTION_FAILED', `${describe(el)} also has ${quote(clip(extra.label, 60))} chosen, unasked.`, hint);
-  return missing.length ? `it clicked the menu command ${quote(clip(missing[0].label, 60))}; the menu shows no choice` : '';
+  if (extra) throw failure(el, `also has ${quote(extra.label, 60)} chosen, unasked.`, hint);
+  return missing.length ? `it clicked the menu command ${quote(missing[0].label, 60)}; the menu shows no choice` : '';
 }

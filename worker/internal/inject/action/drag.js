@@ -1,6 +1,5 @@
 // What a pointer that drags something reaches: the drag's own layers are no cover.
-import { areaOf, boxOf, clipsOverflow, intersect, viewportBox } from '../dom/layout.js';
-import { isWithin, nearest, own } from '../dom/tree.js';
+import { areaInView, areaOf, boxOf, clipsOverflow, isWithin, nearest, prop, rootOf, viewportBox } from '../dom/index.js';
 
 /** @import { Point } from './aim.js' */
 
@@ -8,39 +7,45 @@ import { isWithin, nearest, own } from '../dom/tree.js';
 const HIGHLIGHT_MARGIN = 8;
 
 /** @type {{el: WeakRef<Element>, from: Point} | undefined} */
-let carried;
+let dragged;
 
 /** @param {Element} el @param {Point} from */
-export function pickUp(el, from) {
-  carried = { el: new WeakRef(el), from };
+export function beginDrag(el, from) {
+  dragged = { el: new WeakRef(el), from };
 }
 
 export function endDrag() {
-  carried = undefined;
+  dragged = undefined;
 }
 
-/** The dragged thing or its image, an empty shield, or a highlight around the destination. @param {Element} over @param {Element} destination */
+/**
+ * The dragged thing or its image, an empty shield, or a highlight around the destination.
+ * @param {Element} over @param {Element} destination
+ */
 function belongsToDrag(over, destination) {
-  if (!carried || isWithin(over, destination) || isWithin(destination, over)) return false;
-  const [el, from] = [carried.el.deref() ?? null, carried.from];
-  const isLarge = (/** @type {Element} */ layer) => areaOf(intersect(boxOf(layer), viewportBox())) > areaOf(viewportBox()) / 2;
+  if (!dragged || isWithin(over, destination) || isWithin(destination, over)) return false;
+  const [el, from] = [dragged.el.deref() ?? null, dragged.from];
+  const isLarge = (/** @type {Element} */ layer) => areaInView(layer) > areaOf(viewportBox()) / 2;
   const isImage = (/** @type {Element} */ up) => {
     const { left, top, right, bottom } = boxOf(up);
     return !isWithin(el, up) && !isLarge(up) && from.x >= left && from.x <= right && from.y >= top && from.y <= bottom;
   };
   if (nearest(over, up => up === el || !isWithin(destination, up) && isImage(up))) return true;
   const { backgroundColor, backgroundImage } = getComputedStyle(over);
-  const isEmpty = over instanceof HTMLElement && !own(over, 'textContent')?.trim() && !over.matches('img,canvas,iframe,:has(img,svg)');
+  const isEmpty = over instanceof HTMLElement && !prop(over, 'textContent')?.trim() && !over.matches('img,canvas,iframe,:has(img,svg)');
   if (isEmpty && (isLarge(over) || backgroundColor === 'rgba(0, 0, 0, 0)' && backgroundImage === 'none')) return true;
   const [a, b] = [boxOf(over), boxOf(destination)];
   const margins = [b.left - a.left, b.top - a.top, a.right - b.right, a.bottom - b.bottom];
   return margins.every(margin => margin >= -HIGHLIGHT_MARGIN && (isEmpty || margin <= HIGHLIGHT_MARGIN));
 }
 
-/** During a drag, whether the destination lies at the point under nothing but the drag's own layers. @param {Element} destination @param {Point} point */
+/**
+ * During a drag, whether the destination lies at the point under nothing but the drag's own layers.
+ * @param {Element} destination @param {Point} point
+ */
 export function liesUnderDrag(destination, { x, y }) {
-  if (!carried) return false;
-  const root = /** @type {Document | ShadowRoot} */ (Node.prototype.getRootNode.call(destination));
+  if (!dragged) return false;
+  const root = rootOf(destination);
   const stack = root.elementsFromPoint(x, y);
   const top = stack.findIndex(el => isWithin(el, destination) || isWithin(destination, el));
   // A layer's parts are judged with it, so a highlight may have words.

@@ -1,11 +1,6 @@
 // Keeps track of the fields that input has changed, to commit the last and to name those that were never sent.
-import { asControl, controlName } from '../control/control.js';
-import { placeholderOf } from '../control/name.js';
-import { isEditingHost, roleOf } from '../control/role.js';
-import { isSensitive, rawValue } from '../control/value.js';
-import { orderHook } from '../dom/bridge.js';
-import { isEditable, squeeze } from '../dom/text.js';
-import { attr, focusedElement, isWithin, nearest, tagOf } from '../dom/tree.js';
+import { asControl, controlName, editingHostOf, formAround, isSensitive, placeholderOf, rawValue, roleOf } from '../control/index.js';
+import { attr, focusedElement, isEditable, isWithin, squeeze, tagOf, tellHook } from '../dom/index.js';
 import { lastActedOn } from './pointer.js';
 
 const EDITS_KEPT = 500;
@@ -22,24 +17,19 @@ let uncommittedField;
 /** @type {(() => void) | undefined} */
 let undoCommitBlur;
 
-/** @param {Element} el */
+/** @param {Element} el @returns {el is HTMLInputElement} */
 function isToggleInput(el) {
   return el instanceof HTMLInputElement && (el.type === 'checkbox' || el.type === 'radio');
 }
 
 /** @param {Element} el */
 function editedContent(el) {
-  return isToggleInput(el) ? String(/** @type {HTMLInputElement} */ (el).checked) : rawValue(el);
-}
-
-/** @param {Element} el */
-function formAroundEdit(el) {
-  return 'form' in el && el.form instanceof HTMLFormElement ? el.form : nearest(el, up => up instanceof HTMLFormElement);
+  return isToggleInput(el) ? String(el.checked) : rawValue(el);
 }
 
 /** @param {Element} target @param {boolean} [hasChanged] false if the change is still to come */
 export function noteEdit(target, hasChanged = false) {
-  const el = isEditable(target) ? nearest(target, isEditingHost) ?? target : target;
+  const el = editingHostOf(target);
   let edit = fieldEdits.find(each => each.field.deref() === el);
   if (!edit) {
     const toggled = isToggleInput(el) ? String(editedContent(el) !== 'true') : undefined;
@@ -47,7 +37,7 @@ export function noteEdit(target, hasChanged = false) {
     fieldEdits = [...fieldEdits.filter(each => each.field.deref()?.isConnected).slice(1 - EDITS_KEPT), edit];
     listenForEdits(); // document.open drops every listener.
     // A submit event does not leave its shadow root.
-    const form = formAroundEdit(el);
+    const form = formAround(el);
     if (form) EventTarget.prototype.addEventListener.call(form, 'submit', editsSubmitted, true);
     el.addEventListener('blur', editCommitted);
   }
@@ -59,7 +49,7 @@ export function noteEdit(target, hasChanged = false) {
 function editsSubmitted({ currentTarget: form }) {
   fieldEdits = fieldEdits.filter(({ field }) => {
     const el = field.deref();
-    return el && formAroundEdit(el) !== form;
+    return el && formAround(el) !== form;
   });
 }
 
@@ -96,7 +86,7 @@ export function commitEdit() {
     resting.deref()?.focus({ preventScroll: true });
     if (range) getSelection()?.setBaseAndExtent(range.startContainer, range.startOffset, range.endContainer, range.endOffset);
   };
-  orderHook('begin');
+  tellHook('begin');
   el.blur();
   return true;
 }

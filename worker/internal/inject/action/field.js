@@ -1,22 +1,17 @@
 // Readies a field for text, and reads back what it took.
-import { asControl } from '../control/control.js';
-import { fitsUse, noteFilled } from '../control/fit.js';
-import { describe, quote } from '../control/format.js';
-import { formOrDialogOf, isEditingHost } from '../control/role.js';
-import { editorAround, isSensitive, passwordChange, rawValue } from '../control/value.js';
-import { orderHook } from '../dom/bridge.js';
-import { clip } from '../dom/cut.js';
-import { isVisible } from '../dom/layout.js';
-import { Problem } from '../dom/problem.js';
-import { isEditable, visibleText } from '../dom/text.js';
-import { attr, focusedElement, isWithin, nearest } from '../dom/tree.js';
+import {
+  asControl, editingHostOf, editorAround, fitsUse, formOrDialogOf, isEditingHost, isNativeField, isSensitive, passwordChange, rawValue,
+} from '../control/index.js';
+import { attr, clip, focusedElement, isEditable, isVisible, isWithin, Problem, tellHook, visibleText } from '../dom/index.js';
 import { valueFreeWords } from '../locate/candidates.js';
+import { noteFilled } from '../record/typing.js';
+import { describe, failure, quote } from '../ref/format.js';
 import { pointOn, requireEnabled } from './aim.js';
 import { noteEdit } from './edits.js';
 import { focusMoved, guardKeys } from './guard.js';
-import { announce, lastActedOn, takeUp } from './pointer.js';
+import { actOn, fireChange, lastActedOn } from './pointer.js';
 
-/** @import { Subject } from '../control/subject.js' */
+/** @import { Subject } from '../ref/subject.js' */
 
 const SURROUNDING_CHARS = 2000;
 
@@ -27,23 +22,23 @@ const ASSIGNED = new Map(Object.entries({
 
 /** The field, once a person could type in it. @param {Subject} subject */
 function writable(subject) {
-  const meaning = takeUp(subject, 'fill');
-  const { el } = meaning.control;
-  if (!fitsUse(meaning.control, 'fill')) {
-    const instead = fitsUse(meaning.control, 'select') ? 'select' : fitsUse(meaning.control, 'check') ? 'check' : 'click or press';
-    throw new Problem('ACTION_FAILED', `${describe(el)} takes no text.`, `Use ${instead}, or name a text field.`);
+  const fingerprint = actOn(subject, 'fill');
+  const { el } = fingerprint.control;
+  if (!fitsUse(fingerprint.control, 'fill')) {
+    const instead = fitsUse(fingerprint.control, 'select') ? 'select' : fitsUse(fingerprint.control, 'check') ? 'check' : 'click or press';
+    throw failure(el, 'takes no text.', `Use ${instead}, or name a text field.`);
   }
   requireEnabled(el);
-  const native = el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement;
+  const native = isNativeField(el);
   const readOnly = () => (native ? el.readOnly : attr(el, 'aria-readonly') === 'true' || !isEditable(el));
-  pointOn(meaning.control, { throughSkin: true });
-  orderHook('begin');
+  pointOn(fingerprint.control, { throughOwnCover: true });
+  tellHook('begin');
   // Some fields are read-only until they have the focus, to keep autofill out.
   takeFocus(el);
   if (readOnly()) throw new Problem('DISABLED', `${describe(el)} is read-only.`, 'Click it if it opens a picker, or do first what unlocks it.', true);
   noteFilled(el);
   noteEdit(el);
-  return meaning;
+  return fingerprint;
 }
 
 /** @param {Element} el */
@@ -71,11 +66,11 @@ export function fieldToCompose(subject) {
 
 /** @param {Element} el */
 function takeFocus(el) {
-  const host = isEditable(el) ? nearest(el, isEditingHost) ?? el : el;
+  const host = editingHostOf(el);
   if (host instanceof HTMLElement || host instanceof SVGElement) host.focus({ preventScroll: true });
   if (!isWithin(focusedElement(), host)) {
     const focusable = host instanceof HTMLElement && (host.tabIndex >= 0 || attr(host, 'tabindex') !== null || isEditable(host));
-    throw focusable ? focusMoved(el) : new Problem('ACTION_FAILED', `${describe(el)} cannot take the focus.`, 'Click it, then press the key with no element.');
+    throw focusable ? focusMoved(el) : failure(el, 'cannot take the focus.', 'Click it, then press the key with no element.');
   }
   return host;
 }
@@ -86,19 +81,22 @@ function assign(input, value) {
   const trial = /** @type {HTMLInputElement} */ (input.cloneNode());
   trial.value = value;
   const taken = input.type === 'range' ? Number(trial.value) === Number(value) : input.type === 'color' ? /^#[\da-f]{6}$/i.test(value) : trial.value !== '' || value === '';
-  if (!taken) throw new Problem('ACTION_FAILED', `${describe(input)} does not take that value.`, `Give it as ${ASSIGNED.get(input.type)}.`);
+  if (!taken) throw failure(input, 'does not take that value.', `Give it as ${ASSIGNED.get(input.type)}.`);
   input.value = value;
-  announce(input);
+  fireChange(input);
 }
 
-/** Refuses, before the old content is lost, what the field is sure to drop. @param {HTMLInputElement | HTMLTextAreaElement} el @param {string} value */
+/**
+ * Refuses, before the old content is lost, what the field is sure to drop.
+ * @param {HTMLInputElement | HTMLTextAreaElement} el @param {string} value
+ */
 function requireRoom(el, value) {
   if (el.maxLength >= 0 && value.length > el.maxLength && el.type !== 'number') {
-    throw new Problem('ACTION_FAILED', `${describe(el)} takes at most ${el.maxLength} characters, not ${value.length}.`, 'Give a shorter value.');
+    throw failure(el, `takes at most ${el.maxLength} characters, not ${value.length}.`, 'Give a shorter value.');
   }
   // The browser takes a line end alone for the Enter key.
-  if (el instanceof HTMLInputElement && /^[\r\n]+$/.test(value)) throw new Problem('ACTION_FAILED', `${describe(el)} takes no line end.`, 'Fill it with "" to empty it, or press Enter.');
-  if (el.type === 'number' && !Number.isFinite(Number(value))) throw new Problem('ACTION_FAILED', `${describe(el)} takes only a number.`, 'Give digits, with a point for decimals.');
+  if (el instanceof HTMLInputElement && /^[\r\n]+$/.test(value)) throw failure(el, 'takes no line end.', 'Fill it with "" to empty it, or press Enter.');
+  if (el.type === 'number' && !Number.isFinite(Number(value))) throw failure(el, 'takes only a number.', 'Give digits, with a point for decimals.');
 }
 
 /**
@@ -107,14 +105,14 @@ function requireRoom(el, value) {
  * @returns {{state: 'assigned' | 'selected' | 'editor', password?: string}} what is left to do: nothing, insert the text, or select all by key and then insert
  */
 export function prepareFill({ subject, value, isComposed }) {
-  const meaning = writable(subject);
-  const { el } = meaning.control;
+  const fingerprint = writable(subject);
+  const { el } = fingerprint.control;
   if (isComposed) requireComposable(el);
   if (el instanceof HTMLInputElement && ASSIGNED.has(el.type)) {
     assign(el, value);
     return { state: 'assigned' };
   }
-  const plain = (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) && !editorAround(el);
+  const plain = isNativeField(el) && !editorAround(el);
   if (plain) {
     requireRoom(el, value);
     el.select();
@@ -122,7 +120,7 @@ export function prepareFill({ subject, value, isComposed }) {
   // A part of an editor is replaced alone.
   const part = isEditable(el) && !isEditingHost(el);
   if (part) getSelection()?.selectAllChildren(el);
-  guardKeys(subject, meaning, takeFocus(el), plain ? 'text' : 'any');
+  guardKeys(subject, fingerprint, takeFocus(el), plain ? 'text' : 'any');
   return { state: plain || part ? 'selected' : 'editor', password: isSensitive(el) ? 'replaced' : '' };
 }
 
@@ -148,19 +146,19 @@ export function credentialField(subject) {
 
 /** Focuses the element for keys, and sets the guard. @param {{subject: Subject, onePress: boolean}} keys @returns {string} */
 export function prepareKeys({ subject, onePress }) {
-  const meaning = takeUp(subject, 'fill');
-  const { el } = meaning.control;
+  const fingerprint = actOn(subject, 'fill');
+  const { el } = fingerprint.control;
   const hadFocus = isWithin(focusedElement(), el);
-  if (!onePress && fitsUse(meaning.control, 'fill')) {
+  if (!onePress && fitsUse(fingerprint.control, 'fill')) {
     writable(subject);
   } else {
     requireEnabled(el);
-    if (!hadFocus || !isVisible(el)) pointOn(meaning.control, { throughSkin: true });
-    orderHook('begin');
+    if (!hadFocus || !isVisible(el)) pointOn(fingerprint.control, { throughOwnCover: true });
+    tellHook('begin');
   }
   const host = takeFocus(el);
   if (!hadFocus) moveCaretToEnd(el);
-  guardKeys(subject, meaning, host, onePress ? 'key' : 'any');
+  guardKeys(subject, fingerprint, host, onePress ? 'key' : 'any');
   return passwordChange(el);
 }
 
@@ -171,7 +169,7 @@ function moveCaretToEnd(el) {
 }
 
 /** @param {string} text */
-function essence(text) {
+function alphanumerics(text) {
   return text.normalize('NFKC').toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 }
 
@@ -185,7 +183,7 @@ function isReformatted(actual, value) {
   if (Number.isFinite(amount(actual)) && Number.isFinite(amount(value)) && /[.,-]/.test(actual + value)) return amount(actual) === amount(value);
   // Marks that only group digits may go; a decimal comma or an @ may not.
   if ([...value.matchAll(/[^\p{L}\p{N}\s()/+-]/gu)].some(([mark]) => !actual.includes(mark)) && !/^\d+(\.\d+){2,}$/.test(value)) return false;
-  const [got, wanted] = [essence(actual), essence(value)];
+  const [got, wanted] = [alphanumerics(actual), alphanumerics(value)];
   return got === wanted && (wanted !== '' || value.trim() === '') || wanted.length >= 6 && got.endsWith(wanted) && got.length - wanted.length <= 3 && /^\W*\+/.test(actual);
 }
 
@@ -203,7 +201,7 @@ export function readBack(value) {
     const drawsPart = editorAround(el) !== null || el.querySelector('.cm-gap') !== null;
     if (got === wanted || drawsPart && got !== '' && actual.split('\n').every(line => wanted.includes(line.replace(/\s+/g, '')))) return '';
   }
-  const shown = isSensitive(el) ? 'something else' : quote(clip(actual, 120));
+  const shown = isSensitive(el) ? 'something else' : quote(actual, 120);
   if (isReformatted(actual, value)) return `the field reformatted it to ${shown}`;
-  throw new Problem('ACTION_FAILED', `${describe(el)} did not take the value; it holds ${shown}.`, 'Check the form that it expects, or use type, which sends real keys.');
+  throw failure(el, `did not take the value; it holds ${shown}.`, 'Check the form that it expects, or use type, which sends real keys.');
 }

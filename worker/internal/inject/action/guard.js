@@ -1,18 +1,15 @@
 // Checks each trusted input as it lands, before any listener of the page, and swallows what would
 // reach the wrong element.
-import { describe } from '../control/format.js';
-import { changeOf, hasBeenCalled } from '../control/refs.js';
-import { staleProblem } from '../control/subject.js';
-import { hooked, orderHook, shadowOf } from '../dom/bridge.js';
-import { elementAt, isRendered } from '../dom/layout.js';
-import { Problem } from '../dom/problem.js';
-import { attr, focusedElement, isWithin, own } from '../dom/tree.js';
-import { notify, requireNotices } from '../serve.js';
-import { isSkin, obscured, reaches } from './aim.js';
-import { stakesProblem } from './submission.js';
+import { attr, elementAt, focusedElement, hooked, isRendered, isWithin, Problem, prop, shadowOf, tellHook } from '../dom/index.js';
+import { describe, failure } from '../ref/format.js';
+import { changeOf, hasBeenCalled } from '../ref/refs.js';
+import { notify, requireNotices } from '../ref/serve.js';
+import { staleProblem } from '../ref/subject.js';
+import { isOwnCover, obscured, reaches } from './aim.js';
+import { submissionProblem } from './submission.js';
 
-/** @import { Meaning } from '../control/refs.js' */
-/** @import { Subject } from '../control/subject.js' */
+/** @import { Fingerprint } from '../ref/refs.js' */
+/** @import { Subject } from '../ref/subject.js' */
 
 /**
  * @typedef {object} Verdict
@@ -35,7 +32,7 @@ import { stakesProblem } from './submission.js';
 const POINTER_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
 const KEY_EVENTS = ['keydown', 'keypress', 'beforeinput', 'textInput'];
 /** Short, so that a person at a visible browser does not notice. */
-const NEWBORN_MS = 500;
+const NEW_DOCUMENT_MS = 500;
 
 /** @type {Watch | undefined} */
 let watch;
@@ -43,14 +40,14 @@ let watch;
 let lastVerdict = { landed: false };
 let wasPressed = false;
 
-const bornAt = performance.now();
+const createdAt = performance.now();
 
 /**
  * The worker calls a document before it sends input there. Input for a new one that it has never
  * called was aimed at what this document replaced or covers.
  */
-function isStray() {
-  return !hasBeenCalled() && performance.now() - bornAt < NEWBORN_MS;
+function isMisdirected() {
+  return !hasBeenCalled() && performance.now() - createdAt < NEW_DOCUMENT_MS;
 }
 
 /** @param {Event} event */
@@ -69,7 +66,7 @@ function inspect(event) {
       return;
     }
     notify(verdict);
-  } else if (!isStray()) {
+  } else if (!isMisdirected()) {
     return;
   }
   event.preventDefault();
@@ -116,23 +113,26 @@ function targetOf(event) {
   return shadowOf(target) && event instanceof MouseEvent ? elementAt(event.clientX, event.clientY) ?? target : target;
 }
 
-/** @param {Subject} subject @param {Meaning} meaning @param {boolean} mayRelabel */
-function staleness(subject, meaning, mayRelabel) {
-  const change = changeOf(meaning, mayRelabel);
+/** @param {Subject} subject @param {Fingerprint} fingerprint @param {boolean} mayRelabel */
+function staleness(subject, fingerprint, mayRelabel) {
+  const change = changeOf(fingerprint, mayRelabel);
   return change ? staleProblem(subject, change) : undefined;
 }
 
-/** @param {Subject} subject @param {Meaning} meaning @param {{clicks: number, throughSkin?: boolean}} gesture no clicks: a press that starts a drag */
-export function guardPointer(subject, meaning, { clicks, throughSkin }) {
-  const { control } = meaning;
+/**
+ * @param {Subject} subject @param {Fingerprint} fingerprint
+ * @param {{clicks: number, throughOwnCover?: boolean}} gesture no clicks: a press that starts a drag
+ */
+export function guardPointer(subject, fingerprint, { clicks, throughOwnCover }) {
+  const { control } = fingerprint;
   let presses = 0;
   let isPrimary = true;
   /** Whether the page removed the element in answer to the press, as a list does that chooses on mousedown. */
   let answered = false;
   /** @type {Element} */
   let pressed = control.el;
-  const isOn = (/** @type {Element | null} */ hit) => reaches(control, hit) || Boolean(throughSkin) && isSkin(control, hit);
-  const afterPress = () => { answered = !own(control.el, 'isConnected'); };
+  const isOn = (/** @type {Element | null} */ hit) => reaches(control, hit) || Boolean(throughOwnCover) && isOwnCover(control, hit);
+  const afterPress = () => { answered = !prop(control.el, 'isConnected'); };
   const state = () => ['expanded', 'pressed', 'checked', 'selected'].map(name => attr(control.el, `aria-${name}`)).join();
   const stateBefore = state();
 
@@ -143,8 +143,8 @@ export function guardPointer(subject, meaning, { clicks, throughSkin }) {
       if (event instanceof PointerEvent && event.type === 'pointerdown') {
         pressed = targetOf(event);
         isPrimary = event.button === 0;
-        const problem = staleness(subject, meaning, presses++ > 0) ?? (isOn(pressed) ? undefined : obscured(control.el, pressed)) ??
-          stakesProblem();
+        const problem = staleness(subject, fingerprint, presses++ > 0) ?? (isOn(pressed) ? undefined : obscured(control.el, pressed)) ??
+          submissionProblem();
         if (problem || !clicks) return problem;
         // Should the layout shift before the release, the click still goes where the press went.
         if (!shadowOf(/** @type {Element} */ (event.composedPath()[0]))) pressed.setPointerCapture(event.pointerId);
@@ -154,9 +154,9 @@ export function guardPointer(subject, meaning, { clicks, throughSkin }) {
         return undefined;
       }
       if (event.type !== 'pointerup' && event.type !== 'click') return undefined;
-      if (answered && !own(control.el, 'isConnected')) return undefined;
+      if (answered && !prop(control.el, 'isConnected')) return undefined;
       // A toggle that acts on the press may show its new state in its name.
-      return staleness(subject, meaning, presses > 1 || state() !== stateBefore);
+      return staleness(subject, fingerprint, presses > 1 || state() !== stateBefore);
     },
     release() {
       for (const type of ['pointerdown', 'mousedown']) removeEventListener(type, afterPress);
@@ -165,25 +165,28 @@ export function guardPointer(subject, meaning, { clicks, throughSkin }) {
     unfinished(verdict) {
       // The browser's own menus take the release for themselves.
       if (!isPrimary || control.el instanceof HTMLSelectElement || control.el instanceof HTMLMediaElement) return;
-      if (!own(pressed, 'isConnected') || !isRendered(control.el)) {
+      if (!prop(pressed, 'isConnected') || !isRendered(control.el)) {
         verdict.note = 'the page removed the element as it was pressed, so no click event followed';
         return;
       }
-      verdict.stopped = new Problem('ACTION_FAILED', `${describe(control.el)} was pressed, but the page moved or disabled it before the release, so there was no click.`,
+      verdict.stopped = failure(control.el, 'was pressed, but the page moved or disabled it before the release, so there was no click.',
         'Look at the page, then click again.').problem;
     },
   });
 }
 
-/** @param {Subject} subject @param {Meaning} meaning @param {Element} el what has the focus @param {'key' | 'text' | 'any'} input one key, one insertion, or any number of either */
-export function guardKeys(subject, meaning, el, input) {
+/**
+ * @param {Subject} subject @param {Fingerprint} fingerprint @param {Element} el what has the focus
+ * @param {'key' | 'text' | 'any'} input one key, one insertion, or any number of either
+ */
+export function guardKeys(subject, fingerprint, el, input) {
   let first = true;
   arm({
     input: 'keys',
     ours: true,
     check(event) {
       const focus = focusedElement();
-      const problem = first ? staleness(subject, meaning, true) : undefined;
+      const problem = first ? staleness(subject, fingerprint, true) : undefined;
       first = false;
       // Text goes where the selection is, which may differ from the focus.
       const target = event.composedPath()[0];
@@ -212,6 +215,6 @@ export function blockInput(input) {
   const probe = document.createTextNode('');
   probe.addEventListener('probe', event => event.preventDefault());
   if (probe.dispatchEvent(new Event('probe', { cancelable: true }))) throw problem;
-  orderHook('begin');
+  tellHook('begin');
   arm({ input, check: () => problem, isLast: () => false });
 }

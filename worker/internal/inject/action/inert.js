@@ -1,6 +1,5 @@
 // Keeps input from a frame that takes no guard, for as long as one input lasts.
-import { frameOwner } from '../dom/frames.js';
-import { Problem } from '../dom/problem.js';
+import { frameOwner, Problem } from '../dom/index.js';
 import { waitFrames } from './settle.js';
 
 /** @type {Element[]} */

@@ -1,23 +1,16 @@
 // Reads what checks and read steps ask about.
-import { facesOf } from '../control/control.js';
-import { fitted } from '../control/fit.js';
-import { describe } from '../control/format.js';
-import { checkedState, isEditingHost } from '../control/role.js';
-import { subjectOf } from '../control/subject.js';
-import { isSensitive, rawValue } from '../control/value.js';
-import { clip, CUT_CONTEXT, cutOut } from '../dom/cut.js';
-import { areaOf, boxOf, intersect, isVisible, viewportBox } from '../dom/layout.js';
-import { Problem } from '../dom/problem.js';
-import { squeeze, visibleText } from '../dom/text.js';
-import { pageRoot } from '../dom/tree.js';
+import { checkedState, chosenValues, facesOf, fitted, isEditingHost, isSensitive, rawValue } from '../control/index.js';
+import { areaInView, clip, CUT_CONTEXT, cutOut, isVisible, Problem, squeeze, visibleText } from '../dom/index.js';
+import { describe, neverRead } from '../ref/format.js';
+import { elementOrPage, subjectOf } from '../ref/subject.js';
 
-/** @import { Subject } from '../control/subject.js' */
+/** @import { Subject } from '../ref/subject.js' */
 
 const QUOTED_CHARS = 160;
 
 /** @param {Element} el */
 function readable(el) {
-  if (isSensitive(el)) throw new Problem('SENSITIVE_VALUE', `${describe(el)} holds a password or a hidden value, which is never read.`, 'Check what the page does with it instead.');
+  if (isSensitive(el)) throw neverRead(el, 'Check what the page does with it instead.');
   return rawValue(el, Infinity) ?? (el instanceof HTMLInputElement ? el.value : undefined);
 }
 
@@ -31,12 +24,12 @@ export function stateOf({ subject, kind }) {
   if (kind === 'checked') return { holds: state === true };
   const text = String(state);
   // A list answers to its option's value, and to its label.
-  return { values: el instanceof HTMLSelectElement ? [[...el.selectedOptions].map(option => option.value).join(', '), text] : [text] };
+  return { values: el instanceof HTMLSelectElement ? [chosenValues(el).join(', '), text] : [text] };
 }
 
 /** What is transparent further down the page is mostly waiting to be scrolled to. @param {Element} el */
 function isFadedOut(el) {
-  return getComputedStyle(el).opacity === '0' && areaOf(intersect(boxOf(el), viewportBox())) > 0;
+  return getComputedStyle(el).opacity === '0' && areaInView(el) > 0;
 }
 
 /**
@@ -45,7 +38,7 @@ function isFadedOut(el) {
  * @returns {{holds: boolean, quote: string}}
  */
 export function searchVisibleText({ subject, text }) {
-  const root = subject ? subjectOf(subject).control.el : pageRoot();
+  const root = elementOrPage(subject);
   if (!root) return { holds: false, quote: '' };
   const wanted = squeeze(text);
   const skip = (/** @type {Element} */ el) => isSensitive(el) || el !== root && isEditingHost(el) || isFadedOut(el);
@@ -60,6 +53,6 @@ export function searchVisibleText({ subject, text }) {
 
 /** @param {{subject?: Subject, limit: Int}} query @returns {string} */
 export function readText({ subject, limit }) {
-  const root = subject ? subjectOf(subject).control.el : pageRoot();
+  const root = elementOrPage(subject);
   return root ? clip(readable(root) ?? visibleText(root, { limit: limit + CUT_CONTEXT, skip: isSensitive }), limit) : '';
 }

@@ -1,26 +1,19 @@
-// Says which control an input would operate, and which form it would submit, and what is at stake.
-import { asControl, controlAt, controlName } from '../control/control.js';
-import { fitted } from '../control/fit.js';
-import { hintOf } from '../control/format.js';
-import { nameOf } from '../control/name.js';
-import { refFor } from '../control/refs.js';
-import { roleOf } from '../control/role.js';
-import { hold, subjectOf } from '../control/subject.js';
-import { clip } from '../dom/cut.js';
-import { elementAt } from '../dom/layout.js';
-import { isEditable, squeeze, visibleText } from '../dom/text.js';
-import { attr, focusedElement, nearest, pageRoot, tagOf } from '../dom/tree.js';
-import { withoutClocks } from '../record/record.js';
+// Says which control an input would operate, and which form and values it would submit.
+import { asControl, controlAt, controlName, fitted, nameOf, roleOf } from '../control/index.js';
+import { attr, clip, elementAt, focusedElement, isEditable, nearest, pageRoot, query, rootOf, tagOf, visibleLine } from '../dom/index.js';
+import { withoutClocks } from '../record/volatility.js';
+import { hintOf } from '../ref/format.js';
+import { refFor } from '../ref/refs.js';
+import { elementOf, remember, subjectOf } from '../ref/subject.js';
 import { pointOn } from './aim.js';
 import { guardKeys, guardPointer } from './guard.js';
-import { formOf, pinStakes, submissionOf } from './submission.js';
+import { formOf, pinSubmission, submissionOf } from './submission.js';
 
-/** @import { Control } from '../control/control.js' */
-/** @import { Use } from '../control/fit.js' */
-/** @import { Subject } from '../control/subject.js' */
+/** @import { Control, Use } from '../control/index.js' */
+/** @import { Subject } from '../ref/subject.js' */
 /** @import { Point } from './aim.js' */
 /** @import { InputKind } from './guard.js' */
-/** @import { Stakes } from './submission.js' */
+/** @import { Submission } from './submission.js' */
 
 /** @typedef {'click' | 'enter' | 'shortcut' | 'space' | 'edit'} Effect shortcut: Enter with Control or Meta */
 /** @typedef {{effect: Effect, withStakes: boolean}} Asking */
@@ -35,13 +28,13 @@ function isSubmitter(el) {
 
 /** @param {HTMLFormElement} form */
 function defaultButtonOf(form) {
-  const root = /** @type {Document | ShadowRoot} */ (Node.prototype.getRootNode.call(form));
-  return [...root.querySelectorAll('button,input')].find(el => isSubmitter(el) && el.form === form) ?? Element.prototype.querySelector.call(form, '[type=submit]:not(button,input)');
+  const root = rootOf(form);
+  return [...root.querySelectorAll('button,input')].find(el => isSubmitter(el) && el.form === form) ?? query(form, '[type=submit]:not(button,input)');
 }
 
 /** @param {Control} control */
 function spokenName(control) {
-  const words = controlName(control, false) || (control.holds ? squeeze(visibleText(control.el, { limit: 100, skip: isEditable })) : '');
+  const words = controlName(control, false) || (control.holds ? visibleLine(control.el, 100, isEditable) : '');
   return clip(words || (control.kind === 'text' ? '' : hintOf(control.el)), 200);
 }
 
@@ -63,8 +56,8 @@ function formSummary(form, submitter) {
 
 /** The control that a pointer on the element operates. @param {Element} hit */
 function operatedAt(hit) {
-  const el = nearest(hit, up => up instanceof HTMLLabelElement && up.control || controlAt(up, getComputedStyle(up), roleOf(up), true)) ??
-    nearest(hit, up => controlAt(up, getComputedStyle(up), roleOf(up), false)) ?? hit;
+  const el = nearest(hit, up => up instanceof HTMLLabelElement && up.control || controlAt(up, true)) ??
+    nearest(hit, up => controlAt(up, false)) ?? hit;
   return asControl(el instanceof HTMLLabelElement && el.control || el);
 }
 
@@ -80,17 +73,17 @@ function recipient(control, { effect, withStakes }) {
     submitter = form && defaultButtonOf(form);
   }
   const operated = submitter ? asControl(submitter) : control;
-  // A ref changes with its element's meaning, so equal refs mean one control in one record.
+  // A ref changes with its element's fingerprint, so equal refs mean one control in one record.
   const refs = [control, operated].map(each => (each.kind === 'text' ? 0 : refFor(each)));
   const told = { role: operated.kind, name: spokenName(operated), form: form && formSummary(form, submitter) };
   const stakes = withStakes ? submissionOf(operated.el) : undefined;
-  pinStakes(operated.el, effect === 'click' && stakes?.Key || '');
+  pinSubmission(operated.el, effect === 'click' && stakes?.Key || '');
   return { ...told, stakes, identity: withoutClocks(JSON.stringify([refs, told])) };
 }
 
 /** @typedef {ReturnType<typeof formSummary>} Form @go protocol.Form */
 /**
- * @typedef {{identity: string, role: string, name: string, form: Form | null, stakes?: Stakes, handle?: Int}} Recipient the control that an
+ * @typedef {{identity: string, role: string, name: string, form: Form | null, stakes?: Submission, handle?: Int}} Recipient the control that an
  * input would operate. identity changes when the rest does, clocks aside
  */
 
@@ -104,9 +97,9 @@ export function recipientOf({ subject, use, ...asking }) {
   return recipient(operatedAt(elementAt(x, y) ?? control.el), asking);
 }
 
-/** @param {Subject} subject @returns {Stakes} */
+/** @param {Subject} subject @returns {Submission} */
 export function submissionOfSubject(subject) {
-  return submissionOf(subjectOf(subject).control.el);
+  return submissionOf(elementOf(subject));
 }
 
 /**
@@ -117,12 +110,12 @@ export function submissionOfSubject(subject) {
 export function untargetedRecipient({ at, ...asking }) {
   const el = (at ? elementAt(at.x, at.y) : focusedElement()) ?? pageRoot();
   const control = at ? operatedAt(el) : asControl(el);
-  return { ...recipient(control, asking), handle: hold(control) };
+  return { ...recipient(control, asking), handle: remember(control) };
 }
 
-/** @param {{subject: Subject, input: InputKind}} blind */
+/** @param {{subject: Subject, input: InputKind}} untargeted */
 export function guardRecipient({ subject, input }) {
-  const meaning = subjectOf(subject);
-  if (input === 'pointer') guardPointer(subject, meaning, { clicks: 1 });
-  else guardKeys(subject, meaning, meaning.control.el, 'key');
+  const fingerprint = subjectOf(subject);
+  if (input === 'pointer') guardPointer(subject, fingerprint, { clicks: 1 });
+  else guardKeys(subject, fingerprint, fingerprint.control.el, 'key');
 }

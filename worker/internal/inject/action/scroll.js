@@ -1,10 +1,8 @@
 // Scrolls the page, or a region of it.
-import { subjectOf } from '../control/subject.js';
-import { orderHook } from '../dom/bridge.js';
-import { areaOf, boxOf, elementAt, intersect, scrolls, viewportBox } from '../dom/layout.js';
-import { nearest, pageRoot, traverse } from '../dom/tree.js';
+import { areaInView, elementAt, nearest, pageRoot, scrolls, tellHook, traverse } from '../dom/index.js';
+import { subjectOf } from '../ref/subject.js';
 
-/** @import { Subject } from '../control/subject.js' */
+/** @import { Subject } from '../ref/subject.js' */
 
 /** Without a distance, a little of the old view stays in sight. */
 const PAGE_SHARE = 0.85;
@@ -12,7 +10,7 @@ const PAGE_SHARE = 0.85;
 /** The region under `root` that shows the most. @param {Element} root @param {(el: Element) => boolean} canScroll */
 function biggestInside(root, canScroll) {
   let best = /** @type {Element | null} */ (null);
-  const size = (/** @type {Element | null} */ el) => (el ? areaOf(intersect(boxOf(el), viewportBox())) : -1);
+  const size = (/** @type {Element | null} */ el) => (el ? areaInView(el) : -1);
   traverse(root, node => {
     if (!(node instanceof Element) || getComputedStyle(node).display === 'none') return false;
     if (!canScroll(node)) return true;
@@ -29,7 +27,7 @@ function biggestInside(root, canScroll) {
  */
 export function scrollRegion({ subject, direction, pixels }) {
   const control = subject && subjectOf(subject).control;
-  orderHook('begin');
+  tellHook('begin');
   if (control && control.kind !== 'scrollable' && !direction && !pixels) {
     control.el.scrollIntoView({ block: 'center', behavior: 'instant' });
     return true;

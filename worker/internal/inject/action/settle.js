@@ -1,11 +1,10 @@
 // Waits for what an action started in this document: its timers, requests and animations.
-import { noteFilled } from '../control/fit.js';
-import { hooked, observesFrames, pendingWork, workChanged } from '../dom/bridge.js';
-import { afterFrames } from '../dom/layout.js';
-import { answerTo } from '../serve.js';
+import { afterFrames, hooked, observesFrames, pendingWork, workChanged } from '../dom/index.js';
+import { noteFilled } from '../record/typing.js';
+import { answerTo } from '../ref/serve.js';
 import { disarmGuard, takePress } from './guard.js';
 
-/** @import { Invocation } from '../serve.js' */
+/** @import { Invocation } from '../ref/serve.js' */
 
 /** Timers and animations hold a reply this long after the last request, however they chain. */
 const TIMERS_MS = 2000;

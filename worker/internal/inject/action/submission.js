@@ -1,24 +1,22 @@
 // What an input would commit a person to: the values of the fields that go with it, and the amounts shown for it.
-import { asControl, controlName } from '../control/control.js';
-import { checkedState, DIALOG_ROLES, FIELD_TAGS, roleOf } from '../control/role.js';
-import { isSensitive, rawValue } from '../control/value.js';
-import { isRendered } from '../dom/layout.js';
-import { whileStill } from '../dom/memo.js';
-import { Problem } from '../dom/problem.js';
-import { squeeze, visibleText } from '../dom/text.js';
-import { attr, nearest, pageRoot, parentOf, tagOf, traverse } from '../dom/tree.js';
-import { weakly } from '../dom/weak.js';
-import { recordOf, withoutClocks } from '../record/record.js';
-import { KIN, surroundOf } from '../record/siblings.js';
+import {
+  asControl, checkedState, chosenValues, controlName, DIALOG_ROLES, FIELD_TAGS, isDialog, isSensitive, rawValue, roleOf,
+} from '../control/index.js';
+import {
+  attr, isRendered, nearest, pageRoot, parentOf, Problem, squeeze, tagOf, traverse, visibleText, weakly, withMemo,
+} from '../dom/index.js';
+import { recordOf } from '../record/record.js';
+import { siblingsOf, SIMILARITY } from '../record/siblings.js';
+import { withoutClocks } from '../record/volatility.js';
 import { wordsOf } from '../record/words.js';
 import { amountsIn } from './amounts.js';
 import { shownChoice } from './chips.js';
 
 /** Past these, the rest is compared as one checksum. */
-const STAKE_FIELDS = 500;
-const STAKE_FIELD_CHARS = 100_000;
-const STAKE_AMOUNTS = 200;
-const STAKE_TEXT_CHARS = 5_000_000;
+const FIELDS_LISTED = 500;
+const FIELD_CHARS = 100_000;
+const AMOUNTS_LISTED = 200;
+const TEXT_CHARS = 5_000_000;
 
 const SECRET_NAME = /pass(word|wd|code|phrase)|pwd|one-time|cc-(number|csc)|(?<![a-z])(pass|pw|pin|otp|secret|cv[vc]2?)(?![a-z])/i;
 const TOKEN_NAME = /[cx]srf|token|nonce|captcha|signature|viewstate|validation|session|stamp|idempoten|(?<![a-z])(state|sig|hash|ts|_t)$/i;
@@ -30,7 +28,7 @@ const BOX_ROLES = new Set([...DIALOG_ROLES, 'article', 'complementary', 'region'
 const SURROUNDING_ROLES = new Set(['banner', 'contentinfo', 'navigation', 'search']);
 
 /** @type {{el: WeakRef<Element>, key: string} | undefined} */
-let pinnedStakes;
+let pinned;
 
 /** A component's inner field or button has no form of its own, and works the one around it. @param {Element} el */
 export function formOf(el) {
@@ -50,8 +48,7 @@ function checksumOf(data) {
 
 /** The row or card around a control that its neighbours have too. @param {Element} el */
 function listedRowOf(el) {
-  const isDialog = (/** @type {Element} */ up) => DIALOG_ROLES.has(roleOf(up));
-  const row = nearest(parentOf(el), up => isDialog(up) || surroundOf(up).kinship(el) === KIN.named && wordsOf(up, el).length);
+  const row = nearest(parentOf(el), up => isDialog(up) || siblingsOf(up).similarity(el) === SIMILARITY.named && wordsOf(up, el).length);
   return row && !isDialog(row) ? row : null;
 }
 
@@ -83,7 +80,7 @@ function fieldsWith(control, root) {
 function settingOf(el) {
   const checked = checkedState(el) ?? (attr(el, 'aria-selected') === 'true' || undefined);
   if (checked !== undefined) return checked ? `${checked} ${attr(el, 'value') ?? ''}` : '';
-  if (el instanceof HTMLSelectElement) return [...el.selectedOptions].map(option => option.value).join('\n');
+  if (el instanceof HTMLSelectElement) return chosenValues(el).join('\n');
   if (roleOf(el) === 'listbox') return [...el.querySelectorAll('[aria-selected=true]')].map(option => option.textContent).join('\n');
   const value = rawValue(el, Infinity) ?? '';
   // Such a field is often empty, with its choice drawn beside it.
@@ -92,7 +89,7 @@ function settingOf(el) {
 }
 
 /** Of a secret only that it is there, since even a digest of it could be guessed at. @param {Element[]} elements */
-function stakeFields(elements) {
+function fieldValues(elements) {
   /** @type {Map<string, number>} */
   const counts = new Map();
   const fields = elements.flatMap(el => {
@@ -118,7 +115,7 @@ function stakeFields(elements) {
   const safe = fields.filter(({ name, isUnseen }) => !(hasSecret && isUnseen) || AMOUNT_NAME.test(name));
   return safe.map(({ el, name, label, index, isSecret, value }) => {
     // Fields of one name are told apart by their place and record.
-    const record = counts.get(name) === 1 || !isRendered(el) ? '' : withoutClocks(recordOf(el, label, false)?.words[0] ?? '');
+    const record = counts.get(name) === 1 || !isRendered(el) ? '' : withoutClocks(recordOf(el, label)?.words[0] ?? '');
     return { Name: squeeze(name).toWellFormed(), Value: [index, label, record, isSecret ? 'filled' : value].join('\n').toWellFormed() };
   });
 }
@@ -127,15 +124,15 @@ function stakeFields(elements) {
  * The amounts of the control's row; else those of its dialog, section or form, and any total on the page.
  * @param {Element} control @param {Element | null} row
  */
-function stakeAmounts(control, row) {
+function shownAmounts(control, row) {
   const isLeftOut = (/** @type {Element} */ el) => ['timer', 'marquee', 'textbox'].includes(roleOf(el)) || tagOf(el) === 'marquee';
   const read = (/** @type {Element} */ root, /** @type {(el: Element) => boolean} */ skip = () => false) =>
-    visibleText(root, { limit: STAKE_TEXT_CHARS, skip: el => el !== root && (skip(el) || isLeftOut(el)) });
+    visibleText(root, { limit: TEXT_CHARS, skip: el => el !== root && (skip(el) || isLeftOut(el)) });
   if (row) return amountsIn(read(row), 'sums');
   const page = pageRoot();
   const box = nearest(control, up => tagOf(up) === 'section' || BOX_ROLES.has(roleOf(up)));
   const form = formOf(control);
-  let near = box ? amountsIn(read(box), DIALOG_ROLES.has(roleOf(box)) ? 'counts' : 'sums') : [];
+  let near = box ? amountsIn(read(box), isDialog(box) ? 'counts' : 'sums') : [];
   if (form && !(box && nearest(form, up => up === box))) near.push(...amountsIn(read(form), 'sums'));
   if (!box && !near.length) {
     const main = nearest(control, up => roleOf(up) === 'main') ?? page;
@@ -144,30 +141,30 @@ function stakeAmounts(control, row) {
   return [...near, ...amountsIn(read(page), 'totals').filter(total => !near.some(({ Text }) => Text === total.Text))];
 }
 
-/** @typedef {{Key: string, Fields: {Name: string, Value: string}[], Amounts: {Text: string}[]}} Stakes @go protocol.PageStakes */
+/** @typedef {{Key: string, Fields: {Name: string, Value: string}[], Amounts: {Text: string}[]}} Submission @go protocol.PageStakes */
 
-/** The key is equal while the stakes are. @param {Element} [control] @returns {Stakes} */
+/** The key is equal while the submission is. @param {Element} [control] @returns {Submission} */
 export function submissionOf(control = pageRoot()) {
-  return whileStill(() => {
+  return withMemo(() => {
     const row = listedRowOf(control);
-    const fields = stakeFields(fieldsWith(control, row ?? pageRoot()));
-    const amounts = stakeAmounts(control, row);
+    const fields = fieldValues(fieldsWith(control, row ?? pageRoot()));
+    const amounts = shownAmounts(control, row);
     const texts = amounts.map(({ Text }) => Text);
-    const told = fields.filter(({ Value }) => Value.length <= STAKE_FIELD_CHARS).slice(0, STAKE_FIELDS);
-    const rest = [...fields.filter(field => !told.includes(field)), ...texts.slice(STAKE_AMOUNTS)];
+    const told = fields.filter(({ Value }) => Value.length <= FIELD_CHARS).slice(0, FIELDS_LISTED);
+    const rest = [...fields.filter(field => !told.includes(field)), ...texts.slice(AMOUNTS_LISTED)];
     if (rest.length) told.push({ Name: 'the rest of the page', Value: checksumOf(rest) });
-    return { Key: checksumOf([fields, texts]), Fields: told, Amounts: amounts.slice(0, STAKE_AMOUNTS) };
+    return { Key: checksumOf([fields, texts]), Fields: told, Amounts: amounts.slice(0, AMOUNTS_LISTED) };
   });
 }
 
-/** Has the next press of the pointer compare the control's stakes with these. @param {Element} control @param {string} key '' for none */
-export function pinStakes(control, key) {
-  pinnedStakes = key ? { el: weakly(control), key } : undefined;
+/** Has the next press of the pointer compare the control's submission with this one. @param {Element} control @param {string} key '' for none */
+export function pinSubmission(control, key) {
+  pinned = key ? { el: weakly(control), key } : undefined;
 }
 
-export function stakesProblem() {
-  const { el, key } = pinnedStakes ?? {};
-  pinnedStakes = undefined;
+export function submissionProblem() {
+  const { el, key } = pinned ?? {};
+  pinned = undefined;
   const control = el?.deref();
   if (!control?.isConnected || submissionOf(control).Key === key) return undefined;
   return new Problem('ACTION_FAILED', 'A field or an amount changed as the pointer came down.', 'Look at the page, then try again.', true);

@@ -1,6 +1,13 @@
-// Reads an upload back from its input, before the page's listeners can clear it or leave.
-import { Problem } from '../dom/problem.js';
-import { notify, requireNotices } from '../serve.js';
+// Readies a file input, and reads an upload back from it before the page's listeners can clear it or leave.
+import { Problem, tellHook } from '../dom/index.js';
+import { failure } from '../ref/format.js';
+import { notify, requireNotices } from '../ref/serve.js';
+import { elementOf } from '../ref/subject.js';
+import { noteChange } from '../snapshot/changes.js';
+import { requireEnabled } from './aim.js';
+import { fireChange } from './pointer.js';
+
+/** @import { Subject } from '../ref/subject.js' */
 
 /** @typedef {{name: string, size: Int}} Upload */
 
@@ -32,4 +39,26 @@ export function concludeUpload() {
     : 'A browser that Tabrein did not start must run in a UTF-8 locale, and see its temporary folder.';
   const wrong = new Problem('ACTION_FAILED', `The input holds ${held || 'no file'}, not ${list(wanted)}.`, hint);
   notify(held === list(wanted) ? null : wrong.problem);
+}
+
+/**
+ * The file input, if the subject is one or its label.
+ * @param {{subject: Subject, count: Int}} upload
+ * @returns {HTMLInputElement | undefined}
+ */
+export function fileInput({ subject, count }) {
+  const el = elementOf(subject);
+  const input = el instanceof HTMLLabelElement ? el.control : el;
+  if (!(input instanceof HTMLInputElement) || input.type !== 'file') return undefined;
+  requireEnabled(input);
+  if (count > 1 && !input.multiple) throw failure(input, `takes one file, not ${count}.`, 'Upload one file.');
+  noteChange(input);
+  tellHook('begin');
+  return input;
+}
+
+/** The browser ignores an empty list of files. @param {HTMLInputElement} input */
+export function clearFiles(input) {
+  input.value = '';
+  fireChange(input);
 }

@@ -1,15 +1,15 @@
 // Where elements, frames and controls lie in this document's viewport.
-import { controlsIn, facesOf } from '../control/control.js';
-import { describe } from '../control/format.js';
-import { refFor } from '../control/refs.js';
-import { subjectOf } from '../control/subject.js';
-import { frameOwner } from '../dom/frames.js';
-import { afterFrames, areaOf, boxesOf, boxOf, clipsOverflow, elementAt, intersect, isVisible, viewportBox } from '../dom/layout.js';
-import { Problem } from '../dom/problem.js';
-import { isWithin, pageRoot, parentOf } from '../dom/tree.js';
+import { controlsIn, facesOf } from '../control/index.js';
+import {
+  afterFrames, areaOf, boxesOf, boxOf, clipsOverflow, elementAt, frameOwner, intersect, isVisible, isWithin, outOfFrame, pageRoot,
+  parentOf, viewportBox,
+} from '../dom/index.js';
+import { notVisible } from '../ref/format.js';
+import { refFor } from '../ref/refs.js';
+import { elementOf } from '../ref/subject.js';
 
-/** @import { Box } from '../dom/layout.js' */
-/** @import { Subject } from '../control/subject.js' */
+/** @import { Box } from '../dom/index.js' */
+/** @import { Subject } from '../ref/subject.js' */
 
 /** @param {Element} el @returns {Box} */
 function outlineOf(el) {
@@ -43,9 +43,9 @@ function isOverlaid(faces, box) {
 
 /** Scrolls to the subject and gives its box. @param {Subject} subject @returns {Promise<Box>} */
 export async function pictureBox(subject) {
-  const { el } = subjectOf(subject).control;
+  const el = elementOf(subject);
   const face = facesOf(el).find(isVisible);
-  if (!face) throw new Problem('NOT_VISIBLE', `${describe(el)} is not visible.`, 'Open what holds it, or capture the page.', true);
+  if (!face) throw notVisible(el, 'Open what holds it, or capture the page.', true);
   const before = boxOf(face);
   face.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
   if (before.top !== boxOf(face).top && window === top) await afterFrames(1);
@@ -58,14 +58,8 @@ export async function pictureBox(subject) {
 export function framePlace(id) {
   const owner = frameOwner(id);
   if (!(owner instanceof HTMLElement) || !isVisible(owner)) return { scale: 0 };
-  const box = boxOf(owner);
-  const style = getComputedStyle(owner);
-  const scale = box.width / owner.offsetWidth || 1;
   const shown = unclipped(owner, outlineOf(owner));
-  return {
-    x: box.left + scale * (owner.clientLeft + parseFloat(style.paddingLeft)), y: box.top + scale * (owner.clientTop + parseFloat(style.paddingTop)),
-    scale, shown, overlaid: isOverlaid([owner], shown),
-  };
+  return { ...outOfFrame(owner), shown, overlaid: isOverlaid([owner], shown) };
 }
 
 /** @typedef {{ref: Int, box: Box}} Label a control to mark on a picture */

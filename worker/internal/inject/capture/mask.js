@@ -1,46 +1,42 @@
 // Hides secrets and frames while a picture or PDF is made, and notes what the page shows meanwhile.
-import { editorAround, isSensitive } from '../control/value.js';
-import { shadowOf } from '../dom/bridge.js';
-import { frameIdOf } from '../dom/frames.js';
-import { isVisible } from '../dom/layout.js';
-import { Problem } from '../dom/problem.js';
-import { isEditable } from '../dom/text.js';
-import { attr, parentOf, tagOf, traverse } from '../dom/tree.js';
+import { editorAround, isNativeField, isSensitive } from '../control/index.js';
+import { attr, frameIdOf, isEditable, isVisible, parentOf, Problem, shadowOf, tagOf, traverse } from '../dom/index.js';
 
 /** @typedef {{owner: object, text: string, hide: (masked: string) => void}} Piece text that is drawn, and how to hide it */
 
-const VEIL_CHARS = 48_000_000;
+const MASK_CHARS = 48_000_000;
 /** Between two pieces. A secret may run across it, and a weak one may end at it. */
 const NODE_BREAK = '\u200b';
 const DRAWN_ATTRIBUTE = /^(placeholder|alt|label|title|aria-label)$/;
 
-class Veil {
+class Mask {
+  /** @type {(() => void)[]} */
+  undo = [];
+  /** @type {(() => boolean)[]} Each tells whether a style of ours still holds. */
+  pins = [];
+  /** @type {Set<string> | undefined} The frames that may show. */
+  cleared;
+  /** @type {Set<HTMLInputElement | HTMLTextAreaElement>} */
+  fields = new Set();
+  /** @type {Set<Element>} */
+  frames = new Set();
+  /** @type {string[]} The frames that are missed where they were blanked. */
+  blanked = [];
+  /** @type {Set<Element>} */
+  dotted = new Set();
+  /** @type {Map<string, Piece[][]>} The texts that the worker has yet to judge. */
+  asked = new Map();
+  /** @type {Set<string>} */
+  clean = new Set();
+  chars = 0;
+  intact = true;
+  watching = new AbortController();
+
   /** @param {boolean} secrets text is searched @param {boolean} print */
   constructor(secrets, print) {
     this.secrets = secrets;
     this.print = print;
-    /** @type {(() => void)[]} */
-    this.undo = [];
-    /** @type {(() => boolean)[]} Each tells whether a style of ours still holds. */
-    this.pins = [];
-    /** @type {Set<string> | undefined} The frames that may show. */
-    this.cleared = undefined;
-    /** @type {Set<HTMLInputElement | HTMLTextAreaElement>} */
-    this.fields = new Set();
-    /** @type {Set<Element>} */
-    this.frames = new Set();
-    /** @type {string[]} The frames that are missed where they were blanked. */
-    this.blanked = [];
-    /** @type {Set<Element>} */
-    this.dotted = new Set();
-    /** @type {Map<string, Piece[][]>} The texts that the worker has yet to judge. */
-    this.asked = new Map();
-    /** @type {Set<string>} */
-    this.clean = new Set();
-    this.chars = 0;
-    this.intact = true;
     this.observer = new MutationObserver(records => this.notice(records));
-    this.watching = new AbortController();
     this.watch(document);
   }
 
@@ -95,7 +91,7 @@ class Veil {
     const text = pieces.map(piece => piece.text).join(NODE_BREAK);
     if (!text || this.clean.has(text)) return;
     if (!this.asked.has(text)) this.chars += text.length;
-    if (this.chars > VEIL_CHARS) return;
+    if (this.chars > MASK_CHARS) return;
     const same = this.asked.get(text) ?? [];
     same.push(pieces);
     this.asked.set(text, same);
@@ -154,7 +150,7 @@ class Veil {
       const shadow = shadowOf(node);
       if (shadow) this.watch(shadow);
       if (/^(i?frame|object|embed)$/.test(tag)) this.frames.add(node);
-      const isField = node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement;
+      const isField = isNativeField(node);
       if (isField && node.type === 'hidden') return false;
       if (isSensitive(node) && (!isField || node.value || editorAround(node))) this.dot(editorAround(node) ?? node);
       if (!this.secrets) return true;
@@ -196,7 +192,7 @@ class Veil {
     if (document.documentElement) this.survey(document.documentElement);
     if (this.secrets && this.print) this.askTitle();
     this.observer.takeRecords();
-    if (this.chars > VEIL_CHARS) throw new Problem('CAPTURE_TOO_LARGE', 'The page has too much text to search for secrets.', 'Use tab_snapshot or tab_extract.');
+    if (this.chars > MASK_CHARS) throw new Problem('CAPTURE_TOO_LARGE', 'The page has too much text to search for secrets.', 'Use tab_snapshot or tab_extract.');
     return [...this.asked.keys()].map(text => text.toWellFormed());
   }
 
@@ -257,26 +253,26 @@ class Veil {
   }
 }
 
-/** @type {Veil | undefined} */
-let veil;
+/** @type {Mask | undefined} */
+let mask;
 
 /** @param {{secrets: boolean, print: boolean}} how @returns {string[]} */
 export function applyMask({ secrets, print }) {
   removeMask();
-  veil = new Veil(secrets, print);
-  return veil.texts();
+  mask = new Mask(secrets, print);
+  return mask.texts();
 }
 
 /** Gives the texts that hiding has changed. @param {[Int, Int][][]} found @returns {string[]} */
 export function hideSecrets(found) {
-  veil?.hide(found);
-  return found.some(ranges => ranges?.length) && veil ? veil.texts() : [];
+  mask?.hide(found);
+  return found.some(ranges => ranges?.length) && mask ? mask.texts() : [];
 }
 
-/** @param {string[]} cleared the frames that are veiled themselves @returns {{changed: boolean, blanked?: string[]}} */
+/** @param {string[]} cleared the frames that are masked themselves @returns {{changed: boolean, blanked?: string[]}} */
 export function guardMask(cleared) {
-  veil?.guard(cleared);
-  return { changed: Boolean(veil?.undo.length), blanked: veil?.blanked };
+  mask?.guard(cleared);
+  return { changed: Boolean(mask?.undo.length), blanked: mask?.blanked };
 }
 
 /** The headless shell, known by its lack of a PDF viewer, prints no frame of another process. @returns {boolean} */
@@ -291,11 +287,11 @@ export async function maskDrawn() {
 
 /** Whether our styles held, and the texts that appeared since they were judged. @returns {{texts: string[], intact: boolean}} */
 export function inspectMask() {
-  veil?.notice(veil.observer.takeRecords());
-  return { texts: veil?.secrets ? veil.texts() : [], intact: Boolean(veil?.intact) };
+  mask?.notice(mask.observer.takeRecords());
+  return { texts: mask?.secrets ? mask.texts() : [], intact: Boolean(mask?.intact) };
 }
 
 export function removeMask() {
-  veil?.lift();
-  veil = undefined;
+  mask?.lift();
+  mask = undefined;
 }

@@ -1,8 +1,8 @@
 // Decides what is a control: anything that a person can operate.
-import { hasAnyListener, listens } from '../dom/bridge.js';
-import { areaOf, boxOf, clipsOverflow, isDismissed, isRendered } from '../dom/layout.js';
-import { squeeze } from '../dom/text.js';
-import { attr, childrenOf, isBare, nearest, own, parentOf, tagOf, traverse } from '../dom/tree.js';
+import {
+  areaOf, attr, boxOf, childrenOf, clipsOverflow, firstOf, hasAnyListener, isBare, isDismissed, isRendered, listens, nearest, parentOf,
+  prop, squeeze, tagOf, traverse,
+} from '../dom/index.js';
 import { labelsOf, NAME_LIMIT, nameOf } from './name.js';
 import { DIALOG_ROLES, FIELD_TAGS, isControlByRole, isEditingHost, roleOf } from './role.js';
 import { editorAround, editorInput } from './value.js';
@@ -42,6 +42,11 @@ function signOfUse(el, style) {
   return isServed ? 'listener' : undefined;
 }
 
+/** @param {Element} el */
+export function answersClicks(el) {
+  return attr(el, 'onclick') !== null || listens(el);
+}
+
 /** Grids and dialogs keep an empty stop at each end, to catch the Tab key. @param {Element} el */
 function isFocusGuard(el) {
   return !childrenOf(el).length && areaOf(boxOf(el)) === 0;
@@ -49,19 +54,19 @@ function isFocusGuard(el) {
 
 /** @param {Element} el */
 function isOneOfAKind(el) {
-  const other = own(el, 'nextElementSibling') ?? own(el, 'previousElementSibling');
+  const other = prop(el, 'nextElementSibling') ?? prop(el, 'previousElementSibling');
   return other !== null && tagOf(other) === tagOf(el) && attr(other, 'class') === attr(el, 'class');
 }
 
 /** Whether the element holds nothing but three or more like items, for which it listens. @param {Element} el */
 function servesItems(el) {
-  const nodes = Array.prototype.slice.call(own(el, 'childNodes'), 0, 12).filter(node => !(node instanceof Text) || node.data.trim());
+  const nodes = firstOf(prop(el, 'childNodes'), 12).filter(node => !(node instanceof Text) || node.data.trim());
   return nodes.length > 2 && nodes.every(node => node instanceof Element && isOneOfAKind(node));
 }
 
 /** A part of a control that does something else, such as a tab's close mark. @param {Element} el */
 function isOwnPart(el) {
-  const owner = (attr(el, 'onclick') !== null || listens(el)) && nearest(parentOf(el), up => isControlByRole(up, roleOf(up)));
+  const owner = answersClicks(el) && nearest(parentOf(el), isControlByRole);
   return owner ? roleOf(owner) !== 'combobox' && squeeze(owner.textContent ?? '') !== squeeze(el.textContent ?? '') && areaOf(boxOf(el)) < 0.9 * areaOf(boxOf(owner)) : false;
 }
 
@@ -83,7 +88,7 @@ function lookInside(el, byRoleOnly) {
     }
     const style = getComputedStyle(node);
     if (style.display === 'none' || tagOf(node) === 'style') return false;
-    const isControl = isControlByRole(node, roleOf(node)) || node instanceof HTMLLabelElement && node.control !== null ||
+    const isControl = isControlByRole(node) || node instanceof HTMLLabelElement && node.control !== null ||
       (byRoleOnly ? isOwnPart(node) : signOfUse(node, style) !== undefined);
     inside.controls ||= isControl && style.visibility === 'visible';
     return !isControl && !(node instanceof SVGSVGElement && byRoleOnly);
@@ -92,10 +97,10 @@ function lookInside(el, byRoleOnly) {
   return inside;
 }
 
-/** A field that a component keeps out of everyone's sight, to carry its value. @param {Element} el @param {CSSStyleDeclaration} style */
-export function isCarrier(el, style) {
+/** A field that a component keeps out of everyone's sight, to carry its value. @param {Element} el */
+export function isHiddenProxy(el) {
   if (!FIELD_TAGS.has(tagOf(el)) || !(el instanceof HTMLInputElement || el instanceof HTMLSelectElement) || ['file', 'checkbox', 'radio'].includes(el.type)) return false;
-  return attr(el, 'aria-hidden') === 'true' && el.tabIndex < 0 && (style.opacity === '0' || boxOf(el).width <= 1);
+  return attr(el, 'aria-hidden') === 'true' && el.tabIndex < 0 && (getComputedStyle(el).opacity === '0' || boxOf(el).width <= 1);
 }
 
 /** @param {Element} el @param {string} role @returns {Control} */
@@ -103,19 +108,18 @@ function byRole(el, role) {
   const control = { el, role, kind: role };
   if (FIELD_TAGS.has(tagOf(el)) || isEditingHost(el)) return control;
   if (role === 'listbox') return { ...control, holds: true, nests: true };
-  if (!own(el, 'firstElementChild') && !own(el, 'shadowRoot') && own(el, 'textContent').length <= NAME_LIMIT) return control;
+  if (!prop(el, 'firstElementChild') && !prop(el, 'shadowRoot') && prop(el, 'textContent').length <= NAME_LIMIT) return control;
   const { controls, big } = lookInside(el, true);
   return { ...control, nests: controls || big, holds: big && role !== 'combobox' && role !== 'treeitem' };
 }
 
 /**
  * The control that a rendered element is, or stands for.
- * @param {Element} el @param {CSSStyleDeclaration} style @param {string} role
- * @param {boolean} inControl inside another control, a pointer or a listener is that control's own
+ * @param {Element} el @param {boolean} inControl inside another control, a pointer or a listener is that control's own
  * @returns {Control | undefined}
  */
-export function controlAt(el, style, role, inControl) {
-  if (isControlByRole(el, role)) return isCarrier(el, style) ? undefined : byRole(el, role);
+export function controlAt(el, inControl, style = getComputedStyle(el), role = roleOf(el)) {
+  if (isControlByRole(el, role)) return isHiddenProxy(el) ? undefined : byRole(el, role);
   const tag = tagOf(el);
   if (tag === 'label' && el instanceof HTMLLabelElement && el.control) {
     // A label stands for a checkbox, radio or file input that the page has hidden.
@@ -134,7 +138,7 @@ export function controlAt(el, style, role, inControl) {
   if (sign === 'listener' && (inside.controls && role !== 'row' || inside.big || inside.text > 0 && boxOf(el).height > LISTENER_HEIGHT)) return undefined;
   if (sign !== 'draggable' && nearest(el, up => up instanceof HTMLLabelElement && up.control)) return undefined;
   // Browsers count an anchor with no address as a link once it listens for clicks.
-  if (tag === 'a' && !role && (attr(el, 'onclick') !== null || listens(el))) return byRole(el, 'link');
+  if (tag === 'a' && !role && answersClicks(el)) return byRole(el, 'link');
   return { el, role: role || 'generic', kind: sign === 'draggable' ? sign : 'clickable', holds, nests: holds };
 }
 
@@ -146,7 +150,7 @@ export function ownsContent(control) {
 /** Any element as a control, for those that have a ref without being one. @param {Element} el @returns {Control} */
 export function asControl(el) {
   const role = roleOf(el);
-  return controlAt(el, getComputedStyle(el), role, false) ?? { el, role: role || 'generic', kind: role || 'text' };
+  return controlAt(el, false) ?? { el, role: role || 'generic', kind: role || 'text' };
 }
 
 /** @param {Control} control @param {boolean} [withValues] */
@@ -175,7 +179,7 @@ export function controlsIn(root, other) {
     const style = getComputedStyle(node);
     if (style.display === 'none' || isDismissed(node, style)) return false;
     if (style.visibility !== 'visible') return true;
-    const control = controlAt(node, style, roleOf(node), owners.length > 0);
+    const control = controlAt(node, owners.length > 0, style);
     if (!control) {
       other?.(node);
       return true;

@@ -1,7 +1,5 @@
 // Which controls an action can be used on.
-import { isEditable } from '../dom/text.js';
-import { attr, nearest, tagOf } from '../dom/tree.js';
-import { watchTyping } from '../record/typing.js';
+import { attr, isEditable } from '../dom/index.js';
 import { asControl, controlsIn } from './control.js';
 import { checkedState } from './role.js';
 import { editorAround, rawValue } from './value.js';
@@ -11,20 +9,6 @@ import { editorAround, rawValue } from './value.js';
 /** @typedef {'any' | 'text' | 'fill' | 'select' | 'check' | 'upload' | 'value'} Use text: any control, or else any words */
 
 const UNTYPED_INPUTS = new Set(['button', 'submit', 'reset', 'image', 'checkbox', 'radio', 'file', 'hidden']);
-
-/** @type {WeakRef<Element> | null} */
-let filledForm = null;
-
-/** @param {Element | null} field null when a batch begins */
-export function noteFilled(field) {
-  if (field) watchTyping(field);
-  const form = field && ('form' in field && field.form instanceof Element ? field.form : nearest(field, el => tagOf(el) === 'form'));
-  filledForm = form && new WeakRef(form);
-}
-
-export function lastFilledForm() {
-  return filledForm?.deref();
-}
 
 /** @param {Control} control @param {Use} use */
 export function fitsUse({ el, role, kind }, use) {

@@ -1,9 +1,7 @@
 // Accessible names, after the W3C's "Accessible Name and Description Computation" and HTML-AAM.
-import { clip } from '../dom/cut.js';
-import { renderedChildren } from '../dom/layout.js';
-import { oncePerNode } from '../dom/memo.js';
-import { isButtonInput, isMasked, squeeze, transformed } from '../dom/text.js';
-import { attr, referenced, tagOf } from '../dom/tree.js';
+import {
+  attr, clip, isButtonInput, isMasked, oncePerNode, referenced, renderedChildren, rootOf, squeeze, tagOf, transformed,
+} from '../dom/index.js';
 import { CELL_ROLES, isEditingHost, roleOf } from './role.js';
 import { valueOf } from './value.js';
 
@@ -36,7 +34,7 @@ export function labelsOf(el) {
     labelIndex = new Map();
     queueMicrotask(() => { labelIndex = undefined; });
   }
-  const root = /** @type {Document | ShadowRoot} */ (Node.prototype.getRootNode.call(el));
+  const root = rootOf(el);
   let index = labelIndex.get(root);
   if (!index) {
     index = new Map();
@@ -113,13 +111,18 @@ function givenName(el, naming) {
   const tag = tagOf(el);
   if (tag === 'input' && el instanceof HTMLInputElement) {
     if (el.type === 'image') return el.alt || el.value || el.title || 'Submit';
-    if (isButtonInput(el)) return transformed(attr(el, 'value') ?? { submit: 'Submit', reset: 'Reset' }[el.type] ?? '', getComputedStyle(el).textTransform);
+    if (isButtonInput(el)) return transformed(attr(el, 'value') ?? { submit: 'Submit', reset: 'Reset', button: '' }[el.type], getComputedStyle(el).textTransform);
   }
   if (tag === 'img' || tag === 'area') return attr(el, 'alt') ?? '';
   if (tag === 'option' && el instanceof HTMLOptionElement) return el.label;
   if (!(el instanceof HTMLElement) && el instanceof SVGElement) return el.querySelector(':scope > title')?.textContent ?? '';
   const caption = tag === 'fieldset' ? el.querySelector(':scope > legend') : tag === 'table' && el instanceof HTMLTableElement && el.caption;
   return caption && el === naming.root ? from([caption]) : '';
+}
+
+/** @param {Element} el */
+export function hasAriaLabel(el) {
+  return attr(el, 'aria-label') !== null || attr(el, 'aria-labelledby') !== null;
 }
 
 /** @param {Element} el */

@@ -1,12 +1,12 @@
 // ARIA roles, explicit and implicit.
-import { inherited, oncePerNode } from '../dom/memo.js';
-import { attr, nearest, parentOf, tagOf } from '../dom/tree.js';
+import { attr, getterOf, inherited, isEditable, nearest, oncePerNode, parentOf, tagOf } from '../dom/index.js';
 
 /** Roles that a person operates. */
 export const CONTROL_ROLES = new Set(['button', 'checkbox', 'combobox', 'link', 'listbox', 'menuitem', 'menuitemcheckbox',
   'menuitemradio', 'option', 'radio', 'searchbox', 'slider', 'spinbutton', 'switch', 'tab', 'textbox', 'treeitem']);
 
 export const FIELD_TAGS = new Set(['input', 'select', 'textarea']);
+export const TEXT_ROLES = new Set(['textbox', 'searchbox', 'combobox']);
 export const CELL_ROLES = new Set(['cell', 'gridcell', 'columnheader', 'rowheader']);
 export const TABLE_ROLES = new Set(['table', 'grid', 'treegrid']);
 export const DIALOG_ROLES = new Set(['dialog', 'alertdialog']);
@@ -43,7 +43,7 @@ function implicitRole(el) {
   return TAG_ROLES.get(tag) ?? (isEditingHost(el) ? 'textbox' : '');
 }
 
-const getEditContext = Object.getOwnPropertyDescriptor(HTMLElement.prototype, 'editContext')?.get;
+const getEditContext = getterOf(/** @type {any} */ (HTMLElement.prototype), 'editContext');
 
 /** The outermost element of an editable area. @param {Element} el */
 export function isEditingHost(el) {
@@ -55,12 +55,13 @@ export function isEditingHost(el) {
   return el.isContentEditable && (isBody || !el.parentElement?.isContentEditable);
 }
 
-/** The element's role; '' for one that has none. @param {Element} el */
-export function roleOf(el) {
-  return knownRole(el);
+/** The whole editable area that the element is a part of, or else itself. @param {Element} el */
+export function editingHostOf(el) {
+  return isEditable(el) ? nearest(el, isEditingHost) ?? el : el;
 }
 
-const knownRole = oncePerNode(readRole);
+/** The element's role; '' for one that has none. */
+export const roleOf = oncePerNode(readRole);
 
 /** @param {Element} el */
 function readRole(el) {
@@ -75,8 +76,8 @@ function readRole(el) {
   return explicit === 'img' ? 'image' : explicit;
 }
 
-/** Whether the element is operated by its nature, whatever role the page gave it. @param {Element} el @param {string} role */
-export function isControlByRole(el, role) {
+/** Whether the element is operated by its nature, whatever role the page gave it. @param {Element} el */
+export function isControlByRole(el, role = roleOf(el)) {
   return CONTROL_ROLES.has(role) || role !== '' && attr(el, 'role') !== null && CONTROL_ROLES.has(implicitRole(el));
 }
 
@@ -87,8 +88,7 @@ export function headingLevel(el) {
 
 /** @param {Element} el */
 export function isDisabled(el) {
-  if (Element.prototype.matches.call(el, ':disabled')) return true;
-  return ariaDisabled(el) === 'true';
+  return Element.prototype.matches.call(el, ':disabled') || ariaDisabled(el) === 'true';
 }
 
 /** The nearest word on it, which rows and their controls share. */
@@ -105,14 +105,21 @@ export function checkedState(el) {
 }
 
 /** @param {Element} el */
+export function isDialog(el) {
+  return DIALOG_ROLES.has(roleOf(el));
+}
+
+/** The form that a field belongs to, or else lies in. @param {Element} el */
+export function formAround(el) {
+  return 'form' in el && el.form instanceof HTMLFormElement ? el.form : nearest(el, up => up instanceof HTMLFormElement);
+}
+
+/** @param {Element} el */
 export function formOrDialogOf(el) {
-  return nearest(el, up => tagOf(up) === 'form' || DIALOG_ROLES.has(roleOf(up)));
+  return nearest(el, up => tagOf(up) === 'form' || isDialog(up));
 }
 
 /** The dialog, menu or list of options that the element is in. @param {Element} el */
 export function popupAround(el) {
-  return nearest(parentOf(el), up => {
-    const role = roleOf(up);
-    return DIALOG_ROLES.has(role) || role === 'menu' || attr(up, 'popover') !== null;
-  });
+  return nearest(parentOf(el), up => isDialog(up) || roleOf(up) === 'menu' || attr(up, 'popover') !== null);
 }

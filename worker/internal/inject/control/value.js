@@ -1,7 +1,5 @@
 // What a field holds. Passwords and credentials never leave this module.
-import { boxOf } from '../dom/layout.js';
-import { isMasked, squeeze, visibleText } from '../dom/text.js';
-import { attr, nearest, parentOf, tagOf } from '../dom/tree.js';
+import { attr, boxOf, isMasked, nearest, parentOf, squeeze, tagOf, visibleLine, visibleText } from '../dom/index.js';
 import { isEditingHost, roleOf } from './role.js';
 
 /**
@@ -27,12 +25,17 @@ export function unmarkSecret(el) {
   secretFields.set(el, (secretFields.get(el) ?? 1) - 1);
 }
 
+/** @param {Element} el @returns {el is HTMLInputElement | HTMLTextAreaElement} */
+export function isNativeField(el) {
+  return el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement;
+}
+
 /** @param {Element} el */
 export function isSensitive(el) {
   if (secretFields.get(el)) return true;
   if (el instanceof HTMLInputElement && el.type === 'password') passwordFields.add(el);
   if (passwordFields.has(el) || el instanceof HTMLInputElement && el.type === 'hidden') return true;
-  return (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) && isMasked(getComputedStyle(el));
+  return isNativeField(el) && isMasked(getComputedStyle(el));
 }
 
 /** How keys would change a password in the element, if it is a field for one. @param {Element} el */
@@ -86,10 +89,15 @@ export function rawValue(el, limit = 200_000) {
     return visibleText(el, { limit, asWritten: true, skip }).replaceAll('\xa0', ' ').replace(/\n+$/, '');
   }
   if (role !== 'combobox') return undefined;
-  return squeeze(visibleText(el, { limit: 300, skip: part => ['listbox', 'menu', 'option', 'menuitem'].includes(roleOf(part)) }));
+  return visibleLine(el, 300, part => ['listbox', 'menu', 'option', 'menuitem'].includes(roleOf(part)));
 }
 
 /** The value that may be shown. @param {Element} el @param {number} [limit] */
 export function valueOf(el, limit) {
   return isSensitive(el) ? undefined : rawValue(el, limit);
+}
+
+/** @param {HTMLSelectElement} select */
+export function chosenValues(select) {
+  return [...select.selectedOptions].map(option => option.value);
 }

@@ -1,10 +1,11 @@
 // Our end of the line to hook.js, which runs in the page's own world.
+import { getterOf } from './getter.js';
 
-const hookLine = document.createElementNS('http://www.w3.org/1999/xhtml', 'template');
+const channel = document.createElementNS('http://www.w3.org/1999/xhtml', 'template');
 
 /** @type {WeakMap<Element, ShadowRoot>} */
 const closedRoots = new WeakMap();
-const getShadow = /** @type {(this: Element) => ShadowRoot | null} */ (Object.getOwnPropertyDescriptor(Element.prototype, 'shadowRoot')?.get);
+const getShadow = getterOf(Element.prototype, 'shadowRoot');
 let hasListeners = false;
 let hasFrameObservers = false;
 let isIdle = false;
@@ -13,14 +14,14 @@ let mayHaveNewRoots = true;
 /** @type {string[]} */
 let hookStatus = [];
 
-hookLine.addEventListener('root', () => adoptRoots(/** @type {ShadowRoot} */ (hookLine.getRootNode())));
-hookLine.addEventListener('listeners', () => { hasListeners = true; });
-hookLine.addEventListener('frames', () => { hasFrameObservers = true; });
-hookLine.addEventListener('parsed-root', () => { mayHaveNewRoots = true; });
-hookLine.addEventListener('status', event => { hookStatus = JSON.parse(/** @type {CustomEvent<string>} */ (event).detail); });
+channel.addEventListener('root', () => adoptRoots(/** @type {ShadowRoot} */ (channel.getRootNode())));
+channel.addEventListener('listeners', () => { hasListeners = true; });
+channel.addEventListener('frames', () => { hasFrameObservers = true; });
+channel.addEventListener('parsed-root', () => { mayHaveNewRoots = true; });
+channel.addEventListener('status', event => { hookStatus = JSON.parse(/** @type {CustomEvent<string>} */ (event).detail); });
 
 /** False where the page may run no script, as in a sandboxed frame: timers do not fire there. */
-export const hooked = !dispatchEvent(new FocusEvent('tabrein-line', { relatedTarget: hookLine, cancelable: true }));
+export const hooked = !dispatchEvent(new FocusEvent('tabrein-line', { relatedTarget: channel, cancelable: true }));
 
 /** @param {...ShadowRoot} roots */
 export function adoptRoots(...roots) {
@@ -63,15 +64,15 @@ export function observesFrames() {
 }
 
 /** @param {'begin' | 'hover' | 'end' | 'status'} order */
-export function orderHook(order) {
+export function tellHook(order) {
   if (order === 'end' && isIdle) return;
   if (order !== 'status') isIdle = order === 'end';
-  hookLine.dispatchEvent(new CustomEvent('order', { detail: order }));
+  channel.dispatchEvent(new CustomEvent('order', { detail: order }));
 }
 
 /** What the current action has left running: a request's label, or '' for a timer. */
 export function pendingWork() {
-  orderHook('status');
+  tellHook('status');
   return hookStatus;
 }
 
@@ -80,10 +81,10 @@ export function workChanged(ms) {
   return new Promise(resolve => {
     const done = () => {
       clearTimeout(timer);
-      hookLine.removeEventListener('change', done);
+      channel.removeEventListener('change', done);
       resolve();
     };
     const timer = setTimeout(done, ms);
-    hookLine.addEventListener('change', done);
+    channel.addEventListener('change', done);
   });
 }

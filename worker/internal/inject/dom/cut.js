@@ -1,4 +1,5 @@
 // Shortens text that has not been redacted yet. Each cut carries the text around it; package cut says how and why.
+import { rootOf } from './getter.js';
 
 /** How much a mark keeps of each side, in bytes. */
 export const CUT_CONTEXT = 512;
@@ -43,9 +44,12 @@ export function clip(text, max) {
   return text.length <= max || asShown(text).length <= max ? text : cutOut(text, 0, max - 1);
 }
 
-/** The text of the document that follows a place in it, or that precedes it. @param {{node: Node, offset: number}} place @param {1 | -1} way */
+/**
+ * The text of the document that follows a place in it, or that precedes it.
+ * @param {{node: Node, offset: number}} place @param {1 | -1} way
+ */
 export function textBeside({ node, offset }, way) {
-  const walker = document.createTreeWalker(Node.prototype.getRootNode.call(node), NodeFilter.SHOW_TEXT);
+  const walker = document.createTreeWalker(rootOf(node), NodeFilter.SHOW_TEXT);
   walker.currentNode = node;
   const own = node instanceof Text ? node.data : '';
   let text = way > 0 ? own.slice(offset, offset + CUT_CONTEXT) : own.slice(Math.max(0, offset - CUT_CONTEXT), offset);

@@ -1,6 +1,7 @@
 // What is rendered, and where.
 import { shadowOf } from './bridge.js';
-import { childrenOf, nearest, own, parentOf, tagOf } from './tree.js';
+import { firstOf, prop } from './getter.js';
+import { childrenOf, nearest, parentOf, tagOf } from './tree.js';
 
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
 
@@ -27,6 +28,11 @@ export function areaOf(box) {
   return Math.max(0, box.right - box.left) * Math.max(0, box.bottom - box.top);
 }
 
+/** @param {Element} el */
+export function areaInView(el) {
+  return areaOf(intersect(boxOf(el), viewportBox()));
+}
+
 /** @param {string} display */
 export function isInline(display) {
   return display.startsWith('inline') || display === 'contents' || display.startsWith('ruby') || display === 'math';
@@ -50,9 +56,9 @@ function boxesOfContent(node) {
   return range.getClientRects();
 }
 
-/** A dialog, menu or toast that has faded out and stays in the page. @param {Element} el @param {CSSStyleDeclaration} style */
-export function isDismissed(el, style) {
-  if (style.opacity !== '0' || !own(el, 'firstChild')) return false;
+/** A dialog, menu or toast that has faded out and stays in the page. @param {Element} el */
+export function isDismissed(el, style = getComputedStyle(el)) {
+  if (style.opacity !== '0' || !prop(el, 'firstChild')) return false;
   return (style.position === 'fixed' || style.position === 'absolute' && style.pointerEvents === 'none') && !el.getAnimations().length;
 }
 
@@ -61,11 +67,19 @@ export function clipsOverflow(style) {
   return style.overflowX !== 'visible' || style.overflowY !== 'visible';
 }
 
-/** Whether a box of no size cuts off its content, as a closed accordion does. @param {Element} el @param {CSSStyleDeclaration} style @param {DOMRect} box */
+/**
+ * Whether a box of no size cuts off its content, as a closed accordion does.
+ * @param {Element} el @param {CSSStyleDeclaration} style @param {DOMRect} box
+ */
 export function isCollapsed(el, style, box) {
   if (box.height > 0 && box.width > 0) return false;
   if (el === document.body || el === document.documentElement || isInline(style.display) && !style.display.includes('-')) return false;
   return box.height === 0 && style.overflowY !== 'visible' || box.width === 0 && style.overflowX !== 'visible';
+}
+
+/** Whether an element is positioned outside its parent's clip. @param {CSSStyleDeclaration} style @param {CSSStyleDeclaration} outer */
+export function escapesClip({ position }, outer) {
+  return position === 'fixed' || position === 'absolute' && outer.position === 'static';
 }
 
 /** Whether the element is laid out and not hidden. Opacity does not count: it still takes clicks. @param {Element} el @returns {boolean} */
@@ -96,19 +110,19 @@ export function boxesOf(node, depth = 0) {
     return width || height ? [new DOMRect(x - 0.5, y - 0.5, width + 1, height + 1)] : [];
   }
   const rects = node instanceof Element ? Element.prototype.getClientRects.call(node) : boxesOfContent(node);
-  const boxes = Array.prototype.slice.call(rects, 0, 20).filter(box => box.width > 0 && box.height > 0);
+  const boxes = firstOf(rects, 20).filter(box => box.width > 0 && box.height > 0);
   if (boxes.length || depth > 5 || !(node instanceof Element) || isCollapsed(node, getComputedStyle(node), boxOf(node))) return boxes;
-  return Array.prototype.slice.call(childrenOf(node), 0, 20).flatMap(child => boxesOf(child, depth + 1));
+  return firstOf(childrenOf(node), 20).flatMap(child => boxesOf(child, depth + 1));
 }
 
 /** Whether a person could see the element by scrolling to it. @param {Element} el */
 export function isVisible(el) {
   if (!isRendered(el) || !boxesOf(el).length || isClippedAway(el)) return false;
-  return Element.prototype.checkVisibility.call(el, { opacityProperty: true }) || !nearest(el, up => isDismissed(up, getComputedStyle(up)));
+  return Element.prototype.checkVisibility.call(el, { opacityProperty: true }) || !nearest(el, isDismissed);
 }
 
-/** @param {Element} el @param {CSSStyleDeclaration} style @param {'x' | 'y'} axis */
-export function scrolls(el, style, axis = 'y') {
+/** @param {Element} el @param {'x' | 'y'} axis */
+export function scrolls(el, style = getComputedStyle(el), axis = 'y') {
   const overflow = axis === 'y' ? style.overflowY : style.overflowX;
   if (overflow !== 'auto' && overflow !== 'scroll' || el === document.documentElement) return false;
   if (el === document.body && getComputedStyle(document.documentElement).overflow === 'visible') return false;
@@ -125,7 +139,7 @@ export function elementAt(x, y) {
       continue;
     }
     // Slotted text reports its host, but its events pass through the slot.
-    const text = [...own(el, 'childNodes')].find(node => node instanceof Text &&
+    const text = [...prop(el, 'childNodes')].find(node => node instanceof Text &&
       boxesOf(node).some(box => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom));
     return text ? parentOf(text) : el;
   }
@@ -146,4 +160,9 @@ export function afterFrames(count) {
 /** The size and density of a tab that is not emulated. @returns {Emulation} */
 export function realScreen() {
   return { Viewport: { width: innerWidth, height: innerHeight }, Scale: devicePixelRatio };
+}
+
+/** @param {Element} el */
+export function floats(el) {
+  return nearest(el, up => ['absolute', 'fixed'].includes(getComputedStyle(up).position), 4) !== null;
 }

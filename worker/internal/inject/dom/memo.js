@@ -6,7 +6,7 @@ let kept;
 let kinds = 0;
 
 /** Runs `read`, which must not wait or change the page. @template T @param {() => T} read */
-export function whileStill(read) {
+export function withMemo(read) {
   if (kept) return read();
   kept = [];
   try {
@@ -17,7 +17,7 @@ export function whileStill(read) {
 }
 
 /**
- * `work`, done once for each node during `whileStill`, and else each time.
+ * `work`, done once for each node during `withMemo`, and else each time.
  * @template {Node} N @template T @param {(node: N) => T} work @returns {(node: N) => T}
  */
 export function oncePerNode(work) {
@@ -32,7 +32,7 @@ export function oncePerNode(work) {
 }
 
 /**
- * What `read` finds on an element or else its nearest ancestor; '' if on none. During `whileStill`
+ * What `read` finds on an element or else its nearest ancestor; '' if on none. During `withMemo`
  * no ancestor is read twice.
  * @param {(el: Element) => string | null} read @returns {(el: Element) => string}
  */

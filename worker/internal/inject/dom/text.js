@@ -1,10 +1,13 @@
 // Text as a person sees it.
 import { asShown } from './cut.js';
-import { boxOf, clipsOverflow, isCollapsed, isDismissed, isInline, renderedChildren } from './layout.js';
+import { boxOf, clipsOverflow, escapesClip, isCollapsed, isDismissed, isInline, renderedChildren } from './layout.js';
 import { parentOf, tagOf } from './tree.js';
 
 /** Control characters, and those that reorder or hide text. Joiners stay: scripts and emoji need them. */
 const UNPRINTABLE = /[\0-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e007f}]/gu;
+/** An id runs on over its dashes and dots. Scripts that set no spaces have no word edges to respect. */
+const WORD_START = /^[-_.]?[\p{sc=Latn}\p{sc=Cyrl}\p{sc=Grek}\p{N}]/u;
+const WORD_END = /[\p{sc=Latn}\p{sc=Cyrl}\p{sc=Grek}\p{N}][-_.]?$/u;
 
 /** @param {string} text */
 export function printable(text) {
@@ -14,6 +17,11 @@ export function printable(text) {
 /** One line, with single spaces. @param {string} text */
 export function squeeze(text) {
   return /[^ -~]|  /.test(text) ? printable(text).replace(/[\s\x85]+/g, ' ').trim() : text.trim();
+}
+
+/** Whether it has a letter or a digit. @param {string} text */
+export function hasWords(text) {
+  return /[\p{L}\p{N}]/u.test(text);
 }
 
 /** In lower case and with straight quotes, as words are typed. @param {string} text */
@@ -40,6 +48,22 @@ export function foldFor(words) {
   return NUMBERED.test(words) ? text => (NUMBERED.test(text) ? '#' : '') + fold(text).replace(/# (?=\p{N})/gu, '#') : fold;
 }
 
+/**
+ * 2 if the words are one of the parts, 1 if they stand in them as whole words, else 0.
+ * @param {string[]} texts @param {string} words folded
+ */
+export function wordMatch(texts, words, folded = fold) {
+  const parts = texts.map(folded);
+  if (parts.includes(words)) return 2;
+  const text = parts.join(' ');
+  for (let at = text.indexOf(words); at >= 0; at = text.indexOf(words, at + 1)) {
+    const end = at + words.length;
+    const runsOn = WORD_END.test(text.slice(Math.max(0, at - 2), at)) && WORD_START.test(words) || WORD_END.test(words) && WORD_START.test(text.slice(end, end + 2));
+    if (!runsOn) return 1;
+  }
+  return 0;
+}
+
 /** @param {string} text @param {string} transform a CSS text-transform */
 export function transformed(text, transform) {
   if (transform === 'uppercase') return text.toUpperCase();
@@ -57,7 +81,7 @@ export function isEditable(el) {
   return el instanceof HTMLElement && (el.isContentEditable === true || Boolean(/** @type {any} */ (el).editContext));
 }
 
-/** @param {Element} el */
+/** @param {Element} el @returns {el is HTMLInputElement & {type: 'button' | 'submit' | 'reset'}} */
 export function isButtonInput(el) {
   return el instanceof HTMLInputElement && ['button', 'submit', 'reset'].includes(el.type);
 }
@@ -108,11 +132,15 @@ export function visibleText(root, { limit = Infinity, asWritten = false, skip } 
       }
       const after = style.display === 'table-cell' ? '\t' : isInline(style.display) ? '' : '\n';
       if (after) separate(after);
-      const escapes = style.position === 'fixed' || style.position === 'absolute' && level.style.position === 'static';
-      const clipped = level.clipped && !escapes || clipsOverflow(style) && isCollapsed(node, style, boxOf(node));
-      if (isButtonInput(node) && !clipped && style.visibility === 'visible') write(` ${/** @type {HTMLInputElement} */ (node).value} `, false);
+      const clipped = level.clipped && !escapesClip(style, level.style) || clipsOverflow(style) && isCollapsed(node, style, boxOf(node));
+      if (isButtonInput(node) && !clipped && style.visibility === 'visible') write(` ${node.value} `, false);
       stack.push({ nodes: renderedChildren(node, style), next: 0, style, clipped, after });
     }
   }
   return out;
+}
+
+/** The visible text as one line. @param {Element} root @param {number} limit @param {(el: Element) => boolean} [skip] */
+export function visibleLine(root, limit, skip) {
+  return squeeze(visibleText(root, { limit, skip }));
 }

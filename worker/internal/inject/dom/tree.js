@@ -1,28 +1,7 @@
 // The flat tree: the DOM as it is rendered, through shadow roots and slots.
 import { shadowOf } from './bridge.js';
+import { getterOf, prop, rootOf } from './getter.js';
 
-/** @type {Map<string, (this: Node) => any>} */
-const elementGetters = new Map();
-
-/**
- * A form's fields shadow its properties by name, so an element is read through its prototype.
- * @template {keyof Element} K @param {Node} node @param {K} key @returns {Element[K]}
- */
-export function own(node, key) {
-  if (!(node instanceof Element)) return /** @type {Element} */ (node)[key];
-  let get = elementGetters.get(key);
-  if (!get) elementGetters.set(key, get = /** @type {any} */ (Element.prototype).__lookupGetter__(key));
-  return /** @type {(this: Node) => any} */ (get).call(node);
-}
-
-/**
- * For what every walk reads of every node: a getter that is called directly is several times
- * quicker than one looked up on elements of many classes.
- * @template {Node} N @template {keyof N} K @param {N} prototype @param {K} key @returns {(this: N) => N[K]}
- */
-function getterOf(prototype, key) {
-  return /** @type {any} */ (Object.getOwnPropertyDescriptor(prototype, key)).get;
-}
 const getTag = getterOf(Element.prototype, 'localName');
 const getParent = getterOf(Node.prototype, 'parentNode');
 const getFirst = getterOf(Node.prototype, 'firstChild');
@@ -56,7 +35,7 @@ export function childrenOf(node) {
   const parent = shadowOf(node) ?? node;
   const children = [];
   for (let child = getFirst.call(parent); child; child = getNext.call(child)) {
-    if (children.push(child) > CHILDREN_COPIED) return own(parent, 'childNodes');
+    if (children.push(child) > CHILDREN_COPIED) return prop(parent, 'childNodes');
   }
   return children;
 }
@@ -68,15 +47,28 @@ export function parentOf(node) {
   const root = shadowOf(parent);
   if (!root) return parent;
   // assignedSlot keeps a closed root's slots to itself.
-  return own(node, 'assignedSlot') ?? [...root.querySelectorAll('slot')].find(slot => slot.assignedNodes().includes(node)) ?? parent;
+  return prop(node, 'assignedSlot') ?? [...root.querySelectorAll('slot')].find(slot => slot.assignedNodes().includes(node)) ?? parent;
 }
 
-/** The nearest of `node` and its ancestors that passes. @param {Node | null} node @param {(el: Element) => unknown} test */
-export function nearest(node, test) {
-  for (let el = node instanceof Element ? node : node && parentOf(node); el; el = parentOf(el)) {
+/**
+ * The nearest of `node` and its ancestors that passes, trying at most `levels` elements.
+ * @param {Node | null} node @param {(el: Element) => unknown} test
+ */
+export function nearest(node, test, levels = Infinity) {
+  for (let el = node instanceof Element ? node : node && parentOf(node); el && levels-- > 0; el = parentOf(el)) {
     if (test(el)) return el;
   }
   return null;
+}
+
+/**
+ * Up to `reach` siblings before the element, then as many after it, each side's nearest first.
+ * @param {Element} el @param {number} reach
+ */
+export function* neighboursOf(el, reach) {
+  for (const key of /** @type {const} */ (['previousElementSibling', 'nextElementSibling'])) {
+    for (let at = prop(el, key), n = 0; at && n < reach; at = prop(at, key), n++) yield at;
+  }
 }
 
 /** @param {Node | null} node @param {Element} ancestor */
@@ -109,7 +101,7 @@ export function traverse(root, enter, leave) {
 /** The elements that an id list attribute points to. @param {Element} el @param {string} name */
 export function referenced(el, name) {
   const ids = attr(el, name);
-  const root = ids && Node.prototype.getRootNode.call(el);
+  const root = ids && rootOf(el);
   if (!ids || !(root instanceof Document || root instanceof ShadowRoot)) return [];
   return ids.trim().split(/\s+/).flatMap(id => root.getElementById(id) ?? []);
 }
@@ -123,4 +115,9 @@ export function focusedElement() {
 
 export function pageRoot() {
   return document.body ?? document.documentElement;
+}
+
+/** The links of an image's map. @param {HTMLImageElement} image @returns {Iterable<HTMLAreaElement>} */
+export function areasOf(image) {
+  return [...document.querySelectorAll('map')].find(({ name }) => `#${name}` === image.useMap)?.querySelectorAll('area[href]') ?? [];
 }

@@ -1,19 +1,14 @@
 // The visible content of a document or an element: as text, as plain HTML, or as its links.
-import { describe } from '../control/format.js';
-import { nameOf } from '../control/name.js';
-import { CELL_ROLES, headingLevel, roleOf, TABLE_ROLES } from '../control/role.js';
-import { subjectOf } from '../control/subject.js';
-import { editorInput, isSensitive, rawValue } from '../control/value.js';
-import { asShown, clip } from '../dom/cut.js';
-import { frameIdOf } from '../dom/frames.js';
+import { CELL_ROLES, editorInput, headingLevel, isSensitive, nameOf, rawValue, roleOf, TABLE_ROLES } from '../control/index.js';
 import {
-  boxOf, clipsOverflow, isClippedAway, isCollapsed, isDismissed, isInline, isRendered, isVisible, renderedChildren,
-} from '../dom/layout.js';
-import { Problem } from '../dom/problem.js';
-import { isButtonInput, isMasked, printable, squeeze, transformed, visibleText } from '../dom/text.js';
-import { attr, nearest, pageRoot, parentOf, tagOf } from '../dom/tree.js';
+  areasOf, asShown, attr, boxOf, clip, clipsOverflow, escapesClip, frameIdOf, isButtonInput, isClippedAway, isCollapsed, isDismissed,
+  isInline, isMasked, isRendered, isVisible, nearest, pageRoot, parentOf, printable, renderedChildren, squeeze, tagOf, transformed,
+  visibleLine, visibleText,
+} from '../dom/index.js';
+import { neverRead, notVisible } from '../ref/format.js';
+import { elementOf } from '../ref/subject.js';
 
-/** @import { Subject } from '../control/subject.js' */
+/** @import { Subject } from '../ref/subject.js' */
 
 /** @typedef {{scope?: Subject, limit: Int}} Reading */
 /** @typedef {{style: CSSStyleDeclaration, shows: boolean}} Look how an element is styled, and whether its own content shows */
@@ -34,20 +29,20 @@ export function isWithheld(el) {
 
 /** @param {Element} el */
 export function refuseWithheld(el) {
-  if (nearest(el, isWithheld)) throw new Problem('SENSITIVE_VALUE', `${describe(el)} holds a password or a hidden value, which is never read.`, 'Read something else.');
+  if (nearest(el, isWithheld)) throw neverRead(el, 'Read something else.');
 }
 
 /** Whether what the element holds can be seen. Unlike isVisible, an empty one passes. @param {Element} el */
 export function showsContent(el) {
-  return isRendered(el) && !isClippedAway(el) && !nearest(el, up => isDismissed(up, getComputedStyle(up)));
+  return isRendered(el) && !isClippedAway(el) && !nearest(el, isDismissed);
 }
 
 /** @param {Subject} [scope] */
 export function contentRoot(scope) {
   if (!scope) return pageRoot();
-  const { el } = subjectOf(scope).control;
+  const el = elementOf(scope);
   refuseWithheld(el);
-  if (!showsContent(el)) throw new Problem('NOT_VISIBLE', `${describe(el)} is not visible.`, 'Open what holds it first.');
+  if (!showsContent(el)) throw notVisible(el, 'Open what holds it first.');
   return el;
 }
 
@@ -73,8 +68,7 @@ export function eachLaidOut(root, visit) {
     if (!(node instanceof Element)) continue;
     const style = getComputedStyle(node);
     if (style.display === 'none' || isDismissed(node, style) || isWithheld(node)) continue;
-    const escapes = level.clipped && (style.position === 'fixed' || style.position === 'absolute' && level.style.position === 'static');
-    const clipped = level.clipped && !escapes || clipsOverflow(style) && isCollapsed(node, style, boxOf(node));
+    const clipped = level.clipped && !escapesClip(style, level.style) || clipsOverflow(style) && isCollapsed(node, style, boxOf(node));
     const shows = !clipped && style.visibility === 'visible';
     const leave = visit(node, { style, shows });
     if (leave === 'stop') return;
@@ -123,9 +117,9 @@ export function contentLinks({ scope, limit }) {
       out.frames.push(frame);
       out.parts.push([]);
     }
-    if (url) add(squeeze(visibleText(el, { limit: LINK_TEXT_CHARS, skip: isWithheld })) || nameOf(el, 'link'), url);
-    const map = el instanceof HTMLImageElement && el.useMap ? [...document.querySelectorAll('map')].find(({ name }) => `#${name}` === el.useMap) : undefined;
-    for (const area of map?.querySelectorAll('area') ?? []) if (area.href) add(squeeze(area.alt), clip(area.href, ADDRESS_CHARS));
+    if (url) add(visibleLine(el, LINK_TEXT_CHARS, isWithheld) || nameOf(el, 'link'), url);
+    const areas = el instanceof HTMLImageElement && el.useMap ? areasOf(el) : [];
+    for (const area of areas) if (area.href) add(squeeze(area.alt), clip(area.href, ADDRESS_CHARS));
     return undefined;
   });
   return out;
@@ -146,7 +140,10 @@ export function countOf(el, name) {
   return parseInt(attr(el, name) ?? attr(el, `aria-${name}`) ?? '');
 }
 
-/** The tag and attributes that say what the element is. @param {Element} el @param {CSSStyleDeclaration} style @param {string[]} open the tags around it */
+/**
+ * The tag and attributes that say what the element is.
+ * @param {Element} el @param {CSSStyleDeclaration} style @param {string[]} open the tags around it
+ */
 function plainTag(el, style, open) {
   const inTable = open.includes('table');
   const [tag, role, url] = [tagOf(el), roleOf(el), linkAddress(el)];
@@ -203,7 +200,7 @@ export function contentMarkup({ scope, limit }) {
       const source = /^https?:/.test(address) && address.length <= ADDRESS_CHARS && address;
       return put(source ? `<img alt="${inMarkup(squeeze(node.alt))}" src="${inMarkup(source)}">` : ` ${inMarkup(node.alt)} `);
     }
-    if (shows && isButtonInput(node)) return put(` ${inMarkup(/** @type {HTMLInputElement} */ (node).value)} `);
+    if (shows && isButtonInput(node)) return put(` ${inMarkup(node.value)} `);
     const [tag, attributes = ''] = inCode || open.length >= MARKUP_DEPTH || !shows && !inTable ? [''] : plainTag(node, style, open);
     if (tag.trim() === '' || tag === 'div') {
       // Blocks are closed at once, so that wrappers add no depth.

@@ -1,8 +1,6 @@
 // Reads the fields of a structured extraction, as text. The supervisor gives them their types.
-import { checkedState } from '../control/role.js';
-import { rawValue } from '../control/value.js';
-import { printable, visibleText } from '../dom/text.js';
-import { attr } from '../dom/tree.js';
+import { checkedState, chosenValues, rawValue } from '../control/index.js';
+import { attr, printable, visibleText } from '../dom/index.js';
 import { selectAll } from '../locate/selector.js';
 import { isWithheld, refuseWithheld, showsContent } from './content.js';
 
@@ -25,7 +23,7 @@ function fieldText(el, { mode, attribute, type }, limit) {
   refuseWithheld(el);
   if (mode === 'value') {
     if (type === 'boolean' && checkedState(el) !== undefined) return String(checkedState(el));
-    if (el instanceof HTMLSelectElement) return [...el.selectedOptions].map(option => option.value).join(', ');
+    if (el instanceof HTMLSelectElement) return chosenValues(el).join(', ');
     return rawValue(el, limit) ?? ('value' in el && !(el instanceof HTMLLIElement) && !(el instanceof HTMLFormElement) ? String(el.value) : null);
   }
   if (el instanceof HTMLTitleElement || el instanceof HTMLOptionElement) return printable(el.text).trim();

@@ -1,18 +1,12 @@
 // Finds tables and grids, and reads one as rows of cells.
-import { asControl } from '../control/control.js';
-import { quote } from '../control/format.js';
-import { nameOf } from '../control/name.js';
-import { refFor } from '../control/refs.js';
-import { CELL_ROLES, roleOf, TABLE_ROLES } from '../control/role.js';
-import { hold, subjectOf } from '../control/subject.js';
-import { valueOf } from '../control/value.js';
-import { clip } from '../dom/cut.js';
-import { isVisible } from '../dom/layout.js';
-import { squeeze, visibleText } from '../dom/text.js';
-import { nearest, parentOf, tagOf } from '../dom/tree.js';
+import { asControl, CELL_ROLES, nameOf, roleOf, TABLE_ROLES, valueOf } from '../control/index.js';
+import { clip, isVisible, nearest, parentOf, squeeze, tagOf, visibleLine } from '../dom/index.js';
+import { quote } from '../ref/format.js';
+import { refFor } from '../ref/refs.js';
+import { elementOf, remember, subjectOf } from '../ref/subject.js';
 import { contentRoot, countOf, eachLaidOut, isWithheld, shownFrame } from './content.js';
 
-/** @import { Subject } from '../control/subject.js' */
+/** @import { Subject } from '../ref/subject.js' */
 /** @import { Content, Reading } from './content.js' */
 
 const CELL_CHARS = 2000;
@@ -48,19 +42,19 @@ export function contentTables({ scope }) {
     return tables.length >= TABLES_FOUND ? 'stop' : undefined;
   });
   const around = scope && !tables.length && !frames.length && nearest(root, isTable);
-  return { parts: [(around ? [around] : tables).map(el => hold({ ...asControl(el), el }))], frames, size: 0 };
+  return { parts: [(around ? [around] : tables).map(el => remember({ ...asControl(el), el }))], frames, size: 0 };
 }
 
 /** Names a table so that a caller can choose it. @param {Subject} subject @returns {string} */
 export function describeTable(subject) {
   const { control } = subjectOf(subject);
-  const words = nameOf(control.el, 'table') || squeeze(visibleText(control.el, { limit: 80, skip: isWithheld }));
-  return `[${refFor(control)} ${control.role}] ${quote(clip(words, 60))}`;
+  const words = nameOf(control.el, 'table') || visibleLine(control.el, 80, isWithheld);
+  return `[${refFor(control)} ${control.role}] ${quote(words, 60)}`;
 }
 
 /** A cell's words; without any, what its fields and pictures show. @param {Element} cell */
 function cellText(cell) {
-  let text = squeeze(visibleText(cell, { limit: 2 * CELL_CHARS, skip: isWithheld }));
+  let text = visibleLine(cell, 2 * CELL_CHARS, isWithheld);
   if (!text) eachLaidOut(cell, (el, { shows }) => {
     if (el instanceof Element && shows) text += ` ${el instanceof HTMLImageElement ? el.alt : valueOf(el, CELL_CHARS) ?? ''}`;
   });
@@ -102,7 +96,7 @@ function tableRows(table, limit) {
  * @returns {{rows: string[][], cut: boolean, shortened: boolean, loaded?: Int, total?: Int}}
  */
 export function contentTable({ scope, limit }) {
-  const table = subjectOf(scope).control.el;
+  const table = elementOf(scope);
   let { rows, cut } = tableRows(table, limit);
   /** @type {Map<number, string>[]} */
   const grid = rows.map(() => new Map());

@@ -1,16 +1,15 @@
 // Selectors that may single out an element. None of them has been checked.
-import { squeeze } from '../dom/text.js';
-import { attr, isWithin, nearest, own, tagOf } from '../dom/tree.js';
-import { GRADE, gradeOf, isHandWritten } from '../record/volatility.js';
+import { attr, isWithin, nearest, prop, squeeze, tagOf } from '../dom/index.js';
+import { isHandWritten, VOLATILITY, volatilityOf } from '../record/volatility.js';
 
-const TELLING_ATTRIBUTES = ['data-testid', 'data-test', 'data-cy', 'name', 'href', 'aria-label', 'placeholder', 'title'];
+const NAMING_ATTRIBUTES = ['data-testid', 'data-test', 'data-cy', 'name', 'href', 'aria-label', 'placeholder', 'title'];
 const ATTRIBUTE_CHARS = 150;
 const PATH_LEVELS = 40;
 
 /** @param {Element} el @param {string} name */
 function attributeTest(el, name) {
   const value = attr(el, name);
-  const fits = value && value.length <= ATTRIBUTE_CHARS && !/[\p{Cc}\\"]/u.test(value) && gradeOf(value) <= GRADE.numbered;
+  const fits = value && value.length <= ATTRIBUTE_CHARS && !/[\p{Cc}\\"]/u.test(value) && volatilityOf(value) <= VOLATILITY.numbered;
   // An address's query is where tokens travel.
   return fits && !(name === 'href' && /\?.*[\w%-]{16}/.test(value)) ? `[${name}="${value}"]` : '';
 }
@@ -23,7 +22,7 @@ function idTest(el) {
 /** By what the page's author wrote on the element, then the same under a marked ancestor. @param {Element} el */
 export function markedSelectors(el) {
   const tag = CSS.escape(tagOf(el));
-  const tests = TELLING_ATTRIBUTES.map(name => attributeTest(el, name));
+  const tests = NAMING_ATTRIBUTES.map(name => attributeTest(el, name));
   // A text field's value attribute may follow what is typed.
   if (el instanceof HTMLButtonElement || el instanceof HTMLInputElement && ['radio', 'checkbox', 'submit'].includes(el.type)) tests.push(attributeTest(el, 'name') + attributeTest(el, 'value'));
   const marks = [...new Set(tests.filter(Boolean))].map(test => tag + test);
@@ -38,7 +37,7 @@ function xpathLiteral(text) {
 
 /** A test for the node's text, or for its start if that is long. @param {Node} node */
 function textTest(node) {
-  const text = (own(node, 'textContent') ?? '').replace(/[ \t\r\n]+/g, ' ').replace(/^ | $/g, '');
+  const text = (prop(node, 'textContent') ?? '').replace(/[ \t\r\n]+/g, ' ').replace(/^ | $/g, '');
   if (text.length <= ATTRIBUTE_CHARS) return `[normalize-space()=${xpathLiteral(text)}]`;
   return `[starts-with(normalize-space(),${xpathLiteral(text.slice(0, ATTRIBUTE_CHARS).replace(/ \S*$|[\ud800-\udbff]$/, ''))})]`;
 }
@@ -49,14 +48,14 @@ function xpathName(el) {
 }
 
 /** The test for an element's words, unless they change. @param {Element} el */
-function steadyTextTest(el) {
-  const text = ['select', 'textarea'].includes(tagOf(el)) ? '' : squeeze(own(el, 'textContent')?.slice(0, 4 * ATTRIBUTE_CHARS) ?? '');
-  return text && text.length <= ATTRIBUTE_CHARS && gradeOf(text) <= GRADE.numbered ? textTest(el) : '';
+function stableTextTest(el) {
+  const text = ['select', 'textarea'].includes(tagOf(el)) ? '' : squeeze(prop(el, 'textContent')?.slice(0, 4 * ATTRIBUTE_CHARS) ?? '');
+  return text && text.length <= ATTRIBUTE_CHARS && volatilityOf(text) <= VOLATILITY.numbered ? textTest(el) : '';
 }
 
 /** By the element's text, which the browser searches without our walk. @param {Element} el */
 export function textSelectors(el) {
-  const test = steadyTextTest(el);
+  const test = stableTextTest(el);
   return test ? [`xpath///${xpathName(el)}${test}`] : [];
 }
 
@@ -67,7 +66,7 @@ export function textSelectors(el) {
 export function recordPaths(el, records) {
   const path = records.map(({ record, node }) => {
     let nth = 0;
-    for (let up = own(node, 'parentElement'); up && isWithin(up, record); up = own(up, 'parentElement')) {
+    for (let up = prop(node, 'parentElement'); up && isWithin(up, record); up = prop(up, 'parentElement')) {
       nth += Number(tagOf(up) === tagOf(record));
     }
     return `//${node instanceof Text ? 'text()' : xpathName(node)}${textTest(node)}${nth ? `/ancestor::${xpathName(record)}[${nth}]` : ''}`;
@@ -75,27 +74,27 @@ export function recordPaths(el, records) {
   const { record } = records[records.length - 1];
   if (record === el) return [path];
   const steps = [];
-  for (let at = /** @type {Element | null} */ (el); at && at !== record; at = own(at, 'parentElement')) {
+  for (let at = /** @type {Element | null} */ (el); at && at !== record; at = prop(at, 'parentElement')) {
     steps.unshift(`/${xpathName(at)}[${nthOfType(at)}]`);
   }
-  return [`${path}//${xpathName(el)}${steadyTextTest(el)}`, path + steps.join('') + steadyTextTest(el)];
+  return [`${path}//${xpathName(el)}${stableTextTest(el)}`, path + steps.join('') + stableTextTest(el)];
 }
 
 /** @param {Element} el */
 function nthOfType(el) {
   let nth = 1;
-  for (let at = own(el, 'previousElementSibling'); at; at = own(at, 'previousElementSibling')) nth += Number(tagOf(at) === tagOf(el));
+  for (let at = prop(el, 'previousElementSibling'); at; at = prop(at, 'previousElementSibling')) nth += Number(tagOf(at) === tagOf(el));
   return nth;
 }
 
 /** By its classes, and failing that by its place under the nearest marked ancestor. @param {Element} el */
 export function positionalSelectors(el) {
   const path = [];
-  for (let at = /** @type {Element | null} */ (el); at && path.length < PATH_LEVELS; at = own(at, 'parentElement')) {
+  for (let at = /** @type {Element | null} */ (el); at && path.length < PATH_LEVELS; at = prop(at, 'parentElement')) {
     const mark = at === el ? '' : at === document.body ? 'body' : idTest(at);
     path.unshift(mark || `${CSS.escape(tagOf(at))}:nth-of-type(${nthOfType(at)})`);
     if (mark) break;
   }
-  const classes = [...own(el, 'classList')].filter(isHandWritten).slice(0, 3);
+  const classes = [...prop(el, 'classList')].filter(isHandWritten).slice(0, 3);
   return [...classes.length ? [[CSS.escape(tagOf(el)), ...classes].join('.')] : [], path.join(' > ')];
 }

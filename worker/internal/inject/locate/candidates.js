@@ -1,28 +1,22 @@
 // The controls that a model may pick among, in words that hold no field's value.
-import { controlName } from '../control/control.js';
-import { fitsUse } from '../control/fit.js';
-import { hintOf, quote } from '../control/format.js';
-import { placeholderOf } from '../control/name.js';
-import { meaningOf, refFor } from '../control/refs.js';
-import { isDisabled, popupAround } from '../control/role.js';
-import { subjectOf } from '../control/subject.js';
-import { clip } from '../dom/cut.js';
-import { fold, squeeze } from '../dom/text.js';
-import { pageRoot } from '../dom/tree.js';
+import { controlName, fitsUse, isDisabled, placeholderOf, popupAround } from '../control/index.js';
+import { clip, fold, pageRoot, squeeze } from '../dom/index.js';
+import { hintOf, quote } from '../ref/format.js';
+import { fingerprintOf, refFor } from '../ref/refs.js';
+import { subjectOf } from '../ref/subject.js';
 import { captionOf, isReachable, likeness, targetMatcher } from './target.js';
 
-/** @import { Control } from '../control/control.js' */
-/** @import { Use } from '../control/fit.js' */
+/** @import { Control, Use } from '../control/index.js' */
 
 /** A control by its role, words and surroundings. @param {Control} control */
 export function valueFreeWords(control) {
   const { el } = control;
   const name = controlName(control, false) || (control.holds ? '' : captionOf(el)[0] ?? `~${hintOf(el)}`);
   const placeholder = squeeze(placeholderOf(el));
-  const words = meaningOf(control).record?.words.join(' ');
+  const words = fingerprintOf(control).record?.words.join(' ');
   return [
-    control.kind, isDisabled(el) && 'disabled', name && quote(clip(name, 100)), placeholder && placeholder !== name && `(${clip(placeholder, 60)})`,
-    words && `in ${quote(clip(words, 120))}`, popupAround(el) && 'in the open dialog or menu',
+    control.kind, isDisabled(el) && 'disabled', name && quote(name, 100), placeholder && placeholder !== name && `(${clip(placeholder, 60)})`,
+    words && `in ${quote(words, 120)}`, popupAround(el) && 'in the open dialog or menu',
   ].filter(Boolean).join(' ');
 }
 

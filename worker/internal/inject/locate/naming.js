@@ -1,26 +1,20 @@
 // Finds a target or selector by which a replay will reach an element, and checks it with the
 // matcher that the replay will use. It gives out no ref, so its call may overlap another.
-import { controlName } from '../control/control.js';
-import { fitted } from '../control/fit.js';
-import { nameOf } from '../control/name.js';
-import { peekRef } from '../control/refs.js';
-import { subjectOf } from '../control/subject.js';
-import { rawValue } from '../control/value.js';
-import { whileStill } from '../dom/memo.js';
-import { fold, squeeze, visibleText } from '../dom/text.js';
-import { attr, own, parentOf } from '../dom/tree.js';
-import { listingsOf } from '../record/labels.js';
+import { controlName, fitted, hasAriaLabel, nameOf, rawValue } from '../control/index.js';
+import { fold, hasWords, neighboursOf, parentOf, query, visibleLine, visibleText, withMemo, wordMatch } from '../dom/index.js';
+import { HEADINGS } from '../record/heading.js';
 import { recordNow, recordOf } from '../record/record.js';
-import { GRADE, gradeOf, steadyStart } from '../record/volatility.js';
+import { stableStart, VOLATILITY, volatilityOf } from '../record/volatility.js';
+import { peekRef } from '../ref/refs.js';
+import { subjectOf } from '../ref/subject.js';
 import { markedSelectors, positionalSelectors, recordPaths, textSelectors } from './address.js';
+import { labelledRecordsOf } from './labels.js';
 import { selectAll } from './selector.js';
 import { standingOf, targetMatcher } from './target.js';
-import { holding } from './within.js';
 
-/** @import { Control } from '../control/control.js' */
-/** @import { Use } from '../control/fit.js' */
-/** @import { Subject } from '../control/subject.js' */
-/** @import { Listing } from '../record/labels.js' */
+/** @import { Control, Use } from '../control/index.js' */
+/** @import { Subject } from '../ref/subject.js' */
+/** @import { Labelled } from './labels.js' */
 
 /** @typedef {{target?: string, selector?: string, fragile?: boolean, rank?: Int, standing?: Int, given?: boolean}} Name */
 /** @typedef {'any' | 'sole' | 'words'} Need sole: not even a lesser match may exist */
@@ -35,7 +29,7 @@ const WORDS_FIRST_ROWS = 250;
 const TARGETS_TRIED = 24;
 const PLACES_JUDGED = 3000;
 const PLACES_TRIED = 6;
-const TELLINGS_TRIED = 3;
+const LABELS_TRIED = 3;
 const PLACE_LEVELS = 30;
 const WORDS_CHARS = 80;
 const RECORD_CHARS = 4000;
@@ -44,45 +38,45 @@ function pageSize() {
   return document.getElementsByTagName('*').length;
 }
 
-/** What the control may be called, each with its grade. @param {Control} control @param {Matcher} matcher */
+/** What the control may be called, each with its volatility. @param {Control} control @param {Matcher} matcher */
 function wordsFor(control, matcher) {
   const withValues = controlName(control);
-  const labels = matcher.labelsOf(control.el) ?? (rawValue(control.el, 1) === undefined ? [squeeze(visibleText(control.el, { limit: 300 }))] : []);
+  const labels = matcher.labelsOf(control.el) ?? (rawValue(control.el, 1) === undefined ? [visibleLine(control.el, 300)] : []);
   const usable = labels.filter(label => label && label !== '~' && (label !== withValues || label === controlName(control, false)))
     .sort((a, b) => Number(a.startsWith('~')) - Number(b.startsWith('~')));
-  const whole = usable.filter(label => label.length <= WORDS_CHARS).map(words => ({ words, grade: gradeOf(words) }));
-  const starts = usable.filter(label => label.length > WORDS_CHARS || gradeOf(label) > GRADE.numbered).map(label => steadyStart(label, WORDS_CHARS));
-  return [...whole, ...[...new Set(starts)].filter(Boolean).map(start => ({ words: `${start}*`, grade: GRADE.steady }))];
+  const whole = usable.filter(label => label.length <= WORDS_CHARS).map(words => ({ words, volatility: volatilityOf(words) }));
+  const starts = usable.filter(label => label.length > WORDS_CHARS || volatilityOf(label) > VOLATILITY.numbered).map(label => stableStart(label, WORDS_CHARS));
+  return [...whole, ...[...new Set(starts)].filter(Boolean).map(start => ({ words: `${start}*`, volatility: VOLATILITY.stable }))];
 }
 
 /** The words of the control's row, then the titles of what is around it. @param {Control} control */
 function placesOf({ el }) {
-  const record = recordOf(el, '', false);
+  const record = recordOf(el, '');
   // Judging a place is costly, so words that the next row has too are not tried.
-  const neighbours = record?.isRow ? [own(record.el, 'previousElementSibling'), own(record.el, 'nextElementSibling')] : [];
-  const common = neighbours.flatMap(row => (row && record ? recordNow({ ...record, el: row }, el).words : []));
+  const common = record?.isRow ? [...neighboursOf(record.el, 1)].flatMap(row => recordNow({ ...record, el: row }, el).words) : [];
   const places = record?.words.filter(words => !common.includes(words)).slice(0, 4) ?? [];
   for (let up = parentOf(el), levels = 0; up && levels < PLACE_LEVELS; up = parentOf(up), levels++) {
-    if (attr(up, 'aria-label') !== null || attr(up, 'aria-labelledby') !== null) places.push(nameOf(up, '', { withValues: false }));
-    const heading = Element.prototype.querySelector.call(up, 'h1,h2,h3,h4,h5,h6,[role=heading],legend');
-    if (heading && heading.compareDocumentPosition(el) === Node.DOCUMENT_POSITION_FOLLOWING) places.push(squeeze(visibleText(heading, { limit: 300 })));
+    if (hasAriaLabel(up)) places.push(nameOf(up, '', { withValues: false }));
+    const heading = query(up, `${HEADINGS},legend`);
+    if (heading && heading.compareDocumentPosition(el) === Node.DOCUMENT_POSITION_FOLLOWING) places.push(visibleLine(heading, 300));
   }
-  return [...new Set(places)].filter(words => /[\p{L}\p{N}]/u.test(words) && words.length <= WORDS_CHARS).slice(0, PLACES_TRIED).map(words => ({ words, grade: gradeOf(words) }));
+  return [...new Set(places)].filter(words => hasWords(words) && words.length <= WORDS_CHARS).slice(0, PLACES_TRIED).map(words => ({ words, volatility: volatilityOf(words) }));
 }
 
 /** Proposes and checks the names of one control. */
 class Namer {
+  triesLeft = TARGETS_TRIED;
+  placesLeft = PLACES_JUDGED;
+  /** @type {Map<string, number>} Words that fit this control among others, and how many they fit. */
+  shared = new Map();
+  /** @type {Matcher | undefined} */
+  matcher;
+
   /** @param {Control} control @param {Use} use @param {Need} need */
   constructor(control, use, need) {
     this.control = control;
     this.use = use;
     this.need = need;
-    this.triesLeft = TARGETS_TRIED;
-    this.placesLeft = PLACES_JUDGED;
-    /** @type {Map<string, number>} Words that fit this control among others, and how many they fit. */
-    this.shared = new Map();
-    /** @type {Matcher | undefined} */
-    this.matcher = undefined;
   }
 
   /** @param {string} target @returns {Name[]} it, if it is this control's alone */
@@ -97,23 +91,23 @@ class Namer {
     return standings.every((other, i) => i === at || other < standings[at]) ? [{ target, rank: match.rank, standing: standings[at] }] : [];
   }
 
-  /** Name, then role and name, then either in a place. @param {number} grade */
-  *targets(grade) {
+  /** Name, then role and name, then either in a place. @param {number} volatility */
+  *targets(volatility) {
     this.matcher ??= targetMatcher(this.use);
     const { control } = this;
-    const labels = wordsFor(control, this.matcher).filter(label => label.grade <= grade);
+    const labels = wordsFor(control, this.matcher).filter(label => label.volatility <= volatility);
     const withRole = (/** @type {string} */ words) => `${control.kind} ${words}`;
-    for (const { words } of labels.filter(label => label.grade === grade)) yield* this.checked(words);
-    for (const { words } of labels.filter(label => label.grade === grade && this.shared.has(label.words))) yield* this.checked(withRole(words));
-    const places = placesOf(control).filter(place => place.grade <= grade);
+    for (const { words } of labels.filter(label => label.volatility === volatility)) yield* this.checked(words);
+    for (const { words } of labels.filter(label => label.volatility === volatility && this.shared.has(label.words))) yield* this.checked(withRole(words));
+    const places = placesOf(control).filter(place => place.volatility <= volatility);
     // A checkbox in a row often has no words at all.
     if (!controlName(control) && places.length) {
-      if (grade === GRADE.steady || !this.shared.has(control.kind)) this.checked(control.kind);
-      labels.unshift({ words: control.kind, grade: GRADE.steady });
+      if (volatility === VOLATILITY.stable || !this.shared.has(control.kind)) this.checked(control.kind);
+      labels.unshift({ words: control.kind, volatility: VOLATILITY.stable });
     }
     for (const label of labels.filter(({ words }) => this.shared.has(words))) {
       const words = (this.shared.get(withRole(label.words)) ?? Infinity) < (this.shared.get(label.words) ?? 0) ? withRole(label.words) : label.words;
-      for (const place of places.filter(each => Math.max(each.grade, label.grade) === grade)) {
+      for (const place of places.filter(each => Math.max(each.volatility, label.volatility) === volatility)) {
         if ((this.placesLeft -= this.shared.get(words) ?? 0) < 0) return;
         yield* this.checked(`${words} in ${place.words}`);
       }
@@ -132,31 +126,31 @@ class Namer {
   *placed(places) {
     this.matcher ??= targetMatcher(this.use);
     const { control } = this;
-    const labels = wordsFor(control, this.matcher).filter(({ grade }) => grade <= GRADE.counted).sort((a, b) => a.grade - b.grade);
+    const labels = wordsFor(control, this.matcher).filter(({ volatility }) => volatility <= VOLATILITY.counted).sort((a, b) => a.volatility - b.volatility);
     const named = labels.slice(0, 2).flatMap(label => [label, { ...label, words: `${control.kind} ${label.words}` }]);
-    const nameless = controlName(control) || !places.length ? [] : [{ words: control.kind, grade: GRADE.steady }];
-    for (const { words, grade } of [...nameless, ...named]) {
-      for (const name of this.checked([words, ...places].join(' in '))) yield { ...name, fragile: grade > GRADE.numbered };
+    const nameless = controlName(control) || !places.length ? [] : [{ words: control.kind, volatility: VOLATILITY.stable }];
+    for (const { words, volatility } of [...nameless, ...named]) {
+      for (const name of this.checked([words, ...places].join(' in '))) yield { ...name, fragile: volatility > VOLATILITY.numbered };
     }
   }
 
   /**
    * Only names that hold words of the record.
-   * @param {Listing[]} listings @param {boolean} isCostly @param {boolean} isOwn @returns {Generator<Name>}
+   * @param {Labelled[]} records @param {boolean} isCostly @param {boolean} isOwn @returns {Generator<Name>}
    */
   *inRecords([inner, outer], isCostly, isOwn) {
     const { el } = this.control;
     /** @type {string[]} */
     const tried = [];
-    for (const around of outer ? [[{ record: outer.el, ...outer.tellings[0] }], []] : [[]]) {
-      for (const [i, telling] of inner.tellings.slice(0, TELLINGS_TRIED).entries()) {
-        const paths = recordPaths(el, [...around, { record: inner.el, node: telling.node }]);
-        const places = [...isOwn && i === 0 ? [] : [telling], ...around].map(({ words }) => words);
+    for (const around of outer ? [[{ record: outer.el, ...outer.labels[0] }], []] : [[]]) {
+      for (const [i, label] of inner.labels.slice(0, LABELS_TRIED).entries()) {
+        const paths = recordPaths(el, [...around, { record: inner.el, node: label.node }]);
+        const places = [...isOwn && i === 0 ? [] : [label], ...around].map(({ words }) => words);
         const byWords = pageSize() <= WORDS_AT_ALL_ELEMENTS ? this.placed(places) : [];
         const byPath = this.selectors(paths.map(path => `xpath/${path}`));
         tried.push(paths[paths.length - 1]);
         for (const way of isCostly ? [byPath, byWords] : [byWords, byPath]) {
-          for (const name of way) yield telling.isWeak ? { ...name, fragile: true } : name;
+          for (const name of way) yield label.isWeak ? { ...name, fragile: true } : name;
         }
       }
     }
@@ -165,54 +159,54 @@ class Namer {
     for (const name of this.selectors(nth ? [`xpath/(${tried[0]})[${nth}]`] : [])) yield { ...name, fragile: true };
   }
 
-  /** @param {ReturnType<typeof listingsOf>} belonging @returns {Generator<Name>} the best first */
-  *names({ listings, isOwn }) {
+  /** @param {ReturnType<typeof labelledRecordsOf>} labelled @returns {Generator<Name>} the best first */
+  *names({ records, isOwn }) {
     const { el } = this.control;
     const size = pageSize();
-    const isCostly = size > WORDS_FIRST_ELEMENTS || (listings[0]?.el.parentElement?.childElementCount ?? 0) > WORDS_FIRST_ROWS;
-    if (listings.length) yield* this.inRecords(listings, isCostly, isOwn);
-    if (listings.length && !isOwn) return;
+    const isCostly = size > WORDS_FIRST_ELEMENTS || (records[0]?.el.parentElement?.childElementCount ?? 0) > WORDS_FIRST_ROWS;
+    if (records.length) yield* this.inRecords(records, isCostly, isOwn);
+    if (records.length && !isOwn) return;
     const byText = () => this.selectors(textSelectors(el));
     if (isCostly) {
       yield* this.selectors(markedSelectors(el));
       yield* byText();
     }
     if (size <= WORDS_AT_ALL_ELEMENTS) {
-      yield* this.targets(GRADE.steady);
-      yield* this.targets(GRADE.numbered);
+      yield* this.targets(VOLATILITY.stable);
+      yield* this.targets(VOLATILITY.numbered);
       if (!isCostly) yield* this.selectors(markedSelectors(el));
-      for (const name of this.targets(GRADE.counted)) yield { ...name, fragile: true };
+      for (const name of this.targets(VOLATILITY.counted)) yield { ...name, fragile: true };
       if (!isCostly) yield* byText();
     }
-    for (const name of this.selectors(listings.length ? [] : positionalSelectors(el))) yield { ...name, fragile: true };
+    for (const name of this.selectors(records.length ? [] : positionalSelectors(el))) yield { ...name, fragile: true };
   }
 }
 
 /**
  * Whether a caller's own name says which record it means, if there is one.
- * @param {Name} given @param {ReturnType<typeof listingsOf>} belonging
+ * @param {Name} given @param {ReturnType<typeof labelledRecordsOf>} labelled
  */
-function tellsRecord({ target, selector = '' }, { listings, isOwn }) {
+function namesRecord({ target, selector = '' }, { records, isOwn }) {
   const spaced = (/** @type {string} */ text) => fold(text.replace(/[^\p{L}\p{N}]+/gu, ' '));
   const places = target?.split(' in ').slice(1).map(spaced) ?? [];
-  return listings.every(({ el, tellings }, i) => {
+  return records.every(({ el, labels }, i) => {
     // A selector's numbers may be positions.
-    if (!target) return tellings.some(({ words, isWeak }) => !isWeak && holding([spaced(selector)], spaced(words)));
-    return isOwn && i === 0 || places.some(place => holding([spaced(visibleText(el, { limit: RECORD_CHARS }))], place) &&
-      (i === 0 || !holding([spaced(visibleText(listings[0].el, { limit: RECORD_CHARS }))], place)));
+    if (!target) return labels.some(({ words, isWeak }) => !isWeak && wordMatch([spaced(selector)], spaced(words)));
+    return isOwn && i === 0 || places.some(place => wordMatch([spaced(visibleText(el, { limit: RECORD_CHARS }))], place) &&
+      (i === 0 || !wordMatch([spaced(visibleText(records[0].el, { limit: RECORD_CHARS }))], place)));
   });
 }
 
 /** @param {{subject: Subject, use: Use, need: Need, most: Int, given?: Name}} query given: the caller's own name @returns {Name[]} */
 export function namesOf({ subject, use, need, most, given }) {
-  return whileStill(() => {
+  return withMemo(() => {
     const found = (subject.ref ? peekRef(subject.ref) : subjectOf(subject))?.control;
     if (!found) return [];
     const control = use === 'upload' ? found : fitted(found, use);
-    const belonging = listingsOf(control);
-    if (given && tellsRecord(given, belonging)) return [{ given: true }];
-    const names = new Namer(control, use, need).names(belonging).take(most).toArray();
-    return given && belonging.isOwn && !names.length ? [{ given: true }] : names;
+    const labelled = labelledRecordsOf(control);
+    if (given && namesRecord(given, labelled)) return [{ given: true }];
+    const names = new Namer(control, use, need).names(labelled).take(most).toArray();
+    return given && labelled.isOwn && !names.length ? [{ given: true }] : names;
   });
 }
 

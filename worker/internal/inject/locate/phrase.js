@@ -1,8 +1,7 @@
 // Whether words are only the part of a control's name that has an element of its own.
-import { CELL_ROLES, roleOf } from '../control/role.js';
-import { boxesOf, isInline, isVisible } from '../dom/layout.js';
-import { isWithin, nearest, parentOf, tagOf, traverse } from '../dom/tree.js';
-import { surroundOf } from '../record/siblings.js';
+import { CELL_ROLES, roleOf } from '../control/index.js';
+import { boxesOf, hasWords, isInline, isVisible, isWithin, nearest, parentOf, tagOf, traverse } from '../dom/index.js';
+import { siblingsOf } from '../record/siblings.js';
 
 const PHRASE_TEXTS = 100;
 const BADGE_COUNT = /^\s*\(?\d{1,3}\+?\)?\s*$/;
@@ -17,7 +16,7 @@ function wordedTexts(root) {
   let breaks = 0;
   traverse(root, node => {
     if (node instanceof Element && tagOf(node) === 'br') breaks++;
-    if (node instanceof Text && /[\p{L}\p{N}]/u.test(node.data)) texts.set(node, breaks);
+    if (node instanceof Text && hasWords(node.data)) texts.set(node, breaks);
     return texts.size >= PHRASE_TEXTS ? 'stop' : true;
   });
   return texts;
@@ -39,7 +38,7 @@ export function runsOnIn(el, owner) {
   const ours = texts.filter(text => isWithin(text, el));
   const { fontFamily, fontSize } = getComputedStyle(el);
   const isCommand = ['button', 'menuitem'].includes(roleOf(owner));
-  const isRow = !isCommand && surroundOf(owner).alike().some(like => wordedTexts(like.el).size === lines.size);
+  const isRow = !isCommand && siblingsOf(owner).alike().some(like => wordedTexts(like.el).size === lines.size);
   const blockOf = (/** @type {Text} */ text) => nearest(text, up => up === owner || !isInline(getComputedStyle(up).display));
   const cellOf = (/** @type {Text} */ text) => nearest(text, up => CELL_ROLES.has(roleOf(up)));
   return texts.some(other => {

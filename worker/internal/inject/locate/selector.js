@@ -1,43 +1,11 @@
 // Resolves selectors: CSS, aria/, text/, xpath/ and pierce/.
-import { asControl, controlName, controlsIn, facesOf } from '../control/control.js';
-import { roleOf } from '../control/role.js';
-import { shadowOf } from '../dom/bridge.js';
-import { isVisible } from '../dom/layout.js';
-import { Problem } from '../dom/problem.js';
-import { fold, foldFor, squeeze, visibleText } from '../dom/text.js';
-import { isWithin, pageRoot, parentOf, tagOf, traverse } from '../dom/tree.js';
+import { asControl, controlName, controlsIn, facesOf, roleOf } from '../control/index.js';
+import { isVisible, pageRoot, Problem, shadowOf, squeeze } from '../dom/index.js';
 import { matchesOf, nearestControls } from './target.js';
+import { elementsWithText } from './text.js';
 
+/** @import { Control } from '../control/index.js' */
 /** @import { Matches } from './target.js' */
-
-/** Words may be split over this many levels of inline elements. */
-const SPLIT_DEPTH = 4;
-
-/** The innermost visible elements that show the words. @param {string} text @param {'whole' | 'start' | 'part'} extent */
-export function elementsWithText(text, extent) {
-  const folded = foldFor(text);
-  const wanted = folded(text);
-  const bare = fold(text);
-  /** @type {Set<Element>} */
-  const found = new Set();
-  /** @type {Set<Element>} */
-  const tried = new Set();
-  traverse(pageRoot(), node => {
-    if (node instanceof Element) return !['script', 'style', 'textarea', 'select'].includes(tagOf(node));
-    const piece = node instanceof Text && /\S/.test(node.data) ? fold(node.data) : '';
-    if (!piece || !(piece.includes(bare) || bare.includes(piece) || extent === 'part' && piece.includes(bare.split(' ')[0]))) return false;
-    for (let el = parentOf(node), depth = 0; el && depth < SPLIT_DEPTH && !tried.has(el); el = parentOf(el), depth++) {
-      tried.add(el);
-      const shown = folded(visibleText(el, { limit: extent === 'part' ? Infinity : piece.length + 4 * wanted.length + 1000 }));
-      if (!shown.includes(wanted)) continue;
-      if ((extent === 'part' || (extent === 'start' ? shown.startsWith(wanted) : shown === wanted)) && isVisible(el)) found.add(el);
-      break;
-    }
-    return false;
-  });
-  const all = [...found];
-  return all.length > 200 ? all : all.filter(el => !all.some(inner => inner !== el && isWithin(inner, el)));
-}
 
 /** @param {string} css @param {Document | ShadowRoot} root @returns {Element[]} */
 function pierce(css, root = document) {
@@ -52,7 +20,7 @@ function byAria(query) {
   /** @type {Element[]} */
   const others = [];
   const controls = controlsIn(pageRoot(), el => { if (roleOf(el)) others.push(el); });
-  const fits = (/** @type {import('../control/control.js').Control} */ control) => (!role || control.role === role) && (!name || controlName(control) === name);
+  const fits = (/** @type {Control} */ control) => (!role || control.role === role) && (!name || controlName(control) === name);
   const matching = controls.filter(fits);
   return (matching.length ? matching : others.map(asControl).filter(fits)).map(({ el }) => el);
 }

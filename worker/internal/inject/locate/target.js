@@ -1,24 +1,22 @@
 // Resolves a target: the words that a person would use for a control.
-import { asControl, controlName, controlsIn, facesOf, isCarrier } from '../control/control.js';
-import { fitsUse, lastFilledForm } from '../control/fit.js';
-import { hintOf, offered, quote } from '../control/format.js';
-import { labelsOf, placeholderOf } from '../control/name.js';
-import { CONTROL_ROLES, DIALOG_ROLES, isControlByRole, popupAround, roleOf } from '../control/role.js';
-import { hold, subjectOf } from '../control/subject.js';
-import { rawValue } from '../control/value.js';
-import { areaOf, boxesOf, boxOf, elementAt, intersect, isVisible, viewportBox } from '../dom/layout.js';
-import { oncePerNode, whileStill } from '../dom/memo.js';
-import { Problem } from '../dom/problem.js';
-import { fold, foldFor, isEditable, squeeze, visibleText } from '../dom/text.js';
-import { attr, isWithin, nearest, pageRoot, parentOf } from '../dom/tree.js';
-import { recordOf } from '../record/record.js';
+import {
+  asControl, CONTROL_ROLES, controlName, controlsIn, facesOf, fitsUse, hasAriaLabel, isControlByRole, isDialog, isHiddenProxy, labelsOf,
+  placeholderOf, popupAround, rawValue, roleOf,
+} from '../control/index.js';
+import {
+  areaOf, attr, boxesOf, boxOf, elementAt, floats, fold, foldFor, intersect, isEditable, isVisible, isWithin, nearest, oncePerNode,
+  pageRoot, parentOf, Problem, squeeze, viewportBox, visibleLine, visibleText, withMemo,
+} from '../dom/index.js';
+import { recordOf, withOthers } from '../record/record.js';
+import { lastFilledForm } from '../record/typing.js';
+import { hintOf, offered, quote } from '../ref/format.js';
+import { remember, subjectOf } from '../ref/subject.js';
 import { runsOnIn } from './phrase.js';
-import { elementsWithText } from './selector.js';
+import { elementsWithText } from './text.js';
 import { placedIn } from './within.js';
 
-/** @import { Control } from '../control/control.js' */
-/** @import { Use } from '../control/fit.js' */
-/** @import { Subject } from '../control/subject.js' */
+/** @import { Control, Use } from '../control/index.js' */
+/** @import { Subject } from '../ref/subject.js' */
 
 /** @typedef {{rank: number, controls: Control[]}} Match a lower rank is a closer match */
 
@@ -37,24 +35,23 @@ const fragments = new WeakMap();
 
 /** A widget that replaces a native list stands right after it, and answers to its label. @param {Control} control */
 function inheritedLabels({ el, role }) {
-  let levels = 0;
-  const widget = role === 'combobox' && nearest(el, up => levels++ < 4 && up.previousElementSibling instanceof HTMLSelectElement);
+  const widget = role === 'combobox' && nearest(el, up => up.previousElementSibling instanceof HTMLSelectElement, 4);
   const list = widget && widget.previousElementSibling;
-  return list && (!isVisible(list) || isCarrier(list, getComputedStyle(list))) ? labelsOf(list) : [];
+  return list && (!isVisible(list) || isHiddenProxy(list)) ? labelsOf(list) : [];
 }
 
 /** A nameless field goes by the few words that share a wrapper with it and with no other field. @param {Element} el */
 export function captionOf(el) {
   if (!el.matches(FIELDS)) return [];
   for (let up = parentOf(el), levels = 0; up && up !== document.body && levels < 3 && up.querySelectorAll(FIELDS).length === 1; up = parentOf(up), levels++) {
-    const words = squeeze(visibleText(up, { limit: CAPTION_CHARS, skip: part => roleOf(part) === 'button' || isEditable(part) }));
+    const words = visibleLine(up, CAPTION_CHARS, part => roleOf(part) === 'button' || isEditable(part));
     if (words) return words.length <= CAPTION_CHARS ? [words] : [];
   }
   return [];
 }
 
 /** Everything that the control may be called. @param {Control} control */
-function callingsOf(control) {
+function aliasesOf(control) {
   const { el } = control;
   const name = controlName(control);
   const isField = rawValue(el, 1) !== undefined && (control.role !== 'combobox' || 'value' in el);
@@ -78,7 +75,7 @@ class Candidate {
   }
 
   get labels() {
-    return this.#labels ??= callingsOf(this.control);
+    return this.#labels ??= aliasesOf(this.control);
   }
 
   get folded() {
@@ -154,7 +151,7 @@ function preferenceOf({ el }) {
   const inForm = form && (isWithin(el, form) || 'form' in el && el.form === form) ? 1 : 0;
   const popup = popupAround(el);
   // A menu that is part of the layout is not open in any sense.
-  if (!popup || !DIALOG_ROLES.has(roleOf(popup)) && !floats(popup)) return inForm;
+  if (!popup || !isDialog(popup) && !floats(popup)) return inForm;
   const box = boxOf(popup);
   const onTop = isWithin(elementAt((box.left + box.right) / 2, (box.top + box.bottom) / 2), popup);
   if (onTop) return inForm + 4;
@@ -170,12 +167,6 @@ function isMovedAside(popup) {
   const frame = popup instanceof HTMLElement && popup.offsetParent;
   if (frame && frame !== document.body && ['hidden', 'clip'].includes(getComputedStyle(frame).overflow)) room = intersect(room, boxOf(frame));
   return !boxesOf(popup).some(box => areaOf(intersect(box, room)) >= 1);
-}
-
-/** @param {Element} el */
-export function floats(el) {
-  let levels = 0;
-  return nearest(el, up => levels++ < 4 && ['absolute', 'fixed'].includes(getComputedStyle(up).position)) !== null;
 }
 
 /** A link to "#" or "#0" is a button in disguise. @param {HTMLAnchorElement} link */
@@ -195,15 +186,12 @@ function servesRows(links) {
   if (new Set(links.map(dataOf)).size === 1) return false;
   /** @type {Map<Element | null, {row: Element, data: string}>} */
   const lists = new Map();
-  return links.some(link => {
-    const record = recordOf(link.el, '', false);
-    return [record, ...record?.others ?? []].some(each => {
-      if (!each?.isRow) return false;
-      const first = lists.get(parentOf(each.el)) ?? { row: each.el, data: dataOf(link) };
-      lists.set(parentOf(each.el), first);
-      return first.row !== each.el && first.data !== dataOf(link);
-    });
-  });
+  return links.some(link => withOthers(recordOf(link.el, '')).some(({ el, isRow }) => {
+    if (!isRow) return false;
+    const first = lists.get(parentOf(el)) ?? { row: el, data: dataOf(link) };
+    lists.set(parentOf(el), first);
+    return first.row !== el && first.data !== dataOf(link);
+  }));
 }
 
 /** Counts a control nested in another once, and so links to one real address. @param {Control[]} controls */
@@ -243,7 +231,10 @@ export function nearestControls(words) {
   return closest(controlsIn(pageRoot()).map(control => new Candidate(control)), words, 'any');
 }
 
-/** Plain text stands in for a control where nothing is pressed, and in a clickable row, a card or a grid's cell. @param {string} words @param {Use} use @param {Control[]} all */
+/**
+ * Plain text stands in for a control where nothing is pressed, and in a clickable row, a card or a grid's cell.
+ * @param {string} words @param {Use} use @param {Control[]} all
+ */
 function byText(words, use, all) {
   const els = use === 'text' || use === 'any' ? elementsWithText(words.replace(/\*$/, ''), words.endsWith('*') ? 'start' : 'whole') : [];
   const known = new Map(els.length ? all.map(control => [control.el, control]) : []);
@@ -261,7 +252,7 @@ function byText(words, use, all) {
 export function requireWholeName(control) {
   const owner = fragments.get(control);
   if (!owner) return;
-  throw new Problem('NOT_FOUND', `No control matches ${quote(squeeze(visibleText(control.el, { limit: 300 })))}. Nearest: ${offered(asControl(owner))}.`,
+  throw new Problem('NOT_FOUND', `No control matches ${quote(visibleLine(control.el, 300))}. Nearest: ${offered(asControl(owner))}.`,
     'Use that ref if it is the one, or end the words with *.', true);
 }
 
@@ -270,7 +261,7 @@ export function targetMatcher(use) {
   /** @type {Element[]} Regions and groups, for actions that take more than controls. */
   const regions = [];
   const all = controlsIn(pageRoot(), use === 'text' ? el => {
-    if (attr(el, 'aria-label') !== null || attr(el, 'aria-labelledby') !== null || attr(el, 'alt')) regions.push(el);
+    if (hasAriaLabel(el) || attr(el, 'alt')) regions.push(el);
   } : undefined);
   if (use === 'upload') all.push(...[...document.querySelectorAll('input[type=file]')].filter(el => !all.some(control => control.el === el)).map(asControl));
   const candidates = all.map(control => new Candidate(control));
@@ -293,7 +284,10 @@ export function targetMatcher(use) {
   };
 }
 
-/** A control's preference among so many equals, less what depends on where a batch begins. @param {Control} control @param {number} equals */
+/**
+ * A control's preference among so many equals, less what depends on where a batch begins.
+ * @param {Control} control @param {number} equals
+ */
 export function standingOf(control, equals) {
   return equals > EQUALS_RANKED ? 0 : preferenceOf(control) & ~1;
 }
@@ -303,7 +297,7 @@ export function standingOf(control, equals) {
 
 /** @param {{target: string, use: Use, most: Int}} query @returns {Matches} */
 export function matchTarget(query) {
-  return whileStill(() => matchNow(query));
+  return withMemo(() => matchNow(query));
 }
 
 /** @param {Parameters<typeof matchTarget>[0]} query */
@@ -313,7 +307,7 @@ function matchNow({ target, use, most }) {
   const match = find(target);
   if (!match) {
     // The page may listen for clicks on plain text without showing it.
-    const words = use === 'any' ? elementsWithText(target, 'whole').slice(0, 2).filter(el => !nearest(el, up => isControlByRole(up, roleOf(up)))) : [];
+    const words = use === 'any' ? elementsWithText(target, 'whole').slice(0, 2).filter(el => !nearest(el, isControlByRole)) : [];
     return { count: 0, nearest: [...closest(candidates, target, use), ...words.map(el => ({ score: 1, text: offered(asControl(el)) }))] };
   }
 
@@ -326,7 +320,7 @@ function matchNow({ target, use, most }) {
 
 /** @param {Control[]} controls @param {number} most how many the caller may use */
 export function matchesOf(controls, most) {
-  return { count: controls.length, handles: controls.slice(0, most).map(hold) };
+  return { count: controls.length, handles: controls.slice(0, most).map(remember) };
 }
 
 /** A found element as an error lists it. @param {Subject} subject @returns {string} */

@@ -1,32 +1,29 @@
 // The second half of a target "A in B": which controls lie in a row, group or dialog that holds B.
-import { nameOf } from '../control/name.js';
-import { CELL_ROLES, DIALOG_ROLES, headingLevel, roleOf } from '../control/role.js';
-import { fold, foldFor, isEditable, visibleText } from '../dom/text.js';
-import { attr, isWithin, nearest, own, parentOf, tagOf } from '../dom/tree.js';
-import { kindOfSibling, shareAClass, textBesideControls, titlesCard } from '../record/parts.js';
-import { elementsWithText } from './selector.js';
+import { CELL_ROLES, DIALOG_ROLES, headingLevel, nameOf, roleOf } from '../control/index.js';
+import { foldFor, isEditable, isWithin, nearest, parentOf, prop, queryAll, tagOf, visibleText, wordMatch } from '../dom/index.js';
+import { HEADINGS } from '../record/heading.js';
+import { lookOf } from '../record/siblings.js';
+import { kindOfSibling, shareAClass, textBesideControls, titlesCard } from './parts.js';
+import { elementsWithText } from './text.js';
 
-/** @import { Control } from '../control/control.js' */
+/** @import { Control } from '../control/index.js' */
 
 const RECORD_ROLES = new Set(['row', 'listitem', 'article', 'treeitem', 'option']);
 const GROUP_ROLES = new Set([...DIALOG_ROLES, 'group', 'radiogroup', 'region', 'form', 'navigation', 'menu', 'listbox', 'toolbar',
   'tabpanel', 'complementary', 'search', 'alert', 'table', 'grid']);
 const GROUP_TAGS = new Set(['section', 'details', 'header', 'footer', 'figure', 'body']);
-/** An id runs on over its dashes and dots. Scripts that set no spaces have no word edges to respect. */
-const WORD_START = /^[-_.]?[\p{sc=Latn}\p{sc=Cyrl}\p{sc=Grek}\p{N}]/u;
-const WORD_END = /[\p{sc=Latn}\p{sc=Cyrl}\p{sc=Grek}\p{N}][-_.]?$/u;
 
 /** @param {Element} el */
 function buildOf(el) {
-  const first = own(el, 'firstElementChild');
-  return `${tagOf(el)} ${attr(el, 'class')?.trim().split(/\s+/)[0] ?? ''} ${first ? tagOf(first) : ''}`;
+  const first = prop(el, 'firstElementChild');
+  return `${lookOf(el)} ${first ? tagOf(first) : ''}`;
 }
 
 /** Whether a plain element is one card of several, which a rule may part. @param {Element} el */
 function isCard(el) {
   const hasLike = (/** @type {'previousElementSibling' | 'nextElementSibling'} */ key) => {
-    const next = own(el, key);
-    const sibling = next && tagOf(next) === 'hr' ? own(next, key) : next;
+    const next = prop(el, key);
+    const sibling = next && tagOf(next) === 'hr' ? prop(next, key) : next;
     return sibling !== null && tagOf(sibling) === tagOf(el);
   };
   return !CELL_ROLES.has(roleOf(el)) && (hasLike('previousElementSibling') || hasLike('nextElementSibling')) && hasOwnWords(el);
@@ -35,22 +32,6 @@ function isCard(el) {
 /** @param {Element} el */
 function hasOwnWords(el) {
   return textBesideControls(el, 1) !== '';
-}
-
-/**
- * 2 if the words are one of the parts, 1 if they stand in them as whole words, else 0.
- * @param {string[]} texts @param {string} words folded
- */
-export function holding(texts, words, folded = fold) {
-  const parts = texts.map(folded);
-  if (parts.includes(words)) return 2;
-  const text = parts.join(' ');
-  for (let at = text.indexOf(words); at >= 0; at = text.indexOf(words, at + 1)) {
-    const end = at + words.length;
-    const runsOn = WORD_END.test(text.slice(Math.max(0, at - 2), at)) && WORD_START.test(words) || WORD_END.test(words) && WORD_START.test(text.slice(end, end + 2));
-    if (!runsOn) return 1;
-  }
-  return 0;
 }
 
 /**
@@ -72,7 +53,7 @@ function linesOf(place, isOtherCard) {
 function headingsIn(place) {
   /** @type {PlaceHeading[]} */
   const headings = [];
-  for (const el of Element.prototype.querySelectorAll.call(place, 'h1,h2,h3,h4,h5,h6,[role=heading]')) {
+  for (const el of queryAll(place, HEADINGS)) {
     const level = headingLevel(el);
     let over = headings.at(-1);
     while (over && over.level >= level) over = over.over;
@@ -96,20 +77,21 @@ function above(headings, control) {
 
 /** Judges places for one target, remembering what many controls share. */
 class Places {
+  /** @type {Map<Element, {headings: PlaceHeading[], headed?: number, name: string, scores: Map<Element | null, Map<string, number>>}>} */
+  known = new Map();
+  /** @type {Map<Element, Element[]>} For each element around the controls, its children that hold one. */
+  holders = new Map();
+
   /** @param {string} words @param {Control[]} controls */
   constructor(words, controls) {
     this.fold = foldFor(words);
     this.words = this.fold(words);
-    /** @type {Map<Element, {headings: PlaceHeading[], headed?: number, name: string, scores: Map<Element | null, Map<string, number>>}>} */
-    this.known = new Map();
-    /** @type {Map<Element, Element[]>} For each element around the controls, its children that hold one. */
-    this.holders = new Map();
     for (const control of controls) {
       for (let el = control.el, up; (up = parentOf(el)); el = up) {
         const known = this.holders.get(up);
         if (known?.at(-1) !== el) this.holders.set(up, known ?? []).get(up)?.push(el);
         if (known) break;
-      }
+  }
     }
   }
 
@@ -146,10 +128,10 @@ class Places {
     const about = this.known.get(place) ??
       { headings: headingsIn(place), name: nameOf(place, '', { withValues: false }), scores: new Map(), headed: undefined };
     this.known.set(place, about);
-    const titled = holding([about.name, ...above(about.headings, control).filter(({ el }) => !cards.size || !inCard(el, place, cards)).map(({ text }) => text)], this.words, this.fold);
+    const titled = wordMatch([about.name, ...above(about.headings, control).filter(({ el }) => !cards.size || !inCard(el, place, cards)).map(({ text }) => text)], this.words, this.fold);
     if (titled || byTitle) return titled;
     // The words head another part of this place.
-    about.headed ??= about.headings.length > 1 ? holding(about.headings.map(({ text }) => text), this.words, this.fold) : 0;
+    about.headed ??= about.headings.length > 1 ? wordMatch(about.headings.map(({ text }) => text), this.words, this.fold) : 0;
     if (about.headed && above(about.headings, control).length && !RECORD_ROLES.has(roleOf(place))) return 0;
     const key = [...cards].join('\n');
     // The cards of one list see the same text around them.
@@ -158,7 +140,7 @@ class Places {
     about.scores.set(view, scores);
     if (!scores.has(key)) {
       const isOther = card && this.otherCards(place, card);
-      scores.set(key, holding(linesOf(place, el => cards.has(buildOf(el)) || Boolean(isOther?.(el))), this.words, this.fold));
+      scores.set(key, wordMatch(linesOf(place, el => cards.has(buildOf(el)) || Boolean(isOther?.(el))), this.words, this.fold));
     }
     return scores.get(key) ?? 0;
   }

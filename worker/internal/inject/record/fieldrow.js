@@ -1,10 +1,9 @@
 // What a row's fields hold, which tells it from its siblings where its words do not.
-import { valueOf } from '../control/value.js';
-import { oncePerNode, whileStill } from '../dom/memo.js';
-import { attr, own, parentOf, tagOf } from '../dom/tree.js';
+import { valueOf } from '../control/index.js';
+import { attr, oncePerNode, parentOf, prop, tagOf, withMemo } from '../dom/index.js';
 import { RECORD_DEPTH } from './record.js';
 import { isToldApart, SIBLINGS_COMPARED } from './same.js';
-import { surroundOf } from './siblings.js';
+import { siblingsOf } from './siblings.js';
 import { fieldsOf, wordsOf } from './words.js';
 
 /** @typedef {{field: WeakRef<Element>, value: string, isTyped: boolean}} Entry It follows input, not what the page sets. */
@@ -57,33 +56,33 @@ function entryOf(field) {
 }
 
 /** What its first field asks for. @type {(row: Element) => string} */
-const questionOf = oncePerNode(row => {
+const firstFieldKey = oncePerNode(row => {
   const [field] = fieldsOf(row);
   if (!field) return '';
   return `${tagOf(field)} ${attr(field, 'aria-label') ?? attr(field, 'placeholder') ?? attr(field, 'type')}`.replace(/\d+/g, '');
 });
 
 /** @type {(list: Element) => Entry[]} */
-const entriesIn = oncePerNode(list => [...own(list, 'children')].flatMap(row => fieldsOf(row).map(entryOf)));
+const entriesIn = oncePerNode(list => [...prop(list, 'children')].flatMap(row => fieldsOf(row).map(entryOf)));
 
 /** @type {(el: Element) => FieldRow | null} null unless it is one of several that ask for the same */
 const asFieldRow = oncePerNode(el => {
-  const surround = surroundOf(el);
-  if (surround.tag === 'td' || !surround.alike().length || !questionOf(el)) return null;
-  const twins = surround.alike().filter(twin => questionOf(twin.el) === questionOf(el));
+  const siblings = siblingsOf(el);
+  if (siblings.tag === 'td' || !siblings.alike().length || !firstFieldKey(el)) return null;
+  const twins = siblings.alike().filter(twin => firstFieldKey(twin.el) === firstFieldKey(el));
   if (!twins.length) return null;
   // "Guest 2" names a place in the list, not a record.
   const unnumbered = (/** @type {string} */ word) => word.replace(/(?<![\p{L}\d]-?)\d{1,3}(?!\d)/gu, '');
   const common = new Set(twins.flatMap(twin => wordsOf(twin.el)).map(unnumbered));
-  const list = /** @type {Element} */ (own(el, 'parentNode'));
-  const rows = own(list, 'childElementCount');
+  const list = /** @type {Element} */ (prop(el, 'parentNode'));
+  const rows = prop(list, 'childElementCount');
   const names = wordsOf(el).filter(word => !common.has(unnumbered(word)));
   return { el, entries: fieldsOf(el).map(entryOf), names, rows, listed: rows <= SIBLINGS_COMPARED ? entriesIn(list) : undefined };
 });
 
 /** The nearest repeated row with fields. What holds only the control's own field may be a cell of one. @param {Element} control */
 export function fieldRowOf(control) {
-  return whileStill(() => {
+  return withMemo(() => {
     let cell;
     for (let el = parentOf(control), depth = 1; el && depth < RECORD_DEPTH; el = parentOf(el), depth++) {
       const row = asFieldRow(el);
@@ -106,7 +105,7 @@ export function holdsItsEntries(was) {
   const values = entries.map(({ field }, i) => plainValue(fields.find(each => each === field.deref()) ?? fields[i]));
   const changed = entries.filter((entry, i) => !holds(entry, values[i]));
   if (!changed.length || isToldApart(el, names)) return true;
-  const siblings = [.../** @type {Element} */ (own(el, 'parentNode')).children];
+  const siblings = [.../** @type {Element} */ (prop(el, 'parentNode')).children];
   if (siblings.length < rows || !changed.every(entry => isDerived(entry, values[entries.indexOf(entry)] ?? ''))) return false;
   // Records that move leave a trace in another row.
   const stayed = entries[0].value && !changed.includes(entries[0])

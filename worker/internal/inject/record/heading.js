@@ -1,11 +1,10 @@
 // The headings that title an element, and those of them that a control stands under.
-import { DIALOG_ROLES, headingLevel, roleOf } from '../control/role.js';
-import { oncePerNode } from '../dom/memo.js';
-import { attr, own, parentOf, tagOf } from '../dom/tree.js';
+import { DIALOG_ROLES, headingLevel, roleOf } from '../control/index.js';
+import { attr, oncePerNode, parentOf, prop, tagOf } from '../dom/index.js';
 
 /** @typedef {{el: Element, level: number}} Heading */
 
-const HEADINGS = 'h1,h2,h3,h4,h5,h6,[role=heading]';
+export const HEADINGS = 'h1,h2,h3,h4,h5,h6,[role=heading]';
 const TITLE_TAGS = new Set(['h1', 'h2', 'h3', 'h4', 'h5', 'h6', 'legend', 'summary']);
 const HEADED_CHILDREN = 30;
 const PAGE_TITLES = 5;
@@ -20,9 +19,9 @@ function isTitle(el) {
 
 /** The title that the element begins with. @param {Element} el */
 export function leadingTitle(el) {
-  const first = own(el, 'firstElementChild');
+  const first = prop(el, 'firstElementChild');
   if (!first || isTitle(first)) return first;
-  const inner = own(first, 'firstElementChild');
+  const inner = prop(first, 'firstElementChild');
   return inner && isTitle(inner) ? inner : null;
 }
 
@@ -42,7 +41,7 @@ export function ownHeadings(el) {
   if (UNHEADED_ROLES.has(roleOf(el))) return [];
   /** @type {Element[]} */
   const found = [];
-  for (let child = own(el, 'firstElementChild'), n = 0; child && n < HEADED_CHILDREN; child = own(child, 'nextElementSibling'), n++) {
+  for (let child = prop(el, 'firstElementChild'), n = 0; child && n < HEADED_CHILDREN; child = prop(child, 'nextElementSibling'), n++) {
     const tag = tagOf(child);
     const heading = tag === 'header' || tag === 'hgroup' ? child.querySelector(HEADINGS) : n === 0 && tag === 'div' ? child.firstElementChild : child;
     if (heading && roleOf(heading) === 'heading') found.unshift(heading);

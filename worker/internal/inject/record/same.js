@@ -1,12 +1,12 @@
 // Whether a record that reads differently now is still the one that was shown.
-import { DIALOG_ROLES, roleOf } from '../control/role.js';
-import { own } from '../dom/tree.js';
-import { withoutClocks } from './record.js';
+import { isDialog } from '../control/index.js';
+import { neighboursOf } from '../dom/index.js';
 import { isNewStatus } from './status.js';
-import { echoesTyping } from './typing.js';
+import { repeatsTyping } from './typing.js';
+import { withoutClocks } from './volatility.js';
 import { wordsOf } from './words.js';
 
-/** @import { Belonging } from './record.js' */
+/** @import { Scope } from './record.js' */
 
 export const SIBLINGS_COMPARED = 200;
 const IDENTIFIER = /\d{4,}|[\p{L}#][-_/#]?\d|\p{L}(?<!\bis) \d+$/u;
@@ -14,18 +14,16 @@ const COUNT = /\(\d[\d,.]*\)|^[\d\s,.:/%]+$|(?<=^|[\s(])\d[\d,.]*%? \p{Ll}+|\p{S
 
 /** A dialog with no fields asks a question, and its numbers are what it asks about. @param {Element} section @param {string} word */
 function titleWord(section, word) {
-  const asks = DIALOG_ROLES.has(roleOf(section)) && !section.querySelector('input,textarea,select,[contenteditable]');
+  const asks = isDialog(section) && !section.querySelector('input,textarea,select,[contenteditable]');
   return asks || /^\d{4,}$/.test(word) ? withoutClocks(word) : withoutClocks(word).replace(COUNT, '#');
 }
 
 /** Whether one of the words tells the record from every sibling. @param {Element} record @param {string[]} words */
 export function isToldApart(record, words) {
   const unique = new Set(words.filter(word => /\p{L}|\d{4}/u.test(word)));
-  for (const key of /** @type {const} */ (['previousElementSibling', 'nextElementSibling'])) {
-    let sibling = own(record, key);
-    for (let n = 0; sibling && unique.size && n < SIBLINGS_COMPARED; sibling = own(sibling, key), n++) {
-      for (const word of wordsOf(sibling)) unique.delete(withoutClocks(word));
-    }
+  for (const sibling of neighboursOf(record, SIBLINGS_COMPARED)) {
+    if (!unique.size) break;
+    for (const word of wordsOf(sibling)) unique.delete(withoutClocks(word));
   }
   return unique.size > 0;
 }
@@ -34,12 +32,12 @@ export function isToldApart(record, words) {
  * Whether two readings are of one record. Text may come and go, clocks and small numbers may
  * tick and a status may change, as long as the record starts as before and unchanged words still
  * tell it from its siblings.
- * @param {Belonging} was @param {Belonging} now @param {Element} control
+ * @param {Scope} was @param {Scope} now @param {Element} control
  */
 export function isSameRecord(was, now, control) {
   if (was.key !== now.key) return false;
   if (was.words.join('\n') === now.words.join('\n')) return true;
-  if (!was.isRow && echoesTyping(now.words.filter(word => !was.words.includes(word)).join(' '), control)) return true;
+  if (!was.isRow && repeatsTyping(now.words.filter(word => !was.words.includes(word)).join(' '), control)) return true;
   const [before, after] = [was, now].map(({ words, isRow }) => words.map(word => (isRow ? withoutClocks(word) : titleWord(was.el, word))));
   const lost = before.filter(word => !after.includes(word));
   const gained = after.filter(word => !before.includes(word));

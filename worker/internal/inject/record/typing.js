@@ -1,11 +1,9 @@
-// A title that only repeats what was typed into a field, and so names no other record.
-import { formOrDialogOf } from '../control/role.js';
-import { valueOf } from '../control/value.js';
-import { isWithin } from '../dom/tree.js';
-import { weakly } from '../dom/weak.js';
+// Remembers what was typed, and where. A title that only repeats it names no other record.
+import { formAround, formOrDialogOf, valueOf } from '../control/index.js';
+import { isWithin, queryAll, weakly } from '../dom/index.js';
 
 const FIELDS_REMEMBERED = 20;
-const ECHO_CHARS = 400;
+const TYPED_CHARS = 400;
 
 /** @type {Map<WeakRef<Element>, string | undefined>} What input left in each field. A page that loads another record sets other values. */
 const typedValues = new Map();
@@ -14,13 +12,8 @@ const typedValues = new Map();
 function noteTyped({ isTrusted, currentTarget: field }) {
   if (!isTrusted || !(field instanceof Element)) return;
   typedValues.delete(weakly(field));
-  typedValues.set(weakly(field), valueOf(field, ECHO_CHARS));
+  typedValues.set(weakly(field), valueOf(field, TYPED_CHARS));
   if (typedValues.size > FIELDS_REMEMBERED) typedValues.delete([...typedValues.keys()][0]);
-}
-
-/** @param {Element} field */
-export function watchTyping(field) {
-  EventTarget.prototype.addEventListener.call(field, 'input', noteTyped, true);
 }
 
 /** Its words in lower case, each between spaces. @param {string} text */
@@ -33,7 +26,7 @@ function spacedWords(text) {
  * harmless only to the field itself, and to the one button that sends it.
  * @param {string} title its new words @param {Element} control
  */
-export function echoesTyping(title, control) {
+export function repeatsTyping(title, control) {
   const form = formOrDialogOf(control);
   const whole = spacedWords(title);
   let rest = whole;
@@ -42,12 +35,26 @@ export function echoesTyping(title, control) {
     const field = ref.deref();
     // A number may stand in a title by chance.
     if (!field || !value || !/\p{L}/u.test(value) || !isWithin(field, form ?? control)) continue;
-    if (valueOf(field, ECHO_CHARS) !== value || !whole.includes(spacedWords(value))) continue;
+    if (valueOf(field, TYPED_CHARS) !== value || !whole.includes(spacedWords(value))) continue;
     rest = rest.replace(spacedWords(value), ' ');
     isOwn ||= isWithin(field, control);
   }
   if (rest === whole) return false;
   if (isOwn || !rest.trim()) return true;
-  const buttons = form ? Element.prototype.querySelectorAll.call(form, 'button,[role=button],[type=submit],[type=button]') : [];
+  const buttons = form ? queryAll(form, 'button,[role=button],[type=submit],[type=button]') : [];
   return buttons.length === 1 && buttons[0] === control && 'type' in control && control.type === 'submit';
+}
+
+/** @type {WeakRef<Element> | null} */
+let filledForm = null;
+
+/** @param {Element | null} field null when a batch begins */
+export function noteFilled(field) {
+  if (field) EventTarget.prototype.addEventListener.call(field, 'input', noteTyped, true);
+  const form = field && formAround(field);
+  filledForm = form && new WeakRef(form);
+}
+
+export function lastFilledForm() {
+  return filledForm?.deref();
 }

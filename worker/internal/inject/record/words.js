@@ -1,8 +1,6 @@
 // The words by which a record is known.
-import { FIELD_TAGS, isEditingHost, roleOf } from '../control/role.js';
-import { oncePerNode } from '../dom/memo.js';
-import { squeeze } from '../dom/text.js';
-import { attr, childrenOf, tagOf } from '../dom/tree.js';
+import { FIELD_TAGS, isEditingHost, roleOf } from '../control/index.js';
+import { attr, childrenOf, oncePerNode, squeeze, tagOf } from '../dom/index.js';
 
 const RECORD_WORDS = 40;
 const RECORD_NODES = 400;

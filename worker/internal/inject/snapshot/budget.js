@@ -1,6 +1,6 @@
 // Chooses the lines that fit a budget: dialogs, alerts and changes, then the viewport, then
 // headings and what is near.
-import { areaOf, intersect, viewportBox } from '../dom/layout.js';
+import { areaOf, intersect, viewportBox } from '../dom/index.js';
 import { distance, exceeds, spend } from './lines.js';
 
 /** @import { Cost, Line } from './lines.js' */

@@ -1,6 +1,5 @@
 // Notes which nodes changed since the last look, so that a diff finds them beyond its budget.
-import { own } from '../dom/tree.js';
-import { surviving, weakly } from '../dom/weak.js';
+import { prop, surviving, weakly } from '../dom/index.js';
 
 const CHANGES_KEPT = 500;
 /** An attribute on something bigger, such as a class on the body, marks nothing. */
@@ -45,7 +44,7 @@ export function changesOverflowed() {
 /** @param {boolean} forget start afresh after this */
 export function changedSinceLastLook(forget) {
   noteRecords(changeObserver.takeRecords());
-  const nodes = new Set(surviving(changedNodes).filter(node => own(node, 'isConnected')));
+  const nodes = new Set(surviving(changedNodes).filter(node => prop(node, 'isConnected')));
   if (forget) changedNodes = new Set();
   return nodes;
 }

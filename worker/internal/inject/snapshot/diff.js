@@ -1,8 +1,5 @@
 // Compares the lines of a page with those that were last shown.
-import { asShown } from '../dom/cut.js';
-import { isRendered } from '../dom/layout.js';
-import { own, parentOf } from '../dom/tree.js';
-import { weakly } from '../dom/weak.js';
+import { asShown, isRendered, parentOf, prop, weakly } from '../dom/index.js';
 
 /** @import { Line } from './lines.js' */
 
@@ -26,7 +23,7 @@ function isGone(seen) {
   const node = seen.node.deref();
   if (!node) return true;
   const el = node instanceof Element ? node : parentOf(node);
-  return !own(node, 'isConnected') || !el || !isRendered(el);
+  return !prop(node, 'isConnected') || !el || !isRendered(el);
 }
 
 /**

@@ -1,21 +1,16 @@
 // Searches this document's lines, and pages through lists that load their rows as they scroll.
-import { asControl } from '../control/control.js';
-import { labelsOf } from '../control/name.js';
-import { isControlByRole, roleOf } from '../control/role.js';
-import { hold, subjectOf } from '../control/subject.js';
-import { isSensitive, valueOf } from '../control/value.js';
-import { orderHook } from '../dom/bridge.js';
-import { asShown, cutOut } from '../dom/cut.js';
-import { frameOwner, framesShown } from '../dom/frames.js';
-import { afterFrames, boxOf, scrolls } from '../dom/layout.js';
-import { foldFor, typedForm, visibleText } from '../dom/text.js';
-import { isWithin, nearest, own, pageRoot, traverse } from '../dom/tree.js';
+import { asControl, isControlByRole, isSensitive, labelsOf, valueOf } from '../control/index.js';
+import {
+  afterFrames, asShown, boxOf, cutOut, foldFor, frameOwner, framesShown, hasWords, isWithin, nearest, pageRoot, prop, scrolls, tellHook,
+  traverse, typedForm, visibleText,
+} from '../dom/index.js';
+import { elementOf, elementOrPage, remember } from '../ref/subject.js';
 import { lineText, LineWriter } from './lines.js';
 import { writeLine } from './snapshot.js';
 import { Walk } from './walk.js';
 
-/** @import { Shown } from '../control/format.js' */
-/** @import { Subject } from '../control/subject.js' */
+/** @import { Shown } from '../ref/format.js' */
+/** @import { Subject } from '../ref/subject.js' */
 /** @import { Line } from './lines.js' */
 /** @import { Listed } from './snapshot.js' */
 
@@ -33,7 +28,7 @@ function controlText({ control: { el, holds, nests }, tail }) {
   const said = ` ${tail.slice(2).replace(/\]$|\\/g, '')} `;
   if (holds || !tail.includes('…')) return said;
   if (el instanceof HTMLSelectElement) return `${said}${[...el.options].filter(option => !option.hidden).map(({ label }) => label).join(', ')} `;
-  const skip = (/** @type {Element} */ part) => isSensitive(part) || Boolean(nests) && part !== el && isControlByRole(part, roleOf(part));
+  const skip = (/** @type {Element} */ part) => isSensitive(part) || Boolean(nests) && part !== el && isControlByRole(part);
   return `${said}${[...labelsOf(el), el].map(part => valueOf(part, Infinity) ?? visibleText(part, { skip })).join(' ')} `;
 }
 
@@ -42,11 +37,19 @@ function searchText(line) {
   return typedForm(asShown(lineText(line, controlText, true)).replace(/^#+ /, '').replaceAll('|', ' ').replace(/\s+/g, ' ').trim().normalize('NFKC'));
 }
 
-/** A line that begins with the words, or is a title, most likely is about them. @param {Line} line @param {string} text @param {string} words @param {number} at */
+/**
+ * A line that begins with the words, or is a title, most likely is about them.
+ * @param {Line} line @param {string} text @param {string} words @param {number} at
+ */
 function scoreOf(line, text, words, at) {
-  const isWord = !/[\p{L}\p{N}]/u.test(`${text[at - 1] ?? ''}${text[at + words.length] ?? ''}`);
+  const isWord = !hasWords(`${text[at - 1] ?? ''}${text[at + words.length] ?? ''}`);
   const isTitle = line.kind === 'heading' || line.setting.block.localName === 'dt';
   return (isWord ? 4 : 1) + (at === 0 ? 2 : 0) + (isTitle && isWord ? 3 : 0) + (line.kind === 'row' ? 1 : 0);
+}
+
+/** @param {Hit} a @param {Hit} b */
+function bestFirst(a, b) {
+  return b.score - a.score || a.order - b.order;
 }
 
 /** Cuts a line down to the part around the words, never inside a control. @param {string} line @param {string} words */
@@ -65,7 +68,7 @@ function excerpt(line, words) {
  * @returns {{matches: Int, shown: Int, lines: string[], controls: Listed[]}}
  */
 export function findLines({ text, container, bytes }) {
-  const root = container ? subjectOf(container).control.el : pageRoot();
+  const root = elementOrPage(container);
   if (!root) return { matches: 0, shown: 0, lines: [], controls: [] };
   const words = foldFor(text)(text).replace(/(?<=.)-$/, '');
   /** @type {Hit[]} */
@@ -79,7 +82,7 @@ export function findLines({ text, container, bytes }) {
     /** @type {Hit} */
     const hit = { line, score, order: matches++, title: line.kind === 'row' && firstRow !== line ? firstRow : undefined };
     hits.push(hit);
-    if (hits.length > 4 * HITS_KEPT) hits = hits.sort((a, b) => b.score - a.score || a.order - b.order).slice(0, HITS_KEPT);
+    if (hits.length > 4 * HITS_KEPT) hits = hits.sort(bestFirst).slice(0, HITS_KEPT);
     return hit;
   };
   const out = new LineWriter(UNLIMITED, line => {
@@ -102,7 +105,7 @@ function report(hits, words, bytes) {
   /** @type {Map<Line, {text: string, order: number, controls: Listed[]}>} */
   const written = new Map();
   let shown = 0;
-  for (const hit of hits.sort((a, b) => b.score - a.score || a.order - b.order)) {
+  for (const hit of hits.sort(bestFirst)) {
     const group = [hit.title, hit.line, shown < 3 ? hit.next : undefined].flatMap((line, i) => {
       if (!line || written.has(line)) return [];
       /** @type {Listed[]} */
@@ -121,7 +124,7 @@ function report(hits, words, bytes) {
 
 /** @param {Subject} scope @returns {string[]} */
 export function framesShownIn(scope) {
-  const { el } = subjectOf(scope).control;
+  const el = elementOf(scope);
   return framesShown().filter(id => isWithin(frameOwner(id) ?? null, el));
 }
 
@@ -133,33 +136,35 @@ export function framesShownIn(scope) {
  * @returns {Scroller[]}
  */
 export function listScrollers({ container }) {
-  const root = container ? subjectOf(container).control.el : pageRoot();
+  const root = elementOrPage(container);
   /** @type {Element[]} */
   const found = [];
   if (root) {
     traverse(root, node => {
-      const style = node instanceof Element && getComputedStyle(node);
-      if (!style || style.display === 'none') return false;
-      if (scrolls(/** @type {Element} */ (node), style) && node.firstChild && !(node instanceof HTMLTextAreaElement)) found.push(/** @type {Element} */ (node));
+      if (!(node instanceof Element) || getComputedStyle(node).display === 'none') return false;
+      if (scrolls(node) && node.firstChild && !(node instanceof HTMLTextAreaElement)) found.push(node);
       return true;
     });
   }
-  const around = container && !found.length && nearest(root, el => scrolls(el, getComputedStyle(el)));
+  const around = container && !found.length && nearest(root, scrolls);
   const regions = (around ? [around] : found).sort((a, b) => b.clientHeight * b.clientWidth - a.clientHeight * a.clientWidth);
   const page = document.scrollingElement;
-  const scrollers = regions.map(el => ({ handle: hold({ ...asControl(el), el, kind: 'scrollable' }), top: el.scrollTop }));
+  const scrollers = regions.map(el => ({ handle: remember({ ...asControl(el), el, kind: 'scrollable' }), top: el.scrollTop }));
   return page && page.scrollHeight > page.clientHeight && !(container && regions.length) ?
     scrollers.toSpliced(SCROLLERS_FIRST, 0, { handle: 0, top: page.scrollTop }) : scrollers;
 }
 
-/** How far below the scroller's top its content goes on without a hole. @param {Element} scroller @param {number} top @param {number} height */
+/**
+ * How far below the scroller's top its content goes on without a hole.
+ * @param {Element} scroller @param {number} top @param {number} height
+ */
 function loadedExtent(scroller, top, height) {
   /** @type {DOMRect[]} */
   const boxes = [];
   traverse(scroller === document.scrollingElement ? pageRoot() : scroller, node => {
     if (!(node instanceof Element)) return false;
     const box = boxOf(node);
-    if (box.height > 0 && box.height <= height && own(node, 'firstChild') && node !== scroller) boxes.push(box);
+    if (box.height > 0 && box.height <= height && prop(node, 'firstChild') && node !== scroller) boxes.push(box);
     return box.height === 0 || box.height > height || node === scroller;
   });
   let end = top;
@@ -176,12 +181,12 @@ function loadedExtent(scroller, top, height) {
  * @returns {Promise<{moved: boolean, top: number}>}
  */
 export async function scrollList({ handle, top }) {
-  const scroller = handle ? subjectOf({ handle }).control.el : document.scrollingElement;
+  const scroller = handle ? elementOf({ handle }) : document.scrollingElement;
   if (!scroller) return { moved: false, top: 0 };
   const from = scroller.scrollTop;
   const height = scroller.clientHeight;
   const stride = () => Math.max(0.9 * height, loadedExtent(scroller, handle ? boxOf(scroller).top : 0, height) - 0.1 * height);
-  orderHook('begin');
+  tellHook('begin');
   scroller.scrollTo({ top: top ?? from + stride(), behavior: 'instant' });
   const moved = scroller.scrollTop !== from;
   if (moved) await afterFrames(2);

@@ -1,12 +1,9 @@
 // Gathers text and controls into lines, one per visual row, and keeps count of what they cost.
-import { escapeLineStart, escapeText } from '../control/format.js';
-import { asShown, cutMark, textBeside } from '../dom/cut.js';
-import { boxOf } from '../dom/layout.js';
-import { fold } from '../dom/text.js';
-import { own } from '../dom/tree.js';
+import { asShown, boxOf, cutMark, fold, prop, textBeside } from '../dom/index.js';
+import { escapeLineStart, escapeText } from '../ref/format.js';
 
-/** @import { Shown } from '../control/format.js' */
-/** @import { Box } from '../dom/layout.js' */
+/** @import { Box } from '../dom/index.js' */
+/** @import { Shown } from '../ref/format.js' */
 
 /** @typedef {{bytes: Int, chars: Int, controls: Int}} Cost */
 /** @typedef {{node: Node, offset: number}} Place */
@@ -86,31 +83,32 @@ function sideBySide(a, b) {
 }
 
 export class LineWriter {
+  /** @type {Line[]} */
+  lines = [];
+  /** @type {Cost} */
+  spent = { bytes: 0, chars: 0, controls: 0 };
+  /** @type {Line | undefined} */
+  line;
+  /** @type {Place | undefined} The end of the last item. */
+  last;
+  /** A block began or ended since the last item. */
+  apart = false;
+  /** In a table row or heading, blocks do not start lines. */
+  held = 0;
+  /** Goes before the next item: a landmark's name, a list number. */
+  prefix = '';
+  /** The last control's name, which is dropped if the page repeats it as text. */
+  lastName = '';
+  /** Goes before the next text if that would run into a number, or a number into it. */
+  between = '';
+  foldsRuns = false;
+  run = { key: '', length: 0, note: { mark: '' } };
+
   /** @param {Cost} budget @param {(line: Line) => boolean} [keep] decides about each finished line */
   constructor(budget, keep) {
-    /** @type {Line[]} */
-    this.lines = [];
-    /** @type {Cost} */
-    this.spent = { bytes: 0, chars: 0, controls: 0 };
     this.budget = budget;
     this.keep = keep;
     this.lineChars = Math.max(1, Math.min(LINE_CHARS, budget.chars));
-    /** @type {Line | undefined} */
-    this.line = undefined;
-    /** @type {Place | undefined} The end of the last item. */
-    this.last = undefined;
-    /** A block began or ended since the last item. */
-    this.apart = false;
-    /** In a table row or heading, blocks do not start lines. */
-    this.held = 0;
-    /** Goes before the next item: a landmark's name, a list number. */
-    this.prefix = '';
-    /** The last control's name, which is dropped if the page repeats it as text. */
-    this.echo = '';
-    /** Goes before the next text if that would run into a number, or a number into it. */
-    this.between = '';
-    this.foldsRuns = false;
-    this.run = { key: '', length: 0, note: { mark: '' } };
   }
 
   /** A block's edge: the next item starts a line, unless it stands beside the last. */
@@ -183,11 +181,11 @@ export class LineWriter {
   /** @param {string} text @param {Place} start @param {Place} end @param {Setting} setting @param {Line['kind']} [kind] */
   text(text, start, end, setting, kind = 'text') {
     if (this.budget.chars === 0) return;
-    if (this.echo && text.length < 2 * this.echo.length + 9 && fold(text) === this.echo) {
-      this.echo = '';
+    if (this.lastName && text.length < 2 * this.lastName.length + 9 && fold(text) === this.lastName) {
+      this.lastName = '';
       return;
     }
-    this.echo = '';
+    this.lastName = '';
     const { items } = this.lineFor(start, setting, { bytes: bytesOf(text), chars: text.length, controls: 0 }, kind);
     const last = items.at(-1);
     if (this.between && last && 'text' in last && /^(\d[\p{L}\d]|\p{L}\d)$/u.test(last.text.slice(-1) + text[0])) items.push({ text: this.between });
@@ -212,7 +210,7 @@ export class LineWriter {
   /** @param {Shown} shown @param {Element} at @param {Setting} setting */
   control(shown, at, setting) {
     const isField = !['link', 'button', 'clickable', 'tab', 'menuitem', 'option', 'treeitem'].includes(shown.control.kind);
-    const name = isField || !own(at, 'firstChild') ? fold(shown.name) : '';
+    const name = isField || !prop(at, 'firstChild') ? fold(shown.name) : '';
     const before = this.line?.items.findLast(item => !('mark' in item));
     if (this.foldsInto(shown)) return;
     const repeats = before && 'text' in before && (name && fold(before.text) === name || before.text === ` (image: ${shown.name}) `);
@@ -220,7 +218,7 @@ export class LineWriter {
       this.line.items.splice(this.line.items.indexOf(before), 1);
       if (this.line.items.every(item => 'mark' in item)) this.apart = false;
     } else {
-      this.echo = name;
+      this.lastName = name;
     }
     const place = { node: at, offset: 0 };
     const cost = { bytes: 7 + bytesOf(shown.head + shown.tail), chars: 0, controls: 1 };

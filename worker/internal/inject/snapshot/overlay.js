@@ -1,7 +1,6 @@
 // Finds what lies over the page and must be dealt with first: modal dialogs and consent overlays.
-import { DIALOG_ROLES, roleOf } from '../control/role.js';
-import { areaOf, boxOf, elementAt, intersect, isVisible, viewportBox } from '../dom/layout.js';
-import { attr, isWithin, nearest, own, parentOf } from '../dom/tree.js';
+import { isDialog, roleOf } from '../control/index.js';
+import { areaInView, attr, boxOf, elementAt, firstOf, isVisible, isWithin, nearest, parentOf, prop, viewportBox } from '../dom/index.js';
 
 const COVERING_SHARE = 0.6;
 const PROBES = [[0.5, 0.5], [0.5, 0.96], [0.06, 0.94], [0.94, 0.94]];
@@ -20,8 +19,8 @@ function isModal(el) {
 
 /** An app's own fixed shell covers the viewport too, but has no page under it. @param {Element} layer */
 function coversPage(layer) {
-  if (areaOf(intersect(boxOf(layer), viewportBox())) < COVERING_SHARE * innerWidth * innerHeight) return false;
-  return nearest(layer, el => el !== document.body && Array.prototype.slice.call(own(parentOf(el) ?? el, 'children'), 0, 20)
+  if (areaInView(layer) < COVERING_SHARE * innerWidth * innerHeight) return false;
+  return nearest(layer, el => el !== document.body && firstOf(prop(parentOf(el) ?? el, 'children'), 20)
     .some(sibling => sibling !== el && boxOf(sibling).height > 0 && !isFixed(sibling))) !== null;
 }
 
@@ -36,13 +35,13 @@ function asksConsent(layer) {
  *   leading; notices are shown in place, whatever the budget
  */
 export function findOverlays() {
-  const notices = Array.prototype.slice.call(document.querySelectorAll(NOTICES), 0, NOTICES_READ).filter(isVisible);
+  const notices = firstOf(document.querySelectorAll(NOTICES), NOTICES_READ).filter(isVisible);
   const { right, bottom } = viewportBox();
   const hits = [...new Set(PROBES.flatMap(([x, y]) => elementAt(x * right, y * bottom) ?? []))];
   const layers = hits.flatMap(hit => nearest(hit, isFixed) ?? []);
   const covered = layers.some(coversPage);
-  const onTop = hits.flatMap(hit => nearest(hit, el => isModal(el) || covered && DIALOG_ROLES.has(roleOf(el))) ?? []);
-  const dialogs = [...onTop, ...notices.filter(el => isModal(el) && areaOf(intersect(boxOf(el), viewportBox())) > 0).reverse()];
+  const onTop = hits.flatMap(hit => nearest(hit, el => isModal(el) || covered && isDialog(el)) ?? []);
+  const dialogs = [...onTop, ...notices.filter(el => isModal(el) && areaInView(el) > 0).reverse()];
   const others = layers.filter(layer => (covered || asksConsent(layer)) && !dialogs.some(dialog => isWithin(dialog, layer)));
   const all = [...new Set([...dialogs, ...others])].filter(el => el !== document.body && el !== document.documentElement);
   return { overlays: all, notices: [...notices, ...hits, ...layers] };

@@ -1,15 +1,11 @@
 // A snapshot of this document: whole, in part, from a cursor, or as what changed.
-import { written } from '../control/format.js';
-import { refFor } from '../control/refs.js';
-import { roleOf } from '../control/role.js';
-import { subjectOf } from '../control/subject.js';
-import { isSearchDue, orderHook } from '../dom/bridge.js';
-import { clip } from '../dom/cut.js';
-import { documentTitle } from '../dom/frames.js';
-import { whileStill } from '../dom/memo.js';
-import { Problem } from '../dom/problem.js';
-import { focusedElement, own, pageRoot } from '../dom/tree.js';
-import { surviving, weakly } from '../dom/weak.js';
+import { roleOf } from '../control/index.js';
+import {
+  clip, documentTitle, firstOf, focusedElement, isSearchDue, pageRoot, Problem, prop, surviving, tellHook, weakly, withMemo,
+} from '../dom/index.js';
+import { written } from '../ref/format.js';
+import { refFor } from '../ref/refs.js';
+import { elementOf } from '../ref/subject.js';
 import { choose, inViewport } from './budget.js';
 import { changedSinceLastLook, changesOverflowed, watchChanges } from './changes.js';
 import { compare, seenAs } from './diff.js';
@@ -17,7 +13,7 @@ import { lineText, LineWriter } from './lines.js';
 import { findOverlays } from './overlay.js';
 import { Walk } from './walk.js';
 
-/** @import { Subject } from '../control/subject.js' */
+/** @import { Subject } from '../ref/subject.js' */
 /** @import { Seen } from './diff.js' */
 /** @import { Cost, Line } from './lines.js' */
 /** @import { Route } from './walk.js' */
@@ -78,11 +74,11 @@ export function writeLine(line, withFocus, listed) {
 /** @param {View} view @param {Set<Node>} changed @returns {Route[]} */
 function routesOf(view, changed) {
   const { urls, viewportOnly } = view;
-  if (view.scope) return [{ root: subjectOf(view.scope).control.el, urls, viewportOnly, wanted: () => [] }];
+  if (view.scope) return [{ root: elementOf(view.scope), urls, viewportOnly, wanted: () => [] }];
   const root = pageRoot();
   if (!root) return [];
   const { overlays, notices } = findOverlays();
-  const wanted = () => [...notices, ...changed, ...Array.prototype.slice.call(root.querySelectorAll('h1,h2,h3,[role=heading]'), 0, OUTLINE_HEADINGS)];
+  const wanted = () => [...notices, ...changed, ...firstOf(root.querySelectorAll('h1,h2,h3,[role=heading]'), OUTLINE_HEADINGS)];
   return [...overlays, root].map(el => ({
     root: el, urls, viewportOnly, changed, wanted, urgent: el !== root, onShadow: watchChanges, skip: new Set(overlays.filter(other => other !== el)),
   }));
@@ -103,7 +99,10 @@ function read(route, budget, rest) {
   return { route, lines: lines.filter((line, i) => line.kind !== 'header' || lines[i + 1]?.setting.indent > line.setting.indent) };
 }
 
-/** Keeps what a cursor needs to show the lines that were left out. @param {Section[]} sections @param {Set<Line>} chosen @param {View} view @param {Rest} [earlier] */
+/**
+ * Keeps what a cursor needs to show the lines that were left out.
+ * @param {Section[]} sections @param {Set<Line>} chosen @param {View} view @param {Rest} [earlier]
+ */
 function remainder(sections, chosen, view, earlier) {
   /** @type {Rest} */
   const rest = { routes: [], shown: new WeakMap(), controls: earlier?.controls ?? 0 };
@@ -185,7 +184,7 @@ function restAt(cursor) {
 /** @param {KeptRoute} kept @returns {Route} */
 function resumed(kept) {
   const [root, node] = [kept.root.deref(), kept.node.deref()];
-  if (!root || !node || !own(node, 'isConnected')) throw staleCursor();
+  if (!root || !node || !prop(node, 'isConnected')) throw staleCursor();
   return { root, skip: new Set(surviving(kept.skip)), from: { node, offset: kept.offset }, urls: kept.urls, urgent: kept.urgent };
 }
 
@@ -204,8 +203,8 @@ function resumed(kept) {
 /** @param {View} view @returns {Drawn} */
 export function snapshot(view) {
   if (view.unsearched && isSearchDue()) return { searchDue: true };
-  orderHook('end');
-  return whileStill(() => draw(view));
+  tellHook('end');
+  return withMemo(() => draw(view));
 }
 
 /** @param {View} view */
@@ -254,4 +253,16 @@ export function noteViewport() {
   for (const line of lines) {
     if (line.kind !== 'gap' && !line.changed && !known.has(weakly(line.place.node))) baseline.seen.push({ ...seenAs(line, writeLine(line, false)), ordered: false });
   }
+}
+
+/**
+ * A new renderer spends tens of milliseconds on its first fonts, layout and scripts. This does all of
+ * that once in a spare session's blank page, which nobody has seen, and leaves it blank.
+ */
+export function warmUp() {
+  const { body } = document;
+  body.innerHTML = `<h1>a</h1><p><a href=#>a</a> <b>a</b></p><ul><li>a</ul><table><tr><td>a<td><button>a</button></table>
+    <form><label>a <input></label><label><input type=checkbox>a</label><select><option>a</select></form>`;
+  snapshot({ budget: { bytes: 1000, chars: 1000, controls: 10 } });
+  body.replaceChildren();
 }

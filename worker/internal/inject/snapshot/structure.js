@@ -1,11 +1,7 @@
 // How the parts of a page that are no controls show: headings, tables, dialogs, landmarks, images.
-import { quote } from '../control/format.js';
-import { generatedText, nameOf } from '../control/name.js';
-import { CELL_ROLES, DIALOG_ROLES, headingLevel, TABLE_ROLES } from '../control/role.js';
-import { clip } from '../dom/cut.js';
-import { boxOf } from '../dom/layout.js';
-import { squeeze } from '../dom/text.js';
-import { attr, isBare, tagOf } from '../dom/tree.js';
+import { CELL_ROLES, DIALOG_ROLES, generatedText, headingLevel, nameOf, TABLE_ROLES } from '../control/index.js';
+import { attr, boxOf, clip, hasWords, isBare, squeeze, tagOf } from '../dom/index.js';
+import { quote } from '../ref/format.js';
 
 /** @import { LineWriter } from './lines.js' */
 /** @import { Context } from './walk.js' */
@@ -27,7 +23,7 @@ function header(out, el, context, title) {
 
 /** @param {string} word @param {string} name */
 function titled(word, name) {
-  return name ? `${word} ${quote(clip(name, 80))}` : word;
+  return name ? `${word} ${quote(name, 80)}` : word;
 }
 
 /** @param {Element} el @param {string} role */
@@ -69,7 +65,7 @@ export function openStructure(out, el, role, context) {
   if (CELL_ROLES.has(role) && out.held && context.inRow) {
     context.inRow = false;
     out.apart = false;
-    out.echo = '';
+    out.lastName = '';
     return isBare(el) ? () => out.mark('|') : () => {
       const sort = attr(el, 'aria-sort');
       if (sort === 'ascending' || sort === 'descending') out.mark(` (${sort})`);
@@ -87,7 +83,7 @@ export function openStructure(out, el, role, context) {
   if (role === 'heading' || role === 'row' && boxOf(el).height <= DATA_ROW_HEIGHT && !el.querySelector('table')) {
     if (role === 'heading') out.open('heading', place, context, `${out.prefix}${'#'.repeat(headingLevel(el))} `);
     else out.open('row', place, context, attr(el, 'aria-selected') === 'true' ? '(selected)|' : '|');
-    out.prefix = out.echo = '';
+    out.prefix = out.lastName = '';
     context.inRow = role === 'row';
     out.held++;
     return () => {
@@ -123,7 +119,7 @@ export function decorate(out, el, context, isBlock) {
   const { style } = context;
   const place = { node: el, offset: 0 };
   const write = (/** @type {string} */ text) => text && out.text(text, place, place, context);
-  const generated = (/** @type {string} */ pseudo) => [isStyled ? generatedText(el, pseudo) : ''].find(text => /[\p{L}\p{N}]/u.test(text)) ?? '';
+  const generated = (/** @type {string} */ pseudo) => [isStyled ? generatedText(el, pseudo) : ''].find(text => hasWords(text)) ?? '';
   const strike = style.textDecorationLine.includes('line-through') && /\S/.test(el.textContent ?? '') ? '~~' : '';
   const isSpaced = (/** @type {'Left' | 'Right'} */ side) => !isBlock && parseFloat(style[`margin${side}`]) + parseFloat(style[`padding${side}`]) >= 4;
   if (tag === 'sup' || isSpaced('Left')) out.between = tag === 'sup' ? '^' : ' ';
@@ -141,5 +137,5 @@ function listNumber(el) {
   if (!list || !(list instanceof HTMLOListElement) || list.reversed || list.childNodes.length > 500) return '';
   const style = getComputedStyle(el);
   if (style.display !== 'list-item' || style.listStyleType !== 'decimal') return '';
-  return `${/** @type {HTMLLIElement} */ (el).value || list.start + [...list.children].indexOf(el)}. `;
+  return `${el.value || list.start + [...list.children].indexOf(el)}. `;
 }

@@ -1,21 +1,16 @@
 // The one walk over the flat tree that turns a page into lines. Once its budget is spent, it goes
 // only where the viewport is and where it was told to, so its cost follows what is shown.
-import { controlAt, isCarrier, ownsContent } from '../control/control.js';
-import { quote, show } from '../control/format.js';
-import { nameOf } from '../control/name.js';
-import { roleOf } from '../control/role.js';
-import { listens, shadowOf } from '../dom/bridge.js';
-import { clip, cutMark, textBeside } from '../dom/cut.js';
-import { frameIdOf } from '../dom/frames.js';
+import { controlAt, hasAriaLabel, isHiddenProxy, nameOf, ownsContent, roleOf, TEXT_ROLES } from '../control/index.js';
 import {
-  boxOf, clipsOverflow, intersect, isCollapsed, isDismissed, isInline, isRendered, renderedChildren, scrolls, viewportBox,
-} from '../dom/layout.js';
-import { fold, isMasked, printable, squeeze, transformed, visibleText } from '../dom/text.js';
-import { attr, isBare, own, parentOf, tagOf } from '../dom/tree.js';
+  areasOf, attr, boxOf, clipsOverflow, cutMark, escapesClip, fold, frameIdOf, hasWords, intersect, isBare, isCollapsed, isDismissed,
+  isInline, isMasked, isRendered, listens, parentOf, printable, prop, renderedChildren, scrolls, shadowOf, squeeze, tagOf, textBeside,
+  transformed, viewportBox, visibleLine, visibleText,
+} from '../dom/index.js';
+import { quote, show } from '../ref/format.js';
 import { distance, exceeds } from './lines.js';
 import { decorate, figureText, openStructure } from './structure.js';
 
-/** @import { Control } from '../control/control.js' */
+/** @import { Control } from '../control/index.js' */
 /** @import { LineWriter, Place, Setting } from './lines.js' */
 
 /**
@@ -65,7 +60,7 @@ function withAncestors(nodes) {
 
 /** A virtual grid positions its rows, and keeps them in any order. @param {Element} el @param {ArrayLike<Node>} nodes */
 function inReadingOrder(el, nodes) {
-  const first = nodes.length > 1 && nodes.length <= SORTED_ROWS && own(el, 'firstElementChild');
+  const first = nodes.length > 1 && nodes.length <= SORTED_ROWS && prop(el, 'firstElementChild');
   if (!first || isBare(first) || !(first instanceof HTMLElement)) return nodes;
   const key = ['aria-rowindex', 'aria-colindex'].find(name => attr(first, name) !== null);
   if (!key) return nodes;
@@ -73,7 +68,10 @@ function inReadingOrder(el, nodes) {
   return indexed.some(({ index }) => Number.isNaN(index)) ? nodes : indexed.sort((a, b) => a.index - b.index).map(({ child }) => child);
 }
 
-/** Spelt out, since a spread takes several times as long in code that has not run yet. @param {Context} outer @param {CSSStyleDeclaration} style @returns {Context} */
+/**
+ * Spelt out, since a spread takes several times as long in code that has not run yet.
+ * @param {Context} outer @param {CSSStyleDeclaration} style @returns {Context}
+ */
 function within({ block, view, indent, urgent, changed, muted, inControl, clipped, code, inRow, far, wanted }, style) {
   return { block, view, indent, urgent, changed, style, muted, inControl, clipped, code, inRow, far, wanted };
 }
@@ -81,8 +79,8 @@ function within({ block, view, indent, urgent, changed, muted, inControl, clippe
 /** Whether the label's text is its control's name. @param {HTMLLabelElement} label */
 function isRepeatedLabel(label) {
   const { control } = label;
-  if (!control || !isRendered(control) || isCarrier(control, getComputedStyle(control))) return false;
-  if ([control, label].every(el => attr(el, 'aria-label') === null && attr(el, 'aria-labelledby') === null)) return true;
+  if (!control || !isRendered(control) || isHiddenProxy(control)) return false;
+  if (![control, label].some(hasAriaLabel)) return true;
   return fold(nameOf(control, roleOf(control))).includes(fold(visibleText(label, { limit: 400 })));
 }
 
@@ -158,7 +156,10 @@ export class Walk {
     return distance(box, context.view) <= this.reach ? 0 : top > context.view.top ? 1 : -1;
   }
 
-  /** Whether to pass over the element; else it may still mark `context` as far. @param {Element} el @param {Level} level @param {Context} context */
+  /**
+   * Whether to pass over the element; else it may still mark `context` as far.
+   * @param {Element} el @param {Level} level @param {Context} context
+   */
   passes(el, level, context) {
     if (!this.wanted || context.wanted || this.out.held) return false;
     if (this.wanted.paths.has(el)) {
@@ -200,7 +201,10 @@ export class Walk {
     }
   }
 
-  /** Writes a line's worth of a text node, and returns where that ends. @param {Text} node @param {string} data @param {number} offset @param {boolean} keepsLines @param {Context} context */
+  /**
+   * Writes a line's worth of a text node, and returns where that ends.
+   * @param {Text} node @param {string} data @param {number} offset @param {boolean} keepsLines @param {Context} context
+   */
   piece(node, data, offset, keepsLines, context) {
     const { out } = this;
     let raw = data.slice(offset, offset + out.lineChars);
@@ -227,7 +231,7 @@ export class Walk {
       return out.gap({ node: el, offset: 0 }, outer);
     }
     const tag = tagOf(el);
-    if (tag === 'div' && !own(el, 'firstChild') && isBare(el) && !shadowOf(el) && !listens(el)) return out.edge();
+    if (tag === 'div' && !prop(el, 'firstChild') && isBare(el) && !shadowOf(el) && !listens(el)) return out.edge();
     const style = getComputedStyle(el);
     const { display } = style;
     if (display === 'none' || isDismissed(el, style)) return;
@@ -236,7 +240,7 @@ export class Walk {
     if (this.passes(el, level, context)) return out.gap({ node: el, offset: 0 }, outer);
     if (route.changed?.has(el)) context.changed = true;
     // XML that no style sheet lays out is a list of values.
-    const isBlock = !isInline(display) || own(el, 'namespaceURI') === null;
+    const isBlock = !isInline(display) || prop(el, 'namespaceURI') === null;
     if (isBlock) {
       context.block = el;
       out.edge();
@@ -262,13 +266,15 @@ export class Walk {
     this.stack.push({ nodes, next, context, leave, passUntil: 0 });
   }
 
-  /** Applies the element's overflow to its context, and tells whether it scrolls. @param {Element} el @param {Context} context @param {Context} outer */
+  /**
+   * Applies the element's overflow to its context, and tells whether it scrolls.
+   * @param {Element} el @param {Context} context @param {Context} outer
+   */
   clip(el, context, outer) {
     const { style } = context;
     if (outer.clipped || outer.view.bottom !== this.height || outer.view.top !== 0) {
-      const { position } = style;
-      if (position === 'fixed') context.view = viewportBox();
-      if (position === 'fixed' || position === 'absolute' && outer.style.position === 'static') context.clipped = false;
+      if (style.position === 'fixed') context.view = viewportBox();
+      context.clipped &&= !escapesClip(style, outer.style);
     }
     if (!clipsOverflow(style)) return false;
     const box = boxOf(el);
@@ -278,7 +284,10 @@ export class Walk {
     return true;
   }
 
-  /** Writes what the element itself shows, and tells whether to go into it. @param {Element} el @param {string} role @param {Context} context @param {boolean} scrollable */
+  /**
+   * Writes what the element itself shows, and tells whether to go into it.
+   * @param {Element} el @param {string} role @param {Context} context @param {boolean} scrollable
+   */
   content(el, role, context, scrollable) {
     const { out } = this;
     const place = { node: el, offset: 0 };
@@ -287,11 +296,11 @@ export class Walk {
       const { width, height } = boxOf(el);
       if (width <= 1 || height <= 1) return false;
       const title = squeeze(attr(el, 'title') ?? attr(el, 'aria-label') ?? '');
-      out.open('frame', place, context, `frame ${frame}${title && ` ${quote(clip(title, 80))}`}:`).frame = frame;
+      out.open('frame', place, context, `frame ${frame}${title && ` ${quote(title, 80)}`}:`).frame = frame;
       out.flush();
       return false;
     }
-    const control = controlAt(el, context.style, role, context.inControl);
+    const control = controlAt(el, context.inControl, context.style, role);
     if (control) return this.control(control, el, context);
     if (scrollable) {
       out.newline();
@@ -300,16 +309,12 @@ export class Walk {
     }
     const tag = tagOf(el);
     if (tag === 'label' && el instanceof HTMLLabelElement && isRepeatedLabel(el)) context.muted = true;
-    if (tag === 'img' && el instanceof HTMLImageElement && el.useMap) this.imageMap(el, context);
+    if (tag === 'img' && el instanceof HTMLImageElement && el.useMap) {
+      for (const area of areasOf(el)) out.control(show({ el: area, role: 'link', kind: 'link' }, this.route), el, context);
+    }
     const figure = context.muted ? '' : figureText(el, role);
     if (figure) out.text(` ${figure} `, place, place, context);
     return true;
-  }
-
-  /** @param {HTMLImageElement} image @param {Context} context */
-  imageMap(image, context) {
-    const map = [...document.querySelectorAll('map')].find(({ name }) => `#${name}` === image.useMap);
-    for (const el of map?.querySelectorAll('area[href]') ?? []) this.out.control(show({ el, role: 'link', kind: 'link' }, this.route), image, context);
   }
 
   /** @param {Control} control @param {Element} el @param {Context} context */
@@ -325,11 +330,11 @@ export class Walk {
       return true;
     }
     // A name from a label leaves the words on the control unsaid.
-    const labelled = attr(el, 'aria-label') !== null || attr(el, 'aria-labelledby') !== null || own(el, 'firstElementChild') && el.querySelector('[aria-hidden=true],[aria-label]');
-    if (labelled && el === control.el && !shown.tail.includes('="') && !['textbox', 'searchbox', 'combobox'].includes(control.role)) {
-      const words = squeeze(visibleText(el, { limit: 400 }));
+    const labelled = hasAriaLabel(el) || prop(el, 'firstElementChild') && el.querySelector('[aria-hidden=true],[aria-label]');
+    if (labelled && el === control.el && !shown.tail.includes('="') && !TEXT_ROLES.has(control.role)) {
+      const words = visibleLine(el, 400);
       const name = fold(shown.name);
-      const unsaid = /[\p{L}\p{N}]/u.test(words) && !words.split(' ').every(word => name.includes(fold(word)));
+      const unsaid = hasWords(words) && !words.split(' ').every(word => name.includes(fold(word)));
       if (unsaid) out.text(` ${words} `, { node: el, offset: 0 }, { node: el, offset: 0 }, context);
     }
     return false;

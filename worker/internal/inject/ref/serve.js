@@ -1,6 +1,6 @@
 // Where the worker's calls come in, and answers and notices go out. Each says which refs are taken.
-import { nextFreeRef, resumeRefs } from './control/refs.js';
-import { Problem } from './dom/problem.js';
+import { Problem } from '../dom/index.js';
+import { nextFreeRef, resumeRefs } from './refs.js';
 
 const world = /** @type {{tabrein: Record<string, (...args: unknown[]) => unknown>, tabreinNotice?: (text: string) => void}} */ (/** @type {unknown} */ (globalThis));
 

@@ -1,30 +1,30 @@
-// A ref stands for what was shown: one element, with its role, name, destination and record.
-import { clip } from '../dom/cut.js';
-import { attr, isWithin, own } from '../dom/tree.js';
+// A ref stands for one element with the fingerprint that it was shown with: its role, name, destination and record.
+import { controlName, roleOf, TEXT_ROLES } from '../control/index.js';
+import { attr, clip, isWithin, prop } from '../dom/index.js';
 import { fieldRowOf, holdsItsEntries } from '../record/fieldrow.js';
-import { recordNow, recordOf, withoutClocks } from '../record/record.js';
+import { recordNow, recordOf, withOthers } from '../record/record.js';
 import { isSameRecord } from '../record/same.js';
-import { controlName } from './control.js';
-import { roleOf } from './role.js';
+import { withoutClocks } from '../record/volatility.js';
 
-/** @import { Belonging } from '../record/record.js' */
-/** @import { Control } from './control.js' */
+/** @import { Control } from '../control/index.js' */
+/** @import { FieldRow } from '../record/fieldrow.js' */
+/** @import { Scope } from '../record/record.js' */
 
 /**
- * @typedef {object} Meaning
+ * @typedef {object} Fingerprint
  * @property {Control} control
  * @property {string} role as the element has it, which may be none
  * @property {string} name without the values of fields
  * @property {string} destination
- * @property {Belonging} [record]
- * @property {import('../record/fieldrow.js').FieldRow} [fieldRow]
+ * @property {Scope} [record]
+ * @property {FieldRow} [fieldRow]
  */
 
 const REFS_KEPT = 50_000;
 
-/** @type {Map<number, {meaning: WeakRef<Meaning>, kind: string, name: string}>} */
-const refMeanings = new Map();
-/** @type {WeakMap<Element, {ref: number, meaning: Meaning}>} A meaning lasts only as long as the page keeps its element. */
+/** @type {Map<number, {fingerprint: WeakRef<Fingerprint>, kind: string, name: string}>} */
+const refs = new Map();
+/** @type {WeakMap<Element, {ref: number, fingerprint: Fingerprint}>} Kept only while the page keeps the element. */
 const elementRefs = new WeakMap();
 let nextRef = 0;
 let lastRef = 0;
@@ -36,7 +36,7 @@ let sweepAt = 1000;
  * @param {number} next @param {number} known
  */
 export function resumeRefs(next, known) {
-  for (; lastRef > known; lastRef--) refMeanings.delete(lastRef);
+  for (; lastRef > known; lastRef--) refs.delete(lastRef);
   nextRef = next;
 }
 
@@ -55,8 +55,8 @@ function destinationOf(el) {
   return href ?? attr(el, 'formaction') ?? '';
 }
 
-/** @param {Control} control @returns {Meaning} */
-export function meaningOf(control) {
+/** @param {Control} control @returns {Fingerprint} */
+export function fingerprintOf(control) {
   const name = controlName(control, false);
   // A control that holds a record is known by what it holds.
   const record = control.kind === 'scrollable' || control.role === 'listbox' ? undefined : recordOf(control.el, name, Boolean(control.holds) && !name);
@@ -65,18 +65,18 @@ export function meaningOf(control) {
 
 /**
  * How the element has stopped meaning what it did, or '' if it has not.
- * @param {Meaning} was @param {boolean} [mayRelabel] the element has been pressed, and may show that
+ * @param {Fingerprint} was @param {boolean} [mayRelabel] the element has been pressed, and may show that
  */
 export function changeOf(was, mayRelabel = false) {
   const { el } = was.control;
-  if (!own(el, 'isConnected')) return 'is no longer on the page';
+  if (!prop(el, 'isConnected')) return 'is no longer on the page';
   if (!mayRelabel) {
     const name = controlName(was.control, false);
     if (roleOf(el) !== was.role) return `is now a ${roleOf(el) || 'plain element'}`;
     if (name !== was.name && withoutClocks(name) !== withoutClocks(was.name) && !showsValue(was, name)) return `now reads ${JSON.stringify(clip(name, 80))}`;
     if (destinationOf(el) !== was.destination) return 'now leads elsewhere';
   }
-  for (const record of was.record ? [was.record, ...was.record.others ?? []] : []) {
+  for (const record of withOthers(was.record)) {
     if (!isWithin(el, record.el)) return 'has moved to another record';
     const now = recordNow(record, el);
     if (!isSameRecord(record, now, el)) return `now belongs to ${JSON.stringify(clip(now.words.join(' '), 80))}`;
@@ -84,51 +84,51 @@ export function changeOf(was, mayRelabel = false) {
   return was.fieldRow && !holdsItsEntries(was.fieldRow) ? 'is in a row whose fields now hold other values' : '';
 }
 
-/** A field's placeholder is no part of its meaning, nor is the badge of a link to a page. @param {Meaning} was @param {string} name */
+/** A field's placeholder is no part of its fingerprint, nor is the badge of a link to a page. @param {Fingerprint} was @param {string} name */
 function showsValue({ control, name: before }, name) {
   const badge = /(?<=\p{L}) \(?\d{1,3}\+?\)?$/u;
   if (/^[^#]|^#\//.test(attr(control.el, 'href') ?? '') && before.replace(badge, '') === name.replace(badge, '')) return /^https?:/.test(destinationOf(control.el));
-  const isField = ['textbox', 'searchbox', 'combobox'].includes(control.role);
+  const isField = TEXT_ROLES.has(control.role);
   return isField && (name === '' || before === '');
 }
 
 function forgetOldRefs() {
-  if (refMeanings.size < sweepAt) return;
-  for (const [ref, { meaning }] of refMeanings) {
-    const el = meaning.deref()?.control.el;
-    if (!el || !own(el, 'isConnected') || refMeanings.size > REFS_KEPT) refMeanings.delete(ref);
+  if (refs.size < sweepAt) return;
+  for (const [ref, { fingerprint }] of refs) {
+    const el = fingerprint.deref()?.control.el;
+    if (!el || !prop(el, 'isConnected') || refs.size > REFS_KEPT) refs.delete(ref);
   }
-  sweepAt = refMeanings.size + 1000;
+  sweepAt = refs.size + 1000;
 }
 
-/** The control's ref: the one it has while its meaning holds, else a new one. @param {Control} control */
+/** The control's ref: the one it has while its fingerprint holds, else a new one. @param {Control} control */
 export function refFor(control) {
   const was = elementRefs.get(control.el);
-  if (was && refMeanings.get(was.ref)?.meaning.deref() === was.meaning) {
-    if (!changeOf(was.meaning)) return was.ref;
-    refMeanings.delete(was.ref);
+  if (was && refs.get(was.ref)?.fingerprint.deref() === was.fingerprint) {
+    if (!changeOf(was.fingerprint)) return was.ref;
+    refs.delete(was.ref);
   }
   forgetOldRefs();
   lastRef = nextRef++;
-  const meaning = meaningOf(control);
-  refMeanings.set(lastRef, { meaning: new WeakRef(meaning), kind: control.kind, name: meaning.name });
-  elementRefs.set(control.el, { ref: lastRef, meaning });
+  const fingerprint = fingerprintOf(control);
+  refs.set(lastRef, { fingerprint: new WeakRef(fingerprint), kind: control.kind, name: fingerprint.name });
+  elementRefs.set(control.el, { ref: lastRef, fingerprint });
   return lastRef;
 }
 
 /** What a ref stands for, leaving it to the call that uses it to say how it went stale. @param {number} ref */
 export function peekRef(ref) {
-  const was = refMeanings.get(ref)?.meaning.deref();
+  const was = refs.get(ref)?.fingerprint.deref();
   return was && !changeOf(was) ? was : undefined;
 }
 
-/** What a ref stands for, or how it went stale. Once stale, it stays so. @param {number} ref @returns {Meaning | string} */
+/** What a ref stands for, or how it went stale. Once stale, it stays so. @param {number} ref @returns {Fingerprint | string} */
 export function resolveRef(ref) {
-  const was = refMeanings.get(ref);
+  const was = refs.get(ref);
   if (!was) return 'is no longer what was shown';
-  const meaning = was.meaning.deref();
-  const change = meaning ? changeOf(meaning) : 'is no longer on the page';
-  if (meaning && !change) return meaning;
-  refMeanings.delete(ref);
+  const fingerprint = was.fingerprint.deref();
+  const change = fingerprint ? changeOf(fingerprint) : 'is no longer on the page';
+  if (fingerprint && !change) return fingerprint;
+  refs.delete(ref);
   return `was ${was.kind} ${JSON.stringify(clip(was.name, 80))}, which ${change}`;
 }

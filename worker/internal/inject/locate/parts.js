@@ -1,9 +1,7 @@
 // Whether the plain sibling of a control's card is a part of the same record, or another card.
-import { isControlByRole, roleOf } from '../control/role.js';
-import { boxOf } from '../dom/layout.js';
-import { visibleText } from '../dom/text.js';
-import { attr, own, parentOf, traverse } from '../dom/tree.js';
-import { surroundOf } from './siblings.js';
+import { isControlByRole, roleOf } from '../control/index.js';
+import { attr, boxOf, parentOf, prop, traverse, visibleText } from '../dom/index.js';
+import { siblingsOf } from '../record/siblings.js';
 
 /** More siblings than this are a list. */
 const RECORD_PARTS = 20;
@@ -12,12 +10,12 @@ const SUM_OF_MONEY = /^(\p{Sc} ?[\d,.]+|[\d,.]+ ?\p{Sc})$/u;
 
 /** @param {Element} el @param {number} limit */
 export function textBesideControls(el, limit) {
-  return visibleText(el, { limit, skip: part => part !== el && roleOf(part) !== 'link' && isControlByRole(part, roleOf(part)) });
+  return visibleText(el, { limit, skip: part => part !== el && roleOf(part) !== 'link' && isControlByRole(part) });
 }
 
 /** @param {Element} a @param {Element} b */
 export function shareAClass(a, b) {
-  return [...own(a, 'classList')].some(name => own(b, 'classList').contains(name));
+  return [...prop(a, 'classList')].some(name => prop(b, 'classList').contains(name));
 }
 
 /** The size and weight of the element's first words. @param {Element} el */
@@ -34,17 +32,20 @@ function letteringOf(el) {
 
 /** Whether `el` comes first, and is called or drawn as a title over the card. @param {Element} el @param {Element} card */
 export function titlesCard(el, card) {
-  if (own(el, 'previousElementSibling')?.textContent?.trim() || el === card || shareAClass(el, card)) return false;
+  if (prop(el, 'previousElementSibling')?.textContent?.trim() || el === card || shareAClass(el, card)) return false;
   const [ours, theirs] = [letteringOf(el), letteringOf(card)];
   return ours.size > theirs.size || ours.weight > theirs.weight || TITLE_CLASS.test(attr(el, 'class') ?? '');
 }
 
-/** What stands in `like` where `el` stands in `place`. @param {Element} like @param {Element} el @param {Element} place @returns {Element | undefined} */
+/**
+ * What stands in `like` where `el` stands in `place`.
+ * @param {Element} like @param {Element} el @param {Element} place @returns {Element | undefined}
+ */
 function counterpartIn(like, el, place) {
   if (el === place) return like;
-  const parent = own(el, 'parentElement');
+  const parent = prop(el, 'parentElement');
   const theirs = parent && counterpartIn(like, parent, place);
-  return theirs ? own(theirs, 'children')[Array.prototype.indexOf.call(own(parent, 'children'), el)] : undefined;
+  return theirs ? prop(theirs, 'children')[Array.prototype.indexOf.call(prop(parent, 'children'), el)] : undefined;
 }
 
 /** Whether the card is one line beside `el`, and not drawn as a chip or tile. @param {Element} card @param {Element} el */
@@ -63,8 +64,8 @@ function isCellBeside(card, el) {
  */
 export function kindOfSibling(el, card, place, holdsControl) {
   const list = parentOf(card) ?? place;
-  if (own(list, 'children').length > RECORD_PARTS) return undefined;
-  const likes = surroundOf(place).alike().filter(like => like.look() === surroundOf(place).look()).map(like => like.el);
+  if (prop(list, 'children').length > RECORD_PARTS) return undefined;
+  const likes = siblingsOf(place).alike().filter(like => like.look() === siblingsOf(place).look()).map(like => like.el);
   const twinsOf = (/** @type {Element} */ part) => likes.map(like => counterpartIn(like, part, place));
   const isClassedAs = (/** @type {Element | undefined} */ a, /** @type {Element} */ b) => a !== undefined && attr(a, 'class') === attr(b, 'class');
   const [twins, cardTwins] = [twinsOf(el), twinsOf(card)];

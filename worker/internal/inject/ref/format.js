@@ -1,17 +1,16 @@
-// How controls and page text are written in a snapshot.
-import { clip, CUT_CONTEXT } from '../dom/cut.js';
-import { fold, printable, squeeze } from '../dom/text.js';
-import { attr, tagOf, traverse } from '../dom/tree.js';
+// How controls and page text are written, in a snapshot and in errors.
+import {
+  asControl, checkedState, controlName, isDisabled, isEditingHost, isSensitive, placeholderOf, rawValue, valueOf,
+} from '../control/index.js';
+import { attr, clip, CUT_CONTEXT, firstOf, fold, printable, Problem, squeeze, tagOf, traverse } from '../dom/index.js';
 import { recordOf } from '../record/record.js';
-import { asControl, controlName } from './control.js';
-import { placeholderOf } from './name.js';
 import { refFor } from './refs.js';
-import { checkedState, isDisabled, isEditingHost } from './role.js';
-import { isSensitive, rawValue, valueOf } from './value.js';
 
-/** @import { Control } from './control.js' */
+/** @import { Control } from '../control/index.js' */
 
-/** @typedef {{control: Control, name: string, head: string, tail: string, ref?: number}} Shown a control, which gets its ref once its line is chosen */
+/**
+ * @typedef {{control: Control, name: string, head: string, tail: string, ref?: number}} Shown a control, which gets its ref once its line is chosen
+ */
 
 const VALUE_LIMIT = 1000;
 const HINT_ELEMENTS = 8;
@@ -39,8 +38,8 @@ function escapeName(name) {
 }
 
 /** @param {string} text */
-export function quote(text) {
-  return escapeText(JSON.stringify(printable(text)).replace(/[\x85\u2028\u2029]/g, '\\n'));
+export function quote(text, max = Infinity) {
+  return escapeText(JSON.stringify(printable(clip(text, max))).replace(/[\x85\u2028\u2029]/g, '\\n'));
 }
 
 /** A word from the markup of a control that has no name. @param {Element} el */
@@ -93,7 +92,7 @@ function statesOf({ el, role, kind }) {
 
 /** @param {HTMLSelectElement} select @param {number} most */
 function optionsOf(select, most) {
-  const labels = Array.prototype.slice.call(select.options, 0, most).filter(option => !option.hidden && option.label.trim())
+  const labels = firstOf(select.options, most).filter(option => !option.hidden && option.label.trim())
     .map(option => escapeText(clip(squeeze(option.label), 60)).replace(/[,{}]/g, '\\$&'));
   if (select.length > most) labels.push(`… ${select.length - most} more`);
   return labels.length ? `{${labels.join(', ')}}` : '';
@@ -121,7 +120,7 @@ export function show(control, { urls = false, whole = false } = {}) {
   const value = kind === 'scrollable' || kind === 'listbox' && control.holds ? '' : valueOf(el, limit + CUT_CONTEXT) ?? '';
   const hint = name || control.holds || kind === 'scrollable' ? '' : hintOf(el);
   let label = control.holds ? escapeName(clip(name, 60)) : name ? escapeName(name) : hint && `~${escapeName(hint)}`;
-  if (value && (value !== name || 'value' in el)) label += `=${quote(clip(value, limit))}`;
+  if (value && (value !== name || 'value' in el)) label += `=${quote(value, limit)}`;
   const placeholder = value ? '' : squeeze(placeholderOf(el));
   if (placeholder && !fold(name).includes(fold(placeholder))) label += ` (${escapeName(clip(placeholder, 80))})`;
   const after = el instanceof HTMLSelectElement ? optionsOf(el, whole ? OPTIONS_IN_SCOPE : OPTIONS_SHOWN) : urls ? addressOf(el) : '';
@@ -138,13 +137,28 @@ export function written({ control, ref, head, tail }, focus) {
 export function describe(el) {
   const control = asControl(el);
   const name = controlName(control);
-  return `${control.kind}${name && ` ${quote(clip(name, 80))}`} [${refFor(control)}]`;
+  return `${control.kind}${name && ` ${quote(name, 80)}`} [${refFor(control)}]`;
 }
 
 /** A control as a candidate in an error, with the record that tells it from its like. @param {Control} control */
 export function offered(control) {
   const shown = show(control);
-  const record = recordOf(control.el, shown.name, false);
+  const record = recordOf(control.el, shown.name);
   const label = shown.name ? `: ${escapeName(clip(shown.name, 80))}]` : `${clip(shown.tail.slice(0, shown.tail.lastIndexOf(']')), 80)}]`;
-  return `[${refFor(control)}${shown.head}${label}${record ? ` in ${quote(clip(record.words.join(' '), 50))}` : ''}`;
+  return `[${refFor(control)}${shown.head}${label}${record ? ` in ${quote(record.words.join(' '), 50)}` : ''}`;
+}
+
+/** @param {Element} el @param {string} predicate the rest of a sentence about it @param {string} hint */
+export function failure(el, predicate, hint) {
+  return new Problem('ACTION_FAILED', `${describe(el)} ${predicate}`, hint);
+}
+
+/** @param {Element} el @param {string} hint */
+export function notVisible(el, hint, passing = false) {
+  return new Problem('NOT_VISIBLE', `${describe(el)} is not visible.`, hint, passing);
+}
+
+/** @param {Element} el @param {string} hint */
+export function neverRead(el, hint) {
+  return new Problem('SENSITIVE_VALUE', `${describe(el)} holds a password or a hidden value, which is never read.`, hint);
 }

@@ -1,0 +1,66 @@
+// The element that a call is about: one with a ref, or one that a target or selector just found.
+import { pageRoot, Problem, prop, withMemo } from '../dom/index.js';
+import { withOthers } from '../record/record.js';
+import { changeOf, fingerprintOf, resolveRef } from './refs.js';
+
+/** @import { Control } from '../control/index.js' */
+/** @import { Fingerprint } from './refs.js' */
+
+/** @typedef {{ref?: Int, handle?: Int}} Subject */
+
+const HANDLES_KEPT = 2000;
+
+/** @type {Map<number, WeakRef<Fingerprint>>} */
+const handles = new Map();
+/** @type {WeakMap<Element, Map<number, Fingerprint>>} Kept only while the page keeps the element. */
+const elementHandles = new WeakMap();
+let lastHandle = 0;
+
+/** Keeps a found element, with its fingerprint now, for the calls that follow. @param {Control} control */
+export function remember(control) {
+  const fingerprint = fingerprintOf(control);
+  const held = elementHandles.get(control.el) ?? new Map();
+  // An element that moves from view to view must not keep the records that it has left.
+  for (const [handle, { record }] of held) {
+    if (!handles.has(handle) || withOthers(record).some(({ el }) => !prop(el, 'isConnected'))) held.delete(handle);
+  }
+  elementHandles.set(control.el, held.set(++lastHandle, fingerprint));
+  handles.set(lastHandle, new WeakRef(fingerprint));
+  handles.delete(lastHandle - HANDLES_KEPT);
+  return lastHandle;
+}
+
+/** @param {Subject} subject @param {string} change */
+export function staleProblem({ ref }, change) {
+  return ref
+    ? new Problem('STALE_REFERENCE', `Ref ${ref} ${change}.`, 'Use a ref from the latest reply, or name the control by target.')
+    : new Problem('STALE_REFERENCE', `The element ${change}.`, 'Look at the page, then try again.', true);
+}
+
+/** The subject, if it still means what it did. @param {Subject} subject @returns {Fingerprint} */
+export function subjectOf(subject) {
+  const held = handles.get(subject.handle ?? 0)?.deref();
+  const found = withMemo(() => (subject.ref ? resolveRef(subject.ref) : held ? changeOf(held) || held : 'is no longer on the page'));
+  if (typeof found === 'string') throw staleProblem(subject, found);
+  return found;
+}
+
+/** @param {Subject} subject */
+export function requireSubject(subject) {
+  subjectOf(subject);
+}
+
+/** The element of a ref, for a script to be called with; without a ref, the document. @param {Int} ref @returns {Node} */
+export function nodeForScript(ref) {
+  return ref ? elementOf({ ref }) : document;
+}
+
+/** @param {Subject} subject */
+export function elementOf(subject) {
+  return subjectOf(subject).control.el;
+}
+
+/** @param {Subject} [subject] */
+export function elementOrPage(subject) {
+  return subject ? elementOf(subject) : pageRoot();
+}
