@@ -19,7 +19,8 @@ func TestOptionsReachThePolicyAndFailuresAreErrors(t *testing.T) {
 	if _, err := supervisor.New(supervisor.Options{AllowedOrigins: []string{"https://*.test"}}); code(err) != "INVALID_ARGUMENT" {
 		t.Errorf("a wildcard: %v", err)
 	}
-	s, err := supervisor.New(supervisor.Options{StateDir: t.TempDir(), AllowedOrigins: []string{"https://app.test"}, Credentials: []string{"pw=env:PW"}})
+	s, err := supervisor.New(supervisor.Options{StateDir: t.TempDir(), AllowedOrigins: []string{"https://app.test"},
+		Credentials: []string{"pw=env:PW"}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -27,7 +28,8 @@ func TestOptionsReachThePolicyAndFailuresAreErrors(t *testing.T) {
 	if reply, err := s.Call(t.Context(), "tab_list", nil); err != nil || !strings.Contains(string(reply.JSON), `"credentials":["pw"]`) {
 		t.Errorf("%s, %v", reply.JSON, err)
 	}
-	if reply, err := s.Call(t.Context(), "tab_open", map[string]string{"url": "https://other.test"}); code(err) != "ORIGIN_BLOCKED" || reply.Text != err.Error() {
+	if reply, err := s.Call(t.Context(), "tab_open", map[string]string{"url": "https://other.test"}); code(err) != "ORIGIN_BLOCKED" ||
+		reply.Text != err.Error() {
 		t.Errorf("%s, %v", reply.Text, err)
 	}
 }

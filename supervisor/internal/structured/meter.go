@@ -35,7 +35,8 @@ func (m *meter) run(check func() error) (err error) {
 	m.steps, m.deadline = 0, time.Now().Add(maxCheckTime)
 	defer func() {
 		if cause := recover(); cause == (spent{}) {
-			err = fault.Errorf(fault.LimitExceeded, "Checking the schema takes over %d steps or %s.", maxCheckSteps, maxCheckTime).WithHint("Simplify it.")
+			err = fault.Errorf(fault.LimitExceeded, "Checking the schema takes over %d steps or %s.", maxCheckSteps, maxCheckTime).
+				WithHint("Simplify it.")
 		} else if cause != nil {
 			panic(cause)
 		}

@@ -116,7 +116,8 @@ func pathBytes(doc any, length int) (total int) {
 
 func invalid(err error) error {
 	if outside, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
-		return fault.Errorf(fault.InvalidArgument, "schema refers to %q, and nothing outside it is loaded.", clip.Chars(outside.URL, maxFaultChars)).
+		return fault.Errorf(fault.InvalidArgument, "schema refers to %q, and nothing outside it is loaded.",
+			clip.Chars(outside.URL, maxFaultChars)).
 			WithHint("Put what it needs under $defs; $schema may name draft-07 or 2020-12.")
 	}
 	reason := clip.Chars(strings.ReplaceAll(err.Error(), schemaURL, ""), maxFaultChars)
@@ -140,7 +141,8 @@ func (s *Schema) Check(data []byte) error {
 	}
 	err = s.meter.run(func() error { return s.compiled.Validate(value) })
 	if flaw, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
-		return fault.Errorf(fault.SchemaMismatch, "The data does not fit the schema: %s.", describe(flaw)).WithHint("Correct the fields or the schema; without one you get the data as it is.")
+		return fault.Errorf(fault.SchemaMismatch, "The data does not fit the schema: %s.", describe(flaw)).
+			WithHint("Correct the fields or the schema; without one you get the data as it is.")
 	}
 	return err
 }

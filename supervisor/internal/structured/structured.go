@@ -69,7 +69,8 @@ func Build(fields []protocol.Field, found []protocol.FieldMatches) (Result, erro
 		total += max(found[i].Count, len(found[i].Matches))
 	}
 	if total > protocol.MaxFieldMatches {
-		return Result{}, fault.Errorf(fault.ExtractionLimit, "The fields match %d elements, over the limit of %d.", total, protocol.MaxFieldMatches).
+		return Result{}, fault.Errorf(fault.ExtractionLimit, "The fields match %d elements, over the limit of %d.",
+			total, protocol.MaxFieldMatches).
 			WithHint("Narrow the selectors, or use tab_extract.")
 	}
 	var r Result
@@ -86,7 +87,8 @@ func Build(fields []protocol.Field, found []protocol.FieldMatches) (Result, erro
 		}
 	}
 	if r.Data = jsontext.Value("{" + strings.Join(members, ",") + "}"); len(r.Data) > maxDataBytes {
-		return Result{}, fault.Errorf(fault.ExtractionLimit, "The values are over %d KiB together.", maxDataBytes>>10).WithHint("Narrow the selectors, or use tab_extract.")
+		return Result{}, fault.Errorf(fault.ExtractionLimit, "The values are over %d KiB together.", maxDataBytes>>10).
+			WithHint("Narrow the selectors, or use tab_extract.")
 	}
 	return r, nil
 }
@@ -95,7 +97,8 @@ func Build(fields []protocol.Field, found []protocol.FieldMatches) (Result, erro
 func (r *Result) cite(field protocol.Field, found protocol.FieldMatches) (values []string, err error) {
 	required := field.Required == nil || *field.Required
 	missing := func(why string, args ...any) error {
-		return fault.Errorf(fault.MissingField, "Field %q: %s.", field.Name, fmt.Sprintf(why, args...)).WithHint("Correct the field, or set required to false.")
+		return fault.Errorf(fault.MissingField, "Field %q: %s.", field.Name, fmt.Sprintf(why, args...)).
+			WithHint("Correct the field, or set required to false.")
 	}
 	switch {
 	case found.Count > 0 || !required:
@@ -120,11 +123,13 @@ func (r *Result) cite(field protocol.Field, found protocol.FieldMatches) (values
 		}
 		value, ok := typed(*match.Text, field.Type)
 		if !ok {
-			return nil, fault.Errorf(fault.TypeConversion, "%s is %s, which is no JSON %s.", at, quoted(clip.Chars(*match.Text, maxQuoteChars)), field.Type).
+			return nil, fault.Errorf(fault.TypeConversion, "%s is %s, which is no JSON %s.", at,
+				quoted(clip.Chars(*match.Text, maxQuoteChars)), field.Type).
 				WithHint("Nothing is coerced: take it as a string, or read an attribute that has the bare value.")
 		}
 		values = append(values, value)
-		r.Citations = append(r.Citations, Citation{at, clip.Chars(match.URL, maxURLChars), field.Selector, match.Index, clip.Chars(*match.Text, maxQuoteChars)})
+		r.Citations = append(r.Citations,
+			Citation{at, clip.Chars(match.URL, maxURLChars), field.Selector, match.Index, clip.Chars(*match.Text, maxQuoteChars)})
 	}
 	return values, nil
 }

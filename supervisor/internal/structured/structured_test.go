@@ -12,7 +12,8 @@ import (
 
 func TestOnlyTextWrittenAsJSONHasAType(t *testing.T) {
 	for kind, texts := range map[string][2][]string{
-		"integer": {{"0", "-12", " 7\n", "123456789012345678901234567890"}, {"", "1.0", "1e3", "+1", "007", "1,234", "1 2", "0x1f", "１２", `"1"`, "-"}},
+		"integer": {{"0", "-12", " 7\n", "123456789012345678901234567890"},
+			{"", "1.0", "1e3", "+1", "007", "1,234", "1 2", "0x1f", "１２", `"1"`, "-"}},
 		"number":  {{"1.50", "-0.1", "6e23"}, {"$5", ".5", "5.", "NaN", "Infinity", "1e400", "1e-99999", "5%", "1_000", "null"}},
 		"boolean": {{"true", "false"}, {"True", "yes", "1", "on", ""}},
 	} {
@@ -44,7 +45,8 @@ func TestDataBeyondTheValidatorIsRefused(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for data, fits := range map[string]bool{"1e999": true, "1e9999999": false, nested("[", "1", "]", maxDepth): true, nested("[", "1", "]", 9000): false} {
+	for data, fits := range map[string]bool{"1e999": true, "1e9999999": false,
+		nested("[", "1", "]", maxDepth): true, nested("[", "1", "]", 9000): false} {
 		if err := schema.Check([]byte(data)); (err == nil) != fits || !fits && !fault.HasCode(err, fault.LimitExceeded) {
 			t.Errorf("%.20s: %v", data, err)
 		}
@@ -66,7 +68,8 @@ func TestSchemas(t *testing.T) {
 		{draft7 + `"properties":{"b":{"items":[{"const":1}],"additionalItems":false}}}`, fault.SchemaMismatch, "/b"},
 		{`{"properties":{"b":{"prefixItems":[true,{"type":"string"}]}}}`, fault.SchemaMismatch, "/b/1"},
 		{`{"properties":{"b":{"items":[true]}}}`, fault.InvalidArgument, "/properties/b/items"},
-		{`{"$schema":"http://json-schema.org/draft-04/schema#","properties":{"b":{"items":{"maximum":2,"exclusiveMaximum":true}}}}`, fault.SchemaMismatch, "/b/1"},
+		{`{"$schema":"http://json-schema.org/draft-04/schema#","properties":{"b":{"items":{"maximum":2,"exclusiveMaximum":true}}}}`,
+			fault.SchemaMismatch, "/b/1"},
 		{`{"$schema":"https://json-schema.org/draft/2019-09/schema","unevaluatedProperties":false}`, fault.SchemaMismatch, "/a"},
 		{`{"required":["c/d"]}`, fault.SchemaMismatch, "/c~1d"},
 		{`{"properties":{"a":{"format":"email"}}}`, fault.SchemaMismatch, "/a"},
@@ -83,7 +86,8 @@ func TestSchemas(t *testing.T) {
 		{`{"title":"` + strings.Repeat("x", maxSchemaBytes) + `"}`, fault.LimitExceeded, "64 KiB"},
 		{nested(`{"not":`, "{}", "}", maxDepth), "", ""},
 		{nested(`{"not":`, "{}", "}", 8000), fault.InvalidArgument, "levels"},
-		{`{"properties":{"` + strings.Repeat("x", 30_000) + `":{"allOf":[` + strings.Repeat("{},", 10_000) + `{}]}}}`, fault.InvalidArgument, "long names"},
+		{`{"properties":{"` + strings.Repeat("x", 30_000) + `":{"allOf":[` + strings.Repeat("{},", 10_000) + `{}]}}}`,
+			fault.InvalidArgument, "long names"},
 		{doubling(5, "anyOf", "false"), "", ""},
 		{doubling(60, "anyOf", "false"), fault.LimitExceeded, "steps"},
 		{doubling(60, "allOf", "true"), fault.LimitExceeded, "steps"},

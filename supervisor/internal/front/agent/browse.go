@@ -14,11 +14,13 @@ import (
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
+	"github.com/tabrein/tabrein/supervisor/internal/tools"
 )
 
 // request is a call of a catalog's tool, with the arguments that the loop goes by.
 type request struct {
 	provider.Call
+	tool    tools.Spec
 	actions []protocol.Action
 	args    map[string]any
 }
@@ -51,52 +53,47 @@ func isThroughHistory(a protocol.Action) bool { return a.Is(protocol.ThroughHist
 
 // browse runs one of the catalog's tools. Its error ends the run.
 func (r *run) browse(ctx context.Context, call provider.Call) (outcome, error) {
-	q := request{Call: call}
+	q := request{Call: call, tool: r.Browser.Spec(call.Name)}
 	if err := r.admit(&q); err != nil {
 		return r.refuse(call, err), nil
 	}
-	w := &watch{run: r, request: q}
+	ap := &approver{run: r, request: q}
 	if !r.dialog {
 		r.latestStakes = protocol.Stakes{}
 	}
-	if call.Name == "tab_evaluate" && !r.dialog {
+	if q.tool.RunsJavaScript && !r.dialog {
 		// A script names no control, and may send any form.
 		var err error
 		if r.latestStakes, err = r.Browser.Stakes(ctx, ""); err != nil && !r.ApproveAll {
 			return r.refuse(call, err), nil
 		}
 	}
-	if err := w.markLoads(); err != nil {
+	if err := ap.markLoads(); err != nil {
 		return outcome{}, err
 	}
 	// A batch may ask a model to compose or choose.
 	counted, used := provider.Counting(ctx)
-	got := read(r.Browser.Call(counted, call.Name, []byte(call.Arguments), w.before))
-	w.end()
+	got := read(r.Browser.Call(counted, call.Name, []byte(call.Arguments), ap.before))
+	ap.end()
 	r.Usage.Add(used())
 
-	r.noteChecks(q, got, len(w.sent) > 0)
+	r.noteChecks(q, got, len(ap.sent) > 0)
 	r.History.show(provider.Message{Role: provider.RoleTool, CallID: call.ID, IsError: got.Error != nil}, got, showsWholePage(q, got))
 	r.record(call.Name, summarise(q, r.History), got.Error)
-	w.settle(got)
-	if !isLook(call.Name) || got.view() != nil {
-		r.followTabs(ctx, q, got, w.sent)
+	ap.settle(got)
+	if !q.tool.Looks() || got.view() != nil {
+		r.followTabs(ctx, q, got, ap.sent)
 	}
-	r.notePast(w.loaded)
+	r.notePast(ap.loaded)
 	// An open dialog stalls the page that holds the storage.
-	if r.Checkpoint != "" && !r.dialog && (!isLook(call.Name) || r.Stale != "") {
+	if r.Checkpoint != "" && !r.dialog && (!q.tool.Looks() || r.Stale != "") {
 		r.Keep(ctx, r.Browser)
 	}
-	out := outcome{gist: got.gist(), failed: got.Error != nil}
-	if out.gist != "" {
-		out.gist = digest(call.Name, canonical(call.Arguments), out.gist)
+	out := outcome{fingerprint: got.fingerprint(), failed: got.Error != nil}
+	if out.fingerprint != "" {
+		out.fingerprint = digest(call.Name, canonical(call.Arguments), out.fingerprint)
 	}
-	return out, w.failure
-}
-
-// isLook reports whether a tool only looks at the page.
-func isLook(tool string) bool {
-	return !slices.Contains([]string{"tab_open", "tab_act", "tab_navigate", "tab_tabs", "tab_dialog", "tab_evaluate"}, tool)
+	return out, ap.failure
 }
 
 // admit reads a call's arguments, and refuses what would get around a checkpoint or an approval.
@@ -111,15 +108,16 @@ func (r *run) admit(q *request) error {
 	if strings.TrimSpace(q.Arguments) != "" && json.Unmarshal([]byte(q.Arguments), &q.args) != nil {
 		return fault.Errorf(fault.InvalidArgument, "The arguments are not a JSON object.").WithHint("Send the call again.")
 	}
-	if q.Name == "tab_act" {
+	if q.Name == tools.Act.Name {
 		q.actions = r.Browser.Actions([]byte(q.Arguments))
 		r.Browser.Learn([]byte(q.Arguments)) // The checkpoint is written before a secret is filled.
 	}
-	if q.Name == "tab_dialog" && q.does("accept") && !r.dialog {
-		return fault.Errorf(fault.PolicyDenied, "No dialog is open, and a run accepts none unseen.").WithHint("Take the action first, then answer its dialog.")
+	if q.Name == tools.Dialog.Name && q.does("accept") && !r.dialog {
+		return fault.Errorf(fault.PolicyDenied, "No dialog is open, and a run accepts none unseen.").
+			WithHint("Take the action first, then answer its dialog.")
 	}
 	resends := r.activeTab().Resends
-	reloads := q.Name == "tab_navigate" && q.does("reload") && resends
+	reloads := q.Name == tools.Navigate.Name && q.does("reload") && resends
 	for _, action := range q.actions {
 		reloads = reloads || action.Type == "reload" && resends
 		resends = resends || sendsInput(action.Type) || acts(action.URL) || isThroughHistory(action) && len(r.activeTab().Past) > 0
@@ -151,7 +149,7 @@ func (r *run) isCheckpoint(path string) bool {
 
 // noteChecks follows whether a check has passed since the last mutation.
 func (r *run) noteChecks(q request, got reply, sent bool) {
-	if q.Name == "tab_verify" && got.Error == nil {
+	if q.Name == tools.Verify.Name && got.Error == nil {
 		r.Checked = true
 	}
 	if sent && len(got.Results) == 0 {

@@ -47,9 +47,11 @@ func Hold(path string) (*Checkpoint, error) {
 	}
 	switch {
 	case errors.Is(err, userfile.ErrLocked):
-		return nil, fault.Errorf(fault.InvalidArgument, "Another run is using the checkpoint %s.", path).WithHint("Wait for it to end, or name another file.")
+		return nil, fault.Errorf(fault.InvalidArgument, "Another run is using the checkpoint %s.", path).
+			WithHint("Wait for it to end, or name another file.")
 	case err != nil:
-		return nil, fault.Errorf(fault.InvalidArgument, "The checkpoint cannot be kept: %v.", err).WithHint("Name a file in a folder of your own.")
+		return nil, fault.Errorf(fault.InvalidArgument, "The checkpoint cannot be kept: %v.", err).
+			WithHint("Name a file in a folder of your own.")
 	}
 	return &Checkpoint{Path: path, lock: lock}, nil
 }
@@ -87,13 +89,16 @@ func (c *Checkpoint) Load() (*State, Terms, error) {
 	}
 	var header struct{ Version int }
 	if json.Unmarshal(data, &header) == nil && header.Version > checkpointVersion {
-		return nil, Terms{}, fault.Errorf(fault.InvalidArgument, "%s has version %d, and this Tabrein reads up to %d.", c.Path, header.Version, checkpointVersion).
+		return nil, Terms{}, fault.Errorf(fault.InvalidArgument, "%s has version %d, and this Tabrein reads up to %d.",
+			c.Path, header.Version, checkpointVersion).
 			WithHint("Update Tabrein.")
 	}
 	var file stored
 	var s State
-	if json.Unmarshal(data, &file) != nil || file.Version < 1 || file.Terms == nil || json.Unmarshal(file.Run, &s) != nil || s.Check() != nil || len(s.History) == 0 {
-		return nil, Terms{}, fault.Errorf(fault.InvalidArgument, "%s is not a checkpoint, or is damaged.", c.Path).WithHint("Name a file that --checkpoint wrote.")
+	if json.Unmarshal(data, &file) != nil || file.Version < 1 || file.Terms == nil ||
+		json.Unmarshal(file.Run, &s) != nil || s.Check() != nil || len(s.History) == 0 {
+		return nil, Terms{}, fault.Errorf(fault.InvalidArgument, "%s is not a checkpoint, or is damaged.", c.Path).
+			WithHint("Name a file that --checkpoint wrote.")
 	}
 	s.resume()
 	return &s, *file.Terms, nil
@@ -112,10 +117,12 @@ func (c *Checkpoint) read() ([]byte, error) {
 	}
 	switch {
 	case err != nil:
-		return nil, fault.Errorf(fault.InvalidArgument, "The checkpoint cannot be read: %v.", err).WithHint("Name a file that --checkpoint wrote.")
+		return nil, fault.Errorf(fault.InvalidArgument, "The checkpoint cannot be read: %v.", err).
+			WithHint("Name a file that --checkpoint wrote.")
 	case info.Mode().Perm()&0o077 != 0:
 		// It names programs and credentials, so one that came with a clone must not pass.
-		return nil, fault.Errorf(fault.InvalidArgument, "%s is not private, as a checkpoint is.", c.Path).WithHint("If a run of yours wrote it, run chmod 600 on it.")
+		return nil, fault.Errorf(fault.InvalidArgument, "%s is not private, as a checkpoint is.", c.Path).
+			WithHint("If a run of yours wrote it, run chmod 600 on it.")
 	}
 	return data, nil
 }
@@ -130,13 +137,15 @@ func (c *Checkpoint) Save(s *State, terms Terms, filter release.Filter) error {
 		data, err = json.Marshal(stored{Version: checkpointVersion, Terms: &terms, Run: filter.Stored(run)})
 	}
 	if err == nil && len(data) >= maxCheckpointBytes {
-		return fault.Errorf(fault.LimitExceeded, "The checkpoint would be over %d MiB, so the run stops.", maxCheckpointBytes>>20).WithHint("Split the task.")
+		return fault.Errorf(fault.LimitExceeded, "The checkpoint would be over %d MiB, so the run stops.", maxCheckpointBytes>>20).
+			WithHint("Split the task.")
 	}
 	if err == nil {
 		err = userfile.WritePrivate(c.Path, append(data, '\n'))
 	}
 	if err != nil {
-		return fault.Errorf(fault.ActionFailed, "The checkpoint was not saved, so the run stops: %v.", err).WithHint("Remove the cause, then go on with --resume.")
+		return fault.Errorf(fault.ActionFailed, "The checkpoint was not saved, so the run stops: %v.", err).
+			WithHint("Remove the cause, then go on with --resume.")
 	}
 	return nil
 }

@@ -42,12 +42,14 @@ func TestVersion1StillOpens(t *testing.T) {
 		s.activeTab().Safe != "http://127.0.0.1:45135/checkout" || !strings.Contains(string(s.Storage), "cart") {
 		t.Errorf("%+v\n%+v", terms, s)
 	}
-	if last := s.History[len(s.History)-1]; last.CallID != "call_2_0" || !strings.Contains(last.Text, "unknown") || !strings.Contains(s.Question.Text, "Place order") {
+	if last := s.History[len(s.History)-1]; last.CallID != "call_2_0" || !strings.Contains(last.Text, "unknown") ||
+		!strings.Contains(s.Question.Text, "Place order") {
 		t.Errorf("%+v\n%+v", last, s.Question)
 	}
 	// The digests in the file must still mean the same input.
-	w := watch{run: &run{Options: Options{Browser: secretless()}, State: s}}
-	again := w.describe(protocol.Mutation{Type: "press", Key: "Enter", URL: s.activeTab().URL, Role: "button", Name: "Place order", Form: &protocol.Form{Action: "http://127.0.0.1:45135/orders"}})
+	ap := approver{run: &run{Options: Options{Browser: secretless()}, State: s}}
+	again := ap.describe(protocol.Mutation{Type: "press", Key: "Enter", URL: s.activeTab().URL, Role: "button", Name: "Place order",
+		Form: &protocol.Form{Action: "http://127.0.0.1:45135/orders"}})
 	if s.Reconcile("It is placed."); s.Question != nil || s.Consent.admit(&again, true) {
 		t.Error("the order could be placed again unasked")
 	}
@@ -90,7 +92,8 @@ func TestOldUnnamedCheckpointsStay(t *testing.T) {
 	held := sample(t)
 	dir, long := filepath.Dir(held.Path), time.Now().Add(-365*24*time.Hour)
 	old, recent := filepath.Join(dir, "old.json"), filepath.Join(dir, "recent.json")
-	err := errors.Join(os.WriteFile(old, nil, 0o600), os.WriteFile(recent, nil, 0o600), os.Chtimes(old, long, long), os.Chtimes(held.Path, long, long))
+	err := errors.Join(os.WriteFile(old, nil, 0o600), os.WriteFile(recent, nil, 0o600),
+		os.Chtimes(old, long, long), os.Chtimes(held.Path, long, long))
 	c, holding := HoldNew(dir)
 	if err := errors.Join(err, holding); err != nil {
 		t.Fatal(err)
@@ -106,7 +109,8 @@ func TestSettingsThatNoFlagGaveAreNarrowedToTheTerms(t *testing.T) {
 	wide, _ := policy.ParseOrigins([]string{"http://127.0.0.1:45135", "https://other.test"})
 	resources, _ := policy.ParseResources([]string{"*"})
 	for _, allowed := range []policy.Origins{policy.Any(), wide} {
-		now := config.Settings{Script: "always", UploadDirs: []string{"/home/ada", "/home/ada/shop/out", "/home/ada/shopping"}, UploadDirsGiven: true}
+		now := config.Settings{Script: "always", UploadDirs: []string{"/home/ada", "/home/ada/shop/out", "/home/ada/shopping"},
+			UploadDirsGiven: true}
 		now.ScriptGiven, now.CredentialEnvGiven, now.CredentialDirsGiven = true, true, true
 		now.Policy = policy.Policy{Allowed: allowed, Resources: resources}
 		now.Grants.Allowed, now.Grants.Env, now.Grants.Dirs = allowed, []string{"*"}, []string{"/"}
@@ -114,7 +118,8 @@ func TestSettingsThatNoFlagGaveAreNarrowedToTheTerms(t *testing.T) {
 		got, err := terms.Bind(now, func(string) bool { return false })
 
 		if err != nil || !got.Policy.Allowed.Equal(terms.Allowed) || !got.Grants.Allowed.Equal(terms.Allowed) || got.Script != terms.Script ||
-			len(got.Policy.Resources.Strings())+len(got.Grants.Env)+len(got.Grants.Dirs) > 0 || !slices.Equal(got.UploadDirs, []string{"/home/ada/shop/out"}) {
+			len(got.Policy.Resources.Strings())+len(got.Grants.Env)+len(got.Grants.Dirs) > 0 ||
+			!slices.Equal(got.UploadDirs, []string{"/home/ada/shop/out"}) {
 			t.Errorf("%v: %+v", err, got)
 		}
 	}
@@ -128,7 +133,8 @@ func TestDefaultsDoNotNarrowTheTerms(t *testing.T) {
 
 	got, err := terms.Bind(now, func(string) bool { return false })
 
-	if err != nil || got.Script != "always" || !slices.Equal(got.Grants.Env, terms.CredentialEnv) || !slices.Equal(got.Grants.Dirs, terms.CredentialDirs) {
+	if err != nil || got.Script != "always" || !slices.Equal(got.Grants.Env, terms.CredentialEnv) ||
+		!slices.Equal(got.Grants.Dirs, terms.CredentialDirs) {
 		t.Errorf("%v: %+v", err, got)
 	}
 }
@@ -136,7 +142,8 @@ func TestDefaultsDoNotNarrowTheTerms(t *testing.T) {
 func TestHistoryStaysWithinItsBudget(t *testing.T) {
 	var h History
 	for range 20 {
-		h.show(provider.Message{Role: provider.RoleTool}, reply{Reply: tools.Reply{Text: strings.Repeat("é", maxResultBytes), Images: make([]tools.Image, 1)}}, false)
+		h.show(provider.Message{Role: provider.RoleTool},
+			reply{Reply: tools.Reply{Text: strings.Repeat("é", maxResultBytes), Images: make([]tools.Image, 1)}}, false)
 	}
 	size, pictures := 0, 0
 	for _, m := range h.Messages() {

@@ -182,7 +182,7 @@ func (c *consent) unsend(in input) {
 // isYes reports whether an answer agrees and says nothing else. It may repeat the action's name.
 func isYes(answer, name string) bool {
 	words := wordsOf(answer)
-	if len(words) == 0 || strings.ContainsAny(answer, "?？") || strings.ContainsFunc(answer, func(r rune) bool { return unicode.Is(unicode.So, r) }) {
+	if len(words) == 0 || strings.ContainsFunc(answer, func(r rune) bool { return r == '?' || r == '？' || unicode.Is(unicode.So, r) }) {
 		return false
 	}
 	agrees := among("y yes yep yeah ok okay sure approve approved confirm confirmed proceed allow")
@@ -198,7 +198,7 @@ func isYes(answer, name string) bool {
 
 // wordsOf splits text into its words, in lower case.
 func wordsOf(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) })
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) })
 }
 
 // among returns a test for the words of a list.

@@ -26,34 +26,34 @@ func acts(url string) bool {
 
 // markLoads marks the call's navigations to addresses that act, and its moves through a history that
 // has such a page, which the browser may request again. Nothing announces those, so it comes before the call.
-func (w *watch) markLoads() error {
+func (ap *approver) markLoads() error {
 	mark := func(step int, url, what string) {
 		key := digest(loadType, cmp.Or(url, what))
-		w.loads = append(w.loads, input{Mutation: protocol.Mutation{Step: step, Type: loadType, URL: url}, what: what, key: key, kind: key})
+		ap.loads = append(ap.loads, input{Mutation: protocol.Mutation{Step: step, Type: loadType, URL: url}, what: what, key: key, kind: key})
 	}
 	add := func(step int, a protocol.Action) {
-		switch url := w.run.Browser.Page(a.URL); {
+		switch url := ap.run.Browser.Page(a.URL); {
 		case acts(url):
-			mark(step, url, "load "+w.run.line(url))
-		case isThroughHistory(a) && len(w.run.activeTab().Past)+len(w.loads) > 0:
+			mark(step, url, "load "+ap.run.line(url))
+		case isThroughHistory(a) && len(ap.run.activeTab().Past)+len(ap.loads) > 0:
 			mark(step, "", "go "+a.Type+", perhaps to a page that acts when it is loaded")
 		}
 	}
-	add(0, protocol.Action{Type: w.request.action(), URL: w.request.word("url")})
-	for step, action := range w.request.actions {
+	add(0, protocol.Action{Type: ap.request.action(), URL: ap.request.word("url")})
+	for step, action := range ap.request.actions {
 		add(step, action)
 	}
-	if len(w.loads) == 0 {
+	if len(ap.loads) == 0 {
 		return nil
 	}
-	return w.run.mark(w.loads...)
+	return ap.run.mark(ap.loads...)
 }
 
 // passLoads takes in the next loads that were sent. Like any input, one makes an approval lapse.
-func (w *watch) passLoads(sent func(input) bool) {
-	for ; len(w.loads) > 0 && sent(w.loads[0]); w.loads = w.loads[1:] {
-		w.run.Consent.admit(&w.loads[0], true)
-		w.loaded = append(w.loaded, w.loads[0])
+func (ap *approver) passLoads(sent func(input) bool) {
+	for ; len(ap.loads) > 0 && sent(ap.loads[0]); ap.loads = ap.loads[1:] {
+		ap.run.Consent.admit(&ap.loads[0], true)
+		ap.loaded = append(ap.loaded, ap.loads[0])
 	}
 }
 

@@ -43,11 +43,11 @@ func TestALoadThatActsIsPendingUntilItsOutcomeIsKnown(t *testing.T) {
 			saved = s.Pending
 			return nil
 		}
-		w := &watch{run: r, request: test.request}
-		if err := w.markLoads(); err != nil || !slices.Equal(saved, []string{"load " + url}) {
+		ap := &approver{run: r, request: test.request}
+		if err := ap.markLoads(); err != nil || !slices.Equal(saved, []string{"load " + url}) {
 			t.Errorf("%s: saved %q, %v", name, saved, err)
 		}
-		if w.settle(test.got); (len(r.Pending) > 0) != test.pending || (r.Consent.Approval != nil) != test.approved {
+		if ap.settle(test.got); (len(r.Pending) > 0) != test.pending || (r.Consent.Approval != nil) != test.approved {
 			t.Errorf("%s: pending %q, approval %v", name, r.Pending, r.Consent.Approval)
 		}
 	}
@@ -56,13 +56,13 @@ func TestALoadThatActsIsPendingUntilItsOutcomeIsKnown(t *testing.T) {
 func TestOnlyALoadBeforeTheApprovedStepCostsItsApproval(t *testing.T) {
 	load, click := protocol.Action{Type: "navigate", URL: "http://a.test/cart/add"}, protocol.Action{Type: "click"}
 	for step, actions := range [][]protocol.Action{{click, load}, {load, click}} {
-		w := &watch{run: bareRun(), request: request{actions: actions}}
+		ap := &approver{run: bareRun(), request: request{actions: actions}}
 		pay := protocol.Mutation{Step: step, Type: "click", Role: "button", Name: "Pay"}
-		w.run.Consent.Approval = &approval{Key: w.describe(pay).key}
-		if err := w.markLoads(); err != nil {
+		ap.run.Consent.Approval = &approval{Key: ap.describe(pay).key}
+		if err := ap.markLoads(); err != nil {
 			t.Fatal(err)
 		}
-		if err := w.before(t.Context(), pay); (err == nil) != (step == 0) {
+		if err := ap.before(t.Context(), pay); (err == nil) != (step == 0) {
 			t.Errorf("as step %d: %v", step, err)
 		}
 	}
@@ -80,10 +80,10 @@ func TestAMoveThroughHistoryIsPendingOnlyIfAPageThereMayAct(t *testing.T) {
 		"after a load":  {request{actions: []protocol.Action{back, load, back}}, nil, 2},
 		"harmless past": {request{actions: []protocol.Action{back}}, nil, 0},
 	} {
-		w := &watch{run: bareRun(), request: test.request}
-		w.run.Tabs = []tab{{Active: true, Past: test.past}}
-		if err := w.markLoads(); err != nil || len(w.run.Pending) != test.marks {
-			t.Errorf("%s: %q, %v", name, w.run.Pending, err)
+		ap := &approver{run: bareRun(), request: test.request}
+		ap.run.Tabs = []tab{{Active: true, Past: test.past}}
+		if err := ap.markLoads(); err != nil || len(ap.run.Pending) != test.marks {
+			t.Errorf("%s: %q, %v", name, ap.run.Pending, err)
 		}
 	}
 }

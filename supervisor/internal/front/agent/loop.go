@@ -160,13 +160,15 @@ func (r *run) step(ctx context.Context) error {
 	said := response.Message
 	switch {
 	case response.Stop == provider.StopRefused:
-		return fault.Errorf(fault.ProviderFailed, "%s", strings.TrimSpace("The model refused the task. "+r.line(said.Text))).WithHint("Reword it, or use another model.")
+		return fault.Errorf(fault.ProviderFailed, "%s", strings.TrimSpace("The model refused the task. "+r.line(said.Text))).
+			WithHint("Reword it, or use another model.")
 	case response.Stop == provider.StopCutOff:
 		// Even a call that looks whole may have lost the calls that belonged with it.
 		r.History.tell("(Tabrein: your reply was cut off at the output limit, and nothing in it was run. Reply with less.)")
 		if r.repeat("cut off"); r.Repeats >= maxRepeats {
 			r.Repeats = 0 // A resume with a higher limit must get its turn.
-			return fault.Errorf(fault.ProviderFailed, "The model's reply was cut off %d times in a row.", maxRepeats).WithHint("Raise --max-output-tokens.")
+			return fault.Errorf(fault.ProviderFailed, "The model's reply was cut off %d times in a row.", maxRepeats).
+				WithHint("Raise --max-output-tokens.")
 		}
 		return nil
 	case len(said.Calls) > 0 || strings.TrimSpace(said.Text) != "":
@@ -183,14 +185,14 @@ func (r *run) step(ctx context.Context) error {
 
 // outcome is what came of a call.
 type outcome struct {
-	// gist is equal for a call that was repeated to no effect, and empty for one that had an effect.
-	gist   string
-	failed bool
+	// fingerprint is equal for a call that was repeated to no effect, and empty for one that had an effect.
+	fingerprint string
+	failed      bool
 }
 
 // runCalls stops at the first call that fails, asks or ends, and when the person has something to say.
 func (r *run) runCalls(ctx context.Context, calls []provider.Call) (err error) {
-	var gists, heard []string
+	var fingerprints, heard []string
 	why := "an earlier call failed, asked or finished."
 	for _, call := range calls {
 		if heard = r.steering(); len(heard) > 0 {
@@ -206,15 +208,15 @@ func (r *run) runCalls(ctx context.Context, calls []provider.Call) (err error) {
 		if out, err = r.call(ctx, call); err == nil {
 			err = r.save()
 		}
-		gists = append(gists, out.gist)
+		fingerprints = append(fingerprints, out.fingerprint)
 		if err != nil || out.failed || r.Question != nil || r.Ending != nil {
 			break
 		}
 	}
 	r.History = r.History.closed(notRun+why, notRun+why)
-	if len(gists) == 0 || slices.Contains(gists, "") {
+	if len(fingerprints) == 0 || slices.Contains(fingerprints, "") {
 		r.Last, r.Repeats = "", 0
-	} else if r.repeat(digest(gists)); r.Repeats == maxRepeats-1 && r.Question == nil && r.Ending == nil {
+	} else if r.repeat(digest(fingerprints)); r.Repeats == maxRepeats-1 && r.Question == nil && r.Ending == nil {
 		r.History.tell("(Tabrein: that step had the same result as before. Try another way; the same once more ends the run.)")
 	}
 	r.hear(heard)
@@ -231,9 +233,9 @@ func (r *run) call(ctx context.Context, call provider.Call) (outcome, error) {
 	return r.browse(ctx, call)
 }
 
-func (r *run) repeat(gist string) {
-	if gist != r.Last {
-		r.Last, r.Repeats = gist, 0
+func (r *run) repeat(fingerprint string) {
+	if fingerprint != r.Last {
+		r.Last, r.Repeats = fingerprint, 0
 	}
 	r.Repeats++
 }
@@ -282,7 +284,7 @@ func (r *run) refuse(call provider.Call, err error) outcome {
 	failure := fault.AsError(err, fault.InvalidArgument)
 	r.History.answer(call, r.Browser.Error(failure).Error(), true)
 	r.record(call.Name, "", failure)
-	return outcome{gist: digest(call.Name, failure.Message), failed: true}
+	return outcome{fingerprint: digest(call.Name, failure.Message), failed: true}
 }
 
 // line redacts before it cuts, so that no secret is cut out of recognition.

@@ -55,15 +55,16 @@ func (r reply) leftDialog() bool {
 		slices.ContainsFunc(r.Events, func(e protocol.Event) bool { return e.Kind == protocol.EventDialog && e.State == "open" })
 }
 
-// gist is the reply without what differs between equal outcomes, such as snapshot numbers and paths.
+// fingerprint is the reply without what differs between equal outcomes, such as snapshot numbers and paths.
 // It is empty if the page changed, which is never fruitless.
-func (r reply) gist() string {
+func (r reply) fingerprint() string {
 	view := r.view()
 	switch {
 	case view != nil && view.Diff != nil && len(view.Added)+len(view.Changed)+len(view.Removed) > 0 && r.Error == nil:
 		return ""
 	case r.Error != nil:
-		return digest(string(r.Error.Code), len(slices.DeleteFunc(slices.Clone(r.Results), func(s protocol.Step) bool { return s.Status != protocol.StatusDone })))
+		done := slices.DeleteFunc(slices.Clone(r.Results), func(s protocol.Step) bool { return s.Status != protocol.StatusDone })
+		return digest(string(r.Error.Code), len(done))
 	case view != nil:
 		return digest(view.URL, withoutRefs(view.Text), r.Results)
 	case len(r.Images) > 0:

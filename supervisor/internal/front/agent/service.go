@@ -33,7 +33,8 @@ func serviceOf(p config.Provider) service {
 	if bare(endpoint) != bare(p.Endpoint) {
 		whole = digest(bare(p.Endpoint))
 	}
-	return service{p.Kind, p.Model, endpoint, cut, whole, (*source)(p.APIKey), p.MaxOutputTokens, p.CodexCommand, p.ReasoningEffort, p.TextModel, p.TextReasoning}
+	return service{p.Kind, p.Model, endpoint, cut, whole, (*source)(p.APIKey), p.MaxOutputTokens,
+		p.CodexCommand, p.ReasoningEffort, p.TextModel, p.TextReasoning}
 }
 
 // resumed returns the provider of a resume whose settings give now. The conversation and the key go to

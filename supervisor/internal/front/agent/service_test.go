@@ -31,9 +31,11 @@ func TestAResumeGoesToAnotherServiceOnlyIfAFlagNamesOne(t *testing.T) {
 		{"#token", "", config.Provider{}, "anthropic m https://g.test/v1 KEY 0"},
 		{"?api-version=1&key=token", "", config.Provider{}, "Pass --endpoint again"},
 		{"?token", "endpoint", config.Provider{Kind: usual, Endpoint: gateway + "?token"}, "anthropic m https://g.test/v1?token KEY 0"},
-		{"?key=token", "", config.Provider{Kind: "anthropic", Model: "m", Endpoint: gateway + "?key=new"}, "anthropic m https://g.test/v1?key=new KEY 0"},
+		{"?key=token", "", config.Provider{Kind: "anthropic", Model: "m", Endpoint: gateway + "?key=new"},
+			"anthropic m https://g.test/v1?key=new KEY 0"},
 	} {
-		kept := serviceOf(config.Provider{Kind: "anthropic", Model: "m", Endpoint: gateway + test.query, APIKey: &credential.Credential{Env: "KEY"}})
+		kept := serviceOf(config.Provider{Kind: "anthropic", Model: "m", Endpoint: gateway + test.query,
+			APIKey: &credential.Credential{Env: "KEY"}})
 		if stored, _ := json.Marshal(kept); strings.Contains(string(stored), "token") {
 			t.Errorf("stored %s", stored)
 		}

@@ -46,7 +46,8 @@ func (g Goal) Check() error {
 		return err
 	}
 	if b := g.Budget; min(b.Steps, b.Calls) < 0 || b.Time < 0 || max(b.Steps, b.Calls) > maxCount {
-		return fault.Errorf(fault.InvalidArgument, "A budget is out of range.").WithHint("Give 1 to %d steps and calls, and a time above zero.", maxCount)
+		return fault.Errorf(fault.InvalidArgument, "A budget is out of range.").
+			WithHint("Give 1 to %d steps and calls, and a time above zero.", maxCount)
 	}
 	_, err := compileSchema(g.OutputSchema)
 	return err

@@ -12,6 +12,7 @@ import (
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
+	"github.com/tabrein/tabrein/supervisor/internal/tools"
 )
 
 const (
@@ -77,7 +78,7 @@ func (r *run) followTabs(ctx context.Context, q request, got reply, sent []input
 	if len(now) == 0 {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), keepTimeout)
 		defer cancel()
-		listing := read(r.Browser.Call(ctx, "tab_tabs", nil, nil))
+		listing := read(r.Browser.Call(ctx, tools.Tabs.Name, nil, nil))
 		if now = listing.Tabs; len(listing.Events) > 0 {
 			// Events are told once, so the model must get these.
 			r.History[len(r.History)-1].Data += "\n" + listing.Reply.Text
@@ -141,7 +142,7 @@ func (r *run) open(ctx context.Context) error {
 	afterSecret := false
 	for _, e := range r.History {
 		for _, call := range e.Calls {
-			afterSecret = call.Name == "tab_act" && r.Browser.Learn([]byte(call.Arguments)) || afterSecret
+			afterSecret = call.Name == tools.Act.Name && r.Browser.Learn([]byte(call.Arguments)) || afterSecret
 		}
 	}
 	r.system, r.tools = r.instructions(), append(r.Browser.Tools(afterSecret), ownTools()...)
@@ -169,7 +170,8 @@ func (r *run) open(ctx context.Context) error {
 
 // restoreTabs returns what to tell the model, and the active tab's page.
 func (r *run) restoreTabs(ctx context.Context, left []tab) (note string, page reply) {
-	note = "(Tabrein: the run was resumed in a new session with the same cookies. Refs and tab ids are new, and what was typed into forms is gone."
+	note = "(Tabrein: the run was resumed in a new session with the same cookies. " +
+		"Refs and tab ids are new, and what was typed into forms is gone."
 	if r.Stale != "" {
 		note += " The latest cookies and storage could not be saved, so a sign-in or a cart may be missing."
 	}
@@ -182,9 +184,9 @@ func (r *run) restoreTabs(ctx context.Context, left []tab) (note string, page re
 		url := cmp.Or(t.Safe, "about:blank")
 		var got reply
 		if i == 0 {
-			got = call("tab_navigate", map[string]string{"url": url})
+			got = call(tools.Navigate.Name, map[string]string{"url": url})
 		} else {
-			got = call("tab_tabs", map[string]string{"action": "new", "url": url})
+			got = call(tools.Tabs.Name, map[string]string{"action": "new", "url": url})
 		}
 		if t.URL != url && !strings.Contains(note, "earlier address") {
 			note += " A page that might repeat an action was not loaded again; its tab is at an earlier address."
@@ -196,7 +198,7 @@ func (r *run) restoreTabs(ctx context.Context, left []tab) (note string, page re
 		}
 	}
 	if active != "" {
-		page = call("tab_tabs", map[string]string{"action": "switch", "tab_id": active})
+		page = call(tools.Tabs.Name, map[string]string{"action": "switch", "tab_id": active})
 	}
 	return note + ") The browser now shows:", page
 }

@@ -78,9 +78,10 @@ func (t Terms) Bind(s config.Settings, given func(flag string) bool) (config.Set
 		return kept
 	}
 	s.Policy.Allowed, s.Grants.Allowed = origins(s.Policy.Allowed, t.Allowed), origins(s.Grants.Allowed, t.CredentialOrigins)
-	s.Policy.Resources, _ = policy.ParseResources(within("resource-origin", s.Policy.Resources.Strings(), t.Resources.Strings(), func(entry string) bool {
+	resources := within("resource-origin", s.Policy.Resources.Strings(), t.Resources.Strings(), func(entry string) bool {
 		return t.Allowed.IsAny() || slices.Contains(t.Resources.Strings(), entry)
-	}))
+	})
+	s.Policy.Resources, _ = policy.ParseResources(resources)
 
 	if !s.UploadDirsGiven {
 		s.UploadDirs = t.UploadDirs
@@ -95,7 +96,8 @@ func (t Terms) Bind(s config.Settings, given func(flag string) bool) (config.Set
 	}
 	s.Grants.Dirs = within("credential-dir", s.Grants.Dirs, nil, inside(t.CredentialDirs))
 	s.Grants.Env = within("credential-env", s.Grants.Env, nil, func(pattern string) bool { return slices.Contains(t.CredentialEnv, pattern) })
-	if levels := []string{"off", "without-credentials", "always"}; !s.ScriptGiven || slices.Index(levels, s.Script) > slices.Index(levels, t.Script) {
+	levels := []string{"off", "without-credentials", "always"}
+	if !s.ScriptGiven || slices.Index(levels, s.Script) > slices.Index(levels, t.Script) {
 		if given("script") {
 			refusal = cmp.Or(refusal, Widens("--script "+s.Script))
 		}

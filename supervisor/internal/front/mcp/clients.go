@@ -66,9 +66,7 @@ func (all *clients) enter(key, name string, local bool) (*client, error) {
 	space := &workspace{start: all.options.Start, warn: all.options.Warn, overHTTP: true, name: name, base: catalog}
 	c = &client{key: key, name: name, space: space, requests: 1}
 	via := transport{local: local, newSession: func() string { return all.addSession(c) }}
-	server, addTools := newServer(space, all.options.Options, via)
-	addTools()
-	c.server = server
+	c.server = newServer(space, all.options.Options, via)
 	handler := func(stateless bool) http.Handler {
 		return sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return c.server }, &sdk.StreamableHTTPOptions{
 			Stateless: stateless, PropagateRequestCancellation: true, MaxRequestBodyBytes: maxLine,

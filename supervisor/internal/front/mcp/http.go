@@ -117,11 +117,13 @@ func askForName(w http.ResponseWriter, r *http.Request) {
 			older = append(older, version)
 		}
 	}
-	data, _ := json.Marshal(sdk.UnsupportedProtocolVersionData{Supported: older, Requested: strings.ToValidUTF8(r.Header.Get("Mcp-Protocol-Version"), "")})
+	requested := strings.ToValidUTF8(r.Header.Get("Mcp-Protocol-Version"), "")
+	data, _ := json.Marshal(sdk.UnsupportedProtocolVersionData{Supported: older, Requested: requested})
 	id, _ := jsonrpc.MakeID(salvageID(bytes.TrimSpace(body)))
 	answer, _ := jsonrpc.EncodeMessage(&jsonrpc.Response{ID: id, Error: &jsonrpc.Error{
 		Code: sdk.CodeUnsupportedProtocolVersion, Data: data,
-		Message: "Without sessions, clients cannot be told apart here. Add a name of your own to the URL, as /mcp/NAME, or use an earlier protocol version.",
+		Message: "Without sessions, clients cannot be told apart here. " +
+			"Add a name of your own to the URL, as /mcp/NAME, or use an earlier protocol version.",
 	}})
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(http.StatusBadRequest)

@@ -12,6 +12,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 )
 
 const (
@@ -121,7 +122,7 @@ func (r *roots) adopt(listed *sdk.ListRootsResult) error { //nolint:staticcheck 
 
 // beforeList asks for the roots ahead of the list of tools, which depends on the project's model. The first
 // call tells of any failure.
-func (r *roots) beforeList(offer func()) sdk.Middleware {
+func (r *roots) beforeList(offer func(*catalog.Catalog)) sdk.Middleware {
 	return func(next sdk.MethodHandler) sdk.MethodHandler {
 		return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
 			if list, ok := req.(*sdk.ListToolsRequest); ok {
@@ -132,7 +133,7 @@ func (r *roots) beforeList(offer func()) sdk.Middleware {
 				if r.offered(list) && list.ProtocolVersion() < firstStateless && r.refresh(ctx, list.Session, listRootsTimeout) == nil {
 					_ = r.follow(r.folders)
 				}
-				offer()
+				offer(r.catalog())
 				done()
 			}
 			return next(ctx, method, req)

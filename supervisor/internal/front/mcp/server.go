@@ -7,9 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"maps"
-	"strings"
-	"sync"
+	"slices"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -45,36 +43,16 @@ func Serve(ctx context.Context, cat *catalog.Catalog, in io.Reader, out io.Write
 	conn := newConnection(ctx, in, out)
 	defer conn.Close()
 	space := &workspace{start: o.Start, warn: o.Warn, base: cat}
-	server, addTools := newServer(space, o, transport{local: true, admitted: conn.admitted})
-	// The handshake needs no tool, and so waits for none.
-	addTools = sync.OnceFunc(addTools)
-	server.AddReceivingMiddleware(beforeTools(addTools))
+	server := newServer(space, o, transport{local: true, admitted: conn.admitted})
 	session, err := server.Connect(context.WithoutCancel(ctx), conn, nil)
 	if err != nil {
 		return err
 	}
-	var starting sync.WaitGroup
-	defer starting.Wait()
-	starting.Go(func() {
-		addTools()
-	})
 	<-conn.ended
 	// A call that does not heed its cancellation ends with its session.
 	err = space.close()
 	_ = session.Wait() // It only repeats why the input ended.
 	return errors.Join(conn.failure(), err)
-}
-
-// beforeTools runs prepare ahead of each request that lists or calls a tool.
-func beforeTools(prepare func()) sdk.Middleware {
-	return func(next sdk.MethodHandler) sdk.MethodHandler {
-		return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
-			if strings.HasPrefix(method, "tools/") {
-				prepare()
-			}
-			return next(ctx, method, req)
-		}
-	}
 }
 
 // transport is what a server must know of the way that its client comes.
@@ -87,17 +65,19 @@ type transport struct {
 	newSession func() string
 }
 
-// newServer serves one client. It has no tools until addTools, which takes some milliseconds.
-func newServer(space *workspace, o Options, via transport) (server *sdk.Server, addTools func()) {
+// newServer serves one client.
+func newServer(space *workspace, o Options, via transport) *sdk.Server {
 	folders := &roots{workspace: space, local: via.local}
-	server = sdk.NewServer(&sdk.Implementation{Name: "tabrein", Version: o.Version}, &sdk.ServerOptions{
-		Instructions:            instructions,
-		Capabilities:            &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
-		GetSessionID:            via.newSession,
-		RootsListChangedHandler: func(context.Context, *sdk.RootsListChangedRequest) { folders.current.Store(false) }, //nolint:staticcheck // Clients still have nothing else.
+	server := sdk.NewServer(&sdk.Implementation{Name: "tabrein", Version: o.Version}, &sdk.ServerOptions{
+		Instructions: instructions,
+		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
+		GetSessionID: via.newSession,
+		//nolint:staticcheck // Clients still have nothing else.
+		RootsListChangedHandler: func(context.Context, *sdk.RootsListChangedRequest) { folders.current.Store(false) },
 	})
 	server.AddReceivingMiddleware(onlyDeclared)
-	run := func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+	offer := &toolList{server: server, coreOnly: o.CoreOnly}
+	offer.handler = func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		defer o.memory.Busy()()
 		options := catalog.Options{Text: !o.JSON, JSON: o.JSON, Progress: progress(ctx, req)}
 		done, err := folders.turns.take(ctx, req.Params.RequestState, via.admitted)
@@ -109,36 +89,45 @@ func newServer(space *workspace, o Options, via transport) (server *sdk.Server, 
 			again.RequestState = folders.turns.keep(done)
 			return again, nil
 		}
-		addTools()
 		cat := space.catalog()
+		offer.update(cat)
 		call := cat.Refuse(err)
-		if err == nil || finishes(req.Params.Name) && cat.InUse() {
+		if t, _ := cat.Find(req.Params.Name); err == nil || t.WindsUp && cat.InUse() {
 			call = cat.Admit(req.Params.Name, req.Params.Arguments)
 		}
 		done()
 		return toResult(call.Run(ctx, options)), nil
 	}
-	var offering *catalog.Catalog
-	offered := map[string]bool{}
-	addTools = func() {
-		if offering == space.catalog() {
-			return
+	offer.update(space.catalog())
+	server.AddReceivingMiddleware(folders.beforeList(offer.update))
+	return server
+}
+
+// toolList keeps a server's tools those of its catalog, which changes with the client's project.
+type toolList struct {
+	server   *sdk.Server
+	handler  sdk.ToolHandler
+	coreOnly bool
+
+	from  *catalog.Catalog
+	names []string
+}
+
+func (l *toolList) update(cat *catalog.Catalog) {
+	if l.from == cat {
+		return
+	}
+	var names []string
+	for _, t := range cat.Tools() {
+		if l.coreOnly && !t.Core {
+			continue
 		}
-		offering = space.catalog()
-		gone := maps.Clone(offered)
-		for _, t := range offering.Tools() {
-			if delete(gone, t.Name); !offered[t.Name] && (t.Core || !o.CoreOnly) {
-				offered[t.Name] = true
-				server.AddTool(describe(t), run)
-			}
-		}
-		for name := range gone {
-			delete(offered, name)
-			server.RemoveTools(name)
+		if names = append(names, t.Name); !slices.Contains(l.names, t.Name) {
+			l.server.AddTool(describe(t), l.handler)
 		}
 	}
-	server.AddReceivingMiddleware(folders.beforeList(addTools))
-	return server, addTools
+	l.server.RemoveTools(slices.DeleteFunc(l.names, func(name string) bool { return slices.Contains(names, name) })...)
+	l.from, l.names = cat, names
 }
 
 func describe(t tools.Definition) *sdk.Tool {
@@ -154,7 +143,8 @@ func progress(ctx context.Context, req *sdk.CallToolRequest) func(done, total in
 		return nil
 	}
 	return func(done, total int) {
-		_ = req.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: float64(done), Total: float64(total)})
+		params := &sdk.ProgressNotificationParams{ProgressToken: token, Progress: float64(done), Total: float64(total)}
+		_ = req.Session.NotifyProgress(ctx, params)
 	}
 }
 

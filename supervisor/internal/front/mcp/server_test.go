@@ -77,7 +77,8 @@ func (w *wire) receive() (r response) {
 	return r
 }
 
-const initialize = `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`
+const initialize = `{"jsonrpc":"2.0","id":0,"method":"initialize",` +
+	`"params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`
 
 func initialised(t *testing.T) *wire {
 	w := serve(t, Options{})
@@ -93,7 +94,8 @@ func call(id int, name, args string) string {
 func TestSDKClientGetsTextOrJSON(t *testing.T) {
 	for _, o := range []Options{{}, {JSON: true, CoreOnly: true}} {
 		w := serve(t, o)
-		client, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.IOTransport{Reader: w.out, Writer: w.in}, nil)
+		client, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(),
+			&sdk.IOTransport{Reader: w.out, Writer: w.in}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -107,7 +109,8 @@ func TestSDKClientGetsTextOrJSON(t *testing.T) {
 			t.Errorf("%+v: %d tools", o, len(listed.Tools))
 		}
 		text := result.Content[0].(*sdk.TextContent).Text
-		if !result.IsError || !strings.Contains(text, "SESSION_NOT_FOUND") || json.Valid([]byte(text)) != o.JSON || (result.StructuredContent != nil) != o.JSON {
+		if !result.IsError || !strings.Contains(text, "SESSION_NOT_FOUND") || json.Valid([]byte(text)) != o.JSON ||
+			(result.StructuredContent != nil) != o.JSON {
 			t.Errorf("%+v: %s, %v", o, text, result.StructuredContent)
 		}
 	}
@@ -146,7 +149,8 @@ func TestEachCallIsQueuedBeforeTheNextIsRead(t *testing.T) {
 	var lines []string
 	for i := 1; i <= sessions; i++ {
 		// The padding makes the first call of each pair the slower to decode.
-		lines = append(lines, call(-i, "tab_open", fmt.Sprintf(`{"session_id":"n%d"%s}`, i, strings.Repeat(" ", 100<<10))), call(i, "tab_list", `{}`))
+		lines = append(lines, call(-i, "tab_open", fmt.Sprintf(`{"session_id":"n%d"%s}`, i, strings.Repeat(" ", 100<<10))),
+			call(i, "tab_list", `{}`))
 	}
 	w.send(strings.Join(lines, "\n"))
 	for range sessions {

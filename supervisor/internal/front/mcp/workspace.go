@@ -101,8 +101,3 @@ func (w *workspace) move(projects []config.Project) (err error) {
 	}
 	return nil
 }
-
-// finishes reports whether a tool only winds up what is open, and so needs no new settings.
-func finishes(name string) bool {
-	return slices.Contains([]string{"tab_list", "tab_state", "tab_export", "tab_close", "task_status", "task_stop"}, name)
-}

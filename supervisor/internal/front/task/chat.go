@@ -89,8 +89,8 @@ func (c *chat) close() {
 	}
 }
 
-// hold takes the first of the client's files that no other server has.
-func (c *chat) hold() error {
+// lockFile takes the first of the client's files that no other server has.
+func (c *chat) lockFile() error {
 	if c.client == "" || c.lock != nil {
 		return nil
 	}
@@ -112,7 +112,7 @@ func (c *chat) load() error {
 	if c.loaded {
 		return nil
 	}
-	if err := c.hold(); err != nil {
+	if err := c.lockFile(); err != nil {
 		return err
 	}
 	if c.path != "" {
@@ -135,12 +135,14 @@ func readTranscript(path string) ([]turn, error) {
 		data, err = io.ReadAll(io.LimitReader(file, maxFileBytes))
 	}
 	if err != nil {
-		return nil, fault.Errorf(fault.ActionFailed, "The chat cannot be read: %v.", err).WithHint("Remove the cause, or give another --state-dir.")
+		return nil, fault.Errorf(fault.ActionFailed, "The chat cannot be read: %v.", err).
+			WithHint("Remove the cause, or give another --state-dir.")
 	}
 	var stored transcript
 	switch err := json.Unmarshal(data, &stored); {
 	case stored.Version > chatVersion:
-		return nil, fault.Errorf(fault.InvalidArgument, "The chat %s has version %d, and this Tabrein reads up to %d.", path, stored.Version, chatVersion).
+		return nil, fault.Errorf(fault.InvalidArgument, "The chat %s has version %d, and this Tabrein reads up to %d.",
+			path, stored.Version, chatVersion).
 			WithHint("Update Tabrein, or drop the chat with the action new of task_chat.")
 	case err != nil || stored.Version < 1:
 		return nil, fault.Errorf(fault.InvalidArgument, "The chat %s is damaged.", path).WithHint("Drop it with the action new of task_chat.")
@@ -213,7 +215,7 @@ func (c *chat) open() error {
 func (c *chat) clear() (ChatStatus, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if err := c.hold(); err != nil {
+	if err := c.lockFile(); err != nil {
 		return ChatStatus{}, err
 	}
 	c.loaded, c.running, c.turns = true, false, nil

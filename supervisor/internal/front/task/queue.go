@@ -23,8 +23,8 @@ const (
 	// maxWaiting bounds the tasks that have not ended, and maxEnded those that are remembered after.
 	maxWaiting = 16
 	maxEnded   = 64
-	// maxUnheard bounds the replies that wait for a task's next call.
-	maxUnheard = 16
+	// maxUnread bounds the replies that wait for a task's next call.
+	maxUnread = 16
 )
 
 // The states of a task.
@@ -71,7 +71,7 @@ type job struct {
 	answers    chan string
 
 	Status
-	unheard []string
+	unread []string
 	// news is set until the client has been told of the latest change, and changed is closed by the next.
 	news    bool
 	changed chan struct{}
@@ -86,8 +86,8 @@ type Queue struct {
 	stop  context.CancelFunc
 	work  sync.WaitGroup
 	chat  chat
-	// borrower is the session that last had the user's current tab. Only the running task uses it.
-	borrower string
+	// inUserTab is the session that last had the user's current tab. Only the running task uses it.
+	inUserTab string
 
 	mu      sync.Mutex
 	jobs    []*job // oldest first
@@ -262,11 +262,11 @@ func (q *Queue) Reply(id, text string) (Status, error) {
 		j.State, j.Question = Running, ""
 		j.answers <- text
 		return j.tell("answered"), nil
-	case len(j.unheard) >= maxUnheard:
-		return Status{}, fault.Errorf(fault.LimitExceeded, "%d replies wait for the task's next call.", maxUnheard).
+	case len(j.unread) >= maxUnread:
+		return Status{}, fault.Errorf(fault.LimitExceeded, "%d replies wait for the task's next call.", maxUnread).
 			WithHint("Wait with task_status.")
 	}
-	j.unheard = append(j.unheard, text)
+	j.unread = append(j.unread, text)
 	return j.tell("the task will read this before its next call"), nil
 }
 

@@ -134,7 +134,8 @@ func TestStoredChats(t *testing.T) {
 			q := open(t, dir, "a")
 			if refusal == "" {
 				told := status(t, q, settle(t, q, "Go on.")).Answer
-				if !strings.Contains(told, "Write to Ada.That task is done. Sent.") || !strings.Contains(told, "second page") || strings.Contains(told, "first page") {
+				if !strings.Contains(told, "Write to Ada.That task is done. Sent.") || !strings.Contains(told, "second page") ||
+					strings.Contains(told, "first page") {
 					t.Error(told)
 				}
 				return

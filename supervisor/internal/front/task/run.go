@@ -38,11 +38,11 @@ func (q *Queue) run(j *job) (result agent.Result) {
 		return agent.Result{Error: errDequeued()}
 	}
 	if j.foreground {
-		// The user's tab is lent to one session at a time.
-		if q.borrower != "" {
-			q.catalog.Pin(q.borrower).Close()
+		// The user's tab is attached to one session at a time.
+		if q.inUserTab != "" {
+			q.catalog.Pin(q.inUserTab).Close()
 		}
-		q.borrower = j.SessionID
+		q.inUserTab = j.SessionID
 	}
 	change := func(edit func()) {
 		q.mu.Lock()
@@ -58,7 +58,7 @@ func (q *Queue) run(j *job) (result agent.Result) {
 		Steering: func() (texts []string) {
 			q.mu.Lock()
 			defer q.mu.Unlock()
-			texts, j.unheard = j.unheard, nil
+			texts, j.unread = j.unread, nil
 			return texts
 		},
 		Ask: func(ctx context.Context, question string) (string, error) {
@@ -89,8 +89,8 @@ func (j *job) end(result agent.Result) {
 	if result.Error != nil {
 		j.State = Error
 	}
-	if len(j.unheard) > 0 {
-		j.Note, j.unheard = "The task ended before it read the last reply.", nil
+	if len(j.unread) > 0 {
+		j.Note, j.unread = "The task ended before it read the last reply.", nil
 	}
 	j.announce()
 }

@@ -50,7 +50,8 @@ func (v *anyValue) UnmarshalJSON(raw []byte) error {
 func ownTools() []provider.Tool {
 	return []provider.Tool{
 		{Name: askTool, Description: "Ask the person, and wait for the answer.", Schema: schema.Of(reflect.TypeFor[askArgs]())},
-		{Name: finishTool, Description: "End the task with its answer, or with why it cannot be done.", Schema: schema.Of(reflect.TypeFor[finishArgs]())},
+		{Name: finishTool, Description: "End the task with its answer, or with why it cannot be done.",
+			Schema: schema.Of(reflect.TypeFor[finishArgs]())},
 	}
 }
 

@@ -10,11 +10,12 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/tools"
 )
 
-// watch stands before each input of one call: it holds what needs approval, and marks the rest as
+// approver stands before each input of one call: it holds what needs approval, and marks the rest as
 // pending in the checkpoint before it is sent.
-type watch struct {
+type approver struct {
 	run     *run
 	request request
 
@@ -41,39 +42,39 @@ type input struct {
 	target string
 }
 
-func (w *watch) before(_ context.Context, m protocol.Mutation) error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.over || w.held != nil || w.failure != nil {
+func (ap *approver) before(_ context.Context, m protocol.Mutation) error {
+	ap.mu.Lock()
+	defer ap.mu.Unlock()
+	if ap.over || ap.held != nil || ap.failure != nil {
 		return fault.Errorf(fault.Cancelled, "The call has been stopped.").WithHint("Nothing was sent.")
 	}
-	r := w.run
+	r := ap.run
 	if m.Type == protocol.MutationOfDialog || m.Type == protocol.MutationOfEvaluate {
 		m.Stakes = r.latestStakes
 	}
-	in := w.describe(m)
-	w.passLoads(func(load input) bool { return load.Step < m.Step })
+	in := ap.describe(m)
+	ap.passLoads(func(load input) bool { return load.Step < m.Step })
 	r.latestStakes = m.Stakes
 	// One step may announce itself again, after an input that the page never got.
-	if i := slices.IndexFunc(w.sent, func(old input) bool { return old.Step == in.Step && old.key == in.key }); i >= 0 {
-		if used := w.sent[i].used; used != nil && !used.changeTo(m.Stakes).isNone() {
+	if i := slices.IndexFunc(ap.sent, func(old input) bool { return old.Step == in.Step && old.key == in.key }); i >= 0 {
+		if used := ap.sent[i].used; used != nil && !used.changeTo(m.Stakes).isNone() {
 			r.Consent.Approval, r.Consent.last = used, used
-			return w.hold(in)
+			return ap.hold(in)
 		}
 		return nil
 	}
 	confirms := m.Type == protocol.MutationOfDialog && r.Consent.confirms
 	if r.Consent.confirms = false; !confirms && !r.Consent.admit(&in, r.ApproveAll) {
-		return w.hold(in)
+		return ap.hold(in)
 	}
-	if w.failure = r.mark(in); w.failure == nil {
-		w.sent = append(w.sent, in)
+	if ap.failure = r.mark(in); ap.failure == nil {
+		ap.sent = append(ap.sent, in)
 	}
-	return w.failure
+	return ap.failure
 }
 
-func (w *watch) hold(in input) error {
-	w.held = &in
+func (ap *approver) hold(in input) error {
+	ap.held = &in
 	return fault.Errorf(fault.PolicyDenied, "This is hard to undo, so it is held for the person's approval.").
 		WithHint("Nothing was sent, and the person is being asked.")
 }
@@ -91,19 +92,19 @@ func (r *run) mark(inputs ...input) error {
 	return err
 }
 
-func (w *watch) end() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.over = true
+func (ap *approver) end() {
+	ap.mu.Lock()
+	defer ap.mu.Unlock()
+	ap.over = true
 }
 
-func (w *watch) describe(m protocol.Mutation) input {
-	r := w.run
+func (ap *approver) describe(m protocol.Mutation) input {
+	r := ap.run
 	m.URL, m.Name = r.Browser.Page(m.URL), r.Browser.Page(m.Name)
 	in := input{Mutation: m, hard: isHardToUndo(m)}
 	var action protocol.Action
-	if m.Step >= 0 && m.Step < len(w.request.actions) {
-		action = w.request.actions[m.Step]
+	if m.Step >= 0 && m.Step < len(ap.request.actions) {
+		action = ap.request.actions[m.Step]
 	}
 	destination := ""
 	if m.Form != nil {
@@ -111,16 +112,16 @@ func (w *watch) describe(m protocol.Mutation) input {
 	}
 	// Controls of one name differ by their record, which only the model's way of naming them tells.
 	named := cmp.Or(action.Target, action.Selector)
-	if ref := cmp.Or(action.Ref, w.request.ref()); ref != "" {
+	if ref := cmp.Or(action.Ref, ap.request.ref()); ref != "" {
 		named = cmp.Or(r.History.lineOf(ref), "ref "+ref)
 	}
 	switch m.Type {
 	case protocol.MutationOfEvaluate:
-		in.what = fmt.Sprintf("run the script %q", Line(r.Browser.Page(w.request.word("expression")), maxQuestionBytes))
+		in.what = fmt.Sprintf("run the script %q", Line(r.Browser.Page(ap.request.word("expression")), maxQuestionBytes))
 		if named != "" {
 			in.what += fmt.Sprintf(" with %q", r.line(named))
 		}
-		if frame := w.request.word("frame_id"); frame != "" {
+		if frame := ap.request.word("frame_id"); frame != "" {
 			in.what += fmt.Sprintf(" in the frame %q", r.line(frame))
 		}
 	case protocol.MutationOfDialog:
@@ -141,7 +142,12 @@ func (w *watch) describe(m protocol.Mutation) input {
 	}
 	action.Element, action.TimeoutMS, action.Expect = protocol.Element{}, nil, nil
 	in.key = digest(m.Type, m.URL, m.Role, withoutClocks(m.Name), destination, withoutClocks(named), action,
-		w.request.words("expression", "prompt_text", "frame_id"))
+		ap.request.words("expression", "prompt_text", "frame_id"))
+	if m.Type == ap.request.Name {
+		// A tool that is announced as a whole is approved with these very arguments.
+		in.what = fmt.Sprintf("call %s on %s", m.Type, r.line(m.URL))
+		in.key = digest(in.key, canonical(ap.request.Arguments))
+	}
 	in.kind = digest(wordsOf(m.Name), withoutQuery(m.URL), destination)
 	return in
 }
@@ -156,11 +162,11 @@ func timesEntered(action protocol.Action) string {
 }
 
 // settle takes in how the call ended: which marks stay, and what the person must be asked.
-func (w *watch) settle(got reply) {
-	r := w.run
+func (ap *approver) settle(got reply) {
+	r := ap.run
 	r.Pending = nil
-	w.passLoads(func(load input) bool { return outcomeOf(load, got) != protocol.MutationNone })
-	for _, in := range slices.Concat(w.sent, w.loaded) {
+	ap.passLoads(func(load input) bool { return outcomeOf(load, got) != protocol.MutationNone })
+	for _, in := range slices.Concat(ap.sent, ap.loaded) {
 		switch outcomeOf(in, got) {
 		case protocol.MutationUnknown:
 			r.Pending = append(r.Pending, in.what)
@@ -169,20 +175,20 @@ func (w *watch) settle(got reply) {
 			r.Consent.unsend(in)
 		}
 	}
-	if got.view() != nil || w.request.Name == "tab_dialog" && w.held == nil && !got.failedWith(fault.InvalidArgument) {
+	if got.view() != nil || ap.request.Name == tools.Dialog.Name && ap.held == nil && !got.failedWith(fault.InvalidArgument) {
 		r.dialog, r.Consent.confirms = false, false
 	}
 	if got.leftDialog() {
 		r.dialog = true
-		if last := len(w.sent) - 1; last >= 0 {
-			r.Consent.confirms = w.sent[last].approved && w.sent[last].Type != protocol.MutationOfDialog
+		if last := len(ap.sent) - 1; last >= 0 {
+			r.Consent.confirms = ap.sent[last].approved && ap.sent[last].Type != protocol.MutationOfDialog
 		}
 	}
 	switch {
 	case len(r.Pending) > 0:
 		r.doubt()
-	case w.held != nil:
-		r.Question = r.Consent.questionOn(*w.held)
+	case ap.held != nil:
+		r.Question = r.Consent.questionOn(*ap.held)
 	}
 }
 
@@ -202,7 +208,8 @@ func (c *consent) questionOn(held input) *question {
 		again, grants.Again = append(again, in.what), append(grants.Again, in.key)
 	}
 	if len(again) > 0 {
-		text += fmt.Sprintf(" The last yes lapsed: the model first repeated %s, which the site may now have twice: %s. If the run is resumed, a yes allows that once more.",
+		text += fmt.Sprintf(" The last yes lapsed: the model first repeated %s, which the site may now have twice: %s. "+
+			"If the run is resumed, a yes allows that once more.",
 			plural(len(again), "earlier input"), Line(strings.Join(again, "; "), maxQuestionBytes))
 	}
 	return &question{Text: text + " Answer yes, or say what to do instead.", Grants: grants}
@@ -217,8 +224,9 @@ func outcomeOf(in input, got reply) string {
 		return got.Results[in.Step].Mutation
 	case got.Error == nil, got.failedWith(fault.ScriptFailed, fault.DialogOpen):
 		return protocol.MutationDone
-	case in.Type == loadType && got.failedWith(fault.InvalidArgument, fault.LimitExceeded, fault.PolicyDenied, fault.OriginBlocked, fault.StaleSnapshot,
-		fault.CredentialUnavailable, fault.SessionNotFound):
+	case in.Type == loadType &&
+		got.failedWith(fault.InvalidArgument, fault.LimitExceeded, fault.PolicyDenied, fault.OriginBlocked, fault.StaleSnapshot,
+			fault.CredentialUnavailable, fault.SessionNotFound):
 		// It was marked before the call, and the call was refused.
 		return protocol.MutationNone
 	}

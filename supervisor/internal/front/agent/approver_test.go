@@ -19,7 +19,7 @@ func bareRun() *run { return &run{Options: Options{Browser: secretless()}, State
 func TestAYesCoversOnlyTheDialogThatItsActionOpened(t *testing.T) {
 	asks := reply{Error: &fault.Error{Code: fault.DialogOpen}}
 	ends := func(r *run, tool string, got reply) {
-		(&watch{run: r, request: request{Call: provider.Call{Name: tool}}}).settle(got)
+		(&approver{run: r, request: request{Call: provider.Call{Name: tool}}}).settle(got)
 	}
 	for name, test := range map[string]struct {
 		between func(*run)
@@ -32,11 +32,12 @@ func TestAYesCoversOnlyTheDialogThatItsActionOpened(t *testing.T) {
 		"a dismissal, and a new one": {func(r *run) { ends(r, "tab_dialog", asks) }, false},
 	} {
 		r := bareRun()
-		(&watch{run: r, sent: []input{{approved: true}}}).settle(asks)
+		(&approver{run: r, sent: []input{{approved: true}}}).settle(asks)
 
 		test.between(r)
 
-		if err := (&watch{run: r}).before(t.Context(), protocol.Mutation{Type: protocol.MutationOfDialog}); !r.dialog || (err == nil) != test.covered {
+		if err := (&approver{run: r}).before(t.Context(), protocol.Mutation{Type: protocol.MutationOfDialog}); !r.dialog ||
+			(err == nil) != test.covered {
 			t.Errorf("after %s: open %v, %v", name, r.dialog, err)
 		}
 	}
@@ -46,8 +47,8 @@ func TestAYesToAScriptCoversOneElementAndFrame(t *testing.T) {
 	r := bareRun()
 	r.History = History{{Snapshot: "|ORD-1|[5 button: Refund]\n|ORD-2|[9 button: Refund]"}}
 	script := func(name string, value any) input {
-		w := watch{run: r, request: request{args: map[string]any{"expression": "el => el.click()", name: value}}}
-		return w.describe(protocol.Mutation{Type: protocol.MutationOfEvaluate})
+		ap := approver{run: r, request: request{args: map[string]any{"expression": "el => el.click()", name: value}}}
+		return ap.describe(protocol.Mutation{Type: protocol.MutationOfEvaluate})
 	}
 	asked := script("ref", "5")
 	if !strings.Contains(asked.what, "ORD-1") || asked.key != script("ref", 5.0).key || asked.key == script("ref", "9").key {
@@ -60,8 +61,8 @@ func TestAYesToAScriptCoversOneElementAndFrame(t *testing.T) {
 
 func TestAQuestionSaysHowOftenEnterIsTyped(t *testing.T) {
 	for text, want := range map[string]string{"a\r\n": "type Enter for", "a\nb\r\nc\r": "type Enter 3 times for"} {
-		w := watch{run: bareRun(), request: request{actions: []protocol.Action{{Type: "type", Value: &text}}}}
-		if in := w.describe(protocol.Mutation{Type: "type", Key: "Enter", Role: "textbox", Name: "Message"}); !strings.HasPrefix(in.what, want) {
+		ap := approver{run: bareRun(), request: request{actions: []protocol.Action{{Type: "type", Value: &text}}}}
+		if in := ap.describe(protocol.Mutation{Type: "type", Key: "Enter", Role: "textbox", Name: "Message"}); !strings.HasPrefix(in.what, want) {
 			t.Errorf("%q: %s", text, in.what)
 		}
 	}

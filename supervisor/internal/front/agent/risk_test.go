@@ -28,15 +28,19 @@ func TestWhatIsHardToUndo(t *testing.T) {
 			button("Pay $20"), button("Place your order"), button("ORDER"), button("Yes, delete it"), button("Send"), button("Cancel subscription"),
 			button("Confirm"), button("Jetzt kaufen"), button("立即购买"), link("Delete"), link("Unsubscribe from all"),
 			submit("Go", "POST", "text"), submit("", "POST"), submit("Continue", "POST", "text/cc-number"), submit("Save", "GET", "textarea"),
-			submit("Delete account", "POST", "password"), submit("Join", "POST", "email", "password/new-password"), submit("Submit", "GET", "text", "email"),
-			submit("Submit review", "POST", "textarea"), submit("Confirm and continue", "POST"), submit("Save", "POST", "text", "text", "text/username", "tel"),
+			submit("Delete account", "POST", "password"), submit("Join", "POST", "email", "password/new-password"),
+			submit("Submit", "GET", "text", "email"),
+			submit("Submit review", "POST", "textarea"), submit("Confirm and continue", "POST"),
+			submit("Save", "POST", "text", "text", "text/username", "tel"),
 			{Type: "press", Key: "Enter", Role: "textbox", Name: "Message #general"}, {Type: "press", Key: "Space", Role: "button", Name: "Delete"},
 			{Type: protocol.MutationOfDialog}, {Type: protocol.MutationOfEvaluate},
 		},
 		false: {
 			button("Cancel"), button("Sort order"), button("Accept all cookies"), button("Remove filter"), button("Add to cart"), button("Sign in"),
-			link("Orders"), link("How to delete your account"), link("Sign up"), link("Payments"), link("Book of the month: a long read about trains"),
-			submit("Sign in", "POST", "text", "password"), submit("Submit", "POST", "text", "password"), submit("Verify", "POST", "text/one-time-code"),
+			link("Orders"), link("How to delete your account"), link("Sign up"), link("Payments"),
+			link("Book of the month: a long read about trains"),
+			submit("Sign in", "POST", "text", "password"), submit("Submit", "POST", "text", "password"),
+			submit("Verify", "POST", "text/one-time-code"),
 			submit("Next", "POST", "email"), submit("Go", "POST", "search"), submit("Search", "POST", "text"), submit("Go", "GET", "text"),
 			submit("Add to cart", "POST", "number"), submit("Send code", "POST", "tel"),
 			{Type: "fill", Role: "textbox", Name: "Reason to delete"}, {Type: "click", Role: "checkbox", Name: "I agree"},
@@ -53,8 +57,9 @@ func TestWhatIsHardToUndo(t *testing.T) {
 
 func TestOnlyAPlainYesApproves(t *testing.T) {
 	for want, answers := range map[bool][]string{
-		true:  {"y", "YES", " yes.\r\n", "OK, go ahead", "Do it", "yes, place the order", "I approve"},
-		false: {"", "no", "yes?", "yes, but only one", "not ok", "ok stop", "yes 2", "place order", "do not", "go back", "yes, do not place the order", "yes ❌"},
+		true: {"y", "YES", " yes.\r\n", "OK, go ahead", "Do it", "yes, place the order", "I approve"},
+		false: {"", "no", "yes?", "yes, but only one", "not ok", "ok stop", "yes 2", "place order",
+			"do not", "go back", "yes, do not place the order", "yes ❌"},
 	} {
 		for _, answer := range answers {
 			if isYes(answer, "Place order, do not wait") != want {
@@ -131,7 +136,8 @@ func TestASecondYesCoversTheRepeatsThatItsQuestionNamed(t *testing.T) {
 		first := yesOnResume(t, s)
 		send(&s.Consent, "size add name pay")
 		second := yesOnResume(t, s)
-		if got := send(&s.Consent, redone+" pay"); got != want || strings.Contains(first, "repeated") || !strings.Contains(second, "twice: size; add; name.") {
+		if got := send(&s.Consent, redone+" pay"); got != want || strings.Contains(first, "repeated") ||
+			!strings.Contains(second, "twice: size; add; name.") {
 			t.Errorf("after %q: %v\n%s\n%s", redone, got, first, second)
 		}
 	}
@@ -156,7 +162,8 @@ func TestWhichPagesAreLoadedAgain(t *testing.T) {
 	} {
 		tabs := moved([]tab{{ID: "t1", URL: before, Safe: before}}, []protocol.Tab{{ID: "t1", URL: test.url}}, []input{test.sent}, false)
 		// A later call that stays on the page changes nothing.
-		if tabs = moved(tabs, []protocol.Tab{{ID: "t1", URL: test.url}}, nil, false); tabs[0].Safe != map[bool]string{true: test.url, false: before}[test.safe] {
+		if tabs = moved(tabs, []protocol.Tab{{ID: "t1", URL: test.url}}, nil,
+			false); tabs[0].Safe != map[bool]string{true: test.url, false: before}[test.safe] {
 			t.Errorf("%s: %+v", test.url, tabs[0])
 		}
 	}
@@ -165,7 +172,8 @@ func TestWhichPagesAreLoadedAgain(t *testing.T) {
 func TestAPostsResponseStaysOneAfterAMove(t *testing.T) {
 	post := input{Mutation: protocol.Mutation{Form: &protocol.Form{Method: "POST", Action: "http://a.test/orders"}}}
 	// A path after < is reached through the history.
-	for paths, resends := range map[string]bool{"orders#top": true, "orders#a orders#b": true, "help <orders": true, "help orders": false, "<cart": false} {
+	for paths, resends := range map[string]bool{"orders#top": true, "orders#a orders#b": true,
+		"help <orders": true, "help orders": false, "<cart": false} {
 		tabs := moved(nil, []protocol.Tab{{URL: post.Form.Action}}, []input{post}, false)
 		for _, path := range strings.Fields(paths) {
 			path, returned := strings.CutPrefix(path, "<")
