@@ -54,7 +54,7 @@ type Worker struct {
 // have a short path. host serves its callbacks.
 func Start(executable string, gateSocket *os.File, tempDir string, host protocol.Handler) (*Worker, error) {
 	w := &Worker{process: newProcess(executable, protocol.WorkerArgument, gateSocket), hangUp: func() error { return nil }}
-	plugins := plugin.PluginSet{pluginName: &wiring{}}
+	plugins := plugin.PluginSet{pluginName: &wiring{worker: w}}
 	w.plugin = plugin.NewClient(&plugin.ClientConfig{
 		HandshakeConfig:  handshake(),
 		Plugins:          plugins,
@@ -98,13 +98,7 @@ func (w *Worker) connect(plugins plugin.PluginSet, host protocol.Handler) error 
 	if err != nil {
 		return err
 	}
-	got, err := mux.Dispense(pluginName)
-	if err != nil {
-		return err
-	}
-	ends := got.(dispensed)
-	w.client, w.hangUp = ends.client, ends.broker.Close
-	callbacks, err := ends.broker.Dial(hostStream)
+	callbacks, err := mux.Dispense(pluginName)
 	if err != nil {
 		return err
 	}
@@ -112,7 +106,7 @@ func (w *Worker) connect(plugins plugin.PluginSet, host protocol.Handler) error 
 	if err := server.RegisterName("Plugin", newService(host)); err != nil {
 		return err
 	}
-	w.serving.Go(func() { server.ServeConn(callbacks) })
+	w.serving.Go(func() { server.ServeConn(callbacks.(net.Conn)) })
 	return nil
 }
 
@@ -133,7 +127,7 @@ func (m metered) Read(p []byte) (int, error) {
 // Write hides a failure, which yamux would print on stderr. The reader finds the worker gone.
 func (m metered) Write(p []byte) (int, error) {
 	if _, err := m.Conn.Write(p); err != nil {
-		_ = m.worker.process.Kill(context.Background())
+		m.worker.process.kill()
 	}
 	return len(p), nil
 }
@@ -156,7 +150,7 @@ func (w *Worker) Call(ctx context.Context, req protocol.Request) (protocol.Respo
 
 	var resp protocol.Response
 	if err := w.client.Call("Plugin.Call", req, &resp); err != nil {
-		_ = w.process.Kill(context.Background())
+		w.process.kill()
 		return protocol.Response{}, w.Err()
 	}
 	return resp, nil
@@ -164,7 +158,7 @@ func (w *Worker) Call(ctx context.Context, req protocol.Request) (protocol.Respo
 
 func (w *Worker) kill(why error) {
 	w.killed.CompareAndSwap(nil, &why)
-	_ = w.process.Kill(context.Background())
+	w.process.kill()
 }
 
 // Pid is the worker's process id.
@@ -192,12 +186,8 @@ func (w *Worker) LastWords() string {
 func (w *Worker) Close() {
 	w.closing.Do(func() {
 		_ = w.hangUp()
-		if w.process.ID() != "" {
-			_ = w.process.Kill(context.Background())
-			<-w.process.exited
-		}
+		w.process.close()
 		w.plugin.Kill()
-		w.process.closeStdout()
 		_ = os.RemoveAll(w.socketDir) // go-plugin leaves it if the process never started.
 		w.serving.Wait()
 	})

@@ -40,16 +40,13 @@ func Serve(start func(host protocol.Peer) protocol.Handler) {
 type wiring struct {
 	start   func(host protocol.Peer) protocol.Handler
 	started sync.Once
+	worker  *Worker // on the supervisor's side
 }
 
-// dispensed is what the supervisor's side gets from go-plugin.
-type dispensed struct {
-	broker *plugin.MuxBroker
-	client *rpc.Client
-}
-
-func (*wiring) Client(broker *plugin.MuxBroker, client *rpc.Client) (any, error) {
-	return dispensed{broker, client}, nil
+// Client gives the worker its connection, and dispenses the stream of its callbacks.
+func (w *wiring) Client(broker *plugin.MuxBroker, client *rpc.Client) (any, error) {
+	w.worker.client, w.worker.hangUp = client, broker.Close
+	return broker.Dial(hostStream)
 }
 
 // hostStream is the broker's stream on which the worker calls back. The worker's broker counts

@@ -61,26 +61,29 @@ func newProcess(executable, argument string, inherited ...*os.File) *process {
 }
 
 func (p *process) Start(context.Context) error {
+	p.startErr = p.start()
+	return p.startErr
+}
+
+func (p *process) start() (err error) {
 	if len(os.Args) == 2 && (os.Args[1] == protocol.WorkerArgument || os.Args[1] == ScriptArgument) {
-		p.startErr = errNested
-		return p.startErr
-	}
-	release := func() {}
-	if p.cmd.Path == "" {
-		if p.cmd.Path, release, p.startErr = runningProgram(); p.startErr != nil {
-			return p.startErr
-		}
+		return errNested
 	}
 	var theirs *os.File
-	if p.stdout, theirs, p.startErr = os.Pipe(); p.startErr != nil {
-		release()
-		return p.startErr
+	if p.stdout, theirs, err = os.Pipe(); err != nil {
+		return err
 	}
 	defer theirs.Close()
 	p.cmd.Stdout = theirs
-	if p.startErr = p.cmd.Start(); p.startErr != nil {
+	release := func() {}
+	if p.cmd.Path == "" {
+		if p.cmd.Path, release, err = runningProgram(); err != nil {
+			return err
+		}
+	}
+	if err := p.cmd.Start(); err != nil {
 		release()
-		return p.startErr
+		return err
 	}
 	go func() {
 		_ = p.cmd.Wait() // ending reads the status.
@@ -96,7 +99,16 @@ func (p *process) ending() string {
 	return "ended (" + p.cmd.ProcessState.String() + ")"
 }
 
-func (p *process) closeStdout() { _ = p.stdout.Close() }
+func (p *process) kill() { _ = p.cmd.Process.Kill() }
+
+// close kills and reaps the process, if it ever started.
+func (p *process) close() {
+	if p.cmd.Process != nil {
+		p.kill()
+		<-p.exited
+	}
+	_ = p.stdout.Close()
+}
 
 func (p *process) Wait(context.Context) error {
 	<-p.exited

@@ -16,8 +16,7 @@ func TestAProgramStartedAsAWorkerStartsNoOther(t *testing.T) {
 		if err := p.Start(t.Context()); !errors.Is(err, want) {
 			t.Errorf("run with %s: %v, want %v", argument, err, want)
 		} else if err == nil {
-			p.ending()
-			p.closeStdout()
+			p.close()
 		}
 	}
 }

@@ -78,16 +78,14 @@ func StartScript(ctx context.Context, executable string) (*Script, error) {
 		return nil, err
 	}
 	if err := p.Start(ctx); err != nil {
-		p.closeStdout()
+		p.close()
 		return nil, err
 	}
 	s := &Script{process: p, stdin: stdin, lines: bufio.NewScanner(p.stdout)}
 	s.lines.Buffer(nil, maxScriptMessage)
-	s.unwatch = context.AfterFunc(ctx, s.kill)
+	s.unwatch = context.AfterFunc(ctx, p.kill)
 	return s, nil
 }
-
-func (s *Script) kill() { _ = s.process.Kill(context.Background()) }
 
 // Send gives the process its code, or a reply. If it has ended, Receive says why.
 func (s *Script) Send(text string) { _ = json.NewEncoder(s.stdin).Encode(text) }
@@ -98,7 +96,7 @@ func (s *Script) Receive() (ScriptMessage, *fault.Error) {
 	if s.lines.Scan() && json.Unmarshal(s.lines.Bytes(), &m) == nil {
 		return m, nil
 	}
-	s.kill()
+	s.process.kill()
 	ending := s.process.ending()
 	// Only the runtime's first lines name the cause; the rest is stacks.
 	words, _, _ := strings.Cut(string(s.process.stderr), "\n\n")
@@ -118,7 +116,5 @@ func (s *Script) Receive() (ScriptMessage, *fault.Error) {
 // Close kills and reaps the process.
 func (s *Script) Close() {
 	s.unwatch()
-	s.kill()
-	<-s.process.exited
-	s.process.closeStdout()
+	s.process.close()
 }

@@ -4,10 +4,8 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -65,28 +63,30 @@ func (in anthropicRequest) signature(n int, thinking string) string {
 	return fmt.Sprintf("%x", sha256.Sum256(encode([]any{in.System, in.Tools, in.Messages[:n], thinking})))
 }
 
-func (anthropic) read(r *http.Request, body []byte, key string) (Request, func(Reply, int) any, error) {
+func (anthropic) read(c *checker, r *http.Request, body []byte, key string) (Request, writer) {
 	var in anthropicRequest
-	err := errors.Join(checkPost(r, "/v1/messages", "X-Api-Key", key), strict(body, &in))
+	c.post(r, "/v1/messages", "X-Api-Key", key)
+	c.strict(body, &in)
 	request := Request{Model: in.Model, Effort: in.Output.Effort, MaxTokens: in.MaxTokens}
 	for _, block := range in.System {
 		request.System += block.Text
-		err = errors.Join(err, block.check("text"))
+		block.check(c, "text")
 	}
 	for _, tool := range in.Tools {
 		request.Tools = append(request.Tools, Tool{tool.Name, tool.Description, json.RawMessage(tool.Schema)})
 	}
 	for i, wire := range in.Messages {
-		err = errors.Join(err, oneOf("role", wire.Role, "user", "assistant"), rule(len(wire.Content) > 0, "messages.%d is empty", i),
-			rule(wire.Role == "user" || i > 0 && i < len(in.Messages)-1, "the first or last message is not the user's"))
+		c.oneOf("role", wire.Role, "user", "assistant")
+		c.rule(len(wire.Content) > 0, "messages.%d is empty", i)
+		c.rule(wire.Role == "user" || i > 0 && i < len(in.Messages)-1, "the first or last message is not the user's")
 		allowed, m := []string{"text", "image", "tool_result"}, Message{Role: wire.Role}
 		if wire.Role == "assistant" {
 			allowed = []string{"text", "thinking", "tool_use"}
 		}
 		for _, block := range wire.Content {
-			err = errors.Join(err, block.check(allowed...),
-				rule(block.Type != "thinking" || block.Signature == in.signature(i, block.Thinking),
-					"messages.%d: the thinking is bound to a different conversation", i))
+			block.check(c, allowed...)
+			c.rule(block.Type != "thinking" || block.Signature == in.signature(i, block.Thinking),
+				"messages.%d: the thinking is bound to a different conversation", i)
 			// Turns of one role are merged on the wire; a text or a result starts the next.
 			if wire.Role == "user" && block.Type != "image" && (m.Text != "" || m.Images != nil) {
 				request.Messages, m = append(request.Messages, m), Message{Role: wire.Role}
@@ -99,39 +99,42 @@ func (anthropic) read(r *http.Request, body []byte, key string) (Request, func(R
 			request.Messages = append(request.Messages, m)
 		}
 	}
-	return request, in.write, errors.Join(err, checkTools(request.Tools), checkPairs(request.Messages),
-		oneOf("anthropic-version", r.Header.Get("Anthropic-Version"), "2023-06-01"),
-		rule(in.Model != "", "model is missing"),
-		rule(in.MaxTokens > 0, "max_tokens is missing"),
-		rule(!in.Stream, "the request is streamed"),
-		in.Cache.check(),
-		rule(bytes.Count(body, []byte(`"cache_control":`)) <= 4, "there are more than 4 cache breakpoints"),
-		oneOf("output_config.effort", in.Output.Effort, "", "low", "medium", "high", "xhigh", "max"),
-	)
+	c.tools(request.Tools)
+	c.pairs(request.Messages)
+	c.oneOf("anthropic-version", r.Header.Get("Anthropic-Version"), "2023-06-01")
+	c.rule(in.MaxTokens > 0, "max_tokens is missing")
+	c.rule(!in.Stream, "the request is streamed")
+	in.Cache.check(c)
+	c.rule(bytes.Count(body, []byte(`"cache_control":`)) <= 4, "there are more than 4 cache breakpoints")
+	c.oneOf("output_config.effort", in.Output.Effort, "", "low", "medium", "high", "xhigh", "max")
+	return request, in.write
 }
 
-func (c *cacheControl) check() error {
-	return rule(c == nil || c.Type == "ephemeral", "cache_control is not ephemeral")
+func (cache *cacheControl) check(c *checker) {
+	c.rule(cache == nil || cache.Type == "ephemeral", "cache_control is not ephemeral")
 }
 
-func (b anthropicBlock) check(allowed ...string) error {
-	err := errors.Join(oneOf("a block's type", b.Type, allowed...), b.Cache.check())
+func (b anthropicBlock) check(c *checker, allowed ...string) {
+	c.oneOf("a block's type", b.Type, allowed...)
+	b.Cache.check(c)
 	switch b.Type {
 	case "text":
-		return errors.Join(err, rule(strings.TrimSpace(b.Text) != "", "a text block is blank"))
+		c.rule(strings.TrimSpace(b.Text) != "", "a text block is blank")
 	case "image":
-		return errors.Join(err, oneOf("an image's source", b.Source.Type, "base64"),
-			rule(b.Source.MediaType != "", "media_type is missing"), checkImage(b.Source.MediaType, b.Source.Data))
+		c.oneOf("an image's source", b.Source.Type, "base64")
+		c.rule(b.Source.MediaType != "", "media_type is missing")
+		c.image(b.Source.MediaType, b.Source.Data)
 	case "tool_use":
-		return errors.Join(err, plain("a call's id", b.ID), plain("a call's name", b.Name),
-			rule(b.Input != nil, "a call's input is not an object"))
+		c.plain("a call's id", b.ID)
+		c.plain("a call's name", b.Name)
+		c.rule(b.Input != nil, "a call's input is not an object")
 	case "tool_result":
 		for _, inner := range b.Content {
-			err = errors.Join(err, inner.check("text", "image"), rule(!b.IsError || inner.Type == "text", "an error's content is not all text"))
+			inner.check(c, "text", "image")
+			c.rule(!b.IsError || inner.Type == "text", "an error's content is not all text")
 		}
-		return errors.Join(err, rule(!b.IsError || len(b.Content) > 0, "an error's content is empty"))
+		c.rule(!b.IsError || len(b.Content) > 0, "an error's content is empty")
 	}
-	return err
 }
 
 func (b anthropicBlock) addTo(m *Message) {
@@ -154,19 +157,18 @@ func (b anthropicBlock) addTo(m *Message) {
 
 func (in anthropicRequest) write(reply Reply, serial int) any {
 	content, reason := []object{}, "end_turn"
-	if reply.Text != "" {
-		content = append(content, object{"type": "text", "text": reply.Text})
-	}
 	if reply.Thinking != "" {
-		content = slices.Insert(content, 0, object{
+		content = append(content, object{
 			"type": "thinking", "thinking": reply.Thinking, "signature": in.signature(len(in.Messages), reply.Thinking),
 		})
 	}
+	if reply.Text != "" {
+		content = append(content, object{"type": "text", "text": reply.Text})
+	}
 	for i, call := range reply.Calls {
 		id := fmt.Sprintf("toolu_%d_%d", serial, i)
-		content, reason = append(content, object{
-			"type": "tool_use", "id": id, "name": call.Name, "input": argumentsObject(call.Arguments),
-		}), "tool_use"
+		content = append(content, object{"type": "tool_use", "id": id, "name": call.Name, "input": argumentsObject(call.Arguments)})
+		reason = "tool_use"
 	}
 	if reply.CutOff {
 		reason = "max_tokens"

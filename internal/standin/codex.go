@@ -23,38 +23,38 @@ func codexFeatures() []string {
 }
 
 // codexOptions sorts a command line into the values of each flag and setting.
-func codexOptions(args []string) (map[string][]string, error) {
+func (c *checker) codexOptions(args []string) map[string][]string {
 	if len(args) < 3 || args[0] != "exec" || !slices.Equal(args[len(args)-2:], []string{"--", "-"}) {
-		return nil, errors.New("the command is not `exec` with the prompt on standard input")
+		c.add(errors.New("the command is not `exec` with the prompt on standard input"))
+		return nil
 	}
 	options := map[string][]string{}
-	var err error
 	for _, arg := range args[1 : len(args)-2] {
 		name, value, _ := strings.Cut(strings.TrimPrefix(arg, "--config="), "=")
 		options[name] = append(options[name], strings.Trim(value, `"`))
-		err = errors.Join(err, oneOf("an option", name,
+		c.oneOf("an option", name,
 			"--ignore-user-config", "--ignore-rules", "--ephemeral", "--skip-git-repo-check", "--sandbox", "--json", "--model",
 			"--output-schema", "--image", "--disable",
 			"approval_policy", "web_search", "agents.enabled", "tools.update_plan.enabled", "tools.experimental_request_user_input.enabled",
 			"skills.include_instructions", "skills.bundled.enabled", "include_environment_context", "include_permissions_instructions",
 			"project_doc_max_bytes", "project_root_markers", "analytics.enabled",
-			"model_instructions_file", "model_catalog_json", "model_reasoning_effort"))
+			"model_instructions_file", "model_catalog_json", "model_reasoning_effort")
 	}
 	for name, want := range map[string]string{
 		"--ignore-user-config": "", "--ephemeral": "", "--skip-git-repo-check": "", "--json": "", "--sandbox": "read-only",
 		"web_search": "disabled", "agents.enabled": "false", "approval_policy": "never",
 	} {
-		err = errors.Join(err, rule(slices.Equal(options[name], []string{want}), "%s is not given once as %q", name, want))
+		c.rule(slices.Equal(options[name], []string{want}), "%s is not given once as %q", name, want)
 	}
 	disabled := slices.Sorted(slices.Values(options["--disable"]))
-	return options, errors.Join(err,
-		rule(slices.Equal(disabled, slices.Sorted(slices.Values(codexFeatures()))), "the disabled features are %q", disabled))
+	c.rule(slices.Equal(disabled, slices.Sorted(slices.Values(codexFeatures()))), "the disabled features are %q", disabled)
+	return options
 }
 
-func (codex) read(_ *http.Request, body []byte, _ string) (Request, func(Reply, int) any, error) {
+func (codex) read(c *checker, _ *http.Request, body []byte, _ string) (Request, writer) {
 	var in invocation
-	err := json.Unmarshal(body, &in)
-	options, optionsErr := codexOptions(in.Args)
+	c.add(json.Unmarshal(body, &in))
+	options := c.codexOptions(in.Args)
 	option := func(name string) string { return strings.Join(options[name], " ") }
 	request := Request{Model: option("--model"), Effort: option("model_reasoning_effort")}
 
@@ -62,30 +62,28 @@ func (codex) read(_ *http.Request, body []byte, _ string) (Request, func(Reply, 
 	request.System, _, _ = strings.Cut(instructions, "\n# Conversation\n")
 	for line := range strings.Lines(tools) {
 		var tool Tool
-		err = errors.Join(err, json.Unmarshal([]byte(line), &tool))
+		c.add(json.Unmarshal([]byte(line), &tool))
 		request.Tools = append(request.Tools, tool)
 	}
 	for line := range strings.Lines(in.Input) {
-		m, problem := readCodexMessage(line, in.Images)
-		err, request.Messages = errors.Join(err, problem), append(request.Messages, m)
+		request.Messages = append(request.Messages, c.codexMessage(line, in.Images))
 	}
 	for _, image := range in.Images {
-		err = errors.Join(err, checkImage("", image))
+		c.image("", image)
 	}
 	structured := options["--output-schema"] != nil
 	if structured {
-		err = errors.Join(err, checkClosed(in.Files[option("--output-schema")]))
+		c.closed(in.Files[option("--output-schema")])
 	}
 	write := func(reply Reply, _ int) any { return codexEvents(reply, structured) }
-	return request, write, errors.Join(err, optionsErr, checkPairs(request.Messages),
-		rule(request.Model != "", "no model is named"),
-		rule(len(in.Folder) == 0, "the working folder holds %q", in.Folder),
-		rule(in.Files[option("model_catalog_json")] == `{"models":[{"experimental_supported_tools":[],"slug":"`+Model+`"}]}`,
-			"the catalog gives the model tools"),
-	)
+	c.pairs(request.Messages)
+	c.rule(len(in.Folder) == 0, "the working folder holds %q", in.Folder)
+	c.rule(in.Files[option("model_catalog_json")] == `{"models":[{"experimental_supported_tools":[],"slug":"`+Model+`"}]}`,
+		"the catalog gives the model tools")
+	return request, write
 }
 
-func readCodexMessage(line string, images [][]byte) (Message, error) {
+func (c *checker) codexMessage(line string, images [][]byte) Message {
 	var wire struct {
 		Role, Text string
 		Calls      []Call
@@ -93,27 +91,29 @@ func readCodexMessage(line string, images [][]byte) (Message, error) {
 		IsError    bool   `json:"is_error"`
 		Images     []int
 	}
-	err := json.Unmarshal([]byte(line), &wire)
+	c.add(json.Unmarshal([]byte(line), &wire))
 	m := Message{Role: wire.Role, Text: wire.Text, Calls: wire.Calls, CallID: wire.CallID, IsError: wire.IsError}
 	for _, number := range wire.Images {
 		if number < 1 || number > len(images) {
-			return m, errors.New("a picture is not attached")
+			c.add(errors.New("a picture is not attached"))
+			break
 		}
 		m.Images = append(m.Images, images[number-1])
 	}
-	return m, err
+	return m
 }
 
-// checkClosed holds a schema to the rules of OpenAI's strict mode.
-func checkClosed(schema string) error {
+// closed holds a schema to the rules of OpenAI's strict mode.
+func (c *checker) closed(schema string) {
 	var root object
-	err := json.Unmarshal([]byte(schema), &root)
-	return errors.Join(err, rule(root["type"] == "object", "the output schema is not of an object"), eachSchema(root, func(s object) error {
+	c.add(json.Unmarshal([]byte(schema), &root))
+	c.rule(root["type"] == "object", "the output schema is not of an object")
+	eachSchema(root, func(s object) {
 		properties, _ := s["properties"].(object)
 		required, _ := s["required"].([]any)
-		return rule(s["type"] != "object" || s["additionalProperties"] == false && len(required) == len(properties),
+		c.rule(s["type"] != "object" || s["additionalProperties"] == false && len(required) == len(properties),
 			"the output schema is not closed")
-	}))
+	})
 }
 
 func codexEvents(reply Reply, structured bool) []json.RawMessage {

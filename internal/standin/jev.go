@@ -1,7 +1,6 @@
 package standin
 
 import (
-	"errors"
 	"net/http"
 	"strconv"
 )
@@ -9,7 +8,7 @@ import (
 // jev is TypeSafe's System One API, for one choice among controls.
 type jev struct{}
 
-func (jev) read(r *http.Request, body []byte, key string) (Request, func(Reply, int) any, error) {
+func (jev) read(c *checker, r *http.Request, body []byte, key string) (Request, writer) {
 	var in struct {
 		Model     string            `json:"model"`
 		State     map[string]string `json:"state"`
@@ -19,14 +18,15 @@ func (jev) read(r *http.Request, body []byte, key string) (Request, func(Reply, 
 			Criteria     map[string]string `json:"criteria"`
 		} `json:"questions"`
 	}
-	err := errors.Join(checkPost(r, "/v1/systemone", "Authorization", "Bearer "+key), strict(body, &in))
+	c.post(r, "/v1/systemone", "Authorization", "Bearer "+key)
+	c.strict(body, &in)
 	request := Request{Model: in.Model, Target: in.State["target"]}
 	label := func(index int) string { return "control_" + strconv.Itoa(index) }
 	var id string
 	for id = range in.Questions {
 		q := in.Questions[id]
-		err = errors.Join(err, oneOf("a question's type", q.Type, "choice"),
-			rule(len(q.Criteria) >= 2 && len(q.Criteria) <= 255, "criteria does not hold 2 to 255 options"))
+		c.oneOf("a question's type", q.Type, "choice")
+		c.rule(len(q.Criteria) >= 2 && len(q.Criteria) <= 255, "criteria does not hold 2 to 255 options")
 		for i := range len(q.Criteria) - 1 {
 			request.Candidates = append(request.Candidates, q.Criteria[label(i)])
 		}
@@ -43,9 +43,9 @@ func (jev) read(r *http.Request, body []byte, key string) (Request, func(Reply, 
 			"answers": object{id: object{"type": "choice", "choice": choice, "confidence": confidence, "probabilities": object{choice: confidence}}},
 		}
 	}
-	return request, write, errors.Join(err,
-		rule(in.Model != "", "model is missing"), rule(in.State != nil, "state is missing"),
-		rule(len(in.Questions) == 1, "there is not one question"))
+	c.rule(in.State != nil, "state is missing")
+	c.rule(len(in.Questions) == 1, "there is not one question")
+	return request, write
 }
 
 func (jev) complaint(message string) any { return object{"detail": []object{{"msg": message}}} }

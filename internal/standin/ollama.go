@@ -23,7 +23,7 @@ type ollamaMessage struct {
 	} `json:"tool_calls"`
 }
 
-func (o ollama) read(r *http.Request, body []byte, _ string) (Request, func(Reply, int) any, error) {
+func (o ollama) read(c *checker, r *http.Request, body []byte, _ string) (Request, writer) {
 	var in struct {
 		Model    string          `json:"model"`
 		Messages []ollamaMessage `json:"messages"`
@@ -36,22 +36,23 @@ func (o ollama) read(r *http.Request, body []byte, _ string) (Request, func(Repl
 		} `json:"options"`
 	}
 	in.Options.Context = 4096
-	err := errors.Join(checkPost(r, "/api/chat", "", ""), strict(body, &in))
-	tools, toolsErr := readFunctionTools(in.Tools)
-	request := Request{Model: in.Model, MaxTokens: in.Options.Predict, Tools: tools}
+	c.post(r, "/api/chat", "", "")
+	c.strict(body, &in)
+	request := Request{Model: in.Model, MaxTokens: in.Options.Predict, Tools: c.functionTools(in.Tools)}
 	if effort, ok := in.Think.(string); ok {
-		request.Effort, err = effort, errors.Join(err, oneOf("think", effort, "low", "medium", "high"))
+		request.Effort = effort
+		c.oneOf("think", effort, "low", "medium", "high")
 	} else if in.Think == false {
 		request.Effort = "none"
 	}
 	var open []Call
-	size := len(encode(tools))
+	size := len(encode(request.Tools))
 	for _, wire := range in.Messages {
 		m := Message{Role: wire.Role, Text: wire.Content, Images: wire.Images, Thinks: wire.Thinking != ""}
 		size += len(m.Text)
-		err = errors.Join(err, oneOf("role", m.Role, "system", "user", "assistant", "tool"))
+		c.oneOf("role", m.Role, "system", "user", "assistant", "tool")
 		for _, image := range m.Images {
-			err = errors.Join(err, checkImage("", image))
+			c.image("", image)
 		}
 		for _, call := range wire.Calls {
 			m.Calls = append(m.Calls, Call{Name: call.Function.Name, Arguments: string(encode(call.Function.Arguments))})
@@ -61,21 +62,20 @@ func (o ollama) read(r *http.Request, body []byte, _ string) (Request, func(Repl
 			request.System += m.Text
 			continue
 		case m.Role != "tool":
-			err, open = errors.Join(err, rule(len(open) == 0, "a call has no result")), m.Calls
+			c.rule(len(open) == 0, "a call has no result")
+			open = m.Calls
 		case len(open) > 0 && open[0].Name == wire.ToolName:
 			open = open[1:]
 		default:
-			err = errors.Join(err, errors.New("tool_name is not that of the next call"))
+			c.add(errors.New("tool_name is not that of the next call"))
 		}
 		request.Messages = append(request.Messages, m)
 	}
-	return request, o.write, errors.Join(err, toolsErr,
-		rule(in.Model != "", "model is missing"),
-		rule(len(request.Messages) > 0, "there are no messages"),
-		rule(len(open) == 0, "a call has no result"),
-		rule(in.Stream != nil && !*in.Stream, "the request is streamed, as it is by default"),
-		rule(size/4 < in.Options.Context, "the prompt overflows num_ctx"),
-	)
+	c.rule(len(request.Messages) > 0, "there are no messages")
+	c.rule(len(open) == 0, "a call has no result")
+	c.rule(in.Stream != nil && !*in.Stream, "the request is streamed, as it is by default")
+	c.rule(size/4 < in.Options.Context, "the prompt overflows num_ctx")
+	return request, o.write
 }
 
 func (ollama) write(reply Reply, _ int) any {

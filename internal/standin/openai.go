@@ -2,7 +2,6 @@ package standin
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 
@@ -22,14 +21,13 @@ type functionTool struct {
 	} `json:"function"`
 }
 
-func readFunctionTools(in []functionTool) ([]Tool, error) {
-	var tools []Tool
-	var err error
+func (c *checker) functionTools(in []functionTool) (tools []Tool) {
 	for _, tool := range in {
-		err = errors.Join(err, oneOf("a tool's type", tool.Type, "function"))
+		c.oneOf("a tool's type", tool.Type, "function")
 		tools = append(tools, Tool{tool.Function.Name, tool.Function.Description, json.RawMessage(tool.Function.Parameters)})
 	}
-	return tools, errors.Join(err, checkTools(tools))
+	c.tools(tools)
+	return tools
 }
 
 type openAIMessage struct {
@@ -47,7 +45,7 @@ type openAIMessage struct {
 	} `json:"tool_calls"`
 }
 
-func (o openAI) read(r *http.Request, body []byte, key string) (Request, func(Reply, int) any, error) {
+func (o openAI) read(c *checker, r *http.Request, body []byte, key string) (Request, writer) {
 	var in struct {
 		Model     string          `json:"model"`
 		Messages  []openAIMessage `json:"messages"`
@@ -56,53 +54,50 @@ func (o openAI) read(r *http.Request, body []byte, key string) (Request, func(Re
 		Effort    string          `json:"reasoning_effort"`
 		Stream    bool            `json:"stream"`
 	}
-	err := errors.Join(checkPost(r, "/v1/chat/completions", "Authorization", "Bearer "+key), strict(body, &in))
-	tools, toolsErr := readFunctionTools(in.Tools)
-	request := Request{Model: in.Model, Effort: in.Effort, Tools: tools}
+	c.post(r, "/v1/chat/completions", "Authorization", "Bearer "+key)
+	c.strict(body, &in)
+	request := Request{Model: in.Model, Effort: in.Effort, Tools: c.functionTools(in.Tools)}
 	if in.MaxTokens != nil {
 		request.MaxTokens = *in.MaxTokens
 	}
 	for _, wire := range in.Messages {
-		m, problem := wire.read()
-		if err = errors.Join(err, problem); m.Role == "system" || m.Role == "developer" {
+		if m := wire.read(c); m.Role == "system" || m.Role == "developer" {
 			request.System += m.Text
 		} else {
 			request.Messages = append(request.Messages, m)
 		}
 	}
-	return request, o.write, errors.Join(err, toolsErr, checkPairs(request.Messages),
-		rule(in.Model != "", "model is missing"),
-		rule(!in.Stream, "the request is streamed"),
-		rule(in.MaxTokens == nil || *in.MaxTokens > 0, "max_completion_tokens is not positive"),
-		rule(in.Tools == nil || len(in.Tools) > 0 && len(in.Tools) <= 128, "tools does not hold 1 to 128"),
-		oneOf("reasoning_effort", in.Effort, "", "none", "minimal", "low", "medium", "high", "xhigh", "max"),
-	)
+	c.pairs(request.Messages)
+	c.rule(!in.Stream, "the request is streamed")
+	c.rule(in.MaxTokens == nil || *in.MaxTokens > 0, "max_completion_tokens is not positive")
+	c.rule(in.Tools == nil || len(in.Tools) > 0 && len(in.Tools) <= 128, "tools does not hold 1 to 128")
+	c.oneOf("reasoning_effort", in.Effort, "", "none", "minimal", "low", "medium", "high", "xhigh", "max")
+	return request, o.write
 }
 
-func (in openAIMessage) read() (Message, error) {
+func (in openAIMessage) read(c *checker) Message {
 	m := Message{Role: in.Role, CallID: in.CallID, Thinks: in.Reasoning != ""}
-	err := errors.Join(
-		oneOf("role", in.Role, "system", "developer", "user", "assistant", "tool"),
-		rule((in.Role == "tool") == (in.CallID != ""), "tool_call_id is for, and required of, a tool's message"),
-		rule(in.Calls == nil || len(in.Calls) > 0 && in.Role == "assistant", "tool_calls is empty, or not the assistant's"),
-	)
+	c.oneOf("role", in.Role, "system", "developer", "user", "assistant", "tool")
+	c.rule((in.Role == "tool") == (in.CallID != ""), "tool_call_id is for, and required of, a tool's message")
+	c.rule(in.Calls == nil || len(in.Calls) > 0 && in.Role == "assistant", "tool_calls is empty, or not the assistant's")
 	for _, call := range in.Calls {
-		err = errors.Join(err, oneOf("a call's type", call.Type, "function"), plain("a call's name", call.Function.Name),
-			rule(call.ID != "" && len(call.ID) <= 40, "a call's id does not have 1 to 40 characters"))
+		c.oneOf("a call's type", call.Type, "function")
+		c.plain("a call's name", call.Function.Name)
+		c.rule(call.ID != "" && len(call.ID) <= 40, "a call's id does not have 1 to 40 characters")
 		m.Calls = append(m.Calls, Call{call.ID, call.Function.Name, call.Function.Arguments})
 	}
 	switch in.Content.Kind() {
 	case '"':
-		problem := strict(in.Content, &m.Text)
-		return m, errors.Join(err, problem)
+		c.strict(in.Content, &m.Text)
 	case '[':
-		problem := readOpenAIParts(in.Content, &m)
-		return m, errors.Join(err, problem)
+		c.openAIParts(in.Content, &m)
+	default:
+		c.rule(len(m.Calls) > 0, "a message has no content")
 	}
-	return m, errors.Join(err, rule(len(m.Calls) > 0, "a message has no content"))
+	return m
 }
 
-func readOpenAIParts(content []byte, m *Message) error {
+func (c *checker) openAIParts(content []byte, m *Message) {
 	var parts []struct {
 		Type  string `json:"type"`
 		Text  string `json:"text"`
@@ -110,16 +105,16 @@ func readOpenAIParts(content []byte, m *Message) error {
 			URL string `json:"url"`
 		} `json:"image_url"`
 	}
-	err := strict(content, &parts)
+	c.strict(content, &parts)
 	for _, part := range parts {
 		m.Text += part.Text
-		if err = errors.Join(err, oneOf("a part's type", part.Type, "text", "image_url")); part.Type == "image_url" {
-			data, problem := readDataURL(part.Image.URL)
-			err = errors.Join(err, problem, rule(m.Role == "user", "only a user's message may hold an image"))
-			m.Images = append(m.Images, data)
+		c.oneOf("a part's type", part.Type, "text", "image_url")
+		if part.Type == "image_url" {
+			c.rule(m.Role == "user", "only a user's message may hold an image")
+			m.Images = append(m.Images, c.dataURL(part.Image.URL))
 		}
 	}
-	return errors.Join(err, rule(len(parts) > 0, "content is an empty list"))
+	c.rule(len(parts) > 0, "content is an empty list")
 }
 
 func (openAI) write(reply Reply, serial int) any {

@@ -3,7 +3,6 @@ package standin
 import (
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -13,7 +12,7 @@ import (
 )
 
 // responses is OpenAI's Responses API, without stored state.
-type responses struct{}
+type responses struct{ encrypt bool }
 
 type responsesItem struct {
 	Type      string         `json:"type"`
@@ -29,7 +28,7 @@ type responsesItem struct {
 	Encrypted string         `json:"encrypted_content"`
 }
 
-func (responses) read(r *http.Request, body []byte, key string) (Request, func(Reply, int) any, error) {
+func (responses) read(c *checker, r *http.Request, body []byte, key string) (Request, writer) {
 	var in struct {
 		Model        string          `json:"model"`
 		Instructions string          `json:"instructions"`
@@ -49,16 +48,16 @@ func (responses) read(r *http.Request, body []byte, key string) (Request, func(R
 		Store     bool     `json:"store"`
 		Stream    bool     `json:"stream"`
 	}
-	err := errors.Join(checkPost(r, "/v1/responses", "Authorization", "Bearer "+key), strict(body, &in))
+	c.post(r, "/v1/responses", "Authorization", "Bearer "+key)
+	c.strict(body, &in)
 	request := Request{Model: in.Model, Effort: in.Reasoning.Effort, System: in.Instructions, MaxTokens: in.MaxTokens}
 	for _, tool := range in.Tools {
 		request.Tools = append(request.Tools, Tool{tool.Name, tool.Description, json.RawMessage(tool.Parameters)})
-		err = errors.Join(err, oneOf("a tool's type", tool.Type, "function"),
-			rule(tool.Strict != nil && !*tool.Strict, "an open schema is strict"))
+		c.oneOf("a tool's type", tool.Type, "function")
+		c.rule(tool.Strict != nil && !*tool.Strict, "an open schema is strict")
 	}
 	for _, item := range in.Input {
-		m, problem := item.read()
-		err = errors.Join(err, problem)
+		m := item.read(c)
 		// One turn is several items.
 		if n := len(request.Messages) - 1; n >= 0 && request.Messages[n].Role == m.Role && (m.Role == "assistant" || m.Images != nil) {
 			last := &request.Messages[n]
@@ -67,30 +66,31 @@ func (responses) read(r *http.Request, body []byte, key string) (Request, func(R
 			request.Messages = append(request.Messages, m)
 		}
 	}
-	write := func(reply Reply, serial int) any {
-		return writeResponses(reply, serial, slices.Contains(in.Include, "reasoning.encrypted_content"))
-	}
-	return request, write, errors.Join(err, checkTools(request.Tools), checkPairs(request.Messages),
-		rule(in.Model != "", "model is missing"),
-		rule(!in.Stream, "the request is streamed"),
-		oneOf("reasoning.effort", request.Effort, "", "none", "minimal", "low", "medium", "high", "xhigh", "max"),
-	)
+	c.tools(request.Tools)
+	c.pairs(request.Messages)
+	c.rule(!in.Stream, "the request is streamed")
+	c.oneOf("reasoning.effort", request.Effort, "", "none", "minimal", "low", "medium", "high", "xhigh", "max")
+	return request, responses{encrypt: slices.Contains(in.Include, "reasoning.encrypted_content")}.write
 }
 
-func (in responsesItem) read() (Message, error) {
+func (in responsesItem) read(c *checker) Message {
 	switch in.Type {
 	case "reasoning":
-		return Message{Role: "assistant", Thinks: true}, rule(in.Encrypted != "" && in.Summary != nil, "the reasoning %s was not stored", in.ID)
+		c.rule(in.Encrypted != "" && in.Summary != nil, "the reasoning %s was not stored", in.ID)
+		return Message{Role: "assistant", Thinks: true}
 	case "function_call":
-		return Message{Role: "assistant", Calls: []Call{{in.CallID, in.Name, in.Arguments}}},
-			errors.Join(plain("a call's name", in.Name), rule(in.CallID != "" && len(in.CallID) <= 64, "call_id does not have 1 to 64 characters"))
+		c.plain("a call's name", in.Name)
+		c.rule(in.CallID != "" && len(in.CallID) <= 64, "call_id does not have 1 to 64 characters")
+		return Message{Role: "assistant", Calls: []Call{{in.CallID, in.Name, in.Arguments}}}
 	case "function_call_output":
-		return Message{Role: "tool", CallID: in.CallID, Text: in.Output}, nil
+		return Message{Role: "tool", CallID: in.CallID, Text: in.Output}
 	}
 	m := Message{Role: in.Role}
-	err := errors.Join(oneOf("an item's type", in.Type, "", "message"), oneOf("role", in.Role, "user", "assistant"))
-	if strict(in.Content, &m.Text) == nil {
-		return m, err
+	c.oneOf("an item's type", in.Type, "", "message")
+	c.oneOf("role", in.Role, "user", "assistant")
+	if in.Content.Kind() == '"' {
+		c.strict(in.Content, &m.Text)
+		return m
 	}
 	var parts []struct {
 		Type   string `json:"type"`
@@ -98,32 +98,35 @@ func (in responsesItem) read() (Message, error) {
 		Image  string `json:"image_url"`
 		Detail string `json:"detail"`
 	}
-	err = errors.Join(err, strict(in.Content, &parts))
+	c.strict(in.Content, &parts)
 	allowed := []string{"input_text", "input_image"}
 	if in.Role == "assistant" {
 		allowed = []string{"output_text"}
 	}
 	for _, part := range parts {
 		m.Text += part.Text
-		if err = errors.Join(err, oneOf("a part's type", part.Type, allowed...)); part.Type == "input_image" {
-			data, problem := readDataURL(part.Image)
-			err, m.Images = errors.Join(err, problem, oneOf("detail", part.Detail, "low", "high", "auto")), append(m.Images, data)
+		c.oneOf("a part's type", part.Type, allowed...)
+		if part.Type == "input_image" {
+			c.oneOf("detail", part.Detail, "low", "high", "auto")
+			m.Images = append(m.Images, c.dataURL(part.Image))
 		}
 	}
-	return m, err
+	return m
 }
 
-func readDataURL(address string) ([]byte, error) {
+func (c *checker) dataURL(address string) []byte {
 	mediaType, encoded, _ := strings.Cut(strings.TrimPrefix(address, "data:"), ";base64,")
 	data, err := base64.StdEncoding.DecodeString(encoded)
-	return data, errors.Join(err, checkImage(mediaType, data))
+	c.add(err)
+	c.image(mediaType, data)
+	return data
 }
 
-func writeResponses(reply Reply, serial int, encrypt bool) any {
+func (r responses) write(reply Reply, serial int) any {
 	output := []object{}
 	if reply.Thinking != "" {
 		output = append(output, object{"type": "reasoning", "id": fmt.Sprint("rs_", serial), "summary": []any{}})
-		if encrypt {
+		if r.encrypt {
 			output[0]["encrypted_content"] = []byte(reply.Thinking)
 		}
 	}

@@ -5,15 +5,12 @@ package standin
 
 import (
 	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 )
@@ -117,10 +114,12 @@ type Server struct {
 	bodies []string
 }
 
+// writer makes the body of the reply to one request; serial is unique to it.
+type writer func(reply Reply, serial int) any
+
 // dialect is one vendor's API.
 type dialect interface {
-	// read checks a request. The function that it returns writes the reply; serial is unique to it.
-	read(r *http.Request, body []byte, key string) (Request, func(reply Reply, serial int) any, error)
+	read(c *checker, r *http.Request, body []byte, key string) (Request, writer)
 	// complaint is the body of an error.
 	complaint(message string) any
 }
@@ -201,11 +200,13 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	serial := len(s.bodies)
 	s.mu.Unlock()
 
-	request, write, err := s.dialect.read(r, body, s.Key)
+	var c checker
+	request, write := s.dialect.read(&c, r, body, s.Key)
 	reply := Reply{Status: http.StatusBadRequest}
-	if err != nil {
-		s.t.Errorf("%s would refuse request %d: %v\n%.2000s", s.Kind, serial, err, body)
-		reply.Text = err.Error()
+	c.rule(request.Model != "", "the model is missing")
+	if c.err != nil {
+		s.t.Errorf("%s would refuse request %d: %v\n%.2000s", s.Kind, serial, c.err, body)
+		reply.Text = c.err.Error()
 	} else {
 		reply = s.think(request)
 	}
@@ -249,17 +250,4 @@ func (s *Server) think(request Request) Reply {
 		reply.Text = string(encode(reply.Choice))
 	}
 	return reply
-}
-
-// checkPost checks what every HTTP API wants. An empty header is not looked at.
-func checkPost(r *http.Request, path, header, want string) error {
-	switch {
-	case r.Method != http.MethodPost || r.URL.Path != path:
-		return fmt.Errorf("there is no %s %s", r.Method, r.URL.Path)
-	case !strings.HasPrefix(r.Header.Get("Content-Type"), "application/json"):
-		return errors.New("the content type is not JSON")
-	case header != "" && r.Header.Get(header) != want:
-		return fmt.Errorf("the header %s does not hold the key", header)
-	}
-	return nil
 }
