@@ -49,8 +49,9 @@ func namedKey(name string) (Key, bool) {
 		lower = alias
 	}
 	for known, number := range map[string]int64{
-		"Backspace": 8, "Tab": 9, "Enter": 13, "Shift": 16, "Control": 17, "Alt": 18, "CapsLock": 20, "Escape": 27, "PageUp": 33, "PageDown": 34,
-		"End": 35, "Home": 36, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40, "Insert": 45, "Delete": 46, "Meta": 91, "ContextMenu": 93,
+		"Backspace": 8, "Tab": 9, "Enter": 13, "Shift": 16, "Control": 17, "Alt": 18, "CapsLock": 20, "Escape": 27,
+		"PageUp": 33, "PageDown": 34, "End": 35, "Home": 36, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40,
+		"Insert": 45, "Delete": 46, "Meta": 91, "ContextMenu": 93,
 	} {
 		if strings.ToLower(known) != lower {
 			continue
@@ -116,7 +117,8 @@ func ParseChord(text string) (Chord, *fault.Error) {
 		}
 		modifier, ok := namedKey(strings.TrimSpace(name))
 		if !ok || ModifierBit(modifier.Name) == 0 {
-			return c, fault.Errorf(fault.InvalidArgument, "%.20q is no modifier.", name).WithHint("The modifiers are Alt, Control, Meta and Shift, as in Control+a.")
+			return c, fault.Errorf(fault.InvalidArgument, "%.20q is no modifier.", name).
+				WithHint("The modifiers are Alt, Control, Meta and Shift, as in Control+a.")
 		}
 		c.Modifiers, text = append(c.Modifiers, modifier), rest
 	}
@@ -129,7 +131,8 @@ func ParseChord(text string) (Chord, *fault.Error) {
 	}
 	if utf8.RuneCountInString(text) != 1 {
 		return c, fault.Errorf(fault.InvalidArgument, "There is no key of that name.").
-			WithHint("Give one character, or Enter, Tab, Escape, Space, Backspace, Delete, Home, End, PageUp, PageDown, ArrowUp, ArrowDown, ArrowLeft, ArrowRight or F1 to F12. For text, use type.")
+			WithHint("Give one character, or Enter, Tab, Escape, Space, Backspace, Delete, Home, End, PageUp, PageDown, " +
+				"ArrowUp, ArrowDown, ArrowLeft, ArrowRight or F1 to F12. For text, use type.")
 	}
 	char, _ := utf8.DecodeRuneInString(text)
 	switch bits := c.Bits(); {

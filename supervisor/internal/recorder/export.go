@@ -34,7 +34,7 @@ type Scenario struct {
 	Notes []string
 }
 
-// Export writes the recording. start counts only if it was not restored. Its error is an *fault.Error.
+// Export writes the recording. start counts only if it was not restored. Its error is a *fault.Error.
 func (r *Recorder) Export(name string, start Start, vault *credential.Vault) (Scenario, error) {
 	s := r.cleared(start, vault)
 	// A first navigation becomes the start, unless a note counts it as a step.
@@ -44,7 +44,8 @@ func (r *Recorder) Export(name string, start Start, vault *credential.Vault) (Sc
 		}
 	}
 	if len(s.Entries) == 0 {
-		return Scenario{}, fault.Errorf(fault.InvalidArgument, "The session has done nothing that a scenario could replay.").WithHint("Act or verify first.")
+		return Scenario{}, fault.Errorf(fault.InvalidArgument, "The session has done nothing that a scenario could replay.").
+			WithHint("Act or verify first.")
 	}
 	out := Scenario{Steps: len(s.Entries)}
 	used := map[string]Source{}
@@ -67,13 +68,15 @@ func (r *Recorder) Export(name string, start Start, vault *credential.Vault) (Sc
 	}
 	declared := out.declare(used)
 	if s.Start.Inherited != "" {
-		out.Notes = append(out.Notes, "The session began with "+s.Start.Inherited+", which a replay will not have.")
+		out.note("The session began with %s, which a replay will not have.", s.Start.Inherited)
 	}
 	if s.Full {
-		out.Notes = append(out.Notes, fmt.Sprintf("The recording reached its limit (%d steps or %d KiB), so what came after step %d is missing.", maxSteps, maxBytes>>10, out.Steps))
+		out.note("The recording reached its limit (%d steps or %d KiB), so what came after step %d is missing.",
+			maxSteps, maxBytes>>10, out.Steps)
 	}
 	if len(fragile) > 0 {
-		out.Notes = append(out.Notes, "These steps find their element by a position, class or count, which may differ with other data: "+strings.Join(fragile, ", ")+".")
+		out.note("These steps find their element by a position, class or count, which may differ with other data: %s.",
+			strings.Join(fragile, ", "))
 	}
 	out.Notes = append(out.Notes, s.Notes...)
 
@@ -88,6 +91,10 @@ func (r *Recorder) Export(name string, start Start, vault *credential.Vault) (Sc
 	text := strings.TrimSuffix(head, "\n}") + ",\n  \"steps\": [\n" + strings.Join(steps, ",\n") + "\n  ]\n}\n"
 	out.JSON = []byte(strings.ReplaceAll(text, "${", "$${"))
 	return out, nil
+}
+
+func (out *Scenario) note(format string, args ...any) {
+	out.Notes = append(out.Notes, fmt.Sprintf(format, args...))
 }
 
 // declare returns the credentials that the file must give, and says what the others need.
@@ -106,7 +113,7 @@ func (out *Scenario) declare(used map[string]Source) map[string]credential.Decla
 		}
 	}
 	if len(configured) > 0 {
-		out.Notes = append(out.Notes, "A replay needs these credentials in its settings: "+strings.Join(configured, ", ")+".")
+		out.note("A replay needs these credentials in its settings: %s.", strings.Join(configured, ", "))
 	}
 	return declared
 }

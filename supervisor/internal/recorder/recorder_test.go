@@ -19,7 +19,8 @@ func noSecrets() *credential.Vault { return credential.NewVault(credential.Grant
 
 func done(a protocol.Action, t protocol.Trace) Outcome {
 	t.Acted = true
-	return Outcome{Action: a, Trace: t, Result: protocol.Step{Status: protocol.StatusDone}, IsLast: true, Origins: []string{"https://app.test"}}
+	result := protocol.Step{Status: protocol.StatusDone}
+	return Outcome{Action: a, Trace: t, Result: result, IsLast: true, Origins: []string{"https://app.test"}}
 }
 
 func click(target string) Outcome {
@@ -42,23 +43,30 @@ func exported(r *Recorder) string {
 func TestExports(t *testing.T) {
 	accept := protocol.DialogArgs{Action: "accept"}
 	for want, record := range map[string]func(*Recorder){
-		"url:about:blank,viewport:{width:1280,height:720},steps:[{type:dialog,action:accept},{type:navigate,url:https://app.test/}]": func(r *Recorder) { r.Dialog(accept) },
+		"url:about:blank,viewport:{width:1280,height:720}," +
+			"steps:[{type:dialog,action:accept},{type:navigate,url:https://app.test/}]": func(r *Recorder) { r.Dialog(accept) },
 		"Step 3 (dialog) cannot be exported": func(r *Recorder) {
 			r.Action(click("Delete"))
 			r.Dialog(accept)
 			r.Dialog(accept)
 		},
-		"[{type:click,target:Pay},{type:tabs,action:wait_popup,as:popup2},{type:tabs,action:switch,tab:popup2},{type:verify,checks:[{kind:title,value:Bank}]}]": func(r *Recorder) {
+		"[{type:click,target:Pay},{type:tabs,action:wait_popup,as:popup2}," +
+			"{type:tabs,action:switch,tab:popup2},{type:verify,checks:[{kind:title,value:Bank}]}]": func(r *Recorder) {
 			r.Notice([]protocol.Event{{Kind: protocol.EventPopup, TabID: "t2", State: "followed"}})
 			pay := click("Pay")
 			pay.Action.Expect = &protocol.Check{Kind: "title", Value: new("Bank")}
 			r.Action(pay)
 		},
-		"[{type:tabs,action:wait_popup,as:popup2},{type:tabs,action:wait_popup,as:popup3},{type:tabs,action:close,tab:popup3}]": func(r *Recorder) {
-			r.Notice([]protocol.Event{{Kind: protocol.EventPopup, TabID: "t2"}, {Kind: protocol.EventPopup, TabID: "t3"}, {Kind: protocol.EventPopup, TabID: "t4"}, {Kind: protocol.EventTabClosed, TabID: "t2"}})
+		"[{type:tabs,action:wait_popup,as:popup2},{type:tabs,action:wait_popup,as:popup3}," +
+			"{type:tabs,action:close,tab:popup3}]": func(r *Recorder) {
+			r.Notice([]protocol.Event{
+				{Kind: protocol.EventPopup, TabID: "t2"}, {Kind: protocol.EventPopup, TabID: "t3"},
+				{Kind: protocol.EventPopup, TabID: "t4"}, {Kind: protocol.EventTabClosed, TabID: "t2"},
+			})
 			r.Tab(protocol.TabsArgs{Action: "close"}, "t4")
 		},
-		"password_2:{env:TABREIN_SECRET_PASSWORD,origins:[https://app.test]}},steps:[{type:fill,target:Field,credential:password_2},{type:fill,credential:password}]": func(r *Recorder) {
+		"password_2:{env:TABREIN_SECRET_PASSWORD,origins:[https://app.test]}}," +
+			"steps:[{type:fill,target:Field,credential:password_2},{type:fill,credential:password}]": func(r *Recorder) {
 			r.Action(fill("typed-by-hand", protocol.PasswordReplaced))
 			configured := done(protocol.Action{Type: "fill", Credential: "password"}, protocol.Trace{})
 			configured.Source.Configured = true
@@ -156,13 +164,16 @@ func TestAStoredRecordingGoesOn(t *testing.T) {
 			t.Fatal(err)
 		}
 		r.Tab(protocol.TabsArgs{Action: "close"}, "t2")
-		const want = "steps:[{type:fill,target:Field,credential:password},{type:tabs,action:new,as:tab2},{type:tabs,action:close,tab:tab2}]}Left out after step 2: a click that was under way"
+		const want = "steps:[{type:fill,target:Field,credential:password},{type:tabs,action:new,as:tab2},{type:tabs,action:close,tab:tab2}]}" +
+			"Left out after step 2: a click that was under way"
 		if got := exported(&r); !strings.Contains(got, want) || !strings.Contains(got, "env:TABREIN_SECRET_PASSWORD") {
 			t.Errorf("the export is %s", got)
 		}
 	}
 
-	for raw, want := range map[string]string{`{"version":2,"entries":7}`: "newer Tabrein", `{"version":1}`: "damaged", string(sample[:100]): "damaged"} {
+	for raw, want := range map[string]string{
+		`{"version":2,"entries":7}`: "newer Tabrein", `{"version":1}`: "damaged", string(sample[:100]): "damaged",
+	} {
 		if err := new(Recorder).Restore(json.RawMessage(raw)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v", raw, err)
 		}

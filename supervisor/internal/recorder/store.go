@@ -29,7 +29,8 @@ func (r *Recorder) Restore(raw json.RawMessage) error {
 	var saved stored
 	_ = json.Unmarshal(raw, &struct{ Version *int }{&saved.Version})
 	if saved.Version > storedVersion {
-		return fault.Errorf(fault.InvalidArgument, "The recording has version %d, and this Tabrein reads %d.", saved.Version, storedVersion).WithHint("Use a newer Tabrein.")
+		return fault.Errorf(fault.InvalidArgument, "The recording has version %d, and this Tabrein reads %d.", saved.Version, storedVersion).
+			WithHint("Use a newer Tabrein.")
 	}
 	if len(raw) > maxStoredBytes || json.Unmarshal(raw, &saved) != nil || saved.Version != storedVersion || saved.Start == nil {
 		return fault.Errorf(fault.InvalidArgument, "The recording is damaged.").WithHint("Start the run again.")

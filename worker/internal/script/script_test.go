@@ -78,7 +78,8 @@ func TestEachSpellingMakesItsCall(t *testing.T) {
 		}
 		last := ran.calls[len(ran.calls)-1]
 		var got, wanted any
-		if json.Unmarshal([]byte(last.Args), &got) != nil || json.Unmarshal([]byte(args), &wanted) != nil || last.Tool != tool || !reflect.DeepEqual(got, wanted) {
+		if json.Unmarshal([]byte(last.Args), &got) != nil || json.Unmarshal([]byte(args), &wanted) != nil ||
+			last.Tool != tool || !reflect.DeepEqual(got, wanted) {
 			t.Errorf("%s calls %s %s, want %s", code, last.Tool, last.Args, want)
 		}
 	}
@@ -122,7 +123,8 @@ func TestFailuresNameTheirCauseAndLine(t *testing.T) {
 		ran := play(test.code)
 		if ran.Failure == nil || !strings.Contains(ran.Failure.Error(), test.says) || ran.Line != test.line ||
 			len(ran.calls) != test.calls || ran.NotRun != test.notRun || ran.output != nil {
-			t.Errorf("%q: %v at line %d, after %d calls and before %d; it displayed %q", test.code, ran.Failure, ran.Line, len(ran.calls), ran.NotRun, ran.output)
+			t.Errorf("%q: %v at line %d, after %d calls and before %d; it displayed %q",
+				test.code, ran.Failure, ran.Line, len(ran.calls), ran.NotRun, ran.output)
 		}
 	}
 }
@@ -131,10 +133,16 @@ func TestValuesAndOutput(t *testing.T) {
 	for _, test := range [][3]string{
 		{`display("a", 1, {b: [2]}, undefined) // the end`, ``, `a 1 {"b":[2]} undefined`},
 		{`display(await tab.observe()); return tab.evaluate("1 + 2")`, `3`, `[7 button: Go]`},
-		{`return [new Set([1]), new Map([["a", 2n]]), await tab.read(), tab.read()]`, `[[1],{"a":"2"},"read","a promise that was not awaited"]`, ``},
+		{
+			`return [new Set([1]), new Map([["a", 2n]]), await tab.read(), tab.read()]`,
+			`[[1],{"a":"2"},"read","a promise that was not awaited"]`, ``,
+		},
 		{`try { await tab.click("Missing") } catch (e) { return [e.code, e.mutation, e instanceof Error] }`, `["NOT_FOUND","none",true]`, ``},
 		{`return (await Promise.allSettled([tab.click("Missing"), tab.click(1)])).map(r => r.status)`, `["rejected","fulfilled"]`, ``},
-		{`tab.click(1).then(() => display(1)); wait(1).then(() => display(2)); tab.click(1).then(() => display(3)); return null`, `null`, `1|2|3`},
+		{
+			`tab.click(1).then(() => display(1)); wait(1).then(() => display(2)); tab.click(1).then(() => display(3)); return null`,
+			`null`, `1|2|3`,
+		},
 		{"const wait = 1; return wait\n//# sourceMappingURL=missing.map", `1`, ``},
 		{`return Object.keys(globalThis)`, `["tab","display","assert","wait"]`, ``},
 	} {

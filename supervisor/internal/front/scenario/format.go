@@ -26,13 +26,15 @@ type document struct {
 	Description string `json:"description"`
 	URL         string `json:"url" max:"16384" doc:"Where to start. A relative one resolves against --base-url, else server.ready_url."`
 
-	AllowedOrigins []string                   `json:"allowed_origins" doc:"Narrows the operator's list."`
-	Credentials    map[string]json.RawMessage `json:"credentials" max:"50" doc:"Sources by name, as in the settings. A relative file is beside the scenario."`
-	Browser        json.RawMessage            `json:"browser" doc:"A configured name, a product, or a browser object as in the settings."`
-	Viewport       *protocol.Viewport         `json:"viewport"`
-	Device         string                     `json:"device" max:"100" doc:"iPhone 15, Pixel 8, iPad…"`
-	ColorScheme    string                     `json:"color_scheme" enum:"light,dark"`
-	Dialogs        string                     `json:"dialogs" enum:"ask,accept,dismiss" doc:"With ask, each confirm or prompt needs a dialog step."`
+	AllowedOrigins []string `json:"allowed_origins" doc:"Narrows the operator's list."`
+
+	Credentials map[string]json.RawMessage `json:"credentials" max:"50" doc:"As in the settings. A relative file is beside the scenario."`
+
+	Browser     json.RawMessage    `json:"browser" doc:"A configured name, a product, or a browser object as in the settings."`
+	Viewport    *protocol.Viewport `json:"viewport"`
+	Device      string             `json:"device" max:"100" doc:"iPhone 15, Pixel 8, iPad…"`
+	ColorScheme string             `json:"color_scheme" enum:"light,dark"`
+	Dialogs     string             `json:"dialogs" enum:"ask,accept,dismiss" doc:"With ask, each confirm or prompt needs a dialog step."`
 
 	Server *serverSpec     `json:"server"`
 	Hooks  hookSpecs       `json:"hooks"`
@@ -76,7 +78,8 @@ func (v *variables) UnmarshalJSON(raw []byte) error {
 			*v = append(*v, name+"="+pairs[name])
 		}
 	} else if json.Unmarshal(raw, (*[]string)(v)) != nil {
-		return invalid("This is neither a list of names nor an object of strings.").WithHint(`Write ["PATH", "DATABASE_URL"] or {"MODE": "test"}.`)
+		return invalid("This is neither a list of names nor an object of strings.").
+			WithHint(`Write ["PATH", "DATABASE_URL"] or {"MODE": "test"}.`)
 	}
 	for _, entry := range *v {
 		name, _, _ := strings.Cut(entry, "=")

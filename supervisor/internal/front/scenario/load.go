@@ -140,10 +140,12 @@ func (s *Suite) addFile(path string, inFolder bool, problems *Problems) bool {
 // addSource stops at the first combination that has problems, since the others would repeat them.
 func (s *Suite) addSource(src *source) []error {
 	if src.tree == nil {
-		return []error{src.fault("", invalid("A scenario must be an object.").WithHint(`Write {"version": 1, "url": …, "steps": […]}, one to a file.`))}
+		return []error{src.fault("", invalid("A scenario must be an object.").
+			WithHint(`Write {"version": 1, "url": …, "steps": […]}, one to a file.`))}
 	}
 	if version, _ := strconv.ParseFloat(fmt.Sprint(src.tree["version"]), 64); version > formatVersion {
-		return []error{src.fault("/version", invalid("The scenario has version %v, and this Tabrein reads version %d.", version, formatVersion).WithHint("Use a newer Tabrein."))}
+		return []error{src.fault("/version", invalid("The scenario has version %v, and this Tabrein reads version %d.", version, formatVersion).
+			WithHint("Use a newer Tabrein."))}
 	}
 	axes, combinations, err := readMatrix(src)
 	if err != nil {
@@ -157,7 +159,8 @@ func (s *Suite) addSource(src *source) []error {
 		}
 		raw, err := json.Marshal(tree)
 		if s.bytes += len(raw); err != nil || s.bytes > maxSuiteBytes || len(s.runs)+repeat > maxRuns {
-			return []error{src.fault("", fault.Errorf(fault.LimitExceeded, "With this the suite has over %d runs, or over %d MiB.", maxRuns, maxSuiteBytes>>20).WithHint("Run it in parts."))}
+			tooLarge := fault.Errorf(fault.LimitExceeded, "With this the suite has over %d runs, or over %d MiB.", maxRuns, maxSuiteBytes>>20)
+			return []error{src.fault("", tooLarge.WithHint("Run it in parts."))}
 		}
 		sc, errs := parse(src, raw, suffix, s.options)
 		if len(errs) > 0 {

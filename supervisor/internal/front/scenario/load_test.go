@@ -98,15 +98,17 @@ func TestAProblemHasItsFileLineAndStep(t *testing.T) {
 		`:4: step 1: "Strg" is no modifier`:                        file(`"matrix": {"k": ["Strg"]},`, `{"type": "press", "key": "${k}+a"}`),
 		`absent.pdf" does not exist`:                               file(``, `{"type": "upload", "target": "A", "files": ["absent.pdf"]}`),
 		`:4: step 1: No earlier step names a tab "popup"`:          file(``, `{"type": "tabs", "action": "switch", "tab": "popup"}`, popup),
-		`:6: step 3: An earlier step closes the tab`:               file(``, popup, `{"type": "tabs", "action": "close", "tab": "popup"}`, `{"type": "back", "tab": "popup"}`),
-		`:5: step 2: "all" names a listing`:                        file(``, list, `{"type": "back", "tab": "all"}`),
-		`:4: step 1: index needs a tab that names a listing`:       file(``, `{"type": "back", "tab": "first", "index": 0}`),
-		`:5: step 2: "popup" already names an open tab`:            file(``, popup, popup),
-		`:4: step 1: url: cannot open "file:`:                      file(``, `{"type": "navigate", "url": "file:///x"}`),
+		`:6: step 3: An earlier step closes the tab`: file(``, popup,
+			`{"type": "tabs", "action": "close", "tab": "popup"}`, `{"type": "back", "tab": "popup"}`),
+		`:5: step 2: "all" names a listing`:                  file(``, list, `{"type": "back", "tab": "all"}`),
+		`:4: step 1: index needs a tab that names a listing`: file(``, `{"type": "back", "tab": "first", "index": 0}`),
+		`:5: step 2: "popup" already names an open tab`:      file(``, popup, popup),
+		`:4: step 1: url: cannot open "file:`:                file(``, `{"type": "navigate", "url": "file:///x"}`),
 	} {
 		path := filepath.Join(folder(t, "a.json", content), "a.json")
 		_, err := Load([]string{path}, defaults())
-		if err == nil || !strings.HasPrefix(err.Error(), path+":") || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+		if err == nil || !strings.HasPrefix(err.Error(), path+":") || !strings.Contains(err.Error(), want) ||
+			strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("want %s\ngot  %v", want, err)
 		}
 	}
@@ -129,8 +131,11 @@ func TestFoldersAreSearchedAndEveryProblemIsTold(t *testing.T) {
 	}
 
 	empty := folder(t, "data.json", `[]`)
-	_, err := Load([]string{folder(t, "a.json", file(`"name": "x",`), "b.json", file(`"name": " x",`), "c.json", `{"step": []}`, "d.json", `{`), empty, "absent"}, defaults())
-	for _, want := range []string{`b.json:2: The name "x" is taken`, "c.json:1: step is not", "d.json:", empty + " holds no scenario", "absent cannot be read"} {
+	faulty := folder(t, "a.json", file(`"name": "x",`), "b.json", file(`"name": " x",`), "c.json", `{"step": []}`, "d.json", `{`)
+	_, err := Load([]string{faulty, empty, "absent"}, defaults())
+	for _, want := range []string{
+		`b.json:2: The name "x" is taken`, "c.json:1: step is not", "d.json:", empty + " holds no scenario", "absent cannot be read",
+	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q in:\n%v", want, err)
 		}
@@ -140,9 +145,14 @@ func TestFoldersAreSearchedAndEveryProblemIsTold(t *testing.T) {
 func TestMatrixValuesStayText(t *testing.T) {
 	const awkward = `", "type": "click\ ${n} $${n}`
 	suite := load(t, defaults(), folder(t, "m.json", file(
-		fmt.Sprintf(`"name": "as ${who.name}", "matrix": {"who": [{"name": "Ann", "says": %q}], "n": [1.50], "browser": ["work", "edge", {"product": "chrome"}], "viewport": [{"width": 390, "height": 844}]},`, awkward),
+		fmt.Sprintf(`"name": "as ${who.name}", "matrix": {"who": [{"name": "Ann", "says": %q}], "n": [1.50], `+
+			`"browser": ["work", "edge", {"product": "chrome"}], "viewport": [{"width": 390, "height": 844}]},`, awkward),
 		`{"type": "fill", "target": "A", "value": "<${who.says}> ${n} $${n} $$${n} $5"}`, `{"type": "fill", "target": "A", "value": "${n}"}`)))
-	want := []string{"as Ann [n=1.50, browser=work, viewport=390x844]", "as Ann [n=1.50, browser=edge, viewport=390x844]", "as Ann [n=1.50, browser=chrome, viewport=390x844]"}
+	want := []string{
+		"as Ann [n=1.50, browser=work, viewport=390x844]",
+		"as Ann [n=1.50, browser=edge, viewport=390x844]",
+		"as Ann [n=1.50, browser=chrome, viewport=390x844]",
+	}
 	if got := names(suite.runs); !slices.Equal(got, want) {
 		t.Fatalf("names %q", got)
 	}
@@ -150,7 +160,8 @@ func TestMatrixValuesStayText(t *testing.T) {
 	if a, b := *first.steps[0].action.Value, *first.steps[1].action.Value; a != "<"+awkward+"> 1.50 ${n} $${n} $5" || b != "1.50" {
 		t.Errorf("values %q and %q", a, b)
 	}
-	if first.open.Viewport.Width != 390 || first.settings.Browser.Profile != "work" || suite.runs[1].settings.Browser.Product != "edge" || suite.runs[2].settings.Browser.Product != "chrome" {
+	if first.open.Viewport.Width != 390 || first.settings.Browser.Profile != "work" ||
+		suite.runs[1].settings.Browser.Product != "edge" || suite.runs[2].settings.Browser.Product != "chrome" {
 		t.Errorf("the matrix did not reach the viewport and the browser: %+v", first.scenario)
 	}
 }
@@ -159,10 +170,13 @@ func TestAScenarioOnlyNarrowsTheOperatorsOrigins(t *testing.T) {
 	o := defaults()
 	o.Settings.Policy.Allowed, _ = policy.ParseOrigins([]string{"http://localhost:1", "http://localhost:2"})
 	suite := load(t, o, folder(t, "a.json", file(`"allowed_origins": ["http://localhost:1"],`), "b.json", file(`"allowed_origins": "*",`)))
-	if a, b := suite.runs[0].settings, suite.runs[1].settings; len(a.Policy.Allowed.Strings()) != 1 || !a.Grants.Allowed.Equal(a.Policy.Allowed) || !b.Policy.Allowed.Equal(o.Settings.Policy.Allowed) {
+	a, b := suite.runs[0].settings, suite.runs[1].settings
+	if len(a.Policy.Allowed.Strings()) != 1 || !a.Grants.Allowed.Equal(a.Policy.Allowed) ||
+		!b.Policy.Allowed.Equal(o.Settings.Policy.Allowed) {
 		t.Errorf("origins %v and %v", a.Policy.Allowed, b.Policy.Allowed)
 	}
-	if _, err := Load([]string{folder(t, "a.json", file(`"allowed_origins": ["http://localhost:1", "http://localhost:3"],`))}, o); err == nil || !strings.Contains(err.Error(), "only narrow") {
+	wider := folder(t, "a.json", file(`"allowed_origins": ["http://localhost:1", "http://localhost:3"],`))
+	if _, err := Load([]string{wider}, o); err == nil || !strings.Contains(err.Error(), "only narrow") {
 		t.Errorf("a wider list: %v", err)
 	}
 }
@@ -264,7 +278,8 @@ func TestTheSchemaIsCurrentAndAgreesWithLoad(t *testing.T) {
 	}
 	for _, bad := range []string{
 		file(`"viewpor": 1,`), file(`"timeout_ms": 0,`), file(`"hooks": {"setup": {}},`), file(`"credentials": {"a": {"evn": "A"}},`),
-		file(``, `{"type": "clik"}`), file(``, `{"type": "click", "ref": "3"}`), file(``, `{"type": "verify"}`), file(``, `{"type": "dialog", "action": "ok"}`),
+		file(``, `{"type": "clik"}`), file(``, `{"type": "click", "ref": "3"}`), file(``, `{"type": "verify"}`),
+		file(``, `{"type": "dialog", "action": "ok"}`),
 	} {
 		if _, err := Load([]string{folder(t, "a.json", bad)}, defaults()); err == nil || validate([]byte(bad)) == nil {
 			t.Errorf("Load (%v) or the schema accepts %s", err, bad)

@@ -113,7 +113,8 @@ func (c *combination) apply() (tree map[string]any, suffix string, err error) {
 			if near := schema.Nearest(a.name, selfApplying()); near != "" {
 				hint += fmt.Sprintf(" An axis named %q applies by itself, unless the scenario has that key.", near)
 			}
-			return nil, "", c.src.fault(axisPointer(a.name), invalid("Nothing uses matrix.%.40s, so its runs would not differ.", a.name).WithHint("%s", hint))
+			return nil, "", c.src.fault(axisPointer(a.name), invalid("Nothing uses matrix.%.40s, so its runs would not differ.", a.name).
+				WithHint("%s", hint))
 		}
 	}
 	return tree, suffix, nil
@@ -166,7 +167,8 @@ func (c *combination) expand(text string) (any, error) {
 		}
 		word, isScalar := scalarText(value)
 		if !isScalar {
-			return nil, invalid("${%.40s} is not text or a number, so it cannot stand within other text.", path).WithHint("Use it alone, or pick a key of it with ${name.key}.")
+			return nil, invalid("${%.40s} is not text or a number, so it cannot stand within other text.", path).
+				WithHint("Use it alone, or pick a key of it with ${name.key}.")
 		}
 		out.WriteString(before + word)
 		rest = after
@@ -194,7 +196,8 @@ func (c *combination) lookUp(path string) (any, error) {
 	c.used[keys[0]] = true
 	raw, err := json.Marshal(value)
 	if c.added += len(raw); c.added > maxSubstitutedBytes {
-		return nil, fault.Errorf(fault.LimitExceeded, "The matrix adds more than %d MiB to the scenario.", maxSubstitutedBytes>>20).WithHint("Use shorter values.")
+		return nil, fault.Errorf(fault.LimitExceeded, "The matrix adds more than %d MiB to the scenario.", maxSubstitutedBytes>>20).
+			WithHint("Use shorter values.")
 	}
 	return value, err
 }

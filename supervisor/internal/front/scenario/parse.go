@@ -105,7 +105,8 @@ func parse(src *source, raw []byte, suffix string, o Options) (*scenario, []erro
 	// A scenario that passed by a model's guess would hide the change that it is there to find.
 	p.settings.Chooser = nil
 	if p.expect != "" && !slices.Contains(expectable(), string(p.expect)) {
-		p.check("/expect_failure", invalid("expect_failure is not a code that a step can fail with.").WithHint("%s", schema.Suggest(doc.ExpectFailure, expectable())))
+		p.check("/expect_failure", invalid("expect_failure is not a code that a step can fail with.").
+			WithHint("%s", schema.Suggest(doc.ExpectFailure, expectable())))
 	}
 	p.check(p.pointerOf("/device"), tools.CheckDevice(doc.Device))
 	p.check(p.pointerOf("/browser"), p.chooseBrowser())
@@ -200,7 +201,8 @@ func (p *parser) addCredentials() {
 // allowUploads adds the scenario's folder, unless that is or holds the home folder.
 func (p *parser) allowUploads() {
 	home, _ := os.UserHomeDir()
-	if rel, err := filepath.Rel(userfile.NearestRealPath(p.src.dir), userfile.NearestRealPath(cmp.Or(home, "/"))); err == nil && !filepath.IsLocal(rel) {
+	rel, err := filepath.Rel(userfile.NearestRealPath(p.src.dir), userfile.NearestRealPath(cmp.Or(home, "/")))
+	if err == nil && !filepath.IsLocal(rel) {
 		p.settings.UploadDirs = append(slices.Clip(p.settings.UploadDirs), p.src.dir)
 	}
 }
@@ -242,7 +244,8 @@ func (p *parser) command(role, pointer string, argv []string, env variables, tim
 		if strings.ContainsAny(argv[0], " \t") {
 			hint = `There is no shell: give each argument by itself, as in ["npm", "run", "dev"].`
 		}
-		p.check(pointer+"/argv", invalid("The program of the %s, %.60q, is missing or not executable.", role, strings.SplitN(argv[0], " ", 2)[0]).WithHint("%s", hint))
+		p.check(pointer+"/argv", invalid("The program of the %s, %.60q, is missing or not executable.", role, strings.SplitN(argv[0], " ", 2)[0]).
+			WithHint("%s", hint))
 	}
 	return c
 }
@@ -251,14 +254,16 @@ func (p *parser) readServer(spec *serverSpec) {
 	ready, err := resolve(p.options.BaseURL, spec.ReadyURL)
 	origin, hasOrigin := policy.OriginOf(ready)
 	if err != nil || !hasOrigin {
-		p.check("/server/ready_url", invalid("server.ready_url is not a whole HTTP address.").WithHint("Give one like http://localhost:3000/health."))
+		p.check("/server/ready_url", invalid("server.ready_url is not a whole HTTP address.").
+			WithHint("Give one like http://localhost:3000/health."))
 		return
 	}
 	if p.options.ExternalServer && p.options.BaseURL != "" {
 		return
 	}
-	p.server = &server{readyURL: ready, origin: origin, line: p.src.Line("/server"), timeout: milliseconds(spec.TimeoutMS, defaultServerTimeoutMS)}
+	timeout := milliseconds(spec.TimeoutMS, defaultServerTimeoutMS)
+	p.server = &server{readyURL: ready, origin: origin, line: p.src.Line("/server"), timeout: timeout}
 	if spec.Argv != nil && !p.options.ExternalServer {
-		p.server.command = p.command("server", "/server", spec.Argv, spec.Env, p.server.timeout)
+		p.server.command = p.command("server", "/server", spec.Argv, spec.Env, timeout)
 	}
 }

@@ -98,7 +98,8 @@ func (p *player) prepare(kind, summary string, line int, do func() (output strin
 
 // browse opens the page and plays the steps, to the first failure.
 func (p *player) browse(ctx context.Context) *fault.Error {
-	if failure := p.prepare("open", strings.TrimSpace("open "+p.open.URL), p.openLine, func() (string, error) { return "", p.openPage(ctx) }); failure != nil {
+	open := func() (string, error) { return "", p.openPage(ctx) }
+	if failure := p.prepare("open", strings.TrimSpace("open "+p.open.URL), p.openLine, open); failure != nil {
 		return failure
 	}
 	opening := &p.outcome.Prepare[len(p.outcome.Prepare)-1]
@@ -189,7 +190,8 @@ func (p *player) photograph(ctx context.Context, step *report.Step) {
 	if p.Pictures == nil {
 		return
 	}
-	shot := p.await(ctx, p.session.AdmitTool(tools.Replay{Actions: []protocol.Action{{Type: "capture"}}, Limit: protocol.CaptureTimeouts * p.settings.Timeout}.Tool(), nil), nil)
+	capture := tools.Replay{Actions: []protocol.Action{{Type: "capture"}}, Limit: protocol.CaptureTimeouts * p.settings.Timeout}
+	shot := p.await(ctx, p.session.AdmitTool(capture.Tool(), nil), nil)
 	if len(shot.images) > 0 {
 		step.Picture = p.Pictures.Add(shot.images[0].Data, step.Status == report.Failed)
 	}
@@ -251,7 +253,8 @@ func (p *player) await(ctx context.Context, call *catalog.Call, progress func(do
 	}
 	r.images = released.Images
 	r.addDetail(released.Detail)
-	events := slices.Concat(p.outcome.Events, slices.DeleteFunc(r.Events, func(e protocol.Event) bool { return e.Kind == protocol.EventNavigation }))
+	isNavigation := func(e protocol.Event) bool { return e.Kind == protocol.EventNavigation }
+	events := slices.Concat(p.outcome.Events, slices.DeleteFunc(r.Events, isNavigation))
 	p.outcome.Events = events[max(0, len(events)-maxEvents):]
 	r.Error = explain(ctx, r.Error)
 	return r

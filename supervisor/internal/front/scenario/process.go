@@ -59,7 +59,8 @@ func (c *command) start(inherited []string) (*process, error) {
 	}
 	defer write.Close()
 	p := &process{pipe: read, exited: make(chan struct{}), drained: make(chan struct{})}
-	p.cmd = &exec.Cmd{Path: c.path, Args: c.argv, Dir: c.dir, Env: env, Stdout: write, Stderr: write, SysProcAttr: &syscall.SysProcAttr{Setpgid: true}}
+	p.cmd = &exec.Cmd{Path: c.path, Args: c.argv, Dir: c.dir, Env: env, Stdout: write, Stderr: write}
+	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := p.cmd.Start(); err != nil {
 		read.Close()
 		return nil, c.cannotStart(err)

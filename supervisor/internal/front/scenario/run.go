@@ -92,7 +92,8 @@ func (s *Suite) Run(ctx context.Context, how Running) (*report.Report, error) {
 func (r *runner) runOne(ctx context.Context, one run, outcome *report.Scenario) {
 	p := newPlayer(r, one, outcome)
 	if ctx.Err() != nil {
-		outcome.Status, outcome.Error = report.Failed, fault.Errorf(fault.Cancelled, "The run was interrupted before this scenario began.").WithHint("Run it again.")
+		outcome.Status, outcome.Error = report.Failed, fault.Errorf(fault.Cancelled, "The run was interrupted before this scenario began.").
+			WithHint("Run it again.")
 		r.redact(outcome, nil)
 		return
 	}

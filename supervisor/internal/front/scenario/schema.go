@@ -38,9 +38,11 @@ func Schema() ([]byte, error) {
 
 	var byType []any
 	for _, t := range stepTypes() {
-		byType = append(byType, node{"if": node{"properties": node{"type": node{"enum": typeNames(t)}}, "required": []string{"type"}}, "then": describe(t)})
+		isOfType := node{"properties": node{"type": node{"enum": typeNames(t)}}, "required": []string{"type"}}
+		byType = append(byType, node{"if": isOfType, "then": describe(t)})
 	}
-	step := node{"type": "object", "required": []string{"type"}, "properties": node{"type": orVariable(node{"enum": allTypeNames()})}, "allOf": byType}
+	anyType := node{"type": orVariable(node{"enum": allTypeNames()})}
+	step := node{"type": "object", "required": []string{"type"}, "properties": anyType, "allOf": byType}
 	keys["steps"].(node)["else"].(node)["items"] = orVariable(step)
 
 	root["$schema"], root["title"] = "https://json-schema.org/draft/2020-12/schema", "Tabrein scenario"
@@ -72,7 +74,8 @@ func revise(t reflect.Type, n node) node {
 	}
 	switch {
 	case t == reflect.TypeFor[variables]():
-		return orVariable(node{"type": []string{"array", "object"}, "items": node{"type": "string"}, "additionalProperties": node{"type": "string"}})
+		text := node{"type": "string"}
+		return orVariable(node{"type": []string{"array", "object"}, "items": text, "additionalProperties": text})
 	case t == reflect.TypeFor[evidenceSetting]():
 		return orVariable(n, node{"type": "boolean"})
 	case n["type"] == "string" && n["enum"] == nil:

@@ -186,7 +186,8 @@ func (s *server) awaitReady(ctx context.Context, running *process, settings conf
 		case ctx.Err() != nil:
 			return errInterrupted()
 		case running != nil && running.failed():
-			return fault.Errorf(fault.ActionFailed, "The server ended with %s before it was ready.", running.cmd.ProcessState).WithHint("See its output.")
+			return fault.Errorf(fault.ActionFailed, "The server ended with %s before it was ready.", running.cmd.ProcessState).
+				WithHint("See its output.")
 		case ready:
 			return nil
 		case waiting.Err() != nil:

@@ -28,7 +28,8 @@ func TestAHookGetsOnlyTheVariablesThatItNames(t *testing.T) {
 	t.Setenv("NAMED", "a")
 	t.Setenv("UNNAMED", "b")
 	for env, want := range map[string]string{"": "--", "NAMED GIVEN=c=d ABSENT": "a--c=d"} {
-		if out, err := shell(t.TempDir(), `printf %s "$NAMED-$UNNAMED-$GIVEN${ABSENT+set}"`, strings.Fields(env)...).runHook(t.Context()); out != want || err != nil {
+		hook := shell(t.TempDir(), `printf %s "$NAMED-$UNNAMED-$GIVEN${ABSENT+set}"`, strings.Fields(env)...)
+		if out, err := hook.runHook(t.Context()); out != want || err != nil {
 			t.Errorf("with %q: %q, %v", env, out, err)
 		}
 	}

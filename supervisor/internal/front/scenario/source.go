@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -52,22 +51,25 @@ func readSource(path string) (*source, error) {
 // meantAsScenario tells a scenario, even one with a slip, from the data and reports that share its folder.
 func (src *source) meantAsScenario() bool {
 	has := func(key string) bool { return src.tree[key] != nil }
-	return has("version") && has("url") || has("hooks") && has("url") || slices.ContainsFunc(slices.Collect(maps.Keys(src.tree)), func(key string) bool {
-		return key == "actions" && has("url") || len(key) <= len("steps")+1 && schema.Nearest(key, []string{"steps"}) != ""
-	})
+	for key := range src.tree {
+		if len(key) <= len("steps")+1 && schema.Nearest(key, []string{"steps"}) != "" {
+			return true
+		}
+	}
+	_, hasActions := src.tree["actions"]
+	return has("url") && (has("version") || has("hooks") || hasActions)
 }
 
 // fault returns err with its file, line and step before it.
 func (src *source) fault(pointer string, err error) *fault.Error {
-	cause := fault.AsError(err, fault.InvalidArgument)
-	where := fmt.Sprintf("%s:%d: ", src.Path, src.Line(pointer))
+	where := fmt.Sprintf("%s:%d", src.Path, src.Line(pointer))
 	if rest, inSteps := strings.CutPrefix(pointer, "/steps/"); inSteps {
 		token, _, _ := strings.Cut(rest, "/")
 		if index, err := strconv.Atoi(token); err == nil {
-			where += fmt.Sprintf("step %d: ", index+1)
+			where += fmt.Sprintf(": step %d", index+1)
 		}
 	}
-	return &fault.Error{Code: cause.Code, Message: where + cause.Message, Hint: cause.Hint}
+	return fault.AsError(err, fault.InvalidArgument).At(where)
 }
 
 // find returns the file that path names, or else the JSON files under the folder, in order.

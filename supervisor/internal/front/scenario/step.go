@@ -83,7 +83,8 @@ func (p *parser) readStep(raw json.RawMessage, s *step) (string, error) {
 		return "/type", invalid("type is missing or unknown.").WithHint("%s", schema.Suggest(word, allTypeNames()))
 	}
 	if members["as"] != nil && s.kind != "tabs" {
-		return "/as", invalid("Only a tabs step takes as.").WithHint(`To name a popup, add {"type": "tabs", "action": "wait_popup", "as": …} next.`)
+		return "/as", invalid("Only a tabs step takes as.").
+			WithHint(`To name a popup, add {"type": "tabs", "action": "wait_popup", "as": …} next.`)
 	}
 	if s.kind == "select" && members["values"] == nil {
 		raw = renameKey(raw, "value", "values") // Files of version 1 may say either.
@@ -170,7 +171,8 @@ func (p *parser) readAction(a *protocol.Action) (_ string, err error) {
 		return "/credential", fault.Errorf(fault.CredentialUnavailable, "No credential has that name.").WithHint("%s", hint)
 	}
 	if a.Compose != "" && p.settings.Provider == nil {
-		return "/compose", invalid("compose needs a model, and no provider is configured.").WithHint("Give a value, or set provider in the settings.")
+		return "/compose", invalid("compose needs a model, and no provider is configured.").
+			WithHint("Give a value, or set provider in the settings.")
 	}
 	if a.Key != "" && p.expect != fault.InvalidArgument {
 		if _, err := keyboard.ParseChord(a.Key); err != nil {

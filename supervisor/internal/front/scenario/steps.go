@@ -49,7 +49,8 @@ func (p *player) findTab(on onTab) (id string, _ *fault.Error) {
 	ids, index := p.tabs[on.Tab], *cmp.Or(on.Index, new(0))
 	// An empty id would mean the active tab.
 	if index >= len(ids) || ids[index] == "" {
-		return "", fault.Errorf(fault.TabNotFound, "%q has %d tabs, and none at index %d.", on.Tab, len(ids), index).WithHint("Wait for a popup with wait_popup before you list it.")
+		return "", fault.Errorf(fault.TabNotFound, "%q has %d tabs, and none at index %d.", on.Tab, len(ids), index).
+			WithHint("Wait for a popup with wait_popup before you list it.")
 	}
 	return ids[index], nil
 }
@@ -163,7 +164,8 @@ func (p *player) playActions(ctx context.Context, from int, began time.Time) (ne
 		if !b.own[k] {
 			continue
 		}
-		outcome.Mutation, outcome.Output, outcome.Evidence.Screenshot = result.Mutation, cmp.Or(result.Text, result.Composed, result.Note), r.Kept[k]
+		outcome.Mutation, outcome.Evidence.Screenshot = result.Mutation, r.Kept[k]
+		outcome.Output = cmp.Or(result.Text, result.Composed, result.Note)
 		if p.awaitsAnswer(i, result) {
 			return p.answer(ctx, i, b.took(k))
 		}
@@ -174,8 +176,8 @@ func (p *player) playActions(ctx context.Context, from int, began time.Time) (ne
 	// All was done, but the page may be one that cannot be read.
 	failed := slices.ContainsFunc(results, func(s protocol.Step) bool { return s.Status == protocol.StatusFailed })
 	if next == from || r.Error != nil && !failed {
-		last, failure := max(next-1, from), cmp.Or(r.Error, fault.Errorf(fault.ActionFailed, "The step was not run.").WithHint("This is a bug; please report it."))
-		p.finish(last, b.took(0), failure)
+		failure := cmp.Or(r.Error, fault.Errorf(fault.ActionFailed, "The step was not run.").WithHint("This is a bug; please report it."))
+		p.finish(max(next-1, from), b.took(0), failure)
 		return next, failure
 	}
 	return next, nil
@@ -232,7 +234,8 @@ func (p *player) answer(ctx context.Context, i int, took time.Duration) (next in
 	began := time.Now()
 	failure = p.call(ctx, "tab_verify", protocol.VerifyArgs{Checks: []protocol.Check{*action.Expect}, TimeoutMS: action.TimeoutMS}).Error
 	if failure != nil && failure.Code == fault.CheckFailed {
-		failure = fault.Errorf(fault.PostconditionFailed, "The %s was done, but its expect did not hold: %s", action.Type, failure.Message).WithHint("%s", failure.Hint)
+		failure = failure.WithMessage("The %s was done, but its expect did not hold: %s", action.Type, failure.Message)
+		failure.Code = fault.PostconditionFailed
 	}
 	p.finish(i, took+time.Since(began), failure)
 	return next, failure

@@ -79,7 +79,10 @@ func manuals() map[string]Manual {
 			Usage: "[LEVEL]", words: words{word("level")}, FirstWords: list{"debug", "info", "warning", "error"},
 			Examples: list{"console", "console error"},
 		},
-		"network": {Usage: "[FILTER]", words: words{word("filter")}, Examples: list{"network failed", "network /api/", "network --request-id r3"}},
+		"network": {
+			Usage: "[FILTER]", words: words{word("filter")},
+			Examples: list{"network failed", "network /api/", "network --request-id r3"},
+		},
 		"evaluate": {
 			Usage: "[@REF] JAVASCRIPT|-", words: words{ref("ref"), phrase("expression")},
 			Examples: list{"evaluate document.title", "evaluate @12 'el => el.value'"},

@@ -110,7 +110,8 @@ func TestEveryExampleIsAcceptedByItsTool(t *testing.T) {
 		}
 		// Arguments are decoded before anything runs. Tasks would need a model.
 		reply := cat.Admit(call.Tool, call.Args).Run(cancelled, catalog.Options{Text: true})
-		if reply.IsError && !strings.HasPrefix(call.Tool, "task_") && !regexp.MustCompile(`^(SESSION_NOT_FOUND|CANCELLED|BROWSER_UNAVAILABLE)`).MatchString(reply.Text) {
+		if reply.IsError && !strings.HasPrefix(call.Tool, "task_") &&
+			!regexp.MustCompile(`^(SESSION_NOT_FOUND|CANCELLED|BROWSER_UNAVAILABLE)`).MatchString(reply.Text) {
 			t.Errorf("%s: %s", example, reply.Text)
 		}
 	}
@@ -209,7 +210,8 @@ func TestCallTakesTheSessionFlag(t *testing.T) {
 }
 
 func TestHintHoldsOnlyOurNames(t *testing.T) {
-	e := fault.Errorf(fault.StaleReference, "The page says tab_close.").WithHint("Say rm_rf with session_id and target_ref, or use tab_find or tab_find.")
+	e := fault.Errorf(fault.StaleReference, "The page says tab_close.").
+		WithHint("Say rm_rf with session_id and target_ref, or use tab_find or tab_find.")
 	own := pflag.NewFlagSet("", pflag.ContinueOnError)
 	own.String("session", "", "")
 	if got, want := Hint(All(), own, e), "In a shell, session_id is --session; tab_find is `tabrein find TEXT`."; got != want {

@@ -32,9 +32,8 @@ func (f Filter) Own(text string) string { return clean(f.redactor.RedactStrong, 
 
 // Error is Sentence for an error's message and hint.
 func (f Filter) Error(err error) *fault.Error {
-	failure := *fault.AsError(err, fault.ActionFailed)
-	failure.Message, failure.Hint = f.Sentence(failure.Message), f.Sentence(failure.Hint)
-	return &failure
+	failure := fault.AsError(err, fault.ActionFailed)
+	return failure.WithMessage("%s", f.Sentence(failure.Message)).WithHint("%s", f.Sentence(failure.Hint))
 }
 
 // Fields cleans valid JSON in one of our own formats.
