@@ -61,12 +61,6 @@ func OpenSessions(stateDir string, maxDownloadBytes int64) (*Store, error) {
 // refuses a folder that is a symlink, another user's, or writable by others,
 // now and whenever a session's folder is made.
 func Open(dir string, limits Limits) (*Store, error) {
-	if dir == "" {
-		return nil, errors.New("no artifact folder was given; name one")
-	}
-	if limits.MaxBytes < 0 || limits.MaxAge < 0 {
-		return nil, errors.New("an artifact limit is negative; give a positive one, or zero for the default")
-	}
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, fmt.Errorf("cannot locate the artifact folder: %w; give an absolute path", err)

@@ -67,7 +67,7 @@ func run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 		return int(code)
 	case asksForJSON(cmd, args):
 		if !accepted {
-			err = fault.Errorf(fault.InvalidArgument, "%s", strings.Join(strings.Fields(err.Error()), " ")).WithHint("See `%s --help`.", cmd.CommandPath())
+			err = invalid("%s", strings.Join(strings.Fields(err.Error()), " ")).WithHint("See `%s --help`.", cmd.CommandPath())
 		}
 		printFailure(out, fault.AsError(err, fault.ActionFailed))
 	case !accepted:

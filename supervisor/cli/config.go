@@ -1,55 +1,42 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/printable"
+	"github.com/tabrein/tabrein/internal/terminal"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/setup/configui"
 )
 
 func configCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "config",
-		Short: "Show, change and trust settings",
-		Long: `Show, change and trust settings.
+	cmd := parent("config", "Show, change and trust settings",
+		configShowCommand(), configSetCommand(), configEditCommand(), configTrustCommand())
+	cmd.Long = cmd.Short + `.
 
 Flags beat --config FILE, then the project's .tabrein/config.json, your own tabrein/config.json
-and TABREIN_* variables. A list of origins can only narrow the lists below it.`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(configShowCommand(), configSetCommand(), configEditCommand(), configTrustCommand())
+and TABREIN_* variables. A list of origins can only narrow the lists below it.`
 	return cmd
 }
 
 func configShowCommand() *cobra.Command {
+	cmd := command("show", "List the settings in force, and the source of each")
+	asJSON := jsonFlag(cmd)
 	var flags config.Flags
-	var asJSON bool
-	cmd := &cobra.Command{
-		Use:   "show",
-		Short: "List the settings in force, and the source of each",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, report, err := config.Explain(flags)
-			if err != nil {
-				return err
-			}
-			warnOfSettings(cmd, report.Warnings)
-			if asJSON {
-				return printIndented(cmd.OutOrStdout(), report)
-			}
-			return printSettings(cmd.OutOrStdout(), report.Values, true)
-		},
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	flags.Register(cmd.Flags())
+	cmd.RunE = func(*cobra.Command, []string) error {
+		_, report, err := config.Explain(flags)
+		if err != nil {
+			return err
+		}
+		if warn(cmd, report.Warnings...); *asJSON {
+			return printJSON(cmd.OutOrStdout(), report, "  ")
+		}
+		return printSettings(cmd.OutOrStdout(), report.Values, true)
+	}
 	return cmd
 }
 
@@ -59,7 +46,7 @@ func targetFlags(cmd *cobra.Command) func() (config.Target, error) {
 	file := cmd.Flags().String("config", "", "change `FILE`, not your own file")
 	return func() (config.Target, error) {
 		if cmd.Flags().Changed("config") && (*project || *file == "") {
-			return config.Target{}, fault.Errorf(fault.InvalidArgument, "It is not clear which file to change.").WithHint("Give either --project, or --config with a path.")
+			return config.Target{}, invalid("It is not clear which file to change.").WithHint("Give either --project, or --config with a path.")
 		}
 		return config.FindTarget(*project, *file)
 	}
@@ -80,7 +67,7 @@ func configSetCommand() *cobra.Command {
 	unset := cmd.Flags().Bool("unset", false, "remove the key")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *unset != (len(args) == 1) {
-			return fault.Errorf(fault.InvalidArgument, "A key needs either a value or --unset.").WithHint("Write `tabrein config set KEY VALUE`, with a space between them.")
+			return invalid("A key needs either a value or --unset.").WithHint("Write `tabrein config set KEY VALUE`, with a space between them.")
 		}
 		target, err := findTarget()
 		if err != nil {
@@ -98,14 +85,14 @@ func configSetCommand() *cobra.Command {
 			said = "Removed %s from %s."
 		}
 		fmt.Fprintln(cmd.OutOrStdout(), printable.Escape(fmt.Sprintf(said, args[0], target.Path)))
-		warnOfSettings(cmd, target.Caveats(args[0]))
+		warn(cmd, target.Caveats(args[0])...)
 		return nil
 	}
 	return cmd
 }
 
 func configEditCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "edit", Short: "Change settings in a terminal form", Args: cobra.NoArgs}
+	cmd := command("edit", "Change settings in a terminal form")
 	findTarget := targetFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		target, err := findTarget()
@@ -113,37 +100,32 @@ func configEditCommand() *cobra.Command {
 			return err
 		}
 		if !talksToPerson(cmd) {
-			return fault.Errorf(fault.InvalidArgument, "The form needs a terminal.").
+			return invalid("The form needs a terminal.").
 				WithHint("Use `tabrein config set`, or open %s in an editor.", printable.Escape(target.Path))
 		}
 		if err := configui.Edit(cmd.Context(), target, cmd.InOrStdin(), cmd.OutOrStdout()); err != nil {
 			return err
 		}
-		warnOfSettings(cmd, target.Caveats(""))
+		warn(cmd, target.Caveats("")...)
 		return nil
 	}
 	return cmd
 }
 
 func configTrustCommand() *cobra.Command {
-	var yes, revoke bool
-	cmd := &cobra.Command{
-		Use:   "trust",
-		Short: "Let the project's file set everything, until it changes",
-		Long: `Let the project's .tabrein/config.json set everything, until it changes.
+	cmd := command("trust", "Let the project's file set everything, until it changes")
+	cmd.Long = `Let the project's .tabrein/config.json set everything, until it changes.
 
 A trusted file can start programs, read your variables and files as credentials, and send them to
-the origins that it names. Its settings are shown first; in a terminal, you are asked.`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if revoke {
-				return revokeTrust(cmd.OutOrStdout())
-			}
-			return trustProject(cmd, yes)
-		},
+the origins that it names. Its settings are shown first; in a terminal, you are asked.`
+	yes := cmd.Flags().BoolP("yes", "y", false, "do not ask")
+	revoke := cmd.Flags().Bool("revoke", false, "withdraw the trust")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		if *revoke {
+			return revokeTrust(cmd)
+		}
+		return trustProject(cmd, *yes)
 	}
-	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
-	cmd.Flags().BoolVar(&revoke, "revoke", false, "withdraw the trust")
 	return cmd
 }
 
@@ -158,36 +140,33 @@ func trustProject(cmd *cobra.Command, yes bool) error {
 		return err
 	}
 	if review.Trusted {
-		fmt.Fprintln(out, "It is trusted already.")
-		return nil
+		return say(cmd, "It is trusted already.")
 	}
-	if !yes && talksToPerson(cmd) && !agrees(cmd, "It may start programs and read your secrets. Trust it?") {
+	const question = "It may start programs and read your secrets. Trust it?"
+	if !yes && talksToPerson(cmd) && !terminal.Agrees(cmd.Context(), cmd.InOrStdin(), out, question) {
 		fmt.Fprintln(out, "It is not trusted.")
 		return exitCode(exitFailed)
 	}
 	if err := review.Trust(); err != nil {
 		return err
 	}
-	fmt.Fprintln(out, "It is trusted until it changes.")
-	return nil
+	return say(cmd, "It is trusted until it changes.")
 }
 
-func revokeTrust(out io.Writer) error {
+func revokeTrust(cmd *cobra.Command) error {
 	path, wasTrusted, err := config.Revoke()
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
+	case wasTrusted:
+		return say(cmd, "%s is no longer trusted.", printable.Escape(path))
 	}
-	said := "was not trusted"
-	if wasTrusted {
-		said = "is no longer trusted"
-	}
-	fmt.Fprintf(out, "%s %s.\n", printable.Escape(path), said)
-	return nil
+	return say(cmd, "%s was not trusted.", printable.Escape(path))
 }
 
 // printSettings lines up only the keys, since a value has no bound on its length.
 func printSettings(out io.Writer, values []config.Value, withSource bool) error {
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	table := newTable(out)
 	for _, v := range values {
 		value := printable.Escape(string(v.Value))
 		if withSource {
@@ -197,11 +176,4 @@ func printSettings(out io.Writer, values []config.Value, withSource bool) error 
 		}
 	}
 	return table.Flush()
-}
-
-func printIndented(out io.Writer, value any) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }

@@ -22,21 +22,16 @@ import (
 )
 
 func demoCommand() *cobra.Command {
+	cmd := command("demo", "Sign in to the built-in site, and show each call and reply")
 	var wanted config.Browser
-	var headed bool
-	cmd := &cobra.Command{
-		Use:   "demo",
-		Short: "Sign in to the built-in site, and show each call and reply",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			wanted.Headless = !headed
-			return runDemo(cmd.Context(), cmd.OutOrStdout(), wanted)
-		},
-	}
 	flags := cmd.Flags()
 	flags.StringVar(&wanted.ExecutablePath, "executable-path", "", "use the browser at this `path`")
 	flags.BoolVar(&wanted.NoSandbox, "no-browser-sandbox", false, "start the browser without Chromium's sandbox")
-	flags.BoolVar(&headed, "headed", false, "show the browser's window")
+	headed := flags.Bool("headed", false, "show the browser's window")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		wanted.Headless = !*headed
+		return runDemo(cmd.Context(), cmd.OutOrStdout(), wanted)
+	}
 	return cmd
 }
 

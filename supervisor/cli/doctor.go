@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -13,37 +12,32 @@ import (
 )
 
 func doctorCommand() *cobra.Command {
-	var flags config.Flags
-	var asJSON, launch bool
-	cmd := &cobra.Command{
-		Use:   "doctor",
-		Short: "Check the browser, confinement, settings and provider",
-		Long: `Check the browser, confinement, settings and provider, and say how to mend each fault.
+	cmd := command("doctor", "Check the browser, confinement, settings and provider")
+	cmd.Long = cmd.Short + `, and say how to mend each fault.
 
 It starts no browser unless --launch is given, contacts no model service, and shows no secret.
-The exit code is 2 if a check failed; a warning leaves it 0.`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			report := doctor.Run(cmd.Context(), flags, launch)
-			if asJSON {
-				err = printIndented(cmd.OutOrStdout(), report)
-			} else {
-				err = printChecks(cmd.OutOrStdout(), report.Checks)
-			}
-			if err == nil && !report.OK {
-				return exitCode(exitUsage)
-			}
-			return err
-		},
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	cmd.Flags().BoolVar(&launch, "launch", false, "open a session in each configured browser")
+The exit code is 2 if a check failed; a warning leaves it 0.`
+	asJSON := jsonFlag(cmd)
+	launch := cmd.Flags().Bool("launch", false, "open a session in each configured browser")
+	var flags config.Flags
 	flags.Register(cmd.Flags())
+	cmd.RunE = func(*cobra.Command, []string) (err error) {
+		report := doctor.Run(cmd.Context(), flags, *launch)
+		if *asJSON {
+			err = printJSON(cmd.OutOrStdout(), report, "  ")
+		} else {
+			err = printChecks(cmd.OutOrStdout(), report.Checks)
+		}
+		if err == nil && !report.OK {
+			return exitCode(exitUsage)
+		}
+		return err
+	}
 	return cmd
 }
 
 func printChecks(out io.Writer, checks []doctor.Check) error {
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	table := newTable(out)
 	for _, c := range checks {
 		fmt.Fprintf(table, "%s\t%s\t%s\n", c.Status, c.Name, printable.Escape(c.Detail))
 		if c.Remedy != "" {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tabrein/tabrein/internal/terminal"
 	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/front/mcp"
@@ -37,14 +38,13 @@ func mcpCommand() *cobra.Command {
 			}
 			defer cat.Close()
 			options := mcp.Options{Version: version(), JSON: output.value == "json", CoreOnly: tools.value == "core"}
-			flags.Ambient = true
 			options.Start = config.Server{Settings: settings, Flags: flags}
-			options.Warn = func(warnings []string) { warnOfSettings(cmd, warnings) }
+			options.Warn = func(warnings []string) { warn(cmd, warnings...) }
 			if cmd.Flags().Changed("http") {
 				err := serveHTTP(cmd, address, settings, cat, mcp.HTTPOptions{Options: options, Hosts: hosts})
 				return errors.Join(err, cat.Close())
 			}
-			if isTerminal(cmd.InOrStdin()) {
+			if terminal.Is(cmd.InOrStdin()) {
 				fmt.Fprintln(cmd.ErrOrStderr(), "Waiting for an MCP client on stdin. Ctrl-C stops; `tabrein demo` shows the tools at work.")
 			}
 			return mcp.Serve(cmd.Context(), cat, cmd.InOrStdin(), cmd.OutOrStdout(), options)

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -10,16 +9,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/tabrein/tabrein/artifacts"
-	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/printable"
+	"github.com/tabrein/tabrein/internal/terminal"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/setup/statedir"
 )
@@ -28,7 +25,6 @@ import (
 const maxListedFiles = 20
 
 type pruneOptions struct {
-	flags          config.Flags
 	olderThan      string
 	dryRun, asJSON bool
 }
@@ -44,21 +40,15 @@ Profiles are only shown: ` + "`tabrein profile remove`" + ` deletes one.
 
 Kinds: ` + strings.Join(statedir.Kinds(), ", ") + ".",
 		Example: "  tabrein prune\n  tabrein prune downloads pdfs --older-than 30d\n  tabrein prune all --dry-run --json",
-		RunE:    o.run,
 	}
-	o.flags.Register(cmd.Flags())
 	cmd.Flags().StringVar(&o.olderThan, "older-than", "", "leave out files that changed within this `time`, such as 30d or 12h")
 	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "say what would be removed, and remove nothing")
 	cmd.Flags().BoolVar(&o.asJSON, "json", false, "print JSON")
-	return cmd
+	return withSettings(cmd, func(settings config.Settings, picks []string) error { return o.run(cmd, settings, picks) })
 }
 
-func (o *pruneOptions) run(cmd *cobra.Command, picks []string) error {
+func (o *pruneOptions) run(cmd *cobra.Command, settings config.Settings, picks []string) error {
 	age, err := parseAge(o.olderThan)
-	if err != nil {
-		return err
-	}
-	settings, err := loadSettings(cmd, o.flags)
 	if err != nil {
 		return err
 	}
@@ -73,8 +63,7 @@ func (o *pruneOptions) run(cmd *cobra.Command, picks []string) error {
 			picks = askForPicks(cmd, listed)
 		}
 		if len(picks) == 0 {
-			_, err := fmt.Fprintln(out, "Nothing was removed. Name kinds or paths to remove, as in `tabrein prune downloads --older-than 30d`.")
-			return err
+			return say(cmd, "Nothing was removed. Name kinds or paths to remove, as in `tabrein prune downloads --older-than 30d`.")
 		}
 	}
 	picked, err := dir.Pick(offered, picks)
@@ -106,7 +95,7 @@ func parseAge(text string) (time.Duration, error) {
 	}
 	age, err := time.ParseDuration(hours)
 	if err != nil || age < 0 || age > math.MaxInt64/unit || unit > 1 && strings.ContainsAny(text, "hms") {
-		return 0, fault.Errorf(fault.InvalidArgument, "--older-than %.40q is not a time.", text).WithHint("Give one such as 30d, 12h or 90m.")
+		return 0, invalid("--older-than %.40q is not a time.", text).WithHint("Give one such as 30d, 12h or 90m.")
 	}
 	return age * unit, nil
 }
@@ -116,7 +105,7 @@ func byteSize(n int64) string { return humanize.IBytes(uint64(n)) }
 // showStateDir returns the files that it has numbered.
 func showStateDir(out io.Writer, dir *statedir.Dir, files []artifacts.File) []artifacts.File {
 	fmt.Fprintf(out, "%s: saved files take %s of %s.\n\n", printable.Escape(dir.Path), byteSize(dir.SavedBytes), byteSize(dir.LimitBytes))
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	table := newTable(out)
 	defer table.Flush()
 	fmt.Fprintln(table, "KIND\tFILES\tSIZE\tREMOVED")
 	for _, kind := range statedir.Kinds() {
@@ -148,7 +137,7 @@ func showStateDir(out io.Writer, dir *statedir.Dir, files []artifacts.File) []ar
 
 func askForPicks(cmd *cobra.Command, listed []artifacts.File) []string {
 	fmt.Fprint(cmd.OutOrStdout(), "Remove which? Give numbers, kinds or all; Enter removes nothing: ")
-	line, err := bufio.NewReader(interruptible{cmd.Context(), cmd.InOrStdin()}).ReadString('\n')
+	line, err := terminal.ReadLine(cmd.Context(), cmd.InOrStdin())
 	if err != nil {
 		return nil
 	}
@@ -169,10 +158,9 @@ func showRemoval(out io.Writer, r statedir.Result) {
 			fmt.Fprintln(out, printable.Escape(f.Path))
 		}
 	}
-	count := func(n int) string { return english.Plural(n, "file", "") }
-	fmt.Fprintf(out, "%s %s, %s.\n", verb, count(len(r.Removed)), byteSize(r.FreedBytes))
+	fmt.Fprintf(out, "%s %s, %s.\n", verb, counted(len(r.Removed), "file"), byteSize(r.FreedBytes))
 	if len(r.InUse) > 0 {
-		fmt.Fprintf(out, "Left %s in use by a running session. Close it first.\n", count(len(r.InUse)))
+		fmt.Fprintf(out, "Left %s in use by a running session. Close it first.\n", counted(len(r.InUse), "file"))
 	}
 	for _, f := range r.Failed {
 		fmt.Fprintf(out, "Could not remove %s: %s.\n", printable.Escape(f.Path), printable.Escape(f.Error))

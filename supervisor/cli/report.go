@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/userfile"
 	"github.com/tabrein/tabrein/supervisor/internal/report"
 )
@@ -46,10 +44,10 @@ func reportCommand() *cobra.Command {
 		},
 	}
 	outputs.register(merge.Flags())
-	cmd := &cobra.Command{Use: "report", Short: "Work with the reports of tabrein test", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
-		return fault.Errorf(fault.InvalidArgument, "report needs a command.").WithHint("See `tabrein report merge --help`.")
-	}}
-	cmd.AddCommand(merge)
+	cmd := parent("report", "Work with the reports of tabrein test", merge)
+	cmd.RunE = func(*cobra.Command, []string) error {
+		return invalid("report needs a command.").WithHint("See `tabrein report merge --help`.")
+	}
 	return cmd
 }
 
@@ -74,10 +72,10 @@ func (o *reportOutputs) check(cmd *cobra.Command, isInput func(path string) bool
 			continue
 		}
 		if err := userfile.CheckPrivate(path); err != nil {
-			return fault.Errorf(fault.InvalidArgument, "--%s: %v.", flag, err)
+			return invalid("--%s: %v.", flag, err)
 		}
 		if isInput(path) || flag == "html" && namesSameFile(path, o.path) {
-			return fault.Errorf(fault.InvalidArgument, "--%s would replace %s, which this command also uses.", flag, path).WithHint("Give another path.")
+			return invalid("--%s would replace %s, which this command also uses.", flag, path).WithHint("Give another path.")
 		}
 	}
 	return nil
@@ -87,9 +85,7 @@ func (o *reportOutputs) check(cmd *cobra.Command, isInput func(path string) bool
 func namesSameFile(a, b string) bool {
 	absA, _ := filepath.Abs(a)
 	absB, _ := filepath.Abs(b)
-	infoA, _ := os.Stat(a)
-	infoB, _ := os.Stat(b)
-	return a != "" && b != "" && (absA == absB || os.SameFile(infoA, infoB))
+	return a != "" && b != "" && (absA == absB || userfile.Same(a, b))
 }
 
 // write tries every output but the human lines, so that one failure loses no other.

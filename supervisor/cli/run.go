@@ -139,26 +139,22 @@ func (r *runner) checkFlags() error {
 	}
 	switch {
 	case r.task == "" && r.resume == "":
-		return runUsage("There is no task.", `Pass --task "TEXT", or --resume FILE.`)
+		return invalid("There is no task.").WithHint(`Pass --task "TEXT", or --resume FILE.`)
 	case r.resume == "" && r.answer+r.reconciled != "":
-		return runUsage("--answer and --reconciled are for a run that has begun.", "Pass --resume FILE too.")
+		return invalid("--answer and --reconciled are for a run that has begun.").WithHint("Pass --resume FILE too.")
 	case r.resume != "" && r.checkpoint != "" && !namesSameFile(r.resume, r.checkpoint):
-		return runUsage("A resumed run stays in its file: an old copy could repeat what the run does next.", "Leave --checkpoint out.")
+		return invalid("A resumed run stays in its file: an old copy could repeat what the run does next.").WithHint("Leave --checkpoint out.")
 	case min(r.budget.Steps, r.budget.Calls) < 1:
-		return runUsage("--max-steps and --max-calls must be 1 or more.", "Leave them out for the defaults.")
+		return invalid("--max-steps and --max-calls must be 1 or more.").WithHint("Leave them out for the defaults.")
 	case r.export == "":
 		return nil
 	case namesSameFile(r.export, cmp.Or(r.resume, r.checkpoint)), namesSameFile(r.export, r.schema), namesSameFile(r.export, r.flags.ConfigFile):
-		return runUsage("--export names a file that the run uses.", "Give it another.")
+		return invalid("--export names a file that the run uses.").WithHint("Give it another.")
 	}
 	if err := userfile.CheckPrivate(r.export); err != nil {
-		return fault.Errorf(fault.InvalidArgument, "--export: %v.", err)
+		return invalid("--export: %v.", err)
 	}
 	return nil
-}
-
-func runUsage(message, hint string) error {
-	return &fault.Error{Code: fault.InvalidArgument, Message: message, Hint: hint}
 }
 
 // prepare takes the checkpoint, if there is one, and returns the run to begin or go on with.
@@ -189,7 +185,7 @@ func (r *runner) prepare() (_ *agent.State, err error) {
 // resumed loads the run, and changes what the flags may change.
 func (r *runner) resumed(asked agent.Goal) (_ *agent.State, err error) {
 	if _, err := os.Lstat(r.resume); err != nil {
-		return nil, fault.Errorf(fault.InvalidArgument, "--resume: %v.", err).WithHint("Name a file that --checkpoint wrote.")
+		return nil, invalid("--resume: %v.", err).WithHint("Name a file that --checkpoint wrote.")
 	}
 	if r.file, err = agent.Hold(r.resume); err != nil {
 		return nil, err
@@ -203,7 +199,7 @@ func (r *runner) resumed(asked agent.Goal) (_ *agent.State, err error) {
 	}
 	switch {
 	case asked.Task != "" && strings.TrimSpace(asked.Task) != strings.TrimSpace(s.Task) && !strings.ContainsRune(s.Task, '«'):
-		return nil, runUsage("--task differs from the checkpoint's.", "Leave it out; --answer tells a run more.")
+		return nil, invalid("--task differs from the checkpoint's.").WithHint("Leave it out; --answer tells a run more.")
 	case asked.ApproveAll && !s.ApproveAll:
 		return nil, agent.Widens("--approve all")
 	}

@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -13,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/terminal"
 	"github.com/tabrein/tabrein/supervisor/internal/front/agent"
 )
 
@@ -33,12 +32,12 @@ func (r *runner) complain(err error) { r.say("tabrein: %v", err) }
 
 // connectTerminal shows steps as they end, and asks in place if a person is there to answer.
 func (r *runner) connectTerminal(o *agent.Options) {
-	watched := isTerminal(r.cmd.ErrOrStderr())
+	watched := terminal.Is(r.cmd.ErrOrStderr())
 	if watched || r.format.value == "human" {
 		o.OnPlan = func(plan string) { r.say("plan: %s", strings.ReplaceAll(plan, "\n", "\n      ")) }
 		o.OnStep = func(step agent.Step) { r.say("%3d %s", step.Step, step) }
 	}
-	if watched && isTerminal(r.cmd.InOrStdin()) && r.format.value == "human" {
+	if watched && terminal.Is(r.cmd.InOrStdin()) && r.format.value == "human" {
 		o.Ask = r.askInPlace
 	}
 }
@@ -46,13 +45,13 @@ func (r *runner) connectTerminal(o *agent.Options) {
 func (r *runner) askInPlace(ctx context.Context, question string) (string, error) {
 	in := r.cmd.InOrStdin().(*os.File)
 	// What was typed before the question is no answer to it.
-	if err := discardTyped(in); err != nil {
+	if err := terminal.DiscardTyped(in); err != nil {
 		return "", err
 	}
 	r.say("\n%s", question)
 	fmt.Fprint(r.cmd.ErrOrStderr(), "(an empty line pauses the run) > ")
-	line, _ := bufio.NewReader(interruptible{ctx, in}).ReadString('\n')
-	return strings.TrimSpace(line), ctx.Err()
+	line, _ := terminal.ReadLine(ctx, in)
+	return line, ctx.Err()
 }
 
 // report prints the result and returns the exit code. late is what went wrong after the run.
@@ -61,9 +60,7 @@ func (r *runner) report(out runResult, late error) error {
 	var err error
 	switch {
 	case r.format.value == "json":
-		encoder := json.NewEncoder(stdout)
-		encoder.SetEscapeHTML(false)
-		err = encoder.Encode(out)
+		err = printJSON(stdout, out, "")
 	case out.Status == agent.NeedsInput:
 		_, err = fmt.Fprintln(stdout, r.catalog.Filter().Sentence(out.Question))
 	case out.Answer != nil && r.state.OutputSchema != nil && out.Status == agent.Done:

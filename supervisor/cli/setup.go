@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/userfile"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/setup/install"
@@ -117,16 +117,14 @@ func lastingPath() (string, error) {
 		return "", err
 	}
 	if strings.HasPrefix(self, filepath.Join(os.TempDir(), "go-build")) || strings.Contains(self, "/go-build/") {
-		return "", fault.Errorf(fault.InvalidArgument, "This program was built by `go run`, and will not stay at %s.", self).
+		return "", invalid("This program was built by `go run`, and will not stay at %s.", self).
 			WithHint("Install it with `go install ./cmd/tabrein`, then run `tabrein setup` again.")
 	}
 	named, err := exec.LookPath(os.Args[0])
 	if err == nil {
 		named, err = filepath.Abs(named)
 	}
-	link, errLink := os.Stat(named)
-	program, errProgram := os.Stat(self)
-	if err == nil && errLink == nil && errProgram == nil && os.SameFile(link, program) {
+	if err == nil && userfile.Same(named, self) {
 		return named, nil
 	}
 	return self, nil

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/terminal"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/front/background"
 	"github.com/tabrein/tabrein/supervisor/internal/front/shell"
@@ -73,7 +73,7 @@ func callCommand(verbs []*shell.Verb) *cobra.Command {
 	session := cmd.Flags().String("session", "", "the session's `NAME`, if several are open")
 	return callsTool(cmd, verbs, "", func(words []string, typed shell.Shell) (background.Call, error) {
 		if *session == "" && cmd.Flags().Changed("session") {
-			return background.Call{}, fault.Errorf(fault.InvalidArgument, "--session is empty.").WithHint("Give a name, or leave it out.")
+			return background.Call{}, invalid("--session is empty.").WithHint("Give a name, or leave it out.")
 		}
 		call, err := shell.Raw(words[0], words[1:], *session, typed)
 		return background.Call{Tool: call.Tool, Args: call.Args}, err
@@ -103,7 +103,7 @@ func callsTool(cmd *cobra.Command, verbs []*shell.Verb, pathField string, read f
 		if err != nil {
 			return err
 		}
-		call, err := read(words, shell.Shell{Dir: project.WorkDir, Stdin: interruptible{cmd.Context(), cmd.InOrStdin()}})
+		call, err := read(words, shell.Shell{Dir: project.WorkDir, Stdin: terminal.Interruptible(cmd.Context(), cmd.InOrStdin())})
 		if err != nil {
 			return err
 		}

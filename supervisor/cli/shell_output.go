@@ -15,6 +15,7 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/printable"
+	"github.com/tabrein/tabrein/internal/terminal"
 	"github.com/tabrein/tabrein/supervisor/internal/front/background"
 	"github.com/tabrein/tabrein/supervisor/internal/front/shell"
 )
@@ -31,7 +32,7 @@ type shellOutput struct {
 func (o shellOutput) print(reply background.Reply, err error) error {
 	out, errOut := o.cmd.OutOrStdout(), o.cmd.ErrOrStderr()
 	for _, notice := range o.client.Notices {
-		fmt.Fprintln(errOut, "tabrein:", printable.Strip(notice))
+		warn(o.cmd, printable.Strip(notice))
 	}
 	if err != nil {
 		known := fault.AsError(err, fault.ActionFailed)
@@ -56,7 +57,7 @@ func (o shellOutput) print(reply background.Reply, err error) error {
 				fmt.Fprintln(errOut, note)
 			}
 		}
-	case path != "" && !isTerminal(out):
+	case path != "" && !terminal.Is(out):
 		// "$(tabrein capture)" is the path, and no warning or event is lost.
 		_ = printReply(errOut, reply.Text)
 		_, err = fmt.Fprintln(out, path)
@@ -97,7 +98,7 @@ func (o shellOutput) path(reply background.Reply, pictures []string) (path strin
 
 func printReply(w io.Writer, text string) error {
 	text = printable.Strip(text)
-	if isTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" {
+	if terminal.CanDraw(w) && os.Getenv("NO_COLOR") == "" {
 		text = coloured(text)
 	}
 	_, err := fmt.Fprintln(w, text)
@@ -130,10 +131,8 @@ func asksForJSON(cmd *cobra.Command, args []string) bool {
 // printFailure writes an error as a tool's failed reply.
 func printFailure(w io.Writer, e *fault.Error) {
 	shown := fault.Error{Code: e.Code, Message: printable.Strip(e.Message), Hint: printable.Strip(e.Hint)}
-	out := json.NewEncoder(w)
-	out.SetEscapeHTML(false)
-	_ = out.Encode(struct {
+	_ = printJSON(w, struct {
 		OK    bool        `json:"ok"`
 		Error fault.Error `json:"error"`
-	}{false, shown})
+	}{false, shown}, "")
 }

@@ -13,38 +13,31 @@ import (
 )
 
 func stopCommand() *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
-		Use:               "stop",
-		Short:             "End this project's background supervisor, with its sessions and flags",
-		GroupID:           groupSessions,
-		Annotations:       map[string]string{isShell: "true"},
-		Args:              cobra.NoArgs,
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			project, err := config.FindProject()
-			if err != nil {
-				return err
-			}
-			switch wasRunning, lost, failed := background.Stop(cmd.Context(), project.Root); {
-			case failed != nil:
-				err = failed
-				fmt.Fprint(cmd.ErrOrStderr(), lossLines(lost))
-			case asJSON:
-				err = json.NewEncoder(cmd.OutOrStdout()).Encode(struct {
-					OK      bool           `json:"ok"`
-					Stopped bool           `json:"stopped"`
-					Lost    []catalog.Loss `json:"lost,omitempty"`
-				}{true, wasRunning, lost})
-			case wasRunning:
-				_, err = fmt.Fprint(cmd.OutOrStdout(), "Stopped.\n"+lossLines(lost))
-			default:
-				_, err = fmt.Fprintf(cmd.OutOrStdout(), "No background supervisor runs for %s.\n", printable.Strip(project.Root))
-			}
+	cmd := command("stop", "End this project's background supervisor, with its sessions and flags")
+	cmd.GroupID, cmd.Annotations, cmd.ValidArgsFunction = groupSessions, map[string]string{isShell: "true"}, cobra.NoFileCompletions
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = func(*cobra.Command, []string) error {
+		project, err := config.FindProject()
+		if err != nil {
 			return err
-		},
+		}
+		wasRunning, lost, err := background.Stop(cmd.Context(), project.Root)
+		switch {
+		case err != nil:
+			fmt.Fprint(cmd.ErrOrStderr(), lossLines(lost))
+		case *asJSON:
+			err = json.NewEncoder(cmd.OutOrStdout()).Encode(struct {
+				OK      bool           `json:"ok"`
+				Stopped bool           `json:"stopped"`
+				Lost    []catalog.Loss `json:"lost,omitempty"`
+			}{true, wasRunning, lost})
+		case wasRunning:
+			_, err = fmt.Fprint(cmd.OutOrStdout(), "Stopped.\n"+lossLines(lost))
+		default:
+			err = say(cmd, "No background supervisor runs for %s.", printable.Strip(project.Root))
+		}
+		return err
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
 }
 

@@ -64,12 +64,11 @@ func (f *testFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	if f.check {
-		fmt.Fprintf(cmd.OutOrStdout(), "valid: %s in %s\n", counted(suite.Len(how.Shard), "scenario"), counted(len(suite.Files), "file"))
-		return nil
+		return say(cmd, "valid: %s in %s", counted(suite.Len(how.Shard), "scenario"), counted(len(suite.Files), "file"))
 	}
 	if f.outputs.html != "" {
 		if how.Pictures, err = report.NewPictures(); err != nil {
-			return fault.Errorf(fault.InvalidArgument, "--html has nowhere to keep pictures: %v.", err).WithHint("Set TMPDIR to a folder that you can write to.")
+			return invalid("--html has nowhere to keep pictures: %v.", err).WithHint("Set TMPDIR to a folder that you can write to.")
 		}
 		defer how.Pictures.Close()
 	}
@@ -96,9 +95,9 @@ func (f *testFlags) run(cmd *cobra.Command, paths []string) error {
 func (f *testFlags) running(cmd *cobra.Command) (how scenario.Running, err error) {
 	switch {
 	case f.jobs < 1 || f.jobs > scenario.MaxJobs:
-		err = fault.Errorf(fault.InvalidArgument, "--jobs must be from 1 to %d.", scenario.MaxJobs).WithHint("For more, use --shard on several machines.")
+		err = invalid("--jobs must be from 1 to %d.", scenario.MaxJobs).WithHint("For more, use --shard on several machines.")
 	case f.options.Repeat < 1 || f.options.Repeat > scenario.MaxRepeat:
-		err = fault.Errorf(fault.InvalidArgument, "--repeat must be from 1 to %d.", scenario.MaxRepeat).WithHint("Leave it out to run each scenario once.")
+		err = invalid("--repeat must be from 1 to %d.", scenario.MaxRepeat).WithHint("Leave it out to run each scenario once.")
 	case cmd.Flags().Changed("shard"):
 		how.Shard, err = scenario.ParseShard(f.shard, os.Getenv)
 	}
@@ -113,7 +112,7 @@ func (f *testFlags) load(cmd *cobra.Command, paths []string) (*scenario.Suite, e
 	}
 	given := cmd.Flags().Changed
 	if given("base-url") && f.options.BaseURL == "" {
-		return nil, fault.Errorf(fault.InvalidArgument, "--base-url is empty.").WithHint("Check the variable that it came from.")
+		return nil, invalid("--base-url is empty.").WithHint("Check the variable that it came from.")
 	}
 	if given("evidence") {
 		f.options.Evidence = f.evidence.value
@@ -138,7 +137,7 @@ func (f *testFlags) load(cmd *cobra.Command, paths []string) (*scenario.Suite, e
 		return nil, err
 	}
 	for _, path := range suite.Ignored {
-		fmt.Fprintf(cmd.ErrOrStderr(), "tabrein: %s has no steps, so it is not taken for a scenario.\n", report.OneLine(path))
+		warn(cmd, report.OneLine(path)+" has no steps, so it is not taken for a scenario.")
 	}
 	return suite, nil
 }
@@ -154,11 +153,4 @@ func verdictOf(r *report.Report) error {
 		return exitCode(exitUsage)
 	}
 	return exitCode(exitFailed)
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"syscall"
 	"time"
-
-	"github.com/tabrein/tabrein/internal/fault"
 )
 
 const (
@@ -31,7 +29,7 @@ func startApp(ctx context.Context, o Options) (*Process, error) {
 		}
 	}
 	if o.ExecutablePath == "" {
-		return nil, fault.Errorf(fault.BrowserUnavailable, "The app is not running, and no program was named to start it.").
+		return nil, unavailable("The app is not running, and no program was named to start it.").
 			WithHint("Give it with --executable-path.")
 	}
 	path, err := named(o.ExecutablePath)
@@ -71,7 +69,7 @@ func (p *Process) awaitPort(ctx context.Context, address *url.URL) (err error) {
 		case <-p.exited:
 			return p.Diagnose()
 		case <-deadline:
-			return fault.Errorf(fault.BrowserUnavailable, "The app %s did not listen at %s within %v.", p.Path, address.Host, appTimeout).
+			return unavailable("The app %s did not listen at %s within %v.", p.Path, address.Host, appTimeout).
 				WithHint("Check that it is built on Chromium and accepts --remote-debugging-port.")
 		case <-time.After(appPoll):
 		}

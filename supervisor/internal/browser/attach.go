@@ -46,7 +46,7 @@ func attach(ctx context.Context, o Options) (*Process, error) {
 	}
 	p, err := attachTo(ctx, address)
 	if errors.Is(err, errSilent) {
-		return nil, fault.Errorf(fault.BrowserUnavailable, "No browser listens at %s.", address.Host).
+		return nil, unavailable("No browser listens at %s.", address.Host).
 			WithHint("Start one with --remote-debugging-port=%s and a --user-data-dir of its own, or correct --cdp-url.", address.Port())
 	}
 	return p, err
@@ -75,7 +75,7 @@ func attachToUsers(ctx context.Context, o Options) (*Process, error) {
 			}
 		}
 	}
-	return nil, fault.Errorf(fault.BrowserUnavailable, "No running %s with debugging on was found%s.", cmp.Or(wanted.title, "browser"), where).
+	return nil, unavailable("No running %s with debugging on was found%s.", cmp.Or(wanted.title, "browser"), where).
 		WithHint("Ask the user to start it and switch debugging on at %s://inspect/#remote-debugging (version 144 or later), then try again.",
 			cmp.Or(wanted.scheme, "chrome"))
 }
@@ -128,20 +128,20 @@ func connect(ctx context.Context, address *url.URL) (transport cdp.Transport, er
 	case err == nil:
 		return transport, nil
 	case waiting.Err() != nil:
-		return nil, fault.Errorf(fault.BrowserUnavailable, "The browser at %s did not accept the connection within %v.", address.Host, approvalTimeout).
+		return nil, unavailable("The browser at %s did not accept the connection within %v.", address.Host, approvalTimeout).
 			WithHint("It is probably asking the user. Have them choose Allow in its window when you try again.")
 	case answered && status == http.StatusForbidden:
-		return nil, fault.Errorf(fault.BrowserUnavailable, "The browser at %s refused the connection: the user did not allow it.", address.Host).
+		return nil, unavailable("The browser at %s refused the connection: the user did not allow it.", address.Host).
 			WithHint("Do not try again unless the user wants it; each try asks them.")
 	case answered:
-		return nil, fault.Errorf(fault.BrowserUnavailable, "What listens at %s has no such debugging endpoint (HTTP %d).", address.Host, int(status)).
+		return nil, unavailable("What listens at %s has no such debugging endpoint (HTTP %d).", address.Host, int(status)).
 			WithHint("A browser's ws:// address changes when it restarts. Check that debugging is on, and give --cdp-url only the port.")
 	}
 	return nil, errNoEndpoint(address)
 }
 
 func errNoEndpoint(address *url.URL) error {
-	return fault.Errorf(fault.BrowserUnavailable, "What listens at %s does not answer as a browser's debugging endpoint.", address.Host).
+	return unavailable("What listens at %s does not answer as a browser's debugging endpoint.", address.Host).
 		WithHint("Check the port, and that the browser is running with debugging on.")
 }
 

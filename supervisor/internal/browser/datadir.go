@@ -29,16 +29,12 @@ type dataDir struct {
 	marker  marker
 }
 
-// locate checks the folder that o names, and changes nothing.
+// locate checks the folder that o names, and changes nothing. Package config has refused options that name two.
 func locate(o Options, stateDir string) (d dataDir, err error) {
 	d.profile = cmp.Or(o.ProfileDirectory, defaultProfile)
 	switch {
-	case o.Profile != "" && o.UserDataDir != "":
-		return d, fault.Errorf(fault.InvalidArgument, "Both a profile and a user_data_dir were given.").WithHint("Keep one of them.")
-	case o.ProfileDirectory != "" && o.UserDataDir == "":
-		return d, fault.Errorf(fault.InvalidArgument, "A profile_directory needs a user_data_dir.").WithHint("Give both, or use --profile NAME.")
 	case !filepath.IsLocal(d.profile) || d.profile == "." || strings.Contains(d.profile, "/"):
-		return d, fault.Errorf(fault.InvalidArgument, "The profile_directory %q is not the name of a folder.", d.profile).
+		return d, invalid("The profile_directory %q is not the name of a folder.", d.profile).
 			WithHint(`Name a folder directly in user_data_dir, such as "Default" or "Profile 1".`)
 	case o.Profile != "":
 		d.managed, d.label = true, `Profile "`+o.Profile+`"`
@@ -78,7 +74,7 @@ func (d dataDir) choose(o Options) (candidate, error) {
 	}
 	if own := d.marker.Product; own != "" && o.ExecutablePath == "" {
 		if asked, err := productNamed(cmp.Or(o.Product, own)); err == nil && asked.name != own {
-			return candidate{}, fault.Errorf(fault.InvalidArgument, "%s belongs to %s, and %s might damage it.", d.label, own, asked.name).
+			return candidate{}, invalid("%s belongs to %s, and %s might damage it.", d.label, own, asked.name).
 				WithHint("Drop --product, or use another profile.")
 		}
 		o.Product = cmp.Or(o.Product, own)
@@ -90,7 +86,7 @@ func (d dataDir) choose(o Options) (candidate, error) {
 	}
 	found, err := findAmong(o, all)
 	if err == nil && found.shell && wantsFull && !d.managed {
-		err = fault.Errorf(fault.BrowserUnavailable, "%s needs a full browser, and %s is a headless shell.", d.label, found.place).
+		err = unavailable("%s needs a full browser, and %s is a headless shell.", d.label, found.path).
 			WithHint("Name the browser that made it with --product or --executable-path.")
 	}
 	return found, err
@@ -150,7 +146,7 @@ func (d dataDir) close(held *profileLock) error {
 }
 
 func errUnusable(label string, err error) error {
-	return fault.Errorf(fault.BrowserUnavailable, "%s cannot be used: %v.", label, err).
+	return unavailable("%s cannot be used: %v.", label, err).
 		WithHint("Check that it is a folder that you can write to, on a local disk with free space.")
 }
 

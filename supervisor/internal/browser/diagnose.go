@@ -56,7 +56,7 @@ func (t *tail) String() string {
 // Diagnose explains why the browser exited or does not answer. It never returns nil.
 func (p *Process) Diagnose() *fault.Error {
 	if !p.Ours {
-		return fault.Errorf(fault.BrowserUnavailable, "The browser at %s closed the connection or does not answer.", p.Path).
+		return unavailable("The browser at %s closed the connection or does not answer.", p.Path).
 			WithHint("Check that it is still running with debugging on, then open the session again.")
 	}
 	const notAnswering = "is running but does not answer"
@@ -69,9 +69,9 @@ func (p *Process) Diagnose() *fault.Error {
 		hint = "If the app was running already, quit it first. --executable-path must be the program itself, not a launcher that returns at once."
 	}
 	if line == "" {
-		return fault.Errorf(fault.BrowserUnavailable, "The browser %s %s.", p.Path, what).WithHint("%s", hint)
+		return unavailable("The browser %s %s.", p.Path, what).WithHint("%s", hint)
 	}
-	return fault.Errorf(fault.BrowserUnavailable, "The browser %s %s, saying %q.", p.Path, what, line).WithHint("%s", hint)
+	return unavailable("The browser %s %s, saying %q.", p.Path, what, line).WithHint("%s", hint)
 }
 
 // diagnose picks the line of stderr that names the cause, and the cure for it.

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/policy"
 )
 
@@ -26,7 +25,7 @@ func CheckEndpoint(text string) (normalURL string, err error) {
 
 func parseEndpoint(text string) (*url.URL, error) {
 	refuse := func(format string, args ...any) (*url.URL, error) {
-		return nil, fault.Errorf(fault.InvalidArgument, "The debugging address "+format+".", args...).
+		return nil, invalid("The debugging address "+format+".", args...).
 			WithHint("Give --cdp-url a port (9222), http://127.0.0.1:9222, or the ws:// address that the browser printed.")
 	}
 	text = strings.TrimSpace(text)
@@ -52,7 +51,7 @@ func parseEndpoint(text string) (*url.URL, error) {
 	case address.User != nil:
 		return refuse("holds user info")
 	case !policy.IsPlainLoopback(host):
-		return nil, fault.Errorf(fault.InvalidArgument, "The debugging address names the host %.80q, which is not loopback.", host).
+		return nil, invalid("The debugging address names the host %.80q, which is not loopback.", host).
 			WithHint("Use 127.0.0.1, [::1] or localhost. For a browser elsewhere, forward its port: ssh -L 9222:127.0.0.1:9222 HOST.")
 	case err != nil || port == 0:
 		return refuse("needs a port from 1 to 65535")

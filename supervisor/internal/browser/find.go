@@ -1,7 +1,3 @@
-// Package browser finds a Chromium-based browser and runs it as a child that ends with this process,
-// keeps its profiles, or connects to one that is running. It never opens a debugging port that the
-// operator did not name, connects beyond loopback, hands a browser our environment, ends one that it
-// did not start, or substitutes one browser for another that was asked for.
 package browser
 
 import (
@@ -14,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/userfile"
 )
 
 // DownloadedName is the executable in DownloadDir.
@@ -32,12 +28,12 @@ func DownloadDir() (string, error) {
 // Find returns the absolute path of the browser that o asks for. It starts no process.
 func Find(o Options) (path string, err error) {
 	found, err := findAmong(o, candidates(runtime.GOOS))
-	return found.place, err
+	return found.path, err
 }
 
 // candidate is a place where a browser may be: an absolute path, or a name on PATH.
 type candidate struct {
-	place   string
+	path    string
 	product string
 	shell   bool // it cannot show a window
 }
@@ -93,7 +89,7 @@ func findAmong(o Options, all []candidate) (candidate, error) {
 	if o.ExecutablePath != "" {
 		path, err := named(o.ExecutablePath)
 		name := strings.ReplaceAll(filepath.Base(path), "_", "-")
-		return candidate{place: path, shell: strings.HasSuffix(name, "headless-shell")}, err
+		return candidate{path: path, shell: strings.HasSuffix(name, "headless-shell")}, err
 	}
 	if o.Stealth {
 		// No flag keeps a shell from naming itself in client hints.
@@ -103,7 +99,7 @@ func findAmong(o Options, all []candidate) (candidate, error) {
 		if !c.serves(wanted.name, o.Headless) {
 			continue
 		}
-		if c.place, err = exec.LookPath(c.place); err == nil && !isSnap(c.place) {
+		if c.path, err = exec.LookPath(c.path); err == nil && !isSnap(c.path) {
 			return c, nil
 		}
 	}
@@ -113,13 +109,13 @@ func findAmong(o Options, all []candidate) (candidate, error) {
 func notFound(wanted product, headless bool) error {
 	switch {
 	case wanted.name != "" && wanted.name != Chromium:
-		return fault.Errorf(fault.BrowserUnavailable, "%s was asked for, and it is not installed.", wanted.title).
+		return unavailable("%s was asked for, and it is not installed.", wanted.title).
 			WithHint("Install it (not as a snap), give its place with --executable-path, or drop --product and run `tabrein setup`.")
 	case !headless:
-		return fault.Errorf(fault.BrowserUnavailable, "No browser that can show a window was found.").
+		return unavailable("No browser that can show a window was found.").
 			WithHint("Install Chromium (not as a snap) or Chrome, give its place with --executable-path, or drop --headed and run `tabrein setup`.")
 	}
-	return fault.Errorf(fault.BrowserUnavailable, "No Chromium was found.").
+	return unavailable("No Chromium was found.").
 		WithHint("Run `tabrein setup` to install one, or give its place with --executable-path.")
 }
 
@@ -136,7 +132,7 @@ func named(place string) (string, error) {
 	if strings.HasSuffix(filepath.Clean(place), ".app") {
 		hint = "Give --executable-path the program inside it, under Contents/MacOS."
 	}
-	return "", fault.Errorf(fault.BrowserUnavailable, "The browser %q %s.", place, problem).WithHint("%s", hint)
+	return "", unavailable("The browser %q %s.", place, problem).WithHint("%s", hint)
 }
 
 // maxWrapper is the size of the largest file that is read to see whether it only starts a snap.
@@ -148,9 +144,6 @@ func isSnap(path string) bool {
 	if target, err := filepath.EvalSymlinks(path); err == nil && filepath.Base(target) == "snap" {
 		return true
 	}
-	if info, err := os.Stat(path); err != nil || info.Size() > maxWrapper {
-		return false
-	}
-	script, _ := os.ReadFile(path)
-	return strings.Contains(string(script), "/snap/bin/chromium")
+	script := userfile.Head(path, maxWrapper+1)
+	return len(script) <= maxWrapper && strings.Contains(string(script), "/snap/bin/chromium")
 }

@@ -54,11 +54,11 @@ func TestFind(t *testing.T) {
 				check(t, os.WriteFile(file, []byte(content), 0o700))
 			}
 			local := slices.DeleteFunc(candidates("linux"), func(c candidate) bool {
-				return filepath.IsAbs(c.place) && !strings.HasPrefix(c.place, home)
+				return filepath.IsAbs(c.path) && !strings.HasPrefix(c.path, home)
 			})
 
 			found, err := findAmong(c.options, local)
-			path := found.place
+			path := found.path
 
 			if c.error != "" {
 				wantUnavailable(t, err, c.error)

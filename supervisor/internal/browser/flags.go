@@ -58,7 +58,8 @@ func flags(o Options, at Places) []string {
 		"--force-color-profile=srgb",
 		// Without a mouse attached, pages would serve their touch layout. 2 is hover; 4 is a fine pointer.
 		// A middle click would paste what another session has selected.
-		"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4,dnsPrefetchingEnabled=false,middleClickPasteAllowed=false",
+		"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4," +
+			"dnsPrefetchingEnabled=false,middleClickPasteAllowed=false",
 	}
 	if o.Headless {
 		args = append(args, "--headless", "--hide-scrollbars", "--mute-audio")
@@ -66,9 +67,9 @@ func flags(o Options, at Places) []string {
 	if runtime.GOOS == "linux" {
 		// There its own process has no sandbox, so it would cost 10 MB and guard nothing.
 		args = append(args, "--enable-features=NetworkServiceInProcess2")
-	}
-	if runtime.GOOS == "linux" && sharedMemoryIsSmall() {
-		args = append(args, "--disable-dev-shm-usage")
+		if sharedMemoryIsSmall() {
+			args = append(args, "--disable-dev-shm-usage")
+		}
 	}
 	return slices.Concat(args, noUDPFlags(), operatorFlags(o, at))
 }

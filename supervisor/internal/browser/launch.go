@@ -9,7 +9,6 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/tempdir"
 	"github.com/tabrein/tabrein/internal/userfile"
 )
@@ -29,7 +28,7 @@ func Start(ctx context.Context, o Options, at Places) (*Process, error) {
 	case ModeApp:
 		return startApp(ctx, o)
 	}
-	return nil, fault.Errorf(fault.InvalidArgument, "The browser mode %q is not known.", o.Mode).WithHint("Leave it empty to launch, or use attach or app.")
+	return nil, invalid("The browser mode %q is not known.", o.Mode).WithHint("Leave it empty to launch, or use attach or app.")
 }
 
 func launch(ctx context.Context, o Options, at Places) (*Process, error) {
@@ -70,7 +69,7 @@ func prepare(ctx context.Context, o Options, at Places, holder string) (_ *Proce
 	if err := checkWindow(o, found); err != nil {
 		return nil, nil, err
 	}
-	p := newProcess(found.place, o)
+	p := newProcess(found.path, o)
 	defer func() {
 		if err != nil {
 			_ = p.cleanUp()
@@ -120,7 +119,7 @@ func prepare(ctx context.Context, o Options, at Places, holder string) (_ *Proce
 }
 
 func errTemporary(err error) error {
-	return fault.Errorf(fault.BrowserUnavailable, "The browser's data folder could not be made: %v.", err).
+	return unavailable("The browser's data folder could not be made: %v.", err).
 		WithHint("Free some disk space, or set TMPDIR to a writable folder.")
 }
 
@@ -128,10 +127,10 @@ func checkWindow(o Options, found candidate) error {
 	switch {
 	case o.Headless:
 	case found.shell:
-		return fault.Errorf(fault.BrowserUnavailable, "%s is a headless shell, which cannot show a window.", found.place).
+		return unavailable("%s is a headless shell, which cannot show a window.", found.path).
 			WithHint("Give --executable-path a full browser, or drop --headed.")
 	case o.ExecutablePath == "" && !hasDisplay(): // A named wrapper may bring its own.
-		return fault.Errorf(fault.BrowserUnavailable, "A window was asked for, and there is no display.").
+		return unavailable("A window was asked for, and there is no display.").
 			WithHint("Drop --headed, or set DISPLAY (xvfb-run provides one). An MCP client may need to be told to pass it on.")
 	}
 	return nil

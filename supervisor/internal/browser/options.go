@@ -55,7 +55,7 @@ func (o Options) KeepsProfile() bool {
 }
 
 // Serves reports whether a session with the other options belongs in the same browser. A second
-// connection to a guest would ask its user again, and know nothing of the first one's tabs.
+// connection to an external browser would ask its user again, and know nothing of the first one's tabs.
 func (o Options) Serves(other Options) bool {
 	other.StartURL = o.StartURL
 	if o.Mode == ModeAttach {

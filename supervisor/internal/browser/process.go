@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/tabrein/tabrein/cdp"
-	"github.com/tabrein/tabrein/internal/fault"
 )
 
 const (
@@ -76,7 +75,7 @@ func (p *Process) start(cmd *exec.Cmd) error {
 	}
 	if err != nil {
 		closeAll(ours...)
-		return fault.Errorf(fault.BrowserUnavailable, "The browser could not be started: %v.", err).
+		return unavailable("The browser could not be started: %v.", err).
 			WithHint("Check that it is built for this machine, give another with --executable-path, or run `tabrein setup`.")
 	}
 	if p.profile != nil {

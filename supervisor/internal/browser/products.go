@@ -7,8 +7,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-
-	"github.com/tabrein/tabrein/internal/fault"
 )
 
 // product says where one maker's browser lives.
@@ -26,6 +24,7 @@ type product struct {
 
 // products are in order of preference.
 func products() []product {
+	brave := []string{"BraveSoftware/Brave-Browser", "BraveSoftware/Brave-Browser-Beta", "BraveSoftware/Brave-Browser-Nightly"}
 	return []product{{
 		name: Chromium, title: "Chromium", scheme: "chrome", app: "Chromium", flatpak: "org.chromium.Chromium",
 		commands: []string{"chromium", "chromium-browser"}, paths: []string{"/usr/bin/chromium", "/usr/bin/chromium-browser"},
@@ -43,8 +42,7 @@ func products() []product {
 	}, {
 		name: Brave, title: "Brave", scheme: "brave", app: "Brave Browser", flatpak: "com.brave.Browser",
 		commands: []string{"brave-browser-stable", "brave-browser", "brave"}, paths: []string{"/opt/brave.com/brave/brave"},
-		linuxData: []string{"BraveSoftware/Brave-Browser", "BraveSoftware/Brave-Browser-Beta", "BraveSoftware/Brave-Browser-Nightly"},
-		macData:   []string{"BraveSoftware/Brave-Browser", "BraveSoftware/Brave-Browser-Beta", "BraveSoftware/Brave-Browser-Nightly"},
+		linuxData: brave, macData: brave,
 	}, {
 		name: Vivaldi, title: "Vivaldi", scheme: "vivaldi", app: "Vivaldi", flatpak: "com.vivaldi.Vivaldi",
 		commands: []string{"vivaldi-stable", "vivaldi"}, paths: []string{"/opt/vivaldi/vivaldi"},
@@ -63,10 +61,10 @@ func productNamed(text string) (product, error) {
 	case "":
 		return product{}, nil
 	case "firefox", "safari", "webkit":
-		return product{}, fault.Errorf(fault.BrowserUnavailable, "%s%s is not supported: Tabrein's guards need a Chromium-based browser.",
+		return product{}, unavailable("%s%s is not supported: Tabrein's guards need a Chromium-based browser.",
 			strings.ToUpper(name[:1]), name[1:]).WithHint(hint)
 	}
-	return product{}, fault.Errorf(fault.BrowserUnavailable, "The browser product %q is not known.", text).WithHint(hint)
+	return product{}, unavailable("The browser product %q is not known.", text).WithHint(hint)
 }
 
 // dataDirs are the folders that the product uses when it is given none, whether or not they exist.

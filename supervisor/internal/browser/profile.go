@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -28,11 +29,8 @@ const maxProfileName = 64
 
 // CheckProfileName refuses what cannot name a managed profile.
 func CheckProfileName(name string) error {
-	foreign := func(r rune) bool {
-		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune("._-", r)
-	}
-	if name == "" || len(name) > maxProfileName || strings.ContainsFunc(name, foreign) || strings.ContainsAny(name[:1], "._-") {
-		return fault.Errorf(fault.InvalidArgument, "%.80q cannot name a profile.", name).
+	if valid, _ := regexp.MatchString(`^[[:alnum:]][\w.-]*$`, name); !valid || len(name) > maxProfileName {
+		return invalid("%.80q cannot name a profile.", name).
 			WithHint("Use a name such as \"work\", not a path: up to %d ASCII letters, digits, dots, dashes and underscores, starting with a letter or digit.", maxProfileName)
 	}
 	return nil
@@ -44,7 +42,7 @@ func profileDir(stateDir, name string) (string, error) {
 		return "", err
 	}
 	if !filepath.IsAbs(stateDir) {
-		return "", fault.Errorf(fault.InvalidArgument, "There is no state folder to keep profile %q in.", name).WithHint("Give one with --state-dir.")
+		return "", invalid("There is no state folder to keep profile %q in.", name).WithHint("Give one with --state-dir.")
 	}
 	return filepath.Join(stateDir, profilesDir, strings.ToLower(name)), nil
 }
@@ -78,19 +76,16 @@ func readMarker(dir string) (marker, error) {
 	}
 	switch {
 	case m.Version > markerVersion:
-		return m, fault.Errorf(fault.InvalidArgument, "The profile in %s has version %d, and this Tabrein reads up to %d.", dir, m.Version, markerVersion).
+		return m, invalid("The profile in %s has version %d, and this Tabrein reads up to %d.", dir, m.Version, markerVersion).
 			WithHint("Upgrade Tabrein, or use another profile.")
 	case err != nil || m.Version < 1:
-		return m, fault.Errorf(fault.InvalidArgument, "%s cannot be read.", path).WithHint("Delete that file alone; the profile's sign-ins are kept.")
+		return m, invalid("%s cannot be read.", path).WithHint("Delete that file alone; the profile's sign-ins are kept.")
 	}
 	return m, nil
 }
 
 func (m marker) write(dir string) error {
-	data, err := json.Marshal(m)
-	if err != nil {
-		return err
-	}
+	data, _ := json.Marshal(m) // plain data
 	return userfile.WritePrivate(filepath.Join(dir, markerName), append(data, '\n'))
 }
 
@@ -109,7 +104,7 @@ type Profile struct {
 func Profiles(stateDir string) ([]Profile, error) {
 	entries, err := os.ReadDir(filepath.Join(stateDir, profilesDir))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, errStateDir(err)
+		return nil, invalid("The state folder cannot be used: %v.", err).WithHint("Give another with --state-dir.")
 	}
 	found := []Profile{}
 	for _, entry := range entries {
@@ -129,10 +124,6 @@ func Profiles(stateDir string) ([]Profile, error) {
 	return found, nil
 }
 
-func errStateDir(err error) error {
-	return fault.Errorf(fault.InvalidArgument, "The state folder cannot be used: %v.", err).WithHint("Give another with --state-dir.")
-}
-
 // RemoveProfile deletes a managed profile that nobody holds.
 func RemoveProfile(ctx context.Context, stateDir, name string) error {
 	dir, err := profileDir(stateDir, name)
@@ -140,7 +131,7 @@ func RemoveProfile(ctx context.Context, stateDir, name string) error {
 		return err
 	}
 	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
-		return fault.Errorf(fault.InvalidArgument, "There is no profile %q.", name).WithHint("See `tabrein profile list`.")
+		return invalid("There is no profile %q.", name).WithHint("See `tabrein profile list`.")
 	}
 	held, err := lockProfile(ctx, dir, `Profile "`+name+`"`, "tabrein profile remove")
 	if err != nil {

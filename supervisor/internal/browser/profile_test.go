@@ -73,7 +73,7 @@ func TestProfileIsHeldUntilItsBrowserHasExited(t *testing.T) {
 	}
 	brief, cancel := context.WithTimeout(t.Context(), 2*ownerWait)
 	defer cancel()
-	if second, err := hold(brief, dir, "It", "the second"); err == nil {
+	if second, err := lockProfile(brief, dir, "It", "the second"); err == nil {
 		second.release()
 		t.Fatal("the profile was taken while its browser ran")
 	}

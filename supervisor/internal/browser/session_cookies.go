@@ -38,8 +38,8 @@ func keepSessionCookies(pipe cdp.Transport) cdp.Transport {
 		close(gone)
 		return pipe.Close()
 	}
-	return newTurn(pipe, messages, func() error {
-		conn := cdp.NewConn(newTurn(pipe, messages, hangUp), nil)
+	return newHandoff(pipe, messages, func() error {
+		conn := cdp.NewConn(newHandoff(pipe, messages, hangUp), nil)
 		ctx, cancel := context.WithTimeout(context.Background(), lastCallsTimeout)
 		defer cancel()
 		_ = dateSessionCookies(ctx, cdp.Session{Conn: conn}) // A dead browser has none to keep.
@@ -71,23 +71,23 @@ func dateSessionCookies(ctx context.Context, root cdp.Session) error {
 	return nil
 }
 
-// turn is one reader's time on a transport that the next reader takes over.
-type turn struct {
+// handoff is one reader's time on a transport that the next reader takes over.
+type handoff struct {
 	cdp.Transport
 	messages <-chan []byte
 	over     chan struct{}
 	close    func() error
 }
 
-func newTurn(t cdp.Transport, messages <-chan []byte, after func() error) *turn {
+func newHandoff(t cdp.Transport, messages <-chan []byte, after func() error) *handoff {
 	over := make(chan struct{})
-	return &turn{t, messages, over, sync.OnceValue(func() error {
+	return &handoff{t, messages, over, sync.OnceValue(func() error {
 		close(over)
 		return after()
 	})}
 }
 
-func (t *turn) Read() ([]byte, error) {
+func (t *handoff) Read() ([]byte, error) {
 	// First, so that a reader whose turn is over takes no message of the next.
 	select {
 	case <-t.over:
@@ -104,4 +104,4 @@ func (t *turn) Read() ([]byte, error) {
 	return nil, io.EOF
 }
 
-func (t *turn) Close() error { return t.close() }
+func (t *handoff) Close() error { return t.close() }

@@ -36,13 +36,10 @@ type anthropicResponse struct {
 	Content    []json.RawMessage
 	StopReason string `json:"stop_reason"`
 	Usage      struct {
-		Input         *int64 `json:"input_tokens"`
-		CacheWritten  *int64 `json:"cache_creation_input_tokens"`
-		CacheRead     *int64 `json:"cache_read_input_tokens"`
-		Output        *int64 `json:"output_tokens"`
-		OutputDetails struct {
-			Thinking *int64 `json:"thinking_tokens"`
-		} `json:"output_tokens_details"`
+		tokenCounts
+		CacheWritten  *int64       `json:"cache_creation_input_tokens"`
+		CacheRead     *int64       `json:"cache_read_input_tokens"`
+		OutputDetails tokenDetails `json:"output_tokens_details"`
 	}
 }
 

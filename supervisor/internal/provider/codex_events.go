@@ -24,9 +24,8 @@ func (e *codexEvents) read(line []byte) error {
 		Item          struct{ Type, Text string }
 		Error         struct{ Message string }
 		Usage         struct {
-			Input     *int64 `json:"input_tokens"`
+			tokenCounts
 			Cached    *int64 `json:"cached_input_tokens"`
-			Output    *int64 `json:"output_tokens"`
 			Reasoning *int64 `json:"reasoning_output_tokens"`
 		}
 	}

@@ -66,10 +66,7 @@ func (j jev) Choose(ctx context.Context, r ChooseRequest) (Choice, error) {
 				Confidence *float64
 			}
 		}
-		Usage struct {
-			Input  *int64 `json:"input_tokens"`
-			Output *int64 `json:"output_tokens"`
-		}
+		Usage tokenCounts
 	}
 	if err := j.post(ctx, request, &out); err != nil {
 		return none, failure(ctx, err)

@@ -39,14 +39,10 @@ type openAIResponse struct {
 		}
 	}
 	Usage struct {
-		Prompt        *int64 `json:"prompt_tokens"`
-		Completion    *int64 `json:"completion_tokens"`
-		PromptDetails struct {
-			Cached *int64 `json:"cached_tokens"`
-		} `json:"prompt_tokens_details"`
-		CompletionDetails struct {
-			Reasoning *int64 `json:"reasoning_tokens"`
-		} `json:"completion_tokens_details"`
+		Prompt            *int64       `json:"prompt_tokens"`
+		Completion        *int64       `json:"completion_tokens"`
+		PromptDetails     tokenDetails `json:"prompt_tokens_details"`
+		CompletionDetails tokenDetails `json:"completion_tokens_details"`
 	}
 }
 

@@ -30,14 +30,9 @@ type responsesResponse struct {
 	Incomplete struct{ Reason string } `json:"incomplete_details"`
 	Output     []json.RawMessage
 	Usage      struct {
-		Input        *int64 `json:"input_tokens"`
-		Output       *int64 `json:"output_tokens"`
-		InputDetails struct {
-			Cached *int64 `json:"cached_tokens"`
-		} `json:"input_tokens_details"`
-		OutputDetails struct {
-			Reasoning *int64 `json:"reasoning_tokens"`
-		} `json:"output_tokens_details"`
+		tokenCounts
+		InputDetails  tokenDetails `json:"input_tokens_details"`
+		OutputDetails tokenDetails `json:"output_tokens_details"`
 	}
 }
 

@@ -67,3 +67,16 @@ func count(ctx context.Context, usage Usage) {
 		t.usage.Add(usage)
 	}
 }
+
+// tokenCounts is how most services name their totals.
+type tokenCounts struct {
+	Input  *int64 `json:"input_tokens"`
+	Output *int64 `json:"output_tokens"`
+}
+
+// tokenDetails is how they name the parts of a total.
+type tokenDetails struct {
+	Cached    *int64 `json:"cached_tokens"`
+	Reasoning *int64 `json:"reasoning_tokens"`
+	Thinking  *int64 `json:"thinking_tokens"`
+}

@@ -68,6 +68,9 @@ func TestMergeTakesExactlyTheShardsOfOneSuite(t *testing.T) {
 
 // setText gives every string within v the text, but for the statuses.
 func setText(v reflect.Value, text string) {
+	if v.Kind() == reflect.String && !v.CanSet() {
+		return
+	}
 	switch v.Kind() {
 	case reflect.String:
 		if s := v.String(); s != Passed && s != Failed && s != Skipped {

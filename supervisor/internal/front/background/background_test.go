@@ -41,30 +41,30 @@ func refused(t *testing.T, err error, why string) {
 }
 
 // newPlace avoids t.TempDir, whose paths are too long for a socket.
-func newPlace(t *testing.T, root string) place {
+func newPlace(t *testing.T, root string) socket {
 	dir, err := os.MkdirTemp("/tmp", "tabrein-test-")
 	do(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	t.Setenv(folderVariable, dir)
-	p := placeOf(root)
+	p := socketOf(root)
 	do(t, p.prepare())
 	return p
 }
 
 func TestOnlyAPrivateFolderOfOurOwnIsUsed(t *testing.T) {
 	p := newPlace(t, "/project")
-	refused(t, place{p.stem, p.uid + 1}.prepare(), "another user")
+	refused(t, socket{p.stem, p.uid + 1}.prepare(), "another user")
 	do(t, os.Chmod(p.folder(), 0o750))
 	refused(t, p.prepare(), "0750")
 	do(t, os.Chmod(p.folder(), 0o700), os.Rename(p.folder(), p.folder()+"2"), os.Symlink(p.folder()+"2", p.folder()))
 	refused(t, p.prepare(), "symlink")
 	t.Setenv(folderVariable, filepath.Join(p.folder(), strings.Repeat("long", 20)))
-	refused(t, placeOf("/project").prepare(), "103 bytes")
+	refused(t, socketOf("/project").prepare(), "103 bytes")
 }
 
 func TestOnlyOurOwnProcessIsTalkedTo(t *testing.T) {
 	p := newPlace(t, "/project")
-	listener, err := net.Listen("unix", p.socket())
+	listener, err := net.Listen("unix", p.path())
 	do(t, err)
 	defer listener.Close()
 	l, err := p.dial(t.Context())
@@ -72,7 +72,7 @@ func TestOnlyOurOwnProcessIsTalkedTo(t *testing.T) {
 	if l.pid != os.Getpid() {
 		t.Errorf("the peer is process %d", l.pid)
 	}
-	_, err = place{p.stem, p.uid + 1}.dial(t.Context())
+	_, err = socket{p.stem, p.uid + 1}.dial(t.Context())
 	refused(t, err, "another user's process")
 }
 
@@ -147,7 +147,7 @@ func TestASupervisorRetiresOnlyWhenNoOtherCallerIsGreeted(t *testing.T) {
 	root := t.TempDir()
 	p := newPlace(t, root)
 	t.Setenv("XDG_CONFIG_HOME", root)
-	s, err := newServer(brief{root, flags{{Dir: root, Args: []string{"--state-dir=state"}}}}, "v1")
+	s, err := newServer(startup{root, flags{{Dir: root, Args: []string{"--state-dir=state"}}}}, "v1")
 	do(t, err)
 	ended := make(chan error)
 	go func() { ended <- s.serve(context.Background()) }()
@@ -214,7 +214,7 @@ func TestStopAlsoAsksASuccessor(t *testing.T) {
 	p := newPlace(t, "/project")
 	lock, err := p.lock()
 	do(t, err)
-	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: p.socket()})
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: p.path()})
 	do(t, err, listener.SetDeadline(time.Now().Add(stopGrace/2)))
 	var stopping sync.WaitGroup
 	defer stopping.Wait()

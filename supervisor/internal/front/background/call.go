@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/tabrein/tabrein/artifacts"
-	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/tools"
 )
@@ -23,7 +22,7 @@ func (s *server) call(ctx context.Context, r request) (Reply, error) {
 	}
 	name, args := r.Call.Tool, r.Call.Args
 	if strings.HasPrefix(name, "task_") && s.settings.Provider == nil {
-		return Reply{}, fault.Errorf(fault.InvalidArgument, "Tasks need a model, and none is set.").WithHint("Pass --model NAME, or set provider.model.")
+		return Reply{}, invalid("Tasks need a model, and none is set.").WithHint("Pass --model NAME, or set provider.model.")
 	}
 	leave, err := s.env.enter(ctx, r.Variables)
 	if err != nil {

@@ -32,7 +32,7 @@ type Client struct {
 	// Inherited names the flags that are in force from earlier calls.
 	Inherited []string
 
-	place   place
+	socket  socket
 	retired *greeting // of the supervisor that made way
 	staying string    // the build and fingerprint of one that did not, and takes the call
 	starts  int
@@ -41,12 +41,12 @@ type Client struct {
 // Call starts a supervisor if none runs, or if the one that does has no session, and other settings or another build.
 // Ending ctx cancels the tool, whose reply then says how far it got.
 func (c *Client) Call(ctx context.Context, call Call) (Reply, error) {
-	c.place = placeOf(c.Project.Root)
-	if err := c.place.prepare(); err != nil {
+	c.socket = socketOf(c.Project.Root)
+	if err := c.socket.prepare(); err != nil {
 		return Reply{}, err
 	}
 	for deadline := time.Now().Add(answerTimeout); time.Now().Before(deadline) && c.starts <= maxStarts; {
-		l, err := c.place.dial(ctx)
+		l, err := c.socket.dial(ctx)
 		var reply *Reply
 		started := false
 		if l != nil {
@@ -84,7 +84,7 @@ func (c *Client) settings(earlier flags) (flags, config.Settings, error) {
 	given := config.Typed{Dir: c.Project.WorkDir, Args: c.Flags}
 	inForce := earlier.with(given)
 	if lost := inForce.withheld(); len(lost) > 0 {
-		return nil, config.Settings{}, fault.Errorf(fault.InvalidArgument, "The last background supervisor had %s, which was not kept because it may hold a secret.", strings.Join(lost, ", ")).
+		return nil, config.Settings{}, invalid("The last background supervisor had %s, which was not kept because it may hold a secret.", strings.Join(lost, ", ")).
 			WithHint("Give it again, or run `tabrein stop` to drop all earlier flags.")
 	}
 	c.Inherited = inForce.beyond(flags{given})
@@ -94,7 +94,7 @@ func (c *Client) settings(earlier flags) (flags, config.Settings, error) {
 
 // start does nothing while another process has the lock.
 func (c *Client) start(ctx context.Context) (started bool, err error) {
-	lock, err := c.place.lock()
+	lock, err := c.socket.lock()
 	if lock == nil {
 		return false, err
 	}
@@ -102,7 +102,7 @@ func (c *Client) start(ctx context.Context) (started bool, err error) {
 	var earlier flags
 	if c.retired != nil {
 		earlier = c.retired.Flags
-	} else if earlier, err = c.place.kept(); err != nil {
+	} else if earlier, err = c.socket.kept(); err != nil {
 		return false, err
 	}
 	inForce, _, err := c.settings(earlier)
@@ -114,7 +114,7 @@ func (c *Client) start(ctx context.Context) (started bool, err error) {
 	}
 	c.starts++
 	c.retired = nil
-	return true, c.place.launch(ctx, lock, brief{c.Project.Root, inForce})
+	return true, c.socket.launch(ctx, lock, startup{c.Project.Root, inForce})
 }
 
 // use returns neither a reply nor an error if the call was not sent, and another try is due.
@@ -176,7 +176,7 @@ func (c *Client) retire(l *link, g greeting, call Call, changed bool) error {
 	case open == "":
 		c.retired, c.Notices = &g, append(c.Notices, why+", so it is restarted.")
 	case changed && !onlySaves:
-		return fault.Errorf(fault.InvalidArgument, "%s, and it has open sessions: %s. Nothing was done.", why, open).
+		return invalid("%s, and it has open sessions: %s. Nothing was done.", why, open).
 			WithHint("Run `tabrein close --all` and call again, or undo the change to the flags, files or TABREIN_* variables. " +
 				"`tabrein state` and `tabrein export` still save a session.")
 	default:
@@ -201,7 +201,7 @@ func (c *Client) exchange(ctx context.Context, l *link, call request) (*Reply, e
 	switch {
 	case err != nil:
 		return nil, fault.Errorf(fault.SessionClosed, "The background supervisor gave no reply, and the call may have taken effect.").
-			WithHint("If it crashed, %s says why. Open a new session, and look before you repeat the call.", c.place.logFile())
+			WithHint("If it crashed, %s says why. Open a new session, and look before you repeat the call.", c.socket.logFile())
 	case r.Error != nil:
 		return nil, r.failure()
 	}

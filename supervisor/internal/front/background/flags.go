@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/userfile"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/redact"
@@ -49,13 +48,19 @@ func (f flags) with(given config.Typed) flags {
 	return merged
 }
 
+// args lists the flags with their values, from the earliest call's.
+func (f flags) args() (all []string) {
+	for _, typed := range f {
+		all = append(all, typed.Args...)
+	}
+	return all
+}
+
 // last returns the flag of that name with its value, or "".
 func (f flags) last(name string) (found string) {
-	for _, typed := range f {
-		for _, arg := range typed.Args {
-			if flagName(arg) == name {
-				found = arg
-			}
+	for _, arg := range f.args() {
+		if flagName(arg) == name {
+			found = arg
 		}
 	}
 	return found
@@ -69,10 +74,8 @@ func (f flags) beyond(other flags) []string {
 
 func (f flags) names() []string {
 	var names []string
-	for _, typed := range f {
-		for _, arg := range typed.Args {
-			names = append(names, flagName(arg))
-		}
+	for _, arg := range f.args() {
+		names = append(names, flagName(arg))
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
@@ -80,15 +83,7 @@ func (f flags) names() []string {
 
 // withheld names the flags whose values were not kept.
 func (f flags) withheld() []string {
-	var names []string
-	for _, typed := range f {
-		for _, arg := range typed.Args {
-			if arg == flagName(arg) {
-				names = append(names, arg)
-			}
-		}
-	}
-	return names
+	return slices.DeleteFunc(f.args(), func(arg string) bool { return arg != flagName(arg) })
 }
 
 // mayHoldSecret reports whether a flag is an address with a user, a query or a fragment, or a
@@ -106,7 +101,7 @@ type flagsFile struct {
 
 // keep saves the flags for the next supervisor, so that an allowlist outlasts an idle exit or a crash.
 // Of a flag that may hold a secret it saves only the name.
-func (p place) keep(f flags) error {
+func (s socket) keep(f flags) error {
 	if len(f) == 0 {
 		return nil
 	}
@@ -122,17 +117,17 @@ func (p place) keep(f flags) error {
 	}
 	data, err := json.Marshal(file)
 	if err == nil {
-		err = userfile.WritePrivate(p.flagsFile(), data)
+		err = userfile.WritePrivate(s.flagsFile(), data)
 	}
 	if err != nil {
-		return p.unusable(err)
+		return s.unusable(err)
 	}
 	return nil
 }
 
 // kept returns the flags of a supervisor that ended without being stopped.
-func (p place) kept() (flags, error) {
-	data, err := os.ReadFile(p.flagsFile())
+func (s socket) kept() (flags, error) {
+	data, err := os.ReadFile(s.flagsFile())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -147,6 +142,6 @@ func (p place) kept() (flags, error) {
 	case err == nil && file.Version == flagsVersion:
 		return file.Flags, nil
 	}
-	return nil, fault.Errorf(fault.InvalidArgument, "The flags of earlier calls, in %s, %s.", p.flagsFile(), why).
+	return nil, invalid("The flags of earlier calls, in %s, %s.", s.flagsFile(), why).
 		WithHint("Run `tabrein stop`, then give them again.")
 }

@@ -22,17 +22,17 @@ const (
 	starterFD
 )
 
-// brief is what a supervisor starts with. It is not a command line, which other users can read.
-type brief struct {
+// startup is what a supervisor starts with. It is not a command line, which other users can read.
+type startup struct {
 	Root  string `json:"root"`
 	Flags flags  `json:"flags"`
 }
 
 // launch hands the lock to a new supervisor, and returns when that listens.
-func (p place) launch(ctx context.Context, lock *os.File, b brief) error {
-	cmd, starter, err := p.spawn(lock)
+func (s socket) launch(ctx context.Context, lock *os.File, b startup) error {
+	cmd, starter, err := s.spawn(lock)
 	if err != nil {
-		return fault.Errorf(fault.InvalidArgument, "The background supervisor could not be started: %v.", err).WithHint("Check that tabrein may run itself again.")
+		return invalid("The background supervisor could not be started: %v.", err).WithHint("Check that tabrein may run itself again.")
 	}
 	defer starter.Close()
 	_ = starter.SetDeadline(time.Now().Add(answerTimeout))
@@ -52,16 +52,16 @@ func (p place) launch(ctx context.Context, lock *os.File, b brief) error {
 	case ctx.Err() != nil:
 		return errCancelled()
 	}
-	return fault.Errorf(fault.ActionFailed, "The background supervisor did not start: %v.", err).WithHint("See %s.", p.logFile())
+	return fault.Errorf(fault.ActionFailed, "The background supervisor did not start: %v.", err).WithHint("See %s.", s.logFile())
 }
 
-func (p place) spawn(lock *os.File) (*exec.Cmd, *link, error) {
+func (s socket) spawn(lock *os.File) (*exec.Cmd, *link, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, nil, err
 	}
 	// Only a crash writes here. The next call starts a supervisor, which must not wipe the cause.
-	log, err := os.OpenFile(p.logFile(), os.O_WRONLY|os.O_CREATE|os.O_APPEND|syscall.O_NOFOLLOW, 0o600)
+	log, err := os.OpenFile(s.logFile(), os.O_WRONLY|os.O_CREATE|os.O_APPEND|syscall.O_NOFOLLOW, 0o600)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -24,7 +24,7 @@ const (
 )
 
 type server struct {
-	place    place
+	socket   socket
 	settings config.Settings
 	catalog  *catalog.Catalog
 	pictures *pictures
@@ -43,14 +43,14 @@ type server struct {
 func Serve(ctx context.Context, version string) error {
 	var stat syscall.Stat_t
 	if syscall.Fstat(starterFD, &stat) != nil || stat.Mode&syscall.S_IFMT != syscall.S_IFSOCK {
-		return fault.Errorf(fault.InvalidArgument, "Only Tabrein itself runs this command.").WithHint("`tabrein open URL` starts it.")
+		return invalid("Only Tabrein itself runs this command.").WithHint("`tabrein open URL` starts it.")
 	}
 	syscall.CloseOnExec(lockFD)
 	starter, err := linkOn(starterFD)
 	if err != nil {
 		return err
 	}
-	var b brief
+	var b startup
 	var s *server
 	if err = starter.receive(&b); err == nil {
 		s, err = newServer(b, version)
@@ -64,8 +64,8 @@ func Serve(ctx context.Context, version string) error {
 	return s.serve(ctx)
 }
 
-func newServer(b brief, version string) (s *server, err error) {
-	s = &server{place: placeOf(b.Root), env: newEnvironment(), lastUsed: time.Now()}
+func newServer(b startup, version string) (s *server, err error) {
+	s = &server{socket: socketOf(b.Root), env: newEnvironment(), lastUsed: time.Now()}
 	if s.settings, err = config.LoadProject(b.Root, b.Flags); err != nil {
 		return nil, err
 	}
@@ -74,10 +74,10 @@ func newServer(b brief, version string) (s *server, err error) {
 	}
 	s.greeting = greeting{Build: buildOf(version), Fingerprint: s.settings.Fingerprint(), Flags: b.Flags}
 	s.pictures = &pictures{stateDir: s.settings.StateDir, maxDownload: s.settings.MaxDownloadBytes}
-	if err = s.place.keep(b.Flags); err == nil {
-		_ = os.Remove(s.place.socket()) // we have the lock, so it is a dead process's
-		if s.listener, err = net.ListenUnix("unix", &net.UnixAddr{Name: s.place.socket()}); err != nil {
-			err = s.place.unusable(err)
+	if err = s.socket.keep(b.Flags); err == nil {
+		_ = os.Remove(s.socket.path()) // we have the lock, so it is a dead process's
+		if s.listener, err = net.ListenUnix("unix", &net.UnixAddr{Name: s.socket.path()}); err != nil {
+			err = s.socket.unusable(err)
 		}
 	}
 	if err != nil {
@@ -99,7 +99,7 @@ func (s *server) serve(ctx context.Context) (err error) {
 		conn, failed := s.listener.AcceptUnix()
 		if failed != nil {
 			_ = pause(ctx) // for descriptors to come free, unless this is the end
-		} else if l, _ := s.place.admit(conn); l != nil {
+		} else if l, _ := s.socket.admit(conn); l != nil {
 			work.Go(func() { s.attend(ctx, l) })
 		}
 	}
@@ -109,7 +109,7 @@ func (s *server) serve(ctx context.Context) (err error) {
 
 // watch returns when the supervisor is to end.
 func (s *server) watch(ctx context.Context) {
-	bound, _ := os.Lstat(s.place.socket())
+	bound, _ := os.Lstat(s.socket.path())
 	tick := time.NewTicker(watchInterval)
 	defer tick.Stop()
 	for {
@@ -118,7 +118,7 @@ func (s *server) watch(ctx context.Context) {
 			return
 		case <-tick.C:
 		}
-		if named, _ := os.Lstat(s.place.socket()); !os.SameFile(bound, named) {
+		if named, _ := os.Lstat(s.socket.path()); !os.SameFile(bound, named) {
 			// Nobody can reach us any more, and the name may be a successor's.
 			s.listener.SetUnlinkOnClose(false)
 			s.stop()
@@ -194,5 +194,5 @@ func (s *server) setFlags(f flags) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.greeting.Flags = f
-	return s.place.keep(f)
+	return s.socket.keep(f)
 }

@@ -19,26 +19,26 @@ const stopGrace = 15 * time.Second
 
 // Stop ends a project's supervisor, forgets its flags, and returns when it has gone, with what that lost.
 func Stop(ctx context.Context, root string) (wasRunning bool, lost []catalog.Loss, err error) {
-	p := placeOf(root)
-	if _, err := os.Lstat(p.folder()); errors.Is(err, fs.ErrNotExist) {
+	s := socketOf(root)
+	if _, err := os.Lstat(s.folder()); errors.Is(err, fs.ErrNotExist) {
 		return false, nil, nil
 	}
-	if err := p.prepare(); err != nil {
+	if err := s.prepare(); err != nil {
 		return false, nil, err
 	}
 	const nobody = -1
 	asked, killAt := nobody, time.Time{}
 	var unsaved error
 	for began := time.Now(); time.Since(began) < stopGrace+answerTimeout; wasRunning = true {
-		lock, err := p.lock()
+		lock, err := s.lock()
 		if lock != nil {
 			defer lock.Close()
-			return wasRunning, lost, cmp.Or(p.clear(), unsaved)
+			return wasRunning, lost, cmp.Or(s.clear(), unsaved)
 		}
 		// Whoever listens is asked: another call may have started a successor meanwhile.
 		var l *link
 		if err == nil {
-			l, err = p.dial(ctx)
+			l, err = s.dial(ctx)
 		}
 		if l != nil {
 			if l.pid != asked {
@@ -60,7 +60,7 @@ func Stop(ctx context.Context, root string) (wasRunning bool, lost []catalog.Los
 		}
 	}
 	return true, lost, fault.Errorf(fault.CleanupIncomplete, "A background supervisor is still running.").
-		WithHint("Call again, or end the process that holds %s.", p.lockFile())
+		WithHint("Call again, or end the process that holds %s.", s.lockFile())
 }
 
 // askToStop returns when the supervisor has hung up, or at the deadline. The error is what it could not save.
@@ -79,10 +79,10 @@ func (l *link) askToStop(ctx context.Context, deadline time.Time) ([]catalog.Los
 }
 
 // clear needs the lock, whose file it removes last.
-func (p place) clear() error {
-	for _, path := range []string{p.socket(), p.flagsFile(), p.logFile(), p.lockFile()} {
+func (s socket) clear() error {
+	for _, path := range []string{s.path(), s.flagsFile(), s.logFile(), s.lockFile()} {
 		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return p.unusable(err)
+			return s.unusable(err)
 		}
 	}
 	return nil

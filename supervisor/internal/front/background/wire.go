@@ -107,3 +107,7 @@ func buildOf(version string) string {
 func errCancelled() error {
 	return fault.Errorf(fault.Cancelled, "The call was cancelled before it began.").WithHint("Call again if it is still wanted.")
 }
+
+func invalid(format string, args ...any) *fault.Error {
+	return fault.Errorf(fault.InvalidArgument, format, args...)
+}

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -31,16 +32,8 @@ const (
 
 // platform is Chrome for Testing's name for this machine.
 func (in *installer) platform() string {
-	switch machine := in.goos + "-" + in.goarch; machine {
-	case "linux-amd64":
-		return "linux64"
-	case "darwin-amd64":
-		return "mac-x64"
-	case "darwin-arm64":
-		return "mac-arm64"
-	default:
-		return machine
-	}
+	machine := in.goos + "-" + in.goarch
+	return cmp.Or(map[string]string{"linux-amd64": "linux64", "darwin-amd64": "mac-x64", "darwin-arm64": "mac-arm64"}[machine], machine)
 }
 
 // download puts the stable headless shell in browser.DownloadDir, whole or not at all.

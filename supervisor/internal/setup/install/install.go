@@ -10,9 +10,8 @@ import (
 	"os"
 	"runtime"
 
-	"github.com/mattn/go-isatty"
-
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/terminal"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 )
 
@@ -46,7 +45,7 @@ func Browser(ctx context.Context, o Options) (path string, err error) {
 		goos:        runtime.GOOS,
 		goarch:      runtime.GOARCH,
 		root:        os.Geteuid() == 0,
-		interactive: isTerminal(o.In) && isTerminal(o.Out),
+		interactive: terminal.Is(o.In) && terminal.Is(o.Out),
 		osRelease:   "/etc/os-release",
 		indexURL:    indexURL,
 		find:        browser.Find,
@@ -100,9 +99,4 @@ func (in *installer) install(ctx context.Context) (string, error) {
 
 func (in *installer) say(format string, args ...any) {
 	fmt.Fprintf(in.Out, format+"\n", args...)
-}
-
-func isTerminal(stream any) bool {
-	file, ok := stream.(*os.File)
-	return ok && isatty.IsTerminal(file.Fd())
 }

@@ -1,24 +1,20 @@
 package install
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/tabrein/tabrein/internal/terminal"
 )
 
-const (
-	// maxAnswer bounds the line read as the answer to a question.
-	maxAnswer = 256
-	// interruptGrace is how long an interrupted package manager has to leave its database in order.
-	interruptGrace = 10 * time.Second
-)
+// interruptGrace is how long an interrupted package manager has to leave its database in order.
+const interruptGrace = 10 * time.Second
 
 // recipe is how one package manager installs a browser.
 type recipe struct {
@@ -115,26 +111,10 @@ func (in *installer) sudo(ctx context.Context, r recipe) ([]string, error) {
 	case in.Yes:
 	case !in.interactive:
 		return nil, errors.New("there is no terminal to ask on, and --yes was not given")
-	case !in.confirm(ctx, "Run these with sudo?"):
+	case !terminal.Agrees(ctx, in.In, in.Out, "Run these with sudo?"):
 		return nil, errors.New("sudo was declined")
 	}
 	return prefix, nil
-}
-
-func (in *installer) confirm(ctx context.Context, question string) bool {
-	fmt.Fprintf(in.Out, "%s [y/N] ", question)
-	answers := make(chan string, 1)
-	// A read from a terminal cannot be interrupted, so after Ctrl-C it is left to end with the process.
-	go func() {
-		line, _ := bufio.NewReader(io.LimitReader(in.In, maxAnswer)).ReadString('\n')
-		answers <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case answer := <-answers:
-		return answer == "y" || answer == "yes"
-	case <-ctx.Done():
-		return false
-	}
 }
 
 func (in *installer) execute(ctx context.Context, command []string) error {
@@ -145,8 +125,8 @@ func (in *installer) execute(ctx context.Context, command []string) error {
 	in.say("$ %s", line)
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
 	cmd.Stdout, cmd.Stderr = in.Out, in.Out
-	if terminal, ok := in.In.(*os.File); ok && in.interactive {
-		cmd.Stdin = terminal
+	if file, ok := in.In.(*os.File); ok && in.interactive {
+		cmd.Stdin = file
 	} else {
 		cmd.Env = append(os.Environ(), "DEBIAN_FRONTEND=noninteractive")
 	}

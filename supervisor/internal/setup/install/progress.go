@@ -6,6 +6,8 @@ import (
 
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
+
+	"github.com/tabrein/tabrein/internal/terminal"
 )
 
 // progressStep is how many bytes pass between two lines of progress in a log.
@@ -13,7 +15,7 @@ const progressStep = 20 << 20
 
 // copyWithProgress shows a bar if out is a terminal, and plain lines elsewhere. size may be -1.
 func copyWithProgress(to io.Writer, from io.Reader, size int64, out io.Writer) error {
-	if isTerminal(out) {
+	if terminal.Is(out) {
 		return copyWithBar(to, from, size, out)
 	}
 	for total := int64(0); ; {

@@ -31,14 +31,14 @@ func serveHTTP(cmd *cobra.Command, address string, settings config.Settings, cat
 		listener, err = new(net.ListenConfig).Listen(cmd.Context(), "tcp", net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port))
 	}
 	if err != nil {
-		return fault.Errorf(fault.InvalidArgument, "--http cannot listen at %.100q: %v.", address, err).WithHint("Give a free PORT, or HOST:PORT.")
+		return invalid("--http cannot listen at %.100q: %v.", address, err).WithHint("Give a free PORT, or HOST:PORT.")
 	}
 	if host != "" && net.ParseIP(host) == nil {
 		o.Hosts = append(o.Hosts, host)
 	}
 	fmt.Fprintf(cmd.ErrOrStderr(), "Serving MCP at http://%s/mcp\n", listener.Addr())
 	if bound, ok := listener.Addr().(*net.TCPAddr); ok && !bound.IP.IsLoopback() {
-		fmt.Fprintln(cmd.ErrOrStderr(), "tabrein: this is not loopback, and the token travels unencrypted. Put a TLS proxy in front.")
+		warn(cmd, "this is not loopback, and the token travels unencrypted. Put a TLS proxy in front.")
 	}
 	return mcp.ServeHTTP(cmd.Context(), listener, o)
 }

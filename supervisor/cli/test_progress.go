@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -13,6 +12,7 @@ import (
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
 
+	"github.com/tabrein/tabrein/internal/terminal"
 	"github.com/tabrein/tabrein/supervisor/internal/report"
 )
 
@@ -31,7 +31,7 @@ type testProgress struct {
 
 func newTestProgress(ctx context.Context, lines, notices io.Writer, total int) *testProgress {
 	p := &testProgress{lines: lines, running: map[int]string{}, done: make(chan struct{})}
-	if isTerminal(lines) && os.Getenv("TERM") != "dumb" {
+	if terminal.CanDraw(lines) {
 		p.display = mpb.New(mpb.WithOutput(lines))
 		// With no total of its own the bar never completes, so the display takes lines until it is closed.
 		p.bar = p.display.New(0, mpb.NopStyle(), mpb.PrependDecorators(
