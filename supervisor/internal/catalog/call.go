@@ -98,6 +98,7 @@ func (c *Call) run(ctx context.Context) tools.Outcome {
 	if err == nil && out.Err != nil {
 		err = out.Err
 	}
+	c.catalog.pool.LogCall(c.spec.Name, c.job.Turns, err, time.Since(began))
 	for _, turn := range c.job.Turns {
 		if c.spec.Evidence && tools.DeservesEvidence(err) && ctx.Err() == nil {
 			if s, lost := turn.Session(); lost == nil {

@@ -43,6 +43,8 @@ type Settings struct {
 	Warnings []string
 
 	CaptureNetwork, RequireConfinement bool
+	// Log is the path of the debug log, or "".
+	Log string `json:",omitzero"`
 
 	IdleTimeout      time.Duration
 	MaxSessions      int

@@ -81,6 +81,8 @@ func (d *draft) serverKeys() []key {
 	return append([]key{
 		pathKey("state_dir", "Where profiles, downloads, pictures and evidence go.", entry.path, &d.StateDir).
 			withFlag("state-dir", "keep profiles, downloads, pictures and evidence in `DIR`"),
+		pathKey("log", "A file for a redacted debug log of calls and CDP traffic.", entry.path, &d.Log).
+			withFlag("log", "add a redacted debug log of calls and CDP traffic to `FILE`"),
 	}, in(HTTPFlags,
 		sourceKey("http_token", "Where the bearer token of `tabrein mcp --http` is kept.", &d.HTTPToken).
 			withFlag("http-token-env", "with --http, require the bearer token in the variable `VAR`"),

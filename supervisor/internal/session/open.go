@@ -106,7 +106,9 @@ func (s *Session) openExposure(ctx context.Context) error {
 }
 
 func (p *Pool) specOf(o Options) instance.Spec {
-	return instance.Spec{Restricted: o.Policy.Restricted(), Upstream: p.settings.Proxy, Viewport: protocol.Viewport(p.settings.Viewport)}
+	return instance.Spec{
+		Restricted: o.Policy.Restricted(), Upstream: p.settings.Proxy, Viewport: protocol.Viewport(p.settings.Viewport), Log: p.log,
+	}
 }
 
 // reportLoss frees the name of a lost session, and says once why that ended.

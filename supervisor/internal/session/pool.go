@@ -7,12 +7,15 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/tabrein/tabrein/artifacts"
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/debuglog"
+	"github.com/tabrein/tabrein/supervisor/internal/session/audit"
 	"github.com/tabrein/tabrein/supervisor/internal/session/instance"
 )
 
@@ -20,6 +23,7 @@ import (
 type Pool struct {
 	settings config.Settings
 	vault    *credential.Vault
+	log      *debuglog.Log
 	store    *artifacts.Store
 	browsers *instance.BrowserSet
 	ownerTag string                   // starts the names of its state files
@@ -51,7 +55,7 @@ func NewPool(settings config.Settings, workerExecutable string) (*Pool, error) {
 	p := newPoolWithin(context.Background(), settings, store)
 	p.browsers = instance.NewBrowserSet(p.life, workerExecutable, settings.StateDir)
 	p.release = p.browsers.Close
-	return p, nil
+	return p.withLog()
 }
 
 // Fork returns a pool for another client, whose sessions run in the same browsers. It ends with the
@@ -69,8 +73,23 @@ func (p *Pool) Fork(settings config.Settings) (_ *Pool, err error) {
 	}
 	fork := newPoolWithin(p.browsers.Life, settings, store)
 	fork.browsers, fork.release = p.browsers, func() error { leave(); return nil }
-	context.AfterFunc(fork.life, func() { _ = fork.Close() })
-	return fork, nil
+	if fork, err = fork.withLog(); err == nil {
+		context.AfterFunc(fork.life, func() { _ = fork.Close() })
+	}
+	return fork, err
+}
+
+func (p *Pool) withLog() (_ *Pool, err error) {
+	if p.log, err = p.browsers.Log(p.settings.Log); err != nil {
+		_ = p.Close()
+		return nil, err
+	}
+	forget, release := p.log.Hide(p.vault.Redactor), p.release
+	p.release = func() error {
+		defer forget()
+		return release()
+	}
+	return p, nil
 }
 
 func openStore(settings config.Settings) (*artifacts.Store, error) {
@@ -104,6 +123,15 @@ func (p *Pool) Settings() config.Settings { return p.settings }
 
 // WorkerExecutable is the program that runs workers; empty means this one.
 func (p *Pool) WorkerExecutable() string { return p.browsers.Worker }
+
+// LogCall adds a call that has ended to the debug log, if there is one.
+func (p *Pool) LogCall(tool string, turns []*Turn, err error, took time.Duration) {
+	name := ""
+	if len(turns) == 1 {
+		name = turns[0].Name()
+	}
+	p.log.Call(tool, name, audit.Outcome(err), took)
+}
 
 // Vault knows every secret that any session has resolved.
 func (p *Pool) Vault() *credential.Vault { return p.vault }

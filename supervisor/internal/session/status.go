@@ -46,7 +46,7 @@ func (p *Pool) Status() Status {
 			AllowedOrigins: p.settings.Policy.Allowed.Strings(), ResourceOrigins: p.settings.Policy.Resources.Strings(),
 			Script: p.settings.Script, UploadDirs: p.uploadDirs(),
 		},
-		Confinement: p.browsers.Confinement(), Browser: p.browsers.Status(p.settings.Browser),
+		Confinement: p.browsers.Confinement(), Browser: p.browsers.Status(p.settings.Browser, p.log),
 		Credentials: p.vault.Names(), Browsers: p.browserNames(),
 	}
 	p.mu.Lock()

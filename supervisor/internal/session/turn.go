@@ -124,7 +124,7 @@ func (t *Turn) Within() (*Pool, error) {
 		return nil, err
 	}
 	only := map[string]*slot{t.slot.name: {name: t.slot.name, session: s, holder: t}}
-	return &Pool{settings: t.pool.settings, vault: t.pool.vault, slots: only}, nil
+	return &Pool{settings: t.pool.settings, vault: t.pool.vault, log: t.pool.log, slots: only}, nil
 }
 
 // inner returns a turn that stands in no queue, so that its Done lets nobody else in.

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/debuglog"
 )
 
 const (
@@ -46,6 +47,9 @@ func (s *Staging) Add(r Rules, name string) (path string, size int64, err error)
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return "", 0, notStaged(err)
+	}
+	if debuglog.IsLog(data) {
+		return "", 0, deny(file.Name(), "is a debug log of Tabrein's")
 	}
 	return path, int64(len(data)), r.refuseKeys(file.Name(), data)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/tabrein/tabrein/internal/tempdir"
 	"github.com/tabrein/tabrein/internal/userfile"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/debuglog"
 )
 
 // BrowserSet holds the browsers of a pool and of its forks.
@@ -27,6 +28,7 @@ type BrowserSet struct {
 
 	mu          sync.Mutex
 	scratch     *tempdir.Dir
+	logs        map[string]*debuglog.Log // by path
 	browsers    []*SharedBrowser
 	confinement protocol.Confinement // of the last worker
 	unsaved     error                // of the last profile that was not saved, with no caller to hear of it
@@ -34,7 +36,7 @@ type BrowserSet struct {
 
 // NewBrowserSet starts nothing until the first instance is taken. An empty worker means this program.
 func NewBrowserSet(life context.Context, worker, stateDir string) *BrowserSet {
-	set := &BrowserSet{Worker: worker, StateDir: stateDir, IdleTimeout: idleBrowserTimeout, Life: life}
+	set := &BrowserSet{Worker: worker, StateDir: stateDir, IdleTimeout: idleBrowserTimeout, Life: life, logs: map[string]*debuglog.Log{}}
 	set.work.Go(func() { tempdir.Sweep(life) })
 	return set
 }
@@ -57,10 +59,27 @@ func (set *BrowserSet) Close() error {
 	scratch := set.scratch
 	set.mu.Unlock()
 	set.work.Wait()
+	for _, log := range set.logs {
+		log.Close()
+	}
 	if scratch == nil {
 		return nil
 	}
 	return errors.Join(set.unsaved, scratch.Close())
+}
+
+// Log returns the debug log at path, or nil for "". The set keeps it open, since a browser may outlast a pool.
+func (set *BrowserSet) Log(path string) (*debuglog.Log, error) {
+	set.mu.Lock()
+	defer set.mu.Unlock()
+	if path != "" && set.logs[path] == nil {
+		log, err := debuglog.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		set.logs[path] = log
+	}
+	return set.logs[path], nil
 }
 
 // Owns reports whether path is among the profiles and temporary files.
@@ -72,9 +91,9 @@ func (set *BrowserSet) Owns(path string) bool {
 }
 
 // running returns the browser of those options that is starting or running, if any. The lock is held.
-func (set *BrowserSet) running(o browser.Options) *SharedBrowser {
+func (set *BrowserSet) running(o browser.Options, log *debuglog.Log) *SharedBrowser {
 	for _, b := range set.browsers {
-		if b.Options.Serves(o) && b.life.Err() == nil && (!b.isUp() || b.Gate.Err() == nil) {
+		if b.Options.Serves(o) && b.log == log && b.life.Err() == nil && (!b.isUp() || b.Gate.Err() == nil) {
 			return b
 		}
 	}
@@ -86,7 +105,7 @@ func (set *BrowserSet) browser(o browser.Options, spec Spec) (b *SharedBrowser, 
 	if set.Life.Err() != nil {
 		return nil, fault.ShuttingDown()
 	}
-	if b = set.running(o); b != nil && !b.IsExclusive() {
+	if b = set.running(o, spec.Log); b != nil && !b.IsExclusive() {
 		return b, nil
 	}
 	if set.scratch == nil {
@@ -94,7 +113,7 @@ func (set *BrowserSet) browser(o browser.Options, spec Spec) (b *SharedBrowser, 
 			return nil, err
 		}
 	}
-	b = newSharedBrowser(set, o)
+	b = newSharedBrowser(set, o, spec.Log)
 	set.browsers = append(set.browsers, b)
 	set.work.Go(func() {
 		b.run(spec)
@@ -125,9 +144,9 @@ type BrowserStatus struct {
 }
 
 // Status starts nothing.
-func (set *BrowserSet) Status(o browser.Options) BrowserStatus {
+func (set *BrowserSet) Status(o browser.Options, log *debuglog.Log) BrowserStatus {
 	set.mu.Lock()
-	b := set.running(o)
+	b := set.running(o, log)
 	set.mu.Unlock()
 	status := BrowserStatus{Mode: cmp.Or(o.Mode, "launch"), Profile: o.Profile, Running: b != nil && b.isUp()}
 	switch {

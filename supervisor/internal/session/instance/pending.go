@@ -10,6 +10,7 @@ import (
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/debuglog"
 )
 
 // spareDelay keeps the making of a spare from competing with the reply, and the call after it.
@@ -20,7 +21,9 @@ type Spec struct {
 	Restricted bool
 	Upstream   *url.URL
 	Viewport   protocol.Viewport // only a first guess
-	spare      bool
+	// Log, unless nil, gets the browser's traffic, so only sessions of one log share a browser.
+	Log   *debuglog.Log
+	spare bool
 }
 
 func (s Spec) fits(other Spec) bool {

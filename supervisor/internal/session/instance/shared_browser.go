@@ -9,6 +9,7 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/debuglog"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/gate"
 )
 
@@ -20,6 +21,7 @@ type SharedBrowser struct {
 	set     *BrowserSet
 	Options browser.Options
 	Scratch string
+	log     *debuglog.Log
 	life    context.Context
 	retire  context.CancelFunc
 	ended   chan struct{}
@@ -44,9 +46,10 @@ type SharedBrowser struct {
 	idleTimer  *time.Timer
 }
 
-func newSharedBrowser(set *BrowserSet, o browser.Options) *SharedBrowser {
+func newSharedBrowser(set *BrowserSet, o browser.Options, log *debuglog.Log) *SharedBrowser {
 	b := &SharedBrowser{
-		set: set, Options: o, Scratch: set.scratch.Path(), started: make(chan struct{}), ended: make(chan struct{}),
+		set: set, Options: o, log: log, Scratch: set.scratch.Path(),
+		started: make(chan struct{}), ended: make(chan struct{}),
 		spareTimer: stoppedTimer(), idleTimer: stoppedTimer(),
 	}
 	b.left.L = &set.mu
@@ -105,7 +108,7 @@ func (b *SharedBrowser) start(first Spec) (err error) {
 		at.Proxy, at.ProxyLoopback = b.route.Server()
 	}
 	if b.Process, err = browser.Start(b.life, b.Options, at); err == nil {
-		b.Gate = gate.New(b.Process.Transport, b.kind())
+		b.Gate = gate.New(b.log.Tap(b.Process.Transport), b.kind())
 	}
 	return err
 }
