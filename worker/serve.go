@@ -17,8 +17,9 @@ import (
 	"github.com/tabrein/tabrein/ipc"
 	"github.com/tabrein/tabrein/worker/internal/action"
 	"github.com/tabrein/tabrein/worker/internal/confine"
-	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/inject"
 	"github.com/tabrein/tabrein/worker/internal/page"
+	"github.com/tabrein/tabrein/worker/internal/snapshot"
 )
 
 // Serve makes this process a worker, or the runner of one tab_script call, if a supervisor started it
@@ -41,7 +42,8 @@ func Serve() {
 	stopWatching := exitWith(gate)
 	ipc.Serve(func(host protocol.Peer) protocol.Handler {
 		report := confine.Apply()
-		w := &worker{gate: gate, stopWatching: stopWatching, host: host, confinement: protocol.Confinement{Level: report.Level, Detail: report.Detail}, table: protocol.Table{}}
+		w := &worker{gate: gate, stopWatching: stopWatching, host: host, table: protocol.Table{}}
+		w.confinement = protocol.Confinement{Level: report.Level, Detail: report.Detail}
 		protocol.Handle(w.table, protocol.OpStart, w.start)
 		return w.serve
 	})
@@ -74,7 +76,7 @@ type worker struct {
 	mu       sync.Mutex // one call at a time
 	table    protocol.Table
 	browser  *page.Browser
-	observer *observe.Observer
+	observer *snapshot.Observer
 	actor    *action.Actor
 }
 
@@ -91,51 +93,21 @@ func (w *worker) start(ctx context.Context, args protocol.StartArgs) (protocol.C
 		<-w.browser.Done()
 		os.Exit(0)
 	}()
-	w.observer = observe.New(w.browser)
+	w.observer = snapshot.New(w.browser)
 	w.actor = action.New(w.browser, w.observer, w.host)
 
 	delete(w.table, protocol.OpStart.Name)
-	handle(w, protocol.OpOpen, w.open)
-	handle(w, protocol.OpNavigate, w.navigate)
-	handle(w, protocol.OpSnapshot, w.observer.Snapshot)
-	handle(w, protocol.OpFind, w.observer.Find)
-	handle(w, protocol.OpAct, w.act)
-	handle(w, protocol.OpVerify, w.actor.Verify)
-	handle(w, protocol.OpLeave, w.actor.Leave)
-	handle(w, protocol.OpTabs, w.tabs)
-	handle(w, protocol.OpAttachUserTab, w.borrow)
-	handle(w, protocol.OpDialog, w.dialog(false))
-	handle(w, protocol.OpDialogStep, w.dialog(true))
-	handle(w, protocol.OpEndScript, func(context.Context, protocol.None) (protocol.None, error) {
-		w.browser.EndScript()
-		return protocol.None{}, nil
-	})
-	handle(w, protocol.OpDiagnose, func(context.Context, protocol.None) (protocol.Diagnostics, error) {
-		return w.browser.Journal.Diagnostics(), nil
-	})
-	w.handleDebugging()
-	w.handleContent()
+	w.addOperations()
 
 	if !args.NoTab {
 		var tab *page.Tab
 		if tab, err = w.browser.NewTab(ctx); err == nil && args.Spare {
 			for _, doc := range tab.Documents() {
-				page.Tell(doc, "warmUp")
+				page.Send(doc, inject.WarmUp())
 			}
 		}
 	}
 	return w.confinement, err
-}
-
-// handle adds an operation whose failures all get a code.
-func handle[A, R any](w *worker, op protocol.Op[A, R], serve func(context.Context, A) (R, error)) {
-	protocol.Handle(w.table, op, func(ctx context.Context, args A) (R, error) {
-		result, err := serve(ctx, args)
-		if err != nil {
-			return result, action.Explain(err)
-		}
-		return result, nil
-	})
 }
 
 func (w *worker) serve(ctx context.Context, req protocol.Request) (resp protocol.Response) {
@@ -154,8 +126,8 @@ func (w *worker) serve(ctx context.Context, req protocol.Request) (resp protocol
 		resp.Tab = tab.ID()
 	}
 	switch req.Op {
-	case protocol.OpOpen.Name, protocol.OpNavigate.Name, protocol.OpAct.Name, protocol.OpTabs.Name, protocol.OpDialog.Name, protocol.OpEvaluate.Name,
-		protocol.OpDialogStep.Name, protocol.OpEndScript.Name:
+	case protocol.OpOpen.Name, protocol.OpNavigate.Name, protocol.OpAct.Name, protocol.OpTabs.Name, protocol.OpDialog.Name,
+		protocol.OpEvaluate.Name, protocol.OpDialogStep.Name, protocol.OpEndScript.Name:
 		resp.Events = w.browser.TakeEvents()
 	}
 	resp.Events = append(resp.Events, w.browser.TakeCaveats()...)

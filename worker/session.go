@@ -8,8 +8,8 @@ import (
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/worker/internal/action"
-	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
+	"github.com/tabrein/tabrein/worker/internal/snapshot"
 )
 
 func (w *worker) open(ctx context.Context, args protocol.OpenArgs) (protocol.Snapshot, error) {
@@ -23,9 +23,9 @@ func (w *worker) open(ctx context.Context, args protocol.OpenArgs) (protocol.Sna
 		Timeout: time.Duration(args.DefaultTimeoutMS) * time.Millisecond,
 	})
 	if args.URL == "" {
-		snapshot, err := w.observer.Look(ctx, observe.Looking{Whole: true})
+		shown, err := w.observer.Look(ctx, snapshot.Options{Whole: true})
 		if !fault.HasCode(err, fault.PageCrashed) {
-			return snapshot, err
+			return shown, err
 		}
 		// The tab crashed while it was a spare. A navigation replaces it.
 		args.URL = "about:blank"
@@ -37,12 +37,12 @@ func (w *worker) navigate(ctx context.Context, args protocol.NavigateArgs) (prot
 	if err := w.actor.CommitToNavigate(ctx); err != nil {
 		return protocol.Snapshot{}, err
 	}
-	if err := action.Go(ctx, w.browser, args, w.browser.Settings().Timeout); err != nil {
+	if err := action.Navigate(ctx, w.browser, args, w.browser.Settings().Timeout); err != nil {
 		return protocol.Snapshot{}, err
 	}
-	snapshot, err := w.observer.Look(ctx, observe.Looking{Whole: true})
+	shown, err := w.observer.Look(ctx, snapshot.Options{Whole: true})
 	w.browser.DropPlainNavigations()
-	return snapshot, err
+	return shown, err
 }
 
 func (w *worker) act(ctx context.Context, args protocol.ActArgs) (protocol.Batch, error) {
@@ -72,7 +72,7 @@ func (w *worker) dialog(ofScenario bool) func(context.Context, protocol.DialogAr
 		if err := action.AwaitEffects(ctx, tab, since); err != nil && !fault.HasCode(err, fault.TabNotFound) {
 			return protocol.DialogAnswer{}, err
 		}
-		snapshot, err := w.observer.Look(ctx, observe.Looking{})
-		return protocol.DialogAnswer{Snapshot: &snapshot}, err
+		shown, err := w.observer.Look(ctx, snapshot.Options{})
+		return protocol.DialogAnswer{Snapshot: &shown}, err
 	}
 }

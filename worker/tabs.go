@@ -8,8 +8,8 @@ import (
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/action"
-	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
+	"github.com/tabrein/tabrein/worker/internal/snapshot"
 )
 
 func (w *worker) tabs(ctx context.Context, args protocol.TabsArgs) (protocol.Tabs, error) {
@@ -25,11 +25,11 @@ func (w *worker) tabs(ctx context.Context, args protocol.TabsArgs) (protocol.Tab
 	active, _ := w.browser.Active()
 	result.Ended = active == nil && args.Action == "close"
 	if active != nil && (active != before || args.Action == "switch") {
-		snapshot, err := w.observer.Look(ctx, observe.Looking{Whole: true})
+		shown, err := w.observer.Look(ctx, snapshot.Options{Whole: true})
 		if err != nil {
 			return result, err
 		}
-		result.Snapshot = &snapshot
+		result.Snapshot = &shown
 	}
 	w.browser.DropPlainNavigations()
 	w.browser.RefreshTitles(ctx)
@@ -37,10 +37,10 @@ func (w *worker) tabs(ctx context.Context, args protocol.TabsArgs) (protocol.Tab
 	return result, nil
 }
 
-func (w *worker) borrow(ctx context.Context, args protocol.UserTabArgs) (protocol.None, error) {
+func (w *worker) attachUserTab(ctx context.Context, args protocol.UserTabArgs) (protocol.None, error) {
 	w.actor.CommitActive(ctx)
 	others := w.browser.Tabs()
-	if err := w.browser.Borrow(ctx, args.Target, args.TabID); err != nil || !args.Alone {
+	if err := w.browser.AttachUserTab(ctx, args.Target, args.TabID); err != nil || !args.Alone {
 		return protocol.None{}, err
 	}
 	for _, tab := range others {
@@ -59,13 +59,14 @@ func (w *worker) changeTabs(ctx context.Context, args protocol.TabsArgs) (*page.
 		w.actor.CommitActive(ctx)
 		return w.newTab(ctx, args.URL)
 	case "wait_popup":
-		waiting, cancel := context.WithTimeoutCause(ctx, limit, fault.Errorf(fault.TabNotFound, "No popup opened within %s.", limit).WithHint("The action list shows the tabs."))
+		waiting, cancel := context.WithTimeoutCause(ctx, limit, fault.Errorf(fault.TabNotFound, "No popup opened within %s.", limit).
+			WithHint("The action list shows the tabs."))
 		defer cancel()
 		popup, err := w.browser.AwaitPopup(waiting)
 		if err != nil {
 			return nil, err
 		}
-		return popup, action.Arrive(ctx, popup, limit)
+		return popup, action.AwaitFirstPage(ctx, popup, limit)
 	case "switch", "close":
 		tab, err := w.browser.Tab(args.TabID)
 		if err != nil {
@@ -78,7 +79,7 @@ func (w *worker) changeTabs(ctx context.Context, args protocol.TabsArgs) (*page.
 			w.actor.CommitActive(ctx)
 		}
 		tab.Activate()
-		return tab, action.Arrive(ctx, tab, limit)
+		return tab, action.AwaitFirstPage(ctx, tab, limit)
 	}
 	return nil, nil
 }
@@ -101,7 +102,7 @@ func (w *worker) newTab(ctx context.Context, url string) (*page.Tab, error) {
 	if err != nil || url == "" {
 		return tab, err
 	}
-	err = action.Go(ctx, w.browser, protocol.NavigateArgs{Action: "goto", URL: url}, w.browser.Settings().Timeout)
+	err = action.Navigate(ctx, w.browser, protocol.NavigateArgs{Action: "goto", URL: url}, w.browser.Settings().Timeout)
 	if before != nil && fault.HasCode(err, fault.NavigationFailed, fault.OriginBlocked, fault.UnsupportedFlow) && tab.Close(ctx) == nil {
 		before.Activate()
 	}

@@ -6,51 +6,33 @@ import (
 
 	"github.com/tabrein/tabrein/internal/keyboard"
 	"github.com/tabrein/tabrein/internal/protocol"
-	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/inject"
+	"github.com/tabrein/tabrein/worker/internal/locate"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
-// effect is what an input does to the control that gets it.
-type effect string
+// harmless is the effect of an input that is not announced.
+const harmless inject.Effect = ""
 
-const (
-	harmless  effect = "" // it is not announced
-	clicking  effect = "click"
-	editing   effect = "edit"
-	entering  effect = "enter"
-	spacing   effect = "space"
-	commanded effect = "shortcut" // Enter with Control or Meta, which also sends a text area's form
-)
-
-func effectOfPress(c keyboard.Chord) effect {
+func effectOfPress(c keyboard.Chord) inject.Effect {
 	switch {
 	case c.Key.Name == "Enter" && c.Bits()&(keyboard.ModifierBit("Control")|keyboard.ModifierBit("Meta")) != 0:
-		return commanded
+		return inject.EffectShortcut
 	case c.Key.Name == "Enter":
-		return entering
+		return inject.EffectEnter
 	case c.Key.Name == " ":
-		return spacing
+		return inject.EffectSpace
 	}
-	return editing
+	return inject.EffectEdit
 }
 
 // effectOfTyping is that of the text up to its first tab, which leaves the field.
-func effectOfTyping(text string) effect {
+func effectOfTyping(text string) inject.Effect {
 	text, _, _ = strings.Cut(text, "\t")
 	if strings.ContainsAny(text, "\r\n") {
-		return entering
+		return inject.EffectEnter
 	}
-	return spacing
-}
-
-// recipient is the control that an input would operate.
-type recipient struct {
-	Identity string              `json:"identity"` // changes when the rest does, clocks aside
-	Role     string              `json:"role"`
-	Name     string              `json:"name"`
-	Form     *protocol.Form      `json:"form"`
-	Stakes   protocol.PageStakes `json:"stakes"`
-	Handle   int                 `json:"handle"`
+	return inject.EffectSpace
 }
 
 // agreement is what the supervisor last agreed to.
@@ -61,14 +43,27 @@ type agreement struct {
 	anyStakes bool
 }
 
+func (s *step) announceOn(ctx context.Context, subject locate.Subject, use inject.Use, what inject.Effect) error {
+	_, err := s.announce(ctx, subject.Doc, what, func(withStakes bool) inject.Call[inject.Recipient] {
+		return inject.RecipientOf(subject.ID, use, what, withStakes)
+	})
+	return err
+}
+
+func (s *step) announceUntargeted(ctx context.Context, to inputTarget, what inject.Effect) (locate.Subject, error) {
+	return s.announce(ctx, to.doc, what, func(withStakes bool) inject.Call[inject.Recipient] {
+		return inject.UntargetedRecipient(to.at, what, withStakes)
+	})
+}
+
+type recipientQuery func(withStakes bool) inject.Call[inject.Recipient]
+
 // announce returns once the supervisor has agreed to the recipient that the page function names.
 // The page goes on meanwhile, so it is asked again until it names the one that was agreed to.
-func (s *step) announce(ctx context.Context, doc *page.Document, what effect, function string, query map[string]any) (observe.Subject, error) {
-	query["effect"] = what
+func (s *step) announce(ctx context.Context, doc *page.Document, what inject.Effect, ask recipientQuery) (locate.Subject, error) {
 	for {
-		query["withStakes"] = !s.Is(protocol.Repeatable) && !s.agreed.anyStakes
-		now, err := page.Call[recipient](ctx, doc, function, query)
-		subject := observe.Subject{Doc: doc, Handle: now.Handle}
+		now, err := page.Call(ctx, doc, ask(!s.Is(protocol.Repeatable) && !s.agreed.anyStakes))
+		subject := locate.Held(doc, now.Handle)
 		isSame := s.agreed.doc == doc && s.agreed.identity == now.Identity
 		switch {
 		// An earlier part of the step has itself changed the stakes.
@@ -79,8 +74,8 @@ func (s *step) announce(ctx context.Context, doc *page.Document, what effect, fu
 			continue
 		}
 		_, err = callHost(ctx, s, protocol.HostAnnounce, protocol.Announcement{
-			Step: s.result.Index, Frame: doc.Frame.ID(), URL: s.tab.Main().URL(), Role: now.Role, Name: now.Name, Form: now.Form, Enter: what == entering,
-			Stakes: now.Stakes, Earlier: s.batch.Traces,
+			Step: s.result.Index, Frame: doc.Frame.ID(), URL: s.tab.Main().URL(), Role: now.Role, Name: now.Name,
+			Form: now.Form, Enter: what == inject.EffectEnter, Stakes: now.Stakes, Earlier: s.batch.Traces,
 		})
 		if err != nil {
 			return subject, err
@@ -99,15 +94,15 @@ func needsAnnouncing(actionType string) bool {
 func (s *step) announceStep(ctx context.Context) error {
 	return s.retry(ctx, func(ctx context.Context) error {
 		if s.Named() {
-			subject, err := s.locate(ctx, observe.UseText)
+			subject, err := s.locate(ctx, inject.UseText)
 			if err == nil {
-				_, err = s.announce(ctx, subject.Doc, clicking, "recipientOf", map[string]any{"subject": subject, "use": observe.UseText})
+				err = s.announceOn(ctx, subject, inject.UseText, inject.EffectClick)
 			}
 			return err
 		}
 		to, err := s.receiver(ctx, nil)
 		if err == nil {
-			_, err = s.announce(ctx, to.doc, commanded, "untargetedRecipient", map[string]any{"at": to.at})
+			_, err = s.announceUntargeted(ctx, to, inject.EffectShortcut)
 		}
 		return err
 	})

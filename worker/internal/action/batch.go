@@ -11,8 +11,9 @@ import (
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/internal/stopwatch"
-	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/inject"
 	"github.com/tabrein/tabrein/worker/internal/page"
+	"github.com/tabrein/tabrein/worker/internal/snapshot"
 )
 
 const (
@@ -26,7 +27,7 @@ const (
 // Actor acts in one session.
 type Actor struct {
 	browser  *page.Browser
-	observer *observe.Observer
+	observer *snapshot.Observer
 	host     protocol.Peer
 	// filled are the documents in which the latest batch filled a form.
 	filled map[*page.Document]bool
@@ -37,7 +38,7 @@ type Actor struct {
 }
 
 // New returns an actor for the session. It asks host to fill credentials.
-func New(browser *page.Browser, observer *observe.Observer, host protocol.Peer) *Actor {
+func New(browser *page.Browser, observer *snapshot.Observer, host protocol.Peer) *Actor {
 	return &Actor{
 		browser: browser, observer: observer, host: host,
 		filled: map[*page.Document]bool{}, typed: map[*page.Tab]*typing{}, names: map[string]protocol.Locator{},
@@ -50,7 +51,7 @@ func (a *Actor) Act(ctx context.Context, args protocol.ActArgs) (protocol.Batch,
 		return protocol.Batch{}, err
 	}
 	for doc := range a.filled {
-		page.Tell(doc, "beginBatch")
+		page.Send(doc, inject.BeginBatch())
 	}
 	clear(a.filled)
 
@@ -62,21 +63,26 @@ func (a *Actor) Act(ctx context.Context, args protocol.ActArgs) (protocol.Batch,
 
 	reads := len(slices.DeleteFunc(slices.Clone(args.Actions), func(a protocol.Action) bool { return a.Type != "read" }))
 	var batch protocol.Batch
-	var looking observe.Looking
+	var snapshotOptions snapshot.Options
 	var failure *fault.Error
 	for i, action := range args.Actions {
-		s := &step{Actor: a, Action: action, watch: watch, announces: args.Announce, mayChoose: slices.Contains(args.ChooserSteps, i), readShare: readBytes / max(reads, 1), result: protocol.Step{Index: i, Type: action.Type, Status: protocol.StatusSkipped, Mutation: protocol.MutationNone}}
+		s := &step{
+			Actor: a, Action: action, watch: watch, announces: args.Announce, mayChoose: slices.Contains(args.ChooserSteps, i),
+			readShare: readBytes / max(reads, 1),
+			result:    protocol.Step{Index: i, Type: action.Type, Status: protocol.StatusSkipped, Mutation: protocol.MutationNone},
+		}
 		if failure == nil && !batch.Replan {
-			s.isLast, s.isSecret, s.looking, s.batch = i == len(args.Actions)-1 && !args.Continued, slices.Contains(args.SecretSteps, i), &looking, &batch
+			s.isLast, s.isSecret = i == len(args.Actions)-1 && !args.Continued, slices.Contains(args.SecretSteps, i)
+			s.snapshotOptions, s.batch = &snapshotOptions, &batch
 			s.result.Status, s.fileBytes = protocol.StatusDone, args.FileBytes
 			if failure = Explain(s.run(running)); failure != nil {
 				s.result.Status, s.result.Error = protocol.StatusFailed, failure
 				batch.Reason = failure.Reason
-				looking.Reserved += len(failure.Error()) + evidenceBytes
+				snapshotOptions.Reserved += len(failure.Error()) + evidenceBytes
 			} else if args.Progress {
 				_, _, _ = protocol.Call(ctx, a.host, protocol.HostProgress, protocol.Progress{Done: i + 1})
 			}
-			looking.Reserved += len(s.result.Note) + len(s.result.Text)
+			snapshotOptions.Reserved += len(s.result.Note) + len(s.result.Text)
 			batch.Traces = append(batch.Traces, s.trace)
 		}
 		batch.Steps = append(batch.Steps, s.result)
@@ -84,8 +90,8 @@ func (a *Actor) Act(ctx context.Context, args protocol.ActArgs) (protocol.Batch,
 
 	wanted := args.IncludeSnapshot == nil || *args.IncludeSnapshot
 	if wanted && !fault.HasCode(failure, fault.Cancelled, fault.DialogOpen, fault.PageUnresponsive, fault.PageCrashed) {
-		looking.Whole = looking.Whole || args.IncludeSnapshot != nil
-		batch.Snapshot = a.look(ctx, looking, running.Err() != nil)
+		snapshotOptions.Whole = snapshotOptions.Whole || args.IncludeSnapshot != nil
+		batch.Snapshot = a.look(ctx, snapshotOptions, running.Err() != nil)
 	}
 	return batch, nil
 }
@@ -94,18 +100,18 @@ func (a *Actor) Act(ctx context.Context, args protocol.ActArgs) (protocol.Batch,
 const evidenceBytes = 300
 
 // look shows the page; if it cannot, an event says why, for the steps' outcomes must still be told.
-func (a *Actor) look(ctx context.Context, how observe.Looking, hurry bool) *protocol.Snapshot {
+func (a *Actor) look(ctx context.Context, how snapshot.Options, hurry bool) *protocol.Snapshot {
 	if hurry {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, lookTime, page.Unresponsive(lookTime))
 		defer cancel()
 	}
-	snapshot, err := a.observer.Look(ctx, how)
+	shown, err := a.observer.Look(ctx, how)
 	if err != nil {
-		a.browser.Report(protocol.Event{Kind: protocol.EventWarning, Text: "The page cannot be shown. " + Explain(err).Error()})
+		a.browser.Warn("The page cannot be shown. " + Explain(err).Error())
 		return nil
 	}
-	return &snapshot
+	return &shown
 }
 
 // validate finds what the supervisor could not: a superseded snapshot and malformed selectors.
@@ -127,12 +133,8 @@ func (a *Actor) checkSelectors(ctx context.Context, selectors []string) error {
 	if selectors = slices.DeleteFunc(selectors, func(s string) bool { return s == "" }); len(selectors) == 0 {
 		return nil
 	}
-	_, err := observe.Read(ctx, a.browser, func(ctx context.Context, tab *page.Tab) (protocol.None, error) {
-		doc, err := tab.Main().Document(ctx)
-		if err == nil {
-			err = page.Do(ctx, doc, "checkSelectors", selectors)
-		}
-		return protocol.None{}, err
+	_, err := page.Read(ctx, a.browser, func(ctx context.Context, tab *page.Tab) (any, error) {
+		return page.CallIn(ctx, tab.Main().Document, inject.CheckSelectors(selectors))
 	})
 	// Any other trouble is the first step's to report; it may even be a navigation that cures it.
 	if fault.HasCode(err, fault.InvalidArgument) {

@@ -7,12 +7,12 @@ import (
 
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/capture"
-	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/inject"
 )
 
 func (s *step) capture(ctx context.Context) error {
 	return s.retry(ctx, func(ctx context.Context) error {
-		s.naming.element = s.nameRef(ctx, s.Ref, observe.UseText, observe.AnyName)
+		s.naming.element = s.nameRef(ctx, s.Ref, inject.UseText, inject.NeedAny)
 		picture, err := capture.Camera{Browser: s.browser, Host: s.host}.Picture(ctx, protocol.CaptureArgs{}, s.Element)
 		if err != nil {
 			return err

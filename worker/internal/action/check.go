@@ -14,7 +14,8 @@ import (
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/policy"
-	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/inject"
+	"github.com/tabrein/tabrein/worker/internal/locate"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -84,41 +85,32 @@ func checkURL(address string, c protocol.Check) (finding, error) {
 }
 
 func checkTitle(ctx context.Context, root *page.Frame, c protocol.Check) (finding, error) {
-	doc, err := root.Document(ctx)
-	if err != nil {
-		return finding{}, err
-	}
-	title, err := page.Call[string](ctx, doc, "documentTitle", math.MaxInt32)
+	title, err := page.CallIn(ctx, root.Document, inject.DocumentTitle(math.MaxInt32))
 	return compare(c, "The title", title), err
-}
-
-type passage struct {
-	Holds bool   `json:"holds"`
-	Quote string `json:"quote"`
 }
 
 // textSearch looks for a check's words in one document after another.
 type textSearch struct {
 	check protocol.Check
-	best  *passage // that which holds them, or else the first
+	best  *inject.SearchVisibleTextResult // that which holds them, or else the first
 }
 
 func (s *textSearch) visit(ctx context.Context, doc *page.Document) error {
-	return s.look(ctx, doc, nil)
+	return s.look(ctx, doc, inject.Subject{})
 }
 
-func (s *textSearch) look(ctx context.Context, doc *page.Document, scope *observe.Subject) error {
+func (s *textSearch) look(ctx context.Context, doc *page.Document, scope inject.Subject) error {
 	if s.best != nil && s.best.Holds {
 		return nil
 	}
-	found, err := page.Call[passage](ctx, doc, "searchVisibleText", map[string]any{"subject": scope, "text": *s.check.Contains})
+	found, err := page.Call(ctx, doc, inject.SearchVisibleText(scope, *s.check.Contains))
 	if found.Holds || s.best == nil {
 		s.best = &found
 	}
 	return err
 }
 
-func (s *textSearch) finding(where string, gaps observe.Gaps, err error) (finding, error) {
+func (s *textSearch) finding(where string, gaps locate.Gaps, err error) (finding, error) {
 	if err != nil {
 		return finding{}, err
 	}
@@ -135,12 +127,12 @@ func (s *textSearch) finding(where string, gaps observe.Gaps, err error) (findin
 
 func checkPageText(ctx context.Context, root *page.Frame, c protocol.Check) (finding, error) {
 	search := textSearch{check: c}
-	gaps, err := observe.EachDocument(ctx, root, search.visit)
+	gaps, err := locate.EachDocument(ctx, root, search.visit)
 	return search.finding("The page", gaps, err)
 }
 
-func useOfCheck(c protocol.Check) observe.Use {
-	return cmp.Or(map[string]observe.Use{"checked": observe.UseCheck, "value": observe.UseValue}[c.Kind], observe.UseText)
+func useOfCheck(c protocol.Check) inject.Use {
+	return cmp.Or(map[string]inject.Use{"checked": inject.UseCheck, "value": inject.UseValue}[c.Kind], inject.UseText)
 }
 
 func checkElements(ctx context.Context, root *page.Frame, c protocol.Check, anyMatch bool) (finding, error) {
@@ -149,13 +141,13 @@ func checkElements(ctx context.Context, root *page.Frame, c protocol.Check, anyM
 	if c.Kind == "count" {
 		most = 1
 	}
-	matches, err := observe.Match(ctx, root, c.Element, use, most)
+	matches, err := locate.Match(ctx, root, c.Element, use, most)
 	if err == nil && c.Ref != "" && (c.Kind == "count" || c.Kind == "visible") {
-		err = page.Do(ctx, matches.Subjects[0].Doc, "requireSubject", matches.Subjects[0])
+		err = page.Do(ctx, matches.Subjects[0].Doc, inject.RequireSubject(matches.Subjects[0].ID))
 	}
 	// To ask whether what a ref stood for has gone is no mistake.
 	if fault.HasCode(err, fault.StaleReference) && (c.Kind == "count" || c.Kind == "visible" && c.Not) {
-		matches, err = observe.Matches{}, nil
+		matches, err = locate.Matches{}, nil
 	}
 	if err == nil && (c.Not || c.Kind == "count") {
 		err = matches.Gaps.RequireNone(fault.CheckFailed)
@@ -178,33 +170,32 @@ func checkElements(ctx context.Context, root *page.Frame, c protocol.Check, anyM
 		}
 	}
 	if matches.Count > len(matches.Subjects) && c.Kind != "visible" {
-		return f, fault.Errorf(fault.LimitExceeded, "%s matches %d elements, and a check looks at %d.", c.Element, matches.Count, maxInspected).WithHint("Name fewer.")
+		return f, fault.Errorf(fault.LimitExceeded, "%s matches %d elements, and a check looks at %d.", c.Element, matches.Count, maxInspected).
+			WithHint("Name fewer.")
 	}
 	return f, nil
 }
 
-func checkElement(ctx context.Context, subject observe.Subject, c protocol.Check) (finding, error) {
+func checkElement(ctx context.Context, subject locate.Subject, c protocol.Check) (finding, error) {
 	if c.Kind == "text" {
 		search := textSearch{check: c}
-		if err := search.look(ctx, subject.Doc, &subject); err != nil || search.best.Holds {
+		if err := search.look(ctx, subject.Doc, subject.ID); err != nil || search.best.Holds {
 			return search.finding(c.String(), nil, err)
 		}
-		gaps, err := observe.EachDocumentIn(ctx, subject, search.visit)
+		gaps, err := locate.EachDocumentIn(ctx, subject, search.visit)
 		return search.finding(c.String(), gaps, err)
 	}
-	state, err := page.Call[struct {
-		Holds  bool     `json:"holds"`
-		Values []string `json:"values"`
-	}](ctx, subject.Doc, "stateOf", map[string]any{"subject": subject, "kind": c.Kind})
+	state, err := page.Call(ctx, subject.Doc, inject.StateOf(subject.ID, c.Kind))
 	if err != nil {
 		return finding{}, err
 	}
 	if c.Kind == "value" {
 		return compare(c, "The value of "+c.String(), state.Values...), nil
 	}
-	holds := state.Holds && (c.Kind != "visible" || observe.IsShown(ctx, subject.Doc.Frame))
+	holds := state.Holds && (c.Kind != "visible" || locate.IsShown(ctx, subject.Doc.Frame))
+	says := "%s is not %s"
 	if holds {
-		return finding{true, true, fmt.Sprintf("%s is %s", c.Element, c.Kind)}, nil
+		says = "%s is %s"
 	}
-	return finding{false, false, fmt.Sprintf("%s is not %s", c.Element, c.Kind)}, nil
+	return finding{holds, holds, fmt.Sprintf(says, c.Element, c.Kind)}, nil
 }

@@ -9,45 +9,32 @@ import (
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/keyboard"
 	"github.com/tabrein/tabrein/internal/protocol"
-	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/inject"
+	"github.com/tabrein/tabrein/worker/internal/locate"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
 // maxUnwanted bounds how many options and chips of an ARIA list one select clicks off.
 const maxUnwanted = 100
 
-// choice is how a list takes its options.
-type choice struct {
-	Native   bool    `json:"native"`
-	Text     *string `json:"text"` // a datalist's option is typed
-	Note     string  `json:"note"`
-	Editable bool    `json:"editable"`
-}
-
-type option struct {
-	Handle int    `json:"handle"`
-	Note   string `json:"note"`
-	Opens  bool   `json:"opens"` // it is the list's field
-}
-
 func (s *step) choose(ctx context.Context) error {
-	var how choice
+	var how inject.BeginChoiceResult
 	var begun *page.Document
 	defer func() {
 		if begun != nil {
-			page.Tell(begun, "endChoice")
+			page.Send(begun, inject.EndChoice())
 		}
 	}()
-	acted, err := s.input(ctx, observe.UseSelect, editing, func(ctx context.Context, subject observe.Subject) (err error) {
+	acted, err := s.input(ctx, inject.UseSelect, inject.EffectEdit, func(ctx context.Context, subject locate.Subject) (err error) {
 		if err := s.requireFrameUncovered(ctx, subject); err != nil {
 			return err
 		}
 		begun = subject.Doc
-		how, err = mutating[choice](ctx, s, subject.Doc, "beginChoice", map[string]any{"subject": subject, "values": s.Values})
+		how, err = mutating(ctx, s, subject.Doc, inject.BeginChoice(subject.ID, s.Values))
 		switch {
 		case err != nil:
 		case how.Native:
-			s.result.Note, s.sequel = how.Note, page.NewSequel(subject.Doc, "readChoice")
+			s.result.Note, s.earlyRead = how.Note, page.NewReadAfterSettle(subject.Doc, inject.ReadChoice())
 			s.sent()
 		case how.Text != nil:
 			err = s.fillWith(ctx, subject, *how.Text)
@@ -58,49 +45,48 @@ func (s *step) choose(ctx context.Context) error {
 		return err
 	}
 	if how.Text != nil {
-		_, err = readBack[string](ctx, s, acted.Doc, "readBack", *how.Text)
+		_, err = readBack(ctx, s, acted.Doc, inject.ReadBack(*how.Text))
 		s.result.Note = cmp.Or(how.Note, s.result.Note)
 		return err
 	}
 	if !how.Native {
-		if err := s.chooseByPointer(ctx, acted, how); err != nil {
+		if err := s.chooseByPointer(ctx, acted.Doc, how.Editable); err != nil {
 			return s.withChosen(ctx, acted.Doc, err)
 		}
 	}
-	note, err := readBack[string](ctx, s, acted.Doc, "readChoice")
+	note, err := readBack(ctx, s, acted.Doc, inject.ReadChoice())
 	s.result.Note = cmp.Or(s.result.Note, note)
 	return s.withChosen(ctx, acted.Doc, err)
 }
 
 // chooseByPointer works an ARIA list as a person would: open it, then click each option.
-func (s *step) chooseByPointer(ctx context.Context, acted observe.Subject, how choice) error {
-	doc := acted.Doc
+func (s *step) chooseByPointer(ctx context.Context, doc *page.Document, isEditable bool) error {
 	var note string
 	defer func() { s.result.Note = note }()
 	for _, value := range s.Values {
 		if err := s.openList(ctx, doc); err != nil {
 			return err
 		}
-		if has, err := readBack[bool](ctx, s, doc, "hasOption", value); err != nil {
+		if has, err := readBack(ctx, s, doc, inject.HasOption(value)); err != nil {
 			return err
-		} else if !has && how.Editable {
+		} else if !has && isEditable {
 			// A list that filters or loads as one types shows its options only then.
 			if err := s.part(ctx, doc, func(ctx context.Context) error {
-				field, err := page.Call[option](ctx, doc, "listField")
+				field, err := page.Call(ctx, doc, inject.ListField())
 				if err != nil {
 					return err
 				}
-				return s.keysInto(ctx, observe.Subject{Doc: doc, Handle: field.Handle}, false, func(ctx context.Context) error {
-					return cmp.Or(s.strikeNamed(ctx, keyboard.ShortcutModifier()+"+a"), s.typeKeys(ctx, value))
+				return s.keysInto(ctx, locate.Held(doc, field.Handle), false, func(ctx context.Context) error {
+					return cmp.Or(s.pressNamed(ctx, keyboard.ShortcutModifier()+"+a"), s.typeKeys(ctx, value))
 				})
 			}); err != nil {
 				return err
 			}
 		}
 		if err := s.part(ctx, doc, func(ctx context.Context) error {
-			found, err := page.Call[option](ctx, doc, "findOption", map[string]any{"value": value, "announced": s.announces})
+			found, err := page.Call(ctx, doc, inject.FindOption(value, s.announces))
 			note = cmp.Or(note, found.Note)
-			return s.clickIf(ctx, doc, found, "click", err)
+			return s.clickIf(ctx, doc, found, inject.GestureClick, err)
 		}); err != nil || !doc.IsCurrent() {
 			return err
 		}
@@ -110,29 +96,32 @@ func (s *step) chooseByPointer(ctx context.Context, acted observe.Subject, how c
 
 func (s *step) openList(ctx context.Context, doc *page.Document) error {
 	if err := s.part(ctx, doc, func(ctx context.Context) error {
-		list, err := page.Call[option](ctx, doc, "listToOpen")
-		return s.clickIf(ctx, doc, list, "open", err)
+		list, err := page.Call(ctx, doc, inject.ListToOpen())
+		return s.clickIf(ctx, doc, list, inject.GestureOpen, err)
 	}); err != nil {
 		return err
 	}
 	return s.part(ctx, doc, func(ctx context.Context) error {
-		field, err := page.Call[option](ctx, doc, "listToOpenByKey")
+		field, err := page.Call(ctx, doc, inject.ListToOpenByKey())
 		if err != nil || field.Handle == 0 {
 			return err
 		}
-		down := func(ctx context.Context) error { return s.strikeNamed(ctx, "ArrowDown") }
-		return s.keysInto(ctx, observe.Subject{Doc: doc, Handle: field.Handle}, true, down)
+		down := func(ctx context.Context) error { return s.pressNamed(ctx, "ArrowDown") }
+		return s.keysInto(ctx, locate.Held(doc, field.Handle), true, down)
 	})
 }
 
 // undoUnwanted clicks off what is chosen and was not asked for. The read-back fails for what stays.
 func (s *step) undoUnwanted(ctx context.Context, doc *page.Document) error {
 	for range maxUnwanted {
-		unwanted, err := readBack[option](ctx, s, doc, "findUnwanted")
+		unwanted, err := readBack(ctx, s, doc, inject.FindUnwanted())
 		if err != nil || unwanted.Handle == 0 {
 			return err
 		}
-		gesture := map[bool]string{true: "open", false: "click"}[unwanted.Opens]
+		gesture := inject.GestureClick
+		if unwanted.Opens {
+			gesture = inject.GestureOpen
+		}
 		if err := s.part(ctx, doc, func(ctx context.Context) error { return s.clickIf(ctx, doc, unwanted, gesture, nil) }); err != nil {
 			return err
 		}
@@ -140,11 +129,11 @@ func (s *step) undoUnwanted(ctx context.Context, doc *page.Document) error {
 	return nil
 }
 
-func (s *step) clickIf(ctx context.Context, doc *page.Document, found option, gesture string, err error) error {
+func (s *step) clickIf(ctx context.Context, doc *page.Document, found inject.ListPart, gesture inject.Gesture, err error) error {
 	if err != nil || found.Handle == 0 {
 		return err
 	}
-	return s.clickOn(ctx, observe.Subject{Doc: doc, Handle: found.Handle}, gesture)
+	return s.clickOn(ctx, locate.Held(doc, found.Handle), gesture)
 }
 
 // closeList leaves only the wanted options chosen, and shuts a list that would cover the next step's element.
@@ -154,19 +143,19 @@ func (s *step) closeList(ctx context.Context, doc *page.Document) error {
 		if err := s.undoUnwanted(ctx, doc); err != nil {
 			return err
 		}
-		open, err := readBack[bool](ctx, s, doc, "listStaysOpen")
+		open, err := readBack(ctx, s, doc, inject.ListStaysOpen())
 		if !open || err != nil {
 			return err
 		}
 		err = s.part(ctx, doc, func(ctx context.Context) error {
-			moved, err := mutating[bool](ctx, s, doc, "leaveList", key == "")
+			moved, err := mutating(ctx, s, doc, inject.LeaveList(key == ""))
 			if moved {
 				s.sent()
 			}
 			return err
 		})
 		if err == nil && key != "" {
-			err = s.blind(ctx, nil, harmless, func(ctx context.Context) error { return s.strikeNamed(ctx, key) })
+			err = s.sendUntargeted(ctx, nil, harmless, func(ctx context.Context) error { return s.pressNamed(ctx, key) })
 		}
 		if err != nil {
 			return err
@@ -181,7 +170,7 @@ func (s *step) withChosen(ctx context.Context, doc *page.Document, err error) er
 	if s.result.Mutation == protocol.MutationNone || !isOfTheList {
 		return err
 	}
-	chosen, _ := readBack[string](ctx, s, doc, "describeChosen")
+	chosen, _ := readBack(ctx, s, doc, inject.DescribeChosen())
 	failure := Explain(err)
 	return fault.Errorf(failure.Code, "%s", strings.TrimSpace(failure.Message+" "+chosen)).WithHint("%s", failure.Hint)
 }

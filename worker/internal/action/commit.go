@@ -9,6 +9,7 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/worker/internal/inject"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -44,19 +45,19 @@ func (a *Actor) Commit(ctx context.Context, tab *page.Tab, stay bool) {
 		return
 	}
 	since := time.Now()
-	asking, cancel := tab.Use(ctx, commitWait)
+	asking, cancel := tab.WithTimeout(ctx, commitWait)
 	defer cancel()
-	blurred := askEach(asking, tab, "commitEdit", func(doc *page.Document, did bool) []*page.Document {
+	blurred := askEach(asking, tab, inject.CommitEdit(), func(doc *page.Document, did bool) []*page.Document {
 		if !did {
 			return nil
 		}
 		return []*page.Document{doc}
 	})
 	t.uncommitted = asking.Err() != nil
-	waiting, cancel := tab.Use(ctx, commitWait+answerGrace)
+	waiting, cancel := tab.WithTimeout(ctx, commitWait+answerGrace)
 	defer cancel()
 	for _, doc := range blurred {
-		_ = tab.Settle(waiting, page.Settling{Since: since, Frame: doc.Frame, Requests: commitWait, Limit: commitWait})
+		_ = tab.Settle(waiting, page.SettleOptions{Since: since, Frame: doc.Frame, Requests: commitWait, Limit: commitWait})
 	}
 	// Settling knows nothing of beacons, nor of a worker's requests.
 	for len(blurred) > 0 && a.browser.Journal.IsWriting(tab.ID(), since) && time.Since(since) < commitWait {
@@ -66,7 +67,7 @@ func (a *Actor) Commit(ctx context.Context, tab *page.Tab, stay bool) {
 	}
 	for _, doc := range blurred {
 		if stay {
-			page.Tell(doc, "resumeEdit")
+			page.Send(doc, inject.ResumeEdit())
 		}
 	}
 }
@@ -99,13 +100,13 @@ func openDialog(ctx context.Context, tab *page.Tab) error {
 }
 
 // askEach calls a function in all of a tab's documents at once, so that a busy frame holds up no other.
-func askEach[R, T any](ctx context.Context, tab *page.Tab, function string, use func(*page.Document, R) []T) []T {
+func askEach[R, T any](ctx context.Context, tab *page.Tab, call inject.Call[R], use func(*page.Document, R) []T) []T {
 	docs := tab.Documents()
 	found := make([][]T, len(docs))
 	var asking sync.WaitGroup
 	for i, doc := range docs {
 		asking.Go(func() {
-			if answer, err := page.Call[R](ctx, doc, function); err == nil {
+			if answer, err := page.Call(ctx, doc, call); err == nil {
 				found[i] = use(doc, answer)
 			}
 		})
@@ -114,22 +115,16 @@ func askEach[R, T any](ctx context.Context, tab *page.Tab, function string, use 
 	return slices.Concat(found...)
 }
 
-type editedField struct {
-	Name  string   `json:"name"`
-	At    int64    `json:"at"`
-	Words []string `json:"words"`
-}
-
 // Unsaved names the tab's fields whose input was neither submitted nor sent. A user's tab outlasts the session, and has none.
 func (a *Actor) Unsaved(ctx context.Context, tab *page.Tab) []string {
 	if slices.ContainsFunc(a.browser.ListTabs(), func(t protocol.Tab) bool { return t.ID == tab.ID() && t.User }) {
 		return nil
 	}
-	ctx, cancel := tab.Use(ctx, answerGrace)
+	ctx, cancel := tab.WithTimeout(ctx, answerGrace)
 	defer cancel()
-	names := askEach(ctx, tab, "editedFields", func(_ *page.Document, fields []editedField) (names []string) {
+	names := askEach(ctx, tab, inject.EditedFields(), func(_ *page.Document, fields []inject.EditedField) (names []string) {
 		for _, field := range fields {
-			if !a.browser.Journal.HasSent(tab.ID(), time.UnixMilli(field.At), field.Words) {
+			if !a.browser.Journal.HasSent(tab.ID(), time.UnixMilli(int64(field.At)), field.Words) {
 				names = append(names, field.Name)
 			}
 		}

@@ -12,13 +12,14 @@ import (
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/keyboard"
 	"github.com/tabrein/tabrein/internal/protocol"
-	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/inject"
+	"github.com/tabrein/tabrein/worker/internal/locate"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
 func (s *step) fill(ctx context.Context) error {
 	if s.Credential != "" {
-		_, err := s.input(ctx, observe.UseFill, editing, s.fillCredential)
+		_, err := s.input(ctx, inject.UseFill, inject.EffectEdit, s.fillCredential)
 		return err
 	}
 	if s.Compose != "" {
@@ -29,24 +30,23 @@ func (s *step) fill(ctx context.Context) error {
 		s.Value = &composed
 	}
 	value := strings.ReplaceAll(*s.Value, "\r\n", "\n")
-	acted, err := s.input(ctx, observe.UseFill, editing, func(ctx context.Context, subject observe.Subject) error { return s.fillWith(ctx, subject, value) })
+	acted, err := s.input(ctx, inject.UseFill, inject.EffectEdit, func(ctx context.Context, subject locate.Subject) error {
+		return s.fillWith(ctx, subject, value)
+	})
 	if err != nil {
 		return err
 	}
-	s.result.Note, err = readBack[string](ctx, s, acted.Doc, "readBack", value)
+	s.result.Note, err = readBack(ctx, s, acted.Doc, inject.ReadBack(value))
 	return err
 }
 
 // fillWith is one attempt at replacing a field's content.
-func (s *step) fillWith(ctx context.Context, subject observe.Subject, value string) error {
+func (s *step) fillWith(ctx context.Context, subject locate.Subject, value string) error {
 	if err := s.requireFrameUncovered(ctx, subject); err != nil {
 		return err
 	}
-	s.filled[subject.Doc], s.sequel = true, page.NewSequel(subject.Doc, "readBack", value)
-	ready, err := mutating[struct {
-		State    string `json:"state"`
-		Password string `json:"password"`
-	}](ctx, s, subject.Doc, "prepareFill", map[string]any{"subject": subject, "value": value, "isComposed": s.Compose != ""})
+	s.filled[subject.Doc], s.earlyRead = true, page.NewReadAfterSettle(subject.Doc, inject.ReadBack(value))
+	ready, err := mutating(ctx, s, subject.Doc, inject.PrepareFill(subject.ID, value, s.Compose != ""))
 	if err != nil {
 		return err
 	}
@@ -55,18 +55,18 @@ func (s *step) fillWith(ctx context.Context, subject observe.Subject, value stri
 		s.sent()
 		return nil
 	}
-	return s.send(ctx, subject.Doc, "keys", func(ctx context.Context) error {
+	return s.send(ctx, subject.Doc, inject.InputKindKeys, func(ctx context.Context) error {
 		if ready.State == "editor" {
 			// An editor keeps its own selection, which only its own shortcut reaches.
-			if err := s.strikeNamed(ctx, keyboard.ShortcutModifier()+"+a"); err != nil {
+			if err := s.pressNamed(ctx, keyboard.ShortcutModifier()+"+a"); err != nil {
 				return err
 			}
 		}
 		if value == "" {
-			return s.strikeNamed(ctx, "Backspace")
+			return s.pressNamed(ctx, "Backspace")
 		}
 		if ready.State == "editor" {
-			if pasted, err := page.Call[bool](ctx, subject.Doc, "pasteIntoEditor", value); pasted || err != nil {
+			if pasted, err := page.Call(ctx, subject.Doc, inject.PasteIntoEditor(value)); pasted || err != nil {
 				return err
 			}
 		}
@@ -77,11 +77,11 @@ func (s *step) fillWith(ctx context.Context, subject observe.Subject, value stri
 
 // mutating calls a page function that may change the control itself. If its answer is lost, so is
 // the knowledge of whether it did.
-func mutating[R any](ctx context.Context, s *step, doc *page.Document, function string, args ...any) (R, error) {
+func mutating[R any](ctx context.Context, s *step, doc *page.Document, call inject.Call[R]) (R, error) {
 	if ctx.Err() != nil || !doc.IsCurrent() {
 		return *new(R), cmp.Or(context.Cause(ctx), page.ErrDocumentGone)
 	}
-	result, err := page.Call[R](ctx, doc, function, args...)
+	result, err := page.Call(ctx, doc, call)
 	if errors.Is(err, page.ErrDocumentGone) {
 		s.sending()
 		return result, errReplaced()
@@ -93,13 +93,13 @@ func mutating[R any](ctx context.Context, s *step, doc *page.Document, function 
 }
 
 // fillCredential makes the field ready and names it. The supervisor checks the rest, and inserts the value.
-func (s *step) fillCredential(ctx context.Context, subject observe.Subject) error {
+func (s *step) fillCredential(ctx context.Context, subject locate.Subject) error {
 	doc := subject.Doc
 	if err := s.requireFrameUncovered(ctx, subject); err != nil {
 		return err
 	}
 	s.filled[doc] = true
-	field, err := page.Call[page.Object](ctx, doc, "credentialField", subject)
+	field, err := page.Call(ctx, doc, inject.CredentialField(subject.ID))
 	if err != nil {
 		return err
 	}
@@ -110,18 +110,20 @@ func (s *step) fillCredential(ctx context.Context, subject observe.Subject) erro
 	}
 	if s.isSecret {
 		// Marked beforehand, so that no failure can leave a secret in a field that is read.
-		isPassword, err := page.Call[bool](ctx, doc, "markSecret", field)
+		isPassword, err := page.Call(ctx, doc, inject.MarkSecret(field))
 		if err != nil {
 			return err
 		}
 		s.noteField(doc, map[bool]string{true: protocol.PasswordReplaced}[isPassword])
 	}
 	s.sending()
-	_, _, err = protocol.Call(ctx, s.host, protocol.HostFillCredential, protocol.CredentialField{Step: s.result.Index, Session: doc.Session.ID, FrameID: doc.Frame.ID(), BackendNodeID: int64(node)})
+	_, _, err = protocol.Call(ctx, s.host, protocol.HostFillCredential, protocol.CredentialField{
+		Step: s.result.Index, Session: doc.Session.ID, FrameID: doc.Frame.ID(), BackendNodeID: int64(node),
+	})
 	if fault.HasCode(err, fault.CredentialOrigin, fault.CredentialUnavailable, fault.PolicyDenied, fault.LimitExceeded) {
 		s.result.Mutation = protocol.MutationNone
 		if s.isSecret {
-			_ = page.Do(ctx, doc, "unmarkSecret", field)
+			_ = page.Do(ctx, doc, inject.UnmarkSecret(field))
 		}
 	} else if err == nil {
 		s.sent()

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/worker/internal/inject"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -22,17 +23,17 @@ type verdict struct {
 
 // sendAnywhere runs input that names no element and starts in doc. It is kept out of the frames
 // that may not be acted in, to which a Tab or the page may move the focus.
-func (s *step) sendAnywhere(ctx context.Context, doc *page.Document, kind string, input func(context.Context) error) error {
-	err := s.raiseFence(ctx, doc, kind, true)
+func (s *step) sendAnywhere(ctx context.Context, doc *page.Document, kind inject.InputKind, input func(context.Context) error) error {
+	err := s.blockOtherFrames(ctx, doc, kind, true)
 	if err == nil {
 		s.sending()
 		err = input(ctx)
 	}
-	s.fence.lower()
+	s.block.release()
 	if err != nil {
 		return err
 	}
-	if s.fence.swallowed(ctx) != nil {
+	if s.block.swallowed(ctx) != nil {
 		return fault.Errorf(fault.OriginBlocked, "The input went on into a frame that is not among the allowed origins, and was stopped there.").
 			WithHint("Look at the page, and name the element.")
 	}
@@ -40,11 +41,11 @@ func (s *step) sendAnywhere(ctx context.Context, doc *page.Document, kind string
 	return nil
 }
 
-// send runs input of the kind, pointer or keys, under the guard that is set in doc, and judges where
-// it went. An input that was swallowed whole has changed nothing, so its reason may be Passing.
-func (s *step) send(ctx context.Context, doc *page.Document, kind string, input func(context.Context) error) error {
+// send runs input under the guard that is set in doc, and judges where
+// it went. An input that was swallowed whole has changed nothing, so its reason may be retryable.
+func (s *step) send(ctx context.Context, doc *page.Document, kind inject.InputKind, input func(context.Context) error) error {
 	doc.ForgetNotice()
-	err := s.raiseFence(ctx, doc, kind, false)
+	err := s.blockOtherFrames(ctx, doc, kind, false)
 	before := s.result.Mutation
 	if s.tab.IsLeaving(doc.Frame) || !doc.IsCurrent() {
 		err = cmp.Or(context.Cause(ctx), page.ErrDocumentGone)
@@ -52,9 +53,9 @@ func (s *step) send(ctx context.Context, doc *page.Document, kind string, input 
 		s.sending()
 		err = input(ctx)
 	}
-	s.fence.lower()
+	s.block.release()
 	if err != nil {
-		page.Tell(doc, "concludeGuard")
+		page.Send(doc, inject.ConcludeGuard())
 		return err
 	}
 	v, err := s.verdictOf(ctx, doc)
@@ -62,7 +63,7 @@ func (s *step) send(ctx context.Context, doc *page.Document, kind string, input 
 		return err
 	}
 	if v.Stopped == nil && (!v.Landed || s.isTyping) {
-		v.Stopped = s.fence.swallowed(ctx)
+		v.Stopped = s.block.swallowed(ctx)
 	}
 	switch {
 	case v.Stopped == nil && v.Landed:
@@ -70,7 +71,8 @@ func (s *step) send(ctx context.Context, doc *page.Document, kind string, input 
 		s.result.Note = v.Note
 		return nil
 	case v.Stopped == nil:
-		return fault.Errorf(fault.ActionFailed, "The element saw no input; something that may not be read lies over it, or has the focus.").WithHint("Look at the page before you repeat this.")
+		return fault.Errorf(fault.ActionFailed, "The element saw no input; something that may not be read lies over it, or has the focus.").
+			WithHint("Look at the page before you repeat this.")
 	case v.Landed:
 		return &v.Stopped.Error
 	}
@@ -82,7 +84,7 @@ func (s *step) send(ctx context.Context, doc *page.Document, kind string, input 
 func (s *step) verdictOf(ctx context.Context, doc *page.Document) (verdict, error) {
 	// A guard that saw its last event has taken itself down.
 	if v, told := page.PeekNotice[verdict](doc); !told || v.Stopped != nil {
-		page.Tell(doc, "concludeGuard")
+		page.Send(doc, inject.ConcludeGuard())
 	}
 	ctx, stop := s.tab.UntilLeaving(ctx, doc.Frame, verdictGrace)
 	defer stop()
@@ -101,5 +103,6 @@ func (s *step) verdictOf(ctx context.Context, doc *page.Document) (verdict, erro
 }
 
 func errReplaced() error {
-	return fault.Errorf(fault.ActionFailed, "The page was replaced just as the input was sent.").WithHint("Look at the page before you repeat this.")
+	return fault.Errorf(fault.ActionFailed, "The page was replaced just as the input was sent.").
+		WithHint("Look at the page before you repeat this.")
 }

@@ -5,19 +5,20 @@ import (
 	"slices"
 
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/worker/internal/inject"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
-// shutUnguarded makes inert each frame that may not be acted in and has taken no guard, so that the pointer
+// excludeUnguarded makes inert each frame that may not be acted in and has taken no guard, so that the pointer
 // and Tab pass it by. That is done from outside, and needs no answer of the frame's.
-func (f *fence) shutUnguarded(ctx context.Context, parent *page.Frame) error {
+func (f *frameInputBlock) excludeUnguarded(ctx context.Context, parent *page.Frame) error {
 	for _, frame := range parent.Children() {
 		var err error
 		switch refusal := frame.Unreadable(); {
 		case refusal == nil:
-			err = f.shutUnguarded(ctx, frame)
+			err = f.excludeUnguarded(ctx, frame)
 		case refusal.Code == fault.OriginBlocked && !f.isGuarded(frame):
-			err = f.shutOut(ctx, frame)
+			err = f.exclude(ctx, frame)
 		}
 		if err != nil {
 			return err
@@ -27,41 +28,41 @@ func (f *fence) shutUnguarded(ctx context.Context, parent *page.Frame) error {
 }
 
 // isGuarded holds for a frame with all that is inside it.
-func (f *fence) isGuarded(frame *page.Frame) bool {
+func (f *frameInputBlock) isGuarded(frame *page.Frame) bool {
 	if !f.guarded[frame] && !frame.ShowsNothing() && frame.URL() != "about:blank" {
 		return false
 	}
 	return !slices.ContainsFunc(frame.Children(), func(child *page.Frame) bool { return !f.isGuarded(child) })
 }
 
-// shutOut goes on to the frame's parent if that is busy too, as long as the input is not meant for it.
-func (f *fence) shutOut(ctx context.Context, frame *page.Frame) error {
+// exclude goes on to the frame's parent if that is busy too, as long as the input is not meant for it.
+func (f *frameInputBlock) exclude(ctx context.Context, frame *page.Frame) error {
 	for outer := frame; !f.leadsToInput(outer); outer = outer.Parent() {
-		if f.shut[outer] || f.makeInert(ctx, outer) == nil || outer.ShowsNothing() {
-			f.shut[outer] = true
+		if f.inert[outer] || f.makeInert(ctx, outer) == nil || outer.ShowsNothing() {
+			f.inert[outer] = true
 			return nil
 		}
 	}
 	refusal := fault.Errorf(fault.ActionFailed, "Frame %s is not among the allowed origins, and cannot be kept from the input.", frame.Name())
-	return page.Passing{Reason: refusal.WithHint("Reload the page, or take that frame's origin out of resource_origins.")}
+	return page.Retryable(refusal.WithHint("Reload the page, or take that frame's origin out of resource_origins."))
 }
 
-func (f *fence) makeInert(ctx context.Context, frame *page.Frame) error {
+func (f *frameInputBlock) makeInert(ctx context.Context, frame *page.Frame) error {
 	if !f.leadsToInput(frame.Parent()) {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, bystanderWait)
 		defer cancel()
 	}
-	doc, err := frame.Parent().Revealed(ctx)
+	doc, err := frame.Parent().Prepared(ctx)
 	if err != nil {
 		return err
 	}
-	f.shutIn = append(f.shutIn, doc) // A call that is late still runs.
-	return page.Do(ctx, doc, "makeFrameInert", frame.Name())
+	f.holdersOfInert = append(f.holdersOfInert, doc) // A call that is late still runs.
+	return page.Do(ctx, doc, inject.MakeFrameInert(frame.Name()))
 }
 
 // leadsToInput reports whether the frame is the one that the input is meant for, or holds it.
-func (f *fence) leadsToInput(frame *page.Frame) bool {
+func (f *frameInputBlock) leadsToInput(frame *page.Frame) bool {
 	inner := f.doc.Frame
 	for inner != nil && inner != frame {
 		inner = inner.Parent()

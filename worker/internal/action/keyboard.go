@@ -12,12 +12,13 @@ import (
 	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/keyboard"
-	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/inject"
+	"github.com/tabrein/tabrein/worker/internal/locate"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
-// strike presses and releases a chord.
-func (s *step) strike(ctx context.Context, c keyboard.Chord) error {
+// pressChord presses and releases a chord.
+func (s *step) pressChord(ctx context.Context, c keyboard.Chord) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -47,38 +48,40 @@ func (s *step) strike(ctx context.Context, c keyboard.Chord) error {
 		held &^= keyboard.ModifierBit(modifier.Name)
 		send("keyUp", modifier)
 	}
-	return waitAll(ctx, events)
+	return waitAll(ctx, events...)
 }
 
-// strikeNamed strikes a chord that the code, not the caller, has named.
-func (s *step) strikeNamed(ctx context.Context, name string) error {
+// pressNamed presses a chord that the code, not the caller, has named.
+func (s *step) pressNamed(ctx context.Context, name string) error {
 	c, err := keyboard.ParseChord(name)
 	if err != nil {
 		return err
 	}
-	return s.strike(ctx, c)
+	return s.pressChord(ctx, c)
 }
 
-// typeKeys runs behind the step's fence, and stops where the keys would go elsewhere.
+// typeKeys runs under the step's frameInputBlock, and stops where the keys would go elsewhere.
 func (s *step) typeKeys(ctx context.Context, text string) error {
-	doc, chars := s.fence.doc, []rune(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
+	doc, chars := s.block.doc, []rune(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
 	for sent, char := range chars {
 		if s.tab.IsLeaving(doc.Frame) {
 			// It may yet stay, as after a download.
-			if err := s.tab.Settle(ctx, page.Settling{Since: time.Now(), Frame: doc.Frame, Limit: s.limit, Until: "commit"}); err != nil {
+			wait := page.SettleOptions{Since: time.Now(), Frame: doc.Frame, Limit: s.limit, Until: "commit"}
+			if err := s.tab.Settle(ctx, wait); err != nil {
 				return err
 			}
 		}
 		if !doc.IsCurrent() {
-			return fault.Errorf(fault.ActionFailed, "The page was replaced with %d keys left, which were not typed.", len(chars)-sent).WithHint("Look at the page, and type the rest in a step of its own.")
+			return fault.Errorf(fault.ActionFailed, "The page was replaced with %d keys left, which were not typed.", len(chars)-sent).
+				WithHint("Look at the page, and type the rest in a step of its own.")
 		}
-		if err := s.fence.raise(ctx, s.limit); err != nil {
+		if err := s.block.extend(ctx, s.limit); err != nil {
 			return err
 		}
-		if s.fence.hasStopped() {
+		if s.block.hasStopped() {
 			return nil // The verdict says why.
 		}
-		if err := s.strike(ctx, keyboard.Chord{Key: keyboard.KeyFor(char)}); err != nil {
+		if err := s.pressChord(ctx, keyboard.Chord{Key: keyboard.KeyFor(char)}); err != nil {
 			return err
 		}
 	}
@@ -86,25 +89,25 @@ func (s *step) typeKeys(ctx context.Context, text string) error {
 }
 
 // keysInto is one attempt at sending keys to the subject, and to it alone.
-func (s *step) keysInto(ctx context.Context, subject observe.Subject, onePress bool, keys func(context.Context) error) error {
+func (s *step) keysInto(ctx context.Context, subject locate.Subject, onePress bool, keys func(context.Context) error) error {
 	if err := s.requireFrameUncovered(ctx, subject); err != nil {
 		return err
 	}
 	s.filled[subject.Doc] = true
-	password, err := page.Call[string](ctx, subject.Doc, "prepareKeys", map[string]any{"subject": subject, "onePress": onePress})
+	password, err := page.Call(ctx, subject.Doc, inject.PrepareKeys(subject.ID, onePress))
 	if err != nil {
 		return err
 	}
 	s.noteField(subject.Doc, password)
-	return s.send(ctx, subject.Doc, "keys", keys)
+	return s.send(ctx, subject.Doc, inject.InputKindKeys, keys)
 }
 
 // requireFrameUncovered fails if the frame that holds the subject is hidden or covered there.
-func (s *step) requireFrameUncovered(ctx context.Context, subject observe.Subject) error {
+func (s *step) requireFrameUncovered(ctx context.Context, subject locate.Subject) error {
 	if subject.Doc.Frame.Parent() == nil {
 		return nil
 	}
-	_, err := s.aim(ctx, subject, "look")
+	_, err := s.aim(ctx, subject, inject.GestureLook)
 	return err
 }
 
@@ -118,9 +121,9 @@ func (s *step) typeText(ctx context.Context) error {
 	case !s.Named() && s.announces:
 		return s.typeInPieces(ctx, strings.ReplaceAll(*s.Value, "\r\n", "\n"))
 	case !s.Named():
-		return s.blind(ctx, nil, editing, keys)
+		return s.sendUntargeted(ctx, nil, inject.EffectEdit, keys)
 	}
-	_, err := s.input(ctx, observe.UseFill, effectOfTyping(*s.Value), func(ctx context.Context, subject observe.Subject) error {
+	_, err := s.input(ctx, inject.UseFill, effectOfTyping(*s.Value), func(ctx context.Context, subject locate.Subject) error {
 		return s.keysInto(ctx, subject, false, keys)
 	})
 	return err
@@ -136,7 +139,7 @@ func (s *step) typeInPieces(ctx context.Context, text string) error {
 		}
 		keys := text[:max(end, 1)]
 		if _, err := s.piece(func() error {
-			return s.blind(ctx, nil, effectOfTyping(text), func(ctx context.Context) error { return s.typeKeys(ctx, keys) })
+			return s.sendUntargeted(ctx, nil, effectOfTyping(text), func(ctx context.Context) error { return s.typeKeys(ctx, keys) })
 		}); err != nil {
 			return err
 		}
@@ -146,16 +149,16 @@ func (s *step) typeInPieces(ctx context.Context, text string) error {
 }
 
 func (s *step) press(ctx context.Context) error {
-	s.looking.Focus, s.looking.Scrolled = true, true
+	s.snapshotOptions.Focus, s.snapshotOptions.Scrolled = true, true
 	pressed, invalid := keyboard.ParseChord(s.Key)
 	if invalid != nil {
 		return invalid
 	}
-	keys := func(ctx context.Context) error { return s.strike(ctx, pressed) }
+	keys := func(ctx context.Context) error { return s.pressChord(ctx, pressed) }
 	if !s.Named() {
-		return s.blind(ctx, nil, effectOfPress(pressed), keys)
+		return s.sendUntargeted(ctx, nil, effectOfPress(pressed), keys)
 	}
-	_, err := s.input(ctx, observe.UseAny, effectOfPress(pressed), func(ctx context.Context, subject observe.Subject) error {
+	_, err := s.input(ctx, inject.UseAny, effectOfPress(pressed), func(ctx context.Context, subject locate.Subject) error {
 		return s.keysInto(ctx, subject, true, keys)
 	})
 	return err

@@ -5,16 +5,17 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
-	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/inject"
+	"github.com/tabrein/tabrein/worker/internal/locate"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
 // askChooser has a model settle the target that plain matching could not, for the reason given. The
 // step then goes on as if it had been given that control's ref.
-func (s *step) askChooser(ctx context.Context, use observe.Use, reason *fault.Error) error {
+func (s *step) askChooser(ctx context.Context, use inject.Use, reason *fault.Error) error {
 	s.mayChoose = false
-	reading, cancel := s.tab.Use(ctx, s.browser.Settings().Timeout+answerGrace)
-	candidates, err := observe.Candidates(reading, s.tab.Main(), s.Target, use)
+	reading, cancel := s.tab.WithTimeout(ctx, s.browser.Settings().Timeout+answerGrace)
+	candidates, err := locate.Candidates(reading, s.tab.Main(), s.Target, use)
 	cancel()
 	if err != nil || len(candidates.Controls) == 0 {
 		return reason
@@ -34,16 +35,16 @@ func (s *step) askChooser(ctx context.Context, use observe.Use, reason *fault.Er
 // compose has a model write the step's value, once its field could take one.
 func (s *step) compose(ctx context.Context) (string, error) {
 	var field protocol.ComposeField
-	var subject observe.Subject
+	var subject locate.Subject
 	err := s.retry(ctx, func(ctx context.Context) (err error) {
-		if subject, err = s.locate(ctx, observe.UseFill); err != nil {
+		if subject, err = s.locate(ctx, inject.UseFill); err != nil {
 			return err
 		}
-		if field, err = page.Call[protocol.ComposeField](ctx, subject.Doc, "fieldToCompose", subject); err != nil {
+		if field, err = page.Call(ctx, subject.Doc, inject.FieldToCompose(subject.ID)); err != nil {
 			return err
 		}
 		r := textReader{text: field.PageText, limit: protocol.MaxPageText, frames: []string{subject.Doc.Frame.ID()}}
-		gaps, err := observe.EachDocument(ctx, s.tab.Main(), r.visit)
+		gaps, err := locate.EachDocument(ctx, s.tab.Main(), r.visit)
 		gaps.Readable().Warn()
 		field.PageText = r.text
 		field.Showing = protocol.Showing{Step: s.result.Index, URL: s.tab.Main().URL(), Frames: r.frames}

@@ -1,40 +1,42 @@
 package action
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
-	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/inject"
+	"github.com/tabrein/tabrein/worker/internal/locate"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
-// Go navigates the active tab, and waits as until says.
-func Go(ctx context.Context, browser *page.Browser, args protocol.NavigateArgs, limit time.Duration) error {
+// Navigate navigates the active tab, and waits as until says.
+func Navigate(ctx context.Context, browser *page.Browser, args protocol.NavigateArgs, limit time.Duration) error {
 	since := time.Now()
 	tab, err := browser.Navigate(ctx, args.Action, args.URL, limit)
 	if err != nil {
 		return err
 	}
-	return settleNew(ctx, tab, page.Settling{Since: since, Limit: max(limit-time.Since(since), limit/2), Until: args.WaitUntil})
+	return settleNew(ctx, tab, page.SettleOptions{Since: since, Limit: max(limit-time.Since(since), limit/2), Until: args.WaitUntil})
 }
 
-// Arrive waits for a tab that opened by itself to have its page.
-func Arrive(ctx context.Context, tab *page.Tab, limit time.Duration) error {
-	return settleNew(ctx, tab, page.Settling{Since: time.Now().Add(-limit), Limit: limit})
+// AwaitFirstPage waits for a tab that opened by itself to have its page.
+func AwaitFirstPage(ctx context.Context, tab *page.Tab, limit time.Duration) error {
+	return settleNew(ctx, tab, page.SettleOptions{Since: time.Now().Add(-limit), Limit: limit})
 }
 
 // AwaitEffects waits for what the page makes of something that was no step, such as a dialog's
 // answer or a script, begun at the time since.
 func AwaitEffects(ctx context.Context, tab *page.Tab, since time.Time) error {
 	limit := tab.Browser().Settings().Timeout
-	return settleNew(ctx, tab, page.Settling{Since: since, Limit: limit, Requests: lastRequestsWait})
+	return settleNew(ctx, tab, page.SettleOptions{Since: since, Limit: limit, Requests: lastRequestsWait})
 }
 
-func settleNew(ctx context.Context, tab *page.Tab, s page.Settling) error {
+func settleNew(ctx context.Context, tab *page.Tab, s page.SettleOptions) error {
 	s.Requests = max(s.Requests, answerGrace)
-	ctx, cancel := tab.Use(ctx, s.Limit+2*answerGrace)
+	ctx, cancel := tab.WithTimeout(ctx, s.Limit+2*answerGrace)
 	defer cancel()
 	err := tab.Settle(ctx, s)
 	// The page that was asked for is there. That it could not send the tab on is an event, not a failure.
@@ -49,11 +51,11 @@ func (s *step) navigate(ctx context.Context) error {
 	if s.Type == "navigate" {
 		args.Action = "goto"
 	}
-	s.looking.Whole = true
+	s.snapshotOptions.Whole = true
 	if err := s.CommitToNavigate(ctx); err != nil {
 		return err
 	}
-	err := s.unguarded(func() error { return Go(ctx, s.browser, args, s.limit) })
+	err := s.unguarded(func() error { return Navigate(ctx, s.browser, args, s.limit) })
 	if fault.HasCode(err, fault.OriginBlocked) {
 		s.result.Mutation = protocol.MutationNone
 	}
@@ -61,14 +63,20 @@ func (s *step) navigate(ctx context.Context) error {
 }
 
 func (s *step) scroll(ctx context.Context) error {
-	s.looking.Scrolled = true
+	s.snapshotOptions.Scrolled = true
 	var doc *page.Document
 	var moved bool
 	since := time.Now()
 	err := s.retry(ctx, func(ctx context.Context) (err error) {
-		move := map[string]any{"direction": s.Direction, "pixels": s.Pixels}
-		if doc, err = s.scope(ctx, move); err == nil {
-			moved, err = page.Call[bool](ctx, doc, "scrollRegion", move)
+		var region locate.Subject
+		if s.Named() {
+			region, err = s.locate(ctx, inject.UseText)
+			doc = region.Doc
+		} else {
+			doc, err = s.tab.Main().Document(ctx)
+		}
+		if err == nil {
+			moved, err = page.Call(ctx, doc, inject.ScrollRegion(region.ID, s.Direction, *cmp.Or(s.Pixels, new(0))))
 		}
 		return err
 	})
@@ -81,14 +89,4 @@ func (s *step) scroll(ctx context.Context) error {
 	}
 	s.sent()
 	return s.settle(ctx, doc.Frame, since, 2)
-}
-
-// scope adds the step's element, if it names one, to a page function's argument, and returns the document to call.
-func (s *step) scope(ctx context.Context, argument map[string]any) (*page.Document, error) {
-	if !s.Named() {
-		return s.tab.Main().Document(ctx)
-	}
-	subject, err := s.locate(ctx, observe.UseText)
-	argument["subject"] = subject
-	return subject.Doc, err
 }

@@ -11,58 +11,38 @@ import (
 	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/keyboard"
-	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/inject"
+	"github.com/tabrein/tabrein/worker/internal/locate"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
-// point is a place in a viewport, in CSS pixels.
-type point struct {
-	X float64 `json:"x"`
-	Y float64 `json:"y"`
-}
-
 // aim returns the point in the tab at which the gesture reaches the subject, whose guard is then set.
-func (s *step) aim(ctx context.Context, subject observe.Subject, gesture string) (point, error) {
+func (s *step) aim(ctx context.Context, subject locate.Subject, gesture inject.Gesture) (inject.Point, error) {
 	at, err := aimOnce(ctx, subject, gesture, false)
 	if subject.Doc.Frame.Parent() != nil {
 		// Scrolling reaches a frame's parents late, and the browser routes input by the last frame drawn.
 		if fault.HasCode(err, fault.NotVisible, fault.Obscured) {
 			_, _ = aimOnce(ctx, subject, gesture, true)
 		}
-		if doc, err := s.tab.Main().Document(ctx); err == nil {
-			_ = page.Do(ctx, doc, "waitFrames", 2)
-		}
+		_, _ = page.CallIn(ctx, s.tab.Main().Document, inject.WaitFrames(2))
 		at, err = aimOnce(ctx, subject, gesture, false)
 	}
 	if err != nil {
-		page.Tell(subject.Doc, "disarmGuard")
+		page.Send(subject.Doc, inject.DisarmGuard())
 	}
 	return at, err
 }
 
-func aimOnce(ctx context.Context, subject observe.Subject, gesture string, scroll bool) (point, error) {
-	at, err := page.Call[point](ctx, subject.Doc, "aim", map[string]any{"subject": subject, "gesture": gesture, "scroll": scroll})
-	if err != nil {
-		return at, err
+func aimOnce(ctx context.Context, subject locate.Subject, gesture inject.Gesture, scroll bool) (inject.Point, error) {
+	at, err := page.Call(ctx, subject.Doc, inject.Aim(subject.ID, gesture, scroll))
+	// The point is mapped into the tab. Each frame on the way must be uncovered there.
+	for frame := subject.Doc.Frame; err == nil && frame.Parent() != nil; frame = frame.Parent() {
+		at, err = page.CallIn(ctx, frame.Parent().Prepared, inject.PointInParent(frame.Name(), at.X, at.Y))
 	}
-	return inTab(ctx, subject.Doc.Frame, at)
+	return at, err
 }
 
-// inTab maps a frame's point into its tab. Each frame on the way must be uncovered there.
-func inTab(ctx context.Context, frame *page.Frame, at point) (point, error) {
-	for ; frame.Parent() != nil; frame = frame.Parent() {
-		parent, err := frame.Parent().Revealed(ctx)
-		if err == nil {
-			at, err = page.Call[point](ctx, parent, "pointInParent", map[string]any{"frame": frame.Name(), "x": at.X, "y": at.Y})
-		}
-		if err != nil {
-			return at, err
-		}
-	}
-	return at, nil
-}
-
-func (s *step) mouse(kind input.DispatchMouseEventType, at point, held bool, clicks int) *cdp.Pending[cdproto.Empty] {
+func (s *step) mouse(kind input.DispatchMouseEventType, at inject.Point, held bool, clicks int) *cdp.Pending[cdproto.Empty] {
 	event := input.DispatchMouseEventParams{Type: kind, X: at.X, Y: at.Y, Button: "none", ClickCount: int64(clicks)}
 	if held || clicks > 0 {
 		event.Button = input.MouseButton(cmp.Or(s.Button, "left"))
@@ -77,15 +57,15 @@ func (s *step) mouse(kind input.DispatchMouseEventType, at point, held bool, cli
 }
 
 // clicks sends its events without waiting between them, which leaves the page no frame to change in.
-func (s *step) clicks(ctx context.Context, at point, count int) error {
+func (s *step) clicks(ctx context.Context, at inject.Point, count int) error {
 	events := []*cdp.Pending[cdproto.Empty]{s.mouse("mouseMoved", at, false, 0)}
 	for n := 1; n <= count; n++ {
 		events = append(events, s.mouse("mousePressed", at, true, n), s.mouse("mouseReleased", at, false, n))
 	}
-	return waitAll(ctx, events)
+	return waitAll(ctx, events...)
 }
 
-func waitAll(ctx context.Context, events []*cdp.Pending[cdproto.Empty]) error {
+func waitAll(ctx context.Context, events ...*cdp.Pending[cdproto.Empty]) error {
 	var first error
 	for _, event := range events {
 		_, err := event.Wait(ctx)
@@ -95,27 +75,30 @@ func waitAll(ctx context.Context, events []*cdp.Pending[cdproto.Empty]) error {
 }
 
 // clickOn is one attempt at a guarded click.
-func (s *step) clickOn(ctx context.Context, subject observe.Subject, gesture string) error {
+func (s *step) clickOn(ctx context.Context, subject locate.Subject, gesture inject.Gesture) error {
 	at, err := s.aim(ctx, subject, gesture)
 	if err != nil {
 		return err
 	}
 	count := 1
-	if gesture == "double_click" {
+	if gesture == inject.GestureDoubleClick {
 		count = 2
 	}
-	return s.send(ctx, subject.Doc, "pointer", func(ctx context.Context) error { return s.clicks(ctx, at, count) })
+	return s.send(ctx, subject.Doc, inject.InputKindPointer, func(ctx context.Context) error { return s.clicks(ctx, at, count) })
 }
+
+// attemptOn is one try at acting on an element.
+type attemptOn func(context.Context, locate.Subject) error
 
 // input runs attempt on the step's element until it succeeds or fails for good, and waits for what
 // its input started.
-func (s *step) input(ctx context.Context, use observe.Use, what effect, attempt func(context.Context, observe.Subject) error) (observe.Subject, error) {
-	var acted observe.Subject
+func (s *step) input(ctx context.Context, use inject.Use, what inject.Effect, attempt attemptOn) (locate.Subject, error) {
+	var acted locate.Subject
 	var since time.Time
 	err := s.retry(ctx, func(ctx context.Context) error {
 		subject, err := s.locate(ctx, use)
 		if err == nil && s.announces && what != harmless {
-			_, err = s.announce(ctx, subject.Doc, what, "recipientOf", map[string]any{"subject": subject, "use": use})
+			err = s.announceOn(ctx, subject, use, what)
 		}
 		if err != nil {
 			return err
@@ -130,17 +113,19 @@ func (s *step) input(ctx context.Context, use observe.Use, what effect, attempt 
 }
 
 func (s *step) click(ctx context.Context) error {
-	use := observe.UseAny
+	use := inject.UseAny
 	if s.Type == "double_click" || s.Button == "right" {
-		use = observe.UseText // Cells and labels answer these without being controls.
+		use = inject.UseText // Cells and labels answer these without being controls.
 	}
-	_, err := s.input(ctx, use, clicking, func(ctx context.Context, subject observe.Subject) error { return s.clickOn(ctx, subject, s.Type) })
+	_, err := s.input(ctx, use, inject.EffectClick, func(ctx context.Context, subject locate.Subject) error {
+		return s.clickOn(ctx, subject, inject.Gesture(s.Type))
+	})
 	return err
 }
 
 func (s *step) hover(ctx context.Context) error {
-	_, err := s.input(ctx, observe.UseText, harmless, func(ctx context.Context, subject observe.Subject) error {
-		at, err := s.aim(ctx, subject, "hover")
+	_, err := s.input(ctx, inject.UseText, harmless, func(ctx context.Context, subject locate.Subject) error {
+		at, err := s.aim(ctx, subject, inject.GestureHover)
 		if err != nil {
 			return err
 		}

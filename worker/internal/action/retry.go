@@ -8,6 +8,7 @@ import (
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/internal/stopwatch"
+	"github.com/tabrein/tabrein/worker/internal/inject"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -18,19 +19,19 @@ const (
 	longestPause     = 100 * time.Millisecond
 )
 
-// manner says how a step waits.
-type manner struct {
-	insists   bool // an element that is absent is looked for until the step's limit
-	onlyLooks bool // its failure need not say that nothing was done
+// retryOptions says how a step waits.
+type retryOptions struct {
+	awaitsAbsent bool // an element that is absent is looked for until the step's limit
+	onlyLooks    bool // its failure need not say that nothing was done
 }
 
 // retry waits as a step does that sends input.
 func (s *step) retry(ctx context.Context, attempt func(context.Context) error) error {
-	return s.retryAs(ctx, manner{}, attempt)
+	return s.retryAs(ctx, retryOptions{}, attempt)
 }
 
 // retryAs makes attempts, and makes them again if a chooser settles a target that they could not.
-func (s *step) retryAs(ctx context.Context, how manner, attempt func(context.Context) error) error {
+func (s *step) retryAs(ctx context.Context, how retryOptions, attempt func(context.Context) error) error {
 	err := s.attempts(ctx, how, attempt)
 	if !s.mayChoose || s.unsettled == "" || !fault.HasCode(err, fault.NotFound, fault.AmbiguousTarget) {
 		return err
@@ -41,12 +42,12 @@ func (s *step) retryAs(ctx context.Context, how manner, attempt func(context.Con
 	return s.attempts(ctx, how, attempt)
 }
 
-// attempts is the one loop in which every action waits. An attempt that fails with a page.Passing
+// attempts is the one loop in which every action waits. An attempt that fails with a page.RetryableError
 // error has changed nothing and is made again; the last such reason becomes the step's error.
-func (s *step) attempts(ctx context.Context, how manner, attempt func(context.Context) error) error {
+func (s *step) attempts(ctx context.Context, how retryOptions, attempt func(context.Context) error) error {
 	start := s.watch.Now()
 	lastBusy := start
-	ctx, cancel := stopwatch.WithTimeout(ctx, s.limit+answerGrace, s.tab.Silence(s.limit+answerGrace))
+	ctx, cancel := stopwatch.WithTimeout(ctx, s.limit+answerGrace, s.tab.TimeoutCause(s.limit+answerGrace))
 	defer cancel()
 	var reason *fault.Error
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
@@ -56,12 +57,12 @@ func (s *step) attempts(ctx context.Context, how manner, attempt func(context.Co
 		if !s.tab.IsLeaving(nil) {
 			err = attempt(ctx)
 		}
-		passing, isPassing := errors.AsType[page.Passing](err)
+		retryable, isRetryable := errors.AsType[page.RetryableError](err)
 		switch {
 		case err == nil || s.result.Mutation != before:
 			return err
-		case isPassing:
-			reason = passing.Reason
+		case isRetryable:
+			reason = retryable.Reason
 		case errors.Is(err, page.ErrDocumentGone):
 			reason = fault.Errorf(fault.NavigationFailed, "The page is still on its way to another.").WithHint("Wait, or navigate elsewhere.")
 		default:
@@ -75,7 +76,7 @@ func (s *step) attempts(ctx context.Context, how manner, attempt func(context.Co
 			}
 			if s.isBusy(ctx) {
 				lastBusy = s.watch.Now()
-			} else if s.watch.Since(lastBusy) >= quietFor && s.TimeoutMS == nil && (!how.insists || reason.Code != fault.NotFound) {
+			} else if s.watch.Since(lastBusy) >= quietFor && s.TimeoutMS == nil && (!how.awaitsAbsent || reason.Code != fault.NotFound) {
 				return s.gaveUp(how, reason)
 			}
 		} else {
@@ -91,15 +92,14 @@ func (s *step) attempts(ctx context.Context, how manner, attempt func(context.Co
 }
 
 func (s *step) isBusy(ctx context.Context) bool {
-	doc, err := s.tab.Main().Document(ctx)
-	if err != nil || s.tab.IsLeaving(nil) {
+	if s.tab.IsLeaving(nil) {
 		return true
 	}
-	busy, err := page.Call[bool](ctx, doc, "isBusy")
+	busy, err := page.CallIn(ctx, s.tab.Main().Document, inject.IsBusy())
 	return busy || err != nil
 }
 
-func (s *step) gaveUp(how manner, reason *fault.Error) error {
+func (s *step) gaveUp(how retryOptions, reason *fault.Error) error {
 	if s.result.Mutation != protocol.MutationNone || s.isPart || how.onlyLooks {
 		return reason
 	}

@@ -9,8 +9,10 @@ import (
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/internal/stopwatch"
-	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/inject"
+	"github.com/tabrein/tabrein/worker/internal/locate"
 	"github.com/tabrein/tabrein/worker/internal/page"
+	"github.com/tabrein/tabrein/worker/internal/snapshot"
 )
 
 // answerGrace is how long past a step's timeout the page may take to answer at all.
@@ -28,7 +30,7 @@ type step struct {
 	watch            *stopwatch.Watch
 	readShare        int
 	fileBytes        map[string]int64
-	looking          *observe.Looking
+	snapshotOptions  *snapshot.Options
 	batch            *protocol.Batch
 
 	tab    *page.Tab
@@ -36,27 +38,24 @@ type step struct {
 	result protocol.Step
 	trace  protocol.Trace
 	naming namings
-	fence  *fence // of the latest input
-	// sequel is the read-back that will follow the latest input.
-	sequel *page.Sequel
+	block  *frameInputBlock // of the latest input
+	// earlyRead is the read-back that will follow the latest input.
+	earlyRead *page.ReadAfterSettle
 	// pinned is the element that a model has written a value for.
-	pinned *observe.Subject
+	pinned *locate.Subject
 	// unsettled is the use for which the latest attempt could not find its element, if it could not.
-	unsettled observe.Use
+	unsettled inject.Use
 	agreed    agreement
 }
 
 func (s *step) run(ctx context.Context) error {
-	s.limit = s.browser.Settings().Timeout
-	if s.TimeoutMS != nil {
-		s.limit = time.Duration(*s.TimeoutMS) * time.Millisecond
-	}
+	s.limit = s.browser.Timeout(s.TimeoutMS)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	popups := s.browser.NewPopups()
 	if s.Expect != nil && saysGone(*s.Expect) {
-		s.naming.expect = s.nameRef(ctx, s.Expect.Ref, observe.UseText, observe.SoleName)
+		s.naming.expect = s.nameRef(ctx, s.Expect.Ref, inject.UseText, inject.NeedSole)
 	}
 	switch err := s.perform(ctx); {
 	case err == nil:
@@ -73,7 +72,7 @@ func (s *step) run(ctx context.Context) error {
 	if len(opened) == 1 && s.browser.Settings().FollowPopups {
 		opened[0].Follow()
 		s.batch.Replan = true
-		if err := Arrive(ctx, opened[0], s.limit); err != nil {
+		if err := AwaitFirstPage(ctx, opened[0], s.limit); err != nil {
 			return err
 		}
 	}
@@ -127,18 +126,19 @@ func (s *step) perform(ctx context.Context) error {
 }
 
 // locate finds the step's element, once.
-func (s *step) locate(ctx context.Context, use observe.Use) (observe.Subject, error) {
+func (s *step) locate(ctx context.Context, use inject.Use) (locate.Subject, error) {
 	if s.pinned != nil {
 		if !s.pinned.Doc.IsCurrent() {
-			return *s.pinned, fault.Errorf(fault.StaleReference, "The page was replaced while the value was written. Nothing was done.").WithHint("Look at the page, then try again.")
+			return *s.pinned, fault.Errorf(fault.StaleReference, "The page was replaced while the value was written. Nothing was done.").
+				WithHint("Look at the page, then try again.")
 		}
 		return *s.pinned, nil
 	}
-	subject, err := observe.Locate(ctx, s.tab.Main(), s.Element, use)
+	subject, err := locate.One(ctx, s.tab.Main(), s.Element, use)
 	if err != nil {
 		s.unsettled = use
 	} else if s.Ref != "" || s.Type != "read" && s.Type != "scroll" {
-		s.naming.element = observe.StartRenaming(ctx, subject, use, observe.AnyName, s.Element)
+		s.naming.element = locate.StartNaming(ctx, subject, use, inject.NeedAny, s.Element)
 	}
 	return subject, err
 }
@@ -171,9 +171,9 @@ func (s *step) settle(ctx context.Context, frame *page.Frame, since time.Time, f
 	if s.isLast {
 		requests = min(requests, lastRequestsWait)
 	}
-	ctx, cancel := s.tab.Use(ctx, limit+2*answerGrace)
+	ctx, cancel := s.tab.WithTimeout(ctx, limit+2*answerGrace)
 	defer cancel()
-	err := s.tab.Settle(ctx, page.Settling{Since: since, Frame: frame, Requests: requests, Limit: limit, Frames: frames, Then: s.sequel})
+	err := s.tab.Settle(ctx, page.SettleOptions{Since: since, Frame: frame, Requests: requests, Limit: limit, Frames: frames, Then: s.earlyRead})
 	if failure := s.tab.TakeFailure(); failure != nil {
 		return failure
 	}
@@ -182,14 +182,11 @@ func (s *step) settle(ctx context.Context, frame *page.Frame, since time.Time, f
 
 // readBack runs a page function that fails if the control did not take its value. A page that has
 // gone on to the next has taken it.
-func readBack[R any](ctx context.Context, s *step, doc *page.Document, function string, args ...any) (R, error) {
-	sequel := s.sequel
-	if s.sequel = nil; sequel.Answers(doc, function) {
-		return page.AnswerOf[R](sequel)
-	}
-	ctx, cancel := s.tab.Use(ctx, s.limit+answerGrace)
+func readBack[R any](ctx context.Context, s *step, doc *page.Document, call inject.Call[R]) (R, error) {
+	ctx, cancel := s.tab.WithTimeout(ctx, s.limit+answerGrace)
 	defer cancel()
-	result, err := page.Call[R](ctx, doc, function, args...)
+	result, err := page.CallUnlessRead(ctx, doc, call, s.earlyRead)
+	s.earlyRead = nil
 	if errors.Is(err, page.ErrDocumentGone) {
 		return result, nil
 	}

@@ -4,7 +4,8 @@ import (
 	"context"
 
 	"github.com/tabrein/tabrein/internal/protocol"
-	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/inject"
+	"github.com/tabrein/tabrein/worker/internal/locate"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -12,25 +13,25 @@ import (
 const maxRemembered = 1000
 
 // namings are the searches that a step has begun.
-type namings struct{ element, onto, expect observe.Naming }
+type namings struct{ element, onto, expect locate.Naming }
 
 // nameRef begins to name the element of a ref that is about to be used.
-func (a *Actor) nameRef(ctx context.Context, ref string, use observe.Use, need observe.Need) observe.Naming {
+func (a *Actor) nameRef(ctx context.Context, ref string, use inject.Use, need inject.Need) locate.Naming {
 	tab, err := a.browser.Active()
 	if err != nil || ref == "" {
-		return observe.Naming{}
+		return locate.Naming{}
 	}
-	ctx, cancel := tab.Use(ctx, a.browser.Settings().Timeout+answerGrace)
+	ctx, cancel := tab.WithTimeout(ctx, a.browser.Settings().Timeout+answerGrace)
 	defer cancel()
-	subject, err := observe.Locate(ctx, tab.Main(), protocol.Element{Ref: ref}, use)
+	subject, err := locate.One(ctx, tab.Main(), protocol.Element{Ref: ref}, use)
 	if err != nil {
-		return observe.Naming{}
+		return locate.Naming{}
 	}
-	return observe.StartNaming(ctx, subject, use, need)
+	return locate.StartNaming(ctx, subject, use, need, protocol.Element{})
 }
 
 // collect waits for a name, even if the step has been cut short.
-func (a *Actor) collect(ctx context.Context, naming observe.Naming, ref string) protocol.Locator {
+func (a *Actor) collect(ctx context.Context, naming locate.Naming, ref string) protocol.Locator {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerGrace)
 	defer cancel()
 	found := naming.Wait(ctx)
@@ -68,9 +69,9 @@ func (a *Actor) nameCheck(ctx context.Context, c protocol.Check) protocol.Locato
 			return had
 		}
 	}
-	need := observe.AnyName
+	need := inject.NeedAny
 	if c.Kind == "count" {
-		need = observe.SoleName
+		need = inject.NeedSole
 	}
 	return a.collect(ctx, a.nameRef(ctx, c.Ref, useOfCheck(c), need), c.Ref)
 }

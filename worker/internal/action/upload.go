@@ -10,7 +10,8 @@ import (
 
 	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/fault"
-	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/inject"
+	"github.com/tabrein/tabrein/worker/internal/locate"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -18,9 +19,9 @@ import (
 const chooserWait = 2 * time.Second
 
 func (s *step) upload(ctx context.Context) error {
-	_, err := s.input(ctx, observe.UseUpload, clicking, func(ctx context.Context, subject observe.Subject) error {
+	_, err := s.input(ctx, inject.UseUpload, inject.EffectClick, func(ctx context.Context, subject locate.Subject) error {
 		doc := subject.Doc
-		field, err := page.Call[page.Object](ctx, doc, "fileInput", map[string]any{"subject": subject, "count": len(s.Files)})
+		field, err := page.Call(ctx, doc, inject.FileInput(subject.ID, len(s.Files)))
 		if err == nil && field.ID == "" {
 			doc, field, err = s.openChooser(ctx, subject)
 		}
@@ -29,7 +30,7 @@ func (s *step) upload(ctx context.Context) error {
 		}
 		defer doc.Release(field)
 		if len(s.Files) == 0 {
-			return s.unguarded(func() error { return page.Do(ctx, doc, "clearFiles", field) })
+			return s.unguarded(func() error { return page.Do(ctx, doc, inject.ClearFiles(field)) })
 		}
 		return s.setFiles(ctx, doc, field)
 	})
@@ -37,18 +38,18 @@ func (s *step) upload(ctx context.Context) error {
 }
 
 // setFiles reads the files back, since the browser agrees to those that it then drops or cannot read.
-func (s *step) setFiles(ctx context.Context, doc *page.Document, field page.Object) error {
-	var wanted []map[string]any
+func (s *step) setFiles(ctx context.Context, doc *page.Document, field inject.Node) error {
+	var wanted []inject.Upload
 	for _, file := range s.Files {
-		wanted = append(wanted, map[string]any{"name": filepath.Base(file), "size": s.fileBytes[file]})
+		wanted = append(wanted, inject.Upload{Name: filepath.Base(file), Size: int(s.fileBytes[file])})
 	}
-	if err := page.Do(ctx, doc, "watchUpload", field, wanted); err != nil {
+	if err := page.Do(ctx, doc, inject.WatchUpload(field, wanted)); err != nil {
 		return err
 	}
 	doc.ForgetNotice()
 	return s.unguarded(func() error {
 		_, err := cdp.Call(ctx, doc.Session, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: s.Files, ObjectID: field.ID})
-		page.Tell(doc, "concludeUpload") // An input that did not change fires no event.
+		page.Send(doc, inject.ConcludeUpload()) // An input that did not change fires no event.
 		if err != nil {
 			return err
 		}
@@ -69,19 +70,21 @@ func (s *step) setFiles(ctx context.Context, doc *page.Document, field page.Obje
 }
 
 // openChooser clicks the subject, and returns the file input whose chooser that opens.
-func (s *step) openChooser(ctx context.Context, subject observe.Subject) (*page.Document, page.Object, error) {
-	chooser, err := s.tab.CatchChooser(ctx, chooserWait, func() error { return s.clickOn(ctx, subject, "click") })
+func (s *step) openChooser(ctx context.Context, subject locate.Subject) (*page.Document, inject.Node, error) {
+	chooser, err := s.tab.CatchChooser(ctx, chooserWait, func() error { return s.clickOn(ctx, subject, inject.GestureClick) })
 	switch {
 	case err != nil:
-		return nil, page.Object{}, err
+		return nil, inject.Node{}, err
 	case chooser == nil || chooser.Frame == nil || chooser.Node == 0:
-		return nil, page.Object{}, fault.Errorf(fault.ActionFailed, "%s was clicked, but opened no file chooser.", s.Element).WithHint(`Name the file input itself, as with the selector "input[type=file]".`)
+		return nil, inject.Node{}, fault.Errorf(fault.ActionFailed, "%s was clicked, but opened no file chooser.", s.Element).
+			WithHint(`Name the file input itself, as with the selector "input[type=file]".`)
 	case len(s.Files) > 1 && !chooser.Multiple:
-		return nil, page.Object{}, fault.Errorf(fault.ActionFailed, "The chooser takes one file, not %d.", len(s.Files)).WithHint("Upload one file at a time.")
+		return nil, inject.Node{}, fault.Errorf(fault.ActionFailed, "The chooser takes one file, not %d.", len(s.Files)).
+			WithHint("Upload one file at a time.")
 	}
 	doc, err := chooser.Frame.Document(ctx)
 	if err != nil {
-		return nil, page.Object{}, err
+		return nil, inject.Node{}, err
 	}
 	field, err := doc.Resolve(ctx, chooser.Node)
 	return doc, field, err

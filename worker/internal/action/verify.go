@@ -7,7 +7,6 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
-	"github.com/tabrein/tabrein/worker/internal/observe"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -16,11 +15,7 @@ func (a *Actor) Verify(ctx context.Context, args protocol.VerifyArgs) (protocol.
 	if err := a.observer.RequireLatest(args.SnapshotID); err != nil {
 		return protocol.Verdict{}, err
 	}
-	limit := a.browser.Settings().Timeout
-	if args.TimeoutMS != nil {
-		limit = time.Duration(*args.TimeoutMS) * time.Millisecond
-	}
-	verdict, err := a.await(ctx, args.Checks, args.FrameID, limit)
+	verdict, err := a.await(ctx, args.Checks, args.FrameID, a.browser.Timeout(args.TimeoutMS))
 	if err == nil && verdict.Passed {
 		verdict.Names = make([]protocol.Locator, len(args.Checks))
 		for i, check := range args.Checks {
@@ -36,7 +31,7 @@ func (a *Actor) Verify(ctx context.Context, args protocol.VerifyArgs) (protocol.
 func (a *Actor) await(ctx context.Context, checks []protocol.Check, frameID string, limit time.Duration) (protocol.Verdict, error) {
 	start := time.Now()
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
-		verdict, err := observe.Read(ctx, a.browser, func(ctx context.Context, tab *page.Tab) (protocol.Verdict, error) {
+		verdict, err := page.Read(ctx, a.browser, func(ctx context.Context, tab *page.Tab) (protocol.Verdict, error) {
 			root, err := tab.Frame(frameID)
 			if err != nil {
 				return protocol.Verdict{}, err
@@ -57,7 +52,8 @@ func lookOnce(ctx context.Context, root *page.Frame, checks []protocol.Check) (p
 	verdict := protocol.Verdict{Passed: true}
 	for i, check := range checks {
 		result, err := evaluate(ctx, root, check, false)
-		if _, isPassing := errors.AsType[page.Passing](err); isPassing || fault.HasCode(err, fault.SensitiveValue, fault.StaleReference, fault.NotFound, fault.CheckFailed) {
+		_, isRetryable := errors.AsType[page.RetryableError](err)
+		if isRetryable || fault.HasCode(err, fault.SensitiveValue, fault.StaleReference, fault.NotFound, fault.CheckFailed) {
 			result, err = protocol.CheckResult{Error: fault.AsError(err, fault.CheckFailed)}, nil
 		}
 		if err != nil {

@@ -9,7 +9,8 @@ import (
 	"github.com/tabrein/tabrein/internal/cut"
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
-	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/inject"
+	"github.com/tabrein/tabrein/worker/internal/locate"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -24,27 +25,27 @@ func (s *step) wait(ctx context.Context) error {
 	if s.Text != "" {
 		check = protocol.Check{Kind: "text", Contains: &s.Text}
 	}
-	return s.retryAs(ctx, manner{insists: true, onlyLooks: true}, func(ctx context.Context) error {
+	return s.retryAs(ctx, retryOptions{awaitsAbsent: true, onlyLooks: true}, func(ctx context.Context) error {
 		result, err := evaluate(ctx, s.tab.Main(), check, true)
 		if result.Pass && err == nil {
-			s.naming.element = s.nameRef(ctx, s.Ref, observe.UseText, observe.AnyName)
+			s.naming.element = s.nameRef(ctx, s.Ref, inject.UseText, inject.NeedAny)
 		}
 		if err != nil || result.Pass {
 			return err
 		}
 		if result.Error.Code != fault.CheckFailed {
-			return page.Passing{Reason: result.Error}
+			return page.Retryable(result.Error)
 		}
 		code := fault.NotFound
 		if s.Named() {
 			code = fault.NotVisible
 		}
-		return page.Passing{Reason: fault.Errorf(code, "%s", result.Error.Message).WithHint("Look at the page, or wait longer with timeout_ms.")}
+		return page.Retryable(fault.Errorf(code, "%s", result.Error.Message).WithHint("Look at the page, or wait longer with timeout_ms."))
 	})
 }
 
 func (s *step) read(ctx context.Context) error {
-	return s.retryAs(ctx, manner{onlyLooks: true}, func(ctx context.Context) error {
+	return s.retryAs(ctx, retryOptions{onlyLooks: true}, func(ctx context.Context) error {
 		r := textReader{limit: s.readShare}
 		gaps, err := s.readInto(ctx, &r)
 		if s.result.Text, s.result.Note = clipBytes(r.text, s.readShare), ""; len(gaps) > 0 {
@@ -54,18 +55,18 @@ func (s *step) read(ctx context.Context) error {
 	})
 }
 
-func (s *step) readInto(ctx context.Context, r *textReader) (observe.Gaps, error) {
+func (s *step) readInto(ctx context.Context, r *textReader) (locate.Gaps, error) {
 	if !s.Named() {
-		return observe.EachDocument(ctx, s.tab.Main(), r.visit)
+		return locate.EachDocument(ctx, s.tab.Main(), r.visit)
 	}
-	subject, err := s.locate(ctx, observe.UseText)
+	subject, err := s.locate(ctx, inject.UseText)
 	if err == nil {
-		r.text, err = page.Call[string](ctx, subject.Doc, "readText", map[string]any{"subject": subject, "limit": r.limit})
+		r.text, err = page.Call(ctx, subject.Doc, inject.ReadText(subject.ID, r.limit))
 	}
 	if err != nil {
 		return nil, err
 	}
-	return observe.EachDocumentIn(ctx, subject, r.visit)
+	return locate.EachDocumentIn(ctx, subject, r.visit)
 }
 
 // textReader adds the visible text of documents to its own, up to about limit, and notes their frames.
@@ -80,7 +81,7 @@ func (r *textReader) visit(ctx context.Context, doc *page.Document) error {
 	if room <= 1 && cut.EndsInCut(r.text) {
 		return nil
 	}
-	more, err := page.Call[string](ctx, doc, "readText", map[string]any{"limit": max(room, 1)})
+	more, err := page.Call(ctx, doc, inject.ReadText(inject.Subject{}, max(room, 1)))
 	if r.frames = append(r.frames, doc.Frame.ID()); more != "" {
 		r.text = strings.TrimSpace(r.text + "\n\n" + more)
 	}

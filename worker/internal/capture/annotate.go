@@ -6,6 +6,8 @@ import (
 	"image/draw"
 	"slices"
 	"strconv"
+
+	"github.com/tabrein/tabrein/worker/internal/inject"
 )
 
 // digits are 0 to 9, each seven rows of five dots.
@@ -18,15 +20,19 @@ const digitWidth, digitHeight, dotSize = 5, 7, 2
 
 // annotate outlines each control, and tags it with its ref in the same colour. It draws on the
 // picture, so the page never knows.
-func annotate(img *image.RGBA, area box, labels []label) {
+func annotate(img *image.RGBA, area inject.Box, labels []inject.Label) {
 	inks := []color.RGBA{{200, 0, 40, 255}, {0, 70, 200, 255}, {0, 115, 50, 255}, {140, 0, 170, 255}}
-	scale := float64(img.Rect.Dx()) / area.width()
+	scale := float64(img.Rect.Dx()) / area.Width()
+	pixel := func(x, y float64) image.Point { return image.Pt(int((x-area.Left)*scale), int((y-area.Top)*scale)) }
 	outlines := make([]image.Rectangle, len(labels))
 	for i, l := range labels {
-		r := image.Rect(int((l.Box.Left-area.Left)*scale), int((l.Box.Top-area.Top)*scale), int((l.Box.Right-area.Left)*scale), int((l.Box.Bottom-area.Top)*scale))
+		r := image.Rectangle{pixel(l.Box.Left, l.Box.Top), pixel(l.Box.Right, l.Box.Bottom)}.Canon()
 		outlines[i] = r
-		for _, edge := range [][4]int{{r.Min.X, r.Min.Y, r.Max.X, r.Min.Y + 1}, {r.Min.X, r.Max.Y - 1, r.Max.X, r.Max.Y}, {r.Min.X, r.Min.Y, r.Min.X + 1, r.Max.Y}, {r.Max.X - 1, r.Min.Y, r.Max.X, r.Max.Y}} {
-			paint(img, image.Rect(edge[0], edge[1], edge[2], edge[3]), inks[i%len(inks)])
+		for _, edge := range []image.Rectangle{
+			image.Rect(r.Min.X, r.Min.Y, r.Max.X, r.Min.Y+1), image.Rect(r.Min.X, r.Max.Y-1, r.Max.X, r.Max.Y),
+			image.Rect(r.Min.X, r.Min.Y, r.Min.X+1, r.Max.Y), image.Rect(r.Max.X-1, r.Min.Y, r.Max.X, r.Max.Y),
+		} {
+			paint(img, edge, inks[i%len(inks)])
 		}
 	}
 	var tags []image.Rectangle
@@ -48,9 +54,10 @@ func freeSpot(bounds, control image.Rectangle, size image.Point, tags, controls 
 	inside := []image.Point{{right - size.X, top}, {left, top}, {right - size.X, bottom - size.Y}}
 	for i, corner := range slices.Concat(beside, inside, beside) {
 		tag := image.Rectangle{corner, corner.Add(size)}
+		hides := func(other image.Rectangle) bool { return tag.Overlaps(other) && !control.In(other) }
 		if i >= len(beside) {
 			tag = tag.Add(image.Pt(max(0, -tag.Min.X)+min(0, bounds.Max.X-tag.Max.X), max(0, -tag.Min.Y)+min(0, bounds.Max.Y-tag.Max.Y)))
-		} else if !tag.In(bounds) || slices.ContainsFunc(controls, func(other image.Rectangle) bool { return tag.Overlaps(other) && !control.In(other) }) {
+		} else if !tag.In(bounds) || slices.ContainsFunc(controls, hides) {
 			continue
 		}
 		if !slices.ContainsFunc(tags, tag.Overlaps) {

@@ -14,7 +14,7 @@ import (
 	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
-	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/inject"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -33,9 +33,9 @@ type Camera struct {
 // shot is a picture that is yet to be taken.
 type shot struct {
 	tab    *page.Tab
-	area   box // in the top document's viewport, which it may exceed
+	area   inject.Box // in the top document's viewport, which it may exceed
 	params cdppage.CaptureScreenshotParams
-	labels []label
+	labels []inject.Label
 }
 
 // Screenshot serves tab_capture.
@@ -45,23 +45,25 @@ func (c Camera) Screenshot(ctx context.Context, args protocol.CaptureArgs) (prot
 
 // Picture is Screenshot of an element that is named in any way, or not at all.
 func (c Camera) Picture(ctx context.Context, args protocol.CaptureArgs, el protocol.Element) (protocol.Picture, error) {
-	return again(func(restless frameSet) (protocol.Picture, error) {
-		s, err := observe.Read(ctx, c.Browser, func(ctx context.Context, tab *page.Tab) (*shot, error) { return compose(ctx, tab, args, el) })
+	return retrySpoiled(func(unstable frameSet) (protocol.Picture, error) {
+		s, err := page.Read(ctx, c.Browser, func(ctx context.Context, tab *page.Tab) (*shot, error) {
+			return planShot(ctx, tab, args, el)
+		})
 		if err != nil {
 			return protocol.Picture{}, err
 		}
-		ctx, cancel := s.tab.Use(ctx, max(protocol.CaptureTimeouts*c.Browser.Settings().Timeout, leastDrawTime))
+		ctx, cancel := s.tab.WithTimeout(ctx, max(protocol.CaptureTimeouts*c.Browser.Settings().Timeout, leastDrawTime))
 		defer cancel()
-		v := veil{host: c.Host, tab: s.tab, restless: restless}
-		png, err := v.during(ctx, func() ([]byte, error) {
+		m := mask{host: c.Host, tab: s.tab, unstable: unstable}
+		png, err := m.during(ctx, func() ([]byte, error) {
 			taken, err := cdp.Call(ctx, s.tab.Session(), cdppage.CaptureScreenshot, s.params)
 			return taken.Data, refused(err, "picture")
 		})
 		if err != nil {
 			return protocol.Picture{}, err
 		}
-		picture, err := develop(png, s.area, s.labels)
-		picture.BlankFrames = v.blanked
+		picture, err := renderPicture(png, s.area, s.labels)
+		picture.BlankFrames = m.blanked
 		return picture, err
 	})
 }
@@ -69,18 +71,19 @@ func (c Camera) Picture(ctx context.Context, args protocol.CaptureArgs, el proto
 // refused explains the browser's refusal to draw.
 func refused(err error, what string) error {
 	if refusal, ok := errors.AsType[*cdp.Error](err); ok {
-		return fault.Errorf(fault.ActionFailed, "The browser made no %s: %.200s.", what, refusal.Message).WithHint("Let the page finish loading, then try again.")
+		return fault.Errorf(fault.ActionFailed, "The browser made no %s: %.200s.", what, refusal.Message).
+			WithHint("Let the page finish loading, then try again.")
 	}
 	return err
 }
 
-// compose settles what the picture covers. It runs before the veil, under which refs would go stale.
-func compose(ctx context.Context, tab *page.Tab, args protocol.CaptureArgs, el protocol.Element) (*shot, error) {
+// planShot settles what the picture covers. It runs before the mask, under which refs would go stale.
+func planShot(ctx context.Context, tab *page.Tab, args protocol.CaptureArgs, el protocol.Element) (*shot, error) {
 	frame, err := tab.Frame(args.FrameID)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := frame.Revealed(ctx); err != nil {
+	if _, err := frame.Prepared(ctx); err != nil {
 		return nil, err
 	}
 	s := &shot{tab: tab, params: cdppage.CaptureScreenshotParams{Format: "png", OptimizeForSpeed: new(true)}}
@@ -99,30 +102,32 @@ func compose(ctx context.Context, tab *page.Tab, args protocol.CaptureArgs, el p
 		return nil, err
 	}
 	visual, content := metrics.CSSVisualViewport, metrics.CSSContentSize
-	view := sized(visual.OffsetX, visual.OffsetY, float64(emulation.Viewport.Width)/visual.Scale, float64(emulation.Viewport.Height)/visual.Scale)
+	screen := emulation.Viewport
+	view := inject.Sized(visual.OffsetX, visual.OffsetY, float64(screen.Width)/visual.Scale, float64(screen.Height)/visual.Scale)
 	scrollX, scrollY := visual.PageX-visual.OffsetX, visual.PageY-visual.OffsetY
-	whole := sized(content.X-scrollX, content.Y-scrollY, content.Width, content.Height)
+	whole := inject.Sized(content.X-scrollX, content.Y-scrollY, content.Width, content.Height)
 	density := max(emulation.Scale, 1)
 	switch {
 	case isPart:
-		s.area = s.area.intersect(whole)
+		s.area = s.area.Intersect(whole)
 	case args.FullPage:
 		s.area = whole
 	default:
 		s.area, density = view, density*visual.Scale
 	}
-	if s.area.isEmpty() {
-		return nil, page.Passing{Reason: fault.Errorf(fault.NotVisible, "What was to be captured lies outside the page.").WithHint("Open what holds it, or capture the page.")}
+	if s.area.IsEmpty() {
+		return nil, page.Retryable(fault.Errorf(fault.NotVisible, "What was to be captured lies outside the page.").
+			WithHint("Open what holds it, or capture the page."))
 	}
-	if width, height := s.area.width()*density, s.area.height()*density; width*height > maxPixels {
+	if width, height := s.area.Width()*density, s.area.Height()*density; width*height > maxPixels {
 		return nil, fault.Errorf(fault.CaptureTooLarge, "The picture would be %.0f×%.0f pixels, over the limit of %d million.", width, height, maxPixels/1_000_000).
 			WithHint("Capture the viewport or one element, or use tab_pdf.")
 	}
 	if isPart || args.FullPage {
 		x, y := math.Floor(s.area.Left+scrollX), math.Floor(s.area.Top+scrollY)
 		clip := cdppage.Viewport{X: x, Y: y, Width: math.Ceil(s.area.Right+scrollX) - x, Height: math.Ceil(s.area.Bottom+scrollY) - y, Scale: 1}
-		s.params.Clip, s.params.CaptureBeyondViewport = &clip, new(s.area.intersect(view) != s.area)
-		s.area = sized(x-scrollX, y-scrollY, clip.Width, clip.Height)
+		s.params.Clip, s.params.CaptureBeyondViewport = &clip, new(s.area.Intersect(view) != s.area)
+		s.area = inject.Sized(x-scrollX, y-scrollY, clip.Width, clip.Height)
 	}
 	if args.Annotate {
 		s.labels, err = labelsIn(ctx, tab, s.area)

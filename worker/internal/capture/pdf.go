@@ -10,7 +10,8 @@ import (
 	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
-	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/inject"
+	"github.com/tabrein/tabrein/worker/internal/locate"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -26,9 +27,9 @@ func (c Camera) PDF(ctx context.Context, args protocol.PDFArgs) (protocol.PDF, e
 	if args.Format == "Letter" {
 		params.PaperWidth, params.PaperHeight = 8.5, 11
 	}
-	return again(func(restless frameSet) (protocol.PDF, error) {
-		tab, err := observe.Read(ctx, c.Browser, func(ctx context.Context, tab *page.Tab) (*page.Tab, error) {
-			_, err := tab.Main().Revealed(ctx)
+	return retrySpoiled(func(unstable frameSet) (protocol.PDF, error) {
+		tab, err := page.Read(ctx, c.Browser, func(ctx context.Context, tab *page.Tab) (*page.Tab, error) {
+			_, err := tab.Main().Prepared(ctx)
 			return tab, err
 		})
 		if err != nil {
@@ -40,8 +41,8 @@ func (c Camera) PDF(ctx context.Context, args protocol.PDFArgs) (protocol.PDF, e
 		defer cancel()
 		ctx, stop := tab.Watch(ctx)
 		defer stop()
-		v := veil{host: c.Host, tab: tab, print: true, restless: restless}
-		data, err := v.during(ctx, func() ([]byte, error) {
+		m := mask{host: c.Host, tab: tab, print: true, unstable: unstable}
+		data, err := m.during(ctx, func() ([]byte, error) {
 			printed, err := cdp.Call(ctx, tab.Session(), cdppage.PrintToPDF, params)
 			if err != nil {
 				return nil, refused(err, "PDF")
@@ -51,17 +52,18 @@ func (c Camera) PDF(ctx context.Context, args protocol.PDFArgs) (protocol.PDF, e
 		if err != nil {
 			return protocol.PDF{}, err
 		}
-		return protocol.PDF{Data: data, BlankFrames: v.blanked, Unprinted: v.unprinted(ctx)}, nil
+		return protocol.PDF{Data: data, BlankFrames: m.blanked, Unprinted: m.unprinted(ctx)}, nil
 	})
 }
 
 // unprinted lists the frames that were cleared, but that this browser cannot print.
-func (v *veil) unprinted(ctx context.Context) (names []string) {
-	if prints, err := page.Call[bool](ctx, v.lowered[v.tab.Main()], "printsOtherProcesses"); prints || err != nil {
+func (m *mask) unprinted(ctx context.Context) (names []string) {
+	if prints, err := page.Call(ctx, m.masked[m.tab.Main()], inject.PrintsOtherProcesses()); prints || err != nil {
 		return nil
 	}
-	for _, frame := range v.tab.Main().Frames() {
-		if frame.Parent() != nil && !v.sharesProcess(frame) && v.sharesProcess(frame.Parent()) && !slices.Contains(v.blanked, frame.Name()) && observe.IsShown(ctx, frame) {
+	for _, frame := range m.tab.Main().Frames() {
+		leavesProcess := frame.Parent() != nil && !m.sharesProcess(frame) && m.sharesProcess(frame.Parent())
+		if leavesProcess && !slices.Contains(m.blanked, frame.Name()) && locate.IsShown(ctx, frame) {
 			names = append(names, frame.Name())
 		}
 	}
@@ -77,7 +79,8 @@ func readStream(ctx context.Context, session cdp.Session, stream cdpio.StreamHan
 			return nil, refused(err, "PDF")
 		}
 		if pdf = append(pdf, chunk.Data...); len(pdf) > protocol.MaxPDFBytes {
-			return nil, fault.Errorf(fault.CaptureTooLarge, "The PDF is over %d MiB.", protocol.MaxPDFBytes>>20).WithHint("Print a shorter page, or use tab_extract.")
+			return nil, fault.Errorf(fault.CaptureTooLarge, "The PDF is over %d MiB.", protocol.MaxPDFBytes>>20).
+				WithHint("Print a shorter page, or use tab_extract.")
 		}
 		if chunk.EOF {
 			return pdf, nil

@@ -33,11 +33,13 @@ type cursor struct {
 func (e *Extractor) resume(tab *page.Tab, name string) (content, error) {
 	at := slices.IndexFunc(e.cursors, func(c cursor) bool { return c.name == name })
 	if at < 0 {
-		return content{}, fault.Errorf(fault.InvalidArgument, "cursor %.20q is not from a recent tab_extract of this session.", name).WithHint("Extract again without it.")
+		return content{}, fault.Errorf(fault.InvalidArgument, "cursor %.20q is not from a recent tab_extract of this session.", name).
+			WithHint("Extract again without it.")
 	}
 	rest := e.cursors[at].rest
 	if !rest.doc.IsCurrent() || rest.doc.Frame.Tab() != tab {
-		return content{}, fault.Errorf(fault.StaleSnapshot, "The cursor belongs to a page that is no longer shown.").WithHint("Extract again without it.")
+		return content{}, fault.Errorf(fault.StaleSnapshot, "The cursor belongs to a page that is no longer shown.").
+			WithHint("Extract again without it.")
 	}
 	return rest, nil
 }

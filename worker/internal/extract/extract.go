@@ -9,7 +9,8 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
-	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/inject"
+	"github.com/tabrein/tabrein/worker/internal/locate"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -41,7 +42,7 @@ type content struct {
 
 // Extract serves tab_extract.
 func (e *Extractor) Extract(ctx context.Context, args protocol.ExtractArgs) (protocol.Extract, error) {
-	c, err := observe.Read(ctx, e.browser, func(ctx context.Context, tab *page.Tab) (content, error) {
+	c, err := page.Read(ctx, e.browser, func(ctx context.Context, tab *page.Tab) (content, error) {
 		if args.Cursor != "" {
 			return e.resume(tab, args.Cursor)
 		}
@@ -54,47 +55,39 @@ func (e *Extractor) Extract(ctx context.Context, args protocol.ExtractArgs) (pro
 }
 
 func (e *Extractor) read(ctx context.Context, tab *page.Tab, args protocol.ExtractArgs) (c content, err error) {
-	frame, err := tab.Frame(args.FrameID)
+	frame, scope, err := locate.Scope(ctx, tab, args.FrameID, protocol.Element{Ref: args.Ref, Selector: args.Selector})
 	if err != nil {
 		return c, err
-	}
-	var scope *observe.Subject
-	if named := (protocol.Element{Ref: args.Ref, Selector: args.Selector}); named.Named() {
-		subject, err := observe.Locate(ctx, frame, named, observe.UseText)
-		if err != nil {
-			return c, err
-		}
-		frame, scope = subject.Doc.Frame, &subject
 	}
 	if c.doc, err = frame.Document(ctx); err != nil {
 		return c, err
 	}
 	c.Kind = args.Kind
-	g := gathering{root: frame, room: maxChars}
+	g := gathering{root: frame, scope: scope.ID, room: maxChars}
 	var parts []string
 	collect := func(_ *page.Document, part string) { parts = append(parts, part) }
 	switch args.Kind {
 	case "links":
-		err = gather(ctx, &g, frame, scope, "contentLinks", func(_ *page.Document, links []protocol.Link) { c.Links = append(c.Links, links...) })
+		err = gather(ctx, &g, frame, inject.ContentLinks, func(_ *page.Document, links []protocol.Link) { c.Links = append(c.Links, links...) })
 	case "table":
-		err = c.readTable(ctx, &g, frame, scope)
+		err = c.readTable(ctx, &g)
 	case "markdown":
-		if err = gather(ctx, &g, frame, scope, "contentMarkup", collect); err == nil {
+		if err = gather(ctx, &g, frame, inject.ContentMarkup, collect); err == nil {
 			c.Text, err = e.markdown(ctx, strings.Join(parts, "<div></div>"))
 		}
 	default:
-		err = gather(ctx, &g, frame, scope, "contentText", collect)
+		err = gather(ctx, &g, frame, inject.ContentText, collect)
 		c.Text = strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
 	}
 	c.cut, c.Unread = c.cut || g.room < 0, g.unread
 	return c, err
 }
 
-func (c *content) readTable(ctx context.Context, g *gathering, frame *page.Frame, scope *observe.Subject) error {
-	var tables []observe.Subject
-	err := gather(ctx, g, frame, scope, "contentTables", func(doc *page.Document, handles []int) {
+func (c *content) readTable(ctx context.Context, g *gathering) error {
+	var tables []locate.Subject
+	err := gather(ctx, g, g.root, inject.ContentTables, func(doc *page.Document, handles []int) {
 		for _, handle := range handles {
-			tables = append(tables, observe.Subject{Doc: doc, Handle: handle})
+			tables = append(tables, locate.Held(doc, handle))
 		}
 	})
 	switch {
@@ -108,21 +101,15 @@ func (c *content) readTable(ctx context.Context, g *gathering, frame *page.Frame
 	case len(tables) > 1:
 		return severalTables(ctx, tables)
 	}
-	table, err := page.Call[struct {
-		Rows      [][]string `json:"rows"`
-		Cut       bool       `json:"cut"`
-		Shortened bool       `json:"shortened"`
-		Loaded    int        `json:"loaded"`
-		Total     int        `json:"total"`
-	}](ctx, tables[0].Doc, "contentTable", reading{&tables[0], maxChars})
+	table, err := page.Call(ctx, tables[0].Doc, inject.ContentTable(tables[0].ID, maxChars))
 	c.Rows, c.cut, c.Truncated, c.RowsLoaded, c.RowsTotal = table.Rows, table.Cut, table.Shortened, table.Loaded, table.Total
 	return err
 }
 
-func severalTables(ctx context.Context, tables []observe.Subject) error {
+func severalTables(ctx context.Context, tables []locate.Subject) error {
 	var listed []string
 	for _, table := range tables[:min(len(tables), tablesListed)] {
-		offer, err := page.Call[string](ctx, table.Doc, "describeTable", table)
+		offer, err := page.Call(ctx, table.Doc, inject.DescribeTable(table.ID))
 		if err != nil {
 			return err
 		}
@@ -131,5 +118,6 @@ func severalTables(ctx context.Context, tables []observe.Subject) error {
 	if len(tables) > len(listed) {
 		listed = append(listed, "…")
 	}
-	return fault.Errorf(fault.AmbiguousTarget, "There are %d tables: %s.", len(tables), strings.Join(listed, ", ")).WithHint("Give the ref of the one you mean, or a selector.")
+	return fault.Errorf(fault.AmbiguousTarget, "There are %d tables: %s.", len(tables), strings.Join(listed, ", ")).
+		WithHint("Give the ref of the one you mean, or a selector.")
 }

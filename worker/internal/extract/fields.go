@@ -6,14 +6,15 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
-	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/inject"
+	"github.com/tabrein/tabrein/worker/internal/locate"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
 // Fields reads the fields of tab_extract_structured. One that matches nothing in the frame is looked
 // for in all the frames inside it.
 func (e *Extractor) Fields(ctx context.Context, args protocol.FieldsArgs) ([]protocol.FieldMatches, error) {
-	return observe.Read(ctx, e.browser, func(ctx context.Context, tab *page.Tab) ([]protocol.FieldMatches, error) {
+	return page.Read(ctx, e.browser, func(ctx context.Context, tab *page.Tab) ([]protocol.FieldMatches, error) {
 		root, err := tab.Frame(args.FrameID)
 		if err != nil {
 			return nil, err
@@ -22,7 +23,7 @@ func (e *Extractor) Fields(ctx context.Context, args protocol.FieldsArgs) ([]pro
 		settled := make([]bool, len(args.Fields))
 		most := protocol.MaxFieldMatches
 		var refusal error // EachDocument makes only a gap of an inner frame's
-		gaps, err := observe.EachDocument(ctx, root, func(ctx context.Context, doc *page.Document) error {
+		gaps, err := locate.EachDocument(ctx, root, func(ctx context.Context, doc *page.Document) error {
 			var open []int
 			var fields []protocol.Field
 			for i, field := range args.Fields {
@@ -33,7 +34,7 @@ func (e *Extractor) Fields(ctx context.Context, args protocol.FieldsArgs) ([]pro
 			if len(open) == 0 {
 				return nil
 			}
-			found, err := page.Call[[]protocol.FieldMatches](ctx, doc, "readFields", map[string]any{"fields": fields, "most": most, "limit": protocol.MaxFieldChars})
+			found, err := page.Call(ctx, doc, inject.ReadFields(fields, most, protocol.MaxFieldChars))
 			if fault.HasCode(err, fault.SensitiveValue) {
 				refusal = err
 			}

@@ -3,40 +3,36 @@ package extract
 import (
 	"context"
 
-	"github.com/tabrein/tabrein/worker/internal/observe"
+	"github.com/tabrein/tabrein/worker/internal/inject"
+	"github.com/tabrein/tabrein/worker/internal/locate"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
-
-// reading is what the page's content functions take.
-type reading struct {
-	Scope *observe.Subject `json:"scope,omitzero"`
-	Limit int              `json:"limit"`
-}
 
 // gathering is one extraction's way through a page's frames.
 type gathering struct {
 	root   *page.Frame
-	room   int      // characters; below 0 once something is left out
-	unread []string // frames that are shown but could not be read
+	scope  inject.Subject // in root
+	room   int            // characters; below 0 once something is left out
+	unread []string       // frames that are shown but could not be read
 }
 
-// gather runs a content function in the frame and in those that it shows, and hands on the parts in order.
-func gather[T any](ctx context.Context, g *gathering, frame *page.Frame, scope *observe.Subject, function string, take func(*page.Document, T)) error {
-	own := ctx
+// reader is one of the page's content functions.
+type reader[T any] func(inject.Reading) inject.Call[inject.Content[T]]
+
+// gather reads the frame and those that it shows, and hands on the parts in order.
+func gather[T any](ctx context.Context, g *gathering, frame *page.Frame, read reader[T], take func(*page.Document, T)) error {
+	own, reading := ctx, inject.Reading{Scope: g.scope, Limit: g.room}
 	if frame != g.root {
 		var cancel context.CancelFunc
-		own, cancel = observe.WithFrameWait(ctx)
+		own, cancel = locate.WithFrameWait(ctx)
 		defer cancel()
+		reading.Scope = inject.Subject{}
 	}
-	doc, err := frame.Revealed(own)
+	doc, err := frame.Prepared(own)
 	if err != nil {
 		return err
 	}
-	found, err := page.Call[struct {
-		Parts  []T      `json:"parts"`
-		Frames []string `json:"frames"`
-		Size   int      `json:"size"`
-	}](own, doc, function, reading{scope, g.room})
+	found, err := page.Call(own, doc, read(reading))
 	if err != nil {
 		return err
 	}
@@ -52,7 +48,7 @@ func gather[T any](ctx context.Context, g *gathering, frame *page.Frame, scope *
 			continue
 		}
 		inner, err := frame.Tab().Frame(found.Frames[i])
-		if err == nil && gather(ctx, g, inner, nil, function, take) != nil {
+		if err == nil && gather(ctx, g, inner, read, take) != nil {
 			g.unread = append(g.unread, inner.Name())
 		}
 	}

@@ -43,7 +43,8 @@ func (e *Extractor) markdown(ctx context.Context, markup string) (string, error)
 }
 
 func errNoMarkdown(cause error) error {
-	return fault.Errorf(fault.ExtractionLimit, "The page cannot be written as Markdown: %v.", cause).WithHint("Give a selector, or use the kind text.")
+	return fault.Errorf(fault.ExtractionLimit, "The page cannot be written as Markdown: %v.", cause).
+		WithHint("Give a selector, or use the kind text.")
 }
 
 // setSecretsAside swaps each secret for a token. Markdown's escapes and emphasis would change it

@@ -90,12 +90,12 @@ func (j *Journal) fetchBody(r *request) {
 				if ok && r.held != nil {
 					j.keep(&r.responseBody, text)
 				}
-				j.tellNow(r)
+				j.reportDeferred(r)
 			})
 		})
 		return
 	}
-	j.tellNow(r)
+	j.reportDeferred(r)
 }
 
 func decodeBody(reply cdp.Reply) (string, bool) {
@@ -113,21 +113,21 @@ func decodeBody(reply cdp.Reply) (string, bool) {
 	return string(raw), err == nil
 }
 
-// tellWithBody holds a failure's event back until its body is there, or bodyWait has passed.
-func (j *Journal) tellWithBody(r *request) {
-	r.untold, j.awaited[r] = true, true
-	r.deadline = time.AfterFunc(bodyWait, func() { j.update(func() { j.tellNow(r) }) })
+// deferReport holds a failure's event back until its body is there, or bodyWait has passed.
+func (j *Journal) deferReport(r *request) {
+	r.deferred, j.awaited[r] = true, true
+	r.deadline = time.AfterFunc(bodyWait, func() { j.update(func() { j.reportDeferred(r) }) })
 }
 
-// tellNow reports a failure that was held back. It stays pending until the report has been made.
-func (j *Journal) tellNow(r *request) {
-	if !r.untold || r.deadline == nil {
+// reportDeferred reports a failure that was held back. It stays pending until the report has been made.
+func (j *Journal) reportDeferred(r *request) {
+	if !r.deferred || r.deadline == nil {
 		return
 	}
 	r.deadline.Stop()
 	r.deadline = nil
-	j.tell(r, strings.TrimSpace(r.responseBody.Text))
-	j.told = append(j.told, r)
+	j.reportFailure(r, strings.TrimSpace(r.responseBody.Text))
+	j.reported = append(j.reported, r)
 }
 
 func (r *request) detail(captureAll bool) protocol.ExchangeDetail {

@@ -46,7 +46,7 @@ func TestOnlyThePagesOwnErrorsRaiseEvents(t *testing.T) {
 	r.print("error", "first\nsecond")
 	r.print("error", "Error: thrown\n    at f (app.js:1:2)")
 	r.print("error", strings.Repeat("é", maxMessage))
-	want(t, r.told(), []protocol.Event{
+	want(t, r.reported(), []protocol.Event{
 		{Kind: protocol.EventConsoleError, Origin: site, Text: cut.At("first\nsecond", len("first"))},
 		{Kind: protocol.EventConsoleError, Origin: site, Text: "Error: thrown"},
 		{Kind: protocol.EventConsoleError, Origin: site, Text: cut.At(strings.Repeat("é", maxMessage), maxEventText)},

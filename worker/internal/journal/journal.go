@@ -38,15 +38,15 @@ type Journal struct {
 	captureAll bool
 	sources    sources
 	causes     causes
-	messages   ledger[*message]
-	requests   ledger[*request]
+	messages   boundedBuffer[*message]
+	requests   boundedBuffer[*request]
 	bodies     queue[*body]
 	open       map[string]*request // by the browser's id
 	awaited    map[*request]bool   // those that Pending looks at
 	writes     []write
 	fetching   int // bodies asked for
 	outbox     []protocol.Event
-	told       []*request // whose events are in the outbox
+	reported   []*request // whose events are in the outbox
 	wake       bool
 }
 
@@ -56,8 +56,8 @@ func New(report func(protocol.Event), changed func()) *Journal {
 	j := &Journal{
 		report: report, changed: changed, now: time.Now,
 		sources: newSources(), causes: newCauses(),
-		messages: newLedger[*message](maxMessages, maxMessageBytes),
-		requests: newLedger[*request](maxRequests, maxRequestBytes),
+		messages: newBoundedBuffer[*message](maxMessages, maxMessageBytes),
+		requests: newBoundedBuffer[*request](maxRequests, maxRequestBytes),
 		open:     map[string]*request{}, awaited: map[*request]bool{},
 	}
 	j.requests.lost = j.release
@@ -152,15 +152,15 @@ func onRequest(j *Journal, at place, e cdp.Event, apply func(*request, progress)
 func (j *Journal) update(change func()) {
 	j.mu.Lock()
 	change()
-	events, told, wake := j.outbox, j.told, j.wake
-	j.outbox, j.told, j.wake = nil, nil, false
+	events, reported, wake := j.outbox, j.reported, j.wake
+	j.outbox, j.reported, j.wake = nil, nil, false
 	j.mu.Unlock()
 	for _, e := range events {
 		j.report(e)
 	}
-	for _, r := range told {
+	for _, r := range reported {
 		j.update(func() {
-			r.untold = false
+			r.deferred = false
 			j.stopAwaiting(r)
 		})
 	}
@@ -175,7 +175,7 @@ func (j *Journal) gateDropped(_ place, p protocol.Dropped) {
 	if p.Network > 0 {
 		// The events that would have ended them may be among the lost.
 		for r := range j.awaited {
-			if !r.untold {
+			if !r.deferred {
 				j.stopAwaiting(r)
 			}
 		}

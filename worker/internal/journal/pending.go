@@ -15,7 +15,7 @@ func (j *Journal) Pending(tabID string, since time.Time) bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for r := range j.awaited {
-		if r.isCall() && !r.untold && j.now().Sub(r.headersAt) >= bodyPatience {
+		if r.isCall() && !r.deferred && j.now().Sub(r.headersAt) >= bodyPatience {
 			delete(j.awaited, r)
 		} else if r.TabID == tabID && !r.began.Before(since) {
 			return true
@@ -60,7 +60,7 @@ func (j *Journal) abandon(which func(*request) bool) {
 	for _, r := range j.open {
 		if which(r) {
 			j.end(r, 0, protocol.OutcomeCancelled, "its page went away")
-			j.tellNow(r)
+			j.reportDeferred(r)
 		}
 	}
 }

@@ -35,7 +35,8 @@ func (j *Journal) Exchange(id int) (protocol.ExchangeDetail, error) {
 		return protocol.ExchangeDetail{}, fault.Errorf(fault.NotFound, "Request r%d was dropped to make room for newer ones.", id).
 			WithHint("Make the page send it again, then list the requests.")
 	}
-	return protocol.ExchangeDetail{}, fault.Errorf(fault.NotFound, "There is no request r%d.", id).WithHint("Leave out request_id to list the requests.")
+	return protocol.ExchangeDetail{}, fault.Errorf(fault.NotFound, "There is no request r%d.", id).
+		WithHint("Leave out request_id to list the requests.")
 }
 
 // Diagnostics returns the latest requests and errors, reduced to what evidence may hold.

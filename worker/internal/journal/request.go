@@ -40,7 +40,7 @@ type request struct {
 	top                            bool // a tab's own document
 	refused                        bool // by the gate
 	whole                          bool // its response arrived to the end
-	untold                         bool // its event waits for its body
+	deferred                       bool // its event waits for its body
 	deadline                       *time.Timer
 }
 
@@ -173,9 +173,9 @@ func (j *Journal) responded(r *request, p progress) {
 	case r.Type == "websocket" && r.Status == http.StatusSwitchingProtocols:
 		j.end(r, 0, protocol.OutcomeOK, "")
 	case r.Outcome == protocol.OutcomeHTTPError && r.isCall():
-		j.tellWithBody(r)
+		j.deferReport(r)
 	case r.Outcome == protocol.OutcomeHTTPError:
-		j.tell(r, "")
+		j.reportFailure(r, "")
 	}
 }
 
@@ -195,17 +195,17 @@ func (j *Journal) failed(r *request, p progress) {
 	if main := j.open[r.preflightOf]; main != nil {
 		main.preflightError = reason
 	}
-	alreadyTold := r.Outcome == protocol.OutcomeHTTPError
+	isReported := r.Outcome == protocol.OutcomeHTTPError
 	j.end(r, p.Timestamp, outcome, reason)
 	switch {
-	case alreadyTold:
-		j.tellNow(r)
+	case isReported:
+		j.reportDeferred(r)
 	case outcome == protocol.OutcomeBlocked:
 		if origin := originOf(r.URL); !r.refused && !r.top && j.causes.firstMention(origin) {
 			j.outbox = append(j.outbox, protocol.Event{Kind: protocol.EventBlocked, Origin: origin})
 		}
 	case r.wentWrong():
-		j.tell(r, reason)
+		j.reportFailure(r, reason)
 	}
 }
 
@@ -219,7 +219,7 @@ func (j *Journal) end(r *request, clock float64, outcome, reason string) {
 		r.MS = int((clock - r.clock) * 1000)
 	}
 	delete(j.open, r.browserID)
-	if !r.untold {
+	if !r.deferred {
 		j.stopAwaiting(r)
 	}
 	if !r.wentWrong() && !j.captureAll && r.requestBody.Text != "" {
@@ -228,20 +228,20 @@ func (j *Journal) end(r *request, clock float64, outcome, reason string) {
 	j.requests.touch(r, len(r.Reason))
 }
 
-// release lets go of a request that the ledger has dropped.
+// release lets go of a request that the boundedBuffer has dropped.
 func (j *Journal) release(r *request) {
 	if j.open[r.browserID] == r {
 		delete(j.open, r.browserID)
 	}
-	j.tellNow(r)
+	j.reportDeferred(r)
 	j.stopAwaiting(r)
 	j.discard(&r.requestBody, madeRoom)
 	j.discard(&r.responseBody, madeRoom)
 	r.requestHeaders, r.responseHeaders = nil, nil // The queue of bodies may still point into r.
 }
 
-// tell reports a failure, unless it is noise or is reported as a navigation's or another request's.
-func (j *Journal) tell(r *request, text string) {
+// reportFailure reports a failure, unless it is noise or is reported as a navigation's or another request's.
+func (j *Journal) reportFailure(r *request, text string) {
 	if r.top || r.Type == "preflight" || r.Type == "other" && strings.Contains(r.URL, "/favicon") {
 		return
 	}

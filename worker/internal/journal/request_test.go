@@ -44,7 +44,7 @@ func TestFailuresAreToldApart(t *testing.T) {
 			r.send("Network.loadingFailed", failure)
 
 			got, kinds := r.detail(1), ""
-			for _, e := range r.told() {
+			for _, e := range r.reported() {
 				kinds += e.Kind
 			}
 			if got.Outcome != c.outcome || !strings.Contains(got.Reason, c.reason) || kinds != c.event {
@@ -57,13 +57,13 @@ func TestFailuresAreToldApart(t *testing.T) {
 func TestBlockedOriginIsNamedOnceAndOnlyForARealRequest(t *testing.T) {
 	r := newRig(t)
 	r.sendOn("", protocol.GateProxyFailure, protocol.ProxyFailure{Origin: "http://ads.test", Blocked: true})
-	want(t, r.told(), nil)
+	want(t, r.reported(), nil)
 
 	r.send("Network.webSocketCreated", object{"requestId": "a", "url": "ws://ads.test/live"})
 	r.send("Network.webSocketFrameError", object{"requestId": "a", "errorMessage": "Establishing a tunnel via proxy server failed."})
 	r.request("b", "Image", "http://ads.test/pixel")
 	r.send("Network.loadingFailed", object{"requestId": "b"})
-	want(t, r.told(), []protocol.Event{{Kind: protocol.EventBlocked, Origin: "http://ads.test"}})
+	want(t, r.reported(), []protocol.Event{{Kind: protocol.EventBlocked, Origin: "http://ads.test"}})
 }
 
 func TestNetworkCauseExpires(t *testing.T) {
@@ -86,7 +86,7 @@ func TestFailedCallIsPendingUntilItsEventHasItsBody(t *testing.T) {
 	want(t, r.pending(), true)
 
 	r.answer("Network.getResponseBody", object{"body": "bm8gZ29vZA==", "base64Encoded": true})
-	want(t, r.told(), []protocol.Event{{Kind: protocol.EventRequestFailed, Origin: site, Method: "GET", URL: site + "/api", Status: 422, Text: "no good"}})
+	want(t, r.reported(), []protocol.Event{{Kind: protocol.EventRequestFailed, Origin: site, Method: "GET", URL: site + "/api", Status: 422, Text: "no good"}})
 	want(t, r.pending(), false)
 }
 
@@ -95,7 +95,7 @@ func TestFailedCallWhoseBodyNeverEndsIsStillReported(t *testing.T) {
 	r.request("a", "Fetch", site+"/api")
 	r.respond("a", 500, "text/plain")
 	<-r.woken
-	want(t, len(r.told()), 1)
+	want(t, len(r.reported()), 1)
 	want(t, r.detail(1).ResponseBody.Note, "the page has not read it to its end")
 	want(t, r.pending(), false)
 }
@@ -106,7 +106,7 @@ func TestTopDocumentAndFaviconRaiseNoEvent(t *testing.T) {
 		r.request(c[0], c[0], site+c[1])
 		r.respond(c[0], 404, "text/html")
 	}
-	want(t, r.told(), []protocol.Event{{Kind: protocol.EventRequestFailed, Origin: site, Method: "GET", URL: site + "/logo.png", Status: 404}})
+	want(t, r.reported(), []protocol.Event{{Kind: protocol.EventRequestFailed, Origin: site, Method: "GET", URL: site + "/logo.png", Status: 404}})
 }
 
 func TestPendingCoversOnlyWhatIsWorthWaitingFor(t *testing.T) {

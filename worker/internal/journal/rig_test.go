@@ -67,7 +67,7 @@ func (r *rig) advance(d time.Duration) time.Time {
 	return r.clock
 }
 
-func (r *rig) told() []protocol.Event {
+func (r *rig) reported() []protocol.Event {
 	r.seen.Lock()
 	defer r.seen.Unlock()
 	return slices.Clone(r.events)

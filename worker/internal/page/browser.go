@@ -31,27 +31,27 @@ type Browser struct {
 	conn *cdp.Conn
 
 	// mu guards what follows, and every field of the tabs, frames and documents.
-	mu        sync.Mutex
-	changed   chan struct{} // closed and replaced at each change
-	settings  Settings
-	narrowed  *policy.Origins
-	targets   map[string]*target // by CDP session
-	frames    map[string]*Frame  // by the browser's frame id
-	tabs      []*Tab
-	active    *Tab
-	vanished  string          // the active tab that closed by itself, until a reply has told
-	arrivals  map[string]*Tab // tabs by target id, until whoever created them claims them
-	creating  int
-	loan      loan
-	lastTab   int
-	lastPopup time.Time
-	lastFrame int
-	scripted  *scriptedAnswer
-	downloads map[string]time.Time // in progress, with their start
-	events    []protocol.Event
-	caveats   []protocol.Event
-	read      map[string]bool
-	refs      refTable
+	mu            sync.Mutex
+	changed       chan struct{} // closed and replaced at each change
+	settings      Settings
+	narrowed      *policy.Origins
+	targets       map[string]*target // by CDP session
+	frames        map[string]*Frame  // by the browser's frame id
+	tabs          []*Tab
+	active        *Tab
+	vanished      string          // the active tab that closed by itself, until a reply has told
+	arrivals      map[string]*Tab // tabs by target id, until whoever created them claims them
+	creating      int
+	pendingAttach pendingAttach
+	lastTab       int
+	lastPopup     time.Time
+	lastFrame     int
+	scripted      *scriptedAnswer
+	downloads     map[string]time.Time // in progress, with their start
+	events        []protocol.Event
+	caveats       []protocol.Event
+	read          map[string]bool
+	refs          refTable
 }
 
 // Connect starts to follow the session behind the transport.
@@ -83,7 +83,7 @@ func (b *Browser) Configure(settings Settings) {
 		differs := settings.Emulation != b.settings.Emulation
 		b.settings = settings
 		for _, tab := range b.tabs {
-			if differs && !tab.borrowed {
+			if differs && !tab.attached {
 				emulate(tab.session, settings.Emulation, true)
 			}
 		}
@@ -95,13 +95,21 @@ func (b *Browser) Settings() Settings {
 	return locked(b, func() Settings { return b.settings })
 }
 
+// Timeout is the call's own limit in milliseconds, if it gives one, or else the session's.
+func (b *Browser) Timeout(ms *int) time.Duration {
+	if ms != nil {
+		return time.Duration(*ms) * time.Millisecond
+	}
+	return b.Settings().Timeout
+}
+
 // Narrow limits what may be read and acted on, until the returned function is called.
 func (b *Browser) Narrow(to policy.Origins) (restore func()) {
 	b.update(func() { b.narrowed = &to })
 	return func() { b.update(func() { b.narrowed = nil }) }
 }
 
-func (b *Browser) reach() policy.Policy {
+func (b *Browser) readPolicy() policy.Policy {
 	allowed := b.settings.Allowed
 	if b.narrowed != nil {
 		allowed = *b.narrowed
@@ -109,7 +117,7 @@ func (b *Browser) reach() policy.Policy {
 	return policy.Policy{Allowed: allowed, App: b.settings.App}
 }
 
-func (b *Browser) mayOpen(url string) bool { return b.reach().MayRead(url).Allow }
+func (b *Browser) mayOpen(url string) bool { return b.readPolicy().MayRead(url).Allow }
 
 func locked[T any](b *Browser, read func() T) T {
 	b.mu.Lock()

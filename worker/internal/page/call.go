@@ -12,15 +12,17 @@ import (
 	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/cut"
 	"github.com/tabrein/tabrein/internal/fault"
-	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/inject"
 )
 
-// Passing marks a failure that waiting may cure.
-type Passing struct{ Reason *fault.Error }
+// RetryableError marks a failure that changed nothing, and that waiting may cure.
+type RetryableError struct{ Reason *fault.Error }
 
-func (p Passing) Error() string { return p.Reason.Error() }
-func (p Passing) Unwrap() error { return p.Reason }
+func (e RetryableError) Error() string { return e.Reason.Error() }
+func (e RetryableError) Unwrap() error { return e.Reason }
+
+// Retryable marks the failure.
+func Retryable(reason *fault.Error) error { return RetryableError{reason} }
 
 // entry runs one function of the bundle. Its name and argument travel as data.
 const entry = `(...call) => globalThis.tabrein?.serve(...call)`
@@ -44,19 +46,16 @@ type callArgument struct {
 // Problem is a failure as a page script reports it.
 type Problem struct {
 	fault.Error `json:",inline"`
-	Passing     bool `json:"passing"`
+	Retryable   bool `json:"passing"`
 }
 
 // Err returns the problem as an error.
 func (p *Problem) Err() error {
-	if p.Passing {
-		return Passing{&p.Error}
+	if p.Retryable {
+		return Retryable(&p.Error)
 	}
 	return &p.Error
 }
-
-// Object is a reference to a DOM node, which can be an argument or a result of Call.
-type Object struct{ ID runtime.RemoteObjectID }
 
 // Running is a call whose answer has not been read.
 type Running[R any] struct {
@@ -65,21 +64,21 @@ type Running[R any] struct {
 	err     error
 }
 
-// Start sends a call of the bundle's function name. Calls that may give out refs must not overlap.
-func Start[R any](d *Document, name string, args ...any) Running[R] {
+// Start sends a call. Calls that may give out refs must not overlap.
+func Start[R any](d *Document, call inject.Call[R]) Running[R] {
 	b := d.Frame.tab.browser
 	next := locked(b, func() int {
 		b.read[d.Frame.id] = true
 		return b.refs.next
 	})
-	return start[R](d, entry, append([]any{name, next, d.lastRef}, args...))
+	return start[R](d, entry, append([]any{call.Name, next, d.lastRef}, call.Args...))
 }
 
 func start[R any](d *Document, function string, args []any) Running[R] {
 	var arguments []callArgument
 	for _, arg := range args {
-		if object, ok := arg.(Object); ok {
-			arguments = append(arguments, callArgument{ObjectID: object.ID})
+		if node, ok := arg.(inject.Node); ok {
+			arguments = append(arguments, callArgument{ObjectID: node.ID}) // With no ID it is undefined.
 			continue
 		}
 		raw, err := cdp.Marshal(arg)
@@ -93,26 +92,26 @@ func start[R any](d *Document, function string, args []any) Running[R] {
 	})}
 }
 
-// Order is a call that has no answer.
-type Order struct{ running Running[protocol.None] }
+// Pending is a call whose answer is not read.
+type Pending struct{ running Running[any] }
 
-// Tell sends one. It reads nothing from the document, and leaves its refs alone.
-func Tell(d *Document, name string, args ...any) Order {
-	return Order{start[protocol.None](d, "(name, ...args) => { tabrein[name](...args) }", append([]any{name}, args...))}
+// Send sends one. It reads nothing from the document, and leaves its refs alone.
+func Send[R any](d *Document, call inject.Call[R]) Pending {
+	return Pending{start[any](d, "(name, ...args) => { tabrein[name](...args) }", append([]any{call.Name}, call.Args...))}
 }
 
-// Obeyed waits for the function to have run, and reports whether it has.
-func (o Order) Obeyed(ctx context.Context) bool {
-	if o.running.err != nil {
+// Succeeded waits for the function to have run, and reports whether it has.
+func (p Pending) Succeeded(ctx context.Context) bool {
+	if p.running.err != nil {
 		return false
 	}
-	reply, err := o.running.pending.Wait(ctx)
+	reply, err := p.running.pending.Wait(ctx)
 	return err == nil && reply.ExceptionDetails == nil
 }
 
 var errNoBundle = errors.New("the page scripts are not loaded")
 
-// Wait returns the function's result. R is Object for a function that returns a node.
+// Wait returns the function's result.
 func (r Running[R]) Wait(ctx context.Context) (R, error) {
 	var result R
 	if r.err != nil {
@@ -125,7 +124,7 @@ func (r Running[R]) Wait(ctx context.Context) (R, error) {
 	case reply.ExceptionDetails != nil:
 		return result, scriptFault(reply.ExceptionDetails)
 	case reply.Result.Subtype == "node":
-		if object, ok := any(&result).(*Object); ok {
+		if object, ok := any(&result).(*inject.Node); ok {
 			object.ID = reply.Result.ObjectID
 		}
 		return result, nil
@@ -158,31 +157,44 @@ func decodeAnswer[R any](d *Document, text string) (R, error) {
 	return answer.Value, nil
 }
 
-// Call runs the bundle's function name in the document, and returns its result.
-func Call[R any](ctx context.Context, d *Document, name string, args ...any) (R, error) {
+// Call runs a function of the bundle in the document, and returns its result.
+func Call[R any](ctx context.Context, d *Document, call inject.Call[R]) (R, error) {
 	if ctx.Err() != nil {
 		return *new(R), context.Cause(ctx)
 	}
-	result, err := Start[R](d, name, args...).Wait(ctx)
+	result, err := Start(d, call).Wait(ctx)
 	if !errors.Is(err, errNoBundle) {
 		return result, err
 	}
-	if _, err := cdp.Call(ctx, d.Session, runtime.Evaluate, runtime.EvaluateParams{Expression: inject.Bundle, UniqueContextID: d.unique}); err != nil {
+	load := runtime.EvaluateParams{Expression: inject.Bundle, UniqueContextID: d.unique}
+	if _, err := cdp.Call(ctx, d.Session, runtime.Evaluate, load); err != nil {
 		return result, asGone(err)
 	}
-	return Start[R](d, name, args...).Wait(ctx)
+	return Start(d, call).Wait(ctx)
 }
 
 // Do is Call for a function whose result is not needed.
-func Do(ctx context.Context, d *Document, name string, args ...any) error {
-	_, err := Call[jsonv2.Value](ctx, d, name, args...)
+func Do[R any](ctx context.Context, d *Document, call inject.Call[R]) error {
+	_, err := Call(ctx, d, call)
 	return err
+}
+
+// CallIn is Call in the document that find returns, as a frame's Document or Prepared does.
+func CallIn[R any](ctx context.Context, find func(context.Context) (*Document, error), call inject.Call[R]) (R, error) {
+	d, err := find(ctx)
+	if err != nil {
+		return *new(R), err
+	}
+	return Call(ctx, d, call)
 }
 
 // asGone recognises the browser's many ways to say that a document has gone.
 func asGone(err error) error {
 	if refused, ok := errors.AsType[*cdp.Error](err); ok {
-		for _, sign := range []string{"ontext", "navigated or closed", "Promise was collected", "ession with given id", "not find object", "Not attached", "detached", "crashed", "closed"} {
+		for _, sign := range []string{
+			"ontext", "navigated or closed", "Promise was collected", "ession with given id",
+			"not find object", "Not attached", "detached", "crashed", "closed",
+		} {
 			if strings.Contains(refused.Message, sign) {
 				return ErrDocumentGone
 			}
@@ -196,5 +208,6 @@ func scriptFault(details *runtime.ExceptionDetails) error {
 	if details.Exception != nil {
 		text = strings.Join(strings.Fields(details.Exception.Description), " ")
 	}
-	return fault.Errorf(fault.ActionFailed, "Tabrein's script failed on this page: %q.", cut.Chars(text, 200)).WithHint("Try a narrower scope or another way to name the element.")
+	return fault.Errorf(fault.ActionFailed, "Tabrein's script failed on this page: %q.", cut.Chars(text, 200)).
+		WithHint("Try a narrower scope or another way to name the element.")
 }

@@ -28,7 +28,8 @@ type answer struct {
 
 func (d *dialog) asError() *fault.Error {
 	if d.kind == "beforeunload" {
-		return fault.Errorf(fault.DialogOpen, "The page asks whether to leave it; changes may be lost.").WithHint("Answer with tab_dialog: accept leaves, dismiss stays.")
+		return fault.Errorf(fault.DialogOpen, "The page asks whether to leave it; changes may be lost.").
+			WithHint("Answer with tab_dialog: accept leaves, dismiss stays.")
 	}
 	return fault.Errorf(fault.DialogOpen, "A %s dialog is open: %q.", d.kind, d.text).WithHint("Answer it with tab_dialog.")
 }

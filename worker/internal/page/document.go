@@ -11,6 +11,7 @@ import (
 
 	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/worker/internal/inject"
 )
 
 // ErrDocumentGone says that a document was replaced or closed while it was being used.
@@ -30,7 +31,7 @@ type Document struct {
 	adopted  map[*Frame]bool
 	searched bool // for closed shadow roots
 	// node is the document's own, which a top frame is asked for while it loads.
-	node *Running[Object]
+	node *Running[inject.Node]
 	// RootsUnread says that the search for closed shadow roots failed, so some may be hidden.
 	RootsUnread bool
 	// Shown says that a snapshot of the document exists, to compare with.
@@ -51,8 +52,9 @@ func (f *Frame) Document(ctx context.Context) (*Document, error) {
 	}
 	ok, err := b.awaitFor(ctx, worldGrace, has)
 	if err == nil && !ok {
-		// Scripts for new documents do not run in an untouched blank frame.
-		_, err = cdp.Call(ctx, locked(b, f.session), cdppage.CreateIsolatedWorld, cdppage.CreateIsolatedWorldParams{FrameID: cdproto.FrameID(f.id), WorldName: world})
+		// Scripts for new documents do not run in an untouched blank frame. (In a sandboxed one ours do; only timers do not fire.)
+		params := cdppage.CreateIsolatedWorldParams{FrameID: cdproto.FrameID(f.id), WorldName: world}
+		_, err = cdp.Call(ctx, locked(b, f.session), cdppage.CreateIsolatedWorld, params)
 		locked(b, has)
 	}
 	switch {

@@ -53,10 +53,10 @@ func (b *Browser) onEvent(e cdp.Event) {
 	b.Journal.Record(cdp.Session{Conn: b.conn, ID: e.SessionID}, tabID, e)
 	switch e.Method {
 	case cdptarget.AttachedToTarget.Method:
-		on(b, e, func(p cdptarget.EventAttachedToTarget) { b.attached(t, p) })
+		on(b, e, func(p cdptarget.EventAttachedToTarget) { b.targetAttached(t, p) })
 	case cdptarget.DetachedFromTarget.Method:
 		if p, err := cdp.Decode[cdptarget.EventDetachedFromTarget](e); err == nil {
-			b.update(func() { b.detached(string(p.SessionID)) })
+			b.update(func() { b.targetDetached(string(p.SessionID)) })
 			b.conn.FailSession(string(p.SessionID), ErrDocumentGone)
 			b.Journal.Forget(string(p.SessionID))
 		}
@@ -81,10 +81,10 @@ func (b *Browser) onPageEvent(t *target, e cdp.Event) {
 		on(b, e, func(p runtime.EventExecutionContextCreated) { b.contextCreated(t, p.Context) })
 	case runtime.ExecutionContextDestroyed.Method:
 		on(b, e, func(p runtime.EventExecutionContextDestroyed) {
-			t.tab.main.each(func(f *Frame) { f.dropContext(p.ExecutionContextUniqueID) })
+			b.dropDocuments(func(d *Document) bool { return d.unique == p.ExecutionContextUniqueID })
 		})
 	case runtime.ExecutionContextsCleared.Method:
-		b.update(func() { t.tab.main.each(func(f *Frame) { f.dropDocumentsOf(t.session.ID) }) })
+		b.update(func() { b.dropDocumentsOf(t) })
 	case runtime.BindingCalled.Method:
 		on(b, e, func(p runtime.EventBindingCalled) { b.noticed(t, p) })
 	case cdppage.FrameAttached.Method:

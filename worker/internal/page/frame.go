@@ -11,6 +11,7 @@ import (
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/policy"
+	"github.com/tabrein/tabrein/worker/internal/inject"
 )
 
 // Frame is a tab's top frame, or one inside it.
@@ -69,21 +70,22 @@ func (b *Browser) addFrame(id, parentID string, fallback *Frame) *Frame {
 }
 
 func (b *Browser) removeFrame(frame *Frame) {
-	frame.each(func(f *Frame) {
+	for _, f := range frame.all() {
 		f.gone, f.doc = true, nil
 		delete(b.frames, f.id)
-	})
+	}
 	if frame.parent != nil {
 		frame.parent.children = slices.DeleteFunc(slices.Clone(frame.parent.children), func(f *Frame) bool { return f == frame })
 	}
 }
 
-// each visits the frame and those inside it, parents first.
-func (f *Frame) each(visit func(*Frame)) {
-	visit(f)
+// all returns the frame and those inside it, parents first.
+func (f *Frame) all() []*Frame {
+	frames := []*Frame{f}
 	for _, child := range f.children {
-		child.each(visit)
+		frames = append(frames, child.all()...)
 	}
+	return frames
 }
 
 func (b *Browser) contextCreated(t *target, context *runtime.ExecutionContextDescription) {
@@ -101,21 +103,21 @@ func (b *Browser) contextCreated(t *target, context *runtime.ExecutionContextDes
 	case context.Name == world:
 		frame.doc = &Document{Frame: frame, Session: t.session, context: context.ID, unique: context.UniqueID}
 		if frame.parent == nil {
-			frame.doc.node = new(start[Object](frame.doc, "() => document", nil))
+			frame.doc.node = new(start[inject.Node](frame.doc, "() => document", nil))
 		}
 	}
 }
 
-func (f *Frame) dropContext(unique string) {
-	if f.doc != nil && f.doc.unique == unique {
-		f.doc = nil
+func (b *Browser) dropDocuments(isGone func(*Document) bool) {
+	for _, f := range b.frames {
+		if f.doc != nil && isGone(f.doc) {
+			f.doc = nil
+		}
 	}
 }
 
-func (f *Frame) dropDocumentsOf(sessionID string) {
-	if f.doc != nil && f.doc.Session.ID == sessionID {
-		f.doc = nil
-	}
+func (b *Browser) dropDocumentsOf(t *target) {
+	b.dropDocuments(func(d *Document) bool { return d.Session.ID == t.session.ID })
 }
 
 // session is that of the process which the frame runs in.
@@ -143,7 +145,7 @@ func (f *Frame) unreadable() *fault.Error {
 	}
 	origin, hasOwn := policy.OriginOf(f.url)
 	// Blank, srcdoc and data frames hold what their parent wrote. An error page holds nothing.
-	inherits := f.parent != nil && (!policy.NamesHost(f.url) || !f.tab.browser.reach().Restricted())
+	inherits := f.parent != nil && (!policy.NamesHost(f.url) || !f.tab.browser.readPolicy().Restricted())
 	if !hasOwn && inherits || f.failed != "" || f.tab.browser.mayOpen(f.url) {
 		return nil
 	}
@@ -151,7 +153,8 @@ func (f *Frame) unreadable() *fault.Error {
 	if !hasOwn {
 		place, _, _ = strings.Cut(f.url, ":")
 	}
-	return fault.Errorf(fault.OriginBlocked, "The page is at %s, which is not among the allowed origins.", place).WithHint("Navigate to an allowed origin.")
+	return fault.Errorf(fault.OriginBlocked, "The page is at %s, which is not among the allowed origins.", place).
+		WithHint("Navigate to an allowed origin.")
 }
 
 // Unreadable tells why the frame's content may not or cannot be read, or returns nil.
@@ -160,39 +163,24 @@ func (f *Frame) Unreadable() *fault.Error { return locked(f.tab.browser, f.unrea
 // Frames returns the frame and the readable frames inside it, parents first.
 func (f *Frame) Frames() []*Frame {
 	return locked(f.tab.browser, func() []*Frame {
-		var frames []*Frame
-		f.each(func(frame *Frame) {
-			if frame == f || frame.unreadable() == nil {
-				frames = append(frames, frame)
-			}
-		})
-		return frames
+		return slices.DeleteFunc(f.all(), func(inner *Frame) bool { return inner != f && inner.unreadable() != nil })
 	})
 }
 
 // Documents returns what the tab's readable frames show now, without waiting for any.
 func (t *Tab) Documents() []*Document {
-	frames := t.main.Frames()
-	return locked(t.browser, func() []*Document {
-		var docs []*Document
-		for _, frame := range frames {
-			if frame.doc != nil {
-				docs = append(docs, frame.doc)
-			}
-		}
-		return docs
-	})
+	return slices.DeleteFunc(t.AllDocuments(), func(d *Document) bool { return d.Frame != t.main && d.Frame.Unreadable() != nil })
 }
 
-// AllDocuments is Documents with those that may not be read, which are only for Tell.
+// AllDocuments is Documents with those that may not be read, which are only for Send.
 func (t *Tab) AllDocuments() []*Document {
 	return locked(t.browser, func() []*Document {
 		var docs []*Document
-		t.main.each(func(f *Frame) {
+		for _, f := range t.main.all() {
 			if f.doc != nil {
 				docs = append(docs, f.doc)
 			}
-		})
+		}
 		return docs
 	})
 }
@@ -204,32 +192,26 @@ func (f *Frame) ShowsNothing() bool {
 
 // Frame returns the tab's frame of that name; the top one for "".
 func (t *Tab) Frame(name string) (*Frame, error) {
-	found := locked(t.browser, func() *Frame {
-		var found *Frame
-		t.main.each(func(f *Frame) {
-			if f.name == name || name == "" && f == t.main {
-				found = f
-			}
-		})
-		return found
-	})
-	if found == nil {
-		return nil, fault.Errorf(fault.FrameNotFound, "Tab %s has no frame %.20q.", t.id, name).WithHint("A snapshot names each frame, such as f2.")
+	for _, f := range locked(t.browser, t.main.all) {
+		if f.name == name || name == "" {
+			return f, nil
+		}
 	}
-	return found, nil
+	return nil, fault.Errorf(fault.FrameNotFound, "Tab %s has no frame %.20q.", t.id, name).
+		WithHint("A snapshot names each frame, such as f2.")
 }
 
 // ListFrames describes the tab's frames. Of one that may not be read it gives only the origin.
 func (t *Tab) ListFrames() []protocol.Frame {
 	return locked(t.browser, func() []protocol.Frame {
 		var frames []protocol.Frame
-		t.main.each(func(f *Frame) {
+		for _, f := range t.main.all() {
 			listed := protocol.Frame{ID: f.name, URL: f.shownURL()}
 			if f.parent != nil {
 				listed.ParentID = f.parent.name
 			}
 			frames = append(frames, listed)
-		})
+		}
 		return frames
 	})
 }

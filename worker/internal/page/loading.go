@@ -136,9 +136,9 @@ func (b *Browser) onDocumentRequest(t *target, e cdp.Event) {
 		} `json:"response"`
 	}
 	on(b, e, func(p request) {
-		t.tab.main.each(func(f *Frame) {
+		for _, f := range t.tab.main.all() {
 			if f.load.loader != p.RequestID {
-				return
+				continue
 			}
 			f.load.sent, f.load.netError = true, p.ErrorText
 			f.load.status = max(f.load.status, p.Response.Status)
@@ -148,7 +148,7 @@ func (b *Browser) onDocumentRequest(t *target, e cdp.Event) {
 				f.load.loader = ""
 				f.abandoned(f.load.target)
 			}
-		})
+		}
 	})
 }
 
@@ -157,7 +157,7 @@ func (f *Frame) abandoned(url string) {
 	scheme, _, _ := strings.Cut(url, ":")
 	switch {
 	case !IsWebScheme(scheme):
-		f.tab.browser.report(protocol.Event{Kind: protocol.EventWarning, Text: "The page asked for a " + scheme + ": address, which only another program could open."})
+		f.tab.browser.report(warning("The page asked for a " + scheme + ": address, which only another program could open."))
 	case f.load.status == 200:
 		f.tab.downloadExpected = time.Now()
 	}
@@ -171,7 +171,8 @@ func IsWebScheme(scheme string) bool {
 func (b *Browser) navigationError(url, netError string) *fault.Error {
 	if cause, ok := b.Journal.Cause(url); ok {
 		if cause.Blocked {
-			return fault.Errorf(fault.OriginBlocked, "%s is blocked: %s.", cause.Origin, strings.TrimSuffix(cause.Reason, ".")).WithHint("Only the operator can add an origin, with --allow-origin.")
+			return fault.Errorf(fault.OriginBlocked, "%s is blocked: %s.", cause.Origin, strings.TrimSuffix(cause.Reason, ".")).
+				WithHint("Only the operator can add an origin, with --allow-origin.")
 		}
 		netError = cause.Reason
 	}

@@ -48,7 +48,8 @@ func (b *Browser) Navigate(ctx context.Context, action, url string, limit time.D
 		tab = fresh
 	}
 
-	slow := fault.Errorf(fault.NavigationFailed, "The server did not answer within %s; the page stays where it was.", limit).WithHint("Try again, or ask the operator for a longer --timeout-ms.")
+	slow := fault.Errorf(fault.NavigationFailed, "The server did not answer within %s; the page stays where it was.", limit).
+		WithHint("Try again, or ask the operator for a longer --timeout-ms.")
 	limited, cancel := context.WithTimeoutCause(ctx, limit, slow)
 	defer cancel()
 	watched, stop := tab.Watch(limited)
@@ -62,7 +63,7 @@ func (b *Browser) Navigate(ctx context.Context, action, url string, limit time.D
 	if failure := tab.TakeFailure(); failure != nil {
 		return tab, failure
 	}
-	return tab, tab.blame(err)
+	return tab, tab.preferEnded(err)
 }
 
 func (t *Tab) isStuck(ctx context.Context) bool {
@@ -76,7 +77,7 @@ func (t *Tab) isStuck(ctx context.Context) bool {
 	if ended || fresh {
 		return ended
 	}
-	probe, cancel := t.Use(ctx, stuckAfter)
+	probe, cancel := t.WithTimeout(ctx, stuckAfter)
 	defer cancel()
 	return fault.HasCode(t.ping(probe), fault.PageUnresponsive, fault.PageCrashed, fault.DialogOpen)
 }
@@ -150,18 +151,21 @@ func (t *Tab) sendTo(ctx context.Context, url string) error {
 		b.update(func() { t.main.load.loader = "" })
 	case result.ErrorText == "net::ERR_ABORTED":
 		// A crash aborts a navigation too, and is announced only afterwards.
-		probe, cancel := t.Use(ctx, stuckAfter)
+		probe, cancel := t.WithTimeout(ctx, stuckAfter)
 		_ = t.ping(probe)
 		cancel()
 		return locked(b, func() error {
 			t.main.load.loader = ""
 			if status := t.main.load.status; status == 204 || status == 205 {
-				return fault.Errorf(fault.NavigationFailed, "The server answered %d, with no page; the tab stays where it was.", status).WithHint("Check the address.")
+				return fault.Errorf(fault.NavigationFailed, "The server answered %d, with no page; the tab stays where it was.", status).
+					WithHint("Check the address.")
 			}
 			if scheme, _, _ := strings.Cut(t.main.load.target, ":"); !IsWebScheme(scheme) {
-				return fault.Errorf(fault.UnsupportedFlow, "The address leads to a %.40s: address, which only another program could open.", scheme).WithHint("Use the site's web version.")
+				return fault.Errorf(fault.UnsupportedFlow, "The address leads to a %.40s: address, which only another program could open.", scheme).
+					WithHint("Use the site's web version.")
 			}
-			return fault.Errorf(fault.NavigationFailed, "The navigation was abandoned before a page came; the tab stays where it was.").WithHint("Take a snapshot to see where that is.")
+			return fault.Errorf(fault.NavigationFailed, "The navigation was abandoned before a page came; the tab stays where it was.").
+				WithHint("Take a snapshot to see where that is.")
 		})
 	}
 	return nil

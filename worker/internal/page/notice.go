@@ -14,11 +14,11 @@ import (
 const noticeBinding = "tabreinNotice"
 
 func (b *Browser) noticed(t *target, e runtime.EventBindingCalled) {
-	t.tab.main.each(func(f *Frame) {
+	for _, f := range t.tab.main.all() {
 		if d := f.doc; d != nil && d.Session == t.session && d.context == e.ExecutionContextID && e.Name == noticeBinding && d.notice == "" {
 			d.notice = e.Payload
 		}
-	})
+	}
 }
 
 // ForgetNotice makes the document's next notice the one that counts.

@@ -48,14 +48,17 @@ func (t *Tab) DocumentOf(ref int) (*Document, error) {
 	spans := b.refs.spans
 	at := sort.Search(len(spans), func(i int) bool { return spans[i].end > ref })
 	if ref < 1 || at == len(spans) {
-		return nil, fault.Errorf(fault.NotFound, "No reply of this session has shown a ref %d.", ref).WithHint("Use a ref from the latest snapshot, or name the control by target.")
+		return nil, fault.Errorf(fault.NotFound, "No reply of this session has shown a ref %d.", ref).
+			WithHint("Use a ref from the latest snapshot, or name the control by target.")
 	}
 	doc := spans[at].doc
 	switch {
 	case doc == nil || doc.Frame.doc != doc:
-		return nil, fault.Errorf(fault.StaleReference, "Ref %d was on a page that has since been left or reloaded.", ref).WithHint("Use a ref from the latest reply, or name the control by target.")
+		return nil, fault.Errorf(fault.StaleReference, "Ref %d was on a page that has since been left or reloaded.", ref).
+			WithHint("Use a ref from the latest reply, or name the control by target.")
 	case doc.Frame.tab != t:
-		return nil, fault.Errorf(fault.StaleReference, "Ref %d is in tab %s, and tab %s is active.", ref, doc.Frame.tab.id, t.id).WithHint("Switch to it with tab_tabs.")
+		return nil, fault.Errorf(fault.StaleReference, "Ref %d is in tab %s, and tab %s is active.", ref, doc.Frame.tab.id, t.id).
+			WithHint("Switch to it with tab_tabs.")
 	}
 	if err := doc.Frame.unreadable(); err != nil {
 		return nil, err

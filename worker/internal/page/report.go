@@ -15,6 +15,13 @@ func (b *Browser) Report(event protocol.Event) {
 	b.update(func() { b.report(event) })
 }
 
+// Warn reports a warning.
+func (b *Browser) Warn(text string) { b.Report(warning(text)) }
+
+func warning(text string) protocol.Event {
+	return protocol.Event{Kind: protocol.EventWarning, Text: text}
+}
+
 func (b *Browser) report(event protocol.Event) {
 	ofKind, oldest := 0, -1
 	for i, earlier := range b.events {
@@ -36,16 +43,16 @@ func (b *Browser) report(event protocol.Event) {
 	b.events = append(b.events, event)
 }
 
-// Qualify keeps a warning about the running call's own result, which goes with any kind of reply.
-func (b *Browser) Qualify(text string) {
+// AddCaveat keeps a warning about the running call's own result, which goes with any kind of reply.
+func (b *Browser) AddCaveat(text string) {
 	b.update(func() {
-		if e := (protocol.Event{Kind: protocol.EventWarning, Text: text}); len(b.caveats) < maxEventsOfKind && !slices.Contains(b.caveats, e) {
+		if e := warning(text); len(b.caveats) < maxEventsOfKind && !slices.Contains(b.caveats, e) {
 			b.caveats = append(b.caveats, e)
 		}
 	})
 }
 
-// TakeCaveats returns what Qualify has kept.
+// TakeCaveats returns what AddCaveat has kept.
 func (b *Browser) TakeCaveats() (caveats []protocol.Event) {
 	b.update(func() { caveats, b.caveats = b.caveats, nil })
 	return caveats

@@ -24,8 +24,8 @@ const (
 	maxSettleRounds  = 10
 )
 
-// Settling says what to wait for.
-type Settling struct {
+// SettleOptions says what to wait for.
+type SettleOptions struct {
 	// Since is when the action began; what began earlier is not its effect.
 	Since time.Time
 	// Frame got the input. Nil stands for the top frame.
@@ -37,12 +37,12 @@ type Settling struct {
 	// Until stops early: commit, domcontentloaded or load.
 	Until string
 	// Then may be nil.
-	Then *Sequel
+	Then *ReadAfterSettle
 }
 
 // Settle waits for what an action started: navigations, requests, short timers, animations,
 // popups and downloads. With nothing pending it takes one round trip.
-func (t *Tab) Settle(ctx context.Context, s Settling) error {
+func (t *Tab) Settle(ctx context.Context, s SettleOptions) error {
 	deadline := time.Now().Add(s.Limit)
 	for range maxSettleRounds {
 		if err := t.awaitPages(ctx, s, deadline); err != nil || s.Until != "" && s.Until != "settled" {
@@ -71,22 +71,24 @@ func (t *Tab) Settle(ctx context.Context, s Settling) error {
 	if err := t.awaitPages(ctx, s, deadline); err != nil {
 		return err
 	}
-	return t.awaitOffspring(ctx, s)
+	return t.awaitPopupsAndDownloads(ctx, s)
+}
+
+func (b *Browser) reportPending(text string) {
+	b.Report(protocol.Event{Kind: protocol.EventPending, Text: text})
 }
 
 // anyFrame reports whether a frame that began to navigate during the action passes the test.
-func (t *Tab) anyFrame(s Settling, test func(*loading) bool) bool {
-	found := false
-	t.main.each(func(f *Frame) {
+func (t *Tab) anyFrame(s SettleOptions, test func(*loading) bool) bool {
+	return slices.ContainsFunc(t.main.all(), func(f *Frame) bool {
 		ours := f == t.main || f == s.Frame
-		found = found || ours && test(&f.load) && (f.load.loader != "" || !f.load.began.Before(s.Since) || !f.load.asked.IsZero())
+		return ours && test(&f.load) && (f.load.loader != "" || !f.load.began.Before(s.Since) || !f.load.asked.IsZero())
 	})
-	return found
 }
 
 func isLeaving(l *loading) bool { return l.loader != "" || time.Since(l.asked) < 2*announceWait }
 
-func (t *Tab) awaitPages(ctx context.Context, s Settling, deadline time.Time) error {
+func (t *Tab) awaitPages(ctx context.Context, s SettleOptions, deadline time.Time) error {
 	b := t.browser
 	none := func(test func(*loading) bool) func() bool {
 		return func() bool { return !t.anyFrame(s, test) }
@@ -97,12 +99,12 @@ func (t *Tab) awaitPages(ctx context.Context, s Settling, deadline time.Time) er
 	}
 	if !begun {
 		b.update(func() {
-			t.main.each(func(f *Frame) {
+			for _, f := range t.main.all() {
 				if !f.load.asked.IsZero() {
 					f.load.asked = time.Time{}
 					f.abandoned(f.load.askedFor)
 				}
-			})
+			}
 		})
 	}
 	committed, err := b.awaitFor(ctx, time.Until(deadline), none(func(l *loading) bool { return l.loader != "" }))
@@ -119,7 +121,7 @@ func (t *Tab) awaitPages(ctx context.Context, s Settling, deadline time.Time) er
 		return err
 	}
 	if !parsed {
-		b.Report(protocol.Event{Kind: protocol.EventPending, Text: "the page is still loading"})
+		b.reportPending("the page is still loading")
 		return nil
 	}
 	wait := time.Until(deadline)
@@ -130,14 +132,8 @@ func (t *Tab) awaitPages(ctx context.Context, s Settling, deadline time.Time) er
 	return err
 }
 
-type settledScripts struct {
-	// Unfinished are the requests that had not ended, or "" for timers and animations.
-	Unfinished []string `json:"unfinished"`
-	Sequel     string   `json:"answer"`
-}
-
 // settleScripts waits inside the pages, and tells whether a navigation came between.
-func (t *Tab) settleScripts(ctx context.Context, s Settling) (again bool, err error) {
+func (t *Tab) settleScripts(ctx context.Context, s SettleOptions) (again bool, err error) {
 	b := t.browser
 	if locked(b, func() bool { return t.anyFrame(s, isLeaving) }) {
 		return true, nil
@@ -147,31 +143,33 @@ func (t *Tab) settleScripts(ctx context.Context, s Settling) (again bool, err er
 	frames := t.framesToSettle(s)
 	for _, frame := range frames {
 		isNew := locked(b, func() bool { return !frame.load.began.Before(s.Since) && frame.load.committedAt.After(s.Since) })
-		limits := map[string]any{"requestsMs": s.Requests.Milliseconds(), "sinceMs": time.Since(s.Since).Milliseconds(), "frames": s.Frames, "animations": !isNew}
+		limits := inject.Limits{
+			RequestsMs: int(s.Requests.Milliseconds()), SinceMs: int(time.Since(s.Since).Milliseconds()), Frames: s.Frames, Animations: !isNew,
+		}
 		if isNew {
-			limits["requestsMs"] = loadRequestsWait.Milliseconds()
+			limits.RequestsMs = int(loadRequestsWait.Milliseconds())
 		}
 		doc, err := frame.Document(calls)
 		var read *inject.Invocation
 		if s.Then != nil && s.Then.doc == doc && len(frames) == 1 {
-			read = &inject.Invocation{Name: s.Then.call[0].(string), Args: s.Then.call[1:]}
+			read = &s.Then.call
 		}
-		var settled settledScripts
+		var settled inject.SettleResult
 		if err == nil {
-			settled, err = Call[settledScripts](calls, doc, "settle", limits, read)
+			settled, err = Call(calls, doc, inject.Settle(limits, read))
 		}
-		s.Then.keep(settled.Sequel)
-		unfinished := settled.Unfinished
+		s.Then.keep(settled.Answer)
+		unfinished := settled.Unfinished // requests, or "" for timers and animations
 		switch {
 		case ctx.Err() != nil:
 			return false, context.Cause(ctx)
 		case errors.Is(err, ErrDocumentGone):
 			return frame == t.main || !locked(b, func() bool { return frame.gone }), nil
 		case len(unfinished) > 0 && unfinished[0] == "":
-			b.Report(protocol.Event{Kind: protocol.EventPending, Text: "the page's timers or animations are still running"})
+			b.reportPending("the page's timers or animations are still running")
 			return false, nil
 		case len(unfinished) > 0:
-			b.Report(protocol.Event{Kind: protocol.EventPending, Text: "no answer yet to " + cut.Chars(strings.Join(slices.Compact(unfinished), ", "), 200)})
+			b.reportPending("no answer yet to " + cut.Chars(strings.Join(slices.Compact(unfinished), ", "), 200))
 			return false, nil
 		}
 	}
@@ -179,7 +177,7 @@ func (t *Tab) settleScripts(ctx context.Context, s Settling) (again bool, err er
 }
 
 // framesToSettle are the frame that got the input, the top one, and new frames of the page's own site.
-func (t *Tab) framesToSettle(s Settling) []*Frame {
+func (t *Tab) framesToSettle(s SettleOptions) []*Frame {
 	return locked(t.browser, func() []*Frame {
 		var frames []*Frame
 		if s.Frame != nil && s.Frame != t.main && !s.Frame.gone {
@@ -196,7 +194,7 @@ func (t *Tab) framesToSettle(s Settling) []*Frame {
 }
 
 // awaitResources waits for scripts, styles and new frames, and tells whether there were any.
-func (t *Tab) awaitResources(ctx context.Context, s Settling) (bool, error) {
+func (t *Tab) awaitResources(ctx context.Context, s SettleOptions) (bool, error) {
 	b := t.browser
 	start := locked(b, func() time.Time {
 		if t.main.load.parsed.After(s.Since) {
@@ -207,9 +205,9 @@ func (t *Tab) awaitResources(ctx context.Context, s Settling) (bool, error) {
 	waited := false
 	for time.Since(start) < resourceWait {
 		b.mu.Lock()
-		changed, framesLoad := b.changed, false
-		t.main.each(func(f *Frame) {
-			framesLoad = framesLoad || f != t.main && f.load.began.After(s.Since) && (f.load.loader != "" || f.load.parsing)
+		changed := b.changed
+		framesLoad := slices.ContainsFunc(t.main.all()[1:], func(f *Frame) bool {
+			return f.load.began.After(s.Since) && (f.load.loader != "" || f.load.parsing)
 		})
 		b.mu.Unlock()
 		if !framesLoad && !b.Journal.Pending(t.id, s.Since) {
@@ -226,8 +224,8 @@ func (t *Tab) awaitResources(ctx context.Context, s Settling) (bool, error) {
 	return false, nil
 }
 
-// awaitOffspring waits for the popups and downloads that the action began, so that the reply can name them.
-func (t *Tab) awaitOffspring(ctx context.Context, s Settling) error {
+// awaitPopupsAndDownloads waits for the popups and downloads that the action began, so that the reply can name them.
+func (t *Tab) awaitPopupsAndDownloads(ctx context.Context, s SettleOptions) error {
 	b := t.browser
 	announced := func() bool {
 		return !t.downloadExpected.After(s.Since) && (!t.popupAsked.After(s.Since) || b.lastPopup.After(s.Since))
@@ -236,7 +234,9 @@ func (t *Tab) awaitOffspring(ctx context.Context, s Settling) error {
 		return err
 	}
 	_, err := b.awaitFor(ctx, loadWait, func() bool {
-		return !slices.ContainsFunc(b.newPopups(), func(popup *Tab) bool { return popup.main.load.loader != "" && popup.main.load.began.After(s.Since) })
+		return !slices.ContainsFunc(b.newPopups(), func(popup *Tab) bool {
+			return popup.main.load.loader != "" && popup.main.load.began.After(s.Since)
+		})
 	})
 	if err != nil {
 		return err
@@ -254,7 +254,7 @@ func (t *Tab) awaitOffspring(ctx context.Context, s Settling) error {
 
 // IsLeaving reports whether the top frame, or the given one, is on its way to a new page.
 func (t *Tab) IsLeaving(frame *Frame) bool {
-	return locked(t.browser, func() bool { return t.anyFrame(Settling{Frame: frame}, isLeaving) })
+	return locked(t.browser, func() bool { return t.anyFrame(SettleOptions{Frame: frame}, isLeaving) })
 }
 
 // UntilLeaving returns a context that ends with ErrDocumentGone, grace after IsLeaving comes true.
@@ -264,7 +264,7 @@ func (t *Tab) UntilLeaving(ctx context.Context, frame *Frame, grace time.Duratio
 	watcher := make(chan struct{})
 	go func() {
 		defer close(watcher)
-		if t.browser.await(ctx, func() bool { return t.anyFrame(Settling{Frame: frame}, isLeaving) }) == nil && Pause(ctx, grace) == nil {
+		if t.browser.await(ctx, func() bool { return t.anyFrame(SettleOptions{Frame: frame}, isLeaving) }) == nil && Pause(ctx, grace) == nil {
 			cancel(ErrDocumentGone)
 		}
 	}()

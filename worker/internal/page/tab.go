@@ -18,8 +18,8 @@ type Tab struct {
 	main    *Frame
 	opener  *Tab
 	title   string
-	// borrowed marks a tab of the user's. It does not change.
-	borrowed bool
+	// attached marks a tab of the user's. It does not change.
+	attached bool
 
 	ended   *fault.Error // it crashed or closed
 	dialog  *dialog
@@ -86,9 +86,9 @@ func (t *Tab) Watch(ctx context.Context) (context.Context, context.CancelFunc) {
 	}
 }
 
-// Use is Watch with a time limit, after which the page counts as unresponsive.
-func (t *Tab) Use(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
-	ctx, stopTimer := context.WithTimeoutCause(ctx, limit, t.Silence(limit))
+// WithTimeout is Watch with a time limit, after which the page counts as unresponsive.
+func (t *Tab) WithTimeout(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	ctx, stopTimer := context.WithTimeoutCause(ctx, limit, t.TimeoutCause(limit))
 	ctx, stopWatch := t.Watch(ctx)
 	return ctx, func() {
 		stopWatch()
@@ -96,8 +96,8 @@ func (t *Tab) Use(ctx context.Context, limit time.Duration) (context.Context, co
 	}
 }
 
-// Silence is why the tab may give no answer within limit: a popup that shares its process stalls it with a dialog.
-func (t *Tab) Silence(limit time.Duration) *fault.Error {
+// TimeoutCause is why the tab may give no answer within limit: a popup that shares its process stalls it with a dialog.
+func (t *Tab) TimeoutCause(limit time.Duration) *fault.Error {
 	return locked(t.browser, func() *fault.Error {
 		for _, other := range t.browser.tabs {
 			if other.dialog != nil && (other.opener == t || t.opener == other) {
@@ -114,8 +114,8 @@ func Unresponsive(limit time.Duration) *fault.Error {
 		WithHint("tab_navigate loads it, or another page, afresh.")
 }
 
-// blame gives the tab's crash or closing as the reason why a call failed, if there was one.
-func (t *Tab) blame(err error) error {
+// preferEnded gives the tab's crash or closing as the reason why a call failed, if there was one.
+func (t *Tab) preferEnded(err error) error {
 	if ended := locked(t.browser, func() *fault.Error { return t.ended }); err != nil && ended != nil {
 		return ended
 	}

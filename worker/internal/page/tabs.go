@@ -24,7 +24,8 @@ func (b *Browser) Active() (*Tab, error) {
 // RequireSameTab fails if the active tab has closed by itself, and the caller cannot know yet.
 func (b *Browser) RequireSameTab() error {
 	if id := locked(b, func() string { return b.vanished }); id != "" {
-		return fault.Errorf(fault.TabNotFound, "Tab %s has closed by itself since the last reply. Nothing was done.", id).WithHint("Look at the tab that is active now, then act in it.")
+		return fault.Errorf(fault.TabNotFound, "Tab %s has closed by itself since the last reply. Nothing was done.", id).
+			WithHint("Look at the tab that is active now, then act in it.")
 	}
 	return nil
 }
@@ -57,7 +58,7 @@ func (b *Browser) ListTabs() []protocol.Tab {
 	return locked(b, func() []protocol.Tab {
 		listed := make([]protocol.Tab, len(b.tabs))
 		for i, tab := range b.tabs {
-			listed[i] = protocol.Tab{ID: tab.id, URL: tab.shownURL(), Title: tab.title, Active: tab == b.active, User: tab.borrowed}
+			listed[i] = protocol.Tab{ID: tab.id, URL: tab.shownURL(), Title: tab.title, Active: tab == b.active, User: tab.attached}
 		}
 		return listed
 	})
@@ -124,7 +125,7 @@ func (b *Browser) createTab(ctx context.Context, place func(*Tab)) (*Tab, error)
 	// A navigation would overtake the tab's set-up, and its page would load without our scripts.
 	watched, stop := tab.Watch(ctx)
 	defer stop()
-	return tab, tab.blame(tab.ping(watched))
+	return tab, tab.preferEnded(tab.ping(watched))
 }
 
 // replace puts a fresh tab, with the same id, in the place of one that is stuck or has crashed.
@@ -136,7 +137,7 @@ func (t *Tab) replace(ctx context.Context) (*Tab, error) {
 		return nil, err
 	}
 	return b.createTab(ctx, func(fresh *Tab) {
-		if t.borrowed {
+		if t.attached {
 			b.list(fresh) // The id stays with the user's tab.
 			return
 		}

@@ -29,8 +29,8 @@ type target struct {
 	frame   *Frame // its outermost; nil for any worker
 }
 
-// attached prepares a paused target, then lets it run.
-func (b *Browser) attached(parent *target, e cdptarget.EventAttachedToTarget) {
+// targetAttached prepares a paused target, then lets it run.
+func (b *Browser) targetAttached(parent *target, e cdptarget.EventAttachedToTarget) {
 	t := &target{session: cdp.Session{Conn: b.conn, ID: string(e.SessionID)}}
 	if parent != nil {
 		t.tab = parent.tab
@@ -56,14 +56,14 @@ func (b *Browser) attached(parent *target, e cdptarget.EventAttachedToTarget) {
 			}
 		})
 		// The hook comes first: the bundle hands it their shared line.
-		cdp.Post(s, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: inject.Hook, RunImmediately: new(true)})
-		cdp.Post(s, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: inject.Bundle, WorldName: world, RunImmediately: new(true)})
+		addScript(s, inject.Hook, "")
+		addScript(s, inject.Bundle, world)
 		cdp.Post(s, cdppage.SetLifecycleEventsEnabled, cdppage.SetLifecycleEventsEnabledParams{Enabled: true})
 		cdp.Post(s, cdppage.SetInterceptFileChooserDialog, cdppage.SetInterceptFileChooserDialogParams{Enabled: true})
 		cdp.Post(s, inspector.Enable, cdproto.Empty{})
 		// Else animation frames stall in a tab behind a popup.
 		cdp.Post(s, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
-		if !t.tab.borrowed {
+		if !t.tab.attached {
 			emulate(s, b.settings.Emulation, t.frame == t.tab.main)
 		}
 	}
@@ -74,6 +74,11 @@ func (b *Browser) attached(parent *target, e cdptarget.EventAttachedToTarget) {
 	journal.Enable(s)
 	cdp.Post(s, cdptarget.SetAutoAttach, cdptarget.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true)})
 	cdp.Post(s, runtime.RunIfWaitingForDebugger, cdproto.Empty{})
+}
+
+func addScript(s cdp.Session, source, worldName string) {
+	params := cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: source, WorldName: worldName, RunImmediately: new(true)}
+	cdp.Post(s, cdppage.AddScriptToEvaluateOnNewDocument, params)
 }
 
 // catchUp learns what a new process loaded before it heard from us, of which it sent no events.
@@ -104,7 +109,8 @@ func emulate(s cdp.Session, e protocol.Emulation, isTab bool) {
 		cdp.Post(s, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: e.UserAgent})
 	}
 	if e.ColorScheme != "" {
-		cdp.Post(s, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: e.ColorScheme}}})
+		features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: e.ColorScheme}}
+		cdp.Post(s, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})
 	}
 }
 
@@ -113,8 +119,8 @@ func (b *Browser) addTab(s cdp.Session, info *cdptarget.Info) *Tab {
 	tab := &Tab{browser: b, session: s}
 	tab.main = &Frame{id: id, tab: tab, url: "about:blank"}
 	b.frames[id] = tab.main
-	if id == b.loan.target {
-		tab.id, tab.main.name, tab.borrowed = b.loan.id, b.nextFrameName(), true
+	if id == b.pendingAttach.target {
+		tab.id, tab.main.name, tab.attached = b.pendingAttach.id, b.nextFrameName(), true
 		b.tabs = append(b.tabs, tab)
 		return tab
 	}
@@ -124,10 +130,10 @@ func (b *Browser) addTab(s cdp.Session, info *cdptarget.Info) *Tab {
 		return tab
 	}
 	if opener := b.frames[string(info.OpenerID)]; opener != nil {
-		tab.opener, tab.borrowed = opener.tab, opener.tab.borrowed
+		tab.opener, tab.attached = opener.tab, opener.tab.attached
 	}
 	if len(b.tabs) >= protocol.MaxTabs {
-		b.report(protocol.Event{Kind: protocol.EventWarning, Text: "A popup was closed: a session may have " + strconv.Itoa(protocol.MaxTabs) + " tabs."})
+		b.report(warning("A popup was closed: a session may have " + strconv.Itoa(protocol.MaxTabs) + " tabs."))
 		return tab
 	}
 	b.listPopup(tab)
@@ -147,15 +153,13 @@ func (b *Browser) list(tab *Tab) {
 	b.tabs = append(b.tabs, tab)
 }
 
-func (b *Browser) detached(sessionID string) {
+func (b *Browser) targetDetached(sessionID string) {
 	t := b.targets[sessionID]
 	if t == nil {
 		return
 	}
 	delete(b.targets, sessionID)
-	for _, frame := range b.frames {
-		frame.dropDocumentsOf(sessionID)
-	}
+	b.dropDocumentsOf(t)
 	if t.frame == nil || t.frame != t.tab.main {
 		return
 	}
@@ -187,12 +191,11 @@ func (b *Browser) crashed(t *target) {
 	if t.frame == nil {
 		return
 	}
-	for _, frame := range b.frames {
-		frame.dropDocumentsOf(t.session.ID)
-	}
+	b.dropDocumentsOf(t)
 	t.frame.failed = "crashed"
 	if t.frame == t.tab.main {
 		t.tab.dialog = nil
-		t.tab.interrupt(fault.Errorf(fault.PageCrashed, "The page in tab %s has crashed.", t.tab.id).WithHint("tab_navigate loads it, or another page, afresh."))
+		t.tab.interrupt(fault.Errorf(fault.PageCrashed, "The page in tab %s has crashed.", t.tab.id).
+			WithHint("tab_navigate loads it, or another page, afresh."))
 	}
 }

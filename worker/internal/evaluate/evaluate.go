@@ -1,4 +1,5 @@
-package observe
+// Package evaluate runs a caller's script in the page's own world, for tab_evaluate. It never runs one twice.
+package evaluate
 
 import (
 	"context"
@@ -34,18 +35,15 @@ const (
 
 var errScriptTime = errors.New("the script's time is up")
 
-// Evaluate runs the caller's script once, in the page's own world, and describes its value.
-func Evaluate(ctx context.Context, tab *page.Tab, in protocol.EvaluateArgs) (protocol.Evaluation, error) {
+// Run runs the caller's script once, in the page's own world, and describes its value.
+func Run(ctx context.Context, tab *page.Tab, in protocol.EvaluateArgs) (protocol.Evaluation, error) {
 	run, err := prepareScript(ctx, tab, in)
 	if err != nil {
 		return protocol.Evaluation{}, err
 	}
 	defer cdp.Post(run.session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: scriptName})
 
-	limit := tab.Browser().Settings().Timeout
-	if in.TimeoutMS != nil {
-		limit = time.Duration(*in.TimeoutMS) * time.Millisecond
-	}
+	limit := tab.Browser().Timeout(in.TimeoutMS)
 	limited, stopTimer := context.WithTimeoutCause(ctx, limit, errScriptTime)
 	defer stopTimer()
 	limited, stopWatch := tab.Watch(limited)
@@ -64,7 +62,8 @@ func Evaluate(ctx context.Context, tab *page.Tab, in protocol.EvaluateArgs) (pro
 		err = fault.Errorf(fault.ScriptFailed, "The script's promise did not settle within %s.", limit).
 			WithHint("It may still be waiting in the page. Give timeout_ms to wait longer.")
 	case refused && refusal.Code == cdp.CodeTooLarge:
-		err = fault.Errorf(fault.LimitExceeded, "The script ran, but its value is over %d MiB.", cdp.MaxMessage>>20).WithHint("Return less of it.")
+		err = fault.Errorf(fault.LimitExceeded, "The script ran, but its value is over %d MiB.", cdp.MaxMessage>>20).
+			WithHint("Return less of it.")
 	case refused, errors.Is(err, page.ErrDocumentGone):
 		err = fault.Errorf(fault.ScriptFailed, "The script began, but its value was lost: the page navigated or closed, or dropped its promise.").
 			WithHint("Look at the page before you repeat it.")
@@ -85,21 +84,21 @@ type scriptRun struct {
 }
 
 func prepareScript(ctx context.Context, tab *page.Tab, in protocol.EvaluateArgs) (*scriptRun, error) {
-	ctx, stop := tab.Use(ctx, tab.Browser().Settings().Timeout)
+	ctx, stop := tab.WithTimeout(ctx, tab.Browser().Settings().Timeout)
 	defer stop()
 	ref, _ := strconv.Atoi(in.Ref)
 	doc, err := scriptDocument(ctx, tab, in, ref)
 	if err != nil {
 		return nil, err
 	}
-	node, err := page.Call[page.Object](ctx, doc, "nodeForScript", ref)
+	node, err := page.Call(ctx, doc, inject.NodeForScript(ref))
 	if err != nil {
 		return nil, err
 	}
-	defer cdp.Post(doc.Session, runtime.ReleaseObject, runtime.ReleaseObjectParams{ObjectID: node.ID})
+	defer doc.Release(node)
 	run := &scriptRun{session: doc.Session, source: in.Expression}
 	if in.Ref != "" {
-		if run.element, err = inPageWorld(ctx, doc.Session, node); err != nil {
+		if run.element, err = inPageWorld(ctx, doc, node); err != nil {
 			return nil, err
 		}
 	}
@@ -119,17 +118,18 @@ func scriptDocument(ctx context.Context, tab *page.Tab, in protocol.EvaluateArgs
 	}
 	doc, err := tab.DocumentOf(ref)
 	if err == nil && in.FrameID != "" && doc.Frame != frame {
-		return nil, fault.Errorf(fault.InvalidArgument, "Ref %d is in frame %s, not %s.", ref, doc.Frame.Name(), frame.Name()).WithHint("Leave out frame_id.")
+		return nil, fault.Errorf(fault.InvalidArgument, "Ref %d is in frame %s, not %s.", ref, doc.Frame.Name(), frame.Name()).
+			WithHint("Leave out frame_id.")
 	}
 	return doc, err
 }
 
-func inPageWorld(ctx context.Context, s cdp.Session, node page.Object) (runtime.RemoteObjectID, error) {
-	described, err := cdp.Call(ctx, s, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: node.ID})
+func inPageWorld(ctx context.Context, doc *page.Document, node inject.Node) (runtime.RemoteObjectID, error) {
+	id, err := doc.NodeID(ctx, node)
 	if err != nil {
 		return "", err
 	}
-	resolved, err := cdp.Call(ctx, s, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: described.Node.BackendNodeID, ObjectGroup: scriptName})
+	resolved, err := cdp.Call(ctx, doc.Session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: id, ObjectGroup: scriptName})
 	if err != nil {
 		return "", err
 	}
@@ -186,7 +186,8 @@ func (r *scriptRun) value(ctx context.Context) (protocol.Evaluation, error) {
 	call := result.Type == "function" && (r.element != "" || isFunctionLiteral(r.source, result.Description))
 	switch {
 	case r.element != "" && !call:
-		return protocol.Evaluation{}, fault.Errorf(fault.InvalidArgument, "The expression ran, but it is no function, so it did not get the element.").WithHint(refHint)
+		return protocol.Evaluation{}, fault.Errorf(fault.InvalidArgument, "The expression ran, but it is no function, so it did not get the element.").
+			WithHint(refHint)
 	case result.ObjectID == "":
 		// Asking the page again would fail if the script has begun a navigation.
 		return primitiveValue(result)

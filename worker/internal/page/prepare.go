@@ -12,40 +12,41 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/worker/internal/inject"
 )
 
-// Reveal tells the document's scripts what only the browser knows: which element holds which
+// Prepare tells the document's scripts what only the browser knows: which element holds which
 // frame, and the closed shadow roots that came with the markup.
-func (d *Document) Reveal(ctx context.Context) error {
-	if err := d.revealClosedRoots(ctx); err != nil {
+func (d *Document) Prepare(ctx context.Context) error {
+	if err := d.findClosedRoots(ctx); err != nil {
 		return err
 	}
 	return d.adoptFrames(ctx)
 }
 
-// Revealed returns the frame's document, ready to be walked.
-func (f *Frame) Revealed(ctx context.Context) (*Document, error) {
+// Prepared returns the frame's document, ready to be walked.
+func (f *Frame) Prepared(ctx context.Context) (*Document, error) {
 	doc, err := f.Document(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return doc, doc.Reveal(ctx)
+	return doc, doc.Prepare(ctx)
 }
 
-// RevealAround is Reveal and then read, with no round trip for the usual page, which has no closed
+// PrepareAndRead is Prepare and then read, with no round trip for the usual page, which has no closed
 // roots in its markup. read must ask the page whether a search is due, and runs again if the first finds any.
-func (d *Document) RevealAround(ctx context.Context, read func() error) error {
+func (d *Document) PrepareAndRead(ctx context.Context, read func() error) error {
 	var first *search
 	if !d.searched && d.node != nil {
 		if root, err := d.node.Wait(ctx); err == nil && root.ID != "" {
-			Tell(d, "documentToSearch", false)
+			Send(d, inject.DocumentToSearch(false))
 			first = d.startSearch(root)
 		}
 		d.node = nil
 	}
 	var err error
 	if !d.searched && first == nil {
-		err = d.revealClosedRoots(ctx)
+		err = d.findClosedRoots(ctx)
 	}
 	if err = cmp.Or(err, d.adoptFrames(ctx)); err != nil {
 		return err
@@ -77,20 +78,21 @@ func (d *Document) adopt(ctx context.Context, child *Frame) error {
 		return err
 	}
 	defer d.Release(element)
-	return Do(ctx, d, "adoptFrame", element, child.name)
+	return Do(ctx, d, inject.AdoptFrame(element, child.name))
 }
 
 // Resolve returns a node of the document as an argument for Call.
-func (d *Document) Resolve(ctx context.Context, node cdproto.BackendNodeID) (Object, error) {
-	resolved, err := cdp.Call(ctx, d.Session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: node, ExecutionContextID: d.context, ObjectGroup: world})
+func (d *Document) Resolve(ctx context.Context, node cdproto.BackendNodeID) (inject.Node, error) {
+	params := dom.ResolveNodeParams{BackendNodeID: node, ExecutionContextID: d.context, ObjectGroup: world}
+	resolved, err := cdp.Call(ctx, d.Session, dom.ResolveNode, params)
 	if err != nil {
-		return Object{}, asGone(err)
+		return inject.Node{}, asGone(err)
 	}
-	return Object{resolved.Object.ObjectID}, nil
+	return inject.Node{ID: resolved.Object.ObjectID}, nil
 }
 
 // NodeID returns the id by which every world knows the node.
-func (d *Document) NodeID(ctx context.Context, object Object) (cdproto.BackendNodeID, error) {
+func (d *Document) NodeID(ctx context.Context, object inject.Node) (cdproto.BackendNodeID, error) {
 	described, err := cdp.Call(ctx, d.Session, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: object.ID})
 	if err != nil {
 		return 0, asGone(err)
@@ -99,7 +101,7 @@ func (d *Document) NodeID(ctx context.Context, object Object) (cdproto.BackendNo
 }
 
 // Release lets the page free a node that Call or Resolve returned.
-func (d *Document) Release(object Object) {
+func (d *Document) Release(object inject.Node) {
 	if object.ID != "" {
 		cdp.Post(d.Session, runtime.ReleaseObject, runtime.ReleaseObjectParams{ObjectID: object.ID})
 	}
@@ -117,8 +119,8 @@ var markup = cdproto.Command[dom.GetOuterHTMLParams, jsonv2.Value]{Method: dom.C
 
 // The hook sees every root that a script attaches. Those that the parser makes are looked for
 // once per parse, by a cheap search before the costly listing.
-func (d *Document) revealClosedRoots(ctx context.Context) error {
-	root, err := Call[Object](ctx, d, "documentToSearch", d.searched)
+func (d *Document) findClosedRoots(ctx context.Context) error {
+	root, err := Call(ctx, d, inject.DocumentToSearch(d.searched))
 	if err != nil || root.ID == "" {
 		return err
 	}
@@ -129,11 +131,11 @@ func (d *Document) revealClosedRoots(ctx context.Context) error {
 
 type search struct {
 	doc  *Document
-	root Object
+	root inject.Node
 	html *cdp.Pending[jsonv2.Value]
 }
 
-func (d *Document) startSearch(root Object) *search {
+func (d *Document) startSearch(root inject.Node) *search {
 	return &search{d, root, cdp.Start(d.Session, markup, dom.GetOuterHTMLParams{ObjectID: root.ID, IncludeShadowDOM: new(true)})}
 }
 
@@ -159,14 +161,14 @@ func (d *Document) adoptRoots(ctx context.Context, ids []cdproto.BackendNodeID) 
 		asked = append(asked, cdp.Start(d.Session, dom.ResolveNode, params))
 	}
 	defer cdp.Post(d.Session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: "roots"})
-	var roots []any
+	var roots []inject.Node
 	for _, answer := range asked {
 		// One that has gone meanwhile shows nothing.
 		if resolved, err := answer.Wait(ctx); err == nil {
-			roots = append(roots, Object{resolved.Object.ObjectID})
+			roots = append(roots, inject.Node{ID: resolved.Object.ObjectID})
 		}
 	}
-	return Do(ctx, d, "adoptRoots", roots...)
+	return Do(ctx, d, inject.AdoptRoots(roots...))
 }
 
 type treeNode struct {

@@ -9,21 +9,23 @@ import (
 	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/worker/internal/inject"
 )
 
-// loan is a tab of the user's that is on its way.
-type loan struct{ target, id string }
+// pendingAttach is a tab of the user's that is on its way.
+type pendingAttach struct{ target, id string }
 
-// Borrow makes one of the user's tabs the active one. It keeps its size and settings, and closing it
+// AttachUserTab makes one of the user's tabs the active one. It keeps its size and settings, and closing it
 // only gives it back.
-func (b *Browser) Borrow(ctx context.Context, target, id string) error {
+func (b *Browser) AttachUserTab(ctx context.Context, target, id string) error {
 	if len(b.Tabs()) >= protocol.MaxTabs {
 		return errTooManyTabs()
 	}
-	b.update(func() { b.loan = loan{target, id} })
-	defer b.update(func() { b.loan = loan{} })
+	b.update(func() { b.pendingAttach = pendingAttach{target, id} })
+	defer b.update(func() { b.pendingAttach = pendingAttach{} })
 	// The tab is announced before the answer.
-	_, err := cdp.Call(ctx, b.root(), cdptarget.AttachToTarget, cdptarget.AttachToTargetParams{TargetID: cdptarget.ID(target), Flatten: new(true)})
+	params := cdptarget.AttachToTargetParams{TargetID: cdptarget.ID(target), Flatten: new(true)}
+	_, err := cdp.Call(ctx, b.root(), cdptarget.AttachToTarget, params)
 	if _, refused := errors.AsType[*cdp.Error](err); err != nil && !refused {
 		return err
 	}
@@ -32,9 +34,9 @@ func (b *Browser) Borrow(ctx context.Context, target, id string) error {
 		return err
 	}
 	limit := b.Settings().Timeout
-	waiting, stop := tab.Use(ctx, limit)
+	waiting, stop := tab.WithTimeout(ctx, limit)
 	defer stop()
-	if err := tab.blame(tab.ping(waiting)); err != nil {
+	if err := tab.preferEnded(tab.ping(waiting)); err != nil {
 		_ = tab.Close(context.WithoutCancel(ctx))
 		if fault.HasCode(err, fault.PageUnresponsive, fault.DialogOpen) {
 			return fault.Errorf(fault.PageUnresponsive, "The user's tab %s did not answer within %s: it is asleep, stuck or showing a dialog.", id, limit).
@@ -48,12 +50,8 @@ func (b *Browser) Borrow(ctx context.Context, target, id string) error {
 
 // Screen is what a tab's pages are drawn on.
 func (t *Tab) Screen(ctx context.Context) (protocol.Emulation, error) {
-	if !t.borrowed {
+	if !t.attached {
 		return t.browser.Settings().Emulation, nil
 	}
-	doc, err := t.main.Document(ctx)
-	if err != nil {
-		return protocol.Emulation{}, err
-	}
-	return Call[protocol.Emulation](ctx, doc, "realScreen")
+	return CallIn(ctx, t.main.Document, inject.RealScreen())
 }

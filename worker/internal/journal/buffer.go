@@ -23,7 +23,7 @@ func (q *queue[T]) pop() T {
 	return item
 }
 
-// stamp is an entry's place in its ledger.
+// stamp is an entry's place in its boundedBuffer.
 type stamp struct {
 	version, size int
 	held          *int // the byte count of the queue that has it; nil once it is dropped
@@ -37,11 +37,11 @@ type entry interface {
 	notable() bool
 }
 
-// spareShare is the part of a ledger's limits that it has in addition for old notable entries.
+// spareShare is the part of a boundedBuffer's limits that it has in addition for old notable entries.
 const spareShare = 4
 
-// ledger is a buffer that is bounded by count and by bytes, and counts what it drops.
-type ledger[T entry] struct {
+// boundedBuffer is a buffer that is bounded by count and by bytes, and counts what it drops.
+type boundedBuffer[T entry] struct {
 	maxCount, maxBytes int
 	lost               func(T)
 
@@ -50,23 +50,23 @@ type ledger[T entry] struct {
 	dropped, droppedAt int // droppedAt is the newest version that was dropped
 }
 
-func newLedger[T entry](maxCount, maxBytes int) ledger[T] {
-	return ledger[T]{maxCount: maxCount, maxBytes: maxBytes, lost: func(T) {}}
+func newBoundedBuffer[T entry](maxCount, maxBytes int) boundedBuffer[T] {
+	return boundedBuffer[T]{maxCount: maxCount, maxBytes: maxBytes, lost: func(T) {}}
 }
 
-func (l *ledger[T]) nextID() int {
+func (l *boundedBuffer[T]) nextID() int {
 	l.lastID++
 	return l.lastID
 }
 
-func (l *ledger[T]) add(e T, size int) {
+func (l *boundedBuffer[T]) add(e T, size int) {
 	e.stamped().held = &l.recent.bytes
 	l.recent.push(e, 0)
 	l.touch(e, size)
 }
 
 // touch notes that e has changed, and grown by some bytes.
-func (l *ledger[T]) touch(e T, grown int) {
+func (l *boundedBuffer[T]) touch(e T, grown int) {
 	s := e.stamped()
 	if s.held == nil {
 		return
@@ -97,14 +97,14 @@ func take[T entry](q *queue[T]) T {
 	return e
 }
 
-func (l *ledger[T]) lose(e T) {
+func (l *boundedBuffer[T]) lose(e T) {
 	l.dropped++
 	l.droppedAt = max(l.droppedAt, e.stamped().version)
 	l.lost(e)
 }
 
 // drop counts entries that never arrived.
-func (l *ledger[T]) drop(n int) {
+func (l *boundedBuffer[T]) drop(n int) {
 	if n > 0 {
 		l.version++
 		l.dropped, l.droppedAt = l.dropped+n, l.version
@@ -112,7 +112,7 @@ func (l *ledger[T]) drop(n int) {
 }
 
 // all yields the entries, oldest first.
-func (l *ledger[T]) all(yield func(T) bool) {
+func (l *boundedBuffer[T]) all(yield func(T) bool) {
 	for _, items := range [][]T{l.spared.items, l.recent.items} {
 		for _, e := range items {
 			if !yield(e) {
@@ -122,7 +122,7 @@ func (l *ledger[T]) all(yield func(T) bool) {
 	}
 }
 
-func list[T entry, R any](l *ledger[T], after int, show func(T) R) protocol.Listing[R] {
+func list[T entry, R any](l *boundedBuffer[T], after int, show func(T) R) protocol.Listing[R] {
 	out := protocol.Listing[R]{Version: l.version}
 	if l.droppedAt > after {
 		out.Dropped = l.dropped

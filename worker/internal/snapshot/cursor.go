@@ -1,4 +1,4 @@
-package observe
+package snapshot
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/worker/internal/inject"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -15,7 +16,7 @@ const cursorsKept = 50
 // cursor leads to what a snapshot left out: the rest of each document, one after another.
 type cursor struct {
 	rest []left
-	view view
+	view inject.View
 }
 
 func (o *Observer) keep(c cursor) string {
@@ -26,24 +27,26 @@ func (o *Observer) keep(c cursor) string {
 	return name
 }
 
-func (o *Observer) resume(ctx context.Context, tab *page.Tab, args protocol.SnapshotArgs, v view) (protocol.Snapshot, error) {
+func (o *Observer) resume(ctx context.Context, tab *page.Tab, args protocol.SnapshotArgs, v inject.View) (protocol.Snapshot, error) {
 	c, ok := o.cursors[args.Cursor]
 	if !ok {
-		return protocol.Snapshot{}, fault.Errorf(fault.InvalidArgument, "cursor %.20q is not from a recent snapshot of this session.", args.Cursor).WithHint("Take a new snapshot.")
+		return protocol.Snapshot{}, fault.Errorf(fault.InvalidArgument, "cursor %.20q is not from a recent snapshot of this session.", args.Cursor).
+			WithHint("Take a new snapshot.")
 	}
 	first := c.rest[0]
 	if !first.doc.IsCurrent() || first.doc.Frame.Tab() != tab {
-		return protocol.Snapshot{}, fault.Errorf(fault.StaleSnapshot, "The cursor belongs to a page that is no longer shown.").WithHint("Take a new snapshot.")
+		return protocol.Snapshot{}, fault.Errorf(fault.StaleSnapshot, "The cursor belongs to a page that is no longer shown.").
+			WithHint("Take a new snapshot.")
 	}
 	if args.MaxElements == nil && args.TextLimit == nil {
 		v.Budget = c.view.Budget
 	}
 	// Reading in order leaves no holes.
-	v.Cursor, v.URLs, v.ControlsGoOn, v.ViewportOnly = first.Cursor, c.view.URLs, false, false
-	if _, err := first.doc.Frame.Revealed(ctx); err != nil {
+	v.Cursor, v.Urls, v.ControlsGoOn, v.ViewportOnly = first.Cursor, c.view.Urls, false, false
+	if _, err := first.doc.Frame.Prepared(ctx); err != nil {
 		return protocol.Snapshot{}, err
 	}
-	var s sheet
+	var s snapshotBuilder
 	indent := 0
 	if first.doc.Frame != tab.Main() {
 		s.write("", 0, "frame "+first.doc.Frame.Name()+":")

@@ -1,4 +1,4 @@
-package observe
+package locate
 
 import (
 	"cmp"
@@ -7,18 +7,16 @@ import (
 	"strconv"
 
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/worker/internal/inject"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
-type candidate struct {
-	Ref     int     `json:"ref"`
-	Control string  `json:"control"`
-	Score   float64 `json:"score"`
-}
+// titleChars bounds the title that a model is shown.
+const titleChars = 2000
 
 // Candidates lists what a target may mean, for a model: its several matches, or with none the
 // controls that fit the use. It lists nothing if there are more matches than a model may be shown.
-func Candidates(ctx context.Context, root *page.Frame, target string, use Use) (protocol.Candidates, error) {
+func Candidates(ctx context.Context, root *page.Frame, target string, use inject.Use) (protocol.Candidates, error) {
 	list := protocol.Candidates{Showing: protocol.Showing{URL: root.URL()}}
 	matches, err := Match(ctx, root, protocol.Element{Target: target}, use, protocol.MaxCandidates)
 	if err != nil || matches.Count > protocol.MaxCandidates {
@@ -26,27 +24,23 @@ func Candidates(ctx context.Context, root *page.Frame, target string, use Use) (
 	}
 	handles := map[*page.Document][]int{}
 	for _, subject := range matches.Subjects {
-		handles[subject.Doc] = append(handles[subject.Doc], subject.Handle)
+		handles[subject.Doc] = append(handles[subject.Doc], subject.ID.Handle)
 	}
-	var all []candidate
+	var all []inject.Scored
 	_, err = EachDocument(ctx, root, func(ctx context.Context, doc *page.Document) (err error) {
 		list.Frames = append(list.Frames, doc.Frame.ID())
 		if doc.Frame == root {
-			list.Title, err = page.Call[string](ctx, doc, "documentTitle")
-		}
-		query := map[string]any{"target": target, "use": use, "most": protocol.MaxCandidates}
-		if matches.Count > 0 {
-			query["handles"] = handles[doc]
+			list.Title, err = page.Call(ctx, doc, inject.DocumentTitle(titleChars))
 		}
 		if err != nil || matches.Count > 0 && handles[doc] == nil {
 			return err
 		}
-		found, err := page.Call[[]candidate](ctx, doc, "candidatesToChoose", query)
+		found, err := page.Call(ctx, doc, inject.CandidatesToChoose(target, use, handles[doc], protocol.MaxCandidates))
 		all = append(all, found...)
 		return err
 	})
 	if len(all) > protocol.MaxCandidates {
-		slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Compare(b.Score, a.Score) })
+		slices.SortStableFunc(all, func(a, b inject.Scored) int { return cmp.Compare(b.Score, a.Score) })
 	}
 	for _, c := range all[:min(len(all), protocol.MaxCandidates)] {
 		list.Controls = append(list.Controls, protocol.Candidate{Ref: strconv.Itoa(c.Ref), Control: c.Control})

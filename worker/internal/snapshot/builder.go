@@ -1,4 +1,4 @@
-package observe
+package snapshot
 
 import (
 	"context"
@@ -8,69 +8,48 @@ import (
 	"github.com/tabrein/tabrein/internal/cut"
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/worker/internal/inject"
+	"github.com/tabrein/tabrein/worker/internal/locate"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
 // removedShown is how many removed lines a diff quotes. Of more, it quotes two and counts the rest.
 const removedShown = 5
 
-// drawn is what a page's snapshot function returns.
-type drawn struct {
-	Title string `json:"title"`
-	Chars int    `json:"chars"`
-	Lines []struct {
-		Text     string             `json:"text"`
-		Indent   int                `json:"indent"`
-		Mark     string             `json:"mark"`
-		Frame    string             `json:"frame"`
-		Controls []protocol.Control `json:"controls"`
-	} `json:"lines"`
-	Removed []string `json:"removed"`
-	Left    *left    `json:"left"`
-	// Cut says that a diff lacks changes which its budget did not reach.
-	Cut bool `json:"cut"`
-	// SearchDue stands alone: the document must be revealed first.
-	SearchDue bool `json:"searchDue"`
-}
-
 // left is what a document's snapshot left out.
 type left struct {
-	Cursor   int  `json:"cursor"`
-	Lines    int  `json:"lines"`
-	Controls int  `json:"controls"`
-	Exact    bool `json:"exact"`
-
+	inject.Remainder
 	doc *page.Document
 }
 
-// sheet joins the lines of a page and of its frames.
-type sheet struct {
+// snapshotBuilder joins the lines of a page and of its frames.
+type snapshotBuilder struct {
 	title    string
 	lines    []string
 	controls []protocol.Control
 	removed  []string
 	rest     []left
-	used     budget
+	used     inject.Cost
 	cut      bool
 }
 
 // add writes the document's lines, and in their places those of its frames, which share what the
 // document leaves of the budget.
-func (s *sheet) add(ctx context.Context, doc *page.Document, v view, indent int) error {
-	d, err := page.Call[drawn](ctx, doc, "snapshot", v)
+func (s *snapshotBuilder) add(ctx context.Context, doc *page.Document, v inject.View, indent int) error {
+	d, err := page.Call(ctx, doc, inject.Snapshot(v))
 	if v.Unsearched = false; err == nil && d.SearchDue {
-		if err = doc.Reveal(ctx); err == nil {
-			d, err = page.Call[drawn](ctx, doc, "snapshot", v)
+		if err = doc.Prepare(ctx); err == nil {
+			d, err = page.Call(ctx, doc, inject.Snapshot(v))
 		}
 	}
 	if err != nil {
 		return err
 	}
-	doc.Shown = doc.Shown || v.Scope == nil && v.Cursor == 0
+	doc.Shown = doc.Shown || v.Scope == inject.Subject{} && v.Cursor == 0
 	if indent == 0 {
 		s.title = d.Title
 	}
-	own, frames := budget{Chars: d.Chars}, 0
+	own, frames := inject.Cost{Chars: d.Chars}, 0
 	for _, line := range d.Lines {
 		own.Bytes += cut.Len(line.Text) + indent + line.Indent + 1
 		own.Controls += len(line.Controls)
@@ -79,7 +58,7 @@ func (s *sheet) add(ctx context.Context, doc *page.Document, v view, indent int)
 		}
 	}
 	before := s.used
-	s.used = budget{before.Bytes + own.Bytes, before.Chars + own.Chars, before.Controls + own.Controls}
+	s.used = inject.Cost{Bytes: before.Bytes + own.Bytes, Chars: before.Chars + own.Chars, Controls: before.Controls + own.Controls}
 	s.removed, s.cut = append(s.removed, d.Removed...), s.cut || d.Cut
 
 	for _, line := range d.Lines {
@@ -91,8 +70,8 @@ func (s *sheet) add(ctx context.Context, doc *page.Document, v view, indent int)
 			continue
 		}
 		inner := v
-		inner.Scope, inner.Cursor = nil, 0
-		inner.Budget = budget{
+		inner.Scope, inner.Cursor = inject.Subject{}, 0
+		inner.Budget = inject.Cost{
 			Bytes:    max((v.Budget.Bytes-(s.used.Bytes-before.Bytes))/frames, leastFrameBytes),
 			Chars:    max((v.Budget.Chars-(s.used.Chars-before.Chars))/frames, min(v.Budget.Chars, leastFrameBytes)),
 			Controls: max((v.Budget.Controls-(s.used.Controls-before.Controls))/frames, 1),
@@ -103,11 +82,10 @@ func (s *sheet) add(ctx context.Context, doc *page.Document, v view, indent int)
 		}
 	}
 	if doc.RootsUnread {
-		s.write("", indent, "(some may be missing: the page "+rootsUnread+")")
+		s.write("", indent, "(some may be missing: the page "+locate.RootsUnread+")")
 	}
 	if d.Left != nil {
-		d.Left.doc = doc
-		s.rest = append(s.rest, *d.Left)
+		s.rest = append(s.rest, left{*d.Left, doc})
 		if indent > 0 {
 			s.write("", indent, "…")
 		}
@@ -115,12 +93,16 @@ func (s *sheet) add(ctx context.Context, doc *page.Document, v view, indent int)
 	return nil
 }
 
-func (s *sheet) addFrame(ctx context.Context, tab *page.Tab, name string, v view, indent int) error {
+func (s *snapshotBuilder) addFrame(ctx context.Context, tab *page.Tab, name string, v inject.View, indent int) error {
+	own, cancel := locate.WithFrameWait(ctx)
+	defer cancel()
 	frame, err := tab.Frame(name)
+	var doc *page.Document
 	if err == nil {
-		err = withinFrameWait(ctx, func(ctx context.Context) error {
-			return withDocument(ctx, frame, func(ctx context.Context, doc *page.Document) error { return s.add(ctx, doc, v, indent) })
-		})
+		doc, err = frame.Prepared(own)
+	}
+	if err == nil {
+		err = s.add(own, doc, v, indent)
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -136,15 +118,15 @@ func (s *sheet) addFrame(ctx context.Context, tab *page.Tab, name string, v view
 	return nil
 }
 
-func (s *sheet) write(mark string, indent int, text string) {
+func (s *snapshotBuilder) write(mark string, indent int, text string) {
 	if mark != "" {
 		mark += " "
 	}
 	s.lines = append(s.lines, mark+strings.Repeat(" ", indent)+text)
 }
 
-func (s *sheet) leftOut() string {
-	total := left{Exact: true}
+func (s *snapshotBuilder) leftOut() string {
+	total := inject.Remainder{Exact: true}
 	for _, part := range s.rest {
 		total.Lines += part.Lines
 		total.Controls += part.Controls
@@ -160,7 +142,7 @@ func (s *sheet) leftOut() string {
 }
 
 // finishDiff sorts the marked lines into a Diff, adds the removed ones, and tells whether it cut any.
-func (s *sheet) finishDiff(baseline string, bytes int) (*protocol.Diff, bool) {
+func (s *snapshotBuilder) finishDiff(baseline string, bytes int) (*protocol.Diff, bool) {
 	diff := &protocol.Diff{BaselineID: baseline, Added: []string{}, Changed: []string{}, Removed: append([]string{}, s.removed...)}
 	partial := false
 	for i, line := range s.lines {

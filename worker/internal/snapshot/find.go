@@ -1,4 +1,4 @@
-package observe
+package snapshot
 
 import (
 	"context"
@@ -8,6 +8,8 @@ import (
 
 	"github.com/tabrein/tabrein/internal/cut"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/worker/internal/inject"
+	"github.com/tabrein/tabrein/worker/internal/locate"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -22,14 +24,14 @@ const (
 type search struct {
 	args      protocol.FindArgs
 	root      *page.Frame
-	container *Subject
+	container locate.Subject // if the search keeps to one
 	scrolls   int
 	deadline  time.Time
 
 	found protocol.Found
 	lines []string
 	shown int
-	gaps  Gaps
+	gaps  locate.Gaps
 }
 
 // Find serves tab_find.
@@ -37,21 +39,15 @@ func (o *Observer) Find(ctx context.Context, args protocol.FindArgs) (protocol.F
 	if err := o.RequireLatest(args.SnapshotID); err != nil {
 		return protocol.Found{}, err
 	}
-	s, err := Read(ctx, o.browser, func(ctx context.Context, tab *page.Tab) (*search, error) {
-		root, err := tab.Frame(args.FrameID)
+	s, err := page.Read(ctx, o.browser, func(ctx context.Context, tab *page.Tab) (*search, error) {
+		root, container, err := locate.Scope(ctx, tab, args.FrameID, protocol.Element{Ref: args.ContainerRef})
 		if err != nil {
 			return nil, err
 		}
-		s := &search{args: args, root: root, scrolls: defaultScrolls, deadline: time.Now().Add(scrollingTime), found: protocol.Found{Elements: []protocol.Control{}}}
+		s := &search{args: args, root: root, container: container, scrolls: defaultScrolls, deadline: time.Now().Add(scrollingTime)}
+		s.found.Elements = []protocol.Control{}
 		if args.MaxScrolls != nil {
 			s.scrolls = *args.MaxScrolls
-		}
-		if args.ContainerRef != "" {
-			container, err := Locate(ctx, root, protocol.Element{Ref: args.ContainerRef}, UseText)
-			if err != nil {
-				return nil, err
-			}
-			s.container, s.root = &container, container.Doc.Frame
 		}
 		s.gaps, err = s.eachDocument(ctx, s.look)
 		return s, err
@@ -65,32 +61,27 @@ func (o *Observer) Find(ctx context.Context, args protocol.FindArgs) (protocol.F
 	return s.result(), nil
 }
 
-func (s *search) eachDocument(ctx context.Context, visit Visit) (Gaps, error) {
-	if s.container == nil {
-		return EachDocument(ctx, s.root, visit)
+func (s *search) eachDocument(ctx context.Context, visit locate.Visit) (locate.Gaps, error) {
+	if s.container.Doc == nil {
+		return locate.EachDocument(ctx, s.root, visit)
 	}
 	if err := visit(ctx, s.container.Doc); err != nil {
 		return nil, err
 	}
-	return EachDocumentIn(ctx, *s.container, visit)
+	return locate.EachDocumentIn(ctx, s.container, visit)
 }
 
 // scopeIn is the container in its own document. A frame inside it is searched whole.
-func (s *search) scopeIn(doc *page.Document) *Subject {
-	if s.container != nil && s.container.Doc == doc {
-		return s.container
+func (s *search) scopeIn(doc *page.Document) inject.Subject {
+	if s.container.Doc == doc {
+		return s.container.ID
 	}
-	return nil
+	return inject.Subject{}
 }
 
 func (s *search) look(ctx context.Context, doc *page.Document) error {
 	room := findBytes - cut.Len(strings.Join(s.lines, "\n"))
-	hits, err := page.Call[struct {
-		Matches  int                `json:"matches"`
-		Shown    int                `json:"shown"`
-		Lines    []string           `json:"lines"`
-		Controls []protocol.Control `json:"controls"`
-	}](ctx, doc, "findLines", map[string]any{"text": s.args.Text, "container": s.scopeIn(doc), "bytes": room})
+	hits, err := page.Call(ctx, doc, inject.FindLines(s.args.Text, s.scopeIn(doc), room))
 	s.found.Matches += hits.Matches
 	if err != nil || hits.Matches == 0 || room < 0 {
 		return err
@@ -103,21 +94,16 @@ func (s *search) look(ctx context.Context, doc *page.Document) error {
 	return nil
 }
 
-type scroller struct {
-	Handle int      `json:"handle"`
-	Top    *float64 `json:"top,omitzero"`
-}
-
 func (s *search) scrollAll(ctx context.Context) error {
-	ctx, cancel := s.root.Tab().Use(ctx, scrollingTime+10*time.Second)
+	ctx, cancel := s.root.Tab().WithTimeout(ctx, scrollingTime+10*time.Second)
 	defer cancel()
 	type list struct {
 		doc *page.Document
-		scroller
+		inject.Scroller
 	}
 	var lists []list
 	gaps, err := s.eachDocument(ctx, func(ctx context.Context, doc *page.Document) error {
-		scrollers, err := page.Call[[]scroller](ctx, doc, "listScrollers", map[string]any{"container": s.scopeIn(doc)})
+		scrollers, err := page.Call(ctx, doc, inject.ListScrollers(s.scopeIn(doc)))
 		for _, found := range scrollers {
 			lists = append(lists, list{doc, found})
 		}
@@ -130,43 +116,42 @@ func (s *search) scrollAll(ctx context.Context) error {
 		if err != nil || s.found.Matches > 0 || s.found.LimitReached {
 			break
 		}
-		err = s.scrollThrough(ctx, l.doc, l.scroller)
+		err = s.scrollThrough(ctx, l.doc, l.Scroller)
 	}
 	return err
 }
 
 // scrollThrough searches from where the list stands to its end, then from its top. If the list
 // does not hold the words, it is put back; if the limit ends the search, a new one goes on from there.
-func (s *search) scrollThrough(ctx context.Context, doc *page.Document, start scroller) error {
-	move, wrapped := scroller{Handle: start.Handle}, *start.Top == 0
+func (s *search) scrollThrough(ctx context.Context, doc *page.Document, start inject.Scroller) error {
+	var to *float64 // nil is onward
+	wrapped := start.Top == 0
 	for {
 		if s.found.Scrolls >= s.scrolls || time.Now().After(s.deadline) {
 			s.found.LimitReached = true
 			return nil
 		}
 		began := time.Now()
-		at, err := page.Call[struct {
-			Moved bool    `json:"moved"`
-			Top   float64 `json:"top"`
-		}](ctx, doc, "scrollList", move)
+		at, err := page.Call(ctx, doc, inject.ScrollList(start.Handle, to))
 		if err != nil {
 			return err
 		}
-		move.Top = nil
+		to = nil
 		if at.Moved {
 			s.found.Scrolls++
-			if err := doc.Frame.Tab().Settle(ctx, page.Settling{Since: began, Frame: doc.Frame, Requests: frameWait, Limit: frameWait}); err != nil {
+			wait := page.SettleOptions{Since: began, Frame: doc.Frame, Requests: locate.FrameWait, Limit: locate.FrameWait}
+			if err := doc.Frame.Tab().Settle(ctx, wait); err != nil {
 				return err
 			}
 			if err := s.look(ctx, doc); err != nil || s.found.Matches > 0 {
 				return err
 			}
 		}
-		if wrapped && (!at.Moved || *start.Top > 0 && at.Top >= *start.Top) {
-			return page.Do(ctx, doc, "scrollList", start)
+		if wrapped && (!at.Moved || start.Top > 0 && at.Top >= start.Top) {
+			return page.Do(ctx, doc, inject.ScrollList(start.Handle, &start.Top))
 		}
 		if !at.Moved {
-			wrapped, move.Top = true, new(0.0)
+			wrapped, to = true, new(0.0)
 		}
 	}
 }

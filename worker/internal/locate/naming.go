@@ -1,63 +1,37 @@
-package observe
+package locate
 
 import (
 	"context"
 	"slices"
 
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/worker/internal/inject"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
 // namesOffered is how many names are found for an element where other frames may dispute some.
 const namesOffered = 4
 
-// Need is what a name must be, beside its element's alone.
-type Need string
-
-// The needs.
-const (
-	AnyName  Need = "any"
-	SoleName Need = "sole"  // it fits no other element even less well, as a count requires
-	InWords  Need = "words" // no selector
-)
-
-type name struct {
-	Target   string `json:"target"`
-	Selector string `json:"selector"`
-	Fragile  bool   `json:"fragile"`
-	Rank     int    `json:"rank"`
-	Standing int    `json:"standing"`
-	Given    bool   `json:"given"` // the caller's own name will do
-}
-
 // Naming is the search for the words by which a replay will find an element. The zero value finds none.
 type Naming struct {
-	running *page.Running[[]name]
-	names   []name
+	running *page.Running[[]inject.Name]
+	names   []inject.Name
 	// looked says that the page has been asked, and answered.
 	looked bool
 }
 
 // StartNaming looks at the page as it is now. In a page without frames it does not wait for the answer.
-func StartNaming(ctx context.Context, subject Subject, use Use, need Need) Naming {
-	return StartRenaming(ctx, subject, use, need, protocol.Element{})
-}
-
-// StartRenaming is StartNaming for what the caller has named. A target or selector is replaced only if it does not say its record.
-func StartRenaming(ctx context.Context, subject Subject, use Use, need Need, given protocol.Element) Naming {
+// The caller's own target or selector, if given, is replaced only if it does not say its record.
+func StartNaming(ctx context.Context, subject Subject, use inject.Use, need inject.Need, given protocol.Element) Naming {
 	root := subject.Doc.Frame.Tab().Main()
-	query := map[string]any{"subject": subject, "use": use, "need": need, "most": 1}
-	if given.Target != "" || given.Selector != "" {
-		query["given"] = name{Target: given.Target, Selector: given.Selector}
-	}
+	own := inject.Name{Target: given.Target, Selector: given.Selector}
 	if len(root.Frames()) == 1 {
-		return Naming{running: new(page.Start[[]name](subject.Doc, "namesOf", query))}
+		return Naming{running: new(page.Start(subject.Doc, inject.NamesOf(subject.ID, use, need, 1, own)))}
 	}
 	if !IsShown(ctx, subject.Doc.Frame) {
 		return Naming{}
 	}
-	query["most"] = namesOffered
-	names, err := page.Call[[]name](ctx, subject.Doc, "namesOf", query)
+	names, err := page.Call(ctx, subject.Doc, inject.NamesOf(subject.ID, use, need, namesOffered, own))
 	if err != nil || len(names) == 0 || names[0].Given {
 		return Naming{names: names, looked: err == nil}
 	}
@@ -66,7 +40,7 @@ func StartRenaming(ctx context.Context, subject Subject, use Use, need Need, giv
 		if doc == subject.Doc || len(names) == 0 {
 			return nil
 		}
-		disputed, err := page.Call[[]bool](ctx, doc, "disputedNames", map[string]any{"names": names, "use": use, "need": need})
+		disputed, err := page.Call(ctx, doc, inject.DisputedNames(names, use, need))
 		for i, isDisputed := range slices.Backward(disputed) {
 			if isDisputed {
 				names = slices.Delete(names, i, i+1)

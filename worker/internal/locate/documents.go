@@ -1,4 +1,4 @@
-package observe
+package locate
 
 import (
 	"context"
@@ -9,12 +9,13 @@ import (
 	"time"
 
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/worker/internal/inject"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
 const (
-	// frameWait is how long one inner frame may hold up the reading of its page.
-	frameWait = 2 * time.Second
+	// FrameWait is how long one inner frame may hold up the reading of its page.
+	FrameWait = 2 * time.Second
 	// gapsListed is how many unread frames a sentence names. It counts the rest.
 	gapsListed = 3
 )
@@ -53,7 +54,7 @@ func (g Gaps) Note() string {
 // Warn has the reply say what was left out.
 func (g Gaps) Warn() {
 	if len(g) > 0 {
-		g[0].Frame.Tab().Browser().Qualify(strings.TrimSpace(g.Note()))
+		g[0].Frame.Tab().Browser().AddCaveat(strings.TrimSpace(g.Note()))
 	}
 }
 
@@ -66,8 +67,8 @@ func (g Gaps) Readable() Gaps {
 // allowlist bars is no part of the session's page, and is only named.
 func (g Gaps) RequireNone(code fault.Code) error {
 	if missed := g.Readable(); len(missed) > 0 {
-		return page.Passing{Reason: fault.Errorf(code, "Not all that the page shows is known: %s.", missed).
-			WithHint("Wait and try again, or keep to one frame with frame_id.")}
+		return page.Retryable(fault.Errorf(code, "Not all that the page shows is known: %s.", missed).
+			WithHint("Wait and try again, or keep to one frame with frame_id."))
 	}
 	g.Warn()
 	return nil
@@ -93,10 +94,10 @@ func EachDocumentIn(ctx context.Context, scope Subject, visit Visit) (Gaps, erro
 	if len(scope.Doc.Frame.Children()) == 0 {
 		return w.gaps, nil
 	}
-	if err := scope.Doc.Reveal(ctx); err != nil {
+	if err := scope.Doc.Prepare(ctx); err != nil {
 		return nil, err
 	}
-	shown, err := page.Call[[]string](ctx, scope.Doc, "framesShownIn", scope)
+	shown, err := page.Call(ctx, scope.Doc, inject.FramesShownIn(scope.ID))
 	if err == nil {
 		err = w.descend(ctx, scope.Doc.Frame, shown)
 	}
@@ -110,23 +111,25 @@ type frameWalk struct {
 
 // read visits the frame, and returns the names of those that it shows.
 func (w *frameWalk) read(ctx context.Context, frame *page.Frame) (shown []string, err error) {
-	err = withDocument(ctx, frame, func(ctx context.Context, doc *page.Document) (err error) {
-		if err = w.visit(ctx, doc); err == nil && len(frame.Children()) > 0 {
-			shown, err = page.Call[[]string](ctx, doc, "framesShown")
-		}
-		w.noteRoots(doc)
-		return err
-	})
+	doc, err := frame.Prepared(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err = w.visit(ctx, doc); err == nil && len(frame.Children()) > 0 {
+		shown, err = page.Call(ctx, doc, inject.FramesShown())
+	}
+	w.noteRoots(doc)
 	return shown, err
 }
 
 func (w *frameWalk) noteRoots(doc *page.Document) {
 	if doc.RootsUnread {
-		w.gaps = append(w.gaps, Gap{Frame: doc.Frame, why: rootsUnread})
+		w.gaps = append(w.gaps, Gap{Frame: doc.Frame, why: RootsUnread})
 	}
 }
 
-const rootsUnread = "could not be searched for closed shadow roots"
+// RootsUnread says why a document may show more than was read.
+const RootsUnread = "could not be searched for closed shadow roots"
 
 func (w *frameWalk) descend(ctx context.Context, parent *page.Frame, shown []string) error {
 	for _, frame := range parent.Children() {
@@ -151,46 +154,29 @@ func (w *frameWalk) descend(ctx context.Context, parent *page.Frame, shown []str
 }
 
 func (w *frameWalk) noteFailure(frame *page.Frame, err error) {
+	gap := Gap{Frame: frame, why: "could not be read"}
 	switch {
 	case frame.ShowsNothing():
+		return
 	case frame.Unreadable() != nil:
-		w.gaps = append(w.gaps, Gap{frame, "at " + frame.Summary(), true})
+		gap.why, gap.barred = "at "+frame.Summary(), true
 	case fault.HasCode(err, fault.PageUnresponsive):
-		w.gaps = append(w.gaps, Gap{Frame: frame, why: "does not answer"})
+		gap.why = "does not answer"
 	case errors.Is(err, page.ErrDocumentGone):
-		w.gaps = append(w.gaps, Gap{Frame: frame, why: "is loading"})
-	default:
-		w.gaps = append(w.gaps, Gap{Frame: frame, why: "could not be read"})
+		gap.why = "is loading"
 	}
+	w.gaps = append(w.gaps, gap)
 }
 
 // WithFrameWait returns a context that ends when an inner frame has had its time.
 func WithFrameWait(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, frameWait, page.Unresponsive(frameWait))
-}
-
-func withinFrameWait(ctx context.Context, read func(context.Context) error) error {
-	ctx, cancel := WithFrameWait(ctx)
-	defer cancel()
-	return read(ctx)
-}
-
-func withDocument(ctx context.Context, frame *page.Frame, visit func(context.Context, *page.Document) error) error {
-	doc, err := frame.Revealed(ctx)
-	if err != nil {
-		return err
-	}
-	return visit(ctx, doc)
+	return context.WithTimeoutCause(ctx, FrameWait, page.Unresponsive(FrameWait))
 }
 
 // IsShown reports whether the frame, and each around it, is visible in its parent.
 func IsShown(ctx context.Context, frame *page.Frame) bool {
 	for ; frame.Parent() != nil; frame = frame.Parent() {
-		parent, err := frame.Parent().Revealed(ctx)
-		if err != nil {
-			return false
-		}
-		if shown, _ := page.Call[bool](ctx, parent, "showsFrame", frame.Name()); !shown {
+		if shown, _ := page.CallIn(ctx, frame.Parent().Prepared, inject.ShowsFrame(frame.Name())); !shown {
 			return false
 		}
 	}

@@ -1,4 +1,4 @@
-package observe
+package snapshot
 
 import (
 	"context"
@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/worker/internal/inject"
+	"github.com/tabrein/tabrein/worker/internal/locate"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -26,28 +28,9 @@ const (
 // A frame gets at least this much, so that it is never shown as empty.
 const leastFrameBytes = 200
 
-type budget struct {
-	Bytes    int `json:"bytes"`
-	Chars    int `json:"chars"`
-	Controls int `json:"controls"`
-}
-
-// view is what a page's snapshot function takes.
-type view struct {
-	Budget       budget   `json:"budget"`
-	Scope        *Subject `json:"scope,omitzero"`
-	Cursor       int      `json:"cursor,omitzero"`
-	ViewportOnly bool     `json:"viewportOnly,omitzero"`
-	URLs         bool     `json:"urls,omitzero"`
-	ControlsGoOn bool     `json:"controlsGoOn,omitzero"`
-	Diff         bool     `json:"diff,omitzero"`
-	Reveal       bool     `json:"reveal,omitzero"`
-	Focus        bool     `json:"focus,omitzero"`
-	Unsearched   bool     `json:"unsearched,omitzero"`
-}
-
-func viewOf(args protocol.SnapshotArgs) view {
-	v := view{Budget: budget{defaultBytes, defaultChars, defaultControls}, ViewportOnly: args.ViewportOnly, URLs: args.URLs}
+func viewOf(args protocol.SnapshotArgs) inject.View {
+	v := inject.View{ViewportOnly: args.ViewportOnly, Urls: args.URLs}
+	v.Budget = inject.Cost{Bytes: defaultBytes, Chars: defaultChars, Controls: defaultControls}
 	if args.MaxElements != nil {
 		v.Budget.Controls = *args.MaxElements
 	}
@@ -63,29 +46,22 @@ func viewOf(args protocol.SnapshotArgs) view {
 
 // Snapshot serves tab_snapshot.
 func (o *Observer) Snapshot(ctx context.Context, args protocol.SnapshotArgs) (protocol.Snapshot, error) {
-	return Read(ctx, o.browser, func(ctx context.Context, tab *page.Tab) (protocol.Snapshot, error) {
+	return page.Read(ctx, o.browser, func(ctx context.Context, tab *page.Tab) (protocol.Snapshot, error) {
 		v := viewOf(args)
 		if args.Cursor != "" {
 			return o.resume(ctx, tab, args, v)
 		}
-		frame, err := tab.Frame(args.FrameID)
+		frame, scope, err := locate.Scope(ctx, tab, args.FrameID, protocol.Element{Ref: args.Ref, Selector: args.Selector})
 		if err != nil {
 			return protocol.Snapshot{}, err
 		}
-		if scope := (protocol.Element{Ref: args.Ref, Selector: args.Selector}); scope.Named() {
-			subject, err := Locate(ctx, frame, scope, UseText)
-			if err != nil {
-				return protocol.Snapshot{}, err
-			}
-			frame, v.Scope = subject.Doc.Frame, &subject
-		}
-		v.Diff, v.Reveal = args.Mode == "diff", true
+		v.Scope, v.Diff, v.Reveal = scope.ID, args.Mode == "diff", true
 		return o.take(ctx, frame, v)
 	})
 }
 
-// Looking says how to show the page after an action.
-type Looking struct {
+// Options says how to show the page after an action.
+type Options struct {
 	Whole    bool // a snapshot, not what changed
 	Scrolled bool // what came into view is news
 	Focus    bool // where the focus went is news
@@ -93,8 +69,8 @@ type Looking struct {
 }
 
 // Look shows the active tab after an action: what changed, or all of it if it is a new page.
-func (o *Observer) Look(ctx context.Context, how Looking) (protocol.Snapshot, error) {
-	return Read(ctx, o.browser, func(ctx context.Context, tab *page.Tab) (protocol.Snapshot, error) {
+func (o *Observer) Look(ctx context.Context, how Options) (protocol.Snapshot, error) {
+	return page.Read(ctx, o.browser, func(ctx context.Context, tab *page.Tab) (protocol.Snapshot, error) {
 		v := viewOf(protocol.SnapshotArgs{})
 		if o.browser.HasEvents() {
 			v.Budget.Bytes -= eventBytes
@@ -123,17 +99,17 @@ func routeOf(address string) string {
 	return u.Host + u.Path + "#" + route
 }
 
-func (o *Observer) take(ctx context.Context, frame *page.Frame, v view) (protocol.Snapshot, error) {
+func (o *Observer) take(ctx context.Context, frame *page.Frame, v inject.View) (protocol.Snapshot, error) {
 	doc, err := frame.Document(ctx)
 	if err != nil {
 		return protocol.Snapshot{}, err
 	}
 	v.Diff = v.Diff && doc.Shown
-	var s sheet
+	var s snapshotBuilder
 	unsearched := v
 	unsearched.Unsearched = true
-	if err := doc.RevealAround(ctx, func() error {
-		s = sheet{}
+	if err := doc.PrepareAndRead(ctx, func() error {
+		s = snapshotBuilder{}
 		return s.add(ctx, doc, unsearched, 0)
 	}); err != nil {
 		return protocol.Snapshot{}, err
@@ -141,7 +117,7 @@ func (o *Observer) take(ctx context.Context, frame *page.Frame, v view) (protoco
 	return o.finish(frame, &s, v), nil
 }
 
-func (o *Observer) finish(frame *page.Frame, s *sheet, v view) protocol.Snapshot {
+func (o *Observer) finish(frame *page.Frame, s *snapshotBuilder, v inject.View) protocol.Snapshot {
 	tab := frame.Tab()
 	if frame == tab.Main() && v.Cursor == 0 {
 		tab.NoteTitle(s.title)

@@ -9,16 +9,18 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/worker/internal/inject"
 )
 
 // maxSide bounds a model's picture: a bigger one is shrunk by its provider, or refused.
 const maxSide = 1568
 
-// develop turns the browser's PNG of an area into a Picture, with the labels drawn on.
-func develop(taken []byte, area box, labels []label) (protocol.Picture, error) {
+// renderPicture turns the browser's PNG of an area into a Picture, with the labels drawn on.
+func renderPicture(taken []byte, area inject.Box, labels []inject.Label) (protocol.Picture, error) {
 	size, err := png.DecodeConfig(bytes.NewReader(taken))
 	if err != nil {
-		return protocol.Picture{}, fault.Errorf(fault.ActionFailed, "The browser made no picture.").WithHint("Capture the viewport or one element.")
+		return protocol.Picture{}, fault.Errorf(fault.ActionFailed, "The browser made no picture.").
+			WithHint("Capture the viewport or one element.")
 	}
 	shrink := min(1, maxSide/float64(max(size.Width, size.Height)))
 	picture := protocol.Picture{
@@ -26,7 +28,7 @@ func develop(taken []byte, area box, labels []label) (protocol.Picture, error) {
 		Width: max(1, int(math.Round(float64(size.Width)*shrink))), Height: max(1, int(math.Round(float64(size.Height)*shrink))),
 	}
 	// The longer side loses less to rounding.
-	picture.Scale = math.Round(1e4*float64(max(picture.Width, picture.Height))/max(area.width(), area.height())) / 1e4
+	picture.Scale = math.Round(1e4*float64(max(picture.Width, picture.Height))/max(area.Width(), area.Height())) / 1e4
 	if shrink == 1 && len(labels) == 0 {
 		return picture, nil
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/worker/internal/inject"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -23,15 +24,15 @@ const (
 )
 
 // errExposed says that a capture may show what it must not, and has been thrown away.
-var errExposed = errors.New("the page changed under its veil")
+var errExposed = errors.New("the page changed under its mask")
 
 type frameSet map[*page.Frame]bool
 
-// again repeats an attempt that the page spoiled. Inner frames that spoil one are blank in the next.
-func again[R any](attempt func(restless frameSet) (R, error)) (result R, err error) {
-	restless := frameSet{}
+// retrySpoiled repeats an attempt that the page spoiled. Inner frames that spoil one are blank in the next.
+func retrySpoiled[R any](attempt func(unstable frameSet) (R, error)) (result R, err error) {
+	unstable := frameSet{}
 	for range maxAttempts {
-		if result, err = attempt(restless); !errors.Is(err, errExposed) && !errors.Is(err, page.ErrDocumentGone) {
+		if result, err = attempt(unstable); !errors.Is(err, errExposed) && !errors.Is(err, page.ErrDocumentGone) {
 			return result, err
 		}
 	}
@@ -42,34 +43,34 @@ func again[R any](attempt func(restless frameSet) (R, error)) (result R, err err
 	return result, err
 }
 
-// veil hides a tab's secrets, and the frames that cannot be vouched for, during one capture.
-type veil struct {
+// mask hides a tab's secrets, and the frames that cannot be vouched for, during one capture.
+type mask struct {
 	host     protocol.Peer
 	tab      *page.Tab
 	print    bool
-	restless frameSet
+	unstable frameSet
 
 	secrets bool
 	mu      sync.Mutex
-	lowered map[*page.Frame]*page.Document
+	masked  map[*page.Frame]*page.Document
 	blanked []string // the visible frames that were left blank
 }
 
-// during returns what take made, if nothing that the veil hides can be in it.
-func (v *veil) during(ctx context.Context, take func() ([]byte, error)) (data []byte, err error) {
-	if v.secrets, _, err = protocol.Call(ctx, v.host, protocol.HostHoldsSecrets, protocol.None{}); err != nil {
+// during returns what take made, if nothing that the mask hides can be in it.
+func (m *mask) during(ctx context.Context, take func() ([]byte, error)) (data []byte, err error) {
+	if m.secrets, _, err = protocol.Call(ctx, m.host, protocol.HostHoldsSecrets, protocol.None{}); err != nil {
 		return nil, err
 	}
-	v.lowered = map[*page.Frame]*page.Document{}
-	defer v.lift(ctx)
-	frames := slices.DeleteFunc(v.tab.Main().Frames(), func(f *page.Frame) bool { return v.restless[f] })
-	if frames, err = v.each(ctx, frames, v.lower); err != nil {
+	m.masked = map[*page.Frame]*page.Document{}
+	defer m.remove(ctx)
+	frames := slices.DeleteFunc(m.tab.Main().Frames(), func(f *page.Frame) bool { return m.unstable[f] })
+	if frames, err = m.each(ctx, frames, m.apply); err != nil {
 		return nil, err
 	}
 	// A frame is cleared with its parent only once it is guarded itself, so the deepest go first.
 	var cleared []*page.Frame
 	for _, level := range slices.Backward(byDepth(frames)) {
-		if level, err = v.each(ctx, level, func(ctx context.Context, f *page.Frame) error { return v.guard(ctx, f, cleared) }); err != nil {
+		if level, err = m.each(ctx, level, func(ctx context.Context, f *page.Frame) error { return m.guard(ctx, f, cleared) }); err != nil {
 			return nil, err
 		}
 		cleared = append(cleared, level...)
@@ -77,31 +78,31 @@ func (v *veil) during(ctx context.Context, take func() ([]byte, error)) (data []
 	if data, err = take(); err != nil {
 		return nil, err
 	}
-	sound, err := v.each(ctx, cleared, v.inspect)
+	sound, err := m.each(ctx, cleared, m.inspect)
 	if err != nil {
 		return nil, err
 	}
 	for _, frame := range cleared {
 		if !slices.Contains(sound, frame) {
-			v.restless[frame], data, err = true, nil, errExposed
+			m.unstable[frame], data, err = true, nil, errExposed
 		}
 	}
 	return data, err
 }
 
-// lift restores the documents. Each runs its calls in order, so even one that is stuck is restored
+// remove restores the documents. Each runs its calls in order, so even one that is stuck is restored
 // before it is next read. The top one is awaited, since the browser answers for its title.
-func (v *veil) lift(ctx context.Context) {
-	var top page.Order
-	for frame, doc := range v.lowered {
-		if lifting := page.Tell(doc, "removeMask"); frame.Parent() == nil {
-			top = lifting
+func (m *mask) remove(ctx context.Context) {
+	var top page.Pending
+	for frame, doc := range m.masked {
+		if removal := page.Send(doc, inject.RemoveMask()); frame.Parent() == nil {
+			top = removal
 		}
 	}
-	if v.secrets && v.lowered[v.tab.Main()] != nil {
+	if m.secrets && m.masked[m.tab.Main()] != nil {
 		ctx, cancel := context.WithTimeout(ctx, frameAnswerTime)
 		defer cancel()
-		top.Obeyed(ctx)
+		top.Succeeded(ctx)
 	}
 }
 
@@ -121,14 +122,14 @@ func byDepth(frames []*page.Frame) (levels [][]*page.Frame) {
 
 // each runs step on the frames side by side, and returns those for which it worked. The top frame's
 // failure is the error.
-func (v *veil) each(ctx context.Context, frames []*page.Frame, step func(context.Context, *page.Frame) error) ([]*page.Frame, error) {
+func (m *mask) each(ctx context.Context, frames []*page.Frame, step func(context.Context, *page.Frame) error) ([]*page.Frame, error) {
 	failures := make([]error, len(frames))
 	var running sync.WaitGroup
 	for i, frame := range frames {
 		running.Go(func() {
 			ctx := ctx
 			// One in the top frame's process is stuck only if that is.
-			if frame.Parent() != nil && !v.sharesProcess(frame) {
+			if frame.Parent() != nil && !m.sharesProcess(frame) {
 				var cancel context.CancelFunc
 				ctx, cancel = context.WithTimeout(ctx, frameAnswerTime)
 				defer cancel()
@@ -148,67 +149,61 @@ func (v *veil) each(ctx context.Context, frames []*page.Frame, step func(context
 	return passed, context.Cause(ctx)
 }
 
-func (v *veil) sharesProcess(frame *page.Frame) bool {
-	return slices.ContainsFunc(v.tab.Documents(), func(doc *page.Document) bool {
-		return doc.Frame == frame && doc.Session.ID == v.tab.Session().ID
+func (m *mask) sharesProcess(frame *page.Frame) bool {
+	return slices.ContainsFunc(m.tab.Documents(), func(doc *page.Document) bool {
+		return doc.Frame == frame && doc.Session.ID == m.tab.Session().ID
 	})
 }
 
-// lower replaces the secrets that the frame shows.
-func (v *veil) lower(ctx context.Context, frame *page.Frame) error {
-	doc, err := frame.Revealed(ctx)
+// apply replaces the secrets that the frame shows.
+func (m *mask) apply(ctx context.Context, frame *page.Frame) error {
+	doc, err := frame.Prepared(ctx)
 	if err != nil {
 		return err
 	}
-	v.mu.Lock()
-	v.lowered[frame] = doc
-	v.mu.Unlock()
-	texts, err := page.Call[[]string](ctx, doc, "applyMask", map[string]bool{"secrets": v.secrets, "print": v.print})
+	m.mu.Lock()
+	m.masked[frame] = doc
+	m.mu.Unlock()
+	texts, err := page.Call(ctx, doc, inject.ApplyMask(m.secrets, m.print))
 	for round := 0; err == nil && len(texts) > 0; round++ {
 		if round == maxRounds {
 			return errExposed
 		}
 		var found [][][2]int
-		if found, err = v.locate(ctx, texts); err == nil {
-			texts, err = page.Call[[]string](ctx, doc, "hideSecrets", found)
+		if found, err = m.locate(ctx, texts); err == nil {
+			texts, err = page.Call(ctx, doc, inject.HideSecrets(found))
 		}
 	}
 	return err
 }
 
-func (v *veil) guard(ctx context.Context, frame *page.Frame, cleared []*page.Frame) error {
+func (m *mask) guard(ctx context.Context, frame *page.Frame, cleared []*page.Frame) error {
 	names := []string{}
 	for _, inner := range cleared {
 		names = append(names, inner.Name())
 	}
-	doc := v.lowered[frame]
-	guarded, err := page.Call[struct {
-		Changed bool     `json:"changed"`
-		Blanked []string `json:"blanked"`
-	}](ctx, doc, "guardMask", names)
-	v.mu.Lock()
-	v.blanked = append(v.blanked, guarded.Blanked...)
-	v.mu.Unlock()
-	if err != nil || !guarded.Changed || v.print || v.sharesProcess(frame) {
+	doc := m.masked[frame]
+	guarded, err := page.Call(ctx, doc, inject.GuardMask(names))
+	m.mu.Lock()
+	m.blanked = append(m.blanked, guarded.Blanked...)
+	m.mu.Unlock()
+	if err != nil || !guarded.Changed || m.print || m.sharesProcess(frame) {
 		return err
 	}
 	// A picture takes what another process drew last.
-	return page.Do(ctx, doc, "maskDrawn")
+	return page.Do(ctx, doc, inject.MaskDrawn())
 }
 
 // inspect fails unless the frame showed nothing that it must not while it was guarded.
-func (v *veil) inspect(ctx context.Context, frame *page.Frame) error {
+func (m *mask) inspect(ctx context.Context, frame *page.Frame) error {
 	if refusal := frame.Unreadable(); refusal != nil {
 		return refusal
 	}
-	seen, err := page.Call[struct {
-		Intact bool     `json:"intact"`
-		Texts  []string `json:"texts"`
-	}](ctx, v.lowered[frame], "inspectMask")
+	seen, err := page.Call(ctx, m.masked[frame], inject.InspectMask())
 	if err != nil {
 		return err
 	}
-	found, err := v.locate(ctx, seen.Texts)
+	found, err := m.locate(ctx, seen.Texts)
 	if err == nil && (!seen.Intact || hasAny(found)) {
 		return errExposed
 	}
@@ -220,11 +215,11 @@ func hasAny(found [][][2]int) bool {
 }
 
 // locate returns where each text has secrets, in the UTF-16 units that a page counts in.
-func (v *veil) locate(ctx context.Context, texts []string) ([][][2]int, error) {
+func (m *mask) locate(ctx context.Context, texts []string) ([][][2]int, error) {
 	if len(texts) == 0 {
 		return nil, nil
 	}
-	found, _, err := protocol.Call(ctx, v.host, protocol.HostLocateSecrets, texts)
+	found, _, err := protocol.Call(ctx, m.host, protocol.HostLocateSecrets, texts)
 	for i, ranges := range found {
 		bytes, units := 0, 0
 		for r := range ranges {
