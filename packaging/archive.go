@@ -18,6 +18,13 @@ type file struct {
 	executable bool
 }
 
+func (f file) mode() fs.FileMode {
+	if f.executable {
+		return 0o755
+	}
+	return 0o644
+}
+
 // readManual reads what every package carries beside the binary, in the checkout's layout so that links hold.
 func readManual(checkout fs.FS) (files []file, err error) {
 	for _, top := range []string{"LICENSE", "README.md", "SKILL.md", "docs", "examples"} {
@@ -68,10 +75,10 @@ func tarball(files []file, date time.Time) ([]byte, error) {
 	zipped := gzip.NewWriter(&packed)
 	w := tar.NewWriter(zipped)
 	for _, f := range slices.CompactFunc(entries, func(a, b file) bool { return a.name == b.name }) {
-		// A final slash makes it a folder. dpkg reads no PAX headers.
-		header := &tar.Header{Name: f.name, Size: int64(len(f.data)), Mode: 0o644, ModTime: date, Uname: "root", Gname: "root", Format: tar.FormatGNU}
-		if f.executable {
-			header.Mode = 0o755
+		// A final slash makes it a folder.
+		header := &tar.Header{
+			Name: f.name, Size: int64(len(f.data)), Mode: int64(f.mode()), ModTime: date,
+			Uname: "root", Gname: "root", Format: tar.FormatGNU,
 		}
 		if err := w.WriteHeader(header); err != nil {
 			return nil, err

@@ -1,30 +1,22 @@
 package main
 
 import (
-	"crypto/md5"
+	"cmp"
+	_ "embed"
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 )
 
-// The headless shell comes first, as the smallest and fastest. It does not bring chromium-sandbox, without
-// which Chromium starts for a user who is not root only where that user may make namespaces. Chrome has its own.
-const control = `Package: tabrein
-Version: %s
-Architecture: %s
-Maintainer: %s
-Installed-Size: %d
-Depends: chromium-headless-shell | chromium | google-chrome-stable, chromium-sandbox | google-chrome-stable
-Recommends: ca-certificates, fonts-liberation
-Suggests: chromium
-Section: web
-Priority: optional
-Description: browser for coding agents, with guards that hold
- Tabrein gives coding agents a real Chromium, over the Model Context Protocol
- or from a shell. It keeps pages inside an origin allowlist, fills passwords
- that the model never sees, and checks every element again as the input lands.
-`
+// nfpm is run as a tool, so that it stays out of go.mod.
+const nfpm = "github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.44.1"
+
+//go:embed nfpm.yaml
+var nfpmConfig string
 
 // debianVersion spells a Go version so that dpkg orders it alike: a tilde sorts before the release.
 func debianVersion(version string) string {
@@ -56,35 +48,29 @@ func completionsFrom(host target, scratch string) ([]file, error) {
 	return files, nil
 }
 
-// deb writes the format of deb(5) itself, so that it can be built without dpkg.
-func (r release) deb(maintainer string, completions []file) ([]byte, error) {
+func (r release) debFiles(completions []file) []file {
 	licence := r.manual[slices.IndexFunc(r.manual, func(f file) bool { return f.name == "LICENSE" })]
 	copyright := file{name: "copyright", data: slices.Concat(licence.data, []byte("\n"), r.licences)}
-	files := slices.Concat([]file{{"usr/bin/tabrein", r.binary, true}}, completions,
+	return slices.Concat([]file{{"usr/bin/tabrein", r.binary, true}}, completions,
 		under("usr/share/doc/tabrein/", append([]file{copyright}, r.manual...)))
+}
 
-	var sums []byte
-	kibibytes := 0
-	for _, f := range files {
-		sums = fmt.Appendf(sums, "%x  %s\n", md5.Sum(f.data), f.name)
-		kibibytes += (len(f.data) + 1023) / 1024
-	}
-	description := fmt.Appendf(nil, control, debianVersion(r.version), r.arch, maintainer, kibibytes)
-	meta, err := tarball([]file{{name: "./control", data: description}, {name: "./md5sums", data: sums}}, r.date)
-	if err != nil {
-		return nil, err
-	}
-	data, err := tarball(under("./", files), r.date)
-	if err != nil {
-		return nil, err
-	}
-
-	out := []byte("!<arch>\n")
-	for _, member := range []file{{name: "debian-binary", data: []byte("2.0\n")}, {name: "control.tar.gz", data: meta}, {name: "data.tar.gz", data: data}} {
-		out = fmt.Appendf(out, "%-16s%-12d%-6d%-6d%-8s%-10d`\n%s", member.name, r.date.Unix(), 0, 0, "100644", len(member.data), member.data)
-		if len(out)%2 == 1 {
-			out = append(out, '\n')
+func (r release) deb(maintainer string, completions []file, scratch string) ([]byte, error) {
+	dir := filepath.Join(scratch, r.name())
+	// nfpm takes the modes from the disk.
+	defer syscall.Umask(syscall.Umask(0o022))
+	for _, f := range r.debFiles(completions) {
+		path := filepath.Join(dir, f.name)
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, f.data, f.mode())); err != nil {
+			return nil, err
 		}
 	}
-	return out, nil
+	cmd := exec.Command("go", "run", nfpm, "package", "--config=-", "--target=tabrein.deb")
+	cmd.Dir, cmd.Stdin = dir, strings.NewReader(nfpmConfig)
+	cmd.Env = append(os.Environ(), "VERSION="+debianVersion(r.version), "ARCH="+r.arch, "MAINTAINER="+maintainer,
+		fmt.Sprint("SOURCE_DATE_EPOCH=", r.date.Unix()))
+	if _, err := output(cmd); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(filepath.Join(dir, "tabrein.deb"))
 }

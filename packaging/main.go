@@ -66,7 +66,7 @@ func run(out, maintainer string, names []string) error {
 		if err != nil {
 			return err
 		}
-		if products[r.name()+".deb"], err = r.deb(maintainer, completions); err != nil {
+		if products[r.name()+".deb"], err = r.deb(maintainer, completions, scratch); err != nil {
 			return err
 		}
 	}

@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -70,22 +69,11 @@ func TestArchiveHoldsTheProgramAndItsManualInAFixedOrder(t *testing.T) {
 	}
 }
 
-func TestDebHasItsThreeMembers(t *testing.T) {
-	rest := bytes.TrimPrefix(must(sample().deb("Someone", []file{{name: "usr/share/zsh/_tabrein", data: []byte("compdef")}})), []byte("!<arch>\n"))
-	var members [][]byte
-	for _, name := range []string{"debian-binary", "control.tar.gz", "data.tar.gz"} {
-		size := must(strconv.Atoi(strings.TrimSpace(string(rest[48:58]))))
-		if !bytes.HasPrefix(rest, []byte(name)) || string(rest[58:60]) != "`\n" {
-			t.Fatalf("the header of %s is %q", name, rest[:60])
-		}
-		members, rest = append(members, rest[60:60+size]), rest[60+size+size%2:]
-	}
-	wantEntries(t, unpack(t, members[1]), map[string]string{
-		"./control": "Version: 1.2.0~rc.1\nArchitecture: arm64\nMaintainer: Someone\n", "./md5sums": "  usr/bin/tabrein\n",
-	})
-	wantEntries(t, unpack(t, members[2]), map[string]string{
-		"./usr/bin/": "drwxr-xr-x", "./usr/bin/tabrein": "-rwxr-xr-x program", "./usr/share/zsh/_tabrein": "compdef",
-		"./usr/share/doc/tabrein/copyright": "SOFTWARE.\n\ntheir terms",
+func TestDebHoldsTheProgramItsCompletionsAndAllTerms(t *testing.T) {
+	files := sample().debFiles([]file{{name: "usr/share/zsh/_tabrein", data: []byte("compdef")}})
+	wantEntries(t, unpack(t, must(tarball(files, sample().date))), map[string]string{
+		"usr/bin/tabrein": "-rwxr-xr-x program", "usr/share/zsh/_tabrein": "compdef",
+		"usr/share/doc/tabrein/copyright": "SOFTWARE.\n\ntheir terms",
 	})
 }
 
