@@ -47,7 +47,7 @@ func ask[A, R any](
 	}
 	defer context.AfterFunc(s.calls, cancel)()
 	s.observer.BeginCall(s.activeTab)
-	result, resp, err := protocol.Call(limited, s.screen.Call, op, args)
+	result, resp, err := protocol.Call(limited, s.callWorker, op, args)
 	s.activeTab = cmp.Or(resp.Tab, s.activeTab)
 	if s.instance.Broken() {
 		return result, nil, s.lose()
@@ -66,6 +66,10 @@ func ask[A, R any](
 	}
 	s.addEvents(ctx, resp.Events)
 	return result, withheld, s.explain(ctx, limited, err, budget)
+}
+
+func (s *Session) callWorker(ctx context.Context, req protocol.Request) (protocol.Response, error) {
+	return screen.Call(ctx, s.instance.Worker.Call, s.pool.vault, req)
 }
 
 func (s *Session) explain(ctx, limited context.Context, err error, budget time.Duration) error {

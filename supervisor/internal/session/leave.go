@@ -58,7 +58,7 @@ func (s *Session) commit(ctx context.Context, limit time.Duration, args protocol
 	ctx, cancel := context.WithTimeout(ctx, limit+namingTimeout)
 	defer cancel()
 	args.CommitMS = int(limit.Milliseconds())
-	unsaved, resp, _ := protocol.Call(ctx, s.screen.Call, protocol.OpLeave, args)
+	unsaved, resp, _ := protocol.Call(ctx, s.callWorker, protocol.OpLeave, args)
 	if len(unsaved) > 0 && !s.conn.MayRead(resp.Read).Allow {
 		return []string{"fields of a page that may not be read"}
 	}

@@ -84,8 +84,7 @@ func newSession(p *Pool, in *slot, inst *instance.Instance, o Options, observer 
 	s.calls, s.cutShort = context.WithCancel(context.Background())
 
 	s.audit = &audit.Log{Folder: s.folder, Vault: vault, Warn: s.events.warn}
-	s.screen = screen.Screen{Worker: inst.Worker.Call, Conn: conn, Vault: vault}
-	s.screen.OnWithheld = func(reason string) { s.audit.Note("read", "withheld", reason) }
+	s.screen = screen.New(conn, vault, func(reason string) { s.audit.Note("read", "withheld", reason) })
 	s.exposure = &exposure.Guard{Rule: p.settings.Script, Session: in.name, Conn: conn, Vault: vault}
 	s.staging = &upload.Staging{Dir: s.browser.Scratch}
 	s.storage = &storage.Context{Conn: conn, Policy: o.Policy, Exposure: s.exposure, Timeout: s.Timeout(), Ended: s.Err}
@@ -121,7 +120,7 @@ func (s *Session) Vault() *credential.Vault { return s.pool.vault }
 func (s *Session) Screen() screen.Screen { return s.screen }
 
 // Exposure must agree before the caller's JavaScript runs.
-func (s *Session) Exposure() *exposure.Guard { return s.exposure }
+func (s *Session) Exposure() exposure.ScriptGuard { return s.exposure }
 
 // URL is that of the last snapshot.
 func (s *Session) URL() string { return *s.lastURL.Load() }

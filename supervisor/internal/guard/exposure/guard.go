@@ -31,6 +31,12 @@ type Guard struct {
 	searched []string
 }
 
+// ScriptGuard is the part of a Guard that a tool may use.
+type ScriptGuard interface {
+	MayRunScript(context.Context) error
+	BeginScript(context.Context) error
+}
+
 // KeepInProfile takes up the history of the profile in dir.
 func (g *Guard) KeepInProfile(dir string) error { return g.keepIn(filepath.Join(dir, profileFile)) }
 

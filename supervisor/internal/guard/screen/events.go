@@ -31,7 +31,7 @@ func (s Screen) Events(ctx context.Context, events []protocol.Event) (kept []pro
 		if err != nil {
 			return "«hidden»"
 		}
-		return redact.Scrub(s.Vault.Redact(text), jar)
+		return redact.Scrub(s.vault.Redact(text), jar)
 	}
 	for _, e := range events[:min(len(events), maxEvents)] {
 		e.Path, e.Cause = "", ""
@@ -46,7 +46,7 @@ func (s Screen) Events(ctx context.Context, events []protocol.Event) (kept []pro
 			}
 			e.Origin, e.Text, e.URL = "", scrub(e.Text), scrub(e.URL)
 		case protocol.EventNavigation, protocol.EventPopup:
-			e.URL = screenURL(e.URL, s.Conn.Policy())
+			e.URL = screenURL(e.URL, s.conn.Policy())
 		}
 		kept = append(kept, e)
 	}
@@ -69,7 +69,7 @@ func (s Screen) Cookies(ctx context.Context) ([]redact.Cookie, error) {
 	// A cancelled call still has events to scrub.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cookieTimeout)
 	defer cancel()
-	cookies, err := s.Conn.Cookies(ctx)
+	cookies, err := s.conn.Cookies(ctx)
 	if err != nil {
 		return nil, fault.Errorf(fault.BrowserUnavailable,
 			"The session's cookies could not be read, so nothing can be cleared of them: %v.", err).WithHint("Try again.")
@@ -79,7 +79,7 @@ func (s Screen) Cookies(ctx context.Context) ([]redact.Cookie, error) {
 
 // MayShow reports whether the agent may read what a frame or worker logged or requested, by its provenance.
 func (s Screen) MayShow(from string) bool {
-	allowed := s.Conn.Policy().Allowed
+	allowed := s.conn.Policy().Allowed
 	for name := range strings.SplitSeq(from, " ") {
 		if origin, _ := policy.OriginOf(name); !allowed.IsAny() && !allowed.Has(origin) {
 			return false

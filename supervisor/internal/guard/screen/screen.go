@@ -18,18 +18,20 @@ const maxTextBytes = 500
 
 // Screen stands behind one session's worker.
 type Screen struct {
-	Worker protocol.Peer
-	Conn   *gate.WorkerConn
-	Vault  *credential.Vault
-	// OnWithheld hears why, each time that content is kept back.
-	OnWithheld func(reason string)
+	conn       *gate.WorkerConn
+	vault      *credential.Vault
+	onWithheld func(reason string)
 }
 
-// Call calls the worker, and finishes the cuts in its answer before anything else reads it.
-func (s Screen) Call(ctx context.Context, req protocol.Request) (protocol.Response, error) {
-	vault := s.Vault
+// New returns a screen that tells onWithheld why, each time that it keeps content back.
+func New(conn *gate.WorkerConn, vault *credential.Vault, onWithheld func(reason string)) Screen {
+	return Screen{conn, vault, onWithheld}
+}
+
+// Call calls a worker, and finishes the cuts in its answer before anything else reads it.
+func Call(ctx context.Context, worker protocol.Peer, vault *credential.Vault, req protocol.Request) (protocol.Response, error) {
 	req.HoldsSecrets = vault.Active()
-	resp, err := s.Worker(ctx, req)
+	resp, err := worker(ctx, req)
 	resp.Result = vault.FinishCutsInJSON(resp.Result)
 	if e := resp.Error; e != nil {
 		e.Message, e.Hint = vault.FinishCuts(e.Message), vault.FinishCuts(e.Hint)
@@ -44,7 +46,7 @@ func (s Screen) Call(ctx context.Context, req protocol.Request) (protocol.Respon
 // Answer says why an answer must not be released, or else hides in it the tabs and frames that are out of reach.
 // result points to what was decoded of it, and is nil if the call failed.
 func (s Screen) Answer(result any, resp *protocol.Response) (withheld *fault.Error) {
-	reach, decision := s.Conn.Policy(), s.Conn.MayRead(resp.Read)
+	reach, decision := s.conn.Policy(), s.conn.MayRead(resp.Read)
 	if listing, ok := result.(*protocol.Tabs); ok {
 		screenTabs(listing.Tabs, reach)
 	}
@@ -81,9 +83,9 @@ func SnapshotIn(result any) *protocol.Snapshot {
 
 // Callback holds what a callback carries from a page to the rule for answers.
 func (s Screen) Callback(url string, frames ...string) error {
-	decision := s.Conn.MayRead(frames)
+	decision := s.conn.MayRead(frames)
 	if decision.Allow {
-		decision = gate.MayShow(s.Conn.Policy(), url)
+		decision = gate.MayShow(s.conn.Policy(), url)
 	}
 	if decision.Allow {
 		return nil
@@ -92,9 +94,9 @@ func (s Screen) Callback(url string, frames ...string) error {
 }
 
 func (s Screen) withhold(why policy.Decision) *fault.Error {
-	s.OnWithheld(why.Reason)
+	s.onWithheld(why.Reason)
 	return fault.Errorf(fault.OriginBlocked, "The page's content is withheld: %s.", why.Reason).
-		WithHint("Navigate or switch to a page within %s.", listed(s.Conn.Policy().Allowed))
+		WithHint("Navigate or switch to a page within %s.", listed(s.conn.Policy().Allowed))
 }
 
 // Text makes a page's words fit to leave the session by another way than a reply.
@@ -102,7 +104,7 @@ func (s Screen) Text(text string) string { return s.TextWithin(text, maxTextByte
 
 // TextWithin is Text with another limit, in bytes.
 func (s Screen) TextWithin(text string, limit int) string {
-	return clip.Bytes(s.Vault.Redact(text), limit)
+	return clip.Bytes(s.vault.Redact(text), limit)
 }
 
 // OutcomesOnly keeps what was done, and nothing that was read.

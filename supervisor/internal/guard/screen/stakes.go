@@ -16,12 +16,12 @@ func (s Screen) Stakes(read protocol.PageStakes) protocol.Stakes {
 	stakes := protocol.Stakes{Fields: map[string]string{}}
 	for _, field := range read.Fields[:min(len(read.Fields), maxStakes)] {
 		name := s.Text(field.Name)
-		sum := sha256.Sum256([]byte(stakes.Fields[name] + s.Vault.Redact(field.Value)))
+		sum := sha256.Sum256([]byte(stakes.Fields[name] + s.vault.Redact(field.Value)))
 		stakes.Fields[name] = hex.EncodeToString(sum[:8])
 	}
 	for _, amount := range read.Amounts[:min(len(read.Amounts), maxStakes)] {
 		// Digits that go with the secrets were part of one.
-		if strings.Contains(s.Vault.Redact(amount.Around), amount.Number) {
+		if strings.Contains(s.vault.Redact(amount.Around), amount.Number) {
 			stakes.Amounts = append(stakes.Amounts, s.Text(amount.Text))
 		}
 	}

@@ -35,7 +35,8 @@ type Batch struct {
 	Composer func() (Compose, error)
 	// Choose, unless nil, settles a target that plain matching cannot.
 	Choose Choose
-	// Record hears of each step once, in order. OnUnknown hears instead if the batch may have run, and nothing is known of it.
+	// Record hears of each step once, in order. OnUnknown hears instead if the batch may have run, and nothing
+	// is known of it. Neither may be nil.
 	Record    func(Outcome)
 	OnUnknown func()
 }

@@ -43,78 +43,78 @@ type pendingInstance struct {
 
 // prepare makes an instance on the browser's time, so that a cancelled call leaves nothing half made.
 func (b *SharedBrowser) prepare(spec Spec) *pendingInstance {
-	o := &pendingInstance{browser: b, spec: spec, ready: make(chan struct{})}
+	p := &pendingInstance{browser: b, spec: spec, ready: make(chan struct{})}
 	b.set.work.Go(func() {
-		defer close(o.ready)
-		o.instance, o.err = newInstance(b, spec)
+		defer close(p.ready)
+		p.instance, p.err = newInstance(b, spec)
 	})
-	return o
+	return p
 }
 
-func (o *pendingInstance) discard() {
-	if o == nil {
+func (p *pendingInstance) discard() {
+	if p == nil {
 		return
 	}
-	if <-o.ready; o.instance != nil {
-		_ = o.instance.Close()
+	if <-p.ready; p.instance != nil {
+		_ = p.instance.Close()
 	}
-	if o.leave != nil {
-		o.leave()
+	if p.leave != nil {
+		p.leave()
 	}
 }
 
 // abandon does not wait for the instance, unless it holds a profile that the next call may want.
-func (o *pendingInstance) abandon() {
-	if b := o.browser; b.IsExclusive() {
+func (p *pendingInstance) abandon() {
+	if b := p.browser; b.IsExclusive() {
 		b.retire()
-		o.discard()
+		p.discard()
 	} else {
-		b.set.work.Go(o.discard)
+		b.set.work.Go(p.discard)
 	}
 }
 
 // Take returns the spare if it fits and is sound, and else a new instance. It gives up when the
 // call's ctx or its pool's life ends.
-func (set *BrowserSet) Take(ctx, life context.Context, in browser.Options, spec Spec) (*Instance, error) {
+func (set *BrowserSet) Take(ctx, life context.Context, o browser.Options, spec Spec) (*Instance, error) {
 	for {
-		o, wasSpare, err := set.nextPending(in, spec)
+		p, wasSpare, err := set.nextPending(o, spec)
 		if err != nil {
 			return nil, err
 		}
 		select {
-		case <-o.ready:
+		case <-p.ready:
 		case <-ctx.Done():
-			o.abandon()
+			p.abandon()
 			return nil, fault.CallCancelled()
 		case <-life.Done():
-			o.abandon()
+			p.abandon()
 			return nil, fault.ShuttingDown()
 		}
-		if o.err == nil && (!wasSpare || !o.instance.Broken()) {
-			o.instance.Leave = o.leave
-			return o.instance, nil
+		if p.err == nil && (!wasSpare || !p.instance.Broken()) {
+			p.instance.Leave = p.leave
+			return p.instance, nil
 		}
-		if o.discard(); !wasSpare {
-			return nil, o.err
+		if p.discard(); !wasSpare {
+			return nil, p.err
 		}
 	}
 }
 
-func (set *BrowserSet) nextPending(in browser.Options, spec Spec) (o *pendingInstance, wasSpare bool, err error) {
+func (set *BrowserSet) nextPending(o browser.Options, spec Spec) (p *pendingInstance, wasSpare bool, err error) {
 	set.mu.Lock()
 	defer set.mu.Unlock()
-	b, err := set.browser(in, spec)
+	b, err := set.browser(o, spec)
 	if err != nil {
 		return nil, false, err
 	}
 	if wasSpare = b.spare != nil && b.spare.spec.fits(spec); wasSpare {
-		o, b.spare = b.spare, nil
+		p, b.spare = b.spare, nil
 	} else {
-		o = b.prepare(spec)
+		p = b.prepare(spec)
 	}
 	b.users++
-	o.leave = sync.OnceFunc(b.leave)
-	return o, wasSpare, nil
+	p.leave = sync.OnceFunc(b.leave)
+	return p, wasSpare, nil
 }
 
 // ScheduleSpare has none made where it would be a tab for the user to see.

@@ -84,69 +84,69 @@ func cookieReach(reach policy.Policy) func(Cookie) bool {
 	// A wildcard's own domain stands for the hosts below it.
 	listed := strings.ReplaceAll(strings.Join(slices.Concat(reach.Allowed.Strings(), reach.Resources.Strings()), " "), "*.", "any.")
 	hosts := hostsOf(strings.Fields(listed))
-	return func(c Cookie) bool {
-		return slices.ContainsFunc(hosts, c.GoesTo) || reach.MayLoad(policy.Origin{Scheme: "https", Host: c.Host(), Port: 443}).Allow
+	return func(cookie Cookie) bool {
+		return slices.ContainsFunc(hosts, cookie.GoesTo) || reach.MayLoad(policy.Origin{Scheme: "https", Host: cookie.Host(), Port: 443}).Allow
 	}
 }
 
-func (s *Context) mayOpenOrigin(origin string) bool {
+func (c *Context) mayOpenOrigin(origin string) bool {
 	parsed, ok := policy.OriginOf(origin)
-	return ok && s.Policy.Allowed.Has(parsed)
+	return ok && c.Policy.Allowed.Has(parsed)
 }
 
 // Load gives the context what its policy can reach of state, and names the rest.
-func (s *Context) Load(ctx context.Context, state *State) (leftOut []string, _ error) {
-	browser, contextID := s.Conn.Browser()
+func (c *Context) Load(ctx context.Context, state *State) (leftOut []string, _ error) {
+	browser, contextID := c.Conn.Browser()
 	var left omissions
-	cookies, foreign := keepOnly(state.Cookies, cookieReach(s.Policy))
+	cookies, foreign := keepOnly(state.Cookies, cookieReach(c.Policy))
 	left.add(foreign, "cookie", outsidePolicy)
-	cookies, expired := keepOnly(cookies, func(c Cookie) bool { return !c.Expired(time.Now()) })
+	cookies, expired := keepOnly(cookies, func(cookie Cookie) bool { return !cookie.Expired(time.Now()) })
 	left.add(expired, "cookie", "past expiry")
-	origins, foreign := keepOnly(state.Origins, func(o Origin) bool { return s.mayOpenOrigin(o.Origin) })
+	origins, foreign := keepOnly(state.Origins, func(o Origin) bool { return c.mayOpenOrigin(o.Origin) })
 	left.add(foreign, "origin", outsidePolicy)
 	origins, _ = keepOnly(origins, func(o Origin) bool { return !o.IsEmpty() })
-	if err := s.inheritSecrets(&State{Cookies: cookies, Origins: origins, Secrets: state.Secrets}); err != nil {
+	if err := c.inheritSecrets(&State{Cookies: cookies, Origins: origins, Secrets: state.Secrets}); err != nil {
 		return nil, err
 	}
 
-	bounded, cancel := context.WithTimeout(ctx, s.Timeout)
+	bounded, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
-	refused, err := SetCookies(bounded, browser, contextID, cookies)
+	refused, err := setCookies(bounded, browser, contextID, cookies)
 	left.add(refused, "cookie", "that the browser refused")
 	given := loaded{holdsSecret: state.Secrets != nil}
-	for _, c := range cookies {
-		given.cookieHosts = append(given.cookieHosts, c.Host())
+	for _, cookie := range cookies {
+		given.cookieHosts = append(given.cookieHosts, cookie.Host())
 	}
 	for _, o := range origins {
 		given.origins = append(given.origins, o.Origin)
 	}
-	s.loaded.Store(&given)
+	c.loaded.Store(&given)
 	if err == nil {
-		err = s.inEachOrigin(ctx, given.origins, func(ctx context.Context, tab cdp.Session, i int) error {
-			return Restore(ctx, tab, origins[i])
+		err = c.inEachOrigin(ctx, given.origins, func(ctx context.Context, tab cdp.Session, i int) error {
+			return restore(ctx, tab, origins[i])
 		})
 	}
 	if err != nil {
-		return nil, cmp.Or[error](s.Ended(ctx), fault.Errorf(fault.InvalidArgument, "storage_state could not be loaded: %v.", err).
+		return nil, cmp.Or[error](c.Ended(ctx), fault.Errorf(fault.InvalidArgument, "storage_state could not be loaded: %v.", err).
 			WithHint("Save the file again; a large one may need a higher --timeout-ms."))
 	}
 	return append(left, state.Unsupported...), nil
 }
 
 // Save reads through a hidden tab, so the session's pages notice nothing.
-func (s *Context) Save(ctx context.Context) (Saved, error) {
+func (c *Context) Save(ctx context.Context) (Saved, error) {
 	var left omissions
-	given := cmp.Or(s.loaded.Load(), &loaded{})
-	known := slices.Compact(slices.Sorted(slices.Values(append(s.Conn.Origins(), given.origins...))))
-	origins, foreign := keepOnly(known, s.mayOpenOrigin)
+	given := cmp.Or(c.loaded.Load(), &loaded{})
+	known := slices.Compact(slices.Sorted(slices.Values(append(c.Conn.Origins(), given.origins...))))
+	origins, foreign := keepOnly(known, c.mayOpenOrigin)
 	left.add(foreign, "origin", outsidePolicy)
-	cookies, err := s.cookiesToSave(ctx, append(hostsOf(origins), given.cookieHosts...), &left)
+	cookies, err := c.cookiesToSave(ctx, append(hostsOf(origins), given.cookieHosts...), &left)
 	state := State{Cookies: cookies}
 	withCookies, sizeErr := state.Marshal()
-	room, oversized, unwritable := MaxBytes-stateMargin-len(withCookies), 0, 0
+	room, oversized, unwritable := maxBytes-stateMargin-len(withCookies), 0, 0
 	if err == nil {
-		err = s.inEachOrigin(ctx, origins, func(ctx context.Context, tab cdp.Session, i int) error {
-			found, err := Collect(ctx, tab, origins[i], room)
+		err = c.inEachOrigin(ctx, origins, func(ctx context.Context, tab cdp.Session, i int) error {
+			found, err := collect(ctx, tab, origins[i], room)
 			if oversized, unwritable = oversized+found.Oversized, unwritable+found.Unwritable; !found.IsEmpty() {
 				state.Origins, room = append(state.Origins, found.Origin), room-found.Bytes
 			}
@@ -154,47 +154,47 @@ func (s *Context) Save(ctx context.Context) (Saved, error) {
 		})
 	}
 	if err != nil {
-		return Saved{}, cmp.Or[error](s.Ended(ctx), fault.Errorf(fault.ActionFailed, "The session's state could not be read: %v.", err).
+		return Saved{}, cmp.Or[error](c.Ended(ctx), fault.Errorf(fault.ActionFailed, "The session's state could not be read: %v.", err).
 			WithHint("Answer any open dialog, and try again."))
 	}
-	left.add(oversized, "IndexedDB database", fmt.Sprintf("over the file's limit of %d MiB", MaxBytes>>20))
+	left.add(oversized, "IndexedDB database", fmt.Sprintf("over the file's limit of %d MiB", maxBytes>>20))
 	left.add(unwritable, "IndexedDB record", "with a Blob, a CryptoKey or the like")
-	holds, _ := s.holdsSecret(&state) // Marshal fails in the same way.
+	holds, _ := c.holdsSecret(&state) // Marshal fails in the same way.
 	if holds || given.holdsSecret {
-		state.Secrets = &Secrets{Sources: s.Exposure.Sources()}
+		state.Secrets = &Secrets{Sources: c.Exposure.Sources()}
 	}
 	data, err := state.Marshal()
 	return Saved{data, len(state.Cookies), len(state.Origins), left, holds}, cmp.Or(sizeErr, err)
 }
 
-func (s *Context) cookiesToSave(ctx context.Context, opened []string, left *omissions) ([]Cookie, error) {
-	ctx, cancel := context.WithTimeout(ctx, s.Timeout)
+func (c *Context) cookiesToSave(ctx context.Context, opened []string, left *omissions) ([]Cookie, error) {
+	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
-	browser, contextID := s.Conn.Browser()
-	cookies, err := Cookies(ctx, browser, contextID)
-	cookies, dropped := keepOnly(cookies, cookieReach(s.Policy))
+	browser, contextID := c.Conn.Browser()
+	cookies, err := getCookies(ctx, browser, contextID)
+	cookies, dropped := keepOnly(cookies, cookieReach(c.Policy))
 	left.add(dropped, "cookie", outsidePolicy)
 	if contextID == "" {
 		// The jar is a person's or a profile's, and most of it is no business of this session.
-		hosts := slices.Concat(opened, hostsOf(s.Policy.Allowed.Strings()))
-		cookies, dropped = keepOnly(cookies, func(c Cookie) bool { return slices.ContainsFunc(hosts, c.GoesTo) })
+		hosts := slices.Concat(opened, hostsOf(c.Policy.Allowed.Strings()))
+		cookies, dropped = keepOnly(cookies, func(cookie Cookie) bool { return slices.ContainsFunc(hosts, cookie.GoesTo) })
 		left.add(dropped, "cookie", "of sites that this session did not open")
 	}
 	return cookies, err
 }
 
 // inEachOrigin runs use in an empty document of each origin, with the session's timeout for each.
-func (s *Context) inEachOrigin(ctx context.Context, origins []string, use func(context.Context, cdp.Session, int) error) error {
+func (c *Context) inEachOrigin(ctx context.Context, origins []string, use func(context.Context, cdp.Session, int) error) error {
 	if len(origins) == 0 {
 		return nil
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	late := time.AfterFunc(s.Timeout, func() { cancel(errors.New("an origin's storage did not answer in time")) })
+	late := time.AfterFunc(c.Timeout, func() { cancel(errors.New("an origin's storage did not answer in time")) })
 	defer late.Stop()
-	return s.Conn.WithHiddenTab(ctx, func(tab cdp.Session, visit func(string) error) error {
+	return c.Conn.WithHiddenTab(ctx, func(tab cdp.Session, visit func(string) error) error {
 		for i, origin := range origins {
-			late.Reset(s.Timeout)
+			late.Reset(c.Timeout)
 			if err := visit(origin); err != nil {
 				return err
 			}
@@ -206,20 +206,20 @@ func (s *Context) inEachOrigin(ctx context.Context, origins []string, use func(c
 	})
 }
 
-func (s *Context) holdsSecret(state *State) (bool, error) {
+func (c *Context) holdsSecret(state *State) (bool, error) {
 	data, err := (&State{Cookies: state.Cookies, Origins: state.Origins}).Marshal()
-	return !bytes.Equal(s.Exposure.Vault.RedactFields(data), data), err
+	return !bytes.Equal(c.Exposure.Vault.RedactFields(data), data), err
 }
 
 // inheritSecrets keeps a state file from carrying a secret that a site stored to where scripts may read it.
-func (s *Context) inheritSecrets(state *State) error {
+func (c *Context) inheritSecrets(state *State) error {
 	if state.Secrets != nil {
-		s.Exposure.Vault.HideSources(state.Secrets.Sources)
-		return s.Exposure.TakeSecret(state.Secrets.Sources...)
+		c.Exposure.Vault.HideSources(state.Secrets.Sources)
+		return c.Exposure.TakeSecret(state.Secrets.Sources...)
 	}
-	holds, err := s.holdsSecret(state)
+	holds, err := c.holdsSecret(state)
 	if err != nil || !holds {
 		return err
 	}
-	return s.Exposure.TakeSecret()
+	return c.Exposure.TakeSecret()
 }

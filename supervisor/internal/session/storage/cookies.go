@@ -49,8 +49,8 @@ type jar struct {
 	Cookies []wireCookie `json:"cookies,omitempty"`
 }
 
-// Cookies returns those of a browser's context, in a steady order. An empty id is the default context.
-func Cookies(ctx context.Context, browser cdp.Session, contextID string) ([]Cookie, error) {
+// getCookies returns those of a browser's context, in a steady order. An empty id is the default context.
+func getCookies(ctx context.Context, browser cdp.Session, contextID string) ([]Cookie, error) {
 	all, err := cdp.Call(ctx, browser, cdproto.Command[jar, jar]{Method: "Storage.getCookies"}, jar{Context: contextID})
 	var cookies []Cookie
 	for _, w := range all.Cookies {
@@ -71,8 +71,8 @@ func Cookies(ctx context.Context, browser cdp.Session, contextID string) ([]Cook
 	return cookies, err
 }
 
-// SetCookies gives a context the cookies, and counts those that the browser refused.
-func SetCookies(ctx context.Context, browser cdp.Session, contextID string, cookies []Cookie) (refused int, err error) {
+// setCookies gives a context the cookies, and counts those that the browser refused.
+func setCookies(ctx context.Context, browser cdp.Session, contextID string, cookies []Cookie) (refused int, err error) {
 	// One a call, since a cookie that is refused fails its whole call.
 	sets := make([]*cdp.Pending[cdproto.Empty], len(cookies))
 	for i, c := range cookies {

@@ -23,8 +23,8 @@ var (
 	restoreScript string
 )
 
-// Collected is an origin's storage, with what the file cannot hold.
-type Collected struct {
+// collected is an origin's storage, with what the file cannot hold.
+type collected struct {
 	Origin
 	// Bytes is about what it adds to the file.
 	Bytes int `json:"-"`
@@ -34,9 +34,9 @@ type Collected struct {
 	Unwritable int `json:"unwritable"`
 }
 
-// Collect reads the storage of the origin that tab shows, in an empty document. It takes all of
+// collect reads the storage of the origin that tab shows, in an empty document. It takes all of
 // localStorage, and each database that fits in what is left of room bytes.
-func Collect(ctx context.Context, tab cdp.Session, origin string, room int) (c Collected, err error) {
+func collect(ctx context.Context, tab cdp.Session, origin string, room int) (c collected, err error) {
 	text, err := run(ctx, tab, collectScript, map[string]any{"origin": origin, "room": room, "maxDepth": maxDepth})
 	if err == nil && json.Unmarshal([]byte(text), &c) != nil {
 		err = errors.New("the browser's answer has the wrong form")
@@ -45,9 +45,9 @@ func Collect(ctx context.Context, tab cdp.Session, origin string, room int) (c C
 	return c, err
 }
 
-// Restore writes o into its origin, which tab shows in an empty document. Items and databases of
+// restore writes o into its origin, which tab shows in an empty document. Items and databases of
 // the same name are replaced, and others stay.
-func Restore(ctx context.Context, tab cdp.Session, o Origin) error {
+func restore(ctx context.Context, tab cdp.Session, o Origin) error {
 	_, err := run(ctx, tab, restoreScript, o)
 	return err
 }

@@ -30,7 +30,7 @@ const (
 
 // Read parses and checks a state file. Errors call it name.
 func Read(name string, r io.Reader) (*State, error) {
-	file, err := jsonfile.ReadFrom(name, r, MaxBytes)
+	file, err := jsonfile.ReadFrom(name, r, maxBytes)
 	if err != nil {
 		return nil, fault.AsError(err, fault.InvalidArgument).WithHint(formatHint)
 	}

@@ -30,7 +30,7 @@ func TestBadFileIsRefusedByPlaceWithoutItsContent(t *testing.T) {
 		origin(`"indexedDB": [{"name": "hidden"}]`):                     `"version" of 1 or more`,
 		origin(`"localStorage": []}, {"origin": "HTTPS://hidden.test"`): "origins.1 repeats",
 		`{"cookies": [` + strings.Repeat("{},", maxCookies+1) + `]}`:    "LIMIT_EXCEEDED",
-		strings.Repeat(" ", MaxBytes+1):                                 "larger than 16 MiB",
+		strings.Repeat(" ", maxBytes+1):                                 "larger than 16 MiB",
 	} {
 		_, err := Read("f", strings.NewReader(text))
 		if got := fmt.Sprint(err); !strings.Contains(got, want) || strings.Contains(got, "hidden") {

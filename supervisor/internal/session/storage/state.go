@@ -11,8 +11,8 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
 
-// MaxBytes is the size of the largest state file, written or read.
-const MaxBytes = 16 << 20
+// maxBytes is the size of the largest state file, written or read.
+const maxBytes = 16 << 20
 
 // State is the content of a state file.
 type State struct {
@@ -99,9 +99,9 @@ type record struct {
 func (s *State) Marshal() ([]byte, error) {
 	// Playwright refuses null for a list.
 	data, err := marshal(State{Cookies: append([]Cookie{}, s.Cookies...), Origins: append([]Origin{}, s.Origins...), Secrets: s.Secrets})
-	if err == nil && (len(data) > MaxBytes || len(s.Cookies) > maxCookies || len(s.Origins) > maxOrigins) {
+	if err == nil && (len(data) > maxBytes || len(s.Cookies) > maxCookies || len(s.Origins) > maxOrigins) {
 		return nil, fault.Errorf(fault.LimitExceeded, "The state is over %d MiB, %d cookies or %d origins.",
-			MaxBytes>>20, maxCookies, maxOrigins).WithHint("Open the session with allowed_origins, or use a profile.")
+			maxBytes>>20, maxCookies, maxOrigins).WithHint("Open the session with allowed_origins, or use a profile.")
 	}
 	return data, err
 }
