@@ -3,10 +3,10 @@ import {
   answersClicks, controlAt, controlName, controlsIn, facesOf, isControlByRole, isDialog, isDisabled, ownsContent, roleOf, TEXT_ROLES,
 } from '../control/index.js';
 import {
-  areaOf, attr, boxesOf, boxOf, clip, elementAt, fold, frameOwner, hasWords, intersect, isVisible, isWithin, nearest, outOfFrame,
-  parentOf, Problem, queryAll, squeeze, tagOf, viewportBox, visibleLine, visibleText,
+  areaOf, attr, boxesOf, boxOf, clip, elementAt, firstClassOf, fold, frameOwner, hasWords, intersect, isVisible, isWithin, nearest,
+  outOfFrame, parentOf, Problem, queryAll, squeeze, tagOf, viewportBox, visibleLine, visibleText,
 } from '../dom/index.js';
-import { describe, notVisible, quote } from '../ref/format.js';
+import { describe, notVisible, quote } from '../ref/index.js';
 import { noteViewport } from '../snapshot/snapshot.js';
 import { liesUnderDrag } from './drag.js';
 
@@ -37,7 +37,8 @@ function fillsMostOf(part, el) {
 /** Whether a link is stretched over the whole card. @param {Control} inner @param {Element} card */
 function isStretchedOver(inner, card) {
   const { left, top, width, height } = boxOf(card);
-  return inner.role === 'link' && SPOTS.slice(-2).every(([across, down]) => isWithin(elementAt(left + across * width, top + down * height), inner.el));
+  return inner.role === 'link' &&
+    SPOTS.slice(-2).every(([across, down]) => isWithin(elementAt(left + across * width, top + down * height), inner.el));
 }
 
 /** Whether pressing a control inside another is pressing that other. @param {Control} inner @param {Control} control */
@@ -47,7 +48,8 @@ function standsFor(inner, control) {
   if (name && isSame || control.kind === 'text' && isStretchedOver(inner, control.el)) return true;
   if (control.role !== 'combobox') return (isSame || control.kind === 'text') && onlyShows(control.el, inner);
   // A list's field and toggle open it. Its chips and its clear button do something else.
-  return TEXT_ROLES.has(inner.role) || ['aria-haspopup', 'aria-expanded'].some(state => attr(inner.el, state) !== null) || fillsMostOf(inner.el, control.el);
+  return TEXT_ROLES.has(inner.role) || ['aria-haspopup', 'aria-expanded'].some(state => attr(inner.el, state) !== null) ||
+    fillsMostOf(inner.el, control.el);
 }
 
 /** Whether a pointer on `hit` operates the control, and no other that lies inside it. @param {Aimed} control @param {Element | null} hit */
@@ -80,7 +82,8 @@ export function isOwnCover({ el }, hit) {
   // What answers clicks itself, or is laid opaquely over the field, is a cover.
   return !nearest(hit, up => {
     const { position, backgroundColor } = getComputedStyle(up);
-    const hides = position === 'fixed' || position === 'absolute' && backgroundColor !== 'rgba(0, 0, 0, 0)' && getComputedStyle(el).opacity !== '0';
+    const hides = position === 'fixed' ||
+      position === 'absolute' && backgroundColor !== 'rgba(0, 0, 0, 0)' && getComputedStyle(el).opacity !== '0';
     return !isWithin(el, up) && (hides || isControlByRole(up) || answersClicks(up));
   });
 }
@@ -88,12 +91,13 @@ export function isOwnCover({ el }, hit) {
 /** Names what lies over an element: the dialog or overlay rather than its innermost part. @param {Element} hit @param {Element} el */
 function coverName(hit, el) {
   const outside = (/** @type {(up: Element) => boolean} */ test) => nearest(hit, up => !isWithin(el, up) && test(up));
-  const dialog = outside(isDialog) ?? [...document.querySelectorAll('dialog:modal,[aria-modal=true]')].findLast(up => isVisible(up) && !isWithin(el, up));
+  const dialog = outside(isDialog) ??
+    [...document.querySelectorAll('dialog:modal,[aria-modal=true]')].findLast(up => isVisible(up) && !isWithin(el, up));
   if (dialog) return describe(dialog);
   const layer = outside(up => ['fixed', 'sticky'].includes(getComputedStyle(up).position)) ?? hit;
   if (isControlByRole(layer)) return describe(layer);
   const words = visibleLine(layer, 100) || attr(layer, 'aria-label') || attr(layer, 'title');
-  const id = attr(layer, 'id') ? `#${attr(layer, 'id')}` : attr(layer, 'class')?.trim() ? `.${attr(layer, 'class')?.trim().split(/\s+/)[0]}` : '';
+  const id = attr(layer, 'id') ? `#${attr(layer, 'id')}` : firstClassOf(layer) && `.${firstClassOf(layer)}`;
   return `${clip(squeeze(tagOf(layer) + id), 40)}${words && !isWithin(el, layer) ? ` ${quote(words, 60)}` : ''}`;
 }
 
@@ -104,9 +108,11 @@ export function obscured(el, hit) {
   }
   const inner = isWithin(hit, el) && nearest(hit, up => up === el || controlAt(up, false));
   if (inner && inner !== el) {
-    return new Problem('OBSCURED', `${describe(el)} is covered by its own ${describe(inner)}.`, 'Click the control inside it that you mean, by its ref.', true);
+    return new Problem('OBSCURED', `${describe(el)} is covered by its own ${describe(inner)}.`,
+      'Click the control inside it that you mean, by its ref.', true);
   }
-  return new Problem('OBSCURED', `${describe(el)} is covered by ${coverName(hit, el)}.`, 'Close or move what covers it, then try again.', true);
+  return new Problem('OBSCURED', `${describe(el)} is covered by ${coverName(hit, el)}.`,
+    'Close or move what covers it, then try again.', true);
 }
 
 /**
@@ -133,14 +139,17 @@ function search(control, faces, accepts) {
   }
   if (doubtful) return doubtful;
   // A shape that is only drawn as a line takes clicks only on that line.
-  const along = (/** @type {number} */ share) => outline?.getPointAtLength(share * outline.getTotalLength()).matrixTransform(outline.getScreenCTM() ?? undefined);
+  const along = (/** @type {number} */ share) =>
+    outline?.getPointAtLength(share * outline.getTotalLength()).matrixTransform(outline.getScreenCTM() ?? undefined);
   const onLine = [0.5, 0.25, 0.75].map(along).find(point => point && accepts(elementAt(point.x, point.y), point));
   return onLine ? { x: onLine.x, y: onLine.y } : cover;
 }
 
 /** @param {Element} el */
 export function requireEnabled(el) {
-  if (isDisabled(el)) throw new Problem('DISABLED', `${describe(el)} is disabled.`, 'Do first what enables it, such as filling required fields.', true);
+  if (isDisabled(el)) {
+    throw new Problem('DISABLED', `${describe(el)} is disabled.`, 'Do first what enables it, such as filling required fields.', true);
+  }
 }
 
 /** An image map's area has no box; its image has. @param {HTMLAreaElement} area */
@@ -149,7 +158,8 @@ function areaPoint(area) {
   image?.scrollIntoView({ block: 'nearest', behavior: 'instant' });
   const { left = 0, top = 0 } = image ? boxOf(image) : {};
   const coords = area.coords.split(/[\s,]+/).map(Number).slice(0, /^circ/i.test(area.shape) ? 2 : undefined);
-  const mean = (/** @type {number} */ axis) => coords.filter((_, i) => i % 2 === axis).reduce((sum, value, _, all) => sum + value / all.length, 0);
+  const mean = (/** @type {number} */ axis) =>
+    coords.filter((_, i) => i % 2 === axis).reduce((sum, value, _, all) => sum + value / all.length, 0);
   const point = { x: left + mean(0), y: top + mean(1) };
   return elementAt(point.x, point.y) === area ? point : undefined;
 }
@@ -171,7 +181,9 @@ export function pointOn(control, { throughOwnCover = false, scroll = false } = {
   for (const face of faces) {
     for (const block of ALIGNMENTS) {
       if (found && !(found instanceof Element)) break;
-      (getComputedStyle(face).display === 'contents' ? parentOf(face) : face)?.scrollIntoView({ block, inline: 'nearest', behavior: 'instant' });
+      (getComputedStyle(face).display === 'contents' ? parentOf(face) : face)?.scrollIntoView({
+        block, inline: 'nearest', behavior: 'instant',
+      });
       const next = search(control, faces, accepts);
       if (!(next instanceof Element) || !found) found = next ?? found;
     }
@@ -189,11 +201,13 @@ export function pointOn(control, { throughOwnCover = false, scroll = false } = {
 export function pointInParent({ frame, x, y }) {
   const owner = frameOwner(frame);
   if (!(owner instanceof HTMLElement) || !isVisible(owner)) {
-    throw new Problem('NOT_VISIBLE', `Frame ${frame}, which holds the element, is not visible.`, 'Open the section that holds the frame.', true);
+    throw new Problem('NOT_VISIBLE', `Frame ${frame}, which holds the element, is not visible.`,
+      'Open the section that holds the frame.', true);
   }
   const point = outOfFrame(owner, x, y);
   const hit = elementAt(point.x, point.y);
   if (hit === owner || liesUnderDrag(owner, point)) return point;
   if (hit && !isWithin(owner, hit)) throw obscured(owner, hit);
-  throw new Problem('NOT_VISIBLE', `The element lies outside the visible part of frame ${frame}.`, 'Scroll to the frame, then try again.', true);
+  throw new Problem('NOT_VISIBLE', `The element lies outside the visible part of frame ${frame}.`,
+    'Scroll to the frame, then try again.', true);
 }

@@ -1,17 +1,16 @@
 // Chooses options, in native lists and in ARIA ones.
 import { asControl, checkedState, chosenValues, controlName, controlsIn, fitsUse, nameOf, roleOf } from '../control/index.js';
 import {
-  attr, floats, focusedElement, fold, foldFor, hasWords, isVisible, isWithin, nearest, pageRoot, parentOf, Problem, referenced, rootOf,
-  squeeze, tellHook, wordMatch,
+  attr, floats, focusedElement, fold, foldFor, hasWords, isVisible, isWithin, nearest, pageRoot, parentOf, precedes, Problem, referenced,
+  rootOf, squeeze, tellHook, wordMatch,
 } from '../dom/index.js';
-import { describe, failure, quote } from '../ref/format.js';
-import { remember } from '../ref/subject.js';
+import { describe, failure, quote, remember } from '../ref/index.js';
 import { pointOn, requireEnabled } from './aim.js';
 import { chipsLike, OPTION_ROLES, shownChoice } from './chips.js';
 import { actOn, fireChange, lastActedOn } from './pointer.js';
 
 /** @import { Control } from '../control/index.js' */
-/** @import { Subject } from '../ref/subject.js' */
+/** @import { Subject } from '../ref/index.js' */
 
 /** @typedef {{el: Element, value: string | null, label: string, isCommand?: boolean}} Option */
 
@@ -42,13 +41,15 @@ function pick(options, wanted, list) {
   const found = tests.map(test => options.filter(test)).find(matches => matches.length) ?? [];
   if (found.length > 1 && found.some(({ value }) => value === null || value !== found[0].value)) {
     const values = found.slice(0, OPTIONS_NAMED).map(({ el, value }) => (value === null ? describe(el) : quote(value, 40)));
-    throw new Problem('AMBIGUOUS_TARGET', `${found.length} options of ${describe(list)} match ${quote(wanted)}: ${values.join(', ')}.`, 'Give the value of the one you mean, or click it.');
+    throw new Problem('AMBIGUOUS_TARGET', `${found.length} options of ${describe(list)} match ${quote(wanted)}: ${values.join(', ')}.`,
+      'Give the value of the one you mean, or click it.');
   }
   if (found.length) return found[0];
   const near = options.filter(({ label }) => fold(label).includes(fold(wanted)));
   const named = (near.length ? near : options).slice(0, OPTIONS_NAMED).map(({ label }) => quote(label, 40));
-  throw new Problem('NOT_FOUND', `${describe(list)} has no option ${quote(wanted)}.`,
-    named.length ? `It has ${named.join(', ')}${options.length > named.length ? ', …' : '.'}` : 'It shows no options; click it and look.', true);
+  const end = options.length > named.length ? ', …' : '.';
+  const hint = named.length ? `It has ${named.join(', ')}${end}` : 'It shows no options; click it and look.';
+  throw new Problem('NOT_FOUND', `${describe(list)} has no option ${quote(wanted)}.`, hint, true);
 }
 
 /**
@@ -75,7 +76,8 @@ function chooseNative(select, values) {
 /** @param {Element} root */
 function visibleOptions(root) {
   // Some lists hold plain links or clickable rows in place of options.
-  const isItem = (/** @type {Control} */ { el, kind }) => (kind === 'link' || kind === 'clickable') && nearest(parentOf(el), up => ['listbox', 'menu'].includes(roleOf(up)));
+  const isItem = (/** @type {Control} */ { el, kind }) =>
+    (kind === 'link' || kind === 'clickable') && nearest(parentOf(el), up => ['listbox', 'menu'].includes(roleOf(up)));
   const controls = controlsIn(root).filter(control => (OPTION_ROLES.has(control.role) || isItem(control)) && isVisible(control.el));
   return controls.some(({ role }) => role === 'option') ? controls.filter(({ role }) => OPTION_ROLES.has(role)) : controls;
 }
@@ -91,10 +93,11 @@ function listAround(option) {
  */
 function isAnothersList(list, el, mayBeToggled = false) {
   const id = CSS.escape(attr(list, 'id') ?? '');
-  const root = rootOf(list);
-  const owners = [nearest(list, up => roleOf(up) === 'combobox'), ...id ? root.querySelectorAll(`[aria-controls~=${id}],[aria-owns~=${id}]`) : []]
+  const claimants = id ? rootOf(list).querySelectorAll(`[aria-controls~=${id}],[aria-owns~=${id}]`) : [];
+  const owners = [nearest(list, up => roleOf(up) === 'combobox'), ...claimants]
     .flatMap(owner => (owner && (roleOf(owner) === 'combobox' || !mayBeToggled && attr(owner, 'aria-haspopup') !== null) ? [owner] : []));
-  return owners.length > 0 && !owners.some(owner => isWithin(owner, el) || isWithin(el, owner) || roleOf(owner) !== 'combobox' && parentOf(owner) === parentOf(el));
+  return owners.length > 0 &&
+    !owners.some(owner => isWithin(owner, el) || isWithin(el, owner) || roleOf(owner) !== 'combobox' && parentOf(owner) === parentOf(el));
 }
 
 /**
@@ -105,11 +108,14 @@ function openListOf(control, options) {
   const { el } = control;
   const name = fold(controlName(control));
   const listName = (/** @type {Element} */ list) => fold(nameOf(list, roleOf(list)));
-  const isOurs = (/** @type {Element} */ list) => referenced(list, 'aria-labelledby').some(label => label === el) || name !== '' && listName(list) === name;
-  const next = [...document.querySelectorAll('[role=listbox],[role=menu],[role=tree]')].find(list => el.compareDocumentPosition(list) & Node.DOCUMENT_POSITION_FOLLOWING);
-  const isNext = (/** @type {Element} */ list) => list === next;
+  const next = [...document.querySelectorAll('[role=listbox],[role=menu],[role=tree]')].find(list => precedes(el, list));
+  /** @type {((list: Element) => unknown)[]} The surest come first. */
+  const tests = [
+    list => referenced(list, 'aria-labelledby').some(by => by === el) || name && listName(list) === name,
+    floats, list => list === next, list => !listName(list),
+  ];
   const free = [...new Set(options.map(listAround))].filter(list => !isAnothersList(list, el));
-  const lists = [isOurs, floats, isNext, (/** @type {Element} */ list) => !listName(list)].map(test => free.filter(test)).find(found => found.length) ?? [];
+  const lists = tests.map(test => free.filter(test)).find(found => found.length) ?? [];
   if (lists.length > 1) {
     throw new Problem('AMBIGUOUS_TARGET', `${describe(el)} is open, and any of ${lists.length} lists may be its own.`, 'Click the option.');
   }
@@ -159,7 +165,8 @@ function ownedOptions(el) {
 function currentOptions() {
   if (!choosing) return [];
   const { control: { el, role }, before } = choosing;
-  return ownedOptions(el) ?? visibleOptions(pageRoot()).filter(option => !before.has(option.el) && !isAnothersList(listAround(option.el), el, role === 'combobox'));
+  return ownedOptions(el) ??
+    visibleOptions(pageRoot()).filter(option => !before.has(option.el) && !isAnothersList(listAround(option.el), el, role === 'combobox'));
 }
 
 /** The list's own control, as it is now. @returns {ListPart} */
@@ -180,7 +187,8 @@ export function listToOpenByKey() {
 
 /** @returns {(Option & {control: Control})[]} */
 function ariaOptions() {
-  return currentOptions().map(control => ({ control, el: control.el, value: attr(control.el, 'value') ?? attr(control.el, 'data-value'), label: controlName(control) }));
+  return currentOptions().map(control =>
+    ({ control, el: control.el, value: attr(control.el, 'value') ?? attr(control.el, 'data-value'), label: controlName(control) }));
 }
 
 /** @param {string} wanted @returns {boolean} */
@@ -340,7 +348,8 @@ function showsLabel(el, label) {
   const all = texts.map(({ text }) => text);
   // A unit may follow a number with no space.
   const holds = (/** @type {string[]} */ parts) => [' ', ''].map(gap => fold(parts.join(gap)))
-    .map(shown => longer.reduce((text, other) => text.replaceAll(other, ' '), shown)).some(shown => wordMatch([shown], label) || wordMatch([shown.replace(/(?<=\d)(?=\p{L})/gu, ' ')], label));
+    .map(shown => longer.reduce((text, other) => text.replaceAll(other, ' '), shown))
+    .some(shown => wordMatch([shown], label) || wordMatch([shown.replace(/(?<=\d)(?=\p{L})/gu, ' ')], label));
   return holds(all) && (holds(fresh) || !holds(choosing?.shownBefore ?? []));
 }
 

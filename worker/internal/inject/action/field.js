@@ -4,20 +4,21 @@ import {
 } from '../control/index.js';
 import { attr, clip, focusedElement, isEditable, isVisible, isWithin, Problem, tellHook, visibleText } from '../dom/index.js';
 import { valueFreeWords } from '../locate/candidates.js';
-import { noteFilled } from '../record/typing.js';
-import { describe, failure, quote } from '../ref/format.js';
+import { noteFilled } from '../record/index.js';
+import { describe, failure, quote } from '../ref/index.js';
 import { pointOn, requireEnabled } from './aim.js';
 import { noteEdit } from './edits.js';
 import { focusMoved, guardKeys } from './guard.js';
 import { actOn, fireChange, lastActedOn } from './pointer.js';
 
-/** @import { Subject } from '../ref/subject.js' */
+/** @import { Subject } from '../ref/index.js' */
 
 const SURROUNDING_CHARS = 2000;
 
 /** Inputs that take no typed text, with the form of their value. */
 const ASSIGNED = new Map(Object.entries({
-  date: '2030-12-31', time: '23:59', 'datetime-local': '2030-12-31T23:59', month: '2030-12', week: '2030-W52', color: '#rrggbb', range: 'a number in its range and steps',
+  date: '2030-12-31', time: '23:59', 'datetime-local': '2030-12-31T23:59', month: '2030-12', week: '2030-W52',
+  color: '#rrggbb', range: 'a number in its range and steps',
 }));
 
 /** The field, once a person could type in it. @param {Subject} subject */
@@ -35,7 +36,9 @@ function writable(subject) {
   tellHook('begin');
   // Some fields are read-only until they have the focus, to keep autofill out.
   takeFocus(el);
-  if (readOnly()) throw new Problem('DISABLED', `${describe(el)} is read-only.`, 'Click it if it opens a picker, or do first what unlocks it.', true);
+  if (readOnly()) {
+    throw new Problem('DISABLED', `${describe(el)} is read-only.`, 'Click it if it opens a picker, or do first what unlocks it.', true);
+  }
   noteFilled(el);
   noteEdit(el);
   return fingerprint;
@@ -55,11 +58,13 @@ export function fieldToCompose(subject) {
   const { control } = writable(subject);
   const { el } = control;
   requireComposable(el);
-  const form = el instanceof HTMLInputElement && el.type !== 'text' ? `, which takes ${ASSIGNED.get(el.type) ?? `a value of type ${el.type}`}` : '';
+  const type = el instanceof HTMLInputElement ? el.type : 'text';
+  const form = type === 'text' ? '' : `, which takes ${ASSIGNED.get(type) ?? `a value of type ${type}`}`;
   // On a long page, what surrounds the field would be cut off.
   const around = formOrDialogOf(el);
   return {
-    Field: valueFreeWords(control) + form, MaxLength: Math.max(0, 'maxLength' in el ? Number(el.maxLength) : 0), Multiline: !(el instanceof HTMLInputElement),
+    Field: valueFreeWords(control) + form, MaxLength: Math.max(0, 'maxLength' in el ? Number(el.maxLength) : 0),
+    Multiline: !(el instanceof HTMLInputElement),
     PageText: around ? clip(visibleText(around, { limit: SURROUNDING_CHARS, skip: isSensitive }), SURROUNDING_CHARS) : '',
   };
 }
@@ -80,7 +85,9 @@ function assign(input, value) {
   // A copy shows what the input would make of the value, without the page noticing.
   const trial = /** @type {HTMLInputElement} */ (input.cloneNode());
   trial.value = value;
-  const taken = input.type === 'range' ? Number(trial.value) === Number(value) : input.type === 'color' ? /^#[\da-f]{6}$/i.test(value) : trial.value !== '' || value === '';
+  const taken = input.type === 'range'
+    ? Number(trial.value) === Number(value)
+    : input.type === 'color' ? /^#[\da-f]{6}$/i.test(value) : trial.value !== '' || value === '';
   if (!taken) throw failure(input, 'does not take that value.', `Give it as ${ASSIGNED.get(input.type)}.`);
   input.value = value;
   fireChange(input);
@@ -95,14 +102,19 @@ function requireRoom(el, value) {
     throw failure(el, `takes at most ${el.maxLength} characters, not ${value.length}.`, 'Give a shorter value.');
   }
   // The browser takes a line end alone for the Enter key.
-  if (el instanceof HTMLInputElement && /^[\r\n]+$/.test(value)) throw failure(el, 'takes no line end.', 'Fill it with "" to empty it, or press Enter.');
-  if (el.type === 'number' && !Number.isFinite(Number(value))) throw failure(el, 'takes only a number.', 'Give digits, with a point for decimals.');
+  if (el instanceof HTMLInputElement && /^[\r\n]+$/.test(value)) {
+    throw failure(el, 'takes no line end.', 'Fill it with "" to empty it, or press Enter.');
+  }
+  if (el.type === 'number' && !Number.isFinite(Number(value))) {
+    throw failure(el, 'takes only a number.', 'Give digits, with a point for decimals.');
+  }
 }
 
 /**
  * Focuses the field and sets the guard.
  * @param {{subject: Subject, value: string, isComposed: boolean}} fill
- * @returns {{state: 'assigned' | 'selected' | 'editor', password?: string}} what is left to do: nothing, insert the text, or select all by key and then insert
+ * @returns {{state: 'assigned' | 'selected' | 'editor', password?: string}}
+ *   what is left to do: nothing, insert the text, or select all by key and then insert
  */
 export function prepareFill({ subject, value, isComposed }) {
   const fingerprint = writable(subject);
@@ -180,11 +192,15 @@ function amount(text) {
 
 /** Whether a mask only dressed the value, as with a phone number or an amount. @param {string} actual @param {string} value */
 function isReformatted(actual, value) {
-  if (Number.isFinite(amount(actual)) && Number.isFinite(amount(value)) && /[.,-]/.test(actual + value)) return amount(actual) === amount(value);
+  if (Number.isFinite(amount(actual)) && Number.isFinite(amount(value)) && /[.,-]/.test(actual + value)) {
+    return amount(actual) === amount(value);
+  }
   // Marks that only group digits may go; a decimal comma or an @ may not.
-  if ([...value.matchAll(/[^\p{L}\p{N}\s()/+-]/gu)].some(([mark]) => !actual.includes(mark)) && !/^\d+(\.\d+){2,}$/.test(value)) return false;
+  const lostMark = [...value.matchAll(/[^\p{L}\p{N}\s()/+-]/gu)].some(([mark]) => !actual.includes(mark));
+  if (lostMark && !/^\d+(\.\d+){2,}$/.test(value)) return false;
   const [got, wanted] = [alphanumerics(actual), alphanumerics(value)];
-  return got === wanted && (wanted !== '' || value.trim() === '') || wanted.length >= 6 && got.endsWith(wanted) && got.length - wanted.length <= 3 && /^\W*\+/.test(actual);
+  return got === wanted && (wanted !== '' || value.trim() === '') ||
+    wanted.length >= 6 && got.endsWith(wanted) && got.length - wanted.length <= 3 && /^\W*\+/.test(actual);
 }
 
 /** Fails if the field did not take the value; else gives a note, or ''. @param {string} value @returns {string} */

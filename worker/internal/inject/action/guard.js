@@ -1,15 +1,11 @@
 // Checks each trusted input as it lands, before any listener of the page, and swallows what would
 // reach the wrong element.
 import { attr, elementAt, focusedElement, hooked, isRendered, isWithin, Problem, prop, shadowOf, tellHook } from '../dom/index.js';
-import { describe, failure } from '../ref/format.js';
-import { changeOf, hasBeenCalled } from '../ref/refs.js';
-import { notify, requireNotices } from '../ref/serve.js';
-import { staleProblem } from '../ref/subject.js';
+import { changeOf, describe, failure, hasBeenCalled, notify, requireNotices, staleProblem } from '../ref/index.js';
 import { isOwnCover, obscured, reaches } from './aim.js';
 import { submissionProblem } from './submission.js';
 
-/** @import { Fingerprint } from '../ref/refs.js' */
-/** @import { Subject } from '../ref/subject.js' */
+/** @import { Fingerprint, Subject } from '../ref/index.js' */
 
 /**
  * @typedef {object} Verdict

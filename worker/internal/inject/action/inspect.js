@@ -1,10 +1,9 @@
 // Reads what checks and read steps ask about.
 import { checkedState, chosenValues, facesOf, fitted, isEditingHost, isSensitive, rawValue } from '../control/index.js';
 import { areaInView, clip, CUT_CONTEXT, cutOut, isVisible, Problem, squeeze, visibleText } from '../dom/index.js';
-import { describe, neverRead } from '../ref/format.js';
-import { elementOrPage, subjectOf } from '../ref/subject.js';
+import { describe, elementOrPage, neverRead, subjectOf } from '../ref/index.js';
 
-/** @import { Subject } from '../ref/subject.js' */
+/** @import { Subject } from '../ref/index.js' */
 
 const QUOTED_CHARS = 160;
 
@@ -20,7 +19,8 @@ export function stateOf({ subject, kind }) {
   if (kind === 'visible') return { holds: facesOf(control.el).some(isVisible) };
   const { el } = fitted(control, kind === 'value' ? 'value' : 'check');
   const state = kind === 'value' ? readable(el) : checkedState(el);
-  if (state === undefined) throw new Problem('CHECK_FAILED', `${describe(el)} has no ${kind === 'value' ? 'value' : 'checked state'}.`, 'Name a field, or use a text check.');
+  const what = kind === 'value' ? kind : 'checked state';
+  if (state === undefined) throw new Problem('CHECK_FAILED', `${describe(el)} has no ${what}.`, 'Name a field, or use a text check.');
   if (kind === 'checked') return { holds: state === true };
   const text = String(state);
   // A list answers to its option's value, and to its label.

@@ -2,9 +2,7 @@
 import { asControl, checkedState, controlName, controlsIn, fitted, passwordChange } from '../control/index.js';
 import { boxOf, elementAt, focusedElement, frameIdOf, pageRoot, Problem, tellHook } from '../dom/index.js';
 import { requireWholeName } from '../locate/target.js';
-import { describe, failure } from '../ref/format.js';
-import { fingerprintOf } from '../ref/refs.js';
-import { remember, subjectOf } from '../ref/subject.js';
+import { describe, failure, fingerprintOf, remember, subjectOf } from '../ref/index.js';
 import { noteChange } from '../snapshot/changes.js';
 import { noteViewport } from '../snapshot/snapshot.js';
 import { pointOn, requireEnabled } from './aim.js';
@@ -12,7 +10,7 @@ import { beginDrag, endDrag } from './drag.js';
 import { guardPointer } from './guard.js';
 
 /** @import { Use } from '../control/index.js' */
-/** @import { Subject } from '../ref/subject.js' */
+/** @import { Subject } from '../ref/index.js' */
 /** @import { Point } from './aim.js' */
 
 /**
@@ -81,7 +79,9 @@ export function prepareCheck({ subject, want }) {
   if (checked === undefined) throw failure(control.el, 'cannot be checked.', 'Use click, or name a checkbox, radio or switch.');
   const box = { handle: remember(control), state: String(checked) };
   if (box.state === want) return box;
-  if (want === 'false' && control.role.endsWith('radio')) throw new Problem('ACTION_FAILED', 'A radio button cannot be unchecked. Nothing was done.', 'Check another of its group.');
+  if (want === 'false' && control.role.endsWith('radio')) {
+    throw new Problem('ACTION_FAILED', 'A radio button cannot be unchecked. Nothing was done.', 'Check another of its group.');
+  }
   return window === top ? { ...box, at: aim({ subject: box, gesture: 'click' }) } : box;
 }
 
@@ -105,14 +105,17 @@ export function fireChange(el) {
 export function beginUntargetedInput(point) {
   const el = point ? elementAt(point.x, point.y) : focusedElement();
   if (point && !el) {
-    throw new Problem('INVALID_ARGUMENT', `${point.x},${point.y} lies outside the viewport of ${innerWidth}×${innerHeight}.`, "Give CSS pixels: a picture's pixels divided by its scale.");
+    throw new Problem('INVALID_ARGUMENT', `${point.x},${point.y} lies outside the viewport of ${innerWidth}×${innerHeight}.`,
+      "Give CSS pixels: a picture's pixels divided by its scale.");
   }
   tellHook('begin');
   noteViewport();
   const frame = el && frameIdOf(el);
   if (el && !frame && !point) {
     const password = passwordChange(el);
-    return password ? { password, handle: remember(asControl(el)) } : { password: document.querySelector('input[type=password]') ? 'possibly' : '' };
+    return password
+      ? { password, handle: remember(asControl(el)) }
+      : { password: document.querySelector('input[type=password]') ? 'possibly' : '' };
   }
   if (!el || !frame) return {};
   const { left, top } = boxOf(el);

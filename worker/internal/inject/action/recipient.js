@@ -1,16 +1,14 @@
 // Says which control an input would operate, and which form and values it would submit.
 import { asControl, controlAt, controlName, fitted, nameOf, roleOf } from '../control/index.js';
 import { attr, clip, elementAt, focusedElement, isEditable, nearest, pageRoot, query, rootOf, tagOf, visibleLine } from '../dom/index.js';
-import { withoutClocks } from '../record/volatility.js';
-import { hintOf } from '../ref/format.js';
-import { refFor } from '../ref/refs.js';
-import { elementOf, remember, subjectOf } from '../ref/subject.js';
+import { withoutClocks } from '../record/index.js';
+import { elementOf, hintOf, refFor, remember, subjectOf } from '../ref/index.js';
 import { pointOn } from './aim.js';
 import { guardKeys, guardPointer } from './guard.js';
 import { formOf, pinSubmission, submissionOf } from './submission.js';
 
 /** @import { Control, Use } from '../control/index.js' */
-/** @import { Subject } from '../ref/subject.js' */
+/** @import { Subject } from '../ref/index.js' */
 /** @import { Point } from './aim.js' */
 /** @import { InputKind } from './guard.js' */
 /** @import { Submission } from './submission.js' */
@@ -29,7 +27,8 @@ function isSubmitter(el) {
 /** @param {HTMLFormElement} form */
 function defaultButtonOf(form) {
   const root = rootOf(form);
-  return [...root.querySelectorAll('button,input')].find(el => isSubmitter(el) && el.form === form) ?? query(form, '[type=submit]:not(button,input)');
+  return [...root.querySelectorAll('button,input')].find(el => isSubmitter(el) && el.form === form) ??
+    query(form, '[type=submit]:not(button,input)');
 }
 
 /** @param {Control} control */
@@ -43,14 +42,17 @@ function formSummary(form, submitter) {
   const given = (/** @type {string} */ name) => (submitter && attr(submitter, `form${name}`)) ?? attr(form, name) ?? '';
   const button = defaultButtonOf(form);
   const elements = /** @type {HTMLInputElement[]} */ ([...Reflect.get(HTMLFormElement.prototype, 'elements', form)]);
-  const fields = elements.filter(el => el.matches('input,select,textarea') && el.type !== 'hidden' && !BUTTON_TYPES.has(el.type)).slice(0, FORM_FIELDS_TOLD);
+  const fields = elements.filter(el => el.matches('input,select,textarea') && el.type !== 'hidden' && !BUTTON_TYPES.has(el.type))
+    .slice(0, FORM_FIELDS_TOLD);
   const action = URL.parse(given('action'), document.baseURI);
   return {
     Role: roleOf(form), Name: nameOf(form, 'form', { withValues: false }), Method: given('method').toUpperCase() || 'GET',
     // A query may hold values.
     Action: action ? action.origin + action.pathname : '',
     Submit: button ? spokenName(asControl(button)) : '',
-    Fields: fields.map(el => ({ Type: tagOf(el) === 'input' ? el.type : tagOf(el), Name: spokenName(asControl(el)), Autocomplete: attr(el, 'autocomplete') ?? '' })),
+    Fields: fields.map(el => ({
+      Type: tagOf(el) === 'input' ? el.type : tagOf(el), Name: spokenName(asControl(el)), Autocomplete: attr(el, 'autocomplete') ?? '',
+    })),
   };
 }
 
@@ -83,8 +85,8 @@ function recipient(control, { effect, withStakes }) {
 
 /** @typedef {ReturnType<typeof formSummary>} Form @go protocol.Form */
 /**
- * @typedef {{identity: string, role: string, name: string, form: Form | null, stakes?: Submission, handle?: Int}} Recipient the control that an
- * input would operate. identity changes when the rest does, clocks aside
+ * @typedef {{identity: string, role: string, name: string, form: Form | null, stakes?: Submission, handle?: Int}} Recipient
+ *   the control that an input would operate. identity changes when the rest does, clocks aside
  */
 
 /** @param {{subject: Subject, use: Use, effect: Effect, withStakes: boolean}} input @returns {Recipient} */

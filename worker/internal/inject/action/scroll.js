@@ -1,8 +1,8 @@
 // Scrolls the page, or a region of it.
 import { areaInView, elementAt, nearest, pageRoot, scrolls, tellHook, traverse } from '../dom/index.js';
-import { subjectOf } from '../ref/subject.js';
+import { subjectOf } from '../ref/index.js';
 
-/** @import { Subject } from '../ref/subject.js' */
+/** @import { Subject } from '../ref/index.js' */
 
 /** Without a distance, a little of the old view stays in sight. */
 const PAGE_SHARE = 0.85;
@@ -41,7 +41,8 @@ export function scrollRegion({ subject, direction, pixels }) {
     ? biggestInside(control.el, canScroll) ?? nearest(control.el, canScroll)
     : pageScrolls ? page : nearest(elementAt(innerWidth / 2, innerHeight / 2), canScroll) ?? biggestInside(pageRoot(), canScroll);
   const el = region ?? page;
-  const distance = (direction === 'up' || direction === 'left' ? -1 : 1) * (pixels || PAGE_SHARE * (axis === 'y' ? el.clientHeight : el.clientWidth));
+  const sign = direction === 'up' || direction === 'left' ? -1 : 1;
+  const distance = sign * (pixels || PAGE_SHARE * (axis === 'y' ? el.clientHeight : el.clientWidth));
   const before = el.scrollTop + el.scrollLeft;
   el.scrollBy({ [axis === 'y' ? 'top' : 'left']: distance, behavior: 'instant' });
   return el.scrollTop + el.scrollLeft !== before;

@@ -1,10 +1,10 @@
 // Waits for what an action started in this document: its timers, requests and animations.
 import { afterFrames, hooked, observesFrames, pendingWork, workChanged } from '../dom/index.js';
-import { noteFilled } from '../record/typing.js';
-import { answerTo } from '../ref/serve.js';
+import { noteFilled } from '../record/index.js';
+import { answerTo } from '../ref/index.js';
 import { disarmGuard, takePress } from './guard.js';
 
-/** @import { Invocation } from '../ref/serve.js' */
+/** @import { Invocation } from '../ref/index.js' */
 
 /** Timers and animations hold a reply this long after the last request, however they chain. */
 const TIMERS_MS = 2000;
@@ -21,7 +21,8 @@ function nextTask() {
 /** Whether a short animation has begun since `since`, and is still running. @param {number} since */
 function isAnimating(since) {
   return document.getAnimations().some(animation => {
-    if (animation.playState !== 'running' || animation instanceof CSSTransition && COSMETIC.test(animation.transitionProperty)) return false;
+    if (animation.playState !== 'running') return false;
+    if (animation instanceof CSSTransition && COSMETIC.test(animation.transitionProperty)) return false;
     const lasts = Number(animation.effect?.getComputedTiming().endTime);
     const isNew = animation.startTime === null || Number(animation.startTime) >= since;
     return isNew && lasts <= ANIMATION_MS && animation.timeline === document.timeline;

@@ -5,10 +5,7 @@ import {
 import {
   attr, isRendered, nearest, pageRoot, parentOf, Problem, squeeze, tagOf, traverse, visibleText, weakly, withMemo,
 } from '../dom/index.js';
-import { recordOf } from '../record/record.js';
-import { siblingsOf, SIMILARITY } from '../record/siblings.js';
-import { withoutClocks } from '../record/volatility.js';
-import { wordsOf } from '../record/words.js';
+import { recordOf, siblingsOf, SIMILARITY, withoutClocks, wordsOf } from '../record/index.js';
 import { amountsIn } from './amounts.js';
 import { shownChoice } from './chips.js';
 
@@ -157,7 +154,10 @@ export function submissionOf(control = pageRoot()) {
   });
 }
 
-/** Has the next press of the pointer compare the control's submission with this one. @param {Element} control @param {string} key '' for none */
+/**
+ * Has the next press of the pointer compare the control's submission with this one.
+ * @param {Element} control @param {string} key '' for none
+ */
 export function pinSubmission(control, key) {
   pinned = key ? { el: weakly(control), key } : undefined;
 }

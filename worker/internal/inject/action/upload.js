@@ -1,13 +1,11 @@
 // Readies a file input, and reads an upload back from it before the page's listeners can clear it or leave.
 import { Problem, tellHook } from '../dom/index.js';
-import { failure } from '../ref/format.js';
-import { notify, requireNotices } from '../ref/serve.js';
-import { elementOf } from '../ref/subject.js';
+import { elementOf, failure, notify, requireNotices } from '../ref/index.js';
 import { noteChange } from '../snapshot/changes.js';
 import { requireEnabled } from './aim.js';
 import { fireChange } from './pointer.js';
 
-/** @import { Subject } from '../ref/subject.js' */
+/** @import { Subject } from '../ref/index.js' */
 
 /** @typedef {{name: string, size: Int}} Upload */
 

@@ -4,12 +4,10 @@ import {
   afterFrames, areaOf, boxesOf, boxOf, clipsOverflow, elementAt, frameOwner, intersect, isVisible, isWithin, outOfFrame, pageRoot,
   parentOf, viewportBox,
 } from '../dom/index.js';
-import { notVisible } from '../ref/format.js';
-import { refFor } from '../ref/refs.js';
-import { elementOf } from '../ref/subject.js';
+import { elementOf, notVisible, refFor } from '../ref/index.js';
 
 /** @import { Box } from '../dom/index.js' */
-/** @import { Subject } from '../ref/subject.js' */
+/** @import { Subject } from '../ref/index.js' */
 
 /** @param {Element} el @returns {Box} */
 function outlineOf(el) {
@@ -17,7 +15,8 @@ function outlineOf(el) {
   const all = (/** @type {keyof Box} */ side) => boxes.map(box => box[side]);
   const { left, top, right, bottom } = boxOf(el);
   if (!boxes.length || right > left && bottom > top) return { left, top, right, bottom };
-  return { left: Math.min(...all('left')), top: Math.min(...all('top')), right: Math.max(...all('right')), bottom: Math.max(...all('bottom')) };
+  return { left: Math.min(...all('left')), top: Math.min(...all('top')),
+    right: Math.max(...all('right')), bottom: Math.max(...all('bottom')) };
 }
 
 /** The part of the box that the element's ancestors do not cut off. @param {Element} el @param {Box} box */

@@ -1,6 +1,6 @@
 // Hides secrets and frames while a picture or PDF is made, and notes what the page shows meanwhile.
 import { editorAround, isNativeField, isSensitive } from '../control/index.js';
-import { attr, frameIdOf, isEditable, isVisible, parentOf, Problem, shadowOf, tagOf, traverse } from '../dom/index.js';
+import { attr, frameIdOf, isEditable, isVisible, keepsSpaces, parentOf, Problem, shadowOf, tagOf, traverse } from '../dom/index.js';
 
 /** @typedef {{owner: object, text: string, hide: (masked: string) => void}} Piece text that is drawn, and how to hide it */
 
@@ -118,7 +118,8 @@ class Mask {
   askElement(el, rendered) {
     for (const name of Element.prototype.getAttributeNames.call(el)) {
       const isLink = this.print && tagOf(el) === 'a' && name.endsWith('href');
-      const node = (isLink || DRAWN_ATTRIBUTE.test(name) || this.print && name.startsWith('data-')) && Element.prototype.getAttributeNode.call(el, name);
+      const node = (isLink || DRAWN_ATTRIBUTE.test(name) || this.print && name.startsWith('data-')) &&
+        Element.prototype.getAttributeNode.call(el, name);
       if (node) this.ask([this.replaceable(node, isLink && URL.parse(node.value, el.baseURI)?.href || node.value)]);
     }
     for (const pseudo of rendered ? ['::before', '::after'] : []) {
@@ -159,7 +160,7 @@ class Mask {
       const rendered = style !== undefined && style.display !== 'none';
       this.askElement(node, rendered);
       if (isField || !rendered && (tag === 'script' || tag === 'style')) return false;
-      levels.push({ rendered, collapses: rendered && style.getPropertyValue('white-space-collapse') === 'collapse', dotted: outer.dotted || this.dotted.has(node) });
+      levels.push({ rendered, collapses: rendered && !keepsSpaces(style), dotted: outer.dotted || this.dotted.has(node) });
       return true;
     }, () => levels.pop());
     this.ask(written);
@@ -192,7 +193,9 @@ class Mask {
     if (document.documentElement) this.survey(document.documentElement);
     if (this.secrets && this.print) this.askTitle();
     this.observer.takeRecords();
-    if (this.chars > MASK_CHARS) throw new Problem('CAPTURE_TOO_LARGE', 'The page has too much text to search for secrets.', 'Use tab_snapshot or tab_extract.');
+    if (this.chars > MASK_CHARS) {
+      throw new Problem('CAPTURE_TOO_LARGE', 'The page has too much text to search for secrets.', 'Use tab_snapshot or tab_extract.');
+    }
     return [...this.asked.keys()].map(text => text.toWellFormed());
   }
 
@@ -215,7 +218,8 @@ class Mask {
       this.asked.delete(text);
       if (!ranges?.length) return this.clean.add(text);
       this.chars -= text.length;
-      const masked = ranges.map(([from, to], n) => '•'.repeat(to - from) + text.slice(to, ranges[n + 1]?.[0])).reduce((all, part) => all + part, text.slice(0, ranges[0][0]));
+      const rest = ranges.map(([from, to], n) => '•'.repeat(to - from) + text.slice(to, ranges[n + 1]?.[0]));
+      const masked = text.slice(0, ranges[0][0]) + rest.join('');
       for (const pieces of uses) {
         let at = 0;
         for (const { owner, text, hide } of pieces) {

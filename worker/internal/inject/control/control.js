@@ -36,9 +36,11 @@ function signOfUse(el, style) {
   }
   if (hasAttributes && (attr(el, 'onclick') ?? attr(el, 'ondblclick') ?? attr(el, 'onmousedown')) !== null) return 'pointer';
   if (listens(el)) return cursor === 'pointer' ? 'pointer' : listensForUser(el, cursor) ? 'listener' : undefined;
-  if (hasAttributes && attr(el, 'tabindex') === '0' && ['', 'cell', 'separator'].includes(roleOf(el)) && !clipsOverflow(style) && !isFocusGuard(el)) return 'listener';
+  const isTabStop = hasAttributes && attr(el, 'tabindex') === '0';
+  if (isTabStop && ['', 'cell', 'separator'].includes(roleOf(el)) && !clipsOverflow(style) && !isFocusGuard(el)) return 'listener';
   const parent = hasAnyListener() && parentOf(el);
-  const isServed = parent && (tag === 'li' ? listens(parent) : tag !== 'tr' && tag !== 'td' && isOneOfAKind(el) && listens(parent) && servesItems(parent));
+  const isServed = parent &&
+    (tag === 'li' ? listens(parent) : tag !== 'tr' && tag !== 'td' && isOneOfAKind(el) && listens(parent) && servesItems(parent));
   return isServed ? 'listener' : undefined;
 }
 
@@ -67,7 +69,8 @@ function servesItems(el) {
 /** A part of a control that does something else, such as a tab's close mark. @param {Element} el */
 function isOwnPart(el) {
   const owner = answersClicks(el) && nearest(parentOf(el), isControlByRole);
-  return owner ? roleOf(owner) !== 'combobox' && squeeze(owner.textContent ?? '') !== squeeze(el.textContent ?? '') && areaOf(boxOf(el)) < 0.9 * areaOf(boxOf(owner)) : false;
+  if (!owner || roleOf(owner) === 'combobox') return false;
+  return squeeze(owner.textContent ?? '') !== squeeze(el.textContent ?? '') && areaOf(boxOf(el)) < 0.9 * areaOf(boxOf(owner));
 }
 
 /** Widgets listen on their labels, cells, resize handles and decorations for their own ends. @param {Element} el @param {string} cursor */
@@ -99,7 +102,8 @@ function lookInside(el, byRoleOnly) {
 
 /** A field that a component keeps out of everyone's sight, to carry its value. @param {Element} el */
 export function isHiddenProxy(el) {
-  if (!FIELD_TAGS.has(tagOf(el)) || !(el instanceof HTMLInputElement || el instanceof HTMLSelectElement) || ['file', 'checkbox', 'radio'].includes(el.type)) return false;
+  if (!FIELD_TAGS.has(tagOf(el)) || !(el instanceof HTMLInputElement || el instanceof HTMLSelectElement)) return false;
+  if (['file', 'checkbox', 'radio'].includes(el.type)) return false;
   return attr(el, 'aria-hidden') === 'true' && el.tabIndex < 0 && (getComputedStyle(el).opacity === '0' || boxOf(el).width <= 1);
 }
 
@@ -135,7 +139,9 @@ export function controlAt(el, inControl, style = getComputedStyle(el), role = ro
   const inside = lookInside(el, false);
   const holds = inside.controls || inside.big || role === 'row' || role === 'heading';
   if (inside.controls && !inside.text && sign !== 'draggable') return undefined;
-  if (sign === 'listener' && (inside.controls && role !== 'row' || inside.big || inside.text > 0 && boxOf(el).height > LISTENER_HEIGHT)) return undefined;
+  if (sign === 'listener' && (inside.controls && role !== 'row' || inside.big || inside.text > 0 && boxOf(el).height > LISTENER_HEIGHT)) {
+    return undefined;
+  }
   if (sign !== 'draggable' && nearest(el, up => up instanceof HTMLLabelElement && up.control)) return undefined;
   // Browsers count an anchor with no address as a link once it listens for clicks.
   if (tag === 'a' && !role && answersClicks(el)) return byRole(el, 'link');

@@ -33,6 +33,8 @@ export function fitsUse({ el, role, kind }, use) {
 export function fitted(control, use) {
   if (fitsUse(control, use)) return control;
   const { el } = control;
-  const inside = el instanceof HTMLLabelElement && el.control ? [asControl(el.control)] : controlsIn(el).filter(inner => fitsUse(inner, use));
+  const inside = el instanceof HTMLLabelElement && el.control
+    ? [asControl(el.control)]
+    : controlsIn(el).filter(inner => fitsUse(inner, use));
   return inside.length === 1 ? inside[0] : control;
 }

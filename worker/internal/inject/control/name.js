@@ -7,6 +7,7 @@ import { valueOf } from './value.js';
 
 export const NAME_LIMIT = 300;
 const NAME_NODES = 500;
+const DEFAULT_LABELS = { submit: 'Submit', reset: 'Reset', button: '' };
 
 const NAMED_BY_CONTENT = new Set([...CELL_ROLES, 'button', 'checkbox', 'heading', 'link', 'menuitem', 'menuitemcheckbox',
   'menuitemradio', 'option', 'radio', 'switch', 'tab', 'tooltip', 'treeitem']);
@@ -65,7 +66,9 @@ function contentName(el, style, naming) {
   for (let i = 0; i < children.length && naming.nodes-- > 0; i++) {
     const child = children[i];
     if (child instanceof Text) {
-      if ((naming.hiddenToo || style.visibility === 'visible') && !isMasked(style)) text += transformed(child.substringData(0, 4 * NAME_LIMIT), style.textTransform);
+      if ((naming.hiddenToo || style.visibility === 'visible') && !isMasked(style)) {
+        text += transformed(child.substringData(0, 4 * NAME_LIMIT), style.textTransform);
+      }
     } else if (child instanceof Element && child !== naming.root) {
       text += descendantName(child, naming);
     }
@@ -96,7 +99,9 @@ function sourceName(source, naming) {
   const hiddenToo = !source.checkVisibility({ visibilityProperty: true }) && getComputedStyle(source).display !== 'contents' ||
     attr(source, 'aria-hidden') === 'true';
   const inner = { ...naming, referenced: true, hiddenToo };
-  const text = source === naming.root ? givenName(source, inner) || contentName(source, getComputedStyle(source), inner) : descendantName(source, inner);
+  const text = source === naming.root
+    ? givenName(source, inner) || contentName(source, getComputedStyle(source), inner)
+    : descendantName(source, inner);
   naming.nodes = inner.nodes;
   return text;
 }
@@ -111,12 +116,14 @@ function givenName(el, naming) {
   const tag = tagOf(el);
   if (tag === 'input' && el instanceof HTMLInputElement) {
     if (el.type === 'image') return el.alt || el.value || el.title || 'Submit';
-    if (isButtonInput(el)) return transformed(attr(el, 'value') ?? { submit: 'Submit', reset: 'Reset', button: '' }[el.type], getComputedStyle(el).textTransform);
+    if (isButtonInput(el)) return transformed(attr(el, 'value') ?? DEFAULT_LABELS[el.type], getComputedStyle(el).textTransform);
   }
   if (tag === 'img' || tag === 'area') return attr(el, 'alt') ?? '';
   if (tag === 'option' && el instanceof HTMLOptionElement) return el.label;
   if (!(el instanceof HTMLElement) && el instanceof SVGElement) return el.querySelector(':scope > title')?.textContent ?? '';
-  const caption = tag === 'fieldset' ? el.querySelector(':scope > legend') : tag === 'table' && el instanceof HTMLTableElement && el.caption;
+  const caption = tag === 'fieldset'
+    ? el.querySelector(':scope > legend')
+    : tag === 'table' && el instanceof HTMLTableElement && el.caption;
   return caption && el === naming.root ? from([caption]) : '';
 }
 

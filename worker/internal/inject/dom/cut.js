@@ -36,7 +36,8 @@ function offsetIn(text, at) {
 /** The part between two offsets in what is shown. @param {string} text @param {number} from @param {number} to */
 export function cutOut(text, from, to) {
   const [start, end] = [offsetIn(text, from), offsetIn(text, to)];
-  return (start > 0 ? cutMark('', text.slice(0, start)) : '') + text.slice(start, end) + (end < text.length ? cutMark(text.slice(end)) : '');
+  return (start > 0 ? cutMark('', text.slice(0, start)) : '') +
+    text.slice(start, end) + (end < text.length ? cutMark(text.slice(end)) : '');
 }
 
 /** At most `max` characters, the mark among them. @param {string} text @param {number} max */

@@ -20,7 +20,8 @@ export function viewportBox() {
 
 /** @param {Box} a @param {Box} b @returns {Box} */
 export function intersect(a, b) {
-  return { left: Math.max(a.left, b.left), top: Math.max(a.top, b.top), right: Math.min(a.right, b.right), bottom: Math.min(a.bottom, b.bottom) };
+  return { left: Math.max(a.left, b.left), top: Math.max(a.top, b.top),
+    right: Math.min(a.right, b.right), bottom: Math.min(a.bottom, b.bottom) };
 }
 
 /** @param {Box} box */
@@ -42,11 +43,14 @@ export function isInline(display) {
 export function renderedChildren(el, style) {
   const tag = tagOf(el);
   if (UNRENDERED_CONTENT.has(tag) || style.contentVisibility === 'hidden') return [];
-  if (tag === 'details' && el instanceof HTMLDetailsElement && !el.open) return [...el.children].filter(child => tagOf(child) === 'summary').slice(0, 1);
+  if (tag === 'details' && el instanceof HTMLDetailsElement && !el.open) {
+    return [...el.children].filter(child => tagOf(child) === 'summary').slice(0, 1);
+  }
   // An object's content shows only if the object itself does not.
   if (tag === 'object' && !boxesOfContent(el).length) return [];
   const children = childrenOf(el);
-  return children.length > 1 && style.display.endsWith('flex') && style.flexDirection.endsWith('reverse') ? Array.from(children).reverse() : children;
+  const isReversed = children.length > 1 && style.display.endsWith('flex') && style.flexDirection.endsWith('reverse');
+  return isReversed ? Array.from(children).reverse() : children;
 }
 
 /** @param {Node} node */
@@ -165,4 +169,31 @@ export function realScreen() {
 /** @param {Element} el */
 export function floats(el) {
   return nearest(el, up => ['absolute', 'fixed'].includes(getComputedStyle(up).position), 4) !== null;
+}
+
+/** @typedef {{style: CSSStyleDeclaration, shows: boolean}} Look how an element is styled, and whether its own content shows */
+
+/**
+ * Visits what is laid out under root. For a text, `look` is its parent's. A visitor returns false
+ * to pass over an element's content, 'stop', or what to run after that content.
+ * @param {Element} root @param {((el: Element) => boolean) | undefined} skip
+ * @param {(node: Element | Text, look: Look) => void | false | 'stop' | (() => void)} visit
+ */
+export function eachLaidOut(root, skip, visit) {
+  /** @type {(Look & {nodes: ArrayLike<Node>, next: number, clipped: boolean, leave?: void | (() => void)})[]} */
+  const stack = [{ nodes: [root], next: 0, style: getComputedStyle(parentOf(root) ?? root), clipped: false, shows: true }];
+  while (stack.length) {
+    const level = stack[stack.length - 1];
+    const node = level.nodes[level.next++];
+    if (!node) stack.pop()?.leave?.();
+    if (node instanceof Text && level.shows && visit(node, level) === 'stop') return;
+    if (!(node instanceof Element)) continue;
+    const style = getComputedStyle(node);
+    if (style.display === 'none' || isDismissed(node, style) || skip?.(node)) continue;
+    const clipped = level.clipped && !escapesClip(style, level.style) || clipsOverflow(style) && isCollapsed(node, style, boxOf(node));
+    const shows = !clipped && style.visibility === 'visible';
+    const leave = visit(node, { style, shows });
+    if (leave === 'stop') return;
+    if (leave !== false) stack.push({ nodes: renderedChildren(node, style), next: 0, style, clipped, shows, leave });
+  }
 }

@@ -42,7 +42,9 @@ export function inherited(read) {
     const known = kept && (kept[kind] ??= new Map());
     const path = [];
     let answer;
-    for (let up = /** @type {Element | null} */ (el); up && (answer = known?.get(up) ?? read(up)) === null; up = parentOf(up)) path.push(up);
+    for (let up = /** @type {Element | null} */ (el); up && (answer = known?.get(up) ?? read(up)) === null; up = parentOf(up)) {
+      path.push(up);
+    }
     answer ??= '';
     for (let i = 1; known && i < path.length; i++) known.set(path[i], answer);
     return answer;

@@ -1,7 +1,7 @@
 // Text as a person sees it.
 import { asShown } from './cut.js';
-import { boxOf, clipsOverflow, escapesClip, isCollapsed, isDismissed, isInline, renderedChildren } from './layout.js';
-import { parentOf, tagOf } from './tree.js';
+import { eachLaidOut, isInline } from './layout.js';
+import { tagOf } from './tree.js';
 
 /** Control characters, and those that reorder or hide text. Joiners stay: scripts and emoji need them. */
 const UNPRINTABLE = /[\0-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e007f}]/gu;
@@ -17,6 +17,11 @@ export function printable(text) {
 /** One line, with single spaces. @param {string} text */
 export function squeeze(text) {
   return /[^ -~]|  /.test(text) ? printable(text).replace(/[\s\x85]+/g, ' ').trim() : text.trim();
+}
+
+/** @param {RegExp[]} patterns */
+export function anyOf(patterns, flags = '') {
+  return new RegExp(patterns.map(({ source }) => source).join('|'), flags);
 }
 
 /** Whether it has a letter or a digit. @param {string} text */
@@ -43,7 +48,10 @@ export function fold(text) {
 
 const NUMBERED = /^[^\p{L}\p{N}]*# ?\p{N}/u;
 
-/** The fold for comparing with these words: "12" may mean #12, but "#12" means no other 12. @param {string} words @returns {(text: string) => string} */
+/**
+ * The fold for comparing with these words: "12" may mean #12, but "#12" means no other 12.
+ * @param {string} words @returns {(text: string) => string}
+ */
 export function foldFor(words) {
   return NUMBERED.test(words) ? text => (NUMBERED.test(text) ? '#' : '') + fold(text).replace(/# (?=\p{N})/gu, '#') : fold;
 }
@@ -58,7 +66,8 @@ export function wordMatch(texts, words, folded = fold) {
   const text = parts.join(' ');
   for (let at = text.indexOf(words); at >= 0; at = text.indexOf(words, at + 1)) {
     const end = at + words.length;
-    const runsOn = WORD_END.test(text.slice(Math.max(0, at - 2), at)) && WORD_START.test(words) || WORD_END.test(words) && WORD_START.test(text.slice(end, end + 2));
+    const runsOn = WORD_END.test(text.slice(Math.max(0, at - 2), at)) && WORD_START.test(words) ||
+      WORD_END.test(words) && WORD_START.test(text.slice(end, end + 2));
     if (!runsOn) return 1;
   }
   return 0;
@@ -69,6 +78,11 @@ export function transformed(text, transform) {
   if (transform === 'uppercase') return text.toUpperCase();
   if (transform === 'lowercase') return text.toLowerCase();
   return transform === 'capitalize' ? text.replace(/(?<![\p{L}\p{N}'’])\p{L}/gu, letter => letter.toUpperCase()) : text;
+}
+
+/** @param {CSSStyleDeclaration} style */
+export function keepsSpaces(style) {
+  return style.getPropertyValue('white-space-collapse') !== 'collapse';
 }
 
 /** Whether text is drawn as dots. @param {CSSStyleDeclaration} style */
@@ -106,37 +120,23 @@ export function visibleText(root, { limit = Infinity, asWritten = false, skip } 
     out += out ? separator + body : body;
     separator = !preformatted && spaced.endsWith(' ') ? ' ' : '';
   };
-  const outer = getComputedStyle(parentOf(root) ?? root);
-  /** @type {{nodes: ArrayLike<Node>, next: number, style: CSSStyleDeclaration, clipped: boolean, after: string}[]} */
-  const stack = [{ nodes: [root], next: 0, style: outer, clipped: false, after: '' }];
-  while (stack.length && out.length <= limit) {
-    const level = stack[stack.length - 1];
-    const node = level.nodes[level.next++];
-    if (!node) {
-      if (level.after) separate(level.after);
-      stack.pop();
-    } else if (node instanceof Text) {
-      if (level.clipped || level.style.visibility !== 'visible') continue;
+  eachLaidOut(root, skip, (node, { style, shows }) => {
+    let after = '';
+    if (node instanceof Text) {
       const start = node.length > limit ? node.substringData(0, 2 * limit + 1000) : undefined;
       // A start that is mostly white space does not reach the limit, and its cut would not show.
       const text = start && squeeze(start).length > limit ? start : node.data;
-      if (isMasked(level.style)) continue;
-      write(asWritten ? text : transformed(text, level.style.textTransform), level.style.getPropertyValue('white-space-collapse') !== 'collapse');
-    } else if (node instanceof Element) {
-      const style = getComputedStyle(node);
-      if (style.display === 'none' || isDismissed(node, style) || skip?.(node)) continue;
-      if (tagOf(node) === 'br') {
-        out += out && separator === '\n' ? '\n' : '';
-        separate('\n');
-        continue;
-      }
-      const after = style.display === 'table-cell' ? '\t' : isInline(style.display) ? '' : '\n';
+      if (!isMasked(style)) write(asWritten ? text : transformed(text, style.textTransform), keepsSpaces(style));
+    } else if (tagOf(node) === 'br') {
+      out += out && separator === '\n' ? '\n' : '';
+      separate('\n');
+    } else {
+      after = style.display === 'table-cell' ? '\t' : isInline(style.display) ? '' : '\n';
       if (after) separate(after);
-      const clipped = level.clipped && !escapesClip(style, level.style) || clipsOverflow(style) && isCollapsed(node, style, boxOf(node));
-      if (isButtonInput(node) && !clipped && style.visibility === 'visible') write(` ${node.value} `, false);
-      stack.push({ nodes: renderedChildren(node, style), next: 0, style, clipped, after });
+      if (shows && isButtonInput(node)) write(` ${node.value} `, false);
     }
-  }
+    return out.length > limit ? 'stop' : after ? () => separate(after) : undefined;
+  });
   return out;
 }
 

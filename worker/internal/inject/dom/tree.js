@@ -15,6 +15,11 @@ export function attr(el, name) {
   return getAttribute.call(el, name);
 }
 
+/** @param {Element} el */
+export function firstClassOf(el) {
+  return attr(el, 'class')?.trim().split(/\s/, 1)[0] ?? '';
+}
+
 /** Whether the element has no attribute, which answers many questions at once. @param {Element} el */
 export function isBare(el) {
   return !hasAttributes.call(el);
@@ -69,6 +74,11 @@ export function* neighboursOf(el, reach) {
   for (const key of /** @type {const} */ (['previousElementSibling', 'nextElementSibling'])) {
     for (let at = prop(el, key), n = 0; at && n < reach; at = prop(at, key), n++) yield at;
   }
+}
+
+/** @param {Node} first @param {Node} second */
+export function precedes(first, second) {
+  return (first.compareDocumentPosition(second) & Node.DOCUMENT_POSITION_FOLLOWING) !== 0;
 }
 
 /** @param {Node | null} node @param {Element} ancestor */

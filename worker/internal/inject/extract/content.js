@@ -1,17 +1,14 @@
 // The visible content of a document or an element: as text, as plain HTML, or as its links.
 import { CELL_ROLES, editorInput, headingLevel, isSensitive, nameOf, rawValue, roleOf, TABLE_ROLES } from '../control/index.js';
 import {
-  areasOf, asShown, attr, boxOf, clip, clipsOverflow, escapesClip, frameIdOf, isButtonInput, isClippedAway, isCollapsed, isDismissed,
-  isInline, isMasked, isRendered, isVisible, nearest, pageRoot, parentOf, printable, renderedChildren, squeeze, tagOf, transformed,
-  visibleLine, visibleText,
+  areasOf, asShown, attr, boxOf, clip, eachLaidOut, frameIdOf, isButtonInput, isClippedAway, isDismissed, isInline, isMasked, isRendered,
+  isVisible, keepsSpaces, nearest, pageRoot, printable, squeeze, tagOf, transformed, visibleLine, visibleText,
 } from '../dom/index.js';
-import { neverRead, notVisible } from '../ref/format.js';
-import { elementOf } from '../ref/subject.js';
+import { elementOf, neverRead, notVisible } from '../ref/index.js';
 
-/** @import { Subject } from '../ref/subject.js' */
+/** @import { Subject } from '../ref/index.js' */
 
 /** @typedef {{scope?: Subject, limit: Int}} Reading */
-/** @typedef {{style: CSSStyleDeclaration, shows: boolean}} Look how an element is styled, and whether its own content shows */
 /** @template T @typedef {{parts: T[], frames: string[], size: Int}} Content each frame follows the part of its index */
 
 const LINK_TEXT_CHARS = 300;
@@ -52,30 +49,6 @@ export function shownFrame(el) {
   return id && isVisible(el) && boxOf(el).width > 1 && boxOf(el).height > 1 ? id : undefined;
 }
 
-/**
- * Visits what is laid out under root. For a text, `look` is its parent's. A visitor returns false
- * to pass over an element's content, 'stop', or what to run after that content.
- * @param {Element} root @param {(node: Element | Text, look: Look) => void | false | 'stop' | (() => void)} visit
- */
-export function eachLaidOut(root, visit) {
-  /** @type {(Look & {nodes: ArrayLike<Node>, next: number, clipped: boolean, leave?: void | (() => void)})[]} */
-  const stack = [{ nodes: [root], next: 0, style: getComputedStyle(parentOf(root) ?? root), clipped: false, shows: true }];
-  while (stack.length) {
-    const level = stack[stack.length - 1];
-    const node = level.nodes[level.next++];
-    if (!node) stack.pop()?.leave?.();
-    if (node instanceof Text && level.shows && visit(node, level) === 'stop') return;
-    if (!(node instanceof Element)) continue;
-    const style = getComputedStyle(node);
-    if (style.display === 'none' || isDismissed(node, style) || isWithheld(node)) continue;
-    const clipped = level.clipped && !escapesClip(style, level.style) || clipsOverflow(style) && isCollapsed(node, style, boxOf(node));
-    const shows = !clipped && style.visibility === 'visible';
-    const leave = visit(node, { style, shows });
-    if (leave === 'stop') return;
-    if (leave !== false) stack.push({ nodes: renderedChildren(node, style), next: 0, style, clipped, shows, leave });
-  }
-}
-
 /** @param {Reading} reading @returns {Content<string>} */
 export function contentText({ scope, limit }) {
   const root = contentRoot(scope);
@@ -109,7 +82,7 @@ export function contentLinks({ scope, limit }) {
     out.parts.at(-1)?.push(link);
     out.size += link.text.length + url.length;
   };
-  if (root) eachLaidOut(root, (el, { shows }) => {
+  if (root) eachLaidOut(root, isWithheld, (el, { shows }) => {
     if (out.size > limit) return 'stop';
     if (el instanceof Text || !shows) return undefined;
     const [frame, url] = [shownFrame(el), linkAddress(el)];
@@ -180,13 +153,13 @@ export function contentMarkup({ scope, limit }) {
   const open = [];
   const value = scope && root && 'form' in root ? rawValue(root, limit) : undefined;
   if (value) put(`<pre>${inMarkup(clip(value, limit + 1))}</pre>`);
-  else if (root) eachLaidOut(root, (node, { style, shows }) => {
+  else if (root) eachLaidOut(root, isWithheld, (node, { style, shows }) => {
     if (out.size > limit) return 'stop';
     const inCode = open.includes('pre');
     if (node instanceof Text) {
       if (isMasked(style)) return undefined;
       const text = inMarkup(transformed(clip(node.data, limit + 1), style.textTransform));
-      return put(!inCode && style.getPropertyValue('white-space-collapse') !== 'collapse' ? text.replaceAll('\n', '<br>') : text);
+      return put(!inCode && keepsSpaces(style) ? text.replaceAll('\n', '<br>') : text);
     }
     const inTable = open.includes('table');
     const frame = shownFrame(node);

@@ -24,7 +24,8 @@ function fieldText(el, { mode, attribute, type }, limit) {
   if (mode === 'value') {
     if (type === 'boolean' && checkedState(el) !== undefined) return String(checkedState(el));
     if (el instanceof HTMLSelectElement) return chosenValues(el).join(', ');
-    return rawValue(el, limit) ?? ('value' in el && !(el instanceof HTMLLIElement) && !(el instanceof HTMLFormElement) ? String(el.value) : null);
+    const hasValue = 'value' in el && !(el instanceof HTMLLIElement) && !(el instanceof HTMLFormElement);
+    return rawValue(el, limit) ?? (hasValue ? String(el.value) : null);
   }
   if (el instanceof HTMLTitleElement || el instanceof HTMLOptionElement) return printable(el.text).trim();
   return ('form' in el ? rawValue(el, limit) : undefined) ?? visibleText(el, { limit, skip: isWithheld }).trim();

@@ -1,12 +1,10 @@
 // Finds tables and grids, and reads one as rows of cells.
 import { asControl, CELL_ROLES, nameOf, roleOf, TABLE_ROLES, valueOf } from '../control/index.js';
-import { clip, isVisible, nearest, parentOf, squeeze, tagOf, visibleLine } from '../dom/index.js';
-import { quote } from '../ref/format.js';
-import { refFor } from '../ref/refs.js';
-import { elementOf, remember, subjectOf } from '../ref/subject.js';
-import { contentRoot, countOf, eachLaidOut, isWithheld, shownFrame } from './content.js';
+import { clip, eachLaidOut, isVisible, nearest, parentOf, squeeze, tagOf, visibleLine } from '../dom/index.js';
+import { elementOf, quote, refFor, remember, subjectOf } from '../ref/index.js';
+import { contentRoot, countOf, isWithheld, shownFrame } from './content.js';
 
-/** @import { Subject } from '../ref/subject.js' */
+/** @import { Subject } from '../ref/index.js' */
 /** @import { Content, Reading } from './content.js' */
 
 const CELL_CHARS = 2000;
@@ -31,7 +29,7 @@ export function contentTables({ scope }) {
   /** @type {string[]} */
   const frames = [];
   if (root && scope && (tagOf(root) === 'table' || isTable(root))) tables.push(root);
-  else if (root) eachLaidOut(root, el => {
+  else if (root) eachLaidOut(root, isWithheld, el => {
     if (el instanceof Text) return undefined;
     const frame = shownFrame(el);
     if (frame) frames.push(frame);
@@ -55,7 +53,7 @@ export function describeTable(subject) {
 /** A cell's words; without any, what its fields and pictures show. @param {Element} cell */
 function cellText(cell) {
   let text = visibleLine(cell, 2 * CELL_CHARS, isWithheld);
-  if (!text) eachLaidOut(cell, (el, { shows }) => {
+  if (!text) eachLaidOut(cell, isWithheld, (el, { shows }) => {
     if (el instanceof Element && shows) text += ` ${el instanceof HTMLImageElement ? el.alt : valueOf(el, CELL_CHARS) ?? ''}`;
   });
   return squeeze(text);
@@ -68,7 +66,7 @@ function tableRows(table, limit) {
   let [index, size] = [0, 0];
   /** @type {{el: Element, text: string}[] | undefined} */
   let cells;
-  eachLaidOut(table, (el, { style, shows }) => {
+  eachLaidOut(table, isWithheld, (el, { style, shows }) => {
     if (el instanceof Text) return undefined;
     if (cells && isCell(el)) {
       cells.push({ el, text: shows ? cellText(el) : '' });

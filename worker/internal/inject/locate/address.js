@@ -1,6 +1,6 @@
 // Selectors that may single out an element. None of them has been checked.
 import { attr, isWithin, nearest, prop, squeeze, tagOf } from '../dom/index.js';
-import { isHandWritten, VOLATILITY, volatilityOf } from '../record/volatility.js';
+import { isHandWritten, VOLATILITY, volatilityOf } from '../record/index.js';
 
 const NAMING_ATTRIBUTES = ['data-testid', 'data-test', 'data-cy', 'name', 'href', 'aria-label', 'placeholder', 'title'];
 const ATTRIBUTE_CHARS = 150;
@@ -24,7 +24,9 @@ export function markedSelectors(el) {
   const tag = CSS.escape(tagOf(el));
   const tests = NAMING_ATTRIBUTES.map(name => attributeTest(el, name));
   // A text field's value attribute may follow what is typed.
-  if (el instanceof HTMLButtonElement || el instanceof HTMLInputElement && ['radio', 'checkbox', 'submit'].includes(el.type)) tests.push(attributeTest(el, 'name') + attributeTest(el, 'value'));
+  if (el instanceof HTMLButtonElement || el instanceof HTMLInputElement && ['radio', 'checkbox', 'submit'].includes(el.type)) {
+    tests.push(attributeTest(el, 'name') + attributeTest(el, 'value'));
+  }
   const marks = [...new Set(tests.filter(Boolean))].map(test => tag + test);
   const anchor = nearest(el, up => up !== el && idTest(up));
   return [idTest(el), ...marks, ...anchor ? marks.map(selector => `${idTest(anchor)} ${selector}`) : []].filter(Boolean);

@@ -1,10 +1,8 @@
 // The controls that a model may pick among, in words that hold no field's value.
 import { controlName, fitsUse, isDisabled, placeholderOf, popupAround } from '../control/index.js';
 import { clip, fold, pageRoot, squeeze } from '../dom/index.js';
-import { hintOf, quote } from '../ref/format.js';
-import { fingerprintOf, refFor } from '../ref/refs.js';
-import { subjectOf } from '../ref/subject.js';
-import { captionOf, isReachable, likeness, targetMatcher } from './target.js';
+import { fingerprintOf, hintOf, quote, refFor, subjectOf } from '../ref/index.js';
+import { captionOf, closeness, isReachable, targetMatcher } from './target.js';
 
 /** @import { Control, Use } from '../control/index.js' */
 
@@ -15,7 +13,8 @@ export function valueFreeWords(control) {
   const placeholder = squeeze(placeholderOf(el));
   const words = fingerprintOf(control).record?.words.join(' ');
   return [
-    control.kind, isDisabled(el) && 'disabled', name && quote(name, 100), placeholder && placeholder !== name && `(${clip(placeholder, 60)})`,
+    control.kind, isDisabled(el) && 'disabled', name && quote(name, 100),
+    placeholder && placeholder !== name && `(${clip(placeholder, 60)})`,
     words && `in ${quote(words, 120)}`, popupAround(el) && 'in the open dialog or menu',
   ].filter(Boolean).join(' ');
 }
@@ -32,8 +31,9 @@ export function candidatesToChoose({ target, use, handles, most }) {
   if (!pageRoot()) return [];
   const wanted = fold(target);
   const scored = handles?.map(handle => ({ control: subjectOf({ handle }).control, score: 0 })) ??
-    targetMatcher(use).candidates.filter(({ control }) => fitsUse(control, use) && isReachable(control))
-      .map(({ control, folded }) => ({ control, score: Math.max(0, ...folded.map(label => likeness(wanted, label))) }));
+    targetMatcher(use).candidates.filter(({ control }) => fitsUse(control, use) && isReachable(control.el))
+      .map(({ control, folded }) => ({ control, score: closeness(wanted, folded) }));
   const kept = new Set(scored.toSorted((a, b) => b.score - a.score).slice(0, most));
-  return scored.filter(each => kept.has(each)).map(({ control, score }) => ({ ref: refFor(control), control: valueFreeWords(control), score }));
+  return scored.filter(each => kept.has(each))
+    .map(({ control, score }) => ({ ref: refFor(control), control: valueFreeWords(control), score }));
 }

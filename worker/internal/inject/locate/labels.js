@@ -5,10 +5,7 @@ import {
   attr, fold, hasWords, isMasked, isRendered, isWithin, nearest, neighboursOf, parentOf, prop, query, squeeze, tagOf, traverse,
   wordMatch,
 } from '../dom/index.js';
-import { recordOf, withOthers } from '../record/record.js';
-import { lookOf } from '../record/siblings.js';
-import { COMMON_STATES } from '../record/status.js';
-import { VOLATILITY, volatilityOf } from '../record/volatility.js';
+import { COMMON_STATES, lookOf, recordOf, VOLATILITY, volatilityOf, withOthers } from '../record/index.js';
 import { captionOf } from './target.js';
 
 /** @import { Control } from '../control/index.js' */

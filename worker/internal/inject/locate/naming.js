@@ -2,18 +2,15 @@
 // matcher that the replay will use. It gives out no ref, so its call may overlap another.
 import { controlName, fitted, hasAriaLabel, nameOf, rawValue } from '../control/index.js';
 import { fold, hasWords, neighboursOf, parentOf, query, visibleLine, visibleText, withMemo, wordMatch } from '../dom/index.js';
-import { HEADINGS } from '../record/heading.js';
-import { recordNow, recordOf } from '../record/record.js';
-import { stableStart, VOLATILITY, volatilityOf } from '../record/volatility.js';
-import { peekRef } from '../ref/refs.js';
-import { subjectOf } from '../ref/subject.js';
+import { HEADINGS, recordNow, recordOf, stableStart, VOLATILITY, volatilityOf } from '../record/index.js';
+import { peekRef, subjectOf } from '../ref/index.js';
 import { markedSelectors, positionalSelectors, recordPaths, textSelectors } from './address.js';
 import { labelledRecordsOf } from './labels.js';
 import { selectAll } from './selector.js';
 import { standingOf, targetMatcher } from './target.js';
 
 /** @import { Control, Use } from '../control/index.js' */
-/** @import { Subject } from '../ref/subject.js' */
+/** @import { Subject } from '../ref/index.js' */
 /** @import { Labelled } from './labels.js' */
 
 /** @typedef {{target?: string, selector?: string, fragile?: boolean, rank?: Int, standing?: Int, given?: boolean}} Name */
@@ -45,7 +42,8 @@ function wordsFor(control, matcher) {
   const usable = labels.filter(label => label && label !== '~' && (label !== withValues || label === controlName(control, false)))
     .sort((a, b) => Number(a.startsWith('~')) - Number(b.startsWith('~')));
   const whole = usable.filter(label => label.length <= WORDS_CHARS).map(words => ({ words, volatility: volatilityOf(words) }));
-  const starts = usable.filter(label => label.length > WORDS_CHARS || volatilityOf(label) > VOLATILITY.numbered).map(label => stableStart(label, WORDS_CHARS));
+  const starts = usable.filter(label => label.length > WORDS_CHARS || volatilityOf(label) > VOLATILITY.numbered)
+    .map(label => stableStart(label, WORDS_CHARS));
   return [...whole, ...[...new Set(starts)].filter(Boolean).map(start => ({ words: `${start}*`, volatility: VOLATILITY.stable }))];
 }
 
@@ -60,7 +58,8 @@ function placesOf({ el }) {
     const heading = query(up, `${HEADINGS},legend`);
     if (heading && heading.compareDocumentPosition(el) === Node.DOCUMENT_POSITION_FOLLOWING) places.push(visibleLine(heading, 300));
   }
-  return [...new Set(places)].filter(words => hasWords(words) && words.length <= WORDS_CHARS).slice(0, PLACES_TRIED).map(words => ({ words, volatility: volatilityOf(words) }));
+  return [...new Set(places)].filter(words => hasWords(words) && words.length <= WORDS_CHARS)
+    .slice(0, PLACES_TRIED).map(words => ({ words, volatility: volatilityOf(words) }));
 }
 
 /** Proposes and checks the names of one control. */
@@ -97,8 +96,9 @@ class Namer {
     const { control } = this;
     const labels = wordsFor(control, this.matcher).filter(label => label.volatility <= volatility);
     const withRole = (/** @type {string} */ words) => `${control.kind} ${words}`;
-    for (const { words } of labels.filter(label => label.volatility === volatility)) yield* this.checked(words);
-    for (const { words } of labels.filter(label => label.volatility === volatility && this.shared.has(label.words))) yield* this.checked(withRole(words));
+    const due = labels.filter(label => label.volatility === volatility);
+    for (const { words } of due) yield* this.checked(words);
+    for (const { words } of due.filter(label => this.shared.has(label.words))) yield* this.checked(withRole(words));
     const places = placesOf(control).filter(place => place.volatility <= volatility);
     // A checkbox in a row often has no words at all.
     if (!controlName(control) && places.length) {
@@ -106,7 +106,8 @@ class Namer {
       labels.unshift({ words: control.kind, volatility: VOLATILITY.stable });
     }
     for (const label of labels.filter(({ words }) => this.shared.has(words))) {
-      const words = (this.shared.get(withRole(label.words)) ?? Infinity) < (this.shared.get(label.words) ?? 0) ? withRole(label.words) : label.words;
+      const roleHelps = (this.shared.get(withRole(label.words)) ?? Infinity) < (this.shared.get(label.words) ?? 0);
+      const words = roleHelps ? withRole(label.words) : label.words;
       for (const place of places.filter(each => Math.max(each.volatility, label.volatility) === volatility)) {
         if ((this.placesLeft -= this.shared.get(words) ?? 0) < 0) return;
         yield* this.checked(`${words} in ${place.words}`);
@@ -126,7 +127,8 @@ class Namer {
   *placed(places) {
     this.matcher ??= targetMatcher(this.use);
     const { control } = this;
-    const labels = wordsFor(control, this.matcher).filter(({ volatility }) => volatility <= VOLATILITY.counted).sort((a, b) => a.volatility - b.volatility);
+    const labels = wordsFor(control, this.matcher).filter(({ volatility }) => volatility <= VOLATILITY.counted)
+      .sort((a, b) => a.volatility - b.volatility);
     const named = labels.slice(0, 2).flatMap(label => [label, { ...label, words: `${control.kind} ${label.words}` }]);
     const nameless = controlName(control) || !places.length ? [] : [{ words: control.kind, volatility: VOLATILITY.stable }];
     for (const { words, volatility } of [...nameless, ...named]) {
@@ -221,6 +223,7 @@ export function disputedNames({ names, use, need }) {
     if (!target) return selectAll(selector ?? '').length > 0;
     const match = matcher?.find(target);
     if (!match) return !matcher;
-    return match.rank < rank || match.rank === rank && (need === 'sole' || match.controls.some(control => standingOf(control, match.controls.length) >= standing));
+    if (match.rank !== rank) return match.rank < rank;
+    return need === 'sole' || match.controls.some(control => standingOf(control, match.controls.length) >= standing);
   });
 }

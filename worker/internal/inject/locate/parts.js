@@ -1,7 +1,7 @@
 // Whether the plain sibling of a control's card is a part of the same record, or another card.
 import { isControlByRole, roleOf } from '../control/index.js';
 import { attr, boxOf, parentOf, prop, traverse, visibleText } from '../dom/index.js';
-import { siblingsOf } from '../record/siblings.js';
+import { siblingsOf } from '../record/index.js';
 
 /** More siblings than this are a list. */
 const RECORD_PARTS = 20;
@@ -67,7 +67,8 @@ export function kindOfSibling(el, card, place, holdsControl) {
   if (prop(list, 'children').length > RECORD_PARTS) return undefined;
   const likes = siblingsOf(place).alike().filter(like => like.look() === siblingsOf(place).look()).map(like => like.el);
   const twinsOf = (/** @type {Element} */ part) => likes.map(like => counterpartIn(like, part, place));
-  const isClassedAs = (/** @type {Element | undefined} */ a, /** @type {Element} */ b) => a !== undefined && attr(a, 'class') === attr(b, 'class');
+  const isClassedAs = (/** @type {Element | undefined} */ a, /** @type {Element} */ b) =>
+    a !== undefined && attr(a, 'class') === attr(b, 'class');
   const [twins, cardTwins] = [twinsOf(el), twinsOf(card)];
   const rival = twins.find(twin => twin && holdsControl(twin));
   if (rival) return shareAClass(el, card) || shareAClass(el, rival) ? 'card' : undefined;

@@ -1,7 +1,7 @@
 // Whether words are only the part of a control's name that has an element of its own.
 import { CELL_ROLES, roleOf } from '../control/index.js';
 import { boxesOf, hasWords, isInline, isVisible, isWithin, nearest, parentOf, tagOf, traverse } from '../dom/index.js';
-import { siblingsOf } from '../record/siblings.js';
+import { siblingsOf } from '../record/index.js';
 
 const PHRASE_TEXTS = 100;
 const BADGE_COUNT = /^\s*\(?\d{1,3}\+?\)?\s*$/;

@@ -1,8 +1,8 @@
 // Resolves selectors: CSS, aria/, text/, xpath/ and pierce/.
 import { asControl, controlName, controlsIn, facesOf, roleOf } from '../control/index.js';
 import { isVisible, pageRoot, Problem, shadowOf, squeeze } from '../dom/index.js';
+import { elementsWithText } from './plaintext.js';
 import { matchesOf, nearestControls } from './target.js';
-import { elementsWithText } from './text.js';
 
 /** @import { Control } from '../control/index.js' */
 /** @import { Matches } from './target.js' */

@@ -7,16 +7,14 @@ import {
   areaOf, attr, boxesOf, boxOf, elementAt, floats, fold, foldFor, intersect, isEditable, isVisible, isWithin, nearest, oncePerNode,
   pageRoot, parentOf, Problem, squeeze, viewportBox, visibleLine, visibleText, withMemo,
 } from '../dom/index.js';
-import { recordOf, withOthers } from '../record/record.js';
-import { lastFilledForm } from '../record/typing.js';
-import { hintOf, offered, quote } from '../ref/format.js';
-import { remember, subjectOf } from '../ref/subject.js';
+import { lastFilledForm, recordOf, withOthers } from '../record/index.js';
+import { hintOf, offered, quote, remember, subjectOf } from '../ref/index.js';
 import { runsOnIn } from './phrase.js';
-import { elementsWithText } from './text.js';
+import { elementsWithText } from './plaintext.js';
 import { placedIn } from './within.js';
 
 /** @import { Control, Use } from '../control/index.js' */
-/** @import { Subject } from '../ref/subject.js' */
+/** @import { Subject } from '../ref/index.js' */
 
 /** @typedef {{rank: number, controls: Control[]}} Match a lower rank is a closer match */
 
@@ -43,7 +41,8 @@ function inheritedLabels({ el, role }) {
 /** A nameless field goes by the few words that share a wrapper with it and with no other field. @param {Element} el */
 export function captionOf(el) {
   if (!el.matches(FIELDS)) return [];
-  for (let up = parentOf(el), levels = 0; up && up !== document.body && levels < 3 && up.querySelectorAll(FIELDS).length === 1; up = parentOf(up), levels++) {
+  for (let up = parentOf(el), levels = 0; up && up !== document.body && levels < 3; up = parentOf(up), levels++) {
+    if (up.querySelectorAll(FIELDS).length !== 1) break;
     const words = visibleLine(up, CAPTION_CHARS, part => roleOf(part) === 'button' || isEditable(part));
     if (words) return words.length <= CAPTION_CHARS ? [words] : [];
   }
@@ -100,18 +99,19 @@ function byWords(candidates, words) {
     tests[1] = [RANK.prefix, ({ labels, folded }) => [...labels, ...folded].some(label => label.toLowerCase().startsWith(start))];
   }
   for (const [rank, test] of tests) {
-    const controls = candidates.filter(test).map(({ control }) => control).filter(isReachable);
+    const controls = reachable(candidates.filter(test));
     if (controls.length) return { rank, controls };
   }
   return undefined;
 }
 
-/** @param {Control} control */
-export function isReachable({ el }) {
-  return hasVisibleFace(el);
-}
+/** @type {(el: Element) => boolean} */
+export const isReachable = oncePerNode(el => el instanceof HTMLInputElement && el.type === 'file' || facesOf(el).some(isVisible));
 
-const hasVisibleFace = oncePerNode((/** @type {Element} */ el) => el instanceof HTMLInputElement && el.type === 'file' || facesOf(el).some(isVisible));
+/** @param {Candidate[]} candidates */
+function reachable(candidates) {
+  return candidates.map(({ control }) => control).filter(({ el }) => isReachable(el));
+}
 
 /** @param {Candidate[]} candidates @param {string} words @returns {Match | undefined} */
 function byWordsOrRole(candidates, words) {
@@ -125,7 +125,9 @@ function byWordsOrRole(candidates, words) {
   // "Link Docs" names a link as it is written; "Link account" is a command. A switch is never risked.
   if (isCapital && !rest.length || mayBeVerb && (role === 'switch' || /^\p{Ll}/u.test(rest[0]))) return undefined;
   const ofRole = candidates.filter(({ control }) => control.kind === role || role === 'textbox' && control.kind === 'searchbox');
-  const match = rest.length ? byWords(ofRole, rest.join(' ').replace(/^"(.*)"$/, '$1')) : { rank: RANK.prefix, controls: ofRole.map(({ control }) => control).filter(isReachable) };
+  const match = rest.length
+    ? byWords(ofRole, rest.join(' ').replace(/^"(.*)"$/, '$1'))
+    : { rank: RANK.prefix, controls: reachable(ofRole) };
   return match?.controls.length ? { ...match, rank: match.rank + RANK.role } : undefined;
 }
 
@@ -165,7 +167,9 @@ function isMovedAside(popup) {
   const isFixed = nearest(popup, up => getComputedStyle(up).position === 'fixed');
   let room = isFixed ? viewportBox() : { left: -scrollX, top: -scrollY, right: innerWidth, bottom: Infinity };
   const frame = popup instanceof HTMLElement && popup.offsetParent;
-  if (frame && frame !== document.body && ['hidden', 'clip'].includes(getComputedStyle(frame).overflow)) room = intersect(room, boxOf(frame));
+  if (frame && frame !== document.body && ['hidden', 'clip'].includes(getComputedStyle(frame).overflow)) {
+    room = intersect(room, boxOf(frame));
+  }
   return !boxesOf(popup).some(box => areaOf(intersect(box, room)) >= 1);
 }
 
@@ -199,8 +203,10 @@ function distinct(controls) {
   const els = new Set(controls.map(({ el }) => el));
   const outer = new Set(controls.flatMap(({ el }) => nearest(el, up => up !== el && els.has(up)) ?? []));
   const inner = controls.filter(({ el }) => !outer.has(el));
-  const requestOf = (/** @type {Control} */ { el }) => (el instanceof HTMLAnchorElement && isRealAddress(el) ? `${attr(el, 'data-method') ?? attr(el, 'data-turbo-method')} ${el.href}` : el);
-  const twins = [...Map.groupBy(inner, requestOf).values()].flatMap(links => (links.length > 1 && servesRows(links) ? [...Map.groupBy(links, dataOf).values()] : [links]));
+  const requestOf = (/** @type {Control} */ { el }) =>
+    (el instanceof HTMLAnchorElement && isRealAddress(el) ? `${attr(el, 'data-method') ?? attr(el, 'data-turbo-method')} ${el.href}` : el);
+  const twins = [...Map.groupBy(inner, requestOf).values()]
+    .flatMap(links => (links.length > 1 && servesRows(links) ? [...Map.groupBy(links, dataOf).values()] : [links]));
   const kept = new Set(twins.map(links => {
     const standings = links.length > 1 ? links.slice(0, EQUALS_RANKED).map(link => standingOf(link, links.length)) : [0];
     return links[standings.indexOf(Math.max(...standings))];
@@ -208,9 +214,15 @@ function distinct(controls) {
   return inner.filter(control => kept.has(control));
 }
 
+/** How close the best of the labels comes. @param {string} wanted @param {string[]} labels both folded */
+export function closeness(wanted, labels) {
+  return Math.max(0, ...labels.map(label => likeness(wanted, label)));
+}
+
 /** Dice's coefficient over letter pairs, raised where one text holds the other. @param {string} a @param {string} b */
-export function likeness(a, b) {
-  const pairs = (/** @type {string} */ text) => new Set(Array.from({ length: Math.min(text.length, 80) - 1 }, (_, i) => text.slice(i, i + 2)));
+function likeness(a, b) {
+  const pairs = (/** @type {string} */ text) =>
+    new Set(Array.from({ length: Math.min(text.length, 80) - 1 }, (_, i) => text.slice(i, i + 2)));
   const [x, y] = [pairs(a), pairs(b)];
   const shared = [...x].filter(pair => y.has(pair)).length;
   return 2 * shared / (x.size + y.size || 1) + (b.length > 2 && (a.includes(b) || b.includes(a)) ? 0.5 : 0);
@@ -220,10 +232,11 @@ export function likeness(a, b) {
 function closest(candidates, words, use) {
   const wanted = fold(words);
   const scored = candidates.map(({ control, folded }) => ({
-    control, score: Math.max(0, ...folded.map(label => likeness(wanted, label))) + (use !== 'any' && use !== 'text' && fitsUse(control, use) ? 0.31 : 0),
+    control, score: closeness(wanted, folded) + (use !== 'any' && use !== 'text' && fitsUse(control, use) ? 0.31 : 0),
   }));
   return scored.filter(({ score }) => score > 0.3).sort((a, b) => b.score - a.score).slice(0, 4 * CANDIDATES_LISTED)
-    .filter(({ control }) => isReachable(control)).slice(0, CANDIDATES_LISTED).map(({ control, score }) => ({ score, text: offered(control) }));
+    .filter(({ control }) => isReachable(control.el)).slice(0, CANDIDATES_LISTED)
+    .map(({ control, score }) => ({ score, text: offered(control) }));
 }
 
 /** @param {string} words */
@@ -238,7 +251,8 @@ export function nearestControls(words) {
 function byText(words, use, all) {
   const els = use === 'text' || use === 'any' ? elementsWithText(words.replace(/\*$/, ''), words.endsWith('*') ? 'start' : 'whole') : [];
   const known = new Map(els.length ? all.map(control => [control.el, control]) : []);
-  const takesWords = (/** @type {Element} */ up) => known.get(up)?.holds || known.get(up)?.kind === 'clickable' || roleOf(up) === 'gridcell';
+  const takesWords = (/** @type {Element} */ up) =>
+    known.get(up)?.holds || known.get(up)?.kind === 'clickable' || roleOf(up) === 'gridcell';
   const controls = els.filter(el => use === 'text' || nearest(el, takesWords)).map(asControl);
   for (const control of words.endsWith('*') ? [] : controls) {
     const owner = nearest(control.el, up => known.has(up) || up instanceof HTMLLabelElement && up.control);
@@ -263,7 +277,9 @@ export function targetMatcher(use) {
   const all = controlsIn(pageRoot(), use === 'text' ? el => {
     if (hasAriaLabel(el) || attr(el, 'alt')) regions.push(el);
   } : undefined);
-  if (use === 'upload') all.push(...[...document.querySelectorAll('input[type=file]')].filter(el => !all.some(control => control.el === el)).map(asControl));
+  for (const el of use === 'upload' ? document.querySelectorAll('input[type=file]') : []) {
+    if (!all.some(control => control.el === el)) all.push(asControl(el));
+  }
   const candidates = all.map(control => new Candidate(control));
   const fitting = candidates.filter(({ control }) => fitsUse(control, use));
   /** @type {Candidate[] | undefined} */
@@ -271,7 +287,8 @@ export function targetMatcher(use) {
   const named = () => regionCandidates ??= regions.map(el => new Candidate({ ...asControl(el), holds: true }));
   return {
     candidates,
-    labelsOf: (/** @type {Element} */ el) => (fitting.find(({ control }) => control.el === el) ?? named().find(({ control }) => control.el === el))?.labels,
+    /** @param {Element} el */
+    labelsOf: el => (fitting.find(({ control }) => control.el === el) ?? named().find(({ control }) => control.el === el))?.labels,
     /** @param {string} target */
     find(target) {
       const match = byWordsOrPlace(words => byWordsOrRole(fitting, words), target) ??

@@ -1,12 +1,12 @@
 // The second half of a target "A in B": which controls lie in a row, group or dialog that holds B.
-import { CELL_ROLES, DIALOG_ROLES, headingLevel, nameOf, roleOf } from '../control/index.js';
-import { foldFor, isEditable, isWithin, nearest, parentOf, prop, queryAll, tagOf, visibleText, wordMatch } from '../dom/index.js';
-import { HEADINGS } from '../record/heading.js';
-import { lookOf } from '../record/siblings.js';
+import { CELL_ROLES, DIALOG_ROLES, nameOf, roleOf } from '../control/index.js';
+import { foldFor, isEditable, isWithin, nearest, parentOf, precedes, prop, tagOf, visibleText, wordMatch } from '../dom/index.js';
+import { headingChain, lookOf, outlineIn } from '../record/index.js';
 import { kindOfSibling, shareAClass, textBesideControls, titlesCard } from './parts.js';
-import { elementsWithText } from './text.js';
+import { elementsWithText } from './plaintext.js';
 
 /** @import { Control } from '../control/index.js' */
+/** @import { OutlineHeading } from '../record/index.js' */
 
 const RECORD_ROLES = new Set(['row', 'listitem', 'article', 'treeitem', 'option']);
 const GROUP_ROLES = new Set([...DIALOG_ROLES, 'group', 'radiogroup', 'region', 'form', 'navigation', 'menu', 'listbox', 'toolbar',
@@ -41,43 +41,16 @@ function hasOwnWords(el) {
  */
 function linesOf(place, isOtherCard) {
   const isRow = roleOf(place) === 'row';
-  const skip = (/** @type {Element} */ el) => el !== place && (isEditable(el) || !isRow && (RECORD_ROLES.has(roleOf(el)) || isOtherCard(el)));
+  const skip = (/** @type {Element} */ el) =>
+    el !== place && (isEditable(el) || !isRow && (RECORD_ROLES.has(roleOf(el)) || isOtherCard(el)));
   const text = visibleText(place, { skip });
   // A row that marks no number as its id is numbered by its first cell.
   return (isRow && !text.includes('#') ? text.replace(/^\d+\s*[\t\n]/, '#$&') : text).split(/[\t\n]/);
 }
 
-/** @typedef {{el: Element, level: number, text: string, over?: PlaceHeading}} PlaceHeading over: the heading that it stands under */
-
-/** @param {Element} place */
-function headingsIn(place) {
-  /** @type {PlaceHeading[]} */
-  const headings = [];
-  for (const el of queryAll(place, HEADINGS)) {
-    const level = headingLevel(el);
-    let over = headings.at(-1);
-    while (over && over.level >= level) over = over.over;
-    headings.push({ el, level, text: visibleText(el), over });
-  }
-  return headings;
-}
-
-/** The headings that the control stands under. @param {PlaceHeading[]} headings @param {Element} control */
-function above(headings, control) {
-  let before = 0;
-  for (let end = headings.length; before < end;) {
-    const middle = (before + end) >> 1;
-    if (headings[middle].el.compareDocumentPosition(control) & Node.DOCUMENT_POSITION_FOLLOWING) before = middle + 1;
-    else end = middle;
-  }
-  const chain = [];
-  for (let heading = before ? headings[before - 1] : undefined; heading; heading = heading.over) chain.push(heading);
-  return chain;
-}
-
 /** Judges places for one target, remembering what many controls share. */
 class Places {
-  /** @type {Map<Element, {headings: PlaceHeading[], headed?: number, name: string, scores: Map<Element | null, Map<string, number>>}>} */
+  /** @type {Map<Element, {headings: OutlineHeading[], headed?: number, name: string, scores: Map<Element | null, Map<string, number>>}>} */
   known = new Map();
   /** @type {Map<Element, Element[]>} For each element around the controls, its children that hold one. */
   holders = new Map();
@@ -115,7 +88,7 @@ class Places {
       if (isListed) return !titlesCard(el, card);
       const kind = RECORD_ROLES.has(role) ? undefined : kindOfSibling(el, card, place, twin => this.holders.has(twin));
       if (kind) return kind === 'card';
-      if (card.compareDocumentPosition(el) & Node.DOCUMENT_POSITION_FOLLOWING) return !isRecord || !RECORD_ROLES.has(role) && shareAClass(el, card);
+      if (precedes(card, el)) return !isRecord || !RECORD_ROLES.has(role) && shareAClass(el, card);
       return !isRecord && !((role === 'form' || DIALOG_ROLES.has(role)) && !shareAClass(el, card)) && !titlesCard(el, card);
     };
   }
@@ -126,13 +99,15 @@ class Places {
    */
   score(place, control, cards, card, byTitle) {
     const about = this.known.get(place) ??
-      { headings: headingsIn(place), name: nameOf(place, '', { withValues: false }), scores: new Map(), headed: undefined };
+      { headings: outlineIn(place), name: nameOf(place, '', { withValues: false }), scores: new Map(), headed: undefined };
     this.known.set(place, about);
-    const titled = wordMatch([about.name, ...above(about.headings, control).filter(({ el }) => !cards.size || !inCard(el, place, cards)).map(({ text }) => text)], this.words, this.fold);
+    const chain = headingChain(about.headings, control);
+    const titles = chain.filter(({ el }) => !cards.size || !inCard(el, place, cards)).map(({ text }) => text);
+    const titled = wordMatch([about.name, ...titles], this.words, this.fold);
     if (titled || byTitle) return titled;
     // The words head another part of this place.
     about.headed ??= about.headings.length > 1 ? wordMatch(about.headings.map(({ text }) => text), this.words, this.fold) : 0;
-    if (about.headed && above(about.headings, control).length && !RECORD_ROLES.has(roleOf(place))) return 0;
+    if (about.headed && chain.length && !RECORD_ROLES.has(roleOf(place))) return 0;
     const key = [...cards].join('\n');
     // The cards of one list see the same text around them.
     const view = card && this.isListed(card) ? parentOf(card) : card;
@@ -157,7 +132,8 @@ class Places {
       const card = !RECORD_ROLES.has(role) && el !== document.body && isCard(el);
       if (!card && !RECORD_ROLES.has(role) && !GROUP_ROLES.has(role) && !GROUP_TAGS.has(tagOf(el))) continue;
       // Past a record or section with other words, the text of a wrapper says nothing about this control.
-      const score = this.score(el, control.el, cards, lastCard, el === document.body || passedOne && !RECORD_ROLES.has(role) && !DIALOG_ROLES.has(role));
+      const byTitle = el === document.body || passedOne && !RECORD_ROLES.has(role) && !DIALOG_ROLES.has(role);
+      const score = this.score(el, control.el, cards, lastCard, byTitle);
       if (score) return [{ control, place: el, score }];
       if (card) cards.add(buildOf(lastCard = el));
       passedOne ||= RECORD_ROLES.has(role) || !card && hasOwnWords(el);
@@ -176,10 +152,13 @@ export function placedIn(controls, placeWords) {
   const judge = new Places(placeWords, controls);
   const found = controls.flatMap(control => judge.around(control));
   const places = [...new Set(found.map(({ place }) => place))];
-  const nearestOnly = places.length > 50 ? found : found.filter(({ place }) => !places.some(inner => inner !== place && isWithin(inner, place)));
+  const nearestOnly = places.length > 50
+    ? found
+    : found.filter(({ place }) => !places.some(inner => inner !== place && isWithin(inner, place)));
   if (nearestOnly.some(({ score }) => score === 2)) return nearestOnly.filter(({ score }) => score === 2).map(({ control }) => control);
   // "Ann" does not mean Ann Lee's row if there is a row of Ann's, even one without the control.
   const exact = nearestOnly.length ? elementsWithText(placeWords, 'whole').slice(0, 50) : [];
-  return nearestOnly.filter(({ place }) => !exact.some(el => !isWithin(el, place) && nearest(el, up => tagOf(up) === tagOf(place) && parentOf(up) === parentOf(place))))
-    .map(({ control }) => control);
+  const isInPeer = (/** @type {Element} */ el, /** @type {Element} */ place) =>
+    !isWithin(el, place) && nearest(el, up => tagOf(up) === tagOf(place) && parentOf(up) === parentOf(place));
+  return nearestOnly.filter(({ place }) => !exact.some(el => isInPeer(el, place))).map(({ control }) => control);
 }

@@ -108,12 +108,12 @@ export async function describe(result, call, room, ...element) {
     if (tag === 'RegExp' || tag === 'String') return quote(String(value));
     if (tag === 'ArrayBuffer') return quote(`[ArrayBuffer of ${value.byteLength} bytes]`);
     if (typeof value.nodeType === 'number' && typeof value.cloneNode === 'function') return quote(markup(value));
-    if (tag === 'Error' || tag === 'DOMException') {
-      return object(tag === 'Error' ? membersOf(value, ['name', 'message', ...'cause' in value ? ['cause'] : []]) : [['name', () => value.name], ['message', () => value.message]]);
-    }
+    if (tag === 'Error') return object(membersOf(value, ['name', 'message', ...'cause' in value ? ['cause'] : []]));
+    if (tag === 'DOMException') return object([['name', () => value.name], ['message', () => value.message]]);
     if (!Array.isArray(value) && typeof value.toJSON === 'function') return write(() => value.toJSON());
     // As members, the values of secret keys can be recognised and hidden.
-    if (['Map', 'Headers', 'URLSearchParams', 'FormData'].includes(tag) && value.keys().take(room + 1).every((/** @type {unknown} */ key) => typeof key === 'string')) {
+    const isKeyed = ['Map', 'Headers', 'URLSearchParams', 'FormData'].includes(tag);
+    if (isKeyed && value.keys().take(room + 1).every((/** @type {unknown} */ key) => typeof key === 'string')) {
       return object(value.entries().map((/** @type {[string, unknown]} */ [key, item]) => [key, () => item]));
     }
     if (typeof value[Symbol.iterator] === 'function') return `[${join(value, item => write(() => item), '"…"')}]`;

@@ -1,6 +1,6 @@
 // The headings that title an element, and those of them that a control stands under.
 import { DIALOG_ROLES, headingLevel, roleOf } from '../control/index.js';
-import { attr, oncePerNode, parentOf, prop, tagOf } from '../dom/index.js';
+import { attr, oncePerNode, parentOf, precedes, prop, queryAll, tagOf, visibleText } from '../dom/index.js';
 
 /** @typedef {{el: Element, level: number}} Heading */
 
@@ -31,7 +31,8 @@ const pageTitles = oncePerNode((/** @type {Document} */ page) => {
   const titles = new Map();
   const all = page.getElementsByTagName('h1');
   for (let i = 0; i < PAGE_TITLES && all[i]; i++) {
-    for (let up = all[i].checkVisibility() ? parentOf(all[i]) : null; up; up = TITLE_BOUNDS.has(roleOf(up)) ? null : parentOf(up)) titles.set(up, all[i]);
+    if (!all[i].checkVisibility()) continue;
+    for (let up = parentOf(all[i]); up; up = TITLE_BOUNDS.has(roleOf(up)) ? null : parentOf(up)) titles.set(up, all[i]);
   }
   return titles;
 });
@@ -43,12 +44,15 @@ export function ownHeadings(el) {
   const found = [];
   for (let child = prop(el, 'firstElementChild'), n = 0; child && n < HEADED_CHILDREN; child = prop(child, 'nextElementSibling'), n++) {
     const tag = tagOf(child);
-    const heading = tag === 'header' || tag === 'hgroup' ? child.querySelector(HEADINGS) : n === 0 && tag === 'div' ? child.firstElementChild : child;
+    const heading = tag === 'header' || tag === 'hgroup'
+      ? child.querySelector(HEADINGS)
+      : n === 0 && tag === 'div' ? child.firstElementChild : child;
     if (heading && roleOf(heading) === 'heading') found.unshift(heading);
   }
   const title = pageTitles(document).get(el);
   if (title && !found.includes(title)) found.push(title);
-  return found.length ? found.filter(heading => attr(heading, 'aria-live') === null).map(heading => ({ el: heading, level: headingLevel(heading) })) : [];
+  if (!found.length) return [];
+  return found.filter(heading => attr(heading, 'aria-live') === null).map(heading => ({ el: heading, level: headingLevel(heading) }));
 }
 
 /**
@@ -62,4 +66,35 @@ export function headingsOver(headings, child, under, isToolbar) {
     if (isOver) under = level;
     return isOver;
   });
+}
+
+/** @typedef {{el: Element, level: number, text: string, over?: OutlineHeading}} OutlineHeading over: the heading that it stands under */
+
+/** @param {Element} place */
+export function outlineIn(place) {
+  /** @type {OutlineHeading[]} */
+  const headings = [];
+  for (const el of queryAll(place, HEADINGS)) {
+    const level = headingLevel(el);
+    let over = headings.at(-1);
+    while (over && over.level >= level) over = over.over;
+    headings.push({ el, level, text: visibleText(el), over });
+  }
+  return headings;
+}
+
+/**
+ * As headingsOver, for an outline that may have thousands of headings, and as many controls that ask.
+ * @param {OutlineHeading[]} headings @param {Element} control
+ */
+export function headingChain(headings, control) {
+  let before = 0;
+  for (let end = headings.length; before < end;) {
+    const middle = (before + end) >> 1;
+    if (precedes(headings[middle].el, control)) before = middle + 1;
+    else end = middle;
+  }
+  const chain = [];
+  for (let heading = before ? headings[before - 1] : undefined; heading; heading = heading.over) chain.push(heading);
+  return chain;
 }

@@ -58,7 +58,9 @@ function titleOf(el, control) {
  */
 function readerAround(inner) {
   const list = inner && prop(inner, 'parentNode');
-  return (el, control) => wordsOf(el, control, false, inner && (node => node instanceof Element && tagOf(node) === tagOf(inner) && prop(node, 'parentNode') === list));
+  const isInner = (/** @type {Node} */ node) =>
+    inner !== undefined && node instanceof Element && tagOf(node) === tagOf(inner) && prop(node, 'parentNode') === list;
+  return (el, control) => wordsOf(el, control, false, inner && isInner);
 }
 
 /** @param {Element} el */
@@ -88,13 +90,15 @@ function wrapped(control) {
  */
 function leadsAway(control, name) {
   const role = roleOf(control);
-  return role === 'tab' || role === 'searchbox' || PAGER.test(name) || role === 'link' && /^(?!javascript:)[^#]|^#!?\//.test(attr(control, 'href') ?? '');
+  return role === 'tab' || role === 'searchbox' || PAGER.test(name) ||
+    role === 'link' && /^(?!javascript:)[^#]|^#!?\//.test(attr(control, 'href') ?? '');
 }
 
 /** A row that shows nothing but the control, and perhaps a separator or a tooltip. @param {Scope} row @param {Element} control */
 function onlyWraps({ el, words }, control) {
   if (!words.some(word => hasWords(word))) return true;
-  return words.length === 1 && prop(el, 'firstElementChild') === control && !ROW_ROLES.has(roleOf(el)) && areaOf(boxOf(el)) < 1.2 * areaOf(boxOf(control));
+  return words.length === 1 && prop(el, 'firstElementChild') === control &&
+    !ROW_ROLES.has(roleOf(el)) && areaOf(boxOf(el)) < 1.2 * areaOf(boxOf(control));
 }
 
 /**
@@ -139,7 +143,9 @@ class ScopeFinder {
       else if (!this.takeRow(at, outer)) title = this.takeSection(at);
       if (DIALOG_ROLES.has(role)) break;
       // A list's heading often says what is selected or searched for, and its rows stay what they were.
-      if (!this.isListed && this.under > 1 && (at.headings ??= ownHeadings(el)).length) this.takeHeadings(at, child ?? siblingsOf(first), title);
+      if (!this.isListed && this.under > 1 && (at.headings ??= ownHeadings(el)).length) {
+        this.takeHeadings(at, child ?? siblingsOf(first), title);
+      }
       if (role === 'navigation') this.under = 0;
       at.isIrrelevant = !role && at.likes?.length === 0 && at.title === null && at.headings?.length === 0 && !SECTION_TAGS.has(tag);
       if (tag === 'main' || tag === 'aside' || tag === 'body') break;
@@ -153,7 +159,8 @@ class ScopeFinder {
     const similarity = ROW_ROLES.has(at.role) ? SIMILARITY.named : at.similarity(outer);
     const words = similarity > (this.wrapper ? SIMILARITY.alike : SIMILARITY.none) ? wordsOf(at.el, control) : [];
     // A field beside its own label is named by that label: the rest is help and error text.
-    if (!words.length || 'labels' in control && tagOf(control) !== 'button' && this.name.toLowerCase().startsWith(words[0].toLowerCase())) return false;
+    const isField = 'labels' in control && tagOf(control) !== 'button';
+    if (!words.length || isField && this.name.toLowerCase().startsWith(words[0].toLowerCase())) return false;
     const row = at.asScope(true, wordsOf, control, words);
     if (onlyWraps(row, control)) {
       this.records.push(this.wrapper = row);
@@ -181,7 +188,8 @@ class ScopeFinder {
   takeOuter(at, inner, outer) {
     const { control, records } = this;
     const { role } = at;
-    if ((role === 'row' || role === 'listitem') && inner.role !== 'row' && inner.role !== 'article' || at.similarity(outer, true) === SIMILARITY.named) {
+    const isRow = (role === 'row' || role === 'listitem') && inner.role !== 'row' && inner.role !== 'article';
+    if (isRow || at.similarity(outer, true) === SIMILARITY.named) {
       const row = at.asScope(true, readerAround(records.length ? inner.el : undefined), control);
       if (row.words.length || row.key) records.push(row);
       this.isListed ||= row.words.length > 0;

@@ -1,6 +1,6 @@
 // What an element around controls can say about them: its like siblings, its title and its id.
 import { FIELD_TAGS, roleOf } from '../control/index.js';
-import { attr, isBare, oncePerNode, parentOf, prop, query, squeeze, tagOf, weakly } from '../dom/index.js';
+import { attr, firstClassOf, isBare, oncePerNode, parentOf, prop, query, squeeze, tagOf, weakly } from '../dom/index.js';
 import { headingsOver, leadingTitle, ownHeadings } from './heading.js';
 import { wordsOf } from './words.js';
 
@@ -11,13 +11,16 @@ const TWINS_COMPARED = 20;
 /** How much an element's siblings look like records of its kind, by their controls. */
 export const SIMILARITY = { none: 0, alike: 1, nameless: 2, named: 3 };
 
-/** Its tag and first class. @param {Element} el */
+/** @param {Element} el */
 export function lookOf(el) {
-  return `${tagOf(el)} ${attr(el, 'class')?.trim().split(/\s/, 1)[0] ?? ''}`;
+  return `${tagOf(el)} ${firstClassOf(el)}`;
 }
 
 /** A control's words and type, which its twins share. @type {(el: Element) => string} */
-const wordingOf = oncePerNode(el => `${squeeze(attr(el, 'aria-label') ?? (prop(el, 'textContent') ?? '').slice(0, 200))}\n${attr(el, 'type') ?? ''}`);
+const wordingOf = oncePerNode(el => {
+  const words = squeeze(attr(el, 'aria-label') ?? (prop(el, 'textContent') ?? '').slice(0, 200));
+  return `${words}\n${attr(el, 'type') ?? ''}`;
+});
 
 const childCountOf = oncePerNode(node => prop(node, 'childNodes').length);
 
@@ -103,7 +106,9 @@ export class Siblings {
       if (wordings.includes(wording)) return wording.startsWith('\n') ? SIMILARITY.nameless : SIMILARITY.named;
       // Fields with labels of their own are told apart by those.
       if (similarity || ofOneLook || FIELD_TAGS.has(tag) || attr(this.el, 'class') === null || sibling.look() !== this.look()) continue;
-      if (els.some(twin => attr(twin, 'class') === attr(control, 'class') || lookOf(twin) === lookOf(control))) similarity = SIMILARITY.alike;
+      if (els.some(twin => attr(twin, 'class') === attr(control, 'class') || lookOf(twin) === lookOf(control))) {
+        similarity = SIMILARITY.alike;
+      }
     }
     return similarity;
   }
@@ -118,7 +123,8 @@ export class Siblings {
     if (this.headed?.key === key) return this.headed;
     const over = headingsOver(parent.headings ?? [], this.el, under, isToolbar);
     const others = over.filter(({ el }) => el !== known);
-    const record = others.length ? parent.asScope(false, readerOfHeadings(over, this.el, under, isToolbar, known), control, others.flatMap(({ el }) => wordsOf(el))) : undefined;
+    const read = others.length ? readerOfHeadings(over, this.el, under, isToolbar, known) : undefined;
+    const record = read && parent.asScope(false, read, control, others.flatMap(({ el }) => wordsOf(el)));
     return this.headed = { key, level: over.at(-1)?.level ?? under, record };
   }
 
@@ -127,7 +133,8 @@ export class Siblings {
     if (this.title === undefined) {
       const el = leadingTitle(this.el);
       // A short pane shows one record under a general heading.
-      this.title = el && { el, words: wordsOf(el), isPane: !['body', 'main'].includes(this.tag) && !query(this.el, 'input,textarea,select,table,ul,ol') };
+      this.title = el &&
+        { el, words: wordsOf(el), isPane: !['body', 'main'].includes(this.tag) && !query(this.el, 'input,textarea,select,table,ul,ol') };
     }
     return this.title && !this.title.el.contains(control) ? this.title : null;
   }
@@ -160,7 +167,8 @@ function likesOf(el, tag) {
 
 /**
  * A heading that is put right after one of those shown, as an error's is, does not take its place.
- * @param {Heading[]} shown @param {Element} child @param {number} under @param {boolean} isToolbar @param {Element} [known] @returns {WordReader}
+ * @param {Heading[]} shown @param {Element} child @param {number} under @param {boolean} isToolbar @param {Element} [known]
+ * @returns {WordReader}
  */
 function readerOfHeadings(shown, child, under, isToolbar, known) {
   const shownRefs = shown.map(({ el }) => weakly(el));

@@ -3,8 +3,8 @@ import { attr, parentOf, prop } from '../dom/index.js';
 import { nodeOfWord } from './words.js';
 
 /** These never name a record. The others may, as a folder is called Public. */
-export const COMMON_STATES = `paid unpaid active inactive read unread published pending open closed new draft done shipped delivered failed due
-  overdue approved rejected canceled cancelled refunded complete completed processing enabled disabled yes no`.split(/\s+/);
+export const COMMON_STATES = `paid unpaid active inactive read unread published pending open closed new draft done shipped delivered
+  failed due overdue approved rejected canceled cancelled refunded complete completed processing enabled disabled yes no`.split(/\s+/);
 const OTHER_STATES = `ready todo to.do idle busy away online offline live up down on off ok healthy unhealthy error warning success
   successful failure sent available unavailable valid invalid public private running waiting starting stopping loading saving syncing
   building deploying uploading failing passing progress review hold transit stock started stopped paused queued scheduled finished passed

@@ -1,15 +1,20 @@
 // How likely a page's words are to change: by themselves, or on a fresh copy of its app.
+import { anyOf } from '../dom/index.js';
 
 /** Lower is less likely to change. */
 export const VOLATILITY = { stable: 0, numbered: 1, counted: 2, transient: 3 };
 
-const CLOCK = new RegExp([
-  String.raw`\b\d{1,2}:\d\d:\d\d(\.\d+)?( ?[ap]m)?`,
-  String.raw`\b(\d+|an?|a few) ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?) ago\b`,
-  String.raw`(?<=\bin |\()(\d+ ?(s|secs?|seconds?)\b|\d{1,2}:\d\d)`,
-  String.raw`\bjust now\b|^now$`,
-].join('|'), 'gi');
-const MOMENT = /\b\d{1,2}:\d\d\b|\b\d{4}-\d\d-\d\d|\b\d{1,2}[./]\d{1,2}[./]\d{2,4}\b|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d{1,4}\b|\bago\b|^(today|yesterday|last (week|month|year))$/i;
+const CLOCK = anyOf([
+  /\b\d{1,2}:\d\d:\d\d(\.\d+)?( ?[ap]m)?/,
+  /\b(\d+|an?|a few) ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?) ago\b/,
+  /(?<=\bin |\()(\d+ ?(s|secs?|seconds?)\b|\d{1,2}:\d\d)/,
+  /\bjust now\b|^now$/,
+], 'gi');
+const MOMENT = anyOf([
+  /\b\d{1,2}:\d\d\b|\b\d{4}-\d\d-\d\d|\b\d{1,2}[./]\d{1,2}[./]\d{2,4}\b/,
+  /\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d{1,4}\b/,
+  /\bago\b|^(today|yesterday|last (week|month|year))$/,
+], 'i');
 const GENERATED = /\d{6}|\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,}\b|\b(?=\w*\d\w*\d)(?=\w*[a-z])\w{16,}\b/i;
 const TALLY = /\(\d[\d,.]*\+?\)|^[\d\s,.%+]+$|(^|\s)\d[\d,.]*[k%+]? \p{L}|\s\d{1,3}[k+]?$/u;
 

@@ -25,13 +25,19 @@ const piecesOf = oncePerNode(record => {
       if (node instanceof Element) {
         const tag = tagOf(node);
         const role = roleOf(node);
-        const piece = { node, word: tag === 'img' ? squeeze(attr(node, 'alt') ?? '').slice(0, 400) : '', isButton: role === 'button', end: 0 };
+        const piece = {
+          node, word: tag === 'img' ? squeeze(attr(node, 'alt') ?? '').slice(0, 400) : '', isButton: role === 'button', end: 0,
+        };
         pieces.push(piece);
-        if (!WORDLESS_TAGS.has(tag) && !WORDLESS_ROLES.has(role) && attr(node, 'aria-live') === null && !isEditingHost(node)) add(node, inButton || piece.isButton);
+        if (!WORDLESS_TAGS.has(tag) && !WORDLESS_ROLES.has(role) && attr(node, 'aria-live') === null && !isEditingHost(node)) {
+          add(node, inButton || piece.isButton);
+        }
         piece.end = pieces.length;
       } else if (node instanceof Text && !(children[i - 1] instanceof Text)) {
         // A template splits one phrase over adjacent nodes.
-        const text = node.length > 400 ? node.substringData(0, 400) : children[i + 1] instanceof Text ? node.wholeText.slice(0, 400) : node.data;
+        const text = node.length > 400
+          ? node.substringData(0, 400)
+          : children[i + 1] instanceof Text ? node.wholeText.slice(0, 400) : node.data;
         const word = squeeze(text);
         if (word) pieces.push({ node, word, isButton: false, end: pieces.length + 1 });
         if (word && !inButton) wordsLeft--;

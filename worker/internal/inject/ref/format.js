@@ -2,14 +2,15 @@
 import {
   asControl, checkedState, controlName, isDisabled, isEditingHost, isSensitive, placeholderOf, rawValue, valueOf,
 } from '../control/index.js';
-import { attr, clip, CUT_CONTEXT, firstOf, fold, printable, Problem, squeeze, tagOf, traverse } from '../dom/index.js';
-import { recordOf } from '../record/record.js';
+import { anyOf, attr, clip, CUT_CONTEXT, firstOf, fold, printable, Problem, squeeze, tagOf, traverse } from '../dom/index.js';
+import { recordOf } from '../record/index.js';
 import { refFor } from './refs.js';
 
 /** @import { Control } from '../control/index.js' */
 
 /**
- * @typedef {{control: Control, name: string, head: string, tail: string, ref?: number}} Shown a control, which gets its ref once its line is chosen
+ * @typedef {{control: Control, name: string, head: string, tail: string, ref?: number}} Shown
+ *   a control, which gets its ref once its line is chosen
  */
 
 const VALUE_LIMIT = 1000;
@@ -18,7 +19,15 @@ const OPTIONS_SHOWN = 12;
 const OPTIONS_IN_SCOPE = 2000;
 const TYPED_INPUTS = new Set(['password', 'file', 'date', 'time', 'datetime-local', 'month', 'week', 'color']);
 const NOT_PLAIN = /^aria-(?!label)|^role$|placeholder/;
-const ICON_CLASS = /(?:^|[\s#])(?:[a-z]+-)?(?:icons?|octicon|fa|bi|mdi|glyphicon|codicon|lucide|ion|ri|ti|ql)[-_]+(?!solid|regular|fw|lg|sm|button|only|wrapper)([a-z][\w-]*)/i;
+const ICON_SETS = 'icons?|octicon|fa|bi|mdi|glyphicon|codicon|lucide|ion|ri|ti|ql';
+const ICON_STYLES = 'solid|regular|fw|lg|sm|button|only|wrapper';
+const ICON_CLASS = new RegExp(String.raw`(?:^|[\s#])(?:[a-z]+-)?(?:${ICON_SETS})[-_]+(?!${ICON_STYLES})([a-z][\w-]*)`, 'i');
+const OUR_TITLES = 'nav|alert|status|dialog|alertdialog|overlay|menu|table|grid|treegrid|code|frame|group|request failed|console error|' +
+  'blocked origin|navigated|popup|tab closed|download|file chooser|pending|warning|replan_required|evidence';
+const OUR_LINE = anyOf([
+  /^(#+ |…|\.\.\. |[+~-] |\||\d+ of \d+ (done|passed)|(step|check) \d|no visible change|[A-Z_]{6,}: )/,
+  new RegExp(String.raw`^(${OUR_TITLES})\b( "[^"]*"| \([^)]*\)| f\d+[^:]*)?:`),
+]);
 
 /** Page text must not pass for a control. @param {string} text */
 export function escapeText(text) {
@@ -28,8 +37,7 @@ export function escapeText(text) {
 
 /** Nor for one of our own lines. @param {string} text */
 export function escapeLineStart(text) {
-  const ours = /^(#+ |…|\.\.\. |[+~-] |\||\d+ of \d+ (done|passed)|(step|check) \d|no visible change|[A-Z_]{6,}: |(nav|alert|status|dialog|alertdialog|overlay|menu|table|grid|treegrid|code|frame|group|request failed|console error|blocked origin|navigated|popup|tab closed|download|file chooser|pending|warning|replan_required|evidence)\b( "[^"]*"| \([^)]*\)| f\d+[^:]*)?:)/;
-  return ours.test(text) ? `\\${text}` : text;
+  return OUR_LINE.test(text) ? `\\${text}` : text;
 }
 
 /** @param {string} name */
@@ -51,13 +59,15 @@ export function hintOf(el) {
   const sources = [
     part => attr(part, 'data-icon') ?? attr(part, 'data-tooltip-content') ?? attr(part, 'data-tooltip'),
     part => attr(part, 'class')?.match(ICON_CLASS)?.[1],
-    part => (part instanceof SVGUseElement ? part.href.baseVal : attr(part, 'src'))?.slice(0, 500).match(/^(?!data:)[^?]*?([\w-]+)(\.\w+)?(\?.*)?$/)?.[1],
+    part => (part instanceof SVGUseElement ? part.href.baseVal : attr(part, 'src'))?.slice(0, 500)
+      .match(/^(?!data:)[^?]*?([\w-]+)(\.\w+)?(\?.*)?$/)?.[1],
     part => attr(part, 'class')?.match(/([a-z][\w-]{2,}?)[- ]icon\b/i)?.[1],
   ];
   let hint = sources.flatMap(source => parts.map(source)).find(Boolean) ?? '';
   if (el instanceof SVGGeometryElement) hint ||= `${el.localName} ${attr(el, 'fill') ?? ''}`;
   const href = attr(el, 'href')?.split(/[/?#]/).findLast(Boolean);
-  hint ||= attr(el, 'name') || attr(el, 'data-testid') || attr(el, 'id')?.match(/^[a-z][a-z_-]+$/i)?.[0] || href || attr(el, 'class')?.trim().split(/\s+/).at(-1) || '';
+  hint ||= attr(el, 'name') || attr(el, 'data-testid') || attr(el, 'id')?.match(/^[a-z][a-z_-]+$/i)?.[0] ||
+    href || attr(el, 'class')?.trim().split(/\s+/).at(-1) || '';
   const value = el instanceof HTMLButtonElement ? el.value : '';
   return clip(squeeze(`${hint} ${value}`), 30);
 }
@@ -65,7 +75,8 @@ export function hintOf(el) {
 /** Most controls are links and buttons that ARIA says nothing about, and so have no value and hardly a state. @param {Element} el */
 function isPlainPress(el) {
   const tag = tagOf(el);
-  return (tag === 'a' || tag === 'button') && !Element.prototype.getAttributeNames.call(el).some(name => NOT_PLAIN.test(name)) && !isEditingHost(el);
+  return (tag === 'a' || tag === 'button') &&
+    !Element.prototype.getAttributeNames.call(el).some(name => NOT_PLAIN.test(name)) && !isEditingHost(el);
 }
 
 /** @param {Control} control */
@@ -78,7 +89,9 @@ function statesOf({ el, role, kind }) {
   const checked = checkedState(el);
   if (checked) states.push(checked === 'mixed' ? checked : role === 'button' ? 'pressed' : 'on');
   if (is('selected')) states.push('selected');
-  const expanded = el.parentElement instanceof HTMLDetailsElement && el.localName === 'summary' ? String(el.parentElement.open) : attr(el, 'aria-expanded');
+  const expanded = el.parentElement instanceof HTMLDetailsElement && el.localName === 'summary'
+    ? String(el.parentElement.open)
+    : attr(el, 'aria-expanded');
   if (expanded === 'true') states.push('expanded');
   if (expanded === 'false' && role !== 'combobox') states.push('collapsed');
   if (!['false', '', null].includes(attr(el, 'aria-current'))) states.push('current');

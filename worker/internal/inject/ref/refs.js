@@ -1,14 +1,10 @@
 // A ref stands for one element with the fingerprint that it was shown with: its role, name, destination and record.
 import { controlName, roleOf, TEXT_ROLES } from '../control/index.js';
 import { attr, clip, isWithin, prop } from '../dom/index.js';
-import { fieldRowOf, holdsItsEntries } from '../record/fieldrow.js';
-import { recordNow, recordOf, withOthers } from '../record/record.js';
-import { isSameRecord } from '../record/same.js';
-import { withoutClocks } from '../record/volatility.js';
+import { fieldRowOf, holdsItsEntries, isSameRecord, recordNow, recordOf, withOthers, withoutClocks } from '../record/index.js';
 
 /** @import { Control } from '../control/index.js' */
-/** @import { FieldRow } from '../record/fieldrow.js' */
-/** @import { Scope } from '../record/record.js' */
+/** @import { FieldRow, Scope } from '../record/index.js' */
 
 /**
  * @typedef {object} Fingerprint
@@ -49,6 +45,11 @@ export function nextFreeRef() {
   return nextRef;
 }
 
+/** @param {string} words */
+function cite(words) {
+  return JSON.stringify(clip(words, 80));
+}
+
 /** @param {Element} el */
 function destinationOf(el) {
   const href = el instanceof HTMLAnchorElement || el instanceof HTMLAreaElement ? el.href : attr(el, 'href');
@@ -59,7 +60,8 @@ function destinationOf(el) {
 export function fingerprintOf(control) {
   const name = controlName(control, false);
   // A control that holds a record is known by what it holds.
-  const record = control.kind === 'scrollable' || control.role === 'listbox' ? undefined : recordOf(control.el, name, Boolean(control.holds) && !name);
+  const isRegion = control.kind === 'scrollable' || control.role === 'listbox';
+  const record = isRegion ? undefined : recordOf(control.el, name, Boolean(control.holds) && !name);
   return { control, role: roleOf(control.el), name, destination: destinationOf(control.el), record, fieldRow: fieldRowOf(control.el) };
 }
 
@@ -73,21 +75,26 @@ export function changeOf(was, mayRelabel = false) {
   if (!mayRelabel) {
     const name = controlName(was.control, false);
     if (roleOf(el) !== was.role) return `is now a ${roleOf(el) || 'plain element'}`;
-    if (name !== was.name && withoutClocks(name) !== withoutClocks(was.name) && !showsValue(was, name)) return `now reads ${JSON.stringify(clip(name, 80))}`;
+    if (name !== was.name && withoutClocks(name) !== withoutClocks(was.name) && !showsValue(was, name)) return `now reads ${cite(name)}`;
     if (destinationOf(el) !== was.destination) return 'now leads elsewhere';
   }
   for (const record of withOthers(was.record)) {
     if (!isWithin(el, record.el)) return 'has moved to another record';
     const now = recordNow(record, el);
-    if (!isSameRecord(record, now, el)) return `now belongs to ${JSON.stringify(clip(now.words.join(' '), 80))}`;
+    if (!isSameRecord(record, now, el)) return `now belongs to ${cite(now.words.join(' '))}`;
   }
   return was.fieldRow && !holdsItsEntries(was.fieldRow) ? 'is in a row whose fields now hold other values' : '';
 }
 
-/** A field's placeholder is no part of its fingerprint, nor is the badge of a link to a page. @param {Fingerprint} was @param {string} name */
+/**
+ * A field's placeholder is no part of its fingerprint, nor is the badge of a link to a page.
+ * @param {Fingerprint} was @param {string} name
+ */
 function showsValue({ control, name: before }, name) {
   const badge = /(?<=\p{L}) \(?\d{1,3}\+?\)?$/u;
-  if (/^[^#]|^#\//.test(attr(control.el, 'href') ?? '') && before.replace(badge, '') === name.replace(badge, '')) return /^https?:/.test(destinationOf(control.el));
+  if (/^[^#]|^#\//.test(attr(control.el, 'href') ?? '') && before.replace(badge, '') === name.replace(badge, '')) {
+    return /^https?:/.test(destinationOf(control.el));
+  }
   const isField = TEXT_ROLES.has(control.role);
   return isField && (name === '' || before === '');
 }
@@ -130,5 +137,5 @@ export function resolveRef(ref) {
   const change = fingerprint ? changeOf(fingerprint) : 'is no longer on the page';
   if (fingerprint && !change) return fingerprint;
   refs.delete(ref);
-  return `was ${was.kind} ${JSON.stringify(clip(was.name, 80))}, which ${change}`;
+  return `was ${was.kind} ${cite(was.name)}, which ${change}`;
 }

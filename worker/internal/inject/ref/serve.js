@@ -2,7 +2,8 @@
 import { Problem } from '../dom/index.js';
 import { nextFreeRef, resumeRefs } from './refs.js';
 
-const world = /** @type {{tabrein: Record<string, (...args: unknown[]) => unknown>, tabreinNotice?: (text: string) => void}} */ (/** @type {unknown} */ (globalThis));
+/** @type {{tabrein: Record<string, (...args: unknown[]) => unknown>, tabreinNotice?: (text: string) => void}} */
+const world = /** @type {any} */ (globalThis);
 
 /** @param {unknown} value */
 function asAnswer(value) {

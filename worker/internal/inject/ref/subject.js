@@ -1,6 +1,6 @@
 // The element that a call is about: one with a ref, or one that a target or selector just found.
 import { pageRoot, Problem, prop, withMemo } from '../dom/index.js';
-import { withOthers } from '../record/record.js';
+import { withOthers } from '../record/index.js';
 import { changeOf, fingerprintOf, resolveRef } from './refs.js';
 
 /** @import { Control } from '../control/index.js' */

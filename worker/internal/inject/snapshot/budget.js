@@ -1,7 +1,7 @@
 // Chooses the lines that fit a budget: dialogs, alerts and changes, then the viewport, then
 // headings and what is near.
 import { areaOf, intersect, viewportBox } from '../dom/index.js';
-import { distance, exceeds, spend } from './lines.js';
+import { distance, exceeds, noCost, spend } from './lines.js';
 
 /** @import { Cost, Line } from './lines.js' */
 
@@ -12,10 +12,12 @@ const FRAME_BYTES = 260;
 /** What a frame may claim of the budget that is left, by its share of the viewport. */
 const FRAME_SHARE = { least: 0.08, most: 0.8 };
 
-/** @param {Line} line @param {Cost} budget @returns {Cost} */
-function frameReserve(line, budget) {
-  const share = Math.min(FRAME_SHARE.most, Math.max(FRAME_SHARE.least, areaOf(intersect(line.box, viewportBox())) / (innerWidth * innerHeight || 1)));
-  return { bytes: Math.max(FRAME_BYTES, Math.floor(budget.bytes * share)), chars: Math.floor(budget.chars * share), controls: Math.floor(budget.controls * share) };
+/** @param {Line} line @param {Cost} budget @param {Cost} spent @returns {Cost} */
+function frameReserve(line, budget, spent) {
+  const inView = areaOf(intersect(line.box, viewportBox())) / (innerWidth * innerHeight || 1);
+  const share = Math.min(FRAME_SHARE.most, Math.max(FRAME_SHARE.least, inView));
+  const part = (/** @type {keyof Cost} */ key) => Math.floor((budget[key] - spent[key]) * share);
+  return { bytes: Math.max(FRAME_BYTES, part('bytes')), chars: part('chars'), controls: part('controls') };
 }
 
 /** @param {Line} line */
@@ -30,7 +32,8 @@ function byPriority(lines, budget) {
     if (line.setting.urgent || line.changed) return -2;
     const away = distance(line.box, line.setting.view);
     if (away === 0) return line.frame ? -1.5 : -1;
-    const isOutline = line.kind === 'heading' && (headingBytes += line.cost.bytes + GAP_BYTES) <= HEADINGS_SHARE * Math.min(budget.bytes, budget.chars);
+    const isOutline = line.kind === 'heading' &&
+      (headingBytes += line.cost.bytes + GAP_BYTES) <= HEADINGS_SHARE * Math.min(budget.bytes, budget.chars);
     return isOutline && line.cost.controls < budget.controls / 20 ? 0 : away;
   };
   return lines.map(line => ({ line, rank: rank(line) })).sort((a, b) => a.rank - b.rank).map(({ line }) => line);
@@ -42,19 +45,19 @@ function byPriority(lines, budget) {
  */
 export function choose(lines, budget, { inOrder, controlsGoOn }) {
   const candidates = lines.filter(line => line.kind !== 'gap');
-  const total = { bytes: 0, chars: 0, controls: 0 };
+  const total = noCost();
   for (const line of candidates) spend(total, line.cost);
   if (!exceeds(total, budget)) return new Set(candidates);
 
   /** @type {Set<Line>} */
   const chosen = new Set();
-  let spent = { bytes: 0, chars: 0, controls: 0 };
+  let spent = noCost();
   let any = false;
   for (const line of inOrder ? candidates : byPriority(candidates, budget)) {
     const next = { ...spent };
     spend(next, line.cost);
     if (line.kind === 'heading') next.bytes += GAP_BYTES;
-    if (line.frame) spend(next, frameReserve(line, { bytes: budget.bytes - next.bytes, chars: budget.chars - next.chars, controls: budget.controls - next.controls }));
+    if (line.frame) spend(next, frameReserve(line, budget, next));
     if (any && exceeds(next, budget)) {
       if (controlsGoOn && !exceeds({ ...next, chars: 0 }, budget)) continue;
       break;

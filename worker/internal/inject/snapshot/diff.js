@@ -15,7 +15,8 @@ import { asShown, isRendered, parentOf, prop, weakly } from '../dom/index.js';
 /** @param {Line} line @param {string} text @returns {Seen} */
 export function seenAs(line, text) {
   const first = line.items.find(item => 'shown' in item);
-  return { text, node: weakly(line.place.node), block: weakly(line.setting.block), control: first && weakly(first.shown.control.el), ordered: true };
+  return { text, node: weakly(line.place.node), block: weakly(line.setting.block),
+    control: first && weakly(first.shown.control.el), ordered: true };
 }
 
 /** @param {Seen} seen */

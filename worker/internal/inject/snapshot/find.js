@@ -4,13 +4,12 @@ import {
   afterFrames, asShown, boxOf, cutOut, foldFor, frameOwner, framesShown, hasWords, isWithin, nearest, pageRoot, prop, scrolls, tellHook,
   traverse, typedForm, visibleText,
 } from '../dom/index.js';
-import { elementOf, elementOrPage, remember } from '../ref/subject.js';
+import { elementOf, elementOrPage, remember } from '../ref/index.js';
 import { lineText, LineWriter } from './lines.js';
 import { writeLine } from './snapshot.js';
 import { Walk } from './walk.js';
 
-/** @import { Shown } from '../ref/format.js' */
-/** @import { Subject } from '../ref/subject.js' */
+/** @import { Shown, Subject } from '../ref/index.js' */
 /** @import { Line } from './lines.js' */
 /** @import { Listed } from './snapshot.js' */
 
@@ -27,14 +26,17 @@ const UNLIMITED = { bytes: Infinity, chars: Infinity, controls: Infinity };
 function controlText({ control: { el, holds, nests }, tail }) {
   const said = ` ${tail.slice(2).replace(/\]$|\\/g, '')} `;
   if (holds || !tail.includes('…')) return said;
-  if (el instanceof HTMLSelectElement) return `${said}${[...el.options].filter(option => !option.hidden).map(({ label }) => label).join(', ')} `;
+  if (el instanceof HTMLSelectElement) {
+    return `${said}${[...el.options].filter(option => !option.hidden).map(({ label }) => label).join(', ')} `;
+  }
   const skip = (/** @type {Element} */ part) => isSensitive(part) || Boolean(nests) && part !== el && isControlByRole(part);
   return `${said}${[...labelsOf(el), el].map(part => valueOf(part, Infinity) ?? visibleText(part, { skip })).join(' ')} `;
 }
 
 /** @param {Line} line */
 function searchText(line) {
-  return typedForm(asShown(lineText(line, controlText, true)).replace(/^#+ /, '').replaceAll('|', ' ').replace(/\s+/g, ' ').trim().normalize('NFKC'));
+  return typedForm(asShown(lineText(line, controlText, true)).replace(/^#+ /, '')
+    .replaceAll('|', ' ').replace(/\s+/g, ' ').trim().normalize('NFKC'));
 }
 
 /**
@@ -58,7 +60,8 @@ function excerpt(line, words) {
   if (text.length <= 1.5 * EXCERPT) return line;
   const at = Math.max(0, typedForm(text).indexOf(words.split(' ')[0]));
   const tokens = [...text.matchAll(/\[\d+[ :\]](?:\\.|"(?:\\.|[^"\\])*"|[^\]\\])*\]?|[^\s[]{1,80}|\[/g)];
-  const kept = tokens.filter(({ 0: token, index }) => index + token.length >= at - EXCERPT / 3 && index <= at + words.length + 2 * EXCERPT / 3);
+  const kept = tokens.filter(({ 0: token, index }) =>
+    index + token.length >= at - EXCERPT / 3 && index <= at + words.length + 2 * EXCERPT / 3);
   const [first, last] = [kept[0], kept[kept.length - 1]];
   return cutOut(line, first.index, last.index + last[0].length);
 }
@@ -87,17 +90,26 @@ export function findLines({ text, container, bytes }) {
   };
   const out = new LineWriter(UNLIMITED, line => {
     if (line.kind === 'header') firstRow = undefined;
-    if (line.kind === 'row' && !firstRow && /** @type {Element} */ (line.place.node).querySelector?.('th,[role=columnheader]')) firstRow = line;
+    if (line.kind === 'row' && !firstRow && /** @type {Element} */ (line.place.node).querySelector?.('th,[role=columnheader]')) {
+      firstRow = line;
+    }
     const now = searchText(line);
     const at = now.indexOf(words);
-    const straddles = before && !before.hit && at < 0 && `${before.text.slice(-words.length - 1).replace(/ ?…$/, '')} ${now.replace(/^…/, '').slice(0, words.length)}`.includes(words);
+    const straddles = before && !before.hit && at < 0 &&
+      `${before.text.slice(-words.length - 1).replace(/ ?…$/, '')} ${now.replace(/^…/, '').slice(0, words.length)}`.includes(words);
+    const isBrief = before && before.line.kind !== 'row' && before.text.length < SHORT_LINE;
     if (before && straddles) note(before.line, 1).next = line;
-    else if (before?.hit && before.line.kind !== 'row' && before.text.length < SHORT_LINE && before.line.cost.chars + line.cost.chars > 0) before.hit.next = line;
+    else if (before?.hit && isBrief && before.line.cost.chars + line.cost.chars > 0) before.hit.next = line;
     before = { line, text: now, hit: at >= 0 ? note(line, scoreOf(line, now, words, at)) : undefined };
     return false;
   });
   new Walk(out, { root }).run();
   return { matches, ...report(hits, words, bytes) };
+}
+
+/** A column's title may be a control that sorts by it. @param {Shown} shown */
+function columnName({ control, name }) {
+  return ['clickable', 'button', 'link'].includes(control.kind) ? name : '';
 }
 
 /** The best hits that fit, in reading order. @param {Hit[]} hits @param {string} words @param {number} bytes */
@@ -110,7 +122,7 @@ function report(hits, words, bytes) {
       if (!line || written.has(line)) return [];
       /** @type {Listed[]} */
       const controls = [];
-      const text = i === 0 ? lineText(line, ({ control, name }) => (control.kind === 'clickable' || control.kind === 'button' || control.kind === 'link' ? name : '')) : excerpt(writeLine(line, false, controls), words);
+      const text = i === 0 ? lineText(line, columnName) : excerpt(writeLine(line, false, controls), words);
       return [{ line, text, order: 3 * hit.order + i, controls: controls.filter(({ ref }) => new RegExp(`\\[${ref}\\b`).test(text)) }];
     });
     bytes -= group.reduce((sum, { text }) => sum + asShown(text).length + 1, 0);

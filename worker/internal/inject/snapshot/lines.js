@@ -1,9 +1,9 @@
 // Gathers text and controls into lines, one per visual row, and keeps count of what they cost.
 import { asShown, boxOf, cutMark, fold, prop, textBeside } from '../dom/index.js';
-import { escapeLineStart, escapeText } from '../ref/format.js';
+import { escapeLineStart, escapeText } from '../ref/index.js';
 
 /** @import { Box } from '../dom/index.js' */
-/** @import { Shown } from '../ref/format.js' */
+/** @import { Shown } from '../ref/index.js' */
 
 /** @typedef {{bytes: Int, chars: Int, controls: Int}} Cost */
 /** @typedef {{node: Node, offset: number}} Place */
@@ -43,6 +43,11 @@ const probe = new Range();
 function bytesOf(written) {
   const text = asShown(written);
   return /^[\0-Z\\-{}~]*$/.test(text) ? text.length : encoder.encode(text).length + (text.match(/[[|]/g)?.length ?? 0);
+}
+
+/** @returns {Cost} */
+export function noCost() {
+  return { bytes: 0, chars: 0, controls: 0 };
 }
 
 /** @param {Cost} total @param {Cost} cost */
@@ -85,8 +90,7 @@ function sideBySide(a, b) {
 export class LineWriter {
   /** @type {Line[]} */
   lines = [];
-  /** @type {Cost} */
-  spent = { bytes: 0, chars: 0, controls: 0 };
+  spent = noCost();
   /** @type {Line | undefined} */
   line;
   /** @type {Place | undefined} The end of the last item. */
@@ -155,7 +159,7 @@ export class LineWriter {
   gap(place, setting) {
     if (!this.held) this.flush();
     if (this.lines.at(-1)?.kind === 'gap') return;
-    this.lines.push({ kind: 'gap', place, setting, items: [], cost: { bytes: 0, chars: 0, controls: 0 }, box: setting.view, changed: false });
+    this.lines.push({ kind: 'gap', place, setting, items: [], cost: noCost(), box: setting.view, changed: false });
   }
 
   /** The line for the next item. @param {Place} place @param {Setting} setting @param {Cost} cost @param {Line['kind']} kind */
@@ -188,7 +192,9 @@ export class LineWriter {
     this.lastName = '';
     const { items } = this.lineFor(start, setting, { bytes: bytesOf(text), chars: text.length, controls: 0 }, kind);
     const last = items.at(-1);
-    if (this.between && last && 'text' in last && /^(\d[\p{L}\d]|\p{L}\d)$/u.test(last.text.slice(-1) + text[0])) items.push({ text: this.between });
+    if (this.between && last && 'text' in last && /^(\d[\p{L}\d]|\p{L}\d)$/u.test(last.text.slice(-1) + text[0])) {
+      items.push({ text: this.between });
+    }
     this.between = '';
     items.push({ text });
     this.last = end;

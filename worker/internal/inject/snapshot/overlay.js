@@ -26,8 +26,8 @@ function coversPage(layer) {
 
 /** @param {Element} layer */
 function asksConsent(layer) {
-  const words = `${attr(layer, 'id')} ${attr(layer, 'class')} ${attr(layer, 'title')} ${boxOf(layer).height < innerHeight / 2 ? layer.textContent?.slice(0, 1000) : ''}`;
-  return /cookie|consent|gdpr/i.test(words);
+  const text = boxOf(layer).height < innerHeight / 2 ? layer.textContent?.slice(0, 1000) : '';
+  return /cookie|consent|gdpr/i.test(`${attr(layer, 'id')} ${attr(layer, 'class')} ${attr(layer, 'title')} ${text}`);
 }
 
 /**

@@ -3,9 +3,7 @@ import { roleOf } from '../control/index.js';
 import {
   clip, documentTitle, firstOf, focusedElement, isSearchDue, pageRoot, Problem, prop, surviving, tellHook, weakly, withMemo,
 } from '../dom/index.js';
-import { written } from '../ref/format.js';
-import { refFor } from '../ref/refs.js';
-import { elementOf } from '../ref/subject.js';
+import { elementOf, refFor, written } from '../ref/index.js';
 import { choose, inViewport } from './budget.js';
 import { changedSinceLastLook, changesOverflowed, watchChanges } from './changes.js';
 import { compare, seenAs } from './diff.js';
@@ -13,7 +11,7 @@ import { lineText, LineWriter } from './lines.js';
 import { findOverlays } from './overlay.js';
 import { Walk } from './walk.js';
 
-/** @import { Subject } from '../ref/subject.js' */
+/** @import { Subject } from '../ref/index.js' */
 /** @import { Seen } from './diff.js' */
 /** @import { Cost, Line } from './lines.js' */
 /** @import { Route } from './walk.js' */
@@ -80,7 +78,8 @@ function routesOf(view, changed) {
   const { overlays, notices } = findOverlays();
   const wanted = () => [...notices, ...changed, ...firstOf(root.querySelectorAll('h1,h2,h3,[role=heading]'), OUTLINE_HEADINGS)];
   return [...overlays, root].map(el => ({
-    root: el, urls, viewportOnly, changed, wanted, urgent: el !== root, onShadow: watchChanges, skip: new Set(overlays.filter(other => other !== el)),
+    root: el, urls, viewportOnly, changed, wanted, urgent: el !== root,
+    onShadow: watchChanges, skip: new Set(overlays.filter(other => other !== el)),
   }));
 }
 
@@ -93,7 +92,9 @@ function read(route, budget, rest) {
   if (route.urgent && lines.length && !roleOf(route.root).endsWith('dialog')) {
     const setting = { ...lines[0].setting, indent: 0 };
     const cost = { bytes: 9, chars: 0, controls: 0 };
-    lines.unshift({ ...lines[0], kind: 'header', frame: undefined, place: { node: route.root, offset: 0 }, setting, items: [{ mark: 'overlay:' }], cost });
+    lines.unshift({
+      ...lines[0], kind: 'header', frame: undefined, place: { node: route.root, offset: 0 }, setting, items: [{ mark: 'overlay:' }], cost,
+    });
   }
   // A title with nothing under it says nothing.
   return { route, lines: lines.filter((line, i) => line.kind !== 'header' || lines[i + 1]?.setting.indent > line.setting.indent) };
@@ -127,7 +128,8 @@ function remainder(sections, chosen, view, earlier) {
     if (!earlier && kind !== 'heading') rest.shown.set(place.node, (rest.shown.get(place.node) ?? new Set()).add(place.offset));
   }
   if (earlier) rest.shown = earlier.shown;
-  if (!left.exact) left.controls = Math.max(left.controls, (sections.at(-1)?.route.root.querySelectorAll('a[href],button,input,select,textarea').length ?? 0) - rest.controls);
+  const all = left.exact ? [] : sections.at(-1)?.route.root.querySelectorAll('a[href],button,input,select,textarea') ?? [];
+  left.controls = Math.max(left.controls, all.length - rest.controls);
   left.cursor = ++lastCursor;
   cursors.set(left.cursor, rest);
   cursors.delete(left.cursor - CURSORS_KEPT);
@@ -251,7 +253,9 @@ export function noteViewport() {
   const known = new Set(baseline.seen.map(({ node }) => node));
   const { lines } = read({ root, viewportOnly: true, changed: changedSinceLastLook(false) }, DEFAULT_BUDGET);
   for (const line of lines) {
-    if (line.kind !== 'gap' && !line.changed && !known.has(weakly(line.place.node))) baseline.seen.push({ ...seenAs(line, writeLine(line, false)), ordered: false });
+    if (line.kind !== 'gap' && !line.changed && !known.has(weakly(line.place.node))) {
+      baseline.seen.push({ ...seenAs(line, writeLine(line, false)), ordered: false });
+    }
   }
 }
 

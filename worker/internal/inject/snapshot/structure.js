@@ -1,7 +1,7 @@
 // How the parts of a page that are no controls show: headings, tables, dialogs, landmarks, images.
 import { CELL_ROLES, DIALOG_ROLES, generatedText, headingLevel, nameOf, TABLE_ROLES } from '../control/index.js';
 import { attr, boxOf, clip, hasWords, isBare, squeeze, tagOf } from '../dom/index.js';
-import { quote } from '../ref/format.js';
+import { quote } from '../ref/index.js';
 
 /** @import { LineWriter } from './lines.js' */
 /** @import { Context } from './walk.js' */
@@ -75,7 +75,9 @@ export function openStructure(out, el, role, context) {
   if (out.held || context.muted) return undefined;
   if (DIALOG_ROLES.has(role)) return header(out, el, context, titled('dialog', nameOf(el, role)));
   if (out.budget.chars === 0) return undefined;
-  if (TABLE_ROLES.has(role)) return role === 'table' && el.querySelector('table') ? undefined : header(out, el, context, tableTitle(el, role));
+  if (TABLE_ROLES.has(role)) {
+    return role === 'table' && el.querySelector('table') ? undefined : header(out, el, context, tableTitle(el, role));
+  }
   if (tagOf(el) === 'pre' && !context.code) {
     context.code = true;
     return header(out, el, context, 'code');
@@ -121,7 +123,8 @@ export function decorate(out, el, context, isBlock) {
   const write = (/** @type {string} */ text) => text && out.text(text, place, place, context);
   const generated = (/** @type {string} */ pseudo) => [isStyled ? generatedText(el, pseudo) : ''].find(text => hasWords(text)) ?? '';
   const strike = style.textDecorationLine.includes('line-through') && /\S/.test(el.textContent ?? '') ? '~~' : '';
-  const isSpaced = (/** @type {'Left' | 'Right'} */ side) => !isBlock && parseFloat(style[`margin${side}`]) + parseFloat(style[`padding${side}`]) >= 4;
+  const isSpaced = (/** @type {'Left' | 'Right'} */ side) =>
+    !isBlock && parseFloat(style[`margin${side}`]) + parseFloat(style[`padding${side}`]) >= 4;
   if (tag === 'sup' || isSpaced('Left')) out.between = tag === 'sup' ? '^' : ' ';
   write(strike + generated('::before'));
   const after = generated('::after') + strike;

@@ -3,10 +3,10 @@
 import { controlAt, hasAriaLabel, isHiddenProxy, nameOf, ownsContent, roleOf, TEXT_ROLES } from '../control/index.js';
 import {
   areasOf, attr, boxOf, clipsOverflow, cutMark, escapesClip, fold, frameIdOf, hasWords, intersect, isBare, isCollapsed, isDismissed,
-  isInline, isMasked, isRendered, listens, parentOf, printable, prop, renderedChildren, scrolls, shadowOf, squeeze, tagOf, textBeside,
-  transformed, viewportBox, visibleLine, visibleText,
+  isInline, isMasked, isRendered, keepsSpaces, listens, parentOf, printable, prop, renderedChildren, scrolls, shadowOf, squeeze, tagOf,
+  textBeside, transformed, viewportBox, visibleLine, visibleText,
 } from '../dom/index.js';
-import { quote, show } from '../ref/format.js';
+import { quote, show } from '../ref/index.js';
 import { distance, exceeds } from './lines.js';
 import { decorate, figureText, openStructure } from './structure.js';
 
@@ -74,6 +74,11 @@ function inReadingOrder(el, nodes) {
  */
 function within({ block, view, indent, urgent, changed, muted, inControl, clipped, code, inRow, far, wanted }, style) {
   return { block, view, indent, urgent, changed, style, muted, inControl, clipped, code, inRow, far, wanted };
+}
+
+/** After the last space, or else the last whole character. @param {string} text */
+function breakIn(text) {
+  return text.lastIndexOf(' ') + 1 || text.length - (text.length > 1 && /[\ud800-\udbff]$/.test(text) ? 1 : 0);
 }
 
 /** Whether the label's text is its control's name. @param {HTMLLabelElement} label */
@@ -188,11 +193,12 @@ export class Walk {
     if ((context.far || next <= passUntil) && !this.wanted?.nodes.has(node)) return out.gap({ node, offset: 0 }, context);
     const { style } = context;
     if (style.visibility !== 'visible' || isMasked(style)) return;
-    const keepsLines = context.code || data.includes('\n') && style.getPropertyValue('white-space-collapse') !== 'collapse';
+    const keepsLines = context.code || data.includes('\n') && keepsSpaces(style);
     const setting = this.route.changed?.has(node) ? { ...context, changed: true } : context;
     let offset = this.route.from?.node === node ? this.route.from.offset : 0;
     while (offset < data.length) {
-      const passed = offset > 0 && this.wanted && out.line && distance(out.line.box, context.view) > this.reach && out.line.box.top > context.view.top;
+      const passed = offset > 0 && this.wanted && out.line &&
+        distance(out.line.box, context.view) > this.reach && out.line.box.top > context.view.top;
       if (passed || !this.mayGoOn()) {
         out.mark(cutMark(textBeside({ node, offset }, 1)));
         return out.gap({ node, offset }, context);
@@ -210,11 +216,12 @@ export class Walk {
     let raw = data.slice(offset, offset + out.lineChars);
     const lineEnd = keepsLines ? raw.indexOf('\n') : -1;
     if (lineEnd >= 0) raw = raw.slice(0, lineEnd);
-    else if (offset + raw.length < data.length) raw = raw.slice(0, raw.lastIndexOf(' ') + 1 || raw.length - (raw.length > 1 && /[\ud800-\udbff]$/.test(raw) ? 1 : 0));
+    else if (offset + raw.length < data.length) raw = raw.slice(0, breakIn(raw));
     const first = raw.search(/\S/);
     const code = context.code && !out.held;
     if (first >= 0 || code && raw) {
-      const text = printable(transformed(raw, context.style.textTransform)).replace(code ? /[\v\f\r\x85\u2028\u2029\xa0]/g : /[\s\x85]+/g, ' ');
+      const text = printable(transformed(raw, context.style.textTransform))
+        .replace(code ? /[\v\f\r\x85\u2028\u2029\xa0]/g : /[\s\x85]+/g, ' ');
       const end = { node, offset: offset + Math.max(0, raw.trimEnd().length - 1) };
       out.text(text, { node, offset: offset + (code ? 0 : first) }, end, context, code ? 'code' : 'text');
     }
