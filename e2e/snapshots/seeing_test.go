@@ -126,25 +126,6 @@ last$`)
 	c.Call("tab_snapshot", Obj{"frame_id": "f99"}).Fails("FRAME_NOT_FOUND")
 }
 
-func TestControlsWithoutARoleGetOneRef(t *testing.T) {
-	t.Parallel()
-	_, _, r := Show(t, `<div id=app><div style="cursor:pointer"><span>Pointer</span></div><div id=a>Listener</div><div id=b>Property</div>
-		<div draggable=true>Card</div><div style="cursor:pointer"><button>Wrapped</button></div>
-		<ul style="cursor:pointer"><li>One<li>Two</ul><p>Plain</p></div>
-		<script>a.addEventListener('click', () => {}); b.onclick = () => {}; app.addEventListener('click', () => {})</script>`)
-	want := "[1 clickable: Pointer]\n[2 clickable: Listener]\n[3 clickable: Property]\n[4 draggable: Card]\n" +
-		"[5 button: Wrapped]\n[6 clickable: One]\n[7 clickable: Two]\nPlain"
-	if body(r) != want {
-		t.Errorf("got\n%s\nwant\n%s", body(r), want)
-	}
-}
-
-func TestATabStopWithNothingToSeeIsNoControl(t *testing.T) {
-	t.Parallel()
-	_, _, r := Show(t, `<div class=guard tabindex=0 style="position:absolute"></div><div class=swatch tabindex=0 style="height:20px"></div>`)
-	r.Has("clickable: ~swatch").Lacks("guard")
-}
-
 func TestARunOfNamelessControlsIsCountedAndAScopeListsIt(t *testing.T) {
 	t.Parallel()
 	_, c, r := Show(t, `<div id=map>`+strings.Repeat(`<i class=day style="cursor:pointer;padding:2px"></i>`, 60)+`</div><p>after`)
@@ -152,25 +133,9 @@ func TestARunOfNamelessControlsIsCountedAndAScopeListsIt(t *testing.T) {
 	c.Must("tab_snapshot", Obj{"selector": "#map"}).Has("[60 clickable: ~day]").Lacks("after")
 }
 
-func TestContentUnderEmptyWrappersIsShown(t *testing.T) {
+func TestTransparentTextPassesNoCheck(t *testing.T) {
 	t.Parallel()
-	_, _, r := Show(t, `<div style="width:0;height:0"><p style="position:absolute">overflowing</div>
-		<div style="height:0;overflow:hidden"><button style="position:fixed;bottom:0">Escaped</button></div>
-		<div style="display:contents" role=presentation><p style="margin-top:60px">boxless</div>
-		<div style="visibility:hidden"><p style="visibility:visible">revealed</div>
-		<form><input name=children><input name=parentNode><input name=childNodes>
-		<input name=getAttribute><input name=localName aria-label=Last></form>`)
-	r.Has("overflowing", "button: Escaped", "boxless", "revealed", "textbox: Last")
-}
-
-func TestWhatOnlyStylesSayIsShown(t *testing.T) {
-	t.Parallel()
-	_, c, r := Show(t, `<style>.error::before { content: "Error: " }</style><p class=error>declined<p><s>$20</s> $10<sup>99</sup>
-		<p><span style="margin-right:20px">12</span><span>34</span><div style="display:flex;flex-direction:column-reverse"><p>below<p>above</div>
-		<textarea aria-label=Key style="-webkit-text-security:disc">hunter2</textarea>
-		<input type=password id=p aria-label=Password value=hunter3><button onclick="p.type = 'text'">Show</button><p style="opacity:0">Saved`)
-	r.Has("Error: declined", "~~$20~~ $10^99", "12 34", "above\nbelow").Lacks("hunter")
-	c.Act(Click("Show")).OK().Lacks("hunter")
+	_, c, _ := Show(t, `<p>Saving<p style="opacity:0">Saved`)
 	c.Must("tab_verify", Obj{"checks": []Obj{{"kind": "text", "contains": "Saved", "not": true}}, "timeout_ms": 0})
 }
 

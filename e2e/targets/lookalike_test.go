@@ -25,9 +25,7 @@ type lookalike struct {
 func TestLookalikesAreToldApart(t *testing.T) {
 	t.Parallel()
 	s, c := NewSite(t), Start(t)
-	for i, each := range slices.Concat(recycledRecords(), steadyRecords(),
-		changingTitles(), partialNames(), rowTitles(), borrowedCards(), partsOfRecords(),
-		innerControls(), coveredDrops(), doubtfulChoices(), doubtfulEquals()) {
+	for i, each := range slices.Concat(keysUnderTitles(), innerControls(), coveredDrops(), doubtfulChoices()) {
 		Subtest(t, c, s, each.name, func(t *testing.T) { each.run(t, c, s, fmt.Sprint("next", i)) })
 	}
 

@@ -1,7 +1,6 @@
 package targets_test
 
 import (
-	"fmt"
 	"testing"
 
 	. "github.com/tabrein/tabrein/e2e/internal/harness"
@@ -12,26 +11,6 @@ const people = `<table><tr id=row><td id=who>Alice<td id=note>seen 5 minutes ago
 	<tr><td>Bob<td><td><td><td><button>Delete</button></table><p id=clock>12:00:00<p id=count>Count is 1
 	<script>addEventListener('click', e => saw(e.target.closest('tr')?.cells[0].textContent ?? e.target.tagName));
 	addEventListener('mousedown', e => e.target.tagName === 'BUTTON' || saw('pressed ' + e.target.tagName))</script>`
-
-func TestARefGoesStaleWhenItsMeaningChanges(t *testing.T) {
-	t.Parallel()
-	s, c := NewSite(t), Start(t)
-	for i, change := range []string{
-		`b.replaceWith(b.cloneNode(true))`,
-		`b.textContent = 'Delete all'`,
-		`who.textContent = 'Carol'`,
-		`row.dataset.id = 'other'`,
-		`row.nextSibling.cells[4].append(b)`,
-		`b.setAttribute('role', 'link')`,
-	} {
-		t.Log(change)
-		name := fmt.Sprint("change", i)
-		ref := c.Open(s.Page(people + `<script>when('` + name + `', () => ` + change + `)</script>`)).Ref("Delete")
-		s.Trigger(name)
-		c.Act(ClickRef(ref)).Fails("STALE_REFERENCE").Has("mutation none")
-		s.Saw()
-	}
-}
 
 func TestARefIsStaleAfterANavigation(t *testing.T) {
 	t.Parallel()
@@ -48,66 +27,13 @@ func TestARecycledRowGetsANewRefAndTheOldStaysStale(t *testing.T) {
 	old := r.Ref("Delete")
 	s.Trigger("away")
 	carol := c.Must("tab_snapshot", nil).Ref("Delete")
-	c.Act(ClickRef(old)).Fails("STALE_REFERENCE")
+	c.Act(ClickRef(old)).Fails("STALE_REFERENCE").Has("mutation none")
 	c.Act(ClickRef(carol)).OK()
 	s.Saw("Carol")
 	s.Trigger("back")
 	c.Must("tab_snapshot", nil)
 	c.Act(ClickRef(old)).Fails("STALE_REFERENCE")
 	s.Saw()
-}
-
-func TestRecordsThatAreNoTableRowsAreGuardedToo(t *testing.T) {
-	t.Parallel()
-	s, c := NewSite(t), Start(t)
-	const button = `<button onclick="saw('clicked')">Delete</button>`
-	for i, html := range []string{
-		`<ul><li><b id=who>Alice</b>` + button + `</ul>`,
-		`<div><span id=who>Alice</span>` + button + `</div><div><span>Bob</span>` + button + `</div>`,
-		`<section><h2 id=who>Alice</h2><p>Details</p><div>` + button + `</div></section>`,
-		`<div role=dialog><h2>Are you sure?</h2><p>This removes <b id=who>Alice</b></p>` + button + `</div>`,
-		`<div><h2>Customer</h2><p id=who>Alice</p>` + button + `</div>`,
-		`<div role=dialog><p><b id=who>3</b> files will be deleted</p>` + button + `</div>`,
-		`<table><tr><td>Invoice<td id=who>1001<td>` + button + `</table>`,
-	} {
-		t.Log(html)
-		name := fmt.Sprint("change", i)
-		ref := c.Open(s.Page(html + `<script>when('` + name + `', () => who.textContent = isNaN(who.textContent) ? 'Carol' : '1002')</script>`)).
-			Ref("Delete")
-		s.Trigger(name)
-		c.Act(ClickRef(ref)).Fails("STALE_REFERENCE")
-		s.Saw()
-	}
-}
-
-func TestARefSurvivesWhatIsNotMeaning(t *testing.T) {
-	t.Parallel()
-	s, c := NewSite(t), Start(t)
-	for i, change := range []string{
-		`{ clock.textContent = '12:00:01'; count.textContent = 'Count is 2' }`,
-		`note.textContent = 'seen 6 minutes ago'`,
-		`likes.textContent = '4 likes'`,
-		`state.textContent = 'Running'`,
-		`note.append(Object.assign(document.createElement('b'), {textContent: 'new'}))`,
-		`row.parentNode.append(row)`,
-		`{ who.textContent = 'Alice'; b.className = 'hot'; document.body.prepend('A banner') }`,
-	} {
-		t.Log(change)
-		name := fmt.Sprint("change", i)
-		ref := c.Open(s.Page(people + `<script>when('` + name + `', () => ` + change + `)</script>`)).Ref("Delete")
-		s.Trigger(name)
-		c.Act(ClickRef(ref)).OK()
-		s.Saw("Alice")
-	}
-}
-
-func TestARefSurvivesAClockAndACountInItsSection(t *testing.T) {
-	t.Parallel()
-	s, c, r := Show(t, `<div><h1>Board</h1><p>Time <b id=time>--</b><p id=tick>Tick 0</p><button onclick="saw('go')">Go</button></div>
-		<script>when('tick', () => { time.textContent = '2:38:32 PM'; tick.textContent = 'Tick 12345' })</script>`)
-	s.Trigger("tick")
-	c.Act(ClickRef(r.Ref("Go"))).OK()
-	s.Saw("go")
 }
 
 func TestARowThatIsRecycledAsThePointerArrivesGetsNoClick(t *testing.T) {

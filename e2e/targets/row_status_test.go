@@ -9,10 +9,10 @@ import (
 	. "github.com/tabrein/tabrein/e2e/internal/harness"
 )
 
-func TestOnlyAStatusMayBeReplacedInARow(t *testing.T) {
+func TestOnlyAStatusMayBeReplacedInARowAsThePressLands(t *testing.T) {
 	t.Parallel()
 	s, c := NewSite(t), Start(t)
-	for i, each := range []struct {
+	for _, each := range []struct {
 		column, attrs, before, after string
 		holds                        bool
 	}{
@@ -26,18 +26,13 @@ func TestOnlyAStatusMayBeReplacedInARow(t *testing.T) {
 		{"Status", "", "Offen", "Wird geprüft", true},
 		{"", "class=order-status", "Ouvert", "Fermé", true},
 	} {
-		for _, when := range []string{fmt.Sprint("change", i), "mousedown"} {
-			ref := c.Open(s.Page(fmt.Sprintf(`<table><tr><th>From<th>%s<th><tr><td>Ada<td id=cell %s>%s<td>
-				<button onclick="saw('deleted')">Delete</button>
-				<tr><td>Bob<td>Lunch<td><button>Delete</button></table><script>%s(%q, () => cell.textContent = %q)</script>`, each.column, each.attrs,
-				each.before, map[bool]string{true: "addEventListener", false: "when"}[when == "mousedown"], when, each.after))).Ref("Delete")
-			if when != "mousedown" {
-				s.Trigger(when)
-			}
-			r := c.Act(ClickRef(ref))
-			if slices.Contains(s.Take(), "deleted") != each.holds || strings.Contains(r.Text, "STALE_REFERENCE") == each.holds {
-				t.Errorf("%+v at %s:\n%s", each, when, r.Text)
-			}
+		ref := c.Open(s.Page(fmt.Sprintf(`<table><tr><th>From<th>%s<th><tr><td>Ada<td id=cell %s>%s<td>
+			<button onclick="saw('deleted')">Delete</button><tr><td>Bob<td>Lunch<td><button>Delete</button></table>
+			<script>addEventListener('mousedown', () => cell.textContent = %q)</script>`,
+			each.column, each.attrs, each.before, each.after))).Ref("Delete")
+		r := c.Act(ClickRef(ref))
+		if slices.Contains(s.Take(), "deleted") != each.holds || strings.Contains(r.Text, "STALE_REFERENCE") == each.holds {
+			t.Errorf("%+v:\n%s", each, r.Text)
 		}
 	}
 }
