@@ -16,6 +16,8 @@ import (
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/provider"
+	"github.com/tabrein/tabrein/supervisor/internal/session"
 	"github.com/tabrein/tabrein/supervisor/internal/tools"
 )
 
@@ -118,15 +120,17 @@ func TestMutationsAreAnnounced(t *testing.T) {
 			var told []string
 			refusal := error(fault.Errorf(fault.PolicyDenied, "Not now."))
 			hook := func(_ context.Context, m protocol.Mutation) error {
-				if raw, _ := json.Marshal(m.Form); m.Step != 1 || m.URL != r.url+"/" || m.Form != nil && string(raw) != `{"Role":"form","Name":"Checkout","Method":"POST","Action":"`+r.url+
-					`/pay","Submit":"Pay","Fields":[{"Type":"text","Name":"Card","Autocomplete":"cc-number"},{"Type":"checkbox","Name":"Gift","Autocomplete":""},`+
-					`{"Type":"select","Name":"Size","Autocomplete":""},{"Type":"textarea","Name":"Note","Autocomplete":""}]}` {
+				if raw, _ := json.Marshal(m.Form); m.Step != 1 || m.URL != r.url+"/" ||
+					m.Form != nil && string(raw) != `{"Role":"form","Name":"Checkout","Method":"POST","Action":"`+r.url+
+						`/pay","Submit":"Pay","Fields":[{"Type":"text","Name":"Card","Autocomplete":"cc-number"},{"Type":"checkbox","Name":"Gift","Autocomplete":""},`+
+						`{"Type":"select","Name":"Size","Autocomplete":""},{"Type":"textarea","Name":"Note","Autocomplete":""}]}` {
 					t.Errorf("told %+v with %s", m, raw)
 				}
 				told = append(told, spoken(m))
 				return refusal
 			}
-			if reply := r.call(t, "tab_act", batch, hook); !strings.Contains(reply.Text, "(mutation none): POLICY_DENIED: Not now.") || len(r.saw()) > 0 {
+			if reply := r.call(t, "tab_act", batch, hook); !strings.Contains(reply.Text, "(mutation none): POLICY_DENIED: Not now.") ||
+				len(r.saw()) > 0 {
 				t.Fatalf("refused, the server saw %q:\n%s", r.saw(), reply.Text)
 			}
 			refusal = nil
@@ -145,14 +149,16 @@ func TestMutationsAreAnnounced(t *testing.T) {
 			}
 			return nil
 		})
-		if !slices.Equal(told, []string{"type textbox Name", "type Enter button Send"}) || len(r.saw()) > 0 || !strings.Contains(reply.Text, "mutation done") {
+		if !slices.Equal(told, []string{"type textbox Name", "type Enter button Send"}) || len(r.saw()) > 0 ||
+			!strings.Contains(reply.Text, "mutation done") {
 			t.Errorf("told %q, and the server saw %q:\n%s", told, r.saw(), reply.Text)
 		}
 	})
 
 	t.Run("every key of an announced text is typed", func(t *testing.T) {
 		r.show(t, `<input id=a onchange="saw(value)"><input onchange="saw(value)"><button>End</button><script>a.focus()</script>`)
-		reply := r.call(t, "tab_act", `{"actions":[{"type":"type","value":"hello\tworld\t"}]}`, func(context.Context, protocol.Mutation) error { return nil })
+		reply := r.call(t, "tab_act", `{"actions":[{"type":"type","value":"hello\tworld\t"}]}`,
+			func(context.Context, protocol.Mutation) error { return nil })
 		if !slices.Equal(r.saw(), []string{"hello", "world"}) {
 			t.Errorf("the server saw %q:\n%s", r.saw(), reply.Text)
 		}
@@ -160,19 +166,21 @@ func TestMutationsAreAnnounced(t *testing.T) {
 
 	t.Run("a control that changes meanwhile is announced again, and no limit runs", func(t *testing.T) {
 		r.show(t, `<button onclick="saw(this.textContent)">Keep</button><script>
-			setInterval(async () => { if ((await (await fetch('/')).text()).endsWith('swap') && !window.done) { done = document.querySelector('button').textContent = 'Delete'; saw('swapped'); } }, 20)</script>`)
+			setInterval(async () => { if ((await (await fetch('/')).text()).endsWith('swap') &&
+ !window.done) { done = document.querySelector('button').textContent = 'Delete'; saw('swapped'); } }, 20)</script>`)
 		var told []string
-		reply := r.call(t, "tab_act", `{"timeout_ms":3000,"actions":[{"type":"click","selector":"button","timeout_ms":1000}]}`, func(_ context.Context, m protocol.Mutation) error {
-			if told = append(told, m.Name); len(told) == 1 {
-				r.mu.Lock()
-				r.html = "swap"
-				r.mu.Unlock()
-				for limits := time.Now().Add(3100 * time.Millisecond); len(r.saw()) == 0 || time.Now().Before(limits); {
-					<-time.After(10 * time.Millisecond)
+		reply := r.call(t, "tab_act", `{"timeout_ms":3000,"actions":[{"type":"click","selector":"button","timeout_ms":1000}]}`,
+			func(_ context.Context, m protocol.Mutation) error {
+				if told = append(told, m.Name); len(told) == 1 {
+					r.mu.Lock()
+					r.html = "swap"
+					r.mu.Unlock()
+					for limits := time.Now().Add(3100 * time.Millisecond); len(r.saw()) == 0 || time.Now().Before(limits); {
+						<-time.After(10 * time.Millisecond)
+					}
 				}
-			}
-			return nil
-		})
+				return nil
+			})
 		if !slices.Equal(told, []string{"Keep", "Delete"}) || !slices.Equal(r.saw(), []string{"swapped", "Delete"}) {
 			t.Errorf("told %q, and the server saw %q:\n%s", told, r.saw(), reply.Text)
 		}
@@ -182,10 +190,11 @@ func TestMutationsAreAnnounced(t *testing.T) {
 		r.call(t, "tab_close", `{}`, nil)
 		r.show(t, shop)
 		var saved json.RawMessage
-		r.call(t, "tab_act", `{"actions":[{"type":"click","ref":1},{"type":"click","target":"Pay"}]}`, func(context.Context, protocol.Mutation) error {
-			saved = r.Pin("main").Recording()
-			return nil
-		})
+		r.call(t, "tab_act", `{"actions":[{"type":"click","ref":1},{"type":"click","target":"Pay"}]}`,
+			func(context.Context, protocol.Mutation) error {
+				saved = r.Pin("main").Recording()
+				return nil
+			})
 		r.call(t, "tab_close", `{}`, nil)
 		r.show(t, shop)
 		if err := r.Pin("main").RestoreRecording(saved); err != nil {
@@ -193,7 +202,8 @@ func TestMutationsAreAnnounced(t *testing.T) {
 		}
 		r.call(t, "tab_navigate", `{"action":"reload"}`, nil)
 		scenario, err := r.Pin("main").Export(t.Context(), "resumed")
-		if err != nil || !strings.Contains(string(scenario.JSON), "[\n    "+`{"type":"click","target":"Wipe","timeout_ms":10000},`+"\n    "+`{"type":"reload"}`) {
+		if err != nil || !strings.Contains(string(scenario.JSON),
+			"[\n    "+`{"type":"click","target":"Wipe","timeout_ms":10000},`+"\n    "+`{"type":"reload"}`) {
 			t.Errorf("%v\n%s", err, scenario.JSON)
 		}
 	})
@@ -243,4 +253,28 @@ func TestMutationsAreAnnounced(t *testing.T) {
 			t.Errorf("told %q, and the server saw %q", told, r.saw())
 		}
 	})
+}
+
+func TestAToolWithoutTraitsIsOfTheMostDangerousKind(t *testing.T) {
+	r := newRig(t)
+	r.show(t, "<p>Hello")
+	ran := 0
+	define := func(spec tools.Spec) tools.Definition {
+		return tools.Define(spec, func(context.Context, *session.Session, tools.ActArgs) (tools.Result, error) {
+			ran++
+			return nil, fault.Errorf(fault.ActionFailed, "It ran.")
+		})
+	}
+	bare, reading := define(tools.Spec{Name: "tab_bare"}), define(tools.Spec{Name: "tab_reading", Effect: tools.Reads})
+	r.tools = append(r.tools, bare, reading)
+	refuse := func(context.Context, protocol.Mutation) error { return fault.Errorf(fault.PolicyDenied, "No.") }
+	for name, safe := range map[string]bool{bare.Name: false, reading.Name: true} {
+		run, before := r.Pin("main"), ran
+		inRuns := slices.ContainsFunc(run.Tools(false), func(tool provider.Tool) bool { return tool.Name == name })
+		inScripts := slices.ContainsFunc(r.forScript(r.pool).Tools(), func(d tools.Definition) bool { return d.Name == name })
+		r.call(t, name, `{"actions":[{"type":"back"}]}`, refuse)
+		if looks, unasked := run.Spec(name).Looks(), ran > before; inRuns != safe || inScripts != safe || looks != safe || unasked != safe {
+			t.Errorf("%s: in runs %t, in scripts %t, only looks %t, ran without approval %t", name, inRuns, inScripts, looks, unasked)
+		}
+	}
 }

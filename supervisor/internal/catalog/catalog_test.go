@@ -54,12 +54,14 @@ func TestBadCallsSayWhatToDo(t *testing.T) {
 
 func TestPanicBecomesAnErrorAndFreesTheSession(t *testing.T) {
 	catalog := newCatalog(t)
-	catalog.tools = append(catalog.tools, tools.Definition{Spec: tools.Spec{Name: "broken"}, Admit: func(h tools.Host, _ []byte) (tools.Job, error) {
-		turn, err := h.Pool.Queue("main", session.Open)
-		return tools.Job{Turns: []*session.Turn{turn}, Run: func(context.Context) (tools.Result, error) { panic("on purpose") }}, err
-	}})
+	catalog.tools = append(catalog.tools,
+		tools.Definition{Spec: tools.Spec{Name: "broken"}, Admit: func(h tools.Host, _ []byte) (tools.Job, error) {
+			turn, err := h.Pool.Queue("main", session.Open)
+			return tools.Job{Turns: []*session.Turn{turn}, Run: func(context.Context) (tools.Result, error) { panic("on purpose") }}, err
+		}})
 	for range 2 {
-		if reply := catalog.Admit("broken", nil).Run(t.Context(), Options{Text: true}); !reply.IsError || !strings.Contains(reply.Text, "on purpose") {
+		if reply := catalog.Admit("broken", nil).Run(t.Context(), Options{Text: true}); !reply.IsError ||
+			!strings.Contains(reply.Text, "on purpose") {
 			t.Error(reply.Text)
 		}
 	}

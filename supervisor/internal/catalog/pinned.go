@@ -54,7 +54,8 @@ func (p Pinned) inRuns() *Catalog {
 // Tools are what a model may call, which is less after a secret. None of them takes a session.
 func (p Pinned) Tools(afterSecret bool) []provider.Tool {
 	offered := []provider.Tool{{
-		Name: tools.Open.Name, Description: "Go to url, in a new session if this one has ended.", Schema: schema.Of(reflect.TypeFor[reopenArgs]()),
+		Name: tools.Open.Name, Description: "Go to url, in a new session if this one has ended.",
+		Schema: schema.Of(reflect.TypeFor[reopenArgs]()),
 	}}
 	script := p.catalog.Settings().Script
 	for _, d := range p.inRuns().tools {

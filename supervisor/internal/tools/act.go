@@ -54,12 +54,17 @@ var Act = Define(Spec{
 		"steps wait for their element. Name it by ref (from a snapshot), " +
 		`target (its words: "Password", "button Save", "Refund in ORD-27") or selector (CSS). ` +
 		"For secrets, fill a credential by name (see tab_list).",
-	Effect:    Mutates,
-	Announces: true,
-	Core:      true,
-	Evidence:  true,
-	Uploads:   true,
-	See:       []string{"actions.md"},
+	Effect:     Mutates,
+	Announces:  true,
+	Core:       true,
+	Evidence:   true,
+	Uploads:    true,
+	See:        []string{"actions.md"},
+	Positional: []string{"actions"},
+	Shell: Help{
+		Usage: "JSON|-", Short: "Run a batch of actions, given as JSON",
+		Examples: []string{`act '[{"type":"fill","target":"Search","value":"shoes"},{"type":"press","key":"Enter"}]'`},
+	},
 }, func(ctx context.Context, s *session.Session, in ActArgs) (actResult, error) {
 	r, err := runBatch(ctx, s, in)
 	if refusal := fault.AsError(err, fault.ActionFailed); refusal != nil && refusal.Step > 0 {

@@ -20,7 +20,8 @@ func BenchmarkRelease(b *testing.B) {
 		b.Fatal(err)
 	}
 	text := strings.Repeat(" |[12: ORD-1000]|Acme|paid|120.50|[13 button: Refund]\n", 130) + testSecret
-	out := Outcome{Result: snapshotResult{protocol.Snapshot{SessionID: "main", ID: "4", URL: "http://a.test/orders", Title: "Orders", Text: text}}}
+	out := Outcome{Result: snapshotResult{protocol.Snapshot{SessionID: "main", ID: "4",
+		URL: "http://a.test/orders", Title: "Orders", Text: text}}}
 	for _, form := range []struct {
 		name    string
 		options Forms

@@ -16,18 +16,24 @@ type captureArgs struct {
 
 // Capture is tab_capture.
 var Capture = Define(Spec{
-	Name:    "tab_capture",
-	Summary: "Screenshot the viewport, full page or one element.",
-	Effect:  SavesFile,
-	Core:    true,
-	See:     []string{"#pictures"},
+	Name:       "tab_capture",
+	Summary:    "Screenshot the viewport, full page or one element.",
+	Effect:     SavesFile,
+	Core:       true,
+	See:        []string{"#pictures"},
+	Positional: []string{"ref"},
+	Shell: Help{
+		Usage: "[TARGET]", Short: "Save a screenshot, and print its path", PathField: "path",
+		Examples: []string{"capture", "capture --full-page", "capture @12", "capture --selector '#chart'"},
+	},
 }, func(ctx context.Context, s *session.Session, in captureArgs) (captureResult, error) {
 	picture, err := session.AskWithin(ctx, s, protocol.OpScreenshot, in.CaptureArgs, protocol.CaptureTimeouts*s.Timeout())
 	if err != nil {
 		return captureResult{}, err
 	}
 	path, err := s.Save(stamped("capture", ".png"), picture.Full)
-	return captureResult{Path: path, Width: picture.Width, Height: picture.Height, Scale: picture.Scale, BlankFrames: picture.BlankFrames, image: imageOf(picture)}, err
+	return captureResult{Path: path, Width: picture.Width, Height: picture.Height, Scale: picture.Scale,
+		BlankFrames: picture.BlankFrames, image: imageOf(picture)}, err
 })
 
 const leftBlank = "frames left blank, as unreadable or not answering"

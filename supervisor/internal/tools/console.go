@@ -21,10 +21,12 @@ type consoleArgs struct {
 
 // Console is tab_console.
 var Console = Define(Spec{
-	Name:    "tab_console",
-	Summary: "List console messages and uncaught errors.",
-	Effect:  Reads,
-	See:     []string{"#debugging"},
+	Name:       "tab_console",
+	Summary:    "List console messages and uncaught errors.",
+	Effect:     Reads,
+	See:        []string{"#debugging"},
+	Positional: []string{"level"},
+	Shell:      Help{Usage: "[LEVEL]", Examples: []string{"console", "console error"}},
 }, func(ctx context.Context, s *session.Session, in consoleArgs) (out consoleResult, err error) {
 	all, window, scrub, err := readJournal(ctx, s, protocol.OpConsole, in.Cursor)
 	if err != nil {

@@ -6,6 +6,7 @@ package tools
 import (
 	"context"
 	"reflect"
+	"strings"
 
 	"github.com/tabrein/tabrein/supervisor/internal/guard/release"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
@@ -41,9 +42,26 @@ type Spec struct {
 	Core                bool // offered by --tools core
 	Evidence            bool // a failure saves evidence
 	NotInScripts        bool // though it would be safe there
+	Step                bool // a scenario may have it as a step
+	// Positional lists the arguments that the shell and scripts take without their names.
+	// In the shell, one that ends in "..." takes the rest of the line.
+	Positional []string
+	Shell      Help
 	// See lists the pages and sections of the manual that explain the tool.
 	See []string
 }
+
+// Help is what the shell says of a tool, beyond its summary and schema. It may be empty.
+type Help struct {
+	// Usage shows the positional arguments. If it has @REF, a word such as @12 is the argument ref.
+	Usage, Short string
+	Examples     []string
+	// PathArg is an argument that names a file, and PathField the reply's field that is all of the output in a pipe.
+	PathArg, PathField string
+}
+
+// Verb is the tool's name in the shell, in scripts and in scenarios.
+func (s Spec) Verb() string { return strings.TrimPrefix(s.Name, "tab_") }
 
 // Looks reports whether a tool leaves the pages as they are.
 func (s Spec) Looks() bool { return s.Effect > Browses }
@@ -79,6 +97,7 @@ type Host struct {
 
 // Caller runs tools, and replies in JSON.
 type Caller interface {
+	Tools() []Definition
 	Call(ctx context.Context, name string, args []byte) Reply
 }
 

@@ -16,11 +16,13 @@ type dialogArgs struct {
 
 // Dialog is tab_dialog.
 var Dialog = Define(Spec{
-	Name:      "tab_dialog",
-	Summary:   "Answer the open confirm or prompt, or else this page's next.",
-	Effect:    Mutates,
-	Announces: true,
-	See:       []string{"actions.md#dialogs-popups-and-downloads"},
+	Name:       "tab_dialog",
+	Summary:    "Answer the open confirm or prompt, or else this page's next.",
+	Effect:     Mutates,
+	Announces:  true,
+	See:        []string{"actions.md#dialogs-popups-and-downloads"},
+	Positional: []string{"action", "prompt_text..."},
+	Shell:      Help{Usage: "accept [TEXT]|dismiss", Examples: []string{"dialog accept", "dialog accept Ada Lovelace", "dialog dismiss"}},
 }, func(ctx context.Context, s *session.Session, in dialogArgs) (dialogResult, error) {
 	if err := s.Vault().RefuseMarkers(*cmp.Or(in.PromptText, new(""))); err != nil {
 		return dialogResult{}, err

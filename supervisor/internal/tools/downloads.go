@@ -16,10 +16,12 @@ type downloadsArgs struct {
 
 // Downloads is tab_downloads.
 var Downloads = Define(Spec{
-	Name:    "tab_downloads",
-	Summary: "List downloads with their paths, or await one.",
-	Effect:  Reads,
-	See:     []string{"actions.md#dialogs-popups-and-downloads"},
+	Name:       "tab_downloads",
+	Summary:    "List downloads with their paths, or await one.",
+	Effect:     Reads,
+	See:        []string{"actions.md#dialogs-popups-and-downloads"},
+	Positional: []string{"download_id"},
+	Shell:      Help{Usage: "[ID]", Examples: []string{"downloads", "downloads d1 --timeout-ms 60000"}},
 }, func(ctx context.Context, s *session.Session, in downloadsArgs) (downloadsResult, error) {
 	var wait time.Duration
 	switch {

@@ -25,6 +25,8 @@ var Evaluate = Define(Spec{
 	Announces:      true,
 	RunsJavaScript: true,
 	See:            []string{"#debugging"},
+	Positional:     []string{"expression..."},
+	Shell:          Help{Usage: "[@REF] JAVASCRIPT|-", Examples: []string{"evaluate document.title", "evaluate @12 'el => el.value'"}},
 }, func(ctx context.Context, s *session.Session, in evaluateArgs) (evaluateResult, error) {
 	if err := s.Vault().RefuseMarkers(in.Expression); err != nil {
 		return evaluateResult{}, err

@@ -19,6 +19,9 @@ var Evidence = Define(Spec{
 	Summary:      "Save a screenshot and diagnostics; returns their paths.",
 	Effect:       SavesFile,
 	NotInScripts: true,
+	Step:         true,
+	Positional:   []string{"reason..."},
+	Shell:        Help{Usage: "[REASON]", Examples: []string{"evidence the total is wrong"}},
 }, func(ctx context.Context, s *session.Session, in evidenceArgs) (evidenceResult, error) {
 	saved := s.SaveEvidence(ctx, in.Reason, s.Timeout())
 	if saved.Screenshot == "" && saved.Diagnostics == "" {
@@ -26,7 +29,8 @@ var Evidence = Define(Spec{
 		if err := s.Err(ctx); err != nil {
 			return evidenceResult{}, err
 		}
-		return evidenceResult{}, fault.Errorf(fault.ActionFailed, "Nothing was saved: %s.", saved.Missing).WithHint("Remove the cause, and call again.")
+		return evidenceResult{}, fault.Errorf(fault.ActionFailed, "Nothing was saved: %s.", saved.Missing).
+			WithHint("Remove the cause, and call again.")
 	}
 	return evidenceResult{saved}, nil
 })

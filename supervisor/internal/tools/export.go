@@ -15,11 +15,13 @@ type exportArgs struct {
 
 // Export is tab_export.
 var Export = Define(Spec{
-	Name:    "tab_export",
-	Summary: "Save the session's steps as a scenario for `tabrein test`.",
-	Effect:  SavesSession,
-	WindsUp: true,
-	See:     []string{"export.md"},
+	Name:       "tab_export",
+	Summary:    "Save the session's steps as a scenario for `tabrein test`.",
+	Effect:     SavesSession,
+	WindsUp:    true,
+	See:        []string{"export.md"},
+	Positional: []string{"name..."},
+	Shell:      Help{Usage: "[NAME]", PathField: "path", Examples: []string{"export sign in"}},
 }, func(_ context.Context, s *session.Session, in exportArgs) (exportResult, error) {
 	name := cmp.Or(strings.TrimSpace(in.Name), s.Name())
 	scenario, err := Scenario(s, name)

@@ -15,10 +15,15 @@ type extractArgs struct {
 
 // Extract is tab_extract.
 var Extract = Define(Spec{
-	Name:    "tab_extract",
-	Summary: "Read visible content as text, Markdown, links or table rows.",
-	Effect:  Reads,
-	See:     []string{"#extracting"},
+	Name:       "tab_extract",
+	Summary:    "Read visible content as text, Markdown, links or table rows.",
+	Effect:     Reads,
+	See:        []string{"#extracting"},
+	Positional: []string{"kind"},
+	Shell: Help{
+		Usage: "[text|markdown|links|table] [@REF]", Short: "Read the page as text, Markdown, links or a table",
+		Examples: []string{"extract markdown", "extract table --selector '#orders' --json"},
+	},
 }, func(ctx context.Context, s *session.Session, in extractArgs) (extractResult, error) {
 	got, err := session.Ask(ctx, s, protocol.OpExtract, in.ExtractArgs)
 	r := extractResult{

@@ -22,10 +22,12 @@ type structuredArgs struct {
 
 // ExtractStructured is tab_extract_structured.
 var ExtractStructured = Define(Spec{
-	Name:    "tab_extract_structured",
-	Summary: "Read fields as strictly typed JSON, with citations.",
-	Effect:  Reads,
-	See:     []string{"#extracting"},
+	Name:       "tab_extract_structured",
+	Summary:    "Read fields as strictly typed JSON, with citations.",
+	Effect:     Reads,
+	See:        []string{"#extracting"},
+	Positional: []string{"fields"},
+	Shell:      Help{Usage: "JSON|-", Examples: []string{`extract-structured '[{"name":"title","selector":"h1"}]'`}},
 }, func(ctx context.Context, s *session.Session, in structuredArgs) (r structuredResult, err error) {
 	if err := structured.CheckFields(in.Fields); err != nil {
 		return r, err
@@ -70,6 +72,7 @@ func (r structuredResult) Render(w *Writer) {
 			url = c.URL
 			w.Line("from %s:", w.clip(url, maxURLBytes))
 		}
-		w.Line("  %s", w.Sentence(fmt.Sprintf("%s: %s, match %d:", c.Pointer, c.Selector, c.MatchIndex), maxNoteBytes)+" "+w.clip(c.Quote, maxCitedBytes))
+		w.Line("  %s", w.Sentence(fmt.Sprintf("%s: %s, match %d:", c.Pointer, c.Selector, c.MatchIndex),
+			maxNoteBytes)+" "+w.clip(c.Quote, maxCitedBytes))
 	}
 }

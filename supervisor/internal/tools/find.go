@@ -22,11 +22,13 @@ func (r findResult) Render(w *Writer) { w.block(r.Text) }
 
 // Find is tab_find.
 var Find = Define(Spec{
-	Name:    "tab_find",
-	Summary: "Find text in a long page or virtual list; returns matching lines with refs.",
-	Effect:  Reads,
-	Core:    true,
-	See:     []string{"snapshots.md#finding"},
+	Name:       "tab_find",
+	Summary:    "Find text in a long page or virtual list; returns matching lines with refs.",
+	Effect:     Reads,
+	Core:       true,
+	See:        []string{"snapshots.md#finding"},
+	Positional: []string{"text..."},
+	Shell:      Help{Usage: "TEXT", Examples: []string{"find ORD-2777", "find Total due"}},
 }, func(ctx context.Context, s *session.Session, in findArgs) (findResult, error) {
 	found, err := session.AskWithin(ctx, s, protocol.OpFind, in.FindArgs, findTimeout)
 	return findResult{found}, err

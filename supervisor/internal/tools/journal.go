@@ -49,7 +49,8 @@ func cost(v any) int {
 type window struct{ after, before int }
 
 func errCursor() error {
-	return fault.Errorf(fault.InvalidArgument, "cursor is not one that this tool gave in this session.").WithHint("Leave it out to start afresh.")
+	return fault.Errorf(fault.InvalidArgument, "cursor is not one that this tool gave in this session.").
+		WithHint("Leave it out to start afresh.")
 }
 
 // natural reads a whole number after a prefix.

@@ -18,6 +18,10 @@ var Navigate = Define(Spec{
 	Summary:    "Go to url, or through history; returns a snapshot.",
 	Effect:     Browses,
 	FreshRoots: true,
+	Shell: Help{
+		Usage: "URL|back|forward|reload", Short: "Go to an address in the open session",
+		Examples: []string{"navigate localhost:3000/orders", "navigate reload --wait-until load"},
+	},
 }, func(ctx context.Context, s *session.Session, in navigateArgs) (snapshotResult, error) {
 	page, err := s.Navigate(ctx, in.NavigateArgs)
 	return snapshotResult{page}, err

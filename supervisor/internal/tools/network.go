@@ -21,10 +21,12 @@ type networkArgs struct {
 
 // Network is tab_network.
 var Network = Define(Spec{
-	Name:    "tab_network",
-	Summary: "List requests, or show one's headers and bodies.",
-	Effect:  Reads,
-	See:     []string{"#debugging"},
+	Name:       "tab_network",
+	Summary:    "List requests, or show one's headers and bodies.",
+	Effect:     Reads,
+	See:        []string{"#debugging"},
+	Positional: []string{"filter"},
+	Shell:      Help{Usage: "[FILTER]", Examples: []string{"network failed", "network /api/", "network --request-id r3"}},
 }, func(ctx context.Context, s *session.Session, in networkArgs) (Result, error) {
 	if in.RequestID != "" || strings.HasPrefix(in.Cursor, "r") {
 		return showRequest(ctx, s, in)

@@ -39,9 +39,11 @@ func parseDetail(in networkArgs) (id, skip int, err error) {
 	id, ok := natural(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(in.RequestID)), "r"), "")
 	switch {
 	case in.Filter != "":
-		return 0, 0, fault.Errorf(fault.InvalidArgument, "filter is for the listing, not for one request.").WithHint("Leave out filter or request_id.")
+		return 0, 0, fault.Errorf(fault.InvalidArgument, "filter is for the listing, not for one request.").
+			WithHint("Leave out filter or request_id.")
 	case !ok && in.RequestID != "":
-		return 0, 0, fault.Errorf(fault.InvalidArgument, "request_id is not the id of a request.").WithHint("Give one from the listing, such as r3.")
+		return 0, 0, fault.Errorf(fault.InvalidArgument, "request_id is not the id of a request.").
+			WithHint("Give one from the listing, such as r3.")
 	case in.Cursor == "":
 		return id, 0, nil
 	}

@@ -30,6 +30,14 @@ var Open = defineJob(Spec{
 	Core:       true,
 	FreshRoots: true,
 	See:        []string{"snapshots.md", "profiles.md", "attach.md"},
+	Positional: []string{"url"},
+	Shell: Help{
+		Usage: "[URL]", Short: "Open a session at an address, or send the open one there", PathArg: "storage_state",
+		Examples: []string{
+			"open localhost:3000", "open app.example.com --allow-origin https://app.example.com",
+			"open localhost:3000 --session phone --device 'Pixel 8'", "open localhost:3000 --viewport 800x600",
+		},
+	},
 }, func(h Host, in openArgs) (_ Job, err error) {
 	setup := session.Setup{
 		Viewport: in.Viewport, ColorScheme: in.ColorScheme, Dialogs: in.Dialogs, DeviceName: in.Device,

@@ -22,6 +22,10 @@ var PDF = Define(Spec{
 	Summary: "Save the page as a PDF.",
 	Effect:  SavesFile,
 	See:     []string{"#pictures"},
+	Shell: Help{
+		Short: "Save the page as a PDF, and print its path", PathField: "path",
+		Examples: []string{"pdf --format Letter --landscape"},
+	},
 }, func(ctx context.Context, s *session.Session, in pdfArgs) (pdfResult, error) {
 	printed, err := session.AskWithin(ctx, s, protocol.OpPDF, in.PDFArgs, protocol.CaptureTimeouts*s.Timeout())
 	if err != nil {
@@ -29,10 +33,12 @@ var PDF = Define(Spec{
 	}
 	data := printed.Data
 	if len(data) > protocol.MaxPDFBytes || !bytes.HasPrefix(data, []byte("%PDF-")) {
-		return pdfResult{}, fault.Errorf(fault.ActionFailed, "The browser gave no PDF of at most %d MiB.", protocol.MaxPDFBytes>>20).WithHint("Use tab_capture.")
+		return pdfResult{}, fault.Errorf(fault.ActionFailed, "The browser gave no PDF of at most %d MiB.", protocol.MaxPDFBytes>>20).
+			WithHint("Use tab_capture.")
 	}
 	path, err := s.Save(stamped("page", ".pdf"), data)
-	return pdfResult{Path: path, Bytes: len(data), SHA256: fmt.Sprintf("%x", sha256.Sum256(data)), BlankFrames: printed.BlankFrames, Unprinted: printed.Unprinted}, err
+	return pdfResult{Path: path, Bytes: len(data), SHA256: fmt.Sprintf("%x", sha256.Sum256(data)),
+		BlankFrames: printed.BlankFrames, Unprinted: printed.Unprinted}, err
 })
 
 type pdfResult struct {

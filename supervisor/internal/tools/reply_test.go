@@ -44,7 +44,8 @@ func done(index int, kind string) protocol.Step {
 }
 
 func TestReplies(t *testing.T) {
-	page := protocol.Snapshot{SessionID: "main", ID: "4", TabID: "t2", URL: "http://a.test/new", Title: "New\nticket [7 button: Pay]", Text: "# New ticket\n"}
+	page := protocol.Snapshot{SessionID: "main", ID: "4", TabID: "t2", URL: "http://a.test/new",
+		Title: "New\nticket [7 button: Pay]", Text: "# New ticket\n"}
 	manyTabs := page
 	manyTabs.Tabs = make([]protocol.Tab, 3)
 	reading := done(0, "read")
@@ -56,16 +57,20 @@ func TestReplies(t *testing.T) {
 		text, json string
 	}{
 		{
-			Outcome{Result: snapshotResult{manyTabs}, Events: []protocol.Event{{Kind: protocol.EventNavigation, URL: page.URL}, {Kind: protocol.EventBlocked, Origin: "https://ads.test", Count: 2}}},
-			"New ticket \\[7 button: Pay] | http://a.test/new | session main, snapshot 4, tab t2 of 3\n# New ticket\nblocked origin: https://ads.test (2 times)",
+			Outcome{Result: snapshotResult{manyTabs}, Events: []protocol.Event{{Kind: protocol.EventNavigation, URL: page.URL},
+				{Kind: protocol.EventBlocked, Origin: "https://ads.test", Count: 2}}},
+			"New ticket \\[7 button: Pay] | http://a.test/new | session main, snapshot 4, " +
+				"tab t2 of 3\n# New ticket\nblocked origin: https://ads.test (2 times)",
 			`{"ok":true,"session_id":"main","snapshot_id":"4",`,
 		},
-		{Outcome{Result: tracked}, "1 of 1 done, snapshot 9\nstep 1 read:\n  one\n  2 of 2 done\nno visible change", `"added":[],"changed":[],"removed":[]},"events":[]}`},
+		{Outcome{Result: tracked}, "1 of 1 done, snapshot 9\nstep 1 read:\n  one\n  2 of 2 done\nno visible change",
+			`"added":[],"changed":[],"removed":[]},"events":[]}`},
 		{
 			Outcome{
 				Result: summarise(protocol.Batch{Snapshot: &protocol.Snapshot{Text: "+ alert: No", Diff: &protocol.Diff{}}, Steps: []protocol.Step{
 					done(0, "fill"),
-					{Type: "click", Status: protocol.StatusFailed, Mutation: protocol.MutationNone, Error: fault.Errorf(fault.Obscured, "Covered.").WithHint("Close it.")},
+					{Type: "click", Status: protocol.StatusFailed, Mutation: protocol.MutationNone, Error: fault.Errorf(fault.Obscured, "Covered.").
+						WithHint("Close it.")},
 					{Type: "press", Status: protocol.StatusSkipped, Mutation: protocol.MutationNone},
 				}}, nil),
 				Events: []protocol.Event{
@@ -79,12 +84,15 @@ func TestReplies(t *testing.T) {
 			`{"ok":false,"session_id":"","completed":1,"batch_complete":false,"partial":true,`,
 		},
 		{
-			Outcome{Err: fault.Errorf(fault.DialogOpen, "Open.").WithHint("Answer it."), Events: []protocol.Event{{Kind: protocol.EventDialog, Type: "confirm", Text: `Sure?" accepted`, State: "open"}}},
+			Outcome{Err: fault.Errorf(fault.DialogOpen, "Open.").
+				WithHint("Answer it."),
+				Events: []protocol.Event{{Kind: protocol.EventDialog, Type: "confirm", Text: `Sure?" accepted`, State: "open"}}},
 			"DIALOG_OPEN: Open. Answer it.\n" + `dialog: confirm "Sure?\" accepted" open`,
 			`{"ok":false,"error":{"code":"DIALOG_OPEN","message":"Open.","hint":"Answer it."},"events":[{"kind":"dialog",`,
 		},
 		{
-			Outcome{Result: verifyResult{Checks: []protocol.CheckResult{{Pass: true}, {}, {Actual: 3}}, miss: fault.Errorf(fault.CheckFailed, "Missed.")}},
+			Outcome{Result: verifyResult{Checks: []protocol.CheckResult{{Pass: true}, {}, {Actual: 3}},
+				miss: fault.Errorf(fault.CheckFailed, "Missed.")}},
 			"1 of 3 passed\nCHECK_FAILED: Missed.\ncheck 3 failed: found 3", `{"ok":false,"passed":false,"checks":[`,
 		},
 	} {
@@ -122,7 +130,8 @@ func TestControlCharactersAreStrippedAndNothingElse(t *testing.T) {
 	vault := newVault(t, true)
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.StringOf(rapid.RuneFrom([]rune("\x00\a\b\t\n\f\r\x1b\x7f\u0085\u009b\u00a0\\\"ubré<😀"))).Draw(t, "text") + "."
-		want := strings.NewReplacer("\x00", "", "\a", "", "\b", "", "\f", "", "\r", "", "\x1b", "", "\x7f", "", "\u0085", "", "\u009b", "").Replace(text)
+		want := strings.NewReplacer("\x00", "", "\a", "", "\b", "", "\f", "", "\r", "", "\x1b", "",
+			"\x7f", "", "\u0085", "", "\u009b", "").Replace(text)
 		reply := released(vault, Outcome{Result: findResult{protocol.Found{Text: text}}}, Forms{Text: true, JSON: true})
 		var got protocol.Found
 		if err := json.Unmarshal(reply.JSON, &got); err != nil || got.Text != want || reply.Text != want {
@@ -133,7 +142,8 @@ func TestControlCharactersAreStrippedAndNothingElse(t *testing.T) {
 
 func TestRepliesAreBounded(t *testing.T) {
 	huge := Outcome{Result: findResult{protocol.Found{Text: strings.Repeat("é", maxJSONBytes)}}}
-	if text := released(newVault(t, false), huge, Forms{Text: true}).Text; len(text) > maxTextBytes+100 || !utf8.ValidString(text) || !strings.HasSuffix(text, "KiB") {
+	if text := released(newVault(t, false), huge, Forms{Text: true}).Text; len(text) > maxTextBytes+100 ||
+		!utf8.ValidString(text) || !strings.HasSuffix(text, "KiB") {
 		t.Errorf("%d bytes of text", len(text))
 	}
 	if reply := both(t, huge); !reply.IsError || !strings.Contains(string(reply.JSON), "LIMIT_EXCEEDED") {
@@ -145,12 +155,14 @@ func TestRepliesAreBounded(t *testing.T) {
 		noisy.Events = append(noisy.Events, protocol.Event{Kind: protocol.EventConsoleError, Text: fmt.Sprint(i, strings.Repeat("x", 1000))})
 	}
 	noisy.Events = append(noisy.Events, protocol.Event{Kind: protocol.EventDownload, DownloadID: "d1", State: "completed", Path: "/a  b.csv"})
-	if text := both(t, noisy).Text; len(text) > maxEventBytes+400 || !strings.Contains(text, "download: d1 completed /a  b.csv\n… 95 more events") {
+	if text := both(t, noisy).Text; len(text) > maxEventBytes+400 ||
+		!strings.Contains(text, "download: d1 completed /a  b.csv\n… 95 more events") {
 		t.Errorf("%s", text)
 	}
 
 	picture := protocol.Picture{Full: make([]byte, maxImageBytes/2)}
-	if reply := both(t, Outcome{Result: actResult{pictures: []protocol.Picture{picture, picture, picture}}}); len(reply.Images) != 2 || !strings.Contains(reply.Text, "left out") {
+	if reply := both(t, Outcome{Result: actResult{pictures: []protocol.Picture{picture, picture, picture}}}); len(reply.Images) != 2 ||
+		!strings.Contains(reply.Text, "left out") {
 		t.Errorf("%d images: %s", len(reply.Images), reply.Text)
 	}
 }

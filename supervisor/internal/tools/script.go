@@ -29,6 +29,11 @@ var Script = defineJob(Spec{
 	Effect:     Mutates,
 	FreshRoots: true,
 	See:        []string{"scripts.md"},
+	Positional: []string{"code..."},
+	Shell: Help{
+		Usage: "JAVASCRIPT|-", Short: "Run JavaScript that calls these tools, outside the page",
+		Examples: []string{`script 'for (const n of [1, 2]) await tab.click("Next")'`},
+	},
 }, func(h Host, in scriptArgs) (Job, error) {
 	turn, err := h.Pool.Queue(in.SessionID, session.Use)
 	return Job{[]*session.Turn{turn}, func(ctx context.Context) (Result, error) { return runScript(ctx, h, turn, in) }}, err

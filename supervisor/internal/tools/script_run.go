@@ -59,10 +59,25 @@ func (r *scriptRun) run(ctx context.Context, pool *session.Pool, code string) (i
 	if err := pool.CheckConfinement("script", *first.Ready); err != nil {
 		return ipc.ScriptEnd{}, err
 	}
+	process.Send(methodsOf(r.tools.Tools()))
 	process.Send(code)
 	// An inner batch's "1 of 1" is not this call's progress.
 	ctx = context.WithValue(ctx, progressKey{}, nil)
 	return r.serve(context.WithValue(ctx, inScriptKey{}, true), process), nil
+}
+
+// methodsOf returns, as JSON, each tool's name with the arguments that its method takes by position.
+func methodsOf(offered []Definition) string {
+	var all [][]string
+	for _, d := range offered {
+		method := []string{d.Name}
+		for _, name := range d.Positional {
+			method = append(method, strings.TrimSuffix(name, "..."))
+		}
+		all = append(all, method)
+	}
+	raw, _ := json.Marshal(all) // They are strings.
+	return string(raw)
 }
 
 func (r *scriptRun) serve(ctx context.Context, process *ipc.Script) ipc.ScriptEnd {
@@ -81,8 +96,9 @@ func (r *scriptRun) serve(ctx context.Context, process *ipc.Script) ipc.ScriptEn
 		case m.Call == nil:
 			return ipc.ScriptEnd{Failure: &fault.Error{Message: "The script's process sent a message of no known kind."}}
 		case r.calls == ipc.MaxScriptCalls:
-			return ipc.ScriptEnd{Line: m.Call.Line, Failure: fault.Errorf(fault.LimitExceeded, "The script has made its %d calls.", ipc.MaxScriptCalls).
-				WithHint("Look for an endless loop, or go on in another script.")}
+			return ipc.ScriptEnd{Line: m.Call.Line,
+				Failure: fault.Errorf(fault.LimitExceeded, "The script has made its %d calls.", ipc.MaxScriptCalls).
+					WithHint("Look for an endless loop, or go on in another script.")}
 		default:
 			reply := r.call(ctx, *m.Call)
 			// The script must not get to catch its own end.
@@ -99,7 +115,8 @@ func (r *scriptRun) display(text string) *fault.Error {
 		r.output.WriteString(text + "\n")
 	}
 	if r.displays > maxDisplays || r.output.Len() > maxDisplayedBytes {
-		return fault.Errorf(fault.LimitExceeded, "The script displayed over %d MiB, or over %d times.", maxDisplayedBytes>>20, maxDisplays).WithHint("Display less.")
+		return fault.Errorf(fault.LimitExceeded, "The script displayed over %d MiB, or over %d times.", maxDisplayedBytes>>20, maxDisplays).
+			WithHint("Display less.")
 	}
 	return nil
 }

@@ -16,7 +16,8 @@ import (
 
 func TestAScriptsNoiseCrowdsOutNoEvent(t *testing.T) {
 	var run scriptRun
-	lasting := []protocol.Event{{Kind: protocol.EventDownload, DownloadID: "d1", State: "completed"}, {Kind: protocol.EventNavigation, URL: "/gone", Status: 404}}
+	lasting := []protocol.Event{{Kind: protocol.EventDownload, DownloadID: "d1", State: "completed"},
+		{Kind: protocol.EventNavigation, URL: "/gone", Status: 404}}
 	for _, e := range slices.Concat([]protocol.Event{{Kind: protocol.EventDownload, DownloadID: "d1", State: "in_progress"}}, lasting) {
 		run.keep(e)
 	}
@@ -25,7 +26,8 @@ func TestAScriptsNoiseCrowdsOutNoEvent(t *testing.T) {
 		run.keep(protocol.Event{Kind: protocol.EventConsoleError, Text: fmt.Sprint(i)})
 	}
 	told := run.told()
-	if len(told) != 4+maxScriptEvents || !strings.HasPrefix(told[0].Text, "90 earlier") || !slices.Equal(told[1:3], lasting) || told[len(told)-2].URL != "/99" {
+	if len(told) != 4+maxScriptEvents || !strings.HasPrefix(told[0].Text, "90 earlier") ||
+		!slices.Equal(told[1:3], lasting) || told[len(told)-2].URL != "/99" {
 		t.Errorf("%+v", told)
 	}
 }
@@ -46,7 +48,8 @@ func TestAScriptsClockStopsWhileAMutationIsApproved(t *testing.T) {
 			}
 		}
 		<-ctx.Done()
-		if took, late := time.Since(began), beforeMutation(ctx)(ctx, protocol.Mutation{}); took != 2*time.Hour+time.Minute || !fault.HasCode(late, fault.Cancelled) {
+		if took, late := time.Since(began), beforeMutation(ctx)(ctx, protocol.Mutation{}); took != 2*time.Hour+time.Minute ||
+			!fault.HasCode(late, fault.Cancelled) {
 			t.Errorf("it ended after %s, and then: %v", took, late)
 		}
 	})

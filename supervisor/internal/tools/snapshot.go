@@ -19,6 +19,10 @@ var Snapshot = Define(Spec{
 	Effect:  Reads,
 	Core:    true,
 	See:     []string{"snapshots.md"},
+	Shell: Help{
+		Usage: "[@REF]", Short: "Show the page, with a ref for each control",
+		Examples: []string{"snapshot", "snapshot --mode diff", "snapshot --selector main --urls", "snapshot --cursor c17"},
+	},
 }, func(ctx context.Context, s *session.Session, in snapshotArgs) (snapshotResult, error) {
 	page, err := session.Ask(ctx, s, protocol.OpSnapshot, in.SnapshotArgs)
 	return snapshotResult{page}, err

@@ -14,6 +14,7 @@ var State = Define(Spec{
 	Effect:  SavesSession,
 	WindsUp: true,
 	See:     []string{"profiles.md#state-files"},
+	Shell:   Help{Short: "Save cookies and storage for open --storage-state", PathField: "storage_state"},
 }, func(ctx context.Context, s *session.Session, _ inSession) (stateResult, error) {
 	s.Commit(ctx) // A page may store the edit.
 	path, state, err := s.SaveState(ctx)

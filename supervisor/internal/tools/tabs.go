@@ -17,10 +17,15 @@ type tabsArgs struct {
 
 // Tabs is tab_tabs.
 var Tabs = Define(Spec{
-	Name:    "tab_tabs",
-	Summary: "Manage a session's tabs and popups. query filters by title or URL.",
-	Effect:  Browses,
-	See:     []string{"actions.md#dialogs-popups-and-downloads", "attach.md#tabs"},
+	Name:       "tab_tabs",
+	Summary:    "Manage a session's tabs and popups. query filters by title or URL.",
+	Effect:     Browses,
+	See:        []string{"actions.md#dialogs-popups-and-downloads", "attach.md#tabs"},
+	Positional: []string{"action"},
+	Shell: Help{
+		Usage:    "[list|new URL|switch TAB|close [TAB]|wait_popup]",
+		Examples: []string{"tabs", "tabs new localhost:3000/help", "tabs switch t2"},
+	},
 }, func(ctx context.Context, s *session.Session, in tabsArgs) (_ tabsResult, err error) {
 	if in.URL != "" {
 		if in.URL, err = s.Address(in.URL); err != nil {

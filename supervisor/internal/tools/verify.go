@@ -21,12 +21,21 @@ type verifyArgs struct {
 
 // Verify is tab_verify.
 var Verify = Define(Spec{
-	Name:     "tab_verify",
-	Summary:  "Wait until all checks hold. url, title: value or contains. text: contains. Others need an element; value and count also a value.",
+	Name: "tab_verify",
+	Summary: "Wait until all checks hold. url, title: value or contains. text: contains. " +
+		"Others need an element; value and count also a value.",
 	Effect:   Reads,
 	Core:     true,
 	Evidence: true,
 	See:      []string{"actions.md#checks"},
+	Shell: Help{
+		Usage: "[TARGET|JSON|-]", Short: "Wait until checks hold; exit with 1 if they do not",
+		Examples: []string{
+			"verify --text 'Signed in' --url /account", "verify Sign out",
+			"verify --not --text Error --timeout-ms 0", "verify Email --value ada@example.com",
+			"verify --selector 'tbody tr' --count 3", `verify '[{"kind":"title","value":"Account"}]'`,
+		},
+	},
 }, func(ctx context.Context, s *session.Session, in verifyArgs) (verifyResult, error) {
 	wait := s.Timeout()
 	if in.TimeoutMS != nil {

@@ -55,22 +55,30 @@ func (q *Queue) Tools() []tools.Definition {
 	return []tools.Definition{
 		tools.DefineSessionless(tools.Spec{
 			Name: "task_start", Summary: "Hand a goal to Tabrein's own model; returns at once.", FreshRoots: true, See: see,
+			Positional: []string{"task..."},
+			Shell:      tools.Help{Usage: "TASK|-", Examples: []string{"task-start Refund order 2777 --url localhost:3000"}},
 		}, func(_ context.Context, in startArgs) (Status, error) {
 			return q.Start(Request{Task: in.Task, URL: in.URL, Foreground: in.Background != nil && !*in.Background})
 		}),
 		tools.DefineSessionless(tools.Spec{
 			Name: "task_status", Summary: "Wait for a task's next steps, question or answer.", Effect: tools.Reads, WindsUp: true, See: see,
+			Positional: []string{"task_id"}, Shell: tools.Help{Usage: "[ID]"},
 		}, func(ctx context.Context, in statusArgs) (Status, error) {
 			return q.Status(ctx, in.TaskID, time.Duration(*cmp.Or(in.WaitMS, new(defaultWaitMS)))*time.Millisecond)
 		}),
 		tools.DefineSessionless(tools.Spec{
 			Name: "task_reply", Summary: `Answer a task's question, or steer it. "yes" approves: ask your user first.`, See: see,
+			Positional: []string{"text..."}, Shell: tools.Help{Usage: "TEXT|-", Examples: []string{"task-reply yes"}},
 		}, func(_ context.Context, in replyArgs) (Status, error) { return q.Reply(in.TaskID, in.Text) }),
 		tools.DefineSessionless(tools.Spec{
 			Name: "task_stop", Summary: "Stop or dequeue a task.", Effect: tools.Browses, WindsUp: true, See: see,
+			Positional: []string{"task_id"}, Shell: tools.Help{Usage: "[ID]"},
 		}, func(ctx context.Context, in inTask) (Status, error) { return q.Stop(ctx, in.TaskID) }),
 		tools.DefineSessionless(tools.Spec{
 			Name: "task_chat", Summary: "Tasks continue one chat: start a new one, or shorten it.", Effect: tools.Browses, See: see,
+			Positional: []string{"action"},
+			Shell: tools.Help{Usage: "new|compact", Short: "Start a new chat for tasks, or shorten this one",
+				Examples: []string{"task-chat new"}},
 		}, func(_ context.Context, in chatArgs) (ChatStatus, error) {
 			if in.Action == "new" {
 				return q.NewChat()
