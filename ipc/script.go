@@ -26,7 +26,7 @@ const (
 )
 
 // ScriptMessage is one line of JSON from a script's process, with one field set. The process reads
-// JSON strings: the code after it has sent Ready, and a tool's reply after each Call.
+// JSON strings: its tools and then the code after it has sent Ready, and a tool's reply after each Call.
 type ScriptMessage struct {
 	Ready   *protocol.Confinement `json:",omitempty"`
 	Call    *ScriptCall           `json:",omitempty"`

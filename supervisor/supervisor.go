@@ -101,14 +101,10 @@ func (s *Supervisor) Call(ctx context.Context, name string, args any) (Reply, er
 	for _, image := range got.Images {
 		reply.Images = append(reply.Images, Image(image))
 	}
-	if !got.IsError {
-		return reply, nil
+	if got.Err != nil {
+		return reply, public(got.Err)
 	}
-	var failed struct{ Error Error }
-	if err := json.Unmarshal(got.JSON, &failed); err != nil {
-		return reply, fmt.Errorf("decoding the failure of %s: %w", name, err)
-	}
-	return reply, &failed.Error
+	return reply, nil
 }
 
 // Close ends every session, worker and browser, and so every running call. It may be called again.

@@ -63,7 +63,9 @@ func serveScript() {
 	}()
 
 	send(ipc.ScriptMessage{Ready: &protocol.Confinement{Level: report.Level, Detail: report.Detail}})
+	tools := <-received
 	end := script.Run(<-received, script.Host{
+		Tools:   tools,
 		Display: func(text string) { send(ipc.ScriptMessage{Display: &text}) },
 		Call: func(call ipc.ScriptCall) string {
 			send(ipc.ScriptMessage{Call: &call})

@@ -122,7 +122,8 @@ func TestMutationsAreAnnounced(t *testing.T) {
 			hook := func(_ context.Context, m protocol.Mutation) error {
 				if raw, _ := json.Marshal(m.Form); m.Step != 1 || m.URL != r.url+"/" ||
 					m.Form != nil && string(raw) != `{"Role":"form","Name":"Checkout","Method":"POST","Action":"`+r.url+
-						`/pay","Submit":"Pay","Fields":[{"Type":"text","Name":"Card","Autocomplete":"cc-number"},{"Type":"checkbox","Name":"Gift","Autocomplete":""},`+
+						`/pay","Submit":"Pay","Fields":[{"Type":"text","Name":"Card","Autocomplete":"cc-number"},`+
+						`{"Type":"checkbox","Name":"Gift","Autocomplete":""},`+
 						`{"Type":"select","Name":"Size","Autocomplete":""},{"Type":"textarea","Name":"Note","Autocomplete":""}]}` {
 					t.Errorf("told %+v with %s", m, raw)
 				}
@@ -217,7 +218,8 @@ func TestMutationsAreAnnounced(t *testing.T) {
 		}
 		defer r.call(t, "tab_close", `{}`, nil)
 		r.call(t, "tab_evaluate", `{"expression":"1"}`, refuse)
-		if reply := r.call(t, "tab_act", `{"actions":[{"type":"fill","target":"Password","credential":"pw"}],"credentials":{"pw":"long-enough-1"}}`, nil); reply.IsError {
+		const fill = `{"actions":[{"type":"fill","target":"Password","credential":"pw"}],"credentials":{"pw":"long-enough-1"}}`
+		if reply := r.call(t, "tab_act", fill, nil); reply.IsError {
 			t.Error(reply.Text)
 		}
 		if reply := r.call(t, "tab_evaluate", `{"expression":"1"}`, refuse); !strings.Contains(reply.Text, "given a secret") || asked != 1 {

@@ -65,7 +65,7 @@ var Act = Define(Spec{
 		Usage: "JSON|-", Short: "Run a batch of actions, given as JSON",
 		Examples: []string{`act '[{"type":"fill","target":"Search","value":"shoes"},{"type":"press","key":"Enter"}]'`},
 	},
-}, func(ctx context.Context, s *session.Session, in ActArgs) (actResult, error) {
+}, func(ctx context.Context, s *session.Session, in ActArgs) (ActResult, error) {
 	r, err := runBatch(ctx, s, in)
 	if refusal := fault.AsError(err, fault.ActionFailed); refusal != nil && refusal.Step > 0 {
 		return r, refusal.AddHint("No step was run.")
@@ -73,7 +73,7 @@ var Act = Define(Spec{
 	return r, err
 })
 
-func runBatch(ctx context.Context, s *session.Session, in ActArgs) (_ actResult, err error) {
+func runBatch(ctx context.Context, s *session.Session, in ActArgs) (_ ActResult, err error) {
 	b := batch.Batch{
 		Args: protocol.ActArgs{
 			Actions: in.Actions, SnapshotID: in.SnapshotID, IncludeSnapshot: in.IncludeSnapshot,
@@ -83,7 +83,7 @@ func runBatch(ctx context.Context, s *session.Session, in ActArgs) (_ actResult,
 		Composer: companionOf(s).composer, Choose: companionOf(s).choose,
 	}
 	if b.AllowedOrigins, err = config.ParseAllowedOrigins(in.AllowedOrigins); err != nil {
-		return actResult{}, err
+		return ActResult{}, err
 	}
 	if progress, ok := ctx.Value(progressKey{}).(func(done, total int)); ok {
 		b.Progress = func(done int) { progress(done, len(in.Actions)) }
@@ -91,14 +91,15 @@ func runBatch(ctx context.Context, s *session.Session, in ActArgs) (_ actResult,
 	recordBatch(s, &b)
 	ran, err := s.Act(ctx, b)
 	if ran.Steps == nil {
-		return actResult{}, err
+		return ActResult{}, err
 	}
 	r := summarise(ran, fault.AsError(err, fault.ActionFailed))
 	r.SessionID, r.tracksSnapshots = s.Name(), in.SnapshotID != ""
 	return r, nil
 }
 
-type actResult struct {
+// ActResult is the reply of tab_act.
+type ActResult struct {
 	SessionID      string             `json:"session_id"`
 	Completed      int                `json:"completed"`
 	BatchComplete  bool               `json:"batch_complete"`
@@ -114,8 +115,8 @@ type actResult struct {
 	tracksSnapshots bool
 }
 
-func summarise(ran protocol.Batch, withheld *fault.Error) actResult {
-	r := actResult{Results: ran.Steps, Snapshot: ran.Snapshot, ReplanRequired: ran.Replan, pictures: ran.Pictures, withheld: withheld}
+func summarise(ran protocol.Batch, withheld *fault.Error) ActResult {
+	r := ActResult{Results: ran.Steps, Snapshot: ran.Snapshot, ReplanRequired: ran.Replan, pictures: ran.Pictures, withheld: withheld}
 	began := false
 	for _, step := range ran.Steps {
 		began = began || step.Status == protocol.StatusDone || step.Mutation != protocol.MutationNone
@@ -133,14 +134,14 @@ func summarise(ran protocol.Batch, withheld *fault.Error) actResult {
 	return r
 }
 
-func (r actResult) failure() *fault.Error {
+func (r ActResult) failure() *fault.Error {
 	if r.failed != nil {
 		return r.failed
 	}
 	return r.withheld
 }
 
-func (r actResult) images() []Image {
+func (r ActResult) images() []Image {
 	images := make([]Image, len(r.pictures))
 	for i, p := range r.pictures {
 		images[i] = imageOf(p)
@@ -148,7 +149,8 @@ func (r actResult) images() []Image {
 	return images
 }
 
-func (r actResult) Render(w *Writer) {
+// Render implements Result.
+func (r ActResult) Render(w *Writer) {
 	tally := fmt.Sprintf("%d of %d done", r.Completed, len(r.Results))
 	if r.skipped > 0 {
 		tally += fmt.Sprintf(", %d skipped", r.skipped)

@@ -63,6 +63,11 @@ type Help struct {
 // Verb is the tool's name in the shell, in scripts and in scenarios.
 func (s Spec) Verb() string { return strings.TrimPrefix(s.Name, "tab_") }
 
+// PositionalNames is Positional without its dots.
+func (s Spec) PositionalNames() []string {
+	return strings.Fields(strings.ReplaceAll(strings.Join(s.Positional, " "), "...", ""))
+}
+
 // Looks reports whether a tool leaves the pages as they are.
 func (s Spec) Looks() bool { return s.Effect > Browses }
 

@@ -19,6 +19,10 @@ const (
 	maxWordBytes = 32
 )
 
+func warning(format string, args ...any) protocol.Event {
+	return protocol.Event{Kind: protocol.EventWarning, Text: fmt.Sprintf(format, args...)}
+}
+
 // events writes the call's events and evidence, once. They go last unless a result asks for them sooner.
 func (w *Writer) events() {
 	if w.toldEvents {
@@ -47,7 +51,7 @@ func (w *Writer) events() {
 		w.Line("… %d more events", left)
 	}
 	if e := w.outcome.Evidence; e != nil {
-		evidenceResult{*e}.Render(w)
+		EvidenceResult{*e}.Render(w)
 	}
 }
 

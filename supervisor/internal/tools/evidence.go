@@ -22,22 +22,24 @@ var Evidence = Define(Spec{
 	Step:         true,
 	Positional:   []string{"reason..."},
 	Shell:        Help{Usage: "[REASON]", Examples: []string{"evidence the total is wrong"}},
-}, func(ctx context.Context, s *session.Session, in evidenceArgs) (evidenceResult, error) {
+}, func(ctx context.Context, s *session.Session, in evidenceArgs) (EvidenceResult, error) {
 	saved := s.SaveEvidence(ctx, in.Reason, s.Timeout())
 	if saved.Screenshot == "" && saved.Diagnostics == "" {
 		// What stopped it may be more than the evidence's own trouble.
 		if err := s.Err(ctx); err != nil {
-			return evidenceResult{}, err
+			return EvidenceResult{}, err
 		}
-		return evidenceResult{}, fault.Errorf(fault.ActionFailed, "Nothing was saved: %s.", saved.Missing).
+		return EvidenceResult{}, fault.Errorf(fault.ActionFailed, "Nothing was saved: %s.", saved.Missing).
 			WithHint("Remove the cause, and call again.")
 	}
-	return evidenceResult{saved}, nil
+	return EvidenceResult{saved}, nil
 })
 
-type evidenceResult struct{ session.Evidence }
+// EvidenceResult is the reply of tab_evidence.
+type EvidenceResult struct{ session.Evidence }
 
-func (r evidenceResult) Render(w *Writer) {
+// Render implements Result.
+func (r EvidenceResult) Render(w *Writer) {
 	line := strings.TrimSpace(r.Screenshot + " " + r.Diagnostics)
 	switch {
 	case r.Missing == "":

@@ -24,9 +24,9 @@ var Extract = Define(Spec{
 		Usage: "[text|markdown|links|table] [@REF]", Short: "Read the page as text, Markdown, links or a table",
 		Examples: []string{"extract markdown", "extract table --selector '#orders' --json"},
 	},
-}, func(ctx context.Context, s *session.Session, in extractArgs) (extractResult, error) {
+}, func(ctx context.Context, s *session.Session, in extractArgs) (ExtractResult, error) {
 	got, err := session.Ask(ctx, s, protocol.OpExtract, in.ExtractArgs)
-	r := extractResult{
+	r := ExtractResult{
 		Kind: got.Kind, RowsLoaded: got.RowsLoaded, RowsTotal: got.RowsTotal, Unread: got.Unread,
 		Truncated: got.Truncated, Cursor: got.Cursor, LimitReached: got.LimitReached, left: got.Left,
 	}
@@ -41,7 +41,8 @@ var Extract = Define(Spec{
 	return r, err
 })
 
-type extractResult struct {
+// ExtractResult is the reply of tab_extract.
+type ExtractResult struct {
 	Kind         string          `json:"kind"`
 	Text         *string         `json:"text,omitzero"`
 	Links        []protocol.Link `json:"links,omitzero"`
@@ -56,7 +57,8 @@ type extractResult struct {
 	left int
 }
 
-func (r extractResult) Render(w *Writer) {
+// Render implements Result.
+func (r ExtractResult) Render(w *Writer) {
 	unit := "characters"
 	switch {
 	case r.Text != nil:
@@ -86,7 +88,7 @@ func (r extractResult) Render(w *Writer) {
 	}
 }
 
-func (r extractResult) writeRows(w *Writer) {
+func (r ExtractResult) writeRows(w *Writer) {
 	if r.RowsTotal > 0 {
 		w.Line("%d of %d rows loaded; scroll for others", r.RowsLoaded, r.RowsTotal)
 	} else if r.RowsTotal < 0 {

@@ -76,7 +76,9 @@ func parseWindow(cursor string) (window, error) {
 func (w window) holds(id int) bool { return w.before == 0 || id < w.before }
 
 // readJournal returns a worker's entries since a cursor, and what to scrub them with.
-func readJournal[T any](ctx context.Context, s *session.Session, op protocol.Op[protocol.JournalArgs, protocol.Listing[T]], cursor string) (all protocol.Listing[T], w window, scrub scrubber, err error) {
+func readJournal[T any](
+	ctx context.Context, s *session.Session, op protocol.Op[protocol.JournalArgs, protocol.Listing[T]], cursor string,
+) (all protocol.Listing[T], w window, scrub scrubber, err error) {
 	if w, err = parseWindow(cursor); err != nil {
 		return all, w, scrub, err
 	}

@@ -17,10 +17,11 @@ var List = defineJob(Spec{
 	WindsUp:    true,
 	FreshRoots: true,
 }, func(h Host, _ struct{}) (Job, error) {
-	return Job{Run: func(context.Context) (Result, error) { return listResult{h.Pool.Status(), h.providerStatus()}, nil }}, nil
+	return Job{Run: func(context.Context) (Result, error) { return ListResult{h.Pool.Status(), h.providerStatus()}, nil }}, nil
 })
 
-type listResult struct {
+// ListResult is the reply of tab_list.
+type ListResult struct {
 	session.Status
 	Provider *providerStatus `json:"provider,omitempty"`
 }
@@ -41,7 +42,8 @@ func (h Host) providerStatus() *providerStatus {
 	return &providerStatus{Kind: p.Kind, Model: p.Model, Ready: err == nil, Error: fault.AsError(err, fault.ProviderFailed)}
 }
 
-func (r listResult) Render(w *Writer) {
+// Render implements Result.
+func (r ListResult) Render(w *Writer) {
 	join := func(names []string) string { return cmp.Or(strings.Join(names, ", "), "none") }
 	if len(r.Sessions) == 0 {
 		w.Line("no sessions")

@@ -19,8 +19,9 @@ type Replay struct {
 	Keep []int
 }
 
-type replayResult struct {
-	actResult
+// ReplayResult is tab_act's reply, with the pictures that were kept.
+type ReplayResult struct {
+	ActResult
 	Kept map[int]string `json:"kept,omitempty"` // paths, by index
 }
 
@@ -33,7 +34,7 @@ func (r Replay) run(ctx context.Context, s *session.Session, _ inSession) (Resul
 		// The file's reader knows the step by its line.
 		return nil, refusal.Within(fault.StepPath(refusal.Step - 1))
 	}
-	out := replayResult{ran, map[int]string{}}
+	out := ReplayResult{ran, map[int]string{}}
 	pictures := out.images()
 	for i, step := range ran.Results {
 		if step.Type != "capture" || step.Status != protocol.StatusDone || len(pictures) == 0 {

@@ -23,7 +23,7 @@ const (
 	maxImageBytes = 16 << 20 // all of a reply's images together
 )
 
-// Result is a tool's reply. It must encode as a JSON object without the keys of envelope.
+// Result is a tool's reply. It must encode as a JSON object without the keys of Envelope.
 type Result interface {
 	Render(w *Writer)
 }
@@ -58,8 +58,16 @@ type Reply struct {
 	JSON    []byte
 	Images  []Image
 	IsError bool
+	// Err is the call's failure, if any.
+	Err *fault.Error
 	// Detail is the error's, for callers in our own code. It has no Argument, which may repeat a caller's text.
 	Detail fault.Detail
+}
+
+// Decode reads a reply's JSON as a result's type, or as the Envelope. What does not fit the type is left out.
+func Decode[R any](r Reply) (result R) {
+	_ = jsonv1.Unmarshal(r.JSON, &result) // It is our own; a number that was redacted stays 0.
+	return result
 }
 
 // Outcome is a reply before its release.
@@ -82,8 +90,8 @@ func OutcomeOf(r Result, err error) Outcome {
 	return Outcome{Result: r}
 }
 
-// envelope holds the keys that follow a result's own.
-type envelope struct {
+// Envelope holds the keys that follow a result's own.
+type Envelope struct {
 	Error    *fault.Error      `json:"error,omitempty"`
 	Events   []protocol.Event  `json:"events,omitzero"`
 	Evidence *session.Evidence `json:"evidence,omitempty"`
@@ -97,13 +105,14 @@ type Forms struct{ Text, JSON bool }
 func (out Outcome) Release(filter release.Filter, o Forms) Reply {
 	reply := Reply{IsError: out.Err != nil}
 	if out.Err != nil {
-		reply.Detail = fault.Detail{Reason: out.Err.Reason, Step: out.Err.Step}
+		reply.Err = filter.Error(out.Err)
+		reply.Detail = reply.Err.Detail
 	}
 	if r, ok := out.Result.(pictured); ok {
 		all := r.images()
 		if reply.Images = withinBudget(all); len(reply.Images) < len(all) {
-			text := fmt.Sprintf("%d pictures were left out: a reply holds %d MiB of them.", len(all)-len(reply.Images), maxImageBytes>>20)
-			out.Events = append(out.Events, protocol.Event{Kind: protocol.EventWarning, Text: text})
+			const text = "%d pictures were left out: a reply holds %d MiB of them."
+			out.Events = append(out.Events, warning(text, len(all)-len(reply.Images), maxImageBytes>>20))
 		}
 	}
 	if o.JSON {
@@ -145,8 +154,8 @@ func (out Outcome) text(filter release.Filter) string {
 }
 
 func (out Outcome) encode() ([]byte, error) {
-	rest := envelope{Error: out.Err, Events: out.Events, Evidence: out.Evidence}
-	if _, isBatch := out.Result.(actResult); isBatch && rest.Events == nil {
+	rest := Envelope{Error: out.Err, Events: out.Events, Evidence: out.Evidence}
+	if _, isBatch := out.Result.(ActResult); isBatch && rest.Events == nil {
 		rest.Events = []protocol.Event{}
 	}
 	raw := strconv.AppendBool([]byte(`{"ok":`), out.Err == nil)

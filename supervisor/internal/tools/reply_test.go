@@ -161,7 +161,7 @@ func TestRepliesAreBounded(t *testing.T) {
 	}
 
 	picture := protocol.Picture{Full: make([]byte, maxImageBytes/2)}
-	if reply := both(t, Outcome{Result: actResult{pictures: []protocol.Picture{picture, picture, picture}}}); len(reply.Images) != 2 ||
+	if reply := both(t, Outcome{Result: ActResult{pictures: []protocol.Picture{picture, picture, picture}}}); len(reply.Images) != 2 ||
 		!strings.Contains(reply.Text, "left out") {
 		t.Errorf("%d images: %s", len(reply.Images), reply.Text)
 	}

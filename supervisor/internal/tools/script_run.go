@@ -3,7 +3,6 @@ package tools
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -70,11 +69,7 @@ func (r *scriptRun) run(ctx context.Context, pool *session.Pool, code string) (i
 func methodsOf(offered []Definition) string {
 	var all [][]string
 	for _, d := range offered {
-		method := []string{d.Name}
-		for _, name := range d.Positional {
-			method = append(method, strings.TrimSuffix(name, "..."))
-		}
-		all = append(all, method)
+		all = append(all, append([]string{d.Name}, d.PositionalNames()...))
 	}
 	raw, _ := json.Marshal(all) // They are strings.
 	return string(raw)
@@ -125,13 +120,8 @@ func (r *scriptRun) display(text string) *fault.Error {
 func (r *scriptRun) call(ctx context.Context, call ipc.ScriptCall) []byte {
 	r.calls++
 	reply := r.tools.Call(ctx, call.Tool, []byte(call.Args))
-	var told struct {
-		Results []protocol.Step  `json:"results"`
-		Events  []protocol.Event `json:"events"`
-	}
-	_ = json.Unmarshal(reply.JSON, &told) // It is our own; a number that was redacted stays 0.
 	r.unsure = ""
-	for _, step := range told.Results {
+	for _, step := range Decode[ActResult](reply).Results {
 		switch step.Status {
 		case protocol.StatusDone:
 			r.completed++
@@ -139,7 +129,7 @@ func (r *scriptRun) call(ctx context.Context, call ipc.ScriptCall) []byte {
 			r.unsure = step.Mutation
 		}
 	}
-	for _, e := range told.Events {
+	for _, e := range Decode[Envelope](reply).Events {
 		r.keep(e)
 	}
 	kept := min(len(reply.Images), maxScriptImages-len(r.pictures))
@@ -185,10 +175,11 @@ func (r *scriptRun) keep(e protocol.Event) {
 func (r *scriptRun) told() []protocol.Event {
 	var gaps []protocol.Event
 	if r.lostPictures > 0 {
-		gaps = append(gaps, protocol.Event{Kind: protocol.EventWarning, Text: fmt.Sprintf("%d later pictures are only in the session's folder: a script's reply holds %d.", r.lostPictures, maxScriptImages)})
+		const text = "%d later pictures are only in the session's folder: a script's reply holds %d."
+		gaps = append(gaps, warning(text, r.lostPictures, maxScriptImages))
 	}
 	if r.lostEvents > 0 {
-		gaps = append(gaps, protocol.Event{Kind: protocol.EventWarning, Text: fmt.Sprintf("%d earlier events were left out.", r.lostEvents)})
+		gaps = append(gaps, warning("%d earlier events were left out.", r.lostEvents))
 	}
 	return append(gaps, r.events...)
 }

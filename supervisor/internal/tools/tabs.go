@@ -50,7 +50,7 @@ var Tabs = Define(Spec{
 	if listing.Ended {
 		err = s.Close()
 		if loss := s.Loss(); !loss.IsEmpty() {
-			s.Retell([]protocol.Event{{Kind: protocol.EventWarning, Text: loss.String()}})
+			s.Retell([]protocol.Event{warning("%s", loss)})
 		}
 	}
 	return tabsResult{SessionID: s.Name(), Tabs: listing}, err

@@ -7,8 +7,9 @@
    * @param {(ms: number) => Promise<unknown>} sleep
    * @param {(text: string) => void} print
    * @param {string} actions JSON: each action's type, followed by its slots
+   * @param {string} tools JSON: each tool's name, followed by its slots
    */
-  function (send, sleep, print, actions) {
+  function (send, sleep, print, actions, tools) {
     "use strict";
     const { parse, stringify } = JSON;
     /** The longest that tab_act allows. The script's own time limit is the one that counts. */
@@ -113,6 +114,9 @@
     /** @type {Record<string, (...args: any[]) => Promise<unknown>>} */
     const methods = {
       ...Object.fromEntries(parse(actions).map((/** @type {string[]} */ [type, ...slots]) => [type, action(type, ...slots)])),
+      ...Object.fromEntries(parse(tools)
+        .filter((/** @type {string[]} */ [name]) => name !== "tab_act") // Its actions are the methods.
+        .map((/** @type {string[]} */ [name, ...slots]) => [name.replace("tab_", ""), tool(name, ...slots)])),
       // These take their arguments in a way of their own.
       check: action("check", "element", "checked"),
       uncheck: (...args) => act("check", { ...gather(["element"], args), checked: false }),
@@ -131,10 +135,6 @@
       back: move("back"),
       forward: move("forward"),
       reload: move("reload"),
-      snapshot: tool("tab_snapshot"),
-      find: tool("tab_find", "text"),
-      extract: tool("tab_extract", "kind"),
-      extract_structured: tool("tab_extract_structured", "fields"),
       verify(...args) {
         const { checks, timeout_ms, frame_id, ...check } = gather(["checks"], args);
         if (checks === undefined) return call("tab_verify", { checks: [check], timeout_ms, frame_id });
@@ -151,13 +151,7 @@
           return reply.undefined ? undefined : reply.value;
         });
       },
-      capture: tool("tab_capture", "ref"),
-      pdf: tool("tab_pdf"),
-      dialog: tool("tab_dialog", "action", "prompt_text"),
       tabs: (...args) => call("tab_tabs", gather(["action", args[0] === "new" ? "url" : "tab_id"], args)),
-      downloads: tool("tab_downloads", "download_id"),
-      console: tool("tab_console", "level"),
-      network: tool("tab_network", "filter"),
     };
 
     Object.assign(methods, { goto: methods.navigate, observe: methods.snapshot, screenshot: methods.capture });

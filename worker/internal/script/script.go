@@ -33,6 +33,8 @@ const (
 
 // Host is all that a script can reach.
 type Host struct {
+	// Tools is JSON: the name of each tool that Call takes, followed by its positional arguments.
+	Tools string
 	// Call runs a tool, and returns its reply as JSON.
 	Call    func(ipc.ScriptCall) string
 	Display func(string)
@@ -94,7 +96,8 @@ func (r *run) prepare() error {
 	if err != nil {
 		return err
 	}
-	made, err := r.invoke(install, r.vm.ToValue(r.call), r.vm.ToValue(r.sleep), r.vm.ToValue(r.host.Display), r.vm.ToValue(actionSlots()))
+	value := r.vm.ToValue
+	made, err := r.invoke(install, value(r.call), value(r.sleep), value(r.host.Display), value(actionSlots()), value(r.host.Tools))
 	if err != nil {
 		return err
 	}

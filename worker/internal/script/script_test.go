@@ -18,6 +18,9 @@ type transcript struct {
 
 func play(code string) (t transcript) {
 	t.ScriptEnd = Run(code, Host{
+		Tools: `[["tab_snapshot"],["tab_find","text"],["tab_act","actions"],["tab_extract","kind"],["tab_extract_structured","fields"],
+			["tab_capture","ref"],["tab_pdf"],["tab_dialog","action","prompt_text"],["tab_downloads","download_id"],
+			["tab_console","level"],["tab_network","filter"]]`,
 		Display: func(text string) { t.output = append(t.output, text) },
 		Call: func(call ipc.ScriptCall) string {
 			t.calls = append(t.calls, call)

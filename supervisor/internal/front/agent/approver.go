@@ -175,7 +175,7 @@ func (ap *approver) settle(got reply) {
 			r.Consent.unsend(in)
 		}
 	}
-	if got.view() != nil || ap.request.Name == tools.Dialog.Name && ap.held == nil && !got.failedWith(fault.InvalidArgument) {
+	if got.view != nil || ap.request.Name == tools.Dialog.Name && ap.held == nil && !got.failedWith(fault.InvalidArgument) {
 		r.dialog, r.Consent.confirms = false, false
 	}
 	if got.leftDialog() {
@@ -220,9 +220,9 @@ func outcomeOf(in input, got reply) string {
 	switch {
 	case requestedNothing(in, got):
 		return protocol.MutationNone
-	case in.Step >= 0 && in.Step < len(got.Results):
-		return got.Results[in.Step].Mutation
-	case got.Error == nil, got.failedWith(fault.ScriptFailed, fault.DialogOpen):
+	case in.Step >= 0 && in.Step < len(got.steps):
+		return got.steps[in.Step].Mutation
+	case got.Err == nil, got.failedWith(fault.ScriptFailed, fault.DialogOpen):
 		return protocol.MutationDone
 	case in.Type == loadType &&
 		got.failedWith(fault.InvalidArgument, fault.LimitExceeded, fault.PolicyDenied, fault.OriginBlocked, fault.StaleSnapshot,

@@ -10,6 +10,7 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/guard/redact"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/release"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
+	"github.com/tabrein/tabrein/supervisor/internal/tools"
 )
 
 func secretless() catalog.Pinned { return catalog.Pinned{Filter: release.For(redact.New())} }
@@ -17,7 +18,7 @@ func secretless() catalog.Pinned { return catalog.Pinned{Filter: release.For(red
 func bareRun() *run { return &run{Options: Options{Browser: secretless()}, State: &State{}} }
 
 func TestAYesCoversOnlyTheDialogThatItsActionOpened(t *testing.T) {
-	asks := reply{Error: &fault.Error{Code: fault.DialogOpen}}
+	asks := failure(fault.DialogOpen)
 	ends := func(r *run, tool string, got reply) {
 		(&approver{run: r, request: request{Call: provider.Call{Name: tool}}}).settle(got)
 	}
@@ -27,7 +28,7 @@ func TestAYesCoversOnlyTheDialogThatItsActionOpened(t *testing.T) {
 	}{
 		"nothing":                    {func(*run) {}, true},
 		"a look":                     {func(r *run) { ends(r, "tab_snapshot", asks) }, true},
-		"a malformed answer":         {func(r *run) { ends(r, "tab_dialog", reply{Error: &fault.Error{Code: fault.InvalidArgument}}) }, true},
+		"a malformed answer":         {func(r *run) { ends(r, "tab_dialog", failure(fault.InvalidArgument)) }, true},
 		"the person's word":          {func(r *run) { r.Answer("No, stop.") }, false},
 		"a dismissal, and a new one": {func(r *run) { ends(r, "tab_dialog", asks) }, false},
 	} {
@@ -67,3 +68,5 @@ func TestAQuestionSaysHowOftenEnterIsTyped(t *testing.T) {
 		}
 	}
 }
+
+func failure(code fault.Code) reply { return reply{Reply: tools.Reply{Err: &fault.Error{Code: code}}} }

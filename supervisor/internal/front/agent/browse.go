@@ -78,10 +78,10 @@ func (r *run) browse(ctx context.Context, call provider.Call) (outcome, error) {
 	r.Usage.Add(used())
 
 	r.noteChecks(q, got, len(ap.sent) > 0)
-	r.History.show(provider.Message{Role: provider.RoleTool, CallID: call.ID, IsError: got.Error != nil}, got, showsWholePage(q, got))
-	r.record(call.Name, summarise(q, r.History), got.Error)
+	r.History.show(provider.Message{Role: provider.RoleTool, CallID: call.ID, IsError: got.Err != nil}, got, showsWholePage(q, got))
+	r.record(call.Name, summarise(q, r.History), got.Err)
 	ap.settle(got)
-	if !q.tool.Looks() || got.view() != nil {
+	if !q.tool.Looks() || got.view != nil {
 		r.followTabs(ctx, q, got, ap.sent)
 	}
 	r.notePast(ap.loaded)
@@ -89,7 +89,7 @@ func (r *run) browse(ctx context.Context, call provider.Call) (outcome, error) {
 	if r.Checkpoint != "" && !r.dialog && (!q.tool.Looks() || r.Stale != "") {
 		r.Keep(ctx, r.Browser)
 	}
-	out := outcome{fingerprint: got.fingerprint(), failed: got.Error != nil}
+	out := outcome{fingerprint: got.fingerprint(), failed: got.Err != nil}
 	if out.fingerprint != "" {
 		out.fingerprint = digest(call.Name, canonical(call.Arguments), out.fingerprint)
 	}
@@ -149,13 +149,13 @@ func (r *run) isCheckpoint(path string) bool {
 
 // noteChecks follows whether a check has passed since the last mutation.
 func (r *run) noteChecks(q request, got reply, sent bool) {
-	if q.Name == tools.Verify.Name && got.Error == nil {
+	if q.Name == tools.Verify.Name && got.Err == nil {
 		r.Checked = true
 	}
-	if sent && len(got.Results) == 0 {
+	if sent && len(got.steps) == 0 {
 		r.Checked = false
 	}
-	for i, step := range got.Results[:min(len(got.Results), len(q.actions))] {
+	for i, step := range got.steps[:min(len(got.steps), len(q.actions))] {
 		if step.Mutation != protocol.MutationNone && (sendsInput(step.Type) || acts(q.actions[i].URL)) {
 			r.Checked = false
 		}
@@ -167,7 +167,7 @@ func (r *run) noteChecks(q request, got reply, sent bool) {
 }
 
 func showsWholePage(q request, got reply) bool {
-	view := got.view()
+	view := got.view
 	isPart := func(name string) bool { return q.args[name] != nil && q.args[name] != "" }
 	return view != nil && view.Diff == nil && !slices.ContainsFunc([]string{"cursor", "selector", "ref", "frame_id"}, isPart)
 }

@@ -71,6 +71,6 @@ func (s *State) notePast(loaded []input) {
 // requestedNothing reports whether a move through history failed for want of a page, or of the
 // response to a POST, which the browser does not send again.
 func requestedNothing(in input, got reply) bool {
-	failed := in.Step >= len(got.Results) || got.Results[in.Step].Error != nil
-	return in.Type == loadType && in.URL == "" && failed && got.Detail.Reason == fault.NothingRequested
+	failed := in.Step >= len(got.steps) || got.steps[in.Step].Error != nil
+	return in.Type == loadType && in.URL == "" && failed && got.Err != nil && got.Err.Reason == fault.NothingRequested
 }

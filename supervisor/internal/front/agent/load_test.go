@@ -23,15 +23,15 @@ func TestALoadThatActsIsPendingUntilItsOutcomeIsKnown(t *testing.T) {
 	const url = "http://a.test/cart/add"
 	alone := request{args: map[string]any{"url": url}}
 	batch := request{actions: []protocol.Action{{Type: "hover"}, {Type: "navigate", URL: url}}}
-	ends := func(mutation string) reply { return reply{Results: []protocol.Step{{}, {Mutation: mutation}}} }
+	ends := func(mutation string) reply { return reply{steps: []protocol.Step{{}, {Mutation: mutation}}} }
 	for name, test := range map[string]struct {
 		request           request
 		got               reply
 		pending, approved bool
 	}{
 		"loaded":    {alone, reply{}, false, false},
-		"refused":   {alone, reply{Error: &fault.Error{Code: fault.OriginBlocked}}, false, true},
-		"no answer": {alone, reply{Error: &fault.Error{Code: fault.NavigationFailed}}, true, false},
+		"refused":   {alone, failure(fault.OriginBlocked), false, true},
+		"no answer": {alone, failure(fault.NavigationFailed), true, false},
 		"done":      {batch, ends(protocol.MutationDone), false, false},
 		"skipped":   {batch, ends(protocol.MutationNone), false, true},
 		"unknown":   {batch, ends(protocol.MutationUnknown), true, false},

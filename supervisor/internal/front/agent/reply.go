@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"encoding/json"
 	"regexp"
 	"slices"
 	"sync"
@@ -17,58 +16,49 @@ var refPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 // withoutRefs takes out the numbers, which differ in another session.
 func withoutRefs(text string) string { return refPattern().ReplaceAllString(text, "$1[$3$4") }
 
-// reply is a Reply with the fields of its JSON that the loop goes by.
+// reply is a tool's reply, with the parts of its JSON that the loop goes by.
 type reply struct {
-	tools.Reply `json:"-"`
-	// The fields of a reply that is itself a snapshot, and the tabs of a listing.
-	protocol.Snapshot
-	Inner   *protocol.Snapshot `json:"snapshot"`
-	Error   *fault.Error       `json:"error"`
-	Results []protocol.Step    `json:"results"`
-	Events  []protocol.Event   `json:"events"`
+	tools.Reply
+	events []protocol.Event
+	steps  []protocol.Step
+	tabs   []protocol.Tab
+	// view is the snapshot that the reply is, or has. It may be nil.
+	view *protocol.Snapshot
 }
 
 func read(raw tools.Reply) reply {
-	r := reply{Reply: raw}
-	// Some other tool's field may share a name with one of these, and the rest is still read.
-	if err := json.Unmarshal(raw.JSON, &r); err != nil && !json.Valid(raw.JSON) {
-		r.Error = fault.Errorf(fault.ActionFailed, "The reply cannot be read.").WithHint("Look at the page.")
+	page, batch := tools.Decode[protocol.Snapshot](raw), tools.Decode[tools.ActResult](raw)
+	r := reply{raw, tools.Decode[tools.Envelope](raw).Events, batch.Results, page.Tabs, batch.Snapshot}
+	if r.view == nil && page.ID != "" {
+		r.view = &page
 	}
 	return r
 }
 
-// view is the snapshot in the reply, if any.
-func (r reply) view() *protocol.Snapshot {
-	if r.Inner == nil && r.ID != "" {
-		return &r.Snapshot
-	}
-	return r.Inner
-}
-
 func (r reply) failedWith(codes ...fault.Code) bool {
-	return r.Error != nil && slices.Contains(codes, r.Error.Code)
+	return r.Err != nil && slices.Contains(codes, r.Err.Code)
 }
 
 // leftDialog reports whether a dialog waits for its answer.
 func (r reply) leftDialog() bool {
 	return r.failedWith(fault.DialogOpen) ||
-		slices.ContainsFunc(r.Events, func(e protocol.Event) bool { return e.Kind == protocol.EventDialog && e.State == "open" })
+		slices.ContainsFunc(r.events, func(e protocol.Event) bool { return e.Kind == protocol.EventDialog && e.State == "open" })
 }
 
 // fingerprint is the reply without what differs between equal outcomes, such as snapshot numbers and paths.
 // It is empty if the page changed, which is never fruitless.
 func (r reply) fingerprint() string {
-	view := r.view()
+	view := r.view
 	switch {
-	case view != nil && view.Diff != nil && len(view.Added)+len(view.Changed)+len(view.Removed) > 0 && r.Error == nil:
+	case view != nil && view.Diff != nil && len(view.Added)+len(view.Changed)+len(view.Removed) > 0 && r.Err == nil:
 		return ""
-	case r.Error != nil:
-		done := slices.DeleteFunc(slices.Clone(r.Results), func(s protocol.Step) bool { return s.Status != protocol.StatusDone })
-		return digest(string(r.Error.Code), len(done))
+	case r.Err != nil:
+		done := slices.DeleteFunc(slices.Clone(r.steps), func(s protocol.Step) bool { return s.Status != protocol.StatusDone })
+		return digest(string(r.Err.Code), len(done))
 	case view != nil:
-		return digest(view.URL, withoutRefs(view.Text), r.Results)
+		return digest(view.URL, withoutRefs(view.Text), r.steps)
 	case len(r.Images) > 0:
 		return digest(r.Images)
 	}
-	return digest(r.Reply.Text)
+	return digest(r.Text)
 }

@@ -70,18 +70,18 @@ func (r *run) followTabs(ctx context.Context, q request, got reply, sent []input
 	var now []protocol.Tab
 	// A listing by query leaves tabs out.
 	if q.args["query"] == nil {
-		now = got.Tabs
+		now = got.tabs
 	}
-	if view := got.view(); view != nil && len(view.Tabs) > 0 {
+	if view := got.view; view != nil && len(view.Tabs) > 0 {
 		now = view.Tabs
 	}
 	if len(now) == 0 {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), keepTimeout)
 		defer cancel()
 		listing := read(r.Browser.Call(ctx, tools.Tabs.Name, nil, nil))
-		if now = listing.Tabs; len(listing.Events) > 0 {
+		if now = listing.tabs; len(listing.events) > 0 {
 			// Events are told once, so the model must get these.
-			r.History[len(r.History)-1].Data += "\n" + listing.Reply.Text
+			r.History[len(r.History)-1].Data += "\n" + listing.Text
 			r.dialog = r.dialog || listing.leftDialog()
 		}
 	}
@@ -147,8 +147,8 @@ func (r *run) open(ctx context.Context) error {
 	}
 	r.system, r.tools = r.instructions(), append(r.Browser.Tools(afterSecret), ownTools()...)
 	got := read(r.Browser.Open(ctx, opening))
-	if got.Error != nil && !got.failedWith(fault.DialogOpen, fault.PageUnresponsive) {
-		return got.Error
+	if got.Err != nil && !got.failedWith(fault.DialogOpen, fault.PageUnresponsive) {
+		return got.Err
 	}
 	if len(left) > 0 {
 		note, got = r.restoreTabs(ctx, left)
@@ -192,8 +192,8 @@ func (r *run) restoreTabs(ctx context.Context, left []tab) (note string, page re
 			note += " A page that might repeat an action was not loaded again; its tab is at an earlier address."
 		}
 		if t.Active || i == 0 {
-			if page, active = got, ""; got.view() != nil && i < len(left)-1 {
-				active = got.view().TabID
+			if page, active = got, ""; got.view != nil && i < len(left)-1 {
+				active = got.view.TabID
 			}
 		}
 	}

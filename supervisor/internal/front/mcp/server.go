@@ -149,7 +149,7 @@ func progress(ctx context.Context, req *sdk.CallToolRequest) func(done, total in
 }
 
 func toResult(reply tools.Reply) *sdk.CallToolResult {
-	result := &sdk.CallToolResult{IsError: reply.IsError}
+	result := &sdk.CallToolResult{IsError: reply.Err != nil}
 	if reply.JSON != nil {
 		result.StructuredContent, reply.Text = json.RawMessage(reply.JSON), string(reply.JSON)
 	}

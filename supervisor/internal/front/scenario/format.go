@@ -152,12 +152,6 @@ type tabsStep struct {
 	onTab
 }
 
-type evidenceStep struct {
-	Type   string `json:"type" required:"true" enum:"evidence"`
-	Reason string `json:"reason" max:"1000"`
-	onTab
-}
-
 // expectable are the codes that expect_failure takes: all but CANCELLED, which is never the page's doing.
 func expectable() []string {
 	var names []string

@@ -124,17 +124,18 @@ func (p *player) openPage(ctx context.Context) (err error) {
 	if err := p.session.HideCredentials(); err != nil {
 		return err
 	}
-	opened := p.call(ctx, "tab_open", p.open)
-	if opened.Error != nil && (opened.Error.Code != fault.DialogOpen || p.steps[0].kind != "dialog") {
-		return opened.Error
+	opened := p.call(ctx, tools.Open, p.open)
+	if opened.Err != nil && (opened.Err.Code != fault.DialogOpen || p.steps[0].kind != "dialog") {
+		return opened.Err
 	}
-	if opened.Error != nil {
-		listed := p.call(ctx, "tab_tabs", nil).Tabs
+	first := tools.Decode[protocol.Snapshot](opened).TabID
+	if opened.Err != nil {
+		listed := tools.Decode[protocol.Tabs](p.call(ctx, tools.Tabs, nil)).Tabs
 		if i := slices.IndexFunc(listed, func(t protocol.Tab) bool { return t.Active }); i >= 0 {
-			opened.TabID = listed[i].ID
+			first = listed[i].ID
 		}
 	}
-	p.tabs[firstTab] = []string{opened.TabID}
+	p.tabs[firstTab] = []string{first}
 	return nil
 }
 
@@ -161,9 +162,9 @@ func (p *player) lastLook(ctx context.Context, failure *fault.Error) {
 	}
 	open := false
 	look(func(ctx context.Context) {
-		listing := p.call(ctx, "tab_tabs", nil)
-		open = listing.Error == nil || listing.Error.Code != fault.SessionNotFound
-		for _, tab := range listing.Tabs {
+		listing := p.call(ctx, tools.Tabs, nil)
+		open = listing.Err == nil || listing.Err.Code != fault.SessionNotFound
+		for _, tab := range tools.Decode[protocol.Tabs](listing).Tabs {
 			if tab.Active {
 				p.outcome.Page = &report.Page{Title: tab.Title, URL: tab.URL}
 			}
@@ -177,12 +178,16 @@ func (p *player) lastLook(ctx context.Context, failure *fault.Error) {
 	}
 	if p.evidence == EvidenceAlways || p.evidence == EvidenceOnFailure && failure != nil {
 		look(func(ctx context.Context) {
-			saved := p.call(ctx, "tab_evidence", map[string]string{"reason": "scenario " + status(failure)})
-			if p.outcome.Evidence = saved.Evidence; saved.Error != nil {
-				p.outcome.Evidence.Missing = saved.Error.Message
+			saved := p.call(ctx, tools.Evidence, map[string]string{"reason": "scenario " + status(failure)})
+			if p.outcome.Evidence = evidenceIn(saved); saved.Err != nil {
+				p.outcome.Evidence.Missing = saved.Err.Message
 			}
 		})
 	}
+}
+
+func evidenceIn(r tools.Reply) report.Evidence {
+	return report.Evidence(tools.Decode[tools.EvidenceResult](r).Evidence)
 }
 
 // photograph adds the page's picture to a step, if pictures are wanted and one can be had.
@@ -192,8 +197,8 @@ func (p *player) photograph(ctx context.Context, step *report.Step) {
 	}
 	capture := tools.Replay{Actions: []protocol.Action{{Type: "capture"}}, Limit: protocol.CaptureTimeouts * p.settings.Timeout}
 	shot := p.await(ctx, p.session.AdmitTool(capture.Tool(), nil), nil)
-	if len(shot.images) > 0 {
-		step.Picture = p.Pictures.Add(shot.images[0].Data, step.Status == report.Failed)
+	if len(shot.Images) > 0 {
+		step.Picture = p.Pictures.Add(shot.Images[0].Data, step.Status == report.Failed)
 	}
 }
 
@@ -202,8 +207,8 @@ func (p *player) cleanUp(ctx context.Context) {
 	began := time.Now()
 	var closing, hook error
 	if p.session != nil {
-		if closed := p.call(ctx, "tab_close", map[string]bool{"all": true}); closed.Error != nil && closed.Error.Code == fault.CleanupIncomplete {
-			closing = closed.Error
+		if closed := p.call(ctx, tools.Close, map[string]bool{"all": true}); closed.Err != nil && closed.Err.Code == fault.CleanupIncomplete {
+			closing = closed.Err
 		}
 		closing = cmp.Or(closing, p.session.Close())
 	}
@@ -219,57 +224,21 @@ func (p *player) cleanUp(ctx context.Context) {
 	cleanup.Status, cleanup.DurationMS = status(cleanup.Error), time.Since(began).Milliseconds()
 }
 
-// reply holds the keys of every tool's reply that a scenario uses.
-type reply struct {
-	Error  *fault.Error     `json:"error"`
-	Events []protocol.Event `json:"events"`
-
-	TabID string         `json:"tab_id"`
-	Tabs  []protocol.Tab `json:"tabs"`
-
-	Results []protocol.Step `json:"results"`
-	Kept    map[int]string  `json:"kept"`
-
-	Text  string          `json:"text"`
-	Links []protocol.Link `json:"links"`
-	Rows  [][]string      `json:"rows"`
-
-	report.Evidence
-	images []tools.Image
-}
-
-func (p *player) call(ctx context.Context, name string, args any) reply {
+func (p *player) call(ctx context.Context, tool tools.Definition, args any) tools.Reply {
 	raw, err := json.Marshal(args)
 	if err != nil {
-		return reply{Error: fault.AsError(err, fault.InvalidArgument)}
+		return tools.Reply{Err: fault.AsError(err, fault.InvalidArgument)}
 	}
-	return p.await(ctx, p.session.Admit(name, raw), nil)
+	return p.await(ctx, p.session.AdmitTool(tool, raw), nil)
 }
 
-func (p *player) await(ctx context.Context, call *catalog.Call, progress func(done, total int)) (r reply) {
-	released := call.WithoutEvidence().Run(ctx, catalog.Options{JSON: true, Progress: progress})
-	if err := json.Unmarshal(released.JSON, &r); err != nil {
-		r.Error = fault.Errorf(fault.ActionFailed, "The tool's reply cannot be read.").WithHint("This is a bug; please report it.")
-	}
-	r.images = released.Images
-	r.addDetail(released.Detail)
+func (p *player) await(ctx context.Context, call *catalog.Call, progress func(done, total int)) tools.Reply {
+	r := call.WithoutEvidence().Run(ctx, catalog.Options{JSON: true, Progress: progress})
 	isNavigation := func(e protocol.Event) bool { return e.Kind == protocol.EventNavigation }
-	events := slices.Concat(p.outcome.Events, slices.DeleteFunc(r.Events, isNavigation))
+	events := slices.Concat(p.outcome.Events, slices.DeleteFunc(tools.Decode[tools.Envelope](r).Events, isNavigation))
 	p.outcome.Events = events[max(0, len(events)-maxEvents):]
-	r.Error = explain(ctx, r.Error)
+	r.Err = explain(ctx, r.Err)
 	return r
-}
-
-// addDetail gives the reply's error, and the same error in the step that failed, what JSON leaves out.
-func (r reply) addDetail(detail fault.Detail) {
-	if r.Error != nil {
-		r.Error.Detail = detail
-	}
-	for _, step := range r.Results {
-		if step.Error != nil {
-			step.Error.Detail = detail
-		}
-	}
 }
 
 // explain gives a cancellation its cause, and rewords the hints that are meant for a model.

@@ -14,6 +14,7 @@ import (
 	"github.com/tabrein/tabrein/internal/keyboard"
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
+	"github.com/tabrein/tabrein/supervisor/internal/tools"
 )
 
 const (
@@ -37,14 +38,15 @@ type step struct {
 	onTab
 	as     string
 	action *protocol.Action
-	args   any // of the tool "tab_" + kind
+	tool   tools.Definition
+	args   any
 }
 
 func stepTypes() []reflect.Type {
-	return []reflect.Type{
+	return append([]reflect.Type{
 		reflect.TypeFor[actionStep](), reflect.TypeFor[verifyStep](), reflect.TypeFor[extractStep](),
-		reflect.TypeFor[dialogStep](), reflect.TypeFor[tabsStep](), reflect.TypeFor[evidenceStep](),
-	}
+		reflect.TypeFor[dialogStep](), reflect.TypeFor[tabsStep](),
+	}, toolStepTypes()...)
 }
 
 // liveKeys hold what one session has handed out, which means nothing in the next.
@@ -96,6 +98,7 @@ func (p *parser) readStep(raw json.RawMessage, s *step) (string, error) {
 		}
 		return string(pointer), err
 	}
+	s.tool = toolOf(s.kind)
 	var err error
 	switch d := decoded.(type) {
 	case *actionStep:
@@ -115,10 +118,10 @@ func (p *parser) readStep(raw json.RawMessage, s *step) (string, error) {
 		s.onTab, s.args, s.summary = d.onTab, d.ExtractArgs, tidy("extract "+d.Kind+" "+d.Selector)
 	case *dialogStep:
 		s.args, s.summary = d.DialogArgs, "dialog "+d.Action
-	case *evidenceStep:
-		s.onTab, s.args, s.summary = d.onTab, map[string]string{"reason": d.Reason}, tidy("evidence "+d.Reason)
 	case *tabsStep:
 		return p.readTabs(d, s)
+	default:
+		err = s.readTool(reflect.ValueOf(d).Elem())
 	}
 	if err != nil {
 		return "", err

@@ -22,7 +22,7 @@ func (p *player) playFrom(ctx context.Context, i int) (next int, failure *fault.
 	s, began := &p.steps[i], time.Now()
 	tabID, failure := p.findTab(s.onTab)
 	if failure == nil && tabID != "" && s.kind != "tabs" {
-		failure = p.call(ctx, "tab_tabs", protocol.TabsArgs{Action: "switch", TabID: tabID}).Error
+		failure = p.call(ctx, tools.Tabs, protocol.TabsArgs{Action: "switch", TabID: tabID}).Err
 	}
 	switch {
 	case failure == nil && s.action != nil:
@@ -58,32 +58,33 @@ func (p *player) findTab(on onTab) (id string, _ *fault.Error) {
 func (p *player) playTool(ctx context.Context, s *step, tabID string, outcome *report.Step) *fault.Error {
 	args := s.args
 	if answer, isDialog := args.(protocol.DialogArgs); isDialog {
-		return p.await(ctx, p.session.AdmitTool(tools.DialogStep(answer), nil), nil).Error
+		return p.await(ctx, p.session.AdmitTool(tools.DialogStep(answer), nil), nil).Err
 	}
 	tabs, isTabs := args.(protocol.TabsArgs)
 	if tabs.TabID = tabID; isTabs {
 		args = tabs
 	}
-	r := p.call(ctx, "tab_"+s.kind, args)
+	r := p.call(ctx, s.tool, args)
+	read, listing := tools.Decode[tools.ExtractResult](r), tools.Decode[protocol.Tabs](r)
 	var lines, ids []string
-	for _, link := range r.Links {
+	for _, link := range read.Links {
 		lines = append(lines, link.Text+" <"+link.URL+">")
 	}
-	for _, row := range r.Rows {
+	for _, row := range read.Rows {
 		lines = append(lines, strings.Join(row, " | "))
 	}
 	if tabs.Action == "list" {
-		for _, tab := range r.Tabs {
+		for _, tab := range listing.Tabs {
 			lines, ids = append(lines, tab.Title+" | "+tab.URL), append(ids, tab.ID)
 		}
 	} else {
-		ids = []string{r.TabID}
+		ids = []string{listing.TabID}
 	}
 	if s.as != "" {
 		p.tabs[s.as] = ids
 	}
-	outcome.Output, outcome.Evidence = r.Text+strings.Join(lines, "\n"), r.Evidence
-	return r.Error
+	outcome.Output, outcome.Evidence = *cmp.Or(read.Text, new(""))+strings.Join(lines, "\n"), evidenceIn(r)
+	return r.Err
 }
 
 // batchEnd returns the step after the batch that starts at i. Actions go together because a target
@@ -142,29 +143,33 @@ func (p *player) playActions(ctx context.Context, from int, began time.Time) (ne
 	r := p.await(ctx, p.session.AdmitTool(b.Replay.Tool(), nil), b.progress)
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	results := r.Results
+	replayed := tools.Decode[tools.ReplayResult](r)
+	results := replayed.Results
 	if len(results) == 0 {
-		results = b.reconstruct(r.Error)
+		results = b.reconstruct(r.Err)
 	}
 	next = from
 	for k, result := range results {
 		if result.Status == protocol.StatusSkipped {
 			continue
 		}
+		if result.Error != nil && r.Err != nil {
+			result.Error.Detail = r.Err.Detail // JSON leaves it out.
+		}
 		i, failure := b.steps[k], explain(ctx, result.Error)
 		outcome := &p.outcome.Steps[i]
 		next = i + 1
-		if result.Type == "capture" && failure == nil && len(r.images) > 0 {
+		if result.Type == "capture" && failure == nil && len(r.Images) > 0 {
 			if p.Pictures != nil {
-				outcome.Picture = p.Pictures.Add(r.images[0].Data, false)
+				outcome.Picture = p.Pictures.Add(r.Images[0].Data, false)
 			}
-			r.images = r.images[1:]
+			r.Images = r.Images[1:]
 		}
 		// A picture that failed is no step's failure. What it kept from running goes in the next batch.
 		if !b.own[k] {
 			continue
 		}
-		outcome.Mutation, outcome.Evidence.Screenshot = result.Mutation, r.Kept[k]
+		outcome.Mutation, outcome.Evidence.Screenshot = result.Mutation, replayed.Kept[k]
 		outcome.Output = cmp.Or(result.Text, result.Composed, result.Note)
 		if p.awaitsAnswer(i, result) {
 			return p.answer(ctx, i, b.took(k))
@@ -175,8 +180,8 @@ func (p *player) playActions(ctx context.Context, from int, began time.Time) (ne
 	}
 	// All was done, but the page may be one that cannot be read.
 	failed := slices.ContainsFunc(results, func(s protocol.Step) bool { return s.Status == protocol.StatusFailed })
-	if next == from || r.Error != nil && !failed {
-		failure := cmp.Or(r.Error, fault.Errorf(fault.ActionFailed, "The step was not run.").WithHint("This is a bug; please report it."))
+	if next == from || r.Err != nil && !failed {
+		failure := cmp.Or(r.Err, fault.Errorf(fault.ActionFailed, "The step was not run.").WithHint("This is a bug; please report it."))
 		p.finish(max(next-1, from), b.took(0), failure)
 		return next, failure
 	}
@@ -232,7 +237,7 @@ func (p *player) answer(ctx context.Context, i int, took time.Duration) (next in
 		return next, failure
 	}
 	began := time.Now()
-	failure = p.call(ctx, "tab_verify", protocol.VerifyArgs{Checks: []protocol.Check{*action.Expect}, TimeoutMS: action.TimeoutMS}).Error
+	failure = p.call(ctx, tools.Verify, protocol.VerifyArgs{Checks: []protocol.Check{*action.Expect}, TimeoutMS: action.TimeoutMS}).Err
 	if failure != nil && failure.Code == fault.CheckFailed {
 		failure = failure.WithMessage("The %s was done, but its expect did not hold: %s", action.Type, failure.Message)
 		failure.Code = fault.PostconditionFailed

@@ -10,6 +10,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/pflag"
+
+	"github.com/tabrein/tabrein/supervisor/internal/tools"
 )
 
 // shape is a JSON Schema, as package schema writes them.
@@ -156,7 +158,7 @@ func (v *Verb) given(set *pflag.FlagSet) (arguments, error) {
 			a[f.name] = strings.Split(strings.Join(t.given, ","), ",")
 		case f.isList():
 			a[f.name] = t.given
-		case f.name == "text" && v.Tool == "tab_verify":
+		case f.name == "text" && v.Tool == tools.Verify.Name:
 			a[f.name] = t.given
 		case len(t.given) > 1:
 			return nil, invalid("--%s is given twice.", flag.Name)

@@ -38,10 +38,11 @@ func anchor(tool string, raw []byte, dir string) []byte {
 			object[name] = absolute(object[name])
 		}
 	}
-	switch tool {
-	case "tab_open":
-		fix(args, "storage_state")
-	case "tab_act":
+	spec := specOf(tool)
+	if spec.Shell.PathArg != "" {
+		fix(args, spec.Shell.PathArg)
+	}
+	if spec.Uploads {
 		steps, _ := args["actions"].([]any)
 		for _, step := range append(steps, args["actions"]) { // a lone step may stand for the list
 			fix(step, "files")

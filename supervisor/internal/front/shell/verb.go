@@ -1,5 +1,5 @@
 // Package shell turns a shell command's words and flags into a tool call. Each tool and action gets its
-// verb and flags from its own definition; only positional arguments and help are written here. It must
+// verb, flags, positional arguments and help from its own definition. It must
 // never guess where one argument ends and the next begins, or repeat a value in an error.
 package shell
 
@@ -16,6 +16,7 @@ import (
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/front/task"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
+	"github.com/tabrein/tabrein/supervisor/internal/tools"
 )
 
 // batchTimeoutMS is the most that tab_act allows, so that only an action's own limit counts.
@@ -28,6 +29,8 @@ type Verb struct {
 	Tool, Action string
 	// Description is the tool's own.
 	Description string
+	// Traits are the tool's.
+	Traits tools.Spec
 	Manual
 
 	fields     []field
@@ -46,29 +49,28 @@ func All() []*Verb {
 		return verbs[i]
 	}
 	var step shape
-	written := manuals()
 	for _, t := range task.AllTools() {
-		v := named(strings.TrimPrefix(t.Name, "tab_"))
+		v := named(t.Verb())
 		v.Tool, v.Description, v.toolFields = t.Name, t.Summary, fieldsOf(schema.Of(t.Args))
+		v.Manual, v.Traits = toolManual(t.Spec, v.toolFields), t.Spec
 		v.add(v.toolFields...)
 		switch t.Name {
-		case "tab_act":
+		case tools.Act.Name:
 			step = *find(v.fields, "actions").Items
-		case "tab_verify":
+		case tools.Verify.Name:
 			v.add(checkFields(*find(v.fields, "checks").Items)...)
 		}
 	}
 	for _, action := range protocol.ActionTypes() {
 		v := named(action.Name)
-		v.Action, v.Manual = action.Name, manualOf(action)
+		if v.Action = action.Name; v.Tool == "" {
+			v.Manual = manualOf(action)
+		}
 		v.add(find(named("act").fields, "session_id"))
 		v.add(actionFields(action, step)...)
 	}
 	verbs = append(verbs, uncheck(named("check")))
 	for _, v := range verbs {
-		if manual, ok := written[v.Name]; ok {
-			v.Manual = manual
-		}
 		firstClause, _, _ := strings.Cut(strings.NewReplacer("; ", ". ", ": ", ". ").Replace(v.Description), ". ")
 		v.Short = cmp.Or(v.Short, strings.TrimSuffix(firstClause, "."), "Do the action "+v.Action)
 		// What a reply's hint names can be typed as it stands.
@@ -125,7 +127,7 @@ func (v *Verb) Call(set *pflag.FlagSet, words []string, shell Shell) (Call, erro
 	}
 	name := v.Tool
 	if v.Action != "" && !v.toolTakes(a) {
-		name, a = "tab_act", batchOf(v.Action, a)
+		name, a = tools.Act.Name, batchOf(v.Action, a)
 	}
 	raw, err := json.Marshal(a)
 	return Call{name, anchor(name, raw, shell.Dir)}, err

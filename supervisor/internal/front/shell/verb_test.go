@@ -56,7 +56,7 @@ func TestEveryToolAndActionHasAVerbWithExamples(t *testing.T) {
 	}
 	for _, each := range task.AllTools() {
 		if !documented(func(v *Verb) bool { return v.Tool == each.Name }) {
-			t.Errorf("the tool %s needs an entry in manuals", each.Name)
+			t.Errorf("the tool %s needs an example in its definition", each.Name)
 		}
 	}
 	for _, action := range protocol.ActionTypes() {

@@ -30,10 +30,11 @@ func (f Filter) Sentence(text string) string { return clean(f.redactor.RedactSen
 // Own cleans our own text, and text that was made of that and of parts which have been cleaned.
 func (f Filter) Own(text string) string { return clean(f.redactor.RedactStrong, text) }
 
-// Error is Sentence for an error's message and hint.
+// Error is Sentence for an error's message and hint. It drops the Argument, which may repeat a caller's text.
 func (f Filter) Error(err error) *fault.Error {
-	failure := fault.AsError(err, fault.ActionFailed)
-	return failure.WithMessage("%s", f.Sentence(failure.Message)).WithHint("%s", f.Sentence(failure.Hint))
+	e := fault.AsError(err, fault.ActionFailed)
+	detail := fault.Detail{Reason: e.Reason, Step: e.Step}
+	return &fault.Error{Code: e.Code, Message: f.Sentence(e.Message), Hint: f.Sentence(e.Hint), Detail: detail}
 }
 
 // Fields cleans valid JSON in one of our own formats.

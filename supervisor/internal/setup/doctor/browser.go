@@ -2,16 +2,15 @@ package doctor
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"maps"
 	"os"
 	"slices"
 
-	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/tools"
 )
 
 func browsers(ctx context.Context, s config.Settings, launch bool) []Check {
@@ -57,10 +56,8 @@ func openSession(ctx context.Context, s config.Settings) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, cat.Close()) }()
-	reply := cat.Admit("tab_open", []byte(`{"url": "about:blank"}`)).Run(ctx, catalog.Options{JSON: true})
-	var outcome struct{ Error *fault.Error }
-	if err := json.Unmarshal(reply.JSON, &outcome); err != nil || outcome.Error == nil {
-		return err
+	if failure := cat.Call(ctx, tools.Open.Name, []byte(`{"url": "about:blank"}`)).Err; failure != nil {
+		return failure
 	}
-	return outcome.Error
+	return nil
 }
