@@ -9,8 +9,8 @@ const (
 	MaxPageText   = 12_000
 )
 
-// Showing is what a callback says of the page that its words came from.
-type Showing struct {
+// PageContext is what a callback says of the page that its words came from.
+type PageContext struct {
 	Step   int      // index in the running batch
 	URL    string   // of the top page
 	Frames []string // the browser's ids of those that were read
@@ -18,7 +18,7 @@ type Showing struct {
 
 // ComposeField is a field whose value a model is to write. The instruction is the supervisor's.
 type ComposeField struct {
-	Showing
+	PageContext
 	Field, PageText string
 	MaxLength       int
 	Multiline       bool
@@ -26,7 +26,7 @@ type ComposeField struct {
 
 // Candidates are the controls that a step's target may mean. They hold no field's value.
 type Candidates struct {
-	Showing
+	PageContext
 	Title    string
 	Controls []Candidate
 }

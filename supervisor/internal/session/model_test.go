@@ -14,14 +14,14 @@ import (
 func TestAWorkerReachesAModelOnlyAsItsStepAllows(t *testing.T) {
 	s := open(t, newPool(t, nil), "main", serve(t))
 	_, resp, _ := protocol.Call(t.Context(), s.instance.Worker.Call, protocol.OpSnapshot, protocol.SnapshotArgs{})
-	from := func(step int) protocol.Showing {
-		return protocol.Showing{Step: step, URL: "about:blank", Frames: resp.Read}
+	from := func(step int) protocol.PageContext {
+		return protocol.PageContext{Step: step, URL: "about:blank", Frames: resp.Read}
 	}
 	host := func(ctx context.Context, req protocol.Request) (protocol.Response, error) {
 		return s.batches.Callbacks().Serve(ctx, req), nil
 	}
 	compose := func(step int) error {
-		_, _, err := protocol.Call(t.Context(), host, protocol.HostCompose, protocol.ComposeField{Showing: from(step)})
+		_, _, err := protocol.Call(t.Context(), host, protocol.HostCompose, protocol.ComposeField{PageContext: from(step)})
 		return err
 	}
 	composed, requests := protocol.Action{Type: "fill", Compose: "Greet"}, 0
@@ -42,7 +42,7 @@ func TestAWorkerReachesAModelOnlyAsItsStepAllows(t *testing.T) {
 		wantError(t, compose(2), fault.OriginBlocked, "withheld")
 		s.conn.SetGrant(gate.Grant{})
 		wantError(t, compose(3), fault.PolicyDenied, "No running step")
-		among := protocol.Candidates{Showing: from(3), Controls: []protocol.Candidate{{Ref: "1", Control: "textbox"}}}
+		among := protocol.Candidates{PageContext: from(3), Controls: []protocol.Candidate{{Ref: "1", Control: "textbox"}}}
 		_, _, err := protocol.Call(ctx, host, protocol.HostChoose, among)
 		wantError(t, err, fault.PolicyDenied, "No running step")
 		return protocol.Batch{}, nil, fault.CallCancelled()

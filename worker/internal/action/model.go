@@ -47,7 +47,7 @@ func (s *step) compose(ctx context.Context) (string, error) {
 		gaps, err := locate.EachDocument(ctx, s.tab.Main(), r.visit)
 		gaps.Readable().Warn()
 		field.PageText = r.text
-		field.Showing = protocol.Showing{Step: s.result.Index, URL: s.tab.Main().URL(), Frames: r.frames}
+		field.PageContext = protocol.PageContext{Step: s.result.Index, URL: s.tab.Main().URL(), Frames: r.frames}
 		return err
 	})
 	if err != nil {

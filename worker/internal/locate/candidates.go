@@ -17,7 +17,7 @@ const titleChars = 2000
 // Candidates lists what a target may mean, for a model: its several matches, or with none the
 // controls that fit the use. It lists nothing if there are more matches than a model may be shown.
 func Candidates(ctx context.Context, root *page.Frame, target string, use inject.Use) (protocol.Candidates, error) {
-	list := protocol.Candidates{Showing: protocol.Showing{URL: root.URL()}}
+	list := protocol.Candidates{PageContext: protocol.PageContext{URL: root.URL()}}
 	matches, err := Match(ctx, root, protocol.Element{Target: target}, use, protocol.MaxCandidates)
 	if err != nil || matches.Count > protocol.MaxCandidates {
 		return list, err

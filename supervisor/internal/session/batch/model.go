@@ -39,7 +39,7 @@ func (run *running) mayChoose(action protocol.Action) bool {
 
 // enterModel admits a step's one callback of the kind, if the step may make it and its page may be read.
 func (r *Runner) enterModel(
-	from protocol.Showing, op string, may func(*running, protocol.Action) bool,
+	from protocol.PageContext, op string, may func(*running, protocol.Action) bool,
 ) (*running, protocol.Action, error) {
 	run, action, asked, err := r.enterStep(from.Step, op)
 	switch {
@@ -68,7 +68,7 @@ func (r *Runner) consult(run *running, op string, request func(context.Context) 
 
 func (r *Runner) compose(_ context.Context, field protocol.ComposeField) (value string, _ error) {
 	composes := func(_ *running, a protocol.Action) bool { return a.Compose != "" }
-	run, action, err := r.enterModel(field.Showing, protocol.HostCompose.Name, composes)
+	run, action, err := r.enterModel(field.PageContext, protocol.HostCompose.Name, composes)
 	if err != nil {
 		return "", err
 	}
@@ -97,7 +97,7 @@ func (r *Runner) compose(_ context.Context, field protocol.ComposeField) (value 
 }
 
 func (r *Runner) choose(_ context.Context, among protocol.Candidates) (protocol.Answer, error) {
-	run, action, err := r.enterModel(among.Showing, protocol.HostChoose.Name, (*running).mayChoose)
+	run, action, err := r.enterModel(among.PageContext, protocol.HostChoose.Name, (*running).mayChoose)
 	if err != nil {
 		return protocol.Answer{}, err
 	}
