@@ -58,7 +58,7 @@ func (s *Session) cause() *fault.Error {
 	if words := s.instance.Worker.LastWords(); words != "" {
 		// They may have been cut inside their last line, and so inside a secret.
 		words = words[:strings.LastIndexByte(words, '\n')+1]
-		if path, err := s.Save("worker-crash.txt", []byte(s.pool.vault.Redact(words))); err == nil {
+		if path, err := s.Save("worker-crash.txt", s.Filter().Text(s.Filter().Page(words))); err == nil {
 			why.Message += " Its last words are in " + path + "."
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/release"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/screen"
 )
 
@@ -34,7 +35,7 @@ func (s *Session) SaveEvidence(ctx context.Context, reason string, limit time.Du
 	stamp := "evidence-" + time.Now().UTC().Format("150405.000")
 	var e Evidence
 	var missing []string
-	save := func(what, name string, data []byte, err error) (path string) {
+	save := func(what, name string, data release.Content, err error) (path string) {
 		if err == nil {
 			path, err = s.Save(name, data)
 		}
@@ -55,20 +56,20 @@ func (s *Session) SaveEvidence(ctx context.Context, reason string, limit time.Du
 	return e
 }
 
-func screenshot(ctx context.Context, s *Session) ([]byte, error) {
+func screenshot(ctx context.Context, s *Session) (release.Content, error) {
 	picture, err := Ask(ctx, s, protocol.OpScreenshot, protocol.CaptureArgs{})
 	if err != nil {
 		return nil, err
 	}
 	for _, png := range [][]byte{picture.Full, picture.Small} {
 		if len(png) <= maxScreenshotBytes && bytes.HasPrefix(png, []byte("\x89PNG\r\n\x1a\n")) {
-			return png, nil
+			return release.Verbatim(png), nil
 		}
 	}
 	return nil, fault.Errorf(fault.CaptureTooLarge, "It is not a PNG of at most %d MiB.", maxScreenshotBytes>>20)
 }
 
-func diagnostics(ctx context.Context, s *Session, reason string) ([]byte, error) {
+func diagnostics(ctx context.Context, s *Session, reason string) (release.Content, error) {
 	found, err := Ask(ctx, s, protocol.OpDiagnose, protocol.None{})
 	if err != nil {
 		return nil, err
@@ -77,8 +78,9 @@ func diagnostics(ctx context.Context, s *Session, reason string) ([]byte, error)
 		Reason string `json:"reason,omitempty"`
 		protocol.Diagnostics
 	}{reason, screen.Diagnostics(found)})
-	if data = s.pool.vault.RedactFields(data); len(data) >= maxDiagnosticsBytes {
+	released := s.Filter().Stored(append(data, '\n'))
+	if len(released.Bytes()) > maxDiagnosticsBytes {
 		return nil, fault.Errorf(fault.LimitExceeded, "They are over %d KiB.", maxDiagnosticsBytes>>10)
 	}
-	return append(data, '\n'), err
+	return released, err
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/exposure"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/gate"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/release"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/screen"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/upload"
 	"github.com/tabrein/tabrein/supervisor/internal/session/audit"
@@ -83,7 +84,7 @@ func newSession(p *Pool, in *slot, inst *instance.Instance, o Options, observer 
 	s.lastURL.Store(new(""))
 	s.calls, s.cutShort = context.WithCancel(context.Background())
 
-	s.audit = &audit.Log{Folder: s.folder, Vault: vault, Warn: s.events.warn}
+	s.audit = &audit.Log{Folder: s.folder, Filter: s.Filter(), Warn: s.events.warn}
 	s.screen = screen.New(conn, vault, func(reason string) { s.audit.Note("read", "withheld", reason) })
 	s.exposure = &exposure.Guard{Rule: p.settings.Script, Session: in.name, Conn: conn, Vault: vault}
 	s.staging = &upload.Staging{Dir: s.browser.Scratch}
@@ -161,9 +162,12 @@ func (s *Session) Stakes(ctx context.Context, target string) (protocol.Stakes, e
 	return s.screen.Stakes(read), err
 }
 
+// Filter hides the secrets of the session's client.
+func (s *Session) Filter() release.Filter { return release.For(s.pool.vault.Redactor) }
+
 // Save writes a private file in the session's folder, and returns its path.
-func (s *Session) Save(name string, data []byte) (string, error) {
-	path, err := s.folder.Write(s.pool.vault.RedactStrong(name), data)
+func (s *Session) Save(name string, content release.Content) (string, error) {
+	path, err := s.folder.Write(s.pool.vault.RedactStrong(name), content.Bytes())
 	if err != nil {
 		code := fault.ActionFailed
 		if errors.Is(err, artifacts.ErrFull) {

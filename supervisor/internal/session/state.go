@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/release"
 	"github.com/tabrein/tabrein/supervisor/internal/session/storage"
 )
 
@@ -56,7 +57,7 @@ func (s *Session) SaveState(ctx context.Context) (path string, state State, err 
 	if _, err := os.Lstat(s.stateFiles[sum]); err == nil {
 		return s.stateFiles[sum], state, nil
 	}
-	if path, err = s.Save(s.pool.newStateName(".json"), state.Data); err != nil {
+	if path, err = s.Save(s.pool.newStateName(".json"), release.Verbatim(state.Data)); err != nil {
 		return "", State{}, err
 	}
 	s.stateFiles[sum] = path

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
+	"time"
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
@@ -59,6 +60,14 @@ func announce(ctx context.Context, s *session.Session, kind string) error {
 		m.Name = s.Screen().Text(companionOf(s).OpenDialog())
 	}
 	return hook(ctx, m)
+}
+
+// timeout reads the argument timeout_ms.
+func timeout(ms *int, byDefault time.Duration) time.Duration {
+	if ms == nil {
+		return byDefault
+	}
+	return time.Duration(*ms) * time.Millisecond
 }
 
 // DeservesEvidence leaves out failures that the page had no part in, and a page stalled by a dialog.

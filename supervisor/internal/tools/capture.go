@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/release"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
@@ -16,10 +17,8 @@ type captureArgs struct {
 
 // Capture is tab_capture.
 var Capture = Define(Spec{
-	Name:       "tab_capture",
+	Name: "tab_capture", Effect: SavesFile, Core: true,
 	Summary:    "Screenshot the viewport, full page or one element.",
-	Effect:     SavesFile,
-	Core:       true,
 	See:        []string{"#pictures"},
 	Positional: []string{"ref"},
 	Shell: Help{
@@ -31,7 +30,7 @@ var Capture = Define(Spec{
 	if err != nil {
 		return captureResult{}, err
 	}
-	path, err := s.Save(stamped("capture", ".png"), picture.Full)
+	path, err := s.Save(stamped("capture", ".png"), release.Verbatim(picture.Full))
 	return captureResult{Path: path, Width: picture.Width, Height: picture.Height, Scale: picture.Scale,
 		BlankFrames: picture.BlankFrames, image: imageOf(picture)}, err
 })

@@ -24,11 +24,8 @@ func (a closeArgs) Validate() error {
 
 // Close is tab_close.
 var Close = defineJob(Spec{
-	Name:       "tab_close",
+	Name: "tab_close", Effect: Browses, Core: true, WindsUp: true,
 	Summary:    "End the session, or all.",
-	Effect:     Browses,
-	Core:       true,
-	WindsUp:    true,
 	Positional: []string{"session_id"},
 	Shell:      Help{Usage: "[SESSION]", Examples: []string{"close", "close --all"}},
 }, func(h Host, in closeArgs) (Job, error) {

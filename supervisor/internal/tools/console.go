@@ -21,9 +21,8 @@ type consoleArgs struct {
 
 // Console is tab_console.
 var Console = Define(Spec{
-	Name:       "tab_console",
+	Name: "tab_console", Effect: Reads,
 	Summary:    "List console messages and uncaught errors.",
-	Effect:     Reads,
 	See:        []string{"#debugging"},
 	Positional: []string{"level"},
 	Shell:      Help{Usage: "[LEVEL]", Examples: []string{"console", "console error"}},

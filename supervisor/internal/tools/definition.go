@@ -8,7 +8,6 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/tabrein/tabrein/supervisor/internal/guard/release"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
@@ -128,11 +127,14 @@ func Define[A sessionArgs, R Result](spec Spec, run func(context.Context, *sessi
 		turn, err := h.Pool.Queue(in.sessionName(), session.Use)
 		return Job{[]*session.Turn{turn}, func(ctx context.Context) (Result, error) {
 			s, err := turn.Session()
-			if err == nil && spec.mutatesUnasked() {
-				err = announce(ctx, s, spec.Name)
-			}
 			if err != nil {
 				return nil, err
+			}
+			if spec.mutatesUnasked() {
+				if err := announce(ctx, s, spec.Name); err != nil {
+					return nil, err
+				}
+				companionOf(s).LeaveOut(spec.Name + ", which is not recorded")
 			}
 			return run(ctx, s, in)
 		}}, err
@@ -158,5 +160,3 @@ func defineJob[A any](spec Spec, admit func(Host, A) (Job, error)) Definition {
 		return admit(h, in)
 	}}
 }
-
-func filterOf(s *session.Session) release.Filter { return release.For(s.Vault().Redactor) }

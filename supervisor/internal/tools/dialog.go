@@ -16,10 +16,8 @@ type dialogArgs struct {
 
 // Dialog is tab_dialog.
 var Dialog = Define(Spec{
-	Name:       "tab_dialog",
+	Name: "tab_dialog", Effect: Mutates, Announces: true,
 	Summary:    "Answer the open confirm or prompt, or else this page's next.",
-	Effect:     Mutates,
-	Announces:  true,
 	See:        []string{"actions.md#dialogs-popups-and-downloads"},
 	Positional: []string{"action", "prompt_text..."},
 	Shell:      Help{Usage: "accept [TEXT]|dismiss", Examples: []string{"dialog accept", "dialog accept Ada Lovelace", "dialog dismiss"}},

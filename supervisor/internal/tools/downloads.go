@@ -16,21 +16,17 @@ type downloadsArgs struct {
 
 // Downloads is tab_downloads.
 var Downloads = Define(Spec{
-	Name:       "tab_downloads",
+	Name: "tab_downloads", Effect: Reads,
 	Summary:    "List downloads with their paths, or await one.",
-	Effect:     Reads,
 	See:        []string{"actions.md#dialogs-popups-and-downloads"},
 	Positional: []string{"download_id"},
 	Shell:      Help{Usage: "[ID]", Examples: []string{"downloads", "downloads d1 --timeout-ms 60000"}},
 }, func(ctx context.Context, s *session.Session, in downloadsArgs) (downloadsResult, error) {
 	var wait time.Duration
-	switch {
-	case in.TimeoutMS != nil:
-		wait = time.Duration(*in.TimeoutMS) * time.Millisecond
-	case in.DownloadID != "":
+	if in.DownloadID != "" {
 		wait = s.Timeout()
 	}
-	all, refused, err := s.Downloads(ctx, in.DownloadID, wait)
+	all, refused, err := s.Downloads(ctx, in.DownloadID, timeout(in.TimeoutMS, wait))
 	return downloadsResult{Downloads: all, Refused: refused}, err
 })
 

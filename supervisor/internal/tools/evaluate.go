@@ -2,7 +2,6 @@ package tools
 
 import (
 	"context"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -19,14 +18,11 @@ type evaluateArgs struct {
 
 // Evaluate is tab_evaluate.
 var Evaluate = Define(Spec{
-	Name:           "tab_evaluate",
-	Summary:        "Run JavaScript in the page; awaits promises. With ref, give a function: el => el.value.",
-	Effect:         Mutates,
-	Announces:      true,
-	RunsJavaScript: true,
-	See:            []string{"#debugging"},
-	Positional:     []string{"expression..."},
-	Shell:          Help{Usage: "[@REF] JAVASCRIPT|-", Examples: []string{"evaluate document.title", "evaluate @12 'el => el.value'"}},
+	Name: "tab_evaluate", Effect: Mutates, Announces: true, RunsJavaScript: true,
+	Summary:    "Run JavaScript in the page; awaits promises. With ref, give a function: el => el.value.",
+	See:        []string{"#debugging"},
+	Positional: []string{"expression..."},
+	Shell:      Help{Usage: "[@REF] JAVASCRIPT|-", Examples: []string{"evaluate document.title", "evaluate @12 'el => el.value'"}},
 }, func(ctx context.Context, s *session.Session, in evaluateArgs) (evaluateResult, error) {
 	if err := s.Vault().RefuseMarkers(in.Expression); err != nil {
 		return evaluateResult{}, err
@@ -44,11 +40,7 @@ var Evaluate = Define(Spec{
 		return evaluateResult{}, err
 	}
 	companionOf(s).LeaveOut("tab_evaluate, which is no step of a scenario")
-	wait := s.Timeout()
-	if in.TimeoutMS != nil {
-		wait = time.Duration(*in.TimeoutMS) * time.Millisecond
-	}
-	got, failure := session.AskWithin(ctx, s, protocol.OpEvaluate, in.EvaluateArgs, wait)
+	got, failure := session.AskWithin(ctx, s, protocol.OpEvaluate, in.EvaluateArgs, timeout(in.TimeoutMS, s.Timeout()))
 	if failure != nil && !fault.HasCode(failure, fault.ScriptFailed) {
 		return evaluateResult{}, failure
 	}
@@ -57,7 +49,7 @@ var Evaluate = Define(Spec{
 		return evaluateResult{}, fault.AsError(err, fault.ActionFailed).WithHint("The script has run. Look at the page before you repeat it.")
 	}
 	if thrown := fault.AsError(failure, fault.ScriptFailed); thrown != nil {
-		message := (&Writer{filter: filterOf(s)}).clip(scrub.text(thrown.Message), maxMessageBytes)
+		message := (&Writer{filter: s.Filter()}).clip(scrub.text(thrown.Message), maxMessageBytes)
 		return evaluateResult{}, &fault.Error{Code: thrown.Code, Message: message, Hint: thrown.Hint}
 	}
 	if got.Value == "" {

@@ -15,13 +15,10 @@ type evidenceArgs struct {
 
 // Evidence is tab_evidence.
 var Evidence = Define(Spec{
-	Name:         "tab_evidence",
-	Summary:      "Save a screenshot and diagnostics; returns their paths.",
-	Effect:       SavesFile,
-	NotInScripts: true,
-	Step:         true,
-	Positional:   []string{"reason..."},
-	Shell:        Help{Usage: "[REASON]", Examples: []string{"evidence the total is wrong"}},
+	Name: "tab_evidence", Effect: SavesFile, NotInScripts: true, Step: true,
+	Summary:    "Save a screenshot and diagnostics; returns their paths.",
+	Positional: []string{"reason..."},
+	Shell:      Help{Usage: "[REASON]", Examples: []string{"evidence the total is wrong"}},
 }, func(ctx context.Context, s *session.Session, in evidenceArgs) (EvidenceResult, error) {
 	saved := s.SaveEvidence(ctx, in.Reason, s.Timeout())
 	if saved.Screenshot == "" && saved.Diagnostics == "" {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/tabrein/tabrein/supervisor/internal/guard/release"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
@@ -15,10 +16,8 @@ type exportArgs struct {
 
 // Export is tab_export.
 var Export = Define(Spec{
-	Name:       "tab_export",
+	Name: "tab_export", Effect: SavesSession, WindsUp: true,
 	Summary:    "Save the session's steps as a scenario for `tabrein test`.",
-	Effect:     SavesSession,
-	WindsUp:    true,
 	See:        []string{"export.md"},
 	Positional: []string{"name..."},
 	Shell:      Help{Usage: "[NAME]", PathField: "path", Examples: []string{"export sign in"}},
@@ -29,7 +28,7 @@ var Export = Define(Spec{
 		return exportResult{}, err
 	}
 	stem := strings.NewReplacer("/", "-", `\`, "-", " ", "-").Replace(strings.TrimSuffix(s.Vault().Redact(name), ".json"))
-	path, err := s.Save(stem+".json", scenario.JSON)
+	path, err := s.Save(stem+".json", release.Verbatim(scenario.JSON))
 	return exportResult{Path: path, Steps: scenario.Steps, Variables: scenario.Variables, Notes: scenario.Notes}, err
 })
 

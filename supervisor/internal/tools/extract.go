@@ -15,9 +15,8 @@ type extractArgs struct {
 
 // Extract is tab_extract.
 var Extract = Define(Spec{
-	Name:       "tab_extract",
+	Name: "tab_extract", Effect: Reads,
 	Summary:    "Read visible content as text, Markdown, links or table rows.",
-	Effect:     Reads,
 	See:        []string{"#extracting"},
 	Positional: []string{"kind"},
 	Shell: Help{

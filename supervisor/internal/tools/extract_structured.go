@@ -22,9 +22,8 @@ type structuredArgs struct {
 
 // ExtractStructured is tab_extract_structured.
 var ExtractStructured = Define(Spec{
-	Name:       "tab_extract_structured",
+	Name: "tab_extract_structured", Effect: Reads,
 	Summary:    "Read fields as strictly typed JSON, with citations.",
-	Effect:     Reads,
 	See:        []string{"#extracting"},
 	Positional: []string{"fields"},
 	Shell:      Help{Usage: "JSON|-", Examples: []string{`extract-structured '[{"name":"title","selector":"h1"}]'`}},

@@ -22,10 +22,8 @@ func (r findResult) Render(w *Writer) { w.block(r.Text) }
 
 // Find is tab_find.
 var Find = Define(Spec{
-	Name:       "tab_find",
+	Name: "tab_find", Effect: Reads, Core: true,
 	Summary:    "Find text in a long page or virtual list; returns matching lines with refs.",
-	Effect:     Reads,
-	Core:       true,
 	See:        []string{"snapshots.md#finding"},
 	Positional: []string{"text..."},
 	Shell:      Help{Usage: "TEXT", Examples: []string{"find ORD-2777", "find Total due"}},

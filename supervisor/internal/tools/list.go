@@ -11,11 +11,8 @@ import (
 
 // List is tab_list.
 var List = defineJob(Spec{
-	Name:       "tab_list",
-	Summary:    "List sessions, credential names, policy and health.",
-	Effect:     Reads,
-	WindsUp:    true,
-	FreshRoots: true,
+	Name: "tab_list", Effect: Reads, WindsUp: true, FreshRoots: true,
+	Summary: "List sessions, credential names, policy and health.",
 }, func(h Host, _ struct{}) (Job, error) {
 	return Job{Run: func(context.Context) (Result, error) { return ListResult{h.Pool.Status(), h.providerStatus()}, nil }}, nil
 })

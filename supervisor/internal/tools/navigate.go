@@ -14,10 +14,8 @@ type navigateArgs struct {
 
 // Navigate is tab_navigate.
 var Navigate = Define(Spec{
-	Name:       "tab_navigate",
-	Summary:    "Go to url, or through history; returns a snapshot.",
-	Effect:     Browses,
-	FreshRoots: true,
+	Name: "tab_navigate", Effect: Browses, FreshRoots: true,
+	Summary: "Go to url, or through history; returns a snapshot.",
 	Shell: Help{
 		Usage: "URL|back|forward|reload", Short: "Go to an address in the open session",
 		Examples: []string{"navigate localhost:3000/orders", "navigate reload --wait-until load"},

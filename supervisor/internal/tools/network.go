@@ -21,9 +21,8 @@ type networkArgs struct {
 
 // Network is tab_network.
 var Network = Define(Spec{
-	Name:       "tab_network",
+	Name: "tab_network", Effect: Reads,
 	Summary:    "List requests, or show one's headers and bodies.",
-	Effect:     Reads,
 	See:        []string{"#debugging"},
 	Positional: []string{"filter"},
 	Shell:      Help{Usage: "[FILTER]", Examples: []string{"network failed", "network /api/", "network --request-id r3"}},

@@ -24,11 +24,8 @@ type openArgs struct {
 
 // Open is tab_open.
 var Open = defineJob(Spec{
-	Name:       "tab_open",
+	Name: "tab_open", Effect: Browses, Core: true, FreshRoots: true,
 	Summary:    "Open an isolated browser session at url; returns a snapshot. Other tools need session_id only if several are open.",
-	Effect:     Browses,
-	Core:       true,
-	FreshRoots: true,
 	See:        []string{"snapshots.md", "profiles.md", "attach.md"},
 	Positional: []string{"url"},
 	Shell: Help{

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/release"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
@@ -18,9 +19,8 @@ type pdfArgs struct {
 
 // PDF is tab_pdf.
 var PDF = Define(Spec{
-	Name:    "tab_pdf",
+	Name: "tab_pdf", Effect: SavesFile,
 	Summary: "Save the page as a PDF.",
-	Effect:  SavesFile,
 	See:     []string{"#pictures"},
 	Shell: Help{
 		Short: "Save the page as a PDF, and print its path", PathField: "path",
@@ -36,7 +36,7 @@ var PDF = Define(Spec{
 		return pdfResult{}, fault.Errorf(fault.ActionFailed, "The browser gave no PDF of at most %d MiB.", protocol.MaxPDFBytes>>20).
 			WithHint("Use tab_capture.")
 	}
-	path, err := s.Save(stamped("page", ".pdf"), data)
+	path, err := s.Save(stamped("page", ".pdf"), release.Verbatim(data))
 	return pdfResult{Path: path, Bytes: len(data), SHA256: fmt.Sprintf("%x", sha256.Sum256(data)),
 		BlankFrames: printed.BlankFrames, Unprinted: printed.Unprinted}, err
 })

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/release"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
@@ -41,7 +42,7 @@ func (r Replay) run(ctx context.Context, s *session.Session, _ inSession) (Resul
 			continue
 		}
 		if slices.Contains(r.Keep, i) {
-			if out.Kept[i], err = s.Save(stamped("capture", ".png"), pictures[0].Data); err != nil {
+			if out.Kept[i], err = s.Save(stamped("capture", ".png"), release.Verbatim(pictures[0].Data)); err != nil {
 				out.Results[i].Note = "not saved: " + fault.AsError(err, fault.ActionFailed).Message
 			}
 		}

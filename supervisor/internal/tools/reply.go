@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -9,7 +8,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
-	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/release"
@@ -121,13 +119,10 @@ func (out Outcome) Release(filter release.Filter, o Forms) Reply {
 			tooLarge := fault.Errorf(fault.LimitExceeded, "The call ran, but its reply is not JSON of at most %d MiB.", maxJSONBytes>>20)
 			return Outcome{Err: tooLarge.WithHint("Ask for less at a time.")}.Release(filter, o)
 		}
-		reply.JSON = filter.Fields(raw)
+		reply.JSON = filter.JSON(raw).Bytes()
 	}
 	if o.Text {
-		reply.Text = filter.Own(out.text(filter))
-		if len(reply.Text) > maxTextBytes {
-			reply.Text = clip.Head(reply.Text, maxTextBytes) + fmt.Sprintf("\n… the reply was cut at %d KiB", maxTextBytes>>10)
-		}
+		reply.Text = filter.Text(out.text(filter)).Within(maxTextBytes).String()
 	}
 	return reply
 }

@@ -21,13 +21,11 @@ type scriptArgs struct {
 
 // Script is tab_script.
 var Script = defineJob(Spec{
-	Name: "tab_script",
+	Name: "tab_script", Effect: Mutates, FreshRoots: true,
 	Summary: "Loop or branch in one call: code is an async JS function body, run outside the page. " +
 		`await tab.ACTION(words, ref or {selector}, value): tab.click("Next"), tab.fill(12,"x"). ` +
 		`Also tab.goto, observe, find, verify, evaluate, screenshot; {rows}=await tab.extract({kind:"table"}). ` +
 		"Failures throw .code. Has display(x), assert, wait(ms), return.",
-	Effect:     Mutates,
-	FreshRoots: true,
 	See:        []string{"scripts.md"},
 	Positional: []string{"code..."},
 	Shell: Help{
@@ -81,7 +79,7 @@ func runScript(ctx context.Context, h Host, turn *session.Turn, in scriptArgs) (
 			WithHint("The session goes on. Look for an endless loop, or raise timeout_ms, to 300000.")
 	}
 	if end.Failure != nil {
-		r.fail(filterOf(s), end, run.unsure)
+		r.fail(s.Filter(), end, run.unsure)
 		if run.calls > 0 && r.Cause != "" && DeservesEvidence(end.Failure) && s.Err(ctx) == nil {
 			r.Evidence = new(s.SaveEvidence(ctx, "tab_script failed", session.FailureEvidenceTimeout))
 		}

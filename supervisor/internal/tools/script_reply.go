@@ -71,13 +71,13 @@ func (r *scriptResult) fail(filter release.Filter, end ipc.ScriptEnd, mutation s
 // show takes as much of the output and the value as fits. A script may not be safe to run again, so
 // the rest is saved.
 func (r *scriptResult) show(s *session.Session, output, returned string) {
-	output = filterOf(s).Page(output)
+	output = s.Filter().Page(output)
 	var value jsontext.Value
 	if returned != "" {
 		if value = jsontext.Value(returned); value.Compact() != nil {
 			value, _ = jsontext.AppendQuote(nil, returned) // It is nested too deeply to be read as JSON.
 		}
-		value = filterOf(s).Fields(value)
+		value = s.Filter().JSON(value).Bytes()
 	}
 	budget := maxScriptBytes
 	if r.failed != nil {
@@ -91,7 +91,7 @@ func (r *scriptResult) show(s *session.Session, output, returned string) {
 	whole := strings.TrimSuffix(output, "\n")
 	r.Output = fit(whole, budget-cost(r.Value))
 	if r.Truncated = r.Truncated || r.Output != whole; r.Truncated {
-		r.Path, r.unsaved = s.Save(stamped("script", ".txt"), []byte(output+plain(value)))
+		r.Path, r.unsaved = s.Save(stamped("script", ".txt"), s.Filter().Text(output+plain(value)))
 	}
 }
 

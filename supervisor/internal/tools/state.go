@@ -9,10 +9,8 @@ import (
 
 // State is tab_state.
 var State = Define(Spec{
-	Name:    "tab_state",
+	Name: "tab_state", Effect: SavesSession, WindsUp: true,
 	Summary: "Save cookies, localStorage and IndexedDB; returns a path for tab_open's storage_state.",
-	Effect:  SavesSession,
-	WindsUp: true,
 	See:     []string{"profiles.md#state-files"},
 	Shell:   Help{Short: "Save cookies and storage for open --storage-state", PathField: "storage_state"},
 }, func(ctx context.Context, s *session.Session, _ inSession) (stateResult, error) {

@@ -17,9 +17,8 @@ type tabsArgs struct {
 
 // Tabs is tab_tabs.
 var Tabs = Define(Spec{
-	Name:       "tab_tabs",
+	Name: "tab_tabs", Effect: Browses,
 	Summary:    "Manage a session's tabs and popups. query filters by title or URL.",
-	Effect:     Browses,
 	See:        []string{"actions.md#dialogs-popups-and-downloads", "attach.md#tabs"},
 	Positional: []string{"action"},
 	Shell: Help{

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
@@ -21,13 +20,10 @@ type verifyArgs struct {
 
 // Verify is tab_verify.
 var Verify = Define(Spec{
-	Name: "tab_verify",
+	Name: "tab_verify", Effect: Reads, Core: true, Evidence: true,
 	Summary: "Wait until all checks hold. url, title: value or contains. text: contains. " +
 		"Others need an element; value and count also a value.",
-	Effect:   Reads,
-	Core:     true,
-	Evidence: true,
-	See:      []string{"actions.md#checks"},
+	See: []string{"actions.md#checks"},
 	Shell: Help{
 		Usage: "[TARGET|JSON|-]", Short: "Wait until checks hold; exit with 1 if they do not",
 		Examples: []string{
@@ -37,11 +33,7 @@ var Verify = Define(Spec{
 		},
 	},
 }, func(ctx context.Context, s *session.Session, in verifyArgs) (verifyResult, error) {
-	wait := s.Timeout()
-	if in.TimeoutMS != nil {
-		wait = time.Duration(*in.TimeoutMS) * time.Millisecond
-	}
-	verdict, err := session.AskWithin(ctx, s, protocol.OpVerify, in.VerifyArgs, wait)
+	verdict, err := session.AskWithin(ctx, s, protocol.OpVerify, in.VerifyArgs, timeout(in.TimeoutMS, s.Timeout()))
 	r := verifyResult{Passed: verdict.Passed, Checks: verdict.Checks}
 	if verdict.Passed {
 		companionOf(s).Checks(in.VerifyArgs, verdict.Names)

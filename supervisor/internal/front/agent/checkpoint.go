@@ -28,11 +28,11 @@ type Checkpoint struct {
 	lock *userfile.Claim
 }
 
-// stored is a checkpoint's content.
-type stored struct {
-	Version int             `json:"version"`
-	Terms   *Terms          `json:"policy"`
-	Run     json.RawMessage `json:"run"`
+// stored is a checkpoint's content. R is release.JSON when it is written.
+type stored[R any] struct {
+	Version int    `json:"version"`
+	Terms   *Terms `json:"policy"`
+	Run     R      `json:"run"`
 }
 
 // Hold takes the checkpoint at path, which need not exist, until Close or the end of the process.
@@ -93,7 +93,7 @@ func (c *Checkpoint) Load() (*State, Terms, error) {
 			c.Path, header.Version, checkpointVersion).
 			WithHint("Update Tabrein.")
 	}
-	var file stored
+	var file stored[json.RawMessage]
 	var s State
 	if json.Unmarshal(data, &file) != nil || file.Version < 1 || file.Terms == nil ||
 		json.Unmarshal(file.Run, &s) != nil || s.Check() != nil || len(s.History) == 0 {
@@ -134,7 +134,7 @@ func (c *Checkpoint) Save(s *State, terms Terms, filter release.Filter) error {
 	run, err := json.Marshal(&kept)
 	var data []byte
 	if err == nil {
-		data, err = json.Marshal(stored{Version: checkpointVersion, Terms: &terms, Run: filter.Stored(run)})
+		data, err = json.Marshal(stored[release.JSON]{Version: checkpointVersion, Terms: &terms, Run: filter.Stored(run)})
 	}
 	if err == nil && len(data) >= maxCheckpointBytes {
 		return fault.Errorf(fault.LimitExceeded, "The checkpoint would be over %d MiB, so the run stops.", maxCheckpointBytes>>20).

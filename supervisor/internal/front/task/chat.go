@@ -158,7 +158,7 @@ func (c *chat) save() error {
 			continue
 		}
 		if err == nil && c.path != "" {
-			err = userfile.WritePrivate(c.path, append(c.filter.Stored(data), '\n'))
+			err = userfile.WritePrivate(c.path, c.filter.Stored(append(data, '\n')).Bytes())
 		}
 		if err != nil {
 			return fault.Errorf(fault.ActionFailed, "The chat was not saved: %v.", err).WithHint("Remove the cause, or give another --state-dir.")

@@ -27,8 +27,11 @@ func (f Filter) Page(text string) string { return clean(f.redactor.Redact, text)
 // Sentence cleans a sentence of ours, which may quote a page.
 func (f Filter) Sentence(text string) string { return clean(f.redactor.RedactSentence, text) }
 
-// Own cleans our own text, and text that was made of that and of parts which have been cleaned.
+// Own cleans a word of ours, or an id.
 func (f Filter) Own(text string) string { return clean(f.redactor.RedactStrong, text) }
+
+// Text releases a whole that was made of our own text and of parts which have been cleaned.
+func (f Filter) Text(text string) Text { return Text{f.Own(text)} }
 
 // Error is Sentence for an error's message and hint. It drops the Argument, which may repeat a caller's text.
 func (f Filter) Error(err error) *fault.Error {
@@ -37,14 +40,14 @@ func (f Filter) Error(err error) *fault.Error {
 	return &fault.Error{Code: e.Code, Message: f.Sentence(e.Message), Hint: f.Sentence(e.Hint), Detail: detail}
 }
 
-// Fields cleans valid JSON in one of our own formats.
-func (f Filter) Fields(raw []byte) []byte { return cleanJSON(f.redactor.RedactFields, raw) }
-
 // Answer cleans a valid JSON value whose keys a caller's schema may have asked for.
 func (f Filter) Answer(raw []byte) []byte { return cleanJSON(f.redactor.RedactAnswer, raw) }
 
-// Stored is Fields for what we will read again, and so keeps control characters.
-func (f Filter) Stored(raw []byte) []byte { return f.redactor.RedactFields(raw) }
+// JSON releases valid JSON in one of our own formats.
+func (f Filter) JSON(raw []byte) JSON { return JSON{cleanJSON(f.redactor.RedactFields, raw)} }
+
+// Stored is JSON for a file, which keeps control characters.
+func (f Filter) Stored(raw []byte) JSON { return JSON{f.redactor.RedactFields(raw)} }
 
 // clean redacts text and strips its control characters.
 func clean(redact func(string) string, text string) string {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/tabrein/tabrein/artifacts"
 	"github.com/tabrein/tabrein/internal/fault"
-	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/release"
 )
 
 const (
@@ -26,7 +26,7 @@ const (
 // Log is one session's. It is safe for concurrent use.
 type Log struct {
 	Folder *artifacts.Folder
-	Vault  *credential.Vault
+	Filter release.Filter
 	// Warn hears when the log stops being written.
 	Warn func(string)
 	// Failing is set while that has been told.
@@ -83,7 +83,7 @@ func (l *Log) Write(call string, failure error, took time.Duration, blocked map[
 	l.mu.Unlock()
 	line, err := json.Marshal(e)
 	if err == nil {
-		err = l.Folder.Append(fileName, l.Vault.RedactFields(line))
+		err = l.Folder.Append(fileName, l.Filter.Stored(line).Bytes())
 	}
 	if told := l.Failing.Swap(err != nil); err != nil && !told {
 		l.Warn(fmt.Sprintf("The audit log is not being written: %v.", err))
