@@ -175,7 +175,9 @@ func TestLinksAndOutsideFilesAreLeftAlone(t *testing.T) {
 			t.Errorf("%s passed as a folder: %v, %v", name, made, moved)
 		}
 	}
-	for _, src := range []string{outside, in("out"), in("near"), in("hard"), in("pipe"), in("self/inside"), in("away/kept"), in("missing"), home, "inside"} {
+	for _, src := range []string{
+		outside, in("out"), in("near"), in("hard"), in("pipe"), in("self/inside"), in("away/kept"), in("missing"), home, "inside",
+	} {
 		if got, err := f.Adopt(src, "", "x"); err == nil {
 			t.Errorf("%s was moved to %s", src, got)
 		}

@@ -35,7 +35,10 @@ export async function allowlist({ turns, programs, site }) {
   const columns = ['Without', 'With'], url = `${site.origin}/assets/${SUBRESOURCES}`;
   const table = new Table('An allowlist', columns, { title: 'With / without', of: medians => medians.With / medians.Without });
   for (const _ of turns(['allowlist'])) {
-    const clients = { Without: await startTabrein(programs, ...PATIENT), With: await startTabrein(programs, ...PATIENT, '--allow-origin', site.origin) };
+    const clients = {
+      Without: await startTabrein(programs, ...PATIENT),
+      With: await startTabrein(programs, ...PATIENT, '--allow-origin', site.origin),
+    };
     for (const client of Object.values(clients)) await client.call('tab_open', { url });
     for (let i = 0; i < LOADS; i++) {
       for (const column of i % 2 ? columns.toReversed() : columns) {

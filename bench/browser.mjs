@@ -21,7 +21,9 @@ function findShell() {
  * @param {string} [binary]
  */
 export function wrapBrowser(dir, binary = findShell()) {
-  if (!binary || !fs.existsSync(binary)) throw new Error(`${binary ?? 'A headless shell'} was not found. Run \`tabrein setup\`, or give --browser PATH.`);
+  if (!binary || !fs.existsSync(binary)) {
+    throw new Error(`${binary ?? 'A headless shell'} was not found. Run \`tabrein setup\`, or give --browser PATH.`);
+  }
   const argv = [path.resolve(binary), ...process.getuid() === 0 ? ['--no-sandbox'] : [], ...FLAGS];
   const script = path.join(dir, 'chromium');
   fs.writeFileSync(script, `#!/bin/sh\nexec ${argv.map(arg => `'${arg.replaceAll("'", "'\\''")}'`).join(' ')} "$@"\n`, { mode: 0o755 });

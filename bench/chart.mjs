@@ -5,7 +5,8 @@ import { figure } from './markdown.mjs';
 const INK = '#777777', OURS = '#2a78e4', THEIRS = '#8b949e';
 const PANELS_ACROSS = 2, PANEL_WIDTH = 420, LABEL_WIDTH = 150, BAR_WIDTH = 200, LINE = 18, TOP = 36;
 
-const text = (x, y, words, attributes = '') => `<text x="${x}" y="${y}" ${attributes}>${words.replaceAll('&', '&amp;').replaceAll('<', '&lt;')}</text>`;
+const text = (x, y, words, attributes = '') =>
+  `<text x="${x}" y="${y}" ${attributes}>${words.replaceAll('&', '&amp;').replaceAll('<', '&lt;')}</text>`;
 
 function panel({ measure, medians }, columns, ours) {
   const longest = Math.max(...Object.values(medians));
@@ -27,8 +28,10 @@ export function chart({ title, columns, rows }, ours) {
   const panelHeight = (columns.length + 2) * LINE;
   const width = PANELS_ACROSS * PANEL_WIDTH, height = TOP + Math.ceil(rows.length / PANELS_ACROSS) * panelHeight;
   const panels = rows.map((row, i) =>
-    `<g transform="translate(${i % PANELS_ACROSS * PANEL_WIDTH + 4} ${TOP + Math.floor(i / PANELS_ACROSS) * panelHeight})">${panel(row, columns, ours)}</g>`);
-  return `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}" role="img" aria-label="${title}"
+    `<g transform="translate(${i % PANELS_ACROSS * PANEL_WIDTH + 4} ${TOP + Math.floor(i / PANELS_ACROSS) * panelHeight})">` +
+    `${panel(row, columns, ours)}</g>`);
+  return `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}"
+ role="img" aria-label="${title}"
  font-family="system-ui, Helvetica, Arial, sans-serif" font-size="12" fill="${INK}">
 ${text(4, 16, `${title}: medians. Shorter is better, and each panel has its own scale.`, 'font-size="13"')}
 ${panels.join('\n')}

@@ -35,7 +35,8 @@ async function measure(table, { title, start }, { programs, site }) {
     await time('Click and see', 'Count is 1', () => server.act(add));
   }
   for (const nodes of [1000, 20_000]) {
-    await time(`Open and see ${nodes.toLocaleString('en')} nodes`, 'ORD-9', () => server.goto(`${site.origin}/table/${nodes / NODES_PER_ROW}`));
+    await time(`Open and see ${nodes.toLocaleString('en')} nodes`, 'ORD-9',
+      () => server.goto(`${site.origin}/table/${nodes / NODES_PER_ROW}`));
   }
   await server.goto(form);
   let forEach;

@@ -7,10 +7,12 @@ const line = cells => `| ${cells.map(cell => cell.replace(/[\\|<&*_`[]/g, '\\$&'
 /** @param {import('./table.mjs').Summary} summary */
 export function markdownTable({ title, columns, ratio, rows }) {
   const head = ['', ...columns, ...ratio ? [ratio] : []];
-  const body = rows.map(row => line([row.measure, ...columns.map(column => figure(row.medians[column])), ...ratio ? [row.ratio?.toFixed(2) ?? ''] : []]));
+  const body = rows.map(row =>
+    line([row.measure, ...columns.map(column => figure(row.medians[column])), ...ratio ? [row.ratio?.toFixed(2) ?? ''] : []]));
   return `## ${title}\n\n${line(head)}${line(head.map((_, i) => i ? '--:' : '---'))}${body.join('')}`;
 }
 
 /** @param {Record<string, string | number>} setting */
 export const markdown = (setting, summaries) =>
-  [`# Benchmarks\n\n${Object.entries(setting).map(([name, value]) => `- ${name}: ${value}\n`).join('')}`, ...summaries.map(markdownTable)].join('\n');
+  [`# Benchmarks\n\n${Object.entries(setting).map(([name, value]) => `- ${name}: ${value}\n`).join('')}`,
+    ...summaries.map(markdownTable)].join('\n');

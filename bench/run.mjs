@@ -69,7 +69,8 @@ function describeSetting({ tabrein, servers, rounds }, browser) {
   const peers = servers.map(name => SERVERS[name]).filter(server => server.package);
   return {
     Date: new Date().toISOString().slice(0, 10),
-    Machine: `${os.availableParallelism()} cores of ${os.cpus()[0].model}, ${Math.round(os.totalmem() / 2 ** 30)} GB, Linux ${os.release()}`,
+    Machine: `${os.availableParallelism()} cores of ${os.cpus()[0].model}, ` +
+      `${Math.round(os.totalmem() / 2 ** 30)} GB, Linux ${os.release()}`,
     'Load at the start': os.loadavg()[0],
     Memory: process.getuid() === 0 ? 'proportional set size, as root' : 'proportional set size, but resident size for sandboxed processes',
     Rounds: rounds,
@@ -98,7 +99,8 @@ async function measure(options, scratch) {
       }
     }
     try {
-      const summary = (await PARTS[part]({ root, out, rounds, servers, site, turns, programs: { tabrein: options.tabrein, browser: browser.script } })).summary();
+      const programs = { tabrein: options.tabrein, browser: browser.script };
+      const summary = (await PARTS[part]({ root, out, rounds, servers, site, turns, programs })).summary();
       results.parts[part] = summary;
       console.log(markdownTable(summary));
       if (CHARTED.includes(part)) write(`${part}.svg`, chart(summary, SERVERS.tabrein.title));

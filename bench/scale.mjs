@@ -21,7 +21,9 @@ const WORKS = {
   sessions: {
     title: 'Open 5 and 50 more sessions', size: 5, first: () => '/form',
     async run(call, sessions, site) {
-      for (let n = 0; n < sessions; n++) expectText(await call('tab_open', { session_id: `more${n}`, url: `${site.origin}/form` }), 'Flexible');
+      for (let n = 0; n < sessions; n++) {
+        expectText(await call('tab_open', { session_id: `more${n}`, url: `${site.origin}/form` }), 'Flexible');
+      }
     },
   },
   extract: {

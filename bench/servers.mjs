@@ -39,13 +39,16 @@ const refBy = pattern => (page, { role, name, row = '' }) => {
 export const PATIENT = ['--timeout-ms', '240000'];
 
 /** @param {Programs} programs */
-export const startTabrein = (programs, ...flags) => Client.start([programs.tabrein, 'mcp', '--executable-path', programs.browser, ...flags]);
+export const startTabrein = (programs, ...flags) =>
+  Client.start([programs.tabrein, 'mcp', '--executable-path', programs.browser, ...flags]);
 
 async function tabrein(programs) {
   const client = await startTabrein(programs);
   const call = (tool, args) => client.call(tool, { session_id: 'main', ...args });
   const action = ({ role, name, value, row, ref }) => ({
-    ...{ textbox: { type: 'fill', value }, combobox: { type: 'select', values: [value] }, checkbox: { type: 'check', checked: true } }[role] ?? { type: 'click' },
+    ...{
+      textbox: { type: 'fill', value }, combobox: { type: 'select', values: [value] }, checkbox: { type: 'check', checked: true },
+    }[role] ?? { type: 'click' },
     ...ref ? { ref } : { target: row ? `${name} in ${row}` : name },
   });
   return {
@@ -61,7 +64,8 @@ async function tabrein(programs) {
 }
 
 async function playwright({ browser }) {
-  const client = await Client.start([process.execPath, installed('@playwright/mcp/cli.js'), '--headless', '--isolated', '--executable-path', browser]);
+  const client = await Client.start(
+    [process.execPath, installed('@playwright/mcp/cli.js'), '--headless', '--isolated', '--executable-path', browser]);
   // A reply names a file with the snapshot. Reading that is faster than asking, and for an agent it is one more call.
   async function see(tool, args) {
     const reply = await client.call(tool, args), file = reply.match(/\[Snapshot\]\((.+?)\)/)?.[1];
@@ -86,7 +90,8 @@ async function playwright({ browser }) {
 
 async function devtools({ browser }) {
   const client = await Client.start(
-    [process.execPath, installed('.bin/chrome-devtools-mcp'), '--no-usage-statistics', '--no-performance-crux', '--headless', '--isolated', '--executablePath', browser],
+    [process.execPath, installed('.bin/chrome-devtools-mcp'), '--no-usage-statistics', '--no-performance-crux',
+      '--headless', '--isolated', '--executablePath', browser],
     { CHROME_DEVTOOLS_MCP_NO_USAGE_STATISTICS: '1', CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS: '1' });
   const call = (tool, args) => client.call(tool, { pageId: 1, ...args });
   const goto = async url => await call('navigate_page', { url }) + await call('take_snapshot');
@@ -110,7 +115,8 @@ async function devtools({ browser }) {
 async function agentBrowser({ browser }) {
   const binary = installed(`agent-browser/bin/agent-browser-linux-${process.arch}`);
   fs.chmodSync(binary, 0o755); // Its install script, which is not run, would do this.
-  const start = (...flags) => Client.start([binary, 'mcp', ...flags], { AGENT_BROWSER_EXECUTABLE_PATH: browser, AGENT_BROWSER_NO_VERSION_CHECK: '1' });
+  const start = (...flags) =>
+    Client.start([binary, 'mcp', ...flags], { AGENT_BROWSER_EXECUTABLE_PATH: browser, AGENT_BROWSER_NO_VERSION_CHECK: '1' });
   // Batches are not among its default tools.
   const client = await start('--tools', 'all');
   const batch = (commands, session) => client.call('agent_browser_batch', { commands, session });

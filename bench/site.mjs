@@ -7,7 +7,8 @@ export const NODES_PER_ROW = 10;
 
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i)).join('');
 const orders = (rows, button) => `<h1>Orders</h1><table>${times(rows, i =>
-  `<tr><td><a href="/o/${i}">ORD-${i}</a><td><span>Customer ${i % 53}</span><td><b>paid</b><td>${i * 7 % 900}.50<td>${button(i)}`)}</table>`;
+  `<tr><td><a href="/o/${i}">ORD-${i}</a><td><span>Customer ${i % 53}</span>` +
+  `<td><b>paid</b><td>${i * 7 % 900}.50<td>${button(i)}`)}</table>`;
 
 // A path is /NAME or /NAME/NUMBER.
 const PAGES = {

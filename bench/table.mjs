@@ -43,6 +43,7 @@ export class Table {
       const ratio = this.ratio?.of(medians);
       return { measure, medians, ratio: Number.isFinite(ratio) ? ratio : undefined, samples };
     });
-    return { title: this.title, columns: this.columns, ratio: rows.some(row => row.ratio !== undefined) ? this.ratio.title : undefined, rows };
+    const hasRatio = rows.some(row => row.ratio !== undefined);
+    return { title: this.title, columns: this.columns, ratio: hasRatio ? this.ratio.title : undefined, rows };
   }
 }

@@ -82,7 +82,9 @@ func TestVersionComesFromTheBinary(t *testing.T) {
 		"v1.2.3": "1.2.3", "(devel)": "0~devel",
 		"v0.0.0-20260102030405-0123456789ab+dirty": "0.0.0~20260102030405~0123456789ab+dirty",
 	} {
-		version, date := stampOf(&debug.BuildInfo{Main: debug.Module{Version: stamped}, Settings: []debug.BuildSetting{{Key: "vcs.time", Value: "2026-01-02T03:04:05Z"}}})
+		version, date := stampOf(&debug.BuildInfo{
+			Main: debug.Module{Version: stamped}, Settings: []debug.BuildSetting{{Key: "vcs.time", Value: "2026-01-02T03:04:05Z"}},
+		})
 		if got := debianVersion(version); got != want || date.Year() != 2026 {
 			t.Errorf("%s gave %s of %v, want %s", stamped, got, date, want)
 		}
@@ -125,7 +127,9 @@ func TestPublishReplacesOnlyItsOwnFiles(t *testing.T) {
 	for _, entry := range must(os.ReadDir(out)) {
 		left[entry.Name()] = string(must(os.ReadFile(filepath.Join(out, entry.Name()))))
 	}
-	want := map[string]string{"notes": "", "new.deb": "abc", checksumFile: "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad  new.deb\n"}
+	want := map[string]string{
+		"notes": "", "new.deb": "abc", checksumFile: "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad  new.deb\n",
+	}
 	if !maps.Equal(left, want) {
 		t.Errorf("got %v", left)
 	}

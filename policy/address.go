@@ -20,7 +20,8 @@ const (
 // the same host; the path, query and fragment stay as they were.
 func Address(input string) (string, error) {
 	if len(input) > MaxAddressBytes {
-		return "", &Error{fmt.Sprintf("cannot open the address: it has %d bytes and the limit is %d", len(input), MaxAddressBytes), "use a shorter one"}
+		what := fmt.Sprintf("cannot open the address: it has %d bytes and the limit is %d", len(input), MaxAddressBytes)
+		return "", &Error{what, "use a shorter one"}
 	}
 	s := trim(input)
 	if strings.EqualFold(s, "about:blank") {

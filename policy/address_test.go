@@ -32,7 +32,8 @@ func TestAddressRefuses(t *testing.T) {
 	for want, inputs := range map[string][]string{
 		"only http, https": {
 			"data:text/html,x", "blob:https://a.example/1", "file:///tmp/x", "FILE:/tmp/x", "javascript:1", " JavaScript:alert(1)",
-			"chrome://version", "view-source:https://a.example", "about:srcdoc", "ws://a.example", "app:open", "com.app://open", "mailto:a@b.example",
+			"chrome://version", "view-source:https://a.example", "about:srcdoc", "ws://a.example", "app:open", "com.app://open",
+			"mailto:a@b.example",
 		},
 		"user info":   {"https://u:p@a.example", "u:p@a.example", "u@a.example", `https://a.example\@b.example`, "https://@a.example"},
 		"backslash":   {`https://a.example\.b.example`, `https:\\a.example`, `\\a.example`},

@@ -79,7 +79,8 @@ func (p Policy) MayLoad(o Origin) Decision {
 		return Decision{Reason: o.String() + " is not in allowed_origins or resource_origins"}
 	}
 	if addr, literal := o.Addr(); o.IsLoopback() || literal && !IsPublic(addr) {
-		return Decision{Reason: o.String() + " is a local or private address, which a wildcard never reaches; list it exactly in resource_origins"}
+		return Decision{Reason: o.String() + " is a local or private address, which a wildcard never reaches; " +
+			"list it exactly in resource_origins"}
 	}
 	return Decision{Allow: true, PublicOnly: true, Reason: "matches a wildcard in resource_origins"}
 }

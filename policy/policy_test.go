@@ -71,7 +71,8 @@ func TestAnAppsOwnPagesMayBeReadAndNeverOpened(t *testing.T) {
 	}
 	for _, url := range []string{
 		"", "index.html", "https://b.example/", "HTTP://b.example/", "blob:https://b.example/1", "data:text/html,x", "about:srcdoc",
-		"javascript:1", "view-source:file:///x", "filesystem:https://b.example/x", "chrome://settings/", "chrome-extension://a/", "devtools://devtools/",
+		"javascript:1", "view-source:file:///x", "filesystem:https://b.example/x", "chrome://settings/", "chrome-extension://a/",
+		"devtools://devtools/",
 	} {
 		if IsAppPage(url) || app.MayRead(url).Allow {
 			t.Errorf("%q passes for a page of the app", url)
@@ -152,7 +153,8 @@ func TestJSON(t *testing.T) {
 	for in, want := range map[string]string{
 		`{}`:              `{"allowed":[],"resources":[]}`,
 		`{"allowed":"*"}`: `{"allowed":["*"],"resources":[]}`,
-		`{"allowed":["HTTP://A:80/"],"resources":["*","https://*.Ü.example:8/","*"]}`: `{"allowed":["http://a"],"resources":["*","https://*.xn--tda.example:8"]}`,
+		`{"allowed":["HTTP://A:80/"],"resources":["*","https://*.Ü.example:8/","*"]}`: `{"allowed":["http://a"],` +
+			`"resources":["*","https://*.xn--tda.example:8"]}`,
 	} {
 		if got, err := json.Marshal(decode(t, in)); string(got) != want {
 			t.Errorf("%s: got %s, %v", in, got, err)

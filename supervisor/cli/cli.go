@@ -80,10 +80,15 @@ func run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 }
 
 func exitCodeOf(err error) int {
-	if fault.HasCode(err, fault.InvalidArgument, fault.LimitExceeded, fault.PolicyDenied, fault.BrowserUnavailable, fault.ProfileInUse, fault.CredentialUnavailable) {
+	if isSetUpFault(err, fault.LimitExceeded, fault.PolicyDenied, fault.CredentialUnavailable) {
 		return exitUsage
 	}
 	return exitFailed
+}
+
+// isSetUpFault reports whether running the command again would not cure err. Some commands know more such codes.
+func isSetUpFault(err error, more ...fault.Code) bool {
+	return fault.HasCode(err, append(more, fault.InvalidArgument, fault.BrowserUnavailable, fault.ProfileInUse)...)
 }
 
 // rootCommand builds no more than args need, because commands take time to build.
@@ -105,7 +110,8 @@ func rootCommand(args []string) *cobra.Command {
 		return root // a client is waiting
 	}
 	addToGroup(root, groupRun, testCommand(), reportCommand(), runCommand())
-	addToGroup(root, groupSetUp, demoCommand(), setupCommand(), fixturesCommand(), configCommand(), doctorCommand(), profileCommand(), pruneCommand())
+	addToGroup(root, groupSetUp,
+		demoCommand(), setupCommand(), fixturesCommand(), configCommand(), doctorCommand(), profileCommand(), pruneCommand())
 	root.AddCommand(stopCommand(), backgroundCommand())
 	if len(args) == 0 || !slices.ContainsFunc(root.Commands(), func(cmd *cobra.Command) bool { return cmd.Name() == args[0] }) {
 		root.AddCommand(verbCommands()...)

@@ -148,7 +148,8 @@ func (r *runner) checkFlags() error {
 		return invalid("--max-steps and --max-calls must be 1 or more.").WithHint("Leave them out for the defaults.")
 	case r.export == "":
 		return nil
-	case namesSameFile(r.export, cmp.Or(r.resume, r.checkpoint)), namesSameFile(r.export, r.schema), namesSameFile(r.export, r.flags.ConfigFile):
+	case namesSameFile(r.export, cmp.Or(r.resume, r.checkpoint)), namesSameFile(r.export, r.schema),
+		namesSameFile(r.export, r.flags.ConfigFile):
 		return invalid("--export names a file that the run uses.").WithHint("Give it another.")
 	}
 	if err := userfile.CheckPrivate(r.export); err != nil {

@@ -80,7 +80,7 @@ func (r *runner) report(out runResult, late error) error {
 		return nil
 	case out.Status == agent.NeedsInput:
 		return exitCode(exitInput)
-	case fault.HasCode(out.Error, fault.InvalidArgument, fault.PolicyDenied, fault.OriginBlocked, fault.BrowserUnavailable, fault.ProfileInUse):
+	case isSetUpFault(out.Error, fault.PolicyDenied, fault.OriginBlocked):
 		// Once the model is at work, these go to it. They end a run only as it opens its session.
 		return exitCode(exitUsage)
 	}
@@ -89,7 +89,8 @@ func (r *runner) report(out runResult, late error) error {
 
 // explain says how the run ended, and how to go on.
 func (r *runner) explain(out runResult) {
-	tally := fmt.Sprintf("%s: steps %d, calls %d, %s", out.Status, r.state.Used.Steps, r.state.Used.Calls, r.state.Used.Time.Round(100*time.Millisecond))
+	used := r.state.Used
+	tally := fmt.Sprintf("%s: steps %d, calls %d, %s", out.Status, used.Steps, used.Calls, used.Time.Round(100*time.Millisecond))
 	if u := out.Usage; u.InputTokens != nil && u.OutputTokens != nil {
 		tally += fmt.Sprintf(", tokens %d in and %d out", *u.InputTokens, *u.OutputTokens)
 	}

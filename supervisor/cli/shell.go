@@ -80,8 +80,11 @@ func callCommand(verbs []*shell.Verb) *cobra.Command {
 	})
 }
 
+// callReader turns a command line into a call.
+type callReader func(words []string, typed shell.Shell) (background.Call, error)
+
 // callsTool makes cmd send the call that read returns, and gives it --json and the settings flags.
-func callsTool(cmd *cobra.Command, verbs []*shell.Verb, pathField string, read func([]string, shell.Shell) (background.Call, error)) *cobra.Command {
+func callsTool(cmd *cobra.Command, verbs []*shell.Verb, pathField string, read callReader) *cobra.Command {
 	var flags config.Flags
 	asJSON := cmd.Flags().Bool("json", false, "print the reply, or the failure, as JSON")
 	var own []string

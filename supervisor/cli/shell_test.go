@@ -41,7 +41,8 @@ func TestBadUsageIsJSONWhenAsked(t *testing.T) {
 			OK    bool
 			Error fault.Error
 		}{OK: true}
-		if err := json.Unmarshal([]byte(out.String()), &reply); err != nil || code != exitUsage || reply.OK || reply.Error.Code != fault.InvalidArgument || reply.Error.Hint == "" || errOut.Len() > 0 {
+		if err := json.Unmarshal([]byte(out.String()), &reply); err != nil || code != exitUsage || reply.OK ||
+			reply.Error.Code != fault.InvalidArgument || reply.Error.Hint == "" || errOut.Len() > 0 {
 			t.Errorf("tabrein %s: exit %d, %v\nstdout: %s\nstderr: %s", args, code, err, &out, &errOut)
 		}
 	}

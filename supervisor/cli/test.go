@@ -147,9 +147,7 @@ func verdictOf(r *report.Report) error {
 	switch {
 	case r.OK():
 		return nil
-	case slices.ContainsFunc(r.Scenarios, func(s report.Scenario) bool {
-		return s.Error != nil && fault.HasCode(s.Error, fault.InvalidArgument, fault.BrowserUnavailable, fault.ProfileInUse, fault.CredentialUnavailable)
-	}):
+	case slices.ContainsFunc(r.Scenarios, func(s report.Scenario) bool { return isSetUpFault(s.Error, fault.CredentialUnavailable) }):
 		return exitCode(exitUsage)
 	}
 	return exitCode(exitFailed)

@@ -76,7 +76,7 @@ func (f *File) check(v hujson.Value, path []string) error {
 	case *hujson.Object:
 		seen := map[string]bool{}
 		for _, member := range value.Members {
-			name := member.Name.Value.(hujson.Literal).String()
+			name := NameOf(member)
 			if seen[name] {
 				return f.errorAt(member.Name.StartOffset, strings.Join(append(path, name), "."), "This key is given twice.").WithHint("Keep one.")
 			}

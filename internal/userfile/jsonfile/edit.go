@@ -80,7 +80,7 @@ func (f *File) reach(keys []string) (holder hujson.Value, index, depth int) {
 		if !ok {
 			return holder, -1, depth
 		}
-		index = slices.IndexFunc(object.Members, func(m hujson.ObjectMember) bool { return m.Name.Value.(hujson.Literal).String() == keys[depth] })
+		index = slices.IndexFunc(object.Members, func(m hujson.ObjectMember) bool { return NameOf(m) == keys[depth] })
 		if index < 0 || depth == len(keys)-1 {
 			return holder, index, depth
 		}

@@ -76,7 +76,8 @@ func Parse(name string, data []byte) (*File, error) {
 		f.Text += "\n" // which ends a final // comment
 	}
 	if strings.HasPrefix(strings.TrimSpace(f.Text), "```") {
-		return nil, f.errorAt(strings.Index(f.Text, "```"), "", "This is not valid JSON: it starts with a Markdown code fence.").WithHint("Remove the ``` lines.")
+		return nil, f.errorAt(strings.Index(f.Text, "```"), "", "This is not valid JSON: it starts with a Markdown code fence.").
+			WithHint("Remove the ``` lines.")
 	}
 	if offset, deep := tooDeep(f.Text); deep {
 		return nil, f.errorAt(offset, "", "This is nested more than %d levels deep.", maxDepth).WithHint("Look for brackets that are not closed.")
@@ -111,6 +112,9 @@ func (f *File) Line(pointer string) int {
 
 // LineAt returns the line of an offset in Text.
 func (f *File) LineAt(offset int) int { return 1 + strings.Count(f.Text[:offset], "\n") }
+
+// NameOf returns a member's key.
+func NameOf(m hujson.ObjectMember) string { return m.Name.Value.(hujson.Literal).String() }
 
 // ShownKey shortens a key for a message, and escapes it as a string literal, so that even an odd space shows.
 func ShownKey(key string) string {

@@ -126,7 +126,8 @@ func wantEdited(t *testing.T, file *File, keys []string, value string) {
 }
 
 func TestMarkdownFenceIsNamed(t *testing.T) {
-	if _, err := Parse("f", []byte("\n```json\n{}\n```\n")); err == nil || !strings.Contains(err.Error(), "f:2:") || !strings.Contains(err.Error(), "code fence") {
+	if _, err := Parse("f", []byte("\n```json\n{}\n```\n")); err == nil || !strings.Contains(err.Error(), "f:2:") ||
+		!strings.Contains(err.Error(), "code fence") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -23,7 +23,8 @@ import (
 func TestCheckEndpoint(t *testing.T) {
 	for text, want := range map[string]string{
 		"9222": "http://127.0.0.1:9222", ":9222": "http://127.0.0.1:9222", "LocalHost:09222": "http://localhost:9222",
-		"HTTP://[::1]:9222/json/version": "http://[::1]:9222", "ws://127.0.0.1:1/devtools/browser/Ab?k=1": "ws://127.0.0.1:1/devtools/browser/Ab?k=1",
+		"HTTP://[::1]:9222/json/version":           "http://[::1]:9222",
+		"ws://127.0.0.1:1/devtools/browser/Ab?k=1": "ws://127.0.0.1:1/devtools/browser/Ab?k=1",
 	} {
 		if got, err := CheckEndpoint(text + "\n"); got != want {
 			t.Errorf("%q gave %q, %v", text, got, err)
@@ -121,10 +122,13 @@ func TestAttachFindsTheUsersBrowserPastADeadOnesFile(t *testing.T) {
 func TestAppGetsItsArgumentsAndDesktopButNoSecret(t *testing.T) {
 	t.Setenv("TABREIN_SECRET_PW", "hidden")
 	t.Setenv("DISPLAY", ":77")
-	p := startAt(t, Options{Mode: ModeApp, ExecutablePath: script(t, `echo "$@" >&2; env >&2`), Args: []string{"main.js", "--", "file"}, NoSandbox: true}, Places{})
+	p := startAt(t, Options{
+		Mode: ModeApp, ExecutablePath: script(t, `echo "$@" >&2; env >&2`), Args: []string{"main.js", "--", "file"}, NoSandbox: true,
+	}, Places{})
 	<-p.Exited()
 	said := p.stderr.String()
-	if !strings.HasPrefix(said, "main.js --remote-debugging-pipe --no-sandbox -- file\n") || !strings.Contains(said, "DISPLAY=:77") || strings.Contains(said, "hidden") {
+	if !strings.HasPrefix(said, "main.js --remote-debugging-pipe --no-sandbox -- file\n") || !strings.Contains(said, "DISPLAY=:77") ||
+		strings.Contains(said, "hidden") {
 		t.Errorf("the app was given:\n%s", said)
 	}
 	wantUnavailable(t, p.Diagnose(), "quit it first")

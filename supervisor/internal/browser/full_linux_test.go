@@ -33,7 +33,9 @@ func TestWindowWithoutADisplayNamesTheFlag(t *testing.T) {
 func TestNoTabOfAnEarlierRunIsRestored(t *testing.T) {
 	full, err := Find(Options{})
 	check(t, err)
-	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, "<title>loaded ", r.URL.Path, "</title>") }))
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprint(w, "<title>loaded ", r.URL.Path, "</title>")
+	}))
 	defer site.Close()
 	at := newPlaces(t)
 	// visit opens a path, and returns the addresses of all tabs.

@@ -59,7 +59,8 @@ func (o Options) KeepsProfile() bool {
 func (o Options) Serves(other Options) bool {
 	other.StartURL = o.StartURL
 	if o.Mode == ModeAttach {
-		other.ExecutablePath, other.Headless, other.NoSandbox, other.IgnoreHTTPSErrors = o.ExecutablePath, o.Headless, o.NoSandbox, o.IgnoreHTTPSErrors
+		other.ExecutablePath, other.Headless = o.ExecutablePath, o.Headless
+		other.NoSandbox, other.IgnoreHTTPSErrors = o.NoSandbox, o.IgnoreHTTPSErrors
 	}
 	return reflect.DeepEqual(o, other)
 }

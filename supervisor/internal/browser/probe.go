@@ -28,10 +28,12 @@ func Probe(ctx context.Context, o Options) (version string, err error) {
 	return ask(ctx, o, scratch.Path(), runPage)
 }
 
+type query func(context.Context, cdp.Session) (string, error)
+
 // ask launches a browser for one question.
-func ask(ctx context.Context, o Options, scratchDir string, question func(context.Context, cdp.Session) (string, error)) (answer string, err error) {
+func ask(ctx context.Context, o Options, scratch string, question query) (_ string, err error) {
 	p, err := Start(ctx, Options{ExecutablePath: o.ExecutablePath, Product: o.Product, Headless: o.Headless, NoSandbox: o.NoSandbox},
-		Places{Scratch: scratchDir})
+		Places{Scratch: scratch})
 	if err != nil {
 		return "", err
 	}
@@ -41,7 +43,7 @@ func ask(ctx context.Context, o Options, scratchDir string, question func(contex
 
 	bounded, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	answer, err = question(bounded, cdp.Session{Conn: conn})
+	answer, err := question(bounded, cdp.Session{Conn: conn})
 	if ctx.Err() != nil {
 		return "", context.Cause(ctx)
 	}
@@ -70,7 +72,8 @@ func openPage(ctx context.Context, root cdp.Session) (cdp.Session, error) {
 	if err != nil {
 		return cdp.Session{}, err
 	}
-	page, err := cdp.Call(ctx, root, target.CreateTarget, target.CreateTargetParams{URL: "about:blank", BrowserContextID: own.BrowserContextID})
+	blank := target.CreateTargetParams{URL: "about:blank", BrowserContextID: own.BrowserContextID}
+	page, err := cdp.Call(ctx, root, target.CreateTarget, blank)
 	if err != nil {
 		return cdp.Session{}, err
 	}

@@ -31,7 +31,8 @@ const maxProfileName = 64
 func CheckProfileName(name string) error {
 	if valid, _ := regexp.MatchString(`^[[:alnum:]][\w.-]*$`, name); !valid || len(name) > maxProfileName {
 		return invalid("%.80q cannot name a profile.", name).
-			WithHint("Use a name such as \"work\", not a path: up to %d ASCII letters, digits, dots, dashes and underscores, starting with a letter or digit.", maxProfileName)
+			WithHint("Use a name such as \"work\", not a path: up to %d ASCII letters, digits, dots, dashes and underscores, "+
+				"starting with a letter or digit.", maxProfileName)
 	}
 	return nil
 }

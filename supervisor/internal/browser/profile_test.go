@@ -144,7 +144,9 @@ func TestFolderOfARunningBrowserIsInUseAndThatOfADeadOneIsTakenOver(t *testing.T
 	eachBrowser(t, func(t *testing.T, executable string) {
 		at, dir := newPlaces(t), t.TempDir()
 		// The last --user-data-dir wins, so this one has the folder without our locks.
-		theirs := startAt(t, Options{ExecutablePath: wrap(t, script(t, `exec '`+executable+`' "$@" --user-data-dir='`+dir+`'`), keepAll), Headless: true}, at)
+		theirs := startAt(t, Options{
+			ExecutablePath: wrap(t, script(t, `exec '`+executable+`' "$@" --user-data-dir='`+dir+`'`), keepAll), Headless: true,
+		}, at)
 		conn := cdp.NewConn(theirs.Transport, nil)
 		defer conn.Close()
 		_, err := runPage(t.Context(), cdp.Session{Conn: conn})

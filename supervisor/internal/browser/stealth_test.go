@@ -26,7 +26,8 @@ func TestStealthReachesPagesFramesWorkersAndHeaders(t *testing.T) {
 	defer site.Close()
 	const look = `Promise.all([
 		[navigator.userAgent, navigator.webdriver],
-		new Promise(done => { onmessage = e => done(e.data); document.documentElement.append(Object.assign(document.createElement('iframe'), {src: '//b.test:' + location.port})) }),
+		new Promise(done => { onmessage = e => done(e.data);
+			document.documentElement.append(Object.assign(document.createElement('iframe'), {src: '//b.test:' + location.port})) }),
 		new Promise(done => new Worker(URL.createObjectURL(new Blob(['postMessage(navigator.userAgent)']))).onmessage = e => done(e.data)),
 	]).then(all => all.join(' '))`
 	eachBrowser(t, func(t *testing.T, executable string) {

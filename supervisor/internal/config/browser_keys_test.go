@@ -21,14 +21,16 @@ func TestBrowsersAndModelsLoadWhole(t *testing.T) {
 		"notes": {Mode: "app", Headless: true, ExecutablePath: "notes", Args: []string{"--safe", "a b"}, CDPURL: "http://127.0.0.1:9333"},
 	})
 	provider := &Provider{
-		Kind: "anthropic", Model: "large", Endpoint: "https://models.example", APIKey: &credential.Credential{File: dir + "/.env", Key: "MODEL_KEY", Secret: true},
+		Kind: "anthropic", Model: "large", Endpoint: "https://models.example",
+		APIKey:          &credential.Credential{File: dir + "/.env", Key: "MODEL_KEY", Secret: true},
 		MaxOutputTokens: 2048, CodexCommand: dir + "/bin/codex", ReasoningEffort: "high", TextModel: "small", TextReasoning: "low",
 	}
 	wantEqual(t, got.Provider, provider)
 	wantEqual(t, got.Chooser, &Chooser{"jev", "picker", "https://choices.example", &credential.Credential{Env: "CHOOSER_KEY", Secret: true}})
 	wantEqual(t, got.HTTPToken, &credential.Credential{File: dir + "/token.txt", Secret: true})
 
-	flags := must(load(t, "", append(strings.Fields(`--channel MSEdge --stealth --start-url app.example.com/login --profile work --http-token-env T
+	flags := must(load(t, "", append(
+		strings.Fields(`--channel MSEdge --stealth --start-url app.example.com/login --profile work --http-token-env T
 		--provider anthropic --model large --endpoint https://models.example --api-key-env K --max-output-tokens 2048
 		--reasoning-effort high --text-model small --text-reasoning low --codex-command`), provider.CodexCommand)...))
 	provider.APIKey = &credential.Credential{Env: "K", Secret: true}
@@ -48,8 +50,10 @@ func TestEndpointImpliesAttaching(t *testing.T) {
 func TestBrowserAndModelMistakesAreRefused(t *testing.T) {
 	enter(t)
 	for _, c := range [][3]string{
-		{"", "--profile=a --user-data-dir=b", "--profile: profile and user_data_dir both name the data folder (user_data_dir is set by --user-data-dir)"},
-		{`{"browser": {"profile": "a"}}`, "--cdp-url=9222", "c.json:1: A named profile is for a browser that Tabrein launches (mode is set by --cdp-url)"},
+		{"", "--profile=a --user-data-dir=b",
+			"--profile: profile and user_data_dir both name the data folder (user_data_dir is set by --user-data-dir)"},
+		{`{"browser": {"profile": "a"}}`, "--cdp-url=9222",
+			"c.json:1: A named profile is for a browser that Tabrein launches (mode is set by --cdp-url)"},
 		{"", "--attach --stealth", "--stealth: "},
 		{"", "--isolated", "--attach"},
 		{"", "--profile-directory=a", "--user-data-dir"},
@@ -78,16 +82,19 @@ func TestBrowserAndModelMistakesAreRefused(t *testing.T) {
 
 func TestKeyNeverFollowsToAnotherService(t *testing.T) {
 	home, _ := enter(t)
-	put(t, home+"/config/tabrein/config.json", `{"provider": {"api_key": {"env": "K"}, "endpoint": "https://a.example/", "model": "m", "kind": "anthropic"}}`)
+	put(t, home+"/config/tabrein/config.json",
+		`{"provider": {"api_key": {"env": "K"}, "endpoint": "https://a.example/", "model": "m", "kind": "anthropic"}}`)
 	key := func(name string) *credential.Credential { return &credential.Credential{Env: name, Secret: true} }
 	for _, c := range []struct {
 		file, flags string
 		want        *Provider
 		warnings    int
 	}{
-		{"", "--model=n --provider=anthropic --endpoint=https://a.example", &Provider{Kind: "anthropic", Model: "n", Endpoint: "https://a.example", APIKey: key("K")}, 0},
+		{"", "--model=n --provider=anthropic --endpoint=https://a.example",
+			&Provider{Kind: "anthropic", Model: "n", Endpoint: "https://a.example", APIKey: key("K")}, 0},
 		{"", "--endpoint=https://b.example", &Provider{Kind: "anthropic", Model: "m", Endpoint: "https://b.example"}, 1},
-		{"", "--endpoint=https://b.example --api-key-env=B", &Provider{Kind: "anthropic", Model: "m", Endpoint: "https://b.example", APIKey: key("B")}, 0},
+		{"", "--endpoint=https://b.example --api-key-env=B",
+			&Provider{Kind: "anthropic", Model: "m", Endpoint: "https://b.example", APIKey: key("B")}, 0},
 		{"", "--provider=ollama", &Provider{Kind: "ollama"}, 1},
 		{`{"provider": {"endpoint": "https://b.example"}}`, "", &Provider{Kind: "openai-compatible", Endpoint: "https://b.example"}, 0},
 		{`{"provider": {"model": "n", "api_key": {"env": "B"}}}`, "--provider=anthropic", &Provider{Kind: "anthropic", Model: "n"}, 1},
@@ -100,7 +107,8 @@ func TestKeyNeverFollowsToAnotherService(t *testing.T) {
 
 func TestPartsOfAnotherFile(t *testing.T) {
 	wantEqual(t, must(ParseBrowser([]byte(`{"executable_path": "bin/b"}`), "/s")), Browser{ExecutablePath: "/s/bin/b", Headless: true})
-	wantEqual(t, must(ParseCredentials([]byte(`{"a": {"file": "f"}}`), "/s")), map[string]credential.Credential{"a": {File: "/s/f", Secret: true}})
+	wantEqual(t, must(ParseCredentials([]byte(`{"a": {"file": "f"}}`), "/s")),
+		map[string]credential.Credential{"a": {File: "/s/f", Secret: true}})
 	_, err := ParseBrowser([]byte(`{"isolated": true}`), "/s")
 	wantError(t, err, fault.InvalidArgument, ": browser.isolated: ")
 	_, err = ParseCredentials([]byte(`{"a": "hunter2"}`), "/s")

@@ -90,7 +90,7 @@ func (m member) members(valid ...string) ([]member, error) {
 	}
 	var members []member
 	for _, pair := range object.Members {
-		name := pair.Name.Value.(hujson.Literal).String()
+		name := jsonfile.NameOf(pair)
 		child := member{m.doc, name, name, pair.Name.StartOffset, pair.Value.Value}
 		if m.path != "" {
 			child.path = m.path + "." + name

@@ -59,7 +59,8 @@ func TestHigherFileReplacesTheBrowserWholeAndNamesOneByOne(t *testing.T) {
 func TestVariables(t *testing.T) {
 	_, work := enter(t)
 	for name, value := range map[string]string{
-		"ALLOWED_ORIGINS": app + ", http://localhost:3000", "UPLOAD_DIR": "a b:/c", "HEADED": "1", "BROWSER_SANDBOX": "false", "MODEL": "m", "PROXY": "",
+		"ALLOWED_ORIGINS": app + ", http://localhost:3000", "UPLOAD_DIR": "a b:/c", "HEADED": "1", "BROWSER_SANDBOX": "false", "MODEL": "m",
+		"PROXY":      "",
 		"CREDENTIAL": "a=env:A; b=env:B@" + app, "API_KEY": "hunter2", "HTTP_TOKEN": "hunter2", "SECRET_PW": "hunter2", "TIMOUT_MS": "1",
 	} {
 		t.Setenv("TABREIN_"+name, value)
@@ -68,7 +69,8 @@ func TestVariables(t *testing.T) {
 	wantEqual(t, got.Policy.Allowed.Strings(), []string{app, "http://localhost:3000"})
 	wantEqual(t, []any{got.UploadDirs, got.UploadDirsGiven, got.Browser}, []any{[]string{work + "/a b", "/c"}, true, Browser{NoSandbox: true}})
 	wantEqual(t, []any{got.Provider, got.HTTPToken}, []any{&Provider{Kind: "openai-compatible", Model: "m"}, (*credential.Credential)(nil)})
-	wantEqual(t, got.Grants.Credentials, map[string]credential.Credential{"a": {Env: "A", Secret: true}, "b": {Env: "B", Secret: true, Origins: origins(app)}})
+	wantEqual(t, got.Grants.Credentials,
+		map[string]credential.Credential{"a": {Env: "A", Secret: true}, "b": {Env: "B", Secret: true, Origins: origins(app)}})
 	wantEqual(t, got.Warnings, []string{"TABREIN_TIMOUT_MS is not a setting, and is ignored. Did you mean TABREIN_TIMEOUT_MS?"})
 
 	for name, want := range map[[2]string]string{
@@ -137,7 +139,9 @@ func TestUntrustedFileSetsOnlySizesAndTimes(t *testing.T) {
 		wantEqual(t, got, want)
 	}
 	// Either may be a list of origins that was meant to hold.
-	for file, want := range map[string]string{`{"allowed_origin": []}`: `Did you mean "allowed_origins"?`, `{"allowed_origins": [}`: "not valid JSON"} {
+	for file, want := range map[string]string{
+		`{"allowed_origin": []}`: `Did you mean "allowed_origins"?`, `{"allowed_origins": [}`: "not valid JSON",
+	} {
 		put(t, project, file)
 		_, err := load(t, "")
 		wantError(t, err, fault.InvalidArgument, want)
@@ -217,8 +221,9 @@ func TestVersion1RecordOfTrust(t *testing.T) {
 func TestFingerprintChangesWithEverySetting(t *testing.T) {
 	enter(t)
 	values := map[string]string{
-		"allow-origin": app, "resource-origin": app, "credential": "a=env:A", "script": "off", "popup-policy": "follow-single", "viewport": "200x200",
-		"product": "edge", "cdp-url": "9222", "provider": "ollama", "endpoint": app, "attach": "true",
+		"allow-origin": app, "resource-origin": app, "credential": "a=env:A", "script": "off", "popup-policy": "follow-single",
+		"viewport": "200x200",
+		"product":  "edge", "cdp-url": "9222", "provider": "ollama", "endpoint": app, "attach": "true",
 	}
 	seen := map[string]string{}
 	add := func(args ...string) {
@@ -246,7 +251,9 @@ func TestCommandOffersOnlyItsPartsAndCanPassThemOn(t *testing.T) {
 	set := pflag.NewFlagSet("test", pflag.ContinueOnError)
 	own := set.String("profile", "", "")
 	f.Register(set, BrowserFlags)
-	for name, want := range map[string]bool{"config": true, "state-dir": true, "channel": true, "model": false, "allow-origin": false, "http-token-env": false} {
+	for name, want := range map[string]bool{
+		"config": true, "state-dir": true, "channel": true, "model": false, "allow-origin": false, "http-token-env": false,
+	} {
 		wantEqual(t, set.Lookup(name) != nil, want)
 	}
 	do(t, set.Parse([]string{"--profile=own", "--headed", "--channel=brave", "--state-dir=s"}))

@@ -75,7 +75,8 @@ func (d *draft) providerEndpoint(e entry) (string, error) {
 func (d *draft) dropAPIKey(e entry) {
 	const name = "provider.api_key"
 	if d.provider.APIKey != nil && !d.layer.gives(name) {
-		d.warn("%s: Ignored %s, which is not sent to the service that %s names. Pass --api-key-env to give that one a key.", d.sources[name].place, name, e.place)
+		d.warn("%s: Ignored %s, which is not sent to the service that %s names. Pass --api-key-env to give that one a key.",
+			d.sources[name].place, name, e.place)
 	}
 	d.provider.APIKey = nil
 	delete(d.sources, name)
@@ -87,7 +88,8 @@ func (e entry) endpoint() (string, error) {
 	u, err := url.Parse(address)
 	switch {
 	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "":
-		return "", invalid("This is not a service's address.").WithHint("Give one that starts with https://, or with http:// for a local service.")
+		return "", invalid("This is not a service's address.").
+			WithHint("Give one that starts with https://, or with http:// for a local service.")
 	case u.User != nil:
 		return "", invalid("The address holds a user name or password.").WithHint("Remove it, and give the key by api_key or --api-key-env.")
 	}

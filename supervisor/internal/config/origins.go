@@ -64,7 +64,8 @@ func (d *draft) narrow(e entry, wanted []string, allowed func(string) bool) ([]s
 	}
 	bound := d.sources[e.key.name].place
 	if !d.layer.discovered() {
-		return nil, fault.Errorf(fault.PolicyDenied, "%s is outside the %s already listed.", outside[0], strings.ReplaceAll(e.key.name, "_", " ")).
+		list := strings.ReplaceAll(e.key.name, "_", " ")
+		return nil, fault.Errorf(fault.PolicyDenied, "%s is outside the %s already listed.", outside[0], list).
 			WithHint("Policy only narrows: add it to %s in %s.", e.key.name, bound)
 	}
 	d.warn("%s: Ignored %s: policy only narrows, and %s does not allow it.", e.where, strings.Join(outside, ", "), bound)

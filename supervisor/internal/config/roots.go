@@ -81,7 +81,8 @@ func (s Server) With(projects []Project, narrowOnly bool) (Settings, error) {
 		below--
 	}
 	// A file given by --config has its own layer.
-	projects = slices.DeleteFunc(slices.Clone(projects), func(p Project) bool { return userfile.Same(projectFile(p.Root), layers[named].file) })
+	isNamed := func(p Project) bool { return userfile.Same(projectFile(p.Root), layers[named].file) }
+	projects = slices.DeleteFunc(slices.Clone(projects), isNamed)
 	all := slices.Concat([]Project{own}, projects)
 	if own.Root == "" || isHome(own.Root) {
 		all = append(slices.Clone(projects), own)

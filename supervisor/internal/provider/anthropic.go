@@ -56,7 +56,7 @@ func (a anthropic) complete(ctx context.Context, t turn) (Response, error) {
 	if len(t.Tools) > 0 {
 		var tools []object
 		for _, tool := range t.Tools {
-			tools = append(tools, object{"name": tool.Name, "description": tool.Description, "input_schema": tool.Schema})
+			tools = append(tools, tool.described("input_schema"))
 		}
 		// Only a conversation with tools is sent again. Its tools and system prompt stay cached
 		// when old snapshots are dropped from the rest.

@@ -15,7 +15,9 @@ func chooserFor(t *testing.T, s *standin.Server) Chooser {
 	vault := vaultWith(s.Env()...)
 	typePassword(t, vault)
 	if s.Kind == Jev {
-		return must(NewChooser(config.Chooser{Kind: Jev, Model: "picker", Endpoint: s.Endpoint, APIKey: &credential.Credential{Env: s.KeyVariable}}, nil, vault))
+		return must(NewChooser(config.Chooser{
+			Kind: Jev, Model: "picker", Endpoint: s.Endpoint, APIKey: &credential.Credential{Env: s.KeyVariable},
+		}, nil, vault))
 	}
 	return must(NewChooser(config.Chooser{Kind: ByProvider, Model: "picker"}, new(settingsFor(s)), vault))
 }
@@ -28,7 +30,8 @@ func TestAChooserPicksACandidateOrNone(t *testing.T) {
 	for _, kind := range []string{Jev, OpenAICompatible} {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
-			r := start(t, kind, picks(1, 0.9), picks(-1, 0.7), picks(2, 1), picks(0, 90), standin.Reply{Status: 422, Text: "no " + password}, picks(0, 1))
+			r := start(t, kind, picks(1, 0.9), picks(-1, 0.7), picks(2, 1), picks(0, 90), standin.Reply{Status: 422, Text: "no " + password},
+				picks(0, 1))
 			chooser := chooserFor(t, r.server)
 			request := ChooseRequest{"click", "log in " + password, "Hello " + password, []string{"link Help", "button " + password}}
 			ctx, used := Counting(t.Context())
@@ -39,7 +42,8 @@ func TestAChooserPicksACandidateOrNone(t *testing.T) {
 			}
 			wantJSON(t, []*int64{used().InputTokens, used().OutputTokens}, "[200,40]")
 			seen := <-r.seen
-			if seen.Model != "picker" || seen.Target != "log in «password»" || !slices.Equal(seen.Candidates, []string{"link Help", "button «password»"}) ||
+			if seen.Model != "picker" || seen.Target != "log in «password»" ||
+				!slices.Equal(seen.Candidates, []string{"link Help", "button «password»"}) ||
 				strings.Contains(r.server.Bodies()[0], "c0rrect") {
 				t.Errorf("the chooser saw %s", r.server.Bodies()[0])
 			}
@@ -62,7 +66,8 @@ func TestAChooserPicksACandidateOrNone(t *testing.T) {
 func TestAModelsChoiceMayBeFencedButNotPartial(t *testing.T) {
 	t.Parallel()
 	for text, valid := range map[string]bool{
-		"```json\n{\"index\": 0, \"confidence\": 1}\n```": true, `{"confidence": 1}`: false, `{"index": 0}`: false, "The first.": false, "} {": false,
+		"```json\n{\"index\": 0, \"confidence\": 1}\n```": true, `{"confidence": 1}`: false, `{"index": 0}`: false, "The first.": false,
+		"} {": false,
 	} {
 		_, err := chooserFor(t, start(t, Ollama, standin.Reply{Text: text}).server).Choose(t.Context(), ChooseRequest{Candidates: []string{"a"}})
 		if (err == nil) != valid {

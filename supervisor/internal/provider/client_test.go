@@ -23,7 +23,8 @@ func TestAConversationWithToolsAndPicturesArrivesWhole(t *testing.T) {
 			t.Errorf("the model saw %+v", seen)
 		}
 		got := first.Message.Calls
-		if first.Stop != StopDone || first.Message.Text != "Looking." || len(got) != 2 || got[0].ID == got[1].ID || got[1].Arguments != `{"a":"é"}` {
+		if first.Stop != StopDone || first.Message.Text != "Looking." || len(got) != 2 || got[0].ID == got[1].ID ||
+			got[1].Arguments != `{"a":"é"}` {
 			t.Fatalf("got %+v", first)
 		}
 
@@ -102,7 +103,8 @@ func TestNoRequestOrErrorHoldsASecret(t *testing.T) {
 			Messages: []Message{user(forms), first.Message, result(first.Message.Calls[0], forms)},
 		})
 		body := r.server.Bodies()[1]
-		if err != nil || !strings.Contains(body, "«password»") || strings.Contains(body, "c0rrect") || strings.Contains(body, "YzBycmVjd") || strings.Contains(body, "sk-standin") {
+		if err != nil || !strings.Contains(body, "«password»") || strings.Contains(body, "c0rrect") || strings.Contains(body, "YzBycmVjd") ||
+			strings.Contains(body, "sk-standin") {
 			t.Errorf("got %v after sending %s", err, body)
 		}
 		_, err = r.try()

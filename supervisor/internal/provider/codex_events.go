@@ -47,7 +47,8 @@ func (e *codexEvents) read(line []byte) error {
 		e.failure = cmp.Or(event.Error.Message, event.Message, e.failure)
 	case "turn.completed":
 		e.completed, e.failure = true, ""
-		e.usage.Add(Usage{InputTokens: event.Usage.Input, CachedTokens: event.Usage.Cached, OutputTokens: event.Usage.Output, ReasoningTokens: event.Usage.Reasoning})
+		u := event.Usage
+		e.usage.Add(Usage{InputTokens: u.Input, CachedTokens: u.Cached, OutputTokens: u.Output, ReasoningTokens: u.Reasoning})
 	default:
 		return failed("Codex was stopped: it did something other than answer (%s).", plainName(what)).
 			WithHint("Use Codex %s, whose tools Tabrein can turn off, or another provider.", testedCodex)

@@ -42,9 +42,11 @@ func TestCodexReportsHowItEndedAndNeverItsStandardError(t *testing.T) {
 	const answer = `echo '{"type":"item.completed","item":{"type":"agent_message","text":"hi"}}'; `
 	for _, c := range []struct{ commands, want, usage string }{
 		{answer, "did not complete its turn. It exited with code 0.", `{"process":{"exit_code":0}}`},
-		{answer + `printf '{"type":"turn.completed","usage":{"input_tokens":5}}'; exit 3`, "exited with code 3", `{"input_tokens":5,"process":{"exit_code":3}}`},
+		{answer + `printf '{"type":"turn.completed","usage":{"input_tokens":5}}'; exit 3`, "exited with code 3",
+			`{"input_tokens":5,"process":{"exit_code":3}}`},
 		{"kill -TERM $$", "was ended by SIGTERM", `{"process":{"signal":"SIGTERM"}}`},
-		{`echo '{"type":"turn.failed","error":{"message":"unexpected status 401 Unauthorized: private"}}'; exit 1`, "codex login", `{"process":{"exit_code":1}}`},
+		{`echo '{"type":"turn.failed","error":{"message":"unexpected status 401 Unauthorized: private"}}'; exit 1`, "codex login",
+			`{"process":{"exit_code":1}}`},
 	} {
 		got, err := scripted(t, "echo private >&2; "+c.commands).try()
 		if wantError(t, err, fault.ProviderFailed, c.want); strings.Contains(err.Error(), "private") {

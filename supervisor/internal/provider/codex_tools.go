@@ -64,8 +64,9 @@ func (c *codex) build(ctx context.Context, dir string) (*codexBuild, Usage, erro
 		return nil, Usage{Process: ended}, err
 	}
 	if build.models = withoutTools(catalog); !ended.succeeded() || build.models == nil || !slices.Contains(build.features, "shell_tool") {
-		return nil, Usage{Process: ended}, failed("Codex did not list its features and models, so its own tools cannot be turned off. It %s.", ended).
-			WithHint("Check that `codex features list` works. Tabrein was tested with Codex %s.", testedCodex)
+		return nil, Usage{Process: ended},
+			failed("Codex did not list its features and models, so its own tools cannot be turned off. It %s.", ended).
+				WithHint("Check that `codex features list` works. Tabrein was tested with Codex %s.", testedCodex)
 	}
 	c.known.Store(&build)
 	return &build, Usage{}, nil

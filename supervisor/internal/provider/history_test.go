@@ -22,7 +22,8 @@ func TestStoredMessagesStillLoadAndSuitEveryProvider(t *testing.T) {
 	}
 	wantJSON(t, messages, compact.String())
 	eachKind(t, func(t *testing.T, kind string) {
-		if _, seen := start(t, kind, standin.Reply{Text: "ok"}).say(messages...); seen.Messages[1].Thinks || !strings.Contains(seen.Messages[2].Text, "ACTION_FAILED") {
+		if _, seen := start(t, kind, standin.Reply{Text: "ok"}).say(messages...); seen.Messages[1].Thinks ||
+			!strings.Contains(seen.Messages[2].Text, "ACTION_FAILED") {
 			t.Errorf("the model saw %+v", seen.Messages)
 		}
 	})
@@ -51,7 +52,8 @@ func TestAnyHistoryBecomesAValidRequest(t *testing.T) {
 	ids := rapid.SampledFrom([]string{"", "a", "b", "functions.tab_act:0", strings.Repeat("x", 70)})
 	call := rapid.Custom(func(t *rapid.T) Call {
 		return Call{ids.Draw(t, "id"), rapid.SampledFrom([]string{"", "tab_act", "é é"}).Draw(t, "name"),
-			rapid.SampledFrom([]string{"", "{}", "null", "[1]", `{"a":`, `{"a":1,"a":2}`, `{"a":"\ud800"}`, "{\"a\":\"\xff\"}"}).Draw(t, "arguments")}
+			rapid.SampledFrom([]string{"", "{}", "null", "[1]", `{"a":`, `{"a":1,"a":2}`, `{"a":"\ud800"}`, "{\"a\":\"\xff\"}"}).Draw(t,
+				"arguments")}
 	})
 	histories := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) Message {
 		return Message{

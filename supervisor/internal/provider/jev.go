@@ -5,7 +5,6 @@ import (
 	"context"
 	"strconv"
 
-	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
@@ -56,7 +55,7 @@ func (j jev) Choose(ctx context.Context, r ChooseRequest) (Choice, error) {
 	}
 	request := object{
 		"model":     j.model,
-		"state":     object{"action": redact(r.Action), "target": redact(r.Target), "page": clip.Chars(redact(r.Page), maxPageCharacters)},
+		"state":     object{"action": redact(r.Action), "target": redact(r.Target), "page": pageText(j.vault, r.Page)},
 		"questions": object{"control": object{"type": "choice", "instructions": jevInstructions, "criteria": criteria}},
 	}
 	var out struct {

@@ -49,6 +49,10 @@ type Tool struct {
 	Schema      json.RawMessage `json:"schema"`
 }
 
+func (t Tool) described(schemaKey string) object {
+	return object{"name": t.Name, "description": t.Description, schemaKey: t.Schema}
+}
+
 // Request is a conversation to continue.
 type Request struct {
 	System   string

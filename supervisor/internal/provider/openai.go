@@ -120,7 +120,7 @@ func (o *openAI) request(t turn, oldLimit bool) object {
 func functionTools(tools []Tool) []object {
 	var out []object
 	for _, tool := range tools {
-		out = append(out, object{"type": "function", "function": object{"name": tool.Name, "description": tool.Description, "parameters": tool.Schema}})
+		out = append(out, object{"type": "function", "function": tool.described("parameters")})
 	}
 	return out
 }

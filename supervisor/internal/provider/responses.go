@@ -57,7 +57,9 @@ func (o responses) complete(ctx context.Context, t turn) (Response, error) {
 	var tools []object
 	for _, tool := range t.Tools {
 		// Strict schemas, the default here, make every argument required.
-		tools = append(tools, object{"type": "function", "name": tool.Name, "description": tool.Description, "parameters": tool.Schema, "strict": false})
+		function := tool.described("parameters")
+		function["type"], function["strict"] = "function", false
+		tools = append(tools, function)
 		request["tools"] = tools
 	}
 	if t.effort != "" {
@@ -95,7 +97,8 @@ func responsesItems(m Message) []any {
 		items = append(items, object{"role": m.Role, "content": m.Text})
 	}
 	for _, image := range m.Images {
-		items = append(items, object{"role": m.Role, "content": []object{{"type": "input_image", "image_url": image.dataURL(), "detail": "auto"}}})
+		part := object{"type": "input_image", "image_url": image.dataURL(), "detail": "auto"}
+		items = append(items, object{"role": m.Role, "content": []object{part}})
 	}
 	for _, call := range m.Calls {
 		items = append(items, object{"type": "function_call", "call_id": call.ID, "name": call.Name, "arguments": call.Arguments})

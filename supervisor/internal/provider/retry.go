@@ -33,7 +33,7 @@ func (s *service) exchange(ctx context.Context, request any) (answer, error) {
 		if !told {
 			wait = backoff(attempt)
 		}
-		if !passing(a, err) || !mayRetry(ctx, attempt, wait) {
+		if !isTransient(a, err) || !mayRetry(ctx, attempt, wait) {
 			if err != nil {
 				return answer{}, s.unreachable(err)
 			}
@@ -56,10 +56,11 @@ func mayRetry(ctx context.Context, attempt int, wait time.Duration) bool {
 	return attempt < maxAttempts && wait <= maxRetryWait && (!bounded || time.Until(deadline) > wait)
 }
 
-// passing reports whether another attempt may go better.
-func passing(a answer, err error) bool {
+// isTransient reports whether another attempt may go better.
+func isTransient(a answer, err error) bool {
 	if err != nil {
-		return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
+		return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) ||
+			errors.Is(err, syscall.EPIPE)
 	}
 	// OpenAI reports an empty account as 429 too.
 	return a.status/100 == 5 || a.status == http.StatusTooManyRequests && !bytes.Contains(a.body, []byte(`"insufficient_quota"`))

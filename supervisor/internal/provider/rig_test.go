@@ -27,7 +27,9 @@ func must[T any](value T, err error) T {
 // vaultWith returns a vault with these variables, as NAME=value, and the credential "password".
 func vaultWith(env ...string) *credential.Vault {
 	env = append(env, "APP_PASSWORD="+password)
-	grants := credential.Grants{Env: []string{"*"}, Credentials: map[string]credential.Credential{"password": {Env: "APP_PASSWORD", Secret: true}}}
+	grants := credential.Grants{
+		Env: []string{"*"}, Credentials: map[string]credential.Credential{"password": {Env: "APP_PASSWORD", Secret: true}},
+	}
 	return credential.NewVault(grants, func(name string) (string, bool) {
 		for _, variable := range env {
 			if value, ok := strings.CutPrefix(variable, name+"="); ok {

@@ -163,7 +163,8 @@ func (s *service) rejected(a answer) error {
 	if wait, ok := retryAfter(a.header, time.Now()); ok && wait >= time.Second {
 		hint = fmt.Sprintf("It asks for a wait of %s. %s", wait.Round(time.Second), hint)
 	}
-	return failed("%s answered HTTP %d: %s.", s.origin, a.status, cmp.Or(why, http.StatusText(a.status), "no reason given")).WithHint("%s", hint)
+	return failed("%s answered HTTP %d: %s.", s.origin, a.status, cmp.Or(why, http.StatusText(a.status), "no reason given")).
+		WithHint("%s", hint)
 }
 
 // complaint finds the message in the error bodies that services use. A page of HTML has none.

@@ -48,7 +48,8 @@ func (r *rig) behind(handle func(w http.ResponseWriter, request *http.Request, n
 
 func TestPassingFailuresAreRetriedAFewTimes(t *testing.T) {
 	eachKind(t, func(t *testing.T, kind string) {
-		r := start(t, kind, standin.Reply{Status: 429, RetryAfter: "7"}, standin.Reply{Status: 529}, standin.Reply{Text: "ok"}, standin.Reply{Status: 503, Text: "busy"})
+		r := start(t, kind, standin.Reply{Status: 429, RetryAfter: "7"}, standin.Reply{Status: 529}, standin.Reply{Text: "ok"},
+			standin.Reply{Status: 503, Text: "busy"})
 		waits := r.waits()
 		if got, err := r.try(); err != nil || got.Message.Text != "ok" {
 			t.Fatalf("got %+v, %v", got, err)
@@ -149,11 +150,13 @@ func TestAServiceThatKnowsOnlyMaxTokensGetsThat(t *testing.T) {
 			http.Error(w, `{"message":"extra_forbidden: max_completion_tokens"}`, http.StatusUnprocessableEntity)
 			return
 		}
-		fmt.Fprint(w, `{"choices":[{"message":{"content":[{"type":"text","text":"ok"}],"tool_calls":[{"function":{"name":"f","arguments":{"a":1}}}]}}]}`)
+		fmt.Fprint(w, `{"choices":[{"message":{"content":[{"type":"text","text":"ok"}],`+
+			`"tool_calls":[{"function":{"name":"f","arguments":{"a":1}}}]}}]}`)
 	})
 	for range 2 {
 		got, err := r.try()
-		if err != nil || got.Message.Text != "ok" || got.Message.Calls[0].Arguments != `{"a":1}` || got.Message.Calls[0].ID == "" || got.Usage != (Usage{}) {
+		if err != nil || got.Message.Text != "ok" || got.Message.Calls[0].Arguments != `{"a":1}` || got.Message.Calls[0].ID == "" ||
+			got.Usage != (Usage{}) {
 			t.Fatalf("got %+v, %v", got, err)
 		}
 	}
@@ -211,10 +214,12 @@ func TestAnErrorHidesAKeyInTheEndpointsPath(t *testing.T) {
 
 func TestAModelWithoutReasoningIsNotAskedForIt(t *testing.T) {
 	t.Parallel()
-	r := start(t, "openai-responses", standin.Reply{Status: 400, Text: "Encrypted content is not supported with this model."}, standin.Reply{Text: "ok"})
+	r := start(t, "openai-responses", standin.Reply{Status: 400, Text: "Encrypted content is not supported with this model."},
+		standin.Reply{Text: "ok"})
 	must(r.try())
 	must(r.try())
-	if bodies := r.server.Bodies(); len(bodies) != 3 || !strings.Contains(bodies[0], `"include"`) || strings.Contains(bodies[1]+bodies[2], `"include"`) {
+	if bodies := r.server.Bodies(); len(bodies) != 3 || !strings.Contains(bodies[0], `"include"`) ||
+		strings.Contains(bodies[1]+bodies[2], `"include"`) {
 		t.Error(bodies)
 	}
 }

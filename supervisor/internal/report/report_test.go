@@ -47,7 +47,8 @@ func TestMergeTakesExactlyTheShardsOfOneSuite(t *testing.T) {
 		return path
 	}
 	merged, err := Merge([]string{second, first(func(*Report) {})})
-	if err != nil || merged.Passed != 1 || merged.Failed != 1 || merged.CleanupFailed != 1 || merged.Shard != nil || merged.Scenarios[0].Name != "earlier" {
+	if err != nil || merged.Passed != 1 || merged.Failed != 1 || merged.CleanupFailed != 1 || merged.Shard != nil ||
+		merged.Scenarios[0].Name != "earlier" {
 		t.Fatalf("merged %+v, %v", merged, err)
 	}
 	for want, paths := range map[string][]string{
@@ -95,14 +96,16 @@ func TestTextStaysTextInEveryForm(t *testing.T) {
 	setText(reflect.ValueOf(r), markup+"\x00\x1b[2J\xff\uffff\u202e\n::error::x\r\nok    forged")
 
 	var junit, page, lines, asJSON bytes.Buffer
-	if r.WriteJUnit(&junit) != nil || r.WriteHTML(&page, nil) != nil || r.WriteHuman(&lines) != nil || r.WriteJSON(&asJSON) != nil || !json.Valid(asJSON.Bytes()) {
+	if r.WriteJUnit(&junit) != nil || r.WriteHTML(&page, nil) != nil || r.WriteHuman(&lines) != nil || r.WriteJSON(&asJSON) != nil ||
+		!json.Valid(asJSON.Bytes()) {
 		t.Fatal("a form could not be written")
 	}
 	var suites junitSuites
 	if err := xml.Unmarshal(junit.Bytes(), &suites); err != nil {
 		t.Fatal(err)
 	}
-	if cases := suites.Suite.Cases; len(cases) != 2 || suites.Tests != 2 || !strings.HasPrefix(cases[0].Failure.Message, markup) || cases[0].Error != nil || cases[1].Error == nil {
+	if cases := suites.Suite.Cases; len(cases) != 2 || suites.Tests != 2 || !strings.HasPrefix(cases[0].Failure.Message, markup) ||
+		cases[0].Error != nil || cases[1].Error == nil {
 		t.Errorf("JUnit:\n%s", &junit)
 	}
 
@@ -119,7 +122,8 @@ func TestTextStaysTextInEveryForm(t *testing.T) {
 	}
 
 	for line := range strings.SplitSeq(lines.String(), "\n") {
-		if start := strings.TrimSpace(line); strings.HasPrefix(start, "::") || strings.HasPrefix(start, "ok") || strings.ContainsFunc(line, unicode.IsControl) {
+		if start := strings.TrimSpace(line); strings.HasPrefix(start, "::") || strings.HasPrefix(start, "ok") ||
+			strings.ContainsFunc(line, unicode.IsControl) {
 			t.Errorf("a line is %q", line)
 		}
 	}
@@ -140,7 +144,8 @@ func TestNoFormHoldsACommandForACIRunner(t *testing.T) {
 	}
 	var suites junitSuites
 	var read Report
-	if xml.Unmarshal(junit.Bytes(), &suites) != nil || json.Unmarshal(asJSON.Bytes(), &read) != nil || suites.Suite.Cases[0].Name != text || read.Scenarios[0].Name != text {
+	if xml.Unmarshal(junit.Bytes(), &suites) != nil || json.Unmarshal(asJSON.Bytes(), &read) != nil || suites.Suite.Cases[0].Name != text ||
+		read.Scenarios[0].Name != text {
 		t.Errorf("a program does not read the text as it was:\n%s%s", &junit, &asJSON)
 	}
 }
@@ -154,7 +159,8 @@ func TestPicturesPastTheLimitAreCountedButAFailureKeepsIts(t *testing.T) {
 	r := sample(t)
 	steps := r.Scenarios[0].Steps
 	pictures.size = maxPictureBytes - 3
-	steps[0].Picture, steps[2].Picture, steps[1].Picture = pictures.Add([]byte("one"), false), pictures.Add([]byte("two"), false), pictures.Add([]byte("bad"), true)
+	steps[0].Picture, steps[2].Picture, steps[1].Picture = pictures.Add([]byte("one"), false), pictures.Add([]byte("two"), false),
+		pictures.Add([]byte("bad"), true)
 	var page strings.Builder
 	_ = r.WriteHTML(&page, pictures)
 	for text, want := range map[string]bool{"base64,b25l": true, "base64,dHdv": false, "base64,YmFk": true, "1 pictures were left out": true} {

@@ -80,7 +80,9 @@ func TestKeptFlags(t *testing.T) {
 	p := newPlace(t, "/project")
 	sample, err := os.ReadFile("testdata/flags-v1.json")
 	do(t, err, p.keep(flags{}.
-		with(config.Typed{Dir: "/home/ada/shop", Args: []string{"--allow-origin=https://shop.example", "--upload-dir=a", "--upload-dir=b", "--proxy=http://ada:hunter2@proxy.example"}}).
+		with(config.Typed{Dir: "/home/ada/shop", Args: []string{
+			"--allow-origin=https://shop.example", "--upload-dir=a", "--upload-dir=b", "--proxy=http://ada:hunter2@proxy.example",
+		}}).
 		with(config.Typed{Dir: "/home/ada/shop/docs", Args: []string{"--upload-dir=files"}})))
 	if written, _ := os.ReadFile(p.flagsFile()); string(written)+"\n" != string(sample) {
 		t.Errorf("wrote %s", written)
@@ -94,7 +96,9 @@ func TestKeptFlags(t *testing.T) {
 	_, _, err = new(Client).settings(kept)
 	refused(t, err, "had --proxy")
 
-	for text, why := range map[string]string{`{"version":2,"flags":{}}`: "newer", `{"version":1,"fl`: "cannot be read", `{}`: "cannot be read"} {
+	for text, why := range map[string]string{
+		`{"version":2,"flags":{}}`: "newer", `{"version":1,"fl`: "cannot be read", `{}`: "cannot be read",
+	} {
 		do(t, os.WriteFile(p.flagsFile(), []byte(text), 0o600))
 		_, err = p.kept()
 		refused(t, err, why)
@@ -111,7 +115,9 @@ func TestAnEndpointWithAKeyInItsPathIsNotKept(t *testing.T) {
 
 func TestACallBringsOnlyTheVariablesOfCredentialsAndKeys(t *testing.T) {
 	s := config.Settings{
-		Grants:   credential.Grants{Env: []string{"S_*"}, Credentials: map[string]credential.Credential{"pw": {Env: "PW"}, "pin": {File: "/pin"}}},
+		Grants: credential.Grants{
+			Env: []string{"S_*"}, Credentials: map[string]credential.Credential{"pw": {Env: "PW"}, "pin": {File: "/pin"}},
+		},
 		Provider: &config.Provider{APIKey: &credential.Credential{Env: "KEY"}},
 	}
 	got := secretVariables(s, []string{"S_A=a=b", "PW=", "KEY=k", "PATH=/bin", "=x"})

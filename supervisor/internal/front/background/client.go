@@ -84,7 +84,8 @@ func (c *Client) settings(earlier flags) (flags, config.Settings, error) {
 	given := config.Typed{Dir: c.Project.WorkDir, Args: c.Flags}
 	inForce := earlier.with(given)
 	if lost := inForce.withheld(); len(lost) > 0 {
-		return nil, config.Settings{}, invalid("The last background supervisor had %s, which was not kept because it may hold a secret.", strings.Join(lost, ", ")).
+		return nil, config.Settings{}, invalid("The last background supervisor had %s, which was not kept because it may hold a secret.",
+			strings.Join(lost, ", ")).
 			WithHint("Give it again, or run `tabrein stop` to drop all earlier flags.")
 	}
 	c.Inherited = inForce.beyond(flags{given})

@@ -85,7 +85,8 @@ func (s socket) lock() (*os.File, error) {
 func (s socket) dial(ctx context.Context) (*link, error) {
 	conn, err := new(net.Dialer).DialContext(ctx, "unix", s.path())
 	switch {
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ECONNREFUSED), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EAGAIN):
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ECONNREFUSED), errors.Is(err, syscall.ECONNRESET),
+		errors.Is(err, syscall.EAGAIN):
 		return nil, nil
 	case err != nil && ctx.Err() != nil:
 		return nil, errCancelled()

@@ -5,14 +5,15 @@ import (
 	"testing"
 
 	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/tempdir"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 )
 
 // BenchmarkRoundTrip makes one call to a real page as a worker does, and straight on the browser's pipe.
 func BenchmarkRoundTrip(b *testing.B) {
-	scratch := must(browser.NewScratch())
+	scratch := must(tempdir.New())
 	defer scratch.Close()
-	process := must(browser.Start(b.Context(), browser.Options{Headless: true}, browser.Places{Scratch: scratch.Dir()}))
+	process := must(browser.Start(b.Context(), browser.Options{Headless: true}, browser.Places{Scratch: scratch.Path()}))
 	defer process.Close()
 	g := New(process.Transport, Headless)
 	defer g.Close()

@@ -17,6 +17,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/tempdir"
 	"github.com/tabrein/tabrein/ipc"
 	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
@@ -49,9 +50,9 @@ func launch(t *testing.T) (*Gate, *browser.Process) {
 
 func launchAs(t *testing.T, kind Kind) (*Gate, *browser.Process) {
 	t.Helper()
-	scratch := must(browser.NewScratch())
+	scratch := must(tempdir.New())
 	t.Cleanup(func() { _ = scratch.Close() })
-	process, err := browser.Start(t.Context(), browser.Options{Headless: true}, browser.Places{Scratch: scratch.Dir()})
+	process, err := browser.Start(t.Context(), browser.Options{Headless: true}, browser.Places{Scratch: scratch.Path()})
 	if err != nil {
 		t.Fatal(err)
 	}

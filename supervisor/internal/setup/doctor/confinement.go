@@ -23,7 +23,10 @@ func confinement(ctx context.Context, required bool) Check {
 	const name = "confinement"
 	got, err := askWorker(ctx)
 	if err != nil {
-		return Check{name, Failed, fmt.Sprintf("A worker could not start: %v.", err), "Check the limits on processes and open files, and that TMPDIR can be written."}
+		return Check{
+			name, Failed, fmt.Sprintf("A worker could not start: %v.", err),
+			"Check the limits on processes and open files, and that TMPDIR can be written.",
+		}
 	}
 	check := fine(name, "%s. %s", got.Level, got.Detail)
 	if got.Level != "full" {

@@ -232,12 +232,14 @@ func TestBadDownloadLeavesNothingBehind(t *testing.T) {
 		"over the limit of 512 MiB":                     declare(maxArchive + 1),
 		"unexpected EOF":                                declare(100),
 		"status 404":                                    func(m *machine) { m.archive = http.NotFound },
-		"redirects":                                     func(m *machine) { m.archive = http.RedirectHandler("/again", http.StatusFound).ServeHTTP },
-		"switch to the scheme":                          func(m *machine) { m.index = strings.ReplaceAll(m.index, "http:", "ftp:") },
-		"not a valid zip":                               func(m *machine) { m.serve([]byte("text")) },
-		"holds no executable":                           func(m *machine) { m.serve(zipOf(m.t, entry{shellEntry, "x", 0o644})) },
-		"escapes":                                       with(entry{"../../escaped", "x", 0o644}),
-		"not a plain file":                              with(entry{buildDir + "link", "..", fs.ModeSymlink}),
+		"redirects": func(m *machine) {
+			m.archive = http.RedirectHandler("/again", http.StatusFound).ServeHTTP
+		},
+		"switch to the scheme": func(m *machine) { m.index = strings.ReplaceAll(m.index, "http:", "ftp:") },
+		"not a valid zip":      func(m *machine) { m.serve([]byte("text")) },
+		"holds no executable":  func(m *machine) { m.serve(zipOf(m.t, entry{shellEntry, "x", 0o644})) },
+		"escapes":              with(entry{"../../escaped", "x", 0o644}),
+		"not a plain file":     with(entry{buildDir + "link", "..", fs.ModeSymlink}),
 	} {
 		t.Run(want, func(t *testing.T) {
 			m := newMachine(t)

@@ -60,12 +60,12 @@ func Names() []string { return []string{"claude", "codex", "gemini", "cursor", "
 func Find(name string) (Client, error) {
 	known := strings.ToLower(strings.TrimSpace(name))
 	if !slices.Contains(Names(), known) {
-		return Client{}, fault.Errorf(fault.InvalidArgument, "The client %.40q is not known.", name).WithHint("%s", schema.Suggest(name, Names()))
+		return Client{}, invalid("The client %.40q is not known.", name).WithHint("%s", schema.Suggest(name, Names()))
 	}
 	home, errHome := os.UserHomeDir()
 	configs, errConfigs := os.UserConfigDir()
 	if errHome != nil || errConfigs != nil {
-		return Client{}, fault.Errorf(fault.InvalidArgument, "There is no home folder to find the client's settings in.").WithHint("Set HOME.")
+		return Client{}, invalid("There is no home folder to find the client's settings in.").WithHint("Set HOME.")
 	}
 	folder := func(variable, usual string) string { return cmp.Or(os.Getenv(variable), usual) }
 	return map[string]Client{
@@ -97,8 +97,13 @@ func (c Client) Register(s Server) (Outcome, error) {
 // checkOurs refuses an entry that starts something else, such as a container around Tabrein.
 func (e entry) checkOurs(path string) error {
 	if e.Command == "" || len(e.Args) == 0 || e.Args[0] != "mcp" {
-		return fault.Errorf(fault.InvalidArgument, "%s has a server named %q that does not run `tabrein mcp` directly, and it was left as it is.", path, serverName).
+		return invalid("%s has a server named %q that does not run `tabrein mcp` directly, and it was left as it is.",
+			path, serverName).
 			WithHint("Remove or rename that server, then run this again.")
 	}
 	return nil
+}
+
+func invalid(format string, args ...any) *fault.Error {
+	return fault.Errorf(fault.InvalidArgument, format, args...)
 }

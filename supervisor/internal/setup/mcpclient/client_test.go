@@ -29,9 +29,11 @@ func register(t *testing.T, name, content string, environ ...string) (string, Ou
 
 func TestEntryThatIsThereKeepsItsGuards(t *testing.T) {
 	for _, c := range [][2]string{
-		{"claude", `{"n": 12345678901234567890, "mcpServers": {"tabrein": {"command": OLD, "args": ["mcp", "--allow-origin=x"], "env": {"A": "b"}}}}` + "\n"},
+		{"claude", `{"n": 12345678901234567890, "mcpServers": {"tabrein": {"command": OLD, "args": ["mcp", "--allow-origin=x"], ` +
+			`"env": {"A": "b"}}}}` + "\n"},
 		{"vscode", "{\r\n// mine\r\n\"servers\": {\"tabrein\": {\"args\": [\"mcp\", \"--script=off\"], \"command\": OLD,},}}\r\n"},
-		{"codex", "\ufeff[mcp_servers.other]\ncommand = 'a'\n[mcp_servers.\"tabrein\"] # mine\nargs = [\n'mcp', # why\n'--script=off']\ncommand = OLD # old\n[mcp_servers.tabrein.env]\nA = 'b'\n"},
+		{"codex", "\ufeff[mcp_servers.other]\ncommand = 'a'\n[mcp_servers.\"tabrein\"] # mine\nargs = [\n'mcp', # why\n'--script=off']\n" +
+			"command = OLD # old\n[mcp_servers.tabrein.env]\nA = 'b'\n"},
 		{"codex", "[mcp_servers]\ntabrein.command = OLD\ntabrein.args = ['mcp']"},
 	} {
 		got, outcome, err := register(t, c[0], strings.Replace(c[1], "OLD", `"/old/tabrein"`, 1))

@@ -9,8 +9,6 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
-
-	"github.com/tabrein/tabrein/internal/fault"
 )
 
 const (
@@ -28,7 +26,7 @@ func inTOML(path string, old []byte, s Server) ([]byte, *entry, error) {
 			line, _ = decoding.Position()
 		}
 		// The decoder's own words may quote the file, which holds other servers' keys.
-		return nil, nil, fault.Errorf(fault.InvalidArgument, "%s:%d: This is not valid TOML for Codex.", path, line).WithHint("Correct it, then run this again.")
+		return nil, nil, invalid("%s:%d: This is not valid TOML for Codex.", path, line).WithHint("Correct it, then run this again.")
 	}
 	if found == nil {
 		text = appendTable(text, s)
@@ -41,7 +39,7 @@ func inTOML(path string, old []byte, s Server) ([]byte, *entry, error) {
 		}
 	}
 	if now, err := tomlEntry(text); err != nil || now == nil || now.Command != s.Command || len(now.lacks(s)) > 0 {
-		return nil, nil, fault.Errorf(fault.InvalidArgument, "%s lists its servers in an inline table, and was left as it is.", path).
+		return nil, nil, invalid("%s lists its servers in an inline table, and was left as it is.", path).
 			WithHint("Give the server %q command = %s, args = %s and env_vars = %s by hand.",
 				serverName, quote(s.Command), quoteAll(s.Args), quoteAll(entry{}.lacks(s)))
 	}

@@ -77,7 +77,9 @@ func lockedFiles(dir string, kind artifacts.Kind) (files []artifacts.File) {
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && filepath.Ext(entry.Name()) == ".json" {
 			path := filepath.Join(dir, entry.Name())
-			files = append(files, artifacts.File{Path: path, Kind: kind, Bytes: info.Size(), Modified: info.ModTime(), InUse: userfile.IsClaimed(path)})
+			files = append(files, artifacts.File{
+				Path: path, Kind: kind, Bytes: info.Size(), Modified: info.ModTime(), InUse: userfile.IsClaimed(path),
+			})
 		}
 	}
 	return files
@@ -152,7 +154,8 @@ func (d *Dir) at(pick string) []artifacts.File {
 	for _, base := range []string{"", d.Path, d.store.Dir()} {
 		path, err := filepath.Abs(filepath.Join(base, pick))
 		if err == nil {
-			path, err = filepath.Rel(userfile.NearestRealPath(d.Path), filepath.Join(userfile.NearestRealPath(filepath.Dir(path)), filepath.Base(path)))
+			path = filepath.Join(userfile.NearestRealPath(filepath.Dir(path)), filepath.Base(path))
+			path, err = filepath.Rel(userfile.NearestRealPath(d.Path), path)
 		}
 		if err != nil || !filepath.IsLocal(path) || !strings.Contains(path, "/") || filepath.Clean(pick) == "." {
 			continue
