@@ -52,6 +52,8 @@ func brokenRule(pkg, imported string) string {
 		return "only mcp imports the MCP SDK"
 	case under(imported, "github.com/hashicorp/go-plugin") && pkg != "ipc":
 		return "only ipc imports go-plugin"
+	case under(imported, "github.com/evanw/esbuild") && pkg != "worker/internal/inject/generate":
+		return "only the generator imports esbuild, which stays out of the binary"
 	case under(imported, "github.com/dop251/goja") && pkg != "worker/internal/script":
 		return "only the confined script process imports goja"
 	case inSupervisor(pkg, "provider") && (inSupervisor(ours, "session", "guard/gate") || ours == "cdp"):
@@ -93,6 +95,7 @@ func TestEachImportRuleCanBeBroken(t *testing.T) {
 	t.Parallel()
 	for pkg, imported := range map[string]string{
 		"cdp":                              module + "ipc",
+		"worker/internal/inject":           "github.com/evanw/esbuild/pkg/api",
 		"worker/internal/page":             module + "supervisor",
 		"supervisor/cli":                   module + "worker",
 		"supervisor/internal/front/mcp":    module + "supervisor/internal/guard/gate",

@@ -166,7 +166,8 @@ func (s *step) closeList(ctx context.Context, doc *page.Document) error {
 
 // withChosen adds to the failure of a step that has sent input what the list is left with.
 func (s *step) withChosen(ctx context.Context, doc *page.Document, err error) error {
-	isOfTheList := fault.HasCode(err, fault.ActionFailed, fault.NotFound, fault.AmbiguousTarget, fault.Disabled, fault.Obscured, fault.NotVisible)
+	isOfTheList := fault.HasCode(err,
+		fault.ActionFailed, fault.NotFound, fault.AmbiguousTarget, fault.Disabled, fault.Obscured, fault.NotVisible)
 	if s.result.Mutation == protocol.MutationNone || !isOfTheList {
 		return err
 	}

@@ -59,7 +59,7 @@ func (a *Actor) Commit(ctx context.Context, tab *page.Tab, stay bool) {
 	for _, doc := range blurred {
 		_ = tab.Settle(waiting, page.SettleOptions{Since: since, Frame: doc.Frame, Requests: commitWait, Limit: commitWait})
 	}
-	// Settling knows nothing of beacons, nor of a worker's requests.
+	// Settle knows nothing of beacons, nor of a worker's requests.
 	for len(blurred) > 0 && a.browser.Journal.IsWriting(tab.ID(), since) && time.Since(since) < commitWait {
 		if page.Pause(waiting, writePoll) != nil {
 			break

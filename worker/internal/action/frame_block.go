@@ -21,7 +21,7 @@ type frameInputBlock struct {
 	doc    *page.Document
 	roams  bool
 	around map[*page.Document]bool // whether each has answered
-	// guarded are the frames of those that have, inert the frames that are inert instead, and holdersOfInert the documents that hold these.
+	// guarded are the frames of those that have, and inert those that were made inert instead.
 	guarded, inert map[*page.Frame]bool
 	holdersOfInert []*page.Document
 }
@@ -46,8 +46,7 @@ func (f *frameInputBlock) extend(ctx context.Context, patience time.Duration) (r
 		f.guarded[other.Frame] = f.around[other]
 		other.ForgetNotice()
 		if isNeeded && !f.around[other] && waiting.Err() != nil && other.IsCurrent() {
-			refusal = page.Retryable(fault.Errorf(fault.ActionFailed, "Frame %s is not among the allowed origins, and is too busy to be kept from taking the keys.", other.Frame.Name()).
-				WithHint("Reload the page, or take that frame's origin out of resource_origins."))
+			refusal = errUnblocked(other.Frame, "is too busy to be kept from taking the keys")
 		}
 		cancel()
 	}
@@ -55,6 +54,11 @@ func (f *frameInputBlock) extend(ctx context.Context, patience time.Duration) (r
 		refusal = f.excludeUnguarded(ctx, f.tab.Main())
 	}
 	return cmp.Or(context.Cause(ctx), refusal)
+}
+
+func errUnblocked(frame *page.Frame, why string) error {
+	return page.Retryable(fault.Errorf(fault.ActionFailed, "Frame %s is not among the allowed origins, and %s.", frame.Name(), why).
+		WithHint("Reload the page, or take that frame's origin out of resource_origins."))
 }
 
 // release ends the block, and makes each frame say whether it swallowed anything.

@@ -43,8 +43,7 @@ func (f *frameInputBlock) exclude(ctx context.Context, frame *page.Frame) error 
 			return nil
 		}
 	}
-	refusal := fault.Errorf(fault.ActionFailed, "Frame %s is not among the allowed origins, and cannot be kept from the input.", frame.Name())
-	return page.Retryable(refusal.WithHint("Reload the page, or take that frame's origin out of resource_origins."))
+	return errUnblocked(frame, "cannot be kept from the input")
 }
 
 func (f *frameInputBlock) makeInert(ctx context.Context, frame *page.Frame) error {

@@ -81,7 +81,8 @@ func (s *step) run(ctx context.Context) error {
 	}
 	verdict, err := s.await(ctx, []protocol.Check{*s.Expect}, "", s.limit)
 	if err == nil && !verdict.Passed {
-		return fault.Errorf(fault.PostconditionFailed, "The %s was done, but its expect did not hold: %s", s.Type, verdict.Checks[0].Error.Message).
+		return fault.Errorf(fault.PostconditionFailed,
+			"The %s was done, but its expect did not hold: %s", s.Type, verdict.Checks[0].Error.Message).
 			WithHint("Look at the page before you repeat it.")
 	}
 	if err == nil && s.Expect.Ref != "" {
@@ -173,7 +174,9 @@ func (s *step) settle(ctx context.Context, frame *page.Frame, since time.Time, f
 	}
 	ctx, cancel := s.tab.WithTimeout(ctx, limit+2*answerGrace)
 	defer cancel()
-	err := s.tab.Settle(ctx, page.SettleOptions{Since: since, Frame: frame, Requests: requests, Limit: limit, Frames: frames, Then: s.earlyRead})
+	err := s.tab.Settle(ctx, page.SettleOptions{
+		Since: since, Frame: frame, Requests: requests, Limit: limit, Frames: frames, Then: s.earlyRead,
+	})
 	if failure := s.tab.TakeFailure(); failure != nil {
 		return failure
 	}

@@ -120,7 +120,8 @@ func planShot(ctx context.Context, tab *page.Tab, args protocol.CaptureArgs, el 
 			WithHint("Open what holds it, or capture the page."))
 	}
 	if width, height := s.area.Width()*density, s.area.Height()*density; width*height > maxPixels {
-		return nil, fault.Errorf(fault.CaptureTooLarge, "The picture would be %.0f×%.0f pixels, over the limit of %d million.", width, height, maxPixels/1_000_000).
+		return nil, fault.Errorf(fault.CaptureTooLarge,
+			"The picture would be %.0f×%.0f pixels, over the limit of %d million.", width, height, maxPixels/1_000_000).
 			WithHint("Capture the viewport or one element, or use tab_pdf.")
 	}
 	if isPart || args.FullPage {

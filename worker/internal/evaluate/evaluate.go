@@ -186,7 +186,8 @@ func (r *scriptRun) value(ctx context.Context) (protocol.Evaluation, error) {
 	call := result.Type == "function" && (r.element != "" || isFunctionLiteral(r.source, result.Description))
 	switch {
 	case r.element != "" && !call:
-		return protocol.Evaluation{}, fault.Errorf(fault.InvalidArgument, "The expression ran, but it is no function, so it did not get the element.").
+		return protocol.Evaluation{}, fault.Errorf(fault.InvalidArgument,
+			"The expression ran, but it is no function, so it did not get the element.").
 			WithHint(refHint)
 	case result.ObjectID == "":
 		// Asking the page again would fail if the script has begun a navigation.
@@ -242,7 +243,9 @@ func primitiveValue(result *runtime.RemoteObject) (out protocol.Evaluation, err 
 	}
 }
 
-func (r *scriptRun) describe(ctx context.Context, result runtime.RemoteObjectID, call bool) (protocol.Evaluation, *runtime.ExceptionDetails, error) {
+func (r *scriptRun) describe(
+	ctx context.Context, result runtime.RemoteObjectID, call bool,
+) (protocol.Evaluation, *runtime.ExceptionDetails, error) {
 	args := []*runtime.CallArgument{{ObjectID: result}, {Value: strconv.AppendBool(nil, call)}, {Value: []byte(strconv.Itoa(maxValueBytes))}}
 	if r.element != "" {
 		args = append(args, &runtime.CallArgument{ObjectID: r.element})
@@ -257,7 +260,8 @@ func (r *scriptRun) describe(ctx context.Context, result runtime.RemoteObjectID,
 	var answer string
 	sound := cdp.Unmarshal(reply.Result.Value, &answer) == nil && answer != "" && cut.Len(answer) <= 2*maxValueBytes
 	if !sound || len(answer) > 1 && !json.Valid([]byte(answer[1:])) {
-		return protocol.Evaluation{}, nil, fault.Errorf(fault.ScriptFailed, "The script ran, but the page has replaced built-in functions that describe its value.").
+		return protocol.Evaluation{}, nil, fault.Errorf(fault.ScriptFailed,
+			"The script ran, but the page has replaced built-in functions that describe its value.").
 			WithHint("Return a string or a number.")
 	}
 	return protocol.Evaluation{Value: answer[1:], Truncated: answer[0] == '1'}, nil, nil
@@ -306,19 +310,16 @@ func (r *scriptRun) thrown(ctx context.Context, d *runtime.ExceptionDetails, dir
 
 // stopLoop terminates the running script, if there is one. In an idle page it would hit the next.
 func (r *scriptRun) stopLoop(ctx context.Context) bool {
-	answers := func(send func(context.Context) error) bool {
+	answers := func() bool {
 		patient, cancel := context.WithTimeout(context.WithoutCancel(ctx), idlePatience)
 		defer cancel()
-		return !errors.Is(send(patient), context.DeadlineExceeded)
+		_, err := r.evaluate("0").Wait(patient)
+		return !errors.Is(err, context.DeadlineExceeded)
 	}
-	idle := func(ctx context.Context) error {
-		_, err := r.evaluate("0").Wait(ctx)
-		return err
-	}
-	if answers(idle) {
+	if answers() {
 		return false
 	}
 	cdp.Post(r.session, runtime.TerminateExecution, cdproto.Empty{})
-	answers(idle)
+	answers()
 	return true
 }

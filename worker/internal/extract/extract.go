@@ -94,7 +94,8 @@ func (c *content) readTable(ctx context.Context, g *gathering) error {
 	case err != nil:
 		return err
 	case len(tables) == 0 && len(g.unread) > 0:
-		return fault.Errorf(fault.NotFound, "There is no visible table or grid in what was read. Frames not read: %s.", strings.Join(g.unread, ", ")).
+		return fault.Errorf(fault.NotFound,
+			"There is no visible table or grid in what was read. Frames not read: %s.", strings.Join(g.unread, ", ")).
 			WithHint("A snapshot says why.")
 	case len(tables) == 0:
 		return fault.Errorf(fault.NotFound, "There is no visible table or grid here.").WithHint("Use the kind text, or tab_extract_structured.")

@@ -102,7 +102,8 @@ func (f *filler) clone(node *html.Node) *html.Node {
 }
 
 func childrenThatAre(parent *html.Node, tags ...atom.Atom) []*html.Node {
-	return slices.DeleteFunc(slices.Collect(parent.ChildNodes()), func(child *html.Node) bool { return !slices.Contains(tags, child.DataAtom) })
+	children := slices.Collect(parent.ChildNodes())
+	return slices.DeleteFunc(children, func(child *html.Node) bool { return !slices.Contains(tags, child.DataAtom) })
 }
 
 func spanOf(cell *html.Node, name string) int {

@@ -150,13 +150,14 @@ func (j *Journal) browserLogged(at place, p logEntry) {
 // hookFrame is the line that hook.js adds to the stack of a handler which an XHR's open or send runs.
 var hookFrame = regexp.MustCompile(`\n +at \S*tabreinHook .*`)
 
-func (j *Journal) log(at place, m *message, tell bool) {
+func (j *Journal) log(at place, m *message, isEvent bool) {
 	if j.sources.isEcho(at) {
 		return
 	}
 	m.Text = cut.Bytes(hookFrame.ReplaceAllString(m.Text, ""), maxMessage)
-	if tell {
-		j.outbox = append(j.outbox, protocol.Event{Kind: protocol.EventConsoleError, Origin: m.From, Text: cut.Bytes(firstLine(m.Text), maxEventText)})
+	if isEvent {
+		text := cut.Bytes(firstLine(m.Text), maxEventText)
+		j.outbox = append(j.outbox, protocol.Event{Kind: protocol.EventConsoleError, Origin: m.From, Text: text})
 	}
 	if recent := j.messages.recent.items; len(recent) > 0 {
 		last := recent[len(recent)-1]

@@ -104,7 +104,9 @@ func TestLoggedObjectsAreReleasedInFewCalls(t *testing.T) {
 
 func TestMalformedEventsAreIgnored(t *testing.T) {
 	r := newRig(t)
-	for _, method := range []string{"Runtime.consoleAPICalled", "Runtime.exceptionThrown", "Network.requestWillBeSent", "Network.loadingFailed"} {
+	for _, method := range []string{
+		"Runtime.consoleAPICalled", "Runtime.exceptionThrown", "Network.requestWillBeSent", "Network.loadingFailed",
+	} {
 		r.Record(cdp.Session{}, "", cdp.Event{Method: method, Params: []byte(`[`)})
 	}
 	want(t, []int{r.Messages(0).Version, r.Exchanges(0).Version}, []int{0, 0})

@@ -43,7 +43,7 @@ func (j *Journal) Exchange(id int) (protocol.ExchangeDetail, error) {
 func (j *Journal) Diagnostics() protocol.Diagnostics {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	d := protocol.Diagnostics{Requests: []protocol.RequestTrace{}, Errors: []protocol.ErrorTrace{}, Dropped: j.requests.dropped + j.messages.dropped}
+	d := protocol.Diagnostics{Requests: []protocol.RequestTrace{}, Errors: []protocol.ErrorTrace{}}
 	for r := range j.requests.all {
 		d.Requests = append(d.Requests, protocol.RequestTrace{Method: r.Method, Origin: originOf(r.URL), Status: r.Status, Outcome: r.Outcome})
 	}
@@ -53,6 +53,7 @@ func (j *Journal) Diagnostics() protocol.Diagnostics {
 		}
 	}
 	requests, errors := max(len(d.Requests)-maxTraces, 0), max(len(d.Errors)-maxTraces, 0)
-	d.Requests, d.Errors, d.Dropped = d.Requests[requests:], d.Errors[errors:], d.Dropped+requests+errors
+	d.Requests, d.Errors = d.Requests[requests:], d.Errors[errors:]
+	d.Dropped = j.requests.dropped + j.messages.dropped + requests + errors
 	return d
 }

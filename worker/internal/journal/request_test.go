@@ -15,23 +15,24 @@ import (
 func TestFailuresAreToldApart(t *testing.T) {
 	const api = "http://api.test"
 	cors := func(name string) object { return object{"corsErrorStatus": object{"corsError": name}} }
+	const notSent, failed, event = protocol.OutcomeNotSent, protocol.OutcomeFailed, protocol.EventRequestFailed
 	for name, c := range map[string]struct {
 		proxy                  *protocol.ProxyFailure
 		failure                object
 		outcome, reason, event string
 	}{
-		"refused":       {nil, object{"errorText": "net::ERR_CONNECTION_REFUSED"}, protocol.OutcomeNotSent, "REFUSED", protocol.EventRequestFailed},
-		"no such name":  {nil, object{"errorText": "net::ERR_NAME_NOT_RESOLVED"}, protocol.OutcomeNotSent, "RESOLVED", protocol.EventRequestFailed},
-		"reset":         {nil, object{"errorText": "net::ERR_CONNECTION_RESET"}, protocol.OutcomeFailed, "RESET", protocol.EventRequestFailed},
-		"CSP":           {nil, object{"blockedReason": "csp"}, protocol.OutcomeNotSent, "Content Security", protocol.EventRequestFailed},
-		"mixed content": {nil, object{"blockedReason": "mixed-content"}, protocol.OutcomeNotSent, "mixed", protocol.EventRequestFailed},
-		"preflight":     {nil, cors("HeaderDisallowedByPreflightResponse"), protocol.OutcomeNotSent, "preflight", protocol.EventRequestFailed},
-		"CORS":          {nil, cors("MissingAllowOriginHeader"), protocol.OutcomeFailed, "CORS", protocol.EventRequestFailed},
+		"refused":       {nil, object{"errorText": "net::ERR_CONNECTION_REFUSED"}, notSent, "REFUSED", event},
+		"no such name":  {nil, object{"errorText": "net::ERR_NAME_NOT_RESOLVED"}, notSent, "RESOLVED", event},
+		"reset":         {nil, object{"errorText": "net::ERR_CONNECTION_RESET"}, failed, "RESET", event},
+		"CSP":           {nil, object{"blockedReason": "csp"}, notSent, "Content Security", event},
+		"mixed content": {nil, object{"blockedReason": "mixed-content"}, notSent, "mixed", event},
+		"preflight":     {nil, cors("HeaderDisallowedByPreflightResponse"), notSent, "preflight", event},
+		"CORS":          {nil, cors("MissingAllowOriginHeader"), failed, "CORS", event},
 		"cancelled":     {nil, object{"canceled": true}, protocol.OutcomeCancelled, "", ""},
 		"blocked":       {&protocol.ProxyFailure{Origin: api, Blocked: true}, nil, protocol.OutcomeBlocked, "not allowed", protocol.EventBlocked},
-		"proxy refused": {&protocol.ProxyFailure{Origin: api, Reason: "refused"}, nil, protocol.OutcomeNotSent, "refused", protocol.EventRequestFailed},
-		"proxy reset":   {&protocol.ProxyFailure{Origin: api, Reason: "reset", Sent: true}, nil, protocol.OutcomeFailed, "reset", protocol.EventRequestFailed},
-		"other origin":  {&protocol.ProxyFailure{Origin: site, Blocked: true}, nil, protocol.OutcomeFailed, "ERR_FAILED", protocol.EventRequestFailed},
+		"proxy refused": {&protocol.ProxyFailure{Origin: api, Reason: "refused"}, nil, notSent, "refused", event},
+		"proxy reset":   {&protocol.ProxyFailure{Origin: api, Reason: "reset", Sent: true}, nil, failed, "reset", event},
+		"other origin":  {&protocol.ProxyFailure{Origin: site, Blocked: true}, nil, failed, "ERR_FAILED", event},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
@@ -86,7 +87,9 @@ func TestFailedCallIsPendingUntilItsEventHasItsBody(t *testing.T) {
 	want(t, r.pending(), true)
 
 	r.answer("Network.getResponseBody", object{"body": "bm8gZ29vZA==", "base64Encoded": true})
-	want(t, r.reported(), []protocol.Event{{Kind: protocol.EventRequestFailed, Origin: site, Method: "GET", URL: site + "/api", Status: 422, Text: "no good"}})
+	want(t, r.reported(), []protocol.Event{
+		{Kind: protocol.EventRequestFailed, Origin: site, Method: "GET", URL: site + "/api", Status: 422, Text: "no good"},
+	})
 	want(t, r.pending(), false)
 }
 
@@ -106,7 +109,9 @@ func TestTopDocumentAndFaviconRaiseNoEvent(t *testing.T) {
 		r.request(c[0], c[0], site+c[1])
 		r.respond(c[0], 404, "text/html")
 	}
-	want(t, r.reported(), []protocol.Event{{Kind: protocol.EventRequestFailed, Origin: site, Method: "GET", URL: site + "/logo.png", Status: 404}})
+	want(t, r.reported(), []protocol.Event{
+		{Kind: protocol.EventRequestFailed, Origin: site, Method: "GET", URL: site + "/logo.png", Status: 404},
+	})
 }
 
 func TestPendingCoversOnlyWhatIsWorthWaitingFor(t *testing.T) {
@@ -253,10 +258,12 @@ func TestDiagnosticsHoldNoPathOrMessage(t *testing.T) {
 	r.respond("a", 500, "text/plain")
 	for _, class := range []string{"TypeError", "private"} {
 		r.send("Runtime.exceptionThrown", object{"exceptionDetails": object{
-			"url": site + "/private.js", "lineNumber": 2, "columnNumber": 4, "exception": object{"className": class, "description": class + ": private"},
+			"url": site + "/private.js", "lineNumber": 2, "columnNumber": 4,
+			"exception": object{"className": class, "description": class + ": private"},
 		}})
 	}
 	raw, _ := json.Marshal(r.Diagnostics())
 	want(t, string(raw), `{"requests":[{"method":"GET","origin":"http://app.test","status":500,"outcome":"http_error"}],"errors":[`+
-		`{"class":"TypeError","origin":"http://app.test","line":3,"column":5},{"class":"Error","origin":"http://app.test","line":3,"column":5}],"dropped":0}`)
+		`{"class":"TypeError","origin":"http://app.test","line":3,"column":5},`+
+		`{"class":"Error","origin":"http://app.test","line":3,"column":5}],"dropped":0}`)
 }

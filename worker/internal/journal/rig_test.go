@@ -85,7 +85,9 @@ func (r *rig) send(method string, params any) { r.sendOn("page", method, params)
 
 func (r *rig) attach(session, target, kind, origin string) {
 	r.sendOn("", "Target.attachedToTarget", object{"sessionId": session, "targetInfo": object{"targetId": target, "type": kind}})
-	r.sendOn(session, "Runtime.executionContextCreated", object{"context": object{"id": 1, "origin": origin, "auxData": object{"frameId": target}}})
+	r.sendOn(session, "Runtime.executionContextCreated", object{
+		"context": object{"id": 1, "origin": origin, "auxData": object{"frameId": target}},
+	})
 }
 
 func start(id, kind, url string) object {

@@ -31,7 +31,8 @@ func (a *scriptedAnswer) isFor(t *Tab) bool {
 func (t *Tab) lapse() {
 	if t.armed != nil {
 		t.armed = nil
-		t.browser.report(protocol.Event{Kind: protocol.EventWarning, TabID: t.id, Text: "The answer given beforehand has lapsed: no dialog came."})
+		const text = "The answer given beforehand has lapsed: no dialog came."
+		t.browser.report(protocol.Event{Kind: protocol.EventWarning, TabID: t.id, Text: text})
 	}
 }
 

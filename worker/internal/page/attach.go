@@ -39,7 +39,8 @@ func (b *Browser) AttachUserTab(ctx context.Context, target, id string) error {
 	if err := tab.preferEnded(tab.ping(waiting)); err != nil {
 		_ = tab.Close(context.WithoutCancel(ctx))
 		if fault.HasCode(err, fault.PageUnresponsive, fault.DialogOpen) {
-			return fault.Errorf(fault.PageUnresponsive, "The user's tab %s did not answer within %s: it is asleep, stuck or showing a dialog.", id, limit).
+			return fault.Errorf(fault.PageUnresponsive,
+				"The user's tab %s did not answer within %s: it is asleep, stuck or showing a dialog.", id, limit).
 				WithHint("It was left as it is. Open its address in a tab of your own.")
 		}
 		return err

@@ -52,7 +52,8 @@ func (f *Frame) Document(ctx context.Context) (*Document, error) {
 	}
 	ok, err := b.awaitFor(ctx, worldGrace, has)
 	if err == nil && !ok {
-		// Scripts for new documents do not run in an untouched blank frame. (In a sandboxed one ours do; only timers do not fire.)
+		// Scripts for new documents do not run in an untouched blank frame.
+		// In one that is sandboxed against scripts ours do run, but their timers never fire.
 		params := cdppage.CreateIsolatedWorldParams{FrameID: cdproto.FrameID(f.id), WorldName: world}
 		_, err = cdp.Call(ctx, locked(b, f.session), cdppage.CreateIsolatedWorld, params)
 		locked(b, has)

@@ -115,7 +115,8 @@ func (f *Frame) blocked(e protocol.BlockedDocument) {
 		}
 		return
 	}
-	f.tab.failure = fault.Errorf(fault.OriginBlocked, "The page tried to go to %s, which is not among the allowed origins. It stays where it was.", e.Origin).
+	f.tab.failure = fault.Errorf(fault.OriginBlocked,
+		"The page tried to go to %s, which is not among the allowed origins. It stays where it was.", e.Origin).
 		WithHint("Only the operator can add an origin, with --allow-origin.")
 }
 
@@ -188,7 +189,8 @@ func (b *Browser) navigationError(url, netError string) *fault.Error {
 		hint = "Browsers refuse this port; serve the page on another."
 	}
 	address, _, _ := strings.Cut(url, "?")
-	return fault.Errorf(fault.NavigationFailed, "%s did not load: %s.", cut.Chars(address, 200), cmp.Or(netError, "the browser shows an error page")).
+	return fault.Errorf(fault.NavigationFailed,
+		"%s did not load: %s.", cut.Chars(address, 200), cmp.Or(netError, "the browser shows an error page")).
 		WithHint("%s", hint).Because(reason)
 }
 

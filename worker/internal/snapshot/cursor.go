@@ -30,7 +30,8 @@ func (o *Observer) keep(c cursor) string {
 func (o *Observer) resume(ctx context.Context, tab *page.Tab, args protocol.SnapshotArgs, v inject.View) (protocol.Snapshot, error) {
 	c, ok := o.cursors[args.Cursor]
 	if !ok {
-		return protocol.Snapshot{}, fault.Errorf(fault.InvalidArgument, "cursor %.20q is not from a recent snapshot of this session.", args.Cursor).
+		return protocol.Snapshot{}, fault.Errorf(fault.InvalidArgument,
+			"cursor %.20q is not from a recent snapshot of this session.", args.Cursor).
 			WithHint("Take a new snapshot.")
 	}
 	first := c.rest[0]
