@@ -138,6 +138,7 @@ func (t *Turn) start(ctx context.Context, o Options, observer Observer) (*Sessio
 		return nil, err
 	}
 	defer p.work.Done()
+	p.log.Hide(p.vault.Redactor) // Not sooner, since a new pool's vault may yet join another.
 	inst, err := p.browsers.Take(ctx, p.life, o.Browser, p.specOf(o))
 	if err == nil {
 		if err = cmp.Or(p.CheckConfinement("worker", inst.Confinement), inst.Conn.Assign(o.Policy)); err != nil {

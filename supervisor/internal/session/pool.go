@@ -84,11 +84,6 @@ func (p *Pool) withLog() (_ *Pool, err error) {
 		_ = p.Close()
 		return nil, err
 	}
-	forget, release := p.log.Hide(p.vault.Redactor), p.release
-	p.release = func() error {
-		defer forget()
-		return release()
-	}
 	return p, nil
 }
 
@@ -113,6 +108,7 @@ func newPoolWithin(within context.Context, settings config.Settings, store *arti
 		p.stop()
 		p.mu.Unlock()
 		p.work.Wait()
+		defer p.log.Forget(p.vault.Redactor)
 		return p.release()
 	})
 	return p
@@ -126,9 +122,12 @@ func (p *Pool) WorkerExecutable() string { return p.browsers.Worker }
 
 // LogCall adds a call that has ended to the debug log, if there is one.
 func (p *Pool) LogCall(tool string, turns []*Turn, err error, took time.Duration) {
+	if p.log == nil {
+		return
+	}
 	name := ""
 	if len(turns) == 1 {
-		name = turns[0].Name()
+		name = p.vault.RedactStrong(turns[0].Name())
 	}
 	p.log.Call(tool, name, audit.Outcome(err), took)
 }

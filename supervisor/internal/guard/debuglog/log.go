@@ -31,7 +31,7 @@ const (
 // IsLog reports whether a file that begins with data is a debug log, under whatever name.
 func IsLog(data []byte) bool { return bytes.HasPrefix(data, []byte(firstLine)) }
 
-// Log is safe for concurrent use. A nil Log does nothing.
+// Log is safe for concurrent use. A nil Log taps and hides nothing.
 type Log struct {
 	file      *os.File
 	logger    *slog.Logger
@@ -94,13 +94,18 @@ func (f boundedFile) Write(line []byte) (int, error) {
 // Close closes the file. Later lines are dropped.
 func (l *Log) Close() { _ = l.file.Close() }
 
-// Hide keeps a client's secrets out of the log, until forget is called.
-func (l *Log) Hide(secrets *redact.Redactor) (forget func()) {
-	if l == nil {
-		return func() {}
+// Hide keeps a client's secrets out of the log, until Forget.
+func (l *Log) Hide(secrets *redact.Redactor) {
+	if l != nil {
+		l.redactors.Store(secrets, nil)
 	}
-	l.redactors.Store(secrets, nil)
-	return func() { l.redactors.Delete(secrets) }
+}
+
+// Forget lets go of a client that has ended.
+func (l *Log) Forget(secrets *redact.Redactor) {
+	if l != nil {
+		l.redactors.Delete(secrets)
+	}
 }
 
 // text redacts before it cuts, since half a secret would not be found.
@@ -111,9 +116,7 @@ func (l *Log) text(text string) string {
 	return clip.Bytes(text, maxTextBytes)
 }
 
-// Call logs a call that has ended. Its arguments and its reply may hold anything, and are left out.
+// Call logs a call that has ended, by names that hold no secret. Its arguments and its reply may hold anything, and are left out.
 func (l *Log) Call(tool, session, outcome string, took time.Duration) {
-	if l != nil {
-		l.logger.Info("call", "tool", l.text(tool), "session", l.text(session), "outcome", l.text(outcome), "ms", took.Milliseconds())
-	}
+	l.logger.Info("call", "tool", tool, "session", session, "outcome", outcome, "ms", took.Milliseconds())
 }

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// MaxDownloads bounds the number of a session's downloads. Later ones are cancelled.
-	MaxDownloads = 200
+	// maxDownloads bounds the number of a session's downloads. Later ones are cancelled.
+	maxDownloads = 200
 	// maxFullDownloads bounds their bytes together, as a multiple of the limit for one.
 	maxFullDownloads = 4
 	// maxDownloadName bounds the name that a site suggests, in bytes.
@@ -131,7 +131,7 @@ func (g *Gate) downloadBegan(ev browser.EventDownloadWillBegin) {
 
 func (w *WorkerConn) addDownload(ev browser.EventDownloadWillBegin) {
 	all := &w.downloads
-	if all.folder == nil || len(all.list) >= MaxDownloads || w.life.Err() != nil {
+	if all.folder == nil || len(all.list) >= maxDownloads || w.life.Err() != nil {
 		all.refused++
 		w.cancelDownload(ev.GUID)
 		return
