@@ -1,7 +1,7 @@
 // Package inject holds all JavaScript that runs in pages, and the Go stubs by which it is called.
 // It must never speak to the browser: package page sends what is here.
 //
-// "go generate" bundles the scripts, and writes a stub for each function of index.js from its JSDoc:
+// "go generate" bundles the scripts, and writes a stub for each exported function whose JSDoc ends in @entry:
 //
 //   - Int is an int and number a float64. A DOM node is a Node. What may be null or undefined is a pointer.
 //   - A typedef becomes a type, with constants if it is a choice of strings; "@go NAME" after it names one that exists.

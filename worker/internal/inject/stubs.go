@@ -21,14 +21,24 @@ func BeginChoice(subject Subject, values []string) Call[BeginChoiceResult] {
 	}{subject, values})
 }
 
-// DescribeChosen calls describeChosen in action/choice.js.
-func DescribeChosen() Call[string] {
-	return newCall[string]("describeChosen")
+// ListField calls listField in action/choice.js.
+func ListField() Call[ListPart] {
+	return newCall[ListPart]("listField")
 }
 
-// EndChoice calls endChoice in action/choice.js.
-func EndChoice() Call[any] {
-	return newCall[any]("endChoice")
+// ListToOpen calls listToOpen in action/choice.js.
+func ListToOpen() Call[ListPart] {
+	return newCall[ListPart]("listToOpen")
+}
+
+// ListToOpenByKey calls listToOpenByKey in action/choice.js.
+func ListToOpenByKey() Call[ListPart] {
+	return newCall[ListPart]("listToOpenByKey")
+}
+
+// HasOption calls hasOption in action/choice.js.
+func HasOption(wanted string) Call[bool] {
+	return newCall[bool]("hasOption", wanted)
 }
 
 // FindOption calls findOption in action/choice.js.
@@ -44,19 +54,9 @@ func FindUnwanted() Call[ListPart] {
 	return newCall[ListPart]("findUnwanted")
 }
 
-// HasOption calls hasOption in action/choice.js.
-func HasOption(wanted string) Call[bool] {
-	return newCall[bool]("hasOption", wanted)
-}
-
 // LeaveList calls leaveList in action/choice.js.
 func LeaveList(leave bool) Call[bool] {
 	return newCall[bool]("leaveList", leave)
-}
-
-// ListField calls listField in action/choice.js.
-func ListField() Call[ListPart] {
-	return newCall[ListPart]("listField")
 }
 
 // ListStaysOpen calls listStaysOpen in action/choice.js.
@@ -64,14 +64,14 @@ func ListStaysOpen() Call[bool] {
 	return newCall[bool]("listStaysOpen")
 }
 
-// ListToOpen calls listToOpen in action/choice.js.
-func ListToOpen() Call[ListPart] {
-	return newCall[ListPart]("listToOpen")
+// EndChoice calls endChoice in action/choice.js.
+func EndChoice() Call[any] {
+	return newCall[any]("endChoice")
 }
 
-// ListToOpenByKey calls listToOpenByKey in action/choice.js.
-func ListToOpenByKey() Call[ListPart] {
-	return newCall[ListPart]("listToOpenByKey")
+// DescribeChosen calls describeChosen in action/choice.js.
+func DescribeChosen() Call[string] {
+	return newCall[string]("describeChosen")
 }
 
 // ReadChoice calls readChoice in action/choice.js.
@@ -89,29 +89,19 @@ func CommitEdit() Call[bool] {
 	return newCall[bool]("commitEdit")
 }
 
-// EditedFields calls editedFields in action/edits.js.
-func EditedFields() Call[[]EditedField] {
-	return newCall[[]EditedField]("editedFields")
-}
-
 // ResumeEdit calls resumeEdit in action/edits.js.
 func ResumeEdit() Call[any] {
 	return newCall[any]("resumeEdit")
 }
 
-// CredentialField calls credentialField in action/field.js.
-func CredentialField(subject Subject) Call[Node] {
-	return newCall[Node]("credentialField", subject)
+// EditedFields calls editedFields in action/edits.js.
+func EditedFields() Call[[]EditedField] {
+	return newCall[[]EditedField]("editedFields")
 }
 
 // FieldToCompose calls fieldToCompose in action/field.js.
 func FieldToCompose(subject Subject) Call[protocol.ComposeField] {
 	return newCall[protocol.ComposeField]("fieldToCompose", subject)
-}
-
-// PasteIntoEditor calls pasteIntoEditor in action/field.js.
-func PasteIntoEditor(value string) Call[bool] {
-	return newCall[bool]("pasteIntoEditor", value)
 }
 
 // PrepareFill calls prepareFill in action/field.js.
@@ -121,6 +111,16 @@ func PrepareFill(subject Subject, value string, isComposed bool) Call[PrepareFil
 		Value      string  `json:"value"`
 		IsComposed bool    `json:"isComposed"`
 	}{subject, value, isComposed})
+}
+
+// PasteIntoEditor calls pasteIntoEditor in action/field.js.
+func PasteIntoEditor(value string) Call[bool] {
+	return newCall[bool]("pasteIntoEditor", value)
+}
+
+// CredentialField calls credentialField in action/field.js.
+func CredentialField(subject Subject) Call[Node] {
+	return newCall[Node]("credentialField", subject)
 }
 
 // PrepareKeys calls prepareKeys in action/field.js.
@@ -136,9 +136,9 @@ func ReadBack(value string) Call[string] {
 	return newCall[string]("readBack", value)
 }
 
-// BlockInput calls blockInput in action/guard.js.
-func BlockInput(input InputKind) Call[any] {
-	return newCall[any]("blockInput", input)
+// DisarmGuard calls disarmGuard in action/guard.js.
+func DisarmGuard() Call[any] {
+	return newCall[any]("disarmGuard")
 }
 
 // ConcludeGuard calls concludeGuard in action/guard.js.
@@ -146,9 +146,9 @@ func ConcludeGuard() Call[any] {
 	return newCall[any]("concludeGuard")
 }
 
-// DisarmGuard calls disarmGuard in action/guard.js.
-func DisarmGuard() Call[any] {
-	return newCall[any]("disarmGuard")
+// BlockInput calls blockInput in action/guard.js.
+func BlockInput(input InputKind) Call[any] {
+	return newCall[any]("blockInput", input)
 }
 
 // MakeFrameInert calls makeFrameInert in action/inert.js.
@@ -161,12 +161,12 @@ func ReleaseInertFrames() Call[any] {
 	return newCall[any]("releaseInertFrames")
 }
 
-// ReadText calls readText in action/inspect.js.
-func ReadText(subject Subject, limit int) Call[string] {
-	return newCall[string]("readText", struct {
-		Subject Subject `json:"subject,omitzero"`
-		Limit   int     `json:"limit"`
-	}{subject, limit})
+// StateOf calls stateOf in action/inspect.js.
+func StateOf(subject Subject, kind string) Call[StateOfResult] {
+	return newCall[StateOfResult]("stateOf", struct {
+		Subject Subject `json:"subject"`
+		Kind    string  `json:"kind"`
+	}{subject, kind})
 }
 
 // SearchVisibleText calls searchVisibleText in action/inspect.js.
@@ -177,12 +177,12 @@ func SearchVisibleText(subject Subject, text string) Call[SearchVisibleTextResul
 	}{subject, text})
 }
 
-// StateOf calls stateOf in action/inspect.js.
-func StateOf(subject Subject, kind string) Call[StateOfResult] {
-	return newCall[StateOfResult]("stateOf", struct {
-		Subject Subject `json:"subject"`
-		Kind    string  `json:"kind"`
-	}{subject, kind})
+// ReadText calls readText in action/inspect.js.
+func ReadText(subject Subject, limit int) Call[string] {
+	return newCall[string]("readText", struct {
+		Subject Subject `json:"subject,omitzero"`
+		Limit   int     `json:"limit"`
+	}{subject, limit})
 }
 
 // Aim calls aim in action/pointer.js.
@@ -192,11 +192,6 @@ func Aim(subject Subject, gesture Gesture, scroll bool) Call[Point] {
 		Gesture Gesture `json:"gesture"`
 		Scroll  bool    `json:"scroll,omitzero"`
 	}{subject, gesture, scroll})
-}
-
-// BeginUntargetedInput calls beginUntargetedInput in action/pointer.js.
-func BeginUntargetedInput(point *Point) Call[BeginUntargetedInputResult] {
-	return newCall[BeginUntargetedInputResult]("beginUntargetedInput", point)
 }
 
 // PrepareCheck calls prepareCheck in action/pointer.js.
@@ -212,12 +207,9 @@ func ReadChecked() Call[Checkbox] {
 	return newCall[Checkbox]("readChecked")
 }
 
-// GuardRecipient calls guardRecipient in action/recipient.js.
-func GuardRecipient(subject Subject, input InputKind) Call[any] {
-	return newCall[any]("guardRecipient", struct {
-		Subject Subject   `json:"subject"`
-		Input   InputKind `json:"input"`
-	}{subject, input})
+// BeginUntargetedInput calls beginUntargetedInput in action/pointer.js.
+func BeginUntargetedInput(point *Point) Call[BeginUntargetedInputResult] {
+	return newCall[BeginUntargetedInputResult]("beginUntargetedInput", point)
 }
 
 // RecipientOf calls recipientOf in action/recipient.js.
@@ -244,6 +236,14 @@ func UntargetedRecipient(at *Point, effect Effect, withStakes bool) Call[Recipie
 	}{at, effect, withStakes})
 }
 
+// GuardRecipient calls guardRecipient in action/recipient.js.
+func GuardRecipient(subject Subject, input InputKind) Call[any] {
+	return newCall[any]("guardRecipient", struct {
+		Subject Subject   `json:"subject"`
+		Input   InputKind `json:"input"`
+	}{subject, input})
+}
+
 // ScrollRegion calls scrollRegion in action/scroll.js.
 func ScrollRegion(subject Subject, direction string, pixels int) Call[bool] {
 	return newCall[bool]("scrollRegion", struct {
@@ -251,6 +251,11 @@ func ScrollRegion(subject Subject, direction string, pixels int) Call[bool] {
 		Direction string  `json:"direction"`
 		Pixels    int     `json:"pixels"`
 	}{subject, direction, pixels})
+}
+
+// Settle calls settle in action/settle.js.
+func Settle(limits Limits, read *Invocation) Call[SettleResult] {
+	return newCall[SettleResult]("settle", limits, read)
 }
 
 // BeginBatch calls beginBatch in action/settle.js.
@@ -263,11 +268,6 @@ func IsBusy() Call[bool] {
 	return newCall[bool]("isBusy")
 }
 
-// Settle calls settle in action/settle.js.
-func Settle(limits Limits, read *Invocation) Call[SettleResult] {
-	return newCall[SettleResult]("settle", limits, read)
-}
-
 // WaitFrames calls waitFrames in action/settle.js.
 func WaitFrames(count int) Call[any] {
 	return newCall[any]("waitFrames", count)
@@ -278,9 +278,9 @@ func SubmissionOf(control Node) Call[protocol.PageStakes] {
 	return newCall[protocol.PageStakes]("submissionOf", control)
 }
 
-// ClearFiles calls clearFiles in action/upload.js.
-func ClearFiles(input Node) Call[any] {
-	return newCall[any]("clearFiles", input)
+// WatchUpload calls watchUpload in action/upload.js.
+func WatchUpload(input Node, wanted []Upload) Call[any] {
+	return newCall[any]("watchUpload", input, wanted)
 }
 
 // ConcludeUpload calls concludeUpload in action/upload.js.
@@ -296,9 +296,19 @@ func FileInput(subject Subject, count int) Call[Node] {
 	}{subject, count})
 }
 
-// WatchUpload calls watchUpload in action/upload.js.
-func WatchUpload(input Node, wanted []Upload) Call[any] {
-	return newCall[any]("watchUpload", input, wanted)
+// ClearFiles calls clearFiles in action/upload.js.
+func ClearFiles(input Node) Call[any] {
+	return newCall[any]("clearFiles", input)
+}
+
+// PictureBox calls pictureBox in capture/boxes.js.
+func PictureBox(subject Subject) Call[Box] {
+	return newCall[Box]("pictureBox", subject)
+}
+
+// FramePlace calls framePlace in capture/boxes.js.
+func FramePlace(id string) Call[Placement] {
+	return newCall[Placement]("framePlace", id)
 }
 
 // ControlBoxes calls controlBoxes in capture/boxes.js.
@@ -309,16 +319,6 @@ func ControlBoxes(area Box, most int) Call[[]Label] {
 	}{area, most})
 }
 
-// FramePlace calls framePlace in capture/boxes.js.
-func FramePlace(id string) Call[Placement] {
-	return newCall[Placement]("framePlace", id)
-}
-
-// PictureBox calls pictureBox in capture/boxes.js.
-func PictureBox(subject Subject) Call[Box] {
-	return newCall[Box]("pictureBox", subject)
-}
-
 // ApplyMask calls applyMask in capture/mask.js.
 func ApplyMask(secrets bool, print bool) Call[[]string] {
 	return newCall[[]string]("applyMask", struct {
@@ -327,19 +327,19 @@ func ApplyMask(secrets bool, print bool) Call[[]string] {
 	}{secrets, print})
 }
 
-// GuardMask calls guardMask in capture/mask.js.
-func GuardMask(cleared []string) Call[GuardMaskResult] {
-	return newCall[GuardMaskResult]("guardMask", cleared)
-}
-
 // HideSecrets calls hideSecrets in capture/mask.js.
 func HideSecrets(found [][][2]int) Call[[]string] {
 	return newCall[[]string]("hideSecrets", found)
 }
 
-// InspectMask calls inspectMask in capture/mask.js.
-func InspectMask() Call[InspectMaskResult] {
-	return newCall[InspectMaskResult]("inspectMask")
+// GuardMask calls guardMask in capture/mask.js.
+func GuardMask(cleared []string) Call[GuardMaskResult] {
+	return newCall[GuardMaskResult]("guardMask", cleared)
+}
+
+// PrintsOtherProcesses calls printsOtherProcesses in capture/mask.js.
+func PrintsOtherProcesses() Call[bool] {
+	return newCall[bool]("printsOtherProcesses")
 }
 
 // MaskDrawn calls maskDrawn in capture/mask.js.
@@ -347,9 +347,9 @@ func MaskDrawn() Call[any] {
 	return newCall[any]("maskDrawn")
 }
 
-// PrintsOtherProcesses calls printsOtherProcesses in capture/mask.js.
-func PrintsOtherProcesses() Call[bool] {
-	return newCall[bool]("printsOtherProcesses")
+// InspectMask calls inspectMask in capture/mask.js.
+func InspectMask() Call[InspectMaskResult] {
+	return newCall[InspectMaskResult]("inspectMask")
 }
 
 // RemoveMask calls removeMask in capture/mask.js.
@@ -382,9 +382,9 @@ func AdoptFrame(owner Node, id string) Call[any] {
 	return newCall[any]("adoptFrame", owner, id)
 }
 
-// DocumentTitle calls documentTitle in dom/frames.js.
-func DocumentTitle(most int) Call[string] {
-	return newCall[string]("documentTitle", most)
+// ShowsFrame calls showsFrame in dom/frames.js.
+func ShowsFrame(id string) Call[bool] {
+	return newCall[bool]("showsFrame", id)
 }
 
 // FramesShown calls framesShown in dom/frames.js.
@@ -392,9 +392,9 @@ func FramesShown() Call[[]string] {
 	return newCall[[]string]("framesShown")
 }
 
-// ShowsFrame calls showsFrame in dom/frames.js.
-func ShowsFrame(id string) Call[bool] {
-	return newCall[bool]("showsFrame", id)
+// DocumentTitle calls documentTitle in dom/frames.js.
+func DocumentTitle(most int) Call[string] {
+	return newCall[string]("documentTitle", most)
 }
 
 // AfterFrames calls afterFrames in dom/layout.js.
@@ -407,6 +407,11 @@ func RealScreen() Call[protocol.Emulation] {
 	return newCall[protocol.Emulation]("realScreen")
 }
 
+// ContentText calls contentText in extract/content.js.
+func ContentText(reading Reading) Call[Content[string]] {
+	return newCall[Content[string]]("contentText", reading)
+}
+
 // ContentLinks calls contentLinks in extract/content.js.
 func ContentLinks(reading Reading) Call[Content[[]protocol.Link]] {
 	return newCall[Content[[]protocol.Link]]("contentLinks", reading)
@@ -417,11 +422,6 @@ func ContentMarkup(reading Reading) Call[Content[string]] {
 	return newCall[Content[string]]("contentMarkup", reading)
 }
 
-// ContentText calls contentText in extract/content.js.
-func ContentText(reading Reading) Call[Content[string]] {
-	return newCall[Content[string]]("contentText", reading)
-}
-
 // ReadFields calls readFields in extract/fields.js.
 func ReadFields(fields []protocol.Field, most int, limit int) Call[[]protocol.FieldMatches] {
 	return newCall[[]protocol.FieldMatches]("readFields", struct {
@@ -429,14 +429,6 @@ func ReadFields(fields []protocol.Field, most int, limit int) Call[[]protocol.Fi
 		Most   int              `json:"most"`
 		Limit  int              `json:"limit"`
 	}{fields, most, limit})
-}
-
-// ContentTable calls contentTable in extract/table.js.
-func ContentTable(scope Subject, limit int) Call[ContentTableResult] {
-	return newCall[ContentTableResult]("contentTable", struct {
-		Scope Subject `json:"scope"`
-		Limit int     `json:"limit"`
-	}{scope, limit})
 }
 
 // ContentTables calls contentTables in extract/table.js.
@@ -449,6 +441,14 @@ func DescribeTable(subject Subject) Call[string] {
 	return newCall[string]("describeTable", subject)
 }
 
+// ContentTable calls contentTable in extract/table.js.
+func ContentTable(scope Subject, limit int) Call[ContentTableResult] {
+	return newCall[ContentTableResult]("contentTable", struct {
+		Scope Subject `json:"scope"`
+		Limit int     `json:"limit"`
+	}{scope, limit})
+}
+
 // CandidatesToChoose calls candidatesToChoose in locate/candidates.js.
 func CandidatesToChoose(target string, use Use, handles []int, most int) Call[[]Scored] {
 	return newCall[[]Scored]("candidatesToChoose", struct {
@@ -457,15 +457,6 @@ func CandidatesToChoose(target string, use Use, handles []int, most int) Call[[]
 		Handles []int  `json:"handles,omitzero"`
 		Most    int    `json:"most"`
 	}{target, use, handles, most})
-}
-
-// DisputedNames calls disputedNames in locate/naming.js.
-func DisputedNames(names []Name, use Use, need Need) Call[[]bool] {
-	return newCall[[]bool]("disputedNames", struct {
-		Names []Name `json:"names"`
-		Use   Use    `json:"use"`
-		Need  Need   `json:"need"`
-	}{names, use, need})
 }
 
 // NamesOf calls namesOf in locate/naming.js.
@@ -477,6 +468,15 @@ func NamesOf(subject Subject, use Use, need Need, most int, given Name) Call[[]N
 		Most    int     `json:"most"`
 		Given   Name    `json:"given,omitzero"`
 	}{subject, use, need, most, given})
+}
+
+// DisputedNames calls disputedNames in locate/naming.js.
+func DisputedNames(names []Name, use Use, need Need) Call[[]bool] {
+	return newCall[[]bool]("disputedNames", struct {
+		Names []Name `json:"names"`
+		Use   Use    `json:"use"`
+		Need  Need   `json:"need"`
+	}{names, use, need})
 }
 
 // CheckSelectors calls checkSelectors in locate/selector.js.
@@ -492,11 +492,6 @@ func MatchSelector(selector string, most int) Call[Matches] {
 	}{selector, most})
 }
 
-// DescribeMatch calls describeMatch in locate/target.js.
-func DescribeMatch(subject Subject) Call[string] {
-	return newCall[string]("describeMatch", subject)
-}
-
 // MatchTarget calls matchTarget in locate/target.js.
 func MatchTarget(target string, use Use, most int) Call[Matches] {
 	return newCall[Matches]("matchTarget", struct {
@@ -506,14 +501,19 @@ func MatchTarget(target string, use Use, most int) Call[Matches] {
 	}{target, use, most})
 }
 
-// NodeForScript calls nodeForScript in ref/subject.js.
-func NodeForScript(ref int) Call[Node] {
-	return newCall[Node]("nodeForScript", ref)
+// DescribeMatch calls describeMatch in locate/target.js.
+func DescribeMatch(subject Subject) Call[string] {
+	return newCall[string]("describeMatch", subject)
 }
 
 // RequireSubject calls requireSubject in ref/subject.js.
 func RequireSubject(subject Subject) Call[any] {
 	return newCall[any]("requireSubject", subject)
+}
+
+// NodeForScript calls nodeForScript in ref/subject.js.
+func NodeForScript(ref int) Call[Node] {
+	return newCall[Node]("nodeForScript", ref)
 }
 
 // FindLines calls findLines in snapshot/find.js.

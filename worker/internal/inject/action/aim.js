@@ -197,6 +197,7 @@ export function pointOn(control, { throughOwnCover = false, scroll = false } = {
 /**
  * Maps a point in a child frame into this document, where the frame must be uncovered.
  * @param {{frame: string, x: number, y: number}} at @returns {Point}
+ * @entry
  */
 export function pointInParent({ frame, x, y }) {
   const owner = frameOwner(frame);

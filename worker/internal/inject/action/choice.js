@@ -126,6 +126,7 @@ function openListOf(control, options) {
  * A native list is set at once. For any other, this says what to click to open it.
  * @param {{subject: Subject, values: string[]}} choice
  * @returns {{native?: boolean, text?: string | undefined, note?: string, editable?: boolean}}
+ * @entry
  */
 export function beginChoice({ subject, values }) {
   const { control } = actOn(subject, 'select');
@@ -169,17 +170,17 @@ function currentOptions() {
     visibleOptions(pageRoot()).filter(option => !before.has(option.el) && !isAnothersList(listAround(option.el), el, role === 'combobox'));
 }
 
-/** The list's own control, as it is now. @returns {ListPart} */
+/** The list's own control, as it is now. @returns {ListPart} @entry */
 export function listField() {
   return choosing ? { handle: remember(choosing.control) } : {};
 }
 
-/** @returns {ListPart} */
+/** @returns {ListPart} @entry */
 export function listToOpen() {
   return currentOptions().length ? {} : listField();
 }
 
-/** The field, if it lies out of the pointer's reach, so that a click on its label has only focused it. @returns {ListPart} */
+/** The field, if it lies out of the pointer's reach, so that a click on its label has only focused it. @returns {ListPart} @entry */
 export function listToOpenByKey() {
   const el = choosing?.control.el;
   return el instanceof HTMLInputElement && attr(el, 'aria-readonly') === 'true' && attr(el, 'aria-expanded') === 'false' ? listField() : {};
@@ -191,7 +192,7 @@ function ariaOptions() {
     ({ control, el: control.el, value: attr(control.el, 'value') ?? attr(control.el, 'data-value'), label: controlName(control) }));
 }
 
-/** @param {string} wanted @returns {boolean} */
+/** @param {string} wanted @returns {boolean} @entry */
 export function hasOption(wanted) {
   if (!choosing) return false;
   const options = ariaOptions();
@@ -254,6 +255,7 @@ function isCommand(option) {
  * The option to click, or no handle if it is chosen already and a click would undo that.
  * @param {{value: string, announced: boolean}} query announced: consent was given to a choice, which is none to a command
  * @returns {ListPart}
+ * @entry
  */
 export function findOption({ value, announced }) {
   if (!choosing) return {};
@@ -298,7 +300,7 @@ function unwantedIn(choice, el) {
   return all.filter(({ label }) => !labels.includes(fold(label)));
 }
 
-/** What to click next to undo such a choice. A closed list is opened for one that shows no other way. @returns {ListPart} */
+/** What to click next to undo such a choice. A closed list is opened for one that shows no other way. @returns {ListPart} @entry */
 export function findUnwanted() {
   if (!choosing?.control.el.isConnected) return {};
   const { control, tried, others, takesSeveral } = choosing;
@@ -316,7 +318,10 @@ export function findUnwanted() {
   return { handle: remember(next.undo), opens: next.by === 'open' };
 }
 
-/** Takes the focus from the list's field, or gives it back. @param {boolean} leave @returns {boolean} whether that changed anything */
+/**
+ * Takes the focus from the list's field, or gives it back. @param {boolean} leave @returns {boolean} whether that changed anything
+ * @entry
+ */
 export function leaveList(leave) {
   const el = choosing?.control.el;
   if (!(el instanceof HTMLElement) || focusedElement() !== (leave ? el : document.body)) return false;
@@ -326,7 +331,7 @@ export function leaveList(leave) {
   return true;
 }
 
-/** Whether the list hangs open over the page. @returns {boolean} */
+/** Whether the list hangs open over the page. @returns {boolean} @entry */
 export function listStaysOpen() {
   return choosing?.control.role !== 'listbox' && currentOptions().length > 0;
 }
@@ -353,6 +358,7 @@ function showsLabel(el, label) {
   return holds(all) && (holds(fresh) || !holds(choosing?.shownBefore ?? []));
 }
 
+/** @entry */
 export function endChoice() {
   choosing = undefined;
 }
@@ -367,7 +373,7 @@ function chosenList() {
   return choosing?.control.el.isConnected ? choosing.control.el : lastActedOn();
 }
 
-/** A sentence on what the list has as chosen, for a step that failed. @returns {string} */
+/** A sentence on what the list has as chosen, for a step that failed. @returns {string} @entry */
 export function describeChosen() {
   const el = chosenList();
   const choice = choosing;
@@ -385,6 +391,7 @@ export function describeChosen() {
 /**
  * Fails unless the list shows exactly the picked options as chosen. Gives a note if one was a command, which shows nowhere.
  * @returns {string}
+ * @entry
  */
 export function readChoice() {
   const el = chosenList();

@@ -14,6 +14,7 @@ export function beginDrag(el, from) {
   dragged = { el: new WeakRef(el), from };
 }
 
+/** @entry */
 export function endDrag() {
   dragged = undefined;
 }

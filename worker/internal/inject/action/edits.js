@@ -73,7 +73,10 @@ function listenForEdits() {
 }
 listenForEdits();
 
-/** Takes the focus from the changed field, on which the browser fires change if that is due. @returns {boolean} whether there was one */
+/**
+ * Takes the focus from the changed field, on which the browser fires change if that is due. @returns {boolean} whether there was one
+ * @entry
+ */
 export function commitEdit() {
   const field = uncommittedField?.deref();
   const el = focusedElement();
@@ -91,7 +94,7 @@ export function commitEdit() {
   return true;
 }
 
-/** Gives the focus back, unless the page has put it somewhere. */
+/** Gives the focus back, unless the page has put it somewhere. @entry */
 export function resumeEdit() {
   if (focusedElement() === document.body) undoCommitBlur?.();
   undoCommitBlur = undefined;
@@ -100,6 +103,7 @@ export function resumeEdit() {
 /**
  * The changed fields that are still there, outside any form that was submitted since. A secret has no words.
  * @returns {EditedField[]}
+ * @entry
  */
 export function editedFields() {
   return fieldEdits.flatMap(({ field, before, at }) => {

@@ -53,7 +53,7 @@ function requireComposable(el) {
 
 /** @typedef {{Field: string, MaxLength: Int, Multiline: boolean, PageText: string}} ComposeField @go protocol.ComposeField */
 
-/** What a model must know of a field to write its value. @param {Subject} subject @returns {ComposeField} */
+/** What a model must know of a field to write its value. @param {Subject} subject @returns {ComposeField} @entry */
 export function fieldToCompose(subject) {
   const { control } = writable(subject);
   const { el } = control;
@@ -115,6 +115,7 @@ function requireRoom(el, value) {
  * @param {{subject: Subject, value: string, isComposed: boolean}} fill
  * @returns {{state: 'assigned' | 'selected' | 'editor', password?: string}}
  *   what is left to do: nothing, insert the text, or select all by key and then insert
+ * @entry
  */
 export function prepareFill({ subject, value, isComposed }) {
   const fingerprint = writable(subject);
@@ -140,6 +141,7 @@ export function prepareFill({ subject, value, isComposed }) {
  * A code editor treats typed text as keystrokes, which it indents and closes brackets for. Pasted
  * text it takes as it is.
  * @param {string} value @returns {boolean} whether the editor took it
+ * @entry
  */
 export function pasteIntoEditor(value) {
   const el = lastActedOn();
@@ -151,12 +153,12 @@ export function pasteIntoEditor(value) {
   return handled || rawValue(el) !== before;
 }
 
-/** The field for the supervisor to put a credential in. @param {Subject} subject @returns {Element} */
+/** The field for the supervisor to put a credential in. @param {Subject} subject @returns {Element} @entry */
 export function credentialField(subject) {
   return writable(subject).control.el;
 }
 
-/** Focuses the element for keys, and sets the guard. @param {{subject: Subject, onePress: boolean}} keys @returns {string} */
+/** Focuses the element for keys, and sets the guard. @param {{subject: Subject, onePress: boolean}} keys @returns {string} @entry */
 export function prepareKeys({ subject, onePress }) {
   const fingerprint = actOn(subject, 'fill');
   const { el } = fingerprint.control;
@@ -203,7 +205,7 @@ function isReformatted(actual, value) {
     wanted.length >= 6 && got.endsWith(wanted) && got.length - wanted.length <= 3 && /^\W*\+/.test(actual);
 }
 
-/** Fails if the field did not take the value; else gives a note, or ''. @param {string} value @returns {string} */
+/** Fails if the field did not take the value; else gives a note, or ''. @param {string} value @returns {string} @entry */
 export function readBack(value) {
   const el = lastActedOn();
   if (!el) return '';

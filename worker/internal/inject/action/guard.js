@@ -83,12 +83,13 @@ function arm(rules) {
   watch = { ...rules, verdict: lastVerdict };
 }
 
+/** @entry */
 export function disarmGuard() {
   watch?.release?.();
   watch = undefined;
 }
 
-/** Takes the guard down, and tells the worker what it saw. */
+/** Takes the guard down, and tells the worker what it saw. @entry */
 export function concludeGuard() {
   if (hooked && watch?.verdict.landed && !watch.verdict.stopped) watch.unfinished?.(watch.verdict);
   disarmGuard();
@@ -204,7 +205,7 @@ export function focusMoved(el) {
 
 /** @typedef {'pointer' | 'keys'} InputKind */
 
-/** Swallows input that is meant for another frame. @param {InputKind} input */
+/** Swallows input that is meant for another frame. @param {InputKind} input @entry */
 export function blockInput(input) {
   const problem = new Problem('ACTION_FAILED', 'The input was not meant for this frame.', '');
   // A browser that calls no listener here, as for a frame without scripts, would call no guard.

@@ -5,7 +5,7 @@ import { waitFrames } from './settle.js';
 /** @type {Element[]} */
 let madeInert = [];
 
-/** @param {string} frame */
+/** @param {string} frame @entry */
 export function makeFrameInert(frame) {
   const owner = frameOwner(frame);
   if (!owner) throw new Problem('FRAME_NOT_FOUND', `Frame ${frame} has gone.`, 'Look at the page.');
@@ -16,6 +16,7 @@ export function makeFrameInert(frame) {
   return waitFrames(2);
 }
 
+/** @entry */
 export function releaseInertFrames() {
   for (const owner of madeInert) owner.removeAttribute('inert');
   madeInert = [];

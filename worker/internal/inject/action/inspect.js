@@ -13,7 +13,7 @@ function readable(el) {
   return rawValue(el, Infinity) ?? (el instanceof HTMLInputElement ? el.value : undefined);
 }
 
-/** @param {{subject: Subject, kind: 'visible' | 'checked' | 'value'}} query @returns {{holds?: boolean, values?: string[]}} */
+/** @param {{subject: Subject, kind: 'visible' | 'checked' | 'value'}} query @returns {{holds?: boolean, values?: string[]}} @entry */
 export function stateOf({ subject, kind }) {
   const { control } = subjectOf(subject);
   if (kind === 'visible') return { holds: facesOf(control.el).some(isVisible) };
@@ -36,6 +36,7 @@ function isFadedOut(el) {
  * Whether the visible text holds the words, with the passage that does, or else its beginning.
  * @param {{subject?: Subject, text: string}} query
  * @returns {{holds: boolean, quote: string}}
+ * @entry
  */
 export function searchVisibleText({ subject, text }) {
   const root = elementOrPage(subject);
@@ -51,7 +52,7 @@ export function searchVisibleText({ subject, text }) {
   return { holds: at >= 0, quote: cutOut(shown, from, from + QUOTED_CHARS - 1) };
 }
 
-/** @param {{subject?: Subject, limit: Int}} query @returns {string} */
+/** @param {{subject?: Subject, limit: Int}} query @returns {string} @entry */
 export function readText({ subject, limit }) {
   const root = elementOrPage(subject);
   return root ? clip(readable(root) ?? visibleText(root, { limit: limit + CUT_CONTEXT, skip: isSensitive }), limit) : '';

@@ -45,6 +45,7 @@ export function lastActedOn() {
  * The point to send the gesture to, with the guard set for it.
  * @param {{subject: Subject, gesture: Gesture, scroll?: boolean}} aim
  * @returns {Point}
+ * @entry
  */
 export function aim({ subject, gesture, scroll }) {
   const fingerprint = subjectOf(subject);
@@ -72,7 +73,7 @@ export function aim({ subject, gesture, scroll }) {
  * if that is known and guarded already
  */
 
-/** In a top frame it also aims the click, if one is due. @param {{subject: Subject, want: string}} check @returns {Checkbox} */
+/** In a top frame it also aims the click, if one is due. @param {{subject: Subject, want: string}} check @returns {Checkbox} @entry */
 export function prepareCheck({ subject, want }) {
   const { control } = actOn(subject, 'check');
   const checked = checkedState(control.el);
@@ -85,7 +86,7 @@ export function prepareCheck({ subject, want }) {
   return window === top ? { ...box, at: aim({ subject: box, gesture: 'click' }) } : box;
 }
 
-/** The checked state after the click, or '' if the page has removed the control. @returns {Checkbox} */
+/** The checked state after the click, or '' if the page has removed the control. @returns {Checkbox} @entry */
 export function readChecked() {
   const el = lastActedOn();
   return el ? { state: String(checkedState(el)), name: describe(el) } : { state: '' };
@@ -101,6 +102,7 @@ export function fireChange(el) {
  * Marks the start of an input that goes to a point, or to the focus, and names the frame that it goes on into.
  * @param {Point | null} point
  * @returns {{frame?: string, at?: Point | null, password?: string, handle?: Int}}
+ * @entry
  */
 export function beginUntargetedInput(point) {
   const el = point ? elementAt(point.x, point.y) : focusedElement();

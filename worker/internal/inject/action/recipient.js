@@ -89,7 +89,7 @@ function recipient(control, { effect, withStakes }) {
  *   the control that an input would operate. identity changes when the rest does, clocks aside
  */
 
-/** @param {{subject: Subject, use: Use, effect: Effect, withStakes: boolean}} input @returns {Recipient} */
+/** @param {{subject: Subject, use: Use, effect: Effect, withStakes: boolean}} input @returns {Recipient} @entry */
 export function recipientOf({ subject, use, ...asking }) {
   const { control } = subjectOf(subject);
   if (asking.effect !== 'click') return recipient(fitted(control, use === 'any' ? 'fill' : use), asking);
@@ -99,7 +99,7 @@ export function recipientOf({ subject, use, ...asking }) {
   return recipient(operatedAt(elementAt(x, y) ?? control.el), asking);
 }
 
-/** @param {Subject} subject @returns {Submission} */
+/** @param {Subject} subject @returns {Submission} @entry */
 export function submissionOfSubject(subject) {
   return submissionOf(elementOf(subject));
 }
@@ -108,6 +108,7 @@ export function submissionOfSubject(subject) {
  * The same for an input that names no element, with a handle to guard it by.
  * @param {{at: Point | null, effect: Effect, withStakes: boolean}} input
  * @returns {Recipient}
+ * @entry
  */
 export function untargetedRecipient({ at, ...asking }) {
   const el = (at ? elementAt(at.x, at.y) : focusedElement()) ?? pageRoot();
@@ -115,7 +116,7 @@ export function untargetedRecipient({ at, ...asking }) {
   return { ...recipient(control, asking), handle: remember(control) };
 }
 
-/** @param {{subject: Subject, input: InputKind}} untargeted */
+/** @param {{subject: Subject, input: InputKind}} untargeted @entry */
 export function guardRecipient({ subject, input }) {
   const fingerprint = subjectOf(subject);
   if (input === 'pointer') guardPointer(subject, fingerprint, { clicks: 1 });

@@ -24,6 +24,7 @@ function biggestInside(root, canScroll) {
  * An element with no direction is brought into view.
  * @param {{subject?: Subject, direction: '' | 'up' | 'down' | 'left' | 'right', pixels: Int}} move
  * @returns {boolean} whether anything moved
+ * @entry
  */
 export function scrollRegion({ subject, direction, pixels }) {
   const control = subject && subjectOf(subject).control;

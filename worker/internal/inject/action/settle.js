@@ -35,6 +35,7 @@ function isAnimating(since) {
  * @param {Limits} limits
  * @param {Invocation | null} read a call to make afterwards
  * @returns {Promise<{unfinished: string[], answer?: string}>}
+ * @entry
  */
 export async function settle(limits, read) {
   disarmGuard();
@@ -63,16 +64,17 @@ async function unfinishedWork({ requestsMs, sinceMs, frames, animations }) {
   }
 }
 
+/** @entry */
 export function beginBatch() {
   noteFilled(null);
 }
 
-/** @returns {boolean} */
+/** @returns {boolean} @entry */
 export function isBusy() {
   return document.readyState === 'loading' || pendingWork().length > 0 || document.querySelector('[aria-busy=true]') !== null;
 }
 
-/** @param {Int} count */
+/** @param {Int} count @entry */
 export function waitFrames(count) {
   return hooked ? afterFrames(count) : undefined;
 }

@@ -140,7 +140,7 @@ function shownAmounts(control, row) {
 
 /** @typedef {{Key: string, Fields: {Name: string, Value: string}[], Amounts: {Text: string}[]}} Submission @go protocol.PageStakes */
 
-/** The key is equal while the submission is. @param {Element} [control] @returns {Submission} */
+/** The key is equal while the submission is. @param {Element} [control] @returns {Submission} @entry */
 export function submissionOf(control = pageRoot()) {
   return withMemo(() => {
     const row = listedRowOf(control);

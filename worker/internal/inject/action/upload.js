@@ -18,7 +18,7 @@ function uploadLanded(event) {
 }
 addEventListener('input', uploadLanded, true);
 
-/** @param {HTMLInputElement} input @param {Upload[]} wanted */
+/** @param {HTMLInputElement} input @param {Upload[]} wanted @entry */
 export function watchUpload(input, wanted) {
   requireNotices();
   watchedUpload = { input, wanted };
@@ -26,7 +26,7 @@ export function watchUpload(input, wanted) {
   input.addEventListener('input', uploadLanded, { capture: true, once: true });
 }
 
-/** Tells the worker, once, what is wrong with the files that the input holds, if anything. */
+/** Tells the worker, once, what is wrong with the files that the input holds, if anything. @entry */
 export function concludeUpload() {
   if (!watchedUpload) return;
   const { input, wanted } = watchedUpload;
@@ -43,6 +43,7 @@ export function concludeUpload() {
  * The file input, if the subject is one or its label.
  * @param {{subject: Subject, count: Int}} upload
  * @returns {HTMLInputElement | undefined}
+ * @entry
  */
 export function fileInput({ subject, count }) {
   const el = elementOf(subject);
@@ -55,7 +56,7 @@ export function fileInput({ subject, count }) {
   return input;
 }
 
-/** The browser ignores an empty list of files. @param {HTMLInputElement} input */
+/** The browser ignores an empty list of files. @param {HTMLInputElement} input @entry */
 export function clearFiles(input) {
   input.value = '';
   fireChange(input);

@@ -40,7 +40,7 @@ function isOverlaid(faces, box) {
   });
 }
 
-/** Scrolls to the subject and gives its box. @param {Subject} subject @returns {Promise<Box>} */
+/** Scrolls to the subject and gives its box. @param {Subject} subject @returns {Promise<Box>} @entry */
 export async function pictureBox(subject) {
   const el = elementOf(subject);
   const face = facesOf(el).find(isVisible);
@@ -53,7 +53,7 @@ export async function pictureBox(subject) {
 
 /** @typedef {{x?: number, y?: number, scale: number, shown?: Box, overlaid?: boolean}} Placement scale: 0 if the frame is hidden */
 
-/** Where a frame's viewport starts, how it is scaled, and what shows of it. @param {string} id @returns {Placement} */
+/** Where a frame's viewport starts, how it is scaled, and what shows of it. @param {string} id @returns {Placement} @entry */
 export function framePlace(id) {
   const owner = frameOwner(id);
   if (!(owner instanceof HTMLElement) || !isVisible(owner)) return { scale: 0 };
@@ -63,7 +63,7 @@ export function framePlace(id) {
 
 /** @typedef {{ref: Int, box: Box}} Label a control to mark on a picture */
 
-/** The controls that show within the area. @param {{area: Box, most: Int}} query @returns {Label[]} */
+/** The controls that show within the area. @param {{area: Box, most: Int}} query @returns {Label[]} @entry */
 export function controlBoxes({ area, most }) {
   const found = [];
   for (const control of pageRoot() ? controlsIn(pageRoot()) : []) {

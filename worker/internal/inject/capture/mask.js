@@ -260,41 +260,42 @@ class Mask {
 /** @type {Mask | undefined} */
 let mask;
 
-/** @param {{secrets: boolean, print: boolean}} how @returns {string[]} */
+/** @param {{secrets: boolean, print: boolean}} how @returns {string[]} @entry */
 export function applyMask({ secrets, print }) {
   removeMask();
   mask = new Mask(secrets, print);
   return mask.texts();
 }
 
-/** Gives the texts that hiding has changed. @param {[Int, Int][][]} found @returns {string[]} */
+/** Gives the texts that hiding has changed. @param {[Int, Int][][]} found @returns {string[]} @entry */
 export function hideSecrets(found) {
   mask?.hide(found);
   return found.some(ranges => ranges?.length) && mask ? mask.texts() : [];
 }
 
-/** @param {string[]} cleared the frames that are masked themselves @returns {{changed: boolean, blanked?: string[]}} */
+/** @param {string[]} cleared the frames that are masked themselves @returns {{changed: boolean, blanked?: string[]}} @entry */
 export function guardMask(cleared) {
   mask?.guard(cleared);
   return { changed: Boolean(mask?.undo.length), blanked: mask?.blanked };
 }
 
-/** The headless shell, known by its lack of a PDF viewer, prints no frame of another process. @returns {boolean} */
+/** The headless shell, known by its lack of a PDF viewer, prints no frame of another process. @returns {boolean} @entry */
 export function printsOtherProcesses() {
   return navigator.pdfViewerEnabled;
 }
 
-/** Resolves once the browser has drawn the document as it is now; never, if it is out of sight. */
+/** Resolves once the browser has drawn the document as it is now; never, if it is out of sight. @entry */
 export async function maskDrawn() {
   for (let i = 0; i < 3; i++) await new Promise(requestAnimationFrame);
 }
 
-/** Whether our styles held, and the texts that appeared since they were judged. @returns {{texts: string[], intact: boolean}} */
+/** Whether our styles held, and the texts that appeared since they were judged. @returns {{texts: string[], intact: boolean}} @entry */
 export function inspectMask() {
   mask?.notice(mask.observer.takeRecords());
   return { texts: mask?.secrets ? mask.texts() : [], intact: Boolean(mask?.intact) };
 }
 
+/** @entry */
 export function removeMask() {
   mask?.lift();
   mask = undefined;

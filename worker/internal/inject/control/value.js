@@ -14,13 +14,13 @@ const secretFields = new WeakMap();
 /** @type {WeakSet<Element>} A password stays hidden after "Show password", too. */
 const passwordFields = new WeakSet();
 
-/** @param {Element} el @returns {boolean} whether it is a password input */
+/** @param {Element} el @returns {boolean} whether it is a password input @entry */
 export function markSecret(el) {
   secretFields.set(el, (secretFields.get(el) ?? 0) + 1);
   return el instanceof HTMLInputElement && el.type === 'password';
 }
 
-/** The secret was refused after all. @param {Element} el */
+/** The secret was refused after all. @param {Element} el @entry */
 export function unmarkSecret(el) {
   secretFields.set(el, (secretFields.get(el) ?? 1) - 1);
 }

@@ -23,7 +23,7 @@ channel.addEventListener('status', event => { hookStatus = JSON.parse(/** @type 
 /** False where the page may run no script, as in a sandboxed frame: timers do not fire there. */
 export const hooked = !dispatchEvent(new FocusEvent('tabrein-line', { relatedTarget: channel, cancelable: true }));
 
-/** @param {...ShadowRoot} roots */
+/** @param {...ShadowRoot} roots @entry */
 export function adoptRoots(...roots) {
   for (const root of roots) closedRoots.set(root.host, root);
   hasClosedRoots = true;
@@ -33,6 +33,7 @@ export function adoptRoots(...roots) {
  * The document, if markup was parsed since it was searched for closed shadow roots.
  * @param {boolean} searched
  * @returns {Node | undefined}
+ * @entry
  */
 export function documentToSearch(searched) {
   const due = mayHaveNewRoots || !searched;

@@ -7,7 +7,7 @@ const frameIds = new WeakMap();
 /** @type {Map<string, WeakRef<Element>>} */
 const frameOwners = new Map();
 
-/** @param {Element} owner @param {string} id */
+/** @param {Element} owner @param {string} id @entry */
 export function adoptFrame(owner, id) {
   frameIds.set(owner, id);
   frameOwners.set(id, new WeakRef(owner));
@@ -24,19 +24,19 @@ export function frameOwner(id) {
   return owner?.isConnected ? owner : undefined;
 }
 
-/** @param {string} id @returns {boolean} */
+/** @param {string} id @returns {boolean} @entry */
 export function showsFrame(id) {
   const owner = frameOwner(id);
   return owner !== undefined && isVisible(owner);
 }
 
-/** @returns {string[]} */
+/** @returns {string[]} @entry */
 export function framesShown() {
   for (const [id, owner] of frameOwners) if (!owner.deref()) frameOwners.delete(id);
   return [...frameOwners.keys()].filter(showsFrame);
 }
 
-/** @param {Int} [most] @returns {string} */
+/** @param {Int} [most] @returns {string} @entry */
 export function documentTitle(most = 2000) {
   return clip(document.title, most);
 }

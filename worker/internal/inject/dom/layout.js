@@ -150,7 +150,7 @@ export function elementAt(x, y) {
   return el;
 }
 
-/** Resolves after `count` frames, or soon where frames have stopped. @param {Int} count @returns {Promise<void>} */
+/** Resolves after `count` frames, or soon where frames have stopped. @param {Int} count @returns {Promise<void>} @entry */
 export function afterFrames(count) {
   return new Promise(resolve => {
     const tick = () => (count-- > 0 ? requestAnimationFrame(tick) : resolve());
@@ -161,7 +161,7 @@ export function afterFrames(count) {
 
 /** @typedef {{Viewport: {width: Int, height: Int}, Scale: number}} Emulation @go protocol.Emulation */
 
-/** The size and density of a tab that is not emulated. @returns {Emulation} */
+/** The size and density of a tab that is not emulated. @returns {Emulation} @entry */
 export function realScreen() {
   return { Viewport: { width: innerWidth, height: innerHeight }, Scale: devicePixelRatio };
 }

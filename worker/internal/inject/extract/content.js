@@ -49,7 +49,7 @@ export function shownFrame(el) {
   return id && isVisible(el) && boxOf(el).width > 1 && boxOf(el).height > 1 ? id : undefined;
 }
 
-/** @param {Reading} reading @returns {Content<string>} */
+/** @param {Reading} reading @returns {Content<string>} @entry */
 export function contentText({ scope, limit }) {
   const root = contentRoot(scope);
   /** @type {string[]} */
@@ -71,7 +71,7 @@ function linkAddress(el) {
 
 /** @typedef {{text: string, url: string}} Link @go protocol.Link */
 
-/** @param {Reading} reading @returns {Content<Link[]>} */
+/** @param {Reading} reading @returns {Content<Link[]>} @entry */
 export function contentLinks({ scope, limit }) {
   const root = contentRoot(scope);
   /** @type {Content<Link[]>} */
@@ -138,7 +138,7 @@ function plainTag(el, style, open) {
   return [isInline(style.display) ? style.display.includes('-') ? ' ' : '' : 'div'];
 }
 
-/** @param {Reading} reading @returns {Content<string>} */
+/** @param {Reading} reading @returns {Content<string>} @entry */
 export function contentMarkup({ scope, limit }) {
   const root = contentRoot(scope);
   /** @type {Content<string>} */

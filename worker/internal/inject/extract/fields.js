@@ -40,6 +40,7 @@ function fieldText(el, { mode, attribute, type }, limit) {
  * All fields are read at one moment, and at most `most` matches in all.
  * @param {{fields: Field[], most: Int, limit: Int}} query
  * @returns {FieldMatches[]}
+ * @entry
  */
 export function readFields({ fields, most, limit }) {
   return fields.map(field => {

@@ -21,7 +21,10 @@ function isCell(el) {
   return /^t[dh]$/.test(tagOf(el)) || CELL_ROLES.has(roleOf(el));
 }
 
-/** The handles of the tables in the scope; if it has none, of the one that it is in. @param {Reading} reading @returns {Content<Int[]>} */
+/**
+ * The handles of the tables in the scope; if it has none, of the one that it is in. @param {Reading} reading @returns {Content<Int[]>}
+ * @entry
+ */
 export function contentTables({ scope }) {
   const root = contentRoot(scope);
   /** @type {Element[]} */
@@ -43,7 +46,7 @@ export function contentTables({ scope }) {
   return { parts: [(around ? [around] : tables).map(el => remember({ ...asControl(el), el }))], frames, size: 0 };
 }
 
-/** Names a table so that a caller can choose it. @param {Subject} subject @returns {string} */
+/** Names a table so that a caller can choose it. @param {Subject} subject @returns {string} @entry */
 export function describeTable(subject) {
   const { control } = subjectOf(subject);
   const words = nameOf(control.el, 'table') || visibleLine(control.el, 80, isWithheld);
@@ -92,6 +95,7 @@ function tableRows(table, limit) {
  * The table with its spans filled in.
  * @param {{scope: Subject, limit: Int}} reading
  * @returns {{rows: string[][], cut: boolean, shortened: boolean, loaded?: Int, total?: Int}}
+ * @entry
  */
 export function contentTable({ scope, limit }) {
   const table = elementOf(scope);

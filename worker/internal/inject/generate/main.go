@@ -24,14 +24,24 @@ var entries = map[string]string{
 }
 
 func main() {
+	// The rest is made from index.js as it is on disk.
+	exports, err := index(".")
+	if err != nil {
+		log.Fatal(err)
+	}
+	write("index.js", exports)
 	files, err := generate(".")
 	if err != nil {
 		log.Fatal(err)
 	}
 	for name, content := range files {
-		if err := os.WriteFile(name, []byte(content), 0o644); err != nil { //nolint:gosec // Source files are not private.
-			log.Fatal(err)
-		}
+		write(name, content)
+	}
+}
+
+func write(name, content string) {
+	if err := os.WriteFile(name, []byte(content), 0o644); err != nil { //nolint:gosec // Source files are not private.
+		log.Fatal(err)
 	}
 }
 
@@ -42,6 +52,9 @@ func generate(dir string) (map[string]string, error) {
 		return nil, err
 	}
 	files := map[string]string{}
+	if files["index.js"], err = index(dir); err != nil {
+		return nil, err
+	}
 	for name, entry := range entries {
 		if files[name], err = bundle(dir, entry); err != nil {
 			return nil, err

@@ -26,6 +26,7 @@ export function valueFreeWords(control) {
  * come closest.
  * @param {{target: string, use: Use, handles?: Int[], most: Int}} query
  * @returns {Scored[]}
+ * @entry
  */
 export function candidatesToChoose({ target, use, handles, most }) {
   if (!pageRoot()) return [];

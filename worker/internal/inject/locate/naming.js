@@ -199,7 +199,10 @@ function namesRecord({ target, selector = '' }, { records, isOwn }) {
   });
 }
 
-/** @param {{subject: Subject, use: Use, need: Need, most: Int, given?: Name}} query given: the caller's own name @returns {Name[]} */
+/**
+ * @param {{subject: Subject, use: Use, need: Need, most: Int, given?: Name}} query given: the caller's own name @returns {Name[]}
+ * @entry
+ */
 export function namesOf({ subject, use, need, most, given }) {
   return withMemo(() => {
     const found = (subject.ref ? peekRef(subject.ref) : subjectOf(subject))?.control;
@@ -216,6 +219,7 @@ export function namesOf({ subject, use, need, most, given }) {
  * For each name of an element in another frame, whether this document would dispute it.
  * @param {{names: Name[], use: Use, need: Need}} query
  * @returns {boolean[]}
+ * @entry
  */
 export function disputedNames({ names, use, need }) {
   const matcher = names.some(({ target }) => target) && pageSize() <= WORDS_AT_ALL_ELEMENTS ? targetMatcher(use) : undefined;

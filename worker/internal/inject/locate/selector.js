@@ -55,12 +55,12 @@ export function selectAll(selector, syntaxOnly = false) {
   }
 }
 
-/** @param {string[]} selectors */
+/** @param {string[]} selectors @entry */
 export function checkSelectors(selectors) {
   for (const selector of selectors) selectAll(selector, true);
 }
 
-/** @param {{selector: string, most: Int}} query @returns {Matches} */
+/** @param {{selector: string, most: Int}} query @returns {Matches} @entry */
 export function matchSelector({ selector, most }) {
   const els = selectAll(selector);
   if (!els.length) return { count: 0, nearest: pageRoot() ? nearestControls(selector.replace(/^\w+\//, '')) : [] };

@@ -312,7 +312,7 @@ export function standingOf(control, equals) {
 /** @typedef {{score: number, text: string}} NearMiss */
 /** @typedef {{count: Int, total?: Int, rank?: Int, preference?: Int, handles?: Int[], nearest?: NearMiss[]}} Matches */
 
-/** @param {{target: string, use: Use, most: Int}} query @returns {Matches} */
+/** @param {{target: string, use: Use, most: Int}} query @returns {Matches} @entry */
 export function matchTarget(query) {
   return withMemo(() => matchNow(query));
 }
@@ -340,7 +340,7 @@ export function matchesOf(controls, most) {
   return { count: controls.length, handles: controls.slice(0, most).map(remember) };
 }
 
-/** A found element as an error lists it. @param {Subject} subject @returns {string} */
+/** A found element as an error lists it. @param {Subject} subject @returns {string} @entry */
 export function describeMatch(subject) {
   return offered(subjectOf(subject).control);
 }

@@ -18,7 +18,7 @@ function asRefusal(error) {
 
 /** @typedef {{name: string, args: unknown[]}} Invocation */
 
-/** Runs an exported function. @param {string} name @param {Int} next @param {Int} known @param {...unknown} args */
+/** Runs an exported function. @param {string} name @param {Int} next @param {Int} known @param {...unknown} args @entry */
 export function serve(name, next, known, ...args) {
   resumeRefs(next, known);
   return answerTo(name, ...args);

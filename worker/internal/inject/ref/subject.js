@@ -45,12 +45,12 @@ export function subjectOf(subject) {
   return found;
 }
 
-/** @param {Subject} subject */
+/** @param {Subject} subject @entry */
 export function requireSubject(subject) {
   subjectOf(subject);
 }
 
-/** The element of a ref, for a script to be called with; without a ref, the document. @param {Int} ref @returns {Node} */
+/** The element of a ref, for a script to be called with; without a ref, the document. @param {Int} ref @returns {Node} @entry */
 export function nodeForScript(ref) {
   return ref ? elementOf({ ref }) : document;
 }

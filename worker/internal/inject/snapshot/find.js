@@ -69,6 +69,7 @@ function excerpt(line, words) {
 /**
  * @param {{text: string, container?: Subject, bytes: Int}} query
  * @returns {{matches: Int, shown: Int, lines: string[], controls: Listed[]}}
+ * @entry
  */
 export function findLines({ text, container, bytes }) {
   const root = elementOrPage(container);
@@ -134,7 +135,7 @@ function report(hits, words, bytes) {
   return { shown, lines: lines.map(({ text }) => text), controls: lines.flatMap(({ controls }) => controls) };
 }
 
-/** @param {Subject} scope @returns {string[]} */
+/** @param {Subject} scope @returns {string[]} @entry */
 export function framesShownIn(scope) {
   const el = elementOf(scope);
   return framesShown().filter(id => isWithin(frameOwner(id) ?? null, el));
@@ -146,6 +147,7 @@ export function framesShownIn(scope) {
  * The regions that may hold a list which loads as it scrolls, the biggest first; 0 stands for the page.
  * @param {{container?: Subject}} query
  * @returns {Scroller[]}
+ * @entry
  */
 export function listScrollers({ container }) {
   const root = elementOrPage(container);
@@ -191,6 +193,7 @@ function loadedExtent(scroller, top, height) {
  * Scrolls to `top`, or on past what is loaded.
  * @param {{handle: Int, top?: number | undefined}} move
  * @returns {Promise<{moved: boolean, top: number}>}
+ * @entry
  */
 export async function scrollList({ handle, top }) {
   const scroller = handle ? elementOf({ handle }) : document.scrollingElement;

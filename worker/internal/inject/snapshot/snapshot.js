@@ -202,7 +202,7 @@ function resumed(kept) {
  * @property {boolean} [searchDue] stands alone: the document must be searched for closed shadow roots first
  */
 
-/** @param {View} view @returns {Drawn} */
+/** @param {View} view @returns {Drawn} @entry */
 export function snapshot(view) {
   if (view.unsearched && isSearchDue()) return { searchDue: true };
   tellHook('end');
@@ -262,6 +262,7 @@ export function noteViewport() {
 /**
  * A new renderer spends tens of milliseconds on its first fonts, layout and scripts. This does all of
  * that once in a spare session's blank page, which nobody has seen, and leaves it blank.
+ * @entry
  */
 export function warmUp() {
   const { body } = document;
