@@ -163,10 +163,9 @@ type problem struct {
 
 func (p *problem) Error() string { return p.Code + ": " + p.Message }
 
-// call runs a function of index.js.
-func call[R any](d *document, name string, args ...any) (R, error) {
+func call[R any](d *document, c Call[R]) (R, error) {
 	d.t.Helper()
-	list, err := cdp.Marshal(append([]any{name, d.nextRef, d.nextRef - 1}, args...))
+	list, err := cdp.Marshal(append([]any{c.Name, d.nextRef, d.nextRef - 1}, c.Args...))
 	if err != nil {
 		d.t.Fatal(err)
 	}

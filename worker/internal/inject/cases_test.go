@@ -63,8 +63,6 @@ func TestCases(t *testing.T) {
 	}
 }
 
-type object = map[string]any
-
 type pageCase struct {
 	*document
 	first string // the snapshot that refs are taken from
@@ -95,12 +93,7 @@ func (c pageCase) take(step string) {
 }
 
 func (c pageCase) snapshot() string {
-	drawn, err := call[struct {
-		Lines []struct {
-			Text   string `json:"text"`
-			Indent int    `json:"indent"`
-		} `json:"lines"`
-	}](c.document, "snapshot", object{"budget": object{"bytes": 7400, "chars": 6000, "controls": 200}})
+	drawn, err := call(c.document, Snapshot(View{Budget: Cost{Bytes: 7400, Chars: 6000, Controls: 200}}))
 	if err != nil {
 		c.t.Fatal(err)
 	}
@@ -122,21 +115,21 @@ func (c pageCase) act(verb, element string) error {
 	case "hover":
 		return c.point(element, "text", "hover", "none", 0)
 	case "fill", "select":
-		return c.enter(verb, element)
+		return c.enter(Use(verb), element)
 	}
 	return errors.New("there is no such step")
 }
 
-func (c pageCase) point(element, use, gesture string, button input.MouseButton, clicks int64) error {
+func (c pageCase) point(element string, use Use, gesture Gesture, button input.MouseButton, clicks int64) error {
 	subject, err := c.locate(element, use)
 	if err != nil {
 		return err
 	}
-	at, err := call[map[string]float64](c.document, "aim", object{"subject": subject, "gesture": gesture})
+	at, err := call(c.document, Aim(subject, gesture, false))
 	if err != nil {
 		return err
 	}
-	event := input.DispatchMouseEventParams{Type: "mouseMoved", X: at["x"], Y: at["y"]}
+	event := input.DispatchMouseEventParams{Type: "mouseMoved", X: at.X, Y: at.Y}
 	send(c.t, c.session, input.DispatchMouseEvent, event)
 	for event.Button = button; event.ClickCount < clicks; {
 		event.ClickCount++
@@ -147,17 +140,17 @@ func (c pageCase) point(element, use, gesture string, button input.MouseButton, 
 	return c.verdict()
 }
 
-func (c pageCase) enter(use, action string) error {
+func (c pageCase) enter(use Use, action string) error {
 	element, value, _ := strings.Cut(action, " = ")
 	subject, err := c.locate(element, use)
 	if err != nil {
 		return err
 	}
 	if use == "select" {
-		_, err = call[any](c.document, "beginChoice", object{"subject": subject, "values": []string{value}})
+		_, err = call(c.document, BeginChoice(subject, []string{value}))
 		return err
 	}
-	if _, err = call[any](c.document, "prepareFill", object{"subject": subject, "value": value}); err != nil {
+	if _, err = call(c.document, PrepareFill(subject, value, false)); err != nil {
 		return err
 	}
 	send(c.t, c.session, input.InsertText, input.InsertTextParams{Text: value})
@@ -176,38 +169,34 @@ func (c pageCase) verdict() error {
 }
 
 // locate returns the one element that is named. Its errors list what the page offers instead.
-func (c pageCase) locate(element, use string) (subject object, err error) {
+func (c pageCase) locate(element string, use Use) (Subject, error) {
 	if name, ok := strings.CutPrefix(element, "ref:"); ok {
 		found := regexp.MustCompile(`\[(\d+)[^\]\[]*` + regexp.QuoteMeta(name)).FindStringSubmatch(c.first)
 		if found == nil {
-			return nil, errors.New("the snapshot has no such control")
+			return Subject{}, errors.New("the snapshot has no such control")
 		}
 		ref, err := strconv.Atoi(found[1])
-		return object{"ref": ref}, err
+		return Subject{Ref: ref}, err
 	}
-	function, query, several := "matchTarget", object{"target": element, "use": use, "most": 6}, "AMBIGUOUS_TARGET"
+	const most = 6
+	query, several := MatchTarget(element, use, most), "AMBIGUOUS_TARGET"
 	if selector, ok := strings.CutPrefix(element, "selector:"); ok {
-		function, query, several = "matchSelector", object{"selector": selector, "most": 6}, "SELECTOR_COUNT"
+		query, several = MatchSelector(selector, most), "SELECTOR_COUNT"
 	}
-	matches, err := call[struct {
-		Handles []int `json:"handles"`
-		Nearest []struct {
-			Text string `json:"text"`
-		} `json:"nearest"`
-	}](c.document, function, query)
+	matches, err := call(c.document, query)
 	if err != nil {
-		return nil, err
+		return Subject{}, err
 	}
 	if len(matches.Handles) == 1 {
-		return object{"handle": matches.Handles[0]}, nil
+		return Subject{Handle: matches.Handles[0]}, nil
 	}
 	code, offered := "NOT_FOUND", []string{}
 	for _, miss := range matches.Nearest {
 		offered = append(offered, miss.Text)
 	}
 	for _, handle := range matches.Handles {
-		text, _ := call[string](c.document, "describeMatch", object{"handle": handle})
+		text, _ := call(c.document, DescribeMatch(Subject{Handle: handle}))
 		code, offered = several, append(offered, text)
 	}
-	return nil, &problem{code, strings.Join(offered, ", ")}
+	return Subject{}, &problem{code, strings.Join(offered, ", ")}
 }

@@ -46,7 +46,7 @@ type callArgument struct {
 // Problem is a failure as a page script reports it.
 type Problem struct {
 	fault.Error `json:",inline"`
-	Retryable   bool `json:"passing"`
+	Retryable   bool `json:"retryable"`
 }
 
 // Err returns the problem as an error.

@@ -2,10 +2,10 @@
 export class Problem extends Error {
   /**
    * @param {string} code @param {string} message @param {string} hint
-   * @param {boolean} [passing] waiting may cure it
+   * @param {boolean} [retryable] waiting may cure it
    */
-  constructor(code, message, hint, passing = false) {
+  constructor(code, message, hint, retryable = false) {
     super(message);
-    this.problem = { code, message, hint, passing };
+    this.problem = { code, message, hint, retryable };
   }
 }

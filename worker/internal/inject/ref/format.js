@@ -167,8 +167,8 @@ export function failure(el, predicate, hint) {
 }
 
 /** @param {Element} el @param {string} hint */
-export function notVisible(el, hint, passing = false) {
-  return new Problem('NOT_VISIBLE', `${describe(el)} is not visible.`, hint, passing);
+export function notVisible(el, hint, retryable = false) {
+  return new Problem('NOT_VISIBLE', `${describe(el)} is not visible.`, hint, retryable);
 }
 
 /** @param {Element} el @param {string} hint */
