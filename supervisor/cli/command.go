@@ -43,7 +43,7 @@ func withSettings(cmd *cobra.Command, run func(settings config.Settings, args []
 
 // loadSettings reads every layer, and tells the operator what was ignored.
 func loadSettings(cmd *cobra.Command, flags config.Flags) (config.Settings, error) {
-	flags.Ambient = true
+	flags.Discover = true
 	settings, err := config.Load(flags)
 	warn(cmd, settings.Warnings...)
 	return settings, err

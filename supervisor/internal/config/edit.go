@@ -118,7 +118,7 @@ func (t Target) apply(file *jsonfile.File, c Change) (*jsonfile.File, error) {
 		file, err = remove(file, path)
 	} else {
 		var value any
-		if value, err = t.spell(k, path, c.Words); err != nil {
+		if value, err = t.parseValue(k, path, c.Words); err != nil {
 			return nil, at(c.Key, err)
 		}
 		file, err = file.With(path, string(encode(value)))
@@ -147,7 +147,7 @@ func remove(file *jsonfile.File, path []string) (*jsonfile.File, error) {
 
 // Caveats says why what the file gives, for the key if one is named, is not all in force here.
 func (t Target) Caveats(name string) []string {
-	flags := Flags{Ambient: true}
+	flags := Flags{Discover: true}
 	if t.Layer == FromConfig {
 		flags.ConfigFile = t.Path
 	}

@@ -41,8 +41,8 @@ func lookUp(name string) (key, []string, error) {
 	return key{}, nil, at(jsonfile.ShownKey(name), invalid("This key is not known.").WithHint("%s", hint))
 }
 
-// spell turns the words of a command line into the key's value in the file. Only a list takes several.
-func (t Target) spell(k key, path, words []string) (any, error) {
+// parseValue turns the words of a command line into the key's value in the file. Only a list takes several.
+func (t Target) parseValue(k key, path, words []string) (any, error) {
 	if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, hidden) }) {
 		return nil, invalid("%s stands for a part that is not shown.", hidden).WithHint("Type the whole value.")
 	}
@@ -66,23 +66,23 @@ func (t Target) spell(k key, path, words []string) (any, error) {
 		size, err := e.size()
 		return shownSize(size), err
 	case listKind:
-		return t.spellList(k, words)
+		return t.parseList(k, words)
 	case textKind:
-		return t.spellText(e)
+		return t.parseText(e)
 	case sourceKind, credentialsKind:
 		if k.kind == sourceKind || len(path) > 1 {
-			return t.spellSource(e.text)
+			return t.parseSource(e.text)
 		}
 	}
 	return nil, invalid("This takes a JSON object.").WithHint("Give one, or name a key inside it, after a dot.")
 }
 
-func (t Target) spellList(k key, words []string) (list []string, err error) {
+func (t Target) parseList(k key, words []string) (list []string, err error) {
 	if k.locate == nil && k.name != "browser.args" {
 		return splitAt(strings.Join(words, ","), ","), nil
 	}
 	for _, word := range words {
-		if word, err = t.spellText(entry{key: k, text: word}); err != nil {
+		if word, err = t.parseText(entry{key: k, text: word}); err != nil {
 			return nil, err
 		}
 		list = append(list, word)
@@ -90,7 +90,7 @@ func (t Target) spellList(k key, words []string) (list []string, err error) {
 	return list, nil
 }
 
-func (t Target) spellText(e entry) (string, error) {
+func (t Target) parseText(e entry) (string, error) {
 	switch {
 	case e.key.name == "browser.product":
 		return e.product()
@@ -104,7 +104,7 @@ func (t Target) spellText(e entry) (string, error) {
 	return t.relocate(path), err
 }
 
-func (t Target) spellSource(text string) (any, error) {
+func (t Target) parseSource(text string) (any, error) {
 	const name = "source"
 	read, err := flagCredentials([]string{name + "=" + text}, t.workDir)
 	if err != nil {

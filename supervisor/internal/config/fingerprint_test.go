@@ -16,7 +16,7 @@ func TestFingerprintsAreThoseOfTheFirstRelease(t *testing.T) {
 			"--provider=anthropic", "--model=some-model", "--api-key-env=KEY",
 		},
 	} {
-		settings, err := LoadProject("/usr", []Typed{{Dir: "/usr", Args: args}})
+		settings, err := LoadProject("/usr", []CommandLine{{Dir: "/usr", Args: args}})
 		if got := settings.Fingerprint(); got != want || err != nil {
 			t.Errorf("%q: got %s, %v", args, got, err)
 		}

@@ -15,9 +15,9 @@ type Flags struct {
 	ConfigFile, ExecutablePath, StateDir string
 	// AllowOrigins is not given when nil; empty, it allows nothing.
 	AllowOrigins, Credentials []string
-	// Ambient adds the layers that nobody named: TABREIN_* variables, and the user's and the
+	// Discover adds the layers that nobody named: TABREIN_* variables, and the user's and the
 	// project's files. Register sets it.
-	Ambient bool
+	Discover bool
 
 	// given holds the other flags' values, by flag.
 	given map[string][]string
@@ -37,7 +37,7 @@ const (
 // Register adds --config, --state-dir and the flags of the parts to the set; with no part named, it
 // adds all. A flag that the set has already is left to the command.
 func (f *Flags) Register(set *pflag.FlagSet, parts ...Part) {
-	f.Ambient = true
+	f.Discover = true
 	add := func(name, usage string, k key) {
 		if name == "" || set.Lookup(name) != nil || k.part != 0 && len(parts) > 0 && !slices.Contains(parts, k.part) {
 			return

@@ -120,7 +120,7 @@ func readLayers(f Flags, workDir string) (layers []layer, err error) {
 			return nil, at("--config", err)
 		}
 	}
-	if f.Ambient {
+	if f.Discover {
 		if layers, err = discoverLayers(workDir, f.ConfigFile); err != nil {
 			return nil, err
 		}

@@ -22,16 +22,16 @@ func FindProject() (Project, error) {
 	return Project{userfile.NearestRealPath(workDir), root}, nil
 }
 
-// Typed is flags as Flags.Args writes them, with the folder that their relative paths start from.
-type Typed struct {
+// CommandLine is flags as Flags.Args writes them, with the folder that their relative paths start from.
+type CommandLine struct {
 	Dir  string   `json:"dir"`
 	Args []string `json:"args"`
 }
 
 // LoadProject is Load as if run in root, so that every folder of a project has the same settings.
 // The flags count as one command line, though typed in other folders; no two of typed may hold the same flag.
-func LoadProject(root string, typed []Typed) (Settings, error) {
-	named := Flags{Ambient: true}
+func LoadProject(root string, typed []CommandLine) (Settings, error) {
+	named := Flags{Discover: true}
 	flags := layer{name: FromFlag}
 	for _, t := range typed {
 		var f Flags

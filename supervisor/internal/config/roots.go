@@ -40,12 +40,12 @@ type Server struct {
 // HasOwnFile reports whether the operator pointed at the settings: with --config, or by starting in a project with a file.
 func (s Server) HasOwnFile() bool {
 	root, found := findProject(s.WorkDir)
-	return !s.Flags.Ambient || s.Flags.ConfigFile != "" || found && !isHome(root)
+	return !s.Flags.Discover || s.Flags.ConfigFile != "" || found && !isHome(root)
 }
 
 // ProjectsUnder returns the projects that a client's roots lie in and that have a file which s has not read.
 func (s Server) ProjectsUnder(roots []string) (projects []Project, err error) {
-	if !s.Flags.Ambient {
+	if !s.Flags.Discover {
 		return nil, nil
 	}
 	if len(roots) > maxSearchedRoots {

@@ -80,10 +80,10 @@ func TestKeptFlags(t *testing.T) {
 	p := newPlace(t, "/project")
 	sample, err := os.ReadFile("testdata/flags-v1.json")
 	do(t, err, p.keep(flags{}.
-		with(config.Typed{Dir: "/home/ada/shop", Args: []string{
+		with(config.CommandLine{Dir: "/home/ada/shop", Args: []string{
 			"--allow-origin=https://shop.example", "--upload-dir=a", "--upload-dir=b", "--proxy=http://ada:hunter2@proxy.example",
 		}}).
-		with(config.Typed{Dir: "/home/ada/shop/docs", Args: []string{"--upload-dir=files"}})))
+		with(config.CommandLine{Dir: "/home/ada/shop/docs", Args: []string{"--upload-dir=files"}})))
 	if written, _ := os.ReadFile(p.flagsFile()); string(written)+"\n" != string(sample) {
 		t.Errorf("wrote %s", written)
 	}

@@ -81,7 +81,7 @@ func pause(ctx context.Context) error {
 
 // settings returns what this call must run with, given the flags of earlier ones.
 func (c *Client) settings(earlier flags) (flags, config.Settings, error) {
-	given := config.Typed{Dir: c.Project.WorkDir, Args: c.Flags}
+	given := config.CommandLine{Dir: c.Project.WorkDir, Args: c.Flags}
 	inForce := earlier.with(given)
 	if lost := inForce.withheld(); len(lost) > 0 {
 		return nil, config.Settings{}, invalid("The last background supervisor had %s, which was not kept because it may hold a secret.",

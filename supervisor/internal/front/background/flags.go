@@ -16,7 +16,7 @@ import (
 const flagsVersion = 1
 
 // flags are the settings flags in force. Each is from the last call that gave it.
-type flags []config.Typed
+type flags []config.CommandLine
 
 func flagName(arg string) string {
 	name, _, _ := strings.Cut(arg, "=")
@@ -24,7 +24,7 @@ func flagName(arg string) string {
 }
 
 // with returns the flags after a call has given some.
-func (f flags) with(given config.Typed) flags {
+func (f flags) with(given config.CommandLine) flags {
 	replaced := flags{given}.names()
 	// An address and a key stay with the service that they were given for.
 	changes := func(name string) bool {
