@@ -20,7 +20,7 @@ func (s *Session) Close() error {
 	s.dropped = s.prepareEnd(commitTimeout, false)
 	s.end(func() *fault.Error { return nil })
 	if unsaved := s.browser.Unsaved(); unsaved != nil {
-		return fault.Errorf(unsaved.Code, "Session %s is closed. %s", s.Name(), unsaved.Message).WithHint("%s", unsaved.Hint)
+		return unsaved.WithMessage("Session %s is closed. %s", s.Name(), unsaved.Message)
 	}
 	if s.closeErr != nil {
 		return fault.Errorf(fault.CleanupIncomplete, "Session %s is closed, but its pages may still run: %v.", s.Name(), s.closeErr).

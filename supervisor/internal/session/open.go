@@ -58,7 +58,7 @@ func (t *Turn) Open(ctx context.Context, setup Setup, url string) (protocol.Snap
 		return snapshot, failure.WithHint("%s Session %s is open.", failure.Hint, t.Name())
 	}
 	_ = t.Close()
-	return snapshot, failure.WithHint("%s", strings.TrimSpace(failure.Hint+" No session was opened."))
+	return snapshot, failure.AddHint("No session was opened.")
 }
 
 // begin puts a new session in its first tab, and shows that.

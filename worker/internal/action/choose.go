@@ -173,7 +173,7 @@ func (s *step) withChosen(ctx context.Context, doc *page.Document, err error) er
 	}
 	chosen, _ := readBack(ctx, s, doc, inject.DescribeChosen())
 	failure := Explain(err)
-	return fault.Errorf(failure.Code, "%s", strings.TrimSpace(failure.Message+" "+chosen)).WithHint("%s", failure.Hint)
+	return failure.WithMessage("%s", strings.TrimSpace(failure.Message+" "+chosen))
 }
 
 // part runs one of the several inputs of a step, and waits for what it started.

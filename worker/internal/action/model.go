@@ -26,7 +26,7 @@ func (s *step) askChooser(ctx context.Context, use inject.Use, reason *fault.Err
 		return err
 	}
 	if answer.Ref == "" {
-		return fault.Errorf(reason.Code, "%s %s", reason.Message, answer.Doubt).WithHint("%s", reason.Hint)
+		return reason.WithMessage("%s %s", reason.Message, answer.Doubt)
 	}
 	s.Element, s.trace.Chosen = protocol.Element{Ref: answer.Ref}, true
 	return nil

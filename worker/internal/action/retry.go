@@ -103,7 +103,7 @@ func (s *step) gaveUp(how retryOptions, reason *fault.Error) error {
 	if s.result.Mutation != protocol.MutationNone || s.isPart || how.onlyLooks {
 		return reason
 	}
-	return fault.Errorf(reason.Code, "%s Nothing was done.", reason.Message).WithHint("%s", reason.Hint)
+	return reason.WithMessage("%s Nothing was done.", reason.Message)
 }
 
 // withReason adds to a batch's timeout what the step was waiting for.
