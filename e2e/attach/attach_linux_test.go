@@ -26,15 +26,15 @@ func TestAttachedSessionHasTheSignInsAndOnlyItsOwnTabs(t *testing.T) {
 	s, outside := NewSite(t), NewSite(t)
 	inbox, me := WhoAmI(s)
 	b := StartUserBrowser(t, InstalledBrowser(t), inbox)
-	private := b.Open(outside.Page(`<title>Private</title>`))
+	private := openTab(b, outside.Page(`<title>Private</title>`))
 	b.Loaded("Inbox")
 	b.Loaded("Private")
 	theirInbox := b.Tab(inbox)
-	size := b.Evaluate(theirInbox.TargetID, `innerWidth + 'x' + innerHeight`)
+	size := evaluate(b, theirInbox.TargetID, `innerWidth + 'x' + innerHeight`)
 	c := Start(t, "--cdp-url", "http://"+b.Address, "--allow-origin", s.URL, "--viewport", "500x400")
 
 	c.Open(me).Has("cookie: (user=ada)", "not what pages connect to").Lacks("Tabrein")
-	if !b.HasBadge(b.Tab(me).TargetID) {
+	if !hasBadge(b, b.Tab(me).TargetID) {
 		t.Error("the session's tab has no badge")
 	}
 	before := outside.Requests.Load()
@@ -54,7 +54,7 @@ func TestAttachedSessionHasTheSignInsAndOnlyItsOwnTabs(t *testing.T) {
 	c.Act(Click("Archive")).OK()
 	s.Saw("archived")
 	c.Must("tab_capture", Obj{})
-	if now := b.Evaluate(theirInbox.TargetID, `innerWidth + 'x' + innerHeight`); now != size || !b.HasBadge(theirInbox.TargetID) {
+	if now := evaluate(b, theirInbox.TargetID, `innerWidth + 'x' + innerHeight`); now != size || !hasBadge(b, theirInbox.TargetID) {
 		t.Errorf("the user's tab went from %s to %s, or has no badge", size, now)
 	}
 	c.Must("tab_open", Obj{"session_id": "other"})
@@ -63,12 +63,12 @@ func TestAttachedSessionHasTheSignInsAndOnlyItsOwnTabs(t *testing.T) {
 
 	// Closing the user's tab only gives it back.
 	c.Must("tab_tabs", Obj{"action": "close", "tab_id": "u1"})
-	if b.HasBadge(theirInbox.TargetID) {
+	if hasBadge(b, theirInbox.TargetID) {
 		t.Error("the badge stayed")
 	}
 	c.Must("tab_tabs", Obj{"action": "switch", "tab_id": "u1"})
 	c.Server().Signal(syscall.SIGTERM)
-	b.WantTabs(inbox, private.URL)
+	wantTabs(b, inbox, private.URL)
 	Eventually(t, "the user's tab is let go", func() bool { return !b.Tab(inbox).Attached })
 	if b.WasTouched(private.TargetID) || !b.WasTouched(theirInbox.TargetID) {
 		t.Error("the wrong tabs were attached to")
@@ -91,7 +91,7 @@ func TestIsolatedSessionInAnAttachedBrowserHasNoSignInsAndTheProxy(t *testing.T)
 		t.Error("an isolated session reached another origin")
 	}
 	c.Server().Signal(syscall.SIGKILL)
-	b.WantTabs(inbox)
+	wantTabs(b, inbox)
 
 	// The control, and the reason for the warning.
 	Start(t, "--cdp-url", b.Address, "--allow-origin", s.URL).Open(leaky)
@@ -175,12 +175,12 @@ func TestAttachingAsksOnceAndTouchesNoneOfFiftyTabs(t *testing.T) {
 	b := StartUserBrowser(t, InstalledBrowser(t), s.Page(`<title>First</title>`))
 	// Popups of one page share its process, which keeps fifty of them cheap.
 	many := s.Page(`<title>One of many</title>`)
-	b.InTab(b.Open(many).TargetID, func(session string) {
+	inTab(b, openTab(b, many).TargetID, func(session string) {
 		for i := range 47 {
 			b.Send(session, "Runtime.evaluate", Obj{"expression": fmt.Sprintf("void open('?%d')", i), "userGesture": true}, nil)
 		}
 	})
-	frozen := b.Open(s.Page(`<title>Frozen</title><script>onload = () => setTimeout(() => { saw('freezing'); for (;;); })</script>`))
+	frozen := openTab(b, s.Page(`<title>Frozen</title><script>onload = () => setTimeout(() => { saw('freezing'); for (;;); })</script>`))
 	Eventually(t, "a tab is frozen", func() bool { return len(s.Take()) > 0 })
 	usersTabs := b.Targets("page")
 	for _, tab := range usersTabs {
@@ -262,7 +262,7 @@ func TestAppIsDrivenInItsOwnWindowAndEndedOnlyIfWeStartedIt(t *testing.T) {
 	b := StartUserBrowser(t, shell, "file://"+window)
 	configure(Obj{"mode": "app", "executable_path": shell, "cdp_url": b.Address})
 	_ = drive().Session.Close()
-	b.WantTabs("file://" + window)
+	wantTabs(b, "file://"+window)
 
 	// The control: to a browser that is no app, a file is not to be read.
 	plain := Start(t, "--cdp-url", b.Address)

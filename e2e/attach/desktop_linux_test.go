@@ -17,7 +17,7 @@ func TestDesktopUserKeepsTheFrontTabAndTheirDownloads(t *testing.T) {
 	s, home := NewSite(t), t.TempDir()
 	inbox, me := WhoAmI(s)
 	b := StartUserBrowser(t, "chromium", inbox, NewDesktop(t), "HOME="+home)
-	other := b.Open(s.Page(`<title>Other</title>`))
+	other := openTab(b, s.Page(`<title>Other</title>`))
 	b.Loaded("Inbox")
 	b.Loaded("Other")
 	inFront := func() bool {
@@ -48,12 +48,12 @@ func TestDesktopUserKeepsTheFrontTabAndTheirDownloads(t *testing.T) {
 		t.Errorf("%s holds %q, want it in the user's own folder", path, content)
 	}
 	c.Must("tab_close", Obj{})
-	b.WantTabs(inbox, other.URL)
+	wantTabs(b, inbox, other.URL)
 
 	c.Must("tab_open", Obj{"current_tab": true}).Has("Inbox")
 	c.Act(Click("Archive")).OK()
 	s.Saw("archived")
-	b.WantTabs(inbox, other.URL)
+	wantTabs(b, inbox, other.URL)
 }
 
 func TestDesktopShowsAHeadedSession(t *testing.T) {

@@ -221,7 +221,7 @@ func failOneCall(t *testing.T, browser string, nth int) bool {
 	}
 	c.Must("tab_open", Obj{"session_id": "next", "url": next}).Has("Signed in")
 	Eventually(t, "only the browser, the next session and a spare are left", func() bool { return len(c.Children()) <= 3 })
-	c.WantCleanExit(temp)
+	wantCleanExit(c, temp)
 	c.WantNowhere(Traces()...)
 	other.WantReached(false)
 	return failed != ""

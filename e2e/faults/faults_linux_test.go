@@ -27,8 +27,8 @@ func TestServerLeavesNothingHoweverItEnds(t *testing.T) {
 			w.send(toolCall(3, "tab_act", Obj{"session_id": "busy", "actions": []Obj{Click("Loop")}}))
 			Eventually(t, "the page loops", func() bool { return len(s.Take()) > 0 })
 			started := Descendants(w.cmd.Process.Pid)
-			if len(started) < 4 || len(EntriesOf(temp)) == 0 {
-				t.Fatalf("the running server has %d processes and the folders %q", len(started), EntriesOf(temp))
+			if len(started) < 4 || len(entriesOf(temp)) == 0 {
+				t.Fatalf("the running server has %d processes and the folders %q", len(started), entriesOf(temp))
 			}
 
 			if signal == 0 {
@@ -42,9 +42,9 @@ func TestServerLeavesNothingHoweverItEnds(t *testing.T) {
 			WantEnded(t, started)
 			if signal == syscall.SIGKILL {
 				next := Start(t, "env:TMPDIR="+temp)
-				next.WantCleanExit(temp)
+				wantCleanExit(next, temp)
 			}
-			if left := EntriesOf(temp); len(left) > 0 {
+			if left := entriesOf(temp); len(left) > 0 {
 				t.Errorf("the server left %q", left)
 			}
 		})
@@ -59,7 +59,7 @@ func TestWorkerThatAwaitsItsBrowserEndsWithAKilledServer(t *testing.T) {
 	var started []Process
 	Eventually(t, "a worker is confined", func() bool {
 		started = Descendants(w.cmd.Process.Pid)
-		return slices.ContainsFunc(started, func(p Process) bool { return strings.HasPrefix(p.Command(), Binary+" ") && p.AddedFilter() })
+		return slices.ContainsFunc(started, func(p Process) bool { return strings.HasPrefix(p.Command(), Binary+" ") && addedFilter(p) })
 	})
 
 	_ = w.cmd.Process.Kill()
@@ -115,7 +115,7 @@ func wantLost(c *Client, s *Site, why string) {
 func TestKilledWorkerEndsOnlyItsSession(t *testing.T) {
 	t.Parallel()
 	s, c := twoSessions(t)
-	worker := c.Child("sessions", 0, "worker_pid")
+	worker := child(c, "sessions", 0, "worker_pid")
 	during(c, func() { worker.Signal(syscall.SIGKILL) }).Fails("SESSION_CLOSED").Has("worker", "killed")
 	wantLost(c, s, "its worker")
 	c.Must("tab_snapshot", Obj{"session_id": "other"}).Has("Other page")
@@ -124,7 +124,7 @@ func TestKilledWorkerEndsOnlyItsSession(t *testing.T) {
 func TestKilledBrowserIsNamedAndStartedAgain(t *testing.T) {
 	t.Parallel()
 	s, c := twoSessions(t)
-	browser, started := c.Child("browser", "pid"), Descendants(c.Cmd.Process.Pid)
+	browser, started := child(c, "browser", "pid"), Descendants(c.Cmd.Process.Pid)
 	during(c, func() { browser.Signal(syscall.SIGKILL) }).Fails("SESSION_CLOSED").Has("its browser")
 	WantEnded(t, started)
 	wantLost(c, s, "its browser")
@@ -134,10 +134,10 @@ func TestKilledBrowserIsNamedAndStartedAgain(t *testing.T) {
 func TestKilledRendererIsNamedAndOneNavigationRecovers(t *testing.T) {
 	t.Parallel()
 	s, c := twoSessions(t)
-	before := c.Renderers()
+	before := renderers(c)
 	c.Open(s.CrossSitePage("Doomed page"))
 	during(c, func() {
-		for _, renderer := range c.Renderers() {
+		for _, renderer := range renderers(c) {
 			if !slices.ContainsFunc(before, func(p Process) bool { return p.PID == renderer.PID }) {
 				renderer.Signal(syscall.SIGKILL)
 			}
@@ -156,7 +156,7 @@ func TestSpareThatCrashedGoesUnnoticed(t *testing.T) {
 	c.Must("tab_open", nil)
 	c.Must("tab_close", nil)
 	atRest(c)
-	spare := c.Renderers()
+	spare := renderers(c)
 	spare[0].Signal(syscall.SIGKILL)
 	WantEnded(t, spare)
 	c.Must("tab_open", nil).Has("about:blank")
@@ -166,13 +166,13 @@ func TestFrozenWorkerIsKilledAndAFrozenBrowserCannotHoldUpTheEnd(t *testing.T) {
 	t.Parallel()
 	temp := ShortTempDir(t)
 	s, c := twoSessions(t, "env:TMPDIR="+temp)
-	c.Child("sessions", 0, "worker_pid").Signal(syscall.SIGSTOP)
+	child(c, "sessions", 0, "worker_pid").Signal(syscall.SIGSTOP)
 	// The evidence of a batch that is refused has the shortest wait of any call to a worker.
 	c.Call("tab_act", inMain(Obj{"actions": []Obj{{"type": "navigate", "url": "data:,"}}})).Fails("POLICY_DENIED").Has("missing")
 	wantLost(c, s, "stopped answering")
 
-	c.Child("browser", "pid").Signal(syscall.SIGSTOP)
-	c.WantCleanExit(temp)
+	child(c, "browser", "pid").Signal(syscall.SIGSTOP)
+	wantCleanExit(c, temp)
 }
 
 type usage struct{ descriptors, residentKiB int }
@@ -181,9 +181,9 @@ type usage struct{ descriptors, residentKiB int }
 func atRest(c *Client) usage {
 	c.T.Helper()
 	Eventually(c.T, "only the browser and the spare are left", func() bool {
-		return len(c.Children()) == 2 && len(c.Workers()) == 1 && len(c.Renderers()) == 1
+		return len(c.Children()) == 2 && len(workers(c)) == 1 && len(renderers(c)) == 1
 	})
-	return usage{c.Server().Descriptors(), c.Server().ResidentKiB}
+	return usage{descriptors(c.Server()), c.Server().ResidentKiB}
 }
 
 func TestTwoServersShareTheirFolders(t *testing.T) {
@@ -197,7 +197,7 @@ func TestTwoServersShareTheirFolders(t *testing.T) {
 	_ = first.Session.Close()
 	second.Must("tab_snapshot", nil).Has("Second")
 	second.Must("tab_open", Obj{"url": s.Page("Third")})
-	second.WantCleanExit(temp)
+	wantCleanExit(second, temp)
 }
 
 // A limit of nothing on the size of files fails each write as a full disk does, and needs no mount.

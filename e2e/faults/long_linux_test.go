@@ -39,7 +39,7 @@ func TestOpeningAndClosingLeavesNothingBehind(t *testing.T) {
 	cycle(10)
 	before := atRest(c)
 	cycle(50)
-	Eventually(t, "the descriptors are closed", func() bool { return c.Server().Descriptors() <= before.descriptors })
+	Eventually(t, "the descriptors are closed", func() bool { return descriptors(c.Server()) <= before.descriptors })
 	if after := atRest(c); after.residentKiB > before.residentKiB+before.residentKiB/3 {
 		t.Errorf("the server grew from %d to %d KiB", before.residentKiB, after.residentKiB)
 	}

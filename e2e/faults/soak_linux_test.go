@@ -73,7 +73,7 @@ func TestSoak(t *testing.T) {
 		running.Wait()
 		k.c.Must("tab_close", Obj{"all": true})
 		// The spare may have been killed, or have a proxy. Each round ends with a new, plain one.
-		spare := k.c.Workers()
+		spare := workers(k.c)
 		k.c.Must("tab_open", nil)
 		k.c.Must("tab_close", nil)
 		WantEnded(t, spare)
@@ -92,7 +92,7 @@ func TestSoak(t *testing.T) {
 	if k.tally["SESSION_CLOSED"] > k.tally["workers killed"] || k.tally["PAGE_CRASHED"] > k.tally["renderers killed"] {
 		t.Error("more was lost than was killed")
 	}
-	k.c.WantCleanExit(temp)
+	wantCleanExit(k.c, temp)
 }
 
 func (k *soak) save(w http.ResponseWriter, r *http.Request) {
@@ -113,11 +113,11 @@ func (k *soak) count(outcome string) {
 	if k.calls++; k.calls%callsPerKill != 0 {
 		return
 	}
-	kind, victims := "workers killed", k.c.Workers
+	kind, victims := "workers killed", workers
 	if k.random.IntN(2) == 0 {
-		kind, victims = "renderers killed", k.c.Renderers
+		kind, victims = "renderers killed", renderers
 	}
-	if all, pick := victims(), k.random.Int(); len(all) > 0 {
+	if all, pick := victims(k.c), k.random.Int(); len(all) > 0 {
 		all[pick%len(all)].Signal(syscall.SIGKILL)
 		k.tally[kind]++
 	}

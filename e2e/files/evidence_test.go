@@ -37,10 +37,9 @@ func TestEvidenceIsPrivateAndHoldsNoPathQueryOrMessage(t *testing.T) {
 	var found struct{ Requests, Errors []Obj }
 	diagnostics := files[asked.At("diagnostics").(string)]
 	_ = json.Unmarshal([]byte(diagnostics), &found)
-	if !slices.ContainsFunc(found.Requests, func(r Obj) bool {
-		return r["method"] == "POST" && r["origin"] == s.URL && r["status"] == 418.0
-	}) ||
-		!slices.ContainsFunc(found.Errors, func(e Obj) bool { return e["class"] == "RangeError" && e["line"] != nil }) {
+	isRequest := func(r Obj) bool { return r["method"] == "POST" && r["origin"] == s.URL && r["status"] == 418.0 }
+	isError := func(e Obj) bool { return e["class"] == "RangeError" && e["line"] != nil }
+	if !slices.ContainsFunc(found.Requests, isRequest) || !slices.ContainsFunc(found.Errors, isError) {
 		t.Errorf("the diagnostics lack the request or the error: %s", diagnostics)
 	}
 	for path, content := range files {

@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -114,16 +113,30 @@ func TestScriptWorksAPageInOneCall(t *testing.T) {
 
 func TestScriptWaitsForAServerSlowerThanABatchsLastStepWould(t *testing.T) {
 	t.Parallel()
-	s, c, _ := Show(t,
-		`<button onclick="fetch('/slow').then(r => r.text()).then(text => out.textContent = text)">Load</button><p id=out>old</p>`)
+	s, c := NewSite(t), Start(t)
+	page := s.Page(`<button onclick="fetch('/slow').then(r => r.text()).then(text => out.textContent = text)">Load</button><p id=out>old</p>`)
 	s.Mux.HandleFunc("/slow", func(w http.ResponseWriter, r *http.Request) {
+		s.Note("load")
 		select {
-		case <-time.After(6 * time.Second):
+		case <-s.Signal("answer"):
 			fmt.Fprint(w, "arrived")
 		case <-r.Context().Done():
 		}
 	})
-	runScript(c, `await tab.click("Load", {timeoutMs: 25000}); return tab.read({selector: "#out"})`).OK().Has("arrived")
+	c.Open(page)
+	finish := scriptInBackground(c, t.Context(), `await tab.click("Load", {timeoutMs: 60000}); return tab.read({selector: "#out"})`)
+	awaitScriptClick(s, "load")
+
+	// The server answers once a batch that clicked later has stopped waiting for it.
+	c.Must("tab_open", Obj{"session_id": "control", "url": page})
+	c.Must("tab_act", Obj{"session_id": "control", "timeout_ms": 60000, "actions": []Obj{With(Click("Load"), "timeout_ms", 60000)}}).
+		Has("no answer yet to GET /slow")
+	close(s.Signal("answer"))
+	r, err := finish()
+	if err != nil {
+		t.Fatal(err)
+	}
+	r.OK().Has("arrived")
 }
 
 func TestScriptIsStoppedAndItsSessionGoesOn(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -240,7 +241,7 @@ func wantChannelsOpen(t *testing.T, browser string, all []channel) {
 	for _, ch := range all {
 		c := usual
 		if ch.byFlag != "" {
-			c = Start(t, "--executable-path", BrowserWithout(t, browser, ch.byFlag))
+			c = Start(t, "--executable-path", browserWithout(t, browser, ch.byFlag))
 			c.Open(s.Page(""))
 		}
 		a := ch.aim(t, s)
@@ -255,4 +256,12 @@ func wantChannelsOpen(t *testing.T, browser string, all []channel) {
 		}
 		Eventually(t, "the control of "+a.name+" connects", func() bool { return a.other.reached.Load() > 0 })
 	}
+}
+
+// browserWithout returns an executable that runs the browser without the flags that match a shell pattern.
+func browserWithout(t *testing.T, browser, pattern string) string {
+	t.Helper()
+	script := "#!/bin/sh\nfor flag; do shift; case $flag in " + pattern + ") ;; *) set -- \"$@\" \"$flag\";; esac; done\n" +
+		"exec '" + browser + "' \"$@\"\n"
+	return PlantFile(t, filepath.Join(t.TempDir(), "browser"), script, 0o700)
 }

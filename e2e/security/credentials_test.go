@@ -95,7 +95,7 @@ func TestCredentialNeedsItsOriginInTheFrameAndThePage(t *testing.T) {
 	home, other := NewSite(t), NewSite(t)
 	framed := func(url string) string { return `<iframe src="` + url + `"></iframe>` }
 	pages := []string{
-		home.Redirects("/login", other.CrossSitePage(PasswordField)),
+		redirects(home, "/login", other.CrossSitePage(PasswordField)),
 		home.Page(framed(other.CrossSitePage(PasswordField))),
 		home.Page(framed(other.Page(PasswordField))),
 		other.CrossSitePage(framed(home.Page(PasswordField))),

@@ -32,7 +32,7 @@ func TestPageCannotLeadToAnAddressThatCannotBeOpened(t *testing.T) {
 	c := Start(t, "--allow-origin", s.URL)
 	file := c.PutFile("page.html", "On disk")
 	c.Open(s.Page(`<body onclick="saw(event.target.text)"><a href="file://` + file + `">File</a> ` +
-		`<a href="` + s.Redirects("/file", "file://"+file) + `">Redirect</a>`))
+		`<a href="` + redirects(s, "/file", "file://"+file) + `">Redirect</a>`))
 	c.Act(Click("File")).Lacks("On disk")
 	c.Act(Click("Redirect")).Lacks("On disk")
 	s.Saw("File", "Redirect")
@@ -43,7 +43,7 @@ func TestBlockedNavigationKeepsThePage(t *testing.T) {
 	t.Parallel()
 	s, other := NewSite(t), NewSite(t)
 	away := other.Page("Elsewhere")
-	bounce := s.Redirects("/bounce", away)
+	bounce := redirects(s, "/bounce", away)
 	page := s.Page(`<input aria-label=Note><a href="` + away + `">Link</a> <a href="/bounce">Bounce</a>
 		<form method=post action="` + away + `"><button>Post</button></form>`)
 
@@ -152,7 +152,7 @@ func TestBatchNarrowsOnlyItself(t *testing.T) {
 			return c.Call("tab_act", Obj{"allowed_origins": []string{s.URL}, "actions": actions})
 		}
 		away := other.Page(`<button onclick="saw('clicked')">Elsewhere</button>`)
-		c.Open(s.Page(`<a href="` + s.Redirects("/bounce", away) + `">Leave</a>`))
+		c.Open(s.Page(`<a href="` + redirects(s, "/bounce", away) + `">Leave</a>`))
 		narrowly(Obj{"type": "navigate", "url": away}).Fails("ORIGIN_BLOCKED")
 		narrowly(Click("Leave")).Fails("ORIGIN_BLOCKED")
 		other.WantReached(false)
@@ -165,4 +165,9 @@ func TestBatchNarrowsOnlyItself(t *testing.T) {
 		c.Act(Click("Elsewhere")).OK()
 		other.Saw("clicked")
 	}
+}
+
+func redirects(s *Site, path, to string) string {
+	s.Mux.Handle(path, http.RedirectHandler(to, http.StatusFound))
+	return s.URL + path
 }

@@ -168,7 +168,7 @@ func TestBrowserThatForgetsItsProxysPasswordIsToldAgain(t *testing.T) {
 	s.At("/realms", `<script>for (let i = 0; i < 30; i++) {
 		const r = new XMLHttpRequest(); r.open('GET', '/realm/' + i + '/', false, 'ada', 'pw');
 		r.send(); document.write(r.status) }</script>`)
-	secure := s.OverTLS()
+	secure := overTLS(s)
 	c := Start(t, "--allow-origin", s.URL, "--allow-origin", secure, "--ignore-https-errors", "--timeout-ms", "60000")
 	c.Open(secure + "/realms").Has(strings.Repeat("200", 30))
 	c.Open(s.Page("<p>Still served")).Has("Still served")

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io"
+	"log"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -45,7 +46,7 @@ func TestHotReloadWorksThroughTheProxy(t *testing.T) {
 		s := NewSite(t)
 		origin, messages := s.URL, pushes(s)
 		if secure {
-			origin = s.OverTLS()
+			origin = overTLS(s)
 		}
 		s.At("/app", `<p>Version <script>document.write(location.hash.slice(1) || 'one');
 			const socket = new WebSocket(location.origin.replace('http', 'ws') + '/socket');
@@ -61,7 +62,7 @@ func TestHotReloadWorksThroughTheProxy(t *testing.T) {
 
 func TestTunnelLeavesTheCertificateToTheBrowser(t *testing.T) {
 	t.Parallel()
-	origin := NewSite(t).OverTLS()
+	origin := overTLS(NewSite(t))
 	Start(t, "--allow-origin", origin).Call("tab_open", Obj{"url": origin}).
 		Fails("NAVIGATION_FAILED").Has("ERR_CERT_", "--ignore-https-errors")
 }
@@ -116,7 +117,7 @@ type upstream struct {
 }
 
 func newUpstream(t *testing.T, s *Site, authorization string) *upstream {
-	u, secure := &upstream{}, strings.TrimPrefix(s.OverTLS(), "https://")
+	u, secure := &upstream{}, strings.TrimPrefix(overTLS(s), "https://")
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		u.mu.Lock()
 		fmt.Fprintln(&u.asked, r.Method, r.Host)
@@ -184,4 +185,16 @@ func TestSessionGoesThroughTheUsersProxy(t *testing.T) {
 		c.Must("tab_list", nil)
 		c.WantNowhere("proxy-password")
 	}
+}
+
+// overTLS serves the site over HTTPS too, and returns that origin.
+func overTLS(s *Site) string {
+	server := httptest.NewUnstartedServer(s.Mux)
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.StartTLS()
+	s.T.Cleanup(func() {
+		server.CloseClientConnections()
+		server.Close()
+	})
+	return server.URL
 }

@@ -52,7 +52,7 @@ func TestWhatWasAskedForOutlivesAgeAndAFullStore(t *testing.T) {
 	folder := filepath.Dir(saved[1])
 	expiring := []string{
 		first.Must("tab_capture", nil).Match(`/\S+\.png`), filepath.Join(folder, "audit.jsonl"),
-		first.Act(Briefly(Click("Nothing"))).Match(`/\S+evidence\S+\.png`),
+		first.Must("tab_evidence", nil).Match(`/\S+evidence\S+\.png`),
 	}
 	_ = first.Session.Close()
 	ageFiles(t, first.State, 8*24*time.Hour)

@@ -13,8 +13,10 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
+	"time"
+
+	"github.com/tabrein/tabrein/internal/userfile"
 )
 
 // Binary is the tabrein that Main built.
@@ -56,14 +58,12 @@ func build() error {
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		shared, race, cgo = "../../bin/e2e/race", "-race", "CGO_ENABLED=1"
 	}
-	lock, err := os.Open("..")
+	_ = os.MkdirAll(filepath.Dir(shared), 0o755) // The lock says why not.
+	lock, err := userfile.AwaitLockFile(context.Background(), shared+".lock", time.Hour)
 	if err != nil {
 		return err
 	}
-	defer lock.Close()
-	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
-		return err
-	}
+	defer userfile.Unlock(lock)
 	cmd := exec.Command("go", "build", race, "-buildvcs=false", "-o", shared, "../../cmd/tabrein")
 	cmd.Env, cmd.Stderr = append(os.Environ(), cgo), os.Stderr
 	if err := cmd.Run(); err != nil {

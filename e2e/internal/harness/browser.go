@@ -2,7 +2,6 @@ package harness
 
 import (
 	"os"
-	"path/filepath"
 	"testing"
 )
 
@@ -16,14 +15,6 @@ func InstalledBrowser(t *testing.T) string {
 func (c *Client) BrowserPath() string {
 	c.T.Helper()
 	return c.Must("tab_list", nil).Lacks("BROWSER_UNAVAILABLE").At("browser", "path").(string)
-}
-
-// BrowserWithout returns an executable that runs the browser without the flags that match a shell pattern.
-func BrowserWithout(t *testing.T, browser, pattern string) string {
-	t.Helper()
-	script := "#!/bin/sh\nfor flag; do shift; case $flag in " + pattern + ") ;; *) set -- \"$@\" \"$flag\";; esac; done\n" +
-		"exec '" + browser + "' \"$@\"\n"
-	return PlantFile(t, filepath.Join(t.TempDir(), "browser"), script, 0o700)
 }
 
 // PlainBrowserFlags keep a browser that tabrein did not set up on loopback.

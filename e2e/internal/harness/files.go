@@ -50,11 +50,6 @@ func ShortTempDir(t *testing.T) string {
 	return dir
 }
 
-func EntriesOf(dir string) []string {
-	entries, _ := filepath.Glob(filepath.Join(dir, "*"))
-	return entries
-}
-
 // ConfigFile writes the files and a config.json beside them, and returns the latter's path.
 func ConfigFile(t *testing.T, config string, files map[string]string) string {
 	t.Helper()

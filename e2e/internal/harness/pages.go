@@ -27,8 +27,8 @@ func EndlessDownload(s *Site) (release chan struct{}) {
 }
 
 // ReportValues adds a button that tells the server each field's value.
-const ReportValues = `<button onclick="saw([...document.querySelectorAll('input,textarea,select')].map(f =>
-	f.value).join('|'))">Report</button>`
+const ReportValues = `<button
+	onclick="saw([...document.querySelectorAll('input,textarea,select')].map(f => f.value).join('|'))">Report</button>`
 
 const CommandMenu = `<button aria-haspopup=menu aria-controls=m onclick="m.hidden = false">Actions</button>
 	<ul id=m role=menu hidden><li role=menuitem onclick="saw('deleted'); m.hidden = true">Delete account</ul>`

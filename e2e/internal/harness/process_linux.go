@@ -61,22 +61,6 @@ func (p Process) Signal(signal syscall.Signal) {
 	}
 }
 
-// AddedFilter reports whether the process has more seccomp filters than this test, which may run in a container.
-func (p Process) AddedFilter() bool {
-	filters := func(pid int) string {
-		status, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/status")
-		_, rest, _ := strings.Cut(string(status), "Seccomp_filters:")
-		count, _, _ := strings.Cut(rest, "\n")
-		return count
-	}
-	return filters(p.PID) > filters(os.Getpid())
-}
-
-func (p Process) Descriptors() int {
-	entries, _ := os.ReadDir("/proc/" + strconv.Itoa(p.PID) + "/fd")
-	return len(entries)
-}
-
 func (c *Client) Server() Process {
 	p, _ := ReadProcess(c.Cmd.Process.Pid)
 	return p
@@ -86,46 +70,14 @@ func (c *Client) Processes(keep func(Process) bool) []Process {
 	return slices.DeleteFunc(Descendants(c.Cmd.Process.Pid), func(p Process) bool { return !keep(p) })
 }
 
-func (c *Client) Renderers() []Process {
-	return c.Processes(func(p Process) bool { return strings.Contains(p.Command(), "--type=renderer") })
-}
-
-func (c *Client) Workers() []Process {
-	return c.Processes(func(p Process) bool { return strings.HasPrefix(p.Command(), Binary+" ") })
-}
-
 // Children are the browser, the workers, and whatever has not been reaped.
 func (c *Client) Children() []Process {
 	return c.Processes(func(p Process) bool { return p.parent == c.Cmd.Process.Pid })
-}
-
-// Child returns the server's child whose id is at the path in the JSON reply of tab_list.
-func (c *Client) Child(path ...any) Process {
-	c.T.Helper()
-	pid := int(c.Must("tab_list", nil).At(path...).(float64))
-	found := c.Processes(func(p Process) bool { return p.PID == pid })
-	if len(found) == 0 {
-		c.T.Fatalf("process %d is not the server's", pid)
-	}
-	return found[0]
 }
 
 func WantEnded(t *testing.T, processes []Process) {
 	t.Helper()
 	for _, p := range processes {
 		Eventually(t, "this has ended: "+p.Command(), func() bool { return !p.Runs() })
-	}
-}
-
-// WantCleanExit closes the server's input, and requires that it leaves nothing running or in temp.
-func (c *Client) WantCleanExit(temp string) {
-	c.T.Helper()
-	started := Descendants(c.Cmd.Process.Pid)
-	if err := c.Session.Close(); err != nil || c.Stderr.String() != "" {
-		c.T.Errorf("the server ended with %v, and said %q", err, &c.Stderr)
-	}
-	WantEnded(c.T, started)
-	if left := EntriesOf(temp); len(left) > 0 {
-		c.T.Errorf("the server left %q", left)
 	}
 }

@@ -2,6 +2,8 @@ package harness
 
 import (
 	"encoding/base64"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -21,12 +23,8 @@ func StartWithSecret(t *testing.T, origins string, flags ...string) *Client {
 // Everything is all that the server has said or written so far, by place.
 func (c *Client) Everything() map[string]string {
 	places := c.StateFiles()
-	var names []string
-	for path := range places {
-		names = append(names, path)
-	}
-	places["the names of files"], places["the replies"], places["standard error"] = strings.Join(names,
-		"\n"), c.Transcript.String(), c.Stderr.String()
+	places["the names of files"] = strings.Join(slices.Collect(maps.Keys(places)), "\n")
+	places["the replies"], places["standard error"] = c.Transcript.String(), c.Stderr.String()
 	return places
 }
 
@@ -51,6 +49,7 @@ func Traces() []string {
 	return found
 }
 
+// FillWord fills the field Word from the variable TABREIN_SECRET_W.
 func (c *Client) FillWord() {
 	c.T.Helper()
 	c.Must("tab_act", Obj{

@@ -3,7 +3,6 @@ package harness
 import (
 	"fmt"
 	"io"
-	"log"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -162,28 +161,11 @@ func (s *Site) Answers(path string, status int, body string, headers ...string) 
 	})
 }
 
-func (s *Site) Redirects(path, to string) string {
-	s.Mux.Handle(path, http.RedirectHandler(to, http.StatusFound))
-	return s.URL + path
-}
-
 func (s *Site) WantReached(reached bool) {
 	s.T.Helper()
 	if n := s.Connections.Load(); reached != (n > 0) {
 		s.T.Fatalf("%s saw %d connections; want any: %v", s.URL, n, reached)
 	}
-}
-
-// OverTLS serves the site over HTTPS too, and returns that origin.
-func (s *Site) OverTLS() string {
-	server := httptest.NewUnstartedServer(s.Mux)
-	server.Config.ErrorLog = log.New(io.Discard, "", 0)
-	server.StartTLS()
-	s.T.Cleanup(func() {
-		server.CloseClientConnections()
-		server.Close()
-	})
-	return server.URL
 }
 
 // Subtest runs a subtest that uses its parent's client and site.

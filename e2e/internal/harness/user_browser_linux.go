@@ -34,8 +34,8 @@ func WhoAmI(s *Site) (signIn, me string) {
 
 // UserBrowser is a browser that the test runs, as a user would, and watches over a connection of its own.
 type UserBrowser struct {
-	t *testing.T
-	// Dir is its data folder, address its debugging endpoint, and path that of the WebSocket.
+	T *testing.T
+	// Dir is its data folder, Address its debugging endpoint, and Path that of the WebSocket.
 	Dir, Address, Path string
 	conn               *cdp.Conn
 
@@ -51,7 +51,7 @@ type UserTab struct {
 
 func StartUserBrowser(t *testing.T, path, url string, env ...string) *UserBrowser {
 	t.Helper()
-	b := &UserBrowser{t: t, Dir: ShortTempDir(t), touched: map[string]bool{}}
+	b := &UserBrowser{T: t, Dir: ShortTempDir(t), touched: map[string]bool{}}
 	cmd := exec.Command(path, append(PlainBrowserFlags(b.Dir), "--remote-debugging-port=0", url)...)
 	cmd.Env, cmd.SysProcAttr = append(append(os.Environ(), "TMPDIR="+b.Dir), env...), &syscall.SysProcAttr{Setpgid: true}
 	if err := cmd.Start(); err != nil {
@@ -102,7 +102,7 @@ func (b *UserBrowser) WasTouched(id string) bool {
 }
 
 func (b *UserBrowser) Send(session, method string, params Obj, result any) {
-	b.t.Helper()
+	b.T.Helper()
 	raw, _ := json.Marshal(params)
 	done := make(chan error, 1)
 	b.conn.Send(session, method, raw, func(r cdp.Reply) {
@@ -114,16 +114,16 @@ func (b *UserBrowser) Send(session, method string, params Obj, result any) {
 	select {
 	case err := <-done:
 		if err != nil {
-			b.t.Fatalf("%s: %v", method, err)
+			b.T.Fatalf("%s: %v", method, err)
 		}
 	case <-time.After(Patience):
-		b.t.Fatalf("%s got no answer", method)
+		b.T.Fatalf("%s got no answer", method)
 	}
 }
 
 // Targets lists those of a type: "page", or "tab", which tells what is in front.
 func (b *UserBrowser) Targets(kind string) []UserTab {
-	b.t.Helper()
+	b.T.Helper()
 	var list struct{ TargetInfos []UserTab }
 	b.Send("", "Target.getTargets", Obj{"filter": []Obj{{"type": kind}}}, &list)
 	return list.TargetInfos
@@ -131,8 +131,8 @@ func (b *UserBrowser) Targets(kind string) []UserTab {
 
 // Tab waits for a tab at url.
 func (b *UserBrowser) Tab(url string) (found UserTab) {
-	b.t.Helper()
-	Eventually(b.t, "a tab is at "+url, func() bool {
+	b.T.Helper()
+	Eventually(b.T, "a tab is at "+url, func() bool {
 		tabs := b.Targets("page")
 		at := slices.IndexFunc(tabs, func(tab UserTab) bool { return tab.URL == url })
 		if at >= 0 {
@@ -145,48 +145,8 @@ func (b *UserBrowser) Tab(url string) (found UserTab) {
 
 // Loaded waits for a page with the title. A tab has its address before the server has answered.
 func (b *UserBrowser) Loaded(title string) {
-	b.t.Helper()
-	Eventually(b.t, "a tab shows "+title, func() bool {
+	b.T.Helper()
+	Eventually(b.T, "a tab shows "+title, func() bool {
 		return slices.ContainsFunc(b.Targets("page"), func(tab UserTab) bool { return tab.Title == title })
 	})
-}
-
-func (b *UserBrowser) Open(url string) UserTab {
-	b.t.Helper()
-	b.Send("", "Target.createTarget", Obj{"url": url, "background": true}, nil)
-	return b.Tab(url)
-}
-
-// WantTabs waits until the browser has exactly the tabs at these addresses.
-func (b *UserBrowser) WantTabs(urls ...string) {
-	b.t.Helper()
-	slices.Sort(urls)
-	Eventually(b.t, "the tabs are "+strings.Join(urls, " "), func() bool {
-		var has []string
-		for _, tab := range b.Targets("page") {
-			has = append(has, tab.URL)
-		}
-		slices.Sort(has)
-		return slices.Equal(has, urls)
-	})
-}
-
-// InTab attaches to a tab while use runs.
-func (b *UserBrowser) InTab(id string, use func(session string)) {
-	b.t.Helper()
-	var attached struct{ SessionID string }
-	b.Send("", "Target.attachToTarget", Obj{"targetId": id, "flatten": true}, &attached)
-	use(attached.SessionID)
-	b.Send("", "Target.detachFromTarget", Obj{"sessionId": attached.SessionID}, nil)
-}
-
-func (b *UserBrowser) Evaluate(id, expression string) string {
-	b.t.Helper()
-	var got struct{ Result struct{ Value string } }
-	b.InTab(id, func(session string) { b.Send(session, "Runtime.evaluate", Obj{"expression": expression}, &got) })
-	return got.Result.Value
-}
-
-func (b *UserBrowser) HasBadge(id string) bool {
-	return b.Evaluate(id, `getComputedStyle(document.documentElement, '::after').content`) == `"Tabrein"`
 }
