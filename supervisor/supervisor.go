@@ -97,7 +97,7 @@ func (s *Supervisor) Call(ctx context.Context, name string, args any) (Reply, er
 		return Reply{}, fmt.Errorf("encoding the arguments of %s: %w", name, err)
 	}
 	got := s.catalog.Admit(name, raw).Run(ctx, catalog.Options{Text: true, JSON: true})
-	reply := Reply{Text: got.Text, JSON: got.JSON}
+	reply := Reply{Text: got.Text.String(), JSON: got.JSON.Bytes()}
 	for _, image := range got.Images {
 		reply.Images = append(reply.Images, Image(image))
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -103,10 +102,8 @@ func (d *demo) play(ctx context.Context) error {
 		{"tab_list", `{}`, ""},
 		{"tab_close", `{}`, ""},
 	} {
-		failure, err := d.call(ctx, step.tool, step.args)
+		failure := d.call(ctx, step.tool, step.args)
 		switch {
-		case err != nil:
-			return err
 		case failure != nil && failure.Code != step.refusal:
 			return failure
 		case failure == nil && step.refusal != "":
@@ -117,15 +114,13 @@ func (d *demo) play(ctx context.Context) error {
 }
 
 // call shows one call and its reply, and returns the reply's failure, if any.
-func (d *demo) call(ctx context.Context, name, args string) (*fault.Error, error) {
+func (d *demo) call(ctx context.Context, name, args string) *fault.Error {
 	fmt.Fprintf(d.out, "\n> %s %s\n", name, args)
 	began := time.Now()
 	reply := d.catalog.Admit(name, []byte(args)).Run(ctx, catalog.Options{Text: true, JSON: true})
 	fmt.Fprintf(d.out, "%s\n(%d ms)\n", reply.Text, time.Since(began).Milliseconds())
-	d.replies.WriteString(reply.Text + string(reply.JSON))
-	var outcome struct{ Error *fault.Error }
-	err := json.Unmarshal(reply.JSON, &outcome)
-	return outcome.Error, err
+	d.replies.WriteString(reply.Text.String() + reply.JSON.String())
+	return reply.Err
 }
 
 // judge goes by what the sites saw, not by what the replies claim.

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,6 +11,7 @@ import (
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/front/shell"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
+	"github.com/tabrein/tabrein/supervisor/internal/tools"
 )
 
 const rootHelp = `Tabrein gives agents a real Chromium, over MCP or from a shell, with guards that hold.
@@ -58,14 +58,13 @@ func addToGroup(root *cobra.Command, group string, commands ...*cobra.Command) {
 }
 
 func groupOf(v *shell.Verb) string {
-	is := func(names ...string) bool { return slices.Contains(names, v.Name) }
-	action := protocol.TypeOf(v.Action)
+	tool, action := v.Traits, protocol.TypeOf(v.Action)
 	switch {
-	case strings.HasPrefix(v.Tool, "task_"), is("export"):
+	case strings.HasPrefix(v.Tool, "task_"), v.Tool == tools.Export.Name:
 		return groupRun
-	case is("open", "close", "list", "tabs", "state"), action.Has(protocol.Navigates):
+	case tool.Effect == tools.Browses, tool.WindsUp, action.Has(protocol.Navigates):
 		return groupSessions
-	case v.Tool == "" && !action.Has(protocol.OnlyReads), is("act", "dialog", "evaluate", "script"):
+	case !tool.Looks() && !action.Has(protocol.OnlyReads):
 		return groupAct
 	}
 	return groupLook

@@ -116,7 +116,7 @@ func (r *runner) run(ctx context.Context) (err error) {
 	if out.Status == agent.NeedsInput && r.file == nil {
 		// Without a checkpoint the question could never be answered.
 		r.state.Keep(ctx, o.Browser)
-		if r.file, err = agent.HoldNew(filepath.Join(r.settings.StateDir, "runs")); err == nil {
+		if r.file, err = agent.NewCheckpoint(filepath.Join(r.settings.StateDir, "runs")); err == nil {
 			err = save(r.state)
 		}
 	}
@@ -177,7 +177,7 @@ func (r *runner) prepare() (_ *agent.State, err error) {
 	if err != nil || r.checkpoint == "" {
 		return state, err
 	}
-	if r.file, err = agent.Hold(r.checkpoint); err != nil {
+	if r.file, err = agent.OpenCheckpoint(r.checkpoint); err != nil {
 		return nil, err
 	}
 	return state, r.file.Vacant()
@@ -188,7 +188,7 @@ func (r *runner) resumed(asked agent.Goal) (_ *agent.State, err error) {
 	if _, err := os.Lstat(r.resume); err != nil {
 		return nil, invalid("--resume: %v.", err).WithHint("Name a file that --checkpoint wrote.")
 	}
-	if r.file, err = agent.Hold(r.resume); err != nil {
+	if r.file, err = agent.OpenCheckpoint(r.resume); err != nil {
 		return nil, err
 	}
 	s, terms, err := r.file.Load()

@@ -73,8 +73,8 @@ func (r *rig) show(t *testing.T, html string) {
 	r.mu.Lock()
 	r.html, r.seen = html, nil
 	r.mu.Unlock()
-	if reply := r.call(t, "tab_open", `{"session_id":"main","url":"`+r.url+`"}`, nil); reply.IsError {
-		t.Fatal(reply.Text)
+	if reply := r.call(t, "tab_open", `{"session_id":"main","url":"`+r.url+`"}`, nil); reply.Err != nil {
+		t.Fatal(reply.Text.String())
 	}
 }
 
@@ -130,13 +130,13 @@ func TestMutationsAreAnnounced(t *testing.T) {
 				told = append(told, spoken(m))
 				return refusal
 			}
-			if reply := r.call(t, "tab_act", batch, hook); !strings.Contains(reply.Text, "(mutation none): POLICY_DENIED: Not now.") ||
+			if reply := r.call(t, "tab_act", batch, hook); !strings.Contains(reply.Text.String(), "(mutation none): POLICY_DENIED: Not now.") ||
 				len(r.saw()) > 0 {
-				t.Fatalf("refused, the server saw %q:\n%s", r.saw(), reply.Text)
+				t.Fatalf("refused, the server saw %q:\n%s", r.saw(), reply.Text.String())
 			}
 			refusal = nil
-			if reply := r.call(t, "tab_act", batch, hook); reply.IsError || len(r.saw()) == 0 || !slices.Equal(told, []string{want, want}) {
-				t.Fatalf("told %q, and the server saw %q:\n%s", told, r.saw(), reply.Text)
+			if reply := r.call(t, "tab_act", batch, hook); reply.Err != nil || len(r.saw()) == 0 || !slices.Equal(told, []string{want, want}) {
+				t.Fatalf("told %q, and the server saw %q:\n%s", told, r.saw(), reply.Text.String())
 			}
 		})
 	}
@@ -151,8 +151,8 @@ func TestMutationsAreAnnounced(t *testing.T) {
 			return nil
 		})
 		if !slices.Equal(told, []string{"type textbox Name", "type Enter button Send"}) || len(r.saw()) > 0 ||
-			!strings.Contains(reply.Text, "mutation done") {
-			t.Errorf("told %q, and the server saw %q:\n%s", told, r.saw(), reply.Text)
+			!strings.Contains(reply.Text.String(), "mutation done") {
+			t.Errorf("told %q, and the server saw %q:\n%s", told, r.saw(), reply.Text.String())
 		}
 	})
 
@@ -161,7 +161,7 @@ func TestMutationsAreAnnounced(t *testing.T) {
 		reply := r.call(t, "tab_act", `{"actions":[{"type":"type","value":"hello\tworld\t"}]}`,
 			func(context.Context, protocol.Mutation) error { return nil })
 		if !slices.Equal(r.saw(), []string{"hello", "world"}) {
-			t.Errorf("the server saw %q:\n%s", r.saw(), reply.Text)
+			t.Errorf("the server saw %q:\n%s", r.saw(), reply.Text.String())
 		}
 	})
 
@@ -183,7 +183,7 @@ func TestMutationsAreAnnounced(t *testing.T) {
 				return nil
 			})
 		if !slices.Equal(told, []string{"Keep", "Delete"}) || !slices.Equal(r.saw(), []string{"swapped", "Delete"}) {
-			t.Errorf("told %q, and the server saw %q:\n%s", told, r.saw(), reply.Text)
+			t.Errorf("told %q, and the server saw %q:\n%s", told, r.saw(), reply.Text.String())
 		}
 	})
 
@@ -219,11 +219,12 @@ func TestMutationsAreAnnounced(t *testing.T) {
 		defer r.call(t, "tab_close", `{}`, nil)
 		r.call(t, "tab_evaluate", `{"expression":"1"}`, refuse)
 		const fill = `{"actions":[{"type":"fill","target":"Password","credential":"pw"}],"credentials":{"pw":"long-enough-1"}}`
-		if reply := r.call(t, "tab_act", fill, nil); reply.IsError {
-			t.Error(reply.Text)
+		if reply := r.call(t, "tab_act", fill, nil); reply.Err != nil {
+			t.Error(reply.Text.String())
 		}
-		if reply := r.call(t, "tab_evaluate", `{"expression":"1"}`, refuse); !strings.Contains(reply.Text, "given a secret") || asked != 1 {
-			t.Errorf("asked %d times: %s", asked, reply.Text)
+		if reply := r.call(t, "tab_evaluate", `{"expression":"1"}`, refuse); !strings.Contains(reply.Text.String(), "given a secret") ||
+			asked != 1 {
+			t.Errorf("asked %d times: %s", asked, reply.Text.String())
 		}
 	})
 
@@ -235,8 +236,8 @@ func TestMutationsAreAnnounced(t *testing.T) {
 		r.mu.Unlock()
 		reply := r.call(t, "tab_open", `{"session_id":"main","url":"`+r.url+`/asks"}`, nil)
 		scenario, err := r.Pin("main").Export(t.Context(), "")
-		if !strings.HasPrefix(reply.Text, "DIALOG_OPEN") || err != nil || !strings.Contains(string(scenario.JSON), "/asks") {
-			t.Errorf("%s\n%v\n%s", reply.Text, err, scenario.JSON)
+		if !strings.HasPrefix(reply.Text.String(), "DIALOG_OPEN") || err != nil || !strings.Contains(string(scenario.JSON), "/asks") {
+			t.Errorf("%s\n%v\n%s", reply.Text.String(), err, scenario.JSON)
 		}
 	})
 

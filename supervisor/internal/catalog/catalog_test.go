@@ -46,8 +46,8 @@ func TestBadCallsSayWhatToDo(t *testing.T) {
 		{"tab_close", `{"all":true,"session_id":"a"}`, "INVALID_ARGUMENT", "all"},
 	} {
 		reply := catalog.Admit(test[0], []byte(test[1])).Run(t.Context(), Options{Text: true})
-		if !reply.IsError || !strings.HasPrefix(reply.Text, test[2]+": ") || !strings.Contains(reply.Text, test[3]) {
-			t.Errorf("%s %s: %s", test[0], test[1], reply.Text)
+		if reply.Err == nil || !strings.HasPrefix(reply.Text.String(), test[2]+": ") || !strings.Contains(reply.Text.String(), test[3]) {
+			t.Errorf("%s %s: %s", test[0], test[1], reply.Text.String())
 		}
 	}
 }
@@ -60,9 +60,9 @@ func TestPanicBecomesAnErrorAndFreesTheSession(t *testing.T) {
 			return tools.Job{Turns: []*session.Turn{turn}, Run: func(context.Context) (tools.Result, error) { panic("on purpose") }}, err
 		}})
 	for range 2 {
-		if reply := catalog.Admit("broken", nil).Run(t.Context(), Options{Text: true}); !reply.IsError ||
-			!strings.Contains(reply.Text, "on purpose") {
-			t.Error(reply.Text)
+		if reply := catalog.Admit("broken", nil).Run(t.Context(), Options{Text: true}); reply.Err == nil ||
+			!strings.Contains(reply.Text.String(), "on purpose") {
+			t.Error(reply.Text.String())
 		}
 	}
 }
@@ -90,11 +90,11 @@ func TestAScriptsProcessCannotAskForOtherTools(t *testing.T) {
 	catalog := newCatalog(t)
 	script := catalog.forScript(catalog.pool)
 	for _, name := range []string{"tab_open", "tab_close", "tab_script", "tab_list", "tab_state", "tab_export", "task_start"} {
-		if reply := string(script.Call(t.Context(), name, nil).JSON); !strings.Contains(reply, "There is no tool") {
+		if reply := script.Call(t.Context(), name, nil).JSON.String(); !strings.Contains(reply, "There is no tool") {
 			t.Errorf("%s: %s", name, reply)
 		}
 	}
-	if reply := string(script.Call(t.Context(), "tab_snapshot", nil).JSON); !strings.Contains(reply, "SESSION_NOT_FOUND") {
+	if reply := script.Call(t.Context(), "tab_snapshot", nil).JSON.String(); !strings.Contains(reply, "SESSION_NOT_FOUND") {
 		t.Errorf("the control: %s", reply)
 	}
 }

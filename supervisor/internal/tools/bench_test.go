@@ -32,7 +32,7 @@ func BenchmarkRelease(b *testing.B) {
 			for b.Loop() {
 				reply = released(vault, out, form.options)
 			}
-			if !strings.Contains(reply.Text+string(reply.JSON), "«pw»") {
+			if !strings.Contains(reply.Text.String()+reply.JSON.String(), "«pw»") {
 				b.Error("the secret was not replaced")
 			}
 		})

@@ -52,19 +52,15 @@ func imageOf(p protocol.Picture) Image {
 
 // Reply is all that leaves the supervisor. It has the forms that were asked for.
 type Reply struct {
-	Text    string
-	JSON    []byte
-	Images  []Image
-	IsError bool
-	// Err is the call's failure, if any.
-	Err *fault.Error
-	// Detail is the error's, for callers in our own code. It has no Argument, which may repeat a caller's text.
-	Detail fault.Detail
+	Text   release.Text
+	JSON   release.JSON
+	Images []Image
+	Err    *fault.Error // the call's failure, if any
 }
 
 // Decode reads a reply's JSON as a result's type, or as the Envelope. What does not fit the type is left out.
 func Decode[R any](r Reply) (result R) {
-	_ = jsonv1.Unmarshal(r.JSON, &result) // It is our own; a number that was redacted stays 0.
+	_ = jsonv1.Unmarshal(r.JSON.Bytes(), &result) // It is our own; a number that was redacted stays 0.
 	return result
 }
 
@@ -101,10 +97,9 @@ type Forms struct{ Text, JSON bool }
 // Release is the one way out: it renders an outcome, redacts it, strips control characters and
 // bounds its size.
 func (out Outcome) Release(filter release.Filter, o Forms) Reply {
-	reply := Reply{IsError: out.Err != nil}
+	var reply Reply
 	if out.Err != nil {
 		reply.Err = filter.Error(out.Err)
-		reply.Detail = reply.Err.Detail
 	}
 	if r, ok := out.Result.(pictured); ok {
 		all := r.images()
@@ -119,10 +114,10 @@ func (out Outcome) Release(filter release.Filter, o Forms) Reply {
 			tooLarge := fault.Errorf(fault.LimitExceeded, "The call ran, but its reply is not JSON of at most %d MiB.", maxJSONBytes>>20)
 			return Outcome{Err: tooLarge.WithHint("Ask for less at a time.")}.Release(filter, o)
 		}
-		reply.JSON = filter.JSON(raw).Bytes()
+		reply.JSON = filter.JSON(raw)
 	}
 	if o.Text {
-		reply.Text = filter.Text(out.text(filter)).Within(maxTextBytes).String()
+		reply.Text = filter.Text(out.text(filter)).Within(maxTextBytes)
 	}
 	return reply
 }

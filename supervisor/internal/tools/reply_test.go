@@ -97,9 +97,9 @@ func TestReplies(t *testing.T) {
 		},
 	} {
 		reply := both(t, test.out)
-		if reply.Text != test.text || !strings.Contains(string(reply.JSON), test.json) || !json.Valid(reply.JSON) ||
-			reply.IsError != strings.HasPrefix(string(reply.JSON), `{"ok":false`) {
-			t.Errorf("got\n%s\n%s\nwant\n%s\n%s", reply.Text, reply.JSON, test.text, test.json)
+		if reply.Text.String() != test.text || !strings.Contains(reply.JSON.String(), test.json) || !json.Valid(reply.JSON.Bytes()) ||
+			(reply.Err != nil) != strings.HasPrefix(reply.JSON.String(), `{"ok":false`) {
+			t.Errorf("got\n%s\n%s\nwant\n%s\n%s", reply.Text.String(), reply.JSON, test.text, test.json)
 		}
 	}
 }
@@ -116,11 +116,11 @@ func TestNoPieceOfASecretLeavesWhereverItIsClipped(t *testing.T) {
 				Err:    fault.Errorf(fault.NotFound, "%s", text), Events: []protocol.Event{{Kind: protocol.EventRequestFailed, URL: text, Text: text}},
 			}
 			reply := released(newVault(t, true), out, Forms{Text: true, JSON: true})
-			if all := reply.Text + string(reply.JSON); strings.Contains(all, "c0r") || strings.Contains(all, "horse") {
+			if all := reply.Text.String() + reply.JSON.String(); strings.Contains(all, "c0r") || strings.Contains(all, "horse") {
 				t.Fatalf("%s", all)
 			}
-			if control := released(newVault(t, false), out, Forms{Text: true}); !strings.Contains(control.Text, "c0rrect") {
-				t.Fatalf("the control: %s", control.Text)
+			if control := released(newVault(t, false), out, Forms{Text: true}); !strings.Contains(control.Text.String(), "c0rrect") {
+				t.Fatalf("the control: %s", control.Text.String())
 			}
 		}
 	}
@@ -134,19 +134,19 @@ func TestControlCharactersAreStrippedAndNothingElse(t *testing.T) {
 			"\x7f", "", "\u0085", "", "\u009b", "").Replace(text)
 		reply := released(vault, Outcome{Result: findResult{protocol.Found{Text: text}}}, Forms{Text: true, JSON: true})
 		var got protocol.Found
-		if err := json.Unmarshal(reply.JSON, &got); err != nil || got.Text != want || reply.Text != want {
-			t.Fatalf("%q and %s, %v; want %q", reply.Text, reply.JSON, err, want)
+		if err := json.Unmarshal(reply.JSON.Bytes(), &got); err != nil || got.Text != want || reply.Text.String() != want {
+			t.Fatalf("%q and %s, %v; want %q", reply.Text.String(), reply.JSON, err, want)
 		}
 	})
 }
 
 func TestRepliesAreBounded(t *testing.T) {
 	huge := Outcome{Result: findResult{protocol.Found{Text: strings.Repeat("é", maxJSONBytes)}}}
-	if text := released(newVault(t, false), huge, Forms{Text: true}).Text; len(text) > maxTextBytes+100 ||
+	if text := released(newVault(t, false), huge, Forms{Text: true}).Text.String(); len(text) > maxTextBytes+100 ||
 		!utf8.ValidString(text) || !strings.HasSuffix(text, "KiB") {
 		t.Errorf("%d bytes of text", len(text))
 	}
-	if reply := both(t, huge); !reply.IsError || !strings.Contains(string(reply.JSON), "LIMIT_EXCEEDED") {
+	if reply := both(t, huge); reply.Err == nil || !strings.Contains(reply.JSON.String(), "LIMIT_EXCEEDED") {
 		t.Errorf("%.200s", reply.JSON)
 	}
 
@@ -155,15 +155,15 @@ func TestRepliesAreBounded(t *testing.T) {
 		noisy.Events = append(noisy.Events, protocol.Event{Kind: protocol.EventConsoleError, Text: fmt.Sprint(i, strings.Repeat("x", 1000))})
 	}
 	noisy.Events = append(noisy.Events, protocol.Event{Kind: protocol.EventDownload, DownloadID: "d1", State: "completed", Path: "/a  b.csv"})
-	if text := both(t, noisy).Text; len(text) > maxEventBytes+400 ||
+	if text := both(t, noisy).Text.String(); len(text) > maxEventBytes+400 ||
 		!strings.Contains(text, "download: d1 completed /a  b.csv\n… 95 more events") {
 		t.Errorf("%s", text)
 	}
 
 	picture := protocol.Picture{Full: make([]byte, maxImageBytes/2)}
 	if reply := both(t, Outcome{Result: ActResult{pictures: []protocol.Picture{picture, picture, picture}}}); len(reply.Images) != 2 ||
-		!strings.Contains(reply.Text, "left out") {
-		t.Errorf("%d images: %s", len(reply.Images), reply.Text)
+		!strings.Contains(reply.Text.String(), "left out") {
+		t.Errorf("%d images: %s", len(reply.Images), reply.Text.String())
 	}
 }
 

@@ -135,7 +135,7 @@ func (r *scriptRun) call(ctx context.Context, call ipc.ScriptCall) []byte {
 	kept := min(len(reply.Images), maxScriptImages-len(r.pictures))
 	r.pictures = append(r.pictures, reply.Images[:kept]...)
 	r.lostPictures += len(reply.Images) - kept
-	return reply.JSON
+	return reply.JSON.Bytes()
 }
 
 // keep adds an event, in place of those that it repeats or outdates.

@@ -35,8 +35,8 @@ type stored[R any] struct {
 	Run     R      `json:"run"`
 }
 
-// Hold takes the checkpoint at path, which need not exist, until Close or the end of the process.
-func Hold(path string) (*Checkpoint, error) {
+// OpenCheckpoint takes the checkpoint at path, which need not exist, until Close or the end of the process.
+func OpenCheckpoint(path string) (*Checkpoint, error) {
 	err := userfile.CheckPrivate(path)
 	if err == nil {
 		path, err = filepath.Abs(path)
@@ -56,9 +56,9 @@ func Hold(path string) (*Checkpoint, error) {
 	return &Checkpoint{Path: path, lock: lock}, nil
 }
 
-// HoldNew takes a new checkpoint in a folder of Tabrein's own.
-func HoldNew(dir string) (*Checkpoint, error) {
-	return Hold(filepath.Join(dir, time.Now().UTC().Format("20060102-150405-")+strings.ToLower(rand.Text()[:6])+".json"))
+// NewCheckpoint takes a new checkpoint in a folder of Tabrein's own.
+func NewCheckpoint(dir string) (*Checkpoint, error) {
+	return OpenCheckpoint(filepath.Join(dir, time.Now().UTC().Format("20060102-150405-")+strings.ToLower(rand.Text()[:6])+".json"))
 }
 
 // Close lets another run take the checkpoint.

@@ -25,7 +25,7 @@ func sample(t *testing.T) *Checkpoint {
 	if err := errors.Join(err, os.WriteFile(path, data, 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	c, err := Hold(path)
+	c, err := OpenCheckpoint(path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -77,7 +77,7 @@ func TestASecretOfDigitsDoesNotDamageTheCounters(t *testing.T) {
 
 func TestACheckpointIsPrivateAndHasOneHolder(t *testing.T) {
 	c := sample(t)
-	if _, err := Hold(c.Path); err == nil || !strings.Contains(err.Error(), "Another run") {
+	if _, err := OpenCheckpoint(c.Path); err == nil || !strings.Contains(err.Error(), "Another run") {
 		t.Errorf("held twice: %v", err)
 	}
 	if err := os.Chmod(c.Path, 0o644); err != nil {
@@ -94,7 +94,7 @@ func TestOldUnnamedCheckpointsStay(t *testing.T) {
 	old, recent := filepath.Join(dir, "old.json"), filepath.Join(dir, "recent.json")
 	err := errors.Join(os.WriteFile(old, nil, 0o600), os.WriteFile(recent, nil, 0o600),
 		os.Chtimes(old, long, long), os.Chtimes(held.Path, long, long))
-	c, holding := HoldNew(dir)
+	c, holding := NewCheckpoint(dir)
 	if err := errors.Join(err, holding); err != nil {
 		t.Fatal(err)
 	}
@@ -143,7 +143,7 @@ func TestHistoryStaysWithinItsBudget(t *testing.T) {
 	var h History
 	for range 20 {
 		h.show(provider.Message{Role: provider.RoleTool},
-			reply{Reply: tools.Reply{Text: strings.Repeat("é", maxResultBytes), Images: make([]tools.Image, 1)}}, false)
+			reply{Reply: tools.Reply{Text: secretless().Text(strings.Repeat("é", maxResultBytes)), Images: make([]tools.Image, 1)}}, false)
 	}
 	size, pictures := 0, 0
 	for _, m := range h.Messages() {

@@ -46,10 +46,10 @@ func (h *History) answer(call provider.Call, text string, isError bool) {
 // show adds a message with a tool's reply. A view of a whole page replaces the views before it, and a
 // picture the pictures.
 func (h *History) show(m provider.Message, r reply, wholePage bool) {
-	e := Entry{Message: m, Data: r.Text, Mark: strings.ToLower(rand.Text()[:10])}
+	e := Entry{Message: m, Data: r.Text.String(), Mark: strings.ToLower(rand.Text()[:10])}
 	if view := r.view; view != nil {
 		if lines := strings.TrimRight(view.Text, "\n"); lines != "" {
-			if before, after, found := strings.Cut(r.Text, lines); found {
+			if before, after, found := strings.Cut(r.Text.String(), lines); found {
 				e.Data, e.Snapshot = before+strings.TrimPrefix(after, "\n"), lines
 			}
 		}

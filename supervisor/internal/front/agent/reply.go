@@ -60,5 +60,5 @@ func (r reply) fingerprint() string {
 	case len(r.Images) > 0:
 		return digest(r.Images)
 	}
-	return digest(r.Text)
+	return digest(r.Text.String())
 }

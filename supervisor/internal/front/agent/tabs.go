@@ -81,7 +81,7 @@ func (r *run) followTabs(ctx context.Context, q request, got reply, sent []input
 		listing := read(r.Browser.Call(ctx, tools.Tabs.Name, nil, nil))
 		if now = listing.tabs; len(listing.events) > 0 {
 			// Events are told once, so the model must get these.
-			r.History[len(r.History)-1].Data += "\n" + listing.Text
+			r.History[len(r.History)-1].Data += "\n" + listing.Text.String()
 			r.dialog = r.dialog || listing.leftDialog()
 		}
 	}

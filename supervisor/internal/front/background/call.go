@@ -33,8 +33,11 @@ func (s *server) call(ctx context.Context, r request) (Reply, error) {
 		args = withMember(args, "session_id", s.sessionToReuse())
 	}
 	released := s.catalog.Admit(name, args).Run(ctx, catalog.Options{Text: true, JSON: true})
-	reply := Reply{released.Text, released.JSON, released.Detail}
-	if name != "tab_capture" && len(released.Images) > 0 {
+	reply := Reply{Text: released.Text.String(), JSON: released.JSON.Bytes()}
+	if released.Err != nil {
+		reply.Detail = released.Err.Detail
+	}
+	if name != tools.Capture.Name && len(released.Images) > 0 {
 		s.pictures.add(&reply, released.Images)
 	}
 	return reply, nil
@@ -42,20 +45,13 @@ func (s *server) call(ctx context.Context, r request) (Reply, error) {
 
 // sessions names those that are open or opening. If they are not known, there may be some.
 func (s *server) sessions() (names []string, known bool) {
-	var status struct {
-		OK       bool
-		Sessions []struct {
-			ID    string `json:"session_id"`
-			State string `json:"state"`
-		}
-	}
-	_ = json.Unmarshal(s.catalog.Admit("tab_list", nil).Run(context.Background(), catalog.Options{JSON: true}).JSON, &status)
-	for _, session := range status.Sessions {
+	listed := s.catalog.Call(context.Background(), tools.List.Name, nil)
+	for _, session := range tools.Decode[tools.ListResult](listed).Sessions {
 		if session.State != "lost" {
 			names = append(names, session.ID)
 		}
 	}
-	return names, status.OK
+	return names, listed.Err == nil
 }
 
 // sessionToReuse never takes a task's.

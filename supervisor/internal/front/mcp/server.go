@@ -150,10 +150,11 @@ func progress(ctx context.Context, req *sdk.CallToolRequest) func(done, total in
 
 func toResult(reply tools.Reply) *sdk.CallToolResult {
 	result := &sdk.CallToolResult{IsError: reply.Err != nil}
-	if reply.JSON != nil {
-		result.StructuredContent, reply.Text = json.RawMessage(reply.JSON), string(reply.JSON)
+	text := reply.Text.String()
+	if raw := reply.JSON.Bytes(); raw != nil {
+		result.StructuredContent, text = json.RawMessage(raw), string(raw)
 	}
-	result.Content = []sdk.Content{&sdk.TextContent{Text: reply.Text}}
+	result.Content = []sdk.Content{&sdk.TextContent{Text: text}}
 	for _, image := range reply.Images {
 		result.Content = append(result.Content, &sdk.ImageContent{MIMEType: image.MIME, Data: image.Data})
 	}

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/tabrein/tabrein/supervisor/internal/front/task"
 )
 
 // anchor makes the relative paths in a call's arguments start from the shell's folder, which the
@@ -38,7 +40,7 @@ func anchor(tool string, raw []byte, dir string) []byte {
 			object[name] = absolute(object[name])
 		}
 	}
-	spec := specOf(tool)
+	spec := task.SpecOf(tool)
 	if spec.Shell.PathArg != "" {
 		fix(args, spec.Shell.PathArg)
 	}

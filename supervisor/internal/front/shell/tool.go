@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tabrein/tabrein/supervisor/internal/front/task"
 	"github.com/tabrein/tabrein/supervisor/internal/tools"
 )
 
@@ -47,14 +46,4 @@ func toolManual(t tools.Spec, fields []field) Manual {
 		m.words = append(m.words, tabOrURL)
 	}
 	return m
-}
-
-// specOf returns the traits of a tool. An unknown one has none.
-func specOf(name string) tools.Spec {
-	for _, t := range task.AllTools() {
-		if t.Name == name {
-			return t.Spec
-		}
-	}
-	return tools.Spec{}
 }

@@ -110,9 +110,9 @@ func TestEveryExampleIsAcceptedByItsTool(t *testing.T) {
 		}
 		// Arguments are decoded before anything runs. Tasks would need a model.
 		reply := cat.Admit(call.Tool, call.Args).Run(cancelled, catalog.Options{Text: true})
-		if reply.IsError && !strings.HasPrefix(call.Tool, "task_") &&
-			!regexp.MustCompile(`^(SESSION_NOT_FOUND|CANCELLED|BROWSER_UNAVAILABLE)`).MatchString(reply.Text) {
-			t.Errorf("%s: %s", example, reply.Text)
+		if reply.Err != nil && !strings.HasPrefix(call.Tool, "task_") &&
+			!regexp.MustCompile(`^(SESSION_NOT_FOUND|CANCELLED|BROWSER_UNAVAILABLE)`).MatchString(reply.Text.String()) {
+			t.Errorf("%s: %s", example, reply.Text.String())
 		}
 	}
 }

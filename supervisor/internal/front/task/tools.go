@@ -25,6 +25,16 @@ func Offer(c *catalog.Catalog) catalog.Tasks {
 // AllTools describes every tool that a catalog with tasks offers. They are not for calling.
 func AllTools() []tools.Definition { return append(catalog.Builtin(), new(Queue).Tools()...) }
 
+// SpecOf returns the traits of a tool. An unknown one has none.
+func SpecOf(name string) tools.Spec {
+	for _, t := range AllTools() {
+		if t.Name == name {
+			return t.Spec
+		}
+	}
+	return tools.Spec{}
+}
+
 type inTask struct {
 	TaskID string `json:"task_id" max:"100"`
 }
