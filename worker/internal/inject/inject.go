@@ -1,6 +1,9 @@
 // Package inject holds all JavaScript that runs in pages, and the Go stubs by which it is called.
 // It must never speak to the browser: package page sends what is here.
 //
+// The folders are layers: dom, control, record, ref, locate, snapshot, then action, capture and extract.
+// A module imports only from its own and earlier ones. What they decide is tested by the pages in testdata; see TestCases.
+//
 // "go generate" bundles the scripts, and writes a stub for each exported function whose JSDoc ends in @entry:
 //
 //   - Int is an int and number a float64. A DOM node is a Node. What may be null or undefined is a pointer.
