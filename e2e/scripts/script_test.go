@@ -87,7 +87,7 @@ func TestScriptWorksAPageInOneCall(t *testing.T) {
 		Has("Line 3: NOT_FOUND", "{selector}", "actions done: 1", "never run: 1", "  so far", "evidence")
 	s.Saw("a")
 	runScript(c, "await tab.click('A')\nlet = = 1").Fails("SCRIPT_FAILED").Has("Line 2: SyntaxError").Lacks("evidence")
-	runScript(c, `await tab.click("A", {buton: "left"})`).Fails("INVALID_ARGUMENT").Has(`"button"`)
+	runScript(c, `await tab.click("A", {buton: "left"})`).Fails("SCRIPT_FAILED").Has("Line 1: INVALID_ARGUMENT", `"button"`)
 	s.Saw()
 
 	// A long reply is cut, and nothing is lost.

@@ -9,6 +9,8 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/front/task"
+	"github.com/tabrein/tabrein/supervisor/internal/tools"
 )
 
 const (
@@ -130,7 +132,7 @@ func (c *Client) use(ctx context.Context, l *link, call Call, deadline time.Time
 		return nil, nil //nolint:nilerr // it is ending
 	}
 	// No setting bears on closing, and it is the way out of a refusal.
-	if call.Tool == "tab_close" && len(c.Flags) == 0 {
+	if call.Tool == tools.Close.Name && len(c.Flags) == 0 {
 		return c.exchange(ctx, l, request{Op: opCall, Call: call})
 	}
 	inForce, settings, err := c.settings(g.Flags)
@@ -172,7 +174,7 @@ func (c *Client) retire(l *link, g greeting, call Call, changed bool) error {
 		return nil //nolint:nilerr // it is ending, or may retire on the next try
 	}
 	open := strings.Join(r.Sessions, ", ")
-	onlySaves := len(c.Flags) == 0 && (call.Tool == "tab_state" || call.Tool == "tab_export")
+	onlySaves := len(c.Flags) == 0 && task.SpecOf(call.Tool).Effect == tools.SavesSession
 	switch {
 	case open == "":
 		c.retired, c.Notices = &g, append(c.Notices, why+", so it is restarted.")
