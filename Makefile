@@ -4,7 +4,7 @@ GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 TYPESCRIPT := typescript@5.9.3
 INSTALLED := node_modules/.package-lock.json
 
-.PHONY: build browser demo test test-long test-race test-components test-full-browser lint typecheck dist docs bench
+.PHONY: build browser demo test test-long test-race test-components test-full-browser lint typecheck dist generate bench
 
 build:
 	CGO_ENABLED=0 go build -o bin/tabrein ./cmd/tabrein
@@ -47,6 +47,7 @@ test-full-browser: browser
 # The code is loaded as it ships, which also reuses what the tests compiled.
 lint:
 	go run -exec 'env CGO_ENABLED=0' $(GOLANGCI_LINT) run --build-tags components,fullbrowser,soak ./...
+	! git --no-pager grep -nE '^.{141}' -- '*.js' '*.mjs' ':!*/dist/*' ':!*/testdata/*'
 
 typecheck:
 	CGO_ENABLED=0 go vet -tags components,fullbrowser,soak ./...
@@ -57,8 +58,10 @@ typecheck:
 dist:
 	CGO_ENABLED=0 go run ./packaging $(if $(MAINTAINER),-maintainer "$(MAINTAINER)") $(TARGETS)
 
-# Rewrites the part of docs/tools.md that comes from the tools' definitions.
-docs:
+# Rewrites the page scripts' bundle and stubs, the JSON Schemas, and the part of docs/tools.md that comes from the tools.
+generate:
+	CGO_ENABLED=0 go generate ./worker/internal/inject
+	CGO_ENABLED=0 go test -count=1 ./supervisor/internal/config ./supervisor/internal/front/scenario -run Schema -update
 	CGO_ENABLED=0 go test -count=1 ./supervisor/internal/catalog -run TestManualIsUpToDate -rewrite-manual
 
 # Needs Linux and Node.js. BENCH takes options, such as '--rounds 1 --parts alone'; '--help' lists them.

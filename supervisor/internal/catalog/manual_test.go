@@ -20,8 +20,8 @@ var rewriteManual = flag.Bool("rewrite-manual", false, "bring docs/tools.md up t
 
 const (
 	manualDir   = "../../../docs"
-	manualBegin = "<!-- `make docs` writes what follows from the tools' definitions. -->\n"
-	manualEnd   = "<!-- End of what `make docs` writes. -->\n"
+	manualBegin = "<!-- `make generate` writes what follows from the tools' definitions. -->\n"
+	manualEnd   = "<!-- End of what `make generate` writes. -->\n"
 )
 
 func TestManualIsUpToDate(t *testing.T) {
@@ -38,7 +38,7 @@ func TestManualIsUpToDate(t *testing.T) {
 			t.Fatal(err)
 		}
 	case have != want:
-		t.Error("docs/tools.md differs from the tools' definitions. Run `make docs`.")
+		t.Error("docs/tools.md differs from the tools' definitions. Run `make generate`.")
 	}
 }
 
