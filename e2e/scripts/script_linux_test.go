@@ -10,7 +10,7 @@ import (
 func TestScriptProcessIsConfinedAndEndsWithTheSupervisor(t *testing.T) {
 	t.Parallel()
 	s, c, _ := Show(t, scriptButtons, "--script", "off")
-	runScript(c, `await tab.evaluate("saw('ran')")`).Fails("POLICY_DENIED").Has("turned off")
+	runScript(c, `await tab.evaluate("saw('ran')")`).Fails("SCRIPT_FAILED").Has("Line 1: POLICY_DENIED", "turned off")
 
 	finish := scriptInBackground(c, t.Context(), `await tab.click("A"); for (;;);`)
 	awaitScriptClick(s, "a")

@@ -202,9 +202,9 @@ func TestScriptIsBoundByThePolicy(t *testing.T) {
 	runScript(c, `await tab.fill("Password", {credential: "password"}); `+reversed).OK().Has("»drowssap«").Lacks("esroh")
 	s.Saw("plain words", password)
 
-	runScript(c, `await tab.evaluate("1")`).Fails("POLICY_DENIED")
-	runScript(c, `await tab.goto("`+outside.URL+`")`).Fails("ORIGIN_BLOCKED")
-	runScript(c, `await tab.observe({sessionId: "other"})`).Fails("SESSION_NOT_FOUND")
+	runScript(c, `await tab.evaluate("1")`).Fails("SCRIPT_FAILED").Has("Line 1: POLICY_DENIED")
+	runScript(c, `await tab.goto("`+outside.URL+`")`).Fails("SCRIPT_FAILED").Has("Line 1: ORIGIN_BLOCKED")
+	runScript(c, `await tab.observe({sessionId: "other"})`).Fails("SCRIPT_FAILED").Has("Line 1: SESSION_NOT_FOUND")
 	runScript(c, `await tab.observe({sessionId: "main"})`).OK()
 	if n := outside.Connections.Load(); n != 0 {
 		t.Errorf("%d connections outside the list", n)

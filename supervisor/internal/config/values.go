@@ -16,8 +16,6 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
 )
 
-const ()
-
 func (e entry) choice() (string, error) {
 	valid := e.key.choices
 	if value := strings.ToLower(strings.TrimSpace(e.text)); slices.Contains(valid, value) {

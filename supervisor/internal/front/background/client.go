@@ -77,7 +77,7 @@ func pause(ctx context.Context) error {
 	case <-time.After(rand.N(2 * retryPause)):
 		return nil
 	case <-ctx.Done():
-		return errCancelled()
+		return fault.CallCancelled()
 	}
 }
 
@@ -127,7 +127,7 @@ func (c *Client) use(ctx context.Context, l *link, call Call, deadline time.Time
 	interrupt := context.AfterFunc(ctx, func() { l.Close() })
 	err := l.receive(&g)
 	if !interrupt() {
-		return nil, errCancelled()
+		return nil, fault.CallCancelled()
 	} else if err != nil {
 		return nil, nil //nolint:nilerr // it is ending
 	}

@@ -50,7 +50,7 @@ func (s socket) launch(ctx context.Context, lock *os.File, b startup) error {
 	case ready.Error != nil:
 		return ready.failure()
 	case ctx.Err() != nil:
-		return errCancelled()
+		return fault.CallCancelled()
 	}
 	return fault.Errorf(fault.ActionFailed, "The background supervisor did not start: %v.", err).WithHint("See %s.", s.logFile())
 }

@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/userfile"
 )
 
@@ -89,7 +90,7 @@ func (s socket) dial(ctx context.Context) (*link, error) {
 		errors.Is(err, syscall.EAGAIN):
 		return nil, nil
 	case err != nil && ctx.Err() != nil:
-		return nil, errCancelled()
+		return nil, fault.CallCancelled()
 	case err != nil:
 		return nil, s.unusable(err)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 )
 
@@ -54,7 +55,7 @@ func (e *environment) enter(ctx context.Context, variables map[string][]byte) (l
 		select {
 		case <-freed:
 		case <-ctx.Done():
-			return nil, errCancelled()
+			return nil, fault.CallCancelled()
 		}
 	}
 }

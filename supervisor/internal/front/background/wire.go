@@ -104,10 +104,6 @@ func buildOf(version string) string {
 	return version
 }
 
-func errCancelled() error {
-	return fault.Errorf(fault.Cancelled, "The call was cancelled before it began.").WithHint("Call again if it is still wanted.")
-}
-
 func invalid(format string, args ...any) *fault.Error {
 	return fault.Errorf(fault.InvalidArgument, format, args...)
 }

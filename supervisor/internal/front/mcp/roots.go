@@ -88,7 +88,7 @@ func (r *roots) refresh(ctx context.Context, session *sdk.ServerSession, timeout
 		listed = &sdk.ListRootsResult{} //nolint:staticcheck // as above
 	}
 	if err = r.adopt(listed); listed == nil && ctx.Err() != nil {
-		err = errCancelled()
+		err = fault.CallCancelled()
 	}
 	if listed == nil && (err != nil || timeout < rootsTimeout) {
 		r.current.Store(false)

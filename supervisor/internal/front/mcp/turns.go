@@ -44,7 +44,7 @@ func (t *turns) take(ctx context.Context, state string, queued func()) (done fun
 			<-before
 			done()
 		}()
-		return nil, errCancelled()
+		return nil, fault.CallCancelled()
 	}
 }
 
@@ -54,8 +54,4 @@ func (t *turns) keep(done func()) (state string) {
 	defer t.mu.Unlock()
 	t.kept, t.keptFor, t.lapse = done, rand.Text(), time.AfterFunc(rootsTimeout, done)
 	return t.keptFor
-}
-
-func errCancelled() error {
-	return fault.Errorf(fault.Cancelled, "The call was cancelled before it began.").WithHint("Call again if it is still wanted.")
 }

@@ -70,7 +70,7 @@ func (w *workspace) move(projects []config.Project) (err error) {
 	w.closing.Lock()
 	defer w.closing.Unlock()
 	if w.closed {
-		return fault.Errorf(fault.SessionClosed, "Tabrein is shutting down.").WithHint("Start it again, and open a new session.")
+		return fault.ShuttingDown()
 	}
 	settings, old := w.start.Settings, w.catalog()
 	if len(projects) > 0 {

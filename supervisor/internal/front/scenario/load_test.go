@@ -248,7 +248,7 @@ func TestEveryErrorCodeCanBeExpected(t *testing.T) {
 
 func TestTheSchemaIsCurrentAndAgreesWithLoad(t *testing.T) {
 	const path = "../../../../docs/schemas/scenario.schema.json"
-	generated, err := Schema()
+	generated, err := editorSchema()
 	if err == nil && *update {
 		err = os.WriteFile(path, generated, 0o644)
 	}

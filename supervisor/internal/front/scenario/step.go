@@ -307,3 +307,15 @@ func summariseCheck(c protocol.Check) string {
 	}
 	return strings.Join(words, " ")
 }
+
+// typeNames returns the values of "type", which is the first field of a step's struct.
+func typeNames(t reflect.Type) []string {
+	return schema.Arguments(t)[0].Enum
+}
+
+func allTypeNames() (names []string) {
+	for _, t := range stepTypes() {
+		names = slices.Concat(names, typeNames(t))
+	}
+	return names
+}

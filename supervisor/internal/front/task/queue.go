@@ -172,7 +172,7 @@ func (q *Queue) Start(r Request) (Status, error) {
 
 func (q *Queue) usable() error {
 	if q.life.Err() != nil {
-		return fault.Errorf(fault.SessionClosed, "Tabrein is shutting down.").WithHint("Start it again.")
+		return fault.ShuttingDown()
 	}
 	return nil
 }

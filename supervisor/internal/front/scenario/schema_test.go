@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"reflect"
-	"slices"
 
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
 )
@@ -22,8 +21,8 @@ type credentialSpec struct {
 	AnyField bool     `json:"any_field"`
 }
 
-// Schema returns the JSON Schema of scenario files, for editors. It cannot say all that Load checks.
-func Schema() ([]byte, error) {
+// editorSchema returns the JSON Schema of scenario files, for editors. It cannot say all that Load checks.
+func editorSchema() ([]byte, error) {
 	root := describe(reflect.TypeFor[document]())
 	keys := root["properties"].(node)
 	replace := func(key string, with node) {
@@ -92,16 +91,4 @@ func orVariable(forms ...node) node {
 		otherwise = node{"anyOf": forms}
 	}
 	return node{"if": node{"$ref": "#/$defs/variable"}, "else": otherwise}
-}
-
-// typeNames returns the values of "type", which is the first field of a step's struct.
-func typeNames(t reflect.Type) []string {
-	return schema.Arguments(t)[0].Enum
-}
-
-func allTypeNames() (names []string) {
-	for _, t := range stepTypes() {
-		names = slices.Concat(names, typeNames(t))
-	}
-	return names
 }
