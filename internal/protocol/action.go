@@ -5,25 +5,25 @@ type Action struct {
 	Type string `json:"type" required:"true" enum:"$ActionTypes"`
 	Element
 	Value      *string  `json:"value,omitempty" max:"100000"`
-	Credential string   `json:"credential,omitempty" doc:"fill: a credential's name, in place of value"`
-	Compose    string   `json:"compose,omitempty" max:"4000" doc:"fill: what a model is to write"`
-	Key        string   `json:"key,omitempty" doc:"press: Enter, Control+a"`
-	Values     []string `json:"values,omitzero" doc:"select"`
+	Credential string   `json:"credential,omitempty"`
+	Compose    string   `json:"compose,omitempty" max:"4000" doc:"what a model is to write"`
+	Key        string   `json:"key,omitempty" doc:"Enter, Control+a"`
+	Values     []string `json:"values,omitzero"`
 	Checked    *bool    `json:"checked,omitempty"`
 	Button     string   `json:"button,omitempty" enum:"left,right,middle"`
 	Modifiers  []string `json:"modifiers,omitempty" enum:"Alt,Control,Meta,Shift"`
 	Direction  string   `json:"direction,omitempty" enum:"up,down,left,right"`
 	Pixels     *int     `json:"pixels,omitempty" min:"1" max:"10000000"`
-	TargetRef  string   `json:"target_ref,omitempty" doc:"drag onto"`
-	To         string   `json:"to,omitempty" max:"1000" doc:"drag onto, in words"`
+	TargetRef  string   `json:"target_ref,omitempty"`
+	To         string   `json:"to,omitempty" max:"1000" doc:"a target"`
 	X          *float64 `json:"x,omitempty" min:"0" max:"$MaxViewportSide"`
 	Y          *float64 `json:"y,omitempty" min:"0" max:"$MaxViewportSide"`
 	Files      []string `json:"files,omitzero" max:"20"`
-	Text       string   `json:"text,omitempty" doc:"wait for"`
+	Text       string   `json:"text,omitempty"`
 	MS         *int     `json:"ms,omitempty" min:"0" max:"60000"`
 	URL        string   `json:"url,omitempty" max:"16384"`
 	TimeoutMS  *int     `json:"timeout_ms,omitempty" min:"0" max:"60000"`
-	Expect     *Check   `json:"expect,omitempty" schema:"opaque" doc:"A tab_verify check that must then hold"`
+	Expect     *Check   `json:"expect,omitempty" schema:"opaque" doc:"a tab_verify check"`
 }
 
 // actionTypes says what each action is. MCP's schema, validation, the shell, scripts, scenarios, the recorder and

@@ -94,6 +94,30 @@ func (t ActionType) Positional() Fields {
 	return fields
 }
 
+// FieldsByAction says in few words which fields go with which type, as in "click,hover: button modifiers; fill: value|credential".
+// It leaves out the element, and what every type takes.
+func FieldsByAction() string {
+	var lists []string
+	types := map[string][]string{}
+	for _, t := range actionTypes {
+		var words []string
+		for _, group := range slices.Concat(t.Needs, slices.Collect(slices.Chunk(t.Optional, 1))) {
+			if own := slices.DeleteFunc(slices.Clone(group), func(name string) bool { return name == AnElement }); len(own) > 0 {
+				words = append(words, strings.Join(own, "|"))
+			}
+		}
+		list := strings.Join(words, " ")
+		if list != "" && types[list] == nil {
+			lists = append(lists, list)
+		}
+		types[list] = append(types[list], t.Name)
+	}
+	for i, list := range lists {
+		lists[i] = strings.Join(types[list], ",") + ": " + list
+	}
+	return strings.Join(lists, "; ")
+}
+
 // Is reports whether the action's type has the traits.
 func (a *Action) Is(traits Traits) bool { return TypeOf(a.Type).Has(traits) }
 

@@ -10,8 +10,8 @@ type SnapshotArgs struct {
 	Selector     string `json:"selector"`
 	Ref          string `json:"ref"`
 	ViewportOnly bool   `json:"viewport_only"`
-	MaxElements  *int   `json:"max_elements" min:"1" max:"2000" doc:"Default 200, to 2000"`
-	TextLimit    *int   `json:"text_limit" min:"0" max:"40000" doc:"Default 6000, to 40000; 0: controls only"`
+	MaxElements  *int   `json:"max_elements" min:"1" max:"2000" doc:"200, to 2000"`
+	TextLimit    *int   `json:"text_limit" min:"0" max:"40000" doc:"6000, to 40000; 0: none"`
 	URLs         bool   `json:"urls"`
 	Cursor       string `json:"cursor"`
 	FrameID      string `json:"frame_id"`
@@ -72,7 +72,7 @@ type FindArgs struct {
 	Text         string `json:"text" required:"true" min:"1" max:"500"`
 	ContainerRef string `json:"container_ref"`
 	SnapshotID   string `json:"snapshot_id" schema:"hidden"`
-	MaxScrolls   *int   `json:"max_scrolls" min:"0" max:"100" doc:"Default 40, to 100"`
+	MaxScrolls   *int   `json:"max_scrolls" min:"0" max:"100"`
 	FrameID      string `json:"frame_id"`
 }
 

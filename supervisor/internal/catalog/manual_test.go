@@ -6,11 +6,13 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/front/task"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
 	"github.com/tabrein/tabrein/supervisor/internal/tools"
@@ -167,5 +169,27 @@ func TestListIsSmallEnoughForEveryClient(t *testing.T) {
 	}
 	if got := strings.Join(core, " "); !strings.HasPrefix(got, "tab_open tab_snapshot tab_find tab_act tab_verify") || len(core) > 7 {
 		t.Errorf("core: %s", got)
+	}
+}
+
+// estimateTokens counts words, numbers and runs of marks. For a tool list, the o200k tokenizer that bench/ uses
+// makes 9% more tokens than that.
+func estimateTokens(text string) int {
+	return len(regexp.MustCompile(`[A-Z]*[a-z]+|[A-Z]+|\d{1,3}|[^\w\s]+`).FindAllString(text, -1)) * 110 / 100
+}
+
+func TestListKeepsItsBudgetOfTokens(t *testing.T) {
+	var all, core []string
+	for _, tool := range catalog.Builtin() {
+		listed := fmt.Sprintf(`{"name":%q,"description":%q,"inputSchema":%s}`, tool.Name, tool.Summary, schema.Of(tool.Args))
+		if all = append(all, listed); tool.Core {
+			core = append(core, listed)
+		}
+	}
+	for budget, list := range map[int][]string{3400: all, 1500: core} {
+		tokens := estimateTokens(strings.Join(list, ","))
+		if t.Logf("%d tools take about %d tokens", len(list), tokens); tokens >= budget {
+			t.Errorf("want under %d: shorten descriptions, or hide arguments that few calls need", budget)
+		}
 	}
 }

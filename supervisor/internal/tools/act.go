@@ -50,10 +50,9 @@ func (a *ActArgs) Validate() error {
 // Act is tab_act.
 var Act = Define(Spec{
 	Name: "tab_act", Effect: Mutates, Announces: true, Core: true, Evidence: true, Uploads: true,
-	Summary: "Run actions in order, stopping at a failure; returns what changed. Batch a whole task, even across pages: " +
-		"steps wait for their element. Name it by ref (from a snapshot), " +
-		`target (its words: "Password", "button Save", "Refund in ORD-27") or selector (CSS). ` +
-		"For secrets, fill a credential by name (see tab_list).",
+	Summary: "Run actions in order, stopping at a failure; returns lines +new ~changed -gone. Batch a whole task, even across pages: " +
+		`steps wait for their element. Name it by ref, target (its words: "button Save", "Refund in ORD-27") or selector (CSS). ` +
+		"For secrets, fill a credential by name (see tab_list). Fields: " + protocol.FieldsByAction() + ".",
 	See:        []string{"actions.md"},
 	Positional: []string{"actions"},
 	Shell: Help{

@@ -23,7 +23,7 @@ func (r findResult) Render(w *Writer) { w.block(r.Text) }
 // Find is tab_find.
 var Find = Define(Spec{
 	Name: "tab_find", Effect: Reads, Core: true,
-	Summary:    "Find text in a long page or virtual list; returns matching lines with refs.",
+	Summary:    "Find text in a long page or virtual list; returns its lines.",
 	See:        []string{"snapshots.md#finding"},
 	Positional: []string{"text..."},
 	Shell:      Help{Usage: "TEXT", Examples: []string{"find ORD-2777", "find Total due"}},

@@ -12,20 +12,20 @@ type openArgs struct {
 	URL string `json:"url" max:"16384"`
 	inSession
 	Viewport       *protocol.Viewport `json:"viewport"`
-	Device         string             `json:"device" max:"100" doc:"iPhone 15, Pixel 8, iPad…"`
+	Device         string             `json:"device" max:"100" doc:"iPhone 15, iPad…"`
 	ColorScheme    string             `json:"color_scheme" enum:"light,dark"`
 	AllowedOrigins []string           `json:"allowed_origins"`
 	Dialogs        string             `json:"dialogs" enum:"ask,accept,dismiss"`
-	StorageState   string             `json:"storage_state" max:"4096" doc:"a path from tab_state"`
+	StorageState   string             `json:"storage_state" max:"4096" doc:"from tab_state"`
 	Profile        string             `json:"profile" doc:"a name; keeps sign-ins"`
-	Browser        string             `json:"browser" max:"100" doc:"a name from tab_list"`
+	Browser        string             `json:"browser" max:"100" doc:"from tab_list"`
 	CurrentTab     bool               `json:"current_tab" schema:"hidden"`
 }
 
 // Open is tab_open.
 var Open = defineJob(Spec{
 	Name: "tab_open", Effect: Browses, Core: true, FreshRoots: true,
-	Summary:    "Open an isolated browser session at url; returns a snapshot. Other tools need session_id only if several are open.",
+	Summary:    "Open an isolated browser session; returns a snapshot. session_id is needed only if several are open.",
 	See:        []string{"snapshots.md", "profiles.md", "attach.md"},
 	Positional: []string{"url"},
 	Shell: Help{

@@ -15,7 +15,7 @@ type snapshotArgs struct {
 // Snapshot is tab_snapshot.
 var Snapshot = Define(Spec{
 	Name: "tab_snapshot", Effect: Reads, Core: true,
-	Summary: "Show the page's text and controls: [ref role: name]; a link has no role. cursor continues a cut one.",
+	Summary: "Show the page's text and controls: [ref role: name]{options}. No role: a link. ~name: guessed. cursor continues a cut one.",
 	See:     []string{"snapshots.md"},
 	Shell: Help{
 		Usage: "[@REF]", Short: "Show the page, with a ref for each control",
