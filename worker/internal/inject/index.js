@@ -62,6 +62,7 @@ export { markSecret } from './control/value.js';
 export { unmarkSecret } from './control/value.js';
 export { adoptRoots } from './dom/bridge.js';
 export { documentToSearch } from './dom/bridge.js';
+export { fetchFile } from './dom/fetch.js';
 export { adoptFrame } from './dom/frames.js';
 export { showsFrame } from './dom/frames.js';
 export { framesShown } from './dom/frames.js';

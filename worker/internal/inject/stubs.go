@@ -377,6 +377,11 @@ func DocumentToSearch(searched bool) Call[Node] {
 	return newCall[Node]("documentToSearch", searched)
 }
 
+// FetchFile calls fetchFile in dom/fetch.js.
+func FetchFile(url string, bytes int, ms int) Call[FetchedFile] {
+	return newCall[FetchedFile]("fetchFile", url, bytes, ms)
+}
+
 // AdoptFrame calls adoptFrame in dom/frames.js.
 func AdoptFrame(owner Node, id string) Call[any] {
 	return newCall[any]("adoptFrame", owner, id)
@@ -635,6 +640,15 @@ const (
 	EffectSpace    Effect = "space"
 	EffectEdit     Effect = "edit"
 )
+
+// FetchedFile is the typedef in dom/fetch.js.
+type FetchedFile struct {
+	Status    int    `json:"status"`
+	Reached   string `json:"reached"`
+	Text      string `json:"text"`
+	Validator string `json:"validator"`
+	MapURL    string `json:"mapURL"`
+}
 
 type FindLinesResult struct {
 	Matches  int                `json:"matches"`

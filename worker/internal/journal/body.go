@@ -6,6 +6,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	cdproto "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/network"
 
 	"github.com/tabrein/tabrein/cdp"
@@ -98,19 +99,28 @@ func (j *Journal) fetchBody(r *request) {
 	j.reportDeferred(r)
 }
 
-func decodeBody(reply cdp.Reply) (string, bool) {
-	var result struct {
-		Body   string `json:"body"`
-		Base64 bool   `json:"base64Encoded"`
+type responseBody struct {
+	Body   string `json:"body"`
+	Base64 bool   `json:"base64Encoded"`
+}
+
+var getResponseBody = cdproto.Command[network.GetResponseBodyParams, responseBody]{Method: network.CommandGetResponseBody}
+
+func (b responseBody) text() (string, error) {
+	if !b.Base64 {
+		return b.Body, nil
 	}
+	raw, err := base64.StdEncoding.DecodeString(b.Body)
+	return string(raw), err
+}
+
+func decodeBody(reply cdp.Reply) (string, bool) {
+	var result responseBody
 	if reply.Err != nil || cdp.Unmarshal(reply.Result, &result) != nil {
 		return "", false
 	}
-	if !result.Base64 {
-		return result.Body, true
-	}
-	raw, err := base64.StdEncoding.DecodeString(result.Body)
-	return string(raw), err == nil
+	text, err := result.text()
+	return text, err == nil
 }
 
 // deferReport holds a failure's event back until its body is there, or bodyWait has passed.

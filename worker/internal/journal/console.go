@@ -136,7 +136,7 @@ func (j *Journal) browserLogged(at place, p logEntry) {
 	e := p.Entry
 	j.releaseArguments(at, e.Args...)
 	// Requests have their own record, and a worker speaks for itself.
-	if e.Source == "worker" || e.Level == "verbose" || strings.HasPrefix(e.Text, "Failed to load resource") {
+	if e.Source == "worker" || e.Level == "verbose" || strings.HasPrefix(e.Text, "Failed to load resource") || j.isAboutOurs(e.Text) {
 		return
 	}
 	m := &message{class: "browser"}

@@ -16,6 +16,7 @@ import (
 	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/cut"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/worker/internal/sourcemap"
 )
 
 const (
@@ -28,6 +29,9 @@ const (
 
 // Journal is safe for concurrent use.
 type Journal struct {
+	// Files has the scripts and style sheets that were loaded.
+	Files sourcemap.Files
+
 	holdsSecrets atomic.Bool
 
 	report  func(protocol.Event)
@@ -44,7 +48,8 @@ type Journal struct {
 	open       map[string]*request // by the browser's id
 	awaited    map[*request]bool   // those that Pending looks at
 	writes     []write
-	fetching   int // bodies asked for
+	fetching   int    // bodies asked for
+	ourRequest string // the browser's id of the latest request for a source map
 	outbox     []protocol.Event
 	reported   []*request // whose events are in the outbox
 	wake       bool

@@ -102,7 +102,7 @@ func (j *Journal) requested(at place, p requestStart) {
 	if earlier != nil && (p.Redirect == nil || earlier.clock == p.Timestamp) {
 		return // Another session has told of it.
 	}
-	if strings.HasPrefix(p.Request.URL, "data:") || strings.HasPrefix(p.Request.URL, "blob:") {
+	if strings.HasPrefix(p.Request.URL, "data:") || strings.HasPrefix(p.Request.URL, "blob:") || j.isOurs(p) {
 		return
 	}
 	r := &request{browserID: p.RequestID, frame: p.FrameID, loader: p.LoaderID, clock: p.Timestamp}
@@ -169,6 +169,7 @@ func (j *Journal) responded(r *request, p progress) {
 		r.Outcome = protocol.OutcomeHTTPError
 	}
 	j.takeResponse(r, p.Response)
+	j.noteFile(r)
 	switch {
 	case r.Type == "websocket" && r.Status == http.StatusSwitchingProtocols:
 		j.end(r, 0, protocol.OutcomeOK, "")

@@ -1,0 +1,64 @@
+package journal
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/chromedp/cdproto/network"
+
+	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/worker/internal/sourcemap"
+)
+
+// noteFile remembers a script or style sheet, in case a position in it is ever shown.
+func (j *Journal) noteFile(r *request) {
+	if r.Type != "script" && r.Type != "stylesheet" || r.Status >= http.StatusBadRequest {
+		return
+	}
+	session, id := r.session, network.RequestID(r.browserID)
+	j.Files.Loaded(sourcemap.Load{
+		URL:       r.URL,
+		Validator: cmp.Or(r.responseHeader("etag"), r.responseHeader("last-modified")),
+		MapURL:    cmp.Or(r.responseHeader("sourcemap"), r.responseHeader("x-sourcemap")),
+		Text:      func(ctx context.Context) (string, error) { return readBody(ctx, session, id) },
+	})
+}
+
+func (r *request) responseHeader(name string) string {
+	for _, h := range r.responseHeaders {
+		if h.Name == name {
+			return h.Value
+		}
+	}
+	return ""
+}
+
+func readBody(ctx context.Context, s cdp.Session, id network.RequestID) (string, error) {
+	result, err := cdp.Call(ctx, s, getResponseBody, network.GetResponseBodyParams{RequestID: id})
+	if err != nil {
+		return "", err
+	}
+	return result.text()
+}
+
+// isOurs reports whether a request is for a source map. Such a one is no part of the page's traffic, at any hop.
+func (j *Journal) isOurs(p requestStart) bool {
+	if p.Type == "Fetch" && p.Request.Method == http.MethodGet && p.Redirect == nil && j.Files.Claim(p.Request.URL) {
+		j.ourRequest = p.RequestID
+	}
+	return p.RequestID == j.ourRequest
+}
+
+// isAboutOurs reports whether the browser's remark says why it refused such a request.
+func (j *Journal) isAboutOurs(remark string) bool {
+	for quoted := range strings.SplitSeq(remark, "'") {
+		if j.Files.Asked(quoted) {
+			return true
+		}
+	}
+	url, isRefusal := strings.CutPrefix(remark, "Fetch API cannot load ")
+	url, _, _ = strings.Cut(url, ". ")
+	return isRefusal && j.Files.Asked(url)
+}

@@ -1,0 +1,61 @@
+package sourcemap
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf16"
+)
+
+// nameReach is how far before a position, in bytes, its function's definition is looked for.
+const nameReach = 64 << 10
+
+var identifier = lazy(`^[A-Za-z_$][\w$]*$`)
+
+// originalName undoes a minifier's name for the function around a position. A map has names only for places, so it
+// is asked about the place where the nearest function of that name is defined.
+func (f *file) originalName(function string, at point) string {
+	// The browser puts "async", "new" or the receiver's class first.
+	start := strings.LastIndexAny(function, " .") + 1
+	name := function[start:]
+	if len(name) > maxName || !identifier().MatchString(name) || at.Line >= len(f.lines) {
+		return function
+	}
+	quoted := regexp.QuoteMeta(name)
+	definition := regexp.MustCompile(`\bfunction[ *]+(` + quoted + `) ?\(|` +
+		`(?:^|[^\w$.])(` + quoted + `) ?= ?(?:async\b ?)?(?:function\b|[\w$]+ ?=>|\([^()]*(?:\([^()]*\)[^()]*)*\) ?=>)`)
+	text := f.lines[at.Line][:byteOffset(f.lines[at.Line], at.Column)]
+	for line, reach := at.Line, nameReach; reach > 0; line-- {
+		from := max(0, len(text)-reach)
+		if all := definition.FindAllStringSubmatchIndex(text[from:], -1); all != nil {
+			last := all[len(all)-1]
+			column := len(utf16.Encode([]rune(text[:from+max(last[2], last[4])])))
+			return function[:start] + f.nameAt(point{line, column}, name)
+		}
+		if reach -= len(text) + 1; line == 0 {
+			break
+		}
+		text = f.lines[line-1]
+	}
+	return function
+}
+
+// nameAt returns the name of a segment that starts exactly there. That of an earlier one is another thing's.
+func (f *file) nameAt(at point, otherwise string) string {
+	here, ok := f.parsed.original(at)
+	before, _ := f.parsed.original(point{at.Line, at.Column - 1})
+	if !ok || here.Function == "" || here == before {
+		return otherwise
+	}
+	return here.Function
+}
+
+// byteOffset converts a column, which counts UTF-16 units.
+func byteOffset(line string, column int) int {
+	for i, r := range line {
+		if column <= 0 {
+			return i
+		}
+		column -= utf16.RuneLen(r)
+	}
+	return len(line)
+}
