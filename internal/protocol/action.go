@@ -74,8 +74,8 @@ var actionTypes = []ActionType{
 	},
 	{
 		Name: "scroll", Summary: "Scroll the page or a part, or bring a control into view", Traits: SendsNoInput,
-		Optional: Fields{AnElement, "direction", "pixels"},
-		Usage:    "[TARGET] [up|down|left|right [PIXELS]]", Examples: []string{"down", "@12 down 400", "Contact us"},
+		Optional: Fields{AnElement, "direction", "pixels", "x", "y"},
+		Usage:    "[TARGET] [up|down|left|right [PIXELS]]", Examples: []string{"down", "@12 down 400", "Contact us", "up --x 200 --y 150"},
 	},
 	{
 		Name: "drag", Summary: "Drag one thing onto another", Traits: AnnouncesItself | NeverActivates | NeverEdits,

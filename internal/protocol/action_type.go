@@ -157,6 +157,9 @@ func (a *Action) Validate() error {
 	if (a.X == nil) != (a.Y == nil) {
 		return invalid("x and y go together.").WithHint("Give both or neither.")
 	}
+	if a.Type == "scroll" && a.X != nil && a.Named() {
+		return invalid("scroll takes an element or a point, not both.").WithHint("Leave out one of them.")
+	}
 	return normaliseRef("target_ref", &a.TargetRef)
 }
 

@@ -1,14 +1,11 @@
 package action
 
 import (
-	"cmp"
 	"context"
 	"time"
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
-	"github.com/tabrein/tabrein/worker/internal/inject"
-	"github.com/tabrein/tabrein/worker/internal/locate"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
@@ -60,33 +57,4 @@ func (s *step) navigate(ctx context.Context) error {
 		s.result.Mutation = protocol.MutationNone
 	}
 	return err
-}
-
-func (s *step) scroll(ctx context.Context) error {
-	s.snapshotOptions.Scrolled = true
-	var doc *page.Document
-	var moved bool
-	since := time.Now()
-	err := s.retry(ctx, func(ctx context.Context) (err error) {
-		var region locate.Subject
-		if s.Named() {
-			region, err = s.locate(ctx, inject.UseText)
-			doc = region.Doc
-		} else {
-			doc, err = s.tab.Main().Document(ctx)
-		}
-		if err == nil {
-			moved, err = page.Call(ctx, doc, inject.ScrollRegion(region.ID, s.Direction, *cmp.Or(s.Pixels, new(0))))
-		}
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	if !moved {
-		s.result.Note = "nothing moved: it is at its end"
-		return nil
-	}
-	s.sent()
-	return s.settle(ctx, doc.Frame, since, 2)
 }

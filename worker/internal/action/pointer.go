@@ -35,11 +35,10 @@ func (s *step) aim(ctx context.Context, subject locate.Subject, gesture inject.G
 
 func aimOnce(ctx context.Context, subject locate.Subject, gesture inject.Gesture, scroll bool) (inject.Point, error) {
 	at, err := page.Call(ctx, subject.Doc, inject.Aim(subject.ID, gesture, scroll))
-	// The point is mapped into the tab. Each frame on the way must be uncovered there.
-	for frame := subject.Doc.Frame; err == nil && frame.Parent() != nil; frame = frame.Parent() {
-		at, err = page.CallIn(ctx, frame.Parent().Prepared, inject.PointInParent(frame.Name(), at.X, at.Y))
+	if err != nil {
+		return at, err
 	}
-	return at, err
+	return subject.Doc.Frame.PointInTab(ctx, at)
 }
 
 func (s *step) mouse(kind input.DispatchMouseEventType, at inject.Point, held bool, clicks int) *cdp.Pending[cdproto.Empty] {

@@ -244,13 +244,29 @@ func GuardRecipient(subject Subject, input InputKind) Call[any] {
 	}{subject, input})
 }
 
-// ScrollRegion calls scrollRegion in action/scroll.js.
-func ScrollRegion(subject Subject, direction string, pixels int) Call[bool] {
-	return newCall[bool]("scrollRegion", struct {
-		Subject   Subject `json:"subject,omitzero"`
-		Direction string  `json:"direction"`
-		Pixels    int     `json:"pixels"`
-	}{subject, direction, pixels})
+// BringIntoView calls bringIntoView in action/scroll.js.
+func BringIntoView(subject Subject) Call[bool] {
+	return newCall[bool]("bringIntoView", subject)
+}
+
+// AimWheel calls aimWheel in action/scroll.js.
+func AimWheel(subject Subject, at *Point, direction Direction, pixels int) Call[AimWheelResult] {
+	return newCall[AimWheelResult]("aimWheel", struct {
+		Subject   Subject   `json:"subject,omitzero"`
+		At        *Point    `json:"at"`
+		Direction Direction `json:"direction"`
+		Pixels    int       `json:"pixels"`
+	}{subject, at, direction, pixels})
+}
+
+// AwaitWheel calls awaitWheel in action/scroll.js.
+func AwaitWheel() Call[any] {
+	return newCall[any]("awaitWheel")
+}
+
+// ReadScroll calls readScroll in action/scroll.js.
+func ReadScroll() Call[Scrolled] {
+	return newCall[Scrolled]("readScroll")
 }
 
 // Settle calls settle in action/settle.js.
@@ -560,6 +576,12 @@ func WarmUp() Call[any] {
 	return newCall[any]("warmUp")
 }
 
+type AimWheelResult struct {
+	At     *Point  `json:"at,omitzero"`
+	DeltaX float64 `json:"deltaX"`
+	DeltaY float64 `json:"deltaY"`
+}
+
 type BeginChoiceResult struct {
 	Native   bool    `json:"native,omitzero"`
 	Text     *string `json:"text,omitzero"`
@@ -611,6 +633,16 @@ type Cost struct {
 	Chars    int `json:"chars"`
 	Controls int `json:"controls"`
 }
+
+// Direction is the typedef in action/scroll.js.
+type Direction string
+
+const (
+	DirectionUp    Direction = "up"
+	DirectionDown  Direction = "down"
+	DirectionLeft  Direction = "left"
+	DirectionRight Direction = "right"
+)
 
 // Drawn is the typedef in snapshot/snapshot.js.
 type Drawn struct {
@@ -813,6 +845,13 @@ type Scored struct {
 type ScrollListResult struct {
 	Moved bool    `json:"moved"`
 	Top   float64 `json:"top"`
+}
+
+// Scrolled is the typedef in action/scroll.js.
+type Scrolled struct {
+	Moved  bool   `json:"moved"`
+	IsIdle bool   `json:"isIdle,omitzero"`
+	Note   string `json:"note,omitzero"`
 }
 
 // Scroller is the typedef in snapshot/find.js.

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"context"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,6 +50,15 @@ func (f *Frame) Tab() *Tab { return f.tab }
 
 // URL is where the frame is.
 func (f *Frame) URL() string { return locked(f.tab.browser, func() string { return f.url }) }
+
+// PointInTab maps a point of the frame's viewport into the tab's. Each frame on the way must be uncovered there.
+func (f *Frame) PointInTab(ctx context.Context, at inject.Point) (inject.Point, error) {
+	var err error
+	for ; err == nil && f.parent != nil; f = f.parent {
+		at, err = CallIn(ctx, f.parent.Prepared, inject.PointInParent(f.name, at.X, at.Y))
+	}
+	return at, err
+}
 
 func (b *Browser) nextFrameName() string {
 	b.lastFrame++

@@ -4,13 +4,15 @@ import {
 } from '../control/index.js';
 import {
   areaOf, attr, boxesOf, boxOf, clip, elementAt, firstClassOf, fold, frameOwner, hasWords, intersect, isVisible, isWithin, nearest,
-  outOfFrame, parentOf, Problem, queryAll, squeeze, tagOf, viewportBox, visibleLine, visibleText,
+  parentOf, Problem, queryAll, squeeze, tagOf, viewportBox, visibleLine, visibleText,
 } from '../dom/index.js';
 import { describe, notVisible, quote } from '../ref/index.js';
 import { noteViewport } from '../snapshot/snapshot.js';
 import { liesUnderDrag } from './drag.js';
+import { pointOutOfFrame } from './projection.js';
 
 /** @import { Control } from '../control/index.js' */
+/** @import { Box } from '../dom/index.js' */
 
 /** @typedef {{x: number, y: number}} Point */
 /** @typedef {Control & {asWhole?: boolean}} Aimed asWhole: any part will do, since the gesture presses none */
@@ -19,6 +21,13 @@ import { liesUnderDrag } from './drag.js';
 const SPOTS = [[0.5, 0.5], [0.25, 0.5], [0.75, 0.5], [0.5, 0.2], [0.5, 0.8], [0.04, 0.5], [0.96, 0.5], [0.04, 0.15], [0.96, 0.85]];
 /** Other alignments get an element out from under a sticky header or footer. */
 const ALIGNMENTS = /** @type {const} */ (['center', 'end', 'start']);
+
+/** Points to try in the part of the box that is in view, its centre first. @param {Box} box @returns {Point[]} */
+export function spotsIn(box) {
+  const { left, top, right, bottom } = intersect(box, viewportBox());
+  if (areaOf({ left, top, right, bottom }) < 1) return [];
+  return SPOTS.map(([across, down]) => ({ x: left + across * (right - left), y: top + down * (bottom - top) }));
+}
 
 /** Whether `el` shows nothing but the control inside it and that one's label. @param {Element} el @param {Control} inner */
 function onlyShows(el, inner) {
@@ -124,10 +133,7 @@ function search(control, faces, accepts) {
   let doubtful;
   const outline = control.el instanceof SVGGeometryElement ? control.el : undefined;
   for (const box of faces.flatMap(face => boxesOf(face))) {
-    const { left, top, right, bottom } = intersect(box, viewportBox());
-    if (areaOf({ left, top, right, bottom }) < 1) continue;
-    for (const [across, down] of SPOTS) {
-      const point = { x: left + across * (right - left), y: top + down * (bottom - top) };
+    for (const point of spotsIn(box)) {
       const hit = elementAt(point.x, point.y);
       if (accepts(hit, point)) {
         if (!mayBeChip(control, hit)) return point;
@@ -205,7 +211,7 @@ export function pointInParent({ frame, x, y }) {
     throw new Problem('NOT_VISIBLE', `Frame ${frame}, which holds the element, is not visible.`,
       'Open the section that holds the frame.', true);
   }
-  const point = outOfFrame(owner, x, y);
+  const point = pointOutOfFrame(owner, { x, y });
   const hit = elementAt(point.x, point.y);
   if (hit === owner || liesUnderDrag(owner, point)) return point;
   if (hit && !isWithin(owner, hit)) throw obscured(owner, hit);

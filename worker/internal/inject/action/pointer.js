@@ -1,6 +1,6 @@
 // Readies a control for the pointer.
 import { asControl, checkedState, controlName, controlsIn, fitted, passwordChange } from '../control/index.js';
-import { boxOf, elementAt, focusedElement, frameIdOf, pageRoot, Problem, tellHook } from '../dom/index.js';
+import { elementAt, focusedElement, frameIdOf, pageRoot, Problem, tellHook } from '../dom/index.js';
 import { requireWholeName } from '../locate/target.js';
 import { describe, failure, fingerprintOf, remember, subjectOf } from '../ref/index.js';
 import { noteChange } from '../snapshot/changes.js';
@@ -8,6 +8,7 @@ import { noteViewport } from '../snapshot/snapshot.js';
 import { pointOn, requireEnabled } from './aim.js';
 import { beginDrag, endDrag } from './drag.js';
 import { guardPointer } from './guard.js';
+import { pointIntoFrame } from './projection.js';
 
 /** @import { Use } from '../control/index.js' */
 /** @import { Subject } from '../ref/index.js' */
@@ -120,6 +121,6 @@ export function beginUntargetedInput(point) {
       : { password: document.querySelector('input[type=password]') ? 'possibly' : '' };
   }
   if (!el || !frame) return {};
-  const { left, top } = boxOf(el);
-  return { frame, at: point && { x: Math.max(0, point.x - left - el.clientLeft), y: Math.max(0, point.y - top - el.clientTop) } };
+  const inside = point && el instanceof HTMLElement ? pointIntoFrame(el, point) : point;
+  return { frame, at: inside && { x: Math.max(0, inside.x), y: Math.max(0, inside.y) } };
 }
