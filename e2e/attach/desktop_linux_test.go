@@ -75,3 +75,20 @@ func TestDesktopShowsAHeadedSession(t *testing.T) {
 		return strings.Contains(string(windows), "Seen on screen")
 	})
 }
+
+func TestDesktopClipboardStaysTheUsers(t *testing.T) {
+	t.Parallel()
+	wantClipboardsApart(t, NewSite(t), func(url string) *UserBrowser { return StartUserBrowser(t, "chromium", url, NewDesktop(t)) })
+}
+
+func TestDesktopPromptsHoldNothingUp(t *testing.T) {
+	t.Parallel()
+	s, c, _ := Show(t, `<button onclick="print(); saw('after print')">Print</button>
+		<button onclick="Notification.requestPermission().then(saw)">Notify</button>
+		<button onclick="navigator.geolocation.getCurrentPosition(saw, e => saw(e.code))">Locate</button>
+		<button onclick="saw('next')">Next</button>`, "--headed", "env:"+NewDesktop(t))
+	c.Act(Click("Print"), Click("Locate"), Click("Next")).OK().Has("dialog: print dismissed", "dialog: geolocation permission dismissed")
+	s.Saw("after print", "1", "next")
+	c.Act(Click("Notify")).OK()
+	Eventually(t, "the page has its answer", func() bool { return len(s.Take()) == 1 })
+}

@@ -4,7 +4,6 @@ package keyboard
 
 import (
 	"runtime"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -15,7 +14,7 @@ import (
 // Key is one key of a US keyboard, as its events describe it.
 type Key struct {
 	Name, Code, Text string
-	Number           int64
+	Number, Location int64
 	Shifted          bool
 }
 
@@ -39,72 +38,19 @@ func ShortcutModifier() string {
 }
 
 func namedKey(name string) (Key, bool) {
-	lower := strings.ToLower(name)
-	aliases := map[string]string{
-		"return": "enter", "esc": "escape", "del": "delete", "ctrl": "control", "cmd": "meta", "command": "meta", "option": "alt",
-		"up": "arrowup", "down": "arrowdown", "left": "arrowleft", "right": "arrowright",
-		"controlormeta": strings.ToLower(ShortcutModifier()), "mod": strings.ToLower(ShortcutModifier()),
-	}
-	if alias, ok := aliases[lower]; ok {
-		lower = alias
-	}
-	for known, number := range map[string]int64{
-		"Backspace": 8, "Tab": 9, "Enter": 13, "Shift": 16, "Control": 17, "Alt": 18, "CapsLock": 20, "Escape": 27,
-		"PageUp": 33, "PageDown": 34, "End": 35, "Home": 36, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40,
-		"Insert": 45, "Delete": 46, "Meta": 91, "ContextMenu": 93,
-	} {
-		if strings.ToLower(known) != lower {
-			continue
-		}
-		k := Key{Name: known, Code: known, Number: number}
-		if ModifierBit(known) != 0 {
-			k.Code += "Left"
-		}
-		if known == "Enter" {
-			k.Text = "\r"
-		}
-		return k, true
-	}
-	if digits, ok := strings.CutPrefix(lower, "f"); ok {
-		if n, err := strconv.Atoi(digits); err == nil && n >= 1 && n <= 12 {
-			return Key{Name: "F" + strconv.Itoa(n), Code: "F" + strconv.Itoa(n), Number: int64(111 + n)}, true
-		}
-	}
-	for _, prefix := range []string{"key", "digit"} {
-		if rest, ok := strings.CutPrefix(lower, prefix); ok && len(rest) == 1 {
-			return KeyFor(rune(rest[0])), true
-		}
-	}
-	if char, ok := map[string]rune{"space": ' ', "plus": '+', "minus": '-'}[lower]; ok {
-		return KeyFor(char), true
-	}
-	return Key{}, false
+	k, ok := usLayout().byName[strings.ToLower(name)]
+	return k, ok
 }
+
+// Shift is the key that is held for a Shifted one.
+func Shift() Key { return usLayout().byName["shift"] }
 
 // KeyFor is the key that types the character. One that no US keyboard has gets no code.
 func KeyFor(char rune) Key {
-	k := Key{Name: string(char), Text: string(char)}
-	const plain, shifted = "`-=[]\\;',./0123456789", "~_+{}|:\"<>?)!@#$%^&*("
-	switch at := max(strings.IndexRune(plain, char), strings.IndexRune(shifted, char)); {
-	case char == '\n':
-		k, _ = namedKey("Enter")
-	case char == '\t':
-		k, _ = namedKey("Tab")
-	case char == ' ':
-		k.Code, k.Number = "Space", 32
-	case char < utf8.RuneSelf && unicode.IsLetter(char):
-		upper := unicode.ToUpper(char)
-		k.Code, k.Number, k.Shifted = "Key"+string(upper), int64(upper), char == upper
-	case at >= 0:
-		k.Shifted = strings.ContainsRune(shifted, char)
-		if base := plain[at]; base >= '0' && base <= '9' {
-			k.Code, k.Number = "Digit"+string(base), int64(base)
-		} else {
-			k.Code = strings.Fields("Backquote Minus Equal BracketLeft BracketRight Backslash Semicolon Quote Comma Period Slash")[at]
-			k.Number = []int64{192, 189, 187, 219, 221, 220, 186, 222, 188, 190, 191}[at]
-		}
+	if k, ok := usLayout().byChar[char]; ok {
+		return k
 	}
-	return k
+	return Key{Name: string(char), Text: string(char)}
 }
 
 // ParseChord reads a key such as Enter, a, Control+a or Shift++.
@@ -125,25 +71,66 @@ func ParseChord(text string) (Chord, *fault.Error) {
 	if text != " " {
 		text = strings.TrimSpace(text)
 	}
-	var ok bool
-	if c.Key, ok = namedKey(text); ok {
-		return c, nil
+	isNamed, bits := false, c.Bits()
+	if c.Key, isNamed = namedKey(text); !isNamed {
+		if utf8.RuneCountInString(text) != 1 {
+			return c, fault.Errorf(fault.InvalidArgument, "There is no key of that name.").
+				WithHint("Give one character, or a key's name or code, such as Enter, Tab, Escape, Space, Backspace, PageDown, " +
+					"ArrowUp, F5, KeyA, Numpad1 or ShiftRight. For text, use type.")
+		}
+		char, _ := utf8.DecodeRuneInString(text)
+		switch {
+		case bits&ModifierBit("Shift") != 0:
+			char = unicode.ToUpper(char)
+		case bits != 0:
+			char = unicode.ToLower(char) // Control+A means the key, not a capital.
+		}
+		c.Key = KeyFor(char)
 	}
-	if utf8.RuneCountInString(text) != 1 {
-		return c, fault.Errorf(fault.InvalidArgument, "There is no key of that name.").
-			WithHint("Give one character, or Enter, Tab, Escape, Space, Backspace, Delete, Home, End, PageUp, PageDown, " +
-				"ArrowUp, ArrowDown, ArrowLeft, ArrowRight or F1 to F12. For text, use type.")
+	if shifted, ok := usLayout().shifted[c.Key.Code]; ok && bits&ModifierBit("Shift") != 0 {
+		c.Key = shifted
 	}
-	char, _ := utf8.DecodeRuneInString(text)
-	switch bits := c.Bits(); {
-	case bits&ModifierBit("Shift") != 0:
-		char = unicode.ToUpper(char)
-	case bits != 0:
-		char = unicode.ToLower(char) // Control+A means the key, not a capital.
-	}
-	c.Key = KeyFor(char)
 	return c, nil
 }
+
+// Types reports whether the chord puts a character into a field.
+func (c Chord) Types() bool {
+	return c.Key.Text != "" && c.Bits()&^ModifierBit("Shift") == 0
+}
+
+// Command is what a chord has the browser do with the clipboard.
+type Command string
+
+// The commands.
+const (
+	Copy  Command = "copy"
+	Cut   Command = "cut"
+	Paste Command = "paste"
+)
+
+// NoCommand is an editing command that always succeeds and, with no value, does nothing. A key event that carries it
+// reaches the page as it is, and the browser does not go on to the key's own command.
+const NoCommand = "defaultParagraphSeparator"
+
+// ClipboardCommand returns the command of a key's Number under the modifiers' bits, on any platform; "" if it has none.
+func ClipboardCommand(number, bits int64) Command {
+	const insertKey, deleteKey = 45, 46
+	shift := ModifierBit("Shift")
+	isShortcut := bits == ModifierBit("Control") || bits == ModifierBit("Meta")
+	switch {
+	case isShortcut && (number == 'C' || number == insertKey):
+		return Copy
+	case isShortcut && number == 'X', bits == shift && number == deleteKey:
+		return Cut
+	case number == 'V' && bits&(ModifierBit("Control")|ModifierBit("Meta")) != 0 && bits&ModifierBit("Alt") == 0,
+		bits == shift && number == insertKey:
+		return Paste
+	}
+	return ""
+}
+
+// IsPlainPaste reports whether a chord that pastes leaves the formatting out.
+func (c Chord) IsPlainPaste() bool { return c.Key.Name == "V" }
 
 // Bits is the sum of the modifiers' bits.
 func (c Chord) Bits() int64 {

@@ -8,6 +8,7 @@ type Action struct {
 	Credential string   `json:"credential,omitempty"`
 	Compose    string   `json:"compose,omitempty" max:"4000" doc:"what a model is to write"`
 	Key        string   `json:"key,omitempty" doc:"Enter, Control+a"`
+	Repeat     *int     `json:"repeat,omitempty" min:"1" max:"1000"`
 	Values     []string `json:"values,omitzero"`
 	Checked    *bool    `json:"checked,omitempty"`
 	Button     string   `json:"button,omitempty" enum:"left,right,middle"`
@@ -54,13 +55,18 @@ var actionTypes = []ActionType{
 	},
 	{
 		Name: "type", Summary: "Type key by key, into a field or the focus", Traits: AnnouncesItself,
-		Needs: []Fields{{"value"}}, Optional: Fields{AnElement},
-		Usage: "[TARGET] TEXT|-", Examples: []string{"City Lon", "'and more'"},
+		Needs: []Fields{{"value", "credential"}}, Optional: Fields{AnElement},
+		Usage: "[TARGET] TEXT|-", Examples: []string{"City Lon", "'and more'", "Code --use otp"},
 	},
 	{
 		Name: "press", Summary: "Press a key", Traits: AnnouncesItself,
-		Needs: []Fields{{"key"}}, Optional: Fields{AnElement},
-		Usage: "[TARGET] KEY", Examples: []string{"Enter", "Search Control+a"},
+		Needs: []Fields{{"key"}}, Optional: Fields{AnElement, "repeat"},
+		Usage: "[TARGET] KEY", Examples: []string{"Enter", "Search Control+a", "ArrowDown --repeat 5"},
+	},
+	{
+		Name: "select_text", Summary: "Select visible words", Traits: AnnouncesItself | NeverActivates | NeverEdits | Repeatable,
+		Needs: []Fields{{"text"}}, Optional: Fields{AnElement},
+		Usage: "[TARGET] TEXT|-", Examples: []string{"'due by noon'", "Notes draft"},
 	},
 	{
 		Name: "select", Summary: "Choose options of a list", Traits: AnnouncesItself | NeverActivates | Repeatable,

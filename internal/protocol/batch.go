@@ -15,7 +15,7 @@ type ActArgs struct {
 	SecretSteps []int
 	// ChooserSteps are the steps that may call HostChoose.
 	ChooserSteps []int
-	// FileBytes is the size of each file that the steps upload, by its path.
+	// FileBytes is the size of each file that the steps upload, by its path. A folder has no entry, but its files have.
 	FileBytes map[string]int64
 	Progress  bool // call HostProgress after each step
 	Announce  bool // call HostAnnounce before an input that may change something

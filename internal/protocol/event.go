@@ -7,13 +7,17 @@ const (
 	EventPopup         = "popup"          // TabID, URL; State "followed" if it became the active tab
 	EventTabClosed     = "tab_closed"     // TabID; Text says why, if the page did not close itself
 	EventDownload      = "download"       // DownloadID; the supervisor adds State, Text (the name), and Path or Cause
-	EventFileChooser   = "file_chooser"   // a click opened one, and nothing was chosen
+	EventFileChooser   = "file_chooser"   // a click opened one, and nothing was chosen; Type may be ScriptPicker
+	EventClipboard     = "clipboard"      // Text is what the session's clipboard now holds
 	EventConsoleError  = "console_error"  // Text
 	EventRequestFailed = "request_failed" // Method, URL, Status or none; Text is the body or the network error
 	EventBlocked       = "blocked_origin" // Origin
 	EventPending       = "pending"        // Text says what had not finished when waiting ended
 	EventWarning       = "warning"        // Text
 )
+
+// ScriptPicker is the Type of a file chooser that has no input, and so can be given no file.
+const ScriptPicker = "script"
 
 // Event is something that happened in the session beside the call's own outcome.
 type Event struct {

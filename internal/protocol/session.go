@@ -158,7 +158,14 @@ type CredentialField struct {
 	Session       string
 	FrameID       string
 	BackendNodeID int64
+	// Boxes follow the field, if it is the first of a row that takes a code, a character in each.
+	Boxes []int64
+	// AsKeys asks for the events of a key for each character.
+	AsKeys bool
 }
+
+// MaxCodeBoxes bounds such a row.
+const MaxCodeBoxes = 32
 
 // Progress says how many steps of the running batch are done.
 type Progress struct{ Done int }

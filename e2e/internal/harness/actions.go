@@ -24,3 +24,7 @@ func Choose(target string, values ...string) Obj {
 func TypeInto(target, value string) Obj { return Obj{"type": "type", "target": target, "value": value} }
 
 func WaitForText(text string) Obj { return Obj{"type": "wait", "text": text} }
+
+func Press(key string) Obj { return Obj{"type": "press", "key": key} }
+
+func PressIn(target, key string) Obj { return With(Press(key), "target", target) }

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/tabrein/tabrein/internal/keyboard"
 	"github.com/tabrein/tabrein/internal/protocol"
 )
 
@@ -136,8 +136,8 @@ func (r *Recorder) entriesOf(o Outcome) []entry {
 
 // isCharacter reports whether a key types something.
 func isCharacter(key string) bool {
-	key = strings.TrimPrefix(strings.ToLower(strings.TrimSpace(key)), "shift+")
-	return utf8.RuneCountInString(key) <= 1 || strings.HasPrefix(key, "key") || strings.HasPrefix(key, "digit")
+	c, err := keyboard.ParseChord(key)
+	return err != nil || c.Types() && c.Key.Name != "Enter"
 }
 
 // Checks records checks that held, with the names of their refs.

@@ -67,7 +67,7 @@ func (r *Recorder) noticeAnswer(e protocol.Event) {
 			at--
 		}
 		r.insert(at, given.answer)
-	case !e.Armed && e.Type != "alert":
+	case !e.Armed && slices.Contains([]string{"confirm", "prompt", "beforeunload"}, e.Type): // The others take no answer.
 		r.answered = e.TabID
 	}
 }

@@ -68,6 +68,9 @@ func (w *Writer) event(e protocol.Event) string {
 		label, parts = "navigated", []string{url, status}
 	case protocol.EventDialog:
 		label, parts = "dialog", []string{word(e.Type), `"` + strings.ReplaceAll(text, `"`, `\"`) + `"`, word(e.State)}
+		if text == "" {
+			parts[1] = ""
+		}
 	case protocol.EventPopup:
 		label, parts = "popup", []string{word(e.TabID), url, word(e.State)}
 	case protocol.EventTabClosed:
@@ -76,6 +79,9 @@ func (w *Writer) event(e protocol.Event) string {
 		label, parts = "download", []string{word(e.DownloadID), word(e.State), cmp.Or(e.Path, text) + w.cause(e.Cause)}
 	case protocol.EventFileChooser:
 		label, parts = "file chooser", []string{"opened, and nothing was chosen; use the action upload"}
+		if e.Type == protocol.ScriptPicker {
+			parts = []string{"dismissed; a picker opened by showOpenFilePicker or its like cannot be given a file"}
+		}
 	case protocol.EventRequestFailed:
 		label, parts = "request failed", []string{word(e.Method), url, status, text}
 	case protocol.EventBlocked:

@@ -9,9 +9,7 @@ import (
 	"github.com/chromedp/cdproto/input"
 
 	"github.com/tabrein/tabrein/cdp"
-	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/keyboard"
-	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/inject"
 	"github.com/tabrein/tabrein/worker/internal/locate"
 	"github.com/tabrein/tabrein/worker/internal/page"
@@ -90,43 +88,4 @@ func mutating[R any](ctx context.Context, s *step, doc *page.Document, call inje
 		s.sending()
 	}
 	return result, err
-}
-
-// fillCredential makes the field ready and names it. The supervisor checks the rest, and inserts the value.
-func (s *step) fillCredential(ctx context.Context, subject locate.Subject) error {
-	doc := subject.Doc
-	if err := s.requireFrameUncovered(ctx, subject); err != nil {
-		return err
-	}
-	s.filled[doc] = true
-	field, err := page.Call(ctx, doc, inject.CredentialField(subject.ID))
-	if err != nil {
-		return err
-	}
-	defer doc.Release(field)
-	node, err := doc.NodeID(ctx, field)
-	if err != nil {
-		return err
-	}
-	if s.isSecret {
-		// Marked beforehand, so that no failure can leave a secret in a field that is read.
-		isPassword, err := page.Call(ctx, doc, inject.MarkSecret(field))
-		if err != nil {
-			return err
-		}
-		s.noteField(doc, map[bool]string{true: protocol.PasswordReplaced}[isPassword])
-	}
-	s.sending()
-	_, _, err = protocol.Call(ctx, s.host, protocol.HostFillCredential, protocol.CredentialField{
-		Step: s.result.Index, Session: doc.Session.ID, FrameID: doc.Frame.ID(), BackendNodeID: int64(node),
-	})
-	if fault.HasCode(err, fault.CredentialOrigin, fault.CredentialUnavailable, fault.PolicyDenied, fault.LimitExceeded) {
-		s.result.Mutation = protocol.MutationNone
-		if s.isSecret {
-			_ = page.Do(ctx, doc, inject.UnmarkSecret(field))
-		}
-	} else if err == nil {
-		s.sent()
-	}
-	return err
 }

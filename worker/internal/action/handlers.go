@@ -10,6 +10,7 @@ var handlers = map[string]func(*step, context.Context) error{
 	"fill":           (*step).fill,
 	"type":           (*step).typeText,
 	"press":          (*step).press,
+	"select_text":    (*step).selectText,
 	"select":         (*step).choose,
 	"check":          (*step).check,
 	"scroll":         (*step).scroll,

@@ -1,6 +1,7 @@
 package action
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -12,43 +13,61 @@ import (
 	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/keyboard"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/inject"
 	"github.com/tabrein/tabrein/worker/internal/locate"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
+
+// keyEvents returns the events that press a chord, and those that release it.
+func keyEvents(c keyboard.Chord) (down, up []input.DispatchKeyEventParams) {
+	keys := append(slices.Clone(c.Modifiers), c.Key)
+	if c.Key.Shifted && c.Bits()&keyboard.ModifierBit("Shift") == 0 {
+		keys = slices.Insert(keys, len(keys)-1, keyboard.Shift())
+	}
+	var held int64
+	for _, k := range keys {
+		event := input.DispatchKeyEventParams{Type: "keyUp", Key: k.Name, Code: k.Code, WindowsVirtualKeyCode: k.Number, Modifiers: held}
+		if k.Location == keyboard.Keypad {
+			event.IsKeypad = new(true)
+		} else {
+			event.Location = k.Location
+		}
+		up = append(up, event)
+		held |= keyboard.ModifierBit(k.Name)
+		event.Type, event.Modifiers = "rawKeyDown", held
+		down = append(down, event)
+	}
+	slices.Reverse(up)
+	last := &down[len(down)-1]
+	switch command := keyboard.ClipboardCommand(c.Key.Number, held); {
+	case c.Types():
+		last.Type, last.Text, last.UnmodifiedText = "keyDown", c.Key.Text, c.Key.Text
+	case command == keyboard.Paste:
+		last.WindowsVirtualKeyCode = 0 // By that number the browser, or a plug-in, would paste from the shared clipboard.
+	case command != "":
+		last.Commands = []string{keyboard.NoCommand}
+	case c.Key.Name == "a" && held == keyboard.ModifierBit(keyboard.ShortcutModifier()):
+		last.Commands = []string{"selectAll"} // On macOS the browser leaves editing shortcuts to the system's menus.
+	}
+	return down, up
+}
+
+func (s *step) sendKeys(ctx context.Context, events []input.DispatchKeyEventParams) error {
+	var sent []*cdp.Pending[cdproto.Empty]
+	for _, event := range events {
+		sent = append(sent, cdp.Start(s.tab.Session(), input.DispatchKeyEvent, event))
+	}
+	return waitAll(ctx, sent...)
+}
 
 // pressChord presses and releases a chord.
 func (s *step) pressChord(ctx context.Context, c keyboard.Chord) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	var events []*cdp.Pending[cdproto.Empty]
-	var held int64
-	send := func(kind input.DispatchKeyEventType, k keyboard.Key) {
-		event := input.DispatchKeyEventParams{Type: kind, Key: k.Name, Code: k.Code, WindowsVirtualKeyCode: k.Number, Modifiers: held}
-		if k.Shifted {
-			event.Modifiers |= keyboard.ModifierBit("Shift")
-		}
-		if kind == "rawKeyDown" && k.Text != "" && held&^keyboard.ModifierBit("Shift") == 0 {
-			event.Type, event.Text, event.UnmodifiedText = "keyDown", k.Text, k.Text
-		}
-		// On macOS the browser leaves editing shortcuts to the system's menus.
-		if kind == "rawKeyDown" && k.Name == "a" && held == keyboard.ModifierBit(keyboard.ShortcutModifier()) {
-			event.Commands = []string{"selectAll"}
-		}
-		events = append(events, cdp.Start(s.tab.Session(), input.DispatchKeyEvent, event))
-	}
-	for _, modifier := range c.Modifiers {
-		held |= keyboard.ModifierBit(modifier.Name)
-		send("rawKeyDown", modifier)
-	}
-	send("rawKeyDown", c.Key)
-	send("keyUp", c.Key)
-	for _, modifier := range slices.Backward(c.Modifiers) {
-		held &^= keyboard.ModifierBit(modifier.Name)
-		send("keyUp", modifier)
-	}
-	return waitAll(ctx, events...)
+	down, up := keyEvents(c)
+	return s.sendKeys(ctx, append(down, up...))
 }
 
 // pressNamed presses a chord that the code, not the caller, has named.
@@ -61,7 +80,10 @@ func (s *step) pressNamed(ctx context.Context, name string) error {
 }
 
 // typeKeys runs under the step's frameInputBlock, and stops where the keys would go elsewhere.
-func (s *step) typeKeys(ctx context.Context, text string) error {
+func (s *step) typeKeys(ctx context.Context, text string) error { return s.typeRun(ctx, text, 0) }
+
+// typeRun is typeKeys for a text that more keys are to follow.
+func (s *step) typeRun(ctx context.Context, text string, more int) error {
 	doc, chars := s.block.doc, []rune(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
 	for sent, char := range chars {
 		if s.tab.IsLeaving(doc.Frame) {
@@ -72,7 +94,7 @@ func (s *step) typeKeys(ctx context.Context, text string) error {
 			}
 		}
 		if !doc.IsCurrent() {
-			return fault.Errorf(fault.ActionFailed, "The page was replaced with %d keys left, which were not typed.", len(chars)-sent).
+			return fault.Errorf(fault.ActionFailed, "The page was replaced with %d keys left, which were not typed.", len(chars)-sent+more).
 				WithHint("Look at the page, and type the rest in a step of its own.")
 		}
 		if err := s.block.extend(ctx, s.limit); err != nil {
@@ -111,55 +133,59 @@ func (s *step) requireFrameUncovered(ctx context.Context, subject locate.Subject
 	return err
 }
 
-func (s *step) typeText(ctx context.Context) error {
-	keys := func(ctx context.Context) error { return s.typeKeys(ctx, *s.Value) }
-	if *s.Value == "" {
-		return nil
-	}
-	s.isTyping = true
-	switch {
-	case !s.Named() && s.announces:
-		return s.typeInPieces(ctx, strings.ReplaceAll(*s.Value, "\r\n", "\n"))
-	case !s.Named():
-		return s.sendUntargeted(ctx, nil, inject.EffectEdit, keys)
-	}
-	_, err := s.input(ctx, inject.UseFill, effectOfTyping(*s.Value), func(ctx context.Context, subject locate.Subject) error {
-		return s.keysInto(ctx, subject, false, keys)
-	})
-	return err
-}
-
-// typeInPieces types into the focus. Tabs and newlines move it or operate what has it, so each is
-// a piece of its own, and what follows is announced anew.
-func (s *step) typeInPieces(ctx context.Context, text string) error {
-	for text != "" {
-		end := strings.IndexAny(text, "\t\r\n")
-		if end < 0 {
-			end = len(text)
-		}
-		keys := text[:max(end, 1)]
-		if _, err := s.piece(func() error {
-			return s.sendUntargeted(ctx, nil, effectOfTyping(text), func(ctx context.Context) error { return s.typeKeys(ctx, keys) })
-		}); err != nil {
-			return err
-		}
-		text = text[len(keys):]
-	}
-	return nil
-}
-
 func (s *step) press(ctx context.Context) error {
 	s.snapshotOptions.Focus, s.snapshotOptions.Scrolled = true, true
 	pressed, invalid := keyboard.ParseChord(s.Key)
 	if invalid != nil {
 		return invalid
 	}
-	keys := func(ctx context.Context) error { return s.pressChord(ctx, pressed) }
-	if !s.Named() {
-		return s.sendUntargeted(ctx, nil, effectOfPress(pressed), keys)
+	// Each further press goes where the focus then is, and is announced by itself.
+	times, docs := *cmp.Or(s.Repeat, new(1)), s.tab.AllDocuments()
+	for done := range times {
+		if done > 0 && len(docs) > 0 && !docs[0].IsCurrent() {
+			return fault.Errorf(fault.ActionFailed, "The page was replaced after %d of %d presses, so the rest were not sent.", done, times).
+				WithHint("Look at the page, and go on in a step of its own.")
+		}
+		_, err := s.piece(func() error { return s.pressOnce(ctx, pressed, s.Named() && done == 0, done == times-1) })
+		if err != nil && done > 0 {
+			failure := Explain(err)
+			return failure.WithMessage("After %d of %d presses: %s", done, times, failure.Message)
+		} else if err != nil {
+			return err
+		}
 	}
-	_, err := s.input(ctx, inject.UseAny, effectOfPress(pressed), func(ctx context.Context, subject locate.Subject) error {
-		return s.keysInto(ctx, subject, true, keys)
-	})
+	return nil
+}
+
+func (s *step) pressOnce(ctx context.Context, c keyboard.Chord, isNamed, isFinal bool) (err error) {
+	defer func(was bool) { s.isLast = was }(s.isLast)
+	s.isLast = s.isLast && isFinal
+	note := ""
+	keys := func(ctx context.Context) error { return s.pressChord(ctx, c) }
+	if command := keyboard.ClipboardCommand(c.Key.Number, c.Bits()); command != "" {
+		if command == keyboard.Paste {
+			if err := s.requirePasteable(ctx); err != nil {
+				return err
+			}
+		}
+		keys = func(ctx context.Context) (err error) {
+			if command != keyboard.Paste {
+				if err := s.requireCopyable(ctx, s.block.doc); err != nil {
+					s.result.Mutation = protocol.MutationNone
+					return err
+				}
+			}
+			note, err = s.pressShortcut(ctx, c, command)
+			return err
+		}
+	}
+	if isNamed {
+		_, err = s.input(ctx, inject.UseAny, effectOfPress(c), func(ctx context.Context, subject locate.Subject) error {
+			return s.keysInto(ctx, subject, true, keys)
+		})
+	} else {
+		err = s.sendUntargeted(ctx, nil, effectOfPress(c), keys)
+	}
+	s.result.Note = cmp.Or(note, s.result.Note)
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto/dom"
@@ -21,7 +22,7 @@ const chooserWait = 2 * time.Second
 func (s *step) upload(ctx context.Context) error {
 	_, err := s.input(ctx, inject.UseUpload, inject.EffectClick, func(ctx context.Context, subject locate.Subject) error {
 		doc := subject.Doc
-		field, err := page.Call(ctx, doc, inject.FileInput(subject.ID, len(s.Files)))
+		field, err := page.Call(ctx, doc, inject.FileInput(subject.ID))
 		if err == nil && field.ID == "" {
 			doc, field, err = s.openChooser(ctx, subject)
 		}
@@ -39,17 +40,17 @@ func (s *step) upload(ctx context.Context) error {
 
 // setFiles reads the files back, since the browser agrees to those that it then drops or cannot read.
 func (s *step) setFiles(ctx context.Context, doc *page.Document, field inject.Node) error {
-	var wanted []inject.Upload
-	for _, file := range s.Files {
-		wanted = append(wanted, inject.Upload{Name: filepath.Base(file), Size: int(s.fileBytes[file])})
-	}
-	if err := page.Do(ctx, doc, inject.WatchUpload(field, wanted)); err != nil {
+	wanted, folders := s.uploads()
+	if err := page.Do(ctx, doc, inject.WatchUpload(field, wanted, len(s.Files), folders)); err != nil {
 		return err
 	}
 	doc.ForgetNotice()
 	return s.unguarded(func() error {
 		_, err := cdp.Call(ctx, doc.Session, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: s.Files, ObjectID: field.ID})
-		page.Send(doc, inject.ConcludeUpload()) // An input that did not change fires no event.
+		// An input that did not change fires no event. A folder is always a new one, and the browser lists it later.
+		if folders == 0 || err != nil {
+			page.Send(doc, inject.ConcludeUpload())
+		}
 		if err != nil {
 			return err
 		}
@@ -69,18 +70,34 @@ func (s *step) setFiles(ctx context.Context, doc *page.Document, field inject.No
 	})
 }
 
+// uploads returns the step's files as the page is to see them, and how many of its paths are folders.
+func (s *step) uploads() (files []inject.Upload, folders int) {
+	for _, given := range s.Files {
+		if _, isFile := s.fileBytes[given]; !isFile {
+			folders++
+		}
+		for path, size := range s.fileBytes {
+			if path == given || strings.HasPrefix(path, given+"/") {
+				files = append(files, inject.Upload{Name: strings.TrimPrefix(path, filepath.Dir(given)+"/"), Size: int(size)})
+			}
+		}
+	}
+	return files, folders
+}
+
 // openChooser clicks the subject, and returns the file input whose chooser that opens.
 func (s *step) openChooser(ctx context.Context, subject locate.Subject) (*page.Document, inject.Node, error) {
 	chooser, err := s.tab.CatchChooser(ctx, chooserWait, func() error { return s.clickOn(ctx, subject, inject.GestureClick) })
 	switch {
 	case err != nil:
 		return nil, inject.Node{}, err
-	case chooser == nil || chooser.Frame == nil || chooser.Node == 0:
+	case chooser != nil && chooser.Node == 0:
+		return nil, inject.Node{}, fault.Errorf(fault.ActionFailed,
+			"%s was clicked, but a picker opened by showOpenFilePicker or its like cannot be given a file. It was dismissed.", s.Element).
+			WithHint("See whether the page takes files in another way; else a person has to choose this one.")
+	case chooser == nil || chooser.Frame == nil:
 		return nil, inject.Node{}, fault.Errorf(fault.ActionFailed, "%s was clicked, but opened no file chooser.", s.Element).
 			WithHint(`Name the file input itself, as with the selector "input[type=file]".`)
-	case len(s.Files) > 1 && !chooser.Multiple:
-		return nil, inject.Node{}, fault.Errorf(fault.ActionFailed, "The chooser takes one file, not %d.", len(s.Files)).
-			WithHint("Upload one file at a time.")
 	}
 	doc, err := chooser.Frame.Document(ctx)
 	if err != nil {

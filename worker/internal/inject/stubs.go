@@ -79,6 +79,39 @@ func ReadChoice() Call[string] {
 	return newCall[string]("readChoice")
 }
 
+// GiveClipboard calls giveClipboard in action/clipboard.js.
+func GiveClipboard(parts []ClipboardPart, isAllowed bool) Call[any] {
+	return newCall[any]("giveClipboard", struct {
+		Parts     []ClipboardPart `json:"parts"`
+		IsAllowed bool            `json:"isAllowed"`
+	}{parts, isAllowed})
+}
+
+// ExpectShortcut calls expectShortcut in action/clipboard.js.
+func ExpectShortcut() Call[any] {
+	return newCall[any]("expectShortcut")
+}
+
+// SelectionInContext calls selectionInContext in action/clipboard.js.
+func SelectionInContext() Call[[]string] {
+	return newCall[[]string]("selectionInContext")
+}
+
+// CopyByKey calls copyByKey in action/clipboard.js.
+func CopyByKey(kind string) Call[string] {
+	return newCall[string]("copyByKey", kind)
+}
+
+// PasteByKey calls pasteByKey in action/clipboard.js.
+func PasteByKey(parts []ClipboardPart) Call[string] {
+	return newCall[string]("pasteByKey", parts)
+}
+
+// AskDesktop calls askDesktop in action/desktop.js.
+func AskDesktop(request DesktopRequest) Call[any] {
+	return newCall[any]("askDesktop", request)
+}
+
 // EndDrag calls endDrag in action/drag.js.
 func EndDrag() Call[any] {
 	return newCall[any]("endDrag")
@@ -269,6 +302,29 @@ func ReadScroll() Call[Scrolled] {
 	return newCall[Scrolled]("readScroll")
 }
 
+// FindWords calls findWords in action/selection.js.
+func FindWords(subject Subject, words string) Call[TextMatches] {
+	return newCall[TextMatches]("findWords", struct {
+		Subject Subject `json:"subject,omitzero"`
+		Words   string  `json:"words"`
+	}{subject, words})
+}
+
+// AimAtWords calls aimAtWords in action/selection.js.
+func AimAtWords() Call[[]Point] {
+	return newCall[[]Point]("aimAtWords")
+}
+
+// SelectWords calls selectWords in action/selection.js.
+func SelectWords(takesFocus bool) Call[any] {
+	return newCall[any]("selectWords", takesFocus)
+}
+
+// RequireSelected calls requireSelected in action/selection.js.
+func RequireSelected(words string) Call[any] {
+	return newCall[any]("requireSelected", words)
+}
+
 // Settle calls settle in action/settle.js.
 func Settle(limits Limits, read *Invocation) Call[SettleResult] {
 	return newCall[SettleResult]("settle", limits, read)
@@ -294,9 +350,39 @@ func SubmissionOf(control Node) Call[protocol.PageStakes] {
 	return newCall[protocol.PageStakes]("submissionOf", control)
 }
 
+// WatchTyping calls watchTyping in action/typed.js.
+func WatchTyping() Call[any] {
+	return newCall[any]("watchTyping")
+}
+
+// StopWatchingTyping calls stopWatchingTyping in action/typed.js.
+func StopWatchingTyping() Call[any] {
+	return newCall[any]("stopWatchingTyping")
+}
+
+// CheckTyping calls checkTyping in action/typed.js.
+func CheckTyping() Call[string] {
+	return newCall[string]("checkTyping")
+}
+
+// ConcludeTyping calls concludeTyping in action/typed.js.
+func ConcludeTyping() Call[string] {
+	return newCall[string]("concludeTyping")
+}
+
+// FocusedField calls focusedField in action/typed.js.
+func FocusedField() Call[int] {
+	return newCall[int]("focusedField")
+}
+
+// NextCodeBox calls nextCodeBox in action/typed.js.
+func NextCodeBox(el Node) Call[Node] {
+	return newCall[Node]("nextCodeBox", el)
+}
+
 // WatchUpload calls watchUpload in action/upload.js.
-func WatchUpload(input Node, wanted []Upload) Call[any] {
-	return newCall[any]("watchUpload", input, wanted)
+func WatchUpload(input Node, wanted []Upload, paths int, folders int) Call[any] {
+	return newCall[any]("watchUpload", input, wanted, paths, folders)
 }
 
 // ConcludeUpload calls concludeUpload in action/upload.js.
@@ -305,11 +391,8 @@ func ConcludeUpload() Call[any] {
 }
 
 // FileInput calls fileInput in action/upload.js.
-func FileInput(subject Subject, count int) Call[Node] {
-	return newCall[Node]("fileInput", struct {
-		Subject Subject `json:"subject"`
-		Count   int     `json:"count"`
-	}{subject, count})
+func FileInput(subject Subject) Call[Node] {
+	return newCall[Node]("fileInput", subject)
 }
 
 // ClearFiles calls clearFiles in action/upload.js.
@@ -612,6 +695,13 @@ type Checkbox struct {
 	At     *Point `json:"at,omitzero"`
 }
 
+// ClipboardPart is the typedef in action/desktop.js.
+type ClipboardPart struct {
+	Type   string `json:"type"`
+	Data   string `json:"data"`
+	IsFile bool   `json:"isFile,omitzero"`
+}
+
 // Content is the typedef in extract/content.js.
 type Content[T any] struct {
 	Parts  []T      `json:"parts"`
@@ -632,6 +722,15 @@ type Cost struct {
 	Bytes    int `json:"bytes"`
 	Chars    int `json:"chars"`
 	Controls int `json:"controls"`
+}
+
+// DesktopRequest is the typedef in action/desktop.js.
+type DesktopRequest struct {
+	Kind     string          `json:"kind"`
+	Name     string          `json:"name,omitzero"`
+	Parts    []ClipboardPart `json:"parts,omitzero"`
+	IsActive bool            `json:"isActive,omitzero"`
+	Origin   string          `json:"origin,omitzero"`
 }
 
 // Direction is the typedef in action/scroll.js.
@@ -879,6 +978,12 @@ type StateOfResult struct {
 type Subject struct {
 	Ref    int `json:"ref,omitzero"`
 	Handle int `json:"handle,omitzero"`
+}
+
+// TextMatches is the typedef in action/selection.js.
+type TextMatches struct {
+	Count int `json:"count"`
+	Rank  int `json:"rank"`
 }
 
 // Upload is the typedef in action/upload.js.

@@ -47,6 +47,7 @@ type Browser struct {
 	lastPopup     time.Time
 	lastFrame     int
 	scripted      *scriptedAnswer
+	clipboard     clipboard
 	downloads     map[string]time.Time // in progress, with their start
 	events        []protocol.Event
 	caveats       []protocol.Event

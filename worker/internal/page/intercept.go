@@ -13,17 +13,20 @@ import (
 
 // FileChooser is a file input whose chooser a click has opened.
 type FileChooser struct {
-	Frame    *Frame
-	Node     cdproto.BackendNodeID
-	Multiple bool
+	Frame *Frame
+	Node  cdproto.BackendNodeID
 }
 
 func (t *Tab) chooserOpened(e cdppage.EventFileChooserOpened) {
 	if !t.awaitsChooser {
-		t.browser.report(protocol.Event{Kind: protocol.EventFileChooser, TabID: t.id})
+		event := protocol.Event{Kind: protocol.EventFileChooser, TabID: t.id}
+		if e.BackendNodeID == 0 {
+			event.Type = protocol.ScriptPicker
+		}
+		t.browser.report(event)
 		return
 	}
-	t.chooser = &FileChooser{t.browser.frames[string(e.FrameID)], e.BackendNodeID, e.Mode == "selectMultiple"}
+	t.chooser = &FileChooser{t.browser.frames[string(e.FrameID)], e.BackendNodeID}
 }
 
 // CatchChooser runs open, and waits up to limit for the file chooser that it opens; nil if none does.

@@ -15,7 +15,11 @@ const noticeBinding = "tabreinNotice"
 
 func (b *Browser) noticed(t *target, e runtime.EventBindingCalled) {
 	for _, f := range t.tab.main.all() {
-		if d := f.doc; d != nil && d.Session == t.session && d.context == e.ExecutionContextID && e.Name == noticeBinding && d.notice == "" {
+		switch d := f.doc; {
+		case d == nil || d.Session != t.session || d.context != e.ExecutionContextID:
+		case e.Name == desktopBinding:
+			b.askedOfDesktop(d, e.Payload)
+		case e.Name == noticeBinding && d.notice == "":
 			d.notice = e.Payload
 		}
 	}

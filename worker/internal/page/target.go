@@ -69,7 +69,9 @@ func (b *Browser) targetAttached(parent *target, e cdptarget.EventAttachedToTarg
 	}
 	cdp.Post(s, runtime.Enable, cdproto.Empty{})
 	if t.frame != nil {
-		cdp.Post(s, runtime.AddBinding, runtime.AddBindingParams{Name: noticeBinding, ExecutionContextName: world})
+		for _, name := range []string{noticeBinding, desktopBinding} {
+			cdp.Post(s, runtime.AddBinding, runtime.AddBindingParams{Name: name, ExecutionContextName: world})
+		}
 	}
 	journal.Enable(s)
 	cdp.Post(s, cdptarget.SetAutoAttach, cdptarget.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true)})

@@ -279,6 +279,9 @@ func summariseAction(a *protocol.Action) string {
 			words = append(words, fmt.Sprintf("%s %q", part[0], part[1]))
 		}
 	}
+	if a.Repeat != nil {
+		words = append(words, fmt.Sprintf("%d times", *a.Repeat))
+	}
 	if a.MS != nil {
 		words = append(words, fmt.Sprintf("%d ms", *a.MS))
 	}

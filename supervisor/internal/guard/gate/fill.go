@@ -15,6 +15,7 @@ import (
 
 	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/keyboard"
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
@@ -37,6 +38,8 @@ type insertRules struct {
 	Top      string `json:"top"`
 	Field    string `json:"field"`
 	Deadline int64  `json:"deadline"`
+	// Keys, unless empty, has the key of each character.
+	Keys []keyboard.Key `json:"keys"`
 }
 
 // Fill puts a credential into the field that the worker named, and returns the field's origin. It
@@ -56,11 +59,13 @@ func (w *WorkerConn) Fill(
 	deadline, _ := ctx.Deadline()
 	rules.Deadline = deadline.UnixMilli()
 	on := w.gate.session(field.Session)
-	object, err := resolveInNewWorld(ctx, on, field)
+	objects, err := resolveInNewWorld(ctx, on, field)
+	for _, object := range objects {
+		defer cdp.Post(on, runtime.ReleaseObject, runtime.ReleaseObjectParams{ObjectID: object})
+	}
 	if err != nil {
 		return rules.Origin, unreached(ctx)
 	}
-	defer cdp.Post(on, runtime.ReleaseObject, runtime.ReleaseObjectParams{ObjectID: object})
 	// After a navigation, another process could have resolved the same ids in its page's own world.
 	if _, now, err := w.judgeField(field, ref); err != nil || now != document {
 		return rules.Origin, refusedBy("gone", ref)
@@ -69,7 +74,12 @@ func (w *WorkerConn) Fill(
 	if err != nil {
 		return rules.Origin, err
 	}
-	return rules.Origin, insert(ctx, on, object, text, rules, ref)
+	if field.AsKeys || len(field.Boxes) > 0 {
+		for _, char := range text {
+			rules.Keys = append(rules.Keys, keyboard.KeyFor(char))
+		}
+	}
+	return rules.Origin, insert(ctx, on, objects, text, rules, ref)
 }
 
 func (w *WorkerConn) addFill(n int) {
@@ -85,7 +95,7 @@ func (w *WorkerConn) judgeField(field protocol.CredentialField, ref credential.R
 	w.gate.mu.Lock()
 	defer w.gate.mu.Unlock()
 	a, f := w.attachments[field.Session], w.frames.byID[field.FrameID]
-	if a == nil || f == nil || f.gone || f.tab != a.tab || !a.hasFrames() {
+	if a == nil || f == nil || f.gone || f.tab != a.tab || !a.hasFrames() || len(field.Boxes) >= protocol.MaxCodeBoxes {
 		return rules, 0, refusedBy("gone", ref)
 	}
 	ownURL, topURL, _ := w.frames.locate(field.FrameID)
@@ -113,33 +123,42 @@ func fieldRule(ref credential.Reference) string {
 	return "password"
 }
 
-func resolveInNewWorld(ctx context.Context, on cdp.Session, field protocol.CredentialField) (runtime.RemoteObjectID, error) {
+// resolveInNewWorld returns the field, and then its boxes.
+func resolveInNewWorld(ctx context.Context, on cdp.Session, field protocol.CredentialField) (objects []runtime.RemoteObjectID, _ error) {
 	world, err := cdp.Call(ctx, on, page.CreateIsolatedWorld,
 		page.CreateIsolatedWorldParams{FrameID: cdproto.FrameID(field.FrameID), WorldName: fillWorldPrefix + rand.Text()})
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	node, err := cdp.Call(ctx, on, dom.ResolveNode,
-		dom.ResolveNodeParams{BackendNodeID: cdproto.BackendNodeID(field.BackendNodeID), ExecutionContextID: world.ExecutionContextID})
-	if err != nil {
-		return "", err
+	for _, id := range append([]int64{field.BackendNodeID}, field.Boxes...) {
+		node, err := cdp.Call(ctx, on, dom.ResolveNode,
+			dom.ResolveNodeParams{BackendNodeID: cdproto.BackendNodeID(id), ExecutionContextID: world.ExecutionContextID})
+		if err != nil {
+			return objects, err
+		}
+		// Without a context id, the node would have been resolved in the page's own world.
+		if world.ExecutionContextID == 0 || node.Object == nil || node.Object.ObjectID == "" {
+			return objects, errors.New("the node is not in that frame")
+		}
+		objects = append(objects, node.Object.ObjectID)
 	}
-	// Without a context id, the node would have been resolved in the page's own world.
-	if world.ExecutionContextID == 0 || node.Object == nil || node.Object.ObjectID == "" {
-		return "", errors.New("the node is not in that frame")
-	}
-	return node.Object.ObjectID, nil
+	return objects, nil
 }
 
 func insert(
-	ctx context.Context, on cdp.Session, object runtime.RemoteObjectID, text string, rules insertRules, ref credential.Reference,
+	ctx context.Context, on cdp.Session, objects []runtime.RemoteObjectID, text string, rules insertRules, ref credential.Reference,
 ) error {
 	rawText, _ := cdp.Marshal(text)
 	rawRules, _ := cdp.Marshal(rules)
+	arguments := []*runtime.CallArgument{{Value: rawText}, {Value: rawRules}}
+	for _, box := range objects[1:] {
+		arguments = append(arguments, &runtime.CallArgument{ObjectID: box})
+	}
 	outcome, err := cdp.Call(ctx, on, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
 		FunctionDeclaration: insertScript,
-		ObjectID:            object,
-		Arguments:           []*runtime.CallArgument{{Value: rawText}, {Value: rawRules}},
+		ObjectID:            objects[0],
+		Arguments:           arguments,
+		AwaitPromise:        new(true),
 		ReturnByValue:       new(true),
 		Silent:              new(true),
 	})
@@ -187,6 +206,9 @@ func refusedBy(outcome string, ref credential.Reference) error {
 			WithHint("Nothing was filled. Take a new snapshot.")
 	case "late":
 		return fault.Errorf(fault.PageUnresponsive, "The page did not answer within %s.", fillTimeout).WithHint("Nothing was filled.")
+	case "interrupted":
+		return fault.Errorf(fault.ActionFailed, "The page moved the focus or changed the field while credential %q was typed.", ref.Name).
+			WithHint("The rest was not typed, and no other field got any of it. Look at the page, or use fill.")
 	case "focus":
 		return fault.Errorf(fault.ActionFailed, "The field did not keep the focus.").
 			WithHint("Nothing was filled. See what the page focuses instead.")

@@ -27,7 +27,7 @@ type Kind int
 
 // The kinds.
 const (
-	Headless Kind = iota // ours, with a clipboard of its own
+	Headless Kind = iota // ours, on no screen
 	Headed               // ours, on the user's desktop
 	Attached             // the user's, whose other tabs must not be touched
 	App                  // as Attached, but nobody needs a badge to tell that it is driven
@@ -47,7 +47,6 @@ type Gate struct {
 	tabOwners        map[string]tabOwner    // by tab, in the user's browser
 	hidden           map[string]*WorkerConn // by the address, target and CDP session of each hidden tab
 	attachments      map[string]*attachment // by CDP session
-	assigned         int                    // how many workers have ever been given to a session
 }
 
 // New takes over the transport of a browser, and returns without waiting for it to answer.

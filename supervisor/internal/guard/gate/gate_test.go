@@ -315,9 +315,9 @@ func TestPasteCannotCarryTextBetweenSessions(t *testing.T) {
 	first := connect(t, g, everywhere())
 	source := first.open(site.page("<input id=a value=copied><input id=b>"))
 	first.eval(source.session, "a.focus(); a.select()")
-	first.call(source.session, "Input.dispatchKeyEvent", chord('C'))
-	// A browser's only session may paste.
-	first.call(source.session, "Input.dispatchKeyEvent", chord('V'))
+	for _, letter := range "CXV" {
+		first.wantRefused(source.session, "Input.dispatchKeyEvent", chord(letter))
+	}
 
 	second := connect(t, g, everywhere())
 	sink := second.open(site.page("<input id=b>"))

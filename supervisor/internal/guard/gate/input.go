@@ -7,12 +7,14 @@ import (
 	"strings"
 
 	"github.com/chromedp/cdproto/input"
+
+	"github.com/tabrein/tabrein/internal/keyboard"
 )
 
 // editingCommands are those that a key event may carry. None of them touches the clipboard.
 func editingCommands() []string {
 	return []string{
-		"selectAll", "undo", "redo", "insertNewline", "insertLineBreak", "insertTab",
+		keyboard.NoCommand, "selectAll", "undo", "redo", "insertNewline", "insertLineBreak", "insertTab",
 		"deleteBackward", "deleteForward", "deleteWordBackward", "deleteWordForward",
 		"deleteToBeginningOfLine", "deleteToEndOfLine",
 		"moveLeft", "moveRight", "moveUp", "moveDown", "moveWordLeft", "moveWordRight",
@@ -21,16 +23,17 @@ func editingCommands() []string {
 	}
 }
 
-// noForeignClipboard stops a paste of what others may have copied: all contexts of a browser share
-// one clipboard, and a headed browser shares the desktop's.
-func noForeignClipboard(w *WorkerConn, key input.DispatchKeyEventParams) error {
+// noSharedClipboard keeps keys from the browser's clipboard: all contexts share it, and in a headed browser it is the
+// desktop's. A worker keeps one for its own session.
+func noSharedClipboard(_ *WorkerConn, key input.DispatchKeyEventParams) error {
 	for _, command := range key.Commands {
 		if !slices.Contains(editingCommands(), strings.TrimSuffix(command, "AndModifySelection")) {
 			return errors.New("it carries an editing command that is not allowed")
 		}
 	}
-	if pastes(key) && (w.gate.kind != Headless || w.gate.assigned > 1) {
-		return errors.New("the clipboard is shared with other sessions or the desktop, so nothing is pasted from it; use fill or type")
+	copies := key.Type != "keyUp" && keyboard.ClipboardCommand(key.WindowsVirtualKeyCode, key.Modifiers) != ""
+	if pastes(key) || copies && !slices.Equal(key.Commands, []string{keyboard.NoCommand}) {
+		return errors.New("the browser's clipboard is shared with other sessions or the desktop")
 	}
 	return nil
 }

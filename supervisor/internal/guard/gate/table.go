@@ -54,7 +54,7 @@ func rule(method string) (place, check) {
 	case "DOM.setFileInputFiles":
 		return onTarget, with(grantedFiles)
 	case "Input.dispatchKeyEvent":
-		return onTarget, with(noForeignClipboard)
+		return onTarget, with(noSharedClipboard)
 	case "Input.dispatchMouseEvent":
 		return onTarget, noUsersSelection
 	case "Input.dispatchDragEvent":

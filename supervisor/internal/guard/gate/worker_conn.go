@@ -113,7 +113,6 @@ func (w *WorkerConn) Assign(reach policy.Policy) error {
 	}
 	w.updateInterception(func() {
 		w.policy, w.unproxied = reach, unproxied
-		w.gate.assigned++
 	})
 	if w.context == "" {
 		return w.SignIn() // A profile's first document may come from its cache, or its service worker.

@@ -45,6 +45,11 @@ func (s Screen) Events(ctx context.Context, events []protocol.Event) (kept []pro
 				e.URL, e.Text = OriginOnly(e.URL), ""
 			}
 			e.Origin, e.Text, e.URL = "", scrub(e.Text), scrub(e.URL)
+		case protocol.EventClipboard:
+			if !s.MayShow(e.Origin) {
+				e.Text = ""
+			}
+			e.Origin, e.Text = "", scrub(e.Text)
 		case protocol.EventNavigation, protocol.EventPopup:
 			e.URL = screenURL(e.URL, s.conn.Policy())
 		}

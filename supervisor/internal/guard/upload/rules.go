@@ -57,7 +57,7 @@ func (r Rules) open(name string) (*os.File, error) {
 		return nil, deny(path, "is outside upload_dirs").WithHint("Use a file under %s; the operator can add a folder with --upload-dir.", dirs)
 	}
 	for i, part := range parts {
-		if strings.HasPrefix(part, ".") && (i < len(parts)-1 || !keyfile.IsTemplate(part)) {
+		if isHidden(part, i < len(parts)-1) {
 			return nil, deny(path, "is hidden, or in a hidden folder").WithHint(nameTheFile)
 		}
 	}
@@ -70,6 +70,10 @@ func (r Rules) open(name string) (*os.File, error) {
 		return nil, err
 	}
 	return file, nil
+}
+
+func isHidden(name string, isFolder bool) bool {
+	return strings.HasPrefix(name, ".") && (isFolder || !keyfile.IsTemplate(name))
 }
 
 // root returns the deepest upload folder that holds path, resolved, and the names below it.
@@ -86,8 +90,11 @@ func (r Rules) root(path string) (root string, parts []string) {
 		}
 		for _, spelling := range []string{dir, resolved} {
 			rel, err := filepath.Rel(spelling, path)
-			if err != nil || rel == "." || !filepath.IsLocal(rel) {
+			if err != nil || !filepath.IsLocal(rel) {
 				continue
+			}
+			if rel == "." {
+				return resolved, nil
 			}
 			if below := strings.Split(rel, string(filepath.Separator)); root == "" || len(below) < len(parts) {
 				root, parts = resolved, below
@@ -123,8 +130,8 @@ func (r Rules) judge(file *os.File, resolved string) error {
 	path := file.Name()
 	info, err := file.Stat()
 	switch {
-	case err != nil || !info.Mode().IsRegular():
-		return fault.Errorf(fault.InvalidArgument, "%.500q is not a regular file.", path).WithHint("Name each file to upload.")
+	case err != nil || !info.Mode().IsRegular() && !info.IsDir():
+		return fault.Errorf(fault.InvalidArgument, "%.500q is not a regular file.", path).WithHint("Name a file or a folder.")
 	case r.IsOwn(resolved):
 		return deny(path, "is in Tabrein's own state")
 	case r.Vault.IsSource(resolved):

@@ -17,6 +17,8 @@ const (
 	maxStagedBytes = 1 << 30
 	// maxStagedFiles bounds their number, since each takes a folder however small it is.
 	maxStagedFiles = 10_000
+	// maxFolderEntries bounds the files and folders under one that is uploaded.
+	maxFolderEntries = 2000
 )
 
 // Staging holds private copies of uploads, so that the file checked is the file sent.
@@ -30,56 +32,138 @@ type Staging struct {
 
 type stagedCopy struct {
 	dir   string
+	files int
 	bytes int64
 }
 
-// Add checks the file that a caller names, and returns the path of its copy.
-func (s *Staging) Add(r Rules, name string) (path string, size int64, err error) {
-	file, err := r.open(name)
-	if err != nil {
-		return "", 0, err
-	}
-	defer file.Close()
-	if path, err = s.copy(file); err != nil {
-		return "", 0, err
-	}
-	// The copy is what the page gets, and nobody can change it meanwhile.
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return "", 0, notStaged(err)
-	}
-	if debuglog.IsLog(data) {
-		return "", 0, deny(file.Name(), "is a debug log of Tabrein's")
-	}
-	return path, int64(len(data)), r.refuseKeys(file.Name(), data)
+// Staged is the copy of a file or folder.
+type Staged struct {
+	Path string
+	// Sizes has each copied file, by its path.
+	Sizes map[string]int64
+	// Hidden are the entries of a folder that were left out.
+	Hidden []string
 }
 
-// copy puts the file under its own name, into a folder to itself.
-func (s *Staging) copy(file *os.File) (string, error) {
+// Add checks the file or folder that a caller names, and copies it. Each file of a folder is checked as if it had been named.
+func (s *Staging) Add(r Rules, name string) (Staged, error) {
+	file, err := r.open(name)
+	if err != nil {
+		return Staged{}, err
+	}
+	defer file.Close()
+	dir, err := s.newFolder()
+	if err != nil {
+		return Staged{}, err
+	}
+	c := copier{staging: s, rules: r, Staged: Staged{Path: filepath.Join(dir, filepath.Base(file.Name())), Sizes: map[string]int64{}}}
+	if err = c.copy(file, c.Path); err == nil && len(c.Sizes) == 0 {
+		err = fault.Errorf(fault.InvalidArgument, "%.500q has no file to upload.", file.Name()).WithHint("Name a folder with files.")
+	}
+	return c.Staged, err
+}
+
+// copier copies one upload.
+type copier struct {
+	Staged
+	staging *Staging
+	rules   Rules
+	entries int
+}
+
+func (c *copier) copy(file *os.File, to string) error {
+	if info, err := file.Stat(); err == nil && info.IsDir() {
+		return c.copyFolder(file, to)
+	}
+	size, err := copyTo(to, file)
+	if err != nil {
+		return notStaged(err)
+	} else if size > maxUploadBytes {
+		return tooLarge(file.Name())
+	}
+	if err := c.staging.count(size); err != nil {
+		return err
+	}
+	// The copy is what the page gets, and nobody can change it meanwhile.
+	data, err := os.ReadFile(to)
+	if err != nil {
+		return notStaged(err)
+	}
+	if debuglog.IsLog(data) {
+		return deny(file.Name(), "is a debug log of Tabrein's")
+	}
+	c.Sizes[to] = size
+	return c.rules.refuseKeys(file.Name(), data)
+}
+
+func (c *copier) copyFolder(folder *os.File, to string) error {
+	entries, err := folder.ReadDir(maxFolderEntries + 1)
+	if c.entries += len(entries); c.entries > maxFolderEntries {
+		return fault.Errorf(fault.LimitExceeded, "The folder has over %d files and folders.", maxFolderEntries).
+			WithHint("Upload a smaller folder.")
+	}
+	if err == nil || errors.Is(err, io.EOF) {
+		err = os.Mkdir(to, 0o700)
+	}
+	if err != nil {
+		return notStaged(err)
+	}
+	for _, entry := range entries {
+		path := filepath.Join(folder.Name(), entry.Name())
+		if isHidden(entry.Name(), entry.IsDir()) && c.rules.namedFile(path) == "" {
+			c.Hidden = append(c.Hidden, path)
+			continue
+		}
+		file, err := c.rules.open(path)
+		if err != nil {
+			return err
+		}
+		err = c.copy(file, filepath.Join(to, entry.Name()))
+		if _ = file.Close(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// newFolder makes the place for an upload, which keeps its own name there.
+func (s *Staging) newFolder() (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var total int64
-	for _, c := range s.copies {
-		total += c.bytes
-	}
-	if total >= maxStagedBytes || len(s.copies) >= maxStagedFiles || s.removed {
-		return "", fault.Errorf(fault.LimitExceeded, "The session takes no more uploads; its limit is %d MiB in %d files.",
-			maxStagedBytes>>20, maxStagedFiles).WithHint("Open a new session.")
+	if s.isFull() {
+		return "", errFull()
 	}
 	dir, err := os.MkdirTemp(s.Dir, "upload")
 	if err != nil {
 		return "", notStaged(err)
 	}
-	path := filepath.Join(dir, filepath.Base(file.Name()))
-	size, err := copyTo(path, file)
-	s.copies = append(s.copies, stagedCopy{dir, size})
-	switch {
-	case err != nil:
-		return "", notStaged(err)
-	case size > maxUploadBytes:
-		return "", tooLarge(file.Name())
+	s.copies = append(s.copies, stagedCopy{dir: dir})
+	return dir, nil
+}
+
+// count adds a file to the latest upload.
+func (s *Staging) count(size int64) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.isFull() {
+		return errFull()
 	}
-	return path, nil
+	latest := &s.copies[len(s.copies)-1]
+	latest.files, latest.bytes = latest.files+1, latest.bytes+size
+	return nil
+}
+
+func (s *Staging) isFull() bool {
+	var total stagedCopy
+	for _, c := range s.copies {
+		total.files, total.bytes = total.files+c.files, total.bytes+c.bytes
+	}
+	return total.bytes >= maxStagedBytes || total.files >= maxStagedFiles || s.removed
+}
+
+func errFull() error {
+	return fault.Errorf(fault.LimitExceeded, "The session takes no more uploads; its limit is %d MiB in %d files.",
+		maxStagedBytes>>20, maxStagedFiles).WithHint("Open a new session.")
 }
 
 func copyTo(path string, file *os.File) (int64, error) {

@@ -16,11 +16,11 @@ func TestASessionsUploadsAreBoundedInNumber(t *testing.T) {
 	}
 	rules := Rules{Dirs: []string{dir}, Base: dir, IsOwn: func(string) bool { return false }}
 	rules.Vault = credential.NewVault(credential.Grants{}, os.LookupEnv)
-	s := Staging{Dir: t.TempDir(), copies: make([]stagedCopy, maxStagedFiles-1)}
-	if _, _, err := s.Add(rules, "empty"); err != nil {
+	s := Staging{Dir: t.TempDir(), copies: []stagedCopy{{files: maxStagedFiles - 1}}}
+	if _, err := s.Add(rules, "empty"); err != nil {
 		t.Fatal(err)
 	}
-	if _, _, err := s.Add(rules, "empty"); !fault.HasCode(err, fault.LimitExceeded) {
+	if _, err := s.Add(rules, "empty"); !fault.HasCode(err, fault.LimitExceeded) {
 		t.Errorf("one over the limit: %v", err)
 	}
 }

@@ -5,6 +5,8 @@ package batch
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -177,12 +179,16 @@ func (r *Runner) stage(ctx context.Context, names []string, sizes map[string]int
 		if ctx.Err() != nil {
 			return nil, nil, fault.CallCancelled()
 		}
-		path, size, err := r.Staging.Add(rules, name)
+		staged, err := r.Staging.Add(rules, name)
 		r.Audit.Note("upload_file", audit.Outcome(err), "")
 		if err != nil {
 			return nil, nil, err
 		}
-		found, copies, sizes[path] = append(found, rules.Locate(name)), append(copies, path), size
+		if len(staged.Hidden) > 0 {
+			r.Warn(fmt.Sprintf("Hidden files and folders are never uploaded, so %d were left out, such as %.200q.", len(staged.Hidden), staged.Hidden[0]))
+		}
+		maps.Copy(sizes, staged.Sizes)
+		found, copies = append(found, rules.Locate(name)), append(copies, staged.Path)
 	}
 	return found, copies, nil
 }

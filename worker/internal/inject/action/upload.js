@@ -1,5 +1,5 @@
 // Readies a file input, and reads an upload back from it before the page's listeners can clear it or leave.
-import { Problem, tellHook } from '../dom/index.js';
+import { clip, Problem, tellHook } from '../dom/index.js';
 import { elementOf, failure, notify, requireNotices } from '../ref/index.js';
 import { noteChange } from '../snapshot/changes.js';
 import { requireEnabled } from './aim.js';
@@ -18,9 +18,16 @@ function uploadLanded(event) {
 }
 addEventListener('input', uploadLanded, true);
 
-/** @param {HTMLInputElement} input @param {Upload[]} wanted @entry */
-export function watchUpload(input, wanted) {
+/**
+ * Refuses what the input would drop without a word.
+ * @param {HTMLInputElement} input @param {Upload[]} wanted @param {Int} paths how many were given @param {Int} folders among them
+ * @entry
+ */
+export function watchUpload(input, wanted, paths, folders) {
   requireNotices();
+  if (input.webkitdirectory && (paths > 1 || !folders)) throw failure(input, 'takes one folder.', "Give that folder's path in files.");
+  if (!input.webkitdirectory && folders) throw failure(input, 'takes files, not a folder.', 'Name each file to upload.');
+  if (paths > 1 && !input.multiple) throw failure(input, `takes one file, not ${paths}.`, 'Upload one file.');
   watchedUpload = { input, wanted };
   // The window hears nothing of an input that is not in the document.
   input.addEventListener('input', uploadLanded, { capture: true, once: true });
@@ -31,26 +38,25 @@ export function concludeUpload() {
   if (!watchedUpload) return;
   const { input, wanted } = watchedUpload;
   watchedUpload = undefined;
-  const list = (/** @type {Upload[]} */ files) => files.map(f => `${JSON.stringify(f.name.normalize())} (${f.size} bytes)`).join(', ');
-  const held = list([...input.files ?? []]);
-  const hint = input.webkitdirectory ? 'This input takes a folder. Use one that takes files.'
-    : 'A browser that Tabrein did not start must run in a UTF-8 locale, and see its temporary folder.';
-  const wrong = new Problem('ACTION_FAILED', `The input holds ${held || 'no file'}, not ${list(wanted)}.`, hint);
+  const list = (/** @type {Upload[]} */ files) =>
+    files.map(f => `${JSON.stringify(f.name.normalize())} (${f.size} bytes)`).sort().join(', ');
+  const held = list([...input.files ?? []].map(file => ({ name: file.webkitRelativePath || file.name, size: file.size })));
+  const wrong = new Problem('ACTION_FAILED', `The input holds ${clip(held, 300) || 'no file'}, not ${clip(list(wanted), 300)}.`,
+    'A browser that Tabrein did not start must run in a UTF-8 locale, and see its temporary folder.');
   notify(held === list(wanted) ? null : wrong.problem);
 }
 
 /**
  * The file input, if the subject is one or its label.
- * @param {{subject: Subject, count: Int}} upload
+ * @param {Subject} subject
  * @returns {HTMLInputElement | undefined}
  * @entry
  */
-export function fileInput({ subject, count }) {
+export function fileInput(subject) {
   const el = elementOf(subject);
   const input = el instanceof HTMLLabelElement ? el.control : el;
   if (!(input instanceof HTMLInputElement) || input.type !== 'file') return undefined;
   requireEnabled(input);
-  if (count > 1 && !input.multiple) throw failure(input, `takes one file, not ${count}.`, 'Upload one file.');
   noteChange(input);
   tellHook('begin');
   return input;

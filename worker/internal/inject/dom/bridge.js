@@ -1,6 +1,9 @@
 // Our end of the line to hook.js, which runs in the page's own world.
 import { getterOf } from './getter.js';
 
+/** No batch lasts longer. */
+const ACTION_MS = 60_000;
+
 const channel = document.createElementNS('http://www.w3.org/1999/xhtml', 'template');
 
 /** @type {WeakMap<Element, ShadowRoot>} */
@@ -9,6 +12,7 @@ const getShadow = getterOf(Element.prototype, 'shadowRoot');
 let hasListeners = false;
 let hasFrameObservers = false;
 let isIdle = false;
+let actionBegan = -Infinity;
 let hasClosedRoots = false;
 let mayHaveNewRoots = true;
 /** @type {string[]} */
@@ -68,7 +72,23 @@ export function observesFrames() {
 export function tellHook(order) {
   if (order === 'end' && isIdle) return;
   if (order !== 'status') isIdle = order === 'end';
+  if (order === 'begin') actionBegan = performance.now();
   channel.dispatchEvent(new CustomEvent('order', { detail: order }));
+}
+
+/** Whether input that arrives now is the worker's, and not a person's. */
+export function isActing() {
+  return !isIdle && performance.now() - actionBegan < ACTION_MS;
+}
+
+/** @param {string} type @param {(detail: any) => unknown} listener returns true to cancel the message, which tells the hook yes */
+export function onHookMessage(type, listener) {
+  channel.addEventListener(type, event => listener(/** @type {CustomEvent} */ (event).detail) && event.preventDefault());
+}
+
+/** @param {string} type @param {unknown} [detail] */
+export function answerHook(type, detail) {
+  channel.dispatchEvent(new CustomEvent(type, { detail }));
 }
 
 /** What the current action has left running: a request's label, or '' for a timer. */

@@ -4,6 +4,8 @@
 //
 // A page may replace any global or method. So once the page runs, this uses only what it took at
 // the start: no global, inherited method, iterator or spread, and no pattern, which would set RegExp.$1.
+import { standInForDesktop } from './desktop.js';
+
 (() => {
   'use strict';
   const TIMER_MS = { load: 500, action: 1000, idle: 0 };
@@ -65,8 +67,9 @@
 
   /** @type {Element | undefined} A detached element that only this script and our world know. */
   let line;
-  /** @param {string} type @param {string} [detail] */
-  const tell = (type, detail) => line && dom.dispatchEvent(line, new CustomEvent(type, /** @type {{}} */ ({ __proto__: null, detail })));
+  /** @param {string} type @param {unknown} [detail] */
+  const tell = (type, detail) =>
+    line && dom.dispatchEvent(line, new CustomEvent(type, /** @type {{}} */ ({ __proto__: null, detail, cancelable: true })));
 
   /** What goes wrong here is not the page's to see. @param {Function | undefined} work @param {...unknown} args */
   function quietly(work, ...args) {
@@ -379,6 +382,16 @@
   const parsing = (/** @type {Function} */ native) => preceded(native, () => tell('parsed-root'));
   for (const owner of [ownerOf(html, 'setHTMLUnsafe'), window.ShadowRoot?.prototype]) replace(owner, 'setHTMLUnsafe', parsing);
   replace(window.Document, 'parseHTMLUnsafe', parsing);
+
+  standInForDesktop({
+    take, replace, tell,
+    hearOnce: (type, listener) => dom.addEventListener(line, type, (/** @type {Event} */ event) => listener(events.detail(event)), ONCE),
+    hold() {
+      const key = {};
+      if (phase === 'action') pending.set(key, '');
+      return () => finish(key);
+    },
+  });
 
   /** @param {Event} event */
   function obey(event) {
