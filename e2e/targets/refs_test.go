@@ -51,13 +51,21 @@ func TestARowThatIsRecycledAsThePointerArrivesGetsNoClick(t *testing.T) {
 	}
 }
 
-func TestOnlyAToggleMayRelabelItselfAsItIsPressed(t *testing.T) {
+func TestAControlMayRenameItselfUnderThePointerButARowMayNotBeReused(t *testing.T) {
 	t.Parallel()
-	s, c, _ := Show(t, `<button onmousedown="textContent = 'Delete'" onclick="saw(textContent)">Refund</button>
-		<button aria-expanded=false onmousedown="ariaExpanded = true; textContent = 'Close'" onclick="saw('toggle')">Open</button>`)
-	c.Act(Click("Refund")).Fails("STALE_REFERENCE").Has("mutation unknown")
-	c.Act(Click("Open")).OK()
-	s.Saw("toggle")
+	s, c := NewSite(t), Start(t)
+	for _, event := range []string{"mouseenter", "mousedown"} {
+		names := func(change string) string {
+			return s.Page(`<ul id=list onclick="saw(event.target.textContent)"><li><button id=a>Ada</button><li><button id=b>Bob</button></ul>
+				<script>a.addEventListener('` + event + `', () => { ` + change + ` }, {once: true})</script>`)
+		}
+		away := Obj{"type": "hover", "x": 900, "y": 600}
+		c.Act(away, ClickRef(c.Open(names(`a.textContent = 'Opening'`)).Ref("Ada")), away).OK()
+		s.Saw("Opening")
+		c.Act(ClickRef(c.Open(names(`a.textContent = 'Bob'; b.textContent = 'Cy'`)).Ref("Ada"))).Fails("STALE_REFERENCE")
+		s.Saw()
+		c.Act(away).OK()
+	}
 }
 
 func TestACoveredButtonIsObscuredAndTheCoverGetsNoClick(t *testing.T) {

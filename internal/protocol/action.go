@@ -19,6 +19,8 @@ type Action struct {
 	To         string   `json:"to,omitempty" max:"1000" doc:"a target"`
 	X          *float64 `json:"x,omitempty" min:"0" max:"$MaxViewportSide"`
 	Y          *float64 `json:"y,omitempty" min:"0" max:"$MaxViewportSide"`
+	Path       string   `json:"path,omitempty" doc:"10,90 50,20"`
+	HoldMS     *int     `json:"hold_ms,omitempty" min:"0" max:"10000"`
 	Files      []string `json:"files,omitzero" max:"20"`
 	Text       string   `json:"text,omitempty"`
 	MS         *int     `json:"ms,omitempty" min:"0" max:"60000"`
@@ -32,7 +34,7 @@ type Action struct {
 var actionTypes = []ActionType{
 	{
 		Name: "click", Summary: "Click a control", Traits: AnnouncesItself | NeverEdits,
-		Needs: []Fields{{AnElement}}, Optional: Fields{"button", "modifiers"},
+		Needs: []Fields{{AnElement}}, Optional: Fields{"button", "modifiers", "hold_ms"},
 		Usage: "TARGET", Examples: []string{"@12", "Sign in", "Refund in ORD-2777", "--selector '#save' --expect Saved"},
 	},
 	{
@@ -42,8 +44,8 @@ var actionTypes = []ActionType{
 	},
 	{
 		Name: "hover", Summary: "Move the pointer onto a control", Traits: SendsNoInput,
-		Needs: []Fields{{AnElement}}, Optional: Fields{"button", "modifiers"},
-		Usage: "TARGET", Examples: []string{"Account"},
+		Needs: []Fields{{AnElement, "x"}}, Optional: Fields{"y", "button", "modifiers"},
+		Usage: "TARGET", Examples: []string{"Account", "--x 40 --y 60"},
 	},
 	{
 		Name: "fill", Summary: "Replace what a field holds", Traits: AnnouncesItself | NeverActivates | Repeatable,
@@ -85,8 +87,10 @@ var actionTypes = []ActionType{
 	},
 	{
 		Name: "drag", Summary: "Drag one thing onto another", Traits: AnnouncesItself | NeverActivates | NeverEdits,
-		Needs: []Fields{{AnElement}, {"target_ref", "to", "x"}}, Optional: Fields{"y"},
-		Usage: "TARGET ONTO", Examples: []string{"@12 @15", "'Fix login' Done", "Volume --x 400 --y 120"},
+		Needs: []Fields{{"target_ref", "to", "x", "path"}}, Optional: Fields{AnElement, "y", "hold_ms"},
+		Usage: "TARGET ONTO", Examples: []string{
+			"@12 @15", "'Fix login' Done --hold-ms 400", "Volume --x 400 --y 120", "--path '10,100 150,20 280,100'",
+		},
 	},
 	{
 		Name: "upload", Summary: "Give files to an input, or to the button that asks for them",
@@ -101,7 +105,7 @@ var actionTypes = []ActionType{
 	},
 	{
 		Name: "click_xy", Summary: "Click a point, in CSS pixels", Traits: AnnouncesItself | NeverEdits,
-		Needs: []Fields{{"x"}, {"y"}}, Optional: Fields{"button", "modifiers"},
+		Needs: []Fields{{"x"}, {"y"}}, Optional: Fields{"button", "modifiers", "hold_ms"},
 		Usage: "X Y", Examples: []string{"320 240"},
 	},
 	{

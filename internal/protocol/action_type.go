@@ -154,11 +154,8 @@ func (a *Action) Validate() error {
 			return invalid("%s needs %s.", a.Type, oneOf(group)).WithHint("Nothing was done.").Because(fault.FieldMissing)
 		}
 	}
-	if (a.X == nil) != (a.Y == nil) {
-		return invalid("x and y go together.").WithHint("Give both or neither.")
-	}
-	if a.Type == "scroll" && a.X != nil && a.Named() {
-		return invalid("scroll takes an element or a point, not both.").WithHint("Leave out one of them.")
+	if err := a.validatePoints(); err != nil {
+		return err
 	}
 	return normaliseRef("target_ref", &a.TargetRef)
 }

@@ -22,7 +22,7 @@ func (s *step) check(ctx context.Context) error {
 			}
 			s.earlyRead = page.NewReadAfterSettle(subject.Doc, inject.ReadChecked())
 			if box.At != nil {
-				return s.send(ctx, subject.Doc, inject.InputKindPointer, func(ctx context.Context) error { return s.clicks(ctx, *box.At, 1) })
+				return s.clickGuarded(ctx, subject.Doc, *box.At, 1)
 			}
 			return s.clickOn(ctx, locate.Held(subject.Doc, box.Handle), inject.GestureClick)
 		})

@@ -4,10 +4,6 @@ import (
 	"context"
 	"time"
 
-	cdproto "github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/input"
-
-	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/inject"
@@ -15,98 +11,124 @@ import (
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
-const (
-	dragMoves = 6
-	// dragThreshold is past the distance at which browsers and libraries begin a drag.
-	dragThreshold = 12
-	// dragStartWait is how long the browser may take to say that an HTML drag has begun.
-	dragStartWait = 100 * time.Millisecond
-)
+// timePerPoint is what each point of a path adds to the step's time limit.
+const timePerPoint = 200 * time.Millisecond
+
+// route is where a drag goes.
+type route struct {
+	points []inject.Point  // in the tab; it ends at the last
+	onto   *locate.Subject // the element there, if one was named
+	doc    *page.Document  // the document there
+}
 
 func (s *step) drag(ctx context.Context) error {
-	cdp.Post(s.tab.Session(), input.SetInterceptDrags, input.SetInterceptDragsParams{Enabled: true})
-	defer cdp.Post(s.tab.Session(), input.SetInterceptDrags, input.SetInterceptDragsParams{})
-	_, err := s.input(ctx, inject.UseText, inject.EffectEdit, func(ctx context.Context, subject locate.Subject) error {
-		// The destination is looked at first, so that a missing one fails before anything is picked up.
-		destination, to, err := s.destination(ctx)
-		if err != nil {
-			return err
-		}
-		defer page.Send(subject.Doc, inject.EndDrag())
-		from, err := s.aim(ctx, subject, inject.GestureGrab)
-		if err != nil {
-			return err
-		}
-		err = s.send(ctx, subject.Doc, inject.InputKindPointer, func(ctx context.Context) error {
-			return waitAll(ctx, s.mouse("mouseMoved", from, false, 0), s.mouse("mousePressed", from, true, 1))
-		})
-		if err == nil {
-			s.result.Mutation = protocol.MutationUnknown
-			err = s.carry(ctx, from, to, destination)
-		}
-		if err != nil {
-			// Let go away from every element, so that no click or drop comes of it.
-			cdp.Post(s.tab.Session(), input.CancelDragging, cdproto.Empty{})
-			s.mouse("mouseReleased", inject.Point{X: -1, Y: -1}, false, 1)
-			return err
-		}
-		s.sent()
-		return nil
-	})
-	return err
-}
-
-func (s *step) destination(ctx context.Context) (*locate.Subject, inject.Point, error) {
-	if s.X != nil {
-		to := s.point()
-		_, err := s.receiver(ctx, &to)
-		return nil, to, err
-	}
-	subject, err := locate.One(ctx, s.tab.Main(), protocol.Element{Ref: s.TargetRef, Target: s.To}, inject.UseText)
-	if err != nil {
-		return nil, inject.Point{}, err
-	}
-	s.naming.onto = locate.StartNaming(ctx, subject, inject.UseText, inject.NeedWords, protocol.Element{Target: s.To})
-	to, err := s.aim(ctx, subject, inject.GestureDrop)
-	return &subject, to, err
-}
-
-// carry moves the pressed pointer to the destination and lets go, as a pointer or an HTML drag.
-func (s *step) carry(ctx context.Context, from, to inject.Point, destination *locate.Subject) error {
-	_, _ = s.tab.TakeDrag(ctx, 0)
-	at := from
-	for range 2 {
-		at = from.Towards(to, at.Distance(from)+dragThreshold/2)
-		if _, err := s.mouse("mouseMoved", at, true, 0).Wait(ctx); err != nil {
-			return err
-		}
-	}
-	data, err := s.tab.TakeDrag(ctx, dragStartWait)
+	path, err := s.Points()
 	if err != nil {
 		return err
 	}
-	if destination != nil {
-		// Aiming at the source may have scrolled, and the page may have changed as the drag began.
-		if to, err = s.aim(ctx, *destination, inject.GestureDrop); err != nil {
+	var points []inject.Point
+	for _, p := range path {
+		points = append(points, inject.Point{X: p[0], Y: p[1]})
+	}
+	s.limit += time.Duration(len(points)) * timePerPoint
+	var source *page.Document
+	if s.Named() {
+		_, err = s.input(ctx, inject.UseText, inject.EffectEdit, func(ctx context.Context, subject locate.Subject) error {
+			// The destination is looked at first, so that a missing one fails before anything is picked up.
+			r, err := s.routeOver(ctx, points)
+			if err != nil {
+				return err
+			}
+			source, s.earlyRead = subject.Doc, page.NewReadAfterSettle(subject.Doc, inject.ReadDrag())
+			return s.dragging(ctx, subject, r.follow)
+		})
+	} else {
+		source, err = s.dragFromPoint(ctx, points[0], points[1:])
+	}
+	if err != nil {
+		return err
+	}
+	s.result.Note, err = readBack(ctx, s, source, inject.ReadDrag())
+	return err
+}
+
+// dragFromPoint returns the document in which it pressed.
+func (s *step) dragFromPoint(ctx context.Context, from inject.Point, points []inject.Point) (*page.Document, error) {
+	var source inputTarget
+	var since time.Time
+	err := s.retry(ctx, func(ctx context.Context) error {
+		r, err := s.routeOver(ctx, points)
+		if err != nil {
+			return err
+		}
+		if source, err = s.receiver(ctx, &from); err != nil {
+			return err
+		}
+		sendPress := s.sendAnywhere
+		if s.announces {
+			subject, err := s.announceUntargeted(ctx, source, inject.EffectEdit)
+			if err == nil {
+				err = page.Do(ctx, source.doc, inject.GuardGrab(subject.ID))
+			}
+			if err != nil {
+				return err
+			}
+			sendPress = s.send
+		}
+		if err := page.Do(ctx, source.doc, inject.FollowDraggedAt(*source.at)); err != nil {
+			return err
+		}
+		since = time.Now()
+		return s.dragFrom(ctx, source.doc, from, sendPress, r.follow)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return source.doc, s.settle(ctx, source.doc.Frame, since, 0)
+}
+
+// routeOver finds the step's destination, which must be one that may be acted in. points are those of its path.
+func (s *step) routeOver(ctx context.Context, points []inject.Point) (route, error) {
+	if s.X != nil {
+		points = []inject.Point{s.point()}
+	}
+	if len(points) > 0 {
+		end, err := s.receiver(ctx, &points[len(points)-1])
+		return route{points: points, doc: end.doc}, err
+	}
+	subject, err := locate.One(ctx, s.tab.Main(), protocol.Element{Ref: s.TargetRef, Target: s.To}, inject.UseText)
+	if err != nil {
+		return route{}, err
+	}
+	s.naming.onto = locate.StartNaming(ctx, subject, inject.UseText, inject.NeedWords, protocol.Element{Target: s.To})
+	to, err := s.aim(ctx, subject, inject.GestureDrop)
+	return route{points: []inject.Point{to}, onto: &subject, doc: subject.Doc}, err
+}
+
+// follow takes the pointer along the route, and rests at its end until the page is quiet.
+func (r route) follow(ctx context.Context, p *heldPointer) error {
+	if r.onto != nil {
+		// Aiming at the source may have scrolled, and the page may change as the drag begins.
+		if err := p.leave(ctx, r.points[0]); err != nil {
+			return err
+		}
+		to, err := p.s.aim(ctx, *r.onto, inject.GestureDrop)
+		if err != nil {
 			return fault.AsError(err, fault.ActionFailed)
 		}
+		r.points = []inject.Point{to}
 	}
-	if data != nil {
-		data.Files = nil
-		for _, kind := range []input.DispatchDragEventType{"dragEnter", "dragOver", "dragOver", "drop"} {
-			event := input.DispatchDragEventParams{Type: kind, X: to.X, Y: to.Y, Data: data}
-			if _, err := cdp.Call(ctx, s.tab.Session(), input.DispatchDragEvent, event); err != nil {
-				return err
-			}
-		}
-	} else {
-		// The last move is repeated, for libraries that find their drop zone one event late.
-		for n := 1; n <= dragMoves+1; n++ {
-			if _, err := s.mouse("mouseMoved", at.Towards(to, at.Distance(to)*float64(n)/dragMoves), true, 0).Wait(ctx); err != nil {
-				return err
-			}
+	for _, to := range r.points {
+		if err := p.glideTo(ctx, to); err != nil {
+			return err
 		}
 	}
-	_, err = s.mouse("mouseReleased", to, false, 1).Wait(ctx)
-	return err
+	if err := page.Do(ctx, r.doc, inject.RestDrag(r.onto != nil, false)); err != nil {
+		return err
+	}
+	// The last move is repeated, for libraries that find their drop zone one event late.
+	if err := p.moveTo(ctx, p.at); err != nil {
+		return err
+	}
+	return page.Do(ctx, r.doc, inject.RestDrag(r.onto != nil, true))
 }

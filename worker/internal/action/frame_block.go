@@ -32,7 +32,7 @@ func (f *frameInputBlock) extend(ctx context.Context, patience time.Duration) (r
 	pending := map[*page.Document]page.Pending{}
 	for _, other := range f.tab.AllDocuments() {
 		if _, known := f.around[other]; !known && other != f.doc && (!f.roams || other.Frame.Unreadable() != nil) {
-			pending[other] = page.Send(other, inject.BlockInput(f.kind))
+			pending[other] = page.Send(other, inject.BlockInput(f.kind, other.Frame.Unreadable() != nil))
 		}
 	}
 	began := time.Now()

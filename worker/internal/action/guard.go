@@ -19,6 +19,10 @@ type verdict struct {
 	Landed  bool          `json:"landed"`
 	Stopped *page.Problem `json:"stopped"`
 	Note    string        `json:"note"`
+	// These are of a press. See Verdict in guard.js.
+	Toggles    bool `json:"toggles"`
+	MayBeHover bool `json:"mayBeHover"`
+	Shifted    int  `json:"shifted"`
 }
 
 // sendAnywhere runs input that names no element and starts in doc. It is kept out of the frames
@@ -45,6 +49,7 @@ func (s *step) sendAnywhere(ctx context.Context, doc *page.Document, kind inject
 // it went. An input that was swallowed whole has changed nothing, so its reason may be retryable.
 func (s *step) send(ctx context.Context, doc *page.Document, kind inject.InputKind, input func(context.Context) error) error {
 	doc.ForgetNotice()
+	s.verdict = verdict{}
 	err := s.blockOtherFrames(ctx, doc, kind, false)
 	before := s.result.Mutation
 	if s.tab.IsLeaving(doc.Frame) || !doc.IsCurrent() {
@@ -62,6 +67,7 @@ func (s *step) send(ctx context.Context, doc *page.Document, kind inject.InputKi
 	if err != nil {
 		return err
 	}
+	s.verdict = v
 	if v.Stopped == nil && (!v.Landed || s.isTyping) {
 		v.Stopped = s.block.swallowed(ctx)
 	}
@@ -94,8 +100,8 @@ func (s *step) verdictOf(ctx context.Context, doc *page.Document) (verdict, erro
 		return page.AcceptNotice[verdict](doc)
 	case fault.HasCode(closed, fault.TabNotFound):
 		return verdict{}, closed
-	case errors.Is(err, page.ErrDocumentGone) && s.isTyping:
-		return verdict{Landed: true}, nil // Its last key sent the form.
+	case errors.Is(err, page.ErrDocumentGone) && (s.isTyping || s.holdTime() > 0):
+		return verdict{Landed: true}, nil // Its last key sent the form, or the long press led on.
 	case errors.Is(err, page.ErrDocumentGone):
 		return verdict{}, errReplaced()
 	}

@@ -56,12 +56,27 @@ func (s *step) mouse(kind input.DispatchMouseEventType, at inject.Point, held bo
 }
 
 // clicks sends its events without waiting between them, which leaves the page no frame to change in.
+// It runs under the step's frameInputBlock.
 func (s *step) clicks(ctx context.Context, at inject.Point, count int) error {
-	events := []*cdp.Pending[cdproto.Empty]{s.mouse("mouseMoved", at, false, 0)}
+	p := &heldPointer{s: s, doc: s.block.doc, at: at, isFinger: s.usesFinger()}
+	var events []*cdp.Pending[cdproto.Empty]
 	for n := 1; n <= count; n++ {
-		events = append(events, s.mouse("mousePressed", at, true, n), s.mouse("mouseReleased", at, false, n))
+		if s.holdTime() == 0 {
+			events = append(events, p.press(n)...)
+		} else if err := p.pressAndHold(ctx); err != nil {
+			p.cancel()
+			return err
+		}
+		events = append(events, p.release(n))
 	}
-	return waitAll(ctx, events...)
+	if err := waitAll(ctx, events...); err != nil || !p.isFinger {
+		return err
+	}
+	return s.awaitTap(ctx, p.doc)
+}
+
+func (s *step) holdTime() time.Duration {
+	return time.Duration(*cmp.Or(s.HoldMS, new(0))) * time.Millisecond
 }
 
 func waitAll(ctx context.Context, events ...*cdp.Pending[cdproto.Empty]) error {
@@ -83,7 +98,34 @@ func (s *step) clickOn(ctx context.Context, subject locate.Subject, gesture inje
 	if gesture == inject.GestureDoubleClick {
 		count = 2
 	}
-	return s.send(ctx, subject.Doc, inject.InputKindPointer, func(ctx context.Context) error { return s.clicks(ctx, at, count) })
+	return s.clickGuarded(ctx, subject.Doc, at, count)
+}
+
+// clickGuarded clicks at a point for which the guard in doc is set.
+func (s *step) clickGuarded(ctx context.Context, doc *page.Document, at inject.Point, count int) error {
+	err := s.send(ctx, doc, inject.InputKindPointer, func(ctx context.Context) error { return s.clicks(ctx, at, count) })
+	switch {
+	case s.verdict.MayBeHover:
+		if s.moveMouse(ctx, nowhere()) == nil {
+			_ = page.Do(ctx, doc, inject.WaitFrames(2))
+		}
+	case s.verdict.Shifted != 0:
+		if at, unreachable := s.aim(ctx, locate.Held(doc, s.verdict.Shifted), inject.GestureRelease); unreachable == nil {
+			return s.releaseAt(ctx, doc, at)
+		}
+	}
+	return err
+}
+
+// releaseAt ends a click where its element has gone. The browser makes a click only of a press and a
+// release, so it gets both; the guard hides the press, as it hid the first release.
+func (s *step) releaseAt(ctx context.Context, doc *page.Document, at inject.Point) error {
+	return s.send(ctx, doc, inject.InputKindPointer, func(ctx context.Context) error {
+		if !s.usesFinger() {
+			return waitAll(ctx, s.mouse("mousePressed", at, true, 1), s.mouse("mouseReleased", at, false, 1))
+		}
+		return cmp.Or(waitAll(ctx, s.touch("touchStart", at), s.touch("touchEnd")), s.awaitTap(ctx, doc))
+	})
 }
 
 // attemptOn is one try at acting on an element.
@@ -99,11 +141,15 @@ func (s *step) input(ctx context.Context, use inject.Use, what inject.Effect, at
 		if err == nil && s.announces && what != harmless {
 			err = s.announceOn(ctx, subject, use, what)
 		}
-		if err != nil {
-			return err
+		before := s.result.Mutation
+		if err == nil {
+			acted, since = subject, time.Now()
+			err = attempt(ctx, subject)
 		}
-		acted, since = subject, time.Now()
-		return attempt(ctx, subject)
+		if err != nil && s.result.Mutation == before {
+			s.hoverToReveal(ctx, subject, err)
+		}
+		return err
 	})
 	if err != nil {
 		return acted, err
@@ -116,20 +162,18 @@ func (s *step) click(ctx context.Context) error {
 	if s.Type == "double_click" || s.Button == "right" {
 		use = inject.UseText // Cells and labels answer these without being controls.
 	}
-	_, err := s.input(ctx, use, inject.EffectClick, func(ctx context.Context, subject locate.Subject) error {
-		return s.clickOn(ctx, subject, inject.Gesture(s.Type))
-	})
-	return err
-}
-
-func (s *step) hover(ctx context.Context) error {
-	_, err := s.input(ctx, inject.UseText, harmless, func(ctx context.Context, subject locate.Subject) error {
-		at, err := s.aim(ctx, subject, inject.GestureHover)
-		if err != nil {
-			return err
+	acted, err := s.input(ctx, use, inject.EffectClick, func(ctx context.Context, subject locate.Subject) error {
+		err := s.clickOn(ctx, subject, inject.Gesture(s.Type))
+		if s.verdict.Toggles {
+			s.earlyRead = page.NewReadAfterSettle(subject.Doc, inject.ReadToggle())
 		}
-		return s.unguarded(func() error { return s.clicks(ctx, at, 0) })
+		return err
 	})
+	if err != nil || !s.verdict.Toggles {
+		return err
+	}
+	note, err := readBack(ctx, s, acted.Doc, inject.ReadToggle())
+	s.result.Note = cmp.Or(note, s.result.Note)
 	return err
 }
 

@@ -25,6 +25,7 @@ type step struct {
 	isLast, isSecret bool
 	isPart           bool // an earlier input of this step has landed
 	isTyping         bool // its input is many keys, any of which may be the last that the page takes
+	hasHovered       bool // it has pointed at its element's row, to reveal it
 	mayChoose        bool
 	announces        bool
 	watch            *stopwatch.Watch
@@ -39,6 +40,8 @@ type step struct {
 	trace  protocol.Trace
 	naming namings
 	block  *frameInputBlock // of the latest input
+	// verdict is what the guard saw of the latest input.
+	verdict verdict
 	// earlyRead is the read-back that will follow the latest input.
 	earlyRead *page.ReadAfterSettle
 	// pinned is the element that a model has written a value for.
@@ -49,7 +52,7 @@ type step struct {
 }
 
 func (s *step) run(ctx context.Context) error {
-	s.limit = s.browser.Timeout(s.TimeoutMS)
+	s.limit = s.browser.Timeout(s.TimeoutMS) + s.holdTime()
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

@@ -112,9 +112,37 @@ func AskDesktop(request DesktopRequest) Call[any] {
 	return newCall[any]("askDesktop", request)
 }
 
+// IsNativelyDraggable calls isNativelyDraggable in action/drag.js.
+func IsNativelyDraggable() Call[bool] {
+	return newCall[bool]("isNativelyDraggable")
+}
+
 // EndDrag calls endDrag in action/drag.js.
 func EndDrag() Call[any] {
 	return newCall[any]("endDrag")
+}
+
+// FollowDraggedAt calls followDraggedAt in action/dragged.js.
+func FollowDraggedAt(at Point) Call[any] {
+	return newCall[any]("followDraggedAt", at)
+}
+
+// HasNativeDrag calls hasNativeDrag in action/dragged.js.
+func HasNativeDrag() Call[bool] {
+	return newCall[bool]("hasNativeDrag")
+}
+
+// ReadDrag calls readDrag in action/dragged.js.
+func ReadDrag() Call[string] {
+	return newCall[string]("readDrag")
+}
+
+// RestDrag calls restDrag in action/drop.js.
+func RestDrag(onElement bool, isLast bool) Call[any] {
+	return newCall[any]("restDrag", struct {
+		OnElement bool `json:"onElement"`
+		IsLast    bool `json:"isLast"`
+	}{onElement, isLast})
 }
 
 // CommitEdit calls commitEdit in action/edits.js.
@@ -180,8 +208,8 @@ func ConcludeGuard() Call[any] {
 }
 
 // BlockInput calls blockInput in action/guard.js.
-func BlockInput(input InputKind) Call[any] {
-	return newCall[any]("blockInput", input)
+func BlockInput(input InputKind, isForbidden bool) Call[any] {
+	return newCall[any]("blockInput", input, isForbidden)
 }
 
 // MakeFrameInert calls makeFrameInert in action/inert.js.
@@ -227,6 +255,16 @@ func Aim(subject Subject, gesture Gesture, scroll bool) Call[Point] {
 	}{subject, gesture, scroll})
 }
 
+// BeginHover calls beginHover in action/pointer.js.
+func BeginHover() Call[any] {
+	return newCall[any]("beginHover")
+}
+
+// RevealingPoint calls revealingPoint in action/pointer.js.
+func RevealingPoint(subject Subject) Call[*Point] {
+	return newCall[*Point]("revealingPoint", subject)
+}
+
 // PrepareCheck calls prepareCheck in action/pointer.js.
 func PrepareCheck(subject Subject, want string) Call[Checkbox] {
 	return newCall[Checkbox]("prepareCheck", struct {
@@ -243,6 +281,16 @@ func ReadChecked() Call[Checkbox] {
 // BeginUntargetedInput calls beginUntargetedInput in action/pointer.js.
 func BeginUntargetedInput(point *Point) Call[BeginUntargetedInputResult] {
 	return newCall[BeginUntargetedInputResult]("beginUntargetedInput", point)
+}
+
+// ReadToggle calls readToggle in action/press.js.
+func ReadToggle() Call[string] {
+	return newCall[string]("readToggle")
+}
+
+// WithholdClick calls withholdClick in action/press.js.
+func WithholdClick() Call[any] {
+	return newCall[any]("withholdClick")
 }
 
 // RecipientOf calls recipientOf in action/recipient.js.
@@ -275,6 +323,11 @@ func GuardRecipient(subject Subject, input InputKind) Call[any] {
 		Subject Subject   `json:"subject"`
 		Input   InputKind `json:"input"`
 	}{subject, input})
+}
+
+// GuardGrab calls guardGrab in action/recipient.js.
+func GuardGrab(subject Subject) Call[any] {
+	return newCall[any]("guardGrab", subject)
 }
 
 // BringIntoView calls bringIntoView in action/scroll.js.
@@ -348,6 +401,16 @@ func WaitFrames(count int) Call[any] {
 // SubmissionOf calls submissionOf in action/submission.js.
 func SubmissionOf(control Node) Call[protocol.PageStakes] {
 	return newCall[protocol.PageStakes]("submissionOf", control)
+}
+
+// AwaitTouch calls awaitTouch in action/touch.js.
+func AwaitTouch() Call[any] {
+	return newCall[any]("awaitTouch")
+}
+
+// AwaitTap calls awaitTap in action/touch.js.
+func AwaitTap() Call[any] {
+	return newCall[any]("awaitTap")
 }
 
 // WatchTyping calls watchTyping in action/typed.js.
@@ -794,6 +857,7 @@ type Gesture string
 const (
 	GestureClick       Gesture = "click"
 	GestureDoubleClick Gesture = "double_click"
+	GestureRelease     Gesture = "release"
 	GestureHover       Gesture = "hover"
 	GestureGrab        Gesture = "grab"
 	GestureDrop        Gesture = "drop"

@@ -34,8 +34,10 @@ func manualOf(action protocol.ActionType) Manual {
 		m.words, m.FirstWords = []reader{scrolling}, []string{"up", "down", "left", "right"}
 	case "wait":
 		m.words = []reader{waiting}
+	case "hover":
+		m.words = []reader{target, needsTargetOr("x")}
 	case "drag":
-		m.words = []reader{targetBefore(false, action.Needs[1]...), needsTarget, ref("target_ref"), phrase("to")}
+		m.words = []reader{targetBefore(false, action.Needs[0]...), needsTargetOr("path"), ref("target_ref"), phrase("to")}
 	default:
 		m.words = readersOf(action)
 	}

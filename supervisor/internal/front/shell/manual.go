@@ -50,6 +50,8 @@ func flagNotes() map[string]string {
 		"modifiers":        "hold this key down",
 		"x":                "CSS pixels from the viewport's left",
 		"y":                "CSS pixels from the viewport's top",
+		"hold_ms":          "keep the button down for `MS` first",
+		"drag path":        "go through these `POINTS`, each x,y",
 		"direction":        "which way to scroll",
 		"pixels":           "how far to scroll",
 		"files":            "the `FILE` to upload",

@@ -177,6 +177,16 @@ func needsTarget(a arguments, l *line) error {
 	return needs("The target (a ref such as @12, words, or --selector)", "ref", "target", "selector")(a, l)
 }
 
+// needsTargetOr is needsTarget, unless a flag has given that field in its place.
+func needsTargetOr(name string) reader {
+	return func(a arguments, l *line) error {
+		if a.has(name) {
+			return nil
+		}
+		return needsTarget(a, l)
+	}
+}
+
 // scrolling takes a direction, with or without pixels, before or after the target.
 func scrolling(a arguments, l *line) error {
 	isDirection := func(word string) bool { return slices.Contains([]string{"up", "down", "left", "right"}, word) }

@@ -70,7 +70,7 @@ func rule(method string) (place, check) {
 		"DOM.getFrameOwner", "DOM.describeNode", "DOM.getOuterHTML",
 		"Network.enable", "Network.getResponseBody",
 		"Log.enable", "Inspector.enable",
-		"Input.insertText", "Input.setInterceptDrags", "Input.cancelDragging",
+		"Input.dispatchTouchEvent", "Input.insertText", "Input.setInterceptDrags", "Input.cancelDragging",
 		"Emulation.setDeviceMetricsOverride", "Emulation.setTouchEmulationEnabled",
 		"Emulation.setUserAgentOverride", "Emulation.setEmulatedMedia", "Emulation.setFocusEmulationEnabled":
 		return onTarget, nil

@@ -1,6 +1,7 @@
 // Finds the point at which a pointer reaches a control, and nothing else.
 import {
-  answersClicks, controlAt, controlName, controlsIn, facesOf, isControlByRole, isDialog, isDisabled, ownsContent, roleOf, TEXT_ROLES,
+  answersClicks, asControl, controlAt, controlName, controlsIn, facesOf, isControlByRole, isDialog, isDisabled, ownsContent, roleOf,
+  TEXT_ROLES,
 } from '../control/index.js';
 import {
   areaOf, attr, boxesOf, boxOf, clip, elementAt, firstClassOf, fold, frameOwner, hasWords, intersect, isVisible, isWithin, nearest,
@@ -55,17 +56,35 @@ function standsFor(inner, control) {
   const name = fold(controlName(inner));
   const isSame = name === fold(controlName(control));
   if (name && isSame || control.kind === 'text' && isStretchedOver(inner, control.el)) return true;
+  // A shape that listens, and says nothing of its own, is the surface of the group that it fills.
+  if (!name && !isControlByRole(inner.el) && fillsMostOf(inner.el, control.el)) return true;
   if (control.role !== 'combobox') return (isSame || control.kind === 'text') && onlyShows(control.el, inner);
   // A list's field and toggle open it. Its chips and its clear button do something else.
   return TEXT_ROLES.has(inner.role) || ['aria-haspopup', 'aria-expanded'].some(state => attr(inner.el, state) !== null) ||
     fillsMostOf(inner.el, control.el);
 }
 
-/** Whether a pointer on `hit` operates the control, and no other that lies inside it. @param {Aimed} control @param {Element | null} hit */
+/** The control or figure that gets the pointer for words which let it through. @param {Control} control */
+function takerFor({ el, kind }) {
+  const takesPointer = (/** @type {Element} */ up) => getComputedStyle(up).pointerEvents !== 'none';
+  if (kind !== 'text' || takesPointer(el)) return undefined;
+  const owner = nearest(el, up => up instanceof HTMLLabelElement || controlAt(up, false)) ??
+    (el instanceof SVGElement ? nearest(el, takesPointer) : null);
+  return owner && takesPointer(owner) ? asControl(owner) : undefined;
+}
+
+/**
+ * Whether a pointer on `hit` operates the control, and no other that lies inside it.
+ * @param {Aimed} control @param {Element | null} hit @returns {boolean}
+ */
 export function reaches(control, hit) {
   const faces = facesOf(control.el);
   const face = nearest(hit, el => faces.includes(el));
-  if (!face) return false;
+  if (!face) {
+    const taker = takerFor(control);
+    // A label in a drawing lies on the shape that it names.
+    return taker !== undefined && (control.el instanceof SVGElement ? isWithin(hit, taker.el) : reaches(taker, hit));
+  }
   if (control.asWhole || face !== control.el && !(face instanceof HTMLLabelElement)) return true;
   for (let el = hit; el && el !== face; el = parentOf(el)) {
     const inner = controlAt(el, control.kind !== 'text' && ownsContent(control));
@@ -85,6 +104,7 @@ function mayBeChip({ el, role }, hit) {
 
 /** Fields are often drawn over by their own placeholder or chosen value. @param {Control} control @param {Element | null} hit */
 export function isOwnCover({ el }, hit) {
+  if (el instanceof HTMLSelectElement && isWithin(hit, el)) return true;
   if (!hit || isControlByRole(hit)) return false;
   const wrapper = nearest(el, up => isWithin(hit, up), 5);
   if (!wrapper || wrapper === document.body || boxOf(wrapper).height > 1.5 * boxOf(el).height + 40) return false;
@@ -151,10 +171,12 @@ function search(control, faces, accepts) {
   return onLine ? { x: onLine.x, y: onLine.y } : cover;
 }
 
-/** @param {Element} el */
+/** Words are as disabled as the control that they are in. @param {Element} el */
 export function requireEnabled(el) {
-  if (isDisabled(el)) {
-    throw new Problem('DISABLED', `${describe(el)} is disabled.`, 'Do first what enables it, such as filling required fields.', true);
+  const disabled = [el, nearest(el, isControlByRole)].find(each => each && isDisabled(each));
+  if (disabled) {
+    throw new Problem('DISABLED', `${describe(disabled)} is disabled.`, 'Do first what enables it, such as filling required fields.',
+      true);
   }
 }
 
@@ -170,6 +192,11 @@ function areaPoint(area) {
   return elementAt(point.x, point.y) === area ? point : undefined;
 }
 
+/** Whether the pointer reaches the control at the point. @param {Aimed} control @param {Point} point */
+export function isTarget(control, point, hit = elementAt(point.x, point.y)) {
+  return reaches(control, hit) || Boolean(control.asWhole) && liesUnderDrag(control.el, point);
+}
+
 /**
  * Scrolls the control into view if need be.
  * @param {Aimed} control @param {{throughOwnCover?: boolean, scroll?: boolean}} [options] scroll: even if it is in this frame's view
@@ -181,7 +208,7 @@ export function pointOn(control, { throughOwnCover = false, scroll = false } = {
   if (inArea) return inArea;
   const faces = facesOf(el).filter(isVisible);
   const accepts = (/** @type {Element | null} */ hit, /** @type {Point} */ point) =>
-    reaches(control, hit) || throughOwnCover && isOwnCover(control, hit) || Boolean(control.asWhole) && liesUnderDrag(el, point);
+    isTarget(control, point, hit) || throughOwnCover && isOwnCover(control, hit);
   let found = scroll ? undefined : search(control, faces, accepts);
   // A checkbox is often parked off the screen, beside its label.
   for (const face of faces) {

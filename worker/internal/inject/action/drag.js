@@ -1,5 +1,5 @@
 // What a pointer that drags something reaches: the drag's own layers are no cover.
-import { areaInView, areaOf, boxOf, clipsOverflow, isWithin, nearest, prop, rootOf, viewportBox } from '../dom/index.js';
+import { areaInView, areaOf, attr, boxOf, clipsOverflow, isWithin, nearest, prop, rootOf, viewportBox } from '../dom/index.js';
 
 /** @import { Point } from './aim.js' */
 
@@ -12,6 +12,15 @@ let dragged;
 /** @param {Element} el @param {Point} from */
 export function beginDrag(el, from) {
   dragged = { el: new WeakRef(el), from };
+}
+
+export function dragOrigin() {
+  return dragged?.from;
+}
+
+/** Whether what is about to be dragged is meant for an HTML drag. @returns {boolean} @entry */
+export function isNativelyDraggable() {
+  return nearest(dragged?.el.deref() ?? null, up => attr(up, 'draggable') === 'true') !== null;
 }
 
 /** @entry */

@@ -1,9 +1,9 @@
 // Checks each trusted input as it lands, before any listener of the page, and swallows what would
 // reach the wrong element.
-import { attr, elementAt, focusedElement, hooked, isRendered, isWithin, Problem, prop, shadowOf, tellHook } from '../dom/index.js';
-import { changeOf, describe, failure, hasBeenCalled, notify, requireNotices, staleProblem } from '../ref/index.js';
-import { isOwnCover, obscured, reaches } from './aim.js';
-import { submissionProblem } from './submission.js';
+import { isDisabled } from '../control/index.js';
+import { focusedElement, hooked, isWithin, Problem, tellHook } from '../dom/index.js';
+import { changeOf, describe, hasBeenCalled, notify, requireNotices, staleProblem } from '../ref/index.js';
+import { followTouch } from './touch.js';
 
 /** @import { Fingerprint, Subject } from '../ref/index.js' */
 
@@ -12,20 +12,33 @@ import { submissionProblem } from './submission.js';
  * @property {boolean} landed some of the input reached the element
  * @property {Problem['problem']} [stopped] why the rest was swallowed
  * @property {string} [note]
+ * @property {boolean} [toggles] what was pressed can be checked
+ * @property {boolean} [mayBeHover] it was stopped for a new name, which the pointer itself may have brought about
+ * @property {number} [shifted] a handle to the element, which moved from under the pointer before the release
  */
 
 /**
  * @typedef {object} Watch
  * @property {InputKind} input
- * @property {(event: Event) => Problem | undefined} check
+ * @property {(event: Event, verdict: Verdict) => Problem | typeof HIDDEN | undefined} check
+ * @property {(event: Event) => void} [moved] sees the pointer's moves, which decide nothing
  * @property {(event: Event) => boolean} isLast
  * @property {Verdict} verdict
- * @property {(verdict: Verdict) => void} [unfinished] judges an input whose last event never came
- * @property {() => void} [release] takes away the listeners that it added
+ * @property {(verdict: Verdict) => void} [conclude] judges the whole of an input that was not stopped
  * @property {boolean} [ours] the input is meant for this document
  */
 
-const POINTER_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
+/** What a check gives for an event that the page is not to see, although nothing is wrong. */
+export const HIDDEN = 'hidden';
+
+/** Listeners for these are passive, or every scroll would wait for us. */
+const PASSIVE_EVENTS = ['touchstart', 'touchend', 'wheel'];
+const POINTER_EVENTS = [
+  'pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu', 'drop', ...PASSIVE_EVENTS,
+];
+const MOVE_EVENTS = [
+  'pointerover', 'pointerenter', 'pointermove', 'mouseover', 'mouseenter', 'mousemove', 'touchmove', 'dragenter', 'dragover',
+];
 const KEY_EVENTS = ['keydown', 'keypress', 'beforeinput', 'textInput'];
 /** Short, so that a person at a visible browser does not notice. */
 const NEW_DOCUMENT_MS = 500;
@@ -47,35 +60,51 @@ function isMisdirected() {
 }
 
 /** @param {Event} event */
+function swallow(event) {
+  event.stopImmediatePropagation();
+  // Cancelling pointerdown would take the release's mouse events away too.
+  if (event.type !== 'pointerdown' && !PASSIVE_EVENTS.includes(event.type)) event.preventDefault();
+}
+
+/** @param {Event} event */
 function inspect(event) {
   if (!event.isTrusted) return;
   wasPressed ||= event.type === 'pointerdown' || event.type === 'keydown';
-  if (watch) {
-    if (watch.input !== (POINTER_EVENTS.includes(event.type) ? 'pointer' : 'keys')) return;
-    const { verdict } = watch;
-    verdict.stopped ??= watch.check(event)?.problem;
-    if (!verdict.stopped) {
-      verdict.landed = true;
-      if (!watch.isLast(event)) return;
-      watch.unfinished = undefined;
-      concludeGuard();
-      return;
-    }
-    notify(verdict);
-  } else if (!isMisdirected()) {
+  followTouch(event);
+  if (!watch) {
+    if (isMisdirected()) swallow(event);
     return;
   }
-  event.preventDefault();
-  event.stopImmediatePropagation();
+  if (watch.input !== (POINTER_EVENTS.includes(event.type) ? 'pointer' : 'keys')) return;
+  const { verdict } = watch;
+  const objection = verdict.stopped ? undefined : watch.check(event, verdict);
+  if (objection instanceof Problem) verdict.stopped = objection.problem;
+  if (verdict.stopped || objection) swallow(event);
+  if (verdict.stopped) {
+    notify(verdict);
+    return;
+  }
+  verdict.landed = true;
+  if (watch.isLast(event)) concludeGuard();
+}
+
+/** @param {Event} event */
+function inspectMove(event) {
+  if (!event.isTrusted) return;
+  followTouch(event);
+  watch?.moved?.(event);
 }
 
 function listen() {
-  for (const type of [...POINTER_EVENTS, ...KEY_EVENTS]) addEventListener(type, inspect, true);
+  for (const type of [...POINTER_EVENTS, ...KEY_EVENTS]) {
+    addEventListener(type, inspect, { capture: true, passive: PASSIVE_EVENTS.includes(type) });
+  }
+  for (const type of MOVE_EVENTS) addEventListener(type, inspectMove, { capture: true, passive: true });
 }
 listen();
 
 /** @param {Omit<Watch, 'verdict'>} rules */
-function arm(rules) {
+export function arm(rules) {
   requireNotices();
   disarmGuard();
   listen(); // document.open drops every listener.
@@ -85,13 +114,12 @@ function arm(rules) {
 
 /** @entry */
 export function disarmGuard() {
-  watch?.release?.();
   watch = undefined;
 }
 
 /** Takes the guard down, and tells the worker what it saw. @entry */
 export function concludeGuard() {
-  if (hooked && watch?.verdict.landed && !watch.verdict.stopped) watch.unfinished?.(watch.verdict);
+  if (hooked && watch?.verdict.landed && !watch.verdict.stopped) watch.conclude?.(watch.verdict);
   disarmGuard();
   notify(lastVerdict);
 }
@@ -101,75 +129,6 @@ export function takePress() {
   const was = wasPressed;
   wasPressed = false;
   return was;
-}
-
-/** @param {Event} event */
-function targetOf(event) {
-  const target = event.composedPath()[0];
-  if (!(target instanceof Element)) return document.documentElement;
-  return shadowOf(target) && event instanceof MouseEvent ? elementAt(event.clientX, event.clientY) ?? target : target;
-}
-
-/** @param {Subject} subject @param {Fingerprint} fingerprint @param {boolean} mayRelabel */
-function staleness(subject, fingerprint, mayRelabel) {
-  const change = changeOf(fingerprint, mayRelabel);
-  return change ? staleProblem(subject, change) : undefined;
-}
-
-/**
- * @param {Subject} subject @param {Fingerprint} fingerprint
- * @param {{clicks: number, throughOwnCover?: boolean}} gesture no clicks: a press that starts a drag
- */
-export function guardPointer(subject, fingerprint, { clicks, throughOwnCover }) {
-  const { control } = fingerprint;
-  let presses = 0;
-  let isPrimary = true;
-  /** Whether the page removed the element in answer to the press, as a list does that chooses on mousedown. */
-  let answered = false;
-  /** @type {Element} */
-  let pressed = control.el;
-  const isOn = (/** @type {Element | null} */ hit) => reaches(control, hit) || Boolean(throughOwnCover) && isOwnCover(control, hit);
-  const afterPress = () => { answered = !prop(control.el, 'isConnected'); };
-  const state = () => ['expanded', 'pressed', 'checked', 'selected'].map(name => attr(control.el, `aria-${name}`)).join();
-  const stateBefore = state();
-
-  arm({
-    input: 'pointer',
-    ours: true,
-    check(event) {
-      if (event instanceof PointerEvent && event.type === 'pointerdown') {
-        pressed = targetOf(event);
-        isPrimary = event.button === 0;
-        const problem = staleness(subject, fingerprint, presses++ > 0) ?? (isOn(pressed) ? undefined : obscured(control.el, pressed)) ??
-          submissionProblem();
-        if (problem || !clicks) return problem;
-        // Should the layout shift before the release, the click still goes where the press went.
-        if (!shadowOf(/** @type {Element} */ (event.composedPath()[0]))) pressed.setPointerCapture(event.pointerId);
-        // If the page stops the press from bubbling, it has answered it.
-        answered = true;
-        for (const type of ['pointerdown', 'mousedown']) addEventListener(type, afterPress, { once: true });
-        return undefined;
-      }
-      if (event.type !== 'pointerup' && event.type !== 'click') return undefined;
-      if (answered && !prop(control.el, 'isConnected')) return undefined;
-      // A toggle that acts on the press may show its new state in its name.
-      return staleness(subject, fingerprint, presses > 1 || state() !== stateBefore);
-    },
-    release() {
-      for (const type of ['pointerdown', 'mousedown']) removeEventListener(type, afterPress);
-    },
-    isLast: event => (clicks ? presses === clicks && ['click', 'auxclick'].includes(event.type) : true),
-    unfinished(verdict) {
-      // The browser's own menus take the release for themselves.
-      if (!isPrimary || control.el instanceof HTMLSelectElement || control.el instanceof HTMLMediaElement) return;
-      if (!prop(pressed, 'isConnected') || !isRendered(control.el)) {
-        verdict.note = 'the page removed the element as it was pressed, so no click event followed';
-        return;
-      }
-      verdict.stopped = failure(control.el, 'was pressed, but the page moved or disabled it before the release, so there was no click.',
-        'Look at the page, then click again.').problem;
-    },
-  });
 }
 
 /**
@@ -183,7 +142,8 @@ export function guardKeys(subject, fingerprint, el, input) {
     ours: true,
     check(event) {
       const focus = focusedElement();
-      const problem = first ? staleness(subject, fingerprint, true) : undefined;
+      const change = first ? changeOf(fingerprint, true) : '';
+      const problem = change ? staleProblem(subject, change) : undefined;
       first = false;
       // Text goes where the selection is, which may differ from the focus.
       const target = event.composedPath()[0];
@@ -197,6 +157,10 @@ export function guardKeys(subject, fingerprint, el, input) {
 
 /** @param {Element} el */
 export function focusMoved(el) {
+  if (isDisabled(el)) {
+    return new Problem('ACTION_FAILED', `${describe(el)} became disabled as it got the focus; nothing was typed there.`,
+      'Look at the page for what enables it again.');
+  }
   const focus = focusedElement();
   const elsewhere = focus && focus !== el && focus !== document.body ? `to ${describe(focus)}` : 'away';
   return new Problem('ACTION_FAILED', `The page moved the focus from ${describe(el)} ${elsewhere}; nothing was typed there.`,
@@ -205,13 +169,20 @@ export function focusMoved(el) {
 
 /** @typedef {'pointer' | 'keys'} InputKind */
 
-/** Swallows input that is meant for another frame. @param {InputKind} input @entry */
-export function blockInput(input) {
+/**
+ * Swallows input that is meant for another frame.
+ * @param {InputKind} input @param {boolean} isForbidden this one may not be acted in, so it does not even see the pointer pass
+ * @entry
+ */
+export function blockInput(input, isForbidden) {
   const problem = new Problem('ACTION_FAILED', 'The input was not meant for this frame.', '');
   // A browser that calls no listener here, as for a frame without scripts, would call no guard.
   const probe = document.createTextNode('');
   probe.addEventListener('probe', event => event.preventDefault());
   if (probe.dispatchEvent(new Event('probe', { cancelable: true }))) throw problem;
   tellHook('begin');
-  arm({ input, check: () => problem, isLast: () => false });
+  const moved = (/** @type {Event} */ event) => {
+    if (isForbidden) event.stopImmediatePropagation();
+  };
+  arm({ input, moved, check: () => problem, isLast: () => false });
 }

@@ -1,18 +1,24 @@
 // Readies a control for the pointer.
-import { asControl, checkedState, controlName, controlsIn, fitted, passwordChange } from '../control/index.js';
-import { elementAt, focusedElement, frameIdOf, pageRoot, Problem, tellHook } from '../dom/index.js';
+import { asControl, checkedState, controlName, controlsIn, fitted, isDisabled, passwordChange } from '../control/index.js';
+import { boxOf, elementAt, focusedElement, frameIdOf, isWithin, nearest, pageRoot, parentOf, Problem, tellHook } from '../dom/index.js';
 import { requireWholeName } from '../locate/target.js';
-import { describe, failure, fingerprintOf, remember, subjectOf } from '../ref/index.js';
+import { describe, elementOf, failure, fingerprintOf, remember, subjectOf } from '../ref/index.js';
 import { noteChange } from '../snapshot/changes.js';
 import { noteViewport } from '../snapshot/snapshot.js';
-import { pointOn, requireEnabled } from './aim.js';
+import { pointOn, requireEnabled, spotsIn } from './aim.js';
 import { beginDrag, endDrag } from './drag.js';
-import { guardPointer } from './guard.js';
+import { followDragged } from './dragged.js';
+import { dropPoint } from './drop.js';
+import { guardPointer } from './press.js';
 import { pointIntoFrame } from './projection.js';
+import { forgetTouch } from './touch.js';
 
 /** @import { Use } from '../control/index.js' */
 /** @import { Subject } from '../ref/index.js' */
 /** @import { Point } from './aim.js' */
+
+/** How many levels above a control the row may be that shows it under the pointer. */
+const REVEALER_LEVELS = 6;
 
 /**
  * The control last acted on, to read back even after it has changed.
@@ -40,7 +46,10 @@ export function lastActedOn() {
   return twins.length === 1 ? twins[0].el : undefined;
 }
 
-/** @typedef {'click' | 'double_click' | 'hover' | 'grab' | 'drop' | 'open' | 'look'} Gesture */
+/**
+ * @typedef {'click' | 'double_click' | 'release' | 'hover' | 'grab' | 'drop' | 'open' | 'look'} Gesture
+ *   release: the rest of a click whose element moved from under the press
+ */
 
 /**
  * The point to send the gesture to, with the guard set for it.
@@ -48,7 +57,7 @@ export function lastActedOn() {
  * @returns {Point}
  * @entry
  */
-export function aim({ subject, gesture, scroll }) {
+export function aim({ subject, gesture, scroll = false }) {
   const fingerprint = subjectOf(subject);
   const { control } = fingerprint;
   const presses = gesture !== 'hover' && gesture !== 'drop' && gesture !== 'look';
@@ -56,17 +65,47 @@ export function aim({ subject, gesture, scroll }) {
   if (clicks) requireWholeName(control);
   if (gesture !== 'drop') endDrag();
   if (presses) requireEnabled(control.el);
-  if (control.el instanceof HTMLOptionElement && control.el.closest('select')) {
+  const list = control.el instanceof HTMLOptionElement && control.el.closest('select');
+  if (list && !list.multiple && list.size <= 1) {
     throw failure(control.el, 'is an option of a native list.', 'Use select on the list.');
   }
   const throughOwnCover = gesture === 'open' || gesture === 'look' || control.role === 'combobox';
   // Anything inside a drop zone is part of it, and so it is for a plain element that is not clicked.
   const aimed = gesture === 'drop' || control.kind === 'text' && !clicks ? { ...control, asWhole: true } : control;
-  const point = pointOn(aimed, { throughOwnCover, scroll });
-  if (gesture === 'grab') beginDrag(control.el, point);
-  if (presses || gesture === 'hover') tellHook(gesture === 'hover' ? 'hover' : 'begin');
-  if (presses) guardPointer(subject, { ...fingerprint, control: aimed }, { clicks, throughOwnCover });
+  const point = gesture === 'drop' ? dropPoint(aimed, scroll) : pointOn(aimed, { throughOwnCover, scroll });
+  if (gesture === 'grab') {
+    beginDrag(control.el, point);
+    followDragged(control.el, true);
+  }
+  if (gesture !== 'look' && gesture !== 'release') tellHook(presses ? 'begin' : 'hover');
+  if (!presses) return point;
+  forgetTouch();
+  guardPointer(subject, { ...fingerprint, control: aimed }, { clicks, throughOwnCover, resumes: gesture === 'release' });
   return point;
+}
+
+/** @entry */
+export function beginHover() {
+  tellHook('hover');
+}
+
+/**
+ * A point on the row around a control that cannot be reached, which may show it only under the pointer.
+ * @param {Subject} subject @returns {Point | null}
+ * @entry
+ */
+export function revealingPoint(subject) {
+  const el = elementOf(subject);
+  if (isDisabled(el)) return null;
+  const pointIn = (/** @type {Element} */ up) => spotsIn(boxOf(up)).find(({ x, y }) => isWithin(elementAt(x, y), up));
+  const row = nearest(parentOf(el), up => {
+    const { top, right, height } = boxOf(up);
+    if (up === pageRoot() || up === document.documentElement || height > innerHeight / 2 || !height || right < 0) return false;
+    if (top < 0 || top > innerHeight) up.scrollIntoView({ block: 'center', behavior: 'instant' });
+    return pointIn(up);
+  }, REVEALER_LEVELS);
+  tellHook('hover');
+  return row && pointIn(row) || null;
 }
 
 /**
@@ -112,6 +151,7 @@ export function beginUntargetedInput(point) {
       "Give CSS pixels: a picture's pixels divided by its scale.");
   }
   tellHook('begin');
+  forgetTouch();
   noteViewport();
   const frame = el && frameIdOf(el);
   if (el && !frame && !point) {

@@ -4,7 +4,8 @@ import { attr, clip, elementAt, focusedElement, isEditable, nearest, pageRoot, q
 import { withoutClocks } from '../record/index.js';
 import { elementOf, hintOf, refFor, remember, subjectOf } from '../ref/index.js';
 import { pointOn } from './aim.js';
-import { guardKeys, guardPointer } from './guard.js';
+import { guardKeys } from './guard.js';
+import { guardPointer } from './press.js';
 import { formOf, pinSubmission, submissionOf } from './submission.js';
 
 /** @import { Control, Use } from '../control/index.js' */
@@ -121,4 +122,9 @@ export function guardRecipient({ subject, input }) {
   const fingerprint = subjectOf(subject);
   if (input === 'pointer') guardPointer(subject, fingerprint, { clicks: 1 });
   else guardKeys(subject, fingerprint, fingerprint.control.el, 'key');
+}
+
+/** @param {Subject} subject @entry */
+export function guardGrab(subject) {
+  guardPointer(subject, subjectOf(subject), { clicks: 0 });
 }

@@ -1,0 +1,51 @@
+package actions_test
+
+import (
+	"testing"
+
+	. "github.com/tabrein/tabrein/e2e/internal/harness"
+)
+
+func dragOnto(target, to string) Obj { return Obj{"type": "drag", "target": target, "to": to} }
+
+const cardAndBin = `<p draggable=true>Card</p><p style="margin-top:90px" ondragover="return false" ondrop="saw('drop')">Bin</p><p>Wall</p>`
+
+func TestADragRestsAndSaysWhatMoved(t *testing.T) {
+	t.Parallel()
+	s := NewSite(t)
+	const rows = `<style>#l div { width: 90px; height: 40px; border: 1px solid; cursor: grab; user-select: none }</style>
+		<div id=l><div>North</div><div>East</div><div>South</div></div>`
+	const needsHold = rows + `<script>let held, since, isOn;
+		l.onpointerdown = e => { held = e.target; since = e.timeStamp; isOn = undefined };
+		onpointermove = e => { if (held) isOn ??= e.timeStamp - since >= 900 };
+		onpointerup = e => { if (isOn) document.elementFromPoint(e.x, e.y).after(held); held = isOn = null }</script>`
+	runCases(t, s, Start(t), []pageCase{
+		{name: "the page finds the row late", actions: []Obj{dragOnto("North", "South")}, saw: []string{"South"},
+			html: rows + `<script>let over; l.onpointerdown = e => over = e.target; onpointerup = () => saw(over.textContent);
+				onpointermove = e => e.buttons && setTimeout(() => over = document.elementFromPoint(e.x, e.y), 120)</script>`},
+		{name: "rows swap past the middle", actions: []Obj{dragOnto("South", "East")}, says: `moved "South" after "North"`,
+			html: rows + `<script>let held; l.onmousedown = e => held = e.target; onmouseup = () => held = null;
+				onmousemove = e => { const above = held?.previousElementSibling, box = above?.getBoundingClientRect();
+					if (above && e.y < box.top + box.height / 2 - 1) above.before(held) }</script>`},
+		{name: "it needs a long press", html: needsHold, actions: []Obj{With(dragOnto("North", "South"), "hold_ms", 1000)},
+			says: `moved "North" after "South"`},
+		{name: "no drag begins", html: rows, actions: []Obj{dragOnto("North", "South")}, says: "no drag began"},
+		{name: "the page scrolls as the pointer nears its edge", actions: []Obj{dragOnto("North", "Last")}, saw: []string{"Last"},
+			html: rows + `<p style="height:500px"></p><p>Last</p><p style="height:3000px">Beyond</p><script>let y = 0;
+				onpointermove = e => y = e.buttons && e.y; setInterval(() => y > 0.8 * innerHeight && scrollBy(0, 9), 5);
+				onpointerup = e => saw(document.elementFromPoint(e.x, e.y).textContent)</script>`},
+		{name: "a stroke", actions: []Obj{{"type": "drag", "path": "10,100 150,20 280,100"}}, saw: []string{"10,100 150,20 280,100"},
+			lacks: "no drag", html: `<canvas id=c width=300 height=200></canvas><script>let start, peak;
+				c.onmousedown = e => start = peak = [e.x, e.y]; c.onmousemove = e => { if (e.buttons && e.y < peak[1]) peak = [e.x, e.y] };
+				c.onmouseup = e => saw([start, peak, [e.x, e.y]].join(' '))</script>`},
+		{name: "a path from an element", actions: []Obj{{"type": "drag", "target": "North", "path": "400,300 254,129"}}, says: "by 200,100 px",
+			html: rows + `<script>let from; l.onpointerdown = e => from = e; onpointerup = () => from = null;
+				onpointermove = e => { if (from) from.target.style.translate = (e.x - from.x) + 'px ' + (e.y - from.y) + 'px' }</script>`},
+		{name: "an HTML drag is taken", html: cardAndBin, actions: []Obj{dragOnto("Card", "Bin"), {"type": "drag", "path": "20,24 20,132"}},
+			saw: []string{"drop", "drop"}, lacks: "nothing took"},
+		{name: "an HTML drag is refused", html: cardAndBin, actions: []Obj{dragOnto("Card", "Wall")}, says: "nothing took the drop"},
+		{name: "into a frame", actions: []Obj{dragOnto("Note", "Bin")}, saw: []string{"drop"},
+			html: `<p draggable=true ondragstart="event.dataTransfer.setData('text/plain', 'x')">Note</p>
+				<iframe height=300 src="` + s.Page(cardAndBin) + `"></iframe>`},
+	})
+}

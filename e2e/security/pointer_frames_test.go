@@ -1,0 +1,53 @@
+package security_test
+
+import (
+	"slices"
+	"testing"
+
+	. "github.com/tabrein/tabrein/e2e/internal/harness"
+)
+
+func TestMovesDropsAndTheWheelStayOutOfAFrameThatMayNotBeActedIn(t *testing.T) {
+	t.Parallel()
+	s, outside := NewSite(t), NewSite(t)
+	// A new document swallows input for half a second by itself, so the frame says when that is over.
+	frame := outside.Page(`<body style="height:100vh"><script>setTimeout(() => saw('aged'), 600);
+		for (const type of ['mousemove', 'mouseup', 'wheel', 'dragover', 'drop']) {
+			addEventListener(type, e => { saw(type); type === 'wheel' || e.preventDefault() });
+		}</script>`)
+	// The frame lies between the knob and the bin. The card makes it cover the bin once the drag is on its way.
+	board := s.Page(`<p draggable=true>Card</p><p onpointerdown="return false">Knob</p>
+		<iframe id=ad style="width:100%;height:200px;border:0" src="` + frame + `"></iframe>
+		<p ondragover="ad.style = 'position:fixed;inset:0;width:100%;height:100%'">Bin</p>`)
+	open := func(c *Client) {
+		c.Open(board)
+		Eventually(t, "the frame has aged", func() bool { return slices.Contains(outside.Take(), "aged") })
+	}
+	across, onto := Obj{"type": "drag", "path": "20,58 20,180 20,600"}, Obj{"type": "drag", "target": "Card", "to": "Bin"}
+	inFrame := []Obj{
+		{"type": "hover", "x": 20, "y": 180}, {"type": "scroll", "x": 20, "y": 180},
+		{"type": "drag", "path": "20,180 20,600"}, {"type": "drag", "path": "20,600 20,180"},
+	}
+
+	c := Start(t, "--allow-origin", s.URL, "--resource-origin", outside.URL)
+	open(c)
+	for _, action := range inFrame {
+		c.Act(action).Fails("ORIGIN_BLOCKED").Has("mutation none")
+	}
+	c.Act(across).OK()
+	c.Act(onto).Lacks("was dropped")
+	outside.Saw()
+
+	control := Start(t)
+	open(control)
+	for event, action := range map[string]Obj{"mousemove": across, "wheel": inFrame[1]} {
+		control.Act(action).OK()
+		if seen := outside.Take(); !slices.Contains(seen, event) {
+			t.Errorf("without an allowlist the frame saw %q, and no %s", seen, event)
+		}
+	}
+	control.Act(onto).OK()
+	if seen := outside.Take(); !slices.Contains(seen, "drop") {
+		t.Errorf("without an allowlist the frame saw %q, and no drop", seen)
+	}
+}

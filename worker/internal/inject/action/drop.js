@@ -1,0 +1,81 @@
+// Finds where a drag lets go, and lets the page catch up with the pointer before it does.
+import { afterFrames, boxOf, hooked, nearest, pendingWork, scrolls, tellHook } from '../dom/index.js';
+import { isTarget, pointOn } from './aim.js';
+import { dragOrigin } from './drag.js';
+
+/** @import { Aimed, Point } from './aim.js' */
+
+/** Sortable lists swap rows only once the pointer has passed the middle. Trees take the middle half for "into". */
+const PAST_CENTRE_SHARE = 1 / 8;
+const PAST_CENTRE_MAX = 6;
+/** Libraries scroll a region while the pointer is within this share of its edge. */
+const AUTO_SCROLL_SHARE = 0.2;
+/** The longest rest, in rounds of two frames. Resting for longer opens folders. */
+const REST_ROUNDS = 20;
+
+/** @type {{el: WeakRef<Element>, left: number, top: number}[]} How the destination was scrolled when it was aimed at. */
+let scrolled = [];
+
+/** What scrolls the element, innermost first. @param {Element} el */
+export function scrollersOf(el) {
+  /** @type {Element[]} */
+  const scrollers = [];
+  const fixed = nearest(el, up => {
+    const style = getComputedStyle(up);
+    if (up !== el && (scrolls(up, style, 'y') || scrolls(up, style, 'x'))) scrollers.push(up);
+    return style.position === 'fixed';
+  });
+  return fixed || !document.scrollingElement ? scrollers : [...scrollers, document.scrollingElement];
+}
+
+/** Scrolls the point away from the edges, where the destination would run from under it. @param {Element} scroller @param {Point} point */
+function leaveEdges(scroller, { x, y }) {
+  const isPage = scroller === document.scrollingElement;
+  const { left, top, width, height } = isPage ? new DOMRect(0, 0, innerWidth, innerHeight) : boxOf(scroller);
+  const excess = (/** @type {number} */ at, /** @type {number} */ size) =>
+    (Math.abs(at - size / 2) > (0.5 - AUTO_SCROLL_SHARE) * size ? at - size / 2 : 0);
+  scroller.scrollBy({ left: excess(x - left, width), top: excess(y - top, height), behavior: 'instant' });
+}
+
+/** A point a little past the destination's centre, as seen from where the drag began. @param {Aimed} destination @param {boolean} scroll */
+export function dropPoint(destination, scroll) {
+  const { left, top, width, height } = boxOf(destination.el);
+  const from = dragOrigin();
+  let point = pointOn(destination, { scroll });
+  const scrollers = from ? scrollersOf(destination.el) : [];
+  for (const scroller of scrollers) {
+    leaveEdges(scroller, point);
+    point = pointOn(destination);
+  }
+  scrolled = scrollers.map(el => ({ el: new WeakRef(el), left: el.scrollLeft, top: el.scrollTop }));
+  if (!from) return point;
+  const past = (/** @type {number} */ travel, /** @type {number} */ size) =>
+    (Math.abs(travel) > size / 2 ? Math.sign(travel) * Math.min(PAST_CENTRE_SHARE * size, PAST_CENTRE_MAX) : 0);
+  const beyond = { x: point.x + past(left + width / 2 - from.x, width), y: point.y + past(top + height / 2 - from.y, height) };
+  return isTarget(destination, beyond) ? beyond : point;
+}
+
+/** Undoes what the page has scrolled as the pointer passed an edge. */
+function scrollBack() {
+  for (const { el, left, top } of scrolled) el.deref()?.scrollTo({ left, top, behavior: 'instant' });
+}
+
+/**
+ * Waits until the page is quiet, with the pointer at rest.
+ * @param {{onElement: boolean, isLast: boolean}} rest onElement: the destination is the one that was last aimed at
+ * @returns {Promise<void>}
+ * @entry
+ */
+export async function restDrag({ onElement, isLast }) {
+  let isBusy = hooked;
+  const observer = new MutationObserver(() => { isBusy = true; });
+  observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+  for (let round = 0; isBusy && round < REST_ROUNDS; round++) {
+    isBusy = false;
+    if (onElement) scrollBack();
+    await afterFrames(2);
+    isBusy ||= pendingWork().length > 0;
+  }
+  observer.disconnect();
+  tellHook(isLast ? 'begin' : 'hover');
+}
