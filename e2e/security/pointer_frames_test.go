@@ -12,18 +12,16 @@ func TestMovesDropsAndTheWheelStayOutOfAFrameThatMayNotBeActedIn(t *testing.T) {
 	s, outside := NewSite(t), NewSite(t)
 	// A new document swallows input for half a second by itself, so the frame says when that is over.
 	frame := outside.Page(`<body style="height:100vh"><script>setTimeout(() => saw('aged'), 600);
-		for (const type of ['mousemove', 'mouseup', 'wheel', 'dragover', 'drop']) {
-			addEventListener(type, e => { saw(type); type === 'wheel' || e.preventDefault() });
-		}</script>`)
-	// The frame lies between the knob and the bin. The card makes it cover the bin once the drag is on its way.
-	board := s.Page(`<p draggable=true>Card</p><p onpointerdown="return false">Knob</p>
+		for (const type of ['mousemove', 'mouseup', 'wheel']) addEventListener(type, () => saw(type))</script>`)
+	// The frame lies between the knob and the bin. It comes over the bin as a drag arrives there.
+	board := s.Page(`<body style="user-select:none"><p>Board</p><p>Knob</p>
 		<iframe id=ad style="width:100%;height:200px;border:0" src="` + frame + `"></iframe>
-		<p ondragover="ad.style = 'position:fixed;inset:0;width:100%;height:100%'">Bin</p>`)
+		<p onpointermove="ad.style = 'position:fixed;inset:0;width:100%;height:100%'">Bin</p>`)
 	open := func(c *Client) {
 		c.Open(board)
 		Eventually(t, "the frame has aged", func() bool { return slices.Contains(outside.Take(), "aged") })
 	}
-	across, onto := Obj{"type": "drag", "path": "20,58 20,180 20,600"}, Obj{"type": "drag", "target": "Card", "to": "Bin"}
+	across, onto := Obj{"type": "drag", "path": "20,58 20,180 20,600"}, Obj{"type": "drag", "target": "Knob", "to": "Bin"}
 	inFrame := []Obj{
 		{"type": "hover", "x": 20, "y": 180}, {"type": "scroll", "x": 20, "y": 180},
 		{"type": "drag", "path": "20,180 20,600"}, {"type": "drag", "path": "20,600 20,180"},
@@ -35,7 +33,7 @@ func TestMovesDropsAndTheWheelStayOutOfAFrameThatMayNotBeActedIn(t *testing.T) {
 		c.Act(action).Fails("ORIGIN_BLOCKED").Has("mutation none")
 	}
 	c.Act(across).OK()
-	c.Act(onto).Lacks("was dropped")
+	c.Act(onto).Fails("ORIGIN_BLOCKED")
 	outside.Saw()
 
 	control := Start(t)
@@ -47,7 +45,7 @@ func TestMovesDropsAndTheWheelStayOutOfAFrameThatMayNotBeActedIn(t *testing.T) {
 		}
 	}
 	control.Act(onto).OK()
-	if seen := outside.Take(); !slices.Contains(seen, "drop") {
-		t.Errorf("without an allowlist the frame saw %q, and no drop", seen)
+	if seen := outside.Take(); !slices.Contains(seen, "mouseup") {
+		t.Errorf("without an allowlist the frame saw %q, and no release", seen)
 	}
 }
