@@ -41,15 +41,12 @@ func (w *worker) addOperations() {
 	handle(w, protocol.OpExtract, extractor.Extract)
 	handle(w, protocol.OpFields, extractor.Fields)
 
-	// The journal is read without the page's help, so it answers when the page has crashed, hangs or shows a dialog.
-	journal := w.browser.Journal
-	handle(w, protocol.OpConsole, func(_ context.Context, args protocol.JournalArgs) (protocol.Listing[protocol.Message], error) {
-		return journal.Messages(args.After), nil
-	})
+	// The journal can do without the page's help, so it answers when the page has crashed, hangs or shows a dialog.
+	handle(w, protocol.OpConsole, w.browser.Console)
 	handle(w, protocol.OpNetwork, func(_ context.Context, args protocol.JournalArgs) (protocol.Listing[protocol.Exchange], error) {
-		return journal.Exchanges(args.After), nil
+		return w.browser.Journal.Exchanges(args.After), nil
 	})
-	handle(w, protocol.OpExchange, func(_ context.Context, id int) (protocol.ExchangeDetail, error) { return journal.Exchange(id) })
+	handle(w, protocol.OpExchange, w.browser.Exchange)
 	handle(w, protocol.OpEvaluate, w.evaluate)
 }
 

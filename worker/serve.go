@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/heaptrim"
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/ipc"
@@ -116,6 +117,7 @@ func (w *worker) serve(ctx context.Context, req protocol.Request) (resp protocol
 	defer w.mu.Unlock()
 	if w.browser != nil {
 		w.browser.Journal.SetHoldsSecrets(req.HoldsSecrets)
+		w.browser.Journal.Files.Retry()
 	}
 	resp = w.table.Serve(ctx, req)
 	if w.browser == nil {
@@ -128,8 +130,18 @@ func (w *worker) serve(ctx context.Context, req protocol.Request) (resp protocol
 	switch req.Op {
 	case protocol.OpOpen.Name, protocol.OpNavigate.Name, protocol.OpAct.Name, protocol.OpTabs.Name, protocol.OpDialog.Name,
 		protocol.OpEvaluate.Name, protocol.OpDialogStep.Name, protocol.OpEndScript.Name:
-		resp.Events = w.browser.TakeEvents()
+		resp.Events = w.events(ctx, resp.Error)
 	}
 	resp.Events = append(resp.Events, w.browser.TakeCaveats()...)
 	return resp
+}
+
+// events returns what has happened since the last reply that had events.
+func (w *worker) events(ctx context.Context, failure *fault.Error) []protocol.Event {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if failure != nil && failure.Code == fault.PageUnresponsive {
+		cancel() // It would not answer about its scripts either.
+	}
+	return w.browser.AddCauses(ctx, w.browser.TakeEvents())
 }

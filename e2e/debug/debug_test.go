@@ -53,7 +53,7 @@ func TestConsoleRecordsFromTheFirstLineInFramesAndWorkers(t *testing.T) {
 
 	all := listing(c, "tab_console", nil, "^error: in a frame",
 		"^warning: in a worker @ /worker.js:1:9$", "^info: in a service worker @ /sw.js:1:9$").Has(
-		`info: cart has 3 items {a: 1, b: "x", c: {…}} [1, 2] Map(1) {"k": 1} null 1e+21 10n @ /app.js:1:9`,
+		`info: cart has 3 items {a: 1, b: "x", c: {d: 1}} [1, 2] Map(1) {"k": 1} null 1e+21 10n @ /app.js:1:9`,
 		"debug: tick @ /app.js:2:37 (5 times)", "Uncaught (in promise) RangeError: later", "@ /app.js:4:8")
 	c.Must("tab_console", Obj{"level": "warning"}).Has("in a worker", "in a frame").Lacks("cart", "tick")
 	listing(c, "tab_network", nil, `GET /worker.js 200 script`, `GET /from-worker 404 fetch`, `GET `+frame+` 200 document \d+B`).
@@ -234,7 +234,9 @@ func TestFramesThatMayNotBeReadShowOnlyMethodOriginAndStatus(t *testing.T) {
 		s, widget := NewSite(t), NewSite(t)
 		widget.Answers("/private-path", 500, "private body")
 		widget.Answers("/private.js", 200, `console.error('private worker'); postMessage(1)`, "Content-Type", "text/javascript")
+		widget.Socket("/private-socket", func(message string) []string { return []string{message} })
 		frame := widget.At("/private-page", `<script>console.error('private words');
+			new WebSocket('/private-socket').onopen = e => e.target.send('private message');
 			new Worker('/private.js').onmessage = () => fetch('/private-path').then(r => r.text())</script>`)
 		c := Start(t, "--allow-origin", s.URL, flag, widget.URL)
 		c.Open(s.Page(`<script>console.log('own words')</script><iframe src="` + frame +
@@ -244,10 +246,12 @@ func TestFramesThatMayNotBeReadShowOnlyMethodOriginAndStatus(t *testing.T) {
 		if flag == "--allow-origin" {
 			listing(c, "tab_network", Obj{"request_id": id}, "private body")
 			listing(c, "tab_console", nil, "private words", "private worker")
+			listing(c, "tab_network", nil, "received: private message")
 			c.Must("tab_evaluate", Obj{"expression": "location.pathname", "frame_id": "f2"}).Has("/private-page")
 			continue
 		}
 		c.Must("tab_network", Obj{"request_id": id}).Has("may not be read")
+		c.Must("tab_network", Obj{"request_id": listing(c, "tab_network", nil, ` 101`).Match(`(r\d+) GET \S+ 101`)}).Has("may not be read")
 		c.Must("tab_network", Obj{"filter": "private"}).Has("no requests")
 		listing(c, "tab_console", nil, "own words", "own frame", "2 withheld")
 		c.Call("tab_evaluate", Obj{"expression": "location.pathname", "frame_id": "f2"}).Fails("ORIGIN_BLOCKED")

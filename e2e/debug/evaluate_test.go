@@ -31,7 +31,7 @@ func TestEvaluateTakesEveryFormAndDescribesEveryValue(t *testing.T) {
 		{`null`, `null`},
 		{`2n ** 64n`, `"18446744073709551616n"`},
 		{`[NaN, 1n, undefined, Symbol('s'), /a/g, new Date(0), '\ud800']`,
-			`["NaN","1n","undefined","Symbol(s)","/a/g","1970-01-01T00:00:00.000Z","` + "\ufffd" + `"]`},
+			`["NaN","1n","[undefined]","Symbol(s)","/a/g","1970-01-01T00:00:00.000Z","` + "\ufffd" + `"]`},
 		{`const loop = {twice: [own, own]}; loop.self = loop; loop`, `{"twice":[7,7],"self":"[circular]"}`},
 		{`[new Map([['k', new Set([1])]]), new Map([[1, 2]]), new Uint8Array(2)]`, `[{"k":[1]},[[1,2]],[0,0]]`},
 		{`new TypeError('no', {cause: 1})`, `{"name":"TypeError","message":"no","cause":1}`},

@@ -1,6 +1,9 @@
 package security_test
 
 import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"regexp"
@@ -29,6 +32,14 @@ function echo(field) {
   fetch('/refuse?' + form, {method: 'POST', body: form});
   fetch('/refuse', {method: 'POST', body: JSON.stringify({word})});
   fetch('/refuse', {headers: {Authorization: 'Basic ' + basic, 'X-Note': word}});
+  fetch('/graphql', {method: 'POST', body: word}).then(r => r.text());
+  fetch('/events?' + form).then(r => r.text());
+  const socket = new WebSocket('/socket');
+  socket.onopen = () => [word, new TextEncoder().encode(word), 'x'.repeat(16384 - 8) + word].forEach(data => socket.send(data));
+  console.error({a: {[word]: [word, 'x'.repeat(300 - 8) + word, new Error(word)]}, long: 'x'.repeat(44) + word + 'x'.repeat(99)});
+  ({[word]() { console.error('named'); }})[word]();
+  ({['x'.repeat(100 - 8) + word]() { console.error('named at length'); }})['x'.repeat(100 - 8) + word]();
+  document.head.append(Object.assign(document.createElement('script'), {src: '/mapped.js?' + form}));
   alert(word);
   throw new Error(word);
 }</script>`
@@ -48,7 +59,10 @@ func lookEverywhere(c *Client, s *Site, filling Obj) {
 	}}).Fails("CHECK_FAILED")
 	c.Must("tab_tabs", Obj{"action": "list"})
 	c.Must("tab_downloads", Obj{"download_id": "d1"})
-	c.Must("tab_console", nil)
+	Eventually(c.T, "the page has said all", func() bool {
+		said := c.Must("tab_console", nil).Text + c.Must("tab_network", nil).Text
+		return strings.Contains(said, "in a source") && regexp.MustCompile(`messages: 3|"message_count":3`).MatchString(said)
+	})
 	for _, id := range regexp.MustCompile(`\br\d+\b`).FindAllString(c.Must("tab_network", nil).Text, -1) {
 		c.Must("tab_network", Obj{"request_id": id})
 	}
@@ -67,6 +81,20 @@ func TestEchoedSecretIsInNoReplyLogOrFile(t *testing.T) {
 		body, _ := io.ReadAll(r.Body)
 		http.Error(w, string(body)+r.Header.Get("Authorization"), http.StatusForbidden)
 	})
+	s.Mux.HandleFunc("/graphql", func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		_ = json.NewEncoder(w).Encode(Obj{"errors": []Obj{{"message": string(body)}}})
+	})
+	s.Mux.HandleFunc("/events", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/event-stream")
+		fmt.Fprintf(w, "event: %s\ndata: %[1]s\n\n", r.FormValue("word"))
+	})
+	s.Mux.HandleFunc("/mapped.js", func(w http.ResponseWriter, r *http.Request) {
+		word := r.FormValue("word")
+		sourceMap, _ := json.Marshal(Obj{"version": 3, "sources": []string{word}, "mappings": "AAAA"})
+		fmt.Fprint(w, "console.error('in a source')\n//# sourceMappingURL=data:;base64,", base64.StdEncoding.EncodeToString(sourceMap))
+	})
+	s.Socket("/socket", func(string) []string { return nil })
 	for _, output := range []string{"text", "json"} {
 		c := StartWithSecret(t, s.URL, "--output", output, "--capture-network")
 		lookEverywhere(c, s, FillSecret("Password", "word"))

@@ -34,7 +34,8 @@ type Event struct {
 	DownloadID string `json:"download_id,omitempty"`
 	Path       string `json:"path,omitempty"`
 	Cause      string `json:"cause,omitempty"`
-	Count      int    `json:"count,omitempty"` // set when it happened more than once
+	Source     string `json:"source,omitempty"` // the app's code that logged an error or sent a request
+	Count      int    `json:"count,omitempty"`  // set when it happened more than once
 }
 
 // Events that the gate adds to a worker's CDP stream, with no session id.

@@ -36,7 +36,10 @@ const (
 	LevelError   = "error"
 )
 
-// Message is one console message or uncaught error.
+// LevelNavigation marks the place among the messages at which a tab got a new page, whose address is in URL.
+const LevelNavigation = "navigation"
+
+// Message is one console message or uncaught error. Its position is in the source, if a map leads there.
 type Message struct {
 	Provenance
 	ID           int
@@ -48,14 +51,15 @@ type Message struct {
 
 // The outcomes of an Exchange.
 const (
-	OutcomePending    = "pending"
-	OutcomeOK         = "ok"
-	OutcomeRedirected = "redirected"
-	OutcomeHTTPError  = "http_error" // the server answered 400 or above
-	OutcomeBlocked    = "blocked"    // by the session's policy
-	OutcomeNotSent    = "not_sent"   // the server never got it
-	OutcomeFailed     = "failed"     // the server may have got it, but the page got no whole answer
-	OutcomeCancelled  = "cancelled"
+	OutcomePending      = "pending"
+	OutcomeOK           = "ok"
+	OutcomeRedirected   = "redirected"
+	OutcomeHTTPError    = "http_error"    // the server answered 400 or above
+	OutcomeGraphQLError = "graphql_error" // the server answered 200 with errors, which are in Reason
+	OutcomeBlocked      = "blocked"       // by the session's policy
+	OutcomeNotSent      = "not_sent"      // the server never got it
+	OutcomeFailed       = "failed"        // the server may have got it, but the page got no whole answer
+	OutcomeCancelled    = "cancelled"
 )
 
 // Exchange is one request with what became of it. Each hop of a redirect is one.
@@ -68,6 +72,19 @@ type Exchange struct {
 	RedirectedTo      int // the next hop's ID
 	Bytes             int // as transferred, with the headers
 	MS                int
+	// Messages counts those of a socket or event stream.
+	Messages int            `json:",omitzero"`
+	Last     *StreamMessage `json:",omitzero"`
+	Closed   bool           `json:",omitzero"` // a socket that was open
+}
+
+// StreamMessage is one message of a WebSocket or an event stream.
+type StreamMessage struct {
+	Number int    `json:"number"`
+	MS     int    `json:"at_ms"` // since the request began
+	Sent   bool   `json:"sent,omitempty"`
+	Event  string `json:"event,omitempty"`
+	Text   string `json:"text"`
 }
 
 // Header is one HTTP header.
@@ -84,6 +101,8 @@ type ExchangeDetail struct {
 	Exchange
 	RequestHeaders, ResponseHeaders []Header
 	RequestBody, ResponseBody       Body
+	Stack                           []string        // the app's code that sent it, innermost first
+	Stream                          []StreamMessage // the latest, oldest first
 }
 
 // EvaluateArgs are the arguments of tab_evaluate.

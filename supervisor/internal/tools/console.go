@@ -7,6 +7,7 @@ import (
 
 	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/screen"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
@@ -31,19 +32,36 @@ var Console = Define(Spec{
 	if err != nil {
 		return out, err
 	}
+	var rows []consoleMessage
 	for _, m := range all.Entries {
-		switch {
-		case !window.holds(m.ID) || severity(m.Level) < severity(in.Level):
+		switch isMark := m.Level == protocol.LevelNavigation; {
+		case !window.holds(m.ID) || !isMark && severity(m.Level) < severity(in.Level):
+		case isMark:
+			if !s.Screen().MayShow(m.From) {
+				m.URL = screen.OriginOnly(m.URL)
+			}
+			// Of the pages that a tab passed through without a word, only the last is marked.
+			if n := len(rows); n > 0 && rows[n-1].Level == m.Level && rows[n-1].TabID == m.TabID {
+				rows = rows[:n-1]
+			}
+			rows = append(rows, consoleMessage{id: m.ID, Level: m.Level, URL: clip.Bytes(scrub.text(m.URL), maxURLBytes), TabID: m.TabID})
 		case !s.Screen().MayShow(m.From):
 			out.Withheld++
 		default:
-			out.Messages = append(out.Messages, consoleMessage{
+			rows = append(rows, consoleMessage{
 				id: m.ID, Level: m.Level, Text: clip.Bytes(scrub.text(m.Text), maxMessageBytes),
 				URL: clip.Bytes(scrub.text(m.URL), maxURLBytes), Line: m.Line, Column: m.Column, Count: m.Count, TabID: m.TabID,
 			})
 		}
 	}
-	out.Messages, out.gaps = newest(out.Messages, func(m consoleMessage) int { return m.id }, window, all.Version, all.Dropped)
+	rows, out.gaps = newest(rows, func(m consoleMessage) int { return m.id }, window, all.Version, all.Dropped)
+	for _, row := range rows {
+		if row.Level == protocol.LevelNavigation {
+			out.Navigations = append(out.Navigations, navigationMark{URL: row.URL, Before: len(out.Messages), TabID: row.TabID})
+		} else {
+			out.Messages = append(out.Messages, row)
+		}
+	}
 	return out, nil
 })
 
@@ -62,21 +80,39 @@ type consoleMessage struct {
 	TabID  string `json:"tab_id,omitempty"`
 }
 
+// navigationMark says that a tab got a new page before the message with that index.
+type navigationMark struct {
+	URL    string `json:"url"`
+	Before int    `json:"before"`
+	TabID  string `json:"tab_id,omitempty"`
+}
+
 type consoleResult struct {
-	Messages []consoleMessage `json:"messages"`
-	Withheld int              `json:"withheld,omitempty"`
+	Messages    []consoleMessage `json:"messages"`
+	Navigations []navigationMark `json:"navigations,omitempty"`
+	Withheld    int              `json:"withheld,omitempty"`
 	gaps
 }
 
 func (r consoleResult) Render(w *Writer) {
 	r.around(w, "messages", len(r.Messages), func() {
-		for _, m := range r.Messages {
+		for i, m := range r.Messages {
+			r.marksBefore(w, i)
 			w.Line("%s: %s%s%s", w.word(m.Level), w.clip(m.Text, 2*maxMessageBytes), m.suffix(w), tabLabel(w, m.TabID))
 		}
+		r.marksBefore(w, len(r.Messages))
 		if r.Withheld > 0 {
 			w.Line("… %d withheld: their frames or workers may not be read", r.Withheld)
 		}
 	})
+}
+
+func (r consoleResult) marksBefore(w *Writer, index int) {
+	for _, mark := range r.Navigations {
+		if mark.Before == index {
+			w.Line("navigated: %s%s", w.address(mark.URL), tabLabel(w, mark.TabID))
+		}
+	}
 }
 
 func (m consoleMessage) suffix(w *Writer) (suffix string) {

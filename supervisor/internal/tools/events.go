@@ -93,14 +93,17 @@ func (w *Writer) event(e protocol.Event) string {
 	default:
 		label, parts = word(e.Kind), []string{text}
 	}
-	if e.Count > 1 {
-		parts = append(parts, fmt.Sprintf("(%d times)", e.Count))
-	}
 	line := label + ":"
 	for _, part := range parts {
 		if part != "" {
 			line += " " + part
 		}
+	}
+	if e.Source != "" {
+		line += ", from " + w.clip(e.Source, maxEventTextBytes)
+	}
+	if e.Count > 1 {
+		line += fmt.Sprintf(" (%d times)", e.Count)
 	}
 	return line
 }

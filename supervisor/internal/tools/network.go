@@ -22,7 +22,7 @@ type networkArgs struct {
 // Network is tab_network.
 var Network = Define(Spec{
 	Name: "tab_network", Effect: Reads,
-	Summary:    "List requests, or show one's headers and bodies.",
+	Summary:    "List requests, or show one's headers, bodies and messages.",
 	See:        []string{"#debugging"},
 	Positional: []string{"filter"},
 	Shell:      Help{Usage: "[FILTER]", Examples: []string{"network failed", "network /api/", "network --request-id r3"}},
@@ -51,17 +51,20 @@ var Network = Define(Spec{
 
 type requestRow struct {
 	id           int
-	ID           string `json:"request_id"`
-	Method       string `json:"method"`
-	URL          string `json:"url"`
-	Type         string `json:"type,omitempty"`
-	Status       int    `json:"status,omitempty"`
-	Outcome      string `json:"outcome"`
-	Reason       string `json:"reason,omitempty"`
-	RedirectedTo string `json:"redirected_to,omitempty"`
-	Bytes        int    `json:"bytes,omitempty"`
-	MS           int    `json:"duration_ms,omitempty"`
-	TabID        string `json:"tab_id,omitempty"`
+	ID           string                  `json:"request_id"`
+	Method       string                  `json:"method"`
+	URL          string                  `json:"url"`
+	Type         string                  `json:"type,omitempty"`
+	Status       int                     `json:"status,omitempty"`
+	Outcome      string                  `json:"outcome"`
+	Reason       string                  `json:"reason,omitempty"`
+	RedirectedTo string                  `json:"redirected_to,omitempty"`
+	Bytes        int                     `json:"bytes,omitempty"`
+	MS           int                     `json:"duration_ms,omitempty"`
+	TabID        string                  `json:"tab_id,omitempty"`
+	Closed       bool                    `json:"closed,omitempty"`
+	MessageCount int                     `json:"message_count,omitempty"`
+	Last         *protocol.StreamMessage `json:"last_message,omitempty"`
 	// Withheld says that its frame or worker may not be read.
 	Withheld bool `json:"withheld,omitempty"`
 }
@@ -76,6 +79,9 @@ func requestRowOf(s *session.Session, scrub scrubber, e protocol.Exchange) reque
 	}
 	row.URL, row.Reason = scrub.text(e.URL), clip.Bytes(scrub.text(e.Reason), maxEventTextBytes)
 	row.Type, row.Bytes, row.MS = e.Type, e.Bytes, e.MS
+	if row.Closed, row.MessageCount = e.Closed, e.Messages; e.Last != nil {
+		row.Last = new(scrub.message(*e.Last, maxEventTextBytes))
+	}
 	if e.RedirectedTo != 0 {
 		row.RedirectedTo = requestID(e.RedirectedTo)
 	}
@@ -85,7 +91,7 @@ func requestRowOf(s *session.Session, scrub scrubber, e protocol.Exchange) reque
 // matches looks only at what would be shown, so that a filter cannot spell out a hidden value.
 func (r requestRow) matches(filter string) bool {
 	if filter == "failed" {
-		return r.Status >= http.StatusBadRequest ||
+		return r.Status >= http.StatusBadRequest || r.Outcome == protocol.OutcomeGraphQLError ||
 			r.Outcome == protocol.OutcomeBlocked || r.Outcome == protocol.OutcomeNotSent || r.Outcome == protocol.OutcomeFailed
 	}
 	return filter == r.ID || strings.Contains(strings.ToLower(r.Method+" "+r.URL+" "+r.fate()+" "+r.Type), filter)
@@ -99,6 +105,8 @@ func (r requestRow) fate() string {
 	}
 	switch r.Outcome {
 	case protocol.OutcomeOK, protocol.OutcomeHTTPError:
+	case protocol.OutcomeGraphQLError:
+		parts = append(parts, "GraphQL error")
 	case protocol.OutcomeRedirected:
 		parts = append(parts, strings.TrimSpace("→ "+r.RedirectedTo))
 	default:
@@ -118,10 +126,19 @@ func (r requestRow) Render(w *Writer, address string) {
 	if r.MS > 0 {
 		rest += fmt.Sprintf(" %dms", r.MS)
 	}
+	if r.Closed {
+		rest += ", closed"
+	}
+	if r.MessageCount > 0 {
+		rest += fmt.Sprintf(", messages: %d", r.MessageCount)
+	}
 	if r.Withheld {
 		rest += "(its frame or worker may not be read)"
 	}
 	w.Line("%s %s %s %s%s", r.ID, w.word(r.Method), address, w.Sentence(rest, 2*maxEventTextBytes), tabLabel(w, r.TabID))
+	if r.Last != nil {
+		renderMessage(w, *r.Last)
+	}
 }
 
 type networkResult struct {

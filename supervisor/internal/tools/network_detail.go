@@ -28,40 +28,49 @@ type half struct {
 
 type requestResult struct {
 	requestRow
-	Request   half   `json:"request"`
-	Response  half   `json:"response"`
+	Stack    []string `json:"stack,omitempty"`
+	Request  half     `json:"request"`
+	Response half     `json:"response"`
+	streamPage
 	Truncated bool   `json:"truncated"`
 	Cursor    string `json:"cursor,omitempty"`
 }
 
-// parseDetail reads "r12", and the cursor "r12.40" that goes on from its 40th piece.
-func parseDetail(in networkArgs) (id, skip int, err error) {
+// detailPage is the part of a request that a cursor names: "r12.40" goes on from its 40th piece, and "r12.m40" has
+// its messages before the 40th.
+type detailPage struct{ id, skip, before int }
+
+func parseDetail(in networkArgs) (page detailPage, err error) {
 	id, ok := natural(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(in.RequestID)), "r"), "")
 	switch {
 	case in.Filter != "":
-		return 0, 0, fault.Errorf(fault.InvalidArgument, "filter is for the listing, not for one request.").
+		return page, fault.Errorf(fault.InvalidArgument, "filter is for the listing, not for one request.").
 			WithHint("Leave out filter or request_id.")
 	case !ok && in.RequestID != "":
-		return 0, 0, fault.Errorf(fault.InvalidArgument, "request_id is not the id of a request.").
+		return page, fault.Errorf(fault.InvalidArgument, "request_id is not the id of a request.").
 			WithHint("Give one from the listing, such as r3.")
 	case in.Cursor == "":
-		return id, 0, nil
+		return detailPage{id: id}, nil
 	}
 	request, piece, _ := strings.Cut(in.Cursor, ".")
 	named, hasID := natural(request, "r")
 	skip, hasPiece := natural(piece, "")
-	if !hasID || !hasPiece || ok && named != id {
-		return 0, 0, errCursor()
+	before, hasMessage := natural(piece, "m")
+	if !hasMessage {
+		before = 0
 	}
-	return named, skip, nil
+	if !hasID || !hasPiece && before == 0 || ok && named != id {
+		return page, errCursor()
+	}
+	return detailPage{named, skip, before}, nil
 }
 
 func showRequest(ctx context.Context, s *session.Session, in networkArgs) (Result, error) {
-	id, skip, err := parseDetail(in)
+	page, err := parseDetail(in)
 	if err != nil {
 		return nil, err
 	}
-	detail, err := session.Ask(ctx, s, protocol.OpExchange, id)
+	detail, err := session.Ask(ctx, s, protocol.OpExchange, page.id)
 	if err != nil {
 		return nil, err
 	}
@@ -74,14 +83,25 @@ func showRequest(ctx context.Context, s *session.Session, in networkArgs) (Resul
 		return out, nil
 	}
 	out.URL = clip.Bytes(out.URL, maxDetailBytes)
-	p := pager{scrub: scrub, skip: skip, size: cost(out.requestRow)}
+	if page.skip == 0 {
+		out.streamPage = latestMessages(scrub, detail, page.before)
+	}
+	if page.before > 0 {
+		return out, nil
+	}
+	p := pager{scrub: scrub, skip: page.skip, size: cost(out.requestRow) + cost(out.streamPage)}
+	for _, frame := range detail.Stack {
+		if frame = clip.Bytes(scrub.text(frame), maxEventTextBytes); p.takes(frame) {
+			out.Stack = append(out.Stack, frame)
+		}
+	}
 	out.Request = p.half(detail.RequestHeaders, detail.RequestBody)
 	out.Response = p.half(detail.ResponseHeaders, detail.ResponseBody)
-	if skip > 0 && p.taken == 0 {
+	if page.skip > 0 && p.taken == 0 {
 		return nil, errCursor()
 	}
 	if p.full {
-		out.Truncated, out.Cursor = true, fmt.Sprintf("%s.%d", out.ID, skip+p.taken)
+		out.Truncated, out.Cursor = true, fmt.Sprintf("%s.%d", out.ID, page.skip+p.taken)
 	}
 	return out, nil
 }
@@ -133,11 +153,15 @@ func (p *pager) half(headers []protocol.Header, body protocol.Body) (out half) {
 
 func (r requestResult) Render(w *Writer) {
 	r.requestRow.Render(w, w.clip(r.URL, 2*maxDetailBytes))
+	for _, frame := range r.Stack {
+		w.Line("from %s", w.clip(frame, 2*maxEventTextBytes))
+	}
 	r.Request.Render(w, "request")
 	r.Response.Render(w, "response")
 	if r.Truncated {
 		w.Line("… more (cursor %q)", r.Cursor)
 	}
+	r.streamPage.Render(w)
 }
 
 func (h half) Render(w *Writer, name string) {

@@ -20,6 +20,7 @@ import (
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/inject"
 	"github.com/tabrein/tabrein/worker/internal/page"
+	"github.com/tabrein/tabrein/worker/internal/sourcemap"
 )
 
 const (
@@ -74,6 +75,7 @@ func Run(ctx context.Context, tab *page.Tab, in protocol.EvaluateArgs) (protocol
 // scriptRun is a script that is ready to run.
 type scriptRun struct {
 	session cdp.Session
+	sources sourcemap.Mapper
 	world   string
 	source  string
 	// wrapped says that the source is one expression, and goes in parentheses: else {a: 1} would be a block.
@@ -96,7 +98,7 @@ func prepareScript(ctx context.Context, tab *page.Tab, in protocol.EvaluateArgs)
 		return nil, err
 	}
 	defer doc.Release(node)
-	run := &scriptRun{session: doc.Session, source: in.Expression}
+	run := &scriptRun{session: doc.Session, sources: doc.Sources(), source: in.Expression}
 	if in.Ref != "" {
 		if run.element, err = inPageWorld(ctx, doc, node); err != nil {
 			return nil, err
@@ -296,6 +298,9 @@ func (r *scriptRun) thrown(ctx context.Context, d *runtime.ExceptionDetails, dir
 		message = "undefined"
 	}
 	if inner, _, _ := strings.Cut(stack, "\n"); strings.Contains(inner, "://") {
+		if own := r.sources.Own(ctx, sourcemap.ParseStack(text), 1); own != nil && own[0].Mapped {
+			inner = own[0].String()
+		}
 		message += ", in " + cut.Chars(inner, maxThrown)
 	}
 	if column > 0 && line <= int64(strings.Count(r.source, "\n")+1) {

@@ -30,6 +30,9 @@ var (
 	// Describe is an expression that yields the function of mainworld/describe.js.
 	//go:embed dist/describe.js
 	Describe string
+	// Preview is the same for mainworld/preview.js.
+	//go:embed dist/preview.js
+	Preview string
 )
 
 // Node is a reference to a DOM node. The zero value is none.

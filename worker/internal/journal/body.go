@@ -1,7 +1,9 @@
 package journal
 
 import (
+	"context"
 	"encoding/base64"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -24,11 +26,13 @@ const (
 	// bodyWait is how long a failed request's event waits for its body. One that the page does not
 	// read may never finish.
 	bodyWait = 500 * time.Millisecond
+	// detailWait is how long a request's detail waits for it.
+	detailWait = 2 * time.Second
 )
 
 // Why a body is missing or partial.
 const (
-	notKept  = "not kept: the request succeeded, and --capture-network is off"
+	notKept  = "not kept: it succeeded, is no fetch or XHR, and --capture-network is off"
 	madeRoom = "dropped to make room"
 	notText  = "not text"
 	wasCut   = "cut at 128 KiB"
@@ -37,12 +41,21 @@ const (
 
 type body = protocol.Body
 
+func (j *Journal) keepsBodies(r *request) bool { return r.isCall() || r.wentWrong() || j.captureAll }
+
+func isText(text string) bool {
+	return !strings.ContainsRune(text[:min(len(text), maxBody)], 0) && utf8.ValidString(text)
+}
+
 func (j *Journal) keep(b *body, text string) {
-	if strings.ContainsRune(text[:min(len(text), maxBody)], 0) || !utf8.ValidString(text) {
+	if !isText(text) {
 		b.Note = notText
 		return
 	}
 	*b = body{Text: cut.Bytes(text, maxBody)}
+	if text == "" {
+		return
+	}
 	if len(text) > maxBody {
 		b.Note = wasCut
 	}
@@ -82,19 +95,36 @@ func (j *Journal) fetchBody(r *request) {
 		r.responseBody.Note = madeRoom
 	default:
 		j.fetching++
-		r.responseBody.Note = "still being read"
+		r.responseBody.Note, r.bodyRead = "still being read", make(chan struct{})
 		r.session.Conn.Send(r.session.ID, network.GetResponseBody.Method, params, func(reply cdp.Reply) {
 			text, ok := decodeBody(reply)
-			j.update(func() {
-				j.fetching--
-				r.responseBody.Note = gone
-				if ok && r.held != nil {
-					j.keep(&r.responseBody, text)
-				}
-				j.reportDeferred(r)
-			})
+			j.update(func() { j.bodyArrived(r, text, ok) })
 		})
 		return
+	}
+	j.reportDeferred(r)
+}
+
+func (j *Journal) bodyArrived(r *request, text string, ok bool) {
+	j.fetching--
+	defer close(r.bodyRead)
+	r.responseBody.Note = gone
+	switch {
+	case !ok || r.held == nil:
+	case r.mime == eventStream && r.Messages > 0:
+		r.responseBody.Note = ""
+	case r.mime == eventStream && r.Outcome == protocol.OutcomeOK && r.events == nil:
+		j.readEvents(r, text) // It was over before it could be followed.
+		fallthrough
+	default:
+		j.keep(&r.responseBody, text)
+	}
+	if r.isGraphQL && r.Outcome == protocol.OutcomeOK {
+		if errors := graphQLErrors(text); errors != "" {
+			r.Outcome, r.Reason = protocol.OutcomeGraphQLError, cut.Bytes(errors, maxHeader)
+			j.requests.touch(r, len(r.Reason))
+			j.reportFailure(r, "GraphQL error: "+errors)
+		}
 	}
 	j.reportDeferred(r)
 }
@@ -123,7 +153,8 @@ func decodeBody(reply cdp.Reply) (string, bool) {
 	return text, err == nil
 }
 
-// deferReport holds a failure's event back until its body is there, or bodyWait has passed.
+// deferReport holds back the event of a request that has failed, or may have,
+// until its body is there, or bodyWait has passed.
 func (j *Journal) deferReport(r *request) {
 	r.deferred, j.awaited[r] = true, true
 	r.deadline = time.AfterFunc(bodyWait, func() { j.update(func() { j.reportDeferred(r) }) })
@@ -136,18 +167,39 @@ func (j *Journal) reportDeferred(r *request) {
 	}
 	r.deadline.Stop()
 	r.deadline = nil
-	j.reportFailure(r, strings.TrimSpace(r.responseBody.Text))
+	if r.Outcome == protocol.OutcomeHTTPError {
+		j.reportFailure(r, strings.TrimSpace(r.responseBody.Text))
+	}
 	j.reported = append(j.reported, r)
 }
 
-func (r *request) detail(captureAll bool) protocol.ExchangeDetail {
+// awaitBody gives a request's body time to arrive. A large one is asked for only now.
+func (j *Journal) awaitBody(ctx context.Context, r *request) {
+	var read chan struct{}
+	j.update(func() {
+		if r.whole && j.keepsBodies(r) && r.bodyRead == nil && r.Messages == 0 {
+			j.fetchBody(r)
+		}
+		read = r.bodyRead
+	})
+	if read == nil {
+		return
+	}
+	select {
+	case <-read:
+	case <-time.After(detailWait):
+	case <-ctx.Done():
+	}
+}
+
+func (j *Journal) detail(r *request) protocol.ExchangeDetail {
 	d := protocol.ExchangeDetail{
 		Exchange: r.Exchange, RequestHeaders: r.requestHeaders, ResponseHeaders: r.responseHeaders,
-		RequestBody: r.requestBody, ResponseBody: r.responseBody,
+		RequestBody: r.requestBody, ResponseBody: r.responseBody, Stream: slices.Clone(j.streams.of(r)),
 	}
 	switch {
-	case d.ResponseBody != body{} || r.Type == "websocket":
-	case r.Outcome == protocol.OutcomeOK && !captureAll:
+	case d.ResponseBody != body{} || r.Type == "websocket" || r.Messages > 0:
+	case r.Outcome == protocol.OutcomeOK && !j.keepsBodies(r):
 		d.ResponseBody.Note = notKept
 	case r.Status != 0 && r.Outcome != protocol.OutcomeRedirected && !r.whole:
 		d.ResponseBody.Note = "the page has not read it to its end"

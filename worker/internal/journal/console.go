@@ -3,11 +3,9 @@ package journal
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
-	"github.com/chromedp/cdproto/runtime"
-
-	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/cut"
 	"github.com/tabrein/tabrein/internal/protocol"
 )
@@ -22,30 +20,12 @@ const (
 type message struct {
 	stamp
 	protocol.Message
+	trace
 	class string // of an error, for diagnostics
 }
 
-func (m *message) notable() bool { return m.Level == protocol.LevelError }
-
-// position counts from 0, as the browser does.
-type position struct {
-	URL    string `json:"url"`
-	Line   int    `json:"lineNumber"`
-	Column int    `json:"columnNumber"`
-}
-
-type stack struct {
-	Frames []position `json:"callFrames"`
-}
-
-// locate gives m the first of the positions that is in a file.
-func (m *message) locate(positions ...position) {
-	for _, p := range positions {
-		if p.URL != "" {
-			m.URL, m.Line, m.Column = cut.Bytes(p.URL, maxURL), p.Line+1, p.Column+1
-			return
-		}
-	}
+func (m *message) notable() bool {
+	return m.Level == protocol.LevelError || m.Level == protocol.LevelNavigation
 }
 
 type consoleCall struct {
@@ -56,20 +36,17 @@ type consoleCall struct {
 }
 
 func (j *Journal) consoleCalled(at place, p consoleCall) {
-	j.releaseArguments(at, p.Args...)
-	j.keepSecrets(p.Args...)
-	m := &message{class: "console.error"}
-	m.Provenance, m.Level, m.Text = j.sources.ofContext(at, p.Context), protocol.LevelInfo, format(p.Args)
+	m, prefix := &message{class: "console.error"}, ""
+	m.Provenance, m.Level = j.sources.ofContext(at, p.Context), protocol.LevelInfo
 	switch p.Type {
 	case "endGroup", "clear", "profile", "profileEnd":
 		return
 	case "assert":
-		m.Level, m.Text = protocol.LevelError, "Assertion failed: "+m.Text
+		m.Level, prefix = protocol.LevelError, "Assertion failed: "
 	case protocol.LevelError, protocol.LevelWarning, protocol.LevelDebug:
 		m.Level = p.Type
 	}
-	m.locate(p.Stack.Frames...)
-	j.log(at, m, m.Level == protocol.LevelError)
+	j.logValues(at, m, &p.Stack, prefix, p.Args)
 }
 
 type exception struct {
@@ -87,17 +64,19 @@ type exception struct {
 func (j *Journal) exceptionThrown(at place, p exception) {
 	d := p.Details
 	m := &message{class: "Error"}
-	m.Provenance, m.Level, m.Text = j.sources.ofContext(at, d.Context), protocol.LevelError, d.Text
+	m.Provenance, m.Level = j.sources.ofContext(at, d.Context), protocol.LevelError
+	prefix, args := d.Text, []remote{}
 	if e := d.Exception; e != nil {
-		j.releaseArguments(at, *e)
-		j.keepSecrets(*e)
-		m.class, m.Text = errorClass(e.ClassName), "Uncaught "+e.String()
+		m.class, prefix, args = errorClass(e.ClassName), "Uncaught ", []remote{*e}
 		if strings.HasPrefix(d.Text, "Uncaught (in promise)") {
-			m.Text = "Uncaught (in promise) " + e.String()
+			prefix = "Uncaught (in promise) "
 		}
 	}
-	m.locate(append([]position{{d.URL, d.Line, d.Column}}, d.Stack.Frames...)...)
-	j.log(at, m, true)
+	// One that does not parse has a position, and no stack of its own.
+	if top := d.Stack.Frames; len(top) == 0 || top[0].Line != d.Line || top[0].Column != d.Column {
+		d.Stack.Frames = append([]position{{URL: d.URL, Line: d.Line, Column: d.Column}}, top...)
+	}
+	j.logValues(at, m, &d.Stack, prefix, args)
 }
 
 // SetHoldsSecrets tells the journal whether the supervisor is redacting something.
@@ -144,55 +123,66 @@ func (j *Journal) browserLogged(at place, p logEntry) {
 	if m.URL = cut.Bytes(e.URL, maxURL); e.Line != nil {
 		m.Line = *e.Line + 1
 	}
-	j.log(at, m, false)
+	m.Text = cut.Bytes(m.Text, maxMessage)
+	if !j.sources.isEcho(at) {
+		j.log(m, 0, false)
+	}
 }
 
 // hookFrame is the line that hook.js adds to the stack of a handler which an XHR's open or send runs.
 var hookFrame = regexp.MustCompile(`\n +at \S*tabreinHook .*`)
 
-func (j *Journal) log(at place, m *message, isEvent bool) {
+func messageText(prefix string, args []remote) string {
+	return cut.Bytes(hookFrame.ReplaceAllString(prefix+format(args), ""), maxMessage)
+}
+
+func eventText(m *message) string { return cut.Bytes(firstLine(m.Text), maxEventText) }
+
+// logValues records what a page has logged or thrown.
+func (j *Journal) logValues(at place, m *message, s *stack, prefix string, args []remote) {
+	j.releaseArguments(at, args...)
 	if j.sources.isEcho(at) {
 		return
 	}
-	m.Text = cut.Bytes(hookFrame.ReplaceAllString(m.Text, ""), maxMessage)
-	if isEvent {
-		text := cut.Bytes(firstLine(m.Text), maxEventText)
-		j.outbox = append(j.outbox, protocol.Event{Kind: protocol.EventConsoleError, Origin: m.From, Text: text})
+	j.keepSecrets(args...)
+	m.Text = messageText(prefix, args)
+	var size int
+	if m.trace, size = j.traceOf(s); len(m.frames) > 0 {
+		m.URL, m.Line, m.Column = m.frames[0].URL, m.frames[0].Line, m.frames[0].Column
 	}
-	if recent := j.messages.recent.items; len(recent) > 0 {
-		last := recent[len(recent)-1]
-		if m.ID, m.Count = last.ID, last.Count; m.Message == last.Message {
+	hidesMore := slices.ContainsFunc(args, remote.hidesMore)
+	j.log(m, size, hidesMore)
+	if hidesMore {
+		j.openLater(unopened{m, at.session, prefix, args})
+	}
+	if m.Level == protocol.LevelError {
+		e := protocol.Event{Kind: protocol.EventConsoleError, Origin: m.From, Text: eventText(m)}
+		j.reportWithCause(e, untold{trace: m.trace, message: m}, hidesMore)
+	}
+}
+
+// log adds a message, or counts it as a repeat of the last. One that hides more may yet turn out to differ.
+func (j *Journal) log(m *message, size int, hidesMore bool) {
+	if recent := j.messages.recent.items; len(recent) > 0 && !hidesMore {
+		if last := recent[len(recent)-1]; repeats(last.Message, m.Message) && slices.Equal(last.frames, m.frames) {
 			last.Count++
 			j.messages.touch(last, 0)
 			return
 		}
 	}
 	m.ID, m.Count = j.messages.nextID(), 1
-	j.messages.add(m, len(m.Text)+len(m.URL))
+	j.messages.add(m, size+len(m.Text)+len(m.URL))
 }
 
-// releaseArguments frees the objects that the browser holds for us whenever a page logs one.
-// Runtime.discardConsoleEntries would also reset the page's console.count and console.time.
-func (j *Journal) releaseArguments(at place, args ...remote) {
-	src := j.sources.bySession[at.session.ID]
-	for _, arg := range args {
-		if arg.ObjectID != "" && src != nil {
-			j.releaseGroup(at.session, src)
-			return
-		}
-	}
+func repeats(earlier, m protocol.Message) bool {
+	m.ID, m.Count = earlier.ID, earlier.Count
+	return m == earlier
 }
 
-func (j *Journal) releaseGroup(s cdp.Session, src *source) {
-	if src.again = src.releasing; src.again {
-		return
+func (j *Journal) markNavigation(at place, url string) {
+	if origin := originOf(url); origin != opaque {
+		m := &message{}
+		m.Provenance, m.Level, m.URL = protocol.Provenance{TabID: at.tabID, From: origin}, protocol.LevelNavigation, cut.Bytes(url, maxURL)
+		j.log(m, 0, false)
 	}
-	src.releasing = true
-	s.Conn.Send(s.ID, runtime.ReleaseObjectGroup.Method, []byte(`{"objectGroup":"console"}`), func(reply cdp.Reply) {
-		j.update(func() {
-			if src.releasing = false; src.again && reply.Err == nil {
-				j.releaseGroup(s, src)
-			}
-		})
-	})
 }

@@ -46,7 +46,7 @@ func TestOnlyThePagesOwnErrorsRaiseEvents(t *testing.T) {
 	r.print("error", "first\nsecond")
 	r.print("error", "Error: thrown\n    at f (app.js:1:2)")
 	r.print("error", strings.Repeat("é", maxMessage))
-	want(t, r.reported(), []protocol.Event{
+	want(t, r.AddCauses(t.Context(), noPages, r.reported()), []protocol.Event{
 		{Kind: protocol.EventConsoleError, Origin: site, Text: cut.At("first\nsecond", len("first"))},
 		{Kind: protocol.EventConsoleError, Origin: site, Text: "Error: thrown"},
 		{Kind: protocol.EventConsoleError, Origin: site, Text: cut.At(strings.Repeat("é", maxMessage), maxEventText)},
@@ -93,11 +93,10 @@ func TestWorkerThatAttachesTwiceIsHeardOnce(t *testing.T) {
 
 func TestLoggedObjectsAreReleasedInFewCalls(t *testing.T) {
 	r := newRig(t)
-	for range 100 {
+	for range releaseEvery * 3 / 2 {
 		r.send("Runtime.consoleAPICalled", object{"args": []object{{"type": "object", "objectId": "1"}}})
 	}
 	r.reply("Runtime.releaseObjectGroup", object{})
-	r.answer("Runtime.releaseObjectGroup", object{})
 	r.conn.Send("", "Test.last", nil, nil)
 	r.reply("Test.last", object{})
 }

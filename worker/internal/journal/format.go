@@ -20,20 +20,26 @@ type remote struct {
 }
 
 type preview struct {
-	Type        string `json:"type"`
-	Subtype     string `json:"subtype"`
-	Description string `json:"description"`
-	Overflow    bool   `json:"overflow"`
-	Properties  []struct {
-		Name    string   `json:"name"`
-		Type    string   `json:"type"`
-		Value   string   `json:"value"`
-		Preview *preview `json:"valuePreview"`
-	} `json:"properties"`
-	Entries []struct {
-		Key   *preview `json:"key"`
-		Value preview  `json:"value"`
-	} `json:"entries"`
+	Type        string     `json:"type"`
+	Subtype     string     `json:"subtype"`
+	Description string     `json:"description"`
+	Overflow    bool       `json:"overflow"`
+	Properties  []property `json:"properties"`
+	Entries     []member   `json:"entries"`
+}
+
+type property struct {
+	Name    string   `json:"name"`
+	Type    string   `json:"type"`
+	Subtype string   `json:"subtype"`
+	Value   string   `json:"value"`
+	Preview *preview `json:"valuePreview"`
+}
+
+// member is an entry of a Map or a Set.
+type member struct {
+	Key   *preview `json:"key"`
+	Value preview  `json:"value"`
 }
 
 // format joins a console call's arguments, filling in the first if it is a format string.

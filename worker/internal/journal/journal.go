@@ -48,8 +48,14 @@ type Journal struct {
 	open       map[string]*request // by the browser's id
 	awaited    map[*request]bool   // those that Pending looks at
 	writes     []write
+	sockets    map[string]*request // those that are open, by the browser's id
+	streams    streams
 	fetching   int    // bodies asked for
 	ourRequest string // the browser's id of the latest request for a source map
+	unopened   []unopened
+	opening    int
+	opened     chan struct{}       // closed when none is unopened or opening
+	untold     map[string][]untold // by the kind of event
 	outbox     []protocol.Event
 	reported   []*request // whose events are in the outbox
 	wake       bool
@@ -63,13 +69,14 @@ func New(report func(protocol.Event), changed func()) *Journal {
 		sources: newSources(), causes: newCauses(),
 		messages: newBoundedBuffer[*message](maxMessages, maxMessageBytes),
 		requests: newBoundedBuffer[*request](maxRequests, maxRequestBytes),
-		open:     map[string]*request{}, awaited: map[*request]bool{},
+		open:     map[string]*request{}, awaited: map[*request]bool{}, sockets: map[string]*request{},
+		streams: streams{byRequest: map[*request]*queue[protocol.StreamMessage]{}}, untold: map[string][]untold{},
 	}
 	j.requests.lost = j.release
 	return j
 }
 
-// Configure says whether to keep the bodies of all requests, or only of those that failed.
+// Configure says whether to keep the bodies of all requests, or only of fetch, XHR and those that failed.
 func (j *Journal) Configure(captureAll bool) {
 	j.update(func() { j.captureAll = captureAll })
 }
@@ -119,7 +126,13 @@ func (j *Journal) Record(s cdp.Session, tabID string, e cdp.Event) {
 	case "Network.webSocketFrameError":
 		onRequest(j, at, e, j.socketFailed)
 	case "Network.webSocketClosed":
-		onRequest(j, at, e, j.socketClosed)
+		on(j, at, e, j.socketClosed)
+	case "Network.webSocketFrameSent", "Network.webSocketFrameReceived":
+		on(j, at, e, j.socketFrame(e.Method == "Network.webSocketFrameSent"))
+	case "Network.eventSourceMessageReceived":
+		on(j, at, e, j.serverEvent)
+	case "Network.dataReceived":
+		on(j, at, e, j.pieceReceived)
 
 	case protocol.GateProxyFailure:
 		on(j, at, e, func(_ place, p protocol.ProxyFailure) { j.causes.add(p, j.now()) })

@@ -42,12 +42,16 @@ type navigation struct {
 	Frame struct {
 		ID       string `json:"id"`
 		LoaderID string `json:"loaderId"`
+		URL      string `json:"url"`
 	} `json:"frame"`
 }
 
 // navigated ends the requests of the document that was replaced. The browser often does not.
 func (j *Journal) navigated(at place, p navigation) {
 	top := j.sources.isTop(at, p.Frame.ID)
+	if top {
+		j.markNavigation(at, p.Frame.URL)
+	}
 	j.abandon(func(r *request) bool {
 		if r.frame == p.Frame.ID {
 			return r.loader != p.Frame.LoaderID && r.Type != "document"
@@ -61,6 +65,11 @@ func (j *Journal) abandon(which func(*request) bool) {
 		if which(r) {
 			j.end(r, 0, protocol.OutcomeCancelled, "its page went away")
 			j.reportDeferred(r)
+		}
+	}
+	for id, r := range j.sockets {
+		if which(r) {
+			j.socketClosed(place{}, progress{RequestID: id})
 		}
 	}
 }

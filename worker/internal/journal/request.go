@@ -30,6 +30,8 @@ type request struct {
 	protocol.Exchange
 	requestHeaders, responseHeaders []protocol.Header
 	requestBody, responseBody       body
+	trace
+	events *eventReader // of a stream that the page parses by itself
 
 	browserID, frame, loader, mime string
 	session                        cdp.Session // the last that spoke of it
@@ -40,7 +42,9 @@ type request struct {
 	top                            bool // a tab's own document
 	refused                        bool // by the gate
 	whole                          bool // its response arrived to the end
-	deferred                       bool // its event waits for its body
+	isGraphQL, isOpenSocket        bool
+	deferred                       bool          // its event waits for its body
+	bodyRead                       chan struct{} // nil until the body is asked for, and closed with the answer
 	deadline                       *time.Timer
 }
 
@@ -49,16 +53,26 @@ func (r *request) answered() bool { return r.Status != 0 }
 func (r *request) isCall() bool { return r.Type == "fetch" || r.Type == "xhr" }
 
 func (r *request) wentWrong() bool {
-	return r.Status >= http.StatusBadRequest ||
+	return r.Status >= http.StatusBadRequest || r.Outcome == protocol.OutcomeGraphQLError ||
 		r.Outcome == protocol.OutcomeBlocked || r.Outcome == protocol.OutcomeNotSent || r.Outcome == protocol.OutcomeFailed
 }
 
-func (r *request) notable() bool { return r.wentWrong() || r.Outcome == protocol.OutcomePending }
+func (r *request) notable() bool {
+	return r.wentWrong() || r.Outcome == protocol.OutcomePending || r.isOpenSocket
+}
+
+const eventStream = "text/event-stream"
 
 type response struct {
 	Status  int               `json:"status"`
 	Headers map[string]string `json:"headers"`
 	MIME    string            `json:"mimeType"`
+}
+
+type initiator struct {
+	Type      string `json:"type"`
+	RequestID string `json:"requestId"`
+	Stack     *stack `json:"stack"`
 }
 
 type requestStart struct {
@@ -69,11 +83,8 @@ type requestStart struct {
 	Type        string    `json:"type"`
 	Timestamp   float64   `json:"timestamp"`
 	Redirect    *response `json:"redirectResponse"`
-	Initiator   struct {
-		Type      string `json:"type"`
-		RequestID string `json:"requestId"`
-	} `json:"initiator"`
-	Request struct {
+	Initiator   initiator `json:"initiator"`
+	Request     struct {
 		URL     string            `json:"url"`
 		Method  string            `json:"method"`
 		Headers map[string]string `json:"headers"`
@@ -121,13 +132,15 @@ func (j *Journal) requested(at place, p requestStart) {
 		earlier.RedirectedTo = r.ID
 		j.end(earlier, p.Timestamp, protocol.OutcomeRedirected, "")
 	}
-	var size int
+	var size, traceSize int
 	r.requestHeaders, size = headers(p.Request.Headers)
+	r.trace, traceSize = j.traceOf(p.Initiator.Stack)
+	r.isGraphQL = r.isCall() && isGraphQL(p.Request.URL, p.Request.Body)
 	if p.Request.HasBody {
 		j.keepRequestBody(r, p.Request.Body)
 	}
 	j.noteWrite(r, p.Request.Body)
-	j.begin(at, r, size)
+	j.begin(at, r, size+traceSize)
 }
 
 func (j *Journal) begin(at place, r *request, size int) {
@@ -162,7 +175,7 @@ func (j *Journal) responded(r *request, p progress) {
 	if r.Status != 0 {
 		return
 	}
-	if r.isCall() && p.Response.MIME != "text/event-stream" {
+	if r.isCall() && p.Response.MIME != eventStream {
 		j.awaited[r] = true
 	}
 	if p.Response.Status >= http.StatusBadRequest {
@@ -172,18 +185,23 @@ func (j *Journal) responded(r *request, p progress) {
 	j.noteFile(r)
 	switch {
 	case r.Type == "websocket" && r.Status == http.StatusSwitchingProtocols:
-		j.end(r, 0, protocol.OutcomeOK, "")
+		j.socketOpened(r)
 	case r.Outcome == protocol.OutcomeHTTPError && r.isCall():
 		j.deferReport(r)
 	case r.Outcome == protocol.OutcomeHTTPError:
 		j.reportFailure(r, "")
+	case r.isCall() && r.mime == eventStream:
+		j.followStream(r)
 	}
 }
 
 func (j *Journal) finished(r *request, p progress) {
 	r.Bytes, r.whole = int(p.Transferred), true
+	if r.isGraphQL && r.Outcome == protocol.OutcomePending {
+		j.deferReport(r)
+	}
 	j.end(r, p.Timestamp, protocol.OutcomeOK, "")
-	if r.wentWrong() || j.captureAll {
+	if r.wentWrong() || r.deferred || r.Messages == 0 && (j.captureAll || r.isCall() && r.Bytes <= maxBody) {
 		j.fetchBody(r)
 	}
 }
@@ -223,7 +241,7 @@ func (j *Journal) end(r *request, clock float64, outcome, reason string) {
 	if !r.deferred {
 		j.stopAwaiting(r)
 	}
-	if !r.wentWrong() && !j.captureAll && r.requestBody.Text != "" {
+	if !j.keepsBodies(r) && r.requestBody.Text != "" {
 		j.discard(&r.requestBody, notKept)
 	}
 	j.requests.touch(r, len(r.Reason))
@@ -234,11 +252,15 @@ func (j *Journal) release(r *request) {
 	if j.open[r.browserID] == r {
 		delete(j.open, r.browserID)
 	}
+	if j.sockets[r.browserID] == r {
+		delete(j.sockets, r.browserID)
+	}
+	j.streams.forget(r)
 	j.reportDeferred(r)
 	j.stopAwaiting(r)
 	j.discard(&r.requestBody, madeRoom)
 	j.discard(&r.responseBody, madeRoom)
-	r.requestHeaders, r.responseHeaders = nil, nil // The queue of bodies may still point into r.
+	r.requestHeaders, r.responseHeaders, r.frames, r.events = nil, nil, nil, nil // The queue of bodies may still point into r.
 }
 
 // reportFailure reports a failure, unless it is noise or is reported as a navigation's or another request's.
@@ -246,9 +268,9 @@ func (j *Journal) reportFailure(r *request, text string) {
 	if r.top || r.Type == "preflight" || r.Type == "other" && strings.Contains(r.URL, "/favicon") {
 		return
 	}
-	j.outbox = append(j.outbox, protocol.Event{
+	j.reportWithCause(protocol.Event{
 		Kind: protocol.EventRequestFailed, Origin: r.From, Method: r.Method, URL: r.URL, Status: r.Status, Text: cut.Bytes(text, maxEventText),
-	})
+	}, untold{trace: r.trace, session: r.session}, false)
 }
 
 func (j *Journal) documentBlocked(_ place, p protocol.BlockedDocument) {

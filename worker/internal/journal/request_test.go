@@ -170,15 +170,16 @@ func TestRedirectHasAnEntryForEachHop(t *testing.T) {
 	want(t, r.Exchanges(seen.Version).Entries, nil)
 	r.respond("a", 200, "text/plain")
 	r.finish("a")
+	r.answer("Network.getResponseBody", object{})
 	news := r.Exchanges(seen.Version).Entries
 	want(t, len(news), 1)
 	want(t, news[0].Outcome, protocol.OutcomeOK)
 }
 
-func TestBodiesOfSuccessesAreKeptOnlyOnRequest(t *testing.T) {
+func TestBodiesOfDocumentsAreKeptOnlyOnRequest(t *testing.T) {
 	r := newRig(t)
 	post := func(id string) {
-		p := start(id, "Fetch", site+"/api")
+		p := start(id, "Document", site+"/api")
 		p["request"] = object{"method": "POST", "url": site + "/api", "hasPostData": true, "postData": "asked"}
 		r.send("Network.requestWillBeSent", p)
 		r.respond(id, 200, "text/plain")
@@ -234,7 +235,7 @@ func TestTenThousandRequestsStayBoundedAndSpareAnOldFailure(t *testing.T) {
 	all := r.Exchanges(0)
 	want(t, []int{len(all.Entries), all.Dropped, all.Entries[0].Status}, []int{maxRequests + 1, 10_000 - maxRequests, 404})
 	want(t, r.Exchanges(all.Version).Dropped, 0)
-	if _, err := r.Exchange(2); err == nil || !strings.Contains(err.Error(), "dropped") {
+	if _, err := r.Exchange(t.Context(), noPages, 2); err == nil || !strings.Contains(err.Error(), "dropped") {
 		t.Errorf("got %v, want to hear that it was dropped", err)
 	}
 
@@ -266,4 +267,53 @@ func TestDiagnosticsHoldNoPathOrMessage(t *testing.T) {
 	want(t, string(raw), `{"requests":[{"method":"GET","origin":"http://app.test","status":500,"outcome":"http_error"}],"errors":[`+
 		`{"class":"TypeError","origin":"http://app.test","line":3,"column":5},`+
 		`{"class":"Error","origin":"http://app.test","line":3,"column":5}],"dropped":0}`)
+}
+
+func TestGraphQLIsKnownByWhatIsSent(t *testing.T) {
+	for sent, wanted := range map[[2]string]bool{
+		{"/graphql", ""}: true, {"/api", `{"query":"\n  mutation Pay { pay }"}`}: true, {"/api", `[{"query": "{ me { id } }"}]`}: true,
+		{"/api?query=%7Bme%7D", ""}: true, {"/api", `{"extensions":{"persistedQuery":{}}}`}: true,
+		{"/search?query=shoes", ""}: false, {"/search", `{"query":{"match":1}}`}: false, {"/search", `{"query":"queryable"}`}: false,
+	} {
+		if isGraphQL(site+sent[0], sent[1]) != wanted {
+			t.Errorf("%q: want %v", sent, wanted)
+		}
+	}
+	for body, wanted := range map[string]string{
+		`{"errors":[{"message":"a","path":["x",0]},{"message":"b"}]}`: "a (at x.0); b", `[{"data":1},{"errors":[{"message":"c"}]}]`: "c",
+		`{"errors":[]}`: "", `{"errors":null}`: "", `{"data":{"errors":[{"message":"a field"}]}}`: "", `{"errors":[`: "",
+	} {
+		want(t, graphQLErrors(body), wanted)
+	}
+}
+
+func TestAChattySocketLeavesAQuietOneItsMessages(t *testing.T) {
+	r := newRig(t)
+	say := func(id, text string) {
+		r.send("Network.webSocketFrameReceived", object{"requestId": id, "response": object{"opcode": 1, "payloadData": text}})
+	}
+	for _, id := range []string{"quiet", "a", "b", "c"} {
+		r.send("Network.webSocketCreated", object{"requestId": id, "url": "ws://app.test/"})
+		r.send("Network.webSocketHandshakeResponseReceived", object{"requestId": id, "response": object{"status": 101}})
+		if say(id, "hello"); id != "quiet" {
+			for range maxStreamMessages + 1 {
+				say(id, strings.Repeat("x", maxStreamMessage))
+			}
+		}
+	}
+	want(t, r.detail(1).Stream, []protocol.StreamMessage{{Number: 1, Text: "hello"}})
+	want(t, []int{r.detail(4).Messages, (r.streams.bytes + maxStreamMessage - 1) / maxStreamMessage},
+		[]int{maxStreamMessages + 2, maxStreamBytes / maxStreamMessage})
+}
+
+func TestAnEventStreamIsReadWhereverItsPiecesEnd(t *testing.T) {
+	const stream = ": hello\r\n\r\nevent: price\ndata: 1 €\ndata:2\nid: 7\n\ndata\n\ndata: unfinished"
+	for at := range len(stream) {
+		r := newRig(t)
+		r.request("a", "Fetch", site)
+		r.respond("a", 200, eventStream)
+		r.answer("Network.streamResourceContent", object{"bufferedData": []byte(stream[:at])})
+		r.send("Network.dataReceived", object{"requestId": "a", "data": []byte(stream[at:])})
+		want(t, r.detail(1).Stream, []protocol.StreamMessage{{Number: 1, Event: "price", Text: "1 €\n2"}, {Number: 2}})
+	}
 }

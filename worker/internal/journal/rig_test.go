@@ -14,6 +14,7 @@ import (
 
 	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/worker/internal/sourcemap"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -139,7 +140,7 @@ func (r *rig) reply(method string, result any) {
 
 func (r *rig) detail(id int) protocol.ExchangeDetail {
 	r.t.Helper()
-	d, err := r.Exchange(id)
+	d, err := r.Exchange(r.t.Context(), noPages, id)
 	if err != nil {
 		r.t.Fatal(err)
 	}
@@ -154,3 +155,5 @@ func want[T any](t *testing.T, got, wanted T) {
 		t.Errorf("got %+v, want %+v", got, wanted)
 	}
 }
+
+func noPages(string) sourcemap.Fetch { return nil }

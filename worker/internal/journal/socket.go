@@ -9,11 +9,12 @@ import (
 	"github.com/tabrein/tabrein/internal/protocol"
 )
 
-// A WebSocket is recorded as its handshake. Its messages are not.
+// A WebSocket is recorded as its handshake, to which its messages are added.
 
 type socketStart struct {
-	RequestID string `json:"requestId"`
-	URL       string `json:"url"`
+	RequestID string    `json:"requestId"`
+	URL       string    `json:"url"`
+	Initiator initiator `json:"initiator"`
 }
 
 func (j *Journal) socketCreated(at place, p socketStart) {
@@ -23,7 +24,9 @@ func (j *Journal) socketCreated(at place, p socketStart) {
 	r := &request{browserID: p.RequestID}
 	r.ID, r.Method, r.URL, r.Type = j.requests.nextID(), http.MethodGet, cut.Bytes(p.URL, maxURL), "websocket"
 	r.Provenance = j.sources.ofFrame(at, "")
-	j.begin(at, r, 0)
+	var size int
+	r.trace, size = j.traceOf(p.Initiator.Stack)
+	j.begin(at, r, size)
 }
 
 // socketFailed reads the browser's sentence, which is all that it gives.
@@ -40,4 +43,18 @@ func (j *Journal) socketFailed(r *request, p progress) {
 	j.failed(r, p)
 }
 
-func (j *Journal) socketClosed(r *request, _ progress) { j.end(r, 0, protocol.OutcomeCancelled, "") }
+func (j *Journal) socketOpened(r *request) {
+	j.sockets[r.browserID], r.isOpenSocket = r, true
+	j.end(r, 0, protocol.OutcomeOK, "")
+}
+
+func (j *Journal) socketClosed(_ place, p progress) {
+	if r := j.open[p.RequestID]; r != nil {
+		j.end(r, 0, protocol.OutcomeCancelled, "")
+	}
+	if r := j.sockets[p.RequestID]; r != nil {
+		delete(j.sockets, p.RequestID)
+		r.isOpenSocket, r.Closed = false, true
+		j.requests.touch(r, 0)
+	}
+}

@@ -23,8 +23,8 @@ type source struct {
 	target   string
 	isTab    bool
 	contexts map[int]scriptContext
-	// releasing is set while a release of console arguments is under way; again asks for another.
-	releasing, again bool
+	// unreleased counts the messages since the first whose objects the browser still holds for us.
+	unreleased int
 }
 
 type scriptContext struct {

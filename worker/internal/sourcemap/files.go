@@ -35,8 +35,9 @@ type Files struct {
 	order   []*file
 	asked   map[string]int // addresses that a Mapper has fetched, with the requests that are yet to be seen
 
-	held      []*file // belongs to the Mapper at work
-	heldBytes int
+	// These belong to the Mapper at work.
+	held, unreachable []*file
+	heldBytes         int
 }
 
 // file is one content of an address.
@@ -45,11 +46,13 @@ type file struct {
 	since Version
 
 	// These belong to the Mapper at work.
-	parsed  *sourceMap
-	lines   []string // of the script, to find its functions in
-	size    int
-	settled bool // parsed, or known to have no usable map
-	retryAt time.Time
+	parsed      *sourceMap
+	lines       []string // of the script, to find its functions in
+	size        int
+	settled     bool // parsed, or known to have no usable map
+	unreachable bool
+	retryAt     time.Time
+	names       map[named]string // what originalName has found
 }
 
 // Loaded notes a load. It reads nothing.
@@ -102,11 +105,19 @@ func (f *Files) find(url string, at Version) (*file, Load) {
 
 func (f *Files) hold(kept *file) {
 	f.held, f.heldBytes = append(f.held, kept), f.heldBytes+kept.size
-	for f.heldBytes > maxHeldBytes && len(f.held) > 1 {
+	for f.heldBytes > maxHeldBytes && len(f.held) > 1 || len(f.held) > maxFiles {
 		old := f.held[0]
 		f.held, f.heldBytes = f.held[1:], f.heldBytes-old.size
-		old.parsed, old.lines, old.settled = nil, nil, false
+		old.parsed, old.lines, old.names, old.settled = nil, nil, nil, false
 	}
+}
+
+// Retry lets Mappers try again what could not be fetched. It is for the start of a call, so that one call tries once.
+func (f *Files) Retry() {
+	for _, failed := range f.unreachable {
+		failed.unreachable = false
+	}
+	f.unreachable = nil
 }
 
 // expect notes that a Mapper's request for the address is under way, or with 0 that it is over.

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf16"
 )
 
 const (
@@ -68,6 +69,27 @@ func (m Mapper) InSheet(ctx context.Context, p Position, mapURL string) Position
 	return found
 }
 
+// AtOffset is Position for a place that is given as a count of characters from a script's start. Its line is 0 if the
+// script cannot be read.
+func (m Mapper) AtOffset(ctx context.Context, function, address string, offset int) Position {
+	p := Position{Function: function, URL: address, Library: isLibrary(address)}
+	ctx, cancel := context.WithTimeout(ctx, Patience)
+	defer cancel()
+	f := m.file(ctx, address, "")
+	if f == nil || offset < 0 {
+		return p
+	}
+	for i, line := range f.lines {
+		length := len(utf16.Encode([]rune(line)))
+		if offset <= length {
+			p.Line, p.Column = i+1, offset+1
+			return m.Position(ctx, p)
+		}
+		offset -= length + 1
+	}
+	return p
+}
+
 func (m Mapper) file(ctx context.Context, address, mapURL string) *file {
 	f, load := m.files.find(address, m.at)
 	if mapURL != "" {
@@ -75,17 +97,17 @@ func (m Mapper) file(ctx context.Context, address, mapURL string) *file {
 		f, _ = m.files.find(sheetKey(address, mapURL, f), m.at)
 		load.URL, load.MapURL = address, mapURL
 	}
-	if f == nil || f.settled || ctx.Err() != nil || time.Now().Before(f.retryAt) {
+	if f == nil || f.settled || f.unreachable || ctx.Err() != nil || time.Now().Before(f.retryAt) {
 		return f
 	}
 	switch err := m.read(ctx, f, load, mapURL == ""); {
-	case ctx.Err() != nil && err != nil:
-		f.retryAt = time.Now().Add(retryAfter)
-	case errors.Is(err, errUnreachable):
+	case err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
+		f.lines, f.retryAt = nil, time.Now().Add(retryAfter)
+	case err != nil && ctx.Err() != nil, errors.Is(err, errUnreachable):
+		f.lines, f.unreachable, m.files.unreachable = nil, true, append(m.files.unreachable, f)
 	default:
-		if f.settled = true; f.parsed != nil {
-			m.files.hold(f)
-		}
+		f.settled = true
+		m.files.hold(f)
 	}
 	return f
 }
@@ -108,25 +130,24 @@ func (m Mapper) read(ctx context.Context, f *file, load Load, needsText bool) er
 	if err != nil {
 		return err
 	}
-	var code string
+	f.size = 0
 	if needsText {
-		if code, err = m.code(ctx, base, &load); err != nil {
+		text, err := m.code(ctx, base, &load)
+		if err != nil {
 			return err
 		}
-		var named string
-		code, named = cutMapComment(code)
-		load.MapURL = cmp.Or(load.MapURL, named)
+		code, named := cutMapComment(text)
+		load.MapURL, f.lines = cmp.Or(load.MapURL, named), strings.SplitN(strings.Clone(code), "\n", maxSegments)
+		f.size = len(code) + len(f.lines)*segmentBytes
 	}
 	base, text, err := m.mapText(ctx, base, load.MapURL)
-	if err != nil {
-		return err
+	if err == nil {
+		f.parsed, err = parseMap(base, text)
 	}
-	if f.parsed, err = parseMap(base, text); err != nil {
-		return err
+	if err == nil {
+		f.size += f.parsed.size
 	}
-	f.lines = strings.SplitN(strings.Clone(code), "\n", maxSegments)
-	f.size = f.parsed.size + len(code) + len(f.lines)*segmentBytes
-	return nil
+	return err
 }
 
 // code returns a file's text. It asks the server again only if the browser has let go of it.

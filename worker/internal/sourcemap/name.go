@@ -6,14 +6,37 @@ import (
 	"unicode/utf16"
 )
 
-// nameReach is how far before a position, in bytes, its function's definition is looked for.
-const nameReach = 64 << 10
+const (
+	// nameReach is how far before a position, in bytes, its function's definition is looked for.
+	nameReach = 64 << 10
+	// maxNames bounds the names that are remembered for a file.
+	maxNames = 1000
+)
 
 var identifier = lazy(`^[A-Za-z_$][\w$]*$`)
 
-// originalName undoes a minifier's name for the function around a position. A map has names only for places, so it
-// is asked about the place where the nearest function of that name is defined.
+// named is a position with the browser's name for its function.
+type named struct {
+	function string
+	at       point
+}
+
+// originalName remembers its answers, since a console has the same few positions many times.
 func (f *file) originalName(function string, at point) string {
+	if f.names == nil || len(f.names) >= maxNames {
+		f.names = map[named]string{}
+	}
+	name, known := f.names[named{function, at}]
+	if !known {
+		name = f.findName(function, at)
+		f.names[named{function, at}] = name
+	}
+	return name
+}
+
+// findName undoes a minifier's name for the function around a position. A map has names only for places, so it
+// is asked about the place where the nearest function of that name is defined.
+func (f *file) findName(function string, at point) string {
 	// The browser puts "async", "new" or the receiver's class first.
 	start := strings.LastIndexAny(function, " .") + 1
 	name := function[start:]

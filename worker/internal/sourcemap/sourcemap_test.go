@@ -155,6 +155,7 @@ func TestAMapThatWasOutOfReachIsTriedAgain(t *testing.T) {
 	s.serve("/a.map", mapOf("a.scss", "AACA"), "")
 	want(t, s.place(t, "/a.css", 1, 1), "/a.css:1:1")
 	s.offline = false
+	s.Retry()
 	want(t, s.place(t, "/a.css", 1, 1), "a.scss:2")
 }
 

@@ -35,8 +35,8 @@ func ParseStack(text string) (frames []Position) {
 	return frames
 }
 
-// frame is Position, but spares a library's map, which is large and would say nothing that is shown.
-func (m Mapper) frame(ctx context.Context, p Position) Position {
+// Frame is Position, but spares a library's map, which is large and would say nothing that is shown.
+func (m Mapper) Frame(ctx context.Context, p Position) Position {
 	if p.Library = isLibrary(p.URL); p.Library {
 		return p
 	}
@@ -50,7 +50,7 @@ func (m Mapper) Own(ctx context.Context, stack []Position, files int) (own []Pos
 		if len(own) == files {
 			break
 		}
-		p = m.frame(ctx, p)
+		p = m.Frame(ctx, p)
 		if p.URL != "" && !p.Library && !slices.ContainsFunc(own, func(q Position) bool { return q.URL == p.URL }) {
 			own = append(own, p)
 		}
@@ -68,7 +68,7 @@ func (m Mapper) Rewrite(ctx context.Context, text, origin string) string {
 	for line := range strings.SplitSeq(text, "\n") {
 		p, isFrame := parseFrame(line)
 		if isFrame {
-			p = m.frame(ctx, p)
+			p = m.Frame(ctx, p)
 			line = "    at " + p.named(p.Within(origin).exactPlace())
 		}
 		// A built-in, such as forEach, goes with the library that it has called.

@@ -5,6 +5,7 @@
 package gate
 
 import (
+	"bytes"
 	"errors"
 	"maps"
 	"slices"
@@ -103,7 +104,7 @@ func (g *Gate) session(id string) cdp.Session { return cdp.Session{Conn: g.conn,
 
 // onEvent runs on the connection's reader, so the tables are current before any later reply is seen.
 func (g *Gate) onEvent(e cdp.Event) {
-	if unwanted(e.Method) {
+	if unwanted(e) {
 		return
 	}
 	g.mu.Lock()
@@ -116,13 +117,14 @@ func (g *Gate) onEvent(e cdp.Event) {
 }
 
 // unwanted reports whether an event is one that no worker reads, and that is frequent or carries cookies.
-func unwanted(method string) bool {
-	switch method {
-	case "Network.dataReceived", "Network.resourceChangedPriority", "Network.policyUpdated", "Network.eventSourceMessageReceived",
-		"Network.webSocketFrameSent", "Network.webSocketFrameReceived", "Network.webSocketWillSendHandshakeRequest":
+func unwanted(e cdp.Event) bool {
+	switch e.Method {
+	case "Network.resourceChangedPriority", "Network.policyUpdated", "Network.webSocketWillSendHandshakeRequest":
 		return true
+	case "Network.dataReceived":
+		return !bytes.Contains(e.Params, []byte(`"data"`)) // Most only count bytes.
 	}
-	return strings.HasPrefix(method, "Network.") && strings.HasSuffix(method, "ExtraInfo")
+	return strings.HasPrefix(e.Method, "Network.") && strings.HasSuffix(e.Method, "ExtraInfo")
 }
 
 // dispatch returns the CDP sessions whose pending calls will never be answered.

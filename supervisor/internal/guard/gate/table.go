@@ -68,7 +68,7 @@ func rule(method string) (place, check) {
 		"Runtime.enable", "Runtime.addBinding", "Runtime.runIfWaitingForDebugger", "Runtime.releaseObject",
 		"Runtime.releaseObjectGroup", "Runtime.terminateExecution",
 		"DOM.getFrameOwner", "DOM.describeNode", "DOM.getOuterHTML",
-		"Network.enable", "Network.getResponseBody",
+		"Network.enable", "Network.getResponseBody", "Network.streamResourceContent", "Runtime.setAsyncCallStackDepth",
 		"Log.enable", "Inspector.enable",
 		"Input.dispatchTouchEvent", "Input.insertText", "Input.setInterceptDrags", "Input.cancelDragging",
 		"Emulation.setDeviceMetricsOverride", "Emulation.setTouchEmulationEnabled",

@@ -34,7 +34,8 @@ func (s Screen) Events(ctx context.Context, events []protocol.Event) (kept []pro
 		return redact.Scrub(s.vault.Redact(text), jar)
 	}
 	for _, e := range events[:min(len(events), maxEvents)] {
-		e.Path, e.Cause = "", ""
+		source := e.Source
+		e.Path, e.Cause, e.Source = "", "", ""
 		switch e.Kind {
 		case protocol.EventConsoleError, protocol.EventRequestFailed:
 			// The worker sends their provenance in Origin.
@@ -42,9 +43,9 @@ func (s Screen) Events(ctx context.Context, events []protocol.Event) (kept []pro
 				if e.Kind == protocol.EventConsoleError {
 					continue
 				}
-				e.URL, e.Text = OriginOnly(e.URL), ""
+				e.URL, e.Text, source = OriginOnly(e.URL), "", ""
 			}
-			e.Origin, e.Text, e.URL = "", scrub(e.Text), scrub(e.URL)
+			e.Origin, e.Text, e.URL, e.Source = "", scrub(e.Text), scrub(e.URL), scrub(source)
 		case protocol.EventClipboard:
 			if !s.MayShow(e.Origin) {
 				e.Text = ""

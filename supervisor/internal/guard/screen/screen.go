@@ -39,6 +39,7 @@ func Call(ctx context.Context, worker protocol.Peer, vault *credential.Vault, re
 	for i := range resp.Events {
 		e := &resp.Events[i]
 		e.Text, e.URL, e.Method = vault.FinishCuts(e.Text), vault.FinishCuts(e.URL), vault.FinishCuts(e.Method)
+		e.Source = vault.FinishCuts(e.Source)
 	}
 	return resp, err
 }

@@ -21,6 +21,7 @@ var entries = map[string]string{
 	"dist/bundle.js":   `import * as functions from './index.js'; globalThis.tabrein = functions;`,
 	"dist/hook.js":     `import './mainworld/hook.js';`,
 	"dist/describe.js": `import { describe } from './mainworld/describe.js'; result = describe;`,
+	"dist/preview.js":  `import { preview } from './mainworld/preview.js'; result = preview;`,
 }
 
 func main() {

@@ -126,6 +126,7 @@ export async function describe(result, call, room, ...element) {
     try {
       const value = get();
       if (value === null || typeof value === 'boolean' || Number.isFinite(value)) return spend(String(value));
+      if (value === undefined) return quote('[undefined]');
       if (typeof value === 'bigint') return quote(`${value}n`);
       if (typeof value === 'function') return quote(`[function ${value.name}]`);
       if (typeof value !== 'object') return quote(String(value));
