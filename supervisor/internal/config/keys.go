@@ -64,8 +64,8 @@ func (d *draft) sessionKeys() []key {
 			withFlag("proxy", "send the browser's traffic through the proxy at `URL`"),
 		newKey(viewportKind, "viewport", "The size of a page, such as 1280x720.", entry.size, &d.Viewport).
 			asHarmless().withFlag("viewport", "page size as `WxH` (default 1280x720)"),
-		boolKey("capture_network", "Keep the text bodies of all requests, not only failed ones.", &d.CaptureNetwork).
-			withFlag("capture-network", "keep the text bodies of all requests, not only failed ones"),
+		boolKey("capture_network", "Keep the text bodies of documents, scripts and styles too.", &d.CaptureNetwork).
+			withFlag("capture-network", "keep the text bodies of documents, scripts and styles too"),
 		boolKey("require_confinement", "Refuse to run workers without full confinement.", &d.RequireConfinement).
 			withFlag("require-confinement", "refuse to run workers without full confinement"),
 		numberKey("idle_timeout_ms", "Close what has been idle this long.", entry.milliseconds, &d.IdleTimeout, maxIdleTimeoutMS).
