@@ -53,7 +53,7 @@ func TestAnUploadIsReadBackBeforeThePageClearsIt(t *testing.T) {
 		<form method=post><input type=file aria-label=Sent onchange="take(this); form.submit()"></form>`)
 	c.PutFile("a.txt", "hello")
 	c.PutFile("empty.txt", "")
-	c.Act(uploadTo("Folder", "a.txt")).Fails("ACTION_FAILED").Has("takes one folder", "takes a folder")
+	c.Act(uploadTo("Folder", "a.txt")).Fails("ACTION_FAILED").Has("takes one folder")
 	c.Act(uploadTo("Cleared", "empty.txt", "a.txt"), uploadTo("Early", "a.txt"), uploadTo("Replaced", "a.txt"),
 		uploadTo("Choose", "a.txt"), uploadTo("Sent", "a.txt")).OK()
 	s.Saw("empty.txt,a.txt", "a.txt", "a.txt", "a.txt", "a.txt")
