@@ -1,7 +1,7 @@
 // Says which control an input would operate, and which form and values it would submit.
 import { asControl, controlAt, controlName, fitted, nameOf, roleOf } from '../control/index.js';
 import { attr, clip, elementAt, focusedElement, isEditable, nearest, pageRoot, query, rootOf, tagOf, visibleLine } from '../dom/index.js';
-import { withoutClocks } from '../record/index.js';
+import { stable } from '../record/index.js';
 import { elementOf, hintOf, refFor, remember, subjectOf } from '../ref/index.js';
 import { pointOn } from './aim.js';
 import { guardKeys } from './guard.js';
@@ -81,7 +81,7 @@ function recipient(control, { effect, withStakes }) {
   const told = { role: operated.kind, name: spokenName(operated), form: form && formSummary(form, submitter) };
   const stakes = withStakes ? submissionOf(operated.el) : undefined;
   pinSubmission(operated.el, effect === 'click' && stakes?.Key || '');
-  return { ...told, stakes, identity: withoutClocks(JSON.stringify([refs, told])) };
+  return { ...told, stakes, identity: stable(JSON.stringify([refs, told])) };
 }
 
 /** @typedef {ReturnType<typeof formSummary>} Form @go protocol.Form */

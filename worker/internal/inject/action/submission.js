@@ -5,7 +5,7 @@ import {
 import {
   attr, isRendered, nearest, pageRoot, parentOf, Problem, squeeze, tagOf, traverse, visibleText, weakly, withMemo,
 } from '../dom/index.js';
-import { recordOf, siblingsOf, SIMILARITY, withoutClocks, wordsOf } from '../record/index.js';
+import { hasTwin, recordOf, scopesOf, stable, wordsOf } from '../record/index.js';
 import { amountsIn } from './amounts.js';
 import { shownChoice } from './chips.js';
 
@@ -45,8 +45,8 @@ function checksumOf(data) {
 
 /** The row or card around a control that its neighbours have too. @param {Element} el */
 function listedRowOf(el) {
-  const row = nearest(parentOf(el), up => isDialog(up) || siblingsOf(up).similarity(el) === SIMILARITY.named && wordsOf(up, el).length);
-  return row && !isDialog(row) ? row : null;
+  const scope = scopesOf(el).find(({ el: up, kind }) => kind === 'dialog' || kind === 'row' && hasTwin(up, el) && wordsOf(up, el).length);
+  return scope?.kind === 'row' ? scope.el : null;
 }
 
 /** What a site puts around every page. @param {Element} el */
@@ -82,7 +82,7 @@ function settingOf(el) {
   const value = rawValue(el, Infinity) ?? '';
   // Such a field is often empty, with its choice drawn beside it.
   if (value || roleOf(el) !== 'combobox' || !(el instanceof HTMLInputElement)) return value;
-  return withoutClocks(shownChoice(el).filter(({ isLabel }) => !isLabel).map(({ text }) => text).join(' ').trim());
+  return stable(shownChoice(el).filter(({ isLabel }) => !isLabel).map(({ text }) => text).join(' ').trim());
 }
 
 /** Of a secret only that it is there, since even a digest of it could be guessed at. @param {Element[]} elements */
@@ -95,7 +95,7 @@ function fieldValues(elements) {
     const isTyped = el instanceof HTMLTextAreaElement || el instanceof HTMLInputElement && rawValue(el) !== undefined;
     const isHidden = el instanceof HTMLInputElement && el.type === 'hidden';
     const id = attr(el, 'name') ?? '';
-    const label = isHidden ? '' : withoutClocks(controlName(asControl(el), false));
+    const label = isHidden ? '' : stable(controlName(asControl(el), false));
     const role = roleOf(el);
     // One of a group goes by the group, so that another choice is a change of one field.
     const name = role === 'tab' ? 'the open tab' : role === 'radio' && id || label || id || 'a field without a name';
@@ -105,14 +105,14 @@ function fieldValues(elements) {
     const isSecret = !isHidden && isSensitive(el) || isTyped && SECRET_NAME.test(words) && !AMOUNT_NAME.test(words);
     const isUnseen = isTyped && !isRendered(el);
     if (!value || isUnseen && (TOKEN_NAME.test(id) || TOKEN_SHAPE.test(id) || TOKEN_SHAPE.test(value))) return [];
-    return [{ el, name, label, index, isSecret, isUnseen, value: attr(el, 'readonly') === null ? value : withoutClocks(value) }];
+    return [{ el, name, label, index, isSecret, isUnseen, value: attr(el, 'readonly') === null ? value : stable(value) }];
   });
   // A page may work a hidden value out of a password.
   const hasSecret = fields.some(({ isSecret }) => isSecret);
   const safe = fields.filter(({ name, isUnseen }) => !(hasSecret && isUnseen) || AMOUNT_NAME.test(name));
   return safe.map(({ el, name, label, index, isSecret, value }) => {
     // Fields of one name are told apart by their place and record.
-    const record = counts.get(name) === 1 || !isRendered(el) ? '' : withoutClocks(recordOf(el, label)?.words[0] ?? '');
+    const record = counts.get(name) === 1 || !isRendered(el) ? '' : stable(recordOf(el)?.words[0] ?? '');
     return { Name: squeeze(name).toWellFormed(), Value: [index, label, record, isSecret ? 'filled' : value].join('\n').toWellFormed() };
   });
 }

@@ -1,8 +1,9 @@
 // Decides what is a control: anything that a person can operate.
 import {
   areaOf, attr, boxOf, childrenOf, clipsOverflow, firstOf, hasAnyListener, isBare, isDismissed, isRendered, listens, nearest, parentOf,
-  prop, squeeze, tagOf, traverse,
+  prop, squeeze, tagOf, traverse, visibleLine,
 } from '../dom/index.js';
+import { looseLabelOf } from './caption.js';
 import { labelsOf, NAME_LIMIT, nameOf } from './name.js';
 import { DIALOG_ROLES, FIELD_TAGS, isControlByRole, isEditingHost, roleOf } from './role.js';
 import { editorAround, editorInput } from './value.js';
@@ -162,7 +163,17 @@ export function asControl(el) {
 /** @param {Control} control @param {boolean} [withValues] */
 export function controlName({ el, role, kind, holds }, withValues = true) {
   if (kind === 'scrollable') return nameOf(el, role, { byContent: false });
-  return nameOf(el, role, { withValues, byContent: kind === role ? undefined : !holds });
+  const name = nameOf(el, role, { withValues, byContent: kind === role ? undefined : !holds });
+  return looseLabelOf(el, name) || name;
+}
+
+/** The name less what a list has chosen, which many lists add to their label. @param {Control} control */
+export function nameWithoutChoice(control) {
+  const { el, role } = control;
+  const name = controlName(control, false);
+  const choice = !FIELD_TAGS.has(tagOf(el)) && (role === 'combobox' || attr(el, 'aria-haspopup') === 'listbox') && visibleLine(el, 300);
+  if (!choice) return name;
+  return (name.endsWith(choice) ? name.slice(0, -choice.length) : name.startsWith(choice) ? name.slice(choice.length) : name).trim();
 }
 
 /** What a person sees and points at in place of the control: itself, its editor or its labels. @param {Element} el */

@@ -1,8 +1,8 @@
 // The controls that a model may pick among, in words that hold no field's value.
-import { controlName, fitsUse, isDisabled, placeholderOf, popupAround } from '../control/index.js';
+import { captionOf, controlName, fitsUse, isDisabled, placeholderOf, popupAround } from '../control/index.js';
 import { clip, fold, pageRoot, squeeze } from '../dom/index.js';
 import { fingerprintOf, hintOf, quote, refFor, subjectOf } from '../ref/index.js';
-import { captionOf, closeness, isReachable, targetMatcher } from './target.js';
+import { closeness, isReachable, targetMatcher } from './target.js';
 
 /** @import { Control, Use } from '../control/index.js' */
 

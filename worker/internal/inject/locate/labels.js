@@ -1,27 +1,19 @@
-// The rows, list items and cards that a replay must be told of, lest it act on another's control.
-// Unlike a ref's record, these are found even where no other has a control of the kind.
-import { controlName, DIALOG_ROLES, isEditingHost, nameOf, roleOf } from '../control/index.js';
+// The words by which a replay is told of a control's record, lest it act on another's control.
+import { captionOf, controlName, isEditingHost, nameOf, roleOf } from '../control/index.js';
 import {
-  attr, fold, hasWords, isMasked, isRendered, isWithin, nearest, neighboursOf, parentOf, prop, query, squeeze, tagOf, traverse,
-  wordMatch,
+  fold, hasWords, isMasked, isRendered, isWithin, nearest, neighboursOf, parentOf, squeeze, tagOf, traverse, wordMatch,
 } from '../dom/index.js';
-import { COMMON_STATES, lookOf, recordOf, VOLATILITY, volatilityOf, withOthers } from '../record/index.js';
-import { captionOf } from './target.js';
+import { COMMON_STATES, fieldsOf, isSureRecord, ROW_ROLES, scopesOf, VOLATILITY, volatilityOf } from '../record/index.js';
 
 /** @import { Control } from '../control/index.js' */
 
 /** @typedef {{words: string, node: Text | Element, isWeak?: boolean}} RecordLabel isWeak: it may change, or be another record's too */
 /** @typedef {{el: Element, labels: RecordLabel[]}} Labelled a record, with the words that tell it best first */
 
-const RECORD_LEVELS = 12;
 const LABEL_NODES = 400;
 const LABELS_READ = 12;
 const PEERS_COMPARED = 10;
 const LABEL_CHARS = 80;
-/** A plain element with more text than this is part of the layout. */
-const CARD_CHARS = 2000;
-const CARD_CLASS = /(^|[\s_-])(card|tile)(\s|$)|[a-z](Card|Tile)(\s|$)/;
-const TEXT_FIELDS = 'textarea,select,input:not([type=hidden],[type=submit],[type=button],[type=checkbox],[type=radio],[type=image])';
 const NO_LABEL_ROLES = new Set(['button', 'menuitem', 'alert', 'status', 'timer', 'combobox', 'listbox', 'menu', 'tooltip',
   'progressbar']);
 /** States and commands, which pass from one record to the next. */
@@ -75,8 +67,8 @@ function ranked(record, labels) {
 
 /** What the first field in it is called; null if it has none. @param {Element} el */
 function firstFieldOf(el) {
-  const field = query(el, TEXT_FIELDS);
-  return field && (nameOf(field, roleOf(field), { withValues: false }) || attr(field, 'placeholder') || '');
+  const [field] = fieldsOf(el);
+  return field ? nameOf(field, roleOf(field), { withValues: false }) : null;
 }
 
 /** The lines of a form look like a list, but each asks for something else. @param {Element} el */
@@ -91,16 +83,6 @@ function isReadout(el) {
   const shapeOf = (/** @type {Element} */ card) => labelsIn(card).map(({ words }) => words.replace(/\d+/g, '0'));
   const shape = shapeOf(el);
   return shape.every(words => /:\s*\S*0/.test(words)) && !peersOf(el).some(other => shapeOf(other)[0] === shape[0]);
-}
-
-/** @param {Element} el */
-function isPlainCard(el) {
-  const start = (/** @type {Element} */ card) => labelsIn(card).slice(0, 1).map(({ node }) => lookOf(parentOf(node) ?? card)).join();
-  const isLike = (/** @type {Element} */ other) => lookOf(other) === lookOf(el) && start(other) !== '' &&
-    (attr(el, 'class') !== null || start(other) === start(el));
-  if (roleOf(el).endsWith('cell') || prop(el, 'textContent').length > CARD_CHARS) return false;
-  const isMarked = CARD_CLASS.test(attr(el, 'class') ?? '') || attr(el, 'data-id') !== null || roleOf(el) === 'article';
-  return (isMarked || peersOf(el).some(isLike) && !isReadout(el)) && !isFormLine(el);
 }
 
 /**
@@ -129,21 +111,18 @@ function isCalledAfter(control, record, best) {
 export function labelledRecordsOf(control) {
   const { el } = control;
   if (control.kind === 'link' && nearest(el, up => roleOf(up) === 'navigation')) return { records: [], isOwn: false };
-  const known = withOthers(recordOf(el, controlName(control, false)));
-  const rows = known.flatMap(record => (record.isRow && roleOf(record.el) !== 'article' ? [record.el] : []));
   const form = 'type' in el && el.type === 'submit' && 'form' in el && el.form instanceof Element ? el.form : null;
   /** @type {Labelled[]} */
   const records = [];
   let isOwn = false;
-  let level = 0;
-  for (let up = /** @type {Element | null} */ (el); up && level++ < RECORD_LEVELS && records.length < 2; up = parentOf(up)) {
-    const role = roleOf(up);
-    if (DIALOG_ROLES.has(role) || role === 'main' || up === document.body) break;
+  const own = control.holds || ROW_ROLES.has(roleOf(el)) ? [{ el, kind: /** @type {const} */ ('row') }] : [];
+  for (const scope of [...own, ...scopesOf(el)]) {
+    const { el: up, kind } = scope;
+    if (kind === 'dialog' || roleOf(up) === 'main' || records.length > 1) break;
+    const isRow = roleOf(up) === 'row' || roleOf(up) === 'listitem';
+    if (!isRow && !isSureRecord(scope) && (kind !== 'line' || isFormLine(up) || isReadout(up))) continue;
     // The line of a form that holds its button.
     if (form && isWithin(up, form) && firstFieldOf(up) === null && isFormLine(up)) continue;
-    const isRow = role === 'row' || role === 'listitem';
-    const mayBeCard = (up !== el || Boolean(control.holds)) && (!records.length || attr(up, 'class') !== null || role === 'article');
-    if (!isRow && !rows.includes(up) && !(mayBeCard && isPlainCard(up))) continue;
     const inner = records[0]?.el;
     const isInner = (/** @type {Element} */ part) => Boolean(inner) && parentOf(part) === parentOf(inner) && tagOf(part) === tagOf(inner);
     const labels = ranked(up, labelsIn(up, isInner));

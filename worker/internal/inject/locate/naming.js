@@ -1,9 +1,9 @@
 // Finds a target or selector by which a replay will reach an element, and checks it with the
 // matcher that the replay will use. It gives out no ref, so its call may overlap another.
-import { controlName, fitted, hasAriaLabel, nameOf, rawValue } from '../control/index.js';
-import { fold, hasWords, neighboursOf, parentOf, query, visibleLine, visibleText, withMemo, wordMatch } from '../dom/index.js';
-import { HEADINGS, recordNow, recordOf, stableStart, VOLATILITY, volatilityOf } from '../record/index.js';
-import { peekRef, subjectOf } from '../ref/index.js';
+import { controlName, fitted, rawValue } from '../control/index.js';
+import { fold, hasWords, neighboursOf, visibleLine, visibleText, withMemo, wordMatch } from '../dom/index.js';
+import { isSureRecord, labelsAround, stableStart, VOLATILITY, volatilityOf, wordsOf } from '../record/index.js';
+import { resolveRef, subjectOf } from '../ref/index.js';
 import { markedSelectors, positionalSelectors, recordPaths, textSelectors } from './address.js';
 import { labelledRecordsOf } from './labels.js';
 import { selectAll } from './selector.js';
@@ -27,7 +27,6 @@ const TARGETS_TRIED = 24;
 const PLACES_JUDGED = 3000;
 const PLACES_TRIED = 6;
 const LABELS_TRIED = 3;
-const PLACE_LEVELS = 30;
 const WORDS_CHARS = 80;
 const RECORD_CHARS = 4000;
 
@@ -47,17 +46,14 @@ function wordsFor(control, matcher) {
   return [...whole, ...[...new Set(starts)].filter(Boolean).map(start => ({ words: `${start}*`, volatility: VOLATILITY.stable }))];
 }
 
-/** The words of the control's row, then the titles of what is around it. @param {Control} control */
+/** The words of the control's record, then the titles of what is around it. @param {Control} control */
 function placesOf({ el }) {
-  const record = recordOf(el, '');
-  // Judging a place is costly, so words that the next row has too are not tried.
-  const common = record?.isRow ? [...neighboursOf(record.el, 1)].flatMap(row => recordNow({ ...record, el: row }, el).words) : [];
-  const places = record?.words.filter(words => !common.includes(words)).slice(0, 4) ?? [];
-  for (let up = parentOf(el), levels = 0; up && levels < PLACE_LEVELS; up = parentOf(up), levels++) {
-    if (hasAriaLabel(up)) places.push(nameOf(up, '', { withValues: false }));
-    const heading = query(up, `${HEADINGS},legend`);
-    if (heading && heading.compareDocumentPosition(el) === Node.DOCUMENT_POSITION_FOLLOWING) places.push(visibleLine(heading, 300));
-  }
+  const places = labelsAround(el).flatMap(label => {
+    // Judging a place is costly, so words that the next row has too are not tried.
+    const record = isSureRecord(label) ? label.el.deref() : undefined;
+    const common = record ? [...neighboursOf(record, 1)].flatMap(row => wordsOf(row)) : [];
+    return label.words.filter(words => !common.includes(words)).slice(0, LABELS_TRIED + 1);
+  });
   return [...new Set(places)].filter(words => hasWords(words) && words.length <= WORDS_CHARS)
     .slice(0, PLACES_TRIED).map(words => ({ words, volatility: volatilityOf(words) }));
 }
@@ -205,9 +201,10 @@ function namesRecord({ target, selector = '' }, { records, isOwn }) {
  */
 export function namesOf({ subject, use, need, most, given }) {
   return withMemo(() => {
-    const found = (subject.ref ? peekRef(subject.ref) : subjectOf(subject))?.control;
-    if (!found) return [];
-    const control = use === 'upload' ? found : fitted(found, use);
+    // The call that uses a stale ref says so.
+    const found = subject.ref ? resolveRef(subject.ref) : subjectOf(subject);
+    if (typeof found === 'string') return [];
+    const control = use === 'upload' ? found.control : fitted(found.control, use);
     const labelled = labelledRecordsOf(control);
     if (given && namesRecord(given, labelled)) return [{ given: true }];
     const names = new Namer(control, use, need).names(labelled).take(most).toArray();

@@ -1,7 +1,7 @@
 // Whether words are only the part of a control's name that has an element of its own.
 import { CELL_ROLES, roleOf } from '../control/index.js';
 import { boxesOf, hasWords, isInline, isVisible, isWithin, nearest, parentOf, tagOf, traverse } from '../dom/index.js';
-import { siblingsOf } from '../record/index.js';
+import { likesOf } from '../record/index.js';
 
 const PHRASE_TEXTS = 100;
 const BADGE_COUNT = /^\s*\(?\d{1,3}\+?\)?\s*$/;
@@ -38,7 +38,7 @@ export function runsOnIn(el, owner) {
   const ours = texts.filter(text => isWithin(text, el));
   const { fontFamily, fontSize } = getComputedStyle(el);
   const isCommand = ['button', 'menuitem'].includes(roleOf(owner));
-  const isRow = !isCommand && siblingsOf(owner).alike().some(like => wordedTexts(like.el).size === lines.size);
+  const isRow = !isCommand && likesOf(owner).some(like => wordedTexts(like).size === lines.size);
   const blockOf = (/** @type {Text} */ text) => nearest(text, up => up === owner || !isInline(getComputedStyle(up).display));
   const cellOf = (/** @type {Text} */ text) => nearest(text, up => CELL_ROLES.has(roleOf(up)));
   return texts.some(other => {

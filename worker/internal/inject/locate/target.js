@@ -1,14 +1,14 @@
 // Resolves a target: the words that a person would use for a control.
 import {
-  asControl, CONTROL_ROLES, controlName, controlsIn, facesOf, fitsUse, hasAriaLabel, isControlByRole, isDialog, isHiddenProxy, labelsOf,
-  placeholderOf, popupAround, rawValue, roleOf,
+  asControl, captionOf, CONTROL_ROLES, controlName, controlsIn, facesOf, fitsUse, hasAriaLabel, isControlByRole, isDialog, isHiddenProxy,
+  labelsOf, nameWithoutChoice, placeholderOf, popupAround, rawValue, roleOf,
 } from '../control/index.js';
 import {
   areaOf, attr, boxesOf, boxOf, elementAt, floats, fold, foldFor, intersect, isEditable, isVisible, isWithin, nearest, oncePerNode,
-  pageRoot, parentOf, Problem, squeeze, viewportBox, visibleLine, visibleText, withMemo,
+  pageRoot, parentOf, Problem, query, rootOf, squeeze, tagOf, viewportBox, visibleLine, visibleText, withMemo, wordMatch,
 } from '../dom/index.js';
-import { lastFilledForm, recordOf, withOthers } from '../record/index.js';
-import { hintOf, offered, quote, remember, subjectOf } from '../ref/index.js';
+import { isSureRecord, lastFilledForm, recordOf, scopesOf } from '../record/index.js';
+import { followRefs, hintOf, offered, quote, remember, subjectOf } from '../ref/index.js';
 import { runsOnIn } from './phrase.js';
 import { elementsWithText } from './plaintext.js';
 import { placedIn } from './within.js';
@@ -20,13 +20,16 @@ import { placedIn } from './within.js';
 
 const CANDIDATES_LISTED = 6;
 const EQUALS_RANKED = 200;
-const FIELDS = 'input:not([type=hidden],[type=submit],[type=button]),select,textarea';
-const CAPTION_CHARS = 100;
+/** Longer words that end in … are a name that a reply cut. Shorter ones are whole, as "Delete…" is. */
+const CUT_NAME_CHARS = 40;
+const KEYS = String.raw`((ctrl|control|cmd|command|alt|opt(ion)?|shift|meta|win|mod) ?[-+] ?|[⌘⌃⌥⇧] ?\+? ?)+\S+?|F([1-9]|1[0-2])`;
+/** One chord or two, perhaps in brackets. */
+const SHORTCUT = new RegExp(String.raw`(\s+|(?=[⌘⌃⌥⇧(]))[(\[]?(${KEYS})(,? (${KEYS}))?[)\]]?$`, 'i');
 const ROLE_WORDS = new Map([['field', 'textbox'], ['input', 'textbox'], ['select', 'combobox'], ['dropdown', 'combobox']]);
 /** With a capital these may begin a name, as in "Switch account". */
 const ROLE_VERBS = new Set(['switch', 'link', 'select', 'input']);
 /** Ranks add up, so that each way of matching is tried only when those before it fail. */
-const RANK = { exact: 0, loose: 1, prefix: 2, role: 3, within: 10, text: 100 };
+const RANK = { exact: 0, loose: 1, prefix: 2, informal: 2, role: 3, within: 10, text: 100 };
 
 /** @type {WeakMap<Control, Element>} Matched words that are only part of the name of this other control. */
 const fragments = new WeakMap();
@@ -36,17 +39,6 @@ function inheritedLabels({ el, role }) {
   const widget = role === 'combobox' && nearest(el, up => up.previousElementSibling instanceof HTMLSelectElement, 4);
   const list = widget && widget.previousElementSibling;
   return list && (!isVisible(list) || isHiddenProxy(list)) ? labelsOf(list) : [];
-}
-
-/** A nameless field goes by the few words that share a wrapper with it and with no other field. @param {Element} el */
-export function captionOf(el) {
-  if (!el.matches(FIELDS)) return [];
-  for (let up = parentOf(el), levels = 0; up && up !== document.body && levels < 3; up = parentOf(up), levels++) {
-    if (up.querySelectorAll(FIELDS).length !== 1) break;
-    const words = visibleLine(up, CAPTION_CHARS, part => roleOf(part) === 'button' || isEditable(part));
-    if (words) return words.length <= CAPTION_CHARS ? [words] : [];
-  }
-  return [];
 }
 
 /** Everything that the control may be called. @param {Control} control */
@@ -59,6 +51,15 @@ function aliasesOf(control) {
   const labels = [...new Set([name, ...labelTexts, placeholderOf(el), shown].map(squeeze))].filter(Boolean);
   if (!name && !control.holds) labels.push(`~${hintOf(el)}`, ...captionOf(el));
   return labels;
+}
+
+/** What a person would also call it: a field by the words beside it, a command without its keys. @param {Candidate} candidate */
+function informalNames({ control, labels }) {
+  const keys = query(control.el, 'kbd') && visibleLine(control.el, 300, part => tagOf(part) === 'kbd');
+  // A link to "Formula F1" has no shortcut.
+  const isCommand = (/** @type {string} */ label) => control.kind !== 'link' || !/ F\d+$/i.test(label);
+  const bare = labels.filter(isCommand).map(label => label.replace(SHORTCUT, ''));
+  return [...bare, keys || '', nameWithoutChoice(control), ...captionOf(control.el)].filter(Boolean);
 }
 
 /** A control with its words, which are read when a match first asks for them. */
@@ -84,7 +85,7 @@ class Candidate {
 
 /** @param {Candidate[]} candidates @param {string} words @returns {Match | undefined} */
 function byWords(candidates, words) {
-  const exact = squeeze(words);
+  const exact = squeeze(words).replace(/\\(?=[[\]=])/g, '');
   const folder = foldFor(words);
   /** @type {string | undefined} */
   let loose;
@@ -93,11 +94,13 @@ function byWords(candidates, words) {
   const tests = [
     [RANK.exact, ({ labels }) => labels.includes(exact)],
     [RANK.loose, candidate => (folder === fold ? candidate.folded : candidate.labels.map(folder)).includes(loose ??= folder(words))],
+    [RANK.informal, candidate => informalNames(candidate).map(folder).includes(loose ??= folder(words))],
   ];
+  /** @type {typeof tests[0]} */
+  const prefix = [RANK.prefix, ({ labels, folded }) => [...labels, ...folded].some(label => label.toLowerCase().startsWith(start))];
   // With a final *, a name that is just the beginning is no closer than a longer one.
-  if (exact.endsWith('*')) {
-    tests[1] = [RANK.prefix, ({ labels, folded }) => [...labels, ...folded].some(label => label.toLowerCase().startsWith(start))];
-  }
+  if (exact.endsWith('*')) tests.splice(1, 2, prefix);
+  else if (exact.endsWith('…') && exact.length > CUT_NAME_CHARS) tests.push(prefix);
   for (const [rank, test] of tests) {
     const controls = reachable(candidates.filter(test));
     if (controls.length) return { rank, controls };
@@ -162,6 +165,21 @@ function preferenceOf({ el }) {
   return inForm + 2 - 2 * (Number(saysClosed) + Number(isMovedAside(popup)));
 }
 
+/** The only one of the twins that nothing covers, else all. A cover does not choose between records. @param {Control[]} twins */
+function uncovered(twins) {
+  if (twins.length < 2 || twins.length > CANDIDATES_LISTED) return twins;
+  const depths = twins.map(({ el }) => {
+    const face = facesOf(el).find(isVisible) ?? el;
+    const { x, y, width, height } = boxOf(face);
+    const stack = rootOf(face).elementsFromPoint(x + width / 2, y + height / 2);
+    return nearest(face, up => attr(up, 'inert') !== null) ? 1 : stack.findIndex(hit => isWithin(hit, face));
+  });
+  const records = twins.flatMap(({ el }) => recordOf(el)?.el.deref() ?? []).filter(el => !floats(el));
+  const areListed = new Set(records.map(parentOf)).size < new Set(records).size;
+  const onTop = twins.filter((_, i) => depths[i] === 0);
+  return onTop.length === 1 && !depths.includes(-1) && !areListed ? onTop : twins;
+}
+
 /** Whether scrolling the page would not show it. @param {Element} popup */
 function isMovedAside(popup) {
   const isFixed = nearest(popup, up => getComputedStyle(up).position === 'fixed');
@@ -190,8 +208,7 @@ function servesRows(links) {
   if (new Set(links.map(dataOf)).size === 1) return false;
   /** @type {Map<Element | null, {row: Element, data: string}>} */
   const lists = new Map();
-  return links.some(link => withOthers(recordOf(link.el, '')).some(({ el, isRow }) => {
-    if (!isRow) return false;
+  return links.some(link => scopesOf(link.el).filter(isSureRecord).some(({ el }) => {
     const first = lists.get(parentOf(el)) ?? { row: el, data: dataOf(link) };
     lists.set(parentOf(el), first);
     return first.row !== el && first.data !== dataOf(link);
@@ -245,15 +262,18 @@ export function nearestControls(words) {
 }
 
 /**
- * Plain text stands in for a control where nothing is pressed, and in a clickable row, a card or a grid's cell.
- * @param {string} words @param {Use} use @param {Control[]} all
+ * Plain text stands in for a control where nothing is pressed, and in a clickable row, a card or a grid's cell. Elsewhere it takes a
+ * click unless a control has the words too, which is more likely what was meant.
+ * @param {string} words @param {Use} use @param {Candidate[]} candidates
  */
-function byText(words, use, all) {
+function byText(words, use, candidates) {
   const els = use === 'text' || use === 'any' ? elementsWithText(words.replace(/\*$/, ''), words.endsWith('*') ? 'start' : 'whole') : [];
-  const known = new Map(els.length ? all.map(control => [control.el, control]) : []);
+  const known = new Map(els.length ? candidates.map(({ control }) => [control.el, control]) : []);
   const takesWords = (/** @type {Element} */ up) =>
     known.get(up)?.holds || known.get(up)?.kind === 'clickable' || roleOf(up) === 'gridcell';
-  const controls = els.filter(el => use === 'text' || nearest(el, takesWords)).map(asControl);
+  const isFree = use === 'text' ||
+    els.length > 0 && !words.endsWith('*') && !candidates.some(({ labels }) => wordMatch(labels, fold(words)));
+  const controls = els.filter(el => isFree || nearest(el, takesWords)).map(asControl);
   for (const control of words.endsWith('*') ? [] : controls) {
     const owner = nearest(control.el, up => known.has(up) || up instanceof HTMLLabelElement && up.control);
     if (owner && !known.get(owner)?.holds && !isEditable(owner) && runsOnIn(control.el, owner)) fragments.set(control, owner);
@@ -294,7 +314,7 @@ export function targetMatcher(use) {
       const match = byWordsOrPlace(words => byWordsOrRole(fitting, words), target) ??
         byWordsOrPlace(words => {
           const region = byWords(named(), words);
-          return region ? { ...region, rank: RANK.text - 1 } : byText(words, use, all);
+          return region ? { ...region, rank: RANK.text - 1 } : byText(words, use, candidates);
         }, target);
       return match && { rank: match.rank, all: match.controls, controls: distinct(match.controls) };
     },
@@ -320,6 +340,7 @@ export function matchTarget(query) {
 /** @param {Parameters<typeof matchTarget>[0]} query */
 function matchNow({ target, use, most }) {
   if (!pageRoot()) return { count: 0 };
+  followRefs(document);
   const { candidates, find } = targetMatcher(use);
   const match = find(target);
   if (!match) {
@@ -332,7 +353,7 @@ function matchNow({ target, use, most }) {
   const preferences = controls.map(control => (controls.length > EQUALS_RANKED ? 0 : preferenceOf(control)));
   const preference = Math.max(...new Set(preferences));
   const best = controls.filter((_, i) => preferences[i] === preference);
-  return { rank: match.rank, preference, total: controls.length, ...matchesOf(best, most) };
+  return { rank: match.rank, preference, total: controls.length, ...matchesOf(uncovered(best), most) };
 }
 
 /** @param {Control[]} controls @param {number} most how many the caller may use */

@@ -1,163 +1,170 @@
-// The second half of a target "A in B": which controls lie in a row, group or dialog that holds B.
-import { CELL_ROLES, DIALOG_ROLES, nameOf, roleOf } from '../control/index.js';
-import { foldFor, isEditable, isWithin, nearest, parentOf, precedes, prop, tagOf, visibleText, wordMatch } from '../dom/index.js';
-import { headingChain, lookOf, outlineIn } from '../record/index.js';
-import { kindOfSibling, shareAClass, textBesideControls, titlesCard } from './parts.js';
+// The second half of a target "A in B": the controls whose nearest scope with B's words holds no nearer one.
+import { CELL_ROLES, isControlByRole, roleOf } from '../control/index.js';
+import {
+  attr, boxOf, foldFor, isEditable, isWithin, nearest, oncePerNode, parentOf, precedes, prop, tagOf, visibleText, wordMatch,
+} from '../dom/index.js';
+import { isSureRecord, likesOf, lookOf, outlineOf, ROW_ROLES, scopesOf, sectionName } from '../record/index.js';
 import { elementsWithText } from './plaintext.js';
 
 /** @import { Control } from '../control/index.js' */
-/** @import { OutlineHeading } from '../record/index.js' */
+/** @import { Scope } from '../record/index.js' */
 
-const RECORD_ROLES = new Set(['row', 'listitem', 'article', 'treeitem', 'option']);
-const GROUP_ROLES = new Set([...DIALOG_ROLES, 'group', 'radiogroup', 'region', 'form', 'navigation', 'menu', 'listbox', 'toolbar',
-  'tabpanel', 'complementary', 'search', 'alert', 'table', 'grid']);
-const GROUP_TAGS = new Set(['section', 'details', 'header', 'footer', 'figure', 'body']);
+const ITEM_ROLES = new Set([...ROW_ROLES, 'treeitem', 'option']);
+const PLACES_COMPARED = 50;
+const TITLE_CLASS = /(^|[\s_-])(header|heading|title)(\s|$)/i;
+const PRICE = /^(\p{Sc} ?[\d,.]+|[\d,.]+ ?\p{Sc})$/u;
+/** How well a scope has the words. */
+const FIT = { anyOrder: 0.5, phrase: 1, whole: 2 };
 
-/** @param {Element} el */
-function buildOf(el) {
-  const first = prop(el, 'firstElementChild');
-  return `${lookOf(el)} ${first ? tagOf(first) : ''}`;
+/** The start of its text, but for that of buttons and fields. @type {(el: Element) => string} */
+const startOf = oncePerNode(el => visibleText(el, { limit: 30, skip: part => roleOf(part) !== 'link' && isControlByRole(part) }));
+
+/** @param {Element} a @param {Element} b */
+function shareAClass(a, b) {
+  return [...prop(a, 'classList')].some(name => prop(b, 'classList').contains(name));
 }
 
-/** Whether a plain element is one card of several, which a rule may part. @param {Element} el */
-function isCard(el) {
-  const hasLike = (/** @type {'previousElementSibling' | 'nextElementSibling'} */ key) => {
-    const next = prop(el, key);
-    const sibling = next && tagOf(next) === 'hr' ? prop(next, key) : next;
-    return sibling !== null && tagOf(sibling) === tagOf(el);
-  };
-  return !CELL_ROLES.has(roleOf(el)) && (hasLike('previousElementSibling') || hasLike('nextElementSibling')) && hasOwnWords(el);
+/** Whether `el` comes first, and is marked as a title where the card is not. @param {Element} el @param {Element} card */
+function titlesCard(el, card) {
+  const isTitled = (/** @type {Element} */ each) => /^(h\d|b|strong)$/.test(prop(each, 'firstElementChild')?.localName ?? '');
+  return el !== card && !prop(el, 'previousElementSibling')?.textContent?.trim() && !shareAClass(el, card) &&
+    (TITLE_CLASS.test(attr(el, 'class') ?? '') || isTitled(el) && !isTitled(card));
 }
 
-/** @param {Element} el */
-function hasOwnWords(el) {
-  return textBesideControls(el, 1) !== '';
+/** What stands where `el` does in the neighbours of the record around it. @param {Element} el @returns {Element[]} */
+function counterpartsOf(el, levels = 3) {
+  const parent = prop(el, 'parentElement');
+  if (!parent || !levels) return [];
+  const likes = likesOf(parent).filter(like => lookOf(like) === lookOf(parent));
+  const index = Array.prototype.indexOf.call(prop(parent, 'children'), el);
+  return (likes.length ? likes : counterpartsOf(parent, levels - 1)).flatMap(like => prop(like, 'children')[index] ?? []);
 }
 
 /**
- * The place's own cells and lines. Records inside it speak for themselves, or any row's button
- * would pass for that of the row meant.
- * @param {Element} place @param {(el: Element) => boolean} isOtherCard
+ * Whether the sibling of a control's branch, which has words of its own, is a part of the same record. Else it is another, as a
+ * sold-out card beside one with a Buy is. Each tolerance has its page among the cases.
+ * @param {Element} el @param {Element} branch @param {Scope | undefined} owner the row, section or dialog around both
+ * @param {Set<Element>} holders what holds one of the controls
  */
-function linesOf(place, isOtherCard) {
-  const isRow = roleOf(place) === 'row';
-  const skip = (/** @type {Element} */ el) =>
-    el !== place && (isEditable(el) || !isRow && (RECORD_ROLES.has(roleOf(el)) || isOtherCard(el)));
-  const text = visibleText(place, { skip });
-  // A row that marks no number as its id is numbered by its first cell.
-  return (isRow && !text.includes('#') ? text.replace(/^\d+\s*[\t\n]/, '#$&') : text).split(/[\t\n]/);
+function isPart(el, branch, owner, holders) {
+  if (owner && ITEM_ROLES.has(roleOf(owner.el)) || titlesCard(el, branch)) return true;
+  const [twins, branchTwins] = [counterpartsOf(el), counterpartsOf(branch)];
+  if (twins.some(twin => holders.has(twin))) return false;
+  const [ours, theirs] = [boxOf(branch), boxOf(el)];
+  const isCell = ours.top < theirs.bottom - 1 && theirs.top < ours.bottom - 1 && !visibleText(branch, { limit: 300 }).includes('\n');
+  const isClassedAs = (/** @type {Element} */ a) => (/** @type {Element} */ b) => attr(a, 'class') === attr(b, 'class');
+  const isOwnKind = !shareAClass(el, branch);
+  return Object.values({
+    priceNamesNothing: PRICE.test(startOf(branch)) && !/\p{Sc}/u.test(visibleText(el, { limit: 300 })),
+    neighbourHasBothParts: !isClassedAs(el)(branch) && twins.some(isClassedAs(el)) && branchTwins.some(isClassedAs(branch)),
+    columnsOfLikeRows: isCell && isClassedAs(el)(branch) && branchTwins.some(twin => twin.querySelector('button,a,input,[role]')),
+    cellsOfALoneRow: isCell && isOwnKind && getComputedStyle(parentOf(el) ?? el).alignItems === 'center',
+    oneOfSeveralRows: owner?.kind === 'row' && (isOwnKind || precedes(el, branch)),
+    topOfAFormOrDialog: isOwnKind && precedes(el, branch) && owner && (owner.kind === 'dialog' || roleOf(owner.el) === 'form'),
+  }).some(Boolean);
 }
 
-/** Judges places for one target, remembering what many controls share. */
+/** Judges scopes for one target, remembering what many controls share. */
 class Places {
-  /** @type {Map<Element, {headings: OutlineHeading[], headed?: number, name: string, scores: Map<Element | null, Map<string, number>>}>} */
+  /** @type {Set<Element>} */
+  holders = new Set();
+  /** @type {Map<object, {lines: string[], fit: number, hasOthers: boolean}>} */
   known = new Map();
-  /** @type {Map<Element, Element[]>} For each element around the controls, its children that hold one. */
-  holders = new Map();
 
   /** @param {string} words @param {Control[]} controls */
   constructor(words, controls) {
     this.fold = foldFor(words);
     this.words = this.fold(words);
-    for (const control of controls) {
-      for (let el = control.el, up; (up = parentOf(el)); el = up) {
-        const known = this.holders.get(up);
-        if (known?.at(-1) !== el) this.holders.set(up, known ?? []).get(up)?.push(el);
-        if (known) break;
-  }
-    }
+    // A small number stays with its word, or "Order 12" would fit order 13 with its 12 items.
+    this.parts = words.trim().split(/[\s,]+(?!\d{1,3}\b)/).map(part => ({ fold: foldFor(part), words: foldFor(part)(part) }));
+    for (const { el } of controls) nearest(el, up => this.holders.has(up) || !this.holders.add(up));
   }
 
-  /** Whether a sibling of the same tag holds one of the controls too. @param {Element} el */
-  isListed(el) {
-    return (this.holders.get(parentOf(el) ?? el) ?? []).some(other => other !== el && tagOf(other) === tagOf(el));
+  /** @param {string[]} lines */
+  fit(lines) {
+    return wordMatch(lines, this.words, this.fold) ||
+      (this.parts.length > 1 && this.parts.every(({ words, fold }) => wordMatch(lines, words, fold)) ? FIT.anyOrder : 0);
   }
 
   /**
-   * The siblings of the control's card may be other cards, however they are built, or other parts
-   * of one record. They pass for parts only where the place shows itself to be a single record.
-   * @param {Element} place @param {Element} card @returns {(el: Element) => boolean}
+   * A scope's own lines. Other records, and what stands under other headings, speak for themselves.
+   * @param {Scope} scope @param {Scope | undefined} owner @param {boolean} isRead its child has been, and holds other records
    */
-  otherCards(place, card) {
-    const role = roleOf(place);
-    const isListed = this.isListed(card);
-    const isRecord = RECORD_ROLES.has(role) || !GROUP_ROLES.has(role) && !GROUP_TAGS.has(tagOf(place)) && this.isListed(place);
-    const list = parentOf(card);
-    return el => {
-      if (tagOf(el) !== tagOf(card) || parentOf(el) !== list) return false;
-      if (isListed) return !titlesCard(el, card);
-      const kind = RECORD_ROLES.has(role) ? undefined : kindOfSibling(el, card, place, twin => this.holders.has(twin));
-      if (kind) return kind === 'card';
-      if (precedes(card, el)) return !isRecord || !RECORD_ROLES.has(role) && shareAClass(el, card);
-      return !isRecord && !((role === 'form' || DIALOG_ROLES.has(role)) && !shareAClass(el, card)) && !titlesCard(el, card);
+  read({ el: place, child, kind, headings }, owner, isRead) {
+    const isRow = roleOf(place) === 'row';
+    const isListed = !isRow && (ITEM_ROLES.has(roleOf(child)) || likesOf(child).some(like => this.holders.has(like))) && startOf(child) !== '';
+    const mayBeCard = !isRow && !CELL_ROLES.has(roleOf(child)) && startOf(child) !== '' && !isControlByRole(child);
+    // The records of one list see the same text around them.
+    const key = isListed || !mayBeCard && !isRead ? headings[0] ?? (isListed ? outlineOf(place) : place) : scopeKey(child);
+    const known = this.known.get(key);
+    if (known) return known;
+    const isLone = kind === 'box' && !likesOf(place).length;
+    const isOther = (/** @type {Element} */ el) => {
+      if (isRow || el === child && !isListed) return false;
+      if (ITEM_ROLES.has(roleOf(el))) return true;
+      if (parentOf(el) !== place) return false;
+      const over = outlineOf(place).get(el)?.[0];
+      if (over && headings.length && !isSureRecord({ kind }) && !headings.includes(over)) return true;
+      if (isListed) return tagOf(el) === tagOf(child) && (this.holders.has(el) || !titlesCard(el, child));
+      return mayBeCard && (tagOf(el) === tagOf(child) || isLone && startOf(el) !== '') && !isPart(el, child, owner, this.holders);
     };
+    let hasOthers = isRead;
+    const text = visibleText(place, {
+      skip: el => el !== place && (isEditable(el) || el === child && isRead || isOther(el) && (hasOthers = true)),
+    });
+    // A row that marks no number as its id is numbered by its first cell.
+    const lines = (isRow && !text.includes('#') ? text.replace(/^\d+\s*[\t\n]/, '#$&') : text).split(/[\t\n]/);
+    const read = { lines, fit: this.fit(lines), hasOthers };
+    this.known.set(key, read);
+    return read;
   }
 
-  /**
-   * @param {Element} place @param {Element} control @param {Set<string>} cards how those around the control are built
-   * @param {Element | null} card the outermost of them @param {boolean} byTitle only its name and headings count
-   */
-  score(place, control, cards, card, byTitle) {
-    const about = this.known.get(place) ??
-      { headings: outlineIn(place), name: nameOf(place, '', { withValues: false }), scores: new Map(), headed: undefined };
-    this.known.set(place, about);
-    const chain = headingChain(about.headings, control);
-    const titles = chain.filter(({ el }) => !cards.size || !inCard(el, place, cards)).map(({ text }) => text);
-    const titled = wordMatch([about.name, ...titles], this.words, this.fold);
-    if (titled || byTitle) return titled;
-    // The words head another part of this place.
-    about.headed ??= about.headings.length > 1 ? wordMatch(about.headings.map(({ text }) => text), this.words, this.fold) : 0;
-    if (about.headed && chain.length && !RECORD_ROLES.has(roleOf(place))) return 0;
-    const key = [...cards].join('\n');
-    // The cards of one list see the same text around them.
-    const view = card && this.isListed(card) ? parentOf(card) : card;
-    const scores = about.scores.get(view) ?? new Map();
-    about.scores.set(view, scores);
-    if (!scores.has(key)) {
-      const isOther = card && this.otherCards(place, card);
-      scores.set(key, wordMatch(linesOf(place, el => cards.has(buildOf(el)) || Boolean(isOther?.(el))), this.words, this.fold));
-    }
-    return scores.get(key) ?? 0;
-  }
-
-  /** The nearest place around the control that holds the words. @param {Control} control */
+  /** The control's nearest scope with the words. @param {Control} control */
   around(control) {
-    /** @type {Set<string>} */
-    const cards = new Set();
-    /** @type {Element | null} */
-    let lastCard = null;
-    let passedOne = false;
-    for (let el = parentOf(control.el); el && el !== document.documentElement; el = parentOf(el)) {
-      const role = roleOf(el);
-      const card = !RECORD_ROLES.has(role) && el !== document.body && isCard(el);
-      if (!card && !RECORD_ROLES.has(role) && !GROUP_ROLES.has(role) && !GROUP_TAGS.has(tagOf(el))) continue;
-      // Past a record or section with other words, the text of a wrapper says nothing about this control.
-      const byTitle = el === document.body || passedOne && !RECORD_ROLES.has(role) && !DIALOG_ROLES.has(role);
-      const score = this.score(el, control.el, cards, lastCard, byTitle);
-      if (score) return [{ control, place: el, score }];
-      if (card) cards.add(buildOf(lastCard = el));
-      passedOne ||= RECORD_ROLES.has(role) || !card && hasOwnWords(el);
+    const scopes = scopesOf(control.el);
+    /** @type {string[]} */
+    const said = [];
+    let isRead = false;
+    let isClosed = false;
+    let loosely;
+    for (const [i, scope] of scopes.entries()) {
+      const { el, child, kind, headings } = scope;
+      const isOver = (/** @type {Element} */ top) => tagOf(top) !== tagOf(child) || !startOf(child) || !shareAClass(top, child);
+      const titles = [...headings.filter(({ top }) => isOver(top)).map(({ els }) => titleText(els[els.length - 1])), sectionName(el)];
+      // Past a row or section with other words, the text of a wrapper says nothing about this control.
+      const isMute = el === document.body || isClosed && kind !== 'row' && kind !== 'dialog';
+      const own = isMute ? undefined : this.read(scope, scopes.slice(i).find(({ kind }) => /row|section|dialog/.test(kind)), isRead);
+      const fit = Math.max(this.fit(titles), own?.fit ?? 0);
+      if (fit >= FIT.phrase) return [{ control, place: el, fit }];
+      said.push(...titles, ...isSureRecord(scope) ? own?.lines ?? [] : []);
+      if (!loosely && (fit || this.parts.length > 1 && this.fit(said))) loosely = { control, place: el, fit: FIT.anyOrder };
+      isClosed ||= kind === 'row' && ITEM_ROLES.has(roleOf(el)) || kind === 'section' && startOf(el) !== '';
+      isRead = isClosed || Boolean(own?.hasOthers);
     }
-    return [];
+    return loosely ? [loosely] : [];
   }
 }
 
-/** @param {Element} el @param {Element} place @param {Set<string>} cards */
-function inCard(el, place, cards) {
-  return nearest(el, up => up === place || cards.has(buildOf(up))) !== place;
-}
+/** @type {(child: Element) => object} */
+const scopeKey = oncePerNode(() => ({}));
+/** @type {(heading: Element) => string} */
+const titleText = oncePerNode(heading => visibleText(heading));
 
-/** @param {Control[]} controls @param {string} placeWords */
-export function placedIn(controls, placeWords) {
-  const judge = new Places(placeWords, controls);
-  const found = controls.flatMap(control => judge.around(control));
+/** @param {Control[]} controls @param {string} words */
+export function placedIn(controls, words) {
+  const judge = new Places(words, controls);
+  const all = controls.flatMap(control => judge.around(control));
+  const inOrder = all.filter(({ fit }) => fit >= FIT.phrase);
+  // Words that stand together somewhere mean that place, even if it lacks the control.
+  const found = inOrder.length || !all.length || elementsWithText(words, 'part').length ? inOrder : all;
   const places = [...new Set(found.map(({ place }) => place))];
-  const nearestOnly = places.length > 50
+  const nearestOnly = places.length > PLACES_COMPARED
     ? found
     : found.filter(({ place }) => !places.some(inner => inner !== place && isWithin(inner, place)));
-  if (nearestOnly.some(({ score }) => score === 2)) return nearestOnly.filter(({ score }) => score === 2).map(({ control }) => control);
+  const whole = nearestOnly.filter(({ fit }) => fit === FIT.whole);
+  if (whole.length) return whole.map(({ control }) => control);
   // "Ann" does not mean Ann Lee's row if there is a row of Ann's, even one without the control.
-  const exact = nearestOnly.length ? elementsWithText(placeWords, 'whole').slice(0, 50) : [];
+  const exact = nearestOnly.length ? elementsWithText(words, 'whole').slice(0, PLACES_COMPARED) : [];
   const isInPeer = (/** @type {Element} */ el, /** @type {Element} */ place) =>
     !isWithin(el, place) && nearest(el, up => tagOf(up) === tagOf(place) && parentOf(up) === parentOf(place));
   return nearestOnly.filter(({ place }) => !exact.some(el => isInPeer(el, place))).map(({ control }) => control);

@@ -1,100 +1,69 @@
-// The headings that title an element, and those of them that a control stands under.
+// The headings that an element stands under.
 import { DIALOG_ROLES, headingLevel, roleOf } from '../control/index.js';
-import { attr, oncePerNode, parentOf, precedes, prop, queryAll, tagOf, visibleText } from '../dom/index.js';
+import { attr, childrenOf, firstOf, isRendered, oncePerNode, parentOf, prop, query, tagOf } from '../dom/index.js';
 
-/** @typedef {{el: Element, level: number}} Heading */
+/**
+ * @typedef {object} Heading
+ * @property {Element[]} els the heading, and any that were put right after it, as an error's is
+ * @property {Element} top the heading itself, or the wrapper by which it is a sibling of what it titles
+ * @property {number} level
+ */
 
 export const HEADINGS = 'h1,h2,h3,h4,h5,h6,[role=heading]';
-const TITLE_TAGS = new Set(['h1', 'h2', 'h3', 'h4', 'h5', 'h6', 'legend', 'summary']);
-const HEADED_CHILDREN = 30;
+const CHILDREN_READ = 5000;
+const WRAPPERS_READ = 5;
 const PAGE_TITLES = 5;
 /** An h1 titles nothing outside these. */
 const TITLE_BOUNDS = new Set([...DIALOG_ROLES, 'main', 'article', 'row', 'listitem', 'complementary', 'navigation', 'alert', 'status']);
-const UNHEADED_ROLES = new Set(['table', 'rowgroup', 'row', 'cell', 'gridcell', 'list']);
-
-/** @param {Element} el */
-function isTitle(el) {
-  return TITLE_TAGS.has(tagOf(el)) || roleOf(el) === 'heading';
-}
-
-/** The title that the element begins with. @param {Element} el */
-export function leadingTitle(el) {
-  const first = prop(el, 'firstElementChild');
-  if (!first || isTitle(first)) return first;
-  const inner = prop(first, 'firstElementChild');
-  return inner && isTitle(inner) ? inner : null;
-}
+const UNHEADED_ROLES = new Set(['table', 'rowgroup', 'row', 'list']);
 
 /** For each element around an h1, that h1. */
-const pageTitles = oncePerNode((/** @type {Document} */ page) => {
+export const pageTitles = oncePerNode((/** @type {Document} */ page) => {
   /** @type {Map<Element, Element>} */
   const titles = new Map();
   const all = page.getElementsByTagName('h1');
   for (let i = 0; i < PAGE_TITLES && all[i]; i++) {
-    if (!all[i].checkVisibility()) continue;
+    if (!isRendered(all[i])) continue;
     for (let up = parentOf(all[i]); up; up = TITLE_BOUNDS.has(roleOf(up)) ? null : parentOf(up)) titles.set(up, all[i]);
   }
   return titles;
 });
 
-/** The element's own headings, the last first. What a live region says is a state. @param {Element} el @returns {Heading[]} */
-export function ownHeadings(el) {
-  if (UNHEADED_ROLES.has(roleOf(el))) return [];
-  /** @type {Element[]} */
-  const found = [];
-  for (let child = prop(el, 'firstElementChild'), n = 0; child && n < HEADED_CHILDREN; child = prop(child, 'nextElementSibling'), n++) {
-    const tag = tagOf(child);
-    const heading = tag === 'header' || tag === 'hgroup'
-      ? child.querySelector(HEADINGS)
-      : n === 0 && tag === 'div' ? child.firstElementChild : child;
-    if (heading && roleOf(heading) === 'heading') found.unshift(heading);
-  }
-  const title = pageTitles(document).get(el);
-  if (title && !found.includes(title)) found.push(title);
-  if (!found.length) return [];
-  return found.filter(heading => attr(heading, 'aria-live') === null).map(heading => ({ el: heading, level: headingLevel(heading) }));
+/** The heading that a plain wrapper begins with. @param {Element | null} el @returns {Element | null} */
+export function leadingHeading(el, levels = 2) {
+  const first = el && tagOf(el) === 'div' && !roleOf(el) && levels ? prop(el, 'firstElementChild') : null;
+  return first && (roleOf(first) === 'heading' ? first : leadingHeading(first, levels - 1));
 }
 
-/**
- * Those of an element's headings that one of its children stands under, the nearest first.
- * @param {Heading[]} headings @param {Element} child @param {number} under only lower levels than this count
- * @param {boolean} isToolbar the child may stand above the h1 too
- */
-export function headingsOver(headings, child, under, isToolbar) {
-  return headings.filter(({ el, level }) => {
-    const isOver = level < under && (isToolbar && level === 1 || el.compareDocumentPosition(child) === Node.DOCUMENT_POSITION_FOLLOWING);
-    if (isOver) under = level;
-    return isOver;
+/** The heading by which a child titles those after it. @param {Element} child @param {number} index */
+function headingAt(child, index) {
+  if (roleOf(child) === 'heading') return child;
+  if (tagOf(child) === 'header' || tagOf(child) === 'hgroup') return query(child, HEADINGS);
+  const title = TITLE_BOUNDS.has(roleOf(child)) ? undefined : pageTitles(document).get(child);
+  if (title || index >= WRAPPERS_READ || leadingHeading(prop(child, 'nextElementSibling'))) return title;
+  return index === 0 || prop(child, 'childElementCount') === 1 ? leadingHeading(child, index ? 1 : 2) : null;
+}
+
+/** For each child, the headings in force from there on, the nearest first. @type {(parent: Element) => Map<Element, Heading[]>} */
+export const outlineOf = oncePerNode(parent => {
+  const outline = new Map();
+  if (UNHEADED_ROLES.has(roleOf(parent))) return outline;
+  /** @type {Heading[]} */
+  let chain = [];
+  firstOf(childrenOf(parent), CHILDREN_READ).filter(child => child instanceof Element).forEach((top, index, all) => {
+    const el = headingAt(top, index);
+    // What a live region says is a state.
+    if (el && attr(el, 'aria-live') === null && isRendered(el)) {
+      const level = headingLevel(el);
+      const follows = chain[0]?.level === level && chain[0].els[0] === all[index - 1];
+      chain = [{ els: follows ? [all[index - 1], el] : [el], top, level }, ...chain.filter(over => over.level < level)];
+    }
+    if (chain.length) outline.set(top, chain);
   });
-}
+  return outline;
+});
 
-/** @typedef {{el: Element, level: number, text: string, over?: OutlineHeading}} OutlineHeading over: the heading that it stands under */
-
-/** @param {Element} place */
-export function outlineIn(place) {
-  /** @type {OutlineHeading[]} */
-  const headings = [];
-  for (const el of queryAll(place, HEADINGS)) {
-    const level = headingLevel(el);
-    let over = headings.at(-1);
-    while (over && over.level >= level) over = over.over;
-    headings.push({ el, level, text: visibleText(el), over });
-  }
-  return headings;
-}
-
-/**
- * As headingsOver, for an outline that may have thousands of headings, and as many controls that ask.
- * @param {OutlineHeading[]} headings @param {Element} control
- */
-export function headingChain(headings, control) {
-  let before = 0;
-  for (let end = headings.length; before < end;) {
-    const middle = (before + end) >> 1;
-    if (precedes(headings[middle].el, control)) before = middle + 1;
-    else end = middle;
-  }
-  const chain = [];
-  for (let heading = before ? headings[before - 1] : undefined; heading; heading = heading.over) chain.push(heading);
-  return chain;
+/** Its parent's headings that the child stands under. @param {Element} parent @param {Element} child @param {number} under this level */
+export function headingsOver(parent, child, under) {
+  return outlineOf(parent).get(child)?.filter(({ top, level }) => top !== child && level < under) ?? [];
 }

@@ -1,56 +1,117 @@
-// Whether a record that reads differently now is still the one that was shown.
-import { isDialog } from '../control/index.js';
-import { neighboursOf } from '../dom/index.js';
-import { isNewStatus } from './status.js';
-import { repeatsTyping } from './typing.js';
-import { withoutClocks } from './volatility.js';
-import { wordsOf } from './words.js';
+// Whether a scope that reads differently now is still the one that was shown. Every tolerance for a node that stayed is here.
+import { attr, parentOf, prop, query } from '../dom/index.js';
+import { holds, plainValue, repeatsTyping, tidied } from './entries.js';
+import { listAround } from './label.js';
+import { stable, STATUS } from './stable.js';
+import { fieldsOf, piecesOf, wordsOf } from './words.js';
 
-/** @import { Scope } from './record.js' */
+/** @import { Label, List } from './label.js' */
 
-export const SIBLINGS_COMPARED = 200;
-const IDENTIFIER = /\d{4,}|[\p{L}#][-_/#]?\d|\p{L}(?<!\bis) \d+$/u;
-const COUNT = /\(\d[\d,.]*\)|^[\d\s,.:/%]+$|(?<=^|[\s(])\d[\d,.]*%? \p{Ll}+|\p{Sc} ?\d[\d,.]*|(?<=(: |\bis ))[\d,.:]+$/gu;
+const STATUS_MARK = /(?<![a-z])(status|state|badge)(?![a-z=])|Status/;
+const NUMBER = /^-?[\d.]+$/;
 
-/** A dialog with no fields asks a question, and its numbers are what it asks about. @param {Element} section @param {string} word */
-function titleWord(section, word) {
-  const asks = isDialog(section) && !section.querySelector('input,textarea,select,[contenteditable]');
-  return asks || /^\d{4,}$/.test(word) ? withoutClocks(word) : withoutClocks(word).replace(COUNT, '#');
+/** @param {string[]} before @param {string[]} after */
+export function difference(before, after) {
+  return { lost: before.filter(word => !after.includes(word)), gained: after.filter(word => !before.includes(word)) };
 }
 
-/** Whether one of the words tells the record from every sibling. @param {Element} record @param {string[]} words */
-export function isToldApart(record, words) {
-  const unique = new Set(words.filter(word => /\p{L}|\d{4}/u.test(word)));
-  for (const sibling of neighboursOf(record, SIBLINGS_COMPARED)) {
-    if (!unique.size) break;
-    for (const word of wordsOf(sibling)) unique.delete(withoutClocks(word));
+/** The other rows that read just like this one, fields and all. An id that is the row's position tells nothing. @param {List} list */
+export function twinsIn({ own, rows }) {
+  const place = rows.indexOf(own);
+  if (own.key && own.key !== `${place}` && own.key !== `${place + 1}`) return [];
+  return rows.filter(row => row !== own && row.words.length === own.words.length && row.words.every((word, i) => word === own.words[i]) &&
+    row.entries.length === own.entries.length && row.entries.every(({ asks, value }, i) =>
+    asks === own.entries[i].asks && value === own.entries[i].value));
+}
+
+/** Whether no other row has all of the words. @param {List} list @param {string[]} words @param {(word: string) => string} form */
+function tellApart({ own, rows }, words, form) {
+  const telling = words.map(form).filter(word => /\p{L}|\d{4}/u.test(word));
+  return telling.length > 0 && !rows.some(row => row !== own && telling.every(word => row.words.some(other => form(other) === word)));
+}
+
+/** Both are common words for a state, or the page calls their place one. @param {Element} row @param {string} before @param {string} after */
+function isNewStatus(row, before, after) {
+  if (STATUS.test(before) && STATUS.test(after)) return true;
+  const node = /\d/.test(before + after) ? undefined : piecesOf(row).find(({ word }) => word === after)?.node;
+  for (let el = node && parentOf(node); el && el !== row && prop(el, 'textContent').trim() === after; el = parentOf(el)) {
+    const column = el instanceof HTMLTableCellElement && el.closest('table')?.rows[0]?.cells[el.cellIndex]?.textContent?.trim();
+    if (STATUS_MARK.test(`${attr(el, 'class')} ${attr(el, 'data-testid')}`) || /^(status|state)$/i.test(column || '')) return true;
   }
-  return unique.size > 0;
+  return false;
 }
 
 /**
- * Whether two readings are of one record. Text may come and go, clocks and small numbers may
- * tick and a status may change, as long as the record starts as before and unchanged words still
- * tell it from its siblings.
- * @param {Scope} was @param {Scope} now @param {Element} control
+ * Text may come and go, clocks and counts may tick and a status may change, as long as the record starts as before, and the words that
+ * stayed told it from every other row then and still do.
+ * @param {string[]} was @param {string[]} now @param {List} list as it was @param {Element} el
  */
-export function isSameRecord(was, now, control) {
-  if (was.key !== now.key) return false;
-  if (was.words.join('\n') === now.words.join('\n')) return true;
-  if (!was.isRow && repeatsTyping(now.words.filter(word => !was.words.includes(word)).join(' '), control)) return true;
-  const [before, after] = [was, now].map(({ words, isRow }) => words.map(word => (isRow ? withoutClocks(word) : titleWord(was.el, word))));
-  const lost = before.filter(word => !after.includes(word));
-  const gained = after.filter(word => !before.includes(word));
+function keepsItsWords(was, now, list, el) {
+  if (was.join('\n') === now.join('\n')) return true;
+  const [before, after] = [was, now].map(words => words.map(word => stable(word)));
+  const { lost, gained } = difference(before, after);
   if (lost.includes(before[0])) return false;
-  // A new line in a dialog may push its last compared words out of reach.
-  if (!was.isRow) return !gained.length || lost.every(word => wordsOf(now.el).some(other => titleWord(now.el, other) === word));
   if (lost.length && gained.length) {
-    const shape = (/** @type {string} */ word) => word.replace(/\d[\d,.]*/g, '0').replace(/s\b/g, '');
-    const ticked = (/** @type {string} */ word) => !IDENTIFIER.test(word) && gained.some(next => shape(next) === shape(word));
-    const isNewState = lost.length === 1 && gained.length === 1 && !/\d/.test(lost[0] + gained[0]) &&
-      isNewStatus(now.el, lost[0], gained[0]) &&
-      (now.el.previousElementSibling ?? now.el.nextElementSibling) !== null && isToldApart(now.el, before.slice(0, 1));
-    if (was.siblings !== now.siblings || !lost.every(ticked) && !isNewState) return false;
+    const ticked = lost.every(word => gained.some(next => stable(next, 'counts') === stable(word, 'counts')));
+    const isNewState = lost.length === 1 && gained.length === 1 && list.length > 1 && isNewStatus(el, lost[0], gained[0]);
+    if (list.length !== listAround(el).length || !ticked && !isNewState) return false;
   }
-  return isToldApart(now.el, before.filter(word => after.includes(word)));
+  return [list, listAround(el)].every(each => tellApart(each, before.filter(word => after.includes(word)), word => stable(word)));
+}
+
+/** A list that is drawn by position drops its last node, whichever record went. @param {List} was @param {List} now */
+function keepsItsPlaceAmongTwins(was, now) {
+  const [then, since] = [was, now].map(list => {
+    const twins = twinsIn(list);
+    const after = twins.filter(twin => list.rows.indexOf(twin) > list.rows.indexOf(list.own)).length;
+    return { after, before: twins.length - after };
+  });
+  return now.length < was.length ? since.after >= then.after : since.before >= then.before;
+}
+
+/** Where words do not tell a row from those that ask for the same, its fields do. @param {List} was @param {Element} el */
+function keepsItsEntries(was, el) {
+  const { entries, words } = was.own;
+  const fields = fieldsOf(el);
+  const fieldOf = (/** @type {number} */ i) => fields.find(field => field === entries[i].field.deref()) ?? fields[i];
+  const changed = [...entries.keys()].filter(i => fieldOf(i) && !holds(entries[i], fieldOf(i)));
+  if (!changed.length) return true;
+  const now = listAround(el);
+  const [rivals, rivalsNow] = [was, now].map(list => ({ ...list, rows: list.rows.filter(row => row.entries[0]?.asks === entries[0].asks) }));
+  // "Guest 2" names a place in the list, not a record.
+  const unnumbered = (/** @type {string} */ word) => word.replace(/(?<![\p{L}\d]-?)\d{1,3}(?!\d)/gu, '');
+  if (was.length > 1 && rivals.rows.length < 2 || [rivals, rivalsNow].every(list => tellApart(list, words, unnumbered))) return true;
+  // The page may fill a blank, work out a number or complete what was typed.
+  const isDerived = (/** @type {number} */ i, { value, typed } = entries[i], next = plainValue(fieldOf(i)) ?? '') =>
+    !value || NUMBER.test(value) && NUMBER.test(next) || typed !== undefined && tidied(next).includes(tidied(value));
+  if (now.length < was.length || !changed.every(i => isDerived(i))) return false;
+  // Records that move leave a trace in another row.
+  const stayed = entries[0].value && !changed.includes(0)
+    ? now.rows.every(row => row === now.own || row.entries[0]?.value !== now.own.entries[0].value)
+    : now.length === was.length && was.rows.every(row => row === was.own || row.entries.every(entry => holds(entry)));
+  // Or a blank that was filled once would stand for any value.
+  if (stayed) Object.assign(was, now);
+  return stayed;
+}
+
+/** @param {Label} was @param {Label} now @param {List} list as it was @param {Element} el */
+export function isSameRecord(was, now, list, el) {
+  if (!keepsItsWords(was.words, now.words, list, el) || !keepsItsEntries(list, el)) return false;
+  const parent = /** @type {Element} */ (prop(el, 'parentNode'));
+  return prop(parent, 'childElementCount') === list.length || list.rows.length < list.length || keepsItsPlaceAmongTwins(list, listAround(el));
+}
+
+/**
+ * A title may change its counts, gain or lose a line, or repeat what was typed.
+ * @param {Label} was @param {string[]} now @param {Element} el @param {Element} control
+ */
+export function isSameTitle(was, now, el, control) {
+  if (was.words.join('\n') === now.join('\n')) return true;
+  if (repeatsTyping(difference(was.words, now).gained.join(' '), control)) return true;
+  // A dialog with no fields asks a question, and its numbers are what it asks about.
+  const ticking = was.kind === 'dialog' && !query(el, 'input,textarea,select,[contenteditable]') ? 'clocks' : 'counts';
+  const [before, after, all] = [was.words, now, was.isPane ? wordsOf(el) : []].map(words => words.map(word => stable(word, ticking)));
+  const { lost, gained } = difference(before, after);
+  // A new line may push a pane's last compared words out of reach.
+  return !lost.includes(before[0]) && (!gained.length || lost.every(word => all.includes(word)));
 }

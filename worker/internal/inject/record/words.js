@@ -4,14 +4,15 @@ import { attr, childrenOf, oncePerNode, squeeze, tagOf } from '../dom/index.js';
 
 const RECORD_WORDS = 40;
 const RECORD_NODES = 400;
+const WORD_CHARS = 400;
 const WORDLESS_TAGS = new Set(['select', 'textarea', 'style', 'script', 'svg', 'output']);
 const WORDLESS_ROLES = new Set(['alert', 'status', 'log', 'timer', 'combobox', 'listbox', 'menu', 'tooltip', 'progressbar']);
 const VALUELESS_TYPE = /^(hidden|checkbox|radio|button|submit|reset|image)$/i;
 
 /** @typedef {{node: Node, word: string, isButton: boolean, end: number}} Piece end: the index after the pieces inside it */
 
-/** A record's elements and texts in reading order, read once for all its controls. @type {(record: Element) => Piece[]} */
-const piecesOf = oncePerNode(record => {
+/** Elements and texts in reading order. @param {Element} root @param {(el: Element) => boolean} [isClosed] its inside is not read */
+export function readPieces(root, isClosed) {
   /** @type {Piece[]} */
   const pieces = [];
   let nodesLeft = RECORD_NODES;
@@ -23,34 +24,32 @@ const piecesOf = oncePerNode(record => {
     for (let i = 0; i < children.length && wordsLeft > 0 && nodesLeft-- > 0; i++) {
       const node = children[i];
       if (node instanceof Element) {
-        const tag = tagOf(node);
-        const role = roleOf(node);
-        const piece = {
-          node, word: tag === 'img' ? squeeze(attr(node, 'alt') ?? '').slice(0, 400) : '', isButton: role === 'button', end: 0,
-        };
+        const [tag, role] = [tagOf(node), roleOf(node)];
+        const word = tag === 'img' ? squeeze(attr(node, 'alt') ?? '').slice(0, WORD_CHARS) : '';
+        const piece = { node, word, isButton: role === 'button', end: 0 };
         pieces.push(piece);
-        if (!WORDLESS_TAGS.has(tag) && !WORDLESS_ROLES.has(role) && attr(node, 'aria-live') === null && !isEditingHost(node)) {
-          add(node, inButton || piece.isButton);
-        }
+        const isWordless = WORDLESS_TAGS.has(tag) || WORDLESS_ROLES.has(role) || attr(node, 'aria-live') !== null || isEditingHost(node);
+        if (!isWordless && !isClosed?.(node)) add(node, inButton || piece.isButton);
         piece.end = pieces.length;
       } else if (node instanceof Text && !(children[i - 1] instanceof Text)) {
         // A template splits one phrase over adjacent nodes.
-        const text = node.length > 400
-          ? node.substringData(0, 400)
-          : children[i + 1] instanceof Text ? node.wholeText.slice(0, 400) : node.data;
-        const word = squeeze(text);
+        const isSplit = node.length < WORD_CHARS && children[i + 1] instanceof Text;
+        const word = squeeze(isSplit ? node.wholeText.slice(0, WORD_CHARS) : node.substringData(0, WORD_CHARS));
         if (word) pieces.push({ node, word, isButton: false, end: pieces.length + 1 });
         if (word && !inButton) wordsLeft--;
       }
     }
   };
-  add(record, false);
+  add(root, false);
   return pieces;
-});
+}
+
+/** Read once for all of a record's controls. @type {(record: Element) => Piece[]} */
+export const piecesOf = oncePerNode(readPieces);
 
 /**
  * The record's text, but for `control`'s own, field values and the labels of its buttons.
- * @param {Element} record @param {Element} [control] @param {boolean} [onlyBefore] it @param {(node: Node) => boolean} [skip]
+ * @param {Element} record @param {Element} [control] @param {boolean} [onlyBefore] it @param {(el: Element) => boolean} [skip]
  */
 export function wordsOf(record, control, onlyBefore = false, skip) {
   const pieces = piecesOf(record);
@@ -63,16 +62,15 @@ export function wordsOf(record, control, onlyBefore = false, skip) {
     if (word) words.push(word);
     hasLetters ||= word !== '' && /\p{L}/u.test(word);
     // A button's label is a state, such as Follow, unless the record has no other words yet.
-    i = node === control || isButton && hasLetters || skip?.(node) ? end : i + 1;
+    i = node === control || isButton && hasLetters || node instanceof Element && skip?.(node) ? end : i + 1;
   }
   return words;
 }
 
-/** @param {Element} record @param {string} word */
-export function nodeOfWord(record, word) {
-  return piecesOf(record).find(piece => piece.word === word)?.node;
+/** Whether it is a field that shows a value. @param {Node} node @returns {node is Element} */
+export function isValueField(node) {
+  return node instanceof Element && (FIELD_TAGS.has(tagOf(node)) ? !VALUELESS_TYPE.test(attr(node, 'type') ?? '') : isEditingHost(node));
 }
 
-/** The record's fields that show a value. @type {(record: Element) => Element[]} */
-export const fieldsOf = oncePerNode(record => piecesOf(record).map(({ node }) => node).filter(node => node instanceof Element)
-  .filter(el => (FIELD_TAGS.has(tagOf(el)) ? !VALUELESS_TYPE.test(attr(el, 'type') ?? '') : isEditingHost(el))));
+/** @type {(record: Element) => Element[]} */
+export const fieldsOf = oncePerNode(record => piecesOf(record).map(({ node }) => node).filter(isValueField));

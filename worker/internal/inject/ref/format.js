@@ -156,7 +156,7 @@ export function describe(el) {
 /** A control as a candidate in an error, with the record that tells it from its like. @param {Control} control */
 export function offered(control) {
   const shown = show(control);
-  const record = recordOf(control.el, shown.name);
+  const record = recordOf(control.el);
   const label = shown.name ? `: ${escapeName(clip(shown.name, 80))}]` : `${clip(shown.tail.slice(0, shown.tail.lastIndexOf(']')), 80)}]`;
   return `[${refFor(control)}${shown.head}${label}${record ? ` in ${quote(record.words.join(' '), 50)}` : ''}`;
 }

@@ -1,30 +1,23 @@
-// A ref stands for one element with the fingerprint that it was shown with: its role, name, destination and record.
-import { controlName, roleOf, TEXT_ROLES } from '../control/index.js';
-import { attr, clip, isWithin, prop } from '../dom/index.js';
-import { fieldRowOf, holdsItsEntries, isSameRecord, recordNow, recordOf, withOthers, withoutClocks } from '../record/index.js';
+// The numbers by which callers name controls. A ref stands for a fingerprint, and passes to another node only if its own is gone.
+import { oncePerNode, prop, weakly, withMemo } from '../dom/index.js';
+import { changeOf, cite, fingerprintOf, renewed } from './fingerprint.js';
+import { heirsOf, traceOf } from './heir.js';
 
 /** @import { Control } from '../control/index.js' */
-/** @import { FieldRow, Scope } from '../record/index.js' */
-
-/**
- * @typedef {object} Fingerprint
- * @property {Control} control
- * @property {string} role as the element has it, which may be none
- * @property {string} name without the values of fields
- * @property {string} destination
- * @property {Scope} [record]
- * @property {FieldRow} [fieldRow]
- */
+/** @import { Fingerprint } from './fingerprint.js' */
+/** @import { Trace } from './heir.js' */
 
 const REFS_KEPT = 50_000;
+const LOST_REFS_KEPT = 2000;
 
-/** @type {Map<number, {fingerprint: WeakRef<Fingerprint>, kind: string, name: string}>} */
+/** @type {Map<number, {el: WeakRef<Element>, shown: string, trace: Trace}>} */
 const refs = new Map();
+/** @type {Map<number, string>} How refs went stale. */
+const lostRefs = new Map();
 /** @type {WeakMap<Element, {ref: number, fingerprint: Fingerprint}>} Kept only while the page keeps the element. */
 const elementRefs = new WeakMap();
 let nextRef = 0;
 let lastRef = 0;
-let sweepAt = 1000;
 
 /**
  * Numbers come from the worker, which keeps them unique across documents. Refs above `known` were
@@ -45,97 +38,61 @@ export function nextFreeRef() {
   return nextRef;
 }
 
-/** @param {string} words */
-function cite(words) {
-  return JSON.stringify(clip(words, 80));
+/** @param {number} ref @param {Fingerprint} fingerprint */
+function bind(ref, fingerprint) {
+  const { el, kind } = fingerprint.control;
+  refs.set(ref, { el: weakly(el), shown: `${kind} ${cite(fingerprint.name)}`, trace: traceOf(fingerprint, refs.get(ref)?.trace) });
+  elementRefs.set(el, { ref, fingerprint });
+  return ref;
 }
 
-/** @param {Element} el */
-function destinationOf(el) {
-  const href = el instanceof HTMLAnchorElement || el instanceof HTMLAreaElement ? el.href : attr(el, 'href');
-  return href ?? attr(el, 'formaction') ?? '';
-}
-
-/** @param {Control} control @returns {Fingerprint} */
-export function fingerprintOf(control) {
-  const name = controlName(control, false);
-  // A control that holds a record is known by what it holds.
-  const isRegion = control.kind === 'scrollable' || control.role === 'listbox';
-  const record = isRegion ? undefined : recordOf(control.el, name, Boolean(control.holds) && !name);
-  return { control, role: roleOf(control.el), name, destination: destinationOf(control.el), record, fieldRow: fieldRowOf(control.el) };
-}
-
-/**
- * How the element has stopped meaning what it did, or '' if it has not.
- * @param {Fingerprint} was @param {boolean} [mayRelabel] the element has been pressed, and may show that
- */
-export function changeOf(was, mayRelabel = false) {
-  const { el } = was.control;
-  if (!prop(el, 'isConnected')) return 'is no longer on the page';
-  if (!mayRelabel) {
-    const name = controlName(was.control, false);
-    if (roleOf(el) !== was.role) return `is now a ${roleOf(el) || 'plain element'}`;
-    if (name !== was.name && withoutClocks(name) !== withoutClocks(was.name) && !showsValue(was, name)) return `now reads ${cite(name)}`;
-    if (destinationOf(el) !== was.destination) return 'now leads elsewhere';
-  }
-  for (const record of withOthers(was.record)) {
-    if (!isWithin(el, record.el)) return 'has moved to another record';
-    const now = recordNow(record, el);
-    if (!isSameRecord(record, now, el)) return `now belongs to ${cite(now.words.join(' '))}`;
-  }
-  return was.fieldRow && !holdsItsEntries(was.fieldRow) ? 'is in a row whose fields now hold other values' : '';
-}
-
-/**
- * A field's placeholder is no part of its fingerprint, nor is the badge of a link to a page.
- * @param {Fingerprint} was @param {string} name
- */
-function showsValue({ control, name: before }, name) {
-  const badge = /(?<=\p{L}) \(?\d{1,3}\+?\)?$/u;
-  if (/^[^#]|^#\//.test(attr(control.el, 'href') ?? '') && before.replace(badge, '') === name.replace(badge, '')) {
-    return /^https?:/.test(destinationOf(control.el));
-  }
-  const isField = TEXT_ROLES.has(control.role);
-  return isField && (name === '' || before === '');
-}
-
-function forgetOldRefs() {
-  if (refs.size < sweepAt) return;
-  for (const [ref, { fingerprint }] of refs) {
-    const el = fingerprint.deref()?.control.el;
-    if (!el || !prop(el, 'isConnected') || refs.size > REFS_KEPT) refs.delete(ref);
-  }
-  sweepAt = refs.size + 1000;
-}
-
-/** The control's ref: the one it has while its fingerprint holds, else a new one. @param {Control} control */
-export function refFor(control) {
-  const was = elementRefs.get(control.el);
-  if (was && refs.get(was.ref)?.fingerprint.deref() === was.fingerprint) {
-    if (!changeOf(was.fingerprint)) return was.ref;
-    refs.delete(was.ref);
-  }
-  forgetOldRefs();
-  lastRef = nextRef++;
-  const fingerprint = fingerprintOf(control);
-  refs.set(lastRef, { fingerprint: new WeakRef(fingerprint), kind: control.kind, name: fingerprint.name });
-  elementRefs.set(control.el, { ref: lastRef, fingerprint });
-  return lastRef;
-}
-
-/** What a ref stands for, leaving it to the call that uses it to say how it went stale. @param {number} ref */
-export function peekRef(ref) {
-  const was = refs.get(ref)?.fingerprint.deref();
-  return was && !changeOf(was) ? was : undefined;
-}
-
-/** What a ref stands for, or how it went stale. Once stale, it stays so. @param {number} ref @returns {Fingerprint | string} */
-export function resolveRef(ref) {
-  const was = refs.get(ref);
-  if (!was) return 'is no longer what was shown';
-  const fingerprint = was.fingerprint.deref();
-  const change = fingerprint ? changeOf(fingerprint) : 'is no longer on the page';
-  if (fingerprint && !change) return fingerprint;
+/** @param {number} ref @param {string} change */
+function lose(ref, change) {
+  lostRefs.set(ref, `was ${refs.get(ref)?.shown}, which ${change}`);
   refs.delete(ref);
-  return `was ${was.kind} ${cite(was.name)}, which ${change}`;
+  if (lostRefs.size > LOST_REFS_KEPT) lostRefs.delete(lostRefs.keys().next().value ?? 0);
+}
+
+/** The element's ref, unless it has gone stale, which is for good. @param {Element} el */
+function heldBy(el) {
+  const held = elementRefs.get(el);
+  if (!held || refs.get(held.ref)?.el !== weakly(el)) return undefined;
+  const change = changeOf(held.fingerprint);
+  if (change) lose(held.ref, change);
+  return change ? undefined : held;
+}
+
+/** Once in a call, each ref whose node is gone passes to its heir or ends, so that what comes back later is not taken for it. */
+export const followRefs = oncePerNode((/** @type {Document} */ _) => {
+  const orphans = [];
+  for (const [ref, { el, trace }] of refs) {
+    const node = el.deref();
+    if (refs.size > REFS_KEPT) refs.delete(ref);
+    else if (!node || !prop(node, 'isConnected')) orphans.push({ ref, trace });
+  }
+  const heirs = orphans.length ? heirsOf(orphans.map(({ trace }) => trace)) : undefined;
+  for (const { ref, trace } of orphans) {
+    const heir = heirs?.get(trace);
+    if (heir && !heldBy(heir.control.el)) bind(ref, heir);
+    else lose(ref, 'is no longer on the page');
+  }
+  return true;
+});
+
+/** The control's ref: the one it has while its fingerprint holds, else a new one. @param {Control} control @returns {number} */
+export function refFor(control) {
+  return withMemo(() => {
+    followRefs(document);
+    const held = heldBy(control.el);
+    return held ? bind(held.ref, renewed(held.fingerprint)) : bind(lastRef = nextRef++, fingerprintOf(control));
+  });
+}
+
+/** What a ref stands for, or how it went stale. @param {number} ref @returns {Fingerprint | string} */
+export function resolveRef(ref) {
+  return withMemo(() => {
+    followRefs(document);
+    const el = refs.get(ref)?.el.deref();
+    return (el && heldBy(el)?.fingerprint) ?? lostRefs.get(ref) ?? 'is no longer what was shown';
+  });
 }

@@ -1,10 +1,10 @@
 // The element that a call is about: one with a ref, or one that a target or selector just found.
-import { pageRoot, Problem, prop, withMemo } from '../dom/index.js';
-import { withOthers } from '../record/index.js';
-import { changeOf, fingerprintOf, resolveRef } from './refs.js';
+import { pageRoot, Problem } from '../dom/index.js';
+import { changeOf, fingerprintOf } from './fingerprint.js';
+import { resolveRef } from './refs.js';
 
 /** @import { Control } from '../control/index.js' */
-/** @import { Fingerprint } from './refs.js' */
+/** @import { Fingerprint } from './fingerprint.js' */
 
 /** @typedef {{ref?: Int, handle?: Int}} Subject */
 
@@ -20,10 +20,7 @@ let lastHandle = 0;
 export function remember(control) {
   const fingerprint = fingerprintOf(control);
   const held = elementHandles.get(control.el) ?? new Map();
-  // An element that moves from view to view must not keep the records that it has left.
-  for (const [handle, { record }] of held) {
-    if (!handles.has(handle) || withOthers(record).some(({ el }) => !prop(el, 'isConnected'))) held.delete(handle);
-  }
+  for (const handle of held.keys()) if (!handles.has(handle)) held.delete(handle);
   elementHandles.set(control.el, held.set(++lastHandle, fingerprint));
   handles.set(lastHandle, new WeakRef(fingerprint));
   handles.delete(lastHandle - HANDLES_KEPT);
@@ -32,15 +29,17 @@ export function remember(control) {
 
 /** @param {Subject} subject @param {string} change */
 export function staleProblem({ ref }, change) {
+  const hint = 'Use a ref from the latest reply, or name the control by target.';
+  // A page that is drawn again under the pointer may have passed the ref on.
   return ref
-    ? new Problem('STALE_REFERENCE', `Ref ${ref} ${change}.`, 'Use a ref from the latest reply, or name the control by target.')
+    ? new Problem('STALE_REFERENCE', `Ref ${ref} ${change}.`, hint, typeof resolveRef(ref) !== 'string')
     : new Problem('STALE_REFERENCE', `The element ${change}.`, 'Look at the page, then try again.', true);
 }
 
 /** The subject, if it still means what it did. @param {Subject} subject @returns {Fingerprint} */
 export function subjectOf(subject) {
   const held = handles.get(subject.handle ?? 0)?.deref();
-  const found = withMemo(() => (subject.ref ? resolveRef(subject.ref) : held ? changeOf(held) || held : 'is no longer on the page'));
+  const found = subject.ref ? resolveRef(subject.ref) : held ? changeOf(held) || held : 'is no longer on the page';
   if (typeof found === 'string') throw staleProblem(subject, found);
   return found;
 }

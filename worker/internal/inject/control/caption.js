@@ -1,0 +1,49 @@
+// The words that a person takes for a field's label, where the markup does not tie them to it.
+import { attr, isEditable, isRendered, parentOf, prop, query, queryAll, squeeze, tagOf, visibleLine } from '../dom/index.js';
+import { placeholderOf } from './name.js';
+import { roleOf } from './role.js';
+
+const FIELDS = 'input:not([type=hidden],[type=submit],[type=button],[aria-hidden=true]),select,textarea,[role=combobox],[role=textbox]';
+const CAPTION_CHARS = 100;
+const WRAPPER_LEVELS = 4;
+
+/** The field, and the elements around it that hold no other. @param {Element} el */
+function wrappersOf(el) {
+  if (!Element.prototype.matches.call(el, FIELDS)) return [];
+  const wrappers = [el];
+  for (let up = parentOf(el); up && up !== document.body && wrappers.length < WRAPPER_LEVELS; up = parentOf(up)) {
+    if (queryAll(up, FIELDS).length > 1) break;
+    wrappers.push(up);
+  }
+  return wrappers;
+}
+
+/** @param {Element} root */
+function shortText(root) {
+  const words = visibleLine(root, CAPTION_CHARS, part => ['button', 'combobox'].includes(roleOf(part)) || isEditable(part));
+  return words.length <= CAPTION_CHARS ? words : '';
+}
+
+/** The words of a label that names no field, and stands right before this one or alone with it. @param {Element} el */
+function untiedLabel(el) {
+  // A box's label follows it, so the one before it is its neighbour's.
+  const isBox = ['checkbox', 'radio'].includes(roleOf(el));
+  for (const wrapper of wrappersOf(el)) {
+    const beside = prop(wrapper, isBox ? 'nextElementSibling' : 'previousElementSibling');
+    const label = [wrapper === el ? null : query(wrapper, 'label'), beside && tagOf(beside) === 'br' ? beside.previousElementSibling : beside]
+      .find(each => each instanceof HTMLLabelElement && !each.control && isRendered(each));
+    if (label) return shortText(label);
+  }
+  return '';
+}
+
+/** Such a label, for a field that has no name but its placeholder. @param {Element} el @param {string} name */
+export function looseLabelOf(el, name) {
+  return !name || tagOf(el) !== 'a' && attr(el, 'aria-label') === null && name === squeeze(placeholderOf(el)) ? untiedLabel(el) : '';
+}
+
+/** Such a label, else the few words that share a wrapper with the field alone. @param {Element} el */
+export function captionOf(el) {
+  const words = untiedLabel(el) || wrappersOf(el).slice(1).values().map(shortText).find(Boolean);
+  return words ? [words] : [];
+}

@@ -1,0 +1,107 @@
+// What a control's scopes say: a record its own words, anything else its title. A label outlives the nodes that it was read from.
+import { hasAriaLabel, nameOf, roleOf } from '../control/index.js';
+import { attr, hasWords, neighboursOf, oncePerNode, parentOf, prop, query, tagOf, weakly, withMemo } from '../dom/index.js';
+import { entryOf } from './entries.js';
+import { pageTitles } from './heading.js';
+import { controlsLike, isSureRecord, keyOf, likesOf, lookOf, ROW_ROLES, scopesOf } from './scope.js';
+import { stable } from './stable.js';
+import { fieldsOf, wordsOf } from './words.js';
+
+/** @import { Entry } from './entries.js' */
+/** @import { Kind, Scope } from './scope.js' */
+
+/** @typedef {{el: WeakRef<Element>, up: number, kind: Kind, key: string, words: string[], isPane?: boolean}} Label up: the scope's index */
+/** @typedef {{words: string[], key: string, entries: Entry[]}} Row */
+/** @typedef {{own: Row, rows: Row[], length: number}} List rows: with `own`, in order; all of them, unless `length` is greater */
+
+const ROWS_COMPARED = 300;
+const NEIGHBOURS_COMPARED = 10;
+const FIRST_WORDS = 4;
+
+/** Whether it is a list, or one of several like elements with something to press. @type {(el: Element) => boolean} */
+export const isListing = oncePerNode(el => {
+  const isPressable = (/** @type {Element} */ item) => query(item, 'button,a[href],[type=checkbox],[role=button]') !== null;
+  if (ROW_ROLES.has(roleOf(el))) return isPressable(el);
+  return prop(el, 'firstElementChild') !== null && likesOf(el).some(like => lookOf(like) === lookOf(el) && isPressable(like) &&
+    prop(like, 'childElementCount') === prop(el, 'childElementCount')) && isPressable(el);
+});
+
+/** Other records inside a record speak for themselves. @param {Scope} scope @param {Element} control @param {Scope} [inner] */
+function ownWords({ el, kind }, control, inner) {
+  if (!inner) return wordsOf(el, control, false, kind === 'card' ? part => ['list', 'table', 'grid'].includes(roleOf(part)) : undefined);
+  const list = parentOf(inner.el);
+  return wordsOf(el, control, false, part => tagOf(part) === tagOf(inner.el) && parentOf(part) === list &&
+    (ROW_ROLES.has(roleOf(part)) || controlsLike(part, control).length > 0));
+}
+
+/** What the page calls a section or dialog. @type {(el: Element) => string} */
+export const sectionName = oncePerNode(el => {
+  const named = tagOf(el) === 'details' ? query(el, 'summary') : hasAriaLabel(el) || ['fieldset', 'table'].includes(tagOf(el)) ? el : null;
+  return named ? nameOf(named, roleOf(named), { withValues: false }) : '';
+});
+
+/** A short pane shows one record under a general heading. @type {(el: Element) => boolean} */
+const isShort = oncePerNode(el => !['body', 'main'].includes(tagOf(el)) && !query(el, 'input,textarea,select,table,ul,ol'));
+
+/** @param {Scope} scope @param {Element} control @param {boolean} isNearest @returns {{words: string[], isPane?: boolean}} */
+function titleOf({ el, child, kind, headings }, control, isNearest) {
+  const titles = headings.flatMap(({ els }) => els);
+  // A page's buttons often stand above its title.
+  const below = roleOf(el) === 'main' && roleOf(control) === 'button' ? pageTitles(document).get(el) : undefined;
+  if (below && !titles.includes(below) && !child.contains(below)) titles.push(below);
+  const words = titles.flatMap(title => wordsOf(title));
+  const name = kind === 'box' || tagOf(child) === 'summary' ? '' : sectionName(el);
+  // A dialog is often reused, with the record's name in its first sentences.
+  if (kind === 'dialog') return { words: [...wordsOf(el, control).slice(0, FIRST_WORDS), ...words, name].filter(Boolean), isPane: true };
+  const isPane = isNearest && headings.length > 0 && headings[0].top === prop(el, 'firstElementChild') && isShort(el);
+  const first = isPane ? wordsOf(el, control, true, isListing).slice(words.length).map(word => stable(word, 'numbers')) : [];
+  return { words: [...words, ...first.filter(hasWords).slice(0, FIRST_WORDS - 1), name].filter(Boolean), isPane };
+}
+
+/**
+ * The labels of the control's scopes, out to its dialog or its part of the page.
+ * @param {Element} control @param {(scope: Scope, up: number) => Kind} [kindOf] to take scopes for what they once were
+ */
+export function labelsAround(control, kindOf = scope => scope.kind) {
+  /** @type {Label[]} */
+  const labels = [];
+  let inner;
+  for (const [up, found] of scopesOf(control).entries()) {
+    const scope = { ...found, kind: kindOf(found, up) };
+    const { el, kind } = scope;
+    const isRecord = isSureRecord(scope);
+    const said = isRecord ? { words: ownWords(scope, control, inner) } : titleOf(scope, control, !inner && !labels.some(each => each.isPane));
+    if (isRecord || said.words.length || keyOf(el)) labels.push({ el: weakly(el), up, kind, key: keyOf(el), ...said });
+    if (isRecord) inner = scope;
+    if (kind === 'dialog' || ['main', 'complementary'].includes(roleOf(el))) break;
+  }
+  return labels;
+}
+
+/** The label that says the most about the control. @param {Label[]} labels */
+export function bestLabel(labels) {
+  const worded = labels.filter(({ words }) => words.length);
+  return worded.find(isSureRecord) ?? worded[0];
+}
+
+/** @param {Element} control */
+export function recordOf(control) {
+  return withMemo(() => bestLabel(labelsAround(control)));
+}
+
+/** @type {(el: Element) => Row} */
+const rowOf = oncePerNode(el => ({ words: wordsOf(el), key: keyOf(el), entries: fieldsOf(el).map(entryOf) }));
+
+/** @type {(list: Element) => Row[]} */
+const rowsIn = oncePerNode(list => [...prop(list, 'children')].filter(el => attr(el, 'hidden') === null).map(rowOf));
+
+/** @type {(list: Element) => number} */
+const lengthOf = oncePerNode(list => prop(list, 'childElementCount'));
+
+/** The record among its siblings. @type {(record: Element) => List} */
+export const listAround = oncePerNode(record => {
+  const list = /** @type {Element} */ (prop(record, 'parentNode'));
+  const [own, length] = [rowOf(record), lengthOf(list)];
+  if (length <= ROWS_COMPARED) return { own, rows: rowsIn(list), length: rowsIn(list).length };
+  return { own, rows: [own, ...[...neighboursOf(record, NEIGHBOURS_COMPARED)].map(rowOf)], length };
+});
