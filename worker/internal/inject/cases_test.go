@@ -31,7 +31,7 @@ const prelude = `<!doctype html><meta charset=utf-8><link rel=icon href="data:,"
 //	# REMARK
 //
 // ELEMENT is a target, or "selector:" and a selector, or "ref:" and the name of the first such control
-// in the snapshot that was taken as the page loaded.
+// in the snapshot that was taken as the page loaded. "ref:Delete#2" is the second.
 //
 // OUTCOME is "saw" and all that the page passed to saw during the step, or an error's code and perhaps
 // ": " and a part of its message. A step without one must succeed unseen.
@@ -171,11 +171,13 @@ func (c pageCase) verdict() error {
 // locate returns the one element that is named. Its errors list what the page offers instead.
 func (c pageCase) locate(element string, use Use) (Subject, error) {
 	if name, ok := strings.CutPrefix(element, "ref:"); ok {
-		found := regexp.MustCompile(`\[(\d+)[^\]\[]*` + regexp.QuoteMeta(name)).FindStringSubmatch(c.first)
-		if found == nil {
+		name, place, _ := strings.Cut(name, "#")
+		nth, _ := strconv.Atoi(cmp.Or(place, "1"))
+		found := regexp.MustCompile(`\[(\d+)[^\]\[]*`+regexp.QuoteMeta(name)).FindAllStringSubmatch(c.first, nth)
+		if len(found) < nth {
 			return Subject{}, errors.New("the snapshot has no such control")
 		}
-		ref, err := strconv.Atoi(found[1])
+		ref, err := strconv.Atoi(found[nth-1][1])
 		return Subject{Ref: ref}, err
 	}
 	const most = 6

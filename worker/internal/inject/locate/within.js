@@ -133,6 +133,7 @@ class Places {
       const titles = [...headings.filter(({ top }) => isOver(top)).map(({ els }) => titleText(els[els.length - 1])), sectionName(el)];
       // Past a row or section with other words, the text of a wrapper says nothing about this control.
       const isMute = el === document.body || isClosed && kind !== 'row' && kind !== 'dialog';
+      /** @type {ReturnType<Places['read']> | undefined} */
       const own = isMute ? undefined : this.read(scope, scopes.slice(i).find(({ kind }) => /row|section|dialog/.test(kind)), isRead);
       const fit = Math.max(this.fit(titles), own?.fit ?? 0);
       if (fit >= FIT.phrase) return [{ control, place: el, fit }];

@@ -3,7 +3,7 @@ import { hasAriaLabel, nameOf, roleOf } from '../control/index.js';
 import { attr, hasWords, neighboursOf, oncePerNode, parentOf, prop, query, tagOf, weakly, withMemo } from '../dom/index.js';
 import { entryOf } from './entries.js';
 import { pageTitles } from './heading.js';
-import { controlsLike, isSureRecord, keyOf, likesOf, lookOf, ROW_ROLES, scopesOf } from './scope.js';
+import { controlsLike, isSection, isSureRecord, keyOf, likesOf, lookOf, ROW_ROLES, scopesOf } from './scope.js';
 import { stable } from './stable.js';
 import { fieldsOf, wordsOf } from './words.js';
 
@@ -40,6 +40,11 @@ export const sectionName = oncePerNode(el => {
   return named ? nameOf(named, roleOf(named), { withValues: false }) : '';
 });
 
+/** @param {Element} el @param {string[]} words */
+function withName(el, words) {
+  return isSection(el) && hasAriaLabel(el) ? [sectionName(el), ...words] : words;
+}
+
 /** A short pane shows one record under a general heading. @type {(el: Element) => boolean} */
 const isShort = oncePerNode(el => !['body', 'main'].includes(tagOf(el)) && !query(el, 'input,textarea,select,table,ul,ol'));
 
@@ -70,7 +75,9 @@ export function labelsAround(control, kindOf = scope => scope.kind) {
     const scope = { ...found, kind: kindOf(found, up) };
     const { el, kind } = scope;
     const isRecord = isSureRecord(scope);
-    const said = isRecord ? { words: ownWords(scope, control, inner) } : titleOf(scope, control, !inner && !labels.some(each => each.isPane));
+    const said = isRecord
+      ? { words: withName(el, ownWords(scope, control, inner)) }
+      : titleOf(scope, control, !inner && !labels.some(each => each.isPane));
     if (isRecord || said.words.length || keyOf(el)) labels.push({ el: weakly(el), up, kind, key: keyOf(el), ...said });
     if (isRecord) inner = scope;
     if (kind === 'dialog' || ['main', 'complementary'].includes(roleOf(el))) break;
@@ -90,7 +97,7 @@ export function recordOf(control) {
 }
 
 /** @type {(el: Element) => Row} */
-const rowOf = oncePerNode(el => ({ words: wordsOf(el), key: keyOf(el), entries: fieldsOf(el).map(entryOf) }));
+const rowOf = oncePerNode(el => ({ words: withName(el, wordsOf(el)), key: keyOf(el), entries: fieldsOf(el).map(entryOf) }));
 
 /** @type {(list: Element) => Row[]} */
 const rowsIn = oncePerNode(list => [...prop(list, 'children')].filter(el => attr(el, 'hidden') === null).map(rowOf));
