@@ -3,7 +3,7 @@ import { roleOf } from '../control/index.js';
 import {
   clip, documentTitle, firstOf, focusedElement, isSearchDue, pageRoot, Problem, prop, surviving, tellHook, weakly, withMemo,
 } from '../dom/index.js';
-import { elementOf, refFor, written } from '../ref/index.js';
+import { elementOf, followRefs, refFor, written } from '../ref/index.js';
 import { choose, inViewport } from './budget.js';
 import { changedSinceLastLook, changesOverflowed, watchChanges } from './changes.js';
 import { compare, seenAs } from './diff.js';
@@ -211,6 +211,7 @@ export function snapshot(view) {
 
 /** @param {View} view */
 function draw(view) {
+  followRefs(document);
   const earlier = view.cursor ? restAt(view.cursor) : undefined;
   const isPage = !earlier && !view.scope;
   const overflowed = changesOverflowed();
