@@ -4,7 +4,6 @@ import { checkedState, controlName, facesOf, roleOf, TEXT_ROLES } from '../contr
 import {
   attr, boxesOf, elementAt, isEditable, isRendered, isWithin, nearest, neighboursOf, prop, referenced, shadowOf, tagOf,
 } from '../dom/index.js';
-import { withOthers } from '../record/index.js';
 import { changeOf, describe, failure, fingerprintOf, remember, staleProblem } from '../ref/index.js';
 import { isOwnCover, obscured, reaches } from './aim.js';
 import { arm, HIDDEN } from './guard.js';
@@ -54,8 +53,8 @@ function stateOf(el) {
 
 /** The control as the page has drawn it anew, if that is what the pointer is on. @param {Fingerprint} was @param {Element} hit */
 function redrawn(was, hit) {
-  const meaning = (/** @type {Fingerprint} */ { name, destination, record }) =>
-    JSON.stringify([name, destination, withOthers(record).map(({ words, key }) => [words, key])]);
+  const meaning = (/** @type {Fingerprint} */ { name, destination, binding }) =>
+    JSON.stringify([name, destination, binding.map(({ words, key }) => [words, key])]);
   const at = (/** @type {Element} */ el) => fingerprintOf({ ...was.control, el });
   const el = nearest(hit, up => tagOf(up) === tagOf(was.control.el) && meaning(at(up)) === meaning(was));
   return el ? at(el) : undefined;
