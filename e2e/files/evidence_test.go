@@ -60,7 +60,7 @@ func TestPartialEvidenceSaysWhatIsMissing(t *testing.T) {
 	s, c, _ := Show(t, `<script>when('hang', () => { saw('hanging'); for (;;); })</script>`)
 	close(s.Signal("go hang"))
 	Eventually(t, "the page hangs", func() bool { return len(s.Take()) > 0 })
-	c.Act(Obj{"type": "navigate", "url": "data:,"}).Fails("POLICY_DENIED").Has("evidence, partial: ", ".json", "no screenshot")
+	c.Act(Obj{"type": "navigate", "url": "data:,"}).Fails("POLICY_DENIED").Has("evidence, partial: no screenshot").Lacks(".json")
 }
 
 func TestAuditLogHasEachCallAndDecisionAndNoValue(t *testing.T) {

@@ -57,3 +57,40 @@ func TestFindScrollsAVirtualList(t *testing.T) {
 	}
 	s.Saw()
 }
+
+func TestFindGoesOnOnceRowsAreDrawnButNotPastStandIns(t *testing.T) {
+	t.Parallel()
+	s, c := NewSite(t), Start(t)
+	const grid = `<div id=h style="height:400px;width:300px;overflow:auto"><div style="height:5200px;position:relative">
+		<div id=i style="position:absolute"></div></div></div><script>let timer;
+		function draw(text) {
+			const first = h.scrollTop / 52 | 0;
+			i.style.top = first * 52 + 'px';
+			i.innerHTML = Array.from({length: Math.min(9, 100 - first)}, (_, k) => '<div style="height:52px">' + text(first + k) + '</div>').join('');
+		}
+		const row = n => 'Row ' + n, later = (work, ms) => { clearTimeout(timer); timer = setTimeout(work, ms) }; draw(row);`
+	c.Open(s.Page(grid + `h.onscroll = () => { draw(row); later(() => saw('rested'), 1000) }</script>`))
+	c.Must("tab_find", Obj{"text": "Row 96"}).Has("1 match")
+	if rests := len(s.Take()); rests > 5 {
+		t.Errorf("the search waited for the grid's timer %d times in 11 scrolls", rests)
+	}
+	for _, standIn := range []string{`() => '<i></i>'`, `n => 'Item number ' + n`} {
+		c.Open(s.Page(grid + `h.onscroll = () => { draw(` + standIn + `); later(() => draw(row), 100) }</script>`))
+		c.Must("tab_find", Obj{"text": "Row 40"}).Has("1 match")
+	}
+}
+
+func TestFindTurnsTheWheelWhereNothingElseMovesAList(t *testing.T) {
+	t.Parallel()
+	_, c, _ := Show(t, `<div id=box style="height:200px;width:200px;overflow:hidden;border:1px solid"></div><script>let first = 0;
+		const draw = () => box.innerHTML = [...Array(10)].map((_, k) => '<div style="height:20px">Row ' + (first + k) + ' here</div>').join('');
+		draw();
+		box.addEventListener('wheel', e => {
+			e.preventDefault();
+			first = Math.max(0, Math.min(160, first + Math.round(e.deltaY / 20)));
+			draw();
+		}, {passive: false})</script>`)
+	c.Must("tab_find", Obj{"text": "Row 150"}).Has("1 match")
+	c.Must("tab_find", Obj{"text": "Row 110"}).Has("1 match")
+	c.Must("tab_find", Obj{"text": "Row 999"}).Has("not found").Lacks("limit")
+}

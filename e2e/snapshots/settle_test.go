@@ -50,6 +50,8 @@ func TestEndlessWorkDoesNotHoldAReply(t *testing.T) {
 		`(function spin() { clock.style.rotate = Date.now() + 'deg'; requestAnimationFrame(spin) })()`,
 		`clock.animate({rotate: ['0deg', '360deg']}, {duration: 300, iterations: Infinity})`,
 		`fetch('/stream').then(r => r.body.getReader().read())`,
+		`{ const c = new MessageChannel; c.port1.onmessage = () => c.port2.postMessage(0); c.port2.postMessage(0) }`,
+		`new MessageChannel().port1.postMessage(0)`,
 	} {
 		t.Log(endless)
 		const page = `<p id=clock></p><button id=b>Go</button><script>`
@@ -78,4 +80,39 @@ func TestOnABigTableOnlyChangesAreReported(t *testing.T) {
 	}
 	c.Act(Click("Refund in ORD-2000")).OK().Match(`^1 of 1 done\n- \|ORD-2000\|[^\n]*$`)
 	s.Saw("refund 2000")
+}
+
+func TestTheReplyWaitsForWorkInSlicesAndForAFirstDraw(t *testing.T) {
+	t.Parallel()
+	s, c := NewSite(t), Start(t)
+	const page = `<button id=b>Reports</button><main id=m></main><script>
+		const channel = new MessageChannel, work = () => { for (const end = performance.now() + 5; performance.now() < end;); };
+		const post = () => new Promise(done => { channel.port1.onmessage = done; channel.port2.postMessage(0) });
+		async function render(pause, slices = 40) { while (slices--) { await pause(); work() } m.innerHTML = '<h1>Reports</h1>' }
+		b.onclick = () => { m.textContent = 'Loading…';`
+	s.Answers("/route.js", 200, `render(post)`, "Content-Type", "text/javascript")
+	for _, script := range []string{
+		`render(post)`, `render(() => scheduler.yield())`, `render(() => scheduler.postTask(work), 20)`, `import('/route.js')`,
+	} {
+		t.Log(script)
+		c.Open(s.Page(page + script + `}</script>`))
+		c.Act(Click("Reports")).OK().Has("# Reports").Lacks("Loading")
+	}
+	for _, splash := range []string{"", "Chargement…"} {
+		c.Open(s.Page(`<div id=app>` + splash + `</div><script>setTimeout(() => app.innerHTML = '<h1>Desk</h1>', 700)</script>`)).Has("# Desk")
+	}
+}
+
+// The batch's limit lies between the wait on an idle page and the step's own, so the error tells which applied.
+func TestIdlePageRefusesSoonAndABusyOneIsWaitedFor(t *testing.T) {
+	t.Parallel()
+	s, c := NewSite(t), Start(t, Unhurried)
+	const page = `<button id=off disabled onclick="saw('off')">Off</button><p style="position:relative"><button>Under</button>
+		<span style="position:absolute;inset:0"></span></p>`
+	c.Open(s.Page(page))
+	c.Act(Click("Off")).Fails("DISABLED")
+	c.Act(Click("Under")).Fails("OBSCURED")
+	c.Open(s.Page(page + `<script>setTimeout(() => off.disabled = false, 4000)</script>`))
+	c.Act(Click("Off")).OK()
+	s.Saw("off")
 }

@@ -25,6 +25,7 @@ type Action struct {
 	Text       string   `json:"text,omitempty"`
 	MS         *int     `json:"ms,omitempty" min:"0" max:"60000"`
 	URL        string   `json:"url,omitempty" max:"16384"`
+	WaitUntil  string   `json:"wait_until,omitempty" enum:"commit,domcontentloaded,load,settled"`
 	TimeoutMS  *int     `json:"timeout_ms,omitempty" min:"0" max:"60000"`
 	Expect     *Check   `json:"expect,omitempty" schema:"opaque" doc:"a tab_verify check"`
 }
@@ -113,7 +114,7 @@ var actionTypes = []ActionType{
 		Needs: []Fields{{"text", AnElement, "ms"}},
 		Usage: "TEXT|@REF|MILLISECONDS", Examples: []string{"Export ready --timeout-ms 45000", "--selector .chart", "500"},
 	},
-	{Name: "navigate", Summary: "Go to an address", Traits: Navigates, Needs: []Fields{{"url"}}, Usage: "URL"},
+	{Name: "navigate", Summary: "Go to an address", Traits: Navigates, Needs: []Fields{{"url"}}, Optional: Fields{"wait_until"}, Usage: "URL"},
 	{Name: "back", Summary: "Go back", Traits: ThroughHistory},
 	{Name: "forward", Summary: "Go forward", Traits: ThroughHistory},
 	{Name: "reload", Summary: "Load the page again", Traits: Navigates},

@@ -3,13 +3,14 @@ package protocol
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tabrein/tabrein/internal/fault"
 )
 
 // Check is a statement about the page.
 type Check struct {
-	Kind     string  `json:"kind" enum:"url,title,text,visible,checked,value,count" required:"true"`
+	Kind     string  `json:"kind" enum:"url,title,text,visible,enabled,checked,value,count,request,console" required:"true"`
 	Value    *string `json:"value,omitempty" max:"100000"`
 	Contains *string `json:"contains,omitempty" max:"100000"`
 	Origin   string  `json:"origin,omitempty"`
@@ -25,17 +26,22 @@ func (c *Check) Validate() error {
 	given := slices.DeleteFunc(givenFields(c), func(name string) bool { return name == "not" })
 	takes := map[string][]string{
 		"url": {"value", "contains", "origin"}, "title": {"value", "contains"}, "text": {"contains"},
-		"value": {"value", "contains"}, "count": {"value"},
+		"value": {"value", "contains"}, "count": {"value"}, "request": {"contains", "value"}, "console": {"contains"},
 	}[c.Kind]
 	switch {
 	case len(takes) == 0 && len(given) > 0:
 		return invalid("A %s check takes no %s.", c.Kind, given[0]).WithHint(`Name the element; "not": true inverts the check.`)
+	case c.Kind == "request" || c.Kind == "console":
+		if err := c.validateJournal(given, takes); err != nil {
+			return err
+		}
 	case len(takes) > 0 && (len(given) != 1 || !slices.Contains(takes, given[0])):
 		return invalid("A %s check takes %s.", c.Kind, oneOf(takes)).WithHint("Give that, and no other.")
-	case c.Contains != nil && *c.Contains == "":
+	}
+	if c.Contains != nil && *c.Contains == "" {
 		return invalid("contains is empty, so the check could never fail.").WithHint("Give the text to look for.")
 	}
-	aboutPage := c.Kind == "url" || c.Kind == "title"
+	aboutPage := slices.Contains([]string{"url", "title", "request", "console"}, c.Kind)
 	if aboutPage && c.Named() {
 		return invalid("A %s check takes no element.", c.Kind).WithHint("Leave out ref, target and selector.")
 	}
@@ -45,6 +51,21 @@ func (c *Check) Validate() error {
 	if c.Kind == "count" {
 		if _, err := strconv.ParseUint(*c.Value, 10, 31); err != nil {
 			return invalid("value is not a count.").WithHint("Give a whole number, 0 or more.")
+		}
+	}
+	return nil
+}
+
+// validateJournal judges a check on requests or the console, each of whose fields may be left out.
+func (c *Check) validateJournal(given, takes []string) error {
+	for _, name := range given {
+		if !slices.Contains(takes, name) {
+			return invalid("A %s check takes no %s.", c.Kind, name).WithHint("It takes %s.", strings.Join(takes, " and "))
+		}
+	}
+	if c.Value != nil {
+		if status, err := strconv.Atoi(*c.Value); err != nil || status < 100 || status > 999 {
+			return invalid("value is not a status.").WithHint("Give a number such as 201.")
 		}
 	}
 	return nil

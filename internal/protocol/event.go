@@ -12,6 +12,7 @@ const (
 	EventConsoleError  = "console_error"  // Text
 	EventRequestFailed = "request_failed" // Method, URL, Status or none; Text is the body or the network error
 	EventBlocked       = "blocked_origin" // Origin
+	EventTransient     = "transient"      // Text of an alert that came and went
 	EventPending       = "pending"        // Text says what had not finished when waiting ended
 	EventWarning       = "warning"        // Text
 )

@@ -28,6 +28,9 @@ type Provenance struct {
 	From string
 }
 
+// JournalText is a text of a journal's entry, with the From of its Provenance.
+type JournalText struct{ From, Text string }
+
 // The levels of a Message, from the least severe.
 const (
 	LevelDebug   = "debug"

@@ -36,6 +36,7 @@ var (
 var (
 	HostFillCredential = Op[CredentialField, None]{"fill_credential"}
 	HostLocateSecrets  = Op[[]string, [][][2]int]{"locate_secrets"} // byte ranges, per text
+	HostScrub          = Op[[]JournalText, []string]{"scrub"}       // as the debugging tools would show each; empty if not at all
 	HostAnnounce       = Op[Announcement, None]{"announce"}
 	HostCompose        = Op[ComposeField, string]{"compose"}
 	HostChoose         = Op[Candidates, Answer]{"choose"}

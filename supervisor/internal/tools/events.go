@@ -51,7 +51,7 @@ func (w *Writer) events() {
 		w.Line("… %d more events", left)
 	}
 	if e := w.outcome.Evidence; e != nil {
-		EvidenceResult{*e}.Render(w)
+		w.evidence(*e)
 	}
 }
 

@@ -47,3 +47,15 @@ func (r EvidenceResult) Render(w *Writer) {
 		w.Line("evidence, partial: %s (%s)", line, w.Sentence(r.Missing, maxNoteBytes))
 	}
 }
+
+// evidence tells in few words what a failed call has saved. JSON has the paths.
+func (w *Writer) evidence(e session.Evidence) {
+	switch {
+	case e.Missing == "":
+		w.Line("evidence: saved")
+	case e.Screenshot == "" && e.Diagnostics == "":
+		EvidenceResult{e}.Render(w)
+	default:
+		w.Line("evidence, partial: %s", w.Sentence(e.Missing, maxNoteBytes))
+	}
+}

@@ -80,7 +80,7 @@ func TestReplies(t *testing.T) {
 				Origin: "http://a.test", Evidence: &session.Evidence{Diagnostics: "/d.json", Missing: "no screenshot"},
 			},
 			"1 of 3 done, 1 skipped\nstep 2 click failed (mutation none): OBSCURED: Covered. Close it.\nrequest failed: POST /api 422 { }\n" +
-				"popup: t2 http://a.test.other/x\nevidence, partial: /d.json (no screenshot)\n+ alert: No",
+				"popup: t2 http://a.test.other/x\nevidence, partial: no screenshot\n+ alert: No",
 			`{"ok":false,"session_id":"","completed":1,"batch_complete":false,"partial":true,`,
 		},
 		{

@@ -21,8 +21,8 @@ type verifyArgs struct {
 // Verify is tab_verify.
 var Verify = Define(Spec{
 	Name: "tab_verify", Effect: Reads, Core: true, Evidence: true,
-	Summary: "Wait until all checks hold. url, title: value|contains. text: contains. " +
-		"Others need an element; value, count also a value.",
+	Summary: "Wait until all checks hold. url, title: value|contains. text, console (an error): contains. " +
+		"request (since the last input): contains, value (status). Others need an element; value, count also a value.",
 	See: []string{"actions.md#checks"},
 	Shell: Help{
 		Usage: "[TARGET|JSON|-]", Short: "Wait until checks hold; exit with 1 if they do not",

@@ -92,12 +92,14 @@ func (a *Actor) Act(ctx context.Context, args protocol.ActArgs) (protocol.Batch,
 	if wanted && !fault.HasCode(failure, fault.Cancelled, fault.DialogOpen, fault.PageUnresponsive, fault.PageCrashed) {
 		snapshotOptions.Whole = snapshotOptions.Whole || args.IncludeSnapshot != nil
 		batch.Snapshot = a.look(ctx, snapshotOptions, running.Err() != nil)
+	} else if tab, err := a.browser.Active(); err == nil && !wanted && !args.Continued {
+		tab.ReportAlerts(ctx, false)
 	}
 	return batch, nil
 }
 
-// evidenceBytes is about what the paths of a failure's evidence take in the reply.
-const evidenceBytes = 300
+// evidenceBytes is about what a failure's evidence takes in the reply.
+const evidenceBytes = 100
 
 // look shows the page; if it cannot, an event says why, for the steps' outcomes must still be told.
 func (a *Actor) look(ctx context.Context, how snapshot.Options, hurry bool) *protocol.Snapshot {

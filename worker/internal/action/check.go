@@ -33,7 +33,7 @@ type finding struct {
 }
 
 // evaluate looks once. With anyMatch, an element check may have several matches, as an inverted one always may.
-func evaluate(ctx context.Context, root *page.Frame, c protocol.Check, anyMatch bool) (protocol.CheckResult, error) {
+func (a *Actor) evaluate(ctx context.Context, root *page.Frame, c protocol.Check, anyMatch bool) (protocol.CheckResult, error) {
 	if err := root.Unreadable(); err != nil {
 		return protocol.CheckResult{}, err
 	}
@@ -42,6 +42,10 @@ func evaluate(ctx context.Context, root *page.Frame, c protocol.Check, anyMatch 
 	switch {
 	case c.Kind == "url":
 		f, err = checkURL(root.URL(), c)
+	case c.Kind == "request":
+		f, err = a.checkRequest(ctx, root.Tab(), c)
+	case c.Kind == "console":
+		f, err = a.checkConsole(ctx, root.Tab(), c)
 	case c.Kind == "title":
 		f, err = checkTitle(ctx, root, c)
 	case c.Kind == "text" && !c.Named():
@@ -96,14 +100,14 @@ type textSearch struct {
 }
 
 func (s *textSearch) visit(ctx context.Context, doc *page.Document) error {
-	return s.look(ctx, doc, inject.Subject{})
+	return s.look(ctx, doc, inject.Subject{}, nil)
 }
 
-func (s *textSearch) look(ctx context.Context, doc *page.Document, scope inject.Subject) error {
+func (s *textSearch) look(ctx context.Context, doc *page.Document, scope inject.Subject, again *inject.Rematch) error {
 	if s.best != nil && s.best.Holds {
 		return nil
 	}
-	found, err := page.Call(ctx, doc, inject.SearchVisibleText(scope, *s.check.Contains))
+	found, err := page.Call(ctx, doc, inject.SearchVisibleText(scope, again, *s.check.Contains))
 	if found.Holds || s.best == nil {
 		s.best = &found
 	}
@@ -159,13 +163,15 @@ func checkElements(ctx context.Context, root *page.Frame, c protocol.Check, anyM
 		want, _ := strconv.Atoi(*c.Value)
 		return finding{matches.Total == want, matches.Total, fmt.Sprintf("%s matches %d elements", c.Element, matches.Total)}, nil
 	}
-	if matches.Count != 1 && !c.Not && (!anyMatch || matches.Count == 0) {
+	// What is absent is not disabled.
+	if matches.Count != 1 && !c.Not && !anyMatch || matches.Count == 0 && (!c.Not || c.Kind == "enabled") {
 		_, err := matches.One(ctx, c.Element, use)
 		return finding{}, err
 	}
 	f := finding{actual: false}
-	for _, subject := range matches.Subjects {
-		if f, err = checkElement(ctx, subject, c); f.holds || err != nil {
+	for i, subject := range matches.Subjects {
+		again := &inject.Rematch{Target: c.Target, Selector: c.Selector, Use: use, Index: i, Count: matches.Count}
+		if f, err = checkElement(ctx, subject, again, c); f.holds || err != nil {
 			return f, err
 		}
 	}
@@ -176,16 +182,17 @@ func checkElements(ctx context.Context, root *page.Frame, c protocol.Check, anyM
 	return f, nil
 }
 
-func checkElement(ctx context.Context, subject locate.Subject, c protocol.Check) (finding, error) {
+// checkElement looks at one match. If the page has drawn that anew meanwhile, again says how to find it.
+func checkElement(ctx context.Context, subject locate.Subject, again *inject.Rematch, c protocol.Check) (finding, error) {
 	if c.Kind == "text" {
 		search := textSearch{check: c}
-		if err := search.look(ctx, subject.Doc, subject.ID); err != nil || search.best.Holds {
+		if err := search.look(ctx, subject.Doc, subject.ID, again); err != nil || search.best.Holds || !search.best.HasFrames {
 			return search.finding(c.String(), nil, err)
 		}
 		gaps, err := locate.EachDocumentIn(ctx, subject, search.visit)
 		return search.finding(c.String(), gaps, err)
 	}
-	state, err := page.Call(ctx, subject.Doc, inject.StateOf(subject.ID, c.Kind))
+	state, err := page.Call(ctx, subject.Doc, inject.StateOf(subject.ID, again, c.Kind))
 	if err != nil {
 		return finding{}, err
 	}

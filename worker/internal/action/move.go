@@ -12,6 +12,7 @@ import (
 // Navigate navigates the active tab, and waits as until says.
 func Navigate(ctx context.Context, browser *page.Browser, args protocol.NavigateArgs, limit time.Duration) error {
 	since := time.Now()
+	browser.LastInput = since
 	tab, err := browser.Navigate(ctx, args.Action, args.URL, limit)
 	if err != nil {
 		return err
@@ -44,7 +45,7 @@ func settleNew(ctx context.Context, tab *page.Tab, s page.SettleOptions) error {
 }
 
 func (s *step) navigate(ctx context.Context) error {
-	args := protocol.NavigateArgs{Action: s.Type, URL: s.URL}
+	args := protocol.NavigateArgs{Action: s.Type, URL: s.URL, WaitUntil: s.WaitUntil}
 	if s.Type == "navigate" {
 		args.Action = "goto"
 	}

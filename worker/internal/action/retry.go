@@ -3,20 +3,24 @@ package action
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/internal/stopwatch"
 	"github.com/tabrein/tabrein/worker/internal/inject"
+	"github.com/tabrein/tabrein/worker/internal/locate"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
 const (
-	// searchAfterQuiet is how long a target is still looked for once the page is no longer busy.
+	// searchAfterQuiet is how long a target is still waited for once the page is no longer busy.
 	searchAfterQuiet = 2 * time.Second
 	firstPause       = 10 * time.Millisecond
 	longestPause     = 100 * time.Millisecond
+	// maxFramesAsked bounds the frames that are asked whether they are busy.
+	maxFramesAsked = 5
 )
 
 // retryOptions says how a step waits.
@@ -51,7 +55,7 @@ func (s *step) attempts(ctx context.Context, how retryOptions, attempt func(cont
 	defer cancel()
 	var reason *fault.Error
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
-		before := s.result.Mutation
+		before, earlier := s.result.Mutation, reason
 		s.unsettled = ""
 		err := page.ErrDocumentGone
 		if !s.tab.IsLeaving(nil) {
@@ -69,18 +73,13 @@ func (s *step) attempts(ctx context.Context, how retryOptions, attempt func(cont
 			return s.withReason(err, reason)
 		}
 
-		if fault.HasCode(reason, fault.NotFound, fault.AmbiguousTarget, fault.SelectorCount) {
-			quietFor := time.Duration(0)
-			if reason.Code == fault.NotFound {
-				quietFor = searchAfterQuiet
-			}
-			if s.isBusy(ctx) {
-				lastBusy = s.watch.Now()
-			} else if s.watch.Since(lastBusy) >= quietFor && s.TimeoutMS == nil && (!how.awaitsAbsent || reason.Code != fault.NotFound) {
-				return s.gaveUp(how, reason)
-			}
-		} else {
+		isAmbiguous := fault.HasCode(reason, fault.AmbiguousTarget, fault.SelectorCount)
+		switch {
+		case s.TimeoutMS != nil || how.awaitsAbsent && !isAmbiguous:
+		case s.mayBeCured(ctx, reason, earlier):
 			lastBusy = s.watch.Now()
+		case isAmbiguous || s.watch.Since(lastBusy) >= searchAfterQuiet:
+			return s.gaveUp(how, reason)
 		}
 		if s.watch.Since(start) >= s.limit {
 			return s.gaveUp(how, reason)
@@ -91,12 +90,26 @@ func (s *step) attempts(ctx context.Context, how retryOptions, attempt func(cont
 	}
 }
 
-func (s *step) isBusy(ctx context.Context) bool {
+// mayBeCured reports whether the page is doing something that may remove the reason, which follows an earlier one or nil.
+func (s *step) mayBeCured(ctx context.Context, reason, earlier *fault.Error) bool {
 	if s.tab.IsLeaving(nil) {
 		return true
 	}
-	busy, err := page.CallIn(ctx, s.tab.Main().Document, inject.IsBusy())
-	return busy || err != nil
+	ask, frames := inject.IsBusy(), []*page.Frame{s.tab.Main()}
+	// A control that is there and cannot be used yet is worth more patience than one that may never come.
+	if !fault.HasCode(reason, fault.NotFound, fault.AmbiguousTarget, fault.SelectorCount) {
+		isStuck := fault.HasCode(reason, fault.Obscured, fault.Disabled, fault.NotVisible) && (earlier == nil || earlier.Message == reason.Message)
+		if !isStuck || s.browser.Journal.IsCalling(s.tab.ID(), time.Now().Add(-s.limit)) {
+			return true
+		}
+		ask, frames = inject.IsChanging(), s.tab.Main().Frames()
+	}
+	ctx, cancel := locate.WithFrameWait(ctx)
+	defer cancel()
+	return slices.ContainsFunc(frames[:min(len(frames), maxFramesAsked)], func(frame *page.Frame) bool {
+		busy, err := page.CallIn(ctx, frame.Document, ask)
+		return busy || err != nil
+	})
 }
 
 func (s *step) gaveUp(how retryOptions, reason *fault.Error) error {

@@ -60,6 +60,9 @@ func (s *step) run(ctx context.Context) error {
 	if s.Expect != nil && saysGone(*s.Expect) {
 		s.naming.expect = s.nameRef(ctx, s.Expect.Ref, inject.UseText, inject.NeedSole)
 	}
+	if !s.Is(protocol.Passive) {
+		s.browser.LastInput = time.Now()
+	}
 	switch err := s.perform(ctx); {
 	case err == nil:
 	case s.result.Mutation == protocol.MutationNone || !fault.HasCode(err, fault.TabNotFound, fault.DialogOpen):
@@ -82,7 +85,7 @@ func (s *step) run(ctx context.Context) error {
 	if s.Expect == nil {
 		return nil
 	}
-	verdict, err := s.await(ctx, []protocol.Check{*s.Expect}, "", s.limit)
+	verdict, err := s.await(ctx, []protocol.Check{*s.Expect}, "", s.limit, s.evaluateEffect)
 	if err == nil && !verdict.Passed {
 		return fault.Errorf(fault.PostconditionFailed,
 			"The %s was done, but its expect did not hold: %s", s.Type, verdict.Checks[0].Error.Message).

@@ -65,7 +65,7 @@ func (a *Actor) nameCheck(ctx context.Context, c protocol.Check) protocol.Locato
 	if had, ok := a.names[c.Ref]; ok && saysGone(c) {
 		renamed := c
 		renamed.Element = protocol.Element{Target: had.Target, Selector: had.Selector}
-		if verdict, err := a.await(ctx, []protocol.Check{renamed}, "", 0); err == nil && verdict.Passed {
+		if verdict, err := a.await(ctx, []protocol.Check{renamed}, "", 0, a.evaluateSole); err == nil && verdict.Passed {
 			return had
 		}
 	}

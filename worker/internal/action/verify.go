@@ -3,6 +3,7 @@ package action
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/tabrein/tabrein/internal/fault"
@@ -15,7 +16,7 @@ func (a *Actor) Verify(ctx context.Context, args protocol.VerifyArgs) (protocol.
 	if err := a.observer.RequireLatest(args.SnapshotID); err != nil {
 		return protocol.Verdict{}, err
 	}
-	verdict, err := a.await(ctx, args.Checks, args.FrameID, a.browser.Timeout(args.TimeoutMS))
+	verdict, err := a.await(ctx, args.Checks, args.FrameID, a.browser.Timeout(args.TimeoutMS), a.evaluateSole)
 	if err == nil && verdict.Passed {
 		verdict.Names = make([]protocol.Locator, len(args.Checks))
 		for i, check := range args.Checks {
@@ -27,8 +28,25 @@ func (a *Actor) Verify(ctx context.Context, args protocol.VerifyArgs) (protocol.
 	return verdict, err
 }
 
+// judge looks once at one check.
+type judge func(context.Context, *page.Frame, protocol.Check) (protocol.CheckResult, error)
+
+func (a *Actor) evaluateSole(ctx context.Context, root *page.Frame, c protocol.Check) (protocol.CheckResult, error) {
+	return a.evaluate(ctx, root, c, false)
+}
+
+// evaluateEffect also takes an alert that came and went.
+func (a *Actor) evaluateEffect(ctx context.Context, root *page.Frame, c protocol.Check) (protocol.CheckResult, error) {
+	if text := a.metByAlert(ctx, root.Tab(), c); text != "" {
+		return protocol.CheckResult{Pass: true, Actual: text}, nil
+	}
+	return a.evaluateSole(ctx, root, c)
+}
+
 // await looks until all the checks hold in one look, or limit has passed.
-func (a *Actor) await(ctx context.Context, checks []protocol.Check, frameID string, limit time.Duration) (protocol.Verdict, error) {
+func (a *Actor) await(
+	ctx context.Context, checks []protocol.Check, frameID string, limit time.Duration, evaluate judge,
+) (protocol.Verdict, error) {
 	start := time.Now()
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		verdict, err := page.Read(ctx, a.browser, func(ctx context.Context, tab *page.Tab) (protocol.Verdict, error) {
@@ -36,9 +54,11 @@ func (a *Actor) await(ctx context.Context, checks []protocol.Check, frameID stri
 			if err != nil {
 				return protocol.Verdict{}, err
 			}
-			return lookOnce(ctx, root, checks)
+			return lookOnce(ctx, root, checks, evaluate)
 		})
-		hopeless := fault.HasCode(verdict.Error, fault.SensitiveValue, fault.StaleReference)
+		hopeless := slices.ContainsFunc(verdict.Checks, func(r protocol.CheckResult) bool {
+			return fault.HasCode(r.Error, fault.SensitiveValue) || fault.HasCode(r.Error, fault.StaleReference) && checks[r.Index].Ref != ""
+		})
 		if err != nil || verdict.Passed || hopeless || time.Since(start) >= limit {
 			return verdict, err
 		}
@@ -48,10 +68,10 @@ func (a *Actor) await(ctx context.Context, checks []protocol.Check, frameID stri
 	}
 }
 
-func lookOnce(ctx context.Context, root *page.Frame, checks []protocol.Check) (protocol.Verdict, error) {
+func lookOnce(ctx context.Context, root *page.Frame, checks []protocol.Check, evaluate judge) (protocol.Verdict, error) {
 	verdict := protocol.Verdict{Passed: true}
 	for i, check := range checks {
-		result, err := evaluate(ctx, root, check, false)
+		result, err := evaluate(ctx, root, check)
 		_, isRetryable := errors.AsType[page.RetryableError](err)
 		if isRetryable || fault.HasCode(err, fault.SensitiveValue, fault.StaleReference, fault.NotFound, fault.CheckFailed) {
 			result, err = protocol.CheckResult{Error: fault.AsError(err, fault.CheckFailed)}, nil

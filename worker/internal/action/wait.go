@@ -26,7 +26,10 @@ func (s *step) wait(ctx context.Context) error {
 		check = protocol.Check{Kind: "text", Contains: &s.Text}
 	}
 	return s.retryAs(ctx, retryOptions{awaitsAbsent: true, onlyLooks: true}, func(ctx context.Context) error {
-		result, err := evaluate(ctx, s.tab.Main(), check, true)
+		if s.metByAlert(ctx, s.tab, check) != "" {
+			return nil
+		}
+		result, err := s.evaluate(ctx, s.tab.Main(), check, true)
 		if result.Pass && err == nil {
 			s.naming.element = s.nameRef(ctx, s.Ref, inject.UseText, inject.NeedAny)
 		}

@@ -223,19 +223,21 @@ func ReleaseInertFrames() Call[any] {
 }
 
 // StateOf calls stateOf in action/inspect.js.
-func StateOf(subject Subject, kind string) Call[StateOfResult] {
+func StateOf(subject Subject, again *Rematch, kind string) Call[StateOfResult] {
 	return newCall[StateOfResult]("stateOf", struct {
-		Subject Subject `json:"subject"`
-		Kind    string  `json:"kind"`
-	}{subject, kind})
+		Subject Subject  `json:"subject"`
+		Again   *Rematch `json:"again"`
+		Kind    string   `json:"kind"`
+	}{subject, again, kind})
 }
 
 // SearchVisibleText calls searchVisibleText in action/inspect.js.
-func SearchVisibleText(subject Subject, text string) Call[SearchVisibleTextResult] {
+func SearchVisibleText(subject Subject, again *Rematch, text string) Call[SearchVisibleTextResult] {
 	return newCall[SearchVisibleTextResult]("searchVisibleText", struct {
-		Subject Subject `json:"subject,omitzero"`
-		Text    string  `json:"text"`
-	}{subject, text})
+		Subject Subject  `json:"subject,omitzero"`
+		Again   *Rematch `json:"again"`
+		Text    string   `json:"text"`
+	}{subject, again, text})
 }
 
 // ReadText calls readText in action/inspect.js.
@@ -391,6 +393,11 @@ func BeginBatch() Call[any] {
 // IsBusy calls isBusy in action/settle.js.
 func IsBusy() Call[bool] {
 	return newCall[bool]("isBusy")
+}
+
+// IsChanging calls isChanging in action/settle.js.
+func IsChanging() Call[bool] {
+	return newCall[bool]("isChanging")
 }
 
 // WaitFrames calls waitFrames in action/settle.js.
@@ -683,6 +690,16 @@ func NodeForScript(ref int) Call[Node] {
 	return newCall[Node]("nodeForScript", ref)
 }
 
+// AlertsOnShow calls alertsOnShow in snapshot/alerts.js.
+func AlertsOnShow(forget bool) Call[[]int] {
+	return newCall[[]int]("alertsOnShow", forget)
+}
+
+// AlertsMatching calls alertsMatching in snapshot/alerts.js.
+func AlertsMatching(selector string) Call[[]int] {
+	return newCall[[]int]("alertsMatching", selector)
+}
+
 // FindLines calls findLines in snapshot/find.js.
 func FindLines(text string, container Subject, bytes int) Call[FindLinesResult] {
 	return newCall[FindLinesResult]("findLines", struct {
@@ -697,19 +714,34 @@ func FramesShownIn(scope Subject) Call[[]string] {
 	return newCall[[]string]("framesShownIn", scope)
 }
 
-// ListScrollers calls listScrollers in snapshot/find.js.
+// ListScrollers calls listScrollers in snapshot/lists.js.
 func ListScrollers(container Subject) Call[[]Scroller] {
 	return newCall[[]Scroller]("listScrollers", struct {
 		Container Subject `json:"container,omitzero"`
 	}{container})
 }
 
-// ScrollList calls scrollList in snapshot/find.js.
+// ScrollList calls scrollList in snapshot/lists.js.
 func ScrollList(handle int, top *float64) Call[ScrollListResult] {
 	return newCall[ScrollListResult]("scrollList", struct {
 		Handle int      `json:"handle"`
 		Top    *float64 `json:"top,omitzero"`
 	}{handle, top})
+}
+
+// NoteRows calls noteRows in snapshot/lists.js.
+func NoteRows(handle int) Call[any] {
+	return newCall[any]("noteRows", handle)
+}
+
+// AwaitRows calls awaitRows in snapshot/lists.js.
+func AwaitRows(handle int) Call[bool] {
+	return newCall[bool]("awaitRows", handle)
+}
+
+// HadStandIns calls hadStandIns in snapshot/lists.js.
+func HadStandIns(handle int) Call[bool] {
+	return newCall[bool]("hadStandIns", handle)
 }
 
 // Snapshot calls snapshot in snapshot/snapshot.js.
@@ -812,6 +844,8 @@ type Drawn struct {
 	Chars     int        `json:"chars,omitzero"`
 	Lines     []OutLine  `json:"lines,omitzero"`
 	Removed   []string   `json:"removed,omitzero"`
+	Selected  string     `json:"selected,omitzero"`
+	Motion    []string   `json:"motion,omitzero"`
 	Left      *Remainder `json:"left,omitzero"`
 	Cut       bool       `json:"cut,omitzero"`
 	SearchDue bool       `json:"searchDue,omitzero"`
@@ -900,7 +934,7 @@ type Limits struct {
 	RequestsMs int  `json:"requestsMs"`
 	SinceMs    int  `json:"sinceMs"`
 	Frames     int  `json:"frames"`
-	Animations bool `json:"animations"`
+	IsNew      bool `json:"isNew"`
 }
 
 // ListPart is the typedef in action/choice.js.
@@ -998,6 +1032,15 @@ type Remainder struct {
 	Exact    bool `json:"exact"`
 }
 
+// Rematch is the typedef in action/inspect.js.
+type Rematch struct {
+	Target   string `json:"target"`
+	Selector string `json:"selector"`
+	Use      Use    `json:"use"`
+	Index    int    `json:"index"`
+	Count    int    `json:"count"`
+}
+
 // Scored is the typedef in locate/candidates.js.
 type Scored struct {
 	Ref     int     `json:"ref"`
@@ -1006,8 +1049,9 @@ type Scored struct {
 }
 
 type ScrollListResult struct {
-	Moved bool    `json:"moved"`
-	Top   float64 `json:"top"`
+	Moved  bool    `json:"moved"`
+	Top    float64 `json:"top"`
+	IsHeld bool    `json:"isHeld,omitzero"`
 }
 
 // Scrolled is the typedef in action/scroll.js.
@@ -1017,15 +1061,18 @@ type Scrolled struct {
 	Note   string `json:"note,omitzero"`
 }
 
-// Scroller is the typedef in snapshot/find.js.
+// Scroller is the typedef in snapshot/lists.js.
 type Scroller struct {
-	Handle int     `json:"handle"`
-	Top    float64 `json:"top"`
+	Handle  int     `json:"handle"`
+	Top     float64 `json:"top"`
+	Height  int     `json:"height"`
+	ByWheel bool    `json:"byWheel"`
 }
 
 type SearchVisibleTextResult struct {
-	Holds bool   `json:"holds"`
-	Quote string `json:"quote"`
+	Holds     bool   `json:"holds"`
+	Quote     string `json:"quote"`
+	HasFrames bool   `json:"hasFrames,omitzero"`
 }
 
 type SettleResult struct {

@@ -50,6 +50,11 @@ type Journal struct {
 	writes     []write
 	sockets    map[string]*request // those that are open, by the browser's id
 	streams    streams
+	pageBegan  map[string]int // by tab, the last message before its top document came
+	lastScript struct {
+		tabID string
+		ended time.Time
+	}
 	fetching   int    // bodies asked for
 	ourRequest string // the browser's id of the latest request for a source map
 	unopened   []unopened
@@ -71,6 +76,7 @@ func New(report func(protocol.Event), changed func()) *Journal {
 		requests: newBoundedBuffer[*request](maxRequests, maxRequestBytes),
 		open:     map[string]*request{}, awaited: map[*request]bool{}, sockets: map[string]*request{},
 		streams: streams{byRequest: map[*request]*queue[protocol.StreamMessage]{}}, untold: map[string][]untold{},
+		pageBegan: map[string]int{},
 	}
 	j.requests.lost = j.release
 	return j

@@ -51,6 +51,7 @@ func (j *Journal) navigated(at place, p navigation) {
 	top := j.sources.isTop(at, p.Frame.ID)
 	if top {
 		j.markNavigation(at, p.Frame.URL)
+		j.pageBegan[at.tabID] = j.messages.lastID
 	}
 	j.abandon(func(r *request) bool {
 		if r.frame == p.Frame.ID {

@@ -200,6 +200,9 @@ func (j *Journal) finished(r *request, p progress) {
 	if r.isGraphQL && r.Outcome == protocol.OutcomePending {
 		j.deferReport(r)
 	}
+	if r.Type == "script" {
+		j.lastScript.tabID, j.lastScript.ended = r.TabID, j.now()
+	}
 	j.end(r, p.Timestamp, protocol.OutcomeOK, "")
 	if r.wentWrong() || r.deferred || r.Messages == 0 && (j.captureAll || r.isCall() && r.Bytes <= maxBody) {
 		j.fetchBody(r)

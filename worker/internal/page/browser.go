@@ -27,6 +27,8 @@ type Settings struct {
 // that delivers events.
 type Browser struct {
 	Journal *journal.Journal
+	// LastInput is when the latest action or navigation began. It belongs to the running call.
+	LastInput time.Time
 
 	conn *cdp.Conn
 

@@ -2,6 +2,7 @@ package page
 
 import (
 	"context"
+	"strings"
 
 	"github.com/chromedp/cdproto/cdp/jsonv2"
 	"github.com/chromedp/cdproto/runtime"
@@ -19,6 +20,8 @@ func (b *Browser) noticed(t *target, e runtime.EventBindingCalled) {
 		case d == nil || d.Session != t.session || d.context != e.ExecutionContextID:
 		case e.Name == desktopBinding:
 			b.askedOfDesktop(d, e.Payload)
+		case e.Name == noticeBinding && strings.HasPrefix(e.Payload, alertNotice):
+			d.noteAlert(e.Payload[len(alertNotice):])
 		case e.Name == noticeBinding && d.notice == "":
 			d.notice = e.Payload
 		}

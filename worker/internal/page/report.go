@@ -3,6 +3,7 @@ package page
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tabrein/tabrein/internal/protocol"
 )
@@ -45,11 +46,13 @@ func (b *Browser) report(event protocol.Event) {
 
 // AddCaveat keeps a warning about the running call's own result, which goes with any kind of reply.
 func (b *Browser) AddCaveat(text string) {
-	b.update(func() {
-		if e := warning(text); len(b.caveats) < maxEventsOfKind && !slices.Contains(b.caveats, e) {
-			b.caveats = append(b.caveats, e)
-		}
-	})
+	b.update(func() { b.addCaveat(warning(text)) })
+}
+
+func (b *Browser) addCaveat(e protocol.Event) {
+	if len(b.caveats) < maxEventsOfKind && !slices.Contains(b.caveats, e) {
+		b.caveats = append(b.caveats, e)
+	}
 }
 
 // TakeCaveats returns what AddCaveat has kept.
@@ -97,3 +100,10 @@ func (b *Browser) TakeRead() []string {
 	clear(b.read)
 	return read
 }
+
+// MayReadFrom reports whether the running call may read a journal's entry of that provenance.
+func (b *Browser) MayReadFrom(from string) bool {
+	return locked(b, func() bool { return b.narrowed == nil || !slices.ContainsFunc(strings.Fields(from), b.mayNotOpen) })
+}
+
+func (b *Browser) mayNotOpen(origin string) bool { return !b.mayOpen(origin) }

@@ -19,6 +19,7 @@ const (
 	loadWait         = 2 * time.Second        // for images and frames, once the document is parsed
 	loadRequestsWait = 2 * time.Second        // for requests that a new page makes by itself
 	resourceWait     = 3 * time.Second        // for scripts and styles
+	scriptStartWait  = 30 * time.Millisecond  // for a script that has arrived to be compiled and run
 	downloadWait     = 5 * time.Second
 	journalPoll      = 50 * time.Millisecond
 	maxSettleRounds  = 10
@@ -51,12 +52,13 @@ func (t *Tab) Settle(ctx context.Context, s SettleOptions) error {
 		if locked(t.browser, func() bool { return t.main.load.parsing }) {
 			return nil // What never finishes parsing never settles.
 		}
+		began := time.Now()
 		again, err := t.settleScripts(ctx, s)
 		if err != nil {
 			return err
 		}
 		if !again {
-			if again, err = t.awaitResources(ctx, s); err != nil {
+			if again, err = t.awaitResources(ctx, s, began); err != nil {
 				return err
 			}
 		}
@@ -144,7 +146,7 @@ func (t *Tab) settleScripts(ctx context.Context, s SettleOptions) (again bool, e
 	for _, frame := range frames {
 		isNew := locked(b, func() bool { return !frame.load.began.Before(s.Since) && frame.load.committedAt.After(s.Since) })
 		limits := inject.Limits{
-			RequestsMs: int(s.Requests.Milliseconds()), SinceMs: int(time.Since(s.Since).Milliseconds()), Frames: s.Frames, Animations: !isNew,
+			RequestsMs: int(s.Requests.Milliseconds()), SinceMs: int(time.Since(s.Since).Milliseconds()), Frames: s.Frames, IsNew: isNew,
 		}
 		if isNew {
 			limits.RequestsMs = int(loadRequestsWait.Milliseconds())
@@ -193,8 +195,9 @@ func (t *Tab) framesToSettle(s SettleOptions) []*Frame {
 	})
 }
 
-// awaitResources waits for scripts, styles and new frames, and tells whether there were any.
-func (t *Tab) awaitResources(ctx context.Context, s SettleOptions) (bool, error) {
+// awaitResources waits for scripts, styles and new frames, and tells whether any came too late for the
+// page to have been settled, at the time looked, with what they do.
+func (t *Tab) awaitResources(ctx context.Context, s SettleOptions, looked time.Time) (bool, error) {
 	b := t.browser
 	start := locked(b, func() time.Time {
 		if t.main.load.parsed.After(s.Since) {
@@ -211,6 +214,9 @@ func (t *Tab) awaitResources(ctx context.Context, s SettleOptions) (bool, error)
 		})
 		b.mu.Unlock()
 		if !framesLoad && !b.Journal.Pending(t.id, s.Since) {
+			if ended := b.Journal.ScriptEndedAt(t.id); ended.After(start) && ended.Add(scriptStartWait).After(looked) {
+				return true, Pause(ctx, time.Until(ended.Add(scriptStartWait)))
+			}
 			return waited, nil
 		}
 		waited = true

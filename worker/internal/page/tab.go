@@ -28,6 +28,8 @@ type Tab struct {
 	leaving bool         // the caller asked to leave the page
 	failure *fault.Error // of a navigation, until a call takes it
 
+	alerts []Alert
+
 	unclaimedPopup   bool
 	popupAsked       time.Time
 	downloadExpected time.Time

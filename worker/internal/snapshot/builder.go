@@ -3,6 +3,7 @@ package snapshot
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tabrein/tabrein/internal/cut"
@@ -28,6 +29,8 @@ type snapshotBuilder struct {
 	lines    []string
 	controls []protocol.Control
 	removed  []string
+	selected []string
+	motion   []string
 	rest     []left
 	used     inject.Cost
 	cut      bool
@@ -60,6 +63,9 @@ func (s *snapshotBuilder) add(ctx context.Context, doc *page.Document, v inject.
 	before := s.used
 	s.used = inject.Cost{Bytes: before.Bytes + own.Bytes, Chars: before.Chars + own.Chars, Controls: before.Controls + own.Controls}
 	s.removed, s.cut = append(s.removed, d.Removed...), s.cut || d.Cut
+	if s.motion = append(s.motion, d.Motion...); d.Selected != "" {
+		s.selected = append(s.selected, d.Selected)
+	}
 
 	for _, line := range d.Lines {
 		if !v.Diff || line.Mark != "" {
@@ -144,6 +150,12 @@ func (s *snapshotBuilder) leftOut() string {
 // finishDiff sorts the marked lines into a Diff, adds the removed ones, and tells whether it cut any.
 func (s *snapshotBuilder) finishDiff(baseline string, bytes int) (*protocol.Diff, bool) {
 	diff := &protocol.Diff{BaselineID: baseline, Added: []string{}, Changed: []string{}, Removed: append([]string{}, s.removed...)}
+	if len(s.lines)+len(s.removed) > 0 {
+		s.motion = nil
+	}
+	for _, note := range slices.Concat(s.selected, s.motion) {
+		s.write("~", 0, "("+note+")")
+	}
 	partial := false
 	for i, line := range s.lines {
 		if bytes -= cut.Len(line) + 1; bytes < 0 && i > 0 {

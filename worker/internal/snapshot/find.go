@@ -16,8 +16,6 @@ import (
 const (
 	findBytes      = 1000
 	defaultScrolls = 40
-	// Scrolling stops after this long, and reports that it reached its limit.
-	scrollingTime = 25 * time.Second
 )
 
 // search is one run of tab_find.
@@ -92,68 +90,6 @@ func (s *search) look(ctx context.Context, doc *page.Document) error {
 	s.lines, s.shown = append(s.lines, hits.Lines...), s.shown+hits.Shown
 	s.found.Elements = append(s.found.Elements, hits.Controls...)
 	return nil
-}
-
-func (s *search) scrollAll(ctx context.Context) error {
-	ctx, cancel := s.root.Tab().WithTimeout(ctx, scrollingTime+10*time.Second)
-	defer cancel()
-	type list struct {
-		doc *page.Document
-		inject.Scroller
-	}
-	var lists []list
-	gaps, err := s.eachDocument(ctx, func(ctx context.Context, doc *page.Document) error {
-		scrollers, err := page.Call(ctx, doc, inject.ListScrollers(s.scopeIn(doc)))
-		for _, found := range scrollers {
-			lists = append(lists, list{doc, found})
-		}
-		return err
-	})
-	if len(s.gaps) == 0 {
-		s.gaps = gaps
-	}
-	for _, l := range lists {
-		if err != nil || s.found.Matches > 0 || s.found.LimitReached {
-			break
-		}
-		err = s.scrollThrough(ctx, l.doc, l.Scroller)
-	}
-	return err
-}
-
-// scrollThrough searches from where the list stands to its end, then from its top. If the list
-// does not hold the words, it is put back; if the limit ends the search, a new one goes on from there.
-func (s *search) scrollThrough(ctx context.Context, doc *page.Document, start inject.Scroller) error {
-	var to *float64 // nil is onward
-	wrapped := start.Top == 0
-	for {
-		if s.found.Scrolls >= s.scrolls || time.Now().After(s.deadline) {
-			s.found.LimitReached = true
-			return nil
-		}
-		began := time.Now()
-		at, err := page.Call(ctx, doc, inject.ScrollList(start.Handle, to))
-		if err != nil {
-			return err
-		}
-		to = nil
-		if at.Moved {
-			s.found.Scrolls++
-			wait := page.SettleOptions{Since: began, Frame: doc.Frame, Requests: locate.FrameWait, Limit: locate.FrameWait}
-			if err := doc.Frame.Tab().Settle(ctx, wait); err != nil {
-				return err
-			}
-			if err := s.look(ctx, doc); err != nil || s.found.Matches > 0 {
-				return err
-			}
-		}
-		if wrapped && (!at.Moved || start.Top > 0 && at.Top >= start.Top) {
-			return page.Do(ctx, doc, inject.ScrollList(start.Handle, &start.Top))
-		}
-		if !at.Moved {
-			wrapped, to = true, new(0.0)
-		}
-	}
 }
 
 func (s *search) result() protocol.Found {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/inject"
@@ -72,7 +73,7 @@ type Options struct {
 func (o *Observer) Look(ctx context.Context, how Options) (protocol.Snapshot, error) {
 	return page.Read(ctx, o.browser, func(ctx context.Context, tab *page.Tab) (protocol.Snapshot, error) {
 		v := viewOf(protocol.SnapshotArgs{})
-		if o.browser.HasEvents() {
+		if o.browser.HasEvents() || len(tab.AlertsSince(time.Time{})) > 0 {
 			v.Budget.Bytes -= eventBytes
 		}
 		v.Budget.Bytes = max(v.Budget.Bytes-how.Reserved, defaultBytes/4)
@@ -114,6 +115,7 @@ func (o *Observer) take(ctx context.Context, frame *page.Frame, v inject.View) (
 	}); err != nil {
 		return protocol.Snapshot{}, err
 	}
+	frame.Tab().ReportAlerts(ctx, v.Scope == inject.Subject{})
 	return o.finish(frame, &s, v), nil
 }
 

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 )
@@ -11,7 +10,7 @@ func checkFields(check shape) []field {
 	var fields []field
 	for _, kind := range find(check.Properties, "kind").Enum {
 		f := field{name: kind, shape: shape{Type: "string"}}
-		if kind == "visible" || kind == "checked" {
+		if kind == "visible" || kind == "enabled" || kind == "checked" {
 			f.Type = "boolean"
 		}
 		fields = append(fields, f)
@@ -53,7 +52,10 @@ func checking(a arguments, l *line) error {
 		if has(l.toolFields, kind) {
 			continue
 		}
-		key := cmp.Or(map[string]string{"url": "contains", "title": "contains", "text": "contains"}[kind], "value")
+		key := "contains"
+		if kind == "value" || kind == "count" {
+			key = "value"
+		}
 		switch given := a[kind].(type) {
 		case bool:
 			add(arguments{"kind": kind, "not": !given}, false)
@@ -62,7 +64,7 @@ func checking(a arguments, l *line) error {
 				add(arguments{"kind": kind, key: text}, false)
 			}
 		default:
-			add(arguments{"kind": kind, key: given}, kind == "url" || kind == "title")
+			add(arguments{"kind": kind, key: given}, key == "contains" && kind != "text")
 		}
 		delete(a, kind)
 	}

@@ -51,6 +51,11 @@ func (s Screen) Events(ctx context.Context, events []protocol.Event) (kept []pro
 				e.Text = ""
 			}
 			e.Origin, e.Text = "", scrub(e.Text)
+		case protocol.EventTransient:
+			if !s.MayShow(e.Origin) {
+				continue
+			}
+			e.Origin = ""
 		case protocol.EventNavigation, protocol.EventPopup:
 			e.URL = screenURL(e.URL, s.conn.Policy())
 		}
@@ -66,8 +71,23 @@ func withoutPageText(events []protocol.Event) []protocol.Event {
 	}
 	return slices.DeleteFunc(events, func(e protocol.Event) bool {
 		return e.Kind == protocol.EventConsoleError || e.Kind == protocol.EventRequestFailed ||
-			e.Kind == protocol.EventPending || e.Kind == protocol.EventWarning
+			e.Kind == protocol.EventTransient || e.Kind == protocol.EventPending || e.Kind == protocol.EventWarning
 	})
+}
+
+// Journal returns each text as the debugging tools would show it, and "" for one that they would withhold.
+func (s Screen) Journal(ctx context.Context, texts []protocol.JournalText) ([]string, error) {
+	jar, err := s.Cookies(ctx)
+	if err != nil {
+		return nil, err
+	}
+	shown := make([]string, len(texts))
+	for i, text := range texts {
+		if s.MayShow(text.From) {
+			shown[i] = redact.Scrub(s.vault.Redact(text.Text), jar)
+		}
+	}
+	return shown, nil
 }
 
 // Cookies returns the context's cookies, for redact.Scrub.

@@ -17,6 +17,9 @@ func (r *Runner) Callbacks() protocol.Table {
 	protocol.Handle(table, protocol.HostCompose, r.compose)
 	protocol.Handle(table, protocol.HostChoose, r.choose)
 	protocol.Handle(table, protocol.HostProgress, r.reportProgress)
+	protocol.Handle(table, protocol.HostScrub, func(ctx context.Context, texts []protocol.JournalText) ([]string, error) {
+		return r.Screen.Journal(ctx, texts)
+	})
 	for op, serve := range table {
 		table[op] = func(ctx context.Context, args []byte) (any, error) {
 			return serve(ctx, r.Vault.FinishCutsInJSON(args))

@@ -1,8 +1,15 @@
 // Reads what checks and read steps ask about.
-import { checkedState, chosenValues, facesOf, fitted, isEditingHost, isSensitive, rawValue } from '../control/index.js';
-import { areaInView, clip, CUT_CONTEXT, cutOut, isVisible, Problem, squeeze, visibleText } from '../dom/index.js';
+import {
+  checkedState, chosenValues, facesOf, fitted, isControlByRole, isDisabled, isEditingHost, isSensitive, rawValue,
+} from '../control/index.js';
+import {
+  areaInView, attr, clip, CUT_CONTEXT, cutOut, frameOwner, framesShown, isVisible, isWithin, nearest, pageRoot, Problem, squeeze, visibleText,
+} from '../dom/index.js';
+import { matchSelector } from '../locate/selector.js';
+import { matchTarget } from '../locate/target.js';
 import { describe, elementOrPage, neverRead, subjectOf } from '../ref/index.js';
 
+/** @import { Use } from '../control/index.js' */
 /** @import { Subject } from '../ref/index.js' */
 
 const QUOTED_CHARS = 160;
@@ -13,9 +20,35 @@ function readable(el) {
   return rawValue(el, Infinity) ?? (el instanceof HTMLInputElement ? el.value : undefined);
 }
 
-/** @param {{subject: Subject, kind: 'visible' | 'checked' | 'value'}} query @returns {{holds?: boolean, values?: string[]}} @entry */
-export function stateOf({ subject, kind }) {
-  const { control } = subjectOf(subject);
+/** Words stand for the control that they lie in or label. @param {Element} el */
+function isEnabled(el) {
+  const owner = nearest(el, up => up instanceof HTMLLabelElement || isControlByRole(up)) ?? el;
+  return !isDisabled(owner instanceof HTMLLabelElement && owner.control || owner) && !nearest(el, up => attr(up, 'inert') !== null);
+}
+
+/** @typedef {{target: string, selector: string, use: Use, index: Int, count: Int}} Rematch how a subject was found */
+
+/** The subject's control, or its successor if the page has drawn it anew. @param {Subject} subject @param {Rematch | null} again */
+function current(subject, again) {
+  try {
+    return subjectOf(subject).control;
+  } catch (error) {
+    if (!again || subject.ref) throw error;
+    const { target, selector, use, index } = again;
+    const { count, handles } = selector ? matchSelector({ selector, most: index + 1 }) : matchTarget({ target, use, most: index + 1 });
+    if (count !== again.count || !handles?.[index]) throw error;
+    return subjectOf({ handle: handles[index] }).control;
+  }
+}
+
+/**
+ * @param {{subject: Subject, again: Rematch | null, kind: 'visible' | 'enabled' | 'checked' | 'value'}} query
+ * @returns {{holds?: boolean, values?: string[]}}
+ * @entry
+ */
+export function stateOf({ subject, again, kind }) {
+  const control = current(subject, again);
+  if (kind === 'enabled') return { holds: isEnabled(control.el) };
   if (kind === 'visible') return { holds: facesOf(control.el).some(isVisible) };
   const { el } = fitted(control, kind === 'value' ? 'value' : 'check');
   const state = kind === 'value' ? readable(el) : checkedState(el);
@@ -34,12 +67,12 @@ function isFadedOut(el) {
 
 /**
  * Whether the visible text holds the words, with the passage that does, or else its beginning.
- * @param {{subject?: Subject, text: string}} query
- * @returns {{holds: boolean, quote: string}}
+ * @param {{subject?: Subject, again: Rematch | null, text: string}} query
+ * @returns {{holds: boolean, quote: string, hasFrames?: boolean}}
  * @entry
  */
-export function searchVisibleText({ subject, text }) {
-  const root = elementOrPage(subject);
+export function searchVisibleText({ subject, again, text }) {
+  const root = subject ? current(subject, again).el : pageRoot();
   if (!root) return { holds: false, quote: '' };
   const wanted = squeeze(text);
   const skip = (/** @type {Element} */ el) => isSensitive(el) || el !== root && isEditingHost(el) || isFadedOut(el);
@@ -49,7 +82,8 @@ export function searchVisibleText({ subject, text }) {
   if (!shown.includes(wanted) && shown.toLowerCase().includes(wanted.toLowerCase())) shown = read(true);
   const at = shown.indexOf(wanted);
   const from = Math.max(0, (at < 0 ? shown.toLowerCase().indexOf(wanted.toLowerCase()) : at) - 40);
-  return { holds: at >= 0, quote: cutOut(shown, from, from + QUOTED_CHARS - 1) };
+  const hasFrames = framesShown().some(id => isWithin(frameOwner(id) ?? null, root));
+  return { holds: at >= 0, quote: cutOut(shown, from, from + QUOTED_CHARS - 1), hasFrames };
 }
 
 /** @param {{subject?: Subject, limit: Int}} query @returns {string} @entry */

@@ -1,7 +1,10 @@
 // Waits for what an action started in this document: its timers, requests and animations.
-import { afterFrames, hooked, observesFrames, pendingWork, workChanged } from '../dom/index.js';
+import {
+  afterFrames, firstOf, hasDelay, hooked, isVisible, observesFrames, pageRoot, pendingWork, visibleText, workChanged,
+} from '../dom/index.js';
 import { noteFilled } from '../record/index.js';
 import { answerTo } from '../ref/index.js';
+import { watchPage } from '../snapshot/changes.js';
 import { disarmGuard, takePress } from './guard.js';
 
 /** @import { Invocation } from '../ref/index.js' */
@@ -10,6 +13,10 @@ import { disarmGuard, takePress } from './guard.js';
 const TIMERS_MS = 2000;
 const ANIMATION_MS = 1000;
 const POLL_MS = 16;
+/** A new page that has drawn nothing yet is given this long after its last request. */
+const FIRST_DRAW_MS = 2000;
+const SPLASH_CHARS = 40;
+const CONTENT = 'a[href],button,input,select,textarea,iframe,frame,embed,object,canvas,video,img';
 /** A transition of these cannot change what a snapshot shows. */
 const COSMETIC = /color|shadow|background|border|outline|filter|fill|stroke|decoration/;
 
@@ -29,7 +36,25 @@ function isAnimating(since) {
   });
 }
 
-/** @typedef {{requestsMs: Int, sinceMs: Int, frames: Int, animations: boolean}} Limits sinceMs: how long ago the action began */
+/** Whether this is an app that shows nothing so far, or only a word such as "Loading…". Its work may be in a worker or a database. */
+function isUndrawn() {
+  const root = pageRoot();
+  if (window !== top || !root) return false;
+  const text = visibleText(root, { limit: SPLASH_CHARS }).trim();
+  if (text && (text.length > SPLASH_CHARS || !/(…|\.\.\.)$/.test(text))) return false;
+  const isApp = document.scripts.length > 0 && (text || document.querySelector('script[src],script[type=module],body>[id]:empty'));
+  return Boolean(isApp) && !firstOf(root.querySelectorAll(CONTENT), 20).some(isVisible);
+}
+
+let staysBlank = false;
+
+/** @param {number} waited */
+function awaitsDraw(waited) {
+  staysBlank ||= waited >= FIRST_DRAW_MS;
+  return !staysBlank && isUndrawn();
+}
+
+/** @typedef {{requestsMs: Int, sinceMs: Int, frames: Int, isNew: boolean}} Limits sinceMs: how long ago the action began */
 
 /**
  * @param {Limits} limits
@@ -39,12 +64,13 @@ function isAnimating(since) {
  */
 export async function settle(limits, read) {
   disarmGuard();
+  watchPage();
   const unfinished = hooked ? await unfinishedWork(limits) : [];
   return { unfinished, answer: read ? /** @type {string} */ (answerTo(read.name, ...read.args)) : undefined };
 }
 
 /** @param {Limits} limits @returns {Promise<string[]>} the requests that had not ended, or '' for timers and animations */
-async function unfinishedWork({ requestsMs, sinceMs, frames, animations }) {
+async function unfinishedWork({ requestsMs, sinceMs, frames, isNew }) {
   const start = performance.now();
   let lastRequest = start;
   // Observers of size and visibility, and listeners for scrolling, learn of a change only as it is drawn.
@@ -58,8 +84,9 @@ async function unfinishedWork({ requestsMs, sinceMs, frames, animations }) {
     const now = performance.now();
     const awaitsRequest = requests.length > 0 && now - start < requestsMs;
     if (awaitsRequest) lastRequest = now;
-    const busy = work.length > requests.length || animations && isAnimating(start - sinceMs - POLL_MS);
-    if (!awaitsRequest && !(busy && now - lastRequest < TIMERS_MS)) return busy && !requests.length ? [''] : requests;
+    const busy = work.length > requests.length || !isNew && isAnimating(start - sinceMs - POLL_MS);
+    const goesOn = awaitsRequest || busy && now - lastRequest < TIMERS_MS || isNew && awaitsDraw(now - lastRequest);
+    if (!goesOn) return busy && !requests.length ? [''] : requests;
     await workChanged(POLL_MS);
   }
 }
@@ -72,6 +99,12 @@ export function beginBatch() {
 /** @returns {boolean} @entry */
 export function isBusy() {
   return document.readyState === 'loading' || pendingWork().length > 0 || document.querySelector('[aria-busy=true]') !== null;
+}
+
+/** Whether something is under way that may yet uncover, show or enable a control. @returns {boolean} @entry */
+export function isChanging() {
+  return isBusy() || hasDelay() || document.getAnimations().some(animation => animation.playState === 'running' &&
+    animation.timeline === document.timeline && Number.isFinite(Number(animation.effect?.getComputedTiming().endTime)));
 }
 
 /** @param {Int} count @entry */

@@ -11,6 +11,7 @@ const closedRoots = new WeakMap();
 const getShadow = getterOf(Element.prototype, 'shadowRoot');
 let hasListeners = false;
 let hasFrameObservers = false;
+let hasWheelListeners = false;
 let isIdle = false;
 let actionBegan = -Infinity;
 let hasClosedRoots = false;
@@ -21,6 +22,7 @@ let hookStatus = [];
 channel.addEventListener('root', () => adoptRoots(/** @type {ShadowRoot} */ (channel.getRootNode())));
 channel.addEventListener('listeners', () => { hasListeners = true; });
 channel.addEventListener('frames', () => { hasFrameObservers = true; });
+channel.addEventListener('wheels', () => { hasWheelListeners = true; });
 channel.addEventListener('parsed-root', () => { mayHaveNewRoots = true; });
 channel.addEventListener('status', event => { hookStatus = JSON.parse(/** @type {CustomEvent<string>} */ (event).detail); });
 
@@ -89,6 +91,15 @@ export function onHookMessage(type, listener) {
 /** @param {string} type @param {unknown} [detail] */
 export function answerHook(type, detail) {
   channel.dispatchEvent(new CustomEvent(type, { detail }));
+}
+
+export function listensToWheel() {
+  return hasWheelListeners || document.querySelector('[onwheel]') !== null;
+}
+
+/** Whether the page has set a timer of some seconds that is no poll or clock. */
+export function hasDelay() {
+  return !channel.dispatchEvent(new CustomEvent('order', { detail: 'delays', cancelable: true }));
 }
 
 /** What the current action has left running: a request's label, or '' for a timer. */

@@ -14,6 +14,10 @@ import { standInForDesktop } from './desktop.js';
   const SIGNATURES_KEPT = 2000;
   const WORK_TOLD = 1000;
   const SCRIPT_ANIMATION_MS = 700;
+  /** A render is cut into slices of some milliseconds. More than these that take no time are a loop. */
+  const EMPTY_SLICES = 100;
+  /** A timer between these bounds may be what a control waits for, such as a toast's end. */
+  const DELAY_MS = { least: 500, most: 10_000 };
   const SOCKET_ANSWER_MS = 300;
   const ERROR_BODY_BYTES = 128 << 10;
   /** A number of this many digits in a request is a clock or a cache breaker. */
@@ -121,6 +125,14 @@ import { standInForDesktop } from './desktop.js';
     replace(owner, name, native => new Proxy(native, /** @type {{}} */ ({ __proto__: null, apply: tabreinHook })));
   }
 
+  /** @param {any} owner @param {string} name @param {'get' | 'set'} half @param {(self: any, args: any[]) => void} after */
+  function wrapAccessor(owner, name, half, after) {
+    const property = owner && getOwnPropertyDescriptor(owner, name);
+    if (!property) return;
+    wrap(property, half, after);
+    defineProperty(owner, name, property);
+  }
+
   /**
    * `first` runs as the trap is looked up. There is none, so no frame of ours lies under `work`.
    * @param {Function} work @param {() => void} first
@@ -162,7 +174,12 @@ import { standInForDesktop } from './desktop.js';
   const finished = sealed(new Map());
   /** @type {Map<string, number>} */
   const seenIdle = sealed(new Map());
-  /** @type {WeakMap<object, number>} */
+  /** @type {Set<unknown>} Long timers of any cause, which are set for the first time. */
+  const delays = sealed(new Set());
+  /** @type {Map<string, number>} */
+  const seenDelays = sealed(new Map());
+  let emptySlices = 0;
+  /** @type {WeakMap<object, number | undefined>} */
   const causeOfTarget = sealed(new WeakMap());
 
   /** @param {Map<string, number>} counts @param {string} key */
@@ -197,8 +214,8 @@ import { standInForDesktop } from './desktop.js';
     }
     const known = running ?? causeOfTarget.get(event && events.target(event));
     if (known === undefined ? (seenIdle.get(family) ?? 0) > 1 : known !== action) return 0;
-    // A script's animation is a chain of frames, which is followed as long as a short one lasts.
-    if (phase === 'action' && known === action && texts.startsWith(signature, 'requestAnimationFrame')) {
+    // A script's animation is a chain of frames, or its work one of idle moments, which is followed as long as a short one lasts.
+    if (phase === 'action' && known === action && texts.startsWith(signature, 'request')) {
       return now() - began < SCRIPT_ANIMATION_MS ? action : 0;
     }
     const repeats = (finished.get(signature) ?? 0) >= REPEATS[phase] || (finished.get(family) ?? 0) >= FAMILY_REPEATS;
@@ -217,14 +234,18 @@ import { standInForDesktop } from './desktop.js';
   function watchTimers(start, cancel, space, isShort) {
     wrap(window, start, (_self, _args, id, timer) => {
       if (timer?.cause) pending.set(timer.key = space + id, '');
+      else if (timer?.isDelay) delays.add(timer.key = space + id);
     }, args => {
       if (typeof args[0] !== 'function') return undefined;
       const delay = typeof args[1] === 'number' ? args[1] : 0;
       const source = sourceOf(args[0]);
       const signature = `${start} ${delay} ${source.length} ${texts.slice(source, 0, 60)}`;
-      const timer = { key: '', cause: phase === 'idle' || isShort(delay) ? causeOf(signature) : 0 };
+      const isDelay = start === 'setTimeout' && delay > DELAY_MS.least && delay <= DELAY_MS.most &&
+        (running !== 0 || !seenDelays.has(signature));
+      const timer = { key: '', isDelay, cause: phase === 'idle' || isShort(delay) ? causeOf(signature) : 0 };
       args[0] = preceded(args[0], () => {
         enter(timer.cause);
+        if (delays.delete(timer.key)) count(seenDelays, signature);
         // An interval of a frame or less is an older library's animation.
         if (start === 'setInterval' && delay <= 20 && now() - began < SCRIPT_ANIMATION_MS) return;
         timer.cause = 0;
@@ -233,13 +254,61 @@ import { standInForDesktop } from './desktop.js';
       return timer;
     });
     wrap(window, cancel, (_, args) => {
-      if (typeof args[0] === 'number') finish(space + args[0]);
+      if (typeof args[0] !== 'number') return;
+      finish(space + args[0]);
+      delays.delete(space + args[0]);
     });
   }
   watchTimers('setTimeout', 'clearTimeout', 't', delay => delay <= TIMER_MS[phase]);
   // Some libraries debounce with an interval, so its first tick counts.
   watchTimers('setInterval', 'clearInterval', 't', delay => phase === 'action' && delay <= TIMER_MS.action / 2);
   watchTimers('requestAnimationFrame', 'cancelAnimationFrame', 'f', () => true);
+  watchTimers('requestIdleCallback', 'cancelIdleCallback', 'i', () => true);
+
+  /**
+   * One task renders whatever is due, so a slice is awaited unless it is known to be the page's own business.
+   * @returns {{cause: number | undefined, end?: () => void}}
+   */
+  function startSlice() {
+    const event = quietly(currentEvent, window);
+    const cause = phase === 'idle' ? 0 : running ?? causeOfTarget.get(event && events.target(event));
+    const isAwaited = cause === undefined ? !event || events.type(event) === 'message' || causeOf('slice') : cause === action;
+    if (isAwaited && event && now() - events.timeStamp(event) < 1) emptySlices++;
+    if (!isAwaited || emptySlices > EMPTY_SLICES) return { cause: 0, end: undefined };
+    const key = {};
+    pending.set(key, '');
+    return { cause, end: () => finish(key) };
+  }
+
+  // React, and others that yield to the browser, go on in a message to themselves.
+  /** @type {WeakMap<object, MessagePort>} */
+  const peers = sealed(new WeakMap());
+  /** @type {WeakSet<object>} */
+  const started = sealed(new WeakSet());
+  const channels = take(window.MessageChannel?.prototype, 'port1', 'port2');
+  const ports = take(window.MessagePort?.prototype, 'onmessage');
+  for (const name of ['port1', 'port2']) {
+    wrapAccessor(window.MessageChannel?.prototype, name, 'get', self => {
+      peers.set(channels.port1(self), channels.port2(self));
+      peers.set(channels.port2(self), channels.port1(self));
+    });
+  }
+  wrap(window.MessagePort?.prototype, 'start', self => { started.add(self); });
+  wrap(window.MessagePort?.prototype, 'close', self => { peers.delete(/** @type {object} */ (peers.get(self))); peers.delete(self); });
+  wrap(window.MessagePort?.prototype, 'postMessage', self => {
+    const peer = peers.get(self);
+    // A port that nobody here listens to has been sent to a worker or a frame.
+    if (!peer || !ports.onmessage(peer) && !started.has(peer)) return;
+    const { cause, end } = startSlice();
+    causeOfTarget.set(peer, cause);
+    if (end) dom.addEventListener(peer, 'message', end, ONCE);
+  });
+  for (const name of ['postTask', 'yield']) {
+    wrap(/** @type {any} */ (window).Scheduler?.prototype, name, (_, { 1: options }, promise) => {
+      const end = options?.delay > TIMER_MS[phase] ? undefined : startSlice().end;
+      return end && followed(promise, end);
+    });
+  }
 
   /** @param {string} address */
   function withoutQuery(address) {
@@ -353,6 +422,7 @@ import { standInForDesktop } from './desktop.js';
   wrap(ownerOf(html, 'addEventListener'), 'addEventListener', (self, { 0: type }) => {
     if (some(CLICKS, (/** @type {string} */ click) => click === type)) mark(self);
     else if (type === 'scroll') noteFrameObserver();
+    else if (type === 'wheel' || type === 'mousewheel') tell('wheels');
   });
   let anyFrameObserver = false;
   function noteFrameObserver() {
@@ -362,12 +432,9 @@ import { standInForDesktop } from './desktop.js';
   for (const observer of [window.IntersectionObserver, window.ResizeObserver]) wrap(observer?.prototype, 'observe', noteFrameObserver);
   for (const owner of [ownerOf(html, 'onclick'), ownerOf(svg, 'onclick')]) {
     for (const name of ['onclick', 'ondblclick', 'onmousedown']) {
-      const property = getOwnPropertyDescriptor(owner, name);
-      if (!property) continue;
-      wrap(property, 'set', (self, args) => {
+      wrapAccessor(owner, name, 'set', (self, args) => {
         if (args[0]) mark(self);
       });
-      defineProperty(owner, name, property);
     }
   }
 
@@ -396,6 +463,10 @@ import { standInForDesktop } from './desktop.js';
   /** @param {Event} event */
   function obey(event) {
     const order = events.detail(event);
+    if (order === 'delays') {
+      if (delays.size) events.preventDefault(event);
+      return;
+    }
     if (order === 'status') {
       let list = '';
       let told = 0;
@@ -410,6 +481,7 @@ import { standInForDesktop } from './desktop.js';
     hovering = order === 'hover';
     began = now();
     action++;
+    emptySlices = 0;
     pending.clear();
     finished.clear();
   }

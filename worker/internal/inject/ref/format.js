@@ -23,7 +23,7 @@ const ICON_SETS = 'icons?|octicon|fa|bi|mdi|glyphicon|codicon|lucide|ion|ri|ti|q
 const ICON_STYLES = 'solid|regular|fw|lg|sm|button|only|wrapper';
 const ICON_CLASS = new RegExp(String.raw`(?:^|[\s#])(?:[a-z]+-)?(?:${ICON_SETS})[-_]+(?!${ICON_STYLES})([a-z][\w-]*)`, 'i');
 const OUR_TITLES = 'nav|alert|status|dialog|alertdialog|overlay|menu|table|grid|treegrid|code|frame|group|request failed|console error|' +
-  'blocked origin|navigated|popup|tab closed|download|file chooser|pending|warning|replan_required|evidence';
+  'blocked origin|navigated|popup|tab closed|download|file chooser|pending|transient|warning|replan_required|evidence';
 const OUR_LINE = anyOf([
   /^(#+ |…|\.\.\. |[+~-] |\||\d+ of \d+ (done|passed)|(step|check) \d|no visible change|[A-Z_]{6,}: )/,
   new RegExp(String.raw`^(${OUR_TITLES})\b( "[^"]*"| \([^)]*\)| f\d+[^:]*)?:`),

@@ -25,12 +25,13 @@ export function inViewport(line) {
   return distance(line.box, line.setting.view) === 0;
 }
 
-/** @param {Line[]} lines @param {Cost} budget */
-function byPriority(lines, budget) {
+/** @param {Line[]} lines @param {Cost} budget @param {Set<Line>} [leading] */
+function byPriority(lines, budget, leading) {
   let headingBytes = 0;
   const rank = (/** @type {Line} */ line) => {
-    if (line.setting.urgent || line.changed) return -2;
+    if (line.setting.urgent || leading?.has(line)) return -4;
     const away = distance(line.box, line.setting.view);
+    if (line.changed) return -2 - 1 / (1 + away);
     if (away === 0) return line.frame ? -1.5 : -1;
     const isOutline = line.kind === 'heading' &&
       (headingBytes += line.cost.bytes + GAP_BYTES) <= HEADINGS_SHARE * Math.min(budget.bytes, budget.chars);
@@ -41,9 +42,10 @@ function byPriority(lines, budget) {
 
 /**
  * @param {Line[]} lines in reading order @param {Cost} budget
- * @param {{inOrder?: boolean, controlsGoOn?: boolean}} options controlsGoOn: when the text is spent, take lines that have none
+ * @param {{inOrder?: boolean, controlsGoOn?: boolean, leading?: Set<Line>}} options
+ *   controlsGoOn: when the text is spent, take lines that have none
  */
-export function choose(lines, budget, { inOrder, controlsGoOn }) {
+export function choose(lines, budget, { inOrder, controlsGoOn, leading }) {
   const candidates = lines.filter(line => line.kind !== 'gap');
   const total = noCost();
   for (const line of candidates) spend(total, line.cost);
@@ -53,7 +55,7 @@ export function choose(lines, budget, { inOrder, controlsGoOn }) {
   const chosen = new Set();
   let spent = noCost();
   let any = false;
-  for (const line of inOrder ? candidates : byPriority(candidates, budget)) {
+  for (const line of inOrder ? candidates : byPriority(candidates, budget, leading)) {
     const next = { ...spent };
     spend(next, line.cost);
     if (line.kind === 'heading') next.bytes += GAP_BYTES;

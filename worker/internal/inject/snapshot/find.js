@@ -1,10 +1,7 @@
-// Searches this document's lines, and pages through lists that load their rows as they scroll.
-import { asControl, isControlByRole, isSensitive, labelsOf, valueOf } from '../control/index.js';
-import {
-  afterFrames, asShown, boxOf, cutOut, foldFor, frameOwner, framesShown, hasWords, isWithin, nearest, pageRoot, prop, scrolls, tellHook,
-  traverse, typedForm, visibleText,
-} from '../dom/index.js';
-import { elementOf, elementOrPage, remember } from '../ref/index.js';
+// Searches this document's lines.
+import { isControlByRole, isSensitive, labelsOf, valueOf } from '../control/index.js';
+import { asShown, cutOut, foldFor, frameOwner, framesShown, hasWords, isWithin, typedForm, visibleText } from '../dom/index.js';
+import { elementOf, elementOrPage } from '../ref/index.js';
 import { lineText, LineWriter } from './lines.js';
 import { writeLine } from './snapshot.js';
 import { Walk } from './walk.js';
@@ -18,8 +15,6 @@ import { Walk } from './walk.js';
 const HITS_KEPT = 40;
 const EXCERPT = 160;
 const SHORT_LINE = 120;
-/** So many of the biggest scrolling regions are tried before the page itself. */
-const SCROLLERS_FIRST = 3;
 const UNLIMITED = { bytes: Infinity, chars: Infinity, controls: Infinity };
 
 /** What a control's line says of it, and the whole of a name, value or list that is cut there. @param {Shown} shown */
@@ -139,71 +134,4 @@ function report(hits, words, bytes) {
 export function framesShownIn(scope) {
   const el = elementOf(scope);
   return framesShown().filter(id => isWithin(frameOwner(id) ?? null, el));
-}
-
-/** @typedef {{handle: Int, top: number}} Scroller */
-
-/**
- * The regions that may hold a list which loads as it scrolls, the biggest first; 0 stands for the page.
- * @param {{container?: Subject}} query
- * @returns {Scroller[]}
- * @entry
- */
-export function listScrollers({ container }) {
-  const root = elementOrPage(container);
-  /** @type {Element[]} */
-  const found = [];
-  if (root) {
-    traverse(root, node => {
-      if (!(node instanceof Element) || getComputedStyle(node).display === 'none') return false;
-      if (scrolls(node) && node.firstChild && !(node instanceof HTMLTextAreaElement)) found.push(node);
-      return true;
-    });
-  }
-  const around = container && !found.length && nearest(root, scrolls);
-  const regions = (around ? [around] : found).sort((a, b) => b.clientHeight * b.clientWidth - a.clientHeight * a.clientWidth);
-  const page = document.scrollingElement;
-  const scrollers = regions.map(el => ({ handle: remember({ ...asControl(el), el, kind: 'scrollable' }), top: el.scrollTop }));
-  return page && page.scrollHeight > page.clientHeight && !(container && regions.length) ?
-    scrollers.toSpliced(SCROLLERS_FIRST, 0, { handle: 0, top: page.scrollTop }) : scrollers;
-}
-
-/**
- * How far below the scroller's top its content goes on without a hole.
- * @param {Element} scroller @param {number} top @param {number} height
- */
-function loadedExtent(scroller, top, height) {
-  /** @type {DOMRect[]} */
-  const boxes = [];
-  traverse(scroller === document.scrollingElement ? pageRoot() : scroller, node => {
-    if (!(node instanceof Element)) return false;
-    const box = boxOf(node);
-    if (box.height > 0 && box.height <= height && prop(node, 'firstChild') && node !== scroller) boxes.push(box);
-    return box.height === 0 || box.height > height || node === scroller;
-  });
-  let end = top;
-  for (const box of boxes.sort((a, b) => a.top - b.top)) {
-    if (box.top > end + height / 2) break;
-    end = Math.max(end, box.bottom);
-  }
-  return end - top;
-}
-
-/**
- * Scrolls to `top`, or on past what is loaded.
- * @param {{handle: Int, top?: number | undefined}} move
- * @returns {Promise<{moved: boolean, top: number}>}
- * @entry
- */
-export async function scrollList({ handle, top }) {
-  const scroller = handle ? elementOf({ handle }) : document.scrollingElement;
-  if (!scroller) return { moved: false, top: 0 };
-  const from = scroller.scrollTop;
-  const height = scroller.clientHeight;
-  const stride = () => Math.max(0.9 * height, loadedExtent(scroller, handle ? boxOf(scroller).top : 0, height) - 0.1 * height);
-  tellHook('begin');
-  scroller.scrollTo({ top: top ?? from + stride(), behavior: 'instant' });
-  const moved = scroller.scrollTop !== from;
-  if (moved) await afterFrames(2);
-  return { moved, top: Math.round(scroller.scrollTop) };
 }

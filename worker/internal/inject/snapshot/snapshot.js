@@ -1,14 +1,17 @@
 // A snapshot of this document: whole, in part, from a cursor, or as what changed.
 import { roleOf } from '../control/index.js';
 import {
-  clip, documentTitle, firstOf, focusedElement, isSearchDue, pageRoot, Problem, prop, surviving, tellHook, weakly, withMemo,
+  clip, documentTitle, firstOf, focusedElement, isSearchDue, isWithin, pageRoot, Problem, prop, surviving, tellHook, weakly, withMemo,
 } from '../dom/index.js';
 import { elementOf, followRefs, refFor, written } from '../ref/index.js';
+import { noteLinesShown } from './alerts.js';
 import { choose, inViewport } from './budget.js';
-import { changedSinceLastLook, changesOverflowed, watchChanges } from './changes.js';
+import { changedSinceLastLook, changesOverflowed, wasRestructured, watchChanges, watchPage } from './changes.js';
 import { compare, seenAs } from './diff.js';
-import { lineText, LineWriter } from './lines.js';
+import { exceeds, lineText, LineWriter, noCost, spend } from './lines.js';
+import { takeMotion } from './motion.js';
 import { findOverlays } from './overlay.js';
+import { findPanels } from './panels.js';
 import { Walk } from './walk.js';
 
 /** @import { Subject } from '../ref/index.js' */
@@ -69,17 +72,18 @@ export function writeLine(line, withFocus, listed) {
   return hasFocus ? lineText(line, shown => written(shown, focus)) : line.written ??= lineText(line, shown => written(shown, null));
 }
 
-/** @param {View} view @param {Set<Node>} changed @returns {Route[]} */
-function routesOf(view, changed) {
+/** @param {View} view @param {Set<Node>} changed @param {Element[]} [opened] is read before the rest of the page @returns {Route[]} */
+function routesOf(view, changed, opened = []) {
   const { urls, viewportOnly } = view;
   if (view.scope) return [{ root: elementOf(view.scope), urls, viewportOnly, wanted: () => [] }];
   const root = pageRoot();
   if (!root) return [];
   const { overlays, notices } = findOverlays();
   const wanted = () => [...notices, ...changed, ...firstOf(root.querySelectorAll('h1,h2,h3,[role=heading]'), OUTLINE_HEADINGS)];
-  return [...overlays, root].map(el => ({
-    root: el, urls, viewportOnly, changed, wanted, urgent: el !== root,
-    onShadow: watchChanges, skip: new Set(overlays.filter(other => other !== el)),
+  const panels = opened.filter(el => !overlays.some(overlay => isWithin(el, overlay) || isWithin(overlay, el)));
+  return [...overlays, ...panels, root].map(el => ({
+    root: el, urls, viewportOnly, wanted, urgent: overlays.includes(el), changed: panels.includes(el) ? new Set([el]) : changed,
+    onShadow: watchChanges, skip: new Set([...overlays, ...panels].filter(other => other !== el)),
   }));
 }
 
@@ -161,15 +165,23 @@ function withGaps(lines, chosen) {
 /** @param {Line[]} lines @param {Seen[]} seen @param {boolean} whole @param {View} view */
 function changedLines(lines, seen, whole, view) {
   const before = baseline ?? { seen: [], whole: true, focus: null };
-  const { marks, removed, outOfSight } = compare(before.seen, seen, whole);
+  const { marks, earlier, panels, removed, outOfSight } = compare(before.seen, seen, whole);
   const focus = view.focus && focusedElement() !== before.focus?.deref() ? focusedElement() : null;
-  const out = lines.flatMap((line, i) => {
+  // Where most of what was drawn anew is as it was, so are most likely its lines that were never shown.
+  const redrawn = marks.filter((_, i) => lines[i].changed);
+  const isRebuilt = redrawn.filter(mark => !mark).length > redrawn.length / 2;
+  const order = [...panels, ...[...lines.keys()].filter(i => !panels.has(i))];
+  const out = order.flatMap(i => {
+    const line = lines[i];
     // On a page that was shown in part, a line may be new to the budget without being new.
-    const isNews = marks[i] !== '+' || before.whole || line.changed || line.setting.urgent || view.reveal && inViewport(line);
+    const isNews = marks[i] !== '+' || before.whole || line.changed && (!isRebuilt || panels.has(i) || inViewport(line)) ||
+      line.setting.urgent || view.reveal && inViewport(line);
     const mark = (isNews ? marks[i] : '') || (line.items.some(item => 'shown' in item && item.shown.control.el === focus) ? '~' : '');
     return mark || line.frame ? [{ ...outLine(line), mark }] : [];
   });
-  return { out, removed: removed.map(({ text }) => clip(text, 100)), outOfSight };
+  const isStill = !removed.length && !out.some(({ mark }) => mark);
+  const same = isStill ? earlier.flatMap((old, i) => (old ? [/** @type {[Seen, Seen]} */ ([old, seen[i]])] : [])) : undefined;
+  return { out, removed: removed.map(({ text }) => clip(text, 100)), outOfSight, same };
 }
 
 function staleCursor() {
@@ -197,6 +209,8 @@ function resumed(kept) {
  * @property {Int} [chars]
  * @property {OutLine[]} [lines]
  * @property {string[]} [removed]
+ * @property {string} [selected]
+ * @property {string[]} [motion] what has moved or scrolled, if no line has changed
  * @property {Remainder | undefined} [left]
  * @property {boolean} [cut] a diff lacks changes which its budget did not reach
  * @property {boolean} [searchDue] stands alone: the document must be searched for closed shadow roots first
@@ -209,37 +223,51 @@ export function snapshot(view) {
   return withMemo(() => draw(view));
 }
 
+/** @param {Section[]} sections @param {Cost} budget */
+function fits(sections, budget) {
+  const total = noCost();
+  for (const { lines } of sections) for (const line of lines) spend(total, line.cost);
+  return !exceeds(total, budget);
+}
+
 /** @param {View} view */
 function draw(view) {
   followRefs(document);
   const earlier = view.cursor ? restAt(view.cursor) : undefined;
   const isPage = !earlier && !view.scope;
   const overflowed = changesOverflowed();
+  const hasMutated = wasRestructured();
   const changed = changedSinceLastLook(isPage);
-  const routes = earlier?.routes.map(resumed) ?? routesOf(view, view.diff ? changed : new Set());
-  const sections = routes.map(route => read(route, view.budget, earlier));
+  const readAll = (/** @type {Route[]} */ routes) => routes.map(route => read(route, view.budget, earlier));
+  let sections = readAll(earlier?.routes.map(resumed) ?? routesOf(view, view.diff ? changed : new Set()));
+  // What has just opened is never cut in favour of other lines.
+  const opened = view.diff && baseline && hasMutated && !fits(sections, view.budget) ? findPanels(baseline.seen, changed) : [];
+  if (opened.length) sections = readAll(routesOf(view, changed, opened));
+  const leading = new Set(sections.flatMap(({ route, lines }) => (opened.includes(route.root) ? lines : [])));
   const lines = sections.flatMap(section => section.lines);
   const eligible = view.viewportOnly ? lines.filter(line => line.kind === 'header' || inViewport(line)) : lines;
-  const chosen = choose(eligible, view.budget, { inOrder: Boolean(earlier), controlsGoOn: view.controlsGoOn });
+  const chosen = choose(eligible, view.budget, { inOrder: Boolean(earlier), controlsGoOn: view.controlsGoOn, leading });
   const picked = lines.filter(line => chosen.has(line));
   const whole = picked.length === lines.length;
   const chars = picked.reduce((sum, line) => sum + line.cost.chars, 0);
   const page = { title: documentTitle(), chars };
 
-  const seen = isPage ? picked.map(line => seenAs(line, writeLine(line, false))) : [];
+  const seen = isPage ? picked.map(line => seenAs(line, writeLine(line, false), !leading.has(line))) : [];
   const diff = view.diff ? changedLines(picked, seen, whole, view) : undefined;
+  const stirred = isPage ? takeMotion(diff?.same) : undefined;
   if (isPage && view.budget.chars > 0 && !view.urls) {
     const kept = diff?.outOfSight.slice(0, SEEN_KEPT).map(old => ({ ...old, ordered: false })) ?? [];
     const focus = focusedElement();
     baseline = { seen: [...seen, ...kept], whole, focus: focus && weakly(focus) };
-    watchChanges(document);
+    watchPage();
+    noteLinesShown(seen);
   } else if (isPage && !baseline) {
     draw({ budget: DEFAULT_BUDGET });
   }
   if (diff) {
     const cut = overflowed && !whole ||
       lines.some(line => !chosen.has(line) && (line.changed || line.setting.changed || changed.has(line.place.node)));
-    return { ...page, lines: diff.out, removed: diff.removed, cut };
+    return { ...page, ...stirred, lines: diff.out, removed: diff.removed, cut };
   }
   return { ...page, lines: withGaps(lines, chosen), left: remainder(sections, chosen, view, earlier) };
 }
@@ -255,7 +283,7 @@ export function noteViewport() {
   const { lines } = read({ root, viewportOnly: true, changed: changedSinceLastLook(false) }, DEFAULT_BUDGET);
   for (const line of lines) {
     if (line.kind !== 'gap' && !line.changed && !known.has(weakly(line.place.node))) {
-      baseline.seen.push({ ...seenAs(line, writeLine(line, false)), ordered: false });
+      baseline.seen.push(seenAs(line, writeLine(line, false), false));
     }
   }
 }
