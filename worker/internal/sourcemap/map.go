@@ -34,11 +34,12 @@ func (p point) compare(q point) int {
 	return cmp.Or(cmp.Compare(p.Line, q.Line), cmp.Compare(p.Column, q.Column))
 }
 
-// document is a map as it is written, without the sources' text.
+// document is a map as it is written.
 type document struct {
 	Version      int      `json:"version"`
 	Root         string   `json:"sourceRoot"`
 	Sources      []string `json:"sources"`
+	Contents     []string `json:"sourcesContent"`
 	Names        []any    `json:"names"`
 	Mappings     string   `json:"mappings"`
 	Ignored      []int    `json:"ignoreList"`
@@ -56,7 +57,8 @@ type part struct {
 // numbers for sources, since it would misplace sections and rewrite paths.
 type sourceMap struct {
 	sections []section
-	size     int // in memory, roughly
+	texts    map[string]string // of the app's own sources, by path
+	size     int               // in memory, roughly
 }
 
 type section struct {
@@ -84,7 +86,7 @@ func parseMap(base *url.URL, text string) (*sourceMap, error) {
 	if doc.Sections == nil {
 		doc.Sections = []part{{Map: &doc}}
 	}
-	m, segments := &sourceMap{}, 0
+	m, segments := &sourceMap{texts: map[string]string{}}, 0
 	for _, p := range doc.Sections {
 		s := section{offset: p.Offset}
 		if p.Map != nil && p.Map.Mappings != "" {
@@ -94,10 +96,15 @@ func parseMap(base *url.URL, text string) (*sourceMap, error) {
 			if err := s.read(base, p.Map); err != nil {
 				return nil, err
 			}
+			for i, source := range s.sources[:min(len(s.sources), len(p.Map.Contents))] {
+				if !source.Library {
+					m.texts[source.URL] = p.Map.Contents[i]
+				}
+			}
 		}
 		m.sections = append(m.sections, s)
 	}
-	m.size = len(text)/4 + segments*segmentBytes
+	m.size = len(text) + segments*segmentBytes
 	return m, nil
 }
 

@@ -65,7 +65,7 @@ func (m Mapper) InSheet(ctx context.Context, p Position, mapURL string) Position
 	if !ok {
 		return p
 	}
-	found.Function, found.Library = f.originalName(p.Function, at), found.Library || p.Library
+	found.Function, found.Library = f.originalName(p.Function, at, found), found.Library || p.Library
 	return found
 }
 

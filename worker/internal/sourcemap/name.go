@@ -2,6 +2,7 @@ package sourcemap
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf16"
 )
@@ -9,6 +10,8 @@ import (
 const (
 	// nameReach is how far before a position, in bytes, its function's definition is looked for.
 	nameReach = 64 << 10
+	// minifiedFrom is the length from which a line is taken for a minifier's.
+	minifiedFrom = 1000
 	// maxNames bounds the names that are remembered for a file.
 	maxNames = 1000
 )
@@ -22,16 +25,60 @@ type named struct {
 }
 
 // originalName remembers its answers, since a console has the same few positions many times.
-func (f *file) originalName(function string, at point) string {
+func (f *file) originalName(function string, at point, source Position) string {
 	if f.names == nil || len(f.names) >= maxNames {
 		f.names = map[named]string{}
 	}
 	name, known := f.names[named{function, at}]
 	if !known {
-		name = f.findName(function, at)
+		// Only in minified code can the browser's name be that of another function, into which this one was inlined.
+		if at.Line < len(f.lines) && len(f.lines[at.Line]) >= minifiedFrom {
+			name = enclosingName(f.parsed.texts[source.URL], source)
+		}
+		if name == "" {
+			name = f.findName(function, at)
+		}
 		f.names[named{function, at}] = name
 	}
 	return name
+}
+
+var (
+	// namedFunction matches a line that opens the body of a function, a method or an arrow with a name.
+	namedFunction = lazy(`^(?:(?:export|default|async|static|private|public|protected|const|let|var) )*` +
+		`(?:function[ *]+([\w$]+)[<(].*|([\w$]+)(?:: [^=]+)? ?[=:] (?:async )?(?:function ?\(.*|\(.*\).*=> |[\w$]+ => )|` +
+		`([\w$]+)\([^()]*\)[^()]*)\{$`)
+	// otherFunction matches what may open one that namedFunction does not.
+	otherFunction = lazy(`=>|\bfunction\b|^\}?\).*\{$|^\}: |^(?:get|set|class) `)
+	control       = lazy(`^(?:if|for|while|switch|catch|with)$`)
+)
+
+// enclosingName goes by a source's indentation to the function around a position. It returns "" where that is in doubt.
+func enclosingName(text string, at Position) string {
+	lines := strings.SplitN(text, "\n", at.Line+1)
+	if at.Line > len(lines) {
+		return ""
+	}
+	indentOf := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+	own := lines[at.Line-1]
+	if otherFunction().MatchString(strings.TrimSpace(own[:byteOffset(own, at.Column-1)])) {
+		return ""
+	}
+	depth := indentOf(own)
+	for _, line := range slices.Backward(lines[:at.Line-1]) {
+		code := strings.TrimSpace(line)
+		if code == "" || indentOf(line) >= depth {
+			continue
+		}
+		depth = indentOf(line)
+		if m := namedFunction().FindStringSubmatch(code); m != nil && !control().MatchString(m[3]) {
+			return m[1] + m[2] + m[3]
+		}
+		if otherFunction().MatchString(code) {
+			break
+		}
+	}
+	return ""
 }
 
 // findName undoes a minifier's name for the function around a position. A map has names only for places, so it

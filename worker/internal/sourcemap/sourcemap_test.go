@@ -178,3 +178,22 @@ func TestLibraryFramesAreFolded(t *testing.T) {
 	want(t, own[0].String()+" "+own[1].String(), "get (api.ts:1) async submit (form.ts:1)")
 	want(t, strings.Join(s.asked, " "), "")
 }
+
+func TestTheFunctionAroundALineIsReadFromItsIndentation(t *testing.T) {
+	for source, wanted := range map[string]string{
+		"export async function pay<T>(a: T): Promise<void> {| if (a) {|  x();||  HERE": "pay",
+		"const pay = async (a: A) => {| try {| } catch (e) {|  for(;;) {|   HERE":      "pay",
+		"class A {| private pay(a: A): B {|  HERE":                                     "pay",
+		"const a = {| pay: function () {|  HERE":                                       "pay",
+		"function outer() {| function done() {| }| HERE":                               "outer",
+		"function outer() {| items.map(item => {|  HERE":                               "",
+		"function outer() {| const a = items.map((item) => {|  HERE":                   "",
+		"function outer() {| items.map(item => HERE":                                   "",
+		"function outer() {| function inner(|  a,| ) {|  HERE":                         "",
+		"function done() {|}|HERE":                                                     "",
+	} {
+		lines := strings.Split(source, "|")
+		at := Position{Line: len(lines), Column: strings.Index(lines[len(lines)-1], "HERE") + 1}
+		want(t, enclosingName(strings.Join(lines, "\n"), at), wanted)
+	}
+}
