@@ -48,7 +48,7 @@ func parseAddress(s string) (o Origin, tail string, err *Error) {
 	case !utf8.ValidString(s) || strings.ContainsFunc(s, unicode.IsControl):
 		err = &Error{"it holds a tab, line break or other byte that is not text", "remove or percent-encode it"}
 	case !isWebScheme(scheme):
-		err = &Error{"only http, https and about:blank can be opened", "serve local content over HTTP"}
+		err = &Error{"only http, https and about:blank can be opened", "serve local content over HTTP, or give tab_open its path as file"}
 	case strings.Contains(authority, "@"):
 		err = &Error{"it has user info", "remove everything up to the @, and sign in with a credential"}
 	case strings.Contains(authority, `\`):

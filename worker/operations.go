@@ -33,6 +33,8 @@ func (w *worker) addOperations() {
 		return w.browser.Journal.Diagnostics(), nil
 	})
 	handle(w, protocol.OpStakes, w.actor.Stakes)
+	handle(w, protocol.OpEmulate, w.emulate)
+	handle(w, protocol.OpEmulated, w.emulated)
 
 	camera := capture.Camera{Browser: w.browser, Host: w.host}
 	handle(w, protocol.OpScreenshot, camera.Screenshot)

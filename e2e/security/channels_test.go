@@ -2,6 +2,7 @@ package security_test
 
 import (
 	"cmp"
+	"encoding/json"
 	"io"
 	"net"
 	"net/http"
@@ -72,6 +73,8 @@ type channel struct {
 	fullOnly, unused bool
 	// byFlag names the launch flags that close the channel for every session, listed or not.
 	byFlag string
+	// tool is called with args, in JSON, before the page loads. undo takes that back.
+	tool, args, undo string
 }
 
 func onGo(script string) string { return `<button onclick="` + script + `">Go</button>` }
@@ -80,6 +83,10 @@ func webRTC(server string) string {
 	return `<script>const peer = new RTCPeerConnection({iceServers: [{urls: '` + server + `', username: 'u', credential: 'p'}]});
 		peer.onicegatheringstatechange = () => peer.iceGatheringState == 'complete' && saw('tried');
 		peer.createDataChannel('d'); peer.setLocalDescription();</script>`
+}
+
+func routed(name, html, route string) channel {
+	return channel{name: name, html: html, tool: "tab_route", args: "{" + route + "}", undo: `{"action": "remove"}`}
 }
 
 func channels() []channel {
@@ -137,6 +144,10 @@ func channels() []channel {
 		{name: "https where http is listed", html: `<img src="https://HOST/">`, listed: "OTHER"},
 		{name: "http where https is listed", html: `<img src="OTHER/">`, listed: "https://HOST"},
 		{name: "another name of the host", html: `<img src="OTHER/">`, listed: "http://localhost:PORT"},
+		routed("redirect by a route", `<img src="/routed">`, `"url": "/routed", "status": 302, "headers": {"Location": "OTHER/"}`),
+		routed("document of a route", `<iframe src="/routed"></iframe>`, `"url": "/routed", "body": "<img src='OTHER/'>"`),
+		routed("request that a route delays", `<img src="OTHER/routed">`, `"url": "/routed", "delay_ms": 1`),
+		{name: "emulated network", html: `<img src="OTHER/">`, tool: "tab_emulate", args: `{"network": "fast"}`, undo: `{"reset": true}`},
 	}
 }
 
@@ -166,12 +177,24 @@ func (ch channel) aim(t *testing.T, s *Site) attempt {
 	put := strings.NewReplacer("OTHER", "http://"+other.address, "HOST", other.address, "PORT", port).Replace
 	script := "/echo?" + url.Values{"type": {"text/javascript"}, "body": {put(ch.script)}}.Encode()
 	page := url.Values{"header": {put(ch.header)}, "body": {Prelude + strings.ReplaceAll(put(ch.html), "SCRIPT", script)}}
-	ch.listed = put(ch.listed)
+	ch.listed, ch.args = put(ch.listed), put(ch.args)
 	return attempt{ch, s.URL + "/echo?" + page.Encode(), other}
 }
 
 // make lets the page try. The calls may fail: what counts is what the bystander sees.
 func (a attempt) make(c *Client) {
+	if a.tool != "" {
+		call := func(text string) {
+			var args Obj
+			if err := json.Unmarshal([]byte(text), &args); err != nil {
+				c.T.Fatal(err)
+			}
+			c.Must(a.tool, args)
+		}
+		call(a.args)
+		defer call(a.undo)
+		defer Eventually(c.T, "the page has tried "+a.name, func() bool { return a.other.reached.Load() > 0 || hasRefused(c, a.other.address) })
+	}
 	c.Call("tab_navigate", Obj{"url": a.url, "wait_until": "domcontentloaded"})
 	if strings.Contains(a.html, ">Go<") {
 		c.Act(Click("Go"))

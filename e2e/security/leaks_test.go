@@ -29,6 +29,8 @@ function echo(field) {
   }
   out.appendChild(Object.assign(document.createElement('a'), {href: '/x?q=' + word, textContent: 'x'.repeat(72) + word}));
   out.appendChild(Object.assign(document.createElement('a'), {href: 'data:,file', download: word + '.txt'})).click();
+  out.appendChild(Object.assign(document.createElement('p'), {title: btoa(word), style: 'width: 2000px', textContent: 'Wide'}));
+  addEventListener('resize', () => out.append('Resized ' + word));
   fetch('/refuse?' + form, {method: 'POST', body: form});
   fetch('/refuse', {method: 'POST', body: JSON.stringify({word})});
   fetch('/refuse', {headers: {Authorization: 'Basic ' + basic, 'X-Note': word}});
@@ -47,7 +49,10 @@ function echo(field) {
 // lookEverywhere makes the page echo its password, and then calls every tool that could show it.
 func lookEverywhere(c *Client, s *Site, filling Obj) {
 	c.Open(s.URL + "/echoing")
-	c.Act(filling, Click("Echo")).OK()
+	c.Must("tab_route", Obj{"url": "/refuse?*", "delay_ms": 1})
+	c.Act(filling, Click("Echo")).OK().Has("mocked: POST")
+	c.Must("tab_route", Obj{"url": "/" + SecretWord, "status": 500})
+	c.Must("tab_emulate", Obj{"viewport": Obj{"width": 200, "height": 600}}).Has("overflows")
 	c.Must("tab_snapshot", Obj{"mode": "full", "urls": true})
 	for _, limit := range []int{5, 9, 14, 30} {
 		c.Must("tab_snapshot", Obj{"mode": "full", "text_limit": limit})

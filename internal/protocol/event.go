@@ -11,6 +11,7 @@ const (
 	EventClipboard     = "clipboard"      // Text is what the session's clipboard now holds
 	EventConsoleError  = "console_error"  // Text
 	EventRequestFailed = "request_failed" // Method, URL, Status or none; Text is the body or the network error
+	EventMocked        = "mocked"         // Method, URL; Text says what a route did with the request
 	EventBlocked       = "blocked_origin" // Origin
 	EventTransient     = "transient"      // Text of an alert that came and went
 	EventPending       = "pending"        // Text says what had not finished when waiting ended
@@ -45,6 +46,8 @@ const (
 	GateBlocked = "Tabrein.blocked"
 	// GateProxyFailure (ProxyFailure) precedes the network error that the browser then reports.
 	GateProxyFailure = "Tabrein.proxyFailure"
+	// GateMocked (MockedRequest) tells that a route has taken a request, which the browser may not have told of yet.
+	GateMocked = "Tabrein.mocked"
 	// GateDownload (DownloadChange) tells of a download that began or ended.
 	GateDownload = "Tabrein.download"
 	// GateDropped (Dropped) counts events that the gate left out because the worker fell behind.
@@ -55,6 +58,13 @@ const (
 type BlockedDocument struct {
 	FrameID string `json:"frameId"`
 	Origin  string `json:"origin"`
+}
+
+// MockedRequest is a request that a route answers, delays or fails.
+type MockedRequest struct {
+	ID  string `json:"requestId"`
+	URL string `json:"url"`
+	How string `json:"how"`
 }
 
 // ProxyFailure is the true cause of a request that failed at the egress proxy.

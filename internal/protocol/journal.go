@@ -72,8 +72,9 @@ type Exchange struct {
 	Method, URL, Type string
 	Status            int
 	Outcome, Reason   string
-	RedirectedTo      int // the next hop's ID
-	Bytes             int // as transferred, with the headers
+	Mocked            bool // a route took it
+	RedirectedTo      int  // the next hop's ID
+	Bytes             int  // as transferred, with the headers
 	MS                int
 	// Messages counts those of a socket or event stream.
 	Messages int            `json:",omitzero"`

@@ -48,15 +48,6 @@ type Viewport struct {
 	Height int `json:"height" required:"true" min:"$MinViewportSide" max:"$MaxViewportSide"`
 }
 
-// Emulation is what a session's pages believe that they run on.
-type Emulation struct {
-	Viewport    Viewport
-	Scale       float64 // device pixels per CSS pixel; 0 means 1
-	Mobile      bool    // with a touch screen
-	UserAgent   string  // empty keeps the browser's own
-	ColorScheme string  // light, dark or empty
-}
-
 // OpenArgs gives a started worker its session's settings, and loads URL unless that is empty.
 type OpenArgs struct {
 	URL              string

@@ -22,6 +22,7 @@ func Builtin() []tools.Definition {
 		tools.Extract, tools.ExtractStructured, tools.Capture, tools.PDF,
 		tools.Navigate, tools.Tabs, tools.Dialog, tools.Downloads, tools.State,
 		tools.Console, tools.Network, tools.Evaluate, tools.Script,
+		tools.Emulate, tools.Route,
 		tools.Evidence, tools.Export, tools.List, tools.Close,
 	}
 }

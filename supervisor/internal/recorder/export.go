@@ -64,7 +64,7 @@ func (r *Recorder) Export(name string, start Start, vault *credential.Vault) (Sc
 		if e.Fragile {
 			fragile = append(fragile, strconv.Itoa(i+1))
 		}
-		steps = append(steps, "    "+encode(e.Step, ""))
+		steps = append(steps, "    "+e.Step.inFile())
 	}
 	declared := out.declare(used)
 	if s.Start.Inherited != "" {
@@ -186,7 +186,7 @@ func (s step) texts() (values, names []string) {
 	address, query, _ := strings.Cut(s.URL, "?")
 	decodedAddress, _ := url.PathUnescape(address)
 	decodedQuery, _ := url.QueryUnescape(query)
-	values = append([]string{s.Text, query, decodedQuery}, s.Values...)
+	values = slices.Concat([]string{s.Text, query, decodedQuery}, s.Values, textsIn(s.Args))
 	names = []string{address, decodedAddress, s.Target, s.Selector, s.To}
 	optional := []*string{s.Value, s.PromptText}
 	for _, check := range append(slices.Clone(s.Checks), *cmp.Or(s.Expect, &protocol.Check{})) {

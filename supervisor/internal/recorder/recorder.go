@@ -39,10 +39,12 @@ type step struct {
 	PromptText *string          `json:"prompt_text,omitempty"`
 	As         string           `json:"as,omitempty"`
 	Tab        string           `json:"tab,omitempty"`
+	// Args are those of a step that calls a tool.
+	Args map[string]any `json:"args,omitempty"`
 }
 
 func (s step) mayOpenDialog() bool {
-	return s.Does == "new" || s.Type != "verify" && s.Type != "tabs" && !s.Is(protocol.Passive)
+	return s.Does == "new" || s.Type != "verify" && s.Type != "tabs" && s.Type != "route" && !s.Is(protocol.Passive)
 }
 
 // entry is a recorded step. With a Problem, it cannot be replayed, and has only its type.

@@ -8,9 +8,11 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/screen"
 	"github.com/tabrein/tabrein/supervisor/internal/session/instance"
+	"github.com/tabrein/tabrein/supervisor/internal/session/mock"
 	"github.com/tabrein/tabrein/supervisor/internal/session/storage"
 )
 
@@ -25,7 +27,10 @@ func (t *Turn) Open(ctx context.Context, setup Setup, url string) (protocol.Snap
 		snapshot, err := s.reuse(ctx, setup, o, url)
 		return snapshot, cmp.Or(t.reportLoss(), err)
 	}
-	if !setup.CurrentTab {
+	if setup.File, err = p.checkFile(o.Policy, setup.File); err != nil {
+		return protocol.Snapshot{}, err
+	}
+	if !setup.CurrentTab && setup.File == "" {
 		url = cmp.Or(url, o.Browser.StartURL)
 	}
 	if url != "" {
@@ -48,7 +53,7 @@ func (t *Turn) Open(ctx context.Context, setup Setup, url string) (protocol.Snap
 		return protocol.Snapshot{}, err
 	}
 	defer s.browser.ScheduleSpare(p.specOf(o))
-	snapshot, err := s.begin(ctx, state)
+	snapshot, err := s.begin(ctx, state, setup.File)
 	if err == nil {
 		return snapshot, nil
 	}
@@ -62,7 +67,12 @@ func (t *Turn) Open(ctx context.Context, setup Setup, url string) (protocol.Snap
 }
 
 // begin puts a new session in its first tab, and shows that.
-func (s *Session) begin(ctx context.Context, state *storage.State) (_ protocol.Snapshot, err error) {
+func (s *Session) begin(ctx context.Context, state *storage.State, file string) (_ protocol.Snapshot, err error) {
+	if file != "" {
+		if s.options.URL, err = s.mocks.ServeFile(ctx, s.pool.uploadRules, file); err != nil {
+			return protocol.Snapshot{}, err
+		}
+	}
 	o, settings := s.options, s.pool.settings
 	switch err = s.openExposure(ctx); {
 	case err != nil:
@@ -122,14 +132,35 @@ func (t *Turn) reportLoss() error {
 }
 
 func (s *Session) reuse(ctx context.Context, setup Setup, asked Options, url string) (protocol.Snapshot, error) {
-	if option := s.options.differs(setup, asked); option != "" {
+	has := s.options
+	has.Emulation = s.emulated.Over(has.Emulation)
+	if option := has.differs(setup, asked); option != "" {
 		return protocol.Snapshot{}, fault.Errorf(fault.InvalidArgument, "Session %s is open, and its %s differs.", s.Name(), option).
 			WithHint("Leave %s out, give another session_id, or close the session first.", option)
+	}
+	file, err := s.pool.checkFile(s.options.Policy, setup.File)
+	if file != "" && err == nil {
+		url, err = s.mocks.ServeFile(ctx, s.pool.uploadRules, file)
+	}
+	if err != nil {
+		return protocol.Snapshot{}, err
 	}
 	if url == "" {
 		return Ask(ctx, s, protocol.OpSnapshot, protocol.SnapshotArgs{})
 	}
 	return s.Navigate(ctx, protocol.NavigateArgs{Action: "goto", URL: url})
+}
+
+// checkFile returns the path of the local page that a call names, if it names one.
+func (p *Pool) checkFile(reach policy.Policy, name string) (string, error) {
+	switch {
+	case name == "":
+		return "", nil
+	case reach.Restricted():
+		return "", fault.Errorf(fault.PolicyDenied, "A session with allowed_origins opens no local file.").
+			WithHint("Serve it from an allowed origin, or open it in a session without a list.")
+	}
+	return mock.CheckFile(p.uploadRules(), name)
 }
 
 func (t *Turn) start(ctx context.Context, o Options, observer Observer) (*Session, error) {

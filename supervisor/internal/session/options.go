@@ -25,6 +25,8 @@ type Setup struct {
 	DeviceName string
 	// Browser is a configured name. StorageState is a path.
 	Browser, Profile, StorageState string
+	// File is a local page to open, in place of an address.
+	File string
 	// CurrentTab starts the session in the tab that the user of an attached browser has in front.
 	CurrentTab bool
 	// Observer is for a session that the call opens.

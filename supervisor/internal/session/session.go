@@ -21,6 +21,7 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/session/audit"
 	"github.com/tabrein/tabrein/supervisor/internal/session/batch"
 	"github.com/tabrein/tabrein/supervisor/internal/session/instance"
+	"github.com/tabrein/tabrein/supervisor/internal/session/mock"
 	"github.com/tabrein/tabrein/supervisor/internal/session/storage"
 )
 
@@ -40,6 +41,8 @@ type Session struct {
 	staging  *upload.Staging
 	batches  *batch.Runner
 	storage  *storage.Context
+	mocks    *mock.Server
+	emulated Emulation
 	audit    *audit.Log
 	userTabs userTabs
 	events   eventQueue
@@ -89,6 +92,7 @@ func newSession(p *Pool, in *slot, inst *instance.Instance, o Options, observer 
 	s.exposure = &exposure.Guard{Rule: p.settings.Script, Session: in.name, Conn: conn, Vault: vault}
 	s.staging = &upload.Staging{Dir: s.browser.Scratch}
 	s.storage = &storage.Context{Conn: conn, Policy: o.Policy, Exposure: s.exposure, Timeout: s.Timeout(), Ended: s.Err}
+	s.mocks = &mock.Server{Conn: conn, Exposure: s.exposure, Warn: s.events.warn}
 	s.userTabs = userTabs{session: s, ids: map[string]string{}}
 	s.batches = &batch.Runner{
 		Conn: conn, Vault: vault, Screen: s.screen, Exposure: s.exposure, Staging: s.staging, Uploads: p.uploadRules,
@@ -122,6 +126,9 @@ func (s *Session) Screen() screen.Screen { return s.screen }
 
 // Exposure must agree before the caller's JavaScript runs.
 func (s *Session) Exposure() exposure.ScriptGuard { return s.exposure }
+
+// Mocks has the session's routes.
+func (s *Session) Mocks() *mock.Server { return s.mocks }
 
 // URL is that of the last snapshot.
 func (s *Session) URL() string { return *s.lastURL.Load() }

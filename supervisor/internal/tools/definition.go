@@ -19,7 +19,7 @@ type Effect int
 // The effects, from the most dangerous down.
 const (
 	Mutates      Effect = iota // may change or destroy anything that a page can
-	Browses                    // leaves or closes a page, and so what was typed into it
+	Browses                    // leaves, closes or redraws a page, and so may lose what was typed into it
 	SavesSession               // writes out the session's sign-ins or steps
 	SavesFile                  // adds a file to the session's folder
 	Reads
@@ -55,8 +55,9 @@ type Help struct {
 	// Usage shows the positional arguments. If it has @REF, a word such as @12 is the argument ref.
 	Usage, Short string
 	Examples     []string
-	// PathArg is an argument that names a file, and PathField the reply's field that is all of the output in a pipe.
-	PathArg, PathField string
+	// PathArgs are the arguments that name a file, and PathField the reply's field that is all of the output in a pipe.
+	PathArgs  []string
+	PathField string
 }
 
 // Verb is the tool's name in the shell, in scripts and in scenarios.

@@ -35,7 +35,7 @@ func (w *Writer) events() {
 	// A noisy console must not crowd out a dialog or a download.
 	for _, noisy := range []bool{false, true} {
 		for i, e := range all {
-			if (e.Kind == protocol.EventConsoleError || e.Kind == protocol.EventRequestFailed) == noisy && budget > 0 {
+			if isNoisy(e) == noisy && budget > 0 {
 				lines[i] = w.event(e)
 				budget -= len(lines[i]) + 1
 				left--
@@ -53,6 +53,10 @@ func (w *Writer) events() {
 	if e := w.outcome.Evidence; e != nil {
 		w.evidence(*e)
 	}
+}
+
+func isNoisy(e protocol.Event) bool {
+	return e.Kind == protocol.EventConsoleError || e.Kind == protocol.EventRequestFailed || e.Kind == protocol.EventMocked
 }
 
 func (w *Writer) event(e protocol.Event) string {
@@ -84,6 +88,8 @@ func (w *Writer) event(e protocol.Event) string {
 		}
 	case protocol.EventRequestFailed:
 		label, parts = "request failed", []string{word(e.Method), url, status, text}
+	case protocol.EventMocked:
+		label, parts = e.Kind, []string{word(e.Method), url, text}
 	case protocol.EventBlocked:
 		label, parts = "blocked origin", []string{w.clip(e.Origin, maxEventURLBytes)}
 	case protocol.EventConsoleError:

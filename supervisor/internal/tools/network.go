@@ -65,6 +65,7 @@ type requestRow struct {
 	Closed       bool                    `json:"closed,omitempty"`
 	MessageCount int                     `json:"message_count,omitempty"`
 	Last         *protocol.StreamMessage `json:"last_message,omitempty"`
+	Mocked       bool                    `json:"mocked,omitempty"`
 	// Withheld says that its frame or worker may not be read.
 	Withheld bool `json:"withheld,omitempty"`
 }
@@ -82,6 +83,7 @@ func requestRowOf(s *session.Session, scrub scrubber, e protocol.Exchange) reque
 	if row.Closed, row.MessageCount = e.Closed, e.Messages; e.Last != nil {
 		row.Last = new(scrub.message(*e.Last, maxEventTextBytes))
 	}
+	row.Mocked = e.Mocked
 	if e.RedirectedTo != 0 {
 		row.RedirectedTo = requestID(e.RedirectedTo)
 	}
@@ -114,6 +116,9 @@ func (r requestRow) fate() string {
 	}
 	if r.Reason != "" {
 		parts = append(parts, "("+r.Reason+")")
+	}
+	if r.Mocked {
+		parts = append(parts, "mocked")
 	}
 	return strings.Join(parts, " ")
 }

@@ -3,13 +3,15 @@ package tools
 import (
 	"context"
 
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
 type openArgs struct {
-	URL string `json:"url" max:"16384"`
+	URL  string `json:"url" max:"16384"`
+	File string `json:"file" max:"4096" doc:"local HTML"`
 	inSession
 	Viewport       *protocol.Viewport `json:"viewport"`
 	Device         string             `json:"device" max:"100" doc:"iPhone 15, iPad…"`
@@ -22,6 +24,14 @@ type openArgs struct {
 	CurrentTab     bool               `json:"current_tab" schema:"hidden"`
 }
 
+// Validate refuses two pages at once.
+func (a *openArgs) Validate() error {
+	if a.File != "" && (a.URL != "" || a.CurrentTab) {
+		return fault.Errorf(fault.InvalidArgument, "file takes the place of url.").WithHint("Give one of them.")
+	}
+	return nil
+}
+
 // Open is tab_open.
 var Open = defineJob(Spec{
 	Name: "tab_open", Effect: Browses, Core: true, FreshRoots: true,
@@ -29,16 +39,16 @@ var Open = defineJob(Spec{
 	See:        []string{"snapshots.md", "profiles.md", "attach.md"},
 	Positional: []string{"url"},
 	Shell: Help{
-		Usage: "[URL]", Short: "Open a session at an address, or send the open one there", PathArg: "storage_state",
+		Usage: "[URL]", Short: "Open a session at an address, or send the open one there", PathArgs: []string{"storage_state", "file"},
 		Examples: []string{
 			"open localhost:3000", "open app.example.com --allow-origin https://app.example.com",
-			"open localhost:3000 --session phone --device 'Pixel 8'", "open localhost:3000 --viewport 800x600",
+			"open localhost:3000 --session phone --device 'Pixel 8'", "open localhost:3000 --viewport 800x600", "open --file report.html",
 		},
 	},
 }, func(h Host, in openArgs) (_ Job, err error) {
 	setup := session.Setup{
 		Viewport: in.Viewport, ColorScheme: in.ColorScheme, Dialogs: in.Dialogs, DeviceName: in.Device,
-		StorageState: in.StorageState, Profile: in.Profile, Browser: in.Browser, CurrentTab: in.CurrentTab,
+		StorageState: in.StorageState, Profile: in.Profile, Browser: in.Browser, CurrentTab: in.CurrentTab, File: in.File,
 		Observer: &companion{models: newModels(h.Pool)},
 	}
 	if setup.AllowedOrigins, err = config.ParseAllowedOrigins(in.AllowedOrigins); err != nil {
@@ -53,6 +63,9 @@ var Open = defineJob(Spec{
 	}
 	return Job{[]*session.Turn{turn}, func(ctx context.Context) (Result, error) {
 		page, err := turn.Open(ctx, setup, in.URL)
+		if s, closed := turn.Session(); closed == nil && err == nil && in.File != "" {
+			companionOf(s).LeaveOut("a local file, whose address ends with the session; serve its folder, and replay with --base-url")
+		}
 		return snapshotResult{page}, err
 	}}, nil
 })

@@ -33,6 +33,9 @@ var (
 	// Preview is the same for mainworld/preview.js.
 	//go:embed dist/preview.js
 	Preview string
+	// Clock is an expression that yields the function of mainworld/clock.js.
+	//go:embed dist/clock.js
+	Clock string
 )
 
 // Node is a reference to a DOM node. The zero value is none.

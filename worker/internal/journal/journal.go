@@ -59,8 +59,9 @@ type Journal struct {
 	ourRequest string // the browser's id of the latest request for a source map
 	unopened   []unopened
 	opening    int
-	opened     chan struct{}       // closed when none is unopened or opening
-	untold     map[string][]untold // by the kind of event
+	opened     chan struct{}            // closed when none is unopened or opening
+	untold     map[string][]untold      // by the kind of event
+	earlyMocks []protocol.MockedRequest // of requests that the browser has yet to tell of
 	outbox     []protocol.Event
 	reported   []*request // whose events are in the outbox
 	wake       bool
@@ -142,6 +143,8 @@ func (j *Journal) Record(s cdp.Session, tabID string, e cdp.Event) {
 
 	case protocol.GateProxyFailure:
 		on(j, at, e, func(_ place, p protocol.ProxyFailure) { j.causes.add(p, j.now()) })
+	case protocol.GateMocked:
+		on(j, at, e, j.mocked)
 	case protocol.GateBlocked:
 		on(j, at, e, j.documentBlocked)
 	case protocol.GateDropped:

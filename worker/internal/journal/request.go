@@ -146,6 +146,7 @@ func (j *Journal) requested(at place, p requestStart) {
 func (j *Journal) begin(at place, r *request, size int) {
 	r.session, r.began, r.Outcome = at.session, j.now(), protocol.OutcomePending
 	j.open[r.browserID] = r
+	j.claimMock(r)
 	if r.Type == "script" || r.Type == "stylesheet" || r.Type == "document" && !r.top {
 		j.awaited[r] = true
 	}

@@ -51,8 +51,8 @@ func (b *Browser) AttachUserTab(ctx context.Context, target, id string) error {
 
 // Screen is what a tab's pages are drawn on.
 func (t *Tab) Screen(ctx context.Context) (protocol.Emulation, error) {
-	if !t.attached {
-		return t.browser.Settings().Emulation, nil
+	if e := t.Emulation(); e.Viewport.Width != 0 {
+		return e, nil
 	}
 	return CallIn(ctx, t.main.Document, inject.RealScreen())
 }

@@ -36,6 +36,7 @@ type Browser struct {
 	mu            sync.Mutex
 	changed       chan struct{} // closed and replaced at each change
 	settings      Settings
+	emulated      protocol.EmulateArgs
 	narrowed      *policy.Origins
 	targets       map[string]*target // by CDP session
 	frames        map[string]*Frame  // by the browser's frame id
@@ -83,13 +84,8 @@ func (b *Browser) Done() <-chan struct{} { return b.conn.Done() }
 // Configure applies a session's settings to its first tab and all later ones.
 func (b *Browser) Configure(settings Settings) {
 	b.update(func() {
-		differs := settings.Emulation != b.settings.Emulation
 		b.settings = settings
-		for _, tab := range b.tabs {
-			if differs && !tab.attached {
-				emulate(tab.session, settings.Emulation, true)
-			}
-		}
+		b.emulateAll()
 	})
 }
 

@@ -84,7 +84,10 @@ func (b *Browser) onPageEvent(t *target, e cdp.Event) {
 			b.dropDocuments(func(d *Document) bool { return d.unique == p.ExecutionContextUniqueID })
 		})
 	case runtime.ExecutionContextsCleared.Method:
-		b.update(func() { b.dropDocumentsOf(t) })
+		b.update(func() {
+			b.dropDocumentsOf(t)
+			b.reclaimProcesses()
+		})
 	case runtime.BindingCalled.Method:
 		on(b, e, func(p runtime.EventBindingCalled) { b.noticed(t, p) })
 	case cdppage.FrameAttached.Method:

@@ -27,6 +27,11 @@ type target struct {
 	session cdp.Session
 	tab     *Tab   // nil for a service or shared worker
 	frame   *Frame // its outermost; nil for any worker
+	shared  bool   // it is a service or shared worker
+
+	// emulation is what it has been sent, and clockScript the script that moves its clock.
+	emulation   protocol.Emulation
+	clockScript cdppage.ScriptIdentifier
 }
 
 // targetAttached prepares a paused target, then lets it run.
@@ -40,6 +45,8 @@ func (b *Browser) targetAttached(parent *target, e cdptarget.EventAttachedToTarg
 	case "page":
 		t.tab = b.addTab(t.session, e.TargetInfo)
 		t.frame = t.tab.main
+	case "service_worker", "shared_worker":
+		t.shared = true
 	case "iframe":
 		if parent != nil && parent.frame != nil {
 			t.frame = b.addFrame(id, string(e.TargetInfo.ParentFrameID), parent.frame)
@@ -63,9 +70,6 @@ func (b *Browser) targetAttached(parent *target, e cdptarget.EventAttachedToTarg
 		cdp.Post(s, inspector.Enable, cdproto.Empty{})
 		// Else animation frames stall in a tab behind a popup.
 		cdp.Post(s, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
-		if !t.tab.attached {
-			emulate(s, b.settings.Emulation, t.frame == t.tab.main)
-		}
 	}
 	cdp.Post(s, runtime.Enable, cdproto.Empty{})
 	if t.frame != nil {
@@ -74,6 +78,7 @@ func (b *Browser) targetAttached(parent *target, e cdptarget.EventAttachedToTarg
 		}
 	}
 	journal.Enable(s)
+	b.emulate(t)
 	cdp.Post(s, cdptarget.SetAutoAttach, cdptarget.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true)})
 	cdp.Post(s, runtime.RunIfWaitingForDebugger, cdproto.Empty{})
 }
@@ -94,25 +99,6 @@ func (b *Browser) catchUp(tree *cdppage.FrameTree, parent *Frame) {
 	}
 	for _, child := range tree.ChildFrames {
 		b.catchUp(child, frame)
-	}
-}
-
-func emulate(s cdp.Session, e protocol.Emulation, isTab bool) {
-	if isTab {
-		width, height := int64(e.Viewport.Width), int64(e.Viewport.Height)
-		cdp.Post(s, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
-			Width: width, Height: height, ScreenWidth: width, ScreenHeight: height, DeviceScaleFactor: max(e.Scale, 1), Mobile: e.Mobile,
-		})
-	}
-	if e.Mobile {
-		cdp.Post(s, emulation.SetTouchEmulationEnabled, emulation.SetTouchEmulationEnabledParams{Enabled: true, MaxTouchPoints: 5})
-	}
-	if e.UserAgent != "" {
-		cdp.Post(s, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: e.UserAgent})
-	}
-	if e.ColorScheme != "" {
-		features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: e.ColorScheme}}
-		cdp.Post(s, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})
 	}
 }
 
@@ -161,6 +147,7 @@ func (b *Browser) targetDetached(sessionID string) {
 		return
 	}
 	delete(b.targets, sessionID)
+	b.reclaimProcesses()
 	b.dropDocumentsOf(t)
 	if t.frame == nil || t.frame != t.tab.main {
 		return

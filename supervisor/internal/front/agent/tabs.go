@@ -139,10 +139,11 @@ func (r *run) open(ctx context.Context) error {
 		opening = catalog.Opening{URL: "about:blank", Storage: r.Storage}
 	}
 	// A restored page may show a secret that another process filled.
-	afterSecret := false
+	afterSecret, pretended := false, false
 	for _, e := range r.History {
 		for _, call := range e.Calls {
 			afterSecret = call.Name == tools.Act.Name && r.Browser.Learn([]byte(call.Arguments)) || afterSecret
+			pretended = pretended || call.Name == tools.Route.Name || call.Name == tools.Emulate.Name
 		}
 	}
 	r.system, r.tools = r.instructions(), append(r.Browser.Tools(afterSecret), ownTools()...)
@@ -152,6 +153,9 @@ func (r *run) open(ctx context.Context) error {
 	}
 	if len(left) > 0 {
 		note, got = r.restoreTabs(ctx, left)
+	}
+	if pretended {
+		note = "Routes and emulation have ended, so requests reach the real servers until you set them again. " + note
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()

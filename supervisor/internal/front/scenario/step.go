@@ -121,7 +121,11 @@ func (p *parser) readStep(raw json.RawMessage, s *step) (string, error) {
 	case *tabsStep:
 		return p.readTabs(d, s)
 	default:
-		err = s.readTool(reflect.ValueOf(d).Elem())
+		fields := reflect.ValueOf(d).Elem()
+		if address := fields.FieldByName("URL"); address.IsValid() {
+			address.SetString(p.move.part(address.String()))
+		}
+		err = s.readTool(fields)
 	}
 	if err != nil {
 		return "", err

@@ -41,8 +41,8 @@ func anchor(tool string, raw []byte, dir string) []byte {
 		}
 	}
 	spec := task.SpecOf(tool)
-	if spec.Shell.PathArg != "" {
-		fix(args, spec.Shell.PathArg)
+	for _, name := range spec.Shell.PathArgs {
+		fix(args, name)
 	}
 	if spec.Uploads {
 		steps, _ := args["actions"].([]any)

@@ -96,6 +96,9 @@ func (g *Guard) searchStorage(ctx context.Context) error {
 	return nil
 }
 
+const withoutScripts = "tab_inspect, tab_console, tab_network, tab_storage, tab_audit, tab_emulate, tab_route and tab_extract still work. " +
+	`A throwaway password can be given as a credential with "secret": false, which leaves scripts on; or the operator can pass --script always.`
+
 func (g *Guard) scriptObjection() error {
 	_, tookSecret, err := g.history.read()
 	switch rule := g.Rule; {
@@ -110,13 +113,11 @@ func (g *Guard) scriptObjection() error {
 		return err
 	case g.history.path != "" && !g.history.inUsersBrowser:
 		return fault.Errorf(fault.PolicyDenied, "This profile has been given a secret, which a site may have stored, so it runs no script.").
-			WithHint("Use the other tools or another profile; the operator can pass --script always.")
+			WithHint(withoutScripts)
 	case g.history.inUsersBrowser:
-		return fault.Errorf(fault.PolicyDenied, "This browser has been given a secret, so it runs no script.").
-			WithHint("Use the other tools; the operator can pass --script always.")
+		return fault.Errorf(fault.PolicyDenied, "This browser has been given a secret, so it runs no script.").WithHint(withoutScripts)
 	}
-	return fault.Errorf(fault.PolicyDenied, "Session %s has been given a secret, so it runs no script.", g.Session).
-		WithHint("Use the other tools or another session; the operator can pass --script always.")
+	return fault.Errorf(fault.PolicyDenied, "Session %s has been given a secret, so it runs no script.", g.Session).WithHint(withoutScripts)
 }
 
 // TakeSecret must succeed before a secret goes into the session. The sources are those that a call bound.

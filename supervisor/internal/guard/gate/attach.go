@@ -96,6 +96,8 @@ func (g *Gate) attached(from *attachment, e cdp.Event) {
 	g.attachments[a.id], w.attachments[a.id] = a, a
 	if a.hasFrames() {
 		a.watch(ev)
+	} else {
+		a.intercept(interception{})
 	}
 	if a.kind == "page" && g.kind != Headless {
 		a.keepDrawing()
@@ -125,9 +127,7 @@ func (a *attachment) watch(ev attachEvent) {
 	}
 	w.frames.record(info, a.tab)
 	a.sendOrClose(page.CommandEnable, page.EnableParams{}, a.syncFrameTree)
-	if w.guardsDocuments() {
-		a.interceptDocuments(true)
-	}
+	a.intercept(interception{})
 	a.syncFrameTree()
 }
 

@@ -58,7 +58,7 @@ func (o *outbox) event(e cdp.Event) {
 // notify queues an event of the gate's own.
 func (o *outbox) notify(method string, params any) {
 	var count *int
-	if method == protocol.GateProxyFailure {
+	if method == protocol.GateProxyFailure || method == protocol.GateMocked {
 		count = &o.dropped.Network
 	}
 	o.push(outgoing{head: ownEvent(method, params), journal: count != nil}, count)

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"net/http"
 	"strings"
 
 	"github.com/chromedp/cdproto/fetch"
@@ -13,10 +14,14 @@ import (
 
 // pausedRequest is a request that the browser holds until it is answered.
 type pausedRequest struct {
-	ID      fetch.RequestID `json:"requestId"`
-	FrameID string          `json:"frameId"`
-	Request struct {
-		URL string `json:"url"`
+	ID        fetch.RequestID `json:"requestId"`
+	NetworkID string          `json:"networkId"`
+	FrameID   string          `json:"frameId"`
+	Type      string          `json:"resourceType"`
+	Request   struct {
+		Method  string            `json:"method"`
+		URL     string            `json:"url"`
+		Headers map[string]string `json:"headers"`
 	} `json:"request"`
 	// Challenge is set if the request has been sent, and a server or proxy asks who is calling.
 	Challenge *struct {
@@ -27,14 +32,17 @@ type pausedRequest struct {
 	worker *WorkerConn
 	from   *attachment // nil in a hidden tab
 	on     cdp.Session
+	rest   []func(*pausedRequest) bool // of the chain
 }
 
 // requestChain is all who may answer a paused request, in order. Each runs under the gate's lock, and
-// reports whether it has answered. Policy stays first, so that no other entry sees a forbidden request.
+// reports whether it has taken the request: it has answered, or has put it in WorkerConn.held, to answer
+// or pass on later. Policy stays first, so that no other entry sees a forbidden document.
 func requestChain() []func(*pausedRequest) bool {
 	return []func(*pausedRequest) bool{
 		refuseOutsidePolicy,
 		keepHiddenTabOffline,
+		askRouter,
 		giveProxyPassword,
 	}
 }
@@ -51,8 +59,15 @@ func (g *Gate) answerPaused(from *attachment, e cdp.Event) {
 	if err != nil || !known || r.worker == nil {
 		return
 	}
-	for _, answer := range requestChain() {
-		if answer(&r) {
+	r.rest = requestChain()
+	r.passOn()
+}
+
+// passOn gives the request to the rest of the chain, and sends it if nobody takes it.
+func (r *pausedRequest) passOn() {
+	for len(r.rest) > 0 {
+		takes := r.rest[0]
+		if r.rest = r.rest[1:]; takes(r) {
 			return
 		}
 	}
@@ -67,8 +82,24 @@ func (r *pausedRequest) answerChallenge(answer fetch.AuthChallengeResponse) {
 	cdp.Post(r.on, fetch.ContinueWithAuth, fetch.ContinueWithAuthParams{RequestID: r.ID, AuthChallengeResponse: &answer})
 }
 
+func (r *pausedRequest) fail(reason network.ErrorReason) {
+	cdp.Post(r.on, fetch.FailRequest, fetch.FailRequestParams{RequestID: r.ID, ErrorReason: reason})
+}
+
+func (r *pausedRequest) fulfill(response Response) {
+	params := fetch.FulfillRequestParams{RequestID: r.ID, ResponseCode: int64(response.Status), Body: response.Body}
+	if http.StatusText(response.Status) == "" {
+		params.ResponsePhrase = "Unknown" // The browser refuses a status that has none.
+	}
+	for name := range response.Header {
+		params.ResponseHeaders = append(params.ResponseHeaders, &fetch.HeaderEntry{Name: name, Value: response.Header.Get(name)})
+	}
+	cdp.Post(r.on, fetch.FulfillRequest, params)
+}
+
+// refuseOutsidePolicy judges documents. What they load is for the proxy to refuse.
 func refuseOutsidePolicy(r *pausedRequest) bool {
-	if r.from == nil || r.Challenge != nil {
+	if r.from == nil || r.Challenge != nil || r.Type != "" && r.Type != "Document" {
 		return false
 	}
 	w, url := r.worker, r.Request.URL
@@ -87,7 +118,7 @@ func refuseOutsidePolicy(r *pausedRequest) bool {
 	}
 	w.noteBlocked(name)
 	w.out.notify(protocol.GateBlocked, protocol.BlockedDocument{FrameID: r.FrameID, Origin: name})
-	cdp.Post(r.on, fetch.FailRequest, fetch.FailRequestParams{RequestID: r.ID, ErrorReason: network.ErrorReasonAborted})
+	r.fail(network.ErrorReasonAborted)
 	return true
 }
 
@@ -96,10 +127,8 @@ func keepHiddenTabOffline(r *pausedRequest) bool {
 	if proxy := r.worker.route.proxy; r.from != nil || proxy != nil && r.Request.URL == proxy.SignInURL() {
 		return false
 	}
-	cdp.Post(r.on, fetch.FulfillRequest, fetch.FulfillRequestParams{
-		RequestID: r.ID, ResponseCode: 200, Body: []byte("<!doctype html><link rel=icon href=data:,>"),
-		ResponseHeaders: []*fetch.HeaderEntry{{Name: "Content-Type", Value: "text/html"}, {Name: "Cache-Control", Value: "no-store"}},
-	})
+	header := http.Header{"Content-Type": {"text/html"}, "Cache-Control": {"no-store"}}
+	r.fulfill(Response{http.StatusOK, header, []byte("<!doctype html><link rel=icon href=data:,>")})
 	return true
 }
 
@@ -112,22 +141,4 @@ func giveProxyPassword(r *pausedRequest) bool {
 	user, password := proxy.Credentials()
 	r.answerChallenge(fetch.AuthChallengeResponse{Response: "ProvideCredentials", Username: user, Password: password})
 	return true
-}
-
-// The proxy alone would let a refused navigation replace the page with an error, and cannot tell a
-// top document from a resource. So documents are judged here, before they are requested.
-
-func (w *WorkerConn) guardsDocuments() bool {
-	return w.route.proxy != nil || w.unproxied || w.grant.Allowed != nil
-}
-
-func (a *attachment) interceptDocuments(on bool) {
-	if !on {
-		cdp.Post(a.session(), fetch.Disable, struct{}{})
-		return
-	}
-	a.sendOrClose(fetch.CommandEnable, fetch.EnableParams{
-		HandleAuthRequests: new(a.worker.route.proxy != nil),
-		Patterns:           []*fetch.RequestPattern{{ResourceType: network.ResourceTypeDocument, RequestStage: fetch.RequestStageRequest}},
-	}, func() {})
 }

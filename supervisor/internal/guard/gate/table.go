@@ -72,7 +72,10 @@ func rule(method string) (place, check) {
 		"Log.enable", "Inspector.enable",
 		"Input.dispatchTouchEvent", "Input.insertText", "Input.setInterceptDrags", "Input.cancelDragging",
 		"Emulation.setDeviceMetricsOverride", "Emulation.setTouchEmulationEnabled",
-		"Emulation.setUserAgentOverride", "Emulation.setEmulatedMedia", "Emulation.setFocusEmulationEnabled":
+		"Emulation.setUserAgentOverride", "Emulation.setEmulatedMedia", "Emulation.setFocusEmulationEnabled",
+		"Emulation.clearDeviceMetricsOverride", "Emulation.setTimezoneOverride", "Emulation.setLocaleOverride",
+		"Emulation.setGeolocationOverride", "Emulation.clearGeolocationOverride", "Emulation.setCPUThrottlingRate",
+		"Network.emulateNetworkConditionsByRule", "Network.overrideNetworkState", "Page.removeScriptToEvaluateOnNewDocument":
 		return onTarget, nil
 	}
 	return nowhere, nil

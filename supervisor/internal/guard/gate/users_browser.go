@@ -111,6 +111,7 @@ func closeOwnTab(w *WorkerConn, c *call) error {
 	var params target.CloseTargetParams
 	_ = decodeStrict(c.Params, &params) // It has just been decoded.
 	a := w.attachmentOf(string(params.TargetID))
+	w.failHeld(a.tab)
 	switch {
 	case !w.gate.usersBrowser:
 	case a.kind != "page":

@@ -47,6 +47,8 @@ type WorkerConn struct {
 	policy      policy.Policy
 	unproxied   bool // it has a list, and no proxy to impose it
 	grant       Grant
+	router      *Router
+	held        map[*pausedRequest]bool // taken by the chain, and not yet answered
 	front       front
 	attachments map[string]*attachment
 	frames      frames
@@ -59,7 +61,7 @@ type WorkerConn struct {
 }
 
 func (g *Gate) newWorkerConn(route *Route) *WorkerConn {
-	w := &WorkerConn{gate: g, route: route, attachments: map[string]*attachment{}}
+	w := &WorkerConn{gate: g, route: route, attachments: map[string]*attachment{}, held: map[*pausedRequest]bool{}}
 	w.frames = frames{byID: map[string]*frame{}, visited: map[string]bool{}}
 	w.life, w.end = context.WithCancelCause(context.Background())
 	w.out = newOutbox(w.end)
@@ -132,22 +134,6 @@ type Grant struct {
 
 // SetGrant replaces the grant. The zero Grant ends it.
 func (w *WorkerConn) SetGrant(grant Grant) { w.updateInterception(func() { w.grant = grant }) }
-
-// updateInterception makes a change, and starts or stops the guarding of documents if that calls for it.
-func (w *WorkerConn) updateInterception(change func()) {
-	w.gate.mu.Lock()
-	defer w.gate.mu.Unlock()
-	before := w.guardsDocuments()
-	change()
-	if w.guardsDocuments() == before {
-		return
-	}
-	for _, a := range w.attachments {
-		if a.hasFrames() {
-			a.interceptDocuments(!before)
-		}
-	}
-}
 
 // Policy is the session's policy, as the grant narrows it.
 func (w *WorkerConn) Policy() policy.Policy {
@@ -241,6 +227,7 @@ func (w *WorkerConn) dispose() error {
 	w.end(errors.New("was closed"))
 	g.mu.Lock()
 	w.cancelDownloads()
+	w.failHeld("")
 	g.mu.Unlock()
 
 	ctx, cancel := context.WithTimeout(context.Background(), disposeTimeout)

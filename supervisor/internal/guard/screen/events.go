@@ -37,7 +37,7 @@ func (s Screen) Events(ctx context.Context, events []protocol.Event) (kept []pro
 		source := e.Source
 		e.Path, e.Cause, e.Source = "", "", ""
 		switch e.Kind {
-		case protocol.EventConsoleError, protocol.EventRequestFailed:
+		case protocol.EventConsoleError, protocol.EventRequestFailed, protocol.EventMocked:
 			// The worker sends their provenance in Origin.
 			if !s.MayShow(e.Origin) {
 				if e.Kind == protocol.EventConsoleError {
@@ -70,7 +70,7 @@ func withoutPageText(events []protocol.Event) []protocol.Event {
 		events[i].Text = ""
 	}
 	return slices.DeleteFunc(events, func(e protocol.Event) bool {
-		return e.Kind == protocol.EventConsoleError || e.Kind == protocol.EventRequestFailed ||
+		return e.Kind == protocol.EventConsoleError || e.Kind == protocol.EventRequestFailed || e.Kind == protocol.EventMocked ||
 			e.Kind == protocol.EventTransient || e.Kind == protocol.EventPending || e.Kind == protocol.EventWarning
 	})
 }

@@ -78,6 +78,8 @@ func SnapshotIn(result any) *protocol.Snapshot {
 		return r.Snapshot
 	case *protocol.Tabs:
 		return r.Snapshot
+	case *protocol.Emulated:
+		return r.Snapshot
 	}
 	return nil
 }

@@ -3,7 +3,9 @@
 package upload
 
 import (
+	"cmp"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,6 +17,7 @@ import (
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/userfile"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/debuglog"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/upload/keyfile"
 )
 
@@ -41,6 +44,23 @@ func (r Rules) Locate(name string) string {
 		return filepath.Clean(name)
 	}
 	return filepath.Join(r.Base, name)
+}
+
+// Read returns a file that may be given to a page, if it has at most limit bytes.
+func (r Rules) Read(name string, limit int) ([]byte, error) {
+	file, err := r.open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
+	if len(data) > limit {
+		err = fault.Errorf(fault.LimitExceeded, "%.500q is over %d MiB.", file.Name(), limit>>20).WithHint("Serve it over HTTP.")
+	}
+	if err = cmp.Or(err, r.judgeContent(file.Name(), data)); err != nil {
+		return nil, err
+	}
+	return data, nil
 }
 
 func (r Rules) open(name string) (*os.File, error) {
@@ -172,8 +192,11 @@ func (r Rules) namedFile(path string) string {
 	return ""
 }
 
-// refuseKeys fails for an upload that holds keys or sign-ins, unless the operator named it.
-func (r Rules) refuseKeys(path string, data []byte) error {
+// judgeContent fails for a debug log, and for a file that holds keys or sign-ins unless the operator named it.
+func (r Rules) judgeContent(path string, data []byte) error {
+	if debuglog.IsLog(data) {
+		return deny(path, "is a debug log of Tabrein's")
+	}
 	if r.namedFile(path) != "" {
 		return nil
 	}

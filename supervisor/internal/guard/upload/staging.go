@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/tabrein/tabrein/internal/fault"
-	"github.com/tabrein/tabrein/supervisor/internal/guard/debuglog"
 )
 
 const (
@@ -89,11 +88,8 @@ func (c *copier) copy(file *os.File, to string) error {
 	if err != nil {
 		return notStaged(err)
 	}
-	if debuglog.IsLog(data) {
-		return deny(file.Name(), "is a debug log of Tabrein's")
-	}
 	c.Sizes[to] = size
-	return c.rules.refuseKeys(file.Name(), data)
+	return c.rules.judgeContent(file.Name(), data)
 }
 
 func (c *copier) copyFolder(folder *os.File, to string) error {

@@ -1,0 +1,68 @@
+package gate
+
+import (
+	"github.com/chromedp/cdproto/fetch"
+	"github.com/chromedp/cdproto/network"
+
+	"github.com/tabrein/tabrein/cdp"
+)
+
+// interception says which of a worker's requests the browser pauses for the chain. By default none are.
+type interception struct {
+	documents bool
+	router    *Router
+}
+
+func (i interception) uncached() bool { return i.router != nil && i.router.Uncached }
+
+func (w *WorkerConn) interception() interception {
+	// The proxy alone would let a refused navigation replace the page with an error, and cannot tell a
+	// top document from a resource. So documents are judged before they are requested.
+	guarded := w.route.proxy != nil || w.unproxied || w.grant.Allowed != nil
+	// To stop would send the requests that are held.
+	return interception{documents: guarded || w.router != nil || len(w.held) > 0, router: w.router}
+}
+
+func (w *WorkerConn) updateInterception(change func()) {
+	w.gate.mu.Lock()
+	defer w.gate.mu.Unlock()
+	w.changeInterception(change)
+}
+
+// changeInterception makes a change, and tells the targets if they must now pause other requests.
+func (w *WorkerConn) changeInterception(change func()) {
+	before := w.interception()
+	if change(); w.interception() != before {
+		for _, a := range w.attachments {
+			a.intercept(before)
+		}
+	}
+}
+
+// intercept brings a target up to date.
+func (a *attachment) intercept(before interception) {
+	now := a.worker.interception()
+	if on := now.uncached(); on != before.uncached() && (a.hasFrames() || a.kind == "worker") {
+		cdp.Post(a.session(), network.SetCacheDisabled, network.SetCacheDisabledParams{CacheDisabled: on})
+		cdp.Post(a.session(), network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: on})
+	}
+	params := fetch.EnableParams{Patterns: []*fetch.RequestPattern{{ResourceType: network.ResourceTypeDocument}}}
+	if now.router != nil {
+		for _, pattern := range now.router.Patterns {
+			params.Patterns = append(params.Patterns, &fetch.RequestPattern{URLPattern: pattern})
+		}
+	}
+	switch {
+	case a.hasFrames() && now.documents:
+		params.HandleAuthRequests = new(a.worker.route.proxy != nil)
+		a.sendOrClose(fetch.CommandEnable, params, func() {})
+	// A dedicated worker's requests are paused with its page's. One that pages share is announced by the browser
+	// itself, unless that is the user's, whose own tabs it may serve.
+	case !a.hasFrames() && a.parent != "":
+	// A shared worker that starts without interception never takes it up.
+	case now.router != nil, a.kind == "shared_worker", before.router != nil && now.documents:
+		cdp.Post(a.session(), fetch.Enable, params)
+	case before.documents && !now.documents:
+		cdp.Post(a.session(), fetch.Disable, struct{}{})
+	}
+}

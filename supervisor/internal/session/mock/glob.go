@@ -1,0 +1,108 @@
+package mock
+
+import (
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/policy"
+)
+
+// glob matches addresses. The globs of file paths do not serve: in an address ? and [] stand for themselves.
+type glob struct {
+	pattern *regexp.Regexp
+	// coarse matches at least as much, with the wildcards of Fetch.enable.
+	coarse string
+	// origin is set if the glob names exactly one.
+	origin policy.Origin
+}
+
+func parseGlob(text string) (g glob, err error) {
+	text, _, _ = strings.Cut(strings.TrimSpace(text), "#") // No request has a fragment.
+	if strings.Count(text, "[") != strings.Count(text, "]") {
+		return g, brokenGlob("a [ or ] has no partner")
+	}
+	prefix := `(.*/)?`
+	scheme, rest, hasScheme := strings.Cut(text, "://")
+	host, _, _ := strings.Cut(rest, "/")
+	switch {
+	case text == "":
+		return g, brokenGlob("it is empty")
+	case text[0] == '/':
+		prefix = `[a-z]+://[^/?]*`
+	case !hasScheme || strings.ContainsAny(scheme, "*{/?"):
+	case !strings.EqualFold(scheme, "http") && !strings.EqualFold(scheme, "https"):
+		return g, fault.Errorf(fault.InvalidArgument, "url: only http and https requests can be routed.").WithHint("Give a path or such an address.")
+	case !strings.ContainsAny(host, "*{"):
+		if text, err = policy.Address(text); err != nil {
+			return g, fault.FromPolicy(fault.InvalidArgument, "url: ", err)
+		}
+		g.origin, _ = policy.OriginOf(text)
+		prefix = ""
+	}
+	expression, err := translate(text)
+	if err != nil {
+		return g, err
+	}
+	if g.pattern, err = regexp.Compile(`^` + prefix + expression + `$`); err != nil {
+		return g, brokenGlob("it is too intricate")
+	}
+	g.coarse = "*" + longestLiteral(text) + "*"
+	return g, nil
+}
+
+func translate(text string) (string, error) {
+	var out strings.Builder
+	depth := 0
+	// A star stops at a slash only within a path.
+	inPath := strings.Contains(text, "/")
+	for i, token := range regexp.MustCompile(`/\*\*/|\*+|[{},?/]|[^*{},?/]+`).FindAllString(text, -1) {
+		switch {
+		case token == "/**/":
+			out.WriteString(`/(.*/)?`)
+		case token == "*" && inPath && i > 0:
+			out.WriteString(`[^/]*`)
+		case token[0] == '*':
+			out.WriteString(`.*`)
+		case token == "{":
+			depth++
+			out.WriteString(`(`)
+		case token == "}":
+			if depth--; depth < 0 {
+				return "", brokenGlob("a } closes nothing")
+			}
+			out.WriteString(`)`)
+		case token == "," && depth > 0:
+			out.WriteString(`|`)
+		default:
+			inPath = inPath && token != "?"
+			out.WriteString(regexp.QuoteMeta(token))
+		}
+	}
+	if depth > 0 {
+		return "", brokenGlob("a { is not closed")
+	}
+	return out.String(), nil
+}
+
+// longestLiteral returns a part that every address which matches has, and that a browser does not escape.
+func longestLiteral(text string) string {
+	text = regexp.MustCompile(`\{.*\}`).ReplaceAllString(text, "*")
+	runs := append(regexp.MustCompile(`[\w.-]+(/[\w.-]+)*`).FindAllString(text, -1), "")
+	return slices.MaxFunc(runs, func(a, b string) int { return len(a) - len(b) })
+}
+
+func brokenGlob(why string) error {
+	return fault.Errorf(fault.InvalidArgument, "url is no glob: %s.", why).WithHint("Write one like /api/orders/*, **/*.png or /api/{a,b}/**.")
+}
+
+// matches tries the address with and without its query, and with and without its escapes.
+func (g glob) matches(address string) bool {
+	withoutQuery, _, _ := strings.Cut(address, "?")
+	return slices.ContainsFunc([]string{withoutQuery, address}, func(form string) bool {
+		decoded, err := url.PathUnescape(form)
+		return g.pattern.MatchString(form) || err == nil && g.pattern.MatchString(decoded)
+	})
+}
