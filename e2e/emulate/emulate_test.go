@@ -162,7 +162,7 @@ func TestEmulation(t *testing.T) {
 	InTurn(t, c, s, "bad input changes nothing", func(t *testing.T) {
 		c.Open(s.Page(`<button onclick="saw(matchMedia('(prefers-color-scheme: dark)').matches)">Report</button>`))
 		for field, values := range map[string][]any{
-			"timezone": {"Mars/Olympus", "Local", "Factory", "../../etc/passwd"}, "locale": {"not a locale", "und"}, "time": {"tomorrow"},
+			"timezone": {"Mars/Olympus", "Local", "posix/Europe/Berlin", "../../etc/passwd"}, "locale": {"not a locale", "und"}, "time": {"tomorrow"},
 			"device": {"Toaster"}, "permissions": {[]string{"camera"}}, "cpu_slowdown": {0}, "network": {"3G"},
 			"geolocation": {Obj{"latitude": -91, "longitude": 0}, Obj{"latitude": 1}}, "reduced_motion": {"maybe"},
 		} {

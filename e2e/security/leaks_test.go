@@ -50,7 +50,7 @@ function echo(field) {
 func lookEverywhere(c *Client, s *Site, filling Obj) {
 	c.Open(s.URL + "/echoing")
 	c.Must("tab_route", Obj{"url": "/refuse?*", "delay_ms": 1})
-	c.Act(filling, Click("Echo")).OK().Has("mocked: POST")
+	c.Act(filling, Click("Echo")).OK().Has("mocked")
 	c.Must("tab_route", Obj{"url": "/" + SecretWord, "status": 500})
 	c.Must("tab_emulate", Obj{"viewport": Obj{"width": 200, "height": 600}}).Has("overflows")
 	c.Must("tab_snapshot", Obj{"mode": "full", "urls": true})

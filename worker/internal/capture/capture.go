@@ -57,6 +57,9 @@ func (c Camera) Picture(ctx context.Context, args protocol.CaptureArgs, el proto
 		m := mask{host: c.Host, tab: s.tab, unstable: unstable}
 		png, err := m.during(ctx, func() ([]byte, error) {
 			taken, err := cdp.Call(ctx, s.tab.Session(), cdppage.CaptureScreenshot, s.params)
+			if s.params.Clip != nil {
+				s.tab.RestoreTouch()
+			}
 			return taken.Data, refused(err, "picture")
 		})
 		if err != nil {

@@ -54,6 +54,17 @@ func (t *Tab) restoreMouse(ctx context.Context) {
 	}
 }
 
+// RestoreTouch must follow a picture beyond the viewport, which gives a touch device that mouse.
+func (t *Tab) RestoreTouch() {
+	t.browser.update(func() {
+		for _, target := range t.browser.targets {
+			if target.tab == t && target.frame != nil && target.emulation.Mobile {
+				emulateTouch(target.session, true)
+			}
+		}
+	})
+}
+
 func (b *Browser) tryTimezone(ctx context.Context, zone string) error {
 	tab, err := b.Active()
 	if err != nil {
@@ -115,7 +126,7 @@ func (b *Browser) emulate(t *target) {
 func (t *target) emulateScreen(had, e protocol.Emulation) {
 	s, isTab := t.session, t.frame == t.tab.main
 	if e.Mobile != had.Mobile {
-		cdp.Post(s, emulation.SetTouchEmulationEnabled, emulation.SetTouchEmulationEnabledParams{Enabled: e.Mobile, MaxTouchPoints: 5})
+		emulateTouch(s, e.Mobile)
 	}
 	if isTab && (e.Viewport != had.Viewport || e.Scale != had.Scale || e.Mobile != had.Mobile) {
 		width, height := int64(e.Viewport.Width), int64(e.Viewport.Height)
@@ -142,6 +153,10 @@ func (t *target) emulateScreen(had, e protocol.Emulation) {
 	default:
 		cdp.Post(s, emulation.ClearGeolocationOverride, cdproto.Empty{})
 	}
+}
+
+func emulateTouch(s cdp.Session, on bool) {
+	cdp.Post(s, emulation.SetTouchEmulationEnabled, emulation.SetTouchEmulationEnabledParams{Enabled: on, MaxTouchPoints: 5})
 }
 
 // emulateProcess sets what holds for a whole process. The first target to set it there owns it; the others are refused.
