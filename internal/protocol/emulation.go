@@ -56,6 +56,9 @@ func (e Emulation) Over(base Emulation) Emulation {
 	return e
 }
 
+// RestoreClock is a script that undoes ClockOffset in a page or worker, and does nothing to one that has none.
+const RestoreClock = "void Date[Symbol.for('tabrein.clock')]?.(0)"
+
 // Now is the time in the pages.
 func (e Emulation) Now() time.Time { return time.UnixMilli(time.Now().UnixMilli() + e.ClockOffset) }
 

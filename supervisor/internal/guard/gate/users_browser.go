@@ -9,9 +9,11 @@ import (
 
 	cdproto "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 // In a browser that somebody else uses, attaching automatically would touch every tab. So the gate
@@ -139,8 +141,18 @@ func badge(shown string) page.AddScriptToEvaluateOnNewDocumentParams {
 	return page.AddScriptToEvaluateOnNewDocumentParams{Source: source, WorldName: badgeWorld, RunImmediately: new(true)}
 }
 
-// detachUserTab lets go of a user's tab. The browser then undoes all that was set on it but the badge.
+// detachUserTab lets go of a user's tab. The browser then undoes all that was set on it but the badge and the clock.
 func (a *attachment) detachUserTab() {
+	a.worker.gate.mu.Lock()
+	for _, part := range a.worker.attachments {
+		if part.tab == a.tab && part.hasFrames() {
+			params := page.AddScriptToEvaluateOnNewDocumentParams{Source: protocol.RestoreClock, RunImmediately: new(true)}
+			cdp.Post(part.session(), page.AddScriptToEvaluateOnNewDocument, params)
+		} else if part.tab == a.tab {
+			cdp.Post(part.session(), runtime.Evaluate, runtime.EvaluateParams{Expression: protocol.RestoreClock})
+		}
+	}
+	a.worker.gate.mu.Unlock()
 	ctx, cancel := context.WithTimeout(context.Background(), unbadgeTimeout)
 	defer cancel()
 	_, _ = cdp.Call(ctx, a.session(), page.AddScriptToEvaluateOnNewDocument, badge("false")) // A stuck page keeps it.

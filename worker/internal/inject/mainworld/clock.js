@@ -1,5 +1,6 @@
 // Moves the clock of a page's own world, or of a worker. It runs only once a caller has set the time.
 
+/** RestoreClock, in package protocol, has this name too. */
 const SET_OFFSET = Symbol.for('tabrein.clock');
 
 /** @param {number} offset how many milliseconds the clock is ahead */
