@@ -20,7 +20,7 @@ import (
 // maxSelectorBytes bounds the selector of what overflows.
 const maxSelectorBytes = 300
 
-type position struct {
+type coordinates struct {
 	Latitude  float64 `json:"latitude" required:"true" min:"-90" max:"90"`
 	Longitude float64 `json:"longitude" required:"true" min:"-180" max:"180"`
 }
@@ -34,7 +34,7 @@ type emulation struct {
 	Media         string             `json:"media,omitempty" enum:"screen,print"`
 	Locale        string             `json:"locale,omitempty" max:"50"`
 	Timezone      string             `json:"timezone,omitempty" max:"100"`
-	Geolocation   *position          `json:"geolocation,omitempty"`
+	Geolocation   *coordinates       `json:"geolocation,omitempty"`
 	Permissions   []string           `json:"permissions,omitzero" max:"20"`
 	Time          string             `json:"time,omitempty" max:"50" doc:"ISO"`
 	Network       string             `json:"network,omitempty" enum:"online,offline,slow,fast"`
@@ -197,7 +197,7 @@ func inForce(e session.Emulation) emulation {
 		out.ReducedMotion = new(motion(e.ReducedMotion == "reduce"))
 	}
 	if e.Position.Known {
-		out.Geolocation = &position{e.Position.Latitude, e.Position.Longitude}
+		out.Geolocation = &coordinates{e.Position.Latitude, e.Position.Longitude}
 	}
 	if len(e.Permissions) > 0 {
 		out.Permissions = slices.DeleteFunc(session.Permissions(), func(name string) bool { return !e.Permissions[name] })

@@ -12,7 +12,7 @@ import (
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
-func (s *step) hasTouchScreen() bool { return s.browser.Settings().Emulation.Mobile }
+func (s *step) hasTouchScreen() bool { return s.tab.Emulation().Mobile }
 
 // usesFinger reports whether the step's presses are touches. A finger has no other buttons and no keys
 // beside it, and two taps would zoom.

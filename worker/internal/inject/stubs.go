@@ -160,6 +160,21 @@ func EditedFields() Call[[]EditedField] {
 	return newCall[[]EditedField]("editedFields")
 }
 
+// ExpectReaction calls expectReaction in action/emulate.js.
+func ExpectReaction() Call[any] {
+	return newCall[any]("expectReaction")
+}
+
+// KnowsTimezone calls knowsTimezone in action/emulate.js.
+func KnowsTimezone(timeZone string) Call[bool] {
+	return newCall[bool]("knowsTimezone", timeZone)
+}
+
+// MeasureFit calls measureFit in action/emulate.js.
+func MeasureFit() Call[protocol.Fit] {
+	return newCall[protocol.Fit]("measureFit")
+}
+
 // FieldToCompose calls fieldToCompose in action/field.js.
 func FieldToCompose(subject Subject) Call[protocol.ComposeField] {
 	return newCall[protocol.ComposeField]("fieldToCompose", subject)
