@@ -65,7 +65,7 @@ func TestClicksFindAFreePoint(t *testing.T) {
 		<button onmousedown="saw([event.button, event.shiftKey])" oncontextmenu="saw('menu')">Options</button>
 		<button onmousedown="menu.hidden = false">Open</button>
 		<div id=menu hidden style="position:fixed;inset:0" onclick="saw('backdrop')">Menu shown</div>`)
-	c.Act(ClickRef(r.Match(`\[(\d+) clickable\] ?Card`)), Click("Far"),
+	c.Act(ClickRef(r.Match(`\[(\d+) clickable: Card`)), Click("Far"),
 		With(With(Click("Options"), "button", "right"), "modifiers", []string{"Shift"})).OK()
 	s.Saw("DIV", "far", "2,true", "menu")
 	c.Act(Click("Open")).OK().Has("Menu shown")

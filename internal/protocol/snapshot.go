@@ -6,19 +6,23 @@ import (
 
 // SnapshotArgs are the arguments of tab_snapshot.
 type SnapshotArgs struct {
-	Mode         string `json:"mode" enum:"full,diff"`
-	Selector     string `json:"selector"`
-	Ref          string `json:"ref"`
-	ViewportOnly bool   `json:"viewport_only"`
-	MaxElements  *int   `json:"max_elements" min:"1" max:"2000" doc:"200, to 2000"`
-	TextLimit    *int   `json:"text_limit" min:"0" max:"40000" doc:"6000, to 40000; 0: none"`
-	URLs         bool   `json:"urls"`
-	Cursor       string `json:"cursor"`
-	FrameID      string `json:"frame_id"`
+	Mode          string `json:"mode" enum:"full,diff"`
+	Selector      string `json:"selector"`
+	Ref           string `json:"ref"`
+	ViewportOnly  bool   `json:"viewport_only"`
+	MaxElements   *int   `json:"max_elements" min:"1" max:"2000" doc:"200, to 2000"`
+	TextLimit     *int   `json:"text_limit" min:"0" max:"40000" doc:"6000, to 40000; 0: none"`
+	URLs          bool   `json:"urls"`
+	IncludeHidden bool   `json:"include_hidden"`
+	Cursor        string `json:"cursor"`
+	FrameID       string `json:"frame_id"`
 }
 
 // Validate refuses arguments that contradict each other.
 func (a *SnapshotArgs) Validate() error {
+	if a.Mode == "diff" && a.IncludeHidden {
+		return invalid("A diff holds only what is shown.").WithHint("Leave out include_hidden, or use the mode full.")
+	}
 	if a.Mode == "diff" && (a.Cursor != "" || a.Ref != "" || a.Selector != "") {
 		return invalid("A diff covers the whole page.").WithHint("Leave out cursor, ref and selector, or use the mode full.")
 	}

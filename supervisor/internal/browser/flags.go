@@ -117,11 +117,13 @@ func sharedMemoryIsSmall() bool {
 
 // preferences turn off what the full browser has no flag for. 2 means "never predict".
 // Without restore_on_startup it drops session cookies with its last window; see withholdTabs.
+// A PDF is downloaded, as by the headless shell, because its viewer cannot be read.
 const preferences = `{
 	"session": {"restore_on_startup": 1},
 	"credentials_enable_service": false,
 	"profile": {"password_manager_leak_detection": false},
 	"autofill": {"profile_enabled": false, "credit_card_enabled": false},
+	"plugins": {"always_open_pdf_externally": true},
 	"translate": {"enabled": false},
 	"net": {"network_prediction_options": 2},
 	"safebrowsing": {"enabled": false},

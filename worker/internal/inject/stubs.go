@@ -1133,14 +1133,15 @@ const (
 
 // View is the typedef in snapshot/snapshot.js.
 type View struct {
-	Budget       Cost    `json:"budget"`
-	Scope        Subject `json:"scope,omitzero"`
-	Cursor       int     `json:"cursor,omitzero"`
-	ViewportOnly bool    `json:"viewportOnly,omitzero"`
-	Urls         bool    `json:"urls,omitzero"`
-	ControlsGoOn bool    `json:"controlsGoOn,omitzero"`
-	Diff         bool    `json:"diff,omitzero"`
-	Reveal       bool    `json:"reveal,omitzero"`
-	Focus        bool    `json:"focus,omitzero"`
-	Unsearched   bool    `json:"unsearched,omitzero"`
+	Budget        Cost    `json:"budget"`
+	Scope         Subject `json:"scope,omitzero"`
+	Cursor        int     `json:"cursor,omitzero"`
+	ViewportOnly  bool    `json:"viewportOnly,omitzero"`
+	Urls          bool    `json:"urls,omitzero"`
+	IncludeHidden bool    `json:"includeHidden,omitzero"`
+	ControlsGoOn  bool    `json:"controlsGoOn,omitzero"`
+	Diff          bool    `json:"diff,omitzero"`
+	Reveal        bool    `json:"reveal,omitzero"`
+	Focus         bool    `json:"focus,omitzero"`
+	Unsearched    bool    `json:"unsearched,omitzero"`
 }

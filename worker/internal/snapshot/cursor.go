@@ -44,6 +44,7 @@ func (o *Observer) resume(ctx context.Context, tab *page.Tab, args protocol.Snap
 	}
 	// Reading in order leaves no holes.
 	v.Cursor, v.Urls, v.ControlsGoOn, v.ViewportOnly = first.Cursor, c.view.Urls, false, false
+	v.IncludeHidden = c.view.IncludeHidden
 	if _, err := first.doc.Frame.Prepared(ctx); err != nil {
 		return protocol.Snapshot{}, err
 	}

@@ -30,7 +30,7 @@ const (
 const leastFrameBytes = 200
 
 func viewOf(args protocol.SnapshotArgs) inject.View {
-	v := inject.View{ViewportOnly: args.ViewportOnly, Urls: args.URLs}
+	v := inject.View{ViewportOnly: args.ViewportOnly, Urls: args.URLs, IncludeHidden: args.IncludeHidden}
 	v.Budget = inject.Cost{Bytes: defaultBytes, Chars: defaultChars, Controls: defaultControls}
 	if args.MaxElements != nil {
 		v.Budget.Controls = *args.MaxElements

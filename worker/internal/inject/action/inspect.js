@@ -1,6 +1,6 @@
 // Reads what checks and read steps ask about.
 import {
-  checkedState, chosenValues, facesOf, fitted, isControlByRole, isDisabled, isEditingHost, isSensitive, rawValue,
+  checkedState, chosenValues, facesOf, fitted, isControlByRole, isDisabled, isEditingHost, isSensitive, rawValue, wholeEditorText,
 } from '../control/index.js';
 import {
   areaInView, attr, clip, CUT_CONTEXT, cutOut, frameOwner, framesShown, isVisible, isWithin, nearest, pageRoot, Problem, squeeze, visibleText,
@@ -86,8 +86,10 @@ export function searchVisibleText({ subject, again, text }) {
   return { holds: at >= 0, quote: cutOut(shown, from, from + QUOTED_CHARS - 1), hasFrames };
 }
 
-/** @param {{subject?: Subject, limit: Int}} query @returns {string} @entry */
-export function readText({ subject, limit }) {
+/** @param {{subject?: Subject, limit: Int}} query @returns {Promise<string>} @entry */
+export async function readText({ subject, limit }) {
   const root = elementOrPage(subject);
-  return root ? clip(readable(root) ?? visibleText(root, { limit: limit + CUT_CONTEXT, skip: isSensitive }), limit) : '';
+  if (!root) return '';
+  const drawn = readable(root) ?? visibleText(root, { limit: limit + CUT_CONTEXT, skip: isSensitive });
+  return clip(await wholeEditorText(root, limit + CUT_CONTEXT) ?? drawn, limit);
 }

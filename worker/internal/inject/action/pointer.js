@@ -1,6 +1,8 @@
 // Readies a control for the pointer.
 import { asControl, checkedState, controlName, controlsIn, fitted, isDisabled, passwordChange } from '../control/index.js';
-import { boxOf, elementAt, focusedElement, frameIdOf, isWithin, nearest, pageRoot, parentOf, Problem, tellHook } from '../dom/index.js';
+import {
+  boxOf, elementAt, focusedElement, frameIdOf, isWithin, nearest, pageRoot, parentOf, Problem, showsPicker, tellHook,
+} from '../dom/index.js';
 import { requireWholeName } from '../locate/target.js';
 import { describe, elementOf, failure, fingerprintOf, remember, subjectOf } from '../ref/index.js';
 import { noteChange } from '../snapshot/changes.js';
@@ -66,7 +68,7 @@ export function aim({ subject, gesture, scroll = false }) {
   if (gesture !== 'drop') endDrag();
   if (presses) requireEnabled(control.el);
   const list = control.el instanceof HTMLOptionElement && control.el.closest('select');
-  if (list && !list.multiple && list.size <= 1) {
+  if (list && !list.multiple && list.size <= 1 && !showsPicker(list)) {
     throw failure(control.el, 'is an option of a native list.', 'Use select on the list.');
   }
   const throughOwnCover = gesture === 'open' || gesture === 'look' || control.role === 'combobox';

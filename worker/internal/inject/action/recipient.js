@@ -1,8 +1,8 @@
 // Says which control an input would operate, and which form and values it would submit.
-import { asControl, controlAt, controlName, fitted, nameOf, roleOf } from '../control/index.js';
+import { asControl, controlAt, controlName, fitted, hintOf, nameOf, roleOf } from '../control/index.js';
 import { attr, clip, elementAt, focusedElement, isEditable, nearest, pageRoot, query, rootOf, tagOf, visibleLine } from '../dom/index.js';
 import { stable } from '../record/index.js';
-import { elementOf, hintOf, refFor, remember, subjectOf } from '../ref/index.js';
+import { elementOf, refFor, remember, subjectOf } from '../ref/index.js';
 import { pointOn } from './aim.js';
 import { guardKeys } from './guard.js';
 import { guardPointer } from './press.js';

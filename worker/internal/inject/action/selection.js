@@ -1,7 +1,8 @@
 // Finds a run of visible words, and selects it.
 import { answersClicks, controlAt, editingHostOf, isNativeField, isSensitive, rawValue } from '../control/index.js';
 import {
-  eachLaidOut, elementAt, isEditable, isInline, isMasked, isWithin, nearest, pageRoot, parentOf, printable, Problem, squeeze, tagOf, tellHook,
+  eachLaidOut, elementAt, isEditable, isInline, isMasked, isSeen, isWithin, nearest, pageRoot, parentOf, printable, Problem, squeeze,
+  tagOf, tellHook,
   typedForm,
 } from '../dom/index.js';
 import { describe, elementOrPage } from '../ref/index.js';
@@ -25,7 +26,10 @@ function flatten(root) {
     pieces.push({ node, offset: text.length });
     text += data;
   };
-  eachLaidOut(root, undefined, (node, { style, shows }) => {
+  eachLaidOut(root, undefined, (node, sight) => {
+    const { style } = sight;
+    const shows = node instanceof Text ? isSeen(node, sight) : !sight.hidden;
+    if (node instanceof Text && !shows) return undefined;
     if (text.length > SEARCHED_CHARS) return 'stop';
     if (node instanceof Text) return isMasked(style) ? undefined : add(node, node.data);
     if (isNativeField(node)) {

@@ -1,12 +1,13 @@
 // Decides what is a control: anything that a person can operate.
 import {
-  areaOf, attr, boxOf, childrenOf, clipsOverflow, firstOf, hasAnyListener, isBare, isDismissed, isRendered, listens, nearest, parentOf,
-  prop, squeeze, tagOf, traverse, visibleLine,
+  areaOf, attr, boxOf, childrenOf, clipsOverflow, firstOf, hasAnyListener, hasWords, isBare, isDismissed, isRendered, listens, listensFor,
+  nearest, neighboursOf, parentOf, prop, showsPicker, squeeze, tagOf, traverse, visibleLine,
 } from '../dom/index.js';
 import { looseLabelOf } from './caption.js';
+import { editorAround, editorInput } from './editor.js';
 import { labelsOf, NAME_LIMIT, nameOf } from './name.js';
 import { DIALOG_ROLES, FIELD_TAGS, isControlByRole, isEditingHost, roleOf } from './role.js';
-import { editorAround, editorInput } from './value.js';
+import { switchCaptionOf } from './switch.js';
 
 /**
  * @typedef {object} Control
@@ -21,6 +22,11 @@ const LOOKAHEAD_ELEMENTS = 80;
 const LISTENER_HEIGHT = 160;
 /** A listener on one of these serves what is inside it. */
 const DELEGATES = new Set(['html', 'body', 'main', 'form', 'nav', 'table', 'thead', 'tbody', 'ul', 'ol', 'dialog', 'slot']);
+/** What these show cannot be told in a name. */
+const STRUCTURES = new Set(['iframe', 'frame', 'pre', 'table', 'tr', 'td']);
+const ITEM_STATES = ['aria-haspopup', 'aria-expanded', 'aria-selected', 'aria-checked', 'aria-pressed'];
+const ITEM_LISTS = new Set(['menu', 'menubar', 'listbox', 'tree', 'tablist']);
+const SHAPES_COMPARED = 10;
 
 /** @param {Element} el @param {CSSStyleDeclaration} style @returns {'pointer' | 'listener' | 'draggable' | undefined} */
 function signOfUse(el, style) {
@@ -36,9 +42,12 @@ function signOfUse(el, style) {
     if (starts) return cursor === 'pointer' ? 'pointer' : 'draggable';
   }
   if (hasAttributes && (attr(el, 'onclick') ?? attr(el, 'ondblclick') ?? attr(el, 'onmousedown')) !== null) return 'pointer';
-  if (listens(el)) return cursor === 'pointer' ? 'pointer' : listensForUser(el, cursor) ? 'listener' : undefined;
-  const isTabStop = hasAttributes && attr(el, 'tabindex') === '0';
-  if (isTabStop && ['', 'cell', 'separator'].includes(roleOf(el)) && !clipsOverflow(style) && !isFocusGuard(el)) return 'listener';
+  if (listens(el)) {
+    // Every column of a grid has a grip, and nobody asks for it.
+    if (cursor.endsWith('resize')) return nearest(el, up => roleOf(up) === 'columnheader', 4) ? undefined : 'draggable';
+    return cursor === 'pointer' ? 'pointer' : listensForUser(el) ? 'listener' : undefined;
+  }
+  if (hasAttributes && attr(el, 'tabindex') !== null && takesFocusForUser(el, style)) return 'listener';
   const parent = hasAnyListener() && parentOf(el);
   const isServed = parent &&
     (tag === 'li' ? listens(parent) : tag !== 'tr' && tag !== 'td' && isOneOfAKind(el) && listens(parent) && servesItems(parent));
@@ -48,6 +57,32 @@ function signOfUse(el, style) {
 /** @param {Element} el */
 export function answersClicks(el) {
   return attr(el, 'onclick') !== null || listens(el);
+}
+
+/** Scripts also focus headings, panes and separators. @param {Element} el @param {CSSStyleDeclaration} style */
+function takesFocusForUser(el, style) {
+  const [role, parent] = [roleOf(el), parentOf(el)];
+  const hasText = hasWords(prop(el, 'textContent').slice(0, NAME_LIMIT));
+  const isItem = ITEM_STATES.some(name => attr(el, name) !== null) || parent !== null && ITEM_LISTS.has(roleOf(parent));
+  if (isItem && (role === '' || role === 'listitem')) return hasText;
+  if (attr(el, 'tabindex') !== '0') {
+    // In a list that the arrow keys move through, all items but one are out of the Tab order.
+    return hasText && (role === 'listitem' || role === '' && parent !== null && (tagOf(parent) === 'li' || isOneOfAKind(el))) &&
+      !prop(el, 'firstElementChild');
+  }
+  const isDecoration = !hasText && /^(presentation|none)$/.test(attr(el, 'role') ?? '');
+  return ['', 'cell', 'separator', 'listitem'].includes(role) && !isDecoration && !clipsOverflow(style) && !isFocusGuard(el);
+}
+
+/** The kind of a wordless thing that is not pressed, but pointed at or dropped on. @param {Element} el */
+function placeKind(el) {
+  const isShape = el instanceof SVGGeometryElement;
+  const isWordless = isShape || !prop(el, 'firstElementChild') && !prop(el, 'firstChild')?.nodeValue?.trim() || tagOf(el) === 'svg';
+  if (!isWordless || isBare(el) && !isShape || DELEGATES.has(tagOf(el))) return undefined;
+  if (listensFor(el, 'drop') || attr(el, 'ondrop') !== null) return 'dropzone';
+  if (listensFor(el, 'hover') || (attr(el, 'onmouseover') ?? attr(el, 'onmouseenter')) !== null) return 'hoverable';
+  // A drawing's script finds the place of a drop by its coordinates, and that place by its id.
+  return isShape && el.id && [...neighboursOf(el, SHAPES_COMPARED)].some(answersClicks) ? 'shape' : undefined;
 }
 
 /** Grids and dialogs keep an empty stop at each end, to catch the Tab key. @param {Element} el */
@@ -67,21 +102,30 @@ function servesItems(el) {
   return nodes.length > 2 && nodes.every(node => node instanceof Element && isOneOfAKind(node));
 }
 
+/** A tab may leave its close mark to a listener far above. @param {Element} el */
+function isMarkOfTab(el) {
+  if (isBare(el) || prop(el, 'textContent').length > 1) return false;
+  const isMarked = attr(el, 'title') !== null && !roleOf(el) || /close/i.test(`${attr(el, 'class')} ${attr(el, 'aria-label')}`);
+  const tab = isMarked && nearest(parentOf(el), isControlByRole);
+  return tab ? roleOf(tab) === 'tab' && hasWords(prop(tab, 'textContent')) && areaOf(boxOf(el)) > 0 : false;
+}
+
 /** A part of a control that does something else, such as a tab's close mark. @param {Element} el */
 function isOwnPart(el) {
+  if (isMarkOfTab(el)) return true;
   const owner = answersClicks(el) && nearest(parentOf(el), isControlByRole);
   if (!owner || roleOf(owner) === 'combobox') return false;
   return squeeze(owner.textContent ?? '') !== squeeze(el.textContent ?? '') && areaOf(boxOf(el)) < 0.9 * areaOf(boxOf(owner));
 }
 
-/** Widgets listen on their labels, cells, resize handles and decorations for their own ends. @param {Element} el @param {string} cursor */
-function listensForUser(el, cursor) {
-  return tagOf(el) !== 'label' && attr(el, 'role') !== 'gridcell' && attr(el, 'aria-hidden') !== 'true' && !cursor.endsWith('resize');
+/** Widgets listen on their labels, cells and decorations for their own ends. @param {Element} el */
+function listensForUser(el) {
+  return tagOf(el) !== 'label' && attr(el, 'role') !== 'gridcell' && attr(el, 'aria-hidden') !== 'true';
 }
 
 /** A bounded look at what is inside an element. @param {Element} el @param {boolean} byRoleOnly */
 function lookInside(el, byRoleOnly) {
-  const inside = { controls: false, text: 0, big: false };
+  const inside = { controls: false, text: 0, big: false, structured: STRUCTURES.has(tagOf(el)) && tagOf(el) !== 'td' };
   let elements = 0;
   traverse(el, node => {
     if (node instanceof Text) inside.text += node.length > NAME_LIMIT * 4 ? node.length : node.data.trim().length;
@@ -92,6 +136,7 @@ function lookInside(el, byRoleOnly) {
     }
     const style = getComputedStyle(node);
     if (style.display === 'none' || tagOf(node) === 'style') return false;
+    inside.structured ||= STRUCTURES.has(tagOf(node));
     const isControl = isControlByRole(node) || node instanceof HTMLLabelElement && node.control !== null ||
       (byRoleOnly ? isOwnPart(node) : signOfUse(node, style) !== undefined);
     inside.controls ||= isControl && style.visibility === 'visible';
@@ -111,11 +156,12 @@ export function isHiddenProxy(el) {
 /** @param {Element} el @param {string} role @returns {Control} */
 function byRole(el, role) {
   const control = { el, role, kind: role };
+  if (showsPicker(el)) return { ...control, nests: true };
   if (FIELD_TAGS.has(tagOf(el)) || isEditingHost(el)) return control;
   if (role === 'listbox') return { ...control, holds: true, nests: true };
   if (!prop(el, 'firstElementChild') && !prop(el, 'shadowRoot') && prop(el, 'textContent').length <= NAME_LIMIT) return control;
-  const { controls, big } = lookInside(el, true);
-  return { ...control, nests: controls || big, holds: big && role !== 'combobox' && role !== 'treeitem' };
+  const { controls, big, structured } = lookInside(el, true);
+  return { ...control, nests: controls || big || structured, holds: (big || structured) && role !== 'combobox' && role !== 'treeitem' };
 }
 
 /**
@@ -135,10 +181,14 @@ export function controlAt(el, inControl, style = getComputedStyle(el), role = ro
   const input = editorInput(el);
   if (input) return { el: input, role: 'textbox', kind: 'textbox' };
   if ((tag === 'video' || tag === 'audio') && el instanceof HTMLMediaElement && el.controls) return { el, role: 'generic', kind: tag };
-  const sign = inControl && !isOwnPart(el) || DIALOG_ROLES.has(role) ? undefined : signOfUse(el, style);
-  if (!sign) return undefined;
+  if (inControl && !isOwnPart(el) || DIALOG_ROLES.has(role)) return undefined;
+  const sign = signOfUse(el, style) ?? (inControl ? 'pointer' : undefined);
+  if (!sign) {
+    const kind = placeKind(el);
+    return kind && { el, role: role || 'generic', kind };
+  }
   const inside = lookInside(el, false);
-  const holds = inside.controls || inside.big || role === 'row' || role === 'heading';
+  const holds = inside.controls || inside.big || inside.structured || role === 'row' || role === 'heading';
   if (inside.controls && !inside.text && sign !== 'draggable') return undefined;
   if (sign === 'listener' && (inside.controls && role !== 'row' || inside.big || inside.text > 0 && boxOf(el).height > LISTENER_HEIGHT)) {
     return undefined;
@@ -164,7 +214,7 @@ export function asControl(el) {
 export function controlName({ el, role, kind, holds }, withValues = true) {
   if (kind === 'scrollable') return nameOf(el, role, { byContent: false });
   const name = nameOf(el, role, { withValues, byContent: kind === role ? undefined : !holds });
-  return looseLabelOf(el, name) || name;
+  return looseLabelOf(el, name) || name || (holds ? '' : switchCaptionOf(el, role));
 }
 
 /** The name less what a list has chosen, which many lists add to their label. @param {Control} control */

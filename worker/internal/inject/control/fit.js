@@ -1,8 +1,9 @@
 // Which controls an action can be used on.
 import { attr, isEditable } from '../dom/index.js';
 import { asControl, controlsIn } from './control.js';
+import { editorAround } from './editor.js';
 import { checkedState } from './role.js';
-import { editorAround, rawValue } from './value.js';
+import { rawValue } from './value.js';
 
 /** @import { Control } from './control.js' */
 

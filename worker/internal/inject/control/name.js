@@ -1,6 +1,7 @@
 // Accessible names, after the W3C's "Accessible Name and Description Computation" and HTML-AAM.
 import {
-  attr, clip, isButtonInput, isMasked, oncePerNode, referenced, renderedChildren, rootOf, squeeze, tagOf, transformed,
+  attr, clip, isButtonInput, isMasked, isSeen, oncePerNode, queryAll, referenced, renderedChildren, rootOf, sightAt, squeeze, tagOf,
+  transformed,
 } from '../dom/index.js';
 import { CELL_ROLES, isEditingHost, roleOf } from './role.js';
 import { valueOf } from './value.js';
@@ -15,7 +16,15 @@ const VALUE_ROLES = new Set(['textbox', 'searchbox', 'combobox', 'listbox', 'sli
 /** What these hold is not part of the name of an element around them. */
 const OPAQUE_ROLES = new Set(['menu', 'tree', 'grid', 'dialog', 'tablist', 'toolbar', 'navigation']);
 
-/** @typedef {{root: Element, nodes: number, referenced: boolean, hiddenToo: boolean, withValues: boolean}} Naming */
+/**
+ * @typedef {object} Naming
+ * @property {Element} root
+ * @property {number} nodes how many more may be read
+ * @property {boolean} referenced
+ * @property {boolean} hiddenToo
+ * @property {boolean} withValues
+ * @property {(node: Text, parent: Element) => boolean} [counts] which words count, where ARIA does not say
+ */
 
 /** @type {Map<Node, Map<Element, HTMLLabelElement[]>> | undefined} */
 let labelIndex;
@@ -62,21 +71,29 @@ export function generatedText(el, pseudo) {
 /** @param {Element} el @param {CSSStyleDeclaration} style @param {Naming} naming */
 function contentName(el, style, naming) {
   let text = generatedText(el, '::before');
-  const children = renderedChildren(el, style);
+  const owned = referenced(el, 'aria-owns').filter(other => !el.contains(other) && !roleOf(other));
+  const children = owned.length ? [...Array.from(renderedChildren(el, style)), ...owned] : renderedChildren(el, style);
   for (let i = 0; i < children.length && naming.nodes-- > 0; i++) {
     const child = children[i];
     if (child instanceof Text) {
-      if ((naming.hiddenToo || style.visibility === 'visible') && !isMasked(style)) {
+      // A control that appears on hover has its name before that.
+      const isShown = naming.hiddenToo || style.visibility === 'visible' || getComputedStyle(naming.root).visibility !== 'visible';
+      if (isShown && !isMasked(style) && naming.counts?.(child, el) !== false) {
         text += transformed(child.substringData(0, 4 * NAME_LIMIT), style.textTransform);
       }
-    } else if (child instanceof Element && child !== naming.root) {
-      text += descendantName(child, naming);
+    } else if (child instanceof Element) {
+      text += child === naming.root ? ' ' : descendantName(child, naming);
     }
   }
   return text + generatedText(el, '::after');
 }
 
-/** @param {Element} el @param {Naming} naming */
+/** @param {Element} list @param {Naming} naming @returns {string} */
+function chosenOptions(list, naming) {
+  return [...queryAll(list, '[role=option][aria-selected=true]')].map(option => descendantName(option, naming)).join(' ');
+}
+
+/** @param {Element} el @param {Naming} naming @returns {string} */
 function descendantName(el, naming) {
   const style = getComputedStyle(el);
   if (!naming.hiddenToo && (style.display === 'none' || attr(el, 'aria-hidden') === 'true')) return '';
@@ -85,9 +102,9 @@ function descendantName(el, naming) {
   if (OPAQUE_ROLES.has(role) || role === 'group' && roleOf(naming.root) === 'treeitem') return '';
   if (VALUE_ROLES.has(role)) {
     valuesMet++;
-    return naming.withValues ? ` ${valueOf(el) ?? ''} ` : ' ';
+    return naming.withValues ? ` ${valueOf(el) ?? chosenOptions(el, naming)} ` : ' ';
   }
-  const given = givenName(el, naming);
+  const given = tagOf(el) === 'slot' ? '' : givenName(el, naming);
   if (given.trim()) return ` ${given} `;
   const text = contentName(el, style, naming);
   if (!text.trim() && (role !== '' || tagOf(el) === 'svg') && attr(el, 'title')) return ` ${attr(el, 'title')} `;
@@ -106,11 +123,16 @@ function sourceName(source, naming) {
   return text;
 }
 
+/** A script may set the elements in place of their ids, and so reach out of a shadow root. @param {Element} el */
+function labellersOf(el) {
+  return attr(el, 'aria-labelledby') ? referenced(el, 'aria-labelledby') : [...el.ariaLabelledByElements ?? []];
+}
+
 /** The name that markup gives the element, content aside. @param {Element} el @param {Naming} naming @returns {string} */
 function givenName(el, naming) {
   /** @param {Element[]} sources */
   const from = sources => sources.map(source => sourceName(source, naming)).join(' ').trim();
-  const labelled = naming.referenced || attr(el, 'aria-labelledby') === null ? '' : from(referenced(el, 'aria-labelledby'));
+  const labelled = naming.referenced || attr(el, 'aria-labelledby') === null ? '' : from(labellersOf(el));
   const label = labelled || attr(el, 'aria-label')?.trim() || (el === naming.root && !naming.referenced ? from(labelsOf(el)) : '');
   if (label) return label;
   const tag = tagOf(el);
@@ -146,16 +168,29 @@ export function nameOf(el, role, { byContent = NAMED_BY_CONTENT.has(role), withV
   const known = valuelessNames(el);
   const way = byContent ? 'byContent' : 'plain';
   const metBefore = valuesMet;
-  const name = known[way] ?? readName(el, byContent, withValues);
+  const name = known[way] ?? readName(el, byContent && role === 'generic' ? seenName : byContent ? contentName : undefined, withValues);
   if (valuesMet === metBefore) known[way] = name;
   return name;
 }
 
-/** @param {Element} el @param {boolean} byContent @param {boolean} withValues */
-function readName(el, byContent, withValues) {
+/**
+ * What has no role has no accessible name, so it goes by the words that are seen. An icon has none, and goes by
+ * those that are kept for screen readers.
+ * @type {typeof contentName}
+ */
+function seenName(el, style, naming) {
+  const isHidden = sightAt(el).hidden !== '';
+  const seen = contentName(el, style, { ...naming, counts: (node, parent) => isHidden || isSeen(node, sightAt(parent)) });
+  const isSpoken = (/** @type {Text} */ _, /** @type {Element} */ parent) =>
+    sightAt(parent).hidden === 'clipped' && getComputedStyle(parent).position === 'absolute';
+  return seen.trim() || contentName(el, style, { ...naming, counts: isSpoken });
+}
+
+/** @param {Element} el @param {typeof contentName | undefined} fromContent @param {boolean} withValues */
+function readName(el, fromContent, withValues) {
   /** @type {Naming} */
   const naming = { root: el, nodes: NAME_NODES, referenced: false, hiddenToo: false, withValues };
-  const name = squeeze(givenName(el, naming)) || byContent && squeeze(contentName(el, getComputedStyle(el), naming)) ||
+  const name = squeeze(givenName(el, naming)) || squeeze(fromContent?.(el, getComputedStyle(el), naming) ?? '') ||
     squeeze(attr(el, 'title') ?? '') || squeeze(placeholderOf(el));
   return clip(name, NAME_LIMIT);
 }

@@ -1,13 +1,7 @@
 // What a field holds. Passwords and credentials never leave this module.
-import { attr, boxOf, isMasked, nearest, parentOf, squeeze, tagOf, visibleLine, visibleText } from '../dom/index.js';
+import { attr, colourOf, isMasked, squeeze, visibleLine, visibleText } from '../dom/index.js';
+import { drawnText, editorAround } from './editor.js';
 import { isEditingHost, roleOf } from './role.js';
-
-/**
- * Code editors that take keys in a hidden field and draw their text elsewhere: the class of the
- * whole editor, and the selector of its lines.
- */
-const CODE_EDITORS = new Map([['monaco-editor', '.view-line'], ['CodeMirror', '.CodeMirror-line'], ['ace_editor', '.ace_line']]);
-const EDITOR_INPUT = 'textarea:not([aria-hidden=true]), [role=textbox], [contenteditable=true]';
 
 /** @type {WeakMap<Element, number>} How many secrets a field took. It stays hidden if the page reveals it. */
 const secretFields = new WeakMap();
@@ -45,36 +39,10 @@ export function passwordChange(el) {
   return rawValue(el, 1) && !isAllSelected ? 'appended' : 'replaced';
 }
 
-/** The selector of the lines, if the element is a whole code editor. @param {Element} el */
-function editorLines(el) {
-  const classes = tagOf(el) === 'div' || tagOf(el) === 'pre' ? attr(el, 'class') : null;
-  if (!classes || !/editor|CodeMirror/.test(classes)) return undefined;
-  return classes.split(/\s+/).map(name => CODE_EDITORS.get(name)).find(Boolean);
-}
-
-/** The field that takes the keys, if the element is a whole code editor. @param {Element} el */
-export function editorInput(el) {
-  return editorLines(el) ? el.querySelector(EDITOR_INPUT) : null;
-}
-
-/** The code editor whose hidden field this is. @param {Element} el */
-export function editorAround(el) {
-  if (!(el instanceof HTMLTextAreaElement) && !isEditingHost(el)) return null;
-  const editor = nearest(parentOf(el), editorLines);
-  return editor && editorInput(editor) === el ? editor : null;
-}
-
-/** The lines that an editor has drawn; they are positioned, and so in any order. @param {Element} editor */
-function editorText(editor) {
-  return [...editor.querySelectorAll(editorLines(editor) ?? '')]
-    .map(line => ({ top: boxOf(line).top, text: line.textContent ?? '' }))
-    .sort((a, b) => a.top - b.top).map(line => line.text.replaceAll('\xa0', ' ').replaceAll('\u200b', '')).join('\n');
-}
-
 /** The field's content, sensitive or not; undefined for what is no field. @param {Element} el @returns {string | undefined} */
 export function rawValue(el, limit = 200_000) {
   const editor = editorAround(el);
-  if (editor) return editorText(editor);
+  if (editor) return drawnText(editor);
   if (el instanceof HTMLSelectElement) return [...el.selectedOptions].map(option => squeeze(option.label)).join(', ');
   if (el instanceof HTMLTextAreaElement) return el.value;
   if (el instanceof HTMLInputElement) {
@@ -82,11 +50,16 @@ export function rawValue(el, limit = 200_000) {
     return ['button', 'submit', 'reset', 'image', 'checkbox', 'radio'].includes(el.type) ? undefined : el.value;
   }
   const role = roleOf(el);
-  if (role === 'slider' || role === 'spinbutton') return attr(el, 'aria-valuetext') ?? attr(el, 'aria-valuenow') ?? '';
+  if (role === 'slider' || role === 'spinbutton') {
+    return attr(el, 'aria-valuetext') ?? attr(el, 'aria-valuenow') ?? (isEditingHost(el) ? visibleLine(el, 300) : '');
+  }
   if (isEditingHost(el) || role === 'textbox' || role === 'searchbox') {
     // Editors draw their placeholder as content that is hidden from assistive technology.
     const skip = (/** @type {Element} */ part) => part !== el && attr(part, 'aria-hidden') === 'true';
-    return visibleText(el, { limit, asWritten: true, skip }).replaceAll('\xa0', ' ').replace(/\n+$/, '');
+    // Others are transparent, and lie over a coloured copy of their text.
+    const { opacity, webkitTextFillColor } = getComputedStyle(el);
+    const unseenToo = opacity === '0' || colourOf(webkitTextFillColor)[3] === 0;
+    return visibleText(el, { limit, asWritten: true, unseenToo, skip }).replaceAll('\xa0', ' ').replace(/\n+$/, '');
   }
   if (role !== 'combobox') return undefined;
   return visibleLine(el, 300, part => ['listbox', 'menu', 'option', 'menuitem'].includes(roleOf(part)));

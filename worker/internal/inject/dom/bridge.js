@@ -9,7 +9,9 @@ const channel = document.createElementNS('http://www.w3.org/1999/xhtml', 'templa
 /** @type {WeakMap<Element, ShadowRoot>} */
 const closedRoots = new WeakMap();
 const getShadow = getterOf(Element.prototype, 'shadowRoot');
-let hasListeners = false;
+/** @typedef {'click' | 'hover' | 'drop' | 'wheel' | 'view'} Interest view: an IntersectionObserver watches the element */
+/** @type {Set<string>} */
+const interests = new Set();
 let hasFrameObservers = false;
 let hasWheelListeners = false;
 let isIdle = false;
@@ -20,7 +22,7 @@ let mayHaveNewRoots = true;
 let hookStatus = [];
 
 channel.addEventListener('root', () => adoptRoots(/** @type {ShadowRoot} */ (channel.getRootNode())));
-channel.addEventListener('listeners', () => { hasListeners = true; });
+channel.addEventListener('listeners', event => { interests.add(/** @type {CustomEvent<string>} */ (event).detail); });
 channel.addEventListener('frames', () => { hasFrameObservers = true; });
 channel.addEventListener('wheels', () => { hasWheelListeners = true; });
 channel.addEventListener('parsed-root', () => { mayHaveNewRoots = true; });
@@ -57,12 +59,17 @@ export function shadowOf(el) {
 }
 
 export function hasAnyListener() {
-  return hasListeners;
+  return interests.has('click');
 }
 
 /** Whether the page gave the element a listener for clicks. @param {Element} el */
 export function listens(el) {
-  return hasListeners && !EventTarget.prototype.dispatchEvent.call(el, new Event('tabrein-listens', { cancelable: true }));
+  return listensFor(el, 'click');
+}
+
+/** @param {Element} el @param {Interest} interest */
+export function listensFor(el, interest) {
+  return interests.has(interest) && !EventTarget.prototype.dispatchEvent.call(el, new Event(`tabrein-${interest}`, { cancelable: true }));
 }
 
 /** Whether the page has asked to be called when a frame is drawn with something scrolled, resized or in view. */

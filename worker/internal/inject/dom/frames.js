@@ -1,6 +1,7 @@
 // Ties the elements that hold frames to the ids by which the worker knows those frames.
 import { clip } from './cut.js';
 import { boxOf, isVisible } from './layout.js';
+import { isGlass, sightAt } from './sight.js';
 
 /** @type {WeakMap<Element, string>} */
 const frameIds = new WeakMap();
@@ -27,7 +28,7 @@ export function frameOwner(id) {
 /** @param {string} id @returns {boolean} @entry */
 export function showsFrame(id) {
   const owner = frameOwner(id);
-  return owner !== undefined && isVisible(owner);
+  return owner !== undefined && isVisible(owner) && (!sightAt(owner).hidden || isGlass(sightAt(owner)));
 }
 
 /** @returns {string[]} @entry */

@@ -39,10 +39,15 @@ export function isInline(display) {
   return display.startsWith('inline') || display === 'contents' || display.startsWith('ruby') || display === 'math';
 }
 
+/** Whether it is an open select whose options the page draws. @param {Element} el */
+export function showsPicker(el) {
+  return el instanceof HTMLSelectElement && getComputedStyle(el).appearance === 'base-select' && el.options[0]?.checkVisibility() === true;
+}
+
 /** The children that the browser draws. @param {Element} el @param {CSSStyleDeclaration} style @returns {ArrayLike<Node>} */
 export function renderedChildren(el, style) {
   const tag = tagOf(el);
-  if (UNRENDERED_CONTENT.has(tag) || style.contentVisibility === 'hidden') return [];
+  if (UNRENDERED_CONTENT.has(tag) && !showsPicker(el) || style.contentVisibility === 'hidden') return [];
   if (tag === 'details' && el instanceof HTMLDetailsElement && !el.open) {
     return [...el.children].filter(child => tagOf(child) === 'summary').slice(0, 1);
   }
@@ -79,11 +84,6 @@ export function isCollapsed(el, style, box) {
   if (box.height > 0 && box.width > 0) return false;
   if (el === document.body || el === document.documentElement || isInline(style.display) && !style.display.includes('-')) return false;
   return box.height === 0 && style.overflowY !== 'visible' || box.width === 0 && style.overflowX !== 'visible';
-}
-
-/** Whether an element is positioned outside its parent's clip. @param {CSSStyleDeclaration} style @param {CSSStyleDeclaration} outer */
-export function escapesClip({ position }, outer) {
-  return position === 'fixed' || position === 'absolute' && outer.position === 'static';
 }
 
 /** Whether the element is laid out and not hidden. Opacity does not count: it still takes clicks. @param {Element} el @returns {boolean} */
@@ -169,31 +169,4 @@ export function realScreen() {
 /** @param {Element} el */
 export function floats(el) {
   return nearest(el, up => ['absolute', 'fixed'].includes(getComputedStyle(up).position), 4) !== null;
-}
-
-/** @typedef {{style: CSSStyleDeclaration, shows: boolean}} Look how an element is styled, and whether its own content shows */
-
-/**
- * Visits what is laid out under root. For a text, `look` is its parent's. A visitor returns false
- * to pass over an element's content, 'stop', or what to run after that content.
- * @param {Element} root @param {((el: Element) => boolean) | undefined} skip
- * @param {(node: Element | Text, look: Look) => void | false | 'stop' | (() => void)} visit
- */
-export function eachLaidOut(root, skip, visit) {
-  /** @type {(Look & {nodes: ArrayLike<Node>, next: number, clipped: boolean, leave?: void | (() => void)})[]} */
-  const stack = [{ nodes: [root], next: 0, style: getComputedStyle(parentOf(root) ?? root), clipped: false, shows: true }];
-  while (stack.length) {
-    const level = stack[stack.length - 1];
-    const node = level.nodes[level.next++];
-    if (!node) stack.pop()?.leave?.();
-    if (node instanceof Text && level.shows && visit(node, level) === 'stop') return;
-    if (!(node instanceof Element)) continue;
-    const style = getComputedStyle(node);
-    if (style.display === 'none' || isDismissed(node, style) || skip?.(node)) continue;
-    const clipped = level.clipped && !escapesClip(style, level.style) || clipsOverflow(style) && isCollapsed(node, style, boxOf(node));
-    const shows = !clipped && style.visibility === 'visible';
-    const leave = visit(node, { style, shows });
-    if (leave === 'stop') return;
-    if (leave !== false) stack.push({ nodes: renderedChildren(node, style), next: 0, style, clipped, shows, leave });
-  }
 }

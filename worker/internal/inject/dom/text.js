@@ -1,7 +1,10 @@
 // Text as a person sees it.
 import { asShown } from './cut.js';
-import { eachLaidOut, isInline } from './layout.js';
+import { isSeen } from './ink.js';
+import { isInline } from './layout.js';
+import { eachLaidOut } from './sight.js';
 import { tagOf } from './tree.js';
+import { xmlRootOf, xmlText } from './xml.js';
 
 /** Control characters, and those that reorder or hide text. Joiners stay: scripts and emoji need them. */
 const UNPRINTABLE = /[\0-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e007f}]/gu;
@@ -103,10 +106,12 @@ export function isButtonInput(el) {
 /**
  * The visible text under `root`, a line per block and a tab between cells, without field values.
  * @param {Element} root
- * @param {{limit?: number, asWritten?: boolean, skip?: (el: Element) => boolean}} [options]
- *   limit: stop once there are more characters than this; asWritten: ignore text-transform.
+ * @param {{limit?: number, asWritten?: boolean, unseenToo?: boolean, skip?: (el: Element) => boolean}} [options]
+ *   limit: stop once there are more characters than this; asWritten: ignore text-transform; unseenToo: all that is laid out.
  */
-export function visibleText(root, { limit = Infinity, asWritten = false, skip } = {}) {
+export function visibleText(root, { limit = Infinity, asWritten = false, unseenToo = false, skip } = {}) {
+  const data = xmlRootOf(root);
+  if (data) return printable(xmlText(data, limit));
   let out = '';
   let separator = '';
   /** @param {string} next */
@@ -120,9 +125,11 @@ export function visibleText(root, { limit = Infinity, asWritten = false, skip } 
     out += out ? separator + body : body;
     separator = !preformatted && spaced.endsWith(' ') ? ' ' : '';
   };
-  eachLaidOut(root, skip, (node, { style, shows }) => {
+  eachLaidOut(root, skip, (node, sight) => {
+    const { style } = sight;
     let after = '';
     if (node instanceof Text) {
+      if (!isSeen(node, sight) && !(unseenToo && sight.hidden !== 'invisible')) return undefined;
       const start = node.length > limit ? node.substringData(0, 2 * limit + 1000) : undefined;
       // A start that is mostly white space does not reach the limit, and its cut would not show.
       const text = start && squeeze(start).length > limit ? start : node.data;
@@ -133,7 +140,7 @@ export function visibleText(root, { limit = Infinity, asWritten = false, skip } 
     } else {
       after = style.display === 'table-cell' ? '\t' : isInline(style.display) ? '' : '\n';
       if (after) separate(after);
-      if (shows && isButtonInput(node)) write(` ${node.value} `, false);
+      if (!sight.hidden && isButtonInput(node)) write(` ${node.value} `, false);
     }
     return out.length > limit ? 'stop' : after ? () => separate(after) : undefined;
   });

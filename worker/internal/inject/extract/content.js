@@ -1,8 +1,10 @@
 // The visible content of a document or an element: as text, as plain HTML, or as its links.
-import { CELL_ROLES, editorInput, headingLevel, isSensitive, nameOf, rawValue, roleOf, TABLE_ROLES } from '../control/index.js';
 import {
-  areasOf, asShown, attr, boxOf, clip, eachLaidOut, frameIdOf, isButtonInput, isClippedAway, isDismissed, isInline, isMasked, isRendered,
-  isVisible, keepsSpaces, nearest, pageRoot, printable, squeeze, tagOf, transformed, visibleLine, visibleText,
+  CELL_ROLES, editorAround, editorInput, hasFace, headingLevel, isSensitive, nameOf, rawValue, roleOf, TABLE_ROLES, wholeEditorText,
+} from '../control/index.js';
+import {
+  areasOf, asShown, attr, boxOf, clip, eachLaidOut, frameIdOf, isButtonInput, isInline, isMasked, isRendered, isSeen, isVisible,
+  keepsSpaces, nearest, pageRoot, printable, sightAt, squeeze, tagOf, transformed, visibleLine, visibleText, xmlRootOf, xmlText,
 } from '../dom/index.js';
 import { elementOf, neverRead, notVisible } from '../ref/index.js';
 
@@ -31,7 +33,8 @@ export function refuseWithheld(el) {
 
 /** Whether what the element holds can be seen. Unlike isVisible, an empty one passes. @param {Element} el */
 export function showsContent(el) {
-  return isRendered(el) && !isClippedAway(el) && !nearest(el, isDismissed);
+  const sight = sightAt(el);
+  return isRendered(el) && (!sight.hidden || hasFace(sight));
 }
 
 /** @param {Subject} [scope] */
@@ -39,18 +42,18 @@ export function contentRoot(scope) {
   if (!scope) return pageRoot();
   const el = elementOf(scope);
   refuseWithheld(el);
-  if (!showsContent(el)) throw notVisible(el, 'Open what holds it first.');
+  if (!showsContent(editorAround(el) ?? el)) throw notVisible(el, 'Open what holds it first.');
   return el;
 }
 
 /** The frame that the element shows. @param {Element} el */
 export function shownFrame(el) {
   const id = frameIdOf(el);
-  return id && isVisible(el) && boxOf(el).width > 1 && boxOf(el).height > 1 ? id : undefined;
+  return id && isVisible(el) && showsContent(el) && boxOf(el).width > 1 && boxOf(el).height > 1 ? id : undefined;
 }
 
-/** @param {Reading} reading @returns {Content<string>} @entry */
-export function contentText({ scope, limit }) {
+/** @param {Reading} reading @returns {Promise<Content<string>>} @entry */
+export async function contentText({ scope, limit }) {
   const root = contentRoot(scope);
   /** @type {string[]} */
   const frames = [];
@@ -59,7 +62,7 @@ export function contentText({ scope, limit }) {
     if (frame) frames.push(frame);
     return isWithheld(el);
   };
-  const text = root ? (scope && rawValue(root, limit)) ?? visibleText(root, { limit, skip }) : '';
+  const text = root ? (scope && (await wholeEditorText(root, limit) ?? rawValue(root, limit))) ?? visibleText(root, { limit, skip }) : '';
   return { parts: [clip(printable(text), limit + 1)], frames, size: text.length };
 }
 
@@ -82,9 +85,9 @@ export function contentLinks({ scope, limit }) {
     out.parts.at(-1)?.push(link);
     out.size += link.text.length + url.length;
   };
-  if (root) eachLaidOut(root, isWithheld, (el, { shows }) => {
+  if (root) eachLaidOut(root, isWithheld, (el, { hidden }) => {
     if (out.size > limit) return 'stop';
-    if (el instanceof Text || !shows) return undefined;
+    if (el instanceof Text || hidden) return undefined;
     const [frame, url] = [shownFrame(el), linkAddress(el)];
     if (frame) {
       out.frames.push(frame);
@@ -151,13 +154,15 @@ export function contentMarkup({ scope, limit }) {
   };
   /** @type {string[]} */
   const open = [];
-  const value = scope && root && 'form' in root ? rawValue(root, limit) : undefined;
+  const data = root && xmlRootOf(root);
+  const value = data ? xmlText(data, limit) : scope && root && 'form' in root ? rawValue(root, limit) : undefined;
   if (value) put(`<pre>${inMarkup(clip(value, limit + 1))}</pre>`);
-  else if (root) eachLaidOut(root, isWithheld, (node, { style, shows }) => {
+  else if (root) eachLaidOut(root, isWithheld, (node, sight) => {
+    const [{ style }, shows] = [sight, !sight.hidden];
     if (out.size > limit) return 'stop';
     const inCode = open.includes('pre');
     if (node instanceof Text) {
-      if (isMasked(style)) return undefined;
+      if (isMasked(style) || !isSeen(node, sight)) return undefined;
       const text = inMarkup(transformed(clip(node.data, limit + 1), style.textTransform));
       return put(!inCode && keepsSpaces(style) ? text.replaceAll('\n', '<br>') : text);
     }

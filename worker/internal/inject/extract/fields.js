@@ -1,6 +1,6 @@
 // Reads the fields of a structured extraction, as text. The supervisor gives them their types.
 import { checkedState, chosenValues, rawValue } from '../control/index.js';
-import { attr, printable, visibleText } from '../dom/index.js';
+import { attr, printable, visibleText, withMemo } from '../dom/index.js';
 import { selectAll } from '../locate/selector.js';
 import { isWithheld, refuseWithheld, showsContent } from './content.js';
 
@@ -43,7 +43,7 @@ function fieldText(el, { mode, attribute, type }, limit) {
  * @entry
  */
 export function readFields({ fields, most, limit }) {
-  return fields.map(field => {
+  return withMemo(() => fields.map(field => {
     const all = selectAll(field.selector);
     const matches = [];
     let count = 0;
@@ -55,5 +55,5 @@ export function readFields({ fields, most, limit }) {
       matches.push(text && text.length > limit ? { index, too_long: true } : { index, text });
     }
     return { matches, count, hidden: all.length - count };
-  });
+  }));
 }

@@ -1,6 +1,6 @@
 // Finds tables and grids, and reads one as rows of cells.
 import { asControl, CELL_ROLES, nameOf, roleOf, TABLE_ROLES, valueOf } from '../control/index.js';
-import { clip, eachLaidOut, isVisible, nearest, parentOf, squeeze, tagOf, visibleLine } from '../dom/index.js';
+import { clip, eachLaidOut, isVisible, nearest, parentOf, squeeze, tagOf, visibleLine, withMemo } from '../dom/index.js';
 import { elementOf, quote, refFor, remember, subjectOf } from '../ref/index.js';
 import { contentRoot, countOf, isWithheld, shownFrame } from './content.js';
 
@@ -32,11 +32,11 @@ export function contentTables({ scope }) {
   /** @type {string[]} */
   const frames = [];
   if (root && scope && (tagOf(root) === 'table' || isTable(root))) tables.push(root);
-  else if (root) eachLaidOut(root, isWithheld, el => {
+  else if (root) eachLaidOut(root, isWithheld, (el, { hidden }) => {
     if (el instanceof Text) return undefined;
     const frame = shownFrame(el);
     if (frame) frames.push(frame);
-    if (!isTable(el) || !isVisible(el)) return undefined;
+    if (hidden || !isTable(el) || !isVisible(el)) return undefined;
     // A grid may be made of tables: one for its head, one for its body.
     const around = nearest(parentOf(el), up => isCell(up) || tables.includes(up));
     if (!around || isCell(around)) tables.push(el);
@@ -56,8 +56,8 @@ export function describeTable(subject) {
 /** A cell's words; without any, what its fields and pictures show. @param {Element} cell */
 function cellText(cell) {
   let text = visibleLine(cell, 2 * CELL_CHARS, isWithheld);
-  if (!text) eachLaidOut(cell, isWithheld, (el, { shows }) => {
-    if (el instanceof Element && shows) text += ` ${el instanceof HTMLImageElement ? el.alt : valueOf(el, CELL_CHARS) ?? ''}`;
+  if (!text) eachLaidOut(cell, isWithheld, (el, { hidden }) => {
+    if (el instanceof Element && !hidden) text += ` ${el instanceof HTMLImageElement ? el.alt : valueOf(el, CELL_CHARS) ?? ''}`;
   });
   return squeeze(text);
 }
@@ -69,16 +69,16 @@ function tableRows(table, limit) {
   let [index, size] = [0, 0];
   /** @type {{el: Element, text: string}[] | undefined} */
   let cells;
-  eachLaidOut(table, isWithheld, (el, { style, shows }) => {
+  eachLaidOut(table, isWithheld, (el, { style, hidden }) => {
     if (el instanceof Text) return undefined;
     if (cells && isCell(el)) {
-      cells.push({ el, text: shows ? cellText(el) : '' });
+      cells.push({ el, text: hidden ? '' : cellText(el) });
       size += 4 + Math.min(CELL_CHARS, cells[cells.length - 1].text.length);
       return false;
     }
     if (tagOf(el) !== 'tr' && roleOf(el) !== 'row') return undefined;
     if (size > limit) return 'stop';
-    if (!shows) return false;
+    if (hidden) return false;
     const group = parentOf(el);
     const stated = countOf(el, 'rowindex');
     index = stated || index + 1;
@@ -99,7 +99,7 @@ function tableRows(table, limit) {
  */
 export function contentTable({ scope, limit }) {
   const table = elementOf(scope);
-  let { rows, cut } = tableRows(table, limit);
+  let { rows, cut } = withMemo(() => tableRows(table, limit));
   /** @type {Map<number, string>[]} */
   const grid = rows.map(() => new Map());
   /** @type {Set<number>} A virtual grid has only some of its columns. */

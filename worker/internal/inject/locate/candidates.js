@@ -1,7 +1,7 @@
 // The controls that a model may pick among, in words that hold no field's value.
-import { captionOf, controlName, fitsUse, isDisabled, placeholderOf, popupAround } from '../control/index.js';
+import { captionOf, controlName, fitsUse, hintOf, isDisabled, placeholderOf, popupAround } from '../control/index.js';
 import { clip, fold, pageRoot, squeeze } from '../dom/index.js';
-import { fingerprintOf, hintOf, quote, refFor, subjectOf } from '../ref/index.js';
+import { fingerprintOf, quote, refFor, subjectOf } from '../ref/index.js';
 import { closeness, isReachable, targetMatcher } from './target.js';
 
 /** @import { Control, Use } from '../control/index.js' */

@@ -1,14 +1,14 @@
 // Resolves a target: the words that a person would use for a control.
 import {
-  asControl, captionOf, CONTROL_ROLES, controlName, controlsIn, facesOf, fitsUse, hasAriaLabel, isControlByRole, isDialog, isHiddenProxy,
-  labelsOf, nameWithoutChoice, placeholderOf, popupAround, rawValue, roleOf,
+  asControl, captionOf, CONTROL_ROLES, controlName, controlsIn, facesOf, fitsUse, hasAriaLabel, hintOf, isControlByRole, isDialog,
+  isHiddenProxy, labelsOf, nameWithoutChoice, placeholderOf, popupAround, rawValue, roleOf,
 } from '../control/index.js';
 import {
   areaOf, attr, boxesOf, boxOf, elementAt, floats, fold, foldFor, intersect, isEditable, isVisible, isWithin, nearest, oncePerNode,
   pageRoot, parentOf, Problem, query, rootOf, squeeze, tagOf, viewportBox, visibleLine, visibleText, withMemo, wordMatch,
 } from '../dom/index.js';
 import { isSureRecord, lastFilledForm, recordOf, scopesOf } from '../record/index.js';
-import { followRefs, hintOf, offered, quote, remember, subjectOf } from '../ref/index.js';
+import { followRefs, offered, quote, remember, subjectOf } from '../ref/index.js';
 import { runsOnIn } from './phrase.js';
 import { elementsWithText } from './plaintext.js';
 import { placedIn } from './within.js';

@@ -23,6 +23,9 @@ import { standInForDesktop } from './desktop.js';
   /** A number of this many digits in a request is a clock or a cache breaker. */
   const STAMP_DIGITS = 8;
   const CLICKS = ['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup', 'contextmenu'];
+  /** @type {Record<string, string | null>} */
+  const INTERESTS = { __proto__: null, mouseover: 'hover', mouseenter: 'hover', pointerover: 'hover', pointerenter: 'hover',
+    drop: 'drop', wheel: 'wheel', mousewheel: 'wheel' };
   const INPUTS = ['mouse', 'pointer', 'key', 'drag', 'drop', 'focus', 'blur', 'click', 'auxclick', 'dblclick', 'contextmenu', 'wheel',
     'scroll', 'input', 'beforeinput', 'textInput', 'change', 'submit', 'paste', 'toggle'];
   const MOVES = ['move', 'over', 'out', 'enter', 'leave', 'rawupdate'];
@@ -408,32 +411,37 @@ import { standInForDesktop } from './desktop.js';
     dom.addEventListener(animation, 'cancel', end);
   });
 
-  let anyListener = false;
+  const interestsTold = sealed(new Set());
   /** @param {Event} probe */
   const answer = probe => events.composedPath(probe)[0] === events.currentTarget(probe) && events.preventDefault(probe);
   const ELEMENT_NODE = 1;
-  /** @param {unknown} target */
-  function mark(target) {
+  /** @param {unknown} target @param {string} interest */
+  function mark(target, interest = 'click') {
     if (target === window || dom.nodeType(target) !== ELEMENT_NODE) return;
-    dom.addEventListener(target, 'tabrein-listens', answer);
-    if (!anyListener) tell('listeners');
-    anyListener = true;
+    dom.addEventListener(target, `tabrein-${interest}`, answer);
+    if (!interestsTold.has(interest)) tell('listeners', interest);
+    interestsTold.add(interest);
   }
   wrap(ownerOf(html, 'addEventListener'), 'addEventListener', (self, { 0: type }) => {
     if (some(CLICKS, (/** @type {string} */ click) => click === type)) mark(self);
     else if (type === 'scroll') noteFrameObserver();
     else if (type === 'wheel' || type === 'mousewheel') tell('wheels');
+    if (typeof type === 'string' && INTERESTS[type]) mark(self, `${INTERESTS[type]}`);
   });
   let anyFrameObserver = false;
   function noteFrameObserver() {
     if (!anyFrameObserver) tell('frames');
     anyFrameObserver = true;
   }
-  for (const observer of [window.IntersectionObserver, window.ResizeObserver]) wrap(observer?.prototype, 'observe', noteFrameObserver);
+  wrap(window.ResizeObserver?.prototype, 'observe', noteFrameObserver);
+  wrap(window.IntersectionObserver?.prototype, 'observe', (_, args) => {
+    noteFrameObserver();
+    mark(args[0], 'view');
+  });
   for (const owner of [ownerOf(html, 'onclick'), ownerOf(svg, 'onclick')]) {
-    for (const name of ['onclick', 'ondblclick', 'onmousedown']) {
+    for (const name of ['onclick', 'ondblclick', 'onmousedown', 'onmouseover', 'onmouseenter', 'ondrop']) {
       wrapAccessor(owner, name, 'set', (self, args) => {
-        if (args[0]) mark(self);
+        if (args[0]) mark(self, INTERESTS[texts.slice(name, 2)] ?? 'click');
       });
     }
   }

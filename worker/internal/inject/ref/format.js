@@ -1,8 +1,9 @@
 // How controls and page text are written, in a snapshot and in errors.
 import {
-  asControl, checkedState, controlName, isDisabled, isEditingHost, isSensitive, placeholderOf, rawValue, valueOf,
+  asControl, checkedState, controlName, drawsPart, hintOf, isDisabled, isEditingHost, isSensitive, markupWordOf, nameOf, partialEditorOf,
+  placeholderOf, rawValue, styledState, valueOf,
 } from '../control/index.js';
-import { anyOf, attr, clip, CUT_CONTEXT, firstOf, fold, printable, Problem, squeeze, tagOf, traverse } from '../dom/index.js';
+import { anyOf, attr, clip, CUT_CONTEXT, firstOf, fold, printable, Problem, showsPicker, squeeze, tagOf } from '../dom/index.js';
 import { recordOf } from '../record/index.js';
 import { refFor } from './refs.js';
 
@@ -14,14 +15,11 @@ import { refFor } from './refs.js';
  */
 
 const VALUE_LIMIT = 1000;
-const HINT_ELEMENTS = 8;
 const OPTIONS_SHOWN = 12;
 const OPTIONS_IN_SCOPE = 2000;
 const TYPED_INPUTS = new Set(['password', 'file', 'date', 'time', 'datetime-local', 'month', 'week', 'color']);
 const NOT_PLAIN = /^aria-(?!label)|^role$|placeholder/;
-const ICON_SETS = 'icons?|octicon|fa|bi|mdi|glyphicon|codicon|lucide|ion|ri|ti|ql';
-const ICON_STYLES = 'solid|regular|fw|lg|sm|button|only|wrapper';
-const ICON_CLASS = new RegExp(String.raw`(?:^|[\s#])(?:[a-z]+-)?(?:${ICON_SETS})[-_]+(?!${ICON_STYLES})([a-z][\w-]*)`, 'i');
+const ARIA_STATES = ['checked', 'pressed', 'selected', 'current', 'expanded'];
 const OUR_TITLES = 'nav|alert|status|dialog|alertdialog|overlay|menu|table|grid|treegrid|code|frame|group|request failed|console error|' +
   'blocked origin|navigated|popup|tab closed|download|file chooser|pending|transient|warning|replan_required|evidence';
 const OUR_LINE = anyOf([
@@ -50,28 +48,6 @@ export function quote(text, max = Infinity) {
   return escapeText(JSON.stringify(printable(clip(text, max))).replace(/[\x85\u2028\u2029]/g, '\\n'));
 }
 
-/** A word from the markup of a control that has no name. @param {Element} el */
-export function hintOf(el) {
-  /** @type {Element[]} */
-  const parts = [];
-  traverse(el, node => (node instanceof Element && parts.push(node) > HINT_ELEMENTS ? 'stop' : true));
-  /** @type {((part: Element) => string | null | undefined)[]} The surest come first. */
-  const sources = [
-    part => attr(part, 'data-icon') ?? attr(part, 'data-tooltip-content') ?? attr(part, 'data-tooltip'),
-    part => attr(part, 'class')?.match(ICON_CLASS)?.[1],
-    part => (part instanceof SVGUseElement ? part.href.baseVal : attr(part, 'src'))?.slice(0, 500)
-      .match(/^(?!data:)[^?]*?([\w-]+)(\.\w+)?(\?.*)?$/)?.[1],
-    part => attr(part, 'class')?.match(/([a-z][\w-]{2,}?)[- ]icon\b/i)?.[1],
-  ];
-  let hint = sources.flatMap(source => parts.map(source)).find(Boolean) ?? '';
-  if (el instanceof SVGGeometryElement) hint ||= `${el.localName} ${attr(el, 'fill') ?? ''}`;
-  const href = attr(el, 'href')?.split(/[/?#]/).findLast(Boolean);
-  hint ||= attr(el, 'name') || attr(el, 'data-testid') || attr(el, 'id')?.match(/^[a-z][a-z_-]+$/i)?.[0] ||
-    href || attr(el, 'class')?.trim().split(/\s+/).at(-1) || '';
-  const value = el instanceof HTMLButtonElement ? el.value : '';
-  return clip(squeeze(`${hint} ${value}`), 30);
-}
-
 /** Most controls are links and buttons that ARIA says nothing about, and so have no value and hardly a state. @param {Element} el */
 function isPlainPress(el) {
   const tag = tagOf(el);
@@ -82,17 +58,22 @@ function isPlainPress(el) {
 /** @param {Control} control */
 function statesOf({ el, role, kind }) {
   const states = [];
-  if (kind === 'scrollable') return [`${Math.round(100 * el.scrollTop / Math.max(1, el.scrollHeight - el.clientHeight))}%`];
+  if (kind === 'scrollable') {
+    return [`${Math.round(100 * el.scrollTop / Math.max(1, el.scrollHeight - el.clientHeight))}%`, ...drawsPart(el) ? ['partial'] : []];
+  }
   const is = (/** @type {string} */ name) => attr(el, `aria-${name}`) === 'true';
   if (el instanceof HTMLInputElement && TYPED_INPUTS.has(el.type)) states.push(el.type);
   if (isSensitive(el) && rawValue(el)) states.push('filled');
   const checked = checkedState(el);
   if (checked) states.push(checked === 'mixed' ? checked : role === 'button' ? 'pressed' : 'on');
-  if (is('selected')) states.push('selected');
+  if (is('selected') || el instanceof HTMLOptionElement && el.selected) states.push('selected');
   const expanded = el.parentElement instanceof HTMLDetailsElement && el.localName === 'summary'
     ? String(el.parentElement.open)
     : attr(el, 'aria-expanded');
-  if (expanded === 'true') states.push('expanded');
+  const isField = role === 'combobox' || role === 'textbox' || tagOf(el) === 'input';
+  const styled = isField || ARIA_STATES.some(name => attr(el, `aria-${name}`) !== null) ? '' : styledState(el);
+  if (styled) states.push(styled);
+  if (expanded === 'true' || showsPicker(el)) states.push('expanded');
   if (expanded === 'false' && role !== 'combobox') states.push('collapsed');
   if (!['false', '', null].includes(attr(el, 'aria-current'))) states.push('current');
   if (isDisabled(el)) states.push('disabled');
@@ -100,14 +81,18 @@ function statesOf({ el, role, kind }) {
   if (role !== 'combobox' && ('readOnly' in el && el.readOnly === true || is('readonly'))) states.push('readonly');
   if (is('invalid') || 'form' in el && el.matches(':user-invalid')) states.push('invalid');
   if (el instanceof HTMLSelectElement && el.multiple || is('multiselectable')) states.push('multiple');
+  if (role === 'listbox' ? drawsPart(el) : role === 'textbox' && partialEditorOf(el)) states.push('partial');
   return states;
 }
 
-/** @param {HTMLSelectElement} select @param {number} most */
-function optionsOf(select, most) {
-  const labels = firstOf(select.options, most).filter(option => !option.hidden && option.label.trim())
-    .map(option => escapeText(clip(squeeze(option.label), 60)).replace(/[,{}]/g, '\\$&'));
-  if (select.length > most) labels.push(`… ${select.length - most} more`);
+/** A list's options, or a field's suggestions. @param {Element} el @param {number} most */
+function optionsOf(el, most) {
+  const options = el instanceof HTMLSelectElement ? !showsPicker(el) && el.options : el instanceof HTMLInputElement && el.list?.options;
+  if (!options) return '';
+  const labels = firstOf(options, most).filter(option => !option.hidden)
+    .map(option => squeeze(el instanceof HTMLSelectElement ? option.label : option.value)).filter(Boolean)
+    .map(label => escapeText(clip(label, 60)).replace(/[,{}]/g, '\\$&'));
+  if (options.length > most) labels.push(`… ${options.length - most} more`);
   return labels.length ? `{${labels.join(', ')}}` : '';
 }
 
@@ -118,16 +103,27 @@ function addressOf(el) {
   return `(${escapeText(clip(squeeze(address), 300)).replaceAll(')', '%29')})`;
 }
 
+/** What a switch is that goes by the words of its row, unless it is a plain one. @param {Control} control @param {string} name */
+function iconNote({ el, role }, name) {
+  const isCaptioned = name && (role === 'generic' || role === 'button') && !el.textContent?.trim() &&
+    !nameOf(el, role, { byContent: true });
+  const word = isCaptioned ? markupWordOf(el) : '';
+  return word && !/toggle|switch|check/i.test(word) ? ` (icon: ${escapeText(clip(word, 30))})` : '';
+}
+
 /**
- * @param {Control} control @param {{urls?: boolean, whole?: boolean}} [options] whole: the control is the snapshot's scope
+ * @param {Control} control
+ * @param {{urls?: boolean, whole?: boolean, firstWords?: string, note?: string}} [options]
+ *   whole: the control is the snapshot's scope; firstWords: stand in for a name; note: follows the name
  * @returns {Shown}
  */
-export function show(control, { urls = false, whole = false } = {}) {
+export function show(control, { urls = false, whole = false, firstWords = '', note = '' } = {}) {
   const { el, kind } = control;
-  const name = controlName(control);
+  const name = controlName(control) || firstWords;
   if (name && !control.holds && kind === control.role && isPlainPress(el)) {
-    const head = `${kind === 'link' ? '' : ` ${kind}`}${isDisabled(el) ? ' disabled' : ''}`;
-    return { control, name, head, tail: `: ${escapeName(name)}]${urls ? addressOf(el) : ''}` };
+    const state = styledState(el);
+    const head = `${kind === 'link' ? '' : ` ${kind}`}${state && ` ${state}`}${isDisabled(el) ? ' disabled' : ''}`;
+    return { control, name, head, tail: `: ${escapeName(name)}]${urls ? addressOf(el) : ''}${iconNote(control, name)}` };
   }
   const limit = whole ? 40 * VALUE_LIMIT : VALUE_LIMIT;
   const value = kind === 'scrollable' || kind === 'listbox' && control.holds ? '' : valueOf(el, limit + CUT_CONTEXT) ?? '';
@@ -136,7 +132,8 @@ export function show(control, { urls = false, whole = false } = {}) {
   if (value && (value !== name || 'value' in el)) label += `=${quote(value, limit)}`;
   const placeholder = value ? '' : squeeze(placeholderOf(el));
   if (placeholder && !fold(name).includes(fold(placeholder))) label += ` (${escapeName(clip(placeholder, 80))})`;
-  const after = el instanceof HTMLSelectElement ? optionsOf(el, whole ? OPTIONS_IN_SCOPE : OPTIONS_SHOWN) : urls ? addressOf(el) : '';
+  if (note) label += ` (${note})`;
+  const after = optionsOf(el, whole ? OPTIONS_IN_SCOPE : OPTIONS_SHOWN) || (urls ? addressOf(el) : '') || iconNote(control, name);
   const words = [...kind === 'link' ? [] : [kind], ...statesOf(control)];
   return { control, name, head: words.map(word => ` ${word}`).join(''), tail: `${label && `: ${label}`}]${after}` };
 }

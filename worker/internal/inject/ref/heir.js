@@ -1,12 +1,11 @@
 // Finds the control that a new rendering has put in the place of one that is gone. In any doubt there is none.
-import { controlName, controlsIn, isDialog, nameWithoutChoice, popupAround, roleOf } from '../control/index.js';
+import { controlName, controlsIn, hintOf, isDialog, nameWithoutChoice, popupAround, roleOf } from '../control/index.js';
 import { attr, floats, hasWords, oncePerNode, pageRoot, tagOf } from '../dom/index.js';
 import {
   difference, entryOf, fieldsOf, holds, isHandWritten, isListing, isSection, isSureRecord, isValueField, keyOf, leadingHeading, lookOf,
   plainValue, readPieces, scopesOf, stable, twinsIn,
 } from '../record/index.js';
 import { asShaped, destinationOf, fingerprintOf, labelsFor, leadsAway } from './fingerprint.js';
-import { hintOf } from './format.js';
 
 /** @import { Control } from '../control/index.js' */
 /** @import { Entry, Label, List } from '../record/index.js' */

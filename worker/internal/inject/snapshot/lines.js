@@ -1,4 +1,5 @@
 // Gathers text and controls into lines, one per visual row, and keeps count of what they cost.
+import { markupWordOf } from '../control/index.js';
 import { asShown, boxOf, cutMark, fold, prop, textBeside } from '../dom/index.js';
 import { escapeLineStart, escapeText } from '../ref/index.js';
 
@@ -36,6 +37,7 @@ const LINE_CONTROLS = 40;
 /** Measuring a character costs as much as its whole text node, so in a longer one its place is estimated. */
 const MEASURED_CHARS = 50_000;
 const RUN_SHOWN = 10;
+const RUN_COLOURS = 40;
 const encoder = new TextEncoder();
 const probe = new Range();
 
@@ -106,7 +108,7 @@ export class LineWriter {
   /** Goes before the next text if that would run into a number, or a number into it. */
   between = '';
   foldsRuns = false;
-  run = { key: '', length: 0, note: { mark: '' } };
+  run = { key: '', length: 0, tails: new Set(), note: { mark: '' } };
 
   /** @param {Cost} budget @param {(line: Line) => boolean} [keep] decides about each finished line */
   constructor(budget, keep) {
@@ -155,6 +157,11 @@ export class LineWriter {
     this.line.cost.bytes += mark === '|' ? 1 : bytesOf(mark);
   }
 
+  endCell() {
+    this.mark('|');
+    this.lastName = '';
+  }
+
   /** Notes that `place` and what follows was passed over. @param {Place} place @param {Setting} setting */
   gap(place, setting) {
     if (!this.held) this.flush();
@@ -200,13 +207,17 @@ export class LineWriter {
     this.last = end;
   }
 
-  /** A heat map or a star field is hundreds of nameless controls, which only count. @param {Shown} shown */
+  /** A heat map or a star field is hundreds of nameless controls, which only count. A new colour still shows. @param {Shown} shown */
   foldsInto({ control, name, tail }) {
-    const key = this.foldsRuns && control.kind === 'clickable' && !name && !control.holds ? tail : '';
+    const isNameless = this.foldsRuns && control.role === 'generic' && control.kind !== 'scrollable' && !name && !control.holds;
+    const key = isNameless ? `${control.kind} ${markupWordOf(control.el)}` : '';
     if (!key && !this.run.key) return false;
     const last = this.line?.items.findLast(item => !('mark' in item));
-    const goesOn = key && key === this.run.key && last && 'shown' in last;
-    this.run = goesOn ? { ...this.run, length: this.run.length + 1 } : { key, length: 1, note: { mark: '' } };
+    if (!key || key !== this.run.key || !last || !('shown' in last)) this.run = { key, length: 0, tails: new Set(), note: { mark: '' } };
+    const { tails } = this.run;
+    if (this.run.length >= RUN_SHOWN && !tails.has(tail) && tails.size < RUN_COLOURS) return !tails.add(tail);
+    tails.add(tail);
+    this.run.length++;
     if (this.run.length <= RUN_SHOWN) return false;
     if (this.run.length === RUN_SHOWN + 1) this.line?.items.push(this.run.note);
     this.run.note.mark = ` … ${this.run.length - RUN_SHOWN} more alike `;
@@ -216,10 +227,11 @@ export class LineWriter {
   /** @param {Shown} shown @param {Element} at @param {Setting} setting */
   control(shown, at, setting) {
     const isField = !['link', 'button', 'clickable', 'tab', 'menuitem', 'option', 'treeitem'].includes(shown.control.kind);
-    const name = isField || !prop(at, 'firstChild') ? fold(shown.name) : '';
+    const name = isField || shown.control.holds || !prop(at, 'firstChild') ? fold(shown.name) : '';
     const before = this.line?.items.findLast(item => !('mark' in item));
     if (this.foldsInto(shown)) return;
-    const repeats = before && 'text' in before && (name && fold(before.text) === name || before.text === ` (image: ${shown.name}) `);
+    const repeats = before && 'text' in before && !(shown.control.holds && !isField) &&
+      (name && fold(before.text) === name || before.text === ` (image: ${shown.name}) `);
     if (repeats && this.line?.kind === 'text') {
       this.line.items.splice(this.line.items.indexOf(before), 1);
       if (this.line.items.every(item => 'mark' in item)) this.apart = false;

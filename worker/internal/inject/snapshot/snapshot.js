@@ -26,6 +26,7 @@ import { Walk } from './walk.js';
  * @property {Int} [cursor]
  * @property {boolean} [viewportOnly]
  * @property {boolean} [urls]
+ * @property {boolean} [includeHidden]
  * @property {boolean} [controlsGoOn]
  * @property {boolean} [diff]
  * @property {boolean} [reveal] in a diff, lines that scrolled into view count as new
@@ -41,6 +42,7 @@ import { Walk } from './walk.js';
  * @property {WeakRef<Node>} node where to go on
  * @property {number} offset
  * @property {boolean} [urls]
+ * @property {boolean} [includeHidden]
  * @property {boolean} [urgent]
  */
 /** @typedef {{routes: KeptRoute[], shown: WeakMap<Node, Set<number>>, controls: number}} Rest what a cursor leads to */
@@ -74,15 +76,16 @@ export function writeLine(line, withFocus, listed) {
 
 /** @param {View} view @param {Set<Node>} changed @param {Element[]} [opened] is read before the rest of the page @returns {Route[]} */
 function routesOf(view, changed, opened = []) {
-  const { urls, viewportOnly } = view;
-  if (view.scope) return [{ root: elementOf(view.scope), urls, viewportOnly, wanted: () => [] }];
+  const { urls, includeHidden, viewportOnly } = view;
+  if (view.scope) return [{ root: elementOf(view.scope), urls, includeHidden, viewportOnly, wanted: () => [] }];
   const root = pageRoot();
   if (!root) return [];
   const { overlays, notices } = findOverlays();
   const wanted = () => [...notices, ...changed, ...firstOf(root.querySelectorAll('h1,h2,h3,[role=heading]'), OUTLINE_HEADINGS)];
   const panels = opened.filter(el => !overlays.some(overlay => isWithin(el, overlay) || isWithin(overlay, el)));
   return [...overlays, ...panels, root].map(el => ({
-    root: el, urls, viewportOnly, wanted, urgent: overlays.includes(el), changed: panels.includes(el) ? new Set([el]) : changed,
+    root: el, urls, includeHidden, viewportOnly, wanted, urgent: overlays.includes(el),
+    changed: panels.includes(el) ? new Set([el]) : changed,
     onShadow: watchChanges, skip: new Set([...overlays, ...panels].filter(other => other !== el)),
   }));
 }
@@ -117,7 +120,8 @@ function remainder(sections, chosen, view, earlier) {
     if (missing.length) {
       const { node, offset } = missing[0].place;
       const skip = Array.from(route.skip ?? [], weakly);
-      rest.routes.push({ root: weakly(route.root), skip, node: weakly(node), offset, urls: view.urls, urgent: route.urgent });
+      const { urls, includeHidden } = view;
+      rest.routes.push({ root: weakly(route.root), skip, node: weakly(node), offset, urls, includeHidden, urgent: route.urgent });
     }
     for (const line of missing) {
       left.exact &&= line.kind !== 'gap';
@@ -199,7 +203,8 @@ function restAt(cursor) {
 function resumed(kept) {
   const [root, node] = [kept.root.deref(), kept.node.deref()];
   if (!root || !node || !prop(node, 'isConnected')) throw staleCursor();
-  return { root, skip: new Set(surviving(kept.skip)), from: { node, offset: kept.offset }, urls: kept.urls, urgent: kept.urgent };
+  const { urls, includeHidden, urgent } = kept;
+  return { root, skip: new Set(surviving(kept.skip)), from: { node, offset: kept.offset }, urls, includeHidden, urgent };
 }
 
 /** @typedef {{cursor: Int, lines: Int, controls: Int, exact: boolean}} Remainder what a snapshot left out */
@@ -255,7 +260,7 @@ function draw(view) {
   const seen = isPage ? picked.map(line => seenAs(line, writeLine(line, false), !leading.has(line))) : [];
   const diff = view.diff ? changedLines(picked, seen, whole, view) : undefined;
   const stirred = isPage ? takeMotion(diff?.same) : undefined;
-  if (isPage && view.budget.chars > 0 && !view.urls) {
+  if (isPage && view.budget.chars > 0 && !view.urls && !view.includeHidden) {
     const kept = diff?.outOfSight.slice(0, SEEN_KEPT).map(old => ({ ...old, ordered: false })) ?? [];
     const focus = focusedElement();
     baseline = { seen: [...seen, ...kept], whole, focus: focus && weakly(focus) };

@@ -2,6 +2,7 @@
 import { CELL_ROLES, DIALOG_ROLES, generatedText, headingLevel, nameOf, TABLE_ROLES } from '../control/index.js';
 import { attr, boxOf, clip, hasWords, isBare, squeeze, tagOf } from '../dom/index.js';
 import { quote } from '../ref/index.js';
+import { letterColour, wordlessMark } from './marks.js';
 
 /** @import { LineWriter } from './lines.js' */
 /** @import { Context } from './walk.js' */
@@ -40,10 +41,11 @@ function tableTitle(el, role) {
 
 /** What stands in the text for an element that draws itself. @param {Element} el @param {string} role */
 export function figureText(el, role) {
-  if (!FIGURE_ROLES.has(role) && !FIGURE_TAGS.has(tagOf(el))) return '';
+  const tag = tagOf(el);
+  if (!FIGURE_ROLES.has(role) && !FIGURE_TAGS.has(tag)) return wordlessMark(el, tag);
   if (role === 'image' || el instanceof SVGSVGElement) {
     const name = attr(el, 'aria-hidden') === 'true' ? '' : nameOf(el, 'image');
-    return name && `(image: ${clip(name, 150)})`;
+    return name ? `(image: ${clip(name, 150)})` : wordlessMark(el, tag);
   }
   if (el instanceof HTMLProgressElement || el instanceof HTMLMeterElement) {
     return el instanceof HTMLProgressElement && el.position < 0 ? '(progress)' : `(${tagOf(el)} ${el.value} of ${el.max})`;
@@ -65,11 +67,10 @@ export function openStructure(out, el, role, context) {
   if (CELL_ROLES.has(role) && out.held && context.inRow) {
     context.inRow = false;
     out.apart = false;
-    out.lastName = '';
-    return isBare(el) ? () => out.mark('|') : () => {
+    return isBare(el) ? () => out.endCell() : () => {
       const sort = attr(el, 'aria-sort');
       if (sort === 'ascending' || sort === 'descending') out.mark(` (${sort})`);
-      for (let span = Math.min(20, Number(attr(el, 'colspan') ?? attr(el, 'aria-colspan')) || 1); span > 0; span--) out.mark('|');
+      for (let span = Math.min(20, Number(attr(el, 'colspan') ?? attr(el, 'aria-colspan')) || 1); span > 0; span--) out.endCell();
     };
   }
   if (out.held || context.muted) return undefined;
@@ -118,7 +119,7 @@ export function decorate(out, el, context, isBlock) {
   const tag = tagOf(el);
   const isStyled = !isBare(el);
   if (!isStyled && !MARKED_TAGS.has(tag)) return undefined;
-  const { style } = context;
+  const { style } = context.sight;
   const place = { node: el, offset: 0 };
   const write = (/** @type {string} */ text) => text && out.text(text, place, place, context);
   const generated = (/** @type {string} */ pseudo) => [isStyled ? generatedText(el, pseudo) : ''].find(text => hasWords(text)) ?? '';
@@ -127,7 +128,8 @@ export function decorate(out, el, context, isBlock) {
     !isBlock && parseFloat(style[`margin${side}`]) + parseFloat(style[`padding${side}`]) >= 4;
   if (tag === 'sup' || isSpaced('Left')) out.between = tag === 'sup' ? '^' : ' ';
   write(strike + generated('::before'));
-  const after = generated('::after') + strike;
+  const colour = tag === 'text' ? letterColour(el) : '';
+  const after = generated('::after') + strike + (colour && ` (${colour}) `);
   return after || isSpaced('Right') ? () => {
     write(after);
     out.between = ' ';

@@ -1,24 +1,30 @@
 // The one walk over the flat tree that turns a page into lines. Once its budget is spent, it goes
 // only where the viewport is and where it was told to, so its cost follows what is shown.
-import { controlAt, hasAriaLabel, isHiddenProxy, nameOf, ownsContent, roleOf, TEXT_ROLES } from '../control/index.js';
 import {
-  areasOf, attr, boxOf, clipsOverflow, cutMark, escapesClip, fold, frameIdOf, hasWords, intersect, isBare, isCollapsed, isDismissed,
-  isInline, isMasked, isRendered, keepsSpaces, listens, parentOf, printable, prop, renderedChildren, scrolls, shadowOf, squeeze, tagOf,
-  textBeside, transformed, viewportBox, visibleLine, visibleText,
+  appearsOnHover, controlAt, controlName, FIELD_TAGS, hasAriaLabel, hasFace, isControlByRole, isHiddenProxy, labelsOf, nameOf, ownsContent,
+  roleOf, TEXT_ROLES,
+} from '../control/index.js';
+import {
+  areasOf, attr, boxOf, childrenOf, clip, cutMark, eachLaidOut, endTagOf, fold, frameIdOf, hasWords, intersect, isBare, isInline, isMasked,
+  isRendered, isSeen, keepsSpaces, listens, openSight, parentOf, printable, prop, renderedChildren, scrolls, shadowOf, sightAround, sightAt,
+  sightOf, squeeze, startTagOf, tagOf, textBeside, transformed, viewportBox, visibleLine, visibleText, XML_INDENTS, xmlRootOf,
 } from '../dom/index.js';
 import { quote, show } from '../ref/index.js';
 import { distance, exceeds } from './lines.js';
+import { letterColour } from './marks.js';
+import { inReadingOrder } from './order.js';
 import { decorate, figureText, openStructure } from './structure.js';
 
 /** @import { Control } from '../control/index.js' */
+/** @import { Sight } from '../dom/index.js' */
 /** @import { LineWriter, Place, Setting } from './lines.js' */
 
 /**
  * @typedef {object} Inherited
- * @property {CSSStyleDeclaration} style
+ * @property {Sight} sight
  * @property {boolean} muted the text here is a control's name already
  * @property {boolean} inControl
- * @property {boolean} clipped
+ * @property {boolean} onHover hidden until the pointer is near
  * @property {boolean} code
  * @property {boolean} inRow between a row and its cells
  * @property {boolean} far out of reach: only what is wanted is visited
@@ -36,6 +42,7 @@ import { decorate, figureText, openStructure } from './structure.js';
  * @property {boolean} [viewportOnly]
  * @property {boolean} [urgent]
  * @property {boolean} [urls]
+ * @property {boolean} [includeHidden] list the controls that are not shown too
  * @property {(root: ShadowRoot) => void} [onShadow]
  */
 
@@ -46,7 +53,7 @@ const REACH_SCREENS = 2;
 const OVERDRAW = 4;
 /** Long lists are probed in strides of this many children. */
 const STRIDE = 64;
-const SORTED_ROWS = 1000;
+const FIRST_WORDS = { chars: 60, nodes: 60 };
 
 /** @param {Iterable<Node>} nodes */
 function withAncestors(nodes) {
@@ -58,22 +65,12 @@ function withAncestors(nodes) {
   return all;
 }
 
-/** A virtual grid positions its rows, and keeps them in any order. @param {Element} el @param {ArrayLike<Node>} nodes */
-function inReadingOrder(el, nodes) {
-  const first = nodes.length > 1 && nodes.length <= SORTED_ROWS && prop(el, 'firstElementChild');
-  if (!first || isBare(first) || !(first instanceof HTMLElement)) return nodes;
-  const key = ['aria-rowindex', 'aria-colindex'].find(name => attr(first, name) !== null);
-  if (!key) return nodes;
-  const indexed = [...el.children].map(child => ({ child, index: Number(attr(child, key) ?? NaN) }));
-  return indexed.some(({ index }) => Number.isNaN(index)) ? nodes : indexed.sort((a, b) => a.index - b.index).map(({ child }) => child);
-}
-
 /**
  * Spelt out, since a spread takes several times as long in code that has not run yet.
- * @param {Context} outer @param {CSSStyleDeclaration} style @returns {Context}
+ * @param {Context} outer @param {Sight} sight @returns {Context}
  */
-function within({ block, view, indent, urgent, changed, muted, inControl, clipped, code, inRow, far, wanted }, style) {
-  return { block, view, indent, urgent, changed, style, muted, inControl, clipped, code, inRow, far, wanted };
+function within({ block, view, indent, urgent, changed, muted, inControl, onHover, code, inRow, far, wanted }, sight) {
+  return { block, view, indent, urgent, changed, sight, muted, inControl, onHover, code, inRow, far, wanted };
 }
 
 /** After the last space, or else the last whole character. @param {string} text */
@@ -85,8 +82,32 @@ function breakIn(text) {
 function isRepeatedLabel(label) {
   const { control } = label;
   if (!control || !isRendered(control) || isHiddenProxy(control)) return false;
+  const sight = sightAt(control);
+  if (sight.hidden && !hasFace(sight)) return false;
   if (![control, label].some(hasAriaLabel)) return true;
   return fold(nameOf(control, roleOf(control))).includes(fold(visibleText(label, { limit: 400 })));
+}
+
+/** What a row or card without a name begins with, if that is no control of its own. @param {Element} el */
+function firstWordsOf(el) {
+  let words = '';
+  let nodes = 0;
+  eachLaidOut(el, part => part !== el && isControlByRole(part), (node, sight) => {
+    if (node instanceof Text && hasWords(node.data) && isSeen(node, sight) && !isMasked(sight.style)) {
+      words = squeeze(transformed(node.wholeText.slice(0, 2000), sight.style.textTransform));
+    }
+    return words || ++nodes > FIRST_WORDS.nodes ? 'stop' : undefined;
+  });
+  return words.length > FIRST_WORDS.chars ? clip(words, FIRST_WORDS.chars / 2) : words;
+}
+
+/** The words on a control, if a name from a label leaves any of them unsaid. @param {Control} control @param {string} name */
+function unsaidWords({ el, role, nests }, name) {
+  const labelled = hasAriaLabel(el) || prop(el, 'firstElementChild') && el.querySelector('[aria-hidden=true],[aria-label]');
+  if (!labelled || TEXT_ROLES.has(role) || nests && role === 'treeitem') return '';
+  const words = visibleLine(el, 400, part => part !== el && isControlByRole(part));
+  const said = fold(name);
+  return hasWords(words) && !words.split(' ').every(word => said.includes(fold(word))) ? words : '';
 }
 
 export class Walk {
@@ -96,9 +117,12 @@ export class Walk {
     this.route = route;
     this.height = innerHeight;
     this.reach = route.viewportOnly ? 0 : REACH_SCREENS * innerHeight;
+    this.data = xmlRootOf(route.root);
     this.resuming = route.from ? withAncestors([route.from.node]) : undefined;
     /** @type {{nodes: Set<Node>, paths: Set<Node>} | undefined} Set once the walk has begun to pass things over. */
     this.wanted = route.viewportOnly ? { nodes: new Set(), paths: new Set() } : undefined;
+    /** @type {Set<Node>} The content of closed details, which is visited only for its hidden controls. */
+    this.folded = new Set();
     /** @type {Level[]} */
     this.stack = [];
   }
@@ -108,10 +132,15 @@ export class Walk {
     /** @type {Context} */
     const context = {
       block: route.root, view: viewportBox(), indent: route.urgent && !roleOf(route.root).endsWith('dialog') ? 1 : 0,
-      urgent: Boolean(route.urgent), changed: false, style: getComputedStyle(parentOf(route.root) ?? route.root),
-      muted: false, inControl: false, clipped: false, code: false, inRow: false, far: false, wanted: false,
+      urgent: Boolean(route.urgent), changed: false, sight: this.data ? openSight(this.data) : sightAround(route.root),
+      muted: false, inControl: false, onHover: false, code: false, inRow: false, far: false, wanted: false,
     };
-    stack.push({ nodes: [route.root], next: 0, context, passUntil: 0 });
+    if (this.data) {
+      context.sight.legible = true;
+      out.open('header', { node: this.data, offset: 0 }, { ...context }, 'code:');
+      context.indent++;
+    }
+    stack.push({ nodes: [this.data ?? route.root], next: 0, context, passUntil: 0 });
     while (stack.length) {
       const level = stack[stack.length - 1];
       const node = level.nodes[level.next++];
@@ -123,7 +152,8 @@ export class Walk {
       } else if (node instanceof Text) {
         this.text(node, level);
       } else if (node instanceof Element && !route.skip?.has(node)) {
-        this.element(node, level);
+        if (this.data) this.markup(node, level.context);
+        else this.element(node, level);
       }
     }
     out.held = 0;
@@ -133,7 +163,7 @@ export class Walk {
   mayGoOn() {
     const { out, route } = this;
     if (!exceeds(out.spent, out.budget)) return true;
-    if (!route.wanted || exceeds(out.spent, out.budget, OVERDRAW)) return false;
+    if (!route.wanted || this.data || exceeds(out.spent, out.budget, OVERDRAW)) return false;
     if (!this.wanted) {
       const nodes = new Set(route.wanted());
       this.wanted = { nodes, paths: withAncestors(nodes) };
@@ -184,15 +214,15 @@ export class Walk {
   /** @param {Text} node @param {Level} level */
   text(node, { context, next, passUntil }) {
     const { out } = this;
-    if (context.muted || context.clipped) return;
+    if (context.muted || context.sight.hidden) return;
     const { data } = node;
     if (!/\S/.test(data) && !(context.code && data)) {
       if (data && out.line) out.mark(' ');
       return;
     }
     if ((context.far || next <= passUntil) && !this.wanted?.nodes.has(node)) return out.gap({ node, offset: 0 }, context);
-    const { style } = context;
-    if (style.visibility !== 'visible' || isMasked(style)) return;
+    const { style } = context.sight;
+    if (isMasked(style) || !isSeen(node, context.sight) || this.folded.has(node)) return;
     const keepsLines = context.code || data.includes('\n') && keepsSpaces(style);
     const setting = this.route.changed?.has(node) ? { ...context, changed: true } : context;
     let offset = this.route.from?.node === node ? this.route.from.offset : 0;
@@ -220,7 +250,7 @@ export class Walk {
     const first = raw.search(/\S/);
     const code = context.code && !out.held;
     if (first >= 0 || code && raw) {
-      const text = printable(transformed(raw, context.style.textTransform))
+      const text = printable(transformed(raw, context.sight.style.textTransform))
         .replace(code ? /[\v\f\r\x85\u2028\u2029\xa0]/g : /[\s\x85]+/g, ' ');
       const end = { node, offset: offset + Math.max(0, raw.trimEnd().length - 1) };
       out.text(text, { node, offset: offset + (code ? 0 : first) }, end, context, code ? 'code' : 'text');
@@ -241,52 +271,99 @@ export class Walk {
     if (tag === 'div' && !prop(el, 'firstChild') && isBare(el) && !shadowOf(el) && !listens(el)) return out.edge();
     const style = getComputedStyle(el);
     const { display } = style;
-    if (display === 'none' || isDismissed(el, style)) return;
-    if (tag === 'br') return out.newline();
-    const context = within(outer, style);
+    if (display === 'none' && !route.includeHidden && !prop(el, 'firstChild') && isBare(el)) return;
+    if (tag === 'br') return display === 'none' || outer.sight.hidden ? undefined : out.newline();
+    const sight = sightOf(el, outer.sight, style, route.includeHidden && this.folded.has(el) ? 'none' : display);
+    const context = within(outer, sight);
+    if (!sight.hidden) context.onHover = false;
+    else if (!outer.sight.hidden) context.onHover = appearsOnHover(sight);
+    else if (display === 'none') context.onHover = false;
+    if (sight.hidden === 'absent' && !context.onHover && !route.includeHidden) return;
     if (this.passes(el, level, context)) return out.gap({ node: el, offset: 0 }, outer);
     if (route.changed?.has(el)) context.changed = true;
-    // XML that no style sheet lays out is a list of values.
-    const isBlock = !isInline(display) || prop(el, 'namespaceURI') === null;
+    if (sight.hidden) return this.unseen(el, context);
+
+    const isBlock = !isInline(display);
     if (isBlock) {
       context.block = el;
       out.edge();
     }
-    const scrollable = this.clip(el, context, outer);
-    const visible = !context.clipped && style.visibility === 'visible';
-    const role = visible ? roleOf(el) : '';
-    const close = role || tag === 'pre' ? openStructure(out, el, role, context) : undefined;
-    const descend = !visible || this.content(el, role, context, scrollable);
-    const end = visible && descend && !context.muted ? decorate(out, el, context, isBlock) : undefined;
+    const scrollable = this.narrowView(context, outer);
+    const role = roleOf(el);
+    const part = tag === 'tr' && role && isControlByRole(el, role) ? 'row' : role;
+    const close = part || tag === 'pre' ? openStructure(out, el, part, context) : undefined;
+    const descend = this.content(el, role, context, scrollable);
+    const end = descend && !context.muted ? decorate(out, el, context, isBlock) : undefined;
     const leave = close || end || isBlock ? () => {
       end?.();
       close?.();
       if (isBlock) out.edge();
     } : undefined;
-    if (!descend) return leave?.();
+    if (descend) this.enter(el, context, leave);
+    else leave?.();
+  }
 
+  /** @param {Element} el @param {Context} context @param {() => void} [leave] */
+  enter(el, context, leave) {
+    const { route } = this;
+    const { sight } = context;
     const shadow = route.onShadow && shadowOf(el);
     if (shadow) route.onShadow?.(shadow);
-    const nodes = inReadingOrder(el, renderedChildren(el, style));
+    const drawn = this.data ? childrenOf(el) : inReadingOrder(sight, renderedChildren(el, sight.style));
+    const isFolded = route.includeHidden && !this.data && (tagOf(el) === 'details' || sight.style.contentVisibility === 'hidden');
+    const nodes = isFolded ? childrenOf(el) : drawn;
+    if (isFolded) for (const node of Array.from(nodes)) if (!Array.prototype.includes.call(drawn, node)) this.folded.add(node);
     const resumes = this.resuming?.has(el) && el !== route.from?.node;
     const next = resumes ? Math.max(0, Array.prototype.findIndex.call(nodes, node => this.resuming?.has(node))) : 0;
     this.stack.push({ nodes, next, context, leave, passUntil: 0 });
   }
 
-  /**
-   * Applies the element's overflow to its context, and tells whether it scrolls.
-   * @param {Element} el @param {Context} context @param {Context} outer
-   */
-  clip(el, context, outer) {
-    const { style } = context;
-    if (outer.clipped || outer.view.bottom !== this.height || outer.view.top !== 0) {
-      if (style.position === 'fixed') context.view = viewportBox();
-      context.clipped &&= !escapesClip(style, outer.style);
+  /** Of what cannot be seen, only some controls are written. @param {Element} el @param {Context} context */
+  unseen(el, context) {
+    const { out, route } = this;
+    const { sight } = context;
+    const role = roleOf(el);
+    // What is left out keeps its cell, and parts the numbers on its sides.
+    const close = context.inRow && sight.hidden !== 'absent' && role ? openStructure(out, el, role, context) : undefined;
+    out.between ||= ' ';
+    const isFaced = (FIELD_TAGS.has(tagOf(el)) || sight.hidden === 'transparent') && hasFace(sight);
+    if (isFaced && frameIdOf(el)) return void this.content(el, role, context, false);
+    const control = (isFaced || context.onHover || route.includeHidden) && controlAt(el, context.inControl, sight.style, role);
+    if (!control || control.el !== el && tagOf(el) === 'label' && !context.onHover) return this.enter(el, context, close);
+    // Its label stands for it.
+    const isListed = !isFaced && el.matches('[type=checkbox],[type=radio],[type=file]') &&
+      labelsOf(el).some(label => !sightAt(label).hidden);
+    if (!isListed) {
+      const shown = show(control, { urls: route.urls });
+      if (!isFaced) shown.head += context.onHover ? ' on-hover' : ' hidden';
+      if (!isInline(sight.style.display) && (isFaced || !context.onHover)) out.edge();
+      out.control(shown, el, context);
     }
-    if (!clipsOverflow(style)) return false;
+    context.inControl = ownsContent(control);
+    if (control.nests) this.enter(el, context, close);
+    else close?.();
+  }
+
+  /** Writes an element of XML data. @param {Element} el @param {Context} outer */
+  markup(el, outer) {
+    const { out } = this;
+    const place = { node: el, offset: 0 };
+    // The browser's own view of the data says nothing of what to show first.
+    out.open('text', place, outer, '').box = outer.view;
+    out.text(clip(squeeze(startTagOf(el)), out.lineChars), place, place, outer);
+    this.enter(el, { ...outer, indent: Math.min(XML_INDENTS, outer.indent + 1) }, () => out.mark(endTagOf(el)));
+  }
+
+  /**
+   * Narrows the context's view to the element if that scrolls, and tells whether it does.
+   * @param {Context} context @param {Context} outer
+   */
+  narrowView(context, outer) {
+    const { el, style, room, isPositioned } = context.sight;
+    const isNarrowed = outer.view.bottom !== this.height || outer.view.top !== 0;
+    if (isPositioned && isNarrowed && style.position === 'fixed') context.view = viewportBox();
+    if (room === outer.sight.room && room.left !== -Infinity || !scrolls(el, style)) return false;
     const box = boxOf(el);
-    context.clipped ||= isCollapsed(el, style, box);
-    if (!scrolls(el, style)) return false;
     if (distance(box, context.view) === 0) context.view = intersect(context.view, box);
     return true;
   }
@@ -307,7 +384,7 @@ export class Walk {
       out.flush();
       return false;
     }
-    const control = controlAt(el, context.inControl, context.style, role);
+    const control = controlAt(el, context.inControl, context.sight.style, role);
     if (control) return this.control(control, el, context);
     if (scrollable) {
       out.newline();
@@ -327,23 +404,19 @@ export class Walk {
   /** @param {Control} control @param {Element} el @param {Context} context */
   control(control, el, context) {
     const { out, route } = this;
-    const shown = show(control, { urls: route.urls, whole: el === route.root });
+    const isNameless = control.holds && control.role !== 'listbox' && control.role !== 'heading' && !controlName(control);
+    const shown = show(control, {
+      urls: route.urls, whole: el === route.root, firstWords: isNameless ? firstWordsOf(el) : '', note: letterColour(el),
+    });
     out.control(shown, el, context);
-    if (control.role === 'row') out.mark('|');
+    const unsaid = el === control.el && !control.holds && !shown.tail.includes('="') ? unsaidWords(control, shown.name) : '';
     if (control.nests) {
-      context.muted = !control.holds;
+      context.muted = !control.holds && !unsaid;
       context.inControl = ownsContent(control);
       if (control.role === 'treeitem' && attr(el, 'aria-expanded') === 'true') context.indent++;
       return true;
     }
-    // A name from a label leaves the words on the control unsaid.
-    const labelled = hasAriaLabel(el) || prop(el, 'firstElementChild') && el.querySelector('[aria-hidden=true],[aria-label]');
-    if (labelled && el === control.el && !shown.tail.includes('="') && !TEXT_ROLES.has(control.role)) {
-      const words = visibleLine(el, 400);
-      const name = fold(shown.name);
-      const unsaid = hasWords(words) && !words.split(' ').every(word => name.includes(fold(word)));
-      if (unsaid) out.text(` ${words} `, { node: el, offset: 0 }, { node: el, offset: 0 }, context);
-    }
+    if (unsaid) out.text(` ${unsaid} `, { node: el, offset: 0 }, { node: el, offset: 0 }, context);
     return false;
   }
 }
