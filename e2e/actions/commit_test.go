@@ -79,6 +79,7 @@ func TestSuggestionsStayUsableAfterAFill(t *testing.T) {
 		onkeydown="saw(event.key + ' ' + !cities.hidden)">
 		<div id=cities hidden><button onmousedown="event.preventDefault()" onclick="saw('Paris')">Paris</button></div>`)
 	c.Act(Fill("City", "Pa")).OK()
+	s.Saw("Unidentified false")
 	c.Must("tab_snapshot", nil)
 	c.Must("tab_tabs", Obj{"action": "switch", "tab_id": "t1"})
 	c.Act(Obj{"type": "press", "key": "ArrowDown"}).OK()

@@ -7,15 +7,18 @@ import (
 	"time"
 
 	"github.com/tabrein/tabrein/internal/fault"
-	"github.com/tabrein/tabrein/internal/keyboard"
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/inject"
 	"github.com/tabrein/tabrein/worker/internal/locate"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
-// maxUnwanted bounds how many options and chips of an ARIA list one select clicks off.
-const maxUnwanted = 100
+const (
+	// maxUnwanted bounds how many options and chips of a list one select clicks off.
+	maxUnwanted = 100
+	// maxListTurns bounds the turns of the wheel, each way, in search of one option.
+	maxListTurns = 300
+)
 
 func (s *step) choose(ctx context.Context) error {
 	var how inject.BeginChoiceResult
@@ -37,7 +40,7 @@ func (s *step) choose(ctx context.Context) error {
 			s.result.Note, s.earlyRead = how.Note, page.NewReadAfterSettle(subject.Doc, inject.ReadChoice())
 			s.sent()
 		case how.Text != nil:
-			err = s.fillWith(ctx, subject, *how.Text)
+			_, err = s.fillWith(ctx, subject, *how.Text)
 		}
 		return err
 	})
@@ -50,7 +53,7 @@ func (s *step) choose(ctx context.Context) error {
 		return err
 	}
 	if !how.Native {
-		if err := s.chooseByPointer(ctx, acted.Doc, how.Editable); err != nil {
+		if err := s.chooseByPointer(ctx, acted.Doc, how.Labels); err != nil {
 			return s.withChosen(ctx, acted.Doc, err)
 		}
 	}
@@ -59,39 +62,108 @@ func (s *step) choose(ctx context.Context) error {
 	return s.withChosen(ctx, acted.Doc, err)
 }
 
-// chooseByPointer works an ARIA list as a person would: open it, then click each option.
-func (s *step) chooseByPointer(ctx context.Context, doc *page.Document, isEditable bool) error {
+// chooseByPointer works a list as a person would: open it, click each option, and close it.
+func (s *step) chooseByPointer(ctx context.Context, doc *page.Document, values []string) error {
 	var note string
 	defer func() { s.result.Note = note }()
-	for _, value := range s.Values {
-		if err := s.openList(ctx, doc); err != nil {
+	for _, value := range values {
+		said, err := s.chooseValue(ctx, doc, value)
+		if fault.HasCode(err, fault.NotFound, fault.Disabled) && s.result.Mutation != protocol.MutationNone {
+			// What could not be chosen matters more than a list that does not close.
+			if s.undoSearch(ctx, doc) == nil {
+				_ = s.closeList(ctx, doc, nil)
+			}
+		}
+		if note = cmp.Or(note, said); err != nil || !doc.IsCurrent() {
 			return err
 		}
-		if has, err := readBack(ctx, s, doc, inject.HasOption(value)); err != nil {
+	}
+	return s.closeList(ctx, doc, s.undoUnwanted)
+}
+
+// chooseValue clicks one option. A list may show it only once it is typed, or scrolled to.
+func (s *step) chooseValue(ctx context.Context, doc *page.Document, value string) (note string, err error) {
+	page.Send(doc, inject.BeginValue())
+	if err := s.openList(ctx, doc); err != nil {
+		return "", err
+	}
+	look, err := readBack(ctx, s, doc, inject.LookForOption(value))
+	if err != nil {
+		return "", err
+	}
+	if look.CanSearch {
+		if err := s.search(ctx, doc, value); err != nil {
+			return "", err
+		}
+		// A list may be searched by other words than those that it shows.
+		if note, err := s.clickOption(ctx, doc, value); !look.CanScroll || !fault.HasCode(err, fault.NotFound) {
+			return note, err
+		}
+		if err := s.undoSearch(ctx, doc); err != nil {
+			return "", err
+		}
+	}
+	if look.CanScroll {
+		if err := s.scrollToOption(ctx, doc, value); err != nil {
+			return "", err
+		}
+	}
+	return s.clickOption(ctx, doc, value)
+}
+
+func (s *step) clickOption(ctx context.Context, doc *page.Document, value string) (note string, err error) {
+	err = s.part(ctx, doc, func(ctx context.Context) error {
+		found, err := page.Call(ctx, doc, inject.FindOption(value, s.announces))
+		note = found.Note
+		return s.clickIf(ctx, doc, found, inject.GestureClick, err)
+	})
+	return note, err
+}
+
+func (s *step) search(ctx context.Context, doc *page.Document, value string) error {
+	return s.part(ctx, doc, func(ctx context.Context) error {
+		box, err := page.Call(ctx, doc, inject.BeginSearch(value))
+		if err != nil || box.Handle == 0 {
 			return err
-		} else if !has && isEditable {
-			// A list that filters or loads as one types shows its options only then.
+		}
+		return s.keysInto(ctx, locate.Held(doc, box.Handle), false, func(ctx context.Context) error { return s.typeOver(ctx, value, true) })
+	})
+}
+
+// undoSearch puts back what the search box held, because a list may take words that are left there for a new value.
+func (s *step) undoSearch(ctx context.Context, doc *page.Document) error {
+	box, err := readBack(ctx, s, doc, inject.SearchToUndo())
+	if err != nil || box.Handle == 0 {
+		return err
+	}
+	return s.part(ctx, doc, func(ctx context.Context) error {
+		return s.keysInto(ctx, locate.Held(doc, box.Handle), false, func(ctx context.Context) error { return s.typeOver(ctx, box.Text, true) })
+	})
+}
+
+// scrollToOption turns the wheel to the list's end and then to its start, until the option is drawn.
+func (s *step) scrollToOption(ctx context.Context, doc *page.Document, value string) error {
+	for _, direction := range []inject.Direction{inject.DirectionDown, inject.DirectionUp} {
+		for turns, moved := 0, true; moved; turns++ {
+			if turns == maxListTurns {
+				return fault.Errorf(fault.NotFound, "The option did not show within %d turns of the wheel, and the list goes on.", turns).
+					WithHint("Open the list, scroll near the option, and select again.")
+			}
 			if err := s.part(ctx, doc, func(ctx context.Context) error {
-				field, err := page.Call(ctx, doc, inject.ListField())
-				if err != nil {
+				list, err := page.Call(ctx, doc, inject.ListToScroll(value, direction == inject.DirectionUp))
+				if moved = false; err != nil || list.Handle == 0 {
 					return err
 				}
-				return s.keysInto(ctx, locate.Held(doc, field.Handle), false, func(ctx context.Context) error {
-					return cmp.Or(s.pressNamed(ctx, keyboard.ShortcutModifier()+"+a"), s.typeKeys(ctx, value))
-				})
+				if moved, err = doc.Wheel(ctx, locate.Held(doc, list.Handle).ID, direction, list.Pixels); moved {
+					s.sent()
+				}
+				return err
 			}); err != nil {
 				return err
 			}
 		}
-		if err := s.part(ctx, doc, func(ctx context.Context) error {
-			found, err := page.Call(ctx, doc, inject.FindOption(value, s.announces))
-			note = cmp.Or(note, found.Note)
-			return s.clickIf(ctx, doc, found, inject.GestureClick, err)
-		}); err != nil || !doc.IsCurrent() {
-			return err
-		}
 	}
-	return s.closeList(ctx, doc)
+	return nil
 }
 
 func (s *step) openList(ctx context.Context, doc *page.Document) error {
@@ -136,17 +208,24 @@ func (s *step) clickIf(ctx context.Context, doc *page.Document, found inject.Lis
 	return s.clickOn(ctx, locate.Held(doc, found.Handle), gesture)
 }
 
-// closeList leaves only the wanted options chosen, and shuts a list that would cover the next step's element.
-// Keys come last: Tab may take the highlighted option, and Escape undo the choice or close a dialog.
-func (s *step) closeList(ctx context.Context, doc *page.Document) error {
-	for _, key := range []string{"", "Tab", "Escape"} {
-		if err := s.undoUnwanted(ctx, doc); err != nil {
+// closeList shuts a list that would cover the next step's element. Any way of closing may change the choice, so tidy runs before each.
+// Keys come last: Tab may take the highlighted option, and Escape close the dialog around the list.
+func (s *step) closeList(ctx context.Context, doc *page.Document, tidy func(context.Context, *page.Document) error) error {
+	for try := 0; ; try++ {
+		if tidy != nil {
+			if err := tidy(ctx, doc); err != nil {
+				return err
+			}
+		}
+		list, err := readBack(ctx, s, doc, inject.ListToClose())
+		keys := []string{"", "Escape", "Tab"}
+		if list.IsInDialog {
+			keys = []string{"", "Tab", "Escape"}
+		}
+		if err != nil || !list.IsOpen || try == len(keys) {
 			return err
 		}
-		open, err := readBack(ctx, s, doc, inject.ListStaysOpen())
-		if !open || err != nil {
-			return err
-		}
+		key := keys[try]
 		err = s.part(ctx, doc, func(ctx context.Context) error {
 			moved, err := mutating(ctx, s, doc, inject.LeaveList(key == ""))
 			if moved {
@@ -161,7 +240,6 @@ func (s *step) closeList(ctx context.Context, doc *page.Document) error {
 			return err
 		}
 	}
-	return nil
 }
 
 // withChosen adds to the failure of a step that has sent input what the list is left with.

@@ -9,6 +9,7 @@ import (
 	"github.com/chromedp/cdproto/input"
 
 	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/keyboard"
 	"github.com/tabrein/tabrein/worker/internal/inject"
 	"github.com/tabrein/tabrein/worker/internal/locate"
@@ -28,32 +29,46 @@ func (s *step) fill(ctx context.Context) error {
 		s.Value = &composed
 	}
 	value := strings.ReplaceAll(*s.Value, "\r\n", "\n")
-	acted, err := s.input(ctx, inject.UseFill, inject.EffectEdit, func(ctx context.Context, subject locate.Subject) error {
-		return s.fillWith(ctx, subject, value)
-	})
-	if err != nil {
+	var state string
+	acted, err := s.input(ctx, inject.UseFill, inject.EffectEdit, func(ctx context.Context, subject locate.Subject) (err error) {
+		state, err = s.fillWith(ctx, subject, value)
 		return err
+	})
+	switch {
+	case err != nil:
+		return err
+	case state == "slider":
+		return s.fillSlider(ctx, acted.Doc, value)
+	case state == "sections":
+		return s.fillSections(ctx, acted.Doc)
 	}
 	s.result.Note, err = readBack(ctx, s, acted.Doc, inject.ReadBack(value))
 	return err
 }
 
-// fillWith is one attempt at replacing a field's content.
-func (s *step) fillWith(ctx context.Context, subject locate.Subject, value string) error {
+// fillWith is one attempt at replacing a field's content. It returns PrepareFill's state: a slider and sections are left to do.
+func (s *step) fillWith(ctx context.Context, subject locate.Subject, value string) (string, error) {
 	if err := s.requireFrameUncovered(ctx, subject); err != nil {
-		return err
+		return "", err
 	}
-	s.filled[subject.Doc], s.earlyRead = true, page.NewReadAfterSettle(subject.Doc, inject.ReadBack(value))
-	ready, err := mutating(ctx, s, subject.Doc, inject.PrepareFill(subject.ID, value, s.Compose != ""))
-	if err != nil {
-		return err
+	s.filled[subject.Doc] = true
+	ready, err := mutating(ctx, s, subject.Doc, inject.PrepareFill(subject.ID, value, s.Compose != "", s.hasClickedField))
+	if err != nil || ready.State == "slider" || ready.State == "sections" {
+		return ready.State, err
 	}
+	if ready.State == "unclicked" {
+		if err := s.clickField(ctx, locate.Held(subject.Doc, ready.Handle)); err != nil {
+			return "", err
+		}
+		return s.fillWith(ctx, subject, value)
+	}
+	s.earlyRead = page.NewReadAfterSettle(subject.Doc, inject.ReadBack(value))
 	s.noteField(subject.Doc, ready.Password)
 	if ready.State == "assigned" {
 		s.sent()
-		return nil
+		return ready.State, nil
 	}
-	return s.send(ctx, subject.Doc, inject.InputKindKeys, func(ctx context.Context) error {
+	return ready.State, s.send(ctx, subject.Doc, inject.InputKindKeys, func(ctx context.Context) error {
 		if ready.State == "editor" {
 			// An editor keeps its own selection, which only its own shortcut reaches.
 			if err := s.pressNamed(ctx, keyboard.ShortcutModifier()+"+a"); err != nil {
@@ -68,9 +83,48 @@ func (s *step) fillWith(ctx context.Context, subject locate.Subject, value strin
 				return err
 			}
 		}
-		_, err := cdp.Call(ctx, s.tab.Session(), input.InsertText, input.InsertTextParams{Text: value})
-		return err
+		return s.insertText(ctx, value)
 	})
+}
+
+// clickField is the click with which a person begins to write in a field. It changes no value, so what follows may
+// still wait for the field, or find the one that the page has put in its place.
+func (s *step) clickField(ctx context.Context, field locate.Subject) error {
+	before := s.result.Mutation
+	err := s.clickOn(ctx, field, inject.GestureOpen)
+	// A field may well move, or change its label, as it takes the focus.
+	if err != nil && (s.result.Mutation == before || !fault.HasCode(err, fault.ActionFailed, fault.StaleReference)) {
+		return err
+	}
+	s.result.Mutation, s.result.Note, s.hasClickedField = before, "", true
+	return nil
+}
+
+// clickBeforeKeys is clickField for a subject that may need no click.
+func (s *step) clickBeforeKeys(ctx context.Context, subject locate.Subject) error {
+	if s.hasClickedField {
+		return nil
+	}
+	field, err := page.Call(ctx, subject.Doc, inject.FieldToClick(subject.ID))
+	if err != nil || field == 0 {
+		return err
+	}
+	return s.clickField(ctx, locate.Held(subject.Doc, field))
+}
+
+// insertText enters a whole text as a screen keyboard does: within one key that has no name. Many pages look at a field on keyup.
+func (s *step) insertText(ctx context.Context, text string) error {
+	const composing = 229
+	key := input.DispatchKeyEventParams{Type: "rawKeyDown", Key: "Unidentified", WindowsVirtualKeyCode: composing}
+	if _, err := cdp.Call(ctx, s.tab.Session(), input.DispatchKeyEvent, key); err != nil {
+		return err
+	}
+	if _, err := cdp.Call(ctx, s.tab.Session(), input.InsertText, input.InsertTextParams{Text: text}); err != nil {
+		return err
+	}
+	key.Type = "keyUp"
+	_, err := cdp.Call(ctx, s.tab.Session(), input.DispatchKeyEvent, key)
+	return err
 }
 
 // mutating calls a page function that may change the control itself. If its answer is lost, so is

@@ -113,7 +113,7 @@ func (s *step) mayBeCured(ctx context.Context, reason, earlier *fault.Error) boo
 }
 
 func (s *step) gaveUp(how retryOptions, reason *fault.Error) error {
-	if s.result.Mutation != protocol.MutationNone || s.isPart || how.onlyLooks {
+	if s.result.Mutation != protocol.MutationNone || s.isPart || s.hasClickedField || how.onlyLooks {
 		return reason
 	}
 	return reason.WithMessage("%s Nothing was done.", reason.Message)

@@ -26,6 +26,7 @@ type step struct {
 	isPart           bool // an earlier input of this step has landed
 	isTyping         bool // its input is many keys, any of which may be the last that the page takes
 	hasHovered       bool // it has pointed at its element's row, to reveal it
+	hasClickedField  bool // it has clicked the field that it writes in
 	mayChoose        bool
 	announces        bool
 	watch            *stopwatch.Watch
@@ -125,6 +126,9 @@ func (s *step) perform(ctx context.Context) error {
 		}
 	}
 	err = handle(s, ctx)
+	if s.hasClickedField && s.result.Mutation == protocol.MutationNone {
+		s.sent()
+	}
 	// Only an input that landed can have opened a dialog.
 	if fault.HasCode(err, fault.DialogOpen) && s.result.Mutation == protocol.MutationUnknown && !s.isTyping {
 		s.result.Mutation = protocol.MutationDone

@@ -25,6 +25,9 @@ func (s *step) typeText(ctx context.Context) error {
 	}
 	t := typist{step: s}
 	_, err := s.input(ctx, inject.UseFill, effectOfTyping(text), func(ctx context.Context, subject locate.Subject) error {
+		if err := s.clickBeforeKeys(ctx, subject); err != nil {
+			return err
+		}
 		return s.keysInto(ctx, subject, false, func(ctx context.Context) error { return t.send(ctx, text) })
 	})
 	return t.finish(ctx, err)

@@ -21,11 +21,6 @@ func BeginChoice(subject Subject, values []string) Call[BeginChoiceResult] {
 	}{subject, values})
 }
 
-// ListField calls listField in action/choice.js.
-func ListField() Call[ListPart] {
-	return newCall[ListPart]("listField")
-}
-
 // ListToOpen calls listToOpen in action/choice.js.
 func ListToOpen() Call[ListPart] {
 	return newCall[ListPart]("listToOpen")
@@ -36,9 +31,32 @@ func ListToOpenByKey() Call[ListPart] {
 	return newCall[ListPart]("listToOpenByKey")
 }
 
-// HasOption calls hasOption in action/choice.js.
-func HasOption(wanted string) Call[bool] {
-	return newCall[bool]("hasOption", wanted)
+// BeginValue calls beginValue in action/choice.js.
+func BeginValue() Call[any] {
+	return newCall[any]("beginValue")
+}
+
+// LookForOption calls lookForOption in action/choice.js.
+func LookForOption(value string) Call[LookForOptionResult] {
+	return newCall[LookForOptionResult]("lookForOption", value)
+}
+
+// BeginSearch calls beginSearch in action/choice.js.
+func BeginSearch(value string) Call[ListPart] {
+	return newCall[ListPart]("beginSearch", value)
+}
+
+// SearchToUndo calls searchToUndo in action/choice.js.
+func SearchToUndo() Call[SearchToUndoResult] {
+	return newCall[SearchToUndoResult]("searchToUndo")
+}
+
+// ListToScroll calls listToScroll in action/choice.js.
+func ListToScroll(value string, isUp bool) Call[ListToScrollResult] {
+	return newCall[ListToScrollResult]("listToScroll", struct {
+		Value string `json:"value"`
+		IsUp  bool   `json:"isUp"`
+	}{value, isUp})
 }
 
 // FindOption calls findOption in action/choice.js.
@@ -59,9 +77,9 @@ func LeaveList(leave bool) Call[bool] {
 	return newCall[bool]("leaveList", leave)
 }
 
-// ListStaysOpen calls listStaysOpen in action/choice.js.
-func ListStaysOpen() Call[bool] {
-	return newCall[bool]("listStaysOpen")
+// ListToClose calls listToClose in action/choice.js.
+func ListToClose() Call[ListToCloseResult] {
+	return newCall[ListToCloseResult]("listToClose")
 }
 
 // EndChoice calls endChoice in action/choice.js.
@@ -180,13 +198,19 @@ func FieldToCompose(subject Subject) Call[protocol.ComposeField] {
 	return newCall[protocol.ComposeField]("fieldToCompose", subject)
 }
 
+// FieldToClick calls fieldToClick in action/field.js.
+func FieldToClick(subject Subject) Call[int] {
+	return newCall[int]("fieldToClick", subject)
+}
+
 // PrepareFill calls prepareFill in action/field.js.
-func PrepareFill(subject Subject, value string, isComposed bool) Call[PrepareFillResult] {
+func PrepareFill(subject Subject, value string, isComposed bool, wasClicked bool) Call[PrepareFillResult] {
 	return newCall[PrepareFillResult]("prepareFill", struct {
 		Subject    Subject `json:"subject"`
 		Value      string  `json:"value"`
 		IsComposed bool    `json:"isComposed"`
-	}{subject, value, isComposed})
+		WasClicked bool    `json:"wasClicked"`
+	}{subject, value, isComposed, wasClicked})
 }
 
 // PasteIntoEditor calls pasteIntoEditor in action/field.js.
@@ -372,6 +396,21 @@ func ReadScroll() Call[Scrolled] {
 	return newCall[Scrolled]("readScroll")
 }
 
+// NextSection calls nextSection in action/sections.js.
+func NextSection() Call[NextSectionResult] {
+	return newCall[NextSectionResult]("nextSection")
+}
+
+// ReadSections calls readSections in action/sections.js.
+func ReadSections() Call[any] {
+	return newCall[any]("readSections")
+}
+
+// EndSections calls endSections in action/sections.js.
+func EndSections() Call[any] {
+	return newCall[any]("endSections")
+}
+
 // FindWords calls findWords in action/selection.js.
 func FindWords(subject Subject, words string) Call[TextMatches] {
 	return newCall[TextMatches]("findWords", struct {
@@ -418,6 +457,16 @@ func IsChanging() Call[bool] {
 // WaitFrames calls waitFrames in action/settle.js.
 func WaitFrames(count int) Call[any] {
 	return newCall[any]("waitFrames", count)
+}
+
+// ReadSlider calls readSlider in action/slider.js.
+func ReadSlider(value string) Call[Slider] {
+	return newCall[Slider]("readSlider", value)
+}
+
+// LengthenNextStep calls lengthenNextStep in action/slider.js.
+func LengthenNextStep(value string) Call[any] {
+	return newCall[any]("lengthenNextStep", value)
 }
 
 // SubmissionOf calls submissionOf in action/submission.js.
@@ -776,10 +825,10 @@ type AimWheelResult struct {
 }
 
 type BeginChoiceResult struct {
-	Native   bool    `json:"native,omitzero"`
-	Text     *string `json:"text,omitzero"`
-	Note     string  `json:"note,omitzero"`
-	Editable bool    `json:"editable,omitzero"`
+	Native bool     `json:"native,omitzero"`
+	Text   *string  `json:"text,omitzero"`
+	Note   string   `json:"note,omitzero"`
+	Labels []string `json:"labels,omitzero"`
 }
 
 type BeginUntargetedInputResult struct {
@@ -959,6 +1008,21 @@ type ListPart struct {
 	Opens  bool   `json:"opens,omitzero"`
 }
 
+type ListToCloseResult struct {
+	IsOpen     bool `json:"isOpen,omitzero"`
+	IsInDialog bool `json:"isInDialog,omitzero"`
+}
+
+type ListToScrollResult struct {
+	Handle int `json:"handle,omitzero"`
+	Pixels int `json:"pixels,omitzero"`
+}
+
+type LookForOptionResult struct {
+	CanSearch bool `json:"canSearch,omitzero"`
+	CanScroll bool `json:"canScroll,omitzero"`
+}
+
 // Matches is the typedef in locate/target.js.
 type Matches struct {
 	Count      int        `json:"count"`
@@ -994,6 +1058,13 @@ const (
 	NeedWords Need = "words"
 )
 
+type NextSectionResult struct {
+	Handle     int    `json:"handle,omitzero"`
+	Text       string `json:"text,omitzero"`
+	HasFocus   bool   `json:"hasFocus,omitzero"`
+	SelectsAll bool   `json:"selectsAll,omitzero"`
+}
+
 // OutLine is the typedef in snapshot/snapshot.js.
 type OutLine struct {
 	Text     string             `json:"text"`
@@ -1020,6 +1091,7 @@ type Point struct {
 
 type PrepareFillResult struct {
 	State    string `json:"state"`
+	Handle   int    `json:"handle,omitzero"`
 	Password string `json:"password,omitzero"`
 }
 
@@ -1084,6 +1156,11 @@ type Scroller struct {
 	ByWheel bool    `json:"byWheel"`
 }
 
+type SearchToUndoResult struct {
+	Handle int    `json:"handle,omitzero"`
+	Text   string `json:"text,omitzero"`
+}
+
 type SearchVisibleTextResult struct {
 	Holds     bool   `json:"holds"`
 	Quote     string `json:"quote"`
@@ -1093,6 +1170,21 @@ type SearchVisibleTextResult struct {
 type SettleResult struct {
 	Unfinished []string `json:"unfinished"`
 	Answer     string   `json:"answer,omitzero"`
+}
+
+// Slider is the typedef in action/slider.js.
+type Slider struct {
+	Handle     int      `json:"handle"`
+	Thumb      int      `json:"thumb"`
+	Name       string   `json:"name"`
+	Value      string   `json:"value"`
+	Shown      string   `json:"shown"`
+	IsThere    bool     `json:"isThere"`
+	Gap        float64  `json:"gap"`
+	Keys       []string `json:"keys"`
+	IsVertical bool     `json:"isVertical"`
+	Length     float64  `json:"length"`
+	Pixels     float64  `json:"pixels"`
 }
 
 type StateOfResult struct {

@@ -47,16 +47,19 @@ function looksLike(one, other) {
 }
 
 /** The field with what is drawn around it. @param {Element} el */
-function fieldBox(el) {
+export function fieldBox(el) {
   // Many chips make a field tall.
   const holdsChips = (/** @type {Element} */ up) => {
     const [first, ...rest] = elementsUnder(up).filter(part => !isWithin(el, part) && boxOf(part).height > 0).slice(0, 3);
     const isChip = (/** @type {Element} */ part) => looksLike(part, first) && boxOf(part).height <= FIELD_HEIGHT / 2 && removeMarkOf(part);
     return rest.length === 2 && [first, ...rest].every(isChip);
   };
+  // A list's own toggle has no words.
+  const isField = (/** @type {import('../control/index.js').Control} */ other) =>
+    fitsUse(other, 'value') || fitsUse(other, 'select') && !isWithin(el, other.el) && /\p{L}{2}/u.test(visibleLine(other.el, 40));
   const isWrapper = (/** @type {Element} */ up) => up !== document.body &&
     (boxOf(up).height <= FIELD_HEIGHT || [up, ...elementsUnder(up).slice(0, 1)].some(holdsChips)) &&
-    !controlsIn(up).some(other => fitsUse(other, 'value') && !isWithin(other.el, el));
+    !controlsIn(up).some(other => isField(other) && !isWithin(other.el, el));
   let box = el;
   for (let up = parentOf(el), levels = 0; up && levels < 4 && isWrapper(up); up = parentOf(up), levels++) box = up;
   return box;
@@ -68,14 +71,23 @@ function isOnlySpoken(el) {
   return position === 'absolute' && overflowX !== 'visible' && boxOf(el).width <= 1;
 }
 
+/** A list with no role may lie inside its field's markup. @param {Element} part @param {Element} box */
+function hangsOutOf(part, box) {
+  if (!['absolute', 'fixed'].includes(getComputedStyle(part).position)) return false;
+  const middle = (boxOf(part).top + boxOf(part).bottom) / 2;
+  return middle < boxOf(box).top || middle > boxOf(box).bottom;
+}
+
 /** The texts of the list's field, with the chips or value drawn around it. @param {Element} el */
 export function shownChoice(el) {
+  const box = fieldBox(el);
   const skip = (/** @type {Element} */ part) =>
-    part !== el && ['listbox', 'menu'].includes(roleOf(part)) || OPTION_ROLES.has(roleOf(part));
+    part !== el && (['listbox', 'menu'].includes(roleOf(part)) || hangsOutOf(part, box) && !isWithin(el, part)) ||
+    OPTION_ROLES.has(roleOf(part));
   const labels = [...labelsOf(el), ...referenced(el, 'aria-labelledby')].filter(label => !isWithin(el, label));
   /** @type {{text: string, isOwn: boolean, isLabel: boolean, parent?: Element}[]} */
   const texts = [{ text: rawValue(el) ?? '', isOwn: true, isLabel: false }];
-  traverse(fieldBox(el), node => {
+  traverse(box, node => {
     if (node instanceof Element) return !skip(node) && getComputedStyle(node).display !== 'none' && !isOnlySpoken(node);
     const parent = node instanceof Text && /\S/.test(node.data) && parentOf(node);
     if (!parent || !isVisible(parent) || isMasked(getComputedStyle(parent))) return false;

@@ -1,70 +1,50 @@
-// Chooses options, in native lists and in ARIA ones.
-import { asControl, checkedState, chosenValues, controlName, controlsIn, fitsUse, nameOf, roleOf } from '../control/index.js';
-import {
-  attr, floats, focusedElement, fold, foldFor, hasWords, isVisible, isWithin, nearest, pageRoot, parentOf, precedes, Problem, referenced,
-  rootOf, squeeze, tellHook, wordMatch,
-} from '../dom/index.js';
-import { describe, failure, quote, remember } from '../ref/index.js';
+// Says, click by click, how to choose a list's options. A native list is set at once.
+import { asControl, checkedState, fitsUse, isDialog, mayOpenList, rawValue, roleOf, widgetInPlaceOf } from '../control/index.js';
+import { attr, boxOf, focusedElement, fold, nearest, rootOf, squeeze, tellHook } from '../dom/index.js';
+import { failure, quote, remember } from '../ref/index.js';
 import { pointOn, requireEnabled } from './aim.js';
-import { chipsLike, OPTION_ROLES, shownChoice } from './chips.js';
+import { shownChoice } from './chips.js';
+import {
+  chipOf, fieldShows, isChosen, isKept, isMultiple, isShownAsChosen, noteOthers, requireChosen, sentenceOnChosen, toggles, unwantedIn,
+} from './chosen.js';
+import { listAround, listOf, optionsAfter, optionsOf, scrollerOf, searchBoxOf, titleOf } from './options.js';
+import { matching, pick, valueNote } from './pick.js';
 import { actOn, fireChange, lastActedOn } from './pointer.js';
 
-/** @import { Control } from '../control/index.js' */
 /** @import { Subject } from '../ref/index.js' */
+/** @import { List, Option, ShownOption } from './options.js' */
 
-/** @typedef {{el: Element, value: string | null, label: string, isCommand?: boolean}} Option */
-
-const OPTIONS_NAMED = 15;
-const LIST_ROLES = new Set(['listbox', 'menu', 'tree']);
+/** @typedef {Option & {title: string, isCommand?: boolean}} Picked */
 
 /**
- * @typedef {object} Choosing
- * @property {Control} control
- * @property {Set<Element>} before the options of other lists
- * @property {Option[]} picked
+ * @typedef {object} Progress
+ * @property {Picked[]} picked
+ * @property {string[]} path the labels that led to the picked option, in a cascade
+ * @property {ShownOption} [last] the option of the value before this one
+ * @property {ShownOption} [current] the option of this value
+ * @property {Set<string>} seen the labels that the list has shown with nothing typed
  * @property {Option[]} [offered]
  * @property {string[]} [shownBefore]
  * @property {boolean} [takesSeveral]
  * @property {Map<string, boolean>} others the labels that the list has shown and that may be chosen, and whether it said so
  * @property {Set<string>} tried the clicks that were meant to undo a choice, each of which is made once
- * @property {Option[]} [confirmed] those of picked that were shown as chosen before the list was closed
+ * @property {Picked[]} [confirmed] those of picked that were shown as chosen before the list was closed
+ * @property {boolean} [hasLooked] the list was opened again since the last click in it
+ * @property {{kept: string[], unwanted: {label: string}[]}} [lastLook] what its options said then
+ * @property {{box: Element, before: string, typed: string}} [search]
+ * @property {number} [scrolledFrom]
+ * @property {HTMLSelectElement} [replaced] the native list that the control is drawn in place of
  */
+/** @typedef {List & Progress} Choosing */
+/** @typedef {{handle?: Int, note?: string, opens?: boolean}} ListPart what to act on, if anything. opens: it is the list's field */
 
 /** @type {Choosing | undefined} */
 let choosing;
 
-/** @template {Option} T @param {T[]} options @param {string} wanted @param {Element} list */
-function pick(options, wanted, list) {
-  const folded = foldFor(wanted);
-  /** @type {((option: Option) => boolean)[]} */
-  const tests = [o => o.value === wanted, o => o.label === squeeze(wanted), o => folded(o.label) === folded(wanted)];
-  const found = tests.map(test => options.filter(test)).find(matches => matches.length) ?? [];
-  if (found.length > 1 && found.some(({ value }) => value === null || value !== found[0].value)) {
-    const values = found.slice(0, OPTIONS_NAMED).map(({ el, value }) => (value === null ? describe(el) : quote(value, 40)));
-    throw new Problem('AMBIGUOUS_TARGET', `${found.length} options of ${describe(list)} match ${quote(wanted)}: ${values.join(', ')}.`,
-      'Give the value of the one you mean, or click it.');
-  }
-  if (found.length) return found[0];
-  const near = options.filter(({ label }) => fold(label).includes(fold(wanted)));
-  const named = (near.length ? near : options).slice(0, OPTIONS_NAMED).map(({ label }) => quote(label, 40));
-  const end = options.length > named.length ? ', …' : '.';
-  const hint = named.length ? `It has ${named.join(', ')}${end}` : 'It shows no options; click it and look.';
-  throw new Problem('NOT_FOUND', `${describe(list)} has no option ${quote(wanted)}.`, hint, true);
-}
-
-/**
- * A snapshot shows labels, and the value that was given may be another option's label.
- * @param {Option} picked @param {string} wanted @param {{label: string}[]} options
- */
-function valueNote({ label }, wanted, options) {
-  const isMistakable = label !== squeeze(wanted) && options.some(option => squeeze(option.label) === squeeze(wanted));
-  return isMistakable ? `it chose ${quote(label, 60)} by its value; another option has that value as its label` : undefined;
-}
-
 /** @param {HTMLSelectElement} select @param {string[]} values */
 function chooseNative(select, values) {
   if (!select.multiple && values.length !== 1) throw failure(select, `takes one option, not ${values.length}.`, 'Give one value.');
-  const options = [...select.options].map(el => ({ el, value: el.value, label: squeeze(el.label) }));
+  const options = [...select.options].map(el => ({ el, value: el.value, label: squeeze(el.label), title: '' }));
   const picked = values.map(value => pick(options, value, select));
   for (const { el } of picked) requireEnabled(el);
   select.focus({ preventScroll: true });
@@ -73,72 +53,31 @@ function chooseNative(select, values) {
   return picked;
 }
 
-/** @param {Element} root */
-function visibleOptions(root) {
-  // Some lists hold plain links or clickable rows in place of options.
-  const isItem = (/** @type {Control} */ { el, kind }) =>
-    (kind === 'link' || kind === 'clickable') && nearest(parentOf(el), up => ['listbox', 'menu'].includes(roleOf(up)));
-  const controls = controlsIn(root).filter(control => (OPTION_ROLES.has(control.role) || isItem(control)) && isVisible(control.el));
-  return controls.some(({ role }) => role === 'option') ? controls.filter(({ role }) => OPTION_ROLES.has(role)) : controls;
-}
-
-/** @param {Element} option */
-function listAround(option) {
-  return nearest(option, up => LIST_ROLES.has(roleOf(up))) ?? parentOf(option) ?? option;
-}
-
 /**
- * Whether the list says that it is another field's.
- * @param {Element} list @param {Element} el @param {boolean} [mayBeToggled] a button that owns it may be the field's own toggle
- */
-function isAnothersList(list, el, mayBeToggled = false) {
-  const id = CSS.escape(attr(list, 'id') ?? '');
-  const claimants = id ? rootOf(list).querySelectorAll(`[aria-controls~=${id}],[aria-owns~=${id}]`) : [];
-  const owners = [nearest(list, up => roleOf(up) === 'combobox'), ...claimants]
-    .flatMap(owner => (owner && (roleOf(owner) === 'combobox' || !mayBeToggled && attr(owner, 'aria-haspopup') !== null) ? [owner] : []));
-  return owners.length > 0 &&
-    !owners.some(owner => isWithin(owner, el) || isWithin(el, owner) || roleOf(owner) !== 'combobox' && parentOf(owner) === parentOf(el));
-}
-
-/**
- * The list of a control that is open already and does not say which it is.
- * @param {Control} control @param {Element[]} options all on the page
- */
-function openListOf(control, options) {
-  const { el } = control;
-  const name = fold(controlName(control));
-  const listName = (/** @type {Element} */ list) => fold(nameOf(list, roleOf(list)));
-  const next = [...document.querySelectorAll('[role=listbox],[role=menu],[role=tree]')].find(list => precedes(el, list));
-  /** @type {((list: Element) => unknown)[]} The surest come first. */
-  const tests = [
-    list => referenced(list, 'aria-labelledby').some(by => by === el) || name && listName(list) === name,
-    floats, list => list === next, list => !listName(list),
-  ];
-  const free = [...new Set(options.map(listAround))].filter(list => !isAnothersList(list, el));
-  const lists = tests.map(test => free.filter(test)).find(found => found.length) ?? [];
-  if (lists.length > 1) {
-    throw new Problem('AMBIGUOUS_TARGET', `${describe(el)} is open, and any of ${lists.length} lists may be its own.`, 'Click the option.');
-  }
-  return lists[0];
-}
-
-/**
- * A native list is set at once. For any other, this says what to click to open it.
  * @param {{subject: Subject, values: string[]}} choice
- * @returns {{native?: boolean, text?: string | undefined, note?: string, editable?: boolean}}
+ * @returns {{native?: boolean, text?: string | undefined, note?: string, labels?: string[]}}
+ *   text: what to fill into a field with a datalist. labels: what to look for in place of the values
  * @entry
  */
 export function beginChoice({ subject, values }) {
   const { control } = actOn(subject, 'select');
   const { el } = control;
   requireEnabled(el);
+  const widget = values.length ? widgetInPlaceOf(el) : undefined;
+  if (widget && el instanceof HTMLSelectElement) {
+    const how = beginChoice({ subject: { handle: remember(asControl(widget)) }, values });
+    if (choosing) choosing.replaced = el;
+    return how;
+  }
+  /** @type {Progress} */
+  const progress = { picked: [], path: [], seen: new Set(), others: new Map(), tried: new Set() };
   if (el instanceof HTMLSelectElement) {
     pointOn(control, { throughOwnCover: true });
     tellHook('begin');
-    choosing = { control, before: new Set(), picked: chooseNative(el, values), others: new Map(), tried: new Set() };
+    choosing = { ...progress, control, before: new Set(), picked: chooseNative(el, values) };
     return { native: true, note: choosing.picked.map((option, i) => valueNote(option, values[i], [...el.options])).find(Boolean) };
   }
-  if (!fitsUse(control, 'select') || !values.length) {
+  if (!fitsUse(control, 'select') && !mayOpenList(el) || !values.length) {
     throw failure(el, `${values.length ? 'is no list of options' : 'cannot be emptied by select'}.`, 'Click it, then click the option.');
   }
   if (el instanceof HTMLInputElement && el.list) {
@@ -146,110 +85,108 @@ export function beginChoice({ subject, values }) {
     const option = pick(options, values[0], el);
     return { text: option.value, note: valueNote(option, values[0], options) };
   }
-  const options = visibleOptions(pageRoot()).map(option => option.el);
-  const open = attr(el, 'aria-expanded') === 'true' && !ownedOptions(el) ? openListOf(control, options) : undefined;
-  choosing = {
-    control, before: new Set(options.filter(option => listAround(option) !== open)), picked: [], others: new Map(), tried: new Set(),
-    shownBefore: shownChoice(el).map(({ text }) => text),
-  };
-  return { editable: el instanceof HTMLInputElement && !el.readOnly && attr(el, 'aria-readonly') !== 'true' };
+  choosing = { ...progress, ...listOf(control), shownBefore: shownChoice(el).map(({ text }) => text) };
+  // A widget shows only the labels of the native list that it stands for.
+  const native = [...rootOf(el).querySelectorAll('select')].find(list => widgetInPlaceOf(list) === el);
+  return { labels: values.map(value => [...native?.options ?? []].find(option => option.value === value)?.label ?? value) };
 }
 
-/** The options inside the control or in what it controls, if it has such a list. @param {Element} el */
-function ownedOptions(el) {
-  const roots = [el, ...referenced(el, 'aria-controls'), ...referenced(el, 'aria-owns')];
-  const owned = [...new Map(roots.flatMap(visibleOptions).map(option => [option.el, option])).values()];
-  return owned.length || roots.length > 1 && roleOf(roots[1]) === 'listbox' ? owned : undefined;
+/** A message that appears under the field after a choice is not its list. @param {Choosing} choice */
+function isOpen(choice) {
+  const isUntouched = !choice.picked.length || attr(choice.control.el, 'aria-expanded') === 'true';
+  return optionsOf(choice).some(({ isRow, label }) => !isRow || isUntouched || choice.seen.has(label));
 }
 
-/** The options that belong to the list: those that it owns, or else those that appeared when it opened. */
-function currentOptions() {
-  if (!choosing) return [];
-  const { control: { el, role }, before } = choosing;
-  return ownedOptions(el) ??
-    visibleOptions(pageRoot()).filter(option => !before.has(option.el) && !isAnothersList(listAround(option.el), el, role === 'combobox'));
-}
-
-/** The list's own control, as it is now. @returns {ListPart} @entry */
-export function listField() {
-  return choosing ? { handle: remember(choosing.control) } : {};
-}
-
-/** @returns {ListPart} @entry */
+/** The list's field, if the list is closed. @returns {ListPart} @entry */
 export function listToOpen() {
-  return currentOptions().length ? {} : listField();
+  return !choosing || isOpen(choosing) ? {} : { handle: remember(choosing.control) };
 }
 
-/** The field, if it lies out of the pointer's reach, so that a click on its label has only focused it. @returns {ListPart} @entry */
+/** The field, if a click has only focused it, and nothing can be typed there. @returns {ListPart} @entry */
 export function listToOpenByKey() {
   const el = choosing?.control.el;
-  return el instanceof HTMLInputElement && attr(el, 'aria-readonly') === 'true' && attr(el, 'aria-expanded') === 'false' ? listField() : {};
+  const isShut = el instanceof HTMLInputElement && attr(el, 'aria-expanded') === 'false';
+  return isShut && (el.readOnly || attr(el, 'aria-readonly') === 'true') ? listToOpen() : {};
 }
 
-/** @returns {(Option & {control: Control})[]} */
-function ariaOptions() {
-  return currentOptions().map(control =>
-    ({ control, el: control.el, value: attr(control.el, 'value') ?? attr(control.el, 'data-value'), label: controlName(control) }));
+/** @param {Element} option */
+function opensList(option) {
+  return !['false', null].includes(attr(option, 'aria-haspopup'));
 }
 
-/** @param {string} wanted @returns {boolean} @entry */
-export function hasOption(wanted) {
-  if (!choosing) return false;
-  const options = ariaOptions();
-  noteOthers(choosing, options);
-  return options.some(option => answersTo(option, wanted)) || chipOf(choosing, wanted) !== undefined;
+/** The options to look among: those that the last one opened, if it leads on. @param {Choosing} choice @param {string} value */
+function optionsFor(choice, value) {
+  const { last } = choice;
+  const after = last && !(isMultiple(last.el) && isChosen(last.el)) ? optionsAfter(choice, last) : [];
+  const leadsOn = after.length > 0 && !choice.takesSeveral || last !== undefined && opensList(last.el) || matching(after, value).length > 0;
+  const options = leadsOn ? after : optionsOf(choice);
+  noteOthers(choice, options);
+  if (!choice.search) for (const { label } of options) choice.seen.add(label);
+  return { options, leadsOn };
 }
 
-/** @param {Option} option @param {string} wanted */
-function answersTo({ value, label }, wanted) {
-  const folded = foldFor(wanted);
-  return value === wanted || folded(label) === folded(wanted);
+/** Comes before each value's search. @entry */
+export function beginValue() {
+  if (choosing) Object.assign(choosing, { last: choosing.current, current: undefined, scrolledFrom: undefined });
 }
 
-/** @param {Choosing} choice @param {Option[]} options */
-function noteOthers(choice, options) {
-  choice.takesSeveral ||= options.some(({ el }) => isMultiple(el));
-  for (const { el, label } of options) {
-    if (choice.takesSeveral || isChosen(el)) choice.others.set(label, choice.others.get(label) || isChosen(el));
-  }
+/** The ways to an option that is not shown. @param {string} value @returns {{canSearch?: boolean, canScroll?: boolean}} @entry */
+export function lookForOption(value) {
+  if (!choosing) return {};
+  const { options, leadsOn } = optionsFor(choosing, value);
+  if (matching(options, value).length || chipOf(choosing, value)) return {};
+  return { canSearch: !leadsOn && Boolean(searchBoxOf(choosing, options)), canScroll: Boolean(scrollerOf(choosing, options)) };
 }
 
-/** A list may leave out what its field already has as a chip. @param {Choosing} choice @param {string} label */
-function chipOf({ control, takesSeveral = false }, label) {
-  return chipsLike(control.el, [fold(label)], takesSeveral).find(({ texts }) => texts.includes(fold(label)));
+/** The box to type the value in. @param {string} value @returns {ListPart} @entry */
+export function beginSearch(value) {
+  const box = choosing && searchBoxOf(choosing, optionsOf(choosing));
+  if (!choosing || !box) return {};
+  choosing.search = { box, before: choosing.search?.before ?? rawValue(box) ?? '', typed: value };
+  return { handle: remember(asControl(box)) };
 }
 
-/** Some lists say it by a class alone. @param {Element} el */
-function isChosen(el) {
-  return checkedState(el) === true || attr(el, 'aria-selected') === 'true' || el.classList.contains('checked');
+/** The box that still holds a search that found nothing, and what it held before. @returns {{handle?: Int, text?: string}} @entry */
+export function searchToUndo() {
+  const search = choosing?.search;
+  if (!choosing || !search) return {};
+  choosing.search = undefined;
+  const isLeft = search.box.isConnected && rawValue(search.box) === search.typed && search.typed !== search.before;
+  return isLeft ? { handle: remember(asControl(search.box)), text: search.before } : {};
 }
 
-/** Under a text field, aria-selected may be only the highlight. @param {Choosing} choice @param {Option} option */
-function isKept(choice, { el, label }) {
-  const field = choice.control.el;
-  if (!isChosen(el)) return false;
-  const mayBeHighlight = field instanceof HTMLInputElement && checkedState(el) === undefined && !el.classList.contains('checked') &&
-    listAround(el).querySelectorAll('[role=option][aria-selected=true]').length === 1;
-  return !mayBeHighlight || showsLabel(field, fold(label)) || shownChoice(field).some(({ text }) => /^1 .*selected/i.test(text));
+/**
+ * How to turn the wheel to options that are not yet drawn; no handle once the value shows, or the list is at its end.
+ * @param {{value: string, isUp: boolean}} search @returns {{handle?: Int, pixels?: Int}}
+ * @entry
+ */
+export function listToScroll({ value, isUp }) {
+  const options = choosing ? optionsFor(choosing, value).options : [];
+  const scroller = choosing && !matching(options, value).length && scrollerOf(choosing, options);
+  if (!choosing || !scroller) return {};
+  const { scrollTop, scrollHeight, clientHeight } = scroller;
+  choosing.scrolledFrom ??= scrollTop;
+  if ((isUp ? scrollTop : scrollHeight - clientHeight - scrollTop) < 1) return {};
+  const { top, bottom } = boxOf(scroller);
+  const boxes = options.map(({ el }) => boxOf(el));
+  // What is drawn has been seen, and so has all below where the search began.
+  const past = isUp
+    ? Math.max(bottom - Math.min(...boxes.map(box => box.bottom)), scrollTop - choosing.scrolledFrom)
+    : Math.max(...boxes.map(box => box.top)) - top;
+  return { handle: remember(asControl(scroller)), pixels: Math.round(Math.max(past, clientHeight / 2)) };
 }
 
-/** Whether a click on the option undoes it. @param {Element} el */
-function toggles(el) {
-  return isMultiple(el) || checkedState(el) !== undefined || el.classList.contains('checked');
+/** A menu's plain item does something, and need not stay chosen. @param {Choosing} choice @param {ShownOption} option */
+function isCommand({ control }, { el, isRow }) {
+  if (control.role === 'combobox' || roleOf(el) === 'option' || checkedState(el) !== undefined) return false;
+  // With no roles, the rows under a button may do anything.
+  return isRow ? control.role === 'button' : !(control.el instanceof HTMLInputElement) && [el, listAround(el)].some(isOfMenu);
 }
 
 /** @param {Element} el */
-function isMultiple(el) {
-  return nearest(el, up => attr(up, 'aria-multiselectable') === 'true') !== null;
+function isOfMenu(el) {
+  return roleOf(el) === 'menuitem' || roleOf(el) === 'menu';
 }
-
-/** A menu's plain item does something, and need not stay chosen. @param {Element} option */
-function isCommand(option) {
-  return choosing?.control.role !== 'combobox' && roleOf(option) !== 'option' && checkedState(option) === undefined &&
-    (roleOf(option) === 'menuitem' || roleOf(listAround(option)) === 'menu');
-}
-
-/** @typedef {{handle?: Int, note?: string, opens?: boolean}} ListPart what to act on, if anything. opens: it is the list's field */
 
 /**
  * The option to click, or no handle if it is chosen already and a click would undo that.
@@ -259,63 +196,64 @@ function isCommand(option) {
  */
 export function findOption({ value, announced }) {
   if (!choosing) return {};
-  const options = ariaOptions();
-  noteOthers(choosing, options);
-  if (!options.some(option => answersTo(option, value)) && chipOf(choosing, value)) {
-    choosing.picked.push({ el: choosing.control.el, value: null, label: squeeze(value) });
+  const { control, last, seen } = choosing;
+  const { options, leadsOn } = optionsFor(choosing, value);
+  if (!matching(options, value).length && chipOf(choosing, value)) {
+    choosing.picked.push({ el: control.el, value: null, label: squeeze(value), title: squeeze(value) });
     return {};
   }
-  const option = pick(options, value, choosing.control.el);
-  if (announced && isCommand(option.el)) {
+  const option = pick(options, value, leadsOn && last ? last.el : control.el, seen.size && !leadsOn ? [...seen] : undefined);
+  if (announced && isCommand(choosing, option)) {
     throw failure(option.el, 'is a command, which select does not run here. Its menu is open.', 'Click it.');
   }
-  choosing.offered = options;
-  choosing.picked = [...choosing.picked.filter(({ label }) => label !== option.label), { ...option, isCommand: isCommand(option.el) }];
-  const isDone = toggles(option.el) && isKept(choosing, option) ||
+  const passed = leadsOn ? last?.label : undefined;
+  if (passed !== undefined && !choosing.current) choosing.path.push(passed);
+  // What a submenu has checked shows nowhere once it is closed.
+  const showsNowhere = isCommand(choosing, option) || leadsOn && control.role === 'button';
+  choosing.picked = [
+    ...choosing.picked.filter(({ label }) => label !== option.label && label !== passed),
+    { ...option, title: titleOf(option), isCommand: showsNowhere },
+  ];
+  Object.assign(choosing, { current: option, offered: options, search: undefined });
+  choosing.seen.add(option.label);
+  const isDone = toggles(choosing, option.el) && isKept(choosing, option) ||
     (choosing.takesSeveral || isChosen(option.el)) && chipOf(choosing, option.label);
   return { note: valueNote(option, value, options), handle: isDone ? undefined : remember(option.control) };
 }
 
-/**
- * What is chosen and was not asked for: options of the open list, chips, and other words of the field.
- * @param {Choosing} choice @param {Element} el
- */
-function unwantedIn(choice, el) {
-  if (choice.picked.some(({ isCommand }) => isCommand)) return [];
-  const labels = choice.picked.map(({ label }) => fold(label));
-  const options = ariaOptions().filter(option => toggles(option.el) && roleOf(option.el) !== 'menuitemradio' && isKept(choice, option));
-  const chips = chipsLike(el, labels, Boolean(choice.takesSeveral)).filter(({ texts }) => !texts.some(text => labels.includes(text)));
-  const partsOf = (/** @type {{text: string}} */ { text }) =>
-    choice.picked.reduce((rest, { label }) => (label.includes(',') ? rest.replace(label, '') : rest), squeeze(text)).split(',').map(fold);
-  const texts = shownChoice(el).filter(({ isLabel }) => !isLabel);
-  // What was there before may be help text.
-  const [shown, fresh] = [texts, texts.filter(({ text }) => !choice.shownBefore?.includes(text))].map(some => some.flatMap(partsOf));
-  const worded = [...choice.others].filter(([label, wasChosen]) => fold(label) && (wasChosen ? shown : fresh).includes(fold(label)));
-  /** @type {{label: string, undo?: Control, by: string}[]} */
-  const all = [
-    ...options.map(({ label, control }) => ({ label, undo: control, by: 'option' })),
-    ...chips.map(({ text, mark }) => ({ label: text, undo: mark && asControl(mark), by: 'mark' })),
-    ...worded.map(([label]) => ({ label, by: '' })),
-  ];
-  return all.filter(({ label }) => !labels.includes(fold(label)));
+/** Whether only the options, which are gone, could say what is chosen, as in a menu of checkboxes. @param {Choosing} choice */
+function needsLook(choice) {
+  return !choice.path.length && choice.picked.some(option =>
+    (checkedState(option.el) !== undefined || attr(option.el, 'aria-selected') !== null) && !option.el.isConnected &&
+    !fieldShows(choice, choice.control.el, option));
 }
 
-/** What to click next to undo such a choice. A closed list is opened for one that shows no other way. @returns {ListPart} @entry */
+/** What to click next to undo a choice that was not asked for. A closed list is opened if need be. @returns {ListPart} @entry */
 export function findUnwanted() {
-  if (!choosing?.control.el.isConnected) return {};
-  const { control, tried, others, takesSeveral } = choosing;
-  const unwanted = unwantedIn(choosing, control.el);
-  const opens = unwanted.filter(({ label }) => takesSeveral && others.has(label) && !currentOptions().length);
+  const choice = choosing;
+  if (!choice?.control.el.isConnected) return {};
+  const { control, tried, others } = choice;
+  const options = isOpen(choice) ? optionsOf(choice) : [];
+  noteOthers(choice, options);
+  const unwanted = unwantedIn(choice, control.el);
+  const opens = unwanted.filter(({ label }) => choice.takesSeveral && others.has(label) && !options.length);
   const next = [...unwanted, ...opens.map(({ label }) => ({ label, undo: control, by: 'open' }))]
     .find(({ label, undo, by }) => undo && !tried.has(`${by} ${label}`));
-  choosing.confirmed ??= choosing.picked.filter(option => isShownAsChosen(control.el, option));
-  if (!next?.undo) {
-    // The key that closes the list may choose again what has been undone.
-    choosing.tried = new Set([...tried].filter(click => unwanted.some(({ label }) => click.endsWith(` ${label}`))));
-    return {};
+  const kept = options.filter(option => isKept(choice, option)).map(({ label }) => label);
+  choice.confirmed ??= choice.picked.filter(option => isShownAsChosen(choice, control.el, option) || kept.includes(option.label));
+  if (options.length && needsLook(choice)) Object.assign(choice, { hasLooked: true, lastLook: { kept, unwanted } });
+  if (next?.undo) {
+    tried.add(`${next.by} ${next.label}`);
+    Object.assign(choice, { hasLooked: false, lastLook: undefined });
+    return { handle: remember(next.undo), opens: next.by === 'open' };
   }
-  tried.add(`${next.by} ${next.label}`);
-  return { handle: remember(next.undo), opens: next.by === 'open' };
+  if (!options.length && !choice.hasLooked && needsLook(choice)) {
+    choice.hasLooked = true;
+    return { handle: remember(control), opens: true };
+  }
+  // The key that closes the list may choose again what has been undone.
+  choice.tried = new Set([...tried].filter(click => unwanted.some(({ label }) => click.endsWith(` ${label}`))));
+  return {};
 }
 
 /**
@@ -331,42 +269,17 @@ export function leaveList(leave) {
   return true;
 }
 
-/** Whether the list hangs open over the page. @returns {boolean} @entry */
-export function listStaysOpen() {
-  return choosing?.control.role !== 'listbox' && currentOptions().length > 0;
-}
-
-/**
- * The label must stand as whole words in the field, or in what is new around it. What was around it
- * before, such as help text, counts only if it is just the label.
- * @param {Element} el @param {string} label folded
- */
-function showsLabel(el, label) {
-  const texts = shownChoice(el);
-  const isFresh = (/** @type {(typeof texts)[0]} */ { text, isOwn }) => isOwn || !choosing?.shownBefore?.includes(text);
-  const old = texts.filter(each => !isFresh(each) && !each.isLabel).map(({ text }) => text);
-  if ([...old, ...old.flatMap(text => text.split(',')), old.join(' ')].some(text => fold(text) === label)) return true;
-  // "Pear tart" does not show that "Pear" was chosen.
-  const longer = (choosing?.offered ?? []).map(option => fold(option.label)).filter(other => other !== label && other.includes(label));
-  // Two texts may be two chips, or one word with its first letters marked. A new one may go on from an old one.
-  const fresh = texts.filter(isFresh).map(({ text }) => text);
-  const all = texts.map(({ text }) => text);
-  // A unit may follow a number with no space.
-  const holds = (/** @type {string[]} */ parts) => [' ', ''].map(gap => fold(parts.join(gap)))
-    .map(shown => longer.reduce((text, other) => text.replaceAll(other, ' '), shown))
-    .some(shown => wordMatch([shown], label) || wordMatch([shown.replace(/(?<=\d)(?=\p{L})/gu, ' ')], label));
-  return holds(all) && (holds(fresh) || !holds(choosing?.shownBefore ?? []));
+/** @returns {{isOpen?: boolean, isInDialog?: boolean}} whether the list hangs open over the page @entry */
+export function listToClose() {
+  if (!choosing || choosing.control.role === 'listbox') return {};
+  // A search that found nothing leaves a list with no options.
+  if (!isOpen(choosing) && (choosing.current || attr(choosing.control.el, 'aria-expanded') !== 'true')) return {};
+  return { isOpen: true, isInDialog: nearest(choosing.control.el, up => isDialog(up) || attr(up, 'popover') !== null) !== null };
 }
 
 /** @entry */
 export function endChoice() {
   choosing = undefined;
-}
-
-/** @param {Element} el the list @param {Option} option */
-function isShownAsChosen(el, option) {
-  if (el instanceof HTMLSelectElement) return chosenValues(el).some(value => value === option.value);
-  return option.el.isConnected && isChosen(option.el) || showsLabel(el, fold(option.label));
 }
 
 function chosenList() {
@@ -376,36 +289,20 @@ function chosenList() {
 /** A sentence on what the list has as chosen, for a step that failed. @returns {string} @entry */
 export function describeChosen() {
   const el = chosenList();
-  const choice = choosing;
-  if (!choice || !el) return '';
-  const labels = el instanceof HTMLSelectElement ? [...el.selectedOptions].map(({ label }) => label) : [
-    ...ariaOptions().filter(option => isKept(choice, option)).map(({ label }) => label),
-    ...shownChoice(el).filter(({ parent, isLabel }) => !isLabel && (parent || el instanceof HTMLInputElement)).map(({ text }) => text),
-  ];
-  const shown = [...new Set(labels.map(squeeze))].filter(text => hasWords(text));
-  const named = shown.slice(0, OPTIONS_NAMED).map(text => quote(text, 60));
-  if (shown.length > named.length) named.push(`and ${shown.length - named.length} more`);
-  return named.length ? `It shows ${named.join(', ')}.` : '';
+  return choosing && el ? sentenceOnChosen(choosing, el) : '';
 }
 
-/**
- * Fails unless the list shows exactly the picked options as chosen. Gives a note if one was a command, which shows nowhere.
- * @returns {string}
- * @entry
- */
+/** Fails unless exactly the picked options are chosen; else gives a note, or ''. @returns {string} @entry */
 export function readChoice() {
   const el = chosenList();
   if (!choosing || !el) return '';
-  const { picked, confirmed } = choosing;
-  // Once it is left, a field may fold its chips into "+2".
-  const isFolded = !(el instanceof HTMLSelectElement) && shownChoice(el).some(({ text }) => /^\+ ?\d*$/.test(text.trim()));
-  const missing = picked.filter(option => !isShownAsChosen(el, option) && !(isFolded && confirmed?.includes(option)));
-  const failed = missing.find(option => !option.isCommand);
-  const hint = 'Look at the page before you repeat this.';
-  if (failed) throw failure(el, `does not show ${quote(failed.label, 60)} as chosen.`, hint);
-  const [extra] = el instanceof HTMLSelectElement
-    ? [...el.selectedOptions].filter(({ value }) => !picked.some(option => option.value === value))
-    : unwantedIn(choosing, el);
-  if (extra) throw failure(el, `also has ${quote(extra.label, 60)} chosen, unasked.`, hint);
-  return missing.length ? `it clicked the menu command ${quote(missing[0].label, 60)}; the menu shows no choice` : '';
+  const { current, replaced, picked } = choosing;
+  const held = [...replaced?.selectedOptions ?? []].map(({ label }) => fold(label));
+  if (replaced?.isConnected && !picked.every(({ label }) => held.some(words => fold(label).includes(words)))) {
+    throw failure(el, 'did not pass the choice on to the list that it stands for.', 'Look at the page before you repeat this.');
+  }
+  if (current && opensList(current.el) && !fieldShows(choosing, el, { ...current, title: current.label })) {
+    throw failure(el, `has more options under ${quote(current.label, 60)}, and none was chosen.`, 'Give the whole path as the values.');
+  }
+  return requireChosen(choosing, el);
 }

@@ -1,28 +1,36 @@
 // Readies a field for text, and reads back what it took.
 import {
-  asControl, editingHostOf, editorAround, fitsUse, formOrDialogOf, isEditingHost, isNativeField, isSensitive, passwordChange, rawValue,
+  asControl, editingHostOf, editorAround, fitsUse, formOrDialogOf, isControlByRole, isEditingHost, isNativeField, isSensitive,
+  passwordChange, rawValue, roleOf, sectionsIn, sliderIn,
 } from '../control/index.js';
-import { attr, clip, focusedElement, isEditable, isVisible, isWithin, Problem, tellHook, visibleText } from '../dom/index.js';
+import {
+  attr, clip, focusedElement, isEditable, isVisible, isWithin, nearest, parentOf, Problem, tellHook, visibleText,
+} from '../dom/index.js';
 import { valueFreeWords } from '../locate/candidates.js';
 import { noteFilled } from '../record/index.js';
-import { describe, failure, quote } from '../ref/index.js';
+import { describe, failure, quote, remember } from '../ref/index.js';
 import { pointOn, requireEnabled } from './aim.js';
 import { noteEdit } from './edits.js';
 import { focusMoved, guardKeys } from './guard.js';
 import { actOn, fireChange, lastActedOn } from './pointer.js';
+import { beginSections, boxesFor, isSpreadFrom } from './sections.js';
+import { beginSlide } from './slider.js';
 
 /** @import { Subject } from '../ref/index.js' */
 
 const SURROUNDING_CHARS = 2000;
 
 /** Inputs that take no typed text, with the form of their value. */
-const ASSIGNED = new Map(Object.entries({
+const VALUE_FORMS = new Map(Object.entries({
   date: '2030-12-31', time: '23:59', 'datetime-local': '2030-12-31T23:59', month: '2030-12', week: '2030-W52',
   color: '#rrggbb', range: 'a number in its range and steps',
 }));
 
-/** The field, once a person could type in it. @param {Subject} subject */
-function writable(subject) {
+/** @type {WeakRef<Element> | undefined} The click has left its caret anywhere. */
+let clickedForKeys;
+
+/** The field, if it is of a kind that takes text, and enabled. @param {Subject} subject */
+function textField(subject) {
   const fingerprint = actOn(subject, 'fill');
   const { el } = fingerprint.control;
   if (!fitsUse(fingerprint.control, 'fill')) {
@@ -30,9 +38,17 @@ function writable(subject) {
     throw failure(el, 'takes no text.', `Use ${instead}, or name a text field.`);
   }
   requireEnabled(el);
+  return fingerprint;
+}
+
+/** The field, once a person could type in it. @param {Subject} subject @param {boolean} [wasClicked] */
+function writable(subject, wasClicked = false) {
+  const fingerprint = textField(subject);
+  const { el } = fingerprint.control;
   const native = isNativeField(el);
   const readOnly = () => (native ? el.readOnly : attr(el, 'aria-readonly') === 'true' || !isEditable(el));
-  pointOn(fingerprint.control, { throughOwnCover: true });
+  // What the click has opened may lie over the field.
+  if (!wasClicked || focusedElement() !== el) pointOn(fingerprint.control, { throughOwnCover: true });
   tellHook('begin');
   // Some fields are read-only until they have the focus, to keep autofill out.
   takeFocus(el);
@@ -59,7 +75,7 @@ export function fieldToCompose(subject) {
   const { el } = control;
   requireComposable(el);
   const type = el instanceof HTMLInputElement ? el.type : 'text';
-  const form = type === 'text' ? '' : `, which takes ${ASSIGNED.get(type) ?? `a value of type ${type}`}`;
+  const form = type === 'text' ? '' : `, which takes ${VALUE_FORMS.get(type) ?? `a value of type ${type}`}`;
   // On a long page, what surrounds the field would be cut off.
   const around = formOrDialogOf(el);
   return {
@@ -85,10 +101,8 @@ function assign(input, value) {
   // A copy shows what the input would make of the value, without the page noticing.
   const trial = /** @type {HTMLInputElement} */ (input.cloneNode());
   trial.value = value;
-  const taken = input.type === 'range'
-    ? Number(trial.value) === Number(value)
-    : input.type === 'color' ? /^#[\da-f]{6}$/i.test(value) : trial.value !== '' || value === '';
-  if (!taken) throw failure(input, 'does not take that value.', `Give it as ${ASSIGNED.get(input.type)}.`);
+  const taken = input.type === 'color' ? /^#[\da-f]{6}$/i.test(value) : trial.value !== '' || value === '';
+  if (!taken) throw failure(input, 'does not take that value.', `Give it as ${VALUE_FORMS.get(input.type)}.`);
   input.value = value;
   fireChange(input);
 }
@@ -110,18 +124,53 @@ function requireRoom(el, value) {
   }
 }
 
+/** Whether a person would click the field first, which many pages wait for to offer suggestions. @param {Element} el */
+function wantsClick(el) {
+  const isPlain = isNativeField(el) && !el.readOnly && !VALUE_FORMS.has(el.type) && !editorAround(el);
+  // A click would also operate a link, a button or an option that holds the field.
+  const isOperated = (/** @type {Element} */ up) => isControlByRole(up) && !['combobox', 'listbox'].includes(roleOf(up)) ||
+    up instanceof HTMLLabelElement && up.control !== el;
+  return isPlain && focusedElement() !== el && !nearest(parentOf(el), isOperated);
+}
+
+/** The field to click before typing, or 0. @param {Subject} subject @returns {Int} @entry */
+export function fieldToClick(subject) {
+  const { control } = actOn(subject, 'fill');
+  if (!fitsUse(control, 'fill') || !wantsClick(control.el)) return 0;
+  clickedForKeys = new WeakRef(control.el);
+  return remember(control);
+}
+
 /**
- * Focuses the field and sets the guard.
- * @param {{subject: Subject, value: string, isComposed: boolean}} fill
- * @returns {{state: 'assigned' | 'selected' | 'editor', password?: string}}
- *   what is left to do: nothing, insert the text, or select all by key and then insert
+ * Focuses the field and sets the guard, unless it says that something else comes first.
+ * @param {{subject: Subject, value: string, isComposed: boolean, wasClicked: boolean}} fill
+ * @returns {{state: 'unclicked' | 'slider' | 'sections' | 'assigned' | 'selected' | 'editor', handle?: Int, password?: string}}
+ *   what is left to do: click the handle and ask again, move a slider, type into sections, nothing, insert the text,
+ *   or select all by key and then insert
  * @entry
  */
-export function prepareFill({ subject, value, isComposed }) {
-  const fingerprint = writable(subject);
-  const { el } = fingerprint.control;
+export function prepareFill({ subject, value, isComposed, wasClicked }) {
+  const { control } = actOn(subject, 'fill');
+  const { el } = control;
   if (isComposed) requireComposable(el);
-  if (el instanceof HTMLInputElement && ASSIGNED.has(el.type)) {
+  const isField = fitsUse(control, 'fill');
+  const slider = !isField || control.role === 'slider' ? sliderIn(el) : undefined;
+  if (slider) {
+    beginSlide(slider, value);
+    return { state: 'slider' };
+  }
+  const sections = isField ? boxesFor(el, value) : sectionsIn(el);
+  if (sections.length) {
+    beginSections(el, sections, value);
+    return { state: 'sections' };
+  }
+  if (!wasClicked && isField && isNativeField(el) && wantsClick(el)) {
+    requireEnabled(el);
+    requireRoom(el, value);
+    return { state: 'unclicked', handle: remember(control) };
+  }
+  const fingerprint = writable(subject, wasClicked);
+  if (el instanceof HTMLInputElement && VALUE_FORMS.has(el.type)) {
     assign(el, value);
     return { state: 'assigned' };
   }
@@ -162,9 +211,11 @@ export function credentialField(subject) {
 export function prepareKeys({ subject, onePress }) {
   const fingerprint = actOn(subject, 'fill');
   const { el } = fingerprint.control;
-  const hadFocus = isWithin(focusedElement(), el);
+  const wasClicked = clickedForKeys?.deref() === el;
+  const hadFocus = !wasClicked && isWithin(focusedElement(), el);
+  clickedForKeys = undefined;
   if (!onePress && fitsUse(fingerprint.control, 'fill')) {
-    writable(subject);
+    writable(subject, wasClicked);
   } else {
     requireEnabled(el);
     if (!hadFocus || !isVisible(el)) pointOn(fingerprint.control, { throughOwnCover: true });
@@ -212,7 +263,7 @@ export function readBack(value) {
   // The browser leaves the caret short of the end after inserting several lines.
   if (isEditingHost(el) && focusedElement() === el) moveCaretToEnd(el);
   const actual = rawValue(el) ?? '';
-  if (actual === value) return '';
+  if (actual === value || actual.length < value.length && isSpreadFrom(el, value)) return '';
   if (!(el instanceof HTMLInputElement)) {
     const [got, wanted] = [actual, value].map(text => text.replace(/\s+/g, ''));
     // Editors draw only the lines in view.

@@ -1,7 +1,7 @@
 // Resolves a target: the words that a person would use for a control.
 import {
-  asControl, captionOf, CONTROL_ROLES, controlName, controlsIn, facesOf, fitsUse, hasAriaLabel, hintOf, isControlByRole, isDialog,
-  isHiddenProxy, labelsOf, nameWithoutChoice, placeholderOf, popupAround, rawValue, roleOf,
+  asControl, captionOf, compositesAmong, CONTROL_ROLES, controlName, controlsIn, facesOf, fitsUse, hasAriaLabel, hintOf, isControlByRole,
+  isDialog, isHiddenProxy, labelsOf, nameWithoutChoice, placeholderOf, popupAround, rawValue, roleOf,
 } from '../control/index.js';
 import {
   areaOf, attr, boxesOf, boxOf, elementAt, floats, fold, foldFor, intersect, isEditable, isVisible, isWithin, nearest, oncePerNode,
@@ -304,7 +304,8 @@ export function targetMatcher(use) {
   const fitting = candidates.filter(({ control }) => fitsUse(control, use));
   /** @type {Candidate[] | undefined} */
   let regionCandidates;
-  const named = () => regionCandidates ??= regions.map(el => new Candidate({ ...asControl(el), holds: true }));
+  const named = () => regionCandidates ??= [...regions.map(el => ({ ...asControl(el), holds: true })), ...compositesAmong(all, use)]
+    .map(control => new Candidate(control));
   return {
     candidates,
     /** @param {Element} el */
@@ -313,7 +314,7 @@ export function targetMatcher(use) {
     find(target) {
       const match = byWordsOrPlace(words => byWordsOrRole(fitting, words), target) ??
         byWordsOrPlace(words => {
-          const region = byWords(named(), words);
+          const region = use === 'text' ? byWords(named(), words) : byWordsOrRole(named(), words);
           return region ? { ...region, rank: RANK.text - 1 } : byText(words, use, candidates);
         }, target);
       return match && { rank: match.rank, all: match.controls, controls: distinct(match.controls) };

@@ -1,0 +1,101 @@
+// Widgets that take a value without being one field or one list: sliders, sectioned dates and codes, lists with no roles.
+import { attr, boxOf, childrenOf, isVisible, nearest, parentOf, prop, tagOf } from '../dom/index.js';
+import { asControl, controlsIn } from './control.js';
+import { fitsUse } from './fit.js';
+import { hasAriaLabel } from './name.js';
+import { isControlByRole, roleOf } from './role.js';
+import { isSensitive } from './value.js';
+
+/** @import { Control } from './control.js' */
+/** @import { Use } from './fit.js' */
+
+const MAX_SECTIONS = 16;
+const SECTION_CHARS = 8;
+const SECTION_WIDTH = 130;
+/** How far above its parts a widget's label may sit. */
+const WRAPPER_LEVELS = 5;
+
+/** @param {Control} control */
+function takesValue(control) {
+  return fitsUse(control, 'fill') || control.role === 'slider' || control.role === 'spinbutton';
+}
+
+/** @param {Control} control */
+function isSection({ el, role }) {
+  if (!(el instanceof HTMLInputElement)) return role === 'spinbutton';
+  return ['text', 'tel', 'number', 'password'].includes(el.type) &&
+    (el.maxLength > 0 && el.maxLength <= SECTION_CHARS || el.inputMode === 'numeric' || boxOf(el).width <= SECTION_WIDTH);
+}
+
+/** The short fields that make up the element, if it has several and no other. @param {Element} el */
+export function sectionsIn(el) {
+  const fields = controlsIn(el).filter(control => takesValue(control) && isVisible(control.el));
+  return fields.length > 1 && fields.length <= MAX_SECTIONS && fields.every(isSection) ? fields.map(field => field.el) : [];
+}
+
+/** The sections that begin with this one, as the boxes of a code do. @param {Element} first */
+export function sectionsFrom(first) {
+  if (!isSection(asControl(first))) return [];
+  let sections = /** @type {Element[]} */ ([]);
+  // Boxes may stand in groups of three.
+  for (let up = parentOf(first), levels = WRAPPER_LEVELS; up && levels > 0; up = parentOf(up), levels--) {
+    const wider = sectionsIn(up);
+    if (wider[0] === first && wider.every(el => Math.abs(boxOf(el).top - boxOf(first).top) < boxOf(first).height / 2)) sections = wider;
+    if (up === document.body || sections.length && (roleOf(up) === 'group' || !wider.length)) break;
+  }
+  return sections;
+}
+
+/** The slider that the element is, or holds as its only field. @param {Element} el */
+export function sliderIn(el) {
+  if (roleOf(el) === 'slider') return el;
+  const fields = controlsIn(el).filter(takesValue);
+  return fields.length === 1 && fields[0].role === 'slider' ? fields[0].el : undefined;
+}
+
+/** Whether like rows lie ready in or after the element, to drop down from it. @param {Element} el */
+function hasRowsToDrop(el) {
+  return [...Array.from(childrenOf(el)), prop(el, 'nextElementSibling')].some(part => {
+    if (!(part instanceof Element) || getComputedStyle(part).position !== 'absolute') return false;
+    const [first, second] = [...part.children].slice(-2);
+    return second !== undefined && tagOf(first) === tagOf(second) && Boolean(first.textContent?.trim());
+  });
+}
+
+/** Whether a click may open a list, though no role says so. It must be a click that does nothing else. @param {Element} el */
+export function mayOpenList(el) {
+  if (el instanceof HTMLInputElement) return ['text', 'search'].includes(el.type) && !isSensitive(el);
+  if (attr(el, 'aria-expanded') !== null) return true;
+  const isCommand = el instanceof HTMLButtonElement ? el.type === 'submit' && el.form : isControlByRole(el) && roleOf(el) !== 'button';
+  return !isCommand && hasRowsToDrop(el);
+}
+
+/** The widget that is drawn around or after a native list which it keeps out of sight. @param {Element} el */
+export function widgetInPlaceOf(el) {
+  if (!(el instanceof HTMLSelectElement) || isVisible(el) && boxOf(el).width > 1) return undefined;
+  const opens = (/** @type {Element} */ part) => roleOf(part) === 'combobox' || !isControlByRole(part) && hasRowsToDrop(part);
+  const around = nearest(parentOf(el), up => opens(up) && up.querySelectorAll('select').length === 1, 2);
+  // A label between two lists belongs to the second.
+  const next = el.nextElementSibling;
+  const after = next && !next.querySelector('select,label') && !(next instanceof HTMLSelectElement)
+    ? controlsIn(next).find(control => control.role === 'combobox')?.el : undefined;
+  return around ?? after;
+}
+
+/** What a target may mean when no control that plainly fits the use has its words. @param {Control[]} controls @param {Use} use */
+export function compositesAmong(controls, use) {
+  if (use === 'select') {
+    const replaced = [...document.querySelectorAll('select')].filter(widgetInPlaceOf);
+    const widgets = replaced.flatMap(el => widgetInPlaceOf(el) ?? []);
+    const isInWidget = (/** @type {Element} */ el) => nearest(el, up => widgets.includes(up) && up !== el);
+    return [...replaced.map(asControl), ...controls.filter(({ el }) => mayOpenList(el) && !isInWidget(el))];
+  }
+  if (use !== 'fill') return [];
+  const parts = controls.filter(control => control.role === 'slider' || isSection(control));
+  const isNamed = (/** @type {Element} */ el) => hasAriaLabel(el) || roleOf(el) === 'group';
+  const wrappers = new Set(parts.flatMap(({ el }) => nearest(parentOf(el), isNamed, WRAPPER_LEVELS) ?? []));
+  return [
+    ...parts.filter(({ role }) => role === 'slider'),
+    ...[...wrappers].filter(el => sliderIn(el) || sectionsIn(el).length).map(el => ({ ...asControl(el), holds: true })),
+  ];
+}
