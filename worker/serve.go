@@ -118,6 +118,7 @@ func (w *worker) serve(ctx context.Context, req protocol.Request) (resp protocol
 	if w.browser != nil {
 		w.browser.Journal.SetHoldsSecrets(req.HoldsSecrets)
 		w.browser.Journal.Files.Retry()
+		defer w.browser.Journal.Busy()()
 	}
 	resp = w.table.Serve(ctx, req)
 	if w.browser == nil {

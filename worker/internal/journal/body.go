@@ -173,7 +173,7 @@ func (j *Journal) reportDeferred(r *request) {
 	j.reported = append(j.reported, r)
 }
 
-// awaitBody gives a request's body time to arrive. A large one is asked for only now.
+// awaitBody gives a request's body time to arrive. A large one may be asked for only now.
 func (j *Journal) awaitBody(ctx context.Context, r *request) {
 	var read chan struct{}
 	j.update(func() {

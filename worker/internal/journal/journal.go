@@ -55,7 +55,10 @@ type Journal struct {
 		tabID string
 		ended time.Time
 	}
-	fetching   int    // bodies asked for
+	fetching   int        // bodies asked for
+	postponed  []*request // whose bodies wait for a pause
+	calls      int
+	isBusy     bool
 	ourRequest string // the browser's id of the latest request for a source map
 	unopened   []unopened
 	opening    int

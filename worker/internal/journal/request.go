@@ -205,8 +205,11 @@ func (j *Journal) finished(r *request, p progress) {
 		j.lastScript.tabID, j.lastScript.ended = r.TabID, j.now()
 	}
 	j.end(r, p.Timestamp, protocol.OutcomeOK, "")
-	if r.wentWrong() || r.deferred || r.Messages == 0 && (j.captureAll || r.isCall() && r.Bytes <= maxBody) {
+	switch {
+	case r.wentWrong() || r.deferred || j.captureAll && r.Messages == 0:
 		j.fetchBody(r)
+	case r.isCall() && r.Messages == 0:
+		j.fetchBodyInTime(r)
 	}
 }
 

@@ -317,3 +317,16 @@ func TestAnEventStreamIsReadWhereverItsPiecesEnd(t *testing.T) {
 		want(t, r.detail(1).Stream, []protocol.StreamMessage{{Number: 1, Event: "price", Text: "1 €\n2"}, {Number: 2}})
 	}
 }
+
+func TestALargerBodyWaitsForAPauseBetweenCalls(t *testing.T) {
+	r := newRig(t)
+	done := r.Busy()
+	r.request("a", "Fetch", site)
+	r.respond("a", 200, "text/plain")
+	r.send("Network.loadingFinished", object{"requestId": "a", "encodedDataLength": smallBody + 1})
+	r.conn.Send("", "Test.first", nil, nil)
+	r.reply("Test.first", object{})
+	done()
+	r.answer("Network.getResponseBody", object{"body": "later"})
+	want(t, r.detail(1).ResponseBody.Text, "later")
+}

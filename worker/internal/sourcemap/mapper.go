@@ -91,6 +91,9 @@ func (m Mapper) AtOffset(ctx context.Context, function, address string, offset i
 }
 
 func (m Mapper) file(ctx context.Context, address, mapURL string) *file {
+	if strings.HasPrefix(address, evalScheme) {
+		return m.evalModule(ctx, address)
+	}
 	f, load := m.files.find(address, m.at)
 	if mapURL != "" {
 		// One document has many style elements, and a dev server rewrites them in place.

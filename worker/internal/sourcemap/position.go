@@ -83,6 +83,7 @@ func sourcePath(base *url.URL, root, source string) string {
 		source = strings.TrimSuffix(root, "/") + "/" + source
 	}
 	if bundlerPrefix().MatchString(source) {
+		source, _, _ = strings.Cut(source, "?") // It tells apart the loaders that a file went through.
 		return bundlerPrefix().ReplaceAllString(source, "$1")
 	}
 	if strings.HasPrefix(source, "/") && !strings.HasPrefix(source, "//") {

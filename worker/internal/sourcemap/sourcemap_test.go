@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"net/url"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -196,4 +197,18 @@ func TestTheFunctionAroundALineIsReadFromItsIndentation(t *testing.T) {
 		at := Position{Line: len(lines), Column: strings.Index(lines[len(lines)-1], "HERE") + 1}
 		want(t, enclosingName(strings.Join(lines, "\n"), at), wanted)
 	}
+}
+
+func TestAModuleThatRunsByEvalIsMappedByItsBundle(t *testing.T) {
+	const address = "webpack-internal:///(app)/./src/a.js"
+	module := func(address, mappings string) string {
+		code := "run()" + inline(mapOf("webpack://shop/./src/a.js?b635", mappings)) + "\n//# sourceURL=" + address + "\n"
+		return "eval(" + strconv.Quote(code) + ");\n"
+	}
+	s := &server{}
+	stack := func() string { return s.mapper().Rewrite(t.Context(), "    at pay ("+address+":1:1)", site) }
+	s.load("/main.js", module(address+"x", "AAAA")+module(address, "AACA"))
+	want(t, stack(), "    at pay (src/a.js:2:1)")
+	s.load("/main.hot-update.js", module(address, "AAEA"))
+	want(t, stack(), "    at pay (src/a.js:3:1)")
 }
