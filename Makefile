@@ -26,7 +26,7 @@ test: browser
 test-long: browser
 	CGO_ENABLED=0 $(TEST) -p 1 -timeout 90m -tags soak ./e2e/...
 	CGO_ENABLED=0 $(TEST) ./e2e/faults -run EveryCDPCall -fault-stride 1
-	CGO_ENABLED=0 $(TEST) ./e2e/targets -run ChangingList -list-runs 500
+	CGO_ENABLED=0 $(TEST) ./e2e/targets -run 'ChangingList|RedrawnList' -list-runs 500
 
 # The race detector needs a C compiler. PACKAGES picks unit tests, E2E_PACKAGES folders of e2e, and E2E their tests by name.
 PACKAGES ?= $$(go list ./... | grep -v /e2e)

@@ -11,7 +11,7 @@ import (
 	. "github.com/tabrein/tabrein/e2e/internal/harness"
 )
 
-var listRuns = flag.Int("list-runs", 16, "runs of each half of the changing-list property")
+var listRuns = flag.Int("list-runs", 16, "runs of each half of the changing-list property; the redrawn list gets 4 clicks for each")
 
 // changingList makes one change, some time after the snapshot or at one event of the click, and
 // reports each click with the record and label that a person would have seen under the pointer.
@@ -38,6 +38,7 @@ const change = {
 	banner: () => document.body.insertAdjacentHTML('afterbegin', '<p style="height:31px">A banner</p>'),
 	neighbour: () => other.firstChild.textContent = 'ORD-999',
 	drop: () => other.remove(),
+	rebuild: () => box.innerHTML += '',
 }[q.change];
 // The timer is set outside the click that arms it, so that nothing waits for it.
 const later = new MessageChannel();
@@ -66,6 +67,10 @@ func TestAChangingListNeverGetsAClickOnTheWrongRow(t *testing.T) {
 		}
 		if random.IntN(3) == 0 {
 			at = pick("pointermove mousemove pointerdown mousedown pointerup mouseup")
+		}
+		// A node that is replaced while the button is down loses a person's click too.
+		if run%8 == 7 {
+			change, at = "rebuild", pick("pointerover pointermove mousemove")
 		}
 		query := fmt.Sprintf("?shape=%s&change=%s&row=%d&at=%s", pick("table list cards"), change, row, at)
 		page := c.Open(url + query)
