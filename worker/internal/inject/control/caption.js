@@ -30,7 +30,8 @@ function untiedLabel(el) {
   const isBox = ['checkbox', 'radio'].includes(roleOf(el));
   for (const wrapper of wrappersOf(el)) {
     const beside = prop(wrapper, isBox ? 'nextElementSibling' : 'previousElementSibling');
-    const label = [wrapper === el ? null : query(wrapper, 'label'), beside && tagOf(beside) === 'br' ? beside.previousElementSibling : beside]
+    const next = beside && tagOf(beside) === 'br' ? beside.previousElementSibling : beside;
+    const label = [wrapper === el ? null : query(wrapper, 'label'), next]
       .find(each => each instanceof HTMLLabelElement && !each.control && isRendered(each));
     if (label) return shortText(label);
   }

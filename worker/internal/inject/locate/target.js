@@ -1,13 +1,13 @@
 // Resolves a target: the words that a person would use for a control.
 import {
-  asControl, captionOf, compositesAmong, CONTROL_ROLES, controlName, controlsIn, facesOf, fitsUse, hasAriaLabel, hintOf, isControlByRole,
+  asControl, captionOf, compositesAmong, CONTROL_ROLES, controlName, controlsIn, facesOf, fitsUse, hasAriaLabel, hintOf,
   isDialog, isHiddenProxy, labelsOf, nameWithoutChoice, placeholderOf, popupAround, rawValue, roleOf,
 } from '../control/index.js';
 import {
   areaOf, attr, boxesOf, boxOf, elementAt, floats, fold, foldFor, intersect, isEditable, isVisible, isWithin, nearest, oncePerNode,
   pageRoot, parentOf, Problem, query, rootOf, squeeze, tagOf, viewportBox, visibleLine, visibleText, withMemo, wordMatch,
 } from '../dom/index.js';
-import { isSureRecord, lastFilledForm, recordOf, scopesOf } from '../record/index.js';
+import { isSureRecord, lastFilledForm, recordOf, scopesOf, wordsOf } from '../record/index.js';
 import { followRefs, offered, quote, remember, subjectOf } from '../ref/index.js';
 import { runsOnIn } from './phrase.js';
 import { elementsWithText } from './plaintext.js';
@@ -56,18 +56,16 @@ function aliasesOf(control) {
 /** What a person would also call it: a field by the words beside it, a command without its keys. @param {Candidate} candidate */
 function informalNames({ control, labels }) {
   const keys = query(control.el, 'kbd') && visibleLine(control.el, 300, part => tagOf(part) === 'kbd');
-  // A link to "Formula F1" has no shortcut.
-  const isCommand = (/** @type {string} */ label) => control.kind !== 'link' || !/ F\d+$/i.test(label);
-  const bare = labels.filter(isCommand).map(label => label.replace(SHORTCUT, ''));
+  // F6 alone may be a seat or a room, unless it is set apart.
+  const isApart = (/** @type {string} */ end) => !/^\s*F\d+$/i.test(end) || wordsOf(control.el).at(-1) === end.trim();
+  const bare = labels.map(label => label.replace(SHORTCUT, end => (isApart(end) ? '' : end)));
   return [...bare, keys || '', nameWithoutChoice(control), ...captionOf(control.el)].filter(Boolean);
 }
 
 /** A control with its words, which are read when a match first asks for them. */
 class Candidate {
-  /** @type {string[] | undefined} */
-  #labels;
-  /** @type {string[] | undefined} */
-  #folded;
+  /** @type {{labels?: string[], folded?: string[]}} */
+  #read = {};
 
   /** @param {Control} control */
   constructor(control) {
@@ -75,11 +73,11 @@ class Candidate {
   }
 
   get labels() {
-    return this.#labels ??= aliasesOf(this.control);
+    return this.#read.labels ??= aliasesOf(this.control);
   }
 
   get folded() {
-    return this.#folded ??= this.labels.map(fold);
+    return this.#read.folded ??= this.labels.map(fold);
   }
 }
 
@@ -87,20 +85,16 @@ class Candidate {
 function byWords(candidates, words) {
   const exact = squeeze(words).replace(/\\(?=[[\]=])/g, '');
   const folder = foldFor(words);
-  /** @type {string | undefined} */
-  let loose;
-  const start = exact.slice(0, -1).toLowerCase();
+  const [loose, start] = [folder(words), exact.slice(0, -1).toLowerCase()];
+  // With a final *, a name that is just the beginning is no closer than a longer one.
+  const isStart = exact.endsWith('*') || exact.endsWith('…') && exact.length > CUT_NAME_CHARS;
   /** @type {[number, (candidate: Candidate) => boolean][]} */
   const tests = [
     [RANK.exact, ({ labels }) => labels.includes(exact)],
-    [RANK.loose, candidate => (folder === fold ? candidate.folded : candidate.labels.map(folder)).includes(loose ??= folder(words))],
-    [RANK.informal, candidate => informalNames(candidate).map(folder).includes(loose ??= folder(words))],
+    [RANK.loose, each => !isStart && (folder === fold ? each.folded : each.labels.map(folder)).includes(loose)],
+    [RANK.prefix, each => isStart && [...each.labels, ...each.folded].some(label => label.toLowerCase().startsWith(start))],
+    [RANK.informal, each => !isStart && informalNames(each).map(folder).includes(loose)],
   ];
-  /** @type {typeof tests[0]} */
-  const prefix = [RANK.prefix, ({ labels, folded }) => [...labels, ...folded].some(label => label.toLowerCase().startsWith(start))];
-  // With a final *, a name that is just the beginning is no closer than a longer one.
-  if (exact.endsWith('*')) tests.splice(1, 2, prefix);
-  else if (exact.endsWith('…') && exact.length > CUT_NAME_CHARS) tests.push(prefix);
   for (const [rank, test] of tests) {
     const controls = reachable(candidates.filter(test));
     if (controls.length) return { rank, controls };
@@ -119,10 +113,9 @@ function reachable(candidates) {
 /** @param {Candidate[]} candidates @param {string} words @returns {Match | undefined} */
 function byWordsOrRole(candidates, words) {
   const plain = byWords(candidates, words);
-  if (plain) return plain;
   const [first, ...rest] = squeeze(words).split(' ');
   const role = ROLE_WORDS.get(first.toLowerCase()) ?? first.toLowerCase();
-  if (!CONTROL_ROLES.has(role) && role !== 'clickable' && role !== 'draggable') return undefined;
+  if (plain || !CONTROL_ROLES.has(role) && role !== 'clickable' && role !== 'draggable') return plain;
   const isCapital = first !== first.toLowerCase();
   const mayBeVerb = isCapital && ROLE_VERBS.has(first.toLowerCase()) && !rest[0]?.startsWith('"');
   // "Link Docs" names a link as it is written; "Link account" is a command. A switch is never risked.
@@ -138,16 +131,14 @@ function byWordsOrRole(candidates, words) {
 function byWordsOrPlace(find, target, mayNest = true) {
   const plain = find(target);
   if (plain) return plain;
-  for (const { index } of [...target.matchAll(/(?= in )/g)].reverse()) {
-    const match = find(target.slice(0, index));
-    const controls = match ? placedIn(match.controls, target.slice(index + 4)) : [];
+  const cuts = [...target.matchAll(/(?= in )/g)].map(({ index }) => index).reverse();
+  // The last try is for a record inside another: "Remove in Socks in Ada".
+  for (const [i, cut] of [...cuts, ...mayNest && cuts.length > 1 ? [cuts[0]] : []].entries()) {
+    const match = i < cuts.length ? find(target.slice(0, cut)) : byWordsOrPlace(find, target.slice(0, cut), false);
+    const controls = match ? placedIn(match.controls, target.slice(cut + 4)) : [];
     if (match && controls.length) return { rank: match.rank + RANK.within, controls };
   }
-  // "Remove in Socks in Ada": a record inside another.
-  const outer = target.lastIndexOf(' in ');
-  const match = mayNest && outer > target.indexOf(' in ') ? byWordsOrPlace(find, target.slice(0, outer), false) : undefined;
-  const controls = match ? placedIn(match.controls, target.slice(outer + 4)) : [];
-  return match && controls.length ? { rank: match.rank + RANK.within, controls } : undefined;
+  return undefined;
 }
 
 /** How strongly the surroundings speak for a control among equals. @param {Control} control */
@@ -183,66 +174,37 @@ function uncovered(twins) {
 /** Whether scrolling the page would not show it. @param {Element} popup */
 function isMovedAside(popup) {
   const isFixed = nearest(popup, up => getComputedStyle(up).position === 'fixed');
-  let room = isFixed ? viewportBox() : { left: -scrollX, top: -scrollY, right: innerWidth, bottom: Infinity };
+  const page = isFixed ? viewportBox() : { left: -scrollX, top: -scrollY, right: innerWidth, bottom: Infinity };
   const frame = popup instanceof HTMLElement && popup.offsetParent;
-  if (frame && frame !== document.body && ['hidden', 'clip'].includes(getComputedStyle(frame).overflow)) {
-    room = intersect(room, boxOf(frame));
-  }
-  return !boxesOf(popup).some(box => areaOf(intersect(box, room)) >= 1);
+  const clips = frame && frame !== document.body && ['hidden', 'clip'].includes(getComputedStyle(frame).overflow);
+  return !boxesOf(popup).some(box => areaOf(intersect(box, clips ? intersect(page, boxOf(frame)) : page)) >= 1);
 }
 
-/** A link to "#" or "#0" is a button in disguise. @param {HTMLAnchorElement} link */
-function isRealAddress(link) {
-  const href = attr(link, 'href')?.trim() ?? '';
-  if (!href || !/^https?:/.test(link.href) || attr(link, 'onclick') !== null) return false;
-  return !href.startsWith('#') || /^#!?\/./.test(href) || href.length > 1 && document.getElementById(href.slice(1)) !== null;
+/** What a link asks for. One to "#0" is a button in disguise, and one in a row may tell a script which. @param {Control} control */
+function requestOf({ el }) {
+  const href = attr(el, 'href')?.trim();
+  if (!href || !(el instanceof HTMLAnchorElement) || !/^https?:/.test(el.href) || attr(el, 'onclick') !== null) return el;
+  if (href.startsWith('#') && !/^#!?\/./.test(href) && !document.getElementById(href.slice(1))) return el;
+  const { method, turboMethod } = el.dataset;
+  return JSON.stringify([el.href, method, turboMethod, scopesOf(el).some(isSureRecord) ? el.dataset : {}]);
 }
 
-/** @param {Control} link */
-function dataOf({ el }) {
-  return JSON.stringify(el instanceof HTMLElement && el.dataset);
-}
-
-/** Whether links to one address tell a script which row of a list they are in. @param {Control[]} links */
-function servesRows(links) {
-  if (new Set(links.map(dataOf)).size === 1) return false;
-  /** @type {Map<Element | null, {row: Element, data: string}>} */
-  const lists = new Map();
-  return links.some(link => scopesOf(link.el).filter(isSureRecord).some(({ el }) => {
-    const first = lists.get(parentOf(el)) ?? { row: el, data: dataOf(link) };
-    lists.set(parentOf(el), first);
-    return first.row !== el && first.data !== dataOf(link);
-  }));
-}
-
-/** Counts a control nested in another once, and so links to one real address. @param {Control[]} controls */
+/** Counts a control nested in another once, and so links that ask for the same. @param {Control[]} controls */
 function distinct(controls) {
   const els = new Set(controls.map(({ el }) => el));
   const outer = new Set(controls.flatMap(({ el }) => nearest(el, up => up !== el && els.has(up)) ?? []));
-  const inner = controls.filter(({ el }) => !outer.has(el));
-  const requestOf = (/** @type {Control} */ { el }) =>
-    (el instanceof HTMLAnchorElement && isRealAddress(el) ? `${attr(el, 'data-method') ?? attr(el, 'data-turbo-method')} ${el.href}` : el);
-  const twins = [...Map.groupBy(inner, requestOf).values()]
-    .flatMap(links => (links.length > 1 && servesRows(links) ? [...Map.groupBy(links, dataOf).values()] : [links]));
-  const kept = new Set(twins.map(links => {
+  return [...Map.groupBy(controls.filter(({ el }) => !outer.has(el)), requestOf).values()].map(links => {
     const standings = links.length > 1 ? links.slice(0, EQUALS_RANKED).map(link => standingOf(link, links.length)) : [0];
     return links[standings.indexOf(Math.max(...standings))];
-  }));
-  return inner.filter(control => kept.has(control));
+  });
 }
 
-/** How close the best of the labels comes. @param {string} wanted @param {string[]} labels both folded */
+/** The best Dice coefficient over letter pairs, raised where one holds the other. @param {string} wanted @param {string[]} labels */
 export function closeness(wanted, labels) {
-  return Math.max(0, ...labels.map(label => likeness(wanted, label)));
-}
-
-/** Dice's coefficient over letter pairs, raised where one text holds the other. @param {string} a @param {string} b */
-function likeness(a, b) {
-  const pairs = (/** @type {string} */ text) =>
-    new Set(Array.from({ length: Math.min(text.length, 80) - 1 }, (_, i) => text.slice(i, i + 2)));
-  const [x, y] = [pairs(a), pairs(b)];
-  const shared = [...x].filter(pair => y.has(pair)).length;
-  return 2 * shared / (x.size + y.size || 1) + (b.length > 2 && (a.includes(b) || b.includes(a)) ? 0.5 : 0);
+  const pairs = (/** @type {string} */ text) => new Set([...text.slice(1, 80)].map((letter, i) => text[i] + letter));
+  const ours = pairs(wanted);
+  return Math.max(0, ...labels.map(label => 2 * ours.intersection(pairs(label)).size / (ours.size + pairs(label).size || 1) +
+    (label.length > 2 && (wanted.includes(label) || label.includes(wanted)) ? 0.5 : 0)));
 }
 
 /** The controls whose words come closest. @param {Candidate[]} candidates @param {string} words @param {Use} use */
@@ -322,10 +284,7 @@ export function targetMatcher(use) {
   };
 }
 
-/**
- * A control's preference among so many equals, less what depends on where a batch begins.
- * @param {Control} control @param {number} equals
- */
+/** Its preference among so many equals, less what depends on where a batch begins. @param {Control} control @param {number} equals */
 export function standingOf(control, equals) {
   return equals > EQUALS_RANKED ? 0 : preferenceOf(control) & ~1;
 }
@@ -334,27 +293,18 @@ export function standingOf(control, equals) {
 /** @typedef {{count: Int, total?: Int, rank?: Int, preference?: Int, handles?: Int[], nearest?: NearMiss[]}} Matches */
 
 /** @param {{target: string, use: Use, most: Int}} query @returns {Matches} @entry */
-export function matchTarget(query) {
-  return withMemo(() => matchNow(query));
-}
-
-/** @param {Parameters<typeof matchTarget>[0]} query */
-function matchNow({ target, use, most }) {
-  if (!pageRoot()) return { count: 0 };
-  followRefs(document);
-  const { candidates, find } = targetMatcher(use);
-  const match = find(target);
-  if (!match) {
-    // The page may listen for clicks on plain text without showing it.
-    const words = use === 'any' ? elementsWithText(target, 'whole').slice(0, 2).filter(el => !nearest(el, isControlByRole)) : [];
-    return { count: 0, nearest: [...closest(candidates, target, use), ...words.map(el => ({ score: 1, text: offered(asControl(el)) }))] };
-  }
-
-  const { controls } = match;
-  const preferences = controls.map(control => (controls.length > EQUALS_RANKED ? 0 : preferenceOf(control)));
-  const preference = Math.max(...new Set(preferences));
-  const best = controls.filter((_, i) => preferences[i] === preference);
-  return { rank: match.rank, preference, total: controls.length, ...matchesOf(uncovered(best), most) };
+export function matchTarget({ target, use, most }) {
+  return withMemo(() => {
+    if (!pageRoot()) return { count: 0 };
+    followRefs(document);
+    const { candidates, find } = targetMatcher(use);
+    const { rank, controls } = find(target) ?? {};
+    if (!controls) return { count: 0, nearest: closest(candidates, target, use) };
+    const preferences = controls.map(control => (controls.length > EQUALS_RANKED ? 0 : preferenceOf(control)));
+    const preference = Math.max(...new Set(preferences));
+    const best = uncovered(controls.filter((_, i) => preferences[i] === preference));
+    return { rank, preference, total: controls.length, ...matchesOf(best, most) };
+  });
 }
 
 /** @param {Control[]} controls @param {number} most how many the caller may use */

@@ -1,4 +1,4 @@
-// The second half of a target "A in B": the controls whose nearest scope with B's words holds no nearer one.
+// The second half of a target "A in B": which controls have B's words in their nearest scopes.
 import { CELL_ROLES, isControlByRole, roleOf } from '../control/index.js';
 import {
   attr, boxOf, foldFor, isEditable, isWithin, nearest, oncePerNode, parentOf, precedes, prop, tagOf, visibleText, wordMatch,
@@ -92,10 +92,11 @@ class Places {
    */
   read({ el: place, child, kind, headings }, owner, isRead) {
     const isRow = roleOf(place) === 'row';
-    const isListed = !isRow && (ITEM_ROLES.has(roleOf(child)) || likesOf(child).some(like => this.holders.has(like))) && startOf(child) !== '';
-    const mayBeCard = !isRow && !CELL_ROLES.has(roleOf(child)) && startOf(child) !== '' && !isControlByRole(child);
+    const isNamed = !isRow && startOf(child) !== '';
+    const isListed = isNamed && (ITEM_ROLES.has(roleOf(child)) || likesOf(child).some(like => this.holders.has(like)));
+    const mayBeCard = isNamed && !CELL_ROLES.has(roleOf(child)) && !isControlByRole(child);
     // The records of one list see the same text around them.
-    const key = isListed || !mayBeCard && !isRead ? headings[0] ?? (isListed ? outlineOf(place) : place) : scopeKey(child);
+    const key = isListed ? headings[0] ?? outlineOf(place) : child;
     const known = this.known.get(key);
     if (known) return known;
     const isLone = kind === 'box' && !likesOf(place).length;
@@ -146,8 +147,6 @@ class Places {
   }
 }
 
-/** @type {(child: Element) => object} */
-const scopeKey = oncePerNode(() => ({}));
 /** @type {(heading: Element) => string} */
 const titleText = oncePerNode(heading => visibleText(heading));
 

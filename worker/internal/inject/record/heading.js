@@ -3,13 +3,11 @@ import { DIALOG_ROLES, headingLevel, roleOf } from '../control/index.js';
 import { attr, childrenOf, firstOf, isRendered, oncePerNode, parentOf, prop, query, tagOf } from '../dom/index.js';
 
 /**
- * @typedef {object} Heading
- * @property {Element[]} els the heading, and any that were put right after it, as an error's is
- * @property {Element} top the heading itself, or the wrapper by which it is a sibling of what it titles
- * @property {number} level
+ * els: it, and one that was put right after it, as an error's is; top: it, or the wrapper by which it is a sibling of what it titles.
+ * @typedef {{els: Element[], top: Element, level: number}} Heading
  */
 
-export const HEADINGS = 'h1,h2,h3,h4,h5,h6,[role=heading]';
+const HEADINGS = 'h1,h2,h3,h4,h5,h6,[role=heading]';
 const CHILDREN_READ = 5000;
 const WRAPPERS_READ = 5;
 const PAGE_TITLES = 5;

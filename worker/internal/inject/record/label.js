@@ -1,6 +1,6 @@
 // What a control's scopes say: a record its own words, anything else its title. A label outlives the nodes that it was read from.
 import { hasAriaLabel, nameOf, roleOf } from '../control/index.js';
-import { attr, hasWords, neighboursOf, oncePerNode, parentOf, prop, query, tagOf, weakly, withMemo } from '../dom/index.js';
+import { hasWords, neighboursOf, oncePerNode, parentOf, prop, query, tagOf, weakly, withMemo } from '../dom/index.js';
 import { entryOf } from './entries.js';
 import { pageTitles } from './heading.js';
 import { controlsLike, isSection, isSureRecord, keyOf, likesOf, lookOf, ROW_ROLES, scopesOf } from './scope.js';
@@ -11,6 +11,7 @@ import { fieldsOf, wordsOf } from './words.js';
 /** @import { Kind, Scope } from './scope.js' */
 
 /** @typedef {{el: WeakRef<Element>, up: number, kind: Kind, key: string, words: string[], isPane?: boolean}} Label up: the scope's index */
+/** @typedef {(scope: Scope, up: number) => Kind | undefined} KindOf what a scope once was; without an answer it is no record */
 /** @typedef {{words: string[], key: string, entries: Entry[]}} Row */
 /** @typedef {{own: Row, rows: Row[], length: number}} List rows: with `own`, in order; all of them, unless `length` is greater */
 
@@ -18,7 +19,7 @@ const ROWS_COMPARED = 300;
 const NEIGHBOURS_COMPARED = 10;
 const FIRST_WORDS = 4;
 
-/** Whether it is a list, or one of several like elements with something to press. @type {(el: Element) => boolean} */
+/** Whether it is one of several like elements, each with something to press. @type {(el: Element) => boolean} */
 export const isListing = oncePerNode(el => {
   const isPressable = (/** @type {Element} */ item) => query(item, 'button,a[href],[type=checkbox],[role=button]') !== null;
   if (ROW_ROLES.has(roleOf(el))) return isPressable(el);
@@ -63,23 +64,19 @@ function titleOf({ el, child, kind, headings }, control, isNearest) {
   return { words: [...words, ...first.filter(hasWords).slice(0, FIRST_WORDS - 1), name].filter(Boolean), isPane };
 }
 
-/**
- * The labels of the control's scopes, out to its dialog or its part of the page.
- * @param {Element} control @param {(scope: Scope, up: number) => Kind} [kindOf] to take scopes for what they once were
- */
+/** The labels of the control's scopes, out to its dialog or its part of the page. @param {Element} control @param {KindOf} [kindOf] */
 export function labelsAround(control, kindOf = scope => scope.kind) {
   /** @type {Label[]} */
   const labels = [];
   let inner;
   for (const [up, found] of scopesOf(control).entries()) {
-    const scope = { ...found, kind: kindOf(found, up) };
+    const scope = { ...found, kind: kindOf(found, up) ?? (isSureRecord(found) ? 'box' : found.kind) };
     const { el, kind } = scope;
-    const isRecord = isSureRecord(scope);
-    const said = isRecord
+    const said = isSureRecord(scope)
       ? { words: withName(el, ownWords(scope, control, inner)) }
       : titleOf(scope, control, !inner && !labels.some(each => each.isPane));
-    if (isRecord || said.words.length || keyOf(el)) labels.push({ el: weakly(el), up, kind, key: keyOf(el), ...said });
-    if (isRecord) inner = scope;
+    if (isSureRecord(scope) || said.words.length || keyOf(el)) labels.push({ el: weakly(el), up, kind, key: keyOf(el), ...said });
+    if (isSureRecord(scope)) inner = scope;
     if (kind === 'dialog' || ['main', 'complementary'].includes(roleOf(el))) break;
   }
   return labels;
@@ -100,15 +97,11 @@ export function recordOf(control) {
 const rowOf = oncePerNode(el => ({ words: withName(el, wordsOf(el)), key: keyOf(el), entries: fieldsOf(el).map(entryOf) }));
 
 /** @type {(list: Element) => Row[]} */
-const rowsIn = oncePerNode(list => [...prop(list, 'children')].filter(el => attr(el, 'hidden') === null).map(rowOf));
-
-/** @type {(list: Element) => number} */
-const lengthOf = oncePerNode(list => prop(list, 'childElementCount'));
+const rowsIn = oncePerNode(list => [...prop(list, 'children')].map(rowOf));
 
 /** The record among its siblings. @type {(record: Element) => List} */
 export const listAround = oncePerNode(record => {
   const list = /** @type {Element} */ (prop(record, 'parentNode'));
-  const [own, length] = [rowOf(record), lengthOf(list)];
-  if (length <= ROWS_COMPARED) return { own, rows: rowsIn(list), length: rowsIn(list).length };
-  return { own, rows: [own, ...[...neighboursOf(record, NEIGHBOURS_COMPARED)].map(rowOf)], length };
+  const [own, { length }] = [rowOf(record), prop(list, 'children')];
+  return { own, length, rows: length <= ROWS_COMPARED ? rowsIn(list) : [record, ...neighboursOf(record, NEIGHBOURS_COMPARED)].map(rowOf) };
 });

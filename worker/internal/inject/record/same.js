@@ -5,7 +5,7 @@ import { listAround } from './label.js';
 import { stable, STATUS } from './stable.js';
 import { fieldsOf, piecesOf, wordsOf } from './words.js';
 
-/** @import { Label, List } from './label.js' */
+/** @import { Label, List, Row } from './label.js' */
 
 const STATUS_MARK = /(?<![a-z])(status|state|badge)(?![a-z=])|Status/;
 const NUMBER = /^-?[\d.]+$/;
@@ -15,13 +15,11 @@ export function difference(before, after) {
   return { lost: before.filter(word => !after.includes(word)), gained: after.filter(word => !before.includes(word)) };
 }
 
-/** The other rows that read just like this one, fields and all. An id that is the row's position tells nothing. @param {List} list */
-export function twinsIn({ own, rows }) {
-  const place = rows.indexOf(own);
-  if (own.key && own.key !== `${place}` && own.key !== `${place + 1}`) return [];
-  return rows.filter(row => row !== own && row.words.length === own.words.length && row.words.every((word, i) => word === own.words[i]) &&
-    row.entries.length === own.entries.length && row.entries.every(({ asks, value }, i) =>
-    asks === own.entries[i].asks && value === own.entries[i].value));
+/** The other rows that read just like this one, fields and all. An id that could be a position tells nothing. @param {List} list */
+export function twinsIn({ own, rows, length }) {
+  if (own.key && !(Number(own.key) <= length)) return [];
+  const textOf = (/** @type {Row} */ row) => [...row.words, ...row.entries.map(({ asks, value }) => asks + value)].join('\n');
+  return rows.filter(row => row !== own && row.words[0] === own.words[0] && textOf(row) === textOf(own));
 }
 
 /** Whether no other row has all of the words. @param {List} list @param {string[]} words @param {(word: string) => string} form */
@@ -30,7 +28,12 @@ function tellApart({ own, rows }, words, form) {
   return telling.length > 0 && !rows.some(row => row !== own && telling.every(word => row.words.some(other => form(other) === word)));
 }
 
-/** Both are common words for a state, or the page calls their place one. @param {Element} row @param {string} before @param {string} after */
+/** "Guest 2" names a place in the list, not a record. @param {List} list */
+export function isToldByWords(list) {
+  return tellApart(list, list.own.words, word => word.replace(/(?<![\p{L}\d]-?)\d{1,3}(?!\d)/gu, ''));
+}
+
+/** Both are words for a state, or the page calls their place one. @param {Element} row @param {string} before @param {string} after */
 function isNewStatus(row, before, after) {
   if (STATUS.test(before) && STATUS.test(after)) return true;
   const node = /\d/.test(before + after) ? undefined : piecesOf(row).find(({ word }) => word === after)?.node;
@@ -59,28 +62,27 @@ function keepsItsWords(was, now, list, el) {
   return [list, listAround(el)].every(each => tellApart(each, before.filter(word => after.includes(word)), word => stable(word)));
 }
 
-/** A list that is drawn by position drops its last node, whichever record went. @param {List} was @param {List} now */
-function keepsItsPlaceAmongTwins(was, now) {
-  const [then, since] = [was, now].map(list => {
-    const twins = twinsIn(list);
-    const after = twins.filter(twin => list.rows.indexOf(twin) > list.rows.indexOf(list.own)).length;
-    return { after, before: twins.length - after };
-  });
-  return now.length < was.length ? since.after >= then.after : since.before >= then.before;
+/** A list that is drawn by position drops its last node, whichever record went. @param {List} was @param {Element} el */
+function keepsItsPlaceAmongTwins(was, el) {
+  const growth = prop(prop(el, 'parentNode') ?? el, 'children').length - was.length;
+  if (!growth) return true;
+  // Twins must not have left from behind it, or, in a list that grew, from before it.
+  const count = (/** @type {List} */ list) =>
+    twinsIn(list).filter(twin => growth * (list.rows.indexOf(twin) - list.rows.indexOf(list.own)) < 0).length;
+  return count(listAround(el)) >= count(was);
 }
 
 /** Where words do not tell a row from those that ask for the same, its fields do. @param {List} was @param {Element} el */
 function keepsItsEntries(was, el) {
-  const { entries, words } = was.own;
+  const { entries } = was.own;
   const fields = fieldsOf(el);
   const fieldOf = (/** @type {number} */ i) => fields.find(field => field === entries[i].field.deref()) ?? fields[i];
   const changed = [...entries.keys()].filter(i => fieldOf(i) && !holds(entries[i], fieldOf(i)));
   if (!changed.length) return true;
   const now = listAround(el);
-  const [rivals, rivalsNow] = [was, now].map(list => ({ ...list, rows: list.rows.filter(row => row.entries[0]?.asks === entries[0].asks) }));
-  // "Guest 2" names a place in the list, not a record.
-  const unnumbered = (/** @type {string} */ word) => word.replace(/(?<![\p{L}\d]-?)\d{1,3}(?!\d)/gu, '');
-  if (was.length > 1 && rivals.rows.length < 2 || [rivals, rivalsNow].every(list => tellApart(list, words, unnumbered))) return true;
+  const rivalsIn = (/** @type {List} */ list) => ({ ...list, rows: list.rows.filter(row => row.entries[0]?.asks === entries[0].asks) });
+  const rivals = [rivalsIn(was), rivalsIn(now)];
+  if (was.length > 1 && rivals[0].rows.length < 2 || rivals.every(isToldByWords)) return true;
   // The page may fill a blank, work out a number or complete what was typed.
   const isDerived = (/** @type {number} */ i, { value, typed } = entries[i], next = plainValue(fieldOf(i)) ?? '') =>
     !value || NUMBER.test(value) && NUMBER.test(next) || typed !== undefined && tidied(next).includes(tidied(value));
@@ -96,9 +98,7 @@ function keepsItsEntries(was, el) {
 
 /** @param {Label} was @param {Label} now @param {List} list as it was @param {Element} el */
 export function isSameRecord(was, now, list, el) {
-  if (!keepsItsWords(was.words, now.words, list, el) || !keepsItsEntries(list, el)) return false;
-  const parent = /** @type {Element} */ (prop(el, 'parentNode'));
-  return prop(parent, 'childElementCount') === list.length || list.rows.length < list.length || keepsItsPlaceAmongTwins(list, listAround(el));
+  return keepsItsWords(was.words, now.words, list, el) && keepsItsEntries(list, el) && keepsItsPlaceAmongTwins(list, el);
 }
 
 /**

@@ -2,22 +2,19 @@
 import { controlName, controlsIn, hintOf, isDialog, nameWithoutChoice, popupAround, roleOf } from '../control/index.js';
 import { attr, floats, hasWords, oncePerNode, pageRoot, tagOf } from '../dom/index.js';
 import {
-  difference, entryOf, fieldsOf, holds, isHandWritten, isListing, isSection, isSureRecord, isValueField, keyOf, leadingHeading, lookOf,
-  plainValue, readPieces, scopesOf, stable, twinsIn,
+  difference, entryOf, fieldsOf, holds, isHandWritten, isListing, isSection, isSureRecord, isToldByWords, isValueField, keyOf,
+  leadingHeading, lookOf, plainValue, readPieces, scopesOf, stable, twinsIn,
 } from '../record/index.js';
-import { asShaped, destinationOf, fingerprintOf, labelsFor, leadsAway } from './fingerprint.js';
+import { destinationOf, fingerprintOf, labelsFor, leadsAway } from './fingerprint.js';
 
 /** @import { Control } from '../control/index.js' */
-/** @import { Entry, Label, List } from '../record/index.js' */
+/** @import { Entry, KindOf, Label, List } from '../record/index.js' */
 /** @import { Fingerprint } from './fingerprint.js' */
 
 /** @typedef {{words: string[], entries: Entry[]}} Context the loose text and fields near a control, which no scope accounts for */
 /**
- * @typedef {object} Trace what is kept of a control, with no hold on its nodes
- * @property {string} kin its role, name and destination
- * @property {string} signature that, and all that its scopes say
- * @property {(Label & {list?: List})[]} records
- * @property {Context} context
+ * What is kept of a control, with no hold on its nodes. kin: its role, name and destination; signature: those, and all that its scopes say.
+ * @typedef {{kin: string, signature: string, records: Fingerprint['binding'], context: Context}} Trace
  */
 
 const PAGE_ELEMENTS = 30_000;
@@ -26,10 +23,7 @@ const NOTICE = /toast|snack|flash|notice|notification/i;
 /** What stays in view as a page scrolls. Anything else that floats may have been opened for one record. */
 const CHROME = /^(navigation|banner|complementary|toolbar|tablist|main|header|footer)$/;
 
-/** @param {Control} control */
-function kinOf(control) {
-  return `${control.kind}\n${nameWithoutChoice(control)}\n${destinationOf(control.el)}`;
-}
+const kinOf = (/** @type {Control} */ control) => `${control.kind}\n${nameWithoutChoice(control)}\n${destinationOf(control.el)}`;
 
 /** @type {(el: Element) => string} */
 const markOf = oncePerNode(el => (isHandWritten(attr(el, 'id')) ? `#${attr(el, 'id')}` : isSection(el) ? tagOf(el) : ''));
@@ -45,16 +39,13 @@ function signatureOf(control, labels) {
 const loosePieces = oncePerNode((/** @type {Element} */ el) => readPieces(el, part => roleOf(part) === 'button' || isListing(part) ||
   ['navigation', 'complementary', 'tablist'].includes(roleOf(part)) || isDialog(part) || NOTICE.test(attr(part, 'class') ?? '')));
 
-/**
- * Of the nearest element that says anything, all; of the next, what comes first. A record is the nearest.
- * @param {Control} control @param {Label[]} records @returns {Context}
- */
-function contextOf(control, records) {
+/** All that the nearest element with words says, and what comes first in the next. A record is the nearest. @param {Fingerprint} of */
+function contextOf({ control: { el: control }, name, record }) {
+  const row = record && isSureRecord(record) ? record : undefined;
   /** @type {Context} */
-  const context = { words: [], entries: isValueField(control.el) && !records.length ? [entryOf(control.el)] : [] };
-  let found = records.length ? 1 : 0;
-  const scopes = leadsAway(control.el, controlName(control, false)) ? [] : scopesOf(control.el).slice((records[0]?.up ?? -1) + 1);
-  for (const [level, { el, child, kind }] of scopes.entries()) {
+  const context = { words: [], entries: isValueField(control) && !row ? [entryOf(control)] : [] };
+  let found = row ? 1 : 0;
+  for (const [level, { el, child, kind }] of leadsAway(control, name) ? [] : scopesOf(control).slice((row?.up ?? -1) + 1).entries()) {
     const pieces = loosePieces(el);
     const count = context.words.length;
     for (let i = 0, isPast = false; i < pieces.length && !(isPast && found);) {
@@ -62,8 +53,11 @@ function contextOf(control, records) {
       isPast ||= node === child;
       // A question's numbers are what it asks about.
       if (hasWords(word)) context.words.push(stable(word, word.includes('?') ? 'clocks' : 'counts'));
-      if (node !== child && !records.length && isValueField(node)) context.words.push(context.entries[context.entries.push(entryOf(node)) - 1].asks);
-      const isApart = node instanceof Element && (records.length && !level && lookOf(node) === lookOf(child) ||
+      if (node !== child && !row && isValueField(node)) {
+        context.entries.push(entryOf(node));
+        context.words.push(entryOf(node).asks);
+      }
+      const isApart = node instanceof Element && (row && !level && lookOf(node) === lookOf(child) ||
         isPast && (roleOf(node) === 'list' || isSection(node) || leadingHeading(node)));
       i = node === child || isApart ? end : i + 1;
     }
@@ -72,66 +66,56 @@ function contextOf(control, records) {
   return context;
 }
 
-/** Text may come or go, as a notice does, but not give way to other text. @param {string[]} before @param {string[]} after */
-function isReplaced(before, after) {
-  const { lost, gained } = difference(before, after);
-  return lost.length > 0 && gained.length > 0;
-}
-
 /** @param {Fingerprint} fingerprint @param {Trace} [earlier] of the same ref @returns {Trace} */
-export function traceOf({ control, labels, binding }, earlier) {
-  const records = binding.filter(isSureRecord);
-  const context = contextOf(control, records);
+export function traceOf(fingerprint, earlier) {
+  const { control, labels, binding } = fingerprint;
+  const context = contextOf(fingerprint);
   // A line that came while the control stayed is a message, and the next may take its place.
   const { lost, gained } = difference(earlier?.context.words ?? [], context.words);
   if (earlier && lost.length + gained.length === 1) context.words = earlier.context.words;
-  return { kin: kinOf(control), signature: signatureOf(control, labels), records, context };
+  return { kin: kinOf(control), signature: signatureOf(control, labels), records: binding.filter(isSureRecord), context };
 }
 
-/** Whether the record was the only one of its kind, and `now` is it in the same list. @param {Label} label @param {List} was @param {List} now */
+/** Whether the record had no twin, and `now` is it in the same list. @param {Label} label @param {List} was @param {List} now */
 function isSameRow({ key }, was, now) {
   if (twinsIn(was).length || was.rows.length < was.length && was.length !== now.length && !key) return false;
   const [before, after] = [was, now].map(({ own, rows }) => rows.filter(row => row !== own && row.words.length).map(row => row.words[0]));
   const isOtherList = !key && before.length > 1 && after.length > 0 && !after.some(word => before.includes(word));
-  const isToldByWords = was.rows.length > 1 && !was.rows.some(row => row !== was.own && isAlike(row.words, was.own.words));
-  const fields = now.own.entries.map(({ field }) => field.deref());
-  return !isOtherList && (isToldByWords || was.own.entries.every((entry, i) => fields[i] && holds(entry, fields[i])));
+  const keepsEntries = was.own.entries.every((entry, i) => now.own.entries[i] && holds(entry, now.own.entries[i].field.deref()));
+  return !isOtherList && (keepsEntries || was.length > 1 && isToldByWords(was));
 }
 
-/** @param {string[]} a @param {string[]} b */
-function isAlike(a, b) {
-  return a.length === b.length && a.every((word, i) => word === b[i] || stable(word, 'numbers') === stable(b[i], 'numbers'));
-}
-
-/** A second menu or question looks just like the first. @param {Element} el @param {boolean} isListed */
-function isInPassingPopup(el, isListed) {
+/** A second menu or question looks just like the first. @param {Fingerprint} of */
+function isInPassingPopup({ control: { el }, name, binding }) {
   const popup = popupAround(el);
   if (popup) return isDialog(popup) ? !fieldsOf(popup).length : floats(popup);
-  return !isListed && floats(el) && !scopesOf(el).some(scope => CHROME.test(roleOf(scope.el) || tagOf(scope.el)));
+  return !binding.some(isSureRecord) && !leadsAway(el, name) && floats(el) &&
+    !scopesOf(el).some(scope => CHROME.test(roleOf(scope.el) || tagOf(scope.el)));
 }
 
 /** @param {Trace} was @param {Fingerprint} now one with the same signature */
 function continues(was, now) {
   const records = now.binding.filter(isSureRecord);
   if (!was.records.every((label, i, _, list = records[i]?.list) => label.list && list && isSameRow(label, label.list, list))) return false;
-  const { words, entries } = contextOf(now.control, records);
-  // A form that has been sent is emptied.
-  const isKept = (/** @type {Entry} */ entry, /** @type {number} */ i, /** @type {unknown} */ _, field = entries[i]?.field.deref()) =>
-    !field || entries[i].asks !== entry.asks || holds(entry, field) || entry.typed !== undefined && !plainValue(field);
-  return !isReplaced(was.context.words, words) && was.context.entries.every(isKept);
+  const { words, entries } = contextOf(now);
+  const { lost, gained } = difference(was.context.words, words);
+  // Text may come or go, but not give way to other text. A form that has been sent is emptied.
+  return !(lost.length && gained.length) && was.context.entries.every((entry, i) => {
+    const field = entries[i]?.asks === entry.asks && entries[i].field.deref();
+    return !field || holds(entry, field) || entry.typed !== undefined && !plainValue(field);
+  });
 }
 
 /** For each trace that fits exactly one control, which fits no other, that control. @param {Trace[]} traces */
 export function heirsOf(traces) {
-  /** @type {Map<Trace, Fingerprint>} */
-  const heirs = new Map();
-  if (!pageRoot() || document.getElementsByTagName('*').item(PAGE_ELEMENTS)) return heirs;
+  if (!pageRoot() || document.getElementsByTagName('*').item(PAGE_ELEMENTS)) return undefined;
   const kin = Map.groupBy(controlsIn(pageRoot()), kinOf);
   const shapeOf = (/** @type {Trace} */ trace) => `${trace.kin}\n${trace.records.map(({ up, kind }) => up + kind)}`;
   /** @type {{trace: Trace, fits: Fingerprint[]}[]} */
   const claims = [];
   for (const alike of Map.groupBy(traces, shapeOf).values()) {
-    const kindOf = asShaped(alike[0].records, (label, _, up) => label.up === up);
+    // The last card of a list is read as it was among others.
+    const kindOf = /** @type {KindOf} */ ((_, up) => alike[0].records.find(label => label.up === up)?.kind);
     const bySignature = Map.groupBy(kin.get(alike[0].kin) ?? [],
       control => signatureOf(control, labelsFor(control, controlName(control, false), kindOf)));
     for (const [signature, same] of Map.groupBy(alike, trace => trace.signature)) {
@@ -141,9 +125,6 @@ export function heirsOf(traces) {
     }
   }
   const claimed = Map.groupBy(claims.flatMap(({ fits }) => fits), ({ control }) => control.el);
-  for (const { trace, fits: [heir, rival] } of claims) {
-    const el = heir && !rival && heir.control.el;
-    if (el && claimed.get(el)?.length === 1 && !isInPassingPopup(el, trace.records.length > 0)) heirs.set(trace, heir);
-  }
-  return heirs;
+  return new Map(claims.filter(({ fits: [heir, rival] }) => heir && !rival && claimed.get(heir.control.el)?.length === 1)
+    .filter(({ fits }) => !isInPassingPopup(fits[0])).map(({ trace, fits }) => [trace, fits[0]]));
 }
