@@ -70,6 +70,7 @@ class Places {
   holders = new Set();
   /** @type {Map<object, {lines: string[], fit: number, hasOthers: boolean}>} */
   known = new Map();
+  aroundLists = new Map(this.known);
 
   /** @param {string} words @param {Control[]} controls */
   constructor(words, controls) {
@@ -95,10 +96,11 @@ class Places {
     const isNamed = !isRow && startOf(child) !== '';
     const isListed = isNamed && (ITEM_ROLES.has(roleOf(child)) || likesOf(child).some(like => this.holders.has(like)));
     const mayBeCard = isNamed && !CELL_ROLES.has(roleOf(child)) && !isControlByRole(child);
-    // The records of one list see the same text around them.
-    const key = isListed ? headings[0] ?? outlineOf(place) : child;
-    const known = this.known.get(key);
-    if (known) return known;
+    // The records of one list see the same text around them, and so do all children that have no words.
+    const known = isListed ? this.aroundLists : this.known;
+    const key = isListed || !mayBeCard && !isRead ? headings[0] ?? outlineOf(place) : child;
+    const earlier = known.get(key);
+    if (earlier) return earlier;
     const isLone = kind === 'box' && !likesOf(place).length;
     const isOther = (/** @type {Element} */ el) => {
       if (isRow || el === child && !isListed) return false;
@@ -116,7 +118,7 @@ class Places {
     // A row that marks no number as its id is numbered by its first cell.
     const lines = (isRow && !text.includes('#') ? text.replace(/^\d+\s*[\t\n]/, '#$&') : text).split(/[\t\n]/);
     const read = { lines, fit: this.fit(lines), hasOthers };
-    this.known.set(key, read);
+    known.set(key, read);
     return read;
   }
 
