@@ -7,6 +7,7 @@ import (
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/action"
+	"github.com/tabrein/tabrein/worker/internal/audit"
 	"github.com/tabrein/tabrein/worker/internal/capture"
 	"github.com/tabrein/tabrein/worker/internal/evaluate"
 	"github.com/tabrein/tabrein/worker/internal/extract"
@@ -39,6 +40,7 @@ func (w *worker) addOperations() {
 	camera := capture.Camera{Browser: w.browser, Host: w.host}
 	handle(w, protocol.OpScreenshot, camera.Screenshot)
 	handle(w, protocol.OpPDF, camera.PDF)
+	handle(w, protocol.OpAudit, audit.Auditor{Browser: w.browser}.Audit)
 	extractor := extract.New(w.browser, w.host)
 	handle(w, protocol.OpExtract, extractor.Extract)
 	handle(w, protocol.OpFields, extractor.Fields)

@@ -93,6 +93,9 @@ func channels() []channel {
 	return []channel{
 		{name: "image", html: `<img src="OTHER/">`},
 		{name: "script", html: `<script src="OTHER/"></script>`},
+		// The audit fetches the page's scripts again, to find the handler in them.
+		{name: "audit", html: `<script src="/to?OTHER/"></script><button id=audited>Go</button><script>
+			audited.__reactProps$ = {onClick: audited.onclick = () => { for (const end = Date.now() + 150; Date.now() < end;); }}</script>`},
 		{name: "module", html: `<script type=module>import 'OTHER/'</script>`},
 		{name: "stylesheet", html: `<link rel=stylesheet href="OTHER/">`},
 		{name: "CSS import", html: `<style>@import 'OTHER/';</style>`},
@@ -198,6 +201,9 @@ func (a attempt) make(c *Client) {
 	c.Call("tab_navigate", Obj{"url": a.url, "wait_until": "domcontentloaded"})
 	if strings.Contains(a.html, ">Go<") {
 		c.Act(Click("Go"))
+	}
+	if a.name == "audit" {
+		c.Call("tab_audit", Obj{"kind": "performance"})
 	}
 }
 

@@ -23,6 +23,10 @@ function echo(field) {
   history.replaceState(null, '', '?q=' + encodeURIComponent(word) + '#' + word);
   const box = document.createElement('p');
   box.textContent = word;
+  for (const lead of [0, 34]) {
+    const style = 'width:20px;overflow:hidden;white-space:nowrap', textContent = 'x'.repeat(lead) + word;
+    out.appendChild(Object.assign(document.createElement('p'), {id: 'y'.repeat(20) + textContent, style, textContent}));
+  }
   for (const text of [word, box.innerHTML, JSON.stringify({word}), form, basic, btoa(word), btoa('u:' + word)]) {
     out.appendChild(document.createElement('p')).textContent = text;
     console.error(String(text));
@@ -63,6 +67,8 @@ func lookEverywhere(c *Client, s *Site, filling Obj) {
 		{"kind": "title", "value": "?"}, {"kind": "url", "value": s.URL}, {"kind": "text", "contains": "absent"},
 	}}).Fails("CHECK_FAILED")
 	c.Must("tab_tabs", Obj{"action": "list"})
+	c.Must("tab_audit", Obj{"kind": "layout"}).Has("clipped-text")
+	c.Must("tab_audit", Obj{"kind": "performance"})
 	c.Must("tab_downloads", Obj{"download_id": "d1"})
 	Eventually(c.T, "the page has said all", func() bool {
 		said := c.Must("tab_console", nil).Text + c.Must("tab_network", nil).Text

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tabrein/tabrein/internal/userfile"
+	"github.com/tabrein/tabrein/supervisor/internal/axe"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/setup/install"
@@ -21,6 +22,7 @@ type setupOptions struct {
 	flags          config.Flags
 	clients        []string
 	yes, noSandbox bool
+	axe            bool
 }
 
 func setupCommand() *cobra.Command {
@@ -44,6 +46,7 @@ The rest of the client's settings stay as they are.`,
 	flags.BoolVarP(&o.yes, "yes", "y", false, "use sudo for the system's package without asking")
 	flags.StringVar(&o.flags.ExecutablePath, "executable-path", "", "check the browser at this `path`, and install nothing")
 	flags.BoolVar(&o.noSandbox, "no-browser-sandbox", false, "start the browser without Chromium's sandbox")
+	flags.BoolVar(&o.axe, "axe", false, "also get axe-core through npm, for accessibility audits")
 	flags.StringSliceVar(&o.clients, "client", nil, "register with the client `NAME`: "+strings.Join(mcpclient.Names(), ", ")+" (repeatable)")
 	return cmd
 }
@@ -56,6 +59,13 @@ func (o setupOptions) run(cmd *cobra.Command) error {
 			return err
 		}
 		clients = append(clients, found)
+	}
+	if o.axe {
+		dir, err := axe.Install(cmd.Context(), cmd.OutOrStdout())
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(cmd.OutOrStdout(), "axe-core is in %s.\n", dir)
 	}
 	o.flags.StateDir = os.TempDir() // nothing is kept there, so setup needs no home folder
 	settings, err := loadSettings(cmd, o.flags)

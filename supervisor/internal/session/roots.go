@@ -17,6 +17,17 @@ func (p *Pool) uploadDirs() []string {
 	return p.settings.UploadDirs
 }
 
+// ScriptFolders are the folders whose npm packages may run in a page: none, if the operator allows no scripts.
+func (s *Session) ScriptFolders() []string {
+	if s.pool.settings.Script == "off" {
+		return nil
+	}
+	if s.pool.settings.UploadDirsGiven {
+		return []string{s.pool.settings.WorkDir}
+	}
+	return append([]string{s.pool.settings.WorkDir}, s.pool.uploadDirs()...)
+}
+
 func (p *Pool) uploadRules() upload.Rules {
 	s := p.settings
 	rules := upload.Rules{Dirs: p.uploadDirs(), Named: s.UploadDirs, Base: s.WorkDir, Vault: p.vault}

@@ -42,6 +42,8 @@ type Spec struct {
 	Evidence            bool // a failure saves evidence
 	NotInScripts        bool // though it would be safe there
 	Step                bool // a scenario may have it as a step
+	// StepDefaults adds to a step's arguments what a scenario means by leaving them out. It may be nil.
+	StepDefaults func(args map[string]any)
 	// Positional lists the arguments that the shell and scripts take without their names.
 	// In the shell, one that ends in "..." takes the rest of the line.
 	Positional []string

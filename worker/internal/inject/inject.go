@@ -1,7 +1,7 @@
 // Package inject holds all JavaScript that runs in pages, and the Go stubs by which it is called.
 // It must never speak to the browser: package page sends what is here.
 //
-// The folders are layers: dom, control, record, ref, locate, snapshot, then action, capture and extract.
+// The folders are layers: dom, control, record, ref, locate, snapshot, then action, capture, extract and audit.
 // A module imports only from its own and earlier ones. What they decide is tested by the pages in testdata; see TestCases.
 //
 // "go generate" bundles the scripts, and writes a stub for each exported function whose JSDoc ends in @entry:
@@ -33,6 +33,9 @@ var (
 	// Preview is the same for mainworld/preview.js.
 	//go:embed dist/preview.js
 	Preview string
+	// HandlerSource is the same for mainworld/handler.js.
+	//go:embed dist/handler.js
+	HandlerSource string
 	// Clock is an expression that yields the function of mainworld/clock.js.
 	//go:embed dist/clock.js
 	Clock string

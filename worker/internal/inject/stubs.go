@@ -534,6 +534,31 @@ func ClearFiles(input Node) Call[any] {
 	return newCall[any]("clearFiles", input)
 }
 
+// HasAxe calls hasAxe in audit/accessibility.js.
+func HasAxe() Call[bool] {
+	return newCall[bool]("hasAxe")
+}
+
+// AuditAccessibility calls auditAccessibility in audit/accessibility.js.
+func AuditAccessibility() Call[Faults] {
+	return newCall[Faults]("auditAccessibility")
+}
+
+// AuditLayout calls auditLayout in audit/layout.js.
+func AuditLayout() Call[AuditLayoutResult] {
+	return newCall[AuditLayoutResult]("auditLayout")
+}
+
+// AuditPerformance calls auditPerformance in audit/performance.js.
+func AuditPerformance() Call[AuditPerformanceResult] {
+	return newCall[AuditPerformanceResult]("auditPerformance")
+}
+
+// PlaceOfSource calls placeOfSource in audit/performance.js.
+func PlaceOfSource(source string) Call[PlaceOfSourceResult] {
+	return newCall[PlaceOfSourceResult]("placeOfSource", source)
+}
+
 // PictureBox calls pictureBox in capture/boxes.js.
 func PictureBox(subject Subject) Call[Box] {
 	return newCall[Box]("pictureBox", subject)
@@ -824,6 +849,19 @@ type AimWheelResult struct {
 	DeltaY float64 `json:"deltaY"`
 }
 
+type AuditLayoutResult struct {
+	Faults []Fault `json:"faults"`
+	Total  int     `json:"total"`
+	Cut    bool    `json:"cut"`
+}
+
+type AuditPerformanceResult struct {
+	Metrics protocol.Metrics `json:"metrics"`
+	Faults  []Fault          `json:"faults"`
+	Total   int              `json:"total"`
+	Scripts []Blocking       `json:"scripts"`
+}
+
 type BeginChoiceResult struct {
 	Native bool     `json:"native,omitzero"`
 	Text   *string  `json:"text,omitzero"`
@@ -836,6 +874,16 @@ type BeginUntargetedInputResult struct {
 	At       *Point `json:"at,omitzero"`
 	Password string `json:"password,omitzero"`
 	Handle   int    `json:"handle,omitzero"`
+}
+
+// Blocking is the typedef in audit/performance.js.
+type Blocking struct {
+	Ms        float64 `json:"ms"`
+	Invoker   string  `json:"invoker"`
+	Name      string  `json:"name"`
+	Url       string  `json:"url"`
+	Offset    int     `json:"offset"`
+	EventTime float64 `json:"eventTime"`
 }
 
 // Box is the typedef in dom/layout.js.
@@ -932,6 +980,20 @@ const (
 	EffectSpace    Effect = "space"
 	EffectEdit     Effect = "edit"
 )
+
+// Fault is the typedef in audit/finding.js.
+type Fault struct {
+	Rule    string  `json:"rule"`
+	Message string  `json:"message"`
+	Ref     string  `json:"ref,omitzero"`
+	Weight  float64 `json:"weight"`
+}
+
+// Faults is the typedef in audit/finding.js.
+type Faults struct {
+	Faults []Fault `json:"faults"`
+	Total  int     `json:"total"`
+}
 
 // FetchedFile is the typedef in dom/fetch.js.
 type FetchedFile struct {
@@ -1072,6 +1134,11 @@ type OutLine struct {
 	Mark     string             `json:"mark,omitzero"`
 	Frame    string             `json:"frame,omitzero"`
 	Controls []protocol.Control `json:"controls,omitzero"`
+}
+
+type PlaceOfSourceResult struct {
+	Url    string `json:"url"`
+	Offset int    `json:"offset"`
 }
 
 // Placement is the typedef in capture/boxes.js.

@@ -53,6 +53,9 @@ func (s *step) readTool(decoded reflect.Value) error {
 			words = append(words, fmt.Sprint(reflect.Indirect(value)))
 		}
 	}
+	if s.tool.StepDefaults != nil {
+		s.tool.StepDefaults(args)
+	}
 	s.args, s.summary = args, tidy(strings.Join(words, " "))
 	raw, _ := json.Marshal(args) // They were JSON a moment ago.
 	return schema.Decode(raw, reflect.New(s.tool.Args).Interface())

@@ -23,6 +23,7 @@ var entries = map[string]string{
 	"dist/clock.js":    `import { setClock } from './mainworld/clock.js'; result = setClock;`,
 	"dist/describe.js": `import { describe } from './mainworld/describe.js'; result = describe;`,
 	"dist/preview.js":  `import { preview } from './mainworld/preview.js'; result = preview;`,
+	"dist/handler.js":  `import { handlerSource } from './mainworld/handler.js'; result = handlerSource;`,
 }
 
 func main() {
