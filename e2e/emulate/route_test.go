@@ -129,6 +129,10 @@ func TestRoutes(t *testing.T) {
 		s.Saw()
 		gets("Put", "failed")
 		s.Saw("OPTIONS /api/items")
+		route(Obj{"url": "/api/items", "body": "mock"})
+		route(Obj{"url": "/api/items", "method": "OPTIONS", "status": 403})
+		gets("Put", "failed")
+		s.Saw()
 	})
 
 	InTurn(t, c, s, "documents, scripts and redirects, also of what is cached", func(*testing.T) {

@@ -56,7 +56,7 @@ func lookEverywhere(c *Client, s *Site, filling Obj) {
 	c.Must("tab_route", Obj{"url": "/refuse?*", "delay_ms": 1})
 	c.Act(filling, Click("Echo")).OK().Has("mocked")
 	c.Must("tab_route", Obj{"url": "/" + SecretWord, "status": 500})
-	c.Must("tab_emulate", Obj{"viewport": Obj{"width": 200, "height": 600}}).Has("overflows")
+	c.Must("tab_emulate", Obj{"viewport": Obj{"width": 200, "height": 600}}).Has("overflow", "Resized")
 	c.Must("tab_snapshot", Obj{"mode": "full", "urls": true})
 	for _, limit := range []int{5, 9, 14, 30} {
 		c.Must("tab_snapshot", Obj{"mode": "full", "text_limit": limit})

@@ -92,3 +92,19 @@ func TestARouteThatSuppliesCodeCountsAsAScript(t *testing.T) {
 	off.Call("tab_route", scripts[0]).Fails("POLICY_DENIED")
 	off.Must("tab_route", data[0])
 }
+
+// A service worker would still be there when a later session of the profile signs in.
+func TestARouteInstallsNoServiceWorkerInAProfile(t *testing.T) {
+	t.Parallel()
+	s, c := NewSite(t), Start(t)
+	s.Answers("/importer.js", 200, `importScripts('/mock.js')`, "Content-Type", "text/javascript")
+	page := s.Page(`<button onclick="Promise.allSettled(['mock', 'importer'].map(name =>
+		navigator.serviceWorker.register('/' + name + '.js', {scope: '/' + name + '/'})))
+		.then(all => document.body.append('Ended ' + all.map(one => one.status)))">Install</button>`)
+	for profile, outcome := range map[string]string{"kept": "rejected,rejected", "": "fulfilled,fulfilled"} {
+		c.Must("tab_open", Obj{"url": page, "profile": profile})
+		c.Must("tab_route", Obj{"url": "/mock.js", "body": "onfetch = () => {}"})
+		c.Act(Click("Install"), WaitForText("Ended")).OK().Has(outcome)
+		c.Must("tab_close", nil)
+	}
+}

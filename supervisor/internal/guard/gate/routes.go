@@ -30,6 +30,8 @@ type Router struct {
 type Request struct {
 	Method, URL string
 	Header      http.Header
+	// MayOutlast says that a service worker of a profile asks, which could keep the answer for later sessions.
+	MayOutlast bool
 	// Mocked tells the session's journal what a route does with it.
 	Mocked func(how string)
 }
@@ -77,6 +79,7 @@ func askRouter(r *pausedRequest) bool {
 		for name, value := range r.Request.Headers {
 			asked.Header.Set(name, value)
 		}
+		asked.MayOutlast = w.context == "" && (r.from.kind == "service_worker" || asked.Header.Get("Service-Worker") != "")
 		response := router.Answer(w.life, asked)
 		w.updateInterception(func() {
 			if w.held[r] {

@@ -58,6 +58,10 @@ func (s *Server) ServeFile(ctx context.Context, rules func() upload.Rules, file 
 		if len(s.folders) >= maxFolders {
 			return "", fault.Errorf(fault.LimitExceeded, "A session may open files of %d folders.", maxFolders).WithHint("Open a new session.")
 		}
+		// No document of this origin meets the proxy, whose challenge the page's other requests could not answer.
+		if err := s.Conn.SignIn(); err != nil {
+			return "", err
+		}
 		f = &folder{dir: dir, origin: "https://" + strings.ToLower(rand.Text()[:16]) + fileDomain, rules: rules}
 		s.change(ctx, func() { s.folders = append(s.folders, f) })
 	}

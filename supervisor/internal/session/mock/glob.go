@@ -15,6 +15,8 @@ type glob struct {
 	pattern *regexp.Regexp
 	// coarse matches at least as much, with the wildcards of Fetch.enable.
 	coarse string
+	// hasQuery says that it speaks of the query, which is otherwise ignored.
+	hasQuery bool
 	// origin is set if the glob names exactly one.
 	origin policy.Origin
 }
@@ -49,7 +51,7 @@ func parseGlob(text string) (g glob, err error) {
 	if g.pattern, err = regexp.Compile(`^` + prefix + expression + `$`); err != nil {
 		return g, brokenGlob("it is too intricate")
 	}
-	g.coarse = "*" + longestLiteral(text) + "*"
+	g.coarse, g.hasQuery = "*"+longestLiteral(text)+"*", strings.ContainsAny(text, "?=&")
 	return g, nil
 }
 
@@ -98,11 +100,11 @@ func brokenGlob(why string) error {
 	return fault.Errorf(fault.InvalidArgument, "url is no glob: %s.", why).WithHint("Write one like /api/orders/*, **/*.png or /api/{a,b}/**.")
 }
 
-// matches tries the address with and without its query, and with and without its escapes.
+// matches tries the address with and without its escapes.
 func (g glob) matches(address string) bool {
-	withoutQuery, _, _ := strings.Cut(address, "?")
-	return slices.ContainsFunc([]string{withoutQuery, address}, func(form string) bool {
-		decoded, err := url.PathUnescape(form)
-		return g.pattern.MatchString(form) || err == nil && g.pattern.MatchString(decoded)
-	})
+	if !g.hasQuery {
+		address, _, _ = strings.Cut(address, "?")
+	}
+	decoded, err := url.PathUnescape(address)
+	return g.pattern.MatchString(address) || err == nil && g.pattern.MatchString(decoded)
 }

@@ -12,7 +12,7 @@ func TestGlobs(t *testing.T) {
 		"/api/*":                  {"/api/a /api/ /api/a?b=/c", "/api/a/b /api"},
 		"/api/**":                 {"/api/a/b", "/apis/a"},
 		"/a/**/z":                 {"/a/z /a/b/c/z", "/az /a/bz"},
-		"**/items":                {"/items /a/items", "/xitems /items/1"},
+		"**/items":                {"/items /a/items", "/xitems /items/1 /login?next=/items"},
 		"*/api/items*":            {"/v2/api/items?a", "/api/item"},
 		"*.{png,jp{e,}g}":         {"/a/b.png /c.jpeg?v=2 /c.jpg", "/a.gif /apng"},
 		"*api*":                   {"/api/a/b", "/app"},

@@ -117,13 +117,10 @@ func (s *Server) change(ctx context.Context, change func()) {
 }
 
 func (s *Server) answer(ctx context.Context, request gate.Request) *gate.Response {
-	if method := request.Header.Get("Access-Control-Request-Method"); request.Method == http.MethodOptions && method != "" {
-		if r := s.find(method, request.URL, 0); r != nil && r.response != nil {
-			return allowPreflight(request)
-		}
-		return nil
+	if s.mocksPreflight(request) {
+		return allowPreflight(request)
 	}
-	if r := s.find(request.Method, request.URL, 1); r != nil {
+	if r := s.take(request); r != nil {
 		request.Mocked(r.Does())
 		select {
 		case <-time.After(r.Delay):
@@ -141,13 +138,43 @@ func (s *Server) answer(ctx context.Context, request gate.Request) *gate.Respons
 	return nil
 }
 
-// find returns the newest route that takes a request, and adds to its hits.
-func (s *Server) find(method, url string, hits int) *Route {
+// preflightOf returns the method that a request asks leave for, or "".
+func preflightOf(request gate.Request) string {
+	if request.Method != http.MethodOptions {
+		return ""
+	}
+	return request.Header.Get("Access-Control-Request-Method")
+}
+
+// mocksPreflight reports whether a request asks leave for one that its server will never see.
+func (s *Server) mocksPreflight(request gate.Request) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	announced := gate.Request{Method: preflightOf(request), URL: request.URL}
+	if announced.Method == "" || s.find(request) != nil {
+		return false
+	}
+	r := s.find(announced)
+	return r != nil && r.response != nil
+}
+
+func (s *Server) take(request gate.Request) *Route {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r := s.find(request)
+	if r != nil {
+		r.Hits++
+	}
+	return r
+}
+
+// find returns the newest route that takes a request. Only one for OPTIONS takes a preflight.
+func (s *Server) find(request gate.Request) *Route {
 	for _, r := range slices.Backward(s.routes) {
-		if r.takes(method, url) {
-			r.Hits += hits
+		switch {
+		case r.IsScript && request.MayOutlast:
+		case r.Method == "" && preflightOf(request) != "":
+		case r.takes(request.Method, request.URL):
 			return r
 		}
 	}
