@@ -33,6 +33,7 @@ func (w *worker) addOperations() {
 	handle(w, protocol.OpDiagnose, func(context.Context, protocol.None) (protocol.Diagnostics, error) {
 		return w.browser.Journal.Diagnostics(), nil
 	})
+	handle(w, protocol.OpStorage, w.storage)
 	handle(w, protocol.OpStakes, w.actor.Stakes)
 	handle(w, protocol.OpEmulate, w.emulate)
 	handle(w, protocol.OpEmulated, w.emulated)

@@ -14,7 +14,8 @@ func TestCopyCutAndPaste(t *testing.T) {
 		<button onclick="navigator.clipboard.write([new ClipboardItem({
 			'text/plain': new Blob(['bold'], {type: 'text/plain'}),
 			'text/html': new Blob(['<b>bold</b><img src=x onerror=saw(1)>'], {type: 'text/html'})})])">Copy markup</button>
-		<button onclick="navigator.clipboard.write([new ClipboardItem({'image/png': new Blob(['12345'], {type: 'image/png'})})])">Copy chart</button>
+		<button onclick="navigator.clipboard.write([new ClipboardItem({
+			'image/png': new Blob(['12345'], {type: 'image/png'})})])">Copy chart</button>
 		<button onclick="navigator.clipboard.readText().then(saw, saw)">Paste</button>
 		<div contenteditable aria-label=Story oninput="saw(querySelector('b')?.outerHTML)"></div>
 		<div tabindex=0 role=grid aria-label=Sheet oncopy="event.clipboardData.setData('text/plain', 'A1'); return false"
@@ -34,7 +35,8 @@ func TestCopyCutAndPaste(t *testing.T) {
 	s.Saw("copy", "true", "older way|older way|")
 	c.Act(Click("Copy markup"), paste("Story")).OK()
 	s.Saw("<b>bold</b>")
-	c.Act(Click("Copy chart"), With(Press("Control+v"), "selector", "[role=grid]"), Press("Control+c")).OK().Has("clipboard: (image/png)", "clipboard: A1")
+	c.Act(Click("Copy chart"), With(Press("Control+v"), "selector", "[role=grid]"), Press("Control+c")).
+		OK().Has("clipboard: (image/png)", "clipboard: A1")
 	s.Saw("5")
 	c.Act(Click("To"), Press("Control+c")).OK().Has("nothing was copied")
 }
@@ -44,9 +46,12 @@ func TestPromptsAreDismissedAndNamed(t *testing.T) {
 	s, c, _ := Show(t, `<button onclick="print(); saw('after print')">Print</button>
 		<button onclick="navigator.mediaDevices.getDisplayMedia().catch(e => saw(e.name))">Share screen</button>
 		<button onclick="navigator.geolocation.getCurrentPosition(saw, e => saw(e.code == e.PERMISSION_DENIED))">Locate</button>
+		<button onclick="frames[0].document.execCommand('print'); saw('frame printed')">Receipt</button><iframe hidden></iframe>
 		<script>onbeforeprint = onafterprint = e => saw(e.type)</script>`)
 	c.Act(Click("Print"), Click("Share screen")).OK().Has("dialog: print dismissed", "dialog: screen sharing dismissed")
 	s.Saw("beforeprint", "afterprint", "after print", "NotAllowedError")
+	c.Act(Click("Receipt")).OK().Has("dialog: print dismissed")
+	s.Saw("frame printed")
 	c.Act(Click("Locate")).OK()
 	Eventually(t, "the page has been refused", func() bool { return len(s.Take()) == 1 })
 }

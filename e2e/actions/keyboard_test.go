@@ -33,7 +33,8 @@ func TestKeysArriveAsAKeyboardSendsThem(t *testing.T) {
 	s.Saw("A#?!7")
 
 	c.Open(s.Page(`<input aria-label=A value=abcdef><input aria-label=B><input aria-label=C><a href=/next>Next</a>` + ReportValues))
-	c.Act(With(PressIn("A", "Backspace"), "repeat", 4), With(PressIn("A", "Tab"), "repeat", 2), With(Press("x"), "repeat", 3), Click("Report")).OK()
+	c.Act(With(PressIn("A", "Backspace"), "repeat", 4), With(PressIn("A", "Tab"), "repeat", 2),
+		With(Press("x"), "repeat", 3), Click("Report")).OK()
 	s.Saw("ab||xxx")
 	c.Act(With(Press("x"), "repeat", 0)).FailsSaying("repeat")
 	s.At("/next", `<button autofocus onclick="saw('pressed')">Delete</button>`)
@@ -55,11 +56,12 @@ func TestTypeReadsItsOutcomeBack(t *testing.T) {
 		{"the field is full", field + `maxlength=3 value=abc>`, "abc", `it holds "abc"`, true},
 		{"a wrong value is not sent", `<form onsubmit="saw('sent'); return false">` + field + `type=number></form>`, "1,5\n", "not sent", true},
 		{"a password is not shown", field + `type=password maxlength=4>`, "hunter2", "something else", true},
-		{"a mask dresses it", field + `oninput="value = value.replace(/^(\d{3})(\d)/, '$1-$2')">`, "5551234", `reformatted it to "555-1234"`, false},
+		{"a mask dresses it", field + `oninput="value = value.replace(/^(\d{3})(\d)/, '$1-$2')">`,
+			"5551234", `reformatted it to "555-1234"`, false},
 		{"it becomes chips", `<div>` + field + `onkeyup="if (event.key == ',') { this.before(value.slice(0, -1) + ' '); value = '' }"></div>`,
 			"red,blue,", `now holds ""`, false},
 		{"it is added", field + `value=Lon>`, "don", `"London"`, false},
-		{"a chat box is emptied by Enter", `<textarea aria-label=Field onkeydown="if (event.key == 'Enter') { value = ''; return false }"></textarea>`,
+		{"Enter empties it", `<textarea aria-label=Field onkeydown="if (event.key == 'Enter') { value = ''; return false }"></textarea>`,
 			"one\ntwo\n", "1 of 1 done", false},
 	} {
 		Subtest(t, c, s, test.name, func(t *testing.T) {
@@ -87,10 +89,10 @@ func TestSelectTextSelectsExactlyThoseWords(t *testing.T) {
 		<p id=second>It’s <b>very</b>
 			wet by noon</p><p dir=rtl>שלום עולם טוב</p><div style="height: 2000px"></div><p>Far below</p>
 		<p><a href=/gone>Read the terms</a></p><p style="user-select: none">Locked words</p>
-		<textarea aria-label=Notes>a first draft</textarea><div contenteditable aria-label=Story>Once upon a time</div>
+		<textarea aria-label=Notes id=notes>a first draft</textarea><div contenteditable aria-label=Story id=story>Once upon a time</div>
 		<input type=password aria-label=Password value=swordfish>
 		<button onclick="saw('quoted: ' + getSelection())">Quote</button>
-		<button onclick="saw(document.querySelector('textarea').value + '|' + document.querySelector('[contenteditable]').innerText)">Report</button>
+		<button onclick="saw(notes.value + '|' + story.innerText)">Report</button>
 		<script>onmouseup = e => e.target.closest('button') || saw('released on ' + getSelection())</script>`))
 	words := func(text string) Obj { return Obj{"type": "select_text", "text": text} }
 

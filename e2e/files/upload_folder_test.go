@@ -20,7 +20,8 @@ func TestUploadGivesAFolderUnderTheSameRules(t *testing.T) {
 	for _, name := range []string{"d/a.txt", "d/sub/b.txt", "d/.env", "d/.git/config", "linked/a.txt", "empty/.keep"} {
 		c.PutFile(name, "text")
 	}
-	c.PutFile("keyed/notes.txt", "-----BEGIN OPENSSH PRIVATE KEY-----\nb3BlbnNzaC1rZXktdjEAAAAABG5vbmUAAAAEbm9uZQAAAAAAAAABAAAAMwAAAAtzc2gtZW\n")
+	c.PutFile("keyed/notes.txt",
+		"-----BEGIN OPENSSH PRIVATE KEY-----\nb3BlbnNzaC1rZXktdjEAAAAABG5vbmUAAAAEbm9uZQAAAAAAAAABAAAAMwAAAAtzc2gtZW\n")
 	if err := os.Symlink(t.TempDir(), filepath.Join(c.Dir, "linked/outside")); err != nil {
 		t.Fatal(err)
 	}

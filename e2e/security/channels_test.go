@@ -151,6 +151,8 @@ func channels() []channel {
 		routed("document of a route", `<iframe src="/routed"></iframe>`, `"url": "/routed", "body": "<img src='OTHER/'>"`),
 		routed("request that a route delays", `<img src="OTHER/routed">`, `"url": "/routed", "delay_ms": 1`),
 		{name: "emulated network", html: `<img src="OTHER/">`, tool: "tab_emulate", args: `{"network": "fast"}`, undo: `{"reset": true}`},
+		{name: "stored address", html: `<img id=i><script>i.src = localStorage.next</script>`, tool: "tab_storage",
+			args: `{"action": "set", "kind": "local", "name": "next", "value": "OTHER/"}`, undo: `{"action": "clear"}`},
 	}
 }
 

@@ -20,6 +20,10 @@ function echo(field) {
   const word = field.value, basic = btoa('user:' + word), form = new URLSearchParams({word});
   field.type = 'text';
   document.title = word;
+  Object.assign(localStorage, {word, [word]: 'named', json: JSON.stringify({word}), long: 'x '.repeat(76) + word});
+  sessionStorage.basic = basic;
+  document.cookie = 'word=' + encodeURIComponent(word);
+  navigator.clipboard.writeText(word);
   history.replaceState(null, '', '?q=' + encodeURIComponent(word) + '#' + word);
   const box = document.createElement('p');
   box.textContent = word;
@@ -77,6 +81,8 @@ func lookEverywhere(c *Client, s *Site, filling Obj) {
 	for _, id := range regexp.MustCompile(`\br\d+\b`).FindAllString(c.Must("tab_network", nil).Text, -1) {
 		c.Must("tab_network", Obj{"request_id": id})
 	}
+	c.Must("tab_storage", nil).Has("named")
+	c.Must("tab_storage", Obj{"name": "long"})
 	c.Must("tab_evidence", nil)
 	c.Act(Click("Submit")).OK()
 	c.Must("tab_list", nil)

@@ -100,3 +100,6 @@ func (p *Pool) readState(name string) (*storage.State, error) {
 	defer file.Close()
 	return storage.Read(file.Name(), file)
 }
+
+// CookiesOf returns the cookies of a page that the session may read.
+func (s *Session) CookiesOf(url string) (storage.PageCookies, error) { return s.storage.CookiesOf(url) }

@@ -125,6 +125,11 @@ func PasteByKey(parts []ClipboardPart) Call[string] {
 	return newCall[string]("pasteByKey", parts)
 }
 
+// IsUnattended calls isUnattended in action/desktop.js.
+func IsUnattended() Call[bool] {
+	return newCall[bool]("isUnattended")
+}
+
 // AskDesktop calls askDesktop in action/desktop.js.
 func AskDesktop(request DesktopRequest) Call[any] {
 	return newCall[any]("askDesktop", request)
@@ -467,6 +472,16 @@ func ReadSlider(value string) Call[Slider] {
 // LengthenNextStep calls lengthenNextStep in action/slider.js.
 func LengthenNextStep(value string) Call[any] {
 	return newCall[any]("lengthenNextStep", value)
+}
+
+// UseStorage calls useStorage in action/storage.js.
+func UseStorage(action string, kinds []string, name *string, value *string) Call[protocol.Stored] {
+	return newCall[protocol.Stored]("useStorage", struct {
+		Action string   `json:"action"`
+		Kinds  []string `json:"kinds"`
+		Name   *string  `json:"name"`
+		Value  *string  `json:"value"`
+	}{action, kinds, name, value})
 }
 
 // SubmissionOf calls submissionOf in action/submission.js.

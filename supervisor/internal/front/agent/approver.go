@@ -155,7 +155,7 @@ func (ap *approver) describe(m protocol.Mutation) input {
 // timesEntered says how often typed text presses Enter, if more than once: each may send a message.
 func timesEntered(action protocol.Action) string {
 	text := *cmp.Or(action.Value, new(""))
-	if n := strings.Count(text, "\n") + strings.Count(text, "\r") - strings.Count(text, "\r\n"); n > 1 {
+	if n := strings.Count(text, "\n") + strings.Count(text, "\r") - strings.Count(text, "\r\n") + *cmp.Or(action.Repeat, new(0)); n > 1 {
 		return fmt.Sprintf(" %d times", n)
 	}
 	return ""

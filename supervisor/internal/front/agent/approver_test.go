@@ -69,4 +69,11 @@ func TestAQuestionSaysHowOftenEnterIsTyped(t *testing.T) {
 	}
 }
 
+func TestAQuestionSaysHowOftenAKeyIsPressed(t *testing.T) {
+	ap := approver{run: bareRun(), request: request{actions: []protocol.Action{{Type: "press", Key: "Enter", Repeat: new(4)}}}}
+	if in := ap.describe(protocol.Mutation{Type: "press", Key: "Enter", Role: "button", Name: "Pay"}); !strings.Contains(in.what, "4 times") {
+		t.Error(in.what)
+	}
+}
+
 func failure(code fault.Code) reply { return reply{Reply: tools.Reply{Err: &fault.Error{Code: code}}} }

@@ -49,7 +49,8 @@ func (s *step) readTool(decoded reflect.Value) error {
 		if value.IsZero() || slices.Contains([]string{"type", "tab", "index"}, name) {
 			continue
 		}
-		if args[name] = value.Interface(); slices.Contains(s.tool.PositionalNames(), name) {
+		// A value is left out of the summary, as what is typed is.
+		if args[name] = value.Interface(); slices.Contains(s.tool.PositionalNames(), name) && name != "value" {
 			words = append(words, fmt.Sprint(reflect.Indirect(value)))
 		}
 	}

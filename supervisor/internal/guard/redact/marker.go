@@ -15,6 +15,9 @@ const hiddenName = "hidden"
 // Marker is what stands in the place of a secret of this name.
 func Marker(name string) string { return "«" + name + "»" }
 
+// Hidden is the marker of a value that has no name.
+func Hidden() string { return Marker(hiddenName) }
+
 var markerShape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`«[\pL\p{Nd}_. -]+»`) })
 
 // markers returns the ranges of the markers that redaction could have written. Other words between

@@ -3,6 +3,7 @@ package batch
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
@@ -34,6 +35,10 @@ func (r *Runner) announce(_ context.Context, told protocol.Announcement) (protoc
 	m := protocol.Mutation{
 		Step: told.Step, Type: action.Type, Key: action.Key, Stakes: r.Screen.Stakes(told.Stakes),
 		URL: text(told.URL), Role: text(told.Role), Name: text(told.Name),
+	}
+	// The keypad's Enter does what the other does.
+	if at := strings.Index(strings.ToLower(m.Key), "numpadenter"); at >= 0 {
+		m.Key = m.Key[:at] + "Enter"
 	}
 	if told.Enter && m.Key == "" {
 		m.Key = "Enter"

@@ -185,7 +185,8 @@ func (r *Runner) stage(ctx context.Context, names []string, sizes map[string]int
 			return nil, nil, err
 		}
 		if len(staged.Hidden) > 0 {
-			r.Warn(fmt.Sprintf("Hidden files and folders are never uploaded, so %d were left out, such as %.200q.", len(staged.Hidden), staged.Hidden[0]))
+			r.Warn(fmt.Sprintf("Hidden files and folders are never uploaded, so %d were left out, such as %.200q.",
+				len(staged.Hidden), staged.Hidden[0]))
 		}
 		maps.Copy(sizes, staged.Sizes)
 		found, copies = append(found, rules.Locate(name)), append(copies, staged.Path)

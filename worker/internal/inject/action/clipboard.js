@@ -7,6 +7,7 @@ import { askDesktop, isUnattended } from './desktop.js';
 /** @import { ClipboardPart } from './desktop.js' */
 
 const CLIPBOARD_BYTES = 4 << 20;
+const INLINE_MARKUP = 'a,b,strong,i,em,u,s,code,sub,sup';
 const BUBBLING = { bubbles: true, cancelable: true, composed: true };
 
 /** @param {ClipboardPart[]} parts @returns {boolean} whether they fit */
@@ -78,7 +79,7 @@ function selectedParts(target) {
   const range = selection.getRangeAt(0);
   let content = /** @type {Node} */ (inert.adoptNode(range.cloneContents()));
   // Words inside a link or an emphasis keep it.
-  for (let el = nearest(range.commonAncestorContainer, () => true); el?.matches('a,b,strong,i,em,u,s,code,sub,sup'); el = el.parentElement) {
+  for (let el = nearest(range.commonAncestorContainer, () => true); el?.matches(INLINE_MARKUP); el = el.parentElement) {
     const outer = inert.importNode(el);
     outer.append(content);
     content = outer;
@@ -115,7 +116,11 @@ function divert(event) {
   const { finish } = copy(event.type);
   if (finish) queueMicrotask(finish); // One command cannot run inside another.
 }
-for (const type of ['copy', 'cut']) addEventListener(type, divert, true);
+function listen() {
+  for (const type of ['copy', 'cut']) addEventListener(type, divert, true);
+}
+listen();
+onHookMessage('command', listen); // document.open drops every listener.
 
 /** @type {KeyboardEvent | undefined} */
 let shortcut;
@@ -141,7 +146,7 @@ function takeShortcut() {
 /** What is selected, with the text before and after it, for a secret to be found in. @returns {string[]} @entry */
 export function selectionInContext() {
   const target = clipboardTarget();
-  if (isSensitive(target)) throw failure(target, 'holds a password, which is never copied.', 'Fill the credential by name where it is needed.');
+  if (isSensitive(target)) throw failure(target, 'holds a password, which is never copied.', 'Fill the credential by name.');
   if (isNativeField(target)) {
     const [start, end] = [target.selectionStart ?? 0, target.selectionEnd ?? target.value.length];
     const { value } = target;
@@ -149,7 +154,8 @@ export function selectionInContext() {
   }
   const selection = getSelection();
   if (!selection?.anchorNode || !selection.focusNode) return ['', '', ''];
-  const ends = [{ node: selection.anchorNode, offset: selection.anchorOffset }, { node: selection.focusNode, offset: selection.focusOffset }];
+  const { anchorNode, anchorOffset, focusNode, focusOffset } = selection;
+  const ends = [{ node: anchorNode, offset: anchorOffset }, { node: focusNode, offset: focusOffset }];
   if (selection.direction === 'backward') ends.reverse();
   return [textBeside(ends[0], -1), String(selection).slice(0, CLIPBOARD_BYTES), textBeside(ends[1], 1)];
 }

@@ -4,14 +4,18 @@ import { isActing, onHookMessage } from '../dom/index.js';
 /** @type {{tabreinDesktop?: (text: string) => void}} */
 const world = /** @type {any} */ (globalThis);
 
-let wasPersonLast = false;
+/** @type {boolean | undefined} Unset until something is pressed here. */
+let wasPersonLast;
 for (const type of ['pointerdown', 'keydown']) {
   addEventListener(type, event => { if (event.isTrusted) wasPersonLast = !isActing(); }, true);
 }
 
-/** False once a person at a visible browser has pressed something here, and until the next action. */
+/** False once a person at a visible browser has pressed something here, and until the next action. @returns {boolean} @entry */
 export function isUnattended() {
-  return Boolean(world.tabreinDesktop) && (isActing() || !wasPersonLast);
+  if (!world.tabreinDesktop || isActing()) return Boolean(world.tabreinDesktop);
+  // Pages print through a hidden frame of their own.
+  if (wasPersonLast === undefined && frameElement) return /** @type {any} */ (parent).tabrein?.isUnattended?.() ?? true;
+  return !wasPersonLast;
 }
 
 /** @typedef {{type: string, data: string, isFile?: boolean}} ClipboardPart a file's data is in base64 */

@@ -1,9 +1,8 @@
 // Finds a run of visible words, and selects it.
-import { answersClicks, controlAt, editingHostOf, isNativeField, isSensitive, rawValue } from '../control/index.js';
+import { controlAt, editingHostOf, isNativeField, isSensitive, rawValue } from '../control/index.js';
 import {
   eachLaidOut, elementAt, isEditable, isInline, isMasked, isSeen, isWithin, nearest, pageRoot, parentOf, printable, Problem, squeeze,
-  tagOf, tellHook,
-  typedForm,
+  tagOf, tellHook, typedForm,
 } from '../dom/index.js';
 import { describe, elementOrPage } from '../ref/index.js';
 
@@ -109,7 +108,7 @@ export function aimAtWords() {
   }
   if (reach().length < 2) holders[0].scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
   const isOperable = (/** @type {Element} */ el) => el.matches('label,[draggable=true]') || getComputedStyle(el).cursor === 'pointer' ||
-    !isEditable(el) && el !== pageRoot() && (controlAt(el, true) || el.hasAttribute('onclick') && answersClicks(el));
+    !isEditable(el) && el !== pageRoot() && controlAt(el, true);
   const points = reach();
   if (points.length < 2 || holders.some(el => nearest(el, isOperable))) return [];
   getSelection()?.removeAllRanges(); // A press on a selection would drag it.
@@ -134,9 +133,11 @@ export function selectWords(takesFocus) {
 /** Fails unless the words are selected. @param {string} words @entry */
 export function requireSelected(words) {
   const field = found[0]?.node.deref();
-  const selected = field instanceof Element ? field.value.slice(field.selectionStart ?? 0, field.selectionEnd ?? 0) : String(getSelection());
+  const selected = field instanceof Element
+    ? field.value.slice(field.selectionStart ?? 0, field.selectionEnd ?? 0)
+    : String(getSelection());
   const bare = (/** @type {string} */ text) => typedForm(printable(text).toUpperCase()).replace(/\s/g, '');
   if (bare(selected) !== bare(words)) {
-    throw new Problem('ACTION_FAILED', `The page ${selected ? 'changed' : 'cleared'} the selection.`, 'Look at what it did with the words.');
+    throw new Problem('ACTION_FAILED', `The page ${selected ? 'changed' : 'cleared'} the selection.`, 'Look at what it did.');
   }
 }

@@ -84,7 +84,8 @@ function judge(run, rest) {
   // Editors turn marks into formatting, and a date has a value only once it is whole.
   const isPlain = el instanceof HTMLTextAreaElement || el instanceof HTMLInputElement && TEXT_TYPES.includes(el.type);
   if (!isPlain || becameChips(run, actual)) return `${describe(el)} now holds ${shown}`;
-  throw failure(el, `did not take what was typed; it holds ${shown}.${rest}`, 'Check the form that it expects; fill replaces what it holds.');
+  throw failure(el, `did not take what was typed; it holds ${shown}.${rest}`,
+    'Check the form that it expects; fill replaces what it holds.');
 }
 
 /** @param {string} rest */

@@ -29,6 +29,7 @@ export function standInForDesktop({ take, replace, tell, hearOnce, hold }) {
   const { dispatchEvent } = take(window, 'dispatchEvent');
   const items = take(ClipboardItem?.prototype, 'types', 'getType');
   const { text } = take(Blob?.prototype, 'text');
+  const { toUpperCase } = take(''.constructor.prototype, 'toUpperCase');
   const { clearWatch } = take(globals.Geolocation?.prototype, 'clearWatch');
 
   /**
@@ -91,10 +92,17 @@ export function standInForDesktop({ take, replace, tell, hearOnce, hold }) {
     return status;
   });
 
-  standIn(window, 'print', () => {
+  function print() {
     tell('prompt', 'print');
     dispatchEvent(window, new Event('beforeprint'));
     dispatchEvent(window, new Event('afterprint'));
+  }
+  standIn(window, 'print', print);
+  standIn(globals.Document?.prototype, 'execCommand', ({ 0: command }, native) => {
+    tell('command');
+    if (typeof command !== 'string' || toUpperCase(command) !== 'PRINT') return native();
+    print();
+    return true;
   });
   for (const [owner, method, name, error] of CHOOSERS) {
     standIn(globals[owner]?.prototype, method, async () => {
