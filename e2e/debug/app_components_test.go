@@ -97,6 +97,22 @@ func TestComponentAppIsDebuggedWithoutJavaScript(t *testing.T) {
 				c.Act(Click("Follow prices")).OK()
 				listing(c, "tab_network", Obj{"filter": "/api/prices"}, `received: \{"price":2\}`)
 			})
+			job("offline", func() {
+				c.Must("tab_emulate", Obj{"network": "offline"})
+				defer c.Must("tab_emulate", Obj{"network": "online"})
+				c.Act(Click("Refresh")).OK().Has("You are offline", "net::ERR_INTERNET_DISCONNECTED, from load (src/Orders.tsx:8)")
+			})
+			job("a 500 on the first load", func() {
+				c.Must("tab_route", Obj{"url": "/api/orders", "status": 500})
+				c.Must("tab_navigate", Obj{"action": "reload"}).
+					Has("Orders are unavailable", "mocked: GET /api/orders 500", "request failed: GET /api/orders 500, from load (src/Orders.tsx:8)")
+			})
+			job("a slow API", func() {
+				c.Must("tab_route", Obj{"url": "/api/orders", "delay_ms": 60_000})
+				c.Must("tab_navigate", Obj{"action": "reload"}).Has("Loading orders", "no answer yet to GET /api/orders")
+				c.Must("tab_route", Obj{"action": "remove"})
+				c.Act(WaitForText("ORD-1")).OK()
+			})
 		})
 	}
 }
