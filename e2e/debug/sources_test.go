@@ -80,6 +80,14 @@ func TestMapsAreFetchedAsThePageWouldAndLeaveNoTrace(t *testing.T) {
 			c.Act(Click("Save")).OK().Has("request failed: POST /api/tickets 422 no title, from submit (" + place + ")")
 		})
 	}
+	Subtest(t, c, s, "service worker", func(*testing.T) {
+		s.Answers("/sw.js", 200, `onactivate = () => clients.claim(); onfetch = e => e.respondWith(fetch(e.request))`,
+			"Content-Type", "text/javascript")
+		c.Open(s.Page(`<button onclick=submit()>Save</button><script src=/missing.js></script><script>
+			navigator.serviceWorker.oncontrollerchange = () => document.body.append('Controlled');
+			navigator.serviceWorker.register('/sw.js')</script>`))
+		c.Act(WaitForText("Controlled"), Click("Save")).OK().Has("from submit (/missing.js:1:21)")
+	})
 	c.Must("tab_network", nil)
 	c.Must("tab_console", nil).Has("no messages")
 	Reply{T: t, Text: c.Transcript.String()}.Lacks(".map", "blocked")

@@ -26,8 +26,8 @@ const (
 	// bodyWait is how long a failed request's event waits for its body. One that the page does not
 	// read may never finish.
 	bodyWait = 500 * time.Millisecond
-	// detailWait is how long a request's detail waits for it.
-	detailWait = 2 * time.Second
+	// readWait is how long an event or a request's detail waits for one that has finished, and has been asked for.
+	readWait = 2 * time.Second
 )
 
 // Why a body is missing or partial.
@@ -95,6 +95,9 @@ func (j *Journal) fetchBody(r *request) {
 		r.responseBody.Note = madeRoom
 	default:
 		j.fetching++
+		if r.deadline != nil {
+			r.deadline.Reset(readWait)
+		}
 		r.responseBody.Note, r.bodyRead = "still being read", make(chan struct{})
 		r.session.Conn.Send(r.session.ID, network.GetResponseBody.Method, params, func(reply cdp.Reply) {
 			text, ok := decodeBody(reply)
@@ -187,7 +190,7 @@ func (j *Journal) awaitBody(ctx context.Context, r *request) {
 	}
 	select {
 	case <-read:
-	case <-time.After(detailWait):
+	case <-time.After(readWait):
 	case <-ctx.Done():
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/chromedp/cdproto/network"
@@ -43,12 +44,16 @@ func readBody(ctx context.Context, s cdp.Session, id network.RequestID) (string,
 	return result.text()
 }
 
+// ourRequestsKept is how many requests for maps are known again when they are redirected.
+const ourRequestsKept = 4
+
 // isOurs reports whether a request is for a source map. Such a one is no part of the page's traffic, at any hop.
-func (j *Journal) isOurs(p requestStart) bool {
-	if p.Type == "Fetch" && p.Request.Method == http.MethodGet && p.Redirect == nil && j.Files.Claim(p.Request.URL) {
-		j.ourRequest = p.RequestID
+func (j *Journal) isOurs(at place, p requestStart) bool {
+	byWorker := at.tabID == "" || p.FrameID == ""
+	if p.Type == "Fetch" && p.Request.Method == http.MethodGet && p.Redirect == nil && j.Files.Claim(p.Request.URL, byWorker) {
+		j.ourRequests = append(j.ourRequests[max(0, len(j.ourRequests)+1-ourRequestsKept):], p.RequestID)
 	}
-	return p.RequestID == j.ourRequest
+	return slices.Contains(j.ourRequests, p.RequestID)
 }
 
 // isAboutOurs reports whether the browser's remark says why it refused such a request.

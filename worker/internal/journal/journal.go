@@ -55,19 +55,19 @@ type Journal struct {
 		tabID string
 		ended time.Time
 	}
-	fetching   int        // bodies asked for
-	postponed  []*request // whose bodies wait for a pause
-	calls      int
-	isBusy     bool
-	ourRequest string // the browser's id of the latest request for a source map
-	unopened   []unopened
-	opening    int
-	opened     chan struct{}            // closed when none is unopened or opening
-	untold     map[string][]untold      // by the kind of event
-	earlyMocks []protocol.MockedRequest // of requests that the browser has yet to tell of
-	outbox     []protocol.Event
-	reported   []*request // whose events are in the outbox
-	wake       bool
+	fetching    int        // bodies asked for
+	postponed   []*request // whose bodies wait for a pause
+	calls       int
+	isBusy      bool
+	ourRequests []string // the browser's ids of the latest requests for source maps
+	unopened    []unopened
+	opening     int
+	opened      chan struct{}            // closed when none is unopened or opening
+	untold      map[string][]untold      // by the kind of event
+	earlyMocks  []protocol.MockedRequest // of requests that the browser has yet to tell of
+	outbox      []protocol.Event
+	reported    []*request // whose events are in the outbox
+	wake        bool
 }
 
 // New returns an empty journal. It calls report with what belongs in the next reply, and changed

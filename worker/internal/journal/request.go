@@ -113,7 +113,7 @@ func (j *Journal) requested(at place, p requestStart) {
 	if earlier != nil && (p.Redirect == nil || earlier.clock == p.Timestamp) {
 		return // Another session has told of it.
 	}
-	if strings.HasPrefix(p.Request.URL, "data:") || strings.HasPrefix(p.Request.URL, "blob:") || j.isOurs(p) {
+	if strings.HasPrefix(p.Request.URL, "data:") || strings.HasPrefix(p.Request.URL, "blob:") || j.isOurs(at, p) {
 		return
 	}
 	r := &request{browserID: p.RequestID, frame: p.FrameID, loader: p.LoaderID, clock: p.Timestamp}

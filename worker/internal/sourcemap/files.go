@@ -29,11 +29,13 @@ type Version int
 // Files knows which files a session's pages have loaded, and keeps their maps. The zero value is ready. Its methods
 // are safe for concurrent use, but only one of its Mappers may be at work at a time.
 type Files struct {
-	mu      sync.Mutex
-	version Version
-	byURL   map[string][]*file // oldest first
-	order   []*file
-	asked   map[string]int // addresses that a Mapper has fetched, with the requests that are yet to be seen
+	mu       sync.Mutex
+	version  Version
+	byURL    map[string][]*file // oldest first
+	order    []*file
+	asked    map[string]bool // by Mappers
+	fetching string          // by the Mapper at work
+	claimed  bool            // its request has been seen
 
 	// These belong to the Mapper at work.
 	held, unreachable []*file
@@ -120,24 +122,31 @@ func (f *Files) Retry() {
 	f.unreachable = nil
 }
 
-// expect notes that a Mapper's request for the address is under way, or with 0 that it is over.
-func (f *Files) expect(url string, requests int) {
+// beginFetch notes that a Mapper's request for the address is under way.
+func (f *Files) beginFetch(url string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.asked == nil || len(f.asked) >= maxFiles {
-		f.asked = map[string]int{}
+		f.asked = map[string]bool{}
 	}
-	f.asked[url] = requests
+	f.asked[url], f.fetching, f.claimed = true, url, false
 }
 
-// Claim reports whether a GET that is starting is a Mapper's and not the page's. It is true once for each.
-func (f *Files) Claim(url string) bool {
+func (f *Files) endFetch() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.asked[url] == 0 {
+	f.fetching = ""
+}
+
+// Claim reports whether a GET that is starting is a Mapper's and not the page's. That is the first one for the
+// address, and those by which a service worker passes it on.
+func (f *Files) Claim(url string, byWorker bool) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if url != f.fetching || f.claimed && !byWorker {
 		return false
 	}
-	f.asked[url]--
+	f.claimed = f.claimed || !byWorker
 	return true
 }
 
@@ -145,6 +154,5 @@ func (f *Files) Claim(url string) bool {
 func (f *Files) Asked(url string) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	_, asked := f.asked[url]
-	return asked
+	return f.asked[url]
 }

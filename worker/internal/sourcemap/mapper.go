@@ -204,9 +204,11 @@ func (m Mapper) get(ctx context.Context, address *url.URL, file string) (Respons
 	}
 	bare := *address
 	bare.Fragment = ""
-	m.files.expect(bare.String(), 1)
-	defer m.files.expect(bare.String(), 0)
+	m.files.beginFetch(bare.String())
 	got, err := m.fetch(ctx, bare.String(), file, maxBytes)
+	if ctx.Err() == nil { // Else a busy page may yet send it.
+		m.files.endFetch()
+	}
 	switch {
 	case err != nil:
 		return Response{}, errUnreachable

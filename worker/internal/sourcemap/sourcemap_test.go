@@ -77,7 +77,8 @@ func TestMinifiedFunctionsGetTheirNamesAndLinesBack(t *testing.T) {
 		"onclick (src/cart.js:6)": {"onclick", "send"},
 	} {
 		column := len([]rune(code[:strings.Index(code, c[1])])) + 2 // One character takes two units.
-		want(t, s.mapper().Position(t.Context(), Position{Function: c[0], URL: site + "/assets/app.js", Line: 1, Column: column}).String(), wanted)
+		at := Position{Function: c[0], URL: site + "/assets/app.js", Line: 1, Column: column}
+		want(t, s.mapper().Position(t.Context(), at).String(), wanted)
 	}
 	want(t, strings.Join(s.asked, " "), "/assets/app.js.map")
 }
