@@ -34,7 +34,9 @@ func (s *search) scrollAll(ctx context.Context) error {
 	ctx, cancel := s.root.Tab().WithTimeout(ctx, scrollingTime+10*time.Second)
 	defer cancel()
 	var lists []*list
+	var docs []*page.Document
 	gaps, err := s.eachDocument(ctx, func(ctx context.Context, doc *page.Document) error {
+		docs = append(docs, doc)
 		scrollers, err := page.Call(ctx, doc, inject.ListScrollers(s.scopeIn(doc)))
 		for _, found := range scrollers {
 			lists = append(lists, &list{doc: doc, Scroller: found})
@@ -43,6 +45,9 @@ func (s *search) scrollAll(ctx context.Context) error {
 	})
 	if len(s.gaps) == 0 {
 		s.gaps = gaps
+	}
+	if err == nil {
+		err = s.searchEditors(ctx, docs)
 	}
 	for _, l := range lists {
 		if err != nil || s.isOver() {

@@ -81,11 +81,11 @@ function shiftBetween(before, now, likely) {
 }
 
 /**
- * Reads an editor from its top by scrolling through it, and scrolls back.
- * @param {Element} editor @param {number} limit in characters
+ * Reads an editor from its top by scrolling through it, and scrolls back unless `isFound` ended that.
+ * @param {Element} editor @param {number} limit in characters @param {(drawn: string) => boolean} [isFound]
  * @returns {Promise<{text: string, isWhole: boolean}>}
  */
-async function readThrough(editor, limit) {
+export async function readThrough(editor, limit, isFound) {
   const deadline = performance.now() + READING_MS;
   const start = drawnText(editor);
   const step = STEP_SHARE * Math.min(innerHeight, boxOf(editorLines(editor) ? editor : nearest(editor, scrolls) ?? editor).height);
@@ -94,6 +94,7 @@ async function readThrough(editor, limit) {
   const lines = view.map(({ text }) => text);
   let [first, shift, steps, stepsToStart, isWhole] = [0, 0, 0, 0, false];
   while (!isWhole && performance.now() < deadline && lines.join('\n').length <= limit) {
+    if (isFound?.(drawnText(editor))) return { text: lines.join('\n'), isWhole };
     if (!stepsToStart && view.some(({ text }) => text && start.startsWith(`${text}\n`))) stepsToStart = steps + 1;
     await scrollEditor(editor, step);
     steps++;
