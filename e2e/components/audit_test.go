@@ -19,7 +19,8 @@ func TestComponentAxeAuditsEveryFrameAfterASignIn(t *testing.T) {
 		t.Fatal(err)
 	}
 	c.Open(s.Page(`<input type=password aria-label=Word oninput="echo.textContent = echo.className = value"><p id=echo style="color:#ccc"></p>
-		<button style="padding:20px" onclick="saw(typeof axe)"></button><iframe title=Inner src="` + s.CrossSitePage(`<input id=bare>`) + `"></iframe>
+		<button style="padding:20px" onclick="saw(typeof axe)"></button>
+		<iframe title=Inner src="` + s.CrossSitePage(`<input id=bare>`) + `"></iframe>
 		<meta http-equiv=Content-Security-Policy content="script-src 'unsafe-inline'">`))
 	c.Act(Obj{"type": "fill", "target": "Word", "credential": "word"}).OK()
 	r := c.Must("tab_audit", Obj{"kind": "accessibility"}).Has("color-contrast [", "in frame f2, input#bare (critical)")

@@ -150,7 +150,7 @@ func (c pageCase) enter(use Use, action string) error {
 		_, err = call(c.document, BeginChoice(subject, []string{value}))
 		return err
 	}
-	if _, err = call(c.document, PrepareFill(subject, value, false)); err != nil {
+	if _, err = call(c.document, PrepareFill(subject, value, false, true)); err != nil {
 		return err
 	}
 	send(c.t, c.session, input.InsertText, input.InsertTextParams{Text: value})

@@ -139,6 +139,7 @@ export { requireSubject } from './ref/subject.js';
 export { nodeForScript } from './ref/subject.js';
 export { alertsOnShow } from './snapshot/alerts.js';
 export { alertsMatching } from './snapshot/alerts.js';
+export { scrollEditorsTo } from './snapshot/editors.js';
 export { findLines } from './snapshot/find.js';
 export { framesShownIn } from './snapshot/find.js';
 export { listScrollers } from './snapshot/lists.js';

@@ -804,6 +804,14 @@ func AlertsMatching(selector string) Call[[]int] {
 	return newCall[[]int]("alertsMatching", selector)
 }
 
+// ScrollEditorsTo calls scrollEditorsTo in snapshot/editors.js.
+func ScrollEditorsTo(text string, container Subject) Call[ScrollEditorsToResult] {
+	return newCall[ScrollEditorsToResult]("scrollEditorsTo", struct {
+		Text      string  `json:"text"`
+		Container Subject `json:"container,omitzero"`
+	}{text, container})
+}
+
 // FindLines calls findLines in snapshot/find.js.
 func FindLines(text string, container Subject, bytes int) Call[FindLinesResult] {
 	return newCall[FindLinesResult]("findLines", struct {
@@ -1215,6 +1223,11 @@ type Scored struct {
 	Ref     int     `json:"ref"`
 	Control string  `json:"control"`
 	Score   float64 `json:"score"`
+}
+
+type ScrollEditorsToResult struct {
+	Found bool `json:"found"`
+	Cut   bool `json:"cut"`
 }
 
 type ScrollListResult struct {
