@@ -11,6 +11,7 @@ import (
 	"github.com/tabrein/tabrein/worker/internal/capture"
 	"github.com/tabrein/tabrein/worker/internal/evaluate"
 	"github.com/tabrein/tabrein/worker/internal/extract"
+	"github.com/tabrein/tabrein/worker/internal/inspect"
 )
 
 // addOperations lists all that a started worker serves.
@@ -53,6 +54,9 @@ func (w *worker) addOperations() {
 	})
 	handle(w, protocol.OpExchange, w.browser.Exchange)
 	handle(w, protocol.OpEvaluate, w.evaluate)
+	handle(w, protocol.OpInspect, func(ctx context.Context, args protocol.InspectArgs) (protocol.Inspection, error) {
+		return inspect.Run(ctx, w.browser, args)
+	})
 }
 
 // handle adds an operation whose failures all get a code.

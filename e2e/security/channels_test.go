@@ -138,6 +138,9 @@ func channels() []channel {
 		{name: "source map", html: `<script src="SCRIPT"></script><script>saw('tried')</script>`, silent: true,
 			script: "console.error(1)\n//# sourceMappingURL=OTHER/"},
 		{name: "redirect of a source map", html: `<script src="SCRIPT"></script>`, script: "console.error(1)\n//# sourceMappingURL=/to?OTHER/"},
+		{name: "map of an inspected sheet", html: "<style>p { top: 0 } /*# sourceMappingURL=OTHER/ */</style><p>Inspect<script>saw(1)</script>",
+			silent: true},
+		{name: "redirect of such a map", html: "<style>p { top: 0 } /*# sourceMappingURL=/to?OTHER/ */</style><p>Inspect"},
 		{name: "worklet", html: `<script>CSS.paintWorklet.addModule('OTHER/')</script>`},
 		{name: "blank frame", html: `<iframe></iframe><script>frames[0].fetch('OTHER/')</script>`},
 		{name: "srcdoc frame", html: `<iframe sandbox srcdoc="<img src='OTHER/'>"></iframe>`},
@@ -206,6 +209,9 @@ func (a attempt) make(c *Client) {
 	}
 	if a.name == "audit" {
 		c.Call("tab_audit", Obj{"kind": "performance"})
+	}
+	if strings.Contains(a.html, "<p>Inspect") {
+		c.Call("tab_inspect", Obj{"target": "Inspect"})
 	}
 }
 

@@ -92,6 +92,7 @@ func TestResourceOriginLoadsButCannotBeOpenedReadOrActedIn(t *testing.T) {
 	c.Must("tab_snapshot", Obj{"mode": "full"})
 	c.Call("tab_snapshot", Obj{"frame_id": "f2"}).Fails("ORIGIN_BLOCKED")
 	c.Call("tab_find", Obj{"text": "Private"})
+	c.Call("tab_inspect", Obj{"selector": "button"}).Fails("NOT_FOUND")
 	c.Call("tab_verify", Obj{"checks": []Obj{{"kind": "text", "contains": "Private"}}, "timeout_ms": 0}).Fails("CHECK_FAILED")
 	c.Act(Obj{"type": "read"}).OK()
 	c.Act(Briefly(Click("Private*"))).Fails("NOT_FOUND")

@@ -50,6 +50,7 @@ function echo(field) {
   ({[word]() { console.error('named'); }})[word]();
   ({['x'.repeat(100 - 8) + word]() { console.error('named at length'); }})['x'.repeat(100 - 8) + word]();
   document.head.append(Object.assign(document.createElement('script'), {src: '/mapped.js?' + form}));
+  Object.assign(out, {className: word, __svelte_meta: {loc: {file: word, line: 1}}}).style.fontFamily = JSON.stringify(word);
   alert(word);
   throw new Error(word);
 }</script>`
@@ -83,6 +84,9 @@ func lookEverywhere(c *Client, s *Site, filling Obj) {
 	}
 	c.Must("tab_storage", nil).Has("named")
 	c.Must("tab_storage", Obj{"name": "long"})
+	c.Must("tab_inspect", Obj{"selector": "#out"}).Has("font-family", "component")
+	c.Must("tab_inspect", Obj{"selector": "#out", "properties": []string{"font-family"}})
+	c.Must("tab_inspect", Obj{"target": "Password"})
 	c.Must("tab_evidence", nil)
 	c.Act(Click("Submit")).OK()
 	c.Must("tab_list", nil)

@@ -144,11 +144,14 @@ func TestNoCutOfOursLeavesAPieceOfASecret(t *testing.T) {
 		add('a', {textContent: 'link', href: '/?' + encodeURIComponent(long)});
 		add('img', {alt: long});
 		add('p', {textContent: long + ' needle ' + long, id: 'text'});
+		add('h6', {className: long, id: long, textContent: 'Styled'}).style.fontFamily = JSON.stringify(long);
 		add('table').insertRow().insertCell().textContent = long;
 		add('button', {textContent: 'Go', onclick() {
 		  console.error(long); console.log({long}, [new Error(long)], new Map([[long, long]]));
 		  fetch('/refuse?say=' + encodeURIComponent(long), {headers: {'X-Note': long}});
 		  alert(long); text.remove();
+		  const toast = add('p', {role: 'alert', textContent: long});
+		  setTimeout(() => toast.remove(), 300);
 		}});</script>`)
 	piece := regexp.MustCompile(`(?i)qz|zj|wv|vk|jx|xq|kz|zw|vq|qj`)
 	for _, output := range []string{"text", "json"} {
@@ -160,6 +163,9 @@ func TestNoCutOfOursLeavesAPieceOfASecret(t *testing.T) {
 			}
 			c.Must("tab_snapshot", Obj{"selector": "#text", "text_limit": 1500})
 			c.Must("tab_find", Obj{"text": "needle"})
+			for _, selector := range []string{"h6", "#long", "#note"} {
+				c.Must("tab_inspect", Obj{"selector": selector, "properties": []string{"font-family"}})
+			}
 			for _, kind := range []string{"text", "markdown", "links", "table"} {
 				c.Must("tab_extract", Obj{"kind": kind})
 			}
@@ -173,6 +179,7 @@ func TestNoCutOfOursLeavesAPieceOfASecret(t *testing.T) {
 			for _, expression := range []string{"long + long", "[long + long]", "[...document.body.children].slice(1)", "throw long"} {
 				c.Call("tab_evaluate", Obj{"expression": expression})
 			}
+			c.Act(Obj{"type": "double_click", "selector": "td"}).OK().Has("(selected ")
 			c.Act(Click("Go")).OK()
 			c.Must("tab_console", nil)
 			c.Must("tab_network", Obj{"request_id": c.Must("tab_network", Obj{"filter": "refuse"}).Match(`\br\d+\b`)})

@@ -66,7 +66,8 @@ func TestFindGoesOnOnceRowsAreDrawnButNotPastStandIns(t *testing.T) {
 		function draw(text) {
 			const first = h.scrollTop / 52 | 0;
 			i.style.top = first * 52 + 'px';
-			i.innerHTML = Array.from({length: Math.min(9, 100 - first)}, (_, k) => '<div style="height:52px">' + text(first + k) + '</div>').join('');
+			i.innerHTML = Array.from({length: Math.min(9, 100 - first)},
+				(_, k) => '<div style="height:52px">' + text(first + k) + '</div>').join('');
 		}
 		const row = n => 'Row ' + n, later = (work, ms) => { clearTimeout(timer); timer = setTimeout(work, ms) }; draw(row);`
 	c.Open(s.Page(grid + `h.onscroll = () => { draw(row); later(() => saw('rested'), 1000) }</script>`))

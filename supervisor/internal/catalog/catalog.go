@@ -21,7 +21,7 @@ func Builtin() []tools.Definition {
 		tools.Open, tools.Snapshot, tools.Find, tools.Act, tools.Verify,
 		tools.Extract, tools.ExtractStructured, tools.Capture, tools.PDF,
 		tools.Navigate, tools.Tabs, tools.Dialog, tools.Downloads, tools.State, tools.Storage,
-		tools.Console, tools.Network, tools.Audit, tools.Evaluate, tools.Script,
+		tools.Console, tools.Network, tools.Inspect, tools.Audit, tools.Evaluate, tools.Script,
 		tools.Emulate, tools.Route,
 		tools.Evidence, tools.Export, tools.List, tools.Close,
 	}

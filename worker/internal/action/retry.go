@@ -98,8 +98,9 @@ func (s *step) mayBeCured(ctx context.Context, reason, earlier *fault.Error) boo
 	ask, frames := inject.IsBusy(), []*page.Frame{s.tab.Main()}
 	// A control that is there and cannot be used yet is worth more patience than one that may never come.
 	if !fault.HasCode(reason, fault.NotFound, fault.AmbiguousTarget, fault.SelectorCount) {
-		isStuck := fault.HasCode(reason, fault.Obscured, fault.Disabled, fault.NotVisible) && (earlier == nil || earlier.Message == reason.Message)
-		if !isStuck || s.browser.Journal.IsCalling(s.tab.ID(), time.Now().Add(-s.limit)) {
+		isStuck := fault.HasCode(reason, fault.Obscured, fault.Disabled, fault.NotVisible)
+		if !isStuck || earlier != nil && earlier.Message != reason.Message ||
+			s.browser.Journal.IsCalling(s.tab.ID(), time.Now().Add(-s.limit)) {
 			return true
 		}
 		ask, frames = inject.IsChanging(), s.tab.Main().Frames()

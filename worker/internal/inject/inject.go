@@ -1,7 +1,7 @@
 // Package inject holds all JavaScript that runs in pages, and the Go stubs by which it is called.
 // It must never speak to the browser: package page sends what is here.
 //
-// The folders are layers: dom, control, record, ref, locate, snapshot, then action, capture, extract and audit.
+// The folders are layers: dom, control, record, ref, locate, snapshot, then action, capture, extract, audit and explain.
 // A module imports only from its own and earlier ones. What they decide is tested by the pages in testdata; see TestCases.
 //
 // "go generate" bundles the scripts, and writes a stub for each exported function whose JSDoc ends in @entry:
@@ -30,6 +30,9 @@ var (
 	// Describe is an expression that yields the function of mainworld/describe.js.
 	//go:embed dist/describe.js
 	Describe string
+	// Components is an expression that yields the function of mainworld/component.js.
+	//go:embed dist/component.js
+	Components string
 	// Preview is the same for mainworld/preview.js.
 	//go:embed dist/preview.js
 	Preview string

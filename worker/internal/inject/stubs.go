@@ -685,6 +685,24 @@ func RealScreen() Call[protocol.Emulation] {
 	return newCall[protocol.Emulation]("realScreen")
 }
 
+// ExplainElement calls explainElement in explain/element.js.
+func ExplainElement(subject Subject, properties []string) Call[Explained] {
+	return newCall[Explained]("explainElement", struct {
+		Subject    Subject  `json:"subject"`
+		Properties []string `json:"properties"`
+	}{subject, properties})
+}
+
+// InvolvedElement calls involvedElement in explain/element.js.
+func InvolvedElement(index int) Call[Node] {
+	return newCall[Node]("involvedElement", index)
+}
+
+// MatchHidden calls matchHidden in explain/element.js.
+func MatchHidden(words string) Call[[]int] {
+	return newCall[[]int]("matchHidden", words)
+}
+
 // ContentText calls contentText in extract/content.js.
 func ContentText(reading Reading) Call[Content[string]] {
 	return newCall[Content[string]]("contentText", reading)
@@ -899,6 +917,12 @@ type BeginUntargetedInputResult struct {
 	Handle   int    `json:"handle,omitzero"`
 }
 
+// Blame is the typedef in explain/element.js.
+type Blame struct {
+	Element   int      `json:"element"`
+	Longhands []string `json:"longhands"`
+}
+
 // Blocking is the typedef in audit/performance.js.
 type Blocking struct {
 	Ms        float64 `json:"ms"`
@@ -930,6 +954,14 @@ type ClipboardPart struct {
 	Type   string `json:"type"`
 	Data   string `json:"data"`
 	IsFile bool   `json:"isFile,omitzero"`
+}
+
+// Computed is the typedef in explain/element.js.
+type Computed struct {
+	Name        string   `json:"name"`
+	Value       string   `json:"value"`
+	Longhands   []string `json:"longhands"`
+	IsInherited bool     `json:"isInherited"`
 }
 
 // Content is the typedef in extract/content.js.
@@ -1003,6 +1035,16 @@ const (
 	EffectSpace    Effect = "space"
 	EffectEdit     Effect = "edit"
 )
+
+// Explained is the typedef in explain/element.js.
+type Explained struct {
+	Element  string               `json:"element"`
+	Shown    string               `json:"shown"`
+	Box      *protocol.ElementBox `json:"box,omitzero"`
+	IsRTL    bool                 `json:"isRTL"`
+	Problems []Trouble            `json:"problems"`
+	Values   []Computed           `json:"values"`
+}
 
 // Fault is the typedef in audit/finding.js.
 type Fault struct {
@@ -1297,6 +1339,13 @@ type Subject struct {
 type TextMatches struct {
 	Count int `json:"count"`
 	Rank  int `json:"rank"`
+}
+
+// Trouble is the typedef in explain/element.js.
+type Trouble struct {
+	Kind    string  `json:"kind"`
+	Message string  `json:"message"`
+	Blame   []Blame `json:"blame"`
 }
 
 // Upload is the typedef in action/upload.js.

@@ -74,7 +74,9 @@ func (t *Tab) ReportAlerts(ctx context.Context, pageShown bool) {
 	t.browser.update(func() {
 		t.alerts = slices.DeleteFunc(t.alerts, func(a Alert) bool { return a.at.Before(now) && (pageShown || !shows(a)) })
 		for _, a := range alerts {
-			outdone := slices.ContainsFunc(alerts, func(b Alert) bool { return b.Doc == a.Doc && b.Supersedes == a.ID || shows(b) && b.Text == a.Text })
+			outdone := slices.ContainsFunc(alerts, func(b Alert) bool {
+				return b.Doc == a.Doc && b.Supersedes == a.ID || shows(b) && b.Text == a.Text
+			})
 			origin, _ := policy.OriginOf(a.url)
 			if !shows(a) && !outdone && !a.IsProgress {
 				t.browser.addCaveat(protocol.Event{Kind: protocol.EventTransient, Origin: origin.String(), Text: a.Text})

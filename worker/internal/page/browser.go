@@ -54,6 +54,7 @@ type Browser struct {
 	downloads     map[string]time.Time // in progress, with their start
 	events        []protocol.Event
 	caveats       []protocol.Event
+	sheets        Sheets // while they are being listed
 	read          map[string]bool
 	refs          refTable
 }

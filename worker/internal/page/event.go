@@ -3,6 +3,7 @@ package page
 import (
 	"time"
 
+	"github.com/chromedp/cdproto/css"
 	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	cdptarget "github.com/chromedp/cdproto/target"
@@ -121,6 +122,8 @@ func (b *Browser) onPageEvent(t *target, e cdp.Event) {
 		b.update(func() { t.tab.dialog = nil })
 	case cdppage.FileChooserOpened.Method:
 		on(b, e, func(p cdppage.EventFileChooserOpened) { t.tab.chooserOpened(p) })
+	case css.StyleSheetAdded.Method:
+		on(b, e, b.sheetAdded)
 	case "Input.dragIntercepted":
 		on(b, e, t.tab.dragStarted)
 	}

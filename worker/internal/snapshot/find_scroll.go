@@ -101,6 +101,9 @@ func (s *search) scrollThrough(ctx context.Context, l *list) error {
 			return err
 		}
 		if wrapped && (!moved || l.Top > 0 && at.Top >= l.Top) {
+			if err := s.lookAgain(ctx, l); err != nil || s.isOver() {
+				return err
+			}
 			return l.putBack(ctx)
 		}
 		if to = nil; !moved {
@@ -174,7 +177,11 @@ func (s *search) advance(ctx context.Context, l *list, move func() (bool, error)
 	return false, nil
 }
 
+// lookAgain lets the page finish with the rows that the search has hurried to.
 func (s *search) lookAgain(ctx context.Context, l *list) error {
+	if !l.isHurried {
+		return nil
+	}
 	l.isHurried = false
 	if err := l.settle(ctx); err != nil {
 		return err

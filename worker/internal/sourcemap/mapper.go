@@ -198,6 +198,16 @@ func (m Mapper) mapText(ctx context.Context, file *url.URL, mapURL string) (*url
 	return address, got.Text, err
 }
 
+// Text returns a file that a dev server hands out, or "". Like a map's, its request is no part of the page's traffic.
+func (m Mapper) Text(ctx context.Context, address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	got, _ := m.get(ctx, parsed, address)
+	return got.Text
+}
+
 func (m Mapper) get(ctx context.Context, address *url.URL, file string) (Response, error) {
 	if address.Scheme != "http" && address.Scheme != "https" || address.User != nil {
 		return Response{}, errNoMap

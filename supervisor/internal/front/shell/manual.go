@@ -23,6 +23,7 @@ func flagNotes() map[string]string {
 		"session_id":       "the session's `NAME`, if several are open",
 		"open session_id":  "open or reuse the session `NAME`",
 		"ref":              "the element with this `REF`, from a snapshot",
+		"properties":       "also show what sets the CSS property `NAME`, and what lost",
 		"target":           "the element with these `WORDS`",
 		"selector":         "the element that this `CSS` selects; also aria/, text/, xpath/ and pierce/",
 		"frame_id":         "look only in the frame `ID`",

@@ -35,7 +35,7 @@ func toolManual(t tools.Spec, fields []field) Manual {
 	switch t.Name {
 	case tools.Verify.Name:
 		m.words = []reader{checking}
-	case tools.Capture.Name:
+	case tools.Capture.Name, tools.Inspect.Name:
 		m.words = []reader{target}
 	case tools.Extract.Name:
 		m.words = []reader{oneOf("kind", m.FirstWords...), ref("ref")}

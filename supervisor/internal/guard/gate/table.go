@@ -69,6 +69,8 @@ func rule(method string) (place, check) {
 		"Runtime.releaseObjectGroup", "Runtime.terminateExecution",
 		"DOM.getFrameOwner", "DOM.describeNode", "DOM.getOuterHTML",
 		"Network.enable", "Network.getResponseBody", "Network.streamResourceContent", "Runtime.setAsyncCallStackDepth",
+		"DOM.getDocument", "DOM.requestNode", "DOM.disable",
+		"CSS.enable", "CSS.disable", "CSS.getMatchedStylesForNode", "CSS.getStyleSheetText",
 		"Log.enable", "Inspector.enable",
 		"Input.dispatchTouchEvent", "Input.insertText", "Input.setInterceptDrags", "Input.cancelDragging",
 		"Emulation.setDeviceMetricsOverride", "Emulation.setTouchEmulationEnabled",

@@ -3,7 +3,8 @@ import {
   checkedState, chosenValues, facesOf, fitted, isControlByRole, isDisabled, isEditingHost, isSensitive, rawValue, wholeEditorText,
 } from '../control/index.js';
 import {
-  areaInView, attr, clip, CUT_CONTEXT, cutOut, frameOwner, framesShown, isVisible, isWithin, nearest, pageRoot, Problem, squeeze, visibleText,
+  areaInView, attr, clip, CUT_CONTEXT, cutOut, frameOwner, framesShown, isVisible, isWithin, nearest, pageRoot, Problem, squeeze,
+  visibleText,
 } from '../dom/index.js';
 import { matchSelector } from '../locate/selector.js';
 import { matchTarget } from '../locate/target.js';

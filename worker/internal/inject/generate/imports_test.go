@@ -13,7 +13,7 @@ import (
 )
 
 // folders are in layers, the lowest first. A module imports only from its own folder and those before it.
-var folders = []string{"dom", "control", "record", "ref", "locate", "snapshot", "action", "capture", "extract", "audit"}
+var folders = []string{"dom", "control", "record", "ref", "locate", "snapshot", "action", "capture", "extract", "audit", "explain"}
 
 // importGraph gives what each module of the bundle imports.
 func importGraph(t *testing.T) map[string][]string {

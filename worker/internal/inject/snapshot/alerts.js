@@ -64,7 +64,8 @@ function isSpeck({ width, height }) {
 }
 
 function readAlerts() {
-  const found = [...touched].flatMap(([node, isNew]) => (prop(node, 'isConnected') ? alertsAt(node, isNew).map(el => ({ el, isNew })) : []));
+  const found = [...touched].filter(([node]) => prop(node, 'isConnected'))
+    .flatMap(([node, isNew]) => alertsAt(node, isNew).map(el => ({ el, isNew })));
   forgetTouches();
   /** @type {Element[]} */
   const read = [];

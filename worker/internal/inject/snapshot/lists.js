@@ -12,6 +12,7 @@ import { elementOf, elementOrPage, remember } from '../ref/index.js';
 const SCROLLERS_FIRST = 3;
 const PANES_TRIED = 3;
 const PANE = { height: 60, rows: 4, levels: 4 };
+const BAR_WIDTH = 30;
 const ROWS_WAIT_MS = 2000;
 const POLL_MS = 16;
 const VIEW_CHARS = 20_000;
@@ -63,7 +64,8 @@ export function listScrollers({ container }) {
     });
   }
   const around = container && !found.length && nearest(root, scrolls);
-  const regions = (around ? [around] : found).sort((a, b) => sizeOf(b) - sizeOf(a));
+  const isSpare = (/** @type {Element} */ bar) => found.some(el => el !== bar && contentOf(el) === el && isWithin(el, contentOf(bar)));
+  const regions = (around ? [around] : found).filter(el => contentOf(el) === el || !isSpare(el)).sort((a, b) => sizeOf(b) - sizeOf(a));
   const panes = (listensToWheel() ? clipping : []).filter(el => !found.some(inner => isWithin(inner, el)) && isPane(el));
   const innermost = panes.filter(el => !panes.some(inner => inner !== el && isWithin(inner, el))).sort((a, b) => sizeOf(b) - sizeOf(a));
   const listed = (/** @type {Element} */ el, /** @type {boolean} */ byWheel) =>
@@ -104,14 +106,14 @@ function loadedExtent(scroller, top, height, wordsOnly) {
   return end - top;
 }
 
-/** @param {Element} scroller */
+/** A grid may have a scroll bar that stands alone, and moves the rows beside it. @param {Element} scroller */
 function contentOf(scroller) {
-  return scroller === document.scrollingElement ? pageRoot() : scroller;
+  return scroller === document.scrollingElement ? pageRoot() : nearest(scroller, el => el.clientWidth > BAR_WIDTH) ?? scroller;
 }
 
 /** @param {Element} scroller */
 function viewOf(scroller) {
-  return scroller === document.scrollingElement ? viewportBox() : boxOf(scroller);
+  return scroller === document.scrollingElement ? viewportBox() : boxOf(contentOf(scroller));
 }
 
 /** @param {Element} scroller */
