@@ -29,7 +29,6 @@ func runCases(t *testing.T, s *Site, c *Client, cases []pageCase) {
 			if each.lacks != "" {
 				r.Lacks(each.lacks)
 			}
-			t.Log(r.Text)
 			s.Saw(each.saw...)
 		})
 	}
@@ -41,7 +40,8 @@ const (
 	// shiftsOnBlur puts a message above its button as that is pressed, and tells all that the button gets.
 	shiftsOnBlur = `<input aria-label=Name onblur="hint.hidden = false"><p id=hint hidden style="height:90px">Too short</p>
 		<div onclick="event.target === b || saw('around')"><button id=b>Save</button></div>
-		<script>for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click']) b.addEventListener(type, () => saw(type))</script>`
+		<script>for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'])
+			b.addEventListener(type, () => saw(type))</script>`
 )
 
 func TestWhatAPressCausesIsThePagesAnswer(t *testing.T) {
@@ -59,6 +59,9 @@ func TestWhatAPressCausesIsThePagesAnswer(t *testing.T) {
 				<button onmouseenter="textContent = 'Unfollow'" onclick="saw('unfollowed')">Following</button>
 				<button onclick="saw('left')"><i>Joined</i><b>Leave it</b></button>`,
 			actions: []Obj{Click("Send"), With(Click("Row"), "button", "right"), Click("Following"), Click("Joined")}},
+		{name: "labels change in a row", saw: []string{"Bob", "Ada"}, actions: []Obj{Click("Following in Bob"), Click("Send in Ada")},
+			html: `<ul><li>Ada <button>Following</button> <button onmousedown="textContent = 'Sending…'" onclick="saw('Ada')">Send</button>
+				<li>Bob <button onmouseenter="textContent = 'Unfollow'" onclick="saw('Bob')">Following</button> <button>Send</button></ul>`},
 		{name: "a cell is drawn anew between two clicks", html: grid(`if (e.detail === 1) draw()`),
 			actions: []Obj{doubleClick("Planned")}, saw: []string{"opened Planned"}},
 		{name: "the next row comes under the second click", html: grid(`saw(rows.splice(e.target.parentNode.rowIndex, 1)); draw()`),
@@ -78,8 +81,9 @@ func TestWhatAPressCausesIsThePagesAnswer(t *testing.T) {
 		{name: "a radio button stays unchecked", html: radios, actions: []Obj{Click("Full")}, says: "is still unchecked"},
 		{name: "a switch stays on", html: radios, actions: []Obj{Click("Alerts")}, says: "is still checked"},
 		{name: "a radio button takes its click", html: radios, actions: []Obj{Click("Statement"), Click("Statement")}, lacks: "still"},
-		{name: "a long press", html: `<button onpointerdown="since = event.timeStamp" onclick="saw(event.timeStamp - since >= 500)">Clear</button>`,
-			actions: []Obj{With(Click("Clear"), "hold_ms", 600), With(atPoint("click_xy", 20, 15), "hold_ms", 600)}, saw: []string{"true", "true"}},
+		{name: "a long press", saw: []string{"true", "true"},
+			html:    `<button onpointerdown="since = event.timeStamp" onclick="saw(event.timeStamp - since >= 500)">Clear</button>`,
+			actions: []Obj{With(Click("Clear"), "hold_ms", 600), With(atPoint("click_xy", 20, 15), "hold_ms", 600)}},
 	})
 }
 
@@ -104,7 +108,8 @@ func TestThePointerReachesWhatAHandWould(t *testing.T) {
 		{name: "a group's own shape", html: shape, saw: []string{"opened", "opened"},
 			actions: []Obj{doubleClick("Step A"), {"type": "double_click", "selector": "g"}}},
 		{name: "words in a button", saw: []string{"sent", "saved"},
-			html: `<button onclick="saw('sent'); setTimeout(() => save.disabled = false, 1200)"><span style="pointer-events:none">Send</span></button>
+			html: `<button onclick="saw('sent'); setTimeout(() => save.disabled = false, 1200)">
+				<span style="pointer-events:none">Send</span></button>
 				<button id=save disabled onclick="saw('saved')"><span>Save</span></button>`,
 			actions: []Obj{{"type": "click", "selector": "text/Send"}, {"type": "click", "selector": "text/Save"}}},
 		{name: "words in a button that takes no pointer", code: "DISABLED",
@@ -136,7 +141,8 @@ func TestAPhoneIsTouched(t *testing.T) {
 	c.Must("tab_open", Obj{"session_id": "main", "url": s.Page(fits), "device": "iPhone 15"})
 	const button = `<button ontouchstart="saw('touch')" onclick="saw(event.pointerType)" ondblclick="saw('double')">Buy</button>`
 	runCases(t, s, c, []pageCase{
-		{name: "taps", html: fits + button, actions: []Obj{Click("Buy"), atPoint("click_xy", 20, 18)}, saw: []string{"touch", "touch", "touch", "touch"}},
+		{name: "taps", html: fits + button, actions: []Obj{Click("Buy"), atPoint("click_xy", 20, 18)},
+			saw: []string{"touch", "touch", "touch", "touch"}},
 		{name: "a page that is zoomed out", html: `<p style="height:900px"></p><p style="margin-left:800px">` + button,
 			actions: []Obj{Click("Buy")}, saw: []string{"touch", "touch"}},
 		{name: "the page handles the touch", html: fits + `<button ontouchend="event.preventDefault(); saw('end')">Buy</button>`,

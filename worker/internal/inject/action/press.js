@@ -25,6 +25,13 @@ const ROW_LEVELS = 3;
 
 /** @type {{el: WeakRef<Element>, state: ReturnType<typeof checkedState>} | undefined} The box that was last pressed, as it was then. */
 let toggled;
+/** @type {WeakRef<Element> | undefined} */
+let announced;
+
+/** What was agreed to under one name is not pressed under another. @param {Element} el */
+export function holdToName(el) {
+  announced = new WeakRef(el);
+}
 
 /** @param {Event} event */
 function targetOf(event) {
@@ -94,15 +101,15 @@ class PressGuard {
     return stateOf(this.el) !== this.state || neighbouringText(this.el) === this.neighbours;
   }
 
-  /** @param {boolean} mayRename */
-  staleness(mayRename) {
-    const change = changeOf(this.fingerprint, mayRename);
+  /** For a control that has been pressed. */
+  staleness() {
+    const change = changeOf(this.fingerprint, this.mayRename());
     return change ? staleProblem(this.subject, change) : undefined;
   }
 
   /** "Following" may turn into "Unfollow" as the pointer arrives, which is over by its first move. @param {Event} event */
   moved(event) {
-    if (this.presses) return;
+    if (this.presses || announced?.deref() === this.el) return;
     if (event.type === 'pointerover' && !this.arrival && this.isOn(targetOf(event))) {
       this.arrival = wordingOf(this.el) === this.wording ? 'unchanged' : 'changed';
     } else if (event.type === 'pointermove' && this.arrival === 'unchanged') {
@@ -123,7 +130,7 @@ class PressGuard {
       // The browser makes a tap's mouse events once the finger has lifted, for what is then at that point.
       problem = this.checkRelease(targetOf(event), verdict);
     } else if (event.type === 'click' && prop(this.el, 'isConnected')) {
-      problem = this.staleness(this.mayRename());
+      problem = this.staleness();
       this.wasClicked = !this.endedElsewhere;
     }
     if (problem) return problem;
@@ -135,15 +142,16 @@ class PressGuard {
 
   /** @param {Element} hit @param {Verdict} verdict */
   checkPress(hit, verdict) {
-    const stale = this.staleness(false);
-    // A framework may answer the pointer's arrival later. If so, the name comes back when the pointer leaves.
-    if (stale && this.arrival === 'known' && !changeOf(this.fingerprint, true)) verdict.mayBeHover = stale.problem.retryable = true;
+    const change = changeOf(this.fingerprint);
+    // A framework may answer the pointer's arrival later. If so, the name comes back when the pointer leaves, so the ref is spared.
+    verdict.mayBeHover = change !== '' && this.arrival === 'known' && !changeOf(this.fingerprint, true);
+    if (change) return staleProblem(verdict.mayBeHover ? {} : this.subject, change);
     const label = this.fingerprint.control.kind === 'text' && nearest(this.el, up => up instanceof HTMLLabelElement);
     const el = label instanceof HTMLLabelElement && label.control || this.el;
     const state = checkedState(el);
     verdict.toggles = state !== undefined && this.down?.button === 0 && this.press.clicks === 1;
     if (!this.press.resumes) toggled = verdict.toggles ? { el: new WeakRef(el), state } : undefined;
-    return stale ?? (this.isOn(hit) ? undefined : obscured(this.el, hit)) ?? submissionProblem();
+    return this.isOn(hit) ? submissionProblem() : obscured(this.el, hit);
   }
 
   /** The first click may have drawn the control anew, or put an editor in its place. @param {Element} hit */
@@ -154,7 +162,7 @@ class PressGuard {
     } else if (!prop(this.el, 'isConnected')) {
       this.fingerprint = redrawn(this.fingerprint, hit) ?? this.fingerprint;
     }
-    return this.staleness(this.mayRename()) ?? (this.isOn(hit) ? undefined : obscured(this.el, hit)) ?? submissionProblem();
+    return this.staleness() ?? (this.isOn(hit) ? submissionProblem() : obscured(this.el, hit));
   }
 
   /** @param {Element} hit @param {Verdict} verdict */
@@ -162,7 +170,7 @@ class PressGuard {
     const { el, down } = this;
     this.endedElsewhere = !this.isOn(hit);
     if (!prop(el, 'isConnected')) return undefined;
-    const stale = this.staleness(this.mayRename());
+    const stale = this.staleness();
     if (stale || !this.endedElsewhere || !down || down.button !== 0) return stale;
     const { clientX: x, clientY: y } = down;
     if (this.isOn(elementAt(x, y)) && !isWithin(el, hit) && down.pointerType === 'touch') {

@@ -5,7 +5,7 @@ import { stable } from '../record/index.js';
 import { elementOf, refFor, remember, subjectOf } from '../ref/index.js';
 import { pointOn } from './aim.js';
 import { guardKeys } from './guard.js';
-import { guardPointer } from './press.js';
+import { guardPointer, holdToName } from './press.js';
 import { formOf, pinSubmission, submissionOf } from './submission.js';
 
 /** @import { Control, Use } from '../control/index.js' */
@@ -80,6 +80,7 @@ function recipient(control, { effect, withStakes }) {
   const refs = [control, operated].map(each => (each.kind === 'text' ? 0 : refFor(each)));
   const told = { role: operated.kind, name: spokenName(operated), form: form && formSummary(form, submitter) };
   const stakes = withStakes ? submissionOf(operated.el) : undefined;
+  holdToName(el);
   pinSubmission(operated.el, effect === 'click' && stakes?.Key || '');
   return { ...told, stakes, identity: stable(JSON.stringify([refs, told])) };
 }

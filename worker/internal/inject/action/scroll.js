@@ -104,9 +104,8 @@ function noteWheel(event) {
 /** @param {Event} event */
 function noteScroll({ target }) {
   const scroller = turn?.scroller.deref();
-  if (turn?.hasCome && scroller && target !== scroller && (target === document || target instanceof Element && isWithin(scroller, target))) {
-    turn.scrolledOther = true;
-  }
+  if (!turn?.hasCome || !scroller || target === scroller) return;
+  turn.scrolledOther ||= target === document || target instanceof Element && isWithin(scroller, target);
 }
 
 /**
