@@ -131,7 +131,11 @@ func TestThePointerReachesWhatAHandWould(t *testing.T) {
 				html: `<div style="margin:120px;width:400px;` + styles[0] + `"><iframe style="` + styles[1] + `" src="` + url + `"></iframe></div>`})
 		}
 	}
-	runCases(t, s, Start(t), cases)
+	c := Start(t)
+	runCases(t, s, c, cases)
+
+	c.Act(ClickRef(c.Open(s.Page(letters("display:none", "display:block"))).Ref("Archive"))).OK()
+	s.Saw("Ann")
 }
 
 func TestAPhoneIsTouched(t *testing.T) {

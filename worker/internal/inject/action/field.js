@@ -272,5 +272,6 @@ export function readBack(value) {
   }
   const shown = isSensitive(el) ? 'something else' : quote(actual, 120);
   if (isReformatted(actual, value)) return `the field reformatted it to ${shown}`;
+  if (el.matches(':disabled')) throw failure(el, `became disabled, and holds ${shown}.`, 'Look at the page for what enables it again.');
   throw failure(el, `did not take the value; it holds ${shown}.`, 'Check the form that it expects, or use type, which sends real keys.');
 }

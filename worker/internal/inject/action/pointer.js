@@ -1,5 +1,5 @@
 // Readies a control for the pointer.
-import { asControl, checkedState, controlName, controlsIn, fitted, isDisabled, passwordChange } from '../control/index.js';
+import { asControl, checkedState, controlName, controlsIn, fitted, hoverPlaceOf, isDisabled, passwordChange } from '../control/index.js';
 import {
   boxOf, elementAt, focusedElement, frameIdOf, isWithin, nearest, pageRoot, parentOf, Problem, showsPicker, tellHook,
 } from '../dom/index.js';
@@ -100,12 +100,16 @@ export function revealingPoint(subject) {
   const el = elementOf(subject);
   if (isDisabled(el)) return null;
   const pointIn = (/** @type {Element} */ up) => spotsIn(boxOf(up)).find(({ x, y }) => isWithin(elementAt(x, y), up));
-  const row = nearest(parentOf(el), up => {
+  const isInReach = (/** @type {Element} */ up) => {
     const { top, right, height } = boxOf(up);
-    if (up === pageRoot() || up === document.documentElement || height > innerHeight / 2 || !height || right < 0) return false;
+    if (!height || right < 0) return false;
     if (top < 0 || top > innerHeight) up.scrollIntoView({ block: 'center', behavior: 'instant' });
-    return pointIn(up);
-  }, REVEALER_LEVELS);
+    return pointIn(up) !== undefined;
+  };
+  // Where no style rule says so, a script may show it.
+  const isRow = (/** @type {Element} */ up) => !isWithin(pageRoot(), up) && boxOf(up).height <= innerHeight / 2 && isInReach(up);
+  const place = hoverPlaceOf(el);
+  const row = place && isInReach(place) ? place : nearest(parentOf(el), isRow, REVEALER_LEVELS);
   tellHook('hover');
   return row && pointIn(row) || null;
 }
