@@ -13,7 +13,8 @@ func TestRunClicksNothingThatWasNotAnnouncedAsAClick(t *testing.T) {
 		<p><button onmouseenter="textContent = 'Pay now'" onclick="saw('paid')">Details</button>`)
 	actions := []Obj{{"type": "drag", "path": "20,20 60,20"}, Briefly(Click("Details"))}
 
-	newErrand(t, "ollama", modelScript(modelActs(actions...), modelChecks("Pay now"), modelFinishes("done"))).begin("--url", url).exits(0)
+	newErrand(t, "ollama", modelScript(modelActs(actions...), modelChecks("Pay now"), modelFinishes("done"))).
+		begin("--start-url", url).exits(0)
 	s.Saw("released")
 
 	control := Start(t)

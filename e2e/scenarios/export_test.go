@@ -152,8 +152,8 @@ func TestExportKeepsWhatWasDone(t *testing.T) {
 		c.Open(s.Page(`<button>Save</button>`))
 		c.Act(Obj{"type": "hover", "x": 4, "y": 6}, Obj{"type": "scroll", "x": 4, "y": 6}, With(Click("Save"), "hold_ms", 5)).OK()
 		c.Must("tab_script", Obj{"code": `await tab.drag({path: "90,90 99,99", holdMs: 5}); await tab.hover({x: 1, y: 2})`})
-		exportSession(c).hasSteps(`{hover,x:4,"y":6}`, `{scroll,x:4,"y":6}`, `{click,target:Save,hold_ms:5}`,
-			`{drag,path:"90,90 99,99",hold_ms:5}`, `{hover,x:1,"y":2}`)
+		exportSession(c).hasSteps(`{hover,x:4,y:6}`, `{scroll,x:4,y:6}`, `{click,target:Save,hold_ms:5}`,
+			`{drag,path:90,90 99,99,hold_ms:5}`, `{hover,x:1,y:2}`)
 	})
 
 	InTurn(t, c, s, "compose without a provider runs no step", func(*testing.T) {

@@ -21,7 +21,7 @@ func TestMovesDropsAndTheWheelStayOutOfAFrameThatMayNotBeActedIn(t *testing.T) {
 		c.Open(board)
 		Eventually(t, "the frame has aged", func() bool { return slices.Contains(outside.Take(), "aged") })
 	}
-	across, onto := Obj{"type": "drag", "path": "20,58 20,180 20,600"}, Obj{"type": "drag", "target": "Knob", "to": "Bin"}
+	across, onto := Obj{"type": "drag", "path": "20,58 20,180 600,20"}, Obj{"type": "drag", "target": "Knob", "to": "Bin"}
 	inFrame := []Obj{
 		{"type": "hover", "x": 20, "y": 180}, {"type": "scroll", "x": 20, "y": 180},
 		{"type": "drag", "path": "20,180 20,600"}, {"type": "drag", "path": "20,600 20,180"},

@@ -171,13 +171,17 @@ function search(control, faces, accepts) {
   return onLine ? { x: onLine.x, y: onLine.y } : cover;
 }
 
+/** @type {WeakRef<Element> | undefined} */
+let lastEnabled;
+
 /** Words are as disabled as the control that they are in. @param {Element} el */
 export function requireEnabled(el) {
   const disabled = [el, nearest(el, isControlByRole)].find(each => each && isDisabled(each));
   if (disabled) {
-    throw new Problem('DISABLED', `${describe(disabled)} is disabled.`, 'Do first what enables it, such as filling required fields.',
-      true);
+    throw new Problem('DISABLED', `${describe(disabled)} ${lastEnabled?.deref() === el ? 'became' : 'is'} disabled.`,
+      'Do first what enables it, such as filling required fields.', true);
   }
+  lastEnabled = new WeakRef(el);
 }
 
 /** An image map's area has no box; its image has. @param {HTMLAreaElement} area */
