@@ -4,6 +4,7 @@ import {
   nearest, neighboursOf, parentOf, prop, showsPicker, squeeze, tagOf, traverse, visibleLine,
 } from '../dom/index.js';
 import { looseLabelOf } from './caption.js';
+import { hoverPlaceOf } from './unseen.js';
 import { editorAround, editorInput } from './editor.js';
 import { labelsOf, NAME_LIMIT, nameOf } from './name.js';
 import { DIALOG_ROLES, FIELD_TAGS, isControlByRole, isEditingHost, roleOf } from './role.js';
@@ -235,8 +236,9 @@ export function facesOf(el) {
 /**
  * Every rendered control under `root`, in reading order.
  * @param {Element} root @param {(el: Element) => void} [other] gets each rendered element that is none
+ * @param {boolean} [onHover] also those that are rendered only under the pointer
  */
-export function controlsIn(root, other) {
+export function controlsIn(root, other, onHover = false) {
   /** @type {Control[]} */
   const controls = [];
   /** @type {Node[]} */
@@ -244,14 +246,15 @@ export function controlsIn(root, other) {
   traverse(root, node => {
     if (!(node instanceof Element)) return false;
     const style = getComputedStyle(node);
-    if (style.display === 'none' || isDismissed(node, style)) return false;
-    if (style.visibility !== 'visible') return true;
+    const awaitsHover = () => onHover && hoverPlaceOf(node) !== undefined;
+    if ((style.display === 'none' || isDismissed(node, style)) && !awaitsHover()) return false;
+    if (style.visibility !== 'visible' && !awaitsHover()) return true;
     const control = controlAt(node, owners.length > 0, style);
     if (!control) {
       other?.(node);
       return true;
     }
-    if (isRendered(node)) controls.push(control);
+    if (isRendered(node) || awaitsHover()) controls.push(control);
     if (control.nests && ownsContent(control)) owners.push(node);
     return Boolean(control.nests);
   }, node => { if (owners.at(-1) === node) owners.pop(); });

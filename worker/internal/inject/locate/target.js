@@ -1,6 +1,6 @@
 // Resolves a target: the words that a person would use for a control.
 import {
-  asControl, captionOf, compositesAmong, CONTROL_ROLES, controlName, controlsIn, facesOf, fitsUse, hasAriaLabel, hintOf,
+  asControl, captionOf, compositesAmong, CONTROL_ROLES, controlName, controlsIn, facesOf, fitsUse, hasAriaLabel, hintOf, hoverPlaceOf,
   isDialog, isHiddenProxy, labelsOf, nameWithoutChoice, placeholderOf, popupAround, rawValue, roleOf,
 } from '../control/index.js';
 import {
@@ -20,8 +20,6 @@ import { placedIn } from './within.js';
 
 const CANDIDATES_LISTED = 6;
 const EQUALS_RANKED = 200;
-/** Longer words that end in … are a name that a reply cut. Shorter ones are whole, as "Delete…" is. */
-const CUT_NAME_CHARS = 40;
 const KEYS = String.raw`((ctrl|control|cmd|command|alt|opt(ion)?|shift|meta|win|mod) ?[-+] ?|[⌘⌃⌥⇧] ?\+? ?)+\S+?|F([1-9]|1[0-2])`;
 /** One chord or two, perhaps in brackets. */
 const SHORTCUT = new RegExp(String.raw`(\s+|(?=[⌘⌃⌥⇧(]))[(\[]?(${KEYS})(,? (${KEYS}))?[)\]]?$`, 'i');
@@ -31,6 +29,8 @@ const ROLE_VERBS = new Set(['switch', 'link', 'select', 'input']);
 /** Ranks add up, so that each way of matching is tried only when those before it fail. */
 const RANK = { exact: 0, loose: 1, prefix: 2, informal: 2, role: 3, within: 10, text: 100 };
 
+/** Long words that end in … are a name that a reply cut. Short ones are whole, as "Delete…" is. */
+const isStart = (/** @type {string} */ words) => /\*$|.{28}…$/.test(words);
 /** @type {WeakMap<Control, Element>} Matched words that are only part of the name of this other control. */
 const fragments = new WeakMap();
 
@@ -86,14 +86,13 @@ function byWords(candidates, words) {
   const exact = squeeze(words).replace(/\\(?=[[\]=])/g, '');
   const folder = foldFor(words);
   const [loose, start] = [folder(words), exact.slice(0, -1).toLowerCase()];
-  // With a final *, a name that is just the beginning is no closer than a longer one.
-  const isStart = exact.endsWith('*') || exact.endsWith('…') && exact.length > CUT_NAME_CHARS;
+  const isWhole = !isStart(exact);
   /** @type {[number, (candidate: Candidate) => boolean][]} */
   const tests = [
     [RANK.exact, ({ labels }) => labels.includes(exact)],
-    [RANK.loose, each => !isStart && (folder === fold ? each.folded : each.labels.map(folder)).includes(loose)],
-    [RANK.prefix, each => isStart && [...each.labels, ...each.folded].some(label => label.toLowerCase().startsWith(start))],
-    [RANK.informal, each => !isStart && informalNames(each).map(folder).includes(loose)],
+    [RANK.loose, each => isWhole && (folder === fold ? each.folded : each.labels.map(folder)).includes(loose)],
+    [RANK.prefix, each => !isWhole && [...each.labels, ...each.folded].some(label => label.toLowerCase().startsWith(start))],
+    [RANK.informal, each => isWhole && informalNames(each).map(folder).includes(loose)],
   ];
   for (const [rank, test] of tests) {
     const controls = reachable(candidates.filter(test));
@@ -103,7 +102,8 @@ function byWords(candidates, words) {
 }
 
 /** @type {(el: Element) => boolean} */
-export const isReachable = oncePerNode(el => el instanceof HTMLInputElement && el.type === 'file' || facesOf(el).some(isVisible));
+export const isReachable = oncePerNode(el =>
+  el instanceof HTMLInputElement && el.type === 'file' || facesOf(el).some(isVisible) || Boolean(hoverPlaceOf(el)));
 
 /** @param {Candidate[]} candidates */
 function reachable(candidates) {
@@ -229,19 +229,22 @@ export function nearestControls(words) {
  * @param {string} words @param {Use} use @param {Candidate[]} candidates
  */
 function byText(words, use, candidates) {
-  const els = use === 'text' || use === 'any' ? elementsWithText(words.replace(/\*$/, ''), words.endsWith('*') ? 'start' : 'whole') : [];
+  if (use !== 'text' && use !== 'any') return undefined;
+  const els = elementsWithText(words.replace(/[*…]$/, ''), isStart(words) ? 'start' : 'whole');
   const known = new Map(els.length ? candidates.map(({ control }) => [control.el, control]) : []);
   const takesWords = (/** @type {Element} */ up) =>
     known.get(up)?.holds || known.get(up)?.kind === 'clickable' || roleOf(up) === 'gridcell';
-  const isFree = use === 'text' ||
-    els.length > 0 && !words.endsWith('*') && !candidates.some(({ labels }) => wordMatch(labels, fold(words)));
+  const isFree = use === 'text' || els.length > 0 && !isStart(words) && !candidates.some(({ labels }) => wordMatch(labels, fold(words)));
   const controls = els.filter(el => isFree || nearest(el, takesWords)).map(asControl);
   for (const control of words.endsWith('*') ? [] : controls) {
     const owner = nearest(control.el, up => known.has(up) || up instanceof HTMLLabelElement && up.control);
     if (owner && !known.get(owner)?.holds && !isEditable(owner) && runsOnIn(control.el, owner)) fragments.set(control, owner);
   }
   const whole = use === 'any' ? controls.filter(control => !fragments.has(control)) : controls;
-  return whole.length ? { rank: RANK.text, controls: whole } : undefined;
+  // A snapshot calls a nameless row by its first words, which may have no element of their own.
+  const found = els.length ? whole : candidates.map(each => each.control)
+    .filter(({ el, holds }) => holds && fold(wordsOf(el)[0] ?? '') === fold(words) && isReachable(el));
+  return found.length ? { rank: RANK.text, controls: found } : undefined;
 }
 
 /** Part of a control's name may be read, hovered over or dragged, but a click on it would press that control. @param {Control} control */
@@ -253,12 +256,12 @@ export function requireWholeName(control) {
 }
 
 /** Walks the page once, to match any number of targets while it stays as it is. @param {Use} use */
-export function targetMatcher(use) {
+export function targetMatcher(use, onHover = false) {
   /** @type {Element[]} Regions and groups, for actions that take more than controls. */
   const regions = [];
   const all = controlsIn(pageRoot(), use === 'text' ? el => {
     if (hasAriaLabel(el) || attr(el, 'alt')) regions.push(el);
-  } : undefined);
+  } : undefined, onHover);
   for (const el of use === 'upload' ? document.querySelectorAll('input[type=file]') : []) {
     if (!all.some(control => control.el === el)) all.push(asControl(el));
   }
@@ -298,7 +301,7 @@ export function matchTarget({ target, use, most }) {
     if (!pageRoot()) return { count: 0 };
     followRefs(document);
     const { candidates, find } = targetMatcher(use);
-    const { rank, controls } = find(target) ?? {};
+    const { rank, controls } = find(target) ?? (use === 'any' ? targetMatcher(use, true).find(target) : undefined) ?? {};
     if (!controls) return { count: 0, nearest: closest(candidates, target, use) };
     const preferences = controls.map(control => (controls.length > EQUALS_RANKED ? 0 : preferenceOf(control)));
     const preference = Math.max(...new Set(preferences));

@@ -109,7 +109,7 @@ function continues(was, now) {
 /** For each trace that fits exactly one control, which fits no other, that control. @param {Trace[]} traces */
 export function heirsOf(traces) {
   if (!pageRoot() || document.getElementsByTagName('*').item(PAGE_ELEMENTS)) return undefined;
-  const kin = Map.groupBy(controlsIn(pageRoot()), kinOf);
+  const kin = Map.groupBy(controlsIn(pageRoot(), undefined, true), kinOf);
   const shapeOf = (/** @type {Trace} */ trace) => `${trace.kin}\n${trace.records.map(({ up, kind }) => up + kind)}`;
   /** @type {{trace: Trace, fits: Fingerprint[]}[]} */
   const claims = [];
