@@ -75,6 +75,4 @@ export function noteFilled(field) {
   filledForm = form && weakly(form);
 }
 
-export function lastFilledForm() {
-  return filledForm?.deref();
-}
+export const lastFilledForm = () => filledForm?.deref();

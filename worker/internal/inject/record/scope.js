@@ -73,10 +73,7 @@ export function hasTwin(el, control) {
   return likesOf(el).some(like => holdsTwin(like, control)) && !wordingOf(control).startsWith('\n');
 }
 
-/** @param {Element} el */
-export function isSection(el) {
-  return SECTION_ROLES.has(roleOf(el)) || SECTION_TAGS.has(tagOf(el));
-}
+export const isSection = (/** @type {Element} */ el) => SECTION_ROLES.has(roleOf(el)) || SECTION_TAGS.has(tagOf(el));
 
 /** @param {Element} el @param {Element} control @param {Scope} [inner] the last record inside it @returns {Kind | undefined} */
 function recordKind(el, control, inner) {
@@ -101,10 +98,7 @@ function recordKind(el, control, inner) {
   return isMarked || peers.some(peer => startOf(peer) && (isClassed || !inner && startOf(peer) === startOf(el))) ? 'line' : undefined;
 }
 
-/** @param {{kind: Kind}} scope */
-export function isSureRecord({ kind }) {
-  return kind === 'row' || kind === 'card';
-}
+export const isSureRecord = (/** @type {{kind: Kind}} */ { kind }) => kind === 'row' || kind === 'card';
 
 /** One for each element around the control, innermost first. @type {(control: Element) => Scope[]} */
 export const scopesOf = oncePerNode(control => {

@@ -1,9 +1,9 @@
 // Finds the control that a new rendering has put in the place of one that is gone. In any doubt there is none.
 import { controlName, controlsIn, hintOf, isDialog, nameWithoutChoice, popupAround, roleOf } from '../control/index.js';
-import { attr, floats, hasWords, oncePerNode, pageRoot, tagOf } from '../dom/index.js';
+import { attr, floats, fold, hasWords, isWithin, oncePerNode, pageRoot, tagOf, wordMatch } from '../dom/index.js';
 import {
   difference, entryOf, fieldsOf, holds, isHandWritten, isListing, isSection, isSureRecord, isToldByWords, isValueField, keyOf,
-  leadingHeading, lookOf, plainValue, readPieces, scopesOf, stable, twinsIn,
+  leadingHeading, lookOf, plainValue, readPieces, scopesOf, stable, twinsIn, wordsOf,
 } from '../record/index.js';
 import { destinationOf, fingerprintOf, labelsFor, leadsAway } from './fingerprint.js';
 
@@ -45,23 +45,22 @@ function contextOf({ control: { el: control }, name, record }) {
   /** @type {Context} */
   const context = { words: [], entries: isValueField(control) && !row ? [entryOf(control)] : [] };
   let found = row ? 1 : 0;
-  for (const [level, { el, child, kind }] of leadsAway(control, name) ? [] : scopesOf(control).slice((row?.up ?? -1) + 1).entries()) {
+  if (leadsAway(control, name)) return context;
+  for (const [level, { el, child, kind, headings }] of scopesOf(control).slice((row?.up ?? -1) + 1).entries()) {
     const pieces = loosePieces(el);
-    const count = context.words.length;
+    // Under a heading, the last words are a message more often than a name.
+    const foot = headings.length ? pieces.findLast(({ word }) => word) : undefined;
+    const count = context.words.length + context.entries.length;
     for (let i = 0, isPast = false; i < pieces.length && !(isPast && found);) {
       const { node, word, end } = pieces[i];
       isPast ||= node === child;
-      // A question's numbers are what it asks about.
-      if (hasWords(word)) context.words.push(stable(word, word.includes('?') ? 'clocks' : 'counts'));
-      if (node !== child && !row && isValueField(node)) {
-        context.entries.push(entryOf(node));
-        context.words.push(entryOf(node).asks);
-      }
+      if (hasWords(word) && !(isPast && pieces[i] === foot)) context.words.push(stable(word, word.includes('?') ? 'clocks' : 'counts'));
+      if (node !== child && !row && isValueField(node)) context.entries.push(entryOf(node));
       const isApart = node instanceof Element && (row && !level && lookOf(node) === lookOf(child) ||
         isPast && (roleOf(node) === 'list' || isSection(node) || leadingHeading(node)));
       i = node === child || isApart ? end : i + 1;
     }
-    if (context.words.length > count && ++found > 1 || kind === 'dialog' || roleOf(el) === 'main') break;
+    if (context.words.length + context.entries.length > count && ++found > 1 || kind === 'dialog' || roleOf(el) === 'main') break;
   }
   return context;
 }
@@ -85,10 +84,16 @@ function isSameRow({ key }, was, now) {
   return !isOtherList && (keepsEntries || was.length > 1 && isToldByWords(was));
 }
 
-/** A second menu or question looks just like the first. @param {Fingerprint} of */
-function isInPassingPopup({ control: { el }, name, binding }) {
+/** @param {Element} dialog @param {Control[]} controls */
+function namesOneRecord(dialog, controls) {
+  const records = new Set(controls.flatMap(({ el }) => (isWithin(el, dialog) ? [] : scopesOf(el).find(isSureRecord)?.el ?? [])));
+  return [...records].filter(el => wordsOf(el)[0]?.length > 2 && wordMatch(wordsOf(dialog), fold(wordsOf(el)[0]))).length === 1;
+}
+
+/** A second menu or question looks like the first, unless it names its record. @param {Fingerprint} of @param {Control[]} all */
+function isInPassingPopup({ control: { el }, name, binding }, all) {
   const popup = popupAround(el);
-  if (popup) return isDialog(popup) ? !fieldsOf(popup).length : floats(popup);
+  if (popup) return isDialog(popup) ? !fieldsOf(popup).length && !namesOneRecord(popup, all) : floats(popup);
   return !binding.some(isSureRecord) && !leadsAway(el, name) && floats(el) &&
     !scopesOf(el).some(scope => CHROME.test(roleOf(scope.el) || tagOf(scope.el)));
 }
@@ -98,7 +103,8 @@ function continues(was, now) {
   const records = now.binding.filter(isSureRecord);
   if (!was.records.every((label, i, _, list = records[i]?.list) => label.list && list && isSameRow(label, label.list, list))) return false;
   const { words, entries } = contextOf(now);
-  const { lost, gained } = difference(was.context.words, words);
+  const said = (/** @type {Context} */ context) => [...context.words, ...context.entries.map(({ asks }) => asks)];
+  const { lost, gained } = difference(said(was.context), said({ words, entries }));
   // Text may come or go, but not give way to other text. A form that has been sent is emptied.
   return !(lost.length && gained.length) && was.context.entries.every((entry, i) => {
     const field = entries[i]?.asks === entry.asks && entries[i].field.deref();
@@ -109,7 +115,8 @@ function continues(was, now) {
 /** For each trace that fits exactly one control, which fits no other, that control. @param {Trace[]} traces */
 export function heirsOf(traces) {
   if (!pageRoot() || document.getElementsByTagName('*').item(PAGE_ELEMENTS)) return undefined;
-  const kin = Map.groupBy(controlsIn(pageRoot(), undefined, true), kinOf);
+  const controls = controlsIn(pageRoot(), undefined, true);
+  const kin = Map.groupBy(controls, kinOf);
   const shapeOf = (/** @type {Trace} */ trace) => `${trace.kin}\n${trace.records.map(({ up, kind }) => up + kind)}`;
   /** @type {{trace: Trace, fits: Fingerprint[]}[]} */
   const claims = [];
@@ -126,5 +133,5 @@ export function heirsOf(traces) {
   }
   const claimed = Map.groupBy(claims.flatMap(({ fits }) => fits), ({ control }) => control.el);
   return new Map(claims.filter(({ fits: [heir, rival] }) => heir && !rival && claimed.get(heir.control.el)?.length === 1)
-    .filter(({ fits }) => !isInPassingPopup(fits[0])).map(({ trace, fits }) => [trace, fits[0]]));
+    .filter(({ fits }) => !isInPassingPopup(fits[0], controls)).map(({ trace, fits }) => [trace, fits[0]]));
 }

@@ -30,13 +30,8 @@ export function resumeRefs(next, known) {
 }
 
 /** Every call of the worker's begins by resuming the refs. */
-export function hasBeenCalled() {
-  return nextRef > 0;
-}
-
-export function nextFreeRef() {
-  return nextRef;
-}
+export const hasBeenCalled = () => nextRef > 0;
+export const nextFreeRef = () => nextRef;
 
 /** @param {number} ref @param {Fingerprint} fingerprint */
 function bind(ref, fingerprint) {
