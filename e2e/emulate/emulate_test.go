@@ -94,7 +94,8 @@ func TestEmulation(t *testing.T) {
 	InTurn(t, c, s, "a device comes and goes", func(*testing.T) {
 		const report = `<button onclick="saw([innerWidth, devicePixelRatio, navigator.maxTouchPoints > 0, /iPhone/.test(navigator.userAgent),
 			matchMedia('(hover: hover)').matches])">Report</button>`
-		c.Must("tab_open", Obj{"url": s.Page(`<meta name=viewport content="width=device-width">` + report), "viewport": Obj{"width": 900, "height": 700}})
+		page := s.Page(`<meta name=viewport content="width=device-width">` + report)
+		c.Must("tab_open", Obj{"url": page, "viewport": Obj{"width": 900, "height": 700}})
 		for _, change := range []Obj{{"device": "iPhone 15"}, {"viewport": Obj{"width": 320, "height": 600}}, {"reset": true}} {
 			emulate(change).Lacks("meta tag")
 			c.Act(Click("Report")).OK()
@@ -162,8 +163,8 @@ func TestEmulation(t *testing.T) {
 	InTurn(t, c, s, "bad input changes nothing", func(t *testing.T) {
 		c.Open(s.Page(`<button onclick="saw(matchMedia('(prefers-color-scheme: dark)').matches)">Report</button>`))
 		for field, values := range map[string][]any{
-			"timezone": {"Mars/Olympus", "Local", "posix/Europe/Berlin", "../../etc/passwd"}, "locale": {"not a locale", "und"}, "time": {"tomorrow"},
-			"device": {"Toaster"}, "permissions": {[]string{"camera"}}, "cpu_slowdown": {0}, "network": {"3G"},
+			"timezone": {"Mars/Olympus", "Local", "posix/Europe/Berlin", "../../etc/passwd"}, "locale": {"not a locale", "und"},
+			"time": {"tomorrow"}, "device": {"Toaster"}, "permissions": {[]string{"camera"}}, "cpu_slowdown": {0}, "network": {"3G"},
 			"geolocation": {Obj{"latitude": -91, "longitude": 0}, Obj{"latitude": 1}}, "reduced_motion": {"maybe"},
 		} {
 			for _, value := range values {

@@ -28,7 +28,7 @@ func TestLocalFile(t *testing.T) {
 	address := c.Must("tab_open", open).Has("Größe", "Script ran true").Lacks("Unstyled", "request failed").Match(`https://\S+`)
 
 	for path, answer := range map[string]string{
-		"data.txt?v=1": "200 plain data", "absent.txt": "404", ".env": "403", "link.txt": "403", "notes.txt": "403",
+		"data.txt?v=1": "200 plain data", "absent.txt": "404", "css": "404", ".env": "403", "link.txt": "403", "notes.txt": "403",
 		"../outside.txt": "404", "..%2Foutside.txt": "404", "/" + outside[1:]: "404",
 	} {
 		r := c.Act(Fill("Path", path), Click("Load"), WaitForText("Got "+answer)).OK().Lacks("hidden data", "outside data", "the word is")

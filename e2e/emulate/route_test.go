@@ -100,7 +100,7 @@ func TestRoutes(t *testing.T) {
 			const workers = {Dedicated: new Worker('/dedicated.js'), Shared: new SharedWorker('/shared.js').port};
 			const service = navigator.serviceWorker;
 			service.register('/sw/service.js');
-			service.ready.then(r => { workers.Service = r.active; const wait = () => service.controller ? document.body.append('Ready') : setTimeout(wait, 20); wait() });
+			service.oncontrollerchange = () => { workers.Service = service.controller; document.body.append('Ready') };
 			function ask(name) {
 			  const {port1, port2} = new MessageChannel();
 			  out.textContent = '';

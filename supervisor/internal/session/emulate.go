@@ -97,7 +97,8 @@ func (s *Session) decidePermission(ctx context.Context, name string, permissions
 		BrowserContextID: cdproto.BrowserContextID(contextID),
 	})
 	if err != nil {
-		return fault.Errorf(fault.ActionFailed, "The browser did not set the permission %s: %v.", name, err).WithHint("Give reset, and try again.")
+		return fault.Errorf(fault.ActionFailed, "The browser did not set the permission %s: %v.", name, err).
+			WithHint("Give reset, and try again.")
 	}
 	return nil
 }

@@ -25,6 +25,8 @@ func (j *Journal) claimMock(r *request) {
 		return
 	}
 	r.Mocked = true
-	j.outbox = append(j.outbox, protocol.Event{Kind: protocol.EventMocked, Origin: r.From, Method: r.Method, URL: r.URL, Text: j.earlyMocks[at].How})
+	j.outbox = append(j.outbox, protocol.Event{
+		Kind: protocol.EventMocked, Origin: r.From, Method: r.Method, URL: r.URL, Text: j.earlyMocks[at].How,
+	})
 	j.earlyMocks = slices.Delete(j.earlyMocks, at, at+1)
 }

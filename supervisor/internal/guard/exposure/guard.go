@@ -96,8 +96,8 @@ func (g *Guard) searchStorage(ctx context.Context) error {
 	return nil
 }
 
-const withoutScripts = "tab_inspect, tab_console, tab_network, tab_storage, tab_audit, tab_emulate, tab_route and tab_extract still work. " +
-	`A throwaway password can be given as a credential with "secret": false, which leaves scripts on; or the operator can pass --script always.`
+const withoutScripts = "tab_inspect, tab_console, tab_network, tab_storage, tab_audit, tab_emulate, tab_route and tab_extract " +
+	`still work. A throwaway password can be given as a credential with "secret": false; or the operator can pass --script always.`
 
 func (g *Guard) scriptObjection() error {
 	_, tookSecret, err := g.history.read()

@@ -57,7 +57,9 @@ func (r Rules) Read(name string, limit int) ([]byte, error) {
 		return nil, fault.Errorf(fault.InvalidArgument, "%.500q is a folder.", file.Name()).WithHint("Name a file in it.")
 	}
 	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
-	if len(data) > limit {
+	if err != nil {
+		err = fault.Errorf(fault.InvalidArgument, "The file cannot be read: %v.", err).WithHint("Give a file's path.")
+	} else if len(data) > limit {
 		err = fault.Errorf(fault.LimitExceeded, "%.500q is over %d MiB.", file.Name(), limit>>20).WithHint("Serve it over HTTP.")
 	}
 	if err = cmp.Or(err, r.judgeContent(file.Name(), data)); err != nil {

@@ -36,7 +36,7 @@ func parseGlob(text string) (g glob, err error) {
 		prefix = `[a-z]+://[^/?]*`
 	case !hasScheme || strings.ContainsAny(scheme, "*{/?"):
 	case !strings.EqualFold(scheme, "http") && !strings.EqualFold(scheme, "https"):
-		return g, fault.Errorf(fault.InvalidArgument, "url: only http and https requests can be routed.").WithHint("Give a path or such an address.")
+		return g, invalid("url: only http and https requests can be routed.").WithHint("Give a path or such an address.")
 	case !strings.ContainsAny(host, "*{"):
 		if text, err = policy.Address(text); err != nil {
 			return g, fault.FromPolicy(fault.InvalidArgument, "url: ", err)
@@ -97,7 +97,7 @@ func longestLiteral(text string) string {
 }
 
 func brokenGlob(why string) error {
-	return fault.Errorf(fault.InvalidArgument, "url is no glob: %s.", why).WithHint("Write one like /api/orders/*, **/*.png or /api/{a,b}/**.")
+	return invalid("url is no glob: %s.", why).WithHint("Write one like /api/orders/*, **/*.png or /api/{a,b}/**.")
 }
 
 // matches tries the address with and without its escapes.

@@ -31,7 +31,10 @@ export function measureFit() {
   return { layout_width: clientWidth, overflow_px: overflow, selector: culprit ? selectorOf(culprit) : '' };
 }
 
-/** The outermost of the elements that reach furthest past the side to which the page scrolls. @param {Element} root @param {number} width */
+/**
+ * The outermost of the elements that reach furthest past the side to which the page scrolls.
+ * @param {Element} root @param {number} width
+ */
 function furthestOut(root, width) {
   const isRTL = getComputedStyle(document.body ?? root).direction === 'rtl';
   const range = new Range();
