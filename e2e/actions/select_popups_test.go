@@ -59,6 +59,10 @@ func TestSelectFindsOptionsWhateverTheirRoles(t *testing.T) {
 		{name: "a native list that a widget has replaced", action: Choose("Size", "p"), state: "Pear",
 			html: `<label for=n>Size</label>` + popupList(`<select id=n hidden><option value=p>Pear</select>
 				<span><span id=i role=combobox>None</span></span>`, rows, ``)},
+		{name: "a choice that is shown as a list too", action: Choose("Fruit", "Pear"), state: "Pear",
+			html: `<div role=combobox aria-label=Fruit onclick="l.hidden = !l.hidden"><div role=listbox><div role=option id=v>Apple</div></div>
+				<div id=l role=listbox hidden style="position:absolute" onclick="v.textContent = event.target.textContent">
+				<div role=option>Apple</div><div role=option>Pear</div></div></div><script>const state = () => v.textContent</script>`},
 		{name: "further down a virtual list", html: popupList(combobox, virtual, draws), action: Choose("Fruit", "F57"), state: "F57"},
 		{name: "further up a virtual list", action: Choose("Fruit", "F50"), state: "F50",
 			html: popupList(combobox, virtual, draws+`i.onclick = () => { pop.hidden = false; l.scrollTop = 1500 }`)},

@@ -78,10 +78,11 @@ func (s *step) fillWith(ctx context.Context, subject locate.Subject, value strin
 		if value == "" {
 			return s.pressNamed(ctx, "Backspace")
 		}
-		if ready.State == "editor" {
-			if pasted, err := page.Call(ctx, subject.Doc, inject.PasteIntoEditor(value)); pasted || err != nil {
-				return err
-			}
+		if ready.State != "editor" {
+			return s.insertWithinKey(ctx, value)
+		}
+		if pasted, err := page.Call(ctx, subject.Doc, inject.PasteIntoEditor(value)); pasted || err != nil {
+			return err
 		}
 		return s.insertText(ctx, value)
 	})
@@ -112,14 +113,19 @@ func (s *step) clickBeforeKeys(ctx context.Context, subject locate.Subject) erro
 	return s.clickField(ctx, locate.Held(subject.Doc, field))
 }
 
-// insertText enters a whole text as a screen keyboard does: within one key that has no name. Many pages look at a field on keyup.
 func (s *step) insertText(ctx context.Context, text string) error {
+	_, err := cdp.Call(ctx, s.tab.Session(), input.InsertText, input.InsertTextParams{Text: text})
+	return err
+}
+
+// insertWithinKey enters a whole text as a screen keyboard does: within one key that has no name. Many pages look at a field on keyup.
+func (s *step) insertWithinKey(ctx context.Context, text string) error {
 	const composing = 229
 	key := input.DispatchKeyEventParams{Type: "rawKeyDown", Key: "Unidentified", WindowsVirtualKeyCode: composing}
 	if _, err := cdp.Call(ctx, s.tab.Session(), input.DispatchKeyEvent, key); err != nil {
 		return err
 	}
-	if _, err := cdp.Call(ctx, s.tab.Session(), input.InsertText, input.InsertTextParams{Text: text}); err != nil {
+	if err := s.insertText(ctx, text); err != nil {
 		return err
 	}
 	key.Type = "keyUp"

@@ -1,7 +1,8 @@
 // What a list's field shows as chosen: its text, and the chips drawn in it.
 import { controlsIn, fitsUse, labelsOf, rawValue, roleOf } from '../control/index.js';
 import {
-  attr, boxOf, childrenOf, fold, isMasked, isVisible, isWithin, parentOf, referenced, squeeze, tagOf, traverse, visibleLine,
+  attr, boxOf, childrenOf, floats, fold, isMasked, isVisible, isWithin, nearest, parentOf, referenced, squeeze, tagOf,
+  traverse, visibleLine,
 } from '../dom/index.js';
 
 /** @typedef {{text: string, texts: string[], mark?: Element}} Chip texts: folded, whole and in pieces; mark removes it */
@@ -71,6 +72,13 @@ function isOnlySpoken(el) {
   return position === 'absolute' && overflowX !== 'visible' && boxOf(el).width <= 1;
 }
 
+/** Whether the element is in a first list by which a combobox shows its choice, before the one that drops down. @param {Element} el */
+export function isChoiceShown(el) {
+  const list = nearest(el, up => roleOf(up) === 'listbox', 2);
+  const [first, second] = nearest(list, up => roleOf(up) === 'combobox', 3)?.querySelectorAll('[role=listbox]') ?? [];
+  return first === list && second !== undefined && floats(second);
+}
+
 /** A list with no role may lie inside its field's markup. @param {Element} part @param {Element} box */
 function hangsOutOf(part, box) {
   if (!['absolute', 'fixed'].includes(getComputedStyle(part).position)) return false;
@@ -82,8 +90,8 @@ function hangsOutOf(part, box) {
 export function shownChoice(el) {
   const box = fieldBox(el);
   const skip = (/** @type {Element} */ part) =>
-    part !== el && (['listbox', 'menu'].includes(roleOf(part)) || hangsOutOf(part, box) && !isWithin(el, part)) ||
-    OPTION_ROLES.has(roleOf(part));
+    (part !== el && ['listbox', 'menu'].includes(roleOf(part)) || OPTION_ROLES.has(roleOf(part))) && !isChoiceShown(part) ||
+    hangsOutOf(part, box) && !isWithin(el, part);
   const labels = [...labelsOf(el), ...referenced(el, 'aria-labelledby')].filter(label => !isWithin(el, label));
   /** @type {{text: string, isOwn: boolean, isLabel: boolean, parent?: Element}[]} */
   const texts = [{ text: rawValue(el) ?? '', isOwn: true, isLabel: false }];

@@ -177,10 +177,12 @@ export function listToScroll({ value, isUp }) {
 }
 
 /** A menu's plain item does something, and need not stay chosen. @param {Choosing} choice @param {ShownOption} option */
-function isCommand({ control }, { el, isRow }) {
+function isCommand({ control, replaced }, { el, isRow }) {
   if (control.role === 'combobox' || roleOf(el) === 'option' || checkedState(el) !== undefined) return false;
-  // With no roles, the rows under a button may do anything.
-  return isRow ? control.role === 'button' : !(control.el instanceof HTMLInputElement) && [el, listAround(el)].some(isOfMenu);
+  const field = control.el instanceof HTMLInputElement ? control.el : undefined;
+  // With no roles, the rows under what is no field may do anything.
+  if (isRow) return !field && !replaced && control.role !== 'listbox' && attr(control.el, 'aria-haspopup') !== 'listbox';
+  return !field?.readOnly && [el, listAround(el)].some(isOfMenu);
 }
 
 /** @param {Element} el */

@@ -5,7 +5,7 @@ import {
   parentOf, precedes, Problem, referenced, rootOf, visibleLine,
 } from '../dom/index.js';
 import { describe } from '../ref/index.js';
-import { fieldBox, OPTION_ROLES } from './chips.js';
+import { fieldBox, isChoiceShown, OPTION_ROLES } from './chips.js';
 
 /** @import { Control } from '../control/index.js' */
 
@@ -24,7 +24,8 @@ function optionsByRole(root) {
   // Some lists hold plain links or clickable rows in place of options.
   const isItem = (/** @type {Control} */ { el, kind }) =>
     (kind === 'link' || kind === 'clickable') && nearest(parentOf(el), up => ['listbox', 'menu'].includes(roleOf(up)));
-  const controls = controlsIn(root).filter(control => (OPTION_ROLES.has(control.role) || isItem(control)) && isVisible(control.el));
+  const controls = controlsIn(root).filter(control => (OPTION_ROLES.has(control.role) || isItem(control)) && isVisible(control.el))
+    .filter(({ el }) => !isChoiceShown(el));
   return controls.some(({ role }) => role === 'option') ? controls.filter(({ role }) => OPTION_ROLES.has(role)) : controls;
 }
 
@@ -152,8 +153,10 @@ function rowsOf({ control: { el: field }, before }) {
     : [];
   const dropped = layers.flatMap(([, inside]) => inside.map(([text]) => text));
   const texts = [...controlledBy(field).filter(isVisible).flatMap(textsIn), ...dropped];
-  return [...new Set(texts.map(lineOf))].map(el => (
-    { control: asControl(el), el, value: attr(el, 'data-value'), label: visibleLine(el, LABEL_CHARS), isRow: true }));
+  return [...new Set(texts.map(lineOf))].map(el => {
+    const control = asControl(withWrappers(el).find(part => controlAt(part, false)) ?? el);
+    return { control, el, value: attr(control.el, 'data-value'), label: visibleLine(el, LABEL_CHARS), isRow: true };
+  });
 }
 
 /** Whether two boxes stand side by side. @param {Element} one @param {Element} other */

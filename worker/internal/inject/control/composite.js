@@ -73,8 +73,9 @@ export function mayOpenList(el) {
 /** The widget that is drawn around or after a native list which it keeps out of sight. @param {Element} el */
 export function widgetInPlaceOf(el) {
   if (!(el instanceof HTMLSelectElement) || isVisible(el) && boxOf(el).width > 1) return undefined;
-  const opens = (/** @type {Element} */ part) => roleOf(part) === 'combobox' || !isControlByRole(part) && hasRowsToDrop(part);
-  const around = nearest(parentOf(el), up => opens(up) && up.querySelectorAll('select').length === 1, 2);
+  const holder = (/** @type {(up: Element) => boolean} */ opens) =>
+    nearest(parentOf(el), up => opens(up) && up.querySelectorAll('select').length === 1, 2);
+  const around = holder(up => roleOf(up) === 'combobox') ?? holder(up => !isControlByRole(up) && hasRowsToDrop(up));
   // A label between two lists belongs to the second.
   const next = el.nextElementSibling;
   const after = next && !next.querySelector('select,label') && !(next instanceof HTMLSelectElement)
