@@ -55,8 +55,11 @@ func TestSelectLeavesExactlyItsValuesChosen(t *testing.T) {
 		"a cross":                   {script: `chip = x => '<b>' + x + '<i data-x=' + x + '>×</i></b>'`, values: "egg"},
 		"a nameless icon": {script: `chip = x => '<b role=button>' + x + '<svg width=14 height=14 data-x=' + x + '></svg></b>'`,
 			values: "egg"},
-		"a list that does not say":  {script: keepsAll + `l.ariaMultiSelectable = null; staysOpen = false`, values: "basil egg"},
-		"a highlight is no choice":  {script: `isSelected = (x, n) => n == 0`, values: "chilli"},
+		"a list that does not say": {script: keepsAll + `l.ariaMultiSelectable = null; staysOpen = false`, values: "basil egg"},
+		"a highlight is no choice": {script: `isSelected = (x, n) => n == 0`, values: "chilli"},
+		"a highlight, with the role around the text field": {values: "chilli", script: `isSelected = (x, n) => n == 0; i.role = null;
+			Object.assign(i.parentElement, {role: 'combobox', ariaLabel: 'Toppings', onclick: i.onclick}).setAttribute('aria-controls', 'l');
+			i.parentElement.onmousedown = e => { e.preventDefault(); i.focus() }`},
 		"words, and a closing list": {script: keepsAll + `chip = x => x; join = ', '; staysOpen = false`, values: "egg"},
 		"help that names options":   {script: `i.nextSibling.textContent = 'Try egg, chilli'`, values: "egg"},
 		"a tall field":              {script: `all.push(...'abcdefghij'); got = all.slice(3); join = '<div></div>'`, values: "egg j"},

@@ -31,7 +31,8 @@ function boxIn(row) {
 export function isKept(choice, { el, label }) {
   const field = choice.control.el;
   if (!isChosen(el)) return false;
-  const mayBeHighlight = field instanceof HTMLInputElement && checkedState(el) === undefined && !el.classList.contains('checked') &&
+  const takesKeys = field instanceof HTMLInputElement || field.querySelector('input:not([type=hidden],[type=checkbox]),textarea') !== null;
+  const mayBeHighlight = takesKeys && checkedState(el) === undefined && !el.classList.contains('checked') &&
     listAround(el).querySelectorAll('[role=option][aria-selected=true]').length === 1 && roleOf(el) === 'option';
   return !mayBeHighlight || showsLabel(choice, field, fold(label)) || shownChoice(field).some(({ text }) => /^1 .*selected/i.test(text));
 }

@@ -1,6 +1,6 @@
 // Readies a field for text, and reads back what it took.
 import {
-  asControl, editingHostOf, editorAround, fitsUse, formOrDialogOf, isControlByRole, isEditingHost, isNativeField, isSensitive,
+  asControl, editingHostOf, editorAround, fitsUse, formOrDialogOf, isControlByRole, isDisabled, isEditingHost, isNativeField, isSensitive,
   passwordChange, rawValue, roleOf, sectionsIn, sliderIn,
 } from '../control/index.js';
 import {
@@ -29,22 +29,16 @@ const VALUE_FORMS = new Map(Object.entries({
 /** @type {WeakRef<Element> | undefined} The click has left its caret anywhere. */
 let clickedForKeys;
 
-/** The field, if it is of a kind that takes text, and enabled. @param {Subject} subject */
-function textField(subject) {
+/** The field, once a person could type in it. @param {Subject} subject @param {boolean} [wasClicked] */
+function writable(subject, wasClicked = false) {
   const fingerprint = actOn(subject, 'fill');
   const { el } = fingerprint.control;
   if (!fitsUse(fingerprint.control, 'fill')) {
     const instead = fitsUse(fingerprint.control, 'select') ? 'select' : fitsUse(fingerprint.control, 'check') ? 'check' : 'click or press';
     throw failure(el, 'takes no text.', `Use ${instead}, or name a text field.`);
   }
+  if (wasClicked && isDisabled(el)) throw focusMoved(el);
   requireEnabled(el);
-  return fingerprint;
-}
-
-/** The field, once a person could type in it. @param {Subject} subject @param {boolean} [wasClicked] */
-function writable(subject, wasClicked = false) {
-  const fingerprint = textField(subject);
-  const { el } = fingerprint.control;
   const native = isNativeField(el);
   const readOnly = () => (native ? el.readOnly : attr(el, 'aria-readonly') === 'true' || !isEditable(el));
   // What the click has opened may lie over the field.
