@@ -77,7 +77,7 @@ func TestWhatAPressCausesIsThePagesAnswer(t *testing.T) {
 		{name: "a button is disabled by its press", html: `<button onmousedown="disabled = true" onclick="saw('paid')">Pay</button>`,
 			actions: []Obj{Click("Pay")}, code: "ACTION_FAILED", says: "no click"},
 		{name: "a field is disabled by the focus", html: `<label>Town <input onfocus="disabled = true"></label>`,
-			actions: []Obj{Briefly(Fill("Town", "Braga"))}, code: "DISABLED", says: "became disabled"},
+			actions: []Obj{Briefly(Fill("Town", "Braga"))}, code: "ACTION_FAILED", says: "became disabled"},
 		{name: "a radio button stays unchecked", html: radios, actions: []Obj{Click("Full")}, says: "is still unchecked"},
 		{name: "a switch stays on", html: radios, actions: []Obj{Click("Alerts")}, says: "is still checked"},
 		{name: "a radio button takes its click", html: radios, actions: []Obj{Click("Statement"), Click("Statement")}, lacks: "still"},

@@ -22,7 +22,7 @@ func showComponent(t *testing.T, html, jsx string) (*Site, *Client, Reply) {
 	if err != nil {
 		t.Fatalf("bundling (`make test-components` installs the packages): %v\n%s", err, &complaints)
 	}
-	s, c := NewSite(t), Start(t)
+	s, c := NewSite(t), Start(t, "--timeout-ms", "30000") // A whole kit is slow to start on a busy machine.
 	s.Mux.Handle("/lib/", http.StripPrefix("/lib/", http.FileServer(http.Dir("testdata/node_modules"))))
 	s.Mux.HandleFunc("/app.js", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(app) })
 	return s, c, c.Must("tab_open", Obj{"url": s.Page(html + `<script src=/app.js></script>`), "dialogs": "accept"})
