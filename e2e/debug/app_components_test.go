@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"testing"
 
 	. "github.com/tabrein/tabrein/e2e/internal/harness"
@@ -67,6 +68,11 @@ func signInToApp(t *testing.T, app http.Handler) (*Site, *Client) {
 	s.Answers("/api/graphql", 200, `{"data":null,"errors":[{"message":"Cannot query field pointz"}]}`)
 	s.Socket("/api/prices", func(string) []string { return []string{`{"price":1}`, `{"price":2}`} })
 	c := StartWithSecret(t, s.URL)
+	// The project has axe-core among its packages.
+	packages, _ := filepath.Abs("testdata/app/node_modules")
+	if err := os.Symlink(packages, filepath.Join(c.Dir, "node_modules")); err != nil {
+		t.Fatal(err)
+	}
 	c.Open(s.URL)
 	c.Act(FillSecret("Password", "word"), Click("Sign in"), WaitForText("ORD-1")).OK()
 	evaluate(c, "1").Fails("POLICY_DENIED")
@@ -96,6 +102,22 @@ func TestComponentAppIsDebuggedWithoutJavaScript(t *testing.T) {
 			job("a socket's last message", func() {
 				c.Act(Click("Follow prices")).OK()
 				listing(c, "tab_network", Obj{"filter": "/api/prices"}, `received: \{"price":2\}`)
+			})
+			job("an unnamed button", func() {
+				ref := c.Must("tab_audit", Obj{"kind": "accessibility"}).Match(`button-name \[(\d+)\]`)
+				c.Must("tab_inspect", Obj{"ref": ref}).Has(`class="icon"`)
+			})
+			job("the function that blocks the page", func() {
+				c.Act(Click("Reindex")).OK()
+				c.Must("tab_audit", Obj{"kind": "performance"}).Match(`long-task.*rebuildIndex \(src/cart.ts:[789]\)`)
+			})
+			job("the rule that overflows at 375 px", func() {
+				resized := c.Must("tab_emulate", Obj{"viewport": Obj{"width": 375, "height": 667}})
+				blamed := c.Must("tab_inspect", Obj{"selector": resized.Match(`overflows by \d+ px, at selector (.+)`)}).Has("min-width: 600px")
+				// Vite makes no map of a production build's styles.
+				if name == "development" {
+					blamed.Match(`section > .orders \{.*min-width: 600px.*\(src/orders.css:[56]\)`)
+				}
 			})
 			job("offline", func() {
 				c.Must("tab_emulate", Obj{"network": "offline"})

@@ -82,7 +82,7 @@ func TestLoggedObjectsDoNotPileUpInThePage(t *testing.T) {
 func TestFloodsAreBoundedAndSayWhatIsMissing(t *testing.T) {
 	t.Parallel()
 	for _, output := range []string{"text", "json"} {
-		s, c, _ := Show(t, ``, "--output", output)
+		s, c, _ := Show(t, ``, "--output", output, Unhurried)
 		s.Answers("/item/", 200, "ok")
 		evaluate(c, `console.error('the cause'); for (let i = 0; i < 3000; i++) console.log('line ' + i + ' "\n[1 '.repeat(9));
 			for (let i = 0; i < 120; i++) await (await fetch('/item/' + i)).text()`).OK()

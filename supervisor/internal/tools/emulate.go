@@ -68,7 +68,7 @@ type emulateArgs struct {
 var Emulate = Define(Spec{
 	Name: "tab_emulate", Effect: Browses, Step: true,
 	Summary: "Change the session's screen, place, clock or network; what is left out stays.",
-	See:     []string{"debugging.md#try-another-screen-place-or-network"},
+	See:     []string{"emulation.md#try-another-screen-place-or-network"},
 	Shell: Help{Examples: []string{
 		"emulate --viewport 375x667", "emulate --device 'Pixel 8' --color-scheme dark", "emulate --network offline",
 		"emulate --timezone Asia/Tokyo --time 2030-12-31T23:59", "emulate --reset",

@@ -73,7 +73,7 @@ const routeName = "tab_route"
 var Route = Define(Spec{
 	Name: routeName, Effect: Mutates, Announces: true, Step: true,
 	Summary:    "Answer, delay or fail matching requests. The newest route wins.",
-	See:        []string{"debugging.md#make-a-request-fail-wait-or-answer"},
+	See:        []string{"emulation.md#make-a-request-fail-wait-or-answer"},
 	Positional: []string{"action", "url"},
 	Shell: Help{Usage: "[add GLOB|list|remove [GLOB]]", Examples: []string{
 		"route add /api/orders --status 500 --times 1", "route add '/api/**' --delay-ms 3000",

@@ -34,7 +34,7 @@ type storageArgs struct {
 var Storage = Define(Spec{
 	Name: storageName, Effect: Mutates, Announces: true, Step: true,
 	Summary:    "The page's cookies and storage.",
-	See:        []string{"debugging.md#see-or-change-cookies-and-storage"},
+	See:        []string{"emulation.md#see-or-change-cookies-and-storage"},
 	Positional: []string{"action", "kind", "name", "value"},
 	Shell: Help{
 		Usage: "[list|set|clear [cookies|local|session [NAME [VALUE]]]]", Short: "List, set or clear the page's cookies and storage",

@@ -140,7 +140,7 @@ func eventText(m *message) string { return cut.Bytes(firstLine(m.Text), maxEvent
 
 // logValues records what a page has logged or thrown.
 func (j *Journal) logValues(at place, m *message, s *stack, prefix string, args []remote) {
-	j.releaseArguments(at, args...)
+	defer j.releaseArguments(at, args...)
 	if j.sources.isEcho(at) {
 		return
 	}

@@ -25,7 +25,9 @@ const (
 	// openingWait is how long a reply waits for that.
 	openingWait = 2 * time.Second
 	// releaseEvery is after how many messages the objects that the browser holds for us are freed. It keeps as many for itself.
-	releaseEvery = 1000
+	// While some are yet to be looked into, that waits until releaseAtLatest.
+	releaseEvery    = 1000
+	releaseAtLatest = 50 * releaseEvery
 )
 
 // unopened is a message with objects that its preview does not show whole.
@@ -175,7 +177,7 @@ func (j *Journal) releaseArguments(at place, args ...remote) {
 	if src == nil || src.unreleased == 0 && !slices.ContainsFunc(args, func(arg remote) bool { return arg.ObjectID != "" }) {
 		return
 	}
-	if src.unreleased++; src.unreleased >= releaseEvery {
+	if src.unreleased++; src.unreleased >= releaseEvery && len(j.unopened) == 0 || src.unreleased >= releaseAtLatest {
 		src.unreleased = 0
 		cdp.Post(at.session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: "console"})
 	}
