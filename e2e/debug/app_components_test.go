@@ -109,14 +109,14 @@ func TestComponentAppIsDebuggedWithoutJavaScript(t *testing.T) {
 			})
 			job("the function that blocks the page", func() {
 				c.Act(Click("Reindex")).OK()
-				c.Must("tab_audit", Obj{"kind": "performance"}).Match(`long-task.*rebuildIndex \(src/cart.ts:[789]\)`)
+				c.Must("tab_audit", Obj{"kind": "performance"}).Match(`long-task.*rebuildIndex \(src/cart.ts:7\)`)
 			})
 			job("the rule that overflows at 375 px", func() {
 				resized := c.Must("tab_emulate", Obj{"viewport": Obj{"width": 375, "height": 667}})
 				blamed := c.Must("tab_inspect", Obj{"selector": resized.Match(`overflows by \d+ px, at selector (.+)`)}).Has("min-width: 600px")
 				// Vite makes no map of a production build's styles.
 				if name == "development" {
-					blamed.Match(`section > .orders \{.*min-width: 600px.*\(src/orders.css:[56]\)`)
+					blamed.Match(`section > .orders \{.*min-width: 600px.*\(\S*src/orders.css:5\)`)
 				}
 			})
 			job("offline", func() {

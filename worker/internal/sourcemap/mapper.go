@@ -69,7 +69,7 @@ func (m Mapper) InSheet(ctx context.Context, p Position, mapURL string) Position
 	return found
 }
 
-// AtOffset is Position for a place that is given as a count of characters from a script's start. Its line is 0 if the
+// AtOffset is Position for a function that is given as a count of characters from its script's start. Its line is 0 if the
 // script cannot be read.
 func (m Mapper) AtOffset(ctx context.Context, function, address string, offset int) Position {
 	p := Position{Function: function, URL: address, Library: isLibrary(address)}
@@ -83,7 +83,10 @@ func (m Mapper) AtOffset(ctx context.Context, function, address string, offset i
 		length := len(utf16.Encode([]rune(line)))
 		if offset <= length {
 			p.Line, p.Column = i+1, offset+1
-			return m.Position(ctx, p)
+			if p = m.Position(ctx, p); function == "" {
+				p.Function = f.nameDefinedAt(point{i, offset}, p)
+			}
+			return p
 		}
 		offset -= length + 1
 	}

@@ -71,12 +71,40 @@ func enclosingName(text string, at Position) string {
 			continue
 		}
 		depth = indentOf(line)
-		if m := namedFunction().FindStringSubmatch(code); m != nil && !control().MatchString(m[3]) {
-			return m[1] + m[2] + m[3]
+		if name := definedName(code); name != "" {
+			return name
 		}
 		if otherFunction().MatchString(code) {
 			break
 		}
+	}
+	return ""
+}
+
+var declaration = lazy(`^((?:async )?function[ *]+)([\w$]+)`)
+
+// nameDefinedAt returns the name of the function that starts at a place, whose source is given, or "".
+func (f *file) nameDefinedAt(at point, source Position) string {
+	line := f.lines[at.Line]
+	switch m := declaration().FindStringSubmatch(line[byteOffset(line, at.Column):]); {
+	case m != nil && source.Mapped:
+		return f.nameAt(point{at.Line, at.Column + len(m[1])}, m[2])
+	case m != nil:
+		return m[2]
+	case !source.Mapped:
+		return ""
+	}
+	lines := strings.SplitN(f.parsed.texts[source.URL], "\n", source.Line+1)
+	if len(lines) < source.Line {
+		return ""
+	}
+	return definedName(strings.TrimSpace(lines[source.Line-1]))
+}
+
+// definedName returns the name of the function whose body a line of source opens, or "".
+func definedName(code string) string {
+	if m := namedFunction().FindStringSubmatch(code); m != nil && !control().MatchString(m[3]) {
+		return m[1] + m[2] + m[3]
 	}
 	return ""
 }

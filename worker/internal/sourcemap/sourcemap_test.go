@@ -80,6 +80,9 @@ func TestMinifiedFunctionsGetTheirNamesAndLinesBack(t *testing.T) {
 		at := Position{Function: c[0], URL: site + "/assets/app.js", Line: 1, Column: column}
 		want(t, s.mapper().Position(t.Context(), at).String(), wanted)
 	}
+	for start, wanted := range map[string]string{"function": "total (src/cart.js:2)", "async": "submit (src/cart.js:5)"} {
+		want(t, s.mapper().AtOffset(t.Context(), "", site+"/assets/app.js", len([]rune(code[:strings.Index(code, start)]))+1).String(), wanted)
+	}
 	want(t, strings.Join(s.asked, " "), "/assets/app.js.map")
 }
 
