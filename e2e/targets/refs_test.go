@@ -44,8 +44,9 @@ func TestARowThatIsRecycledAsThePointerArrivesGetsNoClick(t *testing.T) {
 		c.Act(ClickRef(ref)).Fails("STALE_REFERENCE")
 		s.Saw()
 		// The control: with no element to guard, the same click gets through.
-		c.Open(s.Page(people + `<style>#b{position:fixed;inset:0}</style><script>b.addEventListener('` + event +
-			`', () => who.textContent = 'Carol')</script>`))
+		// The style comes last, since the pointer lies where the button will be.
+		c.Open(s.Page(people + `<script>b.addEventListener('` + event + `', () => who.textContent = 'Carol')</script>
+			<style>#b{position:fixed;inset:0}</style>`))
 		c.Act(Obj{"type": "click_xy", "x": 10, "y": 10}).OK()
 		s.Saw("Carol")
 	}
