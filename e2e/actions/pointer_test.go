@@ -48,7 +48,7 @@ func TestEveryActionWorksInFramesAndShadowRoots(t *testing.T) {
 			Obj{"type": "upload", "target": "File", "files": []string{"a.txt"}},
 			Obj{"type": "scroll", "target": "Pane", "direction": "down"},
 			Obj{"type": "hover", "target": "Bin"}, Obj{"type": "read", "target": "Bin"}).OK()
-		s.Saw("click true", "click true", "click true", "double", "y xy", "End xy", "b", "true", "a.txt", "scrolled", "hover")
+		s.Saw("click true", "click true", "click true", "double", "Unidentified x", "y xy", "End xy", "b", "true", "a.txt", "scrolled", "hover")
 		c.Act(Obj{"type": "drag", "target": "Card", "to": "Bin"}).OK()
 		if seen := s.Take(); len(seen) == 0 || seen[0] != "drop" {
 			t.Fatalf("the server saw %q, want a drop", seen)
