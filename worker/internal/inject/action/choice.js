@@ -1,6 +1,6 @@
 // Says, click by click, how to choose a list's options. A native list is set at once.
 import { asControl, checkedState, fitsUse, isDialog, mayOpenList, rawValue, roleOf, widgetInPlaceOf } from '../control/index.js';
-import { attr, boxOf, focusedElement, fold, nearest, rootOf, squeeze, tellHook } from '../dom/index.js';
+import { afterFrames, attr, boxOf, focusedElement, fold, hooked, nearest, rootOf, squeeze, tellHook } from '../dom/index.js';
 import { failure, quote, remember } from '../ref/index.js';
 import { pointOn, requireEnabled } from './aim.js';
 import { shownChoice } from './chips.js';
@@ -37,6 +37,8 @@ import { actOn, fireChange, lastActedOn } from './pointer.js';
  */
 /** @typedef {List & Progress} Choosing */
 /** @typedef {{handle?: Int, note?: string, opens?: boolean}} ListPart what to act on, if anything. opens: it is the list's field */
+
+const LOOKS_FOR_LIST = 15;
 
 /** @type {Choosing | undefined} */
 let choosing;
@@ -130,8 +132,15 @@ export function beginValue() {
   if (choosing) Object.assign(choosing, { last: choosing.current, current: undefined, scrolledFrom: undefined });
 }
 
-/** The ways to an option that is not shown. @param {string} value @returns {{canSearch?: boolean, canScroll?: boolean}} @entry */
-export function lookForOption(value) {
+/**
+ * The ways to an option that is not shown.
+ * @param {string} value @returns {Promise<{canSearch?: boolean, canScroll?: boolean}>}
+ * @entry
+ */
+export async function lookForOption(value) {
+  // A list that says it is open may take some frames to place and show itself.
+  const isComing = () => choosing && attr(choosing.control.el, 'aria-expanded') === 'true' && !optionsOf(choosing).length;
+  for (let looks = 0; looks < LOOKS_FOR_LIST && hooked && isComing(); looks++) await afterFrames(2);
   if (!choosing) return {};
   const { options, leadsOn } = optionsFor(choosing, value);
   if (matching(options, value).length || chipOf(choosing, value)) return {};

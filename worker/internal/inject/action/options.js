@@ -153,7 +153,7 @@ function rowsOf({ control: { el: field }, before }) {
     : [];
   const dropped = layers.flatMap(([, inside]) => inside.map(([text]) => text));
   const texts = [...controlledBy(field).filter(isVisible).flatMap(textsIn), ...dropped];
-  return [...new Set(texts.map(lineOf))].map(el => {
+  return [...new Set(texts.map(lineOf))].filter(isVisible).map(el => {
     const control = asControl(withWrappers(el).find(part => controlAt(part, false)) ?? el);
     return { control, el, value: attr(control.el, 'data-value'), label: visibleLine(el, LABEL_CHARS), isRow: true };
   });
