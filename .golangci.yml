@@ -12,5 +12,7 @@ linters:
     rules:
       # The harness is the tests' own vocabulary: they import it with a dot, and most of its names say all.
       - {path: ^e2e/, linters: [revive], text: "^(dot-imports|exported):"}
+      # Roots are deprecated in MCP, and clients still have nothing else.
+      - {linters: [staticcheck], text: "SA1019: .*the roots feature"}
 formatters:
   enable: [gofmt]

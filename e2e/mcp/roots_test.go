@@ -200,7 +200,6 @@ func TestProjectUnderARootGivesItsModelAndStateFolder(t *testing.T) {
 	}
 }
 
-//nolint:staticcheck // Roots are deprecated, and clients still have nothing else.
 func TestClientsRootsAreTheDefaultUploadFolders(t *testing.T) {
 	t.Parallel()
 	s, project, other := NewSite(t), t.TempDir(), t.TempDir()

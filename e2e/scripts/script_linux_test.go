@@ -12,7 +12,7 @@ func TestScriptProcessIsConfinedAndEndsWithTheSupervisor(t *testing.T) {
 	s, c, _ := Show(t, scriptButtons, "--script", "off")
 	runScript(c, `await tab.evaluate("saw('ran')")`).Fails("SCRIPT_FAILED").Has("Line 1: POLICY_DENIED", "turned off")
 
-	finish := scriptInBackground(c, t.Context(), `await tab.click("A"); for (;;);`)
+	finish := scriptInBackground(t.Context(), c, `await tab.click("A"); for (;;);`)
 	awaitScriptClick(s, "a")
 	scripts := c.Processes(func(p Process) bool { return p.Command() == Binary+" __script " })
 	if len(scripts) != 1 {

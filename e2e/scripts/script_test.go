@@ -21,7 +21,7 @@ func runScript(c *Client, code string) Reply {
 }
 
 // scriptInBackground returns a function that waits for the reply.
-func scriptInBackground(c *Client, ctx context.Context, code string) func() (Reply, error) {
+func scriptInBackground(ctx context.Context, c *Client, code string) func() (Reply, error) {
 	var r Reply
 	var err error
 	done := make(chan struct{})
@@ -99,7 +99,7 @@ func TestScriptWorksAPageInOneCall(t *testing.T) {
 	}
 
 	// Another call waits for the whole script.
-	finish := scriptInBackground(c, t.Context(),
+	finish := scriptInBackground(t.Context(), c,
 		`await tab.click("A"); await wait(300); await tab.click("Ask", {timeoutMs: 0}).catch(() => tab.dialog("dismiss"))`)
 	awaitScriptClick(s, "a")
 	c.Act(Click("B")).OK()
@@ -124,7 +124,7 @@ func TestScriptWaitsForAServerSlowerThanABatchsLastStepWould(t *testing.T) {
 		}
 	})
 	c.Open(page)
-	finish := scriptInBackground(c, t.Context(), `await tab.click("Load", {timeoutMs: 60000}); return tab.read({selector: "#out"})`)
+	finish := scriptInBackground(t.Context(), c, `await tab.click("Load", {timeoutMs: 60000}); return tab.read({selector: "#out"})`)
 	awaitScriptClick(s, "load")
 
 	// The server answers once a batch that clicked later has stopped waiting for it.
@@ -175,7 +175,7 @@ func TestScriptIsStoppedAndItsSessionGoesOn(t *testing.T) {
 	runScript(c, `for (let i = 0; i < 80; i++) new Uint8Array(1 << 23)`).OK()
 
 	ctx, cancel := context.WithCancel(t.Context())
-	finish := scriptInBackground(c, ctx, `await tab.click("A"); for (;;) await tab.click("Late").catch(() => {})`)
+	finish := scriptInBackground(ctx, c, `await tab.click("A"); for (;;) await tab.click("Late").catch(() => {})`)
 	awaitScriptClick(s, "a")
 	cancel()
 	if _, err := finish(); err == nil {

@@ -15,9 +15,9 @@ func TestKeysStayOutOfAScriptlessFrameThatMayNotBeActedIn(t *testing.T) {
 	outside.Mux.HandleFunc("/used", func(http.ResponseWriter, *http.Request) { outside.Note("used") })
 	outside.Answers("/policy", http.StatusOK, link, "Content-Type", "text/html", "Content-Security-Policy", "sandbox")
 	sandboxed := `sandbox src="` + outside.CrossSitePage(link) + `"`
-	tabAndEnter := func(c *Client, frame string) Reply {
+	tabAndEnter := func(c *Client, frame string) {
 		c.Open(s.Page(`<input aria-label=Name onchange="saw(value)"><iframe ` + frame + `></iframe>`))
-		return c.Act(Click("Name"), Obj{"type": "type", "value": "a\t\n"})
+		c.Act(Click("Name"), Obj{"type": "type", "value": "a\t\n"})
 	}
 
 	c := Start(t, "--allow-origin", s.URL, "--resource-origin", outside.CrossSite, "--resource-origin", outside.URL)

@@ -17,7 +17,7 @@ func TestAWorkerReachesAModelOnlyAsItsStepAllows(t *testing.T) {
 	from := func(step int) protocol.PageContext {
 		return protocol.PageContext{Step: step, URL: "about:blank", Frames: resp.Read}
 	}
-	host := func(ctx context.Context, req protocol.Request) (protocol.Response, error) {
+	host := func(ctx context.Context, req protocol.Request) (protocol.Response, error) { //nolint:unparam // protocol.Call asks for it.
 		return s.batches.Callbacks().Serve(ctx, req), nil
 	}
 	compose := func(step int) error {

@@ -46,7 +46,7 @@ type roots struct {
 
 func (r *roots) offered(req request) bool {
 	can := req.ClientCapabilities()
-	return r.local && can != nil && can.RootsV2 != nil //nolint:staticcheck // Roots are deprecated, and clients still have nothing else.
+	return r.local && can != nil && can.RootsV2 != nil
 }
 
 // prepare brings the workspace up to date for a call, or returns the answer that asks a stateless
@@ -60,11 +60,11 @@ func (r *roots) prepare(ctx context.Context, req *sdk.CallToolRequest) (again *s
 	case req.ProtocolVersion() < firstStateless:
 		err = r.refresh(ctx, req.Session, rootsTimeout)
 	case req.Params.InputResponses != nil:
-		listed, _ := req.Params.InputResponses[rootsRequest].(*sdk.ListRootsResult) //nolint:staticcheck // as above
+		listed, _ := req.Params.InputResponses[rootsRequest].(*sdk.ListRootsResult)
 		err = r.adopt(listed)
 		r.current.Store(err == nil)
 	case !r.current.Load() || r.catalog().WantsRoots(req.Params.Name, req.Params.Arguments):
-		ask := sdk.InputRequestMap{rootsRequest: &sdk.ListRootsParams{}} //nolint:staticcheck // as above
+		ask := sdk.InputRequestMap{rootsRequest: &sdk.ListRootsParams{}}
 		return &sdk.CallToolResult{InputRequests: ask}, nil
 	}
 	if err == nil {
@@ -83,9 +83,9 @@ func (r *roots) refresh(ctx context.Context, session *sdk.ServerSession, timeout
 	r.asked = session
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	listed, err := session.ListRoots(limited, nil) //nolint:staticcheck // as above
+	listed, err := session.ListRoots(limited, nil)
 	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && refusal.Code == jsonrpc.CodeMethodNotFound {
-		listed = &sdk.ListRootsResult{} //nolint:staticcheck // as above
+		listed = &sdk.ListRootsResult{}
 	}
 	if err = r.adopt(listed); listed == nil && ctx.Err() != nil {
 		err = fault.CallCancelled()
@@ -97,7 +97,7 @@ func (r *roots) refresh(ctx context.Context, session *sdk.ServerSession, timeout
 }
 
 // adopt takes nil for no answer. That is no error only if there never was one, and the operator pointed at the settings.
-func (r *roots) adopt(listed *sdk.ListRootsResult) error { //nolint:staticcheck // as above
+func (r *roots) adopt(listed *sdk.ListRootsResult) error {
 	if listed == nil {
 		if !r.answered && r.start.HasOwnFile() {
 			return nil

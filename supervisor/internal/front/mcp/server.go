@@ -69,10 +69,9 @@ type transport struct {
 func newServer(space *workspace, o Options, via transport) *sdk.Server {
 	folders := &roots{workspace: space, local: via.local}
 	server := sdk.NewServer(&sdk.Implementation{Name: "tabrein", Version: o.Version}, &sdk.ServerOptions{
-		Instructions: instructions,
-		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
-		GetSessionID: via.newSession,
-		//nolint:staticcheck // Clients still have nothing else.
+		Instructions:            instructions,
+		Capabilities:            &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
+		GetSessionID:            via.newSession,
 		RootsListChangedHandler: func(context.Context, *sdk.RootsListChangedRequest) { folders.current.Store(false) },
 	})
 	server.AddReceivingMiddleware(onlyDeclared)

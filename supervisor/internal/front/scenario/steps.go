@@ -140,7 +140,7 @@ func (b *batch) progress(done, _ int) {
 
 func (p *player) playActions(ctx context.Context, from int, began time.Time) (next int, _ *fault.Error) {
 	b := p.newBatch(from, began)
-	r := p.await(ctx, p.session.AdmitTool(b.Replay.Tool(), nil), b.progress)
+	r := p.await(ctx, p.session.AdmitTool(b.Tool(), nil), b.progress)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	replayed := tools.Decode[tools.ReplayResult](r)

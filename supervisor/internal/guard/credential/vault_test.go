@@ -352,7 +352,8 @@ func TestConfiguredSecretsAreHiddenBeforeAnyUse(t *testing.T) {
 
 func TestSecretThatCannotBeRememberedIsNotGivenOut(t *testing.T) {
 	v := NewVault(Grants{}, nil)
-	for n := 0; v.Add(redact.Secret{Name: "other", Value: strconv.Itoa(n) + strings.Repeat("x", maxValueBytes)}); n++ {
+	for n, hasRoom := 0, true; hasRoom; n++ {
+		hasRoom = v.Add(redact.Secret{Name: "other", Value: strconv.Itoa(n) + strings.Repeat("x", maxValueBytes)})
 	}
 	value, _, err := v.Resolve(must(bind(v, `"hunter2hunter2"`)))
 	wantError(t, err, fault.LimitExceeded, "too many")

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf16"
 
@@ -79,7 +80,7 @@ func bundle(dir, entry string) (string, error) {
 		MinifyIdentifiers: true,
 		MinifySyntax:      true,
 	})
-	if problems := append(built.Errors, built.Warnings...); len(problems) > 0 {
+	if problems := slices.Concat(built.Errors, built.Warnings); len(problems) > 0 {
 		return "", fmt.Errorf("bundling:\n%s", strings.Join(api.FormatMessages(problems, api.FormatMessagesOptions{}), ""))
 	}
 	return header + `(()=>{"use strict";let result;` + toASCII(string(built.OutputFiles[0].Contents)) + "return result})()\n", nil
