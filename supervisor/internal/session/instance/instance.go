@@ -87,6 +87,9 @@ func (inst *Instance) explainStart(ctx context.Context, err, workerErr error) er
 		return workerUnavailable(fmt.Errorf("it %w", inst.Conn.Err()))
 	case err != nil && inst.Conn != nil && inst.workerExited():
 		return workerUnavailable(fmt.Errorf("it %w", inst.Worker.Err()))
+	case err != nil && ctx.Err() != nil:
+		return fault.Errorf(fault.BrowserUnavailable, "The session did not start within %s.", StartTimeout).
+			WithHint("The machine may be overloaded. Try again.")
 	case err != nil:
 		return fault.Errorf(fault.BrowserUnavailable, "The session could not start: %s", fault.AsError(err, fault.BrowserUnavailable).Message).
 			WithHint("Try again. If it keeps failing, `tabrein setup` checks the browser.")
