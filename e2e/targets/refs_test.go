@@ -106,3 +106,24 @@ func TestASupersededSnapshotIDIsStale(t *testing.T) {
 	c.Call("tab_act", args).Fails("STALE_SNAPSHOT")
 	s.Saw("Alice")
 }
+
+func TestARedrawnPageKeepsItsRefsAndItsDiffShort(t *testing.T) {
+	t.Parallel()
+	s, c, r := Show(t, `<div id=app></div><script>const done = new Set();
+		const draw = toast => app.innerHTML = '<nav><button>Today</button></nav><ul>' + ['Ferns', 'Gate', 'Yard'].map(name =>
+			'<li>' + name + (done.has(name) ? ': finished' : ': open') + ' <button value=' + name + '>Finish</button>').join('') + '</ul>' + toast;
+		onclick = e => { saw(e.target.value); done.add(e.target.value); draw('<p>Saved') }; draw('')</script>`)
+	c.Act(ClickRef(r.Match(`Gate: open \[(\d+)`))).OK().Has("Gate: finished", "Saved").Lacks("Today", "Ferns", "Yard")
+	c.Act(ClickRef(r.Match(`Yard: open \[(\d+)`)), ClickRef(r.Match(`Ferns: open \[(\d+)`))).OK()
+	s.Saw("Gate", "Yard", "Ferns")
+
+	list := c.Open(s.Page(`<label id=lb for=box>Priority</label>
+		<div id=box role=combobox tabindex=0 aria-expanded=false aria-controls=l aria-labelledby="lb box">Low</div>
+		<ul id=l role=listbox aria-labelledby=lb hidden><li role=option>Low<li role=option>Urgent</ul>
+		<script>box.onmousedown = () => { l.hidden = false; box.ariaExpanded = true };
+		l.onclick = e => { saw(box.textContent = e.target.textContent); l.hidden = true; box.ariaExpanded = false }
+		</script>`)).Match(`(\d+) combobox`)
+	byRef := func(value string) Obj { return Obj{"type": "select", "ref": list, "values": []string{value}} }
+	c.Act(Choose("Priority", "Urgent"), byRef("Low"), byRef("Urgent")).OK()
+	s.Saw("Urgent", "Low", "Urgent")
+}
