@@ -46,6 +46,8 @@ func TestSelectFindsOptionsWhateverTheirRoles(t *testing.T) {
 		{name: "an ARIA list of no size", html: popupList(combobox, sizeless, ``), action: Choose("Fruit", "Pear"), state: "Pear"},
 		{name: "a label in pieces", html: popupList(combobox, sizeless, ``), action: Choose("Fruit", "Pear tart"), state: "Pear tart"},
 		{name: "no roles at all", html: popupList(`<input id=i readonly>`, rows, ``), action: Choose("Fruit", "Pear"), state: "Pear"},
+		{name: "rows that are laid out while closed", action: Choose("Fruit", "Pear"), state: "Pear",
+			html: `<style>#pop[hidden] { display: block; visibility: hidden }</style>` + popupList(`<input id=i readonly>`, rows, ``)},
 		{name: "a row that does nothing", html: popupList(combobox, sizeless, `pop.onclick = null`), action: Choose("Fruit", "Pear"),
 			code: "ACTION_FAILED"},
 		{name: "a missing option leaves nothing typed or open", html: popupList(`<input id=i role=combobox value=Apple>`, rows, ``),

@@ -85,9 +85,9 @@ function floatingTexts(field) {
   const texts = new Map();
   /** @type {Element | undefined} */
   let layer;
-  eachLaidOut(pageRoot(), el => MESSAGE_ROLES.has(roleOf(el)), (node, { style }) => {
+  eachLaidOut(pageRoot(), el => MESSAGE_ROLES.has(roleOf(el)), (node, { style, hidden }) => {
     if (node instanceof Text) {
-      if (layer && hasWords(node.data) && boxesOf(node).length) texts.set(node, layer);
+      if (layer && !hidden && hasWords(node.data) && boxesOf(node).length) texts.set(node, layer);
     } else if (!layer && ['absolute', 'fixed'].includes(style.position) && areaOf(boxOf(node)) > 1 && !isWithin(field, node)) {
       layer = node;
       return () => { layer = undefined; };
@@ -135,7 +135,7 @@ export function titleOf({ el, label }) {
 function textsIn(root) {
   /** @type {Text[]} */
   const texts = [];
-  eachLaidOut(root, undefined, node => { if (node instanceof Text && hasWords(node.data)) texts.push(node); });
+  eachLaidOut(root, undefined, (node, { hidden }) => { if (node instanceof Text && !hidden && hasWords(node.data)) texts.push(node); });
   return texts;
 }
 
