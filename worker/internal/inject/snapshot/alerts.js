@@ -4,6 +4,8 @@ import { asShown, boxOf, clip, CUT_CONTEXT, firstOf, isVisible, isWithin, neares
 
 const URGENT = '[role=alert],[aria-live=assertive]';
 const ALERTS = `${URGENT},[role=status],[aria-live=polite],output,[class*=toast i],[id*=toast i],[class*=snackbar i],[id*=snackbar i]`;
+/** Some libraries make these live regions, but to open and close is their job. */
+const LISTS = '[role=listbox],[role=menu]';
 /** An alert is read this long after it changed. By then most replies have their snapshot, and it is not read at all. */
 const READ_AFTER_MS = 50;
 const TOUCHES_KEPT = 200;
@@ -58,6 +60,11 @@ function wordsOf(el) {
   return squeeze(visibleText(el, { limit: ALERT_CHARS + CUT_CONTEXT, skip: isSensitive }));
 }
 
+/** @param {Element} el */
+function isList(el) {
+  return nearest(el, up => matches(up, LISTS), ALERT_LEVELS) !== null || Element.prototype.querySelector.call(el, LISTS) !== null;
+}
+
 /** @param {DOMRect} box */
 function isSpeck({ width, height }) {
   return width === 1 && height === 1;
@@ -70,7 +77,7 @@ function readAlerts() {
   /** @type {Element[]} */
   const read = [];
   for (const { el, isNew } of found.slice(0, SIGHTINGS_KEPT).sort((a, b) => Number(b.isNew) - Number(a.isNew))) {
-    const text = read.some(other => isWithin(el, other) || isWithin(other, el)) ? '' : wordsOf(el);
+    const text = read.some(other => isWithin(el, other) || isWithin(other, el)) || isList(el) ? '' : wordsOf(el);
     const isUrgent = nearest(el, up => matches(up, URGENT), ALERT_LEVELS) !== null;
     if (!text || text.length > ALERT_CHARS && !isUrgent || !isNew && isKnown(text)) continue;
     read.push(el);
