@@ -178,6 +178,34 @@ func TestAnnotationMarksVisibleControlsAndLeavesNoTrace(t *testing.T) {
 	c.Must("tab_snapshot", Obj{"mode": "diff"}).Has("no visible change")
 }
 
+func TestLabelsAndCropsFollowATransformedFrame(t *testing.T) {
+	t.Parallel()
+	s, c := NewSite(t), Start(t)
+	const lamp = `<button aria-label=Lamp style="position:absolute;left:30px;top:20px;width:80px;height:30px;border:0;background:red"></button>`
+	framed := func(url, transform string) string {
+		return `<iframe style="margin:100px;width:400px;height:260px;transform:` + transform + `" src="` + url + `"></iframe>`
+	}
+	for name, html := range map[string]string{
+		"rotated":        framed(s.CrossSitePage(lamp), "rotate(120deg)"),
+		"in perspective": framed(s.Page(lamp), "perspective(600px) rotateY(35deg)"),
+		"nested":         framed(s.Page(framed(s.Page(lamp), "scale(-1, 0.7) translateX(200px)")), "rotate(90deg)"),
+	} {
+		Subtest(t, c, s, name, func(t *testing.T) {
+			ref := c.Open(s.Page(html)).Ref("Lamp")
+			plain := picture(c.Must("tab_capture", nil))
+			red := extentOf(plain, pureRed)
+			drawn := pixelsDiffer(plain, picture(c.Must("tab_capture", Obj{"annotate": true})), plain.Bounds())
+			if red.Empty() || !red.Inset(2).In(drawn) || !drawn.In(red.Inset(-40)) {
+				t.Errorf("the button is at %v, and its label at %v", red, drawn)
+			}
+			crop := picture(c.Must("tab_capture", Obj{"ref": ref}))
+			if shown := extentOf(crop, pureRed); !crop.Bounds().Inset(4).In(shown) || shown.Dx() < red.Dx()-2 {
+				t.Errorf("the button of %v takes %v of its picture of %v", red.Size(), shown, crop.Bounds())
+			}
+		})
+	}
+}
+
 func TestCaptureStepsPictureTheirOwnMoment(t *testing.T) {
 	t.Parallel()
 	_, c, _ := Show(t, `<button style="display:block;border:0;width:90px;height:40px;background:red" aria-label=Lamp

@@ -3,7 +3,7 @@ package capture
 import (
 	"context"
 	"fmt"
-	"math"
+	"slices"
 
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/inject"
@@ -14,26 +14,47 @@ import (
 // maxLabels bounds the refs that are drawn on one picture.
 const maxLabels = 500
 
-// placeOf tells where the frame lies in the top frame.
-func placeOf(ctx context.Context, frame *page.Frame) (inject.Placement, error) {
-	const far = math.MaxInt32
-	at := inject.Placement{Scale: 1, Shown: inject.Sized(-far, -far, 2*far, 2*far)}
+// place is where a frame lies in its parent, that in its own, and so on up to the top frame.
+type place []inject.Placement
+
+func placeOf(ctx context.Context, frame *page.Frame) (at place, err error) {
 	for ; frame.Parent() != nil; frame = frame.Parent() {
 		in, err := page.CallIn(ctx, frame.Parent().Prepared, inject.FramePlace(frame.Name()))
 		if err != nil {
-			return at, err
+			return nil, err
 		}
-		at.X, at.Y, at.Scale = in.X+at.X*in.Scale, in.Y+at.Y*in.Scale, at.Scale*in.Scale
-		at.Shown, at.Overlaid = in.Outward(at.Shown), at.Overlaid || in.Overlaid
+		at = append(at, in)
 	}
 	return at, nil
+}
+
+// outward maps a box of the frame to what shows of it in the top frame.
+func (p place) outward(b inject.Box) inject.Box {
+	for _, in := range p {
+		b = in.Outward(b)
+	}
+	return b
+}
+
+func (p place) inward(b inject.Box) inject.Box {
+	for _, in := range slices.Backward(p) {
+		b = in.Inward(b)
+	}
+	return b
+}
+
+func (p place) isOverlaid() bool {
+	return slices.ContainsFunc(p, func(in inject.Placement) bool { return in.Overlaid })
 }
 
 // partBox scrolls to the element and gives its box in the top frame; with none named, the frame's.
 func partBox(ctx context.Context, frame *page.Frame, el protocol.Element) (inject.Box, error) {
 	if !el.Named() {
 		at, err := placeOf(ctx, frame)
-		return at.Shown, err
+		if len(at) == 0 {
+			return inject.Everywhere(), err
+		}
+		return at[1:].outward(at[0].Shown), nil
 	}
 	subject, err := locate.One(ctx, frame, el, inject.UseText)
 	if err != nil {
@@ -48,7 +69,7 @@ func partBox(ctx context.Context, frame *page.Frame, el protocol.Element) (injec
 		return own, err
 	}
 	at, err := placeOf(ctx, subject.Doc.Frame)
-	return at.Outward(own), err
+	return at.outward(own), err
 }
 
 // labelsIn lists the controls that show in an area of the top frame.
@@ -56,12 +77,14 @@ func labelsIn(ctx context.Context, tab *page.Tab, area inject.Box) ([]inject.Lab
 	var labels []inject.Label
 	gaps, err := locate.EachDocument(ctx, tab.Main(), func(ctx context.Context, doc *page.Document) error {
 		at, err := placeOf(ctx, doc.Frame)
-		if err != nil || at.Scale == 0 || at.Overlaid || at.Inward(area).IsEmpty() {
+		if err != nil || at.isOverlaid() || at.inward(area).IsEmpty() {
 			return err
 		}
-		found, err := page.Call(ctx, doc, inject.ControlBoxes(at.Inward(area), maxLabels+1-len(labels)))
+		found, err := page.Call(ctx, doc, inject.ControlBoxes(at.inward(area), maxLabels+1-len(labels)))
 		for _, l := range found {
-			labels = append(labels, inject.Label{Ref: l.Ref, Box: at.Outward(l.Box)})
+			if box := at.outward(l.Box); !box.IsEmpty() {
+				labels = append(labels, inject.Label{Ref: l.Ref, Box: box})
+			}
 		}
 		return err
 	})

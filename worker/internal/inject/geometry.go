@@ -19,15 +19,30 @@ func (b Box) Intersect(o Box) Box {
 	return Box{max(b.Left, o.Left), max(b.Top, o.Top), min(b.Right, o.Right), min(b.Bottom, o.Bottom)}
 }
 
-// Outward maps a box of the frame to what shows of it outside.
-func (p Placement) Outward(b Box) Box {
-	return Sized(p.X+b.Left*p.Scale, p.Y+b.Top*p.Scale, b.Width()*p.Scale, b.Height()*p.Scale).Intersect(p.Shown)
-}
+// Everywhere holds any other box.
+func Everywhere() Box { return Box{-math.MaxInt32, -math.MaxInt32, math.MaxInt32, math.MaxInt32} }
+
+// Outward maps a box of the frame to the bounds of what shows of it outside.
+func (p Placement) Outward(b Box) Box { return b.through(p.Out).Intersect(p.Shown) }
 
 // Inward is the reverse of Outward.
-func (p Placement) Inward(b Box) Box {
-	b = b.Intersect(p.Shown)
-	return Sized((b.Left-p.X)/p.Scale, (b.Top-p.Y)/p.Scale, b.Width()/p.Scale, b.Height()/p.Scale)
+func (p Placement) Inward(b Box) Box { return b.Intersect(p.Shown).through(p.Into) }
+
+// through returns the bounds of the box's image under a 3×3 projective matrix.
+func (b Box) through(m []float64) Box {
+	if b.IsEmpty() || len(m) != 9 {
+		return Box{}
+	}
+	bounds := Box{math.Inf(1), math.Inf(1), math.Inf(-1), math.Inf(-1)}
+	for _, p := range []Point{{b.Left, b.Top}, {b.Right, b.Top}, {b.Left, b.Bottom}, {b.Right, b.Bottom}} {
+		w := m[6]*p.X + m[7]*p.Y + m[8]
+		if w <= 0 {
+			return Everywhere() // The corner lies past the horizon.
+		}
+		x, y := (m[0]*p.X+m[1]*p.Y+m[2])/w, (m[3]*p.X+m[4]*p.Y+m[5])/w
+		bounds = Box{min(bounds.Left, x), min(bounds.Top, y), max(bounds.Right, x), max(bounds.Bottom, y)}
+	}
+	return bounds
 }
 
 // Distance is in CSS pixels.

@@ -45,7 +45,7 @@ function project(matrix, point) {
 }
 
 /** From the viewport of the owner's frame to this document's. @param {HTMLElement} owner */
-function projectionOf(owner) {
+export function projectionOf(owner) {
   const corner = layoutCorner(owner);
   let matrix = new DOMMatrix().translate(corner.x, corner.y);
   // What is in the top layer escapes its ancestors' transforms.

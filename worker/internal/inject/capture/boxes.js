@@ -1,8 +1,9 @@
 // Where elements, frames and controls lie in this document's viewport.
+import { projectionOf } from '../action/projection.js';
 import { controlsIn, facesOf } from '../control/index.js';
 import {
-  afterFrames, areaOf, boxesOf, boxOf, clipsOverflow, elementAt, frameOwner, intersect, isVisible, isWithin, outOfFrame, pageRoot,
-  parentOf, viewportBox,
+  afterFrames, areaOf, boxesOf, boxOf, clipsOverflow, elementAt, frameOwner, intersect, isVisible, isWithin, pageRoot, parentOf,
+  viewportBox,
 } from '../dom/index.js';
 import { elementOf, notVisible, refFor } from '../ref/index.js';
 
@@ -51,14 +52,26 @@ export async function pictureBox(subject) {
   return unclipped(face, outlineOf(face));
 }
 
-/** @typedef {{x?: number, y?: number, scale: number, shown?: Box, overlaid?: boolean}} Placement scale: 0 if the frame is hidden */
+/**
+ * @typedef {{out?: number[], into?: number[], shown?: Box, overlaid?: boolean}} Placement
+ *   out and into: 3×3 matrices, by rows, for points that leave and enter the frame. A hidden frame has nothing.
+ */
 
-/** Where a frame's viewport starts, how it is scaled, and what shows of it. @param {string} id @returns {Placement} @entry */
+/** @param {DOMMatrix} m */
+function rowsOf(m) {
+  return [m.m11, m.m21, m.m41, m.m12, m.m22, m.m42, m.m14, m.m24, m.m44];
+}
+
+/** Where a frame is drawn, and what shows of it. @param {string} id @returns {Placement} @entry */
 export function framePlace(id) {
   const owner = frameOwner(id);
-  if (!(owner instanceof HTMLElement) || !isVisible(owner)) return { scale: 0 };
+  if (!(owner instanceof HTMLElement) || !isVisible(owner)) return {};
+  const projection = projectionOf(owner);
+  const [out, into] = [projection, projection.inverse()].map(rowsOf);
+  // One that is seen edge on has no inverse.
+  if (![...out, ...into].every(Number.isFinite)) return {};
   const shown = unclipped(owner, outlineOf(owner));
-  return { ...outOfFrame(owner), shown, overlaid: isOverlaid([owner], shown) };
+  return { out, into, shown, overlaid: isOverlaid([owner], shown) };
 }
 
 /** @typedef {{ref: Int, box: Box}} Label a control to mark on a picture */

@@ -1,6 +1,6 @@
 // Ties the elements that hold frames to the ids by which the worker knows those frames.
 import { clip } from './cut.js';
-import { boxOf, isVisible } from './layout.js';
+import { isVisible } from './layout.js';
 import { isGlass, sightAt } from './sight.js';
 
 /** @type {WeakMap<Element, string>} */
@@ -40,16 +40,4 @@ export function framesShown() {
 /** @param {Int} [most] @returns {string} @entry */
 export function documentTitle(most = 2000) {
   return clip(document.title, most);
-}
-
-/** Maps a point of the owner's frame into this document. @param {HTMLElement} owner */
-export function outOfFrame(owner, x = 0, y = 0) {
-  const box = boxOf(owner);
-  const style = getComputedStyle(owner);
-  const scale = box.width / owner.offsetWidth || 1;
-  return {
-    x: box.left + scale * (owner.clientLeft + parseFloat(style.paddingLeft) + x),
-    y: box.top + scale * (owner.clientTop + parseFloat(style.paddingTop) + y),
-    scale,
-  };
 }
