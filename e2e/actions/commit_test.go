@@ -166,3 +166,26 @@ func TestANavigationWaitsForTheDialogThatItsCommitOpens(t *testing.T) {
 		})
 	}
 }
+
+func TestAClickLetsThePageAnswerTheBlurOfAnEditedField(t *testing.T) {
+	t.Parallel()
+	s := NewSite(t)
+	field := func(later string) string {
+		return `<input aria-label=Day onblur="const commit = () => top.day = value; ` + later + `">`
+	}
+	const (
+		save      = `<button style="position:fixed;inset:300px 0 0 0;width:200px;height:50px" onclick="saw(window.day ?? 'old')">Save</button>`
+		nextFrame = `requestAnimationFrame(commit)`
+	)
+	fill, saved := Fill("Day", "Monday"), []string{"Monday"}
+	runCases(t, s, Start(t), []pageCase{
+		{name: "in a frame's time", html: field(nextFrame) + save, actions: []Obj{fill, Click("Save")}, saw: saved},
+		{name: "by a short timer, after keys", html: field(`setTimeout(() => `+nextFrame+`, 10)`) + save,
+			actions: []Obj{TypeInto("Day", "Monday"), Click("Save")}, saw: saved},
+		{name: "a click at a point", html: field(nextFrame) + save, actions: []Obj{fill, atPoint("click_xy", 50, 320)}, saw: saved},
+		{name: "a field in a frame", html: `<iframe src="` + s.Page(field(nextFrame)) + `"></iframe>` + save,
+			actions: []Obj{fill, Click("Save")}, saw: saved},
+		{name: "what is meant to come after the click", html: field(`setTimeout(commit, 900)`) + save,
+			actions: []Obj{fill, Click("Save")}, saw: []string{"old"}},
+	})
+}

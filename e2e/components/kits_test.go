@@ -135,6 +135,24 @@ func TestComponentAntDesign(t *testing.T) {
 		})
 }
 
+// The picker commits typed text a frame after it loses the focus.
+func TestComponentAntDesignDateIsSavedByTheNextClick(t *testing.T) {
+	t.Parallel()
+	s, c, _ := showComponent(t, `<div id=root></div>`, `
+		import { DatePicker } from 'antd';
+		import { useState } from 'react';
+		import { createRoot } from 'react-dom/client';
+		function App() {
+			const [day, setDay] = useState('none');
+			return <><button onClick={() => saw(day)}>Save</button><DatePicker aria-label="Start" onChange={(_, text) => setDay(text)} /></>;
+		}
+		createRoot(document.getElementById('root')).render(<App />);`)
+	for _, day := range []string{"2030-12-31", "2031-01-15", "2029-06-01"} {
+		c.Act(Fill("Start", day), Click("Save")).OK()
+		s.Saw(day)
+	}
+}
+
 func TestComponentRadix(t *testing.T) {
 	t.Parallel()
 	driveKit(t, `

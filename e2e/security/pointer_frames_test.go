@@ -49,3 +49,31 @@ func TestMovesDropsAndTheWheelStayOutOfAFrameThatMayNotBeActedIn(t *testing.T) {
 		t.Errorf("without an allowlist the frame saw %q, and no release", seen)
 	}
 }
+
+func TestTheWheelOfFindAndSelectStaysOutOfAFrameThatComesOverTheList(t *testing.T) {
+	t.Parallel()
+	s, outside := NewSite(t), NewSite(t)
+	frame := outside.Page(`<body style="height:100vh"><script>setTimeout(() => saw('aged'), 600); onwheel = () => saw('wheel')</script>`)
+	// The frame comes over the list as the pointer arrives to turn the wheel.
+	list := s.Page(`<div id=box role=listbox aria-label=Rows style="height:100px;width:200px;overflow:hidden"></div>
+		<iframe id=ad src="` + frame + `"></iframe><script>
+		for (let n = 0; n < 9; n++) box.insertAdjacentHTML('beforeend', '<div role=option style="height:20px">Row ' + n + '</div>');
+		box.addEventListener('wheel', e => e.preventDefault(), {passive: false});
+		box.onscroll = () => box.scrollTop = 0;
+		box.onpointermove = () => ad.style = 'position:fixed;inset:0;width:100%;height:100%'</script>`)
+	guarded, control := Start(t, "--allow-origin", s.URL, "--resource-origin", outside.URL), Start(t)
+	for tool, args := range map[string]Obj{"tab_find": {"text": "Row 99"}, "tab_act": {"actions": []Obj{Choose("Rows", "Row 99")}}} {
+		call := func(c *Client) Reply {
+			c.Open(list)
+			Eventually(t, "the frame has aged", func() bool { return slices.Contains(outside.Take(), "aged") })
+			defer c.Act(Obj{"type": "navigate", "url": s.Page(`Away`)}, Obj{"type": "hover", "x": 600, "y": 600})
+			return c.Call(tool, args)
+		}
+		call(guarded).Fails("ORIGIN_BLOCKED")
+		outside.Saw()
+		call(control)
+		if seen := outside.Take(); !slices.Contains(seen, "wheel") {
+			t.Errorf("without an allowlist the frame saw %q of %s, and no wheel", seen, tool)
+		}
+	}
+}

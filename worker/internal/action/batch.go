@@ -31,6 +31,8 @@ type Actor struct {
 	host     protocol.Peer
 	// filled are the documents in which the latest batch filled a form.
 	filled map[*page.Document]bool
+	// edited is the document whose focused field may hold an edit that it has not committed.
+	edited *page.Document
 	// typed are the tabs whose fields may have been changed.
 	typed map[*page.Tab]*typing
 	// names are those that refs had when they were last used.

@@ -15,7 +15,7 @@ import (
 
 // pressShortcut presses a chord that copies, cuts or pastes, and does that with the session's clipboard while the key is down.
 func (s *step) pressShortcut(ctx context.Context, c keyboard.Chord, command keyboard.Command) (note string, err error) {
-	doc, call := s.block.doc, inject.CopyByKey(string(command))
+	doc, call := s.block.Doc, inject.CopyByKey(string(command))
 	if command == keyboard.Paste {
 		parts := slices.DeleteFunc(slices.Clone(s.browser.Clipboard()), func(part inject.ClipboardPart) bool {
 			return part.Type != "text/plain" && c.IsPlainPaste()

@@ -36,6 +36,29 @@ func (s *step) noteTyping() {
 	}
 }
 
+func (s *step) mayLeaveEdit() bool {
+	return s.edited != nil && s.edited.IsCurrent() && s.edited.Frame.Tab() == s.tab
+}
+
+// pressOutOfEdit presses, and lets the page answer the edited field's blur, as it can while a person's button is down.
+// A page that does not answer, or that asks a question, is still owed the release.
+func (p *heldPointer) pressOutOfEdit(ctx context.Context) error {
+	s, edited := p.s, p.s.edited
+	if waitAll(ctx, p.press(1)...) == nil && !s.block.HasStopped() {
+		waiting, cancel := context.WithTimeout(ctx, answerGrace)
+		defer cancel()
+		waiting, stop := s.tab.UntilLeaving(waiting, p.doc.Frame, 0)
+		defer stop()
+		if goesOn, _ := page.Call(waiting, edited, inject.AwaitBlur(edited != p.doc)); !goesOn {
+			s.edited = nil
+		}
+	}
+	if ctx.Err() == nil {
+		return s.block.Extend(ctx, 0) // Frames may have come meanwhile.
+	}
+	return nil
+}
+
 // Commit ends the edit that is under way in a tab, as a person's leaving the field would, and waits
 // for what the page makes of that. With stay, the field then gets the focus back. A page that cannot
 // answer must still be left, so nothing here is an error.

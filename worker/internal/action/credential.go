@@ -36,7 +36,7 @@ func (s *step) fillCredential(ctx context.Context, subject locate.Subject) error
 	if err := s.requireFrameUncovered(ctx, subject); err != nil {
 		return err
 	}
-	s.filled[doc] = true
+	s.filled[doc], s.edited = true, doc
 	field, err := page.Call(ctx, doc, inject.CredentialField(subject.ID))
 	if err != nil {
 		return err

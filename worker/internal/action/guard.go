@@ -28,21 +28,22 @@ type verdict struct {
 // sendAnywhere runs input that names no element and starts in doc. It is kept out of the frames
 // that may not be acted in, to which a Tab or the page may move the focus.
 func (s *step) sendAnywhere(ctx context.Context, doc *page.Document, kind inject.InputKind, input func(context.Context) error) error {
-	err := s.blockOtherFrames(ctx, doc, kind, true)
-	if err == nil {
+	s.beginInput(doc, kind, true)
+	err := s.block.Around(ctx, func() error {
 		s.sending()
-		err = input(ctx)
+		return input(ctx)
+	})
+	if err == nil {
+		s.sent()
 	}
-	s.block.release()
-	if err != nil {
-		return err
+	return err
+}
+
+func (s *step) beginInput(doc *page.Document, kind inject.InputKind, roams bool) {
+	s.block = doc.NewInputBlock(kind, roams)
+	if kind == inject.InputKindKeys {
+		s.edited = doc
 	}
-	if s.block.swallowed(ctx) != nil {
-		return fault.Errorf(fault.OriginBlocked, "The input went on into a frame that is not among the allowed origins, and was stopped there.").
-			WithHint("Look at the page, and name the element.")
-	}
-	s.sent()
-	return nil
 }
 
 // send runs input under the guard that is set in doc, and judges where
@@ -50,7 +51,8 @@ func (s *step) sendAnywhere(ctx context.Context, doc *page.Document, kind inject
 func (s *step) send(ctx context.Context, doc *page.Document, kind inject.InputKind, input func(context.Context) error) error {
 	doc.ForgetNotice()
 	s.verdict = verdict{}
-	err := s.blockOtherFrames(ctx, doc, kind, false)
+	s.beginInput(doc, kind, false)
+	err := s.block.Extend(ctx, 0) // Nothing has been sent, so the retry loop does the waiting.
 	before := s.result.Mutation
 	if s.tab.IsLeaving(doc.Frame) || !doc.IsCurrent() {
 		err = cmp.Or(context.Cause(ctx), page.ErrDocumentGone)
@@ -58,7 +60,7 @@ func (s *step) send(ctx context.Context, doc *page.Document, kind inject.InputKi
 		s.sending()
 		err = input(ctx)
 	}
-	s.block.release()
+	s.block.Release()
 	if err != nil {
 		page.Send(doc, inject.ConcludeGuard())
 		return err
@@ -69,7 +71,7 @@ func (s *step) send(ctx context.Context, doc *page.Document, kind inject.InputKi
 	}
 	s.verdict = v
 	if v.Stopped == nil && (!v.Landed || s.isTyping) {
-		v.Stopped = s.block.swallowed(ctx)
+		v.Stopped = s.block.Swallowed(ctx)
 	}
 	switch {
 	case v.Stopped == nil && v.Landed:

@@ -84,7 +84,7 @@ func (p *heldPointer) carryBy(ctx context.Context, move carry) error {
 		err = p.takeData(ctx)
 	}
 	if err == nil {
-		err = p.s.block.extend(ctx, 0) // Frames may have come on the way.
+		err = p.s.block.Extend(ctx, 0) // Frames may have come on the way.
 	}
 	if err == nil && p.s.announces && p.s.Is(protocol.NeverActivates) {
 		err = page.Do(ctx, p.doc, inject.WithholdClick())
@@ -118,13 +118,13 @@ func (p *heldPointer) pressAndWait(ctx context.Context) error {
 }
 
 func (p *heldPointer) pressAndHold(ctx context.Context) error {
-	if err := p.pressAndWait(ctx); err != nil || p.s.block.hasStopped() {
+	if err := p.pressAndWait(ctx); err != nil || p.s.block.HasStopped() {
 		return err
 	}
 	if err := page.Pause(ctx, p.s.holdTime()); err != nil {
 		return err
 	}
-	return p.s.block.extend(ctx, 0) // Frames may have come meanwhile.
+	return p.s.block.Extend(ctx, 0) // Frames may have come meanwhile.
 }
 
 func (p *heldPointer) release(n int) *cdp.Pending[cdproto.Empty] {

@@ -16,7 +16,7 @@ func (s *step) hover(ctx context.Context) error {
 	if !s.Named() {
 		at := s.point()
 		return s.sendUntargeted(ctx, &at, harmless, func(ctx context.Context) error {
-			if err := page.Do(ctx, s.block.doc, inject.BeginHover()); err != nil {
+			if err := page.Do(ctx, s.block.Doc, inject.BeginHover()); err != nil {
 				return err
 			}
 			return s.moveMouse(ctx, at)

@@ -79,12 +79,12 @@ func (s *step) pressNamed(ctx context.Context, name string) error {
 	return s.pressChord(ctx, c)
 }
 
-// typeKeys runs under the step's frameInputBlock, and stops where the keys would go elsewhere.
+// typeKeys runs under the step's input block, and stops where the keys would go elsewhere.
 func (s *step) typeKeys(ctx context.Context, text string) error { return s.typeRun(ctx, text, 0) }
 
 // typeRun is typeKeys for a text that more keys are to follow.
 func (s *step) typeRun(ctx context.Context, text string, more int) error {
-	doc, chars := s.block.doc, []rune(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
+	doc, chars := s.block.Doc, []rune(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
 	for sent, char := range chars {
 		if s.tab.IsLeaving(doc.Frame) {
 			// It may yet stay, as after a download.
@@ -97,10 +97,10 @@ func (s *step) typeRun(ctx context.Context, text string, more int) error {
 			return fault.Errorf(fault.ActionFailed, "The page was replaced with %d keys left, which were not typed.", len(chars)-sent+more).
 				WithHint("Look at the page, and type the rest in a step of its own.")
 		}
-		if err := s.block.extend(ctx, s.limit); err != nil {
+		if err := s.block.Extend(ctx, s.limit); err != nil {
 			return err
 		}
-		if s.block.hasStopped() {
+		if s.block.HasStopped() {
 			return nil // The verdict says why.
 		}
 		if err := s.pressChord(ctx, keyboard.Chord{Key: keyboard.KeyFor(char)}); err != nil {
@@ -170,7 +170,7 @@ func (s *step) pressOnce(ctx context.Context, c keyboard.Chord, isNamed, isFinal
 		}
 		keys = func(ctx context.Context) (err error) {
 			if command != keyboard.Paste {
-				if err := s.requireCopyable(ctx, s.block.doc); err != nil {
+				if err := s.requireCopyable(ctx, s.block.Doc); err != nil {
 					s.result.Mutation = protocol.MutationNone
 					return err
 				}

@@ -55,15 +55,22 @@ func (s *step) mouse(kind input.DispatchMouseEventType, at inject.Point, held bo
 	return cdp.Start(s.tab.Session(), input.DispatchMouseEvent, event)
 }
 
-// clicks sends its events without waiting between them, which leaves the page no frame to change in.
-// It runs under the step's frameInputBlock.
+// clicks sends its events without waiting between them, which leaves the page no frame to change in, unless the press
+// ends an edit. It runs under the step's input block.
 func (s *step) clicks(ctx context.Context, at inject.Point, count int) error {
-	p := &heldPointer{s: s, doc: s.block.doc, at: at, isFinger: s.usesFinger()}
+	p := &heldPointer{s: s, doc: s.block.Doc, at: at, isFinger: s.usesFinger()}
 	var events []*cdp.Pending[cdproto.Empty]
 	for n := 1; n <= count; n++ {
-		if s.holdTime() == 0 {
+		var err error
+		switch {
+		case s.holdTime() > 0:
+			err = p.pressAndHold(ctx)
+		case n == 1 && !p.isFinger && s.mayLeaveEdit():
+			err = p.pressOutOfEdit(ctx)
+		default:
 			events = append(events, p.press(n)...)
-		} else if err := p.pressAndHold(ctx); err != nil {
+		}
+		if err != nil {
 			p.cancel()
 			return err
 		}

@@ -40,7 +40,7 @@ type step struct {
 	result protocol.Step
 	trace  protocol.Trace
 	naming namings
-	block  *frameInputBlock // of the latest input
+	block  *page.InputBlock // of the latest input
 	// verdict is what the guard saw of the latest input.
 	verdict verdict
 	// earlyRead is the read-back that will follow the latest input.

@@ -69,13 +69,13 @@ type typist struct {
 
 // send stops before a tab or newline that would commit a wrong value.
 func (t *typist) send(ctx context.Context, text string) error {
-	doc := t.block.doc
+	doc := t.block.Doc
 	// Keys would overtake a call that is not waited for.
 	if err := page.Do(ctx, doc, inject.WatchTyping()); err != nil {
 		return err
 	}
 	t.earlyRead = page.NewReadAfterSettle(doc, inject.ConcludeTyping())
-	for left := text; left != "" && !t.block.hasStopped(); {
+	for left := text; left != "" && !t.block.HasStopped(); {
 		run := firstRun(left)
 		if left != text && (run == "\t" || run == "\n") {
 			note, err := page.Call(ctx, doc, inject.CheckTyping())
@@ -96,12 +96,12 @@ func (t *typist) send(ctx context.Context, text string) error {
 func (t *typist) finish(ctx context.Context, err error) error {
 	if err = cmp.Or(err, t.wrong); err != nil {
 		if t.block != nil {
-			page.Send(t.block.doc, inject.StopWatchingTyping())
+			page.Send(t.block.Doc, inject.StopWatchingTyping())
 		}
 		return err
 	}
-	note, err := readBack(ctx, t.step, t.block.doc, inject.ConcludeTyping())
-	page.Send(t.block.doc, inject.StopWatchingTyping())
+	note, err := readBack(ctx, t.step, t.block.Doc, inject.ConcludeTyping())
+	page.Send(t.block.Doc, inject.StopWatchingTyping())
 	t.result.Note = cmp.Or(note, t.note, t.result.Note)
 	return err
 }

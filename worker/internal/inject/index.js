@@ -28,6 +28,7 @@ export { followDraggedAt } from './action/dragged.js';
 export { hasNativeDrag } from './action/dragged.js';
 export { readDrag } from './action/dragged.js';
 export { restDrag } from './action/drop.js';
+export { awaitBlur } from './action/edits.js';
 export { commitEdit } from './action/edits.js';
 export { resumeEdit } from './action/edits.js';
 export { editedFields } from './action/edits.js';

@@ -168,6 +168,11 @@ func RestDrag(onElement bool, isLast bool) Call[any] {
 	}{onElement, isLast})
 }
 
+// AwaitBlur calls awaitBlur in action/edits.js.
+func AwaitBlur(isElsewhere bool) Call[bool] {
+	return newCall[bool]("awaitBlur", isElsewhere)
+}
+
 // CommitEdit calls commitEdit in action/edits.js.
 func CommitEdit() Call[bool] {
 	return newCall[bool]("commitEdit")
@@ -1208,11 +1213,10 @@ type PlaceOfSourceResult struct {
 
 // Placement is the typedef in capture/boxes.js.
 type Placement struct {
-	X        float64 `json:"x,omitzero"`
-	Y        float64 `json:"y,omitzero"`
-	Scale    float64 `json:"scale"`
-	Shown    Box     `json:"shown,omitzero"`
-	Overlaid bool    `json:"overlaid,omitzero"`
+	Out      []float64 `json:"out,omitzero"`
+	Into     []float64 `json:"into,omitzero"`
+	Shown    Box       `json:"shown,omitzero"`
+	Overlaid bool      `json:"overlaid,omitzero"`
 }
 
 // Point is the typedef in action/aim.js.

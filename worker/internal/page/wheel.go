@@ -28,7 +28,7 @@ func (d *Document) Wheel(ctx context.Context, region inject.Subject, direction i
 	if err == nil && turn.At != nil {
 		var at inject.Point
 		if at, err = d.Frame.PointInTab(ctx, *turn.At); err == nil {
-			err = d.TurnWheel(ctx, at, turn)
+			err = d.NewInputBlock(inject.InputKindPointer, true).Around(ctx, func() error { return d.TurnWheel(ctx, at, turn) })
 		}
 	}
 	if err != nil {
@@ -39,6 +39,7 @@ func (d *Document) Wheel(ctx context.Context, region inject.Subject, direction i
 }
 
 // TurnWheel moves the mouse to a point of the tab, turns the wheel as the document has aimed it, and waits for the scroll.
+// It must run under an InputBlock.
 func (d *Document) TurnWheel(ctx context.Context, at inject.Point, turn inject.AimWheelResult) error {
 	session := d.Frame.tab.session
 	cdp.Post(session, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: "mouseMoved", X: at.X, Y: at.Y})

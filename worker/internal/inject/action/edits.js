@@ -1,11 +1,15 @@
 // Keeps track of the fields that input has changed, to commit the last and to name those that were never sent.
 import { asControl, controlName, editingHostOf, formAround, isSensitive, placeholderOf, rawValue, roleOf } from '../control/index.js';
-import { attr, focusedElement, isEditable, isWithin, squeeze, tagOf, tellHook } from '../dom/index.js';
+import {
+  afterFrames, attr, focusedElement, hasImminentWork, hooked, isEditable, isWithin, squeeze, tagOf, tellHook,
+} from '../dom/index.js';
 import { lastActedOn } from './pointer.js';
 
 const EDITS_KEPT = 500;
 /** This many of a value's words are looked for in the page's requests. */
 const EDIT_WORDS = 50;
+/** A person's button is down for about this many frames. */
+const PRESS_FRAMES = 4;
 
 /** @typedef {{field: WeakRef<Element>, before?: string, at: number}} Edit before: what it held, if that is known */
 /** @typedef {{name: string, at: Int, words: string[]}} EditedField */
@@ -72,6 +76,25 @@ function listenForEdits() {
   for (const type of ['beforeinput', 'input']) addEventListener(type, editHappened, true);
 }
 listenForEdits();
+
+/**
+ * Comes between a press and its release. If the press has ended an edit, this waits for what the page is about to make of that.
+ * @param {boolean} isElsewhere the press went to another frame, of which this one may learn late
+ * @returns {Promise<boolean>} whether the edit goes on
+ * @entry
+ */
+export async function awaitBlur(isElsewhere) {
+  const isEditing = () => Boolean(uncommittedField?.deref()?.isConnected);
+  if (hooked && isElsewhere && isEditing()) await afterFrames(2);
+  if (isEditing()) return true;
+  for (let frames = 0; frames < PRESS_FRAMES && hasImminentWork(); frames++) await nextFrame();
+  return false;
+}
+
+/** Resolves after the page's own callbacks for that frame, and the tasks that they have queued. @returns {Promise<unknown>} */
+function nextFrame() {
+  return new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)));
+}
 
 /**
  * Takes the focus from the changed field, on which the browser fires change if that is due. @returns {boolean} whether there was one

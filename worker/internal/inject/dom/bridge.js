@@ -109,6 +109,11 @@ export function hasDelay() {
   return !channel.dispatchEvent(new CustomEvent('order', { detail: 'delays', cancelable: true }));
 }
 
+/** Whether the current action has left work that is due within a few frames. */
+export function hasImminentWork() {
+  return !channel.dispatchEvent(new CustomEvent('order', { detail: 'imminent', cancelable: true }));
+}
+
 /** What the current action has left running: a request's label, or '' for a timer. */
 export function pendingWork() {
   tellHook('status');

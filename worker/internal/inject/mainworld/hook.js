@@ -18,6 +18,8 @@ import { standInForDesktop } from './desktop.js';
   const EMPTY_SLICES = 100;
   /** A timer between these bounds may be what a control waits for, such as a toast's end. */
   const DELAY_MS = { least: 500, most: 10_000 };
+  /** A timer of up to this fires within a person's click. A longer one may be meant to come after it, as when a blur hides a list. */
+  const IMMINENT_MS = 50;
   const SOCKET_ANSWER_MS = 300;
   const ERROR_BODY_BYTES = 128 << 10;
   /** A number of this many digits in a request is a clock or a cache breaker. */
@@ -173,6 +175,8 @@ import { standInForDesktop } from './desktop.js';
   let entries = 0;
   /** @type {Map<unknown, string>} Awaited work: a request's label, or '' for a timer. */
   const pending = sealed(new Map());
+  /** @type {Set<unknown>} The pending frames, slices and timers that are due at once. */
+  const imminent = sealed(new Set());
   /** @type {Map<string, number>} */
   const finished = sealed(new Map());
   /** @type {Map<string, number>} */
@@ -228,6 +232,7 @@ import { standInForDesktop } from './desktop.js';
   /** @param {unknown} key @param {string} [signature] @param {string} [family] */
   function finish(key, signature, family) {
     if (!pending.delete(key)) return;
+    imminent.delete(key);
     if (signature) count(finished, signature);
     if (family) count(finished, family);
     tell('change');
@@ -238,6 +243,7 @@ import { standInForDesktop } from './desktop.js';
     wrap(window, start, (_self, _args, id, timer) => {
       if (timer?.cause) pending.set(timer.key = space + id, '');
       else if (timer?.isDelay) delays.add(timer.key = space + id);
+      if (timer?.cause && timer.delay <= IMMINENT_MS) imminent.add(timer.key);
     }, args => {
       if (typeof args[0] !== 'function') return undefined;
       const delay = typeof args[1] === 'number' ? args[1] : 0;
@@ -245,7 +251,7 @@ import { standInForDesktop } from './desktop.js';
       const signature = `${start} ${delay} ${source.length} ${texts.slice(source, 0, 60)}`;
       const isDelay = start === 'setTimeout' && delay > DELAY_MS.least && delay <= DELAY_MS.most &&
         (running !== 0 || !seenDelays.has(signature));
-      const timer = { key: '', isDelay, cause: phase === 'idle' || isShort(delay) ? causeOf(signature) : 0 };
+      const timer = { key: '', delay, isDelay, cause: phase === 'idle' || isShort(delay) ? causeOf(signature) : 0 };
       args[0] = preceded(args[0], () => {
         enter(timer.cause);
         if (delays.delete(timer.key)) count(seenDelays, signature);
@@ -280,6 +286,7 @@ import { standInForDesktop } from './desktop.js';
     if (!isAwaited || emptySlices > EMPTY_SLICES) return { cause: 0, end: undefined };
     const key = {};
     pending.set(key, '');
+    imminent.add(key);
     return { cause, end: () => finish(key) };
   }
 
@@ -471,8 +478,8 @@ import { standInForDesktop } from './desktop.js';
   /** @param {Event} event */
   function obey(event) {
     const order = events.detail(event);
-    if (order === 'delays') {
-      if (delays.size) events.preventDefault(event);
+    if (order === 'delays' || order === 'imminent') {
+      if ((order === 'delays' ? delays : imminent).size) events.preventDefault(event);
       return;
     }
     if (order === 'status') {
@@ -491,6 +498,7 @@ import { standInForDesktop } from './desktop.js';
     action++;
     emptySlices = 0;
     pending.clear();
+    imminent.clear();
     finished.clear();
   }
   dom.addEventListener(window, 'tabrein-line', (/** @type {FocusEvent} */ event) => {

@@ -1,4 +1,4 @@
-package action
+package page
 
 import (
 	"context"
@@ -6,12 +6,11 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/worker/internal/inject"
-	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
 // excludeUnguarded makes inert each frame that may not be acted in and has taken no guard, so that the pointer
 // and Tab pass it by. That is done from outside, and needs no answer of the frame's.
-func (f *frameInputBlock) excludeUnguarded(ctx context.Context, parent *page.Frame) error {
+func (f *InputBlock) excludeUnguarded(ctx context.Context, parent *Frame) error {
 	for _, frame := range parent.Children() {
 		var err error
 		switch refusal := frame.Unreadable(); {
@@ -28,15 +27,15 @@ func (f *frameInputBlock) excludeUnguarded(ctx context.Context, parent *page.Fra
 }
 
 // isGuarded holds for a frame with all that is inside it.
-func (f *frameInputBlock) isGuarded(frame *page.Frame) bool {
+func (f *InputBlock) isGuarded(frame *Frame) bool {
 	if !f.guarded[frame] && !frame.ShowsNothing() && frame.URL() != "about:blank" {
 		return false
 	}
-	return !slices.ContainsFunc(frame.Children(), func(child *page.Frame) bool { return !f.isGuarded(child) })
+	return !slices.ContainsFunc(frame.Children(), func(child *Frame) bool { return !f.isGuarded(child) })
 }
 
 // exclude goes on to the frame's parent if that is busy too, as long as the input is not meant for it.
-func (f *frameInputBlock) exclude(ctx context.Context, frame *page.Frame) error {
+func (f *InputBlock) exclude(ctx context.Context, frame *Frame) error {
 	for outer := frame; !f.leadsToInput(outer); outer = outer.Parent() {
 		if f.inert[outer] || f.makeInert(ctx, outer) == nil || outer.ShowsNothing() {
 			f.inert[outer] = true
@@ -46,7 +45,7 @@ func (f *frameInputBlock) exclude(ctx context.Context, frame *page.Frame) error 
 	return errUnblocked(frame, "cannot be kept from the input")
 }
 
-func (f *frameInputBlock) makeInert(ctx context.Context, frame *page.Frame) error {
+func (f *InputBlock) makeInert(ctx context.Context, frame *Frame) error {
 	if !f.leadsToInput(frame.Parent()) {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, bystanderWait)
@@ -57,12 +56,12 @@ func (f *frameInputBlock) makeInert(ctx context.Context, frame *page.Frame) erro
 		return err
 	}
 	f.holdersOfInert = append(f.holdersOfInert, doc) // A call that is late still runs.
-	return page.Do(ctx, doc, inject.MakeFrameInert(frame.Name()))
+	return Do(ctx, doc, inject.MakeFrameInert(frame.Name()))
 }
 
 // leadsToInput reports whether the frame is the one that the input is meant for, or holds it.
-func (f *frameInputBlock) leadsToInput(frame *page.Frame) bool {
-	inner := f.doc.Frame
+func (f *InputBlock) leadsToInput(frame *Frame) bool {
+	inner := f.Doc.Frame
 	for inner != nil && inner != frame {
 		inner = inner.Parent()
 	}
