@@ -35,6 +35,8 @@ type Actor struct {
 	edited *page.Document
 	// typed are the tabs whose fields may have been changed.
 	typed map[*page.Tab]*typing
+	// tapped is when a finger was last lifted.
+	tapped time.Time
 	// names are those that refs had when they were last used.
 	names map[string]protocol.Locator
 }

@@ -125,6 +125,9 @@ func (s *step) perform(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := s.outwaitDoubleTap(ctx); err != nil {
+		return err
+	}
 	err = handle(s, ctx)
 	if s.hasClickedField && s.result.Mutation == protocol.MutationNone {
 		s.sent()

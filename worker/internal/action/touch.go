@@ -3,14 +3,19 @@ package action
 import (
 	"context"
 	"errors"
+	"time"
 
 	cdproto "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 
 	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/inject"
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
+
+// doubleTapWindow is how long after a tap Chromium takes the next one nearby for its second half.
+const doubleTapWindow = 400 * time.Millisecond
 
 func (s *step) hasTouchScreen() bool { return s.tab.Emulation().Mobile }
 
@@ -31,7 +36,16 @@ func (s *step) touch(kind input.DispatchTouchEventType, at ...inject.Point) *cdp
 
 // awaitTap keeps the guards up until the click that a lifted finger may bring has come.
 func (s *step) awaitTap(ctx context.Context, doc *page.Document) error {
+	s.tapped = time.Now()
 	return s.awaitInPage(ctx, doc, inject.AwaitTap())
+}
+
+// outwaitDoubleTap keeps two steps two taps.
+func (s *step) outwaitDoubleTap(ctx context.Context) error {
+	if left := doubleTapWindow - time.Since(s.tapped); left > 0 && !s.Is(protocol.SendsNoInput) {
+		return page.Pause(ctx, left)
+	}
+	return nil
 }
 
 // awaitInPage makes a call that only waits, and that is needless once the page leaves.
