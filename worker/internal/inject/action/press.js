@@ -48,7 +48,7 @@ function wordingOf(el) {
 
 /** The text of the element's like neighbours, which changes too when a list reuses its rows. @param {Element} el */
 function neighbouringText(el) {
-  const alike = (/** @type {Element} */ up) => [...neighboursOf(up, 1)].filter(other => tagOf(other) === tagOf(up));
+  const alike = (/** @type {Element} */ up) => neighboursOf(up, 1).filter(other => tagOf(other) === tagOf(up));
   const row = nearest(el, up => alike(up).length, ROW_LEVELS);
   return row ? alike(row).map(other => prop(other, 'textContent')).join() : '';
 }

@@ -78,12 +78,13 @@ function takesFocusForUser(el, style) {
 /** The kind of a wordless thing that is not pressed, but pointed at or dropped on. @param {Element} el */
 function placeKind(el) {
   const isShape = el instanceof SVGGeometryElement;
+  if (!isShape && isBare(el)) return undefined;
   const isWordless = isShape || !prop(el, 'firstElementChild') && !prop(el, 'firstChild')?.nodeValue?.trim() || tagOf(el) === 'svg';
-  if (!isWordless || isBare(el) && !isShape || DELEGATES.has(tagOf(el))) return undefined;
+  if (!isWordless || DELEGATES.has(tagOf(el))) return undefined;
   if (listensFor(el, 'drop') || attr(el, 'ondrop') !== null) return 'dropzone';
   if (listensFor(el, 'hover') || (attr(el, 'onmouseover') ?? attr(el, 'onmouseenter')) !== null) return 'hoverable';
   // A drawing's script finds the place of a drop by its coordinates, and that place by its id.
-  return isShape && el.id && [...neighboursOf(el, SHAPES_COMPARED)].some(answersClicks) ? 'shape' : undefined;
+  return isShape && el.id && neighboursOf(el, SHAPES_COMPARED).some(answersClicks) ? 'shape' : undefined;
 }
 
 /** Grids and dialogs keep an empty stop at each end, to catch the Tab key. @param {Element} el */
@@ -219,10 +220,9 @@ export function controlName({ el, role, kind, holds }, withValues = true) {
 }
 
 /** The name less what a list has chosen, which many lists add to their label. @param {Control} control */
-export function nameWithoutChoice(control) {
+export function nameWithoutChoice(control, name = controlName(control, false)) {
   const { el, role } = control;
-  const name = controlName(control, false);
-  const choice = !FIELD_TAGS.has(tagOf(el)) && (role === 'combobox' || attr(el, 'aria-haspopup') === 'listbox') && visibleLine(el, 300);
+  const choice = (role === 'combobox' || attr(el, 'aria-haspopup') === 'listbox') && !FIELD_TAGS.has(tagOf(el)) && visibleLine(el, 300);
   if (!choice) return name;
   return (name.endsWith(choice) ? name.slice(0, -choice.length) : name.startsWith(choice) ? name.slice(choice.length) : name).trim();
 }

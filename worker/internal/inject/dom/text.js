@@ -29,7 +29,7 @@ export function anyOf(patterns, flags = '') {
 
 /** Whether it has a letter or a digit. @param {string} text */
 export function hasWords(text) {
-  return /[\p{L}\p{N}]/u.test(text);
+  return text !== '' && /[\p{L}\p{N}]/u.test(text);
 }
 
 /** In lower case and with straight quotes, as words are typed. @param {string} text */

@@ -6,6 +6,8 @@ const getTag = getterOf(Element.prototype, 'localName');
 const getParent = getterOf(Node.prototype, 'parentNode');
 const getFirst = getterOf(Node.prototype, 'firstChild');
 const getNext = getterOf(Node.prototype, 'nextSibling');
+const getBefore = getterOf(Element.prototype, 'previousElementSibling');
+const getAfter = getterOf(Element.prototype, 'nextElementSibling');
 const { getAttribute, hasAttributes } = Element.prototype;
 /** Up to this many children are copied, which costs less than making and indexing a NodeList. */
 const CHILDREN_COPIED = 32;
@@ -70,10 +72,11 @@ export function nearest(node, test, levels = Infinity) {
  * Up to `reach` siblings before the element, then as many after it, each side's nearest first.
  * @param {Element} el @param {number} reach
  */
-export function* neighboursOf(el, reach) {
-  for (const key of /** @type {const} */ (['previousElementSibling', 'nextElementSibling'])) {
-    for (let at = prop(el, key), n = 0; at && n < reach; at = prop(at, key), n++) yield at;
-  }
+export function neighboursOf(el, reach) {
+  const found = [];
+  for (let at = /** @type {Element | null} */ (el), n = 0; n < reach && at && (at = getBefore.call(at)); n++) found.push(at);
+  for (let at = /** @type {Element | null} */ (el), n = 0; n < reach && at && (at = getAfter.call(at)); n++) found.push(at);
+  return found;
 }
 
 /** @param {Node} first @param {Node} second */

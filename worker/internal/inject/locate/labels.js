@@ -21,7 +21,7 @@ const NO_LABEL_WORDS = new Set([...COMMON_STATES, 'edit', 'view', 'show', 'detai
 
 /** Its nearest siblings of the same tag. @param {Element} el */
 function peersOf(el) {
-  return [...neighboursOf(el, PEERS_COMPARED)].filter(other => tagOf(other) === tagOf(el));
+  return neighboursOf(el, PEERS_COMPARED).filter(other => tagOf(other) === tagOf(el));
 }
 
 /**

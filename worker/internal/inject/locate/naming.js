@@ -51,7 +51,7 @@ function placesOf({ el }) {
   const places = labelsAround(el).flatMap(label => {
     // Judging a place is costly, so words that the next row has too are not tried.
     const record = isSureRecord(label) ? label.el.deref() : undefined;
-    const common = record ? [...neighboursOf(record, 1)].flatMap(row => wordsOf(row)) : [];
+    const common = record ? neighboursOf(record, 1).flatMap(row => wordsOf(row)) : [];
     return label.words.filter(words => !common.includes(words)).slice(0, LABELS_TRIED + 1);
   });
   return [...new Set(places)].filter(words => hasWords(words) && words.length <= WORDS_CHARS)

@@ -61,7 +61,7 @@ export const outlineOf = oncePerNode(parent => {
   return outline;
 });
 
-/** Its parent's headings that the child stands under. @param {Element} parent @param {Element} child @param {number} under this level */
-export function headingsOver(parent, child, under) {
-  return outlineOf(parent).get(child)?.filter(({ top, level }) => top !== child && level < under) ?? [];
+/** Its parent's headings that the child stands under, the nearest first. @param {Element} parent @param {Element} child */
+export function headingsOver(parent, child) {
+  return outlineOf(parent).get(child)?.filter(({ top }) => top !== child) ?? [];
 }

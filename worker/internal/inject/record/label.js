@@ -3,7 +3,7 @@ import { hasAriaLabel, nameOf, roleOf } from '../control/index.js';
 import { hasWords, neighboursOf, oncePerNode, parentOf, prop, query, tagOf, weakly, withMemo } from '../dom/index.js';
 import { entryOf } from './entries.js';
 import { pageTitles } from './heading.js';
-import { controlsLike, isSection, isSureRecord, keyOf, likesOf, lookOf, ROW_ROLES, scopesOf } from './scope.js';
+import { controlsLike, isSection, isSureRecord, keyOf, likesOf, lookOf, ROW_ROLES, scopeAs, scopesOf } from './scope.js';
 import { stable } from './stable.js';
 import { fieldsOf, wordsOf } from './words.js';
 
@@ -43,43 +43,65 @@ export const sectionName = oncePerNode(el => {
 
 /** @param {Element} el @param {string[]} words */
 function withName(el, words) {
-  return isSection(el) && hasAriaLabel(el) ? [sectionName(el), ...words] : words;
+  return hasAriaLabel(el) && isSection(el) ? [sectionName(el), ...words] : words;
 }
 
 /** A short pane shows one record under a general heading. @type {(el: Element) => boolean} */
 const isShort = oncePerNode(el => !['body', 'main'].includes(tagOf(el)) && !query(el, 'input,textarea,select,table,ul,ol'));
 
-/** @param {Scope} scope @param {Element} control @param {boolean} isNearest @returns {{words: string[], isPane?: boolean}} */
-function titleOf({ el, child, kind, headings }, control, isNearest) {
-  const titles = headings.flatMap(({ els }) => els);
+/** @type {(title: Element) => string[]} */
+const titleWords = oncePerNode(wordsOf);
+
+/** @param {Scope} scope @param {Element} control @param {boolean} isNearest @returns {{words: string[], isPane: boolean}} */
+function titleOf({ el, child, role, kind, headings }, control, isNearest) {
+  /** @type {string[]} */
+  const words = [];
+  for (const { els } of headings) for (const title of els) words.push(...titleWords(title));
   // A page's buttons often stand above its title.
-  const below = roleOf(el) === 'main' && roleOf(control) === 'button' ? pageTitles(document).get(el) : undefined;
-  if (below && !titles.includes(below) && !child.contains(below)) titles.push(below);
-  const words = titles.flatMap(title => wordsOf(title));
+  const below = role === 'main' && roleOf(control) === 'button' ? pageTitles(document).get(el) : undefined;
+  if (below && !headings.some(({ els }) => els.includes(below)) && !child.contains(below)) words.push(...titleWords(below));
   const name = kind === 'box' || tagOf(child) === 'summary' ? '' : sectionName(el);
   // A dialog is often reused, with the record's name in its first sentences.
   if (kind === 'dialog') return { words: [...wordsOf(el, control).slice(0, FIRST_WORDS), ...words, name].filter(Boolean), isPane: true };
   const isPane = isNearest && headings.length > 0 && headings[0].top === prop(el, 'firstElementChild') && isShort(el);
-  const first = isPane ? wordsOf(el, control, true, isListing).slice(words.length).map(word => stable(word, 'numbers')) : [];
-  return { words: [...words, ...first.filter(hasWords).slice(0, FIRST_WORDS - 1), name].filter(Boolean), isPane };
+  if (isPane) {
+    const first = wordsOf(el, control, true, isListing).slice(words.length).map(word => stable(word, 'numbers'));
+    words.push(...first.filter(hasWords).slice(0, FIRST_WORDS - 1));
+  }
+  if (name) words.push(name);
+  return { words, isPane };
 }
 
-/** The labels of the control's scopes, out to its dialog or its part of the page. @param {Element} control @param {KindOf} [kindOf] */
-export function labelsAround(control, kindOf = scope => scope.kind) {
+/** @param {Element} control @param {Scope[]} scopes */
+function readLabels(control, scopes) {
   /** @type {Label[]} */
   const labels = [];
   let inner;
-  for (const [up, found] of scopesOf(control).entries()) {
-    const scope = { ...found, kind: kindOf(found, up) ?? (isSureRecord(found) ? 'box' : found.kind) };
-    const { el, kind } = scope;
-    const said = isSureRecord(scope)
-      ? { words: withName(el, ownWords(scope, control, inner)) }
-      : titleOf(scope, control, !inner && !labels.some(each => each.isPane));
-    if (isSureRecord(scope) || said.words.length || keyOf(el)) labels.push({ el: weakly(el), up, kind, key: keyOf(el), ...said });
-    if (isSureRecord(scope)) inner = scope;
-    if (kind === 'dialog' || ['main', 'complementary'].includes(roleOf(el))) break;
+  for (let up = 0; up < scopes.length; up++) {
+    const scope = scopes[up];
+    const { el, role, kind, key } = scope;
+    if (isSureRecord(scope)) {
+      labels.push({ el: weakly(el), up, kind, key, words: withName(el, ownWords(scope, control, inner)), isPane: false });
+      inner = scope;
+    } else if (kind !== 'box' || key || scope.headings.length || role === 'main') {
+      const { words, isPane } = titleOf(scope, control, !inner && !labels.some(each => each.isPane));
+      if (words.length || key) labels.push({ el: weakly(el), up, kind, key, words, isPane });
+    }
+    if (kind === 'dialog' || role === 'main' || role === 'complementary') break;
   }
   return labels;
+}
+
+/** A ref is checked and renewed in one call, mostly with the same kinds. @type {(control: Element) => {by: Scope[], labels?: Label[]}} */
+const lastRead = oncePerNode(() => ({ by: [], labels: undefined }));
+
+/** The labels of the control's scopes, out to its dialog or its part of the page. @param {Element} control @param {KindOf} [kindOf] */
+export function labelsAround(control, kindOf) {
+  const found = scopesOf(control);
+  const scopes = kindOf ? found.map((scope, up) => scopeAs(scope, kindOf(scope, up) ?? (isSureRecord(scope) ? 'box' : scope.kind))) : found;
+  const last = lastRead(control);
+  if (!last.labels || scopes.some((scope, up) => scope.kind !== last.by[up].kind)) last.labels = readLabels(control, last.by = scopes);
+  return last.labels;
 }
 
 /** The label that says the most about the control. @param {Label[]} labels */
@@ -102,6 +124,7 @@ const rowsIn = oncePerNode(list => [...prop(list, 'children')].map(rowOf));
 /** The record among its siblings. @type {(record: Element) => List} */
 export const listAround = oncePerNode(record => {
   const list = /** @type {Element} */ (prop(record, 'parentNode'));
-  const [own, { length }] = [rowOf(record), prop(list, 'children')];
+  const own = rowOf(record);
+  const { length } = prop(list, 'children');
   return { own, length, rows: length <= ROWS_COMPARED ? rowsIn(list) : [record, ...neighboursOf(record, NEIGHBOURS_COMPARED)].map(rowOf) };
 });

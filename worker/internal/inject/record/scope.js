@@ -13,7 +13,7 @@ import { fieldsOf, wordsOf } from './words.js';
  * neighbour of its class and build. A line only might be a record. A box is any other element, and says no more than its headings do.
  * @typedef {'row' | 'card' | 'line' | 'dialog' | 'section' | 'box'} Kind
  */
-/** @typedef {{el: Element, child: Element, kind: Kind, headings: Heading[]}} Scope child: the way to the control */
+/** @typedef {{el: Element, child: Element, role: string, key: string, kind: Kind, headings: Heading[]}} Scope child: the way in */
 
 export const ROW_ROLES = new Set(['row', 'listitem', 'article']);
 const SECTION_ROLES = new Set(['group', 'radiogroup', 'region', 'form', 'navigation', 'menu', 'listbox', 'toolbar', 'tabpanel', 'main',
@@ -36,7 +36,13 @@ export const keyOf = oncePerNode(el =>
   (isBare(el) ? '' : attr(el, 'row-id') ?? attr(el, 'data-id') ?? attr(el, 'data-key') ?? attr(el, 'data-row-key') ?? ''));
 
 /** Its nearest siblings of the same tag. @type {(el: Element) => Element[]} */
-export const likesOf = oncePerNode(el => [...neighboursOf(el, 2)].filter(other => tagOf(other) === tagOf(el)));
+export const likesOf = oncePerNode(el => {
+  const tag = tagOf(el);
+  return neighboursOf(el, 2).filter(other => tagOf(other) === tag);
+});
+
+/** Whether the page says that it may be a record. @type {(el: Element) => boolean} */
+const isMarked = oncePerNode(el => keyOf(el) !== '' || CARD_CLASS.test(attr(el, 'class') ?? ''));
 
 /** Its first parts, but for the controls, which some records lack. @type {(el: Element) => string} */
 const buildOf = oncePerNode(el =>
@@ -54,11 +60,13 @@ const partsByTag = oncePerNode(() => new Map());
 
 /** The first elements in `el` that have the control's tag. @param {Element} el @param {Element} control */
 export function controlsLike(el, control) {
-  const [known, tag] = [partsByTag(el), tagOf(control)];
+  if (!prop(el, 'firstElementChild')) return [];
+  const known = partsByTag(el);
+  const tag = tagOf(control);
   let found = known.get(tag);
   if (!found) {
     known.set(tag, found = []);
-    for (let all = getElementsByTagName.call(el, tag), i = 0; i < TWINS_COMPARED && all[i]; i++) found.push(all[i]);
+    for (let all = getElementsByTagName.call(el, tag), part; found.length < TWINS_COMPARED && (part = all[found.length]);) found.push(part);
   }
   return found;
 }
@@ -75,18 +83,18 @@ export function hasTwin(el, control) {
 
 export const isSection = (/** @type {Element} */ el) => SECTION_ROLES.has(roleOf(el)) || SECTION_TAGS.has(tagOf(el));
 
-/** @param {Element} el @param {Element} control @param {Scope} [inner] the last record inside it @returns {Kind | undefined} */
-function recordKind(el, control, inner) {
-  const role = roleOf(el);
+/** @param {Scope} scope @param {Element} control @param {Scope} [inner] the last record inside it @returns {Kind | undefined} */
+function recordKind({ el, role }, control, inner) {
   // A row around a table, or anything around an article, lays out the page.
-  if (ROW_ROLES.has(role) && !(inner && ['row', 'article'].includes(roleOf(inner.el)))) return 'row';
+  if (ROW_ROLES.has(role) && inner?.role !== 'row' && inner?.role !== 'article') return 'row';
   const likes = likesOf(el);
+  if (!likes.length && !isMarked(el)) return undefined;
+  const twinned = likes.filter(like => holdsTwin(like, control));
   const isBuiltAlike = (/** @type {Element} */ like) => lookOf(like) === lookOf(el) || isCompact(el) && buildOf(like) === buildOf(el);
-  if (likes.some(like => holdsTwin(like, control) && isBuiltAlike(like)) || !inner && hasTwin(el, control) && isCompact(el)) return 'row';
+  if (twinned.length && (twinned.some(isBuiltAlike) || !inner && hasTwin(el, control) && isCompact(el))) return 'row';
   if (CELL_ROLES.has(role) || role && isSection(el)) return undefined;
   const peers = likes.filter(like => lookOf(like) === lookOf(el));
-  const isMarked = keyOf(el) || CARD_CLASS.test(attr(el, 'class') ?? '');
-  if (!peers.length && !isMarked || !isCompact(el)) return undefined;
+  if (!peers.length && !isMarked(el) || !isCompact(el)) return undefined;
   const isComponent = tagOf(el).includes('-');
   const isClassed = isComponent || attr(el, 'class') !== null;
   // Fields are told apart by their own labels.
@@ -95,10 +103,25 @@ function recordKind(el, control, inner) {
       attr(peer, 'class') === attr(el, 'class') && buildOf(el) !== '' && buildOf(peer) === buildOf(el));
   if (isClassed && !inner && peers.some(isCard)) return 'card';
   const startOf = (/** @type {Element} */ line) => prop(line, 'firstChild')?.nodeName;
-  return isMarked || peers.some(peer => startOf(peer) && (isClassed || !inner && startOf(peer) === startOf(el))) ? 'line' : undefined;
+  return isMarked(el) || peers.some(peer => startOf(peer) && (isClassed || !inner && startOf(peer) === startOf(el))) ? 'line' : undefined;
 }
 
 export const isSureRecord = (/** @type {{kind: Kind}} */ { kind }) => kind === 'row' || kind === 'card';
+
+/** What the child's parent is to any control in the child, unless it is a record. @type {(child: Element) => Scope | null} */
+const plainScopeAround = oncePerNode(child => {
+  const el = parentOf(child);
+  if (!el || tagOf(child) === 'body' && child === document.body) return null;
+  const role = roleOf(el);
+  const kind = DIALOG_ROLES.has(role) ? 'dialog' : isSection(el) ? 'section' : 'box';
+  return { el, child, role, key: keyOf(el), kind, headings: headingsOver(el, child) };
+});
+
+/** @param {Scope} scope @param {Kind} kind @returns {Scope} */
+export function scopeAs(scope, kind, headings = scope.headings) {
+  const { el, child, role, key } = scope;
+  return kind === scope.kind && headings === scope.headings ? scope : { el, child, role, key, kind, headings };
+}
 
 /** One for each element around the control, innermost first. @type {(control: Element) => Scope[]} */
 export const scopesOf = oncePerNode(control => {
@@ -109,17 +132,16 @@ export const scopesOf = oncePerNode(control => {
   // A control inside a component is compared with its like by the component's tag.
   let face = control;
   let root = rootOf(face);
-  for (let child = control, el; (el = parentOf(child)) && child !== document.body && scopes.length < SCOPE_LEVELS; child = el) {
-    const headings = headingsOver(el, child, under);
-    under = headings.at(-1)?.level ?? under;
-    /** @type {Kind | undefined} */
-    let kind = DIALOG_ROLES.has(roleOf(el)) ? 'dialog' : scopes.length < RECORD_LEVELS ? recordKind(el, face, inner) : undefined;
+  for (let plain = plainScopeAround(control); plain && scopes.length < SCOPE_LEVELS; plain = plainScopeAround(plain.el)) {
+    const { el, key } = plain;
+    const headings = plain.headings[0]?.level >= under ? plain.headings.filter(({ level }) => level < under) : plain.headings;
+    if (headings.length) under = headings[headings.length - 1].level;
+    const kind = plain.kind !== 'dialog' && scopes.length < RECORD_LEVELS ? recordKind(plain, face, inner) : undefined;
     // What holds nothing but the control, and perhaps a separator, only wraps it.
-    if (kind && isSureRecord({ kind }) && !keyOf(el) && !wordsOf(el, control).some(hasWords) && !fieldsOf(el).length) kind = undefined;
-    /** @type {Scope} */
-    const scope = { el, child, headings, kind: kind ?? (isSection(el) ? 'section' : 'box') };
+    const isRecord = kind && (kind === 'line' || key || wordsOf(el, control).some(hasWords) || fieldsOf(el).length);
+    const scope = scopeAs(plain, isRecord ? kind : plain.kind, headings);
     scopes.push(scope);
-    if (isSureRecord(scope)) inner = scope;
+    if (isRecord && isSureRecord(scope)) inner = scope;
     if (root instanceof ShadowRoot && root.host === el) root = rootOf(face = el);
   }
   return scopes;

@@ -40,6 +40,8 @@ export const STATUS = new RegExp(String.raw`^\P{L}*((not|in|on|under|out of) )?(
  * @param {string} text @param {'clocks' | 'counts' | 'numbers'} [ticking]
  */
 export function stable(text, ticking = 'clocks') {
+  // Most words have nothing that could tick, and the patterns are slow to compile.
+  if (!/[\d#⏱]|ago|now/i.test(text)) return text;
   const timeless = text.replace(CLOCK, '⏱');
   if (ticking === 'clocks') return timeless;
   return timeless.replace(ticking === 'counts' ? COUNT : NUMBER, '#').replace(/(?<=# \p{Ll}+)s\b/gu, '');

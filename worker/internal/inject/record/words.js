@@ -9,7 +9,7 @@ const WORDLESS_TAGS = new Set(['select', 'textarea', 'style', 'script', 'svg', '
 const WORDLESS_ROLES = new Set(['alert', 'status', 'log', 'timer', 'combobox', 'listbox', 'menu', 'tooltip', 'progressbar']);
 const VALUELESS_TYPE = /^(hidden|checkbox|radio|button|submit|reset|image)$/i;
 
-/** @typedef {{node: Node, word: string, isButton: boolean, end: number}} Piece end: the index after the pieces inside it */
+/** @typedef {{node: Node, word: string, isButton: boolean, isField: boolean, end: number}} Piece end: the index after the pieces inside it */
 
 /** Elements and texts in reading order. @param {Element} root @param {(el: Element) => boolean} [isClosed] its inside is not read */
 export function readPieces(root, isClosed) {
@@ -24,18 +24,20 @@ export function readPieces(root, isClosed) {
     for (let i = 0; i < children.length && wordsLeft > 0 && nodesLeft-- > 0; i++) {
       const node = children[i];
       if (node instanceof Element) {
-        const [tag, role] = [tagOf(node), roleOf(node)];
+        const tag = tagOf(node);
+        const role = roleOf(node);
         const word = tag === 'img' ? squeeze(attr(node, 'alt') ?? '').slice(0, WORD_CHARS) : '';
-        const piece = { node, word, isButton: role === 'button', end: 0 };
+        const isEditor = isEditingHost(node);
+        const piece = { node, word, isButton: role === 'button', isField: FIELD_TAGS.has(tag) ? isValueField(node) : isEditor, end: 0 };
         pieces.push(piece);
-        const isWordless = WORDLESS_TAGS.has(tag) || WORDLESS_ROLES.has(role) || attr(node, 'aria-live') !== null || isEditingHost(node);
+        const isWordless = isEditor || WORDLESS_TAGS.has(tag) || WORDLESS_ROLES.has(role) || attr(node, 'aria-live') !== null;
         if (!isWordless && !isClosed?.(node)) add(node, inButton || piece.isButton);
         piece.end = pieces.length;
-      } else if (node instanceof Text && !(children[i - 1] instanceof Text)) {
+      } else if (node instanceof Text && !(i > 0 && children[i - 1] instanceof Text)) {
         // A template splits one phrase over adjacent nodes.
-        const isSplit = node.length < WORD_CHARS && children[i + 1] instanceof Text;
+        const isSplit = i + 1 < children.length && children[i + 1] instanceof Text && node.length < WORD_CHARS;
         const word = squeeze(isSplit ? node.wholeText.slice(0, WORD_CHARS) : node.substringData(0, WORD_CHARS));
-        if (word) pieces.push({ node, word, isButton: false, end: pieces.length + 1 });
+        if (word) pieces.push({ node, word, isButton: false, isField: false, end: pieces.length + 1 });
         if (word && !inButton) wordsLeft--;
       }
     }
@@ -62,7 +64,7 @@ export function wordsOf(record, control, onlyBefore = false, skip) {
     if (word) words.push(word);
     hasLetters ||= word !== '' && /\p{L}/u.test(word);
     // A button's label is a state, such as Follow, unless the record has no other words yet.
-    i = node === control || isButton && hasLetters || node instanceof Element && skip?.(node) ? end : i + 1;
+    i = node === control || isButton && hasLetters || skip && node instanceof Element && skip(node) ? end : i + 1;
   }
   return words;
 }
@@ -73,4 +75,5 @@ export function isValueField(node) {
 }
 
 /** @type {(record: Element) => Element[]} */
-export const fieldsOf = oncePerNode(record => piecesOf(record).map(({ node }) => node).filter(isValueField));
+export const fieldsOf = oncePerNode(record =>
+  piecesOf(record).filter(({ isField }) => isField).map(({ node }) => /** @type {Element} */ (node)));

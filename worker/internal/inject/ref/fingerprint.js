@@ -32,31 +32,47 @@ export function destinationOf(el) {
 
 /** What searches, pages on, or leads to another page or tab, means the same under any title. @param {Element} el @param {string} name */
 export function leadsAway(el, name) {
-  return ['tab', 'searchbox'].includes(roleOf(el)) || PAGER.test(name) || leadsToPage(el) ||
-    !STEP.test(name) && scopesOf(el).some(scope => roleOf(scope.el) === 'navigation');
+  const role = roleOf(el);
+  return role === 'tab' || role === 'searchbox' || PAGER.test(name) || leadsToPage(el) ||
+    scopesOf(el).some(scope => scope.role === 'navigation') && !STEP.test(name);
 }
 
 /** Those that say what the control acts on. @param {Control} control @param {string} name @param {KindOf} [kindOf] @returns {Label[]} */
 export function labelsFor({ el, kind, role, holds }, name, kindOf) {
   if (kind === 'scrollable' || role === 'listbox') return [];
-  const isFree = leadsAway(el, name);
+  /** @type {boolean | undefined} */
+  let isFree;
   const labels = labelsAround(el, kindOf).filter(label => isSureRecord(label) || label.kind === 'dialog' ||
-    !isFree && !(STEP.test(name) && label.words.some(word => PERIOD.test(word))));
+    !(isFree ??= leadsAway(el, name)) && !(STEP.test(name) && label.words.some(word => PERIOD.test(word))));
   // A control that holds a record is known by what it holds.
   return holds && !name ? [{ el: weakly(el), up: -1, kind: 'row', key: keyOf(el), words: wordsOf(el) }, ...labels] : labels;
+}
+
+/** The list is a copy, which its holder may bring up to date. @param {Label} label a record's @returns {Label & {list: List}} */
+function withList({ el, up, kind, key, words }) {
+  const { own, rows, length } = listAround(/** @type {Element} */ (el.deref()));
+  return { el, up, kind, key, words, list: { own, rows, length } };
+}
+
+/** @param {Label[]} labels @returns {Map<Element | undefined, Label['kind']>} */
+function kindsIn(labels) {
+  const kinds = new Map();
+  for (const { el, kind } of labels) kinds.set(el.deref(), kind);
+  return kinds;
 }
 
 /** @param {Control} control @param {KindOf} [kindOf] @returns {Fingerprint} */
 export function fingerprintOf(control, kindOf) {
   return withMemo(() => {
     const { el } = control;
-    const [name, bareName] = [controlName(control, false), nameWithoutChoice(control)];
+    const name = controlName(control, false);
+    const bareName = nameWithoutChoice(control, name);
     if (isValueField(el)) entryOf(el);
     const labels = labelsFor(control, name, kindOf);
     // A list's heading often says what is selected or searched for, and its rows stay what they were.
     const listed = labels.find(({ kind, words }) => kind === 'row' && words.length && !isCaption(el, name, words))?.up ?? RECORD_LEVELS;
     const binding = labels.filter(label => isSureRecord(label) || label.up < listed || label.kind === 'dialog' && listed === RECORD_LEVELS)
-      .map(label => (isSureRecord(label) ? { ...label, list: { ...listAround(/** @type {Element} */ (label.el.deref())) } } : label));
+      .map(label => (isSureRecord(label) ? withList(label) : label));
     const record = bestLabel(binding.filter(({ words }) => !isCaption(el, name, words)));
     return { control, role: roleOf(el), name, bareName, destination: destinationOf(el), labels, binding, record };
   });
@@ -64,13 +80,14 @@ export function fingerprintOf(control, kindOf) {
 
 /** That of a control that still means what it did, as it reads now. A list's last card is still a record. @param {Fingerprint} was */
 export function renewed({ control, labels }) {
-  return fingerprintOf(control, ({ el, kind }) => labels.find(label => isSureRecord(label) && label.el.deref() === el)?.kind ?? kind);
+  const records = kindsIn(labels.filter(isSureRecord));
+  return fingerprintOf(control, ({ el, kind }) => records.get(el) ?? kind);
 }
 
 /** After a field's own label comes only help and error text. @param {Element} el @param {string} name @param {string[]} words */
-function isCaption(el, name, [first]) {
-  return first !== undefined && ('labels' in el && roleOf(el) !== 'button' || TEXT_ROLES.has(roleOf(el))) &&
-    name.toLowerCase().startsWith(first.toLowerCase());
+function isCaption(el, name, words) {
+  return words.length > 0 && ('labels' in el && roleOf(el) !== 'button' || TEXT_ROLES.has(roleOf(el))) &&
+    name.toLowerCase().startsWith(words[0].toLowerCase());
 }
 
 /** A clock, a placeholder, a choice and a link's badge are no part of a name. @param {Fingerprint} was @param {string} name */
@@ -91,7 +108,8 @@ export function changeOf(was, mayRelabel = false) {
     if (!mayRelabel && roleOf(control.el) !== was.role) return `is now a ${roleOf(control.el) || 'plain element'}`;
     if (!keepsName(was, name)) return `now reads ${cite(name)}`;
     if (!mayRelabel && destinationOf(control.el) !== was.destination) return 'now leads elsewhere';
-    const labels = labelsFor(control, was.name, ({ el }) => was.labels.find(label => label.el.deref() === el)?.kind);
+    const kinds = kindsIn(was.labels);
+    const labels = labelsFor(control, was.name, ({ el }) => kinds.get(el));
     for (const label of was.binding) {
       const el = label.el.deref();
       if (!el || label.up >= 0 && !scopesOf(control.el).some(scope => scope.el === el)) return 'has moved to another record';
@@ -99,8 +117,9 @@ export function changeOf(was, mayRelabel = false) {
       const isSame = label.list
         ? isSameRecord(label, isCaption(control.el, was.name, label.words) ? label : now, label.list, el)
         : isSameTitle(label, now.words, el, control.el);
+      if (label.key === now.key && isSame) continue;
       const words = now.words.join(' ');
-      if (label.key !== now.key || !isSame) return `now belongs to ${words === label.words.join(' ') ? 'another record' : cite(words)}`;
+      return `now belongs to ${words === label.words.join(' ') ? 'another record' : cite(words)}`;
     }
     return '';
   });

@@ -13,31 +13,54 @@ import { destinationOf, fingerprintOf, labelsFor, leadsAway } from './fingerprin
 
 /** @typedef {{words: string[], entries: Entry[]}} Context the loose text and fields near a control, which no scope accounts for */
 /**
- * What is kept of a control, with no hold on its nodes. kin: its role, name and destination; signature: those, and all that its scopes say.
- * @typedef {{kin: string, signature: string, records: Fingerprint['binding'], context: Context}} Trace
+ * What is kept of a control, with no hold on its nodes. kin: its role, name and destination; marks: what its markup says.
+ * @typedef {{kin: string, marks: string[], labels: Label[], records: Fingerprint['binding'], context: Context}} Trace
  */
 
 const PAGE_ELEMENTS = 30_000;
 const PAIRS_COMPARED = 2500;
 const NOTICE = /toast|snack|flash|notice|notification/i;
+const APART_ROLES = new Set(['button', 'navigation', 'complementary', 'tablist']);
 /** What stays in view as a page scrolls. Anything else that floats may have been opened for one record. */
 const CHROME = /^(navigation|banner|complementary|toolbar|tablist|main|header|footer)$/;
 
-const kinOf = (/** @type {Control} */ control) => `${control.kind}\n${nameWithoutChoice(control)}\n${destinationOf(control.el)}`;
+/** @param {Control} control */
+function kinOf(control, name = nameWithoutChoice(control), destination = destinationOf(control.el)) {
+  return `${control.kind}\n${name}\n${destination}`;
+}
 
 /** @type {(el: Element) => string} */
 const markOf = oncePerNode(el => (isHandWritten(attr(el, 'id')) ? `#${attr(el, 'id')}` : isSection(el) ? tagOf(el) : ''));
 
-/** A row's whole text counts, and all but the counts of anything else. @param {Control} control @param {Label[]} labels */
-function signatureOf(control, labels) {
-  const { el } = control;
-  const said = labels.map(({ kind, key, words }) => [key, kind === 'row' ? words : words.map(word => stable(word, 'counts'))]);
-  const path = scopesOf(el).map(scope => markOf(scope.el)).filter(Boolean);
-  return JSON.stringify([kinOf(control), controlName(control, false) ? '' : hintOf(el), keyOf(el), markOf(el), path, said]);
+/** @param {Element} el @param {string} name */
+function marksOf(el, name) {
+  const marks = [name ? '' : hintOf(el), keyOf(el), markOf(el)];
+  for (const scope of scopesOf(el)) {
+    const mark = markOf(scope.el);
+    if (mark) marks.push(mark);
+  }
+  return marks;
 }
 
-const loosePieces = oncePerNode((/** @type {Element} */ el) => readPieces(el, part => roleOf(part) === 'button' || isListing(part) ||
-  ['navigation', 'complementary', 'tablist'].includes(roleOf(part)) || isDialog(part) || NOTICE.test(attr(part, 'class') ?? '')));
+/**
+ * What tells a control from its kin. A row's whole text counts, and all but the counts of anything else.
+ * @param {string[]} marks @param {Label[]} labels
+ */
+function signatureOf(marks, labels) {
+  const said = labels.map(({ kind, key, words }) => [key, kind === 'row' ? words : words.map(word => stable(word, 'counts'))]);
+  return JSON.stringify([marks, said]);
+}
+
+/** @param {Element} part */
+function speaksForItself(part) {
+  return APART_ROLES.has(roleOf(part)) || isDialog(part) || isListing(part) || NOTICE.test(attr(part, 'class') ?? '');
+}
+
+/** With the last words among them, and whether any is a field. */
+const loosePieces = oncePerNode((/** @type {Element} */ el) => {
+  const pieces = readPieces(el, speaksForItself);
+  return { pieces, last: pieces.findLast(({ word }) => word), hasField: pieces.some(({ isField }) => isField) };
+});
 
 /** All that the nearest element with words says, and what comes first in the next. A record is the nearest. @param {Fingerprint} of */
 function contextOf({ control: { el: control }, name, record }) {
@@ -46,33 +69,40 @@ function contextOf({ control: { el: control }, name, record }) {
   const context = { words: [], entries: isValueField(control) && !row ? [entryOf(control)] : [] };
   let found = row ? 1 : 0;
   if (leadsAway(control, name)) return context;
-  for (const [level, { el, child, kind, headings }] of scopesOf(control).slice((row?.up ?? -1) + 1).entries()) {
-    const pieces = loosePieces(el);
+  const scopes = scopesOf(control);
+  const first = (row?.up ?? -1) + 1;
+  for (let up = first; up < scopes.length; up++) {
+    const { el, child, role, kind, headings } = scopes[up];
+    const { pieces, last, hasField } = loosePieces(el);
     // Under a heading, the last words are a message more often than a name.
-    const foot = headings.length ? pieces.findLast(({ word }) => word) : undefined;
+    const foot = headings.length ? last : undefined;
     const count = context.words.length + context.entries.length;
-    for (let i = 0, isPast = false; i < pieces.length && !(isPast && found);) {
-      const { node, word, end } = pieces[i];
+    for (let i = 0, isPast = false; (last || hasField && !row) && i < pieces.length && !(isPast && found);) {
+      const { node, word, isField, end } = pieces[i];
       isPast ||= node === child;
-      if (hasWords(word) && !(isPast && pieces[i] === foot)) context.words.push(stable(word, word.includes('?') ? 'clocks' : 'counts'));
-      if (node !== child && !row && isValueField(node)) context.entries.push(entryOf(node));
-      const isApart = node instanceof Element && (row && !level && lookOf(node) === lookOf(child) ||
+      const isSaid = word && hasWords(word) && !(isPast && pieces[i] === foot);
+      if (isSaid) context.words.push(stable(word, word.includes('?') ? 'clocks' : 'counts'));
+      if (isField && node !== child && !row) context.entries.push(entryOf(/** @type {Element} */ (node)));
+      const isApart = end > i + 1 && node instanceof Element && (row && up === first && lookOf(node) === lookOf(child) ||
         isPast && (roleOf(node) === 'list' || isSection(node) || leadingHeading(node)));
       i = node === child || isApart ? end : i + 1;
     }
-    if (context.words.length + context.entries.length > count && ++found > 1 || kind === 'dialog' || roleOf(el) === 'main') break;
+    if (context.words.length + context.entries.length > count && ++found > 1 || kind === 'dialog' || role === 'main') break;
   }
   return context;
 }
 
 /** @param {Fingerprint} fingerprint @param {Trace} [earlier] of the same ref @returns {Trace} */
 export function traceOf(fingerprint, earlier) {
-  const { control, labels, binding } = fingerprint;
+  const { control, name, bareName, destination, labels, binding } = fingerprint;
   const context = contextOf(fingerprint);
-  // A line that came while the control stayed is a message, and the next may take its place.
-  const { lost, gained } = difference(earlier?.context.words ?? [], context.words);
-  if (earlier && lost.length + gained.length === 1) context.words = earlier.context.words;
-  return { kin: kinOf(control), signature: signatureOf(control, labels), records: binding.filter(isSureRecord), context };
+  if (earlier) {
+    // A line that came while the control stayed is a message, and the next may take its place.
+    const { lost, gained } = difference(earlier.context.words, context.words);
+    if (lost.length + gained.length === 1) context.words = earlier.context.words;
+  }
+  const kin = kinOf(control, bareName, destination);
+  return { kin, marks: marksOf(control.el, name), labels, records: binding.filter(isSureRecord), context };
 }
 
 /** Whether the record had no twin, and `now` is it in the same list. @param {Label} label @param {List} was @param {List} now */
@@ -116,16 +146,18 @@ function continues(was, now) {
 export function heirsOf(traces) {
   if (!pageRoot() || document.getElementsByTagName('*').item(PAGE_ELEMENTS)) return undefined;
   const controls = controlsIn(pageRoot(), undefined, true);
-  const kin = Map.groupBy(controls, kinOf);
+  const kin = Map.groupBy(controls, control => kinOf(control));
   const shapeOf = (/** @type {Trace} */ trace) => `${trace.kin}\n${trace.records.map(({ up, kind }) => up + kind)}`;
   /** @type {{trace: Trace, fits: Fingerprint[]}[]} */
   const claims = [];
   for (const alike of Map.groupBy(traces, shapeOf).values()) {
     // The last card of a list is read as it was among others.
     const kindOf = /** @type {KindOf} */ ((_, up) => alike[0].records.find(label => label.up === up)?.kind);
-    const bySignature = Map.groupBy(kin.get(alike[0].kin) ?? [],
-      control => signatureOf(control, labelsFor(control, controlName(control, false), kindOf)));
-    for (const [signature, same] of Map.groupBy(alike, trace => trace.signature)) {
+    const bySignature = Map.groupBy(kin.get(alike[0].kin) ?? [], control => {
+      const name = controlName(control, false);
+      return signatureOf(marksOf(control.el, name), labelsFor(control, name, kindOf));
+    });
+    for (const [signature, same] of Map.groupBy(alike, ({ marks, labels }) => signatureOf(marks, labels))) {
       const found = bySignature.get(signature) ?? [];
       const fingerprints = found.length * same.length > PAIRS_COMPARED ? [] : found.map(control => fingerprintOf(control, kindOf));
       for (const trace of same) claims.push({ trace, fits: fingerprints.filter(now => continues(trace, now)) });

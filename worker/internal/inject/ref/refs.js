@@ -10,7 +10,7 @@ import { heirsOf, traceOf } from './heir.js';
 const REFS_KEPT = 50_000;
 const LOST_REFS_KEPT = 2000;
 
-/** @type {Map<number, {el: WeakRef<Element>, shown: string, trace: Trace}>} */
+/** @type {Map<number, {el: WeakRef<Element>, kind: string, name: string, trace: Trace}>} */
 const refs = new Map();
 /** @type {Map<number, string>} How refs went stale. */
 const lostRefs = new Map();
@@ -36,14 +36,15 @@ export const nextFreeRef = () => nextRef;
 /** @param {number} ref @param {Fingerprint} fingerprint */
 function bind(ref, fingerprint) {
   const { el, kind } = fingerprint.control;
-  refs.set(ref, { el: weakly(el), shown: `${kind} ${cite(fingerprint.name)}`, trace: traceOf(fingerprint, refs.get(ref)?.trace) });
+  refs.set(ref, { el: weakly(el), kind, name: fingerprint.name, trace: traceOf(fingerprint, refs.get(ref)?.trace) });
   elementRefs.set(el, { ref, fingerprint });
   return ref;
 }
 
 /** @param {number} ref @param {string} change */
 function lose(ref, change) {
-  lostRefs.set(ref, `was ${refs.get(ref)?.shown}, which ${change}`);
+  const { kind, name = '' } = refs.get(ref) ?? {};
+  lostRefs.set(ref, `was ${kind} ${cite(name)}, which ${change}`);
   refs.delete(ref);
   if (lostRefs.size > LOST_REFS_KEPT) lostRefs.delete(lostRefs.keys().next().value ?? 0);
 }

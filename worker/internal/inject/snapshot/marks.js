@@ -37,7 +37,7 @@ function tellsRecordsApart(el, mark) {
     if (prop(record, 'childElementCount') > 20) return false;
     path.unshift(Array.prototype.indexOf.call(prop(record, 'children'), part));
     const tag = tagOf(record);
-    const twins = [...neighboursOf(record, RECORDS.reach)].filter(other => tagOf(other) === tag)
+    const twins = neighboursOf(record, RECORDS.reach).filter(other => tagOf(other) === tag)
       .map(other => path.reduce((/** @type {Element | undefined} */ at, index) => at && prop(at, 'children')[index], other))
       .filter(twin => twin !== undefined).filter(twin => tagOf(twin) === tagOf(el) && !prop(twin, 'textContent').trim());
     const kinds = new Set([mark, ...twins.map(markOf)]).size;
