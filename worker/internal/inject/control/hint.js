@@ -15,6 +15,8 @@ const NO_STATE = String.raw`\b(?:not?|non|un|in|text|bg|fill|stroke|border|enter
 /** As in "active", "is-active", "isActive", "tab--active" and a CSS module's "Tab_active__x1". Not "not-active" or "add-on". */
 const STATE_CLASS = new RegExp(String.raw`(?:^|\s)(?:(?:is-?|(?![\w-]*(?:${NO_STATE})[-_])[\w-]*[-_])?(${STATES})|` +
   String.raw`(?:is-?|[\w-]*(?:--|_|switch-|toggle-))?(on|off))(?:_+[\w-]+)?(?=\s|$)`, 'i');
+/** What a framework adds to scope its styles or to track a field. */
+const FRAMEWORK_CLASS = /^(ng|svelte|astro|jsx|css|sc|emotion)-|^style-scope$/;
 const STATE_FLAGS = ['data-checked', 'data-selected'];
 const STATE_VALUES = new RegExp(`^(${STATES}|on)$`);
 
@@ -66,8 +68,8 @@ export function paintOf(el) {
 export function markupWordOf(el) {
   const word = iconOf(el) || (el instanceof SVGGeometryElement ? el.localName : '');
   return word || attr(el, 'name') || attr(el, 'data-testid') || attr(el, 'id')?.match(/^[a-z][a-z_-]+$/i)?.[0] ||
-    attr(el, 'href')?.split(/[/?#]/).findLast(Boolean) ||
-    attr(el, 'class')?.trim().split(/\s+/).findLast(name => !STATE_CLASS.test(name)) || '';
+    (attr(el, 'download') === null ? attr(el, 'href')?.split(/[/?#]/).findLast(Boolean) : 'download') ||
+    attr(el, 'class')?.trim().split(/\s+/).findLast(name => !STATE_CLASS.test(name) && !FRAMEWORK_CLASS.test(name)) || '';
 }
 
 /** The colour, where nothing else tells the element from its like. @param {Element} el @param {string} word */

@@ -1,6 +1,6 @@
 // Whether words are only the part of a control's name that has an element of its own.
 import { CELL_ROLES, roleOf } from '../control/index.js';
-import { boxesOf, hasWords, isInline, isVisible, isWithin, nearest, parentOf, tagOf, traverse } from '../dom/index.js';
+import { attr, boxesOf, hasWords, isInline, isVisible, isWithin, nearest, parentOf, tagOf, traverse } from '../dom/index.js';
 import { likesOf } from '../record/index.js';
 
 const PHRASE_TEXTS = 100;
@@ -28,6 +28,11 @@ function standsBeside(a, b, gap) {
     Math.max(x.left - y.right, y.left - x.right) < gap * x.height));
 }
 
+/** A button that only opens its panel, as an accordion's does. @param {Element} el */
+export function isDisclosure(el) {
+  return roleOf(el) === 'button' && attr(el, 'aria-expanded') !== null && [null, 'false'].includes(attr(el, 'aria-haspopup'));
+}
+
 /**
  * "Delete" runs on in "Delete all". A card's title or a row's cell does not, but a command's words are one phrase however they are set.
  * @param {Element} el @param {Element} owner the control that is named by what it holds
@@ -37,7 +42,7 @@ export function runsOnIn(el, owner) {
   const texts = [...lines.keys()];
   const ours = texts.filter(text => isWithin(text, el));
   const { fontFamily, fontSize } = getComputedStyle(el);
-  const isCommand = ['button', 'menuitem'].includes(roleOf(owner));
+  const isCommand = ['button', 'menuitem'].includes(roleOf(owner)) && !isDisclosure(owner);
   const isRow = !isCommand && likesOf(owner).some(like => wordedTexts(like).size === lines.size);
   const blockOf = (/** @type {Text} */ text) => nearest(text, up => up === owner || !isInline(getComputedStyle(up).display));
   const cellOf = (/** @type {Text} */ text) => nearest(text, up => CELL_ROLES.has(roleOf(up)));

@@ -5,11 +5,12 @@ import {
 } from '../control/index.js';
 import {
   areaOf, attr, boxesOf, boxOf, elementAt, floats, fold, foldFor, intersect, isEditable, isVisible, isWithin, nearest, oncePerNode,
-  pageRoot, parentOf, Problem, query, rootOf, squeeze, tagOf, viewportBox, visibleLine, visibleText, withMemo, wordMatch,
+  pageRoot, parentOf, Problem, query, rootOf, sightAt, squeeze, tagOf, viewportBox, visibleLine, visibleText, withMemo, wordMatch,
 } from '../dom/index.js';
 import { isSureRecord, lastFilledForm, recordOf, scopesOf, wordsOf } from '../record/index.js';
 import { followRefs, offered, quote, remember, subjectOf } from '../ref/index.js';
-import { runsOnIn } from './phrase.js';
+import { shortNames } from './informal.js';
+import { isDisclosure, runsOnIn } from './phrase.js';
 import { elementsWithText } from './plaintext.js';
 import { placedIn } from './within.js';
 
@@ -59,7 +60,7 @@ function informalNames({ control, labels }) {
   // F6 alone may be a seat or a room, unless it is set apart.
   const isApart = (/** @type {string} */ end) => !/^\s*F\d+$/i.test(end) || wordsOf(control.el).at(-1) === end.trim();
   const bare = labels.map(label => label.replace(SHORTCUT, end => (isApart(end) ? '' : end)));
-  return [...bare, keys || '', nameWithoutChoice(control), ...captionOf(control.el)].filter(Boolean);
+  return [...bare, ...shortNames(control, labels), keys || '', nameWithoutChoice(control), ...captionOf(control.el)].filter(Boolean);
 }
 
 /** A control with its words, which are read when a match first asks for them. */
@@ -101,9 +102,14 @@ function byWords(candidates, words) {
   return undefined;
 }
 
+/** Hidden from eyes and screen readers alike, as the copy by which a toolbar measures itself is. @param {Element} el */
+function isDecoy(el) {
+  return !('value' in el && tagOf(el) !== 'button') && nearest(el, up => attr(up, 'aria-hidden') === 'true') && sightAt(el).hidden;
+}
+
 /** @type {(el: Element) => boolean} */
 export const isReachable = oncePerNode(el =>
-  el instanceof HTMLInputElement && el.type === 'file' || facesOf(el).some(isVisible) || Boolean(hoverPlaceOf(el)));
+  el instanceof HTMLInputElement && el.type === 'file' || facesOf(el).some(isVisible) && !isDecoy(el) || Boolean(hoverPlaceOf(el)));
 
 /** @param {Candidate[]} candidates */
 function reachable(candidates) {
@@ -233,7 +239,7 @@ function byText(words, use, candidates) {
   const els = elementsWithText(words.replace(/[*…]$/, ''), isStart(words) ? 'start' : 'whole');
   const known = new Map(els.length ? candidates.map(({ control }) => [control.el, control]) : []);
   const takesWords = (/** @type {Element} */ up) =>
-    known.get(up)?.holds || known.get(up)?.kind === 'clickable' || roleOf(up) === 'gridcell';
+    known.get(up)?.holds || known.get(up)?.kind === 'clickable' || roleOf(up) === 'gridcell' || isDisclosure(up);
   const isFree = use === 'text' || els.length > 0 && !isStart(words) && !candidates.some(({ labels }) => wordMatch(labels, fold(words)));
   const controls = els.filter(el => isFree || nearest(el, takesWords)).map(asControl);
   for (const control of words.endsWith('*') ? [] : controls) {
