@@ -4,6 +4,7 @@ export * from './composite.js';
 export * from './control.js';
 export * from './editor.js';
 export * from './fit.js';
+export * from './generated.js';
 export * from './hint.js';
 export * from './name.js';
 export * from './partial.js';

@@ -3,6 +3,7 @@ import {
   attr, clip, isButtonInput, isMasked, isSeen, oncePerNode, queryAll, referenced, renderedChildren, rootOf, sightAt, squeeze, tagOf,
   transformed,
 } from '../dom/index.js';
+import { generatedText } from './generated.js';
 import { CELL_ROLES, isEditingHost, roleOf } from './role.js';
 import { valueOf } from './value.js';
 
@@ -54,18 +55,6 @@ export function labelsOf(el) {
     labelIndex.set(root, index);
   }
   return index.get(el) ?? [];
-}
-
-/** @param {Element} el @param {string} pseudo */
-export function generatedText(el, pseudo) {
-  const style = getComputedStyle(el, pseudo);
-  if (!style.getPropertyValue('content').includes('"') || style.display === 'none' || style.visibility !== 'visible') return '';
-  /** @type {string[]} */
-  const strings = style.content.replace(/url\("[^"]*"\)/g, '').match(/"(?:[^"\\]|\\.)*"|\//g) ?? [];
-  // What follows a slash is the alternative text. Private-use characters are an icon font's.
-  const text = strings.slice(strings.indexOf('/') + 1).map(string => string.slice(1, -1)).join('')
-    .replace(/\\([\da-f]{1,6}) ?|\\(.)/gi, (_, hex, plain) => (hex ? ' ' : plain)).replace(/\p{Co}/gu, '');
-  return style.display === 'inline' ? text : ` ${text} `;
 }
 
 /** @param {Element} el @param {CSSStyleDeclaration} style @param {Naming} naming */

@@ -1,6 +1,7 @@
 // What is rendered, and where.
 import { shadowOf } from './bridge.js';
 import { firstOf, prop } from './getter.js';
+import { oncePerNode } from './memo.js';
 import { childrenOf, nearest, parentOf, tagOf } from './tree.js';
 
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
@@ -8,10 +9,10 @@ import { childrenOf, nearest, parentOf, tagOf } from './tree.js';
 const UNRENDERED_CONTENT = new Set(['noscript', 'iframe', 'frame', 'embed', 'video', 'audio', 'select', 'textarea',
   'input', 'progress', 'meter', 'script', 'style', 'title', 'desc', 'defs', 'symbol', 'metadata', 'annotation', 'annotation-xml']);
 
-/** @param {Element} el */
-export function boxOf(el) {
-  return Element.prototype.getBoundingClientRect.call(el);
-}
+const { getBoundingClientRect } = Element.prototype;
+
+/** @type {(el: Element) => DOMRect} */
+export const boxOf = oncePerNode(el => getBoundingClientRect.call(el));
 
 /** @returns {Box} */
 export function viewportBox() {
