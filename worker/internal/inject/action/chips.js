@@ -1,5 +1,5 @@
 // What a list's field shows as chosen: its text, and the chips drawn in it.
-import { controlsIn, fitsUse, labelsOf, rawValue, roleOf } from '../control/index.js';
+import { controlsIn, CROSS, fitsUse, labelsOf, rawValue, REMOVES, roleOf } from '../control/index.js';
 import {
   attr, boxOf, childrenOf, floats, fold, isMasked, isVisible, isWithin, nearest, parentOf, referenced, squeeze, tagOf,
   traverse, visibleLine,
@@ -10,8 +10,6 @@ import {
 const FIELD_HEIGHT = 120;
 const FIELD_TEXTS = 600;
 export const OPTION_ROLES = new Set(['option', 'menuitem', 'menuitemradio', 'menuitemcheckbox', 'treeitem']);
-const CROSS = /^[x×✕✖✗⨯]$/;
-const REMOVES = /remove|delete|close|cancel|clear|deselect|unselect|dismiss|entfernen|supprimer|eliminar|quitar/i;
 
 /** @param {Element} el */
 function elementsUnder(el) {

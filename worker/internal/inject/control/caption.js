@@ -1,18 +1,21 @@
 // The words that a person takes for a field's label, where the markup does not tie them to it.
 import { attr, isEditable, isRendered, parentOf, prop, query, queryAll, squeeze, tagOf, visibleLine } from '../dom/index.js';
+import { isChip } from './chip.js';
 import { placeholderOf } from './name.js';
 import { roleOf } from './role.js';
 
 const FIELDS = 'input:not([type=hidden],[type=submit],[type=button],[aria-hidden=true]),select,textarea,[role=combobox],[role=textbox]';
 const CAPTION_CHARS = 100;
-const WRAPPER_LEVELS = 4;
+const WRAPPER_LEVELS = 6;
 
 /** The field, and the elements around it that hold no other. @param {Element} el */
 function wrappersOf(el) {
   if (!Element.prototype.matches.call(el, FIELDS)) return [];
   const wrappers = [el];
   for (let up = parentOf(el); up && up !== document.body && wrappers.length < WRAPPER_LEVELS; up = parentOf(up)) {
-    if (queryAll(up, FIELDS).length > 1) break;
+    const fields = queryAll(up, FIELDS);
+    // A message box keeps a file input out of sight, for its attachments.
+    if (fields.length > 2 || [...fields].some(field => field !== el && (attr(field, 'type') !== 'file' || isRendered(field)))) break;
     wrappers.push(up);
   }
   return wrappers;
@@ -20,7 +23,8 @@ function wrappersOf(el) {
 
 /** @param {Element} root */
 function shortText(root) {
-  const words = visibleLine(root, CAPTION_CHARS, part => ['button', 'combobox'].includes(roleOf(part)) || isEditable(part));
+  const words = visibleLine(root, CAPTION_CHARS, part =>
+    ['button', 'combobox'].includes(roleOf(part)) || isEditable(part) || part !== root && isChip(part));
   return words.length <= CAPTION_CHARS ? words : '';
 }
 
