@@ -51,6 +51,20 @@ func ariaSlider(script string) string {
 		` + script + `; set(now)</script>`
 }
 
+func TestFillReadsOneSectionByItsNumber(t *testing.T) {
+	t.Parallel()
+	const month = `<span id=m role=spinbutton contenteditable aria-label=Month aria-valuenow=1 aria-valuetext="01 – January">01</span>
+		<script>const state = () => m.ariaValueNow; m.onbeforeinput = e => {
+			e.preventDefault();
+			if (Number(e.data) === 3) Object.assign(m, {textContent: '03', ariaValueNow: 3, ariaValueText: '03 – March'});
+		}</script>`
+	runWidgetCases(t, []widgetCase{
+		{name: "with its zero", html: month, action: Fill("Month", "03"), state: "3"},
+		{name: "without", html: month, action: Fill("Month", "3"), state: "3"},
+		{name: "not taken", html: month, action: Fill("Month", "13"), state: "1", code: "ACTION_FAILED", says: "01 – January"},
+	})
+}
+
 func TestFillMovesSliders(t *testing.T) {
 	t.Parallel()
 	native := func(attributes string) string {
@@ -61,6 +75,8 @@ func TestFillMovesSliders(t *testing.T) {
 	const sizes = `max = 3; now = kept = 1; text = () => `
 	runWidgetCases(t, []widgetCase{
 		{name: "native, kept when the gesture ends", html: native(``), action: Fill("Zoom", "80"), state: "80 true"},
+		{name: "native, after editable text", action: Fill("Zoom", "80"), state: "80 true",
+			html: `<p contenteditable id=p>Note</p><script>p.focus()</script>` + native(``)},
 		{name: "native, right to left", html: native(`dir=rtl`), action: Fill("Zoom", "3"), state: "3 true"},
 		{name: "native, upright", html: native(`style="writing-mode:vertical-lr"`), action: Fill("Zoom", "100"), state: "100 true"},
 		{name: "native, in fractions", html: native(`max=1 step=0.01`), action: Fill("Zoom", "0.07"), state: "0.07 true"},

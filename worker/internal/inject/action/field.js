@@ -13,7 +13,7 @@ import { pointOn, requireEnabled } from './aim.js';
 import { noteEdit } from './edits.js';
 import { focusMoved, guardKeys } from './guard.js';
 import { actOn, fireChange, lastActedOn } from './pointer.js';
-import { beginSections, boxesFor, isSpreadFrom } from './sections.js';
+import { beginSections, boxesFor, isSpreadFrom, standsAt } from './sections.js';
 import { beginSlide } from './slider.js';
 
 /** @import { Subject } from '../ref/index.js' */
@@ -223,7 +223,9 @@ export function prepareKeys({ subject, onePress }) {
 
 /** @param {Element} el */
 function moveCaretToEnd(el) {
-  if (editorAround(el) || !fitsUse(asControl(el), 'fill')) return;
+  // What has no caret leaves the selection in the last editable text, and moving that would take the focus back there.
+  const hasCaret = isNativeField(el) ? fitsUse(asControl(el), 'fill') && !VALUE_FORMS.has(el.type) : isEditable(el);
+  if (editorAround(el) || !hasCaret) return;
   getSelection()?.modify('move', 'forward', 'documentboundary');
 }
 
@@ -257,7 +259,7 @@ export function readBack(value) {
   // The browser leaves the caret short of the end after inserting several lines.
   if (isEditingHost(el) && focusedElement() === el) moveCaretToEnd(el);
   const actual = rawValue(el) ?? '';
-  if (actual === value || actual.length < value.length && isSpreadFrom(el, value)) return '';
+  if (actual === value || standsAt(el, value) || actual.length < value.length && isSpreadFrom(el, value)) return '';
   if (!(el instanceof HTMLInputElement)) {
     const [got, wanted] = [actual, value].map(text => text.replace(/\s+/g, ''));
     // Editors draw only the lines in view.

@@ -1,5 +1,5 @@
 // Shares a value out among the sections of a date or the boxes of a code, and reads it back from them.
-import { asControl, controlName, isSensitive, placeholderOf, rawValue, sectionsFrom } from '../control/index.js';
+import { asControl, controlName, isSensitive, placeholderOf, rawValue, roleOf, sectionsFrom } from '../control/index.js';
 import { attr, focusedElement, fold, Problem, visibleLine } from '../dom/index.js';
 import { describe, failure, quote, remember } from '../ref/index.js';
 import { requireEnabled } from './aim.js';
@@ -120,6 +120,13 @@ function isEntered({ el, text }) {
   // A month may be shown by its name, and a number with or without its zero.
   const digits = shown.match(/\d+/)?.[0] ?? (attr(el, 'data-placeholder') === null ? now : null);
   return digits === text || digits !== null && (!isInput || datePartOf(el) !== undefined) && Number(digits) === Number(text);
+}
+
+/** Whether a section that was filled alone has the value, which it may word as "03 – March". @param {Element} el @param {string} text */
+export function standsAt(el, text) {
+  if (el instanceof HTMLInputElement || roleOf(el) !== 'spinbutton' || !isEntered({ el, text })) return false;
+  const stated = [attr(el, 'aria-valuenow'), attr(el, 'aria-valuetext')?.match(/-?\d[\d.,]*/)?.[0]];
+  return !/^\d+$/.test(text) ? text === '' : stated.some(number => number && Number(number) === Number(text));
 }
 
 /**

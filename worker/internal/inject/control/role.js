@@ -10,6 +10,8 @@ export const TEXT_ROLES = new Set(['textbox', 'searchbox', 'combobox']);
 export const CELL_ROLES = new Set(['cell', 'gridcell', 'columnheader', 'rowheader']);
 export const TABLE_ROLES = new Set(['table', 'grid', 'treegrid']);
 export const DIALOG_ROLES = new Set(['dialog', 'alertdialog']);
+/** Editors give these to the text that a person writes in. */
+const TEXT_BLOCK_ROLES = new Set(['document', 'application', 'group', 'region', 'article']);
 const CHECKABLE_ROLES = new Set(['checkbox', 'radio', 'switch', 'menuitemcheckbox', 'menuitemradio']);
 
 const KNOWN_ROLES = new Set([...CONTROL_ROLES, ...CELL_ROLES, ...TABLE_ROLES, ...DIALOG_ROLES,
@@ -73,6 +75,7 @@ function readRole(el) {
     return CONTROL_ROLES.has(role) ? role : '';
   }
   if (explicit.startsWith('doc-')) return implicitRole(el);
+  if (TEXT_BLOCK_ROLES.has(explicit) && isEditingHost(el)) return 'textbox';
   return explicit === 'img' ? 'image' : explicit;
 }
 

@@ -9,8 +9,8 @@ import { FIELD_TAGS, roleOf } from './role.js';
 
 const STYLED_TYPES = new Set(['checkbox', 'radio', 'file', 'range']);
 const PRESSABLE = 'a,button,input,select,[role],[onclick],[tabindex],svg,i';
-/** What has more elements or controls is a menu, which its own control opens. */
-const HOVER_PART = { elements: 40, controls: 5 };
+/** What has more elements or controls is a menu, which its own control opens. A row's actions keep their place in it, and may be more. */
+const HOVER_PART = { elements: 40, controls: 5, controlsInPlace: 12 };
 const HOVER_LEVELS = 4;
 const RULES_READ = 50_000;
 const MOVES = ['position', 'left', 'right', 'top', 'bottom', 'transform', 'translate', 'scale', 'clip', 'clip-path', 'width', 'height',
@@ -72,7 +72,8 @@ function matches(el, selector) {
 /** @param {Sight} sight */
 function isFewControls({ el, style }) {
   if (Element.prototype.getElementsByTagName.call(el, '*').item(HOVER_PART.elements)) return false;
-  if (Element.prototype.querySelectorAll.call(el, 'a,button').length > HOVER_PART.controls) return false;
+  const isInPlace = style.display !== 'none' && style.position !== 'absolute' && style.position !== 'fixed';
+  if (Element.prototype.querySelectorAll.call(el, 'a,button').length > HOVER_PART[isInPlace ? 'controlsInPlace' : 'controls']) return false;
   return matches(el, PRESSABLE) || query(el, PRESSABLE) !== null || style.cursor === 'pointer' || listens(el);
 }
 

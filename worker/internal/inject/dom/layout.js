@@ -6,6 +6,9 @@ import { childrenOf, nearest, parentOf, tagOf } from './tree.js';
 
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
 
+const CANVAS_TABLES = ':scope>:is(table,[role=table],[role=grid],[role=treegrid])';
+/** A lower canvas is an icon or a line. */
+export const LEAST_CANVAS_HEIGHT = 50;
 const UNRENDERED_CONTENT = new Set(['noscript', 'iframe', 'frame', 'embed', 'video', 'audio', 'select', 'textarea',
   'input', 'progress', 'meter', 'script', 'style', 'title', 'desc', 'defs', 'symbol', 'metadata', 'annotation', 'annotation-xml']);
 
@@ -54,6 +57,8 @@ export function renderedChildren(el, style) {
   }
   // An object's content shows only if the object itself does not.
   if (tag === 'object' && !boxesOfContent(el).length) return [];
+  // A grid or chart that paints itself says in a table what it has painted. Other content is for browsers without a canvas.
+  if (tag === 'canvas') return boxOf(el).height > LEAST_CANVAS_HEIGHT ? [...el.querySelectorAll(CANVAS_TABLES)] : [];
   const children = childrenOf(el);
   const isReversed = children.length > 1 && style.display.endsWith('flex') && style.flexDirection.endsWith('reverse');
   return isReversed ? Array.from(children).reverse() : children;

@@ -21,6 +21,7 @@ import { isBare, nearest, parentOf, tagOf } from './tree.js';
  * @property {Concealment} hidden why the element's own content does not show
  * @property {Concealment} hidesAll what hides all that is under it too
  * @property {boolean} isPositioned
+ * @property {boolean} isPainted it has no box, and stands for what the canvas around it shows
  * @property {Box} room where its content can be seen, or brought into view
  * @property {Box} placedRoom the same for content that is positioned absolutely
  * @property {Colour | null | undefined} ground what its text is drawn on, once that is known; null if it cannot be told
@@ -69,7 +70,10 @@ function pageSight() {
 
 /** @param {Element} el @param {Box} room @param {Sight} [outer] @returns {Sight} */
 export function openSight(el, room = EVERYWHERE, outer = undefined, style = getComputedStyle(el)) {
-  return { el, style, outer, hidden: '', hidesAll: '', isPositioned: false, room, placedRoom: room, ground: undefined, legible: undefined };
+  return {
+    el, style, outer, hidden: '', hidesAll: '', isPositioned: false, isPainted: false, room, placedRoom: room, ground: undefined,
+    legible: undefined,
+  };
 }
 
 /** Whether fixed and absolute elements are placed in it, though it is not positioned. @param {Element} el */
@@ -201,6 +205,9 @@ export function sightOf(el, outer, style = getComputedStyle(el), display = style
   const opacity = Number(style.opacity);
   if (opacity === 0 && isDismissed(el, style)) return conceal(sight, 'absent');
   const isInvisible = style.visibility !== 'visible';
+  if (outer.isPainted || outer.el instanceof HTMLCanvasElement) {
+    return Object.assign(sight, { isPainted: true, legible: true, hidden: isInvisible ? 'invisible' : outer.hidden });
+  }
   if (display === 'contents') return Object.assign(sight, { hidesAll: outer.hidesAll, hidden: isInvisible ? 'invisible' : outer.hidden });
   const { position } = style;
   const isOnTop = (position === 'fixed' || position === 'absolute') && Element.prototype.matches.call(el, ':modal,:popover-open');

@@ -32,11 +32,11 @@ export function contentTables({ scope }) {
   /** @type {string[]} */
   const frames = [];
   if (root && scope && (tagOf(root) === 'table' || isTable(root))) tables.push(root);
-  else if (root) eachLaidOut(root, isWithheld, (el, { hidden }) => {
+  else if (root) eachLaidOut(root, isWithheld, (el, { hidden, isPainted }) => {
     if (el instanceof Text) return undefined;
     const frame = shownFrame(el);
     if (frame) frames.push(frame);
-    if (hidden || !isTable(el) || !isVisible(el)) return undefined;
+    if (hidden || !isTable(el) || !isPainted && !isVisible(el)) return undefined;
     // A grid may be made of tables: one for its head, one for its body.
     const around = nearest(parentOf(el), up => isCell(up) || tables.includes(up));
     if (!around || isCell(around)) tables.push(el);

@@ -122,7 +122,10 @@ class Places {
     return read;
   }
 
-  /** The control's nearest scope with the words. @param {Control} control */
+  /**
+   * The control's nearest scope with the words.
+   * @param {Control} control @returns {{control: Control, place: Element, record?: Element, fit: number}[]}
+   */
   around(control) {
     const scopes = scopesOf(control.el);
     /** @type {string[]} */
@@ -139,7 +142,13 @@ class Places {
       /** @type {ReturnType<Places['read']> | undefined} */
       const own = isMute ? undefined : this.read(scope, scopes.slice(i).find(({ kind }) => /row|section|dialog/.test(kind)), isRead);
       const fit = Math.max(this.fit(titles), own?.fit ?? 0);
-      if (fit >= FIT.phrase) return [{ control, place: el, fit }];
+      if (fit >= FIT.phrase) {
+        // Words in one cell are its row's, and another cell may have them whole.
+        const row = scopes.slice(i).find(isSureRecord);
+        const isCell = row && row !== scope && roleOf(row.el) === 'row';
+        if (isCell && fit < FIT.whole && this.read(row, row, false).fit === FIT.whole) return [{ control, place: row.el, fit: FIT.whole }];
+        return [{ control, place: el, record: isCell ? row.el : el, fit }];
+      }
       said.push(...titles, ...isSureRecord(scope) ? own?.lines ?? [] : []);
       if (!loosely && (fit || this.parts.length > 1 && this.fit(said))) loosely = { control, place: el, fit: FIT.anyOrder };
       isClosed ||= kind === 'row' && ITEM_ROLES.has(roleOf(el)) || kind === 'section' && startOf(el) !== '';
@@ -169,5 +178,5 @@ export function placedIn(controls, words) {
   const exact = nearestOnly.length ? elementsWithText(words, 'whole').slice(0, PLACES_COMPARED) : [];
   const isInPeer = (/** @type {Element} */ el, /** @type {Element} */ place) =>
     !isWithin(el, place) && nearest(el, up => tagOf(up) === tagOf(place) && parentOf(up) === parentOf(place));
-  return nearestOnly.filter(({ place }) => !exact.some(el => isInPeer(el, place))).map(({ control }) => control);
+  return nearestOnly.filter(({ place, record = place }) => !exact.some(el => isInPeer(el, record))).map(({ control }) => control);
 }

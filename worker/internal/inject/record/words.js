@@ -5,7 +5,7 @@ import { attr, childrenOf, oncePerNode, squeeze, tagOf } from '../dom/index.js';
 const RECORD_WORDS = 40;
 const RECORD_NODES = 400;
 const WORD_CHARS = 400;
-const WORDLESS_TAGS = new Set(['select', 'textarea', 'style', 'script', 'svg', 'output']);
+const WORDLESS_TAGS = new Set(['select', 'textarea', 'style', 'script', 'svg', 'canvas', 'output']);
 const WORDLESS_ROLES = new Set(['alert', 'status', 'log', 'timer', 'combobox', 'listbox', 'menu', 'tooltip', 'progressbar']);
 const VALUELESS_TYPE = /^(hidden|checkbox|radio|button|submit|reset|image)$/i;
 

@@ -1,6 +1,6 @@
 // How the parts of a page that are no controls show: headings, tables, dialogs, landmarks, images.
 import { CELL_ROLES, DIALOG_ROLES, generatedText, headingLevel, nameOf, TABLE_ROLES } from '../control/index.js';
-import { attr, boxOf, clip, hasWords, isBare, squeeze, tagOf } from '../dom/index.js';
+import { attr, boxOf, clip, hasWords, isBare, LEAST_CANVAS_HEIGHT, squeeze, tagOf } from '../dom/index.js';
 import { quote } from '../ref/index.js';
 import { letterColour, wordlessMark } from './marks.js';
 
@@ -53,7 +53,7 @@ export function figureText(el, role) {
   if (role === 'progressbar' || role === 'meter') {
     return `(${squeeze(`${nameOf(el, role) || 'progress'} ${attr(el, 'aria-valuetext') ?? attr(el, 'aria-valuenow') ?? ''}`)})`;
   }
-  return el instanceof HTMLCanvasElement && boxOf(el).height > 50 ? '(canvas)' : '';
+  return el instanceof HTMLCanvasElement && boxOf(el).height > LEAST_CANVAS_HEIGHT ? '(canvas)' : '';
 }
 
 /**
