@@ -25,9 +25,12 @@ for (let i = 0; i < 6; i++) {
 	r.lastChild.innerHTML = '<button>Refund</button>';
 }
 const rows = [...box.children], mine = rows[q.row], other = rows[(+q.row + 1) % 6];
+// A label that changes once the button is down is the page's answer to the press.
+let label;
+addEventListener('pointerdown', e => label = e.target.textContent, true);
 // A press and a release on different elements click only what holds both, which is no control.
 onclick = e => e.target === arm || e.target.children.length ||
-  saw(e.target.id || e.target.closest('#list > * > *')?.firstChild.textContent + ' ' + e.target.textContent);
+  saw(e.target.id || e.target.closest('#list > * > *')?.firstChild.textContent + ' ' + label);
 const change = {
 	reorder: () => box.append(...rows.toReversed()),
 	relabel: () => mine.querySelector('button').textContent = 'Delete',
@@ -83,12 +86,7 @@ func TestAChangingListNeverGetsAClickOnTheWrongRow(t *testing.T) {
 		} else {
 			landed[elsewhere]++
 		}
-		seen := s.Take()
-		// A label that changes under the press is the page's answer to it.
-		if change == "relabel" && !strings.HasSuffix(at, "move") && slices.Equal(seen, []string{fmt.Sprintf("ORD-10%d Delete", row)}) {
-			seen = want
-		}
-		if !slices.Equal(seen, want) || elsewhere && want == nil {
+		if seen := s.Take(); !slices.Equal(seen, want) || elsewhere && want == nil {
 			t.Errorf("%s: the page saw %q, and the reply was:\n%s", query, seen, r.Text)
 		}
 	}

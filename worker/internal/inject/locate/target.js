@@ -18,6 +18,7 @@ import { placedIn } from './within.js';
 /** @import { Subject } from '../ref/index.js' */
 
 /** @typedef {{rank: number, controls: Control[]}} Match a lower rank is a closer match */
+/** @typedef {{control: Control, labels: string[], folded: string[]}} Candidate */
 
 const CANDIDATES_LISTED = 6;
 const EQUALS_RANKED = 200;
@@ -63,23 +64,10 @@ function informalNames({ control, labels }) {
   return [...bare, ...shortNames(control, labels), keys || '', nameWithoutChoice(control), ...captionOf(control.el)].filter(Boolean);
 }
 
-/** A control with its words, which are read when a match first asks for them. */
-class Candidate {
-  /** @type {{labels?: string[], folded?: string[]}} */
-  #read = {};
-
-  /** @param {Control} control */
-  constructor(control) {
-    this.control = control;
-  }
-
-  get labels() {
-    return this.#read.labels ??= aliasesOf(this.control);
-  }
-
-  get folded() {
-    return this.#read.folded ??= this.labels.map(fold);
-  }
+/** A control with its words, which are read when a match first asks for them. @param {Control} control @returns {Candidate} */
+function candidateOf(control) {
+  let /** @type {string[] | undefined} */ labels, /** @type {string[] | undefined} */ folded;
+  return { control, get labels() { return labels ??= aliasesOf(control); }, get folded() { return folded ??= this.labels.map(fold); } };
 }
 
 /** @param {Candidate[]} candidates @param {string} words @returns {Match | undefined} */
@@ -111,10 +99,7 @@ function isDecoy(el) {
 export const isReachable = oncePerNode(el =>
   el instanceof HTMLInputElement && el.type === 'file' || facesOf(el).some(isVisible) && !isDecoy(el) || Boolean(hoverPlaceOf(el)));
 
-/** @param {Candidate[]} candidates */
-function reachable(candidates) {
-  return candidates.map(({ control }) => control).filter(({ el }) => isReachable(el));
-}
+const reachable = (/** @type {Candidate[]} */ candidates) => candidates.map(({ control }) => control).filter(({ el }) => isReachable(el));
 
 /** @param {Candidate[]} candidates @param {string} words @returns {Match | undefined} */
 function byWordsOrRole(candidates, words) {
@@ -155,8 +140,7 @@ function preferenceOf({ el }) {
   // A menu that is part of the layout is not open in any sense.
   if (!popup || !isDialog(popup) && !floats(popup)) return inForm;
   const box = boxOf(popup);
-  const onTop = isWithin(elementAt((box.left + box.right) / 2, (box.top + box.bottom) / 2), popup);
-  if (onTop) return inForm + 4;
+  if (isWithin(elementAt((box.left + box.right) / 2, (box.top + box.bottom) / 2), popup)) return inForm + 4;
   const saysClosed = nearest(popup, up => attr(up, 'aria-hidden') === 'true' || attr(up, 'inert') !== null) !== null;
   // A drawer is often closed by moving it aside. One sign of that takes its lead, and both put it last.
   return inForm + 2 - 2 * (Number(saysClosed) + Number(isMovedAside(popup)));
@@ -216,18 +200,14 @@ export function closeness(wanted, labels) {
 /** The controls whose words come closest. @param {Candidate[]} candidates @param {string} words @param {Use} use */
 function closest(candidates, words, use) {
   const wanted = fold(words);
-  const scored = candidates.map(({ control, folded }) => ({
-    control, score: closeness(wanted, folded) + (use !== 'any' && use !== 'text' && fitsUse(control, use) ? 0.31 : 0),
-  }));
+  const scored = candidates.map(({ control, folded }) =>
+    ({ control, score: closeness(wanted, folded) + (use !== 'any' && use !== 'text' && fitsUse(control, use) ? 0.31 : 0) }));
   return scored.filter(({ score }) => score > 0.3).sort((a, b) => b.score - a.score).slice(0, 4 * CANDIDATES_LISTED)
     .filter(({ control }) => isReachable(control.el)).slice(0, CANDIDATES_LISTED)
     .map(({ control, score }) => ({ score, text: offered(control) }));
 }
 
-/** @param {string} words */
-export function nearestControls(words) {
-  return closest(controlsIn(pageRoot()).map(control => new Candidate(control)), words, 'any');
-}
+export const nearestControls = (/** @type {string} */ words) => closest(controlsIn(pageRoot()).map(candidateOf), words, 'any');
 
 /**
  * Plain text stands in for a control where nothing is pressed, and in a clickable row, a card or a grid's cell. Elsewhere it takes a
@@ -271,12 +251,11 @@ export function targetMatcher(use, onHover = false) {
   for (const el of use === 'upload' ? document.querySelectorAll('input[type=file]') : []) {
     if (!all.some(control => control.el === el)) all.push(asControl(el));
   }
-  const candidates = all.map(control => new Candidate(control));
+  const candidates = all.map(candidateOf);
   const fitting = candidates.filter(({ control }) => fitsUse(control, use));
-  /** @type {Candidate[] | undefined} */
-  let regionCandidates;
+  let /** @type {Candidate[] | undefined} */ regionCandidates;
   const named = () => regionCandidates ??= [...regions.map(el => ({ ...asControl(el), holds: true })), ...compositesAmong(all, use)]
-    .map(control => new Candidate(control));
+    .map(candidateOf);
   return {
     candidates,
     /** @param {Element} el */
@@ -294,9 +273,7 @@ export function targetMatcher(use, onHover = false) {
 }
 
 /** Its preference among so many equals, less what depends on where a batch begins. @param {Control} control @param {number} equals */
-export function standingOf(control, equals) {
-  return equals > EQUALS_RANKED ? 0 : preferenceOf(control) & ~1;
-}
+export const standingOf = (control, equals) => (equals > EQUALS_RANKED ? 0 : preferenceOf(control) & ~1);
 
 /** @typedef {{score: number, text: string}} NearMiss */
 /** @typedef {{count: Int, total?: Int, rank?: Int, preference?: Int, handles?: Int[], nearest?: NearMiss[]}} Matches */
@@ -317,9 +294,7 @@ export function matchTarget({ target, use, most }) {
 }
 
 /** @param {Control[]} controls @param {number} most how many the caller may use */
-export function matchesOf(controls, most) {
-  return { count: controls.length, handles: controls.slice(0, most).map(remember) };
-}
+export const matchesOf = (controls, most) => ({ count: controls.length, handles: controls.slice(0, most).map(remember) });
 
 /** A found element as an error lists it. @param {Subject} subject @returns {string} @entry */
 export function describeMatch(subject) {

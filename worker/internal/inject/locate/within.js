@@ -1,9 +1,11 @@
 // The second half of a target "A in B": which controls have B's words in their nearest scopes.
-import { CELL_ROLES, isControlByRole, roleOf } from '../control/index.js';
+import { CELL_ROLES, isControlByRole, roleOf, valueOf } from '../control/index.js';
 import {
-  attr, boxOf, foldFor, isEditable, isWithin, nearest, oncePerNode, parentOf, precedes, prop, tagOf, visibleText, wordMatch,
+  attr, boxOf, foldFor, isEditable, isVisible, isWithin, nearest, oncePerNode, parentOf, precedes, prop, tagOf, visibleText, wordMatch,
 } from '../dom/index.js';
-import { isSureRecord, likesOf, lookOf, outlineOf, ROW_ROLES, scopesOf, sectionName } from '../record/index.js';
+import {
+  fieldsOf, isSureRecord, isToldByWords, likesOf, listAround, lookOf, outlineOf, ROW_ROLES, scopesOf, sectionName, TERM_LEVEL,
+} from '../record/index.js';
 import { elementsWithText } from './plaintext.js';
 
 /** @import { Control } from '../control/index.js' */
@@ -19,10 +21,12 @@ const FIT = { anyOrder: 0.5, phrase: 1, whole: 2 };
 /** The start of its text, but for that of buttons and fields. @type {(el: Element) => string} */
 const startOf = oncePerNode(el => visibleText(el, { limit: 30, skip: part => roleOf(part) !== 'link' && isControlByRole(part) }));
 
-/** @param {Element} a @param {Element} b */
-function shareAClass(a, b) {
-  return [...prop(a, 'classList')].some(name => prop(b, 'classList').contains(name));
-}
+const titleText = oncePerNode((/** @type {Element} */ heading) => visibleText(heading));
+/** What a row's fields hold, where words do not tell it from the others. @param {Element} row */
+const tellingValues = row =>
+  (fieldsOf(row).length && !isToldByWords(listAround(row)) ? fieldsOf(row).filter(isVisible).map(field => valueOf(field, 300) ?? '') : []);
+/** @type {(a: Element, b: Element) => boolean} */
+const shareAClass = (a, b) => [...prop(a, 'classList')].some(name => prop(b, 'classList').contains(name));
 
 /** Whether `el` comes first, and is marked as a title where the card is not. @param {Element} el @param {Element} card */
 function titlesCard(el, card) {
@@ -51,7 +55,12 @@ function isPart(el, branch, owner, holders) {
   const [twins, branchTwins] = [counterpartsOf(el), counterpartsOf(branch)];
   if (twins.some(twin => holders.has(twin))) return false;
   const [ours, theirs] = [boxOf(branch), boxOf(el)];
-  const isCell = ours.top < theirs.bottom - 1 && theirs.top < ours.bottom - 1 && !visibleText(branch, { limit: 300 }).includes('\n');
+  const isBeside = ours.top < theirs.bottom - 1 && theirs.top < ours.bottom - 1;
+  // Paint never makes a match. It only refuses a chip or a tile, which is built just like a cell.
+  const { backgroundColor, borderRadius, borderLeftWidth } = getComputedStyle(branch);
+  const isChip = backgroundColor !== 'rgba(0, 0, 0, 0)' || borderRadius !== '0px' || borderLeftWidth !== '0px';
+  const isCell = isBeside && !isChip && !visibleText(branch, { limit: 300 }).includes('\n');
+  const isOutOfLine = isBeside && isChip && branchTwins.every(twin => boxOf(twin).left !== ours.left);
   const isClassedAs = (/** @type {Element} */ a) => (/** @type {Element} */ b) => attr(a, 'class') === attr(b, 'class');
   const isOwnKind = !shareAClass(el, branch);
   return Object.values({
@@ -59,7 +68,7 @@ function isPart(el, branch, owner, holders) {
     neighbourHasBothParts: !isClassedAs(el)(branch) && twins.some(isClassedAs(el)) && branchTwins.some(isClassedAs(branch)),
     columnsOfLikeRows: isCell && isClassedAs(el)(branch) && branchTwins.some(twin => twin.querySelector('button,a,input,[role]')),
     cellsOfALoneRow: isCell && isOwnKind && getComputedStyle(parentOf(el) ?? el).alignItems === 'center',
-    oneOfSeveralRows: owner?.kind === 'row' && (isOwnKind || precedes(el, branch)),
+    oneOfSeveralRows: owner?.kind === 'row' && (isOwnKind || precedes(el, branch) && !isOutOfLine),
     topOfAFormOrDialog: isOwnKind && precedes(el, branch) && owner && (owner.kind === 'dialog' || roleOf(owner.el) === 'form'),
   }).some(Boolean);
 }
@@ -99,8 +108,7 @@ class Places {
     // The records of one list see the same text around them, and so do all children that have no words.
     const known = isListed ? this.aroundLists : this.known;
     const key = isListed || !mayBeCard && !isRead ? headings[0] ?? outlineOf(place) : child;
-    const earlier = known.get(key);
-    if (earlier) return earlier;
+    if (known.has(key)) return known.get(key);
     const isLone = kind === 'box' && !likesOf(place).length;
     const isOther = (/** @type {Element} */ el) => {
       if (isRow || el === child && !isListed) return false;
@@ -112,14 +120,11 @@ class Places {
       return mayBeCard && (tagOf(el) === tagOf(child) || isLone && startOf(el) !== '') && !isPart(el, child, owner, this.holders);
     };
     let hasOthers = isRead;
-    const text = visibleText(place, {
-      skip: el => el !== place && (isEditable(el) || el === child && isRead || isOther(el) && (hasOthers = true)),
-    });
+    const text = visibleText(place,
+      { skip: el => el !== place && (isEditable(el) || el === child && isRead || isOther(el) && (hasOthers = true)) });
     // A row that marks no number as its id is numbered by its first cell.
     const lines = (isRow && !text.includes('#') ? text.replace(/^\d+\s*[\t\n]/, '#$&') : text).split(/[\t\n]/);
-    const read = { lines, fit: this.fit(lines), hasOthers };
-    known.set(key, read);
-    return read;
+    return known.set(key, { lines, fit: this.fit(lines), hasOthers }).get(key);
   }
 
   /**
@@ -130,13 +135,13 @@ class Places {
     const scopes = scopesOf(control.el);
     /** @type {string[]} */
     const said = [];
-    let isRead = false;
-    let isClosed = false;
+    let [isRead, isClosed] = [false, false];
     let loosely;
     for (const [i, scope] of scopes.entries()) {
       const { el, child, kind, headings } = scope;
-      const isOver = (/** @type {Element} */ top) => tagOf(top) !== tagOf(child) || !startOf(child) || !shareAClass(top, child);
-      const titles = [...headings.filter(({ top }) => isOver(top)).map(({ els }) => titleText(els[els.length - 1])), sectionName(el)];
+      const isOver = (/** @type {Scope['headings'][0]} */ { top, level }) =>
+        !startOf(child) || (level < TERM_LEVEL ? tagOf(top) !== tagOf(child) || !shareAClass(top, child) : tagOf(top) === 'dt');
+      const titles = [...headings.filter(isOver).map(({ els }) => titleText(els[els.length - 1])), sectionName(el)];
       // Past a row or section with other words, the text of a wrapper says nothing about this control.
       const isMute = el === document.body || isClosed && kind !== 'row' && kind !== 'dialog';
       /** @type {ReturnType<Places['read']> | undefined} */
@@ -150,16 +155,14 @@ class Places {
         return [{ control, place: el, record: isCell ? row.el : el, fit }];
       }
       said.push(...titles, ...isSureRecord(scope) ? own?.lines ?? [] : []);
-      if (!loosely && (fit || this.parts.length > 1 && this.fit(said))) loosely = { control, place: el, fit: FIT.anyOrder };
+      if (scope === scopes.find(isSureRecord)) said.push(...tellingValues(el));
+      if (!loosely && (fit || this.fit(said))) loosely = { control, place: el, fit: FIT.anyOrder };
       isClosed ||= kind === 'row' && ITEM_ROLES.has(roleOf(el)) || kind === 'section' && startOf(el) !== '';
       isRead = isClosed || Boolean(own?.hasOthers);
     }
     return loosely ? [loosely] : [];
   }
 }
-
-/** @type {(heading: Element) => string} */
-const titleText = oncePerNode(heading => visibleText(heading));
 
 /** @param {Control[]} controls @param {string} words */
 export function placedIn(controls, words) {
@@ -169,9 +172,8 @@ export function placedIn(controls, words) {
   // Words that stand together somewhere mean that place, even if it lacks the control.
   const found = inOrder.length || !all.length || elementsWithText(words, 'part').length ? inOrder : all;
   const places = [...new Set(found.map(({ place }) => place))];
-  const nearestOnly = places.length > PLACES_COMPARED
-    ? found
-    : found.filter(({ place }) => !places.some(inner => inner !== place && isWithin(inner, place)));
+  const nearestOnly = found.filter(({ place }) =>
+    places.length > PLACES_COMPARED || !places.some(inner => inner !== place && isWithin(inner, place)));
   const whole = nearestOnly.filter(({ fit }) => fit === FIT.whole);
   if (whole.length) return whole.map(({ control }) => control);
   // "Ann" does not mean Ann Lee's row if there is a row of Ann's, even one without the control.

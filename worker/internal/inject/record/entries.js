@@ -6,6 +6,7 @@ import { attr, isWithin, oncePerNode, queryAll, tagOf, weakly } from '../dom/ind
 
 const ENTRY_CHARS = 400;
 const TYPED_REMEMBERED = 20;
+const NUMBER = /^-?[\d.]+$/;
 
 /** @type {WeakMap<Element, Entry>} */
 const entries = new WeakMap();
@@ -18,14 +19,17 @@ let filledForm = null;
 export const plainValue = oncePerNode(field => valueOf(field, ENTRY_CHARS)?.replace(/[\s,%\p{Sc}]/gu, '').replace(/(?<=\d)\.00?$/, ''));
 
 /** Pages tidy the case and punctuation of what is typed. @param {string} value */
-export function tidied(value) {
-  return value.toLowerCase().replace(/[^\p{L}\p{N}.]/gu, '');
-}
+const tidied = value => value.toLowerCase().replace(/[^\p{L}\p{N}.]/gu, '');
 
 /** A secret says nothing, nor does a field that is gone. @param {Entry} entry @param {Element} [field] */
 export function holds(entry, field = entry.field.deref()) {
   const now = field && plainValue(field);
   return now === undefined || now === entry.value || entry.typed !== undefined && tidied(now) === tidied(entry.value);
+}
+
+/** The page may fill a blank, work out a number or complete what was typed. @param {Entry} entry @param {Element} field */
+export function isDerived({ value, typed }, field, next = plainValue(field) ?? '') {
+  return !value || NUMBER.test(value) && NUMBER.test(next) || typed !== undefined && tidied(next).includes(tidied(value));
 }
 
 /** @param {Event} event */
@@ -44,8 +48,7 @@ export function entryOf(field) {
   if (known && holds(known)) return known;
   for (const type of ['beforeinput', 'input']) EventTarget.prototype.addEventListener.call(field, type, noteInput, true);
   const asks = `${tagOf(field)} ${attr(field, 'aria-label') ?? attr(field, 'placeholder') ?? attr(field, 'type')}`.replace(/\d+/g, '');
-  /** @type {Entry} */
-  const entry = { field: weakly(field), asks, value: plainValue(field) ?? '' };
+  const entry = /** @type {Entry} */ ({ field: weakly(field), asks, value: plainValue(field) ?? '' });
   entries.set(field, entry);
   return entry;
 }

@@ -1,6 +1,7 @@
 // The headings that an element stands under.
-import { DIALOG_ROLES, headingLevel, roleOf } from '../control/index.js';
+import { DIALOG_ROLES, headingLevel, isControlByRole, isEditingHost, roleOf } from '../control/index.js';
 import { attr, childrenOf, firstOf, isRendered, oncePerNode, parentOf, prop, query, tagOf } from '../dom/index.js';
+import { STATUS } from './stable.js';
 
 /**
  * els: it, and one that was put right after it, as an error's is; top: it, or the wrapper by which it is a sibling of what it titles.
@@ -13,7 +14,13 @@ const WRAPPERS_READ = 5;
 const PAGE_TITLES = 5;
 /** An h1 titles nothing outside these. */
 const TITLE_BOUNDS = new Set([...DIALOG_ROLES, 'main', 'article', 'row', 'listitem', 'complementary', 'navigation', 'alert', 'status']);
+const TITLE_CLASS = /(^|[\s_-])(heading|title|name)(\s|$)/i;
+/** What only serves as a heading ranks below them all. */
+export const TERM_LEVEL = 7;
 const UNHEADED_ROLES = new Set(['table', 'rowgroup', 'row', 'list']);
+
+/** An editor, its preview or a comment, whose headings are not the page's. @param {Element} el */
+const holdsWriting = el => isEditingHost(el) || /markdown|markup|prose|preview/i.test(attr(el, 'class') ?? '');
 
 /** For each element around an h1, that h1. */
 export const pageTitles = oncePerNode((/** @type {Document} */ page) => {
@@ -22,7 +29,8 @@ export const pageTitles = oncePerNode((/** @type {Document} */ page) => {
   const all = page.getElementsByTagName('h1');
   for (let i = 0; i < PAGE_TITLES && all[i]; i++) {
     if (!isRendered(all[i])) continue;
-    for (let up = parentOf(all[i]); up; up = TITLE_BOUNDS.has(roleOf(up)) ? null : parentOf(up)) titles.set(up, all[i]);
+    const isBound = (/** @type {Element} */ el) => TITLE_BOUNDS.has(roleOf(el)) || i > 0 && holdsWriting(el);
+    for (let up = parentOf(all[i]); up; up = isBound(up) ? null : parentOf(up)) titles.set(up, all[i]);
   }
   return titles;
 });
@@ -42,6 +50,18 @@ function headingAt(child, index) {
   return index === 0 || prop(child, 'childElementCount') === 1 ? leadingHeading(child, index ? 1 : 2) : null;
 }
 
+const isText = (/** @type {Element | undefined} */ el) => el && !prop(el, 'firstElementChild') && !isControlByRole(el);
+const columnsOf = oncePerNode((/** @type {Element} */ el) => getComputedStyle(el).gridTemplateColumns.match(/px/g)?.length ?? 1);
+
+/** A term, the first cell of a grid's line, a step's number, or a name on top. @param {Element} parent @param {Element[]} all children */
+function servesAsHeading(parent, all, i = 0, el = all[i]) {
+  if (tagOf(el) === 'dt' || !isText(el)) return tagOf(el) === 'dt';
+  const [columns, text] = [all.length > 3 ? columnsOf(parent) : 1, prop(el, 'textContent')];
+  if (columns > 1 && i % columns === 0 && (isText(all[i - columns]) || isText(all[i + columns]))) return true;
+  const isName = i === 0 && (['b', 'strong'].includes(tagOf(el)) || TITLE_CLASS.test(attr(el, 'class') ?? '')) && !STATUS.test(text);
+  return (isName || i < WRAPPERS_READ && /^\s*(step|question) \d/i.test(text)) && !query(parent, HEADINGS);
+}
+
 /** For each child, the headings in force from there on, the nearest first. @type {(parent: Element) => Map<Element, Heading[]>} */
 export const outlineOf = oncePerNode(parent => {
   const outline = new Map();
@@ -49,10 +69,11 @@ export const outlineOf = oncePerNode(parent => {
   /** @type {Heading[]} */
   let chain = [];
   firstOf(childrenOf(parent), CHILDREN_READ).filter(child => child instanceof Element).forEach((top, index, all) => {
-    const el = headingAt(top, index);
+    const el = headingAt(top, index) ?? (servesAsHeading(parent, all, index) ? top : null);
+    if (chain[0]?.level === TERM_LEVEL && columnsOf(parent) > 1 && index % columnsOf(parent) === 0) chain = chain.slice(1);
     // What a live region says is a state.
     if (el && attr(el, 'aria-live') === null && isRendered(el)) {
-      const level = headingLevel(el);
+      const level = el === top && roleOf(el) !== 'heading' ? TERM_LEVEL : headingLevel(el);
       const follows = chain[0]?.level === level && chain[0].els[0] === all[index - 1];
       chain = [{ els: follows ? [all[index - 1], el] : [el], top, level }, ...chain.filter(over => over.level < level)];
     }

@@ -2,7 +2,7 @@
 import { hasAriaLabel, nameOf, roleOf } from '../control/index.js';
 import { hasWords, neighboursOf, oncePerNode, parentOf, prop, query, tagOf, weakly, withMemo } from '../dom/index.js';
 import { entryOf } from './entries.js';
-import { pageTitles } from './heading.js';
+import { pageTitles, TERM_LEVEL } from './heading.js';
 import { controlsLike, isSection, isSureRecord, keyOf, likesOf, lookOf, ROW_ROLES, scopeAs, scopesOf } from './scope.js';
 import { stable } from './stable.js';
 import { fieldsOf, wordsOf } from './words.js';
@@ -52,6 +52,10 @@ const isShort = oncePerNode(el => !['body', 'main'].includes(tagOf(el)) && !quer
 /** @type {(title: Element) => string[]} */
 const titleWords = oncePerNode(wordsOf);
 
+/** A dialog is often reused, and names its record early or in its question. @param {Element} el @param {Element} control */
+const dialogWords = (el, control, isNearest = true) => wordsOf(el, control, false, isNearest ? undefined : isListing)
+  .slice(0, Math.max(FIRST_WORDS, isNearest && !fieldsOf(el).length ? wordsOf(el, control, true).length : 0));
+
 /** @param {Scope} scope @param {Element} control @param {boolean} isNearest @returns {{words: string[], isPane: boolean}} */
 function titleOf({ el, child, role, kind, headings }, control, isNearest) {
   /** @type {string[]} */
@@ -61,9 +65,8 @@ function titleOf({ el, child, role, kind, headings }, control, isNearest) {
   const below = role === 'main' && roleOf(control) === 'button' ? pageTitles(document).get(el) : undefined;
   if (below && !headings.some(({ els }) => els.includes(below)) && !child.contains(below)) words.push(...titleWords(below));
   const name = kind === 'box' || tagOf(child) === 'summary' ? '' : sectionName(el);
-  // A dialog is often reused, with the record's name in its first sentences.
-  if (kind === 'dialog') return { words: [...wordsOf(el, control).slice(0, FIRST_WORDS), ...words, name].filter(Boolean), isPane: true };
-  const isPane = isNearest && headings.length > 0 && headings[0].top === prop(el, 'firstElementChild') && isShort(el);
+  if (kind === 'dialog') return { words: [...dialogWords(el, control, isNearest), ...words, name].filter(Boolean), isPane: true };
+  const isPane = isNearest && headings[0]?.level < TERM_LEVEL && headings[0].top === prop(el, 'firstElementChild') && isShort(el);
   if (isPane) {
     const first = wordsOf(el, control, true, isListing).slice(words.length).map(word => stable(word, 'numbers'));
     words.push(...first.filter(hasWords).slice(0, FIRST_WORDS - 1));

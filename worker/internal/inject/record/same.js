@@ -1,19 +1,21 @@
 // Whether a scope that reads differently now is still the one that was shown. Every tolerance for a node that stayed is here.
-import { attr, parentOf, prop, query } from '../dom/index.js';
-import { holds, plainValue, repeatsTyping, tidied } from './entries.js';
+import { formOrDialogOf, roleOf } from '../control/index.js';
+import { attr, isRendered, parentOf, prop, query } from '../dom/index.js';
+import { entryOf, holds, isDerived, plainValue, repeatsTyping } from './entries.js';
 import { listAround } from './label.js';
 import { stable, STATUS } from './stable.js';
 import { fieldsOf, piecesOf, wordsOf } from './words.js';
 
+/** @import { Entry } from './entries.js' */
 /** @import { Label, List, Row } from './label.js' */
 
 const STATUS_MARK = /(?<![a-z])(status|state|badge)(?![a-z=])|Status/;
-const NUMBER = /^-?[\d.]+$/;
+const LIST_STATE = /select|result|search|filter|match/i;
 
+const hasId = (/** @type {Row} */ { key, words }) => key !== '' || /(\p{L}-|#)\d\d/u.test(words[0] ?? '');
 /** @param {string[]} before @param {string[]} after */
-export function difference(before, after) {
-  return { lost: before.filter(word => !after.includes(word)), gained: after.filter(word => !before.includes(word)) };
-}
+export const difference = (before, after) =>
+  ({ lost: before.filter(word => !after.includes(word)), gained: after.filter(word => !before.includes(word)) });
 
 /** The other rows that read just like this one, fields and all. An id that could be a position tells nothing. @param {List} list */
 export function twinsIn({ own, rows, length }) {
@@ -29,9 +31,7 @@ function tellApart({ own, rows }, words, form) {
 }
 
 /** "Guest 2" names a place in the list, not a record. @param {List} list */
-export function isToldByWords(list) {
-  return tellApart(list, list.own.words, word => word.replace(/(?<![\p{L}\d]-?)\d{1,3}(?!\d)/gu, ''));
-}
+export const isToldByWords = list => tellApart(list, list.own.words, word => word.replace(/(?<![\p{L}\d]-?)\d{1,3}(?!\d)/gu, ''));
 
 /** Both are words for a state, or the page calls their place one. @param {Element} row @param {string} before @param {string} after */
 function isNewStatus(row, before, after) {
@@ -83,10 +83,7 @@ function keepsItsEntries(was, el) {
   const rivalsIn = (/** @type {List} */ list) => ({ ...list, rows: list.rows.filter(row => row.entries[0]?.asks === entries[0].asks) });
   const rivals = [rivalsIn(was), rivalsIn(now)];
   if (was.length > 1 && rivals[0].rows.length < 2 || rivals.every(isToldByWords)) return true;
-  // The page may fill a blank, work out a number or complete what was typed.
-  const isDerived = (/** @type {number} */ i, { value, typed } = entries[i], next = plainValue(fieldOf(i)) ?? '') =>
-    !value || NUMBER.test(value) && NUMBER.test(next) || typed !== undefined && tidied(next).includes(tidied(value));
-  if (now.length < was.length || !changed.every(i => isDerived(i))) return false;
+  if (now.length < was.length || !changed.every(i => isDerived(entries[i], fieldOf(i)))) return false;
   // Records that move leave a trace in another row.
   const stayed = entries[0].value && !changed.includes(0)
     ? now.rows.every(row => row === now.own || row.entries[0]?.value !== now.own.entries[0].value)
@@ -96,9 +93,20 @@ function keepsItsEntries(was, el) {
   return stayed;
 }
 
+/** Another page or folder may have one row like this one, but hardly its other rows. @param {List} was @param {List} now */
+export function isOtherList(was, now) {
+  const [before, after] = [was, now].map(({ own, rows }) => rows.filter(row => row !== own && row.words.length));
+  const isIn = (/** @type {Row[]} */ rows, /** @type {Row} */ row) =>
+    rows.some(({ words }) => stable(words[0], 'counts') === stable(row.words[0], 'counts'));
+  // The first row may be a header.
+  return !hasId(was.own) && before.length > 1 && !before.some(row => (row !== was.rows[0] || before.length < 3) && isIn(after, row)) &&
+    after.some(row => !isIn(before, row));
+}
+
 /** @param {Label} was @param {Label} now @param {List} list as it was @param {Element} el */
 export function isSameRecord(was, now, list, el) {
-  return keepsItsWords(was.words, now.words, list, el) && keepsItsEntries(list, el) && keepsItsPlaceAmongTwins(list, el);
+  return keepsItsWords(was.words, now.words, list, el) && keepsItsEntries(list, el) && keepsItsPlaceAmongTwins(list, el) &&
+    (list.rows.length < list.length || !isOtherList(list, listAround(el)));
 }
 
 /**
@@ -116,3 +124,28 @@ export function isSameTitle(was, now, el, control) {
   // A new line may push a pane's last compared words out of reach.
   return !lost.includes(before[0]) && (!gained.length || lost.every(word => all.includes(word)));
 }
+
+/**
+ * Whether rows with no ids stand under another title, as one day's free hours do under the next day. It may say what is selected or found.
+ * @param {Label | undefined} was @param {Label} now @param {(Label & {list?: List})[]} binding @param {Element} control
+ */
+export function isRetitled(was, now, binding, control) {
+  const [before, after] = [was?.words[0], now.words[0]];
+  if (!before || !after || now.words.includes(before) || binding.some(({ el }) => el === now.el)) return false;
+  return binding.some(({ list }) => list && list.length > 1 && !hasId(list.own)) && !LIST_STATE.test(before + after) &&
+    stable(before, 'counts') !== stable(after, 'counts') && !repeatsTyping(after, control);
+}
+
+/** A form's first field names the record that it edits. @param {Element} control */
+export function formSubjectOf(control, form = formOrDialogOf(control)) {
+  const field = form && fieldsOf(form)[0];
+  return field && field !== control && roleOf(field) === 'textbox' && field instanceof HTMLInputElement ? entryOf(field) : undefined;
+}
+
+/** Whether the page has put another name there. @param {Entry} entry */
+export const hasLoadedAnother = (entry, field = entry.field.deref()) =>
+  field && !holds(entry) && !isDerived(entry, field) && [entry.value, plainValue(field)].every(value => /\p{L}/u.test(value ?? ''));
+
+/** A question that has closed may be about another record when it opens again. @param {Element} control @param {Label[]} labels */
+export const isClosedQuestion = (control, labels, dialog = labels.find(({ kind }) => kind === 'dialog')?.el.deref()) =>
+  dialog && !isRendered(control) && !isRendered(dialog) && !fieldsOf(dialog).length;

@@ -2,17 +2,17 @@
 import { controlName, nameWithoutChoice, roleOf, TEXT_ROLES } from '../control/index.js';
 import { attr, clip, prop, weakly, withMemo } from '../dom/index.js';
 import {
-  bestLabel, entryOf, isSameRecord, isSameTitle, isSureRecord, isValueField, keyOf, labelsAround, listAround, RECORD_LEVELS, scopesOf,
-  stable, wordsOf,
+  bestLabel, entryOf, formSubjectOf, hasLoadedAnother, isRetitled, isSameRecord, isSameTitle, isSureRecord, isValueField, keyOf,
+  labelsAround, listAround, RECORD_LEVELS, scopesOf, stable, wordsOf,
 } from '../record/index.js';
 
 /** @import { Control } from '../control/index.js' */
-/** @import { KindOf, Label, List } from '../record/index.js' */
+/** @import { Entry, KindOf, Label, List } from '../record/index.js' */
 
 /**
  * name: without the values of fields; bareName: nor what a list has chosen; binding: the labels that must hold while the node stays.
  * @typedef {{control: Control, role: string, name: string, bareName: string, destination: string, labels: Label[],
- *   binding: (Label & {list?: List})[], record?: Label}} Fingerprint
+ *   binding: (Label & {list?: List})[], record?: Label, subject?: Entry}} Fingerprint
  */
 
 const PAGER = /^(next|prev(ious)?) (page|day|week|month|year)$|^[‹›«»<>←→]+$/i;
@@ -69,12 +69,13 @@ export function fingerprintOf(control, kindOf) {
     const bareName = nameWithoutChoice(control, name);
     if (isValueField(el)) entryOf(el);
     const labels = labelsFor(control, name, kindOf);
-    // A list's heading often says what is selected or searched for, and its rows stay what they were.
+    // The titles over a list bind its rows more loosely; see isRetitled.
     const listed = labels.find(({ kind, words }) => kind === 'row' && words.length && !isCaption(el, name, words))?.up ?? RECORD_LEVELS;
     const binding = labels.filter(label => isSureRecord(label) || label.up < listed || label.kind === 'dialog' && listed === RECORD_LEVELS)
       .map(label => (isSureRecord(label) ? withList(label) : label));
     const record = bestLabel(binding.filter(({ words }) => !isCaption(el, name, words)));
-    return { control, role: roleOf(el), name, bareName, destination: destinationOf(el), labels, binding, record };
+    const subject = binding.some(isSureRecord) || leadsToPage(el) ? undefined : formSubjectOf(el);
+    return { control, role: roleOf(el), name, bareName, destination: destinationOf(el), labels, binding, record, subject };
   });
 }
 
@@ -121,6 +122,8 @@ export function changeOf(was, mayRelabel = false) {
       const words = now.words.join(' ');
       return `now belongs to ${words === label.words.join(' ') ? 'another record' : cite(words)}`;
     }
-    return '';
+    if (was.subject && hasLoadedAnother(was.subject)) return 'now belongs to another record';
+    const title = labels.find(now => isRetitled(was.labels.find(({ el }) => el === now.el), now, was.binding, control.el));
+    return title ? `now stands under ${cite(title.words[0])}` : '';
   });
 }

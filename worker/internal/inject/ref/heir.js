@@ -2,8 +2,8 @@
 import { controlName, controlsIn, hintOf, isDialog, nameWithoutChoice, popupAround, roleOf } from '../control/index.js';
 import { attr, floats, fold, hasWords, isWithin, oncePerNode, pageRoot, tagOf, wordMatch } from '../dom/index.js';
 import {
-  difference, entryOf, fieldsOf, holds, isHandWritten, isListing, isSection, isSureRecord, isToldByWords, isValueField, keyOf,
-  leadingHeading, lookOf, plainValue, readPieces, scopesOf, stable, twinsIn, wordsOf,
+  difference, entryOf, fieldsOf, holds, isHandWritten, isListing, isOtherList, isSection, isSureRecord, isToldByWords, isValueField,
+  keyOf, leadingHeading, lookOf, plainValue, readPieces, scopesOf, stable, twinsIn, wordsOf,
 } from '../record/index.js';
 import { destinationOf, fingerprintOf, labelsFor, leadsAway } from './fingerprint.js';
 
@@ -108,10 +108,8 @@ export function traceOf(fingerprint, earlier) {
 /** Whether the record had no twin, and `now` is it in the same list. @param {Label} label @param {List} was @param {List} now */
 function isSameRow({ key }, was, now) {
   if (twinsIn(was).length || was.rows.length < was.length && was.length !== now.length && !key) return false;
-  const [before, after] = [was, now].map(({ own, rows }) => rows.filter(row => row !== own && row.words.length).map(row => row.words[0]));
-  const isOtherList = !key && before.length > 1 && after.length > 0 && !after.some(word => before.includes(word));
   const keepsEntries = was.own.entries.every((entry, i) => now.own.entries[i] && holds(entry, now.own.entries[i].field.deref()));
-  return !isOtherList && (keepsEntries || was.length > 1 && isToldByWords(was));
+  return !isOtherList(was, now) && (keepsEntries || was.length > 1 && isToldByWords(was));
 }
 
 /** @param {Element} dialog @param {Control[]} controls */

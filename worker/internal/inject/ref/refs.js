@@ -1,5 +1,6 @@
 // The numbers by which callers name controls. A ref stands for a fingerprint, and passes to another node only if its own is gone.
 import { oncePerNode, prop, weakly, withMemo } from '../dom/index.js';
+import { isClosedQuestion } from '../record/index.js';
 import { changeOf, cite, fingerprintOf, renewed } from './fingerprint.js';
 import { heirsOf, traceOf } from './heir.js';
 
@@ -64,7 +65,7 @@ export const followRefs = oncePerNode((/** @type {Document} */ _) => {
   for (const [ref, { el, trace }] of refs) {
     const node = el.deref();
     if (refs.size > REFS_KEPT) refs.delete(ref);
-    else if (!node || !prop(node, 'isConnected')) orphans.push({ ref, trace });
+    else if (!node || !prop(node, 'isConnected') || isClosedQuestion(node, trace.labels)) orphans.push({ ref, trace });
   }
   const heirs = orphans.length ? heirsOf(orphans.map(({ trace }) => trace)) : undefined;
   for (const { ref, trace } of orphans) {
