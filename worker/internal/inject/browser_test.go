@@ -138,7 +138,7 @@ func (tab tab) load(t *testing.T, url string) *document {
 	}
 	isolated := send(t, tab.session, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: navigation.FrameID, WorldName: world})
 	d := &document{t: t, session: tab.session, isolated: isolated.ExecutionContextID, nextRef: 1}
-	d.evaluate(d.isolated, `globalThis.tabreinNotice = text => globalThis.lastNotice = text; ''`)
+	d.evaluate(d.isolated, `globalThis.tabreinNotice = text => text.startsWith('answer ') || (globalThis.lastNotice = text); ''`)
 	return d
 }
 

@@ -93,7 +93,8 @@ func (c pageCase) take(step string) {
 }
 
 func (c pageCase) snapshot() string {
-	drawn, err := call(c.document, Snapshot(View{Budget: Cost{Bytes: 7400, Chars: 6000, Controls: 200}}))
+	whole := Snapshot(View{Budget: Cost{Bytes: 7400, Chars: 6000, Controls: 200}})
+	drawn, err := call(c.document, Call[Drawn](AnswerEarly(1, Invocation(whole))))
 	if err != nil {
 		c.t.Fatal(err)
 	}

@@ -139,6 +139,7 @@ export { matchSelector } from './locate/selector.js';
 export { matchTarget } from './locate/target.js';
 export { describeMatch } from './locate/target.js';
 export { serve } from './ref/serve.js';
+export { answerEarly } from './ref/serve.js';
 export { requireSubject } from './ref/subject.js';
 export { nodeForScript } from './ref/subject.js';
 export { alertsOnShow } from './snapshot/alerts.js';

@@ -807,6 +807,11 @@ func DescribeMatch(subject Subject) Call[string] {
 	return newCall[string]("describeMatch", subject)
 }
 
+// AnswerEarly calls answerEarly in ref/serve.js.
+func AnswerEarly(number int, call Invocation) Call[any] {
+	return newCall[any]("answerEarly", number, call)
+}
+
 // RequireSubject calls requireSubject in ref/subject.js.
 func RequireSubject(subject Subject) Call[any] {
 	return newCall[any]("requireSubject", subject)

@@ -25,6 +25,7 @@ type Document struct {
 	context runtime.ExecutionContextID
 	unique  string
 	notice  string
+	early   earlyCall
 
 	// These belong to the running call.
 	lastRef  int

@@ -22,6 +22,8 @@ func (b *Browser) noticed(t *target, e runtime.EventBindingCalled) {
 			b.askedOfDesktop(d, e.Payload)
 		case e.Name == noticeBinding && strings.HasPrefix(e.Payload, alertNotice):
 			d.noteAlert(e.Payload[len(alertNotice):])
+		case e.Name == noticeBinding && strings.HasPrefix(e.Payload, answerNotice):
+			d.noteAnswer(e.Payload[len(answerNotice):])
 		case e.Name == noticeBinding && d.notice == "":
 			d.notice = e.Payload
 		}

@@ -39,10 +39,10 @@ type snapshotBuilder struct {
 // add writes the document's lines, and in their places those of its frames, which share what the
 // document leaves of the budget.
 func (s *snapshotBuilder) add(ctx context.Context, doc *page.Document, v inject.View, indent int) error {
-	d, err := page.Call(ctx, doc, inject.Snapshot(v))
+	d, err := page.CallEarly(ctx, doc, inject.Snapshot(v))
 	if v.Unsearched = false; err == nil && d.SearchDue {
 		if err = doc.Prepare(ctx); err == nil {
-			d, err = page.Call(ctx, doc, inject.Snapshot(v))
+			d, err = page.CallEarly(ctx, doc, inject.Snapshot(v))
 		}
 	}
 	if err != nil {

@@ -114,7 +114,8 @@ const plainScopeAround = oncePerNode(child => {
   if (!el || tagOf(child) === 'body' && child === document.body) return null;
   const role = roleOf(el);
   const kind = DIALOG_ROLES.has(role) ? 'dialog' : isSection(el) ? 'section' : 'box';
-  return { el, child, role, key: keyOf(el), kind, headings: headingsOver(el, child) };
+  const isFirst = !prop(child, 'previousElementSibling') && prop(child, 'parentNode') === el;
+  return { el, child, role, key: keyOf(el), kind, headings: isFirst ? [] : headingsOver(el, child) };
 });
 
 /** @param {Scope} scope @param {Kind} kind @returns {Scope} */

@@ -17,6 +17,8 @@ const refs = new Map();
 const lostRefs = new Map();
 /** @type {WeakMap<Element, {ref: number, fingerprint: Fingerprint}>} Kept only while the page keeps the element. */
 const elementRefs = new WeakMap();
+/** @type {Map<Element, {ref: number, read: () => Fingerprint}> | undefined} The refs that `bindingAfter` has yet to bind. */
+let unbound;
 let nextRef = 0;
 let lastRef = 0;
 
@@ -80,8 +82,33 @@ export const followRefs = oncePerNode((/** @type {Document} */ _) => {
 export function refFor(control) {
   return withMemo(() => {
     followRefs(document);
+    const given = unbound?.get(control.el);
+    if (given) return given.ref;
     const held = heldBy(control.el);
-    return held ? bind(held.ref, renewed(held.fingerprint)) : bind(lastRef = nextRef++, fingerprintOf(control));
+    const ref = held ? held.ref : lastRef = nextRef++;
+    const read = () => (held ? renewed(held.fingerprint) : fingerprintOf(control));
+    if (unbound) unbound.set(control.el, { ref, read });
+    else bind(ref, read());
+    return ref;
+  });
+}
+
+/**
+ * Fingerprints are a good part of a snapshot's work, and no part of its answer. They are taken last, but before the page can change.
+ * @template T @param {() => T} look only reads @param {(seen: T) => void} tell is called if there are any to take
+ */
+export function bindingAfter(look, tell) {
+  return withMemo(() => {
+    /** @type {NonNullable<typeof unbound>} */
+    const due = unbound = new Map();
+    try {
+      const seen = look();
+      if (due.size) tell(seen);
+      return seen;
+    } finally {
+      unbound = undefined;
+      for (const { ref, read } of due.values()) bind(ref, read());
+    }
   });
 }
 

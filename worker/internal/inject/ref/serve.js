@@ -1,6 +1,6 @@
 // Where the worker's calls come in, and answers and notices go out. Each says which refs are taken.
 import { Problem } from '../dom/index.js';
-import { nextFreeRef, resumeRefs } from './refs.js';
+import { bindingAfter, nextFreeRef, resumeRefs } from './refs.js';
 
 /** @type {{tabrein: Record<string, (...args: unknown[]) => unknown>, tabreinNotice?: (text: string) => void}} */
 const world = /** @type {any} */ (globalThis);
@@ -33,6 +33,14 @@ export function answerTo(name, ...args) {
   } catch (error) {
     return asRefusal(error);
   }
+}
+
+/**
+ * Runs a function that only reads, and sends its answer ahead as a notice, before its refs get their fingerprints.
+ * @param {Int} number @param {Invocation} call @entry
+ */
+export function answerEarly(number, call) {
+  return bindingAfter(() => world.tabrein[call.name](...call.args), value => world.tabreinNotice?.(`answer ${number} ${asAnswer(value)}`));
 }
 
 /** Input whose verdict could not be told is not sent. */
