@@ -46,8 +46,10 @@ function headingAt(child, index) {
   if (roleOf(child) === 'heading') return child;
   if (tagOf(child) === 'header' || tagOf(child) === 'hgroup') return query(child, HEADINGS);
   const title = TITLE_BOUNDS.has(roleOf(child)) ? undefined : pageTitles(document).get(child);
-  if (title || index >= WRAPPERS_READ || leadingHeading(prop(child, 'nextElementSibling'))) return title;
-  return index === 0 || prop(child, 'childElementCount') === 1 ? leadingHeading(child, index ? 1 : 2) : null;
+  if (title || index >= WRAPPERS_READ) return title;
+  const first = leadingHeading(child, index ? 1 : 2);
+  return first && (index === 0 || prop(child, 'childElementCount') === 1) &&
+    !leadingHeading(prop(child, 'nextElementSibling')) ? first : null;
 }
 
 const isText = (/** @type {Element | undefined} */ el) => el && !prop(el, 'firstElementChild') && !isControlByRole(el);
@@ -62,13 +64,24 @@ function servesAsHeading(parent, all, i = 0, el = all[i]) {
   return (isName || i < WRAPPERS_READ && /^\s*(step|question) \d/i.test(text)) && !query(parent, HEADINGS);
 }
 
-/** For each child, the headings in force from there on, the nearest first. @type {(parent: Element) => Map<Element, Heading[]>} */
-export const outlineOf = oncePerNode(parent => {
-  const outline = new Map();
-  if (UNHEADED_ROLES.has(roleOf(parent))) return outline;
-  /** @type {Heading[]} */
-  let chain = [];
-  firstOf(childrenOf(parent), CHILDREN_READ).filter(child => child instanceof Element).forEach((top, index, all) => {
+/** @type {(parent: Element) => {all: Element[], read: number, outline: Map<Element, Heading[]>}} */
+const outlineSoFar = oncePerNode(parent => {
+  const children = UNHEADED_ROLES.has(roleOf(parent)) ? [] : firstOf(childrenOf(parent), CHILDREN_READ);
+  return { all: children.filter(child => child instanceof Element), read: 0, outline: new Map() };
+});
+
+/**
+ * For each child, the headings in force from there on, the nearest first.
+ * @param {Element} parent @param {Element} [last] the children after it need not be read
+ */
+export function outlineOf(parent, last) {
+  const known = outlineSoFar(parent);
+  const { all, outline } = known;
+  const end = last && all.indexOf(last, known.read) + 1;
+  let chain = known.read && outline.get(all[known.read - 1]) || [];
+  while (known.read < (end ?? all.length)) {
+    const index = known.read++;
+    const top = all[index];
     const el = headingAt(top, index) ?? (servesAsHeading(parent, all, index) ? top : null);
     if (chain[0]?.level === TERM_LEVEL && columnsOf(parent) > 1 && index % columnsOf(parent) === 0) chain = chain.slice(1);
     // What a live region says is a state.
@@ -78,11 +91,11 @@ export const outlineOf = oncePerNode(parent => {
       chain = [{ els: follows ? [all[index - 1], el] : [el], top, level }, ...chain.filter(over => over.level < level)];
     }
     if (chain.length) outline.set(top, chain);
-  });
+  }
   return outline;
-});
+}
 
 /** Its parent's headings that the child stands under, the nearest first. @param {Element} parent @param {Element} child */
 export function headingsOver(parent, child) {
-  return outlineOf(parent).get(child)?.filter(({ top }) => top !== child) ?? [];
+  return outlineOf(parent, child).get(child)?.filter(({ top }) => top !== child) ?? [];
 }
