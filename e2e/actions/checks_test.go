@@ -24,6 +24,14 @@ func TestCheckHoldsOnAnElementThatIsMadeAnewForEachFrame(t *testing.T) {
 	}
 }
 
+func TestAnEditorsTextIsThePagesUntilItIsEdited(t *testing.T) {
+	t.Parallel()
+	_, c, _ := Show(t, `<form onsubmit="event.preventDefault()"><div contenteditable aria-label=Code>retries = 3</div>
+		<button>Send</button></form>`)
+	c.Act(Obj{"type": "wait", "text": "retries"}, Fill("Code", "retries = 5"), Click("Send")).OK()
+	c.Call("tab_verify", Obj{"checks": []Obj{{"kind": "text", "contains": "retries", "not": true}}, "timeout_ms": 0}).OK()
+}
+
 func TestEnabledCheck(t *testing.T) {
 	t.Parallel()
 	_, c, _ := Show(t, `<button>On</button><button disabled><b>Off</b></button><fieldset disabled><label>Name <input></label></fieldset>

@@ -29,6 +29,8 @@ func TestADragRestsAndSaysWhatMoved(t *testing.T) {
 					if (above && e.y < box.top + box.height / 2 - 1) above.before(held) }</script>`},
 		{name: "it needs a long press", html: needsHold, actions: []Obj{With(dragOnto("North", "South"), "hold_ms", 1000)},
 			says: `moved "North" after "South"`},
+		{name: "the next row takes its element", actions: []Obj{dragOnto("East", "North")}, says: `"East" is no longer shown`,
+			html: rows + `<script>onpointerup = () => { l.children[1].textContent = 'South'; l.lastChild.remove() }</script>`},
 		{name: "no drag begins", html: rows, actions: []Obj{dragOnto("North", "South")}, says: "no drag began"},
 		{name: "the page scrolls as the pointer nears its edge", actions: []Obj{dragOnto("North", "Last")}, saw: []string{"Last"},
 			html: rows + `<p style="height:500px"></p><p>Last</p><p style="height:3000px">Beyond</p><script>let y = 0;

@@ -59,6 +59,8 @@ func TestWhatAPressCausesIsThePagesAnswer(t *testing.T) {
 				<button onmouseenter="textContent = 'Unfollow'" onclick="saw('unfollowed')">Following</button>
 				<button onclick="saw('left')"><i>Joined</i><b>Leave it</b></button>`,
 			actions: []Obj{Click("Send"), With(Click("Row"), "button", "right"), Click("Following"), Click("Joined")}},
+		{name: "a menu acts on the release", html: `<p role=menuitem onmouseup="saw('renamed'); this.remove()">Rename</p>`,
+			actions: []Obj{Click("Rename")}, saw: []string{"renamed"}, lacks: "no click"},
 		{name: "labels change in a row", saw: []string{"Bob", "Ada"}, actions: []Obj{Click("Following in Bob"), Click("Send in Ada")},
 			html: `<ul><li>Ada <button>Following</button> <button onmousedown="textContent = 'Sending…'" onclick="saw('Ada')">Send</button>
 				<li>Bob <button onmouseenter="textContent = 'Unfollow'" onclick="saw('Bob')">Following</button> <button>Send</button></ul>`},

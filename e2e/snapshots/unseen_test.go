@@ -58,7 +58,7 @@ func TestAnEditorIsReadPastTheLinesThatItDraws(t *testing.T) {
 		const line = (_, k) =>
 			'<div class=view-line style="position:absolute;height:20px;top:' + k * 20 + 'px">row ' + (first + k + 1) + '</div>';
 		const draw = () => v.innerHTML = [...Array(10)].map(line).join('');
-		v.addEventListener('wheel', e => { first = Math.max(0, Math.min(50, first + Math.round(e.deltaY / 20))); draw() });
+		v.addEventListener('wheel', e => { first = Math.max(0, Math.min(50, first - Math.round(e.wheelDeltaY / 48))); draw() });
 		draw()</script>`, Unhurried)
 	r.Has("textbox partial: Source")
 	var rows []string

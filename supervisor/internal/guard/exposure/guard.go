@@ -97,7 +97,7 @@ func (g *Guard) searchStorage(ctx context.Context) error {
 }
 
 const withoutScripts = "tab_inspect, tab_console, tab_network, tab_storage, tab_audit, tab_emulate, tab_route and tab_extract " +
-	`still work. A throwaway password can be given as a credential with "secret": false; or the operator can pass --script always.`
+	`still work. The operator can give a throwaway password "secret": false in the settings file, or pass --script always.`
 
 func (g *Guard) scriptObjection() error {
 	_, tookSecret, err := g.history.read()

@@ -2,6 +2,7 @@
 import {
   boxOf, elementAt, hasWords, hooked, isVisible, nearest, pageRoot, parentOf, prop, queryAll, rootOf, tagOf, tellHook, visibleLine,
 } from '../dom/index.js';
+import { stable } from '../record/index.js';
 import { describe, quote } from '../ref/index.js';
 import { scrollersOf } from './drop.js';
 
@@ -18,8 +19,8 @@ const HOLD_HINT = 'If it needs a long press, give hold_ms';
 const SIGNS = ['dragstart', 'dragend', 'input', 'scroll', 'selectionchange'];
 
 /**
- * @type {{item: WeakRef<Element>, tag: string, text: string, parts: number, label: string, place: Place, isNamed: boolean,
- *   hasAnswer?: boolean, isNative?: boolean, isRefused?: boolean} | undefined}
+ * @type {{item: WeakRef<Element>, tag: string, text: string, parts: number, words: string, label: string, place: Place,
+ *   isNamed: boolean, hasAnswer?: boolean, isNative?: boolean, isRefused?: boolean} | undefined}
  */
 let picked;
 
@@ -68,7 +69,7 @@ export function followDragged(el, isNamed) {
   const words = wordsOf(followed);
   picked = {
     item: new WeakRef(followed), tag: tagOf(followed), text: prop(followed, 'textContent') ?? '', parts: queryAll(followed, '*').length,
-    place: placeOf(followed), isNamed, label: hasWords(words) ? quote(words, LABEL_CHARS) : 'it',
+    place: placeOf(followed), isNamed, words, label: hasWords(words) ? quote(words, LABEL_CHARS) : 'it',
     // What a canvas shows cannot be read.
     hasAnswer: tagOf(el) === 'canvas',
   };
@@ -104,7 +105,7 @@ export function readDrag() {
   observer.disconnect();
   for (const type of SIGNS) removeEventListener(type, noteSign, true);
   if (!picked || !hooked) return '';
-  const { label, place: was, isNamed, isNative, isRefused, hasAnswer } = picked;
+  const { label, words, place: was, isNamed, isNative, isRefused, hasAnswer } = picked;
   const el = itemNow(picked);
   if (!el || !isVisible(el)) return isNamed ? `${label} is no longer shown` : '';
   const now = placeOf(el);
@@ -117,6 +118,9 @@ export function readDrag() {
   const left = was.parent.deref();
   if (hasShifted && parent && left?.isConnected && parent !== left) return `moved ${label} into ${describe(parent)}`;
   if (hasShifted) return `moved ${label} by ${across},${down} px`;
+  // A list that is drawn by position gives the item's element to the next.
+  const successor = isNamed && hasWords(words) && !stable(wordsOf(el)).includes(stable(words)) && wordsOf(el);
+  if (successor) return `${label} is no longer shown; its place reads ${quote(successor, LABEL_CHARS)}`;
   if (isNative) return isRefused ? `nothing took the drop, and ${label} is where it was` : `${label} was dropped, and is where it was`;
   if (!hasAnswer) return `no drag began: nothing on the page changed. ${HOLD_HINT}`;
   return isNamed && tagOf(el) !== 'canvas' ? `${label} is where it was` : '';

@@ -16,6 +16,8 @@ const PRESS_FRAMES = 4;
 
 /** @type {Edit[]} Oldest first. */
 let fieldEdits = [];
+/** @type {WeakSet<Element>} */
+const everEdited = new WeakSet();
 /** @type {WeakRef<Element> | undefined} The field that has been changed, and has not lost the focus since. */
 let uncommittedField;
 /** @type {(() => void) | undefined} */
@@ -34,6 +36,7 @@ function editedContent(el) {
 /** @param {Element} target @param {boolean} [hasChanged] false if the change is still to come */
 export function noteEdit(target, hasChanged = false) {
   const el = editingHostOf(target);
+  everEdited.add(el);
   let edit = fieldEdits.find(each => each.field.deref() === el);
   if (!edit) {
     const toggled = isToggleInput(el) ? String(editedContent(el) !== 'true') : undefined;
@@ -47,6 +50,11 @@ export function noteEdit(target, hasChanged = false) {
   }
   edit.at = Date.now();
   uncommittedField = edit.field;
+}
+
+/** Whether input has ever changed the field. @param {Element} el */
+export function wasEdited(el) {
+  return everEdited.has(el);
 }
 
 /** @param {Event} event */
@@ -72,7 +80,14 @@ function editHappened(event) {
   if (el) noteEdit(el, event.type === 'input');
 }
 
+/** An editor that handles a paste itself gets no input event. @param {Event} event */
+function textBrought(event) {
+  const target = event.composedPath()[0];
+  if (target instanceof Element) everEdited.add(editingHostOf(target));
+}
+
 function listenForEdits() {
+  addEventListener('paste', textBrought, true);
   for (const type of ['beforeinput', 'input']) addEventListener(type, editHappened, true);
 }
 listenForEdits();

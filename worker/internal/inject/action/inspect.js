@@ -9,6 +9,7 @@ import {
 import { matchSelector } from '../locate/selector.js';
 import { matchTarget } from '../locate/target.js';
 import { describe, elementOrPage, neverRead, subjectOf } from '../ref/index.js';
+import { wasEdited } from './edits.js';
 
 /** @import { Use } from '../control/index.js' */
 /** @import { Subject } from '../ref/index.js' */
@@ -76,7 +77,8 @@ export function searchVisibleText({ subject, again, text }) {
   const root = subject ? current(subject, again).el : pageRoot();
   if (!root) return { holds: false, quote: '' };
   const wanted = squeeze(text);
-  const skip = (/** @type {Element} */ el) => isSensitive(el) || el !== root && isEditingHost(el) || isFadedOut(el);
+  // A document that has opened in an editor is shown. What was typed there proves nothing.
+  const skip = (/** @type {Element} */ el) => isSensitive(el) || el !== root && isEditingHost(el) && wasEdited(el) || isFadedOut(el);
   const read = (/** @type {boolean} */ asWritten) => squeeze(visibleText(root, { asWritten, skip }));
   let shown = read(false);
   // CSS may have changed the letter case.

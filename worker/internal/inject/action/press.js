@@ -75,6 +75,7 @@ class PressGuard {
   arrival;
   wasClicked = false;
   endedElsewhere = false;
+  wasReleasedOn = false;
 
   /** @param {Subject} subject @param {Fingerprint} fingerprint @param {Press} press */
   constructor(subject, fingerprint, press) {
@@ -169,6 +170,7 @@ class PressGuard {
   checkRelease(hit, verdict) {
     const { el, down } = this;
     this.endedElsewhere = !this.isOn(hit);
+    this.wasReleasedOn = !this.endedElsewhere && down?.pointerType !== 'touch';
     if (!prop(el, 'isConnected')) return undefined;
     const stale = this.staleness();
     if (stale || !this.endedElsewhere || !down || down.button !== 0) return stale;
@@ -198,6 +200,8 @@ class PressGuard {
     if (el instanceof HTMLSelectElement || el instanceof HTMLMediaElement || stateOf(el) !== this.state) return;
     if (down.pointerType === 'touch' && mayLackClick()) return;
     if (!prop(el, 'isConnected') || !isRendered(el)) {
+      // Many menus act on the release, and close.
+      if (this.wasReleasedOn && /^(menuitem|option)/.test(this.fingerprint.role)) return;
       verdict.note = 'the page removed the element as it was pressed, so no click event followed';
     } else if (this.endedElsewhere) {
       verdict.note = 'the page covered the element as it was pressed, so no click event followed';

@@ -1,7 +1,7 @@
 // The words that a person takes for a field's label, where the markup does not tie them to it.
-import { attr, isEditable, isRendered, parentOf, prop, query, queryAll, squeeze, tagOf, visibleLine } from '../dom/index.js';
+import { attr, isEditable, isRendered, parentOf, prop, query, queryAll, squeeze, tagOf, visibleText } from '../dom/index.js';
 import { isChip } from './chip.js';
-import { placeholderOf } from './name.js';
+import { nameOf, placeholderOf } from './name.js';
 import { roleOf } from './role.js';
 
 const FIELDS = 'input:not([type=hidden],[type=submit],[type=button],[aria-hidden=true]),select,textarea,[role=combobox],[role=textbox]';
@@ -21,10 +21,16 @@ function wrappersOf(el) {
   return wrappers;
 }
 
+/** The wrapper's text, but for what its controls show. @param {Element} root */
+function wrapperText(root) {
+  const skip = (/** @type {Element} */ part) =>
+    ['button', 'combobox'].includes(roleOf(part)) || isEditable(part) || part !== root && isChip(part);
+  return visibleText(root, { limit: CAPTION_CHARS, skip });
+}
+
 /** @param {Element} root */
 function shortText(root) {
-  const words = visibleLine(root, CAPTION_CHARS, part =>
-    ['button', 'combobox'].includes(roleOf(part)) || isEditable(part) || part !== root && isChip(part));
+  const words = squeeze(wrapperText(root));
   return words.length <= CAPTION_CHARS ? words : '';
 }
 
@@ -47,8 +53,20 @@ export function looseLabelOf(el, name) {
   return !name || tagOf(el) !== 'a' && attr(el, 'aria-label') === null && name === squeeze(placeholderOf(el)) ? untiedLabel(el) : '';
 }
 
-/** Such a label, else the few words that share a wrapper with the field alone. @param {Element} el */
+/** The first line in a wrapper, which help text may follow. @param {Element} root */
+function firstLine(root) {
+  const [line] = wrapperText(root).split('\n');
+  return line.length <= CAPTION_CHARS ? squeeze(line) : '';
+}
+
+/**
+ * Such a label, else the few words that share a wrapper with the field alone, and for a nameless field their first line.
+ * @param {Element} el
+ */
 export function captionOf(el) {
-  const words = untiedLabel(el) || wrappersOf(el).slice(1).values().map(shortText).find(Boolean);
-  return words ? [words] : [];
+  const label = untiedLabel(el);
+  if (label) return [label];
+  const wrappers = wrappersOf(el).slice(1);
+  const readers = wrappers.length && !nameOf(el, roleOf(el)) ? [firstLine, shortText] : [shortText];
+  return [...new Set(readers.flatMap(read => wrappers.values().map(read).find(Boolean) ?? []))];
 }

@@ -107,7 +107,10 @@ function servesItems(el) {
 /** A tab may leave its close mark to a listener far above. @param {Element} el */
 function isMarkOfTab(el) {
   if (isBare(el) || prop(el, 'textContent').length > 1) return false;
-  const isMarked = attr(el, 'title') !== null && !roleOf(el) || /close/i.test(`${attr(el, 'class')} ${attr(el, 'aria-label')}`);
+  // A picture before the words is the tab's icon.
+  const leads = () => hasWords(prop(el, 'nextElementSibling')?.textContent ?? '');
+  const isMarked = attr(el, 'title') !== null && !roleOf(el) && !leads() ||
+    /close/i.test(`${attr(el, 'class')} ${attr(el, 'aria-label')}`);
   const tab = isMarked && nearest(parentOf(el), isControlByRole);
   return tab ? roleOf(tab) === 'tab' && hasWords(prop(tab, 'textContent')) && areaOf(boxOf(el)) > 0 : false;
 }

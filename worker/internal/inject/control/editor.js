@@ -11,6 +11,8 @@ const READING_MS = 8000;
 /** A step scrolls less than a view, so that what is drawn before and after it overlaps. */
 const STEP_SHARE = 0.6;
 const FAR = 1e7;
+/** The older measure of a wheel counts upward, and 120 of it are a notch of 50 pixels. */
+const WHEEL_DELTA_PER_PIXEL = -120 / 50;
 
 /** The selector of the lines, if the element is a whole code editor. @param {Element} el */
 function editorLines(el) {
@@ -29,6 +31,11 @@ export function editorAround(el) {
   if (!(el instanceof HTMLTextAreaElement) && !isEditingHost(el)) return null;
   const editor = nearest(parentOf(el), editorLines);
   return editor && editorInput(editor) === el ? editor : null;
+}
+
+/** The lines of an editable area that is a code editor. @param {Element} el */
+export function codeLinesOf(el) {
+  return [...el.querySelectorAll(':scope > .cm-line')];
 }
 
 /** They are positioned, and so in any order. @param {Element} editor @returns {DrawnLine[]} */
@@ -51,10 +58,11 @@ export function partialEditorOf(el) {
   const editor = editorAround(el);
   if (!editor) return attr(el, 'contenteditable') !== null && el.querySelector(':scope > .cm-gap') ? el : null;
   const lines = drawnLines(editor);
-  if (lines.length < 2) return null;
+  if (!lines.length) return null;
   const [view, last] = [boxOf(editor), boxOf(lines[lines.length - 1].el)];
   const sheet = boxOf(lines[0].el.parentElement ?? editor);
-  return last.bottom + last.height / 2 > view.bottom || sheet.top < view.top - last.height / 2 ? editor : null;
+  const goesOn = lines.length > 1 && last.bottom + last.height / 2 > view.bottom;
+  return goesOn || sheet.top < view.top - last.height / 2 ? editor : null;
 }
 
 /** Scrolls by the editor's scroll bar, or else as a wheel does. @param {Element} editor @param {number} pixels */
@@ -62,7 +70,9 @@ async function scrollEditor(editor, pixels) {
   const line = drawnLines(editor)[0]?.el ?? editor;
   const scroller = nearest(line, scrolls) ?? document.scrollingElement;
   if (editorLines(editor) && !editor.contains(scroller)) {
-    line.dispatchEvent(new WheelEvent('wheel', { deltaY: pixels, bubbles: true, cancelable: true }));
+    // Left out, wheelDeltaY is given the sign of deltaY, and an editor that prefers it scrolls the wrong way.
+    const turn = { deltaY: pixels, wheelDeltaY: Math.round(pixels * WHEEL_DELTA_PER_PIXEL), bubbles: true, cancelable: true };
+    line.dispatchEvent(new WheelEvent('wheel', turn));
   } else {
     scroller?.scrollBy({ top: pixels, behavior: 'instant' });
   }

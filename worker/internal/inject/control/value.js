@@ -1,6 +1,6 @@
 // What a field holds. Passwords and credentials never leave this module.
 import { attr, colourOf, isMasked, squeeze, visibleLine, visibleText } from '../dom/index.js';
-import { drawnText, editorAround } from './editor.js';
+import { codeLinesOf, drawnText, editorAround } from './editor.js';
 import { isEditingHost, roleOf } from './role.js';
 
 /** @type {WeakMap<Element, number>} How many secrets a field took. It stays hidden if the page reveals it. */
@@ -59,7 +59,11 @@ export function rawValue(el, limit = 200_000) {
     // Others are transparent, and lie over a coloured copy of their text.
     const { opacity, webkitTextFillColor } = getComputedStyle(el);
     const unseenToo = opacity === '0' || colourOf(webkitTextFillColor)[3] === 0;
-    return visibleText(el, { limit, asWritten: true, unseenToo, skip }).replaceAll('\xa0', ' ').replace(/\n+$/, '');
+    const read = (/** @type {Element} */ part) =>
+      visibleText(part, { limit, asWritten: true, unseenToo, skip }).replaceAll('\xa0', ' ').replace(/\n+$/, '');
+    // In code, empty lines at either end are content: text that is filled back without them changes the file.
+    const lines = codeLinesOf(el);
+    return lines.length ? lines.map(read).join('\n') : read(el);
   }
   if (role !== 'combobox') return undefined;
   return visibleLine(el, 300, part => ['listbox', 'menu', 'option', 'menuitem'].includes(roleOf(part)));

@@ -4,6 +4,7 @@ import {
   attr, firstClassOf, firstOf, hasWords, isBare, neighboursOf, oncePerNode, parentOf, prop, rootOf, squeeze, tagOf,
 } from '../dom/index.js';
 import { headingsOver } from './heading.js';
+import { isLayoutPane } from './panes.js';
 import { fieldsOf, wordsOf } from './words.js';
 
 /** @import { Heading } from './heading.js' */
@@ -51,9 +52,10 @@ const buildOf = oncePerNode(el =>
 /** @type {(el: Element) => boolean} */
 const isCompact = oncePerNode(el => !getElementsByTagName.call(el, '*').item(CARD_ELEMENTS));
 
-/** A control's words and type, which its twins share. @type {(el: Element) => string} */
+/** A control's words, type and role, which its twins share. @type {(el: Element) => string} */
 const wordingOf = oncePerNode(el =>
-  `${squeeze(attr(el, 'aria-label') ?? attr(el, 'placeholder') ?? prop(el, 'textContent').slice(0, 200))}\n${attr(el, 'type') ?? ''}`);
+  `${squeeze(attr(el, 'aria-label') ?? attr(el, 'placeholder') ?? prop(el, 'textContent').slice(0, 200))}\n` +
+  `${attr(el, 'type') ?? ''} ${attr(el, 'role') ?? ''}`);
 
 /** @type {(el: Element) => Map<string, Element[]>} */
 const partsByTag = oncePerNode(() => new Map());
@@ -94,7 +96,7 @@ function recordKind({ el, role }, control, inner) {
   if (twinned.length && (twinned.some(isBuiltAlike) || !inner && hasTwin(el, control) && isCompact(el))) return 'row';
   if (CELL_ROLES.has(role) || role && isSection(el)) return undefined;
   const peers = likes.filter(like => lookOf(like) === lookOf(el));
-  if (!peers.length && !isMarked(el) || !isCompact(el)) return undefined;
+  if (!peers.length && !isMarked(el) || !isCompact(el) || !isMarked(el) && isLayoutPane(el)) return undefined;
   const isComponent = tagOf(el).includes('-');
   const isClassed = isComponent || attr(el, 'class') !== null;
   // Fields are told apart by their own labels.
