@@ -15,6 +15,9 @@ import (
 	"github.com/tabrein/tabrein/internal/protocol"
 )
 
+// pdfViewer is where the full browser's own viewer is loaded from, into a frame of the PDF's page.
+const pdfViewer = "chrome-extension://mhjfbmdgcfjbbpaeojofohoefgiehjai/"
+
 // loading is how far a frame has come with a navigation.
 type loading struct {
 	asked    time.Time // the page wants to leave; the browser has not begun
@@ -64,6 +67,9 @@ func (f *Frame) committed(e cdppage.EventFrameNavigated) {
 	}
 	if e.Frame.UnreachableURL != "" {
 		f.url, f.failed = e.Frame.UnreachableURL, "failed to load"
+	}
+	if strings.HasPrefix(f.url, pdfViewer) {
+		f.tab.browser.report(warning("A PDF is shown in the browser's viewer, where its text cannot be read. tab_capture shows it."))
 	}
 	if f.parent != nil {
 		return
@@ -157,6 +163,7 @@ func (b *Browser) onDocumentRequest(t *target, e cdp.Event) {
 func (f *Frame) abandoned(url string) {
 	scheme, _, _ := strings.Cut(url, ":")
 	switch {
+	case scheme == "chrome-extension": // It goes on in a process of its own.
 	case !IsWebScheme(scheme):
 		f.tab.browser.report(warning("The page asked for a " + scheme + ": address, which only another program could open."))
 	case f.load.status == 200:

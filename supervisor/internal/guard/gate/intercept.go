@@ -46,14 +46,20 @@ func (a *attachment) intercept(before interception) {
 		cdp.Post(a.session(), network.SetCacheDisabled, network.SetCacheDisabledParams{CacheDisabled: on})
 		cdp.Post(a.session(), network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: on})
 	}
-	params := fetch.EnableParams{Patterns: []*fetch.RequestPattern{{ResourceType: network.ResourceTypeDocument}}}
+	var params fetch.EnableParams
+	if now.documents || !a.hasFrames() {
+		params.Patterns = append(params.Patterns, &fetch.RequestPattern{ResourceType: network.ResourceTypeDocument})
+	}
+	if a.mayShowPDFs() {
+		params.Patterns = append(params.Patterns, &fetch.RequestPattern{ResourceType: network.ResourceTypeDocument, RequestStage: "Response"})
+	}
 	if now.router != nil {
 		for _, pattern := range now.router.Patterns {
 			params.Patterns = append(params.Patterns, &fetch.RequestPattern{URLPattern: pattern})
 		}
 	}
 	switch {
-	case a.hasFrames() && now.documents:
+	case a.hasFrames() && now.documents, a.mayShowPDFs():
 		params.HandleAuthRequests = new(a.worker.route.proxy != nil)
 		a.sendOrClose(fetch.CommandEnable, params, func() {})
 	// A dedicated worker's requests are paused with its page's. One that pages share is announced by the browser

@@ -28,6 +28,7 @@ type pausedRequest struct {
 		Source string `json:"source"`
 		Origin string `json:"origin"`
 	} `json:"authChallenge"`
+	response
 
 	worker *WorkerConn
 	from   *attachment // nil in a hidden tab
@@ -57,6 +58,10 @@ func (g *Gate) answerPaused(from *attachment, e cdp.Event) {
 	}
 	known := e.Method == "Fetch.requestPaused" && r.Challenge == nil || e.Method == "Fetch.authRequired" && r.Challenge != nil
 	if err != nil || !known || r.worker == nil {
+		return
+	}
+	if r.isAnswered() {
+		r.downloadIfPDF()
 		return
 	}
 	r.rest = requestChain()
