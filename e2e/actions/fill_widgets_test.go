@@ -162,3 +162,22 @@ func TestAFieldIsClickedBeforeItIsWrittenIn(t *testing.T) {
 			html: `<div role=button onclick="saw('pressed')"><input id=i aria-label=City></div><script>const state = () => i.value</script>`},
 	})
 }
+
+func TestFillWritesACodeThatIsDrawnInBoxes(t *testing.T) {
+	t.Parallel()
+	code := func(field, row string) string {
+		return `<style>i { position:relative; width:30px; height:36px; border:1px solid; background:white }</style>
+			<div style="display:flex;position:relative;width:fit-content;` + row + `">
+			<input id=f aria-label=Code style="position:absolute;opacity:0;padding:0;border:0;` + field + `">` +
+			strings.Repeat(`<i onclick="f.focus()"></i>`, 4) + `</div><script>const state = () => 'code ' + f.value;
+			f.oninput = () => document.querySelectorAll('i').forEach((box, n) => box.textContent = f.value[n] ?? '')</script>`
+	}
+	const speck = `left:50%;bottom:0;width:1px;height:1px;pointer-events:none`
+	runWidgetCases(t, []widgetCase{
+		{name: "a speck of a field", html: code(speck, ""), action: Fill("Code", "4829"), state: "code 4829"},
+		{name: "typed", html: code(speck, ""), action: TypeInto("Code", "4829"), state: "code 4829"},
+		{name: "a field under the boxes", html: code("inset:0", ""), action: Fill("Code", "4829"), state: "code 4829"},
+		{name: "boxes that take no pointer either", html: code(speck, "pointer-events:none"), action: Briefly(Fill("Code", "4829")),
+			code: "DISABLED", state: "code "},
+	})
+}

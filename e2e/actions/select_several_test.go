@@ -121,3 +121,38 @@ func TestSelectFailsIfAPageAddsToANativeList(t *testing.T) {
 	c.Act(Choose("Tags", "a")).Fails("ACTION_FAILED").Has(`It shows "a", "c"`)
 	c.Act(Choose("Tags", "a", "c")).OK()
 }
+
+// The field has no role, holds its chips and its list, and leaves what is chosen out of that list.
+func TestSelectKeepsAWantedChipInAFieldWithNoRoles(t *testing.T) {
+	t.Parallel()
+	field := func(native, mark string) string {
+		return `<style>#f { position:relative; width:200px; height:30px; border:1px solid; cursor:pointer } i { display:inline-block }
+			a { display:inline-flex; justify-content:space-between; width:55px; height:30px } #l { position:absolute; top:100% }</style>
+			<div id=f>` + native + `<div id=l hidden></div></div><script>let all = ['basil', 'egg', 'kale', 'olive'], got = ['basil', 'olive'];
+			const state = () => got.toSorted();
+			function draw() {
+				f.querySelectorAll('a').forEach(chip => chip.remove());
+				l.insertAdjacentHTML('beforebegin', got.map(x => '<a class=label>' + x + '` + mark + `</a>').join(''));
+				l.innerHTML = all.map(x => '<div ' + (got.includes(x) ? 'hidden' : '') + '>' + x + '</div>').join('');
+				for (const option of f.querySelectorAll('option')) option.selected = got.includes(option.text);
+			}
+			f.onclick = ({target}) => {
+				if (target.matches('i')) got = got.filter(x => x != target.parentNode.textContent);
+				else if (target.parentNode == l) got.push(target.textContent);
+				else return l.hidden = target != f;
+				draw();
+			};
+			onkeydown = () => l.hidden = true; draw()</script>`
+	}
+	const (
+		native = `<select multiple hidden><option>basil<option>egg<option>kale<option>olive</select>`
+		mark   = `<i class="delete icon" style="width:20px"></i>`
+	)
+	choose := func(values ...string) Obj { return Obj{"type": "select", "selector": "#f", "values": values} }
+	runWidgetCases(t, []widgetCase{
+		{name: "a mark in the field's centre", html: field("", mark), action: choose("olive", "egg"), state: "egg,olive"},
+		{name: "only chips", html: field("", mark), action: choose("olive"), state: "olive"},
+		{name: "no marks, over a native list", html: strings.Replace(field(native, ""), "width:55px", "width:45px", 1),
+			action: choose("basil", "egg", "olive"), state: "basil,egg,olive"},
+	})
+}

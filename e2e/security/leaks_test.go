@@ -175,3 +175,26 @@ func TestPicturesAndPDFsDoNotDependOnTheSecret(t *testing.T) {
 		}
 	}
 }
+
+func TestACodeThatThePageDrawsInBoxesIsNotShown(t *testing.T) {
+	t.Parallel()
+	s := NewSite(t)
+	c := Start(t, "env:APP_CODE=482913", "--config", ConfigFile(t,
+		`{"credentials": {"code": {"env": "APP_CODE", "any_field": true, "origins": ["`+s.URL+`"]}}}`, nil))
+	page := s.Page(`<style>i { width:30px; height:36px; border:1px solid }</style><div style="display:flex">` + strings.Repeat(`<i></i>`, 6) +
+		`<input aria-label=Code style="position:absolute;opacity:0;width:1px;pointer-events:none"
+		oninput="document.querySelectorAll('i').forEach((box, n) => box.textContent = value[n] ?? ''); saw(value)"></div>`)
+	for code, filling := range map[string]Obj{"135790": Fill("Code", "135790"), "482913": FillSecret("Code", "code")} {
+		c.Open(page)
+		replies := []Reply{c.Act(filling).OK(), c.Must("tab_snapshot", nil)}
+		s.Saw(code)
+		for _, kind := range []string{"text", "markdown"} {
+			replies = append(replies, c.Must("tab_extract", Obj{"kind": kind}))
+		}
+		for _, r := range replies {
+			if shown := strings.Contains(regexp.MustCompile(`\D`).ReplaceAllString(r.Text, ""), code); shown != (code == "135790") {
+				t.Errorf("%s is shown: %v, in\n%s", code, shown, r.Text)
+			}
+		}
+	}
+}

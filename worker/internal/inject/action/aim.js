@@ -9,6 +9,7 @@ import {
 } from '../dom/index.js';
 import { describe, notVisible, quote } from '../ref/index.js';
 import { noteViewport } from '../snapshot/snapshot.js';
+import { removeMarkOf } from './chips.js';
 import { liesUnderDrag } from './drag.js';
 import { pointOutOfFrame } from './projection.js';
 
@@ -94,12 +95,12 @@ export function reaches(control, hit) {
 }
 
 /**
- * A small part of a list's field that listens for itself may be a chip's remove mark, with no role to say so.
- * @param {Control} control @param {Element | null} hit
+ * A small part of a list's field may be a chip, with no role to say so: it listens for itself, or has a mark that removes it.
+ * @param {Control} control @param {Element | null} hit @param {boolean} opensList
  */
-function mayBeChip({ el, role }, hit) {
-  return role === 'combobox' && isWithin(hit, el) &&
-    nearest(hit, up => up === el || !roleOf(up) && answersClicks(up) && !fillsMostOf(up, el)) !== el;
+function mayBeChip({ el, role }, hit, opensList) {
+  const isChip = (/** @type {Element} */ up) => !fillsMostOf(up, el) && (!roleOf(up) && answersClicks(up) || removeMarkOf(up));
+  return (role === 'combobox' || opensList) && isWithin(hit, el) && nearest(hit, up => up === el || isChip(up)) !== el;
 }
 
 /** Fields are often drawn over by their own placeholder or chosen value. @param {Control} control @param {Element | null} hit */
@@ -146,9 +147,10 @@ export function obscured(el, hit) {
 
 /**
  * @param {Control} control @param {Element[]} faces @param {(hit: Element | null, point: Point) => boolean} accepts
+ * @param {boolean} opensList
  * @returns {Point | Element | undefined} a point, or what is in the way
  */
-function search(control, faces, accepts) {
+function search(control, faces, accepts, opensList) {
   let cover;
   let doubtful;
   const outline = control.el instanceof SVGGeometryElement ? control.el : undefined;
@@ -156,7 +158,7 @@ function search(control, faces, accepts) {
     for (const point of spotsIn(box)) {
       const hit = elementAt(point.x, point.y);
       if (accepts(hit, point)) {
-        if (!mayBeChip(control, hit)) return point;
+        if (!mayBeChip(control, hit, opensList)) return point;
         doubtful ??= point;
       } else if (!cover || isWithin(control.el, cover)) {
         cover = hit ?? cover;
@@ -213,7 +215,7 @@ export function pointOn(control, { throughOwnCover = false, scroll = false } = {
   const faces = facesOf(el).filter(isVisible);
   const accepts = (/** @type {Element | null} */ hit, /** @type {Point} */ point) =>
     isTarget(control, point, hit) || throughOwnCover && isOwnCover(control, hit);
-  let found = scroll ? undefined : search(control, faces, accepts);
+  let found = scroll ? undefined : search(control, faces, accepts, throughOwnCover);
   // A checkbox is often parked off the screen, beside its label.
   for (const face of faces) {
     for (const block of ALIGNMENTS) {
@@ -221,7 +223,7 @@ export function pointOn(control, { throughOwnCover = false, scroll = false } = {
       (getComputedStyle(face).display === 'contents' ? parentOf(face) : face)?.scrollIntoView({
         block, inline: 'nearest', behavior: 'instant',
       });
-      const next = search(control, faces, accepts);
+      const next = search(control, faces, accepts, throughOwnCover);
       if (!(next instanceof Element) || !found) found = next ?? found;
     }
   }

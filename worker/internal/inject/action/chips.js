@@ -17,7 +17,7 @@ function elementsUnder(el) {
 }
 
 /** A part that is named for removing, or a cross, or else a nameless button or icon after the words. @param {Element} chip */
-function removeMarkOf(chip) {
+export function removeMarkOf(chip) {
   /** @type {Element | undefined} */
   let named, nameless;
   let hasWords = false;
@@ -89,7 +89,7 @@ export function shownChoice(el) {
   const box = fieldBox(el);
   const skip = (/** @type {Element} */ part) =>
     (part !== el && ['listbox', 'menu'].includes(roleOf(part)) || OPTION_ROLES.has(roleOf(part))) && !isChoiceShown(part) ||
-    hangsOutOf(part, box) && !isWithin(el, part);
+    !isWithin(el, part) && hangsOutOf(part, isWithin(part, el) ? el : box);
   const labels = [...labelsOf(el), ...referenced(el, 'aria-labelledby')].filter(label => !isWithin(el, label));
   /** @type {{text: string, isOwn: boolean, isLabel: boolean, parent?: Element}[]} */
   const texts = [{ text: rawValue(el) ?? '', isOwn: true, isLabel: false }];

@@ -33,6 +33,7 @@ import { actOn, fireChange, lastActedOn } from './pointer.js';
  * @property {{kept: string[], unwanted: {label: string}[]}} [lastLook] what its options said then
  * @property {{box: Element, before: string, typed: string}} [search]
  * @property {number} [scrolledFrom]
+ * @property {boolean} [standsForMultiple] it is drawn in place of a native list that takes several values
  * @property {HTMLSelectElement} [replaced] the native list that the control is drawn in place of
  */
 /** @typedef {List & Progress} Choosing */
@@ -87,9 +88,9 @@ export function beginChoice({ subject, values }) {
     const option = pick(options, values[0], el);
     return { text: option.value, note: valueNote(option, values[0], options) };
   }
-  choosing = { ...progress, ...listOf(control), shownBefore: shownChoice(el).map(({ text }) => text) };
   // A widget shows only the labels of the native list that it stands for.
   const native = [...rootOf(el).querySelectorAll('select')].find(list => widgetInPlaceOf(list) === el);
+  choosing = { ...progress, ...listOf(control), shownBefore: shownChoice(el).map(({ text }) => text), standsForMultiple: native?.multiple };
   return { labels: values.map(value => [...native?.options ?? []].find(option => option.value === value)?.label ?? value) };
 }
 

@@ -1,6 +1,6 @@
 // What a list has as chosen, by its options and by its field.
 import { asControl, checkedState, chosenValues, roleOf } from '../control/index.js';
-import { attr, fold, hasWords, nearest, squeeze, wordMatch } from '../dom/index.js';
+import { attr, fold, hasWords, isWithin, nearest, squeeze, wordMatch } from '../dom/index.js';
 import { failure, quote } from '../ref/index.js';
 import { chipsLike, OPTION_ROLES, shownChoice } from './chips.js';
 import { listAround, optionsOf, withWrappers } from './options.js';
@@ -60,8 +60,13 @@ export function noteOthers(choice, options) {
 }
 
 /** A list may leave out what its field already has as a chip. @param {Choosing} choice @param {string} label */
-export function chipOf({ control, takesSeveral = false }, label) {
-  return chipsLike(control.el, [fold(label)], takesSeveral).find(({ texts }) => texts.includes(fold(label)));
+export function chipOf(choice, label) {
+  return chipsLike(choice.control.el, [fold(label)], showsSeveral(choice)).find(({ texts }) => texts.includes(fold(label)));
+}
+
+/** @param {Choosing} choice */
+function showsSeveral({ takesSeveral, standsForMultiple }) {
+  return Boolean(takesSeveral || standsForMultiple);
 }
 
 /**
@@ -69,11 +74,13 @@ export function chipOf({ control, takesSeveral = false }, label) {
  * @param {Choosing} choice @param {Element} el
  */
 export function unwantedIn(choice, el) {
-  if (choice.picked.some(({ isCommand }) => isCommand)) return [];
+  // A row that has become a chip inside the field was no command.
+  const isOwnChip = (/** @type {string} */ label) => isWithin(chipOf(choice, label)?.mark ?? null, el);
+  if (choice.picked.some(({ isCommand, label }) => isCommand && !isOwnChip(label))) return [];
   const labels = [...choice.picked.flatMap(({ label, title }) => [label, title]), ...choice.path].map(fold);
   const options = optionsOf(choice)
     .filter(option => toggles(choice, option.el) && roleOf(option.el) !== 'menuitemradio' && isKept(choice, option));
-  const chips = chipsLike(el, labels, Boolean(choice.takesSeveral))
+  const chips = chipsLike(el, labels, showsSeveral(choice))
     .filter(chip => !FOLDED.test(chip.text) && !chip.texts.some(text => labels.includes(text)));
   const partsOf = (/** @type {{text: string}} */ { text }) =>
     choice.picked.reduce((rest, { label }) => (label.includes(',') ? rest.replace(label, '') : rest), squeeze(text)).split(',').map(fold);

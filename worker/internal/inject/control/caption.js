@@ -10,12 +10,15 @@ const WRAPPER_LEVELS = 6;
 
 /** The field, and the elements around it that hold no other. @param {Element} el */
 function wrappersOf(el) {
-  if (!Element.prototype.matches.call(el, FIELDS)) return [];
+  const isSlider = attr(el, 'role') === 'slider';
+  if (!isSlider && !Element.prototype.matches.call(el, FIELDS)) return [];
+  // A message box keeps a file input out of sight, for its attachments, and a slider a field for its value.
+  const isOther = (/** @type {Element} */ field) => field !== el &&
+    (isSlider ? !el.contains(field) && isRendered(field) : attr(field, 'type') !== 'file' || isRendered(field));
   const wrappers = [el];
   for (let up = parentOf(el); up && up !== document.body && wrappers.length < WRAPPER_LEVELS; up = parentOf(up)) {
-    const fields = queryAll(up, FIELDS);
-    // A message box keeps a file input out of sight, for its attachments.
-    if (fields.length > 2 || [...fields].some(field => field !== el && (attr(field, 'type') !== 'file' || isRendered(field)))) break;
+    const fields = queryAll(up, isSlider ? `${FIELDS},[role=slider]` : FIELDS);
+    if (fields.length > 2 || [...fields].some(isOther)) break;
     wrappers.push(up);
   }
   return wrappers;
@@ -24,7 +27,7 @@ function wrappersOf(el) {
 /** The wrapper's text, but for what its controls show. @param {Element} root */
 function wrapperText(root) {
   const skip = (/** @type {Element} */ part) =>
-    ['button', 'combobox'].includes(roleOf(part)) || isEditable(part) || part !== root && isChip(part);
+    ['button', 'combobox', 'slider'].includes(roleOf(part)) || isEditable(part) || part !== root && isChip(part);
   return visibleText(root, { limit: CAPTION_CHARS, skip });
 }
 

@@ -4,7 +4,7 @@ import {
   nearest, neighboursOf, parentOf, prop, showsPicker, squeeze, tagOf, traverse, visibleLine,
 } from '../dom/index.js';
 import { looseLabelOf } from './caption.js';
-import { hoverPlaceOf } from './unseen.js';
+import { codeBoxesOf, hoverPlaceOf } from './unseen.js';
 import { editorAround, editorInput } from './editor.js';
 import { labelsOf, NAME_LIMIT, nameOf } from './name.js';
 import { DIALOG_ROLES, FIELD_TAGS, isControlByRole, isEditingHost, roleOf } from './role.js';
@@ -230,10 +230,10 @@ export function nameWithoutChoice(control, name = controlName(control, false)) {
   return (name.endsWith(choice) ? name.slice(0, -choice.length) : name.startsWith(choice) ? name.slice(choice.length) : name).trim();
 }
 
-/** What a person sees and points at in place of the control: itself, its editor or its labels. @param {Element} el */
+/** What a person sees and points at in place of the control: itself, its editor, its boxes or its labels. @param {Element} el */
 export function facesOf(el) {
   const editor = editorAround(el);
-  return editor ? [editor] : [el, ...labelsOf(el)];
+  return editor ? [editor] : [codeBoxesOf(el) ?? el, ...labelsOf(el)];
 }
 
 /**

@@ -2,6 +2,7 @@
 import { attr, colourOf, isMasked, squeeze, visibleLine, visibleText } from '../dom/index.js';
 import { codeLinesOf, drawnText, editorAround } from './editor.js';
 import { isEditingHost, roleOf } from './role.js';
+import { codeBoxesOf } from './unseen.js';
 
 /** @type {WeakMap<Element, number>} How many secrets a field took. It stays hidden if the page reveals it. */
 const secretFields = new WeakMap();
@@ -11,12 +12,20 @@ const passwordFields = new WeakSet();
 /** @param {Element} el @returns {boolean} whether it is a password input @entry */
 export function markSecret(el) {
   secretFields.set(el, (secretFields.get(el) ?? 0) + 1);
+  maskBoxes(el);
   return el instanceof HTMLInputElement && el.type === 'password';
 }
 
 /** The secret was refused after all. @param {Element} el @entry */
 export function unmarkSecret(el) {
   secretFields.set(el, (secretFields.get(el) ?? 1) - 1);
+  maskBoxes(el);
+}
+
+/** A short code that is spread over boxes would not be known for the secret, so they show dots as a password does. @param {Element} el */
+function maskBoxes(el) {
+  const row = codeBoxesOf(el);
+  if (row instanceof HTMLElement) row.style.setProperty('-webkit-text-security', secretFields.get(el) ? 'disc' : '', 'important');
 }
 
 /** @param {Element} el @returns {el is HTMLInputElement | HTMLTextAreaElement} */
