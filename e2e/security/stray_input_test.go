@@ -60,7 +60,7 @@ func TestKeysWaitForABusyFrameThatMayNotBeActedIn(t *testing.T) {
 	briefly := func(action Obj) Obj { return With(action, "timeout_ms", 1) }
 
 	c := stalled("--allow-origin", s.URL, "--resource-origin", strings.Replace(outside.URL, "127.0.0.1", "localhost", 1))
-	c.Act(briefly(Fill("Name", "a"))).Fails("ACTION_FAILED").Has("too busy", "Nothing was done")
+	c.Act(briefly(Fill("Name", "a"))).Fails("ACTION_FAILED").Has("too busy") // Only its click is sent.
 	c.Act(briefly(Obj{"type": "press", "key": "b"})).Fails("ACTION_FAILED").Has("too busy", "Nothing was done")
 	s.Saw()
 

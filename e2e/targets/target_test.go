@@ -32,13 +32,13 @@ func TestAPartialMatchIsOnlyOffered(t *testing.T) {
 func TestAmongEqualsTheDialogWinsThenTheFilledForm(t *testing.T) {
 	t.Parallel()
 	s, c, _ := Show(t, reportClicks+`<form><input aria-label=Query><button id=search>Go</button></form>
-		<form><input aria-label=Email><button id=join>Go</button></form>
+		<form><input aria-label=Email id=email><button id=join>Go</button></form>
 		<dialog id=d><button id=confirm>Go</button></dialog><script>when('open', () => d.showModal())</script>`)
 	c.Act(Fill("Email", "a@b.c"), Click("Go")).OK()
 	c.Act(Click("Go")).Fails("AMBIGUOUS_TARGET")
 	s.Trigger("open")
 	c.Act(Click("Go")).OK()
-	s.Saw("join", "confirm")
+	s.Saw("email", "join", "confirm")
 }
 
 func TestATargetIsChosenAfterTheLastStepsEffects(t *testing.T) {
