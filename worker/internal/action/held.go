@@ -27,12 +27,13 @@ const (
 
 // heldPointer is a mouse button or a finger that is down.
 type heldPointer struct {
-	s        *step
-	doc      *page.Document // where it went down
-	from, at inject.Point   // in the tab
-	isFinger bool
-	hasLeft  bool            // it is past dragThreshold, so it is known whether it carries data
-	data     *input.DragData // of an HTML drag
+	s          *step
+	doc        *page.Document // where it went down
+	from, at   inject.Point   // in the tab
+	isFinger   bool
+	hasArrived bool            // the mouse has been moved there
+	hasLeft    bool            // it is past dragThreshold, so it is known whether it carries data
+	data       *input.DragData // of an HTML drag
 }
 
 // carry moves a held pointer. It is released where that leaves it.
@@ -103,7 +104,7 @@ func (p *heldPointer) press(n int) []*cdp.Pending[cdproto.Empty] {
 	switch {
 	case p.isFinger:
 		return []*cdp.Pending[cdproto.Empty]{p.s.touch("touchStart", p.at)}
-	case n > 1:
+	case n > 1 || p.hasArrived:
 		return []*cdp.Pending[cdproto.Empty]{p.s.mouse("mousePressed", p.at, true, n)}
 	}
 	return []*cdp.Pending[cdproto.Empty]{p.s.mouse("mouseMoved", p.at, false, 0), p.s.mouse("mousePressed", p.at, true, n)}

@@ -18,14 +18,14 @@ import (
 
 // aim returns the point in the tab at which the gesture reaches the subject, whose guard is then set.
 func (s *step) aim(ctx context.Context, subject locate.Subject, gesture inject.Gesture) (inject.Point, error) {
-	at, err := aimOnce(ctx, subject, gesture, false)
+	at, err := s.aimOnce(ctx, subject, gesture, false)
 	if subject.Doc.Frame.Parent() != nil {
 		// Scrolling reaches a frame's parents late, and the browser routes input by the last frame drawn.
 		if fault.HasCode(err, fault.NotVisible, fault.Obscured) {
-			_, _ = aimOnce(ctx, subject, gesture, true)
+			_, _ = s.aimOnce(ctx, subject, gesture, true)
 		}
 		_, _ = page.CallIn(ctx, s.tab.Main().Document, inject.WaitFrames(2))
-		at, err = aimOnce(ctx, subject, gesture, false)
+		at, err = s.aimOnce(ctx, subject, gesture, false)
 	}
 	if err != nil {
 		page.Send(subject.Doc, inject.DisarmGuard())
@@ -33,12 +33,12 @@ func (s *step) aim(ctx context.Context, subject locate.Subject, gesture inject.G
 	return at, err
 }
 
-func aimOnce(ctx context.Context, subject locate.Subject, gesture inject.Gesture, scroll bool) (inject.Point, error) {
-	at, err := page.Call(ctx, subject.Doc, inject.Aim(subject.ID, gesture, scroll))
-	if err != nil {
-		return at, err
+func (s *step) aimOnce(ctx context.Context, subject locate.Subject, gesture inject.Gesture, scroll bool) (inject.Point, error) {
+	aimed, err := page.Call(ctx, subject.Doc, inject.Aim(subject.ID, gesture, scroll))
+	if s.restsFirst = aimed.Rests; err != nil {
+		return aimed.At, err
 	}
-	return subject.Doc.Frame.PointInTab(ctx, at)
+	return subject.Doc.Frame.PointInTab(ctx, aimed.At)
 }
 
 func (s *step) mouse(kind input.DispatchMouseEventType, at inject.Point, held bool, clicks int) *cdp.Pending[cdproto.Empty] {
@@ -59,6 +59,11 @@ func (s *step) mouse(kind input.DispatchMouseEventType, at inject.Point, held bo
 // ends an edit. It runs under the step's input block.
 func (s *step) clicks(ctx context.Context, at inject.Point, count int) error {
 	p := &heldPointer{s: s, doc: s.block.Doc, at: at, isFinger: s.usesFinger()}
+	if s.restsFirst && !p.isFinger {
+		if err := p.arrive(ctx); err != nil {
+			return err
+		}
+	}
 	var events []*cdp.Pending[cdproto.Empty]
 	for n := 1; n <= count; n++ {
 		var err error

@@ -27,6 +27,7 @@ type step struct {
 	isTyping         bool // its input is many keys, any of which may be the last that the page takes
 	hasHovered       bool // it has pointed at its element's row, to reveal it
 	hasClickedField  bool // it has clicked the field that it writes in
+	restsFirst       bool // on what it last aimed at, the mouse rests before it presses
 	mayChoose        bool
 	announces        bool
 	watch            *stopwatch.Watch

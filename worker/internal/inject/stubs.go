@@ -298,8 +298,8 @@ func ReadText(subject Subject, limit int) Call[string] {
 }
 
 // Aim calls aim in action/pointer.js.
-func Aim(subject Subject, gesture Gesture, scroll bool) Call[Point] {
-	return newCall[Point]("aim", struct {
+func Aim(subject Subject, gesture Gesture, scroll bool) Call[Aimed] {
+	return newCall[Aimed]("aim", struct {
 		Subject Subject `json:"subject"`
 		Gesture Gesture `json:"gesture"`
 		Scroll  bool    `json:"scroll,omitzero"`
@@ -898,6 +898,12 @@ type AimWheelResult struct {
 	At     *Point  `json:"at,omitzero"`
 	DeltaX float64 `json:"deltaX"`
 	DeltaY float64 `json:"deltaY"`
+}
+
+// Aimed is the typedef in action/pointer.js.
+type Aimed struct {
+	At    Point `json:"at"`
+	Rests bool  `json:"rests"`
 }
 
 type AuditLayoutResult struct {

@@ -8,6 +8,7 @@ import { describe, elementOf, failure, fingerprintOf, remember, subjectOf } from
 import { noteChange } from '../snapshot/changes.js';
 import { noteViewport } from '../snapshot/snapshot.js';
 import { pointOn, requireEnabled, spotsIn } from './aim.js';
+import { needsRest } from './arrival.js';
 import { beginDrag, endDrag } from './drag.js';
 import { followDragged } from './dragged.js';
 import { dropPoint } from './drop.js';
@@ -53,10 +54,12 @@ export function lastActedOn() {
  *   release: the rest of a click whose element moved from under the press
  */
 
+/** @typedef {{at: Point, rests: boolean}} Aimed rests: the mouse must arrive some frames before it presses */
+
 /**
  * The point to send the gesture to, with the guard set for it.
  * @param {{subject: Subject, gesture: Gesture, scroll?: boolean}} aim
- * @returns {Point}
+ * @returns {Aimed}
  * @entry
  */
 export function aim({ subject, gesture, scroll = false }) {
@@ -80,10 +83,10 @@ export function aim({ subject, gesture, scroll = false }) {
     followDragged(control.el, true);
   }
   if (gesture !== 'look' && gesture !== 'release') tellHook(presses ? 'begin' : 'hover');
-  if (!presses) return point;
+  if (!presses) return { at: point, rests: false };
   forgetTouch();
   guardPointer(subject, { ...fingerprint, control: aimed }, { clicks, throughOwnCover, resumes: gesture === 'release' });
-  return point;
+  return { at: point, rests: needsRest(control.el) };
 }
 
 /** @entry */
@@ -129,7 +132,7 @@ export function prepareCheck({ subject, want }) {
   if (want === 'false' && control.role.endsWith('radio')) {
     throw new Problem('ACTION_FAILED', 'A radio button cannot be unchecked. Nothing was done.', 'Check another of its group.');
   }
-  return window === top ? { ...box, at: aim({ subject: box, gesture: 'click' }) } : box;
+  return window === top ? { ...box, at: aim({ subject: box, gesture: 'click' }).at } : box;
 }
 
 /** The checked state after the click, or '' if the page has removed the control. @returns {Checkbox} @entry */

@@ -46,7 +46,7 @@ export function iconOf(el) {
     part => attr(part, 'class')?.match(ICON_CLASS)?.[1],
     part => (part instanceof SVGUseElement ? part.href.baseVal : attr(part, 'src'))?.slice(0, 500)
       .match(/^(?!data:)[^?]*?([\w-]+)(\.\w+)?(\?.*)?$/)?.[1],
-    part => attr(part, 'class')?.match(/([a-z][\w-]{2,}?)[- ]icon\b/i)?.[1],
+    part => attr(part, 'class')?.match(/(?<![\w-])(?!(?:mini?|small|large|svg)[- ]icon)([a-z][\w-]{2,}?)[- ]icon\b/i)?.[1],
     part => attr(part, 'data-testid')?.match(/^(\w+)Icon$/)?.[1],
   ];
   return clip(squeeze(sources.flatMap(source => parts.map(source)).find(Boolean) ?? ''), HINT_CHARS);
