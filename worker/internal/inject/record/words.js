@@ -9,7 +9,7 @@ const WORDLESS_TAGS = new Set(['select', 'textarea', 'style', 'script', 'svg', '
 const WORDLESS_ROLES = new Set(['alert', 'status', 'log', 'timer', 'combobox', 'listbox', 'menu', 'tooltip', 'progressbar']);
 const VALUELESS_TYPE = /^(hidden|checkbox|radio|button|submit|reset|image)$/i;
 
-/** @typedef {{node: Node, word: string, isButton: boolean, isField: boolean, end: number}} Piece end: the index after the pieces inside it */
+/** @typedef {{node: Node, word: string, isButton: boolean, isField: boolean, end: number}} Piece end: the index past those inside it */
 
 /** Elements and texts in reading order. @param {Element} root @param {(el: Element) => boolean} [isClosed] its inside is not read */
 export function readPieces(root, isClosed) {
