@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"testing"
+	"time"
 
 	. "github.com/tabrein/tabrein/e2e/internal/harness"
 )
@@ -115,4 +116,21 @@ func TestIdlePageRefusesSoonAndABusyOneIsWaitedFor(t *testing.T) {
 	c.Open(s.Page(page + `<script>setTimeout(() => off.disabled = false, 4000)</script>`))
 	c.Act(Click("Off")).OK()
 	s.Saw("off")
+}
+
+func TestATargetIsWaitedForWhileItsCodeLoads(t *testing.T) {
+	t.Parallel()
+	s, c := NewSite(t), Start(t, Unhurried)
+	s.Mux.HandleFunc("/form.js", func(w http.ResponseWriter, r *http.Request) {
+		// Longer than a reply waits for scripts, and then a step on an idle page.
+		select {
+		case <-time.After(7 * time.Second):
+		case <-r.Context().Done():
+		}
+		w.Header().Set("Content-Type", "text/javascript")
+		fmt.Fprint(w, `document.body.innerHTML = '<button onclick="saw(1)">Send</button>'`)
+	})
+	c.Open(s.Page(`<button onclick="import('/form.js')">Write</button>`))
+	c.Act(Click("Write"), Click("Send")).OK()
+	s.Saw("1")
 }

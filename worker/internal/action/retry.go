@@ -92,7 +92,8 @@ func (s *step) attempts(ctx context.Context, how retryOptions, attempt func(cont
 
 // mayBeCured reports whether the page is doing something that may remove the reason, which follows an earlier one or nil.
 func (s *step) mayBeCured(ctx context.Context, reason, earlier *fault.Error) bool {
-	if s.tab.IsLeaving(nil) {
+	// A page's own world cannot see an import() that is under way.
+	if s.tab.IsLeaving(nil) || s.browser.Journal.IsLoadingScript(s.tab.ID(), time.Now().Add(-s.limit)) {
 		return true
 	}
 	ask, frames := inject.IsBusy(), []*page.Frame{s.tab.Main()}

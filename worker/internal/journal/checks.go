@@ -42,6 +42,18 @@ func (j *Journal) ScriptEndedAt(tabID string) time.Time {
 	return j.lastScript.ended
 }
 
+// IsLoadingScript reports whether a script that the tab asked for at or after since is still on its way.
+func (j *Journal) IsLoadingScript(tabID string, since time.Time) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, r := range j.open {
+		if r.Type == "script" && r.TabID == tabID && !r.began.Before(since) {
+			return true
+		}
+	}
+	return false
+}
+
 // IsCalling reports whether a fetch or XHR that the tab began at or after since has had no answer.
 func (j *Journal) IsCalling(tabID string, since time.Time) bool {
 	j.mu.Lock()

@@ -5,6 +5,7 @@ import {
 } from '../dom/index.js';
 import { looseLabelOf } from './caption.js';
 import { codeBoxesOf, hoverPlaceOf } from './unseen.js';
+import { isDecoration } from './decoration.js';
 import { editorAround, editorInput } from './editor.js';
 import { labelsOf, NAME_LIMIT, nameOf } from './name.js';
 import { DIALOG_ROLES, FIELD_TAGS, isControlByRole, isEditingHost, roleOf } from './role.js';
@@ -52,7 +53,7 @@ function signOfUse(el, style) {
   const parent = hasAnyListener() && parentOf(el);
   const isServed = parent &&
     (tag === 'li' ? listens(parent) : tag !== 'tr' && tag !== 'td' && isOneOfAKind(el) && listens(parent) && servesItems(parent));
-  return isServed ? 'listener' : undefined;
+  return isServed && listensForUser(el) ? 'listener' : undefined;
 }
 
 /** @param {Element} el */
@@ -71,8 +72,8 @@ function takesFocusForUser(el, style) {
     return hasText && (role === 'listitem' || role === '' && parent !== null && (tagOf(parent) === 'li' || isOneOfAKind(el))) &&
       !prop(el, 'firstElementChild');
   }
-  const isDecoration = !hasText && /^(presentation|none)$/.test(attr(el, 'role') ?? '');
-  return ['', 'cell', 'separator', 'listitem'].includes(role) && !isDecoration && !clipsOverflow(style) && !isFocusGuard(el);
+  const isPresentation = !hasText && /^(presentation|none)$/.test(attr(el, 'role') ?? '');
+  return ['', 'cell', 'separator', 'listitem'].includes(role) && !isPresentation && !clipsOverflow(style) && !isFocusGuard(el);
 }
 
 /** The kind of a wordless thing that is not pressed, but pointed at or dropped on. @param {Element} el */
@@ -193,6 +194,7 @@ export function controlAt(el, inControl, style = getComputedStyle(el), role = ro
     return kind && { el, role: role || 'generic', kind };
   }
   const inside = lookInside(el, false);
+  if (!inside.text && isDecoration(el, style, sign === 'listener')) return undefined;
   const holds = inside.controls || inside.big || inside.structured || role === 'row' || role === 'heading';
   if (inside.controls && !inside.text && sign !== 'draggable') return undefined;
   if (sign === 'listener' && (inside.controls && role !== 'row' || inside.big || inside.text > 0 && boxOf(el).height > LISTENER_HEIGHT)) {

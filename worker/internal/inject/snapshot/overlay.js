@@ -1,11 +1,15 @@
 // Finds what lies over the page and must be dealt with first: modal dialogs and consent overlays.
 import { isDialog, roleOf } from '../control/index.js';
-import { areaInView, attr, boxOf, elementAt, firstOf, isVisible, isWithin, nearest, parentOf, prop, viewportBox } from '../dom/index.js';
+import {
+  areaInView, attr, boxOf, eachLaidOut, elementAt, firstOf, hasWords, isSeen, isVisible, isWithin, nearest, parentOf, prop, tagOf,
+  viewportBox,
+} from '../dom/index.js';
 
 const COVERING_SHARE = 0.6;
 const PROBES = [[0.5, 0.5], [0.5, 0.96], [0.06, 0.94], [0.94, 0.94]];
 const NOTICES = 'dialog[open],[role=dialog],[role=alertdialog],[aria-modal=true],[role=alert],[role=status]';
 const NOTICES_READ = 50;
+const WORDLESS_CONTENT = new Set(['img', 'svg', 'canvas', 'video', 'iframe', 'input', 'select', 'textarea', 'button']);
 
 /** @param {Element} el */
 function isFixed(el) {
@@ -17,11 +21,21 @@ function isModal(el) {
   return el instanceof HTMLDialogElement ? el.matches(':modal') : attr(el, 'aria-modal') === 'true' || roleOf(el) === 'alertdialog';
 }
 
+/** Whether it shows anything but fixed layers. A spacer or a region for screen readers does not. @param {Element} el */
+function showsContent(el) {
+  let shows = false;
+  eachLaidOut(el, isFixed, (node, sight) => {
+    shows = node instanceof Text ? hasWords(node.data) && isSeen(node, sight) : !sight.hidden && WORDLESS_CONTENT.has(tagOf(node));
+    return shows ? 'stop' : undefined;
+  });
+  return shows;
+}
+
 /** An app's own fixed shell covers the viewport too, but has no page under it. @param {Element} layer */
 function coversPage(layer) {
   if (areaInView(layer) < COVERING_SHARE * innerWidth * innerHeight) return false;
   return nearest(layer, el => el !== document.body && firstOf(prop(parentOf(el) ?? el, 'children'), 20)
-    .some(sibling => sibling !== el && boxOf(sibling).height > 0 && !isFixed(sibling))) !== null;
+    .some(sibling => sibling !== el && boxOf(sibling).height > 0 && showsContent(sibling))) !== null;
 }
 
 /** @param {Element} layer */
