@@ -110,12 +110,15 @@ function recordKind({ el, role }, control, inner) {
 
 export const isSureRecord = (/** @type {{kind: Kind}} */ { kind }) => kind === 'row' || kind === 'card';
 
+/** A page keeps its dialogs side by side, where without a role they would pass for rows. @param {Element} el */
+const isModal = el => /(^|\s)modal(\s|$)/.test(attr(el, 'class') ?? '') && getComputedStyle(el).position === 'fixed';
+
 /** What the child's parent is to any control in the child, unless it is a record. @type {(child: Element) => Scope | null} */
 const plainScopeAround = oncePerNode(child => {
   const el = parentOf(child);
   if (!el || tagOf(child) === 'body' && child === document.body) return null;
   const role = roleOf(el);
-  const kind = DIALOG_ROLES.has(role) ? 'dialog' : isSection(el) ? 'section' : 'box';
+  const kind = DIALOG_ROLES.has(role) || isModal(el) ? 'dialog' : isSection(el) ? 'section' : 'box';
   const isFirst = !prop(child, 'previousElementSibling') && prop(child, 'parentNode') === el;
   return { el, child, role, key: keyOf(el), kind, headings: isFirst ? [] : headingsOver(el, child) };
 });
