@@ -126,11 +126,11 @@ func (c pageCase) point(element string, use Use, gesture Gesture, button input.M
 	if err != nil {
 		return err
 	}
-	at, err := call(c.document, Aim(subject, gesture, false))
+	aimed, err := call(c.document, Aim(subject, gesture, false))
 	if err != nil {
 		return err
 	}
-	event := input.DispatchMouseEventParams{Type: "mouseMoved", X: at.X, Y: at.Y}
+	event := input.DispatchMouseEventParams{Type: "mouseMoved", X: aimed.At.X, Y: aimed.At.Y}
 	send(c.t, c.session, input.DispatchMouseEvent, event)
 	for event.Button = button; event.ClickCount < clicks; {
 		event.ClickCount++

@@ -115,7 +115,7 @@ export function isSameRecord(was, now, list, el) {
  */
 export function isSameTitle(was, now, el, control) {
   if (was.words.join('\n') === now.join('\n')) return true;
-  const [old, added] = Object.values(difference(was.words, now)).map(words => words.join(' '));
+  const [old, added] = Object.values(difference(was.words, now)).map(words => [...new Set(words)].join(' '));
   if (repeatsTyping(added, control) || added.startsWith(`${old} `) && repeatsTyping(added.slice(old.length), control)) return true;
   // A dialog with no fields asks a question, and its numbers are what it asks about.
   const ticking = was.kind === 'dialog' && !query(el, 'input,textarea,select,[contenteditable]') ? 'clocks' : 'counts';
