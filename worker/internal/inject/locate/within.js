@@ -151,7 +151,8 @@ class Places {
         // Words in one cell are its row's, and another cell may have them whole.
         const row = scopes.slice(i).find(isSureRecord);
         const isCell = row && row !== scope && roleOf(row.el) === 'row';
-        if (isCell && fit < FIT.whole && this.read(row, row, false).fit === FIT.whole) return [{ control, place: row.el, fit: FIT.whole }];
+        const isWholeInRow = isCell && fit < FIT.whole && this.read(row, row, false)?.fit === FIT.whole;
+        if (isWholeInRow) return [{ control, place: row.el, fit: FIT.whole }];
         return [{ control, place: el, record: isCell ? row.el : el, fit }];
       }
       said.push(...titles, ...isSureRecord(scope) ? own?.lines ?? [] : []);
