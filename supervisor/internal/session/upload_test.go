@@ -23,7 +23,7 @@ func TestNothingInABrowsersDataFolderIsUploaded(t *testing.T) {
 		name := filepath.Join(folder, "Default", "Cookies")
 		wantNoError(t, os.MkdirAll(filepath.Join(dir, filepath.Dir(name)), 0o700))
 		wantNoError(t, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
-		_, _, err := (&upload.Staging{Dir: t.TempDir()}).Add(p.uploadRules(), name)
+		_, err := (&upload.Staging{Dir: t.TempDir()}).Add(p.uploadRules(), name)
 		if refused {
 			wantError(t, err, fault.PolicyDenied, "data folder")
 		} else {
