@@ -21,7 +21,7 @@ type pageCase struct {
 
 func runCases(t *testing.T, s *Site, c *Client, cases []pageCase) {
 	for _, each := range cases {
-		Subtest(t, c, s, each.name, func(t *testing.T) {
+		Subtest(t, c, s, each.name, func(*testing.T) {
 			c.Open(s.Page(each.html))
 			// The pointer would stay where it is for the next page.
 			defer c.Act(atPoint("hover", 300, 600))

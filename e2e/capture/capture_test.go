@@ -181,7 +181,8 @@ func TestAnnotationMarksVisibleControlsAndLeavesNoTrace(t *testing.T) {
 func TestLabelsAndCropsFollowATransformedFrame(t *testing.T) {
 	t.Parallel()
 	s, c := NewSite(t), Start(t)
-	const lamp = `<button aria-label=Lamp style="position:absolute;left:30px;top:20px;width:80px;height:30px;border:0;background:red"></button>`
+	const lamp = `<button aria-label=Lamp style="position:absolute;left:30px;top:20px;width:80px;height:30px;border:0;background:red">` +
+		`</button>`
 	framed := func(url, transform string) string {
 		return `<iframe style="margin:100px;width:400px;height:260px;transform:` + transform + `" src="` + url + `"></iframe>`
 	}

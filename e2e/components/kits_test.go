@@ -52,7 +52,7 @@ func driveKit(t *testing.T, imports, initial, fields string, cases []kitCase) {
 	}
 }
 
-func switchOn(target string) Obj { return Obj{"type": "check", "target": target} }
+func switchToDark() Obj { return Obj{"type": "check", "target": "Dark"} }
 
 func TestComponentMUI(t *testing.T) {
 	t.Parallel()
@@ -91,7 +91,7 @@ func TestComponentMUI(t *testing.T) {
 			{key: "volume", action: Fill("Volume", "85"), want: "85"},
 			{key: "price", action: Fill("Most", "47"), want: "[20 47]"},
 			{key: "price", action: Fill("Least", "60"), want: "[20 47]", code: "ACTION_FAILED"},
-			{key: "dark", action: switchOn("Dark"), want: "true"},
+			{key: "dark", action: switchToDark(), want: "true"},
 			{key: "start", action: Fill("Start", "02/11/2027"), want: "2027-02-11"},
 			{key: "start", action: Fill("Start", "2030-12-31"), want: "2030-12-31"},
 			{key: "start", action: Fill("Start", ""), want: "none"},
@@ -131,7 +131,7 @@ func TestComponentAntDesign(t *testing.T) {
 			{key: "volume", action: Fill("Volume", "85"), want: "85"},
 			{key: "price", action: Fill("Least", "17"), want: "[17 40]"},
 			{key: "code", action: Fill("Code", "482913"), want: "482913"},
-			{key: "dark", action: switchOn("Dark"), want: "true"},
+			{key: "dark", action: switchToDark(), want: "true"},
 		})
 }
 
@@ -180,7 +180,7 @@ func TestComponentRadix(t *testing.T) {
 			{key: "fruit", action: Choose("Fruit", "Pear"), want: "Pear"},
 			{key: "fruit", action: Choose("Fruit", "Item 55"), want: "Item 55"},
 			{key: "volume", action: Fill("Volume", "85"), want: "[85]"},
-			{key: "dark", action: switchOn("Dark"), want: "true"},
+			{key: "dark", action: switchToDark(), want: "true"},
 			{key: "code", action: Fill("Character 1 of 6", "482913"), want: "482913"},
 			{key: "code", action: Fill("Code", "135790"), want: "135790"},
 			{key: "columns", action: Choose("Columns", "Pear", "Plum"), want: "[Pear Plum]"},
@@ -211,7 +211,7 @@ func TestComponentHeadlessUI(t *testing.T) {
 			{key: "fruit", action: Choose("Fruit*", "Pear"), want: "Pear"},
 			{key: "extras", action: Choose("Extras", "Pear", "Plum"), want: "[Pear Plum]"},
 			{key: "item", action: Choose("Item", "Item 170"), want: "Item 170"},
-			{key: "dark", action: switchOn("Dark"), want: "true"},
+			{key: "dark", action: switchToDark(), want: "true"},
 			{key: "did", action: Choose("Actions", "Copy"), want: "copy"},
 		})
 }

@@ -76,12 +76,12 @@ func TestMinifiedFunctionsGetTheirNamesAndLinesBack(t *testing.T) {
 		"total (src/cart.js:3)": {short[0], "length"}, "async submit (src/cart.js:6)": {"async " + short[1], "send"},
 		"onclick (src/cart.js:6)": {"onclick", "send"},
 	} {
-		column := len([]rune(code[:strings.Index(code, c[1])])) + 2 // One character takes two units.
+		column := charactersBefore(code, c[1]) + 2 // One character takes two units.
 		at := Position{Function: c[0], URL: site + "/assets/app.js", Line: 1, Column: column}
 		want(t, s.mapper().Position(t.Context(), at).String(), wanted)
 	}
 	for start, wanted := range map[string]string{"function": "total (src/cart.js:2)", "async": "submit (src/cart.js:5)"} {
-		want(t, s.mapper().AtOffset(t.Context(), "", site+"/assets/app.js", len([]rune(code[:strings.Index(code, start)]))+1).String(), wanted)
+		want(t, s.mapper().AtOffset(t.Context(), "", site+"/assets/app.js", charactersBefore(code, start)+1).String(), wanted)
 	}
 	want(t, strings.Join(s.asked, " "), "/assets/app.js.map")
 }
@@ -215,4 +215,9 @@ func TestAModuleThatRunsByEvalIsMappedByItsBundle(t *testing.T) {
 	want(t, stack(), "    at pay (src/a.js:2:1)")
 	s.load("/main.hot-update.js", module(address, "AAEA"))
 	want(t, stack(), "    at pay (src/a.js:3:1)")
+}
+
+func charactersBefore(text, part string) int {
+	before, _, _ := strings.Cut(text, part)
+	return len([]rune(before))
 }
