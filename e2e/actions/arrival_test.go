@@ -20,3 +20,18 @@ func TestAListThatActsOnItsHighlightGetsTheItemThatWasClicked(t *testing.T) {
 			actions: click, saw: saw},
 	})
 }
+
+func TestSelectFailsIfAMenusButtonThenShowsAnotherItem(t *testing.T) {
+	t.Parallel()
+	menu := func(shows string) string {
+		return `<button id=unit aria-label=Unit aria-haspopup=menu onclick="menu.hidden = false">Ki</button>
+			<div id=menu role=menu hidden onclick="hidden = true; unit.textContent = '` + shows + `'; saw('click')">
+			<div role=menuitem>Mi</div><div role=menuitem>Gi</div></div>`
+	}
+	choose, saw := []Obj{Choose("Unit", "Gi")}, []string{"click"}
+	runCases(t, NewSite(t), Start(t), []pageCase{
+		{name: "the item", html: menu("Gi"), actions: choose, saw: saw, lacks: "menu command"},
+		{name: "another item", html: menu("Mi"), actions: choose, saw: saw, code: "ACTION_FAILED", says: `does not show "Gi"`},
+		{name: "no item", html: menu("Working"), actions: choose, saw: saw, says: "menu command"},
+	})
+}

@@ -157,7 +157,10 @@ export function requireChosen(choice, el) {
   const folds = el instanceof HTMLSelectElement ? [] : shownChoice(el).flatMap(({ text }) => FOLDED.exec(text.trim())?.[1] ?? []);
   const missing = picked.filter(option => !isShownAsChosen(choice, el, option) &&
     !(folds.length && confirmed?.includes(option)) && !lastLook?.kept.includes(option.label));
-  const failed = missing.find(option => !option.isCommand);
+  // A command need show nowhere, but one whose button has just taken another's words was a choice, and a wrong one.
+  const isOffered = (/** @type {string} */ text) => choice.offered?.some(({ label }) => fold(label) === fold(text));
+  const showsOther = () => shownChoice(el).some(({ text, isOwn }) => isOwn && !choice.shownBefore?.includes(text) && isOffered(text));
+  const failed = missing.find(option => !option.isCommand || showsOther());
   if (failed) throw failure(el, `does not show ${quote(failed.label, 60)} as chosen.`, hint);
   const [extra] = el instanceof HTMLSelectElement
     ? [...el.selectedOptions].filter(({ value }) => !picked.some(option => option.value === value))
