@@ -17,10 +17,13 @@ const MOMENT = anyOf([
 ], 'i');
 const GENERATED = /\d{6}|\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,}\b|\b(?=\w*\d\w*\d)(?=\w*[a-z])\w{16,}\b/i;
 const TALLY = /\(\d[\d,.]*\+?\)|^[\d\s,.%+]+$|(^|\s)\d[\d,.]*[k%+]? \p{L}|\s\d{1,3}[k+]?$/u;
+/** After a word, only what follows a verb or stands before a tally's noun. "Order 12 details" is about order 12. */
+const COUNTED = String.raw`(?<=\b(ha(s|ve)|are|with|and|[Ff]ound|\p{L}{3,}ed) )(?=[\d,.]+ \p{Ll})|` +
+  String.raw`(?=[\d,.]+(%| (items?|results?|files?|rows?|times?|new|unread|selected|left|remaining|more)\b))`;
 /** A short number counts something, unless it is part of an id or a date, or numbers the word before it, as in "Step 1 of 3". */
 const COUNT = anyOf([
   /(?<=\()\d[\d,.]*(?=\))|(?<=\p{Sc} ?)\d[\d,.]*/u,
-  /(?<![\p{L}#\d][-_/#]?|\d[.,])((?<!\p{L} )|(?<=\b(is|of|Showing) )|(?=[\d,.]+(%| (?!of\b)\p{Ll})))\d{1,3}([,.]\d+)*(?![-/]?\d)/u,
+  new RegExp(String.raw`(?<![\p{L}#\d][-_/#]?|\d[.,])((?<!\p{L} )|(?<=\b(is|of|Showing) )|${COUNTED})\d{1,3}([,.]\d+)*(?![-/]?\d)`, 'u'),
 ], 'gu');
 const NUMBER = /(?<![\p{L}#][-_/#]?\d*)\d[\d,.:]*|⏱/gu;
 
