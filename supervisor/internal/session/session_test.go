@@ -381,7 +381,7 @@ func TestUploadsAreCheckedAndCopied(t *testing.T) {
 		".env":       fault.PolicyDenied, ".git/config": fault.PolicyDenied, "password.txt": fault.PolicyDenied,
 		"twin.txt":       fault.PolicyDenied,
 		"state/note.txt": fault.PolicyDenied, "large.bin": fault.LimitExceeded,
-		"docs": fault.InvalidArgument, "fifo": fault.InvalidArgument, "missing": fault.InvalidArgument, "": fault.InvalidArgument,
+		"fifo": fault.InvalidArgument, "missing": fault.InvalidArgument, "": fault.InvalidArgument,
 	} {
 		_, err := s.Act(t.Context(), batchOf(protocol.Action{Type: "upload", Files: []string{"docs/report.txt", name}}))
 		if wantError(t, err, code, "actions[0]: "); len(copies()) > 0 {

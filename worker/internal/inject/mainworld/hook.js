@@ -30,7 +30,7 @@ import { standInForDesktop } from './desktop.js';
     drop: 'drop', wheel: 'wheel', mousewheel: 'wheel' };
   const INPUTS = ['mouse', 'pointer', 'key', 'drag', 'drop', 'focus', 'blur', 'click', 'auxclick', 'dblclick', 'contextmenu', 'wheel',
     'scroll', 'input', 'beforeinput', 'textInput', 'change', 'submit', 'paste', 'toggle'];
-  const MOVES = ['move', 'over', 'out', 'enter', 'leave', 'rawupdate'];
+  const MOVES = ['move', 'over', 'mouseout', 'pointerout', 'enter', 'leave', 'rawupdate'];
   const ONCE = { __proto__: null, once: true };
 
   const { apply, defineProperty, getOwnPropertyDescriptor, getPrototypeOf } = Reflect;
