@@ -15,6 +15,7 @@ const ITEM_ROLES = new Set([...ROW_ROLES, 'treeitem', 'option']);
 const PLACES_COMPARED = 50;
 const TITLE_CLASS = /(^|[\s_-])(header|heading|title)(\s|$)/i;
 const PRICE = /^(\p{Sc} ?[\d,.]+|[\d,.]+ ?\p{Sc})$/u;
+const FULL_NAME = /\p{Lu}\p{Ll}+( \p{Lu}\p{Ll}+)+/gu;
 /** How well a scope has the words. */
 const FIT = { anyOrder: 0.5, phrase: 1, whole: 2 };
 
@@ -92,8 +93,16 @@ class Places {
 
   /** @param {string[]} lines */
   fit(lines) {
-    return wordMatch(lines, this.words, this.fold) ||
-      (this.parts.length > 1 && this.parts.every(({ words, fold }) => wordMatch(lines, words, fold)) ? FIT.anyOrder : 0);
+    const hasAll = () => this.parts.length > 1 && this.parts.every(({ words, fold }) => wordMatch(lines, words, fold));
+    return wordMatch(lines, this.words, this.fold) || (hasAll() && !this.mixesNames(lines) ? FIT.anyOrder : 0);
+  }
+
+  /** "Ann Smith" is not to be made of Ann Lee and Bob Smith. @param {string[]} lines */
+  mixesNames(lines) {
+    const asked = this.parts.map(({ words }) => this.fold(words));
+    const names = lines.flatMap(line => line.match(FULL_NAME) ?? []).map(name => this.fold(name).split(' '));
+    const halves = asked.map(word => names.findIndex(name => name.includes(word) && name.some(other => !asked.includes(other))));
+    return halves.some((name, i) => name >= 0 && halves[i - 1] >= 0 && halves[i - 1] !== name);
   }
 
   /**
