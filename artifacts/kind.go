@@ -3,6 +3,7 @@ package artifacts
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -22,6 +23,7 @@ const (
 	Evidence Kind = "evidence"
 	Pictures Kind = "pictures"
 	Logs     Kind = "logs"
+	History  Kind = "history"
 	// Temporary files are of no use once their session has ended.
 	Temporary Kind = "temporary"
 )
@@ -32,8 +34,13 @@ const (
 	DownloadsDir = "downloads"
 )
 
+// HistoryFile is the log that holds a session's history.
+const HistoryFile = "history.jsonl"
+
 // Expires reports whether files of the kind are removed unasked.
-func (k Kind) Expires() bool { return k == Evidence || k == Pictures || k == Logs || k == Temporary }
+func (k Kind) Expires() bool {
+	return slices.Contains([]Kind{Evidence, Pictures, Logs, History, Temporary}, k)
+}
 
 type kindPattern struct {
 	kind Kind
@@ -47,6 +54,7 @@ var kindPatterns = sync.OnceValue(func() []kindPattern {
 		{Evidence, regexp.MustCompile(`^evidence` + stamp + `(json|png)$`)},
 		{Pictures, regexp.MustCompile(`^capture` + stamp + `(png|jpeg)$`)},
 		{Logs, regexp.MustCompile(`^(audit\.jsonl(\.1)?|worker-crash\.txt|script` + stamp + `txt)$`)},
+		{History, regexp.MustCompile(`^history\.jsonl(\.1)?$`)},
 		{Temporary, regexp.MustCompile(`^(\.partial|state-).*\.tmp$`)},
 		{States, regexp.MustCompile(`^state-([0-9a-f]{16}-)?[a-z2-7]{16}\.json$`)},
 		{Exports, regexp.MustCompile(`\.json$`)},

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/tabrein/tabrein/internal/userfile"
 )
 
 // File is a file in a session's folder.
@@ -69,6 +71,31 @@ func (s *Store) Files() (files []File, err error) {
 		}
 	}
 	return files, nil
+}
+
+// Session is a session's folder.
+type Session struct {
+	// ID is the random part of its name, in lower case.
+	ID, Label, Path string
+	Started         time.Time
+}
+
+// InUse reports whether a session has the folder now.
+func (s Session) InUse() bool { return userfile.IsLocked(s.Path) }
+
+// Sessions lists the store's folders, the oldest first, without looking into them.
+func (s *Store) Sessions() (sessions []Session, err error) {
+	entries, err := os.ReadDir(s.dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		if parts := strings.Split(entry.Name(), "_"); entry.IsDir() && isFolderName(entry.Name()) {
+			started, _ := time.Parse(stampLayout, parts[0])
+			sessions = append(sessions, Session{strings.ToLower(parts[2]), parts[1], filepath.Join(s.dir, entry.Name()), started})
+		}
+	}
+	return sessions, err
 }
 
 // Remove deletes one of Files, or fails with userfile.ErrLocked if a session has its folder by now.

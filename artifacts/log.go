@@ -2,6 +2,7 @@ package artifacts
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -62,6 +63,48 @@ func (f *Folder) appendLine(name string, line []byte) (err error) {
 	}
 	l.size += int64(len(line))
 	return nil
+}
+
+// ReplaceInLog takes back what a log should not have held. Each of its files is replaced whole or not at all.
+func (f *Folder) ReplaceInLog(name string, old, by []byte) (err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	l := f.logs[safeName(name)]
+	if l == nil || l.file == nil {
+		return nil
+	}
+	if l.older != "" {
+		if older, _, err := f.rewrite(l.older, old, by); err == nil {
+			_ = older.Close()
+		}
+	}
+	file, size, err := f.rewrite(l.name, old, by)
+	if err != nil {
+		return f.store.explain("change "+name, err)
+	}
+	_ = l.file.Close()
+	l.file, l.size = file, size
+	return nil
+}
+
+// rewrite returns the file that has taken the name, open for more lines.
+func (f *Folder) rewrite(name string, old, by []byte) (_ *os.File, size int64, _ error) {
+	data, err := f.root.ReadFile(name)
+	if err != nil {
+		return nil, 0, err
+	}
+	file, temp, err := f.createFile(".partial.tmp")
+	if err != nil {
+		return nil, 0, err
+	}
+	n, err := f.store.write(file, bytes.ReplaceAll(data, old, by))
+	if err == nil {
+		err = f.root.Rename(temp, name)
+	}
+	if err != nil {
+		return nil, 0, errors.Join(err, file.Close(), f.root.Remove(temp))
+	}
+	return file, int64(n), nil
 }
 
 func (l *logFile) rotate(root *os.Root) (err error) {

@@ -85,6 +85,7 @@ func New(o Options) (*Supervisor, error) {
 	if err != nil {
 		return nil, public(err)
 	}
+	cat.SetVia("api")
 	return &Supervisor{cat}, nil
 }
 

@@ -37,6 +37,7 @@ func mcpCommand() *cobra.Command {
 				return err
 			}
 			defer cat.Close()
+			cat.SetVia("mcp")
 			options := mcp.Options{Version: version(), JSON: output.value == "json", CoreOnly: tools.value == "core"}
 			options.Start = config.Server{Settings: settings, Flags: flags}
 			options.Warn = func(warnings []string) { warn(cmd, warnings...) }

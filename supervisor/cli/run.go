@@ -92,6 +92,7 @@ func (r *runner) run(ctx context.Context) (err error) {
 	if r.catalog, err = catalog.New(r.settings, "", nil); err != nil {
 		return err
 	}
+	r.catalog.SetVia("run")
 	defer func() {
 		if err := r.catalog.Close(); err != nil {
 			r.complain(err)

@@ -41,7 +41,7 @@ func (c *Catalog) Admit(name string, args []byte) *Call {
 func (c *Catalog) AdmitTool(d tools.Definition, args []byte) *Call {
 	call := &Call{catalog: c, spec: d.Spec}
 	call.err = tools.Guarded(func() error {
-		job, err := d.Admit(tools.Host{Pool: c.pool, Model: c.model, ForScript: c.forScript}, args)
+		job, err := d.Admit(tools.Host{Pool: c.pool, Model: c.model, Via: c.via, ForScript: c.forScript}, args)
 		if err == nil {
 			call.job = job
 		}
@@ -61,6 +61,12 @@ func (c *Catalog) Call(ctx context.Context, name string, args []byte) tools.Repl
 // WithoutEvidence keeps a failure of the call from saving evidence, for a caller that decides that itself.
 func (c *Call) WithoutEvidence() *Call {
 	c.spec.Evidence = false
+	return c
+}
+
+// WithoutHistory keeps a call out of the session's history, for a caller that only looks for its own ends.
+func (c *Call) WithoutHistory() *Call {
+	c.job.Steps = nil
 	return c
 }
 
@@ -88,8 +94,10 @@ func (c *Call) run(ctx context.Context) tools.Outcome {
 	}
 	began := time.Now()
 	var result tools.Result
+	var entry tools.Entry
 	if err == nil {
 		err = tools.Guarded(func() (err error) {
+			ctx, entry = c.job.Begin(ctx)
 			result, err = c.job.Run(ctx)
 			return err
 		})
@@ -106,7 +114,9 @@ func (c *Call) run(ctx context.Context) tools.Outcome {
 			}
 		}
 		turn.Audit(c.spec.Name, err, time.Since(began))
-		out.Events, out.Origin = append(out.Events, turn.Events()...), turn.Origin()
+		events := turn.Events()
+		entry.End(turn, out.Err, events)
+		out.Events, out.Origin = append(out.Events, events...), turn.Origin()
 	}
 	return out
 }

@@ -39,6 +39,7 @@ type Tasks interface {
 type Catalog struct {
 	pool  *session.Pool
 	tools []tools.Definition
+	via   string
 
 	life     context.Context
 	stop     context.CancelFunc
@@ -62,7 +63,7 @@ func New(settings config.Settings, workerExecutable string, newTasks func(*Catal
 // child returns a catalog that ends when c does, if not before. Only catalogs of equal identities ever
 // see the same chat, and never at once. Without an identity, the chat ends with the catalog.
 func (c *Catalog) child(pool *session.Pool, identity string) (_ *Catalog, err error) {
-	child := &Catalog{pool: pool, tools: Builtin(), newTasks: c.newTasks}
+	child := &Catalog{pool: pool, tools: Builtin(), via: c.via, newTasks: c.newTasks}
 	child.life, child.stop = context.WithCancel(c.life)
 	settings := pool.Settings().Provider
 	if settings == nil {
@@ -79,6 +80,9 @@ func (c *Catalog) child(pool *session.Pool, identity string) (_ *Catalog, err er
 	}
 	return child, nil
 }
+
+// SetVia names the way in, such as "mcp", for the histories of its sessions and its forks'. It must come before any other use.
+func (c *Catalog) SetVia(name string) { c.via = name }
 
 // Tools are those that the catalog offers.
 func (c *Catalog) Tools() []tools.Definition { return slices.Clone(c.tools) }

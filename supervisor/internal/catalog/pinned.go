@@ -38,10 +38,19 @@ type Pinned struct {
 	release.Filter
 	catalog *Catalog
 	session string
+	goal    string
 }
 
 // Pin returns the catalog for a run in that session.
-func (c *Catalog) Pin(sessionID string) Pinned { return Pinned{c.Filter(), c, sessionID} }
+func (c *Catalog) Pin(sessionID string) Pinned {
+	return Pinned{Filter: c.Filter(), catalog: c, session: sessionID}
+}
+
+// For returns p with the goal that the session's history gets whenever the run opens it.
+func (p Pinned) For(goal string) Pinned {
+	p.goal = goal
+	return p
+}
 
 type reopenArgs struct {
 	URL string `json:"url" max:"16384"`
@@ -114,6 +123,12 @@ func (p Pinned) Call(ctx context.Context, name string, args []byte, before tools
 	return p.inRuns().Admit(name, args).Run(ctx, Options{Text: true, JSON: true, BeforeMutation: before})
 }
 
+// Tabs lists the session's tabs for the run's own ends, which is no step of its history.
+func (p Pinned) Tabs(ctx context.Context) tools.Reply {
+	args, _ := p.pin(nil)
+	return p.catalog.Admit(tools.Tabs.Name, args).WithoutHistory().Run(ctx, Options{Text: true, JSON: true})
+}
+
 func (p Pinned) refusal(err error) tools.Reply {
 	return tools.Outcome{Err: fault.AsError(err, fault.InvalidArgument)}.Release(p.Filter, tools.Forms{Text: true, JSON: true})
 }
@@ -127,7 +142,7 @@ type Opening struct {
 
 // Open starts the session, or goes on in it.
 func (p Pinned) Open(ctx context.Context, o Opening) tools.Reply {
-	args := map[string]any{"session_id": p.session, "url": o.URL, "current_tab": o.CurrentTab}
+	args := map[string]any{"session_id": p.session, "url": o.URL, "current_tab": o.CurrentTab, "goal": p.goal}
 	if o.Storage != nil && !p.catalog.Settings().Browser.SharesUsersContext() {
 		path, err := p.catalog.pool.AdoptState(o.Storage)
 		if err != nil {

@@ -16,11 +16,17 @@ var (
 	pageStyle string
 )
 
+// Style is that of every page which Tabrein writes, with its hash for the page's policy.
+func Style() (_ template.CSS, hash string) {
+	sum := sha256.Sum256([]byte(pageStyle))
+	return template.CSS(pageStyle), base64.StdEncoding.EncodeToString(sum[:])
+}
+
 // WriteHTML writes one page that runs no script and loads nothing, with failures first. It holds one
 // picture in memory at a time. pictures is nil if none were taken.
 func (r *Report) WriteHTML(w io.Writer, pictures *Pictures) error {
 	page, err := template.New("page").Funcs(template.FuncMap{
-		"duration": duration,
+		"duration": Duration,
 		"describe": describe,
 		"number":   func(index int) int { return index + 1 },
 		"picture": func(p Picture) (template.URL, error) {
@@ -36,11 +42,8 @@ func (r *Report) WriteHTML(w io.Writer, pictures *Pictures) error {
 	}
 	scenarios := slices.Clone(r.Scenarios)
 	slices.SortStableFunc(scenarios, func(a, b Scenario) int { return a.rank() - b.rank() })
-	hash := sha256.Sum256([]byte(pageStyle))
-	data := map[string]any{
-		"Report": r, "Scenarios": scenarios, "Totals": r.totals(), "LeftOut": 0,
-		"Style": template.CSS(pageStyle), "StyleHash": base64.StdEncoding.EncodeToString(hash[:]),
-	}
+	data := map[string]any{"Report": r, "Scenarios": scenarios, "Totals": r.totals(), "LeftOut": 0}
+	data["Style"], data["StyleHash"] = Style()
 	if pictures != nil {
 		data["LeftOut"] = pictures.leftOut
 	}

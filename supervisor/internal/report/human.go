@@ -32,7 +32,7 @@ func (s *Scenario) Lines() string {
 	} else if s.ExpectFailure != "" {
 		note = ", failed as expected with " + OneLine(string(s.ExpectFailure))
 	}
-	lines := fmt.Sprintf("%s  %s (%s%s)\n", verdict, OneLine(s.Name), duration(s.DurationMS), note)
+	lines := fmt.Sprintf("%s  %s (%s%s)\n", verdict, OneLine(s.Name), Duration(s.DurationMS), note)
 	for line := range strings.Lines(s.failure() + s.cleanupFailure() + s.keptEvidence()) {
 		lines += "      " + line
 	}
@@ -61,7 +61,7 @@ func (r *Report) totals() string {
 	if r.CleanupFailed > 0 {
 		line += fmt.Sprintf(", %d with a failed cleanup", r.CleanupFailed)
 	}
-	line += " in " + duration(r.DurationMS)
+	line += " in " + Duration(r.DurationMS)
 	if r.Shard != nil {
 		line += fmt.Sprintf(" (shard %d/%d of %d scenarios)", r.Shard.Index, r.Shard.Total, r.Suite.Total)
 	}
@@ -167,7 +167,8 @@ func OneLine(text string) string {
 	}, withoutRunnerCommands(text, " #"))
 }
 
-func duration(ms int64) string {
+// Duration words a time in milliseconds.
+func Duration(ms int64) string {
 	switch {
 	case ms < 1000:
 		return fmt.Sprintf("%d ms", ms)

@@ -80,7 +80,7 @@ func problem(err *fault.Error, text string) *junitProblem {
 func (s *Scenario) log() string {
 	var b strings.Builder
 	for _, step := range s.Steps {
-		tell(&b, fmt.Sprintf("%d. %s (%s): ", step.Index+1, step.Status, duration(step.DurationMS)), step.Summary)
+		tell(&b, fmt.Sprintf("%d. %s (%s): ", step.Index+1, step.Status, Duration(step.DurationMS)), step.Summary)
 	}
 	tell(&b, "evidence: ", strings.TrimSpace(s.Evidence.Screenshot+" "+s.Evidence.Diagnostics))
 	return b.String()

@@ -88,8 +88,17 @@ func (s *Session) end(cause func() *fault.Error) {
 			s.audit.Note("session", "lost", s.loss.Message)
 			s.audit.Write("end", s.loss, 0, s.conn.TakeBlocked())
 		}
+		s.observer.Ended(s.unaskedEnd())
 		s.letGo()
 	})
+}
+
+// unaskedEnd is the session's loss, unless it has only ended with its client or with Tabrein.
+func (s *Session) unaskedEnd() *fault.Error {
+	if s.pool.life.Err() != nil {
+		return nil
+	}
+	return s.loss
 }
 
 // leaveSlot needs the pool's lock.

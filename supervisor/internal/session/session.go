@@ -70,6 +70,9 @@ type Session struct {
 
 // Observer follows what a session does, as a recording has to.
 type Observer interface {
+	// Opened comes before anyone else can have the session. Ended has a cause unless the end was asked for.
+	Opened(*Session)
+	Ended(cause *fault.Error)
 	// BeginCall comes before each call of the worker, and Notice after it.
 	BeginCall(activeTab string)
 	Notice([]protocol.Event)
@@ -103,6 +106,7 @@ func newSession(p *Pool, in *slot, inst *instance.Instance, o Options, observer 
 		s.audit.Failing.Store(true)
 		s.events.warn(fmt.Sprintf("Downloads, evidence and the audit log cannot be saved: %v. Give a writable --state-dir.", err))
 	}
+	observer.Opened(s)
 	return s
 }
 
@@ -114,6 +118,9 @@ func (s *Session) Options() Options { return s.options }
 
 // Observer is the one that the session was opened with.
 func (s *Session) Observer() Observer { return s.observer }
+
+// Folder is the session's own, for a log. Whatever goes into it must have been released.
+func (s *Session) Folder() *artifacts.Folder { return s.folder }
 
 // Timeout is the operator's limit for one action, navigation or check.
 func (s *Session) Timeout() time.Duration { return s.pool.settings.Timeout }

@@ -53,6 +53,8 @@ func serve(t *testing.T) string {
 
 type unobserved struct{}
 
+func (unobserved) Opened(*Session)                  {}
+func (unobserved) Ended(*fault.Error)               {}
 func (unobserved) BeginCall(string)                 {}
 func (unobserved) Notice([]protocol.Event)          {}
 func (unobserved) Navigation(protocol.NavigateArgs) {}

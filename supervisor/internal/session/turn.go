@@ -60,6 +60,9 @@ func (t *Turn) use(s *Session) {
 	}
 }
 
+// Used returns the session that the turn has had, even if that has ended since, or nil.
+func (t *Turn) Used() *Session { return t.used }
+
 // Close ends the session, or forgets a lost one.
 func (t *Turn) Close() error {
 	s, err := t.Session()

@@ -83,6 +83,7 @@ func runBatch(ctx context.Context, s *session.Session, in ActArgs) (_ ActResult,
 		b.Progress = func(done int) { progress(done, len(in.Actions)) }
 	}
 	recordBatch(s, &b)
+	followBatch(ctx, &b)
 	ran, err := s.Act(ctx, b)
 	if ran.Steps == nil {
 		return ActResult{}, err

@@ -39,7 +39,7 @@ var Close = defineJob(Spec{
 		}
 		turns = append(turns, turn)
 	}
-	return Job{turns, func(context.Context) (Result, error) { return closeAll(turns, in.All) }}, nil
+	return Job{Turns: turns, Run: func(context.Context) (Result, error) { return closeAll(turns, in.All) }}, nil
 })
 
 func closeAll(turns []*session.Turn, all bool) (Result, error) {

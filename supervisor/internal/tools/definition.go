@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/tabrein/tabrein/supervisor/internal/history"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
@@ -98,6 +99,7 @@ func (d Definition) InScripts() bool { return d.InRuns() && !d.NotInScripts }
 type Host struct {
 	Pool  *session.Pool
 	Model *provider.Client // nil without a provider
+	Via   string           // the way in, for histories
 	// ForScript returns the tools that a script may call, on the pool of its turn.
 	ForScript func(within *session.Pool) Caller
 }
@@ -112,6 +114,11 @@ type Caller interface {
 type Job struct {
 	Turns []*session.Turn
 	Run   func(context.Context) (Result, error)
+	// Steps are what the histories of its sessions get. Without any, they get nothing.
+	Steps []history.Request
+
+	mayChange bool
+	retells   bool // its events are those of the calls that it makes
 }
 
 // inSession is embedded in the arguments of every tool that works on one session.
@@ -128,7 +135,7 @@ func (a inSession) sessionName() string { return a.SessionID }
 func Define[A sessionArgs, R Result](spec Spec, run func(context.Context, *session.Session, A) (R, error)) Definition {
 	d := defineJob(spec, func(h Host, in A) (Job, error) {
 		turn, err := h.Pool.Queue(in.sessionName(), session.Use)
-		return Job{[]*session.Turn{turn}, func(ctx context.Context) (Result, error) {
+		return Job{Turns: []*session.Turn{turn}, Run: func(ctx context.Context) (Result, error) {
 			s, err := turn.Session()
 			if err != nil {
 				return nil, err
@@ -153,6 +160,17 @@ func DefineSessionless[A any, R Result](spec Spec, run func(context.Context, A) 
 	})
 }
 
+// withSteps is for a tool whose arguments are built in: it tells a history these in their place.
+func (d Definition) withSteps(args any) Definition {
+	admit := d.Admit
+	d.Admit = func(h Host, raw []byte) (Job, error) {
+		job, err := admit(h, raw)
+		job.Steps = stepsOf(d.Verb(), args)
+		return job, err
+	}
+	return d
+}
+
 // defineJob makes a tool that takes its own turns.
 func defineJob[A any](spec Spec, admit func(Host, A) (Job, error)) Definition {
 	return Definition{Spec: spec, Args: reflect.TypeFor[A](), Admit: func(h Host, args []byte) (Job, error) {
@@ -160,6 +178,8 @@ func defineJob[A any](spec Spec, admit func(Host, A) (Job, error)) Definition {
 		if err := schema.Decode(args, &in); err != nil {
 			return Job{}, err
 		}
-		return admit(h, in)
+		job, err := admit(h, in)
+		job.Steps, job.mayChange = stepsOf(spec.Verb(), in), !spec.Looks()
+		return job, err
 	}}
 }

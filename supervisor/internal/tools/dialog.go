@@ -45,7 +45,7 @@ func DialogStep(args protocol.DialogArgs) Definition {
 	return Define(Dialog.Spec, func(ctx context.Context, s *session.Session, _ inSession) (dialogResult, error) {
 		answer, err := session.Ask(ctx, s, protocol.OpDialogStep, args)
 		return dialogResult{Action: args.Action, DialogAnswer: answer}, err
-	})
+	}).withSteps(dialogArgs{DialogArgs: args})
 }
 
 type dialogResult struct {

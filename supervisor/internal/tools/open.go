@@ -6,6 +6,7 @@ import (
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/history"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 )
 
@@ -13,6 +14,7 @@ type openArgs struct {
 	URL  string `json:"url" max:"16384"`
 	File string `json:"file" max:"4096" doc:"local HTML"`
 	inSession
+	Goal           string             `json:"goal" max:"100000" doc:"for its history"`
 	Viewport       *protocol.Viewport `json:"viewport"`
 	Device         string             `json:"device" max:"100" doc:"iPhone 15, iPad…"`
 	ColorScheme    string             `json:"color_scheme" enum:"light,dark"`
@@ -49,7 +51,7 @@ var Open = defineJob(Spec{
 	setup := session.Setup{
 		Viewport: in.Viewport, ColorScheme: in.ColorScheme, Dialogs: in.Dialogs, DeviceName: in.Device,
 		StorageState: in.StorageState, Profile: in.Profile, Browser: in.Browser, CurrentTab: in.CurrentTab, File: in.File,
-		Observer: &companion{models: newModels(h.Pool)},
+		Observer: &companion{models: newModels(h.Pool), start: history.Start{Via: h.Via, Goal: in.Goal}},
 	}
 	if setup.AllowedOrigins, err = config.ParseAllowedOrigins(in.AllowedOrigins); err != nil {
 		return Job{}, err
@@ -61,7 +63,10 @@ var Open = defineJob(Spec{
 	if err != nil {
 		return Job{}, err
 	}
-	return Job{[]*session.Turn{turn}, func(ctx context.Context) (Result, error) {
+	return Job{Turns: []*session.Turn{turn}, Run: func(ctx context.Context) (Result, error) {
+		if s := turn.Used(); s != nil {
+			History(s).SetGoal(in.Goal)
+		}
 		page, err := turn.Open(ctx, setup, in.URL)
 		if s, closed := turn.Session(); closed == nil && err == nil && in.File != "" {
 			companionOf(s).LeaveOut("a local file, whose address ends with the session; serve its folder, and replay with --base-url")

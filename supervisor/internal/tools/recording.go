@@ -7,6 +7,7 @@ import (
 
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/policy"
+	"github.com/tabrein/tabrein/supervisor/internal/history"
 	"github.com/tabrein/tabrein/supervisor/internal/recorder"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 	"github.com/tabrein/tabrein/supervisor/internal/session/batch"
@@ -16,6 +17,9 @@ import (
 type companion struct {
 	recorder.Recorder
 	models
+	start    history.Start
+	history  *history.Log
+	shownURL string // the last snapshot's, when the history last heard of it
 }
 
 // companionOf relies on tab_open, which opens every session.

@@ -27,7 +27,9 @@ type ReplayResult struct {
 }
 
 // Tool returns the batch as a tool without arguments.
-func (r Replay) Tool() Definition { return Define(Act.Spec, r.run) }
+func (r Replay) Tool() Definition {
+	return Define(Act.Spec, r.run).withSteps(r)
+}
 
 func (r Replay) run(ctx context.Context, s *session.Session, _ inSession) (Result, error) {
 	ran, err := runBatch(ctx, s, ActArgs{Actions: r.Actions, IncludeSnapshot: new(false), TimeoutMS: new(int(r.Limit.Milliseconds()))})

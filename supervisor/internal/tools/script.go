@@ -34,7 +34,8 @@ var Script = defineJob(Spec{
 	},
 }, func(h Host, in scriptArgs) (Job, error) {
 	turn, err := h.Pool.Queue(in.SessionID, session.Use)
-	return Job{[]*session.Turn{turn}, func(ctx context.Context) (Result, error) { return runScript(ctx, h, turn, in) }}, err
+	run := func(ctx context.Context) (Result, error) { return runScript(ctx, h, turn, in) }
+	return Job{Turns: []*session.Turn{turn}, Run: run, retells: true}, err
 })
 
 // runScript holds the turn throughout. It does not ask the session's BeginScript: the code runs in no

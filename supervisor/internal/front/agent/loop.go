@@ -41,6 +41,7 @@ type run struct {
 
 // Run goes on with s until it ends or needs a person who cannot be asked. It leaves the session open.
 func Run(ctx context.Context, o Options, s *State) Result {
+	o.Browser = o.Browser.For(s.Task)
 	r := &run{Options: o, State: s, since: time.Now()}
 	err := r.loop(ctx)
 	if s.Ending != nil {
@@ -164,7 +165,7 @@ func (r *run) step(ctx context.Context) error {
 			WithHint("Reword it, or use another model.")
 	case response.Stop == provider.StopCutOff:
 		// Even a call that looks whole may have lost the calls that belonged with it.
-		r.History.tell("(Tabrein: your reply was cut off at the output limit, and nothing in it was run. Reply with less.)")
+		r.History.tell(asideStart + "your reply was cut off at the output limit, and nothing in it was run. Reply with less.)")
 		if r.repeat("cut off"); r.Repeats >= maxRepeats {
 			r.Repeats = 0 // A resume with a higher limit must get its turn.
 			return fault.Errorf(fault.ProviderFailed, "The model's reply was cut off %d times in a row.", maxRepeats).
@@ -175,7 +176,7 @@ func (r *run) step(ctx context.Context) error {
 		r.History = append(r.History, Entry{Message: said})
 	}
 	if len(said.Calls) == 0 {
-		r.History.tell("(Tabrein: nobody reads plain text. Call a tool: finish to end, or ask_user to ask.)")
+		r.History.tell(asideStart + "nobody reads plain text. Call a tool: finish to end, or ask_user to ask.)")
 		r.repeat("no call")
 		return nil
 	}
@@ -217,7 +218,7 @@ func (r *run) runCalls(ctx context.Context, calls []provider.Call) (err error) {
 	if len(fingerprints) == 0 || slices.Contains(fingerprints, "") {
 		r.Last, r.Repeats = "", 0
 	} else if r.repeat(digest(fingerprints)); r.Repeats == maxRepeats-1 && r.Question == nil && r.Ending == nil {
-		r.History.tell("(Tabrein: that step had the same result as before. Try another way; the same once more ends the run.)")
+		r.History.tell(asideStart + "that step had the same result as before. Try another way; the same once more ends the run.)")
 	}
 	r.hear(heard)
 	return err

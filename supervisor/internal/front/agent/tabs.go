@@ -78,7 +78,7 @@ func (r *run) followTabs(ctx context.Context, q request, got reply, sent []input
 	if len(now) == 0 {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), keepTimeout)
 		defer cancel()
-		listing := read(r.Browser.Call(ctx, tools.Tabs.Name, nil, nil))
+		listing := read(r.Browser.Tabs(ctx))
 		if now = listing.tabs; len(listing.events) > 0 {
 			// Events are told once, so the model must get these.
 			r.History[len(r.History)-1].Data += "\n" + listing.Text.String()

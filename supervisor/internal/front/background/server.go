@@ -72,6 +72,7 @@ func newServer(b startup, version string) (s *server, err error) {
 	if s.catalog, err = catalog.New(s.settings, "", task.Offer); err != nil {
 		return nil, err
 	}
+	s.catalog.SetVia("shell")
 	s.greeting = greeting{Build: buildOf(version), Fingerprint: s.settings.Fingerprint(), Flags: b.Flags}
 	s.pictures = &pictures{stateDir: s.settings.StateDir, maxDownload: s.settings.MaxDownloadBytes}
 	if err = s.socket.keep(b.Flags); err == nil {

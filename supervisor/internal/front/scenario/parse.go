@@ -55,6 +55,7 @@ type openArgs struct {
 	Device      string             `json:"device"`
 	ColorScheme string             `json:"color_scheme"`
 	Dialogs     string             `json:"dialogs"`
+	Goal        string             `json:"goal"`
 }
 
 // parser checks one combination of a file, and gathers what is wrong with it.

@@ -124,13 +124,14 @@ func (p *player) openPage(ctx context.Context) (err error) {
 	if err := p.session.HideCredentials(); err != nil {
 		return err
 	}
+	p.open.Goal = p.name
 	opened := p.call(ctx, tools.Open, p.open)
 	if opened.Err != nil && (opened.Err.Code != fault.DialogOpen || p.steps[0].kind != "dialog") {
 		return opened.Err
 	}
 	first := tools.Decode[protocol.Snapshot](opened).TabID
 	if opened.Err != nil {
-		listed := tools.Decode[protocol.Tabs](p.call(ctx, tools.Tabs, nil)).Tabs
+		listed := tools.Decode[protocol.Tabs](p.listTabs(ctx)).Tabs
 		if i := slices.IndexFunc(listed, func(t protocol.Tab) bool { return t.Active }); i >= 0 {
 			first = listed[i].ID
 		}
@@ -162,7 +163,7 @@ func (p *player) lastLook(ctx context.Context, failure *fault.Error) {
 	}
 	open := false
 	look(func(ctx context.Context) {
-		listing := p.call(ctx, tools.Tabs, nil)
+		listing := p.listTabs(ctx)
 		open = listing.Err == nil || listing.Err.Code != fault.SessionNotFound
 		for _, tab := range tools.Decode[protocol.Tabs](listing).Tabs {
 			if tab.Active {
@@ -196,7 +197,7 @@ func (p *player) photograph(ctx context.Context, step *report.Step) {
 		return
 	}
 	capture := tools.Replay{Actions: []protocol.Action{{Type: "capture"}}, Limit: protocol.CaptureTimeouts * p.settings.Timeout}
-	shot := p.await(ctx, p.session.AdmitTool(capture.Tool(), nil), nil)
+	shot := p.await(ctx, p.session.AdmitTool(capture.Tool(), nil).WithoutHistory(), nil)
 	if len(shot.Images) > 0 {
 		step.Picture = p.Pictures.Add(shot.Images[0].Data, step.Status == report.Failed)
 	}
@@ -230,6 +231,11 @@ func (p *player) call(ctx context.Context, tool tools.Definition, args any) tool
 		return tools.Reply{Err: fault.AsError(err, fault.InvalidArgument)}
 	}
 	return p.await(ctx, p.session.AdmitTool(tool, raw), nil)
+}
+
+// listTabs is a look of the runner's own, and no step of the session's history.
+func (p *player) listTabs(ctx context.Context) tools.Reply {
+	return p.await(ctx, p.session.AdmitTool(tools.Tabs, nil).WithoutHistory(), nil)
 }
 
 func (p *player) await(ctx context.Context, call *catalog.Call, progress func(done, total int)) tools.Reply {

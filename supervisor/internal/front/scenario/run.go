@@ -54,6 +54,7 @@ func (s *Suite) Run(ctx context.Context, how Running) (*report.Report, error) {
 		return nil, err
 	}
 	defer cat.Close()
+	cat.SetVia("test")
 	everything := s.withAllCredentials()
 	secrets, err := cat.Fork(everything)
 	if err != nil {

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -100,7 +99,7 @@ type Queue struct {
 // newQueue starts nothing. Tasks stop with the catalog, or with Close.
 func newQueue(c *catalog.Catalog, model func() (agent.Model, error)) *Queue {
 	q := &Queue{catalog: c, model: model, session: newSession()}
-	q.chat.dir, q.chat.filter = filepath.Join(c.Settings().StateDir, "chats"), c.Filter()
+	q.chat.dir, q.chat.filter = chatsDir(c.Settings().StateDir), c.Filter()
 	q.life, q.stop = context.WithCancel(c.Life())
 	q.work.Add(1)
 	context.AfterFunc(q.life, func() {

@@ -48,6 +48,8 @@ type Outcome struct {
 	// Action is as a replay needs it: with the checked address, the caller's own files, and the value that was composed.
 	Action     protocol.Action
 	Credential credential.Reference
+	// PlainValue is the credential's, if that is no secret.
+	PlainValue string
 	Result     protocol.Step
 	Trace      protocol.Trace
 	// IsLast says that no step of the batch came after it.
@@ -88,6 +90,7 @@ type preparedStep struct {
 	replay     protocol.Action
 	credential credential.Reference
 	mayFill    bool // until the credential has been handed out
+	plainValue string
 	choice     *protocol.Choice
 }
 
@@ -233,7 +236,7 @@ func (r *Runner) record(run *running, results []protocol.Step, traces []protocol
 	begun := func(i int) bool { return i < len(results) && results[i].Status != protocol.StatusSkipped }
 	for ; run.recorded < len(results); run.recorded++ {
 		i := run.recorded
-		o := Outcome{Action: run.steps[i].replay, Credential: run.steps[i].credential, Result: results[i]}
+		o := Outcome{Action: run.steps[i].replay, Credential: run.steps[i].credential, PlainValue: run.steps[i].plainValue, Result: results[i]}
 		if i < len(traces) {
 			o.Trace = traces[i]
 		}

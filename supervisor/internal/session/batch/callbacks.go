@@ -97,6 +97,10 @@ func (r *Runner) fillCredential(_ context.Context, field protocol.CredentialFiel
 		value, warning, err := r.Vault.Resolve(ref)
 		if err == nil && ref.IsSecret() {
 			err = r.Exposure.TakeSecret(ref.Source())
+		} else if err == nil {
+			r.mu.Lock()
+			run.steps[field.Step].plainValue = value
+			r.mu.Unlock()
 		}
 		if warning != "" {
 			r.Warn(warning)

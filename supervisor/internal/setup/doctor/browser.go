@@ -56,6 +56,7 @@ func openSession(ctx context.Context, s config.Settings) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, cat.Close()) }()
+	cat.SetVia("doctor")
 	if failure := cat.Call(ctx, tools.Open.Name, []byte(`{"url": "about:blank"}`)).Err; failure != nil {
 		return failure
 	}

@@ -1,0 +1,79 @@
+package task
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tabrein/tabrein/internal/userfile"
+	"github.com/tabrein/tabrein/supervisor/internal/front/agent"
+	"github.com/tabrein/tabrein/supervisor/internal/history"
+	"github.com/tabrein/tabrein/supervisor/internal/provider"
+)
+
+const (
+	// chatIDDigits is how much of a client's digest names its chat.
+	chatIDDigits = 6
+	// maxLastTaskBytes bounds the task by which a list shows a chat.
+	maxLastTaskBytes = 200
+)
+
+func chatsDir(stateDir string) string { return filepath.Join(stateDir, "chats") }
+
+// StoredChats returns a state folder's chats that have a task, the latest first, and why any could not be read.
+func StoredChats(stateDir string) (chats []history.Chat, problems []error) {
+	entries, _ := os.ReadDir(chatsDir(stateDir))
+	for _, entry := range entries {
+		name, isChat := strings.CutSuffix(entry.Name(), ".json")
+		info, err := entry.Info()
+		if !isChat || err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		path := filepath.Join(chatsDir(stateDir), entry.Name())
+		turns, err := readTranscript(path)
+		if err != nil {
+			problems = append(problems, err)
+		}
+		if len(turns) == 0 {
+			continue
+		}
+		client, server, _ := strings.Cut(name, "-")
+		chat := chatOf(turns)
+		chat.ID = "chat-" + client[:min(len(client), chatIDDigits)] + "-" + server
+		chat.Updated, chat.InUse = info.ModTime().UTC(), userfile.IsClaimed(path)
+		chats = append(chats, chat)
+	}
+	slices.SortStableFunc(chats, func(a, b history.Chat) int { return b.Updated.Compare(a.Updated) })
+	return chats, problems
+}
+
+// chatOf keeps what was said. The arguments of calls hold typed values, and their replies pages.
+func chatOf(turns []turn) history.Chat {
+	chat := history.Chat{Count: len(turns)}
+	for _, t := range turns {
+		shown := history.Task{Task: t.Task, Outcome: strings.TrimSpace(t.Outcome)}
+		say := func(from, text string) {
+			if text != "" {
+				shown.Messages = append(shown.Messages, history.Message{From: from, Text: text})
+			}
+		}
+		// The first entry is the task.
+		for _, e := range t.History[min(1, len(t.History)):] {
+			if e.IsPersons() {
+				say("person", e.Text)
+			} else if e.Role == provider.RoleAssistant {
+				say("model", e.Text)
+			}
+			for _, call := range e.Calls {
+				if question := agent.QuestionIn(call); question != "" {
+					say("model", question)
+				} else {
+					say("tool", call.Name)
+				}
+			}
+		}
+		chat.Tasks, chat.Last = append(chat.Tasks, shown), agent.Line(t.Task, maxLastTaskBytes)
+	}
+	return chat
+}
