@@ -15,6 +15,7 @@ const (
 	EventBlocked       = "blocked_origin" // Origin
 	EventTransient     = "transient"      // Text of an alert that came and went
 	EventPending       = "pending"        // Text says what had not finished when waiting ended
+	EventChallenge     = "challenge"      // Origin asks for HTTP authentication of this Type; the supervisor makes a warning of it
 	EventWarning       = "warning"        // Text
 )
 

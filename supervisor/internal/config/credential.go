@@ -1,7 +1,11 @@
 package config
 
 import (
+	"slices"
 	"strings"
+	"unicode"
+
+	"golang.org/x/net/http/httpguts"
 
 	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
@@ -56,12 +60,17 @@ func finishCredential(name string, c credential.Credential, origins []string, di
 	err := credential.CheckName(name)
 	switch {
 	case err != nil:
-	case (c.Env == "") == (c.File == "") || c.Key != "" && c.File == "":
-		err = invalid("The credential needs exactly one source.").WithHint(`Give "env", or "file" with or without "key".`)
+	case len(slices.DeleteFunc([]bool{c.Env != "", c.File != "", c.Command != nil}, func(given bool) bool { return !given })) != 1,
+		c.Key != "" && c.Env != "":
+		err = invalid("The credential needs exactly one source.").
+			WithHint(`Give "env", "file" or, for a credential, "command". The last two may have a "key".`)
 	case c.Env != "":
 		err = credential.CheckVariable(c.Env)
-	default:
+	case c.File != "":
 		c.File, err = absolute(c.File, dir)
+	}
+	if err == nil && c.IsHTTP() {
+		err = checkHTTP(c, origins)
 	}
 	if err != nil || origins == nil {
 		return c, err
@@ -70,6 +79,40 @@ func finishCredential(name string, c credential.Credential, origins []string, di
 	if err != nil {
 		return c, badOrigins(err)
 	}
+	if c.IsHTTP() && listed.IsAny() {
+		return c, needsOrigins()
+	}
 	c.Origins = &listed
 	return c, nil
+}
+
+// browsersHeaders are those that the browser sets by itself, or refuses to be given.
+const browsersHeaders = "connection content-length cookie cookie2 host keep-alive " +
+	"origin referer set-cookie te trailer transfer-encoding upgrade"
+
+// checkHTTP judges a credential that goes with requests. Its errors repeat nothing, in case the value was put there.
+func checkHTTP(c credential.Credential, origins []string) error {
+	header := strings.ToLower(c.Header)
+	switch {
+	case c.Header != "" && c.HTTPUser != "", c.TOTP, c.AnyField:
+		return invalid(`A credential with "header" or "http_user" takes neither the other, nor "totp" or "any_field".`).
+			WithHint("Give each use a credential of its own.")
+	case c.Header != "" && !httpguts.ValidHeaderFieldName(c.Header):
+		return invalid(`"header" is not a header's name.`).
+			WithHint(`Give only the name, such as "Authorization". The source holds all of its value.`)
+	case slices.Contains(strings.Fields(browsersHeaders), header), strings.HasPrefix(header, "proxy-"), strings.HasPrefix(header, "sec-"):
+		return invalid("The browser keeps the header %s for itself.", c.Header).
+			WithHint("Name another. Cookies come from a state file or a profile.")
+	case strings.ContainsFunc(c.HTTPUser, func(r rune) bool { return r == ':' || unicode.IsControl(r) }):
+		return invalid(`"http_user" has a colon or a control character.`).WithHint("Give only the user's name. The source holds the password.")
+	case len(origins) == 0:
+		return needsOrigins()
+	}
+	return nil
+}
+
+// needsOrigins is because nobody decides to send such a credential: every site on a wider list would get it.
+func needsOrigins() error {
+	return invalid(`A credential with "header" or "http_user" needs exact "origins".`).
+		WithHint(`List those that may get it, as in "origins": ["https://staging.example.com"].`)
 }

@@ -113,7 +113,7 @@ func (t Target) parseSource(text string) (any, error) {
 	}
 	c := read[name]
 	c.File = t.relocate(c.File)
-	return showCredential(c), nil
+	return showCredential(c, scrub), nil
 }
 
 // relocate keeps a path inside a project relative, so that the file works in another clone.

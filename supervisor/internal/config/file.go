@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tailscale/hujson"
 
@@ -268,7 +269,7 @@ func (m member) viewport() (string, error) {
 }
 
 func (m member) credential() (credential.Credential, error) {
-	return m.source("env", "file", "key", "origins", "secret", "totp", "any_field")
+	return m.source("env", "file", "key", "origins", "secret", "totp", "any_field", "command", "header", "http_user")
 }
 
 // source reads where a secret is kept, and those of its rules that valid names.
@@ -281,7 +282,7 @@ func (m member) source(valid ...string) (credential.Credential, error) {
 	if err != nil {
 		return c, err
 	}
-	texts := map[string]*string{"env": &c.Env, "file": &c.File, "key": &c.Key}
+	texts := map[string]*string{"env": &c.Env, "file": &c.File, "key": &c.Key, "header": &c.Header, "http_user": &c.HTTPUser}
 	switches := map[string]*bool{"secret": &c.Secret, "totp": &c.TOTP, "any_field": &c.AnyField}
 	var origins []string
 	for _, child := range members {
@@ -296,6 +297,8 @@ func (m member) source(valid ...string) (credential.Credential, error) {
 			if *switches[child.name], err = (entry{text: text}).boolean(); err != nil {
 				err = child.mustBe("true or false")
 			}
+		case child.name == "command":
+			c.Command, err = child.command()
 		default:
 			origins, err = child.list()
 		}
@@ -307,4 +310,18 @@ func (m member) source(valid ...string) (credential.Credential, error) {
 		return c, at(m.where(), err)
 	}
 	return c, nil
+}
+
+// command takes no lone string, which someone would expect a shell to split.
+func (m member) command() (*credential.Command, error) {
+	args, err := m.list()
+	if err != nil || m.value.Kind() != '[' || len(args) == 0 || args[0] == "" {
+		return nil, m.mustBe(`a list of the program and its arguments, such as ["op", "read", "op://Work/App/password"]`)
+	}
+	if strings.Contains(args[0], "/") {
+		if args[0], err = absolute(args[0], m.doc.dir); err != nil {
+			return nil, at(m.where(), err)
+		}
+	}
+	return &credential.Command{Args: args, Dir: m.doc.dir}, nil
 }

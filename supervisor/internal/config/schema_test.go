@@ -78,7 +78,11 @@ func schemaOfSource(properties node) node {
 	properties["key"] = text("Its key in a JSON or dotenv file.")
 	source := closed(properties)
 	source["oneOf"] = []node{{"required": []string{"env"}}, {"required": []string{"file"}}}
-	source["dependentRequired"] = node{"key": []string{"file"}}
+	if properties["command"] != nil {
+		source["oneOf"] = append(source["oneOf"].([]node), node{"required": []string{"command"}})
+		source["dependentRequired"] = node{"header": []string{"origins"}, "http_user": []string{"origins"}}
+	}
+	source["not"] = node{"required": []string{"env", "key"}}
 	return source
 }
 
@@ -97,6 +101,11 @@ func schemaOfFile() node {
 		"credential": schemaOfSource(node{
 			"origins": origins, "secret": flag("False for a value that may be shown, such as a user name."),
 			"totp": flag("The source holds a TOTP seed."), "any_field": flag("Let a secret go into any field."),
+			"command": node{
+				"type": "array", "minItems": 1, "items": node{"type": "string"}, "description": "A program that prints it, and its arguments.",
+			},
+			"header":    node{"type": "string", "minLength": 1, "description": "Send it in this header to its origins."},
+			"http_user": node{"type": "string", "minLength": 1, "description": "Answer HTTP Basic and Digest challenges with it, as this user."},
 		}),
 	}
 	return root

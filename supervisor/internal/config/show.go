@@ -53,7 +53,7 @@ func Explain(f Flags) (Settings, Report, error) {
 
 func scrub(text string) string { return redact.Scrub(text, nil) }
 
-// values lists every key, and each name in credentials and browsers. An app's arguments pass through showArg.
+// values lists every key, and each name in credentials and browsers. A program's arguments pass through showArg.
 func (d *draft) values(showArg func(string) string) []Value {
 	var values []Value
 	add := func(name string, value any) {
@@ -67,7 +67,7 @@ func (d *draft) values(showArg func(string) string) []Value {
 		case k.kind == groupKind, group == "provider" && d.Provider == nil, group == "chooser" && d.Chooser == nil:
 		case k.kind == credentialsKind && len(d.Grants.Credentials) > 0:
 			for _, name := range slices.Sorted(maps.Keys(d.Grants.Credentials)) {
-				add(k.name+"."+name, showCredential(d.Grants.Credentials[name]))
+				add(k.name+"."+name, showCredential(d.Grants.Credentials[name], showArg))
 			}
 		case k.kind == browsersKind && len(d.Browsers) > 0:
 			for _, name := range slices.Sorted(maps.Keys(d.Browsers)) {
@@ -95,7 +95,7 @@ func show(k key, showArg func(string) string) any {
 	case size:
 		return shownSize(value)
 	case *credential.Credential:
-		return showCredential(*value)
+		return showCredential(*value, showArg)
 	case *url.URL:
 		return hideSecrets(k, value.String())
 	case string:
@@ -105,10 +105,14 @@ func show(k key, showArg func(string) string) any {
 }
 
 func showList(k key, list []string, showArg func(string) string) []string {
-	shown := append([]string{}, list...)
-	if k.name != "browser.args" {
-		return shown
+	if _, name := k.split(); name == "args" || name == "command" {
+		return showArgs(list, showArg)
 	}
+	return append([]string{}, list...)
+}
+
+func showArgs(list []string, showArg func(string) string) []string {
+	shown := make([]string, len(list))
 	for i, arg := range list {
 		shown[i] = showArg(arg)
 		// A secret may follow its option as an argument of its own.
@@ -161,10 +165,16 @@ type shownCredential struct {
 	Secret   *bool     `json:"secret,omitempty"`
 	TOTP     bool      `json:"totp,omitempty"`
 	AnyField bool      `json:"any_field,omitempty"`
+	Command  []string  `json:"command,omitempty"`
+	Header   string    `json:"header,omitempty"`
+	HTTPUser string    `json:"http_user,omitempty"`
 }
 
-func showCredential(c credential.Credential) shownCredential {
-	shown := shownCredential{Env: c.Env, File: c.File, Key: c.Key, TOTP: c.TOTP, AnyField: c.AnyField}
+func showCredential(c credential.Credential, showArg func(string) string) shownCredential {
+	shown := shownCredential{Env: c.Env, File: c.File, Key: c.Key, TOTP: c.TOTP, AnyField: c.AnyField, Header: c.Header, HTTPUser: c.HTTPUser}
+	if c.Command != nil {
+		shown.Command = showArgs(c.Command.Args, showArg)
+	}
 	if c.Origins != nil {
 		shown.Origins = new(c.Origins.Strings())
 	}

@@ -40,6 +40,12 @@ func (q *eventQueue) take() []protocol.Event {
 // addEvents keeps for the reply what may leave of a worker's events.
 func (s *Session) addEvents(ctx context.Context, events []protocol.Event) {
 	events = s.screen.Events(ctx, events)
+	events = slices.DeleteFunc(events, func(e protocol.Event) bool {
+		if e.Kind == protocol.EventChallenge {
+			s.signIns.Challenged(e.Origin, e.Type)
+		}
+		return e.Kind == protocol.EventChallenge
+	})
 	for i := range events {
 		if events[i].Kind == protocol.EventDownload {
 			describeDownload(s.conn, &events[i])

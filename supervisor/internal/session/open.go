@@ -74,7 +74,11 @@ func (s *Session) begin(ctx context.Context, state *storage.State, file string) 
 		}
 	}
 	o, settings := s.options, s.pool.settings
-	switch err = s.openExposure(ctx); {
+	if err = s.openExposure(ctx); err == nil {
+		s.signIns.Serve(s.conn)
+		err = s.signIns.Prepare(ctx, o.URL)
+	}
+	switch {
 	case err != nil:
 	case s.browser.EntersWindow():
 		err = s.userTabs.enterAppWindow(ctx)
@@ -110,9 +114,9 @@ func (s *Session) openExposure(ctx context.Context) error {
 		}
 	}
 	if b.IsExclusive() {
-		return s.exposure.KeepInProfile(b.Options.DataDir(stateDir))
+		return s.exposure.KeepInProfile(ctx, b.Options.DataDir(stateDir))
 	}
-	return s.exposure.KeepForUsersBrowser(stateDir, b.Gate.DefaultContext(ctx))
+	return s.exposure.KeepForUsersBrowser(ctx, stateDir, b.Gate.DefaultContext(ctx))
 }
 
 func (p *Pool) specOf(o Options) instance.Spec {

@@ -22,6 +22,7 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/session/batch"
 	"github.com/tabrein/tabrein/supervisor/internal/session/instance"
 	"github.com/tabrein/tabrein/supervisor/internal/session/mock"
+	"github.com/tabrein/tabrein/supervisor/internal/session/signin"
 	"github.com/tabrein/tabrein/supervisor/internal/session/storage"
 )
 
@@ -42,6 +43,7 @@ type Session struct {
 	batches  *batch.Runner
 	storage  *storage.Context
 	mocks    *mock.Server
+	signIns  *signin.Supplier
 	emulated Emulation
 	audit    *audit.Log
 	userTabs userTabs
@@ -96,6 +98,7 @@ func newSession(p *Pool, in *slot, inst *instance.Instance, o Options, observer 
 	s.staging = &upload.Staging{Dir: s.browser.Scratch}
 	s.storage = &storage.Context{Conn: conn, Policy: o.Policy, Exposure: s.exposure, Timeout: s.Timeout(), Ended: s.Err}
 	s.mocks = &mock.Server{Conn: conn, Exposure: s.exposure, Warn: s.events.warn}
+	s.signIns = &signin.Supplier{Vault: vault, Exposure: s.exposure, Audit: s.audit, Warn: s.events.warn}
 	s.userTabs = userTabs{session: s, ids: map[string]string{}}
 	s.batches = &batch.Runner{
 		Conn: conn, Vault: vault, Screen: s.screen, Exposure: s.exposure, Staging: s.staging, Uploads: p.uploadRules,
@@ -148,7 +151,10 @@ func (s *Session) Address(input string) (string, error) {
 // Navigate checks the address, if there is one, goes there, and records that.
 func (s *Session) Navigate(ctx context.Context, args protocol.NavigateArgs) (_ protocol.Snapshot, err error) {
 	if args.URL != "" {
-		if args.URL, err = s.Address(args.URL); err != nil {
+		if args.URL, err = s.Address(args.URL); err == nil {
+			err = s.signIns.Prepare(ctx, args.URL)
+		}
+		if err != nil {
 			return protocol.Snapshot{}, err
 		}
 	}

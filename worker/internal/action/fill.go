@@ -101,18 +101,6 @@ func (s *step) clickField(ctx context.Context, field locate.Subject) error {
 	return nil
 }
 
-// clickBeforeKeys is clickField for a subject that may need no click.
-func (s *step) clickBeforeKeys(ctx context.Context, subject locate.Subject) error {
-	if s.hasClickedField {
-		return nil
-	}
-	field, err := page.Call(ctx, subject.Doc, inject.FieldToClick(subject.ID))
-	if err != nil || field == 0 {
-		return err
-	}
-	return s.clickField(ctx, locate.Held(subject.Doc, field))
-}
-
 func (s *step) insertText(ctx context.Context, text string) error {
 	_, err := cdp.Call(ctx, s.tab.Session(), input.InsertText, input.InsertTextParams{Text: text})
 	return err

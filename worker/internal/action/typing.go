@@ -24,13 +24,26 @@ func (s *step) typeText(ctx context.Context) error {
 		return s.typeIntoFocus(ctx, text)
 	}
 	t := typist{step: s}
-	_, err := s.input(ctx, inject.UseFill, effectOfTyping(text), func(ctx context.Context, subject locate.Subject) error {
-		if err := s.clickBeforeKeys(ctx, subject); err != nil {
+	code, isCode := firstRun(text), false
+	acted, err := s.input(ctx, inject.UseFill, effectOfTyping(text), func(ctx context.Context, subject locate.Subject) error {
+		ready, err := page.Call(ctx, subject.Doc, inject.PrepareTyping(subject.ID, code, s.hasClickedField))
+		if err == nil && ready.ToClick != 0 {
+			err = s.clickField(ctx, locate.Held(subject.Doc, ready.ToClick))
+		}
+		if isCode = ready.HasSections; err != nil || isCode {
 			return err
 		}
 		return s.keysInto(ctx, subject, false, func(ctx context.Context) error { return t.send(ctx, text) })
 	})
-	return t.finish(ctx, err)
+	if err != nil || !isCode {
+		return t.finish(ctx, err)
+	}
+	s.isTyping = false
+	if err := s.fillSections(ctx, acted.Doc); err != nil {
+		return err
+	}
+	s.isTyping = true
+	return s.typeIntoFocus(ctx, text[len(code):])
 }
 
 // typeIntoFocus types where the focus is. Tabs and newlines move it or operate what has it, so if input is announced, each

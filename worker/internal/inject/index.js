@@ -36,7 +36,7 @@ export { expectReaction } from './action/emulate.js';
 export { knowsTimezone } from './action/emulate.js';
 export { measureFit } from './action/emulate.js';
 export { fieldToCompose } from './action/field.js';
-export { fieldToClick } from './action/field.js';
+export { prepareTyping } from './action/field.js';
 export { prepareFill } from './action/field.js';
 export { pasteIntoEditor } from './action/field.js';
 export { credentialField } from './action/field.js';

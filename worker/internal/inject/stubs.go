@@ -208,9 +208,13 @@ func FieldToCompose(subject Subject) Call[protocol.ComposeField] {
 	return newCall[protocol.ComposeField]("fieldToCompose", subject)
 }
 
-// FieldToClick calls fieldToClick in action/field.js.
-func FieldToClick(subject Subject) Call[int] {
-	return newCall[int]("fieldToClick", subject)
+// PrepareTyping calls prepareTyping in action/field.js.
+func PrepareTyping(subject Subject, text string, wasClicked bool) Call[PrepareTypingResult] {
+	return newCall[PrepareTypingResult]("prepareTyping", struct {
+		Subject    Subject `json:"subject"`
+		Text       string  `json:"text"`
+		WasClicked bool    `json:"wasClicked"`
+	}{subject, text, wasClicked})
 }
 
 // PrepareFill calls prepareFill in action/field.js.
@@ -1240,6 +1244,11 @@ type PrepareFillResult struct {
 	State    string `json:"state"`
 	Handle   int    `json:"handle,omitzero"`
 	Password string `json:"password,omitzero"`
+}
+
+type PrepareTypingResult struct {
+	ToClick     int  `json:"toClick,omitzero"`
+	HasSections bool `json:"hasSections,omitzero"`
 }
 
 // Reading is the typedef in extract/content.js.

@@ -184,6 +184,7 @@ func (j *Journal) responded(r *request, p progress) {
 	}
 	j.takeResponse(r, p.Response)
 	j.noteFile(r)
+	j.noteChallenge(r, p.Response)
 	switch {
 	case r.Type == "websocket" && r.Status == http.StatusSwitchingProtocols:
 		j.socketOpened(r)

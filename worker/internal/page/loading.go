@@ -184,10 +184,16 @@ func (b *Browser) navigationError(url, netError string) *fault.Error {
 		}
 		netError = cause.Reason
 	}
+	const noCertificate = "No credential can give one. The operator can use --attach with a browser that has the certificate."
 	hint, reason := "Check the address, and that its server is running.", fault.Reason("")
 	switch {
 	case strings.Contains(netError, "ERR_CACHE_MISS"):
 		reason = fault.NothingRequested
+	case strings.Contains(netError, "SSL_CLIENT_AUTH"):
+		netError, hint = "the server demands a client certificate, and got none that it accepts ("+netError+")", noCertificate
+	// Under TLS 1.3 the refusal follows the handshake, and the browser may find the connection closed before it reads why.
+	case strings.Contains(netError, "ERR_SOCKET_NOT_CONNECTED") && strings.HasPrefix(url, "https:"):
+		netError, hint = "the server hung up after the TLS handshake, as one does that demands a client certificate ("+netError+")", noCertificate
 	case strings.Contains(netError, "ERR_CERT_"):
 		hint = "For a test server with its own certificate, the operator can pass --ignore-https-errors."
 	case strings.Contains(netError, "ERR_SSL_PROTOCOL"):

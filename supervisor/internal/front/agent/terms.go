@@ -37,6 +37,10 @@ type source struct {
 	TOTP     bool            `json:"totp,omitempty"`
 	AnyField bool            `json:"any_field,omitempty"`
 	Origins  *policy.Origins `json:"origins,omitempty"`
+	// Command is never kept: only the settings say what is run.
+	Command  *credential.Command `json:"-"`
+	Header   string              `json:"header,omitempty"`
+	HTTPUser string              `json:"http_user,omitempty"`
 }
 
 // TermsOf needs settings that have a provider.
@@ -47,7 +51,9 @@ func TermsOf(s config.Settings) Terms {
 		Provider: serviceOf(*s.Provider),
 	}
 	for name, c := range s.Grants.Credentials {
-		t.Credentials[name] = source(c)
+		if c.Command == nil {
+			t.Credentials[name] = source(c)
+		}
 	}
 	return t
 }

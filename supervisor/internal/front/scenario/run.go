@@ -120,10 +120,12 @@ func (s *Suite) withAllCredentials() config.Settings {
 	settings := s.options.Settings
 	all, seen := map[string]credential.Credential{}, map[credential.Credential]bool{}
 	add := func(name string, c *credential.Credential) {
-		if c == nil {
+		// What a command prints is hidden from when it has run.
+		if c == nil || c.Command != nil {
 			return
 		}
-		source := credential.Credential{Env: c.Env, File: c.File, Key: c.Key, Secret: c.Secret, TOTP: c.TOTP}
+		source := *c
+		source.Origins, source.AnyField = nil, false
 		if seen[source] {
 			return
 		}

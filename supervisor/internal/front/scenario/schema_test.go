@@ -19,6 +19,9 @@ type credentialSpec struct {
 	Secret   bool     `json:"secret" doc:"false for a user name."`
 	TOTP     bool     `json:"totp"`
 	AnyField bool     `json:"any_field"`
+	Command  []string `json:"command" doc:"A program that prints it, and its arguments."`
+	Header   string   `json:"header" doc:"Send it in this header to its origins."`
+	HTTPUser string   `json:"http_user" doc:"Answer HTTP Basic and Digest challenges with it, as this user."`
 }
 
 // editorSchema returns the JSON Schema of scenario files, for editors. It cannot say all that Load checks.

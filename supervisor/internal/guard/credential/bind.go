@@ -125,13 +125,14 @@ func (v *Vault) inherit(name string, source Credential, twins []string) Referenc
 		ref.origins = []*policy.Origins{v.originsOf(source)}
 		return ref
 	}
-	ref.source.AnyField = true
+	ref.source.AnyField, ref.twinsAreHTTP = true, true
 	for _, twin := range twins {
 		c := v.grants.Credentials[twin]
 		ref.origins = append(ref.origins, v.originsOf(c))
 		ref.source.Secret = ref.source.Secret || c.Secret
 		ref.source.TOTP = ref.source.TOTP || c.TOTP
 		ref.source.AnyField = ref.source.AnyField && c.AnyField
+		ref.twinsAreHTTP = ref.twinsAreHTTP && c.IsHTTP()
 	}
 	return ref
 }

@@ -2,6 +2,7 @@ package credential
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"strings"
 
@@ -12,7 +13,7 @@ import (
 // secretPrefix starts the variables that are set for no other purpose than to be bound as secrets.
 const secretPrefix = "TABREIN_SECRET_"
 
-// HideConfigured redacts, from now on, every secret that the operator gave and that can be read: a
+// HideConfigured redacts, from now on, every secret that the operator gave and that can be read without a command: a
 // page may show one that it stored long ago. After an error, some secret is not hidden.
 func (v *Vault) HideConfigured() (err error) {
 	hide := func(ref Reference, unbound error) {
@@ -46,8 +47,12 @@ type Source struct {
 	Key  string `json:"key,omitempty"`
 }
 
-// Source is the zero value for a literal, which has none, and for a configured credential, which needs none.
+// Source is the zero value for a literal, which has none, and for a configured credential that is hidden from the start.
+// Of a command it has only the name: nothing but the settings may say what is run.
 func (r Reference) Source() Source {
+	if r.IsCommand() {
+		return Source{Name: r.Name}
+	}
 	if !r.bound {
 		return Source{}
 	}
@@ -55,9 +60,17 @@ func (r Reference) Source() Source {
 }
 
 // HideSources redacts the values of those sources that a call could bind now.
-func (v *Vault) HideSources(sources []Source) {
+func (v *Vault) HideSources(ctx context.Context, sources []Source) {
 	for _, s := range sources {
-		if ref, err := v.Bind(s.Name, map[string]Binding{s.Name: {source: boundSource{s.Env, s.File, s.Key}}}); err == nil {
+		bindings := map[string]Binding{s.Name: {source: boundSource{s.Env, s.File, s.Key}}}
+		if s == (Source{Name: s.Name}) {
+			bindings = nil
+		}
+		ref, err := v.Bind(s.Name, bindings)
+		if err == nil {
+			ref, err = v.Run(ctx, ref)
+		}
+		if err == nil {
 			_, _ = v.Hide(ref) // One that has gone cannot be hidden.
 		}
 	}

@@ -23,11 +23,13 @@ type Reference struct {
 
 	source  Credential // Origins is unused: see origins
 	literal *string
+	printed *string // by its command
 	// origins must all allow an origin; a nil entry stands for loopback.
 	origins []*policy.Origins
 	// bound is set when the call named the source, which then shares the rules of these configured credentials.
-	bound bool
-	twins []string
+	bound        bool
+	twins        []string
+	twinsAreHTTP bool
 	// unused is set when no call has named it.
 	unused bool
 }

@@ -23,6 +23,9 @@ type Credential struct {
 	Secret         bool
 	TOTP, AnyField bool
 	Origins        *policy.Origins // nil when none were given
+	Command        *Command        `json:",omitzero"`
+	// With one of these, the value goes with requests: in that header, or as that user's password.
+	Header, HTTPUser string `json:",omitzero"`
 }
 
 // Grants is what the operator lets calls use.
@@ -37,9 +40,10 @@ type Grants struct {
 // Vault holds the grants, and redacts every secret that it has read. It is safe for concurrent use.
 type Vault struct {
 	*redact.Redactor
-	grants Grants
-	getenv func(string) (string, bool)
-	now    func() time.Time
+	grants         Grants
+	getenv         func(string) (string, bool)
+	now            func() time.Time
+	commandTimeout time.Duration
 
 	mu       sync.RWMutex
 	reserved []Credential
@@ -47,7 +51,7 @@ type Vault struct {
 
 // NewVault returns a vault that reads variables with getenv, such as os.LookupEnv.
 func NewVault(g Grants, getenv func(string) (string, bool)) *Vault {
-	return &Vault{Redactor: redact.New(), grants: g, getenv: getenv, now: time.Now}
+	return &Vault{Redactor: redact.New(), grants: g, getenv: getenv, now: time.Now, commandTimeout: commandTimeout}
 }
 
 // Names lists the configured credentials in order.
@@ -57,6 +61,10 @@ func (v *Vault) Names() []string {
 
 // Resolve reads the value to type, which is redacted from then on if it is a secret.
 func (v *Vault) Resolve(ref Reference) (value, warning string, err error) {
+	if ref.source.IsHTTP() || ref.twinsAreHTTP {
+		return "", "", fault.Errorf(fault.PolicyDenied, "Credential %q goes with the requests to its origins, and into no field.", ref.Name).
+			WithHint("Nothing was filled. Just open the page.")
+	}
 	if value, err = v.Hide(ref); err != nil {
 		return "", "", err
 	}
@@ -91,6 +99,11 @@ func (v *Vault) Hide(ref Reference) (value string, err error) {
 				WithHint("Store the base32 setup key or the otpauth://totp/ address, not a code.")
 		}
 	}
+	if sent := ref.asSent(value); sent != "" {
+		if err := v.remember(ref, sent); err != nil {
+			return "", err
+		}
+	}
 	return value, v.remember(ref, secret)
 }
 
@@ -98,6 +111,10 @@ func (v *Vault) read(ref Reference) (string, error) {
 	switch {
 	case ref.literal != nil:
 		return *ref.literal, nil
+	case ref.printed != nil:
+		return *ref.printed, nil
+	case ref.IsCommand():
+		return "", unavailable(ref.Name, "its command has not been run").WithHint("Call again.")
 	case ref.source.File != "":
 		return v.readFile(ref)
 	}

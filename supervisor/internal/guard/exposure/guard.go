@@ -38,20 +38,22 @@ type ScriptGuard interface {
 }
 
 // KeepInProfile takes up the history of the profile in dir.
-func (g *Guard) KeepInProfile(dir string) error { return g.keepIn(filepath.Join(dir, profileFile)) }
+func (g *Guard) KeepInProfile(ctx context.Context, dir string) error {
+	return g.keepIn(ctx, filepath.Join(dir, profileFile))
+}
 
 // KeepForUsersBrowser takes up the history of an attached browser, whose own name for its user's context is the
 // same over every connection.
-func (g *Guard) KeepForUsersBrowser(stateDir, contextName string) error {
+func (g *Guard) KeepForUsersBrowser(ctx context.Context, stateDir, contextName string) error {
 	g.history.inUsersBrowser = true
 	sum := sha256.Sum256([]byte(contextName))
-	return g.keepIn(filepath.Join(stateDir, attachedFolder, hex.EncodeToString(sum[:16])))
+	return g.keepIn(ctx, filepath.Join(stateDir, attachedFolder, hex.EncodeToString(sum[:16])))
 }
 
-func (g *Guard) keepIn(path string) error {
+func (g *Guard) keepIn(ctx context.Context, path string) error {
 	g.history.path = path
 	_, _, err := g.history.read()
-	g.Vault.HideSources(g.Sources())
+	g.Vault.HideSources(ctx, g.Sources())
 	return err
 }
 

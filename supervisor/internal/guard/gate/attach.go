@@ -20,6 +20,7 @@ type attachment struct {
 	parent  string // the CDP session that announced it; empty for the browser's
 	target  string
 	kind    string
+	url     string // when it was attached
 	tab     string // the page's target, whose id is also that of its top frame
 	isUsers bool   // it is a tab of the user's
 }
@@ -88,12 +89,13 @@ func (g *Gate) attached(from *attachment, e cdp.Event) {
 	}
 	a := &attachment{
 		worker: w, id: ev.SessionID, parent: e.SessionID,
-		target: ev.Info.TargetID, kind: ev.Info.Type, tab: ev.Info.TargetID, isUsers: isUsers,
+		target: ev.Info.TargetID, kind: ev.Info.Type, url: boundedURL(ev.Info.URL), tab: ev.Info.TargetID, isUsers: isUsers,
 	}
 	if from != nil {
 		a.tab = from.tab
 	}
 	g.attachments[a.id], w.attachments[a.id] = a, a
+	w.hadPopup = w.hadPopup || ev.Info.Opener != ""
 	if a.hasFrames() {
 		a.watch(ev)
 	} else {

@@ -22,7 +22,8 @@ const (
 type frame struct {
 	parent, tab string
 	url         string
-	documents   int // counts navigations
+	hostURL     string // the latest that named a host, whose origin a blank document may have kept
+	documents   int    // counts navigations
 	gone        bool
 }
 
@@ -64,6 +65,9 @@ func (t *frames) record(info frameInfo, tab string) *frame {
 	// A frame that has loaded nothing yet has no URL, or a bare colon.
 	if len(info.URL) > 1 {
 		f.url = boundedURL(info.URL)
+		if policy.NamesHost(f.url) {
+			f.hostURL = f.url
+		}
 		t.visit(f.url)
 		t.showedOwnPage = t.showedOwnPage || policy.IsAppPage(f.url)
 	}

@@ -142,6 +142,8 @@ func (g *Gate) dispatch(e cdp.Event) (dead []string, why error) {
 	case strings.HasPrefix(e.Method, "Fetch."):
 		g.answerPaused(from, e)
 	case from == nil, strings.HasPrefix(e.Method, "Page.screencast"):
+	case e.Method == "Network.webSocketHandshakeResponseReceived":
+		from.passHandshake(e)
 	case e.Method == "Inspector.targetCrashed":
 		from.worker.out.event(e)
 		return []string{from.id}, errCrashed

@@ -9,8 +9,9 @@ import (
 
 // interception says which of a worker's requests the browser pauses for the chain. By default none are.
 type interception struct {
-	documents bool
-	router    *Router
+	documents   bool
+	router      *Router
+	credentials *Credentials
 }
 
 func (i interception) uncached() bool { return i.router != nil && i.router.Uncached }
@@ -20,7 +21,8 @@ func (w *WorkerConn) interception() interception {
 	// top document from a resource. So documents are judged before they are requested.
 	guarded := w.route.proxy != nil || w.unproxied || w.grant.Allowed != nil
 	// To stop would send the requests that are held.
-	return interception{documents: guarded || w.router != nil || len(w.held) > 0, router: w.router}
+	return interception{documents: guarded || w.router != nil || w.credentials != nil || len(w.held) > 0, router: w.router,
+		credentials: w.credentials}
 }
 
 func (w *WorkerConn) updateInterception(change func()) {
@@ -58,15 +60,17 @@ func (a *attachment) intercept(before interception) {
 			params.Patterns = append(params.Patterns, &fetch.RequestPattern{URLPattern: pattern})
 		}
 	}
+	params.Patterns = append(params.Patterns, now.credentials.patterns()...)
+	params.HandleAuthRequests = new(now.credentials != nil)
 	switch {
 	case a.hasFrames() && now.documents, a.mayShowPDFs():
-		params.HandleAuthRequests = new(a.worker.route.proxy != nil)
+		params.HandleAuthRequests = new(a.worker.route.proxy != nil || now.credentials != nil)
 		a.sendOrClose(fetch.CommandEnable, params, func() {})
 	// A dedicated worker's requests are paused with its page's. One that pages share is announced by the browser
 	// itself, unless that is the user's, whose own tabs it may serve.
 	case !a.hasFrames() && a.parent != "":
 	// A shared worker that starts without interception never takes it up.
-	case now.router != nil, a.kind == "shared_worker", before.router != nil && now.documents:
+	case now.router != nil, now.credentials != nil, a.kind == "shared_worker", before.router != nil && now.documents:
 		cdp.Post(a.session(), fetch.Enable, params)
 	case before.documents && !now.documents:
 		cdp.Post(a.session(), fetch.Disable, struct{}{})

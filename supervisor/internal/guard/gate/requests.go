@@ -27,6 +27,7 @@ type pausedRequest struct {
 	Challenge *struct {
 		Source string `json:"source"`
 		Origin string `json:"origin"`
+		Scheme string `json:"scheme"`
 	} `json:"authChallenge"`
 	response
 
@@ -45,6 +46,7 @@ func requestChain() []func(*pausedRequest) bool {
 		keepHiddenTabOffline,
 		askRouter,
 		giveProxyPassword,
+		addCredentials,
 	}
 }
 

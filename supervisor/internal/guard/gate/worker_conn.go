@@ -48,6 +48,8 @@ type WorkerConn struct {
 	unproxied   bool // it has a list, and no proxy to impose it
 	grant       Grant
 	router      *Router
+	credentials *Credentials
+	hadPopup    bool                    // so that one tab may have a hold on another
 	held        map[*pausedRequest]bool // taken by the chain, and not yet answered
 	front       front
 	attachments map[string]*attachment

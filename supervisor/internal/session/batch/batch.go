@@ -169,6 +169,11 @@ func (r *Runner) prepare(run *running, i int, args *protocol.ActArgs, reach poli
 		if step.credential, err = r.Vault.Bind(action.Credential, run.Credentials); err == nil && step.credential.IsSecret() {
 			args.SecretSteps = append(args.SecretSteps, i)
 			err = r.Exposure.MayTakeSecret()
+		}
+		if err == nil {
+			step.credential, err = r.Vault.Run(run.ctx, step.credential)
+		}
+		if err == nil && step.credential.IsSecret() {
 			_, _ = r.Vault.Hide(step.credential) // One that cannot be read fails at its step.
 		}
 	}

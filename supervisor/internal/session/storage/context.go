@@ -105,7 +105,7 @@ func (c *Context) Load(ctx context.Context, state *State) (leftOut []string, _ e
 	origins, foreign := keepOnly(state.Origins, func(o Origin) bool { return c.mayOpenOrigin(o.Origin) })
 	left.add(foreign, "origin", outsidePolicy)
 	origins, _ = keepOnly(origins, func(o Origin) bool { return !o.IsEmpty() })
-	if err := c.inheritSecrets(&State{Cookies: cookies, Origins: origins, Secrets: state.Secrets}); err != nil {
+	if err := c.inheritSecrets(ctx, &State{Cookies: cookies, Origins: origins, Secrets: state.Secrets}); err != nil {
 		return nil, err
 	}
 
@@ -212,9 +212,9 @@ func (c *Context) holdsSecret(state *State) (bool, error) {
 }
 
 // inheritSecrets keeps a state file from carrying a secret that a site stored to where scripts may read it.
-func (c *Context) inheritSecrets(state *State) error {
+func (c *Context) inheritSecrets(ctx context.Context, state *State) error {
 	if state.Secrets != nil {
-		c.Exposure.Vault.HideSources(state.Secrets.Sources)
+		c.Exposure.Vault.HideSources(ctx, state.Secrets.Sources)
 		return c.Exposure.TakeSecret(state.Secrets.Sources...)
 	}
 	holds, err := c.holdsSecret(state)

@@ -55,7 +55,7 @@ func Run(ctx context.Context, flags config.Flags, launch bool) Report {
 		[]Check{confinement(ctx, settings.RequireConfinement)},
 		files(explained),
 		[]Check{origins(settings), stateFolder(settings.StateDir)},
-		credentials(settings, vault),
+		credentials(ctx, settings, vault),
 		models(settings, vault),
 	))
 }

@@ -1,16 +1,18 @@
 package doctor
 
 import (
+	"context"
+
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
 )
 
 // credentials reads each source as a fill would, and drops the value.
-func credentials(s config.Settings, vault *credential.Vault) []Check {
+func credentials(ctx context.Context, s config.Settings, vault *credential.Vault) []Check {
 	var checks []Check
 	for _, name := range vault.Names() {
-		checks = append(checks, checkCredential(name, s.Grants.Credentials[name], vault))
+		checks = append(checks, checkCredential(ctx, name, s.Grants.Credentials[name], vault))
 	}
 	if s.HTTPToken != nil {
 		check := fine("http token", "Available.")
@@ -22,13 +24,22 @@ func credentials(s config.Settings, vault *credential.Vault) []Check {
 	return checks
 }
 
-func checkCredential(name string, source credential.Credential, vault *credential.Vault) Check {
+func checkCredential(ctx context.Context, name string, source credential.Credential, vault *credential.Vault) Check {
 	title := "credential " + name
 	ref, err := vault.Bind(name, nil)
+	if err == nil {
+		ref, err = vault.Run(ctx, ref)
+	}
 	if err != nil {
 		return failure(title, err)
 	}
-	switch _, warning, err := vault.Resolve(ref); {
+	var warning string
+	if source.IsHTTP() {
+		_, err = vault.ResolveHTTP(ref)
+	} else {
+		_, warning, err = vault.Resolve(ref)
+	}
+	switch {
 	case err != nil:
 		check := failure(title, err)
 		// The client's settings may give the server a variable that this shell lacks.

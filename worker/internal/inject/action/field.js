@@ -127,12 +127,22 @@ function wantsClick(el) {
   return isPlain && focusedElement() !== el && !nearest(parentOf(el), isOperated);
 }
 
-/** The field to click before typing, or 0. @param {Subject} subject @returns {Int} @entry */
-export function fieldToClick(subject) {
+/**
+ * @param {{subject: Subject, text: string, wasClicked: boolean}} typing
+ * @returns {{toClick?: Int, hasSections?: boolean}} the field to click first, or that the text is to be shared out among boxes
+ * @entry
+ */
+export function prepareTyping({ subject, text, wasClicked }) {
   const { control } = actOn(subject, 'fill');
-  if (!fitsUse(control, 'fill') || !wantsClick(control.el)) return 0;
+  if (!fitsUse(control, 'fill')) return {};
+  const boxes = boxesFor(control.el, text);
+  if (boxes.length) {
+    beginSections(control.el, boxes, text);
+    return { hasSections: true };
+  }
+  if (wasClicked || !wantsClick(control.el)) return {};
   clickedForKeys = new WeakRef(control.el);
-  return remember(control);
+  return { toClick: remember(control) };
 }
 
 /**

@@ -110,6 +110,14 @@ export function standInForDesktop({ take, replace, tell, hearOnce, hold }) {
       throw new DOMException('The prompt was dismissed.', error);
     });
   }
+  for (const method of ['get', 'create']) {
+    standIn(globals.CredentialsContainer?.prototype, method, async ({ 0: options }, native) => {
+      // A conditional request shows no prompt: it waits behind a field's suggestions.
+      if (!options?.publicKey || options.mediation === 'conditional' || options.signal?.aborted) return native();
+      tell('prompt', 'passkey');
+      throw new DOMException('The prompt was dismissed.', 'NotAllowedError');
+    });
+  }
 
   /** Whether the browser would ask for the permission, whose prompt then counts as dismissed. @param {string} name */
   async function dismisses(name) {
