@@ -31,6 +31,10 @@ func TestADragRestsAndSaysWhatMoved(t *testing.T) {
 			says: `moved "North" after "South"`},
 		{name: "the next row takes its element", actions: []Obj{dragOnto("East", "North")}, says: `"East" is no longer shown`,
 			html: rows + `<script>onpointerup = () => { l.children[1].textContent = 'South'; l.lastChild.remove() }</script>`},
+		{name: "the drop makes something", actions: []Obj{dragOnto("North", "South")}, says: `"North" stayed, and the page added "A copy"`,
+			html: rows + `<script>onpointerup = () => l.insertAdjacentHTML('afterend', '<p>A copy')</script>`},
+		{name: "the list is only drawn again", actions: []Obj{dragOnto("North", "South")}, says: `"North" is where it was`,
+			html: rows + `<script>onpointerup = () => l.innerHTML += ''</script>`},
 		{name: "no drag begins", html: rows, actions: []Obj{dragOnto("North", "South")}, says: "no drag began"},
 		{name: "the page scrolls as the pointer nears its edge", actions: []Obj{dragOnto("North", "Last")}, saw: []string{"Last"},
 			html: rows + `<p style="height:500px"></p><p>Last</p><p style="height:3000px">Beyond</p><script>let y = 0;

@@ -46,6 +46,12 @@ func TestSelectFindsOptionsWhateverTheirRoles(t *testing.T) {
 		{name: "an ARIA list of no size", html: popupList(combobox, sizeless, ``), action: Choose("Fruit", "Pear"), state: "Pear"},
 		{name: "a label in pieces", html: popupList(combobox, sizeless, ``), action: Choose("Fruit", "Pear tart"), state: "Pear tart"},
 		{name: "no roles at all", html: popupList(`<input id=i readonly>`, rows, ``), action: Choose("Fruit", "Pear"), state: "Pear"},
+		{name: "no roles, by the label beside it", action: Choose("Fruit", "Pear"), state: "Pear",
+			html: popupList(`<div id=i class=fruit-select style="cursor:pointer">Apple</div>`, rows, ``)},
+		{name: "no roles, by the words beside it", action: Choose("Snack", "Pear"), state: "Pear",
+			html: `<div><span>Snack</span><div onclick="l.hidden = !l.hidden"><span id=v>Apple</span>
+				<ul id=l hidden style="position:absolute" onclick="v.textContent = event.target.textContent"><li>Apple<li>Pear</ul></div></div>
+				<script>const state = () => v.textContent</script>`},
 		{name: "rows that are laid out while closed", action: Choose("Fruit", "Pear"), state: "Pear",
 			html: `<style>#pop[hidden] { display: block; visibility: hidden }</style>` + popupList(`<input id=i readonly>`, rows, ``)},
 		{name: "a row that does nothing", html: popupList(combobox, sizeless, `pop.onclick = null`), action: Choose("Fruit", "Pear"),

@@ -118,6 +118,19 @@ func TestIdlePageRefusesSoonAndABusyOneIsWaitedFor(t *testing.T) {
 	s.Saw("off")
 }
 
+func TestATargetIsWaitedForWhileASkeletonPulses(t *testing.T) {
+	t.Parallel()
+	s, c := NewSite(t), Start(t, Unhurried)
+	// The draw comes later than a step waits on an idle page, and from a clock, which is no work.
+	c.Open(s.Page(`<style>@keyframes pulse { to { opacity: .5 } }</style><button>Deploy</button>
+		<div id=app><div style="height:30px;background:silver;animation:pulse 1s infinite"></div></div><script>
+		const clock = setInterval(() => performance.now() > 4000 && draw(), 50);
+		const draw = () => { clearInterval(clock); app.innerHTML = '<button onclick=saw(1)>Send</button>' }
+		</script>`))
+	c.Act(Click("Send")).OK()
+	s.Saw("1")
+}
+
 func TestATargetIsWaitedForWhileItsCodeLoads(t *testing.T) {
 	t.Parallel()
 	s, c := NewSite(t), Start(t, Unhurried)

@@ -4,8 +4,8 @@ import {
   TEXT_ROLES,
 } from '../control/index.js';
 import {
-  areaOf, attr, boxesOf, boxOf, clip, elementAt, firstClassOf, fold, frameOwner, hasWords, intersect, isVisible, isWithin, nearest,
-  parentOf, Problem, queryAll, squeeze, tagOf, viewportBox, visibleLine, visibleText,
+  areaInView, areaOf, attr, boxesOf, boxOf, clip, elementAt, firstClassOf, fold, frameOwner, hasWords, intersect, isVisible, isWithin,
+  nearest, parentOf, Problem, queryAll, squeeze, tagOf, viewportBox, visibleLine, visibleText,
 } from '../dom/index.js';
 import { describe, notVisible, quote } from '../ref/index.js';
 import { noteViewport } from '../snapshot/snapshot.js';
@@ -173,6 +173,14 @@ function search(control, faces, accepts, opensList) {
   return onLine ? { x: onLine.x, y: onLine.y } : cover;
 }
 
+/** An open menu may be taller than the window, and not scroll. @param {Element} el */
+function outOfSight(el) {
+  const layer = isVisible(el) && nearest(el, up => ['absolute', 'fixed'].includes(getComputedStyle(up).position));
+  if (!layer || !areaInView(layer) || areaInView(el)) return notVisible(el, 'Open the menu, tab or section that holds it.', true);
+  return new Problem('NOT_VISIBLE', `${describe(el)} lies outside the window, and no scrolling brings it in.`,
+    'Give tab_emulate a larger viewport, or reach it with the arrow keys.', true);
+}
+
 /** @type {WeakRef<Element> | undefined} */
 let lastEnabled;
 
@@ -228,7 +236,7 @@ export function pointOn(control, { throughOwnCover = false, scroll = false } = {
     }
   }
   if (found instanceof Element) throw obscured(el, found);
-  if (!found) throw notVisible(el, 'Open the menu, tab or section that holds it.', true);
+  if (!found) throw outOfSight(el);
   noteViewport();
   return found;
 }

@@ -1,6 +1,6 @@
 // Follows what a drag has picked up, to say afterwards what became of it.
 import {
-  boxOf, elementAt, hasWords, hooked, isVisible, nearest, pageRoot, parentOf, prop, queryAll, rootOf, tagOf, tellHook, visibleLine,
+  areaOf, boxOf, elementAt, hasWords, hooked, isVisible, nearest, pageRoot, parentOf, prop, queryAll, rootOf, tagOf, tellHook, visibleLine,
 } from '../dom/index.js';
 import { stable } from '../record/index.js';
 import { describe, quote } from '../ref/index.js';
@@ -20,7 +20,7 @@ const SIGNS = ['dragstart', 'dragend', 'input', 'scroll', 'selectionchange'];
 
 /**
  * @type {{item: WeakRef<Element>, tag: string, text: string, parts: number, words: string, label: string, place: Place,
- *   isNamed: boolean, hasAnswer?: boolean, isNative?: boolean, isRefused?: boolean} | undefined}
+ *   known: WeakSet<Element>, size: number, isNamed: boolean, hasAnswer?: boolean, isNative?: boolean, isRefused?: boolean} | undefined}
  */
 let picked;
 
@@ -70,6 +70,7 @@ export function followDragged(el, isNamed) {
   picked = {
     item: new WeakRef(followed), tag: tagOf(followed), text: prop(followed, 'textContent') ?? '', parts: queryAll(followed, '*').length,
     place: placeOf(followed), isNamed, words, label: hasWords(words) ? quote(words, LABEL_CHARS) : 'it',
+    known: new WeakSet(document.getElementsByTagName('*')), size: document.getElementsByTagName('*').length,
     // What a canvas shows cannot be read.
     hasAnswer: tagOf(el) === 'canvas',
   };
@@ -100,6 +101,14 @@ function itemNow({ item, tag, text, parts }) {
   return twins.length === 1 ? twins[0] : kept ?? twins[0];
 }
 
+/** What the drop has made. A page that is only drawn again has not grown. @param {NonNullable<typeof picked>} was */
+function addedSince({ known, size }) {
+  const all = [...document.getElementsByTagName('*')];
+  const added = all.length > size ? all.filter(el => !known.has(el) && known.has(parentOf(el) ?? el) && isVisible(el)) : [];
+  const worded = added.find(el => hasWords(wordsOf(el)) && areaOf(boxOf(el)) > 1);
+  return worded ? quote(wordsOf(worded), LABEL_CHARS) : added.some(el => areaOf(boxOf(el)) > 1) ? 'something with no words' : '';
+}
+
 /** What the latest drag has moved, as a note. @returns {string} @entry */
 export function readDrag() {
   observer.disconnect();
@@ -121,6 +130,8 @@ export function readDrag() {
   // A list that is drawn by position gives the item's element to the next.
   const successor = isNamed && hasWords(words) && !stable(wordsOf(el)).includes(stable(words)) && wordsOf(el);
   if (successor) return `${label} is no longer shown; its place reads ${quote(successor, LABEL_CHARS)}`;
+  const added = isNamed && !isRefused && addedSince(picked);
+  if (added) return `${label} stayed, and the page added ${added}`;
   if (isNative) return isRefused ? `nothing took the drop, and ${label} is where it was` : `${label} was dropped, and is where it was`;
   if (!hasAnswer) return `no drag began: nothing on the page changed. ${HOLD_HINT}`;
   return isNamed && tagOf(el) !== 'canvas' ? `${label} is where it was` : '';

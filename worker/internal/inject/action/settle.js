@@ -1,6 +1,6 @@
 // Waits for what an action started in this document: its timers, requests and animations.
 import {
-  afterFrames, firstOf, hasDelay, hooked, isVisible, observesFrames, pageRoot, pendingWork, visibleText, workChanged,
+  afterFrames, areaInView, attr, firstOf, hasDelay, hooked, isVisible, observesFrames, pageRoot, pendingWork, visibleText, workChanged,
 } from '../dom/index.js';
 import { noteFilled } from '../record/index.js';
 import { answerTo } from '../ref/index.js';
@@ -96,9 +96,19 @@ export function beginBatch() {
   noteFilled(null);
 }
 
+/** Whether shapes pulse in place of what is to come: they say so, or the page has next to nothing else. */
+function showsSkeleton() {
+  const shapes = document.getAnimations().flatMap(({ effect, playState }) =>
+    playState === 'running' && effect instanceof KeyframeEffect && effect.getComputedTiming().endTime === Infinity && effect.target || []);
+  const shown = shapes.filter(el => areaInView(el) > 0 && isVisible(el) && !visibleText(el, { limit: 1 }));
+  const isSkeleton = (/** @type {Element} */ el) => /skeleton|shimmer/i.test(`${attr(el, 'class')} ${attr(el, 'data-testid')}`);
+  return shown.some(isSkeleton) || shown.length > 0 && visibleText(pageRoot(), { limit: SPLASH_CHARS }).length <= SPLASH_CHARS;
+}
+
 /** @returns {boolean} @entry */
 export function isBusy() {
-  return document.readyState === 'loading' || pendingWork().length > 0 || document.querySelector('[aria-busy=true]') !== null;
+  return document.readyState === 'loading' || pendingWork().length > 0 || document.querySelector('[aria-busy=true]') !== null ||
+    showsSkeleton();
 }
 
 /** Whether something is under way that may yet uncover, show or enable a control. @returns {boolean} @entry */

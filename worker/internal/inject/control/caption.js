@@ -8,13 +8,13 @@ const FIELDS = 'input:not([type=hidden],[type=submit],[type=button],[aria-hidden
 const CAPTION_CHARS = 100;
 const WRAPPER_LEVELS = 6;
 
-/** The field, and the elements around it that hold no other. @param {Element} el */
-function wrappersOf(el) {
+/** The field, and the elements around it that hold no other. @param {Element} el @param {boolean} isList */
+function wrappersOf(el, isList) {
   const isSlider = attr(el, 'role') === 'slider';
-  if (!isSlider && !Element.prototype.matches.call(el, FIELDS)) return [];
+  if (!isList && !isSlider && !Element.prototype.matches.call(el, FIELDS)) return [];
   // A message box keeps a file input out of sight, for its attachments, and a slider a field for its value.
   const isOther = (/** @type {Element} */ field) => field !== el &&
-    (isSlider ? !el.contains(field) && isRendered(field) : attr(field, 'type') !== 'file' || isRendered(field));
+    (isSlider || isList ? !el.contains(field) && isRendered(field) : attr(field, 'type') !== 'file' || isRendered(field));
   const wrappers = [el];
   for (let up = parentOf(el); up && up !== document.body && wrappers.length < WRAPPER_LEVELS; up = parentOf(up)) {
     const fields = queryAll(up, isSlider ? `${FIELDS},[role=slider]` : FIELDS);
@@ -24,24 +24,24 @@ function wrappersOf(el) {
   return wrappers;
 }
 
-/** The wrapper's text, but for what its controls show. @param {Element} root */
-function wrapperText(root) {
+/** The wrapper's text, but for what its controls show. @param {Element} root @param {Element} [field] */
+function wrapperText(root, field) {
   const skip = (/** @type {Element} */ part) =>
-    ['button', 'combobox', 'slider'].includes(roleOf(part)) || isEditable(part) || part !== root && isChip(part);
+    part === field || ['button', 'combobox', 'slider'].includes(roleOf(part)) || isEditable(part) || part !== root && isChip(part);
   return visibleText(root, { limit: CAPTION_CHARS, skip });
 }
 
-/** @param {Element} root */
-function shortText(root) {
-  const words = squeeze(wrapperText(root));
+/** @param {Element} root @param {Element} [field] */
+function shortText(root, field) {
+  const words = squeeze(wrapperText(root, field));
   return words.length <= CAPTION_CHARS ? words : '';
 }
 
 /** The words of a label that names no field, and stands right before this one or alone with it. @param {Element} el */
-function untiedLabel(el) {
+function untiedLabel(el, isList = false) {
   // A box's label follows it, so the one before it is its neighbour's.
   const isBox = ['checkbox', 'radio'].includes(roleOf(el));
-  for (const wrapper of wrappersOf(el)) {
+  for (const wrapper of wrappersOf(el, isList)) {
     const beside = prop(wrapper, isBox ? 'nextElementSibling' : 'previousElementSibling');
     const next = beside && tagOf(beside) === 'br' ? beside.previousElementSibling : beside;
     const label = [wrapper === el ? null : query(wrapper, 'label'), next]
@@ -56,20 +56,20 @@ export function looseLabelOf(el, name) {
   return !name || tagOf(el) !== 'a' && attr(el, 'aria-label') === null && name === squeeze(placeholderOf(el)) ? untiedLabel(el) : '';
 }
 
-/** The first line in a wrapper, which help text may follow. @param {Element} root */
-function firstLine(root) {
-  const [line] = wrapperText(root).split('\n');
+/** The first line in a wrapper, which help text may follow. @param {Element} root @param {Element} field */
+function firstLine(root, field) {
+  const [line] = wrapperText(root, field).split('\n');
   return line.length <= CAPTION_CHARS ? squeeze(line) : '';
 }
 
 /**
  * Such a label, else the few words that share a wrapper with the field alone, and for a nameless field their first line.
- * @param {Element} el
+ * @param {Element} el @param {boolean} [isList] it is chosen from, and so a field whatever its markup
  */
-export function captionOf(el) {
-  const label = untiedLabel(el);
+export function captionOf(el, isList = false) {
+  const label = untiedLabel(el, isList);
   if (label) return [label];
-  const wrappers = wrappersOf(el).slice(1);
+  const wrappers = wrappersOf(el, isList).slice(1);
   const readers = wrappers.length && !nameOf(el, roleOf(el)) ? [firstLine, shortText] : [shortText];
-  return [...new Set(readers.flatMap(read => wrappers.values().map(read).find(Boolean) ?? []))];
+  return [...new Set(readers.flatMap(read => wrappers.values().map(wrapper => read(wrapper, el)).find(Boolean) ?? []))];
 }

@@ -14,6 +14,7 @@ const SECTION_CHARS = 8;
 const SECTION_WIDTH = 130;
 /** How far above its parts a widget's label may sit. */
 const WRAPPER_LEVELS = 5;
+const LIST_CLASS = /(?<!(btn|button|item|row)[-_])(select|dropdown|combobox)([-_]*(trigger|toggle|control|box))?(\s|$)/i;
 
 /** @param {Control} control */
 function takesValue(control) {
@@ -67,7 +68,9 @@ export function mayOpenList(el) {
   if (el instanceof HTMLInputElement) return ['text', 'search'].includes(el.type) && !isSensitive(el);
   if (attr(el, 'aria-expanded') !== null) return true;
   const isCommand = el instanceof HTMLButtonElement ? el.type === 'submit' && el.form : isControlByRole(el) && roleOf(el) !== 'button';
-  return !isCommand && hasRowsToDrop(el);
+  // Its rows may be made only as it opens.
+  const isCalledList = !isControlByRole(el) && LIST_CLASS.test(attr(el, 'class') ?? '');
+  return !isCommand && (hasRowsToDrop(el) || isCalledList);
 }
 
 /** The widget that is drawn around or after a native list which it keeps out of sight. @param {Element} el */

@@ -28,6 +28,7 @@ const DELEGATES = new Set(['html', 'body', 'main', 'form', 'nav', 'table', 'thea
 const STRUCTURES = new Set(['iframe', 'frame', 'pre', 'table', 'tr', 'td']);
 const ITEM_STATES = ['aria-haspopup', 'aria-expanded', 'aria-selected', 'aria-checked', 'aria-pressed'];
 const ITEM_LISTS = new Set(['menu', 'menubar', 'listbox', 'tree', 'tablist']);
+const EXPANDER = /^\[?[-+−–▸▾▶▼►]\]?$|^(expand|collapse)\b/i;
 const SHAPES_COMPARED = 10;
 
 /** @param {Element} el @param {CSSStyleDeclaration} style @returns {'pointer' | 'listener' | 'draggable' | undefined} */
@@ -50,6 +51,7 @@ function signOfUse(el, style) {
     return cursor === 'pointer' ? 'pointer' : listensForUser(el) ? 'listener' : undefined;
   }
   if (hasAttributes && attr(el, 'tabindex') !== null && takesFocusForUser(el, style)) return 'listener';
+  if (isExpander(el)) return 'pointer';
   const parent = hasAnyListener() && parentOf(el);
   const isServed = parent &&
     (tag === 'li' ? listens(parent) : tag !== 'tr' && tag !== 'td' && isOneOfAKind(el) && listens(parent) && servesItems(parent));
@@ -116,9 +118,16 @@ function isMarkOfTab(el) {
   return tab ? roleOf(tab) === 'tab' && hasWords(prop(tab, 'textContent')) && areaOf(boxOf(el)) > 0 : false;
 }
 
+/** A tree may leave the picture that opens a branch to a listener far above. @param {Element} el */
+function isExpander(el) {
+  if (tagOf(el) !== 'img' || !EXPANDER.test(attr(el, 'alt') ?? '')) return false;
+  const item = nearest(el, up => isControlByRole(up) || roleOf(up) === 'listitem' || roleOf(up) === 'row');
+  return item !== null && (roleOf(item) === 'treeitem' || !isControlByRole(item)) && nearest(item, answersClicks) !== null;
+}
+
 /** A part of a control that does something else, such as a tab's close mark. @param {Element} el */
 function isOwnPart(el) {
-  if (isMarkOfTab(el)) return true;
+  if (isMarkOfTab(el) || isExpander(el)) return true;
   const owner = answersClicks(el) && nearest(parentOf(el), isControlByRole);
   if (!owner || roleOf(owner) === 'combobox') return false;
   return squeeze(owner.textContent ?? '') !== squeeze(el.textContent ?? '') && areaOf(boxOf(el)) < 0.9 * areaOf(boxOf(owner));

@@ -2,6 +2,7 @@
 import {
   attr, clip, colourName, isBare, neighboursOf, parentOf, prop, query, squeeze, tagOf, traverse, visibleLine,
 } from '../dom/index.js';
+import { FIELD_TAGS } from './role.js';
 
 const HINT_ELEMENTS = 8;
 const HINT_CHARS = 40;
@@ -59,7 +60,7 @@ export function paintOf(el) {
     const written = attr(el, 'fill')?.match(/^(?!none|currentcolor|transparent|inherit)[a-z]+$/i)?.[0];
     return el instanceof SVGSVGElement ? '' : colourName(style.fill) && (written ?? colourName(style.fill));
   }
-  if (tagOf(el) === 'input' || query(el, 'svg,img') || prop(el, 'firstChild') && visibleLine(el, 1)) return '';
+  if (FIELD_TAGS.has(tagOf(el)) || query(el, 'svg,img') || prop(el, 'firstChild') && visibleLine(el, 1)) return '';
   const only = prop(el, 'childElementCount') === 1 && prop(el, 'firstElementChild');
   return only && paintOf(only) || colourName(style.backgroundColor);
 }

@@ -5,10 +5,10 @@ import {
 } from '../control/index.js';
 import {
   areaOf, attr, boxesOf, boxOf, elementAt, floats, fold, foldFor, intersect, isEditable, isVisible, isWithin, nearest, oncePerNode,
-  pageRoot, parentOf, Problem, query, rootOf, sightAt, squeeze, tagOf, viewportBox, visibleLine, visibleText, withMemo, wordMatch,
+  pageRoot, parentOf, Problem, rootOf, sightAt, squeeze, tagOf, viewportBox, visibleLine, visibleText, withMemo, wordMatch,
 } from '../dom/index.js';
-import { isSureRecord, lastFilledForm, recordOf, scopesOf, wordsOf } from '../record/index.js';
-import { followRefs, offered, quote, remember, subjectOf } from '../ref/index.js';
+import { isSureRecord, lastFilledForm, likesOf, lookOf, recordOf, scopesOf, wordsOf } from '../record/index.js';
+import { followRefs, leadsToPage, offered, quote, remember, subjectOf } from '../ref/index.js';
 import { shortNames } from './informal.js';
 import { isDisclosure, runsOnIn } from './phrase.js';
 import { elementsWithText } from './plaintext.js';
@@ -18,14 +18,18 @@ import { placedIn } from './within.js';
 /** @import { Subject } from '../ref/index.js' */
 
 /** @typedef {{rank: number, controls: Control[]}} Match a lower rank is a closer match */
-/** @typedef {{control: Control, labels: string[], folded: string[]}} Candidate */
+/** @typedef {{control: Control, use: Use, labels: string[], folded: string[]}} Candidate */
 
 const CANDIDATES_LISTED = 6;
 const EQUALS_RANKED = 200;
+const MENU_LEVELS = 4;
+/** A menu hangs at most this many pixels from what opened it. */
+const MENU_GAP = 4;
 const KEYS = String.raw`((ctrl|control|cmd|command|alt|opt(ion)?|shift|meta|win|mod) ?[-+] ?|[⌘⌃⌥⇧] ?\+? ?)+\S+?|F([1-9]|1[0-2])`;
 /** One chord or two, perhaps in brackets. */
 const SHORTCUT = new RegExp(String.raw`(\s+|(?=[⌘⌃⌥⇧(]))[(\[]?(${KEYS})(,? (${KEYS}))?[)\]]?$`, 'i');
 const ROLE_WORDS = new Map([['field', 'textbox'], ['input', 'textbox'], ['select', 'combobox'], ['dropdown', 'combobox']]);
+const PRESSED_ROLES = new Set(['link', 'button']);
 /** With a capital these may begin a name, as in "Switch account". */
 const ROLE_VERBS = new Set(['switch', 'link', 'select', 'input']);
 /** Ranks add up, so that each way of matching is tried only when those before it fail. */
@@ -56,18 +60,19 @@ function aliasesOf(control) {
 }
 
 /** What a person would also call it: a field by the words beside it, a command without its keys. @param {Candidate} candidate */
-function informalNames({ control, labels }) {
-  const keys = query(control.el, 'kbd') && visibleLine(control.el, 300, part => tagOf(part) === 'kbd');
+function informalNames({ control, labels, use }) {
   // F6 alone may be a seat or a room, unless it is set apart.
   const isApart = (/** @type {string} */ end) => !/^\s*F\d+$/i.test(end) || wordsOf(control.el).at(-1) === end.trim();
   const bare = labels.map(label => label.replace(SHORTCUT, end => (isApart(end) ? '' : end)));
-  return [...bare, ...shortNames(control, labels), keys || '', nameWithoutChoice(control), ...captionOf(control.el)].filter(Boolean);
+  return [...bare, ...shortNames(control, labels), nameWithoutChoice(control), ...captionOf(control.el, use === 'select')].filter(Boolean);
 }
 
-/** A control with its words, which are read when a match first asks for them. @param {Control} control @returns {Candidate} */
-function candidateOf(control) {
+/** A control with its words, which are read when a match first asks for them. @param {Control} control @param {Use} use */
+function candidateOf(control, use) {
   let /** @type {string[] | undefined} */ labels, /** @type {string[] | undefined} */ folded;
-  return { control, get labels() { return labels ??= aliasesOf(control); }, get folded() { return folded ??= this.labels.map(fold); } };
+  return {
+    control, use, get labels() { return labels ??= aliasesOf(control); }, get folded() { return folded ??= this.labels.map(fold); },
+  };
 }
 
 /** @param {Candidate[]} candidates @param {string} words @returns {Match | undefined} */
@@ -111,10 +116,12 @@ function byWordsOrRole(candidates, words) {
   const mayBeVerb = isCapital && ROLE_VERBS.has(first.toLowerCase()) && !rest[0]?.startsWith('"');
   // "Link Docs" names a link as it is written; "Link account" is a command. A switch is never risked.
   if (isCapital && !rest.length || mayBeVerb && (role === 'switch' || /^\p{Ll}/u.test(rest[0]))) return undefined;
+  const name = rest.join(' ').replace(/^"(.*)"$/, '$1');
   const ofRole = candidates.filter(({ control }) => control.kind === role || role === 'textbox' && control.kind === 'searchbox');
-  const match = rest.length
-    ? byWords(ofRole, rest.join(' ').replace(/^"(.*)"$/, '$1'))
-    : { rank: RANK.prefix, controls: reachable(ofRole) };
+  // Only markup tells a link from a button, where there is no address to go to or no role.
+  const lookalikes = () => candidates.filter(({ control: { el, kind } }) =>
+    PRESSED_ROLES.has(role) && (kind === 'clickable' || tagOf(el) === 'a' && PRESSED_ROLES.has(kind) && !leadsToPage(el)));
+  const match = name ? byWords(ofRole, name) ?? byWords(lookalikes(), name) : { rank: RANK.prefix, controls: reachable(ofRole) };
   return match?.controls.length ? { ...match, rank: match.rank + RANK.role } : undefined;
 }
 
@@ -132,6 +139,8 @@ function byWordsOrPlace(find, target, mayNest = true) {
   return undefined;
 }
 
+const isOnTop = (/** @type {Element} */ el, { x, y, width, height } = boxOf(el)) => isWithin(elementAt(x + width / 2, y + height / 2), el);
+
 /** How strongly the surroundings speak for a control among equals. @param {Control} control */
 function preferenceOf({ el }) {
   const form = lastFilledForm();
@@ -139,11 +148,21 @@ function preferenceOf({ el }) {
   const popup = popupAround(el);
   // A menu that is part of the layout is not open in any sense.
   if (!popup || !isDialog(popup) && !floats(popup)) return inForm;
-  const box = boxOf(popup);
-  if (isWithin(elementAt((box.left + box.right) / 2, (box.top + box.bottom) / 2), popup)) return inForm + 4;
+  if (isOnTop(popup)) return inForm + 4;
   const saysClosed = nearest(popup, up => attr(up, 'aria-hidden') === 'true' || attr(up, 'inert') !== null) !== null;
   // A drawer is often closed by moving it aside. One sign of that takes its lead, and both put it last.
   return inForm + 2 - 2 * (Number(saysClosed) + Number(isMovedAside(popup)));
+}
+
+/** A menu with no role is known by its items, and by having dropped over a twin. @param {Element} el @param {Control[]} twins */
+function isInMenuOver(el, twins) {
+  const menu = nearest(el, up => ['absolute', 'fixed'].includes(getComputedStyle(up).position), MENU_LEVELS);
+  if (!menu || !nearest(el, up => up !== menu && isWithin(up, menu) && likesOf(up).length, MENU_LEVELS)) return false;
+  const { x, y, width, height } = boxOf(menu);
+  const reach = new DOMRect(x, y - MENU_GAP, width, height + 2 * MENU_GAP);
+  const others = twins.map(twin => twin.el).filter(other => !isWithin(other, menu) && !likesOf(menu).some(like =>
+    lookOf(like) === lookOf(menu) && isWithin(other, like)));
+  return isOnTop(menu) && others.some(other => areaOf(intersect(reach, boxOf(other))) > 0);
 }
 
 /** The only one of the twins that nothing covers, else all. A cover does not choose between records. @param {Control[]} twins */
@@ -207,7 +226,7 @@ function closest(candidates, words, use) {
     .map(({ control, score }) => ({ score, text: offered(control) }));
 }
 
-export const nearestControls = (/** @type {string} */ words) => closest(controlsIn(pageRoot()).map(candidateOf), words, 'any');
+export const nearestControls = (/** @type {string} */ words) => closest(targetMatcher('any').candidates, words, 'any');
 
 /**
  * Plain text stands in for a control where nothing is pressed, and in a clickable row, a card or a grid's cell. Elsewhere it takes a
@@ -233,6 +252,13 @@ function byText(words, use, candidates) {
   return found.length ? { rank: RANK.text, controls: found } : undefined;
 }
 
+/** An anchor may give no sign that it is operated. @type {typeof byText} */
+function byAnchorText(words, use, candidates) {
+  const [, name] = words.match(/^(?:link|button) "?(.+?)"?$/) ?? [];
+  const controls = name && byText(name, use, candidates)?.controls.filter(({ el }) => nearest(el, up => tagOf(up) === 'a' && !roleOf(up)));
+  return controls && controls.length ? { rank: RANK.text + RANK.role, controls } : undefined;
+}
+
 /** Part of a control's name may be read, hovered over or dragged, but a click on it would press that control. @param {Control} control */
 export function requireWholeName(control) {
   const owner = fragments.get(control);
@@ -251,11 +277,11 @@ export function targetMatcher(use, onHover = false) {
   for (const el of use === 'upload' ? document.querySelectorAll('input[type=file]') : []) {
     if (!all.some(control => control.el === el)) all.push(asControl(el));
   }
-  const candidates = all.map(candidateOf);
+  const candidates = all.map(control => candidateOf(control, use));
   const fitting = candidates.filter(({ control }) => fitsUse(control, use));
   let /** @type {Candidate[] | undefined} */ regionCandidates;
   const named = () => regionCandidates ??= [...regions.map(el => ({ ...asControl(el), holds: true })), ...compositesAmong(all, use)]
-    .map(candidateOf);
+    .map(control => candidateOf(control, use));
   return {
     candidates,
     /** @param {Element} el */
@@ -265,7 +291,7 @@ export function targetMatcher(use, onHover = false) {
       const match = byWordsOrPlace(words => byWordsOrRole(fitting, words), target) ??
         byWordsOrPlace(words => {
           const region = use === 'text' ? byWords(named(), words) : byWordsOrRole(named(), words);
-          return region ? { ...region, rank: RANK.text - 1 } : byText(words, use, candidates);
+          return region ? { ...region, rank: RANK.text - 1 } : byText(words, use, candidates) ?? byAnchorText(words, use, candidates);
         }, target);
       return match && { rank: match.rank, all: match.controls, controls: distinct(match.controls) };
     },
@@ -286,7 +312,8 @@ export function matchTarget({ target, use, most }) {
     const { candidates, find } = targetMatcher(use);
     const { rank, controls } = find(target) ?? (use === 'any' ? targetMatcher(use, true).find(target) : undefined) ?? {};
     if (!controls) return { count: 0, nearest: closest(candidates, target, use) };
-    const preferences = controls.map(control => (controls.length > EQUALS_RANKED ? 0 : preferenceOf(control)));
+    const preferences = controls.map(control =>
+      (controls.length > EQUALS_RANKED ? 0 : preferenceOf(control) + (controls.length > 1 && isInMenuOver(control.el, controls) ? 8 : 0)));
     const preference = Math.max(...new Set(preferences));
     const best = uncovered(controls.filter((_, i) => preferences[i] === preference));
     return { rank, preference, total: controls.length, ...matchesOf(best, most) };

@@ -151,6 +151,7 @@ class Places {
       const isOver = (/** @type {Scope['headings'][0]} */ { top, level }) =>
         !startOf(child) || (level < TERM_LEVEL ? tagOf(top) !== tagOf(child) || !shareAClass(top, child) : tagOf(top) === 'dt');
       const titles = [...headings.filter(isOver).map(({ els }) => titleText(els[els.length - 1])), sectionName(el)];
+      isClosed ||= Boolean(headings[0]?.isServed);
       // Past a row or section with other words, the text of a wrapper says nothing about this control.
       const isMute = el === document.body || isClosed && kind !== 'row' && kind !== 'dialog';
       /** @type {ReturnType<Places['read']> | undefined} */

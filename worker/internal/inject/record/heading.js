@@ -5,7 +5,7 @@ import { STATUS } from './stable.js';
 
 /**
  * els: it, and one that was put right after it, as an error's is; top: it, or the wrapper by which it is a sibling of what it titles.
- * @typedef {{els: Element[], top: Element, level: number}} Heading
+ * @typedef {{els: Element[], top: Element, level: number, isServed?: boolean}} Heading isServed: it is all that a toolbar acts on
  */
 
 const HEADINGS = 'h1,h2,h3,h4,h5,h6,[role=heading]';

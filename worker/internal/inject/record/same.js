@@ -53,6 +53,10 @@ function keepsItsWords(was, now, list, el) {
   if (was.join('\n') === now.join('\n')) return true;
   const [before, after] = [was, now].map(words => words.map(word => stable(word)));
   const { lost, gained } = difference(before, after);
+  // A row of fields is known by their values, and shows what each choice needs.
+  const othersIn = (/** @type {List} */ { own, rows }) => rows.map(row => (row === own ? '' : row.words)).join('\n');
+  const isReplaced = gained.length && lost.some(word => !piecesOf(el).some(piece => piece.word === word));
+  if (list.own.entries.length && !isReplaced && othersIn(list) === othersIn(listAround(el))) return true;
   if (lost.includes(before[0])) return false;
   if (lost.length && gained.length) {
     const ticked = lost.every(word => gained.some(next => stable(next, 'counts') === stable(word, 'counts')));
@@ -103,10 +107,10 @@ export function isOtherList(was, now) {
     after.some(row => !isIn(before, row));
 }
 
-/** @param {Label} was @param {Label} now @param {List} list as it was @param {Element} el */
+/** A drawing has no pages. @param {Label} was @param {Label} now @param {List} list as it was @param {Element} el */
 export function isSameRecord(was, now, list, el) {
   return keepsItsWords(was.words, now.words, list, el) && keepsItsEntries(list, el) && keepsItsPlaceAmongTwins(list, el) &&
-    (list.rows.length < list.length || !isOtherList(list, listAround(el)));
+    (list.rows.length < list.length || el instanceof SVGElement || !isOtherList(list, listAround(el)));
 }
 
 /**

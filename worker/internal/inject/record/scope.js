@@ -1,11 +1,12 @@
 // What encloses a control. Refs, targets and exported names all go by these scopes.
-import { CELL_ROLES, DIALOG_ROLES, FIELD_TAGS, roleOf } from '../control/index.js';
+import { CELL_ROLES, DIALOG_ROLES, FIELD_TAGS, isControlByRole, roleOf } from '../control/index.js';
 import {
-  attr, firstClassOf, firstOf, hasWords, isBare, neighboursOf, oncePerNode, parentOf, prop, rootOf, squeeze, tagOf,
+  attr, firstClassOf, firstOf, hasWords, isBare, isRendered, neighboursOf, oncePerNode, parentOf, prop, rootOf, squeeze, tagOf,
 } from '../dom/index.js';
-import { headingsOver } from './heading.js';
+import { headingsOver, TERM_LEVEL } from './heading.js';
 import { isLayoutPane } from './panes.js';
-import { fieldsOf, wordsOf } from './words.js';
+import { isHandWritten } from './stable.js';
+import { fieldsOf, piecesOf, wordsOf } from './words.js';
 
 /** @import { Heading } from './heading.js' */
 
@@ -91,9 +92,12 @@ function recordKind({ el, role }, control, inner) {
   if (ROW_ROLES.has(role) && inner?.role !== 'row' && inner?.role !== 'article') return 'row';
   const likes = likesOf(el);
   if (!likes.length && !isMarked(el)) return undefined;
-  const twinned = likes.filter(like => holdsTwin(like, control));
-  const isBuiltAlike = (/** @type {Element} */ like) => lookOf(like) === lookOf(el) || isCompact(el) && buildOf(like) === buildOf(el);
-  if (twinned.length && (twinned.some(isBuiltAlike) || !inner && hasTwin(el, control) && isCompact(el))) return 'row';
+  // Any part of a layout may have some button with no words. Such parts are shown in turn, are large, or have their own ids.
+  const isWorded = hasTwin(el, control);
+  const mayBeLayout = () => !isWorded && !firstClassOf(el) && (!isCompact(el) || isHandWritten(attr(el, 'id')));
+  const isBuiltAlike = (/** @type {Element} */ like) => holdsTwin(like, control) && (isWorded || isRendered(like)) &&
+    (lookOf(like) === lookOf(el) && !mayBeLayout() || isCompact(el) && buildOf(like) === buildOf(el));
+  if (likes.some(isBuiltAlike) || !inner && isWorded && isCompact(el)) return 'row';
   if (CELL_ROLES.has(role) || role && isSection(el)) return undefined;
   const peers = likes.filter(like => lookOf(like) === lookOf(el));
   if (!peers.length && !isMarked(el) || !isCompact(el) || !isMarked(el) && isLayoutPane(el)) return undefined;
@@ -113,6 +117,21 @@ export const isSureRecord = (/** @type {{kind: Kind}} */ { kind }) => kind === '
 /** A page keeps its dialogs side by side, where without a role they would pass for rows. @param {Element} el */
 const isModal = el => /(^|\s)modal(\s|$)/.test(attr(el, 'class') ?? '') && getComputedStyle(el).position === 'fixed';
 
+/** Whether it has buttons, and no field or words besides. @param {Element} el */
+const isToolbar = el => piecesOf(el).some(({ isButton }) => isButton) && !fieldsOf(el).length &&
+  !wordsOf(el, undefined, false, isControlByRole).some(word => /\p{L}/u.test(word));
+
+/** A bar of buttons serves what stands on the same side of each such bar, as a chat's messages do. @param {Element} bar */
+function servedBy(bar) {
+  const isBar = (/** @type {Element} */ el) => lookOf(el) === lookOf(bar);
+  if (!firstClassOf(bar) || neighboursOf(bar, 1).some(isBar) || !neighboursOf(bar, 4).some(isBar) || !isToolbar(bar)) return [];
+  const bars = [...prop(prop(bar, 'parentNode') ?? bar, 'children')].filter(isBar);
+  const sides = /** @type {const} */ (['previousElementSibling', 'nextElementSibling']).filter(side =>
+    [bars[0], bars[bars.length - 1]].every(each => each[side] && bar[side] && lookOf(each[side]) === lookOf(bar[side])));
+  const top = sides.length === 1 && bar[sides[0]];
+  return top && wordsOf(top).length ? [{ els: [top], top, level: TERM_LEVEL, isServed: true }] : [];
+}
+
 /** What the child's parent is to any control in the child, unless it is a record. @type {(child: Element) => Scope | null} */
 const plainScopeAround = oncePerNode(child => {
   const el = parentOf(child);
@@ -120,7 +139,7 @@ const plainScopeAround = oncePerNode(child => {
   const role = roleOf(el);
   const kind = DIALOG_ROLES.has(role) || isModal(el) ? 'dialog' : isSection(el) ? 'section' : 'box';
   const isFirst = !prop(child, 'previousElementSibling') && prop(child, 'parentNode') === el;
-  return { el, child, role, key: keyOf(el), kind, headings: isFirst ? [] : headingsOver(el, child) };
+  return { el, child, role, key: keyOf(el), kind, headings: [...servedBy(child), ...isFirst ? [] : headingsOver(el, child)] };
 });
 
 /** @param {Scope} scope @param {Kind} kind @returns {Scope} */

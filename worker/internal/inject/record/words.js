@@ -1,6 +1,6 @@
 // The words by which a record is known.
 import { FIELD_TAGS, isEditingHost, roleOf } from '../control/index.js';
-import { attr, childrenOf, oncePerNode, squeeze, tagOf } from '../dom/index.js';
+import { attr, childrenOf, oncePerNode, parentOf, squeeze, tagOf } from '../dom/index.js';
 
 const RECORD_WORDS = 40;
 const RECORD_NODES = 400;
@@ -43,6 +43,10 @@ export function readPieces(root, isClosed) {
     }
   };
   add(root, false);
+  // A page measures its fields with unseen copies of their values.
+  for (const piece of pieces.some(({ isField }) => isField) ? pieces : []) {
+    if (piece.word && getComputedStyle(parentOf(piece.node) ?? root).visibility === 'hidden') piece.word = '';
+  }
   return pieces;
 }
 

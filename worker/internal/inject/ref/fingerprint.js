@@ -22,7 +22,7 @@ const PERIOD = /\b((19|20)\d\d|page \d+|january|february|march|april|may|june|ju
 const BADGE = /(?<=\p{L}) \(?\d{1,3}\+?\)?$/u;
 
 export const cite = (/** @type {string} */ words) => JSON.stringify(clip(words, 80));
-const leadsToPage = (/** @type {Element} */ el) => /^(?!javascript:)[^#]|^#!?\//.test(attr(el, 'href') ?? '');
+export const leadsToPage = (/** @type {Element} */ el) => /^(?!javascript:)[^#]|^#!?\//.test(attr(el, 'href') ?? '');
 
 /** @param {Element} el */
 export function destinationOf(el) {
