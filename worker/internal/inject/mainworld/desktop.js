@@ -58,15 +58,18 @@ export function standInForDesktop({ take, replace, tell, hearOnce, hold }) {
     if (!isTaken) throw denied();
   }
 
-  /** @returns {Promise<Record<string, Blob>>} */
-  async function read() {
+  /** @param {(blobs: Record<string, Blob>) => unknown} convert the action waits for this too */
+  async function read(convert) {
     const release = hold();
     const content = new Promise((/** @type {() => void} */ resolve) => hearOnce('clipboard-content', resolve));
     tell('clipboard-read');
-    const blobs = await content;
-    release();
-    if (!blobs) throw denied();
-    return blobs;
+    try {
+      const blobs = await content;
+      if (!blobs) throw denied();
+      return await convert(blobs);
+    } finally {
+      release();
+    }
   }
 
   standIn(Clipboard?.prototype, 'writeText', async args => write([['text/plain', `${args[0]}`]]));
@@ -77,15 +80,11 @@ export function standInForDesktop({ take, replace, tell, hearOnce, hold }) {
     for (let i = 0; i < types.length; i++) parts[i] = [types[i], await items.getType(item, types[i])];
     return write(parts);
   });
-  standIn(Clipboard?.prototype, 'readText', async () => {
-    const plain = (await read())['text/plain'];
-    return plain ? text(plain) : '';
-  });
-  standIn(Clipboard?.prototype, 'read', async () => {
-    const blobs = await read();
+  standIn(Clipboard?.prototype, 'readText', () => read(({ 'text/plain': plain }) => (plain ? text(plain) : '')));
+  standIn(Clipboard?.prototype, 'read', () => read(blobs => {
     for (const _ in blobs) return [new ClipboardItem(blobs)];
     return [];
-  });
+  }));
   standIn(globals.Permissions?.prototype, 'query', async ({ 0: wanted }, native) => {
     const status = await native();
     if (wanted.name === 'clipboard-read' || wanted.name === 'clipboard-write') defineProperty(status, 'state', { value: 'granted' });
