@@ -5,7 +5,10 @@
 // It is no public API: its names may change.
 package policy
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Policy is one session's reach. The zero value allows only about:blank.
 type Policy struct {
@@ -13,6 +16,21 @@ type Policy struct {
 	Resources Resources `json:"resources"`
 	// App says that the browser is a program with pages of its own.
 	App bool `json:"app,omitempty"`
+	// Closed are ports of this machine that are out of reach whatever the lists say.
+	Closed []int `json:"-"`
+}
+
+// IsClosed reports whether o is this machine's, at one of the Closed ports. The unspecified address leads there too.
+func (p Policy) IsClosed(o Origin) bool {
+	if !slices.Contains(p.Closed, o.Port) {
+		return false
+	}
+	addr, _ := o.Addr()
+	return o.IsLoopback() || addr.Unmap().IsUnspecified()
+}
+
+func closed(o Origin) Decision {
+	return Decision{Reason: o.String() + " is the page of `tabrein watch`, which is for a person and no session may reach"}
 }
 
 // Decision is an answer with its reason.
@@ -39,6 +57,8 @@ func (p Policy) MayOpen(url string) Decision {
 		return Decision{Reason: "only valid http and https addresses and about:blank can be opened"}
 	}
 	switch {
+	case p.IsClosed(o):
+		return closed(o)
 	case p.Allowed.Has(o):
 		return Decision{Allow: true, Reason: "in allowed_origins"}
 	case p.MayLoad(o).Allow:
@@ -71,6 +91,8 @@ func (p Policy) MayLoad(o Origin) Decision {
 	switch {
 	case o.Host == "":
 		return Decision{Reason: "the address has no http or https origin"}
+	case p.IsClosed(o):
+		return closed(o)
 	case p.Allowed.Has(o):
 		return Decision{Allow: true, Reason: "in allowed_origins"}
 	case p.Resources.hasExact(o):

@@ -39,6 +39,20 @@ func (w *worker) addOperations() {
 	handle(w, protocol.OpEmulate, w.emulate)
 	handle(w, protocol.OpEmulated, w.emulated)
 
+	person := &action.Person{Browser: w.browser}
+	handle(w, protocol.OpTakeOver, person.TakeOver)
+	handle(w, protocol.OpInput, person.Input)
+	handle(w, protocol.OpPoint, person.Point)
+	handle(w, protocol.OpTyped, func(ctx context.Context, _ protocol.None) ([]protocol.TypedSecret, error) {
+		return w.browser.TakeTyped(ctx), nil
+	})
+	handle(w, protocol.OpHandBack, func(context.Context, protocol.None) (string, error) { return w.browser.Reclaim(), nil })
+	beside := protocol.Table{}
+	protocol.Handle(beside, protocol.OpView, func(ctx context.Context, known uint64) (protocol.View, error) {
+		return w.browser.AwaitView(ctx, known), nil
+	})
+	w.beside.Store(&beside)
+
 	camera := capture.Camera{Browser: w.browser, Host: w.host}
 	handle(w, protocol.OpScreenshot, camera.Screenshot)
 	handle(w, protocol.OpPDF, camera.PDF)

@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tabrein/tabrein/cdp"
@@ -73,6 +74,8 @@ type worker struct {
 	host         protocol.Peer
 	confinement  protocol.Confinement
 	memory       heaptrim.Trimmer
+	// beside has the operations that wait for no other.
+	beside atomic.Pointer[protocol.Table]
 
 	mu       sync.Mutex // one call at a time
 	table    protocol.Table
@@ -112,6 +115,9 @@ func (w *worker) start(ctx context.Context, args protocol.StartArgs) (protocol.C
 }
 
 func (w *worker) serve(ctx context.Context, req protocol.Request) (resp protocol.Response) {
+	if beside := w.beside.Load(); beside != nil && (*beside)[req.Op] != nil {
+		return beside.Serve(ctx, req)
+	}
 	defer w.memory.Busy()()
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -130,7 +136,7 @@ func (w *worker) serve(ctx context.Context, req protocol.Request) (resp protocol
 	}
 	switch req.Op {
 	case protocol.OpOpen.Name, protocol.OpNavigate.Name, protocol.OpAct.Name, protocol.OpTabs.Name, protocol.OpDialog.Name,
-		protocol.OpEvaluate.Name, protocol.OpDialogStep.Name, protocol.OpEndScript.Name:
+		protocol.OpEvaluate.Name, protocol.OpDialogStep.Name, protocol.OpEndScript.Name, protocol.OpHandBack.Name:
 		resp.Events = w.events(ctx, resp.Error)
 	}
 	resp.Events = append(resp.Events, w.browser.TakeCaveats()...)

@@ -17,7 +17,7 @@ func under(pkg string, roots ...string) bool {
 
 // layers are the parts of supervisor/internal, from the top. A part imports only itself and those below it.
 var layers = []string{
-	"front", "setup", "catalog", "tools", "axe", "structured", "provider",
+	"front", "setup", "catalog", "live", "tools", "axe", "structured", "provider",
 	"recorder", "history", "report", "session", "config", "browser", "guard", "schema",
 }
 

@@ -48,6 +48,8 @@ const (
 	BatchTimeout        Code = "BATCH_TIMEOUT"
 	Cancelled           Code = "CANCELLED"
 
+	HumanInControl Code = "HUMAN_IN_CONTROL"
+
 	CaptureTooLarge Code = "CAPTURE_TOO_LARGE"
 	PDFTimeout      Code = "PDF_TIMEOUT"
 	SchemaMismatch  Code = "SCHEMA_MISMATCH"

@@ -16,7 +16,15 @@ const (
 	EventTransient     = "transient"      // Text of an alert that came and went
 	EventPending       = "pending"        // Text says what had not finished when waiting ended
 	EventChallenge     = "challenge"      // Origin asks for HTTP authentication of this Type; the supervisor makes a warning of it
+	EventPerson        = "person"         // State (note, handed_back, left); Text is the person's; Ref and Element, or URL
 	EventWarning       = "warning"        // Text
+)
+
+// The states of EventPerson, which only the supervisor reports.
+const (
+	PersonNote       = "note"
+	PersonHandedBack = "handed_back"
+	PersonLeft       = "left" // without handing back
 )
 
 // ScriptPicker is the Type of a file chooser that has no input, and so can be given no file.
@@ -34,6 +42,8 @@ type Event struct {
 	State      string `json:"state,omitempty"`
 	Armed      bool   `json:"armed,omitempty"`
 	Text       string `json:"text,omitempty"`
+	Ref        string `json:"ref,omitempty"`
+	Element    string `json:"element,omitempty"`
 	DownloadID string `json:"download_id,omitempty"`
 	Path       string `json:"path,omitempty"`
 	Cause      string `json:"cause,omitempty"`

@@ -1,5 +1,5 @@
 // Package protocol holds the operations and messages between the supervisor and a worker. It decides
-// nothing, and no message of it has room for a secret.
+// nothing, and no message of it has room for a credential.
 package protocol
 
 import (

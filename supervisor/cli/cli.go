@@ -109,7 +109,7 @@ func rootCommand(args []string) *cobra.Command {
 	if len(args) > 0 && args[0] == "mcp" {
 		return root // a client is waiting
 	}
-	addToGroup(root, groupRun, testCommand(), reportCommand(), runCommand(), historyCommand())
+	addToGroup(root, groupRun, testCommand(), reportCommand(), runCommand(), watchCommand(), historyCommand())
 	addToGroup(root, groupSetUp,
 		demoCommand(), setupCommand(), fixturesCommand(), configCommand(), doctorCommand(), profileCommand(), pruneCommand())
 	root.AddCommand(stopCommand(), backgroundCommand())

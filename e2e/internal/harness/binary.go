@@ -37,7 +37,7 @@ func Main(m *testing.M) {
 	m.Run()
 }
 
-// isolate keeps the tests from the settings, state and proxy of whoever runs them. Through a proxy,
+// isolate keeps the tests from the settings, state, sockets and proxy of whoever runs them. Through a proxy,
 // a browser would get past the rules that hold it on loopback.
 func isolate(dir string) error {
 	for _, variable := range os.Environ() {
@@ -48,6 +48,7 @@ func isolate(dir string) error {
 	// Tests also run go, whose own settings are in the folder that is about to be hidden.
 	goSettings, err := exec.Command("go", "env", "GOENV").Output()
 	return errors.Join(err, os.Setenv("GOENV", strings.TrimSpace(string(goSettings))), os.Setenv("GOPROXY", "off"),
+		os.Setenv("TABREIN_SOCKET_DIR", dir),
 		os.Setenv("XDG_CONFIG_HOME", filepath.Join(dir, "config")), os.Setenv("XDG_STATE_HOME", filepath.Join(dir, "state")))
 }
 

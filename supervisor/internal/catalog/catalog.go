@@ -9,6 +9,7 @@ import (
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/release"
+	"github.com/tabrein/tabrein/supervisor/internal/live"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
@@ -22,7 +23,7 @@ func Builtin() []tools.Definition {
 		tools.Extract, tools.ExtractStructured, tools.Capture, tools.PDF,
 		tools.Navigate, tools.Tabs, tools.Dialog, tools.Downloads, tools.State, tools.Storage,
 		tools.Console, tools.Network, tools.Inspect, tools.Audit, tools.Evaluate, tools.Script,
-		tools.Emulate, tools.Route,
+		tools.Emulate, tools.Route, tools.Handoff,
 		tools.Evidence, tools.Export, tools.List, tools.Close,
 	}
 }
@@ -44,6 +45,9 @@ type Catalog struct {
 	life     context.Context
 	stop     context.CancelFunc
 	newTasks func(*Catalog) Tasks
+	// live is the root catalog's, which closes it.
+	live   *live.Server
+	isRoot bool
 	// model and tasks are nil without a provider.
 	model *provider.Client
 	tasks Tasks
@@ -56,8 +60,15 @@ func New(settings config.Settings, workerExecutable string, newTasks func(*Catal
 	if err != nil {
 		return nil, err
 	}
-	root := Catalog{life: context.Background(), newTasks: newTasks}
-	return root.child(pool, "folder "+settings.WorkDir)
+	root := Catalog{life: context.Background(), newTasks: newTasks, live: live.NewServer()}
+	pool.SetAudience(root.live)
+	first, err := root.child(pool, "folder "+settings.WorkDir)
+	if err != nil {
+		root.live.Close()
+		return nil, err
+	}
+	first.isRoot = true
+	return first, nil
 }
 
 // child returns a catalog that ends when c does, if not before. Only catalogs of equal identities ever
@@ -65,6 +76,7 @@ func New(settings config.Settings, workerExecutable string, newTasks func(*Catal
 func (c *Catalog) child(pool *session.Pool, identity string) (_ *Catalog, err error) {
 	child := &Catalog{pool: pool, tools: Builtin(), via: c.via, newTasks: c.newTasks}
 	child.life, child.stop = context.WithCancel(c.life)
+	child.live = c.live
 	settings := pool.Settings().Provider
 	if settings == nil {
 		return child, nil
@@ -137,6 +149,9 @@ func (c *Catalog) Model() (*provider.Client, error) {
 	return c.model, c.model.Ready()
 }
 
+// Live shows things in `tabrein watch`.
+func (c *Catalog) Live() *live.Server { return c.live }
+
 // Life ends when the catalog closes.
 func (c *Catalog) Life() context.Context { return c.life }
 
@@ -155,6 +170,9 @@ func (c *Catalog) Leave() []Loss {
 // Close ends every task and session, and so every running call. It may be called again.
 func (c *Catalog) Close() error {
 	c.stop()
+	if c.isRoot {
+		defer c.live.Close()
+	}
 	if c.tasks != nil {
 		defer c.tasks.Close()
 	}

@@ -106,6 +106,8 @@ func (r *Recorder) Notice(events []protocol.Event) {
 			if e.State == "followed" {
 				r.followed = e.TabID
 			}
+		case e.Kind == protocol.EventPerson:
+			r.leaveOut("what a person did, who had taken over")
 		case e.Kind == protocol.EventTabClosed:
 			r.dropTab(e.TabID)
 		}

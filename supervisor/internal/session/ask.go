@@ -46,6 +46,11 @@ func ask[A, R any](
 		return result, nil, fault.ShuttingDown()
 	}
 	defer context.AfterFunc(s.calls, cancel)()
+	done, refused := s.admitAgent(cancel)
+	if refused != nil {
+		return result, nil, refused
+	}
+	defer done()
 	s.observer.BeginCall(s.activeTab)
 	result, resp, err := protocol.Call(limited, s.callWorker, op, args)
 	s.activeTab = cmp.Or(resp.Tab, s.activeTab)
@@ -85,6 +90,8 @@ func (s *Session) explain(ctx, limited context.Context, err error, budget time.D
 		return known
 	case ctx.Err() != nil:
 		return fault.CallCancelled()
+	case limited.Err() != nil && s.control.isPersons():
+		return s.refuseAgent().AddHint("This call was stopped, and may have had its effect.")
 	case limited.Err() != nil:
 		return fault.Errorf(fault.PageUnresponsive, "The call did not finish within %s.", budget).
 			WithHint("Look at the page before you repeat it; tab_navigate recovers a page that hangs.")

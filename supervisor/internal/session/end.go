@@ -89,6 +89,7 @@ func (s *Session) end(cause func() *fault.Error) {
 			s.audit.Write("end", s.loss, 0, s.conn.TakeBlocked())
 		}
 		s.observer.Ended(s.unaskedEnd())
+		s.pool.audience.Ended(s)
 		s.letGo()
 	})
 }

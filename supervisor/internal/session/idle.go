@@ -54,7 +54,7 @@ func (s *Session) expireIfIdle(active time.Time) time.Duration {
 	p, limit := s.pool, s.pool.settings.IdleTimeout
 	p.mu.Lock()
 	idle := min(time.Since(s.slot.lastUsed), time.Since(active))
-	if len(s.slot.queue) > 0 {
+	if len(s.slot.queue) > 0 || s.control.isPersons() {
 		idle = 0
 	}
 	if idle < limit {
@@ -74,7 +74,7 @@ func (s *Session) expireIfIdle(active time.Time) time.Duration {
 	}
 
 	p.mu.Lock()
-	if turn.dequeue(); len(s.slot.queue) > 0 {
+	if turn.dequeue(); len(s.slot.queue) > 0 || s.control.isPersons() {
 		left = limit
 	}
 	if left <= 0 && s.slot.session == s {

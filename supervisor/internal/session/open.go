@@ -33,8 +33,8 @@ func (t *Turn) Open(ctx context.Context, setup Setup, url string) (protocol.Snap
 	if !setup.CurrentTab && setup.File == "" {
 		url = cmp.Or(url, o.Browser.StartURL)
 	}
-	if url != "" {
-		if url, err = screen.Address(p.vault, o.Policy, url); err != nil {
+	if reach := p.withClosedPorts(o.Policy); url != "" {
+		if url, err = screen.Address(p.vault, reach, url); err != nil {
 			return protocol.Snapshot{}, err
 		}
 	}
@@ -187,6 +187,7 @@ func (t *Turn) start(ctx context.Context, o Options, observer Observer) (*Sessio
 		return nil, err
 	}
 	s := newSession(p, t.slot, inst, o, observer)
+	p.audience.Opened(s)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	t.slot.session = s

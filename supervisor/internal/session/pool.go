@@ -26,6 +26,7 @@ type Pool struct {
 	log      *debuglog.Log
 	store    *artifacts.Store
 	browsers *instance.BrowserSet
+	audience Audience
 	ownerTag string                   // starts the names of its state files
 	roots    atomic.Pointer[[]string] // the upload folders, once the client has named its own
 
@@ -72,6 +73,7 @@ func (p *Pool) Fork(settings config.Settings) (_ *Pool, err error) {
 		return nil, err
 	}
 	fork := newPoolWithin(p.browsers.Life, settings, store)
+	fork.audience = p.audience
 	fork.browsers, fork.release = p.browsers, func() error { leave(); return nil }
 	if fork, err = fork.withLog(); err == nil {
 		context.AfterFunc(fork.life, func() { _ = fork.Close() })
@@ -100,6 +102,7 @@ func newPoolWithin(within context.Context, settings config.Settings, store *arti
 	for _, key := range settings.Keys() {
 		p.vault.Reserve(key.Source)
 	}
+	p.audience = noAudience{}
 	p.life, p.stop = context.WithCancel(within)
 	p.close = sync.OnceValue(func() error {
 		p.Leave()
@@ -153,7 +156,7 @@ func (p *Pool) Under(settings config.Settings) (moved *Pool, err error) {
 	if err != nil {
 		return nil, err
 	}
-	moved.store, moved.ownerTag = store, p.ownerTag
+	moved.store, moved.ownerTag, moved.audience = store, p.ownerTag, p.audience
 	moved.vault.Join(p.vault.Redactor)
 	for _, key := range p.settings.Keys() {
 		moved.vault.Reserve(key.Source)

@@ -1,10 +1,12 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -48,6 +50,8 @@ type Session struct {
 	audit    *audit.Log
 	userTabs userTabs
 	events   eventQueue
+	control  control
+	person   Person
 
 	// activeTab is as the worker last told it, and lastURL as its last snapshot did.
 	activeTab string
@@ -99,6 +103,7 @@ func newSession(p *Pool, in *slot, inst *instance.Instance, o Options, observer 
 	s.storage = &storage.Context{Conn: conn, Policy: o.Policy, Exposure: s.exposure, Timeout: s.Timeout(), Ended: s.Err}
 	s.mocks = &mock.Server{Conn: conn, Exposure: s.exposure, Warn: s.events.warn}
 	s.signIns = &signin.Supplier{Vault: vault, Exposure: s.exposure, Audit: s.audit, Warn: s.events.warn}
+	s.person.session, s.person.camera.conn = s, conn
 	s.userTabs = userTabs{session: s, ids: map[string]string{}}
 	s.batches = &batch.Runner{
 		Conn: conn, Vault: vault, Screen: s.screen, Exposure: s.exposure, Staging: s.staging, Uploads: p.uploadRules,
@@ -145,7 +150,7 @@ func (s *Session) URL() string { return *s.lastURL.Load() }
 
 // Address checks what a caller asks to open, and returns the URL to give the worker.
 func (s *Session) Address(input string) (string, error) {
-	return screen.Address(s.pool.vault, s.options.Policy, input)
+	return screen.Address(s.pool.vault, s.pool.withClosedPorts(s.options.Policy), input)
 }
 
 // Navigate checks the address, if there is one, goes there, and records that.
@@ -158,6 +163,7 @@ func (s *Session) Navigate(ctx context.Context, args protocol.NavigateArgs) (_ p
 			return protocol.Snapshot{}, err
 		}
 	}
+	s.control.withdraw()
 	page, err := Ask(ctx, s, protocol.OpNavigate, args)
 	// A page that opens a dialog has loaded.
 	if err == nil || fault.HasCode(err, fault.DialogOpen) {
@@ -173,7 +179,16 @@ func (s *Session) Act(ctx context.Context, b batch.Batch) (protocol.Batch, error
 
 func (s *Session) sendBatch(ctx context.Context, args protocol.ActArgs) (protocol.Batch, *fault.Error, error) {
 	s.hadInput.Store(true)
-	return ask(ctx, s, protocol.OpAct, args, time.Duration(args.TimeoutMS)*time.Millisecond)
+	if slices.ContainsFunc(args.Actions, func(a protocol.Action) bool { return !a.Is(protocol.Passive) }) {
+		s.control.withdraw()
+	}
+	result, withheld, err := ask(ctx, s, protocol.OpAct, args, time.Duration(args.TimeoutMS)*time.Millisecond)
+	for i, step := range result.Steps {
+		if fault.HasCode(step.Error, fault.Cancelled) {
+			result.Steps[i].Error = cmp.Or(s.refuseAgent(), step.Error)
+		}
+	}
+	return result, withheld, err
 }
 
 // Stakes reads those of a click on the target, or with none those of the whole page.

@@ -17,6 +17,8 @@ type Turn struct {
 	first   chan struct{} // closed when it is at the head
 	used    *Session
 	dropped Loss
+	// AwaitsPerson lets the call have its turn while a person has control.
+	AwaitsPerson bool
 }
 
 // Name is the session's name.
@@ -24,6 +26,10 @@ func (t *Turn) Name() string { return t.slot.name }
 
 // Wait returns when the calls before this one are done. The methods below need that.
 func (t *Turn) Wait(ctx context.Context) error {
+	// The call ahead may be waiting for that person.
+	if err := t.yieldToPerson(); err != nil {
+		return err
+	}
 	select {
 	case <-t.first:
 	case <-ctx.Done():
@@ -34,6 +40,20 @@ func (t *Turn) Wait(ctx context.Context) error {
 		return fault.ShuttingDown()
 	case ctx.Err() != nil:
 		return fault.CallCancelled()
+	}
+	return t.yieldToPerson()
+}
+
+func (t *Turn) yieldToPerson() error {
+	t.pool.mu.Lock()
+	defer t.pool.mu.Unlock()
+	s := t.slot.session
+	if s == nil || t.AwaitsPerson {
+		return nil
+	}
+	if refused := s.refuseAgent(); refused != nil {
+		t.use(s) // Its reply has the person's notes.
+		return refused
 	}
 	return nil
 }
@@ -86,7 +106,7 @@ func (t *Turn) Events() []protocol.Event {
 	if t.used == nil {
 		return nil
 	}
-	return t.used.events.take()
+	return t.used.takeEvents()
 }
 
 // Done gives the session to the next call.
@@ -127,7 +147,7 @@ func (t *Turn) Within() (*Pool, error) {
 		return nil, err
 	}
 	only := map[string]*slot{t.slot.name: {name: t.slot.name, session: s, holder: t}}
-	return &Pool{settings: t.pool.settings, vault: t.pool.vault, log: t.pool.log, slots: only}, nil
+	return &Pool{settings: t.pool.settings, vault: t.pool.vault, log: t.pool.log, audience: t.pool.audience, slots: only}, nil
 }
 
 // inner returns a turn that stands in no queue, so that its Done lets nobody else in.

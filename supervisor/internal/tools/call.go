@@ -73,7 +73,8 @@ func timeout(ms *int, byDefault time.Duration) time.Duration {
 // DeservesEvidence leaves out failures that the page had no part in, and a page stalled by a dialog.
 func DeservesEvidence(err error) bool {
 	return err != nil &&
-		!fault.HasCode(err, fault.InvalidArgument, fault.LimitExceeded, fault.Cancelled, fault.DialogOpen, fault.SessionClosed)
+		!fault.HasCode(err, fault.InvalidArgument, fault.LimitExceeded, fault.Cancelled, fault.DialogOpen, fault.SessionClosed,
+			fault.HumanInControl)
 }
 
 // Guarded turns a panic into an error, so that one call cannot end every session.

@@ -37,6 +37,8 @@ type Spec struct {
 	RunsJavaScript bool
 	// WindsUp says that a tool only ends or saves what is open, and so may run under outdated settings.
 	WindsUp bool
+	// AwaitsPerson lets a tool run while a person has taken over its session.
+	AwaitsPerson bool
 	// FreshRoots says that a call depends on the client's folders, and Uploads that it does if it has files.
 	FreshRoots, Uploads bool
 	Core                bool // offered by --tools core
@@ -135,6 +137,9 @@ func (a inSession) sessionName() string { return a.SessionID }
 func Define[A sessionArgs, R Result](spec Spec, run func(context.Context, *session.Session, A) (R, error)) Definition {
 	d := defineJob(spec, func(h Host, in A) (Job, error) {
 		turn, err := h.Pool.Queue(in.sessionName(), session.Use)
+		if err == nil {
+			turn.AwaitsPerson = spec.AwaitsPerson
+		}
 		return Job{Turns: []*session.Turn{turn}, Run: func(ctx context.Context) (Result, error) {
 			s, err := turn.Session()
 			if err != nil {

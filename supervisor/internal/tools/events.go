@@ -35,7 +35,7 @@ func (w *Writer) events() {
 	// A noisy console must not crowd out a dialog or a download.
 	for _, noisy := range []bool{false, true} {
 		for i, e := range all {
-			if isNoisy(e) == noisy && budget > 0 {
+			if isNoisy(e) == noisy && (budget > 0 || e.Kind == protocol.EventPerson) {
 				lines[i] = w.event(e)
 				budget -= len(lines[i]) + 1
 				left--
@@ -94,6 +94,8 @@ func (w *Writer) event(e protocol.Event) string {
 		label, parts = "blocked origin", []string{w.clip(e.Origin, maxEventURLBytes)}
 	case protocol.EventConsoleError:
 		label, parts = "console error", []string{text}
+	case protocol.EventPerson:
+		label, parts = e.Kind, w.person(e)
 	case protocol.EventWarning:
 		label, parts = e.Kind, []string{w.Sentence(e.Text, maxEventTextBytes)}
 	default:

@@ -74,7 +74,8 @@ func (e Entry) End(turn *session.Turn, err *fault.Error, events []protocol.Event
 		events = nil
 	}
 	call.End(err, slices.DeleteFunc(slices.Clone(events), func(event protocol.Event) bool {
-		return event.Kind == protocol.EventNavigation && event.URL == url && event.Status == 0
+		// What a person did has its own step.
+		return event.Kind == protocol.EventPerson || event.Kind == protocol.EventNavigation && event.URL == url && event.Status == 0
 	}), url)
 }
 
@@ -149,6 +150,8 @@ func stepsOf(verb string, args any) []history.Request {
 		r.Word, r.Target = in.Kind, nameOf(protocol.Element{Ref: in.Ref, Selector: in.Selector})
 	case inspectArgs:
 		r.Target = nameOf(in.Element)
+	case handoffArgs:
+		r.Text = in.Reason
 	case auditArgs:
 		r.Word = in.Kind
 	case evaluateArgs, scriptArgs:

@@ -301,6 +301,26 @@ func ReadText(subject Subject, limit int) Call[string] {
 	}{subject, limit})
 }
 
+// FollowPerson calls followPerson in action/person.js.
+func FollowPerson(isOn bool) Call[any] {
+	return newCall[any]("followPerson", isOn)
+}
+
+// FocusOfPerson calls focusOfPerson in action/person.js.
+func FocusOfPerson() Call[FocusOfPersonResult] {
+	return newCall[FocusOfPersonResult]("focusOfPerson")
+}
+
+// PasteForPerson calls pasteForPerson in action/person.js.
+func PasteForPerson(text string) Call[any] {
+	return newCall[any]("pasteForPerson", text)
+}
+
+// PointedAt calls pointedAt in action/person.js.
+func PointedAt(point Point) Call[PointedAtResult] {
+	return newCall[PointedAtResult]("pointedAt", point)
+}
+
 // Aim calls aim in action/pointer.js.
 func Aim(subject Subject, gesture Gesture, scroll bool) Call[Aimed] {
 	return newCall[Aimed]("aim", struct {
@@ -1096,6 +1116,11 @@ type FindLinesResult struct {
 	Controls []protocol.Control `json:"controls"`
 }
 
+type FocusOfPersonResult struct {
+	IsHere     bool `json:"isHere"`
+	IsPassword bool `json:"isPassword"`
+}
+
 // Gesture is the typedef in action/pointer.js.
 type Gesture string
 
@@ -1238,6 +1263,17 @@ type Placement struct {
 type Point struct {
 	X float64 `json:"x"`
 	Y float64 `json:"y"`
+}
+
+type PointedAtResult struct {
+	Frame   string  `json:"frame,omitzero"`
+	At      Point   `json:"at,omitzero"`
+	Ref     int     `json:"ref,omitzero"`
+	Element string  `json:"element,omitzero"`
+	X       float64 `json:"x,omitzero"`
+	Y       float64 `json:"y,omitzero"`
+	Width   float64 `json:"width,omitzero"`
+	Height  float64 `json:"height,omitzero"`
 }
 
 type PrepareFillResult struct {

@@ -32,7 +32,7 @@ type Journal struct {
 	// Files has the scripts and style sheets that were loaded.
 	Files sourcemap.Files
 
-	holdsSecrets atomic.Bool
+	holdsSecrets, paused atomic.Bool
 
 	report  func(protocol.Event)
 	changed func()
@@ -101,8 +101,23 @@ func Enable(s cdp.Session) {
 	cdp.Post(s, log.Enable, cdproto.Empty{})
 }
 
+// Pause leaves out the messages and requests that begin, and what streams carry, until it is called with false.
+func (j *Journal) Pause(on bool) { j.paused.Store(on) }
+
+func carriesText(method string) bool {
+	switch method {
+	case "Runtime.consoleAPICalled", "Runtime.exceptionThrown", "Log.entryAdded", "Network.requestWillBeSent",
+		"Network.webSocketFrameSent", "Network.webSocketFrameReceived", "Network.eventSourceMessageReceived", protocol.GateMocked:
+		return true
+	}
+	return false
+}
+
 // Record takes the browser's and the gate's events in order, and ignores those it has no use for.
 func (j *Journal) Record(s cdp.Session, tabID string, e cdp.Event) {
+	if j.paused.Load() && carriesText(e.Method) {
+		return
+	}
 	at := place{s, tabID}
 	switch e.Method {
 	case "Target.attachedToTarget":

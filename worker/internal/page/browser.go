@@ -4,6 +4,7 @@ package page
 
 import (
 	"context"
+	"hash/maphash"
 	"sync"
 	"time"
 
@@ -57,6 +58,8 @@ type Browser struct {
 	sheets        Sheets // while they are being listed
 	read          map[string]bool
 	refs          refTable
+	person        *person // while one has control
+	seed          maphash.Seed
 }
 
 // Connect starts to follow the session behind the transport.
@@ -70,6 +73,7 @@ func Connect(transport cdp.Transport, viewport protocol.Viewport) *Browser {
 		downloads: map[string]time.Time{},
 		read:      map[string]bool{},
 		refs:      refTable{next: 1},
+		seed:      maphash.MakeSeed(),
 	}
 	b.Journal = journal.New(b.Report, func() { b.update(func() {}) })
 	// The first event waits here until conn is set.

@@ -41,6 +41,8 @@ func (t *Tab) dialogOpened(s cdp.Session, e cdppage.EventJavascriptDialogOpening
 		d.text = "(from a frame that may not be read)"
 	}
 	switch {
+	case b.person != nil && !t.leaving:
+		t.keepOpen(d)
 	case d.kind == "alert", d.kind == "beforeunload" && t.leaving:
 		t.answer(d, answer{accept: true})
 	case t.armed != nil:
@@ -52,14 +54,23 @@ func (t *Tab) dialogOpened(s cdp.Session, e cdppage.EventJavascriptDialogOpening
 	case b.settings.Dialogs == "accept", b.settings.Dialogs == "dismiss":
 		t.answer(d, answer{accept: b.settings.Dialogs == "accept"})
 	default:
-		t.dialog = d
-		b.report(protocol.Event{Kind: protocol.EventDialog, TabID: t.id, Type: d.kind, Text: d.text, State: "open"})
-		t.interrupt(d.asError())
-		// A popup shares its opener's process, so the dialog stalls that too.
-		if b.active != nil && b.active != t && t.opener == b.active {
-			b.active.interrupt(d.asError())
-		}
+		t.keepOpen(d)
 	}
+}
+
+func (t *Tab) keepOpen(d *dialog) {
+	b := t.browser
+	t.dialog = d
+	b.report(d.opened(t))
+	t.interrupt(d.asError())
+	// A popup shares its opener's process, so the dialog stalls that too.
+	if b.active != nil && b.active != t && t.opener == b.active {
+		b.active.interrupt(d.asError())
+	}
+}
+
+func (d *dialog) opened(in *Tab) protocol.Event {
+	return protocol.Event{Kind: protocol.EventDialog, TabID: in.id, Type: d.kind, Text: d.text, State: "open"}
 }
 
 func (t *Tab) answer(d *dialog, a answer) {
@@ -84,12 +95,8 @@ func (t *Tab) answer(d *dialog, a answer) {
 func (b *Browser) AnswerDialog(accept bool, text *string, ofScenario bool) *Tab {
 	var answered *Tab
 	b.update(func() {
-		for _, tab := range append([]*Tab{b.active}, b.tabs...) {
-			if tab != nil && tab.dialog != nil {
-				tab.answer(tab.dialog, answer{accept: accept, text: text})
-				answered = tab
-				return
-			}
+		if answered = b.answerOpen(accept, text); answered != nil {
+			return
 		}
 		if given := (answer{accept, text, true}); ofScenario {
 			b.scripted = &scriptedAnswer{answer: given}
@@ -98,4 +105,19 @@ func (b *Browser) AnswerDialog(accept bool, text *string, ofScenario bool) *Tab 
 		}
 	})
 	return answered
+}
+
+// AnswerOpenDialog is AnswerDialog that keeps no answer.
+func (b *Browser) AnswerOpenDialog(accept bool, text *string) {
+	b.update(func() { b.answerOpen(accept, text) })
+}
+
+func (b *Browser) answerOpen(accept bool, text *string) *Tab {
+	for _, tab := range append([]*Tab{b.active}, b.tabs...) {
+		if tab != nil && tab.dialog != nil {
+			tab.answer(tab.dialog, answer{accept: accept, text: text})
+			return tab
+		}
+	}
+	return nil
 }

@@ -112,6 +112,7 @@ func (b *Browser) contextCreated(t *target, context *runtime.ExecutionContextDes
 		frame.mainWorld = context.UniqueID
 	case context.Name == world:
 		frame.doc = &Document{Frame: frame, Session: t.session, context: context.ID, unique: context.UniqueID}
+		b.followPerson(frame.doc)
 		if frame.parent == nil {
 			frame.doc.node = new(start[inject.Node](frame.doc, "() => document", nil))
 		}

@@ -24,6 +24,8 @@ func (b *Browser) noticed(t *target, e runtime.EventBindingCalled) {
 			d.noteAlert(e.Payload[len(alertNotice):])
 		case e.Name == noticeBinding && strings.HasPrefix(e.Payload, answerNotice):
 			d.noteAnswer(e.Payload[len(answerNotice):])
+		case e.Name == noticeBinding && strings.HasPrefix(e.Payload, typedNotice):
+			b.noteTyped(d, e.Payload[len(typedNotice):])
 		case e.Name == noticeBinding && d.notice == "":
 			d.notice = e.Payload
 		}

@@ -24,6 +24,9 @@ func warning(text string) protocol.Event {
 }
 
 func (b *Browser) report(event protocol.Event) {
+	if p := b.person; p != nil && event.Kind == protocol.EventBlocked {
+		p.blocked, p.blocks = event.Origin, p.blocks+1
+	}
 	ofKind, oldest := 0, -1
 	for i, earlier := range b.events {
 		count := earlier.Count

@@ -130,7 +130,10 @@ func (b *Browser) addTab(s cdp.Session, info *cdptarget.Info) *Tab {
 
 func (b *Browser) listPopup(tab *Tab) {
 	b.list(tab)
-	tab.unclaimedPopup, b.lastPopup = true, time.Now()
+	tab.unclaimedPopup, b.lastPopup = b.person == nil, time.Now()
+	if b.person != nil {
+		b.active = tab
+	}
 	b.report(protocol.Event{Kind: protocol.EventPopup, TabID: tab.id})
 }
 

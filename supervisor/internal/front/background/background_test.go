@@ -17,6 +17,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/usersocket"
 	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
@@ -45,7 +46,7 @@ func newPlace(t *testing.T, root string) socket {
 	dir, err := os.MkdirTemp("/tmp", "tabrein-test-")
 	do(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	t.Setenv(folderVariable, dir)
+	t.Setenv(usersocket.FolderVariable, dir)
 	p := socketOf(root)
 	do(t, p.prepare())
 	return p
@@ -58,7 +59,7 @@ func TestOnlyAPrivateFolderOfOurOwnIsUsed(t *testing.T) {
 	refused(t, p.prepare(), "0750")
 	do(t, os.Chmod(p.folder(), 0o700), os.Rename(p.folder(), p.folder()+"2"), os.Symlink(p.folder()+"2", p.folder()))
 	refused(t, p.prepare(), "symlink")
-	t.Setenv(folderVariable, filepath.Join(p.folder(), strings.Repeat("long", 20)))
+	t.Setenv(usersocket.FolderVariable, filepath.Join(p.folder(), strings.Repeat("long", 20)))
 	refused(t, socketOf("/project").prepare(), "103 bytes")
 }
 

@@ -4,7 +4,6 @@
 package background
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -17,14 +16,7 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/userfile"
-)
-
-const (
-	// folderVariable moves the sockets. TMPDIR and XDG_RUNTIME_DIR do not, because they differ between
-	// a user's terminals, editors and agents, which must all find the same supervisor.
-	folderVariable = "TABREIN_SOCKET_DIR"
-	// maxSocketPath is what a socket address holds on macOS.
-	maxSocketPath = 103
+	"github.com/tabrein/tabrein/internal/usersocket"
 )
 
 // socket, with the files beside it, is where one user's supervisor of one project is found.
@@ -35,8 +27,7 @@ type socket struct {
 
 func socketOf(root string) socket {
 	uid, sum := os.Geteuid(), sha256.Sum256([]byte(root))
-	folder := filepath.Join(cmp.Or(os.Getenv(folderVariable), "/tmp"), fmt.Sprintf("tabrein-shell-%d", uid))
-	return socket{filepath.Join(folder, fmt.Sprintf("%x", sum[:8])), uid}
+	return socket{filepath.Join(usersocket.Folder("shell", uid), fmt.Sprintf("%x", sum[:8])), uid}
 }
 
 func (s socket) folder() string    { return filepath.Dir(s.stem) }
@@ -47,29 +38,15 @@ func (s socket) logFile() string   { return s.stem + ".log" }
 
 // prepare makes the folder, and refuses one that anyone else could have filled.
 func (s socket) prepare() error {
-	if !filepath.IsAbs(s.stem) || len(s.path()) > maxSocketPath {
-		return s.unusable(fmt.Errorf("a socket's path must be absolute, and of at most %d bytes", maxSocketPath))
-	}
-	if err := os.MkdirAll(s.folder(), 0o700); err != nil {
+	if err := usersocket.Prepare(s.path(), s.uid); err != nil {
 		return s.unusable(err)
-	}
-	info, err := os.Lstat(s.folder())
-	switch {
-	case err != nil:
-		return s.unusable(err)
-	case !info.IsDir():
-		return s.unusable(errors.New("it is a symlink"))
-	case userfile.Owner(info) != s.uid:
-		return s.unusable(errors.New("it belongs to another user"))
-	case info.Mode().Perm() != 0o700:
-		return s.unusable(fmt.Errorf("its mode is %04o, not 0700", info.Mode().Perm()))
 	}
 	return nil
 }
 
 func (s socket) unusable(cause error) error {
 	return invalid("%s cannot hold the background supervisor's socket: %v.", s.folder(), cause).
-		WithHint("Remove it, or set %s to a short path of your own.", folderVariable)
+		WithHint("Remove it, or set %s to a short path of your own.", usersocket.FolderVariable)
 }
 
 // lock returns nil while a supervisor runs, or is being started. The lock passes to a child that
@@ -99,18 +76,8 @@ func (s socket) dial(ctx context.Context) (*link, error) {
 
 // admit closes a connection unless the kernel says that its other end is this user's.
 func (s socket) admit(conn *net.UnixConn) (*link, error) {
-	var uid, pid int
-	raw, err := conn.SyscallConn()
-	if err == nil {
-		var asked error
-		err = raw.Control(func(fd uintptr) { uid, pid, asked = peer(int(fd)) })
-		err = cmp.Or(err, asked)
-	}
-	if err == nil && uid != s.uid {
-		err = errors.New("another user's process is at the other end")
-	}
+	pid, err := usersocket.Admit(conn, s.uid)
 	if err != nil {
-		conn.Close()
 		return nil, s.unusable(err)
 	}
 	l := newLink(conn)

@@ -23,6 +23,8 @@ type attachment struct {
 	url     string // when it was attached
 	tab     string // the page's target, whose id is also that of its top frame
 	isUsers bool   // it is a tab of the user's
+
+	screencast chan<- cdp.Event // while a person watches
 }
 
 func (a *attachment) hasFrames() bool { return a.kind == "page" || a.kind == "iframe" }

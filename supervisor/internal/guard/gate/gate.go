@@ -141,7 +141,9 @@ func (g *Gate) dispatch(e cdp.Event) (dead []string, why error) {
 		g.downloadEvent(e)
 	case strings.HasPrefix(e.Method, "Fetch."):
 		g.answerPaused(from, e)
-	case from == nil, strings.HasPrefix(e.Method, "Page.screencast"):
+	case from == nil:
+	case strings.HasPrefix(e.Method, "Page.screencast"):
+		from.passFrame(e)
 	case e.Method == "Network.webSocketHandshakeResponseReceived":
 		from.passHandshake(e)
 	case e.Method == "Inspector.targetCrashed":

@@ -1,6 +1,9 @@
 package gate
 
 import (
+	"strconv"
+	"strings"
+
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/network"
 
@@ -12,6 +15,7 @@ type interception struct {
 	documents   bool
 	router      *Router
 	credentials *Credentials
+	closed      string // the policy's closed ports, between spaces
 }
 
 func (i interception) uncached() bool { return i.router != nil && i.router.Uncached }
@@ -21,8 +25,12 @@ func (w *WorkerConn) interception() interception {
 	// top document from a resource. So documents are judged before they are requested.
 	guarded := w.route.proxy != nil || w.unproxied || w.grant.Allowed != nil
 	// To stop would send the requests that are held.
-	return interception{documents: guarded || w.router != nil || w.credentials != nil || len(w.held) > 0, router: w.router,
-		credentials: w.credentials}
+	now := interception{router: w.router, credentials: w.credentials}
+	for _, port := range w.policy.Closed {
+		now.closed += " " + strconv.Itoa(port)
+	}
+	now.documents = guarded || w.router != nil || w.credentials != nil || now.closed != "" || len(w.held) > 0
+	return now
 }
 
 func (w *WorkerConn) updateInterception(change func()) {
@@ -62,6 +70,9 @@ func (a *attachment) intercept(before interception) {
 	}
 	params.Patterns = append(params.Patterns, now.credentials.patterns()...)
 	params.HandleAuthRequests = new(now.credentials != nil)
+	for port := range strings.FieldsSeq(now.closed) {
+		params.Patterns = append(params.Patterns, &fetch.RequestPattern{URLPattern: "*://*:" + port + "/*"})
+	}
 	switch {
 	case a.hasFrames() && now.documents, a.mayShowPDFs():
 		params.HandleAuthRequests = new(a.worker.route.proxy != nil || now.credentials != nil)
@@ -70,7 +81,7 @@ func (a *attachment) intercept(before interception) {
 	// itself, unless that is the user's, whose own tabs it may serve.
 	case !a.hasFrames() && a.parent != "":
 	// A shared worker that starts without interception never takes it up.
-	case now.router != nil, now.credentials != nil, a.kind == "shared_worker", before.router != nil && now.documents:
+	case now.router != nil, now.credentials != nil, now.closed != "", a.kind == "shared_worker", before.router != nil && now.documents:
 		cdp.Post(a.session(), fetch.Enable, params)
 	case before.documents && !now.documents:
 		cdp.Post(a.session(), fetch.Disable, struct{}{})

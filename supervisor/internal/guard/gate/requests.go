@@ -43,6 +43,7 @@ type pausedRequest struct {
 func requestChain() []func(*pausedRequest) bool {
 	return []func(*pausedRequest) bool{
 		refuseOutsidePolicy,
+		refuseClosedPort,
 		keepHiddenTabOffline,
 		askRouter,
 		giveProxyPassword,
@@ -126,6 +127,20 @@ func refuseOutsidePolicy(r *pausedRequest) bool {
 	w.noteBlocked(name)
 	w.out.notify(protocol.GateBlocked, protocol.BlockedDocument{FrameID: r.FrameID, Origin: name})
 	r.fail(network.ErrorReasonAborted)
+	return true
+}
+
+// refuseClosedPort judges what documents load, since a session without a list has no proxy to do that.
+func refuseClosedPort(r *pausedRequest) bool {
+	if r.Challenge != nil || len(r.worker.policy.Closed) == 0 {
+		return false
+	}
+	origin, _ := policy.OriginOf(r.Request.URL)
+	if !r.worker.policy.IsClosed(origin) {
+		return false
+	}
+	r.worker.noteBlocked(origin.String())
+	r.fail(network.ErrorReasonBlockedByClient)
 	return true
 }
 

@@ -124,6 +124,11 @@ func (w *WorkerConn) Assign(reach policy.Policy) error {
 	return nil
 }
 
+// ClosePorts replaces the ports of this machine that no request may go to.
+func (w *WorkerConn) ClosePorts(ports []int) {
+	w.updateInterception(func() { w.policy.Closed = ports })
+}
+
 // Grant is what one batch adds to a WorkerConn, or takes from it.
 type Grant struct {
 	// Allowed, unless nil, replaces the session's list for documents. The caller has checked that it is narrower.

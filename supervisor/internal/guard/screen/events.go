@@ -35,8 +35,10 @@ func (s Screen) Events(ctx context.Context, events []protocol.Event) (kept []pro
 	}
 	for _, e := range events[:min(len(events), maxEvents)] {
 		source := e.Source
-		e.Path, e.Cause, e.Source = "", "", ""
+		e.Path, e.Cause, e.Source, e.Ref, e.Element = "", "", "", "", ""
 		switch e.Kind {
+		case protocol.EventPerson:
+			continue
 		case protocol.EventConsoleError, protocol.EventRequestFailed, protocol.EventMocked:
 			// The worker sends their provenance in Origin.
 			if !s.MayShow(e.Origin) {

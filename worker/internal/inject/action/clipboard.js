@@ -181,7 +181,11 @@ function insertMarkup(html) {
 
 /** Does what the key would have the browser do. @param {ClipboardPart[]} parts @returns {string} a note @entry */
 export function pasteByKey(parts) {
-  if (!takeShortcut()) return '';
+  return takeShortcut() ? pasteParts(parts) : '';
+}
+
+/** @param {ClipboardPart[]} parts @returns {string} a note */
+export function pasteParts(parts) {
   const dataTransfer = new DataTransfer();
   for (const part of parts) {
     if (part.isFile) dataTransfer.items.add(fileOf(part));

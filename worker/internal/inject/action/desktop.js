@@ -6,8 +6,17 @@ const world = /** @type {any} */ (globalThis);
 
 /** @type {boolean | undefined} Unset until something is pressed here. */
 let wasPersonLast;
+/** Set while a person has taken over from afar. The desktop is not theirs. */
+let lent = false;
 for (const type of ['pointerdown', 'keydown']) {
-  addEventListener(type, event => { if (event.isTrusted) wasPersonLast = !isActing(); }, true);
+  addEventListener(type, event => { if (event.isTrusted) wasPersonLast = !isActing() && !lent; }, true);
+}
+
+export const isLent = () => lent;
+
+/** @param {boolean} isOn */
+export function setLent(isOn) {
+  lent = isOn;
 }
 
 /** False once a person at a visible browser has pressed something here, and until the next action. @returns {boolean} @entry */

@@ -3,6 +3,7 @@
 import { isDisabled } from '../control/index.js';
 import { focusedElement, hooked, isWithin, Problem, tellHook } from '../dom/index.js';
 import { changeOf, describe, hasBeenCalled, notify, requireNotices, staleProblem } from '../ref/index.js';
+import { isLent } from './desktop.js';
 import { followTouch } from './touch.js';
 
 /** @import { Fingerprint, Subject } from '../ref/index.js' */
@@ -56,7 +57,7 @@ const createdAt = performance.now();
  * called was aimed at what this document replaced or covers.
  */
 function isMisdirected() {
-  return !hasBeenCalled() && performance.now() - createdAt < NEW_DOCUMENT_MS;
+  return !hasBeenCalled() && !isLent() && performance.now() - createdAt < NEW_DOCUMENT_MS;
 }
 
 /** @param {Event} event */

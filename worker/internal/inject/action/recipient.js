@@ -58,7 +58,7 @@ function formSummary(form, submitter) {
 }
 
 /** The control that a pointer on the element operates. @param {Element} hit */
-function operatedAt(hit) {
+export function operatedAt(hit) {
   const el = nearest(hit, up => up instanceof HTMLLabelElement && up.control || controlAt(up, true)) ??
     nearest(hit, up => controlAt(up, false)) ?? hit;
   return asControl(el instanceof HTMLLabelElement && el.control || el);

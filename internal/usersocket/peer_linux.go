@@ -1,4 +1,4 @@
-package background
+package usersocket
 
 import "golang.org/x/sys/unix"
 

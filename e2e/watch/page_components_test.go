@@ -1,0 +1,20 @@
+//go:build components
+
+package watch_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	. "github.com/tabrein/tabrein/e2e/internal/harness"
+)
+
+func TestComponentAxeFindsNothingInThePage(t *testing.T) {
+	t.Parallel()
+	packages, _ := filepath.Abs("../components/testdata/node_modules")
+	watchAndHelp(t, func(p person) {
+		_ = os.Symlink(packages, filepath.Join(p.Dir, "node_modules")) // It is there from the first audit on.
+		p.Must("tab_audit", Obj{"kind": "accessibility"}).Has("no findings")
+	})
+}
