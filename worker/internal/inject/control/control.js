@@ -4,7 +4,8 @@ import {
   nearest, neighboursOf, parentOf, prop, showsPicker, squeeze, tagOf, traverse, visibleLine,
 } from '../dom/index.js';
 import { looseLabelOf } from './caption.js';
-import { codeBoxesOf, hoverPlaceOf } from './unseen.js';
+import { codeBoxesOf } from './code.js';
+import { hoverPlaceOf } from './unseen.js';
 import { isDecoration } from './decoration.js';
 import { editorAround, editorInput } from './editor.js';
 import { labelsOf, NAME_LIMIT, nameOf } from './name.js';

@@ -1,6 +1,7 @@
 // What an element is to a person: its role, name and value. Other folders import these through this file.
 export * from './caption.js';
 export * from './chip.js';
+export * from './code.js';
 export * from './composite.js';
 export * from './control.js';
 export * from './editor.js';

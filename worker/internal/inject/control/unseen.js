@@ -1,20 +1,17 @@
 // Controls that count although they cannot be seen: those that stand behind a styled face, and those that appear on hover.
-import {
-  boxOf, focusedElement, isGlass, isVisible, listens, listensFor, nearest, parentOf, prop, query, queryAll, rootOf, sightAt, tagOf,
-} from '../dom/index.js';
+import { boxOf, focusedElement, isGlass, listens, listensFor, nearest, prop, query, rootOf, sightAt, tagOf } from '../dom/index.js';
+import { codeBoxesOf } from './code.js';
 import { labelsOf } from './name.js';
-import { FIELD_TAGS, isControlByRole, roleOf } from './role.js';
+import { FIELD_TAGS, roleOf } from './role.js';
 
 /** @import { Concealment, Sight } from '../dom/index.js' */
 
 /** @typedef {{selector: string, style: CSSStyleDeclaration}} HoverRule the selector matches whether or not the pointer is there */
 
 const STYLED_TYPES = new Set(['checkbox', 'radio', 'file', 'range']);
-const CODE_TYPES = new Set(['text', 'tel', 'number', 'password']);
 const PRESSABLE = 'a,button,input,select,[role],[onclick],[tabindex],svg,i';
 /** What has more elements or controls is a menu, which its own control opens. A row's actions keep their place in it, and may be more. */
 const HOVER_PART = { elements: 40, controls: 5, controlsInPlace: 12 };
-const CODE_BOXES = { least: 3, height: 120 };
 const HOVER_LEVELS = 4;
 const RULES_READ = 50_000;
 const MOVES = ['position', 'left', 'right', 'top', 'bottom', 'transform', 'translate', 'scale', 'clip', 'clip-path', 'width', 'height',
@@ -26,19 +23,6 @@ const REVEALING = {
 
 /** @type {WeakMap<CSSStyleSheet, {read: number, rules: HoverRule[]}>} */
 const sheets = new WeakMap();
-
-/** The row of boxes in which the page draws a code, for the one unseen field that takes it. @param {Element} el */
-export function codeBoxesOf(el) {
-  if (tagOf(el) !== 'input' || !(el instanceof HTMLInputElement) || !CODE_TYPES.has(el.type) || el.tabIndex < 0) return undefined;
-  const row = (getComputedStyle(el).opacity === '0' || boxOf(el).width <= 1) && roleOf(el) !== 'combobox' && parentOf(el);
-  if (!row || boxOf(row).height > CODE_BOXES.height) return undefined;
-  const parts = [...queryAll(row, '*')].filter(part => part !== el && isVisible(part));
-  // The row stands for the field under the pointer, so nothing else may be operated there.
-  if (parts.some(part => isControlByRole(part) && !part.matches(':disabled,[aria-hidden=true]'))) return undefined;
-  const sizes = parts.map(boxOf).filter(({ width, height }) => width > height / 2 && width < 2 * height);
-  const alike = Map.groupBy(sizes, ({ top, width, height }) => [top, width, height].map(Math.round).join());
-  return alike.values().some(boxes => new Set(boxes.map(({ left }) => left)).size >= CODE_BOXES.least) ? row : undefined;
-}
 
 /** Whether a control that cannot be seen is operated through something that can. @param {Sight} sight */
 export function hasFace(sight) {

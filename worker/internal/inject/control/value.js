@@ -2,7 +2,7 @@
 import { attr, colourOf, isMasked, squeeze, visibleLine, visibleText } from '../dom/index.js';
 import { codeLinesOf, drawnText, editorAround } from './editor.js';
 import { isEditingHost, roleOf } from './role.js';
-import { codeBoxesOf } from './unseen.js';
+import { codeBoxesOf } from './code.js';
 
 /** @type {WeakMap<Element, number>} How many secrets a field took. It stays hidden if the page reveals it. */
 const secretFields = new WeakMap();
