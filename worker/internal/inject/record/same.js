@@ -10,16 +10,20 @@ import { fieldsOf, piecesOf, wordsOf } from './words.js';
 /** @import { Label, List, Row } from './label.js' */
 
 const STATUS_MARK = /(?<![a-z])(status|state|badge)(?![a-z=])|Status/;
+/** A number that counts nothing by name: money, a measure, or one that stands alone. Such a one that moves by 1 is a badge. */
+const AMOUNT = /\p{Sc}|\d[.,]\d\d(?![\d%])|\b[A-Z]{3} ?\d|\d ?([A-Z]{3}|\p{L}{1,2}|euros?|dollars?)\b|^[^\p{L}%(]*$/u;
 const LIST_STATE = /select|result|search|filter|match/i;
 
-const hasId = (/** @type {Row} */ { key, words }) => key !== '' || /(\p{L}-|#)\d\d/u.test(words[0] ?? '');
+/** A key that could be a position tells nothing. */
+const hasKey = (/** @type {List} */ { own, length }) => own.key !== '' && !(Number(own.key) <= length);
+const hasId = (/** @type {List} */ list) => hasKey(list) || /(\p{L}-|#)\d\d/u.test(list.own.words[0] ?? '');
 /** @param {string[]} before @param {string[]} after */
 export const difference = (before, after) =>
   ({ lost: before.filter(word => !after.includes(word)), gained: after.filter(word => !before.includes(word)) });
 
-/** The other rows that read just like this one, fields and all. An id that could be a position tells nothing. @param {List} list */
-export function twinsIn({ own, rows, length }) {
-  if (own.key && !(Number(own.key) <= length)) return [];
+/** The other rows that read just like this one, fields and all. @param {List} list */
+export function twinsIn(list, { own, rows } = list) {
+  if (hasKey(list)) return [];
   const textOf = (/** @type {Row} */ row) => [...row.words, ...row.entries.map(({ asks, value }) => asks + value)].join('\n');
   return rows.filter(row => row !== own && row.words[0] === own.words[0] && textOf(row) === textOf(own));
 }
@@ -59,7 +63,10 @@ function keepsItsWords(was, now, list, el) {
   if (list.own.entries.length && !isReplaced && othersIn(list) === othersIn(listAround(el))) return true;
   if (lost.includes(before[0])) return false;
   if (lost.length && gained.length) {
-    const ticked = lost.every(word => gained.some(next => stable(next, 'counts') === stable(word, 'counts')));
+    // Two payments of one customer may differ in nothing but their amounts. A total follows what was entered.
+    const mayBeAmount = hasId(list) || list.own.entries.some(({ typed }) => typed !== undefined);
+    const ticked = lost.every(word => gained.some(next => stable(next, 'counts') === stable(word, 'counts') &&
+      (mayBeAmount || !AMOUNT.test(word) || Math.abs(Number(next) - Number(word)) === 1 && !word.includes('.'))));
     const isNewState = lost.length === 1 && gained.length === 1 && list.length > 1 && isNewStatus(el, lost[0], gained[0]);
     if (list.length !== listAround(el).length || !ticked && !isNewState) return false;
   }
@@ -103,7 +110,7 @@ export function isOtherList(was, now) {
   const isIn = (/** @type {Row[]} */ rows, /** @type {Row} */ row) =>
     rows.some(({ words }) => stable(words[0], 'counts') === stable(row.words[0], 'counts'));
   // The first row may be a header.
-  return !hasId(was.own) && before.length > 1 && !before.some(row => (row !== was.rows[0] || before.length < 3) && isIn(after, row)) &&
+  return !hasId(was) && before.length > 1 && !before.some(row => (row !== was.rows[0] || before.length < 3) && isIn(after, row)) &&
     after.some(row => !isIn(before, row));
 }
 
@@ -136,7 +143,7 @@ export function isSameTitle(was, now, el, control) {
 export function isRetitled(was, now, binding, control) {
   const [before, after] = [was?.words[0], now.words[0]];
   if (!before || !after || now.words.includes(before) || binding.some(({ el }) => el === now.el)) return false;
-  return binding.some(({ list }) => list && list.length > 1 && !hasId(list.own)) && !LIST_STATE.test(before + after) &&
+  return binding.some(({ list }) => list && !hasId(list)) && !LIST_STATE.test(before + after) &&
     stable(before, 'counts') !== stable(after, 'counts') && !repeatsTyping(after, control);
 }
 

@@ -1,5 +1,5 @@
 // What a ref stands for: a control's role, name and destination, and the labels of its scopes.
-import { controlName, nameWithoutChoice, roleOf, TEXT_ROLES } from '../control/index.js';
+import { checkedState, controlName, markupWordOf, nameWithoutChoice, roleOf, TEXT_ROLES } from '../control/index.js';
 import { attr, clip, prop, weakly, withMemo } from '../dom/index.js';
 import {
   bestLabel, entryOf, formSubjectOf, hasLoadedAnother, isRetitled, isSameRecord, isSameTitle, isSureRecord, isValueField, keyOf,
@@ -10,7 +10,8 @@ import {
 /** @import { Entry, KindOf, Label, List } from '../record/index.js' */
 
 /**
- * name: without the values of fields; bareName: nor what a list has chosen; binding: the labels that must hold while the node stays.
+ * name: without the values of fields; bareName: nor what a list has chosen, and for an icon what it shows;
+ * binding: the labels that must hold while the node stays.
  * @typedef {{control: Control, role: string, name: string, bareName: string, destination: string, labels: Label[],
  *   binding: (Label & {list?: List})[], record?: Label, subject?: Entry}} Fingerprint
  */
@@ -28,6 +29,13 @@ export const leadsToPage = (/** @type {Element} */ el) => /^(?!javascript:)[^#]|
 export function destinationOf(el) {
   const href = el instanceof HTMLAnchorElement || el instanceof HTMLAreaElement ? el.href : attr(el, 'href');
   return href ?? attr(el, 'formaction') ?? '';
+}
+
+/** An icon goes by what it shows, unless that is a state or a value. @param {Control} control */
+export function bareNameOf(control, name = controlName(control, false)) {
+  const { el, kind, holds } = control;
+  const isIcon = !name && !holds && kind !== 'scrollable' && !isValueField(el) && kind !== 'combobox' && checkedState(el) === undefined;
+  return isIcon ? `~${markupWordOf(el)}` : nameWithoutChoice(control, name);
 }
 
 /** What searches, pages on, or leads to another page or tab, means the same under any title. @param {Element} el @param {string} name */
@@ -66,7 +74,7 @@ export function fingerprintOf(control, kindOf) {
   return withMemo(() => {
     const { el } = control;
     const name = controlName(control, false);
-    const bareName = nameWithoutChoice(control, name);
+    const bareName = bareNameOf(control, name);
     if (isValueField(el)) entryOf(el);
     const labels = labelsFor(control, name, kindOf);
     // The titles over a list bind its rows more loosely; see isRetitled.
@@ -93,8 +101,9 @@ function isCaption(el, name, words) {
 
 /** A clock, a placeholder, a choice and a link's badge are no part of a name. @param {Fingerprint} was @param {string} name */
 function keepsName({ control, name: before, bareName }, name) {
-  return name === before || stable(nameWithoutChoice(control)) === stable(bareName) || TEXT_ROLES.has(control.role) && (!name || !before) ||
-    leadsToPage(control.el) && before.replace(BADGE, '') === name.replace(BADGE, '');
+  if (name && name === before) return true;
+  return stable(bareNameOf(control, name)) === stable(bareName) || TEXT_ROLES.has(control.role) && (!name || !before) ||
+    name !== '' && leadsToPage(control.el) && before.replace(BADGE, '') === name.replace(BADGE, '');
 }
 
 /**
@@ -105,9 +114,9 @@ export function changeOf(was, mayRelabel = false) {
   const { control } = was;
   if (!prop(control.el, 'isConnected')) return 'is no longer on the page';
   return withMemo(() => {
-    const name = mayRelabel ? was.name : controlName(control, false);
+    const name = mayRelabel ? '' : controlName(control, false);
     if (!mayRelabel && roleOf(control.el) !== was.role) return `is now a ${roleOf(control.el) || 'plain element'}`;
-    if (!keepsName(was, name)) return `now reads ${cite(name)}`;
+    if (!mayRelabel && !keepsName(was, name)) return `now reads ${cite(name || bareNameOf(control, name))}`;
     if (!mayRelabel && destinationOf(control.el) !== was.destination) return 'now leads elsewhere';
     const kinds = kindsIn(was.labels);
     const labels = labelsFor(control, was.name, ({ el }) => kinds.get(el));

@@ -1,11 +1,11 @@
 // Finds the control that a new rendering has put in the place of one that is gone. In any doubt there is none.
-import { controlName, controlsIn, hintOf, isDialog, nameWithoutChoice, popupAround, roleOf } from '../control/index.js';
+import { controlName, controlsIn, hintOf, isDialog, popupAround, roleOf } from '../control/index.js';
 import { attr, floats, fold, hasWords, isWithin, oncePerNode, pageRoot, tagOf, wordMatch } from '../dom/index.js';
 import {
   difference, entryOf, fieldsOf, holds, isHandWritten, isListing, isOtherList, isSection, isSureRecord, isToldByWords, isValueField,
   keyOf, leadingHeading, lookOf, plainValue, readPieces, scopesOf, stable, twinsIn, wordsOf,
 } from '../record/index.js';
-import { destinationOf, fingerprintOf, labelsFor, leadsAway } from './fingerprint.js';
+import { bareNameOf, destinationOf, fingerprintOf, labelsFor, leadsAway } from './fingerprint.js';
 
 /** @import { Control } from '../control/index.js' */
 /** @import { Entry, KindOf, Label, List } from '../record/index.js' */
@@ -25,7 +25,7 @@ const APART_ROLES = new Set(['button', 'navigation', 'complementary', 'tablist']
 const CHROME = /^(navigation|banner|complementary|toolbar|tablist|main|header|footer)$/;
 
 /** @param {Control} control */
-function kinOf(control, name = nameWithoutChoice(control), destination = destinationOf(control.el)) {
+function kinOf(control, name = bareNameOf(control), destination = destinationOf(control.el)) {
   return `${control.kind}\n${name}\n${destination}`;
 }
 
@@ -43,11 +43,11 @@ function marksOf(el, name) {
 }
 
 /**
- * What tells a control from its kin. A row's whole text counts, and all but the counts of anything else.
+ * What tells a control from its kin. A record's whole text counts, and all but the counts of anything else.
  * @param {string[]} marks @param {Label[]} labels
  */
 function signatureOf(marks, labels) {
-  const said = labels.map(({ kind, key, words }) => [key, kind === 'row' ? words : words.map(word => stable(word, 'counts'))]);
+  const said = labels.map(label => [label.key, isSureRecord(label) ? label.words : label.words.map(word => stable(word, 'counts'))]);
   return JSON.stringify([marks, said]);
 }
 
