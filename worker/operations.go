@@ -22,6 +22,7 @@ func (w *worker) addOperations() {
 	handle(w, protocol.OpFind, w.observer.Find)
 	handle(w, protocol.OpAct, w.act)
 	handle(w, protocol.OpVerify, w.actor.Verify)
+	handle(w, protocol.OpAfterVerdict, w.afterVerdict)
 	handle(w, protocol.OpLeave, w.actor.Leave)
 	handle(w, protocol.OpTabs, w.tabs)
 	handle(w, protocol.OpAttachUserTab, w.attachUserTab)
@@ -84,7 +85,15 @@ func handle[A, R any](w *worker, op protocol.Op[A, R], serve func(context.Contex
 	})
 }
 
-func (w *worker) evaluate(ctx context.Context, args protocol.EvaluateArgs) (protocol.Evaluation, error) {
+func (w *worker) evaluate(ctx context.Context, args protocol.EvaluateArgs) (value protocol.Evaluation, err error) {
+	err = w.actor.AccountForScript(ctx, func(ctx context.Context) (err error) {
+		value, err = w.runScript(ctx, args)
+		return err
+	})
+	return value, err
+}
+
+func (w *worker) runScript(ctx context.Context, args protocol.EvaluateArgs) (protocol.Evaluation, error) {
 	tab, err := w.browser.Active()
 	if err != nil {
 		return protocol.Evaluation{}, err

@@ -123,6 +123,7 @@ func (w *worker) serve(ctx context.Context, req protocol.Request) (resp protocol
 	defer w.mu.Unlock()
 	if w.browser != nil {
 		w.browser.Journal.SetHoldsSecrets(req.HoldsSecrets)
+		w.browser.WatchWrites(req.Barrier)
 		w.browser.Journal.Files.Retry()
 		defer w.browser.Journal.Busy()()
 	}
@@ -136,7 +137,7 @@ func (w *worker) serve(ctx context.Context, req protocol.Request) (resp protocol
 	}
 	switch req.Op {
 	case protocol.OpOpen.Name, protocol.OpNavigate.Name, protocol.OpAct.Name, protocol.OpTabs.Name, protocol.OpDialog.Name,
-		protocol.OpEvaluate.Name, protocol.OpDialogStep.Name, protocol.OpEndScript.Name, protocol.OpHandBack.Name:
+		protocol.OpEvaluate.Name, protocol.OpDialogStep.Name, protocol.OpEndScript.Name, protocol.OpHandBack.Name, protocol.OpAfterVerdict.Name:
 		resp.Events = w.events(ctx, resp.Error)
 	}
 	resp.Events = append(resp.Events, w.browser.TakeCaveats()...)

@@ -37,7 +37,8 @@ func (w *worker) navigate(ctx context.Context, args protocol.NavigateArgs) (prot
 	if err := w.actor.CommitToNavigate(ctx); err != nil {
 		return protocol.Snapshot{}, err
 	}
-	if err := action.Navigate(ctx, w.browser, args, w.browser.Settings().Timeout); err != nil {
+	since := time.Now()
+	if err := w.actor.AccountForWrites(ctx, since, action.Navigate(ctx, w.browser, args, w.browser.Settings().Timeout)); err != nil {
 		return protocol.Snapshot{}, err
 	}
 	shown, err := w.observer.Look(ctx, snapshot.Options{Whole: true})
@@ -61,6 +62,13 @@ func (w *worker) act(ctx context.Context, args protocol.ActArgs) (protocol.Batch
 	return batch, err
 }
 
+func (w *worker) afterVerdict(ctx context.Context, ids []string) (protocol.Snapshot, error) {
+	if err := w.actor.AfterVerdict(ctx, ids); err != nil {
+		return protocol.Snapshot{}, err
+	}
+	return w.observer.Look(ctx, snapshot.Options{})
+}
+
 // dialog answers the open dialog, or else keeps the answer.
 func (w *worker) dialog(ofScenario bool) func(context.Context, protocol.DialogArgs) (protocol.DialogAnswer, error) {
 	return func(ctx context.Context, args protocol.DialogArgs) (protocol.DialogAnswer, error) {
@@ -69,7 +77,8 @@ func (w *worker) dialog(ofScenario bool) func(context.Context, protocol.DialogAr
 		if tab == nil {
 			return protocol.DialogAnswer{Armed: true}, nil
 		}
-		if err := action.AwaitEffects(ctx, tab, since); err != nil && !fault.HasCode(err, fault.TabNotFound) {
+		err := w.actor.AccountForWrites(ctx, since, action.AwaitEffects(ctx, tab, since))
+		if err != nil && !fault.HasCode(err, fault.TabNotFound) {
 			return protocol.DialogAnswer{}, err
 		}
 		shown, err := w.observer.Look(ctx, snapshot.Options{})

@@ -15,7 +15,8 @@ import (
 func (w *worker) tabs(ctx context.Context, args protocol.TabsArgs) (protocol.Tabs, error) {
 	before, _ := w.browser.Active()
 	tab, err := w.changeTabs(ctx, args)
-	if err != nil {
+	// A held write stops only the wait for the page.
+	if err != nil && !fault.HasCode(err, fault.WriteHeld) {
 		return protocol.Tabs{}, err
 	}
 	var result protocol.Tabs
@@ -26,10 +27,14 @@ func (w *worker) tabs(ctx context.Context, args protocol.TabsArgs) (protocol.Tab
 	result.Ended = active == nil && args.Action == "close"
 	if active != nil && (active != before || args.Action == "switch") {
 		shown, err := w.observer.Look(ctx, snapshot.Options{Whole: true})
-		if err != nil {
+		switch {
+		case err == nil:
+			result.Snapshot = &shown
+		case fault.HasCode(err, fault.WriteHeld):
+			w.browser.Warn(action.Explain(err).Message)
+		default:
 			return result, err
 		}
-		result.Snapshot = &shown
 	}
 	w.browser.DropPlainNavigations()
 	w.browser.RefreshTitles(ctx)

@@ -19,6 +19,8 @@ const (
 	OriginBlocked         Code = "ORIGIN_BLOCKED"
 	CredentialOrigin      Code = "CREDENTIAL_ORIGIN"
 	CredentialUnavailable Code = "CREDENTIAL_UNAVAILABLE"
+	WriteBlocked          Code = "WRITE_BLOCKED"
+	WriteHeld             Code = "WRITE_HELD"
 	SensitiveValue        Code = "SENSITIVE_VALUE"
 
 	SessionNotFound    Code = "SESSION_NOT_FOUND"

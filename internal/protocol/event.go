@@ -12,6 +12,7 @@ const (
 	EventConsoleError  = "console_error"  // Text
 	EventRequestFailed = "request_failed" // Method, URL, Status or none; Text is the body or the network error
 	EventMocked        = "mocked"         // Method, URL; Text says what a route did with the request
+	EventWrite         = "write"          // WriteID, State, Method, URL; Text is the body, or Type is BackgroundWrite. Only the supervisor's
 	EventBlocked       = "blocked_origin" // Origin
 	EventTransient     = "transient"      // Text of an alert that came and went
 	EventPending       = "pending"        // Text says what had not finished when waiting ended
@@ -30,6 +31,9 @@ const (
 // ScriptPicker is the Type of a file chooser that has no input, and so can be given no file.
 const ScriptPicker = "script"
 
+// BackgroundWrite is the Type of a write that no step has caused.
+const BackgroundWrite = "background"
+
 // Event is something that happened in the session beside the call's own outcome.
 type Event struct {
 	Kind       string `json:"kind"`
@@ -45,6 +49,7 @@ type Event struct {
 	Ref        string `json:"ref,omitempty"`
 	Element    string `json:"element,omitempty"`
 	DownloadID string `json:"download_id,omitempty"`
+	WriteID    string `json:"write_id,omitempty"`
 	Path       string `json:"path,omitempty"`
 	Cause      string `json:"cause,omitempty"`
 	Source     string `json:"source,omitempty"` // the app's code that logged an error or sent a request

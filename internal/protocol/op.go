@@ -51,6 +51,7 @@ type Request struct {
 	Args []byte
 	// HoldsSecrets tells a worker that the supervisor is redacting something.
 	HoldsSecrets bool
+	Barrier      Barrier
 }
 
 // Response answers a Request. Errors are data, because net/rpc flattens them.

@@ -28,6 +28,22 @@ func Attach(ctx context.Context) (context.Context, *Watch) {
 	return context.WithValue(ctx, key{}, w), w
 }
 
+// Ensure is Attach, unless the context has a watch.
+func Ensure(ctx context.Context) context.Context {
+	if ctx.Value(key{}) == nil {
+		ctx, _ = Attach(ctx)
+	}
+	return ctx
+}
+
+// Stop stops the context's watch, if it has one, until resume is called.
+func Stop(ctx context.Context) (resume func()) {
+	if w, ok := ctx.Value(key{}).(*Watch); ok {
+		return w.Stop()
+	}
+	return func() {}
+}
+
 // Now is the time, less all that passed while the watch was stopped.
 func (w *Watch) Now() time.Time {
 	w.mu.Lock()

@@ -10,8 +10,8 @@ import (
 )
 
 // disabledFeatures go in one flag, since Chromium heeds only the last of its kind.
-func disabledFeatures() string {
-	return strings.Join([]string{
+func disabledFeatures(o Options) string {
+	features := []string{
 		// Requests that no page made.
 		"Prerender2", "Translate", "AutofillServerCommunication", "OptimizationHints", "MediaRouter",
 		"DialMediaRouteProvider", "NetworkTimeServiceQuerying", "PreconnectToSearch",
@@ -27,7 +27,13 @@ func disabledFeatures() string {
 		"DeferRendererTasksAfterInput", "UrgentMainFrameForInput",
 		// Each would cost the full browser a renderer for every window.
 		"WebUIOmniboxPopup", "WebUIOmniboxAimPopup",
-	}, ",")
+	}
+	if o.Enclosed {
+		// Each has the browser itself send a POST for a page, where no request can be paused.
+		features = append(features, "Reporting", "NetworkErrorLogging", "FedCm", "BackgroundFetch", "ConversionMeasurement",
+			"InterestGroupStorage", "PrivateAggregationApi", "SharedStorageAPI", "DeviceBoundSessions")
+	}
+	return strings.Join(features, ",")
 }
 
 // flags suit both the headless shell and the full browser, since a wrapper script may start
@@ -36,7 +42,7 @@ func flags(o Options, at Places) []string {
 	args := []string{
 		"--remote-debugging-pipe",
 		"--no-startup-window", "--no-first-run", "--no-default-browser-check", "--disable-search-engine-choice-screen",
-		"--disable-features=" + disabledFeatures(),
+		"--disable-features=" + disabledFeatures(o),
 
 		// The shell does not isolate sites unless told to.
 		"--site-per-process",
@@ -60,6 +66,9 @@ func flags(o Options, at Places) []string {
 		// A middle click would paste what another session has selected.
 		"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4," +
 			"dnsPrefetchingEnabled=false,middleClickPasteAllowed=false",
+	}
+	if o.Enclosed {
+		args = append(args, "--ignore-certificate-errors-spki-list="+at.ProxyKey)
 	}
 	if o.Headless {
 		args = append(args, "--headless", "--hide-scrollbars", "--mute-audio")

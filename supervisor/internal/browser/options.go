@@ -41,6 +41,9 @@ type Options struct {
 	CDPURL string
 	// Isolated gives each session a fresh context in an attached browser.
 	Isolated bool
+
+	// Enclosed says that the browser is for sessions with a write barrier. It follows from their settings.
+	Enclosed bool `json:"-"`
 }
 
 // IsExternal reports whether the browser's tabs and flags are not ours to decide.
@@ -73,4 +76,6 @@ type Places struct {
 	Proxy string
 	// ProxyLoopback sends it requests for loopback too, which otherwise go direct.
 	ProxyLoopback bool
+	// ProxyKey is the hash of a key whose certificate an enclosed browser accepts.
+	ProxyKey string
 }

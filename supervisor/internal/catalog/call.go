@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/tabrein/tabrein/supervisor/internal/guard/writes"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 	"github.com/tabrein/tabrein/supervisor/internal/tools"
 )
@@ -18,6 +19,11 @@ type Options struct {
 	// It may take its time, which no limit counts, but must not wait for a call of the same session.
 	// A step calls it again if its input would now reach another control.
 	BeforeMutation tools.Approver
+	// HoldWrite, unless nil, has the session hold these requests too, from this call on.
+	HoldWrite writes.Selector
+	// ApproveWrite, unless nil, is asked about each held write that the call causes, on the terms of BeforeMutation.
+	// Its error refuses the write. Without a verdict the step fails, and the write stays held.
+	ApproveWrite writes.Approver
 }
 
 // Call is a call that has its place in its session's queue. It must be run, once.
@@ -73,6 +79,7 @@ func (c *Call) WithoutHistory() *Call {
 // Run waits for the call's turn and runs it. A failure is a reply too.
 func (c *Call) Run(ctx context.Context, o Options) (reply tools.Reply) {
 	ctx = tools.WithHooks(ctx, o.Progress, o.BeforeMutation)
+	ctx = session.WithWriteHooks(ctx, session.WriteHooks{Hold: o.HoldWrite, Approve: o.ApproveWrite})
 	_ = c.catalog.HideCredentials() // A source may have changed. One that cannot be hidden fails when it is filled.
 	filter, forms := c.catalog.Filter(), tools.Forms{Text: o.Text, JSON: o.JSON}
 	if err := tools.Guarded(func() error {

@@ -23,7 +23,7 @@ func Builtin() []tools.Definition {
 		tools.Extract, tools.ExtractStructured, tools.Capture, tools.PDF,
 		tools.Navigate, tools.Tabs, tools.Dialog, tools.Downloads, tools.State, tools.Storage,
 		tools.Console, tools.Network, tools.Inspect, tools.Audit, tools.Evaluate, tools.Script,
-		tools.Emulate, tools.Route, tools.Handoff,
+		tools.Emulate, tools.Route, tools.Writes, tools.Handoff,
 		tools.Evidence, tools.Export, tools.List, tools.Close,
 	}
 }
@@ -157,6 +157,15 @@ func (c *Catalog) Life() context.Context { return c.life }
 
 // InUse reports whether closing would end a session, or forget what one has lost.
 func (c *Catalog) InUse() bool { return c.pool.InUse() }
+
+// Writes shows and answers what a session's barrier has stopped. It is for a person's front end, and for no tool.
+type Writes = session.Writes
+
+// Writes are those of an open session.
+func (c *Catalog) Writes(sessionID string) (*Writes, error) { return c.pool.Writes(sessionID) }
+
+// AsksAboutWrites reports whether a session may hold a write for a person.
+func (c *Catalog) AsksAboutWrites() bool { return c.pool.AsksAboutWrites() }
 
 // Loss is what the end of a session takes with it.
 type Loss = session.Loss

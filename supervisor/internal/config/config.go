@@ -15,6 +15,7 @@ import (
 	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/writes"
 )
 
 // Settings is everything that the operator decides. Its paths are absolute.
@@ -43,6 +44,9 @@ type Settings struct {
 	Warnings []string
 
 	CaptureNetwork, RequireConfinement bool
+	// Writes is the widest mode that a session may have. The rules of AllowWrites pass in any.
+	Writes      writes.Mode `json:",omitzero"`
+	AllowWrites []string    `json:",omitzero"`
 	// Log is the path of the debug log, or "".
 	Log string `json:",omitzero"`
 

@@ -45,6 +45,11 @@ func (d *draft) sessionKeys() []key {
 		key{name: "resource_origins", about: "Where pages may also load from: origins or https://*.host.", kind: listKind}.
 			setBy(d.narrowResources).shownAs(func() any { return d.Policy.Resources.Strings() }).
 			withFlag("resource-origin", "let pages also load from this `ORIGIN` or https://*.host (repeatable)"),
+		key{name: "writes", about: "Whether pages may send what can change something.", kind: textKind, choices: []string{"allow", "ask", "deny"}}.
+			asHarmless().setBy(d.narrowWrites).shownAs(func() any { return d.Writes.String() }).
+			withFlag("writes", "`MODE` for requests that may change something: allow (default), ask or deny"),
+		newKey(listKind, "allow_writes", "Writes that always pass: a method or WS, and a glob.", entry.writeRules, &d.AllowWrites).
+			withFlag("allow-write", "always let this `WRITE` pass, as in 'POST https://app.example.com/login' (repeatable)"),
 		mapKey(d, credentialsKind, "credentials", "Named values to fill, which the model never sees.",
 			func(e entry) map[string]credential.Credential { return e.credentials }, &d.Grants.Credentials).
 			withFlag("credential", "add a secret as `NAME=env:VAR@ORIGIN` or NAME=file:PATH[#KEY]@ORIGIN (repeatable)"),

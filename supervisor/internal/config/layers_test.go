@@ -222,8 +222,8 @@ func TestFingerprintChangesWithEverySetting(t *testing.T) {
 	enter(t)
 	values := map[string]string{
 		"allow-origin": app, "resource-origin": app, "credential": "a=env:A", "script": "off", "popup-policy": "follow-single",
-		"viewport": "200x200",
-		"product":  "edge", "cdp-url": "9222", "provider": "ollama", "endpoint": app, "attach": "true",
+		"viewport": "200x200", "writes": "deny", "allow-write": "POST /login",
+		"product": "edge", "cdp-url": "9222", "provider": "ollama", "endpoint": app, "attach": "true",
 	}
 	seen := map[string]string{}
 	add := func(args ...string) {

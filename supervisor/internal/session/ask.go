@@ -39,6 +39,8 @@ func AskWithin[A, R any](ctx context.Context, s *Session, op protocol.Op[A, R], 
 func ask[A, R any](
 	ctx context.Context, s *Session, op protocol.Op[A, R], args A, wait time.Duration,
 ) (result R, withheld *fault.Error, err error) {
+	ctx, ended := s.writes.begin(ctx)
+	defer ended()
 	budget := wait + s.Timeout() + overrun
 	limited, cancel := stopwatch.WithTimeout(ctx, budget, context.DeadlineExceeded)
 	defer cancel()
@@ -74,6 +76,7 @@ func ask[A, R any](
 }
 
 func (s *Session) callWorker(ctx context.Context, req protocol.Request) (protocol.Response, error) {
+	req.Barrier = s.writes.extent()
 	return screen.Call(ctx, s.instance.Worker.Call, s.pool.vault, req)
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/screen"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/writes"
 	"github.com/tabrein/tabrein/supervisor/internal/session/instance"
 	"github.com/tabrein/tabrein/supervisor/internal/session/mock"
 	"github.com/tabrein/tabrein/supervisor/internal/session/storage"
@@ -58,8 +59,8 @@ func (t *Turn) Open(ctx context.Context, setup Setup, url string) (protocol.Snap
 		return snapshot, nil
 	}
 	failure := fault.AsError(err, fault.NavigationFailed)
-	// These two mean that the page did load, and their hints need the session.
-	if failure.Code == fault.DialogOpen || failure.Code == fault.PageUnresponsive {
+	// These mean that the page did load, and their hints need the session.
+	if fault.HasCode(failure, fault.DialogOpen, fault.PageUnresponsive, fault.WriteHeld, fault.WriteBlocked) {
 		return snapshot, failure.WithHint("%s Session %s is open.", failure.Hint, t.Name())
 	}
 	_ = t.Close()
@@ -169,6 +170,11 @@ func (p *Pool) checkFile(reach policy.Policy, name string) (string, error) {
 
 func (t *Turn) start(ctx context.Context, o Options, observer Observer) (*Session, error) {
 	p := t.pool
+	rules, err := writes.ParseRules(p.settings.AllowWrites)
+	if err != nil {
+		return nil, err
+	}
+	barrier := writes.New(o.Writes, rules)
 	if err := p.countIn(); err != nil {
 		return nil, err
 	}
@@ -176,7 +182,8 @@ func (t *Turn) start(ctx context.Context, o Options, observer Observer) (*Sessio
 	p.log.Hide(p.vault.Redactor) // Not sooner, since a new pool's vault may yet join another.
 	inst, err := p.browsers.Take(ctx, p.life, o.Browser, p.specOf(o))
 	if err == nil {
-		if err = cmp.Or(p.CheckConfinement("worker", inst.Confinement), inst.Conn.Assign(o.Policy)); err != nil {
+		err = cmp.Or(p.CheckConfinement("worker", inst.Confinement), inst.Conn.SetBarrier(barrier), inst.Conn.Assign(o.Policy))
+		if err != nil {
 			_ = inst.Close()
 		}
 	}
@@ -186,7 +193,7 @@ func (t *Turn) start(ctx context.Context, o Options, observer Observer) (*Sessio
 		p.open--
 		return nil, err
 	}
-	s := newSession(p, t.slot, inst, o, observer)
+	s := newSession(p, t.slot, inst, o, observer, barrier)
 	p.audience.Opened(s)
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -12,6 +12,7 @@ import (
 	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/screen"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/writes"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
 )
 
@@ -21,6 +22,8 @@ type Setup struct {
 	Viewport             *protocol.Viewport
 	Device               *protocol.Emulation
 	ColorScheme, Dialogs string
+	// Writes is allow, ask or deny.
+	Writes string
 	// DeviceName is the call's word for Device.
 	DeviceName string
 	// Browser is a configured name. StorageState is a path.
@@ -36,6 +39,7 @@ type Setup struct {
 // Options are a Setup with the operator's settings filled in.
 type Options struct {
 	Policy          policy.Policy
+	Writes          writes.Mode
 	Emulation       protocol.Emulation
 	Dialogs, Device string
 	// Browser is configured, with the profile that the call named.
@@ -64,9 +68,28 @@ func (p *Pool) resolve(setup Setup) (o Options, err error) {
 	if o.Browser, err = fitBrowser(o.configured, setup); err != nil {
 		return o, err
 	}
+	if o.Writes, err = p.narrowWrites(setup.Writes, o.Browser); err != nil {
+		return o, err
+	}
+	o.Browser.Enclosed = o.Writes != writes.Allow
 	o.Policy.App = o.Browser.Mode == browser.ModeApp
 	o.Policy, err = screen.Narrow(o.Policy, setup.AllowedOrigins)
 	return o, err
+}
+
+// narrowWrites returns the mode of a session in that browser.
+func (p *Pool) narrowWrites(wanted string, in browser.Options) (writes.Mode, error) {
+	bound := p.settings.Writes
+	mode := writes.ModeOf(cmp.Or(wanted, string(bound)))
+	switch {
+	case mode.IsWiderThan(bound):
+		return mode, fault.Errorf(fault.PolicyDenied, "The operator has set writes to %s, and %s is wider.", bound, mode).
+			WithHint("Leave writes out.")
+	case mode != writes.Allow && in.IsExternal():
+		return mode, fault.Errorf(fault.PolicyDenied, "writes: %s cannot be enforced in an attached browser or an app, so no session was opened.", mode).
+			WithHint("Use a browser that Tabrein launches; a profile keeps its sign-ins.")
+	}
+	return mode, nil
 }
 
 // differs names the first given option that a session which was opened with o does not have.
@@ -75,6 +98,8 @@ func (o Options) differs(setup Setup, asked Options) string {
 	switch {
 	case setup.AllowedOrigins != nil && !asked.Policy.Allowed.Equal(o.Policy.Allowed):
 		return "allowed_origins"
+	case setup.Writes != "" && asked.Writes != o.Writes:
+		return "writes"
 	case setup.Viewport != nil && wants.Viewport != has.Viewport:
 		return "viewport"
 	case setup.ColorScheme != "" && wants.ColorScheme != has.ColorScheme:

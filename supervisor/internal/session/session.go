@@ -20,6 +20,7 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/guard/release"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/screen"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/upload"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/writes"
 	"github.com/tabrein/tabrein/supervisor/internal/session/audit"
 	"github.com/tabrein/tabrein/supervisor/internal/session/batch"
 	"github.com/tabrein/tabrein/supervisor/internal/session/instance"
@@ -46,6 +47,7 @@ type Session struct {
 	storage  *storage.Context
 	mocks    *mock.Server
 	signIns  *signin.Supplier
+	writes   *Writes
 	emulated Emulation
 	audit    *audit.Log
 	userTabs userTabs
@@ -86,7 +88,7 @@ type Observer interface {
 	Navigation(protocol.NavigateArgs)
 }
 
-func newSession(p *Pool, in *slot, inst *instance.Instance, o Options, observer Observer) *Session {
+func newSession(p *Pool, in *slot, inst *instance.Instance, o Options, observer Observer, barrier *writes.Barrier) *Session {
 	conn, vault := inst.Conn, p.vault
 	s := &Session{
 		pool: p, slot: in, options: o, observer: observer, instance: inst, conn: conn, browser: inst.Browser,
@@ -109,7 +111,10 @@ func newSession(p *Pool, in *slot, inst *instance.Instance, o Options, observer 
 		Conn: conn, Vault: vault, Screen: s.screen, Exposure: s.exposure, Staging: s.staging, Uploads: p.uploadRules,
 		Audit: s.audit, Warn: s.events.warn, Send: s.sendBatch,
 	}
-	inst.Callbacks.Store(new(s.batches.Callbacks()))
+	s.writes = &Writes{session: s, barrier: barrier}
+	callbacks := s.batches.Callbacks()
+	protocol.Handle(callbacks, protocol.HostWrites, s.writes.account)
+	inst.Callbacks.Store(&callbacks)
 	if err := conn.SaveDownloads(s.folder, p.settings.MaxDownloadBytes, vault.Redact); err != nil {
 		s.audit.Failing.Store(true)
 		s.events.warn(fmt.Sprintf("Downloads, evidence and the audit log cannot be saved: %v. Give a writable --state-dir.", err))

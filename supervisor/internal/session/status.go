@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/writes"
 	"github.com/tabrein/tabrein/supervisor/internal/session/instance"
 )
 
@@ -22,31 +23,36 @@ type Status struct {
 
 // Summary describes one session.
 type Summary struct {
-	ID             string   `json:"session_id"`
-	State          string   `json:"state"`         // opening, open or lost
-	URL            string   `json:"url,omitempty"` // of the last snapshot
-	AllowedOrigins []string `json:"allowed_origins,omitempty"`
-	Profile        string   `json:"profile,omitempty"`
-	WorkerPID      int      `json:"worker_pid,omitempty"`
-	Reason         string   `json:"reason,omitempty"` // why it was lost
+	ID             string      `json:"session_id"`
+	State          string      `json:"state"`         // opening, open or lost
+	URL            string      `json:"url,omitempty"` // of the last snapshot
+	AllowedOrigins []string    `json:"allowed_origins,omitempty"`
+	Writes         writes.Mode `json:"writes,omitempty"`
+	Profile        string      `json:"profile,omitempty"`
+	WorkerPID      int         `json:"worker_pid,omitempty"`
+	Reason         string      `json:"reason,omitempty"` // why it was lost
 }
 
 // PolicyStatus is what the operator allows.
 type PolicyStatus struct {
-	AllowedOrigins  []string `json:"allowed_origins"`
-	ResourceOrigins []string `json:"resource_origins"`
-	Script          string   `json:"script"`
-	UploadDirs      []string `json:"upload_dirs"`
+	AllowedOrigins  []string    `json:"allowed_origins"`
+	ResourceOrigins []string    `json:"resource_origins"`
+	Script          string      `json:"script"`
+	UploadDirs      []string    `json:"upload_dirs"`
+	Writes          writes.Mode `json:"writes,omitempty"`
+	AllowWrites     []string    `json:"allow_writes,omitempty"`
 }
 
 // Status starts nothing, and waits for no call.
 func (p *Pool) Status() Status {
+	usual := p.settings.Browser
+	usual.Enclosed = p.settings.Writes != writes.Allow
 	status := Status{
 		Policy: PolicyStatus{
 			AllowedOrigins: p.settings.Policy.Allowed.Strings(), ResourceOrigins: p.settings.Policy.Resources.Strings(),
-			Script: p.settings.Script, UploadDirs: p.uploadDirs(),
+			Script: p.settings.Script, UploadDirs: p.uploadDirs(), Writes: p.settings.Writes, AllowWrites: p.settings.AllowWrites,
 		},
-		Confinement: p.browsers.Confinement(), Browser: p.browsers.Status(p.settings.Browser, p.log),
+		Confinement: p.browsers.Confinement(), Browser: p.browsers.Status(usual, p.log),
 		Credentials: p.vault.Names(), Browsers: p.browserNames(),
 	}
 	p.mu.Lock()
@@ -64,7 +70,7 @@ func (s *slot) summary() Summary {
 	case open != nil:
 		return Summary{
 			ID: s.name, State: "open", URL: open.URL(), WorkerPID: open.instance.Worker.Pid(),
-			AllowedOrigins: open.options.Policy.Allowed.Strings(), Profile: open.options.Browser.Profile,
+			AllowedOrigins: open.options.Policy.Allowed.Strings(), Profile: open.options.Browser.Profile, Writes: open.options.Writes,
 		}
 	case s.lost != nil:
 		return Summary{ID: s.name, State: "lost", Reason: s.lost.Message}

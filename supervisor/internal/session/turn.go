@@ -106,7 +106,7 @@ func (t *Turn) Events() []protocol.Event {
 	if t.used == nil {
 		return nil
 	}
-	return t.used.takeEvents()
+	return append(t.used.writes.takeEvents(), t.used.takeEvents()...)
 }
 
 // Done gives the session to the next call.

@@ -74,7 +74,7 @@ func timeout(ms *int, byDefault time.Duration) time.Duration {
 func DeservesEvidence(err error) bool {
 	return err != nil &&
 		!fault.HasCode(err, fault.InvalidArgument, fault.LimitExceeded, fault.Cancelled, fault.DialogOpen, fault.SessionClosed,
-			fault.HumanInControl)
+			fault.HumanInControl, fault.WriteBlocked, fault.WriteHeld)
 }
 
 // Guarded turns a panic into an error, so that one call cannot end every session.

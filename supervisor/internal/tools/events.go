@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
 )
 
@@ -56,7 +57,8 @@ func (w *Writer) events() {
 }
 
 func isNoisy(e protocol.Event) bool {
-	return e.Kind == protocol.EventConsoleError || e.Kind == protocol.EventRequestFailed || e.Kind == protocol.EventMocked
+	return e.Kind == protocol.EventConsoleError || e.Kind == protocol.EventRequestFailed || e.Kind == protocol.EventMocked ||
+		e.Kind == protocol.EventWrite && e.Type == protocol.BackgroundWrite
 }
 
 func (w *Writer) event(e protocol.Event) string {
@@ -90,6 +92,13 @@ func (w *Writer) event(e protocol.Event) string {
 		label, parts = "request failed", []string{word(e.Method), url, status, text}
 	case protocol.EventMocked:
 		label, parts = e.Kind, []string{word(e.Method), url, text}
+	case protocol.EventWrite:
+		label, parts = "write "+word(e.State), []string{word(e.WriteID), word(e.Method), url, text}
+		if e.Type == protocol.BackgroundWrite {
+			label = "background " + label
+		} else if fault.HasCode(w.outcome.Err, fault.WriteBlocked, fault.WriteHeld) {
+			parts = parts[:3] // The error shows the first body, and tab_writes the others.
+		}
 	case protocol.EventBlocked:
 		label, parts = "blocked origin", []string{w.clip(e.Origin, maxEventURLBytes)}
 	case protocol.EventConsoleError:

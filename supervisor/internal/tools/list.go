@@ -50,6 +50,9 @@ func (r ListResult) Render(w *Writer) {
 		if own := join(s.AllowedOrigins); s.State == "open" && own != join(r.Policy.AllowedOrigins) {
 			w.Line("  allowed origins: %s", own)
 		}
+		if s.State == "open" && s.Writes != r.Policy.Writes {
+			w.Line("  writes: %s", s.Writes)
+		}
 	}
 	switch b := r.Browser; {
 	case b.Error != nil:
@@ -73,6 +76,9 @@ func (r ListResult) Render(w *Writer) {
 	w.Line("allowed origins: %s", join(r.Policy.AllowedOrigins))
 	if len(r.Policy.ResourceOrigins) > 0 {
 		w.Line("resource origins: %s", join(r.Policy.ResourceOrigins))
+	}
+	if r.Policy.Writes != "" {
+		w.Line("writes: %s; always allowed: %s", r.Policy.Writes, join(r.Policy.AllowWrites))
 	}
 	w.Line("script: %s", r.Policy.Script)
 	w.Line("upload folders: %s", join(r.Policy.UploadDirs))

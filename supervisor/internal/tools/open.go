@@ -19,6 +19,7 @@ type openArgs struct {
 	Device         string             `json:"device" max:"100" doc:"iPhone 15, iPad…"`
 	ColorScheme    string             `json:"color_scheme" enum:"light,dark"`
 	AllowedOrigins []string           `json:"allowed_origins"`
+	Writes         string             `json:"writes" enum:"allow,ask,deny"`
 	Dialogs        string             `json:"dialogs" enum:"ask,accept,dismiss"`
 	StorageState   string             `json:"storage_state" max:"4096" doc:"from tab_state"`
 	Profile        string             `json:"profile" doc:"a name; keeps sign-ins"`
@@ -49,7 +50,7 @@ var Open = defineJob(Spec{
 	},
 }, func(h Host, in openArgs) (_ Job, err error) {
 	setup := session.Setup{
-		Viewport: in.Viewport, ColorScheme: in.ColorScheme, Dialogs: in.Dialogs, DeviceName: in.Device,
+		Viewport: in.Viewport, ColorScheme: in.ColorScheme, Dialogs: in.Dialogs, DeviceName: in.Device, Writes: in.Writes,
 		StorageState: in.StorageState, Profile: in.Profile, Browser: in.Browser, CurrentTab: in.CurrentTab, File: in.File,
 		Observer: &companion{models: newModels(h.Pool), start: history.Start{Via: h.Via, Goal: in.Goal}},
 	}

@@ -113,6 +113,9 @@ func (a *Actor) look(ctx context.Context, how snapshot.Options, hurry bool) *pro
 		defer cancel()
 	}
 	shown, err := a.observer.Look(ctx, how)
+	if fault.HasCode(err, fault.WriteHeld) {
+		return nil // The step or an event tells of that.
+	}
 	if err != nil {
 		a.browser.Warn("The page cannot be shown. " + Explain(err).Error())
 		return nil

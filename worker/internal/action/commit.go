@@ -83,7 +83,7 @@ func (a *Actor) Commit(ctx context.Context, tab *page.Tab, stay bool) {
 		_ = tab.Settle(waiting, page.SettleOptions{Since: since, Frame: doc.Frame, Requests: commitWait, Limit: commitWait})
 	}
 	// Settle knows nothing of beacons, nor of a worker's requests.
-	for len(blurred) > 0 && a.browser.Journal.IsWriting(tab.ID(), since) && time.Since(since) < commitWait {
+	for len(blurred) > 0 && a.browser.Journal.IsWriting(tab.ID(), since) && !a.browser.HoldsWrite(since) && time.Since(since) < commitWait {
 		if page.Pause(waiting, writePoll) != nil {
 			break
 		}

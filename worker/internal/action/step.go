@@ -65,7 +65,7 @@ func (s *step) run(ctx context.Context) error {
 	if !s.Is(protocol.Passive) {
 		s.browser.LastInput = time.Now()
 	}
-	switch err := s.perform(ctx); {
+	switch err := s.performAccounted(ctx); {
 	case err == nil:
 	case s.result.Mutation == protocol.MutationNone || !fault.HasCode(err, fault.TabNotFound, fault.DialogOpen):
 		return err
@@ -133,8 +133,8 @@ func (s *step) perform(ctx context.Context) error {
 	if s.hasClickedField && s.result.Mutation == protocol.MutationNone {
 		s.sent()
 	}
-	// Only an input that landed can have opened a dialog.
-	if fault.HasCode(err, fault.DialogOpen) && s.result.Mutation == protocol.MutationUnknown && !s.isTyping {
+	// Only an input that landed can have opened a dialog, or sent a write.
+	if fault.HasCode(err, fault.DialogOpen, fault.WriteHeld) && s.result.Mutation == protocol.MutationUnknown && !s.isTyping {
 		s.result.Mutation = protocol.MutationDone
 	}
 	return err
@@ -198,13 +198,13 @@ func (s *step) settle(ctx context.Context, frame *page.Frame, since time.Time, f
 }
 
 // readBack runs a page function that fails if the control did not take its value. A page that has
-// gone on to the next has taken it.
+// gone on to the next, or is about to, has taken it.
 func readBack[R any](ctx context.Context, s *step, doc *page.Document, call inject.Call[R]) (R, error) {
 	ctx, cancel := s.tab.WithTimeout(ctx, s.limit+answerGrace)
 	defer cancel()
 	result, err := page.CallUnlessRead(ctx, doc, call, s.earlyRead)
 	s.earlyRead = nil
-	if errors.Is(err, page.ErrDocumentGone) {
+	if errors.Is(err, page.ErrDocumentGone) || fault.HasCode(err, fault.WriteHeld) {
 		return result, nil
 	}
 	return result, err

@@ -18,6 +18,7 @@ import (
 	"github.com/tabrein/tabrein/internal/cut"
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/internal/stopwatch"
 	"github.com/tabrein/tabrein/worker/internal/inject"
 	"github.com/tabrein/tabrein/worker/internal/page"
 	"github.com/tabrein/tabrein/worker/internal/sourcemap"
@@ -45,7 +46,7 @@ func Run(ctx context.Context, tab *page.Tab, in protocol.EvaluateArgs) (protocol
 	defer cdp.Post(run.session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: scriptName})
 
 	limit := tab.Browser().Timeout(in.TimeoutMS)
-	limited, stopTimer := context.WithTimeoutCause(ctx, limit, errScriptTime)
+	limited, stopTimer := stopwatch.WithTimeout(ctx, limit, errScriptTime)
 	defer stopTimer()
 	limited, stopWatch := tab.Watch(limited)
 	defer stopWatch()

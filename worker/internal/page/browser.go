@@ -60,6 +60,7 @@ type Browser struct {
 	refs          refTable
 	person        *person // while one has control
 	seed          maphash.Seed
+	writes        writeLog
 }
 
 // Connect starts to follow the session behind the transport.

@@ -63,6 +63,10 @@ func (b *Browser) onEvent(e cdp.Event) {
 		}
 	case protocol.GateBlocked:
 		onFrame(b, e, func(p protocol.BlockedDocument) string { return p.FrameID }, (*Frame).blocked)
+	case protocol.GateWrite:
+		on(b, e, b.writeJudged)
+	case protocol.GateWriteEnded:
+		on(b, e, b.writeEnded)
 	case protocol.GateDownload:
 		on(b, e, b.downloadChanged)
 	default:

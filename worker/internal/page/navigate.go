@@ -30,7 +30,7 @@ func (b *Browser) Navigate(ctx context.Context, action, url string, limit time.D
 		}
 	}
 	b.update(func() {
-		tab.leaving, tab.failure = true, nil
+		tab.leaving, tab.failure, tab.heldBy = true, nil, ""
 		tab.leftPage()
 		if tab.dialog != nil {
 			tab.answer(tab.dialog, answer{})

@@ -18,6 +18,8 @@ func (b *Browser) noticed(t *target, e runtime.EventBindingCalled) {
 	for _, f := range t.tab.main.all() {
 		switch d := f.doc; {
 		case d == nil || d.Session != t.session || d.context != e.ExecutionContextID:
+		case e.Name == writeBinding:
+			b.writeBegun(d, e.Payload)
 		case e.Name == desktopBinding:
 			b.askedOfDesktop(d, e.Payload)
 		case e.Name == noticeBinding && strings.HasPrefix(e.Payload, alertNotice):

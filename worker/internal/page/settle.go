@@ -44,6 +44,13 @@ type SettleOptions struct {
 // Settle waits for what an action started: navigations, requests, short timers, animations,
 // popups and downloads. With nothing pending it takes one round trip.
 func (t *Tab) Settle(ctx context.Context, s SettleOptions) error {
+	if t.browser.HasBarrier() {
+		return t.settleUnlessHeld(ctx, s)
+	}
+	return t.settle(ctx, s)
+}
+
+func (t *Tab) settle(ctx context.Context, s SettleOptions) error {
 	deadline := time.Now().Add(s.Limit)
 	for range maxSettleRounds {
 		if err := t.awaitPages(ctx, s, deadline); err != nil || s.Until != "" && s.Until != "settled" {

@@ -23,6 +23,7 @@ type Tab struct {
 
 	ended   *fault.Error // it crashed or closed
 	dialog  *dialog
+	heldBy  string // the write that it waits for, and answers no call until
 	armed   *armedAnswer
 	waiting map[*context.CancelCauseFunc]bool
 	leaving bool         // the caller asked to leave the page
@@ -64,7 +65,7 @@ func (t *Tab) shownURL() string {
 }
 
 // Watch returns a context that ends, with the reason as its cause, when the tab can no longer
-// answer: it has crashed or closed, or a dialog waits for the caller.
+// answer: it has crashed or closed, a dialog waits for the caller, or a write for a person.
 func (t *Tab) Watch(ctx context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	b := t.browser
@@ -75,6 +76,8 @@ func (t *Tab) Watch(ctx context.Context) (context.Context, context.CancelFunc) {
 		cancel(t.ended)
 	case t.dialog != nil:
 		cancel(t.dialog.asError())
+	case t.heldBy != "":
+		cancel(t.heldError())
 	}
 	if t.waiting == nil {
 		t.waiting = map[*context.CancelCauseFunc]bool{}
@@ -125,7 +128,7 @@ func (t *Tab) preferEnded(err error) error {
 }
 
 func (t *Tab) interrupt(cause *fault.Error) {
-	if cause.Code != fault.DialogOpen {
+	if cause.Code != fault.DialogOpen && cause.Code != fault.WriteHeld {
 		t.ended = cause
 	}
 	for cancel := range t.waiting {

@@ -77,6 +77,7 @@ func (b *Browser) targetAttached(parent *target, e cdptarget.EventAttachedToTarg
 			cdp.Post(s, runtime.AddBinding, runtime.AddBindingParams{Name: name, ExecutionContextName: world})
 		}
 	}
+	b.addWriteBinding(t)
 	journal.Enable(s)
 	b.emulate(t)
 	cdp.Post(s, cdptarget.SetAutoAttach, cdptarget.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true)})

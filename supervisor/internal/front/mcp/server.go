@@ -14,6 +14,7 @@ import (
 	"github.com/tabrein/tabrein/internal/heaptrim"
 	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/writes"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
 	"github.com/tabrein/tabrein/supervisor/internal/tools"
 )
@@ -76,9 +77,15 @@ func newServer(space *workspace, o Options, via transport) *sdk.Server {
 	})
 	server.AddReceivingMiddleware(onlyDeclared)
 	offer := &toolList{server: server, coreOnly: o.CoreOnly}
+	var parked parking
 	offer.handler = func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		defer o.memory.Busy()()
 		options := catalog.Options{Text: !o.JSON, JSON: o.JSON, Progress: progress(ctx, req)}
+		if resumed, err := parked.resume(ctx, req.Params, via.admitted); err != nil {
+			return toResult(space.catalog().Refuse(err).Run(ctx, options)), nil
+		} else if resumed != nil {
+			return resumed, nil
+		}
 		done, err := folders.turns.take(ctx, req.Params.RequestState, via.admitted)
 		if err != nil {
 			return toResult(space.catalog().Refuse(err).Run(ctx, options)), nil
@@ -95,6 +102,16 @@ func newServer(space *workspace, o Options, via transport) *sdk.Server {
 			call = cat.Admit(req.Params.Name, req.Params.Arguments)
 		}
 		done()
+		switch {
+		case !canElicit(req):
+		case req.ProtocolVersion() < firstStateless:
+			options.ApproveWrite = elicit(req.Session)
+		case cat.AsksAboutWrites():
+			return parked.start(ctx, func(ctx context.Context, approve writes.Approver) tools.Reply {
+				options.ApproveWrite = approve
+				return call.Run(ctx, options)
+			}), nil
+		}
 		return toResult(call.Run(ctx, options)), nil
 	}
 	offer.update(space.catalog())

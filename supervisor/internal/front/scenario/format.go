@@ -163,7 +163,7 @@ func expectable() []string {
 		fault.AmbiguousTarget, fault.SelectorCount, fault.NotVisible, fault.Obscured, fault.Disabled, fault.ActionFailed,
 		fault.PostconditionFailed, fault.CheckFailed, fault.DialogOpen, fault.UnsupportedFlow, fault.BatchTimeout,
 		fault.CaptureTooLarge, fault.PDFTimeout, fault.SchemaMismatch, fault.TypeConversion, fault.MissingField,
-		fault.TruncatedField, fault.ExtractionLimit, fault.ScriptFailed, fault.ProviderFailed,
+		fault.TruncatedField, fault.ExtractionLimit, fault.ScriptFailed, fault.ProviderFailed, fault.WriteBlocked, fault.WriteHeld,
 	} {
 		names = append(names, string(code))
 	}

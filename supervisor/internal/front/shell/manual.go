@@ -36,6 +36,7 @@ func flagNotes() map[string]string {
 		"storage_state":    "start signed in, from a `FILE` that tabrein state wrote",
 		"profile":          "keep sign-ins in the profile `NAME`",
 		"browser":          "use the configured browser `NAME`",
+		"writes":           "what becomes of this session's requests that may change something",
 		"dialogs":          "what to do with a confirm or prompt",
 		"full_page":        "the whole page, not the viewport",
 		"viewport_only":    "only what is in view",

@@ -48,7 +48,9 @@ func (w *Watch) redeem(given string) bool {
 	return true
 }
 
-func equal(given, secret string) bool { return subtle.ConstantTimeCompare([]byte(given), []byte(secret)) == 1 }
+func equal(given, secret string) bool {
+	return subtle.ConstantTimeCompare([]byte(given), []byte(secret)) == 1
+}
 
 func (w *Watch) handler() http.Handler {
 	page, _ := fs.Sub(files, "page")

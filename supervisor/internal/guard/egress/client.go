@@ -43,13 +43,17 @@ func (p *Proxy) serve(ctx context.Context, conn net.Conn) {
 	defer cancel()
 	defer conn.Close()
 	context.AfterFunc(ctx, func() { conn.Close() })
-	c := &client{proxy: p, conn: conn, in: bufio.NewReaderSize(conn, bufferBytes), hangUp: cancel}
+	var in io.Reader = conn
+	if p.opts.Life != nil {
+		in = readerWithin{ctx, conn}
+	}
+	c := &client{proxy: p, conn: conn, in: bufio.NewReaderSize(in, bufferBytes), hangUp: cancel}
 	c.out = bufio.NewWriterSize(c, bufferBytes)
 	defer c.finish()
 	for c.await(idleTimeout) && ctx.Err() == nil {
 		c.readWithin(p.headTimeout)
 		req, err := readRequest(c.in)
-		_ = conn.SetReadDeadline(time.Time{})
+		c.readForever()
 		switch {
 		case err != nil && !errors.As(err, new(blocked)):
 			c.hangUp()
@@ -68,6 +72,9 @@ func (p *Proxy) serve(ctx context.Context, conn net.Conn) {
 		case req.path == p.signInPath:
 			_, _ = io.WriteString(c, noContent)
 			return
+		case p.opts.OnlyHTTPS && req.origin.HostPort() == p.self.String():
+			_, _ = io.WriteString(c, unusableResponse) // The sign-in needs no more.
+			return
 		case req.method == http.MethodConnect:
 			c.tunnel(ctx, req.origin)
 			return
@@ -75,6 +82,20 @@ func (p *Proxy) serve(ctx context.Context, conn net.Conn) {
 			return
 		}
 	}
+}
+
+// readerWithin gives nothing that arrives after its context has ended. The connection is closed only a moment later.
+type readerWithin struct {
+	ctx context.Context
+	in  io.Reader
+}
+
+func (r readerWithin) Read(p []byte) (int, error) {
+	n, err := r.in.Read(p)
+	if r.ctx.Err() != nil {
+		return 0, net.ErrClosed
+	}
+	return n, err
 }
 
 // Write hangs up on an error, so that it is not blamed on the server.
@@ -88,6 +109,8 @@ func (c *client) Write(p []byte) (int, error) {
 
 // readWithin fails only on a closed connection, which the next read reports.
 func (c *client) readWithin(d time.Duration) { _ = c.conn.SetReadDeadline(time.Now().Add(d)) }
+
+func (c *client) readForever() { _ = c.conn.SetReadDeadline(time.Time{}) }
 
 // await reports whether the browser sends another byte in time.
 func (c *client) await(d time.Duration) bool {

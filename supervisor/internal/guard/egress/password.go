@@ -20,7 +20,12 @@ func (p *Proxy) Credentials() (name, password string) { return user, p.password 
 
 // SignInURL is an address that the proxy answers itself. A browser that is challenged there keeps the
 // credentials for all its later requests.
-func (p *Proxy) SignInURL() string { return p.URL() + p.signInPath }
+func (p *Proxy) SignInURL() string {
+	if p.opts.OnlyHTTPS {
+		return "https://" + p.self.String() + p.signInPath
+	}
+	return p.URL() + p.signInPath
+}
 
 // SignedIn reports whether any request has brought the password.
 func (p *Proxy) SignedIn() bool { return p.signedIn.Load() }

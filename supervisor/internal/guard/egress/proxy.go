@@ -8,6 +8,7 @@
 package egress
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/x509"
@@ -47,6 +48,11 @@ type Options struct {
 	// and whether it may have reached the server. Inside an open tunnel the
 	// browser sees the true error itself, and nothing is reported.
 	OnFailure func(origin policy.Origin, netError string, sent bool)
+	// Life, unless nil, cuts every connection as it ends. Close must still be called.
+	Life context.Context
+	// Sockets is set in a proxy for plain requests and WebSockets, and OnlyHTTPS in the one beside it.
+	Sockets   *Sockets
+	OnlyHTTPS bool
 }
 
 // Proxy is one session's proxy.
@@ -105,7 +111,7 @@ func (p *Proxy) listen() error {
 	if err != nil {
 		return fmt.Errorf("cannot start the proxy that enforces allowed_origins: %w; check that loopback is up and descriptors are free", err)
 	}
-	ctx, stop := context.WithCancel(context.Background())
+	ctx, stop := context.WithCancel(cmp.Or(p.opts.Life, context.Background()))
 	p.listener, p.self, p.stop = listener, listener.Addr().(*net.TCPAddr).AddrPort(), stop
 	p.running.Go(func() { p.accept(ctx) })
 	return nil

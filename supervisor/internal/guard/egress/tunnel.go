@@ -17,12 +17,17 @@ func (c *client) tunnel(ctx context.Context, o policy.Origin) {
 	if _, err := io.WriteString(c, "HTTP/1.1 200 Connection established\r\n\r\n"); err != nil || !c.await(c.proxy.headTimeout) {
 		return
 	}
-	_ = c.conn.SetReadDeadline(time.Time{})
-	switch first, _ := c.in.Peek(1); first[0] {
-	case tlsHandshake:
-	case 'G': // the GET of a plain WebSocket
-		o.Scheme = "http"
-	default:
+	c.readForever()
+	var hello []byte
+	first, _ := c.in.Peek(1)
+	isKnown := first[0] == tlsHandshake
+	switch {
+	case c.proxy.opts.OnlyHTTPS:
+		hello, isKnown = c.readHello()
+	case first[0] == 'G': // the GET of a plain WebSocket
+		o.Scheme, isKnown = "http", true
+	}
+	if !isKnown {
 		c.report(ctx, o, blocked("a connection to "+o.HostPort()+" was neither HTTPS nor a WebSocket"), false)
 		return
 	}
@@ -38,7 +43,15 @@ func (c *client) tunnel(ctx context.Context, o policy.Origin) {
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 
+	if c.proxy.opts.Sockets != nil {
+		if err := c.relaySocket(ctx, o, conn); err != nil {
+			c.report(ctx, o, err, false)
+		}
+		c.hangUp()
+		return
+	}
 	c.reading.Go(func() {
+		_, _ = conn.Write(hello)
 		_, _ = io.Copy(conn, c.in)
 		closeWrite(conn)
 		_ = conn.SetReadDeadline(time.Now().Add(lingerTimeout))

@@ -171,6 +171,7 @@ func (g *Gate) detached(e cdp.Event) (dead []string) {
 		return nil
 	}
 	a.worker.out.event(e)
+	a.worker.dropHeld(func(r *pausedRequest) bool { return r.from == a || a.kind == "page" && r.from.tab == a.tab })
 	if a.kind == "page" {
 		a.worker.frames.retireTab(a.tab)
 		delete(g.tabOwners, a.target)

@@ -48,6 +48,8 @@ type Gate struct {
 	tabOwners        map[string]tabOwner    // by tab, in the user's browser
 	hidden           map[string]*WorkerConn // by the address, target and CDP session of each hidden tab
 	attachments      map[string]*attachment // by CDP session
+	hasBackstop      bool
+	tickets          []ticket
 }
 
 // New takes over the transport of a browser, and returns without waiting for it to answer.
@@ -137,10 +139,10 @@ func (g *Gate) dispatch(e cdp.Event) (dead []string, why error) {
 		return g.detached(e), errDetached
 	case e.SessionID == "" && e.Method == "Target.targetCreated":
 		g.discovered(e)
-	case e.SessionID == "":
-		g.downloadEvent(e)
 	case strings.HasPrefix(e.Method, "Fetch."):
 		g.answerPaused(from, e)
+	case e.SessionID == "":
+		g.downloadEvent(e)
 	case from == nil:
 	case strings.HasPrefix(e.Method, "Page.screencast"):
 		from.passFrame(e)
@@ -151,6 +153,7 @@ func (g *Gate) dispatch(e cdp.Event) (dead []string, why error) {
 		return []string{from.id}, errCrashed
 	default:
 		from.trackFrames(e)
+		from.dropAbandoned(e)
 		from.worker.out.event(e)
 	}
 	return nil, nil

@@ -13,6 +13,7 @@ import (
 // interception says which of a worker's requests the browser pauses for the chain. By default none are.
 type interception struct {
 	documents   bool
+	writes      bool
 	router      *Router
 	credentials *Credentials
 	closed      string // the policy's closed ports, between spaces
@@ -25,11 +26,11 @@ func (w *WorkerConn) interception() interception {
 	// top document from a resource. So documents are judged before they are requested.
 	guarded := w.route.proxy != nil || w.unproxied || w.grant.Allowed != nil
 	// To stop would send the requests that are held.
-	now := interception{router: w.router, credentials: w.credentials}
+	now := interception{writes: w.barrier.IsActive(), router: w.router, credentials: w.credentials}
 	for _, port := range w.policy.Closed {
 		now.closed += " " + strconv.Itoa(port)
 	}
-	now.documents = guarded || w.router != nil || w.credentials != nil || now.closed != "" || len(w.held) > 0
+	now.documents = guarded || now != interception{} || len(w.held) > 0
 	return now
 }
 
@@ -63,6 +64,9 @@ func (a *attachment) intercept(before interception) {
 	if a.mayShowPDFs() {
 		params.Patterns = append(params.Patterns, &fetch.RequestPattern{ResourceType: network.ResourceTypeDocument, RequestStage: "Response"})
 	}
+	if now.writes {
+		params.Patterns = append(params.Patterns, writePatterns()...)
+	}
 	if now.router != nil {
 		for _, pattern := range now.router.Patterns {
 			params.Patterns = append(params.Patterns, &fetch.RequestPattern{URLPattern: pattern})
@@ -81,7 +85,8 @@ func (a *attachment) intercept(before interception) {
 	// itself, unless that is the user's, whose own tabs it may serve.
 	case !a.hasFrames() && a.parent != "":
 	// A shared worker that starts without interception never takes it up.
-	case now.router != nil, now.credentials != nil, now.closed != "", a.kind == "shared_worker", before.router != nil && now.documents:
+	case now.router != nil, now.credentials != nil, now.closed != "", now.writes,
+		a.kind == "shared_worker", before.router != nil && now.documents:
 		cdp.Post(a.session(), fetch.Enable, params)
 	case before.documents && !now.documents:
 		cdp.Post(a.session(), fetch.Disable, struct{}{})

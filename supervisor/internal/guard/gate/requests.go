@@ -2,6 +2,7 @@ package gate
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/chromedp/cdproto/fetch"
@@ -10,6 +11,7 @@ import (
 	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/policy"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/egress"
 )
 
 // pausedRequest is a request that the browser holds until it is answered.
@@ -22,6 +24,10 @@ type pausedRequest struct {
 		Method  string            `json:"method"`
 		URL     string            `json:"url"`
 		Headers map[string]string `json:"headers"`
+		HasBody bool              `json:"hasPostData"`
+		Body    []struct {
+			Bytes []byte `json:"bytes"`
+		} `json:"postDataEntries"`
 	} `json:"request"`
 	// Challenge is set if the request has been sent, and a server or proxy asks who is calling.
 	Challenge *struct {
@@ -35,6 +41,7 @@ type pausedRequest struct {
 	from   *attachment // nil in a hidden tab
 	on     cdp.Session
 	rest   []func(*pausedRequest) bool // of the chain
+	write  string                      // its id, if the barrier has stopped it
 }
 
 // requestChain is all who may answer a paused request, in order. Each runs under the gate's lock, and
@@ -45,6 +52,7 @@ func requestChain() []func(*pausedRequest) bool {
 		refuseOutsidePolicy,
 		refuseClosedPort,
 		keepHiddenTabOffline,
+		judgeWrite,
 		askRouter,
 		giveProxyPassword,
 		addCredentials,
@@ -60,6 +68,10 @@ func (g *Gate) answerPaused(from *attachment, e cdp.Event) {
 		r.worker = from.worker
 	}
 	known := e.Method == "Fetch.requestPaused" && r.Challenge == nil || e.Method == "Fetch.authRequired" && r.Challenge != nil
+	if err == nil && known && e.SessionID == "" && g.hasBackstop {
+		g.backstop(&r)
+		return
+	}
 	if err != nil || !known || r.worker == nil {
 		return
 	}
@@ -146,7 +158,7 @@ func refuseClosedPort(r *pausedRequest) bool {
 
 // keepHiddenTabOffline gives a hidden tab an empty document for every address but that of the proxy's sign-in.
 func keepHiddenTabOffline(r *pausedRequest) bool {
-	if proxy := r.worker.route.proxy; r.from != nil || proxy != nil && r.Request.URL == proxy.SignInURL() {
+	if r.from != nil || slices.ContainsFunc(r.worker.route.proxies(), func(p *egress.Proxy) bool { return r.Request.URL == p.SignInURL() }) {
 		return false
 	}
 	header := http.Header{"Content-Type": {"text/html"}, "Cache-Control": {"no-store"}}
@@ -156,11 +168,15 @@ func keepHiddenTabOffline(r *pausedRequest) bool {
 
 // giveProxyPassword answers the challenge of the route's own proxy, and no other.
 func giveProxyPassword(r *pausedRequest) bool {
-	proxy := r.worker.route.proxy
-	if proxy == nil || r.Challenge == nil || r.Challenge.Source != "Proxy" || r.Challenge.Origin != proxy.URL() {
+	if r.Challenge == nil || r.Challenge.Source != "Proxy" {
 		return false
 	}
-	user, password := proxy.Credentials()
-	r.answerChallenge(fetch.AuthChallengeResponse{Response: "ProvideCredentials", Username: user, Password: password})
-	return true
+	for _, proxy := range r.worker.route.proxies() {
+		if r.Challenge.Origin == proxy.URL() {
+			user, password := proxy.Credentials()
+			r.answerChallenge(fetch.AuthChallengeResponse{Response: "ProvideCredentials", Username: user, Password: password})
+			return true
+		}
+	}
+	return false
 }

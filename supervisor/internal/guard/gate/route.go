@@ -2,6 +2,7 @@ package gate
 
 import (
 	"net/url"
+	"slices"
 	"sync/atomic"
 
 	"github.com/tabrein/tabrein/internal/protocol"
@@ -12,7 +13,9 @@ import (
 // Route is how one worker's pages reach the network, which cannot change later. It stands apart from
 // the WorkerConn because a profile's browser must be told of it at launch. The zero Route is direct.
 type Route struct {
-	proxy    *egress.Proxy // nil if none is needed
+	proxy *egress.Proxy // nil if none is needed
+	// https is set in an Enclosure. proxy is then left with plain requests and WebSockets.
+	https    *egress.Proxy
 	upstream *url.URL
 	worker   atomic.Pointer[WorkerConn] // until it is set, the proxy allows nothing
 }
@@ -23,14 +26,25 @@ func NewRoute(restricted bool, upstream *url.URL) (r *Route, err error) {
 	r = &Route{upstream: upstream}
 	// Chromium takes no password in a proxy's address, so ours signs in for it.
 	if restricted || upstream != nil && upstream.User != nil {
-		r.proxy, err = egress.Start(egress.Options{Upstream: upstream, Policy: r.policy, OnBlocked: r.blocked, OnFailure: r.failed})
+		r.proxy, err = egress.Start(r.proxyOptions())
 	}
 	return r, err
+}
+
+func (r *Route) proxyOptions() egress.Options {
+	return egress.Options{Upstream: r.upstream, Policy: r.policy, OnBlocked: r.blocked, OnFailure: r.failed}
+}
+
+func (r *Route) proxies() []*egress.Proxy {
+	return slices.DeleteFunc([]*egress.Proxy{r.proxy, r.https}, func(p *egress.Proxy) bool { return p == nil })
 }
 
 // Server is the proxy to give the browser, or "". With loopback, no address may bypass it.
 func (r *Route) Server() (address string, loopback bool) {
 	switch {
+	case r.https != nil:
+		// The browser gives WebSockets, and nothing else, to the proxy that is listed under socks.
+		return "http=" + r.proxy.URL() + ";https=" + r.https.URL() + ";socks=" + r.proxy.URL(), true
 	case r.proxy != nil:
 		return r.proxy.URL(), true
 	case r.upstream != nil:
@@ -41,8 +55,8 @@ func (r *Route) Server() (address string, loopback bool) {
 
 // Close ends the route's connections. A WorkerConn closes its own route.
 func (r *Route) Close() {
-	if r.proxy != nil {
-		_ = r.proxy.Close()
+	for _, proxy := range r.proxies() {
+		_ = proxy.Close()
 	}
 }
 

@@ -45,9 +45,14 @@ type Response struct {
 
 // SetRouter replaces the router, which may be nil. It returns when the pages have heard, or ctx ends.
 func (w *WorkerConn) SetRouter(ctx context.Context, router *Router) {
+	w.announceInterception(ctx, func() { w.router = router })
+}
+
+// announceInterception is updateInterception, and waits until the pages have heard.
+func (w *WorkerConn) announceInterception(ctx context.Context, change func()) {
 	var heard []*cdp.Pending[cdproto.Empty]
 	w.gate.mu.Lock()
-	w.changeInterception(func() { w.router = router })
+	w.changeInterception(change)
 	for _, a := range w.attachments {
 		// The page answers calls in order.
 		if a.hasFrames() {
@@ -104,10 +109,5 @@ func (r *pausedRequest) respond(response *Response) {
 
 // failHeld must precede the closing of a tab, which would send what it has paused. "" stands for all tabs.
 func (w *WorkerConn) failHeld(tab string) {
-	for r := range w.held {
-		if tab == "" || r.from.tab == tab {
-			delete(w.held, r)
-			r.fail(network.ErrorReasonAborted)
-		}
-	}
+	w.dropHeld(func(r *pausedRequest) bool { return tab == "" || r.from.tab == tab })
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/chromedp/cdproto/fetch"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/egress"
 )
 
 // signInTimeout bounds a context's sign-in to its proxy.
@@ -22,20 +24,22 @@ const signInTimeout = 30 * time.Second
 // SignIn has a hidden tab challenged, unless the context has signed in to its proxy already. It must
 // precede whatever may reach the network before a document does.
 func (w *WorkerConn) SignIn() error {
-	proxy := w.route.proxy
-	if proxy == nil || proxy.SignedIn() {
+	waiting := func() []*egress.Proxy { return slices.DeleteFunc(w.route.proxies(), (*egress.Proxy).SignedIn) }
+	if len(waiting()) == 0 {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(w.life, signInTimeout)
 	defer cancel()
 	err := w.WithHiddenTab(ctx, func(tab cdp.Session, _ func(string) error) error {
 		_, err := cdp.Call(ctx, tab, fetch.Enable, fetch.EnableParams{HandleAuthRequests: new(true)})
-		if err == nil {
-			_, err = cdp.Call(ctx, tab, page.Navigate, page.NavigateParams{URL: proxy.SignInURL()})
+		for _, proxy := range waiting() {
+			if err == nil {
+				_, err = cdp.Call(ctx, tab, page.Navigate, page.NavigateParams{URL: proxy.SignInURL()})
+			}
 		}
 		return err
 	})
-	if proxy.SignedIn() {
+	if len(waiting()) == 0 {
 		return nil
 	}
 	err = cmp.Or(err, errors.New("it sent no request"))

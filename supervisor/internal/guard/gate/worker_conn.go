@@ -16,6 +16,7 @@ import (
 	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/redact"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/writes"
 )
 
 const (
@@ -47,6 +48,7 @@ type WorkerConn struct {
 	policy      policy.Policy
 	unproxied   bool // it has a list, and no proxy to impose it
 	grant       Grant
+	barrier     *writes.Barrier
 	router      *Router
 	credentials *Credentials
 	hadPopup    bool                    // so that one tab may have a hold on another
@@ -64,6 +66,10 @@ type WorkerConn struct {
 
 func (g *Gate) newWorkerConn(route *Route) *WorkerConn {
 	w := &WorkerConn{gate: g, route: route, attachments: map[string]*attachment{}, held: map[*pausedRequest]bool{}}
+	w.barrier = writes.New(writes.Allow, nil)
+	if route.https != nil {
+		w.barrier = writes.New(writes.Deny, nil) // until it has a session
+	}
 	w.frames = frames{byID: map[string]*frame{}, visited: map[string]bool{}}
 	w.life, w.end = context.WithCancelCause(context.Background())
 	w.out = newOutbox(w.end)
@@ -118,8 +124,9 @@ func (w *WorkerConn) Assign(reach policy.Policy) error {
 	w.updateInterception(func() {
 		w.policy, w.unproxied = reach, unproxied
 	})
-	if w.context == "" {
-		return w.SignIn() // A profile's first document may come from its cache, or its service worker.
+	// A profile's first document may come from its cache, or its service worker. An enclosure's signs in to one proxy of two.
+	if w.context == "" || w.route.https != nil {
+		return w.SignIn()
 	}
 	return nil
 }
@@ -236,6 +243,9 @@ func (w *WorkerConn) dispose() error {
 	w.cancelDownloads()
 	w.failHeld("")
 	g.mu.Unlock()
+	if w.route.https != nil {
+		w.route.Close() // A page's last words are writes too.
+	}
 
 	ctx, cancel := context.WithTimeout(context.Background(), disposeTimeout)
 	defer cancel()

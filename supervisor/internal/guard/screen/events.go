@@ -48,6 +48,8 @@ func (s Screen) Events(ctx context.Context, events []protocol.Event) (kept []pro
 				e.URL, e.Text, source = OriginOnly(e.URL), "", ""
 			}
 			e.Origin, e.Text, e.URL, e.Source = "", scrub(e.Text), scrub(e.URL), scrub(source)
+		case protocol.EventWrite:
+			continue
 		case protocol.EventClipboard:
 			if !s.MayShow(e.Origin) {
 				e.Text = ""

@@ -31,11 +31,12 @@ type SharedBrowser struct {
 	HadWindow atomic.Bool
 
 	// started is closed when these are set.
-	started chan struct{}
-	Process *browser.Process
-	Gate    *gate.Gate
-	route   *gate.Route // of an exclusive browser, and so of its one session
-	err     error
+	started   chan struct{}
+	Process   *browser.Process
+	Gate      *gate.Gate
+	route     *gate.Route     // of an exclusive browser, and so of its one session
+	enclosure *gate.Enclosure // if its options ask for one
+	err       error
 
 	// These are guarded by the set's lock.
 	users      int
@@ -101,16 +102,30 @@ func (b *SharedBrowser) kind() gate.Kind {
 // that the user is still being asked to approve.
 func (b *SharedBrowser) start(first Spec) (err error) {
 	at := browser.Places{Scratch: b.Scratch, StateDir: b.set.StateDir}
+	newGate := gate.New
+	if b.Options.Enclosed {
+		if b.enclosure, err = gate.NewEnclosure(b.Options.IgnoreHTTPSErrors); err != nil {
+			return err
+		}
+		at.ProxyKey, newGate = b.enclosure.KeyHash(), b.enclosure.NewGate
+	}
 	if b.IsExclusive() {
-		if b.route, err = gate.NewRoute(first.Restricted, first.Upstream); err != nil {
+		if b.route, err = b.newRoute(first); err != nil {
 			return err
 		}
 		at.Proxy, at.ProxyLoopback = b.route.Server()
 	}
 	if b.Process, err = browser.Start(b.life, b.Options, at); err == nil {
-		b.Gate = gate.New(b.log.Tap(b.Process.Transport), b.kind())
+		b.Gate = newGate(b.log.Tap(b.Process.Transport), b.kind())
 	}
 	return err
+}
+
+func (b *SharedBrowser) newRoute(spec Spec) (*gate.Route, error) {
+	if b.enclosure != nil {
+		return b.enclosure.NewRoute(spec.Upstream)
+	}
+	return gate.NewRoute(spec.Restricted, spec.Upstream)
 }
 
 // run is the browser's whole life.
@@ -208,7 +223,7 @@ func (b *SharedBrowser) connect(ctx context.Context, spec Spec) (*gate.WorkerCon
 	case b.UsesDefaultContext():
 		return b.Gate.OpenDefault(&gate.Route{}), nil
 	}
-	route, err := gate.NewRoute(spec.Restricted, spec.Upstream)
+	route, err := b.newRoute(spec)
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/urlglob"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/exposure"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/gate"
 )
@@ -39,7 +40,7 @@ type Route struct {
 	// IsScript says that it counts as the caller's script.
 	IsScript bool
 
-	glob     glob
+	glob     urlglob.Glob
 	response *gate.Response // nil if the server answers
 	removed  chan struct{}
 }
@@ -47,7 +48,7 @@ type Route struct {
 // NewRoute checks a rule. Its error is a *fault.Error.
 func NewRoute(rule Rule) (_ *Route, err error) {
 	r := &Route{Rule: rule, removed: make(chan struct{})}
-	if r.glob, err = parseGlob(rule.URL); err != nil {
+	if r.glob, err = urlglob.Parse(rule.URL); err != nil {
 		return nil, err
 	}
 	if r.Method = normalMethod(rule.Method); r.Method != "" && !httpguts.ValidHeaderFieldName(r.Method) {
@@ -145,7 +146,7 @@ func (r *Route) Does() string {
 }
 
 func (r *Route) takes(method, url string) bool {
-	return (r.Times == 0 || r.Hits < r.Times) && (r.Method == "" || strings.EqualFold(r.Method, method)) && r.glob.matches(url)
+	return (r.Times == 0 || r.Hits < r.Times) && (r.Method == "" || strings.EqualFold(r.Method, method)) && r.glob.Matches(url)
 }
 
 // responseTo lets the page that asked read the response, unless the rule has its own say on that.

@@ -37,7 +37,7 @@ type Server struct {
 
 // MayAdd lets a route be refused before anyone is asked about it.
 func (s *Server) MayAdd(ctx context.Context, r *Route) error {
-	if decision := s.Conn.Policy().MayLoad(r.glob.origin); r.glob.origin != (policy.Origin{}) && !decision.Allow {
+	if decision := s.Conn.Policy().MayLoad(r.glob.Origin); r.glob.Origin != (policy.Origin{}) && !decision.Allow {
 		return fault.Errorf(fault.OriginBlocked, "%s.", decision.Reason).WithHint("A route answers only what the page may request.")
 	}
 	if len(s.Routes()) >= maxRoutes {
@@ -102,7 +102,7 @@ func (s *Server) change(ctx context.Context, change func()) {
 	change()
 	router := &gate.Router{Answer: s.answer, Uncached: len(s.routes) > 0}
 	for _, r := range s.routes {
-		router.Patterns = append(router.Patterns, r.glob.coarse)
+		router.Patterns = append(router.Patterns, r.glob.Coarse)
 	}
 	for _, f := range s.folders {
 		router.Patterns = append(router.Patterns, f.origin+"/*")

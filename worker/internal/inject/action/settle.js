@@ -6,6 +6,7 @@ import { noteFilled } from '../record/index.js';
 import { answerTo } from '../ref/index.js';
 import { watchPage } from '../snapshot/changes.js';
 import { disarmGuard, takePress } from './guard.js';
+import './writes.js';
 
 /** @import { Invocation } from '../ref/index.js' */
 

@@ -31,6 +31,7 @@ import { standInForDesktop } from './desktop.js';
   const INPUTS = ['mouse', 'pointer', 'key', 'drag', 'drop', 'focus', 'blur', 'click', 'auxclick', 'dblclick', 'contextmenu', 'wheel',
     'scroll', 'input', 'beforeinput', 'textInput', 'change', 'submit', 'paste', 'toggle'];
   const MOVES = ['move', 'over', 'mouseout', 'pointerout', 'enter', 'leave', 'rawupdate'];
+  const FAREWELLS = ['beforeunload', 'pagehide', 'visibilitychange', 'unload'];
   const ONCE = { __proto__: null, once: true };
 
   const { apply, defineProperty, getOwnPropertyDescriptor, getPrototypeOf } = Reflect;
@@ -110,14 +111,14 @@ import { standInForDesktop } from './desktop.js';
   /**
    * @param {any} owner @param {string} name
    * @param {(self: any, args: any[], result: any, noted: any) => unknown} after may give another result
-   * @param {(args: any[]) => unknown} [before] gives what is noted
+   * @param {(args: any[], self: any) => unknown} [before] gives what is noted
    */
   function wrap(owner, name, after, before) {
     // Our frame is known by this name, which the minifier keeps because it is a method's.
     const { tabreinHook } = {
       /** @param {Function} native @param {unknown} self @param {unknown[]} args */
       tabreinHook(native, self, args) {
-        const noted = quietly(before, args);
+        const noted = quietly(before, args, self);
         try {
           const result = apply(native, self, args);
           return quietly(after, self, args, result, noted) ?? result;
@@ -339,14 +340,32 @@ import { standInForDesktop } from './desktop.js';
   }
 
   const { href } = take(window.URL?.prototype, 'href');
+  /** @param {unknown} method */
+  const upperCase = method => typeof method === 'string' ? texts.toUpperCase(method) : 'GET';
+  /** @param {unknown} url @returns {string} */
+  const addressOf = url => texts.slice(typeof url === 'string' ? url : quietly(href, url) ?? '', 0, 500);
+
+  /**
+   * Lets a write barrier tell an action's writes from the page's own, as are those of a page that loads or is left.
+   * @param {string} method @param {unknown} url @param {unknown} body @param {number} cause @param {boolean} isSync
+   */
+  function tellOfWrite(method, url, body, cause, isSync = false) {
+    if (method === 'GET') return;
+    const event = quietly(currentEvent, window);
+    const isCaused = cause > 0 && phase === 'action' && !(event && some(FAREWELLS, (/** @type {string} */ type) => type === events.type(event)));
+    const start = typeof body === 'string' ? texts.slice(body, 0, 500) : '';
+    tell('write', stringify({ __proto__: null, method, url: addressOf(url), body: start, isCaused, isSync }));
+  }
+
   /** @param {unknown} method @param {unknown} url @param {unknown} body */
   function startRequest(method, url, body) {
-    const address = texts.slice(typeof url === 'string' ? url : quietly(href, url) ?? '', 0, 500);
-    const family = `${typeof method === 'string' ? texts.toUpperCase(method) : 'GET'} ${withoutQuery(address)}`;
+    const address = addressOf(url);
+    const family = `${upperCase(method)} ${withoutQuery(address)}`;
     const signature = withoutStamps(`${family} ${address} ${typeof body === 'string' ? texts.slice(body, 0, 500) : ''}`);
     const cause = causeOf(signature, family);
     const key = {};
     if (cause) pending.set(key, family);
+    tellOfWrite(upperCase(method), url, body, cause);
     return { cause, end: () => finish(key, signature, family) };
   }
 
@@ -394,11 +413,18 @@ import { standInForDesktop } from './desktop.js';
     const { cause, end } = startRequest(opened.get(self)?.[0], opened.get(self)?.[1], args[0]);
     causeOfTarget.set(self, cause);
     dom.addEventListener(self, 'loadend', end, ONCE);
+  }, (args, self) => {
+    const how = opened.get(self);
+    if (how && how.length > 2 && !how[2]) tellOfWrite(upperCase(how[0]), how[1], args[0], causeOf('sync'), true);
   });
+  wrap(window.Navigator?.prototype, 'sendBeacon', (_, args) => tellOfWrite('POST', args[0], args[1], causeOf('beacon')));
 
   // An app that works over a socket most likely answers with its next message.
-  wrap(window.WebSocket?.prototype, 'send', self => {
-    if (pending.has(self) || !causeOf('socket')) return;
+  const sockets = take(window.WebSocket?.prototype, 'url');
+  wrap(window.WebSocket?.prototype, 'send', (self, args) => {
+    const cause = causeOf('socket');
+    tellOfWrite('WS', sockets.url(self), args[0], cause);
+    if (pending.has(self) || !cause) return;
     pending.set(self, '');
     const end = () => finish(self, 'socket');
     dom.addEventListener(self, 'message', end, ONCE);

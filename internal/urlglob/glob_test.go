@@ -1,4 +1,4 @@
-package mock
+package urlglob
 
 import (
 	"strings"
@@ -22,20 +22,20 @@ func TestGlobs(t *testing.T) {
 		"/café/a b":               {"/caf%C3%A9/a%20b", "/cafe/a"},
 		"HTTP://LocalHost:3000/*": {"/a", "/a/b"},
 		"localhost:3000/a":        {"/a", "/b"},
-		"http://*:3000/a":         {"/a", "/b/a"},
+		"http://*:3000/a":         {"/a", "/b/a /http://b:3000/a"},
 		"http://localhost:300/**": {"", "/a"},
 	} {
-		g, err := parseGlob(text)
+		g, err := Parse(text)
 		if err != nil {
 			t.Fatalf("%s: %v", text, err)
 		}
 		for path := range strings.FieldsSeq(paths.matches) {
-			if !g.matches(site+path) || !strings.Contains(site+path, strings.Trim(g.coarse, "*")) {
-				t.Errorf("%s, or its pattern %s, misses %s", text, g.coarse, path)
+			if !g.Matches(site+path) || !strings.Contains(site+path, strings.Trim(g.Coarse, "*")) {
+				t.Errorf("%s, or its pattern %s, misses %s", text, g.Coarse, path)
 			}
 		}
 		for path := range strings.FieldsSeq(paths.misses) {
-			if g.matches(site + path) {
+			if g.Matches(site + path) {
 				t.Errorf("%s matches %s", text, path)
 			}
 		}

@@ -1,4 +1,5 @@
-package mock
+// Package urlglob matches addresses against the globs of routes and of allow_writes.
+package urlglob
 
 import (
 	"net/url"
@@ -10,18 +11,19 @@ import (
 	"github.com/tabrein/tabrein/policy"
 )
 
-// glob matches addresses. The globs of file paths do not serve: in an address ? and [] stand for themselves.
-type glob struct {
+// Glob matches addresses. The globs of file paths do not serve: in an address ? and [] stand for themselves.
+type Glob struct {
 	pattern *regexp.Regexp
-	// coarse matches at least as much, with the wildcards of Fetch.enable.
-	coarse string
+	// Coarse matches at least as much, with the wildcards of Fetch.enable.
+	Coarse string
 	// hasQuery says that it speaks of the query, which is otherwise ignored.
 	hasQuery bool
-	// origin is set if the glob names exactly one.
-	origin policy.Origin
+	// Origin is set if the glob names exactly one.
+	Origin policy.Origin
 }
 
-func parseGlob(text string) (g glob, err error) {
+// Parse reads a glob. Its error is a *fault.Error that calls the glob url.
+func Parse(text string) (g Glob, err error) {
 	text, _, _ = strings.Cut(strings.TrimSpace(text), "#") // No request has a fragment.
 	if strings.Count(text, "[") != strings.Count(text, "]") {
 		return g, brokenGlob("a [ or ] has no partner")
@@ -36,13 +38,16 @@ func parseGlob(text string) (g glob, err error) {
 		prefix = `[a-z]+://[^/?]*`
 	case !hasScheme || strings.ContainsAny(scheme, "*{/?"):
 	case !strings.EqualFold(scheme, "http") && !strings.EqualFold(scheme, "https"):
-		return g, invalid("url: only http and https requests can be routed.").WithHint("Give a path or such an address.")
+		return g, fault.Errorf(fault.InvalidArgument, "url: only http and https requests can be matched.").
+			WithHint("Give a path or such an address.")
 	case !strings.ContainsAny(host, "*{"):
 		if text, err = policy.Address(text); err != nil {
 			return g, fault.FromPolicy(fault.InvalidArgument, "url: ", err)
 		}
-		g.origin, _ = policy.OriginOf(text)
+		g.Origin, _ = policy.OriginOf(text)
 		prefix = ""
+	default:
+		prefix = "" // Else another site could have the address in its path.
 	}
 	expression, err := translate(text)
 	if err != nil {
@@ -51,7 +56,7 @@ func parseGlob(text string) (g glob, err error) {
 	if g.pattern, err = regexp.Compile(`^` + prefix + expression + `$`); err != nil {
 		return g, brokenGlob("it is too intricate")
 	}
-	g.coarse, g.hasQuery = "*"+longestLiteral(text)+"*", strings.ContainsAny(text, "?=&")
+	g.Coarse, g.hasQuery = "*"+longestLiteral(text)+"*", strings.ContainsAny(text, "?=&")
 	return g, nil
 }
 
@@ -97,11 +102,12 @@ func longestLiteral(text string) string {
 }
 
 func brokenGlob(why string) error {
-	return invalid("url is no glob: %s.", why).WithHint("Write one like /api/orders/*, **/*.png or /api/{a,b}/**.")
+	return fault.Errorf(fault.InvalidArgument, "url is no glob: %s.", why).
+		WithHint("Write one like /api/orders/*, **/*.png or /api/{a,b}/**.")
 }
 
-// matches tries the address with and without its escapes.
-func (g glob) matches(address string) bool {
+// Matches tries the address with and without its escapes.
+func (g Glob) Matches(address string) bool {
 	if !g.hasQuery {
 		address, _, _ = strings.Cut(address, "?")
 	}
