@@ -22,6 +22,7 @@ const (
 
 	Evidence Kind = "evidence"
 	Pictures Kind = "pictures"
+	Videos   Kind = "videos"
 	Logs     Kind = "logs"
 	History  Kind = "history"
 	// Temporary files are of no use once their session has ended.
@@ -39,7 +40,7 @@ const HistoryFile = "history.jsonl"
 
 // Expires reports whether files of the kind are removed unasked.
 func (k Kind) Expires() bool {
-	return slices.Contains([]Kind{Evidence, Pictures, Logs, History, Temporary}, k)
+	return slices.Contains([]Kind{Evidence, Pictures, Videos, Logs, History, Temporary}, k)
 }
 
 type kindPattern struct {
@@ -53,6 +54,7 @@ var kindPatterns = sync.OnceValue(func() []kindPattern {
 	return []kindPattern{
 		{Evidence, regexp.MustCompile(`^evidence` + stamp + `(json|png)$`)},
 		{Pictures, regexp.MustCompile(`^capture` + stamp + `(png|jpeg)$`)},
+		{Videos, regexp.MustCompile(`^video` + stamp + `mp4$`)},
 		{Logs, regexp.MustCompile(`^(audit\.jsonl(\.1)?|worker-crash\.txt|script` + stamp + `txt)$`)},
 		{History, regexp.MustCompile(`^history\.jsonl(\.1)?$`)},
 		{Temporary, regexp.MustCompile(`^(\.partial|state-).*\.tmp$`)},

@@ -57,6 +57,7 @@ func (w *worker) addOperations() {
 	camera := capture.Camera{Browser: w.browser, Host: w.host}
 	handle(w, protocol.OpScreenshot, camera.Screenshot)
 	handle(w, protocol.OpPDF, camera.PDF)
+	handle(w, protocol.OpScene, (&capture.Stage{Camera: camera}).Scene)
 	handle(w, protocol.OpAudit, audit.Auditor{Browser: w.browser}.Audit)
 	extractor := extract.New(w.browser, w.host)
 	handle(w, protocol.OpExtract, extractor.Extract)

@@ -119,6 +119,9 @@ func (w *worker) serve(ctx context.Context, req protocol.Request) (resp protocol
 		return beside.Serve(ctx, req)
 	}
 	defer w.memory.Busy()()
+	if req.Op == protocol.OpScene.Name {
+		return w.table.Serve(ctx, req)
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.browser != nil {

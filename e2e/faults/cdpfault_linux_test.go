@@ -2,6 +2,7 @@ package faults_test
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -61,6 +62,8 @@ type relay struct {
 	sessionIsMade bool
 	// always is a method that fails every time.
 	always string
+	// code is that of the error, unless 0.
+	code atomic.Int64
 }
 
 func newRelay(t *testing.T, browser string, nth int) *relay {
@@ -110,7 +113,7 @@ func (r *relay) serve(browser *net.UnixConn) {
 			_, _ = browser.Write(message)
 			return
 		}
-		answer := Obj{"id": call.ID, "error": Obj{"code": -32000, "message": "Injected failure"}}
+		answer := Obj{"id": call.ID, "error": Obj{"code": cmp.Or(r.code.Load(), -32000), "message": "Injected failure"}}
 		if call.SessionID != "" {
 			answer["sessionId"] = call.SessionID
 		}
@@ -241,4 +244,18 @@ func TestSessionWhoseGuardIsRefusedDoesNotRun(t *testing.T) {
 		r.disarm()
 		c.Open(s.Page("Here")).Has("Here")
 	}
+}
+
+func TestABrowserWithoutARecorderSaysSo(t *testing.T) {
+	t.Parallel()
+	s, r := NewSite(t), newRelay(t, InstalledBrowser(t), 0)
+	r.mu.Lock()
+	r.always = "Page.stopScreenRecording"
+	r.mu.Unlock()
+	r.code.Store(-32601) // no such method
+	c := Start(t, "--executable-path", r.executable)
+	c.Open(s.Page(`<button onclick="saw('clicked')">Go</button>`))
+	c.Call("tab_video", Obj{"action": "start"}).Fails("UNSUPPORTED_FLOW").Has("no video recorder")
+	c.Act(Click("Go")).OK()
+	s.Saw("clicked")
 }

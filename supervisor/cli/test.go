@@ -21,6 +21,7 @@ type testFlags struct {
 	options  scenario.Options
 	evidence *choice
 	check    bool
+	video    bool
 	jobs     int
 	shard    string
 }
@@ -46,6 +47,7 @@ func testCommand() *cobra.Command {
 	set.IntVar(&f.options.Repeat, "repeat", 1, "run each scenario `N` times")
 	set.StringVar(&f.shard, "shard", "", "run only part `I/N`, from 1; auto/N takes I from a Kubernetes Indexed Job")
 	set.Var(f.evidence, "evidence", "when to save a screenshot and diagnostics, whatever a scenario says")
+	set.BoolVar(&f.video, "video", false, "record each scenario, and keep the videos of those that fail")
 	f.outputs.register(set)
 	f.settings.Register(set)
 	return cmd
@@ -101,7 +103,7 @@ func (f *testFlags) running(cmd *cobra.Command) (how scenario.Running, err error
 	case cmd.Flags().Changed("shard"):
 		how.Shard, err = scenario.ParseShard(f.shard, os.Getenv)
 	}
-	how.Jobs = f.jobs
+	how.Jobs, how.Video = f.jobs, f.video
 	return how, err
 }
 

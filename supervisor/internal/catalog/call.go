@@ -106,6 +106,7 @@ func (c *Call) run(ctx context.Context) tools.Outcome {
 		err = tools.Guarded(func() (err error) {
 			ctx, entry = c.job.Begin(ctx)
 			result, err = c.job.Run(ctx)
+			c.job.HoldForVideo(ctx)
 			return err
 		})
 	}

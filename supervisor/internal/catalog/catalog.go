@@ -20,7 +20,7 @@ import (
 func Builtin() []tools.Definition {
 	return []tools.Definition{
 		tools.Open, tools.Snapshot, tools.Find, tools.Act, tools.Verify,
-		tools.Extract, tools.ExtractStructured, tools.Capture, tools.PDF,
+		tools.Extract, tools.ExtractStructured, tools.Capture, tools.PDF, tools.Video,
 		tools.Navigate, tools.Tabs, tools.Dialog, tools.Downloads, tools.State, tools.Storage,
 		tools.Console, tools.Network, tools.Inspect, tools.Audit, tools.Evaluate, tools.Script,
 		tools.Emulate, tools.Route, tools.Writes, tools.Handoff,

@@ -29,13 +29,8 @@ func (r *Report) WriteHTML(w io.Writer, pictures *Pictures) error {
 		"duration": Duration,
 		"describe": describe,
 		"number":   func(index int) int { return index + 1 },
-		"picture": func(p Picture) (template.URL, error) {
-			if p.size == 0 {
-				return "", nil
-			}
-			png, err := pictures.read(p)
-			return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(png)), err
-		},
+		"picture":  func(p Picture) (template.URL, error) { return pictures.dataURL("image/png", p) },
+		"video":    func(p Picture) (template.URL, error) { return pictures.dataURL("video/mp4", p) },
 	}).Parse(pageSource)
 	if err != nil {
 		return err
@@ -48,6 +43,14 @@ func (r *Report) WriteHTML(w io.Writer, pictures *Pictures) error {
 		data["LeftOut"] = pictures.leftOut
 	}
 	return page.Execute(w, data)
+}
+
+func (p *Pictures) dataURL(mime string, picture Picture) (template.URL, error) {
+	if picture.size == 0 {
+		return "", nil
+	}
+	data, err := p.read(picture)
+	return template.URL("data:" + mime + ";base64," + base64.StdEncoding.EncodeToString(data)), err
 }
 
 func (s *Scenario) rank() int {

@@ -120,6 +120,8 @@ func (s *Scenario) keptEvidence() string {
 		tell(&b, fmt.Sprintf("evidence of step %d: ", step.Index+1), step.Evidence.String())
 	}
 	tell(&b, "evidence: ", s.Evidence.String())
+	tell(&b, "video: ", s.Video.Path)
+	tell(&b, "no video: ", s.Video.Missing)
 	return b.String()
 }
 

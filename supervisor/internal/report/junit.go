@@ -83,6 +83,7 @@ func (s *Scenario) log() string {
 		tell(&b, fmt.Sprintf("%d. %s (%s): ", step.Index+1, step.Status, Duration(step.DurationMS)), step.Summary)
 	}
 	tell(&b, "evidence: ", strings.TrimSpace(s.Evidence.Screenshot+" "+s.Evidence.Diagnostics))
+	tell(&b, "video: ", s.Video.Path)
 	return b.String()
 }
 

@@ -18,7 +18,7 @@ type Pictures struct {
 	leftOut int
 }
 
-// Picture is a PNG in Pictures. The zero value is none.
+// Picture is a PNG, or a video, in Pictures. The zero value is none.
 type Picture struct{ offset, size int64 }
 
 // NewPictures uses a file without a name, so that nothing stays however the process ends.

@@ -66,6 +66,7 @@ type Scenario struct {
 	Steps    []Step           `json:"steps"`
 	Cleanup  Cleanup          `json:"cleanup"`
 	Evidence Evidence         `json:"evidence"`
+	Video    Video            `json:"video,omitzero"`
 	Page     *Page            `json:"page,omitzero"`
 	Events   []protocol.Event `json:"events,omitempty"`
 	// ServerOutput is the end of what the managed server had printed when the scenario failed.
@@ -101,6 +102,15 @@ type Evidence struct {
 	Screenshot  string `json:"screenshot,omitzero"`
 	Diagnostics string `json:"diagnostics,omitzero"`
 	Missing     string `json:"missing,omitzero"`
+}
+
+// Video is that of a failure.
+type Video struct {
+	Path string `json:"path,omitzero"`
+	// Missing says why there is none.
+	Missing string `json:"missing,omitzero"`
+
+	Copy Picture `json:"-"`
 }
 
 // Page is where a scenario ended.

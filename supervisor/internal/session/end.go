@@ -74,6 +74,11 @@ func (s *Session) endedBecause(format string, args ...any) *fault.Error {
 func (s *Session) end(cause func() *fault.Error) {
 	s.ending.Do(func() {
 		s.loss = cause()
+		if told := s.rescueVideo(); told != "" && s.loss == nil {
+			s.events.warn(told)
+		} else if told != "" {
+			s.loss = s.loss.WithMessage("%s %s", s.loss.Message, told)
+		}
 		s.pool.mu.Lock()
 		s.leaveSlot(s.loss)
 		s.pool.mu.Unlock()

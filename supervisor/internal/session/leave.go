@@ -108,6 +108,7 @@ func (p *Pool) Leave() []Loss {
 						s.cutShort()
 					}
 					losses[i] = s.prepareEnd(shutdownCommitTimeout, false)
+					s.rescueVideo() // The browser may end before the session does.
 				})
 			}
 		}

@@ -27,6 +27,7 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/session/mock"
 	"github.com/tabrein/tabrein/supervisor/internal/session/signin"
 	"github.com/tabrein/tabrein/supervisor/internal/session/storage"
+	"github.com/tabrein/tabrein/supervisor/internal/session/video"
 )
 
 // Session is one browser context and its worker, with a part for each job. Its methods are for the holder of its Turn.
@@ -54,6 +55,7 @@ type Session struct {
 	events   eventQueue
 	control  control
 	person   Person
+	video    atomic.Pointer[video.Recording] // nil unless one is being made
 
 	// activeTab is as the worker last told it, and lastURL as its last snapshot did.
 	activeTab string

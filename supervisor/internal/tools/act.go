@@ -84,6 +84,7 @@ func runBatch(ctx context.Context, s *session.Session, in ActArgs) (_ ActResult,
 	}
 	recordBatch(s, &b)
 	followBatch(ctx, &b)
+	paceBatch(ctx, s, &b)
 	ran, err := s.Act(ctx, b)
 	if ran.Steps == nil {
 		return ActResult{}, err

@@ -152,6 +152,8 @@ func stepsOf(verb string, args any) []history.Request {
 		r.Target = nameOf(in.Element)
 	case handoffArgs:
 		r.Text = in.Reason
+	case videoArgs:
+		r.Word = in.Action
 	case auditArgs:
 		r.Word = in.Kind
 	case evaluateArgs, scriptArgs:

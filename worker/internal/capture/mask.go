@@ -170,7 +170,7 @@ func (m *mask) apply(ctx context.Context, frame *page.Frame) error {
 			return errExposed
 		}
 		var found [][][2]int
-		if found, err = m.locate(ctx, texts); err == nil {
+		if found, err = locateSecrets(ctx, m.host, texts); err == nil {
 			texts, err = page.Call(ctx, doc, inject.HideSecrets(found))
 		}
 	}
@@ -203,7 +203,7 @@ func (m *mask) inspect(ctx context.Context, frame *page.Frame) error {
 	if err != nil {
 		return err
 	}
-	found, err := m.locate(ctx, seen.Texts)
+	found, err := locateSecrets(ctx, m.host, seen.Texts)
 	if err == nil && (!seen.Intact || hasAny(found)) {
 		return errExposed
 	}
@@ -214,12 +214,12 @@ func hasAny(found [][][2]int) bool {
 	return slices.ContainsFunc(found, func(ranges [][2]int) bool { return len(ranges) > 0 })
 }
 
-// locate returns where each text has secrets, in the UTF-16 units that a page counts in.
-func (m *mask) locate(ctx context.Context, texts []string) ([][][2]int, error) {
+// locateSecrets returns where each text has secrets, in the UTF-16 units that a page counts in.
+func locateSecrets(ctx context.Context, host protocol.Peer, texts []string) ([][][2]int, error) {
 	if len(texts) == 0 {
 		return nil, nil
 	}
-	found, _, err := protocol.Call(ctx, m.host, protocol.HostLocateSecrets, texts)
+	found, _, err := protocol.Call(ctx, host, protocol.HostLocateSecrets, texts)
 	for i, ranges := range found {
 		bytes, units := 0, 0
 		for r := range ranges {

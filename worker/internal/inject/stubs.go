@@ -659,6 +659,31 @@ func RemoveMask() Call[any] {
 	return newCall[any]("removeMask")
 }
 
+// InspectVideoMask calls inspectVideoMask in capture/video.js.
+func InspectVideoMask(anew bool, secrets bool, cleared []string, showsAll bool) Call[InspectVideoMaskResult] {
+	return newCall[InspectVideoMaskResult]("inspectVideoMask", struct {
+		Anew     bool     `json:"anew"`
+		Secrets  bool     `json:"secrets"`
+		Cleared  []string `json:"cleared,omitzero"`
+		ShowsAll bool     `json:"showsAll"`
+	}{anew, secrets, cleared, showsAll})
+}
+
+// HideFromVideo calls hideFromVideo in capture/video.js.
+func HideFromVideo(found [][][2]int) Call[any] {
+	return newCall[any]("hideFromVideo", found)
+}
+
+// OwnDocument calls ownDocument in capture/video.js.
+func OwnDocument() Call[Node] {
+	return newCall[Node]("ownDocument")
+}
+
+// RemoveVideoMask calls removeVideoMask in capture/video.js.
+func RemoveVideoMask() Call[any] {
+	return newCall[any]("removeVideoMask")
+}
+
 // MarkSecret calls markSecret in control/value.js.
 func MarkSecret(el Node) Call[bool] {
 	return newCall[bool]("markSecret", el)
@@ -1151,6 +1176,14 @@ const (
 type InspectMaskResult struct {
 	Texts  []string `json:"texts"`
 	Intact bool     `json:"intact"`
+}
+
+type InspectVideoMaskResult struct {
+	Texts    []string `json:"texts"`
+	Gaps     int      `json:"gaps"`
+	Stale    bool     `json:"stale"`
+	OnScreen bool     `json:"onScreen"`
+	Busy     bool     `json:"busy"`
 }
 
 // Invocation is the typedef in ref/serve.js.

@@ -162,7 +162,7 @@ func Call[R any](ctx context.Context, d *Document, call inject.Call[R]) (R, erro
 	if ctx.Err() != nil {
 		return *new(R), context.Cause(ctx)
 	}
-	result, err := Start(d, call).Wait(ctx)
+	result, err := startIn(ctx, d, call).Wait(ctx)
 	if !errors.Is(err, errNoBundle) {
 		return result, err
 	}
@@ -170,7 +170,7 @@ func Call[R any](ctx context.Context, d *Document, call inject.Call[R]) (R, erro
 	if _, err := cdp.Call(ctx, d.Session, runtime.Evaluate, load); err != nil {
 		return result, asGone(err)
 	}
-	return Start(d, call).Wait(ctx)
+	return startIn(ctx, d, call).Wait(ctx)
 }
 
 // Do is Call for a function whose result is not needed.

@@ -141,6 +141,12 @@ func (d *Document) startSearch(root inject.Node) *search {
 
 // finish hands the closed roots to the document's scripts, and reports whether what they see may have changed.
 func (s *search) finish(ctx context.Context) bool {
+	found, err := s.adopt(ctx)
+	s.doc.searched, s.doc.RootsUnread = err == nil, err != nil
+	return found || err != nil
+}
+
+func (s *search) adopt(ctx context.Context) (found bool, _ error) {
 	d := s.doc
 	var roots []cdproto.BackendNodeID
 	html, err := s.html.Wait(ctx)
@@ -150,8 +156,7 @@ func (s *search) finish(ctx context.Context) bool {
 	for some := range slices.Chunk(roots, rootsAtOnce) {
 		err = cmp.Or(err, d.adoptRoots(ctx, some))
 	}
-	d.searched, d.RootsUnread = err == nil, err != nil
-	return len(roots) > 0 || err != nil
+	return len(roots) > 0, err
 }
 
 func (d *Document) adoptRoots(ctx context.Context, ids []cdproto.BackendNodeID) error {

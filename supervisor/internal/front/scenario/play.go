@@ -30,6 +30,8 @@ type player struct {
 
 	session *catalog.Catalog    // nil until the page opens
 	tabs    map[string][]string // ids, by name
+	// noVideo says why none is being recorded, though one is wanted.
+	noVideo *fault.Error
 }
 
 func newPlayer(r *runner, one run, outcome *report.Scenario) *player {
@@ -66,6 +68,7 @@ func (p *player) play(ctx context.Context) {
 	if failure == nil {
 		failure = p.judge(p.browse(ctx))
 		if p.session != nil && ctx.Err() == nil {
+			p.endVideo(ctx, failure != nil)
 			p.lastLook(ctx, failure)
 		}
 	}
@@ -104,6 +107,7 @@ func (p *player) browse(ctx context.Context) *fault.Error {
 	}
 	opening := &p.outcome.Prepare[len(p.outcome.Prepare)-1]
 	p.photograph(ctx, opening)
+	p.startVideo(ctx)
 	ctx, cancel := context.WithTimeoutCause(ctx, p.timeout,
 		fault.Errorf(fault.BatchTimeout, "The scenario timed out after %s.", p.timeout).WithHint("Raise its timeout_ms."))
 	defer cancel()

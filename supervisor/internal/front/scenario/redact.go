@@ -50,7 +50,7 @@ func (r *runner) redact(s *report.Scenario, unhidden error) {
 		*out = strings.Clone(whole)
 	}
 
-	own(&s.Name, &s.File, &s.Evidence.Missing)
+	own(&s.Name, &s.File, &s.Evidence.Missing, &s.Video.Missing)
 	failure(&s.Error)
 	failure(&s.Cleanup.Error)
 	output(&s.Cleanup.Output)

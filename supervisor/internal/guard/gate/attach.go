@@ -71,7 +71,7 @@ func (g *Gate) isHidden(info targetInfo) bool {
 
 func (g *Gate) attached(from *attachment, e cdp.Event) {
 	ev, err := cdp.Decode[attachEvent](e)
-	if err != nil || ev.SessionID == "" || g.attachments[ev.SessionID] != nil {
+	if err != nil || ev.SessionID == "" || g.attachments[ev.SessionID] != nil || g.hidden[recorderOf(ev.Info.TargetID)] != nil {
 		return
 	}
 	if g.isHidden(ev.Info) {

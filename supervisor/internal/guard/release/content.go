@@ -18,7 +18,7 @@ type Text struct{ text string }
 // JSON is a JSON value that may leave. Only a Filter makes one.
 type JSON struct{ raw []byte }
 
-// Verbatim is a file that no Filter can serve, and that has a guard of its own: a picture or PDF that the
+// Verbatim is a file that no Filter can serve, and that has a guard of its own: a picture, video or PDF that the
 // worker has masked, a scenario that the recorder has checked, or a state file, whose use is to hold sign-ins.
 type Verbatim []byte
 

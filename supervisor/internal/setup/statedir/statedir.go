@@ -28,7 +28,7 @@ const (
 func Kinds() (words []string) {
 	for _, kind := range []artifacts.Kind{
 		artifacts.Downloads, artifacts.Exports, artifacts.States, artifacts.PDFs, checkpoints, chats, artifacts.Other,
-		artifacts.Evidence, artifacts.Pictures, artifacts.Logs, artifacts.History, artifacts.Temporary,
+		artifacts.Evidence, artifacts.Pictures, artifacts.Videos, artifacts.Logs, artifacts.History, artifacts.Temporary,
 	} {
 		words = append(words, string(kind))
 	}

@@ -9,7 +9,34 @@ const MASK_CHARS = 48_000_000;
 const NODE_BREAK = '\u200b';
 const DRAWN_ATTRIBUTE = /^(placeholder|alt|label|title|aria-label)$/;
 
-class Mask {
+/** @typedef {{holds: () => boolean, undo: () => void}} Pin */
+
+/** Gives the element a style that no sheet can overrule. @param {Element} el @param {string} name @param {string} value @returns {Pin} */
+export function pinStyle(el, name, value) {
+  const { style } = /** @type {HTMLElement} */ (el);
+  if (!(style instanceof CSSStyleDeclaration)) return { holds: () => false, undo: () => {} };
+  const [written, parsed] = [attr(el, 'style'), style.cssText];
+  const [oldValue, oldTransition] = [name, 'transition'].map(key => [style.getPropertyValue(key), style.getPropertyPriority(key)]);
+  // A transition would delay the change.
+  style.setProperty('transition', 'none', 'important');
+  style.setProperty(name, value, 'important');
+  const ours = style.cssText;
+  const undo = () => {
+    const untouched = style.cssText === ours;
+    style.setProperty(name, oldValue[0], oldValue[1]);
+    getComputedStyle(el).getPropertyValue(name);
+    style.setProperty('transition', oldTransition[0], oldTransition[1]);
+    if (!untouched) return;
+    // A content security policy may refuse the attribute, but not this.
+    style.cssText = parsed;
+    if (attr(el, 'style') === written) return;
+    if (written === null) el.removeAttribute('style');
+    else el.setAttribute('style', written);
+  };
+  return { holds: () => style.getPropertyValue(name) === value && style.getPropertyPriority(name) !== '', undo };
+}
+
+export class Mask {
   /** @type {(() => void)[]} */
   undo = [];
   /** @type {(() => boolean)[]} Each tells whether a style of ours still holds. */
@@ -42,30 +69,10 @@ class Mask {
 
   /** @param {Element} el @param {string} name @param {string} value */
   pin(el, name, value) {
-    const { style } = /** @type {HTMLElement} */ (el);
-    if (!(style instanceof CSSStyleDeclaration)) {
-      this.intact = false;
-      return;
-    }
-    const [written, parsed] = [attr(el, 'style'), style.cssText];
-    const [oldValue, oldTransition] = [name, 'transition'].map(key => [style.getPropertyValue(key), style.getPropertyPriority(key)]);
-    // A transition would delay the change.
-    style.setProperty('transition', 'none', 'important');
-    style.setProperty(name, value, 'important');
-    const ours = style.cssText;
-    this.pins.push(() => style.getPropertyValue(name) === value && style.getPropertyPriority(name) !== '');
-    this.undo.push(() => {
-      const untouched = style.cssText === ours;
-      style.setProperty(name, oldValue[0], oldValue[1]);
-      getComputedStyle(el).getPropertyValue(name);
-      style.setProperty('transition', oldTransition[0], oldTransition[1]);
-      if (!untouched) return;
-      // A content security policy may refuse the attribute, but not this.
-      style.cssText = parsed;
-      if (attr(el, 'style') === written) return;
-      if (written === null) el.removeAttribute('style');
-      else el.setAttribute('style', written);
-    });
+    const { holds, undo } = pinStyle(el, name, value);
+    this.intact &&= holds();
+    this.pins.push(holds);
+    this.undo.push(undo);
   }
 
   /** Draws dots for all of the element's text, which leaves its value and caret alone. @param {Element} el */
@@ -95,6 +102,11 @@ class Mask {
     const same = this.asked.get(text) ?? [];
     same.push(pieces);
     this.asked.set(text, same);
+  }
+
+  /** The node's text as it is drawn. @param {Text} node */
+  dataOf(node) {
+    return node.data;
   }
 
   /** @param {Text | Attr} node @param {string} text @returns {Piece} */
@@ -129,7 +141,7 @@ class Mask {
   }
 
   askFields() {
-    for (const field of this.fields) this.askDotted(field, field.value);
+    for (const field of this.secrets ? this.fields : []) this.askDotted(field, field.value);
   }
 
   /** Gathers the text under root twice: all of it as written, and what is rendered as it reads. @param {Node} root */
@@ -141,8 +153,9 @@ class Mask {
     traverse(root, node => {
       const outer = levels.at(-1) ?? { rendered: true, collapses: true, dotted: false };
       if (node instanceof Text && this.secrets && !outer.dotted) {
-        written.push(this.replaceable(node, node.data));
-        let text = outer.collapses ? node.data.replace(/[ \t\r\n]+/g, ' ') : node.data;
+        const data = this.dataOf(node);
+        written.push(this.replaceable(node, data));
+        let text = outer.collapses ? data.replace(/[ \t\r\n]+/g, ' ') : data;
         if (outer.collapses && text === ' ' && seen.at(-1)?.text.endsWith(' ')) text = '';
         if (outer.rendered && text) seen.push(this.replaceable(node, text));
       }
@@ -154,8 +167,8 @@ class Mask {
       const isField = isNativeField(node);
       if (isField && node.type === 'hidden') return false;
       if (isSensitive(node) && (!isField || node.value || editorAround(node))) this.dot(editorAround(node) ?? node);
-      if (!this.secrets) return true;
       if (isField) this.fields.add(node);
+      if (!this.secrets) return true;
       const style = outer.rendered ? getComputedStyle(node) : undefined;
       const rendered = style !== undefined && style.display !== 'none';
       this.askElement(node, rendered);
@@ -259,6 +272,8 @@ class Mask {
 
 /** @type {Mask | undefined} */
 let mask;
+
+export const isMaskedForPicture = () => mask !== undefined;
 
 /** @param {{secrets: boolean, print: boolean}} how @returns {string[]} @entry */
 export function applyMask({ secrets, print }) {

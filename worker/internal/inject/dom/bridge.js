@@ -49,6 +49,11 @@ export function documentToSearch(searched) {
   return due ? document : undefined;
 }
 
+/** Hears when markup may have brought closed shadow roots. @param {() => void} listener @param {AbortSignal} signal */
+export function onNewRoot(listener, signal) {
+  channel.addEventListener('parsed-root', listener, { signal });
+}
+
 export function isSearchDue() {
   return mayHaveNewRoots;
 }

@@ -88,9 +88,13 @@ export function keepsSpaces(style) {
   return style.getPropertyValue('white-space-collapse') !== 'collapse';
 }
 
-/** Whether text is drawn as dots. @param {CSSStyleDeclaration} style */
+/** The property that marks squares as those of a video's mask. */
+export const OUR_MASK = '--tabrein-mask';
+
+/** Whether the page draws text as dots. @param {CSSStyleDeclaration} style */
 export function isMasked(style) {
-  return !['', 'none'].includes(style.getPropertyValue('-webkit-text-security'));
+  const shape = style.getPropertyValue('-webkit-text-security');
+  return shape !== '' && shape !== 'none' && !(shape === 'square' && style.getPropertyValue(OUR_MASK));
 }
 
 /** @param {Element} el */

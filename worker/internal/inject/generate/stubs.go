@@ -53,8 +53,8 @@ func stubs(dir string) (string, error) {
 	for _, export := range reexport.FindAllStringSubmatch(sources["index.js"], -1) {
 		file := path.Clean(export[2])
 		for name := range strings.FieldsSeq(strings.ReplaceAll(export[1], ",", " ")) {
-			if name == "serve" {
-				continue // It carries the others' calls.
+			if name == "serve" || name == "serveAside" {
+				continue // They carry the others' calls.
 			}
 			head := regexp.MustCompile(`(/\*\*(?:[^*]|\*[^/])*\*/\n)?export (?:async )?function ` + name + `\(`)
 			found := head.FindStringSubmatch(sources[file])

@@ -24,6 +24,12 @@ export function serve(name, next, known, ...args) {
   return answerTo(name, ...args);
 }
 
+/** Runs one beside the running call, whose refs it leaves alone. @param {string} name @param {...unknown} args @entry */
+export function serveAside(name, ...args) {
+  const value = world.tabrein[name](...args);
+  return value instanceof Node ? value : JSON.stringify({ value });
+}
+
 /** @param {string} name @param {...unknown} args */
 export function answerTo(name, ...args) {
   const answer = (/** @type {unknown} */ value) => (value instanceof Node ? value : asAnswer(value));
