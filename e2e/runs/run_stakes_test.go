@@ -73,6 +73,11 @@ func TestAYesLapsesIfWhatWasAskedAboutChanges(t *testing.T) {
 			change: to900, says: "$900",
 			calls: payIn("Ada"),
 		},
+		"a field above the rows": {
+			html:   `<input id=x aria-label=Sum value=5><table><tr><td>Ada<td>$20<td>` + pay + others + `</table>`,
+			change: `x.value = 7`, says: `"Sum"`,
+			calls: payIn("Ada"),
+		},
 		"the button's own amount": {
 			html:   strings.Replace(pay, ">Pay", " id=x>Pay $20", 1),
 			change: to900, says: "were $20",
@@ -101,6 +106,10 @@ func TestAYesLapsesIfWhatWasAskedAboutChanges(t *testing.T) {
 		"a field in a component": {
 			html:   `<p id=x><template shadowrootmode=open><input name=n></template></p>` + pay,
 			change: `x.shadowRoot.firstChild.value = 2`, says: `"n"`,
+		},
+		"another record under the same address": {
+			html:   `<h2 id=x>Invoice 20</h2>` + pay,
+			change: to900, says: "the heading above it",
 		},
 		"the last of many fields": {
 			html:   strings.Repeat(`<input value=1 hidden>`, 600) + `<input id=x>` + pay,
@@ -225,13 +234,15 @@ func TestAYesAfterAResumeCoversOnlyTheFormAsItWas(t *testing.T) {
 		says  string
 	}{
 		"filled in again":       {[]Obj{five, Click("Once"), donate}, ""},
+		"filled in another way": {[]Obj{Click("radio Once"), Fill("Amount", ""), TypeInto("Amount", "5"), donate}, ""},
 		"left out":              {[]Obj{donate}, `"Amount" "often"`},
 		"an earlier radio only": {[]Obj{five, Click("Yearly"), donate}, `of "often".`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := NewSite(t)
 			e := newErrand(t, "ollama", payer(modelActs(five, Click("Yearly"), Click("Once"), donate), modelActs(test.again...)))
-			e.begin("--start-url", donations(s, form), "--checkpoint", "run.json").exits(3)
+			e.begin("--start-url", donations(s, form), "--checkpoint", "run.json").
+				exits(3).Has(`\"Amount\" = \"5\", \"often\" = \"Once\"`)
 
 			end := e.resume("run.json", "--answer", "yes")
 
@@ -243,6 +254,30 @@ func TestAYesAfterAResumeCoversOnlyTheFormAsItWas(t *testing.T) {
 			Reply{T: t, Text: end.exits(3).At("question").(string)}.Has(changedSinceYes, test.says)
 		})
 	}
+}
+
+func TestATotalThatRoseDuringThePauseIsNotPaid(t *testing.T) {
+	t.Parallel()
+	s := NewSite(t)
+	var total atomic.Int64
+	s.Mux.HandleFunc("/checkout", func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPost {
+			s.Note(fmt.Sprint("paid ", total.Load()))
+			fmt.Fprint(w, Prelude, "Paid")
+			return
+		}
+		fmt.Fprintf(w, Prelude+`<p>Total: $%d</p><form method=post><button>Pay</button></form>`, total.Load())
+	})
+	e := newErrand(t, "ollama", payer(modelActs(Click("Pay"))))
+	total.Store(20)
+	e.begin("--start-url", s.URL+"/checkout", "--checkpoint", "run.json").exits(3).Has("shows $20")
+	total.Store(900)
+
+	e.resume("run.json", "--answer", "yes").exits(3).Has(changedSinceYes, "shows $900", "were $20")
+	s.Saw()
+	e.resume("run.json", "--answer", "yes")
+
+	s.Saw("paid 900")
 }
 
 func TestWhatKeepsChangingIsNotAskedAboutForEver(t *testing.T) {

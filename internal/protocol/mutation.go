@@ -35,16 +35,28 @@ var OpStakes = Op[string, PageStakes]{"stakes"}
 
 // PageStakes is what an input would commit a person to, as the page has it. A password's Value says only that it is filled.
 type PageStakes struct {
-	Key    string // equal while the rest is
-	Fields []struct{ Name, Value string }
+	Key string // equal while the rest is
+	// Shown is how a person sees the value, if they do.
+	Fields []struct{ Name, Value, Shown string }
+	// Entries are what the fields would put in a request.
+	Entries []FormEntry
 	// Text is an amount with its currency, and Around the text in which its Number stands.
 	Amounts []struct{ Text, Number, Around string }
 }
 
-// Stakes are PageStakes without any value or secret. Fields has a digest for each name; it is nil if nothing was read.
+// FormEntry is a field under the name by which it is sent. A token or a secret has no Value, and says so.
+type FormEntry struct {
+	Name, Value string
+	IsOpaque    bool
+}
+
+// Stakes are PageStakes that store no value or secret. Fields has a digest for each name; it is nil if nothing was read.
 type Stakes struct {
 	Fields  map[string]string `json:"fields"`
 	Amounts []string          `json:"amounts,omitempty"`
+	// Shown has the name and value of each field that a person can see.
+	Shown   [][2]string `json:"-"`
+	Entries []FormEntry `json:"-"`
 }
 
 // Form describes a form without its values.

@@ -198,19 +198,10 @@ func (c *consent) questionOn(held input) *question {
 	if slices.Contains(c.Doubted, held.kind) {
 		text = "This action, or one like it, was already sent in this run. Approve sending it again? "
 	}
-	text += held.what + "." + shownAmounts(held.Stakes)
+	text += held.what + "." + shown(held.Stakes)
 	grants := &approval{Key: held.key, Name: held.Name, Stakes: held.Stakes}
 	if c.last.resembles(held) {
 		text += grants.follow(c.last, c.Approval.covers(held))
-	}
-	var again []string
-	for _, in := range c.detour(held) {
-		again, grants.Again = append(again, in.what), append(grants.Again, in.key)
-	}
-	if len(again) > 0 {
-		text += fmt.Sprintf(" The last yes lapsed: the model first repeated %s, which the site may now have twice: %s. "+
-			"If the run is resumed, a yes allows that once more.",
-			plural(len(again), "earlier input"), Line(strings.Join(again, "; "), maxQuestionBytes))
 	}
 	return &question{Text: text + " Answer yes, or say what to do instead.", Grants: grants}
 }

@@ -19,24 +19,14 @@ type consent struct {
 	Approval *approval `json:"approval,omitempty"`
 	// Inputs are the keys of the inputs that needed no approval.
 	Inputs []string `json:"inputs,omitempty"`
-	// Refill are those of them that only set a control of Page, where the latest input went, as it now is.
-	// A resume loses their effect, and a site may have kept that of any other.
-	Refill []string `json:"refill,omitempty"`
-	Page   string   `json:"page,omitempty"`
 	// Sent are the kinds of the hard-to-undo inputs that were let through. Doubted are those of them
 	// that the model may not have seen the end of, which are held even when all is approved.
 	Sent    []string `json:"sent,omitempty"`
 	Doubted []string `json:"doubted,omitempty"`
-	// set has the key of the latest input of each type to each control in Refill.
-	set map[string]string
 	// confirms says that an approved action opened the dialog that is open, so that the yes covers it too.
 	confirms bool
 	// last is the latest approval while it is unused, even if it has lapsed.
 	last *approval
-	// carried is the approval that the session was restored with, and repeated the earlier inputs that
-	// have been sent again since.
-	carried  *approval
-	repeated []input
 }
 
 // approval lets one input through, once.
@@ -51,10 +41,8 @@ type approval struct {
 	// Loose are the fields that may differ. With a Ceiling, so may the amounts, up to a little above it.
 	Loose   []string `json:"loose,omitempty"`
 	Ceiling string   `json:"ceiling,omitempty"`
-	// Redo are the inputs that may come first, once each: a resumed run has to fill its form again.
-	Redo []string `json:"redo,omitempty"`
-	// Again are the inputs that the question named as ones to be sent again.
-	Again []string `json:"again,omitempty"`
+	// afterResume says that the pages were loaded afresh since the question, so that the model must find its way back.
+	afterResume bool
 }
 
 func targetKey(target, url string) string { return digest(wordsOf(target), url) }
@@ -79,12 +67,8 @@ func (a *approval) resembles(in input) bool {
 	return a.covers(in) || a != nil && in.Name != "" && slices.Equal(letters(a.Name), letters(in.Name))
 }
 
-func (c *consent) grant(a approval, resumed bool) {
-	if resumed {
-		refill := slices.DeleteFunc(slices.Clone(c.Refill), func(key string) bool { return slices.Contains(a.Again, key) })
-		a.Redo = slices.Concat(refill, a.Again)
-	}
-	a.Again = nil
+func (c *consent) grant(a approval, afterResume bool) {
+	a.afterResume = afterResume
 	c.Approval, c.last = &a, &a
 }
 
@@ -96,68 +80,29 @@ func (c *consent) resume() {
 	}
 }
 
-// restored notes that the pages have been loaded afresh.
-func (c *consent) restored() { c.carried, c.Refill, c.set = c.Approval, nil, nil }
-
-// turnTo notes the page of an input or a question.
-func (c *consent) turnTo(url string) {
-	if page := digest(withoutQuery(url)); page != c.Page {
-		c.Page, c.Refill, c.set = page, nil, nil
-	}
-}
-
-// detour returns the earlier inputs that cost this held input its approval, if it had one. The model may
-// have no other way to it, so the next yes must cover them.
-func (c *consent) detour(held input) []input {
-	if !c.carried.covers(held) {
-		return nil
-	}
-	return c.repeated
-}
-
 // admit reports whether an input may be sent, and records it if so.
 func (c *consent) admit(in *input, approveAll bool) bool {
-	c.turnTo(in.URL)
 	a := c.Approval
 	doubted := slices.Contains(c.Doubted, in.kind)
 	switch {
 	case a.covers(*in) && !a.changeTo(in.Stakes).isNone():
 		return false
 	case a.covers(*in) && (!doubted || !a.Early):
-		in.approved, in.used, c.Approval, c.carried, c.last = true, a, nil, nil, nil
+		in.approved, in.used, c.Approval, c.last = true, a, nil, nil
 		c.Doubted = slices.DeleteFunc(c.Doubted, func(kind string) bool { return kind == in.kind })
 	case doubted, in.hard && !approveAll:
 		return false
-	case a != nil && slices.Contains(a.Redo, in.key):
-		i := slices.Index(a.Redo, in.key)
-		a.Redo = slices.Delete(a.Redo, i, i+1)
+	case a != nil && a.afterResume && (editsField(in.Mutation) || slices.Contains(c.Inputs, in.key)):
 	default:
-		// Anything new may change what the approved action would do.
+		// It may change what the approved action would do, in a way that no field or amount shows.
 		c.Approval = nil
 	}
 	if in.hard || in.approved {
 		c.Sent = append(c.Sent, in.kind)
-		return true
-	}
-	if c.carried != nil && slices.Contains(c.Inputs, in.key) {
-		c.repeated = latest(c.repeated, *in, maxInputs)
-	}
-	if c.Inputs = latest(c.Inputs, in.key, maxInputs); onlySets(in.Mutation) {
-		c.refillWith(*in)
+	} else {
+		c.Inputs = latest(c.Inputs, in.key, maxInputs)
 	}
 	return true
-}
-
-// refillWith drops the value that the input replaces, which is not the one that a later yes is for.
-func (c *consent) refillWith(in input) {
-	if c.set == nil {
-		c.set = map[string]string{}
-	}
-	control := digest(in.Type, in.kind)
-	if old := c.set[control]; old != in.key {
-		c.Refill = slices.DeleteFunc(c.Refill, func(key string) bool { return key == old })
-	}
-	c.set[control], c.Refill = in.key, latest(c.Refill, in.key, maxInputs)
 }
 
 // latest appends an item, and drops the oldest beyond the limit.

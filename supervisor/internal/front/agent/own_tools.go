@@ -76,10 +76,9 @@ func (r *run) offer(ctx context.Context, target string) {
 		return
 	}
 	target, url := r.Browser.Page(target), r.activeTab().URL
-	r.Consent.turnTo(url)
 	r.Question.Grants = &approval{Key: targetKey(target, url), Name: target, Early: true, Stakes: stakes}
 	// The question is the model's, so what a yes would mean is said in our own words.
-	r.Question.Text += fmt.Sprintf("\nA yes lets it click %q on %s, once.%s", target, r.line(url), shownAmounts(stakes))
+	r.Question.Text += fmt.Sprintf("\nA yes lets it click %q on %s, once.%s", target, r.line(url), shown(stakes))
 }
 
 func (r *run) finish(ctx context.Context, call provider.Call) outcome {

@@ -59,18 +59,13 @@ func isHardToUndo(m protocol.Mutation) bool {
 	return isGrave(m.Name) || says(words, binding) && !says(words, harmless)
 }
 
-// onlySets reports whether an input sent twice leaves what it left once. The site may have kept the
-// first, so no name makes a button safe: it may count, as "+" does, or toggle.
-func onlySets(m protocol.Mutation) bool {
-	switch {
-	case m.Form != nil:
+// editsField reports whether an input does no more than change a value that a yes is bound to.
+func editsField(m protocol.Mutation) bool {
+	action := protocol.TypeOf(m.Type)
+	if m.Form != nil || !action.Has(protocol.AnnouncesItself) || m.Role == "searchbox" || says(wordsOf(m.Key), "enter return") {
 		return false
-	case m.Type == "click":
-		return among("radio tab textbox searchbox combobox")(m.Role)
-	case m.Type == "press":
-		return says(wordsOf(m.Key), "tab escape")
 	}
-	return protocol.TypeOf(m.Type).Has(protocol.Repeatable)
+	return action.Has(protocol.Repeatable) || among("textbox combobox spinbutton slider checkbox radio switch tab option")(m.Role)
 }
 
 // isBinding judges an input that submits a form. A POST that nothing marks as harmless is binding.

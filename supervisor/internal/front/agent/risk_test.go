@@ -75,7 +75,6 @@ func shopInputs() map[string]input {
 	for key, m := range map[string]protocol.Mutation{
 		"size":   {Type: "click", Name: "Large", URL: "http://a.test/item"},
 		"name":   {Type: "fill", Name: "Add a name", URL: "http://a.test/checkout"},
-		"rename": {Type: "fill", Name: "Add a name", URL: "http://a.test/checkout"},
 		"plus":   {Type: "click", Role: "button", Name: "+", URL: "http://a.test/checkout"},
 		"up":     {Type: "press", Key: "ArrowUp", Role: "spinbutton", Name: "Quantity", URL: "http://a.test/checkout"},
 		"digit":  {Type: "type", Role: "textbox", Name: "Tip", URL: "http://a.test/checkout"},
@@ -99,10 +98,9 @@ func send(c *consent, keys string) (admitted bool) {
 	return admitted
 }
 
-// yesOnResume stores a question about paying, answers it in another process, and returns its text.
-func yesOnResume(t *testing.T, s *State) string {
+// yesOnResume stores a question about paying, and answers it in another process.
+func yesOnResume(t *testing.T, s *State) {
 	s.Question = s.Consent.questionOn(shopInputs()["pay"])
-	text := s.Question.Text
 	stored, _ := json.Marshal(s)
 	*s = State{}
 	if err := json.Unmarshal(stored, s); err != nil {
@@ -110,35 +108,24 @@ func yesOnResume(t *testing.T, s *State) string {
 	}
 	s.resume()
 	s.Answer("yes")
-	s.Consent.restored()
-	return text
 }
 
-func TestAnApprovalOutlastsOnlyTheInputsWhoseEffectAResumeLost(t *testing.T) {
-	for redone, want := range map[string]bool{
-		"": true, "name open": true, "open": true,
-		"name name": false, "name new": false, "size": false, "add": false, "coupon": false,
-		"plus": false, "up": false, "digit": false, "toggle": false, "rename": false,
+func TestAYesOutlastsOnlyTheWayBackAfterAResume(t *testing.T) {
+	for between, want := range map[string]struct{ inPlace, resumed bool }{
+		"": {true, true}, "name name new digit up toggle open": {false, true},
+		"size": {false, true}, "size add name": {false, true}, "plus": {false, false}, "coupon": {false, false},
 	} {
-		s := &State{}
-		send(&s.Consent, "size rename name add coupon plus up digit toggle open pay")
-		yesOnResume(t, s)
-		if got := send(&s.Consent, redone+" pay"); got != want || send(&s.Consent, "pay") {
-			t.Errorf("after %q: %v", redone, got)
-		}
-	}
-}
-
-func TestASecondYesCoversTheRepeatsThatItsQuestionNamed(t *testing.T) {
-	for redone, want := range map[string]bool{"size add name": true, "size add add": false, "name name": false, "coupon": false} {
-		s := &State{}
-		send(&s.Consent, "size coupon add name pay")
-		first := yesOnResume(t, s)
-		send(&s.Consent, "size add name pay")
-		second := yesOnResume(t, s)
-		if got := send(&s.Consent, redone+" pay"); got != want || strings.Contains(first, "repeated") ||
-			!strings.Contains(second, "twice: size; add; name.") {
-			t.Errorf("after %q: %v\n%s\n%s", redone, got, first, second)
+		for resumes, holds := range map[bool]bool{false: want.inPlace, true: want.resumed} {
+			s := &State{}
+			if send(&s.Consent, "size name add pay"); resumes {
+				yesOnResume(t, s)
+			} else {
+				s.Question = s.Consent.questionOn(shopInputs()["pay"])
+				s.Answer("yes")
+			}
+			if got := send(&s.Consent, between+" pay"); got != holds || send(&s.Consent, "pay") {
+				t.Errorf("after %q, resumed %v: %v", between, resumes, got)
+			}
 		}
 	}
 }

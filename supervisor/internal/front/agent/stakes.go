@@ -13,8 +13,13 @@ import (
 	"github.com/tabrein/tabrein/internal/protocol"
 )
 
-// driftPercent is how far amounts that keep changing may rise above what a question gave.
-const driftPercent = 5
+const (
+	// driftPercent is how far amounts that keep changing may rise above what a question gave.
+	driftPercent = 5
+	// maxShownFields bounds those whose values a question gives, and maxShownBytes each name and value.
+	maxShownFields = 20
+	maxShownBytes  = 100
+)
 
 var (
 	numberPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\d.*?)(?:[.,](\d\d?|\d{4,}))?\D*$`) })
@@ -95,12 +100,22 @@ func (a *approval) follow(last *approval, wasInForce bool) string {
 	return text
 }
 
-// shownAmounts is a sentence for a question, or nothing.
-func shownAmounts(stakes protocol.Stakes) string {
-	if len(stakes.Amounts) == 0 {
-		return ""
+// shown gives a question the values and amounts that its yes is bound to.
+func shown(stakes protocol.Stakes) (text string) {
+	var fields []string
+	for _, field := range stakes.Shown[:min(len(stakes.Shown), maxShownFields)] {
+		fields = append(fields, fmt.Sprintf("%q = %q", Line(field[0], maxShownBytes), Line(field[1], maxShownBytes)))
 	}
-	return " The page shows " + listed(stakes.Amounts) + "."
+	if more := len(stakes.Shown) - len(fields); more > 0 {
+		fields = append(fields, fmt.Sprintf("and %d more", more))
+	}
+	if len(fields) > 0 {
+		text = " Its fields: " + strings.Join(fields, ", ") + "."
+	}
+	if len(stakes.Amounts) > 0 {
+		text += " The page shows " + listed(stakes.Amounts) + "."
+	}
+	return text
 }
 
 func listed(amounts []string) string { return Line(strings.Join(amounts, "; "), maxLineBytes) }

@@ -177,6 +177,6 @@ func (s *State) Reconcile(text string) {
 // steer adds a person's words. They may change their mind, so an approval not yet used lapses.
 func (s *State) steer(text string) {
 	s.History.tell(text)
-	s.Consent.Approval, s.Consent.carried, s.Consent.last, s.Consent.confirms = nil, nil, nil, false
+	s.Consent.Approval, s.Consent.last, s.Consent.confirms = nil, nil, false
 	s.Last, s.Repeats = "", 0
 }

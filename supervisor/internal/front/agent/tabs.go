@@ -167,7 +167,6 @@ func (r *run) open(ctx context.Context) error {
 	}
 	r.opened, r.resumed, r.dialog, r.Tabs = true, false, got.leftDialog(), nil
 	r.History.show(provider.Message{Role: provider.RoleUser, Text: note}, got, true)
-	r.Consent.restored()
 	r.followTabs(ctx, request{}, got, nil)
 	return nil
 }

@@ -6,11 +6,11 @@ import (
 	"github.com/tabrein/tabrein/internal/protocol"
 )
 
-func TestAnActionWithNoTraitsIsHeldAndNeverRepeated(t *testing.T) {
+func TestAnActionWithNoTraitsIsHeldAndCostsAYes(t *testing.T) {
 	for actionType, dangerous := range map[string]bool{"teleport": true, "fill": false} {
 		m := protocol.Mutation{Type: actionType, Role: "textbox", Name: "Nickname"}
-		if isHardToUndo(m) != dangerous || onlySets(m) == dangerous {
-			t.Errorf("%s: held %v, may be repeated %v", actionType, isHardToUndo(m), onlySets(m))
+		if isHardToUndo(m) != dangerous || editsField(m) == dangerous {
+			t.Errorf("%s: held %v, edits a field %v", actionType, isHardToUndo(m), editsField(m))
 		}
 	}
 	if !sendsInput("teleport") || sendsInput("hover") {

@@ -18,6 +18,16 @@ func (s Screen) Stakes(read protocol.PageStakes) protocol.Stakes {
 		name := s.Text(field.Name)
 		sum := sha256.Sum256([]byte(stakes.Fields[name] + s.vault.Redact(field.Value)))
 		stakes.Fields[name] = hex.EncodeToString(sum[:8])
+		if field.Shown != "" {
+			stakes.Shown = append(stakes.Shown, [2]string{name, s.Text(field.Shown)})
+		}
+	}
+	for _, entry := range read.Entries[:min(len(read.Entries), maxStakes)] {
+		// One that holds a secret is as good as a password field.
+		if s.vault.Redact(entry.Value) != entry.Value {
+			entry.Value, entry.IsOpaque = "", true
+		}
+		stakes.Entries = append(stakes.Entries, entry)
 	}
 	for _, amount := range read.Amounts[:min(len(read.Amounts), maxStakes)] {
 		// Digits that go with the secrets were part of one.

@@ -14,12 +14,14 @@ const FIELDS_LISTED = 500;
 const FIELD_CHARS = 100_000;
 const AMOUNTS_LISTED = 200;
 const TEXT_CHARS = 5_000_000;
+const HEADING_CHARS = 1000;
 
 const SECRET_NAME = /pass(word|wd|code|phrase)|pwd|one-time|cc-(number|csc)|(?<![a-z])(pass|pw|pin|otp|secret|cv[vc]2?)(?![a-z])/i;
 const TOKEN_NAME = /[cx]srf|token|nonce|captcha|signature|viewstate|validation|session|stamp|idempoten|(?<![a-z])(state|sig|hash|ts|_t)$/i;
 /** A long run of letters and digits that is no IBAN, a random fraction, or the time in seconds. */
 const TOKEN_SHAPE = /^(?![A-Z]{2}\d\d[A-Z\d]{11,30}$)(?=.*\d)(?=.*[a-zA-Z])[\w+/=.:|-]{16,}$|^0\.\d{8,}$|^[12]\d{9}(\d{3})?(\.\d+)?$/;
 const AMOUNT_NAME = /amount|total|price|qty|quantity/i;
+const UNCOMPARED_TYPES = ['submit', 'button', 'image', 'reset', 'file'];
 const PART_TAGS = new Set(['main', 'section', 'article', 'aside', 'form', 'dialog']);
 const BOX_ROLES = new Set([...DIALOG_ROLES, 'article', 'complementary', 'region']);
 const SURROUNDING_ROLES = new Set(['banner', 'contentinfo', 'navigation', 'search']);
@@ -43,6 +45,11 @@ function checksumOf(data) {
   return String(sum >>> 0);
 }
 
+/** @param {string | {Name: string, Value: string}} part an amount or a field */
+function compared(part) {
+  return typeof part === 'string' ? part : [part.Name, part.Value];
+}
+
 /** The row or card around a control that its neighbours have too. @param {Element} el */
 function listedRowOf(el) {
   const scope = scopesOf(el).find(({ el: up, kind }) => kind === 'dialog' || kind === 'row' && hasTwin(up, el) && wordsOf(up, el).length);
@@ -56,15 +63,19 @@ function isSurrounding(el) {
     (tag === 'header' || tag === 'footer') && !nearest(el, up => PART_TAGS.has(tagOf(up)));
 }
 
-/** A script can send any field, so only those that plainly belong elsewhere are left out. @param {Element} control @param {Element} root */
-function fieldsWith(control, root) {
+/**
+ * A script can send any field, so only those that plainly belong elsewhere are left out.
+ * @param {Element} control @param {Element | null} row
+ */
+function fieldsWith(control, row) {
+  const isOtherRow = (/** @type {Element} */ el) => row !== null && parentOf(el) === parentOf(row) && tagOf(el) === tagOf(row);
   const form = formOf(control);
   const beside = new Set();
   for (let up = /** @type {Element | null} */ (control); up; up = parentOf(up)) beside.add(up);
   /** @type {Set<Element>} */
   const found = new Set(form ? Reflect.get(HTMLFormElement.prototype, 'elements', form) : []);
-  traverse(root, node => {
-    if (!(node instanceof Element) || !beside.has(node) && isSurrounding(node)) return false;
+  traverse(pageRoot(), node => {
+    if (!(node instanceof Element) || !beside.has(node) && (isSurrounding(node) || isOtherRow(node))) return false;
     const role = roleOf(node);
     const isField = FIELD_TAGS.has(tagOf(node)) || role !== '' && role !== 'option' || checkedState(node) !== undefined;
     if (isField && (role !== 'searchbox' || node === control) && (!form || (formOf(node) ?? form) === form)) found.add(node);
@@ -85,36 +96,77 @@ function settingOf(el) {
   return stable(shownChoice(el).filter(({ isLabel }) => !isLabel).map(({ text }) => text).join(' ').trim());
 }
 
-/** Of a secret only that it is there, since even a digest of it could be guessed at. @param {Element[]} elements */
-function fieldValues(elements) {
-  /** @type {Map<string, number>} */
-  const counts = new Map();
-  const fields = elements.flatMap(el => {
-    const value = settingOf(el);
-    if (!value && !FIELD_TAGS.has(tagOf(el))) return [];
-    const isTyped = el instanceof HTMLTextAreaElement || el instanceof HTMLInputElement && rawValue(el) !== undefined;
-    const isHidden = el instanceof HTMLInputElement && el.type === 'hidden';
-    const id = attr(el, 'name') ?? '';
-    const label = isHidden ? '' : stable(controlName(asControl(el), false));
-    const role = roleOf(el);
-    // One of a group goes by the group, so that another choice is a change of one field.
-    const name = role === 'tab' ? 'the open tab' : role === 'radio' && id || label || id || 'a field without a name';
-    const index = counts.get(name) ?? 0;
-    counts.set(name, index + 1);
-    const words = `${id} ${label} ${attr(el, 'autocomplete') ?? ''}`;
-    const isSecret = !isHidden && isSensitive(el) || isTyped && SECRET_NAME.test(words) && !AMOUNT_NAME.test(words);
-    const isUnseen = isTyped && !isRendered(el);
-    if (!value || isUnseen && (TOKEN_NAME.test(id) || TOKEN_SHAPE.test(id) || TOKEN_SHAPE.test(value))) return [];
-    return [{ el, name, label, index, isSecret, isUnseen, value: attr(el, 'readonly') === null ? value : stable(value) }];
-  });
+/** @param {Element} el */
+function readField(el) {
+  const isTyped = el instanceof HTMLTextAreaElement || el instanceof HTMLInputElement && rawValue(el) !== undefined;
+  const isHidden = el instanceof HTMLInputElement && el.type === 'hidden';
+  const id = attr(el, 'name') ?? '';
+  const label = isHidden ? '' : stable(controlName(asControl(el), false));
+  const role = roleOf(el);
+  // One of a group goes by the group, so that another choice is a change of one field.
+  const name = role === 'tab' ? 'the open tab' : role === 'radio' && id || label || id || 'a field without a name';
+  const words = `${id} ${label} ${attr(el, 'autocomplete') ?? ''}`;
+  const isSecret = !isHidden && isSensitive(el) || isTyped && SECRET_NAME.test(words) && !AMOUNT_NAME.test(words);
+  const isUnseen = isTyped && !isRendered(el);
+  const value = settingOf(el);
+  const isToken = isUnseen && (TOKEN_NAME.test(id) || TOKEN_SHAPE.test(id) || TOKEN_SHAPE.test(value));
+  return { el, id, name, label, value, isSecret, isUnseen, isToken };
+}
+
+/** @typedef {ReturnType<typeof readField>} Field */
+
+/** @param {Element[]} elements @returns {Field[]} */
+function readFields(elements) {
+  const fields = elements.filter(el => FIELD_TAGS.has(tagOf(el)) || settingOf(el)).map(readField);
   // A page may work a hidden value out of a password.
-  const hasSecret = fields.some(({ isSecret }) => isSecret);
-  const safe = fields.filter(({ name, isUnseen }) => !(hasSecret && isUnseen) || AMOUNT_NAME.test(name));
-  return safe.map(({ el, name, label, index, isSecret, value }) => {
+  const hasSecret = fields.some(({ isSecret, isToken, value }) => isSecret && !isToken && value);
+  return fields.filter(({ name, isUnseen, isToken }) => !(hasSecret && isUnseen) || isToken || AMOUNT_NAME.test(name));
+}
+
+/** @param {Field} field */
+function asShown({ el, label, value, isSecret, isUnseen }) {
+  if (isUnseen) return '';
+  if (isSecret) return '•••';
+  if (el instanceof HTMLSelectElement) return [...el.selectedOptions].map(option => option.label).join(', ');
+  if (['radio', 'tab'].includes(roleOf(el))) return label;
+  return checkedState(el) === undefined ? value : 'on';
+}
+
+/** Of a secret only that it is there, since even a digest of it could be guessed at. @param {Field[]} fields */
+function fieldValues(fields) {
+  const byName = Map.groupBy(fields, ({ name }) => name);
+  return fields.filter(({ value, isToken }) => value && !isToken).map(field => {
+    const { el, name, label, isSecret, value } = field;
     // Fields of one name are told apart by their place and record.
-    const record = counts.get(name) === 1 || !isRendered(el) ? '' : stable(recordOf(el)?.words[0] ?? '');
-    return { Name: squeeze(name).toWellFormed(), Value: [index, label, record, isSecret ? 'filled' : value].join('\n').toWellFormed() };
+    const namesakes = byName.get(name) ?? [];
+    const record = namesakes.length === 1 || !isRendered(el) ? '' : stable(recordOf(el)?.words[0] ?? '');
+    const setting = isSecret ? 'filled' : attr(el, 'readonly') === null ? value : stable(value);
+    const Value = [namesakes.indexOf(field), label, record, setting].join('\n').toWellFormed();
+    return { Name: squeeze(name).toWellFormed(), Value, Shown: asShown(field).toWellFormed() };
   });
+}
+
+/** A field that sends nothing has an empty entry. @param {Field[]} fields */
+function formEntries(fields) {
+  return fields.flatMap(({ el, id, value, isSecret, isToken }) => {
+    const isInput = el instanceof HTMLInputElement;
+    if (!id || !FIELD_TAGS.has(tagOf(el)) || isInput && UNCOMPARED_TYPES.includes(el.type)) return [];
+    const IsOpaque = isSecret || isToken;
+    const values = el instanceof HTMLSelectElement ? chosenValues(el) : [isInput && value ? el.value : value];
+    return (IsOpaque || !values.length ? [''] : values).map(text => ({ Name: id.toWellFormed(), Value: text.toWellFormed(), IsOpaque }));
+  }).filter(({ Value }) => Value.length <= FIELD_CHARS).slice(0, FIELDS_LISTED);
+}
+
+/** What a page says it is about, where one address shows one record after another. @param {Element} control */
+function headingAbove(control) {
+  let heading = '';
+  traverse(pageRoot(), node => {
+    if (node instanceof Element && roleOf(node) === 'heading' && isRendered(node)) {
+      heading = stable(visibleText(node, { limit: HEADING_CHARS }));
+    }
+    return node !== control || 'stop';
+  });
+  return heading ? [{ Name: 'the heading above it', Value: heading.toWellFormed(), Shown: '' }] : [];
 }
 
 /**
@@ -138,19 +190,24 @@ function shownAmounts(control, row) {
   return [...near, ...amountsIn(read(page), 'totals').filter(total => !near.some(({ Text }) => Text === total.Text))];
 }
 
-/** @typedef {{Key: string, Fields: {Name: string, Value: string}[], Amounts: {Text: string}[]}} Submission @go protocol.PageStakes */
+/**
+ * @typedef {{Key: string, Fields: {Value: string}[], Entries: {Name: string}[], Amounts: {Text: string}[]}} Submission
+ * @go protocol.PageStakes
+ */
 
 /** The key is equal while the submission is. @param {Element} [control] @returns {Submission} @entry */
 export function submissionOf(control = pageRoot()) {
   return withMemo(() => {
     const row = listedRowOf(control);
-    const fields = fieldValues(fieldsWith(control, row ?? pageRoot()));
+    const read = readFields(fieldsWith(control, row));
+    const fields = [...headingAbove(control), ...fieldValues(read)];
     const amounts = shownAmounts(control, row);
     const texts = amounts.map(({ Text }) => Text);
     const told = fields.filter(({ Value }) => Value.length <= FIELD_CHARS).slice(0, FIELDS_LISTED);
     const rest = [...fields.filter(field => !told.includes(field)), ...texts.slice(AMOUNTS_LISTED)];
-    if (rest.length) told.push({ Name: 'the rest of the page', Value: checksumOf(rest) });
-    return { Key: checksumOf([fields, texts]), Fields: told, Amounts: amounts.slice(0, AMOUNTS_LISTED) };
+    if (rest.length) told.push({ Name: 'the rest of the page', Value: checksumOf(rest.map(compared)), Shown: '' });
+    const Key = checksumOf([fields.map(compared), texts]);
+    return { Key, Fields: told, Entries: formEntries(read), Amounts: amounts.slice(0, AMOUNTS_LISTED) };
   });
 }
 
