@@ -1,6 +1,6 @@
 // The headings that an element stands under.
 import { DIALOG_ROLES, headingLevel, isControlByRole, isEditingHost, roleOf } from '../control/index.js';
-import { attr, childrenOf, firstOf, isRendered, oncePerNode, parentOf, prop, query, tagOf } from '../dom/index.js';
+import { attr, childrenOf, firstOf, isRendered, nearest, oncePerNode, parentOf, prop, query, queryAll, squeeze, tagOf } from '../dom/index.js';
 import { STATUS } from './stable.js';
 
 /**
@@ -22,13 +22,22 @@ const UNHEADED_ROLES = new Set(['table', 'rowgroup', 'row', 'list']);
 /** An editor, its preview or a comment, whose headings are not the page's. @param {Element} el */
 const holdsWriting = el => isEditingHost(el) || /markdown|markup|prose|preview/i.test(attr(el, 'class') ?? '');
 
+/** A title that has given way to the field that edits it is still in force. @param {Element} title */
+function isInForce(title) {
+  if (isRendered(title)) return true;
+  const holdsTitle = (/** @type {string} */ value) => squeeze(value).length > 2 &&
+    squeeze(prop(title, 'textContent')).startsWith(squeeze(value));
+  return [...queryAll(nearest(title, isRendered) ?? title, 'input')]
+    .some(field => field instanceof HTMLInputElement && [field.value, field.defaultValue].some(holdsTitle) && isRendered(field));
+}
+
 /** For each element around an h1, that h1. */
 export const pageTitles = oncePerNode((/** @type {Document} */ page) => {
   /** @type {Map<Element, Element>} */
   const titles = new Map();
   const all = page.getElementsByTagName('h1');
   for (let i = 0; i < PAGE_TITLES && all[i]; i++) {
-    if (!isRendered(all[i])) continue;
+    if (!isInForce(all[i])) continue;
     const isBound = (/** @type {Element} */ el) => TITLE_BOUNDS.has(roleOf(el)) || i > 0 && holdsWriting(el);
     for (let up = parentOf(all[i]); up; up = isBound(up) ? null : parentOf(up)) titles.set(up, all[i]);
   }
@@ -85,7 +94,7 @@ export function outlineOf(parent, last) {
     const el = headingAt(top, index) ?? (servesAsHeading(parent, all, index) ? top : null);
     if (chain[0]?.level === TERM_LEVEL && columnsOf(parent) > 1 && index % columnsOf(parent) === 0) chain = chain.slice(1);
     // What a live region says is a state.
-    if (el && attr(el, 'aria-live') === null && isRendered(el)) {
+    if (el && attr(el, 'aria-live') === null && isInForce(el)) {
       const level = el === top && roleOf(el) !== 'heading' ? TERM_LEVEL : headingLevel(el);
       const follows = chain[0]?.level === level && chain[0].els[0] === all[index - 1];
       chain = [{ els: follows ? [all[index - 1], el] : [el], top, level }, ...chain.filter(over => over.level < level)];
