@@ -48,11 +48,9 @@ func (w *worker) addOperations() {
 		return w.browser.TakeTyped(ctx), nil
 	})
 	handle(w, protocol.OpHandBack, func(context.Context, protocol.None) (string, error) { return w.browser.Reclaim(), nil })
-	beside := protocol.Table{}
-	protocol.Handle(beside, protocol.OpView, func(ctx context.Context, known uint64) (protocol.View, error) {
+	handle(w, protocol.OpView, func(ctx context.Context, known uint64) (protocol.View, error) {
 		return w.browser.AwaitView(ctx, known), nil
 	})
-	w.beside.Store(&beside)
 
 	camera := capture.Camera{Browser: w.browser, Host: w.host}
 	handle(w, protocol.OpScreenshot, camera.Screenshot)

@@ -9,7 +9,6 @@ import (
 	"net"
 	"os"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/tabrein/tabrein/cdp"
@@ -74,8 +73,6 @@ type worker struct {
 	host         protocol.Peer
 	confinement  protocol.Confinement
 	memory       heaptrim.Trimmer
-	// beside has the operations that wait for no other.
-	beside atomic.Pointer[protocol.Table]
 
 	mu       sync.Mutex // one call at a time
 	table    protocol.Table
@@ -115,8 +112,9 @@ func (w *worker) start(ctx context.Context, args protocol.StartArgs) (protocol.C
 }
 
 func (w *worker) serve(ctx context.Context, req protocol.Request) (resp protocol.Response) {
-	if beside := w.beside.Load(); beside != nil && (*beside)[req.Op] != nil {
-		return beside.Serve(ctx, req)
+	// These two wait for no other request. The first only waits, and so leaves the worker idle.
+	if req.Op == protocol.OpView.Name {
+		return w.table.Serve(ctx, req)
 	}
 	defer w.memory.Busy()()
 	if req.Op == protocol.OpScene.Name {

@@ -1,10 +1,14 @@
 package watch_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	. "github.com/tabrein/tabrein/e2e/internal/harness"
 )
@@ -79,6 +83,11 @@ func TestAPersonInControl(t *testing.T) {
 			p.must("hand_back", nil)
 			c.Must("tab_handoff", nil).Has("done\n")
 			s.Saw("first")
+
+			script := later(c, "tab_script", Obj{"code": "await tab.click('First'); for (;;) {}", "timeout_ms": 300000})
+			awaitSeen(s, "first")
+			p.must("take_over", nil)
+			script().Fails("HUMAN_IN_CONTROL")
 		})
 
 	run("is held to the allowlist", `<a href="`+outside.URL+`">Out</a>`, func(_ *testing.T, p seat) {
@@ -197,4 +206,46 @@ func TestAPersonInControl(t *testing.T) {
 		p.fails("note", Obj{"text": "One more"}, "LIMIT_EXCEEDED")
 		c.Must("tab_tabs", nil).Has("no. 0", "no. 9")
 	})
+}
+
+func TestATakeOverAmongHeldWrites(t *testing.T) {
+	t.Parallel()
+	u, s := newUser(t), NewSite(t)
+	s.Mux.HandleFunc("POST /send", func(_ http.ResponseWriter, r *http.Request) { s.Note("sent " + r.FormValue("n")) })
+	// The client asks its user, who never answers there.
+	asked := make(chan bool, 1)
+	options := &mcp.ClientOptions{ElicitationHandler: func(ctx context.Context, _ *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+		asked <- true
+		<-ctx.Done()
+		return nil, ctx.Err()
+	}}
+	c := &Client{T: t, Cmd: u.command("mcp", "--writes", "ask", Unhurried), State: t.TempDir()}
+	var err error
+	c.Session, err = mcp.NewClient(&mcp.Implementation{Name: "e2e"}, options).
+		Connect(t.Context(), &mcp.CommandTransport{Command: c.Cmd}, &mcp.ClientSessionOptions{ProtocolVersion: "2025-11-25"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer c.Session.Close()
+	c.Open(s.Page(rows + `<input aria-label=PIN oninput="if (this.value.length == 4) send(this.value)"><button onclick="send('agent')">Go</button>
+	  <script>const send = n => fetch('/send', {method: 'POST', body: new URLSearchParams({n})})</script>`))
+	p := u.watch().line(t).next()
+
+	batch := later(c, "tab_act", Obj{"actions": []Obj{Click("Go")}})
+	<-asked
+	p.must("take_over", nil)
+	batch().Fails("HUMAN_IN_CONTROL")
+	p.must("answer_write", Obj{"id": "w1", "verdict": "refuse"})
+	p.fails("answer_write", Obj{"id": "w1", "verdict": "once"}, "NOT_FOUND")
+
+	// The page sends the code before it is known for a secret.
+	p.click(10, 10)
+	p.input(input("text", "6082"))
+	p.shows("writes", `"id":"w2"`)
+	c.Call("tab_writes", nil).Fails("HUMAN_IN_CONTROL")
+	c.Must("tab_handoff", Obj{"timeout_ms": 0}).Has("waiting").Lacks("w2")
+	p.must("answer_write", Obj{"id": "w2", "verdict": "once"})
+	awaitSeen(s, "sent 6082")
+	p.must("hand_back", nil)
+	c.Must("tab_writes", nil).Has("n=«typed code»")
 }

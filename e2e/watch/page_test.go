@@ -34,7 +34,7 @@ func TestAPersonWatchesAndHelpsInThePage(t *testing.T) {
 // watchAndHelp goes through the page's states, and has each audited.
 func watchAndHelp(t *testing.T, audit func(person)) {
 	u, s := newUser(t), NewSite(t)
-	first, second := u.agent("--log", "debug.log", "--allow-origin", s.URL), u.agent()
+	first, second := u.agent("--log", "debug.log", "--allow-origin", s.URL), u.agent("--writes", "ask")
 	w := u.watch()
 	p := w.person(t)
 	p.sees("No session is running")
@@ -52,6 +52,26 @@ func watchAndHelp(t *testing.T, audit func(person)) {
 	if got := p.evaluate(`document.title + document.querySelectorAll('img[src=x]').length`); got != `"Tabrein watch0"` {
 		t.Errorf("a goal was taken for markup: %s", got)
 	}
+
+	// One write is approved and one refused, and then their endpoint is allowed.
+	s.Mux.HandleFunc("POST /refunds", func(_ http.ResponseWriter, r *http.Request) { s.Note("refund " + r.FormValue("order")) })
+	second.Open(s.Page(`<input id=order aria-label=Order><button onclick="fetch('/refunds', {method: 'POST',
+	  body: new URLSearchParams({order: order.value, password: 'Hx4-unseen'})})">Refund</button>`))
+	answer := func(order, press string) Reply {
+		second.Act(Fill("Order", order), Click("Refund")).Fails("WRITE_HELD")
+		p.sees("POST "+s.URL+"/refunds", "order="+order+"&password=«hidden»")
+		s.Saw()
+		audit(p)
+		p.do(Click(press))
+		return second.Must("tab_writes", Obj{"timeout_ms": 55000})
+	}
+	answer("1", "Approve").Has("w1 sent")
+	awaitSeen(s, "refund 1")
+	answer("2", "Refuse").Has("w2 refused")
+	answer("3", "Allow this endpoint")
+	awaitSeen(s, "refund 3")
+	second.Act(Fill("Order", "4"), Click("Refund")).OK()
+	s.Saw("refund 4")
 
 	// A hand-off, in which the person types a password and a code.
 	first.Must("tab_navigate", Obj{"url": serveSignIn(s)})

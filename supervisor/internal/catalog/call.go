@@ -98,6 +98,9 @@ func (c *Call) run(ctx context.Context) tools.Outcome {
 		if err == nil {
 			err = turn.Wait(ctx)
 		}
+		if err == nil {
+			ctx, err = turn.UntilTakeOver(ctx)
+		}
 	}
 	began := time.Now()
 	var result tools.Result
@@ -110,6 +113,7 @@ func (c *Call) run(ctx context.Context) tools.Outcome {
 			return err
 		})
 	}
+	err = session.BlameTakeOver(ctx, err)
 	out := tools.OutcomeOf(result, err).ForCaller(ctx)
 	if err == nil && out.Err != nil {
 		err = out.Err

@@ -44,6 +44,7 @@ func showSession(v *Viewing, s *session.Session) {
 	showPicture(v, s)
 	showControl(v, s)
 	takeNotes(v, s)
+	showWrites(v, s)
 }
 
 // frameArgs ask for the frame after the one that the page has. A page that asks slowly gets fewer.

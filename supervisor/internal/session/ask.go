@@ -39,6 +39,11 @@ func AskWithin[A, R any](ctx context.Context, s *Session, op protocol.Op[A, R], 
 func ask[A, R any](
 	ctx context.Context, s *Session, op protocol.Op[A, R], args A, wait time.Duration,
 ) (result R, withheld *fault.Error, err error) {
+	ctx, done, err := s.admitAgent(ctx)
+	if err != nil {
+		return result, nil, err
+	}
+	defer done()
 	ctx, ended := s.writes.begin(ctx)
 	defer ended()
 	budget := wait + s.Timeout() + overrun
@@ -48,11 +53,6 @@ func ask[A, R any](
 		return result, nil, fault.ShuttingDown()
 	}
 	defer context.AfterFunc(s.calls, cancel)()
-	done, refused := s.admitAgent(cancel)
-	if refused != nil {
-		return result, nil, refused
-	}
-	defer done()
 	s.observer.BeginCall(s.activeTab)
 	result, resp, err := protocol.Call(limited, s.callWorker, op, args)
 	s.activeTab = cmp.Or(resp.Tab, s.activeTab)
@@ -72,7 +72,7 @@ func ask[A, R any](
 		s.lastURL.Store(new(snapshot.URL))
 	}
 	s.addEvents(ctx, resp.Events)
-	return result, withheld, s.explain(ctx, limited, err, budget)
+	return result, withheld, BlameTakeOver(ctx, s.explain(ctx, limited, err, budget))
 }
 
 func (s *Session) callWorker(ctx context.Context, req protocol.Request) (protocol.Response, error) {
@@ -93,8 +93,6 @@ func (s *Session) explain(ctx, limited context.Context, err error, budget time.D
 		return known
 	case ctx.Err() != nil:
 		return fault.CallCancelled()
-	case limited.Err() != nil && s.control.isPersons():
-		return s.refuseAgent().AddHint("This call was stopped, and may have had its effect.")
 	case limited.Err() != nil:
 		return fault.Errorf(fault.PageUnresponsive, "The call did not finish within %s.", budget).
 			WithHint("Look at the page before you repeat it; tab_navigate recovers a page that hangs.")

@@ -25,8 +25,8 @@ type Control struct {
 type control struct {
 	mu sync.Mutex
 	Control
-	running map[*context.CancelFunc]bool // the agent's requests of the worker
-	changed chan struct{}                // nil while nobody waits
+	running map[*context.CancelCauseFunc]bool // the agent's calls
+	changed chan struct{}                     // nil while nobody waits
 	// refused says that the agent knows of the take-over. answer is a hand-back that it has yet to ask about.
 	refused bool
 	answer  answer
@@ -92,22 +92,24 @@ func (s *Session) refusal() *fault.Error {
 		WithHint("Call again when they have handed it back; tab_handoff waits for that.")
 }
 
-// admitAgent lets a request of the agent's through to the worker. A take-over calls cancel, and waits for done.
-func (s *Session) admitAgent(cancel context.CancelFunc) (done func(), refused *fault.Error) {
+// admitAgent lets a call of the agent's begin, or a part of one. A take-over ends its context, and waits for done.
+func (s *Session) admitAgent(ctx context.Context) (_ context.Context, done func(), _ error) {
 	c := &s.control
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if refused = s.refusal(); refused != nil {
-		return nil, refused
+	if refused := s.refusal(); refused != nil {
+		return ctx, nil, refused
 	}
 	if c.running == nil {
-		c.running = map[*context.CancelFunc]bool{}
+		c.running = map[*context.CancelCauseFunc]bool{}
 	}
 	if c.answer == answersRefusal {
 		c.answer = noAnswer
 	}
+	ctx, cancel := context.WithCancelCause(ctx)
 	c.running[&cancel] = true
-	return func() {
+	return ctx, func() {
+		cancel(nil)
 		c.mu.Lock()
 		delete(c.running, &cancel)
 		isAwaited := c.Person
@@ -118,12 +120,22 @@ func (s *Session) admitAgent(cancel context.CancelFunc) (done func(), refused *f
 	}, nil
 }
 
-// stopAgent returns when none of the agent's requests runs, and none can begin.
-func (c *control) stopAgent() {
+// BlameTakeOver returns the take-over in place of the cancellation that it has caused, and any other err as it is.
+func BlameTakeOver(ctx context.Context, err error) error {
+	if cause := context.Cause(ctx); fault.HasCode(err, fault.Cancelled) && fault.HasCode(cause, fault.HumanInControl) {
+		return cause
+	}
+	return err
+}
+
+// stopAgent returns when none of the agent's calls runs, and none can begin.
+func (s *Session) stopAgent() {
+	c := &s.control
 	c.update(func() {
 		c.Person, c.refused, c.answer = true, false, noAnswer
 		for cancel := range c.running {
-			(*cancel)()
+			cause := s.refusal()
+			(*cancel)(cause.WithMessage("%s This call was stopped, and may have had its effect.", cause.Message))
 		}
 	})
 	for {

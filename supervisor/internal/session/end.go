@@ -132,7 +132,7 @@ func (s *Session) Err(ctx context.Context) error {
 	case s.instance.Broken():
 		return s.lose()
 	case ctx.Err() != nil:
-		return fault.CallCancelled()
+		return BlameTakeOver(ctx, fault.CallCancelled())
 	}
 	return nil
 }

@@ -62,7 +62,7 @@ func (p *Person) TakeOver() (bool, error) {
 	if s.control.isPersons() {
 		return false, nil
 	}
-	s.control.stopAgent()
+	s.stopAgent()
 	s.hadInput.Store(true)
 	args := protocol.TakeOverArgs{NoPasswords: s.exposure.MayTakeSecret() != nil}
 	s.control.update(func() { s.control.NoPasswords = args.NoPasswords })
@@ -204,6 +204,9 @@ func (p *Person) Tell(note string, about protocol.Pointed) (err error) {
 // the others may hold a secret that is not known yet.
 func (s *Session) takeEvents() (events []protocol.Event) {
 	c := &s.control
+	if !c.isPersons() {
+		events = s.writes.takeEvents()
+	}
 	c.mu.Lock()
 	for _, e := range s.events.take() {
 		if c.Person && e.Kind != protocol.EventPerson {

@@ -19,6 +19,7 @@ type Turn struct {
 	dropped Loss
 	// AwaitsPerson lets the call have its turn while a person has control.
 	AwaitsPerson bool
+	leave        func() // ends UntilTakeOver
 }
 
 // Name is the session's name.
@@ -42,6 +43,16 @@ func (t *Turn) Wait(ctx context.Context) error {
 		return fault.CallCancelled()
 	}
 	return t.yieldToPerson()
+}
+
+// UntilTakeOver returns a context that ends if a person takes over, who then waits for Done.
+func (t *Turn) UntilTakeOver(ctx context.Context) (_ context.Context, err error) {
+	t.pool.mu.Lock()
+	defer t.pool.mu.Unlock()
+	if s := t.slot.session; s != nil && !t.AwaitsPerson {
+		ctx, t.leave, err = s.admitAgent(ctx)
+	}
+	return ctx, err
 }
 
 func (t *Turn) yieldToPerson() error {
@@ -106,11 +117,14 @@ func (t *Turn) Events() []protocol.Event {
 	if t.used == nil {
 		return nil
 	}
-	return append(t.used.writes.takeEvents(), t.used.takeEvents()...)
+	return t.used.takeEvents()
 }
 
 // Done gives the session to the next call.
 func (t *Turn) Done() {
+	if t.leave != nil {
+		t.leave()
+	}
 	p, s := t.pool, t.slot
 	p.mu.Lock()
 	t.dequeue()

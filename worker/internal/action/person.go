@@ -54,7 +54,7 @@ func (p *Person) Input(ctx context.Context, in protocol.Input) (none protocol.No
 		err = p.send(ctx, in)
 	}
 	// The person sees these, or the input has been sent all the same.
-	if fault.HasCode(err, fault.DialogOpen, fault.PageUnresponsive, fault.TabNotFound) || errors.Is(err, page.ErrDocumentGone) {
+	if fault.HasCode(err, fault.DialogOpen, fault.WriteHeld, fault.PageUnresponsive, fault.TabNotFound) || errors.Is(err, page.ErrDocumentGone) {
 		return none, nil
 	}
 	return none, err

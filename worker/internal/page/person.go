@@ -126,7 +126,7 @@ func (b *Browser) Reclaim() (url string) {
 		lasting := []string{protocol.EventPopup, protocol.EventTabClosed, protocol.EventDownload, protocol.EventBlocked}
 		b.events = slices.DeleteFunc(b.events, func(e protocol.Event) bool { return !slices.Contains(lasting, e.Kind) })
 		for _, tab := range b.tabs {
-			tab.failure, tab.alerts, tab.chooser = nil, nil, nil
+			tab.failure, tab.alerts, tab.chooser, tab.armed = nil, nil, nil, nil
 			if d := tab.dialog; d != nil {
 				b.report(d.opened(tab))
 			}

@@ -2,6 +2,7 @@
 import { ago, button, h, listIn, setText } from './dom.js';
 import { isLive } from './link.js';
 import { controlButton, handBack, hrefOf, sessions, titleOf } from './session.js';
+import { heldWrites } from './writes.js';
 
 /** @import { Part } from './dom.js' */
 /** @import { Session } from './session.js' */
@@ -15,7 +16,7 @@ import { controlButton, handBack, hrefOf, sessions, titleOf } from './session.js
  */
 
 /** @type {(() => Request[])[]} Each kind adds what lists its own. */
-export const requestKinds = [handoffs];
+export const requestKinds = [handoffs, heldWrites];
 
 /** @type {Map<string, number>} */
 let arrivals = new Map();

@@ -24,7 +24,9 @@ import { call, isLive, link, merges, subjectsOf } from './link.js';
 /** @typedef {{tab_id: string, url: string, active: boolean}} Tab */
 /** @typedef {{tabs: Tab[] | null, dialog?: {type: string, text: string, default: string}, blocked?: string, blocks?: number}} View */
 /** @typedef {{folder: string, allowed_origins: string[] | null}} About */
-/** @typedef {Omit<Subject, 'topics'> & {topics: {history: History, control: Control, about: About, view?: View, writes?: any}}} Session */
+/** @typedef {{id: string, method: string, url: string, body?: string, background?: boolean}} Write one that is held */
+/** @typedef {{history: History, control: Control, about: About, view?: View, writes?: Write[]}} Topics */
+/** @typedef {Omit<Subject, 'topics'> & {topics: Topics}} Session */
 
 const STEPS_KEPT = 500;
 /** An agent thinks between its calls. */

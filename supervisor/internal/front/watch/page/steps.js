@@ -5,7 +5,10 @@ import { counted, h, listIn, setText } from './dom.js';
 /** @import { Session, Step } from './session.js' */
 
 /** @type {Record<string, string>} The steps that are a person's own. */
-const YOURS = { take_over: 'You took over', hand_back: 'You handed back', note: 'You wrote', approve: 'You approved', refuse: 'You refused' };
+const YOURS = {
+  take_over: 'You took over', hand_back: 'You handed back', note: 'You wrote',
+  approve: 'You approved', allow_endpoint: 'You allowed every', refuse: 'You refused',
+};
 const NEAR_END_PX = 40;
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' });
 
