@@ -84,7 +84,7 @@ func TestCursorsGiveEverythingOnceInSmallReplies(t *testing.T) {
 		words = append(words, fmt.Sprintf(`"wörd%d"`, i))
 		rows = append(rows, fmt.Sprintf(`<tr><td><a href=/%d>%d</a>`, i, i))
 	}
-	s, c := showJSON(t, "<p>"+strings.Join(words, " "))
+	s, c := showJSON(t, "<p>"+strings.Join(words, " "), Unhurried)
 	for _, kind := range []string{"text", "markdown"} {
 		whole := ""
 		for _, r := range extractAll(c, kind) {

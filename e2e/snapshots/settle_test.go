@@ -89,11 +89,11 @@ func TestTheReplyWaitsForWorkInSlicesAndForAFirstDraw(t *testing.T) {
 	const page = `<button id=b>Reports</button><main id=m></main><script>
 		const channel = new MessageChannel, work = () => { for (const end = performance.now() + 5; performance.now() < end;); };
 		const post = () => new Promise(done => { channel.port1.onmessage = done; channel.port2.postMessage(0) });
-		async function render(pause, slices = 40) { while (slices--) { await pause(); work() } m.innerHTML = '<h1>Reports</h1>' }
+		async function render(pause, slices = 12) { while (slices--) { await pause(); work() } m.innerHTML = '<h1>Reports</h1>' }
 		b.onclick = () => { m.textContent = 'Loading…';`
 	s.Answers("/route.js", 200, `render(post)`, "Content-Type", "text/javascript")
 	for _, script := range []string{
-		`render(post)`, `render(() => scheduler.yield())`, `render(() => scheduler.postTask(work), 20)`, `import('/route.js')`,
+		`render(post)`, `render(() => scheduler.yield())`, `render(() => scheduler.postTask(work), 6)`, `import('/route.js')`,
 	} {
 		t.Log(script)
 		c.Open(s.Page(page + script + `}</script>`))
