@@ -13,8 +13,10 @@ import (
 func TestComponentAxeFindsNothingInThePage(t *testing.T) {
 	t.Parallel()
 	packages, _ := filepath.Abs("../components/testdata/node_modules")
-	watchAndHelp(t, func(p person) {
+	audit := func(p person) {
 		_ = os.Symlink(packages, filepath.Join(p.Dir, "node_modules")) // It is there from the first audit on.
 		p.Must("tab_audit", Obj{"kind": "accessibility"}).Has("no findings")
-	})
+	}
+	watchAndHelp(t, audit)
+	workWithTasks(t, audit)
 }

@@ -4,19 +4,25 @@ package terminal
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mattn/go-isatty"
+	"golang.org/x/sys/unix"
 
 	"github.com/tabrein/tabrein/internal/fault"
 )
 
 // maxAnswerBytes bounds what is read for a yes or a no.
 const maxAnswerBytes = 256
+
+// linePoll is how soon AwaitLine notices that its context has ended.
+const linePoll = 50 * time.Millisecond
 
 // Is reports whether a stream is a terminal.
 func Is(stream any) bool {
@@ -31,6 +37,19 @@ func CanDraw(stream any) bool { return Is(stream) && os.Getenv("TERM") != "dumb"
 func ReadLine(ctx context.Context, in io.Reader) (string, error) {
 	line, err := bufio.NewReader(Interruptible(ctx, in)).ReadString('\n')
 	return strings.TrimSpace(line), err
+}
+
+// AwaitLine returns when a terminal has a line to read, or has closed. It reads nothing.
+func AwaitLine(ctx context.Context, in *os.File) error {
+	for ctx.Err() == nil {
+		var ready unix.FdSet
+		ready.Set(int(in.Fd()))
+		wait := unix.NsecToTimeval(int64(linePoll))
+		if n, err := unix.Select(int(in.Fd())+1, &ready, nil, nil, &wait); n > 0 || err != nil && !errors.Is(err, unix.EINTR) {
+			return err
+		}
+	}
+	return ctx.Err()
 }
 
 // Agrees asks a question, to which Ctrl-C is a no.

@@ -16,6 +16,7 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/front/agent"
+	"github.com/tabrein/tabrein/supervisor/internal/front/task"
 )
 
 const (
@@ -113,7 +114,8 @@ func (r *runner) run(ctx context.Context) (err error) {
 		r.say("tabrein: The checkpoint's cookies and storage are older than its last step. %s", r.state.Stale)
 	}
 
-	out := runResult{Result: agent.Run(ctx, o, r.state)}
+	onWait := func(question string) { r.say("%s\nThe run waits for your answer in `tabrein watch`.", question) }
+	out := runResult{Result: task.RunWatched(ctx, r.catalog, runSession, o, r.state, onWait)}
 	if out.Status == agent.NeedsInput && r.file == nil {
 		// Without a checkpoint the question could never be answered.
 		r.state.Keep(ctx, o.Browser)

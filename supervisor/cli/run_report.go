@@ -50,6 +50,11 @@ func (r *runner) askInPlace(ctx context.Context, question string) (string, error
 	}
 	r.say("\n%s", question)
 	fmt.Fprint(r.cmd.ErrOrStderr(), "(an empty line pauses the run) > ")
+	// The answer may come from the watch page. A read that was left behind would take the next question's.
+	if err := terminal.AwaitLine(ctx, in); err != nil {
+		fmt.Fprintln(r.cmd.ErrOrStderr())
+		return "", err
+	}
 	line, _ := terminal.ReadLine(ctx, in)
 	return line, ctx.Err()
 }

@@ -37,6 +37,10 @@ func (s *Session) StartVideo(ctx context.Context) error {
 }
 
 func (s *Session) hiddenFromVideo() protocol.SceneArgs {
+	// What a person types is not known for a secret until they have typed it, and they may need a frame that would be grey.
+	if s.control.isPersons() {
+		return protocol.SceneArgs{End: true}
+	}
 	// In a browser of our own, a page gets nothing from beyond the list but what resource_origins let in.
 	reach := s.options.Policy
 	frames := s.options.Browser.IsExternal() || reach.Restricted() && len(reach.Resources.Strings()) > 0

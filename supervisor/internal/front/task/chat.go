@@ -89,14 +89,19 @@ func (c *chat) close() {
 	}
 }
 
+// file is that of the client's nth server.
+func (c *chat) file(n int) string {
+	name := sha256.Sum256([]byte(c.client))
+	return filepath.Join(c.dir, fmt.Sprintf("%x-%d.json", name[:16], n))
+}
+
 // lockFile takes the first of the client's files that no other server has.
 func (c *chat) lockFile() error {
 	if c.client == "" || c.lock != nil {
 		return nil
 	}
-	name := sha256.Sum256([]byte(c.client))
 	for n := 1; ; n++ {
-		path := filepath.Join(c.dir, fmt.Sprintf("%x-%d.json", name[:16], n))
+		path := c.file(n)
 		lock, err := userfile.TakeClaim(path)
 		if err == nil {
 			c.lock, c.path = lock, path
@@ -259,11 +264,15 @@ func (c *chat) end(run *agent.State, result agent.Result) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.running = false
+	return c.store(run, outcomeOf(result))
+}
+
+func outcomeOf(result agent.Result) string {
 	outcome := "That task is done. "
 	if result.Error != nil {
 		outcome = "That task failed: " + result.Error.Message + " "
 	}
-	return c.store(run, outcome+agent.AnswerText(result.Answer))
+	return outcome + agent.AnswerText(result.Answer)
 }
 
 func (c *chat) store(run *agent.State, outcome string) error {

@@ -68,9 +68,15 @@ type job struct {
 	life       context.Context
 	stop       context.CancelFunc
 	answers    chan string
+	task       string
+	watchers   *signal
 
 	Status
 	unread []string
+	// questions counts those that it has asked. approves is of the last.
+	questions int
+	approves  bool
+	hasTurn   bool // the chat's last turn is its own
 	// news is set until the client has been told of the latest change, and changed is closed by the next.
 	news    bool
 	changed chan struct{}
@@ -85,6 +91,8 @@ type Queue struct {
 	stop  context.CancelFunc
 	work  sync.WaitGroup
 	chat  chat
+	// watchers are the pages of `tabrein watch`.
+	watchers signal
 	// inUserTab is the session that last had the user's current tab. Only the running task uses it.
 	inUserTab string
 
@@ -117,7 +125,10 @@ func newQueue(c *catalog.Catalog, model func() (agent.Model, error)) *Queue {
 func newSession() string { return "task-" + strings.ToLower(rand.Text()[:6]) }
 
 // SetClient says whose stored chat the tasks continue. It has no effect once the chat is in use.
-func (q *Queue) SetClient(identity string) { q.chat.setClient(identity) }
+func (q *Queue) SetClient(identity string) {
+	q.chat.setClient(identity)
+	q.watchers.raise()
+}
 
 // Close stops every task, and waits for that. It may be called again.
 func (q *Queue) Close() {
@@ -153,6 +164,8 @@ func (q *Queue) Start(r Request) (Status, error) {
 	q.started++
 	foreground := r.Foreground && q.catalog.Settings().Browser.SharesUsersContext()
 	j := &job{run: run, model: model, foreground: foreground, answers: make(chan string, 1), changed: make(chan struct{})}
+	j.task, j.watchers = r.Task, &q.watchers
+	defer q.watchers.raise()
 	j.life, j.stop = context.WithCancel(q.life)
 	j.Status = Status{ID: "task" + strconv.Itoa(q.started), SessionID: q.session, State: Queued}
 	if j.foreground {
@@ -237,6 +250,7 @@ func (j *job) tell(note string) Status {
 }
 
 func (j *job) announce() {
+	j.watchers.raise()
 	close(j.changed)
 	j.news, j.changed = true, make(chan struct{})
 }
@@ -246,6 +260,7 @@ func (q *Queue) Reply(id, text string) (Status, error) {
 	if err := agent.CheckText("text", text); err != nil {
 		return Status{}, err
 	}
+	defer q.watchers.raise()
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	j, err := q.find(id)
@@ -291,6 +306,7 @@ func errDequeued() *fault.Error {
 
 // NewChat forgets the chat, and closes the session that its tasks ran in.
 func (q *Queue) NewChat() (ChatStatus, error) {
+	defer q.watchers.raise()
 	q.mu.Lock()
 	old := q.session
 	err := q.usable()

@@ -50,9 +50,17 @@ func (q *Queue) run(j *job) (result agent.Result) {
 		edit()
 		j.announce()
 	}
+	q.mu.Lock()
+	earlier := q.chat.begin(j.run.Task)
+	j.hasTurn = true
+	q.mu.Unlock()
 	result = agent.Run(j.life, agent.Options{
 		Browser: q.catalog.Pin(j.SessionID), Model: j.model, CurrentTab: j.foreground,
-		Earlier: q.chat.begin(j.run.Task), Save: q.chat.follow,
+		Earlier: earlier,
+		Save: func(s *agent.State) error {
+			defer q.watchers.raise()
+			return q.chat.follow(s)
+		},
 		OnPlan: func(plan string) { change(func() { j.Plan = plan }) },
 		OnStep: func(step agent.Step) { change(func() { j.Steps = append(j.Steps, step) }) },
 		Steering: func() (texts []string) {
@@ -62,7 +70,9 @@ func (q *Queue) run(j *job) (result agent.Result) {
 			return texts
 		},
 		Ask: func(ctx context.Context, question string) (string, error) {
-			change(func() { j.State, j.Question = Question, question })
+			change(func() {
+				j.State, j.Question, j.questions, j.approves = Question, question, j.questions+1, j.run.AsksApproval()
+			})
 			select {
 			case text := <-j.answers:
 				return text, nil

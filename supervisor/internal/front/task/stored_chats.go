@@ -39,7 +39,10 @@ func StoredChats(stateDir string) (chats []history.Chat, problems []error) {
 			continue
 		}
 		client, server, _ := strings.Cut(name, "-")
-		chat := chatOf(turns)
+		chat := history.Chat{Count: len(turns), Last: agent.Line(turns[len(turns)-1].Task, maxLastTaskBytes)}
+		for _, t := range turns {
+			chat.Tasks = append(chat.Tasks, taskOf(t))
+		}
 		chat.ID = "chat-" + client[:min(len(client), chatIDDigits)] + "-" + server
 		chat.Updated, chat.InUse = info.ModTime().UTC(), userfile.IsClaimed(path)
 		chats = append(chats, chat)
@@ -48,32 +51,30 @@ func StoredChats(stateDir string) (chats []history.Chat, problems []error) {
 	return chats, problems
 }
 
-// chatOf keeps what was said. The arguments of calls hold typed values, and their replies pages.
-func chatOf(turns []turn) history.Chat {
-	chat := history.Chat{Count: len(turns)}
-	for _, t := range turns {
-		shown := history.Task{Task: t.Task, Outcome: strings.TrimSpace(t.Outcome)}
-		say := func(from, text string) {
-			if text != "" {
-				shown.Messages = append(shown.Messages, history.Message{From: from, Text: text})
-			}
+// taskOf keeps what was said. The arguments of calls hold typed values, and their replies pages.
+func taskOf(t turn) history.Task {
+	shown := history.Task{Task: t.Task, Outcome: strings.TrimSpace(t.Outcome)}
+	say := func(from, text string) {
+		if text != "" {
+			shown.Messages = append(shown.Messages, history.Message{From: from, Text: text})
 		}
-		// The first entry is the task.
-		for _, e := range t.History[min(1, len(t.History)):] {
-			if e.IsPersons() {
-				say("person", e.Text)
-			} else if e.Role == provider.RoleAssistant {
-				say("model", e.Text)
-			}
-			for _, call := range e.Calls {
-				if question := agent.QuestionIn(call); question != "" {
-					say("model", question)
-				} else {
-					say("tool", call.Name)
-				}
-			}
-		}
-		chat.Tasks, chat.Last = append(chat.Tasks, shown), agent.Line(t.Task, maxLastTaskBytes)
 	}
-	return chat
+	notRun := map[string]bool{}
+	for _, e := range t.History {
+		notRun[e.CallID] = e.IsError && e.Mark == "" // The loop answered it, and no page did.
+	}
+	// The first entry is the task.
+	for _, e := range t.History[min(1, len(t.History)):] {
+		if say("person", e.PersonsWords()); e.Role == provider.RoleAssistant {
+			say("model", e.Text)
+		}
+		for _, call := range e.Calls {
+			if question := agent.QuestionIn(call); question != "" {
+				say("model", question)
+			} else if !notRun[call.ID] {
+				say("tool", call.Name)
+			}
+		}
+	}
+	return shown
 }

@@ -19,7 +19,9 @@ const (
 
 // Offer returns the tasks of a catalog that has a provider.
 func Offer(c *catalog.Catalog) catalog.Tasks {
-	return newQueue(c, func() (agent.Model, error) { return c.Model() })
+	q := newQueue(c, func() (agent.Model, error) { return c.Model() })
+	context.AfterFunc(q.life, show(c, q, &q.watchers, q.Start))
+	return q
 }
 
 // AllTools describes every tool that a catalog with tasks offers. They are not for calling.

@@ -5,6 +5,7 @@ import { connect, link } from './link.js';
 import { overview } from './overview.js';
 import { requests } from './requests.js';
 import { hrefOf, sessions } from './session.js';
+import { tasksView } from './tasks.js';
 
 /** @import { Part } from './dom.js' */
 
@@ -13,6 +14,7 @@ import { hrefOf, sessions } from './session.js';
 /** @type {View[]} */
 const views = [
   { href: '#sessions', label: () => `Sessions (${sessions().filter(session => !session.ended).length})`, make: overview },
+  tasksView,
 ];
 
 const TROUBLES = {

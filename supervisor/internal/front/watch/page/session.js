@@ -32,7 +32,7 @@ const STEPS_KEPT = 500;
 /** An agent thinks between its calls. */
 const WORKING_MS = 10_000;
 /** @type {Record<string, string>} */
-const WAYS_IN = { mcp: 'MCP', shell: 'Shell', run: 'Run', test: 'Test', api: 'Go API' };
+const WAYS_IN = { mcp: 'MCP', shell: 'Shell', run: 'Run', test: 'Test', api: 'Go API', watch: 'This page' };
 
 merges.history = (/** @type {History | undefined} */ before, /** @type {History} */ news) => {
   const steps = new Map([...before?.steps ?? [], ...news.steps ?? []].map(step => [step.n, step]));
