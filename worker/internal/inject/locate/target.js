@@ -4,10 +4,10 @@ import {
   isDialog, isHiddenProxy, labelsOf, nameWithoutChoice, placeholderOf, popupAround, rawValue, roleOf,
 } from '../control/index.js';
 import {
-  areaOf, attr, boxesOf, boxOf, elementAt, floats, fold, foldFor, intersect, isEditable, isVisible, isWithin, nearest, oncePerNode,
+  areaOf, attr, boxOf, elementAt, floats, fold, foldFor, intersect, isEditable, isVisible, isWithin, nearest, oncePerNode,
   pageRoot, parentOf, Problem, rootOf, sightAt, squeeze, tagOf, viewportBox, visibleLine, visibleText, withMemo, wordMatch,
 } from '../dom/index.js';
-import { isSureRecord, lastFilledForm, likesOf, lookOf, recordOf, scopesOf, wordsOf } from '../record/index.js';
+import { isSureRecord, lastFilledForm, likesOf, recordOf, scopesOf, wordsOf } from '../record/index.js';
 import { followRefs, leadsToPage, offered, quote, remember, subjectOf } from '../ref/index.js';
 import { shortNames } from './informal.js';
 import { isDisclosure, runsOnIn } from './phrase.js';
@@ -139,30 +139,32 @@ function byWordsOrPlace(find, target, mayNest = true) {
   return undefined;
 }
 
-const isOnTop = (/** @type {Element} */ el, { x, y, width, height } = boxOf(el)) => isWithin(elementAt(x + width / 2, y + height / 2), el);
-
-/** How strongly the surroundings speak for a control among equals. @param {Control} control */
-function preferenceOf({ el }) {
-  const form = lastFilledForm();
-  const inForm = form && (isWithin(el, form) || 'form' in el && el.form === form) ? 1 : 0;
-  const popup = popupAround(el);
-  // A menu that is part of the layout is not open in any sense.
-  if (!popup || !isDialog(popup) && !floats(popup)) return inForm;
-  if (isOnTop(popup)) return inForm + 4;
-  const saysClosed = nearest(popup, up => attr(up, 'aria-hidden') === 'true' || attr(up, 'inert') !== null) !== null;
-  // A drawer is often closed by moving it aside. One sign of that takes its lead, and both put it last.
-  return inForm + 2 - 2 * (Number(saysClosed) + Number(isMovedAside(popup)));
+/** @param {Element} layer */
+function isOnTop(layer) {
+  const { left, top, right, bottom } = intersect(boxOf(layer), viewportBox());
+  return isWithin(elementAt((left + right) / 2, (top + bottom) / 2), layer);
 }
 
 /** A menu with no role is known by its items, and by having dropped over a twin. @param {Element} el @param {Control[]} twins */
-function isInMenuOver(el, twins) {
+function menuOver(el, twins) {
   const menu = nearest(el, up => ['absolute', 'fixed'].includes(getComputedStyle(up).position), MENU_LEVELS);
-  if (!menu || !nearest(el, up => up !== menu && isWithin(up, menu) && likesOf(up).length, MENU_LEVELS)) return false;
+  if (!menu || !nearest(el, up => up !== menu && isWithin(up, menu) && likesOf(up).length, MENU_LEVELS)) return null;
   const { x, y, width, height } = boxOf(menu);
   const reach = new DOMRect(x, y - MENU_GAP, width, height + 2 * MENU_GAP);
-  const others = twins.map(twin => twin.el).filter(other => !isWithin(other, menu) && !likesOf(menu).some(like =>
-    lookOf(like) === lookOf(menu) && isWithin(other, like)));
-  return isOnTop(menu) && others.some(other => areaOf(intersect(reach, boxOf(other))) > 0);
+  // The rows of a virtual list float and touch too.
+  const rows = [menu, ...likesOf(menu).filter(like => boxOf(like).width === width)];
+  return twins.some(twin => areaOf(intersect(reach, boxOf(twin.el))) > 0 && !rows.some(row => isWithin(twin.el, row))) ? menu : null;
+}
+
+/** How strongly the surroundings speak for a control among equals. @param {Control} control @param {Control[]} [twins] */
+function preferenceOf({ el }, twins = []) {
+  const form = lastFilledForm();
+  const inForm = form && (isWithin(el, form) || 'form' in el && el.form === form) ? 1 : 0;
+  const popup = twins.length > 1 && menuOver(el, twins) || popupAround(el);
+  // A menu that is part of the layout is not open in any sense.
+  if (!popup || !isDialog(popup) && !floats(popup)) return inForm;
+  if (isOnTop(popup)) return inForm + (popup === popupAround(el) ? 2 : 4);
+  return nearest(popup, up => attr(up, 'aria-hidden') === 'true' || attr(up, 'inert') !== null) ? inForm - 2 : inForm;
 }
 
 /** The only one of the twins that nothing covers, else all. A cover does not choose between records. @param {Control[]} twins */
@@ -178,15 +180,6 @@ function uncovered(twins) {
   const areListed = new Set(records.map(parentOf)).size < new Set(records).size;
   const onTop = twins.filter((_, i) => depths[i] === 0);
   return onTop.length === 1 && !depths.includes(-1) && !areListed ? onTop : twins;
-}
-
-/** Whether scrolling the page would not show it. @param {Element} popup */
-function isMovedAside(popup) {
-  const isFixed = nearest(popup, up => getComputedStyle(up).position === 'fixed');
-  const page = isFixed ? viewportBox() : { left: -scrollX, top: -scrollY, right: innerWidth, bottom: Infinity };
-  const frame = popup instanceof HTMLElement && popup.offsetParent;
-  const clips = frame && frame !== document.body && ['hidden', 'clip'].includes(getComputedStyle(frame).overflow);
-  return !boxesOf(popup).some(box => areaOf(intersect(box, clips ? intersect(page, boxOf(frame)) : page)) >= 1);
 }
 
 /** What a link asks for. One to "#0" is a button in disguise, and one in a row may tell a script which. @param {Control} control */
@@ -252,13 +245,6 @@ function byText(words, use, candidates) {
   return found.length ? { rank: RANK.text, controls: found } : undefined;
 }
 
-/** An anchor may give no sign that it is operated. @type {typeof byText} */
-function byAnchorText(words, use, candidates) {
-  const [, name] = words.match(/^(?:link|button) "?(.+?)"?$/) ?? [];
-  const controls = name && byText(name, use, candidates)?.controls.filter(({ el }) => nearest(el, up => tagOf(up) === 'a' && !roleOf(up)));
-  return controls && controls.length ? { rank: RANK.text + RANK.role, controls } : undefined;
-}
-
 /** Part of a control's name may be read, hovered over or dragged, but a click on it would press that control. @param {Control} control */
 export function requireWholeName(control) {
   const owner = fragments.get(control);
@@ -269,19 +255,19 @@ export function requireWholeName(control) {
 
 /** Walks the page once, to match any number of targets while it stays as it is. @param {Use} use */
 export function targetMatcher(use, onHover = false) {
-  /** @type {Element[]} Regions and groups, for actions that take more than controls. */
-  const regions = [];
-  const all = controlsIn(pageRoot(), use === 'text' ? el => {
-    if (hasAriaLabel(el) || attr(el, 'alt')) regions.push(el);
-  } : undefined, onHover);
+  /** @type {Control[]} Regions and groups, for actions that take more than controls, and anchors that give no sign of their use. */
+  const others = [];
+  const all = controlsIn(pageRoot(), el => {
+    if (use === 'text' && (hasAriaLabel(el) || attr(el, 'alt'))) others.push({ ...asControl(el), holds: true });
+    else if (use === 'any' && tagOf(el) === 'a' && !el.matches('[id],[name]')) others.push({ el, role: 'generic', kind: 'clickable' });
+  }, onHover);
   for (const el of use === 'upload' ? document.querySelectorAll('input[type=file]') : []) {
     if (!all.some(control => control.el === el)) all.push(asControl(el));
   }
   const candidates = all.map(control => candidateOf(control, use));
   const fitting = candidates.filter(({ control }) => fitsUse(control, use));
   let /** @type {Candidate[] | undefined} */ regionCandidates;
-  const named = () => regionCandidates ??= [...regions.map(el => ({ ...asControl(el), holds: true })), ...compositesAmong(all, use)]
-    .map(control => candidateOf(control, use));
+  const named = () => regionCandidates ??= [...others, ...compositesAmong(all, use)].map(control => candidateOf(control, use));
   return {
     candidates,
     /** @param {Element} el */
@@ -291,7 +277,7 @@ export function targetMatcher(use, onHover = false) {
       const match = byWordsOrPlace(words => byWordsOrRole(fitting, words), target) ??
         byWordsOrPlace(words => {
           const region = use === 'text' ? byWords(named(), words) : byWordsOrRole(named(), words);
-          return region ? { ...region, rank: RANK.text - 1 } : byText(words, use, candidates) ?? byAnchorText(words, use, candidates);
+          return region ? { ...region, rank: RANK.text - 1 } : byText(words, use, candidates);
         }, target);
       return match && { rank: match.rank, all: match.controls, controls: distinct(match.controls) };
     },
@@ -312,8 +298,7 @@ export function matchTarget({ target, use, most }) {
     const { candidates, find } = targetMatcher(use);
     const { rank, controls } = find(target) ?? (use === 'any' ? targetMatcher(use, true).find(target) : undefined) ?? {};
     if (!controls) return { count: 0, nearest: closest(candidates, target, use) };
-    const preferences = controls.map(control =>
-      (controls.length > EQUALS_RANKED ? 0 : preferenceOf(control) + (controls.length > 1 && isInMenuOver(control.el, controls) ? 8 : 0)));
+    const preferences = controls.map(control => (controls.length > EQUALS_RANKED ? 0 : preferenceOf(control, controls)));
     const preference = Math.max(...new Set(preferences));
     const best = uncovered(controls.filter((_, i) => preferences[i] === preference));
     return { rank, preference, total: controls.length, ...matchesOf(best, most) };

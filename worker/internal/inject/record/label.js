@@ -11,7 +11,6 @@ import { fieldsOf, wordsOf } from './words.js';
 /** @import { Kind, Scope } from './scope.js' */
 
 /** @typedef {{el: WeakRef<Element>, up: number, kind: Kind, key: string, words: string[], isPane?: boolean}} Label up: the scope's index */
-/** @typedef {(scope: Scope, up: number) => Kind | undefined} KindOf what a scope once was; without an answer it is no record */
 /** @typedef {{words: string[], key: string, entries: Entry[]}} Row */
 /** @typedef {{own: Row, rows: Row[], length: number}} List rows: with `own`, in order; all of them, unless `length` is greater */
 
@@ -98,10 +97,15 @@ function readLabels(control, scopes) {
 /** A ref is checked and renewed in one call, mostly with the same kinds. @type {(control: Element) => {by: Scope[], labels?: Label[]}} */
 const lastRead = oncePerNode(() => ({ by: [], labels: undefined }));
 
-/** The labels of the control's scopes, out to its dialog or its part of the page. @param {Element} control @param {KindOf} [kindOf] */
-export function labelsAround(control, kindOf) {
+/**
+ * The labels of the control's scopes, out to its dialog or its part of the page. Its earlier records are still records, as a list's last
+ * card is, and unless it `mayJoin` a list it has no others.
+ * @param {Element} control @param {Label[]} [earlier]
+ */
+export function labelsAround(control, earlier, mayJoin = false) {
   const found = scopesOf(control);
-  const scopes = kindOf ? found.map((scope, up) => scopeAs(scope, kindOf(scope, up) ?? (isSureRecord(scope) ? 'box' : scope.kind))) : found;
+  const scopes = !earlier ? found : found.map((scope, up) => scopeAs(scope,
+    earlier.find(label => label.up === up && isSureRecord(label))?.kind ?? (isSureRecord(scope) && !mayJoin ? 'box' : scope.kind)));
   const last = lastRead(control);
   if (!last.labels || scopes.some((scope, up) => scope.kind !== last.by[up].kind)) last.labels = readLabels(control, last.by = scopes);
   return last.labels;

@@ -1,10 +1,9 @@
 // What encloses a control. Refs, targets and exported names all go by these scopes.
 import { CELL_ROLES, DIALOG_ROLES, FIELD_TAGS, isControlByRole, roleOf } from '../control/index.js';
 import {
-  attr, firstClassOf, firstOf, hasWords, isBare, isRendered, neighboursOf, oncePerNode, parentOf, prop, rootOf, squeeze, tagOf,
+  attr, firstClassOf, firstOf, hasWords, isBare, isRendered, neighboursOf, oncePerNode, parentOf, prop, query, rootOf, squeeze, tagOf,
 } from '../dom/index.js';
 import { headingsOver, TERM_LEVEL } from './heading.js';
-import { isLayoutPane } from './panes.js';
 import { isHandWritten } from './stable.js';
 import { fieldsOf, piecesOf, wordsOf } from './words.js';
 
@@ -53,6 +52,9 @@ const buildOf = oncePerNode(el =>
 /** @type {(el: Element) => boolean} */
 const isCompact = oncePerNode(el => !getElementsByTagName.call(el, '*').item(CARD_ELEMENTS));
 
+/** @type {(page: Document) => Element | null} */
+const mainOf = oncePerNode(page => query(page.documentElement, 'main,[role=main]'));
+
 /** A control's words, type and role, which its twins share. @type {(el: Element) => string} */
 const wordingOf = oncePerNode(el =>
   `${squeeze(attr(el, 'aria-label') ?? attr(el, 'placeholder') ?? prop(el, 'textContent').slice(0, 200))}\n` +
@@ -81,7 +83,7 @@ function holdsTwin(el, control) {
 
 /** Whether a neighbour has a control with the same words. @param {Element} el @param {Element} control */
 export function hasTwin(el, control) {
-  return likesOf(el).some(like => holdsTwin(like, control)) && !wordingOf(control).startsWith('\n');
+  return !wordingOf(control).startsWith('\n') && likesOf(el).some(like => holdsTwin(like, control));
 }
 
 export const isSection = (/** @type {Element} */ el) => SECTION_ROLES.has(roleOf(el)) || SECTION_TAGS.has(tagOf(el));
@@ -100,7 +102,8 @@ function recordKind({ el, role }, control, inner) {
   if (likes.some(isBuiltAlike) || !inner && isWorded && isCompact(el)) return 'row';
   if (CELL_ROLES.has(role) || role && isSection(el)) return undefined;
   const peers = likes.filter(like => lookOf(like) === lookOf(el));
-  if (!peers.length && !isMarked(el) || !isCompact(el) || !isMarked(el) && isLayoutPane(el)) return undefined;
+  // The panes of a split view are built alike, as cards are, and one of them holds the page's main part.
+  if (!isCompact(el) || !isMarked(el) && (!peers.length || [el, ...peers].some(pane => pane.contains(mainOf(document))))) return undefined;
   const isComponent = tagOf(el).includes('-');
   const isClassed = isComponent || attr(el, 'class') !== null;
   // Fields are told apart by their own labels.

@@ -7,7 +7,7 @@ import {
 } from '../record/index.js';
 
 /** @import { Control } from '../control/index.js' */
-/** @import { Entry, KindOf, Label, List } from '../record/index.js' */
+/** @import { Entry, Label, List } from '../record/index.js' */
 
 /**
  * name: without the values of fields; bareName: nor what a list has chosen, and for an icon what it shows;
@@ -45,12 +45,12 @@ export function leadsAway(el, name) {
     scopesOf(el).some(scope => scope.role === 'navigation') && !STEP.test(name);
 }
 
-/** Those that say what the control acts on. @param {Control} control @param {string} name @param {KindOf} [kindOf] @returns {Label[]} */
-export function labelsFor({ el, kind, role, holds }, name, kindOf) {
+/** Those that say what the control acts on. @param {Control} control @param {string} name @param {Label[]} [earlier] @returns {Label[]} */
+export function labelsFor({ el, kind, role, holds }, name, earlier, mayJoin = false) {
   if (kind === 'scrollable' || role === 'listbox') return [];
   /** @type {boolean | undefined} */
   let isFree;
-  const labels = labelsAround(el, kindOf).filter(label => isSureRecord(label) || label.kind === 'dialog' ||
+  const labels = labelsAround(el, earlier, mayJoin).filter(label => isSureRecord(label) || label.kind === 'dialog' ||
     !(isFree ??= leadsAway(el, name)) && !(STEP.test(name) && label.words.some(word => PERIOD.test(word))));
   // A control that holds a record is known by what it holds.
   return holds && !name ? [{ el: weakly(el), up: -1, kind: 'row', key: keyOf(el), words: wordsOf(el) }, ...labels] : labels;
@@ -62,21 +62,14 @@ function withList({ el, up, kind, key, words }) {
   return { el, up, kind, key, words, list: { own, rows, length } };
 }
 
-/** @param {Label[]} labels @returns {Map<Element | undefined, Label['kind']>} */
-function kindsIn(labels) {
-  const kinds = new Map();
-  for (const { el, kind } of labels) kinds.set(el.deref(), kind);
-  return kinds;
-}
-
-/** @param {Control} control @param {KindOf} [kindOf] @returns {Fingerprint} */
-export function fingerprintOf(control, kindOf) {
+/** @param {Control} control @param {Label[]} [earlier] its labels, or those of the control that it replaces @returns {Fingerprint} */
+export function fingerprintOf(control, earlier, mayJoin = false) {
   return withMemo(() => {
     const { el } = control;
     const name = controlName(control, false);
     const bareName = bareNameOf(control, name);
     if (isValueField(el)) entryOf(el);
-    const labels = labelsFor(control, name, kindOf);
+    const labels = labelsFor(control, name, earlier, mayJoin);
     // The titles over a list bind its rows more loosely; see isRetitled.
     const listed = labels.find(({ kind, words }) => kind === 'row' && words.length && !isCaption(el, name, words))?.up ?? RECORD_LEVELS;
     const binding = labels.filter(label => isSureRecord(label) || label.up < listed || label.kind === 'dialog' && listed === RECORD_LEVELS)
@@ -85,12 +78,6 @@ export function fingerprintOf(control, kindOf) {
     const subject = binding.some(isSureRecord) || leadsToPage(el) ? undefined : formSubjectOf(el);
     return { control, role: roleOf(el), name, bareName, destination: destinationOf(el), labels, binding, record, subject };
   });
-}
-
-/** That of a control that still means what it did, as it reads now. A list's last card is still a record. @param {Fingerprint} was */
-export function renewed({ control, labels }) {
-  const records = kindsIn(labels.filter(isSureRecord));
-  return fingerprintOf(control, ({ el, kind }) => records.get(el) ?? kind);
 }
 
 /** After a field's own label comes only help and error text. @param {Element} el @param {string} name @param {string[]} words */
@@ -118,8 +105,7 @@ export function changeOf(was, mayRelabel = false) {
     if (!mayRelabel && roleOf(control.el) !== was.role) return `is now a ${roleOf(control.el) || 'plain element'}`;
     if (!mayRelabel && !keepsName(was, name)) return `now reads ${cite(name || bareNameOf(control, name))}`;
     if (!mayRelabel && destinationOf(control.el) !== was.destination) return 'now leads elsewhere';
-    const kinds = kindsIn(was.labels);
-    const labels = labelsFor(control, was.name, ({ el }) => kinds.get(el));
+    const labels = labelsFor(control, was.name, was.labels);
     for (const label of was.binding) {
       const el = label.el.deref();
       if (!el || label.up >= 0 && !scopesOf(control.el).some(scope => scope.el === el)) return 'has moved to another record';

@@ -8,7 +8,7 @@ import {
 import { bareNameOf, destinationOf, fingerprintOf, labelsFor, leadsAway } from './fingerprint.js';
 
 /** @import { Control } from '../control/index.js' */
-/** @import { Entry, KindOf, Label, List } from '../record/index.js' */
+/** @import { Entry, Label, List } from '../record/index.js' */
 /** @import { Fingerprint } from './fingerprint.js' */
 
 /** @typedef {{words: string[], entries: Entry[]}} Context the loose text and fields near a control, which no scope accounts for */
@@ -34,12 +34,7 @@ const markOf = oncePerNode(el => (isHandWritten(attr(el, 'id')) ? `#${attr(el, '
 
 /** @param {Element} el @param {string} name */
 function marksOf(el, name) {
-  const marks = [name ? '' : hintOf(el), keyOf(el), markOf(el)];
-  for (const scope of scopesOf(el)) {
-    const mark = markOf(scope.el);
-    if (mark) marks.push(mark);
-  }
-  return marks;
+  return [name ? '' : hintOf(el), keyOf(el), markOf(el), ...scopesOf(el).map(scope => markOf(scope.el)).filter(Boolean)];
 }
 
 /**
@@ -149,15 +144,13 @@ export function heirsOf(traces) {
   /** @type {{trace: Trace, fits: Fingerprint[]}[]} */
   const claims = [];
   for (const alike of Map.groupBy(traces, shapeOf).values()) {
-    // The last card of a list is read as it was among others.
-    const kindOf = /** @type {KindOf} */ ((_, up) => alike[0].records.find(label => label.up === up)?.kind);
     const bySignature = Map.groupBy(kin.get(alike[0].kin) ?? [], control => {
       const name = controlName(control, false);
-      return signatureOf(marksOf(control.el, name), labelsFor(control, name, kindOf));
+      return signatureOf(marksOf(control.el, name), labelsFor(control, name, alike[0].records));
     });
     for (const [signature, same] of Map.groupBy(alike, ({ marks, labels }) => signatureOf(marks, labels))) {
       const found = bySignature.get(signature) ?? [];
-      const fingerprints = found.length * same.length > PAIRS_COMPARED ? [] : found.map(control => fingerprintOf(control, kindOf));
+      const fingerprints = found.length * same.length > PAIRS_COMPARED ? [] : found.map(each => fingerprintOf(each, alike[0].records));
       for (const trace of same) claims.push({ trace, fits: fingerprints.filter(now => continues(trace, now)) });
     }
   }

@@ -1,7 +1,7 @@
 // The numbers by which callers name controls. A ref stands for a fingerprint, and passes to another node only if its own is gone.
 import { oncePerNode, prop, weakly, withMemo } from '../dom/index.js';
 import { isClosedQuestion } from '../record/index.js';
-import { changeOf, cite, fingerprintOf, renewed } from './fingerprint.js';
+import { changeOf, cite, fingerprintOf } from './fingerprint.js';
 import { heirsOf, traceOf } from './heir.js';
 
 /** @import { Control } from '../control/index.js' */
@@ -86,7 +86,7 @@ export function refFor(control) {
     if (given) return given.ref;
     const held = heldBy(control.el);
     const ref = held ? held.ref : lastRef = nextRef++;
-    const read = () => (held ? renewed(held.fingerprint) : fingerprintOf(control));
+    const read = () => fingerprintOf(held?.fingerprint.control ?? control, held?.fingerprint.labels, true);
     if (unbound) unbound.set(control.el, { ref, read });
     else bind(ref, read());
     return ref;
