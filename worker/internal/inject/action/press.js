@@ -60,8 +60,8 @@ function stateOf(el) {
 
 /** The control as the page has drawn it anew, if that is what the pointer is on. @param {Fingerprint} was @param {Element} hit */
 function redrawn(was, hit) {
-  const meaning = (/** @type {Fingerprint} */ { name, destination, binding }) =>
-    JSON.stringify([name, destination, binding.map(({ words, key }) => [words, key])]);
+  const meaning = (/** @type {Fingerprint} */ { name, destination, labels }, isInRow = labels.some(({ kind }) => kind === 'row')) =>
+    JSON.stringify([name, destination, labels.filter(({ list }) => list || !isInRow).map(({ words, key }) => [words, key])]);
   const at = (/** @type {Element} */ el) => fingerprintOf({ ...was.control, el });
   const el = nearest(hit, up => tagOf(up) === tagOf(was.control.el) && meaning(at(up)) === meaning(was));
   return el ? at(el) : undefined;

@@ -121,30 +121,21 @@ export function isSameRecord(was, now, list, el) {
 }
 
 /**
- * A title may change its counts, gain or lose a line, or repeat what was typed.
- * @param {Label} was @param {string[]} now @param {Element} el @param {Element} control
+ * A title may change its counts, gain or lose a line, or repeat what was typed. Over a list it may say what is selected or found, and a
+ * row with an id is the same under any.
+ * @param {Label} was @param {string[]} now @param {Element} el @param {Element} control @param {List} [list] the one that it stands over
  */
-export function isSameTitle(was, now, el, control) {
+export function isSameTitle(was, now, el, control, list) {
   if (was.words.join('\n') === now.join('\n')) return true;
   const [old, added] = Object.values(difference(was.words, now)).map(words => [...new Set(words)].join(' '));
+  if (list && (hasId(list) || LIST_STATE.test(old + added))) return true;
   if (repeatsTyping(added, control) || added.startsWith(`${old} `) && repeatsTyping(added.slice(old.length), control)) return true;
   // A dialog with no fields asks a question, and its numbers are what it asks about.
-  const ticking = was.kind === 'dialog' && !query(el, 'input,textarea,select,[contenteditable]') ? 'clocks' : 'counts';
+  const ticking = was.kind === 'dialog' && !list && !query(el, 'input,textarea,select,[contenteditable]') ? 'clocks' : 'counts';
   const [before, after, all] = [was.words, now, was.isPane ? wordsOf(el) : []].map(words => words.map(word => stable(word, ticking)));
   const { lost, gained } = difference(before, after);
   // A new line may push a pane's last compared words out of reach.
   return !lost.includes(before[0]) && (!gained.length || lost.every(word => all.includes(word)));
-}
-
-/**
- * Whether rows with no ids stand under another title, as one day's free hours do under the next day. It may say what is selected or found.
- * @param {Label | undefined} was @param {Label} now @param {(Label & {list?: List})[]} binding @param {Element} control
- */
-export function isRetitled(was, now, binding, control) {
-  const [before, after] = [was?.words[0], now.words[0]];
-  if (!before || !after || now.words.includes(before) || binding.some(({ el }) => el === now.el)) return false;
-  return binding.some(({ list }) => list && !hasId(list)) && !LIST_STATE.test(before + after) &&
-    stable(before, 'counts') !== stable(after, 'counts') && !repeatsTyping(after, control);
 }
 
 /** A form's first field names the record that it edits. @param {Element} control */

@@ -22,7 +22,7 @@ const SECTION_ROLES = new Set(['group', 'radiogroup', 'region', 'form', 'navigat
 const SECTION_TAGS = new Set(['section', 'details', 'header', 'footer', 'figure', 'body']);
 const CARD_CLASS = /(^|[\s_-])(card|tile)(\s|$)|[a-z](Card|Tile)(\s|$)/;
 const SCOPE_LEVELS = 40;
-export const RECORD_LEVELS = 12;
+const RECORD_LEVELS = 12;
 const TWINS_COMPARED = 20;
 /** A plain element with more in it than this is part of the layout. */
 const CARD_ELEMENTS = 150;

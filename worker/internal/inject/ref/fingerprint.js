@@ -2,18 +2,17 @@
 import { checkedState, controlName, markupWordOf, nameWithoutChoice, roleOf, TEXT_ROLES } from '../control/index.js';
 import { attr, clip, prop, weakly, withMemo } from '../dom/index.js';
 import {
-  bestLabel, entryOf, formSubjectOf, hasLoadedAnother, isRetitled, isSameRecord, isSameTitle, isSureRecord, isValueField, keyOf,
-  labelsAround, listAround, RECORD_LEVELS, scopesOf, stable, wordsOf,
+  bestLabel, entryOf, formSubjectOf, hasLoadedAnother, isSameRecord, isSameTitle, isSureRecord, isValueField, keyOf,
+  labelsAround, listAround, scopesOf, stable, wordsOf,
 } from '../record/index.js';
 
 /** @import { Control } from '../control/index.js' */
 /** @import { Entry, Label, List } from '../record/index.js' */
 
 /**
- * name: without the values of fields; bareName: nor what a list has chosen, and for an icon what it shows;
- * binding: the labels that must hold while the node stays.
- * @typedef {{control: Control, role: string, name: string, bareName: string, destination: string, labels: Label[],
- *   binding: (Label & {list?: List})[], record?: Label, subject?: Entry}} Fingerprint
+ * name: without the values of fields; bareName: nor what a list has chosen, and for an icon what it shows.
+ * @typedef {{control: Control, role: string, name: string, bareName: string, destination: string, labels: (Label & {list?: List})[],
+ *   record?: Label, subject?: Entry}} Fingerprint
  */
 
 const PAGER = /^(next|prev(ious)?) (page|day|week|month|year)$|^[‹›«»<>←→]+$/i;
@@ -69,14 +68,10 @@ export function fingerprintOf(control, earlier, mayJoin = false) {
     const name = controlName(control, false);
     const bareName = bareNameOf(control, name);
     if (isValueField(el)) entryOf(el);
-    const labels = labelsFor(control, name, earlier, mayJoin);
-    // The titles over a list bind its rows more loosely; see isRetitled.
-    const listed = labels.find(({ kind, words }) => kind === 'row' && words.length && !isCaption(el, name, words))?.up ?? RECORD_LEVELS;
-    const binding = labels.filter(label => isSureRecord(label) || label.up < listed || label.kind === 'dialog' && listed === RECORD_LEVELS)
-      .map(label => (isSureRecord(label) ? withList(label) : label));
-    const record = bestLabel(binding.filter(({ words }) => !isCaption(el, name, words)));
-    const subject = binding.some(isSureRecord) || leadsToPage(el) ? undefined : formSubjectOf(el);
-    return { control, role: roleOf(el), name, bareName, destination: destinationOf(el), labels, binding, record, subject };
+    const labels = labelsFor(control, name, earlier, mayJoin).map(label => (isSureRecord(label) ? withList(label) : label));
+    const record = bestLabel(labels.filter(({ words }) => !isCaption(el, name, words)));
+    const subject = labels.some(isSureRecord) || leadsToPage(el) ? undefined : formSubjectOf(el);
+    return { control, role: roleOf(el), name, bareName, destination: destinationOf(el), labels, record, subject };
   });
 }
 
@@ -106,19 +101,22 @@ export function changeOf(was, mayRelabel = false) {
     if (!mayRelabel && !keepsName(was, name)) return `now reads ${cite(name || bareNameOf(control, name))}`;
     if (!mayRelabel && destinationOf(control.el) !== was.destination) return 'now leads elsewhere';
     const labels = labelsFor(control, was.name, was.labels);
-    for (const label of was.binding) {
+    let list;
+    for (const label of was.labels) {
       const el = label.el.deref();
-      if (!el || label.up >= 0 && !scopesOf(control.el).some(scope => scope.el === el)) return 'has moved to another record';
+      const isAround = el && (label.up < 0 || scopesOf(control.el).some(scope => scope.el === el));
+      // A row may be carried to another list.
+      if (!isAround && list && !label.list) continue;
+      if (!isAround) return 'has moved to another record';
       const now = labels.find(each => each.el === label.el) ?? { ...label, words: [], key: keyOf(el) };
+      const isOwn = isCaption(control.el, was.name, label.words);
       const isSame = label.list
-        ? isSameRecord(label, isCaption(control.el, was.name, label.words) ? label : now, label.list, el)
-        : isSameTitle(label, now.words, el, control.el);
-      if (label.key === now.key && isSame) continue;
+        ? isSameRecord(label, isOwn ? label : now, label.list, el)
+        : isSameTitle(label, now.words, el, control.el, list);
       const words = now.words.join(' ');
-      return `now belongs to ${words === label.words.join(' ') ? 'another record' : cite(words)}`;
+      if (label.key !== now.key || !isSame) return `now belongs to ${words === label.words.join(' ') ? 'another record' : cite(words)}`;
+      if (label.kind === 'row' && label.words.length && !isOwn) list ??= label.list;
     }
-    if (was.subject && hasLoadedAnother(was.subject)) return 'now belongs to another record';
-    const title = labels.find(now => isRetitled(was.labels.find(({ el }) => el === now.el), now, was.binding, control.el));
-    return title ? `now stands under ${cite(title.words[0])}` : '';
+    return was.subject && hasLoadedAnother(was.subject) ? 'now belongs to another record' : '';
   });
 }

@@ -14,7 +14,7 @@ import { bareNameOf, destinationOf, fingerprintOf, labelsFor, leadsAway } from '
 /** @typedef {{words: string[], entries: Entry[]}} Context the loose text and fields near a control, which no scope accounts for */
 /**
  * What is kept of a control, with no hold on its nodes. kin: its role, name and destination; marks: what its markup says.
- * @typedef {{kin: string, marks: string[], labels: Label[], records: Fingerprint['binding'], context: Context}} Trace
+ * @typedef {{kin: string, marks: string[], labels: Label[], records: Fingerprint['labels'], context: Context}} Trace
  */
 
 const PAGE_ELEMENTS = 30_000;
@@ -89,7 +89,7 @@ function contextOf({ control: { el: control }, name, record }) {
 
 /** @param {Fingerprint} fingerprint @param {Trace} [earlier] of the same ref @returns {Trace} */
 export function traceOf(fingerprint, earlier) {
-  const { control, name, bareName, destination, labels, binding } = fingerprint;
+  const { control, name, bareName, destination, labels } = fingerprint;
   const context = contextOf(fingerprint);
   if (earlier) {
     // A line that came while the control stayed is a message, and the next may take its place.
@@ -97,7 +97,7 @@ export function traceOf(fingerprint, earlier) {
     if (lost.length + gained.length === 1) context.words = earlier.context.words;
   }
   const kin = kinOf(control, bareName, destination);
-  return { kin, marks: marksOf(control.el, name), labels, records: binding.filter(isSureRecord), context };
+  return { kin, marks: marksOf(control.el, name), labels, records: labels.filter(isSureRecord), context };
 }
 
 /** Whether the record had no twin, and `now` is it in the same list. @param {Label} label @param {List} was @param {List} now */
@@ -114,16 +114,16 @@ function namesOneRecord(dialog, controls) {
 }
 
 /** A second menu or question looks like the first, unless it names its record. @param {Fingerprint} of @param {Control[]} all */
-function isInPassingPopup({ control: { el }, name, binding }, all) {
+function isInPassingPopup({ control: { el }, name, labels }, all) {
   const popup = popupAround(el);
   if (popup) return isDialog(popup) ? !fieldsOf(popup).length && !namesOneRecord(popup, all) : floats(popup);
-  return !binding.some(isSureRecord) && !leadsAway(el, name) && floats(el) &&
+  return !labels.some(isSureRecord) && !leadsAway(el, name) && floats(el) &&
     !scopesOf(el).some(scope => CHROME.test(roleOf(scope.el) || tagOf(scope.el)));
 }
 
 /** @param {Trace} was @param {Fingerprint} now one with the same signature */
 function continues(was, now) {
-  const records = now.binding.filter(isSureRecord);
+  const records = now.labels.filter(isSureRecord);
   if (!was.records.every((label, i, _, list = records[i]?.list) => label.list && list && isSameRow(label, label.list, list))) return false;
   const { words, entries } = contextOf(now);
   const said = (/** @type {Context} */ context) => [...context.words, ...context.entries.map(({ asks }) => asks)];
