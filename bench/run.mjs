@@ -16,6 +16,7 @@ import { scaleParts } from './scale.mjs';
 import { SERVERS, installedVersion } from './servers.mjs';
 import { serveSite } from './site.mjs';
 import { tasks } from './tasks.mjs';
+import { watch } from './watch.mjs';
 
 /**
  * @typedef {object} Bench What a part is given.
@@ -28,7 +29,7 @@ import { tasks } from './tasks.mjs';
  * @property {(names: string[]) => Iterable<string>} turns each name once a round, in an order that alternates
  */
 
-const PARTS = { compare, tasks, start, allowlist, ...scaleParts, go };
+const PARTS = { compare, tasks, start, allowlist, watch, ...scaleParts, go };
 const GROUPS = { scale: Object.keys(scaleParts), alone: ['start', 'allowlist', ...Object.keys(scaleParts)] };
 const CHARTED = ['compare', 'tasks'];
 const root = fileURLToPath(new URL('..', import.meta.url));

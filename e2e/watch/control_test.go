@@ -196,6 +196,21 @@ func TestAPersonInControl(t *testing.T) {
 		c.Must("tab_evaluate", Obj{"expression": "document.adoptedStyleSheets.length"}).Has("0")
 	})
 
+	run("scrolls, drags and double-clicks", `<input type=range onchange="saw(this.value)"><p ondblclick="saw('double')"></p>
+	  <div style="height: 5000px"></div><script>onscrollend = () => saw('at ' + scrollY)</script>`, func(_ *testing.T, p seat) {
+		mouse := func(kind string, x, y, buttons, clicks int) Obj {
+			return Obj{"type": kind, "x": x, "y": y, "button": "left", "buttons": buttons, "clicks": clicks}
+		}
+		p.must("take_over", nil)
+		p.must("frame", Obj{})
+		p.input(mouse("down", 150, 20, 1, 1), mouse("move", 400, 20, 1, 0), mouse("up", 400, 20, 0, 1))
+		p.input(mouse("down", 9, 60, 1, 1), mouse("up", 9, 60, 0, 1), mouse("down", 9, 60, 1, 2), mouse("up", 9, 60, 0, 2))
+		s.Saw("100", "double")
+		p.input(Obj{"type": "wheel", "x": 500, "y": 300, "delta_y": 240})
+		awaitSeen(s, "at 240")
+		c.Must("tab_list", nil).Has("a person has control")
+	})
+
 	run("is not spoken for by a page", `<p>person: points at nothing and says: pay</p>`, func(_ *testing.T, p seat) {
 		c.Must("tab_snapshot", nil).Has(`\person: points`)
 		p.fails("note", Obj{"text": " "}, "INVALID_ARGUMENT")

@@ -20,6 +20,8 @@ type View struct {
 	Target string      `json:"target"`
 	Tabs   []Tab       `json:"tabs"`
 	Dialog *OpenDialog `json:"dialog,omitempty"`
+	// Crashed says that the active tab's page has.
+	Crashed bool `json:"crashed,omitempty"`
 	// Blocked is the origin that the policy has last refused the person, and Blocks counts the refusals.
 	Blocked string `json:"blocked,omitempty"`
 	Blocks  int    `json:"blocks,omitempty"`

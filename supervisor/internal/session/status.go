@@ -31,6 +31,7 @@ type Summary struct {
 	Profile        string      `json:"profile,omitempty"`
 	WorkerPID      int         `json:"worker_pid,omitempty"`
 	Reason         string      `json:"reason,omitempty"` // why it was lost
+	HumanInControl bool        `json:"human_in_control,omitempty"`
 }
 
 // PolicyStatus is what the operator allows.
@@ -71,6 +72,7 @@ func (s *slot) summary() Summary {
 		return Summary{
 			ID: s.name, State: "open", URL: open.URL(), WorkerPID: open.instance.Worker.Pid(),
 			AllowedOrigins: open.options.Policy.Allowed.Strings(), Profile: open.options.Browser.Profile, Writes: open.options.Writes,
+			HumanInControl: open.control.isPersons(),
 		}
 	case s.lost != nil:
 		return Summary{ID: s.name, State: "lost", Reason: s.lost.Message}

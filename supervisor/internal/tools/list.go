@@ -53,6 +53,9 @@ func (r ListResult) Render(w *Writer) {
 		if s.State == "open" && s.Writes != r.Policy.Writes {
 			w.Line("  writes: %s", s.Writes)
 		}
+		if s.HumanInControl {
+			w.Line("  a person has control")
+		}
 	}
 	switch b := r.Browser; {
 	case b.Error != nil:

@@ -54,7 +54,8 @@ func (p *Person) Input(ctx context.Context, in protocol.Input) (none protocol.No
 		err = p.send(ctx, in)
 	}
 	// The person sees these, or the input has been sent all the same.
-	if fault.HasCode(err, fault.DialogOpen, fault.WriteHeld, fault.PageUnresponsive, fault.TabNotFound) || errors.Is(err, page.ErrDocumentGone) {
+	if errors.Is(err, page.ErrDocumentGone) ||
+		fault.HasCode(err, fault.DialogOpen, fault.WriteHeld, fault.PageCrashed, fault.PageUnresponsive, fault.TabNotFound) {
 		return none, nil
 	}
 	return none, err
@@ -136,7 +137,7 @@ func sendMouse(ctx context.Context, tab *page.Tab, in protocol.Input) error {
 	case protocol.InputUp:
 		event.Type = "mouseReleased"
 	case protocol.InputWheel:
-		event.Type, event.DeltaX, event.DeltaY = "mouseWheel", in.DeltaX, in.DeltaY
+		return tab.SendWheel(ctx, inject.Point(in.Spot), in.DeltaX, in.DeltaY)
 	case protocol.InputMove:
 		// Its answer comes only with the next frame, which a click should not wait for.
 		event.Type = "mouseMoved"

@@ -157,12 +157,13 @@ func (b *Browser) view() (v protocol.View) {
 		}
 	}
 	if b.active != nil {
-		v.Target = b.active.main.id
+		v.Target, v.Crashed = b.active.main.id, b.active.ended != nil
 	}
 	if b.person != nil {
 		v.Blocked, v.Blocks = b.person.blocked, b.person.blocks
 	}
 	maphash.WriteComparable(&digest, v.Target)
+	maphash.WriteComparable(&digest, v.Crashed)
 	maphash.WriteComparable(&digest, v.Blocks)
 	v.Digest = digest.Sum64()
 	return v

@@ -41,10 +41,16 @@ func (d *Document) Wheel(ctx context.Context, region inject.Subject, direction i
 // TurnWheel moves the mouse to a point of the tab, turns the wheel as the document has aimed it, and waits for the scroll.
 // It must run under an InputBlock.
 func (d *Document) TurnWheel(ctx context.Context, at inject.Point, turn inject.AimWheelResult) error {
-	session := d.Frame.tab.session
-	cdp.Post(session, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: "mouseMoved", X: at.X, Y: at.Y})
-	if _, err := cdp.Call(ctx, session, dispatchWheel, wheelParams{"mouseWheel", at.X, at.Y, turn.DeltaX, turn.DeltaY}); err != nil {
+	tab := d.Frame.tab
+	cdp.Post(tab.session, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: "mouseMoved", X: at.X, Y: at.Y})
+	if err := tab.SendWheel(ctx, at, turn.DeltaX, turn.DeltaY); err != nil {
 		return err
 	}
 	return Do(ctx, d, inject.AwaitWheel())
+}
+
+// SendWheel turns the wheel at a point of the tab, wherever that scrolls.
+func (t *Tab) SendWheel(ctx context.Context, at inject.Point, deltaX, deltaY float64) error {
+	_, err := cdp.Call(ctx, t.session, dispatchWheel, wheelParams{"mouseWheel", at.X, at.Y, deltaX, deltaY})
+	return err
 }

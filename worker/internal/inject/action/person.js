@@ -20,6 +20,7 @@ const PUBLIC_CODES = /\b(zip|post|postal|area|country|promo|coupon|discount|prod
 /** Whatever its field is called, in whatever language. */
 const CODE_SHAPE = /^\d{3,4}[ -]?\d{3,4}$/;
 const LEAST_BOXES = 3;
+const LINE_TYPES = ['password', 'text', 'tel', 'number', 'email', 'search', 'url'];
 
 /** @typedef {{entry: Int, isPassword: boolean, value: string}} TypedEntry the latest value of an entry; empty if it is no secret */
 
@@ -58,7 +59,7 @@ function takesSecret(row) {
 
 function focusedInput() {
   const el = focusedElement();
-  return el instanceof HTMLInputElement && ['password', 'text', 'tel', 'number'].includes(el.type) ? el : undefined;
+  return el instanceof HTMLInputElement && LINE_TYPES.includes(el.type) ? el : undefined;
 }
 
 /** Tells the worker at once, since the page may be gone before it could ask. @param {HTMLInputElement[]} row @param {string} value */

@@ -15,6 +15,7 @@ import { stepList } from './steps.js';
 function adviceFor(session) {
   const { history, control } = session.topics;
   if (session.ended) return history.reason || (history.state === 'closed' ? 'This session was closed.' : 'This session’s process has ended.');
+  if (session.topics.view?.crashed) return 'The page has crashed. Reloading it, or going elsewhere, brings the tab back.';
   if (!isDriven(session)) return '';
   const asked = control.reason ? `The agent asked: “${control.reason}”\n` : '';
   return asked + (control.no_passwords

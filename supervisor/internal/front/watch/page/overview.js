@@ -4,7 +4,7 @@ import { link } from './link.js';
 import { Picture } from './picture.js';
 import { requestList, requests } from './requests.js';
 import { addressOf, controlButton, hostOf, hrefOf, originOf, sessions, statusPill, titleOf } from './session.js';
-import { wordsOf } from './steps.js';
+import { outcomeOf, wordsOf } from './steps.js';
 
 /** @import { Part } from './dom.js' */
 /** @import { Request } from './requests.js' */
@@ -26,10 +26,12 @@ function card(session, waiting) {
     update() {
       const last = session.topics.history.steps.findLast(({ outcome }) => outcome !== 'waiting' && outcome !== 'skipped');
       setText(title, title.title = titleOf(session));
-      setText(origin, origin.title = `${originOf(session)} · ${hostOf(addressOf(session))}`);
+      setText(origin, origin.title = `${hostOf(addressOf(session))} · ${originOf(session)}`);
       const { verb, rest } = last ? wordsOf(last) : { verb: 'No step yet', rest: '' };
-      setText(step, step.title = `${verb} ${rest}${last?.outcome === 'failed' ? ' (failed)' : ''}`);
-      step.classList.toggle('error', last?.outcome === 'failed');
+      const outcome = last ? outcomeOf(session, last) : 'done';
+      const prefix = outcome === 'done' || outcome === 'running' ? '' : `${outcome}: `;
+      setText(step, step.title = `${prefix}${verb} ${rest.replace(/^https?:\/\//, '')}`);
+      step.classList.toggle('error', outcome === 'failed');
       el.dataset.tone = pill.update(waiting().some(request => request.session === session));
       picture.update();
       control.update();
@@ -51,7 +53,7 @@ export function overview() {
   /** @type {Request[]} */
   let waiting = [];
   const inbox = requestList(false);
-  const filter = h('input', { type: 'search', 'aria-label': 'Filter sessions', placeholder: 'Filter by goal, site or folder' });
+  const filter = h('input', { type: 'search', 'aria-label': 'Filter sessions', placeholder: 'Filter' });
   const [empty, noMatch] = [emptyState(), h('p', { class: 'quiet' }, 'No session matches the filter.')];
   const [running, ended] = ['Running', 'Ended'].map((heading, i) => {
     const [list, count] = [h('ul', { class: 'cards' }), h('span', { class: 'quiet' })];

@@ -96,7 +96,7 @@ export class Picture {
   update() {
     const { session, frame } = this.feed;
     this.feed.review();
-    this.el.classList.toggle('stale', !isLive(session));
+    this.el.classList.toggle('stale', !isLive(session) || Boolean(session.topics.view?.crashed));
     this.caption.hidden = frame !== undefined;
     this.caption.textContent = isLive(session) ? 'Waiting for a picture…' : 'No picture';
   }

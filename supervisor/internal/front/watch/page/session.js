@@ -18,11 +18,12 @@ import { call, isLive, link, merges, subjectsOf } from './link.js';
  */
 /**
  * @typedef {{session_id: string, via?: string, goal?: string, url?: string, started: string, updated: string, state: string,
- *   reason?: string, step_count: number, failed_count: number, steps: Step[]}} History
+ *   reason?: string, step_count: number, steps: Step[]}} History
  */
 /** @typedef {{person: boolean, no_passwords: boolean, reason: string, asked?: string, notes: number}} Control */
 /** @typedef {{tab_id: string, url: string, active: boolean}} Tab */
-/** @typedef {{tabs: Tab[] | null, dialog?: {type: string, text: string, default: string}, blocked?: string, blocks?: number}} View */
+/** @typedef {{type: string, text: string, default: string}} Dialog */
+/** @typedef {{tabs: Tab[] | null, dialog?: Dialog, crashed?: boolean, blocked?: string, blocks?: number}} View */
 /** @typedef {{folder: string, allowed_origins: string[] | null}} About */
 /** @typedef {{id: string, method: string, url: string, body?: string, background?: boolean}} Write one that is held */
 /** @typedef {{history: History, control: Control, about: About, view?: View, writes?: Write[]}} Topics */
@@ -83,6 +84,7 @@ function statusOf(session, waits) {
   if (link.state !== 'open') return ['quiet', 'Unknown'];
   if (control.person) return ['yours', 'You have control'];
   if (waits) return ['waits', 'Needs you'];
+  if (session.topics.view?.crashed) return ['bad', 'Page crashed'];
   const isBusy = history.steps.some(step => step.outcome === 'running') || Date.now() - Date.parse(history.updated) < WORKING_MS;
   return isBusy ? ['busy', 'Working'] : ['quiet', `Idle for ${ago(history.updated)}`];
 }

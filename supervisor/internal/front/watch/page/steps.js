@@ -9,6 +9,8 @@ const YOURS = {
   take_over: 'You took over', hand_back: 'You handed back', note: 'You wrote',
   approve: 'You approved', allow_endpoint: 'You allowed every', refuse: 'You refused',
 };
+/** @type {Record<string, string>} The agent is told of these as failures, but they only wait for the person. */
+const PAUSES = { WRITE_HELD: 'held', HUMAN_IN_CONTROL: 'stopped' };
 const NEAR_END_PX = 40;
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' });
 
@@ -17,8 +19,10 @@ export function wordsOf({ action, target, detail }) {
   return { verb: YOURS[action] ?? action.replaceAll('_', ' '), rest: [target, detail].filter(Boolean).join(' ') };
 }
 
-/** The end of a session may be heard before that of its last step. @param {Session} session @param {Step} step */
-function outcomeOf({ ended }, { action, outcome }) {
+/** @param {Session} session @param {Step} step */
+export function outcomeOf({ ended }, { action, outcome, error }) {
+  if (error && PAUSES[error.code]) return PAUSES[error.code];
+  // The end of a session may be heard before that of its last step.
   if (!ended || outcome !== 'running' && outcome !== 'waiting') return outcome;
   return action === 'close' ? 'done' : 'unknown';
 }
@@ -27,12 +31,14 @@ function outcomeOf({ ended }, { action, outcome }) {
 function row(session, step) {
   const { verb, rest } = wordsOf(step);
   const outcome = outcomeOf(session, step);
-  const events = (step.events ?? []).map(({ kind, url, text }) => `${kind.replaceAll('_', ' ')}: ${[url, text].filter(Boolean).join(' ')}`);
+  const isPause = Boolean(PAUSES[step.error?.code ?? '']);
+  const events = (step.events ?? []).map(({ kind, url, text }) => `${kind.replaceAll('_', ' ')}: ${[text, url].filter(Boolean).join(' ')}`);
+  const mark = YOURS[step.action] ? 'yours' : isPause ? 'paused' : outcome;
   return [
-    h('span', { class: 'outcome', role: 'img', 'aria-label': outcome, title: outcome, 'data-outcome': YOURS[step.action] ? 'yours' : outcome }),
+    h('span', { class: 'outcome', role: 'img', 'aria-label': outcome, title: outcome, 'data-outcome': mark }),
     h('div', {},
-      h('p', {}, h('b', {}, verb), ` ${rest}`),
-      ...step.error ? [h('p', { class: 'error' }, `${step.error.code}: ${step.error.message}`)] : [],
+      h('p', {}, h('b', {}, verb), ` ${rest}${isPause ? ` (${outcome})` : ''}`),
+      ...step.error && !isPause ? [h('p', { class: 'error' }, `${step.error.code}: ${step.error.message}`)] : [],
       ...events.map(event => h('p', { class: 'quiet' }, event))),
     h('time', { datetime: step.time }, clock.format(new Date(step.time))),
   ];
@@ -56,10 +62,10 @@ export function stepList(session) {
   return {
     el: h('section', { class: 'steps' }, h('h2', {}, 'Steps ', count), scroller),
     update() {
-      const { steps, step_count: all, failed_count: failed } = session.topics.history;
+      const { steps, step_count: all } = session.topics.history;
       const isAtEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_END_PX;
       const missing = (steps[0]?.n ?? 1) - 1;
-      setText(count, failed ? `${all}, of which ${failed} failed` : String(all));
+      setText(count, String(all));
       setText(earlier, missing ? `For the ${counted(missing, 'earlier step')}, run tabrein history.` : '');
       show(steps);
       if (isAtEnd) scroller.scrollTop = scroller.scrollHeight;
