@@ -16,6 +16,7 @@ import (
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/release"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/writes"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
 	"github.com/tabrein/tabrein/supervisor/internal/recorder"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
@@ -39,6 +40,8 @@ type Pinned struct {
 	catalog *Catalog
 	session string
 	goal    string
+	hold    writes.Selector
+	approve writes.Approver
 }
 
 // Pin returns the catalog for a run in that session.
@@ -50,6 +53,31 @@ func (c *Catalog) Pin(sessionID string) Pinned {
 func (p Pinned) For(goal string) Pinned {
 	p.goal = goal
 	return p
+}
+
+// Holding returns p with the writes that its session must hold beside the operator's.
+func (p Pinned) Holding(hold writes.Selector) Pinned {
+	p.hold = hold
+	return p
+}
+
+// Asking returns p with whom its calls ask about a held write.
+func (p Pinned) Asking(approve writes.Approver) Pinned {
+	p.approve = approve
+	return p
+}
+
+// Writes are the session's, or nil while it is not open.
+func (p Pinned) Writes() *Writes {
+	held, _ := p.catalog.Writes(p.session)
+	return held
+}
+
+// WriteMode is the operator's.
+func (p Pinned) WriteMode() writes.Mode { return p.catalog.Settings().Writes }
+
+func (p Pinned) options(before tools.Approver) Options {
+	return Options{Text: true, JSON: true, BeforeMutation: before, HoldWrite: p.hold, ApproveWrite: p.approve}
 }
 
 type reopenArgs struct {
@@ -68,6 +96,9 @@ func (p Pinned) Tools(afterSecret bool) []provider.Tool {
 	}}
 	script := p.catalog.Settings().Script
 	for _, d := range p.inRuns().tools {
+		if d.Name == tools.Writes.Name && p.WriteMode() == writes.Allow {
+			continue
+		}
 		if !d.RunsJavaScript || script == "always" || script != "off" && !afterSecret {
 			description := strings.Replace(d.Summary, " (see tab_list)", "", 1)
 			offered = append(offered, provider.Tool{Name: d.Name, Description: description, Schema: withoutSession(schema.Of(d.Args))})
@@ -120,7 +151,7 @@ func (p Pinned) Call(ctx context.Context, name string, args []byte, before tools
 	if err != nil {
 		return p.refusal(err)
 	}
-	return p.inRuns().Admit(name, args).Run(ctx, Options{Text: true, JSON: true, BeforeMutation: before})
+	return p.inRuns().Admit(name, args).Run(ctx, p.options(before))
 }
 
 // Tabs lists the session's tabs for the run's own ends, which is no step of its history.
@@ -156,7 +187,7 @@ func (p Pinned) Open(ctx context.Context, o Opening) tools.Reply {
 		p.Close()
 	}
 	raw, _ := json.Marshal(args)
-	return p.catalog.Admit(tools.Open.Name, raw).Run(ctx, Options{Text: true, JSON: true})
+	return p.catalog.Admit(tools.Open.Name, raw).Run(ctx, p.options(nil))
 }
 
 // Close ends the session.

@@ -86,6 +86,15 @@ func (p *Pool) AsksAboutWrites() bool {
 // Mode is the session's.
 func (w *Writes) Mode() writes.Mode { return w.barrier.Mode() }
 
+// Stops reports whether the mode keeps a write to this address from leaving at once.
+func (w *Writes) Stops(method, url string) bool { return w.barrier.Stops(method, url) }
+
+// Ask puts a held write before an approver, or with nil before that of the call, if it has one.
+func (w *Writes) Ask(ctx context.Context, id string, approve writes.Approver) error {
+	_, err := w.ask(WithWriteHooks(ctx, WriteHooks{Approve: approve}), id)
+	return err
+}
+
 // Changed is closed at the next change. Take it before List.
 func (w *Writes) Changed() <-chan struct{} { return w.barrier.Changed() }
 

@@ -103,6 +103,7 @@ func (s *step) typeRun(ctx context.Context, text string, more int) error {
 		if s.block.HasStopped() {
 			return nil // The verdict says why.
 		}
+		s.isAtLastKey = sent == len(chars)-1 && more == 0
 		if err := s.pressChord(ctx, keyboard.Chord{Key: keyboard.KeyFor(char)}); err != nil {
 			return err
 		}

@@ -24,6 +24,7 @@ type step struct {
 	protocol.Action
 	isLast, isSecret bool
 	isPart           bool // an earlier input of this step has landed
+	isAtLastKey      bool // of a text, so that a page which stops for a write has had all of it
 	isTyping         bool // its input is many keys, any of which may be the last that the page takes
 	hasHovered       bool // it has pointed at its element's row, to reveal it
 	hasClickedField  bool // it has clicked the field that it writes in

@@ -57,6 +57,7 @@ func (s *step) typeIntoFocus(ctx context.Context, text string) error {
 		if _, err := s.piece(func() error {
 			return t.finish(ctx, s.sendUntargeted(ctx, nil, effectOfTyping(text), func(ctx context.Context) error { return t.send(ctx, keys) }))
 		}); err != nil {
+			s.isAtLastKey = s.isAtLastKey && keys == text
 			return err
 		}
 		text = text[len(keys):]

@@ -83,8 +83,11 @@ func (s *step) performAccounted(ctx context.Context) error {
 	if s.Is(protocol.Passive) {
 		return err
 	}
+	if isStalled && s.isAtLastKey {
+		s.sent()
+	}
 	wasSent, err := s.accountForWrites(ctx, since, err)
-	if wasSent && isStalled && s.isTyping && err == nil {
+	if wasSent && isStalled && s.isTyping && !s.isAtLastKey && err == nil {
 		return fault.Errorf(fault.ActionFailed, "The write was sent, but the page had stopped for it before the %s was complete.", s.Type).
 			WithHint("Look at the page before you repeat it.")
 	}

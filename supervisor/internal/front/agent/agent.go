@@ -33,6 +33,9 @@ type Options struct {
 
 	// Ask puts a question to the person. Without it, or if it fails, the run ends as NeedsInput.
 	Ask func(ctx context.Context, question string) (string, error)
+	// AskAboutWrite, unless nil, takes the place of Ask for a write that the operator's mode holds, because a model may be
+	// the one who answers Ask. The context of either ends if that write is answered elsewhere, or dropped.
+	AskAboutWrite func(ctx context.Context, question, writeID string) (string, error)
 	// Steering returns what the person has said unasked since it was last called.
 	Steering func() []string
 	// Check must also agree before the run counts as a success. The model is told its error.

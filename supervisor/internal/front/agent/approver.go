@@ -26,6 +26,7 @@ type approver struct {
 	// loads are the call's navigations that may act. They move to loaded as later steps begin.
 	loads, loaded []input
 	held          *input
+	unsent        *unsentWrite
 	failure       error // of the checkpoint
 }
 
@@ -33,6 +34,8 @@ type approver struct {
 type input struct {
 	protocol.Mutation
 	hard, approved bool
+	// isHeldAsWrite says that the person will be asked about its request instead.
+	isHeldAsWrite bool
 	// used is the approval that let it through.
 	used *approval
 	// what describes it to a person. key is equal only for the same input on the same page, and kind
@@ -40,12 +43,14 @@ type input struct {
 	what, key, kind string
 	// target is the words by which the model named the control of a click.
 	target string
+	// typed is the text that it enters before it sends that.
+	typed string
 }
 
 func (ap *approver) before(_ context.Context, m protocol.Mutation) error {
 	ap.mu.Lock()
 	defer ap.mu.Unlock()
-	if ap.over || ap.held != nil || ap.failure != nil {
+	if ap.over || ap.held != nil || ap.unsent != nil || ap.failure != nil {
 		return fault.Errorf(fault.Cancelled, "The call has been stopped.").WithHint("Nothing was sent.")
 	}
 	r := ap.run
@@ -63,12 +68,16 @@ func (ap *approver) before(_ context.Context, m protocol.Mutation) error {
 		}
 		return nil
 	}
+	in.isHeldAsWrite = r.isHeldAsWrite(m.Form)
 	confirms := m.Type == protocol.MutationOfDialog && r.Consent.confirms
 	if r.Consent.confirms = false; !confirms && !r.Consent.admit(&in, r.ApproveAll) {
 		return ap.hold(in)
 	}
 	if ap.failure = r.mark(in); ap.failure == nil {
 		ap.sent = append(ap.sent, in)
+	}
+	if !confirms {
+		r.follow(in)
 	}
 	return ap.failure
 }
@@ -140,6 +149,11 @@ func (ap *approver) describe(m protocol.Mutation) input {
 	if m.Type == "click" {
 		in.target = r.Browser.Page(action.Target)
 	}
+	if m.Type == "type" {
+		in.typed = r.Browser.Page(*cmp.Or(action.Value, new("")))
+		// The form was read before the text went into it.
+		in.Stakes.Entries = slices.DeleteFunc(slices.Clone(m.Stakes.Entries), func(e protocol.FormEntry) bool { return !e.IsOpaque })
+	}
 	action.Element, action.TimeoutMS, action.Expect = protocol.Element{}, nil, nil
 	in.key = digest(m.Type, m.URL, m.Role, withoutClocks(m.Name), destination, withoutClocks(named), action,
 		ap.request.words("expression", "prompt_text", "frame_id"))
@@ -187,6 +201,8 @@ func (ap *approver) settle(got reply) {
 	switch {
 	case len(r.Pending) > 0:
 		r.doubt()
+	case ap.unsent != nil:
+		ap.settleWrite()
 	case ap.held != nil:
 		r.Question = r.Consent.questionOn(*ap.held)
 	}
@@ -198,7 +214,10 @@ func (c *consent) questionOn(held input) *question {
 	if slices.Contains(c.Doubted, held.kind) {
 		text = "This action, or one like it, was already sent in this run. Approve sending it again? "
 	}
-	text += held.what + "." + shown(held.Stakes)
+	if text += held.what + "."; strings.TrimSpace(held.typed) != "" {
+		text += fmt.Sprintf(" It types %q.", Line(held.typed, maxShownWriteBytes))
+	}
+	text += shown(held.Stakes)
 	grants := &approval{Key: held.key, Name: held.Name, Stakes: held.Stakes}
 	if c.last.resembles(held) {
 		text += grants.follow(c.last, c.Approval.covers(held))
@@ -211,9 +230,11 @@ func outcomeOf(in input, got reply) string {
 	switch {
 	case requestedNothing(in, got):
 		return protocol.MutationNone
+	case in.Step >= 0 && in.Step < len(got.steps) && fault.HasCode(got.steps[in.Step].Error, fault.WriteBlocked, fault.WriteHeld):
+		return protocol.MutationDone
 	case in.Step >= 0 && in.Step < len(got.steps):
 		return got.steps[in.Step].Mutation
-	case got.Err == nil, got.failedWith(fault.ScriptFailed, fault.DialogOpen):
+	case got.Err == nil, got.failedWith(fault.ScriptFailed, fault.DialogOpen, fault.WriteBlocked, fault.WriteHeld):
 		return protocol.MutationDone
 	case in.Type == loadType &&
 		got.failedWith(fault.InvalidArgument, fault.LimitExceeded, fault.PolicyDenied, fault.OriginBlocked, fault.StaleSnapshot,

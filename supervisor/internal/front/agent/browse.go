@@ -73,7 +73,7 @@ func (r *run) browse(ctx context.Context, call provider.Call) (outcome, error) {
 	}
 	// A batch may ask a model to compose or choose.
 	counted, used := provider.Counting(ctx)
-	got := read(r.Browser.Call(counted, call.Name, []byte(call.Arguments), ap.before))
+	got := read(r.Browser.Asking(ap.approveWrite).Call(counted, call.Name, []byte(call.Arguments), ap.before))
 	ap.end()
 	r.Usage.Add(used())
 
@@ -81,6 +81,9 @@ func (r *run) browse(ctx context.Context, call provider.Call) (outcome, error) {
 	r.History.show(provider.Message{Role: provider.RoleTool, CallID: call.ID, IsError: got.Err != nil}, got, showsWholePage(q, got))
 	r.record(call.Name, summarise(q, r.History), got.Err)
 	ap.settle(got)
+	if !r.dialog {
+		r.endCause()
+	}
 	if !q.tool.Looks() || got.view != nil {
 		r.followTabs(ctx, q, got, ap.sent)
 	}

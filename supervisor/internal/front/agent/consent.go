@@ -17,10 +17,15 @@ const maxInputs = 500
 // consent is what the person has approved, and what the run has done with it. Inputs appear as digests.
 type consent struct {
 	Approval *approval `json:"approval,omitempty"`
+	// Writes are the unused yeses to requests, and Endpoints the digests of each method and path that was allowed for good.
+	Writes    []*approval `json:"writes,omitempty"`
+	Endpoints []string    `json:"endpoints,omitempty"`
+	// Declined are those that the person has refused, and is not asked about again unless an input leads to one.
+	Declined []string `json:"declined,omitempty"`
 	// Inputs are the keys of the inputs that needed no approval.
 	Inputs []string `json:"inputs,omitempty"`
-	// Sent are the kinds of the hard-to-undo inputs that were let through. Doubted are those of them
-	// that the model may not have seen the end of, which are held even when all is approved.
+	// Sent are the kinds of the hard-to-undo inputs, and the held requests, that were let through. Doubted are those of
+	// them that the model may not have seen the end of, which are held even when all is approved.
 	Sent    []string `json:"sent,omitempty"`
 	Doubted []string `json:"doubted,omitempty"`
 	// confirms says that an approved action opened the dialog that is open, so that the yes covers it too.
@@ -29,7 +34,7 @@ type consent struct {
 	last *approval
 }
 
-// approval lets one input through, once.
+// approval lets one input through, or one request, once. That of a request has a Key if its input had a yes too.
 type approval struct {
 	Key  string `json:"key"`
 	Name string `json:"name"`
@@ -38,6 +43,7 @@ type approval struct {
 	// Stakes are as they were when the person was asked, and Changed how they differed from the time before.
 	Stakes  protocol.Stakes `json:"stakes"`
 	Changed change          `json:"changed,omitzero"`
+	Request *sending        `json:"request,omitempty"`
 	// Loose are the fields that may differ. With a Ceiling, so may the amounts, up to a little above it.
 	Loose   []string `json:"loose,omitempty"`
 	Ceiling string   `json:"ceiling,omitempty"`
@@ -68,6 +74,12 @@ func (a *approval) resembles(in input) bool {
 }
 
 func (c *consent) grant(a approval, afterResume bool) {
+	if a.Request != nil {
+		c.Writes = append(c.Writes, new(a))
+		if a.Request = nil; a.Key == "" {
+			return
+		}
+	}
 	a.afterResume = afterResume
 	c.Approval, c.last = &a, &a
 }
@@ -90,7 +102,7 @@ func (c *consent) admit(in *input, approveAll bool) bool {
 	case a.covers(*in) && (!doubted || !a.Early):
 		in.approved, in.used, c.Approval, c.last = true, a, nil, nil
 		c.Doubted = slices.DeleteFunc(c.Doubted, func(kind string) bool { return kind == in.kind })
-	case doubted, in.hard && !approveAll:
+	case doubted, in.hard && !approveAll && !in.isHeldAsWrite:
 		return false
 	case a != nil && a.afterResume && (editsField(in.Mutation) || slices.Contains(c.Inputs, in.key)):
 	default:
@@ -140,6 +152,14 @@ func isYes(answer, name string) bool {
 		return !agrees(word) && !adds(word) && (refuses(word) || !slices.Contains(wordsOf(name), word))
 	})
 }
+
+// isAlways reports whether an answer allows a request's method and path from now on.
+func isAlways(answer string) bool {
+	return slices.Contains(wordsOf(answer), "always") && isYes("yes "+answer, "always")
+}
+
+// Agrees reports whether an answer to a question about a request could let it be sent.
+func Agrees(answer string) bool { return isYes(answer, "") || isAlways(answer) }
 
 // wordsOf splits text into its words, in lower case.
 func wordsOf(text string) []string {

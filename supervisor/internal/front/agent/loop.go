@@ -6,11 +6,13 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/tabrein/tabrein/internal/clip"
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/internal/stopwatch"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
 )
 
@@ -35,6 +37,15 @@ type run struct {
 	dialog bool
 	// latestStakes are those of the latest input, which a dialog that it opened shares.
 	latestStakes protocol.Stakes
+	cause        cause
+	// expected is nil once the run has ended.
+	expected atomic.Pointer[expectation]
+	// watch stands still while a call waits for the person.
+	watch *stopwatch.Watch
+	// finishing says that the model has claimed success while a request was held.
+	finishing bool
+	// pauses says that the person has been asked the open question, and has left it for later.
+	pauses bool
 	// unverified says that a success was claimed without a check.
 	unverified bool
 }
@@ -43,6 +54,12 @@ type run struct {
 func Run(ctx context.Context, o Options, s *State) Result {
 	o.Browser = o.Browser.For(s.Task)
 	r := &run{Options: o, State: s, since: time.Now()}
+	if !s.ApproveAll {
+		r.Browser = r.Browser.Holding(r.holds)
+	}
+	r.expected.Store(&expectation{})
+	defer r.expected.Store(nil)
+	ctx, r.watch = stopwatch.Attach(ctx)
 	err := r.loop(ctx)
 	if s.Ending != nil {
 		s.Storage = nil // Nothing will need its cookies again.
@@ -67,8 +84,10 @@ func (r *run) loop(ctx context.Context) error {
 		next := r.step
 		if !r.opened {
 			next = r.open
+		} else if id := r.unaskedWrite(ctx); id != "" {
+			next = func(ctx context.Context) error { return r.askBetweenCalls(ctx, id) }
 		}
-		limited, cancel := context.WithTimeout(ctx, r.Budget.Time-r.Used.Time)
+		limited, cancel := stopwatch.WithTimeout(ctx, r.Budget.Time-r.Used.Time, context.DeadlineExceeded)
 		err := next(limited)
 		cancel()
 		if err != nil {
@@ -95,7 +114,7 @@ func (r *run) save() error {
 
 // ask reports whether the person answered.
 func (r *run) ask(ctx context.Context) bool {
-	if r.Ask == nil || ctx.Err() != nil {
+	if r.Ask == nil || r.pauses || ctx.Err() != nil {
 		return false
 	}
 	text, err := r.Ask(ctx, r.Question.Text)

@@ -86,6 +86,10 @@ func (r *run) finish(ctx context.Context, call provider.Call) outcome {
 	if err := schema.Decode([]byte(call.Arguments), &in); err != nil {
 		return r.refuse(call, err)
 	}
+	if r.finishing = in.Success; r.unaskedWrite(ctx) != "" {
+		return r.refuse(call, fault.Errorf(fault.WriteHeld, "The page has made a request that the person must be asked about first.").
+			WithHint("They are asked now. Then check the result, and finish again."))
+	}
 	answer := r.Browser.Answer(in.Answer.raw)
 	if in.Success {
 		if r.unverified = !r.Checked; r.unverified {

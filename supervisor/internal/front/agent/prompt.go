@@ -3,6 +3,8 @@ package agent
 import (
 	"fmt"
 	"strconv"
+
+	"github.com/tabrein/tabrein/supervisor/internal/guard/writes"
 )
 
 const (
@@ -22,6 +24,10 @@ const (
 		"after a yes, click that very target. Tabrein also holds such actions and asks the person itself. " +
 		"Never work around a hold. Signing in and searching need no approval."
 
+	askingAboutWrites = "The person is asked about each request that could change something, so do not ask before you send a form. " +
+		"If the task needs a write that is held in the background, tab_writes puts it to them."
+	denyingWrites = "This session can change nothing: each such request is blocked. Do not try another way."
+
 	notAsking = `The person has approved in advance whatever the task needs. Use ask_user only for what you cannot find out.`
 )
 
@@ -30,6 +36,13 @@ func (r *run) instructions() string {
 	approvals := asking
 	if r.ApproveAll {
 		approvals = notAsking
+	}
+	switch r.Browser.WriteMode() {
+	case writes.Ask:
+		approvals += " " + askingAboutWrites
+	case writes.Deny:
+		approvals += " " + denyingWrites
+	case writes.Allow:
 	}
 	budget := fmt.Sprintf("You have %s and %s in all.", plural(r.Budget.Steps, "turn"), plural(r.Budget.Calls, "call"))
 	text := conduct + "\n\n" + approvals + "\n\n" + r.Browser.Reach() + "\n" + budget

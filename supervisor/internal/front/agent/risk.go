@@ -16,11 +16,13 @@ const (
 	grave = `pay buy purchase donate transfer withdraw refund bid book reserve rent subscribe unsubscribe upgrade renew
 		order-now place-order place-the-order place-your-order place-my-order complete-order complete-checkout finish-order
 		send post publish reply tweet invite
-		delete remove erase destroy discard purge wipe trash revoke deactivate terminate close-account close-my-account
+		deactivate terminate
 		sign-up register create-account enroll e-sign approve reject merge deploy
-		kaufen bestellen bezahlen buchen senden absenden löschen entfernen kündigen acheter payer commander réserver envoyer supprimer
-		comprar pagar reservar enviar eliminar borrar excluir acquista paga invia elimina kopen betalen verzenden verwijderen
-		купить оплатить отправить удалить`
+		kaufen bestellen bezahlen buchen senden absenden kündigen acheter payer commander réserver envoyer
+		comprar pagar reservar enviar acquista paga invia kopen betalen verzenden купить оплатить отправить ` + deleting
+	// deleting names foretell a DELETE.
+	deleting = `delete remove erase destroy discard purge wipe trash revoke close-account close-my-account
+		löschen entfernen supprimer eliminar borrar excluir elimina verwijderen удалить 删除 刪除 削除 삭제`
 	// graveUnspaced are grave in scripts that put no space around a word.
 	graveUnspaced = "购买 支付 付款 下单 发送 删除 購買 發送 刪除 購入 支払 注文する 注文を確定 送信 削除 구매 결제 보내기 삭제"
 	// binding names do so too, except in a sign-in or a search.
@@ -108,6 +110,8 @@ func isGrave(name string) bool {
 	return says(words, grave) && !says(words, "send-code filter filters") || cancels(words) || slices.Equal(words, []string{"order"}) ||
 		slices.ContainsFunc(strings.Fields(graveUnspaced), func(word string) bool { return strings.Contains(name, word) })
 }
+
+func isDeleting(name string) bool { return says(wordsOf(name), deleting) || cancels(wordsOf(name)) }
 
 // cancels tells "Cancel order" from the "Cancel" that closes a dialog.
 func cancels(words []string) bool { return len(words) > 1 && words[0] == "cancel" }

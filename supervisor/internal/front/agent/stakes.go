@@ -43,17 +43,7 @@ func (c change) isNone() bool { return len(c.Fields) == 0 && !c.Amounts }
 
 // changeTo compares the stakes that the person was asked about with those of now.
 func (a *approval) changeTo(now protocol.Stakes) (c change) {
-	for _, name := range slices.Sorted(maps.Keys(a.Stakes.Fields)) {
-		if now.Fields[name] != a.Stakes.Fields[name] {
-			c.Fields = append(c.Fields, name)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(now.Fields)) {
-		if a.Stakes.Fields[name] == "" {
-			c.Fields = append(c.Fields, name)
-		}
-	}
-	c.Fields = slices.DeleteFunc(c.Fields, func(name string) bool { return slices.Contains(a.Loose, name) })
+	c.Fields = a.changedFields(a.Stakes.Fields, now.Fields)
 	c.Amounts = !slices.Equal(a.Stakes.Amounts, now.Amounts)
 	if a.Ceiling != "" {
 		c.Amounts = numberIn(largestNew(a.Stakes.Amounts, now.Amounts)) > numberIn(a.Ceiling)*(100+driftPercent)/100
@@ -61,13 +51,30 @@ func (a *approval) changeTo(now protocol.Stakes) (c change) {
 	return c
 }
 
+// changeFrom is changeTo for what a new question would grant, which may have a request.
+func (a *approval) changeFrom(now *approval) change {
+	c := a.changeTo(now.Stakes)
+	if a.Request != nil && now.Request != nil {
+		c.Fields = slices.Compact(slices.Sorted(slices.Values(append(c.Fields, a.changedFields(a.Request.Fields, now.Request.Fields)...))))
+	}
+	return c
+}
+
+func (a *approval) changedFields(before, now map[string]string) []string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(now))
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
+		return before[name] == now[name] || slices.Contains(a.Loose, name)
+	})
+}
+
 // follow notes what has changed since the last yes, and says so. What the page has changed under two in
 // a row may never hold still, so the next yes gives it room, and the question says that too.
 func (a *approval) follow(last *approval, wasInForce bool) string {
-	if last.Stakes.Fields == nil {
+	if last.Stakes.Fields == nil && last.Request == nil {
 		return " The last yes was given without a record of the page's fields and amounts."
 	}
-	changed := last.changeTo(a.Stakes)
+	changed := last.changeFrom(a)
 	var parts []string
 	if len(changed.Fields) > 0 {
 		parts = append(parts, "the value of "+quoted(changed.Fields))

@@ -151,16 +151,27 @@ func (s *State) Answer(text string) {
 		s.steer(text)
 		return
 	}
-	asked := s.Question.Grants
+	asked, unused := s.Question.Grants, s.Consent.Writes
 	s.Question = nil
 	switch {
 	case asked == nil:
 		s.steer("My answer: " + text)
-	case isYes(text, asked.Name):
+	case asked.Request != nil && Agrees(text):
+		s.steer("My answer: " + text + "\n(Tabrein: that approves the request, which has not been sent. " +
+			"Unless the page shows that it is no longer needed, repeat the action that made it, and name its control in the same way.)")
+		if s.Consent.Writes = unused; isAlways(text) {
+			s.Consent.Endpoints = append(s.Consent.Endpoints, asked.Request.To)
+		}
+		s.Consent.grant(*asked, s.resumed)
+	case asked.Request == nil && isYes(text, asked.Name):
 		s.steer("My answer: " + text + "\n(Tabrein: that approves this one action, once. Send it now, and name its control in the same way.)")
+		s.Consent.Writes = unused
 		s.Consent.grant(*asked, s.resumed)
 	default:
 		s.steer("My answer: " + text + "\n(Tabrein: that is not a plain yes, so the action is not approved.)")
+		if asked.Request != nil {
+			s.Consent.Declined = append(s.Consent.Declined, asked.Request.To)
+		}
 	}
 }
 
@@ -177,6 +188,6 @@ func (s *State) Reconcile(text string) {
 // steer adds a person's words. They may change their mind, so an approval not yet used lapses.
 func (s *State) steer(text string) {
 	s.History.tell(text)
-	s.Consent.Approval, s.Consent.last, s.Consent.confirms = nil, nil, false
+	s.Consent.Approval, s.Consent.Writes, s.Consent.last, s.Consent.confirms = nil, nil, nil, false
 	s.Last, s.Repeats = "", 0
 }

@@ -10,14 +10,17 @@ import (
 	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/writes"
 )
 
 // Terms are the settings that a checkpoint keeps. They name where secrets are, and hold none.
 type Terms struct {
-	Allowed    policy.Origins   `json:"allowed_origins"`
-	Resources  policy.Resources `json:"resource_origins"`
-	Script     string           `json:"script"`
-	UploadDirs []string         `json:"upload_dirs"`
+	Allowed     policy.Origins   `json:"allowed_origins"`
+	Resources   policy.Resources `json:"resource_origins"`
+	Script      string           `json:"script"`
+	UploadDirs  []string         `json:"upload_dirs"`
+	Writes      writes.Mode      `json:"writes,omitempty"`
+	AllowWrites []string         `json:"allow_writes,omitempty"`
 
 	Credentials map[string]source `json:"credentials,omitempty"`
 	// CredentialOrigins is the operator's own allowlist, which credentials without origins follow.
@@ -48,7 +51,7 @@ func TermsOf(s config.Settings) Terms {
 	t := Terms{
 		Allowed: s.Policy.Allowed, Resources: s.Policy.Resources, Script: s.Script, UploadDirs: s.UploadDirs,
 		Credentials: map[string]source{}, CredentialOrigins: s.Grants.Allowed, CredentialEnv: s.Grants.Env, CredentialDirs: s.Grants.Dirs,
-		Provider: serviceOf(*s.Provider),
+		Writes: s.Writes, AllowWrites: s.AllowWrites, Provider: serviceOf(*s.Provider),
 	}
 	for name, c := range s.Grants.Credentials {
 		if c.Command == nil {
@@ -108,6 +111,18 @@ func (t Terms) Bind(s config.Settings, given func(flag string) bool) (config.Set
 			refusal = cmp.Or(refusal, Widens("--script "+s.Script))
 		}
 		s.Script = levels[max(0, slices.Index(levels, t.Script))]
+	}
+	// Under allow, no rule could let out more than the run had.
+	if t.Writes != writes.Allow {
+		s.AllowWrites = within("allow-write", s.AllowWrites, t.AllowWrites, func(rule string) bool {
+			return slices.Contains(t.AllowWrites, rule)
+		})
+	}
+	if s.Writes.IsWiderThan(t.Writes) {
+		if given("writes") {
+			refusal = cmp.Or(refusal, Widens("--writes "+s.Writes.String()))
+		}
+		s.Writes = t.Writes
 	}
 
 	// A person who is asked for a credential must be able to add it.

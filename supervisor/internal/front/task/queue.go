@@ -15,6 +15,7 @@ import (
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/front/agent"
+	"github.com/tabrein/tabrein/supervisor/internal/guard/writes"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
 )
 
@@ -77,6 +78,8 @@ type job struct {
 	questions int
 	approves  bool
 	hasTurn   bool // the chat's last turn is its own
+	// heldWrite is the id of the write that the question is about, if only a person may let that be sent.
+	heldWrite string
 	// news is set until the client has been told of the latest change, and changed is closed by the next.
 	news    bool
 	changed chan struct{}
@@ -255,14 +258,36 @@ func (j *job) announce() {
 	j.news, j.changed = true, make(chan struct{})
 }
 
-// Reply answers the task's question, or else steers it before its next call.
-func (q *Queue) Reply(id, text string) (Status, error) {
+// Reply answers the task's question, or else steers it before its next call. Its caller may be a model, so
+// a yes to a held write only has the client ask a person.
+func (q *Queue) Reply(ctx context.Context, id, text string) (Status, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	j, err := q.find(id)
+	if err != nil || j.State != Question || j.news || j.heldWrite == "" || !agent.Agrees(text) {
+		return q.passOn(id, text)
+	}
+	write, session := j.heldWrite, j.SessionID
+	q.mu.Unlock()
+	held, err := q.catalog.Writes(session)
+	waits := false
+	if err == nil {
+		err = held.Ask(ctx, write, nil)
+		waits = slices.ContainsFunc(held.Held(ctx), func(w writes.Write) bool { return w.ID == write })
+	}
+	q.mu.Lock()
+	if waits {
+		return j.tell("Only a person can let this write be sent: ask the user to answer in `tabrein watch`. Any other reply refuses it."), err
+	}
+	q.await(ctx, j, func() bool { return j.State != Question || j.heldWrite != write })
+	return j.tell("the person has answered"), err
+}
+
+func (q *Queue) passOn(id, text string) (Status, error) {
 	if err := agent.CheckText("text", text); err != nil {
 		return Status{}, err
 	}
 	defer q.watchers.raise()
-	q.mu.Lock()
-	defer q.mu.Unlock()
 	j, err := q.find(id)
 	switch {
 	case err != nil:

@@ -90,11 +90,11 @@ func TestAReplyAnswersOnlyAQuestionThatWasShownAndWaitingIsFree(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		q := open(t, t.TempDir(), "")
 		id := settle(t, q, "Ask.")
-		if got, _ := q.Reply(id, "too early"); got.State != Question || got.Question != "Which?" {
+		if got, _ := q.Reply(t.Context(), id, "too early"); got.State != Question || got.Question != "Which?" {
 			t.Fatalf("%+v", got)
 		}
 		time.Sleep(2 * agent.DefaultTime) // on the bubble's clock
-		_, _ = q.Reply(id, "the blue one")
+		_, _ = q.Reply(t.Context(), id, "the blue one")
 		if got := status(t, q, id); !strings.Contains(got.Answer, "the blue one") || strings.Contains(got.Answer, "too early") {
 			t.Errorf("%+v", got)
 		}

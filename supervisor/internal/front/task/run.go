@@ -69,16 +69,9 @@ func (q *Queue) run(j *job) (result agent.Result) {
 			texts, j.unread = j.unread, nil
 			return texts
 		},
-		Ask: func(ctx context.Context, question string) (string, error) {
-			change(func() {
-				j.State, j.Question, j.questions, j.approves = Question, question, j.questions+1, j.run.AsksApproval()
-			})
-			select {
-			case text := <-j.answers:
-				return text, nil
-			case <-ctx.Done():
-				return "", ctx.Err()
-			}
+		Ask: func(ctx context.Context, question string) (string, error) { return q.ask(ctx, j, question, "") },
+		AskAboutWrite: func(ctx context.Context, question, writeID string) (string, error) {
+			return q.ask(ctx, j, question, writeID)
 		},
 	}, j.run)
 	if result.Status == agent.NeedsInput {
@@ -91,6 +84,30 @@ func (q *Queue) run(j *job) (result agent.Result) {
 		change(func() { j.Note = err.Error() })
 	}
 	return result
+}
+
+// ask waits for Reply. The task goes on without one if the write that it is about is answered elsewhere.
+func (q *Queue) ask(ctx context.Context, j *job, question, writeID string) (string, error) {
+	q.mu.Lock()
+	j.State, j.Question, j.heldWrite = Question, question, writeID
+	j.questions, j.approves = j.questions+1, j.run.AsksApproval()
+	j.announce()
+	q.mu.Unlock()
+	select {
+	case text := <-j.answers:
+		return text, nil
+	case <-ctx.Done():
+	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	select {
+	case text := <-j.answers: // It must not be left for the next question.
+		j.unread = append(j.unread, text)
+	default:
+	}
+	j.State, j.Question = Running, ""
+	j.announce()
+	return "", ctx.Err()
 }
 
 func (j *job) end(result agent.Result) {

@@ -81,7 +81,7 @@ func (q *Queue) Tools() []tools.Definition {
 		tools.DefineSessionless(tools.Spec{
 			Name: "task_reply", Summary: `Answer a task's question, or steer it. "yes" approves: ask your user first.`, See: see,
 			Positional: []string{"text..."}, Shell: tools.Help{Usage: "TEXT|-", Examples: []string{"task-reply yes"}},
-		}, func(_ context.Context, in replyArgs) (Status, error) { return q.Reply(in.TaskID, in.Text) }),
+		}, func(ctx context.Context, in replyArgs) (Status, error) { return q.Reply(ctx, in.TaskID, in.Text) }),
 		tools.DefineSessionless(tools.Spec{
 			Name: "task_stop", Summary: "Stop or dequeue a task.", Effect: tools.Browses, WindsUp: true, See: see,
 			Positional: []string{"task_id"}, Shell: tools.Help{Usage: "[ID]"},

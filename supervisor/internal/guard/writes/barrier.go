@@ -37,7 +37,7 @@ const (
 )
 
 // Selector picks writes to hold that the mode would allow. It runs under a lock, and must not block.
-type Selector func(method, url string) bool
+type Selector func(Write) bool
 
 // Approver asks a person about a held write. Its context ends if the write no longer waits.
 type Approver func(context.Context, Write) (Verdict, error)
@@ -89,11 +89,13 @@ func (b *Barrier) Judge(r Request, release Release) (id string, _ State) {
 	method := r.effectiveMethod()
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.passes(method, r.URL) {
+	if b.isAllowed(method, r.URL) {
 		return "", Sent
 	}
-	e := &entry{Write: Write{State: Blocked, Method: method, URL: r.URL, From: r.from()}}
-	e.Raw, e.ContentType = r.keptBody()
+	e := &entry{Write: Write{State: Blocked, Method: method, URL: r.URL, RawURL: r.URL, From: r.from()}}
+	if e.Raw, e.ContentType = r.keptBody(); b.mode == Allow && (b.selector == nil || !b.selector(e.Write)) {
+		return "", Sent
+	}
 	if b.mode != Deny && release != nil {
 		e.State, e.release = Held, release
 		e.expiry = time.AfterFunc(holdTime, func() { b.end(e, Dropped) })
@@ -102,13 +104,20 @@ func (b *Barrier) Judge(r Request, release Release) (id string, _ State) {
 	return e.ID, e.State
 }
 
-func (b *Barrier) passes(method, url string) bool {
+// Stops reports whether the mode keeps a write to this address from leaving at once.
+func (b *Barrier) Stops(method, url string) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.mode != Allow && !b.isAllowed(method, url)
+}
+
+func (b *Barrier) isAllowed(method, url string) bool {
 	for _, rule := range b.rules {
 		if rule.allows(method, url) {
 			return true
 		}
 	}
-	return b.allowed[endpointOf(method, url)] || b.mode == Allow && (b.selector == nil || !b.selector(method, url))
+	return b.allowed[endpointOf(method, url)]
 }
 
 // Answer gives a person's verdict. Nothing that a model can call may lead here.

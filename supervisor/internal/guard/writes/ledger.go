@@ -29,6 +29,8 @@ type Write struct {
 	// Raw is the body with its secrets, and must never be shown or stored. A multipart one is an encoded form here.
 	Raw         []byte `json:"-"`
 	ContentType string `json:"-"`
+	// RawURL stays as it is when URL is redacted.
+	RawURL string `json:"-"`
 	// From is the origin that sent it, or "null".
 	From string `json:"-"`
 }
