@@ -97,7 +97,7 @@ func TestRoutes(t *testing.T) {
 			onfetch = e => e.request.url.endsWith('/api/items') && e.respondWith(new Response('cached'))`)
 		c.Open(s.At("/sw/page", loads+loader("Top", `'/api/items'`)+
 			`<iframe src="`+s.CrossSitePage(loads+loader("Frame", `'/api/items'`))+`"></iframe><script>
-			const workers = {Dedicated: new Worker('/dedicated.js'), Shared: new SharedWorker('/shared.js').port};
+			const workers = {Dedicated: new Worker('/dedicated.js')};
 			const service = navigator.serviceWorker;
 			service.register('/sw/service.js');
 			service.oncontrollerchange = () => { workers.Service = service.controller; document.body.append('Ready') };
@@ -105,6 +105,7 @@ func TestRoutes(t *testing.T) {
 			  const {port1, port2} = new MessageChannel();
 			  out.textContent = '';
 			  port1.onmessage = e => out.textContent = 'Got ' + name + ' ' + e.data;
+			  workers[name] ??= new SharedWorker('/shared.js').port;
 			  workers[name].postMessage(1, [port2]);
 			}</script><button onclick="ask('Dedicated')">Dedicated</button><button onclick="ask('Shared')">Shared</button>
 			<button onclick="ask('Service')">Service</button>`))
@@ -120,6 +121,19 @@ func TestRoutes(t *testing.T) {
 		route(Obj{"action": "remove"})
 		gets("Top", "200 cached")
 		s.Saw()
+	})
+
+	// One from a blob has no script to wait for, and often starts before the gate has heard of it.
+	InTurn(t, c, s, "a shared worker's first request", func(*testing.T) {
+		c.Open(s.Page(`<button onclick="start()">Start</button><script>
+			const source = 'const got = fetch("' + origin + '/api/items").then(r => r.text()); onconnect = c => got.then(t => c.ports[0].postMessage(t))';
+			const one = () => new Promise(done => new SharedWorker(URL.createObjectURL(new Blob([source]))).port.onmessage = e => done(e.data));
+			const start = () => Promise.all(Array.from({length: 12}, one)).then(all => document.body.append('Got ' + [...new Set(all)] + '.'));
+			</script>`))
+		route(Obj{"url": "/api/items", "body": "mock"})
+		c.Act(Click("Start"), WaitForText("Got ")).OK()
+		s.Saw()
+		route(Obj{"action": "list"}).Has("hits 12")
 	})
 
 	InTurn(t, c, s, "another origin, with a preflight", func(*testing.T) {

@@ -18,7 +18,9 @@ func TestHandoffTellsHowNearAPersonIs(t *testing.T) {
 	u, s := newUser(t), NewSite(t)
 	c := u.agent("--output", "json")
 	c.Open(s.Page(`<button>Go</button>`))
-	ask := func(timeout int) Reply { return c.Must("tab_handoff", Obj{"reason": "Tap your phone", "timeout_ms": timeout}) }
+	ask := func(timeout int) Reply {
+		return c.Must("tab_handoff", Obj{"reason": "Tap your phone", "timeout_ms": timeout})
+	}
 	// It does not wait while the agent has yet to tell its user.
 	ask(600000).Has(`"state":"waiting"`, "Ask your user to run `tabrein watch`")
 	w := u.watch()

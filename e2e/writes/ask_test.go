@@ -127,6 +127,9 @@ func TestAsk(t *testing.T) {
 		c.Must("tab_dialog", Obj{"action": "accept"}).Has("saved c")
 		c.Must("tab_evaluate", Obj{"expression": `save('/w/script', 'e')`}).Has("saved e")
 		s.Saw("confirmed", "script")
+		p.will("once")
+		c.Must("tab_script", Obj{"code": `await tab.click('Save')`})
+		s.Saw("fetch")
 		c.Call("tab_evaluate", Obj{"expression": `save('/w/script', 'e')`}).Fails("WRITE_HELD")
 	})
 

@@ -75,7 +75,7 @@ func TestDeny(t *testing.T) {
 		s.Saw()
 	})
 
-	Subtest(t, c, s, "secrets are hidden", func(*testing.T) {
+	Subtest(t, c, s, "secrets are hidden, and no body is stored", func(t *testing.T) {
 		c.Open(s.Page(`<form method=post action=/w/in><input name=a type=password aria-label=Password><input name=password aria-label=Other>
 			<input type=hidden name=csrf_token value=k3J9x0Qm7Lw2Zp8Rt5Vb><button>Plain</button><button formenctype=multipart/form-data>Parts</button>
 			<button type=button onclick="fetch('/w/in?a=' + encodeURIComponent(a.value), {method: 'POST', body: JSON.stringify([a.value])})">JSON</button>`))
@@ -85,6 +85,11 @@ func TestDeny(t *testing.T) {
 		}
 		c.Must("tab_writes", nil).Has("«word»")
 		c.WantNowhere(Traces()...)
+		for name, content := range c.StateFiles() {
+			if strings.Contains(content, "csrf_token") {
+				t.Errorf("%s has a write's body", name)
+			}
+		}
 	})
 
 	Subtest(t, c, s, "reads and allowed writes pass", func(t *testing.T) {
@@ -103,6 +108,13 @@ func TestDeny(t *testing.T) {
 		c.Act(Click("Override")).Fails("WRITE_BLOCKED").Has("DELETE " + s.URL)
 		c.Act(Click("Sign in")).OK().Has("saved")
 		s.Saw("login")
+	})
+
+	Subtest(t, c, s, "a local page", func(*testing.T) {
+		file := c.PutFile("local.html", `<button onclick="fetch('`+s.URL+`/w/local', {method: 'POST'})">Save</button>`)
+		c.Must("tab_open", Obj{"session_id": "main", "file": file})
+		c.Act(Click("Save")).Fails("WRITE_BLOCKED").Has("/w/local")
+		s.Saw()
 	})
 
 	Subtest(t, c, s, "a route lets no write through", func(*testing.T) {

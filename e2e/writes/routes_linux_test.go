@@ -39,6 +39,7 @@ var routes = map[string]string{
 	"worker":           `new Worker(js("fetch('/w/NAME', {method: 'POST'})"))`,
 	"nested-worker":    `new Worker(js("new Worker(" + JSON.stringify(js("fetch('/w/NAME', {method: 'POST'})")) + ")"))`,
 	"shared-worker":    `new SharedWorker(js("fetch('/w/NAME', {method: 'POST'})"))`,
+	"blob-worker":      `new SharedWorker(URL.createObjectURL(new Blob(["fetch('" + origin + "/w/NAME', {method: 'POST'})"])))`,
 	"service-worker":   `navigator.serviceWorker.register(js("fetch('/w/NAME', {method: 'POST'})"), {scope: '/none/'})`,
 	"popup":            `open(page("fetch('/w/NAME', {method: 'POST'})"))`,
 	"blank-popup":      `open('').fetch(location.origin + '/w/NAME', {method: 'POST'})`,
@@ -83,8 +84,8 @@ func everyRoute(s *Site) string {
 	return s.Page(html)
 }
 
-// awaitStopped returns once the barrier has stopped a write of every route.
-func awaitStopped(t *testing.T, c *Client) {
+// awaitStopped returns once the barrier has stopped a write of each of these routes.
+func awaitStopped(t *testing.T, c *Client, routes map[string]string) {
 	t.Helper()
 	missing := func() []string {
 		told := c.Transcript.String()
@@ -101,14 +102,6 @@ func awaitStopped(t *testing.T, c *Client) {
 		c.Must("tab_tabs", nil)
 		return len(missing()) == 0
 	})
-}
-
-func browsers(t *testing.T) map[string]string {
-	found := map[string]string{"installed": InstalledBrowser(t)}
-	if full, err := exec.LookPath("chromium"); err == nil && full != found["installed"] {
-		found["full"] = full
-	}
-	return found
 }
 
 func closeFirstTab(c *Client) { c.Must("tab_tabs", Obj{"action": "close", "tab_id": "t1"}) }
@@ -129,6 +122,10 @@ func TestNoRouteGetsPastTheBarrier(t *testing.T) {
 		worker.Signal(syscall.SIGKILL)
 		Eventually(c.T, "the session is lost", func() bool { return strings.Contains(c.Must("tab_list", nil).Text, `"lost"`) })
 	}
+	closeTab := func(c *Client) {
+		closeFirstTab(c)
+		awaitStopped(c.T, c, farewells)
+	}
 	closeSession := func(c *Client) { c.Must("tab_close", nil) }
 	killSupervisor := func(c *Client) { c.Server().Signal(syscall.SIGKILL) }
 	type ending struct {
@@ -138,15 +135,15 @@ func TestNoRouteGetsPastTheBarrier(t *testing.T) {
 	}
 	// What is held is what the browser would send by itself, so ask is the harder case.
 	endings := map[string]ending{
-		"deny, and the tab closes":           {"deny", closeFirstTab, nil},
+		"deny, and the tab closes":           {"deny", closeTab, nil},
 		"deny, and the session ends":         {"deny", closeSession, []string{"--profile", "p"}},
 		"deny, and the worker is killed":     {"deny", killWorker, nil},
 		"deny, and the supervisor is killed": {"deny", killSupervisor, nil},
-		"ask, and the tab closes":            {"ask", closeFirstTab, nil},
+		"ask, and the tab closes":            {"ask", closeTab, nil},
 		"ask, and the worker is killed":      {"ask", killWorker, []string{"--profile", "p"}},
 		"ask, and the supervisor is killed":  {"ask", killSupervisor, nil},
 	}
-	if full := browsers(t)["full"]; full != "" {
+	if full, err := exec.LookPath("chromium"); err == nil {
 		endings["ask in the full browser, and the supervisor is killed"] = ending{"ask", killSupervisor, []string{"--executable-path", full}}
 	}
 	for name, e := range endings {
@@ -156,7 +153,7 @@ func TestNoRouteGetsPastTheBarrier(t *testing.T) {
 			s := newSite(t)
 			c := StartJSON(t, append(e.flags, "--writes", e.mode, "--allow-write", "POST /307/*", "--ignore-https-errors", Unhurried)...)
 			c.Open(everyRoute(s))
-			awaitStopped(t, c)
+			awaitStopped(t, c, routes)
 			processes := Descendants(c.Cmd.Process.Pid)
 			e.end(c)
 			_ = c.Session.Close()

@@ -42,10 +42,12 @@ func newSite(t *testing.T) *Site {
 	return s
 }
 
+var quiet = log.New(io.Discard, "", 0)
+
 // secureTwin serves the site over TLS and HTTP/2 too.
 func secureTwin(s *Site) string {
 	server := httptest.NewUnstartedServer(s.Mux)
-	server.EnableHTTP2, server.Config.ErrorLog = true, log.New(io.Discard, "", 0)
+	server.EnableHTTP2, server.Config.ErrorLog = true, quiet
 	server.StartTLS()
 	s.T.Cleanup(func() {
 		server.CloseClientConnections()

@@ -2,7 +2,7 @@ package protocol
 
 // Events that the gate adds to a worker's CDP stream while its session has a write barrier.
 const (
-	// GateWrite (JudgedWrite) tells what has become of a request that is no GET, or of a socket's message.
+	// GateWrite (JudgedWrite) tells what has become of a document's request, one that is no GET, or a socket's message.
 	GateWrite = "Tabrein.write"
 	// GateWriteEnded (JudgedWrite, with only its ID) tells that a write is no longer held.
 	GateWriteEnded = "Tabrein.writeEnded"

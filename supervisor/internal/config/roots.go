@@ -143,5 +143,5 @@ func (e entry) tightens() bool {
 		on, _ := e.boolean()
 		return on
 	}
-	return e.key.name == "allowed_origins"
+	return e.key.name == "allowed_origins" || e.key.name == "writes"
 }

@@ -85,7 +85,7 @@ func variableLayer(environ []string, workDir string) (layer, error) {
 // splitVariable turns a variable into the values of a repeated flag.
 func splitVariable(k key, value string) []string {
 	switch {
-	case k.kind == credentialsKind:
+	case k.kind == credentialsKind, k.name == "allow_writes":
 		return splitAt(value, ";\n")
 	case k.kind != listKind:
 		return []string{value}

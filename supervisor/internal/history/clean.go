@@ -135,6 +135,10 @@ func (c *cleaner) failure(err *fault.Error, of Request) *fault.Error {
 	if of.IsScript {
 		return kept
 	}
+	if fault.HasCode(err, fault.WriteBlocked, fault.WriteHeld) {
+		kept.Message = "The write was not sent." // Its event has the address, without the query and the body.
+		return kept
+	}
 	message := fieldValue().ReplaceAllString(c.filter.Sentence(err.Message), "")
 	if of.HasValue {
 		// The page may have made anything of the value.
@@ -158,7 +162,7 @@ func (c *cleaner) events(events []protocol.Event) (kept []Event) {
 		if e.Count > 1 {
 			times = "(" + strconv.Itoa(e.Count) + " times)"
 		}
-		if e.Kind == protocol.EventClipboard {
+		if e.Kind == protocol.EventClipboard || e.Kind == protocol.EventWrite {
 			e.Text = ""
 		}
 		text := joined(c.word(e.Method), status, c.word(e.Type), c.word(e.TabID), c.word(e.State), c.text(e.Text), times)

@@ -40,6 +40,21 @@ func WithWriteHooks(ctx context.Context, hooks WriteHooks) context.Context {
 	return context.WithValue(ctx, writeHooksKey{}, hooks)
 }
 
+// AroundWriteApprover has the context's approver, if it has one, called from within around.
+func AroundWriteApprover(ctx context.Context, around func(func() error) error) context.Context {
+	hooks := writeHooksOf(ctx)
+	if approve := hooks.Approve; approve != nil {
+		hooks.Approve = func(ctx context.Context, w writes.Write) (verdict writes.Verdict, err error) {
+			err = around(func() (err error) {
+				verdict, err = approve(ctx, w)
+				return err
+			})
+			return verdict, err
+		}
+	}
+	return WithWriteHooks(ctx, hooks)
+}
+
 func writeHooksOf(ctx context.Context) WriteHooks {
 	hooks, _ := ctx.Value(writeHooksKey{}).(WriteHooks)
 	return hooks

@@ -31,10 +31,10 @@ var Dialog = Define(Spec{
 		}
 	}
 	answer, err := session.Ask(ctx, s, protocol.OpDialog, in.DialogArgs)
-	// The answer has been given even if the page then asks again.
+	// The answer has been given even if the page then asks again, or its write is stopped.
 	if answer.Armed {
 		companionOf(s).Arm(in.DialogArgs)
-	} else if err == nil || fault.HasCode(err, fault.DialogOpen) {
+	} else if err == nil || fault.HasCode(err, fault.DialogOpen, fault.WriteBlocked, fault.WriteHeld) {
 		companionOf(s).Dialog(in.DialogArgs)
 	}
 	return dialogResult{Action: in.Action, DialogAnswer: answer}, err

@@ -90,27 +90,31 @@ func runScript(ctx context.Context, h Host, turn *session.Turn, in scriptArgs) (
 	return r, nil
 }
 
-// withScriptClock ends a context after limit, not counting the time that BeforeMutation takes: that
+// withScriptClock ends a context after limit, not counting the time that an approver takes: that
 // may be a person's, and the script stands still meanwhile.
 func withScriptClock(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(ctx)
 	deadline, timer := time.Now().Add(limit), time.AfterFunc(limit, cancel)
+	var asking sync.Mutex
+	uncounted := func(ask func() error) error {
+		asking.Lock()
+		defer asking.Unlock()
+		if !timer.Stop() {
+			return fault.Errorf(fault.Cancelled, "The script has ended.").WithHint("Look at the page before you run it again.")
+		}
+		left := time.Until(deadline)
+		defer func() {
+			deadline = time.Now().Add(left)
+			timer.Reset(left)
+		}()
+		return ask()
+	}
 	if hook := beforeMutation(ctx); hook != nil {
-		var asking sync.Mutex
 		ctx = context.WithValue(ctx, mutationKey{}, func(ctx context.Context, m protocol.Mutation) error {
-			asking.Lock()
-			defer asking.Unlock()
-			if !timer.Stop() {
-				return fault.Errorf(fault.Cancelled, "The script has ended.").WithHint("Look at the page before you run it again.")
-			}
-			left := time.Until(deadline)
-			defer func() {
-				deadline = time.Now().Add(left)
-				timer.Reset(left)
-			}()
-			return hook(ctx, m)
+			return uncounted(func() error { return hook(ctx, m) })
 		})
 	}
+	ctx = session.AroundWriteApprover(ctx, uncounted)
 	return ctx, func() {
 		timer.Stop()
 		cancel()

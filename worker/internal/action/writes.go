@@ -80,7 +80,7 @@ func (s *step) performAccounted(ctx context.Context) error {
 	since := time.Now()
 	err := s.perform(ctx)
 	isStalled := fault.HasCode(err, fault.WriteHeld)
-	if s.Is(protocol.Passive) {
+	if s.Is(protocol.Passive) || err != nil && s.result.Mutation == protocol.MutationNone && !s.Is(protocol.Navigates) {
 		return err
 	}
 	if isStalled && s.isAtLastKey {

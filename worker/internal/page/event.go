@@ -116,10 +116,16 @@ func (b *Browser) onPageEvent(t *target, e cdp.Event) {
 		onFrame(b, e, frameOf, (*Frame).reached)
 	case cdppage.FrameStoppedLoading.Method:
 		onFrame(b, e, frameOf, (*Frame).stopped)
-	case "Network.requestWillBeSent", "Network.responseReceived", "Network.loadingFailed":
+	case "Network.requestWillBeSent":
+		b.onPing(e)
+		b.onDocumentRequest(t, e)
+	case "Network.responseReceived", "Network.loadingFailed":
 		b.onDocumentRequest(t, e)
 	case cdppage.WindowOpen.Method:
-		b.update(func() { t.tab.popupAsked = time.Now() })
+		on(b, e, func(p frameEvent) {
+			t.tab.popupAsked = time.Now()
+			b.expectWrite(p.URL)
+		})
 	case cdppage.JavascriptDialogOpening.Method:
 		on(b, e, func(p cdppage.EventJavascriptDialogOpening) { t.tab.dialogOpened(t.session, p) })
 	case cdppage.JavascriptDialogClosed.Method:

@@ -37,6 +37,9 @@ type loading struct {
 }
 
 func (f *Frame) requested(e frameEvent) {
+	if e.Reason == "formSubmissionPost" {
+		f.tab.browser.expectWrite(e.URL)
+	}
 	if e.Disposition == "currentTab" {
 		f.load.asked, f.load.askedFor = time.Now(), e.URL
 	} else if e.Disposition != "download" {

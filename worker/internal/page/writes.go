@@ -1,6 +1,8 @@
 package page
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -23,7 +25,7 @@ const (
 	// maxWritesKept bounds each list of a writeLog.
 	maxWritesKept = 256
 	// judgementWait is how long a write that an action has begun may take to reach the barrier.
-	judgementWait = time.Second
+	judgementWait = 2 * time.Second
 	// workerWriteWait is how long a page's workers get to begin one, since nothing tells that they are about to.
 	workerWriteWait = 50 * time.Millisecond
 )
@@ -31,7 +33,9 @@ const (
 type writeLog struct {
 	barrier protocol.Barrier
 	begun   []begunWrite
-	judged  []*judgedWrite
+	// expected are the forms, pings and popups that the browser has told of, and that no wait of a page covers.
+	expected []begunWrite
+	judged   []*judgedWrite
 	// anyCause says that the running action is one that the hook does not follow.
 	anyCause bool
 	lastHeld time.Time
@@ -59,7 +63,7 @@ type judgedWrite struct {
 func (begun begunWrite) became(w *judgedWrite) bool {
 	// The hook may have cut a character in two.
 	body := strings.TrimRight(begun.Body, "\ufffd")
-	return begun.Method == w.Method && begun.URL[:min(len(begun.URL), protocol.WriteURLBytes)] == w.URL &&
+	return cmp.Or(begun.Method, w.Method) == w.Method && begun.URL[:min(len(begun.URL), protocol.WriteURLBytes)] == w.URL &&
 		strings.HasPrefix(string(w.Body), body)
 }
 
@@ -92,6 +96,23 @@ func (b *Browser) writeBegun(d *Document, payload string) {
 	}
 	b.writes.begun = keepLatest(b.writes.begun, begun)
 	b.stallHeldTabs()
+}
+
+// expectWrite notes a request that may be a write, and is on its way to the barrier.
+func (b *Browser) expectWrite(url string) {
+	if url, _, _ = strings.Cut(url, "#"); b.writes.barrier != protocol.NoBarrier && strings.HasPrefix(url, "http") {
+		b.writes.expected = keepLatest(b.writes.expected, begunWrite{URL: url, at: time.Now()})
+	}
+}
+
+func (b *Browser) onPing(e cdp.Event) {
+	if b.HasBarrier() && bytes.Contains(e.Params, []byte(`"type":"Ping"`)) {
+		on(b, e, func(p struct {
+			Request frameEvent `json:"request"`
+		}) {
+			b.expectWrite(p.Request.URL)
+		})
+	}
 }
 
 func (b *Browser) writeJudged(told protocol.JudgedWrite) {
@@ -200,12 +221,14 @@ func (b *Browser) ClaimWrites(ctx context.Context, since time.Time) (ids []strin
 	if locked(b, b.mayWriteInWorker) {
 		_ = Pause(ctx, workerWriteWait)
 	}
-	_, _ = b.awaitFor(ctx, judgementWait, func() bool {
-		return !slices.ContainsFunc(b.writes.begun, func(begun begunWrite) bool {
-			return begun.IsCaused && begun.at.After(since) && !slices.ContainsFunc(b.writes.judged, func(w *judgedWrite) bool {
-				return w.at.After(since) && begun.became(w)
-			})
+	isUnjudged := func(begun begunWrite) bool {
+		return begun.at.After(since) && !slices.ContainsFunc(b.writes.judged, func(w *judgedWrite) bool {
+			return w.at.After(since) && begun.became(w)
 		})
+	}
+	_, _ = b.awaitFor(ctx, judgementWait, func() bool {
+		return !slices.ContainsFunc(b.writes.expected, isUnjudged) &&
+			!slices.ContainsFunc(b.writes.begun, func(begun begunWrite) bool { return begun.IsCaused && isUnjudged(begun) })
 	})
 	b.update(func() {
 		for _, w := range b.writes.judged {

@@ -15,14 +15,15 @@ import (
 
 // attachment is one CDP session that belongs to a WorkerConn.
 type attachment struct {
-	worker  *WorkerConn
-	id      string
-	parent  string // the CDP session that announced it; empty for the browser's
-	target  string
-	kind    string
-	url     string // when it was attached
-	tab     string // the page's target, whose id is also that of its top frame
-	isUsers bool   // it is a tab of the user's
+	worker    *WorkerConn
+	id        string
+	parent    string // the CDP session that announced it; empty for the browser's
+	target    string
+	kind      string
+	url       string // when it was attached
+	tab       string // the page's target, whose id is also that of its top frame
+	hasPaused bool   // a request, and so can pause them all
+	isUsers   bool   // it is a tab of the user's
 
 	screencast chan<- cdp.Event // while a person watches
 }

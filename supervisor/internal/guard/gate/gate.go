@@ -48,6 +48,7 @@ type Gate struct {
 	tabOwners        map[string]tabOwner    // by tab, in the user's browser
 	hidden           map[string]*WorkerConn // by the address, target and CDP session of each hidden tab
 	attachments      map[string]*attachment // by CDP session
+	pausesAll        bool                   // for the sake of shared workers
 	hasBackstop      bool
 	tickets          []ticket
 }

@@ -21,6 +21,23 @@ type interception struct {
 
 func (i interception) uncached() bool { return i.router != nil && i.router.Uncached }
 
+// patterns cover what it needs beside documents.
+func (i interception) patterns() []*fetch.RequestPattern {
+	patterns := i.credentials.patterns()
+	if i.writes {
+		patterns = append(patterns, writePatterns()...)
+	}
+	if i.router != nil {
+		for _, pattern := range i.router.Patterns {
+			patterns = append(patterns, &fetch.RequestPattern{URLPattern: pattern})
+		}
+	}
+	for port := range strings.FieldsSeq(i.closed) {
+		patterns = append(patterns, &fetch.RequestPattern{URLPattern: "*://*:" + port + "/*"})
+	}
+	return patterns
+}
+
 func (w *WorkerConn) interception() interception {
 	// The proxy alone would let a refused navigation replace the page with an error, and cannot tell a
 	// top document from a resource. So documents are judged before they are requested.
@@ -44,6 +61,7 @@ func (w *WorkerConn) updateInterception(change func()) {
 func (w *WorkerConn) changeInterception(change func()) {
 	before := w.interception()
 	if change(); w.interception() != before {
+		w.gate.interceptSharedWorkers()
 		for _, a := range w.attachments {
 			a.intercept(before)
 		}
@@ -64,19 +82,8 @@ func (a *attachment) intercept(before interception) {
 	if a.mayShowPDFs() {
 		params.Patterns = append(params.Patterns, &fetch.RequestPattern{ResourceType: network.ResourceTypeDocument, RequestStage: "Response"})
 	}
-	if now.writes {
-		params.Patterns = append(params.Patterns, writePatterns()...)
-	}
-	if now.router != nil {
-		for _, pattern := range now.router.Patterns {
-			params.Patterns = append(params.Patterns, &fetch.RequestPattern{URLPattern: pattern})
-		}
-	}
-	params.Patterns = append(params.Patterns, now.credentials.patterns()...)
+	params.Patterns = append(params.Patterns, now.patterns()...)
 	params.HandleAuthRequests = new(now.credentials != nil)
-	for port := range strings.FieldsSeq(now.closed) {
-		params.Patterns = append(params.Patterns, &fetch.RequestPattern{URLPattern: "*://*:" + port + "/*"})
-	}
 	switch {
 	case a.hasFrames() && now.documents, a.mayShowPDFs():
 		params.HandleAuthRequests = new(a.worker.route.proxy != nil || now.credentials != nil)
@@ -85,8 +92,7 @@ func (a *attachment) intercept(before interception) {
 	// itself, unless that is the user's, whose own tabs it may serve.
 	case !a.hasFrames() && a.parent != "":
 	// A shared worker that starts without interception never takes it up.
-	case now.router != nil, now.credentials != nil, now.closed != "", now.writes,
-		a.kind == "shared_worker", before.router != nil && now.documents:
+	case len(now.patterns()) > 0, a.kind == "shared_worker", before.router != nil && now.documents:
 		cdp.Post(a.session(), fetch.Enable, params)
 	case before.documents && !now.documents:
 		cdp.Post(a.session(), fetch.Disable, struct{}{})

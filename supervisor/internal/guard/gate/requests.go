@@ -65,10 +65,15 @@ func (g *Gate) answerPaused(from *attachment, e cdp.Event) {
 	r, err := cdp.Decode[pausedRequest](e)
 	r.worker, r.from, r.on = g.hidden[e.SessionID], from, g.session(e.SessionID)
 	if from != nil {
-		r.worker = from.worker
+		from.hasPaused = true
+	} else if e.SessionID == "" {
+		r.from = g.missedSharedWorker(&r)
+	}
+	if r.from != nil {
+		r.worker = r.from.worker
 	}
 	known := e.Method == "Fetch.requestPaused" && r.Challenge == nil || e.Method == "Fetch.authRequired" && r.Challenge != nil
-	if err == nil && known && e.SessionID == "" && g.hasBackstop {
+	if err == nil && known && e.SessionID == "" && r.from == nil {
 		g.backstop(&r)
 		return
 	}

@@ -260,6 +260,7 @@ func (w *WorkerConn) dispose() error {
 	g.mu.Lock()
 	delete(g.workers, w.context)
 	delete(g.inDefaultContext, w)
+	g.interceptSharedWorkers()
 	maps.DeleteFunc(g.tabOwners, func(_ string, c tabOwner) bool { return c.worker == w })
 	var dead []string
 	for _, a := range w.attachments {

@@ -53,7 +53,10 @@ func (r *pausedRequest) forBarrier() writes.Request {
 		asked.Body, asked.IsPartial = append(asked.Body, part.Bytes...), asked.IsPartial || part.Bytes == nil
 	}
 	if r.worker != nil {
-		own, _, _ := r.worker.frames.locate(r.FrameID)
+		own, _, known := r.worker.frames.locate(r.FrameID)
+		if a := r.worker.attachmentOf(r.FrameID); a != nil && !known {
+			own = a.url
+		}
 		if origin, ok := policy.OriginOf(own); ok {
 			asked.From = origin.String()
 		}
@@ -97,7 +100,7 @@ func (r *pausedRequest) judge(asked writes.Request, release writes.Release) writ
 	if w.route.proxy == nil || r.mayLoad() {
 		r.write, state = w.barrier.Judge(asked, release)
 	}
-	if r.write != "" || asked.Method != http.MethodGet {
+	if r.write != "" || asked.Method != http.MethodGet || r.Type == "Document" {
 		w.tellOfWrite(protocol.JudgedWrite{ID: r.write, FrameID: r.FrameID, Type: r.Type, IsHeld: state == writes.Held}, asked)
 	}
 	return state
@@ -193,30 +196,29 @@ func ticketFor(r *pausedRequest, asked writes.Request) ticket {
 }
 
 func (g *Gate) issueTicket(r *pausedRequest, asked writes.Request) {
-	if g.hasBackstop && !asked.IsRead() {
+	if g.hasBackstop && r.on.ID != "" && !asked.IsRead() {
 		g.tickets = append(g.tickets[max(0, len(g.tickets)+1-maxTickets):], ticketFor(r, asked))
 	}
 }
 
-// backstop is the last to see each request in an Enclosure's browser. It stops the writes that no target has paused,
+// backstop is the last to see a request. In an Enclosure's browser it stops the writes that no target has paused,
 // or that a target has let go of: those of a page that closes, and of a frame or worker that nobody attached to.
 func (g *Gate) backstop(r *pausedRequest) {
-	r.worker = g.ownerOfFrame(r.FrameID)
-	asked := r.forBarrier()
-	passes := asked.IsRead()
-	if !passes {
-		at := slices.Index(g.tickets, ticketFor(r, asked))
-		if passes = at >= 0; passes {
-			g.tickets = slices.Delete(g.tickets, at, at+1)
-		} else if r.worker != nil && r.mayLoad() {
-			passes = r.judge(asked, nil) == writes.Sent
-		}
-	}
-	if passes {
+	if !g.hasBackstop || g.passesBackstop(r) {
 		cdp.Post(r.on, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: r.ID})
 	} else {
 		r.fail(network.ErrorReasonAborted)
 	}
+}
+
+func (g *Gate) passesBackstop(r *pausedRequest) bool {
+	r.worker = g.ownerOfFrame(r.FrameID)
+	asked := r.forBarrier()
+	if at := slices.Index(g.tickets, ticketFor(r, asked)); at >= 0 {
+		g.tickets = slices.Delete(g.tickets, at, at+1)
+		return true
+	}
+	return asked.IsRead() || r.worker != nil && r.mayLoad() && r.judge(asked, nil) == writes.Sent
 }
 
 // ownerOfFrame also knows a worker's id, which its requests have in place of a frame's.

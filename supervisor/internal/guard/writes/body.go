@@ -43,8 +43,9 @@ func (r Request) plainBody() (body []byte, mediaType string) {
 
 // keptBody is plainBody, or a description of one that cannot be shown.
 func (r Request) keptBody() (body []byte, mediaType string) {
+	declared, _ := r.contentType()
 	switch body, mediaType = r.plainBody(); {
-	case r.IsPartial && mediaType != formType:
+	case r.IsPartial && mediaType == declared: // Of a multipart form, only the content of its files is missing.
 		return []byte("(a file or stream, which the browser does not show)"), ""
 	case len(body) > maxKeptBytes || !utf8.Valid(body):
 		return fmt.Appendf(nil, "(%d bytes, checksum %.4x)", len(body), sha256.Sum256(body)), ""

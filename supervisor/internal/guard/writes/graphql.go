@@ -19,10 +19,11 @@ const (
 // isGraphQLQuery reports whether a POST has one GraphQL document, all of whose operations are queries,
 // and nothing by which a server might choose another.
 func (r Request) isGraphQLQuery() bool {
-	if r.IsPartial || len(r.Body) > maxQueryBytes || r.Header.Get("Content-Encoding") != "" {
+	query, err := r.query()
+	if err != nil || r.IsPartial || len(r.Body) > maxQueryBytes || r.Header.Get("Content-Encoding") != "" {
 		return false
 	}
-	for name := range r.query() {
+	for name := range query {
 		if namesDocument(name) {
 			return false
 		}

@@ -38,8 +38,9 @@ func (r Request) effectiveMethod() string {
 	if r.Method == Socket {
 		return Socket
 	}
+	query, _ := r.query() // It has the pairs that can be read.
 	overrides := slices.Concat(r.Header.Values("X-HTTP-Method-Override"), r.Header.Values("X-HTTP-Method"),
-		r.Header.Values("X-Method-Override"), r.query()["_method"])
+		r.Header.Values("X-Method-Override"), query["_method"])
 	if r.Method == http.MethodPost {
 		overrides = append(overrides, r.form()["_method"]...)
 	}
@@ -54,10 +55,9 @@ func (r Request) effectiveMethod() string {
 	return method
 }
 
-func (r Request) query() url.Values {
+func (r Request) query() (url.Values, error) {
 	_, query, _ := strings.Cut(r.URL, "?")
-	values, _ := url.ParseQuery(strings.ReplaceAll(query, ";", "&")) // It keeps the pairs that it can read.
-	return values
+	return url.ParseQuery(strings.ReplaceAll(query, ";", "&"))
 }
 
 func (r Request) contentType() (mediaType string, params map[string]string) {

@@ -17,7 +17,7 @@ func folderVariables() []string {
 
 // usualVariables are worth passing whenever they are set. The last ones find the user's screen.
 func usualVariables() []string {
-	return append(folderVariables(), "TABREIN_ALLOWED_ORIGINS", "TABREIN_ALLOW_ORIGIN",
+	return append(folderVariables(), "TABREIN_ALLOWED_ORIGINS", "TABREIN_ALLOW_ORIGIN", "TABREIN_WRITES",
 		"DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR")
 }
 
