@@ -24,17 +24,17 @@ func TestThePageNeedsItsTokenHostAndOrigin(t *testing.T) {
 		want      int
 	}{
 		{url: w.url, want: 200},
-		{url: w.url + "main.js", header: http.Header{"Origin": {w.origin}, "Sec-Fetch-Site": {"same-origin"}}, want: 200},
+		{url: w.origin + "/" + w.token + "/main.js", header: http.Header{"Origin": {w.origin}, "Sec-Fetch-Site": {"same-origin"}}, want: 200},
 		{url: w.url, host: "localhost:9", want: 200}, // forwarded
 		{url: w.url, header: http.Header{"Sec-Fetch-Site": {"cross-site"}, "Sec-Fetch-Dest": {"document"}}, want: 200},
 		{url: w.origin + "/", want: 403},
 		{url: w.origin + "/main.js", want: 403},
 		{url: w.origin + "/socket", want: 403},
-		{url: w.origin + "/" + w.token[1:] + "/", want: 403},
+		{url: w.origin + "/?token=" + w.token[1:], want: 403},
 		{url: w.url, host: "rebound.example", want: 403},
 		{url: w.url, header: http.Header{"Origin": {"http://127.0.0.1:9"}}, want: 403},
 		{url: w.url, header: http.Header{"Origin": {"null"}}, want: 403},
-		{url: w.url + "main.js", header: http.Header{"Sec-Fetch-Site": {"same-site"}, "Sec-Fetch-Dest": {"script"}}, want: 403},
+		{url: w.origin + "/" + w.token + "/main.js", header: http.Header{"Sec-Fetch-Site": {"same-site"}, "Sec-Fetch-Dest": {"script"}}, want: 403},
 	} {
 		request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, c.url, nil)
 		if request.Host = c.host; c.header != nil {
@@ -49,7 +49,7 @@ func TestThePageNeedsItsTokenHostAndOrigin(t *testing.T) {
 			t.Errorf("%+v gave %s", c, response.Status)
 		}
 	}
-	if _, err := websocket.Dial("ws"+strings.TrimPrefix(w.url, "http")+"socket", "", "http://127.0.0.1:9"); err == nil {
+	if _, err := websocket.Dial(w.socket(), "", "http://127.0.0.1:9"); err == nil {
 		t.Error("a page of another origin got a socket")
 	}
 	taken, _ := u.command("watch", "--port", w.origin[strings.LastIndexByte(w.origin, ':')+1:]).CombinedOutput()
@@ -83,11 +83,11 @@ func TestTheAddressOnACommandLineWorksOnce(t *testing.T) {
 const reach = `<script>
 const ask = url => fetch(url, {mode: 'no-cors'}).catch(() => {});
 async function tryAll(url) {
-  await ask(url + '?page');
+  await ask(url + '&page');
   const worker = new Worker('/worker.js'), service = (await navigator.serviceWorker.ready).active;
-  await new Promise(done => { worker.onmessage = done; worker.postMessage(url + '?worker') });
-  await new Promise(done => { navigator.serviceWorker.onmessage = done; service.postMessage(url + '?service') });
-  await new Promise(done => Object.assign(new Image, {onerror: done, onload: done, src: url + '?image'}));
+  await new Promise(done => { worker.onmessage = done; worker.postMessage(url + '&worker') });
+  await new Promise(done => { navigator.serviceWorker.onmessage = done; service.postMessage(url + '&service') });
+  await new Promise(done => Object.assign(new Image, {onerror: done, onload: done, src: url + '&image'}));
 }
 navigator.serviceWorker.register('/worker.js');
 </script>`
@@ -106,7 +106,7 @@ func TestNoSessionReachesThePort(t *testing.T) {
 	const answered = "corp-not-same-origin"
 	ask := func(c *Client, url string) Reply {
 		c.Must("tab_evaluate", Obj{"expression": fmt.Sprintf("tryAll(%q)", url)})
-		return c.Must("tab_network", nil).Has("?page", "?worker", "?service", "?image")
+		return c.Must("tab_network", nil).Has("&page", "&worker", "&service", "&image")
 	}
 
 	for _, c := range []*Client{early, late, listed} {
@@ -121,6 +121,17 @@ func TestNoSessionReachesThePort(t *testing.T) {
 	early.Call("tab_navigate", Obj{"url": s.URL + "/redirect"}).Fails("ORIGIN_BLOCKED")
 	early.Must("tab_evaluate", Obj{"expression": fmt.Sprintf("void open(%q)", w.url)})
 	early.Must("tab_tabs", nil).Lacks("Tabrein watch")
+	for _, c := range []*Client{early, late, listed} {
+		c.WantNowhere(w.token)
+	}
+
+	// In the user's own browser, their tab of the page is out of reach too.
+	b := StartUserBrowser(t, InstalledBrowser(t), w.url)
+	b.Loaded("Tabrein watch")
+	attached := u.agent("--cdp-url", "http://"+b.Address)
+	attached.Open(page)
+	attached.Must("tab_tabs", nil).Lacks("Tabrein watch", w.origin)
+	attached.Call("tab_navigate", Obj{"url": w.url}).Fails("ORIGIN_BLOCKED")
 
 	// The control: another user's session gets the watch's answers.
 	other := newUser(t).agent()
@@ -128,6 +139,9 @@ func TestNoSessionReachesThePort(t *testing.T) {
 	if got := ask(other, w.url); strings.Count(got.Text, answered) != 4 {
 		t.Errorf("the watch did not answer all four:\n%s", got.Text)
 	}
+	other = newUser(t).agent("--cdp-url", "http://"+b.Address)
+	other.Open(page)
+	other.Must("tab_tabs", nil).Has("Tabrein watch")
 	// The port is free for others again.
 	w.stop()
 	Eventually(t, "the port is no longer closed", func() bool { return early.Call("tab_navigate", Obj{"url": w.url}).Code() == "NAVIGATION_FAILED" })

@@ -63,11 +63,10 @@ func (u user) startWatch(env []string, args ...string) watch {
 	})}
 	u.t.Cleanup(w.stop)
 	line, _ := bufio.NewReader(out).ReadString('\n')
-	parts := strings.Split(line, "/")
-	if len(parts) != 5 {
+	w.url = strings.TrimSpace(line)
+	if w.origin, w.token, _ = strings.Cut(w.url, "/?token="); w.token == "" {
 		u.t.Fatalf("the first line is %q", line)
 	}
-	w.url, w.origin, w.token = strings.TrimSpace(line), "http://"+parts[2], parts[3]
 	return w
 }
 
@@ -160,9 +159,13 @@ type message struct {
 	Error          struct{ Code, Message string }
 }
 
+func (w watch) socket() string {
+	return "ws" + strings.TrimPrefix(w.origin, "http") + "/" + w.token + "/socket"
+}
+
 func (w watch) dial(t *testing.T) *websocket.Conn {
 	t.Helper()
-	socket, err := websocket.Dial("ws"+strings.TrimPrefix(w.url, "http")+"socket", "", w.origin)
+	socket, err := websocket.Dial(w.socket(), "", w.origin)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"bytes"
 	"crypto/rand"
 	"crypto/subtle"
 	"embed"
@@ -35,7 +36,7 @@ func (w *Watch) OneTimeURL() string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.ticket = ticket{rand.Text(), time.Now().Add(ticketLife)}
-	return w.origin + "/" + w.ticket.text
+	return w.origin + "/?token=" + w.ticket.text
 }
 
 func (w *Watch) redeem(given string) bool {
@@ -57,7 +58,10 @@ func (w *Watch) handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(page))
 	mux.Handle("GET /socket", websocket.Server{Handler: w.relay})
+	// The page's own requests have the token as their folder, since a cookie would also go to the other ports of localhost.
 	inner := http.StripPrefix("/"+w.token, mux)
+	index, _ := fs.ReadFile(page, "index.html")
+	index = bytes.ReplaceAll(index, []byte(`="./`), []byte(`="/`+w.token+"/"))
 
 	return http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
 		for name, value := range map[string]string{
@@ -66,17 +70,20 @@ func (w *Watch) handler() http.Handler {
 		} {
 			out.Header().Set(name, value)
 		}
-		given, _, hasSlash := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+		folder, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+		given := r.URL.Query().Get("token")
 		switch {
 		// Any port will do, since the page may have been forwarded.
 		case !policy.IsPlainLoopback(strings.ToLower((&url.URL{Host: r.Host}).Hostname())):
 			http.Error(out, "This page answers only to localhost. Forward its port to reach it from elsewhere.", http.StatusForbidden)
 		case !isOwnRequest(r):
 			http.Error(out, "This page takes no request from another page.", http.StatusForbidden)
-		case equal(given, w.token) && hasSlash:
+		case equal(folder, w.token):
 			inner.ServeHTTP(out, r)
-		case equal(given, w.token) || w.redeem(given):
-			http.Redirect(out, r, "/"+w.token+"/", http.StatusSeeOther)
+		case equal(given, w.token):
+			http.ServeContent(out, r, "index.html", time.Time{}, bytes.NewReader(index))
+		case w.redeem(given):
+			http.Redirect(out, r, "/?token="+w.token, http.StatusSeeOther)
 		default:
 			http.Error(out, "Open the whole address that `tabrein watch` printed. It has another each time it starts.", http.StatusForbidden)
 		}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io"
 	"log"
 	"maps"
@@ -63,8 +62,8 @@ func Start(port uint16) (*Watch, error) {
 	return w, nil
 }
 
-// URL is the page's address, with its token. That is in the path, since a cookie would also go to the other ports of localhost.
-func (w *Watch) URL() string { return fmt.Sprintf("%s/%s/", w.origin, w.token) }
+// URL is the page's address. Its token is in the query, which histories leave out and the debugging tools hide.
+func (w *Watch) URL() string { return w.origin + "/?token=" + w.token }
 
 // Close ends every connection.
 func (w *Watch) Close() {

@@ -38,6 +38,11 @@ export function icon(name) {
   return svg;
 }
 
+/** @param {number} size */
+export function logo(size) {
+  return h('img', { src: new URL('icon.svg', import.meta.url).href, alt: '', width: String(size), height: String(size) });
+}
+
 /** Leaves a selection alone if nothing has changed, and hides what has no text. @param {HTMLElement} el @param {string} text */
 export function setText(el, text) {
   if (el.textContent !== text) el.textContent = text;

@@ -94,7 +94,7 @@ function receive({ subject: id = '', kind, topic = '', call: answered, value, er
 }
 
 export function connect() {
-  const own = socket = new WebSocket(new URL('socket', location.href).href.replace(/^http/, 'ws'));
+  const own = socket = new WebSocket(new URL('socket', import.meta.url).href.replace(/^http/, 'ws'));
   own.onmessage = event => receive(JSON.parse(event.data));
   own.onopen = () => {
     unheard = new Set(subjects.values());
@@ -108,7 +108,7 @@ export function connect() {
     failCalls(() => true, 'The connection was lost. That may or may not have been done.');
     link.changed();
     await new Promise(resolve => setTimeout(resolve, RETRY_MS));
-    const answer = await fetch('icon.svg', { method: 'HEAD' }).catch(() => undefined);
+    const answer = await fetch(import.meta.url, { method: 'HEAD' }).catch(() => undefined);
     if (answer?.status !== 403) return connect();
     link.state = 'replaced';
     link.changed();

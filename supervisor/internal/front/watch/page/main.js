@@ -1,6 +1,6 @@
 // The page of `tabrein watch`: its header, and which view it shows.
 import { detail } from './detail.js';
-import { counted, h, listIn, setText, toasts } from './dom.js';
+import { counted, h, listIn, logo, setText, toasts } from './dom.js';
 import { connect, link } from './link.js';
 import { overview } from './overview.js';
 import { requests } from './requests.js';
@@ -33,7 +33,7 @@ const trouble = h('p', { class: 'trouble', role: 'alert' });
 const main = h('main', { tabindex: '-1' });
 document.body.replaceChildren(
   h('header', { class: 'top' },
-    h('span', { class: 'brand' }, h('img', { src: 'icon.svg', alt: '', width: '22', height: '22' }), 'Tabrein'),
+    h('span', { class: 'brand' }, logo(22), 'Tabrein'),
     nav, h('span', { role: 'status' }, waiting)),
   trouble, main, toasts);
 

@@ -1,5 +1,5 @@
 // All sessions at a glance.
-import { h, listIn, setText } from './dom.js';
+import { h, listIn, logo, setText } from './dom.js';
 import { link } from './link.js';
 import { Picture } from './picture.js';
 import { requestList, requests } from './requests.js';
@@ -41,7 +41,7 @@ function card(session, waiting) {
 
 function emptyState() {
   return h('section', { class: 'empty' },
-    h('img', { src: 'icon.svg', alt: '', width: '48', height: '48' }),
+    logo(48),
     h('h2', {}, 'No session is running'),
     h('p', {}, 'Each one appears here as it opens, whether from an MCP client, the shell, a run or a test. To try it:'),
     h('pre', {}, 'tabrein open localhost:3000'),
