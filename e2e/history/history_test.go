@@ -49,9 +49,11 @@ func storedHistory(t *testing.T, state string) Reply {
 	return PrivateFile(t, paths[0])
 }
 
-const echoingForm = `<form action=/find><input name=q aria-label=Title><input aria-label=Word type=password><input aria-label=Pin type=password>
+const echoingForm = `<form action=/find><input name=q aria-label=Title><input aria-label=Word type=password>
+	<input aria-label=Pin type=password>
 	<input aria-label=Phone onchange="value = [...value].reverse().join('')">
-	<button type=button onclick="add()">Add</button><button type=button disabled>Send</button><button>Find</button></form><ul id=list></ul>
+	<button type=button onclick="add()">Add</button><button type=button disabled>Send</button>
+	<button>Find</button></form><ul id=list></ul>
 	<script>function add() {
 		const [title, word, pin] = [...document.querySelectorAll('input')].map(f => f.value);
 		for (const text of [title, 'Other']) list.insertAdjacentHTML('beforeend', '<li>' + text + ' <button>Delete</button>');
@@ -70,7 +72,8 @@ func TestAHistoryHasWhatWasDoneAndNothingThatWasTyped(t *testing.T) {
 	c.Act(ClickRef(added.Ref("Delete"))).OK()
 	c.Act(Briefly(Click("Send")), Click("Find")).Fails("DISABLED")
 	c.Act(Fill("Phone", "ocelot"), Press("Tab"))
-	c.Call("tab_verify", Obj{"checks": []Obj{{"kind": "value", "target": "Phone", "value": "ocelot"}}, "timeout_ms": 0}).FailsSaying("toleco")
+	c.Call("tab_verify", Obj{"checks": []Obj{{"kind": "value", "target": "Phone", "value": "ocelot"}}, "timeout_ms": 0}).
+		FailsSaying("toleco")
 	c.Call("tab_script", Obj{"code": `await tab.press("Title", "z"); throw new Error("akkouq")`}).FailsSaying("akkouq")
 	c.Act(Click("Find")).OK().Has("q=")
 	if state := history(t, c.State, "--json").At("sessions", 0, "state"); state != "open" {
@@ -78,8 +81,8 @@ func TestAHistoryHasWhatWasDoneAndNothingThatWasTyped(t *testing.T) {
 	}
 	c.Must("tab_close", nil)
 
-	stepsOf(t, c.State, "main").Has("done open "+s.URL+"/form?… | done fill Title | done fill Word with the credential word | done fill Pin | "+
-		"done click Add | done click Delete in «typed» | failed click Send | skipped click Find | ",
+	stepsOf(t, c.State, "main").Has("done open "+s.URL+"/form?… | done fill Title | done fill Word with the credential word | "+
+		"done fill Pin | done click Add | done click Delete in «typed» | failed click Send | skipped click Find | ",
 		"failed verify Phone value | failed script | done press Title a character | done click Find | done close |")
 	history(t, c.State, "main").OK().Has("by mcp", "closed", "goal: Add a note; the pin is «hidden»", `DISABLED: button "Send"`,
 		"console error: cannot keep «typed» «word» «typed»", "request failed: "+s.URL+"/missing/«typed»?… GET 404", "at "+s.URL+"/find?…")

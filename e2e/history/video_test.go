@@ -50,7 +50,7 @@ const decode = `(async times => {
 		pen.drawImage(video, 0, 0);
 		const {data} = pen.getImageData(0, 0, width, height), corner = 4 * (20 * width + 20);
 		let tallest = 0;
-		for (let x = 0; x < width; x++) for (let y = 0, run = 0; y < height; y++) {
+		for (let x = 0; x < width; x += 4) for (let y = 0, run = 0; y < height; y++) {
 			const i = 4 * (y * width + x);
 			tallest = Math.max(tallest, run = Math.min(data[i], data[i + 2]) - data[i + 1] > 100 ? run + 1 : 0);
 		}
@@ -191,7 +191,8 @@ func TestAVideoFollowsTabsHidesWhatMayNotBeReadAndOutlastsItsSession(t *testing.
 	s, outside := NewSite(t), NewSite(t)
 	framed := outside.Page(stage + `<div id=out>` + word)
 	popup := s.Page(stage + `<p>Scene</p><button onclick="colour(3)">Third</button><button onclick="window.close()">Done</button>`)
-	first := s.Page(stage + `<p>Scene</p><button onclick="colour(1); out.innerHTML = '<iframe width=700 height=200 src=` + framed + `>'">Frame</button>
+	first := s.Page(stage + `<p>Scene</p>
+		<button onclick="colour(1); out.innerHTML = '<iframe width=700 height=200 src=` + framed + `>'">Frame</button>
 		<button onclick="colour(2); pw.type = 'text'">Reveal</button><button onclick="window.open('` + popup + `')">Popup</button>
 		<button onclick="colour(4)">Last</button><br><input id=pw type=password aria-label=Word><div id=out></div>`)
 	c := Start(t, "--allow-origin", s.URL, "--resource-origin", outside.URL)
@@ -248,6 +249,6 @@ func TestATestKeepsTheVideosOfItsFailures(t *testing.T) {
 	s.Answers("/report", http.StatusOK, string(html), "Content-Type", "text/html")
 	reader := Start(t)
 	reader.Open(s.URL + "/report")
-	reader.Must("tab_evaluate", Obj{"expression": `(v => (v.muted = true, v.play()).then(() => 'width ' + v.videoWidth))(document.querySelector('video'))`}).
-		Has("width 1280")
+	const play = `(v => (v.muted = true, v.play()).then(() => 'width ' + v.videoWidth))(document.querySelector('video'))`
+	reader.Must("tab_evaluate", Obj{"expression": play}).Has("width 1280")
 }

@@ -71,8 +71,8 @@ func TestAPersonStartsSteersAnswersAndStopsTasks(t *testing.T) {
 func workWithTasks(t *testing.T, audit func(person)) {
 	u, s, m := newUser(t), NewSite(t), newModel(t)
 	url := s.Page(outbox)
-	w := u.startWatch(append(m.Env(), "WORD="+password), append(append([]string{"watch"}, m.Flags()...), "--no-open", "--state-dir", t.TempDir(), Unhurried,
-		"--allow-origin", s.URL, "--credential", "word=env:WORD@"+s.URL)...)
+	args := []string{"watch", "--no-open", "--state-dir", t.TempDir(), Unhurried, "--allow-origin", s.URL}
+	w := u.startWatch(append(m.Env(), "WORD="+password), append(append(args, m.Flags()...), "--credential", "word=env:WORD@"+s.URL)...)
 	p := w.person(t)
 	p.do(Click("link Tasks"), WaitForText("No task yet"), WaitForText("may open only "+s.URL))
 	audit(p)
@@ -132,7 +132,8 @@ func TestARunsQuestionsWaitInThePage(t *testing.T) {
 	u, s, m := newUser(t), NewSite(t), newModel(t)
 	url, w := s.Page(outbox), u.watch()
 	run := func() *exec.Cmd {
-		cmd := u.command(append(append([]string{"run"}, m.Flags()...), "--task", "Send it.", "--start-url", url, "--state-dir", t.TempDir(), Unhurried)...)
+		cmd := u.command("run", "--task", "Send it.", "--start-url", url, "--state-dir", t.TempDir(), Unhurried)
+		cmd.Args = append(cmd.Args, m.Flags()...)
 		cmd.Env = append(cmd.Env, m.Env()...)
 		t.Cleanup(func() { _ = cmd.Process.Kill() })
 		return cmd
@@ -217,8 +218,8 @@ func TestAVideoPausesWhileAPersonHasControl(t *testing.T) {
 	u, s := newUser(t), NewSite(t)
 	c := u.agent()
 	c.Open(s.Page(`<input id=pw type=password value=x><script>let masked = false;
-		new MutationObserver(() => { if (masked !== (masked = !!pw.style.webkitTextSecurity)) saw('masked ' + masked) }).observe(pw, {attributes: true})
-		</script>`))
+		new MutationObserver(() => { if (masked !== (masked = !!pw.style.webkitTextSecurity)) saw('masked ' + masked) })
+			.observe(pw, {attributes: true})</script>`))
 	session := u.watch().line(t).next()
 	c.Must("tab_video", Obj{"action": "start"})
 	awaitSeen(s, "masked true")

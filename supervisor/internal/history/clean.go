@@ -153,16 +153,26 @@ func (c *cleaner) failure(err *fault.Error, of Request) *fault.Error {
 	return kept
 }
 
+// hasWords reports whether an event's text is a message. That of any other may be a body, or the clipboard.
+func hasWords(e protocol.Event) bool {
+	switch e.Kind {
+	case protocol.EventDialog, protocol.EventTabClosed, protocol.EventDownload, protocol.EventConsoleError, protocol.EventMocked,
+		protocol.EventTransient, protocol.EventPending, protocol.EventPerson, protocol.EventWarning:
+		return true
+	}
+	return e.Kind == protocol.EventRequestFailed && e.Status == 0
+}
+
 func (c *cleaner) events(events []protocol.Event) (kept []Event) {
 	for _, e := range events[:min(len(events), maxEvents)] {
 		var status, times string
 		if e.Status != 0 {
-			status, e.Text = strconv.Itoa(e.Status), "" // Its text is the response's body.
+			status = strconv.Itoa(e.Status)
 		}
 		if e.Count > 1 {
 			times = "(" + strconv.Itoa(e.Count) + " times)"
 		}
-		if e.Kind == protocol.EventClipboard || e.Kind == protocol.EventWrite {
+		if !hasWords(e) {
 			e.Text = ""
 		}
 		text := joined(c.word(e.Method), status, c.word(e.Type), c.word(e.TabID), c.word(e.State), c.text(e.Text), times)

@@ -72,7 +72,8 @@ func TestNoValueSurvivesInAnyField(t *testing.T) {
 		echo := rapid.SampledFrom([]func(string) string{strings.ToUpper, url.QueryEscape, url.PathEscape, strconv.Quote, strconv.QuoteToASCII}).
 			Draw(t, "echo")(value)
 		c := cleanerAfter(value)
-		for _, got := range []string{c.text("it is " + echo + "."), c.address("http://a/" + url.PathEscape(value) + "?b=" + echo), c.name(value)} {
+		address := "http://a/" + url.PathEscape(value) + "?b=" + echo
+		for _, got := range []string{c.text("it is " + echo + "."), c.address(address), c.name(value)} {
 			if strings.ContainsAny(strings.ToLower(got), "qzжλ7%") {
 				t.Fatalf("%q is in %q", value, got)
 			}
@@ -94,6 +95,20 @@ func TestAddressesKeepOnlyWhereTheyAre(t *testing.T) {
 		if got := cleanerAfter().address(address); got != want {
 			t.Errorf("%s became %s, want %s", address, got, want)
 		}
+	}
+}
+
+func TestNoBodyIsKept(t *testing.T) {
+	c := cleanerAfter()
+	got := fmt.Sprint(c.events([]protocol.Event{
+		{Kind: protocol.EventWrite, Method: "POST", URL: "http://a/b", State: "held", Text: "body"},
+		{Kind: protocol.EventRequestFailed, Status: 422, Text: "body"}, {Kind: protocol.EventClipboard, Text: "body"},
+		{Kind: "new", Text: "body"}, {Kind: protocol.EventRequestFailed, Text: "net::ERR_FAILED"},
+	}), c.failure(fault.Errorf(fault.WriteHeld, "POST /b body was not sent."), Request{}))
+	const want = "[write: http://a/b POST held request failed: 422 clipboard: new: request failed: net::ERR_FAILED] " +
+		"WRITE_HELD: The write was not sent."
+	if got != want {
+		t.Errorf("got %q", got)
 	}
 }
 

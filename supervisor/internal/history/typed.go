@@ -35,7 +35,7 @@ func split(text string) (words []word, letters []rune) {
 	joins := false
 	for at, r := range text {
 		end := at + len(string(r))
-		standsAlone := r > unicode.MaxASCII && (unicode.IsSymbol(r) || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai))
+		standsAlone := r > unicode.MaxASCII && unicode.In(r, unicode.Symbol, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
 		switch {
 		case r == unicode.ReplacementChar:
 			joins = false

@@ -96,6 +96,11 @@ func (s *Stage) inspectAll(ctx context.Context) (ready bool, err error) {
 	}
 	inspecting.Wait()
 	if !s.args.IsStrict() {
+		// A new document needs no cut, but one whose mask has come off may have shown a password.
+		if slices.ContainsFunc(frames, func(f *page.Frame) bool { return s.frames[f].err == nil && s.frames[f].isStale }) {
+			s.take++
+			return false, nil
+		}
 		return true, nil
 	}
 

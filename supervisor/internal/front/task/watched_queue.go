@@ -22,7 +22,8 @@ func (q *Queue) view() chatView {
 		if last := len(view.Tasks) - 1; j.hasTurn && last >= 0 {
 			shown.Messages, view.Tasks = view.Tasks[last].Messages, view.Tasks[:last]
 		}
-		shown.ID, shown.SessionID, shown.State, shown.LastStep, shown.Unread = j.ID, j.SessionID, j.State, lastStep(j.Steps), slices.Clone(j.unread)
+		shown.ID, shown.SessionID, shown.State = j.ID, j.SessionID, j.State
+		shown.LastStep, shown.Unread = lastStep(j.Steps), slices.Clone(j.unread)
 		if j.State == Question {
 			shown.Question = &asking{j.questions, j.Question, j.approves}
 		}
@@ -92,7 +93,8 @@ func (q *Queue) steer(id, text string) error {
 
 func withUnread(unread []string, text string) ([]string, error) {
 	if len(unread) >= maxUnread {
-		return unread, fault.Errorf(fault.LimitExceeded, "%d messages wait for the task's next call.", maxUnread).WithHint("Wait until it has read them.")
+		return unread, fault.Errorf(fault.LimitExceeded, "%d messages wait for the task's next call.", maxUnread).
+			WithHint("Wait until it has read them.")
 	}
 	return append(unread, text), nil
 }

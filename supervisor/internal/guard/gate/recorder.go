@@ -23,13 +23,14 @@ func (w *WorkerConn) AttachRecorder(ctx context.Context, tab string) (_ cdp.Sess
 	defer w.markHidden(recorderOf(tab))()
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), disposeTimeout)
 	defer cancel()
-	attached, err := cdp.Call(ctx, g.session(""), target.AttachToTarget, target.AttachToTargetParams{TargetID: target.ID(tab), Flatten: new(true)})
+	attach := target.AttachToTargetParams{TargetID: target.ID(tab), Flatten: new(true)}
+	attached, err := cdp.Call(ctx, g.session(""), target.AttachToTarget, attach)
 	if err != nil {
 		return cdp.Session{}, nil, err
 	}
 	forget := w.markHidden(string(attached.SessionID))
 	return g.session(string(attached.SessionID)), func() {
-		cdp.Post(g.session(""), target.DetachFromTarget, target.DetachFromTargetParams{SessionID: attached.SessionID})
+		cdp.Post(g.session(""), target.DetachFromTarget, target.DetachFromTargetParams(attached))
 		forget()
 	}, nil
 }

@@ -15,11 +15,13 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/guard/gate"
 )
 
+// The limits that end a recording.
 const (
-	// MaxLength and MaxBytes end a recording.
 	MaxLength = 10 * time.Minute
 	MaxBytes  = 64 << 20
+)
 
+const (
 	// The worker is asked after askEvery, or after askSoon while somebody waits. A slow answer makes the pause longer.
 	askEvery, askSoon, maxPause = 200 * time.Millisecond, 40 * time.Millisecond, 2 * time.Second
 	// maxQuickAsks is how often it is asked soon after a cut.
@@ -246,11 +248,11 @@ func (r *Recording) endClip() {
 	if len(c.samples) == 0 || vouched.Equal(since) {
 		return
 	}
-	samples := append(r.whole.samples, c.samples...)
-	if r.whole.movie == nil {
+	if r.bytes += len(data); r.whole.movie == nil {
 		r.whole = c
+	} else {
+		r.whole.samples = append(r.whole.samples, c.samples...)
 	}
-	r.whole.samples, r.bytes = samples, r.bytes+len(data)
 }
 
 // Stop ends the recording, and returns all that may be kept of it. It may be called again.
@@ -259,9 +261,10 @@ func (r *Recording) Stop() (Video, error) {
 	<-r.done
 	switch {
 	case r.err != nil:
-		return Video{}, fault.Errorf(fault.ActionFailed, "No video was kept: %v.", r.err).WithHint("Please report this, with the browser's version.")
+		return Video{}, fault.Errorf(fault.ActionFailed, "No video was kept: %v.", r.err).
+			WithHint("Please report this, with the browser's version.")
 	case len(r.whole.samples) == 0:
-		return Video{}, fault.Errorf(fault.SensitiveValue, "No video was kept: at no time was the page known to show nothing that must be hidden.").
+		return Video{}, fault.Errorf(fault.SensitiveValue, "No video was kept: the page was never known to be free of what must be hidden.").
 			WithHint("It may keep showing a secret anew, or never finish loading. Use tab_capture.")
 	}
 	length := time.Duration(r.whole.ticks()) * time.Second / time.Duration(r.whole.timescale)

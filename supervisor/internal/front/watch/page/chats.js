@@ -39,7 +39,8 @@ export function chats() {
 
 /** @param {Chat} chat @param {Task} task */
 export function sessionOf(chat, task) {
-  return sessions().findLast(session => supervisorOf(session) === supervisorOf(chat) && session.topics.history.session_id === task.session_id);
+  const own = sessions().filter(session => supervisorOf(session) === supervisorOf(chat));
+  return own.findLast(session => session.topics.history.session_id === task.session_id);
 }
 
 /**
@@ -67,7 +68,8 @@ export function sayBox({ label, verb, looks = '', rows = 1 }, send) {
 /** @param {Chat} chat @param {Task} task @param {Question} question @returns {Part} */
 function questionBody(chat, task, { number, text, approves }) {
   const answer = (/** @type {string} */ words) => call(chat, 'answer', { task_id: task.task_id, question: number, text: words });
-  const box = sayBox({ label: approves ? 'Or say what to do instead' : 'Your answer', verb: 'Answer', looks: approves ? '' : 'primary' }, answer);
+  const label = approves ? 'Or say what to do instead' : 'Your answer';
+  const box = sayBox({ label, verb: 'Answer', looks: approves ? '' : 'primary' }, answer);
   const verdicts = approves
     ? [button('Approve', () => answer('yes').catch(toast), { class: 'primary' }), button('Refuse', () => answer('no').catch(toast))]
     : [];

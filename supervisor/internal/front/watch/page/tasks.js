@@ -9,6 +9,7 @@ import { hrefOf } from './session.js';
 /** @import { Part } from './dom.js' */
 
 const NEAR_END_PX = 40;
+const NO_TASK = 'No task yet. Say what the model should do; it asks before what is hard to undo.';
 
 /** The id of the chat that is shown. It is kept when the person goes to a session and back. */
 let chosen = '';
@@ -122,7 +123,7 @@ function conversation(chat) {
       const missing = earlier ? `For the ${counted(earlier, 'earlier task')}, run tabrein history.` : '';
       setText(title, nameOf(chat));
       setText(about, `${model} · ${folder} · ${reach}${chat.ended ? ' · has ended' : ''}`);
-      setText(notice, problem ?? (tasks.length ? missing : 'No task yet. Say what the model should do; it asks before what is hard to undo.'));
+      setText(notice, problem ?? (tasks.length ? missing : NO_TASK));
       show(tasks.map((task, i) => [earlier + i, task]));
       inbox.update(questionsOf(chat));
       start.update();
@@ -158,7 +159,8 @@ function make() {
     h('p', {}, 'Runs appear here, and the chats of servers that have a provider. To start tasks from this page, give the watch one:'),
     h('pre', {}, 'tabrein watch --provider anthropic --model NAME'),
     h('p', { class: 'quiet' }, 'For earlier chats, run ', h('code', {}, 'tabrein history'), '.'));
-  const [showChoices, showChat] = [listIn(choices, (/** @type {Chat} */ chat) => chat.id, choice), listIn(pane, chat => chat.id, conversation)];
+  const idOf = (/** @type {Chat} */ chat) => chat.id;
+  const [showChoices, showChat] = [listIn(choices, idOf, choice), listIn(pane, idOf, conversation)];
   return {
     el: h('div', { class: 'tasks' }, empty, choices, pane),
     update() {
