@@ -16,7 +16,7 @@ func TestACallerCanHoldChosenWrites(t *testing.T) {
 	r.show(t, `<p id=out></p><script>const send = method => fetch('/saw', {method, body: method}).then(() => out.append(method + ' done'))</script>
 		<button onclick="send('DELETE')">Remove</button><button onclick="send('PUT')">Save</button>`)
 	call := func(name, args string, approve writes.Approver) (string, *fault.Error) {
-		onlyDeletes := func(method, _ string) bool { return method == "DELETE" }
+		onlyDeletes := func(w writes.Write) bool { return w.Method == "DELETE" }
 		reply := r.Admit(name, []byte(args)).Run(t.Context(), Options{Text: true, HoldWrite: onlyDeletes, ApproveWrite: approve})
 		return reply.Text.String(), reply.Err
 	}
