@@ -192,3 +192,17 @@ func TestIsPublic(t *testing.T) {
 		t.Error("the zero address is public")
 	}
 }
+
+func TestAClosedPortOfThisMachineIsOutOfReachWhateverTheList(t *testing.T) {
+	open, _ := ParseOrigins([]string{"*"})
+	p := Policy{Allowed: open, Closed: []int{7700}}
+	for url, want := range map[string]bool{
+		"http://127.0.0.1:7700/": false, "https://localhost:7700": false, "http://a.localhost.:7700": false, "http://[::1]:7700": false,
+		"http://0.0.0.0:7700": false, "http://[::ffff:7f00:1]:7700": false, "http://0x7f.1:7700": false, "blob:http://localhost:7700/x": false,
+		"http://127.0.0.1:7701": true, "http://example.com:7700": true,
+	} {
+		if origin, _ := OriginOf(url); p.MayRead(url).Allow != want || p.MayLoad(origin).Allow != want {
+			t.Errorf("%s: want allowed to be %v", url, want)
+		}
+	}
+}

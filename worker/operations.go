@@ -44,9 +44,7 @@ func (w *worker) addOperations() {
 	handle(w, protocol.OpTakeOver, person.TakeOver)
 	handle(w, protocol.OpInput, person.Input)
 	handle(w, protocol.OpPoint, person.Point)
-	handle(w, protocol.OpTyped, func(ctx context.Context, _ protocol.None) ([]protocol.TypedSecret, error) {
-		return w.browser.TakeTyped(ctx), nil
-	})
+	handle(w, protocol.OpTyped, person.Typed)
 	handle(w, protocol.OpHandBack, func(context.Context, protocol.None) (string, error) { return w.browser.Reclaim(), nil })
 	handle(w, protocol.OpView, func(ctx context.Context, known uint64) (protocol.View, error) {
 		return w.browser.AwaitView(ctx, known), nil

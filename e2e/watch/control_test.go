@@ -107,7 +107,8 @@ func TestAPersonInControl(t *testing.T) {
 	// The page sends and logs each state of the field, and shows it at the end.
 	run("gives away no beginning of a password", `<input type=password id=f aria-label=Word
 	  oninput="fetch('/strength?' + this.value, {method: 'POST', body: this.value}); console.error(this.value)">
-	  <button onclick="f.type = 'text'">Show</button><input aria-label=Name><button onclick="out.append(f.value); saw(f.value)">Send</button><p id=out>`,
+	  <button onclick="f.type = 'text'">Show</button><input aria-label=Name>
+	  <button onclick="out.append(f.value); saw(f.value)">Send</button><p id=out>`,
 		func(_ *testing.T, p seat) {
 			p.must("take_over", nil)
 			p.click(10, 60)
@@ -124,12 +125,31 @@ func TestAPersonInControl(t *testing.T) {
 			c.WantNowhere("Kw4", "Tt1", "Yy8")
 		})
 
+	release := s.Signal("release")
+	s.Mux.HandleFunc("/stall", func(http.ResponseWriter, *http.Request) { <-release })
+	run("cannot hand back keys that a busy page has yet to take", `<input type=password oninput="out.textContent = this.value"
+	  onkeydown="if (event.key == 'G') { const r = new XMLHttpRequest; r.open('GET', '/stall', false); r.send() }"><p id=out>`,
+		func(_ *testing.T, p seat) {
+			p.must("take_over", nil)
+			p.click(10, 10)
+			p.input(input("text", "Gj6-late-Ww3"))
+			early := p.try("hand_back", nil)
+			if close(release); early.Error.Code != "PAGE_UNRESPONSIVE" {
+				s.T.Fatalf("the hand-back gave %v", early.Error)
+			}
+			Eventually(s.T, "the session is handed back", func() bool { return p.try("hand_back", nil).Error.Code == "" })
+			c.Must("tab_snapshot", nil).Has("«typed password»").Lacks("Gj6", "Ww3")
+		})
+
 	// The page sends the code by itself, at its last digit.
-	const boxes = `<div><input maxlength=1 size=1><input maxlength=1 size=1><input maxlength=1 size=1><input maxlength=1 size=1></div><p id=out></p><script>
+	const boxes = `<div><input maxlength=1 size=1><input maxlength=1 size=1><input maxlength=1 size=1><input maxlength=1 size=1></div>
+	  <p id=out></p><script>
 	  const all = [...document.querySelectorAll('input')];
-	  function check() { const c = all.map(b => b.value).join(''); if (c.length == 4) { out.append(c + ' is wrong. '); saw(c); all.forEach(b => b.value = ''); all[0].focus() } }
+	  function check() { const c = all.map(b => b.value).join('');
+	    if (c.length == 4) { out.append(c + ' is wrong. '); saw(c); all.forEach(b => b.value = ''); all[0].focus() } }
 	  all.forEach((b, i) => { b.oninput = () => { all[i + 1]?.focus(); check() };
-	    b.onpaste = e => { e.preventDefault(); [...e.clipboardData.getData('text')].forEach((d, n) => all[n].value = d); check() } });</script>`
+	    b.onpaste = e => { e.preventDefault(); [...e.clipboardData.getData('text')].forEach((d, n) => all[n].value = d); check() } });
+	  </script>`
 	run("types and pastes a code into boxes", boxes, func(_ *testing.T, p seat) {
 		p.must("take_over", nil)
 		p.click(10, 10)
@@ -244,7 +264,8 @@ func TestATakeOverAmongHeldWrites(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer c.Session.Close()
-	c.Open(s.Page(rows + `<input aria-label=PIN oninput="if (this.value.length == 4) send(this.value)"><button onclick="send('agent')">Go</button>
+	c.Open(s.Page(rows + `<input aria-label=PIN oninput="if (this.value.length == 4) send(this.value)">
+	  <button onclick="send('agent')">Go</button>
 	  <script>const send = n => fetch('/send', {method: 'POST', body: new URLSearchParams({n})})</script>`))
 	p := u.watch().line(t).next()
 

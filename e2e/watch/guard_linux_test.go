@@ -18,13 +18,14 @@ func TestThePageNeedsItsTokenHostAndOrigin(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	w := u.watch()
+	script := w.origin + "/" + w.token + "/main.js"
 	for _, c := range []struct {
 		url, host string
 		header    http.Header
 		want      int
 	}{
 		{url: w.url, want: 200},
-		{url: w.origin + "/" + w.token + "/main.js", header: http.Header{"Origin": {w.origin}, "Sec-Fetch-Site": {"same-origin"}}, want: 200},
+		{url: script, header: http.Header{"Origin": {w.origin}, "Sec-Fetch-Site": {"same-origin"}}, want: 200},
 		{url: w.url, host: "localhost:9", want: 200}, // forwarded
 		{url: w.url, header: http.Header{"Sec-Fetch-Site": {"cross-site"}, "Sec-Fetch-Dest": {"document"}}, want: 200},
 		{url: w.origin + "/", want: 403},
@@ -34,7 +35,7 @@ func TestThePageNeedsItsTokenHostAndOrigin(t *testing.T) {
 		{url: w.url, host: "rebound.example", want: 403},
 		{url: w.url, header: http.Header{"Origin": {"http://127.0.0.1:9"}}, want: 403},
 		{url: w.url, header: http.Header{"Origin": {"null"}}, want: 403},
-		{url: w.origin + "/" + w.token + "/main.js", header: http.Header{"Sec-Fetch-Site": {"same-site"}, "Sec-Fetch-Dest": {"script"}}, want: 403},
+		{url: script, header: http.Header{"Sec-Fetch-Site": {"same-site"}, "Sec-Fetch-Dest": {"script"}}, want: 403},
 	} {
 		request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, c.url, nil)
 		if request.Host = c.host; c.header != nil {
@@ -95,7 +96,8 @@ navigator.serviceWorker.register('/worker.js');
 func TestNoSessionReachesThePort(t *testing.T) {
 	t.Parallel()
 	u, s := newUser(t), NewSite(t)
-	s.Answers("/worker.js", 200, `onmessage = e => fetch(e.data, {mode: 'no-cors'}).catch(() => {}).then(() => (e.source ?? self).postMessage(0))`,
+	s.Answers("/worker.js", 200, `onmessage = e => fetch(e.data, {mode: 'no-cors'}).catch(() => {})
+	  .then(() => (e.source ?? self).postMessage(0))`,
 		"Content-Type", "text/javascript")
 	page := s.Page(reach)
 	early := u.agent()
@@ -144,7 +146,9 @@ func TestNoSessionReachesThePort(t *testing.T) {
 	other.Must("tab_tabs", nil).Has("Tabrein watch")
 	// The port is free for others again.
 	w.stop()
-	Eventually(t, "the port is no longer closed", func() bool { return early.Call("tab_navigate", Obj{"url": w.url}).Code() == "NAVIGATION_FAILED" })
+	Eventually(t, "the port is no longer closed", func() bool {
+		return early.Call("tab_navigate", Obj{"url": w.url}).Code() == "NAVIGATION_FAILED"
+	})
 }
 
 // listens reports whether one of the processes has a TCP socket that listens.
@@ -221,8 +225,8 @@ func TestSessionsOfTheShellAndOfTestsAreShown(t *testing.T) {
 	l.next().shows("history", `"via":"shell","goal":"From the shell"`)
 
 	test := u.command("test", "waits.json", Unhurried)
-	scenario, _ := json.Marshal(Obj{"version": 1, "name": "Waits", "url": s.Page(`<script>when('go', () => document.body.append('Ready'))</script>Wait`),
-		"steps": []Obj{WaitForText("Ready")}})
+	page := s.Page(`<script>when('go', () => document.body.append('Ready'))</script>Wait`)
+	scenario, _ := json.Marshal(Obj{"version": 1, "name": "Waits", "url": page, "steps": []Obj{WaitForText("Ready")}})
 	if err := os.WriteFile(filepath.Join(test.Dir, "waits.json"), scenario, 0o600); err != nil || test.Start() != nil {
 		t.Fatal("the test did not start")
 	}

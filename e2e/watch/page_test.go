@@ -20,7 +20,8 @@ func serveSignIn(s *Site) string {
 	s.Mux.HandleFunc("/home", func(w http.ResponseWriter, r *http.Request) {
 		s.Note("code " + r.FormValue("c"))
 		http.SetCookie(w, &http.Cookie{Name: "signed", Value: "in"})
-		fmt.Fprintf(w, `%s%s<button onclick="saw('refund')">Refund</button><p>Signed in with %s and %s<script>console.error(location.href)</script>`,
+		fmt.Fprintf(w, `%s%s<button onclick="saw('refund')">Refund</button><p>Signed in with %s and %s</p>
+		  <script>console.error(location.href)</script>`,
 			Prelude, rows, r.FormValue("word"), r.FormValue("c"))
 	})
 	return s.Page(rows + `<form method=post action=/code><input type=password name=word aria-label=Password></form>`)

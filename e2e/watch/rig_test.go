@@ -93,9 +93,9 @@ func (w watch) person(t *testing.T) person {
 	return p
 }
 
-func (p person) do(actions ...Obj) Reply {
+func (p person) do(actions ...Obj) {
 	p.T.Helper()
-	return p.Must("tab_act", Obj{"actions": actions, "timeout_ms": 60000})
+	p.Must("tab_act", Obj{"actions": actions, "timeout_ms": 60000})
 }
 
 func (p person) sees(texts ...string) {
@@ -234,19 +234,15 @@ func (s seat) try(do string, args any) (answer message) {
 	return answer
 }
 
-func (s seat) must(do string, args any) json.RawMessage {
+func (s seat) must(do string, args any) {
 	s.t.Helper()
-	answer := s.try(do, args)
-	if answer.Error.Code != "" {
-		s.t.Fatalf("%s: %v", do, answer.Error)
-	}
-	return answer.Value
+	s.fails(do, args, "")
 }
 
 func (s seat) fails(do string, args any, code string) {
 	s.t.Helper()
 	if got := s.try(do, args).Error; got.Code != code {
-		s.t.Fatalf("%s gave %v, want %s", do, got, code)
+		s.t.Fatalf("%s gave %v, want %q", do, got, code)
 	}
 }
 

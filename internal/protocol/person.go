@@ -6,8 +6,9 @@ var (
 	OpView     = Op[uint64, View]{"view"}
 	OpTakeOver = Op[TakeOverArgs, None]{"take_over"}
 	OpInput    = Op[Input, None]{"input"}
-	// OpTyped gives the secrets that the person has typed since it was last asked.
-	OpTyped = Op[None, []TypedSecret]{"typed"}
+	// OpTyped gives the secrets that the person has typed since it was last asked. With true they must be the last:
+	// it fails with PAGE_UNRESPONSIVE while keys are on their way to the page.
+	OpTyped = Op[bool, []TypedSecret]{"typed"}
 	// OpHandBack gives the address of the active tab.
 	OpHandBack = Op[None, string]{"hand_back"}
 	OpPoint    = Op[Spot, Pointed]{"point"}

@@ -95,7 +95,7 @@ func (p *Person) Input(inputs []protocol.Input) (err error) {
 			in.Text, err = s.Address(in.Text)
 		}
 		if err == nil && in.MayEndEntry() && p.hasTyped {
-			err = p.hideTyped()
+			err = p.endUnless(p.hideTyped(false))
 		}
 		if err != nil {
 			return err
@@ -109,11 +109,10 @@ func (p *Person) Input(inputs []protocol.Input) (err error) {
 }
 
 // hideTyped makes secrets of the passwords and codes that they have typed. It comes before a field is left or sent.
-// A session in which that fails is ended, or the agent could read them there.
-func (p *Person) hideTyped() error {
+func (p *Person) hideTyped(areLast bool) error {
 	s := p.session
 	p.hasTyped = false
-	typed, _, err := askForPerson(s, protocol.OpTyped, protocol.None{})
+	typed, _, err := askForPerson(s, protocol.OpTyped, areLast)
 	if len(typed) > 0 && s.exposure.MayTakeSecret() == nil {
 		err = s.exposure.TakeSecret()
 	}
@@ -126,9 +125,15 @@ func (p *Person) hideTyped() error {
 			err = fault.Errorf(fault.LimitExceeded, "Too many different secrets are being hidden.")
 		}
 	}
+	return err
+}
+
+// endUnless ends a session in which hideTyped has failed, or the agent could read the secrets there.
+func (p *Person) endUnless(err error) error {
 	if err == nil {
 		return nil
 	}
+	s := p.session
 	why := s.endedBecause("what a person typed could not be hidden")
 	why.Message += " " + fault.AsError(err, fault.ActionFailed).Message
 	s.end(func() *fault.Error { return why })
@@ -147,8 +152,10 @@ func (p *Person) HandBack(state string) (bool, error) {
 	}
 	told := protocol.Event{Kind: protocol.EventPerson, State: state}
 	if now.Person {
-		if err := p.hideTyped(); err != nil {
-			return false, err
+		if err := p.hideTyped(true); fault.HasCode(err, fault.PageUnresponsive) && state == protocol.PersonHandedBack {
+			return false, err // They can try again.
+		} else if err != nil {
+			return false, p.endUnless(err)
 		}
 		url, resp, err := askForPerson(s, protocol.OpHandBack, protocol.None{})
 		if err != nil {
@@ -191,7 +198,8 @@ func (p *Person) Tell(note string, about protocol.Pointed) (err error) {
 		case utf8.RuneCountInString(told.Text) > MaxNoteCharacters:
 			err = fault.Errorf(fault.LimitExceeded, "The note is over %d characters.", MaxNoteCharacters).WithHint("Send it in parts.")
 		case s.control.Notes >= maxNotes:
-			err = fault.Errorf(fault.LimitExceeded, "%d notes are waiting for the agent's next call.", maxNotes).WithHint("Send this one after that.")
+			err = fault.Errorf(fault.LimitExceeded, "%d notes are waiting for the agent's next call.", maxNotes).
+				WithHint("Send this one after that.")
 		default:
 			s.control.Notes++
 			s.events.push(told, false)

@@ -25,11 +25,13 @@ const personInputWait = 2 * time.Second
 type Person struct {
 	Browser     *page.Browser
 	noPasswords bool
+	// busy is a tab that has not answered an input, and may yet take it.
+	busy *page.Tab
 }
 
 // TakeOver begins their control.
 func (p *Person) TakeOver(ctx context.Context, args protocol.TakeOverArgs) (protocol.None, error) {
-	p.noPasswords = args.NoPasswords
+	p.noPasswords, p.busy = args.NoPasswords, nil
 	p.Browser.Lend()
 	p.Browser.AwaitFollowed(ctx)
 	return protocol.None{}, nil
@@ -61,11 +63,31 @@ func (p *Person) Input(ctx context.Context, in protocol.Input) (none protocol.No
 	return none, err
 }
 
-func (p *Person) send(ctx context.Context, in protocol.Input) error {
+// Typed serves OpTyped.
+func (p *Person) Typed(ctx context.Context, areLast bool) ([]protocol.TypedSecret, error) {
+	if areLast && p.busy != nil {
+		waiting, cancel := p.busy.WithTimeout(ctx, personInputWait)
+		defer cancel()
+		// Keys are answered in order.
+		_, err := cdp.Call(waiting, p.busy.Session(), input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyUp", Key: "Unidentified"})
+		if fault.HasCode(err, fault.PageUnresponsive) {
+			return nil, fault.Errorf(fault.PageUnresponsive, "The page has not yet taken what you typed, so that cannot be hidden.").
+				WithHint("Wait a little or reload it, and hand back again.")
+		}
+	}
+	return p.Browser.TakeTyped(ctx), nil
+}
+
+func (p *Person) send(ctx context.Context, in protocol.Input) (err error) {
 	tab, err := p.Browser.Active()
 	if err != nil {
 		return err
 	}
+	defer func() {
+		if in.Text != "" && fault.HasCode(err, fault.PageUnresponsive) {
+			p.busy = tab
+		}
+	}()
 	if in.Type != protocol.InputMove && in.Type != protocol.InputWheel {
 		p.Browser.AwaitFollowed(ctx)
 	}
@@ -75,7 +97,9 @@ func (p *Person) send(ctx context.Context, in protocol.Input) error {
 		return context.Cause(ctx)
 	}
 	if p.noPasswords && (in.Type == protocol.InputText || in.Type == protocol.InputPaste) {
-		if _, isPassword := focusIn(ctx, tab); isPassword || ctx.Err() != nil {
+		if _, isPassword := focusIn(ctx, tab); ctx.Err() != nil {
+			return fault.Errorf(fault.ActionFailed, "The page does not answer. Nothing was typed.").WithHint("Wait a little, or reload it.")
+		} else if isPassword {
 			return fault.Errorf(fault.PolicyDenied, "The agent has run a script in this session, which could read a password. Nothing was typed.").
 				WithHint("Have it open a new session to sign in, or start it with --script always.")
 		}

@@ -47,7 +47,8 @@ type Watch struct {
 func Start(port uint16) (*Watch, error) {
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: int(port)})
 	if err != nil {
-		return nil, fault.Errorf(fault.InvalidArgument, "The page cannot be served: %v.", err).WithHint("Give another --port; 0 picks a free one.")
+		return nil, fault.Errorf(fault.InvalidArgument, "The page cannot be served: %v.", err).
+			WithHint("Give another --port; 0 picks a free one.")
 	}
 	w := &Watch{origin: "http://" + listener.Addr().String(), token: rand.Text(), supervisors: map[live.Address]bool{}}
 	if w.socket, err = live.Listen(live.Watch, listener.Addr().(*net.TCPAddr).Port); err != nil {

@@ -14,7 +14,8 @@ import { stepList } from './steps.js';
 /** What the person should know of the session just now. @param {Session} session */
 function adviceFor(session) {
   const { history, control } = session.topics;
-  if (session.ended) return history.reason || (history.state === 'closed' ? 'This session was closed.' : 'This session’s process has ended.');
+  if (session.ended && history.state === 'closed') return 'This session was closed.';
+  if (session.ended) return history.reason || 'This session’s process has ended.';
   if (session.topics.view?.crashed) return 'The page has crashed. Reloading it, or going elsewhere, brings the tab back.';
   if (!isDriven(session)) return '';
   const asked = control.reason ? `The agent asked: “${control.reason}”\n` : '';

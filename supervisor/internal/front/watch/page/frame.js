@@ -38,7 +38,8 @@ export function toolbar(session, keys) {
       const tabs = view?.tabs ?? [];
       for (const control of [...moves, keyboard]) control.hidden = !isDriven(session);
       address.readOnly = !isDriven(session);
-      if ((address.readOnly || document.activeElement !== address) && address.value !== addressOf(session)) address.value = addressOf(session);
+      const isEdited = !address.readOnly && document.activeElement === address;
+      if (!isEdited && address.value !== addressOf(session)) address.value = addressOf(session);
       strip.hidden = tabs.length < 2;
       showTabs(tabs);
       if ((view?.blocks ?? 0) > blocks) toast(`${view?.blocked} was blocked: it is not among this session’s allowed origins.`);

@@ -7,7 +7,8 @@
  * @property {Record<string, any>} topics the latest value of each
  * @property {boolean} ended
  */
-/** @typedef {{subject?: string, kind?: string, topic?: string, call?: number, value?: any, error?: {message: string, hint: string}}} Message */
+/** @typedef {{message: string, hint: string}} Failure */
+/** @typedef {{subject?: string, kind?: string, topic?: string, call?: number, value?: any, error?: Failure}} Message */
 
 const RETRY_MS = 1000;
 /** After a reconnection, what has not been heard of for so long has ended meanwhile. */

@@ -31,7 +31,8 @@ export function noteForm(session, picture) {
   const text = h('textarea', { rows: '2', maxlength: String(MAX_NOTE), 'aria-label': 'Note', placeholder: 'A note for the agent' });
   const submit = button('Send', tell);
   const status = h('p', { class: 'quiet', role: 'status' });
-  const el = h('section', { class: 'note', 'aria-label': 'Tell the agent' }, about, text, h('div', { class: 'actions' }, point, submit), status);
+  const el = h('section', { class: 'note', 'aria-label': 'Tell the agent' },
+    about, text, h('div', { class: 'actions' }, point, submit), status);
 
   /** @param {boolean} isOn */
   function setPointing(isOn) {
