@@ -126,7 +126,8 @@ func TestRoutes(t *testing.T) {
 	// One from a blob has no script to wait for, and often starts before the gate has heard of it.
 	InTurn(t, c, s, "a shared worker's first request", func(*testing.T) {
 		c.Open(s.Page(`<button onclick="start()">Start</button><script>
-			const source = 'const got = fetch("' + origin + '/api/items").then(r => r.text()); onconnect = c => got.then(t => c.ports[0].postMessage(t))';
+			const source = 'const got = fetch("' + origin + '/api/items").then(r => r.text());' +
+				'onconnect = c => got.then(t => c.ports[0].postMessage(t))';
 			const one = () => new Promise(done => new SharedWorker(URL.createObjectURL(new Blob([source]))).port.onmessage = e => done(e.data));
 			const start = () => Promise.all(Array.from({length: 12}, one)).then(all => document.body.append('Got ' + [...new Set(all)] + '.'));
 			</script>`))

@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"encoding/base64"
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os/exec"
@@ -62,7 +63,7 @@ func TestReportingEndpointsAreOff(t *testing.T) {
 	c.Must("tab_close", Obj{"all": true})
 }
 
-func TestWebRTCReachesNoRelay(t *testing.T) {
+func TestWebRTCAndWebTransportReachNoServer(t *testing.T) {
 	t.Parallel()
 	c := Start(t, Unhurried)
 	for _, mode := range []string{"allow", "deny"} {
@@ -74,17 +75,36 @@ func TestWebRTCReachesNoRelay(t *testing.T) {
 		}}
 		relay.StartTLS()
 		defer relay.Close()
+		udp, err := net.ListenPacket("udp4", "127.0.0.1:0")
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer udp.Close()
+		var gotPacket atomic.Bool
+		go func() {
+			_, _, err := udp.ReadFrom(make([]byte, 1))
+			gotPacket.Store(err == nil)
+		}()
 		s := newSite(t)
 		page := s.Page(`<body><script>
-			const peer = new RTCPeerConnection({iceServers: [{urls: 'turns:` + relay.Listener.Addr().String() + `', username: 'u', credential: 'p'}]});
+			new WebTransport('https://` + udp.LocalAddr().String() + `/').ready.catch(() => document.body.append('gave up'));
+			document.body.append('Background Fetch: ' + ('BackgroundFetchManager' in self));
+			const urls = 'turns:` + relay.Listener.Addr().String() + `';
+			const peer = new RTCPeerConnection({iceServers: [{urls, username: 'u', credential: 'p'}]});
 			peer.onicecandidateerror = () => document.body.append('tried');
 			peer.onicegatheringstatechange = () => peer.iceGatheringState == 'complete' && document.body.append('tried');
 			peer.createDataChannel('d'); peer.setLocalDescription();</script>`)
-		c.Must("tab_open", Obj{"url": page, "writes": mode})
+		isOpen := mode == "allow"
+		c.Must("tab_open", Obj{"url": page, "writes": mode}).Has(fmt.Sprint("Background Fetch: ", isOpen))
+		if isOpen {
+			Eventually(t, "the control has sent a packet", gotPacket.Load)
+		} else {
+			c.Act(WaitForText("gave up")).OK()
+		}
 		c.Act(With(WaitForText("tried"), "timeout_ms", 25000)).OK()
 		c.Must("tab_close", nil)
-		if reached := hellos.Load() > 0; reached != (mode == "allow") {
-			t.Errorf("under %s, WebRTC reached its relay: %v", mode, reached)
+		if reached := hellos.Load() > 0; reached != isOpen || gotPacket.Load() != isOpen {
+			t.Errorf("under %s, WebRTC reached its relay: %v; WebTransport its server: %v", mode, reached, gotPacket.Load())
 		}
 	}
 }

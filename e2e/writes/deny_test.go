@@ -11,7 +11,8 @@ import (
 // editor has a control for each way in which a step writes. The page shows each answer.
 const editor = `<h1>Editor</h1><p id=out>unsaved</p>
 	<form method=post action=/w/form><input name=title aria-label=Title><button>Submit</button>
-	<button formenctype=multipart/form-data formaction=/w/multipart>Upload</button><button formtarget=_blank formaction=/w/popup>Preview</button></form>
+	<button formenctype=multipart/form-data formaction=/w/multipart>Upload</button>
+	<button formtarget=_blank formaction=/w/popup>Preview</button></form>
 	<form method=post action=/w/select><select name=size aria-label=Size onchange="form.submit()"><option>S<option>L</select></form>
 	<button onclick="save('/w/fetch', '{&quot;amount&quot;:5}')">Save</button>
 	<button onclick="setTimeout(() => save('/w/timer', 'late'), 200)">Later</button>
@@ -21,7 +22,8 @@ const editor = `<h1>Editor</h1><p id=out>unsaved</p>
 	<button onclick="socket.send('message')">Send</button>
 	<button onclick="confirm('Sure?') && save('/w/confirmed', 'c')">Remove</button>
 	<button onclick="save('/w/first', '1').then(() => save('/w/second', '2'))">Both</button>
-	<button onclick="fetch('/w/slow').then(() => new Promise(done => setTimeout(done, 300))).then(() => out.textContent = 'read')">Read</button>
+	<button onclick="fetch('/w/slow').then(() => new Promise(done => setTimeout(done, 300)))
+		.then(() => out.textContent = 'read')">Read</button>
 	<script>
 	const save = (url, body) => fetch(url, {method: 'POST', body}).then(r => r.text(), () => 'offline').then(text => out.textContent = text);
 	const socket = new WebSocket('/socket');
@@ -78,7 +80,8 @@ func TestDeny(t *testing.T) {
 	Subtest(t, c, s, "secrets are hidden, and no body is stored", func(t *testing.T) {
 		c.Open(s.Page(`<form method=post action=/w/in><input name=a type=password aria-label=Password><input name=password aria-label=Other>
 			<input type=hidden name=csrf_token value=k3J9x0Qm7Lw2Zp8Rt5Vb><button>Plain</button><button formenctype=multipart/form-data>Parts</button>
-			<button type=button onclick="fetch('/w/in?a=' + encodeURIComponent(a.value), {method: 'POST', body: JSON.stringify([a.value])})">JSON</button>`))
+			<button type=button onclick="fetch('/w/in?a=' + encodeURIComponent(a.value),
+				{method: 'POST', body: JSON.stringify([a.value])})">JSON</button>`))
 		c.Act(FillSecret("Password", "word"), Fill("Other", "plainly-typed")).OK()
 		for _, control := range []string{"Plain", "Parts", "JSON"} {
 			c.Act(Click(control)).Fails("WRITE_BLOCKED").Has("«word»").Lacks("k3J9x0Qm", "password=plainly")
@@ -92,9 +95,10 @@ func TestDeny(t *testing.T) {
 		}
 	})
 
-	Subtest(t, c, s, "reads and allowed writes pass", func(t *testing.T) {
+	Subtest(t, c, s, "reads and allowed writes pass", func(*testing.T) {
 		c.Open(s.Page(`<p id=out></p><script>
-			const graphql = query => fetch('/w/graphql', {method: 'POST', headers: {'content-type': 'application/json'}, body: JSON.stringify({query})});
+			const graphql = query => fetch('/w/graphql',
+				{method: 'POST', headers: {'content-type': 'application/json'}, body: JSON.stringify({query})});
 			const socket = new WebSocket('/socket?allowed'), opened = new Promise(done => socket.onopen = done);
 			socket.onmessage = e => out.textContent = e.data;
 			</script><button onclick="graphql('{ me { name } }')">Query</button><button onclick="graphql('mutation { drop }')">Mutate</button>

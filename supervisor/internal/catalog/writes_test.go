@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -13,10 +14,11 @@ import (
 
 func TestACallerCanHoldChosenWrites(t *testing.T) {
 	r := newRig(t)
-	r.show(t, `<p id=out></p><script>const send = method => fetch('/saw', {method, body: method}).then(() => out.append(method + ' done'))</script>
+	r.show(t, `<p id=out></p>
+		<script>const send = method => fetch('/saw', {method, body: method}).then(() => out.append(method + ' done'))</script>
 		<button onclick="send('DELETE')">Remove</button><button onclick="send('PUT')">Save</button>`)
 	call := func(name, args string, approve writes.Approver) (string, *fault.Error) {
-		onlyDeletes := func(w writes.Write) bool { return w.Method == "DELETE" }
+		onlyDeletes := func(w writes.Write) bool { return w.Method == http.MethodDelete }
 		reply := r.Admit(name, []byte(args)).Run(t.Context(), Options{Text: true, HoldWrite: onlyDeletes, ApproveWrite: approve})
 		return reply.Text.String(), reply.Err
 	}

@@ -45,7 +45,7 @@ func (d *draft) sessionKeys() []key {
 		key{name: "resource_origins", about: "Where pages may also load from: origins or https://*.host.", kind: listKind}.
 			setBy(d.narrowResources).shownAs(func() any { return d.Policy.Resources.Strings() }).
 			withFlag("resource-origin", "let pages also load from this `ORIGIN` or https://*.host (repeatable)"),
-		key{name: "writes", about: "Whether pages may send what can change something.", kind: textKind, choices: []string{"allow", "ask", "deny"}}.
+		key{name: "writes", about: "Whether pages may change anything.", kind: textKind, choices: []string{"allow", "ask", "deny"}}.
 			asHarmless().setBy(d.narrowWrites).shownAs(func() any { return d.Writes.String() }).
 			withFlag("writes", "`MODE` for requests that may change something: allow (default), ask or deny"),
 		newKey(listKind, "allow_writes", "Writes that always pass: a method or WS, and a glob.", entry.writeRules, &d.AllowWrites).

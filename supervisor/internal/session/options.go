@@ -86,7 +86,8 @@ func (p *Pool) narrowWrites(wanted string, in browser.Options) (writes.Mode, err
 		return mode, fault.Errorf(fault.PolicyDenied, "The operator has set writes to %s, and %s is wider.", bound, mode).
 			WithHint("Leave writes out.")
 	case mode != writes.Allow && in.IsExternal():
-		return mode, fault.Errorf(fault.PolicyDenied, "writes: %s cannot be enforced in an attached browser or an app, so no session was opened.", mode).
+		return mode, fault.Errorf(fault.PolicyDenied,
+			"writes: %s cannot be enforced in an attached browser or an app, so no session was opened.", mode).
 			WithHint("Use a browser that Tabrein launches; a profile keeps its sign-ins.")
 	}
 	return mode, nil

@@ -300,7 +300,7 @@ func unsentError(write writes.Write, others int, mode writes.Mode) *fault.Error 
 		more = fmt.Sprintf(" Nor were %d more.", others)
 	}
 	if write.Body != "" {
-		more += " Its body: " + clip.Bytes(strings.Join(strings.Fields(write.Body), " "), maxWriteInError)
+		more += fmt.Sprintf(" Its body is %#q.", clip.Bytes(strings.Join(strings.Fields(write.Body), " "), maxWriteInError))
 	}
 	switch {
 	case write.State == writes.Held:

@@ -80,6 +80,7 @@ type parkedCall struct {
 	questions chan question
 	reply     chan tools.Reply
 	asked     question
+	count     int
 	expiry    *time.Timer
 }
 
@@ -100,29 +101,30 @@ func (q question) answer(v writes.Verdict) {
 func (p *parking) start(ctx context.Context, run func(context.Context, writes.Approver) tools.Reply) *sdk.CallToolResult {
 	life, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	call := &parkedCall{cancel: cancel, questions: make(chan question), reply: make(chan tools.Reply, 1)}
-	asked := 0
-	approve := func(ctx context.Context, w writes.Write) (verdict writes.Verdict, _ error) {
-		if asked++; asked > maxQuestions {
-			return writes.Undecided, nil
-		}
-		q := question{w, make(chan writes.Verdict, 1)}
-		select {
-		case call.questions <- q:
-		case <-time.After(questionGrace): // The client has not come back for an earlier one.
-			return writes.Undecided, nil
-		case <-ctx.Done():
-		}
-		select {
-		case verdict = <-q.verdict:
-		case <-ctx.Done():
-		}
-		return verdict, nil
-	}
 	go func() {
 		defer cancel()
-		call.reply <- run(life, approve)
+		call.reply <- run(life, call.approve)
 	}()
 	return p.follow(ctx, call)
+}
+
+// approve hands a question to whichever request follows the call. The call asks one at a time.
+func (c *parkedCall) approve(ctx context.Context, w writes.Write) (verdict writes.Verdict, _ error) {
+	if c.count++; c.count > maxQuestions {
+		return writes.Undecided, nil
+	}
+	q := question{w, make(chan writes.Verdict, 1)}
+	select {
+	case c.questions <- q:
+	case <-time.After(questionGrace): // The client has not come back for an earlier one.
+		return writes.Undecided, nil
+	case <-ctx.Done():
+	}
+	select {
+	case verdict = <-q.verdict:
+	case <-ctx.Done():
+	}
+	return verdict, nil
 }
 
 func (p *parking) follow(ctx context.Context, call *parkedCall) *sdk.CallToolResult {

@@ -26,7 +26,7 @@ func (r Request) plainBody() (body []byte, mediaType string) {
 	var fields []string
 	for parts := multipart.NewReader(bytes.NewReader(r.Body), params["boundary"]); ; {
 		part, err := parts.NextRawPart()
-		if err == io.EOF { //nolint:errorlint // A wrapped one means that the body broke off.
+		if err == io.EOF { // A wrapped one means that the body broke off.
 			return []byte(strings.Join(fields, "&")), formType
 		}
 		if err != nil {

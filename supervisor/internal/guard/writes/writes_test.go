@@ -194,7 +194,7 @@ func TestBackgroundWritesCrowdOutNoSteps(t *testing.T) {
 func TestASelectorOnlyAddsToTheMode(t *testing.T) {
 	for mode, want := range map[Mode][2]State{Allow: {Held, Sent}, Ask: {Held, Held}, Deny: {Blocked, Blocked}} {
 		b := New(mode, nil)
-		b.Select(func(method, _ string) bool { return method == "DELETE" })
+		b.Select(func(w Write) bool { return w.Method == http.MethodDelete })
 		for i, method := range []string{"DELETE", "POST"} {
 			id, state := b.Judge(request(method, "/a", ""), func(string, bool) {})
 			if b.Drop(id); state != want[i] {

@@ -352,7 +352,8 @@ import { standInForDesktop } from './desktop.js';
   function tellOfWrite(method, url, body, cause, isSync = false) {
     if (method === 'GET') return;
     const event = quietly(currentEvent, window);
-    const isCaused = cause > 0 && phase === 'action' && !(event && some(FAREWELLS, (/** @type {string} */ type) => type === events.type(event)));
+    const isLeaving = event && some(FAREWELLS, (/** @type {string} */ type) => type === events.type(event));
+    const isCaused = cause > 0 && phase === 'action' && !isLeaving;
     const start = typeof body === 'string' ? texts.slice(body, 0, 500) : '';
     tell('write', stringify({ __proto__: null, method, url: addressOf(url), body: start, isCaused, isSync }));
   }
