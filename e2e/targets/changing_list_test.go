@@ -30,7 +30,7 @@ let label;
 addEventListener('pointerdown', e => label = e.target.textContent, true);
 // A press and a release on different elements click only what holds both, which is no control.
 onclick = e => e.target === arm || e.target.children.length ||
-  saw(e.target.id || e.target.closest('#list > * > *')?.firstChild.textContent + ' ' + label);
+  saw(e.target.id || e.target.closest('button')?.parentNode.parentNode.firstChild.textContent + ' ' + label);
 const change = {
 	reorder: () => box.append(...rows.toReversed()),
 	relabel: () => mine.querySelector('button').textContent = 'Delete',
