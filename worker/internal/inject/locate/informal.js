@@ -1,6 +1,6 @@
-// The shorter names by which a person calls a control whose name goes on to explain it, or to say which keys work it.
-import { checkedState, fitsUse, labelsOf } from '../control/index.js';
-import { attr, tagOf, visibleLine, visibleText } from '../dom/index.js';
+// What else a person calls a control: the start of a name that goes on to explain it, or for a nameless field what stands by it.
+import { checkedState, controlName, fitsUse, labelsOf, valueOf } from '../control/index.js';
+import { attr, boxOf, tagOf, visibleLine, visibleText } from '../dom/index.js';
 
 /** @import { Control } from '../control/index.js' */
 
@@ -27,6 +27,7 @@ export function shortNames(control, names) {
   const isField = !isBox && role !== 'button' && fitsUse(control, 'value');
   const isAside = (/** @type {string} */ words) =>
     isField || explains(words) || words.toLowerCase() === attr(el, 'accesskey')?.toLowerCase();
+  const isDescription = (/** @type {string} */ rest) => (role === 'radio' ? !WIDENS.test(rest) : explains(rest));
   const isNested = !isField && !holds && el.firstElementChild !== null;
   const titles = [...isNested ? [el] : [], ...labelsOf(el)].flatMap(label => titleOf(label, !isBox && !isField));
   const isKeys = (/** @type {Element} */ part) => part !== el && (tagOf(part) === 'kbd' || KEY_CLASS.test(attr(part, 'class') ?? ''));
@@ -35,7 +36,28 @@ export function shortNames(control, names) {
     isNested ? visibleLine(el, LABEL_CHARS, isKeys) : '',
     ...[...names, ...titles].map(name =>
       name.replace(BRACKETS, (all, round, square) => (isAside(round ?? square) || /^\p{L}$/u.test(square ?? '') ? '' : all))),
+    ...isBox ? names.map(name => name.replace(/ [-–—] (.+)/, (all, rest) => (isDescription(rest) ? '' : all))) : [],
     // A tab only shows what it names, and lists its states after a comma.
     ...role === 'tab' ? names.map(name => name.split(', ')[0]) : [],
   ];
+}
+
+/** A field in a table goes by its row's first cell and by the header over it. @param {Element} el */
+function headersOf(el) {
+  const cell = el.closest('td');
+  const row = cell?.parentElement;
+  if (!cell || !(row instanceof HTMLTableRowElement)) return [];
+  const { left, right } = boxOf(cell);
+  // Cells may span columns.
+  const isOver = (/** @type {Element} */ other) => boxOf(other).left < (left + right) / 2 && boxOf(other).right > (left + right) / 2;
+  const above = [row.previousElementSibling, row.closest('table')?.rows[0]].flatMap(each => [...each?.children ?? []]);
+  const header = above.find(other => isOver(other) && (tagOf(other) === 'th' || /:\s*$/.test(other.textContent ?? '')));
+  const first = [...row.cells].slice(0, cell.cellIndex).find(other => visibleLine(other, LABEL_CHARS));
+  return [first, header].flatMap(other => (other ? visibleLine(other, LABEL_CHARS) : []));
+}
+
+/** What a field with no name is called by an action that takes only fields. A list may show its own prompt. @param {Control} control */
+export function fieldNames(control) {
+  const { el } = control;
+  return controlName(control) ? [] : [...headersOf(el), el instanceof HTMLSelectElement && valueOf(el, LABEL_CHARS) || ''];
 }

@@ -9,7 +9,7 @@ import {
 } from '../dom/index.js';
 import { isSureRecord, lastFilledForm, likesOf, recordOf, scopesOf, wordsOf } from '../record/index.js';
 import { followRefs, leadsToPage, offered, quote, remember, subjectOf } from '../ref/index.js';
-import { shortNames } from './informal.js';
+import { fieldNames, shortNames } from './informal.js';
 import { isDisclosure, runsOnIn } from './phrase.js';
 import { elementsWithText } from './plaintext.js';
 import { placedIn } from './within.js';
@@ -64,7 +64,8 @@ function informalNames({ control, labels, use }) {
   // F6 alone may be a seat or a room, unless it is set apart.
   const isApart = (/** @type {string} */ end) => !/^\s*F\d+$/i.test(end) || wordsOf(control.el).at(-1) === end.trim();
   const bare = labels.map(label => label.replace(SHORTCUT, end => (isApart(end) ? '' : end)));
-  return [...bare, ...shortNames(control, labels), nameWithoutChoice(control), ...captionOf(control.el, use === 'select')].filter(Boolean);
+  const beside = [...captionOf(control.el, use === 'select'), ...['any', 'text', 'upload'].includes(use) ? [] : fieldNames(control)];
+  return [...bare, ...shortNames(control, labels), nameWithoutChoice(control), ...beside].filter(Boolean);
 }
 
 /** A control with its words, which are read when a match first asks for them. @param {Control} control @param {Use} use */
@@ -89,7 +90,10 @@ function byWords(candidates, words) {
     [RANK.informal, each => isWhole && informalNames(each).map(folder).includes(loose)],
   ];
   for (const [rank, test] of tests) {
-    const controls = reachable(candidates.filter(test));
+    const all = reachable(candidates.filter(test));
+    // A nameless box only borrows the words of the link or button beside it.
+    const isLent = all.some(({ kind }) => PRESSED_ROLES.has(kind));
+    const controls = all.filter(each => !isLent || each.role !== 'checkbox' || controlName(each));
     if (controls.length) return { rank, controls };
   }
   return undefined;

@@ -1,6 +1,8 @@
 // The headings that an element stands under.
 import { DIALOG_ROLES, headingLevel, isControlByRole, isEditingHost, roleOf } from '../control/index.js';
-import { attr, childrenOf, firstOf, isRendered, nearest, oncePerNode, parentOf, prop, query, queryAll, squeeze, tagOf } from '../dom/index.js';
+import {
+  attr, childrenOf, firstOf, isRendered, nearest, oncePerNode, parentOf, prop, query, queryAll, squeeze, tagOf,
+} from '../dom/index.js';
 import { STATUS } from './stable.js';
 
 /**
