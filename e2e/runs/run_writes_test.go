@@ -189,6 +189,22 @@ func TestUnderWritesAskARunsYesIsBoundToTheRequest(t *testing.T) {
 	}
 }
 
+func TestAPauseBetweenAnActionsRequestsDoesNotSendTheFirstTwice(t *testing.T) {
+	t.Parallel()
+	s := NewSite(t)
+	api(s)
+	page := s.Page(`<button onclick="fetch('/api/order', {method: 'POST'}).then(() => fetch('/api/next', {method: 'POST'}))">Go</button>`)
+	e := newErrand(t, "ollama", modelScript(modelActs(Click("Go"))))
+	e.begin("--start-url", page, "--checkpoint", "run.json", "--writes", "ask").exits(3).Has("/api/order")
+	e.resume("run.json", "--answer", "yes").exits(3).Has("/api/next", "has already sent POST "+s.URL+"/api/order")
+
+	// This model repeats it all the same.
+	e.resume("run.json", "--answer", "yes").exits(3).Has("This request was already sent")
+
+	e.heard().Has("do not repeat that action")
+	s.Saw("POST /api/order")
+}
+
 func TestUnderWritesAskSuccessWaitsForWhatThePageSentByItself(t *testing.T) {
 	t.Parallel()
 	s := NewSite(t)

@@ -44,6 +44,8 @@ type approval struct {
 	Stakes  protocol.Stakes `json:"stakes"`
 	Changed change          `json:"changed,omitzero"`
 	Request *sending        `json:"request,omitempty"`
+	// Follows is a request that the same input had already sent, so that to repeat the input would send that twice.
+	Follows string `json:"follows,omitempty"`
 	// Loose are the fields that may differ. With a Ceiling, so may the amounts, up to a little above it.
 	Loose   []string `json:"loose,omitempty"`
 	Ceiling string   `json:"ceiling,omitempty"`

@@ -157,8 +157,11 @@ func (s *State) Answer(text string) {
 	case asked == nil:
 		s.steer("My answer: " + text)
 	case asked.Request != nil && Agrees(text):
-		s.steer("My answer: " + text + "\n(Tabrein: that approves the request, which has not been sent. " +
-			"Unless the page shows that it is no longer needed, repeat the action that made it, and name its control in the same way.)")
+		next := "Repeat the action that made it, and name its control in the same way."
+		if asked.Follows != "" {
+			next = "Its action has already sent another, so do not repeat that action. Look at the site for what is left to do."
+		}
+		s.steer("My answer: " + text + "\n(Tabrein: that approves the request, which has not been sent. " + next + ")")
 		if s.Consent.Writes = unused; isAlways(text) {
 			s.Consent.Endpoints = append(s.Consent.Endpoints, asked.Request.To)
 		}

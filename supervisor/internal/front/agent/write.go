@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -33,7 +34,8 @@ func (r *run) holds(w writes.Write) bool {
 // cause is the input that the requests of now are put down to.
 type cause struct {
 	input
-	hasSent bool
+	// sent describes the first of its requests that was let through, if any.
+	sent string
 }
 
 // follow notes an input that is about to be sent.
@@ -99,7 +101,7 @@ func (ap *approver) approveWrite(ctx context.Context, w writes.Write) (writes.Ve
 	}
 	switch r.stateOf(ctx, w.ID) {
 	case writes.Sent:
-		r.noteSent(q.Grants.Request)
+		r.noteSent(w, q.Grants.Request)
 		return writes.Undecided, nil
 	case writes.Refused:
 		answer = "No."
@@ -107,8 +109,11 @@ func (ap *approver) approveWrite(ctx context.Context, w writes.Write) (writes.Ve
 	}
 	ap.unsent = &unsentWrite{question: q, answer: answer, pauses: answer == "" && ctx.Err() == nil}
 	r.giveUpCause(ctx, w.ID)
-	return writes.Undecided, fault.Errorf(fault.WriteBlocked, "A %s request needs the person's approval, and was not sent.", w.Method).
-		WithHint("The page may look as if it was. Their answer follows.")
+	refusal := fault.Errorf(fault.WriteBlocked, "A %s request needs the person's approval, and was not sent.", w.Method)
+	if sent := q.Grants.Follows; sent != "" {
+		return writes.Undecided, refusal.WithHint("The same action has already sent %s, so do not repeat it. Their answer follows.", sent)
+	}
+	return writes.Undecided, refusal.WithHint("The page may look as if it was. Their answer follows.")
 }
 
 // send has the request on the disk as pending before it leaves.
@@ -117,15 +122,17 @@ func (ap *approver) send(w writes.Write, approved *sending, verdict writes.Verdi
 	if approved == nil {
 		approved = sendingOf(w, r.cause.Stakes.Entries, r.Browser.Page)
 	}
-	r.noteSent(approved)
+	r.noteSent(w, approved)
 	if ap.failure = r.mark(input{what: "send " + w.Method + " " + r.line(w.URL)}); ap.failure != nil {
 		return writes.Undecided, ap.failure
 	}
 	return verdict, nil
 }
 
-func (r *run) noteSent(s *sending) {
-	r.cause.hasSent, r.Checked = true, false
+func (r *run) noteSent(w writes.Write, s *sending) {
+	if r.Checked = false; !w.Background {
+		r.cause.sent = cmp.Or(r.cause.sent, w.Method+" "+r.line(w.URL))
+	}
 	r.Consent.Sent = append(r.Consent.Sent, digest(s))
 }
 
@@ -141,7 +148,7 @@ func (r *run) giveUpCause(ctx context.Context, except string) {
 			_ = held.Answer(w.ID, writes.Refuse) // It may have ended by itself.
 		}
 	}
-	if held.Mode() == writes.Ask && !r.cause.hasSent {
+	if held.Mode() == writes.Ask && r.cause.sent == "" {
 		r.Consent.unsend(r.cause.input)
 	}
 }
@@ -185,7 +192,7 @@ func (r *run) questionOnWrite(w writes.Write) *question {
 	if slices.Contains(c.Endpoints, grants.Request.To) {
 		return nil
 	}
-	if from.approved && !from.hasSent {
+	if grants.Follows = from.sent; from.approved && from.sent == "" {
 		grants.Key, grants.Name = from.key, from.Name
 	}
 	text := "Approve this request? "
@@ -202,6 +209,9 @@ func (r *run) questionOnWrite(w writes.Write) *question {
 	text += shown(protocol.Stakes{Amounts: from.Stakes.Amounts})
 	if differing := contradictions(w, from.Stakes.Entries); len(differing) > 0 {
 		text += " It does not have the form's value of " + r.Browser.Page(quoted(differing)) + "."
+	}
+	if from.sent != "" {
+		text += " That action has already sent " + from.sent + "."
 	}
 	if last, isSame := c.takeYesTo(grants); isSame {
 		return nil

@@ -125,7 +125,8 @@ function readFields(elements) {
 
 /** @param {Field} field */
 function asShown({ el, label, value, isSecret, isUnseen }) {
-  if (isUnseen) return '';
+  // A menu's button without a name only says what it is for.
+  if (isUnseen || !label && !FIELD_TAGS.has(tagOf(el))) return '';
   if (isSecret) return '•••';
   if (el instanceof HTMLSelectElement) return [...el.selectedOptions].map(option => option.label).join(', ');
   if (['radio', 'tab'].includes(roleOf(el))) return label;
