@@ -143,11 +143,13 @@ func everyRequest(base, query string) string {
 		eval(asks('opaque'));
 		fetch('BASE/fetch?QUERY', {method: 'POST'});
 		navigator.sendBeacon('BASE/beacon?QUERY');
-		new Worker(URL.createObjectURL(new Blob([asks('worker')], {type: 'text/javascript'})));</script>`)
+		const script = name => URL.createObjectURL(new Blob([asks(name)], {type: 'text/javascript'}));
+		new Worker(script('worker'));
+		new SharedWorker(script('shared'));</script>`)
 }
 
 func everyName() []string {
-	return strings.Fields("image script frame opaque fetch beacon worker")
+	return strings.Fields("image script frame opaque fetch beacon worker shared")
 }
 
 func TestHeaderGoesWithItsOriginsOwnRequestsAndNoOthers(t *testing.T) {
