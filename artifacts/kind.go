@@ -53,7 +53,7 @@ var kindPatterns = sync.OnceValue(func() []kindPattern {
 	const stamp = `-\d{6}\.\d{3,6}(-\d+)?\.`
 	return []kindPattern{
 		{Evidence, regexp.MustCompile(`^evidence` + stamp + `(json|png)$`)},
-		{Pictures, regexp.MustCompile(`^capture` + stamp + `(png|jpeg)$`)},
+		{Pictures, regexp.MustCompile(`^(capture|diff)` + stamp + `(png|jpeg)$`)},
 		{Videos, regexp.MustCompile(`^video` + stamp + `mp4$`)},
 		{Logs, regexp.MustCompile(`^(audit\.jsonl(\.1)?|worker-crash\.txt|script` + stamp + `txt)$`)},
 		{History, regexp.MustCompile(`^history\.jsonl(\.1)?$`)},

@@ -52,6 +52,8 @@ func (w *worker) addOperations() {
 
 	camera := capture.Camera{Browser: w.browser, Host: w.host}
 	handle(w, protocol.OpScreenshot, camera.Screenshot)
+	handle(w, protocol.OpCompare, camera.Compare)
+	handle(w, protocol.OpMatchBaseline, camera.MatchBaseline)
 	handle(w, protocol.OpPDF, camera.PDF)
 	handle(w, protocol.OpScene, (&capture.Stage{Camera: camera}).Scene)
 	handle(w, protocol.OpAudit, audit.Auditor{Browser: w.browser}.Audit)

@@ -78,6 +78,8 @@ const (
 	SchemaInvalid Reason = "schema_invalid"
 	// FieldMissing is an action that lacks a field which it needs.
 	FieldMissing Reason = "field_missing"
+	// PictureUnreadable is a picture to compare with that is no whole PNG, or too large.
+	PictureUnreadable Reason = "picture_unreadable"
 )
 
 // Error is a failure as users see it: what happened, and what to do next.

@@ -8,9 +8,12 @@ import (
 	"github.com/tabrein/tabrein/internal/fault"
 )
 
+// ScreenshotCheck is the kind of check that only a scenario may have, since its baseline lies beside that.
+const ScreenshotCheck = "screenshot"
+
 // Check is a statement about the page.
 type Check struct {
-	Kind     string  `json:"kind" enum:"url,title,text,visible,enabled,checked,value,count,request,console" required:"true"`
+	Kind     string  `json:"kind" enum:"url,title,text,visible,enabled,checked,value,count,request,console" unlisted:"screenshot" required:"true"`
 	Value    *string `json:"value,omitempty" max:"100000"`
 	Contains *string `json:"contains,omitempty" max:"100000"`
 	Origin   string  `json:"origin,omitempty"`
@@ -27,6 +30,7 @@ func (c *Check) Validate() error {
 	takes := map[string][]string{
 		"url": {"value", "contains", "origin"}, "title": {"value", "contains"}, "text": {"contains"},
 		"value": {"value", "contains"}, "count": {"value"}, "request": {"contains", "value"}, "console": {"contains"},
+		ScreenshotCheck: {"value"},
 	}[c.Kind]
 	switch {
 	case len(takes) == 0 && len(given) > 0:
@@ -45,7 +49,7 @@ func (c *Check) Validate() error {
 	if aboutPage && c.Named() {
 		return invalid("A %s check takes no element.", c.Kind).WithHint("Leave out ref, target and selector.")
 	}
-	if !aboutPage && c.Kind != "text" && !c.Named() {
+	if !aboutPage && c.Kind != "text" && c.Kind != ScreenshotCheck && !c.Named() {
 		return invalid("A %s check needs an element.", c.Kind).WithHint("Give ref, target or selector.")
 	}
 	if c.Kind == "count" {
@@ -54,6 +58,14 @@ func (c *Check) Validate() error {
 		}
 	}
 	return nil
+}
+
+// RefuseScreenshot is for a caller that is no scenario. c may be nil.
+func (c *Check) RefuseScreenshot() *fault.Error {
+	if c == nil || c.Kind != ScreenshotCheck {
+		return nil
+	}
+	return invalid("A screenshot check is for scenarios only.").WithHint("Give tab_capture an earlier picture's path as compare.")
 }
 
 // validateJournal judges a check on requests or the console, each of whose fields may be left out.

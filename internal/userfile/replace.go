@@ -36,3 +36,11 @@ func createPartial(dir *os.Root) (file *os.File, name string, err error) {
 	file, err = dir.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	return file, name, err
 }
+
+// WriteIn makes dir/name appear whole or not at all, as a 0600 file. A link of that name is replaced, and not followed.
+func WriteIn(dir *os.Root, name string, data []byte) error {
+	return replace(dir, name, func(file *os.File) error {
+		_, err := file.Write(data)
+		return err
+	})
+}

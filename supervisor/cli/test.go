@@ -22,6 +22,7 @@ type testFlags struct {
 	evidence *choice
 	check    bool
 	video    bool
+	update   bool
 	jobs     int
 	shard    string
 }
@@ -48,6 +49,7 @@ func testCommand() *cobra.Command {
 	set.StringVar(&f.shard, "shard", "", "run only part `I/N`, from 1; auto/N takes I from a Kubernetes Indexed Job")
 	set.Var(f.evidence, "evidence", "when to save a screenshot and diagnostics, whatever a scenario says")
 	set.BoolVar(&f.video, "video", false, "record each scenario, and keep the videos of those that fail")
+	set.BoolVar(&f.update, "update", false, "renew the screenshot baselines of the scenarios that pass")
 	f.outputs.register(set)
 	f.settings.Register(set)
 	return cmd
@@ -103,7 +105,7 @@ func (f *testFlags) running(cmd *cobra.Command) (how scenario.Running, err error
 	case cmd.Flags().Changed("shard"):
 		how.Shard, err = scenario.ParseShard(f.shard, os.Getenv)
 	}
-	how.Jobs, how.Video = f.jobs, f.video
+	how.Jobs, how.Video, how.Update = f.jobs, f.video, f.update
 	return how, err
 }
 

@@ -33,7 +33,7 @@ func (s *Scenario) Lines() string {
 		note = ", failed as expected with " + OneLine(string(s.ExpectFailure))
 	}
 	lines := fmt.Sprintf("%s  %s (%s%s)\n", verdict, OneLine(s.Name), Duration(s.DurationMS), note)
-	for line := range strings.Lines(s.failure() + s.cleanupFailure() + s.keptEvidence()) {
+	for line := range strings.Lines(s.failure() + s.updates() + s.cleanupFailure() + s.keptEvidence()) {
 		lines += "      " + line
 	}
 	return lines
@@ -94,6 +94,10 @@ func (s *Scenario) failure() string {
 	if step != nil {
 		quote(&b, "output", step.Output)
 	}
+	if step != nil && step.Difference != nil {
+		tell(&b, "picture: ", step.Difference.Actual)
+		tell(&b, "diff: ", step.Difference.Diff)
+	}
 	if s.Page != nil {
 		tell(&b, "page: ", s.Page.Title+" | "+s.Page.URL)
 	}
@@ -102,6 +106,25 @@ func (s *Scenario) failure() string {
 	}
 	quote(&b, "server", s.ServerOutput)
 	return b.String()
+}
+
+func (s *Scenario) updates() string {
+	var b strings.Builder
+	for _, u := range s.Updates {
+		tell(&b, fmt.Sprintf("%s:%d: step %d: ", s.File, u.Line, u.Step+1), u.String())
+	}
+	return b.String()
+}
+
+// String says what was written.
+func (u Update) String() string {
+	switch {
+	case u.Baseline == "":
+		return fmt.Sprintf("mended the target %q to %q", u.From, u.To)
+	case u.Change == "":
+		return "wrote " + u.Baseline
+	}
+	return fmt.Sprintf("rewrote %s, which differed in %s", u.Baseline, u.Change)
 }
 
 func (s *Scenario) cleanupFailure() string {

@@ -69,6 +69,7 @@ type Scenario struct {
 	Video    Video            `json:"video,omitzero"`
 	Page     *Page            `json:"page,omitzero"`
 	Events   []protocol.Event `json:"events,omitempty"`
+	Updates  []Update         `json:"updates,omitempty"`
 	// ServerOutput is the end of what the managed server had printed when the scenario failed.
 	ServerOutput string `json:"server_output,omitzero"`
 }
@@ -85,8 +86,32 @@ type Step struct {
 	Error      *fault.Error `json:"error,omitzero"`
 	Output     string       `json:"output,omitzero"`
 	Evidence   Evidence     `json:"evidence,omitzero"`
+	Difference *Difference  `json:"difference,omitzero"`
 
 	Picture Picture `json:"-"`
+}
+
+// Difference is why a screenshot check failed. Baseline, Actual and Diff are paths.
+type Difference struct {
+	Baseline string   `json:"baseline"`
+	Actual   string   `json:"actual"`
+	Diff     string   `json:"diff"`
+	Changed  float64  `json:"changed"` // a share of the pixels
+	Elements []string `json:"elements"`
+
+	BaselinePicture Picture `json:"-"`
+	DiffPicture     Picture `json:"-"`
+}
+
+// Update is what --update has written for a step: a target in place of another, or a baseline.
+type Update struct {
+	Step     int    `json:"step"` // its index
+	Line     int    `json:"line"`
+	From     string `json:"from,omitzero"`
+	To       string `json:"to,omitzero"`
+	Baseline string `json:"baseline,omitzero"`
+	// Change says how the baseline differs from the one that it replaces, if there was one.
+	Change string `json:"change,omitzero"`
 }
 
 // Cleanup is how a scenario's browser session and cleanup hook ended.

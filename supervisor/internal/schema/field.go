@@ -21,7 +21,7 @@ type custom interface {
 // field is one argument, as its tags describe it.
 type field struct {
 	name, doc                string
-	enum                     []string
+	enum, unlisted           []string
 	required, hidden, opaque bool
 	min, max                 *float64
 	typ                      reflect.Type
@@ -32,6 +32,9 @@ type field struct {
 func (f field) item() field {
 	return field{enum: f.enum, opaque: f.opaque}
 }
+
+// values are all that an enum takes.
+func (f field) values() []string { return slices.Concat(f.enum, f.unlisted) }
 
 // fieldsOf lists t's arguments in order, with those of embedded structs in place.
 // The list must not be changed.
@@ -72,6 +75,7 @@ func collectFields(t reflect.Type, parent []int) []field {
 			name:     name,
 			doc:      sf.Tag.Get("doc"),
 			enum:     listTag(sf, "enum"),
+			unlisted: listTag(sf, "unlisted"),
 			required: sf.Tag.Get("required") == "true",
 			hidden:   slices.Contains(listTag(sf, "schema"), "hidden"),
 			opaque:   slices.Contains(listTag(sf, "schema"), "opaque"),

@@ -25,11 +25,11 @@ func decodeString(raw jsontext.Value, v reflect.Value, f field, at place) *fault
 	}
 	text := textOf(raw)
 	if len(f.enum) > 0 {
-		i := slices.IndexFunc(f.enum, func(name string) bool { return strings.EqualFold(name, strings.TrimSpace(text)) })
+		i := slices.IndexFunc(f.values(), func(name string) bool { return strings.EqualFold(name, strings.TrimSpace(text)) })
 		if i < 0 {
-			return at.invalid("has an unknown value.").WithHint("%s", Suggest(text, f.enum))
+			return at.invalid("has an unknown value.").WithHint("%s", Suggest(text, f.values()))
 		}
-		text = f.enum[i]
+		text = f.values()[i]
 	}
 	v.SetString(text)
 	return checkString(text, f, at)

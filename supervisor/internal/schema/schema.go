@@ -6,6 +6,7 @@
 //
 //	doc:"…"          the description
 //	enum:"a,b"       the values of a string, or of a slice's items; any letter case is accepted
+//	unlisted:"c"     more values of a string, which only the schema of a file advertises
 //	required:"true"  must be given and not null
 //	min:"1" max:"9"  bounds a number's value, a string's characters, a slice's or map's length
 //	schema:"hidden"  decoded but not advertised

@@ -19,7 +19,7 @@ func strict(t reflect.Type, f field, revise func(reflect.Type, Node) Node) Node 
 	case t.Kind() == reflect.Slice && !isRaw(t) && !isCustom(t):
 		node["items"] = strict(t.Elem(), f.item(), revise)
 	case len(f.enum) > 0:
-		node["enum"] = f.enum
+		node["enum"] = f.values()
 	case isCustom(t):
 	case t.Kind() == reflect.Map:
 		node["additionalProperties"] = strict(t.Elem(), f.item(), revise)

@@ -3,6 +3,7 @@ package session
 import (
 	"slices"
 
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/internal/userfile"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/upload"
 )
@@ -26,6 +27,11 @@ func (s *Session) ScriptFolders() []string {
 		return []string{s.pool.settings.WorkDir}
 	}
 	return append([]string{s.pool.settings.WorkDir}, s.pool.uploadDirs()...)
+}
+
+// ReadPicture returns a PNG that a caller has named.
+func (s *Session) ReadPicture(name string) ([]byte, error) {
+	return s.pool.uploadRules().ReadPicture(name, s.pool.store.Dir(), protocol.MaxEarlierBytes)
 }
 
 func (p *Pool) uploadRules() upload.Rules {

@@ -34,9 +34,12 @@ type ActArgs struct {
 	MinConfidence   *float64                      `json:"min_confidence" min:"0" max:"1"`
 }
 
-// Validate judges the names of keys.
+// Validate judges the names of keys, and the kinds of checks.
 func (a *ActArgs) Validate() error {
 	for i, action := range a.Actions {
+		if err := action.Expect.RefuseScreenshot(); err != nil {
+			return err.At(fault.StepPath(i) + ".expect")
+		}
 		if action.Key == "" {
 			continue
 		}

@@ -13,6 +13,7 @@ import (
 type captureArgs struct {
 	inSession
 	protocol.CaptureArgs
+	Compare string `json:"compare" doc:"An earlier picture's path"`
 }
 
 // Capture is tab_capture.
@@ -22,18 +23,25 @@ var Capture = Define(Spec{
 	See:        []string{"#pictures"},
 	Positional: []string{"ref"},
 	Shell: Help{
-		Usage: "[TARGET]", Short: "Save a screenshot, and print its path", PathField: "path",
-		Examples: []string{"capture", "capture --full-page", "capture @12", "capture --selector '#chart'"},
+		Usage: "[TARGET]", Short: "Save a screenshot, and print its path", PathField: "path", PathArgs: []string{"compare"},
+		Examples: []string{"capture", "capture --full-page", "capture @12", "capture --selector '#chart'", "capture --compare before.png"},
 	},
 }, func(ctx context.Context, s *session.Session, in captureArgs) (captureResult, error) {
+	if in.Compare != "" {
+		return compare(ctx, s, in)
+	}
 	picture, err := session.AskWithin(ctx, s, protocol.OpScreenshot, in.CaptureArgs, protocol.CaptureTimeouts*s.Timeout())
 	if err != nil {
 		return captureResult{}, err
 	}
+	return savePicture(s, picture)
+})
+
+func savePicture(s *session.Session, picture protocol.Picture) (captureResult, error) {
 	path, err := s.Save(stamped("capture", ".png"), release.Verbatim(picture.Full))
 	return captureResult{Path: path, Width: picture.Width, Height: picture.Height, Scale: picture.Scale,
 		BlankFrames: picture.BlankFrames, image: imageOf(picture)}, err
-})
+}
 
 const leftBlank = "frames left blank, as unreadable or not answering"
 
@@ -55,6 +63,7 @@ type captureResult struct {
 	Height      int      `json:"height"`
 	Scale       float64  `json:"scale"`
 	BlankFrames []string `json:"blank_frames,omitempty"`
+	*Difference
 
 	image Image
 }
@@ -64,4 +73,7 @@ func (r captureResult) images() []Image { return []Image{r.image} }
 func (r captureResult) Render(w *Writer) {
 	w.Line("%d×%d, scale %g; full size: %s", r.Width, r.Height, r.Scale, r.Path)
 	w.frames(leftBlank, r.BlankFrames)
+	if r.Difference != nil {
+		r.render(w)
+	}
 }

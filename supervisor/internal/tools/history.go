@@ -130,6 +130,8 @@ func stepsOf(verb string, args any) []history.Request {
 		return steps
 	case verifyArgs:
 		r = checkStep(in.Checks)
+	case ScreenshotCheck:
+		r = checkStep([]protocol.Check{{Kind: protocol.ScreenshotCheck, Element: in.Element}})
 	case openArgs:
 		r.URL = cmp.Or(in.URL, in.File)
 	case navigateArgs:

@@ -18,6 +18,15 @@ type verifyArgs struct {
 	protocol.VerifyArgs
 }
 
+func (a *verifyArgs) Validate() error {
+	for i, check := range a.Checks {
+		if err := check.RefuseScreenshot(); err != nil {
+			return err.At(fmt.Sprintf("checks[%d]", i))
+		}
+	}
+	return nil
+}
+
 // Verify is tab_verify.
 var Verify = Define(Spec{
 	Name: "tab_verify", Effect: Reads, Core: true, Evidence: true,

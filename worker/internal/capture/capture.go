@@ -30,12 +30,15 @@ type Camera struct {
 	Host    protocol.Peer
 }
 
-// shot is a picture that is yet to be taken.
+// shot is the plan of a picture, and then what the browser drew.
 type shot struct {
 	tab    *page.Tab
 	area   inject.Box // in the top document's viewport, which it may exceed
 	params cdppage.CaptureScreenshotParams
 	labels []inject.Label
+
+	png     []byte
+	blanked []string
 }
 
 // Screenshot serves tab_capture.
@@ -45,30 +48,41 @@ func (c Camera) Screenshot(ctx context.Context, args protocol.CaptureArgs) (prot
 
 // Picture is Screenshot of an element that is named in any way, or not at all.
 func (c Camera) Picture(ctx context.Context, args protocol.CaptureArgs, el protocol.Element) (protocol.Picture, error) {
-	return retrySpoiled(func(unstable frameSet) (protocol.Picture, error) {
+	s, err := c.take(ctx, args, el)
+	if err != nil {
+		return protocol.Picture{}, err
+	}
+	return s.picture()
+}
+
+// take draws a masked picture.
+func (c Camera) take(ctx context.Context, args protocol.CaptureArgs, el protocol.Element) (*shot, error) {
+	return retrySpoiled(func(unstable frameSet) (*shot, error) {
 		s, err := page.Read(ctx, c.Browser, func(ctx context.Context, tab *page.Tab) (*shot, error) {
 			return planShot(ctx, tab, args, el)
 		})
 		if err != nil {
-			return protocol.Picture{}, err
+			return nil, err
 		}
 		ctx, cancel := s.tab.WithTimeout(ctx, max(protocol.CaptureTimeouts*c.Browser.Settings().Timeout, leastDrawTime))
 		defer cancel()
 		m := mask{host: c.Host, tab: s.tab, unstable: unstable}
-		png, err := m.during(ctx, func() ([]byte, error) {
+		s.png, err = m.during(ctx, func() ([]byte, error) {
 			taken, err := cdp.Call(ctx, s.tab.Session(), cdppage.CaptureScreenshot, s.params)
 			if s.params.Clip != nil {
 				s.tab.RestoreTouch()
 			}
 			return taken.Data, refused(err, "picture")
 		})
-		if err != nil {
-			return protocol.Picture{}, err
-		}
-		picture, err := renderPicture(png, s.area, s.labels)
-		picture.BlankFrames = m.blanked
-		return picture, err
+		s.blanked = m.blanked
+		return s, err
 	})
+}
+
+func (s *shot) picture() (protocol.Picture, error) {
+	picture, err := renderPicture(s.png, s.area, s.labels)
+	picture.BlankFrames = s.blanked
+	return picture, err
 }
 
 // refused explains the browser's refusal to draw.

@@ -621,6 +621,14 @@ func ControlBoxes(area Box, most int) Call[[]Label] {
 	}{area, most})
 }
 
+// ChangedElements calls changedElements in capture/changed.js.
+func ChangedElements(areas []Box, most int) Call[[]Changed] {
+	return newCall[[]Changed]("changedElements", struct {
+		Areas []Box `json:"areas"`
+		Most  int   `json:"most"`
+	}{areas, most})
+}
+
 // ApplyMask calls applyMask in capture/mask.js.
 func ApplyMask(secrets bool, print bool) Call[[]string] {
 	return newCall[[]string]("applyMask", struct {
@@ -657,6 +665,16 @@ func InspectMask() Call[InspectMaskResult] {
 // RemoveMask calls removeMask in capture/mask.js.
 func RemoveMask() Call[any] {
 	return newCall[any]("removeMask")
+}
+
+// HoldStill calls holdStill in capture/still.js.
+func HoldStill() Call[bool] {
+	return newCall[bool]("holdStill")
+}
+
+// ReleaseStill calls releaseStill in capture/still.js.
+func ReleaseStill() Call[any] {
+	return newCall[any]("releaseStill")
 }
 
 // InspectVideoMask calls inspectVideoMask in capture/video.js.
@@ -1004,6 +1022,12 @@ type Box struct {
 	Top    float64 `json:"top"`
 	Right  float64 `json:"right"`
 	Bottom float64 `json:"bottom"`
+}
+
+// Changed is the typedef in capture/changed.js.
+type Changed struct {
+	Ref  int    `json:"ref"`
+	Name string `json:"name"`
 }
 
 // Checkbox is the typedef in action/pointer.js.

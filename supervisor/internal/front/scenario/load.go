@@ -153,7 +153,8 @@ func (s *Suite) addSource(src *source) []error {
 	}
 	repeat := max(s.options.Repeat, 1)
 	for n := range combinations {
-		tree, suffix, err := nth(src, axes, n).apply()
+		chosen := nth(src, axes, n)
+		tree, suffix, err := chosen.apply()
 		if err != nil {
 			return []error{err}
 		}
@@ -166,6 +167,7 @@ func (s *Suite) addSource(src *source) []error {
 		if len(errs) > 0 {
 			return errs
 		}
+		sc.baselines = baselines{src.Path, chosen.variant()}
 		for i := range repeat {
 			r := run{sc, sc.name, len(s.runs)}
 			if repeat > 1 {

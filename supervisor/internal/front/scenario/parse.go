@@ -41,6 +41,8 @@ type scenario struct {
 	openLine int
 	steps    []step
 
+	baselines baselines
+
 	server                *server
 	setup, reset, cleanup *command // nil for none
 

@@ -32,6 +32,9 @@ type player struct {
 	tabs    map[string][]string // ids, by name
 	// noVideo says why none is being recorded, though one is wanted.
 	noVideo *fault.Error
+
+	taken    map[string][]byte // baselines as this run has found or made them, by name
+	renewals []renewal
 }
 
 func newPlayer(r *runner, one run, outcome *report.Scenario) *player {
@@ -42,8 +45,11 @@ func newPlayer(r *runner, one run, outcome *report.Scenario) *player {
 	for i, s := range one.steps {
 		outcome.Steps[i] = report.Step{Index: i, Type: s.kind, Summary: s.summary, Line: s.line, Status: report.Skipped}
 	}
-	return &player{runner: r, run: one, outcome: outcome, tabs: map[string][]string{}}
+	return &player{runner: r, run: one, outcome: outcome, tabs: map[string][]string{}, taken: map[string][]byte{}}
 }
+
+// updates leaves out a scenario that expects to fail, since what is missing or differs may be its point.
+func (p *player) updates() bool { return p.Update && p.expect == "" }
 
 func (p *player) play(ctx context.Context) {
 	var failure *fault.Error
@@ -66,7 +72,9 @@ func (p *player) play(ctx context.Context) {
 		}
 	}
 	if failure == nil {
-		failure = p.judge(p.browse(ctx))
+		if failure = p.judge(p.browse(ctx)); failure == nil {
+			failure = p.renewBaselines()
+		}
 		if p.session != nil && ctx.Err() == nil {
 			p.endVideo(ctx, failure != nil)
 			p.lastLook(ctx, failure)
@@ -197,7 +205,7 @@ func evidenceIn(r tools.Reply) report.Evidence {
 
 // photograph adds the page's picture to a step, if pictures are wanted and one can be had.
 func (p *player) photograph(ctx context.Context, step *report.Step) {
-	if p.Pictures == nil {
+	if p.Pictures == nil || step.Difference != nil {
 		return
 	}
 	capture := tools.Replay{Actions: []protocol.Action{{Type: "capture"}}, Limit: protocol.CaptureTimeouts * p.settings.Timeout}

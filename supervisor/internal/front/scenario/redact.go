@@ -65,6 +65,16 @@ func (r *runner) redact(s *report.Scenario, unhidden error) {
 		failure(&s.Steps[i].Error)
 		text(&s.Steps[i].Output)
 		own(&s.Steps[i].Evidence.Missing)
+		if d := s.Steps[i].Difference; d != nil {
+			own(&d.Baseline)
+			for j := range d.Elements {
+				own(&d.Elements[j])
+			}
+		}
+	}
+	for i := range s.Updates {
+		u := &s.Updates[i]
+		own(&u.From, &u.To, &u.Baseline, &u.Change)
 	}
 	for i := range s.Events {
 		text(&s.Events[i].Text, &s.Events[i].URL)

@@ -27,6 +27,8 @@ type Running struct {
 	Shard *report.Shard // nil for all
 	// Pictures, unless nil, receives a screenshot of every step.
 	Pictures *report.Pictures
+	// Update mends the targets of renamed controls and renews baselines, for the scenarios that then pass.
+	Update bool
 	// Video records each scenario, and keeps the videos of those that fail.
 	Video bool
 	// Began and Ended hear of each scenario that starts, one call at a time. Either may be nil.

@@ -209,6 +209,8 @@ func (p *parser) readAction(a *protocol.Action) (_ string, err error) {
 // readCheck resolves the path that a url check expects, which could otherwise never match, and moves its address.
 func (p *parser) readCheck(c *protocol.Check) (err error) {
 	switch {
+	case isScreenshot(*c):
+		return readScreenshot(c)
 	case c.Kind != "url":
 	case c.Contains != nil:
 		*c.Contains = p.move.part(*c.Contains)
@@ -305,6 +307,8 @@ func summariseCheck(c protocol.Check) string {
 	}
 	switch {
 	case c.Kind == "value":
+	case isScreenshot(c):
+		words = append(words, fmt.Sprintf("is like %q", *c.Value))
 	case c.Value != nil:
 		words = append(words, fmt.Sprintf("is %q", *c.Value))
 	case c.Contains != nil:

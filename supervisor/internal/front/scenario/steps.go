@@ -27,6 +27,8 @@ func (p *player) playFrom(ctx context.Context, i int) (next int, failure *fault.
 	switch {
 	case failure == nil && s.action != nil:
 		return p.playActions(ctx, i, began)
+	case failure == nil && s.kind == "verify":
+		failure = p.verify(ctx, i, s.args.(protocol.VerifyArgs))
 	case failure == nil:
 		failure = p.playTool(ctx, s, tabID, &p.outcome.Steps[i])
 	}
@@ -89,11 +91,11 @@ func (p *player) playTool(ctx context.Context, s *step, tabID string, outcome *r
 
 // batchEnd returns the step after the batch that starts at i. Actions go together because a target
 // prefers the form that its batch last filled. A navigation starts a batch, so that if its address is
-// refused, the steps before it have run.
+// refused, the steps before it have run. A screenshot check ends one.
 func (p *player) batchEnd(i int) int {
 	end := i + 1
 	for end < len(p.steps) && end-i < maxBatchSteps {
-		if s := p.steps[end]; s.action == nil || s.Tab != "" || s.action.URL != "" {
+		if s := p.steps[end]; s.action == nil || s.Tab != "" || s.action.URL != "" || expectsScreenshot(p.steps[end-1].action) {
 			break
 		}
 		end++
@@ -122,7 +124,11 @@ func (p *player) newBatch(from int, began time.Time) *batch {
 		if isCapture {
 			b.Keep = append(b.Keep, len(b.Actions))
 		}
-		add(i, *p.steps[i].action, true)
+		action := *p.steps[i].action
+		if expectsScreenshot(&action) {
+			action.Expect = nil
+		}
+		add(i, action, true)
 		if p.Pictures != nil && !isCapture {
 			add(i, protocol.Action{Type: "capture"}, false)
 		}
@@ -185,6 +191,9 @@ func (p *player) playActions(ctx context.Context, from int, began time.Time) (ne
 		p.finish(max(next-1, from), b.took(0), failure)
 		return next, failure
 	}
+	if expectsScreenshot(p.steps[next-1].action) {
+		return next, p.checkExpect(ctx, next-1)
+	}
 	return next, nil
 }
 
@@ -232,16 +241,20 @@ func (p *player) awaitsAnswer(i int, result protocol.Step) bool {
 // answer plays the dialog step after action i, and then checks the action's expect, which had to wait.
 func (p *player) answer(ctx context.Context, i int, took time.Duration) (next int, failure *fault.Error) {
 	p.finish(i, took, nil)
-	action := p.steps[i].action
-	if next, failure = p.playFrom(ctx, i+1); failure != nil || action.Expect == nil {
+	if next, failure = p.playFrom(ctx, i+1); failure != nil || p.steps[i].action.Expect == nil {
 		return next, failure
 	}
-	began := time.Now()
-	failure = p.call(ctx, tools.Verify, protocol.VerifyArgs{Checks: []protocol.Check{*action.Expect}, TimeoutMS: action.TimeoutMS}).Err
+	return next, p.checkExpect(ctx, i)
+}
+
+// checkExpect makes the check of action i, which has been done without it.
+func (p *player) checkExpect(ctx context.Context, i int) *fault.Error {
+	action, began := p.steps[i].action, time.Now()
+	failure := p.verify(ctx, i, protocol.VerifyArgs{Checks: []protocol.Check{*action.Expect}, TimeoutMS: action.TimeoutMS})
 	if failure != nil && failure.Code == fault.CheckFailed {
 		failure = failure.WithMessage("The %s was done, but its expect did not hold: %s", action.Type, failure.Message)
 		failure.Code = fault.PostconditionFailed
 	}
-	p.finish(i, took+time.Since(began), failure)
-	return next, failure
+	p.finish(i, time.Duration(p.outcome.Steps[i].DurationMS)*time.Millisecond+time.Since(began), failure)
+	return failure
 }

@@ -11,7 +11,7 @@ import { elementOf, notVisible, refFor } from '../ref/index.js';
 /** @import { Subject } from '../ref/index.js' */
 
 /** @param {Element} el @returns {Box} */
-function outlineOf(el) {
+export function outlineOf(el) {
   const boxes = boxesOf(el);
   const all = (/** @type {keyof Box} */ side) => boxes.map(box => box[side]);
   const { left, top, right, bottom } = boxOf(el);
@@ -21,7 +21,7 @@ function outlineOf(el) {
 }
 
 /** The part of the box that the element's ancestors do not cut off. @param {Element} el @param {Box} box */
-function unclipped(el, box) {
+export function unclipped(el, box) {
   let { position } = getComputedStyle(el);
   for (let up = parentOf(el); up && up !== pageRoot() && position !== 'fixed'; up = parentOf(up)) {
     const style = getComputedStyle(up);
@@ -33,7 +33,7 @@ function unclipped(el, box) {
 }
 
 /** Whether something else lies over the box. Only the viewport can tell. @param {Element[]} faces @param {Box} box */
-function isOverlaid(faces, box) {
+export function isOverlaid(faces, box) {
   const { left, top, right, bottom } = intersect(box, viewportBox());
   return right > left && bottom > top && [0.5, 0.15, 0.85].every(part => {
     const hit = elementAt(left + (right - left) * part, top + (bottom - top) * part);

@@ -1,6 +1,7 @@
 // Hides secrets and frames while a picture or PDF is made, and notes what the page shows meanwhile.
 import { editorAround, isNativeField, isSensitive } from '../control/index.js';
 import { attr, frameIdOf, isEditable, isVisible, keepsSpaces, parentOf, Problem, shadowOf, tagOf, traverse } from '../dom/index.js';
+import { hideCaret } from './still.js';
 
 /** @typedef {{owner: object, text: string, hide: (masked: string) => void}} Piece text that is drawn, and how to hide it */
 
@@ -58,6 +59,8 @@ export class Mask {
   chars = 0;
   intact = true;
   watching = new AbortController();
+  /** @type {Animation | undefined} */
+  caret;
 
   /** @param {boolean} secrets text is searched @param {boolean} print */
   constructor(secrets, print) {
@@ -264,6 +267,7 @@ export class Mask {
   }
 
   lift() {
+    this.caret?.cancel();
     this.observer.disconnect();
     this.watching.abort();
     for (const undo of this.undo.reverse()) undo();
@@ -279,6 +283,7 @@ export const isMaskedForPicture = () => mask !== undefined;
 export function applyMask({ secrets, print }) {
   removeMask();
   mask = new Mask(secrets, print);
+  mask.caret = hideCaret();
   return mask.texts();
 }
 
