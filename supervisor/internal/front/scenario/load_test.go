@@ -241,7 +241,8 @@ func TestEveryErrorCodeCanBeExpected(t *testing.T) {
 	for _, match := range regexp.MustCompile(`Code = "(\w+)"`).FindAllSubmatch(source, -1) {
 		codes = append(codes, string(match[1]))
 	}
-	if want := append(expectable(), "CANCELLED"); !slices.Equal(slices.Sorted(slices.Values(codes)), slices.Sorted(slices.Values(want))) {
+	want := append(expectable(), "CANCELLED", "HUMAN_IN_CONTROL") // These two are a person's doing.
+	if !slices.Equal(slices.Sorted(slices.Values(codes)), slices.Sorted(slices.Values(want))) {
 		t.Errorf("the codes are %q, but expectable has %q", codes, want)
 	}
 }
