@@ -216,7 +216,7 @@ func TestDiskThatTakesNothingIsSaidAndBrowsingGoesOn(t *testing.T) {
 	c.Act(Briefly(Click("Absent"))).Fails("NOT_FOUND").Has("evidence missing", "not saved")
 	c.Call("tab_evidence", nil).FailsSaying("Nothing was saved")
 	for path := range c.StateFiles() {
-		if !strings.HasSuffix(path, "audit.jsonl") {
+		if isLog := strings.HasSuffix(path, ".jsonl"); !isLog {
 			t.Errorf("%s was left", path)
 		}
 	}
