@@ -91,6 +91,12 @@ func TestAYesLapsesIfWhatWasAskedAboutChanges(t *testing.T) {
 			html:   `<form><input id=x type=hidden name=to value=ada>` + pay + `</form>`,
 			change: `x.value = 'bob'`, says: `"to"`,
 		},
+		"hidden fields that only look like tokens": {
+			html: `<form id=x><input type=hidden name=payeeId value=3f2b8c1e-5d47-4a90-b6e3-0c9d1a7f5e21><input type=hidden name=token value=ETH>
+				<input type=hidden name=amount value=1500000000><input type=hidden name=state value=open>` + pay + `</form>`,
+			change: `for (const el of x.querySelectorAll('input')) el.value = el.value.slice(0, -1) + 7`,
+			says:   `"amount" "payeeId" "state" "token"`,
+		},
 		"a field without a form": {
 			html:   `<section><select id=x aria-label=Plan><option>A<option>B</select></section>` + pay,
 			change: `x.value = 'B'`, says: `"Plan"`,
@@ -152,6 +158,7 @@ func TestAYesLapsesIfWhatWasAskedAboutChanges(t *testing.T) {
 			calls:  payIn(""),
 		},
 		"tokens": {html: `<form id=x><input type=hidden name=_csrf value=1><input type=hidden name=k value=0a1b2c3d4e5f60718293>
+			<input type=hidden name=form_build_id value=form-0a1b2c3d4e5f6071><input type=hidden name=state value=a1b2c3d4>
 			<input type=hidden name=at value=1760000000>` + pay + `</form>`,
 			change: `for (const el of x.querySelectorAll('input')) el.value = el.value.slice(0, -1) + 7`},
 		"other numbers":   {html: `<form>$5 <p id=x>20 people are looking</p>` + pay + `</form>`, change: to900},

@@ -121,7 +121,9 @@ func TestAPersonInControl(t *testing.T) {
 			p.must("hand_back", nil)
 			c.Must("tab_snapshot", nil).Has("«typed password»", `Name="Ada"`)
 			c.Must("tab_console", nil)
-			c.Must("tab_network", nil).Has("/saw")
+			c.Act(Click("Send")).OK()
+			s.Saw("Kw4r-right-Yy8")
+			c.Must("tab_network", nil).Has("/saw").Lacks("/strength")
 			c.WantNowhere("Kw4", "Tt1", "Yy8")
 		})
 
@@ -139,6 +141,27 @@ func TestAPersonInControl(t *testing.T) {
 			}
 			Eventually(s.T, "the session is handed back", func() bool { return p.try("hand_back", nil).Error.Code == "" })
 			c.Must("tab_snapshot", nil).Has("«typed password»").Lacks("Gj6", "Ww3")
+		})
+
+	wake := s.Signal("wake")
+	s.Mux.HandleFunc("/doze", func(http.ResponseWriter, *http.Request) {
+		s.Note("dozes")
+		<-wake
+	})
+	run("types nothing that a page would take unseen", `<input type=password id=f oninput="out.textContent = this.value"><p id=out></p>
+	  <script>f.focus(); when('doze', () => { const r = new XMLHttpRequest; r.open('GET', '/doze', false); r.send() })</script>`,
+		func(_ *testing.T, p seat) {
+			close(s.Signal("go doze"))
+			awaitSeen(s, "dozes")
+			p.must("take_over", nil)
+			early := p.try("input", []Obj{input("text", "Lost")})
+			if close(wake); early.Error.Code != "ACTION_FAILED" {
+				s.T.Fatalf("the keys gave %v", early.Error)
+			}
+			p.click(10, 10)
+			p.input(input("text", "Hn3-woken"), input("paste", "-Qq5"))
+			Eventually(s.T, "the session is handed back", func() bool { return p.try("hand_back", nil).Error.Code == "" })
+			c.Must("tab_snapshot", nil).Has("«typed password»").Lacks("Lost", "Hn3", "Qq5")
 		})
 
 	// The page sends the code by itself, at its last digit.

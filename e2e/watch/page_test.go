@@ -60,7 +60,7 @@ func watchAndHelp(t *testing.T, audit func(person)) {
 	  body: new URLSearchParams({order: order.value, password: 'Hx4-unseen'})})">Refund</button>`))
 	answer := func(order, press string) Reply {
 		second.Act(Fill("Order", order), Click("Refund")).Fails("WRITE_HELD")
-		p.sees("POST "+s.URL+"/refunds", "order="+order+"&password=«hidden»")
+		p.sees("POST "+s.URL+"/refunds", "order="+order, "password=«hidden»")
 		s.Saw()
 		audit(p)
 		p.do(Click(press))
@@ -68,7 +68,7 @@ func watchAndHelp(t *testing.T, audit func(person)) {
 	}
 	answer("1", "Approve").Has("w1 sent")
 	awaitSeen(s, "refund 1")
-	answer("2", "Refuse").Has("w2 refused")
+	answer("2 & ü", "Refuse").Has("w2 refused")
 	answer("3", "Allow this endpoint")
 	awaitSeen(s, "refund 3")
 	second.Act(Fill("Order", "4"), Click("Refund")).OK()
@@ -110,6 +110,11 @@ func watchAndHelp(t *testing.T, audit func(person)) {
 	first.Must("tab_tabs", nil).Has(`person: points at button "Refund" [` + ref + `] and says: This one, please`)
 	first.Act(ClickRef(ref)).OK().Lacks("person:")
 	s.Saw("refund")
+
+	// The steps keep to their end when a request takes room from them.
+	first.Must("tab_handoff", Obj{"reason": "Once more", "timeout_ms": 0})
+	p.sees("The agent asks for your help")
+	p.until(`(el => el.scrollTop > 0 && el.scrollHeight - el.scrollTop - el.clientHeight < 2)(document.querySelector('.scroller'))`)
 
 	// On a phone in the dark, to the end.
 	p.Must("tab_emulate", Obj{"viewport": Obj{"width": 360, "height": 740}, "color_scheme": "dark"})

@@ -246,9 +246,18 @@ func (s seat) fails(do string, args any, code string) {
 	}
 }
 
+// input types again what a busy page was not given, as a person does.
 func (s seat) input(inputs ...Obj) {
 	s.t.Helper()
-	s.must("input", inputs)
+	for _, in := range inputs {
+		Eventually(s.t, "the page takes input", func() bool {
+			got := s.try("input", []Obj{in}).Error
+			if got.Code != "" && !strings.Contains(got.Message, "does not answer") {
+				s.t.Fatalf("%v gave %v", in, got)
+			}
+			return got.Code == ""
+		})
+	}
 }
 
 // click waits for a picture first, as a person does. A page takes no click before it has been drawn.

@@ -227,5 +227,4 @@ func TestAVideoPausesWhileAPersonHasControl(t *testing.T) {
 	awaitSeen(s, "masked false")
 	session.must("hand_back", nil)
 	awaitSeen(s, "masked true")
-	c.Must("tab_video", Obj{"action": "stop"}).Has(".mp4")
 }

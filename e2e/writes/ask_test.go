@@ -133,6 +133,15 @@ func TestAsk(t *testing.T) {
 		c.Call("tab_evaluate", Obj{"expression": `save('/w/script', 'e')`}).Fails("WRITE_HELD")
 	})
 
+	Subtest(t, c, s, "a form is shown a field a line", func(t *testing.T) {
+		c.Open(s.Page(`<form method=post action=/w/form><textarea name=text>é & 1&#10;to=ada` + strings.Repeat("!", 3000) + `</textarea>
+			<input name=to value="Bob B"><button>Mail</button></form>`))
+		p.will("decline")
+		c.Act(Click("Mail")).Fails("WRITE_BLOCKED")
+		p.wasShown(t, "\n\ntext=é & 1"+`\r\nto=ada!!!`)
+		p.wasShown(t, "!…\nto=Bob B\n\nThis is not all of it.")
+	})
+
 	Subtest(t, c, s, "a refused form keeps its page", func(*testing.T) {
 		openEditor(c, page)
 		c.Act(Fill("Title", "Draft"), Click("Submit")).Fails("WRITE_HELD").Has("title=Draft")

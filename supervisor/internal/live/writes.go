@@ -18,10 +18,19 @@ type verdictArgs struct {
 	Verdict string `json:"verdict"`
 }
 
+type heldWrite struct {
+	writes.Write
+	Lines []string `json:"lines,omitempty"`
+}
+
 func showWrites(v *Viewing, s *session.Session) {
 	v.Track("writes", func(ctx context.Context) (any, <-chan struct{}) {
 		changed := s.Writes().Changed()
-		return append([]writes.Write{}, s.Writes().Held(ctx)...), changed
+		shown := []heldWrite{}
+		for _, w := range s.Writes().Held(ctx) {
+			shown = append(shown, heldWrite{w, w.Lines()})
+		}
+		return shown, changed
 	})
 	Handle(v, "answer_write", func(ctx context.Context, in verdictArgs) (protocol.None, error) {
 		verdict := map[string]writes.Verdict{"once": writes.Once, "endpoint": writes.Endpoint, "refuse": writes.Refuse}[in.Verdict]

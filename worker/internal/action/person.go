@@ -18,13 +18,19 @@ import (
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
-// personInputWait is how long a person's next input waits for the page to have taken the last.
-const personInputWait = 2 * time.Second
+const (
+	// personInputWait is how long a person's next input waits for the page to have taken the last.
+	personInputWait = 2 * time.Second
+	// personTextWait is how long their text waits for a page that must answer first, before it is refused.
+	personTextWait = 5 * time.Second
+)
 
 // Person passes on the input of a person who has taken over. They see what they aim at, so it needs no guard.
 type Person struct {
 	Browser     *page.Browser
 	noPasswords bool
+	// wasLate says that a document may not follow them yet, and so would not tell of a secret.
+	wasLate bool
 	// busy is a tab that has not answered an input, and may yet take it.
 	busy *page.Tab
 }
@@ -33,7 +39,7 @@ type Person struct {
 func (p *Person) TakeOver(ctx context.Context, args protocol.TakeOverArgs) (protocol.None, error) {
 	p.noPasswords, p.busy = args.NoPasswords, nil
 	p.Browser.Lend()
-	p.Browser.AwaitFollowed(ctx)
+	p.wasLate = !p.Browser.AwaitFollowed(ctx)
 	return protocol.None{}, nil
 }
 
@@ -65,17 +71,43 @@ func (p *Person) Input(ctx context.Context, in protocol.Input) (none protocol.No
 
 // Typed serves OpTyped.
 func (p *Person) Typed(ctx context.Context, areLast bool) ([]protocol.TypedSecret, error) {
-	if areLast && p.busy != nil {
-		waiting, cancel := p.busy.WithTimeout(ctx, personInputWait)
-		defer cancel()
-		// Keys are answered in order.
-		_, err := cdp.Call(waiting, p.busy.Session(), input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyUp", Key: "Unidentified"})
-		if fault.HasCode(err, fault.PageUnresponsive) {
-			return nil, fault.Errorf(fault.PageUnresponsive, "The page has not yet taken what you typed, so that cannot be hidden.").
-				WithHint("Wait a little or reload it, and hand back again.")
-		}
+	if areLast && !p.awaitKeys(ctx, personInputWait) {
+		return nil, fault.Errorf(fault.PageUnresponsive, "The page has not yet taken what you typed, so that cannot be hidden.").
+			WithHint("Wait a little or reload it, and hand back again.")
 	}
 	return p.Browser.TakeTyped(ctx), nil
+}
+
+// awaitKeys reports whether the page has taken all their keys.
+func (p *Person) awaitKeys(ctx context.Context, limit time.Duration) bool {
+	if p.busy == nil {
+		return true
+	}
+	ctx, cancel := p.busy.WithTimeout(ctx, limit)
+	defer cancel()
+	// Keys are answered in order.
+	_, err := cdp.Call(ctx, p.busy.Session(), input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyUp", Key: "Unidentified"})
+	return !fault.HasCode(err, fault.PageUnresponsive)
+}
+
+// recipientOf returns the document that has the focus, if any, once that follows the person and may take the text.
+func (p *Person) recipientOf(ctx context.Context, tab *page.Tab, in protocol.Input) (*page.Document, error) {
+	silent := fault.Errorf(fault.ActionFailed, "The page does not answer. Nothing was typed.").WithHint("Wait a little, or reload it.")
+	// A paste is a call, which would overtake keys.
+	if in.Type == protocol.InputPaste && p.busy == tab && !p.awaitKeys(ctx, personTextWait) {
+		return nil, silent
+	}
+	ctx, cancel := tab.WithTimeout(ctx, personTextWait)
+	defer cancel()
+	switch doc, isPassword := focusIn(ctx, tab); {
+	case ctx.Err() != nil:
+		return nil, silent
+	case isPassword && p.noPasswords:
+		const why = "The agent has run a script in this session, which could read a password. Nothing was typed."
+		return nil, fault.Errorf(fault.PolicyDenied, why).WithHint("Have it open a new session to sign in, or start it with --script always.")
+	default:
+		return doc, nil
+	}
 }
 
 func (p *Person) send(ctx context.Context, in protocol.Input) (err error) {
@@ -88,21 +120,19 @@ func (p *Person) send(ctx context.Context, in protocol.Input) (err error) {
 			p.busy = tab
 		}
 	}()
-	if in.Type != protocol.InputMove && in.Type != protocol.InputWheel {
-		p.Browser.AwaitFollowed(ctx)
+	if in.Type != protocol.InputMove && in.Type != protocol.InputWheel && !p.Browser.AwaitFollowed(ctx) {
+		p.wasLate = true
+	}
+	var doc *page.Document
+	if in.Type == protocol.InputPaste || in.Type == protocol.InputText && (p.noPasswords || p.wasLate) {
+		if doc, err = p.recipientOf(ctx, tab, in); err != nil {
+			return err
+		}
 	}
 	ctx, cancel := tab.WithTimeout(ctx, personInputWait)
 	defer cancel()
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
-	}
-	if p.noPasswords && (in.Type == protocol.InputText || in.Type == protocol.InputPaste) {
-		if _, isPassword := focusIn(ctx, tab); ctx.Err() != nil {
-			return fault.Errorf(fault.ActionFailed, "The page does not answer. Nothing was typed.").WithHint("Wait a little, or reload it.")
-		} else if isPassword {
-			return fault.Errorf(fault.PolicyDenied, "The agent has run a script in this session, which could read a password. Nothing was typed.").
-				WithHint("Have it open a new session to sign in, or start it with --script always.")
-		}
 	}
 	switch in.Type {
 	case protocol.InputKey:
@@ -118,7 +148,6 @@ func (p *Person) send(ctx context.Context, in protocol.Input) (err error) {
 		}
 		return pressAll(ctx, tab, chords...)
 	case protocol.InputPaste:
-		doc, _ := focusIn(ctx, tab)
 		if doc == nil {
 			if doc, err = tab.Main().Document(ctx); err != nil {
 				return err

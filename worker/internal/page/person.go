@@ -56,8 +56,8 @@ func (b *Browser) followPerson(d *Document) {
 	}
 }
 
-// AwaitFollowed returns when the documents follow the person, so that no key goes unseen.
-func (b *Browser) AwaitFollowed(ctx context.Context) {
+// AwaitFollowed reports whether the documents have come to follow the person in time. If not, a key may go unseen.
+func (b *Browser) AwaitFollowed(ctx context.Context) bool {
 	var arming []Pending
 	b.update(func() {
 		if b.person != nil {
@@ -69,6 +69,7 @@ func (b *Browser) AwaitFollowed(ctx context.Context) {
 	for _, call := range arming {
 		call.Succeeded(ctx)
 	}
+	return ctx.Err() == nil
 }
 
 // noteTyped keeps an entry's latest value. The journal rests until it is taken, since a page that sends or logs

@@ -99,7 +99,7 @@ func (c *consent) admit(in *input, approveAll bool) bool {
 	a := c.Approval
 	doubted := slices.Contains(c.Doubted, in.kind)
 	switch {
-	case a.covers(*in) && !a.changeTo(in.Stakes).isNone():
+	case a.covers(*in) && (!a.changeTo(in.Stakes).isNone() || a.Stakes.Fields == nil && in.Stakes.Fields != nil):
 		return false
 	case a.covers(*in) && (!doubted || !a.Early):
 		in.approved, in.used, c.Approval, c.last = true, a, nil, nil

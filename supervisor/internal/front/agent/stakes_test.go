@@ -37,7 +37,9 @@ func TestAYesWithoutARecordOfTheStakesIsAskedForOnceMore(t *testing.T) {
 	}
 	s.resume()
 	s.Answer("yes")
+	// The form that the person saw may have been filled in.
 	in := payment("$900")
+	in.Stakes = protocol.Stakes{Fields: map[string]string{}}
 	admitted := s.Consent.admit(&in, false)
 	s.Question = s.Consent.questionOn(in)
 	if admitted || !strings.Contains(s.Question.Text, "without a record") {

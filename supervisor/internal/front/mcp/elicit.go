@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"fmt"
 	"strings"
 	"sync"
 	"time"
@@ -21,6 +20,8 @@ import (
 const (
 	// maxQuestionBytes bounds the address, and the body, that a person is shown.
 	maxQuestionBytes = 2000
+	// A form shows up to maxQuestionFields, each with at least minFieldBytes.
+	maxQuestionFields, minFieldBytes = 40, 100
 	// maxQuestions bounds those of one stateless call. Clients give up after about ten.
 	maxQuestions = 8
 	// questionGrace is how long a stateless question still holds up its session once its client has made another call.
@@ -39,10 +40,26 @@ func canElicit(req request) bool {
 }
 
 func questionAbout(w writes.Write) *sdk.ElicitParams {
-	line := func(text string) string { return clip.Bytes(printable.Escape(text), maxQuestionBytes) }
-	message := fmt.Sprintf("Let the browser send this?\n\n%s %s", line(w.Method), line(w.URL))
-	if w.Body != "" {
-		message += "\n\n" + line(w.Body)
+	isCut := false
+	line := func(text string, limit int) string {
+		text = printable.Escape(text)
+		isCut = isCut || len(text) > limit
+		return clip.Bytes(text, limit)
+	}
+	message := "Let the browser send this?\n\n" + line(w.Method+" "+w.URL, maxQuestionBytes)
+	fields := w.Lines()
+	if len(fields) > maxQuestionFields {
+		fields, isCut = fields[:maxQuestionFields], true
+	}
+	// Each field has its share, so that a long one hides none after it.
+	for i, field := range fields {
+		fields[i] = line(field, max(maxQuestionBytes/len(fields), minFieldBytes))
+	}
+	if len(fields) > 0 {
+		message += "\n\n" + strings.Join(fields, "\n")
+	}
+	if isCut {
+		message += "\n\nThis is not all of it. `tabrein watch` shows more."
 	}
 	return &sdk.ElicitParams{Message: message, RequestedSchema: json.RawMessage(`{"type":"object","properties":{"always":{"type":"boolean",` +
 		`"title":"Also send later ones with this method and path, for this session","default":false}}}`)}

@@ -41,6 +41,20 @@ func (r Request) plainBody() (body []byte, mediaType string) {
 	}
 }
 
+// Lines is Body as a person reads it: a form has each field apart, and decoded.
+func (w Write) Lines() (lines []string) {
+	if w.ContentType != formType && w.Body != "" {
+		return []string{w.Body}
+	}
+	for field := range strings.FieldsFuncSeq(w.Body, func(r rune) bool { return r == '&' }) {
+		if plain, err := url.QueryUnescape(field); err == nil && utf8.ValidString(plain) {
+			field = plain
+		}
+		lines = append(lines, field)
+	}
+	return lines
+}
+
 // keptBody is plainBody, or a description of one that cannot be shown.
 func (r Request) keptBody() (body []byte, mediaType string) {
 	declared, _ := r.contentType()

@@ -17,7 +17,13 @@ const TEXT_CHARS = 5_000_000;
 const HEADING_CHARS = 1000;
 
 const SECRET_NAME = /pass(word|wd|code|phrase)|pwd|one-time|cc-(number|csc)|(?<![a-z])(pass|pw|pin|otp|secret|cv[vc]2?)(?![a-z])/i;
-const TOKEN_NAME = /[cx]srf|token|nonce|captcha|signature|viewstate|validation|session|stamp|idempoten|(?<![a-z])(state|sig|hash|ts|_t)$/i;
+const TOKEN_NAME = /[cx]srf|(authenticity|verification|forgery|form).?token|^_token$|nonce|captcha|viewstate|idempoten/i;
+/** These also name a currency, a status or a booking, whose values are words and small numbers. */
+const MAYBE_TOKEN_NAME = /token|signature|validation|session|stamp|(?<![a-z])(state|sig|hash|ts|_t)$/i;
+const NO_WORD = /^(?=.*\d).{8}|^\S{20}/;
+/** A record's id looks like a token, but says what is acted on. Those of a form or a request are new each time. */
+const SUBJECT_NAME = /(?<![a-z])(u?u?ids?|to|from|account|address|recipient|payee|wallet|plan|product|item|sku|order|invoice)(?![a-z])/i;
+const PASSING_NAME = /(?<![a-z])(form|build|request|trace|correlation|flow|visit(or)?)(?![a-z])/i;
 /** A long run of letters and digits that is no IBAN, a random fraction, or the time in seconds. */
 const TOKEN_SHAPE = /^(?![A-Z]{2}\d\d[A-Z\d]{11,30}$)(?=.*\d)(?=.*[a-zA-Z])[\w+/=.:|-]{16,}$|^0\.\d{8,}$|^[12]\d{9}(\d{3})?(\.\d+)?$/;
 const AMOUNT_NAME = /amount|total|price|qty|quantity/i;
@@ -96,6 +102,14 @@ function settingOf(el) {
   return stable(shownChoice(el).filter(({ isLabel }) => !isLabel).map(({ text }) => text).join(' ').trim());
 }
 
+/** Whether a hidden field is one that a site fills anew for each page. @param {string} name @param {string} value */
+function holdsToken(name, value) {
+  if (TOKEN_NAME.test(name) || MAYBE_TOKEN_NAME.test(name) && NO_WORD.test(value)) return true;
+  const words = name.replace(/(?<=[a-z])(?=[A-Z])/g, ' ');
+  if (AMOUNT_NAME.test(name) || SUBJECT_NAME.test(words) && !PASSING_NAME.test(words)) return false;
+  return TOKEN_SHAPE.test(name) || TOKEN_SHAPE.test(value);
+}
+
 /** @param {Element} el */
 function readField(el) {
   const isTyped = el instanceof HTMLTextAreaElement || el instanceof HTMLInputElement && rawValue(el) !== undefined;
@@ -109,7 +123,7 @@ function readField(el) {
   const isSecret = !isHidden && isSensitive(el) || isTyped && SECRET_NAME.test(words) && !AMOUNT_NAME.test(words);
   const isUnseen = isTyped && !isRendered(el);
   const value = settingOf(el);
-  const isToken = isUnseen && (TOKEN_NAME.test(id) || TOKEN_SHAPE.test(id) || TOKEN_SHAPE.test(value));
+  const isToken = isUnseen && holdsToken(id, value);
   return { el, id, name, label, value, isSecret, isUnseen, isToken };
 }
 

@@ -25,7 +25,7 @@ import { call, isLive, link, merges, subjectsOf } from './link.js';
 /** @typedef {{type: string, text: string, default: string}} Dialog */
 /** @typedef {{tabs: Tab[] | null, dialog?: Dialog, crashed?: boolean, blocked?: string, blocks?: number}} View */
 /** @typedef {{folder: string, allowed_origins: string[] | null}} About */
-/** @typedef {{id: string, method: string, url: string, body?: string, background?: boolean}} Write one that is held */
+/** @typedef {{id: string, method: string, url: string, lines?: string[], background?: boolean}} Write one that is held */
 /** @typedef {{history: History, control: Control, about: About, view?: View, writes?: Write[]}} Topics */
 /** @typedef {Omit<Subject, 'topics'> & {topics: Topics}} Session */
 

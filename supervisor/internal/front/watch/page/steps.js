@@ -58,17 +58,21 @@ export function stepList(session) {
       shown = [step, session.ended];
     } };
   });
+  let leftAt = 0;
 
   return {
     el: h('section', { class: 'steps' }, h('h2', {}, 'Steps ', count), scroller),
     update() {
       const { steps, step_count: all } = session.topics.history;
-      const isAtEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_END_PX;
+      // A request that takes room above the list moves its end out of sight, though the person has not scrolled.
+      const isAtEnd = scroller.scrollTop === leftAt || scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_END_PX;
       const missing = (steps[0]?.n ?? 1) - 1;
       setText(count, String(all));
       setText(earlier, missing ? `For the ${counted(missing, 'earlier step')}, run tabrein history.` : '');
       show(steps);
-      if (isAtEnd) scroller.scrollTop = scroller.scrollHeight;
+      if (!isAtEnd) return;
+      scroller.scrollTop = scroller.scrollHeight;
+      leftAt = scroller.scrollTop;
     },
   };
 }

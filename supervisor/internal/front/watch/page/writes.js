@@ -1,5 +1,5 @@
 // The writes that a session holds until the person has seen them.
-import { button, h, setText, toast } from './dom.js';
+import { button, h, listIn, setText, toast } from './dom.js';
 import { call, isLive } from './link.js';
 import { sessions } from './session.js';
 
@@ -32,6 +32,8 @@ function card(session, write) {
     button('Allow this endpoint', () => answer('endpoint', write), { title: `Send every ${endpointOf(write)} of this session` }),
   ];
   const [address, body, remark] = [h('span'), h('pre', { tabindex: '0', role: 'group', 'aria-label': 'Body' }), h('p', { class: 'quiet' })];
+  const showLines = listIn(body, (/** @type {[number, string]} */ line) => line.join(),
+    ([, text]) => ({ el: h('span', {}, literal(text)) }));
   return {
     el: h('div', {}, h('p', { class: 'endpoint' }, h('b', {}, literal(write.method)), ' ', address), body, remark,
       h('div', { class: 'actions' }, ...buttons)),
@@ -39,8 +41,9 @@ function card(session, write) {
       const [now = write, ...others] = groupOf(session, write);
       const more = others.length ? ` ${others.length} more like it wait, and are refused with it.` : '';
       setText(address, literal(now.url));
-      setText(body, literal(now.body ?? ''));
-      setText(remark, now.background ? `No step of the agent’s caused it.${more}` : '');
+      showLines([...now.lines?.entries() ?? []]);
+      body.hidden = !now.lines;
+      setText(remark, now.background ? `The page sent it by itself, not as part of a step.${more}` : '');
       for (const each of buttons) each.disabled = !isLive(session);
     },
   };
