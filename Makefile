@@ -36,8 +36,9 @@ test-race: browser
 	go test -race -vet=off $(PACKAGES)
 	$(TEST) -race -p 1 -run '$(E2E)' $(E2E_PACKAGES)
 
-test-components: browser e2e/components/testdata/$(INSTALLED) e2e/mcp/testdata/$(INSTALLED) e2e/debug/testdata/app/$(INSTALLED)
-	CGO_ENABLED=0 $(TEST) -tags components -run Component ./e2e/components ./e2e/debug ./e2e/mcp ./e2e/profiles ./e2e/watch
+test-components: browser e2e/components/testdata/$(INSTALLED) e2e/mcp/testdata/$(INSTALLED) e2e/debug/testdata/app/$(INSTALLED) \
+		e2e/playwright/testdata/$(INSTALLED)
+	CGO_ENABLED=0 $(TEST) -tags components -run Component ./e2e/components ./e2e/debug ./e2e/mcp ./e2e/playwright ./e2e/profiles ./e2e/watch
 
 # Needs the full Chromium on PATH, beside the headless shell, and Xvfb and xwininfo.
 test-full-browser: browser

@@ -59,7 +59,7 @@ var kindPatterns = sync.OnceValue(func() []kindPattern {
 		{History, regexp.MustCompile(`^history\.jsonl(\.1)?$`)},
 		{Temporary, regexp.MustCompile(`^(\.partial|state-).*\.tmp$`)},
 		{States, regexp.MustCompile(`^state-([0-9a-f]{16}-)?[a-z2-7]{16}\.json$`)},
-		{Exports, regexp.MustCompile(`\.json$`)},
+		{Exports, regexp.MustCompile(`\.(json|spec\.ts)$`)},
 		{PDFs, regexp.MustCompile(`\.pdf$`)},
 	}
 })

@@ -72,7 +72,8 @@ func (w *worker) afterVerdict(ctx context.Context, ids []string) (protocol.Snaps
 // dialog answers the open dialog, or else keeps the answer.
 func (w *worker) dialog(ofScenario bool) func(context.Context, protocol.DialogArgs) (protocol.DialogAnswer, error) {
 	return func(ctx context.Context, args protocol.DialogArgs) (protocol.DialogAnswer, error) {
-		since := time.Now()
+		mark := w.browser.Mark()
+		since := mark.At
 		tab := w.browser.AnswerDialog(args.Action == "accept", args.PromptText, ofScenario)
 		if tab == nil {
 			return protocol.DialogAnswer{Armed: true}, nil
@@ -82,6 +83,6 @@ func (w *worker) dialog(ofScenario bool) func(context.Context, protocol.DialogAr
 			return protocol.DialogAnswer{}, err
 		}
 		shown, err := w.observer.Look(ctx, snapshot.Options{})
-		return protocol.DialogAnswer{Snapshot: &shown}, err
+		return protocol.DialogAnswer{Snapshot: &shown, Effects: tab.EffectsSince(mark)}, err
 	}
 }

@@ -18,7 +18,7 @@ func under(pkg string, roots ...string) bool {
 // layers are the parts of supervisor/internal, from the top. A part imports only itself and those below it.
 var layers = []string{
 	"front", "setup", "catalog", "live", "tools", "axe", "structured", "provider",
-	"recorder", "history", "report", "session", "config", "browser", "guard", "schema",
+	"recorder", "playwright", "history", "report", "session", "config", "browser", "guard", "schema",
 }
 
 var topLevel = []string{"supervisor", "supervisor/cli", "worker", "cdp", "policy", "ipc", "artifacts", "fixtures"}

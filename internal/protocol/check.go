@@ -95,7 +95,7 @@ type VerifyArgs struct {
 type Verdict struct {
 	Passed bool          `json:"passed"`
 	Checks []CheckResult `json:"checks"`
-	// Names stand for the refs of the checks, by index, if all have passed.
+	// Names stand for the elements of the checks, by index, if all have passed.
 	Names []Locator `json:"names,omitempty"`
 	// Error explains the first miss.
 	Error *fault.Error `json:"error,omitempty"`
@@ -107,4 +107,6 @@ type CheckResult struct {
 	Pass   bool         `json:"pass"`
 	Actual any          `json:"actual"`
 	Error  *fault.Error `json:"error,omitempty"`
+	// Located is where a check that passed found its element or text. It leaves the worker in Names.
+	Located *Located `json:"-"`
 }

@@ -141,6 +141,8 @@ type DialogAnswer struct {
 	// Armed says that no dialog was open, so the answer waits for the active tab's next.
 	Armed    bool      `json:"armed"`
 	Snapshot *Snapshot `json:"snapshot,omitempty"`
+	// Effects are for the recording, and no part of a reply.
+	Effects Effects `json:"effects,omitzero"`
 }
 
 // CredentialField names the field that a worker has made ready for the credential of one step.

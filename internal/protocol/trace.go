@@ -8,6 +8,8 @@ type Locator struct {
 	Fragile bool
 	// Nameless says that a name was needed and none was found, so that the caller's own will not do either.
 	Nameless bool
+	// Located is how Playwright finds the element. It is also known where the caller's own name serves.
+	Located *Located `json:",omitempty"`
 }
 
 // How a step's text went into a password field.
@@ -29,4 +31,12 @@ type Trace struct {
 	Password              string
 	// URLs are those of the top page and of the frame, for a step that filled a field.
 	URLs []string
+	// Inputs are those that worked a widget. Hovered says that the element showed only under the pointer.
+	Inputs  []WidgetInput `json:",omitempty"`
+	Hovered bool
+	// Boxes says that a credential was spread over the boxes of a code.
+	Boxes   bool
+	Effects Effects
+	// TookMS is how long the step took, with its expect.
+	TookMS int
 }

@@ -114,3 +114,6 @@ func (g Glob) Matches(address string) bool {
 	decoded, err := url.PathUnescape(address)
 	return g.pattern.MatchString(address) || err == nil && g.pattern.MatchString(decoded)
 }
+
+// Expression returns the regular expression that an address must match, and whether that takes in the query.
+func (g Glob) Expression() (source string, hasQuery bool) { return g.pattern.String(), g.hasQuery }

@@ -43,10 +43,15 @@ func verbCommand(verbs []*shell.Verb, v *shell.Verb) *cobra.Command {
 		cmd.Example = "  tabrein " + strings.Join(v.Examples, "\n  tabrein ")
 	}
 	v.Register(cmd.Flags())
+	var ofFile *fileExport
+	if v.Tool == "tab_export" {
+		ofFile = &fileExport{}
+		ofFile.register(cmd)
+	}
 	for flag, choices := range v.Choices() {
 		_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 	}
-	return callsTool(cmd, verbs, v.PathField, func(words []string, typed shell.Shell) (background.Call, error) {
+	return callsTool(cmd, verbs, v.PathField, ofFile, func(words []string, typed shell.Shell) (background.Call, error) {
 		call, err := v.Call(cmd.Flags(), words, typed)
 		return background.Call{Tool: call.Tool, Args: call.Args, ReuseSession: v.Tool == "tab_open" && !cmd.Flags().Changed("session")}, err
 	})
@@ -71,7 +76,7 @@ func callCommand(verbs []*shell.Verb) *cobra.Command {
 		},
 	}
 	session := cmd.Flags().String("session", "", "the session's `NAME`, if several are open")
-	return callsTool(cmd, verbs, "", func(words []string, typed shell.Shell) (background.Call, error) {
+	return callsTool(cmd, verbs, "", nil, func(words []string, typed shell.Shell) (background.Call, error) {
 		if *session == "" && cmd.Flags().Changed("session") {
 			return background.Call{}, invalid("--session is empty.").WithHint("Give a name, or leave it out.")
 		}
@@ -83,8 +88,8 @@ func callCommand(verbs []*shell.Verb) *cobra.Command {
 // callReader turns a command line into a call.
 type callReader func(words []string, typed shell.Shell) (background.Call, error)
 
-// callsTool makes cmd send the call that read returns, and gives it --json and the settings flags.
-func callsTool(cmd *cobra.Command, verbs []*shell.Verb, pathField string, read callReader) *cobra.Command {
+// callsTool makes cmd send the call that read returns, and gives it --json and the settings flags. ofFile may be nil.
+func callsTool(cmd *cobra.Command, verbs []*shell.Verb, pathField string, ofFile *fileExport, read callReader) *cobra.Command {
 	var flags config.Flags
 	asJSON := cmd.Flags().Bool("json", false, "print the reply, or the failure, as JSON")
 	var own []string
@@ -102,6 +107,13 @@ func callsTool(cmd *cobra.Command, verbs []*shell.Verb, pathField string, read c
 		cmd.Println("\nThe settings flags of `tabrein mcp --help` work here too, and stay in force until `tabrein stop`.")
 	})
 	cmd.RunE = func(cmd *cobra.Command, words []string) error {
+		if ofFile != nil {
+			if isFile, err := ofFile.takes(cmd, words); err != nil {
+				return err
+			} else if isFile {
+				return ofFile.run(cmd, words[0], flags, *asJSON)
+			}
+		}
 		project, err := config.FindProject()
 		if err != nil {
 			return err

@@ -17,6 +17,7 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/release"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/writes"
+	"github.com/tabrein/tabrein/supervisor/internal/playwright"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
 	"github.com/tabrein/tabrein/supervisor/internal/recorder"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
@@ -264,6 +265,11 @@ func (p Pinned) Stakes(ctx context.Context, target string) (protocol.Stakes, err
 // Export returns what the session has done, as a scenario.
 func (p Pinned) Export(ctx context.Context, name string) (recorder.Scenario, error) {
 	return inTurn(ctx, p, func(s *session.Session) (recorder.Scenario, error) { return tools.Scenario(s, name) })
+}
+
+// Ran returns the session's steps, with how Playwright finds their elements.
+func (p Pinned) Ran(ctx context.Context) ([]playwright.Step, error) {
+	return inTurn(ctx, p, func(s *session.Session) ([]playwright.Step, error) { return tools.Ran(s), nil })
 }
 
 // Recording returns what the session has done, versioned and free of secrets, or nil if it is not open.

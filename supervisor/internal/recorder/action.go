@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tabrein/tabrein/internal/keyboard"
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/playwright"
 )
 
 // Outcome is a step of a batch that was begun.
@@ -24,9 +26,6 @@ type Outcome struct {
 	// IsLast says that no step of the batch came after it.
 	IsLast bool
 }
-
-// maxTimeoutMS is the most that an action's timeout_ms may be.
-const maxTimeoutMS = 60_000
 
 const unnamed = "no target or selector reached its element alone"
 
@@ -46,11 +45,12 @@ func (r *Recorder) Action(o Outcome) {
 	}
 	if !o.Trace.Acted {
 		if o.Result.Mutation != protocol.MutationNone {
-			r.leaveOut("a " + o.Action.Type + " that failed, but may have changed the page")
+			r.noteLeftOut("a " + o.Action.Type + " that failed, but may have changed the page")
 		}
 		return
 	}
 	entries := r.entriesOf(o)
+	entries[0].seen = r.seenIn(o.Trace)
 	var expect *protocol.Check
 	last := &entries[len(entries)-1]
 	if o.Action.Expect != nil && o.Result.Status == protocol.StatusDone {
@@ -76,7 +76,8 @@ func (r *Recorder) Action(o Outcome) {
 		r.followed = ""
 	}
 	if expect != nil {
-		r.add(entry{Step: step{Action: protocol.Action{Type: "verify", TimeoutMS: o.Action.TimeoutMS}, Checks: []protocol.Check{*expect}}})
+		verify := step{Action: protocol.Action{Type: "verify", TimeoutMS: last.Step.TimeoutMS}, Checks: []protocol.Check{*expect}}
+		r.add(entry{Step: verify, seen: &playwright.Seen{Checks: []*protocol.Located{o.Trace.Expect.Located}}})
 	}
 }
 
@@ -91,10 +92,10 @@ func (r *Recorder) entriesOf(o Outcome) []entry {
 	a, t := o.Action, o.Trace
 	a.Expect = nil
 	fail := func(problem string) []entry { return []entry{broken(a.Type, problem)} }
-	if a.Ref != "" && a.TimeoutMS == nil {
-		// The caller had seen the element come. A replay has to wait for it, even while the page seems idle.
-		a.TimeoutMS = new(min(o.TimeoutMS, maxTimeoutMS))
+	if a.MS != nil {
+		t.TookMS = 0 // A pause is no longer on a slower machine.
 	}
+	a.TimeoutMS = timeoutFor(a.TimeoutMS, t.TookMS, o.TimeoutMS)
 	secret, after := "", ""
 	if a.Value != nil && t.Password != "" {
 		secret = *a.Value
@@ -110,7 +111,7 @@ func (r *Recorder) entriesOf(o Outcome) []entry {
 	if secret == "" {
 		after = "" // The step stays as it is, with those keys.
 	}
-	lacksRecord := a.Named() && t.Element != protocol.Locator{}
+	lacksRecord := a.Named() && (t.Element.Target+t.Element.Selector != "" || t.Element.Nameless)
 	switch {
 	case movesOn, secret != "" && t.Password == protocol.PasswordAppended, a.Type == "press" && t.Password != "" && isCharacter(a.Key):
 		return fail("its keys may be part of a password, which a scenario can give only whole, by fill")
@@ -140,15 +141,12 @@ func isCharacter(key string) bool {
 	return err != nil || c.Types() && c.Key.Name != "Enter"
 }
 
-// Checks records checks that held, with the names of their refs.
-func (r *Recorder) Checks(args protocol.VerifyArgs, names []protocol.Locator) {
+// Checks records checks that held, with the names of their refs. limit is the session's for a step.
+func (r *Recorder) Checks(args protocol.VerifyArgs, names []protocol.Locator, took, limit time.Duration) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	e := entry{Step: step{Action: protocol.Action{Type: "verify"}}}
-	// To look only once is to depend on the page's speed.
-	if args.TimeoutMS != nil && *args.TimeoutMS > 0 {
-		e.Step.TimeoutMS = args.TimeoutMS
-	}
+	e := entry{Step: step{Action: protocol.Action{Type: "verify"}}, seen: &playwright.Seen{}}
+	e.Step.TimeoutMS = timeoutFor(args.TimeoutMS, int(took.Milliseconds()), int(limit.Milliseconds()))
 	names = slices.Concat(names, make([]protocol.Locator, len(args.Checks)))
 	for i, check := range args.Checks {
 		holdsOfPage := check.Ref != "" || check.Kind == "text" && !check.Named() && !check.Not
@@ -159,6 +157,7 @@ func (r *Recorder) Checks(args protocol.VerifyArgs, names []protocol.Locator) {
 			r.leaveOut("a " + check.Kind + " check, because " + unnamed)
 		default:
 			e.Step.Checks, e.Fragile = append(e.Step.Checks, check), e.Fragile || names[i].Fragile
+			e.seen.Checks = append(e.seen.Checks, names[i].Located)
 		}
 	}
 	if len(e.Step.Checks) > 0 {

@@ -1,6 +1,7 @@
 package recorder
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -83,8 +84,8 @@ func (r *Recorder) withWaitingAnswer() []entry {
 }
 
 // Dialog records the answer to a dialog that was open. A replay has to give it beforehand, so it
-// goes before the step that opened the dialog.
-func (r *Recorder) Dialog(args protocol.DialogArgs) {
+// goes before the step that opened the dialog, whose effects those of the answer are.
+func (r *Recorder) Dialog(args protocol.DialogArgs, effects protocol.Effects) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	opener := len(r.Entries) - 1
@@ -99,6 +100,10 @@ func (r *Recorder) Dialog(args protocol.DialogArgs) {
 	case opener > 0 && r.Entries[opener-1].Step.Type == "dialog":
 		r.add(broken("dialog", "it answers the second dialog of one action, and a scenario can answer only one"))
 	default:
+		if seen := r.Entries[opener].seen; seen != nil {
+			seen.Effects.Loads, seen.Effects.Downloads = effects.Loads, seen.Effects.Downloads+effects.Downloads
+			seen.Effects.Method = cmp.Or(effects.Method, seen.Effects.Method)
+		}
 		r.insert(opener, answerOf(args))
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
+	"github.com/tabrein/tabrein/supervisor/internal/playwright"
 )
 
 const (
@@ -34,8 +35,15 @@ type Scenario struct {
 	Notes []string
 }
 
-// Export writes the recording. start counts only if it was not restored. Its error is a *fault.Error.
-func (r *Recorder) Export(name string, start Start, vault *credential.Vault) (Scenario, error) {
+const holdsSecret = "it holds a secret as plain text"
+
+func cannotExport(index int, kind, problem string) *fault.Error {
+	return fault.Errorf(fault.UnsupportedFlow, "Step %d (%s) cannot be exported: %s.", index+1, kind, problem).
+		WithHint("No file was written. Repeat the task in a new session, with that step done another way.")
+}
+
+// replayable returns a copy of the recording, each of whose steps can be replayed.
+func (r *Recorder) replayable(start Start, vault *credential.Vault) (state, error) {
 	s := r.cleared(start, vault)
 	// A first navigation becomes the start, unless a note counts it as a step.
 	if s.Start.URL == "" && len(s.Entries) > 1 && len(s.Notes) == 0 {
@@ -44,32 +52,47 @@ func (r *Recorder) Export(name string, start Start, vault *credential.Vault) (Sc
 		}
 	}
 	if len(s.Entries) == 0 {
-		return Scenario{}, fault.Errorf(fault.InvalidArgument, "The session has done nothing that a scenario could replay.").
+		return s, fault.Errorf(fault.InvalidArgument, "The session has done nothing that a scenario could replay.").
 			WithHint("Act or verify first.")
 	}
-	out := Scenario{Steps: len(s.Entries)}
+	for i, e := range s.Entries {
+		if e.Problem != "" {
+			return s, cannotExport(i, e.Step.Type, e.Problem)
+		}
+		if e.Step.Type == "navigate" && e.Step.URL == "" {
+			s.Entries[i].Step.URL, s.Start.URL = cmp.Or(s.Start.URL, "about:blank"), ""
+		}
+	}
+	return s, nil
+}
+
+func (s *Start) notes() []string {
+	if s.Inherited == "" {
+		return nil
+	}
+	return []string{"The session began with " + s.Inherited + ", which a replay will not have."}
+}
+
+// Export writes the recording. start counts only if it was not restored. Its error is a *fault.Error.
+func (r *Recorder) Export(name string, start Start, place Place, vault *credential.Vault) (Scenario, error) {
+	s, err := r.replayable(start, vault)
+	if err != nil {
+		return Scenario{}, err
+	}
+	out, origin := Scenario{Steps: len(s.Entries)}, s.ownOrigin()
 	used := map[string]Source{}
 	var steps, fragile []string
 	for i, e := range s.Entries {
-		if e.Problem != "" {
-			return Scenario{}, fault.Errorf(fault.UnsupportedFlow, "Step %d (%s) cannot be exported: %s.", i+1, e.Step.Type, e.Problem).
-				WithHint("No file was written. Repeat the task in a new session, with that step done another way.")
-		}
-		if e.Step.Type == "navigate" && e.Step.URL == "" {
-			e.Step.URL, s.Start.URL = cmp.Or(s.Start.URL, "about:blank"), ""
-		}
 		if e.Step.Credential != "" {
 			used[e.Step.Credential] = s.Credentials[e.Step.Credential]
 		}
 		if e.Fragile {
 			fragile = append(fragile, strconv.Itoa(i+1))
 		}
-		steps = append(steps, "    "+e.Step.inFile())
+		steps = append(steps, "    "+e.Step.portable(origin, place).inFile())
 	}
 	declared := out.declare(used)
-	if s.Start.Inherited != "" {
-		out.note("The session began with %s, which a replay will not have.", s.Start.Inherited)
-	}
+	out.Notes = append(out.Notes, s.Start.notes()...)
 	if s.Full {
 		out.note("The recording reached its limit (%d steps or %d KiB), so what came after step %d is missing.",
 			maxSteps, maxBytes>>10, out.Steps)
@@ -80,13 +103,15 @@ func (r *Recorder) Export(name string, start Start, vault *credential.Vault) (Sc
 	}
 	out.Notes = append(out.Notes, s.Notes...)
 
-	s.Start.URL, s.Start.Inherited = cmp.Or(s.Start.URL, "about:blank"), ""
+	s.Start.URL, s.Start.Inherited = playwright.Relative(cmp.Or(s.Start.URL, "about:blank"), origin), ""
 	head := encode(struct {
 		Version int    `json:"version"`
 		Name    string `json:"name"`
+		BaseURL string `json:"base_url,omitempty"`
 		Start
-		Credentials map[string]credential.Declaration `json:"credentials,omitempty"`
-	}{scenarioVersion, vault.RedactStrong(name), *s.Start, declared}, "  ")
+		StepTimeoutMS int                               `json:"step_timeout_ms"`
+		Credentials   map[string]credential.Declaration `json:"credentials,omitempty"`
+	}{scenarioVersion, vault.RedactStrong(name), origin, *s.Start, place.patienceMS(), declared}, "  ")
 	// One line a step, for people to read and edit.
 	text := strings.TrimSuffix(head, "\n}") + ",\n  \"steps\": [\n" + strings.Join(steps, ",\n") + "\n  ]\n}\n"
 	out.JSON = []byte(strings.ReplaceAll(text, "${", "$${"))
@@ -135,7 +160,6 @@ func (r *Recorder) cleared(start Start, vault *credential.Vault) state {
 	s := r.state
 	s.Start = new(*cmp.Or(s.Start, &start))
 	s.Credentials, s.Tabs, s.Notes, s.Entries = maps.Clone(s.Credentials), slices.Clone(s.Tabs), slices.Clone(s.Notes), nil
-	const holdsSecret = "it holds a secret as plain text"
 	if r.holdsSecret(step{Action: protocol.Action{URL: s.Start.URL}}, vault) {
 		s.Start.URL, s.Entries = "", []entry{broken("navigate", holdsSecret)}
 	}

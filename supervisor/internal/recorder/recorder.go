@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/tabrein/tabrein/internal/protocol"
+	"github.com/tabrein/tabrein/supervisor/internal/playwright"
 )
 
 const (
@@ -44,7 +45,7 @@ type step struct {
 }
 
 func (s step) mayOpenDialog() bool {
-	return s.Does == "new" || !slices.Contains([]string{"verify", "tabs", "route", "storage"}, s.Type) && !s.Is(protocol.Passive)
+	return s.Does == "new" || !slices.Contains([]string{"verify", "tabs", "route", "storage", "find", "audit"}, s.Type) && !s.Is(protocol.Passive)
 }
 
 // entry is a recorded step. With a Problem, it cannot be replayed, and has only its type.
@@ -53,6 +54,9 @@ type entry struct {
 	Problem string `json:"problem,omitempty"`
 	Fragile bool   `json:"fragile,omitempty"`
 	in      place
+	// seen, and the scripts that ran after it, are for a Playwright export.
+	seen    *playwright.Seen
+	scripts []string
 }
 
 // state is all of a recording that outlasts its session.
@@ -64,6 +68,7 @@ type state struct {
 	Named       int               `json:"named_tabs,omitempty"`
 	Notes       []string          `json:"notes,omitempty"`
 	Full        bool              `json:"full,omitempty"`
+	forPlaywright
 }
 
 // Recorder records one session. The zero value is ready, and it is safe for concurrent use.
@@ -122,6 +127,11 @@ func (r *Recorder) LeaveOut(what string) {
 }
 
 func (r *state) leaveOut(what string) {
+	r.noteGap(what)
+	r.noteLeftOut(what)
+}
+
+func (r *state) noteLeftOut(what string) {
 	note := fmt.Sprintf("Left out after step %d: %s.", len(r.Entries), what)
 	switch {
 	case r.Full || slices.Contains(r.Notes, note):
@@ -141,6 +151,9 @@ func (r *Recorder) insert(at int, e entry) {
 	raw, _ := json.Marshal(e)
 	if r.Full = r.Full || len(r.Entries) >= maxSteps || r.bytes+len(raw) > maxBytes; !r.Full {
 		r.bytes += len(raw)
+		if e.seen != nil && !r.hasRoomFor(e.seen) {
+			e.seen = nil
+		}
 		r.Entries = slices.Insert(r.Entries, at, e)
 	}
 }

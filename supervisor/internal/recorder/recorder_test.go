@@ -33,7 +33,7 @@ func fill(value, password string) Outcome {
 
 // exported returns the file without quotes or layout, and then its notes; or else the error.
 func exported(r *Recorder) string {
-	scenario, err := r.Export("test", start(), noSecrets())
+	scenario, err := r.Export("test", start(), Place{}, noSecrets())
 	if err != nil {
 		return err.Error()
 	}
@@ -97,7 +97,7 @@ func TestExports(t *testing.T) {
 		},
 		"Left out after step 1: a visible check": func(r *Recorder) {
 			r.Action(click("Close"))
-			r.Checks(protocol.VerifyArgs{Checks: []protocol.Check{{Kind: "visible", Not: true, Element: protocol.Element{Ref: "7"}}}}, nil)
+			r.Checks(protocol.VerifyArgs{Checks: []protocol.Check{{Kind: "visible", Not: true, Element: protocol.Element{Ref: "7"}}}}, nil, 0, 0)
 		},
 		"what came after step 1000 is missing": func(r *Recorder) {
 			for range maxSteps + 1 {
@@ -126,7 +126,7 @@ func TestAnOperatorsKeyIsNotExported(t *testing.T) {
 	}
 	var r Recorder
 	r.Action(click("Copy " + key))
-	if scenario, err := r.Export("test", start(), vault); !fault.HasCode(err, fault.UnsupportedFlow) {
+	if scenario, err := r.Export("test", start(), Place{}, vault); !fault.HasCode(err, fault.UnsupportedFlow) {
 		t.Errorf("got %v:\n%s", err, scenario.JSON)
 	}
 }

@@ -1,6 +1,8 @@
 package session
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/tabrein/tabrein/internal/protocol"
@@ -32,6 +34,22 @@ func (s *Session) ScriptFolders() []string {
 // ReadPicture returns a PNG that a caller has named.
 func (s *Session) ReadPicture(name string) ([]byte, error) {
 	return s.pool.uploadRules().ReadPicture(name, s.pool.store.Dir(), protocol.MaxEarlierBytes)
+}
+
+// UploadBases are the real paths of the folders that an export names its uploads from, the best first.
+func (s *Session) UploadBases() (bases []string) {
+	rules := s.pool.uploadRules()
+	home, _ := os.UserHomeDir()
+	for _, dir := range append([]string{rules.Base}, rules.Dirs...) {
+		if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+			dir = filepath.Dir(dir)
+		}
+		// A path from the home folder, or from above it, is this machine's too.
+		if dir != "" && !userfile.Within(home, dir) {
+			bases = append(bases, userfile.NearestRealPath(dir))
+		}
+	}
+	return bases
 }
 
 func (p *Pool) uploadRules() upload.Rules {

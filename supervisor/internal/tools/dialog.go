@@ -35,8 +35,9 @@ var Dialog = Define(Spec{
 	if answer.Armed {
 		companionOf(s).Arm(in.DialogArgs)
 	} else if err == nil || fault.HasCode(err, fault.DialogOpen, fault.WriteBlocked, fault.WriteHeld) {
-		companionOf(s).Dialog(in.DialogArgs)
+		companionOf(s).Dialog(in.DialogArgs, answer.Effects)
 	}
+	answer.Effects = protocol.Effects{}
 	return dialogResult{Action: in.Action, DialogAnswer: answer}, err
 })
 
@@ -44,6 +45,7 @@ var Dialog = Define(Spec{
 func DialogStep(args protocol.DialogArgs) Definition {
 	return Define(Dialog.Spec, func(ctx context.Context, s *session.Session, _ inSession) (dialogResult, error) {
 		answer, err := session.Ask(ctx, s, protocol.OpDialogStep, args)
+		answer.Effects = protocol.Effects{}
 		return dialogResult{Action: args.Action, DialogAnswer: answer}, err
 	}).withSteps(dialogArgs{DialogArgs: args})
 }

@@ -39,8 +39,8 @@ var Evaluate = Define(Spec{
 	if err := s.Exposure().BeginScript(ctx); err != nil {
 		return evaluateResult{}, err
 	}
-	companionOf(s).LeaveOut("tab_evaluate, which is no step of a scenario")
 	got, failure := session.AskWithin(ctx, s, protocol.OpEvaluate, in.EvaluateArgs, timeout(in.TimeoutMS, s.Timeout()))
+	companionOf(s).Script(in.EvaluateArgs, failure != nil)
 	if failure != nil && !fault.HasCode(failure, fault.ScriptFailed) {
 		return evaluateResult{}, failure
 	}

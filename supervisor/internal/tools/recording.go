@@ -8,6 +8,7 @@ import (
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/history"
+	"github.com/tabrein/tabrein/supervisor/internal/playwright"
 	"github.com/tabrein/tabrein/supervisor/internal/recorder"
 	"github.com/tabrein/tabrein/supervisor/internal/session"
 	"github.com/tabrein/tabrein/supervisor/internal/session/batch"
@@ -27,8 +28,15 @@ func companionOf(s *session.Session) *companion { return s.Observer().(*companio
 
 // Scenario writes what the session has done as a scenario.
 func Scenario(s *session.Session, name string) (recorder.Scenario, error) {
-	return companionOf(s).Export(cmp.Or(name, s.Name()), startOf(s.Options()), s.Vault())
+	return companionOf(s).Export(cmp.Or(name, s.Name()), startOf(s.Options()), placeOf(s), s.Vault())
 }
+
+func placeOf(s *session.Session) recorder.Place {
+	return recorder.Place{Folders: s.UploadBases(), TimeoutMS: int(s.Timeout().Milliseconds())}
+}
+
+// Ran returns the session's steps, with how Playwright finds their elements.
+func Ran(s *session.Session) []playwright.Step { return companionOf(s).Ran(s.Vault()) }
 
 // Recording returns what the session has done so far. It needs no turn.
 func Recording(s *session.Session) json.RawMessage {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
@@ -42,10 +43,11 @@ var Verify = Define(Spec{
 		},
 	},
 }, func(ctx context.Context, s *session.Session, in verifyArgs) (verifyResult, error) {
+	began := time.Now()
 	verdict, err := session.AskWithin(ctx, s, protocol.OpVerify, in.VerifyArgs, timeout(in.TimeoutMS, s.Timeout()))
 	r := verifyResult{Passed: verdict.Passed, Checks: verdict.Checks}
 	if verdict.Passed {
-		companionOf(s).Checks(in.VerifyArgs, verdict.Names)
+		companionOf(s).Checks(in.VerifyArgs, verdict.Names, time.Since(began), s.Timeout())
 	} else {
 		r.miss = cmp.Or(verdict.Error, fault.Errorf(fault.CheckFailed, "A check did not pass.").WithHint("Look at the page."))
 	}

@@ -30,6 +30,9 @@ type finding struct {
 	holds  bool
 	actual any
 	says   string // the state of things, as a sentence without its full stop
+	// located is what doc says of the element or text, for an export.
+	doc     *page.Document
+	located inject.Located
 }
 
 // evaluate looks once. With anyMatch, an element check may have several matches, as an inverted one always may.
@@ -54,6 +57,9 @@ func (a *Actor) evaluate(ctx context.Context, root *page.Frame, c protocol.Check
 		f, err = checkElements(ctx, root, c, anyMatch || c.Not)
 	}
 	result := protocol.CheckResult{Pass: f.holds != c.Not, Actual: f.actual}
+	if err == nil && result.Pass && f.doc != nil {
+		result.Located = locate.ForPlaywright(ctx, f.doc, f.located)
+	}
 	if err == nil && !result.Pass {
 		result.Error = fault.Errorf(fault.CheckFailed, "%s.", f.says).WithHint("Look at the page, or wait longer with timeout_ms.")
 	}
@@ -97,6 +103,7 @@ func checkTitle(ctx context.Context, root *page.Frame, c protocol.Check) (findin
 type textSearch struct {
 	check protocol.Check
 	best  *inject.SearchVisibleTextResult // that which holds them, or else the first
+	doc   *page.Document                  // of best
 }
 
 func (s *textSearch) visit(ctx context.Context, doc *page.Document) error {
@@ -109,7 +116,7 @@ func (s *textSearch) look(ctx context.Context, doc *page.Document, scope inject.
 	}
 	found, err := page.Call(ctx, doc, inject.SearchVisibleText(scope, again, *s.check.Contains))
 	if found.Holds || s.best == nil {
-		s.best = &found
+		s.best, s.doc = &found, doc
 	}
 	return err
 }
@@ -120,13 +127,13 @@ func (s *textSearch) finding(where string, gaps locate.Gaps, err error) (finding
 	}
 	words := cut.Chars(*s.check.Contains, 100)
 	if s.best.Holds {
-		return finding{true, s.best.Quote, fmt.Sprintf("%s shows %q", where, words)}, nil
+		return finding{true, s.best.Quote, fmt.Sprintf("%s shows %q", where, words), s.doc, s.best.Located}, nil
 	}
 	if s.check.Not {
 		err = gaps.RequireNone(fault.CheckFailed)
 	}
 	says := fmt.Sprintf("%s does not show %q.%s", where, words, gaps.Note())
-	return finding{false, s.best.Quote, strings.TrimSuffix(says, ".")}, err
+	return finding{false, s.best.Quote, strings.TrimSuffix(says, "."), s.doc, s.best.Located}, err
 }
 
 func checkPageText(ctx context.Context, root *page.Frame, c protocol.Check) (finding, error) {
@@ -161,7 +168,11 @@ func checkElements(ctx context.Context, root *page.Frame, c protocol.Check, anyM
 	}
 	if c.Kind == "count" {
 		want, _ := strconv.Atoi(*c.Value)
-		return finding{matches.Total == want, matches.Total, fmt.Sprintf("%s matches %d elements", c.Element, matches.Total)}, nil
+		f := finding{holds: matches.Total == want, actual: matches.Total, says: fmt.Sprintf("%s matches %d elements", c.Element, matches.Total)}
+		if len(matches.Subjects) > 0 {
+			f.doc = matches.Subjects[0].Doc
+		}
+		return f, nil
 	}
 	// What is absent is not disabled.
 	if matches.Count != 1 && !c.Not && !anyMatch || matches.Count == 0 && (!c.Not || c.Kind == "enabled") {
@@ -190,6 +201,9 @@ func checkElement(ctx context.Context, subject locate.Subject, again *inject.Rem
 			return search.finding(c.String(), nil, err)
 		}
 		gaps, err := locate.EachDocumentIn(ctx, subject, search.visit)
+		if search.doc != subject.Doc {
+			search.best.Located.Queries = []inject.Query{{By: "css", Text: "body"}} // The text is in a frame of the element.
+		}
 		return search.finding(c.String(), gaps, err)
 	}
 	state, err := page.Call(ctx, subject.Doc, inject.StateOf(subject.ID, again, c.Kind))
@@ -197,12 +211,14 @@ func checkElement(ctx context.Context, subject locate.Subject, again *inject.Rem
 		return finding{}, err
 	}
 	if c.Kind == "value" {
-		return compare(c, "The value of "+c.String(), state.Values...), nil
+		f := compare(c, "The value of "+c.String(), state.Values...)
+		f.doc, f.located = subject.Doc, state.Located
+		return f, nil
 	}
 	holds := state.Holds && (c.Kind != "visible" || locate.IsShown(ctx, subject.Doc.Frame))
 	says := "%s is not %s"
 	if holds {
 		says = "%s is %s"
 	}
-	return finding{holds, holds, fmt.Sprintf(says, c.Element, c.Kind)}, nil
+	return finding{holds, holds, fmt.Sprintf(says, c.Element, c.Kind), subject.Doc, state.Located}, nil
 }

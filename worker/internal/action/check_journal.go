@@ -55,7 +55,7 @@ func (a *Actor) checkRequest(ctx context.Context, tab *page.Tab, c protocol.Chec
 			continue
 		}
 		if named = append(named, told); c.Value == nil || *c.Value == outcome {
-			return finding{true, told, "The page sent " + told}, nil
+			return finding{holds: true, actual: told, says: "The page sent " + told}, nil
 		}
 	}
 	if c.Not && !isWhole {
@@ -65,10 +65,10 @@ func (a *Actor) checkRequest(ctx context.Context, tab *page.Tab, c protocol.Chec
 		all = named
 	}
 	if len(all) == 0 {
-		return finding{false, "", "The page has sent no request since the last input"}, nil
+		return finding{holds: false, actual: "", says: "The page has sent no request since the last input"}, nil
 	}
 	latest := strings.Join(all[max(0, len(all)-requestsQuoted):], ", ")
-	return finding{false, latest, fmt.Sprintf("No such request was made since the last input. The latest are: %s", latest)}, nil
+	return finding{holds: false, actual: latest, says: fmt.Sprintf("No such request was made since the last input. The latest are: %s", latest)}, nil
 }
 
 // namesRequest also lets "POST /api/tickets" stand for a request to that path of any origin.
@@ -86,12 +86,12 @@ func (a *Actor) checkConsole(ctx context.Context, tab *page.Tab, c protocol.Chec
 	logged, err := a.scrubbed(ctx, texts)
 	logged = slices.DeleteFunc(logged, func(text string) bool { return text == "" })
 	if err != nil || len(logged) == 0 {
-		return finding{false, "", "The page has logged no error"}, err
+		return finding{holds: false, actual: "", says: "The page has logged no error"}, err
 	}
 	if i := slices.IndexFunc(logged, func(text string) bool { return c.Contains == nil || strings.Contains(text, *c.Contains) }); i >= 0 {
 		text := cut.Chars(logged[i], quotedChars)
-		return finding{true, text, fmt.Sprintf("The page logged the error %q", text)}, nil
+		return finding{holds: true, actual: text, says: fmt.Sprintf("The page logged the error %q", text)}, nil
 	}
 	text := cut.Chars(logged[len(logged)-1], quotedChars)
-	return finding{false, text, fmt.Sprintf("The page logged no such error. Its latest is %q", text)}, nil
+	return finding{holds: false, actual: text, says: fmt.Sprintf("The page logged no such error. Its latest is %q", text)}, nil
 }

@@ -39,8 +39,13 @@ func (s *step) choose(ctx context.Context) error {
 		case how.Native:
 			s.result.Note, s.earlyRead = how.Note, page.NewReadAfterSettle(subject.Doc, inject.ReadChoice())
 			s.sent()
+			for _, label := range how.Labels {
+				s.traceInput(protocol.InputOption, nil, label)
+			}
 		case how.Text != nil:
-			_, err = s.fillWith(ctx, subject, *how.Text)
+			if _, err = s.fillWith(ctx, subject, *how.Text); err == nil {
+				s.traceInput(protocol.InputFill, nil, *how.Text)
+			}
 		}
 		return err
 	})
@@ -107,6 +112,7 @@ func (s *step) chooseValue(ctx context.Context, doc *page.Document, value string
 		if err := s.scrollToOption(ctx, doc, value); err != nil {
 			return "", err
 		}
+		s.traceInput(protocol.InputScroll, nil, value)
 	}
 	return s.clickOption(ctx, doc, value)
 }
@@ -126,7 +132,7 @@ func (s *step) search(ctx context.Context, doc *page.Document, value string) err
 		if err != nil || box.Handle == 0 {
 			return err
 		}
-		return s.keysInto(ctx, locate.Held(doc, box.Handle), false, func(ctx context.Context) error { return s.typeOver(ctx, value, true) })
+		return s.typeInPart(ctx, locate.Held(doc, box.Handle), value, true)
 	})
 }
 
@@ -137,7 +143,7 @@ func (s *step) undoSearch(ctx context.Context, doc *page.Document) error {
 		return err
 	}
 	return s.part(ctx, doc, func(ctx context.Context) error {
-		return s.keysInto(ctx, locate.Held(doc, box.Handle), false, func(ctx context.Context) error { return s.typeOver(ctx, box.Text, true) })
+		return s.typeInPart(ctx, locate.Held(doc, box.Handle), box.Text, true)
 	})
 }
 
@@ -179,7 +185,8 @@ func (s *step) openList(ctx context.Context, doc *page.Document) error {
 			return err
 		}
 		down := func(ctx context.Context) error { return s.pressNamed(ctx, "ArrowDown") }
-		return s.keysInto(ctx, locate.Held(doc, field.Handle), true, down)
+		part := locate.Held(doc, field.Handle)
+		return s.tracedOn(ctx, part, protocol.InputPress, "ArrowDown", func() error { return s.keysInto(ctx, part, true, down) })
 	})
 }
 
@@ -205,7 +212,11 @@ func (s *step) clickIf(ctx context.Context, doc *page.Document, found inject.Lis
 	if err != nil || found.Handle == 0 {
 		return err
 	}
-	return s.clickOn(ctx, locate.Held(doc, found.Handle), gesture)
+	return s.clickPart(ctx, locate.Held(doc, found.Handle), gesture)
+}
+
+func (s *step) clickPart(ctx context.Context, part locate.Subject, gesture inject.Gesture) error {
+	return s.tracedOn(ctx, part, protocol.InputClick, "", func() error { return s.clickOn(ctx, part, gesture) })
 }
 
 // closeList shuts a list that would cover the next step's element. Any way of closing may change the choice, so tidy runs before each.
@@ -231,9 +242,13 @@ func (s *step) closeList(ctx context.Context, doc *page.Document, tidy func(cont
 			if moved {
 				s.sent()
 			}
+			if moved && key == "" {
+				s.traceInput(protocol.InputBlur, nil, "")
+			}
 			return err
 		})
 		if err == nil && key != "" {
+			s.traceInput(protocol.InputPress, nil, key)
 			err = s.sendUntargeted(ctx, nil, harmless, func(ctx context.Context) error { return s.pressNamed(ctx, key) })
 		}
 		if err != nil {

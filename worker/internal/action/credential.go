@@ -53,6 +53,7 @@ func (s *step) fillCredential(ctx context.Context, subject locate.Subject) error
 		defer doc.Release(box)
 		fields = append(fields, box)
 	}
+	s.trace.Boxes = len(fields) > 1
 	var nodes []int64
 	for _, field := range fields {
 		node, err := doc.NodeID(ctx, field)

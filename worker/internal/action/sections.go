@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/tabrein/tabrein/internal/keyboard"
+	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/inject"
 	"github.com/tabrein/tabrein/worker/internal/locate"
 	"github.com/tabrein/tabrein/worker/internal/page"
@@ -23,16 +24,24 @@ func (s *step) fillSections(ctx context.Context, doc *page.Document) error {
 		}
 		section := locate.Held(doc, next.Handle)
 		if !next.HasFocus {
-			if err := s.part(ctx, doc, func(ctx context.Context) error { return s.clickOn(ctx, section, inject.GestureOpen) }); err != nil {
+			if err := s.part(ctx, doc, func(ctx context.Context) error { return s.clickPart(ctx, section, inject.GestureOpen) }); err != nil {
 				return err
 			}
 		}
-		if err := s.part(ctx, doc, func(ctx context.Context) error {
-			return s.keysInto(ctx, section, false, func(ctx context.Context) error { return s.typeOver(ctx, next.Text, next.SelectsAll) })
-		}); err != nil {
+		if err := s.part(ctx, doc, func(ctx context.Context) error { return s.typeInPart(ctx, section, next.Text, next.SelectsAll) }); err != nil {
 			return err
 		}
 	}
+}
+
+func (s *step) typeInPart(ctx context.Context, part locate.Subject, text string, selectsAll bool) error {
+	do := protocol.InputType
+	if selectsAll {
+		do = protocol.InputReplace
+	}
+	return s.tracedOn(ctx, part, do, text, func() error {
+		return s.keysInto(ctx, part, false, func(ctx context.Context) error { return s.typeOver(ctx, text, selectsAll) })
+	})
 }
 
 // typeOver replaces what the focused field holds, by keys alone.

@@ -47,6 +47,8 @@ type step struct {
 	verdict verdict
 	// earlyRead is the read-back that will follow the latest input.
 	earlyRead *page.ReadAfterSettle
+	// inputFrom is when it last had its element and had sent nothing.
+	inputFrom page.Mark
 	// pinned is the element that a model has written a value for.
 	pinned *locate.Subject
 	// unsettled is the use for which the latest attempt could not find its element, if it could not.
@@ -60,6 +62,8 @@ func (s *step) run(ctx context.Context) error {
 		return context.Cause(ctx)
 	}
 	popups := s.browser.NewPopups()
+	s.inputFrom = s.browser.Mark()
+	defer s.traceEffects(time.Now())
 	if s.Expect != nil && saysGone(*s.Expect) {
 		s.naming.expect = s.nameRef(ctx, s.Expect.Ref, inject.UseText, inject.NeedSole)
 	}
@@ -94,8 +98,8 @@ func (s *step) run(ctx context.Context) error {
 			"The %s was done, but its expect did not hold: %s", s.Type, verdict.Checks[0].Error.Message).
 			WithHint("Look at the page before you repeat it.")
 	}
-	if err == nil && s.Expect.Ref != "" {
-		s.trace.Expect = s.nameCheck(ctx, *s.Expect)
+	if err == nil {
+		s.trace.Expect = s.traceCheck(ctx, *s.Expect, verdict.Checks[0])
 	}
 	return err
 }
@@ -153,10 +157,13 @@ func (s *step) locate(ctx context.Context, use inject.Use) (locate.Subject, erro
 	subject, err := locate.One(ctx, s.tab.Main(), s.Element, use)
 	if err != nil {
 		s.unsettled = use
-	} else if s.Ref != "" || s.Type != "read" && s.Type != "scroll" {
-		s.naming.element = locate.StartNaming(ctx, subject, use, inject.NeedAny, s.Element)
+		return subject, err
 	}
-	return subject, err
+	if s.result.Mutation == protocol.MutationNone {
+		s.inputFrom = s.browser.Mark()
+	}
+	s.naming.element = locate.StartNaming(ctx, subject, use, inject.NeedAny, s.Element)
+	return subject, nil
 }
 
 // sending and sent bracket an input: a failure between them leaves its outcome unknown.

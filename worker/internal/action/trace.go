@@ -1,7 +1,9 @@
 package action
 
 import (
+	"cmp"
 	"context"
+	"time"
 
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/worker/internal/inject"
@@ -46,17 +48,57 @@ func (a *Actor) collect(ctx context.Context, naming locate.Naming, ref string) p
 
 // finishTrace notes that the step's action was done.
 func (s *step) finishTrace(ctx context.Context) {
-	s.trace.Acted = true
+	s.trace.Acted, s.trace.Hovered = true, s.hasHovered
+	waitedFor := s.trace.Element.Located
 	s.trace.Element = s.collect(ctx, s.naming.element, s.Ref)
+	s.trace.Element.Located = cmp.Or(s.trace.Element.Located, waitedFor)
+	if s.Ref == "" && (s.Type == "read" || s.Type == "scroll") {
+		s.trace.Element = protocol.Locator{Located: s.trace.Element.Located} // These change no record, so the caller's name will do.
+	}
 	s.trace.Onto = s.collect(ctx, s.naming.onto, s.TargetRef)
 	if s.Expect != nil {
 		s.collect(ctx, s.naming.expect, s.Expect.Ref)
 	}
 }
 
+func (s *step) traceEffects(began time.Time) {
+	s.trace.TookMS = int(time.Since(began).Milliseconds())
+	if tab, err := s.browser.Active(); err == nil {
+		s.trace.Effects = cmp.Or(s.tab, tab).EffectsSince(s.inputFrom)
+	}
+}
+
 // saysGone reports whether the check holds of an element that is no longer there to be named.
 func saysGone(c protocol.Check) bool {
 	return c.Kind == "visible" && c.Not || c.Kind == "count" && (*c.Value == "0") != c.Not
+}
+
+// traceCheck returns what a replay needs of a check that has just held.
+func (a *Actor) traceCheck(ctx context.Context, c protocol.Check, result protocol.CheckResult) protocol.Locator {
+	if c.Ref == "" {
+		return protocol.Locator{Located: result.Located}
+	}
+	name := a.nameCheck(ctx, c)
+	if name.Located != nil && result.Located != nil {
+		name.Located = new(*name.Located)
+		name.Located.Spread, name.Located.Recased = result.Located.Spread, result.Located.Recased
+	}
+	return name
+}
+
+// traceInput notes an input that has worked a part of a widget, or without one the focus.
+func (s *step) traceInput(do string, on *protocol.Located, text string) {
+	s.trace.Inputs = append(s.trace.Inputs, protocol.WidgetInput{Do: do, On: on, Text: text})
+}
+
+// tracedOn runs an input on a part of a widget, and notes it if it was sent.
+func (s *step) tracedOn(ctx context.Context, part locate.Subject, do, text string, input func() error) error {
+	located := locate.StartLocating(ctx, part)
+	err := input()
+	if on := located(); err == nil || s.result.Mutation != protocol.MutationNone {
+		s.traceInput(do, cmp.Or(on, &protocol.Located{}), text)
+	}
+	return err
 }
 
 // nameCheck names the ref of a check that has just held. What has gone goes by the name that it

@@ -20,9 +20,7 @@ func (a *Actor) Verify(ctx context.Context, args protocol.VerifyArgs) (protocol.
 	if err == nil && verdict.Passed {
 		verdict.Names = make([]protocol.Locator, len(args.Checks))
 		for i, check := range args.Checks {
-			if check.Ref != "" {
-				verdict.Names[i] = a.nameCheck(ctx, check)
-			}
+			verdict.Names[i] = a.traceCheck(ctx, check, verdict.Checks[i])
 		}
 	}
 	return verdict, err

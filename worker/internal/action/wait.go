@@ -31,7 +31,7 @@ func (s *step) wait(ctx context.Context) error {
 		}
 		result, err := s.evaluate(ctx, s.tab.Main(), check, true)
 		if result.Pass && err == nil {
-			s.naming.element = s.nameRef(ctx, s.Ref, inject.UseText, inject.NeedAny)
+			s.naming.element, s.trace.Element.Located = s.nameRef(ctx, s.Ref, inject.UseText, inject.NeedAny), result.Located
 		}
 		if err != nil || result.Pass {
 			return err

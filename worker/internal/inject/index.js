@@ -145,6 +145,8 @@ export { contentTable } from './extract/table.js';
 export { candidatesToChoose } from './locate/candidates.js';
 export { namesOf } from './locate/naming.js';
 export { disputedNames } from './locate/naming.js';
+export { locatePart } from './locate/playwright.js';
+export { locateFrame } from './locate/playwright.js';
 export { checkSelectors } from './locate/selector.js';
 export { matchSelector } from './locate/selector.js';
 export { matchTarget } from './locate/target.js';

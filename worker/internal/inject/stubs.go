@@ -828,8 +828,8 @@ func CandidatesToChoose(target string, use Use, handles []int, most int) Call[[]
 }
 
 // NamesOf calls namesOf in locate/naming.js.
-func NamesOf(subject Subject, use Use, need Need, most int, given Name) Call[[]Name] {
-	return newCall[[]Name]("namesOf", struct {
+func NamesOf(subject Subject, use Use, need Need, most int, given Name) Call[NamesOfResult] {
+	return newCall[NamesOfResult]("namesOf", struct {
 		Subject Subject `json:"subject"`
 		Use     Use     `json:"use"`
 		Need    Need    `json:"need"`
@@ -845,6 +845,16 @@ func DisputedNames(names []Name, use Use, need Need) Call[[]bool] {
 		Use   Use    `json:"use"`
 		Need  Need   `json:"need"`
 	}{names, use, need})
+}
+
+// LocatePart calls locatePart in locate/playwright.js.
+func LocatePart(subject Subject) Call[Located] {
+	return newCall[Located]("locatePart", subject)
+}
+
+// LocateFrame calls locateFrame in locate/playwright.js.
+func LocateFrame(id string) Call[[]Query] {
+	return newCall[[]Query]("locateFrame", id)
 }
 
 // CheckSelectors calls checkSelectors in locate/selector.js.
@@ -1247,6 +1257,18 @@ type ListToScrollResult struct {
 	Pixels int `json:"pixels,omitzero"`
 }
 
+// Located is the typedef in locate/playwright.js.
+type Located struct {
+	Queries   []Query `json:"queries,omitzero"`
+	Widget    string  `json:"widget,omitzero"`
+	Covered   bool    `json:"covered,omitzero"`
+	Unfocused bool    `json:"unfocused,omitzero"`
+	Fragile   bool    `json:"fragile,omitzero"`
+	Closed    bool    `json:"closed,omitzero"`
+	Spread    bool    `json:"spread,omitzero"`
+	Recased   bool    `json:"recased,omitzero"`
+}
+
 type LookForOptionResult struct {
 	CanSearch bool `json:"canSearch,omitzero"`
 	CanScroll bool `json:"canScroll,omitzero"`
@@ -1270,6 +1292,11 @@ type Name struct {
 	Rank     int    `json:"rank,omitzero"`
 	Standing int    `json:"standing,omitzero"`
 	Given    bool   `json:"given,omitzero"`
+}
+
+type NamesOfResult struct {
+	Names   []Name  `json:"names,omitzero"`
+	Located Located `json:"located,omitzero"`
 }
 
 // NearMiss is the typedef in locate/target.js.
@@ -1344,6 +1371,18 @@ type PrepareTypingResult struct {
 	HasSections bool `json:"hasSections,omitzero"`
 }
 
+// Query is the typedef in locate/playwright_match.js.
+type Query struct {
+	By       string `json:"by"`
+	Role     string `json:"role,omitzero"`
+	Text     string `json:"text,omitzero"`
+	Match    string `json:"match,omitzero"`
+	Has      string `json:"has,omitzero"`
+	HasMatch string `json:"hasMatch,omitzero"`
+	Visible  bool   `json:"visible,omitzero"`
+	Nth      int    `json:"nth,omitzero"`
+}
+
 // Reading is the typedef in extract/content.js.
 type Reading struct {
 	Scope Subject `json:"scope,omitzero"`
@@ -1416,9 +1455,10 @@ type SearchToUndoResult struct {
 }
 
 type SearchVisibleTextResult struct {
-	Holds     bool   `json:"holds"`
-	Quote     string `json:"quote"`
-	HasFrames bool   `json:"hasFrames,omitzero"`
+	Holds     bool    `json:"holds"`
+	Quote     string  `json:"quote"`
+	HasFrames bool    `json:"hasFrames,omitzero"`
+	Located   Located `json:"located"`
 }
 
 type SettleResult struct {
@@ -1442,8 +1482,9 @@ type Slider struct {
 }
 
 type StateOfResult struct {
-	Holds  bool     `json:"holds,omitzero"`
-	Values []string `json:"values,omitzero"`
+	Holds   bool     `json:"holds,omitzero"`
+	Values  []string `json:"values,omitzero"`
+	Located Located  `json:"located"`
 }
 
 // Subject is the typedef in ref/subject.js.

@@ -14,8 +14,10 @@ const namesOffered = 4
 
 // Naming is the search for the words by which a replay will find an element. The zero value finds none.
 type Naming struct {
-	running *page.Running[[]inject.Name]
+	running *page.Running[inject.NamesOfResult]
+	doc     *page.Document
 	names   []inject.Name
+	located *protocol.Located
 	// looked says that the page has been asked, and answered.
 	looked bool
 }
@@ -26,14 +28,15 @@ func StartNaming(ctx context.Context, subject Subject, use inject.Use, need inje
 	root := subject.Doc.Frame.Tab().Main()
 	own := inject.Name{Target: given.Target, Selector: given.Selector}
 	if len(root.Frames()) == 1 {
-		return Naming{running: new(page.Start(subject.Doc, inject.NamesOf(subject.ID, use, need, 1, own)))}
+		return Naming{doc: subject.Doc, running: new(page.Start(subject.Doc, inject.NamesOf(subject.ID, use, need, 1, own)))}
 	}
 	if !IsShown(ctx, subject.Doc.Frame) {
 		return Naming{}
 	}
-	names, err := page.Call(ctx, subject.Doc, inject.NamesOf(subject.ID, use, need, namesOffered, own))
+	found, err := page.Call(ctx, subject.Doc, inject.NamesOf(subject.ID, use, need, namesOffered, own))
+	names, located := found.Names, ForPlaywright(ctx, subject.Doc, found.Located)
 	if err != nil || len(names) == 0 || names[0].Given {
-		return Naming{names: names, looked: err == nil}
+		return Naming{names: names, located: located, looked: err == nil}
 	}
 	// A frame that does not answer is passed over, as it is when a name is matched.
 	_, err = EachDocument(ctx, root, func(ctx context.Context, doc *page.Document) error {
@@ -51,17 +54,17 @@ func StartNaming(ctx context.Context, subject Subject, use inject.Use, need inje
 	if err != nil {
 		return Naming{}
 	}
-	return Naming{names: names, looked: true}
+	return Naming{names: names, located: located, looked: true}
 }
 
 // Wait returns the best name, once. The answer has long come if the element was acted on.
 func (n Naming) Wait(ctx context.Context) protocol.Locator {
 	if n.running != nil {
-		names, err := n.running.Wait(ctx)
-		n.names, n.looked = names, err == nil
+		found, err := n.running.Wait(ctx)
+		n.names, n.located, n.looked = found.Names, ForPlaywright(ctx, n.doc, found.Located), err == nil
 	}
 	if len(n.names) == 0 {
-		return protocol.Locator{Nameless: n.looked}
+		return protocol.Locator{Nameless: n.looked, Located: n.located}
 	}
-	return protocol.Locator{Target: n.names[0].Target, Selector: n.names[0].Selector, Fragile: n.names[0].Fragile}
+	return protocol.Locator{Target: n.names[0].Target, Selector: n.names[0].Selector, Fragile: n.names[0].Fragile, Located: n.located}
 }

@@ -43,8 +43,9 @@ type Browser struct {
 	frames        map[string]*Frame  // by the browser's frame id
 	tabs          []*Tab
 	active        *Tab
-	vanished      string          // the active tab that closed by itself, until a reply has told
-	arrivals      map[string]*Tab // tabs by target id, until whoever created them claims them
+	tally         protocol.Effects // of the whole session
+	vanished      string           // the active tab that closed by itself, until a reply has told
+	arrivals      map[string]*Tab  // tabs by target id, until whoever created them claims them
 	creating      int
 	pendingAttach pendingAttach
 	lastTab       int

@@ -24,6 +24,7 @@ func warning(text string) protocol.Event {
 }
 
 func (b *Browser) report(event protocol.Event) {
+	b.count(event)
 	if p := b.person; p != nil && event.Kind == protocol.EventBlocked {
 		p.blocked, p.blocks = event.Origin, p.blocks+1
 	}

@@ -17,15 +17,15 @@ func absolute(what, input string) (string, error) {
 	return normal, nil
 }
 
-// baseAddress reads --base-url as a folder, so that "login" against https://host/app is /app/login.
-func baseAddress(input string) (string, error) {
-	normal, err := absolute("--base-url", input)
+// baseAddress reads a base as a folder, so that "login" against https://host/app is /app/login.
+func baseAddress(what, input string) (string, error) {
+	normal, err := absolute(what, input)
 	if err != nil {
 		return "", err
 	}
 	base, err := url.Parse(normal)
 	if err != nil || base.Host == "" {
-		return "", invalid("--base-url is not an HTTP address.").WithHint("Give one like http://localhost:3000.")
+		return "", invalid("%s is not an HTTP address.", what).WithHint("Give one like http://localhost:3000.")
 	}
 	return base.JoinPath("/").String(), nil
 }

@@ -24,7 +24,8 @@ type document struct {
 	Version     int    `json:"version" required:"true" min:"1" max:"1"`
 	Name        string `json:"name" max:"200" doc:"Unique in a suite. The default is the file's name."`
 	Description string `json:"description"`
-	URL         string `json:"url" max:"16384" doc:"Where to start. A relative one resolves against --base-url, else server.ready_url."`
+	URL         string `json:"url" max:"16384" doc:"Where to start. A relative one resolves against base_url, --base-url or server.ready_url."`
+	BaseURL     string `json:"base_url" max:"16384" doc:"Where the app is, unless --base-url moves it."`
 
 	AllowedOrigins []string `json:"allowed_origins" doc:"Narrows the operator's list."`
 
@@ -42,6 +43,7 @@ type document struct {
 
 	ExpectFailure string          `json:"expect_failure" doc:"The scenario passes only if a step fails with this code."`
 	TimeoutMS     int             `json:"timeout_ms" min:"1" max:"86400000" doc:"For all steps together; 300000 by default."`
+	StepTimeoutMS int             `json:"step_timeout_ms" min:"1" max:"60000" doc:"The least that a step waits, even on an idle page."`
 	Evidence      evidenceSetting `json:"evidence" enum:"failure,always,off" doc:"When to save a screenshot and diagnostics at the end."`
 
 	Steps []json.RawMessage `json:"steps" required:"true" min:"1" max:"2000"`

@@ -78,7 +78,7 @@ func Load(paths []string, o Options) (*Suite, error) {
 	var problems Problems
 	if o.BaseURL != "" {
 		var err error
-		if o.BaseURL, err = baseAddress(o.BaseURL); err != nil {
+		if o.BaseURL, err = baseAddress("--base-url", o.BaseURL); err != nil {
 			problems.add(err)
 			return nil, problems
 		}

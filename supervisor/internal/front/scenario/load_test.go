@@ -192,7 +192,7 @@ func TestTheHomeFolderIsNoUploadFolder(t *testing.T) {
 }
 
 func TestAddressesResolve(t *testing.T) {
-	base, _ := baseAddress("localhost:3000/app")
+	base, _ := baseAddress("--base-url", "localhost:3000/app")
 	for _, c := range [][3]string{
 		{base, "login", "http://localhost:3000/app/login"},
 		{base, "/login?next=a:b", "http://localhost:3000/login?next=a:b"},

@@ -30,7 +30,7 @@ func newMove(doc *document, baseURL string) move {
 
 // ownStart is where the scenario would begin without --base-url. After a blank page, that is the first address of a step.
 func ownStart(doc *document) string {
-	start, err := resolve("", doc.URL)
+	start, err := resolve("", cmp.Or(doc.BaseURL, doc.URL))
 	if err != nil && doc.Server != nil {
 		start, _ = resolve("", doc.Server.ReadyURL)
 	}
@@ -120,8 +120,16 @@ func (m move) configured(operator credential.Grants, written policy.Origins) map
 	return all
 }
 
-// locate resolves an address of the scenario. One that is written whole moves; a relative one has its base already.
+// locate resolves an address of the scenario. One that is written whole moves; a relative one has its base already,
+// unless that is the scenario's own base_url.
 func (p *parser) locate(base, input string) (string, error) {
+	if origin, hasOwn := policy.OriginOf(p.doc.BaseURL); hasOwn {
+		if strings.HasPrefix(input, "/") && !strings.HasPrefix(input, "//") {
+			input = origin.String() + input // A browser takes paths that Go would not parse.
+		}
+		whole, err := resolve(p.doc.BaseURL, input)
+		return p.move.address(whole), err
+	}
 	if whole, err := resolve("", input); err == nil {
 		if resolved, _ := resolve(base, input); resolved == whole {
 			return p.move.address(whole), nil

@@ -32,9 +32,10 @@ const (
 
 // scenario is one valid combination of a file. It does not change once made.
 type scenario struct {
-	name, file string
-	nameLine   int
-	sum        [sha256.Size]byte
+	name, file  string
+	description string
+	nameLine    int
+	sum         [sha256.Size]byte
 
 	settings config.Settings
 	open     openArgs
@@ -46,9 +47,11 @@ type scenario struct {
 	server                *server
 	setup, reset, cleanup *command // nil for none
 
-	expect   fault.Code
-	timeout  time.Duration
-	evidence string
+	expect  fault.Code
+	timeout time.Duration
+	// stepTimeout is 0 unless the file has step_timeout_ms.
+	stepTimeout time.Duration
+	evidence    string
 }
 
 type openArgs struct {
@@ -95,11 +98,17 @@ func parse(src *source, raw []byte, suffix string, o Options) (*scenario, []erro
 		return nil, p.errs
 	}
 	doc := &p.doc
+	if doc.BaseURL != "" {
+		var err error
+		if doc.BaseURL, err = baseAddress("base_url", doc.BaseURL); !p.check("/base_url", err) {
+			return nil, p.errs
+		}
+	}
 	p.move = newMove(doc, o.BaseURL)
 	p.scenario = &scenario{
 		name: cmp.Or(tidy(doc.Name), tidy(strings.TrimSuffix(filepath.Base(src.Path), filepath.Ext(src.Path)))) + suffix,
 		file: filepath.ToSlash(src.Path), nameLine: src.Line("/name"), openLine: src.Line("/url"), sum: sha256.Sum256(raw),
-		settings: o.Settings,
+		settings: o.Settings, description: doc.Description, stepTimeout: milliseconds(doc.StepTimeoutMS, 0),
 		open:     openArgs{Viewport: doc.Viewport, Device: doc.Device, ColorScheme: doc.ColorScheme, Dialogs: doc.Dialogs},
 		expect:   fault.Code(strings.ToUpper(strings.TrimSpace(doc.ExpectFailure))),
 		timeout:  milliseconds(doc.TimeoutMS, defaultTimeoutMS),
@@ -215,7 +224,7 @@ func (p *parser) startAddress() (err error) {
 	if p.server != nil {
 		base = cmp.Or(base, p.server.readyURL)
 	}
-	if p.open.URL = p.options.BaseURL; p.doc.URL != "" {
+	if p.open.URL = p.options.BaseURL; p.doc.URL+p.doc.BaseURL != "" {
 		p.open.URL, err = p.locate(base, p.doc.URL)
 	}
 	p.base = cmp.Or(base, p.open.URL)

@@ -125,7 +125,7 @@ func (p *player) browse(ctx context.Context) *fault.Error {
 			return failure
 		}
 	}
-	return nil
+	return p.tellSteps(ctx)
 }
 
 func (p *player) openPage(ctx context.Context) (err error) {

@@ -15,6 +15,7 @@ import (
 	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
+	"github.com/tabrein/tabrein/supervisor/internal/playwright"
 	"github.com/tabrein/tabrein/supervisor/internal/report"
 )
 
@@ -34,6 +35,9 @@ type Running struct {
 	// Began and Ended hear of each scenario that starts, one call at a time. Either may be nil.
 	Began func(position int, name string)
 	Ended func(*report.Scenario)
+
+	// ran, unless nil, hears what each scenario that passes has shown of its steps.
+	ran func(position int, steps []playwright.Step)
 }
 
 // runner holds what a suite's scenarios share.

@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/keyboard"
@@ -51,7 +53,7 @@ func stepTypes() []reflect.Type {
 
 // liveKeys hold what one session has handed out, which means nothing in the next.
 func liveKeys() []string {
-	return []string{"ref", "target_ref", "snapshot_id", "cursor", "tab_id"}
+	return []string{"ref", "target_ref", "container_ref", "snapshot_id", "cursor", "tab_id"}
 }
 
 func (p *parser) readSteps() {
@@ -106,8 +108,12 @@ func (p *parser) readStep(raw json.RawMessage, s *step) (string, error) {
 		if within, err := p.readAction(s.action); err != nil {
 			return within, err
 		}
+		if s.action.Named() || s.action.Expect != nil || s.action.Text != "" {
+			s.action.TimeoutMS = p.patient(s.action.TimeoutMS)
+		}
 		s.summary = summariseAction(s.action)
 	case *verifyStep:
+		d.TimeoutMS = p.patient(d.TimeoutMS)
 		var checks []string
 		for i := range d.Checks {
 			err = cmp.Or(err, p.readCheck(&d.Checks[i]))
@@ -193,17 +199,36 @@ func (p *parser) readAction(a *protocol.Action) (_ string, err error) {
 	}
 	for i, file := range a.Files {
 		if !filepath.IsAbs(file) {
-			a.Files[i] = filepath.Join(p.src.dir, file)
+			a.Files[i] = p.findUpload(file)
 		}
 		// A hook or a server may yet make the file.
 		if _, err := filepath.EvalSymlinks(a.Files[i]); err != nil && p.setup == nil && p.reset == nil && p.server == nil && p.expect == "" {
-			return fmt.Sprint("/files/", i), invalid("%q does not exist.", a.Files[i]).WithHint("A relative path starts at the scenario's folder.")
+			return fmt.Sprint("/files/", i), invalid("%q does not exist.", a.Files[i]).
+				WithHint("A relative path starts at the scenario's folder, the working folder or an upload folder.")
 		}
 	}
 	if a.Expect != nil {
 		return "/expect", p.readCheck(a.Expect)
 	}
 	return "", nil
+}
+
+// findUpload takes the file beside the scenario. If there is none, it looks where an export's paths start.
+func (p *parser) findUpload(file string) string {
+	for _, dir := range slices.Concat([]string{p.src.dir, p.settings.WorkDir}, p.settings.UploadDirs) {
+		if _, err := os.Lstat(filepath.Join(dir, file)); err == nil && dir != "" {
+			return filepath.Join(dir, file)
+		}
+	}
+	return filepath.Join(p.src.dir, file)
+}
+
+// patient returns a step's timeout_ms. Under step_timeout_ms, a longer --timeout-ms counts too, for a slow machine.
+func (p *parser) patient(own *int) *int {
+	if own != nil || p.stepTimeout == 0 {
+		return own
+	}
+	return new(int(min(max(p.stepTimeout, p.settings.Timeout), time.Minute).Milliseconds()))
 }
 
 // readCheck resolves the path that a url check expects, which could otherwise never match, and moves its address.
@@ -217,7 +242,7 @@ func (p *parser) readCheck(c *protocol.Check) (err error) {
 	case c.Value == nil:
 		c.Origin = p.move.origin(c.Origin)
 	case strings.HasPrefix(*c.Value, "/"):
-		*c.Value, err = resolve(p.base, *c.Value)
+		*c.Value, err = p.locate(p.base, *c.Value)
 	default:
 		*c.Value = p.move.address(*c.Value)
 	}

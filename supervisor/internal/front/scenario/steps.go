@@ -58,6 +58,9 @@ func (p *player) findTab(on onTab) (id string, _ *fault.Error) {
 }
 
 func (p *player) playTool(ctx context.Context, s *step, tabID string, outcome *report.Step) *fault.Error {
+	if s.kind == "find" {
+		return p.playFind(ctx, s)
+	}
 	args := s.args
 	if answer, isDialog := args.(protocol.DialogArgs); isDialog {
 		return p.await(ctx, p.session.AdmitTool(tools.DialogStep(answer), nil), nil).Err

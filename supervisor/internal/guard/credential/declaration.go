@@ -1,6 +1,7 @@
 package credential
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/tabrein/tabrein/policy"
@@ -36,4 +37,11 @@ func (r Reference) Declaration() (Declaration, bool) {
 		d.Origins = r.origins[0].Strings()
 	}
 	return d, r.bound
+}
+
+// Configured returns where the operator's credentials come from. It reads no value.
+func (v *Vault) Configured() map[string]Credential {
+	all := map[string]Credential{}
+	maps.Copy(all, v.grants.Credentials)
+	return all
 }

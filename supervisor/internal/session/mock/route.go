@@ -145,6 +145,14 @@ func (r *Route) Does() string {
 	return does
 }
 
+// Answer returns the status and headers that the route answers with. The status is 0 if the server answers.
+func (r *Route) Answer() (int, http.Header) {
+	if r.response == nil {
+		return 0, nil
+	}
+	return r.response.Status, r.response.Header
+}
+
 func (r *Route) takes(method, url string) bool {
 	return (r.Times == 0 || r.Hits < r.Times) && (r.Method == "" || strings.EqualFold(r.Method, method)) && r.glob.Matches(url)
 }

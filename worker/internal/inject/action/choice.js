@@ -59,7 +59,7 @@ function chooseNative(select, values) {
 /**
  * @param {{subject: Subject, values: string[]}} choice
  * @returns {{native?: boolean, text?: string | undefined, note?: string, labels?: string[]}}
- *   text: what to fill into a field with a datalist. labels: what to look for in place of the values
+ *   text: what to fill into a field with a datalist. labels: what to look for in place of the values, or what a native list took
  * @entry
  */
 export function beginChoice({ subject, values }) {
@@ -78,7 +78,8 @@ export function beginChoice({ subject, values }) {
     pointOn(control, { throughOwnCover: true });
     tellHook('begin');
     choosing = { ...progress, control, before: new Set(), picked: chooseNative(el, values) };
-    return { native: true, note: choosing.picked.map((option, i) => valueNote(option, values[i], [...el.options])).find(Boolean) };
+    const note = choosing.picked.map((option, i) => valueNote(option, values[i], [...el.options])).find(Boolean);
+    return { native: true, note, labels: choosing.picked.map(({ label }) => label) };
   }
   if (!fitsUse(control, 'select') && !mayOpenList(el) || !values.length) {
     throw failure(el, `${values.length ? 'is no list of options' : 'cannot be emptied by select'}.`, 'Click it, then click the option.');

@@ -133,3 +133,8 @@ export function labelledRecordsOf(control) {
   }
   return { records, isOwn };
 }
+
+/** The records that the control's own name does not give. A row has no name of its own. @param {Control} control */
+export function recordsToSay(control, { records, isOwn } = labelledRecordsOf(control)) {
+  return isOwn && records[0].el !== control.el && controlName(control) ? records.slice(1) : records;
+}

@@ -1,17 +1,20 @@
 // Finds a target or selector by which a replay will reach an element, and checks it with the
 // matcher that the replay will use. It gives out no ref, so its call may overlap another.
 import { controlName, fitted, rawValue } from '../control/index.js';
-import { fold, hasWords, neighboursOf, visibleLine, visibleText, withMemo, wordMatch } from '../dom/index.js';
+import { fold, hasWords, neighboursOf, squeeze, visibleLine, visibleText, withMemo, wordMatch } from '../dom/index.js';
 import { isSureRecord, labelsAround, stableStart, VOLATILITY, volatilityOf, wordsOf } from '../record/index.js';
 import { resolveRef, subjectOf } from '../ref/index.js';
 import { markedSelectors, positionalSelectors, recordPaths, textSelectors } from './address.js';
-import { labelledRecordsOf } from './labels.js';
+import { labelledRecordsOf, recordsToSay } from './labels.js';
+import { locateForPlaywright } from './playwright.js';
+import { ariaNameOf, labelTextsOf } from './playwright_match.js';
 import { selectAll } from './selector.js';
 import { standingOf, targetMatcher } from './target.js';
 
 /** @import { Control, Use } from '../control/index.js' */
 /** @import { Subject } from '../ref/index.js' */
 /** @import { Labelled } from './labels.js' */
+/** @import { Located } from './playwright.js' */
 
 /** @typedef {{target?: string, selector?: string, fragile?: boolean, rank?: Int, standing?: Int, given?: boolean}} Name */
 /** @typedef {'any' | 'sole' | 'words'} Need sole: not even a lesser match may exist */
@@ -34,12 +37,25 @@ function pageSize() {
   return document.getElementsByTagName('*').length;
 }
 
+/** @param {Labelled[]} records */
+function isCostlyPage(records) {
+  return pageSize() > WORDS_FIRST_ELEMENTS || (records[0]?.el.parentElement?.childElementCount ?? 0) > WORDS_FIRST_ROWS;
+}
+
+/** A label in the page's own letter case, which a new style does not change. @param {Element} el @param {string} label */
+function asWritten(el, label) {
+  if (label !== label.toUpperCase() && label !== label.toLowerCase() && /(^| )\p{Ll}/u.test(label)) return label;
+  const name = ariaNameOf(el);
+  const isIt = (/** @type {string} */ text) => text.toUpperCase() === label.toUpperCase();
+  return [name, ...labelTextsOf(el)].find(isIt) ?? [visibleText(el, { limit: 300, asWritten: true })].map(squeeze).find(isIt) ?? label;
+}
+
 /** What the control may be called, each with its volatility. @param {Control} control @param {Matcher} matcher */
 function wordsFor(control, matcher) {
   const withValues = controlName(control);
   const labels = matcher.labelsOf(control.el) ?? (rawValue(control.el, 1) === undefined ? [visibleLine(control.el, 300)] : []);
   const usable = labels.filter(label => label && label !== '~' && (label !== withValues || label === controlName(control, false)))
-    .sort((a, b) => Number(a.startsWith('~')) - Number(b.startsWith('~')));
+    .map(label => asWritten(control.el, label)).sort((a, b) => Number(a.startsWith('~')) - Number(b.startsWith('~')));
   const whole = usable.filter(label => label.length <= WORDS_CHARS).map(words => ({ words, volatility: volatilityOf(words) }));
   const starts = usable.filter(label => label.length > WORDS_CHARS || volatilityOf(label) > VOLATILITY.numbered)
     .map(label => stableStart(label, WORDS_CHARS));
@@ -161,7 +177,7 @@ class Namer {
   *names({ records, isOwn }) {
     const { el } = this.control;
     const size = pageSize();
-    const isCostly = size > WORDS_FIRST_ELEMENTS || (records[0]?.el.parentElement?.childElementCount ?? 0) > WORDS_FIRST_ROWS;
+    const isCostly = isCostlyPage(records);
     if (records.length) yield* this.inRecords(records, isCostly, isOwn);
     if (records.length && !isOwn) return;
     const byText = () => this.selectors(textSelectors(el));
@@ -196,19 +212,24 @@ function namesRecord({ target, selector = '' }, { records, isOwn }) {
 }
 
 /**
- * @param {{subject: Subject, use: Use, need: Need, most: Int, given?: Name}} query given: the caller's own name @returns {Name[]}
+ * @param {{subject: Subject, use: Use, need: Need, most: Int, given?: Name}} query given: the caller's own name
+ * @returns {{names?: Name[], located?: Located}}
  * @entry
  */
 export function namesOf({ subject, use, need, most, given }) {
   return withMemo(() => {
     // The call that uses a stale ref says so.
     const found = subject.ref ? resolveRef(subject.ref) : subjectOf(subject);
-    if (typeof found === 'string') return [];
+    if (typeof found === 'string') return {};
     const control = use === 'upload' ? found.control : fitted(found.control, use);
     const labelled = labelledRecordsOf(control);
-    if (given && namesRecord(given, labelled)) return [{ given: true }];
-    const names = new Namer(control, use, need).names(labelled).take(most).toArray();
-    return given && labelled.isOwn && !names.length ? [{ given: true }] : names;
+    const isSaid = given && namesRecord(given, labelled);
+    const own = isSaid ? [] : new Namer(control, use, need).names(labelled).take(most).toArray();
+    /** @type {Name[]} */
+    const names = given && (isSaid || labelled.isOwn && !own.length) ? [{ given: true }] : own;
+    // Playwright can take a selector as it is: the caller's, or one that was chosen because words are costly here.
+    const keepsSelector = names[0]?.given ? given?.selector : names[0]?.selector && isCostlyPage(labelled.records);
+    return { names, located: locateForPlaywright(control, use, keepsSelector ? undefined : recordsToSay(control, labelled)) };
   });
 }
 
