@@ -22,7 +22,7 @@ type exportArgs struct {
 var Export = Define(Spec{
 	Name: "tab_export", Effect: SavesSession, WindsUp: true,
 	Summary:    "Save the session's steps as a test.",
-	See:        []string{"export.md"},
+	See:        []string{"export.md", "playwright.md"},
 	Positional: []string{"name..."},
 	Shell: Help{
 		Usage: "[NAME|SCENARIO.json]", Short: "Save the session's steps as a scenario, or either as a Playwright test", PathField: "path",
