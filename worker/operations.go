@@ -36,6 +36,7 @@ func (w *worker) addOperations() {
 		return w.browser.Journal.Diagnostics(), nil
 	})
 	handle(w, protocol.OpStorage, w.storage)
+	handle(w, protocol.OpStandIns, w.actor.StandIns)
 	handle(w, protocol.OpStakes, w.actor.Stakes)
 	handle(w, protocol.OpEmulate, w.emulate)
 	handle(w, protocol.OpEmulated, w.emulated)

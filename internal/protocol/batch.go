@@ -15,6 +15,8 @@ type ActArgs struct {
 	SecretSteps []int
 	// ChooserSteps are the steps that may call HostChoose.
 	ChooserSteps []int
+	// NumbersEvents gives each event its step.
+	NumbersEvents bool
 	// FileBytes is the size of each file that the steps upload, by its path. A folder has no entry, but its files have.
 	FileBytes map[string]int64
 	Progress  bool // call HostProgress after each step

@@ -54,6 +54,8 @@ type Event struct {
 	Cause      string `json:"cause,omitempty"`
 	Source     string `json:"source,omitempty"` // the app's code that logged an error or sent a request
 	Count      int    `json:"count,omitempty"`  // set when it happened more than once
+	// Step, from 1, is the step of a replay during which it happened.
+	Step int `json:"step,omitempty"`
 }
 
 // Events that the gate adds to a worker's CDP stream, with no session id.

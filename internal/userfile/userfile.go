@@ -3,12 +3,14 @@
 package userfile
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"syscall"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -35,6 +37,23 @@ func Head(path string, n int64) []byte {
 // so a caller that needs valid text must check it.
 func Text(data []byte) []byte {
 	text, _, _ := transform.Bytes(decoder(), data) // it takes any bytes
+	return text
+}
+
+// SavedLike returns UTF-8 text in the encoding of old, with its byte-order mark, and with no final line break unless old has one.
+func SavedLike(old, text []byte) []byte {
+	if !bytes.HasSuffix(Text(old), []byte("\n")) {
+		text = bytes.TrimRight(text, "\r\n")
+	}
+	for mark, as := range map[string]encoding.Encoding{
+		"\ufeff":   unicode.UTF8BOM,
+		"\xff\xfe": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+		"\xfe\xff": unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+	} {
+		if bytes.HasPrefix(old, []byte(mark)) {
+			text, _ = as.NewEncoder().Bytes(text) // These can hold any text.
+		}
+	}
 	return text
 }
 

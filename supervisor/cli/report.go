@@ -30,9 +30,14 @@ func reportCommand() *cobra.Command {
 			if err := outputs.check(cmd, isInput); err != nil {
 				return err
 			}
-			merged, err := report.Merge(paths)
-			if err == nil {
-				err = outputs.write(cmd, merged, nil)
+			pictures, err := newPictures()
+			if err != nil {
+				return err
+			}
+			defer pictures.Close()
+			merged, err := report.Merge(paths, pictures)
+			if outputs.holdsPictures = true; err == nil {
+				err = outputs.write(cmd, merged, pictures)
 			}
 			if err == nil && outputs.format.value == "human" {
 				err = merged.WriteHuman(cmd.OutOrStdout())
@@ -55,7 +60,23 @@ func reportCommand() *cobra.Command {
 type reportOutputs struct {
 	format     *choice
 	path, html string
+	// holdsPictures puts them in a JSON file too.
+	holdsPictures bool
 }
+
+func newPictures() (*report.Pictures, error) {
+	pictures, err := report.NewPictures()
+	if err != nil {
+		return nil, invalid("There is nowhere to keep the report's pictures: %v.", err).WithHint("Set TMPDIR to a folder that you can write to.")
+	}
+	return pictures, nil
+}
+
+func (o *reportOutputs) isJUnit() bool {
+	return o.format.value == "junit" || o.format.value == "human" && strings.EqualFold(filepath.Ext(o.path), ".xml")
+}
+
+func (o *reportOutputs) writesJSON() bool { return o.path != "" && !o.isJUnit() }
 
 func (o *reportOutputs) register(set *pflag.FlagSet) {
 	o.format = newChoice("human", "json", "junit")
@@ -91,11 +112,13 @@ func namesSameFile(a, b string) bool {
 // write tries every output but the human lines, so that one failure loses no other.
 func (o *reportOutputs) write(cmd *cobra.Command, r *report.Report, pictures *report.Pictures) error {
 	form, isHuman := r.WriteJSON, o.format.value == "human"
-	if o.format.value == "junit" || isHuman && strings.EqualFold(filepath.Ext(o.path), ".xml") {
+	if o.isJUnit() {
 		form = r.WriteJUnit
 	}
 	var errs []error
-	if o.path != "" {
+	if o.holdsPictures && o.writesJSON() {
+		errs = append(errs, userfile.StreamPrivate(o.path, func(w io.Writer) error { return r.WriteJSONWith(w, pictures) }))
+	} else if o.path != "" {
 		errs = append(errs, userfile.StreamPrivate(o.path, form))
 	}
 	if o.html != "" {

@@ -49,7 +49,7 @@ func testCommand() *cobra.Command {
 	set.StringVar(&f.shard, "shard", "", "run only part `I/N`, from 1; auto/N takes I from a Kubernetes Indexed Job")
 	set.Var(f.evidence, "evidence", "when to save a screenshot and diagnostics, whatever a scenario says")
 	set.BoolVar(&f.video, "video", false, "record each scenario, and keep the videos of those that fail")
-	set.BoolVar(&f.update, "update", false, "renew the screenshot baselines of the scenarios that pass")
+	set.BoolVar(&f.update, "update", false, "mend renamed targets and renew screenshot baselines, where the scenario then passes")
 	f.outputs.register(set)
 	f.settings.Register(set)
 	return cmd
@@ -70,9 +70,11 @@ func (f *testFlags) run(cmd *cobra.Command, paths []string) error {
 	if f.check {
 		return say(cmd, "valid: %s in %s", counted(suite.Len(how.Shard), "scenario"), counted(len(suite.Files), "file"))
 	}
-	if f.outputs.html != "" {
-		if how.Pictures, err = report.NewPictures(); err != nil {
-			return invalid("--html has nowhere to keep pictures: %v.", err).WithHint("Set TMPDIR to a folder that you can write to.")
+	// A shard's report carries its pictures to the merged one.
+	f.outputs.holdsPictures, how.OnlyFailures = how.Shard != nil && f.outputs.writesJSON(), f.outputs.html == ""
+	if f.outputs.html != "" || f.outputs.holdsPictures {
+		if how.Pictures, err = newPictures(); err != nil {
+			return err
 		}
 		defer how.Pictures.Close()
 	}
@@ -121,7 +123,7 @@ func (f *testFlags) load(cmd *cobra.Command, paths []string) (*scenario.Suite, e
 	if given("evidence") {
 		f.options.Evidence = f.evidence.value
 	}
-	f.options.Settings = settings
+	f.options.Settings, f.options.JudgesSelectors = settings, f.check
 	f.options.BrowserFlags = func(b *config.Browser) {
 		if given("headed") {
 			b.Headless = settings.Browser.Headless

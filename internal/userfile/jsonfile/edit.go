@@ -157,3 +157,17 @@ func (f *File) commentsIn(from, to int, member hujson.ObjectMember) string {
 	}
 	return kept.String()
 }
+
+// StringAt returns the string at a JSON pointer, if there is one.
+func (f *File) StringAt(pointer string) (string, bool) {
+	if value := f.Root.Find(pointer); value != nil && value.Value.Kind() == '"' {
+		return value.Value.(hujson.Literal).String(), true
+	}
+	return "", false
+}
+
+// WithStringAt returns the file with text in place of the value at a JSON pointer, which must be there.
+func (f *File) WithStringAt(pointer, text string) (*File, error) {
+	value := f.Root.Find(pointer)
+	return f.splice(cut{value.StartOffset, value.EndOffset, string(hujson.String(text))})
+}

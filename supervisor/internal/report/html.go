@@ -7,6 +7,8 @@ import (
 	"html/template"
 	"io"
 	"slices"
+
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 var (
@@ -28,6 +30,7 @@ func (r *Report) WriteHTML(w io.Writer, pictures *Pictures) error {
 	page, err := template.New("page").Funcs(template.FuncMap{
 		"duration": Duration,
 		"describe": describe,
+		"view":     viewOf,
 		"number":   func(index int) int { return index + 1 },
 		"picture":  func(p Picture) (template.URL, error) { return pictures.dataURL("image/png", p) },
 		"video":    func(p Picture) (template.URL, error) { return pictures.dataURL("video/mp4", p) },
@@ -43,6 +46,45 @@ func (r *Report) WriteHTML(w io.Writer, pictures *Pictures) error {
 		data["LeftOut"] = pictures.leftOut
 	}
 	return page.Execute(w, data)
+}
+
+// view is a scenario as the page lays it out.
+type view struct {
+	// Failed is the step that ended a scenario which failed, or nil.
+	Failed *row
+	Rows   []row
+	// Events are those of no step.
+	Events []protocol.Event
+}
+
+// row is a step with its events. Number is 0 before the steps.
+type row struct {
+	*Step
+	Number int
+	Events []protocol.Event
+	// IsAbove says that it is the view's Failed, which has the details.
+	IsAbove bool
+}
+
+func viewOf(s Scenario) (v view) {
+	failed, _ := s.failedStep()
+	eventsOf := func(number int) []protocol.Event {
+		return slices.DeleteFunc(slices.Clone(s.Events), func(e protocol.Event) bool { return e.Step != number })
+	}
+	add := func(r row) {
+		r.IsAbove = r.Step == failed && s.Status != Passed
+		if v.Rows = append(v.Rows, r); r.IsAbove {
+			v.Failed = &r
+		}
+	}
+	for i := range s.Prepare {
+		add(row{Step: &s.Prepare[i]})
+	}
+	for i := range s.Steps {
+		add(row{Step: &s.Steps[i], Number: i + 1, Events: eventsOf(i + 1)})
+	}
+	v.Events = eventsOf(0)
+	return v
 }
 
 func (p *Pictures) dataURL(mime string, picture Picture) (template.URL, error) {

@@ -23,8 +23,8 @@ func invalid(format string, args ...any) *fault.Error {
 	return fault.Errorf(fault.InvalidArgument, format, args...)
 }
 
-// Read reads a JSON report, and counts its totals anew.
-func Read(path string) (*Report, error) {
+// Read reads a JSON report, and counts its totals anew. Its pictures go to pictures, unless that is nil.
+func Read(path string, pictures *Pictures) (*Report, error) {
 	data, err := readText(path)
 	if err != nil {
 		return nil, err
@@ -37,12 +37,14 @@ func Read(path string) (*Report, error) {
 		return nil, invalid("%s is a report of version %d, and this Tabrein reads version %d.", path, head.Version, Version).
 			WithHint("Merge with the Tabrein that ran the shards.")
 	}
-	var r Report
+	var r illustrated
 	if json.Unmarshal(data, &r) != nil || !r.wellFormed() {
 		return nil, malformed
 	}
-	r.Count()
-	return &r, nil
+	if r.Count(); pictures != nil {
+		r.unpack(pictures)
+	}
+	return new(r.Report), nil
 }
 
 func readText(path string) (data []byte, err error) {
@@ -79,11 +81,11 @@ func (r *Report) shard() Shard {
 
 // Merge joins the reports at paths, which must be exactly the shards of one suite. The duration is the
 // longest shard's.
-func Merge(paths []string) (*Report, error) {
+func Merge(paths []string, pictures *Pictures) (*Report, error) {
 	merged := &Report{Version: Version}
 	var seen []string // paths, by shard
 	for i, path := range paths {
-		r, err := Read(path)
+		r, err := Read(path, pictures)
 		if err != nil {
 			return nil, err
 		}

@@ -87,6 +87,8 @@ type Step struct {
 	Output     string       `json:"output,omitzero"`
 	Evidence   Evidence     `json:"evidence,omitzero"`
 	Difference *Difference  `json:"difference,omitzero"`
+	// Suggestion is a target that may replace a missing one.
+	Suggestion string `json:"suggestion,omitzero"`
 
 	Picture Picture `json:"-"`
 }
@@ -164,12 +166,16 @@ func (r *Report) OK() bool { return r.Failed == 0 && r.CleanupFailed == 0 }
 
 // WriteJSON writes the form that Read reads.
 func (r *Report) WriteJSON(w io.Writer) error {
-	text, err := json.Marshal(r, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), jsonv1.OmitEmptyWithLegacySemantics(true))
-	if err != nil {
-		return err
+	text, err := r.asJSON()
+	if err == nil {
+		_, err = io.WriteString(w, text+"\n")
 	}
-	_, err = io.WriteString(w, withoutRunnerCommands(string(text), `\u0023`)+"\n")
 	return err
+}
+
+func (r *Report) asJSON() (string, error) {
+	text, err := json.Marshal(r, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), jsonv1.OmitEmptyWithLegacySemantics(true))
+	return withoutRunnerCommands(string(text), `\u0023`), err
 }
 
 // failedStep returns the step that ended the scenario, and its number, which is 0 before the steps.

@@ -13,11 +13,13 @@ import (
 	"unicode"
 
 	"golang.org/x/net/html"
+
+	"github.com/tabrein/tabrein/internal/protocol"
 )
 
 func sample(t *testing.T) *Report {
 	t.Helper()
-	r, err := Read("testdata/v1.json")
+	r, err := Read("testdata/v1.json", nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,7 +48,7 @@ func TestMergeTakesExactlyTheShardsOfOneSuite(t *testing.T) {
 		_ = os.WriteFile(path, append([]byte("\ufeff"), text.Bytes()...), 0o600)
 		return path
 	}
-	merged, err := Merge([]string{second, first(func(*Report) {})})
+	merged, err := Merge([]string{second, first(func(*Report) {})}, nil)
 	if err != nil || merged.Passed != 1 || merged.Failed != 1 || merged.CleanupFailed != 1 || merged.Shard != nil ||
 		merged.Scenarios[0].Name != "earlier" {
 		t.Fatalf("merged %+v, %v", merged, err)
@@ -61,7 +63,7 @@ func TestMergeTakesExactlyTheShardsOfOneSuite(t *testing.T) {
 		"not a whole JSON report":  {second, first(func(r *Report) { r.Shard.Index = 0 })},
 		"cannot be read":           {second, "testdata"},
 	} {
-		if _, err := Merge(paths); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Merge(paths, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -167,5 +169,18 @@ func TestPicturesPastTheLimitAreCountedButAFailureKeepsIts(t *testing.T) {
 		if strings.Contains(page.String(), text) != want {
 			t.Errorf("the page has %q: %v", text, !want)
 		}
+	}
+}
+
+func TestThePageOpensOnTheFailedStepWithItsOwnEvents(t *testing.T) {
+	r := sample(t)
+	r.Scenarios[0].Events = []protocol.Event{{Kind: "console_error", Text: "earlier", Step: 1}, {Kind: "console_error", Text: "own", Step: 2}}
+	var page strings.Builder
+	_ = r.WriteHTML(&page, nil)
+	_, failure, _ := strings.Cut(page.String(), `<section class="failure">`)
+	failure, rest, _ := strings.Cut(failure, "</section>")
+	if !strings.Contains(failure, "Step 2") || !strings.Contains(failure, "error: own") || strings.Contains(failure, "earlier") ||
+		!strings.Contains(rest, "error: earlier") {
+		t.Errorf("the page is:\n%s", &page)
 	}
 }

@@ -32,6 +32,8 @@ type ActArgs struct {
 	AllowedOrigins  []string                      `json:"allowed_origins"`
 	Credentials     map[string]credential.Binding `json:"credentials" max:"50" doc:"name: {env} or {file,key}"`
 	MinConfidence   *float64                      `json:"min_confidence" min:"0" max:"1"`
+
+	numbersEvents bool
 }
 
 // Validate judges the names of keys, and the kinds of checks.
@@ -75,6 +77,7 @@ func runBatch(ctx context.Context, s *session.Session, in ActArgs) (_ ActResult,
 		Args: protocol.ActArgs{
 			Actions: in.Actions, SnapshotID: in.SnapshotID, IncludeSnapshot: in.IncludeSnapshot,
 			TimeoutMS: *cmp.Or(in.TimeoutMS, new(defaultBatchTimeoutMS)), Continued: ctx.Value(inScriptKey{}) != nil,
+			NumbersEvents: in.numbersEvents,
 		},
 		Credentials: in.Credentials, MinConfidence: *cmp.Or(in.MinConfidence, new(defaultMinConfidence)), BeforeMutation: beforeMutation(ctx),
 		Composer: companionOf(s).composer, Choose: companionOf(s).choose,

@@ -32,7 +32,8 @@ func (r Replay) Tool() Definition {
 }
 
 func (r Replay) run(ctx context.Context, s *session.Session, _ inSession) (Result, error) {
-	ran, err := runBatch(ctx, s, ActArgs{Actions: r.Actions, IncludeSnapshot: new(false), TimeoutMS: new(int(r.Limit.Milliseconds()))})
+	args := ActArgs{Actions: r.Actions, IncludeSnapshot: new(false), TimeoutMS: new(int(r.Limit.Milliseconds())), numbersEvents: true}
+	ran, err := runBatch(ctx, s, args)
 	if refusal := fault.AsError(err, fault.ActionFailed); refusal != nil {
 		// The file's reader knows the step by its line.
 		return nil, refusal.Within(fault.StepPath(refusal.Step - 1))

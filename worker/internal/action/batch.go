@@ -86,6 +86,9 @@ func (a *Actor) Act(ctx context.Context, args protocol.ActArgs) (protocol.Batch,
 			} else if args.Progress {
 				_, _, _ = protocol.Call(ctx, a.host, protocol.HostProgress, protocol.Progress{Done: i + 1})
 			}
+			if args.NumbersEvents {
+				a.browser.NumberEvents(i + 1)
+			}
 			snapshotOptions.Reserved += len(s.result.Note) + len(s.result.Text)
 			batch.Traces = append(batch.Traces, s.trace)
 		}

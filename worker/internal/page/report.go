@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -63,6 +64,15 @@ func (b *Browser) addCaveat(e protocol.Event) {
 func (b *Browser) TakeCaveats() (caveats []protocol.Event) {
 	b.update(func() { caveats, b.caveats = b.caveats, nil })
 	return caveats
+}
+
+// NumberEvents gives the step to the events that have none yet.
+func (b *Browser) NumberEvents(step int) {
+	b.update(func() {
+		for i := range b.events {
+			b.events[i].Step = cmp.Or(b.events[i].Step, step)
+		}
+	})
 }
 
 // TakeEvents returns what has happened since it was last called.

@@ -33,6 +33,8 @@ type Options struct {
 	ExternalServer bool
 	Repeat         int    // 0 means 1
 	Evidence       string // overrides the scenarios' own, unless empty
+	// JudgesSelectors is for a check alone. In a run the browser does that, and may know more CSS.
+	JudgesSelectors bool
 	// BrowserFlags, unless nil, lays the operator's flags over a browser that a scenario chose.
 	BrowserFlags func(*config.Browser)
 }
@@ -167,7 +169,7 @@ func (s *Suite) addSource(src *source) []error {
 		if len(errs) > 0 {
 			return errs
 		}
-		sc.baselines = baselines{src.Path, chosen.variant()}
+		sc.source, sc.baselines = src.File, baselines{src.Path, chosen.variant()}
 		for i := range repeat {
 			r := run{sc, sc.name, len(s.runs)}
 			if repeat > 1 {

@@ -17,6 +17,7 @@ import (
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/internal/userfile"
+	"github.com/tabrein/tabrein/internal/userfile/jsonfile"
 	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
@@ -42,6 +43,7 @@ type scenario struct {
 	openLine int
 	steps    []step
 
+	source    *jsonfile.File
 	baselines baselines
 
 	server                *server

@@ -30,11 +30,16 @@ type player struct {
 
 	session *catalog.Catalog    // nil until the page opens
 	tabs    map[string][]string // ids, by name
+	latest  int                 // the number of the step that began last; 0 before the first
 	// noVideo says why none is being recorded, though one is wanted.
 	noVideo *fault.Error
 
 	taken    map[string][]byte // baselines as this run has found or made them, by name
 	renewals []renewal
+	mends    []mend
+
+	hasBegun bool
+	unhidden error // why some secret was not known when the run ended
 }
 
 func newPlayer(r *runner, one run, outcome *report.Scenario) *player {
@@ -72,7 +77,10 @@ func (p *player) play(ctx context.Context) {
 		}
 	}
 	if failure == nil {
-		if failure = p.judge(p.browse(ctx)); failure == nil {
+		// With mends, baselines wait for the other runs of the file.
+		if failure = p.judge(p.browse(ctx)); failure != nil {
+			failure = p.abandonMends(failure)
+		} else if len(p.mends) == 0 {
 			failure = p.renewBaselines()
 		}
 		if p.session != nil && ctx.Err() == nil {
@@ -121,7 +129,14 @@ func (p *player) browse(ctx context.Context) *fault.Error {
 	defer cancel()
 	for i := 0; i < len(p.steps); {
 		var failure *fault.Error
-		if i, failure = p.playFrom(ctx, i); failure != nil {
+		if i, failure = p.playFrom(ctx, i); failure == nil {
+			continue
+		}
+		// The step before the next is the one that failed. It has done nothing if its target can be mended.
+		if i--; i < 0 || p.outcome.Steps[i].Status != report.Failed {
+			return failure
+		}
+		if failure = p.tryMend(ctx, i, failure); failure != nil {
 			return failure
 		}
 	}
@@ -205,11 +220,11 @@ func evidenceIn(r tools.Reply) report.Evidence {
 
 // photograph adds the page's picture to a step, if pictures are wanted and one can be had.
 func (p *player) photograph(ctx context.Context, step *report.Step) {
-	if p.Pictures == nil || step.Difference != nil {
+	if p.Pictures == nil || step.Difference != nil || p.OnlyFailures && step.Status != report.Failed {
 		return
 	}
 	capture := tools.Replay{Actions: []protocol.Action{{Type: "capture"}}, Limit: protocol.CaptureTimeouts * p.settings.Timeout}
-	shot := p.await(ctx, p.session.AdmitTool(capture.Tool(), nil).WithoutHistory(), nil)
+	shot := p.await(ctx, p.session.AdmitTool(capture.Tool(), nil).WithoutHistory())
 	if len(shot.Images) > 0 {
 		step.Picture = p.Pictures.Add(shot.Images[0].Data, step.Status == report.Failed)
 	}
@@ -242,21 +257,39 @@ func (p *player) call(ctx context.Context, tool tools.Definition, args any) tool
 	if err != nil {
 		return tools.Reply{Err: fault.AsError(err, fault.InvalidArgument)}
 	}
-	return p.await(ctx, p.session.AdmitTool(tool, raw), nil)
+	return p.await(ctx, p.session.AdmitTool(tool, raw))
 }
 
 // listTabs is a look of the runner's own, and no step of the session's history.
 func (p *player) listTabs(ctx context.Context) tools.Reply {
-	return p.await(ctx, p.session.AdmitTool(tools.Tabs, nil).WithoutHistory(), nil)
+	return p.await(ctx, p.session.AdmitTool(tools.Tabs, nil).WithoutHistory())
 }
 
-func (p *player) await(ctx context.Context, call *catalog.Call, progress func(done, total int)) tools.Reply {
+func (p *player) await(ctx context.Context, call *catalog.Call) tools.Reply {
+	r := send(ctx, call, nil)
+	p.keepEvents(r, nil)
+	return r
+}
+
+func send(ctx context.Context, call *catalog.Call, progress func(done, total int)) tools.Reply {
 	r := call.WithoutEvidence().Run(ctx, catalog.Options{JSON: true, Progress: progress})
-	isNavigation := func(e protocol.Event) bool { return e.Kind == protocol.EventNavigation }
-	events := slices.Concat(p.outcome.Events, slices.DeleteFunc(tools.Decode[tools.Envelope](r).Events, isNavigation))
-	p.outcome.Events = events[max(0, len(events)-maxEvents):]
 	r.Err = explain(ctx, r.Err)
 	return r
+}
+
+// keepEvents gives each of a reply's events its step: by a batch's steps if the event names its action, or else the latest.
+func (p *player) keepEvents(r tools.Reply, steps []int) {
+	events := p.outcome.Events
+	for _, e := range tools.Decode[tools.Envelope](r).Events {
+		action := e.Step - 1
+		if e.Step = p.latest; action >= 0 && action < len(steps) {
+			e.Step = steps[action] + 1
+		}
+		if e.Kind != protocol.EventNavigation {
+			events = append(events, e)
+		}
+	}
+	p.outcome.Events = events[max(0, len(events)-maxEvents):]
 }
 
 // explain gives a cancellation its cause, and rewords the hints that are meant for a model.

@@ -64,7 +64,7 @@ func (r *runner) redact(s *report.Scenario, unhidden error) {
 		within(maxSummaryCharacters, r.secrets.Filter().Sentence, &s.Steps[i].Summary)
 		failure(&s.Steps[i].Error)
 		text(&s.Steps[i].Output)
-		own(&s.Steps[i].Evidence.Missing)
+		own(&s.Steps[i].Evidence.Missing, &s.Steps[i].Suggestion)
 		if d := s.Steps[i].Difference; d != nil {
 			own(&d.Baseline)
 			for j := range d.Elements {

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/internal/userfile/jsonfile"
 	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
@@ -26,8 +28,9 @@ const MaxJobs = 64
 type Running struct {
 	Jobs  int           // 0 means 1
 	Shard *report.Shard // nil for all
-	// Pictures, unless nil, receives a screenshot of every step.
-	Pictures *report.Pictures
+	// Pictures, unless nil, receives a screenshot of every step, or with OnlyFailures of those that fail.
+	Pictures     *report.Pictures
+	OnlyFailures bool
 	// Update mends the targets of renamed controls and renews baselines, for the scenarios that then pass.
 	Update bool
 	// Video records each scenario, and keeps the videos of those that fail.
@@ -48,6 +51,26 @@ type runner struct {
 	secrets *catalog.Catalog
 	servers *servers
 	telling sync.Mutex
+	// files holds, with --update, the runs of each file until its last has ended.
+	files map[*jsonfile.File]*fileRuns
+}
+
+// fileRuns are those of one file: all in the suite, those due in this shard, and those that have ended.
+type fileRuns struct {
+	all, due int
+	ended    []*player
+}
+
+func countRuns(all, picked []run) map[*jsonfile.File]*fileRuns {
+	files := map[*jsonfile.File]*fileRuns{}
+	for _, r := range all {
+		files[r.source] = cmp.Or(files[r.source], &fileRuns{})
+		files[r.source].all++
+	}
+	for _, r := range picked {
+		files[r.source].due++
+	}
+	return files
 }
 
 func errInterrupted() *fault.Error {
@@ -74,6 +97,7 @@ func (s *Suite) Run(ctx context.Context, how Running) (*report.Report, error) {
 	}
 	r := &runner{Running: how, catalog: cat, secrets: secrets, servers: newServers(runs, withoutSecrets(os.Environ(), everything))}
 	defer r.servers.close()
+	r.files = countRuns(s.runs, runs)
 
 	result := &report.Report{
 		Version: report.Version, StartedAt: began.UTC().Format(time.RFC3339), Suite: s.identity(), Shard: how.Shard,
@@ -103,17 +127,34 @@ func (r *runner) runOne(ctx context.Context, one run, outcome *report.Scenario) 
 	if ctx.Err() != nil {
 		outcome.Status, outcome.Error = report.Failed, fault.Errorf(fault.Cancelled, "The run was interrupted before this scenario began.").
 			WithHint("Run it again.")
-		r.redact(outcome, nil)
-		return
+	} else {
+		if r.Began != nil {
+			r.tell(func() { r.Began(one.position, r.secrets.Filter().Sentence(one.name)) })
+		}
+		p.play(ctx)
+		p.hasBegun, p.unhidden = true, r.secrets.HideCredentials()
 	}
-	if r.Began != nil {
-		r.tell(func() { r.Began(one.position, r.secrets.Filter().Sentence(one.name)) })
+	for _, p := range r.settle(p) {
+		if r.redact(p.outcome, p.unhidden); r.Ended != nil && p.hasBegun {
+			r.tell(func() { r.Ended(p.outcome) })
+		}
 	}
-	p.play(ctx)
-	r.redact(outcome, r.secrets.HideCredentials())
-	if r.Ended != nil {
-		r.tell(func() { r.Ended(outcome) })
+}
+
+// settle returns the runs whose outcomes are final now that p has ended.
+func (r *runner) settle(p *player) []*player {
+	if !r.Update {
+		return []*player{p}
 	}
+	r.telling.Lock()
+	defer r.telling.Unlock()
+	file := r.files[p.source]
+	if file.ended = append(file.ended, p); len(file.ended) < file.due {
+		return nil
+	}
+	delete(r.files, p.source)
+	keepMends(file.ended, file.all)
+	return file.ended
 }
 
 func (r *runner) tell(call func()) {

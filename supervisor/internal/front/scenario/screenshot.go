@@ -61,7 +61,7 @@ func (p *player) checkScreenshot(ctx context.Context, i int, name string, check 
 	} else if check.Renews = p.updates(); check.Baseline == nil && !check.Renews {
 		return fault.Errorf(fault.CheckFailed, "There is no baseline %s.", path).WithHint("Run with --update to take it.")
 	}
-	r := p.await(ctx, p.session.AdmitTool(check.Tool(), nil), nil)
+	r := p.await(ctx, p.session.AdmitTool(check.Tool(), nil))
 	result := tools.Decode[tools.ScreenshotResult](r)
 	switch {
 	case r.Err != nil && result.Pixels == 0:

@@ -80,6 +80,11 @@ func (p *parser) readStep(raw json.RawMessage, s *step) (string, error) {
 		return within, invalid("%s has a meaning only in the session that gave it.", filepath.Base(within)).
 			WithHint(`Name an element with target or selector, and a tab with "as" and "tab".`)
 	}
+	if p.options.JudgesSelectors && p.expect != fault.InvalidArgument {
+		if within, err := checkSelectors(members); err != nil {
+			return within, err
+		}
+	}
 	word, _ := members["type"].(string)
 	s.kind = strings.ToLower(strings.TrimSpace(word))
 	i := slices.IndexFunc(stepTypes(), func(t reflect.Type) bool { return slices.Contains(typeNames(t), s.kind) })

@@ -20,6 +20,7 @@ const maxBatchSteps = 50
 // playFrom plays step i, with any that go in its batch, and returns the next to play.
 func (p *player) playFrom(ctx context.Context, i int) (next int, failure *fault.Error) {
 	s, began := &p.steps[i], time.Now()
+	p.latest = i + 1
 	tabID, failure := p.findTab(s.onTab)
 	if failure == nil && tabID != "" && s.kind != "tabs" {
 		failure = p.call(ctx, tools.Tabs, protocol.TabsArgs{Action: "switch", TabID: tabID}).Err
@@ -63,7 +64,7 @@ func (p *player) playTool(ctx context.Context, s *step, tabID string, outcome *r
 	}
 	args := s.args
 	if answer, isDialog := args.(protocol.DialogArgs); isDialog {
-		return p.await(ctx, p.session.AdmitTool(tools.DialogStep(answer), nil), nil).Err
+		return p.await(ctx, p.session.AdmitTool(tools.DialogStep(answer), nil)).Err
 	}
 	tabs, isTabs := args.(protocol.TabsArgs)
 	if tabs.TabID = tabID; isTabs {
@@ -132,7 +133,7 @@ func (p *player) newBatch(from int, began time.Time) *batch {
 			action.Expect = nil
 		}
 		add(i, action, true)
-		if p.Pictures != nil && !isCapture {
+		if p.Pictures != nil && !p.OnlyFailures && !isCapture {
 			add(i, protocol.Action{Type: "capture"}, false)
 		}
 	}
@@ -149,7 +150,7 @@ func (b *batch) progress(done, _ int) {
 
 func (p *player) playActions(ctx context.Context, from int, began time.Time) (next int, _ *fault.Error) {
 	b := p.newBatch(from, began)
-	r := p.await(ctx, p.session.AdmitTool(b.Tool(), nil), b.progress)
+	r := send(ctx, p.session.AdmitTool(b.Tool(), nil), b.progress)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	replayed := tools.Decode[tools.ReplayResult](r)
@@ -157,6 +158,12 @@ func (p *player) playActions(ctx context.Context, from int, began time.Time) (ne
 	if len(results) == 0 {
 		results = b.reconstruct(r.Err)
 	}
+	for k, result := range results {
+		if result.Status != protocol.StatusSkipped {
+			p.latest = b.steps[k] + 1
+		}
+	}
+	p.keepEvents(r, b.steps)
 	next = from
 	for k, result := range results {
 		if result.Status == protocol.StatusSkipped {
@@ -169,7 +176,7 @@ func (p *player) playActions(ctx context.Context, from int, began time.Time) (ne
 		outcome := &p.outcome.Steps[i]
 		next = i + 1
 		if result.Type == "capture" && failure == nil && len(r.Images) > 0 {
-			if p.Pictures != nil {
+			if p.Pictures != nil && !p.OnlyFailures {
 				outcome.Picture = p.Pictures.Add(r.Images[0].Data, false)
 			}
 			r.Images = r.Images[1:]

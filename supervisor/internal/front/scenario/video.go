@@ -41,5 +41,5 @@ func (p *player) endVideo(ctx context.Context, keep bool) {
 }
 
 func (p *player) videoCall(ctx context.Context, tool tools.Definition, args string) tools.Reply {
-	return p.await(ctx, p.session.AdmitTool(tool, []byte(args)).WithoutHistory(), nil)
+	return p.await(ctx, p.session.AdmitTool(tool, []byte(args)).WithoutHistory())
 }

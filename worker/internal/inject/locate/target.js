@@ -28,7 +28,7 @@ const MENU_GAP = 4;
 const KEYS = String.raw`((ctrl|control|cmd|command|alt|opt(ion)?|shift|meta|win|mod) ?[-+] ?|[⌘⌃⌥⇧] ?\+? ?)+\S+?|F([1-9]|1[0-2])`;
 /** One chord or two, perhaps in brackets. */
 const SHORTCUT = new RegExp(String.raw`(\s+|(?=[⌘⌃⌥⇧(]))[(\[]?(${KEYS})(,? (${KEYS}))?[)\]]?$`, 'i');
-const ROLE_WORDS = new Map([['field', 'textbox'], ['input', 'textbox'], ['select', 'combobox'], ['dropdown', 'combobox']]);
+export const ROLE_WORDS = new Map([['field', 'textbox'], ['input', 'textbox'], ['select', 'combobox'], ['dropdown', 'combobox']]);
 const PRESSED_ROLES = new Set(['link', 'button']);
 /** With a capital these may begin a name, as in "Switch account". */
 const ROLE_VERBS = new Set(['switch', 'link', 'select', 'input']);
@@ -161,7 +161,7 @@ function menuOver(el, twins) {
 }
 
 /** How strongly the surroundings speak for a control among equals. @param {Control} control @param {Control[]} [twins] */
-function preferenceOf({ el }, twins = []) {
+export function preferenceOf({ el }, twins = []) {
   const form = lastFilledForm();
   const inForm = form && (isWithin(el, form) || 'form' in el && el.form === form) ? 1 : 0;
   const popup = twins.length > 1 && menuOver(el, twins) || popupAround(el);
