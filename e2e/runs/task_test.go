@@ -107,7 +107,9 @@ func TestTaskIsStartedSteeredQuestionedAnsweredCompactedAndStopped(t *testing.T)
 	d.Call("task_reply", Obj{"task_id": "task2", "text": "more"}).FailsSaying("has ended")
 	s.Saw()
 
-	path := d.Must("task_chat", Obj{"action": "compact"}).Has(`"tasks":2`).At("path").(string)
+	go func() { d.replies <- standin.Reply{Text: "Grace got it."} }()
+	path := d.Must("task_chat", Obj{"action": "compact"}).Has(`"tasks":2`, `"summary":"Grace got it."`).At("path").(string)
+	d.prompt(d.asked()).Has("Write to Ada.", "To Grace instead.", "tab_verify", "Delivered")
 	PrivateFile(t, path).Has("tab_verify")
 
 	// A second server in the same folder, at the same time, has neither the tasks nor the chat.
@@ -116,7 +118,7 @@ func TestTaskIsStartedSteeredQuestionedAnsweredCompactedAndStopped(t *testing.T)
 	twin.Must("task_chat", Obj{"action": "compact"}).Has("tasks: 0")
 
 	d.Must("task_start", Obj{"task": "Once more."})
-	d.prompt(d.asked()).Has("Write to Ada.", "Sent to Grace.").Lacks("tab_verify", "Never begun.")
+	d.prompt(d.asked()).Has("Write to Ada.", "Sent to Grace.", "Grace got it.").Lacks("tab_verify", "Never begun.")
 	d.replies <- standin.Use("finish", Obj{"success": false, "answer": "No."})
 	d.until("error").Has("gave up", `"answer":"No."`)
 

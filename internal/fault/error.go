@@ -80,6 +80,8 @@ const (
 	FieldMissing Reason = "field_missing"
 	// PictureUnreadable is a picture to compare with that is no whole PNG, or too large.
 	PictureUnreadable Reason = "picture_unreadable"
+	// ContextFull is a conversation that is too long for its model.
+	ContextFull Reason = "context_full"
 )
 
 // Error is a failure as users see it: what happened, and what to do next.

@@ -38,7 +38,9 @@ func (a *CaptureArgs) Validate() error {
 type Picture struct {
 	Full []byte
 	// Small is for the model. It is empty when Full is small enough.
-	Small         []byte
+	Small []byte
+	// JPEG takes the place of both for the model, if its PNG would be too large to send.
+	JPEG          []byte
 	Width, Height int     // of what the model gets
 	Scale         float64 // its pixels per CSS pixel
 	// BlankFrames may not be read, or did not answer.

@@ -3,6 +3,7 @@ package standin
 import (
 	"bytes"
 	"crypto/sha256"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -54,6 +55,9 @@ type anthropicRequest struct {
 	Output struct {
 		Effort string `json:"effort"`
 	} `json:"output_config"`
+	Thinking struct {
+		Type string `json:"type"`
+	} `json:"thinking"`
 	Cache  *cacheControl `json:"cache_control"`
 	Stream bool          `json:"stream"`
 }
@@ -68,6 +72,11 @@ func (anthropic) read(c *checker, r *http.Request, body []byte, key string) (Req
 	c.post(r, "/v1/messages", "X-Api-Key", key)
 	c.strict(body, &in)
 	request := Request{Model: in.Model, Effort: in.Output.Effort, MaxTokens: in.MaxTokens}
+	c.oneOf("thinking", in.Thinking.Type, "", "adaptive")
+	c.refuse(c.NoAdaptiveThinking && in.Thinking.Type != "", http.StatusBadRequest, "adaptive thinking is not supported on this model")
+	c.rule(c.NoAdaptiveThinking || in.Output.Effort == "" || in.Thinking.Type != "", "the model does not think at that effort unless asked to")
+	cachedBlocks := in.useCache(c)
+	blocks := 0
 	for _, block := range in.System {
 		request.System += block.Text
 		block.check(c, "text")
@@ -85,7 +94,7 @@ func (anthropic) read(c *checker, r *http.Request, body []byte, key string) (Req
 		}
 		for _, block := range wire.Content {
 			block.check(c, allowed...)
-			c.rule(block.Type != "thinking" || block.Signature == in.signature(i, block.Thinking),
+			c.rule(block.Type != "thinking" || c.DemandsThinking || block.Signature == in.signature(i, block.Thinking),
 				"messages.%d: the thinking is bound to a different conversation", i)
 			// Turns of one role are merged on the wire; a text or a result starts the next.
 			if wire.Role == "user" && block.Type != "image" && (m.Text != "" || m.Images != nil) {
@@ -93,6 +102,9 @@ func (anthropic) read(c *checker, r *http.Request, body []byte, key string) (Req
 			}
 			if block.addTo(&m); block.Type == "tool_result" {
 				request.Messages, m = append(request.Messages, m), Message{Role: wire.Role}
+			}
+			if blocks++; blocks == cachedBlocks {
+				request.Cached = len(request.Messages) + min(1, len(m.Text)+len(m.Calls))
 			}
 		}
 		if m.Text != "" || m.Images != nil || m.Calls != nil {
@@ -110,6 +122,37 @@ func (anthropic) read(c *checker, r *http.Request, body []byte, key string) (Req
 	return request, in.write
 }
 
+// useCache returns how many blocks of the messages are read from the cache, and takes out their marks, which
+// are no part of the content. An entry is written only at a mark, and looked for in the 20 blocks before one.
+func (in anthropicRequest) useCache(c *checker) (read int) {
+	const lookBack = 20
+	prefixes, marks := []string{in.signature(0, "")}, []int{}
+	for _, message := range in.Messages {
+		for i := range message.Content {
+			block := &message.Content[i]
+			if block.Cache.check(c); block.Cache != nil {
+				c.rule(block.Type != "thinking", "thinking has cache_control")
+				marks, block.Cache = append(marks, len(prefixes)), nil
+			}
+			prefixes = append(prefixes, fmt.Sprintf("%x", sha256.Sum256(encode([]any{prefixes[len(prefixes)-1], block}))))
+		}
+	}
+	if in.Cache != nil {
+		marks = append(marks, len(prefixes)-1)
+	}
+	for _, mark := range marks {
+		for n := max(1, mark-lookBack+1); n <= mark; n++ {
+			if _, found := c.cache.Load(prefixes[n]); found {
+				read = max(read, n)
+			}
+		}
+	}
+	for _, mark := range marks {
+		c.cache.Store(prefixes[mark], true)
+	}
+	return read
+}
+
 func (cache *cacheControl) check(c *checker) {
 	c.rule(cache == nil || cache.Type == "ephemeral", "cache_control is not ephemeral")
 }
@@ -124,6 +167,7 @@ func (b anthropicBlock) check(c *checker, allowed ...string) {
 		c.oneOf("an image's source", b.Source.Type, "base64")
 		c.rule(b.Source.MediaType != "", "media_type is missing")
 		c.image(b.Source.MediaType, b.Source.Data)
+		c.rule(base64.StdEncoding.EncodedLen(len(b.Source.Data)) <= 5<<20, "image exceeds 5 MB maximum")
 	case "tool_use":
 		c.plain("a call's id", b.ID)
 		c.plain("a call's name", b.Name)
@@ -172,6 +216,8 @@ func (in anthropicRequest) write(reply Reply, serial int) any {
 	}
 	if reply.CutOff {
 		reason = "max_tokens"
+	} else if reply.ContextFull {
+		reason = "model_context_window_exceeded"
 	} else if reply.Refusal {
 		reason = "refusal"
 	}

@@ -4,13 +4,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
 // openAI is OpenAI's Chat Completions API with a reasoning model, which refuses max_tokens.
 // Thinking travels as reasoning_content, as it does in compatible services.
-type openAI struct{}
+type openAI struct{ reasoningField string }
 
 type functionTool struct {
 	Type     string `json:"type"`
@@ -34,6 +35,7 @@ type openAIMessage struct {
 	Role      string         `json:"role"`
 	Content   jsontext.Value `json:"content"`
 	Reasoning string         `json:"reasoning_content"`
+	Thought   string         `json:"reasoning"`
 	CallID    string         `json:"tool_call_id"`
 	Calls     []struct {
 		ID       string `json:"id"`
@@ -51,11 +53,22 @@ func (o openAI) read(c *checker, r *http.Request, body []byte, key string) (Requ
 		Messages  []openAIMessage `json:"messages"`
 		Tools     []functionTool  `json:"tools"`
 		MaxTokens *int            `json:"max_completion_tokens"`
+		OldLimit  *int            `json:"max_tokens"`
 		Effort    string          `json:"reasoning_effort"`
 		Stream    bool            `json:"stream"`
 	}
-	c.post(r, "/v1/chat/completions", "Authorization", "Bearer "+key)
+	if c.ResponsesOnly && strings.HasSuffix(r.URL.Path, "/responses") {
+		return responses{}.read(c, r, body, key)
+	}
+	c.openAIPost(r, "/openai/deployments/"+Model, "/chat/completions", key)
 	c.strict(body, &in)
+	c.refuse(c.ResponsesOnly, http.StatusNotFound,
+		"This is not a chat model and thus not supported in the v1/chat/completions endpoint. Did you mean to use v1/completions?")
+	if o.reasoningField = "reasoning_content"; c.OllamaV1 {
+		o.reasoningField, in.MaxTokens, in.OldLimit = "reasoning", in.OldLimit, nil
+	}
+	c.refuse(in.OldLimit != nil, http.StatusBadRequest,
+		"Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.")
 	request := Request{Model: in.Model, Effort: in.Effort, Tools: c.functionTools(in.Tools)}
 	if in.MaxTokens != nil {
 		request.MaxTokens = *in.MaxTokens
@@ -75,7 +88,21 @@ func (o openAI) read(c *checker, r *http.Request, body []byte, key string) (Requ
 	return request, o.write
 }
 
+// openAIPost checks the address and the key. Azure has the path under a base of its own.
+func (c *checker) openAIPost(r *http.Request, azureBase, path, key string) {
+	if !c.Azure {
+		c.post(r, "/v1"+path, "Authorization", "Bearer "+key)
+		return
+	}
+	c.post(r, azureBase+path, "", "")
+	c.rule(r.URL.Query().Has("api-version") != strings.HasSuffix(azureBase, "/v1"), "api-version is for, and required of, a deployment")
+	c.refuse(r.Header.Get("Api-Key") != key, http.StatusUnauthorized, "Unauthorized. Access token is missing, invalid, or has expired.")
+}
+
 func (in openAIMessage) read(c *checker) Message {
+	if c.OllamaV1 {
+		in.Reasoning = in.Thought
+	}
 	m := Message{Role: in.Role, CallID: in.CallID, Thinks: in.Reasoning != ""}
 	c.oneOf("role", in.Role, "system", "developer", "user", "assistant", "tool")
 	c.rule((in.Role == "tool") == (in.CallID != ""), "tool_call_id is for, and required of, a tool's message")
@@ -117,7 +144,7 @@ func (c *checker) openAIParts(content []byte, m *Message) {
 	c.rule(len(parts) > 0, "content is an empty list")
 }
 
-func (openAI) write(reply Reply, serial int) any {
+func (o openAI) write(reply Reply, serial int) any {
 	message, reason := object{"role": "assistant", "content": nil, "refusal": nil}, "stop"
 	if reply.Refusal {
 		message["refusal"] = reply.Text
@@ -125,7 +152,7 @@ func (openAI) write(reply Reply, serial int) any {
 		message["content"] = reply.Text
 	}
 	if reply.Thinking != "" {
-		message["reasoning_content"] = reply.Thinking
+		message[o.reasoningField] = reply.Thinking
 	}
 	var calls []object
 	for i, call := range reply.Calls {

@@ -18,6 +18,7 @@ type responsesItem struct {
 	Type      string         `json:"type"`
 	ID        string         `json:"id"`
 	Status    string         `json:"status"`
+	Phase     string         `json:"phase"`
 	Role      string         `json:"role"`
 	Content   jsontext.Value `json:"content"`
 	CallID    string         `json:"call_id"`
@@ -48,7 +49,7 @@ func (responses) read(c *checker, r *http.Request, body []byte, key string) (Req
 		Store     bool     `json:"store"`
 		Stream    bool     `json:"stream"`
 	}
-	c.post(r, "/v1/responses", "Authorization", "Bearer "+key)
+	c.openAIPost(r, "/openai/v1", "/responses", key)
 	c.strict(body, &in)
 	request := Request{Model: in.Model, Effort: in.Reasoning.Effort, System: in.Instructions, MaxTokens: in.MaxTokens}
 	for _, tool := range in.Tools {
@@ -62,6 +63,7 @@ func (responses) read(c *checker, r *http.Request, body []byte, key string) (Req
 		if n := len(request.Messages) - 1; n >= 0 && request.Messages[n].Role == m.Role && (m.Role == "assistant" || m.Images != nil) {
 			last := &request.Messages[n]
 			last.Text, last.Calls, last.Images = last.Text+m.Text, append(last.Calls, m.Calls...), append(last.Images, m.Images...)
+			last.Phase += m.Phase
 		} else {
 			request.Messages = append(request.Messages, m)
 		}
@@ -85,7 +87,7 @@ func (in responsesItem) read(c *checker) Message {
 	case "function_call_output":
 		return Message{Role: "tool", CallID: in.CallID, Text: in.Output}
 	}
-	m := Message{Role: in.Role}
+	m := Message{Role: in.Role, Phase: in.Phase}
 	c.oneOf("an item's type", in.Type, "", "message")
 	c.oneOf("role", in.Role, "user", "assistant")
 	if in.Content.Kind() == '"' {
@@ -134,9 +136,14 @@ func (r responses) write(reply Reply, serial int) any {
 	if reply.Refusal {
 		part = object{"type": "refusal", "refusal": reply.Text}
 	}
+	phase := "final_answer"
+	if len(reply.Calls) > 0 {
+		phase = "commentary"
+	}
 	if reply.Text != "" || reply.Refusal {
 		output = append(output, object{
 			"type": "message", "id": fmt.Sprint("msg_", serial), "role": "assistant", "status": "completed", "content": []object{part},
+			"phase": phase,
 		})
 	}
 	for i, call := range reply.Calls {

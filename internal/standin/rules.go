@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	strictjson "github.com/go-json-experiment/json"
 )
@@ -26,7 +27,13 @@ func encode(value any) []byte {
 }
 
 // checker collects the reasons for which a vendor would refuse a request.
-type checker struct{ err error }
+type checker struct {
+	Quirks
+	err     error
+	refusal *Reply
+	// cache holds the prefixes that Anthropic has been asked to keep.
+	cache *sync.Map
+}
 
 func (c *checker) add(err error) { c.err = errors.Join(c.err, err) }
 
@@ -67,7 +74,7 @@ func (c *checker) image(mediaType string, data []byte) {
 func (c *checker) tools(tools []Tool) {
 	named := map[string]bool{}
 	for _, tool := range tools {
-		var root object
+		root := object{"type": "object"} // A tool without arguments needs no schema.
 		_ = json.Unmarshal(tool.Schema, &root)
 		c.plain("a tool's name", tool.Name)
 		c.rule(!named[tool.Name], "two tools are named %s", tool.Name)

@@ -6,6 +6,7 @@ package standin
 import (
 	"encoding/json"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -30,8 +31,10 @@ func Kinds() []string { return []string{"openai-compatible", "anthropic", "ollam
 type Request struct {
 	Model, Effort, System string
 	MaxTokens             int
-	Messages              []Message
-	Tools                 []Tool
+	// Cached counts the first Messages that Anthropic could read from its cache.
+	Cached   int
+	Messages []Message
+	Tools    []Tool
 	// Target and Candidates are set when a chooser asks.
 	Target     string
 	Candidates []string
@@ -42,8 +45,9 @@ type Message struct {
 	Role, Text string
 	Images     [][]byte
 	Calls      []Call
-	CallID     string // Ollama has none
+	CallID     string
 	IsError    bool   // only Anthropic and Codex have the flag; for the others Text starts with "Error: "
+	Phase      string // of a message in the Responses API
 	Thinks     bool   // the turn's thinking came back with it
 }
 
@@ -59,15 +63,17 @@ type Tool struct {
 
 // Reply is what the service does.
 type Reply struct {
-	Text     string
-	Calls    []Call
-	Choice   *Choice // answers a chooser
-	Thinking string
-	CutOff   bool // the output limit was reached
-	Refusal  bool // Text is a refusal; Ollama and Codex cannot mark one, and send only the text
+	Text        string
+	Calls       []Call
+	Choice      *Choice // answers a chooser
+	Thinking    string
+	CutOff      bool // the output limit was reached
+	ContextFull bool // the context was, in Anthropic and Ollama
+	Refusal     bool // Text is a refusal; Ollama and Codex cannot mark one, and send only the text
 
 	Status     int // fail with this HTTP status, and Text as the message
 	RetryAfter string
+	Header     http.Header
 	Hang       bool // never answer
 	// Raw replaces the whole body, or Codex's standard output.
 	Raw string
@@ -110,8 +116,11 @@ type Server struct {
 	thinking sync.Mutex // held while the brain runs
 	brain    func(Request) Reply
 
-	mu     sync.Mutex
-	bodies []string
+	mu       sync.Mutex
+	bodies   []string
+	quirks   Quirks
+	refusals int
+	cache    sync.Map
 }
 
 // writer makes the body of the reply to one request; serial is unique to it.
@@ -197,22 +206,29 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	s.mu.Lock()
 	s.bodies = append(s.bodies, string(body))
-	serial := len(s.bodies)
+	serial, c := len(s.bodies), checker{Quirks: s.quirks, cache: &s.cache}
 	s.mu.Unlock()
 
-	var c checker
 	request, write := s.dialect.read(&c, r, body, s.Key)
 	reply := Reply{Status: http.StatusBadRequest}
 	c.rule(request.Model != "", "the model is missing")
-	if c.err != nil {
+	c.judge(request)
+	switch {
+	case c.err != nil:
 		s.t.Errorf("%s would refuse request %d: %v\n%.2000s", s.Kind, serial, c.err, body)
 		reply.Text = c.err.Error()
-	} else {
+	case c.refusal != nil:
+		reply = *c.refusal
+		s.mu.Lock()
+		s.refusals++
+		s.mu.Unlock()
+	default:
 		reply = s.think(request)
 	}
 	if reply.RetryAfter != "" {
 		w.Header().Set("Retry-After", reply.RetryAfter)
 	}
+	maps.Copy(w.Header(), reply.Header)
 	w.Header().Set("Content-Type", "application/json")
 	if reply.Status != 0 {
 		w.WriteHeader(reply.Status)

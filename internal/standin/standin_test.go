@@ -47,7 +47,7 @@ func TestEachStandInRefusesWhatItsVendorWould(t *testing.T) {
 			`{"role":"tool","tool_call_id":"c","content":"ok"}]}`,
 			[]fault{
 				{"KEY", "other", "Authorization"}, {"/v1", "", "there is no"},
-				{"max_completion_tokens", "max_tokens", "max_tokens"}, {"false", "true", "streamed"},
+				{"max_completion_tokens", "limit", "limit"}, {"false", "true", "streamed"},
 				{`"tool_call_id":"c"`, `"tool_call_id":"d"`, "answers no call"},
 				{`{"role":"tool"`, `{"role":"user","content":"x"},{"role":"tool"`, "no results directly"},
 				{`"user"`, `"assistant"`, "only a user's"}, {"image/png", "image/jpeg", "not image/jpeg"}, {`,"content":"ok"`, "", "no content"},
@@ -79,10 +79,11 @@ func TestEachStandInRefusesWhatItsVendorWould(t *testing.T) {
 			}},
 		"ollama": {"/api/chat\nAccept: */*\nAccept: */*\n" + `{"model":"m","stream":false,"think":"low",` + function +
 			`,"messages":[{"role":"user","content":"hi","images":[` + image +
-			`]},{"role":"assistant","tool_calls":[{"function":{"name":"f","arguments":{}}}]},{"role":"tool","tool_name":"f"}]}`,
+			`]},{"role":"assistant","tool_calls":[{"id":"c","function":{"name":"f","arguments":{}}}]},` +
+			`{"role":"tool","tool_name":"f","tool_call_id":"c"}]}`,
 			[]fault{
 				{`"stream":false,`, "", "streamed"}, {`"arguments":{}`, `"arguments":"{}"`, "arguments"},
-				{"low", "max", "think"}, {"iVBOR", "data:iVBOR", "images"},
+				{"low", "xhigh", "think"}, {`,"tool_call_id":"c"`, "", "tool_call_id"}, {"iVBOR", "data:iVBOR", "images"},
 				{`"tool_name":"f"`, `"tool_name":"g"`, "tool_name"}, {`"hi"`, `"` + strings.Repeat("word ", 4000) + `"`, "overflows"},
 			}},
 		"jev": {"/v1/systemone\nAuthorization: Bearer KEY\nAccept: */*\n" +

@@ -2,7 +2,6 @@ package provider
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"net/http"
 	"strings"
@@ -43,7 +42,7 @@ type anthropicResponse struct {
 	}
 }
 
-func (a anthropic) complete(ctx context.Context, t turn) (Response, error) {
+func (a anthropic) write(t turn) wire {
 	messages, prefix := a.messages(t)
 	request := object{"model": t.model, "max_tokens": cmp.Or(t.maxTokens, anthropicMaxTokens), "messages": messages}
 	system := object{"type": "text", "text": t.System}
@@ -53,6 +52,10 @@ func (a anthropic) complete(ctx context.Context, t turn) (Response, error) {
 	if t.effort != "" {
 		request["output_config"] = object{"effort": t.effort}
 	}
+	// Several models do not think at any effort unless they are asked to.
+	if t.effort != "" && !t.has(noAdaptiveThinking) {
+		request["thinking"] = object{"type": "adaptive"}
+	}
 	if len(t.Tools) > 0 {
 		var tools []object
 		for _, tool := range t.Tools {
@@ -60,14 +63,21 @@ func (a anthropic) complete(ctx context.Context, t turn) (Response, error) {
 		}
 		// Only a conversation with tools is sent again. Its tools and system prompt stay cached
 		// when old snapshots are dropped from the rest.
-		cache := object{"type": "ephemeral"}
-		request["tools"], request["cache_control"], system["cache_control"] = tools, cache, cache
+		request["tools"], request["cache_control"], system["cache_control"] = tools, cacheMark(), cacheMark()
 	}
-	var out anthropicResponse
-	if err := a.post(ctx, request, &out); err != nil {
-		return Response{}, err
+	return wire{url: a.url, body: encode(request), read: func(got answer) (Response, error) { return a.response(got, prefix) }}
+}
+
+func cacheMark() object { return object{"type": "ephemeral"} }
+
+// markCache has all up to the last of the blocks cached. The service reads its cache only from where one was marked.
+func markCache(blocks []any) {
+	var fields map[string]json.RawMessage
+	last := len(blocks) - 1
+	if json.Unmarshal(encode(blocks[last]), &fields) == nil && !strings.Contains(string(fields["type"]), "thinking") {
+		fields["cache_control"] = encode(cacheMark())
+		blocks[last] = fields
 	}
-	return a.response(out, prefix)
 }
 
 // messages returns the conversation and a digest of all that is sent. The API refuses a thinking
@@ -83,6 +93,11 @@ func (a anthropic) messages(t turn) (messages []anthropicMessage, prefix string)
 			for _, block := range blocks {
 				content = append(content, block)
 			}
+		} else if m.Role == RoleAssistant && t.has(demandsThinking) {
+			content = append([]any{object{"type": "thinking", "thinking": ""}}, content...)
+		}
+		if m.EndsCache && len(messages) > 0 && len(t.Tools) > 0 {
+			markCache(messages[len(messages)-1].Content)
 		}
 		m.Opaque = nil
 		prefix = digest(prefix, m, thinks)
@@ -120,7 +135,11 @@ func anthropicContent(m Message) []any {
 	return []any{object{"type": "tool_result", "tool_use_id": m.CallID, "is_error": m.IsError, "content": blocks}}
 }
 
-func (a anthropic) response(out anthropicResponse, prefix string) (Response, error) {
+func (a anthropic) response(got answer, prefix string) (Response, error) {
+	var out anthropicResponse
+	if err := a.decode(got, &out); err != nil {
+		return Response{}, err
+	}
 	r := Response{Stop: StopCutOff, Usage: Usage{
 		InputTokens: sum(out.Usage.Input, sum(out.Usage.CacheWritten, out.Usage.CacheRead)), CachedTokens: out.Usage.CacheRead,
 		OutputTokens: out.Usage.Output, ReasoningTokens: out.Usage.OutputDetails.Thinking,
@@ -130,6 +149,8 @@ func (a anthropic) response(out anthropicResponse, prefix string) (Response, err
 		return r, a.malformed()
 	case "end_turn", "tool_use", "stop_sequence":
 		r.Stop = StopDone
+	case "model_context_window_exceeded":
+		return r, errFilledContext()
 	case "refusal":
 		r.Stop = StopRefused
 	}

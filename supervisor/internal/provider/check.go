@@ -71,12 +71,12 @@ func checkModel(setting, model string) error {
 }
 
 func checkEffort(setting, kind, effort string) error {
-	efforts := []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
+	efforts := []string{"none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra"}
 	switch kind {
 	case Anthropic:
 		efforts = []string{"low", "medium", "high", "xhigh", "max"}
 	case Ollama:
-		efforts = []string{"none", "low", "medium", "high"}
+		efforts = []string{"none", "low", "medium", "high", "max"}
 	}
 	if effort == "" || slices.Contains(efforts, effort) {
 		return nil

@@ -25,7 +25,7 @@ func TestSettingsThatDoNotFitAreRefusedByName(t *testing.T) {
 		"--max-output-tokens does not":    {Kind: Codex, Model: "m", MaxOutputTokens: 1},
 		"--max-output-tokens is negative": {Model: "m", MaxOutputTokens: -1},
 		"--reasoning-effort":              {Kind: Anthropic, Model: "m", ReasoningEffort: "minimal"},
-		"--text-reasoning":                {Kind: Ollama, Model: "m", TextReasoning: "max"},
+		"--text-reasoning":                {Kind: Ollama, Model: "m", TextReasoning: "xhigh"},
 		"without encryption":              {Model: "m", Endpoint: "http://models.example", APIKey: key},
 		"user name":                       {Model: "m", Endpoint: "https://me:hunter2@models.example"},
 		"not an HTTP":                     {Model: "m", Endpoint: "localhost:8000"},

@@ -38,6 +38,7 @@ type turn struct {
 	Request
 	model, effort string
 	maxTokens     int
+	quirks
 }
 
 // New checks the settings and reserves the key's source. It starts nothing and reads no key.
@@ -56,14 +57,14 @@ func New(p config.Provider, vault *credential.Vault) (*Client, error) {
 		return nil, err
 	}
 	s := newService(at, "provider key", "--api-key-env", vault)
+	write := openAI{s}.write
 	switch p.Kind {
 	case Anthropic:
-		c.backend = newAnthropic(s)
+		write = newAnthropic(s).write
 	case Ollama:
-		c.backend = ollama{s}
-	default:
-		c.backend = &openAI{service: s}
+		write = (&ollama{service: s, sizes: map[string]int{}}).write
 	}
+	c.backend = &remote{service: s, write: write, learned: map[string]quirks{}}
 	return c, nil
 }
 
@@ -71,7 +72,7 @@ func New(p config.Provider, vault *credential.Vault) (*Client, error) {
 func (c *Client) Ready() error { return c.backend.ready() }
 
 // Complete returns the assistant's next turn. The error is PROVIDER_FAILED or CANCELLED, and
-// beside it the response still has its Usage.
+// beside it the response still has its Usage. Its reason is ContextFull if the conversation is too long.
 func (c *Client) Complete(ctx context.Context, r Request) (Response, error) {
 	return c.complete(ctx, r, c.settings.Model, c.settings.ReasoningEffort)
 }
@@ -80,7 +81,7 @@ func (c *Client) complete(ctx context.Context, r Request, model, effort string) 
 	if err := c.backend.ready(); err != nil {
 		return Response{}, failure(ctx, err)
 	}
-	t := turn{prepare(r, c.settings.Kind, c.vault), model, effort, c.settings.MaxOutputTokens}
+	t := turn{Request: prepare(r, c.settings.Kind, c.vault), model: model, effort: effort, maxTokens: c.settings.MaxOutputTokens}
 	response, err := c.backend.complete(ctx, t)
 	count(ctx, response.Usage)
 	if err != nil {
@@ -103,11 +104,20 @@ func failure(ctx context.Context, err error) error {
 		return fault.Errorf(fault.Cancelled, "The request to the model was cancelled.").WithHint("Ask again if it is still needed.")
 	}
 	cause := fault.AsError(err, fault.ProviderFailed)
-	return &fault.Error{Code: fault.ProviderFailed, Message: cause.Message, Hint: cause.Hint}
+	return &fault.Error{Code: fault.ProviderFailed, Message: cause.Message, Hint: cause.Hint, Detail: fault.Detail{Reason: cause.Reason}}
 }
 
 func failed(format string, args ...any) *fault.Error {
 	return fault.Errorf(fault.ProviderFailed, format, args...)
+}
+
+// contextFull marks a failure that a shorter conversation would cure.
+func contextFull(err *fault.Error) *fault.Error {
+	return err.Because(fault.ContextFull).WithHint("Give the model a larger context, or use another.")
+}
+
+func errFilledContext() error {
+	return contextFull(failed("The model's context was full before its reply had ended."))
 }
 
 // quote makes a service's words fit for an error: redacted, on one line, and short.

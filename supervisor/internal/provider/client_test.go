@@ -51,7 +51,9 @@ func TestAConversationWithToolsAndPicturesArrivesWhole(t *testing.T) {
 		case Ollama:
 			want = `{"input_tokens":200,"output_tokens":40}`
 		case Codex:
-			want = `{"input_tokens":200,"cached_input_tokens":80,"output_tokens":40,"reasoning_tokens":0,"process":{"exit_code":0}}`
+			want = `{"input_tokens":200,"cached_input_tokens":80,"output_tokens":40,"reasoning_tokens":0,` +
+				`"process":{"exit_code":0,"terminal_event":"turn.completed","error_notices":0,"latency_ms":0}}`
+			first.Usage.Process.LatencyMS = 0
 		}
 		wantJSON(t, first.Usage, want)
 	})

@@ -13,6 +13,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/tempdir"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
 )
@@ -63,7 +64,7 @@ func (c *codex) complete(ctx context.Context, t turn) (Response, error) {
 	prompt, images := codexPrompt(t.Messages)
 	if utf8.RuneCount(prompt) > maxCodexInputCharacters {
 		return Response{}, failed("The conversation is longer than the %d characters that Codex takes.", maxCodexInputCharacters).
-			WithHint("Compact the chat, or split the task.")
+			Because(fault.ContextFull).WithHint("Split the task.")
 	}
 	scratch, err := tempdir.New()
 	if err != nil {
@@ -82,13 +83,15 @@ func (c *codex) complete(ctx context.Context, t turn) (Response, error) {
 		var events codexEvents
 		ended, err := c.run(ctx, scratch.Path(), args, prompt, events.read)
 		usage := events.usage
-		usage.Process = ended
+		if usage.Process = ended; ended != nil {
+			ended.TerminalEvent, ended.ErrorNotices = events.terminal, events.notices
+		}
 		if err != nil {
 			return Response{Usage: usage}, err
 		}
 		// Codex retries 5xx itself, but neither 429 nor tells of its Retry-After.
 		wait := backoff(attempt)
-		if strings.Contains(events.failure, "status: 429") && mayRetry(ctx, attempt, wait) && c.sleep(ctx, wait) == nil {
+		if strings.Contains(events.failure, "status: 429") && attempt < maxLimitedAttempts && mayWait(ctx, wait) && c.sleep(ctx, wait) == nil {
 			continue
 		}
 		r, err := events.response(*ended, len(t.Tools) > 0, c.vault)

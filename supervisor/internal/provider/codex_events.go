@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"regexp"
 	"strings"
 
 	"github.com/tabrein/tabrein/supervisor/internal/guard/credential"
@@ -11,10 +12,11 @@ import (
 
 // codexEvents is what `codex exec --json` has said so far.
 type codexEvents struct {
-	message   string // the latest of the model
-	failure   string // the latest error
-	completed bool
-	usage     Usage
+	message  string // the latest of the model
+	failure  string // the latest error
+	terminal string // the event that ended the turn
+	notices  int    // errors that it reported beside that
+	usage    Usage
 }
 
 // read takes one line. Anything but a message, reasoning or an error means that a tool is still on.
@@ -43,10 +45,13 @@ func (e *codexEvents) read(line []byte) error {
 	case "thread.started", "turn.started", "reasoning":
 	case "agent_message":
 		e.message = event.Item.Text
-	case "error", "turn.failed":
-		e.failure = cmp.Or(event.Error.Message, event.Message, e.failure)
+	case "error":
+		e.notices++
+		e.failure = cmp.Or(event.Message, e.failure)
+	case "turn.failed":
+		e.terminal, e.failure = what, cmp.Or(event.Error.Message, event.Message, e.failure)
 	case "turn.completed":
-		e.completed, e.failure = true, ""
+		e.terminal, e.failure = what, ""
 		u := event.Usage
 		e.usage.Add(Usage{InputTokens: u.Input, CachedTokens: u.Cached, OutputTokens: u.Output, ReasoningTokens: u.Reasoning})
 	default:
@@ -65,10 +70,12 @@ func (e *codexEvents) response(ended Process, hasTools bool, vault *credential.V
 	case strings.Contains(e.failure, "status 401"):
 		// The rest may repeat a part of Codex's own key.
 		return Response{}, failed("Codex is not signed in. It %s.", ended).WithHint("Run `codex login`.")
+	case regexp.MustCompile("(?i)" + overflowWords).MatchString(e.failure):
+		return Response{}, contextFull(failed("Codex failed: %s.", quote(vault, e.failure)))
 	case e.failure != "":
 		return Response{}, failed("Codex failed: %s. It %s.", quote(vault, e.failure), ended).
 			WithHint("Check the model's name and the account's limits, or try again later.")
-	case !e.completed || !ended.succeeded():
+	case e.terminal != "turn.completed" || !ended.succeeded():
 		return Response{}, failed("Codex did not complete its turn. It %s.", ended).
 			WithHint("Run `codex exec` yourself to see why. Tabrein was tested with Codex %s.", testedCodex)
 	}

@@ -51,6 +51,7 @@ func (c *codex) run(ctx context.Context, dir string, args []string, input []byte
 	cmd.Stdin, cmd.Stdout = bytes.NewReader(input), output
 	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, pipeGrace
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	started := time.Now()
 	if err = os.MkdirAll(cmd.Dir, 0o700); err == nil {
 		err = cmd.Start()
 	}
@@ -63,10 +64,13 @@ func (c *codex) run(ctx context.Context, dir string, args []string, input []byte
 		return nil, errors.Join(context.Cause(ctx), err)
 	}
 	_, _ = output.Write([]byte("\n")) // ends a last line; a failure is the context's cause
+	ended := &Process{LatencyMS: time.Since(started).Milliseconds()}
 	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return &Process{Signal: unix.SignalName(status.Signal())}, context.Cause(ctx)
+		ended.Signal = unix.SignalName(status.Signal())
+	} else {
+		ended.ExitCode = new(cmd.ProcessState.ExitCode())
 	}
-	return &Process{ExitCode: new(cmd.ProcessState.ExitCode())}, context.Cause(ctx)
+	return ended, context.Cause(ctx)
 }
 
 func (p Process) succeeded() bool { return p.ExitCode != nil && *p.ExitCode == 0 }

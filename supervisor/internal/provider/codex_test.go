@@ -40,18 +40,23 @@ func TestCodexGetsNoVariablesOfOursAndLeavesNoFiles(t *testing.T) {
 func TestCodexReportsHowItEndedAndNeverItsStandardError(t *testing.T) {
 	t.Parallel()
 	const answer = `echo '{"type":"item.completed","item":{"type":"agent_message","text":"hi"}}'; `
+	const notice = `echo '{"type":"error","message":"Reconnecting"}'; `
 	for _, c := range []struct{ commands, want, usage string }{
-		{answer, "did not complete its turn. It exited with code 0.", `{"process":{"exit_code":0}}`},
-		{answer + `printf '{"type":"turn.completed","usage":{"input_tokens":5}}'; exit 3`, "exited with code 3",
-			`{"input_tokens":5,"process":{"exit_code":3}}`},
-		{"kill -TERM $$", "was ended by SIGTERM", `{"process":{"signal":"SIGTERM"}}`},
-		{`echo '{"type":"turn.failed","error":{"message":"unexpected status 401 Unauthorized: private"}}'; exit 1`, "codex login",
-			`{"process":{"exit_code":1}}`},
+		{answer, "did not complete its turn. It exited with code 0.", `{"process":{"exit_code":0,"error_notices":0,"latency_ms":0}}`},
+		{notice + answer + `printf '{"type":"turn.completed","usage":{"input_tokens":5}}'; exit 3`, "exited with code 3",
+			`{"input_tokens":5,"process":{"exit_code":3,"terminal_event":"turn.completed","error_notices":1,"latency_ms":0}}`},
+		{"kill -TERM $$", "was ended by SIGTERM", `{"process":{"signal":"SIGTERM","error_notices":0,"latency_ms":0}}`},
+		{notice + notice + `echo '{"type":"turn.failed","error":{"message":"unexpected status 401 Unauthorized: private"}}'; exit 1`,
+			"codex login", `{"process":{"exit_code":1,"terminal_event":"turn.failed","error_notices":2,"latency_ms":0}}`},
 	} {
-		got, err := scripted(t, "echo private >&2; "+c.commands).try()
+		got, err := scripted(t, "echo private >&2; sleep 0.01; "+c.commands).try()
 		if wantError(t, err, fault.ProviderFailed, c.want); strings.Contains(err.Error(), "private") {
 			t.Error(err)
 		}
+		if got.Usage.Process.LatencyMS < 10 {
+			t.Errorf("a process that slept took %d ms", got.Usage.Process.LatencyMS)
+		}
+		got.Usage.Process.LatencyMS = 0
 		wantJSON(t, got.Usage, c.usage)
 	}
 }

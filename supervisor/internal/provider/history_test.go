@@ -119,12 +119,3 @@ func TestAnthropicGetsThinkingBackOnlyWhileWhatCameBeforeIsUnchanged(t *testing.
 		t.Errorf("caching is not asked for in %s", body)
 	}
 }
-
-func TestOllamaIsAskedForAContextThatFits(t *testing.T) {
-	t.Parallel()
-	r := start(t, Ollama, standin.Reply{Text: "ok"})
-	r.say(user(strings.Repeat("word ", 30_000)))
-	if body := r.server.Bodies()[0]; !strings.Contains(body, `"num_ctx":65536`) {
-		t.Errorf("got …%s", body[len(body)-500:])
-	}
-}

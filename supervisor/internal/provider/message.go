@@ -25,8 +25,11 @@ type Message struct {
 	Calls   []Call  `json:"calls,omitempty"`    // of the assistant
 	CallID  string  `json:"call_id,omitempty"`  // the call that a tool answers
 	IsError bool    `json:"is_error,omitempty"` // that call failed
-	// Opaque is what the service needs back, such as signed thinking. Dropping it is always valid.
+	// Opaque is what the service needs back, such as signed thinking. It may be dropped: a service that
+	// insists is sent a blank.
 	Opaque json.RawMessage `json:"opaque,omitempty"`
+	// EndsCache says that the messages before this one will be sent again after it has changed. A request has at most two.
+	EndsCache bool `json:"-"`
 }
 
 // Image is a PNG or JPEG picture.
@@ -50,7 +53,11 @@ type Tool struct {
 }
 
 func (t Tool) described(schemaKey string) object {
-	return object{"name": t.Name, "description": t.Description, schemaKey: t.Schema}
+	out := object{"name": t.Name, "description": t.Description}
+	if t.Schema != nil {
+		out[schemaKey] = t.Schema
+	}
+	return out
 }
 
 // Request is a conversation to continue.

@@ -2,26 +2,16 @@ package provider
 
 import (
 	"cmp"
-	"context"
 	"encoding/base64"
 	"encoding/json"
 	"maps"
 	"strings"
-	"sync/atomic"
 )
 
 const chatPath = "/chat/completions"
 
 // openAI speaks the Chat Completions API, as OpenAI and the services that follow it do.
-type openAI struct {
-	*service
-	// moved is set once the service has said that the model needs the Responses API.
-	moved atomic.Bool
-	// oldLimit is set once the service has refused max_completion_tokens, which replaced max_tokens.
-	oldLimit atomic.Bool
-	// unreasoning is that of responses.
-	unreasoning atomic.Bool
-}
+type openAI struct{ *service }
 
 type openAIResponse struct {
 	Choices []struct {
@@ -29,6 +19,7 @@ type openAIResponse struct {
 		Message      struct {
 			Content          json.RawMessage
 			Refusal          string
+			Reasoning        any
 			ReasoningContent any `json:"reasoning_content"`
 			ReasoningDetails any `json:"reasoning_details"`
 			ToolCalls        []struct {
@@ -66,41 +57,30 @@ type openAIExtras struct {
 	Calls   map[int]any `json:"calls,omitempty"`
 }
 
-func (o *openAI) complete(ctx context.Context, t turn) (Response, error) {
-	if o.moved.Load() || strings.HasSuffix(o.url.Path, responsesPath) {
-		return newResponses(*o.service, &o.unreasoning).complete(ctx, t)
+func (o openAI) write(t turn) wire {
+	w := wire{url: o.url}
+	if t.has(needsResponses) || strings.HasSuffix(o.url.Path, responsesPath) {
+		w = responses(o).write(t)
+	} else {
+		w.body, w.read = encode(o.request(t)), func(a answer) (Response, error) { return o.response(t, a) }
 	}
-	old := o.oldLimit.Load()
-	a, err := o.exchange(ctx, o.request(t, old))
-	switch {
-	case a.refusesOver("v1" + responsesPath):
-		r, err := newResponses(*o.service, &o.unreasoning).complete(ctx, t)
-		o.moved.CompareAndSwap(false, err == nil)
-		return r, err
-	case a.refusesOver("max_completion_tokens") && !old:
-		if again, err := o.exchange(ctx, o.request(t, true)); err == nil && again.status/100 == 2 {
-			o.oldLimit.Store(true)
-			a = again
-		}
-	}
-	var out openAIResponse
-	if err == nil {
-		err = o.decode(a, &out)
-	}
-	if err != nil {
-		return Response{}, err
-	}
-	return o.response(t, out)
+	// Azure takes a key in a header of its own, and a token as others do.
+	w.keyHeader = t.has(keyHeader) && strings.Contains(o.url.Path, "/openai/")
+	return w
 }
 
-func (o *openAI) request(t turn, oldLimit bool) object {
+func (o openAI) request(t turn) object {
 	var messages []object
 	if t.System != "" {
 		messages = append(messages, object{"role": "system", "content": t.System})
 	}
-	for _, m := range picturesApart(t.Messages) {
+	for _, m := range t.alternating() {
 		extras, _ := unseal[openAIExtras](m.Opaque, digest(o.url.String(), t.model))
-		messages = append(messages, openAIMessage(m, extras))
+		message := openAIMessage(m, extras)
+		if thought, _ := message["reasoning_content"].(string); thought == "" && m.Role == RoleAssistant && t.has(demandsThinking) {
+			message["reasoning_content"] = " " // Some take an empty one for none.
+		}
+		messages = append(messages, message)
 	}
 	request := object{"model": t.model, "messages": messages}
 	if len(t.Tools) > 0 {
@@ -109,10 +89,12 @@ func (o *openAI) request(t turn, oldLimit bool) object {
 	if t.effort != "" {
 		request["reasoning_effort"] = t.effort
 	}
-	if t.maxTokens > 0 && oldLimit {
-		request["max_tokens"] = t.maxTokens
-	} else if t.maxTokens > 0 {
+	if t.maxTokens > 0 && !t.has(oldLimitOnly) {
 		request["max_completion_tokens"] = t.maxTokens
+	}
+	// Servers that people run themselves, such as Ollama, ignore the newer name in silence.
+	if t.maxTokens > 0 && (t.has(oldLimitOnly) || o.url.Scheme == "http" && !t.has(newLimitOnly)) {
+		request["max_tokens"] = t.maxTokens
 	}
 	return request
 }
@@ -162,7 +144,11 @@ func (i Image) dataURL() string {
 	return "data:" + i.MIME + ";base64," + base64.StdEncoding.EncodeToString(i.Data)
 }
 
-func (o *openAI) response(t turn, out openAIResponse) (Response, error) {
+func (o openAI) response(t turn, a answer) (Response, error) {
+	var out openAIResponse
+	if err := o.decode(a, &out); err != nil {
+		return Response{}, err
+	}
 	r := Response{Stop: StopDone, Usage: Usage{
 		InputTokens: out.Usage.Prompt, CachedTokens: out.Usage.PromptDetails.Cached,
 		OutputTokens: out.Usage.Completion, ReasoningTokens: out.Usage.CompletionDetails.Reasoning,
@@ -174,13 +160,17 @@ func (o *openAI) response(t turn, out openAIResponse) (Response, error) {
 	switch {
 	case m.Refusal != "", reason == "content_filter":
 		r.Stop = StopRefused
-	case reason == "length", reason == "model_length":
+	case reason == "length":
 		r.Stop = StopCutOff
+	case reason == "model_length", reason == "model_context_window_exceeded":
+		return r, errFilledContext()
 	case reason == "error":
 		return r, failed("%s failed in the middle of its answer.", o.origin).WithHint("Try again later.")
 	}
 	r.Message.Text = cmp.Or(m.Refusal, contentText(m.Content))
-	extras := openAIExtras{object{"reasoning_content": m.ReasoningContent, "reasoning_details": m.ReasoningDetails}, map[int]any{}}
+	extras := openAIExtras{
+		object{"reasoning": m.Reasoning, "reasoning_content": m.ReasoningContent, "reasoning_details": m.ReasoningDetails}, map[int]any{},
+	}
 	maps.DeleteFunc(extras.Message, func(_ string, value any) bool { return value == nil })
 	for i, call := range m.ToolCalls {
 		r.Message.Calls = append(r.Message.Calls, call.Function.call(call.ID))

@@ -1,28 +1,30 @@
 package provider
 
 import (
-	"context"
 	"encoding/json"
+	"net/url"
 	"strings"
-	"sync/atomic"
 )
 
 const responsesPath = "/responses"
 
 // responses speaks OpenAI's Responses API, the only one in which its newer models both reason and
 // call tools. The service is asked to store nothing.
-type responses struct {
-	*service
-	// unreasoning is set once the service has said that the model has no reasoning to hand back.
-	unreasoning *atomic.Bool
-}
+type responses struct{ *service }
 
-// newResponses takes a copy of the service, because it changes the address.
-func newResponses(s service, unreasoning *atomic.Bool) responses {
-	if base, ok := strings.CutSuffix(s.url.Path, chatPath); ok {
-		s.url.Path = base + responsesPath
+// address returns that of the API, and the name that the model has there.
+func (o responses) address(model string) (url.URL, string) {
+	at := o.url
+	base, isChat := strings.CutSuffix(at.Path, chatPath)
+	if root, deployment, isAzure := strings.Cut(base, "/openai/deployments/"); isChat && isAzure {
+		// Azure has it beside the deployments, and without dated versions.
+		query := at.Query()
+		query.Del("api-version")
+		at.Path, at.RawQuery, model = root+"/openai/v1"+responsesPath, query.Encode(), deployment
+	} else if isChat {
+		at.Path = base + responsesPath
 	}
-	return responses{&s, unreasoning}
+	return at, model
 }
 
 type responsesResponse struct {
@@ -36,19 +38,20 @@ type responsesResponse struct {
 	}
 }
 
-func (o responses) complete(ctx context.Context, t turn) (Response, error) {
+func (o responses) write(t turn) wire {
+	at, model := o.address(t.model)
 	var input []any
-	for _, m := range picturesApart(t.Messages) {
-		items, thinks := unseal[[]json.RawMessage](m.Opaque, o.sealOf(t, m))
-		if !thinks {
+	for _, m := range t.alternating() {
+		items, kept := unseal[[]json.RawMessage](m.Opaque, o.sealOf(t, m))
+		if !kept {
 			input = append(input, responsesItems(m)...)
 		}
 		for _, item := range items {
 			input = append(input, item)
 		}
 	}
-	request := object{"model": t.model, "input": input, "store": false}
-	if !o.unreasoning.Load() {
+	request := object{"model": model, "input": input, "store": false}
+	if !t.has(noEncryptedReasoning) {
 		request["include"] = []string{"reasoning.encrypted_content"}
 	}
 	if t.System != "" {
@@ -68,24 +71,13 @@ func (o responses) complete(ctx context.Context, t turn) (Response, error) {
 	if t.maxTokens > 0 {
 		request["max_output_tokens"] = t.maxTokens
 	}
-	a, err := o.exchange(ctx, request)
-	if request["include"] != nil && a.refusesOver("Encrypted content is not supported") {
-		o.unreasoning.Store(true)
-		return o.complete(ctx, t)
-	}
-	var out responsesResponse
-	if err == nil {
-		err = o.decode(a, &out)
-	}
-	if err != nil {
-		return Response{}, err
-	}
-	return o.response(t, out)
+	return wire{url: at, body: encode(request), read: func(a answer) (Response, error) { return o.response(t, a) }}
 }
 
 // sealOf ties a turn's items to its text and calls, in whose place they are sent.
 func (o responses) sealOf(t turn, m Message) string {
-	return digest(o.url.String(), t.model, m.Text, m.Calls)
+	at, _ := o.address(t.model)
+	return digest(at.String(), t.model, m.Text, m.Calls)
 }
 
 func responsesItems(m Message) []any {
@@ -106,7 +98,11 @@ func responsesItems(m Message) []any {
 	return items
 }
 
-func (o responses) response(t turn, out responsesResponse) (Response, error) {
+func (o responses) response(t turn, a answer) (Response, error) {
+	var out responsesResponse
+	if err := o.decode(a, &out); err != nil {
+		return Response{}, err
+	}
 	r := Response{Stop: StopDone, Usage: Usage{
 		InputTokens: out.Usage.Input, CachedTokens: out.Usage.InputDetails.Cached,
 		OutputTokens: out.Usage.Output, ReasoningTokens: out.Usage.OutputDetails.Reasoning,
@@ -143,8 +139,22 @@ func (o responses) response(t turn, out responsesResponse) (Response, error) {
 			}
 		}
 	}
-	if thinks {
-		r.Message.Opaque = seal(o.sealOf(t, r.Message), out.Output)
+	if !thinks {
+		out.Output = withoutReasoning(out.Output)
 	}
+	// The items also hold each message's phase, which the model needs back.
+	r.Message.Opaque = seal(o.sealOf(t, r.Message), out.Output)
 	return r, nil
+}
+
+// withoutReasoning drops reasoning that the service could not look up, and the ids that tie other items to it.
+func withoutReasoning(items []json.RawMessage) (kept []json.RawMessage) {
+	for _, raw := range items {
+		var item object
+		if json.Unmarshal(raw, &item) == nil && item["type"] != "reasoning" {
+			delete(item, "id")
+			kept = append(kept, encode(item))
+		}
+	}
+	return kept
 }

@@ -1,39 +1,51 @@
 package provider
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
 	"math/rand/v2"
 	"net/http"
+	"net/http/httptrace"
+	"os"
+	"regexp"
 	"strconv"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
 
 const (
 	maxAttempts = 4
-	// firstBackoff doubles after each attempt, unless the service names a time.
+	// maxLimitedAttempts is for a rate limit that names no time. Most count by the minute, and its waits outlast one.
+	maxLimitedAttempts = 8
+	// firstBackoff doubles after each attempt up to maxBackoff, unless the service names a time.
 	firstBackoff = time.Second
-	// maxRetryWait is the longest Retry-After that is waited for. A longer one fails at once.
+	maxBackoff   = 32 * time.Second
+	// maxRetryWait is the longest named time that is waited for. A longer one fails at once.
 	maxRetryWait = time.Minute
 )
 
 // exchange sends a request until its answer is final. Asking a model changes nothing, so it may be repeated.
-func (s *service) exchange(ctx context.Context, request any) (answer, error) {
+// isRefusal tells a failure that is about the request, whatever its status.
+func (s *service) exchange(ctx context.Context, request wire, isRefusal func(answer) bool) (answer, error) {
 	key, err := s.readKey()
 	if err != nil {
 		return answer{}, err
 	}
-	body := encode(request)
 	for attempt := 1; ; attempt++ {
-		a, err := s.send(ctx, key, body)
-		wait, told := retryAfter(a.header, time.Now())
+		var connected atomic.Bool
+		trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
+		a, err := s.send(httptrace.WithClientTrace(ctx, trace), key, request)
+		transient := isDropped(err, connected.Load()) || err == nil && a.isTransient() && !isRefusal(a)
+		attempts := maxAttempts
+		wait, told := a.wait(time.Now())
 		if !told {
-			wait = backoff(attempt)
+			if wait = backoff(attempt); a.code() == http.StatusTooManyRequests {
+				attempts = maxLimitedAttempts
+			}
 		}
-		if !isTransient(a, err) || !mayRetry(ctx, attempt, wait) {
+		if !transient || attempt >= attempts || !mayWait(ctx, wait) {
 			if err != nil {
 				return answer{}, s.unreachable(err)
 			}
@@ -46,32 +58,65 @@ func (s *service) exchange(ctx context.Context, request any) (answer, error) {
 }
 
 func backoff(attempt int) time.Duration {
-	wait := firstBackoff << (attempt - 1)
+	wait := min(firstBackoff<<(attempt-1), maxBackoff)
 	return wait - rand.N(wait/4)
 }
 
-// mayRetry refuses a wait that would outlast ctx, so that the caller learns the real cause.
-func mayRetry(ctx context.Context, attempt int, wait time.Duration) bool {
+// mayWait refuses a wait that would outlast ctx, so that the caller learns the real cause.
+func mayWait(ctx context.Context, wait time.Duration) bool {
 	deadline, bounded := ctx.Deadline()
-	return attempt < maxAttempts && wait <= maxRetryWait && (!bounded || time.Until(deadline) > wait)
+	return ctx.Err() == nil && wait <= maxRetryWait && (!bounded || time.Until(deadline) > wait)
+}
+
+// isDropped reports whether the service was there, and broke off. HTTP/2 has errors of its own for that,
+// which net/http does not export.
+func isDropped(err error, connected bool) bool {
+	return connected && err != nil && !os.IsTimeout(err) || errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET)
 }
 
 // isTransient reports whether another attempt may go better.
-func isTransient(a answer, err error) bool {
-	if err != nil {
-		return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) ||
-			errors.Is(err, syscall.EPIPE)
+func (a answer) isTransient() bool {
+	if should, err := strconv.ParseBool(a.header.Get("X-Should-Retry")); err == nil {
+		return should && a.failed()
 	}
-	// OpenAI reports an empty account as 429 too.
-	return a.status/100 == 5 || a.status == http.StatusTooManyRequests && !bytes.Contains(a.body, []byte(`"insufficient_quota"`))
+	switch code := a.code(); code {
+	case http.StatusRequestTimeout, http.StatusConflict:
+		return true
+	case http.StatusTooManyRequests:
+		// OpenAI reports an empty account so too, and Google a day's quota.
+		return !regexp.MustCompile(`"insufficient_quota"|"quotaId":\s*"[^"]*PerDay`).Match(a.body)
+	default:
+		return code/100 == 5
+	}
+}
+
+// wait returns the time that the service names: in a header, or as Google does in the body.
+func (a answer) wait(now time.Time) (time.Duration, bool) {
+	if wait, ok := span(a.header.Get("Retry-After-Ms"), time.Millisecond); ok {
+		return wait, true
+	}
+	if wait, ok := retryAfter(a.header, now); ok || !a.failed() {
+		return wait, ok
+	}
+	if found := regexp.MustCompile(`"retryDelay":\s*"([0-9.]+)s"`).FindSubmatch(a.body); found != nil {
+		return span(string(found[1]), time.Second)
+	}
+	return 0, false
+}
+
+func span(number string, unit time.Duration) (time.Duration, bool) {
+	const longest = 1e9 // seconds that still fit a Duration
+	if n, err := strconv.ParseFloat(number, 64); err == nil && n >= 0 {
+		return time.Duration(min(n, longest) * float64(unit)), true
+	}
+	return 0, false
 }
 
 // retryAfter reads the header as seconds or as a date.
 func retryAfter(h http.Header, now time.Time) (time.Duration, bool) {
 	value := h.Get("Retry-After")
-	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds >= 0 {
-		const longest = 1e9 // seconds that still fit a Duration
-		return time.Duration(min(seconds, longest) * float64(time.Second)), true
+	if wait, ok := span(value, time.Second); ok {
+		return wait, true
 	}
 	date, err := http.ParseTime(value)
 	if err != nil {

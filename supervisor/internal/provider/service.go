@@ -79,36 +79,62 @@ type answer struct {
 	body   []byte
 }
 
-// refusesOver reports whether the service found fault with the request in these words.
-func (a answer) refusesOver(words string) bool {
-	return a.status/100 == 4 && bytes.Contains(a.body, []byte(words))
+// lateError is how gateways report a failure that comes after their headers, under status 200.
+func (a answer) lateError() any {
+	var outcome struct{ Error any }
+	_ = json.Unmarshal(a.body, &outcome)
+	return outcome.Error
+}
+
+func (a answer) failed() bool { return a.status/100 != 2 || a.lateError() != nil }
+
+// code is the status, or the one that a late error stands for.
+func (a answer) code() int {
+	if a.status/100 != 2 {
+		return a.status
+	}
+	late, _ := a.lateError().(object)
+	if code, ok := late["code"].(float64); ok {
+		return int(code)
+	}
+	if late["code"] == "server_error" || late["type"] == "overloaded_error" {
+		return http.StatusServiceUnavailable
+	}
+	return a.status
 }
 
 // post sends a request, whose texts are redacted already, and decodes a successful answer into out.
 func (s *service) post(ctx context.Context, request, out any) error {
-	a, err := s.exchange(ctx, request)
-	if err != nil {
+	a, err := s.exchange(ctx, wire{url: s.url, body: encode(request)}, answer.overflows)
+	switch {
+	case err != nil:
 		return err
+	case a.failed():
+		return s.rejected(a)
 	}
 	return s.decode(a, out)
 }
 
 // send makes one attempt.
-func (s *service) send(ctx context.Context, key string, body []byte) (answer, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.url.String(), bytes.NewReader(body))
+func (s *service) send(ctx context.Context, key string, w wire) (answer, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, w.url.String(), bytes.NewReader(w.body))
 	if err != nil {
 		return answer{}, err
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Accept", "application/json")
 	request.Header.Set("User-Agent", "tabrein")
-	s.sign(request.Header, key)
+	if w.keyHeader {
+		request.Header.Set("Api-Key", key)
+	} else {
+		s.sign(request.Header, key)
+	}
 	response, err := s.client.Do(request)
 	if err != nil {
 		return answer{}, err
 	}
 	defer response.Body.Close()
-	body, err = io.ReadAll(io.LimitReader(response.Body, maxResponseBytes+1))
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxResponseBytes+1))
 	return answer{response.StatusCode, response.Header, body}, err
 }
 
@@ -121,16 +147,8 @@ func (s *service) unreachable(err error) error {
 }
 
 func (s *service) decode(a answer, out any) error {
-	switch {
-	case len(a.body) > maxResponseBytes:
+	if len(a.body) > maxResponseBytes {
 		return failed("The answer from %s is larger than %d MiB.", s.origin, maxResponseBytes>>20).WithHint("Check %s.", s.setting)
-	case a.status/100 != 2:
-		return s.rejected(a)
-	}
-	// Gateways report a failure that comes after their headers under status 200.
-	var outcome struct{ Error any }
-	if json.Unmarshal(a.body, &outcome) == nil && outcome.Error != nil {
-		return s.rejected(a)
 	}
 	if json.Unmarshal(a.body, out) != nil {
 		return s.malformed()
@@ -143,28 +161,41 @@ func (s *service) malformed() error {
 		WithHint("Check that %s is the address of this kind of service.", s.setting)
 }
 
-func (s *service) rejected(a answer) error {
-	why, hint := quote(s.vault, s.hideTokens(complaint(a.body))), "Check that the model exists, takes tools and suits the options given."
+// reason is a failure's status, and the service's words for it.
+func (s *service) reason(a answer) string {
+	why := quote(s.vault, s.hideTokens(complaint(a.body)))
 	switch {
-	case a.status == http.StatusUnauthorized:
+	case a.code() == http.StatusUnauthorized:
 		// Services repeat parts of a wrong key, which the vault would not know.
-		why, hint = "the key is missing or wrong", fmt.Sprintf("Check the %s (%s).", s.keyName, s.keySetting)
-	case a.status == http.StatusForbidden:
-		hint = "Check that the key may use this model."
-	case a.status == http.StatusNotFound:
-		hint = fmt.Sprintf("Check the model's name and %s.", s.setting)
-	case a.status == http.StatusTooManyRequests, a.status == http.StatusPaymentRequired:
-		hint = "Try again later, or check the account's limits and credit."
+		why = "the key is missing or wrong"
 	case a.status/100 == 3:
-		why, hint = "redirects are not followed", fmt.Sprintf("Give the final address as %s.", s.setting)
-	case a.status/100 == 5:
+		why = "redirects are not followed"
+	}
+	return fmt.Sprintf("HTTP %d: %s", a.code(), cmp.Or(why, http.StatusText(a.code()), "no reason given"))
+}
+
+func (s *service) rejected(a answer) *fault.Error {
+	err, hint := failed("%s answered %s.", s.origin, s.reason(a)), "Check that the model exists, takes tools and suits the options given."
+	switch code := a.code(); {
+	case code == http.StatusUnauthorized:
+		hint = fmt.Sprintf("Check the %s (%s).", s.keyName, s.keySetting)
+	case a.overflows():
+		return contextFull(err)
+	case code == http.StatusForbidden:
+		hint = "Check that the key may use this model."
+	case code == http.StatusNotFound:
+		hint = fmt.Sprintf("Check the model's name and %s.", s.setting)
+	case code == http.StatusTooManyRequests, code == http.StatusPaymentRequired:
+		hint = "Try again later, or check the account's limits and credit."
+	case code/100 == 3:
+		hint = fmt.Sprintf("Give the final address as %s.", s.setting)
+	case code/100 == 5:
 		hint = "Try again later."
 	}
-	if wait, ok := retryAfter(a.header, time.Now()); ok && wait >= time.Second {
+	if wait, ok := a.wait(time.Now()); ok && wait >= time.Second {
 		hint = fmt.Sprintf("It asks for a wait of %s. %s", wait.Round(time.Second), hint)
 	}
-	return failed("%s answered HTTP %d: %s.", s.origin, a.status, cmp.Or(why, http.StatusText(a.status), "no reason given")).
-		WithHint("%s", hint)
+	return err.WithHint("%s", hint)
 }
 
 // complaint finds the message in the error bodies that services use. A page of HTML has none.
@@ -178,6 +209,15 @@ func complaint(body []byte) string {
 		case string:
 			return v
 		case object:
+			// OpenRouter's own message says only that another service failed.
+			if metadata, _ := v["metadata"].(object); metadata["raw"] != nil {
+				raw, isText := metadata["raw"].(string)
+				if !isText {
+					raw = string(encode(metadata["raw"]))
+				}
+				delete(v, "metadata")
+				return complaint(encode(v)) + ": " + complaint([]byte(raw))
+			}
 			value = nil
 			for _, key := range []string{"error", "detail", "msg", "message"} {
 				if v[key] != nil {

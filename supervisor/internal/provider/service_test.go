@@ -26,11 +26,7 @@ func (r *rig) waits() *[]time.Duration {
 		return nil
 	}
 	switch b := r.backend.(type) {
-	case *openAI:
-		b.sleep = record
-	case anthropic:
-		b.sleep = record
-	case ollama:
+	case *remote:
 		b.sleep = record
 	case *codex:
 		b.sleep = record
@@ -68,11 +64,15 @@ func TestPassingFailuresAreRetriedAFewTimes(t *testing.T) {
 func TestLastingFailuresAreNotRetried(t *testing.T) {
 	t.Parallel()
 	for want, reply := range map[string]standin.Reply{
-		"no such model":    {Status: 404, Text: "no such model"},
-		"key is missing":   {Status: 401, Text: "Incorrect key: sk-sta***r8Tv"},
-		"wait of 1h0m0s":   {Status: 429, RetryAfter: "3600"},
-		"wait of 59s":      {Status: 503, RetryAfter: "59"}, // longer than the time left
-		"credit":           {Status: 429, Raw: `{"error":{"code":"insufficient_quota"}}`},
+		"no such model":  {Status: 404, Text: "no such model"},
+		"key is missing": {Status: 401, Text: "Incorrect key: sk-sta***r8Tv"},
+		"wait of 1h0m0s": {Status: 429, RetryAfter: "3600"},
+		"wait of 59s":    {Status: 503, RetryAfter: "59"}, // longer than the time left
+		"credit":         {Status: 429, Raw: `{"error":{"code":"insufficient_quota"}}`},
+		"a day's":        {Status: 429, Raw: `[{"error":{"message":"a day's","details":[{"violations":[{"quotaId": "RequestsPerDayPerModel"}]}]}}]`},
+		"told not to":    {Status: 500, Text: "told not to", Header: http.Header{"X-Should-Retry": {"false"}}},
+		"returned error: no such role": {Status: 400,
+			Raw: `{"error":{"message":"Provider returned error","metadata":{"raw":"{\"message\":\"no such role\"}"}}}`},
 		"400: Bad Request": {Status: 400, Raw: "<html>r8Tv</html>"},
 		"400: in a list":   {Status: 400, Raw: `[{"error":{"message":"in a list"}}]`},
 		"xxx…":             {Status: 400, Text: strings.Repeat("x", 5000)},
@@ -114,7 +114,7 @@ func TestARedirectIsNotFollowed(t *testing.T) {
 	if len(r.seen) != 0 {
 		t.Error("the key went along")
 	}
-	r.backend.(anthropic).client.CheckRedirect = nil
+	r.backend.(*remote).client.CheckRedirect = nil
 	if _, err := r.try(); err != nil {
 		t.Errorf("the control failed: %v", err)
 	}
@@ -146,7 +146,7 @@ func TestAServiceThatKnowsOnlyMaxTokensGetsThat(t *testing.T) {
 	var requests atomic.Int32
 	r := start(t, OpenAICompatible).behind(func(w http.ResponseWriter, request *http.Request, _ http.Handler) {
 		requests.Add(1)
-		if !strings.Contains(string(must(io.ReadAll(request.Body))), `"max_tokens":100`) {
+		if body := string(must(io.ReadAll(request.Body))); !strings.Contains(body, `"max_tokens":100`) || strings.Contains(body, "max_completion") {
 			http.Error(w, `{"message":"extra_forbidden: max_completion_tokens"}`, http.StatusUnprocessableEntity)
 			return
 		}
@@ -221,5 +221,60 @@ func TestAModelWithoutReasoningIsNotAskedForIt(t *testing.T) {
 	if bodies := r.server.Bodies(); len(bodies) != 3 || !strings.Contains(bodies[0], `"include"`) ||
 		strings.Contains(bodies[1]+bodies[2], `"include"`) {
 		t.Error(bodies)
+	}
+}
+
+func TestEachWayOfNamingAWaitIsHeeded(t *testing.T) {
+	t.Parallel()
+	for want, reply := range map[time.Duration]standin.Reply{
+		45800 * time.Millisecond: {Status: 429,
+			Raw: `[{"error":{"details":[{"@type":"type.googleapis.com/google.rpc.RetryInfo","retryDelay": "45.8s"}]}}]`},
+		250 * time.Millisecond: {Status: 409, RetryAfter: "9", Header: http.Header{"Retry-After-Ms": {"250"}}},
+		3 * time.Second:        {Status: 408, RetryAfter: "3"},
+		4 * time.Second:        {Status: 400, RetryAfter: "4", Header: http.Header{"X-Should-Retry": {"true"}}},
+		5 * time.Second:        {RetryAfter: "5", Raw: `{"error":{"code":502,"message":"upstream died"}}`},
+	} {
+		r := start(t, OpenAICompatible, reply, standin.Reply{Text: "ok"})
+		waits := r.waits()
+		if _, err := r.try(); err != nil || len(*waits) != 1 || (*waits)[0] != want {
+			t.Errorf("waited %v and not %v: %v", *waits, want, err)
+		}
+	}
+}
+
+func TestARateLimitThatNamesNoWaitIsGivenAMinute(t *testing.T) {
+	eachKind(t, func(t *testing.T, kind string) {
+		r := start(t, kind, standin.Reply{Status: 429})
+		waits := r.waits()
+		_, err := r.try()
+		wantError(t, err, fault.ProviderFailed, "429")
+		var total time.Duration
+		for _, wait := range *waits {
+			total += wait
+		}
+		if total < time.Minute || total > 2*time.Minute {
+			t.Errorf("waited %v", *waits)
+		}
+	})
+}
+
+func TestAnHTTP2StreamThatIsResetInMidAnswerIsRetried(t *testing.T) {
+	t.Parallel()
+	var requests atomic.Int32
+	front := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		fmt.Fprint(w, `{"choices":[{"message":`)
+		if w.(http.Flusher).Flush(); requests.Add(1) == 1 {
+			panic(http.ErrAbortHandler)
+		}
+		fmt.Fprintf(w, `{"content":%q}}]}`, request.Proto)
+	}))
+	front.EnableHTTP2 = true
+	front.StartTLS()
+	defer front.Close()
+	r := start(t, OpenAICompatible).with(func(p *config.Provider) { p.Endpoint = front.URL })
+	r.backend.(*remote).client.Transport = front.Client().Transport
+	r.waits()
+	if got, err := r.try(); err != nil || got.Message.Text != "HTTP/2.0" {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }

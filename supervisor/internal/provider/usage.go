@@ -19,6 +19,11 @@ type Usage struct {
 type Process struct {
 	ExitCode *int   `json:"exit_code,omitempty"`
 	Signal   string `json:"signal,omitempty"`
+	// TerminalEvent is turn.completed or turn.failed, or empty if Codex wrote neither.
+	TerminalEvent string `json:"terminal_event,omitempty"`
+	// ErrorNotices counts its events of the type error. Their words may hold a token, and are not kept.
+	ErrorNotices int   `json:"error_notices"`
+	LatencyMS    int64 `json:"latency_ms"`
 }
 
 // Add counts later into u. Earlier copies of u stay as they were.

@@ -44,6 +44,9 @@ type Image struct {
 
 // imageOf returns the version of a picture that is meant for a model.
 func imageOf(p protocol.Picture) Image {
+	if len(p.JPEG) > 0 {
+		return Image{"image/jpeg", p.JPEG}
+	}
 	if len(p.Small) > 0 {
 		return Image{"image/png", p.Small}
 	}

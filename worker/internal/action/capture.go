@@ -18,7 +18,9 @@ func (s *step) capture(ctx context.Context) error {
 			return err
 		}
 		// A batch saves no file, so it carries only what the model gets.
-		if len(picture.Small) > 0 {
+		if len(picture.JPEG) > 0 {
+			picture.Full, picture.Small = nil, nil
+		} else if len(picture.Small) > 0 {
 			picture.Full = nil
 		}
 		s.batch.Pictures = append(s.batch.Pictures, picture)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"image"
 	"image/draw"
+	"image/jpeg"
 	"image/png"
 	"math"
 
@@ -12,8 +13,13 @@ import (
 	"github.com/tabrein/tabrein/worker/internal/inject"
 )
 
-// maxSide bounds a model's picture: a bigger one is shrunk by its provider, or refused.
-const maxSide = 1568
+const (
+	// maxSide bounds a model's picture: a bigger one is shrunk by its provider, or refused.
+	maxSide = 1568
+	// maxModelBytes are 5 MiB in base64, which is the most that some providers take.
+	maxModelBytes = 5 << 20 / 4 * 3
+	jpegQuality   = 85
+)
 
 // renderPicture turns the browser's PNG of an area into a Picture, with the labels drawn on.
 func renderPicture(taken []byte, area inject.Box, labels []inject.Label) (protocol.Picture, error) {
@@ -30,7 +36,7 @@ func renderPicture(taken []byte, area inject.Box, labels []inject.Label) (protoc
 	// The longer side loses less to rounding.
 	picture.Scale = math.Round(1e4*float64(max(picture.Width, picture.Height))/max(area.Width(), area.Height())) / 1e4
 	if shrink == 1 && len(labels) == 0 {
-		return picture, nil
+		return withJPEG(picture)
 	}
 	full, err := decode(taken)
 	if err != nil {
@@ -46,8 +52,28 @@ func renderPicture(taken []byte, area inject.Box, labels []inject.Label) (protoc
 	}
 	if len(labels) > 0 {
 		annotate(full, area, labels)
-		picture.Full, err = encode(full)
+		if picture.Full, err = encode(full); err != nil {
+			return protocol.Picture{}, err
+		}
 	}
+	return withJPEG(picture)
+}
+
+// withJPEG adds one if the model's PNG is too large, as that of a photograph can be.
+func withJPEG(picture protocol.Picture) (protocol.Picture, error) {
+	shown := picture.Small
+	if shown == nil {
+		shown = picture.Full
+	}
+	if len(shown) <= maxModelBytes {
+		return picture, nil
+	}
+	var out bytes.Buffer
+	img, err := decode(shown)
+	if err == nil {
+		err = jpeg.Encode(&out, img, &jpeg.Options{Quality: jpegQuality})
+	}
+	picture.JPEG = out.Bytes()
 	return picture, err
 }
 

@@ -22,7 +22,7 @@ type Options struct {
 	Browser catalog.Pinned
 	Model   Model
 	// Earlier is the chat that the task continues.
-	Earlier []provider.Message
+	Earlier History
 	// CurrentTab starts in the user's current tab of an attached browser.
 	CurrentTab bool
 

@@ -30,6 +30,7 @@ type run struct {
 	*State
 	system string
 	tools  []provider.Tool
+	window window
 	// since is when time was last added to Used.
 	since  time.Time
 	opened bool
@@ -169,10 +170,7 @@ func (r *run) over(budget, flag string) error {
 // step is one turn of the model, and the calls that it makes.
 func (r *run) step(ctx context.Context) error {
 	r.hear(r.steering())
-	response, err := r.Model.Complete(ctx, provider.Request{
-		System: r.system, Tools: r.tools, Messages: slices.Concat(r.Earlier, r.History.Messages()),
-	})
-	r.Usage.Add(response.Usage)
+	response, err := r.complete(ctx)
 	if err != nil {
 		return fault.AsError(err, fault.ProviderFailed)
 	}

@@ -26,7 +26,7 @@ const (
 	maxFileBytes       = 64 << 20
 	// maxPromptBytes is how much of the chat a task is told before it is compacted unasked.
 	maxPromptBytes = 96 << 10
-	// Compacted, the last maxRecalled tasks are told, each text in at most maxRecalledBytes.
+	// Compacted, the summary and the last maxRecalled tasks are told, each text in at most maxRecalledBytes.
 	maxRecalled      = 20
 	maxRecalledBytes = 600
 	// maxServers bounds the servers of one client that run at once. Each has a chat of its own.
@@ -40,12 +40,17 @@ type ChatStatus struct {
 	PromptBytes int `json:"prompt_bytes"`
 	// Path is the transcript's file, unless the client has no identity.
 	Path string `json:"path,omitempty"`
+	// Summary is the model's, of the tasks that were compacted.
+	Summary string `json:"summary,omitempty"`
+	// Note says why compacting made no new summary.
+	Note string `json:"note,omitempty"`
 }
 
 // transcript is the stored form of a chat.
 type transcript struct {
 	Version int    `json:"version"`
 	Tasks   []turn `json:"tasks"`
+	Summary string `json:"summary,omitempty"`
 }
 
 // turn is one task in a chat.
@@ -55,6 +60,8 @@ type turn struct {
 	History agent.History `json:"history"`
 	// Compacted leaves History out of the prompt.
 	Compacted bool `json:"compacted,omitempty"`
+	// Summarised says that the chat's summary covers it.
+	Summarised bool `json:"summarised,omitempty"`
 }
 
 // chat is a client's transcript, read at its first use and held from then on.
@@ -68,6 +75,9 @@ type chat struct {
 	lock   *userfile.Claim
 	loaded bool
 	turns  []turn
+	// gone counts the turns that this process has dropped or cleared, so that a turn keeps its number.
+	gone    int
+	summary string
 	// running says that the last turn has not ended.
 	running bool
 }
@@ -121,45 +131,46 @@ func (c *chat) load() error {
 		return err
 	}
 	if c.path != "" {
-		var err error
-		if c.turns, err = readTranscript(c.path); err != nil {
+		stored, err := readTranscript(c.path)
+		if err != nil {
 			return err
 		}
+		c.turns, c.summary = stored.Tasks, stored.Summary
 	}
 	c.loaded = true
 	return nil
 }
 
-func readTranscript(path string) ([]turn, error) {
+func readTranscript(path string) (stored transcript, _ error) {
 	var data []byte
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+		return stored, nil
 	} else if err == nil {
 		defer file.Close()
 		data, err = io.ReadAll(io.LimitReader(file, maxFileBytes))
 	}
 	if err != nil {
-		return nil, fault.Errorf(fault.ActionFailed, "The chat cannot be read: %v.", err).
+		return stored, fault.Errorf(fault.ActionFailed, "The chat cannot be read: %v.", err).
 			WithHint("Remove the cause, or give another --state-dir.")
 	}
-	var stored transcript
 	switch err := json.Unmarshal(data, &stored); {
 	case stored.Version > chatVersion:
-		return nil, fault.Errorf(fault.InvalidArgument, "The chat %s has version %d, and this Tabrein reads up to %d.",
+		return transcript{}, fault.Errorf(fault.InvalidArgument, "The chat %s has version %d, and this Tabrein reads up to %d.",
 			path, stored.Version, chatVersion).
 			WithHint("Update Tabrein, or drop the chat with the action new of task_chat.")
 	case err != nil || stored.Version < 1:
-		return nil, fault.Errorf(fault.InvalidArgument, "The chat %s is damaged.", path).WithHint("Drop it with the action new of task_chat.")
+		return transcript{}, fault.Errorf(fault.InvalidArgument, "The chat %s is damaged.", path).
+			WithHint("Drop it with the action new of task_chat.")
 	}
-	return stored.Tasks, nil
+	return stored, nil
 }
 
 func (c *chat) save() error {
 	for {
-		data, err := json.Marshal(transcript{chatVersion, append([]turn{}, c.turns...)})
+		data, err := json.Marshal(transcript{chatVersion, append([]turn{}, c.turns...), c.summary})
 		if err == nil && len(data) > maxTranscriptBytes && len(c.turns) > 1 {
-			c.turns = slices.Delete(c.turns, 0, 1)
+			c.turns, c.gone = slices.Delete(c.turns, 0, 1), c.gone+1
 			continue
 		}
 		if err == nil && c.path != "" {
@@ -180,33 +191,43 @@ func (c *chat) ended() []turn {
 	return c.turns
 }
 
-func (c *chat) prompt() (messages []provider.Message, size int) {
-	turns := c.ended()
-	compacted := 0
-	for compacted < len(turns) && turns[compacted].Compacted {
-		compacted++
+func (c *chat) prompt() (told agent.History, size int) {
+	say := func(role, text string) {
+		told = append(told, agent.Entry{Message: provider.Message{Role: role, Text: text}})
 	}
-	for _, t := range turns[max(0, compacted-maxRecalled):] {
-		if t.Compacted {
-			messages = append(messages, provider.Message{Role: provider.RoleUser, Text: agent.Line(c.filter.Page(t.Task), maxRecalledBytes)})
-		} else {
-			messages = append(messages, t.History.Messages()...)
+	recall := func(turns []turn) {
+		compacted := 0
+		for compacted < len(turns) && turns[compacted].Compacted {
+			compacted++
 		}
-		// An answer may repeat a page, so it stays in the model's mouth and never gets the person's.
-		messages = append(messages, provider.Message{Role: provider.RoleAssistant, Text: agent.Line(t.Outcome, maxRecalledBytes)})
+		for _, t := range turns[max(0, compacted-maxRecalled):] {
+			if t.Compacted {
+				say(provider.RoleUser, agent.Line(c.filter.Page(t.Task), maxRecalledBytes))
+			} else {
+				told = append(told, t.History...)
+			}
+			// An answer may repeat a page, so it stays in the model's mouth and never gets the person's.
+			say(provider.RoleAssistant, agent.Line(t.Outcome, maxRecalledBytes))
+		}
 	}
-	for _, m := range messages {
+	recall(c.ended()[:c.summarised()])
+	if c.summary != "" {
+		say(provider.RoleUser, "(Tabrein: give your notes on the chat so far.)")
+		say(provider.RoleAssistant, c.summary) // So may the summary.
+	}
+	recall(c.ended()[c.summarised():])
+	for _, m := range told.Messages() {
 		size += len(m.Text)
 		for _, call := range m.Calls {
 			size += len(call.Name) + len(call.Arguments)
 		}
 	}
-	return messages, size
+	return told, size
 }
 
 func (c *chat) describe() ChatStatus {
 	_, size := c.prompt()
-	return ChatStatus{Tasks: len(c.turns), PromptBytes: size, Path: c.path}
+	return ChatStatus{Tasks: len(c.turns), PromptBytes: size, Path: c.path, Summary: c.summary}
 }
 
 // open reads the chat, unless it has been.
@@ -223,25 +244,12 @@ func (c *chat) clear() (ChatStatus, error) {
 	if err := c.lockFile(); err != nil {
 		return ChatStatus{}, err
 	}
-	c.loaded, c.running, c.turns = true, false, nil
+	c.loaded, c.running, c.gone, c.turns, c.summary = true, false, c.gone+len(c.turns), nil, ""
 	return c.describe(), c.save()
 }
 
-func (c *chat) compact() (ChatStatus, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if err := c.load(); err != nil {
-		return ChatStatus{}, err
-	}
-	for i := range c.ended() {
-		c.turns[i].Compacted = true
-	}
-	err := c.save()
-	return c.describe(), err
-}
-
 // begin adds a turn to a chat that is loaded, and returns what the task is told of those before.
-func (c *chat) begin(task string) []provider.Message {
+func (c *chat) begin(task string) agent.History {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	messages, size := c.prompt()

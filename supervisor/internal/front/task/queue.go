@@ -64,7 +64,7 @@ func (s Status) Ended() bool { return s.State == Done || s.State == Error }
 // job is a task. The queue's lock guards its Status and the fields after it.
 type job struct {
 	run        *agent.State
-	model      agent.Model
+	model      model
 	foreground bool
 	life       context.Context
 	stop       context.CancelFunc
@@ -89,7 +89,7 @@ type job struct {
 type Queue struct {
 	catalog *catalog.Catalog
 	// model fails if the provider is not ready.
-	model func() (agent.Model, error)
+	model func() (model, error)
 	life  context.Context
 	stop  context.CancelFunc
 	work  sync.WaitGroup
@@ -108,8 +108,8 @@ type Queue struct {
 }
 
 // newQueue starts nothing. Tasks stop with the catalog, or with Close.
-func newQueue(c *catalog.Catalog, model func() (agent.Model, error)) *Queue {
-	q := &Queue{catalog: c, model: model, session: newSession()}
+func newQueue(c *catalog.Catalog, ready func() (model, error)) *Queue {
+	q := &Queue{catalog: c, model: ready, session: newSession()}
 	q.chat.dir, q.chat.filter = chatsDir(c.Settings().StateDir), c.Filter()
 	q.life, q.stop = context.WithCancel(c.Life())
 	q.work.Add(1)
@@ -352,12 +352,19 @@ func (q *Queue) NewChat() (ChatStatus, error) {
 	return status, err
 }
 
-// Compact shortens what later tasks are told of those that have ended.
-func (q *Queue) Compact() (ChatStatus, error) {
+// Compact has the model summarise the tasks that have ended, and tells later ones that in place of their steps.
+func (q *Queue) Compact(ctx context.Context) (ChatStatus, error) {
 	q.mu.Lock()
-	defer q.mu.Unlock()
-	if err := q.usable(); err != nil {
+	err := q.usable()
+	if err == nil {
+		err = q.chat.open()
+	}
+	q.mu.Unlock()
+	if err != nil {
 		return ChatStatus{}, err
 	}
-	return q.chat.compact()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(q.life, cancel)()
+	return q.chat.compact(ctx, q.model)
 }

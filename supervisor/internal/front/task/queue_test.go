@@ -51,6 +51,20 @@ func (asker) Complete(_ context.Context, r provider.Request) (provider.Response,
 	return provider.Response{Message: provider.Message{Role: provider.RoleAssistant, Calls: []provider.Call{call}}}, nil
 }
 
+// Summarise takes a minute, and keeps the person's words and the start of each page. It fails on the task "Fail.".
+func (asker) Summarise(_ context.Context, notes string, chat []provider.Remark) (string, error) {
+	time.Sleep(time.Minute) // on the bubble's clock
+	for _, remark := range chat {
+		if remark.Text == "Fail." {
+			return "", errors.New("no luck")
+		}
+		if remark.From != "assistant" {
+			notes += "[" + agent.Line(remark.Text, 40) + "]"
+		}
+	}
+	return notes, nil
+}
+
 func open(t *testing.T, dir, client string) *Queue {
 	settings, err := config.Load(config.Flags{StateDir: t.TempDir()})
 	c, failure := catalog.New(settings, "", nil)
@@ -58,7 +72,8 @@ func open(t *testing.T, dir, client string) *Queue {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = c.Close() })
-	q := newQueue(c.With([]tools.Definition{{Spec: tools.Open.Spec, Admit: openBlank}}), func() (agent.Model, error) { return asker{}, nil })
+	q := newQueue(c.With([]tools.Definition{{Spec: tools.Open.Spec, Admit: openBlank}}),
+		func() (model, error) { return asker{}, nil })
 	q.chat.dir = dir
 	q.SetClient(client)
 	t.Cleanup(q.Close)
@@ -186,4 +201,63 @@ func TestLongChatIsCompactedAndCut(t *testing.T) {
 	if c.begin("Again."); len(c.turns) != 3 || c.describe().PromptBytes > maxPromptBytes {
 		t.Errorf("%+v", c.describe())
 	}
+}
+
+// withSample opens the released chat, whose first task was compacted without a summary.
+func withSample(t *testing.T, dir string) *Queue {
+	q := open(t, dir, "a")
+	sample, err := os.ReadFile("testdata/chat-v1.json")
+	if err = errors.Join(err, os.WriteFile(q.chat.file(1), sample, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	return q
+}
+
+func TestASummaryCoversEachTaskOnceAndOutlastsARestart(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		q := withSample(t, dir)
+		go func() { _, _ = q.Compact(t.Context()) }()
+		synctest.Wait()
+		settle(t, q, "Meanwhile.")
+		time.Sleep(2 * time.Minute)
+		chat, err := q.Compact(t.Context())
+		const want = "[Write to Ada.][first page][And to Grace.]" +
+			"[The browser now shows: second page][Meanwhile.][The browser now shows:][Finished.]"
+		if kept, _ := os.ReadFile(chat.Path); err != nil || chat.Summary != want || !strings.Contains(string(kept), `"data":"first page"`) {
+			t.Fatalf("%+v, %v\n%s", chat, err, kept)
+		}
+		q.Close()
+		q = open(t, dir, "a")
+		if told := status(t, q, settle(t, q, "Go on.")).Answer; !strings.Contains(told, want+"Go on.") || strings.Contains(told, "\nsecond page") {
+			t.Error(told)
+		}
+	})
+}
+
+func TestAFailedOrLateSummaryHarmsNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		q := withSample(t, t.TempDir())
+		go func() { _, _ = q.Compact(t.Context()) }()
+		synctest.Wait()
+		_, _ = q.NewChat()
+		settle(t, q, "Fail.")
+		time.Sleep(2 * time.Minute)
+		chat, err := q.Compact(t.Context())
+		if err != nil || chat.Summary != "" || chat.Tasks != 1 || !strings.Contains(chat.Note, "no luck") || q.chat.turns[0].Summarised {
+			t.Errorf("%+v, %v", chat, err)
+		}
+	})
+}
+
+func TestALongChatIsSummarisedUnasked(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		q := open(t, t.TempDir(), "")
+		settle(t, q, strings.Repeat("long ", agent.MaxTextBytes/5))
+		id := settle(t, q, "Go on.")
+		time.Sleep(2 * time.Minute)
+		if told := status(t, q, id).Answer; !strings.Contains(told, "[long long") || len(told) > maxPromptBytes {
+			t.Errorf("%.2000s", told)
+		}
+	})
 }

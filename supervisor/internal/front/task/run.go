@@ -6,6 +6,7 @@ import (
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/front/agent"
+	"github.com/tabrein/tabrein/supervisor/internal/provider"
 )
 
 // drain runs j and the tasks after it. A task ends, and the next begins, under one lock.
@@ -49,6 +50,12 @@ func (q *Queue) run(j *job) (result agent.Result) {
 		defer q.mu.Unlock()
 		edit()
 		j.announce()
+	}
+	if q.chat.isLong() {
+		// A chat that cannot be saved fails the task at its first step.
+		counted, used := provider.Counting(j.life)
+		_, _ = q.chat.compact(counted, func() (model, error) { return j.model, nil })
+		j.run.Usage.Add(used())
 	}
 	q.mu.Lock()
 	earlier := q.chat.begin(j.run.Task)

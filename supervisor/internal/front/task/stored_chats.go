@@ -31,7 +31,8 @@ func StoredChats(stateDir string) (chats []history.Chat, problems []error) {
 			continue
 		}
 		path := filepath.Join(chatsDir(stateDir), entry.Name())
-		turns, err := readTranscript(path)
+		stored, err := readTranscript(path)
+		turns := stored.Tasks
 		if err != nil {
 			problems = append(problems, err)
 		}

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/tabrein/tabrein/supervisor/internal/catalog"
-	"github.com/tabrein/tabrein/supervisor/internal/front/agent"
 	"github.com/tabrein/tabrein/supervisor/internal/tools"
 )
 
@@ -19,7 +18,7 @@ const (
 
 // Offer returns the tasks of a catalog that has a provider.
 func Offer(c *catalog.Catalog) catalog.Tasks {
-	q := newQueue(c, func() (agent.Model, error) { return c.Model() })
+	q := newQueue(c, func() (model, error) { return c.Model() })
 	context.AfterFunc(q.life, show(c, q, &q.watchers, q.Start))
 	return q
 }
@@ -91,11 +90,11 @@ func (q *Queue) Tools() []tools.Definition {
 			Positional: []string{"action"},
 			Shell: tools.Help{Usage: "new|compact", Short: "Start a new chat for tasks, or shorten this one",
 				Examples: []string{"task-chat new"}},
-		}, func(_ context.Context, in chatArgs) (ChatStatus, error) {
+		}, func(ctx context.Context, in chatArgs) (ChatStatus, error) {
 			if in.Action == "new" {
 				return q.NewChat()
 			}
-			return q.Compact()
+			return q.Compact(ctx)
 		}),
 	}
 }
@@ -130,4 +129,11 @@ func (r Status) Render(w *tools.Writer) {
 // Render writes the reply of task_chat.
 func (r ChatStatus) Render(w *tools.Writer) {
 	w.Line("tasks: %d, prompt: %d bytes, transcript: %s", r.Tasks, r.PromptBytes, cmp.Or(r.Path, "in memory"))
+	if r.Note != "" {
+		w.Line("%s", r.Note)
+	}
+	if r.Summary != "" {
+		w.Line("summary:")
+		w.Indented(r.Summary)
+	}
 }

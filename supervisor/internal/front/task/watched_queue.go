@@ -39,8 +39,8 @@ func (c *chat) view() (view chatView) {
 	turns := c.turns
 	for n := 1; !c.loaded && c.client != "" && n <= maxServers; n++ {
 		if path := c.file(n); path == c.path || !userfile.IsClaimed(path) {
-			var err error
-			if turns, err = readTranscript(path); err != nil {
+			stored, err := readTranscript(path)
+			if turns = stored.Tasks; err != nil {
 				view.Problem = err.Error()
 			}
 			break
