@@ -10,11 +10,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/supervisor/internal/catalog"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/front/task"
+	"github.com/tabrein/tabrein/supervisor/internal/tools"
 )
 
 // Options are the operator's settings. They mean what the flags of the same names mean.
@@ -36,7 +38,18 @@ type Options struct {
 }
 
 // Supervisor runs browser sessions. It is safe for concurrent use.
-type Supervisor struct{ catalog *catalog.Catalog }
+type Supervisor struct {
+	catalog *catalog.Catalog
+	// resumed has the catalog of each resumed run by its session, since the run is held to its checkpoint's settings.
+	resumed sync.Map
+}
+
+func (s *Supervisor) catalogOf(sessionID string) *catalog.Catalog {
+	if own, ok := s.resumed.Load(sessionID); ok {
+		return own.(*catalog.Catalog)
+	}
+	return s.catalog
+}
 
 // Reply is a tool's answer, with every secret redacted.
 type Reply struct {
@@ -86,7 +99,7 @@ func New(o Options) (*Supervisor, error) {
 		return nil, public(err)
 	}
 	cat.SetVia("api")
-	return &Supervisor{cat}, nil
+	return &Supervisor{catalog: cat}, nil
 }
 
 // Call runs a tool, such as "tab_open". Its arguments are any value that encodes as a JSON object,
@@ -97,15 +110,23 @@ func (s *Supervisor) Call(ctx context.Context, name string, args any) (Reply, er
 	if err != nil {
 		return Reply{}, fmt.Errorf("encoding the arguments of %s: %w", name, err)
 	}
-	got := s.catalog.Admit(name, raw).Run(ctx, catalog.Options{Text: true, JSON: true})
+	var in struct {
+		SessionID string `json:"session_id"`
+	}
+	_ = json.Unmarshal(raw, &in) // The tool says what is wrong with its arguments.
+	got := s.catalogOf(in.SessionID).Admit(name, raw).Run(ctx, catalog.Options{Text: true, JSON: true})
+	if got.Err != nil {
+		return replyOf(got), public(got.Err)
+	}
+	return replyOf(got), nil
+}
+
+func replyOf(got tools.Reply) Reply {
 	reply := Reply{Text: got.Text.String(), JSON: got.JSON.Bytes()}
 	for _, image := range got.Images {
 		reply.Images = append(reply.Images, Image(image))
 	}
-	if got.Err != nil {
-		return reply, public(got.Err)
-	}
-	return reply, nil
+	return reply
 }
 
 // Close ends every session, worker and browser, and so every running call. It may be called again.

@@ -16,6 +16,7 @@ import (
 	"github.com/tabrein/tabrein/internal/heaptrim"
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/ipc"
+	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/worker/internal/action"
 	"github.com/tabrein/tabrein/worker/internal/confine"
 	"github.com/tabrein/tabrein/worker/internal/inject"
@@ -127,6 +128,11 @@ func (w *worker) serve(ctx context.Context, req protocol.Request) (resp protocol
 		w.browser.WatchWrites(req.Barrier)
 		w.browser.Journal.Files.Retry()
 		defer w.browser.Journal.Busy()()
+		defer w.browser.ShowMove()()
+	}
+	if w.browser != nil && req.Narrowed {
+		allowed, _ := policy.ParseOrigins(req.Allowed) // The zero value allows nothing.
+		defer w.browser.Narrow(allowed)()
 	}
 	resp = w.table.Serve(ctx, req)
 	if w.browser == nil {

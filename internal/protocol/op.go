@@ -52,6 +52,9 @@ type Request struct {
 	// HoldsSecrets tells a worker that the supervisor is redacting something.
 	HoldsSecrets bool
 	Barrier      Barrier
+	// Narrowed says that Allowed, which may be empty, replaces the session's origins for this request.
+	Narrowed bool
+	Allowed  []string
 }
 
 // Response answers a Request. Errors are data, because net/rpc flattens them.

@@ -162,3 +162,12 @@ const MaxCodeBoxes = 32
 
 // Progress says how many steps of the running batch are done.
 type Progress struct{ Done int }
+
+// MethodTabMove is a CDP method that the gate answers itself. Its parameters are a TabMove.
+const MethodTabMove = "Tabrein.tabMove"
+
+// TabMove has the targets of the tab that a session has left, and of the one that it works in now.
+type TabMove struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}

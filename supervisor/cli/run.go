@@ -201,32 +201,7 @@ func (r *runner) resumed(asked agent.Goal) (_ *agent.State, err error) {
 	if r.settings, err = terms.Bind(r.settings, r.given); err != nil {
 		return nil, err
 	}
-	switch {
-	case asked.Task != "" && strings.TrimSpace(asked.Task) != strings.TrimSpace(s.Task) && !strings.ContainsRune(s.Task, '«'):
-		return nil, invalid("--task differs from the checkpoint's.").WithHint("Leave it out; --answer tells a run more.")
-	case asked.ApproveAll && !s.ApproveAll:
-		return nil, agent.Widens("--approve all")
-	}
-	for flag, take := range map[string]func(){
-		"approve":       func() { s.ApproveAll = asked.ApproveAll },
-		"start-url":     func() { s.StartURL = asked.StartURL },
-		"output-schema": func() { s.OutputSchema = asked.OutputSchema },
-		"max-steps":     func() { s.Budget.Steps = asked.Budget.Steps },
-		"max-calls":     func() { s.Budget.Calls = asked.Budget.Calls },
-		"max-time":      func() { s.Budget.Time = asked.Budget.Time },
-	} {
-		if r.given(flag) {
-			take()
-		}
-	}
-	// In this order, an answer that is left over from an earlier command approves nothing new.
-	if r.answer != "" {
-		s.Answer(r.answer)
-	}
-	if r.reconciled != "" {
-		s.Reconcile(r.reconciled)
-	}
-	return s, s.Check()
+	return s, s.Amend(asked, r.given, r.answer, r.reconciled)
 }
 
 // writeScenario returns the file's path.

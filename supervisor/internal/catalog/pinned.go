@@ -74,6 +74,13 @@ func (p Pinned) Writes() *Writes {
 	return held
 }
 
+// IsOpen reports whether the session is. Without a name it is any, since Open would go on in that.
+func (p Pinned) IsOpen() bool {
+	return slices.ContainsFunc(p.catalog.pool.Status().Sessions, func(s session.Summary) bool {
+		return s.State != "lost" && (s.ID == p.session || p.session == "")
+	})
+}
+
 // WriteMode is the operator's.
 func (p Pinned) WriteMode() writes.Mode { return p.catalog.Settings().Writes }
 

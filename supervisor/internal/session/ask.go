@@ -9,6 +9,7 @@ import (
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/internal/stopwatch"
+	"github.com/tabrein/tabrein/policy"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/screen"
 )
 
@@ -77,6 +78,9 @@ func ask[A, R any](
 
 func (s *Session) callWorker(ctx context.Context, req protocol.Request) (protocol.Response, error) {
 	req.Barrier = s.writes.extent()
+	if allowed, ok := ctx.Value(narrowedKey{}).(policy.Origins); ok {
+		req.Narrowed, req.Allowed = true, allowed.Strings()
+	}
 	return screen.Call(ctx, s.instance.Worker.Call, s.pool.vault, req)
 }
 

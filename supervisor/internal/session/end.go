@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,6 +28,22 @@ func (s *Session) Close() error {
 			WithHint("They end with the browser, when Tabrein stops.")
 	}
 	return nil
+}
+
+// EndApp ends the app of a session that is closed, or says why not.
+func (s *Session) EndApp() (whyNot string) { return s.browser.End() }
+
+// EndApps ends every app that it may. It reports whether there was one, and why another was left.
+func (p *Pool) EndApps() (ended bool, whyNot string) {
+	apps := p.browsers.Apps()
+	if len(apps) == 0 {
+		return false, "no app is running"
+	}
+	for _, app := range apps {
+		why := app.End()
+		ended, whyNot = ended || why == "", cmp.Or(whyNot, why)
+	}
+	return ended, whyNot
 }
 
 // lose ends a session that has broken, and says why.

@@ -30,6 +30,12 @@ type Evidence struct {
 
 // SaveEvidence saves what it can within limit. The reason goes into the diagnostics.
 func (s *Session) SaveEvidence(ctx context.Context, reason string, limit time.Duration) Evidence {
+	e, _ := s.Diagnose(ctx, reason, limit)
+	return e
+}
+
+// Diagnose is SaveEvidence that also returns the diagnostics, or nil if the worker gave none.
+func (s *Session) Diagnose(ctx context.Context, reason string, limit time.Duration) (Evidence, *protocol.Diagnostics) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	stamp := "evidence-" + time.Now().UTC().Format("150405.000")
@@ -48,12 +54,12 @@ func (s *Session) SaveEvidence(ctx context.Context, reason string, limit time.Du
 		return path
 	}
 	// Diagnostics come first, since they need no answer from a page that may hang.
-	data, err := diagnostics(ctx, s, reason)
+	found, data, err := diagnostics(ctx, s, reason)
 	e.Diagnostics = save("diagnostics", stamp+".json", data, err)
 	data, err = screenshot(ctx, s)
 	e.Screenshot = save("screenshot", stamp+".png", data, err)
 	e.Missing = strings.Join(missing, "; ")
-	return e
+	return e, found
 }
 
 func screenshot(ctx context.Context, s *Session) (release.Content, error) {
@@ -69,18 +75,19 @@ func screenshot(ctx context.Context, s *Session) (release.Content, error) {
 	return nil, fault.Errorf(fault.CaptureTooLarge, "It is not a PNG of at most %d MiB.", maxScreenshotBytes>>20)
 }
 
-func diagnostics(ctx context.Context, s *Session, reason string) (release.Content, error) {
+func diagnostics(ctx context.Context, s *Session, reason string) (*protocol.Diagnostics, release.Content, error) {
 	found, err := Ask(ctx, s, protocol.OpDiagnose, protocol.None{})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	found = screen.Diagnostics(found)
 	data, err := json.Marshal(struct {
 		Reason string `json:"reason,omitempty"`
 		protocol.Diagnostics
-	}{reason, screen.Diagnostics(found)})
+	}{reason, found})
 	released := s.Filter().Stored(append(data, '\n'))
 	if len(released.Bytes()) > maxDiagnosticsBytes {
-		return nil, fault.Errorf(fault.LimitExceeded, "They are over %d KiB.", maxDiagnosticsBytes>>10)
+		return &found, nil, fault.Errorf(fault.LimitExceeded, "They are over %d KiB.", maxDiagnosticsBytes>>10)
 	}
-	return released, err
+	return &found, released, err
 }

@@ -19,7 +19,7 @@ const (
 )
 
 type auditArgs struct {
-	inSession
+	onPage
 	Kind        string `json:"kind" enum:"accessibility,performance,layout" required:"true"`
 	MaxFindings *int   `json:"max_findings,omitempty" min:"0" max:"100000" doc:"Fail with more"`
 }

@@ -11,7 +11,7 @@ import (
 )
 
 type captureArgs struct {
-	inSession
+	onPage
 	protocol.CaptureArgs
 	Compare string `json:"compare" doc:"An earlier picture's path"`
 }

@@ -12,7 +12,8 @@ import (
 
 type closeArgs struct {
 	inSession
-	All bool `json:"all"`
+	All  bool `json:"all"`
+	Kill bool `json:"kill"`
 }
 
 func (a closeArgs) Validate() error {
@@ -25,9 +26,9 @@ func (a closeArgs) Validate() error {
 // Close is tab_close.
 var Close = defineJob(Spec{
 	Name: "tab_close", Effect: Browses, Core: true, WindsUp: true,
-	Summary:    "End the session, or all.",
+	Summary:    "End the session, or all. kill ends its app too.",
 	Positional: []string{"session_id"},
-	Shell:      Help{Usage: "[SESSION]", Examples: []string{"close", "close --all"}},
+	Shell:      Help{Usage: "[SESSION]", Examples: []string{"close", "close --all", "close --kill"}},
 }, func(h Host, in closeArgs) (Job, error) {
 	var turns []*session.Turn
 	if in.All {
@@ -39,10 +40,26 @@ var Close = defineJob(Spec{
 		}
 		turns = append(turns, turn)
 	}
-	return Job{Turns: turns, Run: func(context.Context) (Result, error) { return closeAll(turns, in.All) }}, nil
+	return Job{Turns: turns, Run: func(context.Context) (Result, error) {
+		r, err := closeAll(turns, in.All)
+		switch {
+		case !in.Kill:
+		case in.All:
+			r.Killed, r.NotKilled = h.Pool.EndApps()
+		case turns[0].Used() != nil:
+			r.NotKilled = turns[0].Used().EndApp()
+			r.Killed = r.NotKilled == ""
+		default:
+			r.NotKilled = "the session had ended before; all ends every app"
+		}
+		if err != nil {
+			return nil, err
+		}
+		return r, nil
+	}}, nil
 })
 
-func closeAll(turns []*session.Turn, all bool) (Result, error) {
+func closeAll(turns []*session.Turn, all bool) (closeResult, error) {
 	errs := make([]error, len(turns))
 	var closing sync.WaitGroup
 	for i, turn := range turns {
@@ -68,17 +85,26 @@ func closeAll(turns []*session.Turn, all bool) (Result, error) {
 	for _, loss := range r.Lost {
 		told.Message += " " + loss.SessionID + ": " + loss.String()
 	}
-	return nil, &told
+	return r, &told
 }
 
 type closeResult struct {
 	Closed []string       `json:"closed"`
 	Lost   []session.Loss `json:"lost,omitempty"`
+	// Killed says that an app was ended, and NotKilled why one was not.
+	Killed    bool   `json:"killed,omitempty"`
+	NotKilled string `json:"not_killed,omitempty"`
 }
 
 func (r closeResult) Render(w *Writer) {
 	w.Line("closed %s", cmp.Or(strings.Join(r.Closed, ", "), "nothing: no session was open"))
 	for _, loss := range r.Lost {
 		w.Line("%s: %s", loss.SessionID, loss)
+	}
+	if r.Killed {
+		w.Line("ended the app")
+	}
+	if r.NotKilled != "" {
+		w.Line("not killed: %s", r.NotKilled)
 	}
 }

@@ -15,7 +15,7 @@ import (
 const maxMessageBytes = 1000
 
 type consoleArgs struct {
-	inSession
+	onPage
 	Level  string `json:"level" enum:"debug,info,warning,error" doc:"And above"`
 	Cursor string `json:"cursor"`
 }

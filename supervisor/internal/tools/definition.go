@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/tabrein/tabrein/policy"
+	"github.com/tabrein/tabrein/supervisor/internal/config"
 	"github.com/tabrein/tabrein/supervisor/internal/history"
 	"github.com/tabrein/tabrein/supervisor/internal/provider"
 	"github.com/tabrein/tabrein/supervisor/internal/schema"
@@ -132,10 +134,30 @@ type sessionArgs interface{ sessionName() string }
 
 func (a inSession) sessionName() string { return a.SessionID }
 
+// onPage takes its place in the arguments of a tool that reads a page, and lets a call narrow the session's origins.
+type onPage struct {
+	inSession
+	AllowedOrigins []string `json:"allowed_origins,omitzero" schema:"hidden"`
+}
+
+func (a onPage) allowedOrigins() []string { return a.AllowedOrigins }
+
+// originsOf returns nil for a call that narrows nothing.
+func originsOf(args any) (*policy.Origins, error) {
+	if in, ok := args.(interface{ allowedOrigins() []string }); ok {
+		return config.ParseAllowedOrigins(in.allowedOrigins())
+	}
+	return nil, nil
+}
+
 // Define makes a tool that works on an open session. Its arguments embed inSession. R is its reply:
 // its JSON fields, and its text.
 func Define[A sessionArgs, R Result](spec Spec, run func(context.Context, *session.Session, A) (R, error)) Definition {
 	d := defineJob(spec, func(h Host, in A) (Job, error) {
+		origins, err := originsOf(in)
+		if err != nil {
+			return Job{}, err
+		}
 		turn, err := h.Pool.Queue(in.sessionName(), session.Use)
 		if err == nil {
 			turn.AwaitsPerson = spec.AwaitsPerson
@@ -144,6 +166,13 @@ func Define[A sessionArgs, R Result](spec Spec, run func(context.Context, *sessi
 			s, err := turn.Session()
 			if err != nil {
 				return nil, err
+			}
+			if origins != nil {
+				var restore func()
+				if ctx, restore, err = s.Narrow(ctx, *origins, spec.Looks()); err != nil {
+					return nil, err
+				}
+				defer restore()
 			}
 			if spec.mutatesUnasked() {
 				if err := announce(ctx, s, spec.Name); err != nil {

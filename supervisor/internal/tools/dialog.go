@@ -10,7 +10,7 @@ import (
 )
 
 type dialogArgs struct {
-	inSession
+	onPage
 	protocol.DialogArgs
 }
 

@@ -59,7 +59,7 @@ func (m *motion) UnmarshalJSON(raw []byte) error {
 }
 
 type emulateArgs struct {
-	inSession
+	onPage
 	emulation
 	Reset bool `json:"reset,omitempty"`
 }

@@ -12,7 +12,7 @@ import (
 )
 
 type evaluateArgs struct {
-	inSession
+	onPage
 	protocol.EvaluateArgs
 }
 

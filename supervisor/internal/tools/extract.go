@@ -9,7 +9,7 @@ import (
 )
 
 type extractArgs struct {
-	inSession
+	onPage
 	protocol.ExtractArgs
 }
 

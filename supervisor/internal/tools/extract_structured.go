@@ -15,7 +15,7 @@ import (
 const maxCitedBytes = 40
 
 type structuredArgs struct {
-	inSession
+	onPage
 	protocol.FieldsArgs
 	Schema json.RawMessage `json:"schema" doc:"JSON Schema"`
 }

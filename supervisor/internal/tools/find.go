@@ -12,7 +12,7 @@ import (
 const findTimeout = 35 * time.Second
 
 type findArgs struct {
-	inSession
+	onPage
 	protocol.FindArgs
 }
 

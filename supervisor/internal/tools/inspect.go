@@ -15,7 +15,7 @@ import (
 const maxStyleBytes = 700
 
 type inspectArgs struct {
-	inSession
+	onPage
 	protocol.InspectArgs
 }
 

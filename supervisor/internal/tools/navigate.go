@@ -8,7 +8,7 @@ import (
 )
 
 type navigateArgs struct {
-	inSession
+	onPage
 	protocol.NavigateArgs
 }
 

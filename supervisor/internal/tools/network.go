@@ -13,7 +13,7 @@ import (
 )
 
 type networkArgs struct {
-	inSession
+	onPage
 	Filter    string `json:"filter" max:"1000" doc:"Substring, or failed"`
 	RequestID string `json:"request_id"`
 	Cursor    string `json:"cursor"`
@@ -93,10 +93,14 @@ func requestRowOf(s *session.Session, scrub scrubber, e protocol.Exchange) reque
 // matches looks only at what would be shown, so that a filter cannot spell out a hidden value.
 func (r requestRow) matches(filter string) bool {
 	if filter == "failed" {
-		return r.Status >= http.StatusBadRequest || r.Outcome == protocol.OutcomeGraphQLError ||
-			r.Outcome == protocol.OutcomeBlocked || r.Outcome == protocol.OutcomeNotSent || r.Outcome == protocol.OutcomeFailed
+		return isFailure(r.Status, r.Outcome)
 	}
 	return filter == r.ID || strings.Contains(strings.ToLower(r.Method+" "+r.URL+" "+r.fate()+" "+r.Type), filter)
+}
+
+func isFailure(status int, outcome string) bool {
+	return status >= http.StatusBadRequest || outcome == protocol.OutcomeGraphQLError ||
+		outcome == protocol.OutcomeBlocked || outcome == protocol.OutcomeNotSent || outcome == protocol.OutcomeFailed
 }
 
 // fate says what became of the request. A bare status is the server's whole answer.

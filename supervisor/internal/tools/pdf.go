@@ -13,7 +13,7 @@ import (
 )
 
 type pdfArgs struct {
-	inSession
+	onPage
 	protocol.PDFArgs
 }
 

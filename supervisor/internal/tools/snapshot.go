@@ -8,7 +8,7 @@ import (
 )
 
 type snapshotArgs struct {
-	inSession
+	onPage
 	protocol.SnapshotArgs
 }
 

@@ -26,7 +26,7 @@ const (
 const storageName = "tab_storage"
 
 type storageArgs struct {
-	inSession
+	onPage
 	protocol.StorageArgs
 }
 

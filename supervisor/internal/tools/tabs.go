@@ -11,7 +11,7 @@ import (
 )
 
 type tabsArgs struct {
-	inSession
+	onPage
 	protocol.TabsArgs
 }
 

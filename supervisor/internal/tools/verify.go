@@ -15,7 +15,7 @@ import (
 const maxActualBytes = 200
 
 type verifyArgs struct {
-	inSession
+	onPage
 	protocol.VerifyArgs
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	cdproto "github.com/chromedp/cdproto/cdp"
 	cdptarget "github.com/chromedp/cdproto/target"
 
 	"github.com/tabrein/tabrein/cdp"
@@ -80,6 +81,19 @@ func (b *Browser) root() cdp.Session { return cdp.Session{Conn: b.conn} }
 func (t *Tab) Activate() {
 	t.browser.update(func() { t.browser.active, t.unclaimedPopup = t, false })
 	cdp.Post(t.browser.root(), cdptarget.ActivateTarget, cdptarget.ActivateTargetParams{TargetID: cdptarget.ID(t.main.id)})
+}
+
+// ShowMove returns a function that tells the gate if another tab has become the active one since, so that a
+// user who was watching can be taken along.
+func (b *Browser) ShowMove() (done func()) {
+	active := func() *Tab { return locked(b, func() *Tab { return b.active }) }
+	left := active()
+	return func() {
+		if now := active(); left != nil && now != nil && now != left {
+			move := cdproto.Command[protocol.TabMove, cdproto.Empty]{Method: protocol.MethodTabMove}
+			cdp.Post(b.root(), move, protocol.TabMove{From: left.main.id, To: now.main.id})
+		}
+	}
 }
 
 // NewTab opens a blank tab and makes it the active one.

@@ -38,6 +38,8 @@ type Goal struct {
 	OutputSchema json.RawMessage `json:"output_schema,omitempty"`
 	ApproveAll   bool            `json:"approve_all,omitempty"`
 	Budget       Budget          `json:"budget"`
+	// HasCheck says that a Go caller's check must agree too. No checkpoint can hold it, so a resume must bring it.
+	HasCheck bool `json:"has_check,omitempty"`
 }
 
 // Check refuses a goal that no run could meet.
@@ -117,6 +119,41 @@ func NewState(g Goal) (*State, error) {
 	s := &State{Goal: g}
 	s.History.tell(g.Task)
 	return s, nil
+}
+
+// Amend changes in a loaded run what a resume may change, and passes on what the person said. given reports,
+// by its flag, whether a field of asked was set.
+func (s *State) Amend(asked Goal, given func(flag string) bool, answer, reconciled string) error {
+	switch {
+	case asked.Task != "" && strings.TrimSpace(asked.Task) != strings.TrimSpace(s.Task) && !strings.ContainsRune(s.Task, '«'):
+		return fault.Errorf(fault.InvalidArgument, "--task differs from the checkpoint's.").WithHint("Leave it out; --answer tells a run more.")
+	case asked.ApproveAll && !s.ApproveAll:
+		return Widens("--approve all")
+	case s.HasCheck && !asked.HasCheck && s.Ending == nil:
+		return fault.Errorf(fault.InvalidArgument, "The run has a check of its Go caller's, without which it cannot be done.").
+			WithHint("Resume it from Go, with Task.Check.")
+	}
+	s.HasCheck = asked.HasCheck
+	for flag, take := range map[string]func(){
+		"approve":       func() { s.ApproveAll = asked.ApproveAll },
+		"start-url":     func() { s.StartURL = asked.StartURL },
+		"output-schema": func() { s.OutputSchema = asked.OutputSchema },
+		"max-steps":     func() { s.Budget.Steps = asked.Budget.Steps },
+		"max-calls":     func() { s.Budget.Calls = asked.Budget.Calls },
+		"max-time":      func() { s.Budget.Time = asked.Budget.Time },
+	} {
+		if given(flag) {
+			take()
+		}
+	}
+	// In this order, an answer that is left over from an earlier command approves nothing new.
+	if answer != "" {
+		s.Answer(answer)
+	}
+	if reconciled != "" {
+		s.Reconcile(reconciled)
+	}
+	return s.Check()
 }
 
 // resume closes the calls that another process left open. They are never run again.

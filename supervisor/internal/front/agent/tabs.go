@@ -152,7 +152,8 @@ func (r *run) open(ctx context.Context) error {
 		return got.Err
 	}
 	if len(left) > 0 {
-		note, got = r.restoreTabs(ctx, left)
+		note = r.resumeNote(left)
+		got, _ = restoreTabs(ctx, r.Browser, left) // The model sees where each tab is.
 	}
 	if pretended {
 		note = "Routes and emulation have ended, so requests reach the real servers until you set them again. " + note
@@ -171,16 +172,26 @@ func (r *run) open(ctx context.Context) error {
 	return nil
 }
 
-// restoreTabs returns what to tell the model, and the active tab's page.
-func (r *run) restoreTabs(ctx context.Context, left []tab) (note string, page reply) {
-	note = "(Tabrein: the run was resumed in a new session with the same cookies. " +
+// resumeNote tells the model what a new session has of the old.
+func (r *run) resumeNote(left []tab) string {
+	note := "(Tabrein: the run was resumed in a new session with the same cookies. " +
 		"Refs and tab ids are new, and what was typed into forms is gone."
 	if r.Stale != "" {
 		note += " The latest cookies and storage could not be saved, so a sign-in or a cart may be missing."
 	}
+	if slices.ContainsFunc(left, func(t tab) bool { return t.URL != cmp.Or(t.Safe, "about:blank") }) {
+		note += " A page that might repeat an action was not loaded again; its tab is at an earlier address."
+	}
+	return note + ") The browser now shows:"
+}
+
+// restoreTabs fills a new session. It returns the active tab's page, and the first failure.
+func restoreTabs(ctx context.Context, b catalog.Pinned, left []tab) (page reply, failure *fault.Error) {
 	call := func(name string, args map[string]string) reply {
 		raw, _ := json.Marshal(args)
-		return read(r.Browser.Call(ctx, name, raw, nil))
+		got := read(b.Call(ctx, name, raw, nil))
+		failure = cmp.Or(failure, got.Err)
+		return got
 	}
 	active := ""
 	for i, t := range left {
@@ -191,9 +202,6 @@ func (r *run) restoreTabs(ctx context.Context, left []tab) (note string, page re
 		} else {
 			got = call(tools.Tabs.Name, map[string]string{"action": "new", "url": url})
 		}
-		if t.URL != url && !strings.Contains(note, "earlier address") {
-			note += " A page that might repeat an action was not loaded again; its tab is at an earlier address."
-		}
 		if t.Active || i == 0 {
 			if page, active = got, ""; got.view != nil && i < len(left)-1 {
 				active = got.view.TabID
@@ -203,5 +211,5 @@ func (r *run) restoreTabs(ctx context.Context, left []tab) (note string, page re
 	if active != "" {
 		page = call(tools.Tabs.Name, map[string]string{"action": "switch", "tab_id": active})
 	}
-	return note + ") The browser now shows:", page
+	return page, failure
 }

@@ -41,7 +41,7 @@ func (i interception) patterns() []*fetch.RequestPattern {
 func (w *WorkerConn) interception() interception {
 	// The proxy alone would let a refused navigation replace the page with an error, and cannot tell a
 	// top document from a resource. So documents are judged before they are requested.
-	guarded := w.route.proxy != nil || w.unproxied || w.grant.Allowed != nil
+	guarded := w.route.proxy != nil || w.unproxied || w.narrowedLoads() != nil
 	// To stop would send the requests that are held.
 	now := interception{writes: w.barrier.IsActive(), router: w.router, credentials: w.credentials}
 	for _, port := range w.policy.Closed {

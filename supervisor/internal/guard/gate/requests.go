@@ -129,9 +129,9 @@ func refuseOutsidePolicy(r *pausedRequest) bool {
 	}
 	w, url := r.worker, r.Request.URL
 	origin, hasOrigin := policy.OriginOf(url)
-	decision := w.callPolicy().MayLoad(origin)
+	decision := w.loadPolicy().MayLoad(origin)
 	if r.FrameID == r.from.tab || w.policy.App && !hasOrigin {
-		decision = w.callPolicy().MayRead(url)
+		decision = w.loadPolicy().MayRead(url)
 	}
 	if decision.Allow {
 		return false

@@ -38,6 +38,8 @@ func rule(method string) (place, check) {
 		return onBrowser, closeOwnTab
 	case "Target.activateTarget":
 		return onBrowser, activateOwnTab
+	case protocol.MethodTabMove:
+		return onBrowser, followMove
 	case "Target.getTargetInfo":
 		return onBrowser, with(ownTarget)
 	case "Target.setAutoAttach":

@@ -126,7 +126,7 @@ func closeOwnTab(w *WorkerConn, c *call) error {
 	return nil
 }
 
-// activateOwnTab leaves the front to the user.
+// activateOwnTab leaves the front to the user. Only followMove changes it.
 func activateOwnTab(w *WorkerConn, c *call) error {
 	c.skipBrowser = w.gate.usersBrowser
 	return with(ownTarget)(w, c)

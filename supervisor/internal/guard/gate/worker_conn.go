@@ -48,6 +48,7 @@ type WorkerConn struct {
 	policy      policy.Policy
 	unproxied   bool // it has a list, and no proxy to impose it
 	grant       Grant
+	narrowing   *Narrowing
 	barrier     *writes.Barrier
 	router      *Router
 	credentials *Credentials
@@ -149,7 +150,17 @@ type Grant struct {
 // SetGrant replaces the grant. The zero Grant ends it.
 func (w *WorkerConn) SetGrant(grant Grant) { w.updateInterception(func() { w.grant = grant }) }
 
-// Policy is the session's policy, as the grant narrows it.
+// Narrowing replaces the session's list for one call that is no batch. The caller has checked that it is narrower.
+type Narrowing struct {
+	Allowed policy.Origins
+	// OnlyReading leaves the pages free to load what the session may.
+	OnlyReading bool
+}
+
+// Narrow replaces the narrowing. Nil ends it.
+func (w *WorkerConn) Narrow(n *Narrowing) { w.updateInterception(func() { w.narrowing = n }) }
+
+// Policy is the session's policy, as the grant or the call narrows it.
 func (w *WorkerConn) Policy() policy.Policy {
 	w.gate.mu.Lock()
 	defer w.gate.mu.Unlock()
@@ -157,11 +168,27 @@ func (w *WorkerConn) Policy() policy.Policy {
 }
 
 func (w *WorkerConn) callPolicy() policy.Policy {
-	narrowed := w.policy
-	if w.grant.Allowed != nil {
-		narrowed.Allowed = *w.grant.Allowed
+	narrowed := w.loadPolicy()
+	if w.narrowing != nil {
+		narrowed.Allowed = w.narrowing.Allowed
 	}
 	return narrowed
+}
+
+// loadPolicy is the one for documents that are requested.
+func (w *WorkerConn) loadPolicy() policy.Policy {
+	narrowed := w.policy
+	if to := w.narrowedLoads(); to != nil {
+		narrowed.Allowed = *to
+	}
+	return narrowed
+}
+
+func (w *WorkerConn) narrowedLoads() *policy.Origins {
+	if w.narrowing != nil && !w.narrowing.OnlyReading {
+		return &w.narrowing.Allowed
+	}
+	return w.grant.Allowed
 }
 
 func (w *WorkerConn) noteBlocked(origin string) {
