@@ -1,7 +1,9 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -30,10 +32,18 @@ type connection struct {
 	end      context.CancelCauseFunc
 	cause    func() error
 
+	takesBatches bool // belongs to the reader
+
 	mu        sync.Mutex
-	running   map[jsonrpc.ID]bool
-	admitting jsonrpc.ID    // the call that the reader waits for
-	changed   chan struct{} // has a value after a change to the two above
+	running   map[jsonrpc.ID]*owed // nil while its answer is being sent
+	admitting jsonrpc.ID           // the call that the reader waits for
+	changed   chan struct{}        // has a value after a change to the two above
+}
+
+// owed is how a running request is to be answered.
+type owed struct {
+	in        *batch
+	cancelled bool
 }
 
 type outgoing struct {
@@ -49,7 +59,7 @@ func newConnection(ctx context.Context, in io.Reader, out io.Writer) *connection
 	c := &connection{
 		incoming: make(chan jsonrpc.Message), outgoing: make(chan outgoing),
 		ended: ctx.Done(), end: end, cause: func() error { return context.Cause(ctx) },
-		running: map[jsonrpc.ID]bool{}, changed: make(chan struct{}, 1),
+		running: map[jsonrpc.ID]*owed{}, changed: make(chan struct{}, 1),
 	}
 	// Standard streams cannot be interrupted, so each has a goroutine that nothing waits for.
 	go c.read(in)
@@ -63,7 +73,7 @@ func (c *connection) read(in io.Reader) {
 		line, err := lines.next()
 		switch {
 		case errors.Is(err, errTooLong):
-			c.refuse(salvageID(line), jsonrpc.CodeInvalidRequest, err.Error())
+			c.refuse(nil, salvageID(line), jsonrpc.CodeInvalidRequest, err.Error())
 		case errors.Is(err, io.EOF):
 			c.await(func() bool { return len(c.running) == 0 }, time.After(lastReplies))
 			c.end(nil)
@@ -71,22 +81,24 @@ func (c *connection) read(in io.Reader) {
 		case err != nil:
 			c.end(streamError{fmt.Errorf("reading from the client: %w", err)})
 			return
-		case !c.pass(line):
+		case !c.passLine(line):
 			return
 		}
 	}
 }
 
-// pass gives a line to the SDK, or answers it. It returns false once the connection has ended.
-func (c *connection) pass(line []byte) bool {
+// pass gives a message to the SDK, or answers it. It returns false once the connection has ended.
+func (c *connection) pass(line []byte, in *batch) bool {
 	message, err := jsonrpc.DecodeMessage(line)
 	if err != nil {
 		code, why := diagnose(line)
-		c.refuse(salvageID(line), code, why)
+		c.refuse(in, salvageID(line), code, why)
 		return true
 	}
-	if req, ok := message.(*jsonrpc.Request); ok && req.IsCall() && !c.begin(req) {
-		return true
+	if req, ok := message.(*jsonrpc.Request); ok {
+		if c.notice(req); req.IsCall() && !c.begin(req, in) {
+			return true
+		}
 	}
 	select {
 	case c.incoming <- message:
@@ -97,11 +109,33 @@ func (c *connection) pass(line []byte) bool {
 	return c.await(func() bool { return !c.admitting.IsValid() }, nil)
 }
 
-func (c *connection) begin(req *jsonrpc.Request) bool {
+// notice heeds the requests that change how lines are read and answered. The SDK judges their form.
+func (c *connection) notice(req *jsonrpc.Request) {
+	var params struct {
+		ProtocolVersion string
+		RequestID       any
+	}
+	switch req.Method {
+	case "initialize":
+		_ = json.Unmarshal(req.Params, &params)
+		c.takesBatches = params.ProtocolVersion == batchVersion
+	case "notifications/cancelled":
+		_ = json.Unmarshal(req.Params, &params)
+		id, _ := jsonrpc.MakeID(params.RequestID)
+		c.update(func() {
+			if answer := c.running[id]; answer != nil {
+				answer.cancelled = true
+			}
+		})
+	}
+}
+
+func (c *connection) begin(req *jsonrpc.Request, in *batch) bool {
 	c.mu.Lock()
-	taken, full := c.running[req.ID], len(c.running) >= maxRunning
+	taken, full := c.running[req.ID] != nil, len(c.running) >= maxRunning
 	if !taken && !full {
-		if c.running[req.ID] = true; req.Method == "tools/call" {
+		in.expect()
+		if c.running[req.ID] = (&owed{in: in}); req.Method == "tools/call" {
 			c.admitting = req.ID
 		}
 	}
@@ -109,9 +143,9 @@ func (c *connection) begin(req *jsonrpc.Request) bool {
 	switch {
 	case taken:
 		// Under its id, this would pass for the answer to the first.
-		c.refuse(nil, jsonrpc.CodeInvalidRequest, "a running request has this id; give each its own")
+		c.refuse(in, nil, jsonrpc.CodeInvalidRequest, "a running request has this id; give each its own")
 	case full:
-		c.refuse(req.ID.Raw(), jsonrpc.CodeInvalidRequest, fmt.Sprintf("%d requests are running; wait for their replies", maxRunning))
+		c.refuse(in, req.ID.Raw(), jsonrpc.CodeInvalidRequest, fmt.Sprintf("%d requests are running; wait for their replies", maxRunning))
 	}
 	return !taken && !full
 }
@@ -165,7 +199,11 @@ func (c *connection) write(out io.Writer) {
 	}
 }
 
+// send does nothing with a nil line.
 func (c *connection) send(line []byte) error {
+	if line == nil {
+		return nil
+	}
 	message := outgoing{append(line, '\n'), make(chan struct{})}
 	select {
 	case c.outgoing <- message:
@@ -180,8 +218,9 @@ func (c *connection) send(line []byte) error {
 	}
 }
 
-func (c *connection) refuse(id any, code int, message string) {
-	_ = c.send(errorLine(id, code, message))
+func (c *connection) refuse(in *batch, id any, code int, message string) {
+	in.expect()
+	_ = c.send(in.add(errorLine(id, code, message)))
 }
 
 // failure is nil unless a stream failed.
@@ -214,17 +253,22 @@ func (c *connection) Write(_ context.Context, message jsonrpc.Message) error {
 		return c.send(line)
 	}
 	// The id is free before the client can see the answer, but the answer counts as running until sent.
+	var answer owed
 	c.update(func() {
-		if c.running[response.ID] = false; c.admitting == response.ID {
+		answer = *cmp.Or(c.running[response.ID], &answer)
+		if c.running[response.ID] = nil; c.admitting == response.ID {
 			c.admitting = jsonrpc.ID{} // It was refused before it reached a handler.
 		}
 	})
 	defer c.update(func() {
-		if !c.running[response.ID] {
+		if c.running[response.ID] == nil {
 			delete(c.running, response.ID)
 		}
 	})
-	return c.send(line)
+	if answer.cancelled {
+		line = nil // The SDK answers every request, and the protocol forbids it for these.
+	}
+	return c.send(answer.in.add(line))
 }
 
 func (c *connection) Close() error {

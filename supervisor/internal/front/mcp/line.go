@@ -61,7 +61,7 @@ func diagnose(line []byte) (code int, why string) {
 	case !json.Valid(line):
 		return jsonrpc.CodeParseError, "the line is not JSON; send one message a line"
 	case line[0] == '[':
-		return jsonrpc.CodeInvalidRequest, "batches are not supported; send one message a line"
+		return jsonrpc.CodeInvalidRequest, "only protocol version " + batchVersion + " has batches; send one message a line"
 	}
 	return jsonrpc.CodeInvalidRequest, `the line is not a JSON-RPC 2.0 message; it needs "jsonrpc", and "method" as a string`
 }

@@ -3,6 +3,7 @@
 package mcp
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -80,6 +81,7 @@ func newServer(space *workspace, o Options, via transport) *sdk.Server {
 	var parked parking
 	offer.handler = func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		defer o.memory.Busy()()
+		req.Params.Arguments = withoutClientsOwn(req.Params.Arguments)
 		options := catalog.Options{Text: !o.JSON, JSON: o.JSON, Progress: progress(ctx, req)}
 		if resumed, err := parked.resume(ctx, req.Params, via.admitted); err != nil {
 			return toResult(space.catalog().Refuse(err).Run(ctx, options)), nil
@@ -149,8 +151,29 @@ func (l *toolList) update(cat *catalog.Catalog) {
 func describe(t tools.Definition) *sdk.Tool {
 	return &sdk.Tool{
 		Name: t.Name, Description: t.Summary, InputSchema: schema.Of(t.Args),
-		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: t.Effect == tools.Reads, DestructiveHint: new(!t.Looks())},
+		Annotations: annotate(t.Spec),
 	}
+}
+
+func annotate(t tools.Spec) *sdk.ToolAnnotations {
+	hints := &sdk.ToolAnnotations{ReadOnlyHint: t.Effect == tools.Reads, DestructiveHint: new(!t.Looks())}
+	if t.Effect == tools.SavesFile {
+		// All that it changes is its own folder. Without this, Codex asks its user about each screenshot.
+		hints.OpenWorldHint = new(false)
+	}
+	return hints
+}
+
+// withoutClientsOwn drops the argument that Gemini CLI adds to every tool for its own scheduler, and then passes on.
+func withoutClientsOwn(args json.RawMessage) json.RawMessage {
+	const name = "wait_for_previous"
+	var members map[string]json.RawMessage
+	if !bytes.Contains(args, []byte(name)) || json.Unmarshal(args, &members) != nil || members[name] == nil {
+		return args
+	}
+	delete(members, name)
+	rest, _ := json.Marshal(members) // They have just been decoded.
+	return rest
 }
 
 func progress(ctx context.Context, req *sdk.CallToolRequest) func(done, total int) {

@@ -160,15 +160,67 @@ func TestEachCallIsQueuedBeforeTheNextIsRead(t *testing.T) {
 	}
 }
 
-func TestRunningCallCanBeCancelled(t *testing.T) {
+func TestCancelledCallEndsAndIsNotAnswered(t *testing.T) {
 	w := initialised(t)
 	w.send(call(1, "tab_open", `{}`) + "\n" + call(1, "tab_list", `{}`))
 	if got := w.receive(); got.ID != nil || got.Error.Code != -32600 {
 		t.Errorf("an id in use: %+v", got)
 	}
-	w.send(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}`)
-	if got := w.receive(); !got.Result.IsError || !strings.HasPrefix(got.Result.Content[0].Text, "CANCELLED") {
+	// Its id is free once it has ended, and it gets no answer.
+	fmt.Fprintln(w.in, cancelFirst)
+	got := response{}
+	for got.ID == nil {
+		w.send(call(1, "tab_list", `{}`))
+		got = w.receive()
+	}
+	if got.Result.IsError {
 		t.Errorf("%+v", got)
+	}
+}
+
+const cancelFirst = `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}`
+
+func TestBatchIsAnsweredInOneLineUnderTheVersionThatHasThem(t *testing.T) {
+	w := serve(t, Options{})
+	w.send(strings.Replace(initialize, "2025-06-18", batchVersion, 1))
+	w.receive()
+	w.send(`[{"jsonrpc":"2.0","method":"notifications/initialized"}]` + "\n[" +
+		strings.Join([]string{call(1, "tab_open", `{}`), `{"id":2}`, call(3, "tab_list", `{}`), cancelFirst}, ", ") + "]")
+	var got []response
+	line, err := w.replies.ReadBytes('\n')
+	if errors.Join(err, json.Unmarshal(line, &got)) != nil || len(got) != 2 ||
+		got[0].ID != 2.0 || got[0].Error.Code != -32600 || got[1].ID != 3.0 || len(got[1].Result.Content) == 0 {
+		t.Errorf("%s, %v", line, err)
+	}
+	w.send(`[]`)
+	if got := w.receive(); got.Error.Code != -32600 {
+		t.Errorf("an empty batch: %+v", got)
+	}
+}
+
+func TestArgumentThatGeminiCLIAddsIsDropped(t *testing.T) {
+	w := initialised(t)
+	for args, want := range map[string]string{
+		`{"wait_for_previous": true, "text": "a"}`:         "SESSION_NOT_FOUND",
+		`{"wait_for_previous": false, "wait_for_next": 1}`:  "wait_for_next is not a known argument",
+		`{"text": "a", "session_id": "wait_for_previous"}`: "named wait_for_previous",
+	} {
+		w.send(call(1, "tab_find", args))
+		if got := w.receive().Result.Content[0].Text; !strings.Contains(got, want) {
+			t.Errorf("%s: %s", args, got)
+		}
+	}
+}
+
+func TestCodexAsksOnlyAboutToolsThatActOrWriteOutASession(t *testing.T) {
+	asks := map[string]bool{}
+	for _, tool := range catalog.Builtin() {
+		// Its rule, under which a missing hint is true.
+		hints := describe(tool).Annotations
+		asks[tool.Name] = *hints.DestructiveHint || !hints.ReadOnlyHint && (hints.OpenWorldHint == nil || *hints.OpenWorldHint)
+	}
+	if asks["tab_snapshot"] || asks["tab_capture"] || asks["tab_pdf"] || !asks["tab_act"] || !asks["tab_open"] || !asks["tab_state"] {
+		t.Errorf("got %v", asks)
 	}
 }
 
