@@ -138,9 +138,10 @@ func TestStateFiles(t *testing.T) {
 	old := strings.ReplaceAll(string(ReadSample(t, "testdata/earlier.json")), "http://127.0.0.1:8765", s.URL)
 	page := s.Page(`<body><script>indexedDB.open('old').onsuccess = e =>
 			e.target.result.transaction('s').objectStore('s').get([new Date(7)]).onsuccess =
-			({target: {result: v}}) => { saw([+v.when, v.list[0] === v, v.list[1]]); document.body.append('recalled') }</script>`)
+			({target: {result: v}}) => { saw([+v.when, v.list[0] === v, v.list[1], ...v.map.get(v.list)]);
+				document.body.append('recalled') }</script>`)
 	openUntil(c, "recalled", Obj{"storage_state": c.PutFile("old.json", old), "url": page}).Has("1 cookie past expiry")
-	s.Saw("5,true,Infinity")
+	s.Saw("5,true,Infinity,x,9")
 	c.Must("tab_close", Obj{})
 
 	// They come only from the store and upload_dirs.

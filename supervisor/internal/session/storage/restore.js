@@ -35,9 +35,16 @@ async function restore(input) {
     return new type(bytes(form.ta.b));
   };
 
+  /** @param {any} form */
+  const fromEarlier = form => {
+    const tag = ['a', 's', 'o', 'm'].find(name => name in form);
+    if (!tag) return ['leaf'];
+    return [tag, ...tag === 'a' || tag === 's' ? form[tag] : form[tag].flatMap((/** @type {any} */ { k, v }) => [k, v])];
+  };
+
   /**
-   * Containers are ["a", …], ["o", …], ["m", …] or ["s", …], numbered as they appear. Earlier
-   * Playwrights wrote {a, id} and {o, id}.
+   * Containers are ["a", …], ["o", …], ["m", …] or ["s", …], numbered as they appear. Playwright
+   * 1.65 and earlier write {a, id} and so on, with {k, v} for each entry.
    * @param {unknown} root
    */
   const decoded = root => {
@@ -46,9 +53,7 @@ async function restore(input) {
     const decode = form => {
       if (typeof form !== 'object' || form === null) return form;
       if ('ref' in form) return containers.get(form.ref);
-      const [tag, ...parts] = Array.isArray(form) ? form
-        : 'a' in form ? ['a', ...form.a]
-        : 'o' in form ? ['o', ...form.o.flatMap((/** @type {any} */ { k, v }) => [k, v])] : ['leaf'];
+      const [tag, ...parts] = Array.isArray(form) ? form : fromEarlier(form);
       if (tag === 'leaf') return decodeLeaf(form);
       /** @type {any} */
       const made = tag === 'a' ? [] : tag === 'o' ? {} : tag === 'm' ? new Map() : tag === 's' ? new Set() : null;
