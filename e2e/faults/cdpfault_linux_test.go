@@ -64,6 +64,8 @@ type relay struct {
 	always string
 	// code is that of the error, unless 0.
 	code atomic.Int64
+	// product, if set, is what the browser says that it is.
+	product atomic.Pointer[string]
 }
 
 func newRelay(t *testing.T, browser string, nth int) *relay {
@@ -102,7 +104,12 @@ func (r *relay) serve(browser *net.UnixConn) {
 	// A file serialises its writes, so whole messages never mix.
 	answering.Go(func() {
 		defer replies.Close()
-		eachMessage(browser, func(message []byte) { _, _ = replies.Write(message) })
+		eachMessage(browser, func(message []byte) {
+			if product := r.product.Load(); product != nil {
+				message = regexp.MustCompile(`"product":"[^"]*"`).ReplaceAllLiteral(message, fmt.Appendf(nil, `"product":%q`, *product))
+			}
+			_, _ = replies.Write(message)
+		})
 	})
 	eachMessage(calls, func(message []byte) {
 		var call struct {
@@ -244,6 +251,20 @@ func TestSessionWhoseGuardIsRefusedDoesNotRun(t *testing.T) {
 		r.disarm()
 		c.Open(s.Page("Here")).Has("Here")
 	}
+}
+
+func TestBrowserThatIsTooOldIsRefusedUntilItIsUpdated(t *testing.T) {
+	t.Parallel()
+	s, r := NewSite(t), newRelay(t, InstalledBrowser(t), 0)
+	r.disarm()
+	c := Start(t, "--executable-path", r.executable)
+	for product, why := range map[string]string{"HeadlessChrome/139.0.7258.154": "Chromium 139", "Other": "does not say"} {
+		r.product.Store(&product)
+		c.Call("tab_open", Obj{"url": s.Page("Here")}).Fails("BROWSER_UNAVAILABLE").Has(why, "140 or later", Binary+" setup --update")
+	}
+	s.WantReached(false)
+	r.product.Store(new("Edg/140.0.3485.54"))
+	c.Open(s.Page("Here")).Has("Here")
 }
 
 func TestABrowserWithoutARecorderSaysSo(t *testing.T) {

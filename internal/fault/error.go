@@ -82,6 +82,8 @@ const (
 	PictureUnreadable Reason = "picture_unreadable"
 	// ContextFull is a conversation that is too long for its model.
 	ContextFull Reason = "context_full"
+	// BrowserTooOld is a browser that is built on a Chromium before the oldest supported one.
+	BrowserTooOld Reason = "browser_too_old"
 )
 
 // Error is a failure as users see it: what happened, and what to do next.

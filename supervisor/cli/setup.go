@@ -22,7 +22,7 @@ type setupOptions struct {
 	flags          config.Flags
 	clients        []string
 	yes, noSandbox bool
-	axe            bool
+	axe, update    bool
 }
 
 func setupCommand() *cobra.Command {
@@ -33,8 +33,8 @@ func setupCommand() *cobra.Command {
 		Long: `Find a browser or install one, then start it to prove that it works.
 
 A browser that is already there is kept. Otherwise the system's package is installed with
-apt-get, dnf or brew; each command is shown first, and sudo is used only if you agree. Failing
-that, Chrome for Testing's headless shell is downloaded to your cache folder.
+apt-get, dnf, apk or pacman; each command is shown first, and sudo is used only if you agree.
+Failing that, Chrome for Testing's headless shell is downloaded to your cache folder.
 
 With --client, this program is then added to that client's MCP servers, for all your projects.
 A client that withholds variables is told to pass on those that find your settings.
@@ -46,6 +46,7 @@ The rest of the client's settings stay as they are.`,
 	flags.BoolVarP(&o.yes, "yes", "y", false, "use sudo for the system's package without asking")
 	flags.StringVar(&o.flags.ExecutablePath, "executable-path", "", "check the browser at this `path`, and install nothing")
 	flags.BoolVar(&o.noSandbox, "no-browser-sandbox", false, "start the browser without Chromium's sandbox")
+	flags.BoolVar(&o.update, "update", false, "renew a downloaded browser, or download one in place of one that is too old")
 	flags.BoolVar(&o.axe, "axe", false, "also get axe-core through npm, for accessibility audits")
 	flags.StringSliceVar(&o.clients, "client", nil, "register with the client `NAME`: "+strings.Join(mcpclient.Names(), ", ")+" (repeatable)")
 	return cmd
@@ -77,7 +78,8 @@ func (o setupOptions) run(cmd *cobra.Command) error {
 	if settings.Browser.Mode == "" || o.flags.ExecutablePath != "" {
 		wanted.ExecutablePath, wanted.Product = settings.Browser.ExecutablePath, settings.Browser.Product
 	}
-	path, err := install.Browser(cmd.Context(), install.Options{Browser: wanted, Yes: o.yes, In: cmd.InOrStdin(), Out: cmd.OutOrStdout()})
+	path, err := install.Browser(cmd.Context(),
+		install.Options{Browser: wanted, Yes: o.yes, Update: o.update, In: cmd.InOrStdin(), Out: cmd.OutOrStdout()})
 	if err != nil || clients == nil {
 		return err
 	}

@@ -86,12 +86,11 @@ func diagnose(stderr string) (line, hint string) {
 	}{
 		{
 			[]string{"error while loading shared libraries", "Library not loaded"},
-			"Install the system package that has this library; your system's chromium package brings all that are needed.",
+			"Install the system package that has this library. Chromium's package, or on Ubuntu Google Chrome's, brings all that are needed.",
 		},
 		{
 			[]string{"No usable sandbox", "SUID sandbox helper", "Failed to move to new namespace", "without --no-sandbox", "sandbox/linux"},
-			"Chromium's sandbox cannot start here. Allow unprivileged user namespaces or install the chromium-sandbox package; " +
-				"if the machine is isolated already, pass --no-browser-sandbox.",
+			sandboxHint(restrictionFile),
 		},
 		{
 			[]string{"Missing X server", "cannot open display", "Failed to connect to Wayland", "platform failed to initialize"},

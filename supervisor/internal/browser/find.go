@@ -7,7 +7,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 
 	"github.com/tabrein/tabrein/internal/userfile"
@@ -23,6 +22,12 @@ func DownloadDir() (string, error) {
 		return "", err
 	}
 	return filepath.Join(cache, "tabrein", DownloadedName), nil
+}
+
+// IsDownloaded reports whether path is the browser that `tabrein setup` downloaded, which nothing else updates.
+func IsDownloaded(path string) bool {
+	dir, err := DownloadDir()
+	return err == nil && userfile.Same(path, filepath.Join(dir, DownloadedName))
 }
 
 // Find returns the absolute path of the browser that o asks for. It starts no process.
@@ -76,8 +81,7 @@ func (c candidate) serves(product string, headless bool) bool {
 
 // fullFirst leaves the shells for when there is nothing else.
 func fullFirst(all []candidate) []candidate {
-	first := slices.IndexFunc(all, func(c candidate) bool { return !c.shell })
-	return slices.Concat(all[max(first, 0):], all[:max(first, 0)])
+	return preferring(all, func(c candidate) bool { return !c.shell })
 }
 
 // findAmong returns the candidate with its absolute path. One that o names has no product.
@@ -95,7 +99,7 @@ func findAmong(o Options, all []candidate) (candidate, error) {
 		// No flag keeps a shell from naming itself in client hints.
 		all = fullFirst(all)
 	}
-	for _, c := range all {
+	for _, c := range startableFirst(all, sandboxed(o), restrictionFile) {
 		if !c.serves(wanted.name, o.Headless) {
 			continue
 		}
@@ -116,7 +120,7 @@ func notFound(wanted product, headless bool) error {
 			WithHint("Install Chromium (not as a snap) or Chrome, give its place with --executable-path, or drop --headed and run `tabrein setup`.")
 	}
 	return unavailable("No Chromium was found.").
-		WithHint("Run `tabrein setup` to install one, or give its place with --executable-path.")
+		WithHint("Run `%s setup` to install one, then try again. If there is one, give its place with --executable-path.", OwnCommand())
 }
 
 func named(place string) (string, error) {

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -66,5 +67,45 @@ func TestFind(t *testing.T) {
 				t.Errorf("got %q, %v", path, err)
 			}
 		})
+	}
+}
+
+func TestChromeComesFirstWhereAppArmorWouldStopTheOthers(t *testing.T) {
+	dir := t.TempDir()
+	file := filepath.Join(dir, "restriction")
+	var installed []candidate
+	for _, c := range candidates("linux") {
+		if slices.Contains([]string{DownloadedName, "chromium", "google-chrome"}, c.path) {
+			installed = append(installed, c)
+		}
+	}
+	for _, c := range []struct {
+		setting     string
+		sandbox     bool
+		first, hint string
+	}{
+		{"1\n", true, "google-chrome", "Install Google Chrome"},
+		{"1\n", false, DownloadedName, "Install Google Chrome"},
+		{"0\n", true, DownloadedName, "chromium-sandbox"},
+	} {
+		check(t, os.WriteFile(file, []byte(c.setting), 0o600))
+		got := startableFirst(installed, c.sandbox, file)
+		if len(got) != len(installed) || got[0].path != c.first || !strings.Contains(sandboxHint(file), c.hint) {
+			t.Errorf("%+v: %v, %s", c, got, sandboxHint(file))
+		}
+	}
+}
+
+func TestCommandInAHintRunsThisProgramWhereverItIs(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("PATH", dir)
+	for _, folder := range []string{".", "_npx/@1", "Ada's $HOME"} {
+		self := filepath.Join(dir, folder, "tabrein")
+		check(t, os.MkdirAll(filepath.Dir(self), 0o700))
+		check(t, os.WriteFile(self, []byte("#!/bin/sh\nprintf %s \"$0\""), 0o700))
+		command := commandFor(self)
+		if ran, err := exec.Command("/bin/sh", "-c", command).Output(); string(ran) != self || (command == "tabrein") != (folder == ".") {
+			t.Errorf("%s ran %s: %v", command, ran, err)
+		}
 	}
 }

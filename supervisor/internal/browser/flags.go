@@ -27,6 +27,10 @@ func disabledFeatures(o Options) string {
 		"DeferRendererTasksAfterInput", "UrgentMainFrameForInput",
 		// Each would cost the full browser a renderer for every window.
 		"WebUIOmniboxPopup", "WebUIOmniboxAimPopup",
+		// On macOS a browser that is killed would leave a copy of its app behind.
+		"MacAppCodeSignClone",
+		// Edge would sign a new profile in to the system's account, and make this copy the one that links open.
+		"msForceBrowserSignIn", "msEdgeUpdateLaunchServicesPreferredVersion",
 	}
 	if o.Enclosed {
 		// Each has the browser itself send a POST for a page, where no request can be paused.
@@ -52,7 +56,7 @@ func flags(o Options, at Places) []string {
 		"--disable-background-networking", "--disable-component-update", "--disable-sync",
 		"--disable-domain-reliability", "--disable-client-side-phishing-detection", "--disable-field-trial-config",
 		"--disable-extensions", "--disable-default-apps", "--disable-component-extensions-with-background-pages",
-		"--disable-breakpad", "--metrics-recording-only",
+		"--disable-breakpad", "--metrics-recording-only", "--disable-updater-scheduler", "--disable-edgeupdater",
 		// The full browser calls these two services despite the flags above, so give them no address.
 		"--component-updater=url-source=about:blank",
 		`--gaia-config-contents={"urls":{"list_accounts_url":{"url":"about:blank"}}}`,

@@ -107,3 +107,23 @@ func TestWebRTCSendsNoUDP(t *testing.T) {
 		}
 	})
 }
+
+// Neither Edge nor macOS is here to try. Chromium heeds only the last list of features.
+func TestFlagsKeepEdgeFromSigningInAndMacOSFromCloningTheApp(t *testing.T) {
+	args := flags(Options{}, Places{})
+	lists := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return !strings.HasPrefix(arg, "--disable-features=") })
+	off := strings.Split(lists[len(lists)-1], ",")
+	if !slices.Contains(off, "MacAppCodeSignClone") || !slices.Contains(off, "msForceBrowserSignIn") ||
+		!slices.Contains(args, "--disable-edgeupdater") {
+		t.Errorf("got %v", args)
+	}
+}
+
+func TestPagesHaveWebGLWithoutAGPU(t *testing.T) {
+	eachBrowser(t, func(t *testing.T, executable string) {
+		b := openTab(t, wrap(t, executable, keepAll))
+		if got := b.evaluate(`document.createElement("canvas").getContext("webgl2") !== null`); got != "true" {
+			t.Errorf("got %s", got)
+		}
+	})
+}

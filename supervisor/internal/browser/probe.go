@@ -5,8 +5,6 @@ import (
 	"errors"
 	"time"
 
-	cdpbrowser "github.com/chromedp/cdproto/browser"
-	cdproto "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 
@@ -17,7 +15,7 @@ import (
 // probeTimeout allows for a first start from a cold disk.
 const probeTimeout = 45 * time.Second
 
-// Probe proves that the browser can run a page, closes it again, and returns its name and version.
+// Probe proves that the browser is recent enough and can run a page, closes it again, and returns its name and version.
 // It touches no profile, and ignores o.Mode.
 func Probe(ctx context.Context, o Options) (version string, err error) {
 	scratch, err := tempdir.New()
@@ -47,23 +45,23 @@ func ask(ctx context.Context, o Options, scratch string, question query) (_ stri
 	if ctx.Err() != nil {
 		return "", context.Cause(ctx)
 	}
-	if err != nil {
+	if err != nil && !IsTooOld(err) {
 		return "", p.Diagnose()
 	}
-	return answer, nil
+	return answer, err
 }
 
 func runPage(ctx context.Context, root cdp.Session) (version string, err error) {
+	if version, err = CheckVersion(ctx, root, Options{}); err != nil {
+		return "", err
+	}
 	page, err := openPage(ctx, root)
 	if err != nil {
 		return "", err
 	}
 	// Only a renderer can answer this.
-	if _, err := cdp.Call(ctx, page, runtime.Evaluate, runtime.EvaluateParams{Expression: "0"}); err != nil {
-		return "", err
-	}
-	about, err := cdp.Call(ctx, root, cdpbrowser.GetVersion, cdproto.Empty{})
-	return about.Product, err
+	_, err = cdp.Call(ctx, page, runtime.Evaluate, runtime.EvaluateParams{Expression: "0"})
+	return version, err
 }
 
 // openPage opens a blank page in a context of its own.

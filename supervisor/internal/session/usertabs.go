@@ -107,7 +107,7 @@ func (u userTabs) enterFront(ctx context.Context) error {
 		return err
 	case len(front) == 0:
 		return fault.Errorf(fault.TabNotFound, "The user's current tab is outside the allowed origins, is held by another session, "+
-			"or is not told by this browser.").WithHint(instead)
+			"or is not told by this browser, as before Chromium 150.").WithHint(instead)
 	case len(front) > 1:
 		return fault.Errorf(fault.AmbiguousTarget, "%d tabs show the address of the user's current one.", len(front)).WithHint(instead)
 	}

@@ -93,6 +93,9 @@ func (g *Gate) Done() <-chan struct{} { return g.conn.Done() }
 // Err is nil while the connection to the browser lasts.
 func (g *Gate) Err() error { return g.conn.Err() }
 
+// Root is the browser's own session, for the supervisor's questions about it.
+func (g *Gate) Root() cdp.Session { return g.session("") }
+
 // Close ends the connection, and with it every WorkerConn. Each WorkerConn must still be closed.
 func (g *Gate) Close() {
 	_ = g.conn.Close()

@@ -1,8 +1,12 @@
 package gate
 
 import (
+	"regexp"
 	"slices"
 	"testing"
+
+	"github.com/tabrein/tabrein/cdp"
+	"github.com/tabrein/tabrein/supervisor/internal/browser"
 )
 
 func TestUsersTabIsLentOnlyByGrantAndNeverClosed(t *testing.T) {
@@ -72,5 +76,35 @@ func TestUsersTabIsLentOnlyByGrantAndNeverClosed(t *testing.T) {
 
 	if info := user.call("", "Target.getTargetInfo", object{"targetId": first})["targetInfo"].(object); info["attached"] != false {
 		t.Errorf("a tab that was never lent: %v", info)
+	}
+}
+
+// earlierBrowser lists no contexts, as for a private window, and like Chromium 144 does not name the default one.
+type earlierBrowser struct{ cdp.Transport }
+
+func (b earlierBrowser) Read() ([]byte, error) {
+	message, err := b.Transport.Read()
+	contexts := regexp.MustCompile(`\{"browserContextIds":[^}]*\}`)
+	return contexts.ReplaceAllLiteral(message, []byte(`{"browserContextIds":[]}`)), err
+}
+
+func TestPrivateWindowIsNotOfferedByABrowserThatNamesNoDefaultContext(t *testing.T) {
+	t.Parallel()
+	process := must(browser.Start(t.Context(), browser.Options{Headless: true}, browser.Places{Scratch: t.TempDir()}))
+	defer process.Close()
+	g := New(earlierBrowser{process.Transport}, Attached)
+	defer g.Close()
+	user := direct(t, g)
+	usual := user.call("", "Target.createTarget", object{"url": "about:blank"})["targetId"]
+	private := user.call("", "Target.createBrowserContext", nil)["browserContextId"]
+	user.call("", "Target.createTarget", object{"url": "about:blank", "browserContextId": private})
+
+	c := connectTo(t, g.OpenDefault(&Route{}), everywhere())
+	if tabs := must(c.port.UserTabs(deadline(t))); len(tabs) > 0 {
+		t.Errorf("with nothing to tell the default context by: %v", tabs)
+	}
+	c.attached(c.call("", "Target.createTarget", object{"url": "about:blank"})["targetId"].(string))
+	if tabs := must(c.port.UserTabs(deadline(t))); len(tabs) != 1 || tabs[0].Target != usual {
+		t.Errorf("got %v, want only %s", tabs, usual)
 	}
 }

@@ -51,12 +51,21 @@ func (w *WorkerConn) UserTabs(ctx context.Context) ([]UserTab, error) {
 	// An app may not answer this; then it has no other contexts.
 	contexts, _ := cdp.Call(ctx, g.session(""), target.GetBrowserContexts, cdproto.Empty{})
 	pages, err := g.listTargets("page").Wait(ctx)
+	usual := contexts.DefaultBrowserContextID
+	if usual == "" {
+		// Before Chromium 145 only the worker's own tab tells it.
+		own := w.anyTab()
+		if at := slices.IndexFunc(pages.Infos, func(info targetInfo) bool { return info.TargetID == own }); at >= 0 {
+			usual = pages.Infos[at].Context
+		}
+	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	var tabs []UserTab
 	for _, info := range pages.Infos {
 		in := info.Context
-		foreign := in != cmp.Or(contexts.DefaultBrowserContextID, in) || slices.Contains(contexts.BrowserContextIDs, in)
+		// An app that names no default context has all its windows listed.
+		foreign := in != usual && (g.kind != App || contexts.DefaultBrowserContextID != "") || slices.Contains(contexts.BrowserContextIDs, in)
 		_, taken := g.tabOwners[info.TargetID]
 		if !taken && !foreign && info.Subtype == "" && !g.isHidden(info) && w.callPolicy().MayRead(info.URL).Allow {
 			tabs = append(tabs, UserTab{info.TargetID, info.URL, info.Title})

@@ -13,6 +13,7 @@ import (
 	"github.com/tabrein/tabrein/internal/fault"
 	"github.com/tabrein/tabrein/internal/protocol"
 	"github.com/tabrein/tabrein/ipc"
+	"github.com/tabrein/tabrein/supervisor/internal/browser"
 	"github.com/tabrein/tabrein/supervisor/internal/guard/gate"
 )
 
@@ -77,6 +78,9 @@ func (inst *Instance) explainStart(ctx context.Context, err, workerErr error) er
 		return fault.ShuttingDown()
 	case b.err != nil:
 		return b.err
+	case browser.IsTooOld(err):
+		b.retire() // The next call may find an updated one.
+		return err
 	case err != nil && (b.Gate.Err() != nil || b.life.Err() != nil || inst.Conn == nil && ctx.Err() != nil):
 		// A browser that makes no context serves nobody, so the next call gets a new one.
 		defer b.retire()

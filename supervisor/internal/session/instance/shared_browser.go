@@ -29,6 +29,8 @@ type SharedBrowser struct {
 	unsaved *fault.Error
 	// HadWindow is set once a session has found a window of an app.
 	HadWindow atomic.Bool
+	// supported is set once its version has passed.
+	supported atomic.Bool
 
 	// started is closed when these are set.
 	started   chan struct{}
@@ -217,6 +219,12 @@ func (b *SharedBrowser) leave() {
 
 // connect makes a session's context, or enters the default one.
 func (b *SharedBrowser) connect(ctx context.Context, spec Spec) (*gate.WorkerConn, error) {
+	if !b.supported.Load() {
+		if _, err := browser.CheckVersion(ctx, b.Gate.Root(), b.Options); err != nil {
+			return nil, err
+		}
+		b.supported.Store(true)
+	}
 	switch {
 	case b.IsExclusive():
 		return b.Gate.OpenDefault(b.route), nil

@@ -3,9 +3,11 @@ package doctor
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 	"github.com/tabrein/tabrein/supervisor/internal/catalog"
@@ -19,13 +21,30 @@ func browsers(ctx context.Context, s config.Settings, launch bool) []Check {
 		s.Browser = s.Browsers[name]
 		checks = append(checks, oneBrowser(ctx, "browser "+name, s, launch))
 	}
-	return checks
+	return append(checks, download(s.Browser)...)
+}
+
+// maxDownloadAge is about two of Chromium's releases.
+const maxDownloadAge = 60 * 24 * time.Hour
+
+func download(o browser.Options) []Check {
+	path, _ := browser.Find(o)
+	info, err := os.Stat(path)
+	if err != nil || o.IsExternal() || !browser.IsDownloaded(path) || time.Since(info.ModTime()) < maxDownloadAge {
+		return nil
+	}
+	detail := fmt.Sprintf("The browser was downloaded on %s, and has had no security update since.", info.ModTime().Format(time.DateOnly))
+	return []Check{{"download", Warning, detail, fmt.Sprintf("Run `%s setup --update`.", browser.OwnCommand())}}
 }
 
 func oneBrowser(ctx context.Context, name string, s config.Settings, launch bool) Check {
 	check := fine(name, "Attaches to a running browser.")
 	if s.Browser.Mode != browser.ModeAttach {
 		path, err := browser.Find(s.Browser)
+		// An app would take the question for a start.
+		if err == nil && !launch && s.Browser.Mode == "" {
+			err = browser.CheckProgram(ctx, path)
+		}
 		if err != nil {
 			return failure(name, err)
 		}

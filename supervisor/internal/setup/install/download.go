@@ -36,45 +36,58 @@ func (in *installer) platform() string {
 	return cmp.Or(map[string]string{"linux-amd64": "linux64", "darwin-amd64": "mac-x64", "darwin-arm64": "mac-arm64"}[machine], machine)
 }
 
-// download puts the stable headless shell in browser.DownloadDir, whole or not at all.
-func (in *installer) download(ctx context.Context) error {
-	dir, err := browser.DownloadDir()
-	if err != nil {
-		return err
-	}
+// download puts the stable headless shell in browser.DownloadDir once it has run a page, unless it is the version in use.
+func (in *installer) download(ctx context.Context, inUse string) (path string, err error) {
 	version, url, err := in.stableBuild(ctx)
 	if err != nil {
-		return err
+		return "", err
 	}
-	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
-		return err
-	}
-	removeAbandoned(filepath.Dir(dir))
-	staging, err := os.MkdirTemp(filepath.Dir(dir), stagingPrefix)
+	dir, staging, err := newStaging()
 	if err != nil {
-		return err
+		return "", err
 	}
 	defer os.RemoveAll(staging)
+	path = filepath.Join(dir, browser.DownloadedName)
+	if strings.HasSuffix(inUse, "/"+version) {
+		in.say("That is the stable version.")
+		return path, os.Chtimes(path, time.Now(), time.Now()) // Doctor goes by this date.
+	}
 
 	in.say("Downloading Chrome for Testing's headless shell %q from %q", version, url)
 	archive, unpacked := filepath.Join(staging, "archive.zip"), filepath.Join(staging, "unpacked")
 	if err := in.save(ctx, url, archive); err != nil {
-		return err
+		return "", err
 	}
 	if err := unpack(ctx, archive, unpacked, maxUnpacked); err != nil {
-		return fmt.Errorf("unpacking the archive: %w", err)
+		return "", fmt.Errorf("unpacking the archive: %w", err)
 	}
 	build := filepath.Join(unpacked, browser.DownloadedName+"-"+in.platform())
 	if !holdsBrowser(build) {
-		return fmt.Errorf("the archive holds no executable %s", browser.DownloadedName)
+		return "", fmt.Errorf("the archive holds no executable %s", browser.DownloadedName)
 	}
-	if holdsBrowser(dir) {
-		return nil // Another setup was quicker.
+	if _, err := in.probe(ctx, filepath.Join(build, browser.DownloadedName)); err != nil {
+		return "", err
 	}
-	if err := os.RemoveAll(dir); err != nil {
-		return err
+	_ = os.Rename(dir, filepath.Join(staging, "earlier")) // There may be none.
+	// Another setup may be quicker.
+	if err := os.Rename(build, dir); err != nil && !holdsBrowser(dir) {
+		return "", err
 	}
-	return os.Rename(build, dir)
+	in.say("Installed %s.", path)
+	return path, nil
+}
+
+// newStaging makes a folder beside the download's.
+func newStaging() (dir, staging string, err error) {
+	if dir, err = browser.DownloadDir(); err != nil {
+		return "", "", err
+	}
+	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
+		return "", "", err
+	}
+	removeAbandoned(filepath.Dir(dir))
+	staging, err = os.MkdirTemp(filepath.Dir(dir), stagingPrefix)
+	return dir, staging, err
 }
 
 // removeAbandoned removes the partial downloads of setups that were killed.

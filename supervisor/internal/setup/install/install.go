@@ -1,6 +1,6 @@
 // Package install gets a working browser onto the machine for `tabrein setup`. It never runs a
 // command that it has not shown, never uses sudo without consent, and never replaces a browser
-// that is there.
+// but its own download.
 package install
 
 import (
@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"runtime"
 
 	"github.com/tabrein/tabrein/internal/fault"
@@ -21,6 +22,8 @@ type Options struct {
 	Browser browser.Options
 	// Yes consents to sudo in advance.
 	Yes bool
+	// Update renews a downloaded browser, or downloads one in place of one that is too old.
+	Update bool
 	// In is asked for consent if it is a terminal.
 	In  io.Reader
 	Out io.Writer
@@ -54,47 +57,89 @@ func Browser(ctx context.Context, o Options) (path string, err error) {
 }
 
 func (in *installer) run(ctx context.Context) (string, error) {
+	installable := in.Browser.ExecutablePath == "" && (in.Browser.Product == "" || in.Browser.Product == browser.Chromium)
 	path, err := in.find(in.Browser)
-	switch {
-	case err == nil:
-		in.say("Found %s.", path)
-	case in.Browser.ExecutablePath != "" || in.Browser.Product != "" && in.Browser.Product != browser.Chromium:
+	if err != nil && !installable {
 		return "", err
-	default:
-		in.say("No browser was found.")
-		if path, err = in.install(ctx); err != nil {
-			return "", err
-		}
-		in.say("Installed %s.", path)
 	}
+	if err != nil {
+		in.say("No browser was found.")
+		return in.install(ctx)
+	}
+	in.say("Found %s.", path)
+	version, err := in.probe(ctx, path)
+	switch downloaded := browser.IsDownloaded(path); {
+	case ctx.Err() != nil:
+	case in.Update && (downloaded || installable && browser.IsTooOld(err)):
+		return in.update(ctx, version)
+	case err != nil && installable && downloaded:
+		in.say("It cannot be used: %s", fault.AsError(err, fault.BrowserUnavailable).Message)
+		return in.replaceDownload(ctx)
+	case in.Update && err == nil:
+		in.say("Tabrein did not download it, so its updates come from where it did.")
+	}
+	return path, err
+}
+
+func (in *installer) probe(ctx context.Context, path string) (version string, err error) {
 	chosen := in.Browser
 	chosen.ExecutablePath = path
-	version, err := browser.Probe(ctx, chosen)
-	if err != nil {
-		return "", err
+	if version, err = browser.Probe(ctx, chosen); err == nil {
+		in.say("It starts and runs a page: %s.", version)
 	}
-	in.say("It starts and runs a page: %s.", version)
-	return path, nil
+	return version, err
 }
 
 func (in *installer) install(ctx context.Context) (string, error) {
 	path, err := in.systemPackage(ctx)
 	if err == nil {
-		return path, nil
+		in.say("Installed %s.", path)
+		_, err = in.probe(ctx, path)
+		return path, err
 	}
 	if ctx.Err() == nil {
 		in.say("No system package was installed: %v.", err)
-		err = in.download(ctx)
 	}
-	if ctx.Err() != nil {
+	return in.update(ctx, "")
+}
+
+// update makes the download the stable build, unless that is the version in use.
+func (in *installer) update(ctx context.Context, inUse string) (string, error) {
+	path, err := in.download(ctx, inUse)
+	switch {
+	case ctx.Err() != nil:
 		return "", fault.Errorf(fault.Cancelled, "The installation was interrupted.").WithHint("Run `tabrein setup` again.")
-	}
-	if err != nil {
+	case fault.HasCode(err, fault.BrowserUnavailable):
+		cause := fault.AsError(err, fault.BrowserUnavailable)
+		return "", cause.WithMessage("The download does not work here, and was not kept. %s", cause.Message)
+	case err != nil:
 		return "", fault.Errorf(fault.BrowserUnavailable, "No browser could be downloaded: %v.", err).
 			WithHint("Install Chromium or Chrome yourself, and give its place with --executable-path if it is not on PATH. " +
 				"Behind a proxy, set HTTPS_PROXY and run `tabrein setup` again.")
 	}
-	return in.find(in.Browser)
+	if first, _ := in.find(in.Browser); !browser.IsDownloaded(first) {
+		return "", fault.Errorf(fault.BrowserUnavailable, "%s is installed, but %s is found before it.", path, first).
+			WithHint("Update or remove that one, or give the download's place with --executable-path.")
+	}
+	return path, nil
+}
+
+// replaceDownload looks for a browser as if there were no download, which would hide any other. If none
+// works, the download stays: it may do for a server that has other flags.
+func (in *installer) replaceDownload(ctx context.Context) (path string, err error) {
+	dir, staging, err := newStaging()
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(staging)
+	aside := filepath.Join(staging, "dead")
+	if err := os.Rename(dir, aside); err != nil {
+		return "", err
+	}
+	if path, err = in.run(ctx); err != nil {
+		_ = os.Rename(aside, dir) // It fails if a new one is there.
+	}
+	return path, err
 }
 
 func (in *installer) say(format string, args ...any) {

@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -151,10 +152,15 @@ func TestSystemPackageComesFirstAndSudoNeedsConsent(t *testing.T) {
 		"apt fails":        {func(m *machine) { m.program("apt-get", "nothing") }, aptUpdate + aptShell + aptChromium, true},
 		"dnf":              {func(m *machine) { m.program("dnf", "chromium-headless") }, "dnf install -y chromium-headless\n", false},
 		"no manager":       {func(*machine) {}, "", true},
-		"brew": {func(m *machine) {
+		"apk": {func(m *machine) { m.program("apk", "chromium-headless-shell") },
+			"apk update\napk add chromium-headless-shell font-liberation\n", false},
+		"pacman": {func(m *machine) { m.program("pacman", "chromium") }, "pacman -S --needed --noconfirm chromium\n", false},
+		"macOS": {func(m *machine) {
 			m.goos, m.root = "darwin", false
-			m.program("brew", "chromium")
-		}, "brew install --cask chromium\n", false},
+			m.program("brew", "nothing")
+			m.index = strings.Replace(m.index, "linux64", "mac-x64", 1)
+			m.serve(zipOf(m.t, entry{"chrome-headless-shell-mac-x64/" + browser.DownloadedName, m.wrapper, 0o755}))
+		}, "", true},
 		"Ubuntu": {func(m *machine) {
 			m.write("os-release", "# A derivative.\nID=pop\nID_LIKE=\"ubuntu debian\"\n")
 			m.program("apt-get", "chromium")
@@ -199,9 +205,90 @@ func TestDownloadedBrowserIsStartedAndThenKept(t *testing.T) {
 	}
 }
 
-func TestBrowserThatDoesNotStartFailsSetup(t *testing.T) {
+const deadBrowser = "#!/bin/sh\necho 'error while loading shared libraries: libnss3.so' >&2; exit 127"
+
+// oldBrowser answers the first question, which is about its version.
+const oldBrowser = `#!/bin/sh
+/usr/bin/head -c 1 <&3 >/dev/null
+printf '{"id":1,"result":{"product":"Chrome/120.0.6099.224"}}\0' >&4
+/bin/cat <&3 >/dev/null`
+
+func (m *machine) plantDownload(content string) {
+	check(m.t, errors.Join(os.MkdirAll(m.cache, 0o700), os.WriteFile(m.downloaded(), []byte(content), 0o755)))
+}
+
+func (m *machine) wantDownload(content string) {
+	m.t.Helper()
+	if got, _ := os.ReadFile(m.downloaded()); string(got) != content {
+		m.t.Errorf("the download is %q, want %q, after:\n%s", got, content, &m.out)
+	}
+}
+
+func TestDeadDownloadGivesWayOnlyToABrowserThatWorks(t *testing.T) {
 	m := newMachine(t)
-	m.serve(zipOf(t, entry{shellEntry, "#!/bin/sh\necho 'error while loading shared libraries: libnss3.so' >&2; exit 127", 0o755}))
+	m.plantDownload(deadBrowser)
+	m.archive = http.NotFound
+	if _, err := m.run(t.Context()); err == nil {
+		t.Error("setup passed with no browser that works")
+	}
+	m.wantDownload(deadBrowser)
+
+	m.program("apk", "chromium")
+	if path, err := m.run(t.Context()); err != nil || path != m.packaged() {
+		t.Errorf("got %s, %v", path, err)
+	}
+	m.wantDownload("")
+}
+
+func TestUpdateRenewsOnlyADownloadThatIsBehind(t *testing.T) {
+	m := newMachine(t)
+	m.Update = true
+	earlier, stable := m.wrapper+"# earlier", m.archive
+	m.plantDownload(earlier)
+	m.serve(zipOf(t, entry{shellEntry, deadBrowser, 0o755}))
+	if _, err := m.run(t.Context()); err == nil {
+		t.Error("an update that does not start passed")
+	}
+	m.wantDownload(earlier)
+
+	m.archive = stable
+	_, err := m.run(t.Context())
+	check(t, err)
+	m.wantDownload(m.wrapper)
+
+	// One that is current is only dated anew.
+	version := regexp.MustCompile(`runs a page: \w+/([\d.]+)\.`).FindStringSubmatch(m.out.String())[1]
+	m.index, m.archive = strings.Replace(m.index, "1.2.3", version, 1), http.NotFound
+	then := time.Now().AddDate(-1, 0, 0)
+	check(t, os.Chtimes(m.downloaded(), then, then))
+	_, err = m.run(t.Context())
+	if info, _ := os.Stat(m.downloaded()); err != nil || time.Since(info.ModTime()) > 24*time.Hour {
+		t.Errorf("got %v, dated %v", err, info.ModTime())
+	}
+
+	m.write("browser", m.wrapper)
+	if path, err := m.run(t.Context()); err != nil || path != m.packaged() || !strings.Contains(m.out.String(), "did not download it") {
+		t.Errorf("the system's browser: %s, %v", path, err)
+	}
+}
+
+func TestBrowserThatIsTooOldFailsSetupUntilItIsUpdated(t *testing.T) {
+	m := newMachine(t)
+	m.write("browser", oldBrowser)
+	if _, err := m.run(t.Context()); !browser.IsTooOld(err) || !strings.Contains(err.Error(), "setup --update") {
+		t.Errorf("got %v", err)
+	}
+	m.Update = true
+	if _, err := m.run(t.Context()); err == nil || !strings.Contains(err.Error(), "is found before it") {
+		t.Errorf("with the old one first: %v", err)
+	}
+	m.wantDownload(m.wrapper)
+}
+
+func TestDownloadThatDoesNotStartFailsSetupAndIsNotKept(t *testing.T) {
+	m := newMachine(t)
+	defer m.wantDownload("")
+	m.serve(zipOf(t, entry{shellEntry, deadBrowser, 0o755}))
 	if _, err := m.run(t.Context()); !fault.HasCode(err, fault.BrowserUnavailable) || !strings.Contains(err.Error(), "libnss3.so") {
 		t.Errorf("got %v", err)
 	}
@@ -270,7 +357,8 @@ func TestDownloadRemovesOnlyAbandonedOnes(t *testing.T) {
 		folder("other", 2*abandonedAfter):                true,
 	}
 
-	check(t, m.download(t.Context()))
+	_, err := m.download(t.Context(), "")
+	check(t, err)
 
 	for path, want := range kept {
 		if _, err := os.Stat(path); (err == nil) != want {

@@ -18,7 +18,6 @@ const interruptGrace = 10 * time.Second
 
 // recipe is how one package manager installs a browser.
 type recipe struct {
-	needsRoot bool
 	// refresh may fail: one broken source does not spoil the others.
 	refresh []string
 	// choices are tried in order until one succeeds.
@@ -27,20 +26,26 @@ type recipe struct {
 
 func (in *installer) recipe() (recipe, error) {
 	switch {
-	case in.goos == "darwin" && onPath("brew"):
-		return recipe{choices: [][]string{{"brew", "install", "--cask", "chromium"}}}, nil
-	case in.goos == "linux" && in.isUbuntu():
+	case in.goos == "darwin":
+		return recipe{}, errors.New("on macOS, Homebrew no longer offers Chromium")
+	case in.isUbuntu():
 		return recipe{}, errors.New("on Ubuntu, Chromium is packaged only as a snap")
-	case in.goos == "linux" && onPath("apt-get"):
+	case onPath("apt-get"):
 		// Without chromium-sandbox, only root could start it where user namespaces are closed.
 		get := func(name string) []string {
 			return []string{"apt-get", "install", "-y", "--no-install-recommends", name, "chromium-sandbox", "fonts-liberation"}
 		}
-		return recipe{true, []string{"apt-get", "update"}, [][]string{get("chromium-headless-shell"), get("chromium")}}, nil
-	case in.goos == "linux" && onPath("dnf"):
-		return recipe{true, nil, [][]string{{"dnf", "install", "-y", "chromium-headless"}, {"dnf", "install", "-y", "chromium"}}}, nil
+		return recipe{[]string{"apt-get", "update"}, [][]string{get("chromium-headless-shell"), get("chromium")}}, nil
+	case onPath("dnf"):
+		return recipe{nil, [][]string{{"dnf", "install", "-y", "chromium-headless"}, {"dnf", "install", "-y", "chromium"}}}, nil
+	case onPath("apk"):
+		// The download needs glibc, which Alpine lacks.
+		get := func(name string) []string { return []string{"apk", "add", name, "font-liberation"} }
+		return recipe{[]string{"apk", "update"}, [][]string{get("chromium-headless-shell"), get("chromium")}}, nil
+	case onPath("pacman"):
+		return recipe{nil, [][]string{{"pacman", "-S", "--needed", "--noconfirm", "chromium"}}}, nil
 	}
-	return recipe{}, errors.New("this system has none of apt-get, dnf and brew")
+	return recipe{}, errors.New("this system has none of apt-get, dnf, apk and pacman")
 }
 
 func onPath(program string) bool {
@@ -66,7 +71,7 @@ func (in *installer) systemPackage(ctx context.Context) (string, error) {
 		return "", err
 	}
 	var prefix []string
-	if r.needsRoot && !in.root {
+	if !in.root {
 		if prefix, err = in.sudo(ctx, r); err != nil {
 			return "", err
 		}
