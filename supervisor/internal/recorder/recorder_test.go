@@ -44,11 +44,11 @@ func TestExports(t *testing.T) {
 	accept := protocol.DialogArgs{Action: "accept"}
 	for want, record := range map[string]func(*Recorder){
 		"url:about:blank,viewport:{width:1280,height:720}," +
-			"steps:[{type:dialog,action:accept},{type:navigate,url:https://app.test/}]": func(r *Recorder) { r.Dialog(accept) },
+			"steps:[{type:dialog,action:accept},{type:navigate,url:https://app.test/}]": func(r *Recorder) { r.Dialog(accept, protocol.Effects{}) },
 		"Step 3 (dialog) cannot be exported": func(r *Recorder) {
 			r.Action(click("Delete"))
-			r.Dialog(accept)
-			r.Dialog(accept)
+			r.Dialog(accept, protocol.Effects{})
+			r.Dialog(accept, protocol.Effects{})
 		},
 		"[{type:click,target:Pay},{type:tabs,action:wait_popup,as:popup2}," +
 			"{type:tabs,action:switch,tab:popup2},{type:verify,checks:[{kind:title,value:Bank}]}]": func(r *Recorder) {

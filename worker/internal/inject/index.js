@@ -149,6 +149,7 @@ export { locatePart } from './locate/playwright.js';
 export { locateFrame } from './locate/playwright.js';
 export { checkSelectors } from './locate/selector.js';
 export { matchSelector } from './locate/selector.js';
+export { standIns } from './locate/standins.js';
 export { matchTarget } from './locate/target.js';
 export { describeMatch } from './locate/target.js';
 export { serve } from './ref/serve.js';

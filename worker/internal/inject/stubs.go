@@ -870,6 +870,16 @@ func MatchSelector(selector string, most int) Call[Matches] {
 	}{selector, most})
 }
 
+// StandIns calls standIns in locate/standins.js.
+func StandIns(target string, use Use, others []string, most int) Call[[]StandIn] {
+	return newCall[[]StandIn]("standIns", struct {
+		Target string   `json:"target"`
+		Use    Use      `json:"use"`
+		Others []string `json:"others"`
+		Most   int      `json:"most"`
+	}{target, use, others, most})
+}
+
 // MatchTarget calls matchTarget in locate/target.js.
 func MatchTarget(target string, use Use, most int) Call[Matches] {
 	return newCall[Matches]("matchTarget", struct {
@@ -1479,6 +1489,23 @@ type Slider struct {
 	IsVertical bool     `json:"isVertical"`
 	Length     float64  `json:"length"`
 	Pixels     float64  `json:"pixels"`
+}
+
+// StandIn is the typedef in locate/standins.js.
+type StandIn struct {
+	Was         string `json:"was"`
+	Name        string `json:"name"`
+	Target      string `json:"target"`
+	For         string `json:"for"`
+	Markup      string `json:"markup"`
+	Record      string `json:"record"`
+	Language    string `json:"language"`
+	Preference  int    `json:"preference"`
+	IsData      bool   `json:"isData"`
+	IsDangerous bool   `json:"isDangerous"`
+	IsTaken     bool   `json:"isTaken"`
+	IsCommon    bool   `json:"isCommon"`
+	IsElsewhere bool   `json:"isElsewhere"`
 }
 
 type StateOfResult struct {
