@@ -2,9 +2,10 @@
 
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 TYPESCRIPT := typescript@5.9.3
+NODE_TYPES := @types/node@20.19.0
 INSTALLED := node_modules/.package-lock.json
 
-.PHONY: build browser demo test test-long test-race test-components test-full-browser lint typecheck dist generate bench
+.PHONY: build browser demo test test-long test-race test-components test-clients test-full-browser lint typecheck dist generate bench
 
 build:
 	CGO_ENABLED=0 go build -o bin/tabrein ./cmd/tabrein
@@ -40,6 +41,11 @@ test-components: browser e2e/components/testdata/$(INSTALLED) e2e/mcp/testdata/$
 		e2e/playwright/testdata/$(INSTALLED)
 	CGO_ENABLED=0 $(TEST) -tags components -run Component ./e2e/components ./e2e/debug ./e2e/mcp ./e2e/playwright ./e2e/profiles ./e2e/watch
 
+# Five real MCP clients, 1 GB from npm, each against a stand-in for its model. Needs Node.js 22.19.
+test-clients: browser e2e/clients/testdata/$(INSTALLED)
+	cd e2e/clients/testdata && npm rebuild @anthropic-ai/claude-code opencode-ai
+	CGO_ENABLED=0 $(TEST) -tags clients ./e2e/clients
+
 # Needs the full Chromium on PATH, beside the headless shell, and Xvfb and xwininfo.
 test-full-browser: browser
 	CGO_ENABLED=0 $(TEST) -tags fullbrowser ./supervisor/internal/browser
@@ -47,15 +53,17 @@ test-full-browser: browser
 
 # The code is loaded as it ships, which also reuses what the tests compiled.
 lint:
-	go run -exec 'env CGO_ENABLED=0' $(GOLANGCI_LINT) run --build-tags components,fullbrowser,soak ./...
+	go run -exec 'env CGO_ENABLED=0' $(GOLANGCI_LINT) run --build-tags clients,components,fullbrowser,soak ./...
 	! git --no-pager grep -nE '^.{141}' -- '*.js' '*.mjs' ':!*/dist/*' ':!*/testdata/*'
 
 typecheck:
-	CGO_ENABLED=0 go vet -tags components,fullbrowser,soak ./...
+	CGO_ENABLED=0 go vet -tags clients,components,fullbrowser,soak ./...
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build ./...
 	npx --yes --package $(TYPESCRIPT) tsc -p .
+	npx --yes --package $(TYPESCRIPT) --package $(NODE_TYPES) --call \
+	  'tsc --allowJs --checkJs --strict --noEmit --module node16 --typeRoots "$$(dirname "$$(command -v tsc)")/../@types" packaging/launcher.js'
 
-# Archives, Debian packages and checksums, in dist/. TARGETS picks platforms, such as linux/amd64.
+# Archives, Linux and npm packages and checksums, in dist/. TARGETS picks platforms, such as linux/amd64.
 dist:
 	CGO_ENABLED=0 go run ./packaging $(if $(MAINTAINER),-maintainer "$(MAINTAINER)") $(TARGETS)
 

@@ -1,9 +1,10 @@
-// Command packaging builds the release archives, Debian packages and their checksums; `make dist` runs it
-// from the top of the checkout. It must never put the clock, a user or a local path into them: one
+// Command packaging builds the release archives, Linux and npm packages, and their checksums; `make dist`
+// runs it from the top of the checkout. It must never put the clock, a user or a local path into them: one
 // commit and one Go toolchain give the same bytes anywhere.
 package main
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"flag"
@@ -21,7 +22,7 @@ const checksumFile = "SHA256SUMS"
 
 func main() {
 	out := flag.String("out", "dist", "write into this `folder`")
-	maintainer := flag.String("maintainer", "The Tabrein authors", "the Debian package's `maintainer`")
+	maintainer := flag.String("maintainer", "The Tabrein authors", "the Linux packages' `maintainer`")
 	flag.Parse()
 	if err := run(*out, *maintainer, flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "packaging:", err)
@@ -59,6 +60,9 @@ func run(out, maintainer string, names []string) error {
 		if products[r.name()+".tar.gz"], err = r.archive(); err != nil {
 			return err
 		}
+		if err := cmp.Or(r.addPlatformPackage(products), r.addLauncherPackage(products, targets)); err != nil {
+			return err
+		}
 		if t.os != "linux" {
 			continue
 		}
@@ -66,14 +70,16 @@ func run(out, maintainer string, names []string) error {
 		if err != nil {
 			return err
 		}
-		if products[r.name()+".deb"], err = r.deb(maintainer, completions, scratch); err != nil {
-			return err
+		for _, format := range linuxFormats() {
+			if products[r.name()+"."+format], err = r.linuxPackage(format, maintainer, completions, scratch); err != nil {
+				return err
+			}
 		}
 	}
 	return publish(out, products)
 }
 
-// target is a platform, in Go's names. Debian's are the same for these.
+// target is a platform, in Go's names.
 type target struct{ os, arch string }
 
 func (t target) String() string { return t.os + "/" + t.arch }

@@ -70,22 +70,38 @@ func TestArchiveHoldsTheProgramAndItsManualInAFixedOrder(t *testing.T) {
 }
 
 func TestDebHoldsTheProgramItsCompletionsAndAllTerms(t *testing.T) {
-	files := sample().debFiles([]file{{name: "usr/share/zsh/_tabrein", data: []byte("compdef")}})
+	files := sample().linuxFiles("deb", []file{{name: zshCompletions + "_tabrein", data: []byte("compdef")}})
 	wantEntries(t, unpack(t, must(tarball(files, sample().date))), map[string]string{
-		"usr/bin/tabrein": "-rwxr-xr-x program", "usr/share/zsh/_tabrein": "compdef",
+		"usr/bin/tabrein": "-rwxr-xr-x program", "usr/share/zsh/vendor-completions/_tabrein": "compdef",
 		"usr/share/doc/tabrein/copyright": "SOFTWARE.\n\ntheir terms",
+	})
+}
+
+func TestNPMHasALauncherAndAPackageForEachPlatform(t *testing.T) {
+	r, products := sample(), map[string][]byte{}
+	if err := errors.Join(r.addPlatformPackage(products), r.addLauncherPackage(products, must(parseTargets(nil)))); err != nil {
+		t.Fatal(err)
+	}
+	wantEntries(t, unpack(t, products["tabrein-linux-arm64-1.2.0-rc.1.tgz"]), map[string]string{
+		"package/bin/tabrein": "-rwxr-xr-x program", "package/package.json": `"arm64"`, "package/LICENSE": "their terms",
+	})
+	wantEntries(t, unpack(t, products["tabrein-1.2.0-rc.1.tgz"]), map[string]string{
+		"package/bin/tabrein.js": "-rwxr-xr-x #!/usr/bin/env node", "package/package.json": `"tabrein-darwin-x64": "1.2.0-rc.1"`,
+		"package/README.md": "# Tabrein",
 	})
 }
 
 func TestVersionComesFromTheBinary(t *testing.T) {
 	for stamped, want := range map[string]string{
-		"v1.2.3": "1.2.3", "(devel)": "0~devel",
-		"v0.0.0-20260102030405-0123456789ab+dirty": "0.0.0~20260102030405~0123456789ab+dirty",
+		"v1.2.3": "1.2.3 1.2.3 1.2.3", "v1.2.3-rc.1": "1.2.3~rc.1 1.2.3_rc1 1.2.3-rc.1", "(devel)": "0~devel 0_pre20260102030405 0.0.0-devel",
+		"v0.0.0-20260102030405-0123456789ab+dirty": "0.0.0~20260102030405~0123456789ab+dirty 0.0.0_pre20260102030405 " +
+			"0.0.0-20260102030405-0123456789ab-dirty",
 	} {
 		version, date := stampOf(&debug.BuildInfo{
 			Main: debug.Module{Version: stamped}, Settings: []debug.BuildSetting{{Key: "vcs.time", Value: "2026-01-02T03:04:05Z"}},
 		})
-		if got := debianVersion(version); got != want || date.Year() != 2026 {
+		r := release{version: version, date: date}
+		if got := r.versionIn("deb") + " " + r.versionIn("apk") + " " + npmVersion(version); got != want {
 			t.Errorf("%s gave %s of %v, want %s", stamped, got, date, want)
 		}
 	}

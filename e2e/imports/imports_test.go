@@ -21,7 +21,9 @@ var layers = []string{
 	"recorder", "playwright", "history", "report", "session", "config", "browser", "guard", "schema",
 }
 
-var topLevel = []string{"supervisor", "supervisor/cli", "worker", "cdp", "policy", "ipc", "artifacts", "fixtures"}
+var topLevel = []string{
+	strings.TrimSuffix(module, "/"), "supervisor", "supervisor/cli", "worker", "cdp", "policy", "ipc", "artifacts", "fixtures",
+}
 
 func inSupervisor(pkg string, parts ...string) bool {
 	rest, ok := strings.CutPrefix(pkg, "supervisor/internal/")

@@ -1,16 +1,17 @@
 package cli
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tabrein/tabrein/internal/userfile"
+	"github.com/tabrein/tabrein"
 	"github.com/tabrein/tabrein/supervisor/internal/axe"
 	"github.com/tabrein/tabrein/supervisor/internal/browser"
 	"github.com/tabrein/tabrein/supervisor/internal/config"
@@ -23,6 +24,7 @@ type setupOptions struct {
 	clients        []string
 	yes, noSandbox bool
 	axe, update    bool
+	skill          bool
 }
 
 func setupCommand() *cobra.Command {
@@ -38,7 +40,10 @@ Failing that, Chrome for Testing's headless shell is downloaded to your cache fo
 
 With --client, this program is then added to that client's MCP servers, for all your projects.
 A client that withholds variables is told to pass on those that find your settings.
-The rest of the client's settings stay as they are.`,
+The rest of the client's settings stay as they are.
+
+--skill installs SKILL.md, which teaches an agent the shell commands: for that client, or
+without --client for each one that you have.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
 	}
@@ -48,6 +53,7 @@ The rest of the client's settings stay as they are.`,
 	flags.BoolVar(&o.noSandbox, "no-browser-sandbox", false, "start the browser without Chromium's sandbox")
 	flags.BoolVar(&o.update, "update", false, "renew a downloaded browser, or download one in place of one that is too old")
 	flags.BoolVar(&o.axe, "axe", false, "also get axe-core through npm, for accessibility audits")
+	flags.BoolVar(&o.skill, "skill", false, "install SKILL.md for the client")
 	flags.StringSliceVar(&o.clients, "client", nil, "register with the client `NAME`: "+strings.Join(mcpclient.Names(), ", ")+" (repeatable)")
 	return cmd
 }
@@ -60,6 +66,11 @@ func (o setupOptions) run(cmd *cobra.Command) error {
 			return err
 		}
 		clients = append(clients, found)
+	}
+	if o.skill {
+		if err := installSkill(cmd.OutOrStdout(), clients); err != nil {
+			return err
+		}
 	}
 	if o.axe {
 		dir, err := axe.Install(cmd.Context(), cmd.OutOrStdout())
@@ -91,8 +102,12 @@ func (o setupOptions) run(cmd *cobra.Command) error {
 	if o.noSandbox {
 		server.Args = append(server.Args, "--no-browser-sandbox")
 	}
-	if server.Command, err = lastingPath(); err != nil {
+	var isCopy bool
+	if server.Command, isCopy, err = mcpclient.LastingPath(); err != nil {
 		return err
+	}
+	if isCopy {
+		fmt.Fprintf(cmd.OutOrStdout(), "This program is in a cache, so it was copied to %s. Run this again to update the copy.\n", server.Command)
 	}
 	for _, c := range clients {
 		if err := registerWith(cmd.OutOrStdout(), c, server); err != nil {
@@ -121,23 +136,27 @@ func registerWith(out io.Writer, c mcpclient.Client, server mcpclient.Server) er
 	return nil
 }
 
-// lastingPath is this program's absolute path. It prefers the link that it was started by, which
-// outlives an update that moves the program itself.
-func lastingPath() (string, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return "", err
+// installSkill serves every client that the user has, if none is named.
+func installSkill(out io.Writer, clients []mcpclient.Client) (err error) {
+	if clients == nil {
+		if clients, err = mcpclient.Present(); clients == nil {
+			return cmp.Or(err, error(invalid("No client's settings were found, so there is no place for the skill.").
+				WithHint("Name one with --client: %s.", strings.Join(mcpclient.Names(), ", "))))
+		}
 	}
-	if strings.HasPrefix(self, filepath.Join(os.TempDir(), "go-build")) || strings.Contains(self, "/go-build/") {
-		return "", invalid("This program was built by `go run`, and will not stay at %s.", self).
-			WithHint("Install it with `go install ./cmd/tabrein`, then run `tabrein setup` again.")
+	var failures []error
+	for _, c := range clients {
+		switch changed, err := c.InstallSkill(tabrein.Skill); {
+		case err != nil:
+			failures = append(failures, err)
+		case changed:
+			fmt.Fprintf(out, "Wrote the skill for %s to %s.\n", c.Title, c.SkillPath)
+		default:
+			fmt.Fprintf(out, "%s has the skill already, in %s.\n", c.Title, c.SkillPath)
+		}
 	}
-	named, err := exec.LookPath(os.Args[0])
-	if err == nil {
-		named, err = filepath.Abs(named)
+	if _, err := exec.LookPath("tabrein"); err != nil {
+		fmt.Fprintln(out, "The skill runs `tabrein`, which is not on your PATH. Put it there.")
 	}
-	if err == nil && userfile.Same(named, self) {
-		return named, nil
-	}
-	return self, nil
+	return errors.Join(failures...)
 }

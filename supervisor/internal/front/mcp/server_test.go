@@ -202,7 +202,7 @@ func TestArgumentThatGeminiCLIAddsIsDropped(t *testing.T) {
 	w := initialised(t)
 	for args, want := range map[string]string{
 		`{"wait_for_previous": true, "text": "a"}`:         "SESSION_NOT_FOUND",
-		`{"wait_for_previous": false, "wait_for_next": 1}`:  "wait_for_next is not a known argument",
+		`{"wait_for_previous": false, "wait_for_next": 1}`: "wait_for_next is not a known argument",
 		`{"text": "a", "session_id": "wait_for_previous"}`: "named wait_for_previous",
 	} {
 		w.send(call(1, "tab_find", args))

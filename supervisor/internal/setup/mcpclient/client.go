@@ -23,6 +23,8 @@ const (
 // Client is a program that starts MCP servers, with its settings for all of the user's projects.
 type Client struct {
 	Title, Path string
+	// SkillPath is where it looks for Tabrein's skill.
+	SkillPath string
 
 	edit func(path string, old []byte, s Server) (fresh []byte, found *entry, err error)
 }
@@ -54,7 +56,9 @@ const (
 )
 
 // Names lists the clients.
-func Names() []string { return []string{"claude", "codex", "gemini", "cursor", "vscode"} }
+func Names() []string {
+	return []string{"claude", "codex", "gemini", "cursor", "vscode", "opencode", "pi"}
+}
 
 // Find returns the client of that name, whether or not it is installed.
 func Find(name string) (Client, error) {
@@ -68,14 +72,33 @@ func Find(name string) (Client, error) {
 		return Client{}, invalid("There is no home folder to find the client's settings in.").WithHint("Set HOME.")
 	}
 	folder := func(variable, usual string) string { return cmp.Or(os.Getenv(variable), usual) }
+	skillIn := func(dir ...string) string { return filepath.Join(append(dir, "skills", serverName, "SKILL.md")...) }
+	gemini := filepath.Join(folder("GEMINI_CLI_HOME", home), ".gemini")
+	openCode := filepath.Join(folder("XDG_CONFIG_HOME", filepath.Join(home, ".config")), "opencode")
+	pi := folder("PI_CODING_AGENT_DIR", filepath.Join(home, ".pi", "agent"))
 	return map[string]Client{
-		"claude": {"Claude Code", filepath.Join(folder("CLAUDE_CONFIG_DIR", home), ".claude.json"), inJSON("mcpServers", true, nil)},
-		"codex":  {"Codex", filepath.Join(folder("CODEX_HOME", filepath.Join(home, ".codex")), "config.toml"), inTOML},
-		"gemini": {"Gemini CLI", filepath.Join(folder("GEMINI_CLI_HOME", home), ".gemini", "settings.json"),
-			inJSON("mcpServers", false, forGemini)},
-		"cursor": {"Cursor", filepath.Join(home, ".cursor", "mcp.json"), inJSON("mcpServers", true, forCursor)},
-		"vscode": {"VS Code", filepath.Join(configs, "Code", "User", "mcp.json"), inJSON("servers", true, nil)},
+		"claude": {"Claude Code", filepath.Join(folder("CLAUDE_CONFIG_DIR", home), ".claude.json"),
+			skillIn(folder("CLAUDE_CONFIG_DIR", filepath.Join(home, ".claude"))), jsonFormat{holder: "mcpServers", kind: "stdio"}.edit},
+		"codex": {"Codex", filepath.Join(folder("CODEX_HOME", filepath.Join(home, ".codex")), "config.toml"),
+			skillIn(home, ".agents"), inTOML},
+		"gemini": {"Gemini CLI", filepath.Join(gemini, "settings.json"),
+			skillIn(gemini), jsonFormat{holder: "mcpServers", pass: forGemini}.edit},
+		"cursor": {"Cursor", filepath.Join(home, ".cursor", "mcp.json"),
+			skillIn(home, ".cursor"), jsonFormat{holder: "mcpServers", kind: "stdio", pass: forCursor}.edit},
+		"vscode": {"VS Code", filepath.Join(configs, "Code", "User", "mcp.json"),
+			skillIn(home, ".copilot"), jsonFormat{holder: "servers", kind: "stdio"}.edit},
+		"opencode": {"OpenCode", openCodeFile(openCode), skillIn(openCode), jsonFormat{holder: "mcp", kind: "local", oneList: true}.edit},
+		"pi":       {"Pi", filepath.Join(pi, "mcp.json"), skillIn(pi), jsonFormat{holder: "mcpServers"}.edit},
 	}[known], nil
+}
+
+// openCodeFile prefers the file with comments, which OpenCode lays over the other.
+func openCodeFile(dir string) string {
+	commented := filepath.Join(dir, "opencode.jsonc")
+	if _, err := os.Stat(commented); err == nil {
+		return commented
+	}
+	return filepath.Join(dir, "opencode.json")
 }
 
 // Register adds the server, or points the entry that is there at its command and adds the variables that it lacks.

@@ -12,7 +12,7 @@ import (
 func register(t *testing.T, name, content string, environ ...string) (string, Outcome, error) {
 	t.Helper()
 	t.Setenv("HOME", t.TempDir())
-	for _, variable := range []string{"XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"} {
+	for _, variable := range []string{"XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "PI_CODING_AGENT_DIR"} {
 		t.Setenv(variable, "")
 	}
 	c, err := Find(name)
@@ -34,6 +34,8 @@ func TestEntryThatIsThereKeepsItsGuards(t *testing.T) {
 		{"vscode", "{\r\n// mine\r\n\"servers\": {\"tabrein\": {\"args\": [\"mcp\", \"--script=off\"], \"command\": OLD,},}}\r\n"},
 		{"codex", "\ufeff[mcp_servers.other]\ncommand = 'a'\n[mcp_servers.\"tabrein\"] # mine\nargs = [\n'mcp', # why\n'--script=off']\n" +
 			"command = OLD # old\n[mcp_servers.tabrein.env]\nA = 'b'\n"},
+		{"opencode", `{"mcp": {"tabrein": {"type": "local", "command": [OLD, "mcp", /* mine */ "--script=off"], ` +
+			`"environment": {"A": "b"}}}}` + "\n"},
 		{"codex", "[mcp_servers]\ntabrein.command = OLD\ntabrein.args = ['mcp']"},
 	} {
 		got, outcome, err := register(t, c[0], strings.Replace(c[1], "OLD", `"/old/tabrein"`, 1))
@@ -50,6 +52,7 @@ func TestFileThatCannotBeChangedSafelyIsLeft(t *testing.T) {
 		{"cursor", `{"mcpServers": []}`, "must be an object"},
 		{"gemini", `{"mcpServers": {"tabrein": {"command": "docker", "args": ["run", "tabrein"]}}}`, "Remove or rename"},
 		{"codex", "[mcp_servers.tabrein]\nurl = 'http://127.0.0.1:1'\n", "Remove or rename"},
+		{"opencode", `{"mcp": {"tabrein": {"type": "remote", "url": "http://127.0.0.1:1"}}}`, "Remove or rename"},
 		{"codex", "a = 1\nkey = hunter2\n", "config.toml:2: "},
 		{"codex", "mcp_servers = {other = {command = 'a'}}\n", "by hand"},
 	} {
@@ -62,7 +65,7 @@ func TestFileThatCannotBeChangedSafelyIsLeft(t *testing.T) {
 
 func TestEveryClientTakesAnEmptyFile(t *testing.T) {
 	for _, name := range Names() {
-		if got, outcome, err := register(t, strings.ToUpper(name), ""); !strings.Contains(got, `["mcp"]`) || outcome != Added || err != nil {
+		if got, outcome, err := register(t, strings.ToUpper(name), ""); !strings.Contains(got, `"mcp"]`) || outcome != Added || err != nil {
 			t.Errorf("%s: %q, %v, %v", name, got, outcome, err)
 		}
 	}
