@@ -45,7 +45,7 @@ func TestUploadTakesOnlyPlainFilesOfTheUploadFolders(t *testing.T) {
 func TestUploadThroughAnInputOrADropZonesButton(t *testing.T) {
 	t.Parallel()
 	s, c, _ := Show(t, `<form method=post action=/upload enctype=multipart/form-data>
-		<input type=file name=f aria-label=Papers multiple onchange="saw(files.length)"><button>Send</button></form>
+		<label>Papers: <small>(2 MB)</small> <input type=file name=f multiple onchange="saw(files.length)"></label><button>Send</button></form>
 		<div style="cursor:pointer" onclick="const f = Object.assign(document.createElement('input'),
 			{type: 'file', onchange: async () => saw(await f.files[0].text())}); f.click()">Drop files here</div>
 		<button>Inert</button>`)

@@ -127,3 +127,11 @@ func TestARedrawnPageKeepsItsRefsAndItsDiffShort(t *testing.T) {
 	c.Act(Choose("Priority", "Urgent"), byRef("Low"), byRef("Urgent")).OK()
 	s.Saw("Urgent", "Low", "Urgent")
 }
+
+func TestACoverIsNamedAndNotTheBarThatScrollingMet(t *testing.T) {
+	t.Parallel()
+	_, c, _ := Show(t, `<div style="position:fixed;inset:0 0 auto;height:60px;background:silver;z-index:9">Menu</div>
+		<div style="height:2000px"><button style="position:absolute;top:400px">Cell</button>
+		<div style="position:absolute;top:380px;left:0;width:300px;height:80px;background:silver">Editor</div></div>`)
+	c.Act(Briefly(Click("Cell"))).Fails("OBSCURED").Has(`covered by div "Editor"`)
+}

@@ -50,3 +50,14 @@ func TestATargetIsChosenAfterTheLastStepsEffects(t *testing.T) {
 	c.Act(Fill("Filter", "new"), Click("Open")).OK().Has("New [")
 	s.Saw("new")
 }
+
+func TestARowsBoxGoesByTheRowsName(t *testing.T) {
+	t.Parallel()
+	row := func(name string) string {
+		return `<tr><td><input type=checkbox onchange="saw('` + name + `')"><th><a href=#>` + name + `</a><td><a href=#>Browse</a>`
+	}
+	s, c, _ := Show(t, "<table>"+row("backup")+row("goods")+"</table>")
+	c.Act(Obj{"type": "check", "target": "goods"}).OK()
+	c.Act(Briefly(Obj{"type": "check", "target": "Browse"})).Fails("NOT_FOUND")
+	s.Saw("goods")
+}

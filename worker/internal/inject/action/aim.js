@@ -235,7 +235,11 @@ export function pointOn(control, { throughOwnCover = false, scroll = false } = {
       if (!(next instanceof Element) || !found) found = next ?? found;
     }
   }
-  if (found instanceof Element) throw obscured(el, found);
+  if (found instanceof Element) {
+    // At an edge, the next try would blame a bar that the control was scrolled under.
+    faces[0]?.scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
+    throw obscured(el, found);
+  }
   if (!found) throw outOfSight(el);
   noteViewport();
   return found;

@@ -50,7 +50,10 @@ function fitOf(a, b) {
   return both / (areaOf(a) + areaOf(b) - both);
 }
 
-/** The content in an area, after the box that fits it well. With no content, the box that fits best. @param {Box} area @param {Drawn[]} all */
+/**
+ * The content in an area, after the box that fits it well. With no content, the box that fits best.
+ * @param {Box} area @param {Drawn[]} all
+ */
 function explaining(area, all) {
   const inside = all.filter(({ box }) => areaOf(intersect(box, area))).reverse();
   const best = inside.toSorted((a, b) => fitOf(b.box, area) - fitOf(a.box, area))[0];

@@ -24,7 +24,7 @@ function titleOf(label, isCommand) {
 export function shortNames(control, names) {
   const { el, role, holds } = control;
   const isBox = checkedState(el) !== undefined;
-  const isField = !isBox && role !== 'button' && fitsUse(control, 'value');
+  const isField = !isBox && role !== 'button' && fitsUse(control, 'value') || attr(el, 'type') === 'file';
   const isAside = (/** @type {string} */ words) =>
     isField || explains(words) || words.toLowerCase() === attr(el, 'accesskey')?.toLowerCase();
   const isDescription = (/** @type {string} */ rest) => (role === 'radio' ? !WIDENS.test(rest) : explains(rest));
@@ -36,6 +36,7 @@ export function shortNames(control, names) {
     isNested ? visibleLine(el, LABEL_CHARS, isKeys) : '',
     ...[...names, ...titles].map(name =>
       name.replace(BRACKETS, (all, round, square) => (isAside(round ?? square) || /^\p{L}$/u.test(square ?? '') ? '' : all))),
+    ...isField ? names.map(name => name.split(/: | \(/)[0]) : [],
     ...isBox ? names.map(name => name.replace(/ [-–—] (.+)/, (all, rest) => (isDescription(rest) ? '' : all))) : [],
     // A tab only shows what it names, and lists its states after a comma.
     ...role === 'tab' ? names.map(name => name.split(', ')[0]) : [],
@@ -52,7 +53,9 @@ function headersOf(el) {
   const isOver = (/** @type {Element} */ other) => boxOf(other).left < (left + right) / 2 && boxOf(other).right > (left + right) / 2;
   const above = [row.previousElementSibling, row.closest('table')?.rows[0]].flatMap(each => [...each?.children ?? []]);
   const header = above.find(other => isOver(other) && (tagOf(other) === 'th' || /:\s*$/.test(other.textContent ?? '')));
-  const first = [...row.cells].slice(0, cell.cellIndex).find(other => visibleLine(other, LABEL_CHARS));
+  // A box that selects its row stands before the row's name.
+  const cells = [...row.cells].slice(0, checkedState(el) === undefined ? cell.cellIndex : undefined);
+  const first = cells.find(other => visibleLine(other, LABEL_CHARS));
   return [first, header].flatMap(other => (other ? visibleLine(other, LABEL_CHARS) : []));
 }
 

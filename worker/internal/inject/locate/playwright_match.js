@@ -4,7 +4,8 @@ import { attr, boxOf, childrenOf, nearest, oncePerNode, prop, referenced, tagOf 
 
 /**
  * One link of a locator. `has` keeps the matches that hold those words.
- * @typedef {{by: string, role?: string, text?: string, match?: string, has?: string, hasMatch?: string, visible?: boolean, nth?: Int}} Query
+ * @typedef {{by: string, role?: string, text?: string, match?: string, has?: string, hasMatch?: string, visible?: boolean,
+ *   nth?: Int}} Query
  */
 
 /** On a larger page, only the shadow trees around the element are searched for its twins. */

@@ -76,6 +76,14 @@ function candidateOf(control, use) {
   };
 }
 
+/** Whether a nameless field has the words only from a link or button beside it. @param {Control} field @param {Control[]} lenders */
+function borrows(field, lenders) {
+  if (PRESSED_ROLES.has(field.kind) || controlName(field)) return false;
+  const isAllThatShows = (/** @type {Control} */ { el }) =>
+    visibleLine(el, 300) === visibleLine(nearest(field.el, up => isWithin(el, up)) ?? el, 300, part => part === field.el);
+  return field.role === 'checkbox' || rawValue(field.el, 1) !== undefined && lenders.some(isAllThatShows);
+}
+
 /** @param {Candidate[]} candidates @param {string} words @returns {Match | undefined} */
 function byWords(candidates, words) {
   const exact = squeeze(words).replace(/\\(?=[[\]=])/g, '');
@@ -91,9 +99,8 @@ function byWords(candidates, words) {
   ];
   for (const [rank, test] of tests) {
     const all = reachable(candidates.filter(test));
-    // A nameless box only borrows the words of the link or button beside it.
-    const isLent = all.some(({ kind }) => PRESSED_ROLES.has(kind));
-    const controls = all.filter(each => !isLent || each.role !== 'checkbox' || controlName(each));
+    const lenders = all.filter(({ kind }) => PRESSED_ROLES.has(kind)).slice(0, EQUALS_RANKED);
+    const controls = all.filter(each => !lenders.length || !borrows(each, lenders));
     if (controls.length) return { rank, controls };
   }
   return undefined;
@@ -232,11 +239,12 @@ export const nearestControls = (/** @type {string} */ words) => closest(targetMa
  */
 function byText(words, use, candidates) {
   if (use !== 'text' && use !== 'any') return undefined;
-  const els = elementsWithText(words.replace(/[*…]$/, ''), isStart(words) ? 'start' : 'whole');
+  const bare = words.replace(/[*…]$/, '');
+  const els = elementsWithText(bare, isStart(words) ? 'start' : 'whole');
   const known = new Map(els.length ? candidates.map(({ control }) => [control.el, control]) : []);
   const takesWords = (/** @type {Element} */ up) =>
     known.get(up)?.holds || known.get(up)?.kind === 'clickable' || roleOf(up) === 'gridcell' || isDisclosure(up);
-  const isFree = use === 'text' || els.length > 0 && !isStart(words) && !candidates.some(({ labels }) => wordMatch(labels, fold(words)));
+  const isFree = use === 'text' || els.length > 0 && !candidates.some(({ labels }) => wordMatch(labels, fold(bare)));
   const controls = els.filter(el => isFree || nearest(el, takesWords)).map(asControl);
   for (const control of words.endsWith('*') ? [] : controls) {
     const owner = nearest(control.el, up => known.has(up) || up instanceof HTMLLabelElement && up.control);
