@@ -32,7 +32,7 @@ func npmVersion(version string) string {
 
 func (r release) addPlatformPackage(products map[string][]byte) error {
 	return r.addNPM(products, manifest{
-		"name": r.npmName(), "description": "Tabrein's binary for " + r.target.String() + ".",
+		"name": r.npmName(), "description": "Tabrein's binary for " + r.String() + ".",
 		"os": []string{r.os}, "cpu": []string{r.npmArch()}, "preferUnplugged": true,
 	}, file{"bin/tabrein", r.binary, true}, r.copyright("LICENSE"))
 }

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -259,9 +260,21 @@ func TestAppIsDrivenInItsOwnWindowAndEndedOnlyIfWeStartedIt(t *testing.T) {
 	_ = c.Session.Close()
 	WantEnded(t, started)
 
+	c = drive()
+	app := c.Processes(func(p Process) bool { return strings.Contains(p.Command(), window) })
+	c.Must("tab_close", Obj{})
+	if !slices.ContainsFunc(app, Process.Runs) {
+		t.Error("the app ended with its session")
+	}
+	c.Must("tab_open", Obj{"browser": "notes"})
+	c.Must("tab_close", Obj{"kill": true}).Has("ended the app")
+	WantEnded(t, app)
+
 	b := StartUserBrowser(t, shell, "file://"+window)
 	configure(Obj{"mode": "app", "executable_path": shell, "cdp_url": b.Address})
-	_ = drive().Session.Close()
+	c = drive()
+	c.Must("tab_close", Obj{"kill": true}).Has("not killed: Tabrein did not start the app")
+	_ = c.Session.Close()
 	wantTabs(b, "file://"+window)
 
 	// The control: to a browser that is no app, a file is not to be read.

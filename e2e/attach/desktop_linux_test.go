@@ -56,6 +56,28 @@ func TestDesktopUserKeepsTheFrontTabAndTheirDownloads(t *testing.T) {
 	wantTabs(b, inbox, other.URL)
 }
 
+func TestDesktopUserWhoWatchesIsTakenAlongToTheNextTab(t *testing.T) {
+	t.Parallel()
+	s := NewSite(t)
+	inbox, me := WhoAmI(s)
+	b := StartUserBrowser(t, "chromium", inbox, NewDesktop(t))
+	b.Loaded("Inbox")
+	comesToFront := func(url string) {
+		t.Helper()
+		Eventually(t, url+" is in front", func() bool {
+			return slices.ContainsFunc(b.Targets("tab"), func(tab UserTab) bool { return tab.URL == url && tab.EmbedderData.TabActive })
+		})
+	}
+	c, second := Start(t, "--attach", "--user-data-dir", b.Dir), s.Page("Second")
+	c.Open(me)
+	b.Send("", "Target.activateTarget", Obj{"targetId": b.Tab(me).TargetID}, nil)
+	comesToFront(me)
+	c.Must("tab_tabs", Obj{"action": "new", "url": second})
+	comesToFront(second)
+	c.Must("tab_tabs", Obj{"action": "switch", "tab_id": "t1"})
+	comesToFront(me)
+}
+
 func TestDesktopShowsAHeadedSession(t *testing.T) {
 	t.Parallel()
 	s, desktop := NewSite(t), NewDesktop(t)

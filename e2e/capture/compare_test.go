@@ -18,7 +18,8 @@ func TestCaptureComparesWithAnEarlierPicture(t *testing.T) {
 	frame := s.CrossSitePage(`<button style="position: relative" onclick="style.left = '3px'; blur()">Inner</button>`)
 	c.Open(s.Page(`<label>Note <input></label><h2 id=title>Orders</h2><button id=save>Save</button><iframe src="` + frame + `"></iframe>
 		<div style="height: 2000px"></div><p id=end>The end</p><script>
-		onkeydown = e => ({F2: () => { save.style.color = title.style.color = 'red' }, F4: () => end.outerHTML += '<p>More'})[e.key]?.()</script>`))
+		onkeydown = e => ({F2: () => { save.style.color = title.style.color = 'red' },
+			F4: () => end.outerHTML += '<p>More'})[e.key]?.()</script>`))
 	c.Act(Fill("Note", "a caret")).OK()
 	before := c.Must("tab_capture", nil).At("path").(string)
 	whole := c.Must("tab_capture", Obj{"full_page": true}).At("path").(string)

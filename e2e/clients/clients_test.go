@@ -88,7 +88,7 @@ func TestARealClientOpensAPageWithinTheUsersAllowlist(t *testing.T) {
 			run(program, append(c.args, "Open the page.")...)
 
 			asked := m.asked.String()
-			for _, want := range []string{"from the shell with the tabrein|tabrein/SKILL.md", "# Seen by the model", "blocked origin: " + other.URL} {
+			for _, want := range []string{"with the tabrein command|tabrein/SKILL.md", "# Seen by the model", "blocked origin: " + other.URL} {
 				if !regexp.MustCompile(want).MatchString(asked) {
 					t.Errorf("the model was not told %q. Its last request ends: %s", want, asked[max(0, len(asked)-300):])
 				}

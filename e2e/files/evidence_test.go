@@ -42,6 +42,9 @@ func TestEvidenceIsPrivateAndHoldsNoPathQueryOrMessage(t *testing.T) {
 	if !slices.ContainsFunc(found.Requests, isRequest) || !slices.ContainsFunc(found.Errors, isError) {
 		t.Errorf("the diagnostics lack the request or the error: %s", diagnostics)
 	}
+	if asked.At("summary", "latest_failures", 0, "status") != 418.0 || asked.At("summary", "latest_errors", 0, "class") != "RangeError" {
+		t.Errorf("so does the summary: %s", asked.Text)
+	}
 	for path, content := range files {
 		if filepath.Base(path) != "history.jsonl" && strings.Contains(content, "private-") {
 			t.Errorf("%s holds the page's words: %s", path, content)

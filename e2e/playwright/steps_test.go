@@ -23,7 +23,8 @@ func flows() []flow {
 			<textarea aria-label=Note onchange="saw(this.value)"></textarea>
 			<script>document.querySelector('button').textContent = ` + string(quoted) + `</script>`,
 			`{"type": "fill", "target": "Note", "value": "\u2028\n'); throw 1; //"}
-			{"type": "click", "target": ` + string(quoted) + `, "expect": {"kind": "text", "selector": "#out", "contains": ` + string(quoted) + `}}`},
+			{"type": "click", "target": ` + string(quoted) + `, "expect": {"kind": "text", "selector": "#out", "contains": ` +
+				string(quoted) + `}}`},
 		{"form", `<form onsubmit="saw(new URLSearchParams(new FormData(this))); return false" style="text-transform: uppercase">
 			<label>First name <input name=a value=Ad></label><label>Size <select name=b><option>S<option value=m>Medium</select></label>
 			<label><input type=checkbox name=c checked> Gift</label><label><input type=radio name=d value=x> Express</label>
@@ -75,18 +76,22 @@ func flows() []flow {
 			{"type": "click", "target": "Load", "expect": {"kind": "text", "contains": "not found"}}`},
 		{"place", `<button onclick="saw([innerWidth, matchMedia('(prefers-color-scheme: dark)').matches, navigator.language,
 			new Date().getFullYear() == 2040, new Date(0).getHours(), localStorage.k, document.cookie])">Tell</button>`,
-			`emulate {"viewport": {"width": 500, "height": 400}, "color_scheme": "dark", "locale": "de-DE", "timezone": "Asia/Tokyo", "time": "2040-06-01"}
+			`emulate {"viewport": {"width": 500, "height": 400}, "color_scheme": "dark", "locale": "de-DE", ` +
+				`"timezone": "Asia/Tokyo", "time": "2040-06-01"}
 			storage {"action": "set", "kind": "local", "name": "k", "value": "it's"}
 			storage {"action": "set", "kind": "cookies", "name": "c", "value": "1"}
 			{"type": "click", "target": "Tell"}
 			storage {"action": "clear"}
 			{"type": "click", "target": "Tell"}`},
-		{"list", `<div style="height: 200px; overflow: auto" onscroll="draw(this.scrollTop / 20 | 0)"><ul id=list style="margin: 0; height: 2000px;
-			box-sizing: border-box"></ul></div><script>function draw(n) { list.style.paddingTop = n * 20 + 'px'; list.innerHTML = Array.from({length: 10},
-			(_, i) => '<li style="height: 20px"><b>Item ' + (n + i) + '</b> <button onclick=saw(' + (n + i) + ')>Open</button>').join('') } draw(0)</script>`,
+		{"list", `<div style="height: 200px; overflow: auto" onscroll="draw(this.scrollTop / 20 | 0)">
+			<ul id=list style="margin: 0; height: 2000px; box-sizing: border-box"></ul></div>
+			<script>function draw(n) { list.style.paddingTop = n * 20 + 'px'; list.innerHTML = Array.from({length: 10},
+			(_, i) => '<li style="height: 20px"><b>Item ' + (n + i) + '</b> <button onclick=saw(' + (n + i) + ')>Open</button>').join('') }
+			draw(0)</script>`,
 			`find {"text": "Item 42"}
 			{"type": "click", "target": "Open in Item 42"}`},
-		{"frame", `<iframe title=Payment src=/other></iframe><span><template shadowrootmode=open><input aria-label=Code onchange="saw(this.value)">`,
+		{"frame", `<iframe title=Payment src=/other></iframe>
+			<span><template shadowrootmode=open><input aria-label=Code onchange="saw(this.value)">`,
 			`evaluate {"expression": "saw('script')"}
 			{"type": "click", "target": "Go"}
 			evaluate {"expression": "await 0; return saw('body')"}

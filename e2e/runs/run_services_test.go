@@ -78,7 +78,8 @@ func TestAnthropicsCacheOutlastsADroppedViewAndAPhotographFits(t *testing.T) {
 	for range 11 {
 		replies = append(replies, standin.Use("tab_find", Obj{"text": fmt.Sprint("Second", len(replies))}))
 	}
-	replies = append(replies, visit(photograph), standin.Use("tab_capture", Obj{"full_page": true}), modelChecks("Noise"), modelFinishes("seen"))
+	replies = append(replies, visit(photograph), standin.Use("tab_capture", Obj{"full_page": true}),
+		modelChecks("Noise"), modelFinishes("seen"))
 	newErrand(t, "anthropic", overhearing(heard, replies...)).begin("--start-url", s.Page("<h1>First</h1>")).exits(0)
 
 	var cached []int

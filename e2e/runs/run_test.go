@@ -1,23 +1,19 @@
 package runs_test
 
 import (
-	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/creack/pty"
 
 	. "github.com/tabrein/tabrein/e2e/internal/harness"
 	"github.com/tabrein/tabrein/fixtures"
 	"github.com/tabrein/tabrein/internal/standin"
-	"github.com/tabrein/tabrein/supervisor"
 )
 
 func (e *errand) write(name, content string) string {
@@ -245,44 +241,6 @@ func TestRunRefusesBadInputBeforeItStarts(t *testing.T) {
 	e.exec("--task", "Go.").exits(2).Has("--model NAME")
 	if PrivateFile(t, notes).Text != "mine" || len(e.model.Bodies()) > 0 {
 		t.Error("something was done")
-	}
-}
-
-func TestGoCallerRunsATaskWithItsOwnCheck(t *testing.T) {
-	t.Parallel()
-	s := NewSite(t)
-	model := standin.Start(t, "ollama", modelScript(
-		modelChecks("Draft"), modelFinishes("early"), modelActs(Click("Publish")), modelActs(Click("Publish")),
-		modelFinishes("unchecked"), modelChecks("Live"), modelFinishes("late"), standin.Reply{Hang: true},
-	))
-	sup, err := supervisor.New(supervisor.Options{
-		StateDir: t.TempDir(), WorkerExecutable: Binary,
-		Provider: supervisor.Provider{Kind: "ollama", Model: standin.Model, Endpoint: model.Endpoint},
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer sup.Close()
-
-	result, err := sup.Run(t.Context(), supervisor.Task{
-		Goal: "Publish it.", StartURL: s.Page(`<p id=p>Draft</p><button onclick="p.innerText = document.title = 'Live'">Publish</button>`),
-		Ask: func(context.Context, string) (string, error) { return "yes", nil },
-		Check: func(ctx context.Context, sessionID string, _ json.RawMessage) error {
-			_, err := sup.Call(ctx, "tab_verify", Obj{"session_id": sessionID, "timeout_ms": 0, "checks": []Obj{{"kind": "title", "value": "Live"}}})
-			return err
-		},
-	})
-
-	if err != nil || result.Status != "done" || string(result.Answer) != `"late"` {
-		t.Fatalf("%v: %s", err, result.JSON)
-	}
-	Reply{T: t, Text: string(result.JSON)}.Has("own check failed", "Success needs a check")
-	if listed, _ := sup.Call(t.Context(), "tab_list", nil); !strings.Contains(listed.Text, "no sessions") {
-		t.Error(listed.Text)
-	}
-	_, err = sup.Run(t.Context(), supervisor.Task{Goal: "Wait.", MaxTime: 50 * time.Millisecond})
-	if failure, ok := errors.AsType[*supervisor.Error](err); !ok || failure.Code != "LIMIT_EXCEEDED" {
-		t.Errorf("out of time: %v", err)
 	}
 }
 

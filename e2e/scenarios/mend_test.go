@@ -17,7 +17,8 @@ const shopPage = `<!doctype html><html lang=en><title>Shop</title><nav><a href="
 <tr><td>ORD-1<td>Ann<td><button>Details</button> <button id=one>Refund</button>
 <tr><td>ORD-2<td>Bob<td><button>Details</button> <button id=two>Refund</button></table>
 <section><h2>Socks</h2><button>Add to cart</button></section><section><h2>Hats</h2></section><button>Sign in</button><p id=out></p>
-<script>onclick = e => { if (e.target.matches('button,a')) { e.preventDefault(); saw(e.target.textContent); out.textContent = 'Done' } }</script>`
+<script>onclick = e => { if (e.target.matches('button,a')) { e.preventDefault();
+  saw(e.target.textContent); out.textContent = 'Done' } }</script>`
 
 // pageChange is one change to shopPage, and the target that --update should then write for the scenario's first step, if any.
 type pageChange struct {

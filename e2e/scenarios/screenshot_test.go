@@ -20,13 +20,15 @@ const livelyPage = `<!doctype html><title>Cart</title>
 #pale { position: relative; width: 200px; height: 40px; background: #f3f3f3 } button { position: relative } %s</style>
 <h1 style="animation: come 30s">Your cart</h1><label>Coupon <input></label><p><button>Pay now</button></p><div id="pale"></div>
 <div style="width: 40px; height: 40px; background: teal; animation: turn .7s linear infinite"></div>
-<svg width="60" height="20"><circle r="8" cy="10"><animate attributeName="cx" from="0" to="60" dur="1s" repeatCount="indefinite"/></circle></svg>
-<div id="host"></div><iframe srcdoc="<p>Wait</p><script>document.body.animate({opacity: [1, 0]}, {duration: 900, iterations: 1/0})</script>">
+<svg width="60" height="20"><circle r="8" cy="10">
+<animate attributeName="cx" from="0" to="60" dur="1s" repeatCount="indefinite"/></circle></svg>
+<div id="host"></div><iframe
+  srcdoc="<p>Wait</p><script>document.body.animate({opacity: [1, 0]}, {duration: 900, iterations: 1/0})</script>">
 </iframe><script>host.attachShadow({mode: 'open'}).innerHTML = '<b>Live</b>';
 host.shadowRoot.firstChild.animate({color: ['red', 'blue']}, {duration: 500, iterations: Infinity})</script>`
 
 // changingPage serves what it was last given, at one address.
-func changingPage(t *testing.T, s *Site, path string) (url string, set func(html string)) {
+func changingPage(s *Site, path string) (url string, set func(html string)) {
 	var page atomic.Pointer[string]
 	s.Mux.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
@@ -41,7 +43,7 @@ func verifyStep(checks ...Obj) Obj { return Obj{"type": "verify", "checks": chec
 
 func screenshotsOfALivelyPage(t *testing.T, runs int) {
 	d := newScenarioDir(t)
-	url, serve := changingPage(t, NewSite(t), "/cart")
+	url, serve := changingPage(NewSite(t), "/cart")
 	serve(fmt.Sprintf(livelyPage, ""))
 	// With no time to try again, each run has one picture to match.
 	d.add("cart", Obj{"url": url}, Fill("Coupon", "SPRING"), With(verifyStep(looksLike("whole")), "timeout_ms", 0))
@@ -82,7 +84,8 @@ func TestBaselinesAreWrittenOnlyWhereTheyMayBe(t *testing.T) {
 	d.add("twice", Obj{"url": plain}, shot, add, shot)
 	d.add("linked", Obj{"url": plain}, shot)
 	d.add("broken", Obj{"url": plain}, shot)
-	d.add("restless", Obj{"url": s.Page(`<p id=n>0</p><script>(function count() { n.textContent++; requestAnimationFrame(count) })()</script>`)}, shot)
+	d.add("restless", Obj{"url": s.Page(`<p id=n>0</p>
+		<script>(function count() { n.textContent++; requestAnimationFrame(count) })()</script>`)}, shot)
 	d.add("sizes", Obj{"url": plain, "matrix": Obj{"viewport": []Obj{{"width": 400, "height": 300}, {"width": 500, "height": 300}}}},
 		With(add, "expect", With(looksLike("Added.PNG"), "target", "Add")))
 	for name, variable := range map[string]string{"one": "ONE", "other": "OTHER"} {

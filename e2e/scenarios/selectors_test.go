@@ -9,9 +9,10 @@ import (
 )
 
 // selectors has good and bad ones, parted by " ¦ " or a line's end.
-const selectors = `a ¦ #save.big > b + i ~ u, p ¦ #1a ¦ .2xl ¦ .md\:flex ¦ #\31 a ¦ a >> b ¦ a > ¦ > a ¦ a,, b ¦ a, ¦ * ¦ *|a ¦ svg|a ¦ & a ¦ é-ü
+const selectors = `a ¦ #save.big > b + i ~ u, p ¦ #1a ¦ .2xl ¦ .md\:flex ¦ #\31 a ¦ a >> b ¦ a > ¦ > a ¦ a,, b ¦ a, ¦ * ¦ *|a
+	svg|a ¦ & a ¦ é-ü ¦ :host(.a)
 	[a] ¦ [a=b] ¦ [a=1] ¦ [a="1" i] ¦ [a='x]'] ¦ [a!=b] ¦ [a="b" ¦ [a=b c] ¦ [href^=/x] ¦ [ a ~= b ] ¦ a] ¦ a) ¦ a /* c */ b ¦ #
-	a:not(.b, [c]) ¦ a:not() ¦ a:not(b ¦ a:has(> b) ¦ a:not(> b) ¦ :is(a, 1x) ¦ :where() ¦ a:HOVER ¦ a:hovr ¦ a::before ¦ a:before ¦ a: ¦ :host(.a)
+	a:not(.b, [c]) ¦ a:not() ¦ a:not(b ¦ a:has(> b) ¦ a:not(> b) ¦ :is(a, 1x) ¦ :where() ¦ a:HOVER ¦ a:hovr ¦ a::before ¦ a:before ¦ a:
 	li:nth-child(2n + 1) ¦ li:nth-child(-n+3 of .a) ¦ li:nth-child(ODD) ¦ li:nth-child(x) ¦ li:nth-child ¦ li:nth-of-type(2) ¦ :lang(en)
 	a:contains("x") ¦ a:has-text("x") ¦ a:visible ¦ li:first ¦ li:eq(0) ¦ text=Save ¦ role=button[name="x"] ¦ //div ¦ css/a ¦ "Save" ¦ text
 	text/Save ¦ text/ ¦ aria/Save[role="button"] ¦ pierce/a b ¦ pierce/a >>> b ¦ xpath///a ¦ xpath// ¦ xpath/// ¦ xpath/(//a)[last()]/..

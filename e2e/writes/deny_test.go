@@ -79,7 +79,8 @@ func TestDeny(t *testing.T) {
 
 	Subtest(t, c, s, "secrets are hidden, and no body is stored", func(t *testing.T) {
 		c.Open(s.Page(`<form method=post action=/w/in><input name=a type=password aria-label=Password><input name=password aria-label=Other>
-			<input type=hidden name=csrf_token value=k3J9x0Qm7Lw2Zp8Rt5Vb><button>Plain</button><button formenctype=multipart/form-data>Parts</button>
+			<input type=hidden name=csrf_token value=k3J9x0Qm7Lw2Zp8Rt5Vb><button>Plain</button>
+			<button formenctype=multipart/form-data>Parts</button>
 			<button type=button onclick="fetch('/w/in?a=' + encodeURIComponent(a.value),
 				{method: 'POST', body: JSON.stringify([a.value])})">JSON</button>`))
 		c.Act(FillSecret("Password", "word"), Fill("Other", "plainly-typed")).OK()

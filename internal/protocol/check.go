@@ -13,7 +13,7 @@ const ScreenshotCheck = "screenshot"
 
 // Check is a statement about the page.
 type Check struct {
-	Kind     string  `json:"kind" enum:"url,title,text,visible,enabled,checked,value,count,request,console" unlisted:"screenshot" required:"true"`
+	Kind     string  `json:"kind" enum:"url,title,text,visible,enabled,checked,value,count,request,console" unlisted:"screenshot" required:"true"` //nolint:lll // a tag is one line
 	Value    *string `json:"value,omitempty" max:"100000"`
 	Contains *string `json:"contains,omitempty" max:"100000"`
 	Origin   string  `json:"origin,omitempty"`

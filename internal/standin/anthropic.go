@@ -214,11 +214,12 @@ func (in anthropicRequest) write(reply Reply, serial int) any {
 		content = append(content, object{"type": "tool_use", "id": id, "name": call.Name, "input": argumentsObject(call.Arguments)})
 		reason = "tool_use"
 	}
-	if reply.CutOff {
+	switch {
+	case reply.CutOff:
 		reason = "max_tokens"
-	} else if reply.ContextFull {
+	case reply.ContextFull:
 		reason = "model_context_window_exceeded"
-	} else if reply.Refusal {
+	case reply.Refusal:
 		reason = "refusal"
 	}
 	const written = 10

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"syscall"
 
@@ -68,7 +67,7 @@ func (d dataDir) refuseDefault() error {
 // choose finds the browser for the folder. One that a full browser has written stays with a full
 // browser: a shell would drop its session cookies, and knows no keyring and no profile_directory.
 func (d dataDir) choose(o Options) (candidate, error) {
-	all := candidates(runtime.GOOS)
+	all := candidates()
 	if d.dir == "" {
 		return findAmong(o, all)
 	}

@@ -32,7 +32,7 @@ func IsDownloaded(path string) bool {
 
 // Find returns the absolute path of the browser that o asks for. It starts no process.
 func Find(o Options) (path string, err error) {
-	found, err := findAmong(o, candidates(runtime.GOOS))
+	found, err := findAmong(o, candidates())
 	return found.path, err
 }
 
@@ -45,7 +45,7 @@ type candidate struct {
 
 // candidates are in order of preference. A headless shell starts several times faster than a full
 // browser, and takes a quarter of the memory.
-func candidates(goos string) []candidate {
+func candidates() []candidate {
 	var all []candidate
 	add := func(product string, shell bool, places ...string) {
 		for _, place := range places {
@@ -54,7 +54,7 @@ func candidates(goos string) []candidate {
 	}
 	// Chrome for Testing's shell counts as Chromium: whoever asks for Chrome means the branded browser.
 	add(Chromium, true, "chromium-headless-shell", DownloadedName)
-	if goos == "linux" {
+	if runtime.GOOS == "linux" {
 		add(Chromium, true, "/usr/lib/chromium/chromium-headless-shell", "/usr/lib64/chromium-browser/headless_shell")
 	}
 	if dir, err := DownloadDir(); err == nil {
@@ -62,7 +62,7 @@ func candidates(goos string) []candidate {
 	}
 	for _, p := range products() {
 		add(p.name, false, p.commands...)
-		if goos == "linux" {
+		if runtime.GOOS == "linux" {
 			add(p.name, false, p.paths...)
 			continue
 		}

@@ -54,7 +54,7 @@ func TestFind(t *testing.T) {
 				}
 				check(t, os.WriteFile(file, []byte(content), 0o700))
 			}
-			local := slices.DeleteFunc(candidates("linux"), func(c candidate) bool {
+			local := slices.DeleteFunc(candidates(), func(c candidate) bool {
 				return filepath.IsAbs(c.path) && !strings.HasPrefix(c.path, home)
 			})
 
@@ -74,7 +74,7 @@ func TestChromeComesFirstWhereAppArmorWouldStopTheOthers(t *testing.T) {
 	dir := t.TempDir()
 	file := filepath.Join(dir, "restriction")
 	var installed []candidate
-	for _, c := range candidates("linux") {
+	for _, c := range candidates() {
 		if slices.Contains([]string{DownloadedName, "chromium", "google-chrome"}, c.path) {
 			installed = append(installed, c)
 		}

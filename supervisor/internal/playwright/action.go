@@ -45,7 +45,8 @@ func (w *writer) modifiers() string {
 
 func (w *writer) button() string {
 	s := w.step
-	return arguments(when(s.Button != "left", member("button", s.Button)), when(duration(s.HoldMS) > 0, "delay: "+milliseconds(duration(s.HoldMS))))
+	return arguments(when(s.Button != "left", member("button", s.Button)),
+		when(duration(s.HoldMS) > 0, "delay: "+milliseconds(duration(s.HoldMS))))
 }
 
 func (w *writer) taps() bool { return w.emulated.isTouch && w.button()+w.modifiers() == "" }

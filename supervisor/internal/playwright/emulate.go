@@ -53,8 +53,8 @@ func size(v protocol.Viewport) string {
 // startDevice is the screen that the test begins with.
 func (w *writer) startDevice() protocol.Emulation {
 	var device protocol.Emulation
-	if w.Test.Device != "" {
-		device = w.Lookups.Device(w.Test.Device)
+	if w.Device != "" {
+		device = w.Lookups.Device(w.Device)
 	}
 	device.Viewport = cmp.Or(w.Viewport, device.Viewport)
 	return device

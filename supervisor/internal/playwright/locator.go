@@ -95,7 +95,9 @@ func (w *writer) query(q protocol.Query) string {
 	case "data-testid":
 		return "getByTestId(" + quote(q.Text) + ")"
 	}
-	method, known := map[string]string{"label": "Label", "text": "Text", "placeholder": "Placeholder", "alt": "AltText", "title": "Title"}[q.By]
+	method, known := map[string]string{
+		"label": "Label", "text": "Text", "placeholder": "Placeholder", "alt": "AltText", "title": "Title",
+	}[q.By]
 	if !known {
 		w.refuse("its locator is of a kind that this Tabrein does not know")
 	}

@@ -90,7 +90,8 @@ func (w *writer) tabStep() {
 	case "close":
 		w.closeTab(w.tabOf())
 	case "list":
-		w.line("const %s = await %s(%s);", w.tabVariable("tabs", "Tabs"), w.helper("listPages"), arguments("context", when(s.Query != "", quote(s.Query))))
+		w.line("const %s = await %s(%s);", w.tabVariable("tabs", "Tabs"), w.helper("listPages"),
+			arguments("context", when(s.Query != "", quote(s.Query))))
 	default:
 		w.refuse("its action has no counterpart")
 	}

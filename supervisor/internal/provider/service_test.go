@@ -69,7 +69,7 @@ func TestLastingFailuresAreNotRetried(t *testing.T) {
 		"wait of 1h0m0s": {Status: 429, RetryAfter: "3600"},
 		"wait of 59s":    {Status: 503, RetryAfter: "59"}, // longer than the time left
 		"credit":         {Status: 429, Raw: `{"error":{"code":"insufficient_quota"}}`},
-		"a day's":        {Status: 429, Raw: `[{"error":{"message":"a day's","details":[{"violations":[{"quotaId": "RequestsPerDayPerModel"}]}]}}]`},
+		"a day's":        {Status: 429, Raw: `[{"error":{"message":"a day's","details":[{"violations":[{"quotaId": "RequestsPerDay"}]}]}}]`},
 		"told not to":    {Status: 500, Text: "told not to", Header: http.Header{"X-Should-Retry": {"false"}}},
 		"returned error: no such role": {Status: 400,
 			Raw: `{"error":{"message":"Provider returned error","metadata":{"raw":"{\"message\":\"no such role\"}"}}}`},
@@ -146,7 +146,8 @@ func TestAServiceThatKnowsOnlyMaxTokensGetsThat(t *testing.T) {
 	var requests atomic.Int32
 	r := start(t, OpenAICompatible).behind(func(w http.ResponseWriter, request *http.Request, _ http.Handler) {
 		requests.Add(1)
-		if body := string(must(io.ReadAll(request.Body))); !strings.Contains(body, `"max_tokens":100`) || strings.Contains(body, "max_completion") {
+		body := string(must(io.ReadAll(request.Body)))
+		if !strings.Contains(body, `"max_tokens":100`) || strings.Contains(body, "max_completion") {
 			http.Error(w, `{"message":"extra_forbidden: max_completion_tokens"}`, http.StatusUnprocessableEntity)
 			return
 		}

@@ -45,7 +45,8 @@ type step struct {
 }
 
 func (s step) mayOpenDialog() bool {
-	return s.Does == "new" || !slices.Contains([]string{"verify", "tabs", "route", "storage", "find", "audit"}, s.Type) && !s.Is(protocol.Passive)
+	return s.Does == "new" ||
+		!slices.Contains([]string{"verify", "tabs", "route", "storage", "find", "audit"}, s.Type) && !s.Is(protocol.Passive)
 }
 
 // entry is a recorded step. With a Problem, it cannot be replayed, and has only its type.

@@ -157,7 +157,7 @@ func (s *Session) URL() string { return *s.lastURL.Load() }
 
 // Address checks what a caller asks to open, and returns the URL to give the worker.
 func (s *Session) Address(input string) (string, error) {
-	return screen.Address(s.pool.vault, s.pool.withClosedPorts(s.options.Policy), input)
+	return screen.Address(s.pool.vault, s.pool.withClosedPorts(s.conn.Policy()), input)
 }
 
 // Navigate checks the address, if there is one, goes there, and records that.

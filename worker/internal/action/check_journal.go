@@ -68,7 +68,7 @@ func (a *Actor) checkRequest(ctx context.Context, tab *page.Tab, c protocol.Chec
 		return finding{holds: false, actual: "", says: "The page has sent no request since the last input"}, nil
 	}
 	latest := strings.Join(all[max(0, len(all)-requestsQuoted):], ", ")
-	return finding{holds: false, actual: latest, says: fmt.Sprintf("No such request was made since the last input. The latest are: %s", latest)}, nil
+	return finding{holds: false, actual: latest, says: "No such request was made since the last input. The latest are: " + latest}, nil
 }
 
 // namesRequest also lets "POST /api/tickets" stand for a request to that path of any origin.

@@ -20,10 +20,10 @@ func (b *Browser) Mark() Mark {
 }
 
 func (b *Browser) count(e protocol.Event) {
-	switch {
-	case e.Kind == protocol.EventDownload:
+	switch e.Kind {
+	case protocol.EventDownload:
 		b.tally.Downloads++
-	case e.Kind == protocol.EventDialog:
+	case protocol.EventDialog:
 		if b.tally.Dialogs++; e.Armed {
 			b.tally.Answers++
 		}
@@ -33,7 +33,9 @@ func (b *Browser) count(e protocol.Event) {
 // EffectsSince tells what a step in the tab has led to.
 func (t *Tab) EffectsSince(m Mark) protocol.Effects {
 	now, then := t.browser.Mark().tally, m.tally
-	effects := protocol.Effects{Downloads: now.Downloads - then.Downloads, Dialogs: now.Dialogs - then.Dialogs, Answers: now.Answers - then.Answers}
+	effects := protocol.Effects{
+		Downloads: now.Downloads - then.Downloads, Dialogs: now.Dialogs - then.Dialogs, Answers: now.Answers - then.Answers,
+	}
 	if locked(t.browser, func() bool { return t.main.load.committedAt.After(m.At) }) {
 		effects.Loads = 1
 		return effects // The calls may be the new page's.

@@ -98,7 +98,7 @@ func (p *player) isCovered(ctx context.Context, i int) bool {
 // subjectOf returns words by which a check on another page can show step i's work: its record's, and what was entered for it.
 func (p *player) subjectOf(i int) []string {
 	own := p.steps[i].action
-	words := append(strings.Split(own.Target, " in ")[1:], entered(own)...)
+	words := slices.Concat(strings.Split(own.Target, " in ")[1:], entered(own))
 	for j := i - 1; !isEntry(own) && j >= 0 && p.steps[j].action != nil && isEntry(p.steps[j].action); j-- {
 		words = append(words, entered(p.steps[j].action)...)
 	}

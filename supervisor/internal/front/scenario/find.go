@@ -33,5 +33,6 @@ func (p *player) playFind(ctx context.Context, s *step) *fault.Error {
 			time.Sleep(searchPause)
 		}
 	}
-	return fault.Errorf(fault.NotFound, "The page does not show the text, even when its lists are scrolled.").WithHint("Check the step's text.")
+	return fault.Errorf(fault.NotFound, "The page does not show the text, even when its lists are scrolled.").
+		WithHint("Check the step's text.")
 }

@@ -118,7 +118,7 @@ func keepMends(players []*player, all int) {
 		if len(p.mends) == 0 || p.outcome.Status != report.Passed {
 			continue
 		}
-		outcome := failure
+		var outcome *fault.Error
 		if failure != nil {
 			outcome = p.abandonMends(failure)
 		} else if outcome = p.renewBaselines(); i == first {

@@ -229,7 +229,8 @@ func TestASummaryCoversEachTaskOnceAndOutlastsARestart(t *testing.T) {
 		}
 		q.Close()
 		q = open(t, dir, "a")
-		if told := status(t, q, settle(t, q, "Go on.")).Answer; !strings.Contains(told, want+"Go on.") || strings.Contains(told, "\nsecond page") {
+		told := status(t, q, settle(t, q, "Go on.")).Answer
+		if !strings.Contains(told, want+"Go on.") || strings.Contains(told, "\nsecond page") {
 			t.Error(told)
 		}
 	})

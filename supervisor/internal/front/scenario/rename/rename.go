@@ -51,10 +51,11 @@ func Judge(step Step, all []protocol.StandIn) Verdict {
 		}
 	}
 	c := kin[0]
+	isProvenByValue := c.For == protocol.ForEntry && step.ShowsValue && !step.HasCredential && !c.IsElsewhere && !areOpposed(c)
 	switch {
 	case c.For != protocol.ForEntry && (c.IsDangerous || slices.ContainsFunc(termsOf(c.Name), func(t term) bool { return t.isDestroyer })):
 		return Verdict{c.Target, "it looks destructive"}
-	case !isKin && !(c.For == protocol.ForEntry && step.ShowsValue && !step.HasCredential && !c.IsElsewhere && !areOpposed(c)):
+	case !isKin && !isProvenByValue:
 		return Verdict{c.Target, "its name does not say the same"}
 	case c.Target == "":
 		return Verdict{Doubt: fmt.Sprintf("several controls are called %q", c.Name)}
