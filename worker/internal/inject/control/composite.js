@@ -94,6 +94,10 @@ export function compositesAmong(controls, use) {
     const isInWidget = (/** @type {Element} */ el) => nearest(el, up => widgets.includes(up) && up !== el);
     return [...replaced.map(asControl), ...controls.filter(({ el }) => mayOpenList(el) && !isInWidget(el))];
   }
+  if (use === 'any' || use === 'text') {
+    const options = controls.flatMap(({ el, role }) => (role === 'listbox' && el instanceof HTMLSelectElement ? [...el.options] : []));
+    return options.map(asControl);
+  }
   if (use !== 'fill') return [];
   const parts = controls.filter(control => control.role === 'slider' || isSection(control));
   const isNamed = (/** @type {Element} */ el) => hasAriaLabel(el) || roleOf(el) === 'group';

@@ -164,6 +164,7 @@ function lookInside(el, byRoleOnly) {
 
 /** A field that a component keeps out of everyone's sight, to carry its value. @param {Element} el */
 export function isHiddenProxy(el) {
+  if (tagOf(el) === 'option') el = el.closest('select') ?? el;
   if (!FIELD_TAGS.has(tagOf(el)) || !(el instanceof HTMLInputElement || el instanceof HTMLSelectElement)) return false;
   if (['file', 'checkbox', 'radio'].includes(el.type)) return false;
   return attr(el, 'aria-hidden') === 'true' && el.tabIndex < 0 && (getComputedStyle(el).opacity === '0' || boxOf(el).width <= 1);

@@ -63,10 +63,11 @@ function mayGenerate(el) {
 }
 
 /** @param {Element} el @param {string} pseudo */
-export function generatedText(el, pseudo) {
+export function generatedText(el, pseudo, hiddenToo = false) {
   if (!mayGenerate(el)) return '';
   const style = getComputedStyle(el, pseudo);
-  if (!style.getPropertyValue('content').includes('"') || style.display === 'none' || style.visibility !== 'visible') return '';
+  if (!style.getPropertyValue('content').includes('"') || style.display === 'none') return '';
+  if (style.visibility !== 'visible' && !hiddenToo) return '';
   /** @type {string[]} */
   const strings = style.content.replace(/url\("[^"]*"\)/g, '').match(/"(?:[^"\\]|\\.)*"|\//g) ?? [];
   // What follows a slash is the alternative text. Private-use characters are an icon font's.

@@ -1,7 +1,7 @@
 // Accessible names, after the W3C's "Accessible Name and Description Computation" and HTML-AAM.
 import {
-  attr, clip, isButtonInput, isMasked, isSeen, oncePerNode, queryAll, referenced, renderedChildren, rootOf, sightAt, squeeze, tagOf,
-  transformed,
+  attr, clip, hasWords, isButtonInput, isMasked, isSeen, oncePerNode, prop, queryAll, referenced, renderedChildren, rootOf, sightAt,
+  squeeze, tagOf, transformed,
 } from '../dom/index.js';
 import { generatedText } from './generated.js';
 import { CELL_ROLES, isEditingHost, roleOf } from './role.js';
@@ -59,14 +59,15 @@ export function labelsOf(el) {
 
 /** @param {Element} el @param {CSSStyleDeclaration} style @param {Naming} naming */
 function contentName(el, style, naming) {
-  let text = generatedText(el, '::before');
+  // A control that appears on hover has its name before that.
+  const isAwaited = style.visibility !== 'visible' && getComputedStyle(naming.root).visibility !== 'visible';
+  let text = generatedText(el, '::before', isAwaited);
   const owned = referenced(el, 'aria-owns').filter(other => !el.contains(other) && !roleOf(other));
   const children = owned.length ? [...Array.from(renderedChildren(el, style)), ...owned] : renderedChildren(el, style);
   for (let i = 0; i < children.length && naming.nodes-- > 0; i++) {
     const child = children[i];
     if (child instanceof Text) {
-      // A control that appears on hover has its name before that.
-      const isShown = naming.hiddenToo || style.visibility === 'visible' || getComputedStyle(naming.root).visibility !== 'visible';
+      const isShown = naming.hiddenToo || style.visibility === 'visible' || isAwaited;
       if (isShown && !isMasked(style) && naming.counts?.(child, el) !== false) {
         text += transformed(child.substringData(0, 4 * NAME_LIMIT), style.textTransform);
       }
@@ -74,7 +75,7 @@ function contentName(el, style, naming) {
       text += child === naming.root ? ' ' : descendantName(child, naming);
     }
   }
-  return text + generatedText(el, '::after');
+  return text + generatedText(el, '::after', isAwaited);
 }
 
 /** @param {Element} list @param {Naming} naming @returns {string} */
@@ -179,7 +180,9 @@ function seenName(el, style, naming) {
 function readName(el, fromContent, withValues) {
   /** @type {Naming} */
   const naming = { root: el, nodes: NAME_NODES, referenced: false, hiddenToo: false, withValues };
-  const name = squeeze(givenName(el, naming)) || squeeze(fromContent?.(el, getComputedStyle(el), naming) ?? '') ||
-    squeeze(attr(el, 'title') ?? '') || squeeze(placeholderOf(el));
-  return clip(name, NAME_LIMIT);
+  const given = squeeze(givenName(el, naming));
+  const content = given ? '' : squeeze(fromContent?.(el, getComputedStyle(el), naming) ?? '');
+  // A mark that a style draws is an icon, which its title explains.
+  const title = given || hasWords(content) || content && prop(el, 'textContent').trim() ? '' : squeeze(attr(el, 'title') ?? '');
+  return clip(given || title || content || squeeze(placeholderOf(el)), NAME_LIMIT);
 }

@@ -1,6 +1,7 @@
 // What else a person calls a control: the start of a name that goes on to explain it, or for a nameless field what stands by it.
 import { checkedState, controlName, fitsUse, labelsOf, valueOf } from '../control/index.js';
-import { attr, boxOf, tagOf, visibleLine, visibleText } from '../dom/index.js';
+import { attr, boxOf, hasWords, squeeze, tagOf, visibleLine, visibleText } from '../dom/index.js';
+import { scopesOf } from '../record/index.js';
 
 /** @import { Control } from '../control/index.js' */
 
@@ -33,6 +34,8 @@ export function shortNames(control, names) {
   const isKeys = (/** @type {Element} */ part) => part !== el && (tagOf(part) === 'kbd' || KEY_CLASS.test(attr(part, 'class') ?? ''));
   return [
     ...titles,
+    // A mark such as × also goes by its tooltip.
+    names.some(hasWords) ? '' : attr(el, 'title') ?? '',
     isNested ? visibleLine(el, LABEL_CHARS, isKeys) : '',
     ...[...names, ...titles].map(name =>
       name.replace(BRACKETS, (all, round, square) => (isAside(round ?? square) || /^\p{L}$/u.test(square ?? '') ? '' : all))),
@@ -59,8 +62,20 @@ function headersOf(el) {
   return [first, header].flatMap(other => (other ? visibleLine(other, LABEL_CHARS) : []));
 }
 
-/** What a field with no name is called by an action that takes only fields. A list may show its own prompt. @param {Control} control */
+/** Bare words that lead up to a field, as in "Time: [ ]". @param {Element} el */
+function leadOf({ previousSibling: before }) {
+  return before instanceof Text && before.length < LABEL_CHARS && /:\s*$/.test(before.data) ? squeeze(before.data) : '';
+}
+
+/** A list may show its own prompt, or be all that a heading is over. @param {HTMLSelectElement} list */
+function listNames(list) {
+  const [heading] = scopesOf(list).slice(0, 2).flatMap(({ headings }) => headings);
+  const isOnly = heading?.top.parentElement?.querySelectorAll('select').length === 1;
+  return [valueOf(list, LABEL_CHARS) ?? '', isOnly ? visibleLine(heading.els[0], LABEL_CHARS) : ''];
+}
+
+/** What an action that takes only fields may call one, above all if it has no name. @param {Control} control */
 export function fieldNames(control) {
   const { el } = control;
-  return controlName(control) ? [] : [...headersOf(el), el instanceof HTMLSelectElement && valueOf(el, LABEL_CHARS) || ''];
+  return [leadOf(el), ...controlName(control) ? [] : [...headersOf(el), ...el instanceof HTMLSelectElement ? listNames(el) : []]];
 }

@@ -1,7 +1,7 @@
 // Resolves a target: the words that a person would use for a control.
 import {
-  asControl, captionOf, compositesAmong, CONTROL_ROLES, controlName, controlsIn, facesOf, fitsUse, hasAriaLabel, hintOf, hoverPlaceOf,
-  isDialog, isHiddenProxy, labelsOf, nameWithoutChoice, placeholderOf, popupAround, rawValue, roleOf,
+  asControl, captionOf, compositesAmong, CONTROL_ROLES, controlName, controlsIn, CROSS, facesOf, fitsUse, hasAriaLabel, hintOf,
+  hoverPlaceOf, isDialog, isHiddenProxy, labelsOf, nameWithoutChoice, placeholderOf, popupAround, rawValue, roleOf,
 } from '../control/index.js';
 import {
   areaOf, attr, boxOf, elementAt, floats, fold, foldFor, intersect, isEditable, isVisible, isWithin, nearest, oncePerNode,
@@ -85,7 +85,7 @@ function borrows(field, lenders) {
 }
 
 /** @param {Candidate[]} candidates @param {string} words @returns {Match | undefined} */
-function byWords(candidates, words) {
+function byWords(candidates, words, fromRank = RANK.exact) {
   const exact = squeeze(words).replace(/\\(?=[[\]=])/g, '');
   const folder = foldFor(words);
   const [loose, start] = [folder(words), exact.slice(0, -1).toLowerCase()];
@@ -97,7 +97,7 @@ function byWords(candidates, words) {
     [RANK.prefix, each => !isWhole && [...each.labels, ...each.folded].some(label => label.toLowerCase().startsWith(start))],
     [RANK.informal, each => isWhole && informalNames(each).map(folder).includes(loose)],
   ];
-  for (const [rank, test] of tests) {
+  for (const [rank, test] of tests.filter(([rank]) => rank >= fromRank)) {
     const all = reachable(candidates.filter(test));
     const lenders = all.filter(({ kind }) => PRESSED_ROLES.has(kind)).slice(0, EQUALS_RANKED);
     const controls = all.filter(each => !lenders.length || !borrows(each, lenders));
@@ -244,6 +244,9 @@ function byText(words, use, candidates) {
   const known = new Map(els.length ? candidates.map(({ control }) => [control.el, control]) : []);
   const takesWords = (/** @type {Element} */ up) =>
     known.get(up)?.holds || known.get(up)?.kind === 'clickable' || roleOf(up) === 'gridcell' || isDisclosure(up);
+  // The cross of a chip is no part of its field's name.
+  const removesChips = CROSS.test(words) && els.some(el => nearest(el, up => roleOf(up) === 'combobox'));
+  if (removesChips) return { rank: RANK.text, controls: els.map(asControl) };
   const isFree = use === 'text' || els.length > 0 && !candidates.some(({ labels }) => wordMatch(labels, fold(bare)));
   const controls = els.filter(el => isFree || nearest(el, takesWords)).map(asControl);
   for (const control of words.endsWith('*') ? [] : controls) {
@@ -287,6 +290,8 @@ export function targetMatcher(use, onHover = false) {
     /** @param {string} target */
     find(target) {
       const match = byWordsOrPlace(words => byWordsOrRole(fitting, words), target) ??
+        // A closer name elsewhere on the page does not hide the control in the place that was named.
+        (target.includes(' in ') ? byWordsOrPlace(words => byWords(fitting, words, RANK.informal), target) : undefined) ??
         byWordsOrPlace(words => {
           const region = use === 'text' ? byWords(named(), words) : byWordsOrRole(named(), words);
           return region ? { ...region, rank: RANK.text - 1 } : byText(words, use, candidates);

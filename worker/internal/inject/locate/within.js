@@ -120,9 +120,9 @@ class Places {
     if (known.has(key)) return known.get(key);
     const isLone = kind === 'box' && !likesOf(place).length;
     const isOther = (/** @type {Element} */ el) => {
-      if (isRow || el === child && !isListed) return false;
+      if (isRow || roleOf(place) === 'heading' || el === child && !isListed) return false;
       if (ITEM_ROLES.has(roleOf(el))) return true;
-      if (parentOf(el) !== place) return false;
+      if (parentOf(el) !== place || el instanceof HTMLLabelElement && isWithin(el.control, child)) return false;
       const over = outlineOf(place).get(el)?.[0];
       if (over && headings.length && !isSureRecord({ kind }) && !headings.includes(over)) return true;
       if (isListed) return tagOf(el) === tagOf(child) && (this.holders.has(el) || !titlesCard(el, child));
