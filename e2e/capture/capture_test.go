@@ -56,9 +56,12 @@ func extentOf(img image.Image, ink color.RGBA) image.Rectangle {
 	return pixelsWhere(img, func(x, y int) bool { return color.RGBAModel.Convert(img.At(x, y)) == ink })
 }
 
+// pixelsDiffer allows for rounding: the browser smooths a slanted edge a shade differently when it draws a part again.
 func pixelsDiffer(a, b image.Image, within image.Rectangle) image.Rectangle {
+	apart := func(p, q uint8) bool { return max(p, q)-min(p, q) > 8 }
 	return pixelsWhere(a, func(x, y int) bool {
-		return image.Pt(x, y).In(within) && color.RGBAModel.Convert(a.At(x, y)) != color.RGBAModel.Convert(b.At(x, y))
+		p, q := color.RGBAModel.Convert(a.At(x, y)).(color.RGBA), color.RGBAModel.Convert(b.At(x, y)).(color.RGBA)
+		return image.Pt(x, y).In(within) && (apart(p.R, q.R) || apart(p.G, q.G) || apart(p.B, q.B))
 	})
 }
 

@@ -46,8 +46,8 @@ func echoed(t *testing.T, word string, isSecret bool) (*Site, *Client) {
 	}
 	s, c := NewSite(t), Start(t, variable+word)
 	const framed = `<body><script>onmessage = e => document.body.append('Framed ' + e.data + ' at ' + location.hostname)</script>`
-	frames := `<iframe src="` + s.Page(framed) + `" style="rotate:-20deg"></iframe>
-		<iframe src="` + s.CrossSitePage(framed) + `" style="transform:rotate(150deg) scale(0.8, 1.2)"></iframe>`
+	frames := `<iframe src="` + s.Page(framed) + `" style="border:0;rotate:-20deg"></iframe>
+		<iframe src="` + s.CrossSitePage(framed) + `" style="border:0;transform:rotate(150deg) scale(0.8, 1.2)"></iframe>`
 	c.Open(s.Page(strings.Replace(everyEcho, "FRAMES", frames, 1)))
 	if isSecret {
 		c.FillWord()
