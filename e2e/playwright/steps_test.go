@@ -25,7 +25,13 @@ func flows() []flow {
 			`{"type": "fill", "target": "Note", "value": "\u2028\n'); throw 1; //"}
 			{"type": "click", "target": ` + string(quoted) + `, "expect": {"kind": "text", "selector": "#out", "contains": ` +
 				string(quoted) + `}}`},
-		{"form", `<form onsubmit="saw(new URLSearchParams(new FormData(this))); return false" style="text-transform: uppercase">
+		{"closing", `<div style="height: 300px"><button onclick="list.hidden = false; setTimeout(() => list.hidden = true, 500)">Pick</button>
+			<label style="position: relative"><input type=checkbox onchange="saw(checked)"><b style="position: absolute; inset: 0"></b>Notify</label>
+			<p id=list hidden style="position: fixed; inset: 0; margin: 0" onclick="saw('list')"></div>`,
+			`{"type": "click", "target": "Pick"}
+			{"type": "check", "target": "Notify"}`},
+		{"form", `<style>form, button { text-transform: uppercase }</style>
+			<form onsubmit="saw(new URLSearchParams(new FormData(this))); return false">
 			<label>First name <input name=a value=Ad></label><label>Size <select name=b><option>S<option value=m>Medium</select></label>
 			<label><input type=checkbox name=c checked> Gift</label><label><input type=radio name=d value=x> Express</label>
 			<label>Day <input type=date name=e></label><label>File <input type=file onchange="saw(this.files[0].name)"></label>

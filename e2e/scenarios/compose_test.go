@@ -94,7 +94,7 @@ func TestComposeAndChooseInABatch(t *testing.T) {
 		c.Must("tab_act", Obj{"actions": []Obj{Click("Remove")}, "min_confidence": 0.5})
 		s.Saw("Bob")
 		exportSession(c).hasSteps(`{fill,target:Password,credential:pw}`, `{click,target:Log off}`,
-			`{click,target:Log off,timeout_ms:300}`, `{click,target:Remove in Bob}`)
+			`{click,target:Log off}`, `{click,target:Remove in Bob}`)
 
 		think.Store(new(func(r standin.Request) standin.Reply {
 			s.Trigger("recycle")

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -107,7 +106,7 @@ func TestExportNamesARefByWordsThatReachItAlone(t *testing.T) {
 
 	InTurn(t, c, s, "a replay waits for what the caller had seen", func(t *testing.T) {
 		c.Act(ClickRef(c.Open(s.Page(`<button>Go</button>`)).Ref("Go"))).OK()
-		if f := exportSession(c); !strings.Contains(f.text, `"target":"Go","timeout_ms":10000`) {
+		if f := exportSession(c); !strings.Contains(f.text, `"step_timeout_ms": 10000`) {
 			t.Error(f.text)
 		}
 	})
@@ -142,9 +141,8 @@ func TestExportKeepsWhatWasDone(t *testing.T) {
 		c.Must("tab_evaluate", Obj{"expression": "1"})
 		c.Must("tab_script", Obj{"code": `await tab.click("Bin")`})
 		c.Must("tab_navigate", Obj{"action": "reload"})
-		dir, _ := filepath.EvalSymlinks(c.Dir)
-		exportSession(c).hasSteps(`{fill,target:Title,value:$${x}}`, `{upload,target:File,files:[`+dir+`/a.txt]}`, `{drag,target:Card,to:Bin}`,
-			`{click,target:Dismiss,expect:{kind:visible,target:Dismiss,not:true}}`, `{click,target:Bin,timeout_ms:300}`,
+		exportSession(c).hasSteps(`{fill,target:Title,value:$${x}}`, `{upload,target:File,files:[a.txt]}`, `{drag,target:Card,to:Bin}`,
+			`{click,target:Dismiss,expect:{kind:visible,target:Dismiss,not:true}}`, `{click,target:Bin}`,
 			`{verify,checks:[{kind:value,contains:x,target:Title}]}`, `{click,target:Bin}`, `{reload}`).Has("after step 6: tab_evaluate")
 	})
 
@@ -202,7 +200,7 @@ func TestExportKeepsWhatWasDone(t *testing.T) {
 		exportSession(c).hasSteps(`{dialog,action:accept,prompt_text:Ann}`, `{click,target:Ask}`,
 			`{dialog,action:dismiss}`, `{click,target:Ask}`, `{click,target:Pop}`,
 			`{tabs,action:wait_popup,as:popup2}`, `{tabs,action:switch,tab:popup2}`, `{tabs,action:close,tab:popup2}`,
-			`{tabs,url:`+other+`,action:new,as:tab3}`, `{tabs,action:switch,tab:first}`)
+			`{tabs,url:`+strings.TrimPrefix(other, s.URL)+`,action:new,as:tab3}`, `{tabs,action:switch,tab:first}`)
 	})
 }
 
@@ -255,7 +253,7 @@ func TestATabThatOpensWithADialogIsExported(t *testing.T) {
 	c.Act(Click("Inside")).OK()
 	s.Saw("sure true")
 
-	f := exportSession(c).hasSteps(`{dialog,action:accept}`, `{tabs,url:`+asks+`,action:new,as:tab2}`,
+	f := exportSession(c).hasSteps(`{dialog,action:accept}`, `{tabs,url:`+strings.TrimPrefix(asks, s.URL)+`,action:new,as:tab2}`,
 		`{tabs,action:switch,tab:first}`, `{tabs,action:switch,tab:tab2}`, `{click,target:Inside}`)
 
 	replay := exec.CommandContext(t.Context(), Binary, "test", "--state-dir", c.State, f.path)

@@ -133,7 +133,7 @@ func TestSignInsAndUploadsUnderTheBarrier(t *testing.T) {
 	c.Open(s.URL + "/basic/")
 	p.will("once")
 	c.Act(Obj{"type": "upload", "target": "File", "files": []string{filepath.Join(dir, "a.txt")}}, Click("Send")).OK()
-	p.wasShown(t, "f=@a.txt&note=hello")
+	p.wasShown(t, "f=@a.txt\nnote=hello")
 	s.Saw("a.txt 3145728")
 
 	p.will("decline")

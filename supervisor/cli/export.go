@@ -33,7 +33,7 @@ func (f *fileExport) register(cmd *cobra.Command) {
 
 // takes reports whether the command line is about a file.
 func (f *fileExport) takes(cmd *cobra.Command, words []string) (bool, error) {
-	format, _ := cmd.Flags().GetString("format")
+	format := cmd.Flags().Lookup("format").Value.String()
 	isScenario := func(word string) bool {
 		return slices.Contains([]string{".json", ".jsonc"}, strings.ToLower(filepath.Ext(word)))
 	}

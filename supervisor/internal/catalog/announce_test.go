@@ -204,7 +204,7 @@ func TestMutationsAreAnnounced(t *testing.T) {
 		r.call(t, "tab_navigate", `{"action":"reload"}`, nil)
 		scenario, err := r.Pin("main").Export(t.Context(), "resumed")
 		if err != nil || !strings.Contains(string(scenario.JSON),
-			"[\n    "+`{"type":"click","target":"Wipe","timeout_ms":10000},`+"\n    "+`{"type":"reload"}`) {
+			"[\n    "+`{"type":"click","target":"Wipe"},`+"\n    "+`{"type":"reload"}`) {
 			t.Errorf("%v\n%s", err, scenario.JSON)
 		}
 	})

@@ -58,7 +58,8 @@ func (w *writer) click() {
 	} else if w.taps() {
 		method = "tap"
 	}
-	w.do("%s.%s(%s)", w.aimed(useAny), method, options(w.button(), w.modifiers(), force(w.seen.Element)))
+	on := w.aimed(useAny)
+	w.do("%s.%s(%s)", on, method, options(w.button(), w.modifiers(), w.force(on, w.seen.Element)))
 }
 
 func (w *writer) point() string { return number(*w.step.X) + ", " + number(*w.step.Y) }
@@ -84,7 +85,8 @@ func (w *writer) clickAt() {
 
 func (w *writer) hover() {
 	if w.step.Named() {
-		w.do("%s.hover(%s)", w.aimed(useAny), options(w.modifiers(), force(w.seen.Element)))
+		on := w.aimed(useAny)
+		w.do("%s.hover(%s)", on, options(w.modifiers(), w.force(on, w.seen.Element)))
 		return
 	}
 	w.holding(func() { w.do("%s.mouse.move(%s)", w.page, w.point()) })
@@ -125,7 +127,7 @@ func (w *writer) inputs() {
 		}
 		switch in.Do {
 		case protocol.InputClick:
-			w.do("%s.click(%s)", on, options(force(in.On)))
+			w.do("%s.click(%s)", on, options(w.force(on, in.On)))
 		case protocol.InputPress:
 			w.do("%s.press(%s)", on, quote(in.Text))
 		case protocol.InputReplace, protocol.InputType:
@@ -169,7 +171,9 @@ func (w *writer) tick() {
 		w.line("if (await %s.getAttribute('aria-pressed') !== '%t') await %[1]s.click();", box, want)
 		return
 	}
-	w.do("%s.%scheck(%s)", box, when(!want, "un"), options(force(w.seen.Element)))
+	// A box that was not seen may be one of the many that a page draws over.
+	seen := cmp.Or(w.seen.Element, &protocol.Located{Covered: true})
+	w.do("%s.%scheck(%s)", box, when(!want, "un"), options(w.force(box, seen)))
 }
 
 // keysTo returns what takes the step's keys, with the caret at the end of a field that it has to focus.

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/tabrein/tabrein/internal/protocol"
@@ -42,7 +41,7 @@ func (w *writer) args(into any) {
 	decoder := json.NewDecoder(bytes.NewReader(raw))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(into); err != nil {
-		w.refuse("an argument has no counterpart (" + strings.TrimPrefix(err.Error(), "json: ") + ")")
+		w.refuse("an argument has no counterpart (" + err.Error() + ")")
 	}
 }
 

@@ -156,10 +156,17 @@ func textIn(scope, text string, at *protocol.Located) string {
 	if at != nil && !at.Spread {
 		gap = " "
 	}
-	return scope + ".getByText(/" + spaced(text, gap) + "/" + when(at != nil && at.Recased, "i") + ")" + visibleOnly
+	return scope + ".getByText(/" + spaced(text, gap) + "/" + when(at == nil || at.Recased, "i") + ")" + visibleOnly
 }
 
 func widgetOf(at *protocol.Located) string { return cmp.Or(at, &protocol.Located{}).Widget }
 
-// force is the option for a click that has to pass through a part of the element's own widget.
-func force(at *protocol.Located) string { return when(at != nil && at.Covered, "force: true") }
+// force is the option for a click that has to pass through a part of the element's own widget. It
+// writes the wait that the option would skip.
+func (w *writer) force(locator string, at *protocol.Located) string {
+	if at == nil || !at.Covered {
+		return ""
+	}
+	w.do("%s(%s)", w.helper("uncovered"), locator)
+	return "force: true"
+}

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -172,9 +173,12 @@ func Write(tests []Test, lookups Lookups) (File, error) {
 		source, _ := helpers.ReadFile("helpers/" + name + ".ts") // A test uses each.
 		blocks = append(blocks, withoutImports(string(source), imports, types))
 	}
-	names := append([]string{"expect as baseExpect", "test"}, slices.Sorted(maps.Keys(types))...)
-	head := append(slices.Sorted(maps.Keys(imports)), "import { "+strings.Join(names, ", ")+" } from '@playwright/test';", "",
-		fmt.Sprintf("const expect = baseExpect.configure({ timeout: %s });", milliseconds(patience)))
+	names, setup := append([]string{"test"}, slices.Sorted(maps.Keys(types))...), ""
+	if regexp.MustCompile(`\bexpect[(.]`).MatchString(strings.Join(blocks, "\n")) {
+		names = slices.Insert(names, 0, "expect as baseExpect")
+		setup = fmt.Sprintf("\n\nconst expect = baseExpect.configure({ timeout: %s });", milliseconds(patience))
+	}
+	head := append(slices.Sorted(maps.Keys(imports)), "import { "+strings.Join(names, ", ")+" } from '@playwright/test';"+setup)
 	source := strings.Join(append([]string{strings.Join(head, "\n")}, blocks...), "\n\n") + "\n"
 	return File{[]byte(source), steps, slices.Sorted(maps.Keys(f.variables)), f.notes}, nil
 }

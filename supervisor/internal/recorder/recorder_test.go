@@ -44,7 +44,9 @@ func TestExports(t *testing.T) {
 	accept := protocol.DialogArgs{Action: "accept"}
 	for want, record := range map[string]func(*Recorder){
 		"url:about:blank,viewport:{width:1280,height:720}," +
-			"steps:[{type:dialog,action:accept},{type:navigate,url:https://app.test/}]": func(r *Recorder) { r.Dialog(accept, protocol.Effects{}) },
+			"step_timeout_ms:10000,steps:[{type:dialog,action:accept},{type:navigate,url:/}]": func(r *Recorder) {
+			r.Dialog(accept, protocol.Effects{})
+		},
 		"Step 3 (dialog) cannot be exported": func(r *Recorder) {
 			r.Action(click("Delete"))
 			r.Dialog(accept, protocol.Effects{})

@@ -26,7 +26,7 @@ var Export = Define(Spec{
 	Positional: []string{"name..."},
 	Shell: Help{
 		Usage: "[NAME|SCENARIO.json]", Short: "Save the session's steps as a scenario, or either as a Playwright test", PathField: "path",
-		Examples: []string{"export sign in", "export sign in --format playwright", "export --format playwright --replay sign-in.json"},
+		Examples: []string{"export sign in", "export sign in --format playwright", "export --format playwright sign-in.json"},
 	},
 }, func(_ context.Context, s *session.Session, in exportArgs) (exportResult, error) {
 	name := cmp.Or(strings.TrimSpace(in.Name), s.Name())

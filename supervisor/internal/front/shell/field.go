@@ -119,7 +119,7 @@ type texts struct {
 	given []string
 }
 
-func (t *texts) String() string        { return "" }
+func (t *texts) String() string        { return strings.Join(t.given, " ") }
 func (t *texts) Set(text string) error { t.given = append(t.given, text); return nil }
 
 func (t *texts) Type() string {

@@ -72,6 +72,7 @@ func flagNotes() map[string]string {
 		"target_ref":       "drop on the element with this `REF`",
 		"wait text":        "wait for this `TEXT`",
 		"prompt_text":      "answer a prompt with `TEXT`",
+		"export format":    "write a scenario, or a Playwright test",
 		"kill":             "also end the app, if Tabrein started it",
 		"download_id":      "wait for the download `ID`",
 		"expression":       "the `JAVASCRIPT` to run",

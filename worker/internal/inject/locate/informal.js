@@ -1,6 +1,6 @@
 // What else a person calls a control: the start of a name that goes on to explain it, or for a nameless field what stands by it.
 import { checkedState, controlName, fitsUse, labelsOf, valueOf } from '../control/index.js';
-import { attr, boxOf, hasWords, squeeze, tagOf, visibleLine, visibleText } from '../dom/index.js';
+import { attr, boxOf, hasWords, nearest, squeeze, tagOf, visibleLine, visibleText } from '../dom/index.js';
 import { scopesOf } from '../record/index.js';
 
 /** @import { Control } from '../control/index.js' */
@@ -9,10 +9,21 @@ const LABEL_CHARS = 300;
 const BRACKETS = /(?<=\S)\s*(?:\(([^()]*)\)|\[([^[\]]*)\])[\s:*]*$/;
 /** What follows these says what a command acts on. */
 const WIDENS = /^(all|every\w*|each|entire|whole|and|also|with|including)\b/i;
+const LONG_LABEL_WORDS = 15;
+const QUALIFIES = /^(all|every\w*|and|also|with(out)?|including|again|except|unless|not|of)$/i;
+const LEAD_LEVELS = 7;
+const LEAD_NODES = 4;
+const TYPED = 'input:not([type=hidden]),textarea';
 const KEY_CLASS = /(^|[\s_-])(keys?|kbd|keybinding|shortcut|hotkey|accel(erator)?)(\s|$)/i;
 
 /** A sentence or a piece of advice says more of the same control, where "all" or "for good" makes it another. @param {string} rest */
 const explains = rest => !WIDENS.test(rest) && /^\S+ \S+ \S|^(recommended|optional|default)$/i.test(rest);
+
+/** Nobody repeats a long label whole. Three words or more that begin it will do, unless a condition follows. @param {string} name */
+function startsOf(name) {
+  const words = name.split(' ', LONG_LABEL_WORDS + 1);
+  return words.length < 5 ? [] : words.flatMap((next, i) => (i < 3 || QUALIFIES.test(next) ? [] : words.slice(0, i).join(' ')));
+}
 
 /** The first line, where those below describe it. @param {Element} label @param {boolean} isCommand */
 function titleOf(label, isCommand) {
@@ -29,6 +40,9 @@ export function shortNames(control, names) {
   const isAside = (/** @type {string} */ words) =>
     isField || explains(words) || words.toLowerCase() === attr(el, 'accesskey')?.toLowerCase();
   const isDescription = (/** @type {string} */ rest) => (role === 'radio' ? !WIDENS.test(rest) : explains(rest));
+  // A box's label may end in a link, as in "Dark (preview)".
+  const endsInLink = (/** @type {string} */ words) =>
+    isBox && [el, ...labelsOf(el)].some(label => label.querySelector('a')?.textContent === words);
   const isNested = !isField && !holds && el.firstElementChild !== null;
   const titles = [...isNested ? [el] : [], ...labelsOf(el)].flatMap(label => titleOf(label, !isBox && !isField));
   const isKeys = (/** @type {Element} */ part) => part !== el && (tagOf(part) === 'kbd' || KEY_CLASS.test(attr(part, 'class') ?? ''));
@@ -38,8 +52,10 @@ export function shortNames(control, names) {
     names.some(hasWords) ? '' : attr(el, 'title') ?? '',
     isNested ? visibleLine(el, LABEL_CHARS, isKeys) : '',
     ...[...names, ...titles].map(name =>
-      name.replace(BRACKETS, (all, round, square) => (isAside(round ?? square) || /^\p{L}$/u.test(square ?? '') ? '' : all))),
-    ...isField ? names.map(name => name.split(/: | \(/)[0]) : [],
+      name.replace(BRACKETS, (all, round, square) => (isAside(round ?? square) || endsInLink(round) ||
+        /^\p{L}$/u.test(square ?? '') ? '' : all))),
+    ...isField ? names.flatMap(name => [name.split(/: | \(/)[0], ...startsOf(name)]) : [],
+    ...isBox ? names.flatMap(startsOf) : [],
     ...isBox ? names.map(name => name.replace(/ [-–—] (.+)/, (all, rest) => (isDescription(rest) ? '' : all))) : [],
     // A tab only shows what it names, and lists its states after a comma.
     ...role === 'tab' ? names.map(name => name.split(', ')[0]) : [],
@@ -62,9 +78,21 @@ function headersOf(el) {
   return [first, header].flatMap(other => (other ? visibleLine(other, LABEL_CHARS) : []));
 }
 
-/** Bare words that lead up to a field, as in "Time: [ ]". @param {Element} el */
-function leadOf({ previousSibling: before }) {
-  return before instanceof Text && before.length < LABEL_CHARS && /:\s*$/.test(before.data) ? squeeze(before.data) : '';
+/** The nearest words that lead up to a field or its wrapper with a colon, as in "Time: [ ]". @param {Element} el */
+function leadOf(el) {
+  const isOthers = (/** @type {Node} */ node) => node instanceof Element &&
+    (node instanceof HTMLLabelElement && node.control ? node.control !== el : node.matches(`${TYPED}, :has(${TYPED})`));
+  let words = '';
+  nearest(el, up => {
+    for (let before = up.previousSibling, i = 0; before && !words && i < LEAD_NODES; before = before.previousSibling, i++) {
+      if (before instanceof HTMLSelectElement) continue;
+      words = before instanceof Text ? squeeze(before.data) : before instanceof Element ? visibleLine(before, LABEL_CHARS) : '';
+      // Those before another field, and its label, are that field's.
+      if (isOthers(before)) return !(words = '');
+    }
+    return words;
+  }, LEAD_LEVELS);
+  return words.endsWith(':') ? words : '';
 }
 
 /** A list may show its own prompt, or be all that a heading is over. @param {HTMLSelectElement} list */

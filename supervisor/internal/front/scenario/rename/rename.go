@@ -41,6 +41,13 @@ func Judge(step Step, all []protocol.StandIn) Verdict {
 	if whole := keep(kin, func(c protocol.StandIn) bool { return len(termsOf(c.Name)) >= len(termsOf(c.Was)) }); len(whole) > 0 {
 		kin = whole
 	}
+	// A name that keeps the old words may as well be the renamed one as a synonym is.
+	keepsWords := func(c protocol.StandIn) bool {
+		return strings.HasPrefix(strings.ToLower(c.Name), strings.ToLower(c.Was)+" ")
+	}
+	if len(kin) == 1 && !keepsWords(kin[0]) {
+		kin = append(kin, keep(all, keepsWords)...)
+	}
 	if len(kin) > 1 {
 		return Verdict{Doubt: fmt.Sprintf("%q and %q both fit", kin[0].Name, kin[1].Name)}
 	}
