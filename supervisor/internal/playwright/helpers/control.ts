@@ -28,11 +28,11 @@ export function control(page: Page | FrameLocator, words: string, how: { kind?: 
   const others = role ? [] : [page.getByLabel(named(words)).filter(kind === 'upload' ? {} : { visible: true }), isField ? beside : text];
   if (within.length) {
     const rows = page.locator('tr, li, article, [role=row], [role=listitem]');
-    const scope = within.reduceRight<Page | FrameLocator | Locator>((outer, place) => {
+    const scope = within.map(place => {
       const says = { has: page.getByText(new RegExp(`(^|\\W)${literal(place)}(\\W|$)`, 'i')) };
       const section = page.locator('form, fieldset, section, dialog, div').filter(says).filter({ has: byName(words), hasNot: rows });
-      return outer.locator(rows.filter(says).filter({ hasNot: rows.filter(says) }).or(section.last()));
-    }, page);
+      return rows.filter(says).filter({ hasNot: rows.filter(says) }).or(section.last());
+    }).reduceRight((outer, inner) => outer.locator(inner));
     return firstOf(byName([words, ...within].join(' in ')), ...[byName(words), ...others].map(match => scope.locator(match)));
   }
   const preferred = kind === 'all' ? [] : ['dialog[open], [role=dialog], [role=alertdialog]', 'form:focus-within'];
