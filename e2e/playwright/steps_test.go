@@ -53,8 +53,12 @@ func flows() []flow {
 			<p draggable=true>Card</p><button ondragover="return false" ondrop="saw('dropped')">Bin</button>`,
 			`{"type": "double_click", "target": "Refund in ORD-1"}
 			{"type": "drag", "target": "Card", "to": "Bin"}
+			{"type": "hover", "target": "Refund in ORD-1"}
 			{"type": "click", "target": "Remove in ORD-1", "expect": {"kind": "count", "selector": "tr", "value": "1"}}
 			verify {"checks": [{"kind": "text", "contains": "Gone", "not": true}, {"kind": "visible", "target": "button Undo", "not": true}]}`},
+		{"hover", `<style>li:not(:hover) button { visibility: hidden }</style>
+			<p>Fruit<ul><li>Plum <button onclick="saw('plum')">Buy</button><li>Pear <button onclick="saw('pear')">Buy</button></ul>`,
+			`{"type": "click", "target": "Buy in Pear"}`},
 		{"dialogs", `<button onclick="saw(confirm('Sure?'))">Delete</button><button onclick="alert('Hi'); saw(prompt('Name?'))">Rename</button>`,
 			`{"type": "click", "target": "Delete"}
 			dialog {"action": "dismiss"}
@@ -141,7 +145,7 @@ func TestComponentServerSeesOfAnExportWhatItSawOfTheSession(t *testing.T) {
 			t.Fatalf("%s: the server saw nothing", f.name)
 		}
 		sites[f.name], wants[f.name], files = s, saw, files+1
-		if f.name == "frame" { // A scenario has no scripts.
+		if f.name == "frame" || f.name == "hover" { // A scenario has no scripts, and does not say what shows on hover.
 			continue
 		}
 		for way, flags := range map[string][]string{"plain": nil, "replayed": {"--replay"}} {
