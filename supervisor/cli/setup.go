@@ -155,7 +155,8 @@ func installSkill(out io.Writer, clients []mcpclient.Client) (err error) {
 			fmt.Fprintf(out, "%s has the skill already, in %s.\n", c.Title, c.SkillPath)
 		}
 	}
-	if _, err := exec.LookPath("tabrein"); err != nil {
+	// npx puts it there only for this run.
+	if found, err := exec.LookPath("tabrein"); err != nil || strings.Contains(found, "/_npx/") {
 		fmt.Fprintln(out, "The skill runs `tabrein`, which is not on your PATH. Put it there.")
 	}
 	return errors.Join(failures...)
