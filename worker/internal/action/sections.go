@@ -28,7 +28,8 @@ func (s *step) fillSections(ctx context.Context, doc *page.Document) error {
 				return err
 			}
 		}
-		if err := s.part(ctx, doc, func(ctx context.Context) error { return s.typeInPart(ctx, section, next.Text, next.SelectsAll) }); err != nil {
+		err = s.part(ctx, doc, func(ctx context.Context) error { return s.typeInPart(ctx, section, next.Text, next.SelectsAll) })
+		if err != nil {
 			return err
 		}
 	}
