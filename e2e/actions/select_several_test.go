@@ -156,3 +156,12 @@ func TestSelectKeepsAWantedChipInAFieldWithNoRoles(t *testing.T) {
 			action: choose("basil", "egg", "olive"), state: "basil,egg,olive"},
 	})
 }
+
+func TestSelectOnAListThatGoesBackToItsPromptIsDoneOnlyIfThePageTookIt(t *testing.T) {
+	t.Parallel()
+	s, c, _ := Show(t, `<select aria-label=Add onchange="saw(value); out.append(value); value = ''"><option><option>Priority</select>
+		<select aria-label=Deaf onchange="value = ''"><option><option>Status</select><p id=out></p><p>Status</p>`)
+	c.Act(Choose("Add", "Priority")).OK().Has("back at its prompt")
+	c.Act(Briefly(Choose("Deaf", "Status"))).Fails("ACTION_FAILED")
+	s.Saw("Priority")
+}

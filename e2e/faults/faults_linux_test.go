@@ -153,8 +153,10 @@ func TestKilledRendererIsNamedAndOneNavigationRecovers(t *testing.T) {
 func TestSpareThatCrashedGoesUnnoticed(t *testing.T) {
 	t.Parallel()
 	c := Start(t)
-	c.Must("tab_open", nil)
-	c.Must("tab_close", nil)
+	for range 2 {
+		c.Must("tab_open", nil)
+		c.Must("tab_close", nil)
+	}
 	atRest(c)
 	spare := renderers(c)
 	spare[0].Signal(syscall.SIGKILL)

@@ -15,7 +15,8 @@ import (
 
 // echoingPage shows its password in every way that a careless page might.
 const echoingPage = `<form action=/landed><input type=password name=word aria-label=Password><button>Submit</button></form>
-<button onclick="echo(document.forms[0].word)">Echo</button><div id=out></div><script>
+<button onclick="echo(document.forms[0].word)">Echo</button>
+<button onclick="fetch('/refuse?' + new URLSearchParams(new FormData(document.forms[0])))">Ask</button><div id=out></div><script>
 function echo(field) {
   const word = field.value, basic = btoa('user:' + word), form = new URLSearchParams({word});
   field.type = 'text';
@@ -59,7 +60,9 @@ function echo(field) {
 func lookEverywhere(c *Client, s *Site, filling Obj) {
 	c.Open(s.URL + "/echoing")
 	c.Must("tab_route", Obj{"url": "/refuse?*", "delay_ms": 1})
-	c.Act(filling, Click("Echo")).OK().Has("mocked")
+	c.Act(filling, Click("Echo")).OK()
+	// Among all those events a reply may have no room for this one.
+	c.Act(Click("Ask")).OK().Has("mocked")
 	c.Must("tab_route", Obj{"url": "/" + SecretWord, "status": 500})
 	c.Must("tab_emulate", Obj{"viewport": Obj{"width": 200, "height": 600}}).Has("overflow", "Resized")
 	c.Must("tab_snapshot", Obj{"mode": "full", "urls": true})

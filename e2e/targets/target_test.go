@@ -61,3 +61,14 @@ func TestARowsBoxGoesByTheRowsName(t *testing.T) {
 	c.Act(Briefly(Obj{"type": "check", "target": "Browse"})).Fails("NOT_FOUND")
 	s.Saw("goods")
 }
+
+func TestWordsThatSeveralThingsShowGoToTheOneThatFitsTheAction(t *testing.T) {
+	t.Parallel()
+	s, c, _ := Show(t, `<a href=/files>Files</a><p><span>Files</span> <input type=file onchange="saw(files[0].name)"></p>
+		<div role=dialog aria-labelledby=bar style="position:absolute;top:100px;height:300px;width:300px;background:silver">
+		<div id=bar style="cursor:move" onmousedown="saw('bar')">Add watchers</div><p>One</div>`)
+	c.PutFile("a.txt", "a")
+	c.Act(Obj{"type": "upload", "target": "Files", "files": []string{"a.txt"}},
+		Obj{"type": "drag", "target": "Add watchers", "x": 500, "y": 50}).OK()
+	s.Saw("a.txt", "bar")
+}

@@ -117,13 +117,17 @@ func (set *BrowserSet) nextPending(o browser.Options, spec Spec) (p *pendingInst
 	return p, wasSpare, nil
 }
 
-// ScheduleSpare has none made where it would be a tab for the user to see.
+// ScheduleSpare is called as a session opens. It has no spare made for the first, which is most users' only one,
+// nor where that would be a tab for the user to see.
 func (b *SharedBrowser) ScheduleSpare(spec Spec) {
 	if b.Options.IsExternal() || b.IsExclusive() || !b.Options.Headless {
 		return
 	}
 	b.set.mu.Lock()
 	defer b.set.mu.Unlock()
+	if b.opened++; b.opened == 1 {
+		return
+	}
 	spec.spare = true
 	b.wantSpare = spec
 	b.spareTimer.Reset(spareDelay)

@@ -44,6 +44,10 @@ func TestSpareServesOnlyASessionOfItsKindAndEndsWithTheSet(t *testing.T) {
 		return inst
 	}
 	b := take(Spec{}).Browser
+	if b.spareTimer.Stop() || b.wantSpare.spare {
+		t.Error("a spare is made for a user who has one session")
+	}
+	take(Spec{})
 	spare := func() *Instance {
 		for giveUp := time.Now().Add(time.Minute); time.Now().Before(giveUp); time.Sleep(5 * time.Millisecond) {
 			set.mu.Lock()

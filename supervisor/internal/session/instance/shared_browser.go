@@ -43,6 +43,7 @@ type SharedBrowser struct {
 	// These are guarded by the set's lock.
 	users      int
 	left       sync.Cond // tells that users has fallen
+	opened     int       // sessions so far
 	spare      *pendingInstance
 	wantSpare  Spec
 	spareTimer *time.Timer

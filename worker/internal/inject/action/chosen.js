@@ -2,6 +2,7 @@
 import { asControl, checkedState, chosenValues, roleOf } from '../control/index.js';
 import { attr, fold, hasWords, isWithin, nearest, squeeze, wordMatch } from '../dom/index.js';
 import { failure, quote } from '../ref/index.js';
+import { changedSinceLastLook } from '../snapshot/changes.js';
 import { chipsLike, OPTION_ROLES, shownChoice } from './chips.js';
 import { listAround, optionsOf, withWrappers } from './options.js';
 import { OPTIONS_NAMED } from './pick.js';
@@ -147,12 +148,26 @@ export function sentenceOnChosen(choice, el) {
 }
 
 /**
+ * Whether a list such as "Add filter" has put the option on the page, or struck it off, and is ready for the next.
+ * @param {HTMLSelectElement} list @param {Picked} option
+ */
+function hasAdded(list, { el, label, value }) {
+  if (list.multiple || list.value || !value) return false;
+  const names = (/** @type {Node} */ node) => !node.contains(list) && wordMatch([node.textContent ?? ''], fold(label));
+  return el.matches(':disabled') && !list.disabled || [...changedSinceLastLook(false)].some(names) ||
+    ![...list.options].some(other => other.value === value);
+}
+
+/**
  * Fails unless the list shows exactly the picked options as chosen. Gives a note if one was a command, which shows nowhere.
  * @param {Choosing} choice @param {Element} el
  */
 export function requireChosen(choice, el) {
   const { picked, confirmed, lastLook } = choice;
   const hint = 'Look at the page before you repeat this.';
+  if (el instanceof HTMLSelectElement && picked.length === 1 && hasAdded(el, picked[0])) {
+    return `the page took ${quote(picked[0].label, 60)}, and the list is back at its prompt`;
+  }
   // Once it is left, a field may fold its chips into "+2".
   const folds = el instanceof HTMLSelectElement ? [] : shownChoice(el).flatMap(({ text }) => FOLDED.exec(text.trim())?.[1] ?? []);
   const missing = picked.filter(option => !isShownAsChosen(choice, el, option) &&

@@ -1,5 +1,7 @@
 // Readies a control for the pointer.
-import { asControl, checkedState, controlName, controlsIn, fitted, hoverPlaceOf, isDisabled, passwordChange } from '../control/index.js';
+import {
+  asControl, checkedState, controlName, controlsIn, fitted, hoverPlaceOf, isDialog, isDisabled, passwordChange,
+} from '../control/index.js';
 import {
   boxOf, elementAt, focusedElement, frameIdOf, isWithin, nearest, pageRoot, parentOf, Problem, showsPicker, tellHook,
 } from '../dom/index.js';
@@ -17,6 +19,7 @@ import { pointIntoFrame } from './projection.js';
 import { forgetTouch } from './touch.js';
 
 /** @import { Use } from '../control/index.js' */
+/** @import { Control } from '../control/index.js' */
 /** @import { Subject } from '../ref/index.js' */
 /** @import { Point } from './aim.js' */
 
@@ -76,7 +79,8 @@ export function aim({ subject, gesture, scroll = false }) {
   }
   const throughOwnCover = gesture === 'open' || gesture === 'look' || control.role === 'combobox';
   // Anything inside a drop zone is part of it, and so it is for a plain element that is not clicked.
-  const aimed = gesture === 'drop' || control.kind === 'text' && !clicks ? { ...control, asWhole: true } : control;
+  const aimed = gesture === 'grab' && handleOf(control) ||
+    (gesture === 'drop' || control.kind === 'text' && !clicks ? { ...control, asWhole: true } : control);
   const point = gesture === 'drop' ? dropPoint(aimed, scroll) : pointOn(aimed, { throughOwnCover, scroll });
   if (gesture === 'grab') {
     beginDrag(control.el, point);
@@ -172,4 +176,9 @@ export function beginUntargetedInput(point) {
   if (!el || !frame) return {};
   const inside = point && el instanceof HTMLElement ? pointIntoFrame(el, point) : point;
   return { frame, at: inside && { x: Math.max(0, inside.x), y: Math.max(0, inside.y) } };
+}
+
+/** A window is moved by its title bar. @param {Control} control */
+function handleOf({ el }) {
+  return isDialog(el) ? controlsIn(el).find(inner => inner.kind === 'draggable' && inner.el !== el) : undefined;
 }

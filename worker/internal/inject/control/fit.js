@@ -22,7 +22,8 @@ export function fitsUse({ el, role, kind }, use) {
     case 'check':
       return checkedState(el) !== undefined;
     case 'upload':
-      return ['button', 'link', 'clickable', 'menuitem'].includes(kind);
+      // A link to another page opens no chooser.
+      return ['button', 'clickable', 'menuitem'].includes(kind) || kind === 'link' && !/^(?!javascript:)[^#]/.test(attr(el, 'href') ?? '');
     case 'value':
       return rawValue(el, 1) !== undefined || el instanceof HTMLInputElement;
     default:

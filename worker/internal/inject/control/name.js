@@ -57,6 +57,17 @@ export function labelsOf(el) {
   return index.get(el) ?? [];
 }
 
+/** @type {WeakMap<Element, string>} */
+const titles = new WeakMap();
+
+/** A tooltip library takes the title away while it shows it, so that the browser does not show it too. @param {Element} el */
+function titleOf(el) {
+  const title = attr(el, 'title');
+  if (title) titles.set(el, title);
+  const isTaken = !title && titles.has(el) && Element.prototype.matches.call(el, ':hover, :focus-within, [aria-describedby]');
+  return (isTaken ? titles.get(el) : title) ?? '';
+}
+
 /** @param {Element} el @param {CSSStyleDeclaration} style @param {Naming} naming */
 function contentName(el, style, naming) {
   // A control that appears on hover has its name before that.
@@ -97,7 +108,7 @@ function descendantName(el, naming) {
   const given = tagOf(el) === 'slot' ? '' : givenName(el, naming);
   if (given.trim()) return ` ${given} `;
   const text = contentName(el, style, naming);
-  if (!text.trim() && (role !== '' || tagOf(el) === 'svg') && attr(el, 'title')) return ` ${attr(el, 'title')} `;
+  if (!text.trim() && (role !== '' || tagOf(el) === 'svg') && titleOf(el)) return ` ${titleOf(el)} `;
   return style.display === 'inline' || style.display === 'contents' ? text : ` ${text} `;
 }
 
@@ -183,6 +194,6 @@ function readName(el, fromContent, withValues) {
   const given = squeeze(givenName(el, naming));
   const content = given ? '' : squeeze(fromContent?.(el, getComputedStyle(el), naming) ?? '');
   // A mark that a style draws is an icon, which its title explains.
-  const title = given || hasWords(content) || content && prop(el, 'textContent').trim() ? '' : squeeze(attr(el, 'title') ?? '');
+  const title = given || hasWords(content) || content && prop(el, 'textContent').trim() ? '' : squeeze(titleOf(el));
   return clip(given || title || content || squeeze(placeholderOf(el)), NAME_LIMIT);
 }

@@ -105,5 +105,8 @@ function listNames(list) {
 /** What an action that takes only fields may call one, above all if it has no name. @param {Control} control */
 export function fieldNames(control) {
   const { el } = control;
-  return [leadOf(el), ...controlName(control) ? [] : [...headersOf(el), ...el instanceof HTMLSelectElement ? listNames(el) : []]];
+  if (controlName(control)) return [leadOf(el)];
+  const legend = el.closest('fieldset')?.querySelector(':scope > legend');
+  return [leadOf(el), ...headersOf(el), legend ? visibleLine(legend, LABEL_CHARS) : '',
+    ...el instanceof HTMLSelectElement ? listNames(el) : []];
 }
