@@ -1,6 +1,8 @@
 // Waits for what an action started in this document: its timers, requests and animations.
+import { roleOf } from '../control/index.js';
 import {
-  afterFrames, areaInView, attr, firstOf, hasDelay, hooked, isVisible, observesFrames, pageRoot, pendingWork, visibleText, workChanged,
+  afterFrames, areaInView, attr, boxOf, firstOf, hasDelay, hooked, isVisible, observesFrames, pageRoot, pendingWork, prop, visibleText,
+  workChanged,
 } from '../dom/index.js';
 import { noteFilled } from '../record/index.js';
 import { answerTo } from '../ref/index.js';
@@ -20,17 +22,29 @@ const SPLASH_CHARS = 40;
 const CONTENT = 'a[href],button,input,select,textarea,iframe,frame,embed,object,canvas,video,img';
 /** A transition of these cannot change what a snapshot shows. */
 const COSMETIC = /color|shadow|background|border|outline|filter|fill|stroke|decoration/;
+const WIDENS = /^(margin-(left|right)|padding|width|flex-grow)/;
+const DIMMED = 0.3;
+const BUTTON_HEIGHT = 60;
 
 /** Lets queued tasks run, such as a framework's render, without waiting for a frame. @returns {Promise<unknown>} */
 function nextTask() {
   return /** @type {any} */ (globalThis).scheduler.postTask(() => {});
 }
 
+/** Nor can one that dims an element, or that makes a button or an icon wider. @param {CSSTransition} transition */
+function isCosmetic({ transitionProperty: property, effect }) {
+  if (COSMETIC.test(property)) return true;
+  if (!(effect instanceof KeyframeEffect) || !effect.target) return false;
+  if (property === 'opacity') return effect.getKeyframes().every(({ opacity }) => Number(opacity) >= DIMMED);
+  const el = effect.target;
+  return WIDENS.test(property) && boxOf(el).height <= BUTTON_HEIGHT && (roleOf(el) === 'button' || !prop(el, 'textContent').trim());
+}
+
 /** Whether a short animation has begun since `since`, and is still running. @param {number} since */
 function isAnimating(since) {
   return document.getAnimations().some(animation => {
     if (animation.playState !== 'running') return false;
-    if (animation instanceof CSSTransition && COSMETIC.test(animation.transitionProperty)) return false;
+    if (animation instanceof CSSTransition && isCosmetic(animation)) return false;
     const lasts = Number(animation.effect?.getComputedTiming().endTime);
     const isNew = animation.startTime === null || Number(animation.startTime) >= since;
     return isNew && lasts <= ANIMATION_MS && animation.timeline === document.timeline;
