@@ -2,13 +2,18 @@
 
 export const figure = value => value?.toLocaleString('en', { maximumFractionDigits: Math.abs(value) < 100 ? 1 : 0 }) ?? '';
 
+function withRange({ medians, ranges }, column) {
+  const [least, most] = ranges[column]?.map(figure) ?? [];
+  return figure(medians[column]) + (least === most ? '' : ` (${least}–${most})`);
+}
+
 const line = cells => `| ${cells.map(cell => cell.replace(/[\\|<&*_`[]/g, '\\$&')).join(' | ')} |\n`;
 
 /** @param {import('./table.mjs').Summary} summary */
 export function markdownTable({ title, columns, ratio, rows }) {
   const head = ['', ...columns, ...ratio ? [ratio] : []];
   const body = rows.map(row =>
-    line([row.measure, ...columns.map(column => figure(row.medians[column])), ...ratio ? [row.ratio?.toFixed(2) ?? ''] : []]));
+    line([row.measure, ...columns.map(column => withRange(row, column)), ...ratio ? [row.ratio?.toFixed(2) ?? ''] : []]));
   return `## ${title}\n\n${line(head)}${line(head.map((_, i) => i ? '--:' : '---'))}${body.join('')}`;
 }
 

@@ -39,6 +39,9 @@ const field = (text, name) => Number(text.match(new RegExp(`^${name}:\\s+(\\d+)`
 
 export const residentMB = pid => field(procFile(pid, 'status'), 'VmRSS');
 
+/** Without the program's code, which other processes share. */
+export const anonymousMB = pid => field(procFile(pid, 'status'), 'RssAnon');
+
 /**
  * Proportional set size. Only root may read that of a sandboxed process; for others its larger resident size stands in.
  * @param {Process[]} processes

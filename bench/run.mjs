@@ -6,11 +6,13 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { allowlist, start } from './alone.mjs';
+import { apps } from './apps.mjs';
 import { wrapBrowser } from './browser.mjs';
 import { chart } from './chart.mjs';
 import { Client } from './client.mjs';
 import { compare } from './compare.mjs';
 import { go } from './go.mjs';
+import { growth } from './growth.mjs';
 import { markdown, markdownTable } from './markdown.mjs';
 import { scaleParts } from './scale.mjs';
 import { SERVERS, installedVersion } from './servers.mjs';
@@ -29,9 +31,9 @@ import { watch } from './watch.mjs';
  * @property {(names: string[]) => Iterable<string>} turns each name once a round, in an order that alternates
  */
 
-const PARTS = { compare, tasks, start, allowlist, watch, ...scaleParts, go };
+const PARTS = { compare, apps, tasks, start, allowlist, watch, ...scaleParts, growth, go };
 const GROUPS = { scale: Object.keys(scaleParts), alone: ['start', 'allowlist', ...Object.keys(scaleParts)] };
-const CHARTED = ['compare', 'tasks'];
+const CHARTED = ['compare', 'apps', 'tasks'];
 const root = fileURLToPath(new URL('..', import.meta.url));
 
 const HELP = `Usage: node bench/run.mjs [OPTIONS]
@@ -40,7 +42,7 @@ const HELP = `Usage: node bench/run.mjs [OPTIONS]
   --rounds N      how often each measure is taken; the median is given (5)
   --parts A,B     of ${Object.keys(PARTS).join(', ')} (all)
 ${Object.entries(GROUPS).map(([group, parts]) => `                  "${group}" is ${parts.join(', ')}`).join('\n')}
-  --servers A,B   for compare and tasks, of ${Object.keys(SERVERS).join(', ')} (all)
+  --servers A,B   for compare, apps and tasks, of ${Object.keys(SERVERS).join(', ')} (all)
   --tabrein PATH  the binary to measure (bin/tabrein)
   --browser PATH  the browser for every server (the headless shell)`;
 
@@ -101,7 +103,7 @@ async function measure(options, scratch) {
     }
     try {
       const programs = { tabrein: options.tabrein, browser: browser.script };
-      const summary = (await PARTS[part]({ root, out, rounds, servers, site, turns, programs })).summary();
+      const summary = (await PARTS[part]({ root, out, rounds, servers, site, turns, programs })).summary(rounds);
       results.parts[part] = summary;
       console.log(markdownTable(summary));
       if (CHARTED.includes(part)) write(`${part}.svg`, chart(summary, SERVERS.tabrein.title));

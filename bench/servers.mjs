@@ -20,7 +20,9 @@ import { Client } from './client.mjs';
  * @property {(url: string) => Promise<string>} goto
  * @property {(url: string, n: number) => Promise<string>} [another] opens the nth further isolated session
  * @property {() => Promise<string>} snapshot
- * @property {(steps: Step[]) => Promise<string>} act fills in any fields, then clicks the last step's control
+ * @property {(steps: Step[]) => Promise<string>} act fills in any fields, then clicks a last step's button or link
+ * @property {(text: string) => Promise<string>} [find] scrolls to a text
+ * @property {() => Promise<string>} [pageDown] for those without find
  * @property {(page: string, step: Step) => string | undefined} ref finds a control in what was read
  * @property {() => Promise<string>} toolList as the server offers it by default
  * @property {(url: string) => Promise<string>} [openToAct] shows less than open does, but enough to act
@@ -34,6 +36,8 @@ const refBy = pattern => (page, { role, name, row = '' }) => {
   const lines = page.replaceAll('\\"', '"').split(/\n|\\n/).filter(line => pattern.test(line));
   return lines.slice(lines.findIndex(line => line.includes(row))).find(line => line.includes(`${role} "${name}`))?.match(pattern)[1];
 };
+
+const isPressed = ({ role }) => role === 'button' || role === 'link';
 
 /** Flags for work that may outlast the default wait, on a busy machine. */
 export const PATIENT = ['--timeout-ms', '240000'];
@@ -57,6 +61,7 @@ async function tabrein(programs) {
     goto: url => call('tab_navigate', { action: 'goto', url }),
     another: (url, n) => call('tab_open', { session_id: `more${n}`, url }),
     snapshot: () => call('tab_snapshot'),
+    find: text => call('tab_find', { text }),
     act: steps => call('tab_act', { actions: steps.map(action) }),
     ref: (page, { role, name }) => page.match(new RegExp(`\\[(\\d+) ${role}[^:\\]]*: ${name}`))?.[1],
     toolList: () => client.toolList(),
@@ -79,10 +84,12 @@ async function playwright({ browser }) {
     client, goto, open: goto,
     snapshot: () => see('browser_snapshot'),
     async act(steps) {
-      const fields = steps.slice(0, -1).map(({ ref, name, role, value = 'true' }) => ({ target: ref, name, type: role, value }));
+      const fields = steps.filter(step => !isPressed(step))
+        .map(({ ref, name, role, value = 'true' }) => ({ target: ref, name, type: role, value }));
       if (fields.length) await client.call('browser_fill_form', { fields });
-      return see('browser_click', { target: steps.at(-1).ref });
+      return isPressed(steps.at(-1)) ? see('browser_click', { target: steps.at(-1).ref }) : see('browser_snapshot');
     },
+    pageDown: async () => await client.call('browser_press_key', { key: 'PageDown' }) + await see('browser_snapshot'),
     ref: refBy(/ref=(\w+)/),
     toolList: () => client.toolList(),
   };
@@ -103,10 +110,12 @@ async function devtools({ browser }) {
     },
     snapshot: () => call('take_snapshot'),
     async act(steps) {
-      const elements = steps.slice(0, -1).map(({ ref, value = 'true' }) => ({ uid: ref, value }));
+      const elements = steps.filter(step => !isPressed(step)).map(({ ref, value = 'true' }) => ({ uid: ref, value }));
+      if (!isPressed(steps.at(-1))) return call('fill_form', { elements, includeSnapshot: true });
       if (elements.length) await call('fill_form', { elements });
       return call('click', { uid: steps.at(-1).ref, includeSnapshot: true });
     },
+    pageDown: () => call('press_key', { key: 'PageDown', includeSnapshot: true }),
     ref: refBy(/uid=(\w+)/),
     toolList: () => client.toolList(),
   };
@@ -129,6 +138,7 @@ async function agentBrowser({ browser }) {
     openToAct: async url => await client.call('agent_browser_open', { url }) + await client.call('agent_browser_snapshot'),
     another: (url, n) => batch([['open', url], ['snapshot']], `more${n}`),
     snapshot: () => client.call('agent_browser_snapshot', { interactive: false }),
+    pageDown: () => batch([['press', 'PageDown'], ['snapshot']]),
     act: steps => batch([...steps.map(command), ['snapshot']]),
     ref: refBy(/ref=(\w+)/),
     async toolList() {

@@ -1,5 +1,6 @@
 // The pages that are measured, on loopback. The site notes what it is sent, which is how work is judged.
 import { once } from 'node:events';
+import fs from 'node:fs';
 import http from 'node:http';
 import { text } from 'node:stream/consumers';
 
@@ -9,6 +10,17 @@ const times = (count, make) => Array.from({ length: count }, (_, i) => make(i)).
 const orders = (rows, button) => `<h1>Orders</h1><table>${times(rows, i =>
   `<tr><td><a href="/o/${i}">ORD-${i}</a><td><span>Customer ${i % 53}</span>` +
   `<td><b>paid</b><td>${i * 7 % 900}.50<td>${button(i)}`)}</table>`;
+
+/** An API of 20 operations. */
+function apiSpec() {
+  const kinds = ['orders', 'customers', 'invoices', 'parcels', 'products', 'returns', 'stores', 'suppliers', 'tickets', 'users'];
+  const operation = (kind, verb) => ({
+    tags: [kind], summary: `${verb} one of the ${kind}`, responses: { 200: { description: 'Done' } },
+    parameters: [{ name: 'id', in: 'query', required: true, schema: { type: 'string' } }],
+  });
+  const paths = Object.fromEntries(kinds.map(kind => [`/${kind}`, { get: operation(kind, 'Read'), delete: operation(kind, 'Remove') }]));
+  return { openapi: '3.0.3', info: { title: 'Shop', version: '1' }, servers: [{ url: '/api' }], paths };
+}
 
 // A path is /NAME or /NAME/NUMBER.
 const PAGES = {
@@ -49,6 +61,21 @@ const PAGES = {
     <p><label><input type=checkbox name=notify> Notify me</label><p><button>Create ticket</button></form>`,
   refunds: rows => `<form method=post action=/done>${orders(rows, i => `<button name=refund value=ORD-${i}>Refund</button>`)}</form>`,
   done: () => '<h1>Thank you</h1>',
+
+  swagger: () => `<link rel=stylesheet href=/package/swagger-ui-dist/swagger-ui.css><div id=app></div>
+    <script src=/package/swagger-ui-dist/swagger-ui-bundle.js></script>
+    <script>SwaggerUIBundle({ domNode: app, spec: ${JSON.stringify(apiSpec())}, validatorUrl: null })</script>`,
+  grid: () => `<p id=state role=status></p><div id=app style="height: 500px"></div>
+    <script src=/package/ag-grid-community/dist/ag-grid-community.min.js></script>
+    <script>
+      const refund = ({ data: { order } }) => Object.assign(document.createElement('button'),
+        { textContent: 'Refund ' + order, onclick: () => { state.textContent = 'Refunded ' + order; } });
+      agGrid.createGrid(app, {
+        rowData: Array.from({ length: 2000 }, (_, i) => ({ order: 'ORD-' + (1000 + i), customer: 'Customer ' + i, total: i * 7 % 900 })),
+        columnDefs: [
+          { field: 'order', filter: true, floatingFilter: true }, { field: 'customer' }, { field: 'total' }, { cellRenderer: refund }],
+      });
+    </script>`,
 };
 
 const ASSETS = {
@@ -69,6 +96,12 @@ export async function serveSite() {
     if (asset) {
       seen.assets++;
       response.writeHead(200, { 'content-type': asset[0], 'cache-control': 'no-store' }).end(asset[1]);
+    } else if (name === 'package' && /^(\/[\w-]+)+(\.min)?\.(js|css)$/.test(request.url)) {
+      const file = await fs.promises.readFile(new URL(request.url.replace('/package', 'node_modules'), import.meta.url)).catch(() => '');
+      response.writeHead(file ? 200 : 404, { 'content-type': `${ASSETS[request.url.split('.').at(-1)][0]}; charset=utf-8` }).end(file);
+    } else if (name === 'api') {
+      const [kind, id] = rest.split('?id=');
+      response.writeHead(200, { 'content-type': 'text/plain' }).end(`Record ${id} of ${kind}`);
     } else if (Object.hasOwn(PAGES, name)) {
       response.writeHead(200, { 'content-type': 'text/html' })
         .end(`<!doctype html><title>Bench</title><link rel=icon href="data:,">${PAGES[name](Number(rest))}`);

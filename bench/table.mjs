@@ -13,6 +13,12 @@ function median(values) {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
+/** Each round's median. */
+function ofRounds(values, rounds) {
+  const size = Math.ceil(values.length / rounds);
+  return Array.from({ length: Math.ceil(values.length / size) }, (_, i) => median(values.slice(i * size, (i + 1) * size)));
+}
+
 /** @typedef {{ title: string, of: (medians: Record<string, number>) => number }} Ratio a last column, made from the others */
 
 export class Table {
@@ -36,12 +42,16 @@ export class Table {
     return reply;
   }
 
-  /** @typedef {ReturnType<Table['summary']>} Summary */
-  summary() {
+  /**
+   * @typedef {ReturnType<Table['summary']>} Summary
+   * @param {number} rounds each has added as many samples
+   */
+  summary(rounds) {
     const rows = Object.entries(this.#samples).map(([measure, samples]) => {
-      const medians = Object.fromEntries(Object.entries(samples).map(([column, values]) => [column, median(values)]));
+      const byColumn = of => Object.fromEntries(Object.entries(samples).map(([column, values]) => [column, of(ofRounds(values, rounds))]));
+      const medians = byColumn(median), ranges = byColumn(values => [Math.min(...values), Math.max(...values)]);
       const ratio = this.ratio?.of(medians);
-      return { measure, medians, ratio: Number.isFinite(ratio) ? ratio : undefined, samples };
+      return { measure, medians, ranges, ratio: Number.isFinite(ratio) ? ratio : undefined, samples };
     });
     const hasRatio = rows.some(row => row.ratio !== undefined);
     return { title: this.title, columns: this.columns, ratio: hasRatio ? this.ratio.title : undefined, rows };
