@@ -50,9 +50,10 @@ export async function watch({ turns, programs, site }) {
     const clients = [...Object.values(agents), person];
     for (const client of clients) await client.call('tab_open', { url });
 
-    const server = spawn(programs.tabrein, ['watch', '--no-open'], { env, stdio: ['ignore', 'pipe', 'ignore'] });
+    const server = spawn(programs.tabrein, ['watch', '--no-open'],
+      { env: { ...env, HOME: person.folder }, stdio: ['ignore', 'pipe', 'ignore'] });
     try {
-      const [address] = await once(readline.createInterface(server.stdout), 'line');
+      const [address] = await once(readline.createInterface(server.stdout), 'line', { signal: AbortSignal.timeout(30_000) });
       await work('No page open');
       await person.call('tab_navigate', { url: address });
       await act(person, { type: 'wait', text: 'Take over' });
