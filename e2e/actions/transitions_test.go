@@ -18,7 +18,7 @@ func TestOnlyATransitionThatMayShowSomethingIsWaitedFor(t *testing.T) {
 	}
 	for url, isAwaited := range map[string]bool{
 		page("", "width: 0", "width: 20px"):     false,
-		page("Hi", "opacity: 1", "opacity: .6"): false,
+		page("Hi", "opacity: 1", "opacity: .6"): true,
 		page("Hi", "width: 0", "width: 20px"):   true,
 		page("Hi", "opacity: 0", "opacity: 1"):  true,
 	} {

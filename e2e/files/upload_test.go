@@ -68,3 +68,12 @@ func TestUploadThroughAnInputOrADropZonesButton(t *testing.T) {
 		With(upload("Papers", "my note.txt"), "type", "upload_chooser"), Click("Send")).OK()
 	s.Saw("1", "0", "1", "my note.txt=hello")
 }
+
+func TestUploadThroughAButtonUnderAnUnseenInput(t *testing.T) {
+	t.Parallel()
+	s, c, _ := Show(t, `<div style="position:relative;display:inline-block"><button>Import</button>
+		<input type=file title="Many types" style="position:absolute;inset:0;opacity:0" onchange="saw(files[0].name)"></div>`)
+	c.PutFile("a.txt", "a")
+	c.Act(Obj{"type": "upload", "target": "Import", "files": []string{"a.txt"}}).OK()
+	s.Saw("a.txt")
+}

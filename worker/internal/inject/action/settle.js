@@ -31,13 +31,14 @@ function nextTask() {
   return /** @type {any} */ (globalThis).scheduler.postTask(() => {});
 }
 
-/** Nor can one that dims an element, or that makes a button or an icon wider. @param {CSSTransition} transition */
+/** Nor can one that dims a button, or widens that or an icon. @param {CSSTransition} transition */
 function isCosmetic({ transitionProperty: property, effect }) {
   if (COSMETIC.test(property)) return true;
   if (!(effect instanceof KeyframeEffect) || !effect.target) return false;
-  if (property === 'opacity') return effect.getKeyframes().every(({ opacity }) => Number(opacity) >= DIMMED);
   const el = effect.target;
-  return WIDENS.test(property) && boxOf(el).height <= BUTTON_HEIGHT && (roleOf(el) === 'button' || !prop(el, 'textContent').trim());
+  const dims = property === 'opacity' && effect.getKeyframes().every(({ opacity }) => Number(opacity) >= DIMMED);
+  return (dims || WIDENS.test(property)) && boxOf(el).height <= BUTTON_HEIGHT &&
+    (roleOf(el) === 'button' || !dims && !prop(el, 'textContent').trim());
 }
 
 /** Whether a short animation has begun since `since`, and is still running. @param {number} since */

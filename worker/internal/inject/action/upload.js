@@ -1,5 +1,5 @@
 // Readies a file input, and reads an upload back from it before the page's listeners can clear it or leave.
-import { clip, Problem, tellHook } from '../dom/index.js';
+import { areaOf, boxOf, clip, intersect, parentOf, Problem, tellHook } from '../dom/index.js';
 import { elementOf, failure, notify, requireNotices } from '../ref/index.js';
 import { noteChange } from '../snapshot/changes.js';
 import { requireEnabled } from './aim.js';
@@ -47,14 +47,16 @@ export function concludeUpload() {
 }
 
 /**
- * The file input, if the subject is one or its label.
+ * The file input, if the subject is one, its label, or the button that it lies over unseen.
  * @param {Subject} subject
  * @returns {HTMLInputElement | undefined}
  * @entry
  */
 export function fileInput(subject) {
   const el = elementOf(subject);
-  const input = el instanceof HTMLLabelElement ? el.control : el;
+  const isOver = (/** @type {Element} */ other) => areaOf(intersect(boxOf(other), boxOf(el))) > areaOf(boxOf(el)) / 2;
+  const over = el instanceof HTMLInputElement ? undefined : [...parentOf(el)?.querySelectorAll('input[type=file]') ?? []].find(isOver);
+  const input = el instanceof HTMLLabelElement && el.control || over || el;
   if (!(input instanceof HTMLInputElement) || input.type !== 'file') return undefined;
   requireEnabled(input);
   noteChange(input);

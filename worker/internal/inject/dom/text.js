@@ -110,10 +110,11 @@ export function isButtonInput(el) {
 /**
  * The visible text under `root`, a line per block and a tab between cells, without field values.
  * @param {Element} root
- * @param {{limit?: number, asWritten?: boolean, unseenToo?: boolean, skip?: (el: Element) => boolean}} [options]
+ * @param {{limit?: number, asWritten?: boolean, unseenToo?: boolean, buttonsApart?: boolean,
+ *   skip?: (el: Element) => boolean}} [options]
  *   limit: stop once there are more characters than this; asWritten: ignore text-transform; unseenToo: all that is laid out.
  */
-export function visibleText(root, { limit = Infinity, asWritten = false, unseenToo = false, skip } = {}) {
+export function visibleText(root, { limit = Infinity, asWritten = false, unseenToo = false, buttonsApart = false, skip } = {}) {
   const data = xmlRootOf(root);
   if (data) return printable(xmlText(data, limit));
   let out = '';
@@ -143,6 +144,7 @@ export function visibleText(root, { limit = Infinity, asWritten = false, unseenT
       separate('\n');
     } else {
       after = style.display === 'table-cell' ? '\t' : isInline(style.display) ? '' : '\n';
+      after ||= buttonsApart && tagOf(node) === 'button' ? ' ' : '';
       if (after) separate(after);
       if (!sight.hidden && isButtonInput(node)) write(` ${node.value} `, false);
     }

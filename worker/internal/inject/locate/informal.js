@@ -1,5 +1,5 @@
 // What else a person calls a control: the start of a name that goes on to explain it, or for a nameless field what stands by it.
-import { checkedState, controlName, fitsUse, labelsOf, valueOf } from '../control/index.js';
+import { checkedState, controlName, fitsUse, labelsOf, placeholderOf, valueOf } from '../control/index.js';
 import { attr, boxOf, hasWords, nearest, squeeze, tagOf, visibleLine, visibleText } from '../dom/index.js';
 import { scopesOf } from '../record/index.js';
 
@@ -13,7 +13,7 @@ const LONG_LABEL_WORDS = 15;
 const QUALIFIES = /^(all|every\w*|and|also|with(out)?|including|again|except|unless|not|of)$/i;
 const LEAD_LEVELS = 7;
 const LEAD_NODES = 4;
-const TYPED = 'input:not([type=hidden]),textarea';
+const FIELDS = 'input:not([type=hidden]),textarea,select';
 const KEY_CLASS = /(^|[\s_-])(keys?|kbd|keybinding|shortcut|hotkey|accel(erator)?)(\s|$)/i;
 
 /** A sentence or a piece of advice says more of the same control, where "all" or "for good" makes it another. @param {string} rest */
@@ -78,10 +78,10 @@ function headersOf(el) {
   return [first, header].flatMap(other => (other ? visibleLine(other, LABEL_CHARS) : []));
 }
 
-/** The nearest words that lead up to a field or its wrapper with a colon, as in "Time: [ ]". @param {Element} el */
+/** The nearest words that lead up to a field or its wrapper, as in "Time: [ ]". @param {Element} el */
 function leadOf(el) {
   const isOthers = (/** @type {Node} */ node) => node instanceof Element &&
-    (node instanceof HTMLLabelElement && node.control ? node.control !== el : node.matches(`${TYPED}, :has(${TYPED})`));
+    (node instanceof HTMLLabelElement && node.control ? node.control !== el : node.matches(`${FIELDS}, :has(${FIELDS})`));
   let words = '';
   nearest(el, up => {
     for (let before = up.previousSibling, i = 0; before && !words && i < LEAD_NODES; before = before.previousSibling, i++) {
@@ -92,7 +92,7 @@ function leadOf(el) {
     }
     return words;
   }, LEAD_LEVELS);
-  return words.endsWith(':') ? words : '';
+  return words;
 }
 
 /** A list may show its own prompt, or be all that a heading is over. @param {HTMLSelectElement} list */
@@ -105,8 +105,12 @@ function listNames(list) {
 /** What an action that takes only fields may call one, above all if it has no name. @param {Control} control */
 export function fieldNames(control) {
   const { el } = control;
-  if (controlName(control)) return [leadOf(el)];
+  const [name, lead] = [controlName(control), leadOf(el)];
+  // Without a colon the words may be another's, unless they stand over a nameless list that has its line to itself.
+  const isAlone = !name && el instanceof HTMLSelectElement && el.parentElement?.textContent.trim() === el.textContent.trim();
+  const leads = lead.endsWith(':') || isAlone ? [lead] : [];
+  if (name) return name === squeeze(placeholderOf(el)) ? [...leads, ...headersOf(el)] : leads;
   const legend = el.closest('fieldset')?.querySelector(':scope > legend');
-  return [leadOf(el), ...headersOf(el), legend ? visibleLine(legend, LABEL_CHARS) : '',
+  return [...leads, ...headersOf(el), legend ? visibleLine(legend, LABEL_CHARS) : '',
     ...el instanceof HTMLSelectElement ? listNames(el) : []];
 }

@@ -130,7 +130,7 @@ class Places {
     };
     let hasOthers = isRead;
     const text = visibleText(place,
-      { skip: el => el !== place && (isEditable(el) || el === child && isRead || isOther(el) && (hasOthers = true)) });
+      { buttonsApart: true, skip: el => el !== place && (isEditable(el) || el === child && isRead || isOther(el) && (hasOthers = true)) });
     // A row that marks no number as its id is numbered by its first cell.
     const lines = (isRow && !text.includes('#') ? text.replace(/^\d+\s*[\t\n]/, '#$&') : text).split(/[\t\n]/);
     return known.set(key, { lines, fit: this.fit(lines), hasOthers }).get(key);
