@@ -31,7 +31,7 @@ function nextTask() {
   return /** @type {any} */ (globalThis).scheduler.postTask(() => {});
 }
 
-/** Nor can one that dims a button, or widens that or an icon. @param {CSSTransition} transition */
+/** Whether it only recolours, dims a button, or widens that or an icon. @param {CSSTransition} transition */
 function isCosmetic({ transitionProperty: property, effect }) {
   if (COSMETIC.test(property)) return true;
   if (!(effect instanceof KeyframeEffect) || !effect.target) return false;
@@ -92,7 +92,7 @@ async function unfinishedWork({ requestsMs, sinceMs, frames, isNew }) {
   // Observers of size and visibility, and listeners for scrolling, learn of a change only as it is drawn.
   const drawn = Math.max(frames, Number(takePress() && observesFrames()));
   if (drawn) await afterFrames(drawn);
-  for (;;) {
+  for (let wasAnimating = false; ;) {
     await nextTask();
     await nextTask();
     const work = pendingWork();
@@ -100,7 +100,12 @@ async function unfinishedWork({ requestsMs, sinceMs, frames, isNew }) {
     const now = performance.now();
     const awaitsRequest = requests.length > 0 && now - start < requestsMs;
     if (awaitsRequest) lastRequest = now;
-    const busy = work.length > requests.length || !isNew && isAnimating(start - sinceMs - POLL_MS);
+    const animates = !isNew && isAnimating(start - sinceMs - POLL_MS);
+    // The page hears that an animation has ended only with the next frame.
+    const hasEnded = wasAnimating && !animates;
+    wasAnimating = animates;
+    if (hasEnded) await afterFrames(1);
+    const busy = work.length > requests.length || animates || hasEnded;
     const goesOn = awaitsRequest || busy && now - lastRequest < TIMERS_MS || isNew && awaitsDraw(now - lastRequest);
     if (!goesOn) return busy && !requests.length ? [''] : requests;
     await workChanged(POLL_MS);
