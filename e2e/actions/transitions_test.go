@@ -10,17 +10,15 @@ import (
 func TestOnlyATransitionThatMayShowSomethingIsWaitedFor(t *testing.T) {
 	t.Parallel()
 	s, c := NewSite(t), Start(t)
-	// Each transition starts the next, so one that is waited for ends as pending.
-	page := func(words, from, to string) string {
-		return s.Page(`<style>#x { height: 20px; transition: all .3s; ` + from + ` } #x.on { ` + to + ` }</style>
-			<button onclick="turn()">Go</button><div id=x>` + words + `</div>
-			<script>function turn() { x.classList.toggle('on'); x.getAnimations()[0].finished.then(turn) }</script>`)
+	// The page's own clock starts each transition long before the last ends, so one that is waited for ends as pending.
+	page := func(tag, words, change string) string {
+		return s.Page(`<button onclick="n = 1; step()">Go</button>
+			<` + tag + ` id=x style="height: 20px; width: 20px; transition: all .95s">` + words + `</` + tag + `>
+			<script>let n = 0; function step() { if (n && n++) x.style.` + change + ` } setInterval(step, 50)</script>`)
 	}
+	const widens, dims = `width = 20 + n + 'px'`, `opacity = .9 - n / 1000`
 	for url, isAwaited := range map[string]bool{
-		page("", "width: 0", "width: 20px"):     false,
-		page("Hi", "opacity: 1", "opacity: .6"): true,
-		page("Hi", "width: 0", "width: 20px"):   true,
-		page("Hi", "opacity: 0", "opacity: 1"):  true,
+		page("div", "", widens): false, page("button", "Hi", dims): false, page("div", "Hi", widens): true, page("div", "Hi", dims): true,
 	} {
 		c.Open(url)
 		if r := c.Act(Click("Go")).OK(); strings.Contains(r.Text, "pending:") != isAwaited {
