@@ -29,7 +29,12 @@ func wantClipboardsApart(t *testing.T, s *Site, start func(url string) *UserBrow
 		b.Send(attached.SessionID, "Runtime.evaluate", Obj{"expression": "box.value = '" + text + "'; box.focus(); box.select()"}, nil)
 		b.Send(attached.SessionID, "Input.dispatchKeyEvent", Obj{"type": "rawKeyDown", "modifiers": 2, "windowsVirtualKeyCode": letter}, nil)
 	}
-	userPresses(theirs, "private", 'C')
+	// A page takes no key before it has been drawn.
+	Eventually(t, "the user has copied", func() bool {
+		userPresses(theirs, "private", 'C')
+		userPresses(theirs, "", 'V')
+		return slices.Contains(s.Take(), "pasted private")
+	})
 	c := Start(t, "--cdp-url", "http://"+b.Address)
 	c.Open(ours)
 
