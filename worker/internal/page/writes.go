@@ -181,11 +181,19 @@ func (b *Browser) isCaused(w *judgedWrite, since time.Time) bool {
 		}
 	}
 	// What a new page sends by itself is its own business, and so is what has been sent unasked before.
-	if isKnown && !b.writes.anyCause || w.Type == "CSPViolationReport" || b.active != nil && b.active.main.load.committedAt.After(since) {
+	if isKnown && !b.writes.anyCause || !isKnown && b.writes.wasUnderWay(w, since) || w.Type == "CSPViolationReport" || b.active != nil && b.active.main.load.committedAt.After(since) {
 		return false
 	}
 	return w.Type == "Document" || !slices.ContainsFunc(b.writes.judged, func(earlier *judgedWrite) bool {
 		return earlier.ID != "" && !earlier.claimed && earlier.at.Before(since) && earlier.Method == w.Method && isSamePath(earlier.URL, w.URL)
+	})
+}
+
+// wasUnderWay reports whether a page had begun a write like w by that time, which the barrier had yet to see.
+func (l *writeLog) wasUnderWay(w *judgedWrite, then time.Time) bool {
+	return slices.ContainsFunc(l.begun, func(begun begunWrite) bool {
+		return begun.at.Before(then) && then.Sub(begun.at) < judgementWait && begun.became(w) &&
+			!slices.ContainsFunc(l.judged, func(seen *judgedWrite) bool { return seen.at.Before(then) && begun.became(seen) })
 	})
 }
 
@@ -221,6 +229,26 @@ func (b *Browser) ClaimWrites(ctx context.Context, since time.Time) (ids []strin
 	if locked(b, b.mayWriteInWorker) {
 		_ = Pause(ctx, workerWriteWait)
 	}
+	if len(b.awaitJudgements(ctx, since)) == 0 {
+		return nil
+	}
+	// The hook's word and the barrier's come by different ways. The page may be about to begin more writes, or to tell of these.
+	b.hearOut(ctx)
+	stopped := b.awaitJudgements(ctx, since)
+	b.hearOut(ctx)
+	b.update(func() {
+		for _, w := range stopped {
+			if b.isCaused(w, since) {
+				w.claimed, ids = true, append(ids, w.ID)
+			}
+		}
+	})
+	return ids
+}
+
+// awaitJudgements lets the writes that an action is known to have begun reach the barrier. It returns those that are
+// stopped and may be the action's.
+func (b *Browser) awaitJudgements(ctx context.Context, since time.Time) []*judgedWrite {
 	isUnjudged := func(begun begunWrite) bool {
 		return begun.at.After(since) && !slices.ContainsFunc(b.writes.judged, func(w *judgedWrite) bool {
 			return w.at.After(since) && begun.became(w)
@@ -230,14 +258,22 @@ func (b *Browser) ClaimWrites(ctx context.Context, since time.Time) (ids []strin
 		return !slices.ContainsFunc(b.writes.expected, isUnjudged) &&
 			!slices.ContainsFunc(b.writes.begun, func(begun begunWrite) bool { return begun.IsCaused && isUnjudged(begun) })
 	})
-	b.update(func() {
-		for _, w := range b.writes.judged {
-			if b.isCaused(w, since) {
-				w.claimed, ids = true, append(ids, w.ID)
-			}
-		}
+	return locked(b, func() []*judgedWrite {
+		return slices.DeleteFunc(slices.Clone(b.writes.judged), func(w *judgedWrite) bool { return !b.isCaused(w, since) })
 	})
-	return ids
+}
+
+// hearOut returns once the page has ended its running task and all that it told has come, unless it cannot answer.
+func (b *Browser) hearOut(ctx context.Context) {
+	tab, err := b.Active()
+	if err != nil {
+		return
+	}
+	ctx, cancel := tab.WithTimeout(ctx, judgementWait)
+	defer cancel()
+	ctx, stop := tab.UntilLeaving(ctx, nil, 0)
+	defer stop()
+	_ = tab.ping(ctx)
 }
 
 func (b *Browser) mayWriteInWorker() bool {
