@@ -4,7 +4,6 @@
 package main
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"errors"
 	"flag"
@@ -50,17 +49,17 @@ func run(out, maintainer string, names []string) error {
 	defer os.RemoveAll(scratch)
 
 	products := map[string][]byte{}
+	var r release
 	for _, t := range targets {
 		fmt.Println("building", t)
-		r, err := build(t, scratch)
-		if err != nil {
+		if r, err = build(t, scratch); err != nil {
 			return err
 		}
 		r.manual = manual
 		if products[r.name()+".tar.gz"], err = r.archive(); err != nil {
 			return err
 		}
-		if err := cmp.Or(r.addPlatformPackage(products), r.addLauncherPackage(products, targets)); err != nil {
+		if err := r.addPlatformPackage(products); err != nil {
 			return err
 		}
 		if t.os != "linux" {
@@ -75,6 +74,9 @@ func run(out, maintainer string, names []string) error {
 				return err
 			}
 		}
+	}
+	if err := r.addLauncherPackage(products, targets); err != nil {
+		return err
 	}
 	return publish(out, products)
 }

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"os"
+	"path/filepath"
 )
 
 // replace makes dir/name appear whole or not at all, and be on the disk when it returns. fill writes a new 0600 file;
@@ -42,5 +43,18 @@ func WriteIn(dir *os.Root, name string, data []byte) error {
 	return replace(dir, name, func(file *os.File) error {
 		_, err := file.Write(data)
 		return err
+	})
+}
+
+// WriteProgram makes a program appear whole or not at all. A process that runs an older one there goes on with that.
+func WriteProgram(path string, data []byte) error {
+	dir, err := os.OpenRoot(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return replace(dir, filepath.Base(path), func(file *os.File) error {
+		_, err := file.Write(data)
+		return errors.Join(err, file.Chmod(0o700))
 	})
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -139,10 +138,13 @@ func registerWith(out io.Writer, c mcpclient.Client, server mcpclient.Server) er
 // installSkill serves every client that the user has, if none is named.
 func installSkill(out io.Writer, clients []mcpclient.Client) (err error) {
 	if clients == nil {
-		if clients, err = mcpclient.Present(); clients == nil {
-			return cmp.Or(err, error(invalid("No client's settings were found, so there is no place for the skill.").
-				WithHint("Name one with --client: %s.", strings.Join(mcpclient.Names(), ", "))))
+		if clients, err = mcpclient.Present(); err != nil {
+			return err
 		}
+	}
+	if clients == nil {
+		return invalid("No client's settings were found, so there is no place for the skill.").
+			WithHint("Name one with --client: %s.", strings.Join(mcpclient.Names(), ", "))
 	}
 	var failures []error
 	for _, c := range clients {

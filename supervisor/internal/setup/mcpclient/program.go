@@ -36,13 +36,9 @@ func keepCopy(self string) (string, error) {
 	home, _ := os.UserHomeDir() // Find has needed it.
 	dir := filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(home, ".local", "share")), "tabrein")
 	program, err := os.ReadFile(self)
-	// A client may be running the last copy, so that is replaced and not written to.
-	path, fresh := filepath.Join(dir, serverName), filepath.Join(dir, serverName+".new")
+	path := filepath.Join(dir, serverName)
 	if err = cmp.Or(err, os.MkdirAll(dir, 0o700)); err == nil {
-		err = os.WriteFile(fresh, program, 0o700) //nolint:gosec // it is a program
-	}
-	if err == nil {
-		err = os.Rename(fresh, path)
+		err = userfile.WriteProgram(path, program)
 	}
 	if err != nil {
 		return "", invalid("This program is in a cache, and could not be copied to %s: %v.", dir, userfile.Cause(err)).
