@@ -34,8 +34,30 @@ func (s *step) check(ctx context.Context) error {
 			return err
 		}
 		if !first || box.State != "mixed" || after.State == "mixed" {
-			return fault.Errorf(fault.ActionFailed, "%s was clicked, but checked is still %s.", after.Name, after.State).
-				WithHint("The page may refuse the change; look at it.")
+			return errUnchanged(after)
 		}
 	}
+}
+
+// checkRadio is a select's part in a group of radio buttons.
+func (s *step) checkRadio(ctx context.Context, radio locate.Subject) error {
+	if err := s.part(ctx, radio.Doc, func(ctx context.Context) error {
+		box, err := page.Call(ctx, radio.Doc, inject.PrepareCheck(radio.ID, "true"))
+		if err != nil || box.State == "true" {
+			return err
+		}
+		return s.clickPart(ctx, radio, inject.GestureClick)
+	}); err != nil {
+		return err
+	}
+	after, err := readBack(ctx, s, radio.Doc, inject.ReadChecked())
+	if err == nil && after.State == "false" {
+		return errUnchanged(after)
+	}
+	return err
+}
+
+func errUnchanged(box inject.Checkbox) error {
+	return fault.Errorf(fault.ActionFailed, "%s was clicked, but checked is still %s.", box.Name, box.State).
+		WithHint("The page may refuse the change; look at it.")
 }

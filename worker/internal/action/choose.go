@@ -57,6 +57,11 @@ func (s *step) choose(ctx context.Context) error {
 		s.result.Note = cmp.Or(how.Note, s.result.Note)
 		return err
 	}
+	if how.Radio != 0 {
+		err = s.checkRadio(ctx, locate.Held(acted.Doc, how.Radio))
+		s.result.Note = how.Note
+		return err
+	}
 	if !how.Native {
 		if err := s.chooseByPointer(ctx, acted.Doc, how.Labels); err != nil {
 			return s.withChosen(ctx, acted.Doc, err)

@@ -26,9 +26,7 @@ func (a *Actor) StandIns(ctx context.Context, args protocol.StandInArgs) ([]prot
 		}
 		_, err = locate.EachDocument(ctx, tab.Main(), func(ctx context.Context, doc *page.Document) error {
 			found, err := page.Call(ctx, doc, inject.StandIns(args.Target, use, append([]string{}, args.Others...), maxStandIns))
-			for _, each := range found {
-				all = append(all, protocol.StandIn(each))
-			}
+			all = append(all, found...)
 			return err
 		})
 		if len(all) > maxStandIns {

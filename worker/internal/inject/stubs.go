@@ -871,8 +871,8 @@ func MatchSelector(selector string, most int) Call[Matches] {
 }
 
 // StandIns calls standIns in locate/standins.js.
-func StandIns(target string, use Use, others []string, most int) Call[[]StandIn] {
-	return newCall[[]StandIn]("standIns", struct {
+func StandIns(target string, use Use, others []string, most int) Call[[]protocol.StandIn] {
+	return newCall[[]protocol.StandIn]("standIns", struct {
 		Target string   `json:"target"`
 		Use    Use      `json:"use"`
 		Others []string `json:"others"`
@@ -1009,6 +1009,7 @@ type AuditPerformanceResult struct {
 type BeginChoiceResult struct {
 	Native bool     `json:"native,omitzero"`
 	Text   *string  `json:"text,omitzero"`
+	Radio  int      `json:"radio,omitzero"`
 	Note   string   `json:"note,omitzero"`
 	Labels []string `json:"labels,omitzero"`
 }
@@ -1489,23 +1490,6 @@ type Slider struct {
 	IsVertical bool     `json:"isVertical"`
 	Length     float64  `json:"length"`
 	Pixels     float64  `json:"pixels"`
-}
-
-// StandIn is the typedef in locate/standins.js.
-type StandIn struct {
-	Was         string `json:"was"`
-	Name        string `json:"name"`
-	Target      string `json:"target"`
-	For         string `json:"for"`
-	Markup      string `json:"markup"`
-	Record      string `json:"record"`
-	Language    string `json:"language"`
-	Preference  int    `json:"preference"`
-	IsData      bool   `json:"isData"`
-	IsDangerous bool   `json:"isDangerous"`
-	IsTaken     bool   `json:"isTaken"`
-	IsCommon    bool   `json:"isCommon"`
-	IsElsewhere bool   `json:"isElsewhere"`
 }
 
 type StateOfResult struct {

@@ -1,5 +1,5 @@
 // Says, click by click, how to choose a list's options. A native list is set at once.
-import { asControl, checkedState, fitsUse, isDialog, mayOpenList, rawValue, roleOf, widgetInPlaceOf } from '../control/index.js';
+import { asControl, checkedState, fitsUse, isDialog, mayOpenList, radiosIn, rawValue, roleOf, widgetInPlaceOf } from '../control/index.js';
 import { afterFrames, attr, boxOf, focusedElement, fold, hooked, nearest, rootOf, squeeze, tellHook } from '../dom/index.js';
 import { failure, quote, remember } from '../ref/index.js';
 import { pointOn, requireEnabled } from './aim.js';
@@ -7,10 +7,11 @@ import { shownChoice } from './chips.js';
 import {
   chipOf, fieldShows, isChosen, isKept, isMultiple, isShownAsChosen, noteOthers, requireChosen, sentenceOnChosen, toggles, unwantedIn,
 } from './chosen.js';
-import { listAround, listOf, optionsAfter, optionsOf, scrollerOf, searchBoxOf, titleOf } from './options.js';
+import { asOption, listAround, listOf, optionsAfter, optionsOf, scrollerOf, searchBoxOf, titleOf } from './options.js';
 import { matching, pick, valueNote } from './pick.js';
 import { actOn, fireChange, lastActedOn } from './pointer.js';
 
+/** @import { Control } from '../control/index.js' */
 /** @import { Subject } from '../ref/index.js' */
 /** @import { List, Option, ShownOption } from './options.js' */
 
@@ -56,9 +57,17 @@ function chooseNative(select, values) {
   return picked;
 }
 
+/** @param {Element} group @param {Control[]} radios @param {string[]} values */
+function chooseRadio(group, radios, values) {
+  if (values.length !== 1) throw failure(group, `takes one option, not ${values.length}.`, 'Give one value.');
+  const options = radios.map(asOption);
+  const option = pick(options, values[0], group);
+  return { radio: remember(option.control), note: valueNote(option, values[0], options) };
+}
+
 /**
  * @param {{subject: Subject, values: string[]}} choice
- * @returns {{native?: boolean, text?: string | undefined, note?: string, labels?: string[]}}
+ * @returns {{native?: boolean, text?: string | undefined, radio?: Int, note?: string, labels?: string[]}}
  *   text: what to fill into a field with a datalist. labels: what to look for in place of the values, or what a native list took
  * @entry
  */
@@ -72,6 +81,8 @@ export function beginChoice({ subject, values }) {
     if (choosing) choosing.replaced = el;
     return how;
   }
+  const radios = radiosIn(el);
+  if (radios.length) return chooseRadio(el, radios, values);
   /** @type {Progress} */
   const progress = { picked: [], path: [], seen: new Set(), others: new Map(), tried: new Set() };
   if (el instanceof HTMLSelectElement) {

@@ -166,7 +166,7 @@ function touches(one, other) {
 }
 
 /** @param {Control} control @returns {ShownOption} */
-function asOption(control) {
+export function asOption(control) {
   return { control, el: control.el, value: attr(control.el, 'value') ?? attr(control.el, 'data-value'), label: controlName(control) };
 }
 

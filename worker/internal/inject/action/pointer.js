@@ -18,8 +18,7 @@ import { guardPointer } from './press.js';
 import { pointIntoFrame } from './projection.js';
 import { forgetTouch } from './touch.js';
 
-/** @import { Use } from '../control/index.js' */
-/** @import { Control } from '../control/index.js' */
+/** @import { Control, Use } from '../control/index.js' */
 /** @import { Subject } from '../ref/index.js' */
 /** @import { Point } from './aim.js' */
 

@@ -1,4 +1,4 @@
-// Widgets that take a value without being one field or one list: sliders, sectioned dates and codes, lists with no roles.
+// Widgets that take a value without being one field or one list: sliders, sectioned dates and codes, radio groups, lists with no roles.
 import { attr, boxOf, childrenOf, isVisible, nearest, parentOf, prop, tagOf } from '../dom/index.js';
 import { asControl, controlsIn } from './control.js';
 import { fitsUse } from './fit.js';
@@ -54,6 +54,17 @@ export function sliderIn(el) {
   return fields.length === 1 && fields[0].role === 'slider' ? fields[0].el : undefined;
 }
 
+/** The radio buttons of one question, if that is what the element holds. @param {Element} el */
+export function radiosIn(el) {
+  const radios = ['radiogroup', 'group'].includes(roleOf(el)) ? controlsIn(el).filter(({ role }) => role === 'radio') : [];
+  return new Set(radios.map(radio => attr(radio.el, 'name') ?? groupAround(radio.el))).size === 1 ? radios : [];
+}
+
+/** @param {Element} radio */
+function groupAround(radio) {
+  return nearest(radio, up => ['radiogroup', 'group'].includes(roleOf(up)));
+}
+
 /** Whether like rows lie ready in or after the element, to drop down from it. @param {Element} el */
 function hasRowsToDrop(el) {
   return [...Array.from(childrenOf(el)), prop(el, 'nextElementSibling')].some(part => {
@@ -92,7 +103,11 @@ export function compositesAmong(controls, use) {
     const replaced = [...document.querySelectorAll('select')].filter(widgetInPlaceOf);
     const widgets = replaced.flatMap(el => widgetInPlaceOf(el) ?? []);
     const isInWidget = (/** @type {Element} */ el) => nearest(el, up => widgets.includes(up) && up !== el);
-    return [...replaced.map(asControl), ...controls.filter(({ el }) => mayOpenList(el) && !isInWidget(el))];
+    const groups = new Set(controls.flatMap(({ el, role }) => role === 'radio' && groupAround(el) || []));
+    return [
+      ...replaced.map(asControl), ...controls.filter(({ el }) => mayOpenList(el) && !isInWidget(el)),
+      ...[...groups].filter(el => radiosIn(el).length).map(el => ({ ...asControl(el), holds: true })),
+    ];
   }
   if (use === 'any' || use === 'text') {
     const options = controls.flatMap(({ el, role }) => (role === 'listbox' && el instanceof HTMLSelectElement ? [...el.options] : []));

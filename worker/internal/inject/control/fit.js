@@ -11,6 +11,8 @@ import { rawValue } from './value.js';
 
 const UNTYPED_INPUTS = new Set(['button', 'submit', 'reset', 'image', 'checkbox', 'radio', 'file', 'hidden']);
 
+export const leadsToPage = (/** @type {Element} */ el) => /^(?!javascript:)[^#]|^#!?\//.test(attr(el, 'href') ?? '');
+
 /** @param {Control} control @param {Use} use */
 export function fitsUse({ el, role, kind }, use) {
   switch (use) {
@@ -23,7 +25,7 @@ export function fitsUse({ el, role, kind }, use) {
       return checkedState(el) !== undefined;
     case 'upload':
       // A link to another page opens no chooser.
-      return ['button', 'clickable', 'menuitem'].includes(kind) || kind === 'link' && !/^(?!javascript:)[^#]/.test(attr(el, 'href') ?? '');
+      return ['button', 'clickable', 'menuitem'].includes(kind) || kind === 'link' && !leadsToPage(el);
     case 'value':
       return rawValue(el, 1) !== undefined || el instanceof HTMLInputElement;
     default:

@@ -1,7 +1,7 @@
 // Lists the controls that have the role and the place of a missing target. Whether one is the same control is for the caller to judge.
-import { captionOf, checkedState, CONTROL_ROLES, controlName, fitsUse, isDisabled } from '../control/index.js';
+import { captionOf, checkedState, CONTROL_ROLES, controlName, fitsUse, isDisabled, leadsToPage } from '../control/index.js';
 import { attr, pageRoot, squeeze, withMemo } from '../dom/index.js';
-import { fingerprintOf, leadsToPage } from '../ref/index.js';
+import { fingerprintOf } from '../ref/index.js';
 import { labelledRecordsOf } from './labels.js';
 import { isReachable, preferenceOf, ROLE_WORDS, targetMatcher } from './target.js';
 import { placedIn } from './within.js';
@@ -61,6 +61,7 @@ function isDangerous(el) {
 /**
  * @typedef {{was: string, name: string, target: string, for: string, markup: string, record: string, language: string, preference: Int,
  *   isData: boolean, isDangerous: boolean, isTaken: boolean, isCommon: boolean, isElsewhere: boolean}} StandIn
+ * @go protocol.StandIn
  */
 
 /**

@@ -1,14 +1,14 @@
 // Resolves a target: the words that a person would use for a control.
 import {
   asControl, captionOf, compositesAmong, CONTROL_ROLES, controlName, controlsIn, CROSS, facesOf, fitsUse, hasAriaLabel, hintOf,
-  hoverPlaceOf, isDialog, isHiddenProxy, labelsOf, nameWithoutChoice, placeholderOf, popupAround, rawValue, roleOf,
+  hoverPlaceOf, isDialog, isHiddenProxy, labelsOf, leadsToPage, nameWithoutChoice, placeholderOf, popupAround, rawValue, roleOf,
 } from '../control/index.js';
 import {
   areaOf, attr, boxOf, elementAt, floats, fold, foldFor, intersect, isEditable, isVisible, isWithin, nearest, oncePerNode,
   pageRoot, parentOf, Problem, rootOf, sightAt, squeeze, tagOf, viewportBox, visibleLine, visibleText, withMemo, wordMatch,
 } from '../dom/index.js';
 import { isSureRecord, lastFilledForm, likesOf, recordOf, scopesOf, wordsOf } from '../record/index.js';
-import { followRefs, leadsToPage, offered, quote, remember, subjectOf } from '../ref/index.js';
+import { followRefs, offered, quote, remember, subjectOf } from '../ref/index.js';
 import { fieldNames, shortNames } from './informal.js';
 import { isDisclosure, runsOnIn } from './phrase.js';
 import { elementsWithText } from './plaintext.js';

@@ -1,5 +1,5 @@
 // What a ref stands for: a control's role, name and destination, and the labels of its scopes.
-import { checkedState, controlName, markupWordOf, nameWithoutChoice, roleOf, TEXT_ROLES } from '../control/index.js';
+import { checkedState, controlName, leadsToPage, markupWordOf, nameWithoutChoice, roleOf, TEXT_ROLES } from '../control/index.js';
 import { attr, clip, prop, weakly, withMemo } from '../dom/index.js';
 import {
   bestLabel, entryOf, formSubjectOf, hasLoadedAnother, isSameRecord, isSameTitle, isSureRecord, isValueField, keyOf,
@@ -22,7 +22,6 @@ const PERIOD = /\b((19|20)\d\d|page \d+|january|february|march|april|may|june|ju
 const BADGE = /(?<=\p{L}) \(?\d{1,3}\+?\)?$/u;
 
 export const cite = (/** @type {string} */ words) => JSON.stringify(clip(words, 80));
-export const leadsToPage = (/** @type {Element} */ el) => /^(?!javascript:)[^#]|^#!?\//.test(attr(el, 'href') ?? '');
 
 /** @param {Element} el */
 export function destinationOf(el) {
