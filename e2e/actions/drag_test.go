@@ -35,6 +35,9 @@ func TestADragRestsAndSaysWhatMoved(t *testing.T) {
 			html: rows + `<script>onpointerup = () => l.insertAdjacentHTML('afterend', '<p>A copy')</script>`},
 		{name: "the list is only drawn again", actions: []Obj{dragOnto("North", "South")}, says: `"North" is where it was`,
 			html: rows + `<script>onpointerup = () => l.innerHTML += ''</script>`},
+		{name: "the rows are numbered anew", actions: []Obj{dragOnto("Step 2", "Step 1")}, says: `moved "Step 2" before`,
+			html: rows + `<script>const number = () => [...l.children].forEach((row, i) => row.textContent = 'Step ' + (i + 1));
+				number(); onpointerup = () => { l.prepend(l.children[1]); number() }</script>`},
 		{name: "no drag begins", html: rows, actions: []Obj{dragOnto("North", "South")}, says: "no drag began"},
 		{name: "the page scrolls as the pointer nears its edge", actions: []Obj{dragOnto("North", "Last")}, saw: []string{"Last"},
 			html: rows + `<p style="height:500px"></p><p>Last</p><p style="height:3000px">Beyond</p><script>let y = 0;

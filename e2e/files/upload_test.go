@@ -69,6 +69,14 @@ func TestUploadThroughAnInputOrADropZonesButton(t *testing.T) {
 	s.Saw("1", "0", "1", "my note.txt=hello")
 }
 
+func TestUploadByTheWordsBeforeAnInput(t *testing.T) {
+	t.Parallel()
+	s, c, _ := Show(t, `<label for=f>File</label><p>old.png<br>Change it: <input type=file id=f onchange="saw(files[0].name)">`)
+	c.PutFile("a.txt", "a")
+	c.Act(Obj{"type": "upload", "target": "Change it", "files": []string{"a.txt"}}).OK()
+	s.Saw("a.txt")
+}
+
 func TestUploadThroughAButtonUnderAnUnseenInput(t *testing.T) {
 	t.Parallel()
 	s, c, _ := Show(t, `<div style="position:relative;display:inline-block"><button>Import</button>

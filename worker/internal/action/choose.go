@@ -224,6 +224,12 @@ func (s *step) clickPart(ctx context.Context, part locate.Subject, gesture injec
 	return s.tracedOn(ctx, part, protocol.InputClick, "", func() error { return s.clickOn(ctx, part, gesture) })
 }
 
+// The ways to shut a list that are no key.
+const (
+	byBlur   = "blur"
+	byToggle = "toggle"
+)
+
 // closeList shuts a list that would cover the next step's element. Any way of closing may change the choice, so tidy runs before each.
 // Keys come last: Tab may take the highlighted option, and Escape close the dialog around the list.
 func (s *step) closeList(ctx context.Context, doc *page.Document, tidy func(context.Context, *page.Document) error) error {
@@ -234,32 +240,42 @@ func (s *step) closeList(ctx context.Context, doc *page.Document, tidy func(cont
 			}
 		}
 		list, err := readBack(ctx, s, doc, inject.ListToClose())
-		keys := []string{"", "Escape", "Tab"}
+		ways := []string{byBlur, byToggle, "Escape", "Tab"}
 		if list.IsInDialog {
-			keys = []string{"", "Tab", "Escape"}
+			ways = []string{byBlur, byToggle, "Tab", "Escape"}
 		}
-		if err != nil || !list.IsOpen || try == len(keys) {
+		if err != nil || !list.IsOpen || try == len(ways) {
 			return err
 		}
-		key := keys[try]
-		err = s.part(ctx, doc, func(ctx context.Context) error {
-			moved, err := mutating(ctx, s, doc, inject.LeaveList(key == ""))
-			if moved {
-				s.sent()
-			}
-			if moved && key == "" {
-				s.traceInput(protocol.InputBlur, nil, "")
-			}
-			return err
-		})
-		if err == nil && key != "" {
-			s.traceInput(protocol.InputPress, nil, key)
-			err = s.sendUntargeted(ctx, nil, harmless, func(ctx context.Context) error { return s.pressNamed(ctx, key) })
+		if ways[try] == byToggle {
+			toggle := inject.ListPart{Handle: list.Toggle}
+			err = s.part(ctx, doc, func(ctx context.Context) error { return s.clickIf(ctx, doc, toggle, inject.GestureOpen, nil) })
+		} else {
+			err = s.leaveList(ctx, doc, ways[try])
 		}
 		if err != nil {
 			return err
 		}
 	}
+}
+
+// leaveList takes the focus from the list's field, or gives it back and presses a key.
+func (s *step) leaveList(ctx context.Context, doc *page.Document, way string) error {
+	err := s.part(ctx, doc, func(ctx context.Context) error {
+		moved, err := mutating(ctx, s, doc, inject.LeaveList(way == byBlur))
+		if moved {
+			s.sent()
+		}
+		if moved && way == byBlur {
+			s.traceInput(protocol.InputBlur, nil, "")
+		}
+		return err
+	})
+	if err != nil || way == byBlur {
+		return err
+	}
+	s.traceInput(protocol.InputPress, nil, way)
+	return s.sendUntargeted(ctx, nil, harmless, func(ctx context.Context) error { return s.pressNamed(ctx, way) })
 }
 
 // withChosen adds to the failure of a step that has sent input what the list is left with.

@@ -1261,6 +1261,7 @@ type ListPart struct {
 type ListToCloseResult struct {
 	IsOpen     bool `json:"isOpen,omitzero"`
 	IsInDialog bool `json:"isInDialog,omitzero"`
+	Toggle     int  `json:"toggle,omitzero"`
 }
 
 type ListToScrollResult struct {
@@ -1293,6 +1294,7 @@ type Matches struct {
 	Preference int        `json:"preference,omitzero"`
 	Handles    []int      `json:"handles,omitzero"`
 	Nearest    []NearMiss `json:"nearest,omitzero"`
+	Frame      string     `json:"frame,omitzero"`
 }
 
 // Name is the typedef in locate/naming.js.

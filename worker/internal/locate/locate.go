@@ -17,8 +17,12 @@ import (
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
-// candidatesListed is how many elements an error offers.
-const candidatesListed = 6
+const (
+	// candidatesListed is how many elements an error offers.
+	candidatesListed = 6
+	// editorInFrame selects what is written in, where an editor has a frame to itself.
+	editorInFrame = "body:read-write"
+)
 
 // Subject is an element of a document. The zero value is none.
 type Subject struct {
@@ -55,9 +59,13 @@ func Match(ctx context.Context, root *page.Frame, el protocol.Element, use injec
 	}
 	var all Matches
 	var best inject.Matches
+	var editors []string
 	gaps, err := EachDocument(ctx, root, func(ctx context.Context, doc *page.Document) error {
 		found, err := page.Call(ctx, doc, match)
 		all.nearest = append(all.nearest, found.Nearest...)
+		if found.Frame != "" {
+			editors = append(editors, found.Frame)
+		}
 		if err != nil || found.Count == 0 || all.Count > 0 && found.Rank > best.Rank {
 			return err
 		}
@@ -76,6 +84,11 @@ func Match(ctx context.Context, root *page.Frame, el protocol.Element, use injec
 		}
 		return nil
 	})
+	if err == nil && all.Count == 0 && len(editors) == 1 {
+		if editor, err := root.Tab().Frame(editors[0]); err == nil {
+			return Match(ctx, editor, protocol.Element{Selector: editorInFrame}, use, most)
+		}
+	}
 	all.Gaps = gaps
 	return all, err
 }

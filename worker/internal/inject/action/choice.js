@@ -1,7 +1,10 @@
 // Says, click by click, how to choose a list's options. A native list is set at once.
 import { asControl, checkedState, fitsUse, isDialog, mayOpenList, radiosIn, rawValue, roleOf, widgetInPlaceOf } from '../control/index.js';
-import { afterFrames, attr, boxOf, focusedElement, fold, hooked, nearest, rootOf, squeeze, tellHook } from '../dom/index.js';
+import {
+  afterFrames, attr, boxOf, elementAt, focusedElement, fold, hooked, isWithin, nearest, rootOf, squeeze, tellHook,
+} from '../dom/index.js';
 import { failure, quote, remember } from '../ref/index.js';
+import { isInOverlay } from '../snapshot/overlay.js';
 import { pointOn, requireEnabled } from './aim.js';
 import { shownChoice } from './chips.js';
 import {
@@ -293,12 +296,23 @@ export function leaveList(leave) {
   return true;
 }
 
-/** @returns {{isOpen?: boolean, isInDialog?: boolean}} whether the list hangs open over the page @entry */
+/** Whether a second click on the list's field would reach it, and shut the list. @param {Control} control */
+function isToggle({ el }) {
+  const { x, y, width, height } = boxOf(el);
+  return attr(el, 'aria-expanded') === 'true' && roleOf(el) === 'button' && isWithin(elementAt(x + width / 2, y + height / 2), el);
+}
+
+/**
+ * @returns {{isOpen?: boolean, isInDialog?: boolean, toggle?: Int}} whether the list hangs open over the page, and what shuts it
+ * @entry
+ */
 export function listToClose() {
   if (!choosing || choosing.control.role === 'listbox') return {};
   // A search that found nothing leaves a list with no options.
   if (!isOpen(choosing) && (choosing.current || attr(choosing.control.el, 'aria-expanded') !== 'true')) return {};
-  return { isOpen: true, isInDialog: nearest(choosing.control.el, up => isDialog(up) || attr(up, 'popover') !== null) !== null };
+  const { control } = choosing;
+  const isInDialog = nearest(control.el, up => isDialog(up) || attr(up, 'popover') !== null) !== null || isInOverlay(control.el);
+  return { isOpen: true, isInDialog, toggle: isToggle(control) ? remember(control) : 0 };
 }
 
 /** @entry */

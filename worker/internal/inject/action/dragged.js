@@ -91,11 +91,20 @@ export function hasNativeDrag() {
   return !hooked || Boolean(picked?.isNative);
 }
 
+/** @param {Element} el @param {Place} was */
+function hasLeft(el, was) {
+  const { x, y } = placeOf(el);
+  return Math.hypot(Math.round(x - was.x), Math.round(y - was.y)) >= LEAST_MOVE;
+}
+
 /** The item, or the one that the page has drawn in its stead. @param {NonNullable<typeof picked>} was */
-function itemNow({ item, tag, text, parts }) {
+function itemNow({ item, tag, text, parts, place }) {
   const el = item.deref();
   const kept = el && prop(el, 'isConnected') ? el : undefined;
   if (kept && prop(kept, 'textContent') === text || !hasWords(text)) return kept;
+  // A list may number its rows anew.
+  const unnumbered = (/** @type {string} */ words) => words.replace(/\d+/g, '');
+  if (kept && unnumbered(prop(kept, 'textContent')) === unnumbered(text) && hasLeft(kept, place)) return kept;
   const twins = [...(kept ? rootOf(kept) : document).querySelectorAll(CSS.escape(tag))]
     .filter(other => prop(other, 'textContent') === text && queryAll(other, '*').length === parts && isVisible(other));
   return twins.length === 1 ? twins[0] : kept ?? twins[0];
@@ -119,7 +128,7 @@ export function readDrag() {
   if (!el || !isVisible(el)) return isNamed ? `${label} is no longer shown` : '';
   const now = placeOf(el);
   const [across, down] = [now.x - was.x, now.y - was.y].map(Math.round);
-  const hasShifted = Math.hypot(across, down) >= LEAST_MOVE;
+  const hasShifted = hasLeft(el, was);
   const parent = now.parent.deref();
   if (hasShifted && (now.before !== was.before || now.after !== was.after) && now.before + now.after) {
     return `moved ${label} ${now.before ? 'after' : 'before'} ${quote(now.before || now.after, LABEL_CHARS)}`;

@@ -1,24 +1,31 @@
 // The words that a person takes for a field's label, where the markup does not tie them to it.
-import { attr, isEditable, isRendered, parentOf, prop, query, queryAll, squeeze, tagOf, visibleText } from '../dom/index.js';
+import {
+  attr, hasWords, isEditable, isRendered, isVisible, parentOf, prop, query, queryAll, rootOf, squeeze, tagOf, visibleText,
+} from '../dom/index.js';
 import { isChip } from './chip.js';
-import { nameOf, placeholderOf } from './name.js';
+import { labelsOf, nameOf, placeholderOf } from './name.js';
 import { roleOf } from './role.js';
 
 const FIELDS = 'input:not([type=hidden],[type=submit],[type=button],[aria-hidden=true]),select,textarea,[role=combobox],[role=textbox]';
 const CAPTION_CHARS = 100;
 const WRAPPER_LEVELS = 6;
+/** An editor lies deeper than a plain field. */
+const WIDGET_LEVELS = 12;
+const STORES = 'input[id]:not([type=file],[type=checkbox],[type=radio]),textarea[id],select[id]';
 
 /** The field, and the elements around it that hold no other. @param {Element} el @param {boolean} isList */
 function wrappersOf(el, isList) {
   const isSlider = attr(el, 'role') === 'slider';
-  if (!isList && !isSlider && !Element.prototype.matches.call(el, FIELDS)) return [];
+  const isButton = !isSlider && !Element.prototype.matches.call(el, FIELDS);
+  if (isButton && !isList) return [];
   // A message box keeps a file input out of sight, for its attachments, and a slider a field for its value.
   const isOther = (/** @type {Element} */ field) => field !== el &&
     (isSlider || isList ? !el.contains(field) && isRendered(field) : attr(field, 'type') !== 'file' || isRendered(field));
+  const isOtherList = (/** @type {Element} */ other) => isOther(other) && !other.contains(el) && hasWords(prop(other, 'textContent'));
   const wrappers = [el];
   for (let up = parentOf(el); up && up !== document.body && wrappers.length < WRAPPER_LEVELS; up = parentOf(up)) {
     const fields = queryAll(up, isSlider ? `${FIELDS},[role=slider]` : FIELDS);
-    if (fields.length > 2 || [...fields].some(isOther)) break;
+    if (fields.length > 2 || [...fields].some(isOther) || isButton && queryAll(up, '[aria-expanded]').values().some(isOtherList)) break;
     wrappers.push(up);
   }
   return wrappers;
@@ -37,8 +44,20 @@ function shortText(root, field) {
   return words.length <= CAPTION_CHARS ? words : '';
 }
 
-/** The words of a label that names no field, and stands right before this one or alone with it. @param {Element} el */
+/** The label of the unseen field in which a widget keeps its value, as tags and editors do. @param {Element} el */
+export function storeLabel(el) {
+  for (let up = parentOf(el), levels = WIDGET_LEVELS; up && up !== document.body && levels > 0; up = parentOf(up), levels--) {
+    if (queryAll(up, FIELDS).values().some(field => field !== el && isRendered(field))) break;
+    const labels = [...queryAll(up, STORES)].filter(store => !isRendered(store))
+      .flatMap(store => rootOf(store).querySelector(`label[for=${CSS.escape(store.id)}]`) ?? []).filter(isVisible);
+    if (labels.length) return labels.length === 1 ? shortText(labels[0]) : '';
+  }
+  return '';
+}
+
+/** The words of a label that names no field, and stands right before this one or alone with it; or its store's. @param {Element} el */
 function untiedLabel(el, isList = false) {
+  if (labelsOf(el).some(label => isVisible(label) && shortText(label, el))) return '';
   // A box's label follows it, so the one before it is its neighbour's.
   const isBox = ['checkbox', 'radio'].includes(roleOf(el));
   for (const wrapper of wrappersOf(el, isList)) {
@@ -48,7 +67,7 @@ function untiedLabel(el, isList = false) {
       .find(each => each instanceof HTMLLabelElement && !each.control && isRendered(each));
     if (label) return shortText(label);
   }
-  return '';
+  return !isBox && Element.prototype.matches.call(el, FIELDS) && isRendered(el) ? storeLabel(el) : '';
 }
 
 /** Such a label, for a field that has no name but its placeholder. @param {Element} el @param {string} name */

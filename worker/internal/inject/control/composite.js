@@ -80,7 +80,7 @@ export function mayOpenList(el) {
   if (attr(el, 'aria-expanded') !== null) return true;
   const isCommand = el instanceof HTMLButtonElement ? el.type === 'submit' && el.form : isControlByRole(el) && roleOf(el) !== 'button';
   // Its rows may be made only as it opens.
-  const isCalledList = !isControlByRole(el) && LIST_CLASS.test(attr(el, 'class') ?? '');
+  const isCalledList = !isControlByRole(el) && tagOf(el) !== 'th' && LIST_CLASS.test(attr(el, 'class') ?? '');
   return !isCommand && (hasRowsToDrop(el) || isCalledList);
 }
 

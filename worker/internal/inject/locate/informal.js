@@ -1,6 +1,6 @@
 // What else a person calls a control: the start of a name that goes on to explain it, or for a nameless field what stands by it.
-import { checkedState, controlName, fitsUse, labelsOf, placeholderOf, valueOf } from '../control/index.js';
-import { attr, boxOf, hasWords, nearest, squeeze, tagOf, visibleLine, visibleText } from '../dom/index.js';
+import { checkedState, controlName, fitsUse, labelsOf, storeLabel, valueOf } from '../control/index.js';
+import { attr, boxOf, fold, frameIdOf, hasWords, isVisible, nearest, squeeze, tagOf, visibleLine, visibleText } from '../dom/index.js';
 import { scopesOf } from '../record/index.js';
 
 /** @import { Control } from '../control/index.js' */
@@ -17,7 +17,7 @@ const FIELDS = 'input:not([type=hidden]),textarea,select';
 const KEY_CLASS = /(^|[\s_-])(keys?|kbd|keybinding|shortcut|hotkey|accel(erator)?)(\s|$)/i;
 
 /** A sentence or a piece of advice says more of the same control, where "all" or "for good" makes it another. @param {string} rest */
-const explains = rest => !WIDENS.test(rest) && /^\S+ \S+ \S|^(recommended|optional|default)$/i.test(rest);
+const explains = rest => !WIDENS.test(rest) && /^\S+ \S+ \S|^(recommended|optional|default|experimental|beta)$/i.test(rest);
 
 /** Nobody repeats a long label whole. Three words or more that begin it will do, unless a condition follows. @param {string} name */
 function startsOf(name) {
@@ -72,10 +72,12 @@ function headersOf(el) {
   const isOver = (/** @type {Element} */ other) => boxOf(other).left < (left + right) / 2 && boxOf(other).right > (left + right) / 2;
   const above = [row.previousElementSibling, row.closest('table')?.rows[0]].flatMap(each => [...each?.children ?? []]);
   const header = above.find(other => isOver(other) && (tagOf(other) === 'th' || /:\s*$/.test(other.textContent ?? '')));
-  // A box that selects its row stands before the row's name.
-  const cells = [...row.cells].slice(0, checkedState(el) === undefined ? cell.cellIndex : undefined);
-  const first = cells.find(other => visibleLine(other, LABEL_CHARS));
-  return [first, header].flatMap(other => (other ? visibleLine(other, LABEL_CHARS) : []));
+  // A box that selects its row stands before the row's name, which may be in any cell.
+  const isBox = checkedState(el) !== undefined;
+  const cells = [...row.cells].slice(0, isBox ? undefined : cell.cellIndex);
+  const isRowsOwn = isBox && row.querySelectorAll('[type=checkbox],[type=radio],[aria-checked]').length === 1;
+  return [...isRowsOwn ? cells : [cells.find(other => visibleLine(other, LABEL_CHARS))], header]
+    .flatMap(other => (other ? visibleLine(other, LABEL_CHARS) : []));
 }
 
 /** The nearest words that lead up to a field or its wrapper, as in "Time: [ ]". @param {Element} el */
@@ -109,8 +111,14 @@ export function fieldNames(control) {
   // Without a colon the words may be another's, unless they stand over a nameless list that has its line to itself.
   const isAlone = !name && el instanceof HTMLSelectElement && el.parentElement?.textContent.trim() === el.textContent.trim();
   const leads = lead.endsWith(':') || isAlone ? [lead] : [];
-  if (name) return name === squeeze(placeholderOf(el)) ? [...leads, ...headersOf(el)] : leads;
+  if (name) return labelsOf(el).some(isVisible) ? leads : [...leads, ...headersOf(el)];
   const legend = el.closest('fieldset')?.querySelector(':scope > legend');
   return [...leads, ...headersOf(el), legend ? visibleLine(legend, LABEL_CHARS) : '',
     ...el instanceof HTMLSelectElement ? listNames(el) : []];
+}
+
+/** The name of the frame that an editor with this label is drawn in, or ''. @param {string} words */
+export function frameCalled(words) {
+  const frames = [...document.querySelectorAll('iframe')].filter(el => isVisible(el) && fold(storeLabel(el)) === fold(words));
+  return frames.length === 1 && hasWords(words) && frameIdOf(frames[0]) || '';
 }

@@ -9,7 +9,8 @@ import {
 } from '../dom/index.js';
 import { isSureRecord, lastFilledForm, likesOf, recordOf, scopesOf, wordsOf } from '../record/index.js';
 import { followRefs, offered, quote, remember, subjectOf } from '../ref/index.js';
-import { fieldNames, shortNames } from './informal.js';
+import { isInOverlay } from '../snapshot/overlay.js';
+import { fieldNames, frameCalled, shortNames } from './informal.js';
 import { isDisclosure, runsOnIn } from './phrase.js';
 import { elementsWithText } from './plaintext.js';
 import { placedIn } from './within.js';
@@ -64,7 +65,8 @@ function informalNames({ control, labels, use }) {
   // F6 alone may be a seat or a room, unless it is set apart.
   const isApart = (/** @type {string} */ end) => !/^\s*F\d+$/i.test(end) || wordsOf(control.el).at(-1) === end.trim();
   const bare = labels.map(label => label.replace(SHORTCUT, end => (isApart(end) ? '' : end)));
-  const beside = [...captionOf(control.el, use === 'select'), ...['any', 'text', 'upload'].includes(use) ? [] : fieldNames(control)];
+  const isField = use === 'upload' ? attr(control.el, 'type') === 'file' : use !== 'any' && use !== 'text';
+  const beside = [...captionOf(control.el, use === 'select'), ...isField ? fieldNames(control) : []];
   return [...bare, ...shortNames(control, labels), nameWithoutChoice(control), ...beside].filter(Boolean);
 }
 
@@ -173,7 +175,7 @@ export function preferenceOf({ el }, twins = []) {
   const inForm = form && (isWithin(el, form) || 'form' in el && el.form === form) ? 1 : 0;
   const popup = twins.length > 1 && menuOver(el, twins) || popupAround(el);
   // A menu that is part of the layout is not open in any sense.
-  if (!popup || !isDialog(popup) && !floats(popup)) return inForm;
+  if (!popup || !isDialog(popup) && !floats(popup)) return inForm + (twins.length > 1 && isInOverlay(el) ? 2 : 0);
   if (isOnTop(popup)) return inForm + (popup === popupAround(el) ? 2 : 4);
   return nearest(popup, up => attr(up, 'aria-hidden') === 'true' || attr(up, 'inert') !== null) ? inForm - 2 : inForm;
 }
@@ -305,7 +307,10 @@ export function targetMatcher(use, onHover = false) {
 export const standingOf = (control, equals) => (equals > EQUALS_RANKED ? 0 : preferenceOf(control) & ~1);
 
 /** @typedef {{score: number, text: string}} NearMiss */
-/** @typedef {{count: Int, total?: Int, rank?: Int, preference?: Int, handles?: Int[], nearest?: NearMiss[]}} Matches */
+/**
+ * @typedef {{count: Int, total?: Int, rank?: Int, preference?: Int, handles?: Int[], nearest?: NearMiss[], frame?: string}} Matches
+ *   frame: with no match, the one that is the editor of that name
+ */
 
 /** @param {{target: string, use: Use, most: Int}} query @returns {Matches} @entry */
 export function matchTarget({ target, use, most }) {
@@ -314,7 +319,7 @@ export function matchTarget({ target, use, most }) {
     followRefs(document);
     const { candidates, find } = targetMatcher(use);
     const { rank, controls } = find(target) ?? (use === 'any' ? targetMatcher(use, true).find(target) : undefined) ?? {};
-    if (!controls) return { count: 0, nearest: closest(candidates, target, use) };
+    if (!controls) return { count: 0, nearest: closest(candidates, target, use), frame: use === 'fill' ? frameCalled(target) : '' };
     const preferences = controls.map(control => (controls.length > EQUALS_RANKED ? 0 : preferenceOf(control, controls)));
     const preference = Math.max(...new Set(preferences));
     const best = uncovered(controls.filter((_, i) => preferences[i] === preference));

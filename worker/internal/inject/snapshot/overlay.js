@@ -1,8 +1,8 @@
 // Finds what lies over the page and must be dealt with first: modal dialogs and consent overlays.
 import { isDialog, roleOf } from '../control/index.js';
 import {
-  areaInView, attr, boxOf, eachLaidOut, elementAt, firstOf, hasWords, isSeen, isVisible, isWithin, nearest, parentOf, prop, tagOf,
-  viewportBox,
+  areaInView, attr, boxOf, eachLaidOut, elementAt, firstOf, hasWords, isSeen, isVisible, isWithin, nearest, oncePerNode, parentOf, prop,
+  tagOf, viewportBox,
 } from '../dom/index.js';
 
 const COVERING_SHARE = 0.6;
@@ -44,16 +44,27 @@ function asksConsent(layer) {
   return /cookie|consent|gdpr/i.test(`${attr(layer, 'id')} ${attr(layer, 'class')} ${attr(layer, 'title')} ${text}`);
 }
 
+/** What lies on top at a few points of the viewport. */
+const probe = oncePerNode((/** @type {Document} */ _) => {
+  const { right, bottom } = viewportBox();
+  const hits = [...new Set(PROBES.flatMap(([x, y]) => elementAt(x * right, y * bottom) ?? []))];
+  const layers = hits.flatMap(hit => nearest(hit, isFixed) ?? []);
+  return { hits, layers, covered: layers.some(coversPage) };
+});
+
+/** Whether it is in a layer that covers the page, as a dialog without the role does. @param {Element} el */
+export function isInOverlay(el) {
+  const { layers, covered } = probe(document);
+  return covered && layers.some(layer => isWithin(el, layer));
+}
+
 /**
  * @returns {{overlays: Element[], notices: Element[]}} overlays are shown first, the topmost
  *   leading; notices are shown in place, whatever the budget
  */
 export function findOverlays() {
   const notices = firstOf(document.querySelectorAll(NOTICES), NOTICES_READ).filter(isVisible);
-  const { right, bottom } = viewportBox();
-  const hits = [...new Set(PROBES.flatMap(([x, y]) => elementAt(x * right, y * bottom) ?? []))];
-  const layers = hits.flatMap(hit => nearest(hit, isFixed) ?? []);
-  const covered = layers.some(coversPage);
+  const { hits, layers, covered } = probe(document);
   const onTop = hits.flatMap(hit => nearest(hit, el => isModal(el) || covered && isDialog(el)) ?? []);
   const dialogs = [...onTop, ...notices.filter(el => isModal(el) && areaInView(el) > 0).reverse()];
   const others = layers.filter(layer => (covered || asksConsent(layer)) && !dialogs.some(dialog => isWithin(dialog, layer)));

@@ -1,0 +1,38 @@
+package actions_test
+
+import (
+	"testing"
+
+	. "github.com/tabrein/tabrein/e2e/internal/harness"
+)
+
+func TestWidgetsGoByTheWordsThatAPersonSees(t *testing.T) {
+	t.Parallel()
+	const lists = `<script>for (const list of document.querySelectorAll('[aria-expanded]')) {
+			list.insertAdjacentHTML('afterend', '<div role=menu hidden><div role=menuitem>Always</div><div role=menuitem>Never</div></div>');
+			const menu = list.nextSibling;
+			list.onclick = () => list.ariaExpanded = !(menu.hidden = !menu.hidden);
+			menu.onclick = e => saw(list.id + ' ' + (list.textContent = e.target.textContent));
+		}
+		onkeydown = e => saw(e.key)</script>`
+	list := func(id string) string {
+		return `<div><div role=button tabindex=0 aria-expanded=false id=` + id + `>Auto</div></div>`
+	}
+	s := NewSite(t)
+	runCases(t, s, Start(t), []pageCase{
+		{name: "an editor in a frame", actions: []Obj{Fill("Body", "Hello")}, saw: []string{"Hello"},
+			html: `<div><label for=t>Body</label><textarea id=t hidden></textarea><div><button>Bold</button>
+				<iframe srcdoc="<body contenteditable oninput=parent.saw(document.body.innerText.trim())><p><br></p>"></iframe></div></div>`},
+		{name: "a list beside a field, which is shut without a key", actions: []Obj{Choose("Encryption", "Always")}, saw: []string{"a Always"},
+			html: `<div style="display:flex"><div><label for=no>Encryption</label>` + list("a") + `</div>
+				<div><label for=e>Domain</label><input id=e></div></div>` + lists},
+		{name: "the first of two lists after a label", actions: []Obj{Choose("Types", "Never")}, saw: []string{"a Never"},
+			html: `<div><label for=no>Types</label>` + list("a") + list("b") + `</div>` + lists},
+		{name: "a list behind which a header has its name", actions: []Obj{Choose("Tags", "Never")}, saw: []string{"a Never"},
+			html: `<table><tr><th class=type-select tabindex=0 onclick=0 style="cursor:pointer">Tags</table>
+				<div style="position:fixed;inset:0;background:white"><div><label for=no>Tags</label>` + list("a") + `</div></div>` + lists},
+		{name: "a row's box", actions: []Obj{{"type": "check", "target": "Second post"}}, saw: []string{"2"},
+			html: `<table onchange="saw(event.target.value)"><tr><td><input type=checkbox value=1><td>r1<td>First post
+				<tr><td><input type=checkbox value=2><td>r2<td>Second post</table>`},
+	})
+}
