@@ -50,6 +50,24 @@ func TestPanelThatOpensIsNeverCutForOtherLines(t *testing.T) {
 	}
 }
 
+func TestPiecesOfOldLinesAreNoPanels(t *testing.T) {
+	t.Parallel()
+	_, c, _ := Show(t, `<nav style="display:flex"><a href=/a style="display:flex"><img alt=Logo width=20 height=20><span>Desk</span></a>
+		<div style="display:flex"><span class=who>Ada</span><span class=team>Sales</span></div><button id=b>Refresh</button></nav>
+		<div id=list></div><script>b.onclick = () => list.innerHTML = '<p>A letter from the harbour office <button>Star</button>'.repeat(300)
+		</script>`)
+	c.Act(Click("Refresh")).OK().Has("+ A letter").Lacks("Logo", "Desk", "Ada")
+}
+
+func TestOverlayThatComesOnTopMovesNoLines(t *testing.T) {
+	t.Parallel()
+	_, c, _ := Show(t, `<h1>Orders</h1><p>None are due<div style="position:fixed;inset:0;background:white"><p>Edit the order
+		<p><button onclick="ask.showModal()">Discard</button></div>
+		<dialog id=ask><button onclick="ask.close()">Keep it</button></dialog>`)
+	c.Act(Click("Discard")).OK().Has("Keep it").Lacks("Orders", "Edit the order")
+	c.Act(Click("Keep it")).OK().Lacks("Orders", "Edit the order")
+}
+
 func TestNoVisibleChangeMeansThatNothingMovedScrolledOrWasSelected(t *testing.T) {
 	t.Parallel()
 	_, c, r := Show(t, `<body style="margin:0">

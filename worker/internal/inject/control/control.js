@@ -205,7 +205,7 @@ export function controlAt(el, inControl, style = getComputedStyle(el), role = ro
     return kind && { el, role: role || 'generic', kind };
   }
   const inside = lookInside(el, false);
-  if (!inside.text && isDecoration(el, style, sign === 'listener')) return undefined;
+  if (!inside.text && (ITEM_LISTS.has(role) || isDecoration(el, style, sign === 'listener'))) return undefined;
   const holds = inside.controls || inside.big || inside.structured || role === 'row' || role === 'heading';
   if (inside.controls && !inside.text && sign !== 'draggable') return undefined;
   if (sign === 'listener' && (inside.controls && role !== 'row' || inside.big || inside.text > 0 && boxOf(el).height > LISTENER_HEIGHT)) {

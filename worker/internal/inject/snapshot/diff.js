@@ -17,14 +17,14 @@ const ENCLOSED_LINES = 2;
  * @property {Shape} shape of its block
  * @property {Box} box
  * @property {WeakRef<Element>} [control] its first
- * @property {boolean} ordered its position in the list is its position on the page
+ * @property {WeakRef<Element>} [orderedIn] the page or overlay, if its position among the lines of that is its position on the screen
  */
 
-/** @param {Line} line @param {string} text @param {boolean} ordered @returns {Seen} */
-export function seenAs(line, text, ordered) {
+/** @param {Line} line @param {string} text @param {Element} [root] @returns {Seen} */
+export function seenAs(line, text, root) {
   const first = line.items.find(item => 'shown' in item);
   return { text, node: weakly(line.place.node), block: weakly(line.setting.block), shape: shapeOf(line.setting.block), box: line.box,
-    control: first && weakly(first.shown.control.el), ordered };
+    control: first && weakly(first.shown.control.el), orderedIn: root && weakly(root) };
 }
 
 /** @param {Seen} seen */
@@ -123,9 +123,14 @@ export function compare(before, after, whole) {
   if (hasNews) for (const i of repeatedInNewView(before, after, pairs, marks)) marks[i] = '+';
 
   // Lines that only changed places are shown in their new order.
-  const kept = [...after.keys()].filter(i => alike[i] >= 0 && !marks[i] && before[alike[i]].ordered && after[i].ordered);
-  const sorted = kept.map(i => alike[i]).sort((a, b) => a - b);
-  for (const [k, i] of kept.entries()) if (alike[i] !== sorted[k]) marks[i] = '~';
+  const kept = [...after.keys()].filter(i => alike[i] >= 0 && !marks[i] && before[alike[i]].orderedIn && after[i].orderedIn);
+  // An overlay leads the page while it is on top, which moves none of its lines.
+  const layers = Map.groupBy(kept, i => before[alike[i]].orderedIn).values()
+    .flatMap(all => Map.groupBy(all, i => after[i].orderedIn).values());
+  for (const layer of layers) {
+    const sorted = layer.map(i => alike[i]).sort((a, b) => a - b);
+    for (const [k, i] of layer.entries()) if (alike[i] !== sorted[k]) marks[i] = '~';
+  }
 
   const unpaired = before.filter((_, i) => !taken.has(i));
   return {

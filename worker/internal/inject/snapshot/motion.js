@@ -87,7 +87,7 @@ function pressNote() {
 
 /** A ticker or a spinner moves by itself. @param {[Seen, Seen][]} same */
 function shiftNote(same) {
-  const shifted = same.filter(([old, now]) => old.ordered && (differ(old.box.left, now.box.left) || differ(old.box.top, now.box.top)));
+  const shifted = same.filter(([old, now]) => old.orderedIn && (differ(old.box.left, now.box.left) || differ(old.box.top, now.box.top)));
   const first = shifted[0]?.[1];
   if (!first || nearest(first.node.deref() ?? null, el => el.getAnimations().length)) return '';
   const others = shifted.length > 1 ? ` and ${shifted.length - 1} more lines` : '';

@@ -1,5 +1,6 @@
 // Tells a panel that has just opened from lines that were only drawn again. A panel is built unlike all that was shown before.
-import { areaInView, attr, childrenOf, firstClassOf, firstOf, isRendered, pageRoot, parentOf, tagOf } from '../dom/index.js';
+import { roleOf } from '../control/index.js';
+import { areaInView, attr, childrenOf, firstClassOf, firstOf, isRendered, pageRoot, parentOf, tagOf, visibleText } from '../dom/index.js';
 
 /** @import { Seen } from './diff.js' */
 
@@ -7,6 +8,7 @@ const PANELS_KEPT = 20;
 const ELEMENTS_SEARCHED = 3000;
 /** An element with more siblings than this is one of a list. */
 const PANEL_SIBLINGS = 10;
+const SINGLE_ITEMS = new Set(['button', 'link', 'textbox', 'searchbox']);
 
 /** @typedef {{key: string, outer: Shape | undefined, inner: Map<string, Shape>}} Shape the kinds of an element and of its ancestors */
 
@@ -58,20 +60,29 @@ export function findPanels(before, changed) {
   const [known, holders] = [shapesIn(before), holdersOf(before)];
   const blocks = new Set(before.map(({ shape }) => shape));
   const panels = [];
+  /** @type {Set<Element>} What lies in a line that was shown has no shape among them, and yet is not new. */
+  const inLines = new Set();
   /** @type {Element[]} */
   const queue = [pageRoot()];
   for (const parent of queue) {
     const children = firstOf(childrenOf(parent), ELEMENTS_SEARCHED - queue.length).filter(node => node instanceof Element);
     const standsOut = children.length <= PANEL_SIBLINGS && children.some(el => holders.has(el));
     for (const el of children) {
-      // What lies inline is a part of its block's line.
-      if (!isRendered(el) || blocks.has(shapeOf(parent)) && getComputedStyle(el).display.startsWith('inline')) continue;
+      if (!isRendered(el) || SINGLE_ITEMS.has(roleOf(el))) continue;
+      if (!holders.has(el) && (inLines.has(parent) || blocks.has(shapeOf(parent)))) inLines.add(el);
       const isNew = !known.has(shapeOf(el)) || standsOut && changed.has(el) && !holders.has(el) && !known.has(shapeOf(firstChildOf(el)));
-      if (isNew && areaInView(el) > 0) panels.push(el);
+      if (isNew && (!inLines.has(el) || standsApart(el, changed)) && areaInView(el) > 0) panels.push(el);
       else queue.push(el);
     }
   }
   return panels.slice(0, PANELS_KEPT);
+}
+
+/** Whether it has come as more than a piece of its line. @param {Element} el @param {Set<Node>} changed */
+function standsApart(el, changed) {
+  const { display, position } = getComputedStyle(el);
+  return (changed.has(el) || position === 'absolute' || position === 'fixed') && !/^(inline|table-cell)/.test(display) &&
+    visibleText(el, { limit: 1 }) !== '';
 }
 
 /** @param {Element} el */

@@ -257,11 +257,12 @@ function draw(view) {
   const chars = picked.reduce((sum, line) => sum + line.cost.chars, 0);
   const page = { title: documentTitle(), chars };
 
-  const seen = isPage ? picked.map(line => seenAs(line, writeLine(line, false), !leading.has(line))) : [];
+  const seen = !isPage ? [] : sections.flatMap(({ route: { root }, lines }) =>
+    lines.filter(line => chosen.has(line)).map(line => seenAs(line, writeLine(line, false), leading.has(line) ? undefined : root)));
   const diff = view.diff ? changedLines(picked, seen, whole, view) : undefined;
   const stirred = isPage ? takeMotion(diff?.same) : undefined;
   if (isPage && view.budget.chars > 0 && !view.urls && !view.includeHidden) {
-    const kept = diff?.outOfSight.slice(0, SEEN_KEPT).map(old => ({ ...old, ordered: false })) ?? [];
+    const kept = diff?.outOfSight.slice(0, SEEN_KEPT).map(old => ({ ...old, orderedIn: undefined })) ?? [];
     const focus = focusedElement();
     baseline = { seen: [...seen, ...kept], whole, focus: focus && weakly(focus) };
     watchPage();
@@ -288,7 +289,7 @@ export function noteViewport() {
   const { lines } = read({ root, viewportOnly: true, changed: changedSinceLastLook(false) }, DEFAULT_BUDGET);
   for (const line of lines) {
     if (line.kind !== 'gap' && !line.changed && !known.has(weakly(line.place.node))) {
-      baseline.seen.push(seenAs(line, writeLine(line, false), false));
+      baseline.seen.push(seenAs(line, writeLine(line, false)));
     }
   }
 }
