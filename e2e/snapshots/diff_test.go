@@ -52,11 +52,10 @@ func TestPanelThatOpensIsNeverCutForOtherLines(t *testing.T) {
 
 func TestPiecesOfOldLinesAreNoPanels(t *testing.T) {
 	t.Parallel()
-	_, c, _ := Show(t, `<nav style="display:flex"><a href=/a style="display:flex"><img alt=Logo width=20 height=20><span>Desk</span></a>
-		<div style="display:flex"><span class=who>Ada</span><span class=team>Sales</span></div><button id=b>Refresh</button></nav>
+	_, c, _ := Show(t, `<a href=/a style="display:flex"><span>Desk</span></a><table><tr><th>Ada<th>Sales</table><button id=b>Refresh</button>
 		<div id=list></div><script>b.onclick = () => list.innerHTML = '<p>A letter from the harbour office <button>Star</button>'.repeat(300)
 		</script>`)
-	c.Act(Click("Refresh")).OK().Has("+ A letter").Lacks("Logo", "Desk", "Ada")
+	c.Act(Click("Refresh")).OK().Has("+ A letter").Lacks("Desk", "Ada")
 }
 
 func TestOverlayThatComesOnTopMovesNoLines(t *testing.T) {

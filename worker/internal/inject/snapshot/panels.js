@@ -69,7 +69,7 @@ export function findPanels(before, changed) {
     const standsOut = children.length <= PANEL_SIBLINGS && children.some(el => holders.has(el));
     for (const el of children) {
       if (!isRendered(el) || SINGLE_ITEMS.has(roleOf(el))) continue;
-      if (!holders.has(el) && (inLines.has(parent) || blocks.has(shapeOf(parent)))) inLines.add(el);
+      if (!known.has(shapeOf(el)) && (inLines.has(parent) || blocks.has(shapeOf(parent)))) inLines.add(el);
       const isNew = !known.has(shapeOf(el)) || standsOut && changed.has(el) && !holders.has(el) && !known.has(shapeOf(firstChildOf(el)));
       if (isNew && (!inLines.has(el) || standsApart(el, changed)) && areaInView(el) > 0) panels.push(el);
       else queue.push(el);
