@@ -52,10 +52,11 @@ func TestPanelThatOpensIsNeverCutForOtherLines(t *testing.T) {
 
 func TestPiecesOfOldLinesAreNoPanels(t *testing.T) {
 	t.Parallel()
-	_, c, _ := Show(t, `<a href=/a style="display:flex"><span>Desk</span></a><table><tr><th>Ada<th>Sales</table><button id=b>Refresh</button>
-		<div id=list></div><script>b.onclick = () => list.innerHTML = '<p>A letter from the harbour office <button>Star</button>'.repeat(300)
-		</script>`)
-	c.Act(Click("Refresh")).OK().Has("+ A letter").Lacks("Desk", "Ada")
+	_, c, _ := Show(t, `<aside><a href=/a style="display:flex"><span>Desk</span></a><a href=/b style="display:flex"><span>Mail</span></a>
+		</aside><button id=b>Refresh</button><table><thead><tr><th class=a onclick=0>Number<th class=b onclick=0>Subject
+		<tbody id=list><tr><td>1<td>A card <button>Star</button></table>
+		<script>b.onclick = () => list.innerHTML = '<tr><td>2<td>A letter <button>Star</button>'.repeat(300)</script>`)
+	c.Act(Click("Refresh")).OK().Has("|2|A letter").Lacks("Desk", "Subject")
 }
 
 func TestOverlayThatComesOnTopMovesNoLines(t *testing.T) {
