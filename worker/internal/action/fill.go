@@ -51,8 +51,11 @@ func (s *step) fillWith(ctx context.Context, subject locate.Subject, value strin
 	if err := s.requireFrameUncovered(ctx, subject); err != nil {
 		return "", err
 	}
-	s.filled[subject.Doc], s.edited = true, subject.Doc
+	s.filled[subject.Doc] = true
 	ready, err := mutating(ctx, s, subject.Doc, inject.PrepareFill(subject.ID, value, s.Compose != "", s.hasClickedField))
+	if ready.State != "unclicked" {
+		s.edited = subject.Doc
+	}
 	if err != nil || ready.State == "slider" || ready.State == "sections" {
 		return ready.State, err
 	}
