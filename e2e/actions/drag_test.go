@@ -38,6 +38,12 @@ func TestADragRestsAndSaysWhatMoved(t *testing.T) {
 		{name: "the rows are numbered anew", actions: []Obj{dragOnto("Step 2", "Step 1")}, says: `moved "Step 2" before`,
 			html: rows + `<script>const number = () => [...l.children].forEach((row, i) => row.textContent = 'Step ' + (i + 1));
 				number(); onpointerup = () => { l.prepend(l.children[1]); number() }</script>`},
+		{name: "to the titles of a board", saw: []string{"Review", "Doing", "title"},
+			actions: []Obj{dragOnto("North", "Review"), dragOnto("East", "Doing"), dragOnto("Doing", "Review")},
+			html: `<style>td { width: 200px; vertical-align: top } .list { height: 300px } .card { height: 60px } table { user-select: none }</style>
+				<table><tr><th>To do<th>Doing<th>Done<th>Review<tr><td><div class=list><p class=card>North<p class=card>East</div>
+				<td><div class=list id=Doing><p class=card>South</div><td><div class=list id=Done></div><td><div class=list id=Review></div></table>
+				<script>onmouseup = e => saw(e.target.closest('.list')?.id ?? 'title')</script>`},
 		{name: "no drag begins", html: rows, actions: []Obj{dragOnto("North", "South")}, says: "no drag began"},
 		{name: "the page scrolls as the pointer nears its edge", actions: []Obj{dragOnto("North", "Last")}, saw: []string{"Last"},
 			html: rows + `<p style="height:500px"></p><p>Last</p><p style="height:3000px">Beyond</p><script>let y = 0;

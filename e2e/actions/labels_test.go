@@ -18,6 +18,7 @@ func TestWidgetsGoByTheWordsThatAPersonSees(t *testing.T) {
 	list := func(id string) string {
 		return `<div><div role=button tabindex=0 aria-expanded=false id=` + id + `>Auto</div></div>`
 	}
+	check := func(target string) Obj { return Obj{"type": "check", "target": target} }
 	s := NewSite(t)
 	runCases(t, s, Start(t), []pageCase{
 		{name: "an editor in a frame", actions: []Obj{Fill("Body", "Hello")}, saw: []string{"Hello"},
@@ -31,7 +32,12 @@ func TestWidgetsGoByTheWordsThatAPersonSees(t *testing.T) {
 		{name: "a list behind which a header has its name", actions: []Obj{Choose("Tags", "Never")}, saw: []string{"a Never"},
 			html: `<table><tr><th class=type-select tabindex=0 onclick=0 style="cursor:pointer">Tags</table>
 				<div style="position:fixed;inset:0;background:white"><div><label for=no>Tags</label>` + list("a") + `</div></div>` + lists},
-		{name: "a row's box", actions: []Obj{{"type": "check", "target": "Second post"}}, saw: []string{"2"},
+		{name: "a box before another field's label", actions: []Obj{check("Colour"), check("Only add")}, saw: []string{"a", "b"},
+			html: `<fieldset onchange="saw(event.target.name)"><div style="float:left"><input type=checkbox name=a></div>
+				<div><label for=c>Colour</label><br><input id=c> <input type=checkbox name=b> <span>Only add</span></div></fieldset>`},
+		{name: "boxes after their words", actions: []Obj{check("Eggs")}, saw: []string{"eggs"},
+			html: `<p onchange="saw(event.target.name)">Milk: <input type=checkbox name=milk> Eggs: <input type=checkbox name=eggs>`},
+		{name: "a row's box", actions: []Obj{check("Second post")}, saw: []string{"2"},
 			html: `<table onchange="saw(event.target.value)"><tr><td><input type=checkbox value=1><td>r1<td>First post
 				<tr><td><input type=checkbox value=2><td>r2<td>Second post</table>`},
 	})

@@ -35,7 +35,7 @@ func (s *step) drag(ctx context.Context) error {
 	if s.Named() {
 		_, err = s.input(ctx, inject.UseText, inject.EffectEdit, func(ctx context.Context, subject locate.Subject) error {
 			// The destination is looked at first, so that a missing one fails before anything is picked up.
-			r, err := s.routeOver(ctx, points)
+			r, err := s.routeOver(ctx, subject, points)
 			if err != nil {
 				return err
 			}
@@ -57,7 +57,7 @@ func (s *step) dragFromPoint(ctx context.Context, from inject.Point, points []in
 	var source inputTarget
 	var since time.Time
 	err := s.retry(ctx, func(ctx context.Context) error {
-		r, err := s.routeOver(ctx, points)
+		r, err := s.routeOver(ctx, locate.Subject{}, points)
 		if err != nil {
 			return err
 		}
@@ -88,7 +88,7 @@ func (s *step) dragFromPoint(ctx context.Context, from inject.Point, points []in
 }
 
 // routeOver finds the step's destination, which must be one that may be acted in. points are those of its path.
-func (s *step) routeOver(ctx context.Context, points []inject.Point) (route, error) {
+func (s *step) routeOver(ctx context.Context, item locate.Subject, points []inject.Point) (route, error) {
 	if s.X != nil {
 		points = []inject.Point{s.point()}
 	}
@@ -101,6 +101,16 @@ func (s *step) routeOver(ctx context.Context, points []inject.Point) (route, err
 		return route{}, err
 	}
 	s.naming.onto = locate.StartNaming(ctx, subject, inject.UseText, inject.NeedWords, protocol.Element{Target: s.To})
+	if item.Doc == subject.Doc {
+		column, err := page.Call(ctx, item.Doc, inject.ColumnUnder(item.ID, subject.ID))
+		if err != nil {
+			return route{}, err
+		}
+		if s.naming.column = nil; column != 0 {
+			subject = locate.Held(item.Doc, column)
+			s.naming.column = locate.StartLocating(ctx, subject)()
+		}
+	}
 	to, err := s.aim(ctx, subject, inject.GestureDrop)
 	return route{points: []inject.Point{to}, onto: &subject, doc: subject.Doc}, err
 }

@@ -15,7 +15,11 @@ import (
 const maxRemembered = 1000
 
 // namings are the searches that a step has begun.
-type namings struct{ element, onto, expect locate.Naming }
+type namings struct {
+	element, onto, expect locate.Naming
+	// column is where a drag to a column's title lets go.
+	column *protocol.Located
+}
 
 // nameRef begins to name the element of a ref that is about to be used.
 func (a *Actor) nameRef(ctx context.Context, ref string, use inject.Use, need inject.Need) locate.Naming {
@@ -56,6 +60,7 @@ func (s *step) finishTrace(ctx context.Context) {
 		s.trace.Element = protocol.Locator{Located: s.trace.Element.Located} // These change no record, so the caller's name will do.
 	}
 	s.trace.Onto = s.collect(ctx, s.naming.onto, s.TargetRef)
+	s.trace.Onto.Located = cmp.Or(s.naming.column, s.trace.Onto.Located)
 	if s.Expect != nil {
 		s.collect(ctx, s.naming.expect, s.Expect.Ref)
 	}

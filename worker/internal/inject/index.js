@@ -27,6 +27,7 @@ export { endDrag } from './action/drag.js';
 export { followDraggedAt } from './action/dragged.js';
 export { hasNativeDrag } from './action/dragged.js';
 export { readDrag } from './action/dragged.js';
+export { columnUnder } from './action/drop.js';
 export { restDrag } from './action/drop.js';
 export { awaitBlur } from './action/edits.js';
 export { commitEdit } from './action/edits.js';

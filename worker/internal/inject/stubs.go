@@ -160,6 +160,14 @@ func ReadDrag() Call[string] {
 	return newCall[string]("readDrag")
 }
 
+// ColumnUnder calls columnUnder in action/drop.js.
+func ColumnUnder(item Subject, destination Subject) Call[int] {
+	return newCall[int]("columnUnder", struct {
+		Item        Subject `json:"item"`
+		Destination Subject `json:"destination"`
+	}{item, destination})
+}
+
 // RestDrag calls restDrag in action/drop.js.
 func RestDrag(onElement bool, isLast bool) Call[any] {
 	return newCall[any]("restDrag", struct {

@@ -1,5 +1,5 @@
 // Which of a list's options a value means.
-import { fold, foldFor, Problem, squeeze } from '../dom/index.js';
+import { fold, foldFor, Problem, squeeze, withoutNumber } from '../dom/index.js';
 import { describe, quote } from '../ref/index.js';
 import { titleOf } from './options.js';
 
@@ -7,13 +7,14 @@ import { titleOf } from './options.js';
 
 export const OPTIONS_NAMED = 15;
 
-/** Those that match by value, else by label, else by first line. @template {Option} T @param {T[]} options @param {string} wanted */
+/** Those that match by value, else by label, else by a part of it. @template {Option} T @param {T[]} options @param {string} wanted */
 export function matching(options, wanted) {
   const folded = foldFor(wanted);
   /** @type {((option: Option) => boolean)[]} */
   const tests = [
     o => o.value === wanted, o => o.label === squeeze(wanted), o => folded(o.label) === folded(wanted),
     o => fold(o.label).startsWith(fold(wanted)) && folded(titleOf(o)) === folded(wanted),
+    o => folded(withoutNumber(o.label)) === folded(wanted),
   ];
   return tests.values().map(test => options.filter(test)).find(matches => matches.length) ?? [];
 }

@@ -157,3 +157,6 @@ export function visibleText(root, { limit = Infinity, asWritten = false, unseenT
 export function visibleLine(root, limit, skip) {
   return squeeze(visibleText(root, { limit, skip }));
 }
+
+/** "Write copy", for "#3 - Write copy". @param {string} label */
+export const withoutNumber = label => label.replace(/^#\d+ ([-–:] )?/, '');

@@ -1,6 +1,8 @@
 // What else a person calls a control: the start of a name that goes on to explain it, or for a nameless field what stands by it.
 import { checkedState, controlName, fitsUse, labelsOf, storeLabel, valueOf } from '../control/index.js';
-import { attr, boxOf, fold, frameIdOf, hasWords, isVisible, nearest, squeeze, tagOf, visibleLine, visibleText } from '../dom/index.js';
+import {
+  attr, boxesOf, boxOf, fold, frameIdOf, hasWords, isVisible, nearest, squeeze, tagOf, visibleLine, visibleText, withoutNumber,
+} from '../dom/index.js';
 import { scopesOf } from '../record/index.js';
 
 /** @import { Control } from '../control/index.js' */
@@ -57,6 +59,8 @@ export function shortNames(control, names) {
     ...isField ? names.flatMap(name => [name.split(/: | \(/)[0], ...startsOf(name)]) : [],
     ...isBox ? names.flatMap(startsOf) : [],
     ...isBox ? names.map(name => name.replace(/ [-–—] (.+)/, (all, rest) => (isDescription(rest) ? '' : all))) : [],
+    // An entry of a list goes without its path and its number.
+    ...role === 'button' || isField ? [] : names.map(name => withoutNumber(name.split(/ [>›»] /).at(-1) ?? '')),
     // A tab only shows what it names, and lists its states after a comma.
     ...role === 'tab' ? names.map(name => name.split(', ')[0]) : [],
   ];
@@ -97,6 +101,21 @@ function leadOf(el) {
   return words;
 }
 
+/** The words after a box, on its line. They are the next box's if the line ends in one, as in "Milk [ ] Eggs [ ]". @param {Element} box */
+function trailOf(box) {
+  const own = boxOf(box);
+  const face = nearest(box, up => up.parentElement?.textContent.trim(), LEAD_LEVELS) ?? box;
+  const after = [];
+  for (let node = face.nextSibling; node && after.length < 2 * LEAD_NODES; node = node.nextSibling) {
+    const [{ top = 0, bottom = 0 } = {}] = boxesOf(node);
+    if (top >= own.bottom) break;
+    if (bottom > own.top && (node instanceof Element && node.matches(FIELDS) || node.textContent?.trim())) after.push(node);
+  }
+  const [first, last] = [after[0], after.at(-1)];
+  if (!first || [first, last].some(node => node instanceof HTMLInputElement)) return '';
+  return first instanceof Element ? visibleText(first, { limit: LABEL_CHARS }).trim().split('\n')[0] : squeeze(first.textContent ?? '');
+}
+
 /** A list may show its own prompt, or be all that a heading is over. @param {HTMLSelectElement} list */
 function listNames(list) {
   const [heading] = scopesOf(list).slice(0, 2).flatMap(({ headings }) => headings);
@@ -114,7 +133,7 @@ export function fieldNames(control) {
   if (name) return labelsOf(el).some(isVisible) ? leads : [...leads, ...headersOf(el)];
   const legend = el.closest('fieldset')?.querySelector(':scope > legend');
   return [...leads, ...headersOf(el), legend ? visibleLine(legend, LABEL_CHARS) : '',
-    ...el instanceof HTMLSelectElement ? listNames(el) : []];
+    ...el instanceof HTMLSelectElement ? listNames(el) : [], checkedState(el) === undefined ? '' : trailOf(el)];
 }
 
 /** The name of the frame that an editor with this label is drawn in, or ''. @param {string} words */

@@ -1,7 +1,8 @@
 // Resolves a target: the words that a person would use for a control.
 import {
   asControl, captionOf, compositesAmong, CONTROL_ROLES, controlName, controlsIn, CROSS, facesOf, fitsUse, hasAriaLabel, hintOf,
-  hoverPlaceOf, isDialog, isHiddenProxy, labelsOf, leadsToPage, nameWithoutChoice, placeholderOf, popupAround, rawValue, roleOf,
+  hoverPlaceOf, isDialog, isHiddenProxy, labelsOf, leadsToPage, looseLabelOf, nameWithoutChoice, placeholderOf, popupAround,
+  rawValue, roleOf,
 } from '../control/index.js';
 import {
   areaOf, attr, boxOf, elementAt, floats, fold, foldFor, intersect, isEditable, isVisible, isWithin, nearest, oncePerNode,
@@ -24,6 +25,7 @@ import { placedIn } from './within.js';
 const CANDIDATES_LISTED = 6;
 const EQUALS_RANKED = 200;
 const MENU_LEVELS = 4;
+const WIDGET_LEVELS = 4;
 /** A menu hangs at most this many pixels from what opened it. */
 const MENU_GAP = 4;
 const KEYS = String.raw`((ctrl|control|cmd|command|alt|opt(ion)?|shift|meta|win|mod) ?[-+] ?|[⌘⌃⌥⇧] ?\+? ?)+\S+?|F([1-9]|1[0-2])`;
@@ -42,10 +44,11 @@ const isStart = (/** @type {string} */ words) => /\*$|.{28}…$/.test(words);
 const fragments = new WeakMap();
 
 /** A widget that replaces a native list stands right after it, and answers to its label. @param {Control} control */
-function inheritedLabels({ el, role }) {
-  const widget = role === 'combobox' && nearest(el, up => up.previousElementSibling instanceof HTMLSelectElement, 4);
-  const list = widget && widget.previousElementSibling;
-  return list && (!isVisible(list) || isHiddenProxy(list)) ? labelsOf(list) : [];
+function inheritedLabels({ el }) {
+  const field = nearest(el, up => roleOf(up) === 'combobox' && (up === el || tagOf(el) === 'input'), WIDGET_LEVELS);
+  const list = nearest(field, up => up.previousElementSibling instanceof HTMLSelectElement, WIDGET_LEVELS)?.previousElementSibling;
+  if (!list || isVisible(list) && !isHiddenProxy(list)) return [];
+  return [...labelsOf(list).map(label => visibleText(label, { limit: 300 })), looseLabelOf(list, '')];
 }
 
 /** Everything that the control may be called. @param {Control} control */
@@ -54,7 +57,7 @@ function aliasesOf(control) {
   const name = controlName(control);
   const isField = rawValue(el, 1) !== undefined && (control.role !== 'combobox' || 'value' in el);
   const shown = isField || control.holds || !el.firstElementChild && el.textContent?.trim() === name ? '' : visibleText(el, { limit: 300 });
-  const labelTexts = [...labelsOf(el), ...inheritedLabels(control)].map(label => visibleText(label, { limit: 300 }));
+  const labelTexts = [...labelsOf(el).map(label => visibleText(label, { limit: 300 })), ...inheritedLabels(control)];
   const labels = [...new Set([name, ...labelTexts, placeholderOf(el), shown].map(squeeze))].filter(Boolean);
   if (!name && !control.holds) labels.push(`~${hintOf(el)}`, ...captionOf(el));
   return labels;

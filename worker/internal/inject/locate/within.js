@@ -23,6 +23,18 @@ const FIT = { anyOrder: 0.5, phrase: 1, whole: 2 };
 const startOf = oncePerNode(el => visibleText(el, { limit: 30, skip: part => roleOf(part) !== 'link' && isControlByRole(part) }));
 
 const titleText = oncePerNode((/** @type {Element} */ heading) => visibleText(heading));
+/** For each of a table's rows, the words of the last row before it that is one header across. */
+const groupsIn = oncePerNode((/** @type {Element} */ body) => {
+  let title = '';
+  return new Map([...body.children].map(row => {
+    const cell = row.firstElementChild;
+    const isTitle = row.childElementCount === 1 && cell instanceof HTMLTableCellElement && tagOf(cell) === 'th' && cell.colSpan > 1;
+    if (isTitle) title = visibleText(cell, { limit: 300 });
+    return [row, isTitle ? '' : title];
+  }));
+});
+const groupOf = (/** @type {Element} */ el) => tagOf(el) === 'tr' && el.parentElement && groupsIn(el.parentElement).get(el) || '';
+
 /** What a row's fields hold, where words do not tell it from the others. @param {Element} row */
 const tellingValues = row =>
   (fieldsOf(row).length && !isToldByWords(listAround(row)) ? fieldsOf(row).filter(isVisible).map(field => valueOf(field, 300) ?? '') : []);
@@ -150,7 +162,7 @@ class Places {
       const { el, child, kind, headings } = scope;
       const isOver = (/** @type {Scope['headings'][0]} */ { top, level }) =>
         !startOf(child) || (level < TERM_LEVEL ? tagOf(top) !== tagOf(child) || !shareAClass(top, child) : tagOf(top) === 'dt');
-      const titles = [...headings.filter(isOver).map(({ els }) => titleText(els[els.length - 1])), sectionName(el)];
+      const titles = [...headings.filter(isOver).map(({ els }) => titleText(els[els.length - 1])), sectionName(el), groupOf(el)];
       isClosed ||= Boolean(headings[0]?.isServed);
       // Past a row or section with other words, the text of a wrapper says nothing about this control.
       const isMute = el === document.body || isClosed && kind !== 'row' && kind !== 'dialog';

@@ -1,7 +1,8 @@
 // What encloses a control. Refs, targets and exported names all go by these scopes.
 import { CELL_ROLES, DIALOG_ROLES, FIELD_TAGS, isControlByRole, roleOf } from '../control/index.js';
 import {
-  attr, firstClassOf, firstOf, hasWords, isBare, isRendered, neighboursOf, oncePerNode, parentOf, prop, query, rootOf, squeeze, tagOf,
+  attr, firstClassOf, firstOf, hasWords, isBare, isRendered, nearest, neighboursOf, oncePerNode, parentOf, prop, query, rootOf, squeeze,
+  tagOf,
 } from '../dom/index.js';
 import { headingsOver, TERM_LEVEL } from './heading.js';
 import { isHandWritten } from './stable.js';
@@ -23,6 +24,7 @@ const SECTION_TAGS = new Set(['section', 'details', 'header', 'footer', 'figure'
 const CARD_CLASS = /(^|[\s_-])(card|tile)(\s|$)|[a-z](Card|Tile)(\s|$)/;
 const SCOPE_LEVELS = 40;
 const RECORD_LEVELS = 12;
+const LIST_LEVELS = 3;
 const TWINS_COMPARED = 20;
 /** A plain element with more in it than this is part of the layout. */
 const CARD_ELEMENTS = 150;
@@ -160,11 +162,14 @@ export const scopesOf = oncePerNode(control => {
   // A control inside a component is compared with its like by the component's tag.
   let face = control;
   let root = rootOf(face);
+  // The chips beside a list's search box are its value, and no records.
+  let list = tagOf(control) === 'input' ? nearest(parentOf(control), up => roleOf(up) === 'combobox', LIST_LEVELS) : null;
   for (let plain = plainScopeAround(control); plain && scopes.length < SCOPE_LEVELS; plain = plainScopeAround(plain.el)) {
     const { el, key } = plain;
     const headings = plain.headings[0]?.level >= under ? plain.headings.filter(({ level }) => level < under) : plain.headings;
     if (headings.length) under = headings[headings.length - 1].level;
-    const kind = plain.kind !== 'dialog' && scopes.length < RECORD_LEVELS ? recordKind(plain, face, inner) : undefined;
+    if (el === list) list = null;
+    const kind = !list && plain.kind !== 'dialog' && scopes.length < RECORD_LEVELS ? recordKind(plain, face, inner) : undefined;
     // What holds nothing but the control, and perhaps a separator, only wraps it.
     const isRecord = kind && (kind === 'line' || key || wordsOf(el, control).some(hasWords) || fieldsOf(el).length);
     const scope = scopeAs(plain, isRecord ? kind : plain.kind, headings);

@@ -1,6 +1,6 @@
 // How the parts of a page that are no controls show: headings, tables, dialogs, landmarks, images.
 import { CELL_ROLES, DIALOG_ROLES, generatedText, headingLevel, nameOf, TABLE_ROLES } from '../control/index.js';
-import { attr, boxOf, clip, hasWords, isBare, LEAST_CANVAS_HEIGHT, squeeze, tagOf } from '../dom/index.js';
+import { attr, boxOf, clip, hasWords, isBare, LEAST_CANVAS_HEIGHT, squeeze, tagOf, visibleLine } from '../dom/index.js';
 import { quote } from '../ref/index.js';
 import { letterColour, wordlessMark } from './marks.js';
 
@@ -37,6 +37,15 @@ function tableTitle(el, role) {
   const heads = rows.filter(row => row.querySelector('[role=columnheader],th') || row.closest('thead')).length;
   if (total < 0) return `${title} (${loaded - heads} rows loaded)`;
   return loaded < total ? `${title} (${loaded - heads} of ${(total - heads).toLocaleString('en')} rows loaded)` : title;
+}
+
+/** The words of the header right over a cell, as a board has. @param {Element} cell */
+function columnOf(cell) {
+  const row = cell.parentElement;
+  if (!(cell instanceof HTMLTableCellElement && row instanceof HTMLTableRowElement) || row.cells.length < 2) return '';
+  const above = cell.closest('table')?.rows[row.rowIndex - 1]?.cells;
+  const head = above?.length === row.cells.length ? above[cell.cellIndex] : undefined;
+  return head && tagOf(head) === 'th' ? visibleLine(head, 80) : '';
 }
 
 /** What stands in the text for an element that draws itself. @param {Element} el @param {string} role */
@@ -79,6 +88,8 @@ export function openStructure(out, el, role, context) {
   if (TABLE_ROLES.has(role)) {
     return role === 'table' && el.querySelector('table') ? undefined : header(out, el, context, tableTitle(el, role));
   }
+  const column = role === 'cell' && columnOf(el);
+  if (column) return header(out, el, context, titled('column', column));
   if (tagOf(el) === 'pre' && !context.code) {
     context.code = true;
     return header(out, el, context, 'code');
