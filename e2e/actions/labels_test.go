@@ -37,6 +37,22 @@ func TestWidgetsGoByTheWordsThatAPersonSees(t *testing.T) {
 				<div><label for=c>Colour</label><br><input id=c> <input type=checkbox name=b> <span>Only add</span></div></fieldset>`},
 		{name: "boxes after their words", actions: []Obj{check("Eggs")}, saw: []string{"eggs"},
 			html: `<p onchange="saw(event.target.name)">Milk: <input type=checkbox name=milk> Eggs: <input type=checkbox name=eggs>`},
+		{name: "a switch that is labelled with its state", actions: []Obj{check("Telemetry")}, saw: []string{"on"},
+			html: `<div style="display:flex"><div><h4>Telemetry</h4><span>Collects usage data.</span></div>
+				<div><button id=a role=switch onclick="ariaChecked = true; saw('on')">·</button><label for=a>Off</label></div></div>`},
+		{name: "boxes that only a class makes", actions: []Obj{check("Loss"), check("Gain")}, saw: []string{"Gain"},
+			html: `<style>.tree-checkbox { display: inline-block; width: 14px; height: 14px; border: 1px solid; cursor: pointer }</style>
+				<div onclick="event.target.classList.toggle('tree-checkbox-checked'); saw(event.target.nextSibling.textContent)">
+				<div><span class="tree-checkbox tree-checkbox-checked"></span><span>Loss</span></div>
+				<div><span class=tree-checkbox></span><span>Gain</span></div></div>`},
+		{name: "a box whose option takes the click", actions: []Obj{check("Blue")}, saw: []string{"true"},
+			html: `<div role=listbox><div role=option onclick="saw(c.checked = !c.checked)">
+				<label style="pointer-events:none"><input id=c type=checkbox>Blue</label></div></div>`},
+		{name: "a list that shows its label", actions: []Obj{Choose("State", "Never"), Choose("Never", "Always")},
+			saw:  []string{"a Never", "a Always"},
+			html: `<div><button role=combobox aria-expanded=false aria-label="State, chosen" id=a>Auto</button></div>` + lists},
+		{name: "keys that go to a button", actions: []Obj{Click("Add"), {"type": "type", "value": "abc"}}, html: `<button>Add</button>`,
+			says: `no field had the focus, so the keys went to button "Add"`},
 		{name: "a row's box", actions: []Obj{check("Second post")}, saw: []string{"2"},
 			html: `<table onchange="saw(event.target.value)"><tr><td><input type=checkbox value=1><td>r1<td>First post
 				<tr><td><input type=checkbox value=2><td>r2<td>Second post</table>`},

@@ -299,7 +299,8 @@ export function leaveList(leave) {
 /** Whether a second click on the list's field would reach it, and shut the list. @param {Control} control */
 function isToggle({ el }) {
   const { x, y, width, height } = boxOf(el);
-  return attr(el, 'aria-expanded') === 'true' && roleOf(el) === 'button' && isWithin(elementAt(x + width / 2, y + height / 2), el);
+  const isButton = el instanceof HTMLButtonElement || roleOf(el) === 'button';
+  return isButton && attr(el, 'aria-expanded') === 'true' && isWithin(elementAt(x + width / 2, y + height / 2), el);
 }
 
 /**

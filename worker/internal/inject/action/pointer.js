@@ -1,6 +1,6 @@
 // Readies a control for the pointer.
 import {
-  asControl, checkedState, controlName, controlsIn, fitted, hoverPlaceOf, isDialog, isDisabled, passwordChange,
+  asControl, boxState, controlName, controlsIn, fitted, hoverPlaceOf, isDialog, isDisabled, passwordChange, roleOf,
 } from '../control/index.js';
 import {
   boxOf, elementAt, focusedElement, frameIdOf, isWithin, nearest, pageRoot, parentOf, Problem, showsPicker, tellHook,
@@ -128,9 +128,12 @@ export function revealingPoint(subject) {
 /** In a top frame it also aims the click, if one is due. @param {{subject: Subject, want: string}} check @returns {Checkbox} @entry */
 export function prepareCheck({ subject, want }) {
   const { control } = actOn(subject, 'check');
-  const checked = checkedState(control.el);
+  const checked = boxState(control.el);
   if (checked === undefined) throw failure(control.el, 'cannot be checked.', 'Use click, or name a checkbox, radio or switch.');
-  const box = { handle: remember(control), state: String(checked) };
+  // A list's option may take the clicks for the box that it shows.
+  const item = getComputedStyle(control.el).pointerEvents === 'none' && !isDisabled(control.el) &&
+    nearest(parentOf(control.el), up => /^(option|menuitem)/.test(roleOf(up)));
+  const box = { handle: remember(item ? asControl(item) : control), state: String(checked) };
   if (box.state === want) return box;
   if (want === 'false' && control.role.endsWith('radio')) {
     throw new Problem('ACTION_FAILED', 'A radio button cannot be unchecked. Nothing was done.', 'Check another of its group.');
@@ -141,7 +144,7 @@ export function prepareCheck({ subject, want }) {
 /** The checked state after the click, or '' if the page has removed the control. @returns {Checkbox} @entry */
 export function readChecked() {
   const el = lastActedOn();
-  return el ? { state: String(checkedState(el)), name: describe(el) } : { state: '' };
+  return el ? { state: String(boxState(el)), name: describe(el) } : { state: '' };
 }
 
 /** The events that follow a change which no key or click can make. @param {Element} el */

@@ -1,5 +1,5 @@
 // Follows typed keys into their fields, and judges what each field made of them.
-import { asControl, editorAround, fitsUse, isNativeField, isSensitive, rawValue } from '../control/index.js';
+import { asControl, editorAround, fitsUse, isNativeField, isSensitive, rawValue, roleOf } from '../control/index.js';
 import { boxOf, focusedElement, isEditable, isVisible, nearest, pageRoot, Problem, prop, visibleText } from '../dom/index.js';
 import { describe, failure, quote, remember } from '../ref/index.js';
 
@@ -70,6 +70,7 @@ function becameChips({ el, typed }, actual) {
 function judge(run, rest) {
   const { el, before, replaces, typed } = run;
   if (el === pageRoot() && !isEditable(el)) return 'no field had the focus, so the keys went to the page';
+  if (['button', 'link'].includes(roleOf(el))) return `no field had the focus, so the keys went to ${describe(el)}`;
   const { width, height } = boxOf(el);
   // Terminals and code editors take keys in a field that shows nothing.
   const isProxy = editorAround(el) !== null || !isVisible(el) || Math.min(width, height) < 2 ||

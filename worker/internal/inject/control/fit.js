@@ -2,6 +2,7 @@
 import { attr, isEditable } from '../dom/index.js';
 import { asControl, controlsIn } from './control.js';
 import { editorAround } from './editor.js';
+import { boxState } from './hint.js';
 import { checkedState } from './role.js';
 import { rawValue } from './value.js';
 
@@ -22,7 +23,7 @@ export function fitsUse({ el, role, kind }, use) {
     case 'select':
       return role === 'combobox' || role === 'listbox' || !['false', 'dialog', null].includes(attr(el, 'aria-haspopup'));
     case 'check':
-      return checkedState(el) !== undefined;
+      return boxState(el) !== undefined && (kind === 'clickable' || checkedState(el) !== undefined);
     case 'upload':
       // A link to another page opens no chooser.
       return ['button', 'clickable', 'menuitem'].includes(kind) || kind === 'link' && !leadsToPage(el);

@@ -2,7 +2,7 @@
 import {
   attr, clip, colourName, isBare, neighboursOf, parentOf, prop, query, squeeze, tagOf, traverse, visibleLine,
 } from '../dom/index.js';
-import { FIELD_TAGS } from './role.js';
+import { checkedState, FIELD_TAGS } from './role.js';
 
 const HINT_ELEMENTS = 8;
 const HINT_CHARS = 40;
@@ -38,6 +38,14 @@ export function styledState(el) {
   return state === 'off' ? '' : state === 'checked' ? 'on' : state;
 }
 
+/** Whether it is checked, also if only its class makes it a checkbox. @param {Element} el @returns {ReturnType<typeof checkedState>} */
+export function boxState(el) {
+  const state = checkedState(el);
+  const classes = state === undefined ? attr(el, 'class') ?? '' : '';
+  if (!/check-?box(\s|$)/i.test(classes) || prop(el, 'textContent').trim() || query(el, 'input,[role]')) return state;
+  return /indeterminate/i.test(classes) ? 'mixed' : ownState(el) !== '' && ownState(el) !== 'off';
+}
+
 /** The name of the icon that the element shows. @param {Element} el */
 export function iconOf(el) {
   /** @type {Element[]} */
@@ -45,7 +53,7 @@ export function iconOf(el) {
   traverse(el, node => (node instanceof Element && parts.push(node) > HINT_ELEMENTS ? 'stop' : true));
   /** @type {((part: Element) => string | null | undefined)[]} The surest come first. */
   const sources = [
-    part => attr(part, 'data-icon') ?? attr(part, 'data-tooltip-content') ?? attr(part, 'data-tooltip'),
+    part => attr(part, 'data-icon') ?? attr(part, 'data-tooltip-content') ?? attr(part, 'data-tooltip') ?? attr(part, 'data-title'),
     part => attr(part, 'class')?.match(ICON_CLASS)?.[1],
     part => (part instanceof SVGUseElement ? part.href.baseVal : attr(part, 'src'))?.slice(0, 500)
       .match(/^(?!data:)[^?]*?([\w-]+)(\.\w+)?(\?.*)?$/)?.[1],

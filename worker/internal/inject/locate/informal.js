@@ -54,9 +54,9 @@ export function shortNames(control, names) {
     names.some(hasWords) ? '' : attr(el, 'title') ?? '',
     isNested ? visibleLine(el, LABEL_CHARS, isKeys) : '',
     ...[...names, ...titles].map(name =>
-      name.replace(BRACKETS, (all, round, square) => (isAside(round ?? square) || endsInLink(round) ||
+      name.replace(BRACKETS, (all, round, square) => (isAside(round ?? square) || endsInLink(round) || /^\d+$/.test(round ?? '') ||
         /^\p{L}$/u.test(square ?? '') ? '' : all))),
-    ...isField ? names.flatMap(name => [name.split(/: | \(/)[0], ...startsOf(name)]) : [],
+    ...isField ? names.flatMap(name => [name.split(/[:,] | \(/)[0], ...startsOf(name)]) : [],
     ...isBox ? names.flatMap(startsOf) : [],
     ...isBox ? names.map(name => name.replace(/ [-–—] (.+)/, (all, rest) => (isDescription(rest) ? '' : all))) : [],
     // An entry of a list goes without its path and its number.

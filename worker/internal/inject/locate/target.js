@@ -1,8 +1,8 @@
 // Resolves a target: the words that a person would use for a control.
 import {
-  asControl, captionOf, compositesAmong, CONTROL_ROLES, controlName, controlsIn, CROSS, facesOf, fitsUse, hasAriaLabel, hintOf,
-  hoverPlaceOf, isDialog, isHiddenProxy, labelsOf, leadsToPage, looseLabelOf, nameWithoutChoice, placeholderOf, popupAround,
-  rawValue, roleOf,
+  asControl, captionOf, compositesAmong, CONTROL_ROLES, controlName, controlsIn, CROSS, facesOf, FIELD_TAGS, fitsUse, hasAriaLabel,
+  hintOf, hoverPlaceOf, isDialog, isHiddenProxy, labelsOf, leadsToPage, looseLabelOf, nameWithoutChoice, placeholderOf,
+  popupAround, rawValue, roleOf,
 } from '../control/index.js';
 import {
   areaOf, attr, boxOf, elementAt, floats, fold, foldFor, intersect, isEditable, isVisible, isWithin, nearest, oncePerNode,
@@ -11,6 +11,7 @@ import {
 import { isSureRecord, lastFilledForm, likesOf, recordOf, scopesOf, wordsOf } from '../record/index.js';
 import { followRefs, offered, quote, remember, subjectOf } from '../ref/index.js';
 import { isInOverlay } from '../snapshot/overlay.js';
+import { captionedBy, readingOrder } from './captioned.js';
 import { fieldNames, frameCalled, shortNames } from './informal.js';
 import { isDisclosure, runsOnIn } from './phrase.js';
 import { elementsWithText } from './plaintext.js';
@@ -32,11 +33,13 @@ const KEYS = String.raw`((ctrl|control|cmd|command|alt|opt(ion)?|shift|meta|win|
 /** One chord or two, perhaps in brackets. */
 const SHORTCUT = new RegExp(String.raw`(\s+|(?=[⌘⌃⌥⇧(]))[(\[]?(${KEYS})(,? (${KEYS}))?[)\]]?$`, 'i');
 export const ROLE_WORDS = new Map([['field', 'textbox'], ['input', 'textbox'], ['select', 'combobox'], ['dropdown', 'combobox']]);
+/** @type {Use[]} */
+const FIELD_USES = ['fill', 'select', 'check', 'value'];
 const PRESSED_ROLES = new Set(['link', 'button']);
 /** With a capital these may begin a name, as in "Switch account". */
 const ROLE_VERBS = new Set(['switch', 'link', 'select', 'input']);
 /** Ranks add up, so that each way of matching is tried only when those before it fail. */
-const RANK = { exact: 0, loose: 1, prefix: 2, informal: 2, role: 3, within: 10, text: 100 };
+const RANK = { exact: 0, loose: 1, prefix: 2, informal: 2, role: 3, within: 10, text: 100, caption: 100 };
 
 /** Long words that end in … are a name that a reply cut. Short ones are whole, as "Delete…" is. */
 const isStart = (/** @type {string} */ words) => /\*$|.{28}…$/.test(words);
@@ -55,7 +58,7 @@ function inheritedLabels({ el }) {
 function aliasesOf(control) {
   const { el } = control;
   const name = controlName(control);
-  const isField = rawValue(el, 1) !== undefined && (control.role !== 'combobox' || 'value' in el);
+  const isField = rawValue(el, 1) !== undefined && (control.role !== 'combobox' || FIELD_TAGS.has(tagOf(el)));
   const shown = isField || control.holds || !el.firstElementChild && el.textContent?.trim() === name ? '' : visibleText(el, { limit: 300 });
   const labelTexts = [...labelsOf(el).map(label => visibleText(label, { limit: 300 })), ...inheritedLabels(control)];
   const labels = [...new Set([name, ...labelTexts, placeholderOf(el), shown].map(squeeze))].filter(Boolean);
@@ -288,6 +291,14 @@ export function targetMatcher(use, onHover = false) {
   const fitting = candidates.filter(({ control }) => fitsUse(control, use));
   let /** @type {Candidate[] | undefined} */ regionCandidates;
   const named = () => regionCandidates ??= [...others, ...compositesAmong(all, use)].map(control => candidateOf(control, use));
+  let /** @type {ReturnType<typeof readingOrder> | undefined} */ order;
+  /** @param {string} words */
+  const byCaption = words => {
+    const usable = [...fitting, ...named()].map(({ control }) => control).filter(({ holds, role }) => !holds || role === 'listbox');
+    order ??= readingOrder([...all.filter(control => FIELD_USES.some(each => fitsUse(control, each))), ...usable], all);
+    const controls = captionedBy(order, words).filter(({ el }) => usable.some(control => control.el === el) && isReachable(el));
+    return controls.length ? { rank: RANK.caption, controls } : undefined;
+  };
   return {
     candidates,
     /** @param {Element} el */
@@ -299,7 +310,8 @@ export function targetMatcher(use, onHover = false) {
         (target.includes(' in ') ? byWordsOrPlace(words => byWords(fitting, words, RANK.informal), target) : undefined) ??
         byWordsOrPlace(words => {
           const region = use === 'text' ? byWords(named(), words) : byWordsOrRole(named(), words);
-          return region ? { ...region, rank: RANK.text - 1 } : byText(words, use, candidates);
+          if (region) return { ...region, rank: RANK.text - 1 };
+          return FIELD_USES.includes(use) ? byCaption(words) : byText(words, use, candidates);
         }, target);
       return match && { rank: match.rank, all: match.controls, controls: distinct(match.controls) };
     },

@@ -1,0 +1,91 @@
+// The last way to name a field: by plain words that a reader takes for its caption, whatever the markup says.
+import { fitsUse, isChip, labelsOf } from '../control/index.js';
+import { boxOf, eachLaidOut, foldFor, hasWords, isSeen, isWithin, nearest, pageRoot, parentOf, visibleLine } from '../dom/index.js';
+
+/** @import { Control } from '../control/index.js' */
+
+/** @typedef {{el: Element, text: string, field?: Control}} Item a field, or the words of one element */
+
+/** A caption and its only field lie in a box no higher than this, in pixels. */
+const PAIR_HEIGHT = 400;
+/** One of a column of fields is at most this far from its caption. */
+const CAPTION_GAP = 30;
+const CHIP_LEVELS = 3;
+
+/** The fields and the plain words between them, in reading order. @param {Control[]} fields @param {Control[]} controls all */
+export function readingOrder(fields, controls) {
+  const byElement = new Map(fields.map(field => [field.el, field]));
+  const worded = new Set(controls.filter(({ kind, holds }) => !holds && kind !== 'clickable').map(({ el }) => el));
+  /** @type {Item[]} */
+  const items = [];
+  eachLaidOut(pageRoot(), undefined, (node, sight) => {
+    const [el, last] = [node instanceof Text ? parentOf(node) : node, items.at(-1)];
+    if (node instanceof Text) {
+      if (!el || !hasWords(node.data) || !isSeen(node, sight)) return undefined;
+      if (last?.el === el && !last.field) last.text += node.data;
+      else items.push({ el, text: node.data });
+      return undefined;
+    }
+    const field = byElement.get(node instanceof HTMLLabelElement && node.control || node);
+    if (field && last?.field !== field) items.push({ el: node, text: '', field });
+    return field || worded.has(node) ? false : undefined;
+  });
+  return items;
+}
+
+/** Whether a label of its own says what it is. One word on a box says only its state. @param {Control} field */
+function isLabelled(field) {
+  return labelsOf(field.el).some(label => (fitsUse(field, 'check') ? /\S \S/ : /\S/).test(visibleLine(label, 100)));
+}
+
+/** The items of the smallest box around two of them. @param {Item[]} items @param {number} one @param {number} other */
+function groupOf(items, one, other) {
+  const box = nearest(items[one].el, up => isWithin(items[other].el, up)) ?? pageRoot();
+  let [first, end] = [Math.min(one, other), Math.max(one, other) + 1];
+  while (first > 0 && isWithin(items[first - 1].el, box)) first--;
+  while (end < items.length && isWithin(items[end].el, box)) end++;
+  return { box, members: items.slice(first, end) };
+}
+
+/** Whether the words are the first of a small box with no other field. @param {Item[]} items @param {number} at @param {number} field */
+function arePair(items, at, field) {
+  const { box, members } = groupOf(items, at, field);
+  return box !== pageRoot() && boxOf(box).height <= PAIR_HEIGHT && members.find(item => !item.field) === items[at] &&
+    members.every(item => !item.field || item.field === items[field].field);
+}
+
+/** Whether the next item is right under or after the words, among captions that come first. @param {Item[]} items @param {number} at */
+function leadsColumn(items, at) {
+  const [words, field] = [boxOf(items[at].el), boxOf(items[at + 1].el)];
+  const isUnder = field.top >= words.bottom - 2 && field.top - words.bottom <= CAPTION_GAP &&
+    Math.abs(field.left - words.left) <= CAPTION_GAP;
+  const isAfter = field.left >= words.right - 2 && field.top < words.bottom && field.bottom > words.top;
+  return (isUnder || isAfter) && !groupOf(items, at, at + 1).members[0].field;
+}
+
+/** @param {Item[]} items @param {number} at */
+function boxBefore(items, at) {
+  const box = items[at - 1]?.field;
+  return box && fitsUse(box, 'check') && arePair(items, at, at - 1) ? box : undefined;
+}
+
+/** Help may stand between a caption and a box. Before any other field, it may be that one's own caption. @param {Item[]} items @param {number} at */
+function fieldAfter(items, at) {
+  const next = items.findIndex((item, i) => i > at && item.field);
+  const field = items[next]?.field;
+  if (!field) return undefined;
+  const [isBox, isNext] = [fitsUse(field, 'check'), next === at + 1];
+  const isPair = (isNext || isBox) && arePair(items, at, next);
+  return isPair || isNext && !isBox && leadsColumn(items, at) ? field : undefined;
+}
+
+/** @param {Item[]} items @param {string} words @returns {Control[]} */
+export function captionedBy(items, words) {
+  const folded = foldFor(words);
+  const wanted = folded(words);
+  return items.flatMap(({ el, text }, at) => {
+    if (!text || folded(text) !== wanted || nearest(el, isChip, CHIP_LEVELS)) return [];
+    const field = boxBefore(items, at) ?? fieldAfter(items, at);
+    return field && !isLabelled(field) ? [field] : [];
+  });
+}
