@@ -3,8 +3,8 @@ import { asControl, checkedState, fitsUse, isDialog, mayOpenList, radiosIn, rawV
 import {
   afterFrames, attr, boxOf, elementAt, focusedElement, fold, hooked, isWithin, nearest, rootOf, squeeze, tellHook,
 } from '../dom/index.js';
+import { isInOverlay } from '../record/index.js';
 import { failure, quote, remember } from '../ref/index.js';
-import { isInOverlay } from '../snapshot/overlay.js';
 import { pointOn, requireEnabled } from './aim.js';
 import { shownChoice } from './chips.js';
 import {

@@ -76,11 +76,12 @@ function headersOf(el) {
   const isOver = (/** @type {Element} */ other) => boxOf(other).left < (left + right) / 2 && boxOf(other).right > (left + right) / 2;
   const above = [row.previousElementSibling, row.closest('table')?.rows[0]].flatMap(each => [...each?.children ?? []]);
   const header = above.find(other => isOver(other) && (tagOf(other) === 'th' || /:\s*$/.test(other.textContent ?? '')));
-  // A box that selects its row stands before the row's name, which may be in any cell.
+  // A box that selects its row stands before the row's name, which may be in any cell that is no command.
   const isBox = checkedState(el) !== undefined;
   const cells = [...row.cells].slice(0, isBox ? undefined : cell.cellIndex);
   const isRowsOwn = isBox && row.querySelectorAll('[type=checkbox],[type=radio],[aria-checked]').length === 1;
-  return [...isRowsOwn ? cells : [cells.find(other => visibleLine(other, LABEL_CHARS))], header]
+  const plain = isRowsOwn ? cells.filter(other => !other.querySelector('a,button')) : [];
+  return [cells.find(other => visibleLine(other, LABEL_CHARS)), ...plain, header]
     .flatMap(other => (other ? visibleLine(other, LABEL_CHARS) : []));
 }
 

@@ -8,9 +8,8 @@ import {
   areaOf, attr, boxOf, elementAt, floats, fold, foldFor, intersect, isEditable, isVisible, isWithin, nearest, oncePerNode,
   pageRoot, parentOf, Problem, rootOf, sightAt, squeeze, tagOf, viewportBox, visibleLine, visibleText, withMemo, wordMatch,
 } from '../dom/index.js';
-import { isSureRecord, lastFilledForm, likesOf, recordOf, scopesOf, wordsOf } from '../record/index.js';
+import { isInOverlay, isSureRecord, lastFilledForm, likesOf, recordOf, scopesOf, wordsOf } from '../record/index.js';
 import { followRefs, offered, quote, remember, subjectOf } from '../ref/index.js';
-import { isInOverlay } from '../snapshot/overlay.js';
 import { captionedBy, readingOrder } from './captioned.js';
 import { fieldNames, frameCalled, shortNames } from './informal.js';
 import { isDisclosure, runsOnIn } from './phrase.js';

@@ -2,6 +2,7 @@
 export * from './entries.js';
 export * from './heading.js';
 export * from './label.js';
+export * from './overlay.js';
 export * from './same.js';
 export * from './scope.js';
 export * from './stable.js';

@@ -3,6 +3,7 @@ import { roleOf } from '../control/index.js';
 import {
   clip, documentTitle, firstOf, focusedElement, isSearchDue, isWithin, pageRoot, Problem, prop, surviving, tellHook, weakly, withMemo,
 } from '../dom/index.js';
+import { findOverlays } from '../record/index.js';
 import { elementOf, followRefs, refFor, written } from '../ref/index.js';
 import { noteLinesShown } from './alerts.js';
 import { choose, inViewport } from './budget.js';
@@ -10,7 +11,6 @@ import { changedSinceLastLook, changesOverflowed, wasRestructured, watchChanges,
 import { compare, seenAs } from './diff.js';
 import { exceeds, lineText, LineWriter, noCost, spend } from './lines.js';
 import { takeMotion } from './motion.js';
-import { findOverlays } from './overlay.js';
 import { findPanels } from './panels.js';
 import { Walk } from './walk.js';
 
