@@ -53,6 +53,9 @@ func TestWidgetsGoByTheWordsThatAPersonSees(t *testing.T) {
 			html: `<div><button role=combobox aria-expanded=false aria-label="State, chosen" id=a>Auto</button></div>` + lists},
 		{name: "keys that go to a button", actions: []Obj{Click("Add"), {"type": "type", "value": "abc"}}, html: `<button>Add</button>`,
 			says: `no field had the focus, so the keys went to button "Add"`},
+		{name: "a list that adds a field", actions: []Obj{Choose("Add", "Website")}, says: "back at its prompt",
+			html: `<div id=rows></div><select aria-label=Add onchange="rows.innerHTML = '<input placeholder=' + value + '>'; selectedIndex = 0">
+				<option value="">Add a field<option>Email<option>Website</select>`},
 		{name: "a row's box", actions: []Obj{check("Second post")}, saw: []string{"2"},
 			html: `<table onchange="saw(event.target.value)"><tr><td><input type=checkbox value=1><td>r1<td>First post
 				<tr><td><input type=checkbox value=2><td>r2<td>Second post</table>`},

@@ -71,10 +71,13 @@ func TestUploadThroughAnInputOrADropZonesButton(t *testing.T) {
 
 func TestUploadByTheWordsBeforeAnInput(t *testing.T) {
 	t.Parallel()
-	s, c, _ := Show(t, `<label for=f>File</label><p>old.png<br>Change it: <input type=file id=f onchange="saw(files[0].name)">`)
-	c.PutFile("a.txt", "a")
-	c.Act(Obj{"type": "upload", "target": "Change it", "files": []string{"a.txt"}}).OK()
-	s.Saw("a.txt")
+	s, c, _ := Show(t, `<label for=f>File</label><p>old.png<br>Change it: <input type=file id=f onchange="saw(files[0].name)">
+		<label class=face></label><style>.face::after { content: "Browse" }</style>`)
+	for _, target := range []string{"Change it", "Browse"} {
+		c.PutFile(target, "a")
+		c.Act(Obj{"type": "upload", "target": target, "files": []string{target}}).OK()
+		s.Saw(target)
+	}
 }
 
 func TestUploadThroughAButtonUnderAnUnseenInput(t *testing.T) {

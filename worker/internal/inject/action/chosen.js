@@ -1,5 +1,5 @@
 // What a list has as chosen, by its options and by its field.
-import { asControl, checkedState, chosenValues, roleOf } from '../control/index.js';
+import { asControl, checkedState, controlName, controlsIn, chosenValues, roleOf } from '../control/index.js';
 import { attr, fold, hasWords, isWithin, nearest, squeeze, wordMatch } from '../dom/index.js';
 import { failure, quote } from '../ref/index.js';
 import { changedSinceLastLook } from '../snapshot/changes.js';
@@ -153,7 +153,8 @@ export function sentenceOnChosen(choice, el) {
  */
 function hasAdded(list, { el, label, value }) {
   if (list.multiple || list.value || !value) return false;
-  const names = (/** @type {Node} */ node) => !node.contains(list) && wordMatch([node.textContent ?? ''], fold(label));
+  const fieldNames = (/** @type {Node} */ node) => (node instanceof Element ? controlsIn(node).map(field => controlName(field)) : []);
+  const names = (/** @type {Node} */ node) => !node.contains(list) && wordMatch([node.textContent ?? '', ...fieldNames(node)], fold(label));
   return el.matches(':disabled') && !list.disabled || [...changedSinceLastLook(false)].some(names) ||
     ![...list.options].some(other => other.value === value);
 }

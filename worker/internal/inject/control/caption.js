@@ -4,6 +4,7 @@ import {
 } from '../dom/index.js';
 import { isChip } from './chip.js';
 import { labelsOf, nameOf, placeholderOf } from './name.js';
+import { isHiddenProxy } from './proxy.js';
 import { roleOf } from './role.js';
 
 const FIELDS = 'input:not([type=hidden],[type=submit],[type=button],[aria-hidden=true]),select,textarea,[role=combobox],[role=textbox]';
@@ -46,9 +47,10 @@ function shortText(root, field) {
 
 /** The label of the unseen field in which a widget keeps its value, as tags and editors do. @param {Element} el */
 export function storeLabel(el) {
+  const isShown = (/** @type {Element} */ field) => isRendered(field) && !isHiddenProxy(field);
   for (let up = parentOf(el), levels = WIDGET_LEVELS; up && up !== document.body && levels > 0; up = parentOf(up), levels--) {
-    if (queryAll(up, FIELDS).values().some(field => field !== el && isRendered(field))) break;
-    const labels = [...queryAll(up, STORES)].filter(store => !isRendered(store))
+    if (queryAll(up, FIELDS).values().some(field => field !== el && isShown(field))) break;
+    const labels = [...queryAll(up, STORES)].filter(store => store !== el && !isShown(store))
       .flatMap(store => rootOf(store).querySelector(`label[for=${CSS.escape(store.id)}]`) ?? []).filter(isVisible);
     if (labels.length) return labels.length === 1 ? shortText(labels[0]) : '';
   }

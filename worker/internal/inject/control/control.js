@@ -9,6 +9,7 @@ import { hoverPlaceOf } from './unseen.js';
 import { isDecoration } from './decoration.js';
 import { editorAround, editorInput } from './editor.js';
 import { labelsOf, NAME_LIMIT, nameOf } from './name.js';
+import { isHiddenProxy } from './proxy.js';
 import { DIALOG_ROLES, FIELD_TAGS, isControlByRole, isEditingHost, roleOf } from './role.js';
 import { switchCaptionOf } from './switch.js';
 
@@ -160,14 +161,6 @@ function lookInside(el, byRoleOnly) {
   });
   inside.big ||= inside.text > NAME_LIMIT;
   return inside;
-}
-
-/** A field that a component keeps out of everyone's sight, to carry its value. @param {Element} el */
-export function isHiddenProxy(el) {
-  if (tagOf(el) === 'option') el = el.closest('select') ?? el;
-  if (!FIELD_TAGS.has(tagOf(el)) || !(el instanceof HTMLInputElement || el instanceof HTMLSelectElement)) return false;
-  if (['file', 'checkbox', 'radio'].includes(el.type)) return false;
-  return attr(el, 'aria-hidden') === 'true' && el.tabIndex < 0 && (getComputedStyle(el).opacity === '0' || boxOf(el).width <= 1);
 }
 
 /** @param {Element} el @param {string} role @returns {Control} */

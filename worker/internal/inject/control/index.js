@@ -10,6 +10,7 @@ export * from './generated.js';
 export * from './hint.js';
 export * from './name.js';
 export * from './partial.js';
+export * from './proxy.js';
 export * from './role.js';
 export * from './switch.js';
 export * from './unseen.js';

@@ -122,7 +122,17 @@ export function boxesOf(node, depth = 0) {
   const rects = node instanceof Element ? Element.prototype.getClientRects.call(node) : boxesOfContent(node);
   const boxes = firstOf(rects, 20).filter(box => box.width > 0 && box.height > 0);
   if (boxes.length || depth > 5 || !(node instanceof Element) || isCollapsed(node, getComputedStyle(node), boxOf(node))) return boxes;
-  return firstOf(childrenOf(node), 20).flatMap(child => boxesOf(child, depth + 1));
+  const children = firstOf(childrenOf(node), 20);
+  return children.length || !rects.length ? children.flatMap(child => boxesOf(child, depth + 1)) : boxesOfFloatedIcon(node);
+}
+
+/** Generated content has no box to ask for. One that floats lies right beside its empty element. @param {Element} el */
+function boxesOfFloatedIcon(el) {
+  const { content, cssFloat, width, height } = getComputedStyle(el, '::before');
+  const [across, down] = [parseFloat(width), parseFloat(height)];
+  if (cssFloat === 'none' || content === 'none' || !(across * down > 0)) return [];
+  const { x, y } = boxOf(el);
+  return [new DOMRect(x - across, y, across, down), new DOMRect(x, y, across, down)];
 }
 
 /** Whether a person could see the element by scrolling to it. @param {Element} el */

@@ -69,7 +69,7 @@ function boxBefore(items, at) {
   return box && fitsUse(box, 'check') && arePair(items, at, at - 1) ? box : undefined;
 }
 
-/** Help may stand between a caption and a box. Before any other field, it may be that one's own caption. @param {Item[]} items @param {number} at */
+/** Help may stand before a box. Before another field it may be its caption. @param {Item[]} items @param {number} at */
 function fieldAfter(items, at) {
   const next = items.findIndex((item, i) => i > at && item.field);
   const field = items[next]?.field;

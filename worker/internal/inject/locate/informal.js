@@ -1,5 +1,5 @@
 // What else a person calls a control: the start of a name that goes on to explain it, or for a nameless field what stands by it.
-import { checkedState, controlName, fitsUse, labelsOf, storeLabel, valueOf } from '../control/index.js';
+import { checkedState, controlName, fitsUse, generatedText, labelsOf, storeLabel, valueOf } from '../control/index.js';
 import {
   attr, boxesOf, boxOf, fold, frameIdOf, hasWords, isVisible, nearest, squeeze, tagOf, visibleLine, visibleText, withoutNumber,
 } from '../dom/index.js';
@@ -131,6 +131,8 @@ export function fieldNames(control) {
   // Without a colon the words may be another's, unless they stand over a nameless list that has its line to itself.
   const isAlone = !name && el instanceof HTMLSelectElement && el.parentElement?.textContent.trim() === el.textContent.trim();
   const leads = lead.endsWith(':') || isAlone ? [lead] : [];
+  // A style may draw a file input's button on a label beside it.
+  if (attr(el, 'type') === 'file' && el.nextElementSibling) leads.push(generatedText(el.nextElementSibling, '::after'));
   if (name) return labelsOf(el).some(isVisible) ? leads : [...leads, ...headersOf(el)];
   const legend = el.closest('fieldset')?.querySelector(':scope > legend');
   return [...leads, ...headersOf(el), legend ? visibleLine(legend, LABEL_CHARS) : '',
