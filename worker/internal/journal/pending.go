@@ -53,9 +53,11 @@ func (j *Journal) navigated(at place, p navigation) {
 		j.markNavigation(at, p.Frame.URL)
 		j.pageBegan[at.tabID] = j.messages.lastID
 	}
+	committed := j.open[p.Frame.LoaderID]
 	j.abandon(func(r *request) bool {
 		if r.frame == p.Frame.ID {
-			return r.loader != p.Frame.LoaderID && r.Type != "document"
+			// The request for another document is that of the replaced one, or of a later navigation.
+			return r.loader != p.Frame.LoaderID && (r.Type != "document" || committed != nil && r.ID < committed.ID)
 		}
 		return top && r.session.ID == at.session.ID
 	})
