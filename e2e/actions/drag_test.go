@@ -44,6 +44,10 @@ func TestADragRestsAndSaysWhatMoved(t *testing.T) {
 				<table><tr><th>To do<th>Doing<th>Done<th>Review<tr><td><div class=list><p class=card>North<p class=card>East</div>
 				<td><div class=list id=Doing><p class=card>South</div><td><div class=list id=Done></div><td><div class=list id=Review></div></table>
 				<script>onmouseup = e => saw(e.target.closest('.list')?.id ?? 'title')</script>`},
+		{name: "the rows stay, and their values move", says: "the fields in its place hold other values",
+			actions: []Obj{{"type": "drag", "selector": "#grip", "x": 20, "y": 100}},
+			html: `<p><span id=grip style="cursor:grab">::</span><input id=a value=a><p><input id=b value=b>
+				<script>onpointerup = () => [a.value, b.value] = [b.value, a.value]</script>`},
 		{name: "no drag begins", html: rows, actions: []Obj{dragOnto("North", "South")}, says: "no drag began"},
 		{name: "the page scrolls as the pointer nears its edge", actions: []Obj{dragOnto("North", "Last")}, saw: []string{"Last"},
 			html: rows + `<p style="height:500px"></p><p>Last</p><p style="height:3000px">Beyond</p><script>let y = 0;

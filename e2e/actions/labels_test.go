@@ -56,6 +56,18 @@ func TestWidgetsGoByTheWordsThatAPersonSees(t *testing.T) {
 		{name: "a list that adds a field", actions: []Obj{Choose("Add", "Website")}, says: "back at its prompt",
 			html: `<div id=rows></div><select aria-label=Add onchange="rows.innerHTML = '<input placeholder=' + value + '>'; selectedIndex = 0">
 				<option value="">Add a field<option>Email<option>Website</select>`},
+		{name: "a switch that is a label", actions: []Obj{check("Active")}, saw: []string{"on"},
+			html: `<div><div><label for=no>Active</label></div><label role=switch tabindex=0 style="display:block;width:44px;height:24px"
+				onclick="event.preventDefault(); ariaChecked = true; saw('on')"><input type=checkbox hidden></label></div>`},
+		{name: "a button with a label", actions: []Obj{Choose("Unit", "Hours")}, says: `button focused: Unit="Hours"`,
+			html: `<label for=b>Unit</label> <button id=b onclick="l.hidden = false">Days</button><div id=l role=listbox hidden
+				onmousedown="return false" onclick="b.textContent = event.target.textContent; hidden = true"><div role=option>Hours</div></div>`},
+		{name: "options that show a box", actions: []Obj{Choose("State", "Failed", "Late")}, saw: []string{"Failed", "Late", "Done"},
+			html: `<div role=listbox aria-label=State onclick="const o = event.target; o.firstChild.checked ^= true; saw(o.textContent)">
+				<div role=option><input type=checkbox checked>Done</div><div role=option><input type=checkbox>Failed</div>
+				<div role=option><input type=checkbox>Late</div></div>`},
+		{name: "a field under a title and help", actions: []Obj{Fill("Path", "a")}, saw: []string{"a"},
+			html: `<div><h3>Path</h3><div><p>Where files go.<div><label for=no>(Optional)</label><input oninput="saw(value)"></div></div></div>`},
 		{name: "a row's box", actions: []Obj{check("Second post")}, saw: []string{"2"},
 			html: `<table onchange="saw(event.target.value)"><tr><td><input type=checkbox value=1><td>r1<td>First post
 				<tr><td><input type=checkbox value=2><td>r2<td>Second post</table>`},

@@ -55,3 +55,14 @@ func TestOddNavigationsGetAPromptTrueAnswer(t *testing.T) {
 	c.Act(Click("Nothing"), Click("Script")).OK().Has("no visible change")
 	c.Must("tab_snapshot", nil).Has("Start | ")
 }
+
+func TestANewAddressWithinAnAppWaitsForItsView(t *testing.T) {
+	t.Parallel()
+	s, c := NewSite(t), Start(t)
+	app := s.Page(`<p id=view></p><script>
+		(onpopstate = () => setTimeout(() => { view.textContent = 'View ' + location.hash.slice(2) }, 300))()</script>`)
+	c.Open(app + "#/orders").Has("View orders")
+	c.Must("tab_navigate", Obj{"action": "goto", "url": app + "#/people"}).Has("View people")
+	c.Must("tab_navigate", Obj{"action": "back"}).Has("View orders")
+	c.Act(Obj{"type": "forward"}).OK().Has("View people")
+}

@@ -80,6 +80,7 @@ export { aimAtWords } from './action/selection.js';
 export { selectWords } from './action/selection.js';
 export { requireSelected } from './action/selection.js';
 export { settle } from './action/settle.js';
+export { beginNavigation } from './action/settle.js';
 export { beginBatch } from './action/settle.js';
 export { isBusy } from './action/settle.js';
 export { isChanging } from './action/settle.js';

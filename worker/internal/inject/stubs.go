@@ -481,6 +481,11 @@ func Settle(limits Limits, read *Invocation) Call[SettleResult] {
 	return newCall[SettleResult]("settle", limits, read)
 }
 
+// BeginNavigation calls beginNavigation in action/settle.js.
+func BeginNavigation() Call[any] {
+	return newCall[any]("beginNavigation")
+}
+
 // BeginBatch calls beginBatch in action/settle.js.
 func BeginBatch() Call[any] {
 	return newCall[any]("beginBatch")

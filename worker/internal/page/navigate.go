@@ -12,6 +12,7 @@ import (
 
 	"github.com/tabrein/tabrein/cdp"
 	"github.com/tabrein/tabrein/internal/fault"
+	"github.com/tabrein/tabrein/worker/internal/inject"
 )
 
 // stuckAfter is how long a page may ignore a trivial call before a navigation replaces its tab.
@@ -37,6 +38,9 @@ func (b *Browser) Navigate(ctx context.Context, action, url string, limit time.D
 		}
 	})
 	defer func() { b.update(func() { tab.leaving = false }) }()
+	if docs := tab.Documents(); len(docs) > 0 && (action == "back" || action == "forward" || strings.Contains(url, "#")) {
+		Send(docs[0], inject.BeginNavigation())
+	}
 	if tab.isStuck(ctx) {
 		if action != "goto" {
 			url, action = tab.historyURL(ctx, action), "goto"

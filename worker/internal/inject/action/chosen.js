@@ -1,5 +1,5 @@
 // What a list has as chosen, by its options and by its field.
-import { asControl, checkedState, controlName, controlsIn, chosenValues, roleOf } from '../control/index.js';
+import { asControl, checkedState, chosenValues, controlName, controlsIn, roleOf } from '../control/index.js';
 import { attr, fold, hasWords, isWithin, nearest, squeeze, wordMatch } from '../dom/index.js';
 import { failure, quote } from '../ref/index.js';
 import { changedSinceLastLook } from '../snapshot/changes.js';
@@ -19,7 +19,7 @@ const FOLDED = /^\+ ?(\d*)( ?(\.{3}|…|more))?$/;
 export function isChosen(el) {
   const says = (/** @type {Element} */ part) =>
     checkedState(part) === true || attr(part, 'aria-selected') === 'true' || part.classList.contains('checked');
-  if (OPTION_ROLES.has(roleOf(el))) return says(el);
+  if (OPTION_ROLES.has(roleOf(el))) return says(el) || Boolean(boxIn(el)?.checked);
   return withWrappers(el).some(part => says(part) || CHOSEN_CLASS.test(attr(part, 'class') ?? '') || boxIn(part)?.checked);
 }
 
@@ -40,7 +40,7 @@ export function isKept(choice, { el, label }) {
 
 /** Whether a click on the option undoes it. @param {Choosing} choice @param {Element} el */
 export function toggles(choice, el) {
-  return isMultiple(el) || checkedState(el) !== undefined || el.classList.contains('checked') ||
+  return isMultiple(el) || checkedState(el) !== undefined || el.classList.contains('checked') || boxIn(el) !== null ||
     !OPTION_ROLES.has(roleOf(el)) && Boolean(choice.takesSeveral);
 }
 
@@ -54,7 +54,7 @@ export function noteOthers(choice, options) {
   const rows = options.filter(({ isRow }) => isRow);
   const lists = rows.filter(({ el }) => isChosen(el)).map(({ el }) => listAround(el));
   choice.takesSeveral ||= options.some(({ el }) => isMultiple(el)) || new Set(lists).size < lists.length ||
-    rows.length > 1 && rows.slice(-2).every(({ el }) => withWrappers(el).some(boxIn));
+    options.length > 1 && options.slice(-2).every(({ el }) => withWrappers(el).some(boxIn));
   for (const { el, label } of options) {
     if (choice.takesSeveral || isChosen(el)) choice.others.set(label, choice.others.get(label) || isChosen(el));
   }

@@ -1,8 +1,9 @@
 // Follows what a drag has picked up, to say afterwards what became of it.
+import { valueOf } from '../control/index.js';
 import {
   areaOf, boxOf, elementAt, hasWords, hooked, isVisible, nearest, pageRoot, parentOf, prop, queryAll, rootOf, tagOf, tellHook, visibleLine,
 } from '../dom/index.js';
-import { stable } from '../record/index.js';
+import { fieldsOf, stable } from '../record/index.js';
 import { describe, quote } from '../ref/index.js';
 import { scrollersOf } from './drop.js';
 
@@ -19,7 +20,7 @@ const HOLD_HINT = 'If it needs a long press, give hold_ms';
 const SIGNS = ['dragstart', 'dragend', 'input', 'scroll', 'selectionchange'];
 
 /**
- * @type {{item: WeakRef<Element>, tag: string, text: string, parts: number, words: string, label: string, place: Place,
+ * @type {{item: WeakRef<Element>, tag: string, text: string, parts: number, words: string, values: string, label: string, place: Place,
  *   known: WeakSet<Element>, size: number, isNamed: boolean, hasAnswer?: boolean, isNative?: boolean, isRefused?: boolean} | undefined}
  */
 let picked;
@@ -48,6 +49,11 @@ function wordsOf(el) {
   return el ? visibleLine(el, LABEL_CHARS) : '';
 }
 
+/** What the fields of the element's row hold. @param {Element} el */
+function valuesBeside(el) {
+  return fieldsOf(nearest(el, up => fieldsOf(up).length, 2) ?? el).map(field => valueOf(field, LABEL_CHARS)).join();
+}
+
 /** @param {Element} el @returns {Place} */
 function placeOf(el) {
   let { left: x, top: y } = boxOf(el);
@@ -69,7 +75,7 @@ export function followDragged(el, isNamed) {
   const words = wordsOf(followed);
   picked = {
     item: new WeakRef(followed), tag: tagOf(followed), text: prop(followed, 'textContent') ?? '', parts: queryAll(followed, '*').length,
-    place: placeOf(followed), isNamed, words, label: hasWords(words) ? quote(words, LABEL_CHARS) : 'it',
+    place: placeOf(followed), isNamed, words, values: valuesBeside(followed), label: hasWords(words) ? quote(words, LABEL_CHARS) : 'it',
     known: new WeakSet(document.getElementsByTagName('*')), size: document.getElementsByTagName('*').length,
     // What a canvas shows cannot be read.
     hasAnswer: tagOf(el) === 'canvas',
@@ -139,6 +145,7 @@ export function readDrag() {
   // A list that is drawn by position gives the item's element to the next.
   const successor = isNamed && hasWords(words) && !stable(wordsOf(el)).includes(stable(words)) && wordsOf(el);
   if (successor) return `${label} is no longer shown; its place reads ${quote(successor, LABEL_CHARS)}`;
+  if (isNamed && valuesBeside(el) !== picked.values) return `${label} was dropped, and the fields in its place hold other values`;
   const added = isNamed && !isRefused && addedSince(picked);
   if (added) return `${label} stayed, and the page added ${added}`;
   if (isNative) return isRefused ? `nothing took the drop, and ${label} is where it was` : `${label} was dropped, and is where it was`;

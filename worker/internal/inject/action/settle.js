@@ -1,8 +1,8 @@
 // Waits for what an action started in this document: its timers, requests and animations.
 import { roleOf } from '../control/index.js';
 import {
-  afterFrames, areaInView, attr, boxOf, firstOf, hasDelay, hooked, isVisible, observesFrames, pageRoot, pendingWork, prop, visibleText,
-  workChanged,
+  afterFrames, areaInView, attr, boxOf, firstOf, hasDelay, hooked, isVisible, observesFrames, pageRoot, pendingWork, prop, tellHook,
+  visibleText, workChanged,
 } from '../dom/index.js';
 import { noteFilled } from '../record/index.js';
 import { answerTo } from '../ref/index.js';
@@ -110,6 +110,11 @@ async function unfinishedWork({ requestsMs, sinceMs, frames, isNew }) {
     if (!goesOn) return busy && !requests.length ? [''] : requests;
     await workChanged(POLL_MS);
   }
+}
+
+/** What an app does about a new address within its own document is that navigation's work. @entry */
+export function beginNavigation() {
+  tellHook('begin');
 }
 
 /** @entry */

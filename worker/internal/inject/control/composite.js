@@ -2,7 +2,7 @@
 import { attr, boxOf, childrenOf, isVisible, nearest, parentOf, prop, tagOf } from '../dom/index.js';
 import { asControl, controlsIn } from './control.js';
 import { fitsUse } from './fit.js';
-import { hasAriaLabel } from './name.js';
+import { hasAriaLabel, labelsOf } from './name.js';
 import { isControlByRole, roleOf } from './role.js';
 import { isSensitive } from './value.js';
 
@@ -74,6 +74,9 @@ function hasRowsToDrop(el) {
   });
 }
 
+/** Whether its class calls it the part of a list that is always shown. @param {Element} el */
+const isListFace = el => /(select|dropdown|combobox)[-_\w]*[-_](trigger|control)(\s|$)/i.test(attr(el, 'class') ?? '');
+
 /** Whether a click may open a list, though no role says so. It must be a click that does nothing else. @param {Element} el */
 export function mayOpenList(el) {
   if (el instanceof HTMLInputElement) return ['text', 'search'].includes(el.type) && !isSensitive(el);
@@ -81,7 +84,8 @@ export function mayOpenList(el) {
   const isCommand = el instanceof HTMLButtonElement ? el.type === 'submit' && el.form : isControlByRole(el) && roleOf(el) !== 'button';
   // Its rows may be made only as it opens.
   const isCalledList = !isControlByRole(el) && tagOf(el) !== 'th' && LIST_CLASS.test(attr(el, 'class') ?? '');
-  return !isCommand && (hasRowsToDrop(el) || isCalledList);
+  const isField = roleOf(el) === 'button' && (labelsOf(el).length > 0 || isListFace(el));
+  return !isCommand && (hasRowsToDrop(el) || isCalledList || isField);
 }
 
 /** The widget that is drawn around or after a native list which it keeps out of sight. @param {Element} el */

@@ -18,6 +18,8 @@ const STATE_CLASS = new RegExp(String.raw`(?:^|\s)(?:(?:is-?|(?![\w-]*(?:${NO_ST
   String.raw`(?:is-?|[\w-]*(?:--|_|switch-|toggle-))?(on|off))(?:_+[\w-]+)?(?=\s|$)`, 'i');
 /** What a framework adds to scope its styles or to track a field. */
 const FRAMEWORK_CLASS = /^(ng|svelte|astro|jsx|css|sc|emotion)-|^style-scope$/;
+/** What only sets a size, a space or a variant, as Tailwind's classes do. */
+const UTILITY_CLASS = /[[:/]|^-?([mp][trblxyse]?|(min-|max-)?[wh]|size|gap)-\d/;
 /** What comes and goes with the pointer, the focus or a panel. */
 const PASSING_CLASS = /(^|[-_])(hover(ed)?|focus(ed|-visible)?|disabled|dragging|open(ed)?|show|expanded|collapsed|highlighted)$/i;
 const STATE_FLAGS = ['data-checked', 'data-selected'];
@@ -78,7 +80,7 @@ export function paintOf(el) {
 /** A word for what the element is, which stays when its state changes. @param {Element} el */
 export function markupWordOf(el) {
   const isLasting = (/** @type {string} */ name, /** @type {number} */ i) =>
-    !STATE_CLASS.test(name) && !FRAMEWORK_CLASS.test(name) && !(i > 0 && PASSING_CLASS.test(name));
+    !STATE_CLASS.test(name) && !FRAMEWORK_CLASS.test(name) && !UTILITY_CLASS.test(name) && !(i > 0 && PASSING_CLASS.test(name));
   const word = iconOf(el) || (el instanceof SVGGeometryElement ? el.localName : '');
   return word || attr(el, 'name') || attr(el, 'data-testid') || attr(el, 'id')?.match(/^[a-z][a-z_-]+$/i)?.[0] ||
     (attr(el, 'download') === null ? attr(el, 'href')?.split(/[/?#]/).findLast(Boolean) : 'download') ||

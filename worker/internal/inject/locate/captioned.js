@@ -1,5 +1,5 @@
 // The last way to name a field: by plain words that a reader takes for its caption, whatever the markup says.
-import { fitsUse, isChip, labelsOf } from '../control/index.js';
+import { controlName, fitsUse, isChip, labelsOf, roleOf } from '../control/index.js';
 import { boxOf, eachLaidOut, foldFor, hasWords, isSeen, isWithin, nearest, pageRoot, parentOf, visibleLine } from '../dom/index.js';
 
 /** @import { Control } from '../control/index.js' */
@@ -11,6 +11,7 @@ const PAIR_HEIGHT = 400;
 /** One of a column of fields is at most this far from its caption. */
 const CAPTION_GAP = 30;
 const CHIP_LEVELS = 3;
+const ASIDE = /^\s*\((optional|required)\)\s*$/i;
 
 /** The fields and the plain words between them, in reading order. @param {Control[]} fields @param {Control[]} controls all */
 export function readingOrder(fields, controls) {
@@ -21,12 +22,12 @@ export function readingOrder(fields, controls) {
   eachLaidOut(pageRoot(), undefined, (node, sight) => {
     const [el, last] = [node instanceof Text ? parentOf(node) : node, items.at(-1)];
     if (node instanceof Text) {
-      if (!el || !hasWords(node.data) || !isSeen(node, sight)) return undefined;
+      if (!el || !hasWords(node.data) || ASIDE.test(node.data) || !isSeen(node, sight)) return undefined;
       if (last?.el === el && !last.field) last.text += node.data;
       else items.push({ el, text: node.data });
       return undefined;
     }
-    const field = byElement.get(node instanceof HTMLLabelElement && node.control || node);
+    const field = byElement.get(node) ?? (node instanceof HTMLLabelElement && node.control ? byElement.get(node.control) : undefined);
     if (field && last?.field !== field) items.push({ el: node, text: '', field });
     return field || worded.has(node) ? false : undefined;
   });
@@ -35,7 +36,7 @@ export function readingOrder(fields, controls) {
 
 /** Whether a label of its own says what it is. One word on a box says only its state. @param {Control} field */
 function isLabelled(field) {
-  return labelsOf(field.el).some(label => (fitsUse(field, 'check') ? /\S \S/ : /\S/).test(visibleLine(label, 100)));
+  return labelsOf(field.el).some(label => (fitsUse(field, 'check') ? /\S \S/ : /\S/).test(visibleLine(label, 100).replace(ASIDE, '')));
 }
 
 /** The items of the smallest box around two of them. @param {Item[]} items @param {number} one @param {number} other */
@@ -69,13 +70,14 @@ function boxBefore(items, at) {
   return box && fitsUse(box, 'check') && arePair(items, at, at - 1) ? box : undefined;
 }
 
-/** Help may stand before a box. Before another field it may be its caption. @param {Item[]} items @param {number} at */
+/** Words in between may be the field's own caption, unless it is a box or has a title. @param {Item[]} items @param {number} at */
 function fieldAfter(items, at) {
   const next = items.findIndex((item, i) => i > at && item.field);
   const field = items[next]?.field;
   if (!field) return undefined;
   const [isBox, isNext] = [fitsUse(field, 'check'), next === at + 1];
-  const isPair = (isNext || isBox) && arePair(items, at, next);
+  const isUnderTitle = roleOf(items[at].el) === 'heading' && controlName(field).replace(ASIDE, '') === '';
+  const isPair = (isNext || isBox || isUnderTitle) && arePair(items, at, next);
   return isPair || isNext && !isBox && leadsColumn(items, at) ? field : undefined;
 }
 

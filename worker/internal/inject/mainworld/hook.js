@@ -29,7 +29,7 @@ import { standInForDesktop } from './desktop.js';
   const INTERESTS = { __proto__: null, mouseover: 'hover', mouseenter: 'hover', pointerover: 'hover', pointerenter: 'hover',
     drop: 'drop', wheel: 'wheel', mousewheel: 'wheel' };
   const INPUTS = ['mouse', 'pointer', 'key', 'drag', 'drop', 'focus', 'blur', 'click', 'auxclick', 'dblclick', 'contextmenu', 'wheel',
-    'touch', 'scroll', 'input', 'beforeinput', 'textInput', 'change', 'submit', 'paste', 'toggle'];
+    'touch', 'scroll', 'input', 'beforeinput', 'textInput', 'change', 'submit', 'paste', 'toggle', 'popstate', 'hashchange'];
   const MOVES = ['move', 'over', 'mouseout', 'pointerout', 'enter', 'leave', 'rawupdate'];
   const FAREWELLS = ['beforeunload', 'pagehide', 'visibilitychange', 'unload'];
   const ONCE = { __proto__: null, once: true };

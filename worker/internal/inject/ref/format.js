@@ -1,9 +1,11 @@
 // How controls and page text are written, in a snapshot and in errors.
 import {
-  asControl, checkedState, controlName, drawsPart, hintOf, isDisabled, isEditingHost, isSensitive, markupWordOf, nameOf, partialEditorOf,
-  placeholderOf, rawValue, styledState, valueOf,
+  asControl, checkedState, controlName, drawsPart, hintOf, isDisabled, isEditingHost, isSensitive, labelsOf, markupWordOf, nameOf,
+  partialEditorOf, placeholderOf, rawValue, styledState, valueOf,
 } from '../control/index.js';
-import { anyOf, attr, clip, CUT_CONTEXT, firstOf, fold, printable, Problem, showsPicker, squeeze, tagOf } from '../dom/index.js';
+import {
+  anyOf, attr, clip, CUT_CONTEXT, firstOf, fold, printable, Problem, showsPicker, squeeze, tagOf, visibleLine,
+} from '../dom/index.js';
 import { recordOf } from '../record/index.js';
 import { refFor } from './refs.js';
 
@@ -85,6 +87,11 @@ function statesOf({ el, role, kind }) {
   return states;
 }
 
+/** A button that has a label shows what was chosen with it. @param {Element} el */
+function choiceOf(el) {
+  return tagOf(el) === 'button' && labelsOf(el).length ? visibleLine(el, VALUE_LIMIT) : '';
+}
+
 /** A list's options, or a field's suggestions. @param {Element} el @param {number} most */
 function optionsOf(el, most) {
   const options = el instanceof HTMLSelectElement ? !showsPicker(el) && el.options : el instanceof HTMLInputElement && el.list?.options;
@@ -120,13 +127,13 @@ function iconNote({ el, role }, name) {
 export function show(control, { urls = false, whole = false, firstWords = '', note = '' } = {}) {
   const { el, kind } = control;
   const name = controlName(control) || firstWords;
-  if (name && !control.holds && kind === control.role && isPlainPress(el)) {
+  if (name && !control.holds && kind === control.role && isPlainPress(el) && !choiceOf(el)) {
     const state = styledState(el);
     const head = `${kind === 'link' ? '' : ` ${kind}`}${state && ` ${state}`}${isDisabled(el) ? ' disabled' : ''}`;
     return { control, name, head, tail: `: ${escapeName(name)}]${urls ? addressOf(el) : ''}${iconNote(control, name)}` };
   }
   const limit = whole ? 40 * VALUE_LIMIT : VALUE_LIMIT;
-  const value = kind === 'scrollable' || kind === 'listbox' && control.holds ? '' : valueOf(el, limit + CUT_CONTEXT) ?? '';
+  const value = kind === 'scrollable' || kind === 'listbox' && control.holds ? '' : valueOf(el, limit + CUT_CONTEXT) ?? choiceOf(el);
   const hint = name || control.holds || kind === 'scrollable' ? '' : hintOf(el);
   let label = control.holds ? escapeName(clip(name, 60)) : name ? escapeName(name) : hint && `~${escapeName(hint)}`;
   if (value && (value !== name || 'value' in el)) label += `=${quote(value, limit)}`;
