@@ -22,8 +22,9 @@ const OPTIONS_IN_SCOPE = 2000;
 const TYPED_INPUTS = new Set(['password', 'file', 'date', 'time', 'datetime-local', 'month', 'week', 'color']);
 const NOT_PLAIN = /^aria-(?!label)|^role$|placeholder/;
 const ARIA_STATES = ['checked', 'pressed', 'selected', 'current', 'expanded'];
-const OUR_TITLES = 'nav|alert|status|dialog|alertdialog|overlay|menu|table|grid|treegrid|code|frame|group|request failed|console error|' +
-  'blocked origin|navigated|popup|tab closed|download|file chooser|pending|transient|warning|replan_required|evidence|person';
+const OUR_TITLES = 'nav|alert|status|dialog|alertdialog|overlay|menu|table|grid|treegrid|column|code|frame|group|request failed|' +
+  'console error|blocked origin|navigated|popup|tab closed|download|file chooser|pending|transient|warning|replan_required|' +
+  'evidence|person';
 const OUR_LINE = anyOf([
   /^(#+ |…|\.\.\. |[+~-] |\||\d+ of \d+ (done|passed)|(step|check) \d|no visible change|[A-Z_]{6,}: )/,
   new RegExp(String.raw`^(${OUR_TITLES})\b( "[^"]*"| \([^)]*\)| f\d+[^:]*)?:`),

@@ -15,6 +15,7 @@ const handles = new Map();
 /** @type {WeakMap<Element, Map<number, Fingerprint>>} Kept only while the page keeps the element. */
 const elementHandles = new WeakMap();
 let lastHandle = 0;
+let lastAtLook = 0;
 
 /** Keeps a found element, with its fingerprint now, for the calls that follow. @param {Control} control */
 export function remember(control) {
@@ -25,6 +26,12 @@ export function remember(control) {
   handles.set(lastHandle, new WeakRef(fingerprint));
   handles.delete(lastHandle - HANDLES_KEPT);
   return lastHandle;
+}
+
+/** A handle serves one call, and a look at the page ends one. Those from before the previous look are let go. */
+export function ageHandles() {
+  for (const handle of handles.keys()) if (handle <= lastAtLook) handles.delete(handle);
+  lastAtLook = lastHandle;
 }
 
 /** @param {Subject} subject @param {string} change */

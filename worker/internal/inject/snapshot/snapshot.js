@@ -4,7 +4,7 @@ import {
   clip, documentTitle, firstOf, focusedElement, isSearchDue, isWithin, pageRoot, Problem, prop, surviving, tellHook, weakly, withMemo,
 } from '../dom/index.js';
 import { findOverlays } from '../record/index.js';
-import { elementOf, followRefs, refFor, written } from '../ref/index.js';
+import { ageHandles, elementOf, followRefs, refFor, written } from '../ref/index.js';
 import { noteLinesShown } from './alerts.js';
 import { choose, inViewport } from './budget.js';
 import { changedSinceLastLook, changesOverflowed, wasRestructured, watchChanges, watchPage } from './changes.js';
@@ -266,6 +266,7 @@ function draw(view) {
     const focus = focusedElement();
     baseline = { seen: [...seen, ...kept], whole, focus: focus && weakly(focus) };
     watchPage();
+    ageHandles();
     noteLinesShown(seen);
   } else if (isPage && !baseline) {
     draw({ budget: DEFAULT_BUDGET });
