@@ -68,6 +68,13 @@ func TestWidgetsGoByTheWordsThatAPersonSees(t *testing.T) {
 				<div role=option><input type=checkbox>Late</div></div>`},
 		{name: "a field under a title and help", actions: []Obj{Fill("Path", "a")}, saw: []string{"a"},
 			html: `<div><h3>Path</h3><div><p>Where files go.<div><label for=no>(Optional)</label><input oninput="saw(value)"></div></div></div>`},
+		{name: "boxes that are labelled with a count", actions: []Obj{check("Whole result"), check("Data in orders")}, saw: []string{"a", "c"},
+			html: `<form onchange="saw(event.target.name)"><fieldset><legend>Whole result</legend><label><input type=checkbox name=a>16 rows</label>
+				</fieldset><table><tr><th>Table<th>Data<tr><td>lines<td><label>2<input type=checkbox name=b></label>
+				<tr><td>orders<td><label>130<input type=checkbox name=c></label></table></form>`},
+		{name: "an editor that reads itself on keyup", actions: []Obj{Fill("Query", "new"), Click("Run")}, saw: []string{"new"},
+			html: `<pre contenteditable aria-label=Query onkeyup="real.value = innerText">old</pre><textarea id=real hidden>old</textarea>
+				<button onclick="saw(real.value)">Run</button>`},
 		{name: "a row's box", actions: []Obj{check("Second post")}, saw: []string{"2"},
 			html: `<table onchange="saw(event.target.value)"><tr><td><input type=checkbox value=1><td>r1<td>First post
 				<tr><td><input type=checkbox value=2><td>r2<td>Second post</table>`},

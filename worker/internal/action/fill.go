@@ -87,7 +87,11 @@ func (s *step) fillWith(ctx context.Context, subject locate.Subject, value strin
 		if pasted, err := page.Call(ctx, subject.Doc, inject.PasteIntoEditor(value)); pasted || err != nil {
 			return err
 		}
-		return s.insertText(ctx, value)
+		if err := s.insertText(ctx, value); err != nil {
+			return err
+		}
+		// A plain editor may copy its text to its form on keyup. A rich one would take a key with no name for a screen keyboard's.
+		return s.pressNamed(ctx, "Shift")
 	})
 }
 

@@ -1,6 +1,6 @@
 // The last way to name a field: by plain words that a reader takes for its caption, whatever the markup says.
 import { controlName, fitsUse, isChip, labelsOf, roleOf } from '../control/index.js';
-import { boxOf, eachLaidOut, foldFor, hasWords, isSeen, isWithin, nearest, pageRoot, parentOf, visibleLine } from '../dom/index.js';
+import { boxOf, eachLaidOut, foldFor, hasWords, isSeen, isWithin, nearest, pageRoot, parentOf, tagOf, visibleLine } from '../dom/index.js';
 
 /** @import { Control } from '../control/index.js' */
 
@@ -88,6 +88,6 @@ export function captionedBy(items, words) {
   return items.flatMap(({ el, text }, at) => {
     if (!text || folded(text) !== wanted || nearest(el, isChip, CHIP_LEVELS)) return [];
     const field = boxBefore(items, at) ?? fieldAfter(items, at);
-    return field && !isLabelled(field) ? [field] : [];
+    return field && (!isLabelled(field) || tagOf(el) === 'legend' && fitsUse(field, 'check')) ? [field] : [];
   });
 }

@@ -133,7 +133,7 @@ export function fieldNames(control) {
   const leads = lead.endsWith(':') || isAlone ? [lead] : [];
   // A style may draw a file input's button on a label beside it.
   if (attr(el, 'type') === 'file' && el.nextElementSibling) leads.push(generatedText(el.nextElementSibling, '::after'));
-  if (name) return labelsOf(el).some(isVisible) ? leads : [...leads, ...headersOf(el)];
+  if (name) return labelsOf(el).some(isVisible) && /\p{L}/u.test(name) ? leads : [...leads, ...headersOf(el)];
   const legend = el.closest('fieldset')?.querySelector(':scope > legend');
   return [...leads, ...headersOf(el), legend ? visibleLine(legend, LABEL_CHARS) : '',
     ...el instanceof HTMLSelectElement ? listNames(el) : [], checkedState(el) === undefined ? '' : trailOf(el)];

@@ -168,7 +168,8 @@ class Places {
       const isMute = el === document.body || isClosed && kind !== 'row' && kind !== 'dialog';
       /** @type {ReturnType<Places['read']> | undefined} */
       const own = isMute ? undefined : this.read(scope, scopes.slice(i).find(({ kind }) => /row|section|dialog/.test(kind)), isRead);
-      const fit = Math.max(this.fit(titles), own?.fit ?? 0);
+      const values = isSureRecord(scope) && !isClosed ? tellingValues(el) : [];
+      const fit = Math.max(this.fit(titles), own?.fit ?? 0, values.some(value => this.fold(value) === this.words) ? FIT.whole : 0);
       if (fit >= FIT.phrase) {
         // Words in one cell are its row's, and another cell may have them whole.
         const row = scopes.slice(i).find(isSureRecord);
@@ -177,8 +178,7 @@ class Places {
         if (isWholeInRow) return [{ control, place: row.el, fit: FIT.whole }];
         return [{ control, place: el, record: isCell ? row.el : el, fit }];
       }
-      said.push(...titles, ...isSureRecord(scope) ? own?.lines ?? [] : []);
-      if (scope === scopes.find(isSureRecord)) said.push(...tellingValues(el));
+      said.push(...titles, ...values, ...isSureRecord(scope) ? own?.lines ?? [] : []);
       if (!loosely && (fit || this.fit(said))) loosely = { control, place: el, fit: FIT.anyOrder };
       isClosed ||= kind === 'row' && ITEM_ROLES.has(roleOf(el)) || kind === 'section' && startOf(el) !== '';
       isRead = isClosed || Boolean(own?.hasOthers);
