@@ -75,6 +75,9 @@ func TestWidgetsGoByTheWordsThatAPersonSees(t *testing.T) {
 		{name: "an editor that reads itself on keyup", actions: []Obj{Fill("Query", "new"), Click("Run")}, saw: []string{"new"},
 			html: `<pre contenteditable aria-label=Query onkeyup="real.value = innerText">old</pre><textarea id=real hidden>old</textarea>
 				<button onclick="saw(real.value)">Run</button>`},
+		{name: "a button in a window's frame", actions: []Obj{Click("Save in Renaming"), Click("button Remove")}, saw: []string{"save", "remove"},
+			html: `<div><h3>Rules</h3><button>Save</button> <a onclick=0 style="cursor:pointer">Remove</a></div><div><h3>Renaming</h3><div><iframe
+				srcdoc="<body onclick=parent.saw(event.target.name)><button name=save>Save</button><button name=remove>Remove</button>"></iframe>`},
 		{name: "a row's box", actions: []Obj{check("Second post")}, saw: []string{"2"},
 			html: `<table onchange="saw(event.target.value)"><tr><td><input type=checkbox value=1><td>r1<td>First post
 				<tr><td><input type=checkbox value=2><td>r2<td>Second post</table>`},

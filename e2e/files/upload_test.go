@@ -73,7 +73,7 @@ func TestUploadByTheWordsBeforeAnInput(t *testing.T) {
 	t.Parallel()
 	s, c, _ := Show(t, `<label for=f>File</label><p>old.png<br>Change it: <input type=file id=f onchange="saw(files[0].name)">
 		<label class=face></label><style>.face::after { content: "Browse" }</style>`)
-	for _, target := range []string{"Change it", "Browse"} {
+	for _, target := range []string{"Change it", "Browse", "Choose File"} {
 		c.PutFile(target, "a")
 		c.Act(Obj{"type": "upload", "target": target, "files": []string{target}}).OK()
 		s.Saw(target)

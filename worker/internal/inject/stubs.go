@@ -1223,6 +1223,13 @@ type GuardMaskResult struct {
 	Blanked []string `json:"blanked,omitzero"`
 }
 
+// InFrame is the typedef in locate/frame.js.
+type InFrame struct {
+	Frame    string `json:"frame"`
+	Target   string `json:"target,omitzero"`
+	Selector string `json:"selector,omitzero"`
+}
+
 // InputKind is the typedef in action/guard.js.
 type InputKind string
 
@@ -1307,7 +1314,7 @@ type Matches struct {
 	Preference int        `json:"preference,omitzero"`
 	Handles    []int      `json:"handles,omitzero"`
 	Nearest    []NearMiss `json:"nearest,omitzero"`
-	Frame      string     `json:"frame,omitzero"`
+	InFrame    *InFrame   `json:"inFrame,omitzero"`
 }
 
 // Name is the typedef in locate/naming.js.

@@ -17,12 +17,8 @@ import (
 	"github.com/tabrein/tabrein/worker/internal/page"
 )
 
-const (
-	// candidatesListed is how many elements an error offers.
-	candidatesListed = 6
-	// editorInFrame selects what is written in, where an editor has a frame to itself.
-	editorInFrame = "body:read-write"
-)
+// candidatesListed is how many elements an error offers.
+const candidatesListed = 6
 
 // Subject is an element of a document. The zero value is none.
 type Subject struct {
@@ -59,12 +55,12 @@ func Match(ctx context.Context, root *page.Frame, el protocol.Element, use injec
 	}
 	var all Matches
 	var best inject.Matches
-	var editors []string
+	var leads []inject.InFrame
 	gaps, err := EachDocument(ctx, root, func(ctx context.Context, doc *page.Document) error {
 		found, err := page.Call(ctx, doc, match)
 		all.nearest = append(all.nearest, found.Nearest...)
-		if found.Frame != "" {
-			editors = append(editors, found.Frame)
+		if found.InFrame != nil {
+			leads = append(leads, *found.InFrame)
 		}
 		if err != nil || found.Count == 0 || all.Count > 0 && found.Rank > best.Rank {
 			return err
@@ -84,9 +80,9 @@ func Match(ctx context.Context, root *page.Frame, el protocol.Element, use injec
 		}
 		return nil
 	})
-	if err == nil && all.Count == 0 && len(editors) == 1 {
-		if editor, err := root.Tab().Frame(editors[0]); err == nil {
-			return Match(ctx, editor, protocol.Element{Selector: editorInFrame}, use, most)
+	if err == nil && all.Count == 0 && len(leads) == 1 {
+		if frame, err := root.Tab().Frame(leads[0].Frame); err == nil {
+			return Match(ctx, frame, protocol.Element{Target: leads[0].Target, Selector: leads[0].Selector}, use, most)
 		}
 	}
 	all.Gaps = gaps

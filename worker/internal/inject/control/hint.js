@@ -13,9 +13,9 @@ const ICON_CLASS = new RegExp(String.raw`(?:^|[\s#])(?:[a-z]+-)?(?:${ICON_SETS})
 const STATES = 'active|checked|selected|current|pressed|starred|bookmarked|liked|pinned';
 /** Negations, colours and the phases of a transition. */
 const NO_STATE = String.raw`\b(?:not?|non|un|in|text|bg|fill|stroke|border|enter|leave|appear|exit)`;
-/** As in "active", "is-active", "isActive", "tab--active" and a CSS module's "Tab_active__x1". Not "not-active" or "add-on". */
+/** As in "active", "is-active", "isActive", "tab--active" and a CSS module's "Tab_active__x1". Not "not-active" or "added_on". */
 const STATE_CLASS = new RegExp(String.raw`(?:^|\s)(?:(?:is-?|(?![\w-]*(?:${NO_STATE})[-_])[\w-]*[-_])?(${STATES})|` +
-  String.raw`(?:is-?|[\w-]*(?:--|_|switch-|toggle-))?(on|off))(?:_+[\w-]+)?(?=\s|$)`, 'i');
+  String.raw`(?:is-?|[\w-]*(?:--|(?<!ed)_|switch-|toggle-))?(on|off))(?:_+[\w-]+)?(?=\s|$)`, 'i');
 /** What a framework adds to scope its styles or to track a field. */
 const FRAMEWORK_CLASS = /^(ng|svelte|astro|jsx|css|sc|emotion)-|^style-scope$/;
 /** What only sets a size, a space or a variant, as Tailwind's classes do. */

@@ -1,7 +1,7 @@
 // What else a person calls a control: the start of a name that goes on to explain it, or for a nameless field what stands by it.
-import { checkedState, controlName, fitsUse, generatedText, labelsOf, storeLabel, valueOf } from '../control/index.js';
+import { checkedState, controlName, fitsUse, generatedText, labelsOf, valueOf } from '../control/index.js';
 import {
-  attr, boxesOf, boxOf, fold, frameIdOf, hasWords, isVisible, nearest, squeeze, tagOf, visibleLine, visibleText, withoutNumber,
+  attr, boxesOf, boxOf, hasWords, isVisible, nearest, squeeze, tagOf, visibleLine, visibleText, withoutNumber,
 } from '../dom/index.js';
 import { scopesOf } from '../record/index.js';
 
@@ -131,16 +131,10 @@ export function fieldNames(control) {
   // Without a colon the words may be another's, unless they stand over a nameless list that has its line to itself.
   const isAlone = !name && el instanceof HTMLSelectElement && el.parentElement?.textContent.trim() === el.textContent.trim();
   const leads = lead.endsWith(':') || isAlone ? [lead] : [];
-  // A style may draw a file input's button on a label beside it.
-  if (attr(el, 'type') === 'file' && el.nextElementSibling) leads.push(generatedText(el.nextElementSibling, '::after'));
+  // A file input's button is the browser's, or one that a style draws on a label beside it.
+  if (attr(el, 'type') === 'file') leads.push('Choose File', 'Choose Files', generatedText(el.nextElementSibling ?? el, '::after'));
   if (name) return labelsOf(el).some(isVisible) && /\p{L}/u.test(name) ? leads : [...leads, ...headersOf(el)];
   const legend = el.closest('fieldset')?.querySelector(':scope > legend');
   return [...leads, ...headersOf(el), legend ? visibleLine(legend, LABEL_CHARS) : '',
     ...el instanceof HTMLSelectElement ? listNames(el) : [], checkedState(el) === undefined ? '' : trailOf(el)];
-}
-
-/** The name of the frame that an editor with this label is drawn in, or ''. @param {string} words */
-export function frameCalled(words) {
-  const frames = [...document.querySelectorAll('iframe')].filter(el => isVisible(el) && fold(storeLabel(el)) === fold(words));
-  return frames.length === 1 && hasWords(words) && frameIdOf(frames[0]) || '';
 }

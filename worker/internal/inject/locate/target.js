@@ -1,7 +1,7 @@
 // Resolves a target: the words that a person would use for a control.
 import {
-  asControl, captionOf, compositesAmong, CONTROL_ROLES, controlName, controlsIn, CROSS, facesOf, FIELD_TAGS, fitsUse, hasAriaLabel,
-  hintOf, hoverPlaceOf, isDialog, isHiddenProxy, labelsOf, leadsToPage, looseLabelOf, nameWithoutChoice, placeholderOf,
+  asControl, captionOf, compositesAmong, CONTROL_ROLES, controlAt, controlName, controlsIn, CROSS, facesOf, FIELD_TAGS, fitsUse,
+  hasAriaLabel, hintOf, hoverPlaceOf, isDialog, isHiddenProxy, labelsOf, leadsToPage, looseLabelOf, nameWithoutChoice, placeholderOf,
   popupAround, rawValue, roleOf,
 } from '../control/index.js';
 import {
@@ -11,13 +11,15 @@ import {
 import { isInOverlay, isSureRecord, lastFilledForm, likesOf, recordOf, scopesOf, wordsOf } from '../record/index.js';
 import { followRefs, offered, quote, remember, subjectOf } from '../ref/index.js';
 import { captionedBy, readingOrder } from './captioned.js';
-import { fieldNames, frameCalled, shortNames } from './informal.js';
+import { frameFor } from './frame.js';
+import { fieldNames, shortNames } from './informal.js';
 import { isDisclosure, runsOnIn } from './phrase.js';
 import { elementsWithText } from './plaintext.js';
 import { placedIn } from './within.js';
 
 /** @import { Control, Use } from '../control/index.js' */
 /** @import { Subject } from '../ref/index.js' */
+/** @import { InFrame } from './frame.js' */
 
 /** @typedef {{rank: number, controls: Control[]}} Match a lower rank is a closer match */
 /** @typedef {{control: Control, use: Use, labels: string[], folded: string[]}} Candidate */
@@ -38,7 +40,7 @@ const PRESSED_ROLES = new Set(['link', 'button']);
 /** With a capital these may begin a name, as in "Switch account". */
 const ROLE_VERBS = new Set(['switch', 'link', 'select', 'input']);
 /** Ranks add up, so that each way of matching is tried only when those before it fail. */
-const RANK = { exact: 0, loose: 1, prefix: 2, informal: 2, role: 3, within: 10, text: 100, caption: 100 };
+const RANK = { exact: 0, loose: 1, prefix: 2, informal: 2, role: 3, lookalike: 6, within: 10, text: 100, caption: 100 };
 
 /** Long words that end in … are a name that a reply cut. Short ones are whole, as "Delete…" is. */
 const isStart = (/** @type {string} */ words) => /\*$|.{28}…$/.test(words);
@@ -53,15 +55,20 @@ function inheritedLabels({ el }) {
   return [...labelsOf(list).map(label => visibleText(label, { limit: 300 })), looseLabelOf(list, '')];
 }
 
-/** Everything that the control may be called. @param {Control} control */
-function aliasesOf(control) {
+/** A click on the words of a clickable row goes to the row, and not to a box in it. @param {Control} control @param {Use} use */
+function mayBorrow({ el, role }, use) {
+  return use !== 'any' || role !== 'checkbox' || !nearest(parentOf(el), up => controlAt(up, false)?.holds, WIDGET_LEVELS);
+}
+
+/** Everything that the control may be called. @param {Control} control @param {Use} use */
+function aliasesOf(control, use) {
   const { el } = control;
   const name = controlName(control);
   const isField = rawValue(el, 1) !== undefined && (control.role !== 'combobox' || FIELD_TAGS.has(tagOf(el)));
   const shown = isField || control.holds || !el.firstElementChild && el.textContent?.trim() === name ? '' : visibleText(el, { limit: 300 });
   const labelTexts = [...labelsOf(el).map(label => visibleText(label, { limit: 300 })), ...inheritedLabels(control)];
   const labels = [...new Set([name, ...labelTexts, placeholderOf(el), shown].map(squeeze))].filter(Boolean);
-  if (!name && !control.holds) labels.push(`~${hintOf(el)}`, ...captionOf(el));
+  if (!name && !control.holds) labels.push(`~${hintOf(el)}`, ...mayBorrow(control, use) ? captionOf(el) : []);
   return labels;
 }
 
@@ -71,7 +78,7 @@ function informalNames({ control, labels, use }) {
   const isApart = (/** @type {string} */ end) => !/^\s*F\d+$/i.test(end) || wordsOf(control.el).at(-1) === end.trim();
   const bare = labels.map(label => label.replace(SHORTCUT, end => (isApart(end) ? '' : end)));
   const isField = use === 'upload' ? attr(control.el, 'type') === 'file' : use !== 'any' && use !== 'text';
-  const beside = [...captionOf(control.el, use === 'select'), ...isField ? fieldNames(control) : []];
+  const beside = [...mayBorrow(control, use) ? captionOf(control.el, use === 'select') : [], ...isField ? fieldNames(control) : []];
   return [...bare, ...shortNames(control, labels), nameWithoutChoice(control), ...beside].filter(Boolean);
 }
 
@@ -79,7 +86,8 @@ function informalNames({ control, labels, use }) {
 function candidateOf(control, use) {
   let /** @type {string[] | undefined} */ labels, /** @type {string[] | undefined} */ folded;
   return {
-    control, use, get labels() { return labels ??= aliasesOf(control); }, get folded() { return folded ??= this.labels.map(fold); },
+    control, use, get labels() { return labels ??= aliasesOf(control, use); },
+    get folded() { return folded ??= this.labels.map(fold); },
   };
 }
 
@@ -139,8 +147,9 @@ function byWordsOrRole(candidates, words) {
   // Only markup tells a link from a button, where there is no address to go to or no role.
   const lookalikes = () => candidates.filter(({ control: { el, kind } }) =>
     PRESSED_ROLES.has(role) && (kind === 'clickable' || tagOf(el) === 'a' && PRESSED_ROLES.has(kind) && !leadsToPage(el)));
-  const match = name ? byWords(ofRole, name) ?? byWords(lookalikes(), name) : { rank: RANK.prefix, controls: reachable(ofRole) };
-  return match?.controls.length ? { ...match, rank: match.rank + RANK.role } : undefined;
+  const own = name ? byWords(ofRole, name) : { rank: RANK.prefix, controls: reachable(ofRole) };
+  const match = own ?? byWords(lookalikes(), name);
+  return match?.controls.length ? { ...match, rank: match.rank + (own ? RANK.role : RANK.lookalike) } : undefined;
 }
 
 /** @param {(words: string) => Match | undefined} find @param {string} target @returns {Match | undefined} */
@@ -176,6 +185,7 @@ function menuOver(el, twins) {
 
 /** How strongly the surroundings speak for a control among equals. @param {Control} control @param {Control[]} [twins] */
 export function preferenceOf({ el }, twins = []) {
+  if (facesOf(el).every(face => sightAt(face).hidden === 'outside')) return -4;
   const form = lastFilledForm();
   const inForm = form && (isWithin(el, form) || 'form' in el && el.form === form) ? 1 : 0;
   const popup = twins.length > 1 && menuOver(el, twins) || popupAround(el);
@@ -322,8 +332,8 @@ export const standingOf = (control, equals) => (equals > EQUALS_RANKED ? 0 : pre
 
 /** @typedef {{score: number, text: string}} NearMiss */
 /**
- * @typedef {{count: Int, total?: Int, rank?: Int, preference?: Int, handles?: Int[], nearest?: NearMiss[], frame?: string}} Matches
- *   frame: with no match, the one that is the editor of that name
+ * @typedef {{count: Int, total?: Int, rank?: Int, preference?: Int, handles?: Int[], nearest?: NearMiss[], inFrame?: InFrame | undefined}}
+ *   Matches inFrame: where to look next, if there is no match
  */
 
 /** @param {{target: string, use: Use, most: Int}} query @returns {Matches} @entry */
@@ -333,7 +343,7 @@ export function matchTarget({ target, use, most }) {
     followRefs(document);
     const { candidates, find } = targetMatcher(use);
     const { rank, controls } = find(target) ?? (use === 'any' ? targetMatcher(use, true).find(target) : undefined) ?? {};
-    if (!controls) return { count: 0, nearest: closest(candidates, target, use), frame: use === 'fill' ? frameCalled(target) : '' };
+    if (!controls) return { count: 0, nearest: closest(candidates, target, use), inFrame: frameFor(target, use) };
     const preferences = controls.map(control => (controls.length > EQUALS_RANKED ? 0 : preferenceOf(control, controls)));
     const preference = Math.max(...new Set(preferences));
     const best = uncovered(controls.filter((_, i) => preferences[i] === preference));
