@@ -26,3 +26,12 @@ func TestOnlyATransitionThatMayShowSomethingIsWaitedFor(t *testing.T) {
 		}
 	}
 }
+
+func TestAPointIsNotClickedWhileAViewFadesIn(t *testing.T) {
+	t.Parallel()
+	s, c := NewSite(t), Start(t, Unhurried)
+	c.Open(s.Page(`<style>::view-transition-group(*) { animation-duration: 1.2s }</style>
+		<button style="width:300px;height:100px" onclick="saw('next')">Next</button><p><button onclick="document.startViewTransition()">On`))
+	c.Act(Click("On"), Obj{"type": "click_xy", "x": 100, "y": 50}).OK()
+	s.Saw("next")
+}

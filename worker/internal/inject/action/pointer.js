@@ -3,7 +3,7 @@ import {
   asControl, boxState, controlName, controlsIn, fitted, hoverPlaceOf, isDialog, isDisabled, passwordChange, roleOf,
 } from '../control/index.js';
 import {
-  boxOf, elementAt, focusedElement, frameIdOf, isWithin, nearest, pageRoot, parentOf, Problem, showsPicker, tellHook,
+  boxOf, elementAt, focusedElement, frameIdOf, isInViewTransition, isWithin, nearest, pageRoot, parentOf, Problem, showsPicker, tellHook,
 } from '../dom/index.js';
 import { requireWholeName } from '../locate/target.js';
 import { describe, elementOf, failure, fingerprintOf, remember, subjectOf } from '../ref/index.js';
@@ -75,6 +75,10 @@ export function aim({ subject, gesture, scroll = false }) {
   const list = control.el instanceof HTMLOptionElement && control.el.closest('select');
   if (list && !list.multiple && list.size <= 1 && !showsPicker(list)) {
     throw failure(control.el, 'is an option of a native list.', 'Use select on the list.');
+  }
+  // The browser keeps a player's input to itself, and the middle of it is the timeline.
+  if (clicks && control.el instanceof HTMLAudioElement) {
+    throw failure(control.el, 'is a player with several parts.', 'Press Space on it to play or pause, and the arrow keys to seek.');
   }
   const throughOwnCover = gesture === 'open' || gesture === 'look' || control.role === 'combobox';
   // Anything inside a drop zone is part of it, and so it is for a plain element that is not clicked.
@@ -160,6 +164,7 @@ export function fireChange(el) {
  * @entry
  */
 export function beginUntargetedInput(point) {
+  if (point && isInViewTransition()) throw new Problem('OBSCURED', 'The page is fading into another view.', 'Try again.', true);
   const el = point ? elementAt(point.x, point.y) : focusedElement();
   if (point && !el) {
     throw new Problem('INVALID_ARGUMENT', `${point.x},${point.y} lies outside the viewport of ${innerWidth}×${innerHeight}.`,

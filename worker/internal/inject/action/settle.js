@@ -1,8 +1,8 @@
 // Waits for what an action started in this document: its timers, requests and animations.
 import { roleOf } from '../control/index.js';
 import {
-  afterFrames, areaInView, attr, boxOf, firstOf, hasDelay, hooked, isVisible, observesFrames, pageRoot, pendingWork, prop, tellHook,
-  visibleText, workChanged,
+  afterFrames, areaInView, attr, boxOf, firstOf, hasDelay, hooked, isInViewTransition, isVisible, observesFrames, pageRoot, pendingWork,
+  prop, tellHook, visibleText, workChanged,
 } from '../dom/index.js';
 import { noteFilled } from '../record/index.js';
 import { answerTo } from '../ref/index.js';
@@ -100,7 +100,7 @@ async function unfinishedWork({ requestsMs, sinceMs, frames, isNew }) {
     const now = performance.now();
     const awaitsRequest = requests.length > 0 && now - start < requestsMs;
     if (awaitsRequest) lastRequest = now;
-    const animates = !isNew && isAnimating(start - sinceMs - POLL_MS);
+    const animates = !isNew && isAnimating(start - sinceMs - POLL_MS) || isInViewTransition();
     // The page hears that an animation has ended only with the next frame.
     const hasEnded = wasAnimating && !animates;
     wasAnimating = animates;

@@ -186,3 +186,8 @@ export function realScreen() {
 export function floats(el) {
   return nearest(el, up => ['absolute', 'fixed'].includes(getComputedStyle(up).position), 4) !== null;
 }
+
+/** While one view fades into the next, the browser shows pictures of both, and all input goes to the root. */
+export function isInViewTransition() {
+  return document.documentElement?.matches(':active-view-transition') ?? false;
+}

@@ -35,6 +35,15 @@ const groupsIn = oncePerNode((/** @type {Element} */ body) => {
 });
 const groupOf = (/** @type {Element} */ el) => tagOf(el) === 'tr' && el.parentElement && groupsIn(el.parentElement).get(el) || '';
 
+/** @param {Element} table */
+const termsOf = table => [...table.querySelectorAll('tr > th:first-child')].map(term => term.textContent.trim()).join('\n');
+/** The values of a table that is one record, as the same terms in the table beside it show. @type {(el: Element) => string[]} */
+const propertiesOf = oncePerNode(el => {
+  const isRecord = el instanceof HTMLTableElement && [...el.rows].every(({ cells }) => cells.length === 2 && tagOf(cells[0]) === 'th') &&
+    likesOf(el).some(like => termsOf(like) === termsOf(el));
+  return isRecord ? [...el.rows].map(({ cells }) => visibleText(cells[1], { limit: 300 })) : [];
+});
+
 /** What a row's fields hold, where words do not tell it from the others. @param {Element} row */
 const tellingValues = row =>
   (fieldsOf(row).length && !isToldByWords(listAround(row)) ? fieldsOf(row).filter(isVisible).map(field => valueOf(field, 300) ?? '') : []);
@@ -162,7 +171,8 @@ class Places {
       const { el, child, kind, headings } = scope;
       const isOver = (/** @type {Scope['headings'][0]} */ { top, level }) =>
         !startOf(child) || (level < TERM_LEVEL ? tagOf(top) !== tagOf(child) || !shareAClass(top, child) : tagOf(top) === 'dt');
-      const titles = [...headings.filter(isOver).map(({ els }) => titleText(els[els.length - 1])), sectionName(el), groupOf(el)];
+      const titles = [...headings.filter(isOver).map(({ els }) => titleText(els[els.length - 1])), sectionName(el), groupOf(el),
+        ...propertiesOf(el)];
       isClosed ||= Boolean(headings[0]?.isServed);
       // Past a row or section with other words, the text of a wrapper says nothing about this control.
       const isMute = el === document.body || isClosed && kind !== 'row' && kind !== 'dialog';

@@ -67,6 +67,7 @@ function statesOf({ el, role, kind }) {
   const is = (/** @type {string} */ name) => attr(el, `aria-${name}`) === 'true';
   if (el instanceof HTMLInputElement && TYPED_INPUTS.has(el.type)) states.push(el.type);
   if (isSensitive(el) && rawValue(el)) states.push('filled');
+  if (el instanceof HTMLMediaElement && !el.paused) states.push('playing');
   const checked = checkedState(el);
   if (checked) states.push(checked === 'mixed' ? checked : role === 'button' ? 'pressed' : 'on');
   if (is('selected') || el instanceof HTMLOptionElement && el.selected) states.push('selected');
