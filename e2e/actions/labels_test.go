@@ -78,6 +78,13 @@ func TestWidgetsGoByTheWordsThatAPersonSees(t *testing.T) {
 		{name: "a button in a window's frame", actions: []Obj{Click("Save in Renaming"), Click("button Remove")}, saw: []string{"save", "remove"},
 			html: `<div><h3>Rules</h3><button>Save</button> <a onclick=0 style="cursor:pointer">Remove</a></div><div><h3>Renaming</h3><div><iframe
 				srcdoc="<body onclick=parent.saw(event.target.name)><button name=save>Save</button><button name=remove>Remove</button>"></iframe>`},
+		{name: "a label with a floating note", actions: []Obj{check("Create tickets")}, saw: []string{"on"},
+			html: `<input type=checkbox id=a onchange="saw('on')"><label for=a>Create tickets <span style="float:right">CreateTicket</span></label>`},
+		{name: "a thin list under its button", actions: []Obj{Choose("Queue", "Support")}, saw: []string{"Support"}, lacks: "on-hover",
+			html: `<div>Queue: <div style="position:relative"><select id=s onchange="saw('assigned')"
+				style="position:absolute;width:.5px;padding:0;border:0;opacity:0;transition:color 1s"><option>General<option>Support</select><button
+				id=b role=combobox aria-owns=l onclick="l.hidden = false">General</button><div role=listbox id=l hidden
+				onclick="saw(s.value = b.textContent = event.target.textContent); hidden = true"><div role=option>Support</div></div></div></div>`},
 		{name: "a row's box", actions: []Obj{check("Second post")}, saw: []string{"2"},
 			html: `<table onchange="saw(event.target.value)"><tr><td><input type=checkbox value=1><td>r1<td>First post
 				<tr><td><input type=checkbox value=2><td>r2<td>Second post</table>`},

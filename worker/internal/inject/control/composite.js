@@ -68,7 +68,7 @@ function groupAround(radio) {
 /** Whether like rows lie ready in or after the element, to drop down from it. @param {Element} el */
 function hasRowsToDrop(el) {
   return [...Array.from(childrenOf(el)), prop(el, 'nextElementSibling')].some(part => {
-    if (!(part instanceof Element) || getComputedStyle(part).position !== 'absolute') return false;
+    if (!(part instanceof Element) || tagOf(part) === 'select' || getComputedStyle(part).position !== 'absolute') return false;
     const [first, second] = [...part.children].slice(-2);
     return second !== undefined && tagOf(first) === tagOf(second) && Boolean(first.textContent?.trim());
   });
@@ -93,12 +93,11 @@ export function widgetInPlaceOf(el) {
   if (!(el instanceof HTMLSelectElement) || isVisible(el) && boxOf(el).width > 1) return undefined;
   const holder = (/** @type {(up: Element) => boolean} */ opens) =>
     nearest(parentOf(el), up => opens(up) && up.querySelectorAll('select').length === 1, 2);
-  const around = holder(up => roleOf(up) === 'combobox') ?? holder(up => !isControlByRole(up) && hasRowsToDrop(up));
   // A label between two lists belongs to the second.
   const next = el.nextElementSibling;
   const after = next && !next.querySelector('select,label') && !(next instanceof HTMLSelectElement)
     ? controlsIn(next).find(control => control.role === 'combobox')?.el : undefined;
-  return around ?? after;
+  return holder(up => roleOf(up) === 'combobox') ?? after ?? holder(up => !isControlByRole(up) && hasRowsToDrop(up));
 }
 
 /** What a target may mean when no control that plainly fits the use has its words. @param {Control[]} controls @param {Use} use */

@@ -82,7 +82,8 @@ function isFewControls({ el, style }) {
 /** Whether the pointer brings out an element that is hidden inside one that is not. @param {Sight} sight */
 export function appearsOnHover(sight) {
   const { el, style, hidden } = sight;
-  if (!isFewControls(sight) || matches(el, '[inert],[hidden],input')) return false;
+  if (!isFewControls(sight) || matches(el, '[inert],[hidden],input') ||
+    tagOf(el) === 'select' && boxOf(el).width <= 1) return false;
   const root = rootOf(el);
   const rules = [...root.styleSheets, ...root.adoptedStyleSheets].map(hoverRulesOf);
   const properties = REVEALING[hidden === 'absent' && style.display !== 'none' ? 'transparent' : hidden];

@@ -50,6 +50,7 @@ export function shortNames(control, names) {
   const isKeys = (/** @type {Element} */ part) => part !== el && (tagOf(part) === 'kbd' || KEY_CLASS.test(attr(part, 'class') ?? ''));
   return [
     ...titles,
+    ...labelsOf(el).map(label => visibleLine(label, LABEL_CHARS, part => part !== label && getComputedStyle(part).cssFloat === 'right')),
     // A mark such as × also goes by its tooltip.
     names.some(hasWords) ? '' : attr(el, 'title') ?? '',
     isNested ? visibleLine(el, LABEL_CHARS, isKeys) : '',

@@ -2,7 +2,7 @@
 import {
   asControl, captionOf, compositesAmong, CONTROL_ROLES, controlAt, controlName, controlsIn, CROSS, facesOf, FIELD_TAGS, fitsUse,
   hasAriaLabel, hintOf, hoverPlaceOf, isDialog, isHiddenProxy, labelsOf, leadsToPage, looseLabelOf, nameWithoutChoice, placeholderOf,
-  popupAround, rawValue, roleOf,
+  popupAround, rawValue, roleOf, widgetInPlaceOf,
 } from '../control/index.js';
 import {
   areaOf, attr, boxOf, elementAt, floats, fold, foldFor, intersect, isEditable, isVisible, isWithin, nearest, oncePerNode,
@@ -219,11 +219,12 @@ function requestOf({ el }) {
   return JSON.stringify([el.href, method, turboMethod, scopesOf(el).some(isSureRecord) ? el.dataset : {}]);
 }
 
-/** Counts a control nested in another once, and so links that ask for the same. @param {Control[]} controls */
+/** Counts a control nested in another once, and so a list with its widget, and links that ask for the same. @param {Control[]} controls */
 function distinct(controls) {
   const els = new Set(controls.map(({ el }) => el));
   const outer = new Set(controls.flatMap(({ el }) => nearest(el, up => up !== el && els.has(up)) ?? []));
-  return [...Map.groupBy(controls.filter(({ el }) => !outer.has(el)), requestOf).values()].map(links => {
+  const isOwn = (/** @type {Control} */ { el }, widget = widgetInPlaceOf(el)) => !outer.has(el) && !(widget && els.has(widget));
+  return [...Map.groupBy(controls.filter(control => isOwn(control)), requestOf).values()].map(links => {
     const standings = links.length > 1 ? links.slice(0, EQUALS_RANKED).map(link => standingOf(link, links.length)) : [0];
     return links[standings.indexOf(Math.max(...standings))];
   });
@@ -264,7 +265,8 @@ function byText(words, use, candidates) {
   // The cross of a chip is no part of its field's name.
   const removesChips = CROSS.test(words) && els.some(el => nearest(el, up => roleOf(up) === 'combobox'));
   if (removesChips) return { rank: RANK.text, controls: els.map(asControl) };
-  const isFree = use === 'text' || els.length > 0 && !candidates.some(({ labels }) => wordMatch(labels, fold(bare)));
+  const isFree = use === 'text' || els.length > 0 &&
+    !candidates.some(({ control, labels }) => wordMatch(labels, fold(bare)) && (controlName(control) || !fitsUse(control, 'fill')));
   const controls = els.filter(el => isFree || nearest(el, takesWords)).map(asControl);
   for (const control of words.endsWith('*') ? [] : controls) {
     const owner = nearest(control.el, up => known.has(up) || up instanceof HTMLLabelElement && up.control);

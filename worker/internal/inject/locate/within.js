@@ -14,6 +14,7 @@ import { elementsWithText } from './plaintext.js';
 const ITEM_ROLES = new Set([...ROW_ROLES, 'treeitem', 'option']);
 const PLACES_COMPARED = 50;
 const TITLE_CLASS = /(^|[\s_-])(header|heading|title)(\s|$)/i;
+const PANEL_CLASS = /(^|\s)(card|panel)(\s|$)/;
 const PRICE = /^(\p{Sc} ?[\d,.]+|[\d,.]+ ?\p{Sc})$/u;
 const FULL_NAME = /\p{Lu}\p{Ll}+( \p{Lu}\p{Ll}+)+/gu;
 /** How well a scope has the words. */
@@ -34,6 +35,13 @@ const groupsIn = oncePerNode((/** @type {Element} */ body) => {
   }));
 });
 const groupOf = (/** @type {Element} */ el) => tagOf(el) === 'tr' && el.parentElement && groupsIn(el.parentElement).get(el) || '';
+
+/** The few words on top of a card or panel. @param {Element} el @param {Element} child */
+function headerOf(el, child) {
+  const top = prop(el, 'firstElementChild');
+  const isHeader = top && top !== child && PANEL_CLASS.test(attr(el, 'class') ?? '') && TITLE_CLASS.test(attr(top, 'class') ?? '');
+  return isHeader ? titleText(top).split('\n')[0] : '';
+}
 
 /** @param {Element} table */
 const termsOf = table => [...table.querySelectorAll('tr > th:first-child')].map(term => term.textContent.trim()).join('\n');
@@ -172,7 +180,7 @@ class Places {
       const isOver = (/** @type {Scope['headings'][0]} */ { top, level }) =>
         !startOf(child) || (level < TERM_LEVEL ? tagOf(top) !== tagOf(child) || !shareAClass(top, child) : tagOf(top) === 'dt');
       const titles = [...headings.filter(isOver).map(({ els }) => titleText(els[els.length - 1])), sectionName(el), groupOf(el),
-        ...propertiesOf(el)];
+        ...propertiesOf(el), headerOf(el, child)];
       isClosed ||= Boolean(headings[0]?.isServed);
       // Past a row or section with other words, the text of a wrapper says nothing about this control.
       const isMute = el === document.body || isClosed && kind !== 'row' && kind !== 'dialog';
