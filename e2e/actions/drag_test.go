@@ -38,7 +38,7 @@ func TestADragRestsAndSaysWhatMoved(t *testing.T) {
 		{name: "the rows are numbered anew", actions: []Obj{dragOnto("Step 2", "Step 1")}, says: `moved "Step 2" before`,
 			html: rows + `<script>const number = () => [...l.children].forEach((row, i) => row.textContent = 'Step ' + (i + 1));
 				number(); onpointerup = () => { l.prepend(l.children[1]); number() }</script>`},
-		{name: "to the titles of a board", saw: []string{"Review", "Doing", "title"},
+		{name: "to the titles of a board", saw: []string{"Review", "Doing", "title"}, says: "in the column under that title",
 			actions: []Obj{dragOnto("North", "Review"), dragOnto("East", "Doing"), dragOnto("Doing", "Review")},
 			html: `<style>td { width: 200px; vertical-align: top } .list { height: 300px } .card { height: 60px } table { user-select: none }</style>
 				<table><tr><th>To do<th>Doing<th>Done<th>Review<tr><td><div class=list><p class=card>North<p class=card>East</div>
@@ -48,6 +48,9 @@ func TestADragRestsAndSaysWhatMoved(t *testing.T) {
 			actions: []Obj{{"type": "drag", "selector": "#grip", "x": 20, "y": 100}},
 			html: `<p><span id=grip style="cursor:grab">::</span><input id=a value=a><p><input id=b value=b>
 				<script>onpointerup = () => [a.value, b.value] = [b.value, a.value]</script>`},
+		{name: "to a title that takes the drop", actions: []Obj{dragOnto("Report", "Projects")}, saw: []string{"Projects"},
+			html: `<div style="display:flex;gap:40px" ondragover="return false" ondrop="saw(event.target.textContent)">
+				<div><p class=item draggable=true>Report</div><div><h3>Projects</h3><p class=item>Old</div></div>`},
 		{name: "no drag begins", html: rows, actions: []Obj{dragOnto("North", "South")}, says: "no drag began"},
 		{name: "the page scrolls as the pointer nears its edge", actions: []Obj{dragOnto("North", "Last")}, saw: []string{"Last"},
 			html: rows + `<p style="height:500px"></p><p>Last</p><p style="height:3000px">Beyond</p><script>let y = 0;

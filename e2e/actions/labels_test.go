@@ -48,9 +48,8 @@ func TestWidgetsGoByTheWordsThatAPersonSees(t *testing.T) {
 		{name: "a box whose option takes the click", actions: []Obj{check("Blue")}, saw: []string{"true"},
 			html: `<div role=listbox><div role=option onclick="saw(c.checked = !c.checked)">
 				<label style="pointer-events:none"><input id=c type=checkbox>Blue</label></div></div>`},
-		{name: "a list that shows its label", actions: []Obj{Choose("State", "Never"), Choose("Never", "Always")},
-			saw:  []string{"a Never", "a Always"},
-			html: `<div><button role=combobox aria-expanded=false aria-label="State, chosen" id=a>Auto</button></div>` + lists},
+		{name: "a list that shows its label", actions: []Obj{Choose("State", "Never")}, saw: []string{"a Never"},
+			html: `<div><button role=combobox aria-expanded=false aria-label="Chosen state" id=a>State: Auto</button></div>` + lists},
 		{name: "keys that go to a button", actions: []Obj{Click("Add"), {"type": "type", "value": "abc"}}, html: `<button>Add</button>`,
 			says: `no field had the focus, so the keys went to button "Add"`},
 		{name: "a list that adds a field", actions: []Obj{Choose("Add", "Website")}, says: "back at its prompt",
@@ -60,7 +59,8 @@ func TestWidgetsGoByTheWordsThatAPersonSees(t *testing.T) {
 			html: `<div><div><label for=no>Active</label></div><label role=switch tabindex=0 style="display:block;width:44px;height:24px"
 				onclick="event.preventDefault(); ariaChecked = true; saw('on')"><input type=checkbox hidden></label></div>`},
 		{name: "a button with a label", actions: []Obj{Choose("Unit", "Hours")}, says: `button focused: Unit="Hours"`,
-			html: `<label for=b>Unit</label> <button id=b onclick="l.hidden = false">Days</button><div id=l role=listbox hidden
+			html: `<label for=b>Unit</label> <button id=b class=select-control onclick="l.hidden = false">Days</button>
+				<div id=l role=listbox hidden
 				onmousedown="return false" onclick="b.textContent = event.target.textContent; hidden = true"><div role=option>Hours</div></div>`},
 		{name: "options that show a box", actions: []Obj{Choose("State", "Failed", "Late")}, saw: []string{"Failed", "Late", "Done"},
 			html: `<div role=listbox aria-label=State onclick="const o = event.target; o.firstChild.checked ^= true; saw(o.textContent)">
@@ -85,8 +85,33 @@ func TestWidgetsGoByTheWordsThatAPersonSees(t *testing.T) {
 				style="position:absolute;width:.5px;padding:0;border:0;opacity:0;transition:color 1s"><option>General<option>Support</select><button
 				id=b role=combobox aria-owns=l onclick="l.hidden = false">General</button><div role=listbox id=l hidden
 				onclick="saw(s.value = b.textContent = event.target.textContent); hidden = true"><div role=option>Support</div></div></div></div>`},
-		{name: "a row's box", actions: []Obj{check("Second post")}, saw: []string{"2"},
-			html: `<table onchange="saw(event.target.value)"><tr><td><input type=checkbox value=1><td>r1<td>First post
-				<tr><td><input type=checkbox value=2><td>r2<td>Second post</table>`},
 	})
+}
+
+func TestWordsThatAreAnothersNameNothing(t *testing.T) {
+	t.Parallel()
+	check := func(target string) Obj { return Obj{"type": "check", "target": target} }
+	s, c := NewSite(t), Start(t)
+	for name, test := range map[string]struct {
+		action Obj
+		html   string
+	}{
+		"words beside a frame": {Click("Delete in INV-9"),
+			`<section><h2>Invoices</h2><iframe srcdoc="INV-7 <button>Delete</button>"></iframe><p>INV-9 is locked.</section>`},
+		"the next box's words": {check("SMS"), `<form>Email <input type=checkbox> SMS <input type=checkbox> <button>Save</button></form>`},
+		"a label of a value that is edited in place": {Fill("Email", "a"),
+			`<div><p><label for=e>Email</label> ada@example.com <input id=e hidden><h2>Notes</h2><textarea></textarea></div>`},
+		"a caption of a link": {Fill("Email", "a"),
+			`<div><p><span>Email</span> <a href=/a>ada@example.com</a><p><input placeholder=Name><p><input placeholder=City></div>`},
+		"a group that has ended": {Click("Delete in Archived"),
+			`<table><tr><th colspan=2>Archived<tr><td>Old<td><tr><td colspan=2>Active<tr><td>New<td><button>Delete</button></table>`},
+		"a box whose row has the state": {check("Milk"),
+			`<ul><li class=completed><span class=checkbox onclick=0 style="padding:8px;border:1px solid"></span> <span>Milk</span></ul>`},
+		"a labelled button that is no list": {Choose("Mail", "On"), `<label for=b>Mail</label> <button id=b>On</button>`},
+	} {
+		Subtest(t, c, s, name, func(*testing.T) {
+			c.Open(s.Page(test.html))
+			c.Act(With(test.action, "timeout_ms", 100)).Fails("NOT_FOUND")
+		})
+	}
 }

@@ -2,6 +2,7 @@ package action
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/tabrein/tabrein/internal/fault"
@@ -49,6 +50,9 @@ func (s *step) drag(ctx context.Context) error {
 		return err
 	}
 	s.result.Note, err = readBack(ctx, s, source, inject.ReadDrag())
+	if s.naming.column != nil {
+		s.result.Note = strings.TrimSuffix("it let go in the column under that title; "+s.result.Note, "; ")
+	}
 	return err
 }
 
@@ -101,12 +105,13 @@ func (s *step) routeOver(ctx context.Context, item locate.Subject, points []inje
 		return route{}, err
 	}
 	s.naming.onto = locate.StartNaming(ctx, subject, inject.UseText, inject.NeedWords, protocol.Element{Target: s.To})
+	s.naming.column = nil
 	if item.Doc == subject.Doc {
 		column, err := page.Call(ctx, item.Doc, inject.ColumnUnder(item.ID, subject.ID))
 		if err != nil {
 			return route{}, err
 		}
-		if s.naming.column = nil; column != 0 {
+		if column != 0 {
 			subject = locate.Held(item.Doc, column)
 			s.naming.column = locate.StartLocating(ctx, subject)()
 		}

@@ -82,7 +82,10 @@ func Match(ctx context.Context, root *page.Frame, el protocol.Element, use injec
 	})
 	if err == nil && all.Count == 0 && len(leads) == 1 {
 		if frame, err := root.Tab().Frame(leads[0].Frame); err == nil {
-			return Match(ctx, frame, protocol.Element{Target: leads[0].Target, Selector: leads[0].Selector}, use, most)
+			inner, err := Match(ctx, frame, protocol.Element{Target: leads[0].Target, Selector: leads[0].Selector}, use, most)
+			if err != nil || inner.Count > 0 {
+				return inner, err
+			}
 		}
 	}
 	all.Gaps = gaps

@@ -180,8 +180,11 @@ func (b *Browser) isCaused(w *judgedWrite, since time.Time) bool {
 			}
 		}
 	}
+	if isKnown && !b.writes.anyCause || !isKnown && b.writes.wasUnderWay(w, since) {
+		return false
+	}
 	// What a new page sends by itself is its own business, and so is what has been sent unasked before.
-	if isKnown && !b.writes.anyCause || !isKnown && b.writes.wasUnderWay(w, since) || w.Type == "CSPViolationReport" || b.active != nil && b.active.main.load.committedAt.After(since) {
+	if w.Type == "CSPViolationReport" || b.active != nil && b.active.main.load.committedAt.After(since) {
 		return false
 	}
 	return w.Type == "Document" || !slices.ContainsFunc(b.writes.judged, func(earlier *judgedWrite) bool {

@@ -3,7 +3,7 @@ import { asControl, roleOf } from '../control/index.js';
 import {
   afterFrames, areaOf, attr, boxOf, firstClassOf, hooked, isVisible, isWithin, nearest, pendingWork, rootOf, scrolls, tellHook,
 } from '../dom/index.js';
-import { lookOf } from '../record/index.js';
+import { hasTitleClass, lookOf } from '../record/index.js';
 import { elementOf, remember } from '../ref/index.js';
 import { isTarget, pointOn } from './aim.js';
 import { dragOrigin } from './drag.js';
@@ -18,7 +18,6 @@ const PAST_CENTRE_MAX = 6;
 const AUTO_SCROLL_SHARE = 0.2;
 /** The longest rest, in rounds of two frames. Resting for longer opens folders. */
 const REST_ROUNDS = 20;
-const TITLE_CLASS = /(^|[\s_-])(header|heading|title)(\s|$)/i;
 /** A column's cards begin within this many pixels of its title. */
 const COLUMN_GAP = 120;
 /** How far above a card's words its list may be, and above a title's words the title. */
@@ -28,26 +27,28 @@ const LEVELS = { list: 8, title: 4 };
 let scrolled = [];
 
 /** @param {Element} el */
-const isTitle = el => ['heading', 'columnheader'].includes(roleOf(el)) || TITLE_CLASS.test(attr(el, 'class') ?? '');
+const isTitle = el => ['heading', 'columnheader'].includes(roleOf(el)) || hasTitleClass(el);
 
 /**
- * A card that is dragged to a column's title goes into the column: onto its first card, or its empty list.
+ * A sortable keeps the last list that the pointer crossed. So a drag to a column's title goes on to its first card, or its empty list.
  * @param {{item: Subject, destination: Subject}} drag @returns {Int} a handle, or 0 if the destination is no such title
  * @entry
  */
 export function columnUnder({ item, destination }) {
   const [card, title] = [elementOf(item), nearest(elementOf(destination), isTitle, LEVELS.title)];
   if (!title || nearest(card, up => lookOf(up) === lookOf(title) && roleOf(up) === roleOf(title), LEVELS.title)) return 0;
+  // An HTML drag goes to what it is let go on, or says that nothing took it.
+  if (nearest(card, up => attr(up, 'draggable') === 'true')) return 0;
   const [head, from] = [boxOf(title), boxOf(card)];
   const isBelow = (/** @type {Element} */ el, { left, right, top } = boxOf(el)) =>
     left < head.right && right > head.left && top >= head.bottom - 1 && top - head.bottom <= COLUMN_GAP && areaOf(boxOf(el)) > 0;
   // Only a board has the card beside the column.
   if (from.left < head.right && from.right > head.left) return 0;
-  /** @type {Element | undefined} */
-  let place;
-  nearest(card, up => isWithin(title, up) || (place = firstClassOf(up)
-    ? rootOf(card).querySelectorAll(`.${CSS.escape(firstClassOf(up))}`).values().find(el => isBelow(el) && isVisible(el))
-    : undefined), LEVELS.list);
+  const likeBelow = (/** @type {Element} */ part) => (firstClassOf(part) && !isWithin(title, part)
+    ? rootOf(card).querySelectorAll(`.${CSS.escape(firstClassOf(part))}`).values().find(el => isBelow(el) && isVisible(el))
+    : undefined);
+  const part = nearest(card, likeBelow, LEVELS.list);
+  const place = part && likeBelow(part);
   return place ? remember({ ...asControl(place), holds: true }) : 0;
 }
 

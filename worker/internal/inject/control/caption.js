@@ -11,7 +11,7 @@ const FIELDS = 'input:not([type=hidden],[type=submit],[type=button],[aria-hidden
 const CAPTION_CHARS = 100;
 const WRAPPER_LEVELS = 6;
 /** An editor lies deeper than a plain field. */
-const WIDGET_LEVELS = 12;
+const EDITOR_LEVELS = 12;
 const STORES = 'input[id]:not([type=file],[type=checkbox],[type=radio]),textarea[id],select[id]';
 
 /** The field, and the elements around it that hold no other. @param {Element} el @param {boolean} isList */
@@ -45,12 +45,12 @@ function shortText(root, field) {
   return words.length <= CAPTION_CHARS ? words : '';
 }
 
-/** The label of the unseen field in which a widget keeps its value, as tags and editors do. @param {Element} el */
+/** The label of the unseen field that a widget stands beside and keeps its value in. @param {Element} el */
 export function storeLabel(el) {
   const isShown = (/** @type {Element} */ field) => isRendered(field) && !isHiddenProxy(field);
-  for (let up = parentOf(el), levels = WIDGET_LEVELS; up && up !== document.body && levels > 0; up = parentOf(up), levels--) {
+  for (let up = parentOf(el), levels = EDITOR_LEVELS; up && up !== document.body && levels > 0; up = parentOf(up), levels--) {
     if (queryAll(up, FIELDS).values().some(field => field !== el && isShown(field))) break;
-    const labels = [...queryAll(up, STORES)].filter(store => store !== el && !isShown(store))
+    const labels = [...queryAll(up, STORES)].filter(store => store !== el && !isShown(store) && parentOf(store)?.contains(el))
       .flatMap(store => rootOf(store).querySelector(`label[for=${CSS.escape(store.id)}]`) ?? []).filter(isVisible);
     if (labels.length) return labels.length === 1 ? shortText(labels[0]) : '';
   }

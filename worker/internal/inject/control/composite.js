@@ -2,7 +2,7 @@
 import { attr, boxOf, childrenOf, isVisible, nearest, parentOf, prop, tagOf } from '../dom/index.js';
 import { asControl, controlsIn } from './control.js';
 import { fitsUse } from './fit.js';
-import { hasAriaLabel, labelsOf } from './name.js';
+import { hasAriaLabel } from './name.js';
 import { isControlByRole, roleOf } from './role.js';
 import { isSensitive } from './value.js';
 
@@ -84,7 +84,7 @@ export function mayOpenList(el) {
   const isCommand = el instanceof HTMLButtonElement ? el.type === 'submit' && el.form : isControlByRole(el) && roleOf(el) !== 'button';
   // Its rows may be made only as it opens.
   const isCalledList = !isControlByRole(el) && tagOf(el) !== 'th' && LIST_CLASS.test(attr(el, 'class') ?? '');
-  const isField = roleOf(el) === 'button' && (labelsOf(el).length > 0 || isListFace(el));
+  const isField = roleOf(el) === 'button' && isListFace(el);
   return !isCommand && (hasRowsToDrop(el) || isCalledList || isField);
 }
 

@@ -1,6 +1,6 @@
 // What markup and styles say of an element that has no words: what it is, its colour and its state.
 import {
-  attr, clip, colourName, isBare, neighboursOf, parentOf, prop, query, squeeze, tagOf, traverse, visibleLine,
+  attr, clip, colourName, firstClassOf, isBare, neighboursOf, parentOf, prop, query, rootOf, squeeze, tagOf, traverse, visibleLine,
 } from '../dom/index.js';
 import { checkedState, FIELD_TAGS } from './role.js';
 
@@ -40,11 +40,18 @@ export function styledState(el) {
   return state === 'off' ? '' : state === 'checked' ? 'on' : state;
 }
 
+/** @type {Set<string>} The classes of the boxes of which one has been seen with a state. */
+const markedBoxes = new Set();
+
 /** Whether it is checked, also if only its class makes it a checkbox. @param {Element} el @returns {ReturnType<typeof checkedState>} */
 export function boxState(el) {
   const state = checkedState(el);
   const classes = state === undefined ? attr(el, 'class') ?? '' : '';
   if (!/check-?box(\s|$)/i.test(classes) || prop(el, 'textContent').trim() || query(el, 'input,[role]')) return state;
+  // Only a box that is marked shows that the page keeps the state on the box.
+  const kind = firstClassOf(el);
+  if (!markedBoxes.has(kind) && !rootOf(el).querySelectorAll(`.${CSS.escape(kind)}`).values().some(ownState)) return undefined;
+  markedBoxes.add(kind);
   return /indeterminate/i.test(classes) ? 'mixed' : ownState(el) !== '' && ownState(el) !== 'off';
 }
 

@@ -1,10 +1,12 @@
 // The last way to name a field: by plain words that a reader takes for its caption, whatever the markup says.
 import { controlName, fitsUse, isChip, labelsOf, roleOf } from '../control/index.js';
-import { boxOf, eachLaidOut, foldFor, hasWords, isSeen, isWithin, nearest, pageRoot, parentOf, tagOf, visibleLine } from '../dom/index.js';
+import {
+  boxOf, eachLaidOut, foldFor, hasWords, isRendered, isSeen, isWithin, nearest, pageRoot, parentOf, tagOf, visibleLine,
+} from '../dom/index.js';
 
 /** @import { Control } from '../control/index.js' */
 
-/** @typedef {{el: Element, text: string, field?: Control}} Item a field, or the words of one element */
+/** @typedef {{el: Element, text: string, field?: Control}} Item a field, the words of one element, or with neither another control */
 
 /** A caption and its only field lie in a box no higher than this, in pixels. */
 const PAIR_HEIGHT = 400;
@@ -16,20 +18,21 @@ const ASIDE = /^\s*\((optional|required)\)\s*$/i;
 /** The fields and the plain words between them, in reading order. @param {Control[]} fields @param {Control[]} controls all */
 export function readingOrder(fields, controls) {
   const byElement = new Map(fields.map(field => [field.el, field]));
-  const worded = new Set(controls.filter(({ kind, holds }) => !holds && kind !== 'clickable').map(({ el }) => el));
+  const others = new Set(controls.filter(({ kind, holds }) => !holds && kind !== 'clickable').map(({ el }) => el));
   /** @type {Item[]} */
   const items = [];
   eachLaidOut(pageRoot(), undefined, (node, sight) => {
     const [el, last] = [node instanceof Text ? parentOf(node) : node, items.at(-1)];
     if (node instanceof Text) {
       if (!el || !hasWords(node.data) || ASIDE.test(node.data) || !isSeen(node, sight)) return undefined;
-      if (last?.el === el && !last.field) last.text += node.data;
+      if (last?.el === el && last.text) last.text += node.data;
       else items.push({ el, text: node.data });
       return undefined;
     }
-    const field = byElement.get(node) ?? (node instanceof HTMLLabelElement && node.control ? byElement.get(node.control) : undefined);
-    if (field && last?.field !== field) items.push({ el: node, text: '', field });
-    return field || worded.has(node) ? false : undefined;
+    const hidden = node instanceof HTMLLabelElement && node.control && !isRendered(node.control) ? node.control : node;
+    const field = byElement.get(node) ?? byElement.get(hidden);
+    if (field || others.has(node) && hasWords(visibleLine(node, 100))) items.push({ el: node, text: '', ...field && { field } });
+    return field || others.has(node) ? false : undefined;
   });
   return items;
 }
@@ -40,7 +43,7 @@ function isLabelled(field) {
 }
 
 /** The items of the smallest box around two of them. @param {Item[]} items @param {number} one @param {number} other */
-function groupOf(items, one, other) {
+function smallestBox(items, one, other) {
   const box = nearest(items[one].el, up => isWithin(items[other].el, up)) ?? pageRoot();
   let [first, end] = [Math.min(one, other), Math.max(one, other) + 1];
   while (first > 0 && isWithin(items[first - 1].el, box)) first--;
@@ -50,8 +53,8 @@ function groupOf(items, one, other) {
 
 /** Whether the words are the first of a small box with no other field. @param {Item[]} items @param {number} at @param {number} field */
 function arePair(items, at, field) {
-  const { box, members } = groupOf(items, at, field);
-  return box !== pageRoot() && boxOf(box).height <= PAIR_HEIGHT && members.find(item => !item.field) === items[at] &&
+  const { box, members } = smallestBox(items, at, field);
+  return box !== pageRoot() && boxOf(box).height <= PAIR_HEIGHT && members.find(item => item.text) === items[at] &&
     members.every(item => !item.field || item.field === items[field].field);
 }
 
@@ -61,20 +64,39 @@ function leadsColumn(items, at) {
   const isUnder = field.top >= words.bottom - 2 && field.top - words.bottom <= CAPTION_GAP &&
     Math.abs(field.left - words.left) <= CAPTION_GAP;
   const isAfter = field.left >= words.right - 2 && field.top < words.bottom && field.bottom > words.top;
-  return (isUnder || isAfter) && !groupOf(items, at, at + 1).members[0].field;
+  return (isUnder || isAfter) && !smallestBox(items, at, at + 1).members[0].field;
+}
+
+/** Whether the item goes on the line of the one before it. @param {Item[]} items @param {number} at */
+function continuesLine(items, at) {
+  if (at < 1) return false;
+  // Words may have no box of their own, but that of all their line.
+  const [before, own] = [boxOf(items[at - 1].el), boxOf(items[at].el)];
+  return before.top < own.bottom && own.top < before.bottom;
+}
+
+/**
+ * Whether the words follow a box on a line whose boxes all come before their words.
+ * @param {Item[]} items @param {number} at
+ * @returns {boolean}
+ */
+function trailsBox(items, at) {
+  const box = items[at - 1]?.field;
+  if (!box || !fitsUse(box, 'check') || !continuesLine(items, at)) return false;
+  return !continuesLine(items, at - 1) || !items[at - 2].text || trailsBox(items, at - 2);
 }
 
 /** @param {Item[]} items @param {number} at */
 function boxBefore(items, at) {
   const box = items[at - 1]?.field;
-  return box && fitsUse(box, 'check') && arePair(items, at, at - 1) ? box : undefined;
+  return box && fitsUse(box, 'check') && (arePair(items, at, at - 1) || trailsBox(items, at)) ? box : undefined;
 }
 
 /** Words in between may be the field's own caption, unless it is a box or has a title. @param {Item[]} items @param {number} at */
 function fieldAfter(items, at) {
   const next = items.findIndex((item, i) => i > at && item.field);
   const field = items[next]?.field;
-  if (!field) return undefined;
+  if (!field || nearest(items[at].el, up => up instanceof HTMLLabelElement && up.control)) return undefined;
   const [isBox, isNext] = [fitsUse(field, 'check'), next === at + 1];
   const isUnderTitle = roleOf(items[at].el) === 'heading' && controlName(field).replace(ASIDE, '') === '';
   const isPair = (isNext || isBox || isUnderTitle) && arePair(items, at, next);

@@ -1,7 +1,7 @@
 // What else a person calls a control: the start of a name that goes on to explain it, or for a nameless field what stands by it.
-import { checkedState, controlName, fitsUse, generatedText, labelsOf, valueOf } from '../control/index.js';
+import { checkedState, controlName, fitsUse, generatedText, labelsOf, leadsToPage, valueOf } from '../control/index.js';
 import {
-  attr, boxesOf, boxOf, hasWords, isVisible, nearest, squeeze, tagOf, visibleLine, visibleText, withoutNumber,
+  attr, boxOf, hasWords, isVisible, nearest, squeeze, tagOf, visibleLine, visibleText, withoutNumber,
 } from '../dom/index.js';
 import { scopesOf } from '../record/index.js';
 
@@ -45,6 +45,9 @@ export function shortNames(control, names) {
   // A box's label may end in a link, as in "Dark (preview)".
   const endsInLink = (/** @type {string} */ words) =>
     isBox && [el, ...labelsOf(el)].some(label => label.querySelector('a')?.textContent === words);
+  // On a command, a count says how much it acts on.
+  const opens = role === 'tab' || leadsToPage(el) || attr(el, 'aria-haspopup') !== null || attr(el, 'aria-expanded') !== null;
+  const isCount = (words = '') => opens && /^\d+$/.test(words);
   const isNested = !isField && !holds && el.firstElementChild !== null;
   const titles = [...isNested ? [el] : [], ...labelsOf(el)].flatMap(label => titleOf(label, !isBox && !isField));
   const isKeys = (/** @type {Element} */ part) => part !== el && (tagOf(part) === 'kbd' || KEY_CLASS.test(attr(part, 'class') ?? ''));
@@ -55,13 +58,13 @@ export function shortNames(control, names) {
     names.some(hasWords) ? '' : attr(el, 'title') ?? '',
     isNested ? visibleLine(el, LABEL_CHARS, isKeys) : '',
     ...[...names, ...titles].map(name =>
-      name.replace(BRACKETS, (all, round, square) => (isAside(round ?? square) || endsInLink(round) || /^\d+$/.test(round ?? '') ||
+      name.replace(BRACKETS, (all, round, square) => (isAside(round ?? square) || endsInLink(round) || isCount(round) ||
         /^\p{L}$/u.test(square ?? '') ? '' : all))),
-    ...isField ? names.flatMap(name => [name.split(/[:,] | \(/)[0], ...startsOf(name)]) : [],
+    ...isField ? names.flatMap(name => [name.split(/: | \(/)[0], ...startsOf(name)]) : [],
     ...isBox ? names.flatMap(startsOf) : [],
     ...isBox ? names.map(name => name.replace(/ [-–—] (.+)/, (all, rest) => (isDescription(rest) ? '' : all))) : [],
-    // An entry of a list goes without its path and its number.
-    ...role === 'button' || isField ? [] : names.map(name => withoutNumber(name.split(/ [>›»] /).at(-1) ?? '')),
+    // An entry of a list goes without its number.
+    ...role === 'button' || isField ? [] : names.map(withoutNumber),
     // A tab only shows what it names, and lists its states after a comma.
     ...role === 'tab' ? names.map(name => name.split(', ')[0]) : [],
   ];
@@ -77,13 +80,10 @@ function headersOf(el) {
   const isOver = (/** @type {Element} */ other) => boxOf(other).left < (left + right) / 2 && boxOf(other).right > (left + right) / 2;
   const above = [row.previousElementSibling, row.closest('table')?.rows[0]].flatMap(each => [...each?.children ?? []]);
   const header = above.find(other => isOver(other) && (tagOf(other) === 'th' || /:\s*$/.test(other.textContent ?? '')));
-  // A box that selects its row stands before the row's name, which may be in any cell that is no command.
-  const isBox = checkedState(el) !== undefined;
-  const cells = [...row.cells].slice(0, isBox ? undefined : cell.cellIndex);
-  const isRowsOwn = isBox && row.querySelectorAll('[type=checkbox],[type=radio],[aria-checked]').length === 1;
-  const plain = isRowsOwn ? cells.filter(other => !other.querySelector('a,button')) : [];
-  return [cells.find(other => visibleLine(other, LABEL_CHARS)), ...plain, header]
-    .flatMap(other => (other ? visibleLine(other, LABEL_CHARS) : []));
+  // A box that selects its row stands before the row's name.
+  const cells = [...row.cells].slice(0, checkedState(el) === undefined ? cell.cellIndex : undefined);
+  const first = cells.find(other => visibleLine(other, LABEL_CHARS));
+  return [first, header].flatMap(other => (other ? visibleLine(other, LABEL_CHARS) : []));
 }
 
 /** The nearest words that lead up to a field or its wrapper, as in "Time: [ ]". @param {Element} el */
@@ -101,21 +101,6 @@ function leadOf(el) {
     return words;
   }, LEAD_LEVELS);
   return words;
-}
-
-/** The words after a box, on its line. They are the next box's if the line ends in one, as in "Milk [ ] Eggs [ ]". @param {Element} box */
-function trailOf(box) {
-  const own = boxOf(box);
-  const face = nearest(box, up => up.parentElement?.textContent.trim(), LEAD_LEVELS) ?? box;
-  const after = [];
-  for (let node = face.nextSibling; node && after.length < 2 * LEAD_NODES; node = node.nextSibling) {
-    const [{ top = 0, bottom = 0 } = {}] = boxesOf(node);
-    if (top >= own.bottom) break;
-    if (bottom > own.top && (node instanceof Element && node.matches(FIELDS) || node.textContent?.trim())) after.push(node);
-  }
-  const [first, last] = [after[0], after.at(-1)];
-  if (!first || [first, last].some(node => node instanceof HTMLInputElement)) return '';
-  return first instanceof Element ? visibleText(first, { limit: LABEL_CHARS }).trim().split('\n')[0] : squeeze(first.textContent ?? '');
 }
 
 /** A list may show its own prompt, or be all that a heading is over. @param {HTMLSelectElement} list */
@@ -137,5 +122,5 @@ export function fieldNames(control) {
   if (name) return labelsOf(el).some(isVisible) && /\p{L}/u.test(name) ? leads : [...leads, ...headersOf(el)];
   const legend = el.closest('fieldset')?.querySelector(':scope > legend');
   return [...leads, ...headersOf(el), legend ? visibleLine(legend, LABEL_CHARS) : '',
-    ...el instanceof HTMLSelectElement ? listNames(el) : [], checkedState(el) === undefined ? '' : trailOf(el)];
+    ...el instanceof HTMLSelectElement ? listNames(el) : []];
 }

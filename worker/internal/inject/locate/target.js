@@ -28,6 +28,7 @@ const CANDIDATES_LISTED = 6;
 const EQUALS_RANKED = 200;
 const MENU_LEVELS = 4;
 const WIDGET_LEVELS = 4;
+const ROW_LEVELS = 4;
 /** A menu hangs at most this many pixels from what opened it. */
 const MENU_GAP = 4;
 const KEYS = String.raw`((ctrl|control|cmd|command|alt|opt(ion)?|shift|meta|win|mod) ?[-+] ?|[⌘⌃⌥⇧] ?\+? ?)+\S+?|F([1-9]|1[0-2])`;
@@ -57,7 +58,7 @@ function inheritedLabels({ el }) {
 
 /** A click on the words of a clickable row goes to the row, and not to a box in it. @param {Control} control @param {Use} use */
 function mayBorrow({ el, role }, use) {
-  return use !== 'any' || role !== 'checkbox' || !nearest(parentOf(el), up => controlAt(up, false)?.holds, WIDGET_LEVELS);
+  return use !== 'any' || role !== 'checkbox' || !nearest(parentOf(el), up => controlAt(up, false)?.holds, ROW_LEVELS);
 }
 
 /** Everything that the control may be called. @param {Control} control @param {Use} use */
@@ -172,6 +173,9 @@ function isOnTop(layer) {
   return isWithin(elementAt((left + right) / 2, (top + bottom) / 2), layer);
 }
 
+/** An app's fixed pane covers none of the page around it. @type {(control: Control) => boolean} */
+const isBesideOverlay = ({ el }) => !isInOverlay(el) && isOnTop(el);
+
 /** A menu with no role is known by its items, and by having dropped over a twin. @param {Element} el @param {Control[]} twins */
 function menuOver(el, twins) {
   const menu = nearest(el, up => ['absolute', 'fixed'].includes(getComputedStyle(up).position), MENU_LEVELS);
@@ -190,7 +194,9 @@ export function preferenceOf({ el }, twins = []) {
   const inForm = form && (isWithin(el, form) || 'form' in el && el.form === form) ? 1 : 0;
   const popup = twins.length > 1 && menuOver(el, twins) || popupAround(el);
   // A menu that is part of the layout is not open in any sense.
-  if (!popup || !isDialog(popup) && !floats(popup)) return inForm + (twins.length > 1 && isInOverlay(el) ? 2 : 0);
+  if (!popup || !isDialog(popup) && !floats(popup)) {
+    return inForm + (twins.length > 1 && isInOverlay(el) && !twins.some(isBesideOverlay) ? 2 : 0);
+  }
   if (isOnTop(popup)) return inForm + (popup === popupAround(el) ? 2 : 4);
   return nearest(popup, up => attr(up, 'aria-hidden') === 'true' || attr(up, 'inert') !== null) ? inForm - 2 : inForm;
 }

@@ -4,7 +4,8 @@ import {
   attr, boxOf, foldFor, isEditable, isVisible, isWithin, nearest, oncePerNode, parentOf, precedes, prop, tagOf, visibleText, wordMatch,
 } from '../dom/index.js';
 import {
-  fieldsOf, isSureRecord, isToldByWords, likesOf, listAround, lookOf, outlineOf, ROW_ROLES, scopesOf, sectionName, TERM_LEVEL,
+  fieldsOf, hasTitleClass, isSureRecord, isToldByWords, likesOf, listAround, lookOf, outlineOf, ROW_ROLES, scopesOf, sectionName,
+  TERM_LEVEL,
 } from '../record/index.js';
 import { elementsWithText } from './plaintext.js';
 
@@ -13,7 +14,6 @@ import { elementsWithText } from './plaintext.js';
 
 const ITEM_ROLES = new Set([...ROW_ROLES, 'treeitem', 'option']);
 const PLACES_COMPARED = 50;
-const TITLE_CLASS = /(^|[\s_-])(header|heading|title)(\s|$)/i;
 const PANEL_CLASS = /(^|\s)(card|panel)(\s|$)/;
 const PRICE = /^(\p{Sc} ?[\d,.]+|[\d,.]+ ?\p{Sc})$/u;
 const FULL_NAME = /\p{Lu}\p{Ll}+( \p{Lu}\p{Ll}+)+/gu;
@@ -25,21 +25,23 @@ const startOf = oncePerNode(el => visibleText(el, { limit: 30, skip: part => rol
 
 const titleText = oncePerNode((/** @type {Element} */ heading) => visibleText(heading));
 /** For each of a table's rows, the words of the last row before it that is one header across. */
-const groupsIn = oncePerNode((/** @type {Element} */ body) => {
+const titlesAcross = oncePerNode((/** @type {Element} */ body) => {
   let title = '';
   return new Map([...body.children].map(row => {
     const cell = row.firstElementChild;
-    const isTitle = row.childElementCount === 1 && cell instanceof HTMLTableCellElement && tagOf(cell) === 'th' && cell.colSpan > 1;
-    if (isTitle) title = visibleText(cell, { limit: 300 });
-    return [row, isTitle ? '' : title];
+    const isAcross = row.childElementCount === 1 && cell instanceof HTMLTableCellElement && cell.colSpan > 1;
+    // A plain cell across may be a title too, or the details of the row before it.
+    if (isAcross) title = tagOf(cell) === 'th' ? visibleText(cell, { limit: 300 }) : '';
+    return [row, isAcross ? '' : title];
   }));
 });
-const groupOf = (/** @type {Element} */ el) => tagOf(el) === 'tr' && el.parentElement && groupsIn(el.parentElement).get(el) || '';
+const titleAcross = (/** @type {Element} */ el) =>
+  tagOf(el) === 'tr' && el.parentElement && titlesAcross(el.parentElement).get(el) || '';
 
 /** The few words on top of a card or panel. @param {Element} el @param {Element} child */
 function headerOf(el, child) {
   const top = prop(el, 'firstElementChild');
-  const isHeader = top && top !== child && PANEL_CLASS.test(attr(el, 'class') ?? '') && TITLE_CLASS.test(attr(top, 'class') ?? '');
+  const isHeader = top && top !== child && PANEL_CLASS.test(attr(el, 'class') ?? '') && hasTitleClass(top);
   return isHeader ? titleText(top).split('\n')[0] : '';
 }
 
@@ -62,7 +64,7 @@ const shareAClass = (a, b) => [...prop(a, 'classList')].some(name => prop(b, 'cl
 function titlesCard(el, card) {
   const isTitled = (/** @type {Element} */ each) => /^(h\d|b|strong)$/.test(prop(each, 'firstElementChild')?.localName ?? '');
   return el !== card && !prop(el, 'previousElementSibling')?.textContent?.trim() && !shareAClass(el, card) &&
-    (TITLE_CLASS.test(attr(el, 'class') ?? '') || isTitled(el) && !isTitled(card));
+    (hasTitleClass(el) || isTitled(el) && !isTitled(card));
 }
 
 /** What stands where `el` does in the neighbours of the record around it. @param {Element} el @returns {Element[]} */
@@ -179,8 +181,8 @@ class Places {
       const { el, child, kind, headings } = scope;
       const isOver = (/** @type {Scope['headings'][0]} */ { top, level }) =>
         !startOf(child) || (level < TERM_LEVEL ? tagOf(top) !== tagOf(child) || !shareAClass(top, child) : tagOf(top) === 'dt');
-      const titles = [...headings.filter(isOver).map(({ els }) => titleText(els[els.length - 1])), sectionName(el), groupOf(el),
-        ...propertiesOf(el), headerOf(el, child)];
+      const titles = [...headings.filter(isOver).map(({ els }) => titleText(els[els.length - 1])), sectionName(el),
+        titleAcross(el), ...propertiesOf(el), headerOf(el, child)];
       isClosed ||= Boolean(headings[0]?.isServed);
       // Past a row or section with other words, the text of a wrapper says nothing about this control.
       const isMute = el === document.body || isClosed && kind !== 'row' && kind !== 'dialog';

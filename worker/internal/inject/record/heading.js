@@ -110,3 +110,6 @@ export function outlineOf(parent, last) {
 export function headingsOver(parent, child) {
   return outlineOf(parent, child).get(child)?.filter(({ top }) => top !== child) ?? [];
 }
+
+/** @param {Element} el */
+export const hasTitleClass = el => /(^|[\s_-])(header|heading|title)(\s|$)/i.test(attr(el, 'class') ?? '');
