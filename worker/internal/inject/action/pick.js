@@ -10,11 +10,14 @@ export const OPTIONS_NAMED = 15;
 /** Those that match by value, else by label, else by a part of it. @template {Option} T @param {T[]} options @param {string} wanted */
 export function matching(options, wanted) {
   const folded = foldFor(wanted);
+  // A snapshot escapes a label's commas, and cuts a long one.
+  const written = squeeze(wanted).replace(/\\(?=[,{}[])/g, '');
+  const start = /^(.+)\*$|^(.{28,})…$/.exec(written)?.slice(1).find(Boolean);
   /** @type {((option: Option) => boolean)[]} */
   const tests = [
     o => o.value === wanted, o => o.label === squeeze(wanted), o => folded(o.label) === folded(wanted),
     o => fold(o.label).startsWith(fold(wanted)) && folded(titleOf(o)) === folded(wanted),
-    o => folded(withoutNumber(o.label)) === folded(wanted),
+    o => folded(withoutNumber(o.label)) === folded(wanted), o => o.label === written || start !== undefined && o.label.startsWith(start),
   ];
   return tests.values().map(test => options.filter(test)).find(matches => matches.length) ?? [];
 }

@@ -48,6 +48,7 @@ export function shortNames(control, names) {
   // On a command, a count says how much it acts on.
   const opens = role === 'tab' || leadsToPage(el) || attr(el, 'aria-haspopup') !== null || attr(el, 'aria-expanded') !== null;
   const isCount = (words = '') => opens && /^\d+$/.test(words);
+  const endsInBadge = (/** @type {string} */ count) => [...el.querySelectorAll('*')].at(-1)?.textContent.trim() === count;
   const isNested = !isField && !holds && el.firstElementChild !== null;
   const titles = [...isNested ? [el] : [], ...labelsOf(el)].flatMap(label => titleOf(label, !isBox && !isField));
   const isKeys = (/** @type {Element} */ part) => part !== el && (tagOf(part) === 'kbd' || KEY_CLASS.test(attr(part, 'class') ?? ''));
@@ -63,6 +64,7 @@ export function shortNames(control, names) {
     ...isField ? names.flatMap(name => [name.split(/: | \(/)[0], ...startsOf(name)]) : [],
     ...isBox ? names.flatMap(startsOf) : [],
     ...isBox ? names.map(name => name.replace(/ [-–—] (.+)/, (all, rest) => (isDescription(rest) ? '' : all))) : [],
+    ...names.map(name => name.replace(/ (\d+)$/, (all, count) => (isCount(count) && endsInBadge(count) ? '' : all))),
     // An entry of a list goes without its number.
     ...role === 'button' || isField ? [] : names.map(withoutNumber),
     // A tab only shows what it names, and lists its states after a comma.
@@ -83,7 +85,7 @@ function headersOf(el) {
   // A box that selects its row stands before the row's name.
   const cells = [...row.cells].slice(0, checkedState(el) === undefined ? cell.cellIndex : undefined);
   const first = cells.find(other => visibleLine(other, LABEL_CHARS));
-  return [first, header].flatMap(other => (other ? visibleLine(other, LABEL_CHARS) : []));
+  return [first, header].flatMap(other => (other ? [visibleLine(other, LABEL_CHARS), ...titleOf(other, false)] : []));
 }
 
 /** The nearest words that lead up to a field or its wrapper, as in "Time: [ ]". @param {Element} el */

@@ -200,7 +200,7 @@ class Places {
       }
       said.push(...titles, ...values, ...isSureRecord(scope) ? own?.lines ?? [] : []);
       if (!loosely && (fit || this.fit(said))) loosely = { control, place: el, fit: FIT.anyOrder };
-      isClosed ||= kind === 'row' && ITEM_ROLES.has(roleOf(el)) || kind === 'section' && startOf(el) !== '';
+      isClosed ||= kind === 'row' && ITEM_ROLES.has(roleOf(el)) || kind === 'section' && startOf(el) !== '' || scope.role === 'tablist';
       isRead = isClosed || Boolean(own?.hasOthers);
     }
     return loosely ? [loosely] : [];

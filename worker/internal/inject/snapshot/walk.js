@@ -1,8 +1,8 @@
 // The one walk over the flat tree that turns a page into lines. Once its budget is spent, it goes
 // only where the viewport is and where it was told to, so its cost follows what is shown.
 import {
-  appearsOnHover, controlAt, controlName, FIELD_TAGS, hasAriaLabel, hasFace, isControlByRole, isHiddenProxy, labelsOf, nameOf, ownsContent,
-  roleOf, TEXT_ROLES,
+  appearsOnHover, controlAt, controlName, controlsIn, FIELD_TAGS, hasAriaLabel, hasFace, isControlByRole, isHiddenProxy, labelsOf, nameOf,
+  ownsContent, roleOf, TEXT_ROLES,
 } from '../control/index.js';
 import {
   areasOf, attr, boxOf, childrenOf, clip, cutMark, eachLaidOut, endTagOf, fold, frameIdOf, hasWords, intersect, isBare, isInline, isMasked,
@@ -17,6 +17,7 @@ import { decorate, figureText, openStructure } from './structure.js';
 
 /** @import { Control } from '../control/index.js' */
 /** @import { Sight } from '../dom/index.js' */
+/** @import { Shown } from '../ref/index.js' */
 /** @import { LineWriter, Place, Setting } from './lines.js' */
 
 /**
@@ -48,6 +49,7 @@ import { decorate, figureText, openStructure } from './structure.js';
 
 /** @typedef {{nodes: ArrayLike<Node>, next: number, context: Context, leave?: () => void, passUntil: number}} Level */
 
+const WRAPPING_ROLES = new Set(['tab', 'menuitem']);
 /** Past the budget, how many screens from the viewport are still read, and how much in all. */
 const REACH_SCREENS = 2;
 const OVERDRAW = 4;
@@ -86,6 +88,16 @@ function isRepeatedLabel(label) {
   if (sight.hidden && !hasFace(sight)) return false;
   if (![control, label].some(hasAriaLabel)) return true;
   return fold(nameOf(control, roleOf(control))).includes(fold(visibleText(label, { limit: 400 })));
+}
+
+/** Whether all that it holds is one plain link or button of its own name, which would say nothing new. @param {Shown} shown */
+function onlyWraps({ control, name }) {
+  const inner = control.holds ? [] : [...control.el.children].flatMap(child => controlsIn(child));
+  const only = inner.length === 1 && show(inner[0]);
+  if (!only || only.name !== name || !['', ' button'].includes(only.head)) return false;
+  // A click on the wrapper goes to its middle.
+  const [{ x, y, width, height }, { left, top, right, bottom }] = [boxOf(control.el), boxOf(only.control.el)];
+  return left < x + width / 2 && x + width / 2 < right && top < y + height / 2 && y + height / 2 < bottom;
 }
 
 /** What a row or card without a name begins with, if that is no control of its own. @param {Element} el */
@@ -410,7 +422,7 @@ export class Walk {
     });
     out.control(shown, el, context);
     const unsaid = el === control.el && !control.holds && !shown.tail.includes('="') ? unsaidWords(control, shown.name) : '';
-    if (control.nests) {
+    if (control.nests && !(WRAPPING_ROLES.has(control.role) && !route.urls && onlyWraps(shown))) {
       context.muted = !control.holds && !unsaid;
       context.inControl = ownsContent(control);
       if (control.role === 'treeitem' && attr(el, 'aria-expanded') === 'true') context.indent++;
