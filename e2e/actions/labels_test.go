@@ -80,6 +80,14 @@ func TestWidgetsGoByTheWordsThatAPersonSees(t *testing.T) {
 				srcdoc="<body onclick=parent.saw(event.target.name)><button name=save>Save</button><button name=remove>Remove</button>"></iframe>`},
 		{name: "a label with a floating note", actions: []Obj{check("Create tickets")}, saw: []string{"on"},
 			html: `<input type=checkbox id=a onchange="saw('on')"><label for=a>Create tickets <span style="float:right">CreateTicket</span></label>`},
+		{name: "lists that choose on the release", actions: []Obj{Click("Hash"), Click("MD5"), Choose("Level", "Admin")},
+			saw: []string{"MD5", "Admin"},
+			html: `<style>li { cursor: pointer } ul { position: fixed; background: #fff; margin: 0 }</style>
+				<div onmousedown="return false" onclick="if (event.target.type) event.target.parentNode.lastChild.hidden = false"
+				onmouseup="const list = event.target.closest('ul');
+					if (list) { saw(list.parentNode.firstChild.textContent = event.target.textContent); list.hidden = true }">
+				<label for=a>Hash</label><div class=field><button id=a>None</button><input type=hidden><ul hidden><li>None<li>MD5</ul></div>
+				<label for=b>Level</label><div class=field><button id=b>User</button><input type=hidden><ul hidden><li>User<li>Admin</ul></div></div>`},
 		{name: "a thin list under its button", actions: []Obj{Choose("Queue", "Support")}, saw: []string{"Support"}, lacks: "on-hover",
 			html: `<div>Queue: <div style="position:relative"><select id=s onchange="saw('assigned')"
 				style="position:absolute;width:.5px;padding:0;border:0;opacity:0;transition:color 1s"><option>General<option>Support</select><button

@@ -107,6 +107,9 @@ func scenesOf(t *testing.T, path string) (all, withWord []int) {
 	return all, withWord
 }
 
+// isBlank reports whether a frame's corner is white or black, as it is before a scene and before the recorder's first picture.
+func isBlank(scene int) bool { return scene < 1 }
+
 // show plays a scene until it has been recorded, which on a busy machine may take more than one step's time.
 func show(c *Client, button string) {
 	c.Act(Click(button), WaitForText("Scene"), WaitForText("Scene")).OK()
@@ -212,7 +215,7 @@ func TestAVideoFollowsTabsHidesWhatMayNotBeReadAndOutlastsItsSession(t *testing.
 	c.Must("tab_tabs", Obj{"action": "switch", "tab_id": "t1"})
 	show(c, "Last")
 	all, withWord := scenesOf(t, stopVideo(c))
-	if all = slices.DeleteFunc(all, func(scene int) bool { return scene < 1 }); len(withWord) > 0 || !slices.Equal(all, []int{1, 2, 3, 4}) {
+	if all = slices.DeleteFunc(all, isBlank); len(withWord) > 0 || !slices.Equal(all, []int{1, 2, 3, 4}) {
 		t.Errorf("the video has scenes %v, and the word in %v", all, withWord)
 	}
 	// The page is as it would have been.
@@ -221,7 +224,8 @@ func TestAVideoFollowsTabsHidesWhatMayNotBeReadAndOutlastsItsSession(t *testing.
 
 	c.Must("tab_video", Obj{"action": "start"})
 	show(c, "Last")
-	if all, _ := scenesOf(t, c.Must("tab_close", nil).Match(`recorded is in (\S+\.mp4)`)); !slices.Equal(all, []int{4}) {
+	all, _ = scenesOf(t, c.Must("tab_close", nil).Match(`recorded is in (\S+\.mp4)`))
+	if all = slices.DeleteFunc(all, isBlank); !slices.Equal(all, []int{4}) {
 		t.Errorf("the video of the closed session has scenes %v", all)
 	}
 }

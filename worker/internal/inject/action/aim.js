@@ -21,6 +21,7 @@ import { pointOutOfFrame } from './projection.js';
 
 /** The last two are opposite corners. */
 const SPOTS = [[0.5, 0.5], [0.25, 0.5], [0.75, 0.5], [0.5, 0.2], [0.5, 0.8], [0.04, 0.5], [0.96, 0.5], [0.04, 0.15], [0.96, 0.85]];
+const SPECK_AREA = 16;
 /** Other alignments get an element out from under a sticky header or footer. */
 const ALIGNMENTS = /** @type {const} */ (['center', 'end', 'start']);
 
@@ -220,7 +221,9 @@ export function pointOn(control, { throughOwnCover = false, scroll = false } = {
   const { el } = control;
   const inArea = el instanceof HTMLAreaElement && areaPoint(el);
   if (inArea) return inArea;
-  const faces = facesOf(el).filter(isVisible);
+  // A speck of an input is no place to press, where it has a label.
+  const isSpeck = (/** @type {Element} */ face) => Number(face instanceof HTMLInputElement && areaOf(boxOf(face)) <= SPECK_AREA);
+  const faces = facesOf(el).filter(isVisible).sort((a, b) => isSpeck(a) - isSpeck(b));
   const accepts = (/** @type {Element | null} */ hit, /** @type {Point} */ point) =>
     isTarget(control, point, hit) || throughOwnCover && isOwnCover(control, hit);
   let found = scroll ? undefined : search(control, faces, accepts, throughOwnCover);

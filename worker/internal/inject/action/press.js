@@ -131,7 +131,8 @@ class PressGuard {
       // The browser makes a tap's mouse events once the finger has lifted, for what is then at that point.
       problem = this.checkRelease(targetOf(event), verdict);
     } else if (event.type === 'click' && prop(this.el, 'isConnected')) {
-      problem = this.staleness();
+      // A list that chooses on the release has closed by now, and shows its choice.
+      problem = isRendered(this.el) ? this.staleness() : undefined;
       this.wasClicked = !this.endedElsewhere;
     }
     if (problem) return problem;

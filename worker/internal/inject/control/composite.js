@@ -84,7 +84,7 @@ export function mayOpenList(el) {
   const isCommand = el instanceof HTMLButtonElement ? el.type === 'submit' && el.form : isControlByRole(el) && roleOf(el) !== 'button';
   // Its rows may be made only as it opens.
   const isCalledList = !isControlByRole(el) && tagOf(el) !== 'th' && LIST_CLASS.test(attr(el, 'class') ?? '');
-  const isField = roleOf(el) === 'button' && isListFace(el);
+  const isField = roleOf(el) === 'button' && (isListFace(el) || el.matches(':has(+ [type=hidden] + ul > li + li)'));
   return !isCommand && (hasRowsToDrop(el) || isCalledList || isField);
 }
 

@@ -94,7 +94,7 @@ function isRepeatedLabel(label) {
 function onlyWraps({ control, name }) {
   const inner = control.holds ? [] : [...control.el.children].flatMap(child => controlsIn(child));
   const only = inner.length === 1 && show(inner[0]);
-  if (!only || only.name !== name || !['', ' button'].includes(only.head)) return false;
+  if (!only || only.name !== name || !/^( button)?( active)?$/.test(only.head)) return false;
   // A click on the wrapper goes to its middle.
   const [{ x, y, width, height }, { left, top, right, bottom }] = [boxOf(control.el), boxOf(only.control.el)];
   return left < x + width / 2 && x + width / 2 < right && top < y + height / 2 && y + height / 2 < bottom;
