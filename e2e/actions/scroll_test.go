@@ -54,3 +54,14 @@ func TestScrollTurnsTheWheel(t *testing.T) {
 		c.Act(scrollOf("Inner", "up")).OK().Has("nothing moved in it")
 	})
 }
+
+func TestScrollLeavesWhatIsUnderADialog(t *testing.T) {
+	t.Parallel()
+	s, c, _ := Show(t, `<body style="margin:0;overflow:hidden">
+		<div onscroll="saw('behind')" style="height:100vh;overflow:auto"><p style="height:2000px">Orders</div>
+		<div id=d style="position:fixed;inset:0;background:#0008"><div role=dialog><button onclick="d.remove()">OK</button></div></div>`)
+	down := Obj{"type": "scroll", "direction": "down"}
+	c.Act(down).OK().Has("nothing moved")
+	s.Saw()
+	c.Act(Click("OK"), down).OK().Lacks("nothing moved")
+}

@@ -4,6 +4,7 @@ import {
   areaInView, boxOf, clipsOverflow, elementAt, hooked, isWithin, nearest, pageRoot, parentOf, prop, scrolls, tagOf, tellHook, traverse,
   viewportBox,
 } from '../dom/index.js';
+import { isInOverlay } from '../record/index.js';
 import { elementOf, subjectOf } from '../ref/index.js';
 import { spotsIn } from './aim.js';
 
@@ -132,9 +133,11 @@ export function aimWheel({ subject, at, direction, pixels }) {
   const axis = direction === 'left' || direction === 'right' ? 'x' : 'y';
   const canScroll = (/** @type {Element} */ up) => scrolls(up, getComputedStyle(up), axis);
   const origin = el ?? elementAt(at?.x ?? innerWidth / 2, at?.y ?? innerHeight / 2);
+  // No wheel reaches what lies under an overlay.
+  const isInReach = (/** @type {Element} */ up) => !origin || !isInOverlay(origin) || isInOverlay(up);
   const region = el ? biggestInside(el, canScroll) ?? nearest(el, canScroll)
     : at ? nearest(origin, canScroll)
-      : pageScrolls(axis) ? null : nearest(origin, canScroll) ?? biggestInside(pageRoot(), canScroll);
+      : pageScrolls(axis) ? null : nearest(origin, canScroll) ?? biggestInside(pageRoot(), up => canScroll(up) && isInReach(up));
   const scroller = region ?? pageScroller();
   const pane = region ?? (el || at || !pageScrolls(axis) ? paneAround(origin) : null);
   tellHook('begin');

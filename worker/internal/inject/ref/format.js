@@ -1,10 +1,10 @@
 // How controls and page text are written, in a snapshot and in errors.
 import {
   asControl, checkedState, controlName, drawsPart, hintOf, isDisabled, isEditingHost, isSensitive, labelsOf, markupWordOf, nameOf,
-  partialEditorOf, placeholderOf, rawValue, styledState, valueOf,
+  partialEditorOf, placeholderOf, rawValue, roleOf, styledState, valueOf,
 } from '../control/index.js';
 import {
-  anyOf, attr, clip, CUT_CONTEXT, firstOf, fold, printable, Problem, showsPicker, squeeze, tagOf, visibleLine,
+  anyOf, attr, clip, CUT_CONTEXT, firstOf, fold, nearest, printable, Problem, showsPicker, squeeze, tagOf, visibleLine,
 } from '../dom/index.js';
 import { recordOf } from '../record/index.js';
 import { refFor } from './refs.js';
@@ -17,6 +17,7 @@ import { refFor } from './refs.js';
  */
 
 const VALUE_LIMIT = 1000;
+const HEADER_LEVELS = 4;
 const OPTIONS_SHOWN = 12;
 const OPTIONS_IN_SCOPE = 2000;
 const TYPED_INPUTS = new Set(['password', 'file', 'date', 'time', 'datetime-local', 'month', 'week', 'color']);
@@ -162,9 +163,11 @@ export function describe(el) {
 /** A control as a candidate in an error, with the record that tells it from its like. @param {Control} control */
 export function offered(control) {
   const shown = show(control);
-  const record = recordOf(control.el);
+  // The headers of a table are no record, and each is known by its own words.
+  const header = nearest(control.el, up => roleOf(up) === 'columnheader', HEADER_LEVELS);
+  const place = header && visibleLine(header, 50) || recordOf(control.el)?.words.join(' ');
   const label = shown.name ? `: ${escapeName(clip(shown.name, 80))}]` : `${clip(shown.tail.slice(0, shown.tail.lastIndexOf(']')), 80)}]`;
-  return `[${refFor(control)}${shown.head}${label}${record ? ` in ${quote(record.words.join(' '), 50)}` : ''}`;
+  return `[${refFor(control)}${shown.head}${label}${place ? ` in ${quote(place, 50)}` : ''}`;
 }
 
 /** @param {Element} el @param {string} predicate the rest of a sentence about it @param {string} hint */
