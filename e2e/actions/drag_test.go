@@ -51,6 +51,9 @@ func TestADragRestsAndSaysWhatMoved(t *testing.T) {
 		{name: "to a title that takes the drop", actions: []Obj{dragOnto("Report", "Projects")}, saw: []string{"Projects"},
 			html: `<div style="display:flex;gap:40px" ondragover="return false" ondrop="saw(event.target.textContent)">
 				<div><p class=item draggable=true>Report</div><div><h3>Projects</h3><p class=item>Old</div></div>`},
+		{name: "the pressed row takes the destination's role", actions: []Obj{dragOnto("South", "North")}, saw: []string{"North"},
+			html: rows + `<script>l.firstChild.role = 'button'; onpointerup = e => saw(e.target.textContent);
+				onpointerdown = e => { l.firstChild.role = null; e.target.role = 'button' }</script>`},
 		{name: "no drag begins", html: rows, actions: []Obj{dragOnto("North", "South")}, says: "no drag began"},
 		{name: "the page scrolls as the pointer nears its edge", actions: []Obj{dragOnto("North", "Last")}, saw: []string{"Last"},
 			html: rows + `<p style="height:500px"></p><p>Last</p><p style="height:3000px">Beyond</p><script>let y = 0;
@@ -70,4 +73,18 @@ func TestADragRestsAndSaysWhatMoved(t *testing.T) {
 			html: `<p draggable=true ondragstart="event.dataTransfer.setData('text/plain', 'x')">Note</p>
 				<iframe height=300 src="` + s.Page(cardAndBin) + `"></iframe>`},
 	})
+}
+
+func TestAnHTMLDragThatIsCancelledEnds(t *testing.T) {
+	t.Parallel()
+	s, c, _ := Show(t, `<style>#zone { position: relative; padding: 20px }
+		.on #zone::before { content: ""; position: absolute; inset: 0; background: #09c3 }
+		#hint { display: none; position: absolute; left: 0; right: 0; height: 200px; margin: -40px 0; background: tan } .on #hint { display: block }
+		</style><body ondragover="return false">
+		<p draggable=true ondragstart="document.body.className = 'on'" ondragend="document.body.className = ''; saw('end')">Card</p>
+		<div id=zone ondrop="saw('drop')"><p>Tray</div><button onclick="saw('click')">Other</button>
+		<div style="margin-top:100px"><div id=hint>Drop to upload</div><p>Bin</div>`)
+	c.Act(dragOnto("Card", "Bin")).Fails("OBSCURED")
+	c.Act(Click("Other"), dragOnto("Card", "Tray")).OK()
+	s.Saw("end", "click", "drop", "end")
 }

@@ -79,7 +79,8 @@ func TestWidgetsGoByTheWordsThatAPersonSees(t *testing.T) {
 			html: `<div><h3>Rules</h3><button>Save</button> <a onclick=0 style="cursor:pointer">Remove</a></div><div><h3>Renaming</h3><div><iframe
 				srcdoc="<body onclick=parent.saw(event.target.name)><button name=save>Save</button><button name=remove>Remove</button>"></iframe>`},
 		{name: "a label with a floating note", actions: []Obj{check("Create tickets")}, saw: []string{"on"},
-			html: `<input type=checkbox id=a onchange="saw('on')"><label for=a>Create tickets <span style="float:right">CreateTicket</span></label>`},
+			html: `<input type=checkbox id=a onchange="saw('on')">
+				<label for=a>Create tickets <span style="float:right">CreateTicket</span></label>`},
 		{name: "lists that choose on the release", actions: []Obj{Click("Hash"), Click("MD5"), Choose("Level", "Admin")},
 			saw: []string{"MD5", "Admin"},
 			html: `<style>li { cursor: pointer } ul { position: fixed; background: #fff; margin: 0 }</style>
@@ -88,6 +89,13 @@ func TestWidgetsGoByTheWordsThatAPersonSees(t *testing.T) {
 					if (list) { saw(list.parentNode.firstChild.textContent = event.target.textContent); list.hidden = true }">
 				<label for=a>Hash</label><div class=field><button id=a>None</button><input type=hidden><ul hidden><li>None<li>MD5</ul></div>
 				<label for=b>Level</label><div class=field><button id=b>User</button><input type=hidden><ul hidden><li>User<li>Admin</ul></div></div>`},
+		{name: "a list that opens over its field, in a popover", actions: []Obj{Choose("Scheme", "Amber")}, saw: []string{"Amber"},
+			html: `<div role=tooltip style="position:relative"><input id=i role=combobox aria-label=Scheme onmousedown="show()" oninput="show()">
+				<div id=l hidden style="position:absolute;top:0;width:220px;background:#eee"
+				onclick="saw(i.value = event.target.textContent); hidden = true; i.ariaExpanded = false"></div></div><script>const show = () => {
+				l.hidden = !(i.ariaExpanded = true);
+				l.innerHTML = ['Blue', 'Red', 'Amber'].filter(x => x.includes(i.value)).slice(0, 2).map(x => '<p style="height:70px">' + x).join('') }
+				</script>`},
 		{name: "a thin list under its button", actions: []Obj{Choose("Queue", "Support")}, saw: []string{"Support"}, lacks: "on-hover",
 			html: `<div>Queue: <div style="position:relative"><select id=s onchange="saw('assigned')"
 				style="position:absolute;width:.5px;padding:0;border:0;opacity:0;transition:color 1s"><option>General<option>Support</select><button

@@ -72,7 +72,7 @@ var actionTypes = []ActionType{
 		Usage: "[TARGET] TEXT|-", Examples: []string{"'due by noon'", "Notes draft"},
 	},
 	{
-		Name: "select", Summary: "Choose options of a list", Traits: AnnouncesItself | NeverActivates | Repeatable,
+		Name: "select", Summary: "Choose exactly these options of a list", Traits: AnnouncesItself | NeverActivates | Repeatable,
 		Needs: []Fields{{AnElement}, {"values"}},
 		Usage: "TARGET OPTION...", Examples: []string{"Priority Urgent", "Countries 'New Zealand' Peru"},
 	},

@@ -144,6 +144,10 @@ func (p *heldPointer) cancel() {
 		p.s.touch("touchCancel")
 		return
 	}
+	// Until the page hears that its HTML drag has ended, it takes no other input.
+	if p.data != nil {
+		p.dragEvent("dragCancel")
+	}
 	cdp.Post(p.s.tab.Session(), input.CancelDragging, cdproto.Empty{})
 	p.s.mouse("mouseReleased", nowhere(), false, 1)
 }

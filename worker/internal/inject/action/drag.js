@@ -28,6 +28,8 @@ export function endDrag() {
   dragged = undefined;
 }
 
+const isLarge = (/** @type {Element} */ layer) => areaInView(layer) > areaOf(viewportBox()) / 2;
+
 /**
  * The dragged thing or its image, an empty shield, or a highlight around the destination.
  * @param {Element} over @param {Element} destination
@@ -35,7 +37,6 @@ export function endDrag() {
 function belongsToDrag(over, destination) {
   if (!dragged || isWithin(over, destination) || isWithin(destination, over)) return false;
   const [el, from] = [dragged.el.deref() ?? null, dragged.from];
-  const isLarge = (/** @type {Element} */ layer) => areaInView(layer) > areaOf(viewportBox()) / 2;
   const isImage = (/** @type {Element} */ up) => {
     const { left, top, right, bottom } = boxOf(up);
     return !isWithin(el, up) && !isLarge(up) && from.x >= left && from.x <= right && from.y >= top && from.y <= bottom;
@@ -61,7 +62,8 @@ export function liesUnderDrag(destination, { x, y }) {
   // A layer's parts are judged with it, so a highlight may have words.
   const layers = stack.slice(0, top).filter((el, _, all) => !all.some(outer => outer !== el && isWithin(el, outer)));
   if (top < 0 || !layers.every(layer => belongsToDrag(layer, destination))) return false;
-  if (isWithin(stack[top], destination)) return true;
+  // A drop zone may draw its highlight over all that it holds.
+  if (isWithin(stack[top], destination) || !isLarge(stack[top]) && stack.includes(destination)) return true;
   // Libraries take the pointer away from their items while one is dragged.
   return getComputedStyle(destination).pointerEvents === 'none' &&
     nearest(destination, up => up === stack[top] || up !== destination && clipsOverflow(getComputedStyle(up))) === stack[top];

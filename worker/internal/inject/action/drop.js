@@ -4,11 +4,11 @@ import {
   afterFrames, areaOf, attr, boxOf, firstClassOf, hooked, isVisible, isWithin, nearest, pendingWork, rootOf, scrolls, tellHook,
 } from '../dom/index.js';
 import { hasTitleClass, lookOf } from '../record/index.js';
-import { elementOf, remember } from '../ref/index.js';
+import { changeOf, elementOf, remember, subjectOf } from '../ref/index.js';
 import { isTarget, pointOn } from './aim.js';
 import { dragOrigin } from './drag.js';
 
-/** @import { Subject } from '../ref/index.js' */
+/** @import { Fingerprint, Subject } from '../ref/index.js' */
 /** @import { Aimed, Point } from './aim.js' */
 
 /** Sortable lists swap rows only once the pointer has passed the middle. Trees take the middle half for "into". */
@@ -50,6 +50,18 @@ export function columnUnder({ item, destination }) {
   const part = nearest(card, likeBelow, LEVELS.list);
   const place = part && likeBelow(part);
   return place ? remember({ ...asControl(place), holds: true }) : 0;
+}
+
+/** @type {{subject: string, fingerprint: WeakRef<Fingerprint>, text: string} | undefined} The destination before the press. */
+let aimedAt;
+
+/** A list may pass its one role to the row that is pressed, and so take it from the destination. @param {Subject} subject */
+export function destinationFor(subject) {
+  const was = aimedAt?.subject === JSON.stringify(subject) && dragOrigin() ? aimedAt.fingerprint.deref() : undefined;
+  if (was && was.control.el.textContent === aimedAt?.text && roleOf(was.control.el) !== was.role && !changeOf(was, true)) return was;
+  const fingerprint = subjectOf(subject);
+  aimedAt = { subject: JSON.stringify(subject), fingerprint: new WeakRef(fingerprint), text: fingerprint.control.el.textContent };
+  return fingerprint;
 }
 
 /** What scrolls the element, innermost first. @param {Element} el */

@@ -42,7 +42,8 @@ function writable(subject, wasClicked = false) {
   const native = isNativeField(el);
   const readOnly = () => (native ? el.readOnly : attr(el, 'aria-readonly') === 'true' || !isEditable(el));
   // What the click has opened may lie over the field.
-  if (!wasClicked || focusedElement() !== el) pointOn(fingerprint.control, { throughOwnCover: true });
+  const hasOpened = wasClicked || attr(el, 'aria-expanded') === 'true';
+  if (!hasOpened || focusedElement() !== el) pointOn(fingerprint.control, { throughOwnCover: true });
   tellHook('begin');
   // Some fields are read-only until they have the focus, to keep autofill out.
   takeFocus(el);

@@ -85,7 +85,7 @@ function floatingTexts(field) {
   const texts = new Map();
   /** @type {Element | undefined} */
   let layer;
-  eachLaidOut(pageRoot(), el => MESSAGE_ROLES.has(roleOf(el)), (node, { style, hidden }) => {
+  eachLaidOut(pageRoot(), el => MESSAGE_ROLES.has(roleOf(el)) && !isWithin(field, el), (node, { style, hidden }) => {
     if (node instanceof Text) {
       if (layer && !hidden && hasWords(node.data) && boxesOf(node).length) texts.set(node, layer);
     } else if (!layer && ['absolute', 'fixed'].includes(style.position) && areaOf(boxOf(node)) > 1 && !isWithin(field, node)) {

@@ -13,7 +13,7 @@ import { pointOn, requireEnabled, spotsIn } from './aim.js';
 import { needsRest } from './arrival.js';
 import { beginDrag, endDrag } from './drag.js';
 import { followDragged } from './dragged.js';
-import { dropPoint } from './drop.js';
+import { destinationFor, dropPoint } from './drop.js';
 import { guardPointer } from './press.js';
 import { pointIntoFrame } from './projection.js';
 import { forgetTouch } from './touch.js';
@@ -65,7 +65,7 @@ export function lastActedOn() {
  * @entry
  */
 export function aim({ subject, gesture, scroll = false }) {
-  const fingerprint = subjectOf(subject);
+  const fingerprint = gesture === 'drop' ? destinationFor(subject) : subjectOf(subject);
   const { control } = fingerprint;
   const presses = gesture !== 'hover' && gesture !== 'drop' && gesture !== 'look';
   const clicks = gesture === 'double_click' ? 2 : Number(presses && gesture !== 'grab');

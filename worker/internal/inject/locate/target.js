@@ -313,7 +313,10 @@ export function targetMatcher(use, onHover = false) {
   const byCaption = words => {
     const usable = [...fitting, ...named()].map(({ control }) => control).filter(({ holds, role }) => !holds || role === 'listbox');
     order ??= readingOrder([...all.filter(control => FIELD_USES.some(each => fitsUse(control, each))), ...usable], all);
-    const controls = captionedBy(order, words).filter(({ el }) => usable.some(control => control.el === el) && isReachable(el));
+    const [first, ...rest] = squeeze(words).split(' ');
+    const ofRole = captionedBy(order, rest.join(' ')).filter(({ kind }) => kind === (ROLE_WORDS.get(first) ?? first));
+    const controls = [...captionedBy(order, words), ...ofRole]
+      .filter(({ el }) => usable.some(control => control.el === el) && isReachable(el));
     return controls.length ? { rank: RANK.caption, controls } : undefined;
   };
   return {

@@ -1,5 +1,5 @@
 // The second half of a target "A in B": which controls have B's words in their nearest scopes.
-import { CELL_ROLES, isControlByRole, roleOf, valueOf } from '../control/index.js';
+import { CELL_ROLES, controlName, isControlByRole, roleOf, valueOf } from '../control/index.js';
 import {
   attr, boxOf, foldFor, isEditable, isVisible, isWithin, nearest, oncePerNode, parentOf, precedes, prop, tagOf, visibleText, wordMatch,
 } from '../dom/index.js';
@@ -177,6 +177,9 @@ class Places {
     const said = [];
     let [isRead, isClosed] = [false, false];
     let loosely;
+    // Words that are a part of the control's own name say less than a line that is just those words, further out.
+    const isInName = this.fit([controlName(control)]) === FIT.phrase;
+    let byName;
     for (const [i, scope] of scopes.entries()) {
       const { el, child, kind, headings } = scope;
       const isOver = (/** @type {Scope['headings'][0]} */ { top, level }) =>
@@ -196,14 +199,16 @@ class Places {
         const isCell = row && row !== scope && roleOf(row.el) === 'row';
         const isWholeInRow = isCell && fit < FIT.whole && this.read(row, row, false)?.fit === FIT.whole;
         if (isWholeInRow) return [{ control, place: row.el, fit: FIT.whole }];
-        return [{ control, place: el, record: isCell ? row.el : el, fit }];
+        const found = { control, place: el, record: isCell ? row.el : el, fit };
+        if (!isInName || fit === FIT.whole) return [found];
+        byName ??= found;
       }
       said.push(...titles, ...values, ...isSureRecord(scope) ? own?.lines ?? [] : []);
       if (!loosely && (fit || this.fit(said))) loosely = { control, place: el, fit: FIT.anyOrder };
       isClosed ||= kind === 'row' && ITEM_ROLES.has(roleOf(el)) || kind === 'section' && startOf(el) !== '' || scope.role === 'tablist';
       isRead = isClosed || Boolean(own?.hasOthers);
     }
-    return loosely ? [loosely] : [];
+    return byName ? [byName] : loosely ? [loosely] : [];
   }
 }
 
