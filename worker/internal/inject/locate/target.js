@@ -257,8 +257,8 @@ function closest(candidates, words, use) {
 export const nearestControls = (/** @type {string} */ words) => closest(targetMatcher('any').candidates, words, 'any');
 
 /**
- * Plain text stands in for a control where nothing is pressed, and in a clickable row, a card or a grid's cell. Elsewhere it takes a
- * click unless a control has the words too, which is more likely what was meant.
+ * Plain text stands in for a control where nothing is pressed, and in a row that is clickable or a link, a card or a grid's cell.
+ * Elsewhere it takes a click unless a control has the words too, which is more likely what was meant.
  * @param {string} words @param {Use} use @param {Candidate[]} candidates
  */
 function byText(words, use, candidates) {
@@ -267,7 +267,8 @@ function byText(words, use, candidates) {
   const els = elementsWithText(bare, isStart(words) ? 'start' : 'whole');
   const known = new Map(els.length ? candidates.map(({ control }) => [control.el, control]) : []);
   const takesWords = (/** @type {Element} */ up) =>
-    known.get(up)?.holds || known.get(up)?.kind === 'clickable' || roleOf(up) === 'gridcell' || isDisclosure(up);
+    known.get(up)?.holds || known.get(up)?.kind === 'clickable' || roleOf(up) === 'gridcell' || isDisclosure(up) ||
+    leadsToPage(up) && likesOf(up).length > 0;
   // The cross of a chip is no part of its field's name.
   const removesChips = CROSS.test(words) && els.some(el => nearest(el, up => roleOf(up) === 'combobox'));
   if (removesChips) return { rank: RANK.text, controls: els.map(asControl) };
