@@ -13,10 +13,12 @@ const everyControl = `<button id=b>Press</button><input aria-label=Text id=t><se
 <div id=from draggable=true>Card</div><div id=to style="height:40px">Bin</div>
 <div id=s aria-label=Pane style="height:40px;overflow:auto"><p style="height:400px">tall</div>`
 
+// The bin listens only just before it is hovered over, since the pointer may cross it on its way to any control.
 const wireEveryControl = `const $ = id => root.getElementById(id), on = (id, type, f) => $(id).addEventListener(type, e => saw(f(e)));
-on('b', 'click', e => 'click ' + e.isTrusted); on('b', 'dblclick', () => 'double'); on('to', 'mouseenter', () => 'hover');
+on('b', 'click', e => 'click ' + e.isTrusted); on('b', 'dblclick', () => 'double');
 on('t', 'keyup', e => e.key + ' ' + $('t').value); on('l', 'change', () => $('l').value); on('c', 'change', () => $('c').checked);
 on('f', 'change', () => $('f').files[0].name); on('s', 'scroll', () => 'scrolled');
+$('s').addEventListener('scroll', () => on('to', 'mouseenter', () => 'hover'), {once: true});
 $('to').ondragover = e => e.preventDefault(); on('to', 'drop', () => 'drop');`
 
 func TestEveryActionWorksInFramesAndShadowRoots(t *testing.T) {
@@ -39,9 +41,7 @@ func TestEveryActionWorksInFramesAndShadowRoots(t *testing.T) {
 			`"></iframe>`)),
 	} {
 		t.Log(name)
-		// A session of its own, or the pointer would still lie where the next page's bin is.
-		c.Must("tab_close", Obj{"all": true})
-		c.Must("tab_open", Obj{"url": s.Page(html), "session_id": "main"})
+		c.Open(s.Page(html))
 		c.Act(Click("Press"), Obj{"type": "double_click", "target": "Press"}, Fill("Text", "x"),
 			TypeInto("Text", "y"), Obj{"type": "press", "target": "Text", "key": "End"},
 			Choose("List", "b"), Obj{"type": "check", "target": "Box", "checked": true},

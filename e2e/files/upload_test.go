@@ -88,3 +88,11 @@ func TestUploadThroughAButtonUnderAnUnseenInput(t *testing.T) {
 	c.Act(Obj{"type": "upload", "target": "Import", "files": []string{"a.txt"}}).OK()
 	s.Saw("a.txt")
 }
+
+func TestUploadByALabelThatIsAButton(t *testing.T) {
+	t.Parallel()
+	s, c, _ := Show(t, `<label for=f role=button>Select a file</label><input id=f type=file hidden onchange="saw(files[0].name)">`)
+	c.PutFile("a.txt", "a")
+	c.Act(Obj{"type": "upload", "target": "Select a file", "files": []string{"a.txt"}}).OK()
+	s.Saw("a.txt")
+}

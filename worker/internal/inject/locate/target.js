@@ -225,12 +225,18 @@ function requestOf({ el }) {
   return JSON.stringify([el.href, method, turboMethod, scopesOf(el).some(isSureRecord) ? el.dataset : {}]);
 }
 
-/** Counts a control nested in another once, and so a list with its widget, and links that ask for the same. @param {Control[]} controls */
+/**
+ * Counts a control nested in another once, and so a label with its field, a list with its widget, and links that ask for the same.
+ * @param {Control[]} controls
+ */
 function distinct(controls) {
   const els = new Set(controls.map(({ el }) => el));
   const outer = new Set(controls.flatMap(({ el }) => nearest(el, up => up !== el && els.has(up)) ?? []));
-  const isOwn = (/** @type {Control} */ { el }, widget = widgetInPlaceOf(el)) => !outer.has(el) && !(widget && els.has(widget));
-  return [...Map.groupBy(controls.filter(control => isOwn(control)), requestOf).values()].map(links => {
+  const isOwn = (/** @type {Control} */ { el }) => {
+    const twin = el instanceof HTMLLabelElement ? el.control : widgetInPlaceOf(el);
+    return !outer.has(el) && !(twin && els.has(twin) && !outer.has(twin));
+  };
+  return [...Map.groupBy(controls.filter(isOwn), requestOf).values()].map(links => {
     const standings = links.length > 1 ? links.slice(0, EQUALS_RANKED).map(link => standingOf(link, links.length)) : [0];
     return links[standings.indexOf(Math.max(...standings))];
   });
