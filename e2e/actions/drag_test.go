@@ -79,7 +79,8 @@ func TestAnHTMLDragThatIsCancelledEnds(t *testing.T) {
 	t.Parallel()
 	s, c, _ := Show(t, `<style>#zone { position: relative; padding: 20px }
 		.on #zone::before { content: ""; position: absolute; inset: 0; background: #09c3 }
-		#hint { display: none; position: absolute; left: 0; right: 0; height: 200px; margin: -40px 0; background: tan } .on #hint { display: block }
+		#hint { display: none; position: absolute; left: 0; right: 0; height: 200px; margin: -40px 0; background: tan }
+		.on #hint { display: block }
 		</style><body ondragover="return false">
 		<p draggable=true ondragstart="document.body.className = 'on'" ondragend="document.body.className = ''; saw('end')">Card</p>
 		<div id=zone ondrop="saw('drop')"><p>Tray</div><button onclick="saw('click')">Other</button>
