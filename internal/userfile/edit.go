@@ -103,12 +103,7 @@ func readForEdit(path string, maxBytes int64) ([]byte, fs.FileInfo, error) {
 
 // swap puts fresh in the place of old, with the owner and mode of info if there was a file.
 func swap(path string, info fs.FileInfo, old, fresh []byte) error {
-	dir, err := os.OpenRoot(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	return replace(dir, filepath.Base(path), func(file *os.File) error {
+	return replacePath(path, func(file *os.File) error {
 		_, err := file.Write(fresh)
 		if info != nil {
 			// Only root can give a file away, and only root needs to.

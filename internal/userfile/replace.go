@@ -31,6 +31,16 @@ func replace(dir *os.Root, name string, fill func(*os.File) error) error {
 	return nil
 }
 
+// replacePath is replace for a file whose folder is not open yet.
+func replacePath(path string, fill func(*os.File) error) error {
+	dir, err := os.OpenRoot(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return replace(dir, filepath.Base(path), fill)
+}
+
 // createPartial takes no part of the final name, which may be as long as the file system allows.
 func createPartial(dir *os.Root) (file *os.File, name string, err error) {
 	name = ".partial-" + rand.Text()[:8] + ".tmp"
@@ -48,12 +58,7 @@ func WriteIn(dir *os.Root, name string, data []byte) error {
 
 // WriteProgram makes a program appear whole or not at all. A process that runs an older one there goes on with that.
 func WriteProgram(path string, data []byte) error {
-	dir, err := os.OpenRoot(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	return replace(dir, filepath.Base(path), func(file *os.File) error {
+	return replacePath(path, func(file *os.File) error {
 		_, err := file.Write(data)
 		return errors.Join(err, file.Chmod(0o700))
 	})

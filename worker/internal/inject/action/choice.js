@@ -48,9 +48,14 @@ const LOOKS_FOR_LIST = 15;
 /** @type {Choosing | undefined} */
 let choosing;
 
+/** @param {Element} list @param {string[]} values */
+function requireOne(list, values) {
+  if (values.length !== 1) throw failure(list, `takes one option, not ${values.length}.`, 'Give one value.');
+}
+
 /** @param {HTMLSelectElement} select @param {string[]} values */
 function chooseNative(select, values) {
-  if (!select.multiple && values.length !== 1) throw failure(select, `takes one option, not ${values.length}.`, 'Give one value.');
+  if (!select.multiple) requireOne(select, values);
   const options = [...select.options].map(el => ({ el, value: el.value, label: squeeze(el.label), title: '' }));
   const picked = values.map(value => pick(options, value, select));
   for (const { el } of picked) requireEnabled(el);
@@ -62,7 +67,7 @@ function chooseNative(select, values) {
 
 /** @param {Element} group @param {Control[]} radios @param {string[]} values */
 function chooseRadio(group, radios, values) {
-  if (values.length !== 1) throw failure(group, `takes one option, not ${values.length}.`, 'Give one value.');
+  requireOne(group, values);
   const options = radios.map(asOption);
   const option = pick(options, values[0], group);
   return { radio: remember(option.control), note: valueNote(option, values[0], options) };

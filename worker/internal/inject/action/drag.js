@@ -18,9 +18,12 @@ export function dragOrigin() {
   return dragged?.from;
 }
 
+/** @param {Element | null} el */
+export const isInHTMLDraggable = el => nearest(el, up => attr(up, 'draggable') === 'true') !== null;
+
 /** Whether what is about to be dragged is meant for an HTML drag. @returns {boolean} @entry */
 export function isNativelyDraggable() {
-  return nearest(dragged?.el.deref() ?? null, up => attr(up, 'draggable') === 'true') !== null;
+  return isInHTMLDraggable(dragged?.el.deref() ?? null);
 }
 
 /** @entry */

@@ -97,9 +97,8 @@ export function hasNativeDrag() {
   return !hooked || Boolean(picked?.isNative);
 }
 
-/** @param {Element} el @param {Place} was */
-function hasLeft(el, was) {
-  const { x, y } = placeOf(el);
+/** @param {Place} now @param {Place} was */
+function hasLeft({ x, y }, was) {
   return Math.hypot(Math.round(x - was.x), Math.round(y - was.y)) >= LEAST_MOVE;
 }
 
@@ -110,7 +109,7 @@ function itemNow({ item, tag, text, parts, place }) {
   if (kept && prop(kept, 'textContent') === text || !hasWords(text)) return kept;
   // A list may number its rows anew.
   const unnumbered = (/** @type {string} */ words) => words.replace(/\d+/g, '');
-  if (kept && unnumbered(prop(kept, 'textContent')) === unnumbered(text) && hasLeft(kept, place)) return kept;
+  if (kept && unnumbered(prop(kept, 'textContent')) === unnumbered(text) && hasLeft(placeOf(kept), place)) return kept;
   const twins = [...(kept ? rootOf(kept) : document).querySelectorAll(CSS.escape(tag))]
     .filter(other => prop(other, 'textContent') === text && queryAll(other, '*').length === parts && isVisible(other));
   return twins.length === 1 ? twins[0] : kept ?? twins[0];
@@ -134,7 +133,7 @@ export function readDrag() {
   if (!el || !isVisible(el)) return isNamed ? `${label} is no longer shown` : '';
   const now = placeOf(el);
   const [across, down] = [now.x - was.x, now.y - was.y].map(Math.round);
-  const hasShifted = hasLeft(el, was);
+  const hasShifted = hasLeft(now, was);
   const parent = now.parent.deref();
   if (hasShifted && (now.before !== was.before || now.after !== was.after) && now.before + now.after) {
     return `moved ${label} ${now.before ? 'after' : 'before'} ${quote(now.before || now.after, LABEL_CHARS)}`;

@@ -1,12 +1,12 @@
 // Finds where a drag lets go, and lets the page catch up with the pointer before it does.
 import { asControl, roleOf } from '../control/index.js';
 import {
-  afterFrames, areaOf, attr, boxOf, firstClassOf, hooked, isVisible, isWithin, nearest, pendingWork, rootOf, scrolls, tellHook,
+  afterFrames, areaOf, boxOf, firstClassOf, hooked, isVisible, isWithin, nearest, pendingWork, rootOf, scrolls, tellHook,
 } from '../dom/index.js';
 import { hasTitleClass, lookOf } from '../record/index.js';
 import { changeOf, elementOf, remember, subjectOf } from '../ref/index.js';
 import { isTarget, pointOn } from './aim.js';
-import { dragOrigin } from './drag.js';
+import { dragOrigin, isInHTMLDraggable } from './drag.js';
 
 /** @import { Fingerprint, Subject } from '../ref/index.js' */
 /** @import { Aimed, Point } from './aim.js' */
@@ -38,7 +38,7 @@ export function columnUnder({ item, destination }) {
   const [card, title] = [elementOf(item), nearest(elementOf(destination), isTitle, LEVELS.title)];
   if (!title || nearest(card, up => lookOf(up) === lookOf(title) && roleOf(up) === roleOf(title), LEVELS.title)) return 0;
   // An HTML drag goes to what it is let go on, or says that nothing took it.
-  if (nearest(card, up => attr(up, 'draggable') === 'true')) return 0;
+  if (isInHTMLDraggable(card)) return 0;
   const [head, from] = [boxOf(title), boxOf(card)];
   const isBelow = (/** @type {Element} */ el, { left, right, top } = boxOf(el)) =>
     left < head.right && right > head.left && top >= head.bottom - 1 && top - head.bottom <= COLUMN_GAP && areaOf(boxOf(el)) > 0;

@@ -54,15 +54,18 @@ export function sliderIn(el) {
   return fields.length === 1 && fields[0].role === 'slider' ? fields[0].el : undefined;
 }
 
+/** @param {Element} el */
+const isGroup = el => ['radiogroup', 'group'].includes(roleOf(el));
+
 /** The radio buttons of one question, if that is what the element holds. @param {Element} el */
 export function radiosIn(el) {
-  const radios = ['radiogroup', 'group'].includes(roleOf(el)) ? controlsIn(el).filter(({ role }) => role === 'radio') : [];
+  const radios = isGroup(el) ? controlsIn(el).filter(({ role }) => role === 'radio') : [];
   return new Set(radios.map(radio => attr(radio.el, 'name') ?? groupAround(radio.el))).size === 1 ? radios : [];
 }
 
 /** @param {Element} radio */
 function groupAround(radio) {
-  return nearest(radio, up => ['radiogroup', 'group'].includes(roleOf(up)));
+  return nearest(radio, isGroup);
 }
 
 /** Whether like rows lie ready in or after the element, to drop down from it. @param {Element} el */

@@ -23,7 +23,7 @@ export function fitsUse({ el, role, kind }, use) {
     case 'select':
       return role === 'combobox' || role === 'listbox' || !['false', 'dialog', null].includes(attr(el, 'aria-haspopup'));
     case 'check':
-      return boxState(el) !== undefined && (kind === 'clickable' || checkedState(el) !== undefined);
+      return (kind === 'clickable' ? boxState(el) : checkedState(el)) !== undefined;
     case 'upload':
       // A link to another page opens no chooser.
       return ['button', 'clickable', 'menuitem'].includes(kind) || kind === 'link' && !leadsToPage(el);
