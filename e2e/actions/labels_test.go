@@ -96,6 +96,11 @@ func TestWidgetsGoByTheWordsThatAPersonSees(t *testing.T) {
 				l.hidden = !(i.ariaExpanded = true);
 				l.innerHTML = ['Blue', 'Red', 'Amber'].filter(x => x.includes(i.value)).slice(0, 2).map(x => '<p style="height:70px">' + x).join('') }
 				</script>`},
+		{name: "a widget before its hidden list", actions: []Obj{Choose("Zone", "Paris")}, saw: []string{"Paris"},
+			html: `<label for=z>Zone</label><div><span id=c>Oslo</span> <input role=combobox aria-label="Type a value" onclick="m.hidden = false">
+				<ul id=m role=listbox hidden onclick="saw(z.value = c.textContent = event.target.textContent); hidden = true"><li
+				role=option>Paris</li></ul></div><select id=z tabindex=-1 onchange="saw('assigned')"
+				style="height:1px;width:1px;opacity:0;padding:0;border:0"><option>Oslo<option>Paris</select>`},
 		{name: "a thin list under its button", actions: []Obj{Choose("Queue", "Support")}, saw: []string{"Support"}, lacks: "on-hover",
 			html: `<div>Queue: <div style="position:relative"><select id=s onchange="saw('assigned')"
 				style="position:absolute;width:.5px;padding:0;border:0;opacity:0;transition:color 1s"><option>General<option>Support</select><button

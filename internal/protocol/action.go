@@ -21,7 +21,7 @@ type Action struct {
 	Y          *float64 `json:"y,omitempty" min:"0" max:"$MaxViewportSide"`
 	Path       string   `json:"path,omitempty" doc:"10,90 50,20"`
 	HoldMS     *int     `json:"hold_ms,omitempty" min:"0" max:"10000"`
-	Files      []string `json:"files,omitzero" max:"20"`
+	Files      []string `json:"files,omitzero" max:"200"`
 	Text       string   `json:"text,omitempty"`
 	MS         *int     `json:"ms,omitempty" min:"0" max:"60000"`
 	URL        string   `json:"url,omitempty" max:"16384"`

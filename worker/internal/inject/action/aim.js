@@ -12,6 +12,7 @@ import { noteViewport } from '../snapshot/snapshot.js';
 import { removeMarkOf } from './chips.js';
 import { liesUnderDrag } from './drag.js';
 import { pointOutOfFrame } from './projection.js';
+import { reveal } from './reveal.js';
 
 /** @import { Control } from '../control/index.js' */
 /** @import { Box } from '../dom/index.js' */
@@ -231,16 +232,14 @@ export function pointOn(control, { throughOwnCover = false, scroll = false } = {
   for (const face of faces) {
     for (const block of ALIGNMENTS) {
       if (found && !(found instanceof Element)) break;
-      (getComputedStyle(face).display === 'contents' ? parentOf(face) : face)?.scrollIntoView({
-        block, inline: 'nearest', behavior: 'instant',
-      });
+      reveal(getComputedStyle(face).display === 'contents' && parentOf(face) || face, block);
       const next = search(control, faces, accepts, throughOwnCover);
       if (!(next instanceof Element) || !found) found = next ?? found;
     }
   }
   if (found instanceof Element) {
     // At an edge, the next try would blame a bar that the control was scrolled under.
-    faces[0]?.scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
+    if (faces.length) reveal(faces[0], 'center');
     throw obscured(el, found);
   }
   if (!found) throw outOfSight(el);

@@ -1,7 +1,9 @@
 // Says, click by click, how to choose a list's options. A native list is set at once.
-import { asControl, checkedState, fitsUse, isDialog, mayOpenList, radiosIn, rawValue, roleOf, widgetInPlaceOf } from '../control/index.js';
 import {
-  afterFrames, attr, boxOf, elementAt, focusedElement, fold, hooked, isWithin, nearest, rootOf, squeeze, tellHook,
+  asControl, checkedState, fitsUse, isDialog, listReplacedBy, mayOpenList, radiosIn, rawValue, roleOf, widgetInPlaceOf,
+} from '../control/index.js';
+import {
+  afterFrames, attr, boxOf, elementAt, focusedElement, fold, hooked, isWithin, nearest, squeeze, tellHook,
 } from '../dom/index.js';
 import { isInOverlay } from '../record/index.js';
 import { failure, quote, remember } from '../ref/index.js';
@@ -109,7 +111,7 @@ export function beginChoice({ subject, values }) {
     return { text: option.value, note: valueNote(option, values[0], options) };
   }
   // A widget shows only the labels of the native list that it stands for.
-  const native = [...rootOf(el).querySelectorAll('select')].find(list => widgetInPlaceOf(list) === el);
+  const native = listReplacedBy(el);
   choosing = { ...progress, ...listOf(control), shownBefore: shownChoice(el).map(({ text }) => text), standsForMultiple: native?.multiple };
   return { labels: values.map(value => [...native?.options ?? []].find(option => option.value === value)?.label ?? value) };
 }

@@ -21,7 +21,8 @@ const SIGNS = ['dragstart', 'dragend', 'input', 'scroll', 'selectionchange'];
 
 /**
  * @type {{item: WeakRef<Element>, tag: string, text: string, parts: number, words: string, values: string, label: string, place: Place,
- *   known: WeakSet<Element>, size: number, isNamed: boolean, hasAnswer?: boolean, isNative?: boolean, isRefused?: boolean} | undefined}
+ *   known: WeakSet<Element>, size: number, page: string, isNamed: boolean, hasAnswer?: boolean, isNative?: boolean,
+ *   isRefused?: boolean} | undefined}
  */
 let picked;
 
@@ -48,6 +49,8 @@ function noteSign(event) {
 function wordsOf(el) {
   return el ? visibleLine(el, LABEL_CHARS) : '';
 }
+
+const pageText = () => stable(prop(pageRoot(), 'textContent'));
 
 /** What the fields of the element's row hold. @param {Element} el */
 function valuesBeside(el) {
@@ -76,7 +79,7 @@ export function followDragged(el, isNamed) {
   picked = {
     item: new WeakRef(followed), tag: tagOf(followed), text: prop(followed, 'textContent') ?? '', parts: queryAll(followed, '*').length,
     place: placeOf(followed), isNamed, words, values: valuesBeside(followed), label: hasWords(words) ? quote(words, LABEL_CHARS) : 'it',
-    known: new WeakSet(document.getElementsByTagName('*')), size: document.getElementsByTagName('*').length,
+    known: new WeakSet(document.getElementsByTagName('*')), size: document.getElementsByTagName('*').length, page: pageText(),
     // What a canvas shows cannot be read.
     hasAnswer: tagOf(el) === 'canvas',
   };
@@ -130,7 +133,7 @@ export function readDrag() {
   if (!picked || !hooked) return '';
   const { label, words, place: was, isNamed, isNative, isRefused, hasAnswer } = picked;
   const el = itemNow(picked);
-  if (!el || !isVisible(el)) return isNamed ? `${label} is no longer shown` : '';
+  if (!el || !isVisible(el)) return isNamed ? `${label} was dropped, and is no longer shown` : '';
   const now = placeOf(el);
   const [across, down] = [now.x - was.x, now.y - was.y].map(Math.round);
   const hasShifted = hasLeft(now, was);
@@ -143,10 +146,11 @@ export function readDrag() {
   if (hasShifted) return `moved ${label} by ${across},${down} px`;
   // A list that is drawn by position gives the item's element to the next.
   const successor = isNamed && hasWords(words) && !stable(wordsOf(el)).includes(stable(words)) && wordsOf(el);
-  if (successor) return `${label} is no longer shown; its place reads ${quote(successor, LABEL_CHARS)}`;
+  if (successor) return `${label} was dropped, and is no longer shown; its place reads ${quote(successor, LABEL_CHARS)}`;
   if (isNamed && valuesBeside(el) !== picked.values) return `${label} was dropped, and the fields in its place hold other values`;
   const added = isNamed && !isRefused && addedSince(picked);
   if (added) return `${label} stayed, and the page added ${added}`;
+  if (isNamed && !isRefused && pageText() !== picked.page) return `${label} was dropped, and the page has changed around it`;
   if (isNative) return isRefused ? `nothing took the drop, and ${label} is where it was` : `${label} was dropped, and is where it was`;
   if (!hasAnswer) return `no drag began: nothing on the page changed. ${HOLD_HINT}`;
   return isNamed && tagOf(el) !== 'canvas' ? `${label} is where it was` : '';

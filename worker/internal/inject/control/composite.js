@@ -1,8 +1,9 @@
 // Widgets that take a value without being one field or one list: sliders, sectioned dates and codes, radio groups, lists with no roles.
-import { attr, boxOf, childrenOf, isVisible, nearest, parentOf, prop, tagOf } from '../dom/index.js';
+import { attr, boxOf, childrenOf, isRendered, isVisible, nearest, oncePerNode, parentOf, prop, rootOf, tagOf } from '../dom/index.js';
 import { asControl, controlsIn } from './control.js';
 import { fitsUse } from './fit.js';
-import { hasAriaLabel } from './name.js';
+import { hasAriaLabel, labelsOf } from './name.js';
+import { isHiddenProxy } from './proxy.js';
 import { isControlByRole, roleOf } from './role.js';
 import { isSensitive } from './value.js';
 
@@ -91,16 +92,29 @@ export function mayOpenList(el) {
   return !isCommand && (hasRowsToDrop(el) || isCalledList || isField);
 }
 
-/** The widget that is drawn around or after a native list which it keeps out of sight. @param {Element} el */
-export function widgetInPlaceOf(el) {
-  if (!(el instanceof HTMLSelectElement) || isVisible(el) && boxOf(el).width > 1) return undefined;
+/** The widget that is drawn around or beside a native list which it keeps out of sight. @type {(el: Element) => Element | undefined} */
+export const widgetInPlaceOf = oncePerNode(el => {
+  if (!(el instanceof HTMLSelectElement) || isVisible(el) && boxOf(el).width > 1 && !isHiddenProxy(el)) return undefined;
   const holder = (/** @type {(up: Element) => boolean} */ opens) =>
     nearest(parentOf(el), up => opens(up) && up.querySelectorAll('select').length === 1, 2);
   // A label between two lists belongs to the second.
-  const next = el.nextElementSibling;
-  const after = next && !next.querySelector('select,label') && !(next instanceof HTMLSelectElement)
-    ? controlsIn(next).find(control => control.role === 'combobox')?.el : undefined;
-  return holder(up => roleOf(up) === 'combobox') ?? after ?? holder(up => !isControlByRole(up) && hasRowsToDrop(up));
+  const widgetIn = (/** @type {Element | null} */ side) => (side && !side.matches('select,:has(select,label)')
+    ? controlsIn(side).find(control => control.role === 'combobox')?.el : undefined);
+  // What stands before it is its own, unless that has a label or follows another list.
+  const before = el.previousElementSibling?.previousElementSibling instanceof HTMLSelectElement ? undefined
+    : [widgetIn(el.previousElementSibling)].find(widget => widget && !labelsOf(widget).length && isRendered(el));
+  return holder(up => roleOf(up) === 'combobox') ?? widgetIn(el.nextElementSibling) ?? before ??
+    holder(up => !isControlByRole(up) && hasRowsToDrop(up)) ?? undefined;
+});
+
+/** @type {(root: Document | ShadowRoot) => Map<Element | undefined, HTMLSelectElement>} */
+const listsByWidget = oncePerNode(root => new Map([...root.querySelectorAll('select')].map(list => [widgetInPlaceOf(list), list])));
+
+/** The native list that a widget stands for, given the widget or its search box. @param {Element} el */
+export function listReplacedBy(el) {
+  const lists = listsByWidget(rootOf(el));
+  const widget = lists.size ? nearest(el, up => lists.has(up), WRAPPER_LEVELS) : null;
+  return widget ? lists.get(widget) : undefined;
 }
 
 /** What a target may mean when no control that plainly fits the use has its words. @param {Control[]} controls @param {Use} use */

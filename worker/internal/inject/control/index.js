@@ -11,6 +11,7 @@ export * from './hint.js';
 export * from './name.js';
 export * from './partial.js';
 export * from './proxy.js';
+export * from './purpose.js';
 export * from './role.js';
 export * from './switch.js';
 export * from './unseen.js';

@@ -187,6 +187,18 @@ function seenName(el, style, naming) {
   return seen.trim() || contentName(el, style, { ...naming, counts: isSpoken });
 }
 
+/** A picture's alt often repeats the words beside it. @param {Element} el @param {string} name */
+function saidOnce(el, name, half = name.slice(0, name.length / 2)) {
+  return name === `${half} ${half}` && squeeze(prop(el, 'textContent')) === half ? half : name;
+}
+
+/** A component that only wraps a control is what the page names. @param {Element} el */
+function hostName(el) {
+  const root = prop(el, 'parentNode');
+  const isOnly = root instanceof ShadowRoot && [...root.children].every(part => part === el || tagOf(part) === 'style');
+  return isOnly ? squeeze(attr(root.host, 'aria-label') ?? titleOf(root.host)) : '';
+}
+
 /** @param {Element} el @param {typeof contentName | undefined} fromContent @param {boolean} withValues */
 function readName(el, fromContent, withValues) {
   /** @type {Naming} */
@@ -195,5 +207,5 @@ function readName(el, fromContent, withValues) {
   const content = given ? '' : squeeze(fromContent?.(el, getComputedStyle(el), naming) ?? '');
   // A mark that a style draws is an icon, which its title explains.
   const title = given || hasWords(content) || content && prop(el, 'textContent').trim() ? '' : squeeze(titleOf(el));
-  return clip(given || title || content || squeeze(placeholderOf(el)), NAME_LIMIT);
+  return clip(given || title || saidOnce(el, content) || squeeze(placeholderOf(el)) || hostName(el), NAME_LIMIT);
 }

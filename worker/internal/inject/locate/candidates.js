@@ -2,7 +2,9 @@
 import { captionOf, controlName, fitsUse, hintOf, isDisabled, placeholderOf, popupAround } from '../control/index.js';
 import { clip, fold, pageRoot, squeeze } from '../dom/index.js';
 import { fingerprintOf, quote, refFor, subjectOf } from '../ref/index.js';
-import { closeness, isReachable, targetMatcher } from './target.js';
+import { isReachable } from './aliases.js';
+import { closeness } from './nearest.js';
+import { targetMatcher } from './target.js';
 
 /** @import { Control, Use } from '../control/index.js' */
 

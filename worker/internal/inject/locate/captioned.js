@@ -103,13 +103,40 @@ function fieldAfter(items, at) {
   return isPair || isNext && !isBox && leadsColumn(items, at) ? field : undefined;
 }
 
+/** A box's label also names the nameless field that goes on its line, as in "☐ Other: ___". @param {Item[]} items @param {number} at */
+function fieldOfBox(items, at) {
+  const box = nearest(items[at].el, up => up instanceof HTMLLabelElement && up.control);
+  const isBox = (/** @type {Item | undefined} */ item) => box instanceof HTMLLabelElement && item?.field?.el === box.control;
+  const next = isBox(items[at + 1]) ? at + 2 : isBox(items[at - 1]) ? at + 1 : items.length;
+  const field = items[next]?.field;
+  return field && !controlName(field) && !fitsUse(field, 'check') && continuesLine(items, next) ? field : undefined;
+}
+
+/**
+ * The fields under the words, where those are one of a line of headers that begins a table of any markup.
+ * @param {Item[]} items @param {number} at
+ */
+function columnUnder(items, at) {
+  let [first, end] = [at, at + 1];
+  while (continuesLine(items, first)) first--;
+  while (end < items.length && continuesLine(items, end)) end++;
+  const below = items.findIndex((item, i) => i >= first && item.field);
+  if (end - first < 2 || below < end) return [];
+  const { box, members } = smallestBox(items, at, below);
+  if (box === pageRoot() || members[0] !== items[first]) return [];
+  const [left, right] = [boxOf(items[at].el).left, at + 1 < end ? boxOf(items[at + 1].el).left : Infinity];
+  const isUnder = (/** @type {Item} */ { el }) => Math.abs(boxOf(el).left - left) <= CAPTION_GAP && boxOf(el).right <= right + CAPTION_GAP;
+  return members.flatMap(item => (item.field && isUnder(item) ? [item.field] : []));
+}
+
 /** @param {Item[]} items @param {string} words @returns {Control[]} */
 export function captionedBy(items, words) {
   const folded = foldFor(words);
   const wanted = folded(words);
   return items.flatMap(({ el, text }, at) => {
     if (!text || folded(text) !== wanted || nearest(el, isChip, CHIP_LEVELS)) return [];
-    const field = boxBefore(items, at) ?? fieldAfter(items, at);
-    return field && (!isLabelled(field) || tagOf(el) === 'legend' && fitsUse(field, 'check')) ? [field] : [];
+    const near = [boxBefore(items, at) ?? fieldAfter(items, at), fieldOfBox(items, at)].flatMap(field => field ?? []);
+    return (near.length ? near : columnUnder(items, at))
+      .filter(field => !isLabelled(field) || tagOf(el) === 'legend' && fitsUse(field, 'check'));
   });
 }

@@ -5,11 +5,12 @@ import { fold, hasWords, neighboursOf, squeeze, visibleLine, visibleText, withMe
 import { isSureRecord, labelsAround, stableStart, VOLATILITY, volatilityOf, wordsOf } from '../record/index.js';
 import { resolveRef, subjectOf } from '../ref/index.js';
 import { markedSelectors, positionalSelectors, recordPaths, textSelectors } from './address.js';
+import { standingOf } from './equals.js';
 import { labelledRecordsOf, recordsToSay } from './labels.js';
 import { locateForPlaywright } from './playwright.js';
 import { ariaNameOf, labelTextsOf } from './playwright_match.js';
 import { selectAll } from './selector.js';
-import { standingOf, targetMatcher } from './target.js';
+import { targetMatcher } from './target.js';
 
 /** @import { Control, Use } from '../control/index.js' */
 /** @import { Subject } from '../ref/index.js' */

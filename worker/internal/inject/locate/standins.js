@@ -1,18 +1,18 @@
 // Lists the controls that have the role and the place of a missing target. Whether one is the same control is for the caller to judge.
-import { captionOf, checkedState, CONTROL_ROLES, controlName, fitsUse, isDisabled, leadsToPage } from '../control/index.js';
-import { attr, pageRoot, squeeze, withMemo } from '../dom/index.js';
+import { attributes, captionOf, controlName, CONTROL_ROLES, fitsUse, isDangerous, isDisabled, purposeOf } from '../control/index.js';
+import { pageRoot, squeeze, withMemo } from '../dom/index.js';
 import { fingerprintOf } from '../ref/index.js';
+import { isReachable } from './aliases.js';
+import { preferenceOf } from './equals.js';
 import { labelledRecordsOf } from './labels.js';
-import { isReachable, preferenceOf, ROLE_WORDS, targetMatcher } from './target.js';
+import { ROLE_WORDS, targetMatcher } from './target.js';
 import { placedIn } from './within.js';
 
-/** @import { Control, Use } from '../control/index.js' */
+/** @import { Use } from '../control/index.js' */
 /** @typedef {ReturnType<typeof targetMatcher>} Matcher */
 /** @typedef {{roleWord: string, was: string, place: string}} Reading roleWord and place are as written, with their spaces and " in " */
 
 const NAME_CHARS = 100;
-const CHOICE_ROLES = new Set(['tab', 'option', 'treeitem']);
-const WARNS = /danger|destruct|negative|critical|delete|destroy|remove|trash/i;
 
 /** Each way to part a target into a role, a name and a place. @param {string} target @param {Matcher} matcher @returns {Reading[]} */
 function readingsOf(target, matcher) {
@@ -29,34 +29,6 @@ function readingsOf(target, matcher) {
 }
 
 const roleNamed = (/** @type {string} */ word) => ROLE_WORDS.get(word.trim().toLowerCase()) ?? word.trim().toLowerCase();
-
-/** @param {Control} control */
-function purposeOf(control) {
-  const { el, role } = control;
-  if (checkedState(el) !== undefined || CHOICE_ROLES.has(role)) return 'choice';
-  if (role !== 'button' && fitsUse(control, 'value') || ['combobox', 'listbox', 'textbox'].includes(role)) return 'entry';
-  const acts = ['onclick', 'data-method', 'data-turbo-method'].some(name => attr(el, name) !== null);
-  return role === 'link' && leadsToPage(el) && !acts ? 'page' : 'command';
-}
-
-/** @param {Element} el @param {string[]} names */
-const attributes = (el, names) => names.map(name => attr(el, name) ?? '').join(' ');
-
-/** @param {string} color */
-function isRed(color) {
-  const [red, green, blue, alpha = 1] = color.startsWith('rgb') ? color.match(/[\d.]+/g)?.map(Number) ?? [] : [0, 0, 0];
-  return alpha > 0.5 && red > 150 && Math.max(green, blue) < red / 2.2;
-}
-
-/** A page's own warning holds in any language. @param {Element} el */
-function isDangerous(el) {
-  const { color, backgroundColor } = getComputedStyle(el);
-  const marks = ['id', 'name', 'href', 'formaction', 'data-testid', 'data-variant', 'data-method', 'data-turbo-method'];
-  // A class with a colon is for some other state, such as aria-invalid:border-destructive.
-  const classes = (attr(el, 'class') ?? '').replace(/\S*:\S*/g, '');
-  return WARNS.test(classes + attributes(el, marks)) || attr(el, 'type') === 'reset' || attr(el, 'hx-delete') !== null ||
-    isRed(color) || isRed(backgroundColor);
-}
 
 /**
  * @typedef {{was: string, name: string, target: string, for: string, markup: string, record: string, language: string, preference: Int,

@@ -1,39 +1,32 @@
 // Resolves a target: the words that a person would use for a control.
 import {
-  asControl, captionOf, compositesAmong, CONTROL_ROLES, controlAt, controlName, controlsIn, CROSS, facesOf, FIELD_TAGS, fitsUse,
-  hasAriaLabel, hintOf, hoverPlaceOf, isDialog, isHiddenProxy, labelsOf, leadsToPage, looseLabelOf, nameWithoutChoice, placeholderOf,
-  popupAround, rawValue, roleOf, widgetInPlaceOf,
+  asControl, compositesAmong, controlName, CONTROL_ROLES, controlsIn, CROSS, fitsUse, hasAriaLabel, leadsToPage, purposeOf, rawValue,
+  roleOf,
 } from '../control/index.js';
 import {
-  areaOf, attr, boxOf, elementAt, floats, fold, foldFor, intersect, isEditable, isVisible, isWithin, nearest, oncePerNode,
-  pageRoot, parentOf, Problem, rootOf, sightAt, squeeze, tagOf, viewportBox, visibleLine, visibleText, withMemo, wordMatch,
+  attr, fold, foldFor, isEditable, isWithin, nearest, pageRoot, Problem, squeeze, tagOf, visibleLine, withMemo, wordMatch,
 } from '../dom/index.js';
-import { isInOverlay, isSureRecord, lastFilledForm, likesOf, recordOf, scopesOf, wordsOf } from '../record/index.js';
+import { likesOf, topModal, wordsOf } from '../record/index.js';
 import { followRefs, offered, quote, remember, subjectOf } from '../ref/index.js';
+import { candidateOf, informalNames, isReachable } from './aliases.js';
+import { fieldNames } from './beside.js';
 import { captionedBy, readingOrder } from './captioned.js';
+import { distinct, EQUALS_RANKED, preferredAmong } from './equals.js';
 import { frameFor } from './frame.js';
-import { fieldNames, shortNames } from './informal.js';
+import { closest } from './nearest.js';
+import { isPartOfName } from './part.js';
 import { isDisclosure, runsOnIn } from './phrase.js';
 import { elementsWithText } from './plaintext.js';
 import { placedIn } from './within.js';
 
 /** @import { Control, Use } from '../control/index.js' */
 /** @import { Subject } from '../ref/index.js' */
+/** @import { Candidate } from './aliases.js' */
 /** @import { InFrame } from './frame.js' */
 
 /** @typedef {{rank: number, controls: Control[]}} Match a lower rank is a closer match */
-/** @typedef {{control: Control, use: Use, labels: string[], folded: string[]}} Candidate */
+/** @typedef {(candidates: Candidate[], words: string) => Match | undefined} Way */
 
-const CANDIDATES_LISTED = 6;
-const EQUALS_RANKED = 200;
-const MENU_LEVELS = 4;
-const WIDGET_LEVELS = 4;
-const ROW_LEVELS = 4;
-/** A menu hangs at most this many pixels from what opened it. */
-const MENU_GAP = 4;
-const KEYS = String.raw`((ctrl|control|cmd|command|alt|opt(ion)?|shift|meta|win|mod) ?[-+] ?|[⌘⌃⌥⇧] ?\+? ?)+\S+?|F([1-9]|1[0-2])`;
-/** One chord or two, perhaps in brackets. */
-const SHORTCUT = new RegExp(String.raw`(\s+|(?=[⌘⌃⌥⇧(]))[(\[]?(${KEYS})(,? (${KEYS}))?[)\]]?$`, 'i');
 export const ROLE_WORDS = new Map([['field', 'textbox'], ['input', 'textbox'], ['select', 'combobox'], ['dropdown', 'combobox']]);
 /** @type {Use[]} */
 const FIELD_USES = ['fill', 'select', 'check', 'value'];
@@ -41,56 +34,14 @@ const PRESSED_ROLES = new Set(['link', 'button']);
 /** With a capital these may begin a name, as in "Switch account". */
 const ROLE_VERBS = new Set(['switch', 'link', 'select', 'input']);
 /** Ranks add up, so that each way of matching is tried only when those before it fail. */
-const RANK = { exact: 0, loose: 1, prefix: 2, informal: 2, role: 3, lookalike: 6, within: 10, text: 100, caption: 100 };
+const RANK = {
+  exact: 0, loose: 1, prefix: 2, informal: 2, role: 3, lookalike: 6, within: 10, text: 100, caption: 100, beside: 120, part: 140,
+};
 
 /** Long words that end in … are a name that a reply cut. Short ones are whole, as "Delete…" is. */
 const isStart = (/** @type {string} */ words) => /\*$|.{28}…$/.test(words);
 /** @type {WeakMap<Control, Element>} Matched words that are only part of the name of this other control. */
 const fragments = new WeakMap();
-
-/** A widget that replaces a native list stands right after it, and answers to its label. @param {Control} control */
-function inheritedLabels({ el }) {
-  const field = nearest(el, up => roleOf(up) === 'combobox' && (up === el || tagOf(el) === 'input'), WIDGET_LEVELS);
-  const list = nearest(field, up => up.previousElementSibling instanceof HTMLSelectElement, WIDGET_LEVELS)?.previousElementSibling;
-  if (!list || isVisible(list) && !isHiddenProxy(list)) return [];
-  return [...labelsOf(list).map(label => visibleText(label, { limit: 300 })), looseLabelOf(list, '')];
-}
-
-/** A click on the words of a clickable row goes to the row, and not to a box in it. @param {Control} control @param {Use} use */
-function mayBorrow({ el, role }, use) {
-  return use !== 'any' || role !== 'checkbox' || !nearest(parentOf(el), up => controlAt(up, false)?.holds, ROW_LEVELS);
-}
-
-/** Everything that the control may be called. @param {Control} control @param {Use} use */
-function aliasesOf(control, use) {
-  const { el } = control;
-  const name = controlName(control);
-  const isField = rawValue(el, 1) !== undefined && (control.role !== 'combobox' || FIELD_TAGS.has(tagOf(el)));
-  const shown = isField || control.holds || !el.firstElementChild && el.textContent?.trim() === name ? '' : visibleText(el, { limit: 300 });
-  const labelTexts = [...labelsOf(el).map(label => visibleText(label, { limit: 300 })), ...inheritedLabels(control)];
-  const labels = [...new Set([name, ...labelTexts, placeholderOf(el), shown].map(squeeze))].filter(Boolean);
-  if (!name && !control.holds) labels.push(`~${hintOf(el)}`, ...mayBorrow(control, use) ? captionOf(el) : []);
-  return labels;
-}
-
-/** What a person would also call it: a field by the words beside it, a command without its keys. @param {Candidate} candidate */
-function informalNames({ control, labels, use }) {
-  // F6 alone may be a seat or a room, unless it is set apart.
-  const isApart = (/** @type {string} */ end) => !/^\s*F\d+$/i.test(end) || wordsOf(control.el).at(-1) === end.trim();
-  const bare = labels.map(label => label.replace(SHORTCUT, end => (isApart(end) ? '' : end)));
-  const isField = use === 'upload' ? attr(control.el, 'type') === 'file' : use !== 'any' && use !== 'text';
-  const beside = [...mayBorrow(control, use) ? captionOf(control.el, use === 'select') : [], ...isField ? fieldNames(control) : []];
-  return [...bare, ...shortNames(control, labels), nameWithoutChoice(control), ...beside].filter(Boolean);
-}
-
-/** A control with its words, which are read when a match first asks for them. @param {Control} control @param {Use} use */
-function candidateOf(control, use) {
-  let /** @type {string[] | undefined} */ labels, /** @type {string[] | undefined} */ folded;
-  return {
-    control, use, get labels() { return labels ??= aliasesOf(control, use); },
-    get folded() { return folded ??= this.labels.map(fold); },
-  };
-}
 
 /** Whether a nameless field has the words only from a link or button beside it. @param {Control} field @param {Control[]} lenders */
 function borrows(field, lenders) {
@@ -122,20 +73,31 @@ function byWords(candidates, words, fromRank = RANK.exact) {
   return undefined;
 }
 
-/** Hidden from eyes and screen readers alike, as the copy by which a toolbar measures itself is. @param {Element} el */
-function isDecoy(el) {
-  return !('value' in el && tagOf(el) !== 'button') && nearest(el, up => attr(up, 'aria-hidden') === 'true') && sightAt(el).hidden;
-}
-
-/** @type {(el: Element) => boolean} */
-export const isReachable = oncePerNode(el =>
-  el instanceof HTMLInputElement && el.type === 'file' || facesOf(el).some(isVisible) && !isDecoy(el) || Boolean(hoverPlaceOf(el)));
-
 const reachable = (/** @type {Candidate[]} */ candidates) => candidates.map(({ control }) => control).filter(({ el }) => isReachable(el));
 
-/** @param {Candidate[]} candidates @param {string} words @returns {Match | undefined} */
-function byWordsOrRole(candidates, words) {
-  const plain = byWords(candidates, words);
+/** @param {number} rank @param {Candidate[]} candidates @returns {Match | undefined} */
+function matchOf(rank, candidates, controls = reachable(candidates)) {
+  return controls.length ? { rank, controls } : undefined;
+}
+
+/** @type {Way} */
+function byWordsBeside(candidates, words) {
+  const folded = foldFor(words);
+  const isField = (/** @type {Candidate} */ { control, use }) => use !== 'upload' || attr(control.el, 'type') === 'file';
+  return matchOf(RANK.beside, candidates.filter(each => isField(each) && fieldNames(each.control).map(folded).includes(folded(words))));
+}
+
+/** "Email address" is more likely the field Email than a part of "Confirm email address". @type {Way} */
+function byPart(candidates, words) {
+  const found = candidates.filter(({ control, labels }) => isPartOfName(control, labels, words));
+  const isRival = (/** @type {Candidate} */ each) => !found.includes(each) && purposeOf(each.control) === 'entry' &&
+    each.folded.some(label => wordMatch([words], label));
+  return found.length && found[0].use !== 'any' && candidates.some(isRival) ? undefined : matchOf(RANK.part, found);
+}
+
+/** @param {Candidate[]} candidates @param {string} words @param {Way} [way] @returns {Match | undefined} */
+function byWordsOrRole(candidates, words, way = byWords) {
+  const plain = way(candidates, words);
   const [first, ...rest] = squeeze(words).split(' ');
   const role = ROLE_WORDS.get(first.toLowerCase()) ?? first.toLowerCase();
   if (plain || !CONTROL_ROLES.has(role) && role !== 'clickable' && role !== 'draggable') return plain;
@@ -148,8 +110,8 @@ function byWordsOrRole(candidates, words) {
   // Only markup tells a link from a button, where there is no address to go to or no role.
   const lookalikes = () => candidates.filter(({ control: { el, kind } }) =>
     PRESSED_ROLES.has(role) && (kind === 'clickable' || tagOf(el) === 'a' && PRESSED_ROLES.has(kind) && !leadsToPage(el)));
-  const own = name ? byWords(ofRole, name) : { rank: RANK.prefix, controls: reachable(ofRole) };
-  const match = own ?? byWords(lookalikes(), name);
+  const own = name ? way(ofRole, name) : { rank: RANK.prefix, controls: reachable(ofRole) };
+  const match = own ?? way(lookalikes(), name);
   return match?.controls.length ? { ...match, rank: match.rank + (own ? RANK.role : RANK.lookalike) } : undefined;
 }
 
@@ -165,99 +127,6 @@ function byWordsOrPlace(find, target, mayNest = true) {
     if (match && controls.length) return { rank: match.rank + RANK.within, controls };
   }
   return undefined;
-}
-
-/** @param {Element} layer */
-function isOnTop(layer) {
-  const { left, top, right, bottom } = intersect(boxOf(layer), viewportBox());
-  return isWithin(elementAt((left + right) / 2, (top + bottom) / 2), layer);
-}
-
-/** An app's fixed pane covers none of the page around it. @type {(control: Control) => boolean} */
-const isBesideOverlay = ({ el }) => !isInOverlay(el) && isOnTop(el);
-
-/** A menu with no role is known by its items, and by having dropped over a twin. @param {Element} el @param {Control[]} twins */
-function menuOver(el, twins) {
-  const menu = nearest(el, up => ['absolute', 'fixed'].includes(getComputedStyle(up).position), MENU_LEVELS);
-  if (!menu || !nearest(el, up => up !== menu && isWithin(up, menu) && likesOf(up).length, MENU_LEVELS)) return null;
-  const { x, y, width, height } = boxOf(menu);
-  const reach = new DOMRect(x, y - MENU_GAP, width, height + 2 * MENU_GAP);
-  // The rows of a virtual list float and touch too.
-  const rows = [menu, ...likesOf(menu).filter(like => boxOf(like).width === width)];
-  return twins.some(twin => areaOf(intersect(reach, boxOf(twin.el))) > 0 && !rows.some(row => isWithin(twin.el, row))) ? menu : null;
-}
-
-/** How strongly the surroundings speak for a control among equals. @param {Control} control @param {Control[]} [twins] */
-export function preferenceOf({ el }, twins = []) {
-  if (facesOf(el).every(face => sightAt(face).hidden === 'outside')) return -4;
-  const form = lastFilledForm();
-  const inForm = form && (isWithin(el, form) || 'form' in el && el.form === form) ? 1 : 0;
-  const popup = twins.length > 1 && menuOver(el, twins) || popupAround(el);
-  // A menu that is part of the layout is not open in any sense.
-  if (!popup || !isDialog(popup) && !floats(popup)) {
-    return inForm + (twins.length > 1 && isInOverlay(el) && !twins.some(isBesideOverlay) ? 2 : 0);
-  }
-  if (isOnTop(popup)) return inForm + (popup === popupAround(el) ? 2 : 4);
-  return nearest(popup, up => attr(up, 'aria-hidden') === 'true' || attr(up, 'inert') !== null) ? inForm - 2 : inForm;
-}
-
-/** The only one of the twins that nothing covers, else all. A cover does not choose between records. @param {Control[]} twins */
-function uncovered(twins) {
-  if (twins.length < 2 || twins.length > CANDIDATES_LISTED) return twins;
-  const depths = twins.map(({ el }) => {
-    const face = facesOf(el).find(isVisible) ?? el;
-    const { x, y, width, height } = boxOf(face);
-    const stack = rootOf(face).elementsFromPoint(x + width / 2, y + height / 2);
-    return nearest(face, up => attr(up, 'inert') !== null) ? 1 : stack.findIndex(hit => isWithin(hit, face));
-  });
-  const records = twins.flatMap(({ el }) => recordOf(el)?.el.deref() ?? []).filter(el => !floats(el));
-  const areListed = new Set(records.map(parentOf)).size < new Set(records).size;
-  const onTop = twins.filter((_, i) => depths[i] === 0);
-  return onTop.length === 1 && !depths.includes(-1) && !areListed ? onTop : twins;
-}
-
-/** What a link asks for. One to "#0" is a button in disguise, and one in a row may tell a script which. @param {Control} control */
-function requestOf({ el }) {
-  const href = attr(el, 'href')?.trim();
-  if (!href || !(el instanceof HTMLAnchorElement) || !/^https?:/.test(el.href) || attr(el, 'onclick') !== null) return el;
-  if (href.startsWith('#') && !/^#!?\/./.test(href) && !document.getElementById(href.slice(1))) return el;
-  const { method, turboMethod } = el.dataset;
-  return JSON.stringify([el.href, method, turboMethod, scopesOf(el).some(isSureRecord) ? el.dataset : {}]);
-}
-
-/**
- * Counts a control nested in another once, and so a label with its field, a list with its widget, and links that ask for the same.
- * @param {Control[]} controls
- */
-function distinct(controls) {
-  const els = new Set(controls.map(({ el }) => el));
-  const outer = new Set(controls.flatMap(({ el }) => nearest(el, up => up !== el && els.has(up)) ?? []));
-  const isOwn = (/** @type {Control} */ { el }) => {
-    const twin = el instanceof HTMLLabelElement ? el.control : widgetInPlaceOf(el);
-    return !outer.has(el) && !(twin && els.has(twin) && !outer.has(twin));
-  };
-  return [...Map.groupBy(controls.filter(isOwn), requestOf).values()].map(links => {
-    const standings = links.length > 1 ? links.slice(0, EQUALS_RANKED).map(link => standingOf(link, links.length)) : [0];
-    return links[standings.indexOf(Math.max(...standings))];
-  });
-}
-
-/** The best Dice coefficient over letter pairs, raised where one holds the other. @param {string} wanted @param {string[]} labels */
-export function closeness(wanted, labels) {
-  const pairs = (/** @type {string} */ text) => new Set([...text.slice(1, 80)].map((letter, i) => text[i] + letter));
-  const ours = pairs(wanted);
-  return Math.max(0, ...labels.map(label => 2 * ours.intersection(pairs(label)).size / (ours.size + pairs(label).size || 1) +
-    (label.length > 2 && (wanted.includes(label) || label.includes(wanted)) ? 0.5 : 0)));
-}
-
-/** The controls whose words come closest. @param {Candidate[]} candidates @param {string} words @param {Use} use */
-function closest(candidates, words, use) {
-  const wanted = fold(words);
-  const scored = candidates.map(({ control, folded }) =>
-    ({ control, score: closeness(wanted, folded) + (use !== 'any' && use !== 'text' && fitsUse(control, use) ? 0.31 : 0) }));
-  return scored.filter(({ score }) => score > 0.3).sort((a, b) => b.score - a.score).slice(0, 4 * CANDIDATES_LISTED)
-    .filter(({ control }) => isReachable(control.el)).slice(0, CANDIDATES_LISTED)
-    .map(({ control, score }) => ({ score, text: offered(control) }));
 }
 
 export const nearestControls = (/** @type {string} */ words) => closest(targetMatcher('any').candidates, words, 'any');
@@ -301,10 +170,10 @@ export function requireWholeName(control) {
 }
 
 /** Walks the page once, to match any number of targets while it stays as it is. @param {Use} use */
-export function targetMatcher(use, onHover = false) {
+export function targetMatcher(use, onHover = false, /** @type {Element} */ root = pageRoot()) {
   /** @type {Control[]} Regions and groups, for actions that take more than controls, and anchors that give no sign of their use. */
   const others = [];
-  const all = controlsIn(pageRoot(), el => {
+  const all = controlsIn(root, el => {
     if (use === 'text' && (hasAriaLabel(el) || attr(el, 'alt'))) others.push({ ...asControl(el), holds: true });
     else if (use === 'any' && tagOf(el) === 'a' && !el.matches('[id],[name]')) others.push({ el, role: 'generic', kind: 'clickable' });
   }, onHover);
@@ -315,6 +184,8 @@ export function targetMatcher(use, onHover = false) {
   const fitting = candidates.filter(({ control }) => fitsUse(control, use));
   let /** @type {Candidate[] | undefined} */ regionCandidates;
   const named = () => regionCandidates ??= [...others, ...compositesAmong(all, use)].map(control => candidateOf(control, use));
+  const widgets = () => (FIELD_USES.includes(use) ? named() : []);
+  const lastWays = use === 'text' ? [] : use === 'any' ? [byPart] : [byWordsBeside, byPart];
   let /** @type {ReturnType<typeof readingOrder> | undefined} */ order;
   /** @param {string} words */
   const byCaption = words => {
@@ -324,7 +195,9 @@ export function targetMatcher(use, onHover = false) {
     const ofRole = captionedBy(order, rest.join(' ')).filter(({ kind }) => kind === (ROLE_WORDS.get(first) ?? first));
     const controls = [...captionedBy(order, words), ...ofRole]
       .filter(({ el }) => usable.some(control => control.el === el) && isReachable(el));
-    return controls.length ? { rank: RANK.caption, controls } : undefined;
+    // A heading over a list and its filter is the list's.
+    const plain = controls.length && !controls.some(control => fitsUse(control, use)) ? byWordsBeside(fitting, words) : undefined;
+    return plain ?? (controls.length ? { rank: RANK.caption, controls } : undefined);
   };
   return {
     candidates,
@@ -339,14 +212,21 @@ export function targetMatcher(use, onHover = false) {
           const region = use === 'text' ? byWords(named(), words) : byWordsOrRole(named(), words);
           if (region) return { ...region, rank: RANK.text - 1 };
           return FIELD_USES.includes(use) ? byCaption(words) : byText(words, use, candidates);
-        }, target);
+        }, target) ??
+        lastWays.values().map(way => byWordsOrPlace(words => byWordsOrRole([...fitting, ...widgets()], words, way), target)).find(Boolean);
       return match && { rank: match.rank, all: match.controls, controls: distinct(match.controls) };
     },
   };
 }
 
-/** Its preference among so many equals, less what depends on where a batch begins. @param {Control} control @param {number} equals */
-export const standingOf = (control, equals) => (equals > EQUALS_RANKED ? 0 : preferenceOf(control) & ~1);
+/**
+ * A field behind a modal dialog gives way to one inside that fits less closely.
+ * @param {Match} match @param {string} target @param {Use} use
+ */
+function fieldInModal({ controls }, target, use) {
+  const modal = FIELD_USES.includes(use) && use !== 'value' && topModal();
+  return modal && !controls.some(({ el }) => isWithin(el, modal)) ? targetMatcher(use, false, modal).find(target) : undefined;
+}
 
 /** @typedef {{score: number, text: string}} NearMiss */
 /**
@@ -360,11 +240,10 @@ export function matchTarget({ target, use, most }) {
     if (!pageRoot()) return { count: 0 };
     followRefs(document);
     const { candidates, find } = targetMatcher(use);
-    const { rank, controls } = find(target) ?? (use === 'any' ? targetMatcher(use, true).find(target) : undefined) ?? {};
+    const match = find(target) ?? (use === 'any' ? targetMatcher(use, true).find(target) : undefined);
+    const { rank, controls } = match && (fieldInModal(match, target, use) ?? match) || {};
     if (!controls) return { count: 0, nearest: closest(candidates, target, use), inFrame: frameFor(target, use) };
-    const preferences = controls.map(control => (controls.length > EQUALS_RANKED ? 0 : preferenceOf(control, controls)));
-    const preference = Math.max(...new Set(preferences));
-    const best = uncovered(controls.filter((_, i) => preferences[i] === preference));
+    const { preference, best } = preferredAmong(controls);
     return { rank, preference, total: controls.length, ...matchesOf(best, most) };
   });
 }

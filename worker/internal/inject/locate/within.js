@@ -1,20 +1,23 @@
 // The second half of a target "A in B": which controls have B's words in their nearest scopes.
 import { CELL_ROLES, controlName, isControlByRole, roleOf, valueOf } from '../control/index.js';
 import {
-  attr, boxOf, foldFor, isEditable, isVisible, isWithin, nearest, oncePerNode, parentOf, precedes, prop, tagOf, visibleText, wordMatch,
+  attr, boxOf, foldFor, isEditable, isVisible, isWithin, nearest, oncePerNode, parentOf, precedes, prop, tagOf, visibleText,
+  wordMatch,
 } from '../dom/index.js';
 import {
   fieldsOf, hasTitleClass, isSureRecord, isToldByWords, likesOf, listAround, lookOf, outlineOf, ROW_ROLES, scopesOf, sectionName,
   TERM_LEVEL,
 } from '../record/index.js';
 import { elementsWithText } from './plaintext.js';
+import { sectionsTitled } from './titled.js';
 
 /** @import { Control } from '../control/index.js' */
 /** @import { Scope } from '../record/index.js' */
 
+/** @typedef {{control: Control, place: Element, record?: Element, fit: number}} Found */
+
 const ITEM_ROLES = new Set([...ROW_ROLES, 'treeitem', 'option']);
 const PLACES_COMPARED = 50;
-const PANEL_CLASS = /(^|\s)(card|panel)(\s|$)/;
 const PRICE = /^(\p{Sc} ?[\d,.]+|[\d,.]+ ?\p{Sc})$/u;
 const FULL_NAME = /\p{Lu}\p{Ll}+( \p{Lu}\p{Ll}+)+/gu;
 /** How well a scope has the words. */
@@ -24,26 +27,6 @@ const FIT = { anyOrder: 0.5, phrase: 1, whole: 2 };
 const startOf = oncePerNode(el => visibleText(el, { limit: 30, skip: part => roleOf(part) !== 'link' && isControlByRole(part) }));
 
 const titleText = oncePerNode((/** @type {Element} */ heading) => visibleText(heading));
-/** For each of a table's rows, the words of the last row before it that is one header across. */
-const titlesAcross = oncePerNode((/** @type {Element} */ body) => {
-  let title = '';
-  return new Map([...body.children].map(row => {
-    const cell = row.firstElementChild;
-    const isAcross = row.childElementCount === 1 && cell instanceof HTMLTableCellElement && cell.colSpan > 1;
-    // A plain cell across may be a title too, or the details of the row before it.
-    if (isAcross) title = tagOf(cell) === 'th' ? visibleText(cell, { limit: 300 }) : '';
-    return [row, isAcross ? '' : title];
-  }));
-});
-const titleAcross = (/** @type {Element} */ el) =>
-  tagOf(el) === 'tr' && el.parentElement && titlesAcross(el.parentElement).get(el) || '';
-
-/** The few words on top of a card or panel. @param {Element} el @param {Element} child */
-function headerOf(el, child) {
-  const top = prop(el, 'firstElementChild');
-  const isHeader = top && top !== child && PANEL_CLASS.test(attr(el, 'class') ?? '') && hasTitleClass(top);
-  return isHeader ? titleText(top).split('\n')[0] : '';
-}
 
 /** @param {Element} table */
 const termsOf = table => [...table.querySelectorAll('tr > th:first-child')].map(term => term.textContent.trim()).join('\n');
@@ -169,7 +152,7 @@ class Places {
 
   /**
    * The control's nearest scope with the words.
-   * @param {Control} control @returns {{control: Control, place: Element, record?: Element, fit: number}[]}
+   * @param {Control} control @returns {Found[]}
    */
   around(control) {
     const scopes = scopesOf(control.el);
@@ -184,8 +167,7 @@ class Places {
       const { el, child, kind, headings } = scope;
       const isOver = (/** @type {Scope['headings'][0]} */ { top, level }) =>
         !startOf(child) || (level < TERM_LEVEL ? tagOf(top) !== tagOf(child) || !shareAClass(top, child) : tagOf(top) === 'dt');
-      const titles = [...headings.filter(isOver).map(({ els }) => titleText(els[els.length - 1])), sectionName(el),
-        titleAcross(el), ...propertiesOf(el), headerOf(el, child)];
+      const titles = [...headings.filter(isOver).map(({ els }) => titleText(els[els.length - 1])), sectionName(el), ...propertiesOf(el)];
       isClosed ||= Boolean(headings[0]?.isServed);
       // Past a row or section with other words, the text of a wrapper says nothing about this control.
       const isMute = el === document.body || isClosed && kind !== 'row' && kind !== 'dialog';
@@ -212,10 +194,25 @@ class Places {
   }
 }
 
+/**
+ * Where the words are a title, they speak for what stands under it, and for nothing else around it.
+ * @param {Found[]} found @param {Control[]} controls @param {string} words @returns {Found[]}
+ */
+function withTitled(found, controls, words) {
+  const whole = found.filter(({ fit }) => fit === FIT.whole);
+  if (whole.length && whole.every(({ control, place }) => scopesOf(control.el).find(isSureRecord)?.el === place)) return found;
+  const sections = sectionsTitled(words);
+  const titled = sections.flatMap(({ place, parts }) =>
+    controls.filter(({ el }) => nearest(el, up => parts.has(up))).map(control => ({ control, place, fit: FIT.whole })));
+  const others = found.filter(({ control, place }) => !titled.some(each => each.control === control || isWithin(each.place, place)) &&
+    !sections.some(section => isWithin(control.el, section.place) && precedes(section.last, control.el)));
+  return [...titled, ...others];
+}
+
 /** @param {Control[]} controls @param {string} words */
 export function placedIn(controls, words) {
   const judge = new Places(words, controls);
-  const all = controls.flatMap(control => judge.around(control));
+  const all = withTitled(controls.flatMap(control => judge.around(control)), controls, words);
   const inOrder = all.filter(({ fit }) => fit >= FIT.phrase);
   // Words that stand together somewhere mean that place, even if it lacks the control.
   const found = inOrder.length || !all.length || elementsWithText(words, 'part').length ? inOrder : all;

@@ -58,6 +58,11 @@ export function isInOverlay(el) {
   return covered && layers.some(layer => isWithin(el, layer));
 }
 
+/** The dialog that keeps a person from the rest of the page. */
+export function topModal() {
+  return firstOf(document.querySelectorAll(NOTICES), NOTICES_READ).findLast(el => isModal(el) && isVisible(el) && areaInView(el) > 0);
+}
+
 /**
  * @returns {{overlays: Element[], notices: Element[]}} overlays are shown first, the topmost
  *   leading; notices are shown in place, whatever the budget

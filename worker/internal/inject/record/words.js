@@ -1,6 +1,6 @@
 // The words by which a record is known.
 import { FIELD_TAGS, isEditingHost, roleOf } from '../control/index.js';
-import { attr, childrenOf, oncePerNode, parentOf, squeeze, tagOf } from '../dom/index.js';
+import { attr, boxOf, childrenOf, oncePerNode, parentOf, squeeze, tagOf } from '../dom/index.js';
 
 const RECORD_WORDS = 40;
 const RECORD_NODES = 400;
@@ -43,11 +43,29 @@ export function readPieces(root, isClosed) {
     }
   };
   add(root, false);
-  // A page measures its fields with unseen copies of their values.
-  for (const piece of pieces.some(({ isField }) => isField) ? pieces : []) {
-    if (piece.word && getComputedStyle(parentOf(piece.node) ?? root).visibility === 'hidden') piece.word = '';
-  }
+  const field = pieces.findIndex(({ isField }) => isField);
+  if (field >= 0) dropFieldsOwnWords(pieces, field);
   return pieces;
+}
+
+/**
+ * A page measures its fields with unseen copies of their values, and hangs suggestions under them.
+ * @param {Piece[]} pieces @param {number} field the index of the first
+ */
+function dropFieldsOwnWords(pieces, field) {
+  let listEnd = 0;
+  for (const [i, piece] of pieces.entries()) {
+    const { node, word, end } = piece;
+    if (i > field && i >= listEnd && end > i + 1 && hangsUnder(node, pieces[field].node)) listEnd = end;
+    if (word && (i < listEnd || getComputedStyle(parentOf(node) ?? document.body).visibility === 'hidden')) piece.word = '';
+  }
+}
+
+/** @param {Node} el @param {Node} field */
+function hangsUnder(el, field) {
+  if (!(el instanceof Element && field instanceof Element)) return false;
+  const { position, display } = getComputedStyle(el);
+  return position === 'absolute' && (display === 'none' || boxOf(el).top >= boxOf(field).bottom - 1);
 }
 
 /** Read once for all of a record's controls. @type {(record: Element) => Piece[]} */

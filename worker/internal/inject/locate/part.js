@@ -1,0 +1,61 @@
+// The last way to name a control: by a part of its name that stands apart, where the rest does not change what the control does.
+import { isDangerous, labelsOf, purposeOf } from '../control/index.js';
+import { anyOf, attr, fold, foldFor, hasWords, prop, squeeze, tagOf, visibleText, withoutNumber } from '../dom/index.js';
+
+/** @import { Control } from '../control/index.js' */
+
+const LABEL_CHARS = 300;
+const BADGE_CHARS = 20;
+/** What follows these says what a command acts on, or undoes it. */
+export const WIDENS = /^(all|every\w*|each|entire|whole|and|also|with|including|not?|never|except|unless|then)\b/i;
+const DESTROYS = /\b(delete|remove|erase|purge|wipe|destroy|drop|kill|discard|reset|revoke|trash)\b/i;
+const COMMANDS = `accept add approve archive ban block buy cancel clear close confirm copy deactivate disable duplicate edit enable follow
+  hide leave mark merge move pay publish reject restore run save send show start stop subscribe un\\w+ update`.split(/\s+/);
+const COMMAND = new RegExp(String.raw`^(${COMMANDS.join('|')})\b`, 'i');
+const BREAK = anyOf([/[()[\]{}<>"“”|·•\n\t]/, /[:,] /, / [-–—/›»] /]);
+const ADDRESS = /[\w.+-]+@[\w.-]+\w/g;
+
+/** A count, or a few words on a patch of their own. @param {Element} el */
+function isBadge(el) {
+  const text = squeeze(prop(el, 'textContent'));
+  if (!hasWords(text) || text.length > BADGE_CHARS || tagOf(el) === 'mark') return false;
+  const { backgroundColor, borderLeftWidth } = getComputedStyle(el);
+  return !/\p{L}/u.test(text) || backgroundColor !== 'rgba(0, 0, 0, 0)' || borderLeftWidth !== '0px';
+}
+
+/** @param {string} text */
+const phrasesIn = text => text.replace(ADDRESS, '($&)').split(BREAK).map(squeeze).filter(hasWords);
+
+/** Each name as its phrases, and so what the control shows, less its badges. @param {Control} control @param {string[]} names */
+function readingsOf({ el, holds }, names) {
+  const faces = [...holds || tagOf(el) === 'select' ? [] : [el], ...labelsOf(el)];
+  const shown = faces.map(face => visibleText(face, { limit: LABEL_CHARS, skip: part => part !== face && isBadge(part) }));
+  return [...names, ...shown].map(phrasesIn);
+}
+
+/** @param {Control} control @param {string[]} phrases @param {number} at the phrase that was given */
+function saysEnough(control, phrases, at) {
+  const { el, role } = control;
+  const rest = phrases.toSpliced(at, 1);
+  if (rest.some(phrase => WIDENS.test(phrase)) || rest.slice(0, at).some(phrase => COMMAND.test(phrase))) return false;
+  const isWord = !/ /.test(phrases[at]);
+  const opens = attr(el, 'aria-haspopup') !== null || attr(el, 'aria-expanded') !== null;
+  // A button is its verb, and the verb alone does not say on what.
+  if (['button', 'menuitem'].includes(role) && !opens) return at === 0 && !isWord;
+  return !isWord || opens || !COMMAND.test(phrases[at]) || purposeOf(control) === 'page';
+}
+
+/**
+ * Whether the words are a phrase of one of the control's names, or for a field two or more words that end its name.
+ * @param {Control} control @param {string[]} names @param {string} words
+ */
+export function isPartOfName(control, names, words) {
+  const folded = foldFor(words);
+  const wanted = folded(words);
+  if (!names.some(name => fold(name).includes(fold(words)))) return false;
+  const isEntry = purposeOf(control) === 'entry';
+  if (!isEntry && (isDangerous(control.el) || names.some(name => DESTROYS.test(name)))) return false;
+  const isIt = (/** @type {string} */ phrase) => [phrase, withoutNumber(phrase)].some(each => folded(each) === wanted) ||
+    isEntry && wanted.includes(' ') && folded(phrase).endsWith(` ${wanted}`);
+  return readingsOf(control, names).some(phrases => phrases.some((phrase, at) => isIt(phrase) && saysEnough(control, phrases, at)));
+}
