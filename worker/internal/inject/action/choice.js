@@ -3,7 +3,7 @@ import {
   asControl, checkedState, fitsUse, isDialog, listReplacedBy, mayOpenList, radiosIn, rawValue, roleOf, widgetInPlaceOf,
 } from '../control/index.js';
 import {
-  afterFrames, attr, boxOf, elementAt, focusedElement, fold, hooked, isWithin, nearest, squeeze, tellHook,
+  afterFrames, attr, boxOf, elementAt, focusedElement, fold, hooked, isWithin, middleOf, nearest, squeeze, tellHook,
 } from '../dom/index.js';
 import { isInOverlay } from '../record/index.js';
 import { failure, quote, remember } from '../ref/index.js';
@@ -305,9 +305,8 @@ export function leaveList(leave) {
 
 /** Whether a second click on the list's field would reach it, and shut the list. @param {Control} control */
 function isToggle({ el }) {
-  const { x, y, width, height } = boxOf(el);
   const isButton = el instanceof HTMLButtonElement || roleOf(el) === 'button';
-  return isButton && attr(el, 'aria-expanded') === 'true' && isWithin(elementAt(x + width / 2, y + height / 2), el);
+  return isButton && attr(el, 'aria-expanded') === 'true' && isWithin(elementAt(...middleOf(boxOf(el))), el);
 }
 
 /**

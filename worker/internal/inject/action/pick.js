@@ -1,5 +1,5 @@
 // Which of a list's options a value means.
-import { fold, foldFor, Problem, squeeze, withoutNumber } from '../dom/index.js';
+import { fold, foldFor, Problem, squeeze, startMeantBy, withoutNumber } from '../dom/index.js';
 import { describe, quote } from '../ref/index.js';
 import { titleOf } from './options.js';
 
@@ -12,7 +12,7 @@ export function matching(options, wanted) {
   const folded = foldFor(wanted);
   // A snapshot escapes a label's commas, and cuts a long one.
   const written = squeeze(wanted).replace(/\\(?=[,{}[])/g, '');
-  const start = /^(.+)\*$|^(.{28,})…$/.exec(written)?.slice(1).find(Boolean);
+  const start = startMeantBy(written) || undefined;
   /** @type {((option: Option) => boolean)[]} */
   const tests = [
     o => o.value === wanted, o => o.label === squeeze(wanted), o => folded(o.label) === folded(wanted),

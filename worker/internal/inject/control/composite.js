@@ -100,8 +100,8 @@ export const widgetInPlaceOf = oncePerNode(el => {
   // A label between two lists belongs to the second.
   const widgetIn = (/** @type {Element | null} */ side) => (side && !side.matches('select,:has(select,label)')
     ? controlsIn(side).find(control => control.role === 'combobox')?.el : undefined);
-  // What stands before it is its own, unless that has a label or follows another list.
-  const before = el.previousElementSibling?.previousElementSibling instanceof HTMLSelectElement ? undefined
+  // What stands before it is its own, unless that has a label or follows another list, or an opener comes after it.
+  const before = el.matches('select + * + *, :has(+ [aria-haspopup], + * [aria-haspopup])') ? undefined
     : [widgetIn(el.previousElementSibling)].find(widget => widget && !labelsOf(widget).length && isRendered(el));
   return holder(up => roleOf(up) === 'combobox') ?? widgetIn(el.nextElementSibling) ?? before ??
     holder(up => !isControlByRole(up) && hasRowsToDrop(up)) ?? undefined;

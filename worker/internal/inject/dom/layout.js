@@ -28,6 +28,9 @@ export function intersect(a, b) {
     right: Math.min(a.right, b.right), bottom: Math.min(a.bottom, b.bottom) };
 }
 
+/** @param {Box} box @returns {[x: number, y: number]} */
+export const middleOf = ({ left, top, right, bottom }) => [(left + right) / 2, (top + bottom) / 2];
+
 /** @param {Box} box */
 export function areaOf(box) {
   return Math.max(0, box.right - box.left) * Math.max(0, box.bottom - box.top);

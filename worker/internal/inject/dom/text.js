@@ -160,3 +160,9 @@ export function visibleLine(root, limit, skip) {
 
 /** "Write copy", for "#3 - Write copy". @param {string} label */
 export const withoutNumber = label => label.replace(/^#\d+ ([-–:] )?/, '');
+
+/**
+ * The start that words stand for if they end in *, or are long and end in …, as a reply cuts them. "Delete…" is whole.
+ * @param {string} words
+ */
+export const startMeantBy = words => /^(.*)\*$|^(.{28,})…$/s.exec(words)?.slice(1).find(start => start !== undefined);

@@ -1,6 +1,6 @@
 // What else a field with no caption may be called: its row's and its column's header, its legend, or the words that lead up to it.
 import { checkedState, controlName, generatedText, labelsOf, valueOf } from '../control/index.js';
-import { attr, boxOf, isEditable, isVisible, nearest, squeeze, tagOf, visibleLine } from '../dom/index.js';
+import { attr, boxOf, isEditable, isVisible, middleOf, nearest, squeeze, tagOf, visibleLine } from '../dom/index.js';
 import { scopesOf } from '../record/index.js';
 import { titleOf } from './informal.js';
 
@@ -16,9 +16,9 @@ function headersOf(el) {
   const cell = el.closest('td');
   const row = cell?.parentElement;
   if (!cell || !(row instanceof HTMLTableRowElement)) return [];
-  const { left, right } = boxOf(cell);
+  const [middle] = middleOf(boxOf(cell));
   // Cells may span columns.
-  const isOver = (/** @type {Element} */ other) => boxOf(other).left < (left + right) / 2 && boxOf(other).right > (left + right) / 2;
+  const isOver = (/** @type {Element} */ other) => boxOf(other).left < middle && boxOf(other).right > middle;
   const above = [row.previousElementSibling, row.closest('table')?.rows[0]].flatMap(each => [...each?.children ?? []]);
   const header = above.find(other => isOver(other) && (tagOf(other) === 'th' || /:\s*$/.test(other.textContent ?? '')));
   // A box that selects its row stands before the row's name.

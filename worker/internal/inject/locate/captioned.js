@@ -126,7 +126,10 @@ function columnUnder(items, at) {
   if (box === pageRoot() || members[0] !== items[first]) return [];
   const [left, right] = [boxOf(items[at].el).left, at + 1 < end ? boxOf(items[at + 1].el).left : Infinity];
   const isUnder = (/** @type {Item} */ { el }) => Math.abs(boxOf(el).left - left) <= CAPTION_GAP && boxOf(el).right <= right + CAPTION_GAP;
-  return members.flatMap(item => (item.field && isUnder(item) ? [item.field] : []));
+  // A field with words of its own and a line to itself stands below the table, not in it.
+  const isInRow = (/** @type {Control} */ field, /** @type {number} */ i) => !controlName(field) ||
+    members[i - 1]?.field && continuesLine(members, i) || members[i + 1]?.field && continuesLine(members, i + 1);
+  return members.flatMap((item, i) => (item.field && isUnder(item) && isInRow(item.field, i) ? [item.field] : []));
 }
 
 /** @param {Item[]} items @param {string} words @returns {Control[]} */

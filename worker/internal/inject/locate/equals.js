@@ -1,7 +1,7 @@
 // Chooses among controls that a target fits equally well.
 import { facesOf, isDialog, popupAround, widgetInPlaceOf } from '../control/index.js';
 import {
-  areaOf, attr, boxOf, elementAt, floats, intersect, isVisible, isWithin, nearest, parentOf, rootOf, sightAt, viewportBox,
+  areaOf, attr, boxOf, elementAt, floats, intersect, isVisible, isWithin, middleOf, nearest, parentOf, rootOf, sightAt, viewportBox,
 } from '../dom/index.js';
 import { isInOverlay, isSureRecord, lastFilledForm, likesOf, recordOf, scopesOf } from '../record/index.js';
 
@@ -15,8 +15,7 @@ const MENU_GAP = 4;
 
 /** @param {Element} layer */
 function isOnTop(layer) {
-  const { left, top, right, bottom } = intersect(boxOf(layer), viewportBox());
-  return isWithin(elementAt((left + right) / 2, (top + bottom) / 2), layer);
+  return isWithin(elementAt(...middleOf(intersect(boxOf(layer), viewportBox()))), layer);
 }
 
 /** An app's fixed pane covers none of the page around it. @type {(control: Control) => boolean} */
@@ -52,8 +51,7 @@ function uncovered(twins) {
   if (twins.length < 2 || twins.length > TWINS_PROBED) return twins;
   const depths = twins.map(({ el }) => {
     const face = facesOf(el).find(isVisible) ?? el;
-    const { x, y, width, height } = boxOf(face);
-    const stack = rootOf(face).elementsFromPoint(x + width / 2, y + height / 2);
+    const stack = rootOf(face).elementsFromPoint(...middleOf(boxOf(face)));
     return nearest(face, up => attr(up, 'inert') !== null) ? 1 : stack.findIndex(hit => isWithin(hit, face));
   });
   const records = twins.flatMap(({ el }) => recordOf(el)?.el.deref() ?? []).filter(el => !floats(el));

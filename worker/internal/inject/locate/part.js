@@ -1,5 +1,5 @@
 // The last way to name a control: by a part of its name that stands apart, where the rest does not change what the control does.
-import { isDangerous, labelsOf, purposeOf } from '../control/index.js';
+import { checkedState, isDangerous, labelsOf, purposeOf } from '../control/index.js';
 import { anyOf, attr, fold, foldFor, hasWords, prop, squeeze, tagOf, visibleText, withoutNumber } from '../dom/index.js';
 
 /** @import { Control } from '../control/index.js' */
@@ -9,10 +9,14 @@ const BADGE_CHARS = 20;
 /** What follows these says what a command acts on, or undoes it. */
 export const WIDENS = /^(all|every\w*|each|entire|whole|and|also|with|including|not?|never|except|unless|then)\b/i;
 const DESTROYS = /\b(delete|remove|erase|purge|wipe|destroy|drop|kill|discard|reset|revoke|trash)\b/i;
-const COMMANDS = `accept add approve archive ban block buy cancel clear close confirm copy deactivate disable duplicate edit enable follow
-  hide leave mark merge move pay publish reject restore run save send show start stop subscribe un\\w+ update`.split(/\s+/);
-const COMMAND = new RegExp(String.raw`^(${COMMANDS.join('|')})\b`, 'i');
+const COMMANDS = `accept add approve archive ban block buy cancel clear close confirm copy deactivate decline disable duplicate edit enable
+  follow hide leave mark merge move pay publish refund reject restore run save send show sign start stop subscribe suspend
+  assign do install link lock pin share update`.split(/\s+/);
+const COMMAND = new RegExp(String.raw`^(un)?(${COMMANDS.join('|')})\b`, 'i');
 const BREAK = anyOf([/[()[\]{}<>"“”|·•\n\t]/, /[:,] /, / [-–—/›»] /]);
+const LONE_WORD = /^\p{Lu}\S*$/u;
+/** A first word that only says where a field belongs, and not whose it is or that it repeats another. */
+const PREFIX = /^(?!confirm|repeat|re-?(type|enter)|verify|old|new|current|previous|second|other|\S*')\S+ (?=\S+ \S)/;
 const ADDRESS = /[\w.+-]+@[\w.-]+\w/g;
 
 /** A count, or a few words on a patch of their own. @param {Element} el */
@@ -35,18 +39,20 @@ function readingsOf({ el, holds }, names) {
 
 /** @param {Control} control @param {string[]} phrases @param {number} at the phrase that was given */
 function saysEnough(control, phrases, at) {
-  const { el, role } = control;
-  const rest = phrases.toSpliced(at, 1);
-  if (rest.some(phrase => WIDENS.test(phrase)) || rest.slice(0, at).some(phrase => COMMAND.test(phrase))) return false;
-  const isWord = !/ /.test(phrases[at]);
+  const { el, kind } = control;
+  const [given, rest] = [phrases[at], phrases.toSpliced(at, 1)];
+  if (rest.some(phrase => WIDENS.test(phrase) || COMMAND.test(phrase))) return false;
   const opens = attr(el, 'aria-haspopup') !== null || attr(el, 'aria-expanded') !== null;
-  // A button is its verb, and the verb alone does not say on what.
-  if (['button', 'menuitem'].includes(role) && !opens) return at === 0 && !isWord;
-  return !isWord || opens || !COMMAND.test(phrases[at]) || purposeOf(control) === 'page';
+  // A command's other words say how it acts, and its verb alone does not say on what.
+  if (!opens && purposeOf(control) !== 'entry' && (COMMAND.test(given) || purposeOf(control) === 'command' && kind !== 'clickable')) {
+    return at === 0 && given.includes(' ') && (/\d/.test(given) || !rest.some(phrase => /\p{L}/u.test(phrase)));
+  }
+  // What leads may be a verb that is not listed, as in "Refund (ORD-27)", or turn a box's meaning round, as in "Opt out: news".
+  return at === 0 || !LONE_WORD.test(phrases[0]) && (checkedState(el) === undefined || given.includes('@'));
 }
 
 /**
- * Whether the words are a phrase of one of the control's names, or for a field two or more words that end its name.
+ * Whether the words are a phrase of one of the control's names, or for a field its name less the first of three or more words.
  * @param {Control} control @param {string[]} names @param {string} words
  */
 export function isPartOfName(control, names, words) {
@@ -56,6 +62,6 @@ export function isPartOfName(control, names, words) {
   const isEntry = purposeOf(control) === 'entry';
   if (!isEntry && (isDangerous(control.el) || names.some(name => DESTROYS.test(name)))) return false;
   const isIt = (/** @type {string} */ phrase) => [phrase, withoutNumber(phrase)].some(each => folded(each) === wanted) ||
-    isEntry && wanted.includes(' ') && folded(phrase).endsWith(` ${wanted}`);
+    isEntry && folded(phrase).replace(PREFIX, '') === wanted;
   return readingsOf(control, names).some(phrases => phrases.some((phrase, at) => isIt(phrase) && saysEnough(control, phrases, at)));
 }

@@ -1,7 +1,7 @@
 // Says how a Playwright test will find an element: by role and name if it can, and always within its record.
 import { editorAround, FIELD_TAGS, isEditingHost, labelsOf, rawValue, roleOf } from '../control/index.js';
 import {
-  attr, boxOf, elementAt, focusedElement, frameOwner, isEditable, isWithin, parentOf, prop, rootOf, tagOf, withMemo,
+  attr, boxOf, elementAt, focusedElement, frameOwner, isEditable, isWithin, middleOf, parentOf, prop, rootOf, tagOf, withMemo,
 } from '../dom/index.js';
 import { isHandWritten, stableStart, VOLATILITY, volatilityOf } from '../record/index.js';
 import { subjectOf } from '../ref/index.js';
@@ -199,9 +199,8 @@ function widgetOf(el) {
 /** Whether a part of the same widget lies over a field, where Playwright would refuse to click. @param {Element} el */
 function isUnderItsWidget(el) {
   if (!FIELD_TAGS.has(tagOf(el)) && roleOf(el) !== 'combobox') return false;
-  const { x, y, width, height } = boxOf(el);
-  const hit = elementAt(x + width / 2, y + height / 2);
-  return hit ? !isWithin(hit, el) : width <= 4 || getComputedStyle(el).opacity === '0';
+  const hit = elementAt(...middleOf(boxOf(el)));
+  return hit ? !isWithin(hit, el) : boxOf(el).width <= 4 || getComputedStyle(el).opacity === '0';
 }
 
 /** The element that Playwright has to be given for this use of the control. @param {Element} el @param {Use} use */

@@ -4,7 +4,7 @@ import {
   roleOf,
 } from '../control/index.js';
 import {
-  attr, fold, foldFor, isEditable, isWithin, nearest, pageRoot, Problem, squeeze, tagOf, visibleLine, withMemo, wordMatch,
+  attr, fold, foldFor, isEditable, isWithin, nearest, pageRoot, Problem, squeeze, startMeantBy, tagOf, visibleLine, withMemo, wordMatch,
 } from '../dom/index.js';
 import { likesOf, topModal, wordsOf } from '../record/index.js';
 import { followRefs, offered, quote, remember, subjectOf } from '../ref/index.js';
@@ -38,8 +38,6 @@ const RANK = {
   exact: 0, loose: 1, prefix: 2, informal: 2, role: 3, lookalike: 6, within: 10, text: 100, caption: 100, beside: 120, part: 140,
 };
 
-/** Long words that end in … are a name that a reply cut. Short ones are whole, as "Delete…" is. */
-const isStart = (/** @type {string} */ words) => /\*$|.{28}…$/.test(words);
 /** @type {WeakMap<Control, Element>} Matched words that are only part of the name of this other control. */
 const fragments = new WeakMap();
 
@@ -56,7 +54,7 @@ function byWords(candidates, words, fromRank = RANK.exact) {
   const exact = squeeze(words).replace(/\\(?=[[\]=])/g, '');
   const folder = foldFor(words);
   const [loose, start] = [folder(words), exact.slice(0, -1).toLowerCase()];
-  const isWhole = !isStart(exact);
+  const isWhole = startMeantBy(exact) === undefined;
   /** @type {[number, (candidate: Candidate) => boolean][]} */
   const tests = [
     [RANK.exact, ({ labels }) => labels.includes(exact)],
@@ -139,7 +137,7 @@ export const nearestControls = (/** @type {string} */ words) => closest(targetMa
 function byText(words, use, candidates) {
   if (use !== 'text' && use !== 'any') return undefined;
   const bare = words.replace(/[*…]$/, '');
-  const els = elementsWithText(bare, isStart(words) ? 'start' : 'whole');
+  const els = elementsWithText(bare, startMeantBy(words) === undefined ? 'whole' : 'start');
   const known = new Map(els.length ? candidates.map(({ control }) => [control.el, control]) : []);
   const takesWords = (/** @type {Element} */ up) =>
     known.get(up)?.holds || known.get(up)?.kind === 'clickable' || roleOf(up) === 'gridcell' || isDisclosure(up) ||
@@ -180,12 +178,11 @@ export function targetMatcher(use, onHover = false, /** @type {Element} */ root 
   for (const el of use === 'upload' ? document.querySelectorAll('input[type=file]') : []) {
     if (!all.some(control => control.el === el)) all.push(asControl(el));
   }
+  const isForField = FIELD_USES.includes(use);
   const candidates = all.map(control => candidateOf(control, use));
   const fitting = candidates.filter(({ control }) => fitsUse(control, use));
   let /** @type {Candidate[] | undefined} */ regionCandidates;
   const named = () => regionCandidates ??= [...others, ...compositesAmong(all, use)].map(control => candidateOf(control, use));
-  const widgets = () => (FIELD_USES.includes(use) ? named() : []);
-  const lastWays = use === 'text' ? [] : use === 'any' ? [byPart] : [byWordsBeside, byPart];
   let /** @type {ReturnType<typeof readingOrder> | undefined} */ order;
   /** @param {string} words */
   const byCaption = words => {
@@ -199,21 +196,29 @@ export function targetMatcher(use, onHover = false, /** @type {Element} */ root 
     const plain = controls.length && !controls.some(control => fitsUse(control, use)) ? byWordsBeside(fitting, words) : undefined;
     return plain ?? (controls.length ? { rank: RANK.caption, controls } : undefined);
   };
+  /** @param {string} words */
+  const byRegionOrWords = words => {
+    const region = use === 'text' ? byWords(named(), words) : byWordsOrRole(named(), words);
+    if (region) return { ...region, rank: RANK.text - 1 };
+    return isForField ? byCaption(words) : byText(words, use, candidates);
+  };
+  const lastly = (/** @type {Way} */ way) => (/** @type {string} */ words) =>
+    byWordsOrRole([...fitting, ...isForField ? named() : []], words, way);
+  /** The closest first. @param {string} target @returns {((words: string) => Match | undefined)[]} */
+  const waysFor = target => [
+    words => byWordsOrRole(fitting, words),
+    // A closer name elsewhere on the page does not hide the control in the place that was named.
+    words => (target.includes(' in ') ? byWords(fitting, words, RANK.informal) : undefined),
+    byRegionOrWords,
+    ...(use === 'text' ? [] : use === 'any' ? [byPart] : [byWordsBeside, byPart]).map(lastly),
+  ];
   return {
     candidates,
     /** @param {Element} el */
     labelsOf: el => (fitting.find(({ control }) => control.el === el) ?? named().find(({ control }) => control.el === el))?.labels,
     /** @param {string} target */
     find(target) {
-      const match = byWordsOrPlace(words => byWordsOrRole(fitting, words), target) ??
-        // A closer name elsewhere on the page does not hide the control in the place that was named.
-        (target.includes(' in ') ? byWordsOrPlace(words => byWords(fitting, words, RANK.informal), target) : undefined) ??
-        byWordsOrPlace(words => {
-          const region = use === 'text' ? byWords(named(), words) : byWordsOrRole(named(), words);
-          if (region) return { ...region, rank: RANK.text - 1 };
-          return FIELD_USES.includes(use) ? byCaption(words) : byText(words, use, candidates);
-        }, target) ??
-        lastWays.values().map(way => byWordsOrPlace(words => byWordsOrRole([...fitting, ...widgets()], words, way), target)).find(Boolean);
+      const match = waysFor(target).values().map(way => byWordsOrPlace(way, target)).find(Boolean);
       return match && { rank: match.rank, all: match.controls, controls: distinct(match.controls) };
     },
   };

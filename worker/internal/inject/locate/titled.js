@@ -1,7 +1,6 @@
 // Words that title what follows them, up to the next of their kind, though they are no heading.
-import { roleOf } from '../control/index.js';
-import { nearest, parentOf, prop, tagOf, visibleLine } from '../dom/index.js';
-import { hasTitleClass } from '../record/index.js';
+import { foldFor, nearest, parentOf, prop, tagOf, visibleLine, visibleText, wordMatch } from '../dom/index.js';
+import { hasTitleClass, HEADINGS } from '../record/index.js';
 import { elementsWithText } from './plaintext.js';
 
 const TITLES_READ = 50;
@@ -13,8 +12,7 @@ function wrapperOf(el, words = visibleLine(el, TITLE_CHARS)) {
 }
 
 /** A row that is one cell across. A plain one may be a title too, or the details of the row before it. @param {Element} el */
-const isAcross = el => el instanceof HTMLTableRowElement && el.cells.length === 1 && (el.cells[0].colSpan > 1 || hasHeader(el));
-const hasHeader = (/** @type {Element} */ row) => tagOf(row.children[0]) === 'th';
+const isAcross = el => el.matches('tr:has(> th:only-child, > td[colspan]:only-child)');
 
 /** The siblings after the element, up to one that ends them. @param {Element} el @param {(el: Element) => boolean} ends */
 function siblingsAfter(el, ends) {
@@ -23,20 +21,34 @@ function siblingsAfter(el, ends) {
   return siblings;
 }
 
-/** What stands under the words, if the page marks them as a title. @param {Element} el @param {Element} top its wrapper */
-function sectionUnder(el, top) {
-  if (isAcross(top)) return hasHeader(top) ? siblingsAfter(top, isAcross) : [];
-  if (hasTitleClass(top)) return siblingsAfter(top, next => hasTitleClass(next) || roleOf(next) === 'heading');
+/** @typedef {{place: Element, parts: Set<Element>, end?: Element}} Section end: nothing after it in the place has to do with the title */
+
+/** @param {Element} top @param {Element[]} parts @returns {Section} */
+const sectionOf = (top, parts) => ({ place: parentOf(top) ?? top, parts: new Set(parts) });
+
+/** What stands under the words, if the page marks them as a title. @param {Element} el @returns {Section[]} */
+function sectionUnder(el, top = wrapperOf(el)) {
+  if (top.matches(`${HEADINGS}, :has(${HEADINGS})`)) return [];
+  if (hasTitleClass(top)) {
+    const hasOwnTitle = (/** @type {Element} */ next) => next !== top.nextElementSibling && next.querySelector(HEADINGS) !== null;
+    return [sectionOf(top, siblingsAfter(top, next => hasTitleClass(next) || next.matches(HEADINGS) || hasOwnTitle(next)))];
+  }
   const label = nearest(el, up => up === top || tagOf(up) === 'label');
-  // A label that names no field is for the one thing after it.
-  return label instanceof HTMLLabelElement && !label.control && top.nextElementSibling ? [top.nextElementSibling] : [];
+  const next = top.nextElementSibling;
+  // In a form's grid, a label that names no field is for the cell after it.
+  const isInGrid = label instanceof HTMLLabelElement && !label.control && getComputedStyle(parentOf(top) ?? top).display === 'grid';
+  return isInGrid && next ? [{ ...sectionOf(top, [next]), end: next }] : [];
+}
+
+/** The rows under each header across a table that has the words. @param {string} words */
+function rowsUnder(words) {
+  const folded = foldFor(words);
+  return [...document.querySelectorAll('tr:has(> th:only-child)')]
+    .filter(row => wordMatch(visibleText(row, { limit: TITLE_CHARS }).split('\n'), folded(words), folded))
+    .map(row => sectionOf(row, siblingsAfter(row, isAcross)));
 }
 
 /** What stands under each title with these words. @param {string} words */
 export function sectionsTitled(words) {
-  return elementsWithText(words, 'whole').slice(0, TITLES_READ).flatMap(el => {
-    const top = wrapperOf(el);
-    const parts = sectionUnder(el, top);
-    return parts.length ? { place: parentOf(top) ?? top, parts: new Set(parts), last: parts[parts.length - 1] } : [];
-  });
+  return [...rowsUnder(words), ...elementsWithText(words, 'whole').slice(0, TITLES_READ).flatMap(el => sectionUnder(el))];
 }

@@ -204,8 +204,9 @@ function withTitled(found, controls, words) {
   const sections = sectionsTitled(words);
   const titled = sections.flatMap(({ place, parts }) =>
     controls.filter(({ el }) => nearest(el, up => parts.has(up))).map(control => ({ control, place, fit: FIT.whole })));
-  const others = found.filter(({ control, place }) => !titled.some(each => each.control === control || isWithin(each.place, place)) &&
-    !sections.some(section => isWithin(control.el, section.place) && precedes(section.last, control.el)));
+  const [taken, places] = [new Set(titled.map(({ control }) => control)), [...new Set(titled.map(({ place }) => place))]];
+  const others = found.filter(({ control, place }) => !taken.has(control) && !places.some(inner => isWithin(inner, place)) &&
+    !sections.some(section => section.end && isWithin(control.el, section.place) && precedes(section.end, control.el)));
   return [...titled, ...others];
 }
 

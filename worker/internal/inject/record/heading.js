@@ -10,7 +10,7 @@ import { STATUS } from './stable.js';
  * @typedef {{els: Element[], top: Element, level: number, isServed?: boolean}} Heading isServed: it is all that a toolbar acts on
  */
 
-const HEADINGS = 'h1,h2,h3,h4,h5,h6,[role=heading]';
+export const HEADINGS = 'h1,h2,h3,h4,h5,h6,[role=heading]';
 const CHILDREN_READ = 5000;
 const WRAPPERS_READ = 5;
 const PAGE_TITLES = 5;
