@@ -16,6 +16,10 @@ func TestAListThatActsOnItsHighlightGetsTheItemThatWasClicked(t *testing.T) {
 	runCases(t, NewSite(t), Start(t), []pageCase{
 		{name: "a listener above", html: late + `<div id=app>` + items + `<script>app.addEventListener('mouseover', light)</script>`,
 			actions: click, saw: saw},
+		{name: "a cell that draws its box on arrival", actions: []Obj{{"type": "click", "selector": "#cell"}}, saw: []string{"click"},
+			html: `<div id=app><div id=cell onclick="saw('click')" style="width:30px"><p>.</p></div></div><script>
+				const draw = () => cell.querySelector('b') ?? (cell.innerHTML = '<p><b>x</b></p>'); onmousedown = draw;
+				app.addEventListener('mouseover', () => requestAnimationFrame(draw))</script>`},
 		{name: "a popup", html: late + `<div style="position:absolute;top:200px">` + items + `<script>onmousemove = light</script>`,
 			actions: click, saw: saw},
 	})

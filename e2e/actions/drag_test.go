@@ -35,6 +35,9 @@ func TestADragRestsAndSaysWhatMoved(t *testing.T) {
 			html: rows + `<script>onpointerup = () => l.insertAdjacentHTML('afterend', '<p>A copy')</script>`},
 		{name: "the drop changes other words", actions: []Obj{dragOnto("North", "South")}, says: `the page has changed around it`,
 			html: rows + `<script>onpointerup = () => l.lastElementChild.append(' (1 inside)')</script>`},
+		{name: "a link fills each row", actions: []Obj{dragOnto("draggable", "Checking")}, says: `moved "Wallet" before "Checking"`,
+			html: `<style>a { display: block }</style><div id=c ondragover="event.preventDefault()" ondrop="c.before(w)"><a
+				href=/c>Checking</a></div><div id=w draggable=true><a href=/w>Wallet</a></div>`},
 		{name: "the list is only drawn again", actions: []Obj{dragOnto("North", "South")}, says: `"North" is where it was`,
 			html: rows + `<script>onpointerup = () => l.innerHTML += ''</script>`},
 		{name: "the rows are numbered anew", actions: []Obj{dragOnto("Step 2", "Step 1")}, says: `moved "Step 2" before`,

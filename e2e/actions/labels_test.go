@@ -101,6 +101,10 @@ func TestWidgetsGoByTheWordsThatAPersonSees(t *testing.T) {
 				<ul id=m role=listbox hidden onclick="saw(z.value = c.textContent = event.target.textContent); hidden = true"><li
 				role=option>Paris</li></ul></div><select id=z tabindex=-1 onchange="saw('assigned')"
 				style="height:1px;width:1px;opacity:0;padding:0;border:0"><option>Oslo<option>Paris</select>`},
+		{name: "a combobox that wraps its field", actions: []Obj{Choose("Payee", "Power")}, saw: []string{"Power"},
+			html: `<div><div>Payee</div><div role=combobox aria-controls=l style="width:200px"><input id=i onclick="l.hidden = false"
+				style="width:100%"></div></div><div id=l role=listbox hidden
+				onclick="saw(i.value = event.target.textContent); hidden = true"><div role=option>Shop</div><div role=option>Power</div></div>`},
 		{name: "a thin list under its button", actions: []Obj{Choose("Queue", "Support")}, saw: []string{"Support"}, lacks: "on-hover",
 			html: `<div>Queue: <div style="position:relative"><select id=s onchange="saw('assigned')"
 				style="position:absolute;width:.5px;padding:0;border:0;opacity:0;transition:color 1s"><option>General<option>Support</select><button

@@ -192,6 +192,7 @@ func (b *Browser) navigationError(url, netError string) *fault.Error {
 	switch {
 	case strings.Contains(netError, "ERR_CACHE_MISS"):
 		reason = fault.NothingRequested
+		hint = "That page was the answer to a form, which is not sent again. Go back further and submit it anew, if that is safe."
 	case strings.Contains(netError, "SSL_CLIENT_AUTH"):
 		netError, hint = "the server demands a client certificate, and got none that it accepts ("+netError+")", noCertificate
 	// Under TLS 1.3 the refusal follows the handshake, and the browser may find the connection closed before it reads why.

@@ -12,9 +12,9 @@ function isItem(el) {
 }
 
 /**
- * A menu or a rating may act on the item that it has highlighted, and frameworks take their time over the pointer's arrival.
+ * A menu may act on the item that it has highlighted, and a framework may draw anew what the pointer has arrived on.
  * @param {Element} el
  */
 export function needsRest(el) {
-  return nearest(el, isItem, ITEM_LEVELS) !== null && (floats(el) || nearest(el, up => listensFor(up, 'hover')) !== null);
+  return nearest(el, up => listensFor(up, 'hover')) !== null || nearest(el, isItem, ITEM_LEVELS) !== null && floats(el);
 }

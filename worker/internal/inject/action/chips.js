@@ -1,7 +1,7 @@
 // What a list's field shows as chosen: its text, and the chips drawn in it.
 import { controlsIn, CROSS, fitsUse, labelsOf, rawValue, REMOVES, roleOf } from '../control/index.js';
 import {
-  attr, boxOf, childrenOf, floats, fold, isMasked, isVisible, isWithin, nearest, parentOf, referenced, squeeze, tagOf,
+  attr, boxOf, childrenOf, floats, fold, isMasked, isVisible, isWithin, nearest, parentOf, query, referenced, squeeze, tagOf,
   traverse, visibleLine,
 } from '../dom/index.js';
 
@@ -84,6 +84,9 @@ function hangsOutOf(part, box) {
   return middle < boxOf(box).top || middle > boxOf(box).bottom;
 }
 
+/** An older combobox is a wrapper around its text field. @param {Element} el */
+const inputOf = el => (roleOf(el) === 'combobox' && query(el, 'input:not([type]),input[type=text],input[type=search]')) || el;
+
 /** The texts of the list's field, with the chips or value drawn around it. @param {Element} el */
 export function shownChoice(el) {
   const box = fieldBox(el);
@@ -92,7 +95,7 @@ export function shownChoice(el) {
     !isWithin(el, part) && hangsOutOf(part, isWithin(part, el) ? el : box);
   const labels = [...labelsOf(el), ...referenced(el, 'aria-labelledby')].filter(label => !isWithin(el, label));
   /** @type {{text: string, isOwn: boolean, isLabel: boolean, parent?: Element}[]} */
-  const texts = [{ text: rawValue(el) ?? '', isOwn: true, isLabel: false }];
+  const texts = [{ text: rawValue(inputOf(el)) ?? '', isOwn: true, isLabel: false }];
   traverse(box, node => {
     if (node instanceof Element) return !skip(node) && getComputedStyle(node).display !== 'none' && !isOnlySpoken(node);
     const parent = node instanceof Text && /\S/.test(node.data) && parentOf(node);

@@ -83,7 +83,8 @@ export function aim({ subject, gesture, scroll = false }) {
   const throughOwnCover = gesture === 'open' || gesture === 'look' || control.role === 'combobox';
   // Anything inside a drop zone is part of it, and so it is for a plain element that is not clicked.
   const aimed = gesture === 'grab' && handleOf(control) ||
-    (gesture === 'drop' || control.kind === 'text' && !clicks ? { ...control, asWhole: true } : control);
+    (gesture === 'drop' || gesture === 'grab' && isFilledByLink(control) || control.kind === 'text' && !clicks
+      ? { ...control, asWhole: true } : control);
   const point = gesture === 'drop' ? dropPoint(aimed, scroll) : pointOn(aimed, { throughOwnCover, scroll });
   if (gesture === 'grab') {
     beginDrag(control.el, point);
@@ -188,4 +189,10 @@ export function beginUntargetedInput(point) {
 /** A window is moved by its title bar. @param {Control} control */
 function handleOf({ el }) {
   return isDialog(el) ? controlsIn(el).find(inner => inner.kind === 'draggable' && inner.el !== el) : undefined;
+}
+
+/** A row that shows nothing but a link or a button is taken by that. @param {Control} control */
+function isFilledByLink({ el, kind }) {
+  const inside = kind === 'draggable' ? controlsIn(el).filter(inner => inner.el !== el) : [];
+  return inside.length === 1 && ['link', 'button', 'clickable'].includes(inside[0].kind);
 }

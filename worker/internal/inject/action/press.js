@@ -104,7 +104,8 @@ class PressGuard {
 
   /** For a control that has been pressed. */
   staleness() {
-    const change = changeOf(this.fingerprint, this.mayRename());
+    // What the form's first field holds now is the press's own doing.
+    const change = changeOf({ ...this.fingerprint, subject: undefined }, this.mayRename());
     return change ? staleProblem(this.subject, change) : undefined;
   }
 

@@ -157,7 +157,7 @@ export function hasAriaLabel(el) {
 
 /** @param {Element} el */
 export function placeholderOf(el) {
-  return attr(el, 'placeholder') || attr(el, 'aria-placeholder') || attr(el, 'data-placeholder') ||
+  return attr(el, 'placeholder') || attr(el, 'aria-placeholder') || attr(el, 'data-placeholder')?.replace(/^(true|false)$/, '') ||
     (isEditingHost(el) && el.querySelector('[data-placeholder]')?.getAttribute('data-placeholder')) || '';
 }
 
@@ -192,8 +192,10 @@ function saidOnce(el, name, half = name.slice(0, name.length / 2)) {
   return name === `${half} ${half}` && squeeze(prop(el, 'textContent')) === half ? half : name;
 }
 
-/** A component that only wraps a control is what the page names. @param {Element} el */
-function hostName(el) {
+/** A control and what only wraps it, or is only wrapped by it, share a name. @param {Element} el */
+function wrappedName(el) {
+  const icon = prop(el, 'childElementCount') === 1 && ['button', 'link'].includes(roleOf(el)) && prop(el, 'firstElementChild');
+  if (icon && titleOf(icon)) return squeeze(titleOf(icon));
   const root = prop(el, 'parentNode');
   const isOnly = root instanceof ShadowRoot && [...root.children].every(part => part === el || tagOf(part) === 'style');
   return isOnly ? squeeze(attr(root.host, 'aria-label') ?? titleOf(root.host)) : '';
@@ -207,5 +209,5 @@ function readName(el, fromContent, withValues) {
   const content = given ? '' : squeeze(fromContent?.(el, getComputedStyle(el), naming) ?? '');
   // A mark that a style draws is an icon, which its title explains.
   const title = given || hasWords(content) || content && prop(el, 'textContent').trim() ? '' : squeeze(titleOf(el));
-  return clip(given || title || saidOnce(el, content) || squeeze(placeholderOf(el)) || hostName(el), NAME_LIMIT);
+  return clip(given || title || saidOnce(el, content) || squeeze(placeholderOf(el)) || wrappedName(el), NAME_LIMIT);
 }

@@ -1,6 +1,6 @@
-// What else a field with no caption may be called: its row's and its column's header, its legend, or the words that lead up to it.
+// What else a field with no caption may be called: its row's and its column's header, its legend, or the words before or after it.
 import { checkedState, controlName, generatedText, labelsOf, valueOf } from '../control/index.js';
-import { attr, boxOf, isEditable, isVisible, middleOf, nearest, squeeze, tagOf, visibleLine } from '../dom/index.js';
+import { attr, boxOf, isEditable, isVisible, middleOf, nearest, referenced, squeeze, tagOf, visibleLine } from '../dom/index.js';
 import { scopesOf } from '../record/index.js';
 import { titleOf } from './informal.js';
 
@@ -9,6 +9,7 @@ import { titleOf } from './informal.js';
 const LABEL_CHARS = 300;
 const LEAD_LEVELS = 7;
 const LEAD_NODES = 4;
+const HELP = '[class*=help],[class*=hint],.form-text';
 const FIELDS = 'input:not([type=hidden]),textarea,select';
 
 /** A field in a table goes by its row's first cell and by the header over it. @param {Element} el */
@@ -60,6 +61,8 @@ export function fieldNames(control) {
   const leads = lead.endsWith(':') || isAlone ? [lead] : [];
   // A file input's button is the browser's, or one that a style draws on a label beside it.
   if (attr(el, 'type') === 'file') leads.push('Choose File', 'Choose Files', generatedText(el.nextElementSibling ?? el, '::after'));
+  const help = el.nextElementSibling?.matches(HELP) ? [el.nextElementSibling] : referenced(el, 'aria-describedby');
+  leads.push(...help.map(words => visibleLine(words, LABEL_CHARS)));
   // An editor may write its prompt as its text.
   if (isEditable(el)) leads.push(visibleLine(el, LABEL_CHARS));
   if (name) return labelsOf(el).some(isVisible) && /\p{L}/u.test(name) ? leads : [...leads, ...headersOf(el)];

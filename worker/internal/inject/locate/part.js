@@ -14,6 +14,8 @@ const COMMANDS = `accept add approve archive ban block buy cancel clear close co
   assign do install link lock pin share update`.split(/\s+/);
 const COMMAND = new RegExp(String.raw`^(un)?(${COMMANDS.join('|')})\b`, 'i');
 const BREAK = anyOf([/[()[\]{}<>"“”|·•\n\t]/, /[:,] /, / [-–—/›»] /]);
+/** Two words or more, and the one by which a name goes on to say what they are for. */
+const PURPOSE = /^(\S+(?: \S+)+?) (?=(to|for|when|if) )/;
 const LONE_WORD = /^\p{Lu}\S*$/u;
 /** A first word that only says where a field belongs, and not whose it is or that it repeats another. */
 const PREFIX = /^(?!confirm|repeat|re-?(type|enter)|verify|old|new|current|previous|second|other|\S*')\S+ (?=\S+ \S)/;
@@ -34,7 +36,7 @@ const phrasesIn = text => text.replace(ADDRESS, '($&)').split(BREAK).map(squeeze
 function readingsOf({ el, holds }, names) {
   const faces = [...holds || tagOf(el) === 'select' ? [] : [el], ...labelsOf(el)];
   const shown = faces.map(face => visibleText(face, { limit: LABEL_CHARS, skip: part => part !== face && isBadge(part) }));
-  return [...names, ...shown].map(phrasesIn);
+  return [...names, ...shown, ...names.map(name => name.replace(PURPOSE, '$1\n'))].map(phrasesIn);
 }
 
 /** @param {Control} control @param {string[]} phrases @param {number} at the phrase that was given */
@@ -61,7 +63,10 @@ export function isPartOfName(control, names, words) {
   if (!names.some(name => fold(name).includes(fold(words)))) return false;
   const isEntry = purposeOf(control) === 'entry';
   if (!isEntry && (isDangerous(control.el) || names.some(name => DESTROYS.test(name)))) return false;
-  const isIt = (/** @type {string} */ phrase) => [phrase, withoutNumber(phrase)].some(each => folded(each) === wanted) ||
-    isEntry && folded(phrase).replace(PREFIX, '') === wanted;
-  return readingsOf(control, names).some(phrases => phrases.some((phrase, at) => isIt(phrase) && saysEnough(control, phrases, at)));
+  const asked = phrasesIn(words).map(folded);
+  const isAt = (/** @type {string[]} */ phrases, /** @type {number} */ at) => asked.length > 1
+    ? asked.every((phrase, i) => folded(phrases[at + i] ?? '') === phrase)
+    : [phrases[at], withoutNumber(phrases[at]), isEntry ? folded(phrases[at]).replace(PREFIX, '') : ''].map(folded).includes(wanted);
+  return asked.length > 0 && readingsOf(control, names).some(phrases => phrases.some((_, at) => isAt(phrases, at) &&
+    saysEnough(control, phrases.toSpliced(at, asked.length, phrases.slice(at, at + asked.length).join(' ')), at)));
 }

@@ -14,6 +14,8 @@ function wrapperOf(el, words = visibleLine(el, TITLE_CHARS)) {
 /** A row that is one cell across. A plain one may be a title too, or the details of the row before it. @param {Element} el */
 const isAcross = el => el.matches('tr:has(> th:only-child, > td[colspan]:only-child)');
 
+const hasOwnTitle = (/** @type {Element} */ el) => el.matches(`${HEADINGS}, :has(${HEADINGS})`);
+
 /** The siblings after the element, up to one that ends them. @param {Element} el @param {(el: Element) => boolean} ends */
 function siblingsAfter(el, ends) {
   const siblings = [];
@@ -28,10 +30,11 @@ const sectionOf = (top, parts) => ({ place: parentOf(top) ?? top, parts: new Set
 
 /** What stands under the words, if the page marks them as a title. @param {Element} el @returns {Section[]} */
 function sectionUnder(el, top = wrapperOf(el)) {
-  if (top.matches(`${HEADINGS}, :has(${HEADINGS})`)) return [];
+  if (hasOwnTitle(top)) return [];
   if (hasTitleClass(top)) {
-    const hasOwnTitle = (/** @type {Element} */ next) => next !== top.nextElementSibling && next.querySelector(HEADINGS) !== null;
-    return [sectionOf(top, siblingsAfter(top, next => hasTitleClass(next) || next.matches(HEADINGS) || hasOwnTitle(next)))];
+    // A card's body may have a heading under the card's header.
+    const isBody = (/** @type {Element} */ next) => next === top.nextElementSibling && !next.matches(HEADINGS);
+    return [sectionOf(top, siblingsAfter(top, next => hasTitleClass(next) || hasOwnTitle(next) && !isBody(next)))];
   }
   const label = nearest(el, up => up === top || tagOf(up) === 'label');
   const next = top.nextElementSibling;
@@ -45,7 +48,13 @@ function rowsUnder(words) {
   const folded = foldFor(words);
   return [...document.querySelectorAll('tr:has(> th:only-child)')]
     .filter(row => wordMatch(visibleText(row, { limit: TITLE_CHARS }).split('\n'), folded(words), folded))
-    .map(row => sectionOf(row, siblingsAfter(row, isAcross)));
+    .map(row => {
+      const table = row.closest('table');
+      // A table's only title is also that of its footer.
+      const isOnly = table?.rows[0] === row && [...table.rows].filter(isAcross).length === 1;
+      const around = isOnly && table.parentElement?.firstElementChild === table && !table.matches(':has(~ table, ~ * table)');
+      return around ? sectionOf(table, [table, ...siblingsAfter(table, hasOwnTitle)]) : sectionOf(row, siblingsAfter(row, isAcross));
+    });
 }
 
 /** What stands under each title with these words. @param {string} words */

@@ -21,6 +21,7 @@ import { standInForDesktop } from './desktop.js';
   /** A timer of up to this fires within a person's click. A longer one may be meant to come after it, as when a blur hides a list. */
   const IMMINENT_MS = 50;
   const SOCKET_ANSWER_MS = 300;
+  const WORKER_ANSWER_MS = 1000;
   const ERROR_BODY_BYTES = 128 << 10;
   /** A number of this many digits in a request is a clock or a cache breaker. */
   const STAMP_DIGITS = 8;
@@ -291,6 +292,43 @@ import { standInForDesktop } from './desktop.js';
     return { cause, end: () => finish(key) };
   }
 
+  /** @type {WeakMap<object, {open: number, asked: number}>} */
+  const questions = sealed(new WeakMap());
+  /** @type {WeakSet<object>} Those that have left a message unanswered, and said nothing since. */
+  const silent = sealed(new WeakSet());
+
+  /** An app that keeps its data in a worker most likely gets one answer for each message. @param {object} worker or its port */
+  function awaitAnswers(worker) {
+    const cause = phase === 'action' && !silent.has(worker) && causeOf('', 'worker');
+    if (!cause) return;
+    const known = questions.get(worker);
+    const sent = known ?? { open: 0, asked: 0 };
+    if (!known) {
+      questions.set(worker, sent);
+      dom.addEventListener(worker, 'message', () => {
+        silent.delete(worker);
+        if (pending.has(worker) && --sent.open === 0) finish(worker, undefined, 'worker');
+      });
+    }
+    sent.open = pending.has(worker) ? sent.open + 1 : 1;
+    pending.set(worker, '');
+    const asked = ++sent.asked;
+    nativeTimeout(() => {
+      if (asked !== sent.asked || !pending.has(worker)) return;
+      silent.add(worker);
+      finish(worker, undefined, 'worker');
+    }, WORKER_ANSWER_MS);
+  }
+  wrap(window.Worker?.prototype, 'postMessage', awaitAnswers);
+
+  wrap(window.IDBDatabase?.prototype, 'transaction', (_self, _args, transaction) => {
+    if (phase !== 'action' || !causeOf('', 'database')) return;
+    pending.set(transaction, '');
+    const end = () => finish(transaction, undefined, 'database');
+    dom.addEventListener(transaction, 'complete', end);
+    dom.addEventListener(transaction, 'abort', end);
+  });
+
   // React, and others that yield to the browser, go on in a message to themselves.
   /** @type {WeakMap<object, MessagePort>} */
   const peers = sealed(new WeakMap());
@@ -298,6 +336,7 @@ import { standInForDesktop } from './desktop.js';
   const started = sealed(new WeakSet());
   const channels = take(window.MessageChannel?.prototype, 'port1', 'port2');
   const ports = take(window.MessagePort?.prototype, 'onmessage');
+  const isHeard = (/** @type {object} */ port) => ports.onmessage(port) || started.has(port);
   for (const name of ['port1', 'port2']) {
     wrapAccessor(window.MessageChannel?.prototype, name, 'get', self => {
       peers.set(channels.port1(self), channels.port2(self));
@@ -309,7 +348,10 @@ import { standInForDesktop } from './desktop.js';
   wrap(window.MessagePort?.prototype, 'postMessage', self => {
     const peer = peers.get(self);
     // A port that nobody here listens to has been sent to a worker or a frame.
-    if (!peer || !ports.onmessage(peer) && !started.has(peer)) return;
+    if (!peer || !isHeard(peer)) {
+      if (isHeard(self)) awaitAnswers(self);
+      return;
+    }
     const { cause, end } = startSlice();
     causeOfTarget.set(peer, cause);
     if (end) dom.addEventListener(peer, 'message', end, ONCE);
