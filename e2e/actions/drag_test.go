@@ -38,6 +38,10 @@ func TestADragRestsAndSaysWhatMoved(t *testing.T) {
 		{name: "a link fills each row", actions: []Obj{dragOnto("draggable", "Checking")}, says: `moved "Wallet" before "Checking"`,
 			html: `<style>a { display: block }</style><div id=c ondragover="event.preventDefault()" ondrop="c.before(w)"><a
 				href=/c>Checking</a></div><div id=w draggable=true><a href=/w>Wallet</a></div>`},
+		{name: "a dialog goes by its title", actions: []Obj{{"type": "drag", "target": "About", "x": 500, "y": 300}}, says: `moved "About`,
+			html: `<div id=box role=dialog aria-labelledby=title style="position:absolute;width:300px"><div style="cursor:move"
+				onmousedown="document.onmousemove = e => box.style.top = e.y + 'px'; return false"><span id=title>About</span><button
+				style="float:right">Close</button></div><p>Version 1</div><script>onmouseup = () => document.onmousemove = null</script>`},
 		{name: "the list is only drawn again", actions: []Obj{dragOnto("North", "South")}, says: `"North" is where it was`,
 			html: rows + `<script>onpointerup = () => l.innerHTML += ''</script>`},
 		{name: "the rows are numbered anew", actions: []Obj{dragOnto("Step 2", "Step 1")}, says: `moved "Step 2" before`,

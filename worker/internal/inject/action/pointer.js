@@ -82,9 +82,9 @@ export function aim({ subject, gesture, scroll = false }) {
   }
   const throughOwnCover = gesture === 'open' || gesture === 'look' || control.role === 'combobox';
   // Anything inside a drop zone is part of it, and so it is for a plain element that is not clicked.
-  const aimed = gesture === 'grab' && handleOf(control) ||
-    (gesture === 'drop' || gesture === 'grab' && isFilledByLink(control) || control.kind === 'text' && !clicks
-      ? { ...control, asWhole: true } : control);
+  const asWhole = gesture === 'drop' || gesture === 'grab' && isFilledByLink(control) || control.kind === 'text' && !clicks;
+  const handle = gesture === 'grab' ? handleOf(control) : undefined;
+  const aimed = handle ?? { ...control, asWhole };
   const point = gesture === 'drop' ? dropPoint(aimed, scroll) : pointOn(aimed, { throughOwnCover, scroll });
   if (gesture === 'grab') {
     beginDrag(control.el, point);
@@ -93,7 +93,8 @@ export function aim({ subject, gesture, scroll = false }) {
   if (gesture !== 'look' && gesture !== 'release') tellHook(presses ? 'begin' : 'hover');
   if (!presses) return { at: point, rests: false };
   forgetTouch();
-  guardPointer(subject, { ...fingerprint, control: aimed }, { clicks, throughOwnCover, resumes: gesture === 'release' });
+  const guarded = handle ? fingerprintOf(handle) : { ...fingerprint, control: aimed };
+  guardPointer(subject, guarded, { clicks, throughOwnCover, resumes: gesture === 'release' });
   return { at: point, rests: needsRest(control.el) };
 }
 

@@ -3,7 +3,8 @@ import {
   attr, hasWords, isEditable, isRendered, isVisible, parentOf, prop, query, queryAll, rootOf, squeeze, tagOf, visibleText,
 } from '../dom/index.js';
 import { isChip } from './chip.js';
-import { labelsOf, nameOf, placeholderOf } from './name.js';
+import { labelsOf } from './label.js';
+import { nameOf, placeholderOf } from './name.js';
 import { isHiddenProxy } from './proxy.js';
 import { roleOf } from './role.js';
 

@@ -2,7 +2,8 @@
 import { attr, boxOf, childrenOf, isRendered, isVisible, nearest, oncePerNode, parentOf, prop, rootOf, tagOf } from '../dom/index.js';
 import { asControl, controlsIn } from './control.js';
 import { fitsUse } from './fit.js';
-import { hasAriaLabel, labelsOf } from './name.js';
+import { labelsOf } from './label.js';
+import { hasAriaLabel } from './name.js';
 import { isHiddenProxy } from './proxy.js';
 import { isControlByRole, roleOf } from './role.js';
 import { isSensitive } from './value.js';

@@ -1,17 +1,18 @@
 // Decides what is a control: anything that a person can operate.
 import {
-  areaOf, attr, boxOf, childrenOf, clipsOverflow, firstOf, hasAnyListener, hasWords, isBare, isDismissed, isRendered, listens, listensFor,
-  nearest, neighboursOf, parentOf, prop, showsPicker, squeeze, tagOf, traverse, visibleLine,
+  areaOf, attr, boxesOf, boxOf, childrenOf, clipsOverflow, firstOf, hasAnyListener, hasWords, isBare, isDismissed, isRendered, listens,
+  listensFor, nearest, neighboursOf, parentOf, prop, showsPicker, squeeze, tagOf, traverse, visibleLine,
 } from '../dom/index.js';
 import { looseLabelOf } from './caption.js';
 import { codeBoxesOf } from './code.js';
-import { hoverPlaceOf } from './unseen.js';
 import { isDecoration } from './decoration.js';
 import { editorAround, editorInput } from './editor.js';
-import { labelsOf, NAME_LIMIT, nameOf } from './name.js';
+import { labelsOf } from './label.js';
+import { NAME_LIMIT, nameOf } from './name.js';
 import { isHiddenProxy } from './proxy.js';
 import { DIALOG_ROLES, FIELD_TAGS, isControlByRole, isEditingHost, roleOf } from './role.js';
 import { switchCaptionOf } from './switch.js';
+import { hoverPlaceOf } from './unseen.js';
 
 /**
  * @typedef {object} Control
@@ -43,7 +44,8 @@ function signOfUse(el, style) {
   if (cursor === 'pointer' || cursor === 'grab' || cursor === 'move') {
     // A cursor is inherited, so only where it starts does it mark a control.
     const parent = parentOf(el);
-    const starts = !parent || (tag === 'li' || tag === 'tr') || getComputedStyle(parent).cursor !== cursor;
+    const starts = !parent || (tag === 'li' || tag === 'tr') && (cursor === 'pointer' || boxOf(el).width > 0) ||
+      getComputedStyle(parent).cursor !== cursor;
     if (starts) return cursor === 'pointer' ? 'pointer' : 'draggable';
   }
   if (hasAttributes && (attr(el, 'onclick') ?? attr(el, 'ondblclick') ?? attr(el, 'onmousedown')) !== null) return 'pointer';
@@ -140,6 +142,9 @@ function listensForUser(el) {
   return tagOf(el) !== 'label' && attr(el, 'role') !== 'gridcell' && attr(el, 'aria-hidden') !== 'true';
 }
 
+/** It takes no room, so what is around it takes the click. @param {Element} el */
+const isEmptyLink = el => tagOf(el) === 'a' && !prop(el, 'firstChild') && !boxesOf(el).length;
+
 /** A bounded look at what is inside an element. @param {Element} el @param {boolean} byRoleOnly */
 function lookInside(el, byRoleOnly) {
   const inside = { controls: false, text: 0, big: false, structured: STRUCTURES.has(tagOf(el)) && tagOf(el) !== 'td' };
@@ -154,7 +159,7 @@ function lookInside(el, byRoleOnly) {
     const style = getComputedStyle(node);
     if (style.display === 'none' || tagOf(node) === 'style') return false;
     inside.structured ||= STRUCTURES.has(tagOf(node));
-    const isControl = isControlByRole(node) || node instanceof HTMLLabelElement && node.control !== null ||
+    const isControl = isControlByRole(node) && !isEmptyLink(node) || node instanceof HTMLLabelElement && node.control !== null ||
       (byRoleOnly ? isOwnPart(node) : signOfUse(node, style) !== undefined);
     inside.controls ||= isControl && style.visibility === 'visible';
     return !isControl && !(node instanceof SVGSVGElement && byRoleOnly);

@@ -8,6 +8,7 @@ export * from './editor.js';
 export * from './fit.js';
 export * from './generated.js';
 export * from './hint.js';
+export * from './label.js';
 export * from './name.js';
 export * from './partial.js';
 export * from './proxy.js';

@@ -1,9 +1,10 @@
 // Accessible names, after the W3C's "Accessible Name and Description Computation" and HTML-AAM.
 import {
-  attr, clip, hasWords, isButtonInput, isMasked, isSeen, oncePerNode, prop, queryAll, referenced, renderedChildren, rootOf, sightAt,
-  squeeze, tagOf, transformed,
+  attr, clip, hasWords, isButtonInput, isMasked, isSeen, oncePerNode, prop, queryAll, referenced, renderedChildren, sightAt, squeeze, tagOf,
+  transformed,
 } from '../dom/index.js';
 import { generatedText } from './generated.js';
+import { labelsOf } from './label.js';
 import { CELL_ROLES, isEditingHost, roleOf } from './role.js';
 import { valueOf } from './value.js';
 
@@ -27,35 +28,10 @@ const OPAQUE_ROLES = new Set(['menu', 'tree', 'grid', 'dialog', 'tablist', 'tool
  * @property {(node: Text, parent: Element) => boolean} [counts] which words count, where ARIA does not say
  */
 
-/** @type {Map<Node, Map<Element, HTMLLabelElement[]>> | undefined} */
-let labelIndex;
 /** Counts the fields met inside names. Where none was, a name is the same with values and without. */
 let valuesMet = 0;
 /** @type {(el: Element) => {plain?: string, byContent?: string}} */
 const valuelessNames = oncePerNode(() => ({}));
-
-/**
- * The element's labels. Its own `labels` searches the whole page each time, so one index serves
- * every field until this task ends.
- * @param {Element} el
- */
-export function labelsOf(el) {
-  if (tagOf(el) === 'a' || !('labels' in el) || el instanceof HTMLFormElement) return [];
-  if (!labelIndex) {
-    labelIndex = new Map();
-    queueMicrotask(() => { labelIndex = undefined; });
-  }
-  const root = rootOf(el);
-  let index = labelIndex.get(root);
-  if (!index) {
-    index = new Map();
-    for (const label of root.querySelectorAll('label')) {
-      if (label.control) index.set(label.control, [...index.get(label.control) ?? [], label]);
-    }
-    labelIndex.set(root, index);
-  }
-  return index.get(el) ?? [];
-}
 
 /** @type {WeakMap<Element, string>} */
 const titles = new WeakMap();

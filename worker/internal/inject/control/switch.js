@@ -1,7 +1,7 @@
 // A switch without a name goes by the first words of the row that it ends.
 import { boxOf, hasWords, isRendered, listens, nearest, parentOf, precedes, queryAll, squeeze, tagOf, visibleText } from '../dom/index.js';
 import { markupWordOf } from './hint.js';
-import { labelsOf } from './name.js';
+import { labelsOf } from './label.js';
 import { CELL_ROLES, roleOf } from './role.js';
 
 const SWITCH_WORDS = /toggle|switch|check|bookmark|\bstar\b|favou?rite|heart|\bpin\b/i;

@@ -1,7 +1,7 @@
 // Controls that count although they cannot be seen: those that stand behind a styled face, and those that appear on hover.
 import { boxOf, focusedElement, isGlass, listens, listensFor, nearest, prop, query, rootOf, sightAt, tagOf } from '../dom/index.js';
 import { codeBoxesOf } from './code.js';
-import { labelsOf } from './name.js';
+import { labelsOf } from './label.js';
 import { FIELD_TAGS, roleOf } from './role.js';
 
 /** @import { Concealment, Sight } from '../dom/index.js' */

@@ -1,7 +1,7 @@
 // What each control of a page may be called, and whether a person could get at it.
 import {
-  captionOf, controlAt, controlName, facesOf, FIELD_TAGS, hintOf, hoverPlaceOf, labelsOf, listReplacedBy, looseLabelOf, nameWithoutChoice,
-  placeholderOf, rawValue,
+  captionOf, controlAt, controlName, facesOf, FIELD_TAGS, hasAriaLabel, hintOf, hoverPlaceOf, labelsOf, listReplacedBy, looseLabelOf,
+  nameWithoutChoice, placeholderOf, rawValue,
 } from '../control/index.js';
 import { attr, fold, isVisible, nearest, oncePerNode, parentOf, sightAt, squeeze, tagOf, visibleText } from '../dom/index.js';
 import { wordsOf } from '../record/index.js';
@@ -45,7 +45,9 @@ export function informalNames({ control, labels, use }) {
   const isApart = (/** @type {string} */ end) => !/^\s*F\d+$/i.test(end) || wordsOf(control.el).at(-1) === end.trim();
   const bare = labels.map(label => label.replace(SHORTCUT, end => (isApart(end) ? '' : end)));
   const beside = mayBorrow(control, use) ? captionOf(control.el, use === 'select') : [];
-  return [...bare, ...shortNames(control, labels), nameWithoutChoice(control), ...beside].filter(Boolean);
+  // A snapshot shows a chip's label and then its words.
+  const both = labels.length === 2 && hasAriaLabel(control.el) ? [labels.join(' ')] : [];
+  return [...bare, ...both, ...shortNames(control, labels), nameWithoutChoice(control), ...beside].filter(Boolean);
 }
 
 /** A control with its words, which are read when a match first asks for them. @param {Control} control @param {Use} use */

@@ -1,12 +1,12 @@
 // The last way to name a field: by plain words that a reader takes for its caption, whatever the markup says.
 import { controlName, fitsUse, isChip, labelsOf, roleOf } from '../control/index.js';
 import {
-  boxOf, eachLaidOut, foldFor, hasWords, isRendered, isSeen, isWithin, nearest, pageRoot, parentOf, tagOf, visibleLine,
+  boxesOf, boxOf, eachLaidOut, foldFor, hasWords, isRendered, isSeen, isWithin, nearest, pageRoot, parentOf, tagOf, visibleLine,
 } from '../dom/index.js';
 
 /** @import { Control } from '../control/index.js' */
 
-/** @typedef {{el: Element, text: string, field?: Control}} Item a field, the words of one element, or with neither another control */
+/** @typedef {{el: Element, text: string, node?: Text, field?: Control}} Item a field, an element's words, or else another control */
 
 /** A caption and its only field lie in a box no higher than this, in pixels. */
 const PAIR_HEIGHT = 400;
@@ -26,7 +26,7 @@ export function readingOrder(fields, controls) {
     if (node instanceof Text) {
       if (!el || !hasWords(node.data) || ASIDE.test(node.data) || !isSeen(node, sight)) return undefined;
       if (last?.el === el && last.text) last.text += node.data;
-      else items.push({ el, text: node.data });
+      else items.push({ el, text: node.data, node });
       return undefined;
     }
     const hidden = node instanceof HTMLLabelElement && node.control && !isRendered(node.control) ? node.control : node;
@@ -60,7 +60,11 @@ function arePair(items, at, field) {
 
 /** Whether the next item is right under or after the words, among captions that come first. @param {Item[]} items @param {number} at */
 function leadsColumn(items, at) {
-  const [words, field] = [boxOf(items[at].el), boxOf(items[at + 1].el)];
+  const { el, node } = items[at];
+  // Bare words that begin a line may be for all its fields. A list's options tell whether it was the one.
+  const beginsLine = node && tagOf(items[at + 1].el) === 'select' && isWithin(items[at + 1].el, el) &&
+    !isWithin(items[at - 1]?.el ?? null, el);
+  const [words, field] = [beginsLine && boxesOf(node)[0] || boxOf(el), boxOf(items[at + 1].el)];
   const isUnder = field.top >= words.bottom - 2 && field.top - words.bottom <= CAPTION_GAP &&
     Math.abs(field.left - words.left) <= CAPTION_GAP;
   const isAfter = field.left >= words.right - 2 && field.top < words.bottom && field.bottom > words.top;

@@ -16,7 +16,7 @@ const COMMAND = new RegExp(String.raw`^(un)?(${COMMANDS.join('|')})\b`, 'i');
 const BREAK = anyOf([/[()[\]{}<>"“”|·•\n\t]/, /[:,] /, / [-–—/›»] /]);
 /** Two words or more, and the one by which a name goes on to say what they are for. */
 const PURPOSE = /^(\S+(?: \S+)+?) (?=(to|for|when|if) )/;
-const LONE_WORD = /^\p{Lu}\S*$/u;
+const LONE_WORD = /^\p{Lu}\p{L}*$/u;
 /** A first word that only says where a field belongs, and not whose it is or that it repeats another. */
 const PREFIX = /^(?!confirm|repeat|re-?(type|enter)|verify|old|new|current|previous|second|other|\S*')\S+ (?=\S+ \S)/;
 const ADDRESS = /[\w.+-]+@[\w.-]+\w/g;
@@ -33,10 +33,14 @@ function isBadge(el) {
 const phrasesIn = text => text.replace(ADDRESS, '($&)').split(BREAK).map(squeeze).filter(hasWords);
 
 /** Each name as its phrases, and so what the control shows, less its badges. @param {Control} control @param {string[]} names */
-function readingsOf({ el, holds }, names) {
+function readingsOf(control, names) {
+  const { el, holds } = control;
   const faces = [...holds || tagOf(el) === 'select' ? [] : [el], ...labelsOf(el)];
   const shown = faces.map(face => visibleText(face, { limit: LABEL_CHARS, skip: part => part !== face && isBadge(part) }));
-  return [...names, ...shown, ...names.map(name => name.replace(PURPOSE, '$1\n'))].map(phrasesIn);
+  // "Username or email" asks for either.
+  const choices = purposeOf(control) === 'entry' ? names.filter(name => /^\S+ or /.test(name)) : [];
+  const either = choices.flatMap(name => name.split(' or ', 2));
+  return [...names, ...shown, ...either, ...names.map(name => name.replace(PURPOSE, '$1\n'))].map(phrasesIn);
 }
 
 /** @param {Control} control @param {string[]} phrases @param {number} at the phrase that was given */

@@ -1,5 +1,5 @@
 // Predicts what Playwright's locators match, which is stricter than a target. Where it cannot tell, it takes an element for a match.
-import { hasAriaLabel, labelsOf, roleOf } from '../control/index.js';
+import { hasAriaLabel, roleOf, tiedLabelsOf } from '../control/index.js';
 import { attr, boxOf, childrenOf, nearest, oncePerNode, prop, referenced, tagOf } from '../dom/index.js';
 
 /**
@@ -94,7 +94,7 @@ export const ariaNameOf = oncePerNode(root => {
     if (isField && el !== root && ['textbox', 'searchbox', 'combobox', 'spinbutton', 'slider'].includes(roleOf(el))) {
       return el instanceof HTMLSelectElement ? el.selectedOptions[0]?.label ?? '' : el.value;
     }
-    const given = attr(el, 'aria-label')?.trim() || textOfButton(el) || from(labelsOf(el)) ||
+    const given = attr(el, 'aria-label')?.trim() || textOfButton(el) || from(tiedLabelsOf(el)) ||
       (['img', 'area', 'input'].includes(tagOf(el)) ? attr(el, 'alt') : '');
     if (given) return given;
     const caption = matches.call(el, 'svg,fieldset') && querySelectorAll.call(el, ':scope > :is(title, legend)')[0];
@@ -120,7 +120,7 @@ const textOfButton = el => (el instanceof HTMLInputElement ? textOf(el) || { sub
 /** What getByLabel goes by. @param {Element} el */
 export function labelTextsOf(el) {
   const [sources, label] = [referenced(el, 'aria-labelledby'), attr(el, 'aria-label')?.trim()];
-  return (sources.length ? sources.map(textOf) : label ? [label] : labelsOf(el).map(textOf)).map(normalised);
+  return (sources.length ? sources.map(textOf) : label ? [label] : tiedLabelsOf(el).map(textOf)).map(normalised);
 }
 
 /** The test of a text, as the exported code makes it. @param {string} words @param {string} [match] @returns {(text: string) => boolean} */
@@ -181,7 +181,7 @@ export class Finder {
   /** @param {Element} el @param {string} words @param {(text: string) => boolean} test */
   isNamed(el, words, test) {
     // Text that has nothing in common with the name rules an element out, and costs no style.
-    const text = hasAriaLabel(el) || tagOf(el) !== 'a' && labelsOf(el).length ? '' : normalised(prop(el, 'textContent'));
+    const text = hasAriaLabel(el) || tagOf(el) !== 'a' && tiedLabelsOf(el).length ? '' : normalised(prop(el, 'textContent'));
     const letters = (/** @type {string} */ any) => any.match(/[\p{L}\p{N}]+/u)?.[0] ?? '';
     if (NAMED_BY_CONTENT.has(roleOf(el)) && !words.includes(letters(text).slice(0, 3)) && !text.includes(letters(words))) return false;
     return this.namesLeft-- <= 0 || test(ariaNameOf(el));

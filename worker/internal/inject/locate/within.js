@@ -38,8 +38,8 @@ const propertiesOf = oncePerNode(el => {
 });
 
 /** What a row's fields hold, where words do not tell it from the others. @param {Element} row */
-const tellingValues = row =>
-  (fieldsOf(row).length && !isToldByWords(listAround(row)) ? fieldsOf(row).filter(isVisible).map(field => valueOf(field, 300) ?? '') : []);
+const tellingValues = row => (fieldsOf(row).length && !isToldByWords(listAround(row)) ? valuesIn(row) : []);
+const valuesIn = (/** @type {Element} */ el) => fieldsOf(el).filter(isVisible).map(field => valueOf(field, 300) ?? '');
 /** @type {(a: Element, b: Element) => boolean} */
 const shareAClass = (a, b) => [...prop(a, 'classList')].some(name => prop(b, 'classList').contains(name));
 
@@ -102,6 +102,7 @@ class Places {
     this.words = this.fold(words);
     // A small number stays with its word, or "Order 12" would fit order 13 with its 12 items.
     this.parts = words.trim().split(/[\s,]+(?!\d{1,3}\b)/).map(part => ({ fold: foldFor(part), words: foldFor(part)(part) }));
+    this.forms = new Set(controls.flatMap(({ el }) => nearest(el, up => tagOf(up) === 'form') ?? []));
     for (const { el } of controls) nearest(el, up => this.holders.has(up) || !this.holders.add(up));
   }
 
@@ -173,7 +174,8 @@ class Places {
       const isMute = el === document.body || isClosed && kind !== 'row' && kind !== 'dialog';
       /** @type {ReturnType<Places['read']> | undefined} */
       const own = isMute ? undefined : this.read(scope, scopes.slice(i).find(({ kind }) => /row|section|dialog/.test(kind)), isRead);
-      const values = isSureRecord(scope) && !isClosed ? tellingValues(el) : [];
+      const isOneOfForms = this.forms.size > 1 && this.forms.has(el);
+      const values = isClosed ? [] : isSureRecord(scope) ? tellingValues(el) : isOneOfForms ? valuesIn(el) : [];
       const fit = Math.max(this.fit(titles), own?.fit ?? 0, values.some(value => this.fold(value) === this.words) ? FIT.whole : 0);
       if (fit >= FIT.phrase) {
         // Words in one cell are its row's, and another cell may have them whole.

@@ -16,6 +16,7 @@ import { refFor } from './refs.js';
  *   a control, which gets its ref once its line is chosen
  */
 
+const SHOWN_OPTION = 'option:not([hidden], [style*="display:none"], [style*="display: none"])';
 const VALUE_LIMIT = 1000;
 const HEADER_LEVELS = 4;
 const OPTIONS_SHOWN = 12;
@@ -97,10 +98,10 @@ function choiceOf(el) {
 
 /** A list's options, or a field's suggestions. @param {Element} el @param {number} most */
 function optionsOf(el, most) {
-  const options = el instanceof HTMLSelectElement ? !showsPicker(el) && el.options : el instanceof HTMLInputElement && el.list?.options;
-  if (!options) return '';
-  const labels = firstOf(options, most).filter(option => !option.hidden)
-    .map(option => squeeze(el instanceof HTMLSelectElement ? option.label : option.value)).filter(Boolean)
+  const list = el instanceof HTMLSelectElement ? !showsPicker(el) && el : el instanceof HTMLInputElement && el.list;
+  if (!list) return '';
+  const options = /** @type {NodeListOf<HTMLOptionElement>} */ (list.querySelectorAll(SHOWN_OPTION));
+  const labels = firstOf(options, most).map(option => squeeze(el instanceof HTMLSelectElement ? option.label : option.value)).filter(Boolean)
     .map(label => escapeText(clip(label, 60)).replace(/[,{}]/g, '\\$&'));
   if (options.length > most) labels.push(`… ${options.length - most} more`);
   return labels.length ? `{${labels.join(', ')}}` : '';

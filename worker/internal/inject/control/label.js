@@ -1,0 +1,25 @@
+// The labels of a field. Its own `labels` searches the whole page each time, so one index serves every field until the task ends.
+import { rootOf, tagOf } from '../dom/index.js';
+
+/** @param {(label: HTMLLabelElement) => Element | null} fieldOf @returns {(el: Element) => HTMLLabelElement[]} */
+function labelsBy(fieldOf) {
+  /** @type {Map<Node, Map<Element | null, HTMLLabelElement[]>>} */
+  const indexes = new Map();
+  return el => {
+    if (tagOf(el) === 'a' || !('labels' in el) || el instanceof HTMLFormElement) return [];
+    const root = rootOf(el);
+    if (!indexes.size) queueMicrotask(() => indexes.clear());
+    if (!indexes.has(root)) indexes.set(root, Map.groupBy(root.querySelectorAll('label'), fieldOf));
+    return indexes.get(root)?.get(el) ?? [];
+  };
+}
+
+/** As the browser has them. */
+export const tiedLabelsOf = labelsBy(label => label.control);
+
+/** As a person reads them: where a page repeats a form, ids and all, a label is for the field in its own, unless it toggles a box. */
+export const labelsOf = labelsBy(label => {
+  const [field, form] = [label.control, label.closest('form')];
+  if (!field?.id || !form || field.closest('form') === form || field.matches('[type=checkbox],[type=radio],[type=file]')) return field;
+  return Element.prototype.querySelector.call(form, `#${CSS.escape(field.id)}`) ?? field;
+});
