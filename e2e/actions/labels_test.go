@@ -102,9 +102,14 @@ func TestWidgetsGoByTheWordsThatAPersonSees(t *testing.T) {
 				role=option>Paris</li></ul></div><select id=z tabindex=-1 onchange="saw('assigned')"
 				style="height:1px;width:1px;opacity:0;padding:0;border:0"><option>Oslo<option>Paris</select>`},
 		{name: "a combobox that wraps its field", actions: []Obj{Choose("Payee", "Power")}, saw: []string{"Power"},
-			html: `<div><div>Payee</div><div role=combobox aria-controls=l style="width:200px"><input id=i onclick="l.hidden = false"
-				style="width:100%"></div></div><div id=l role=listbox hidden
+			html: `<div><div>Payee</div><div role=combobox aria-controls=l style="width:200px"><input value=▼ readonly tabindex=-1
+				hidden><input id=i onclick="l.hidden = false" style="width:100%"></div></div><div id=l role=listbox hidden
 				onclick="saw(i.value = event.target.textContent); hidden = true"><div role=option>Shop</div><div role=option>Power</div></div>`},
+		{name: "a closed list that shows its choice as an option", actions: []Obj{Choose("Size", "Large")}, saw: []string{"Large"},
+			html: `<div id=b role=listbox aria-haspopup=true aria-expanded=false aria-label=Size aria-owns=l style="width:120px"
+				onmousedown="l.hidden = !(ariaExpanded = true)"><span id=v role=option aria-selected=true>Small</span></div><div id=l role=listbox
+				hidden onclick="saw(v.textContent = event.target.textContent); b.ariaExpanded = !(hidden = true)"><div role=option>Small</div><div
+				role=option>Large</div></div>`},
 		{name: "a thin list under its button", actions: []Obj{Choose("Queue", "Support")}, saw: []string{"Support"}, lacks: "on-hover",
 			html: `<div>Queue: <div style="position:relative"><select id=s onchange="saw('assigned')"
 				style="position:absolute;width:.5px;padding:0;border:0;opacity:0;transition:color 1s"><option>General<option>Support</select><button

@@ -8,6 +8,8 @@ import {
 /** @typedef {{text: string, texts: string[], mark?: Element}} Chip texts: folded, whole and in pieces; mark removes it */
 
 const FIELD_HEIGHT = 120;
+const SHOWN_LEVELS = 6;
+const TEXT_INPUT = 'input:is(:not([type]), [type=text], [type=search]):not([aria-hidden=true], [tabindex="-1"])';
 const FIELD_TEXTS = 600;
 export const OPTION_ROLES = new Set(['option', 'menuitem', 'menuitemradio', 'menuitemcheckbox', 'treeitem']);
 
@@ -72,7 +74,9 @@ function isOnlySpoken(el) {
 
 /** Whether the element is in a first list by which a combobox shows its choice, before the one that drops down. @param {Element} el */
 export function isChoiceShown(el) {
-  const list = nearest(el, up => roleOf(up) === 'listbox', 2);
+  const list = nearest(el, up => roleOf(up) === 'listbox', SHOWN_LEVELS);
+  // Or the list itself is a field, from which another drops.
+  if (list?.matches('[aria-haspopup][aria-expanded]') && list.querySelectorAll('[role=option]').length === 1) return true;
   const [first, second] = nearest(list, up => roleOf(up) === 'combobox', 3)?.querySelectorAll('[role=listbox]') ?? [];
   return first === list && second !== undefined && floats(second);
 }
@@ -85,7 +89,7 @@ function hangsOutOf(part, box) {
 }
 
 /** An older combobox is a wrapper around its text field. @param {Element} el */
-const inputOf = el => (roleOf(el) === 'combobox' && query(el, 'input:not([type]),input[type=text],input[type=search]')) || el;
+const inputOf = el => (roleOf(el) === 'combobox' && query(el, TEXT_INPUT)) || el;
 
 /** The texts of the list's field, with the chips or value drawn around it. @param {Element} el */
 export function shownChoice(el) {

@@ -1,6 +1,6 @@
 // The words that a person takes for a field's label, where the markup does not tie them to it.
 import {
-  attr, hasWords, isEditable, isRendered, isVisible, parentOf, prop, query, queryAll, rootOf, squeeze, tagOf, visibleText,
+  attr, hasWords, isEditable, isIconWord, isRendered, isVisible, parentOf, prop, query, queryAll, rootOf, squeeze, tagOf, visibleText,
 } from '../dom/index.js';
 import { isChip } from './chip.js';
 import { labelsOf } from './label.js';
@@ -36,7 +36,8 @@ function wrappersOf(el, isList) {
 /** The wrapper's text, but for what its controls show. @param {Element} root @param {Element} [field] */
 function wrapperText(root, field) {
   const skip = (/** @type {Element} */ part) =>
-    part === field || ['button', 'combobox', 'slider'].includes(roleOf(part)) || isEditable(part) || part !== root && isChip(part);
+    part === field || ['button', 'combobox', 'slider'].includes(roleOf(part)) || isEditable(part) || isIconWord(part) ||
+    part !== root && isChip(part);
   return visibleText(root, { limit: CAPTION_CHARS, skip });
 }
 

@@ -73,6 +73,8 @@ function takesFocusForUser(el, style) {
   const hasText = hasWords(prop(el, 'textContent').slice(0, NAME_LIMIT));
   const isItem = ITEM_STATES.some(name => attr(el, name) !== null) || parent !== null && ITEM_LISTS.has(roleOf(parent));
   if (isItem && (role === '' || role === 'listitem')) return hasText;
+  // A cell of a palette shows only its picture.
+  if (role === 'gridcell') return !hasText && el.matches(':has(> img[alt]:only-child, > * > img[alt]:only-child)');
   if (attr(el, 'tabindex') !== '0') {
     // In a list that the arrow keys move through, all items but one are out of the Tab order.
     return hasText && (role === 'listitem' || role === '' && parent !== null && (tagOf(parent) === 'li' || isOneOfAKind(el))) &&

@@ -40,6 +40,6 @@ export function fitted(control, use) {
   const { el } = control;
   const inside = el instanceof HTMLLabelElement && el.control
     ? [asControl(el.control)]
-    : controlsIn(el).filter(inner => fitsUse(inner, use));
+    : controlsIn(el).filter(inner => fitsUse(inner, use) && !inner.el.matches('input[readonly][tabindex="-1"]'));
   return inside.length === 1 ? inside[0] : control;
 }

@@ -1,6 +1,6 @@
 // What markup and styles say of an element that has no words: what it is, its colour and its state.
 import {
-  attr, clip, colourName, firstClassOf, isBare, neighboursOf, parentOf, prop, query, rootOf, squeeze, tagOf, traverse, visibleLine,
+  anyOf, attr, clip, colourName, firstClassOf, isBare, neighboursOf, parentOf, prop, query, rootOf, squeeze, tagOf, traverse, visibleLine,
 } from '../dom/index.js';
 import { checkedState, FIELD_TAGS } from './role.js';
 
@@ -21,7 +21,10 @@ const FRAMEWORK_CLASS = /^(ng|svelte|astro|jsx|css|sc|emotion)-|^style-scope$/;
 /** What only sets a size, a space or a variant, as Tailwind's classes do. */
 const UTILITY_CLASS = /[[:/]|^-?([mp][trblxyse]?|(min-|max-)?[wh]|size|gap)-\d/;
 /** What comes and goes with the pointer, the focus or a panel. */
-const PASSING_CLASS = /(^|[-_])(hover(ed)?|focus(ed|-visible)?|disabled|dragging|open(ed)?|show|expanded|collapsed|highlighted)$/i;
+const PASSING_CLASS = anyOf([
+  /(^|[-_])(hover(ed)?|focus(ed|-visible)?|disabled|dragging|open(ed)?|show|expanded|collapsed|highlighted)$/,
+  /[a-z](hover(ed)?|focused|(?<!in|inter)active)$/,
+], 'i');
 const STATE_FLAGS = ['data-checked', 'data-selected'];
 const STATE_VALUES = new RegExp(`^(${STATES}|on)$`);
 

@@ -1,5 +1,6 @@
 // Text as a person sees it.
 import { asShown } from './cut.js';
+import { prop } from './getter.js';
 import { isSeen } from './ink.js';
 import { isInline } from './layout.js';
 import { eachLaidOut } from './sight.js';
@@ -166,3 +167,10 @@ export const withoutNumber = label => label.replace(/^#\d+ ([-–:] )?/, '');
  * @param {string} words
  */
 export const startMeantBy = words => /^(.*)\*$|^(.{28,})…$/s.exec(words)?.slice(1).find(start => start !== undefined);
+
+/** Whether its one word is drawn as a picture, by an icon font. @param {Element} el */
+export function isIconWord(el) {
+  const only = prop(el, 'firstChild');
+  return only instanceof Text && !only.nextSibling && /^\s*[a-z\d_]+\s*$/.test(only.data) &&
+    /^[^,]*(icon|symbol)/i.test(getComputedStyle(el).fontFamily);
+}

@@ -1,6 +1,8 @@
 // What else a field with no caption may be called: its row's and its column's header, its legend, or the words before or after it.
 import { checkedState, controlName, generatedText, labelsOf, valueOf } from '../control/index.js';
-import { attr, boxOf, isEditable, isVisible, middleOf, nearest, referenced, squeeze, tagOf, visibleLine } from '../dom/index.js';
+import {
+  attr, boxOf, isEditable, isIconWord, isVisible, middleOf, nearest, referenced, squeeze, tagOf, visibleLine,
+} from '../dom/index.js';
 import { scopesOf } from '../record/index.js';
 import { titleOf } from './informal.js';
 
@@ -24,8 +26,8 @@ function headersOf(el) {
   const header = above.find(other => isOver(other) && (tagOf(other) === 'th' || /:\s*$/.test(other.textContent ?? '')));
   // A box that selects its row stands before the row's name.
   const cells = [...row.cells].slice(0, checkedState(el) === undefined ? cell.cellIndex : undefined);
-  const first = cells.find(other => visibleLine(other, LABEL_CHARS));
-  return [first, header].flatMap(other => (other ? [visibleLine(other, LABEL_CHARS), ...titleOf(other, false)] : []));
+  const first = cells.find(other => visibleLine(other, LABEL_CHARS, isIconWord));
+  return [first, header].flatMap(other => (other ? [visibleLine(other, LABEL_CHARS, isIconWord), ...titleOf(other, false)] : []));
 }
 
 /** The nearest words that lead up to a field or its wrapper, as in "Time: [ ]". @param {Element} el */

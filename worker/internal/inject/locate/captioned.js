@@ -1,7 +1,7 @@
 // The last way to name a field: by plain words that a reader takes for its caption, whatever the markup says.
 import { controlName, fitsUse, isChip, labelsOf, roleOf } from '../control/index.js';
 import {
-  boxesOf, boxOf, eachLaidOut, foldFor, hasWords, isRendered, isSeen, isWithin, nearest, pageRoot, parentOf, tagOf, visibleLine,
+  boxesOf, boxOf, eachLaidOut, foldFor, hasWords, isIconWord, isRendered, isSeen, isWithin, nearest, pageRoot, parentOf, tagOf, visibleLine,
 } from '../dom/index.js';
 
 /** @import { Control } from '../control/index.js' */
@@ -24,7 +24,7 @@ export function readingOrder(fields, controls) {
   eachLaidOut(pageRoot(), undefined, (node, sight) => {
     const [el, last] = [node instanceof Text ? parentOf(node) : node, items.at(-1)];
     if (node instanceof Text) {
-      if (!el || !hasWords(node.data) || ASIDE.test(node.data) || !isSeen(node, sight)) return undefined;
+      if (!el || !hasWords(node.data) || ASIDE.test(node.data) || !isSeen(node, sight) || isIconWord(el)) return undefined;
       if (last?.el === el && last.text) last.text += node.data;
       else items.push({ el, text: node.data, node });
       return undefined;

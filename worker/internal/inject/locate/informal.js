@@ -1,6 +1,6 @@
 // What else a person calls a control: the start of a name that goes on to explain it.
 import { checkedState, fitsUse, labelsOf } from '../control/index.js';
-import { attr, hasWords, tagOf, visibleLine, visibleText } from '../dom/index.js';
+import { attr, hasWords, isIconWord, tagOf, visibleLine, visibleText } from '../dom/index.js';
 import { WIDENS } from './part.js';
 
 /** @import { Control } from '../control/index.js' */
@@ -27,6 +27,8 @@ export function titleOf(label, isCommand) {
   return /^\P{Ll}\S* \S/u.test(next) && (!isCommand || explains(next)) ? [title] : [];
 }
 
+const isAsidePart = (/** @type {Element} */ el) => isIconWord(el) || getComputedStyle(el).cssFloat === 'right';
+
 /** @param {Control} control @param {string[]} names its full ones */
 export function shortNames(control, names) {
   const { el, role, holds } = control;
@@ -39,10 +41,10 @@ export function shortNames(control, names) {
   const isKeys = (/** @type {Element} */ part) => part !== el && (tagOf(part) === 'kbd' || KEY_CLASS.test(attr(part, 'class') ?? ''));
   return [
     ...titles,
-    ...labelsOf(el).map(label => visibleLine(label, LABEL_CHARS, part => part !== label && getComputedStyle(part).cssFloat === 'right')),
+    ...labelsOf(el).map(label => visibleLine(label, LABEL_CHARS, part => part !== label && isAsidePart(part))),
     // A mark such as × also goes by its tooltip.
     names.some(hasWords) ? '' : attr(el, 'title') ?? '',
-    isNested ? visibleLine(el, LABEL_CHARS, isKeys) : '',
+    isNested ? visibleLine(el, LABEL_CHARS, part => isKeys(part) || isIconWord(part)) : '',
     ...[...names, ...titles].map(name =>
       name.replace(BRACKETS, (all, round, square) => (isAside(round ?? square) || /^\p{L}$/u.test(square ?? '') ? '' : all))),
     ...isField ? names.flatMap(name => [name.split(/: | \(/)[0], ...startsOf(name)]) : [],

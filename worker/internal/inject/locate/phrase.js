@@ -1,6 +1,6 @@
 // Whether words are only the part of a control's name that has an element of its own.
 import { CELL_ROLES, roleOf } from '../control/index.js';
-import { attr, boxesOf, hasWords, isInline, isVisible, isWithin, nearest, parentOf, tagOf, traverse } from '../dom/index.js';
+import { attr, boxesOf, hasWords, isIconWord, isInline, isVisible, isWithin, nearest, parentOf, tagOf, traverse } from '../dom/index.js';
 import { likesOf } from '../record/index.js';
 
 const PHRASE_TEXTS = 100;
@@ -41,16 +41,14 @@ export function runsOnIn(el, owner) {
   const lines = wordedTexts(owner);
   const texts = [...lines.keys()];
   const ours = texts.filter(text => isWithin(text, el));
-  const { fontFamily, fontSize } = getComputedStyle(el);
+  const { fontSize } = getComputedStyle(el);
   const isCommand = ['button', 'menuitem'].includes(roleOf(owner)) && !isDisclosure(owner);
   const isRow = !isCommand && likesOf(owner).some(like => wordedTexts(like).size === lines.size);
   const blockOf = (/** @type {Text} */ text) => nearest(text, up => up === owner || !isInline(getComputedStyle(up).display));
   const cellOf = (/** @type {Text} */ text) => nearest(text, up => CELL_ROLES.has(roleOf(up)));
   return texts.some(other => {
     const parent = parentOf(other) ?? owner;
-    // An icon font draws a word as a picture.
-    const family = getComputedStyle(parent).fontFamily;
-    if (ours.includes(other) || !isVisible(parent) || family !== fontFamily && /icon|symbol/i.test(family)) return false;
+    if (ours.includes(other) || !isVisible(parent) || isIconWord(parent)) return false;
     if (isCommand && /^\P{N}*\p{L}/u.test(other.data)) return true;
     if (!isCommand && BADGE_COUNT.test(other.data) && !isWithin(el, parent)) return false;
     const goesOn = PLAIN_WORD.test(other.data) && getComputedStyle(parent).fontSize === fontSize;

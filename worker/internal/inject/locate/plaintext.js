@@ -1,5 +1,7 @@
 // Finds the elements that show some words, whether or not they are controls.
-import { fold, foldFor, isVisible, isWithin, pageRoot, parentOf, tagOf, traverse, visibleText } from '../dom/index.js';
+import {
+  fold, foldFor, isIconWord, isVisible, isWithin, pageRoot, parentOf, tagOf, traverse, visibleText, wordMatch,
+} from '../dom/index.js';
 
 /** Words may be split over this many levels of inline elements. */
 const SPLIT_DEPTH = 4;
@@ -13,13 +15,15 @@ export function elementsWithText(text, extent) {
   const found = new Set();
   /** @type {Set<Element>} */
   const tried = new Set();
+  const isUnaskedIcon = (/** @type {Element} */ el) => isIconWord(el) && !wordMatch([text], fold(el.textContent));
   traverse(pageRoot(), node => {
     if (node instanceof Element) return !['script', 'style', 'textarea', 'select'].includes(tagOf(node));
     const piece = node instanceof Text && /\S/.test(node.data) ? fold(node.data) : '';
     if (!piece || !(piece.includes(bare) || bare.includes(piece) || extent === 'part' && piece.includes(bare.split(' ')[0]))) return false;
     for (let el = parentOf(node), depth = 0; el && depth < SPLIT_DEPTH && !tried.has(el); el = parentOf(el), depth++) {
       tried.add(el);
-      const shown = folded(visibleText(el, { limit: extent === 'part' ? Infinity : piece.length + 4 * wanted.length + 1000 }));
+      const limit = extent === 'part' ? Infinity : piece.length + 4 * wanted.length + 1000;
+      const shown = folded(visibleText(el, { limit, skip: isUnaskedIcon }));
       if (!shown.includes(wanted)) continue;
       if ((extent === 'part' || (extent === 'start' ? shown.startsWith(wanted) : shown === wanted)) && isVisible(el)) found.add(el);
       break;

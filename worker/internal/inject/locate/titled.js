@@ -14,6 +14,7 @@ function wrapperOf(el, words = visibleLine(el, TITLE_CHARS)) {
 /** A row that is one cell across. A plain one may be a title too, or the details of the row before it. @param {Element} el */
 const isAcross = el => el.matches('tr:has(> th:only-child, > td[colspan]:only-child)');
 
+const isTitle = (/** @type {Element} */ el) => tagOf(el) === 'header' || hasTitleClass(el);
 const hasOwnTitle = (/** @type {Element} */ el) => el.matches(`${HEADINGS}, :has(${HEADINGS})`);
 
 /** The siblings after the element, up to one that ends them. @param {Element} el @param {(el: Element) => boolean} ends */
@@ -31,10 +32,10 @@ const sectionOf = (top, parts) => ({ place: parentOf(top) ?? top, parts: new Set
 /** What stands under the words, if the page marks them as a title. @param {Element} el @returns {Section[]} */
 function sectionUnder(el, top = wrapperOf(el)) {
   if (hasOwnTitle(top)) return [];
-  if (hasTitleClass(top)) {
+  if (isTitle(top)) {
     // A card's body may have a heading under the card's header.
     const isBody = (/** @type {Element} */ next) => next === top.nextElementSibling && !next.matches(HEADINGS);
-    return [sectionOf(top, siblingsAfter(top, next => hasTitleClass(next) || hasOwnTitle(next) && !isBody(next)))];
+    return [sectionOf(top, siblingsAfter(top, next => isTitle(next) || hasOwnTitle(next) && !isBody(next)))];
   }
   const label = nearest(el, up => up === top || tagOf(up) === 'label');
   const next = top.nextElementSibling;

@@ -101,8 +101,8 @@ function optionsOf(el, most) {
   const list = el instanceof HTMLSelectElement ? !showsPicker(el) && el : el instanceof HTMLInputElement && el.list;
   if (!list) return '';
   const options = /** @type {NodeListOf<HTMLOptionElement>} */ (list.querySelectorAll(SHOWN_OPTION));
-  const labels = firstOf(options, most).map(option => squeeze(el instanceof HTMLSelectElement ? option.label : option.value)).filter(Boolean)
-    .map(label => escapeText(clip(label, 60)).replace(/[,{}]/g, '\\$&'));
+  const labels = firstOf(options, most).map(option => squeeze(el instanceof HTMLSelectElement ? option.label : option.value))
+    .filter(Boolean).map(label => escapeText(clip(label, 60)).replace(/[,{}]/g, '\\$&'));
   if (options.length > most) labels.push(`… ${options.length - most} more`);
   return labels.length ? `{${labels.join(', ')}}` : '';
 }
