@@ -132,7 +132,8 @@ func (m Matches) One(ctx context.Context, el protocol.Element, use inject.Use) (
 	if m.Count > len(listed) {
 		listed = append(listed, "…")
 	}
-	example := cut.Chars(el.Target, 40) + " in WORDS OF ITS ROW"
+	words, _, _ := strings.Cut(el.Target, " in ")
+	example := cut.Chars(words, 40) + " in WORDS OF ITS ROW"
 	code, hint := fault.AmbiguousTarget, fmt.Sprintf("Use the ref of the one you mean, put its role first, or say where it is: %q.", example)
 	if el.Selector != "" {
 		code, hint = fault.SelectorCount, "Use the ref of the one you mean, or a narrower selector."

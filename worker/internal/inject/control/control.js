@@ -7,7 +7,7 @@ import { looseLabelOf } from './caption.js';
 import { codeBoxesOf } from './code.js';
 import { isDecoration } from './decoration.js';
 import { editorAround, editorInput } from './editor.js';
-import { labelsOf } from './label.js';
+import { labelsOf, tiedLabelsOf } from './label.js';
 import { NAME_LIMIT, nameOf } from './name.js';
 import { isHiddenProxy } from './proxy.js';
 import { DIALOG_ROLES, FIELD_TAGS, isControlByRole, isEditingHost, roleOf } from './role.js';
@@ -103,8 +103,9 @@ function isFocusGuard(el) {
 
 /** @param {Element} el */
 function isOneOfAKind(el) {
-  const other = prop(el, 'nextElementSibling') ?? prop(el, 'previousElementSibling');
-  return other !== null && tagOf(other) === tagOf(el) && attr(other, 'class') === attr(el, 'class');
+  const isLike = (/** @type {Element | null} */ other) =>
+    other !== null && tagOf(other) === tagOf(el) && attr(other, 'class') === attr(el, 'class');
+  return isLike(prop(el, 'nextElementSibling')) || isLike(prop(el, 'previousElementSibling'));
 }
 
 /** Whether the element holds nothing but three or more like items, for which it listens. @param {Element} el */
@@ -246,7 +247,7 @@ export function nameWithoutChoice(control, name = controlName(control, false)) {
 /** What a person sees and points at in place of the control: itself, its editor, its boxes or its labels. @param {Element} el */
 export function facesOf(el) {
   const editor = editorAround(el);
-  return editor ? [editor] : [codeBoxesOf(el) ?? el, ...labelsOf(el)];
+  return editor ? [editor] : [codeBoxesOf(el) ?? el, ...tiedLabelsOf(el)];
 }
 
 /**

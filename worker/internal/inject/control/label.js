@@ -1,5 +1,5 @@
 // The labels of a field. Its own `labels` searches the whole page each time, so one index serves every field until the task ends.
-import { rootOf, tagOf } from '../dom/index.js';
+import { isWithin, nearest, rootOf, tagOf } from '../dom/index.js';
 
 /** @param {(label: HTMLLabelElement) => Element | null} fieldOf @returns {(el: Element) => HTMLLabelElement[]} */
 function labelsBy(fieldOf) {
@@ -17,9 +17,9 @@ function labelsBy(fieldOf) {
 /** As the browser has them. */
 export const tiedLabelsOf = labelsBy(label => label.control);
 
-/** As a person reads them: where a page repeats a form, ids and all, a label is for the field in its own, unless it toggles a box. */
+/** As a person reads them: where a page repeats a form, ids and all, a label is for the nearest field with that id. */
 export const labelsOf = labelsBy(label => {
-  const [field, form] = [label.control, label.closest('form')];
-  if (!field?.id || !form || field.closest('form') === form || field.matches('[type=checkbox],[type=radio],[type=file]')) return field;
-  return Element.prototype.querySelector.call(form, `#${CSS.escape(field.id)}`) ?? field;
+  const twins = label.htmlFor ? [...rootOf(label).querySelectorAll(`#${CSS.escape(label.htmlFor)}`)] : [];
+  const holder = twins.length > 1 && nearest(label, up => twins.some(twin => isWithin(twin, up)));
+  return holder && twins.find(twin => isWithin(twin, holder) && 'labels' in twin) || label.control;
 });

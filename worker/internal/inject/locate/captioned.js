@@ -3,6 +3,7 @@ import { controlName, fitsUse, isChip, labelsOf, roleOf } from '../control/index
 import {
   boxesOf, boxOf, eachLaidOut, foldFor, hasWords, isIconWord, isRendered, isSeen, isWithin, nearest, pageRoot, parentOf, tagOf, visibleLine,
 } from '../dom/index.js';
+import { wrapperOf } from './plaintext.js';
 
 /** @import { Control } from '../control/index.js' */
 
@@ -67,7 +68,8 @@ function leadsColumn(items, at) {
   const [words, field] = [beginsLine && boxesOf(node)[0] || boxOf(el), boxOf(items[at + 1].el)];
   const isUnder = field.top >= words.bottom - 2 && field.top - words.bottom <= CAPTION_GAP &&
     Math.abs(field.left - words.left) <= CAPTION_GAP;
-  const isAfter = field.left >= words.right - 2 && field.top < words.bottom && field.bottom > words.top;
+  const isAfter = [words, boxOf(wrapperOf(el))]
+    .some(cell => field.left >= cell.right - 2 && field.top < cell.bottom && field.bottom > cell.top);
   return (isUnder || isAfter) && !smallestBox(items, at, at + 1).members[0].field;
 }
 
@@ -121,15 +123,16 @@ function fieldOfBox(items, at) {
  * @param {Item[]} items @param {number} at
  */
 function columnUnder(items, at) {
-  let [first, end] = [at, at + 1];
-  while (continuesLine(items, first)) first--;
-  while (end < items.length && continuesLine(items, end)) end++;
-  const below = items.findIndex((item, i) => i >= first && item.field);
-  if (end - first < 2 || below < end) return [];
+  const below = items.findIndex((item, i) => i > at && item.field);
+  if (below < 0) return [];
   const { box, members } = smallestBox(items, at, below);
-  if (box === pageRoot() || members[0] !== items[first]) return [];
-  const [left, right] = [boxOf(items[at].el).left, at + 1 < end ? boxOf(items[at + 1].el).left : Infinity];
-  const isUnder = (/** @type {Item} */ { el }) => Math.abs(boxOf(el).left - left) <= CAPTION_GAP && boxOf(el).right <= right + CAPTION_GAP;
+  const lineEnd = members.findIndex((_, i) => i > 0 && !continuesLine(members, i));
+  const headers = members.slice(0, Math.max(lineEnd, 0));
+  if (box === pageRoot() || headers.length < 2 || !headers.includes(items[at]) || headers.some(item => item.field)) return [];
+  const cell = boxOf(wrapperOf(items[at].el));
+  const right = headers.includes(items[at + 1]) ? boxOf(items[at + 1].el).left : Infinity;
+  const isUnder = (/** @type {Item} */ { el }, own = boxOf(el)) => own.left >= cell.left - 2 && own.right <= cell.right + 2 ||
+    Math.abs(own.left - cell.left) <= CAPTION_GAP / 2 && own.right <= right + CAPTION_GAP;
   // A field with words of its own and a line to itself stands below the table, not in it.
   const isInRow = (/** @type {Control} */ field, /** @type {number} */ i) => !controlName(field) ||
     members[i - 1]?.field && continuesLine(members, i) || members[i + 1]?.field && continuesLine(members, i + 1);

@@ -1,10 +1,11 @@
 // Finds the elements that show some words, whether or not they are controls.
 import {
-  fold, foldFor, isIconWord, isVisible, isWithin, pageRoot, parentOf, tagOf, traverse, visibleText, wordMatch,
+  fold, foldFor, isIconWord, isVisible, isWithin, nearest, pageRoot, parentOf, tagOf, traverse, visibleLine, visibleText, wordMatch,
 } from '../dom/index.js';
 
 /** Words may be split over this many levels of inline elements. */
 const SPLIT_DEPTH = 4;
+const WRAPPED_CHARS = 300;
 
 /** The innermost visible elements that show the words. @param {string} text @param {'whole' | 'start' | 'part'} extent */
 export function elementsWithText(text, extent) {
@@ -32,4 +33,9 @@ export function elementsWithText(text, extent) {
   });
   const all = [...found];
   return all.length > 200 ? all : all.filter(el => !all.some(inner => inner !== el && isWithin(inner, el)));
+}
+
+/** The outermost element that shows nothing but its words. @param {Element} el */
+export function wrapperOf(el, words = visibleLine(el, WRAPPED_CHARS)) {
+  return nearest(el, up => parentOf(up) === document.body || visibleLine(parentOf(up) ?? up, WRAPPED_CHARS) !== words) ?? el;
 }

@@ -1,15 +1,10 @@
 // Words that title what follows them, up to the next of their kind, though they are no heading.
-import { foldFor, nearest, parentOf, prop, tagOf, visibleLine, visibleText, wordMatch } from '../dom/index.js';
+import { foldFor, nearest, parentOf, prop, tagOf, visibleText, wordMatch } from '../dom/index.js';
 import { hasTitleClass, HEADINGS } from '../record/index.js';
-import { elementsWithText } from './plaintext.js';
+import { elementsWithText, wrapperOf } from './plaintext.js';
 
 const TITLES_READ = 50;
 const TITLE_CHARS = 300;
-
-/** The outermost element that shows nothing but its words. @param {Element} el */
-function wrapperOf(el, words = visibleLine(el, TITLE_CHARS)) {
-  return nearest(el, up => parentOf(up) === document.body || visibleLine(parentOf(up) ?? up, TITLE_CHARS) !== words) ?? el;
-}
 
 /** A row that is one cell across. A plain one may be a title too, or the details of the row before it. @param {Element} el */
 const isAcross = el => el.matches('tr:has(> th:only-child, > td[colspan]:only-child)');

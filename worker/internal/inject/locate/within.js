@@ -8,6 +8,7 @@ import {
   fieldsOf, hasTitleClass, isSureRecord, isToldByWords, likesOf, listAround, lookOf, outlineOf, ROW_ROLES, scopesOf, sectionName,
   TERM_LEVEL,
 } from '../record/index.js';
+import { arrangedBy, narrowedByLayout } from './arranged.js';
 import { elementsWithText } from './plaintext.js';
 import { sectionsTitled } from './titled.js';
 
@@ -18,6 +19,7 @@ import { sectionsTitled } from './titled.js';
 
 const ITEM_ROLES = new Set([...ROW_ROLES, 'treeitem', 'option']);
 const PLACES_COMPARED = 50;
+const LAYOUTS_JUDGED = 200;
 const PRICE = /^(\p{Sc} ?[\d,.]+|[\d,.]+ ?\p{Sc})$/u;
 const FULL_NAME = /\p{Lu}\p{Ll}+( \p{Lu}\p{Ll}+)+/gu;
 /** How well a scope has the words. */
@@ -213,7 +215,7 @@ function withTitled(found, controls, words) {
 }
 
 /** @param {Control[]} controls @param {string} words */
-export function placedIn(controls, words) {
+function scopedIn(controls, words) {
   const judge = new Places(words, controls);
   const all = withTitled(controls.flatMap(control => judge.around(control)), controls, words);
   const inOrder = all.filter(({ fit }) => fit >= FIT.phrase);
@@ -229,4 +231,11 @@ export function placedIn(controls, words) {
   const isInPeer = (/** @type {Element} */ el, /** @type {Element} */ place) =>
     !isWithin(el, place) && nearest(el, up => tagOf(up) === tagOf(place) && parentOf(up) === parentOf(place));
   return nearestOnly.filter(({ place, record = place }) => !exact.some(el => isInPeer(el, record))).map(({ control }) => control);
+}
+
+/** @param {Control[]} controls @param {string} words */
+export function placedIn(controls, words) {
+  const found = scopedIn(controls, words);
+  if (found.length === 1 || (found.length || controls.length) > LAYOUTS_JUDGED) return found;
+  return found.length ? narrowedByLayout(found, words) : arrangedBy(controls, words);
 }
