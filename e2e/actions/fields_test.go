@@ -159,3 +159,12 @@ func TestCheck(t *testing.T) {
 	c.Act(check("Stubborn", true)).Fails("ACTION_FAILED")
 	c.Act(check("Only", false)).Fails("ACTION_FAILED")
 }
+
+func TestADateAndTimeIsTakenInAnySpellingThatTheBrowserReads(t *testing.T) {
+	t.Parallel()
+	const field = `<input aria-label=Start type=datetime-local onchange="saw(value)">`
+	runCases(t, NewSite(t), Start(t), []pageCase{
+		{name: "zero seconds", html: field, actions: []Obj{Fill("Start", "2030-01-02T08:00:00")}, saw: []string{"2030-01-02T08:00"}},
+		{name: "a space", html: field, actions: []Obj{Fill("Start", "2030-01-02 09:15")}, saw: []string{"2030-01-02T09:15"}},
+	})
+}

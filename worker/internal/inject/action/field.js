@@ -91,12 +91,15 @@ function takeFocus(el) {
   return host;
 }
 
+/** The value in the browser's own spelling. @param {HTMLInputElement} input @param {string} value */
+function asHeldBy(input, value) {
+  return Object.assign(/** @type {HTMLInputElement} */ (input.cloneNode()), { value }).value;
+}
+
 /** @param {HTMLInputElement} input @param {string} value */
 function assign(input, value) {
   // A copy shows what the input would make of the value, without the page noticing.
-  const trial = /** @type {HTMLInputElement} */ (input.cloneNode());
-  trial.value = value;
-  const taken = input.type === 'color' ? /^#[\da-f]{6}$/i.test(value) : trial.value !== '' || value === '';
+  const taken = input.type === 'color' ? /^#[\da-f]{6}$/i.test(value) : asHeldBy(input, value) !== '' || value === '';
   if (!taken) throw failure(input, 'does not take that value.', `Give it as ${VALUE_FORMS.get(input.type)}.`);
   input.value = value;
   fireChange(input);
@@ -271,6 +274,7 @@ export function readBack(value) {
   if (isEditingHost(el) && focusedElement() === el) moveCaretToEnd(el);
   const actual = rawValue(el) ?? '';
   if (actual === value || standsAt(el, value) || actual.length < value.length && isSpreadFrom(el, value)) return '';
+  if (el instanceof HTMLInputElement && el.type === 'datetime-local' && actual && actual === asHeldBy(el, value)) return '';
   if (!(el instanceof HTMLInputElement)) {
     const [got, wanted] = [actual, value].map(text => text.replace(/\s+/g, ''));
     // Editors draw only the lines in view.

@@ -1,7 +1,7 @@
-// What else a field with no caption may be called: its row's and its column's header, its legend, or the words before or after it.
-import { checkedState, controlName, generatedText, labelsOf, valueOf } from '../control/index.js';
+// What else a control with no caption may be called: its row's and its column's header, its legend, or the words before or after it.
+import { checkedState, controlName, controlsIn, generatedText, labelsOf, valueOf } from '../control/index.js';
 import {
-  attr, boxOf, isEditable, isIconWord, isVisible, middleOf, nearest, referenced, squeeze, tagOf, visibleLine,
+  attr, boxOf, hasWords, isEditable, isIconWord, isVisible, middleOf, nearest, referenced, squeeze, tagOf, visibleLine,
 } from '../dom/index.js';
 import { scopesOf } from '../record/index.js';
 import { titleOf } from './informal.js';
@@ -14,20 +14,33 @@ const LEAD_NODES = 4;
 const HELP = '[class*=help],[class*=hint],.form-text';
 const FIELDS = 'input:not([type=hidden]),textarea,select';
 
+/** @param {HTMLTableCellElement} cell @param {Element} row */
+function headerOver(cell, row) {
+  const [middle] = middleOf(boxOf(cell));
+  // Cells may span columns.
+  const isOver = (/** @type {Element} */ other) => boxOf(other).left < middle && boxOf(other).right > middle;
+  const above = [row.previousElementSibling, row.closest('table')?.rows[0]].flatMap(each => [...each?.children ?? []]);
+  return above.find(other => isOver(other) && (tagOf(other) === 'th' || /:\s*$/.test(other.textContent ?? '')));
+}
+
+/** An icon that has a cell to itself goes by the header over it. @param {Control} control */
+export function iconNames({ el }) {
+  const cell = el.closest('td');
+  const isAlone = cell && !hasWords(visibleLine(cell, LABEL_CHARS, isIconWord)) && controlsIn(cell).length === 1;
+  const header = isAlone && cell.parentElement && headerOver(cell, cell.parentElement);
+  return header ? [visibleLine(header, LABEL_CHARS)] : [];
+}
+
 /** A field in a table goes by its row's first cell and by the header over it. @param {Element} el */
 function headersOf(el) {
   const cell = el.closest('td');
   const row = cell?.parentElement;
   if (!cell || !(row instanceof HTMLTableRowElement)) return [];
-  const [middle] = middleOf(boxOf(cell));
-  // Cells may span columns.
-  const isOver = (/** @type {Element} */ other) => boxOf(other).left < middle && boxOf(other).right > middle;
-  const above = [row.previousElementSibling, row.closest('table')?.rows[0]].flatMap(each => [...each?.children ?? []]);
-  const header = above.find(other => isOver(other) && (tagOf(other) === 'th' || /:\s*$/.test(other.textContent ?? '')));
   // A box that selects its row stands before the row's name.
   const cells = [...row.cells].slice(0, checkedState(el) === undefined ? cell.cellIndex : undefined);
   const first = cells.find(other => visibleLine(other, LABEL_CHARS, isIconWord));
-  return [first, header].flatMap(other => (other ? [visibleLine(other, LABEL_CHARS, isIconWord), ...titleOf(other, false)] : []));
+  return [first, headerOver(cell, row)]
+    .flatMap(other => (other ? [visibleLine(other, LABEL_CHARS, isIconWord), ...titleOf(other, false)] : []));
 }
 
 /** The nearest words that lead up to a field or its wrapper, as in "Time: [ ]". @param {Element} el */

@@ -9,7 +9,7 @@ import {
 import { likesOf, topModal, wordsOf } from '../record/index.js';
 import { followRefs, offered, quote, remember, subjectOf } from '../ref/index.js';
 import { candidateOf, informalNames, isReachable } from './aliases.js';
-import { fieldNames } from './beside.js';
+import { fieldNames, iconNames } from './beside.js';
 import { captionedBy, readingOrder } from './captioned.js';
 import { distinct, EQUALS_RANKED, preferredAmong } from './equals.js';
 import { frameFor } from './frame.js';
@@ -81,8 +81,9 @@ function matchOf(rank, candidates, controls = reachable(candidates)) {
 /** @type {Way} */
 function byWordsBeside(candidates, words) {
   const folded = foldFor(words);
-  const isField = (/** @type {Candidate} */ { control, use }) => use !== 'upload' || attr(control.el, 'type') === 'file';
-  return matchOf(RANK.beside, candidates.filter(each => isField(each) && fieldNames(each.control).map(folded).includes(folded(words))));
+  const namesOf = (/** @type {Candidate} */ { control, use }) =>
+    (use === 'any' ? iconNames(control) : use !== 'upload' || attr(control.el, 'type') === 'file' ? fieldNames(control) : []);
+  return matchOf(RANK.beside, candidates.filter(each => namesOf(each).map(folded).includes(folded(words))));
 }
 
 /** "Email address" is more likely the field Email than a part of "Confirm email address". @type {Way} */
@@ -210,7 +211,7 @@ export function targetMatcher(use, onHover = false, /** @type {Element} */ root 
     // A closer name elsewhere on the page does not hide the control in the place that was named.
     words => (target.includes(' in ') ? byWords(fitting, words, RANK.informal) : undefined),
     byRegionOrWords,
-    ...(use === 'text' ? [] : use === 'any' ? [byPart] : [byWordsBeside, byPart]).map(lastly),
+    ...use === 'text' ? [] : [byWordsBeside, byPart].map(lastly),
   ];
   return {
     candidates,
