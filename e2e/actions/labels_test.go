@@ -110,6 +110,16 @@ func TestWidgetsGoByTheWordsThatAPersonSees(t *testing.T) {
 				onmousedown="l.hidden = !(ariaExpanded = true)"><span id=v role=option aria-selected=true>Small</span></div><div id=l role=listbox
 				hidden onclick="saw(v.textContent = event.target.textContent); b.ariaExpanded = !(hidden = true)"><div role=option>Small</div><div
 				role=option>Large</div></div>`},
+		{name: "a field in a wrapper with no box", actions: []Obj{Choose("Status", "Done")}, saw: []string{"Done"},
+			html: `<div style="margin-top:200px">Status</div><div style="display:contents"><div onclick="l.hidden = false" style="width:240px"><input
+				id=v readonly value=Draft style="pointer-events:none"></div></div><div id=l hidden style="position:fixed;top:245px"
+				onclick="saw(v.value = event.target.textContent); hidden = true"><p><button>Done</button><p><button>Draft</button></div>`},
+		{name: "a box before the field that it switches on", actions: []Obj{check("Status")}, saw: []string{"on"},
+			html: `<div><div>Status</div><div><input type=checkbox onchange="saw('on')"><input value=status></div></div>`},
+		{name: "one section of a time", actions: []Obj{Fill("minute", "45")}, saw: []string{"45"},
+			html: `<div role=spinbutton contenteditable aria-label=minute aria-valuemax=59 onbeforeinput="return false" onkeydown="
+				if (/^\d$/.test(event.key)) textContent = ariaValueNow = (textContent + event.key).slice(-2);
+				if (textContent === '45') saw('45'); return false">00</div>`},
 		{name: "a thin list under its button", actions: []Obj{Choose("Queue", "Support")}, saw: []string{"Support"}, lacks: "on-hover",
 			html: `<div>Queue: <div style="position:relative"><select id=s onchange="saw('assigned')"
 				style="position:absolute;width:.5px;padding:0;border:0;opacity:0;transition:color 1s"><option>General<option>Support</select><button

@@ -22,6 +22,7 @@ import { reveal } from './reveal.js';
 
 /** The last two are opposite corners. */
 const SPOTS = [[0.5, 0.5], [0.25, 0.5], [0.75, 0.5], [0.5, 0.2], [0.5, 0.8], [0.04, 0.5], [0.96, 0.5], [0.04, 0.15], [0.96, 0.85]];
+const WRAPPER_LEVELS = 3;
 const SPECK_AREA = 16;
 /** Other alignments get an element out from under a sticky header or footer. */
 const ALIGNMENTS = /** @type {const} */ (['center', 'end', 'start']);
@@ -67,10 +68,15 @@ function standsFor(inner, control) {
     fillsMostOf(inner.el, control.el);
 }
 
-/** The control or figure that gets the pointer for words which let it through. @param {Control} control */
+/** The control or figure that gets the pointer for words, or a list's value, which let it through. @param {Control} control */
 function takerFor({ el, kind }) {
   const takesPointer = (/** @type {Element} */ up) => getComputedStyle(up).pointerEvents !== 'none';
-  if (kind !== 'text' || takesPointer(el)) return undefined;
+  const isShownChoice = el instanceof HTMLInputElement && el.readOnly;
+  if (kind !== 'text' && !isShownChoice || takesPointer(el)) return undefined;
+  if (isShownChoice) {
+    const wrapper = nearest(parentOf(el), up => takesPointer(up) && answersClicks(up), WRAPPER_LEVELS);
+    return wrapper ? asControl(wrapper) : undefined;
+  }
   const owner = nearest(el, up => up instanceof HTMLLabelElement || controlAt(up, false)) ??
     (el instanceof SVGElement ? nearest(el, takesPointer) : null);
   return owner && takesPointer(owner) ? asControl(owner) : undefined;

@@ -62,7 +62,9 @@ export function fieldBox(el) {
     (boxOf(up).height <= FIELD_HEIGHT || [up, ...elementsUnder(up).slice(0, 1)].some(holdsChips)) &&
     !controlsIn(up).some(other => isField(other) && !isWithin(other.el, el));
   let box = el;
-  for (let up = parentOf(el), levels = 0; up && levels < 4 && isWrapper(up); up = parentOf(up), levels++) box = up;
+  for (let up = parentOf(el), levels = 0; up && levels < 4 && isWrapper(up); up = parentOf(up), levels++) {
+    if (getComputedStyle(up).display !== 'contents') box = up;
+  }
   return box;
 }
 

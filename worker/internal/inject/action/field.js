@@ -1,7 +1,7 @@
 // Readies a field for text, and reads back what it took.
 import {
-  asControl, editingHostOf, editorAround, fitsUse, formOrDialogOf, isControlByRole, isDisabled, isEditingHost, isNativeField, isSensitive,
-  passwordChange, rawValue, roleOf, sectionsIn, sliderIn,
+  asControl, controlsIn, editingHostOf, editorAround, fitsUse, formOrDialogOf, isControlByRole, isDisabled, isEditingHost, isNativeField,
+  isSensitive, passwordChange, rawValue, roleOf, sectionsIn, sliderIn,
 } from '../control/index.js';
 import {
   attr, clip, focusedElement, isEditable, isVisible, isWithin, nearest, parentOf, Problem, tellHook, visibleText,
@@ -167,7 +167,8 @@ export function prepareFill({ subject, value, isComposed, wasClicked }) {
     beginSlide(slider, value);
     return { state: 'slider' };
   }
-  const sections = isField ? boxesFor(el, value) : sectionsIn(el);
+  const isSection = control.role === 'spinbutton' && !isNativeField(el) && !controlsIn(el).some(inner => inner.el !== el);
+  const sections = isSection ? [el] : isField ? boxesFor(el, value) : sectionsIn(el);
   if (sections.length) {
     beginSections(el, sections, value);
     return { state: 'sections' };

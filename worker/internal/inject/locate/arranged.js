@@ -30,7 +30,7 @@ function beginsLineOf(words, el, first = wrapperOf(words)) {
 
 /** @param {Element} words @param {Element} el */
 function headsColumnOf(words, el) {
-  const header = nearest(words, up => roleOf(up) === 'columnheader');
+  const header = nearest(words, up => roleOf(up) === 'columnheader' && !up.matches(':only-child'));
   const [middle] = middleOf(boxOf(el));
   return header !== null && isWithin(el, nearest(header, up => /^(table|grid)$/.test(roleOf(up))) ?? header) &&
     boxOf(header).left < middle && middle < boxOf(header).right;

@@ -52,11 +52,15 @@ function smallestBox(items, one, other) {
   return { box, members: items.slice(first, end) };
 }
 
+const isBox = (/** @type {Item} */ { field }) => field !== undefined && fitsUse(field, 'check');
+
 /** Whether the words are the first of a small box with no other field. @param {Item[]} items @param {number} at @param {number} field */
 function arePair(items, at, field) {
   const { box, members } = smallestBox(items, at, field);
+  // A box right after the words may switch on the field that follows it.
+  const isBoxOfField = (/** @type {Item} */ item) => field === at + 1 && item === items[field + 1] && isBox(items[field]) && !isBox(item);
   return box !== pageRoot() && boxOf(box).height <= PAIR_HEIGHT && members.find(item => item.text) === items[at] &&
-    members.every(item => !item.field || item.field === items[field].field);
+    members.every(item => !item.field || item.field === items[field].field || isBoxOfField(item));
 }
 
 /** Whether the next item is right under or after the words, among captions that come first. @param {Item[]} items @param {number} at */
@@ -103,17 +107,17 @@ function fieldAfter(items, at) {
   const next = items.findIndex((item, i) => i > at && item.field);
   const field = items[next]?.field;
   if (!field || nearest(items[at].el, up => up instanceof HTMLLabelElement && up.control)) return undefined;
-  const [isBox, isNext] = [fitsUse(field, 'check'), next === at + 1];
+  const isNext = next === at + 1;
   const isUnderTitle = roleOf(items[at].el) === 'heading' && controlName(field).replace(ASIDE, '') === '';
-  const isPair = (isNext || isBox || isUnderTitle) && arePair(items, at, next);
-  return isPair || isNext && !isBox && leadsColumn(items, at) ? field : undefined;
+  const isPair = (isNext || isBox(items[next]) || isUnderTitle) && arePair(items, at, next);
+  return isPair || isNext && !isBox(items[next]) && leadsColumn(items, at) ? field : undefined;
 }
 
 /** A box's label also names the nameless field that goes on its line, as in "☐ Other: ___". @param {Item[]} items @param {number} at */
 function fieldOfBox(items, at) {
   const box = nearest(items[at].el, up => up instanceof HTMLLabelElement && up.control);
-  const isBox = (/** @type {Item | undefined} */ item) => box instanceof HTMLLabelElement && item?.field?.el === box.control;
-  const next = isBox(items[at + 1]) ? at + 2 : isBox(items[at - 1]) ? at + 1 : items.length;
+  const isOwn = (/** @type {Item | undefined} */ item) => box instanceof HTMLLabelElement && item?.field?.el === box.control;
+  const next = isOwn(items[at + 1]) ? at + 2 : isOwn(items[at - 1]) ? at + 1 : items.length;
   const field = items[next]?.field;
   return field && !controlName(field) && !fitsUse(field, 'check') && continuesLine(items, next) ? field : undefined;
 }
@@ -139,11 +143,21 @@ function columnUnder(items, at) {
   return members.flatMap((item, i) => (item.field && isUnder(item) && isInRow(item.field, i) ? [item.field] : []));
 }
 
+/** A caption may be a button, which opens its field's menu. @param {Item[]} items @param {number} at */
+function fieldUnderButton(items, at) {
+  const field = items[at + 1]?.field;
+  if (!field || roleOf(items[at].el) !== 'button' || continuesLine(items, at + 1)) return undefined;
+  const { box, members } = smallestBox(items, at, at + 1);
+  return box !== pageRoot() && members[0] === items[at] && members.filter(item => item.field).length === 1 ? field : undefined;
+}
+
 /** @param {Item[]} items @param {string} words @returns {Control[]} */
 export function captionedBy(items, words) {
   const folded = foldFor(words);
   const wanted = folded(words);
-  return items.flatMap(({ el, text }, at) => {
+  return items.flatMap(({ el, text, field: own }, at) => {
+    const under = text || own ? undefined : fieldUnderButton(items, at);
+    if (under) return folded(visibleLine(el, 100, isIconWord)) === wanted && !isLabelled(under) ? [under] : [];
     if (!text || folded(text) !== wanted || nearest(el, isChip, CHIP_LEVELS)) return [];
     const near = [boxBefore(items, at) ?? fieldAfter(items, at), fieldOfBox(items, at)].flatMap(field => field ?? []);
     return (near.length ? near : columnUnder(items, at))

@@ -9,7 +9,7 @@ const TITLE_CHARS = 300;
 /** A row that is one cell across. A plain one may be a title too, or the details of the row before it. @param {Element} el */
 const isAcross = el => el.matches('tr:has(> th:only-child, > td[colspan]:only-child)');
 
-const isTitle = (/** @type {Element} */ el) => tagOf(el) === 'header' || hasTitleClass(el);
+const isTitle = (/** @type {Element} */ el) => el.matches('header, :has(> * > hr, > hr)') || hasTitleClass(el);
 const hasOwnTitle = (/** @type {Element} */ el) => el.matches(`${HEADINGS}, :has(${HEADINGS})`);
 
 /** The siblings after the element, up to one that ends them. @param {Element} el @param {(el: Element) => boolean} ends */

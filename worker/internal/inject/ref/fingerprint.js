@@ -2,8 +2,8 @@
 import { checkedState, controlName, leadsToPage, markupWordOf, nameWithoutChoice, roleOf, TEXT_ROLES } from '../control/index.js';
 import { attr, clip, prop, weakly, withMemo } from '../dom/index.js';
 import {
-  bestLabel, entryOf, formSubjectOf, hasLoadedAnother, isSameRecord, isSameTitle, isSureRecord, isValueField, keyOf,
-  labelsAround, listAround, scopesOf, stable, wordsOf,
+  bestLabel, entryOf, formSubjectOf, hasLoadedAnother, isSameRecord, isSameTitle, isSureRecord, isValueField, keyOf, labelsAround,
+  listAround, scopesOf, stable, wordsOf,
 } from '../record/index.js';
 
 /** @import { Control } from '../control/index.js' */
@@ -19,6 +19,8 @@ const PAGER = /^(next|prev(ious)?) (page|day|week|month|year)$|^[‹›«»<>←
 /** These turn a calendar or a list's pages, but also a wizard's. */
 const STEP = /^(next|prev(ious)?|today|continue)$/i;
 const PERIOD = /\b((19|20)\d\d|page \d+|january|february|march|april|may|june|july|august|(septem|octo|novem|decem)ber)\b/i;
+/** As an icon font spells a box's two states. */
+const ICON_NAME = /^(check_box|radio_button|toggle)(_[a-z]+)*$/;
 const BADGE = /(?<=\p{L}) \(?\d{1,3}\+?\)?$/u;
 
 export const cite = (/** @type {string} */ words) => JSON.stringify(clip(words, 80));
@@ -84,6 +86,7 @@ function isCaption(el, name, words) {
 function keepsName({ control, name: before, bareName }, name) {
   if (name && name === before) return true;
   return stable(bareNameOf(control, name)) === stable(bareName) || TEXT_ROLES.has(control.role) && (!name || !before) ||
+    checkedState(control.el) !== undefined && ICON_NAME.test(name) && ICON_NAME.test(before) ||
     name !== '' && leadsToPage(control.el) && before.replace(BADGE, '') === name.replace(BADGE, '');
 }
 
