@@ -61,7 +61,8 @@ func TestFillReadsOneSectionByItsNumber(t *testing.T) {
 	runWidgetCases(t, []widgetCase{
 		{name: "with its zero", html: month, action: Fill("Month", "03"), state: "3"},
 		{name: "without", html: month, action: Fill("Month", "3"), state: "3"},
-		{name: "not taken", html: month, action: Fill("Month", "13"), state: "1", code: "ACTION_FAILED", says: "01 – January"},
+		{name: "not taken", html: month, action: Fill("Month", "7"), state: "1", code: "ACTION_FAILED", says: `it holds "01"`},
+		{name: "out of range", html: month, action: Fill("Month", "13"), state: "1", code: "ACTION_FAILED", says: "in its range"},
 	})
 }
 

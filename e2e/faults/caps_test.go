@@ -78,7 +78,7 @@ func TestInputPastALimitIsRefusedBeforeAnythingHappens(t *testing.T) {
 		{"tab_act", batch(Obj{"type": "press", "key": long(1 << 20)})},
 		{"tab_act", batch(Obj{"type": "select", "target": "Save", "values": slices.Repeat([]string{"x"}, 100000)})},
 		{"tab_act", batch(Obj{"type": "wait", "ms": 60001})},
-		{"tab_act", batch(Obj{"type": "upload", "target": "Save", "files": slices.Repeat([]string{"a"}, 21)})},
+		{"tab_act", batch(Obj{"type": "upload", "target": "Save", "files": slices.Repeat([]string{"a"}, 201)})},
 		{"tab_verify", Obj{"checks": slices.Repeat([]Obj{{"kind": "text", "contains": "Save"}}, 21)}},
 		{"tab_verify", Obj{"checks": []Obj{{"kind": "text", "contains": long(1 << 20)}}}},
 		{"tab_dialog", Obj{"action": "accept", "prompt_text": long(1 << 20)}},

@@ -23,9 +23,9 @@ func TestWhatNamesNoSingleElementIsRefusedWithTheCandidates(t *testing.T) {
 
 func TestAPartialMatchIsOnlyOffered(t *testing.T) {
 	t.Parallel()
-	s, c, r := Show(t, reportClicks+`<h2>Delete</h2><button id=all>Delete all</button><label>Username or email <input></label>`)
+	s, c, r := Show(t, reportClicks+`<h2>Delete</h2><button id=all>Delete all</button><label>Username of the approver <input></label>`)
 	c.Act(With(Click("Delete"), "timeout_ms", 1)).Fails("NOT_FOUND").Has("[" + r.Ref("Delete all") + " button: Delete all]").Lacks("with *")
-	c.Act(With(Fill("username", "a"), "timeout_ms", 1)).Fails("NOT_FOUND").Has("Username or email", "end the words with *")
+	c.Act(With(Fill("username", "a"), "timeout_ms", 1)).Fails("NOT_FOUND").Has("Username of the approver", "end the words with *")
 	s.Saw()
 }
 

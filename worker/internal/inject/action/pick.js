@@ -19,7 +19,8 @@ export function matching(options, wanted) {
     o => fold(o.label).startsWith(fold(wanted)) && folded(titleOf(o)) === folded(wanted),
     o => folded(withoutNumber(o.label)) === folded(wanted), o => o.label === written || start !== undefined && o.label.startsWith(start),
     // Only a native list shows all its options at once, so that no closer one can be further down.
-    o => o.el instanceof HTMLOptionElement && folded(o.label.split(/ [-–—] /)[0]) === folded(wanted),
+    o => o.el instanceof HTMLOptionElement && folded(o.label.split(/ [-–—] /)[0]) === folded(wanted) &&
+      !options.some(other => other !== o && fold(other.label).includes(fold(wanted))),
   ];
   return tests.values().map(test => options.filter(test)).find(matches => matches.length) ?? [];
 }

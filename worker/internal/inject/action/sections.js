@@ -96,6 +96,7 @@ export function beginSections(field, sections, value) {
     return Number(text) > Math.max(most, 12) || el instanceof HTMLInputElement && el.maxLength > 0 && text.length > el.maxLength;
   };
   if (!texts || texts.some(isTooMuch)) {
+    if (sections.length === 1) throw failure(field, 'does not take that value.', 'Give one in its range.');
     const names = sections.map(el => quote(controlName(asControl(el), false) || placeholderOf(el), 20)).join(', ');
     throw failure(field, `has ${sections.length} sections, which that value does not fit: ${names}.`,
       'Give a part for each, in that order, or a date as 2030-12-31.');

@@ -1,5 +1,8 @@
 // The labels of a field. Its own `labels` searches the whole page each time, so one index serves every field until the task ends.
-import { isWithin, nearest, rootOf, tagOf } from '../dom/index.js';
+import { nearest, query, rootOf, tagOf } from '../dom/index.js';
+
+/** How far above a label its field is looked for. */
+const FORM_LEVELS = 5;
 
 /** @param {(label: HTMLLabelElement) => Element | null} fieldOf @returns {(el: Element) => HTMLLabelElement[]} */
 function labelsBy(fieldOf) {
@@ -19,7 +22,8 @@ export const tiedLabelsOf = labelsBy(label => label.control);
 
 /** As a person reads them: where a page repeats a form, ids and all, a label is for the nearest field with that id. */
 export const labelsOf = labelsBy(label => {
-  const twins = label.htmlFor ? [...rootOf(label).querySelectorAll(`#${CSS.escape(label.htmlFor)}`)] : [];
-  const holder = twins.length > 1 && nearest(label, up => twins.some(twin => isWithin(twin, up)));
-  return holder && twins.find(twin => isWithin(twin, holder) && 'labels' in twin) || label.control;
+  const selector = `#${CSS.escape(label.htmlFor)}`;
+  const holder = label.htmlFor ? nearest(label, up => query(up, selector), FORM_LEVELS) : null;
+  const field = holder && query(holder, selector);
+  return field && 'labels' in field ? field : label.control;
 });

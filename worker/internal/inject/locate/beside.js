@@ -1,7 +1,7 @@
 // What else a control with no caption may be called: its row's and its column's header, its legend, or the words before or after it.
 import { checkedState, controlName, controlsIn, generatedText, labelsOf, valueOf } from '../control/index.js';
 import {
-  attr, boxOf, hasWords, isEditable, isIconWord, isVisible, middleOf, nearest, referenced, squeeze, tagOf, visibleLine,
+  attr, boxOf, fold, hasWords, isEditable, isIconWord, isVisible, middleOf, nearest, referenced, squeeze, tagOf, visibleLine,
 } from '../dom/index.js';
 import { scopesOf } from '../record/index.js';
 import { titleOf } from './informal.js';
@@ -23,12 +23,14 @@ function headerOver(cell, row) {
   return above.find(other => isOver(other) && (tagOf(other) === 'th' || /:\s*$/.test(other.textContent ?? '')));
 }
 
-/** An icon that has a cell to itself goes by the header over it. @param {Control} control */
-export function iconNames({ el }) {
+/** An icon that has a cell to itself goes by the header over it, unless its name says otherwise. @param {Control} control */
+export function iconNames(control) {
+  const { el } = control;
   const cell = el.closest('td');
   const isAlone = cell && !hasWords(visibleLine(cell, LABEL_CHARS, isIconWord)) && controlsIn(cell).length === 1;
   const header = isAlone && cell.parentElement && headerOver(cell, cell.parentElement);
-  return header ? [visibleLine(header, LABEL_CHARS)] : [];
+  const [name, words] = [controlName(control), header ? visibleLine(header, LABEL_CHARS) : ''];
+  return words && (!hasWords(name) || `${fold(name)} `.startsWith(`${fold(words)} `)) ? [words] : [];
 }
 
 /** A field in a table goes by its row's first cell and by the header over it. @param {Element} el */

@@ -1,5 +1,5 @@
 // The last way to name a field: by plain words that a reader takes for its caption, whatever the markup says.
-import { controlName, fitsUse, isChip, labelsOf, roleOf } from '../control/index.js';
+import { controlName, fitsUse, iconOf, isChip, labelsOf, roleOf } from '../control/index.js';
 import {
   boxesOf, boxOf, eachLaidOut, foldFor, hasWords, isIconWord, isRendered, isSeen, isWithin, nearest, pageRoot, parentOf, tagOf, visibleLine,
 } from '../dom/index.js';
@@ -146,7 +146,10 @@ function columnUnder(items, at) {
 /** A caption may be a button, which opens its field's menu. @param {Item[]} items @param {number} at */
 function fieldUnderButton(items, at) {
   const field = items[at + 1]?.field;
-  if (!field || roleOf(items[at].el) !== 'button' || continuesLine(items, at + 1)) return undefined;
+  const { el } = items[at];
+  if (!field || roleOf(el) !== 'button' || continuesLine(items, at + 1)) return undefined;
+  const opensMenu = el.matches('[aria-haspopup],[aria-expanded]') || /drop_?down|caret|chevron/i.test(iconOf(el));
+  if (controlName(field) && !opensMenu) return undefined;
   const { box, members } = smallestBox(items, at, at + 1);
   return box !== pageRoot() && members[0] === items[at] && members.filter(item => item.field).length === 1 ? field : undefined;
 }

@@ -17,8 +17,9 @@ const BREAK = anyOf([/[()[\]{}<>"“”|·•\n\t]/, /[:,] /, / [-–—/›»] 
 /** Two words or more, and the one by which a name goes on to say what they are for. */
 const PURPOSE = /^(\S+(?: \S+)+?) (?=(to|for|when|if) )/;
 const LONE_WORD = /^\p{Lu}\p{L}*$/u;
-/** A first word that only says where a field belongs, and not whose it is or that it repeats another. */
-const PREFIX = /^(?!confirm|repeat|re-?(type|enter)|verify|old|new|current|previous|second|other|\S*')\S+ (?=\S+ \S)/;
+const PROMPT = /^(please )?(enter|type|choose|select) (your |the |an? )?/;
+/** What says only how many, or in which file format. */
+const NEUTRAL = /^(\P{L}*|[A-Z]{3,4})$/u;
 const ADDRESS = /[\w.+-]+@[\w.-]+\w/g;
 
 /** A count, or a few words on a patch of their own. @param {Element} el */
@@ -39,8 +40,9 @@ function readingsOf(control, names) {
   const shown = faces.map(face => visibleText(face, { limit: LABEL_CHARS, skip: part => part !== face && isBadge(part) }));
   // "Username or email" asks for either.
   const choices = purposeOf(control) === 'entry' ? names.filter(name => /^\S+ or /.test(name)) : [];
+  const explained = ['entry', 'page'].includes(purposeOf(control)) ? names.map(name => name.replace(PURPOSE, '$1\n')) : [];
   const either = choices.flatMap(name => name.split(' or ', 2));
-  return [...names, ...shown, ...either, ...names.map(name => name.replace(PURPOSE, '$1\n'))].map(phrasesIn);
+  return [...names, ...shown, ...either, ...explained].map(phrasesIn);
 }
 
 /** @param {Control} control @param {string[]} phrases @param {number} at the phrase that was given */
@@ -51,14 +53,15 @@ function saysEnough(control, phrases, at) {
   const opens = attr(el, 'aria-haspopup') !== null || attr(el, 'aria-expanded') !== null;
   // A command's other words say how it acts, and its verb alone does not say on what.
   if (!opens && purposeOf(control) !== 'entry' && (COMMAND.test(given) || purposeOf(control) === 'command' && kind !== 'clickable')) {
-    return at === 0 && given.includes(' ') && (/\d/.test(given) || !rest.some(phrase => /\p{L}/u.test(phrase)));
+    return at === 0 && given.includes(' ') && (/\d/.test(given) || rest.every(phrase => NEUTRAL.test(phrase)));
   }
   // What leads may be a verb that is not listed, as in "Refund (ORD-27)", or turn a box's meaning round, as in "Opt out: news".
-  return at === 0 || !LONE_WORD.test(phrases[0]) && (checkedState(el) === undefined || given.includes('@'));
+  const isTitle = purposeOf(control) === 'page' && given.split(' ').length > 2;
+  return at === 0 || isTitle || !LONE_WORD.test(phrases[0]) && (checkedState(el) === undefined || given.includes('@'));
 }
 
 /**
- * Whether the words are a phrase of one of the control's names, or for a field its name less the first of three or more words.
+ * Whether the words are a phrase of one of the control's names, or for a field what its prompt asks for.
  * @param {Control} control @param {string[]} names @param {string} words
  */
 export function isPartOfName(control, names, words) {
@@ -70,7 +73,7 @@ export function isPartOfName(control, names, words) {
   const asked = phrasesIn(words).map(folded);
   const isAt = (/** @type {string[]} */ phrases, /** @type {number} */ at) => asked.length > 1
     ? asked.every((phrase, i) => folded(phrases[at + i] ?? '') === phrase)
-    : [phrases[at], withoutNumber(phrases[at]), isEntry ? folded(phrases[at]).replace(PREFIX, '') : ''].map(folded).includes(wanted);
+    : [phrases[at], withoutNumber(phrases[at]), isEntry ? folded(phrases[at]).replace(PROMPT, '') : ''].map(folded).includes(wanted);
   return asked.length > 0 && readingsOf(control, names).some(phrases => phrases.some((_, at) => isAt(phrases, at) &&
     saysEnough(control, phrases.toSpliced(at, asked.length, phrases.slice(at, at + asked.length).join(' ')), at)));
 }

@@ -1,10 +1,12 @@
 // Words that title what follows them, up to the next of their kind, though they are no heading.
-import { foldFor, nearest, parentOf, prop, tagOf, visibleText, wordMatch } from '../dom/index.js';
+import { isControlByRole } from '../control/index.js';
+import { foldFor, hasWords, nearest, parentOf, prop, tagOf, visibleLine } from '../dom/index.js';
 import { hasTitleClass, HEADINGS } from '../record/index.js';
 import { elementsWithText, wrapperOf } from './plaintext.js';
 
 const TITLES_READ = 50;
 const TITLE_CHARS = 300;
+const STANDS_ALONE = 'main, :has(main, > :is(b, strong):first-child)';
 
 /** A row that is one cell across. A plain one may be a title too, or the details of the row before it. @param {Element} el */
 const isAcross = el => el.matches('tr:has(> th:only-child, > td[colspan]:only-child)');
@@ -29,8 +31,9 @@ function sectionUnder(el, top = wrapperOf(el)) {
   if (hasOwnTitle(top)) return [];
   if (isTitle(top)) {
     // A card's body may have a heading under the card's header.
-    const isBody = (/** @type {Element} */ next) => next === top.nextElementSibling && !next.matches(HEADINGS);
-    return [sectionOf(top, siblingsAfter(top, next => isTitle(next) || hasOwnTitle(next) && !isBody(next)))];
+    const isBody = (/** @type {Element} */ next) => next === top.nextElementSibling && !next.matches(`${HEADINGS}, main, :has(main, h1)`);
+    const ends = (/** @type {Element} */ next) => isTitle(next) || (hasOwnTitle(next) || next.matches(STANDS_ALONE)) && !isBody(next);
+    return [sectionOf(top, siblingsAfter(top, ends))];
   }
   const label = nearest(el, up => up === top || tagOf(up) === 'label');
   const next = top.nextElementSibling;
@@ -39,17 +42,18 @@ function sectionUnder(el, top = wrapperOf(el)) {
   return isInGrid && next ? [{ ...sectionOf(top, [next]), end: next }] : [];
 }
 
-/** The rows under each header across a table that has the words. @param {string} words */
+/** The rows under each header across a table that begins with the words. @param {string} words */
 function rowsUnder(words) {
   const folded = foldFor(words);
   return [...document.querySelectorAll('tr:has(> th:only-child)')]
-    .filter(row => wordMatch(visibleText(row, { limit: TITLE_CHARS }).split('\n'), folded(words), folded))
+    .filter(row => `${folded(visibleLine(row, TITLE_CHARS))} `.startsWith(`${folded(words)} `))
     .map(row => {
       const table = row.closest('table');
       // A table's only title is also that of its footer.
       const isOnly = table?.rows[0] === row && [...table.rows].filter(isAcross).length === 1;
-      const around = isOnly && table.parentElement?.firstElementChild === table && !table.matches(':has(~ table, ~ * table)');
-      return around ? sectionOf(table, [table, ...siblingsAfter(table, hasOwnTitle)]) : sectionOf(row, siblingsAfter(row, isAcross));
+      const next = isOnly && table.nextElementSibling;
+      const isFooter = next && !hasWords(visibleLine(next, TITLE_CHARS, isControlByRole));
+      return isFooter ? sectionOf(table, [table, next]) : sectionOf(row, siblingsAfter(row, isAcross));
     });
 }
 

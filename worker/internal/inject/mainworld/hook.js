@@ -292,22 +292,23 @@ import { standInForDesktop } from './desktop.js';
     return { cause, end: () => finish(key) };
   }
 
-  /** @type {WeakMap<object, {open: number, asked: number}>} */
+  /** @type {WeakMap<object, {open: number, asked: number, patience: number}>} */
   const questions = sealed(new WeakMap());
-  /** @type {WeakSet<object>} Those that have left a message unanswered, and said nothing since. */
-  const silent = sealed(new WeakSet());
 
-  /** An app that keeps its data in a worker most likely gets one answer for each message. @param {object} worker or its port */
+  /**
+   * An app that keeps its data in a worker most likely gets one answer for each message. A worker that leaves some unanswered is given
+   * less and less time.
+   * @param {object} worker or its port
+   */
   function awaitAnswers(worker) {
-    const cause = phase === 'action' && !silent.has(worker) && causeOf('', 'worker');
-    if (!cause) return;
-    const known = questions.get(worker);
-    const sent = known ?? { open: 0, asked: 0 };
-    if (!known) {
+    if (phase !== 'action' || !causeOf('', 'worker')) return;
+    const sent = questions.get(worker) ?? { open: 0, asked: 0, patience: WORKER_ANSWER_MS };
+    if (!questions.has(worker)) {
       questions.set(worker, sent);
       dom.addEventListener(worker, 'message', () => {
-        silent.delete(worker);
-        if (pending.has(worker) && --sent.open === 0) finish(worker, undefined, 'worker');
+        if (!pending.has(worker) || --sent.open > 0) return;
+        if (sent.patience < WORKER_ANSWER_MS) sent.patience *= 2;
+        finish(worker, undefined, 'worker');
       });
     }
     sent.open = pending.has(worker) ? sent.open + 1 : 1;
@@ -315,11 +316,12 @@ import { standInForDesktop } from './desktop.js';
     const asked = ++sent.asked;
     nativeTimeout(() => {
       if (asked !== sent.asked || !pending.has(worker)) return;
-      silent.add(worker);
+      if (sent.patience > IMMINENT_MS) sent.patience /= 4;
       finish(worker, undefined, 'worker');
-    }, WORKER_ANSWER_MS);
+    }, sent.patience);
   }
   wrap(window.Worker?.prototype, 'postMessage', awaitAnswers);
+  wrap(window.Worker?.prototype, 'terminate', self => finish(self));
 
   wrap(window.IDBDatabase?.prototype, 'transaction', (_self, _args, transaction) => {
     if (phase !== 'action' || !causeOf('', 'database')) return;
@@ -344,7 +346,11 @@ import { standInForDesktop } from './desktop.js';
     });
   }
   wrap(window.MessagePort?.prototype, 'start', self => { started.add(self); });
-  wrap(window.MessagePort?.prototype, 'close', self => { peers.delete(/** @type {object} */ (peers.get(self))); peers.delete(self); });
+  wrap(window.MessagePort?.prototype, 'close', self => {
+    peers.delete(/** @type {object} */ (peers.get(self)));
+    peers.delete(self);
+    finish(self);
+  });
   wrap(window.MessagePort?.prototype, 'postMessage', self => {
     const peer = peers.get(self);
     // A port that nobody here listens to has been sent to a worker or a frame.
