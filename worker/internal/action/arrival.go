@@ -6,16 +6,13 @@ import (
 	"github.com/tabrein/tabrein/worker/internal/inject"
 )
 
-// restFrames is how long the mouse rests on an item before it presses.
-const restFrames = 2
-
 // arrive moves the mouse to where it will press, and lets the page answer that first, as it can for a person's hand.
 func (p *heldPointer) arrive(ctx context.Context) error {
 	if err := p.s.moveMouse(ctx, p.at); err != nil {
 		return err
 	}
 	p.hasArrived = true
-	if err := p.s.awaitInPage(ctx, p.doc, inject.WaitFrames(restFrames)); err != nil {
+	if err := p.s.awaitInPage(ctx, p.doc, inject.AwaitArrival()); err != nil {
 		return err
 	}
 	if p.s.tab.IsLeaving(p.doc.Frame) || !p.doc.IsCurrent() {

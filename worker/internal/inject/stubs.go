@@ -13,6 +13,11 @@ func PointInParent(frame string, x float64, y float64) Call[Point] {
 	}{frame, x, y})
 }
 
+// AwaitArrival calls awaitArrival in action/arrival.js.
+func AwaitArrival() Call[any] {
+	return newCall[any]("awaitArrival")
+}
+
 // BeginChoice calls beginChoice in action/choice.js.
 func BeginChoice(subject Subject, values []string) Call[BeginChoiceResult] {
 	return newCall[BeginChoiceResult]("beginChoice", struct {

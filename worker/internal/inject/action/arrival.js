@@ -1,8 +1,11 @@
 // Which controls the mouse must rest on before it presses.
-import { attr, firstClassOf, floats, listensFor, nearest, neighboursOf, tagOf } from '../dom/index.js';
+import {
+  attr, firstClassOf, floats, hasWords, imminentWorkDone, listensFor, nearest, neighboursOf, prop, tagOf, tellHook,
+} from '../dom/index.js';
 
 /** An item may be wrapped, as a link in an <li> is. */
 const ITEM_LEVELS = 2;
+const REST_FRAMES = 3;
 
 /** @param {Element} el */
 function isItem(el) {
@@ -12,9 +15,17 @@ function isItem(el) {
 }
 
 /**
- * A menu may act on the item that it has highlighted, and a framework may draw anew what the pointer has arrived on.
+ * A menu may act on the item that it has highlighted, and a framework may draw an icon anew as the pointer arrives.
  * @param {Element} el
  */
 export function needsRest(el) {
-  return nearest(el, up => listensFor(up, 'hover')) !== null || nearest(el, isItem, ITEM_LEVELS) !== null && floats(el);
+  const hearsHover = () => nearest(el, up => listensFor(up, 'hover')) !== null;
+  if (nearest(el, isItem, ITEM_LEVELS)) return floats(el) || hearsHover();
+  return prop(el, 'firstElementChild') !== null && !hasWords(prop(el, 'textContent')) && hearsHover();
+}
+
+/** Comes between the pointer's arrival and its press, which begins the action proper. @entry */
+export async function awaitArrival() {
+  await imminentWorkDone(REST_FRAMES);
+  tellHook('begin');
 }

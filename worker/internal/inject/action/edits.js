@@ -1,7 +1,7 @@
 // Keeps track of the fields that input has changed, to commit the last and to name those that were never sent.
 import { asControl, controlName, editingHostOf, formAround, isSensitive, placeholderOf, rawValue, roleOf } from '../control/index.js';
 import {
-  afterFrames, attr, focusedElement, hasImminentWork, hooked, isEditable, isWithin, squeeze, tagOf, tellHook,
+  afterFrames, attr, focusedElement, hooked, imminentWorkDone, isEditable, isWithin, squeeze, tagOf, tellHook,
 } from '../dom/index.js';
 import { lastActedOn } from './pointer.js';
 
@@ -102,13 +102,8 @@ export async function awaitBlur(isElsewhere) {
   const isEditing = () => Boolean(uncommittedField?.deref()?.isConnected);
   if (hooked && isElsewhere && isEditing()) await afterFrames(2);
   if (isEditing()) return true;
-  for (let frames = 0; frames < PRESS_FRAMES && hasImminentWork(); frames++) await nextFrame();
+  await imminentWorkDone(PRESS_FRAMES);
   return false;
-}
-
-/** Resolves after the page's own callbacks for that frame, and the tasks that they have queued. @returns {Promise<unknown>} */
-function nextFrame() {
-  return new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)));
 }
 
 /**

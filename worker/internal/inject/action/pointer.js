@@ -95,7 +95,9 @@ export function aim({ subject, gesture, scroll = false }) {
   forgetTouch();
   const guarded = handle ? fingerprintOf(handle) : { ...fingerprint, control: aimed };
   guardPointer(subject, guarded, { clicks, throughOwnCover, resumes: gesture === 'release' });
-  return { at: point, rests: needsRest(control.el) };
+  const rests = needsRest(control.el);
+  if (rests) tellHook('hover');
+  return { at: point, rests };
 }
 
 /** @entry */

@@ -115,8 +115,18 @@ export function hasDelay() {
 }
 
 /** Whether the current action has left work that is due within a few frames. */
-export function hasImminentWork() {
+function hasImminentWork() {
   return !channel.dispatchEvent(new CustomEvent('order', { detail: 'imminent', cancelable: true }));
+}
+
+/** Resolves after the page's own callbacks for that frame, and the tasks that they have queued. @returns {Promise<unknown>} */
+function nextFrame() {
+  return new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)));
+}
+
+/** Lets the page do what the input has made due at once. @param {number} most frames */
+export async function imminentWorkDone(most) {
+  for (let frames = 0; frames < most && hasImminentWork(); frames++) await nextFrame();
 }
 
 /** What the current action has left running: a request's label, or '' for a timer. */
