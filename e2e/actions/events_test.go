@@ -98,7 +98,7 @@ func TestAPageGetsTheEventsOfPlainInput(t *testing.T) {
 			plain.mouse("mouseWheel", 50, 180, Obj{"deltaX": 0, "deltaY": 120})
 		}},
 		{"drag", "click", []Obj{dragOnto("Knob", "Zone")}, func() { plain.dragDown(50, 140, 150, 185) }},
-		{"HTML drag", "dragend", []Obj{dragOnto("Card", "Bin")}, func() { plain.dragDown(50, 220, 226, 232, 233, 264, 265) }},
+		{"HTML drag", "dragend", []Obj{dragOnto("Card", "Bin")}, func() { plain.dragDown(50, 218, 226, 232, 233, 264, 265) }},
 		{"type", "keyup", []Obj{Click("Text"), {"type": "type", "value": "a!"}}, func() {
 			clickText()
 			plain.key("a", "KeyA", 'A', "a", 0)

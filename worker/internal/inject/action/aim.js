@@ -10,7 +10,7 @@ import {
 import { describe, notVisible, quote } from '../ref/index.js';
 import { noteViewport } from '../snapshot/snapshot.js';
 import { removeMarkOf } from './chips.js';
-import { liesUnderDrag } from './drag.js';
+import { isInHTMLDraggable, liesUnderDrag } from './drag.js';
 import { pointOutOfFrame } from './projection.js';
 import { reveal } from './reveal.js';
 
@@ -23,6 +23,7 @@ import { reveal } from './reveal.js';
 /** The last two are opposite corners. */
 const SPOTS = [[0.5, 0.5], [0.25, 0.5], [0.75, 0.5], [0.5, 0.2], [0.5, 0.8], [0.04, 0.5], [0.96, 0.5], [0.04, 0.15], [0.96, 0.85]];
 const WRAPPER_LEVELS = 3;
+const OFF_CENTRE = 2;
 const SPECK_AREA = 16;
 /** Other alignments get an element out from under a sticky header or footer. */
 const ALIGNMENTS = /** @type {const} */ (['center', 'end', 'start']);
@@ -161,9 +162,11 @@ export function obscured(el, hit) {
 function search(control, faces, accepts, opensList) {
   let cover;
   let doubtful;
+  // Drag libraries take a press on the very centre for a screen reader's, and begin a drag by keys.
+  const aside = isInHTMLDraggable(control.el) ? OFF_CENTRE : 0;
   const outline = control.el instanceof SVGGeometryElement ? control.el : undefined;
   for (const box of faces.flatMap(face => boxesOf(face))) {
-    for (const point of spotsIn(box)) {
+    for (const point of spotsIn(box).map(({ x, y }, i) => ({ x, y: i ? y : y - aside }))) {
       const hit = elementAt(point.x, point.y);
       if (accepts(hit, point)) {
         if (!mayBeChip(control, hit, opensList)) return point;

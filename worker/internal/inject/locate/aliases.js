@@ -12,7 +12,8 @@ import { shortNames } from './informal.js';
 /** @typedef {{control: Control, use: Use, labels: string[], folded: string[]}} Candidate */
 
 const ROW_LEVELS = 4;
-const KEYS = String.raw`((ctrl|control|cmd|command|alt|opt(ion)?|shift|meta|win|mod) ?[-+] ?|[⌘⌃⌥⇧] ?\+? ?)+\S+?|F([1-9]|1[0-2])`;
+const KEYS = String.raw`((ctrl|control|cmd|command|alt|opt(ion)?|shift|meta|win|mod) ?[-+] ?|[⌘⌃⌥⇧] ?\+? ?)+\S+?|F([1-9]|1[0-2])|` +
+  String.raw`(ctrl|cmd)( shift| alt)* \S`;
 /** One chord or two, perhaps in brackets. */
 const SHORTCUT = new RegExp(String.raw`(\s+|(?=[⌘⌃⌥⇧(]))[(\[]?(${KEYS})(,? (${KEYS}))?[)\]]?$`, 'i');
 
