@@ -17,9 +17,9 @@ function sharesLine(cell, other) {
 
 /**
  * In a grid that has no rows, the words begin a line, and the element is in a later cell of it.
- * @param {Element} words @param {Element} el
+ * @param {Element} first the cell with the words @param {Element} el
  */
-function beginsLineOf(words, el, first = wrapperOf(words)) {
+function beginsLineOf(first, el) {
   const cell = nearest(el, up => up !== first && parentOf(up) === parentOf(first));
   const before = first.previousElementSibling;
   if (!cell || !precedes(first, cell) || !sharesLine(cell, first) || before && sharesLine(before, first)) return false;
@@ -47,7 +47,8 @@ function headsSectionOf(words, el) {
 /** Those on the line that the words begin, or in the column that they head. @param {Control[]} controls @param {string} words */
 export function arrangedBy(controls, words) {
   const places = elementsWithText(words, 'whole').slice(0, PLACES_READ);
-  return controls.filter(({ el }) => places.some(place => beginsLineOf(place, el) || headsColumnOf(place, el)));
+  const cells = places.map(place => wrapperOf(place));
+  return controls.filter(({ el }) => cells.some(cell => beginsLineOf(cell, el)) || places.some(place => headsColumnOf(place, el)));
 }
 
 /**
@@ -55,7 +56,10 @@ export function arrangedBy(controls, words) {
  * @param {Control[]} controls @param {string} words
  */
 export function narrowedByLayout(controls, words) {
-  const places = elementsWithText(words, 'whole').slice(0, PLACES_READ);
-  const ways = places.length === 1 ? [beginsLineOf, headsSectionOf] : [];
-  return ways.map(way => controls.filter(({ el }) => way(places[0], el))).find(some => some.length) ?? controls;
+  const [place, another] = elementsWithText(words, 'whole');
+  if (!place || another) return controls;
+  const cell = wrapperOf(place);
+  const inLine = controls.filter(({ el }) => beginsLineOf(cell, el));
+  const some = inLine.length ? inLine : controls.filter(({ el }) => headsSectionOf(place, el));
+  return some.length ? some : controls;
 }

@@ -29,8 +29,10 @@ export function iconNames(control) {
   const cell = el.closest('td');
   const isAlone = cell && !hasWords(visibleLine(cell, LABEL_CHARS, isIconWord)) && controlsIn(cell).length === 1;
   const header = isAlone && cell.parentElement && headerOver(cell, cell.parentElement);
-  const [name, words] = [controlName(control), header ? visibleLine(header, LABEL_CHARS) : ''];
-  return words && (!hasWords(name) || `${fold(name)} `.startsWith(`${fold(words)} `)) ? [words] : [];
+  const words = header && visibleLine(header, LABEL_CHARS);
+  if (!words) return [];
+  const name = controlName(control);
+  return !hasWords(name) || `${fold(name)} `.startsWith(`${fold(words)} `) ? [words] : [];
 }
 
 /** A field in a table goes by its row's first cell and by the header over it. @param {Element} el */

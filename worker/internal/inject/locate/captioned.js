@@ -52,7 +52,7 @@ function smallestBox(items, one, other) {
   return { box, members: items.slice(first, end) };
 }
 
-const isBox = (/** @type {Item} */ { field }) => field !== undefined && fitsUse(field, 'check');
+const isBox = (/** @type {Item | undefined} */ item) => item?.field !== undefined && fitsUse(item.field, 'check');
 
 /** Whether the words are the first of a small box with no other field. @param {Item[]} items @param {number} at @param {number} field */
 function arePair(items, at, field) {
@@ -91,15 +91,13 @@ function continuesLine(items, at) {
  * @returns {boolean}
  */
 function trailsBox(items, at) {
-  const box = items[at - 1]?.field;
-  if (!box || !fitsUse(box, 'check') || !continuesLine(items, at)) return false;
+  if (!isBox(items[at - 1]) || !continuesLine(items, at)) return false;
   return !continuesLine(items, at - 1) || !items[at - 2].text || trailsBox(items, at - 2);
 }
 
 /** @param {Item[]} items @param {number} at */
 function boxBefore(items, at) {
-  const box = items[at - 1]?.field;
-  return box && fitsUse(box, 'check') && (arePair(items, at, at - 1) || trailsBox(items, at)) ? box : undefined;
+  return isBox(items[at - 1]) && (arePair(items, at, at - 1) || trailsBox(items, at)) ? items[at - 1].field : undefined;
 }
 
 /** Words in between may be the field's own caption, unless it is a box or has a title. @param {Item[]} items @param {number} at */

@@ -36,12 +36,12 @@ const phrasesIn = text => text.replace(ADDRESS, '($&)').split(BREAK).map(squeeze
 /** Each name as its phrases, and so what the control shows, less its badges. @param {Control} control @param {string[]} names */
 function readingsOf(control, names) {
   const { el, holds } = control;
+  const purpose = purposeOf(control);
   const faces = [...holds || tagOf(el) === 'select' ? [] : [el], ...labelsOf(el)];
   const shown = faces.map(face => visibleText(face, { limit: LABEL_CHARS, skip: part => part !== face && isBadge(part) }));
   // "Username or email" asks for either.
-  const choices = purposeOf(control) === 'entry' ? names.filter(name => /^\S+ or /.test(name)) : [];
-  const explained = ['entry', 'page'].includes(purposeOf(control)) ? names.map(name => name.replace(PURPOSE, '$1\n')) : [];
-  const either = choices.flatMap(name => name.split(' or ', 2));
+  const either = purpose === 'entry' ? names.filter(name => /^\S+ or /.test(name)).flatMap(name => name.split(' or ', 2)) : [];
+  const explained = ['entry', 'page'].includes(purpose) ? names.map(name => name.replace(PURPOSE, '$1\n')) : [];
   return [...names, ...shown, ...either, ...explained].map(phrasesIn);
 }
 
@@ -50,13 +50,14 @@ function saysEnough(control, phrases, at) {
   const { el, kind } = control;
   const [given, rest] = [phrases[at], phrases.toSpliced(at, 1)];
   if (rest.some(phrase => WIDENS.test(phrase) || COMMAND.test(phrase))) return false;
+  const purpose = purposeOf(control);
   const opens = attr(el, 'aria-haspopup') !== null || attr(el, 'aria-expanded') !== null;
   // A command's other words say how it acts, and its verb alone does not say on what.
-  if (!opens && purposeOf(control) !== 'entry' && (COMMAND.test(given) || purposeOf(control) === 'command' && kind !== 'clickable')) {
+  if (!opens && purpose !== 'entry' && (COMMAND.test(given) || purpose === 'command' && kind !== 'clickable')) {
     return at === 0 && given.includes(' ') && (/\d/.test(given) || rest.every(phrase => NEUTRAL.test(phrase)));
   }
   // What leads may be a verb that is not listed, as in "Refund (ORD-27)", or turn a box's meaning round, as in "Opt out: news".
-  const isTitle = purposeOf(control) === 'page' && given.split(' ').length > 2;
+  const isTitle = purpose === 'page' && given.split(' ').length > 2;
   return at === 0 || isTitle || !LONE_WORD.test(phrases[0]) && (checkedState(el) === undefined || given.includes('@'));
 }
 

@@ -74,7 +74,8 @@ function byWords(candidates, words, fromRank = RANK.exact) {
 const reachable = (/** @type {Candidate[]} */ candidates) => candidates.map(({ control }) => control).filter(({ el }) => isReachable(el));
 
 /** @param {number} rank @param {Candidate[]} candidates @returns {Match | undefined} */
-function matchOf(rank, candidates, controls = reachable(candidates)) {
+function matchOf(rank, candidates) {
+  const controls = reachable(candidates);
   return controls.length ? { rank, controls } : undefined;
 }
 
@@ -190,7 +191,9 @@ export function targetMatcher(use, onHover = false, /** @type {Element} */ root 
     const usable = [...fitting, ...named()].map(({ control }) => control).filter(({ holds, role }) => !holds || role === 'listbox');
     order ??= readingOrder([...all.filter(control => FIELD_USES.some(each => fitsUse(control, each))), ...usable], all);
     const [first, ...rest] = squeeze(words).split(' ');
-    const ofRole = captionedBy(order, rest.join(' ')).filter(({ kind }) => kind === (ROLE_WORDS.get(first) ?? first));
+    const role = ROLE_WORDS.get(first) ?? first;
+    const isRole = order.some(({ field }) => field?.kind === role);
+    const ofRole = isRole ? captionedBy(order, rest.join(' ')).filter(({ kind }) => kind === role) : [];
     const controls = [...captionedBy(order, words), ...ofRole]
       .filter(({ el }) => usable.some(control => control.el === el) && isReachable(el));
     // A heading over a list and its filter is the list's.

@@ -6,8 +6,9 @@ import {
 } from '../control/index.js';
 import {
   areasOf, attr, boxOf, childrenOf, clip, cutMark, eachLaidOut, endTagOf, fold, frameIdOf, hasWords, intersect, isBare, isInline, isMasked,
-  isRendered, isSeen, keepsSpaces, listens, openSight, parentOf, printable, prop, renderedChildren, scrolls, shadowOf, sightAround, sightAt,
-  sightOf, squeeze, startTagOf, tagOf, textBeside, transformed, viewportBox, visibleLine, visibleText, XML_INDENTS, xmlRootOf,
+  isRendered, isSeen, keepsSpaces, listens, middleOf, openSight, parentOf, printable, prop, renderedChildren, scrolls, shadowOf,
+  sightAround, sightAt, sightOf, squeeze, startTagOf, tagOf, textBeside, transformed, viewportBox, visibleLine, visibleText, XML_INDENTS,
+  xmlRootOf,
 } from '../dom/index.js';
 import { quote, show } from '../ref/index.js';
 import { distance, exceeds } from './lines.js';
@@ -96,8 +97,8 @@ function onlyWraps({ control, name }) {
   const only = inner.length === 1 && show(inner[0]);
   if (!only || only.name !== name || !/^( button)?( active)?$/.test(only.head)) return false;
   // A click on the wrapper goes to its middle.
-  const [{ x, y, width, height }, { left, top, right, bottom }] = [boxOf(control.el), boxOf(only.control.el)];
-  return left < x + width / 2 && x + width / 2 < right && top < y + height / 2 && y + height / 2 < bottom;
+  const [[x, y], { left, top, right, bottom }] = [middleOf(boxOf(control.el)), boxOf(only.control.el)];
+  return left < x && x < right && top < y && y < bottom;
 }
 
 /** What a row or card without a name begins with, if that is no control of its own. @param {Element} el */
